@@ -1,0 +1,16 @@
+#include "base/error.h"
+
+#include <stdio.h>
+
+void complain(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    fprintf(stderr, "kernelscope: %s\n", message);
+}
+
+Status error_report(const GError *error) {
+    complain("%s", error->message);
+    return error->domain == KERNELSCOPE_ERROR ? (Status)error->code : STATUS_FAILED;
+}

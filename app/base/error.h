@@ -1,0 +1,23 @@
+// Errors are GErrors whose code is the exit status that they lead to.
+#ifndef BASE_ERROR_H
+#define BASE_ERROR_H
+
+#include <glib.h>
+#include <stdbool.h>
+
+typedef enum { STATUS_DONE = 0, STATUS_FAILED = 1, STATUS_REFUSED = 2 } Status;
+
+#define KERNELSCOPE_ERROR g_quark_from_static_string("kernelscope")
+
+// Both set the error and are false, so that a function can end with `return failure(...)`.
+// A failure is something that went wrong. A refusal is wrong usage or bad input.
+#define failure(error, ...) (g_set_error(error, KERNELSCOPE_ERROR, STATUS_FAILED, __VA_ARGS__), false)
+#define refusal(error, ...) (g_set_error(error, KERNELSCOPE_ERROR, STATUS_REFUSED, __VA_ARGS__), false)
+
+// Writes one line to standard error, after the program's name.
+void complain(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+// Complains about the error, and returns its exit status.
+Status error_report(const GError *error);
+
+#endif

@@ -1,0 +1,16 @@
+// The clock, the memory and the embedded files of this process.
+#ifndef BASE_SYSTEM_H
+#define BASE_SYSTEM_H
+
+#include "base/error.h"
+
+// Seconds on a clock that never goes back.
+double now(void);
+
+// The bytes that can still be allocated and used without meeting the out-of-memory killer.
+double memory_available(void);
+
+// A file built into the program, such as "shaders/quad.vert". Never freed. NULL if there is none.
+const char *embedded_text(const char *path);
+
+#endif

@@ -1,0 +1,107 @@
+#include "base/text.h"
+
+#include <math.h>
+#include <string.h>
+
+bool parse_real(const char *text, const char *what, double *value, GError **error) {
+    if (g_regex_match_simple("^\\s*[-+]?[1-9]\\d{0,2},\\d{3}\\s*$", text, G_REGEX_RAW, 0))
+        return refusal(error, "%s: the comma in '%s' could mark decimals or thousands; write a "
+                              "point, or leave the comma out", what, text);
+    g_autofree char *plain = g_strdelimit(g_strstrip(g_strdup(text)), ",", '.');
+    char *end = NULL;
+    const double number = g_ascii_strtod(plain, &end);
+    if (end == plain || *end != '\0' || !isfinite(number))
+        return refusal(error, "%s must be a finite number, not '%s'", what, text);
+    *value = number == 0 ? 0 : number; // No negative zero.
+    return true;
+}
+
+bool parse_count(const char *text, const char *what, uint64_t max, uint64_t *value,
+                 GError **error) {
+    guint64 whole = 0;
+    double real = 0;
+    if (g_ascii_string_to_unsigned(text, 10, 0, max, &whole, NULL))
+        *value = whole;
+    else if (parse_real(text, what, &real, NULL) && real == floor(real) && real >= 0 &&
+             real <= fmin((double)max, 0x1p53))
+        *value = (uint64_t)real;
+    else
+        return refusal(error, "%s must be a whole number from 0 to %" G_GUINT64_FORMAT ", not '%s'",
+                       what, max, text);
+    return true;
+}
+
+Word format_exact(double value) {
+    static const char *const formats[] = {"%.15g", "%.16g", "%.17g"};
+    Word word;
+    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
+        if (g_ascii_strtod(g_ascii_formatd(word.text, sizeof word.text, formats[i], value), NULL) ==
+            value)
+            break;
+    return word;
+}
+
+Word format_rounded(double value) {
+    Word word;
+    const double size = fabs(value);
+    if (size < 999.5) {
+        const int decimals = value == floor(value) ? 0 : (int)fmin(9, 2 - floor(log10(size)));
+        char format[16];
+        g_snprintf(format, sizeof format, "%%.%df", decimals);
+        g_ascii_formatd(word.text, sizeof word.text, format, value);
+        return word;
+    }
+    g_autoptr(GString) digits = g_string_new(NULL);
+    g_string_printf(digits, "%.0f", size);
+    for (gssize at = (gssize)digits->len - 3; at > 0; at -= 3)
+        g_string_insert_c(digits, at, ',');
+    g_snprintf(word.text, sizeof word.text, "%s%s", value < 0 ? "-" : "", digits->str);
+    return word;
+}
+
+Word format_bytes(double bytes) {
+    static const char *const units[] = {"bytes", "KiB", "MiB", "GiB", "TiB"};
+    size_t unit = 0;
+    for (; bytes >= 1024 && unit + 1 < G_N_ELEMENTS(units); unit++)
+        bytes /= 1024;
+    Word word;
+    g_snprintf(word.text, sizeof word.text, "%s %s", format_rounded(bytes).text, units[unit]);
+    return word;
+}
+
+GStrv split_words(const char *text) {
+    g_autofree char *trimmed = g_strstrip(g_strdup(text));
+    return g_regex_split_simple("[ \\t\\r\\n]+", trimmed, G_REGEX_RAW, 0);
+}
+
+static char fold(char letter) {
+    return (char)(letter == '-' ? '_' : g_ascii_tolower(letter));
+}
+
+bool names_match(const char *a, const char *b) {
+    while (*a != '\0' && fold(*a) == fold(*b)) {
+        a++;
+        b++;
+    }
+    return *a == '\0' && *b == '\0';
+}
+
+const char *names_at(Names names, size_t index) {
+    return *(const char *const *)((const char *)names.rows + index * names.stride);
+}
+
+char *names_join(Names names) {
+    GString *list = g_string_new(NULL);
+    for (size_t i = 0; i < names.count; i++)
+        g_string_append_printf(list, "%s%s", i > 0 ? ", " : "", names_at(names, i));
+    return g_string_free(list, FALSE);
+}
+
+int names_find(Names names, const char *name, const char *what, GError **error) {
+    for (size_t i = 0; i < names.count; i++)
+        if (names_match(names_at(names, i), name))
+            return (int)i;
+    g_autofree char *valid = names_join(names);
+    (void)refusal(error, "unknown %s '%s'; choose from: %s", what, name, valid);
+    return -1;
+}

@@ -1,0 +1,51 @@
+// Numbers and names as people type and read them. Nothing here depends on the locale.
+#ifndef BASE_TEXT_H
+#define BASE_TEXT_H
+
+#include <stdint.h>
+
+#include "base/error.h"
+
+// Short text that is returned by value, and so needs no freeing.
+typedef struct {
+    char text[48];
+} Word;
+
+// Reads a finite number, with a decimal point or comma. `what` names it in a refusal.
+bool parse_real(const char *text, const char *what, double *value, GError **error);
+
+// Reads a whole number from 0 to `max`. "1e6" is one.
+bool parse_count(const char *text, const char *what, uint64_t max, uint64_t *value, GError **error);
+
+// The fewest digits that read back as exactly this value.
+Word format_exact(double value);
+
+// About three significant digits, with separators between thousands and no exponent.
+Word format_rounded(double value);
+
+Word format_bytes(double bytes);
+
+// Splits at white space. No word is empty.
+GStrv split_words(const char *text);
+
+// Ignores letter case, and takes '-' and '_' as the same.
+bool names_match(const char *a, const char *b);
+
+// A table of `count` rows, `stride` bytes apart, each of which begins with its name.
+typedef struct {
+    const void *rows;
+    size_t count;
+    size_t stride;
+} Names;
+
+#define NAMES(table, count) ((Names){(table), (count), sizeof(*(table))})
+
+const char *names_at(Names names, size_t index);
+
+// "a, b, c"
+char *names_join(Names names);
+
+// The row with that name, or -1 and a refusal that lists the valid names. `what` is "preset", say.
+int names_find(Names names, const char *name, const char *what, GError **error);
+
+#endif

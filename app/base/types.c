@@ -1,0 +1,61 @@
+#include "base/types.h"
+
+#include <string.h>
+
+static const struct {
+    const char *name;
+    const char *sized_name;
+    const char *numpy_name;
+    size_t size;
+} types[] = {
+    [KS_BITS] = {"bits", "", "|u1", 1},         [KS_I8] = {"char", "int8_t", "|i1", 1},
+    [KS_U8] = {"uchar", "uint8_t", "|u1", 1},   [KS_I16] = {"short", "int16_t", "<i2", 2},
+    [KS_U16] = {"ushort", "uint16_t", "<u2", 2}, [KS_I32] = {"int", "int32_t", "<i4", 4},
+    [KS_U32] = {"uint", "uint32_t", "<u4", 4},  [KS_I64] = {"long", "int64_t", "<i8", 8},
+    [KS_U64] = {"ulong", "uint64_t", "<u8", 8}, [KS_F32] = {"float", "", "<f4", 4},
+    [KS_F64] = {"double", "", "<f8", 8},        [KS_STRUCT] = {"struct", "", "", 0},
+    [KS_BUFFER] = {"buffer", "", "", 0},
+};
+
+const char *type_name(KsType type) {
+    return types[type].name;
+}
+
+const char *type_numpy_name(KsType type) {
+    return types[type].numpy_name;
+}
+
+KsType type_from_name(const char *name) {
+    for (KsType type = KS_I8; type <= KS_F64; type++)
+        if (strcmp(name, types[type].name) == 0 || strcmp(name, types[type].sized_name) == 0)
+            return type;
+    return KS_STRUCT;
+}
+
+KsShape shape_as_stored(KsType type, KsShape shape) {
+    if (type == KS_BITS) {
+        size_t *row = &shape.size[shape.rank - 1];
+        *row = (*row + KS_BIT_ROW_UNIT - 1) / KS_BIT_ROW_UNIT * (KS_BIT_ROW_UNIT / 8);
+    }
+    return shape;
+}
+
+double shape_bytes(KsType type, KsShape shape) {
+    const KsShape stored = shape_as_stored(type, shape);
+    double bytes = (double)types[type].size;
+    for (size_t i = 0; i < stored.rank; i++)
+        bytes *= (double)stored.size[i];
+    return bytes;
+}
+
+bool shapes_equal(KsShape a, KsShape b) {
+    return a.rank == b.rank && memcmp(a.size, b.size, a.rank * sizeof a.size[0]) == 0;
+}
+
+char *shape_text(KsShape shape) {
+    GString *text = g_string_new("(");
+    for (size_t i = 0; i < shape.rank; i++)
+        g_string_append_printf(text, "%s%zu", i > 0 ? ", " : "", shape.size[i]);
+    g_string_append(text, shape.rank == 1 ? ",)" : ")");
+    return g_string_free(text, FALSE);
+}

@@ -1,0 +1,125 @@
+#include "device/catalog.h"
+
+#include <string.h>
+
+#include "device/backend.h"
+
+static const Backend *const backends[BACKEND_COUNT] = {&cuda_backend, &opencl_backend,
+                                                       &cpu_backend};
+
+struct Catalog {
+    GlHandles gl;
+    GArray *infos[BACKEND_COUNT]; // NULL until listed.
+    GError *why_empty[BACKEND_COUNT];
+    GHashTable *open; // DeviceInfo to Device.
+};
+
+static void close_device(void *device) {
+    device_close(device);
+}
+
+Catalog *catalog_new(void) {
+    Catalog *catalog = g_new0(Catalog, 1);
+    catalog->open = g_hash_table_new_full(NULL, NULL, NULL, close_device);
+    return catalog;
+}
+
+void catalog_free(Catalog *catalog) {
+    g_hash_table_unref(catalog->open);
+    for (size_t i = 0; i < BACKEND_COUNT; i++) {
+        g_clear_pointer(&catalog->infos[i], g_array_unref);
+        g_clear_error(&catalog->why_empty[i]);
+    }
+    g_free(catalog);
+}
+
+void catalog_set_gl(Catalog *catalog, GlHandles gl) {
+    catalog->gl = gl;
+}
+
+const char *backend_name(size_t backend) {
+    return backends[backend]->name;
+}
+
+const GArray *catalog_list(Catalog *catalog, size_t backend, GError **error) {
+    if (!catalog->infos[backend]) {
+        GArray *infos = g_array_new(FALSE, FALSE, sizeof(DeviceInfo));
+        catalog->infos[backend] = infos;
+        backends[backend]->list(infos, &catalog->why_empty[backend]);
+        for (unsigned i = 0; i < infos->len; i++) {
+            DeviceInfo *info = &g_array_index(infos, DeviceInfo, i);
+            info->backend = backends[backend];
+            if (i == 0)
+                g_strlcpy(info->id, backend_name(backend), sizeof info->id);
+            else
+                g_snprintf(info->id, sizeof info->id, "%s:%u", backend_name(backend), i);
+        }
+    }
+    if (!catalog->why_empty[backend])
+        return catalog->infos[backend];
+    g_propagate_error(error, g_error_copy(catalog->why_empty[backend]));
+    return NULL;
+}
+
+GPtrArray *catalog_all(Catalog *catalog) {
+    GPtrArray *all = g_ptr_array_new();
+    for (size_t backend = 0; backend < BACKEND_COUNT; backend++) {
+        const GArray *infos = catalog_list(catalog, backend, NULL);
+        for (unsigned i = 0; infos && i < infos->len; i++)
+            g_ptr_array_add(all, &g_array_index(infos, DeviceInfo, i));
+    }
+    return all;
+}
+
+bool device_id_parse(const char *id, size_t *backend, size_t *number, GError **error) {
+    g_auto(GStrv) parts = g_strsplit(id, ":", 2);
+    guint64 index = 0;
+    for (size_t i = 0; parts[0] && i < BACKEND_COUNT; i++) {
+        if (names_match(parts[0], backend_name(i)) &&
+            (!parts[1] || g_ascii_string_to_unsigned(parts[1], 10, 0, G_MAXINT, &index, NULL))) {
+            *backend = i;
+            *number = index;
+            return true;
+        }
+    }
+    return refusal(error, "unknown device '%s'; choose from: cuda, opencl, cpu, or one of them with "
+                          "a number, as in opencl:1", id);
+}
+
+static char *available_ids(Catalog *catalog) {
+    g_autoptr(GPtrArray) all = catalog_all(catalog);
+    for (unsigned i = 0; i < all->len; i++)
+        all->pdata[i] = ((DeviceInfo *)all->pdata[i])->id;
+    return names_join(NAMES(all->pdata, all->len));
+}
+
+const DeviceInfo *catalog_find(Catalog *catalog, const char *id, GError **error) {
+    size_t backend = 0;
+    size_t number = 0;
+    if (!device_id_parse(id, &backend, &number, error))
+        return NULL;
+    g_autoptr(GError) why = NULL;
+    const GArray *infos = catalog_list(catalog, backend, &why);
+    if (infos && number < infos->len)
+        return &g_array_index(infos, DeviceInfo, number);
+
+    g_autofree char *available = available_ids(catalog);
+    if (infos)
+        (void)refusal(error, "there is no device '%s'; choose from: %s", id, available);
+    else
+        (void)refusal(error, "%s is not available: %s. Devices here: %s", id, why->message,
+                      available);
+    return NULL;
+}
+
+Device *catalog_open(Catalog *catalog, const DeviceInfo *info, GError **error) {
+    Device *device = g_hash_table_lookup(catalog->open, info);
+    if (device)
+        return device;
+    device = device_open(info, catalog->gl, error);
+    if (device)
+        g_hash_table_insert(catalog->open, (void *)info, device);
+    else
+        g_prefix_error(error, "%s does not start: ", info->id);
+    return device;
+}

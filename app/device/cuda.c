@@ -1,0 +1,316 @@
+// The `cuda` backend, on the driver API.
+#include <cuda.h>
+#include <string.h>
+
+#include "device/backend.h"
+#include "device/library.h"
+#include "device/nvrtc_build.h"
+
+// From cudaGL.h, which would bring in all of OpenGL's header.
+CUresult cuGraphicsGLRegisterBuffer(CUgraphicsResource *resource, unsigned buffer, unsigned flags);
+CUresult cuGLGetDevices_v2(unsigned *count, CUdevice *devices, unsigned capacity, int which);
+enum { GL_DEVICES_ALL = 1, MOST_GL_DEVICES = 16 };
+
+// New headers map this name to a version that older drivers lack.
+#undef cuEventElapsedTime
+CUresult cuEventElapsedTime(float *milliseconds, CUevent start, CUevent end);
+
+// clang-format off
+#define DRIVER_FUNCTIONS(X) \
+    X(cuInit) X(cuDriverGetVersion) X(cuGetErrorString) X(cuDeviceGetCount) X(cuDeviceGet) \
+    X(cuDeviceGetName) X(cuDeviceTotalMem) X(cuDeviceGetAttribute) X(cuDevicePrimaryCtxRetain) \
+    X(cuDevicePrimaryCtxRelease) X(cuCtxSetCurrent) X(cuStreamCreate) X(cuStreamDestroy) \
+    X(cuStreamSynchronize) X(cuEventCreate) X(cuEventDestroy) X(cuEventRecord) \
+    X(cuEventElapsedTime) X(cuMemAlloc) X(cuMemFree) X(cuMemsetD8Async) X(cuMemcpyHtoDAsync) \
+    X(cuMemcpyDtoHAsync) X(cuMemcpyDtoDAsync) X(cuModuleLoadData) X(cuModuleUnload) \
+    X(cuModuleGetFunction) X(cuModuleGetGlobal) X(cuFuncGetAttribute) X(cuLaunchKernel) \
+    X(cuGraphicsMapResources) X(cuGraphicsUnmapResources) X(cuGraphicsUnregisterResource) \
+    X(cuGraphicsResourceGetMappedPointer)
+#define INTEROP_FUNCTIONS(X) X(cuGLGetDevices_v2) X(cuGraphicsGLRegisterBuffer)
+// clang-format on
+
+typedef struct {
+    DRIVER_FUNCTIONS(LIBRARY_MEMBER)
+    INTEROP_FUNCTIONS(LIBRARY_MEMBER)
+    bool has_interop;
+    int version; // 12040 is 12.4.
+} Driver;
+
+typedef struct {
+    Driver api;
+    CUdevice device;
+    CUcontext context;
+    CUstream compute;
+    CUstream display; // The window's own, so that its copies do not queue behind long steps.
+    CUevent marks[MAX_IN_FLIGHT + 1]; // Operation i runs between marks i and i + 1.
+} Cuda;
+
+typedef struct {
+    CUmodule module;
+    CUdeviceptr first_group_address; // Of ks_first_group, in the prelude.
+    uint32_t first_group[3];
+} Module;
+
+static bool check(const Driver *api, CUresult result, const char *call, GError **error) {
+    if (result == CUDA_SUCCESS)
+        return true;
+    const char *reason = "unknown error";
+    api->cuGetErrorString(result, &reason);
+    if (result == CUDA_ERROR_OUT_OF_MEMORY)
+        return refusal(error, "the GPU is out of memory; choose a smaller size");
+    return failure(error, "%s: %s (%d)", call, reason ? reason : "unknown error", result);
+}
+
+// Calls the driver through `api`, and is false, with `error` set, if that fails.
+#define TRY(function, ...) check(api, api->function(__VA_ARGS__), #function, error)
+
+static bool load_driver(Driver *api, GError **error) {
+    GModule *module = library_open("libcuda.so.1");
+    if (!module)
+        return failure(error, "there is no NVIDIA driver (libcuda.so.1); if this machine has an "
+                              "NVIDIA GPU, install its driver");
+    if (!(true DRIVER_FUNCTIONS(LIBRARY_LOAD)))
+        return failure(error, "the NVIDIA driver is too old; install one for CUDA 11.2 or later");
+    api->has_interop = true INTEROP_FUNCTIONS(LIBRARY_LOAD);
+    if (TRY(cuInit, 0) && TRY(cuDriverGetVersion, &api->version))
+        return true;
+    g_prefix_error(error, "the NVIDIA driver found no working GPU; if there is one, restart the "
+                          "machine or reload nvidia_uvm. ");
+    return false;
+}
+
+static int architecture_of(const Driver *api, CUdevice device) {
+    int major = 0;
+    int minor = 0;
+    api->cuDeviceGetAttribute(&major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device);
+    api->cuDeviceGetAttribute(&minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device);
+    return 10 * major + minor;
+}
+
+static bool describe(const Driver *api, int ordinal, DeviceInfo *info, GError **error) {
+    CUdevice device = 0;
+    size_t memory = 0;
+    if (!TRY(cuDeviceGet, &device, ordinal) || !TRY(cuDeviceTotalMem, &memory, device) ||
+        !TRY(cuDeviceGetName, info->name, sizeof info->name, device))
+        return false;
+    const int architecture = architecture_of(api, device);
+    g_snprintf(info->driver, sizeof info->driver, "CUDA %d.%d, sm_%d", api->version / 1000,
+               api->version % 1000 / 10, architecture);
+    info->is_gpu = true;
+    info->offers = KS_NEEDS_GROUPS | KS_NEEDS_DOUBLES | KS_NEEDS_CUDA;
+    info->memory = info->largest_buffer = (double)memory;
+    info->native = GINT_TO_POINTER(device);
+    return nvrtc_available(architecture, api->version / 1000, error);
+}
+
+static bool list(GArray *infos, GError **error) {
+    Driver driver = {0};
+    const Driver *api = &driver;
+    int count = 0;
+    if (!load_driver(&driver, error) || !TRY(cuDeviceGetCount, &count))
+        return false;
+    g_autoptr(GError) why = NULL;
+    for (int ordinal = 0; ordinal < count; ordinal++) {
+        DeviceInfo info = {0};
+        if (describe(api, ordinal, &info, why ? NULL : &why))
+            g_array_append_val(infos, info);
+    }
+    return infos->len > 0 || failure(error, "%s", why ? why->message : "there is no NVIDIA GPU");
+}
+
+// Any thread may call in, and each has its own current context.
+static const Driver *enter(const Cuda *cuda) {
+    cuda->api.cuCtxSetCurrent(cuda->context);
+    return &cuda->api;
+}
+
+static void close_cuda(void *context) {
+    Cuda *cuda = context;
+    if (cuda->context) {
+        const Driver *api = enter(cuda);
+        for (size_t i = 0; i < G_N_ELEMENTS(cuda->marks) && cuda->marks[i]; i++)
+            api->cuEventDestroy(cuda->marks[i]);
+        if (cuda->compute)
+            api->cuStreamDestroy(cuda->compute);
+        if (cuda->display)
+            api->cuStreamDestroy(cuda->display);
+        api->cuDevicePrimaryCtxRelease(cuda->device);
+    }
+    g_free(cuda);
+}
+
+static void *open_cuda(const DeviceInfo *info, G_GNUC_UNUSED GlHandles gl, GError **error) {
+    Cuda *cuda = g_new0(Cuda, 1);
+    const Driver *api = &cuda->api;
+    cuda->device = GPOINTER_TO_INT(info->native);
+    bool ok = load_driver(&cuda->api, error) &&
+              TRY(cuDevicePrimaryCtxRetain, &cuda->context, cuda->device) &&
+              TRY(cuCtxSetCurrent, cuda->context) &&
+              TRY(cuStreamCreate, &cuda->compute, CU_STREAM_NON_BLOCKING) &&
+              TRY(cuStreamCreate, &cuda->display, CU_STREAM_NON_BLOCKING);
+    for (size_t i = 0; ok && i < G_N_ELEMENTS(cuda->marks); i++)
+        ok = TRY(cuEventCreate, &cuda->marks[i], CU_EVENT_DEFAULT);
+    if (!ok)
+        g_clear_pointer(&cuda, close_cuda);
+    return cuda;
+}
+
+static void *allocate(void *context, size_t size, GError **error) {
+    const Driver *api = enter(context);
+    CUdeviceptr address = 0;
+    return TRY(cuMemAlloc, &address, size) ? GSIZE_TO_POINTER(address) : NULL;
+}
+
+static void release(void *context, void *handle) {
+    enter(context)->cuMemFree((CUdeviceptr)handle);
+}
+
+static void unload(void *context, void *module) {
+    enter(context)->cuModuleUnload(((Module *)module)->module);
+    g_free(module);
+}
+
+static void *build(void *context, G_GNUC_UNUSED const KsProgram *program, const Source *source,
+                   GError **error) {
+    const Cuda *cuda = context;
+    const Driver *api = enter(cuda);
+    g_autoptr(GBytes) cubin =
+        nvrtc_build(source, architecture_of(api, cuda->device), api->version / 1000, error);
+    Module module = {0};
+    if (!cubin || !TRY(cuModuleLoadData, &module.module, g_bytes_get_data(cubin, NULL)))
+        return NULL;
+    if (!TRY(cuModuleGetGlobal, &module.first_group_address, NULL, module.module,
+             "ks_first_group")) {
+        api->cuModuleUnload(module.module);
+        return NULL;
+    }
+    return g_memdup2(&module, sizeof module);
+}
+
+static bool find(void *context, Kernel *kernel, GError **error) {
+    const Driver *api = enter(context);
+    const Module *module = kernel->module;
+    CUfunction function = NULL;
+    int largest = 0;
+    if (!TRY(cuModuleGetFunction, &function, module->module, kernel->signature->name) ||
+        !TRY(cuFuncGetAttribute, &largest, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, function))
+        return false;
+    kernel->handle = function;
+    kernel->largest_group = (uint32_t)largest;
+    return true;
+}
+
+static bool launch(const Cuda *cuda, const Operation *operation, GError **error) {
+    const Driver *api = &cuda->api;
+    const KsItems *items = &operation->items;
+    Module *module = operation->kernel->module;
+
+    // CUDA has no global offset, so the prelude adds one from constant memory. It seldom changes.
+    uint32_t first_group[3];
+    for (int axis = 0; axis < 3; axis++)
+        first_group[axis] = items->first[axis] / items->group[axis];
+    if (memcmp(first_group, module->first_group, sizeof first_group) != 0) {
+        memcpy(module->first_group, first_group, sizeof first_group);
+        if (!TRY(cuMemcpyHtoDAsync, module->first_group_address, first_group, sizeof first_group,
+                 cuda->compute))
+            return false;
+    }
+    return TRY(cuLaunchKernel, operation->kernel->handle, groups_in(items, 0), groups_in(items, 1),
+               groups_in(items, 2), items->group[0], items->group[1], items->group[2], 0,
+               cuda->compute, (void **)operation->arguments, NULL);
+}
+
+static bool start(const Cuda *cuda, const Operation *operation, GError **error) {
+    const Driver *api = &cuda->api;
+    if (operation->kind == OPERATION_LAUNCH)
+        return launch(cuda, operation, error);
+    const CUdeviceptr address = (CUdeviceptr)operation->memory->handle;
+    if (operation->kind == OPERATION_CLEAR)
+        return TRY(cuMemsetD8Async, address, 0, operation->size, cuda->compute);
+    if (operation->kind == OPERATION_WRITE)
+        return TRY(cuMemcpyHtoDAsync, address, operation->host, operation->size, cuda->compute);
+    return TRY(cuMemcpyDtoHAsync, operation->host, address, operation->size, cuda->compute);
+}
+
+static bool submit(void *context, const Operation *operation, size_t slot, GError **error) {
+    const Cuda *cuda = context;
+    const Driver *api = enter(cuda);
+    return (slot > 0 || TRY(cuEventRecord, cuda->marks[0], cuda->compute)) &&
+           start(cuda, operation, error) &&
+           TRY(cuEventRecord, cuda->marks[slot + 1], cuda->compute);
+}
+
+static bool finish(void *context, size_t count, double *seconds, GError **error) {
+    const Cuda *cuda = context;
+    const Driver *api = enter(cuda);
+    bool ok = TRY(cuStreamSynchronize, cuda->compute);
+    for (size_t i = 0; ok && i < count; i++) {
+        float milliseconds = 0;
+        ok = TRY(cuEventElapsedTime, &milliseconds, cuda->marks[i], cuda->marks[i + 1]);
+        seconds[i] = 1e-3 * milliseconds;
+    }
+    return ok;
+}
+
+// Hybrid laptops, WSL and remote desktops draw with some other GPU, or with none.
+static bool drives_opengl(const Cuda *cuda) {
+    CUdevice devices[MOST_GL_DEVICES];
+    unsigned count = 0;
+    if (!cuda->api.has_interop ||
+        cuda->api.cuGLGetDevices_v2(&count, devices, MOST_GL_DEVICES, GL_DEVICES_ALL) != CUDA_SUCCESS)
+        return false;
+    for (unsigned i = 0; i < count; i++)
+        if (devices[i] == cuda->device)
+            return true;
+    return false;
+}
+
+static void *share(void *context, unsigned gl_buffer, GError **error) {
+    const Driver *api = enter(context);
+    CUgraphicsResource resource = NULL;
+    if (!drives_opengl(context))
+        (void)failure(error, "this GPU does not draw the window");
+    else if (TRY(cuGraphicsGLRegisterBuffer, &resource, gl_buffer,
+                 CU_GRAPHICS_REGISTER_FLAGS_WRITE_DISCARD))
+        return resource;
+    return NULL;
+}
+
+static void unshare(void *context, void *shared) {
+    enter(context)->cuGraphicsUnregisterResource(shared);
+}
+
+static bool fill_shared(void *context, void *shared, const Memory *memory, const void *host,
+                        size_t size, GError **error) {
+    const Cuda *cuda = context;
+    const Driver *api = enter(cuda);
+    CUgraphicsResource resource = shared;
+    if (!TRY(cuGraphicsMapResources, 1, &resource, cuda->display))
+        return false;
+    CUdeviceptr address = 0; // It may differ at every map.
+    size_t mapped = 0;
+    const bool copied =
+        TRY(cuGraphicsResourceGetMappedPointer, &address, &mapped, resource) &&
+        (memory ? TRY(cuMemcpyDtoDAsync, address, (CUdeviceptr)memory->handle, size, cuda->display)
+                : TRY(cuMemcpyHtoDAsync, address, host, size, cuda->display));
+    const CUresult unmapped = api->cuGraphicsUnmapResources(1, &resource, cuda->display);
+    return copied && check(api, unmapped, "cuGraphicsUnmapResources", error) &&
+           TRY(cuStreamSynchronize, cuda->display);
+}
+
+const Backend cuda_backend = {
+    .name = "cuda",
+    .list = list,
+    .open = open_cuda,
+    .close = close_cuda,
+    .allocate = allocate,
+    .release = release,
+    .build = build,
+    .unload = unload,
+    .find = find,
+    .submit = submit,
+    .finish = finish,
+    .share = share,
+    .unshare = unshare,
+    .fill_shared = fill_shared,
+};

@@ -1,0 +1,90 @@
+#include "device/dialect.h"
+
+#include <string.h>
+
+#include "device/tokens.h"
+
+static bool is_one_of(const Token *token, const char *characters) {
+    return token->length == 1 && strchr(characters, token->start[0]);
+}
+
+// An address space on a pointer says where it points, which CUDA and C need not be told. On
+// anything else it says where the variable lives.
+static bool declares_pointer(const Token *qualifier) {
+    for (const Token *at = qualifier; at->length > 0 && !is_one_of(at, ";,=[(){"); at++)
+        if (token_is(at, "*"))
+            return true;
+    return false;
+}
+
+static bool is_vector_type(const Token *token) {
+    if (token->length < 2 || !strchr("24", token->start[token->length - 1]))
+        return false;
+    g_autofree char *component = g_strndup(token->start, token->length - 1);
+    return type_from_name(component) != KS_STRUCT;
+}
+
+// In C and C++, (float4)(a, b, c, d) would be a cast of a comma expression.
+static bool begins_vector_literal(const Token *token) {
+    return token_is(token, "(") && is_vector_type(token + 1) && token_is(token + 2, ")") &&
+           token_is(token + 3, "(");
+}
+
+static const char *keyword_in(Dialect dialect, const Token *token) {
+    const bool cuda = dialect == DIALECT_CUDA;
+    if (token_is_keyword(token, "kernel"))
+        return cuda ? "extern \"C\" __global__" : "static inline";
+    if (token_is_keyword(token, "global") || token_is_keyword(token, "private"))
+        return "";
+    if (token_is_keyword(token, "local"))
+        return declares_pointer(token) ? "" : "__shared__";
+    if (token_is_keyword(token, "constant")) {
+        if (cuda && !declares_pointer(token))
+            return token_is(token + 1, "const") ? "__constant__" : "__constant__ const";
+        return token_is(token + 1, "const") ? "" : "const";
+    }
+    return token_is(token, "restrict") ? "__restrict__" : NULL;
+}
+
+static bool check_kernel_head(const Source *source, const Token *kernel, GError **error) {
+    for (const Token *at = kernel; at->length > 0 && !is_one_of(at, "{;"); at++) {
+        if (token_is_keyword(at, "local")) {
+            g_autofree char *place = token_place(source->text, at);
+            return refusal(error, "%s: a kernel cannot take local memory as an argument; declare "
+                                  "the array inside it", place);
+        }
+    }
+    return true;
+}
+
+char *dialect_translate(const Source *source, Dialect dialect, GError **error) {
+    if (dialect == DIALECT_OPENCL)
+        return g_strdup(source->text);
+
+    g_autoptr(GArray) tokens = tokens_scan(source->text);
+    g_autoptr(GString) text = g_string_new(NULL);
+    const char *copied = source->text;
+    for (const Token *token = (Token *)tokens->data; token->length > 0; token++) {
+        if (token_is_keyword(token, "kernel") && !check_kernel_head(source, token, error))
+            return NULL;
+        g_string_append_len(text, copied, token->start - copied);
+        const char *keyword = keyword_in(dialect, token);
+        if (keyword) {
+            g_string_append(text, keyword);
+        } else if (begins_vector_literal(token)) {
+            g_string_append_printf(text, " make_%.*s", (int)token[1].length, token[1].start);
+            token += 2;
+        } else {
+            g_string_append_len(text, token->start, (gssize)token->length);
+        }
+        copied = token->start + token->length;
+    }
+    return g_strconcat(text->str, "\n", NULL);
+}
+
+char *dialect_whole_text(const Source *source, Dialect dialect, GError **error) {
+    const char *path = dialect == DIALECT_CUDA ? "prelude/cuda.h" : "prelude/opencl.h";
+    g_autoptr(Source) prelude = source_load(path, source_read_embedded, NULL, error);
+    g_autofree char *body = prelude ? dialect_translate(source, dialect, error) : NULL;
+    return body ? g_strconcat(prelude->text, body, NULL) : NULL;
+}

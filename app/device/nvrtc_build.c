@@ -1,0 +1,108 @@
+#include "device/nvrtc_build.h"
+
+#include <nvrtc.h>
+
+#include "device/cache.h"
+#include "device/dialect.h"
+#include "device/library.h"
+
+// clang-format off
+#define NVRTC_FUNCTIONS(X) \
+    X(nvrtcVersion) X(nvrtcGetErrorString) X(nvrtcGetNumSupportedArchs) X(nvrtcGetSupportedArchs) \
+    X(nvrtcCreateProgram) X(nvrtcDestroyProgram) X(nvrtcCompileProgram) \
+    X(nvrtcGetProgramLogSize) X(nvrtcGetProgramLog) X(nvrtcGetCUBINSize) X(nvrtcGetCUBIN)
+// clang-format on
+
+typedef struct {
+    NVRTC_FUNCTIONS(LIBRARY_MEMBER)
+} Nvrtc;
+
+static bool supports(const Nvrtc *api, int architecture) {
+    int count = 0;
+    if (api->nvrtcGetNumSupportedArchs(&count) != NVRTC_SUCCESS)
+        return false;
+    g_autofree int *supported = g_new0(int, count);
+    api->nvrtcGetSupportedArchs(supported);
+    for (int i = 0; i < count; i++)
+        if (supported[i] == architecture)
+            return true;
+    return false;
+}
+
+static bool load(Nvrtc *api, int architecture, int driver_major, GError **error) {
+    static const struct {
+        int major;
+        const char *file;
+    } versions[] = {{13, "libnvrtc.so.13"}, {12, "libnvrtc.so.12"}, {11, "libnvrtc.so.11.2"}};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(versions); i++) {
+        if (versions[i].major > driver_major)
+            continue;
+        g_autofree char *in_toolkit = g_build_filename(CUDA_LIBRARY_DIR, versions[i].file, NULL);
+        GModule *module = library_open(versions[i].file);
+        if (!module)
+            module = library_open(in_toolkit);
+        if (module NVRTC_FUNCTIONS(LIBRARY_LOAD) && supports(api, architecture))
+            return true;
+    }
+    return failure(error, "no NVRTC library suits this GPU (sm_%d) and driver; install a CUDA "
+                          "Toolkit that supports the GPU, of version %d or older",
+                   architecture, driver_major);
+}
+
+bool nvrtc_available(int architecture, int driver_major, GError **error) {
+    Nvrtc api;
+    return load(&api, architecture, driver_major, error);
+}
+
+static GBytes *compile(const Nvrtc *api, const char *text, const char *const *options, int count,
+                       GError **error) {
+    nvrtcProgram program = NULL;
+    nvrtcResult result = api->nvrtcCreateProgram(&program, text, "kernel.cu", 0, NULL, NULL);
+    if (result == NVRTC_SUCCESS)
+        result = api->nvrtcCompileProgram(program, count, options);
+
+    GBytes *cubin = NULL;
+    size_t size = 0;
+    if (result == NVRTC_SUCCESS && api->nvrtcGetCUBINSize(program, &size) == NVRTC_SUCCESS) {
+        char *bytes = g_malloc(size);
+        api->nvrtcGetCUBIN(program, bytes);
+        cubin = g_bytes_new_take(bytes, size);
+    } else {
+        api->nvrtcGetProgramLogSize(program, &size);
+        g_autofree char *log = g_malloc0(size + 1);
+        api->nvrtcGetProgramLog(program, log);
+        (void)refusal(error, "%s\n%s", api->nvrtcGetErrorString(result), g_strchomp(log));
+    }
+    api->nvrtcDestroyProgram(&program);
+    return cubin;
+}
+
+GBytes *nvrtc_build(const Source *source, int architecture, int driver_major, GError **error) {
+    Nvrtc api;
+    g_autofree char *text = dialect_whole_text(source, DIALECT_CUDA, error);
+    if (!text || !load(&api, architecture, driver_major, error))
+        return NULL;
+
+    g_autofree char *machine = g_strdup_printf("--gpu-architecture=sm_%d", architecture);
+    const char *const options[] = {
+        machine,
+        "--device-as-default-execution-space",
+        "--generate-line-info",
+        "--diag-error=174", // "Has no effect": a vector literal that we did not see.
+        NULL,
+    };
+    int major = 0;
+    int minor = 0;
+    api.nvrtcVersion(&major, &minor);
+    g_autofree char *flags = g_strjoinv(" ", (char **)options);
+    g_autofree char *target = g_strdup_printf("NVRTC %d.%d %s", major, minor, flags);
+
+    GBytes *cubin = cache_load(target, text);
+    if (!cubin) {
+        cubin = compile(&api, text, options, G_N_ELEMENTS(options) - 1, error);
+        if (cubin)
+            cache_store(target, text, cubin);
+    }
+    return cubin;
+}

@@ -1,0 +1,189 @@
+// The `opencl` backend: its devices, memory and launches.
+#include "device/opencl.h"
+
+enum { MOST_PLATFORMS = 16, MOST_DEVICES = 64 };
+
+bool opencl_check(cl_int status, const char *call, GError **error) {
+    if (status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_HOST_MEMORY)
+        return refusal(error, "the device is out of memory; choose a smaller size");
+    return status == CL_SUCCESS || failure(error, "%s gave OpenCL error %d", call, status);
+}
+
+char *opencl_device_text(cl_device_id device, cl_device_info what) {
+    size_t size = 0;
+    clGetDeviceInfo(device, what, 0, NULL, &size);
+    g_autofree char *text = g_malloc0(size + 1);
+    clGetDeviceInfo(device, what, size, text, NULL);
+    return g_utf8_make_valid(g_strstrip(text), -1);
+}
+
+bool opencl_has_extension(cl_device_id device, const char *extension) {
+    g_autofree char *all = opencl_device_text(device, CL_DEVICE_EXTENSIONS);
+    g_auto(GStrv) names = split_words(all);
+    return g_strv_contains((const char *const *)names, extension);
+}
+
+static cl_ulong device_number(cl_device_id device, cl_device_info what) {
+    cl_ulong number = 0;
+    clGetDeviceInfo(device, what, sizeof number, &number, NULL);
+    return number;
+}
+
+static DeviceInfo describe(cl_platform_id platform, cl_device_id device) {
+    DeviceInfo info = {
+        .is_gpu = (device_number(device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU) == 0,
+        .offers =
+            KS_NEEDS_GROUPS | (opencl_has_extension(device, "cl_khr_fp64") ? KS_NEEDS_DOUBLES : 0),
+        .memory = (double)device_number(device, CL_DEVICE_GLOBAL_MEM_SIZE),
+        .largest_buffer = (double)device_number(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
+        .native = device,
+    };
+    char vendor[128] = "";
+    clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof vendor - 1, vendor, NULL);
+    g_autofree char *name = opencl_device_text(device, CL_DEVICE_NAME);
+    g_autofree char *version = opencl_device_text(device, CL_DRIVER_VERSION);
+    g_strlcpy(info.name, name, sizeof info.name);
+    g_snprintf(info.driver, sizeof info.driver, "%s %s", vendor, version);
+    return info;
+}
+
+static int gpus_first(const void *a, const void *b) {
+    return ((const DeviceInfo *)b)->is_gpu - ((const DeviceInfo *)a)->is_gpu;
+}
+
+static bool list(GArray *infos, GError **error) {
+    cl_platform_id platforms[MOST_PLATFORMS];
+    cl_uint platform_count = 0;
+    if (clGetPlatformIDs(MOST_PLATFORMS, platforms, &platform_count) != CL_SUCCESS)
+        platform_count = 0;
+    for (cl_uint i = 0; i < MIN(platform_count, MOST_PLATFORMS); i++) {
+        cl_device_id devices[MOST_DEVICES];
+        cl_uint count = 0;
+        if (clGetDeviceIDs(platforms[i], CL_DEVICE_TYPE_ALL, MOST_DEVICES, devices, &count) !=
+            CL_SUCCESS)
+            continue;
+        for (cl_uint j = 0; j < MIN(count, MOST_DEVICES); j++) {
+            const DeviceInfo info = describe(platforms[i], devices[j]);
+            g_array_append_val(infos, info);
+        }
+    }
+    g_array_sort(infos, gpus_first);
+    return infos->len > 0 ||
+           failure(error, "%s; install your GPU's OpenCL driver, or PoCL (pocl-opencl-icd) to use "
+                          "the CPU",
+                   platform_count == 0 ? "there is no OpenCL driver"
+                                       : "no OpenCL driver has a device");
+}
+
+static void close_opencl(void *context) {
+    OpenCl *cl = context;
+    g_clear_pointer(&cl->compute, clReleaseCommandQueue);
+    g_clear_pointer(&cl->display, clReleaseCommandQueue);
+    g_clear_pointer(&cl->context, clReleaseContext);
+    g_free(cl);
+}
+
+static void *open_opencl(const DeviceInfo *info, GlHandles gl, GError **error) {
+    OpenCl *cl = g_new0(OpenCl, 1);
+    cl->info = *info;
+    cl->device = info->native;
+    cl_platform_id platform = NULL;
+    cl_int status =
+        clGetDeviceInfo(cl->device, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform, NULL);
+    if (status == CL_SUCCESS)
+        opencl_open_shared(cl, platform, gl);
+    if (!cl->context) {
+        const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
+                                                    (cl_context_properties)platform, 0};
+        cl->context = clCreateContext(properties, 1, &cl->device, NULL, NULL, &status);
+    }
+    if (cl->context)
+        cl->compute =
+            clCreateCommandQueue(cl->context, cl->device, CL_QUEUE_PROFILING_ENABLE, &status);
+    if (!opencl_check(status, "opening the device", error))
+        g_clear_pointer(&cl, close_opencl);
+    return cl;
+}
+
+static void *allocate(void *context, size_t size, GError **error) {
+    const OpenCl *cl = context;
+    cl_int status = CL_SUCCESS;
+    cl_mem memory = clCreateBuffer(cl->context, CL_MEM_READ_WRITE, size, NULL, &status);
+    return opencl_check(status, "clCreateBuffer", error) ? memory : NULL;
+}
+
+static void release(G_GNUC_UNUSED void *context, void *handle) {
+    clReleaseMemObject(handle);
+}
+
+static bool launch(const OpenCl *cl, const Operation *operation, cl_event *event, GError **error) {
+    const Kernel *kernel = operation->kernel;
+    for (cl_uint i = 0; i < kernel->signature->formals->len; i++)
+        if (!TRY(clSetKernelArg, kernel->handle, i, operation->sizes[i], operation->arguments[i]))
+            return false;
+    size_t offset[3];
+    size_t size[3];
+    size_t group[3];
+    for (int axis = 0; axis < 3; axis++) {
+        offset[axis] = operation->items.first[axis];
+        group[axis] = operation->items.group[axis];
+        size[axis] = groups_in(&operation->items, axis) * group[axis];
+    }
+    return TRY(clEnqueueNDRangeKernel, cl->compute, kernel->handle, 3, offset, size, group, 0, NULL,
+               event);
+}
+
+static bool submit(void *context, const Operation *operation, size_t slot, GError **error) {
+    OpenCl *cl = context;
+    cl_event *event = &cl->events[slot];
+    if (operation->kind == OPERATION_LAUNCH)
+        return launch(cl, operation, event, error);
+
+    cl_mem memory = operation->memory->handle;
+    const size_t size = operation->size;
+    if (operation->kind == OPERATION_WRITE)
+        return TRY(clEnqueueWriteBuffer, cl->compute, memory, CL_FALSE, 0, size, operation->host, 0,
+                   NULL, event);
+    if (operation->kind == OPERATION_READ)
+        return TRY(clEnqueueReadBuffer, cl->compute, memory, CL_FALSE, 0, size, operation->host, 0,
+                   NULL, event);
+    const cl_uint zero = 0;
+    return TRY(clEnqueueFillBuffer, cl->compute, memory, &zero,
+               size % sizeof zero == 0 ? sizeof zero : 1, 0, size, 0, NULL, event);
+}
+
+static cl_ulong nanoseconds_at(cl_event event, cl_profiling_info when) {
+    cl_ulong time = 0;
+    clGetEventProfilingInfo(event, when, sizeof time, &time, NULL);
+    return time;
+}
+
+static bool finish(void *context, size_t count, double *seconds, GError **error) {
+    OpenCl *cl = context;
+    // Unlike clFinish, this reports an operation that failed.
+    const bool ok = TRY(clWaitForEvents, (cl_uint)count, cl->events);
+    for (size_t i = 0; i < count; i++) {
+        const cl_ulong start = nanoseconds_at(cl->events[i], CL_PROFILING_COMMAND_START);
+        const cl_ulong end = nanoseconds_at(cl->events[i], CL_PROFILING_COMMAND_END);
+        seconds[i] = end > start ? 1e-9 * (double)(end - start) : 0;
+        clReleaseEvent(cl->events[i]);
+    }
+    return ok;
+}
+
+const Backend opencl_backend = {
+    .name = "opencl",
+    .list = list,
+    .open = open_opencl,
+    .close = close_opencl,
+    .allocate = allocate,
+    .release = release,
+    .build = opencl_build,
+    .unload = opencl_unload,
+    .find = opencl_find,
+    .submit = submit,
+    .finish = finish,
+    .share = opencl_share,
+    .unshare = opencl_unshare,
+    .fill_shared = opencl_fill_shared,
+};

@@ -1,0 +1,94 @@
+// The `opencl` backend: building programs, through the disk cache.
+#include "device/cache.h"
+#include "device/dialect.h"
+#include "device/opencl.h"
+
+static const char build_options[] = "-cl-std=CL1.2 -w";
+
+typedef struct {
+    cl_program program;
+    GPtrArray *kernels;
+} Module;
+
+static cl_program from_binary(const OpenCl *cl, GBytes *binary) {
+    size_t size = 0;
+    const unsigned char *bytes = g_bytes_get_data(binary, &size);
+    cl_program program =
+        clCreateProgramWithBinary(cl->context, 1, &cl->device, &size, &bytes, NULL, NULL);
+    if (program && clBuildProgram(program, 1, &cl->device, build_options, NULL, NULL) != CL_SUCCESS)
+        g_clear_pointer(&program, clReleaseProgram);
+    return program;
+}
+
+static cl_program from_source(const OpenCl *cl, const char *text, GError **error) {
+    cl_int status = CL_SUCCESS;
+    cl_program program = clCreateProgramWithSource(cl->context, 1, &text, NULL, &status);
+    if (!opencl_check(status, "clCreateProgramWithSource", error))
+        return NULL;
+    status = clBuildProgram(program, 1, &cl->device, build_options, NULL, NULL);
+    if (status == CL_SUCCESS)
+        return program;
+
+    size_t size = 0;
+    clGetProgramBuildInfo(program, cl->device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
+    g_autofree char *log = g_malloc0(size + 1);
+    clGetProgramBuildInfo(program, cl->device, CL_PROGRAM_BUILD_LOG, size, log, NULL);
+    (void)refusal(error, "OpenCL error %d\n%s", status, g_strchomp(log));
+    clReleaseProgram(program);
+    return NULL;
+}
+
+static void store_binary(cl_program program, const char *target, const char *text) {
+    size_t size = 0;
+    clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL);
+    void *bytes = g_malloc(size);
+    g_autoptr(GBytes) binary = g_bytes_new_take(bytes, size);
+    if (size > 0 &&
+        clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof bytes, &bytes, NULL) == CL_SUCCESS)
+        cache_store(target, text, binary);
+}
+
+static void release_kernel(void *kernel) {
+    clReleaseKernel(kernel);
+}
+
+void *opencl_build(void *context, G_GNUC_UNUSED const KsProgram *program, const Source *source,
+                   GError **error) {
+    const OpenCl *cl = context;
+    g_autofree char *text = dialect_whole_text(source, DIALECT_OPENCL, error);
+    if (!text)
+        return NULL;
+    g_autofree char *target = g_strjoin(" ", cl->info.name, cl->info.driver, build_options, NULL);
+    g_autoptr(GBytes) binary = cache_load(target, text);
+    Module module = {.program = binary ? from_binary(cl, binary) : NULL};
+    if (!module.program) {
+        module.program = from_source(cl, text, error);
+        if (!module.program)
+            return NULL;
+        store_binary(module.program, target, text);
+    }
+    module.kernels = g_ptr_array_new_with_free_func(release_kernel);
+    return g_memdup2(&module, sizeof module);
+}
+
+void opencl_unload(G_GNUC_UNUSED void *context, void *module) {
+    Module *built = module;
+    g_ptr_array_unref(built->kernels);
+    clReleaseProgram(built->program);
+    g_free(built);
+}
+
+bool opencl_find(void *context, Kernel *kernel, GError **error) {
+    const OpenCl *cl = context;
+    const Module *module = kernel->module;
+    cl_int status = CL_SUCCESS;
+    kernel->handle = clCreateKernel(module->program, kernel->signature->name, &status);
+    if (!opencl_check(status, "clCreateKernel", error))
+        return false;
+    g_ptr_array_add(module->kernels, kernel->handle);
+    size_t largest = 0;
+    const bool ok = TRY(clGetKernelWorkGroupInfo, kernel->handle, cl->device,
+                        CL_KERNEL_WORK_GROUP_SIZE, sizeof largest, &largest, NULL);
+    kernel->largest_group = (uint32_t)largest;
+    return ok;
+}

@@ -1,0 +1,67 @@
+// A build tool. Writes the C file that makes one kernel file a KsProgram: the kernels as C
+// functions, and around each a wrapper that unpacks its arguments and loops over the work items.
+//
+//     wrap_kernels OUTPUT.c SYMBOL PATH FOLDER...
+#include "device/dialect.h"
+
+static char *read_from_folders(const char *path, void *context, char **shown) {
+    for (char **folder = context; *folder; folder++) {
+        g_autofree char *file = g_build_filename(*folder, path, NULL);
+        char *text = NULL;
+        if (g_file_get_contents(file, &text, NULL, NULL)) {
+            *shown = g_steal_pointer(&file);
+            return text;
+        }
+    }
+    return NULL;
+}
+
+static void append_wrapper(GString *out, const Signature *signature) {
+    g_autoptr(GString) call = g_string_new(NULL);
+    g_string_append_printf(out,
+                           "KS_WRAPPER static void ks_run_%s(const KsItems *ks_items, "
+                           "void *const *ks_values) {\n",
+                           signature->name);
+    for (unsigned i = 0; i < signature->formals->len; i++) {
+        const Formal *formal = &g_array_index(signature->formals, Formal, i);
+        const char *type = formal->is_pointer ? "void *" : formal->type_text;
+        g_string_append_printf(out, "    %s const ks_%u = *(%s const *)ks_values[%u];\n", type, i,
+                               type, i);
+        g_string_append_printf(call, "%sks_%u", i > 0 ? ", " : "", i);
+    }
+    g_string_append_printf(out, "    KS_FOR_EACH_ITEM(ks_items, %s(%s))\n}\n", signature->name,
+                           call->str);
+}
+
+static bool wrap(const char *output, const char *symbol, const char *path, char **folders,
+                 GError **error) {
+    g_autoptr(Source) source = source_load(path, read_from_folders, folders, error);
+    g_autofree char *body = source ? dialect_translate(source, DIALECT_C, error) : NULL;
+    if (!body)
+        return false;
+
+    g_autoptr(GString) out = g_string_new("#include \"prelude/cpu.h\"\n");
+    g_autoptr(GString) table = g_string_new(NULL);
+    if (!source->cooperates) {
+        g_string_append_printf(out, "%s#line 1 \"wrappers of %s\"\n", body, path);
+        for (unsigned i = 0; i < source->signatures->len; i++) {
+            const Signature *signature = source->signatures->pdata[i];
+            append_wrapper(out, signature);
+            g_string_append_printf(table, "{\"%s\", ks_run_%s}, ", signature->name, signature->name);
+        }
+    }
+    g_string_append_printf(out, "static const KsCpuKernel ks_kernels[] = {%s{NULL, NULL}};\n",
+                           table->str);
+    g_string_append_printf(out, "const KsProgram %s = {\"%s\", ks_kernels};\n", symbol, path);
+    return g_file_set_contents(output, out->str, -1, error);
+}
+
+int main(int argc, char **argv) {
+    g_autoptr(GError) error = NULL;
+    if (argc < 5) {
+        complain("usage: wrap_kernels OUTPUT.c SYMBOL PATH FOLDER...");
+        return STATUS_REFUSED;
+    }
+    return (int)(wrap(argv[1], argv[2], argv[3], argv + 4, &error) ? STATUS_DONE
+                                                                   : error_report(error));
+}

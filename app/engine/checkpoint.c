@@ -1,0 +1,84 @@
+#include "engine/checkpoint.h"
+
+#include <string.h>
+
+#include "io/file.h"
+#include "io/numpy.h"
+
+static const char scene_entry[] = "scene";
+
+bool checkpoint_check_path(const char *path, GError **error) {
+    return (has_extension(path, ".npz") ||
+            refusal(error, "a checkpoint's name must end with .npz, and '%s' does not", path)) &&
+           check_writable(path, error);
+}
+
+bool checkpoint_save(Engine *engine, const char *path, GError **error) {
+    g_autoptr(Snapshot) snapshot =
+        checkpoint_check_path(path, error) ? engine_snapshot(engine, error) : NULL;
+    if (!snapshot)
+        return false;
+    if (!snapshot->scene->rung) // Name the rung, as a later version may have a better one.
+        snapshot->scene->rung = engine->rung;
+    g_autofree char *text = scene_to_text(snapshot->scene, snapshot->step);
+    g_autofree char *text_type = g_strdup_printf("|S%zu", strlen(text));
+    g_autoptr(GBytes) text_bytes = g_bytes_new_static(text, strlen(text));
+
+    const Workspace *workspace = engine->workspace;
+    g_autofree NpzEntry *entries = g_new(NpzEntry, 1 + workspace->count);
+    size_t count = 0;
+    entries[count++] = (NpzEntry){scene_entry, text_type, {0}, text_bytes};
+    for (size_t i = 0; i < workspace->count; i++) {
+        const KsBuffer *declared = workspace->buffers[i].declared;
+        if (buffer_is_state(declared))
+            entries[count++] = (NpzEntry){declared->name, type_numpy_name(declared->type),
+                                          shape_as_stored(declared->type, workspace->buffers[i].shape),
+                                          snapshot->contents->pdata[i]};
+    }
+    return npz_write(path, entries, count, error);
+}
+
+// Kernels count on the padding of bit rows being zero, and an edit in NumPy may not have kept it so.
+static bool check_padding(const KsBuffer *declared, KsShape shape, GBytes *contents,
+                          GError **error) {
+    if (declared->type != KS_BITS)
+        return true;
+    const size_t bits = shape.size[shape.rank - 1];
+    const size_t row_size = shape_as_stored(KS_BITS, shape).size[shape.rank - 1];
+    size_t size = 0;
+    const uint8_t *data = g_bytes_get_data(contents, &size);
+    for (size_t row = 0; row < size; row += row_size)
+        for (size_t byte = bits / 8; byte < row_size; byte++)
+            if (data[row + byte] >> (byte == bits / 8 ? bits % 8 : 0))
+                return refusal(error, "its array '%s' has bits set past the %zu that a row holds",
+                               declared->name, bits);
+    return true;
+}
+
+static Snapshot *load(const char *path, GError **error) {
+    g_autoptr(Npz) npz = npz_open(path, error);
+    g_autofree char *text = npz ? npz_read_text(npz, scene_entry, error) : NULL;
+    uint64_t step = 0;
+    Scene *scene = text ? scene_from_text(text, &step, error) : NULL;
+    if (!scene)
+        return NULL;
+    g_autoptr(Snapshot) snapshot = snapshot_new(scene, step);
+    g_autofree KsShape *shapes = scene_layout(scene, error);
+    for (size_t i = 0; shapes && i < scene->sim->buffers_count; i++) {
+        const KsBuffer *declared = scene->sim->buffers[i];
+        if (!buffer_is_state(declared))
+            continue;
+        GBytes *contents = npz_read(npz, declared->name, declared->type, shapes[i], error);
+        snapshot->contents->pdata[i] = contents;
+        if (!contents || !check_padding(declared, shapes[i], contents, error))
+            return NULL;
+    }
+    return shapes ? g_steal_pointer(&snapshot) : NULL;
+}
+
+Snapshot *checkpoint_load(const char *path, GError **error) {
+    Snapshot *snapshot = load(path, error);
+    if (!snapshot)
+        g_prefix_error(error, "cannot open the checkpoint '%s': ", path);
+    return snapshot;
+}

@@ -1,0 +1,335 @@
+// Starting, stepping, changing and moving a sim.
+#include "engine/engine.h"
+
+#include <string.h>
+
+#include "base/system.h"
+
+static const double history_seconds = 1.0 / 60; // A sample at least this often.
+static const double pace_seconds = 0.3;         // How far back the pace remembers.
+
+const DeviceInfo *engine_device(const Engine *engine) {
+    return device_info(engine->workspace->device);
+}
+
+bool engine_is_mid_step(const Engine *engine) {
+    return !queue_is_empty(engine->step_queue);
+}
+
+static bool can_run(const DeviceInfo *device, const KsRung *rung) {
+    return (rung->needs & ~device->offers) == 0;
+}
+
+// The chosen rung, or the nearest below it that the device can run.
+static const KsRung *rung_on(const DeviceInfo *device, const Scene *scene) {
+    const KsSim *sim = scene->sim;
+    const KsRung *best = &sim->rungs[device->is_gpu ? sim->best_on_gpu : sim->best_on_cpu];
+    const KsRung *rung = scene->rung ? scene->rung : best;
+    while (!can_run(device, rung) && rung > sim->rungs)
+        rung--;
+    return rung;
+}
+
+static bool build_for(Device *device, const Scene *scene, GError **error) {
+    return device_build(device, scene->sim->program, error) &&
+           device_build(device, rung_on(device_info(device), scene)->program, error);
+}
+
+static Workspace *workspace_for(Device *device, const Scene *scene, GError **error) {
+    g_autofree KsShape *shapes = scene_layout(scene, error);
+    g_autoptr(Workspace) workspace = shapes ? workspace_new(device, scene->sim, shapes, error) : NULL;
+    return workspace && build_for(device, scene, error) ? g_steal_pointer(&workspace) : NULL;
+}
+
+KsRun engine_side_run(Engine *engine) {
+    return (KsRun){.scene = engine->active,
+                   .rung = engine->rung,
+                   .step = engine->step,
+                   .random_stream = FIRST_STREAM_OUTSIDE_STEPS,
+                   .workspace = engine->workspace,
+                   .queue = engine->side_queue,
+                   .observables = engine->observables};
+}
+
+bool engine_complete(Engine *engine, KsRun *run, GError **error) {
+    DeviceTime time = {0};
+    Memory *canvas = run->frame ? run->frame->canvas : NULL;
+    while (!run->error && !queue_is_empty(engine->side_queue))
+        queue_advance(engine->side_queue, engine->workspace, canvas, &time, &run->error);
+    if (!run->error)
+        return true;
+    queue_drop(engine->side_queue);
+    g_propagate_error(error, g_steal_pointer(&run->error));
+    return false;
+}
+
+static bool call(Engine *engine, void (*callback)(KsRun *), GError **error) {
+    KsRun run = engine_side_run(engine);
+    if (callback)
+        callback(&run);
+    return engine_complete(engine, &run, error);
+}
+
+// Calls `step` or `measure` between the clearing and the reading of the results.
+static void call_for_results(KsRun *run, void (*callback)(KsRun *)) {
+    const KsSim *sim = run->scene->sim;
+    for (size_t i = 0; i < sim->buffers_count; i++)
+        if (sim->buffers[i]->role == KS_RESULT)
+            queue_transfer(run->queue, OPERATION_CLEAR, sim->buffers[i], NULL);
+    if (callback)
+        callback(run);
+    for (size_t i = 0; i < sim->buffers_count; i++)
+        if (sim->buffers[i]->role == KS_RESULT)
+            queue_transfer(run->queue, OPERATION_READ, sim->buffers[i], NULL);
+}
+
+// Brings inputs and observables up to date with a state or settings that no step has made.
+static bool refresh(Engine *engine, GError **error) {
+    const KsSim *sim = engine->scene->sim;
+    if (!call(engine, sim->configure, error))
+        return false;
+    KsRun run = engine_side_run(engine);
+    call_for_results(&run, sim->measure);
+    return engine_complete(engine, &run, error) && call(engine, sim->observe, error);
+}
+
+static void replace_scene(Scene **scene, const Scene *with) {
+    Scene *old = *scene;
+    *scene = scene_copy(with);
+    if (old)
+        scene_free(old);
+}
+
+static bool steps_differ(const Engine *engine) {
+    return scene_steps_differ(engine->active, engine->scene) ||
+           engine->rung != rung_on(engine_device(engine), engine->scene);
+}
+
+// Between steps, makes the user's settings the active ones.
+static bool settle(Engine *engine, GError **error) {
+    const bool differ = steps_differ(engine);
+    const bool chosen = scene_steps_differ(engine->active, engine->scene) ||
+                        engine->active->rung != engine->scene->rung;
+    replace_scene(&engine->active, engine->scene);
+    if (!differ)
+        return true;
+    engine->rung = rung_on(engine_device(engine), engine->scene);
+    engine->pace = 0;
+    if (chosen) // A rung that merely fell back leaves the averages alone.
+        workspace_clear_averages(engine->workspace);
+    return refresh(engine, error);
+}
+
+static void take_sample(Engine *engine) {
+    History *history = &engine->history;
+    const size_t count = engine->scene->sim->observables_count;
+    double *sample = history->samples + history->taken++ % HISTORY_LENGTH * (1 + count);
+    sample[0] = (double)engine->step;
+    memcpy(sample + 1, engine->observables, count * sizeof(double));
+    history->last_step = engine->step;
+    history->last_time = now();
+}
+
+static void adopt(Engine *engine, Workspace *workspace) {
+    if (engine->workspace && engine->workspace != workspace)
+        workspace_free(engine->workspace);
+    engine->workspace = workspace;
+    engine->pace = 0;
+}
+
+// Takes a zeroed workspace, and fills it with step 0 or with a saved state.
+static bool begin(Engine *engine, Workspace *workspace, const Scene *scene, const Snapshot *saved,
+                  GError **error) {
+    adopt(engine, workspace);
+    queue_drop(engine->step_queue);
+    replace_scene(&engine->active, scene);
+    replace_scene(&engine->scene, engine->active);
+    engine->rung = rung_on(engine_device(engine), engine->scene);
+    engine->step = saved ? saved->step : 0;
+    engine->history.taken = 0;
+    engine->failed = !(saved ? snapshot_restore(saved, workspace, error)
+                             : call(engine, engine->scene->sim->start, error)) ||
+                     !refresh(engine, error);
+    take_sample(engine);
+    return !engine->failed;
+}
+
+static bool begin_on(Engine *engine, const DeviceInfo *info, const Scene *scene,
+                     const Snapshot *saved, GError **error) {
+    Device *device = info ? catalog_open(engine->catalog, info, error) : NULL;
+    Workspace *workspace = device ? workspace_for(device, scene, error) : NULL;
+    return workspace && begin(engine, workspace, scene, saved, error);
+}
+
+// Tries the GPUs, and then the CPU. On a CPU, the `cpu` backend starts soonest, as it has nothing to
+// build, so OpenCL is only preferred there for a rung that needs it.
+static bool begin_on_best(Engine *engine, const Scene *scene, const Snapshot *saved,
+                          GError **error) {
+    const KsRung *on_cpu = scene->rung ? scene->rung : &scene->sim->rungs[scene->sim->best_on_cpu];
+    g_autoptr(GError) first = NULL;
+    for (size_t backend = 0; backend < BACKEND_COUNT; backend++) {
+        const GArray *infos = catalog_list(engine->catalog, backend, NULL);
+        for (unsigned i = 0; infos && i < infos->len; i++) {
+            const DeviceInfo *info = &g_array_index(infos, DeviceInfo, i);
+            if (!info->is_gpu && (info->offers & ~on_cpu->needs & KS_NEEDS_GROUPS))
+                continue;
+            if (begin_on(engine, info, scene, saved, first ? NULL : &first)) {
+                if (first)
+                    complain("%s. Using %s instead.", first->message, info->id);
+                return true;
+            }
+        }
+    }
+    g_propagate_error(error, g_steal_pointer(&first));
+    return false;
+}
+
+Engine *engine_new(Catalog *catalog, const Scene *scene, const Snapshot *saved,
+                   const char *device_id, GError **error) {
+    const size_t observables = scene->sim->observables_count;
+    g_autoptr(Engine) engine = g_new0(Engine, 1);
+    engine->catalog = catalog;
+    engine->step_queue = queue_new();
+    engine->side_queue = queue_new();
+    engine->observables = g_new0(double, observables + 1);
+    engine->history.samples = g_new0(double, (1 + observables) * HISTORY_LENGTH);
+
+    const Scene *first = saved ? saved->scene : scene;
+    const bool begun = device_id ? begin_on(engine, catalog_find(catalog, device_id, error), first,
+                                            saved, error)
+                                 : begin_on_best(engine, first, saved, error);
+    return begun && engine_change(engine, scene, false, error) ? g_steal_pointer(&engine) : NULL;
+}
+
+void engine_free(Engine *engine) {
+    g_clear_pointer(&engine->workspace, workspace_free);
+    g_clear_pointer(&engine->scene, scene_free);
+    g_clear_pointer(&engine->active, scene_free);
+    queue_free(engine->step_queue);
+    queue_free(engine->side_queue);
+    g_free(engine->observables);
+    g_free(engine->history.samples);
+    g_free(engine);
+}
+
+static bool check_alive(const Engine *engine, GError **error) {
+    return !engine->failed ||
+           failure(error, "%s has failed and the state is lost; restart, or choose another device",
+                   engine_device(engine)->id);
+}
+
+static bool queue_step(Engine *engine, GError **error) {
+    KsRun run = engine_side_run(engine);
+    run.queue = engine->step_queue;
+    run.random_stream = 0;
+    engine->step_time = (StepTime){0};
+    call_for_results(&run, engine->scene->sim->step);
+    return engine_complete(engine, &run, error);
+}
+
+static bool end_step(Engine *engine, GError **error) {
+    const KsSim *sim = engine->scene->sim;
+    engine->step++;
+    if (!call(engine, sim->accumulate, error) || !call(engine, sim->observe, error))
+        return false;
+    const History *history = &engine->history;
+    if (engine->step % MAX(sim->steps_per_picture, 1) == 0 &&
+        ((double)(engine->step - history->last_step) >= engine->scene->speed ||
+         now() - history->last_time >= history_seconds))
+        take_sample(engine);
+    return true;
+}
+
+bool engine_advance(Engine *engine, GError **error) {
+    if (!check_alive(engine, error))
+        return false;
+    const double start = now();
+    StepTime *time = &engine->step_time;
+    bool ok = (engine_is_mid_step(engine) || queue_step(engine, error)) &&
+              queue_advance(engine->step_queue, engine->workspace, NULL, &time->device, error);
+    const bool ended = ok && !engine_is_mid_step(engine);
+    ok = ok && (!ended || end_step(engine, error));
+    time->wall += now() - start;
+    if (ok && ended) {
+        const double weight = CLAMP(time->wall / pace_seconds, 0.02, 1);
+        engine->pace += (time->wall - engine->pace) * (engine->pace > 0 ? weight : 1);
+        ok = !steps_differ(engine) || settle(engine, error);
+    }
+    if (!ok) {
+        engine->failed = true;
+        queue_drop(engine->step_queue);
+        g_prefix_error(error, "step %" G_GUINT64_FORMAT " failed on %s: ", engine->step + 1,
+                       engine_device(engine)->id);
+    }
+    return ok;
+}
+
+bool engine_step(Engine *engine, GError **error) {
+    do {
+        if (!engine_advance(engine, error))
+            return false;
+    } while (engine_is_mid_step(engine));
+    return true;
+}
+
+bool engine_change(Engine *engine, const Scene *scene, bool restart, GError **error) {
+    Device *device = engine->workspace->device;
+    if (scene_needs_restart(engine->scene, scene))
+        return begin_on(engine, catalog_find(engine->catalog, device_info(device)->id, error), scene,
+                        NULL, error);
+    g_autofree KsShape *checked = scene_layout(scene, error);
+    if (!checked || !build_for(device, scene, error))
+        return false;
+    if (restart) // In place, as a second set of buffers may not fit.
+        return workspace_clear(engine->workspace, error) &&
+               begin(engine, engine->workspace, scene, NULL, error);
+    replace_scene(&engine->scene, scene);
+    return engine_is_mid_step(engine) || settle(engine, error);
+}
+
+static Snapshot *snapshot_of(const Engine *engine, bool everything, GError **error) {
+    g_autoptr(Snapshot) snapshot = snapshot_new(scene_copy(engine->scene), engine->step);
+    return snapshot_fill(snapshot, engine->workspace, everything, error)
+               ? g_steal_pointer(&snapshot)
+               : NULL;
+}
+
+bool engine_move(Engine *engine, const DeviceInfo *to, GError **error) {
+    if (engine->failed)
+        return begin_on(engine, to, engine->scene, NULL, error);
+    Device *device = catalog_open(engine->catalog, to, error);
+    if (device == engine->workspace->device)
+        return true;
+    g_autoptr(Workspace) workspace = device ? workspace_for(device, engine->scene, error) : NULL;
+    if (!workspace)
+        return false;
+    // The rest of a step goes along, unless the new device could not run it.
+    if (engine_is_mid_step(engine) &&
+        !(can_run(to, engine->rung) ? device_build(device, engine->rung->program, error)
+                                    : engine_step(engine, error)))
+        return false;
+    g_autoptr(Snapshot) snapshot = snapshot_of(engine, true, error);
+    if (!snapshot || !snapshot_restore(snapshot, workspace, error))
+        return false;
+    adopt(engine, g_steal_pointer(&workspace));
+    return engine_is_mid_step(engine) || settle(engine, error);
+}
+
+bool engine_reach_step_end(Engine *engine, GError **error) {
+    return check_alive(engine, error) && (!engine_is_mid_step(engine) || engine_step(engine, error));
+}
+
+bool engine_drag(Engine *engine, const KsStroke *stroke, GError **error) {
+    if (!engine->scene->sim->drag)
+        return true;
+    if (!engine_reach_step_end(engine, error))
+        return false;
+    KsRun run = engine_side_run(engine);
+    engine->scene->sim->drag(&run, stroke);
+    workspace_clear_averages(engine->workspace);
+    return engine_complete(engine, &run, error) && refresh(engine, error);
+}
+
+Snapshot *engine_snapshot(Engine *engine, GError **error) {
+    return engine_reach_step_end(engine, error) ? snapshot_of(engine, false, error) : NULL;
+}

@@ -1,0 +1,75 @@
+// One running sim. It has no thread or window of its own, and several can exist at once.
+//
+// A step is done in slices. Between any two, the sim can be drawn, moved to another device, or given
+// new settings, which take effect from the next step. A call that is refused changes nothing.
+#ifndef ENGINE_ENGINE_H
+#define ENGINE_ENGINE_H
+
+#include "device/catalog.h"
+#include "engine/run.h"
+
+typedef struct {
+    DeviceTime device;
+    double wall; // Seconds spent on the step, waiting included, but not what came between slices.
+} StepTime;
+
+// Others may read the fields. Only engine*.c writes them.
+typedef struct {
+    Catalog *catalog;
+    Scene *scene;       // As the user has set it.
+    Scene *active;      // As the step under way began with it.
+    const KsRung *rung; // The one that runs, which the device may have made fall back.
+    Workspace *workspace;
+    Queue *step_queue; // Empty between steps.
+    Queue *side_queue; // For everything else. Empty between calls.
+    uint64_t step;
+    double *observables;
+    History history;
+    StepTime step_time; // Of the step under way, or else of the last one.
+    double pace;        // Recent wall time of a step. 0 until measured.
+    bool failed;        // The device failed, and the state cannot be trusted.
+} Engine;
+
+// Starts at step 0 of `scene`, or resumes from `saved` with the settings of `scene`. With no
+// `device_id`, takes the fastest device that works.
+Engine *engine_new(Catalog *catalog, const Scene *scene, const Snapshot *saved,
+                   const char *device_id, GError **error);
+void engine_free(Engine *engine);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Engine, engine_free)
+
+const DeviceInfo *engine_device(const Engine *engine);
+bool engine_is_mid_step(const Engine *engine);
+
+// Does one slice of a step. The step is complete if the engine is then not in mid-step.
+bool engine_advance(Engine *engine, GError **error);
+
+// Completes the step under way, or else does a whole one.
+bool engine_step(Engine *engine, GError **error);
+
+// Completes the step under way, if there is one.
+bool engine_reach_step_end(Engine *engine, GError **error);
+
+// Takes new settings. It starts again from step 0 if they call for that, or if `restart`.
+bool engine_change(Engine *engine, const Scene *scene, bool restart, GError **error);
+
+// Carries on, bit for bit, on another device. After a device has failed, it starts again there.
+bool engine_move(Engine *engine, const DeviceInfo *to, GError **error);
+
+bool engine_drag(Engine *engine, const KsStroke *stroke, GError **error);
+
+// The state between steps. A step under way is completed first.
+Snapshot *engine_snapshot(Engine *engine, GError **error);
+
+// Fills the frame's picture, for the frame's viewport.
+bool engine_draw(Engine *engine, Frame *frame, GError **error);
+Report *engine_report(Engine *engine);
+
+// The sim's output for a file name's extension.
+const KsOutput *output_find(const KsSim *sim, const char *path, GError **error);
+bool engine_write_output(Engine *engine, const char *path, GError **error);
+
+// For engine*.c: a run for a callback that is not a step, and a way to see its work through.
+KsRun engine_side_run(Engine *engine);
+bool engine_complete(Engine *engine, KsRun *run, GError **error);
+
+#endif

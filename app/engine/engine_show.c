@@ -1,0 +1,84 @@
+// What an engine shows of its sim: pictures, reports and output files.
+#include "engine/engine.h"
+#include "io/file.h"
+
+// Grows in large strides, so that zooming does not allocate at every frame.
+static bool fit_canvas(Frame *frame, Device *device, GError **error) {
+    if (frame->canvas && frame->canvas->device == device && frame->canvas->size >= frame->canvas_used)
+        return true;
+    g_clear_pointer(&frame->canvas, memory_free);
+    frame->canvas = memory_new(device, (size_t)1 << g_bit_storage(frame->canvas_used), error);
+    return frame->canvas != NULL;
+}
+
+bool engine_draw(Engine *engine, Frame *frame, GError **error) {
+    Device *device = engine->workspace->device;
+    frame->has_picture = false;
+    frame->world = (World){1, 1};
+    frame->canvas_used = 0;
+    g_array_set_size(frame->layers, 0);
+    g_array_set_size(frame->labels, 0);
+
+    KsRun run = engine_side_run(engine);
+    run.scene = engine->scene; // A change of view need not wait for the end of a slow step.
+    run.frame = frame;
+    if (engine->scene->sim->draw)
+        engine->scene->sim->draw(&run);
+    if (!run.error)
+        fit_canvas(frame, device, &run.error);
+    if (!engine_complete(engine, &run, error))
+        return false;
+
+    frame->has_pixels = frame->download_from == device;
+    if (frame->has_pixels) {
+        g_byte_array_set_size(frame->pixels, (unsigned)frame->canvas_used);
+        if (!memory_transfer(OPERATION_READ, frame->canvas, frame->pixels->data, frame->canvas_used,
+                             error))
+            return false;
+    }
+    frame->has_picture = true;
+    return true;
+}
+
+Report *engine_report(Engine *engine) {
+    const KsSim *sim = engine->scene->sim;
+    Report *report = report_new();
+    report->scene = scene_copy(engine->scene);
+    report->rung = engine->rung;
+    report->device = *engine_device(engine);
+    report->step = engine->step;
+    report->progress = queue_progress(engine->step_queue);
+    report->rate = engine->pace > 0 ? sim->work(engine->active->params) / engine->pace : 0;
+    report->observables = g_memdup2(engine->observables, sim->observables_count * sizeof(double));
+
+    KsRun run = engine_side_run(engine);
+    run.report = report;
+    run.history = &engine->history;
+    if (sim->plot)
+        sim->plot(&run);
+    if (!engine_complete(engine, &run, NULL))
+        g_array_set_size(report->plots, 0);
+    return report;
+}
+
+const KsOutput *output_find(const KsSim *sim, const char *path, GError **error) {
+    for (size_t i = 0; i < sim->outputs_count; i++)
+        if (has_extension(path, sim->outputs[i].extension))
+            return &sim->outputs[i];
+    g_autofree char *valid = names_join(NAMES(sim->outputs, sim->outputs_count));
+    (void)refusal(error, "%s cannot write '%s'; end the name with one of: %s", sim->name, path,
+                  valid);
+    return NULL;
+}
+
+bool engine_write_output(Engine *engine, const char *path, GError **error) {
+    const KsOutput *output = output_find(engine->scene->sim, path, error);
+    if (!output || !engine_reach_step_end(engine, error))
+        return false;
+    g_autoptr(GPtrArray) downloads = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+    KsRun run = engine_side_run(engine);
+    run.output_path = path;
+    run.downloads = downloads;
+    output->write(&run);
+    return engine_complete(engine, &run, error);
+}

@@ -1,0 +1,98 @@
+// What the engine shows of itself at one moment: layers in a device buffer, and numbers.
+// The engine's thread and the window's hand one Frame back and forth, so neither locks it.
+#ifndef ENGINE_FRAME_H
+#define ENGINE_FRAME_H
+
+#include "device/device.h"
+#include "engine/scene.h"
+
+// Which part of the sim's world is on screen, whatever the size of either.
+typedef struct {
+    double x, y; // The point in the middle of the picture, as a fraction of the world.
+    double zoom; // At 1, the whole world just fits.
+} Camera;
+
+#define CAMERA_HOME ((Camera){0.5, 0.5, 1})
+
+typedef struct {
+    Camera camera;
+    int width, height; // In pixels.
+} Viewport;
+
+typedef struct {
+    double width, height;
+} World;
+
+// Pixels to a unit of the world.
+double viewport_scale(Viewport viewport, World world);
+
+// The part of the world that the viewport shows, which may reach beyond the world.
+KsRect viewport_rect(Viewport viewport, World world);
+
+// The nearest camera that wastes no room on the void and does not zoom past a few units.
+Camera viewport_confine(Viewport viewport, World world);
+
+bool viewports_equal(Viewport a, Viewport b);
+
+typedef struct {
+    KsImage image;
+    KsTexels texels;
+} Layer;
+
+typedef struct {
+    double x, y;
+    char text[64];
+} Label;
+
+typedef struct {
+    double x, y;
+} Point;
+
+typedef struct {
+    KsStyle style;
+    const char *name;
+    size_t first, count; // In Report.points.
+} Series;
+
+typedef struct {
+    KsAxis x, y;
+    size_t first, count; // In Report.series.
+} Plot;
+
+// All that the panel needs. It is not changed once made, and is counted by references.
+typedef struct {
+    Scene *scene;
+    const KsRung *rung;
+    DeviceInfo device;
+    uint64_t step;
+    double progress; // Of a slow step that is under way.
+    double rate;     // In the sim's unit, while stepping. 0 until measured.
+    bool paused;
+    double *observables;
+    GArray *plots, *series, *points;
+} Report;
+
+Report *report_new(void);
+Report *report_ref(Report *report);
+void report_unref(Report *report);
+
+typedef struct {
+    // From the window.
+    Viewport viewport;
+    const Device *download_from; // It cannot share, so its canvas is to be read into `pixels`.
+
+    // From the engine.
+    Report *report;
+    bool has_picture; // If not, the last picture still stands, and what follows means nothing.
+    World world;
+    GArray *layers, *labels;
+    Memory *canvas;
+    size_t canvas_used;
+    bool has_pixels;
+    GByteArray *pixels;
+} Frame;
+
+Frame *frame_new(void);
+void frame_free(Frame *frame);
+
+#endif

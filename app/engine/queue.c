@@ -1,0 +1,222 @@
+#include "engine/queue.h"
+
+#include <string.h>
+
+enum {
+    FIRST_SLICE_ITEMS = 1 << 16, // For a kernel that has not been timed yet.
+    MOST_GROUPS = 65535,         // CUDA's limit along the second and third axes.
+    DEEPEST_GROUP = 64,          // And its limit on a group along the third.
+};
+
+typedef struct {
+    OperationKind kind;
+    const KsBuffer *buffer;
+    void *data; // What a write uploads, or a launch's arguments, MAX_ARGUMENT_SIZE apart.
+
+    KsKernel kernel;
+    KsGrid grid;
+    KsArgument arguments[MAX_ARGUMENTS];
+    size_t argument_count;
+} Job;
+
+struct Queue {
+    GArray *jobs;
+    size_t next;
+    uint32_t cursor[3]; // The first item that the next job has not done.
+};
+
+static void job_clear(void *job) {
+    g_free(((Job *)job)->data);
+}
+
+Queue *queue_new(void) {
+    Queue *queue = g_new0(Queue, 1);
+    queue->jobs = g_array_new(FALSE, FALSE, sizeof(Job));
+    g_array_set_clear_func(queue->jobs, job_clear);
+    return queue;
+}
+
+void queue_free(Queue *queue) {
+    g_array_unref(queue->jobs);
+    g_free(queue);
+}
+
+void queue_drop(Queue *queue) {
+    *queue = (Queue){.jobs = g_array_set_size(queue->jobs, 0)};
+}
+
+bool queue_is_empty(const Queue *queue) {
+    return queue->jobs->len == 0;
+}
+
+double queue_progress(const Queue *queue) {
+    double all = 0;
+    double done = 0;
+    for (size_t i = 0; i < queue->jobs->len; i++) {
+        const uint32_t *size = g_array_index(queue->jobs, Job, i).grid.size;
+        const uint32_t *at = queue->cursor;
+        if (i == queue->next)
+            done = all + ((double)at[2] * size[1] + at[1]) * size[0] + at[0];
+        all += (double)size[0] * size[1] * size[2];
+    }
+    return all > 0 ? done / all : 0;
+}
+
+void queue_launch(Queue *queue, const KsKernel *kernel, KsGrid grid, const KsArgument *arguments,
+                  size_t count) {
+    if (grid.size[0] == 0)
+        return;
+    Job job = {.kind = OPERATION_LAUNCH, .kernel = *kernel, .argument_count = count};
+    for (int axis = 0; axis < 3; axis++) {
+        job.grid.size[axis] = MAX(grid.size[axis], 1);
+        job.grid.group[axis] = MAX(grid.group[axis], 1);
+    }
+    job.data = g_malloc0(count * MAX_ARGUMENT_SIZE);
+    for (size_t i = 0; i < count; i++) {
+        job.arguments[i] = arguments[i];
+        job.arguments[i].value = memcpy((char *)job.data + i * MAX_ARGUMENT_SIZE,
+                                        arguments[i].value, arguments[i].size);
+    }
+    g_array_append_val(queue->jobs, job);
+}
+
+void queue_transfer(Queue *queue, OperationKind kind, const KsBuffer *buffer, void *data) {
+    const Job job = {.kind = kind, .buffer = buffer, .data = data};
+    g_array_append_val(queue->jobs, job);
+}
+
+// Halves the group, outer axes first, until the kernel can run it. Resuming on another device, it
+// must also start at the cursor.
+static void fit_group(uint32_t group[3], const uint32_t cursor[3], uint32_t largest) {
+    group[2] = MIN(group[2], DEEPEST_GROUP);
+    for (int axis = 2; axis >= 0; axis--)
+        while (group[axis] > 1 && ((uint64_t)group[0] * group[1] * group[2] > largest ||
+                                   cursor[axis] % group[axis] != 0))
+            group[axis] /= 2;
+}
+
+// The next box of whole groups with about `budget` items: some planes, or some rows of one plane,
+// or a part of one row.
+static KsItems next_slice(const Job *job, const uint32_t cursor[3], const Kernel *kernel,
+                          double budget) {
+    const uint32_t *size = job->grid.size;
+    KsItems slice;
+    memcpy(slice.group, job->grid.group, sizeof slice.group);
+    fit_group(slice.group, cursor, kernel->largest_group);
+
+    double items = (double)slice.group[0] * slice.group[1] * slice.group[2];
+    bool may_grow = true;
+    for (int axis = 0; axis < 3; axis++) {
+        const uint32_t group = slice.group[axis];
+        const uint32_t left = (size[axis] - cursor[axis] - 1) / group + 1;
+        const double allowed = fmin(budget / items, axis == 0 ? INT32_MAX : MOST_GROUPS);
+        const uint32_t groups = may_grow ? (uint32_t)CLAMP(allowed, 1, left) : 1;
+        slice.groups[axis] = (size[axis] - 1) / group + 1;
+        slice.first[axis] = cursor[axis];
+        slice.end[axis] = groups == left ? size[axis] : cursor[axis] + groups * group;
+        may_grow &= groups == slice.groups[axis];
+        items *= groups;
+    }
+    return slice;
+}
+
+static double items_in(const KsItems *slice) {
+    double items = 1;
+    for (int axis = 0; axis < 3; axis++)
+        items *= slice->end[axis] - slice->first[axis];
+    return items;
+}
+
+// Moves the cursor past a slice. If that ends inside a row or a plane, the job keeps the slice's
+// group, as the rest of that row must be just as thick on any device.
+static void pass_slice(Queue *queue, Job *job, const KsItems *slice) {
+    for (int axis = 0; axis < 3; axis++) {
+        queue->cursor[axis] = slice->end[axis] % job->grid.size[axis];
+        if (queue->cursor[axis] != 0) {
+            memcpy(job->grid.group, slice->group, sizeof slice->group);
+            return;
+        }
+    }
+    queue->next++;
+}
+
+typedef struct {
+    Workspace *workspace;
+    Memory *canvas;
+    size_t count;
+    double expected_seconds;
+    Kernel *kernels[MAX_IN_FLIGHT]; // NULL for a transfer.
+    double items[MAX_IN_FLIGHT];
+} Batch;
+
+static bool submit_slice(Queue *queue, Job *job, Batch *batch, GError **error) {
+    Kernel *kernel = device_kernel(batch->workspace->device, &job->kernel, error);
+    if (!kernel)
+        return false;
+    const double cost = kernel->seconds_per_item;
+    const double budget = cost > 0 ? SLICE_SECONDS / cost : FIRST_SLICE_ITEMS;
+    Operation operation = {
+        .kind = OPERATION_LAUNCH,
+        .kernel = kernel,
+        .items = next_slice(job, queue->cursor, kernel, kernel->can_slice ? budget : INFINITY),
+    };
+    for (size_t i = 0; i < job->argument_count; i++) {
+        const KsArgument *argument = &job->arguments[i];
+        operation.arguments[i] = (void *)argument->value;
+        operation.sizes[i] = argument->size;
+        if (argument->type == KS_BUFFER) {
+            const KsBuffer *declared = *(const KsBuffer *const *)argument->value;
+            Memory *memory = declared == &ks_canvas
+                                 ? batch->canvas
+                                 : workspace_find(batch->workspace, declared)->memory;
+            operation.arguments[i] = &memory->handle;
+        }
+    }
+    if (!device_submit(batch->workspace->device, &operation, error))
+        return false;
+    const double items = items_in(&operation.items);
+    batch->kernels[batch->count] = kernel;
+    batch->items[batch->count++] = items;
+    batch->expected_seconds += cost > 0 ? cost * items : SLICE_SECONDS;
+    pass_slice(queue, job, &operation.items);
+    return true;
+}
+
+static bool submit_transfer(Queue *queue, const Job *job, Batch *batch, GError **error) {
+    const Buffer *buffer = workspace_find(batch->workspace, job->buffer);
+    const Operation operation = {.kind = job->kind,
+                                 .memory = buffer->memory,
+                                 .size = buffer->size,
+                                 .host = job->data ? job->data : buffer->host};
+    queue->next++;
+    if (buffer->size == 0)
+        return true;
+    batch->kernels[batch->count++] = NULL;
+    return device_submit(batch->workspace->device, &operation, error);
+}
+
+bool queue_advance(Queue *queue, Workspace *workspace, Memory *canvas, DeviceTime *time,
+                   GError **error) {
+    Batch batch = {.workspace = workspace, .canvas = canvas};
+    bool ok = true;
+    while (ok && queue->next < queue->jobs->len && batch.count < MAX_IN_FLIGHT &&
+           batch.expected_seconds < SLICE_SECONDS / 2) {
+        Job *job = &g_array_index(queue->jobs, Job, queue->next);
+        ok = job->kind == OPERATION_LAUNCH ? submit_slice(queue, job, &batch, error)
+                                           : submit_transfer(queue, job, &batch, error);
+    }
+    double seconds[MAX_IN_FLIGHT];
+    ok = device_finish(workspace->device, seconds, ok ? error : NULL) && ok;
+    for (size_t i = 0; ok && i < batch.count; i++) {
+        if (batch.kernels[i]) {
+            // A clock that did not tick must not make a kernel look untimed, or free.
+            batch.kernels[i]->seconds_per_item = fmax(seconds[i], 1e-7) / batch.items[i];
+            time->kernel += seconds[i];
+        } else {
+            time->transfer += seconds[i];
+        }
+    }
+    if (!ok || queue->next == queue->jobs->len)
+        queue_drop(queue);
+    return ok;
+}

@@ -1,0 +1,133 @@
+// The calls of sim.h that compute: buffers, launches, random numbers and output files.
+#include "engine/run.h"
+
+#include "io/image.h"
+#include "io/numpy.h"
+
+bool run_allows(KsRun *run, const void *needed, const char *call) {
+    return !run->error && (needed || failure(&run->error, "the sim %s calls %s where it may not",
+                                             run->scene->sim->name, call));
+}
+
+const void *ks_params(const KsRun *run) {
+    return run->scene->params;
+}
+
+uint64_t ks_step(const KsRun *run) {
+    return run->step;
+}
+
+size_t ks_rung(const KsRun *run) {
+    return run->rung ? (size_t)(run->rung - run->scene->sim->rungs) : 0;
+}
+
+double *ks_observables(KsRun *run) {
+    return run->observables;
+}
+
+void ks_refuse(KsRun *run, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    if (!run->error)
+        run->error = g_error_new_valist(KERNELSCOPE_ERROR, STATUS_REFUSED, format, arguments);
+    va_end(arguments);
+}
+
+void ks_shape(KsRun *run, const KsBuffer *buffer, KsShape shape) {
+    const KsSim *sim = run->scene->sim;
+    for (size_t i = 0; i < sim->buffers_count; i++)
+        if (sim->buffers[i] == buffer && run_allows(run, run->shapes, __func__))
+            run->shapes[i] = shape;
+}
+
+KsShape *scene_layout(const Scene *scene, GError **error) {
+    const KsSim *sim = scene->sim;
+    g_autofree KsShape *shapes = g_new0(KsShape, sim->buffers_count);
+    KsRun run = {.scene = scene, .shapes = shapes};
+    sim->layout(&run);
+    for (size_t i = 0; i < sim->buffers_count; i++)
+        if (shapes[i].rank == 0)
+            ks_refuse(&run, "the sim %s gives '%s' no shape", sim->name, sim->buffers[i]->name);
+    if (!run.error)
+        return g_steal_pointer(&shapes);
+    g_propagate_error(error, run.error);
+    return NULL;
+}
+
+static Buffer *find(KsRun *run, const KsBuffer *declared) {
+    Buffer *buffer = run->workspace ? workspace_find(run->workspace, declared) : NULL;
+    if (!buffer)
+        ks_refuse(run, "the sim %s uses '%s', which it has not laid out", run->scene->sim->name,
+                  declared->name);
+    return buffer;
+}
+
+void *ks_host(KsRun *run, const KsBuffer *buffer) {
+    const Buffer *found = find(run, buffer);
+    return found ? found->host : NULL;
+}
+
+void *ks_write(KsRun *run, const KsBuffer *buffer) {
+    const Buffer *found = find(run, buffer);
+    if (!found)
+        return NULL;
+    // The queue owns the memory even after a fault, so the sim can fill it without looking.
+    void *data = g_malloc0(found->size);
+    queue_transfer(run->queue, OPERATION_WRITE, buffer, data);
+    run_allows(run, found->memory, __func__);
+    return data;
+}
+
+static bool argument_is_usable(KsRun *run, const KsArgument *argument) {
+    if (argument->size > MAX_ARGUMENT_SIZE)
+        ks_refuse(run, "a kernel's argument may have at most %d bytes", MAX_ARGUMENT_SIZE);
+    if (argument->type != KS_BUFFER)
+        return !run->error;
+    const KsBuffer *declared = *(const KsBuffer *const *)argument->value;
+    if (declared == &ks_canvas)
+        return run_allows(run, run->frame, "a kernel on the canvas");
+    const Buffer *buffer = find(run, declared);
+    return buffer && run_allows(run, buffer->memory, "a kernel on host state");
+}
+
+void ks_launch(KsRun *run, const KsKernel *kernel, KsGrid grid, const KsArgument *arguments,
+               size_t count) {
+    if (!run_allows(run, run->queue, __func__))
+        return;
+    const Kernel *built = device_kernel(run->workspace->device, kernel, &run->error);
+    bool ok = built && kernel_accepts(built, arguments, count, &run->error);
+    for (size_t i = 0; ok && i < count; i++)
+        ok = argument_is_usable(run, &arguments[i]);
+    if (ok)
+        queue_launch(run->queue, kernel, grid, arguments, count);
+}
+
+// The stream holds, from the top: the step's bits above 32, 12 bits that count the keys, and a byte
+// for the kernel's draws.
+KsRandom ks_random_key(KsRun *run) {
+    const uint64_t seed = run->scene->seed;
+    return (KsRandom){.seed = {(uint32_t)seed, (uint32_t)(seed >> 32)},
+                      .step = (uint32_t)run->step,
+                      .stream = (uint32_t)(run->step >> 32) << 20 | run->random_stream++ << 8};
+}
+
+const void *ks_read(KsRun *run, const KsBuffer *buffer) {
+    const Buffer *found = run_allows(run, run->downloads, __func__) ? find(run, buffer) : NULL;
+    GBytes *contents = found ? buffer_read(found, &run->error) : NULL;
+    if (!contents)
+        return NULL;
+    g_ptr_array_add(run->downloads, contents);
+    return g_bytes_get_data(contents, NULL);
+}
+
+void ks_save_array(KsRun *run, KsType type, KsShape shape, KsRowFunction *fill,
+                   const void *source) {
+    if (run_allows(run, run->output_path, __func__))
+        npy_write(run->output_path, type, shape, fill, source, &run->error);
+}
+
+void ks_save_greys(KsRun *run, size_t width, size_t height, KsRowFunction *fill,
+                   const void *source) {
+    if (run_allows(run, run->output_path, __func__))
+        image_write_png(run->output_path, width, height, false, fill, source, &run->error);
+}

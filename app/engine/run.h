@@ -1,0 +1,46 @@
+// The host's side of a KsRun: what one callback of a sim may see and do.
+#ifndef ENGINE_RUN_H
+#define ENGINE_RUN_H
+
+#include "engine/frame.h"
+#include "engine/queue.h"
+
+enum { HISTORY_LENGTH = 600 };
+
+// The recent past of the observables. A sample is the step and then each observable.
+typedef struct {
+    double *samples; // A ring of HISTORY_LENGTH.
+    size_t taken;
+    uint64_t last_step;
+    double last_time;
+} History;
+
+// A field is NULL in callbacks that have no business with it.
+struct KsRun {
+    const Scene *scene;
+    const KsRung *rung;
+    uint64_t step;
+    uint32_t random_stream; // The next one to give out.
+    GError *error;
+
+    KsShape *shapes;
+    Workspace *workspace;
+    Queue *queue;
+    double *observables;
+    Frame *frame;
+    Report *report;
+    const History *history;
+    const char *output_path;
+    GPtrArray *downloads; // GBytes that ks_read() has lent out.
+};
+
+// Steps count their random streams from 0, and all other callbacks from here.
+enum { FIRST_STREAM_OUTSIDE_STEPS = 1 << 11 };
+
+// False if the run already has a fault, or gets one now because `needed` is NULL.
+bool run_allows(KsRun *run, const void *needed, const char *call);
+
+// The shape of each of the sim's buffers.
+KsShape *scene_layout(const Scene *scene, GError **error);
+
+#endif

@@ -1,0 +1,107 @@
+// The calls of sim.h that show: layers, labels and plots.
+#include "engine/run.h"
+
+const KsBuffer ks_canvas = {"canvas", "The texels of the image layers.", KS_U8, KS_SCRATCH};
+
+// A texel is a whole number of cells wide, so that the picture holds still as it is panned. This
+// keeps it between 2/3 and 4/3 of a pixel, where linear filtering is neither blurred nor noisy.
+static const double most_texels_to_a_pixel = 1.5;
+
+#define LAST(array, type) (&g_array_index((array), type, (array)->len - 1))
+
+void ks_world(KsRun *run, double width, double height) {
+    if (run_allows(run, run->frame, __func__))
+        run->frame->world = (World){width, height};
+}
+
+// Along one axis, the texels that cover the cells from `low` to `high`, and one more on each side.
+static uint32_t cover(double low, double high, uint32_t cells, uint32_t stride, uint32_t *first) {
+    const double texels = ceil((double)cells / stride);
+    const double begin = CLAMP(floor(low / stride) - 1, 0, texels);
+    const double end = CLAMP(ceil(high / stride) + 1, 0, texels);
+    *first = (uint32_t)begin * stride;
+    return (uint32_t)(end - begin);
+}
+
+KsTexels ks_image(KsRun *run, KsImage image) {
+    if (!run_allows(run, run->frame, __func__))
+        return (KsTexels){0};
+    Frame *frame = run->frame;
+    const KsRect view = viewport_rect(frame->viewport, frame->world);
+    const double across = image.columns / image.place.width; // Cells to a unit of the world.
+    const double down = image.rows / image.place.height;
+    const double cells_per_pixel = fmax(across, down) * view.width / frame->viewport.width;
+    const double left = (view.x - image.place.x) * across;
+    const double top = (view.y - image.place.y) * down;
+
+    KsTexels texels = {.stride = (uint32_t)ceil(cells_per_pixel / most_texels_to_a_pixel),
+                       .first = (uint32_t)frame->canvas_used};
+    texels.width = cover(left, left + view.width * across, image.columns, texels.stride, &texels.left);
+    texels.height = cover(top, top + view.height * down, image.rows, texels.stride, &texels.top);
+    if (texels.width == 0 || texels.height == 0)
+        return (KsTexels){0};
+    frame->canvas_used += (size_t)texels.width * texels.height;
+    const Layer layer = {image, texels};
+    g_array_append_val(frame->layers, layer);
+    return texels;
+}
+
+void ks_label(KsRun *run, double x, double y, const char *format, ...) {
+    Label label = {x, y};
+    va_list arguments;
+    va_start(arguments, format);
+    g_vsnprintf(label.text, sizeof label.text, format, arguments);
+    va_end(arguments);
+    if (run_allows(run, run->frame, __func__))
+        g_array_append_val(run->frame->labels, label);
+}
+
+void ks_plot(KsRun *run, KsAxis x, KsAxis y) {
+    if (!run_allows(run, run->report, __func__))
+        return;
+    const Plot plot = {x, y, .first = run->report->series->len};
+    g_array_append_val(run->report->plots, plot);
+}
+
+void ks_series(KsRun *run, KsStyle style, const char *name) {
+    Report *report = run->report;
+    if (!run_allows(run, report && report->plots->len > 0 ? report : NULL, __func__) || !report)
+        return;
+    const Series series = {style, name, .first = report->points->len};
+    g_array_append_val(report->series, series);
+    LAST(report->plots, Plot)->count++;
+}
+
+void ks_point(KsRun *run, double x, double y) {
+    Report *report = run->report;
+    if (!run_allows(run, report && report->series->len > 0 ? report : NULL, __func__) || !report ||
+        !isfinite(x) || !isfinite(y))
+        return;
+    const Point point = {x, y};
+    g_array_append_val(report->points, point);
+    LAST(report->series, Series)->count++;
+}
+
+void ks_history(KsRun *run, int x, int y) {
+    ks_series(run, KS_LINE, NULL);
+    if (!run_allows(run, run->history, __func__))
+        return;
+    const History *history = run->history;
+    const size_t width = 1 + run->scene->sim->observables_count;
+    for (size_t i = history->taken - MIN(history->taken, HISTORY_LENGTH); i < history->taken; i++) {
+        const double *sample = history->samples + i % HISTORY_LENGTH * width;
+        ks_point(run, sample[1 + x], sample[1 + y]);
+    }
+}
+
+void ks_level(KsRun *run, double y, const char *name) {
+    const Report *report = run->report;
+    if (!run_allows(run, report, __func__) || report->series->len == 0 ||
+        LAST(report->series, Series)->count == 0)
+        return;
+    const double left = g_array_index(report->points, Point, LAST(report->series, Series)->first).x;
+    const double right = LAST(report->points, Point)->x;
+    ks_series(run, KS_THEORY, name);
+    ks_point(run, left, y);
+    ks_point(run, right, y);
+}

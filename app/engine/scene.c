@@ -1,0 +1,261 @@
+#include "engine/scene.h"
+
+#include <string.h>
+
+#include "sims.h"
+
+enum { DEFAULT_SEED = 1 };
+static const char *const host_settings[] = {"kernel", "speed"};
+static const char best_rung[] = "best";
+
+const KsSim *sim_find(const char *name, GError **error) {
+    g_autofree const char **names = g_new(const char *, sim_count);
+    for (size_t i = 0; i < sim_count; i++)
+        names[i] = sims[i]->name;
+    const int found = names_find(NAMES(names, sim_count), name, "sim", error);
+    return found < 0 ? NULL : sims[found];
+}
+
+static void put(Scene *scene, const KsParam *param, double value) {
+    void *field = (char *)scene->params + param->offset;
+    if (param->kind == KS_PARAM_REAL)
+        *(double *)field = value;
+    else
+        *(int *)field = (int)value;
+}
+
+double scene_get(const Scene *scene, const KsParam *param) {
+    const void *field = (const char *)scene->params + param->offset;
+    return param->kind == KS_PARAM_REAL ? *(const double *)field : *(const int *)field;
+}
+
+Scene *scene_new(const KsSim *sim) {
+    Scene *scene = g_new(Scene, 1);
+    *scene = (Scene){.sim = sim, .params = g_malloc0(sim->params_size), .seed = DEFAULT_SEED};
+    for (size_t setting = 0; setting < setting_count(sim); setting++)
+        scene_reset(scene, setting);
+    return scene;
+}
+
+Scene *scene_copy(const Scene *scene) {
+    Scene *copy = g_memdup2(scene, sizeof *scene);
+    copy->params = g_memdup2(scene->params, scene->sim->params_size);
+    return copy;
+}
+
+void scene_free(Scene *scene) {
+    g_free(scene->params);
+    g_free(scene);
+}
+
+static Word word_of(const char *text) {
+    Word word;
+    g_strlcpy(word.text, text, sizeof word.text);
+    return word;
+}
+
+static Names choices_of(const KsParam *param) {
+    return NAMES(param->choices, g_strv_length((char **)param->choices));
+}
+
+Word param_format(const KsParam *param, double value) {
+    return param->choices ? word_of(param->choices[(int)value]) : format_exact(value);
+}
+
+char *param_range(const KsParam *param) {
+    if (param->choices)
+        return names_join(choices_of(param));
+    return g_strdup_printf("%s to %s", format_exact(param->min).text, format_exact(param->max).text);
+}
+
+static bool is_kernel(const KsSim *sim, size_t setting) {
+    return setting == sim->params_count;
+}
+
+size_t setting_count(const KsSim *sim) {
+    return sim->params_count + G_N_ELEMENTS(host_settings);
+}
+
+const char *setting_name(const KsSim *sim, size_t setting) {
+    return setting < sim->params_count ? sim->params[setting].name
+                                       : host_settings[setting - sim->params_count];
+}
+
+const char *setting_help(const KsSim *sim, size_t setting) {
+    if (setting < sim->params_count)
+        return sim->params[setting].help;
+    return is_kernel(sim, setting) ? "The rung of the kernel ladder."
+                                   : "Steps a frame in the window, from slow motion up to max.";
+}
+
+int setting_find(const KsSim *sim, const char *name, GError **error) {
+    g_autofree const char **names = g_new(const char *, setting_count(sim));
+    for (size_t i = 0; i < setting_count(sim); i++)
+        names[i] = setting_name(sim, i);
+    return names_find(NAMES(names, setting_count(sim)), name, "parameter", error);
+}
+
+Word setting_text(const Scene *scene, size_t setting) {
+    const KsSim *sim = scene->sim;
+    if (setting < sim->params_count)
+        return param_format(&sim->params[setting], scene_get(scene, &sim->params[setting]));
+    if (is_kernel(sim, setting))
+        return word_of(scene->rung ? scene->rung->name : best_rung);
+    return scene->speed == FULL_SPEED ? word_of("max") : format_exact(scene->speed);
+}
+
+bool setting_applies(const Scene *scene, size_t setting) {
+    const KsSim *sim = scene->sim;
+    return setting >= sim->params_count || !sim->params[setting].applies ||
+           sim->params[setting].applies(scene->params);
+}
+
+static bool parse_param(const KsParam *param, const char *text, double *value, GError **error) {
+    if (param->choices) {
+        *value = names_find(choices_of(param), text, param->name, error);
+        return *value >= 0;
+    }
+    if (!parse_real(text, param->name, value, error))
+        return false;
+    if (*value < param->min || *value > param->max) {
+        g_autofree char *range = param_range(param);
+        return refusal(error, "%s must be from %s, not %s", param->name, range, text);
+    }
+    if (param->kind == KS_PARAM_INT && *value != floor(*value))
+        return refusal(error, "%s must be a whole number, not %s", param->name, text);
+    if (param->even && fmod(*value, 2) != 0)
+        return refusal(error, "%s must be even, not %s; try %.0f or %.0f", param->name, text,
+                       *value - 1, *value + 1);
+    return true;
+}
+
+static bool set_rung(Scene *scene, const char *name, GError **error) {
+    const KsSim *sim = scene->sim;
+    if (names_match(name, best_rung)) {
+        scene->rung = NULL;
+        return true;
+    }
+    const int found = names_find(NAMES(sim->rungs, sim->rungs_count), name, "kernel", error);
+    if (found >= 0)
+        scene->rung = &sim->rungs[found];
+    return found >= 0;
+}
+
+static bool set_speed(Scene *scene, const char *text, GError **error) {
+    static const KsParam speed = {.name = "speed", .min = SLOWEST_SPEED, .max = FASTEST_SPEED};
+    double value = FULL_SPEED;
+    if (!names_match(text, "max") && !parse_param(&speed, text, &value, error))
+        return false;
+    scene->speed = value;
+    return true;
+}
+
+bool scene_set(Scene *scene, const char *name, const char *value, GError **error) {
+    const KsSim *sim = scene->sim;
+    const int setting = setting_find(sim, name, error);
+    if (setting < 0)
+        return false;
+    if ((size_t)setting >= sim->params_count)
+        return (is_kernel(sim, (size_t)setting) ? set_rung : set_speed)(scene, value, error);
+    double number = 0;
+    if (!parse_param(&sim->params[setting], value, &number, error))
+        return false;
+    put(scene, &sim->params[setting], number);
+    return true;
+}
+
+bool scene_assign(Scene *scene, const char *assignments, GError **error) {
+    g_autoptr(GRegex) equals = g_regex_new("\\s*=\\s*", G_REGEX_RAW, 0, NULL);
+    g_autofree char *tight = g_regex_replace_literal(equals, assignments, -1, 0, "=", 0, NULL);
+    g_auto(GStrv) words = split_words(tight);
+    for (char **word = words; *word; word++) {
+        g_auto(GStrv) sides = g_strsplit(*word, "=", 2);
+        if (!sides[1])
+            return refusal(error, "'%s' should have the form NAME=VALUE", assignments);
+        if (!scene_set(scene, sides[0], sides[1], error))
+            return false;
+    }
+    return true;
+}
+
+// The next power of two upwards or downwards.
+static double next_power(double value, double presses) {
+    return presses > 0 ? exp2(floor(log2(value)) + 1) : exp2(ceil(log2(value)) - 1);
+}
+
+static size_t cycle(size_t index, double presses, size_t count) {
+    return (index + (presses > 0 ? 1 : count - 1)) % count;
+}
+
+static double adjusted(const KsParam *param, double value, double presses) {
+    if (param->choices)
+        return (double)cycle((size_t)value, presses, choices_of(param).count);
+    const double least = param->even ? 2 : 1;
+    if (param->step == 0 && fabs(presses) >= 1) {
+        value = next_power(value, presses);
+    } else if (param->kind == KS_PARAM_INT) {
+        value += copysign(least * fmax(1, round(fabs(presses) * param->step / least)), presses);
+    } else if (param->step == 0) {
+        value *= exp2(presses);
+    } else {
+        const double digits = 1e9; // Keeps 0.1 + 0.2 at 0.3.
+        value = round((value + presses * param->step) * digits) / digits + 0.0;
+    }
+    return CLAMP(value, param->min, param->max);
+}
+
+void scene_adjust(Scene *scene, size_t setting, double presses, const KsRung *running) {
+    const KsSim *sim = scene->sim;
+    if (setting < sim->params_count) {
+        const KsParam *param = &sim->params[setting];
+        put(scene, param, adjusted(param, scene_get(scene, param), presses));
+    } else if (is_kernel(sim, setting)) {
+        const KsRung *from = scene->rung ? scene->rung : running;
+        scene->rung = &sim->rungs[cycle((size_t)(from - sim->rungs), presses, sim->rungs_count)];
+    } else {
+        const double speed = next_power(fmin(scene->speed, 2 * FASTEST_SPEED), presses);
+        scene->speed = speed > FASTEST_SPEED ? FULL_SPEED : fmax(speed, SLOWEST_SPEED);
+    }
+}
+
+void scene_reset(Scene *scene, size_t setting) {
+    const KsSim *sim = scene->sim;
+    if (setting < sim->params_count)
+        put(scene, &sim->params[setting], sim->params[setting].initial);
+    else if (is_kernel(sim, setting))
+        scene->rung = NULL;
+    else
+        scene->speed = sim->presets[0].speed;
+}
+
+bool scene_use_preset(Scene *scene, const char *name, GError **error) {
+    const KsSim *sim = scene->sim;
+    guint64 number = 0;
+    const int found = g_ascii_string_to_unsigned(name, 10, 1, sim->presets_count, &number, NULL)
+                          ? (int)number - 1
+                          : names_find(NAMES(sim->presets, sim->presets_count), name, "preset", error);
+    if (found < 0)
+        return false;
+    for (size_t setting = 0; setting < sim->params_count; setting++)
+        scene_reset(scene, setting);
+    scene->speed = sim->presets[found].speed;
+    return scene_assign(scene, sim->presets[found].settings, error);
+}
+
+const KsParam *scene_needs_restart(const Scene *from, const Scene *to) {
+    for (size_t i = 0; i < from->sim->params_count; i++) {
+        const KsParam *param = &from->sim->params[i];
+        if (param->restarts && scene_get(from, param) != scene_get(to, param))
+            return param;
+    }
+    return NULL;
+}
+
+bool scene_steps_differ(const Scene *from, const Scene *to) {
+    for (size_t i = 0; i < from->sim->params_count; i++) {
+        const KsParam *param = &from->sim->params[i];
+        if (!param->cosmetic && scene_get(from, param) != scene_get(to, param))
+            return true;
+    }
+    return from->seed != to->seed;
+}

@@ -1,0 +1,69 @@
+// A sim with its settings: all that a person chooses, and none of what is computed.
+#ifndef ENGINE_SCENE_H
+#define ENGINE_SCENE_H
+
+#include <math.h>
+
+#include "base/text.h"
+#include "kernelscope/sim.h"
+
+#define FULL_SPEED INFINITY
+#define SLOWEST_SPEED (1.0 / 64)
+#define FASTEST_SPEED 4096.0
+
+typedef struct {
+    const KsSim *sim;
+    void *params;       // The sim's own struct.
+    const KsRung *rung; // The `kernel` parameter. NULL: the best for the device.
+    uint64_t seed;
+    double speed; // Steps a frame, or FULL_SPEED.
+} Scene;
+
+const KsSim *sim_find(const char *name, GError **error);
+
+Scene *scene_new(const KsSim *sim);
+Scene *scene_copy(const Scene *scene);
+void scene_free(Scene *scene);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scene, scene_free)
+
+// A choice is given by its index.
+double scene_get(const Scene *scene, const KsParam *param);
+
+// Reads back exactly.
+Word param_format(const KsParam *param, double value);
+
+// "0 to 100", or the choices.
+char *param_range(const KsParam *param);
+
+// A setting is one of the sim's parameters, or `kernel` or `speed`, which every sim has. They are
+// numbered in that order.
+size_t setting_count(const KsSim *sim);
+const char *setting_name(const KsSim *sim, size_t setting);
+const char *setting_help(const KsSim *sim, size_t setting);
+int setting_find(const KsSim *sim, const char *name, GError **error);
+Word setting_text(const Scene *scene, size_t setting);
+bool setting_applies(const Scene *scene, size_t setting);
+
+bool scene_set(Scene *scene, const char *name, const char *value, GError **error);
+
+// Takes "NAME=VALUE NAME=VALUE". After a refusal, the ones before it have been applied.
+bool scene_assign(Scene *scene, const char *assignments, GError **error);
+
+// Moves a setting by so many presses of an arrow key. `running` is the rung to count on from.
+void scene_adjust(Scene *scene, size_t setting, double presses, const KsRung *running);
+void scene_reset(Scene *scene, size_t setting);
+
+// By name, or by number from 1. Keeps the rung and the seed.
+bool scene_use_preset(Scene *scene, const char *name, GError **error);
+
+// The first parameter that differs and restarts the sim, or NULL.
+const KsParam *scene_needs_restart(const Scene *from, const Scene *to);
+
+// Whether steps taken with the one could differ from steps taken with the other.
+bool scene_steps_differ(const Scene *from, const Scene *to);
+
+// The scene as an INI file, with its format version and the step that it belongs to.
+char *scene_to_text(const Scene *scene, uint64_t step);
+Scene *scene_from_text(const char *text, uint64_t *step, GError **error);
+
+#endif

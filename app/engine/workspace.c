@@ -1,0 +1,135 @@
+#include "engine/workspace.h"
+
+#include <string.h>
+
+#include "base/system.h"
+
+static bool is_on_device(const KsBuffer *declared) {
+    return declared->role != KS_HOST_STATE && declared->role != KS_AVERAGE;
+}
+
+bool buffer_is_state(const KsBuffer *declared) {
+    return declared->role == KS_STATE || !is_on_device(declared);
+}
+
+static bool check_room(Device *device, const KsSim *sim, const KsShape *shapes, GError **error) {
+    double total = 0;
+    double largest = 0;
+    for (size_t i = 0; i < sim->buffers_count; i++) {
+        const double bytes = shape_bytes(sim->buffers[i]->type, shapes[i]);
+        total += bytes;
+        largest = MAX(largest, bytes);
+    }
+    return device_check_room(device, total, largest, error);
+}
+
+Workspace *workspace_new(Device *device, const KsSim *sim, const KsShape *shapes, GError **error) {
+    if (!check_room(device, sim, shapes, error))
+        return NULL;
+    g_autoptr(Workspace) workspace =
+        g_malloc0(sizeof(Workspace) + sim->buffers_count * sizeof(Buffer));
+    workspace->device = device;
+    workspace->count = sim->buffers_count;
+    for (size_t i = 0; i < workspace->count; i++) {
+        const KsBuffer *declared = sim->buffers[i];
+        Buffer *buffer = &workspace->buffers[i];
+        *buffer = (Buffer){declared, shapes[i], (size_t)shape_bytes(declared->type, shapes[i])};
+        if (declared->role == KS_RESULT || !is_on_device(declared))
+            buffer->host = g_malloc(MAX(buffer->size, 1));
+        if (is_on_device(declared)) {
+            buffer->memory = memory_new(device, buffer->size, error);
+            if (!buffer->memory)
+                return NULL;
+        }
+    }
+    return workspace_clear(workspace, error) ? g_steal_pointer(&workspace) : NULL;
+}
+
+void workspace_free(Workspace *workspace) {
+    for (size_t i = 0; i < workspace->count; i++) {
+        g_clear_pointer(&workspace->buffers[i].memory, memory_free);
+        g_free(workspace->buffers[i].host);
+    }
+    g_free(workspace);
+}
+
+Buffer *workspace_find(Workspace *workspace, const KsBuffer *declared) {
+    for (size_t i = 0; i < workspace->count; i++)
+        if (workspace->buffers[i].declared == declared)
+            return &workspace->buffers[i];
+    return NULL;
+}
+
+bool workspace_clear(Workspace *workspace, GError **error) {
+    for (size_t i = 0; i < workspace->count; i++) {
+        const Buffer *buffer = &workspace->buffers[i];
+        if (buffer->host)
+            memset(buffer->host, 0, buffer->size);
+        if (buffer->memory &&
+            !memory_transfer(OPERATION_CLEAR, buffer->memory, NULL, buffer->size, error))
+            return false;
+    }
+    return true;
+}
+
+void workspace_clear_averages(Workspace *workspace) {
+    for (size_t i = 0; i < workspace->count; i++)
+        if (workspace->buffers[i].declared->role == KS_AVERAGE)
+            memset(workspace->buffers[i].host, 0, workspace->buffers[i].size);
+}
+
+GBytes *buffer_read(const Buffer *buffer, GError **error) {
+    if (!buffer->memory)
+        return g_bytes_new(buffer->host, buffer->size);
+    g_autofree void *data =
+        (double)buffer->size < memory_available() ? g_try_malloc(MAX(buffer->size, 1)) : NULL;
+    if (!data)
+        (void)failure(error, "main memory has no room for a copy of '%s' (%s)",
+                      buffer->declared->name, format_bytes((double)buffer->size).text);
+    else if (memory_transfer(OPERATION_READ, buffer->memory, data, buffer->size, error))
+        return g_bytes_new_take(g_steal_pointer(&data), buffer->size);
+    return NULL;
+}
+
+Snapshot *snapshot_new(Scene *scene, uint64_t step) {
+    Snapshot *snapshot = g_new(Snapshot, 1);
+    *snapshot =
+        (Snapshot){scene, step, g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref)};
+    g_ptr_array_set_size(snapshot->contents, (int)scene->sim->buffers_count);
+    return snapshot;
+}
+
+void snapshot_free(Snapshot *snapshot) {
+    scene_free(snapshot->scene);
+    g_ptr_array_unref(snapshot->contents);
+    g_free(snapshot);
+}
+
+bool snapshot_fill(Snapshot *snapshot, const Workspace *from, bool everything, GError **error) {
+    for (size_t i = 0; i < from->count; i++) {
+        if (!everything && !buffer_is_state(from->buffers[i].declared))
+            continue;
+        snapshot->contents->pdata[i] = buffer_read(&from->buffers[i], error);
+        if (!snapshot->contents->pdata[i])
+            return false;
+    }
+    return true;
+}
+
+bool snapshot_restore(const Snapshot *snapshot, Workspace *into, GError **error) {
+    for (size_t i = 0; i < into->count; i++) {
+        const Buffer *buffer = &into->buffers[i];
+        GBytes *contents = snapshot->contents->pdata[i];
+        if (!contents || buffer->size == 0)
+            continue;
+        if (g_bytes_get_size(contents) != buffer->size)
+            return failure(error, "the saved '%s' has another size", buffer->declared->name);
+        void *data = (void *)g_bytes_get_data(contents, NULL);
+        if (buffer->host)
+            memcpy(buffer->host, data, buffer->size);
+        if (buffer->memory &&
+            !memory_transfer(OPERATION_WRITE, buffer->memory, data, buffer->size, error))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,52 @@
+// A sim's buffers on one device, and snapshots of them in main memory.
+#ifndef ENGINE_WORKSPACE_H
+#define ENGINE_WORKSPACE_H
+
+#include "device/device.h"
+#include "engine/scene.h"
+
+typedef struct {
+    const KsBuffer *declared;
+    KsShape shape;
+    size_t size;
+    Memory *memory; // NULL if it lives only on the host.
+    void *host;     // NULL if it lives only on the device.
+} Buffer;
+
+typedef struct {
+    Device *device;
+    size_t count;
+    Buffer buffers[]; // In the order of the sim's table.
+} Workspace;
+
+// Allocates and zeroes a buffer of each shape, or refuses before taking any memory.
+Workspace *workspace_new(Device *device, const KsSim *sim, const KsShape *shapes, GError **error);
+void workspace_free(Workspace *workspace);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Workspace, workspace_free)
+
+Buffer *workspace_find(Workspace *workspace, const KsBuffer *declared);
+bool workspace_clear(Workspace *workspace, GError **error);
+void workspace_clear_averages(Workspace *workspace);
+
+// Whether checkpoints hold this buffer. The others can be made again from those.
+bool buffer_is_state(const KsBuffer *declared);
+
+GBytes *buffer_read(const Buffer *buffer, GError **error);
+
+// All that it takes to carry on elsewhere or later.
+typedef struct {
+    Scene *scene;
+    uint64_t step;
+    GPtrArray *contents; // GBytes for each of the sim's buffers, or NULL where it was left out.
+} Snapshot;
+
+// Takes the scene. The contents start as NULLs.
+Snapshot *snapshot_new(Scene *scene, uint64_t step);
+void snapshot_free(Snapshot *snapshot);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Snapshot, snapshot_free)
+
+// Copies the state, or `everything`, which is needed to carry on from the middle of a step.
+bool snapshot_fill(Snapshot *snapshot, const Workspace *from, bool everything, GError **error);
+bool snapshot_restore(const Snapshot *snapshot, Workspace *into, GError **error);
+
+#endif

@@ -1,0 +1,33 @@
+// Values that the host makes and a sim hands on to its kernels. Both sides compile this file.
+#ifndef KERNELSCOPE_ARGUMENTS_H
+#define KERNELSCOPE_ARGUMENTS_H
+
+#ifndef KS_KERNEL_BUILD
+#include <stdint.h>
+#endif
+
+// Names one supply of random numbers. See ks_random_key() and kernels/random.h.
+typedef struct {
+    uint32_t seed[2];
+    uint32_t step;
+    uint32_t stream; // Its low byte is zero, and is the kernel's to count draws in.
+} KsRandom;
+
+// The visible part of an image layer, which a kernel fills with a byte for each texel. Texel (x, y)
+// is canvas[first + y * width + x]. It stands for the square of `stride` cells a side whose top
+// left cell is (left + x * stride, top + y * stride), cut off where the image ends.
+typedef struct {
+    uint32_t width, height;
+    uint32_t left, top;
+    uint32_t stride;
+    uint32_t first;
+} KsTexels;
+
+// A run of work items, as the `cpu` backend hands it to the wrapper around a kernel.
+typedef struct {
+    uint32_t first[3], end[3];
+    uint32_t group[3];
+    uint32_t groups[3];
+} KsItems;
+
+#endif

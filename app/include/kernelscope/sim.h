@@ -1,0 +1,322 @@
+// All that a sim sees of Kernelscope.
+//
+// A sim declares its parameters, buffers, observables, kernels and presets in a KsSim, and the host
+// owns them. The sim keeps nothing of its own: each callback gets a KsRun, reads what it needs from
+// it and queues work on it. No call here returns an error. The first fault is kept in the run,
+// later calls do nothing, and the host reports it when the callback returns.
+#ifndef KERNELSCOPE_SIM_H
+#define KERNELSCOPE_SIM_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "kernelscope/program.h"
+
+typedef struct KsRun KsRun;
+
+#define KS_COUNT(array) (sizeof(array) / sizeof((array)[0]))
+#define KS_PRINTF(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
+
+// Parameters live in a plain struct of the sim's, which a table of KsParam describes.
+
+typedef enum { KS_PARAM_REAL, KS_PARAM_INT, KS_PARAM_CHOICE } KsParamKind;
+
+typedef struct {
+    const char *name;
+    const char *help;
+    KsParamKind kind; // A real is a double in the struct. The others are ints.
+    size_t offset;
+    double initial;
+    double min, max;
+    double step;                // What an arrow key adds. 0: the keys double and halve instead.
+    const char *const *choices; // Ends with NULL.
+    bool even;                  // Odd values are refused.
+    bool restarts;              // A change starts the sim again from step 0.
+    bool cosmetic;              // A change alters no result, so averages carry on.
+    bool (*applies)(const void *params); // The panel hides the row when false. NULL: always shown.
+} KsParam;
+
+#define KS_PARAM(kind_, type, field, initial_, ...) \
+    { \
+        .name = #field, .kind = (kind_), .offset = offsetof(type, field), .initial = (initial_), \
+        __VA_ARGS__ \
+    }
+#define KS_REAL(...) KS_PARAM(KS_PARAM_REAL, __VA_ARGS__)
+#define KS_INT(...) KS_PARAM(KS_PARAM_INT, __VA_ARGS__)
+#define KS_CHOICE(...) KS_PARAM(KS_PARAM_CHOICE, __VA_ARGS__)
+#define KS_NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+typedef struct {
+    const char *name;
+    const char *help;
+    const char *settings; // "NAME=VALUE NAME=VALUE". All other parameters take their defaults.
+    double speed;         // Steps a frame.
+} KsPreset;
+
+const void *ks_params(const KsRun *run);
+
+// The number of steps done since the start.
+uint64_t ks_step(const KsRun *run);
+
+// Rejects the parameters or the input, with a message that names the cause and the remedy.
+void ks_refuse(KsRun *run, const char *format, ...) KS_PRINTF(2);
+
+// Buffers hold all of a sim's data. Each is known by the address of its KsBuffer.
+
+typedef enum {
+    KS_BITS, // Lowest bit first. Each row is padded with zeros to a multiple of KS_BIT_ROW_UNIT.
+    KS_I8,
+    KS_U8,
+    KS_I16,
+    KS_U16,
+    KS_I32,
+    KS_U32,
+    KS_I64,
+    KS_U64,
+    KS_F32,
+    KS_F64,
+    KS_STRUCT, // These two describe kernel arguments only.
+    KS_BUFFER,
+} KsType;
+
+enum { KS_BIT_ROW_UNIT = 128, KS_MAX_RANK = 4 };
+
+typedef enum {
+    KS_STATE,      // On the device. Saved in checkpoints.
+    KS_INPUT,      // On the device. Follows from the parameters, and is filled by ks_write().
+    KS_SCRATCH,    // On the device. Means nothing between steps.
+    KS_RESULT,     // Zeroed before each step or measurement, and read back after it.
+    KS_HOST_STATE, // On the host. Saved in checkpoints.
+    KS_AVERAGE,    // Host state that is zeroed when a parameter changes or the user interferes.
+} KsRole;
+
+typedef struct {
+    const char *name;
+    const char *help;
+    KsType type;
+    KsRole role;
+} KsBuffer;
+
+// The last dimension runs fastest, as in C and NumPy.
+typedef struct {
+    size_t rank;
+    size_t size[KS_MAX_RANK];
+} KsShape;
+
+#define KS_SHAPE(...) ((KsShape){KS_COUNT(((size_t[]){__VA_ARGS__})), {__VA_ARGS__}})
+
+// Gives a buffer its shape. Only for `layout`, which must shape every buffer. Buffers start as zeros.
+void ks_shape(KsRun *run, const KsBuffer *buffer, KsShape shape);
+
+// The host's copy of a result, of host state or of an average. Valid until the callback returns.
+void *ks_host(KsRun *run, const KsBuffer *buffer);
+
+// Queues an upload of the whole buffer, and returns zeroed memory to put the new contents in.
+void *ks_write(KsRun *run, const KsBuffer *buffer);
+
+// Kernels. A sim offers a ladder of them over the same state, from `plain` upwards.
+
+typedef struct {
+    const KsProgram *program;
+    const char *name;
+} KsKernel;
+
+enum { KS_NEEDS_GROUPS = 1, KS_NEEDS_DOUBLES = 2, KS_NEEDS_CUDA = 4 };
+
+typedef struct {
+    const char *name;
+    const char *help;
+    const KsProgram *program;
+    unsigned needs;      // KS_NEEDS_ flags. The first rung has none.
+    const char *same_as; // An earlier rung that gives the same results, or NULL.
+} KsRung;
+
+// The place in the ladder of the rung that is running.
+size_t ks_rung(const KsRun *run);
+
+// Unused dimensions may be left 0. The host rounds `size` up to whole groups, so kernels check their
+// bounds. It halves a group that is too large for the device, and may cut the launch into slices.
+typedef struct {
+    uint32_t size[3];
+    uint32_t group[3];
+} KsGrid;
+
+typedef struct {
+    KsType type;
+    size_t size;
+    const void *value;
+} KsArgument;
+
+// Queues a kernel. Each argument is a number, a struct or a `const KsBuffer *`. They are copied, and
+// checked against the kernel's signature.
+#define KS_LAUNCH(run, kernel, grid, ...) \
+    ks_launch((run), (kernel), (grid), (const KsArgument[]){KS_EACH(__VA_ARGS__)}, \
+              KS_LENGTH(__VA_ARGS__))
+
+void ks_launch(KsRun *run, const KsKernel *kernel, KsGrid grid, const KsArgument *arguments,
+               size_t count);
+
+// A supply of random numbers that depends only on the seed, the step, and how many supplies this
+// callback has taken before.
+KsRandom ks_random_key(KsRun *run);
+
+// Observables are the numbers that a sim reports after each step.
+
+typedef struct {
+    const char *name;
+    const char *help;
+    const char *symbol; // Its short name in the panel. NULL keeps it out of the panel.
+} KsObservable;
+
+// One value for each KsObservable, for `observe` to fill. NaN means that it has no value now.
+double *ks_observables(KsRun *run);
+
+// Pictures are drawn in the sim's own world, where x runs right and y runs down.
+
+typedef struct {
+    double x, y, width, height;
+} KsRect;
+
+// A texel's byte picks its colour from a map that runs from dark blue to gold.
+typedef struct {
+    KsRect place;
+    uint32_t columns, rows; // Its cells, however many.
+    bool periodic; // Dimmed copies fill the window around it.
+} KsImage;
+
+// The bytes behind the image layers of the frame being drawn.
+extern const KsBuffer ks_canvas;
+
+// States the extent of the world, before anything is drawn in it.
+void ks_world(KsRun *run, double width, double height);
+
+// Adds an image layer. The caller launches a kernel that fills the texels returned. Their number is
+// bounded by the window, and is zero if the image is out of sight.
+KsTexels ks_image(KsRun *run, KsImage image);
+
+// Adds text with its top left corner at a point of the world.
+void ks_label(KsRun *run, double x, double y, const char *format, ...) KS_PRINTF(4);
+
+typedef struct {
+    const char *label;
+    double min, max; // Equal: the axis follows the data.
+} KsAxis;
+
+typedef enum { KS_LINE, KS_DOTS, KS_THEORY } KsStyle;
+
+enum { KS_STEP_NUMBER = -1 };
+
+// Adds a plot to the panel. The calls below fill the latest one.
+void ks_plot(KsRun *run, KsAxis x, KsAxis y);
+
+// Begins a series. A name, if it has one, is shown as its legend.
+void ks_series(KsRun *run, KsStyle style, const char *name);
+void ks_point(KsRun *run, double x, double y);
+
+// Adds a line through the recent past of two observables, given by index or as KS_STEP_NUMBER.
+void ks_history(KsRun *run, int x, int y);
+
+// Adds a level line at a value that theory predicts, as wide as the series before it.
+void ks_level(KsRun *run, double y, const char *name);
+
+// One piece of a drag with the left button, in world coordinates.
+typedef struct {
+    double from_x, from_y, to_x, to_y;
+    double radius;
+    bool begins;  // The button has just gone down.
+    bool shifted; // With Shift held.
+} KsStroke;
+
+// Output files.
+
+typedef struct {
+    const char *extension; // With its dot.
+    const char *help;
+    void (*write)(KsRun *run);
+} KsOutput;
+
+// Fills `row`, one run of the last dimension. `index` counts through all the other dimensions.
+typedef void KsRowFunction(const void *source, size_t index, void *row);
+
+// Downloads a buffer, for an output. Valid until the callback returns. NULL after a fault.
+const void *ks_read(KsRun *run, const KsBuffer *buffer);
+
+// Each writes the output file a row at a time: a NumPy array, or a PNG of 8-bit greys.
+void ks_save_array(KsRun *run, KsType type, KsShape shape, KsRowFunction *fill, const void *source);
+void ks_save_greys(KsRun *run, size_t width, size_t height, KsRowFunction *fill,
+                   const void *source);
+
+// The sim itself. KS_TABLE(params) fills in both `params` and `params_count`.
+
+#define KS_TABLE(table) .table = (table), .table##_count = KS_COUNT(table)
+
+typedef struct {
+    const char *name;
+    const char *title;
+    const char *help;
+
+    size_t params_size;
+    const KsParam *params;
+    size_t params_count;
+    const KsPreset *presets; // The first is how the sim opens, and changes no parameter.
+    size_t presets_count;
+    const KsBuffer *const *buffers;
+    size_t buffers_count;
+    const KsObservable *observables;
+    size_t observables_count;
+    const KsOutput *outputs;
+    size_t outputs_count;
+
+    const KsProgram *program; // The kernels that every rung uses.
+    const KsRung *rungs;
+    size_t rungs_count;
+    size_t best_on_gpu, best_on_cpu;
+
+    const char *step_name;      // What one step is called: "sweep".
+    unsigned steps_per_picture; // While it runs, the window shows only multiples of this step.
+    const char *tool_help;      // What the left button does.
+
+    const char *rate_unit;                   // "flips/ns"
+    double (*work)(const void *params);      // The rate if a step took one second.
+    const char *gpu_bench, *cpu_bench;       // The settings that `bench` times by default.
+
+    // `layout`, `start` and `step` are required. The others may be NULL.
+    void (*layout)(KsRun *run);     // Shapes the buffers, from the parameters that restart.
+    void (*start)(KsRun *run);      // Queues what makes the state of step 0.
+    void (*configure)(KsRun *run);  // Fills the inputs, at first and after a parameter changed.
+    void (*step)(KsRun *run);       // Queues one step, which also fills the results.
+    void (*measure)(KsRun *run);    // Queues what fills the results, leaving the state as it is.
+    void (*accumulate)(KsRun *run); // Adds a finished step's results to the averages.
+    void (*observe)(KsRun *run);    // Works out the observables from results and averages.
+    void (*draw)(KsRun *run);       // Adds layers and labels, and queues what fills them.
+    void (*plot)(KsRun *run);       // Adds plots.
+    void (*drag)(KsRun *run, const KsStroke *stroke);
+} KsSim;
+
+// The rest is how KS_LAUNCH turns up to 12 expressions into KsArguments.
+
+// clang-format off
+#define KS_TYPE_OF(x) _Generic((x), \
+    int8_t: KS_I8, uint8_t: KS_U8, int16_t: KS_I16, uint16_t: KS_U16, int32_t: KS_I32, \
+    uint32_t: KS_U32, int64_t: KS_I64, uint64_t: KS_U64, float: KS_F32, double: KS_F64, \
+    const KsBuffer *: KS_BUFFER, default: KS_STRUCT)
+#define KS_ARGUMENT(x) {KS_TYPE_OF(x), sizeof(__typeof__(x)), (__typeof__(x)[]){x}}
+#define KS_THIRTEENTH(a, b, c, d, e, f, g, h, i, j, k, l, m, ...) m
+#define KS_LENGTH(...) KS_THIRTEENTH(__VA_ARGS__, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0)
+#define KS_EACH(...) KS_THIRTEENTH(__VA_ARGS__, KS_12, KS_11, KS_10, KS_9, KS_8, KS_7, KS_6, \
+                                   KS_5, KS_4, KS_3, KS_2, KS_ARGUMENT, 0)(__VA_ARGS__)
+#define KS_2(x, ...) KS_ARGUMENT(x), KS_ARGUMENT(__VA_ARGS__)
+#define KS_3(x, ...) KS_ARGUMENT(x), KS_2(__VA_ARGS__)
+#define KS_4(x, ...) KS_ARGUMENT(x), KS_3(__VA_ARGS__)
+#define KS_5(x, ...) KS_ARGUMENT(x), KS_4(__VA_ARGS__)
+#define KS_6(x, ...) KS_ARGUMENT(x), KS_5(__VA_ARGS__)
+#define KS_7(x, ...) KS_ARGUMENT(x), KS_6(__VA_ARGS__)
+#define KS_8(x, ...) KS_ARGUMENT(x), KS_7(__VA_ARGS__)
+#define KS_9(x, ...) KS_ARGUMENT(x), KS_8(__VA_ARGS__)
+#define KS_10(x, ...) KS_ARGUMENT(x), KS_9(__VA_ARGS__)
+#define KS_11(x, ...) KS_ARGUMENT(x), KS_10(__VA_ARGS__)
+#define KS_12(x, ...) KS_ARGUMENT(x), KS_11(__VA_ARGS__)
+// clang-format on
+
+#endif

@@ -1,0 +1,98 @@
+#include "io/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool is_special(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode);
+}
+
+static FILE *open_beside(NewFile *file) {
+    struct stat old;
+    const bool exists = stat(file->path, &old) == 0;
+    if (exists && S_ISDIR(old.st_mode)) {
+        errno = EISDIR;
+        return NULL;
+    }
+    if (exists && access(file->path, W_OK) != 0)
+        return NULL;
+    char *temporary = g_strconcat(file->path, ".XXXXXX", NULL);
+    const int descriptor =
+        g_mkstemp_full(temporary, O_WRONLY | O_CLOEXEC, exists ? (int)(old.st_mode & 0777) : 0666);
+    if (descriptor < 0) {
+        g_free(temporary);
+        return NULL;
+    }
+    file->temporary = temporary;
+    return fdopen(descriptor, "wb");
+}
+
+NewFile *new_file_open(const char *path, GError **error) {
+    g_autoptr(NewFile) file = g_new0(NewFile, 1);
+    g_autofree char *target = is_special(path) ? NULL : realpath(path, NULL); // Links stay links.
+    file->path = g_strdup(target ? target : path);
+    errno = ENOENT;
+    if (strcmp(path, "-") == 0)
+        file->stream = stdout;
+    else if (is_special(path))
+        file->stream = fopen(path, "wbe");
+    else if (*path != '\0')
+        file->stream = open_beside(file);
+    if (file->stream)
+        return g_steal_pointer(&file);
+    (void)refusal(error, "cannot write '%s': %s; choose another place", path, g_strerror(errno));
+    return NULL;
+}
+
+static bool write_failed(const NewFile *file, GError **error) {
+    return failure(error, "could not write '%s': %s", file->path, g_strerror(errno));
+}
+
+bool new_file_check(const NewFile *file, GError **error) {
+    return !ferror(file->stream) || write_failed(file, error);
+}
+
+bool new_file_commit(NewFile *file, GError **error) {
+    if (fflush(file->stream) != 0 || ferror(file->stream) ||
+        (file->temporary &&
+         (fsync(fileno(file->stream)) != 0 || rename(file->temporary, file->path) != 0)))
+        return write_failed(file, error);
+    g_clear_pointer(&file->temporary, g_free);
+    return true;
+}
+
+void new_file_free(NewFile *file) {
+    if (file->stream && file->stream != stdout)
+        fclose(file->stream);
+    if (file->temporary)
+        unlink(file->temporary);
+    g_free(file->temporary);
+    g_free(file->path);
+    g_free(file);
+}
+
+bool check_writable(const char *path, GError **error) {
+    if (is_special(path) && access(path, W_OK) == 0) // Opening a pipe would end its reader's input.
+        return true;
+    g_autoptr(NewFile) file = new_file_open(path, error);
+    return file != NULL;
+}
+
+bool has_extension(const char *path, const char *extension) {
+    const char *dot = strrchr(path, '.');
+    return dot && g_ascii_strcasecmp(dot, extension) == 0;
+}
+
+char *unused_path(const char *stem, const char *extension) {
+    for (unsigned number = 1;; number++) {
+        char *path = g_strdup_printf("%s-%u%s", stem, number, extension);
+        if (!g_file_test(path, G_FILE_TEST_EXISTS))
+            return path;
+        g_free(path);
+    }
+}

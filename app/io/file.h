@@ -1,0 +1,34 @@
+// Files that are written whole or not at all: under a temporary name, and renamed at the end.
+#ifndef IO_FILE_H
+#define IO_FILE_H
+
+#include <stdio.h>
+
+#include "base/error.h"
+
+typedef struct {
+    FILE *stream;
+    char *path;
+    char *temporary; // NULL for "-" (standard output), a pipe or a device, which are written directly.
+} NewFile;
+
+NewFile *new_file_open(const char *path, GError **error);
+
+// Fails if any write so far has.
+bool new_file_check(const NewFile *file, GError **error);
+
+// Puts the file in place. Freeing it without this leaves what was there before.
+bool new_file_commit(NewFile *file, GError **error);
+void new_file_free(NewFile *file);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(NewFile, new_file_free)
+
+// Refuses a path that could not be written, and changes nothing.
+bool check_writable(const char *path, GError **error);
+
+// In any letter case.
+bool has_extension(const char *path, const char *extension);
+
+// "STEM-1EXTENSION", or with the first higher number that no file has.
+char *unused_path(const char *stem, const char *extension);
+
+#endif

@@ -1,0 +1,43 @@
+# How kernel files and other resources get into a program.
+
+find_program(GLIB_COMPILE_RESOURCES glib-compile-resources REQUIRED)
+
+# embed_files(TARGET PREFIX FOLDER FILE...) builds the files, named relative to FOLDER, into TARGET.
+# embedded_text("PREFIX/FILE") finds them.
+function(embed_files target prefix folder)
+  string(MD5 digest "${folder}")
+  string(SUBSTRING "${digest}" 0 8 digest)
+  set(name "embedded_${prefix}_${digest}")
+  set(stem "${CMAKE_CURRENT_BINARY_DIR}/generated/${name}")
+  list(TRANSFORM ARGN REPLACE "(.+)" "<file>\\1</file>" OUTPUT_VARIABLE entries)
+  list(JOIN entries "" entries)
+  file(GENERATE OUTPUT "${stem}.xml" CONTENT
+    "<gresources><gresource prefix=\"/kernelscope/${prefix}\">${entries}</gresource></gresources>\n")
+  list(TRANSFORM ARGN PREPEND "${folder}/" OUTPUT_VARIABLE paths)
+  add_custom_command(OUTPUT "${stem}.c"
+    COMMAND "${GLIB_COMPILE_RESOURCES}" --generate-source --c-name "${name}"
+            "--sourcedir=${folder}" "--target=${stem}.c" "${stem}.xml"
+    DEPENDS "${stem}.xml" ${paths} VERBATIM)
+  target_sources(${target} PRIVATE "${stem}.c")
+endfunction()
+
+# add_kernels(TARGET FOLDER) embeds every kernel file and header below FOLDER, for CUDA and OpenCL to
+# build at run time, and compiles each NAME/FILE.cl as C into the KsProgram NAME_FILE_program.
+function(add_kernels target folder)
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE "${folder}" "${folder}/*.cl" "${folder}/*.h")
+  file(GLOB_RECURSE headers CONFIGURE_DEPENDS "${folder}/*.h" "${PROJECT_SOURCE_DIR}/kernels/*.h")
+  embed_files(${target} kernels "${folder}" ${files})
+  list(FILTER files INCLUDE REGEX "\\.cl$")
+  foreach(path IN LISTS files)
+    string(REGEX REPLACE "\\.cl$" "_program" symbol "${path}")
+    string(MAKE_C_IDENTIFIER "${symbol}" symbol)
+    set(output "${CMAKE_CURRENT_BINARY_DIR}/generated/${symbol}.c")
+    add_custom_command(OUTPUT "${output}"
+      COMMAND wrap_kernels "${output}" ${symbol} "${path}" "${folder}" "${PROJECT_SOURCE_DIR}/kernels"
+      DEPENDS wrap_kernels "${folder}/${path}" ${headers} VERBATIM)
+    # Kernels look at the same words as tiles and as single words, as they may on a GPU.
+    set_source_files_properties("${output}" PROPERTIES COMPILE_OPTIONS
+      "-O3;-fno-math-errno;-fno-strict-aliasing;-Wno-unknown-pragmas;-Wno-shadow")
+    target_sources(${target} PRIVATE "${output}")
+  endforeach()
+endfunction()

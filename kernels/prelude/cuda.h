@@ -1,0 +1,56 @@
+// What comes before every kernel file on CUDA: OpenCL C's built-ins in terms of CUDA's own.
+// Keywords and vector literals are beyond macros, and are rewritten by app/device/dialect.c.
+#define KS_KERNEL_BUILD
+
+typedef signed char int8_t;
+typedef unsigned char uint8_t, uchar;
+typedef short int16_t;
+typedef unsigned short uint16_t, ushort;
+typedef int int32_t;
+typedef unsigned int uint32_t, uint;
+typedef long int64_t;
+typedef unsigned long uint64_t, ulong;
+
+// The first group of this slice of the launch. The host sets it.
+__constant__ uint ks_first_group[3];
+
+#define KS_AXIS(vector, axis) ((axis) == 0 ? (vector).x : (axis) == 1 ? (vector).y : (vector).z)
+#define get_local_id(axis) ((size_t)KS_AXIS(threadIdx, axis))
+#define get_local_size(axis) ((size_t)KS_AXIS(blockDim, axis))
+#define get_group_id(axis) ((size_t)(KS_AXIS(blockIdx, axis) + ks_first_group[axis]))
+#define get_num_groups(axis) ((size_t)KS_AXIS(gridDim, axis))
+#define get_global_id(axis) (get_group_id(axis) * get_local_size(axis) + get_local_id(axis))
+#define get_global_size(axis) (get_num_groups(axis) * get_local_size(axis))
+
+#define CLK_LOCAL_MEM_FENCE 1
+#define CLK_GLOBAL_MEM_FENCE 2
+#define barrier(fences) __syncthreads()
+
+#define atomic_add atomicAdd
+#define atomic_sub atomicSub
+#define atomic_and atomicAnd
+#define atomic_or atomicOr
+#define atomic_xor atomicXor
+#define atomic_xchg atomicExch
+#define atomic_inc(address) atomicAdd(address, 1)
+
+static inline uint popcount(uint bits) {
+    return __popc(bits);
+}
+static inline uint clz(uint bits) {
+    return __clz(bits);
+}
+static inline uint mul_hi(uint a, uint b) {
+    return __umulhi(a, b);
+}
+static inline uint rotate(uint bits, uint by) {
+    return __funnelshift_l(bits, bits, by);
+}
+static inline uint bitselect(uint if_clear, uint if_set, uint mask) {
+    return (if_clear & ~mask) | (if_set & mask);
+}
+template <typename Number> static inline Number clamp(Number value, Number low, Number high) {
+    return min(max(value, low), high);
+}
+
+#include "kernelscope/arguments.h"

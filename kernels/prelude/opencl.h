@@ -1,0 +1,17 @@
+// What comes before every kernel file on OpenCL. The dialect is OpenCL C, so it is very little.
+#define KS_KERNEL_BUILD
+
+typedef char int8_t;
+typedef uchar uint8_t;
+typedef short int16_t;
+typedef ushort uint16_t;
+typedef int int32_t;
+typedef uint uint32_t;
+typedef long int64_t;
+typedef ulong uint64_t;
+
+// The host cuts long launches into slices by an offset, which OpenCL leaves out of a group's number.
+#define get_group_id(axis) \
+    (get_group_id(axis) + (uint)get_global_offset(axis) / (uint)get_local_size(axis))
+
+#include "kernelscope/arguments.h"
