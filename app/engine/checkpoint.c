@@ -7,15 +7,9 @@
 
 static const char scene_entry[] = "scene";
 
-bool checkpoint_check_path(const char *path, GError **error) {
-    return (has_extension(path, ".npz") ||
-            refusal(error, "a checkpoint's name must end with .npz, and '%s' does not", path)) &&
-           check_writable(path, error);
-}
-
 bool checkpoint_save(Engine *engine, const char *path, GError **error) {
     g_autoptr(Snapshot) snapshot =
-        checkpoint_check_path(path, error) ? engine_snapshot(engine, error) : NULL;
+        check_output_path(path, ".npz", error) ? engine_snapshot(engine, error) : NULL;
     if (!snapshot)
         return false;
     if (!snapshot->scene->rung) // Name the rung, as a later version may have a better one.

@@ -68,6 +68,7 @@ typedef struct {
     double progress; // Of a slow step that is under way.
     double rate;     // In the sim's unit, while stepping. 0 until measured.
     bool paused;
+    bool at_rest;    // Nothing will change until a command comes.
     double *observables;
     GArray *plots, *series, *points;
 } Report;
@@ -78,11 +79,13 @@ void report_unref(Report *report);
 
 typedef struct {
     // From the window.
+    bool as_it_stands; // Draw at once and in any case, and take no steps on its account.
     Viewport viewport;
     const Device *download_from; // It cannot share, so its canvas is to be read into `pixels`.
 
     // From the engine.
     Report *report;
+    bool follows_command;
     bool has_picture; // If not, the last picture still stands, and what follows means nothing.
     World world;
     GArray *layers, *labels;

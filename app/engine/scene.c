@@ -7,6 +7,7 @@
 enum { DEFAULT_SEED = 1 };
 static const char *const host_settings[] = {"kernel", "speed"};
 static const char best_rung[] = "best";
+static const KsParam speed_param = {.name = "speed", .min = SLOWEST_SPEED, .max = FASTEST_SPEED};
 
 const KsSim *sim_find(const char *name, GError **error) {
     g_autofree const char **names = g_new(const char *, sim_count);
@@ -58,11 +59,11 @@ static Names choices_of(const KsParam *param) {
     return NAMES(param->choices, g_strv_length((char **)param->choices));
 }
 
-Word param_format(const KsParam *param, double value) {
+static Word param_format(const KsParam *param, double value) {
     return param->choices ? word_of(param->choices[(int)value]) : format_exact(value);
 }
 
-char *param_range(const KsParam *param) {
+static char *param_range(const KsParam *param) {
     if (param->choices)
         return names_join(choices_of(param));
     return g_strdup_printf("%s to %s", format_exact(param->min).text, format_exact(param->max).text);
@@ -88,6 +89,14 @@ const char *setting_help(const KsSim *sim, size_t setting) {
                                    : "Steps a frame in the window, from slow motion up to max.";
 }
 
+char *setting_range(const KsSim *sim, size_t setting) {
+    if (setting < sim->params_count)
+        return param_range(&sim->params[setting]);
+    g_autofree char *usual = is_kernel(sim, setting) ? names_join(NAMES(sim->rungs, sim->rungs_count))
+                                                     : param_range(&speed_param);
+    return g_strconcat(usual, ", ", is_kernel(sim, setting) ? best_rung : "max", NULL);
+}
+
 int setting_find(const KsSim *sim, const char *name, GError **error) {
     g_autofree const char **names = g_new(const char *, setting_count(sim));
     for (size_t i = 0; i < setting_count(sim); i++)
@@ -102,6 +111,14 @@ Word setting_text(const Scene *scene, size_t setting) {
     if (is_kernel(sim, setting))
         return word_of(scene->rung ? scene->rung->name : best_rung);
     return scene->speed == FULL_SPEED ? word_of("max") : format_exact(scene->speed);
+}
+
+Word setting_shown(const Scene *scene, size_t setting) {
+    Word word = setting_text(scene, setting);
+    const KsSim *sim = scene->sim;
+    if (setting < sim->params_count && sim->params[setting].kind == KS_PARAM_REAL)
+        g_ascii_formatd(word.text, sizeof word.text, "%.4g", scene_get(scene, &sim->params[setting]));
+    return word;
 }
 
 bool setting_applies(const Scene *scene, size_t setting) {
@@ -142,9 +159,8 @@ static bool set_rung(Scene *scene, const char *name, GError **error) {
 }
 
 static bool set_speed(Scene *scene, const char *text, GError **error) {
-    static const KsParam speed = {.name = "speed", .min = SLOWEST_SPEED, .max = FASTEST_SPEED};
     double value = FULL_SPEED;
-    if (!names_match(text, "max") && !parse_param(&speed, text, &value, error))
+    if (!names_match(text, "max") && !parse_param(&speed_param, text, &value, error))
         return false;
     scene->speed = value;
     return true;
@@ -228,18 +244,22 @@ void scene_reset(Scene *scene, size_t setting) {
         scene->speed = sim->presets[0].speed;
 }
 
-bool scene_use_preset(Scene *scene, const char *name, GError **error) {
-    const KsSim *sim = scene->sim;
+const KsPreset *preset_find(const KsSim *sim, const char *name, GError **error) {
     guint64 number = 0;
-    const int found = g_ascii_string_to_unsigned(name, 10, 1, sim->presets_count, &number, NULL)
-                          ? (int)number - 1
-                          : names_find(NAMES(sim->presets, sim->presets_count), name, "preset", error);
-    if (found < 0)
+    if (g_ascii_string_to_unsigned(name, 10, 1, sim->presets_count, &number, NULL))
+        return &sim->presets[number - 1];
+    const int found = names_find(NAMES(sim->presets, sim->presets_count), name, "preset", error);
+    return found < 0 ? NULL : &sim->presets[found];
+}
+
+bool scene_use_preset(Scene *scene, const char *name, GError **error) {
+    const KsPreset *preset = preset_find(scene->sim, name, error);
+    if (!preset)
         return false;
-    for (size_t setting = 0; setting < sim->params_count; setting++)
+    for (size_t setting = 0; setting < scene->sim->params_count; setting++)
         scene_reset(scene, setting);
-    scene->speed = sim->presets[found].speed;
-    return scene_assign(scene, sim->presets[found].settings, error);
+    scene->speed = preset->speed;
+    return scene_assign(scene, preset->settings, error);
 }
 
 const KsParam *scene_needs_restart(const Scene *from, const Scene *to) {

@@ -29,19 +29,18 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scene, scene_free)
 // A choice is given by its index.
 double scene_get(const Scene *scene, const KsParam *param);
 
-// Reads back exactly.
-Word param_format(const KsParam *param, double value);
-
-// "0 to 100", or the choices.
-char *param_range(const KsParam *param);
-
 // A setting is one of the sim's parameters, or `kernel` or `speed`, which every sim has. They are
 // numbered in that order.
 size_t setting_count(const KsSim *sim);
 const char *setting_name(const KsSim *sim, size_t setting);
 const char *setting_help(const KsSim *sim, size_t setting);
+char *setting_range(const KsSim *sim, size_t setting); // "0 to 100", or the choices.
 int setting_find(const KsSim *sim, const char *name, GError **error);
+
+// The first reads back exactly. The second has only the digits that are worth showing.
 Word setting_text(const Scene *scene, size_t setting);
+Word setting_shown(const Scene *scene, size_t setting);
+
 bool setting_applies(const Scene *scene, size_t setting);
 
 bool scene_set(Scene *scene, const char *name, const char *value, GError **error);
@@ -53,7 +52,10 @@ bool scene_assign(Scene *scene, const char *assignments, GError **error);
 void scene_adjust(Scene *scene, size_t setting, double presses, const KsRung *running);
 void scene_reset(Scene *scene, size_t setting);
 
-// By name, or by number from 1. Keeps the rung and the seed.
+// By name, or by number from 1.
+const KsPreset *preset_find(const KsSim *sim, const char *name, GError **error);
+
+// Keeps the rung and the seed.
 bool scene_use_preset(Scene *scene, const char *name, GError **error);
 
 // The first parameter that differs and restarts the sim, or NULL.

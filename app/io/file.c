@@ -83,6 +83,12 @@ bool check_writable(const char *path, GError **error) {
     return file != NULL;
 }
 
+bool check_output_path(const char *path, const char *extension, GError **error) {
+    return has_extension(path, extension)
+               ? check_writable(path, error)
+               : refusal(error, "the name '%s' must end with %s", path, extension);
+}
+
 bool has_extension(const char *path, const char *extension) {
     const char *dot = strrchr(path, '.');
     return dot && g_ascii_strcasecmp(dot, extension) == 0;

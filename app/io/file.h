@@ -25,6 +25,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(NewFile, new_file_free)
 // Refuses a path that could not be written, and changes nothing.
 bool check_writable(const char *path, GError **error);
 
+// The same, and refuses a name without that extension.
+bool check_output_path(const char *path, const char *extension, GError **error);
+
 // In any letter case.
 bool has_extension(const char *path, const char *extension);
 

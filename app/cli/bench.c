@@ -1,0 +1,183 @@
+// `bench`: times the very steps that a run takes, observables included, on each device and rung.
+#include "base/system.h"
+#include "cli/cli.h"
+#include "sims.h"
+
+enum { FEWEST_STEPS = 3, MOST_STEPS = 1000000 };
+static const double warm_up_seconds = 0.25;
+static const double timed_seconds = 1;
+
+typedef struct {
+    double median, mean, deviation; // In milliseconds.
+} Spread;
+
+static int ascending(const void *a, const void *b) {
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+static Spread spread_of(GArray *seconds) {
+    g_array_sort(seconds, ascending);
+    const double *values = (const double *)seconds->data;
+    const unsigned count = seconds->len;
+    double mean = 0;
+    double scatter = 0;
+    for (unsigned i = 0; i < count; i++)
+        mean += values[i] / count;
+    for (unsigned i = 0; i < count; i++)
+        scatter += pow(values[i] - mean, 2);
+    return (Spread){1e3 * (values[(count - 1) / 2] + values[count / 2]) / 2, 1e3 * mean,
+                    1e3 * sqrt(scatter / MAX(count - 1, 1))};
+}
+
+enum { KERNEL, TRANSFER, WALL, TIMES };
+static const char *const time_names[TIMES] = {"kernel_ms", "transfer_ms", "wall_ms"};
+
+// `wanted` steps, or if that is 0, a second's worth. Returns how many, or 0 after a failure.
+static unsigned time_steps(Engine *engine, uint64_t wanted, Spread spreads[TIMES], GError **error) {
+    // The first step may wait for a compiler, so the warm-up's clock starts after it.
+    bool ok = engine_step(engine, error);
+    for (const double end = now() + warm_up_seconds;
+         ok && engine->step_time.device.kernel < timed_seconds && now() < end;)
+        ok = engine_step(engine, error);
+
+    GArray *times[TIMES];
+    for (int i = 0; i < TIMES; i++)
+        times[i] = g_array_new(FALSE, FALSE, sizeof(double));
+    unsigned steps = 0;
+    const double end = now() + timed_seconds;
+    for (; ok && (wanted ? steps < wanted : steps < FEWEST_STEPS || now() < end); steps++) {
+        ok = engine_step(engine, error);
+        g_array_append_val(times[KERNEL], engine->step_time.device.kernel);
+        g_array_append_val(times[TRANSFER], engine->step_time.device.transfer);
+        g_array_append_val(times[WALL], engine->step_time.wall);
+    }
+    for (int i = 0; i < TIMES; i++) {
+        if (ok)
+            spreads[i] = spread_of(times[i]);
+        g_array_unref(times[i]);
+    }
+    return ok ? steps : 0;
+}
+
+static void print_heading(const Engine *engine) {
+    const Scene *scene = engine->scene;
+    g_autoptr(Scene) usual = scene_new(scene->sim);
+    printf("\n%s on %s (%s)", scene->sim->name, engine_device(engine)->id, engine_device(engine)->name);
+    for (size_t i = 0; i < scene->sim->params_count; i++)
+        if (!g_str_equal(setting_text(scene, i).text, setting_text(usual, i).text))
+            printf(" %s=%s", setting_name(scene->sim, i), setting_shown(scene, i).text);
+    printf("\n  %-8s %9s %7s  %-12s %9s %9s %9s\n", "kernel", scene->sim->rate_unit, "steps",
+           "ms a step", "median", "mean", "std dev");
+}
+
+static json_t *report(const Engine *engine, unsigned steps, const Spread spreads[TIMES], bool quiet) {
+    static const char *const labels[TIMES] = {"kernel", "transfer", "wall"};
+    const KsSim *sim = engine->scene->sim;
+    const double work = 1e3 * sim->work(engine->scene->params);
+    json_t *result = json_pack(
+        "{ss ss so ss so si ss so so}", "sim", sim->name, "device", engine_device(engine)->id, "name",
+        json_text(engine_device(engine)->name), "kernel", engine->rung->name, "params",
+        json_settings(engine), "steps", (int)steps, "unit", sim->rate_unit, "rate",
+        json_number(work / spreads[WALL].median), "kernel_rate", json_number(work / spreads[KERNEL].median));
+    for (int i = 0; i < TIMES; i++) {
+        const Spread spread = spreads[i];
+        json_object_set_new(result, time_names[i], json_pack("{sf sf sf}", "median", spread.median, "mean",
+                                                             spread.mean, "spread", spread.deviation));
+        if (quiet)
+            continue;
+        if (i == 0)
+            printf("  %-8s %9s %7u", engine->rung->name, format_rounded(work / spreads[WALL].median).text, steps);
+        printf("%*s%-12s %9.4f %9.4f %9.4f\n", i == 0 ? 2 : 30, "", labels[i], spread.median,
+               spread.mean, spread.deviation);
+    }
+    fflush(stdout);
+    return result;
+}
+
+typedef struct {
+    const Options *options;
+    Catalog *catalog;
+    uint64_t steps;
+    json_t *results;
+} Bench;
+
+// Unless a preset is named, the sim's own settings for this kind of device lie under the user's.
+static Scene *scene_for(const Bench *bench, const KsSim *sim, bool is_gpu, GError **error) {
+    g_autoptr(Scene) scene = scene_new(sim);
+    const char *settings = is_gpu ? sim->gpu_bench : sim->cpu_bench;
+    return scene_assign(scene, settings ? settings : "", error) && options_apply(bench->options, scene, error)
+               ? g_steal_pointer(&scene)
+               : NULL;
+}
+
+static bool bench_device(const Bench *bench, const KsSim *sim, const DeviceInfo *device, GError **error) {
+    g_autoptr(Scene) scene = scene_for(bench, sim, device->is_gpu, error);
+    if (!scene)
+        return false;
+    const KsRung *chosen = scene->rung;
+    bool headed = bench->options->json;
+    for (const KsRung *rung = sim->rungs; rung < sim->rungs + sim->rungs_count; rung++) {
+        if (chosen ? rung != chosen : (rung->needs & ~device->offers) != 0)
+            continue;
+        scene->rung = rung;
+        g_autoptr(Engine) engine = engine_new(bench->catalog, scene, NULL, device->id, error);
+        if (engine && !headed)
+            print_heading(engine);
+        headed = true;
+        Spread spreads[TIMES];
+        const unsigned steps = engine ? time_steps(engine, bench->steps, spreads, error) : 0;
+        if (steps == 0)
+            return false;
+        json_array_append_new(bench->results, report(engine, steps, spreads, bench->options->json));
+    }
+    return true;
+}
+
+// A device that cannot take part is passed over, unless none can.
+static Status bench_sim(const Bench *bench, const KsSim *sim, const GPtrArray *devices) {
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Scene) checked = scene_for(bench, sim, false, &error);
+    if (!checked)
+        return error_report(error);
+    const size_t before = json_array_size(bench->results);
+    Status status = STATUS_DONE;
+    for (unsigned i = 0; i < devices->len; i++) {
+        if (!bench_device(bench, sim, devices->pdata[i], &error) && error_report(error) != status &&
+            status != STATUS_FAILED)
+            status = error->code == STATUS_REFUSED ? STATUS_REFUSED : STATUS_FAILED;
+        g_clear_error(&error);
+    }
+    return status == STATUS_REFUSED && json_array_size(bench->results) > before ? STATUS_DONE : status;
+}
+
+static GPtrArray *devices_for(Bench *bench, GError **error) {
+    const Options *options = bench->options;
+    if (!options_allow(options, "device set preset seed steps json headless", 2, error) ||
+        (options->steps && !parse_count(options->steps, "--steps", MOST_STEPS, &bench->steps, error)))
+        return NULL;
+    if (!options->device)
+        return catalog_all(bench->catalog);
+    const DeviceInfo *device = catalog_find(bench->catalog, options->device, error);
+    GPtrArray *devices = device ? g_ptr_array_new() : NULL;
+    if (devices)
+        g_ptr_array_add(devices, (void *)device);
+    return devices;
+}
+
+Status cli_bench(const Options *options) {
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Catalog) catalog = catalog_new();
+    json_auto_t *results = json_array();
+    Bench bench = {options, catalog, 0, results};
+    g_autoptr(GPtrArray) devices = devices_for(&bench, &error);
+    const KsSim *only = devices && options->words[1] ? sim_find(options->words[1], &error) : NULL;
+    if (error)
+        return error_report(error);
+    Status status = STATUS_DONE;
+    for (size_t i = 0; i < sim_count && status == STATUS_DONE; i++)
+        if (!only || sims[i] == only)
+            status = bench_sim(&bench, sims[i], devices);
+    if (options->json && json_array_size(results) > 0)
+        json_print(json_pack("{sO}", "results", results));
+    return status;
+}

@@ -1,0 +1,42 @@
+// The command line: its options, and the subcommands that they lead to.
+#ifndef CLI_CLI_H
+#define CLI_CLI_H
+
+#include <jansson.h>
+
+#include "engine/engine.h"
+
+// As typed. Each subcommand reads the ones it has use for.
+typedef struct {
+    GStrv words; // What is not an option. Never NULL.
+    char *device, *preset, *seed, *steps, *window;
+    GStrv sets, ats;
+    char *csv, *output, *save, *screenshot;
+    gboolean headless, json, paused, fullscreen, no_share, version;
+} Options;
+
+// Prints the help and exits, if that is asked for.
+bool options_parse(Options *options, char **argv, GError **error);
+void options_clear(Options *options);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Options, options_clear)
+
+// Refuses any option that was given and is not in `allowed`, as in "device set", and extra words.
+bool options_allow(const Options *options, const char *allowed, size_t most_words, GError **error);
+
+// Applies --preset, and then --set and --seed.
+bool options_apply(const Options *options, Scene *scene, GError **error);
+
+// Each returns the exit status, having said what went wrong.
+Status cli_run(const Options *options);
+Status cli_list(const Options *options);
+Status cli_devices(const Options *options);
+Status cli_bench(const Options *options);
+
+// json.c
+json_t *json_number(double value); // null if it is not finite.
+json_t *json_text(const char *text);
+json_t *json_setting(const Scene *scene, size_t setting);
+json_t *json_settings(const Engine *engine);
+void json_print(json_t *value); // Takes the value.
+
+#endif

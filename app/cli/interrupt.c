@@ -1,0 +1,63 @@
+#include "cli/interrupt.h"
+
+#include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <unistd.h>
+
+enum { STATUS_AFTER_SIGNAL = 128 };
+
+struct Interrupt {
+    Runner *runner;
+    pthread_t thread;
+    atomic_bool ending;
+};
+
+static sigset_t ending_signals(void) {
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGINT);
+    sigaddset(&signals, SIGTERM);
+    return signals;
+}
+
+void interrupt_block(void) {
+    sigset_t signals = ending_signals();
+    sigaddset(&signals, SIGPIPE);
+    sigaddset(&signals, SIGXFSZ);
+    pthread_sigmask(SIG_BLOCK, &signals, NULL);
+}
+
+static void *watch(void *data) {
+    // `timeout` signals a program twice in a row, and that is still one request.
+    const gint64 echo_microseconds = 200000;
+    Interrupt *interrupt = data;
+    const sigset_t signals = ending_signals();
+    gint64 first = 0;
+    int number = 0;
+    while (sigwait(&signals, &number) == 0 && !interrupt->ending) {
+        if (first == 0) {
+            first = g_get_monotonic_time();
+            runner_send(interrupt->runner,
+                        (Message){MESSAGE_COMMAND, .command = command_new(COMMAND_QUIT, NULL, NULL)});
+        } else if (g_get_monotonic_time() - first > echo_microseconds) {
+            _exit(STATUS_AFTER_SIGNAL + number);
+        }
+    }
+    return NULL;
+}
+
+Interrupt *interrupt_watch(Runner *runner) {
+    Interrupt *interrupt = g_new0(Interrupt, 1);
+    interrupt->runner = runner;
+    if (pthread_create(&interrupt->thread, NULL, watch, interrupt) != 0)
+        g_clear_pointer(&interrupt, g_free);
+    return interrupt;
+}
+
+void interrupt_free(Interrupt *interrupt) {
+    interrupt->ending = true;
+    pthread_kill(interrupt->thread, SIGINT);
+    pthread_join(interrupt->thread, NULL);
+    g_free(interrupt);
+}

@@ -1,0 +1,37 @@
+// What the subcommands' JSON has in common.
+#include "cli/cli.h"
+
+json_t *json_number(double value) {
+    return isfinite(value) ? json_real(value) : json_null();
+}
+
+json_t *json_text(const char *text) {
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    return json_string(valid);
+}
+
+json_t *json_setting(const Scene *scene, size_t setting) {
+    const Word text = setting_text(scene, setting);
+    double number = 0;
+    if (!parse_real(text.text, "", &number, NULL))
+        return json_string(text.text);
+    const KsSim *sim = scene->sim;
+    if (setting >= sim->params_count || sim->params[setting].kind == KS_PARAM_REAL)
+        return json_real(number);
+    return sim->params[setting].choices ? json_string(text.text) : json_integer((json_int_t)number);
+}
+
+json_t *json_settings(const Engine *engine) {
+    const KsSim *sim = engine->scene->sim;
+    json_t *settings = json_object();
+    for (size_t i = 0; i < setting_count(sim); i++)
+        json_object_set_new(settings, setting_name(sim, i), json_setting(engine->scene, i));
+    json_object_set_new(settings, "kernel", json_string(engine->rung->name));
+    return settings;
+}
+
+void json_print(json_t *value) {
+    json_dumpf(value, stdout, 0);
+    putchar('\n');
+    json_decref(value);
+}

@@ -1,0 +1,142 @@
+// `list` and `devices`: what there is to choose from.
+#include "cli/cli.h"
+#include "engine/command.h"
+#include "sims.h"
+
+static void list_sims(bool json) {
+    json_auto_t *all = json_array();
+    for (size_t i = 0; i < sim_count; i++) {
+        json_array_append_new(all, json_pack("{ss ss ss}", "name", sims[i]->name, "title",
+                                             sims[i]->title, "help", sims[i]->help));
+        if (!json)
+            printf("%-12s %s\n", sims[i]->name, sims[i]->help);
+    }
+    if (json)
+        json_print(json_pack("{sO}", "sims", all));
+}
+
+static void list_commands(bool json) {
+    json_auto_t *all = json_array();
+    for (const CommandInfo *info = command_table; info < command_table + COMMAND_COUNT; info++) {
+        g_autofree char *keys = command_keys(info, !json);
+        g_autofree char *form = g_strconcat(info->name, " ", info->usage, NULL);
+        json_array_append_new(all, json_pack("{ss ss ss ss}", "name", info->name, "usage", info->usage,
+                                             "keys", keys, "help", info->help));
+        if (!json)
+            printf("%-28s %-19s %s\n", form, keys, info->help);
+    }
+    if (json)
+        json_print(json_pack("{sO}", "commands", all));
+}
+
+static void add_entry(json_t *section, const char *name, const char *help, json_t *more) {
+    json_t *entry = json_pack("{ss ss}", "name", name, "help", help);
+    if (more)
+        json_object_update_new(entry, more);
+    json_array_append_new(section, entry);
+}
+
+static json_t *describe_sim(const Scene *scene) {
+    const KsSim *sim = scene->sim;
+    json_t *params = json_array();
+    json_t *presets = json_array();
+    json_t *kernels = json_array();
+    json_t *observables = json_array();
+    json_t *outputs = json_array();
+    for (size_t i = 0; i < setting_count(sim); i++) {
+        g_autofree char *range = setting_range(sim, i);
+        add_entry(params, setting_name(sim, i), setting_help(sim, i),
+                  json_pack("{so ss sb}", "default", json_setting(scene, i), "range", range,
+                            "restarts", i < sim->params_count && sim->params[i].restarts));
+    }
+    for (size_t i = 0; i < sim->presets_count; i++)
+        add_entry(presets, sim->presets[i].name, sim->presets[i].help,
+                  json_pack("{ss}", "settings", sim->presets[i].settings));
+    for (size_t i = 0; i < sim->rungs_count; i++)
+        add_entry(kernels, sim->rungs[i].name, sim->rungs[i].help, NULL);
+    for (size_t i = 0; i < sim->observables_count; i++)
+        add_entry(observables, sim->observables[i].name, sim->observables[i].help, NULL);
+    for (size_t i = 0; i < sim->outputs_count; i++)
+        add_entry(outputs, sim->outputs[i].extension, sim->outputs[i].help, NULL);
+    return json_pack("{ss ss so so so so so}", "name", sim->name, "help", sim->help, "params", params,
+                     "presets", presets, "kernels", kernels, "observables", observables, "outputs",
+                     outputs);
+}
+
+static const char *text_in(const json_t *object, const char *key) {
+    return json_string_value(json_object_get(object, key));
+}
+
+static void list_sim(const KsSim *sim, bool json) {
+    g_autoptr(Scene) scene = scene_new(sim);
+    json_auto_t *description = describe_sim(scene);
+    if (json) {
+        json_print(json_incref(description));
+        return;
+    }
+    printf("%s: %s\n", sim->name, sim->help);
+    static const char *const sections[] = {"params", "presets", "kernels", "observables", "outputs"};
+    for (size_t section = 0; section < G_N_ELEMENTS(sections); section++) {
+        const json_t *entries = json_object_get(description, sections[section]);
+        printf("\n%s\n", section == 0 ? "parameters" : sections[section]);
+        for (size_t i = 0; i < json_array_size(entries); i++) {
+            const json_t *entry = json_array_get(entries, i);
+            printf("  %-24s %s\n", text_in(entry, "name"), text_in(entry, "help"));
+            if (section == 0)
+                printf("  %-24s %s; default %s%s\n", "", text_in(entry, "range"),
+                       setting_shown(scene, i).text,
+                       json_is_true(json_object_get(entry, "restarts")) ? "; a change restarts" : "");
+        }
+    }
+}
+
+Status cli_list(const Options *options) {
+    g_autoptr(GError) error = NULL;
+    if (!options_allow(options, "json", 2, &error))
+        return error_report(error);
+    const char *what = options->words[1];
+    if (!what) {
+        list_sims(options->json);
+    } else if (names_match(what, "commands")) {
+        list_commands(options->json);
+    } else {
+        const KsSim *sim = sim_find(what, &error);
+        if (!sim)
+            return error_report(error);
+        list_sim(sim, options->json);
+    }
+    return STATUS_DONE;
+}
+
+Status cli_devices(const Options *options) {
+    g_autoptr(GError) error = NULL;
+    if (!options_allow(options, "json", 1, &error))
+        return error_report(error);
+    g_autoptr(Catalog) catalog = catalog_new();
+    json_auto_t *devices = json_array();
+    json_auto_t *missing = json_array();
+    for (size_t backend = 0; backend < BACKEND_COUNT; backend++) {
+        g_autoptr(GError) why = NULL;
+        const GArray *infos = catalog_list(catalog, backend, &why);
+        if (!infos) {
+            json_array_append_new(missing, json_pack("{ss so}", "backend", backend_name(backend),
+                                                     "reason", json_text(why->message)));
+            if (!options->json)
+                printf("%-9s not available: %s\n", backend_name(backend), why->message);
+        }
+        for (unsigned i = 0; infos && i < infos->len; i++) {
+            const DeviceInfo *info = &g_array_index(infos, DeviceInfo, i);
+            json_array_append_new(
+                devices, json_pack("{ss ss so so sb sb sI}", "id", info->id, "backend", backend_name(backend),
+                                   "name", json_text(info->name), "driver", json_text(info->driver),
+                                   "gpu", info->is_gpu, "doubles", (info->offers & KS_NEEDS_DOUBLES) != 0,
+                                   "memory", (json_int_t)info->memory));
+            if (!options->json)
+                printf("%-9s %s (%s; %s)\n", info->id, info->name, format_bytes(info->memory).text,
+                       info->driver);
+        }
+    }
+    if (options->json)
+        json_print(json_pack("{sO sO}", "devices", devices, "missing", missing));
+    return STATUS_DONE;
+}

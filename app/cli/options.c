@@ -1,0 +1,95 @@
+#include <string.h>
+
+#include "cli/cli.h"
+
+// Values are taken as file names, which is GLib's way of leaving their bytes alone.
+#define TEXT(name, letter, field, value, help) \
+    { name, letter, 0, G_OPTION_ARG_FILENAME, &options->field, help, value }
+#define TEXTS(name, letter, field, value, help) \
+    { name, letter, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->field, help, value }
+#define FLAG(name, field, help) \
+    { name, 0, 0, G_OPTION_ARG_NONE, &options->field, help, NULL }
+
+static GOptionEntry *entries_for(Options *options) {
+    const GOptionEntry entries[] = {
+        TEXT("device", 'd', device, "ID", "cuda, opencl, cpu, or with a number: opencl:1"),
+        TEXTS("set", 's', sets, "NAME=VALUE", "Set a parameter; repeats, and wins over the preset"),
+        TEXT("preset", 'p', preset, "NAME", "Start from a preset"),
+        TEXT("seed", 0, seed, "N", "Seed of the random numbers; 1 by default"),
+        TEXT("steps", 'n', steps, "N", "Run N more steps at full speed, then exit"),
+        FLAG("headless", headless, "No window; run until N steps or Ctrl-C"),
+        TEXTS("at", 0, ats, "STEP:COMMAND", "Run a command once STEP steps are done; repeats"),
+        TEXT("csv", 0, csv, "FILE", "Write the observables after each step; - is stdout"),
+        TEXT("output", 'o', output, "FILE", "Write the sim's result at exit"),
+        TEXT("save", 0, save, "FILE.npz", "Write a checkpoint at exit"),
+        FLAG("json", json, "Print one JSON object at exit"),
+        TEXT("screenshot", 0, screenshot, "FILE.png", "Save the picture at exit, also when headless"),
+        TEXT("window", 0, window, "WxH", "Size of the window and of screenshots; 1280x720"),
+        FLAG("paused", paused, "Open paused"),
+        FLAG("fullscreen", fullscreen, "Open on the full screen"),
+        FLAG("no-share", no_share, "Copy the picture through main memory"),
+        FLAG("version", version, "Print the version"),
+        TEXTS(G_OPTION_REMAINING, 0, words, NULL, NULL),
+        {NULL},
+    };
+    return g_memdup2(entries, sizeof entries);
+}
+
+bool options_parse(Options *options, char **argv, GError **error) {
+    g_set_prgname("kernelscope");
+    g_autoptr(GOptionContext) context = g_option_context_new("[SIM | CHECKPOINT.npz]");
+    g_option_context_set_summary(
+        context, "Shows GPU kernels at work, live, on CUDA, OpenCL or the CPU. Press H in the window.\n\n"
+                 "  kernelscope list [SIM]      the sims, or one sim's parameters and presets\n"
+                 "  kernelscope list commands   every command, with its keys\n"
+                 "  kernelscope devices         every device, and what is missing\n"
+                 "  kernelscope bench [SIM]     timed runs of each device and kernel");
+    g_option_context_set_description(
+        context, "Examples:\n"
+                 "  kernelscope ising --preset all-temperatures\n"
+                 "  kernelscope --headless -n 1000 --set temperature=2 --at '500:device cpu' --csv -\n\n"
+                 "Exit status: 0 done, 1 the run failed, 2 wrong usage or bad input.\n");
+    g_autofree GOptionEntry *entries = entries_for(options);
+    g_option_context_add_main_entries(context, entries, NULL);
+    g_auto(GStrv) arguments = g_strdupv(argv);
+    g_autoptr(GError) why = NULL;
+    if (!g_option_context_parse_strv(context, &arguments, &why))
+        return refusal(error, "%s; see 'kernelscope --help'", why->message);
+    if (!options->words)
+        options->words = g_new0(char *, 1);
+    return true;
+}
+
+void options_clear(Options *options) {
+    g_autofree GOptionEntry *entries = entries_for(options);
+    for (const GOptionEntry *entry = entries; entry->long_name; entry++) {
+        if (entry->arg == G_OPTION_ARG_FILENAME)
+            g_free(*(char **)entry->arg_data);
+        else if (entry->arg == G_OPTION_ARG_FILENAME_ARRAY)
+            g_strfreev(*(GStrv *)entry->arg_data);
+    }
+}
+
+bool options_allow(const Options *options, const char *allowed, size_t most_words, GError **error) {
+    if (g_strv_length(options->words) > most_words)
+        return refusal(error, "unexpected '%s'; see 'kernelscope --help'", options->words[most_words]);
+    g_auto(GStrv) names = split_words(allowed);
+    Options copy = *options;
+    g_autofree GOptionEntry *entries = entries_for(&copy);
+    for (const GOptionEntry *entry = entries; *entry->long_name; entry++) {
+        const bool given = entry->arg == G_OPTION_ARG_NONE ? *(gboolean *)entry->arg_data
+                                                           : *(void **)entry->arg_data != NULL;
+        if (given && !g_strv_contains((const char *const *)names, entry->long_name))
+            return refusal(error, "'%s' does not take --%s", options->words[0], entry->long_name);
+    }
+    return true;
+}
+
+bool options_apply(const Options *options, Scene *scene, GError **error) {
+    if (options->preset && !scene_use_preset(scene, options->preset, error))
+        return false;
+    for (char **set = options->sets; set && *set; set++)
+        if (!scene_assign(scene, *set, error))
+            return false;
+    return !options->seed || parse_count(options->seed, "--seed", UINT64_MAX, &scene->seed, error);
+}

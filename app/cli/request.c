@@ -1,0 +1,116 @@
+#include "cli/request.h"
+
+#include <string.h>
+
+#include "engine/checkpoint.h"
+#include "sims.h"
+
+enum { LEAST_WIDTH = 320, LEAST_HEIGHT = 240, LONGEST_SIDE = 8192 };
+
+static bool read_target(Request *request, const Options *options, GError **error) {
+    const char *target = options->words[0];
+    if (target && has_extension(target, ".npz")) {
+        request->saved = checkpoint_load(target, error);
+        request->scene = request->saved ? scene_copy(request->saved->scene) : NULL;
+    } else {
+        const KsSim *sim = target ? sim_find(target, error) : sims[0];
+        request->scene = sim ? scene_new(sim) : NULL;
+    }
+    if (!request->scene || !options_apply(options, request->scene, error))
+        return false;
+    if (target && options->words[1])
+        return refusal(error, "%s takes no input, so '%s' is unexpected; parameters go after --set",
+                       request->scene->sim->name, options->words[1]);
+    const KsParam *clash = request->saved ? scene_needs_restart(request->saved->scene, request->scene) : NULL;
+    return !clash || refusal(error, "changing %s would throw away the checkpoint's state; leave it as "
+                                    "it is, or start without the checkpoint", clash->name);
+}
+
+static bool read_window(Request *request, const char *text, GError **error) {
+    g_auto(GStrv) sides = g_strsplit_set(text, "xX", 2);
+    guint64 width = 0;
+    guint64 height = 0;
+    if (g_strv_length(sides) != 2 ||
+        !g_ascii_string_to_unsigned(sides[0], 10, LEAST_WIDTH, LONGEST_SIDE, &width, NULL) ||
+        !g_ascii_string_to_unsigned(sides[1], 10, LEAST_HEIGHT, LONGEST_SIDE, &height, NULL))
+        return refusal(error, "--window must be from %dx%d to %dx%d, not '%s'", LEAST_WIDTH,
+                       LEAST_HEIGHT, LONGEST_SIDE, LONGEST_SIDE, text);
+    request->window = (Size){(int)width, (int)height};
+    return true;
+}
+
+static bool read_scheduled(Request *request, const char *text, bool headless, GError **error) {
+    g_auto(GStrv) sides = g_strsplit(text, ":", 2);
+    Scheduled scheduled = {0};
+    if (g_strv_length(sides) != 2)
+        return refusal(error, "it should have the form STEP:COMMAND");
+    if (!parse_count(g_strstrip(sides[0]), "the step", INT64_MAX, &scheduled.step, error))
+        return false;
+    if (request->saved && scheduled.step < request->saved->step)
+        return refusal(error, "the checkpoint is already at step %" G_GUINT64_FORMAT
+                              ", and --at counts on from there", request->saved->step);
+    g_autoptr(Command) command = command_parse(sides[1], error);
+    if (!command || !action_check(request->scene, command, error))
+        return false;
+    if (headless && (command->id == COMMAND_PAUSE || command->id == COMMAND_STEP))
+        return refusal(error, "without a window, nothing could end the pause");
+    request->needs_opengl |= command->id >= FIRST_VIEW_COMMAND;
+    scheduled.command = g_steal_pointer(&command);
+    g_array_append_val(request->schedule, scheduled);
+    return true;
+}
+
+static int by_step(const void *a, const void *b) {
+    const uint64_t first = ((const Scheduled *)a)->step;
+    const uint64_t second = ((const Scheduled *)b)->step;
+    return (first > second) - (first < second);
+}
+
+static void scheduled_clear(void *scheduled) {
+    command_free(((Scheduled *)scheduled)->command);
+}
+
+static bool read_schedule(Request *request, const Options *options, GError **error) {
+    request->schedule = g_array_new(FALSE, FALSE, sizeof(Scheduled));
+    g_array_set_clear_func(request->schedule, scheduled_clear);
+    for (char **at = options->ats; at && *at; at++) {
+        if (!read_scheduled(request, *at, options->headless, error)) {
+            g_prefix_error(error, "--at '%s': ", *at);
+            return false;
+        }
+    }
+    g_array_sort(request->schedule, by_step); // Stable, so commands at one step keep their order.
+    return true;
+}
+
+static bool check_outputs(const Options *options, const KsSim *sim, GError **error) {
+    const char *paths[] = {options->csv, options->output, options->save, options->screenshot};
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(paths); i++)
+        if (paths[i] && !g_hash_table_add(seen, g_canonicalize_filename(paths[i], NULL)))
+            return refusal(error, "two outputs would both go to '%s'; give them different names", paths[i]);
+    return (!options->csv || check_writable(options->csv, error)) &&
+           (!options->output ||
+            (output_find(sim, options->output, error) && check_writable(options->output, error))) &&
+           (!options->save || check_output_path(options->save, ".npz", error)) &&
+           (!options->screenshot || check_output_path(options->screenshot, ".png", error));
+}
+
+bool request_read(Request *request, const Options *options, GError **error) {
+    *request = (Request){.steps = NO_STEP_LIMIT,
+                         .needs_opengl = !options->headless || options->screenshot};
+    if (options->headless && options->paused)
+        return refusal(error, "--paused needs a window, so it cannot go with --headless");
+    size_t unused = 0;
+    return read_target(request, options, error) &&
+           (!options->device || device_id_parse(options->device, &unused, &unused, error)) &&
+           (!options->steps || parse_count(options->steps, "--steps", INT64_MAX, &request->steps, error)) &&
+           read_window(request, options->window ? options->window : "1280x720", error) &&
+           read_schedule(request, options, error) && check_outputs(options, request->scene->sim, error);
+}
+
+void request_clear(Request *request) {
+    g_clear_pointer(&request->scene, scene_free);
+    g_clear_pointer(&request->saved, snapshot_free);
+    g_clear_pointer(&request->schedule, g_array_unref);
+}

@@ -1,0 +1,22 @@
+// A run as the options describe it, checked from end to end before any of it starts.
+#ifndef CLI_REQUEST_H
+#define CLI_REQUEST_H
+
+#include "cli/cli.h"
+#include "engine/runner.h"
+#include "render/gl.h"
+
+typedef struct {
+    Scene *scene;
+    Snapshot *saved; // The checkpoint to resume, or NULL.
+    uint64_t steps;
+    GArray *schedule; // Of Scheduled.
+    Size window;
+    bool needs_opengl;
+} Request;
+
+bool request_read(Request *request, const Options *options, GError **error);
+void request_clear(Request *request);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Request, request_clear)
+
+#endif

@@ -1,0 +1,123 @@
+// Running a sim, in a window or without one, and writing what was asked for at the end.
+#include "base/system.h"
+#include "cli/interrupt.h"
+#include "cli/request.h"
+#include "engine/checkpoint.h"
+#include "ui/front.h"
+
+static json_t *json_timings(const KsSim *sim, const Outcome *run, const FrontOutcome *front) {
+    const double to_mean_ms = 1e3 / (double)run->steps;
+    return json_pack("{sI so so so so ss so so}", "steps", (json_int_t)run->steps, "kernel_ms",
+                     json_number(run->time.device.kernel * to_mean_ms), "transfer_ms",
+                     json_number(run->time.device.transfer * to_mean_ms), "wall_ms",
+                     json_number(run->time.wall * to_mean_ms), "rate",
+                     json_number(run->work / run->time.wall), "unit", sim->rate_unit, "first_frame_ms",
+                     json_number(front->first_frame_seconds > 0 ? 1e3 * front->first_frame_seconds : NAN),
+                     "switch_ms", json_number(run->switch_seconds > 0 ? 1e3 * run->switch_seconds : NAN));
+}
+
+static void print_summary(const Engine *engine, const Outcome *run, const FrontOutcome *front) {
+    const KsSim *sim = engine->scene->sim;
+    json_t *observables = json_object();
+    for (size_t i = 0; i < sim->observables_count; i++)
+        json_object_set_new(observables, sim->observables[i].name, json_number(engine->observables[i]));
+    json_print(json_pack("{ss ss sI ss sf so so so}", "sim", sim->name, "device",
+                         engine_device(engine)->id, "step", (json_int_t)engine->step, "display",
+                         front->display, "fps", front->fps, "params", json_settings(engine),
+                         "observables", observables, "timings", json_timings(sim, run, front)));
+}
+
+// One file that cannot be written does not cost the others.
+static Status write_files(Engine *engine, const Options *options, NewFile *csv) {
+    GError *errors[3] = {NULL};
+    if (options->save)
+        checkpoint_save(engine, options->save, &errors[0]);
+    if (options->output)
+        engine_write_output(engine, options->output, &errors[1]);
+    if (csv && !ferror(csv->stream)) // The runner has reported an earlier failure.
+        new_file_commit(csv, &errors[2]);
+    Status status = STATUS_DONE;
+    for (size_t i = 0; i < G_N_ELEMENTS(errors); i++) {
+        if (errors[i]) {
+            complain("%s", errors[i]->message);
+            status = STATUS_FAILED;
+        }
+        g_clear_error(&errors[i]);
+    }
+    return status;
+}
+
+static Status run_engine(Engine *engine, const Options *options, const Request *request, FrontPlan plan) {
+    g_autoptr(GError) error = NULL;
+    g_autoptr(NewFile) csv = options->csv ? new_file_open(options->csv, &error) : NULL;
+    g_autoptr(Front) front = error ? NULL : front_new(engine, plan, &error);
+    if (!front)
+        return error_report(error);
+
+    g_autoptr(Runner) runner = runner_start(
+        engine, (Plan){.steps = request->steps,
+                       .headless = options->headless,
+                       .paused = options->paused,
+                       .ends_on_whole_step = options->save || options->output,
+                       .schedule = request->schedule,
+                       .csv = csv,
+                       .wake = options->headless ? NULL : window_wake});
+    G_GNUC_UNUSED g_autoptr(Interrupt) interrupt = interrupt_watch(runner);
+    const FrontOutcome shown = front_run(front, runner);
+    const Outcome outcome = runner_join(runner);
+
+    const Status written = write_files(engine, options, csv);
+    if (options->json)
+        print_summary(engine, &outcome, &shown);
+    return written == STATUS_DONE && shown.status == STATUS_DONE ? outcome.status : STATUS_FAILED;
+}
+
+typedef struct {
+    Catalog *catalog;
+    const char *device;
+} Preload;
+
+// Loading a GPU's driver takes about as long as opening a window, so the two are done side by side.
+static void *load_drivers(void *data) {
+    Preload *preload = data;
+    size_t backend = 0;
+    size_t number = 0;
+    if (preload->device)
+        device_id_parse(preload->device, &backend, &number, NULL);
+    const GArray *infos = catalog_list(preload->catalog, backend, NULL);
+    if (!infos && !preload->device)
+        catalog_list(preload->catalog, backend + 1, NULL);
+    else if (infos && backend == 0 && number < infos->len) // CUDA opens without knowing the window.
+        catalog_open(preload->catalog, &g_array_index(infos, DeviceInfo, number), NULL);
+    return NULL;
+}
+
+Status cli_run(const Options *options) {
+    const double launch_time = now();
+    g_autoptr(GError) error = NULL;
+    g_auto(Request) request = {0};
+    if (!request_read(&request, options, &error))
+        return error_report(error);
+    interrupt_block();
+
+    // Clean-up goes backwards: the engine, then its devices, and last the window that they shared.
+    g_autoptr(Window) window = NULL;
+    g_autoptr(Catalog) catalog = catalog_new();
+    if (request.needs_opengl) {
+        Preload preload = {catalog, options->device};
+        GThread *loader = g_thread_new("drivers", load_drivers, &preload);
+        window = window_open(request.window, options->headless, &error);
+        g_thread_join(loader);
+        if (!window)
+            return error_report(error);
+        if (!options->no_share)
+            catalog_set_gl(catalog, window_gl_handles(window));
+    }
+    g_autoptr(Engine) engine = engine_new(catalog, request.scene, request.saved, options->device, &error);
+    if (!engine)
+        return error_report(error);
+    g_clear_pointer(&request.saved, snapshot_free);
+    return run_engine(engine, options, &request,
+                      (FrontPlan){window, options->headless, options->fullscreen, !options->no_share,
+                                  options->screenshot, launch_time});
+}

@@ -1,0 +1,197 @@
+#include "engine/actions.h"
+
+#include "base/system.h"
+#include "engine/checkpoint.h"
+#include "io/file.h"
+
+G_GNUC_PRINTF(2, 3) static bool say(const Controls *controls, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    controls->tell(controls->listener, false, text);
+    return true;
+}
+
+static bool adjust(Scene *scene, const char *name, double presses, const KsRung *running,
+                   GError **error) {
+    const int setting = setting_find(scene->sim, name, error);
+    if (setting >= 0 && presses != 0)
+        scene_adjust(scene, (size_t)setting, CLAMP(presses, -1e6, 1e6), running);
+    return setting >= 0;
+}
+
+// Carries out the commands that only edit the scene, and ignores the others.
+static bool edit(Scene *scene, const Command *command, const KsRung *running, GError **error) {
+    const char *argument = command->argument;
+    const int direction = command_direction(command);
+    g_auto(GStrv) words = split_words(argument);
+    double presses = 0;
+    int setting = 0;
+    switch (command->id) {
+    case COMMAND_SET:
+        return scene_assign(scene, argument, error);
+    case COMMAND_PRESET:
+        return scene_use_preset(scene, argument, error);
+    case COMMAND_SEED:
+        return parse_count(argument, "seed", UINT64_MAX, &scene->seed, error);
+    case COMMAND_SLOWER:
+    case COMMAND_FASTER:
+        return adjust(scene, "speed", command->id == COMMAND_FASTER ? 1 : -1, running, error);
+    case COMMAND_VIEW:
+        return adjust(scene, "view", direction, running, error);
+    case COMMAND_KERNEL:
+        return direction != 0 ? adjust(scene, "kernel", direction, running, error)
+                              : scene_set(scene, "kernel", argument, error);
+    case COMMAND_ADJUST:
+        return parse_real(words[1], "adjust", &presses, error) &&
+               adjust(scene, words[0], presses, running, error);
+    case COMMAND_DEFAULT:
+        setting = setting_find(scene->sim, argument, error);
+        if (setting >= 0)
+            scene_reset(scene, (size_t)setting);
+        return setting >= 0;
+    default:
+        return true;
+    }
+}
+
+static char *describe_change(const Scene *from, const Scene *to) {
+    GString *text = g_string_new(NULL);
+    for (size_t i = 0; i < setting_count(to->sim); i++)
+        if (!g_str_equal(setting_text(from, i).text, setting_text(to, i).text))
+            g_string_append_printf(text, "%s%s = %s", text->len > 0 ? ", " : "",
+                                   setting_name(to->sim, i), setting_shown(to, i).text);
+    if (from->seed != to->seed)
+        g_string_append_printf(text, "seed = %" G_GUINT64_FORMAT, to->seed);
+    return g_string_free(text, FALSE);
+}
+
+static bool change_scene(Controls *controls, const Command *command, GError **error) {
+    Engine *engine = controls->engine;
+    g_autoptr(Scene) before = scene_copy(engine->scene);
+    g_autoptr(Scene) scene = scene_copy(engine->scene);
+    const bool is_preset = command->id == COMMAND_PRESET;
+    if (!edit(scene, command, engine->rung, error) || !engine_change(engine, scene, is_preset, error))
+        return false;
+    if (is_preset)
+        return say(controls, "%s", preset_find(scene->sim, command->argument, NULL)->help);
+    if (scene->rung && scene->rung != before->rung) {
+        if (scene->rung != engine->rung && !engine_is_mid_step(engine))
+            return say(controls, "%s cannot run %s, so %s runs", engine_device(engine)->id,
+                       scene->rung->name, engine->rung->name);
+        return say(controls, "Kernel %s: %s", scene->rung->name, scene->rung->help);
+    }
+    g_autofree char *change = describe_change(before, scene);
+    return say(controls, "%s", *change ? change : "No change");
+}
+
+static bool move_to(Controls *controls, const DeviceInfo *device, GError **error) {
+    const double start = now();
+    say(controls, "Moving to %s…", device->id);
+    if (!engine_move(controls->engine, device, error)) {
+        g_prefix_error(error, "cannot move to %s: ", device->id);
+        return false;
+    }
+    controls->switch_seconds = now() - start;
+    return say(controls, "Now on %s: %s", device->id, device->name);
+}
+
+// Goes round the devices, or with `other_backend` those of other backends, until one takes the sim.
+static bool move_along(Controls *controls, int direction, bool other_backend, GError **error) {
+    const DeviceInfo from = *engine_device(controls->engine);
+    g_autoptr(GPtrArray) all = catalog_all(controls->engine->catalog);
+    unsigned here = 0;
+    while (!g_str_equal(((const DeviceInfo *)all->pdata[here])->id, from.id))
+        here++;
+    g_autoptr(GError) why = NULL;
+    for (unsigned i = 1; i < all->len; i++) {
+        const DeviceInfo *device = all->pdata[(here + (direction > 0 ? i : all->len - i)) % all->len];
+        if (other_backend && device->backend == from.backend)
+            continue;
+        g_clear_error(&why);
+        if (move_to(controls, device, &why))
+            return true;
+        if (i + 1 < all->len)
+            controls->tell(controls->listener, true, why->message);
+    }
+    if (why)
+        return failure(error, "%s", why->message);
+    return failure(error, "there is no other %s; 'kernelscope devices' says what to install",
+                   other_backend ? "backend" : "device");
+}
+
+static bool change_device(Controls *controls, const Command *command, GError **error) {
+    const int direction = command_direction(command);
+    if (direction != 0)
+        return move_along(controls, direction, command->id == COMMAND_BACKEND, error);
+    const DeviceInfo *device = catalog_find(controls->engine->catalog, command->argument, error);
+    return device && move_to(controls, device, error);
+}
+
+static bool use_tool(Controls *controls, const Command *command, GError **error) {
+    KsStroke *stroke = &controls->stroke;
+    const double *numbers = command->numbers;
+    stroke->begins = command->id == COMMAND_PRESS;
+    if (stroke->begins) {
+        stroke->radius = fabs(numbers[2]);
+        stroke->shifted = numbers[3] != 0;
+    }
+    stroke->from_x = stroke->begins ? numbers[0] : stroke->to_x;
+    stroke->from_y = stroke->begins ? numbers[1] : stroke->to_y;
+    stroke->to_x = numbers[0];
+    stroke->to_y = numbers[1];
+    return engine_drag(controls->engine, stroke, error);
+}
+
+static bool save(Controls *controls, const char *wanted, GError **error) {
+    Engine *engine = controls->engine;
+    g_autofree char *path = *wanted ? g_strdup(wanted) : unused_path(engine->scene->sim->name, ".npz");
+    return checkpoint_save(engine, path, error) && say(controls, "Saved %s", path);
+}
+
+bool action_perform(Controls *controls, const Command *command, GError **error) {
+    Engine *engine = controls->engine;
+    switch (command->id) {
+    case COMMAND_PAUSE:
+        controls->paused = !controls->paused;
+        controls->single_steps = 0;
+        return say(controls, controls->paused ? "Paused" : "Running");
+    case COMMAND_STEP:
+        controls->paused = true;
+        controls->single_steps++;
+        return say(controls, "One %s", engine->scene->sim->step_name);
+    case COMMAND_RESTART:
+        return engine_change(engine, engine->scene, true, error) && say(controls, "Restarted");
+    case COMMAND_BACKEND:
+    case COMMAND_DEVICE:
+        return change_device(controls, command, error);
+    case COMMAND_PRESS:
+    case COMMAND_DRAG:
+        return use_tool(controls, command, error);
+    case COMMAND_SAVE:
+        return save(controls, command->argument, error);
+    case COMMAND_QUIT:
+        controls->quit = true;
+        return true;
+    default:
+        return change_scene(controls, command, error);
+    }
+}
+
+bool action_check(const Scene *scene, const Command *command, GError **error) {
+    const char *argument = command->argument;
+    size_t unused = 0;
+    if (command_direction(command) == 0) {
+        if (command->id == COMMAND_DEVICE)
+            return device_id_parse(argument, &unused, &unused, error);
+        if (command->id == COMMAND_SELECT)
+            return setting_find(scene->sim, argument, error) >= 0;
+    }
+    if (command->id == COMMAND_SAVE && *argument)
+        return check_output_path(argument, ".npz", error);
+    if (command->id == COMMAND_SCREENSHOT && *argument)
+        return check_output_path(argument, ".png", error);
+    g_autoptr(Scene) trial = scene_copy(scene);
+    return edit(trial, command, scene->sim->rungs, error);
+}

@@ -1,0 +1,122 @@
+#include "engine/command.h"
+
+#include <string.h>
+
+// clang-format off
+const CommandInfo command_table[COMMAND_COUNT] = {
+    [COMMAND_PAUSE] = {"pause", "", "pause, or go on", {{"Space"}}},
+    [COMMAND_STEP] = {"step", "", "pause after one more step", {{"N"}}, .repeats = true},
+    [COMMAND_RESTART] = {"restart", "", "start again from step 0", {{"R"}}},
+    [COMMAND_SLOWER] = {"slower", "", "halve the steps a frame", {{"Ctrl+Left"}}},
+    [COMMAND_FASTER] = {"faster", "", "double the steps a frame", {{"Ctrl+Right"}}},
+    [COMMAND_BACKEND] = {"backend", "[next|previous]", "next backend; Shift goes back",
+                         {{"B", "next"}, {"Shift+B", "previous"}}},
+    [COMMAND_DEVICE] = {"device", "[ID|next|previous]", "next device; Shift goes back",
+                        {{"D", "next"}, {"Shift+D", "previous"}}},
+    [COMMAND_KERNEL] = {"kernel", "[NAME|next|previous]", "next kernel; Shift goes back",
+                        {{"K", "next"}, {"Shift+K", "previous"}}},
+    [COMMAND_PRESET] = {"preset", "NAME|NUMBER", "start a preset",
+                        {{"1", "1"}, {"2", "2"}, {"3", "3"}, {"4", "4"}, {"5", "5"}, {"6", "6"},
+                         {"7", "7"}, {"8", "8"}, {"9", "9"}}},
+    [COMMAND_VIEW] = {"view", "[next|previous]", "next view",
+                      {{"V", "next"}, {"Shift+V", "previous"}}},
+    [COMMAND_SET] = {"set", "NAME=VALUE...", "set parameters"},
+    [COMMAND_ADJUST] = {"adjust", "NAME PRESSES", "move a parameter as an arrow key would"},
+    [COMMAND_DEFAULT] = {"default", "NAME", "give a parameter its default"},
+    [COMMAND_SEED] = {"seed", "N", "use other random numbers from here on"},
+    [COMMAND_PRESS] = {"press", "X Y RADIUS [SHIFTED]", "put the sim's tool down, in its own units",
+                       .numeric = true},
+    [COMMAND_DRAG] = {"drag", "X Y", "move the sim's tool on", .numeric = true},
+    [COMMAND_SAVE] = {"save", "[FILE.npz]", "save a checkpoint", {{"Ctrl+S"}}},
+    [COMMAND_QUIT] = {"quit", "", "quit", {{"Ctrl+Q"}}},
+
+    [COMMAND_SELECT] = {"select", "[NAME|next|previous]", "choose a parameter",
+                        {{"Up", "previous"}, {"Down", "next"}}, .repeats = true},
+    [COMMAND_CHANGE] = {"change", "PRESSES", "change it; Shift coarse, Alt fine",
+                        {{"Left", "-1"}, {"Right", "1"}, {"Shift+Left", "-10"},
+                         {"Shift+Right", "10"}, {"Alt+Left", "-0.1"}, {"Alt+Right", "0.1"}},
+                        .numeric = true, .repeats = true},
+    [COMMAND_TYPE] = {"type", "", "type its value", {{"Enter"}}},
+    [COMMAND_RESET] = {"reset", "", "back to its default", {{"Backspace"}}},
+    [COMMAND_PROMPT] = {"prompt", "", "type a command", {{"F2"}}},
+    [COMMAND_ZOOM] = {"zoom", "FACTOR [X] [Y]", "zoom about a point of the picture, from 0 to 1",
+                      .numeric = true},
+    [COMMAND_PAN] = {"pan", "X Y", "move the view by parts of the picture's size", .numeric = true},
+    [COMMAND_HOME] = {"home", "", "reset the view", {{"Home"}}},
+    [COMMAND_SCREENSHOT] = {"screenshot", "[FILE.png]", "save a screenshot", {{"S"}}},
+    [COMMAND_FULLSCREEN] = {"fullscreen", "", "full screen", {{"F"}, {"F11"}}},
+    [COMMAND_PANEL] = {"panel", "", "hide or show the panel", {{"P"}}},
+    [COMMAND_THEME] = {"theme", "", "light or dark theme", {{"L"}}},
+    [COMMAND_TEXT] = {"text", "STEPS", "text size", {{"Ctrl+Up", "1"}, {"Ctrl+Down", "-1"}},
+                      .numeric = true, .repeats = true},
+    [COMMAND_HELP] = {"help", "", "show the keys", {{"H"}, {"F1"}}},
+    [COMMAND_CLOSE] = {"close", "", "close an overlay", {{"Escape"}}},
+};
+// clang-format on
+
+static bool fits_usage(const CommandInfo *info, char **words) {
+    g_auto(GStrv) expected = split_words(info->usage);
+    size_t required = 0;
+    for (char **word = expected; *word; word++)
+        required += **word != '[';
+    const bool takes_text = strstr(info->usage, "FILE") || strstr(info->usage, "...");
+    const size_t given = g_strv_length(words);
+    if (strcmp(info->usage, "[next|previous]") == 0 && given == 1)
+        return names_match(words[0], "next") || names_match(words[0], "previous");
+    return given >= required && (takes_text || given <= g_strv_length(expected));
+}
+
+Command *command_new(CommandId id, const char *argument, GError **error) {
+    const CommandInfo *info = &command_table[id];
+    g_autoptr(Command) command = g_new0(Command, 1);
+    command->id = id;
+    command->argument = g_strstrip(g_strdup(argument ? argument : ""));
+    g_auto(GStrv) words = split_words(command->argument);
+    if (!fits_usage(info, words)) {
+        (void)refusal(error, "the command is written '%s%s%s'", info->name, *info->usage ? " " : "",
+                      info->usage);
+        return NULL;
+    }
+    for (char **word = words; info->numeric && *word; word++)
+        if (!parse_real(*word, info->name, &command->numbers[command->number_count++], error))
+            return NULL;
+    return g_steal_pointer(&command);
+}
+
+Command *command_parse(const char *text, GError **error) {
+    text += strspn(text, " \t");
+    const size_t length = strcspn(text, " \t");
+    g_autofree char *name = g_strndup(text, length);
+    const int id = names_find(NAMES(command_table, COMMAND_COUNT), name, "command", error);
+    return id < 0 ? NULL : command_new((CommandId)id, text + length, error);
+}
+
+void command_free(Command *command) {
+    g_free(command->argument);
+    g_free(command);
+}
+
+Command *command_for_key(const char *key) {
+    for (CommandId id = 0; id < COMMAND_COUNT; id++)
+        for (size_t i = 0; i < MOST_BINDINGS; i++)
+            if (g_strcmp0(command_table[id].bindings[i].key, key) == 0)
+                return command_new(id, command_table[id].bindings[i].argument, NULL);
+    return NULL;
+}
+
+char *command_keys(const CommandInfo *info, bool brief) {
+    const Binding *last = &info->bindings[MOST_BINDINGS - 1];
+    if (last->key)
+        return g_strdup_printf("%s-%s", info->bindings[0].key, last->key);
+    GString *keys = g_string_new(NULL);
+    for (const Binding *binding = info->bindings; binding->key; binding++)
+        if (!brief || !(strstr(binding->key, "Shift+") || strstr(binding->key, "Alt+")))
+            g_string_append_printf(keys, "%s%s", keys->len > 0 ? ", " : "", binding->key);
+    return g_string_free(keys, FALSE);
+}
+
+int command_direction(const Command *command) {
+    if (*command->argument == '\0' || names_match(command->argument, "next"))
+        return 1;
+    return names_match(command->argument, "previous") ? -1 : 0;
+}

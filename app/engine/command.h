@@ -1,0 +1,89 @@
+// Whatever a person can do is a command with a text form. Keys, the mouse and --at all make these.
+#ifndef ENGINE_COMMAND_H
+#define ENGINE_COMMAND_H
+
+#include "base/text.h"
+
+typedef enum {
+    // The engine's thread carries these out (actions.c).
+    COMMAND_PAUSE,
+    COMMAND_STEP,
+    COMMAND_RESTART,
+    COMMAND_SLOWER,
+    COMMAND_FASTER,
+    COMMAND_BACKEND,
+    COMMAND_DEVICE,
+    COMMAND_KERNEL,
+    COMMAND_PRESET,
+    COMMAND_VIEW,
+    COMMAND_SET,
+    COMMAND_ADJUST,
+    COMMAND_DEFAULT,
+    COMMAND_SEED,
+    COMMAND_PRESS,
+    COMMAND_DRAG,
+    COMMAND_SAVE,
+    COMMAND_QUIT,
+
+    // And the window's thread these (ui/view.c).
+    COMMAND_SELECT,
+    COMMAND_CHANGE,
+    COMMAND_TYPE,
+    COMMAND_RESET,
+    COMMAND_PROMPT,
+    COMMAND_ZOOM,
+    COMMAND_PAN,
+    COMMAND_HOME,
+    COMMAND_SCREENSHOT,
+    COMMAND_FULLSCREEN,
+    COMMAND_PANEL,
+    COMMAND_THEME,
+    COMMAND_TEXT,
+    COMMAND_HELP,
+    COMMAND_CLOSE,
+
+    COMMAND_COUNT,
+    FIRST_VIEW_COMMAND = COMMAND_SELECT,
+} CommandId;
+
+enum { MOST_BINDINGS = 9, MOST_NUMBERS = 4 };
+
+typedef struct {
+    const char *key; // "Ctrl+Left". Modifiers come in the order Ctrl, Alt, Shift.
+    const char *argument;
+} Binding;
+
+typedef struct {
+    const char *name;
+    // Brackets mark what may be left out. With `numeric`, each word is a number.
+    const char *usage;
+    const char *help;
+    Binding bindings[MOST_BINDINGS];
+    bool numeric;
+    bool repeats; // While its key is held.
+} CommandInfo;
+
+extern const CommandInfo command_table[COMMAND_COUNT];
+
+typedef struct {
+    CommandId id;
+    char *argument; // All that follows the name. Empty if nothing does.
+    double numbers[MOST_NUMBERS];
+    size_t number_count;
+} Command;
+
+Command *command_new(CommandId id, const char *argument, GError **error);
+Command *command_parse(const char *text, GError **error);
+void command_free(Command *command);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Command, command_free)
+
+// NULL if the key has none.
+Command *command_for_key(const char *key);
+
+// "Left, Right". With `brief`, leaves out the variants with Shift and Alt.
+char *command_keys(const CommandInfo *info, bool brief);
+
+// 1 for "next" or nothing, -1 for "previous", and otherwise 0.
+int command_direction(const Command *command);
+
+#endif

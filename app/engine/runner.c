@@ -1,0 +1,242 @@
+#include "engine/runner.h"
+
+#include "base/system.h"
+#include "engine/log.h"
+
+// How long a frame may wait for a step to end before it goes back with news but no picture.
+static const double patience_seconds = 0.05;
+// A window that has not asked for a frame in this long is hidden.
+static const double unwatched_seconds = 1;
+
+struct Runner {
+    Controls controls;
+    Plan plan;
+    GThread *thread;
+    GAsyncQueue *inbox, *outbox;
+    Outcome outcome;
+    Log log;
+
+    uint64_t first_step;
+    unsigned next_scheduled;
+    bool waiting; // For the window to carry out a scheduled command.
+    bool finished;
+    bool stopped;
+
+    Frame *frame; // One that is to be filled, or NULL.
+    double frame_time;
+    double steps_owed;
+    Viewport drawn;
+    const Device *drawn_for_download;
+    bool stepped, commanded; // Since the last picture.
+};
+
+void message_free(Message *message) {
+    g_clear_pointer(&message->command, command_free);
+    g_free(message->text);
+    g_free(message);
+}
+
+static void post(Runner *runner, Message message) {
+    g_async_queue_push(runner->outbox, g_memdup2(&message, sizeof message));
+    if (runner->plan.wake)
+        runner->plan.wake();
+}
+
+static void tell(void *listener, bool is_warning, const char *text) {
+    post(listener,
+         (Message){is_warning ? MESSAGE_WARNING : MESSAGE_NOTICE, .text = g_strdup(text)});
+}
+
+// In the window the show goes on, and a script's exit status says what was lost.
+static void report(Runner *runner, const GError *error, bool lost_something) {
+    tell(runner, true, error->message);
+    if (lost_something)
+        runner->outcome.status = STATUS_FAILED;
+}
+
+static void perform(Runner *runner, const Command *command, bool scheduled) {
+    g_autoptr(GError) error = NULL;
+    // A switch that fails leaves the sim running where it was, with the same results.
+    const bool is_switch = command->id == COMMAND_DEVICE || command->id == COMMAND_BACKEND;
+    if (!action_perform(&runner->controls, command, &error))
+        report(runner, error, scheduled && !is_switch);
+    runner->commanded = true;
+}
+
+static void take(Runner *runner, const Message *message) {
+    const Engine *engine = runner->controls.engine;
+    if (message->kind == MESSAGE_FRAME) {
+        runner->frame = message->frame;
+        runner->frame_time = now();
+        // Steps that did not fit in the last frame are forgiven, so there is never a rush.
+        const double speed = engine->scene->speed;
+        const double most = speed + engine->scene->sim->steps_per_picture;
+        if (!message->frame->as_it_stands)
+            runner->steps_owed = fmin(runner->steps_owed + speed, most);
+    } else if (message->kind == MESSAGE_COMMAND && !runner->finished) {
+        perform(runner, message->command, false);
+        runner->steps_owed = fmin(runner->steps_owed, engine->scene->speed);
+    }
+    runner->waiting &= message->kind != MESSAGE_RESUME;
+    runner->stopped |= message->kind == MESSAGE_STOP;
+}
+
+// Steps are counted on from the first, so that a restart does not put the schedule back.
+static void follow_schedule(Runner *runner) {
+    const GArray *schedule = runner->plan.schedule;
+    while (!runner->waiting && !runner->controls.quit && runner->next_scheduled < schedule->len) {
+        const Scheduled *next = &g_array_index(schedule, Scheduled, runner->next_scheduled);
+        if (next->step > runner->first_step + runner->outcome.steps)
+            return;
+        runner->next_scheduled++;
+        runner->waiting = next->command->id >= FIRST_VIEW_COMMAND;
+        if (runner->waiting)
+            post(runner, (Message){MESSAGE_COMMAND,
+                                   .command = command_new(next->command->id,
+                                                          next->command->argument, NULL)});
+        else
+            perform(runner, next->command, true);
+    }
+}
+
+static void finish(Runner *runner) {
+    runner->finished = true;
+    log_end_progress(&runner->log);
+    const GArray *schedule = runner->plan.schedule;
+    if (runner->next_scheduled < schedule->len && !runner->controls.quit) {
+        g_autofree char *text = g_strdup_printf(
+            "the run ended before step %" G_GUINT64_FORMAT ", so the --at commands from there on "
+            "did not run", g_array_index(schedule, Scheduled, runner->next_scheduled).step);
+        tell(runner, true, text);
+    }
+    post(runner, (Message){MESSAGE_FINISHED});
+}
+
+static bool is_at_picture(const Engine *engine) {
+    return !engine_is_mid_step(engine) &&
+           engine->step % MAX(engine->scene->sim->steps_per_picture, 1) == 0;
+}
+
+static bool wants_to_step(const Runner *runner) {
+    const Controls *controls = &runner->controls;
+    const Engine *engine = controls->engine;
+    if (runner->finished || runner->waiting || engine->failed)
+        return false;
+    if (controls->paused)
+        return controls->single_steps > 0 || engine_is_mid_step(engine);
+    if (runner->plan.headless || runner->plan.steps != NO_STEP_LIMIT || !is_at_picture(engine))
+        return true;
+    return runner->steps_owed >= MAX(engine->scene->sim->steps_per_picture, 1) &&
+           now() - runner->frame_time < unwatched_seconds;
+}
+
+static void advance(Runner *runner) {
+    Controls *controls = &runner->controls;
+    Engine *engine = controls->engine;
+    Outcome *outcome = &runner->outcome;
+    g_autoptr(GError) error = NULL;
+    if (engine_advance(engine, &error) && !engine_is_mid_step(engine)) {
+        outcome->steps++;
+        outcome->work += engine->scene->sim->work(engine->scene->params);
+        outcome->time.device.kernel += engine->step_time.device.kernel;
+        outcome->time.device.transfer += engine->step_time.device.transfer;
+        outcome->time.wall += engine->step_time.wall;
+        controls->single_steps -= controls->single_steps > 0;
+        runner->steps_owed = fmax(runner->steps_owed - 1, 0);
+        runner->stepped = true;
+        log_step(&runner->log, engine, outcome->steps, &error);
+    }
+    if (error) {
+        const bool unattended = runner->plan.headless || runner->plan.steps != NO_STEP_LIMIT;
+        report(runner, error, unattended || !engine->failed);
+        controls->quit |= unattended;
+    }
+}
+
+static void answer_frame(Runner *runner) {
+    Engine *engine = runner->controls.engine;
+    Frame *frame = runner->frame;
+    const bool stepping = wants_to_step(runner);
+    const bool showable = !stepping || is_at_picture(engine);
+    if (!showable && !frame->as_it_stands && now() - runner->frame_time < patience_seconds)
+        return;
+
+    frame->has_picture = false;
+    frame->follows_command = runner->commanded;
+    g_autoptr(GError) error = NULL;
+    if (!engine->failed &&
+        (frame->as_it_stands || runner->commanded || (runner->stepped && showable) ||
+         !viewports_equal(frame->viewport, runner->drawn) ||
+         frame->download_from != runner->drawn_for_download)) {
+        if (!engine_draw(engine, frame, &error))
+            report(runner, error, false);
+        runner->drawn = frame->viewport;
+        runner->drawn_for_download = frame->download_from;
+        runner->commanded = false;
+        runner->stepped &= !showable;
+    }
+    g_clear_pointer(&frame->report, report_unref);
+    frame->report = engine_report(engine);
+    frame->report->paused = runner->controls.paused || engine->failed;
+    frame->report->at_rest = frame->report->paused && !stepping;
+    runner->frame = NULL;
+    post(runner, (Message){MESSAGE_FRAME, .frame = frame});
+}
+
+static void *run(void *data) {
+    Runner *runner = data;
+    while (!runner->stopped) {
+        if (!runner->finished)
+            follow_schedule(runner);
+        const bool is_cut_short =
+            runner->plan.ends_on_whole_step && engine_is_mid_step(runner->controls.engine);
+        if (!runner->finished && !runner->waiting && !is_cut_short &&
+            (runner->controls.quit || runner->outcome.steps == runner->plan.steps))
+            finish(runner);
+        if (runner->frame)
+            answer_frame(runner);
+
+        const bool stepping = wants_to_step(runner);
+        g_autoptr(Message) message =
+            stepping ? g_async_queue_try_pop(runner->inbox) : g_async_queue_pop(runner->inbox);
+        if (message)
+            take(runner, message);
+        else
+            advance(runner);
+    }
+    return NULL;
+}
+
+Runner *runner_start(Engine *engine, Plan plan) {
+    Runner *runner = g_new0(Runner, 1);
+    runner->controls = (Controls){engine, plan.paused, .tell = tell, .listener = runner};
+    runner->plan = plan;
+    runner->inbox = g_async_queue_new_full((GDestroyNotify)message_free);
+    runner->outbox = g_async_queue_new_full((GDestroyNotify)message_free);
+    runner->first_step = engine->step;
+    runner->commanded = true;
+    runner->log = log_begin(engine->scene->sim, plan.csv, plan.headless, plan.steps);
+    runner->thread = g_thread_new("engine", run, runner);
+    return runner;
+}
+
+void runner_send(Runner *runner, Message message) {
+    g_async_queue_push(runner->inbox, g_memdup2(&message, sizeof message));
+}
+
+Message *runner_receive(Runner *runner, bool wait) {
+    return wait ? g_async_queue_pop(runner->outbox) : g_async_queue_try_pop(runner->outbox);
+}
+
+Outcome runner_join(Runner *runner) {
+    runner_send(runner, (Message){MESSAGE_STOP});
+    g_thread_join(runner->thread);
+    runner->outcome.switch_seconds = runner->controls.switch_seconds;
+    return runner->outcome;
+}
+
+void runner_free(Runner *runner) {
+    g_async_queue_unref(runner->inbox);
+    g_async_queue_unref(runner->outbox);
+    g_free(runner);
+}

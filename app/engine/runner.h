@@ -1,0 +1,69 @@
+// Runs an engine on a thread of its own, so that the window answers however slow a step is.
+// The two threads share nothing but messages.
+#ifndef ENGINE_RUNNER_H
+#define ENGINE_RUNNER_H
+
+#include "engine/actions.h"
+#include "io/file.h"
+
+#define NO_STEP_LIMIT UINT64_MAX
+
+typedef struct {
+    uint64_t step;
+    Command *command;
+} Scheduled;
+
+typedef struct {
+    uint64_t steps; // How many to take, or NO_STEP_LIMIT.
+    bool headless;
+    bool paused;
+    bool ends_on_whole_step; // Quitting waits for the step under way, as its state is wanted.
+    const GArray *schedule; // Of Scheduled, in the order of their steps.
+    NewFile *csv;           // Or NULL.
+    void (*wake)(void);     // Called, from the engine's thread, after each message. Or NULL.
+} Plan;
+
+typedef enum {
+    MESSAGE_FRAME,    // Either way. A frame that is sent comes back filled.
+    MESSAGE_COMMAND,  // Either way. From the runner, a view command: it waits for MESSAGE_RESUME.
+    MESSAGE_NOTICE,   // From the runner.
+    MESSAGE_WARNING,  // From the runner.
+    MESSAGE_FINISHED, // From the runner. It takes no more steps, but still fills frames.
+    MESSAGE_RESUME,
+    MESSAGE_STOP,
+} MessageKind;
+
+typedef struct {
+    MessageKind kind;
+    Frame *frame; // Lent. The window owns it.
+    Command *command;
+    char *text;
+} Message;
+
+void message_free(Message *message);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Message, message_free)
+
+typedef struct {
+    Status status;
+    uint64_t steps;
+    StepTime time; // Summed over those steps.
+    double work;   // Likewise, as KsSim.work gives it.
+    double switch_seconds;
+} Outcome;
+
+typedef struct Runner Runner;
+
+// The engine is the runner's until runner_join().
+Runner *runner_start(Engine *engine, Plan plan);
+
+// Any thread may send. The runner takes the message's command.
+void runner_send(Runner *runner, Message message);
+
+// NULL if there is none and `wait` is false.
+Message *runner_receive(Runner *runner, bool wait);
+
+Outcome runner_join(Runner *runner);
+void runner_free(Runner *runner);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Runner, runner_free)
+
+#endif

@@ -1,0 +1,30 @@
+#include <errno.h>
+
+#include "cli/cli.h"
+
+static Status dispatch(const Options *options) {
+    static const struct {
+        const char *name;
+        Status (*run)(const Options *options);
+    } subcommands[] = {{"list", cli_list}, {"devices", cli_devices}, {"bench", cli_bench}};
+
+    if (options->version) {
+        puts("kernelscope " KERNELSCOPE_VERSION);
+        return STATUS_DONE;
+    }
+    for (size_t i = 0; options->words[0] && i < G_N_ELEMENTS(subcommands); i++)
+        if (names_match(options->words[0], subcommands[i].name))
+            return subcommands[i].run(options);
+    return cli_run(options);
+}
+
+int main(G_GNUC_UNUSED int argc, char **argv) {
+    g_autoptr(GError) error = NULL;
+    g_auto(Options) options = {0};
+    Status status = options_parse(&options, argv, &error) ? dispatch(&options) : error_report(error);
+    if ((fflush(stdout) != 0 || ferror(stdout)) && status == STATUS_DONE) {
+        complain("could not write to standard output: %s", g_strerror(errno));
+        status = STATUS_FAILED;
+    }
+    return (int)status;
+}

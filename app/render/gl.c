@@ -1,0 +1,91 @@
+#include "render/gl.h"
+
+#include <string.h>
+
+#include "base/system.h"
+#include "io/image.h"
+
+static void attach(GLuint program, GLenum kind, const char *path) {
+    const char *text = embedded_text(path);
+    const GLuint shader = glCreateShader(kind);
+    glShaderSource(shader, 1, &text, NULL);
+    glCompileShader(shader);
+    glAttachShader(program, shader);
+    glDeleteShader(shader);
+}
+
+GLuint gl_program_new(const char *fragment_path, GError **error) {
+    const GLuint program = glCreateProgram();
+    attach(program, GL_VERTEX_SHADER, "shaders/quad.vert");
+    attach(program, GL_FRAGMENT_SHADER, fragment_path);
+    glLinkProgram(program);
+    GLint linked = GL_FALSE;
+    glGetProgramiv(program, GL_LINK_STATUS, &linked);
+    if (linked)
+        return program;
+    char log[1024] = "";
+    glGetProgramInfoLog(program, sizeof log, NULL, log);
+    (void)failure(error, "OpenGL rejects %s: %s", fragment_path, log);
+    glDeleteProgram(program);
+    return 0;
+}
+
+GLuint gl_texture_new(void) {
+    GLuint texture = 0;
+    glGenTextures(1, &texture);
+    glBindTexture(GL_TEXTURE_2D, texture);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, GL_CLAMP_TO_EDGE);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_T, GL_CLAMP_TO_EDGE);
+    return texture;
+}
+
+void gl_draw_quad(GLuint program, Size target, KsRect place, double texels_wide,
+                  double texels_high) {
+    const double across = 2.0 / target.width;
+    const double down = 2.0 / target.height;
+    glUniform4f(glGetUniformLocation(program, "screen_rect"), (float)(place.x * across - 1),
+                (float)(1 - place.y * down), (float)((place.x + place.width) * across - 1),
+                (float)(1 - (place.y + place.height) * down));
+    glUniform2f(glGetUniformLocation(program, "texel_count"), (float)texels_wide,
+                (float)texels_high);
+    glDrawArrays(GL_TRIANGLE_STRIP, 0, 4);
+}
+
+typedef struct {
+    const uint8_t *pixels; // Bottom row first.
+    size_t row_size, rows;
+} Capture;
+
+static void fill_row(const void *source, size_t y, void *row) {
+    const Capture *capture = source;
+    memcpy(row, capture->pixels + (capture->rows - 1 - y) * capture->row_size, capture->row_size);
+}
+
+bool gl_save_png(const char *path, Size size, void (*draw)(void *), void *data, GError **error) {
+    GLuint framebuffer = 0;
+    GLuint storage = 0;
+    glGenFramebuffers(1, &framebuffer);
+    glGenRenderbuffers(1, &storage);
+    glBindRenderbuffer(GL_RENDERBUFFER, storage);
+    glRenderbufferStorage(GL_RENDERBUFFER, GL_RGBA8, size.width, size.height);
+    glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
+    glFramebufferRenderbuffer(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_RENDERBUFFER, storage);
+
+    const bool complete = glCheckFramebufferStatus(GL_FRAMEBUFFER) == GL_FRAMEBUFFER_COMPLETE;
+    g_autofree uint8_t *pixels = g_malloc(3 * (size_t)size.width * (size_t)size.height);
+    if (complete) {
+        draw(data);
+        glPixelStorei(GL_PACK_ALIGNMENT, 1);
+        glReadPixels(0, 0, size.width, size.height, GL_RGB, GL_UNSIGNED_BYTE, pixels);
+    }
+    glBindFramebuffer(GL_FRAMEBUFFER, 0);
+    glDeleteFramebuffers(1, &framebuffer);
+    glDeleteRenderbuffers(1, &storage);
+
+    const Capture capture = {pixels, 3 * (size_t)size.width, (size_t)size.height};
+    if (!complete)
+        return failure(error, "OpenGL cannot draw %dx%d pixels; choose a smaller --window",
+                       size.width, size.height);
+    return image_write_png(path, (size_t)size.width, capture.rows, true, fill_row, &capture, error);
+}

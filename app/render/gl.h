@@ -1,0 +1,31 @@
+// The little OpenGL that everything drawn has in common: programs, textures and rectangles.
+#ifndef RENDER_GL_H
+#define RENDER_GL_H
+
+#include <GL/glew.h>
+
+#include "base/error.h"
+#include "kernelscope/sim.h"
+
+typedef struct {
+    double red, green, blue;
+} Colour;
+
+// In pixels.
+typedef struct {
+    int width, height;
+} Size;
+
+// Links an embedded fragment shader with shaders/quad.vert. 0 after a failure.
+GLuint gl_program_new(const char *fragment_path, GError **error);
+
+GLuint gl_texture_new(void);
+
+// With the program in use, draws so many texels of the bound texture over `place`, which is in
+// pixels from the top left of a target of size `target`.
+void gl_draw_quad(GLuint program, Size target, KsRect place, double texels_wide, double texels_high);
+
+// Calls `draw` with a target of that size in place of the window, and saves what it drew.
+bool gl_save_png(const char *path, Size size, void (*draw)(void *), void *data, GError **error);
+
+#endif

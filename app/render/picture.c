@@ -1,0 +1,96 @@
+#include "render/picture.h"
+
+static const float copy_veil = 0.78F; // How far the copies round a periodic image fade.
+
+bool picture_init(Picture *picture, bool may_share, GError **error) {
+    *picture = (Picture){.bridge.forbidden = !may_share,
+                         .program = gl_program_new("shaders/image.frag", error),
+                         .textures = g_array_new(FALSE, FALSE, sizeof(GLuint)),
+                         .world = {1, 1},
+                         .layers = g_array_new(FALSE, FALSE, sizeof(Layer)),
+                         .labels = g_array_new(FALSE, FALSE, sizeof(Label))};
+    return picture->program != 0;
+}
+
+void picture_clear(Picture *picture) {
+    bridge_clear(&picture->bridge);
+    glDeleteProgram(picture->program);
+    glDeleteTextures((GLsizei)picture->textures->len, (GLuint *)picture->textures->data);
+    g_array_unref(picture->textures);
+    g_array_unref(picture->layers);
+    g_array_unref(picture->labels);
+}
+
+static void copy_array(GArray *to, const GArray *from) {
+    g_array_append_vals(g_array_set_size(to, 0), from->data, from->len);
+}
+
+bool picture_take(Picture *picture, Frame *frame) {
+    uintptr_t address = 0;
+    if (!bridge_cross(&picture->bridge, frame, &address))
+        return false;
+    picture->world = frame->world;
+    copy_array(picture->layers, frame->layers);
+    copy_array(picture->labels, frame->labels);
+
+    glPixelStorei(GL_UNPACK_ALIGNMENT, 1);
+    for (unsigned i = 0; i < picture->layers->len; i++) {
+        if (i == picture->textures->len) {
+            const GLuint texture = gl_texture_new();
+            g_array_append_val(picture->textures, texture);
+        }
+        const KsTexels *texels = &g_array_index(picture->layers, Layer, i).texels;
+        glBindTexture(GL_TEXTURE_2D, g_array_index(picture->textures, GLuint, i));
+        glTexImage2D(GL_TEXTURE_2D, 0, GL_R8, (GLsizei)texels->width, (GLsizei)texels->height, 0,
+                     GL_RED, GL_UNSIGNED_BYTE, GSIZE_TO_POINTER(address + texels->first));
+    }
+    glBindBuffer(GL_PIXEL_UNPACK_BUFFER, 0);
+    return true;
+}
+
+// The number of copies that a periodic image needs on each side to fill the view.
+static int copies_to_fill(const KsImage *image, double view_length, double image_length) {
+    return image->periodic ? (int)ceil(fmax(0, view_length / image_length - 1.0001) / 2) : 0;
+}
+
+static void draw_layer(GLuint program, const Layer *layer, Size target, KsRect view, double scale,
+                       Colour background) {
+    const KsImage *image = &layer->image;
+    const KsTexels *texels = &layer->texels;
+    const double cell_width = image->place.width / image->columns;
+    const double cell_height = image->place.height / image->rows;
+    const double columns = MIN(texels->width * texels->stride, image->columns - texels->left);
+    const double rows = MIN(texels->height * texels->stride, image->rows - texels->top);
+    glUniform1f(glGetUniformLocation(program, "texel_pixels"),
+                (float)fmax(1, texels->stride * cell_width * scale));
+
+    const int across = copies_to_fill(image, view.width, image->place.width);
+    const int down = copies_to_fill(image, view.height, image->place.height);
+    for (int y = -down; y <= down; y++) {
+        for (int x = -across; x <= across; x++) {
+            const double left = image->place.x + x * image->place.width + texels->left * cell_width;
+            const double top = image->place.y + y * image->place.height + texels->top * cell_height;
+            const KsRect place = {(left - view.x) * scale, (top - view.y) * scale,
+                                  columns * cell_width * scale, rows * cell_height * scale};
+            glUniform4f(glGetUniformLocation(program, "veil"), (float)background.red,
+                        (float)background.green, (float)background.blue,
+                        x == 0 && y == 0 ? 0 : copy_veil);
+            gl_draw_quad(program, target, place, columns / texels->stride, rows / texels->stride);
+        }
+    }
+}
+
+void picture_draw(const Picture *picture, Size target, Viewport viewport, Colour background) {
+    const KsRect view = viewport_rect(viewport, picture->world);
+    glEnable(GL_SCISSOR_TEST);
+    glScissor(0, target.height - viewport.height, viewport.width, viewport.height);
+    glClearColor((float)background.red, (float)background.green, (float)background.blue, 1);
+    glClear(GL_COLOR_BUFFER_BIT);
+    glUseProgram(picture->program);
+    for (unsigned i = 0; i < picture->layers->len; i++) {
+        glBindTexture(GL_TEXTURE_2D, g_array_index(picture->textures, GLuint, i));
+        draw_layer(picture->program, &g_array_index(picture->layers, Layer, i), target, view,
+                   viewport.width / view.width, background);
+    }
+    glDisable(GL_SCISSOR_TEST);
+}

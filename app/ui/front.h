@@ -1,0 +1,36 @@
+// The main thread's side of a run: it answers the user, and shows what the runner sends.
+#ifndef UI_FRONT_H
+#define UI_FRONT_H
+
+#include "engine/runner.h"
+#include "ui/window.h"
+
+typedef struct {
+    Window *window; // Offscreen, or NULL, when headless.
+    bool headless;
+    bool fullscreen;
+    bool may_share;
+    const char *screenshot; // To take at the end, or NULL.
+    double launch_time;
+} FrontPlan;
+
+typedef struct {
+    Status status;
+    const char *display; // "shared", "copied" or "none".
+    double fps;          // New pictures a second, over the whole run.
+    double first_frame_seconds;
+} FrontOutcome;
+
+typedef struct Front Front;
+
+// Called before the runner has the engine.
+Front *front_new(Engine *engine, FrontPlan plan, GError **error);
+
+// Returns when the runner has finished.
+FrontOutcome front_run(Front *front, Runner *runner);
+
+// Called after the runner has been joined.
+void front_free(Front *front);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Front, front_free)
+
+#endif

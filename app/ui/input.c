@@ -1,0 +1,151 @@
+#include "ui/input.h"
+
+enum { LONGEST_TYPED = 400 };
+static const double zoom_per_notch = 1.3;
+static const double tool_radius = 1.0 / 36; // Of the picture's height.
+
+// Digits go by their place, as French keyboards need Shift for them. Letters go by their meaning,
+// unless the layout has no Latin letters.
+static const char *base_name(SDL_Keysym key) {
+    static const char *const keypad[] = {"End",   "Down", "PageDown", "Left",  "Clear",
+                                         "Right", "Home", "Up",       "PageUp"};
+    const SDL_Scancode place = key.scancode;
+    if (place >= SDL_SCANCODE_KP_1 && place <= SDL_SCANCODE_KP_9)
+        return key.mod & KMOD_NUM ? SDL_GetKeyName((SDL_Keycode)('1' + place - SDL_SCANCODE_KP_1))
+                                  : keypad[place - SDL_SCANCODE_KP_1];
+    if (key.sym == SDLK_RETURN || key.sym == SDLK_KP_ENTER)
+        return "Enter";
+    const bool is_digit = place >= SDL_SCANCODE_1 && place <= SDL_SCANCODE_9;
+    const bool is_foreign = place >= SDL_SCANCODE_A && place <= SDL_SCANCODE_Z &&
+                            (key.sym == SDLK_UNKNOWN || key.sym > 0x7f);
+    return is_digit || is_foreign ? SDL_GetScancodeName(place) : SDL_GetKeyName(key.sym);
+}
+
+char *input_key_name(SDL_Keysym key) {
+    const char *name = base_name(key);
+    if (*name == '\0' || key.mod & KMOD_GUI)
+        return NULL;
+    const bool shift = key.mod & KMOD_SHIFT && !g_ascii_isdigit(*name);
+    return g_strconcat(key.mod & KMOD_CTRL ? "Ctrl+" : "", key.mod & KMOD_ALT ? "Alt+" : "",
+                       shift ? "Shift+" : "", name, NULL);
+}
+
+static Command *press_key(const SDL_KeyboardEvent *event, View *view, GError **error) {
+    g_autofree char *name = input_key_name(event->keysym);
+    g_autoptr(Command) command = name ? command_for_key(name) : NULL;
+    if (!command)
+        return NULL;
+    if (view->prompt == PROMPT_NONE)
+        return !event->repeat || command_table[command->id].repeats ? g_steal_pointer(&command) : NULL;
+
+    GString *typed = view->typed;
+    if (command->id == COMMAND_TYPE && !event->repeat)
+        return view_submit(view, error);
+    if (command->id == COMMAND_RESET && typed->len > 0)
+        g_string_truncate(typed, (gsize)(g_utf8_prev_char(typed->str + typed->len) - typed->str));
+    return command->id == COMMAND_CLOSE || command->id == COMMAND_QUIT ? g_steal_pointer(&command) : NULL;
+}
+
+static Command *with_numbers(CommandId id, const double *numbers, size_t count) {
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (size_t i = 0; i < count; i++)
+        g_string_append_printf(text, " %s", format_exact(numbers[i]).text);
+    return command_new(id, text->str, NULL);
+}
+
+static Command *use_tool(CommandId id, const View *view, Point at) {
+    const Viewport viewport = view_viewport(view);
+    const KsRect visible = viewport_rect(viewport, view->world);
+    const double unit = visible.width / viewport.width;
+    const double numbers[] = {visible.x + at.x * unit, visible.y + at.y * unit,
+                              tool_radius * visible.height, (SDL_GetModState() & KMOD_SHIFT) != 0};
+    return with_numbers(id, numbers, id == COMMAND_PRESS ? 4 : 2);
+}
+
+static Command *change_by(double presses) {
+    const SDL_Keymod held = SDL_GetModState();
+    presses *= held & KMOD_SHIFT ? 10 : held & KMOD_ALT ? 0.1 : 1;
+    return with_numbers(COMMAND_CHANGE, &presses, 1);
+}
+
+static Command *click(Input *input, View *view, const PanelRows *rows, Point at) {
+    if (view->help || view->prompt != PROMPT_NONE)
+        return command_new(COMMAND_CLOSE, NULL, NULL);
+    input->using_tool = at.x < view_viewport(view).width;
+    if (input->using_tool)
+        return use_tool(COMMAND_PRESS, view, at);
+
+    size_t index = 0;
+    const PanelPart part = panel_part_at(view, rows, at.x, at.y, &index);
+    input->scrolling_rows = part == PART_SCROLLBAR;
+    if (part != PART_NONE)
+        *(part == PART_SCROLLBAR ? &view->first_row : &view->selected) = index;
+    if (part == PART_LESS || part == PART_MORE)
+        return change_by(part == PART_MORE ? 1 : -1);
+    return part == PART_VALUE ? command_new(COMMAND_TYPE, NULL, NULL) : NULL;
+}
+
+static Command *move(const Input *input, const SDL_MouseMotionEvent *event, View *view,
+                     const PanelRows *rows, double density) {
+    const Point at = {event->x * density, event->y * density};
+    const Viewport viewport = view_viewport(view);
+    if (event->state & (SDL_BUTTON_RMASK | SDL_BUTTON_MMASK)) {
+        const double by[] = {-event->xrel * density / viewport.width,
+                             -event->yrel * density / viewport.height};
+        return with_numbers(COMMAND_PAN, by, 2);
+    }
+    if (!(event->state & SDL_BUTTON_LMASK))
+        return NULL;
+    size_t row = 0;
+    if (input->scrolling_rows &&
+        panel_part_at(view, rows, view->size.width, at.y, &row) == PART_SCROLLBAR)
+        view->first_row = row;
+    return input->using_tool ? use_tool(COMMAND_DRAG, view, at) : NULL;
+}
+
+static Command *turn_wheel(const Input *input, double notches, View *view, const PanelRows *rows) {
+    const Point at = input->pointer;
+    const Viewport viewport = view_viewport(view);
+    if (notches == 0 || view->help || view->prompt != PROMPT_NONE)
+        return NULL;
+    if (at.x < viewport.width) {
+        const double zoom[] = {pow(zoom_per_notch, notches), at.x / viewport.width,
+                               at.y / viewport.height};
+        return with_numbers(COMMAND_ZOOM, zoom, 3);
+    }
+    size_t index = 0;
+    const PanelPart part = panel_part_at(view, rows, at.x, at.y, &index);
+    if (part == PART_NONE || part == PART_NAME || part == PART_SCROLLBAR) {
+        view->first_row = (size_t)fmax(0, (double)view->first_row - notches);
+        return NULL;
+    }
+    view->selected = index;
+    return change_by(notches);
+}
+
+Command *input_translate(Input *input, const SDL_Event *event, View *view, const PanelRows *rows,
+                         double density, GError **error) {
+    switch (event->type) {
+    case SDL_QUIT:
+        return command_new(COMMAND_QUIT, NULL, NULL);
+    case SDL_KEYDOWN:
+        return press_key(&event->key, view, error);
+    case SDL_TEXTINPUT:
+        if (view->prompt != PROMPT_NONE && view->typed->len < LONGEST_TYPED)
+            g_string_append(view->typed, event->text.text);
+        return NULL;
+    case SDL_MOUSEBUTTONDOWN:
+        input->pointer = (Point){event->button.x * density, event->button.y * density};
+        if (event->button.button != SDL_BUTTON_LEFT)
+            return NULL;
+        input->using_tool = input->scrolling_rows = false;
+        return click(input, view, rows, input->pointer);
+    case SDL_MOUSEMOTION:
+        input->pointer = (Point){event->motion.x * density, event->motion.y * density};
+        return move(input, &event->motion, view, rows, density);
+    case SDL_MOUSEWHEEL:
+        return turn_wheel(input, event->wheel.y, view, rows);
+    default:
+        return NULL;
+    }
+}

@@ -1,0 +1,121 @@
+#include "ui/overlay.h"
+
+static bool overlaps_any(KsRect a, const GArray *others) {
+    for (unsigned i = 0; i < others->len; i++) {
+        const KsRect b = g_array_index(others, KsRect, i);
+        if (a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height)
+            return true;
+    }
+    return false;
+}
+
+// A label needs some clear picture around it. Where they crowd, the later ones wait for a zoom.
+void overlay_labels(Sheet *sheet, Pen pen, const View *view, const GArray *labels) {
+    sheet->place = (KsRect){0};
+    if (labels->len == 0)
+        return;
+    const Viewport viewport = view_viewport(view);
+    const KsRect visible = viewport_rect(viewport, view->world);
+    const double scale = viewport.width / visible.width;
+    const double pad = 0.3 * pen.em;
+    const Type type = {pen.theme->text, 0.85};
+    g_autoptr(GArray) taken = g_array_new(FALSE, FALSE, sizeof(KsRect));
+    pen.cairo = sheet_begin(sheet, (KsRect){0, 0, viewport.width, viewport.height});
+    for (unsigned i = 0; i < labels->len; i++) {
+        const Label *label = &g_array_index(labels, Label, i);
+        const Extent text = pen_measure(&pen, type, label->text);
+        const KsRect box = {(label->x - visible.x) * scale + pad, (label->y - visible.y) * scale + pad,
+                            text.width + 2 * pad, text.height + pad};
+        const KsRect clearing = {box.x, box.y, box.width + 2 * pad, 3 * box.height};
+        if (box.x < 0 || box.y < 0 || box.x + box.width > viewport.width ||
+            box.y + box.height > viewport.height || overlaps_any(clearing, taken))
+            continue;
+        g_array_append_val(taken, clearing);
+        pen_box(&pen, box, pad, pen.theme->panel, 0.88);
+        pen_text(&pen, box.x + pad, box.y + pad / 2, type, label->text);
+    }
+    sheet_end(sheet, pen.cairo);
+}
+
+static char *prompt_text(const View *view) {
+    if (view->prompt == PROMPT_COMMAND)
+        return g_strdup_printf("Command: %s|", view->typed->str);
+    const KsSim *sim = view->report->scene->sim;
+    g_autofree char *range = setting_range(sim, view->selected);
+    return g_strdup_printf("%s (%s) = %s|", setting_name(sim, view->selected), range, view->typed->str);
+}
+
+void overlay_notice(Sheet *sheet, Pen pen, const View *view) {
+    sheet->place = (KsRect){0};
+    const bool prompting = view->prompt != PROMPT_NONE;
+    g_autofree char *text = prompting ? prompt_text(view) : g_strdup(view->notice);
+    if (!text)
+        return;
+    const Viewport viewport = view_viewport(view);
+    const Theme *theme = pen.theme;
+    const double pad = 0.7 * pen.em;
+    const Colour plain = view->notice_is_warning ? theme->warning : theme->text;
+    const Type type = {prompting ? theme->accent : plain, 1.15,
+                       .width = fmax(pen.em, viewport.width - 6 * pad), .lines = 10};
+    const Extent extent = pen_measure(&pen, type, text);
+    const KsRect box = {(viewport.width - extent.width) / 2 - 1.4 * pad,
+                        viewport.height - extent.height - 4 * pad, extent.width + 2.8 * pad,
+                        extent.height + 2 * pad};
+    pen.cairo = sheet_begin(sheet, box);
+    pen_box(&pen, box, pad, theme->panel, 0.95);
+    pen_text(&pen, box.x + 1.4 * pad, box.y + pad, type, text);
+    sheet_end(sheet, pen.cairo);
+}
+
+// The help is two columns of lines, in ems of its own, so that it fits any window.
+enum { HELP_WIDTH = 62, HELP_HEIGHT = 35, KEY_WIDTH = 10, COLUMN_WIDTH = 28 };
+static const double help_line = 1.5;
+
+static void help_row(const Pen *pen, Point *at, const char *keys, const char *what) {
+    const double em = pen->em;
+    pen_text(pen, at->x + (KEY_WIDTH - 1) * em, at->y,
+             (Type){pen->theme->accent, 1, .align = ALIGN_RIGHT}, keys);
+    pen_text(pen, at->x + KEY_WIDTH * em, at->y,
+             (Type){pen->theme->text, 1, .width = (COLUMN_WIDTH + 2 - KEY_WIDTH) * em}, what);
+    at->y += help_line * em;
+}
+
+static void help_commands(const Pen *pen, Point *at, CommandId first, CommandId end) {
+    for (CommandId id = first; id < end; id++) {
+        g_autofree char *keys = command_keys(&command_table[id], true);
+        if (*keys && id != COMMAND_PRESET)
+            help_row(pen, at, keys, command_table[id].help);
+    }
+    at->y += 0.6 * pen->em;
+}
+
+void overlay_help(Sheet *sheet, Pen pen, const View *view) {
+    sheet->place = (KsRect){0};
+    if (!view->help)
+        return;
+    const KsSim *sim = view->report->scene->sim;
+    const KsRect window = {0, 0, view->size.width, view->size.height};
+    const double em = fmin(window.width / (HELP_WIDTH + 2), window.height / (HELP_HEIGHT + 3));
+    const KsRect card = {(window.width - HELP_WIDTH * em) / 2, (window.height - HELP_HEIGHT * em) / 2,
+                         HELP_WIDTH * em, HELP_HEIGHT * em};
+    pen.em = em;
+    pen.cairo = sheet_begin(sheet, window);
+    pen_box(&pen, window, 0, pen.theme->background, 0.75);
+    pen_box(&pen, card, em, pen.theme->panel, 1);
+    pen_text(&pen, window.width / 2, card.y + 1.2 * em, (Type){pen.theme->text, 1.5, true, ALIGN_CENTRE},
+             sim->title);
+    pen_text(&pen, window.width / 2, card.y + 3.3 * em,
+             (Type){pen.theme->faint, 1, .align = ALIGN_CENTRE, .width = card.width}, sim->help);
+
+    Point left = {card.x + em, card.y + 6 * em};
+    Point right = {left.x + (COLUMN_WIDTH + 2) * em, left.y};
+    help_commands(&pen, &left, 0, FIRST_VIEW_COMMAND);
+    for (size_t i = 0; i < MIN(sim->presets_count, MOST_BINDINGS); i++)
+        help_row(&pen, &left, command_table[COMMAND_PRESET].bindings[i].key, sim->presets[i].name);
+    help_commands(&pen, &right, FIRST_VIEW_COMMAND, COMMAND_COUNT);
+    help_row(&pen, &right, "Wheel", "zoom; on a value, change it");
+    help_row(&pen, &right, "Right drag", "move the view");
+    if (sim->tool_help)
+        help_row(&pen, &right, "Left drag", sim->tool_help);
+    sheet_end(sheet, pen.cairo);
+}

@@ -1,0 +1,248 @@
+#include "ui/panel.h"
+
+#include "ui/plot.h"
+
+// Lengths in ems.
+static const double margin = 1;
+static const double row_height = 1.42;
+static const double value_width = 6.2;
+static const double arrow_width = 1.1;
+static const double small = 0.82;
+static const double help_height = 2.6;
+static const double least_plot_height = 7;
+static const double most_plot_height = 12;
+static const double footer_height = 1.9;
+enum { OBSERVABLES_IN_A_ROW = 3, FEWEST_ROWS = 5 };
+
+static double draw_rule(const Pen *pen, KsRect box, double y) {
+    const KsRect line = {box.x, y + 0.3 * pen->em, box.width, fmax(1, round(pen->em / 16))};
+    pen_box(pen, line, 0, pen->theme->line, 1);
+    return y + 0.75 * pen->em;
+}
+
+static double draw_device(const Pen *pen, KsRect box, double y, const DeviceInfo *device) {
+    const Theme *theme = pen->theme;
+    const double em = pen->em;
+    const Type badge = {theme->panel, 0.9, .bold = true};
+    const double width = pen_measure(pen, badge, device->id).width + em;
+    pen_box(pen, (KsRect){box.x, y, width, 1.4 * em}, 0.3 * em, theme->accent, 1);
+    pen_text(pen, box.x + 0.5 * em, y + 0.12 * em, badge, device->id);
+    pen_text(pen, box.x + width + 0.5 * em, y + 0.12 * em,
+             (Type){theme->text, 0.9, .width = box.width - width - 0.5 * em}, device->name);
+    return y + 1.65 * em;
+}
+
+static double draw_head(const Pen *pen, KsRect box, const View *view) {
+    const Theme *theme = pen->theme;
+    const Report *report = view->report;
+    const KsSim *sim = report->scene->sim;
+    const double em = pen->em;
+    const double right = box.x + box.width;
+    const Type aside = {theme->faint, small, .align = ALIGN_RIGHT};
+    double y = box.y;
+
+    g_autoptr(GString) step = g_string_new(NULL);
+    g_string_printf(step, "%s %s", sim->step_name, format_rounded((double)report->step).text);
+    if (report->progress > 0 && report->rate < sim->work(report->scene->params))
+        g_string_append_printf(step, " +%.0f%%", 100 * report->progress);
+    const double taken = pen_text(pen, right, y + 0.4 * em, aside, step->str).width;
+    pen_text(pen, box.x, y, (Type){theme->text, 1.25, true, .width = box.width - taken}, sim->title);
+    y = draw_device(pen, box, y + 1.9 * em, &report->device);
+
+    const double number = pen_text(pen, box.x, y, (Type){theme->accent, 1.6, .bold = true},
+                                   report->rate > 0 ? format_rounded(report->rate).text : "–").width;
+    pen_text(pen, box.x + number + 0.4 * em, y + 0.58 * em, (Type){theme->text, 1}, sim->rate_unit);
+    g_autofree char *fps = g_strdup_printf("%.0f fps", view->fps);
+    if (report->paused)
+        pen_text(pen, right, y + 0.58 * em, (Type){theme->accent, 1, true, ALIGN_RIGHT}, "paused");
+    else if (view->fps > 0)
+        pen_text(pen, right, y + 0.75 * em, aside, fps);
+    y += 2.05 * em;
+
+    g_autofree char *display = view->why_copied ? g_strconcat("Copied: ", view->why_copied, NULL)
+                                                : g_strdup("Shared: the picture stays on the device");
+    const Type note = {theme->faint, small, .width = box.width, .lines = 2};
+    return draw_rule(pen, box, y + pen_text(pen, box.x, y, note, display).height + 0.1 * em);
+}
+
+// The setting that row number `row` holds, counting only the rows that apply.
+static size_t setting_in_row(const Scene *scene, size_t row) {
+    size_t setting = 0;
+    while (!setting_applies(scene, setting) || row-- > 0)
+        setting++;
+    return setting;
+}
+
+static size_t rows_before(const Scene *scene, size_t setting) {
+    size_t rows = 0;
+    for (size_t i = 0; i < setting; i++)
+        rows += setting_applies(scene, i);
+    return rows;
+}
+
+static void draw_arrow(const Pen *pen, double x, double y, double direction, Colour colour) {
+    const double size = 0.24 * pen->em;
+    cairo_move_to(pen->cairo, x - direction * size / 2, y - size);
+    cairo_line_to(pen->cairo, x + direction * size / 2, y);
+    cairo_line_to(pen->cairo, x - direction * size / 2, y + size);
+    pen_colour(pen, colour, 1);
+    cairo_set_line_width(pen->cairo, 0.1 * pen->em);
+    cairo_stroke(pen->cairo);
+}
+
+static void draw_row(const Pen *pen, KsRect box, const View *view, size_t setting) {
+    const Theme *theme = pen->theme;
+    const Scene *scene = view->report->scene;
+    const double em = pen->em;
+    const bool selected = setting == view->selected;
+    const double right = box.x + box.width;
+    const double top = box.y + 0.1 * em;
+    if (selected)
+        pen_box(pen, (KsRect){box.x - 0.45 * em, box.y, box.width + 0.6 * em, box.height}, 0.3 * em,
+                theme->raised, 1);
+
+    const char *name = setting_name(scene->sim, setting);
+    const Word value = setting_shown(scene, setting);
+    pen_text(pen, box.x, top,
+             (Type){selected ? theme->text : theme->faint, 1,
+                    .width = box.width - (value_width + 2 * arrow_width) * em}, name);
+    pen_text(pen, right - (arrow_width + value_width / 2) * em, top,
+             (Type){selected ? theme->accent : theme->text, 1, .align = ALIGN_CENTRE,
+                    .width = (value_width + 0.6) * em},
+             g_str_equal(name, "kernel") ? view->report->rung->name : value.text);
+    const Colour arrows = selected ? theme->accent : theme->line;
+    const double middle = box.y + box.height / 2;
+    draw_arrow(pen, right - (1.5 * arrow_width + value_width) * em, middle, -1, arrows);
+    draw_arrow(pen, right - arrow_width / 2 * em, middle, 1, arrows);
+}
+
+static double draw_rows(const Pen *pen, View *view, PanelRows *rows) {
+    const Scene *scene = view->report->scene;
+    const KsRect box = rows->box;
+    const size_t selected = rows_before(scene, view->selected);
+    if (rows->followed != view->selected)
+        view->first_row = CLAMP(view->first_row, selected + 1 - MIN(selected + 1, rows->shown), selected);
+    rows->followed = view->selected;
+    view->first_row = MIN(view->first_row, rows->total - rows->shown);
+
+    for (size_t i = 0; i < rows->shown; i++)
+        draw_row(pen, (KsRect){box.x, box.y + (double)i * rows->row_height, box.width, rows->row_height},
+                 view, setting_in_row(scene, view->first_row + i));
+    if (rows->shown < rows->total) {
+        const double each = box.height / (double)rows->total;
+        const KsRect track = {box.x + box.width + 0.42 * pen->em, box.y, 0.26 * pen->em, box.height};
+        const KsRect thumb = {track.x, box.y + each * (double)view->first_row, track.width,
+                              each * (double)rows->shown};
+        pen_box(pen, track, 0.12 * pen->em, pen->theme->raised, 1);
+        pen_box(pen, thumb, 0.12 * pen->em, pen->theme->faint, 0.8);
+    }
+    const double y = box.y + box.height;
+    pen_text(pen, box.x, y + 0.35 * pen->em,
+             (Type){pen->theme->faint, small, .width = box.width, .lines = 2},
+             setting_help(scene->sim, view->selected));
+    return draw_rule(pen, box, y + (help_height - 0.3) * pen->em);
+}
+
+static size_t observables_shown(const KsSim *sim) {
+    size_t count = 0;
+    for (size_t i = 0; i < sim->observables_count; i++)
+        count += sim->observables[i].symbol != NULL;
+    return count;
+}
+
+static Word format_observable(double value) {
+    Word word = {"–"};
+    if (fabs(value) >= 1e5)
+        g_snprintf(word.text, sizeof word.text, "%.0e", value);
+    else if (isfinite(value))
+        g_snprintf(word.text, sizeof word.text, "%.*f",
+                   (int)fmax(0, 3 - floor(log10(fmax(fabs(value), 1)))), value);
+    return word;
+}
+
+static void draw_observables(const Pen *pen, KsRect box, double y, const Report *report) {
+    const KsSim *sim = report->scene->sim;
+    const double em = pen->em;
+    const double gap = 1.1 * em;
+    const double pitch = (box.width + gap) / OBSERVABLES_IN_A_ROW;
+    size_t shown = 0;
+    for (size_t i = 0; i < sim->observables_count; i++) {
+        if (!sim->observables[i].symbol)
+            continue;
+        const size_t row = shown / OBSERVABLES_IN_A_ROW;
+        const double left = box.x + pitch * (double)(shown++ % OBSERVABLES_IN_A_ROW);
+        const double top = y + row_height * em * (double)row;
+        pen_text(pen, left, top, (Type){pen->theme->faint, 0.95}, sim->observables[i].symbol);
+        pen_text(pen, left + pitch - gap, top, (Type){pen->theme->text, 0.95, .align = ALIGN_RIGHT},
+                 format_observable(report->observables[i]).text);
+    }
+}
+
+static void draw_footer(const Pen *pen, KsRect box) {
+    static const char *const hints[][2] = {{"H", "help"}, {"B", "backend"}, {"K", "kernel"}, {"1-9", "presets"}};
+    const double y = box.y + box.height - 0.9 * pen->em;
+    double x = box.x;
+    for (size_t i = 0; i < G_N_ELEMENTS(hints); i++) {
+        const Type key = {pen->theme->accent, small, .bold = true};
+        const Type what = {pen->theme->faint, small};
+        const double width = pen_measure(pen, key, hints[i][0]).width + 0.25 * pen->em;
+        if (x + width + pen_measure(pen, what, hints[i][1]).width > box.x + box.width + pen->em / 2)
+            break;
+        pen_text(pen, x, y, key, hints[i][0]);
+        x += width + pen_text(pen, x + width, y, what, hints[i][1]).width + 0.75 * pen->em;
+    }
+}
+
+void panel_draw(const Pen *pen, KsRect box, View *view, PanelRows *rows) {
+    const Report *report = view->report;
+    const KsSim *sim = report->scene->sim;
+    const double em = pen->em;
+    pen_box(pen, box, 0, pen->theme->panel, 1);
+    box = (KsRect){box.x + margin * em, box.y + 0.7 * em, box.width - 2 * margin * em,
+                   box.height - 1.4 * em};
+    double y = draw_head(pen, box, view);
+
+    // What is left goes to a few rows, then to the plots, and then to the other rows.
+    const double numbers = row_height * ceil((double)observables_shown(sim) / OBSERVABLES_IN_A_ROW) + 0.4;
+    double room = (box.y + box.height - y) / em - help_height - 0.45 - numbers - footer_height + 0.7;
+    const double plots = CLAMP(floor((room - FEWEST_ROWS * row_height) / least_plot_height), 0,
+                               report->plots->len);
+    rows->total = rows_before(report->scene, setting_count(sim));
+    rows->shown = (size_t)CLAMP(floor((room - plots * least_plot_height) / row_height), 1,
+                                (double)rows->total);
+    rows->row_height = row_height * em;
+    rows->box = (KsRect){box.x, y, box.width, rows->row_height * (double)rows->shown};
+    room -= row_height * (double)rows->shown;
+
+    y = draw_rows(pen, view, rows);
+    draw_observables(pen, box, y, report);
+    y += numbers * em;
+    for (unsigned i = 0; i < plots; i++) {
+        const double height = fmin(room / plots, most_plot_height) * em;
+        plot_draw(pen, (KsRect){box.x, y + i * height, box.width, height}, report,
+                  &g_array_index(report->plots, Plot, i));
+    }
+    draw_footer(pen, box);
+}
+
+PanelPart panel_part_at(const View *view, const PanelRows *rows, double x, double y, size_t *index) {
+    const Scene *scene = view->report->scene;
+    const KsRect box = rows->box;
+    if (view->panel_hidden || x < box.x || y < box.y || y >= box.y + box.height)
+        return PART_NONE;
+    const double from_right = (box.x + box.width - x) / view_em(view);
+    if (from_right < 0) {
+        const double middle = (y - box.y) / box.height * (double)rows->total;
+        *index = (size_t)fmax(0, round(middle - (double)rows->shown / 2));
+        return PART_SCROLLBAR;
+    }
+    const size_t row = view->first_row + (size_t)((y - box.y) / rows->row_height);
+    if (row >= rows_before(scene, setting_count(scene->sim)))
+        return PART_NONE;
+    *index = setting_in_row(scene, row);
+    if (from_right < arrow_width)
+        return PART_MORE;
+    if (from_right < arrow_width + value_width)
+        return PART_VALUE;
+    return from_right < 2 * arrow_width + value_width ? PART_LESS : PART_NAME;
+}

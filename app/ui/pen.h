@@ -1,0 +1,47 @@
+// Text, boxes and colours, as the panel and the overlays draw them. Lengths are in pixels.
+#ifndef UI_PEN_H
+#define UI_PEN_H
+
+#include <pango/pangocairo.h>
+
+#include "render/gl.h"
+
+typedef struct {
+    Colour background, panel, raised, line;
+    Colour text, faint, accent, theory, warning;
+} Theme;
+
+extern const Theme dark_theme, light_theme;
+
+typedef struct {
+    cairo_t *cairo; // May be NULL for pen_measure().
+    PangoLayout *layout;
+    const Theme *theme;
+    double em; // The size of ordinary text.
+} Pen;
+
+typedef enum { ALIGN_LEFT, ALIGN_CENTRE, ALIGN_RIGHT } Align;
+
+typedef struct {
+    Colour colour;
+    double size; // In ems.
+    bool bold;
+    Align align;  // Which part of the text lies at x.
+    double width; // If not 0, the text wraps at this, and is cut short after `lines`.
+    int lines;
+} Type;
+
+typedef struct {
+    double width, height;
+} Extent;
+
+PangoLayout *pen_layout_new(void);
+
+// `y` is the top. The text is never read as markup.
+Extent pen_text(const Pen *pen, double x, double y, Type type, const char *text);
+Extent pen_measure(const Pen *pen, Type type, const char *text);
+
+void pen_colour(const Pen *pen, Colour colour, double opacity);
+void pen_box(const Pen *pen, KsRect box, double radius, Colour colour, double opacity);
+
+#endif

@@ -1,0 +1,10 @@
+// Draws one of a report's plots, with labelled axes.
+#ifndef UI_PLOT_H
+#define UI_PLOT_H
+
+#include "engine/frame.h"
+#include "ui/pen.h"
+
+void plot_draw(const Pen *pen, KsRect box, const Report *report, const Plot *plot);
+
+#endif

@@ -1,0 +1,25 @@
+#version 330 core
+// An image layer: a number from 0 to 1 in each texel, shown through a colour map.
+
+uniform sampler2D picture;
+uniform float texel_pixels; // How large a texel is on screen, and at least 1.
+uniform vec4 veil;          // A colour to fade towards, and how far.
+
+in vec2 texel;
+out vec4 colour;
+
+// Lightness rises evenly from stop to stop, so the order holds for colour-blind viewers too.
+vec3 colour_map(float value) {
+    vec3 rgb = vec3(0.078, 0.125, 0.318);
+    rgb = mix(rgb, vec3(0.420, 0.235, 0.525), clamp(3 * value, 0, 1));
+    rgb = mix(rgb, vec3(0.835, 0.435, 0.400), clamp(3 * value - 1, 0, 1));
+    return mix(rgb, vec3(1.000, 0.780, 0.380), clamp(3 * value - 2, 0, 1));
+}
+
+void main() {
+    // Blend only within a pixel of the seam between texels, so that large ones are crisp squares.
+    vec2 seam = floor(texel + 0.5);
+    vec2 at = seam + clamp((texel - seam) * texel_pixels, -0.5, 0.5);
+    float value = texture(picture, at / textureSize(picture, 0)).r;
+    colour = vec4(mix(colour_map(value), veil.rgb, veil.a), 1);
+}
