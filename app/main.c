@@ -21,7 +21,8 @@ static Status dispatch(const Options *options) {
 int main(G_GNUC_UNUSED int argc, char **argv) {
     g_autoptr(GError) error = NULL;
     g_auto(Options) options = {0};
-    Status status = options_parse(&options, argv, &error) ? dispatch(&options) : error_report(error);
+    Status status =
+        options_parse(&options, argv, &error) ? dispatch(&options) : error_report(error);
     if ((fflush(stdout) != 0 || ferror(stdout)) && status == STATUS_DONE) {
         complain("could not write to standard output: %s", g_strerror(errno));
         status = STATUS_FAILED;

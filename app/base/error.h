@@ -11,8 +11,10 @@ typedef enum { STATUS_DONE = 0, STATUS_FAILED = 1, STATUS_REFUSED = 2 } Status;
 
 // Both set the error and are false, so that a function can end with `return failure(...)`.
 // A failure is something that went wrong. A refusal is wrong usage or bad input.
-#define failure(error, ...) (g_set_error(error, KERNELSCOPE_ERROR, STATUS_FAILED, __VA_ARGS__), false)
-#define refusal(error, ...) (g_set_error(error, KERNELSCOPE_ERROR, STATUS_REFUSED, __VA_ARGS__), false)
+#define failure(error, ...) \
+    (g_set_error(error, KERNELSCOPE_ERROR, STATUS_FAILED, __VA_ARGS__), false)
+#define refusal(error, ...) \
+    (g_set_error(error, KERNELSCOPE_ERROR, STATUS_REFUSED, __VA_ARGS__), false)
 
 // Writes one line to standard error, after the program's name.
 void complain(const char *format, ...) G_GNUC_PRINTF(1, 2);

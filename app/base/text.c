@@ -5,8 +5,10 @@
 
 bool parse_real(const char *text, const char *what, double *value, GError **error) {
     if (g_regex_match_simple("^\\s*[-+]?[1-9]\\d{0,2},\\d{3}\\s*$", text, G_REGEX_RAW, 0))
-        return refusal(error, "%s: the comma in '%s' could mark decimals or thousands; write a "
-                              "point, or leave the comma out", what, text);
+        return refusal(error,
+                       "%s: the comma in '%s' could mark decimals or thousands; write a "
+                       "point, or leave the comma out",
+                       what, text);
     g_autofree char *plain = g_strdelimit(g_strstrip(g_strdup(text)), ",", '.');
     char *end = NULL;
     const double number = g_ascii_strtod(plain, &end);

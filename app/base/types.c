@@ -8,12 +8,12 @@ static const struct {
     const char *numpy_name;
     size_t size;
 } types[] = {
-    [KS_BITS] = {"bits", "", "|u1", 1},         [KS_I8] = {"char", "int8_t", "|i1", 1},
-    [KS_U8] = {"uchar", "uint8_t", "|u1", 1},   [KS_I16] = {"short", "int16_t", "<i2", 2},
+    [KS_BITS] = {"bits", "", "|u1", 1},          [KS_I8] = {"char", "int8_t", "|i1", 1},
+    [KS_U8] = {"uchar", "uint8_t", "|u1", 1},    [KS_I16] = {"short", "int16_t", "<i2", 2},
     [KS_U16] = {"ushort", "uint16_t", "<u2", 2}, [KS_I32] = {"int", "int32_t", "<i4", 4},
-    [KS_U32] = {"uint", "uint32_t", "<u4", 4},  [KS_I64] = {"long", "int64_t", "<i8", 8},
-    [KS_U64] = {"ulong", "uint64_t", "<u8", 8}, [KS_F32] = {"float", "", "<f4", 4},
-    [KS_F64] = {"double", "", "<f8", 8},        [KS_STRUCT] = {"struct", "", "", 0},
+    [KS_U32] = {"uint", "uint32_t", "<u4", 4},   [KS_I64] = {"long", "int64_t", "<i8", 8},
+    [KS_U64] = {"ulong", "uint64_t", "<u8", 8},  [KS_F32] = {"float", "", "<f4", 4},
+    [KS_F64] = {"double", "", "<f8", 8},         [KS_STRUCT] = {"struct", "", "", 0},
     [KS_BUFFER] = {"buffer", "", "", 0},
 };
 

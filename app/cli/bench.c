@@ -62,7 +62,8 @@ static unsigned time_steps(Engine *engine, uint64_t wanted, Spread spreads[TIMES
 static void print_heading(const Engine *engine) {
     const Scene *scene = engine->scene;
     g_autoptr(Scene) usual = scene_new(scene->sim);
-    printf("\n%s on %s (%s)", scene->sim->name, engine_device(engine)->id, engine_device(engine)->name);
+    printf("\n%s on %s (%s)", scene->sim->name, engine_device(engine)->id,
+           engine_device(engine)->name);
     for (size_t i = 0; i < scene->sim->params_count; i++)
         if (!g_str_equal(setting_text(scene, i).text, setting_text(usual, i).text))
             printf(" %s=%s", setting_name(scene->sim, i), setting_shown(scene, i).text);
@@ -70,23 +71,27 @@ static void print_heading(const Engine *engine) {
            "ms a step", "median", "mean", "std dev");
 }
 
-static json_t *report(const Engine *engine, unsigned steps, const Spread spreads[TIMES], bool quiet) {
+static json_t *report(const Engine *engine, unsigned steps, const Spread spreads[TIMES],
+                      bool quiet) {
     static const char *const labels[TIMES] = {"kernel", "transfer", "wall"};
     const KsSim *sim = engine->scene->sim;
     const double work = 1e3 * sim->work(engine->scene->params);
-    json_t *result = json_pack(
-        "{ss ss so ss so si ss so so}", "sim", sim->name, "device", engine_device(engine)->id, "name",
-        json_text(engine_device(engine)->name), "kernel", engine->rung->name, "params",
-        json_settings(engine), "steps", (int)steps, "unit", sim->rate_unit, "rate",
-        json_number(work / spreads[WALL].median), "kernel_rate", json_number(work / spreads[KERNEL].median));
+    json_t *result = json_pack("{ss ss so ss so si ss so so}", "sim", sim->name, "device",
+                               engine_device(engine)->id, "name",
+                               json_text(engine_device(engine)->name), "kernel", engine->rung->name,
+                               "params", json_settings(engine), "steps", (int)steps, "unit",
+                               sim->rate_unit, "rate", json_number(work / spreads[WALL].median),
+                               "kernel_rate", json_number(work / spreads[KERNEL].median));
     for (int i = 0; i < TIMES; i++) {
         const Spread spread = spreads[i];
-        json_object_set_new(result, time_names[i], json_pack("{sf sf sf}", "median", spread.median, "mean",
-                                                             spread.mean, "spread", spread.deviation));
+        json_object_set_new(result, time_names[i],
+                            json_pack("{sf sf sf}", "median", spread.median, "mean", spread.mean,
+                                      "spread", spread.deviation));
         if (quiet)
             continue;
         if (i == 0)
-            printf("  %-8s %9s %7u", engine->rung->name, format_rounded(work / spreads[WALL].median).text, steps);
+            printf("  %-8s %9s %7u", engine->rung->name,
+                   format_rounded(work / spreads[WALL].median).text, steps);
         printf("%*s%-12s %9.4f %9.4f %9.4f\n", i == 0 ? 2 : 30, "", labels[i], spread.median,
                spread.mean, spread.deviation);
     }
@@ -105,12 +110,14 @@ typedef struct {
 static Scene *scene_for(const Bench *bench, const KsSim *sim, bool is_gpu, GError **error) {
     g_autoptr(Scene) scene = scene_new(sim);
     const char *settings = is_gpu ? sim->gpu_bench : sim->cpu_bench;
-    return scene_assign(scene, settings ? settings : "", error) && options_apply(bench->options, scene, error)
+    return scene_assign(scene, settings ? settings : "", error) &&
+                   options_apply(bench->options, scene, error)
                ? g_steal_pointer(&scene)
                : NULL;
 }
 
-static bool bench_device(const Bench *bench, const KsSim *sim, const DeviceInfo *device, GError **error) {
+static bool bench_device(const Bench *bench, const KsSim *sim, const DeviceInfo *device,
+                         GError **error) {
     g_autoptr(Scene) scene = scene_for(bench, sim, device->is_gpu, error);
     if (!scene)
         return false;
@@ -147,13 +154,15 @@ static Status bench_sim(const Bench *bench, const KsSim *sim, const GPtrArray *d
             status = error->code == STATUS_REFUSED ? STATUS_REFUSED : STATUS_FAILED;
         g_clear_error(&error);
     }
-    return status == STATUS_REFUSED && json_array_size(bench->results) > before ? STATUS_DONE : status;
+    return status == STATUS_REFUSED && json_array_size(bench->results) > before ? STATUS_DONE
+                                                                                : status;
 }
 
 static GPtrArray *devices_for(Bench *bench, GError **error) {
     const Options *options = bench->options;
     if (!options_allow(options, "device set preset seed steps json headless", 2, error) ||
-        (options->steps && !parse_count(options->steps, "--steps", MOST_STEPS, &bench->steps, error)))
+        (options->steps &&
+         !parse_count(options->steps, "--steps", MOST_STEPS, &bench->steps, error)))
         return NULL;
     if (!options->device)
         return catalog_all(bench->catalog);

@@ -38,8 +38,9 @@ static void *watch(void *data) {
     while (sigwait(&signals, &number) == 0 && !interrupt->ending) {
         if (first == 0) {
             first = g_get_monotonic_time();
-            runner_send(interrupt->runner,
-                        (Message){MESSAGE_COMMAND, .command = command_new(COMMAND_QUIT, NULL, NULL)});
+            runner_send(
+                interrupt->runner,
+                (Message){MESSAGE_COMMAND, .command = command_new(COMMAND_QUIT, NULL, NULL)});
         } else if (g_get_monotonic_time() - first > echo_microseconds) {
             _exit(STATUS_AFTER_SIGNAL + number);
         }

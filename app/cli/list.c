@@ -20,8 +20,8 @@ static void list_commands(bool json) {
     for (const CommandInfo *info = command_table; info < command_table + COMMAND_COUNT; info++) {
         g_autofree char *keys = command_keys(info, !json);
         g_autofree char *form = g_strconcat(info->name, " ", info->usage, NULL);
-        json_array_append_new(all, json_pack("{ss ss ss ss}", "name", info->name, "usage", info->usage,
-                                             "keys", keys, "help", info->help));
+        json_array_append_new(all, json_pack("{ss ss ss ss}", "name", info->name, "usage",
+                                             info->usage, "keys", keys, "help", info->help));
         if (!json)
             printf("%-28s %-19s %s\n", form, keys, info->help);
     }
@@ -58,9 +58,9 @@ static json_t *describe_sim(const Scene *scene) {
         add_entry(observables, sim->observables[i].name, sim->observables[i].help, NULL);
     for (size_t i = 0; i < sim->outputs_count; i++)
         add_entry(outputs, sim->outputs[i].extension, sim->outputs[i].help, NULL);
-    return json_pack("{ss ss so so so so so}", "name", sim->name, "help", sim->help, "params", params,
-                     "presets", presets, "kernels", kernels, "observables", observables, "outputs",
-                     outputs);
+    return json_pack("{ss ss so so so so so}", "name", sim->name, "help", sim->help, "params",
+                     params, "presets", presets, "kernels", kernels, "observables", observables,
+                     "outputs", outputs);
 }
 
 static const char *text_in(const json_t *object, const char *key) {
@@ -75,7 +75,8 @@ static void list_sim(const KsSim *sim, bool json) {
         return;
     }
     printf("%s: %s\n", sim->name, sim->help);
-    static const char *const sections[] = {"params", "presets", "kernels", "observables", "outputs"};
+    static const char *const sections[] = {"params", "presets", "kernels", "observables",
+                                           "outputs"};
     for (size_t section = 0; section < G_N_ELEMENTS(sections); section++) {
         const json_t *entries = json_object_get(description, sections[section]);
         printf("\n%s\n", section == 0 ? "parameters" : sections[section]);
@@ -85,7 +86,8 @@ static void list_sim(const KsSim *sim, bool json) {
             if (section == 0)
                 printf("  %-24s %s; default %s%s\n", "", text_in(entry, "range"),
                        setting_shown(scene, i).text,
-                       json_is_true(json_object_get(entry, "restarts")) ? "; a change restarts" : "");
+                       json_is_true(json_object_get(entry, "restarts")) ? "; a change restarts"
+                                                                        : "");
         }
     }
 }
@@ -126,11 +128,12 @@ Status cli_devices(const Options *options) {
         }
         for (unsigned i = 0; infos && i < infos->len; i++) {
             const DeviceInfo *info = &g_array_index(infos, DeviceInfo, i);
-            json_array_append_new(
-                devices, json_pack("{ss ss so so sb sb sI}", "id", info->id, "backend", backend_name(backend),
-                                   "name", json_text(info->name), "driver", json_text(info->driver),
-                                   "gpu", info->is_gpu, "doubles", (info->offers & KS_NEEDS_DOUBLES) != 0,
-                                   "memory", (json_int_t)info->memory));
+            json_array_append_new(devices,
+                                  json_pack("{ss ss so so sb sb sI}", "id", info->id, "backend",
+                                            backend_name(backend), "name", json_text(info->name),
+                                            "driver", json_text(info->driver), "gpu", info->is_gpu,
+                                            "doubles", (info->offers & KS_NEEDS_DOUBLES) != 0,
+                                            "memory", (json_int_t)info->memory));
             if (!options->json)
                 printf("%-9s %s (%s; %s)\n", info->id, info->name, format_bytes(info->memory).text,
                        info->driver);

@@ -23,7 +23,8 @@ static GOptionEntry *entries_for(Options *options) {
         TEXT("output", 'o', output, "FILE", "Write the sim's result at exit"),
         TEXT("save", 0, save, "FILE.npz", "Write a checkpoint at exit"),
         FLAG("json", json, "Print one JSON object at exit"),
-        TEXT("screenshot", 0, screenshot, "FILE.png", "Save the picture at exit, also when headless"),
+        TEXT("screenshot", 0, screenshot, "FILE.png",
+             "Save the picture at exit, also when headless"),
         TEXT("window", 0, window, "WxH", "Size of the window and of screenshots; 1280x720"),
         FLAG("paused", paused, "Open paused"),
         FLAG("fullscreen", fullscreen, "Open on the full screen"),
@@ -39,16 +40,18 @@ bool options_parse(Options *options, char **argv, GError **error) {
     g_set_prgname("kernelscope");
     g_autoptr(GOptionContext) context = g_option_context_new("[SIM | CHECKPOINT.npz]");
     g_option_context_set_summary(
-        context, "Shows GPU kernels at work, live, on CUDA, OpenCL or the CPU. Press H in the window.\n\n"
-                 "  kernelscope list [SIM]      the sims, or one sim's parameters and presets\n"
-                 "  kernelscope list commands   every command, with its keys\n"
-                 "  kernelscope devices         every device, and what is missing\n"
-                 "  kernelscope bench [SIM]     timed runs of each device and kernel");
+        context,
+        "Shows GPU kernels at work, live, on CUDA, OpenCL or the CPU. Press H in the window.\n\n"
+        "  kernelscope list [SIM]      the sims, or one sim's parameters and presets\n"
+        "  kernelscope list commands   every command, with its keys\n"
+        "  kernelscope devices         every device, and what is missing\n"
+        "  kernelscope bench [SIM]     timed runs of each device and kernel");
     g_option_context_set_description(
-        context, "Examples:\n"
-                 "  kernelscope ising --preset all-temperatures\n"
-                 "  kernelscope --headless -n 1000 --set temperature=2 --at '500:device cpu' --csv -\n\n"
-                 "Exit status: 0 done, 1 the run failed, 2 wrong usage or bad input.\n");
+        context,
+        "Examples:\n"
+        "  kernelscope ising --preset all-temperatures\n"
+        "  kernelscope --headless -n 1000 --set temperature=2 --at '500:device cpu' --csv -\n\n"
+        "Exit status: 0 done, 1 the run failed, 2 wrong usage or bad input.\n");
     g_autofree GOptionEntry *entries = entries_for(options);
     g_option_context_add_main_entries(context, entries, NULL);
     g_auto(GStrv) arguments = g_strdupv(argv);
@@ -72,7 +75,8 @@ void options_clear(Options *options) {
 
 bool options_allow(const Options *options, const char *allowed, size_t most_words, GError **error) {
     if (g_strv_length(options->words) > most_words)
-        return refusal(error, "unexpected '%s'; see 'kernelscope --help'", options->words[most_words]);
+        return refusal(error, "unexpected '%s'; see 'kernelscope --help'",
+                       options->words[most_words]);
     g_auto(GStrv) names = split_words(allowed);
     Options copy = *options;
     g_autofree GOptionEntry *entries = entries_for(&copy);

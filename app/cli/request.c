@@ -21,9 +21,12 @@ static bool read_target(Request *request, const Options *options, GError **error
     if (target && options->words[1])
         return refusal(error, "%s takes no input, so '%s' is unexpected; parameters go after --set",
                        request->scene->sim->name, options->words[1]);
-    const KsParam *clash = request->saved ? scene_needs_restart(request->saved->scene, request->scene) : NULL;
-    return !clash || refusal(error, "changing %s would throw away the checkpoint's state; leave it as "
-                                    "it is, or start without the checkpoint", clash->name);
+    const KsParam *clash =
+        request->saved ? scene_needs_restart(request->saved->scene, request->scene) : NULL;
+    return !clash || refusal(error,
+                             "changing %s would throw away the checkpoint's state; leave it as "
+                             "it is, or start without the checkpoint",
+                             clash->name);
 }
 
 static bool read_window(Request *request, const char *text, GError **error) {
@@ -47,8 +50,10 @@ static bool read_scheduled(Request *request, const char *text, bool headless, GE
     if (!parse_count(g_strstrip(sides[0]), "the step", INT64_MAX, &scheduled.step, error))
         return false;
     if (request->saved && scheduled.step < request->saved->step)
-        return refusal(error, "the checkpoint is already at step %" G_GUINT64_FORMAT
-                              ", and --at counts on from there", request->saved->step);
+        return refusal(error,
+                       "the checkpoint is already at step %" G_GUINT64_FORMAT
+                       ", and --at counts on from there",
+                       request->saved->step);
     g_autoptr(Command) command = command_parse(sides[1], error);
     if (!command || !action_check(request->scene, command, error))
         return false;
@@ -88,7 +93,8 @@ static bool check_outputs(const Options *options, const KsSim *sim, GError **err
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(paths); i++)
         if (paths[i] && !g_hash_table_add(seen, g_canonicalize_filename(paths[i], NULL)))
-            return refusal(error, "two outputs would both go to '%s'; give them different names", paths[i]);
+            return refusal(error, "two outputs would both go to '%s'; give them different names",
+                           paths[i]);
     return (!options->csv || check_writable(options->csv, error)) &&
            (!options->output ||
             (output_find(sim, options->output, error) && check_writable(options->output, error))) &&
@@ -104,9 +110,11 @@ bool request_read(Request *request, const Options *options, GError **error) {
     size_t unused = 0;
     return read_target(request, options, error) &&
            (!options->device || device_id_parse(options->device, &unused, &unused, error)) &&
-           (!options->steps || parse_count(options->steps, "--steps", INT64_MAX, &request->steps, error)) &&
+           (!options->steps ||
+            parse_count(options->steps, "--steps", INT64_MAX, &request->steps, error)) &&
            read_window(request, options->window ? options->window : "1280x720", error) &&
-           read_schedule(request, options, error) && check_outputs(options, request->scene->sim, error);
+           read_schedule(request, options, error) &&
+           check_outputs(options, request->scene->sim, error);
 }
 
 void request_clear(Request *request) {

@@ -7,20 +7,22 @@
 
 static json_t *json_timings(const KsSim *sim, const Outcome *run, const FrontOutcome *front) {
     const double to_mean_ms = 1e3 / (double)run->steps;
-    return json_pack("{sI so so so so ss so so}", "steps", (json_int_t)run->steps, "kernel_ms",
-                     json_number(run->time.device.kernel * to_mean_ms), "transfer_ms",
-                     json_number(run->time.device.transfer * to_mean_ms), "wall_ms",
-                     json_number(run->time.wall * to_mean_ms), "rate",
-                     json_number(run->work / run->time.wall), "unit", sim->rate_unit, "first_frame_ms",
-                     json_number(front->first_frame_seconds > 0 ? 1e3 * front->first_frame_seconds : NAN),
-                     "switch_ms", json_number(run->switch_seconds > 0 ? 1e3 * run->switch_seconds : NAN));
+    return json_pack(
+        "{sI so so so so ss so so}", "steps", (json_int_t)run->steps, "kernel_ms",
+        json_number(run->time.device.kernel * to_mean_ms), "transfer_ms",
+        json_number(run->time.device.transfer * to_mean_ms), "wall_ms",
+        json_number(run->time.wall * to_mean_ms), "rate", json_number(run->work / run->time.wall),
+        "unit", sim->rate_unit, "first_frame_ms",
+        json_number(front->first_frame_seconds > 0 ? 1e3 * front->first_frame_seconds : NAN),
+        "switch_ms", json_number(run->switch_seconds > 0 ? 1e3 * run->switch_seconds : NAN));
 }
 
 static void print_summary(const Engine *engine, const Outcome *run, const FrontOutcome *front) {
     const KsSim *sim = engine->scene->sim;
     json_t *observables = json_object();
     for (size_t i = 0; i < sim->observables_count; i++)
-        json_object_set_new(observables, sim->observables[i].name, json_number(engine->observables[i]));
+        json_object_set_new(observables, sim->observables[i].name,
+                            json_number(engine->observables[i]));
     json_print(json_pack("{ss ss sI ss sf so so so}", "sim", sim->name, "device",
                          engine_device(engine)->id, "step", (json_int_t)engine->step, "display",
                          front->display, "fps", front->fps, "params", json_settings(engine),
@@ -47,21 +49,22 @@ static Status write_files(Engine *engine, const Options *options, NewFile *csv) 
     return status;
 }
 
-static Status run_engine(Engine *engine, const Options *options, const Request *request, FrontPlan plan) {
+static Status run_engine(Engine *engine, const Options *options, const Request *request,
+                         FrontPlan plan) {
     g_autoptr(GError) error = NULL;
     g_autoptr(NewFile) csv = options->csv ? new_file_open(options->csv, &error) : NULL;
     g_autoptr(Front) front = error ? NULL : front_new(engine, plan, &error);
     if (!front)
         return error_report(error);
 
-    g_autoptr(Runner) runner = runner_start(
-        engine, (Plan){.steps = request->steps,
-                       .headless = options->headless,
-                       .paused = options->paused,
-                       .ends_on_whole_step = options->save || options->output,
-                       .schedule = request->schedule,
-                       .csv = csv,
-                       .wake = options->headless ? NULL : window_wake});
+    g_autoptr(Runner) runner =
+        runner_start(engine, (Plan){.steps = request->steps,
+                                    .headless = options->headless,
+                                    .paused = options->paused,
+                                    .ends_on_whole_step = options->save || options->output,
+                                    .schedule = request->schedule,
+                                    .csv = csv,
+                                    .wake = options->headless ? NULL : window_wake});
     G_GNUC_UNUSED g_autoptr(Interrupt) interrupt = interrupt_watch(runner);
     const FrontOutcome shown = front_run(front, runner);
     const Outcome outcome = runner_join(runner);
@@ -113,11 +116,12 @@ Status cli_run(const Options *options) {
         if (!options->no_share)
             catalog_set_gl(catalog, window_gl_handles(window));
     }
-    g_autoptr(Engine) engine = engine_new(catalog, request.scene, request.saved, options->device, &error);
+    g_autoptr(Engine) engine =
+        engine_new(catalog, request.scene, request.saved, options->device, &error);
     if (!engine)
         return error_report(error);
     g_clear_pointer(&request.saved, snapshot_free);
     return run_engine(engine, options, &request,
-                      (FrontPlan){window, options->headless, options->fullscreen, !options->no_share,
-                                  options->screenshot, launch_time});
+                      (FrontPlan){window, options->headless, options->fullscreen,
+                                  !options->no_share, options->screenshot, launch_time});
 }

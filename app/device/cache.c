@@ -2,7 +2,8 @@
 
 #include <string.h>
 
-// A file is the binary's SHA-256 in hexadecimal, and then the binary. Drivers crash on damaged ones.
+// A file is the binary's SHA-256 in hexadecimal, and then the binary. Drivers crash on damaged
+// ones.
 enum { DIGEST_LENGTH = 64 };
 
 static char *path_for(const char *target, const char *text) {

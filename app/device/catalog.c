@@ -82,8 +82,10 @@ bool device_id_parse(const char *id, size_t *backend, size_t *number, GError **e
             return true;
         }
     }
-    return refusal(error, "unknown device '%s'; choose from: cuda, opencl, cpu, or one of them with "
-                          "a number, as in opencl:1", id);
+    return refusal(error,
+                   "unknown device '%s'; choose from: cuda, opencl, cpu, or one of them with "
+                   "a number, as in opencl:1",
+                   id);
 }
 
 static char *available_ids(Catalog *catalog) {

@@ -256,8 +256,8 @@ static bool finish(void *context, size_t count, double *seconds, GError **error)
 static bool drives_opengl(const Cuda *cuda) {
     CUdevice devices[MOST_GL_DEVICES];
     unsigned count = 0;
-    if (!cuda->api.has_interop ||
-        cuda->api.cuGLGetDevices_v2(&count, devices, MOST_GL_DEVICES, GL_DEVICES_ALL) != CUDA_SUCCESS)
+    if (!cuda->api.has_interop || cuda->api.cuGLGetDevices_v2(&count, devices, MOST_GL_DEVICES,
+                                                              GL_DEVICES_ALL) != CUDA_SUCCESS)
         return false;
     for (unsigned i = 0; i < count; i++)
         if (devices[i] == cuda->device)

@@ -57,12 +57,14 @@ bool device_check_room(const Device *device, double total, double largest, GErro
     if (!info->is_gpu)
         room = MIN(room, memory_available());
     if (total > room)
-        return refusal(error, "this needs %s, and %s has room for %s; choose a smaller size or "
-                              "another device",
+        return refusal(error,
+                       "this needs %s, and %s has room for %s; choose a smaller size or "
+                       "another device",
                        format_bytes(total).text, info->id, format_bytes(room).text);
     if (largest > info->largest_buffer)
-        return refusal(error, "this needs a buffer of %s, and the largest on %s is %s; choose a "
-                              "smaller size or another device",
+        return refusal(error,
+                       "this needs a buffer of %s, and the largest on %s is %s; choose a "
+                       "smaller size or another device",
                        format_bytes(largest).text, info->id,
                        format_bytes(info->largest_buffer).text);
     return true;

@@ -84,7 +84,8 @@ bool device_build(Device *device, const KsProgram *program, GError **error);
 Kernel *device_kernel(Device *device, const KsKernel *wanted, GError **error);
 
 // Checks a launch's arguments against the kernel's signature.
-bool kernel_accepts(const Kernel *kernel, const KsArgument *arguments, size_t count, GError **error);
+bool kernel_accepts(const Kernel *kernel, const KsArgument *arguments, size_t count,
+                    GError **error);
 
 // Starts an operation. Operations run in order, and at most MAX_IN_FLIGHT between finishes.
 enum { MAX_IN_FLIGHT = 64 };

@@ -50,8 +50,10 @@ static bool check_kernel_head(const Source *source, const Token *kernel, GError 
     for (const Token *at = kernel; at->length > 0 && !is_one_of(at, "{;"); at++) {
         if (token_is_keyword(at, "local")) {
             g_autofree char *place = token_place(source->text, at);
-            return refusal(error, "%s: a kernel cannot take local memory as an argument; declare "
-                                  "the array inside it", place);
+            return refusal(error,
+                           "%s: a kernel cannot take local memory as an argument; declare "
+                           "the array inside it",
+                           place);
         }
     }
     return true;

@@ -45,8 +45,9 @@ static bool load(Nvrtc *api, int architecture, int driver_major, GError **error)
         if (module NVRTC_FUNCTIONS(LIBRARY_LOAD) && supports(api, architecture))
             return true;
     }
-    return failure(error, "no NVRTC library suits this GPU (sm_%d) and driver; install a CUDA "
-                          "Toolkit that supports the GPU, of version %d or older",
+    return failure(error,
+                   "no NVRTC library suits this GPU (sm_%d) and driver; install a CUDA "
+                   "Toolkit that supports the GPU, of version %d or older",
                    architecture, driver_major);
 }
 

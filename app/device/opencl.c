@@ -69,8 +69,9 @@ static bool list(GArray *infos, GError **error) {
     }
     g_array_sort(infos, gpus_first);
     return infos->len > 0 ||
-           failure(error, "%s; install your GPU's OpenCL driver, or PoCL (pocl-opencl-icd) to use "
-                          "the CPU",
+           failure(error,
+                   "%s; install your GPU's OpenCL driver, or PoCL (pocl-opencl-icd) to use "
+                   "the CPU",
                    platform_count == 0 ? "there is no OpenCL driver"
                                        : "no OpenCL driver has a device");
 }

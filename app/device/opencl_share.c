@@ -7,8 +7,8 @@ typedef __typeof__(clGetGLContextInfoKHR) GlContextInfo;
 
 static bool draws_with(cl_device_id device, cl_platform_id platform,
                        const cl_context_properties *properties) {
-    GlContextInfo *ask =
-        (GlContextInfo *)clGetExtensionFunctionAddressForPlatform(platform, "clGetGLContextInfoKHR");
+    GlContextInfo *ask = (GlContextInfo *)clGetExtensionFunctionAddressForPlatform(
+        platform, "clGetGLContextInfoKHR");
     cl_device_id drawing = NULL;
     return ask &&
            ask(properties, CL_CURRENT_DEVICE_FOR_GL_CONTEXT_KHR, sizeof(cl_device_id), &drawing,
@@ -60,10 +60,10 @@ bool opencl_fill_shared(void *context, void *shared, const Memory *memory, const
     cl_mem target = shared;
     if (!TRY(clEnqueueAcquireGLObjects, cl->display, 1, &target, 0, NULL, NULL))
         return false;
-    const bool copied =
-        memory
-            ? TRY(clEnqueueCopyBuffer, cl->display, memory->handle, target, 0, 0, size, 0, NULL, NULL)
-            : TRY(clEnqueueWriteBuffer, cl->display, target, CL_TRUE, 0, size, host, 0, NULL, NULL);
+    const bool copied = memory ? TRY(clEnqueueCopyBuffer, cl->display, memory->handle, target, 0, 0,
+                                     size, 0, NULL, NULL)
+                               : TRY(clEnqueueWriteBuffer, cl->display, target, CL_TRUE, 0, size,
+                                     host, 0, NULL, NULL);
     const cl_int released = clEnqueueReleaseGLObjects(cl->display, 1, &target, 0, NULL, NULL);
     return copied && opencl_check(released, "clEnqueueReleaseGLObjects", error) &&
            TRY(clFinish, cl->display);

@@ -47,7 +47,8 @@ static bool wrap(const char *output, const char *symbol, const char *path, char 
         for (unsigned i = 0; i < source->signatures->len; i++) {
             const Signature *signature = source->signatures->pdata[i];
             append_wrapper(out, signature);
-            g_string_append_printf(table, "{\"%s\", ks_run_%s}, ", signature->name, signature->name);
+            g_string_append_printf(table, "{\"%s\", ks_run_%s}, ", signature->name,
+                                   signature->name);
         }
     }
     g_string_append_printf(out, "static const KsCpuKernel ks_kernels[] = {%s{NULL, NULL}};\n",

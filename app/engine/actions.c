@@ -72,7 +72,8 @@ static bool change_scene(Controls *controls, const Command *command, GError **er
     g_autoptr(Scene) before = scene_copy(engine->scene);
     g_autoptr(Scene) scene = scene_copy(engine->scene);
     const bool is_preset = command->id == COMMAND_PRESET;
-    if (!edit(scene, command, engine->rung, error) || !engine_change(engine, scene, is_preset, error))
+    if (!edit(scene, command, engine->rung, error) ||
+        !engine_change(engine, scene, is_preset, error))
         return false;
     if (is_preset)
         return say(controls, "%s", preset_find(scene->sim, command->argument, NULL)->help);
@@ -106,7 +107,8 @@ static bool move_along(Controls *controls, int direction, bool other_backend, GE
         here++;
     g_autoptr(GError) why = NULL;
     for (unsigned i = 1; i < all->len; i++) {
-        const DeviceInfo *device = all->pdata[(here + (direction > 0 ? i : all->len - i)) % all->len];
+        const DeviceInfo *device =
+            all->pdata[(here + (direction > 0 ? i : all->len - i)) % all->len];
         if (other_backend && device->backend == from.backend)
             continue;
         g_clear_error(&why);
@@ -146,7 +148,8 @@ static bool use_tool(Controls *controls, const Command *command, GError **error)
 
 static bool save(Controls *controls, const char *wanted, GError **error) {
     Engine *engine = controls->engine;
-    g_autofree char *path = *wanted ? g_strdup(wanted) : unused_path(engine->scene->sim->name, ".npz");
+    g_autofree char *path =
+        *wanted ? g_strdup(wanted) : unused_path(engine->scene->sim->name, ".npz");
     return checkpoint_save(engine, path, error) && say(controls, "Saved %s", path);
 }
 

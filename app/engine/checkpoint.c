@@ -25,14 +25,16 @@ bool checkpoint_save(Engine *engine, const char *path, GError **error) {
     for (size_t i = 0; i < workspace->count; i++) {
         const KsBuffer *declared = workspace->buffers[i].declared;
         if (buffer_is_state(declared))
-            entries[count++] = (NpzEntry){declared->name, type_numpy_name(declared->type),
-                                          shape_as_stored(declared->type, workspace->buffers[i].shape),
-                                          snapshot->contents->pdata[i]};
+            entries[count++] =
+                (NpzEntry){declared->name, type_numpy_name(declared->type),
+                           shape_as_stored(declared->type, workspace->buffers[i].shape),
+                           snapshot->contents->pdata[i]};
     }
     return npz_write(path, entries, count, error);
 }
 
-// Kernels count on the padding of bit rows being zero, and an edit in NumPy may not have kept it so.
+// Kernels count on the padding of bit rows being zero, and an edit in NumPy may not have kept it
+// so.
 static bool check_padding(const KsBuffer *declared, KsShape shape, GBytes *contents,
                           GError **error) {
     if (declared->type != KS_BITS)

@@ -37,7 +37,8 @@ static bool build_for(Device *device, const Scene *scene, GError **error) {
 
 static Workspace *workspace_for(Device *device, const Scene *scene, GError **error) {
     g_autofree KsShape *shapes = scene_layout(scene, error);
-    g_autoptr(Workspace) workspace = shapes ? workspace_new(device, scene->sim, shapes, error) : NULL;
+    g_autoptr(Workspace) workspace =
+        shapes ? workspace_new(device, scene->sim, shapes, error) : NULL;
     return workspace && build_for(device, scene, error) ? g_steal_pointer(&workspace) : NULL;
 }
 
@@ -161,8 +162,8 @@ static bool begin_on(Engine *engine, const DeviceInfo *info, const Scene *scene,
     return workspace && begin(engine, workspace, scene, saved, error);
 }
 
-// Tries the GPUs, and then the CPU. On a CPU, the `cpu` backend starts soonest, as it has nothing to
-// build, so OpenCL is only preferred there for a rung that needs it.
+// Tries the GPUs, and then the CPU. On a CPU, the `cpu` backend starts soonest, as it has nothing
+// to build, so OpenCL is only preferred there for a rung that needs it.
 static bool begin_on_best(Engine *engine, const Scene *scene, const Snapshot *saved,
                           GError **error) {
     const KsRung *on_cpu = scene->rung ? scene->rung : &scene->sim->rungs[scene->sim->best_on_cpu];
@@ -195,9 +196,9 @@ Engine *engine_new(Catalog *catalog, const Scene *scene, const Snapshot *saved,
     engine->history.samples = g_new0(double, (1 + observables) * HISTORY_LENGTH);
 
     const Scene *first = saved ? saved->scene : scene;
-    const bool begun = device_id ? begin_on(engine, catalog_find(catalog, device_id, error), first,
-                                            saved, error)
-                                 : begin_on_best(engine, first, saved, error);
+    const bool begun =
+        device_id ? begin_on(engine, catalog_find(catalog, device_id, error), first, saved, error)
+                  : begin_on_best(engine, first, saved, error);
     return begun && engine_change(engine, scene, false, error) ? g_steal_pointer(&engine) : NULL;
 }
 
@@ -275,8 +276,8 @@ bool engine_step(Engine *engine, GError **error) {
 bool engine_change(Engine *engine, const Scene *scene, bool restart, GError **error) {
     Device *device = engine->workspace->device;
     if (scene_needs_restart(engine->scene, scene))
-        return begin_on(engine, catalog_find(engine->catalog, device_info(device)->id, error), scene,
-                        NULL, error);
+        return begin_on(engine, catalog_find(engine->catalog, device_info(device)->id, error),
+                        scene, NULL, error);
     g_autofree KsShape *checked = scene_layout(scene, error);
     if (!checked || !build_for(device, scene, error))
         return false;
@@ -316,7 +317,8 @@ bool engine_move(Engine *engine, const DeviceInfo *to, GError **error) {
 }
 
 bool engine_reach_step_end(Engine *engine, GError **error) {
-    return check_alive(engine, error) && (!engine_is_mid_step(engine) || engine_step(engine, error));
+    return check_alive(engine, error) &&
+           (!engine_is_mid_step(engine) || engine_step(engine, error));
 }
 
 bool engine_drag(Engine *engine, const KsStroke *stroke, GError **error) {

@@ -1,7 +1,7 @@
 // One running sim. It has no thread or window of its own, and several can exist at once.
 //
-// A step is done in slices. Between any two, the sim can be drawn, moved to another device, or given
-// new settings, which take effect from the next step. A call that is refused changes nothing.
+// A step is done in slices. Between any two, the sim can be drawn, moved to another device, or
+// given new settings, which take effect from the next step. A call that is refused changes nothing.
 #ifndef ENGINE_ENGINE_H
 #define ENGINE_ENGINE_H
 

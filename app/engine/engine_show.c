@@ -4,7 +4,8 @@
 
 // Grows in large strides, so that zooming does not allocate at every frame.
 static bool fit_canvas(Frame *frame, Device *device, GError **error) {
-    if (frame->canvas && frame->canvas->device == device && frame->canvas->size >= frame->canvas_used)
+    if (frame->canvas && frame->canvas->device == device &&
+        frame->canvas->size >= frame->canvas_used)
         return true;
     g_clear_pointer(&frame->canvas, memory_free);
     frame->canvas = memory_new(device, (size_t)1 << g_bit_storage(frame->canvas_used), error);

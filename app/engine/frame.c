@@ -7,7 +7,8 @@ double viewport_scale(Viewport viewport, World world) {
            fmin(viewport.width / world.width, viewport.height / world.height);
 }
 
-// Keeps the middle of a span of `length` where the span stays inside the world, or covers it evenly.
+// Keeps the middle of a span of `length` where the span stays inside the world, or covers it
+// evenly.
 static double confine(double middle, double length) {
     return length >= 1 ? 0.5 : CLAMP(middle, length / 2, 1 - length / 2);
 }

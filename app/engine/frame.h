@@ -68,7 +68,7 @@ typedef struct {
     double progress; // Of a slow step that is under way.
     double rate;     // In the sim's unit, while stepping. 0 until measured.
     bool paused;
-    bool at_rest;    // Nothing will change until a command comes.
+    bool at_rest; // Nothing will change until a command comes.
     double *observables;
     GArray *plots, *series, *points;
 } Report;

@@ -74,8 +74,8 @@ void queue_launch(Queue *queue, const KsKernel *kernel, KsGrid grid, const KsArg
     job.data = g_malloc0(count * MAX_ARGUMENT_SIZE);
     for (size_t i = 0; i < count; i++) {
         job.arguments[i] = arguments[i];
-        job.arguments[i].value = memcpy((char *)job.data + i * MAX_ARGUMENT_SIZE,
-                                        arguments[i].value, arguments[i].size);
+        job.arguments[i].value =
+            memcpy((char *)job.data + i * MAX_ARGUMENT_SIZE, arguments[i].value, arguments[i].size);
     }
     g_array_append_val(queue->jobs, job);
 }

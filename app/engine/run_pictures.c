@@ -36,7 +36,8 @@ KsTexels ks_image(KsRun *run, KsImage image) {
 
     KsTexels texels = {.stride = (uint32_t)ceil(cells_per_pixel / most_texels_to_a_pixel),
                        .first = (uint32_t)frame->canvas_used};
-    texels.width = cover(left, left + view.width * across, image.columns, texels.stride, &texels.left);
+    texels.width =
+        cover(left, left + view.width * across, image.columns, texels.stride, &texels.left);
     texels.height = cover(top, top + view.height * down, image.rows, texels.stride, &texels.top);
     if (texels.width == 0 || texels.height == 0)
         return (KsTexels){0};

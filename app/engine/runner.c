@@ -91,9 +91,9 @@ static void follow_schedule(Runner *runner) {
         runner->next_scheduled++;
         runner->waiting = next->command->id >= FIRST_VIEW_COMMAND;
         if (runner->waiting)
-            post(runner, (Message){MESSAGE_COMMAND,
-                                   .command = command_new(next->command->id,
-                                                          next->command->argument, NULL)});
+            post(runner,
+                 (Message){MESSAGE_COMMAND, .command = command_new(next->command->id,
+                                                                   next->command->argument, NULL)});
         else
             perform(runner, next->command, true);
     }
@@ -106,7 +106,8 @@ static void finish(Runner *runner) {
     if (runner->next_scheduled < schedule->len && !runner->controls.quit) {
         g_autofree char *text = g_strdup_printf(
             "the run ended before step %" G_GUINT64_FORMAT ", so the --at commands from there on "
-            "did not run", g_array_index(schedule, Scheduled, runner->next_scheduled).step);
+            "did not run",
+            g_array_index(schedule, Scheduled, runner->next_scheduled).step);
         tell(runner, true, text);
     }
     post(runner, (Message){MESSAGE_FINISHED});

@@ -18,9 +18,9 @@ typedef struct {
     bool headless;
     bool paused;
     bool ends_on_whole_step; // Quitting waits for the step under way, as its state is wanted.
-    const GArray *schedule; // Of Scheduled, in the order of their steps.
-    NewFile *csv;           // Or NULL.
-    void (*wake)(void);     // Called, from the engine's thread, after each message. Or NULL.
+    const GArray *schedule;  // Of Scheduled, in the order of their steps.
+    NewFile *csv;            // Or NULL.
+    void (*wake)(void);      // Called, from the engine's thread, after each message. Or NULL.
 } Plan;
 
 typedef enum {

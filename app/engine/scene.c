@@ -66,7 +66,8 @@ static Word param_format(const KsParam *param, double value) {
 static char *param_range(const KsParam *param) {
     if (param->choices)
         return names_join(choices_of(param));
-    return g_strdup_printf("%s to %s", format_exact(param->min).text, format_exact(param->max).text);
+    return g_strdup_printf("%s to %s", format_exact(param->min).text,
+                           format_exact(param->max).text);
 }
 
 static bool is_kernel(const KsSim *sim, size_t setting) {
@@ -92,8 +93,9 @@ const char *setting_help(const KsSim *sim, size_t setting) {
 char *setting_range(const KsSim *sim, size_t setting) {
     if (setting < sim->params_count)
         return param_range(&sim->params[setting]);
-    g_autofree char *usual = is_kernel(sim, setting) ? names_join(NAMES(sim->rungs, sim->rungs_count))
-                                                     : param_range(&speed_param);
+    g_autofree char *usual = is_kernel(sim, setting)
+                                 ? names_join(NAMES(sim->rungs, sim->rungs_count))
+                                 : param_range(&speed_param);
     return g_strconcat(usual, ", ", is_kernel(sim, setting) ? best_rung : "max", NULL);
 }
 
@@ -117,7 +119,8 @@ Word setting_shown(const Scene *scene, size_t setting) {
     Word word = setting_text(scene, setting);
     const KsSim *sim = scene->sim;
     if (setting < sim->params_count && sim->params[setting].kind == KS_PARAM_REAL)
-        g_ascii_formatd(word.text, sizeof word.text, "%.4g", scene_get(scene, &sim->params[setting]));
+        g_ascii_formatd(word.text, sizeof word.text, "%.4g",
+                        scene_get(scene, &sim->params[setting]));
     return word;
 }
 

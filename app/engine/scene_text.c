@@ -36,8 +36,10 @@ static bool read_format(GKeyFile *file, const char *text, GError **error) {
         return refusal(error, "its scene is damaged");
     return read_count(file, "format", G_MAXINT, &format, error) &&
            (format == FORMAT_VERSION ||
-            refusal(error, "it has format %d, and this version reads format %d; use a newer "
-                           "Kernelscope", (int)format, FORMAT_VERSION));
+            refusal(error,
+                    "it has format %d, and this version reads format %d; use a newer "
+                    "Kernelscope",
+                    (int)format, FORMAT_VERSION));
 }
 
 Scene *scene_from_text(const char *text, uint64_t *step, GError **error) {

@@ -9,7 +9,8 @@
 typedef struct {
     FILE *stream;
     char *path;
-    char *temporary; // NULL for "-" (standard output), a pipe or a device, which are written directly.
+    char *temporary; // NULL for "-" (standard output), a pipe or a device, which are written
+                     // directly.
 } NewFile;
 
 NewFile *new_file_open(const char *path, GError **error);

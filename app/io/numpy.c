@@ -126,7 +126,8 @@ static char *read_rest(zip_file_t *file, const char *name, size_t size, GError *
     if (!data)
         (void)refusal(error, "its array '%s' does not fit in memory", name);
     // The read past the end is what makes libzip compare the checksum.
-    else if (zip_fread(file, data, size) != (zip_int64_t)size || zip_fread(file, data + size, 1) != 0)
+    else if (zip_fread(file, data, size) != (zip_int64_t)size ||
+             zip_fread(file, data + size, 1) != 0)
         (void)refusal(error, "its array '%s' is damaged", name);
     else {
         data[size] = '\0';

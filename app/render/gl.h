@@ -23,7 +23,8 @@ GLuint gl_texture_new(void);
 
 // With the program in use, draws so many texels of the bound texture over `place`, which is in
 // pixels from the top left of a target of size `target`.
-void gl_draw_quad(GLuint program, Size target, KsRect place, double texels_wide, double texels_high);
+void gl_draw_quad(GLuint program, Size target, KsRect place, double texels_wide,
+                  double texels_high);
 
 // Calls `draw` with a target of that size in place of the window, and saves what it drew.
 bool gl_save_png(const char *path, Size size, void (*draw)(void *), void *data, GError **error);

@@ -1,5 +1,5 @@
-// The sim's layers as textures. They remember their place in the world, so the view can be moved and
-// drawn again at once, before the engine has a frame to match.
+// The sim's layers as textures. They remember their place in the world, so the view can be moved
+// and drawn again at once, before the engine has a frame to match.
 #ifndef RENDER_PICTURE_H
 #define RENDER_PICTURE_H
 

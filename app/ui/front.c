@@ -92,7 +92,8 @@ static void take_frame(Front *front) {
         front->needs_frame = true;
     }
     view_update(view, report_ref(frame->report));
-    if (frame->follows_command || view->report->at_rest || now() - front->panel_time >= panel_seconds)
+    if (frame->follows_command || view->report->at_rest ||
+        now() - front->panel_time >= panel_seconds)
         front->screen->panel_is_stale = front->needs_paint = true;
     front->has_new_picture |= frame->has_picture;
     front->needs_paint |= frame->has_picture;
@@ -185,8 +186,9 @@ static void take_event(Front *front, const SDL_Event *event) {
         perform(front, command, &error);
     if (error)
         notify(front, true, error->message);
-    if (event->type == SDL_KEYDOWN || event->type == SDL_TEXTINPUT || event->type == SDL_WINDOWEVENT ||
-        event->type == SDL_MOUSEBUTTONDOWN || event->type == SDL_MOUSEWHEEL || view->first_row != first_row)
+    if (event->type == SDL_KEYDOWN || event->type == SDL_TEXTINPUT ||
+        event->type == SDL_WINDOWEVENT || event->type == SDL_MOUSEBUTTONDOWN ||
+        event->type == SDL_MOUSEWHEEL || view->first_row != first_row)
         touch(front);
 }
 
@@ -253,14 +255,16 @@ static double next_duty(const Front *front) {
     const View *view = &front->view;
     if (!window_is_visible(front->plan.window))
         return INFINITY;
-    const bool wants_frame = !front->frame_is_away && (front->needs_frame || !view->report->at_rest);
+    const bool wants_frame =
+        !front->frame_is_away && (front->needs_frame || !view->report->at_rest);
     if (front->needs_paint || wants_frame || view->camera.zoom != view->goal.zoom)
         return front->next_tick;
     return view->notice ? fmax(view->notice_ends, front->next_tick) : INFINITY;
 }
 
 static void run_window(Front *front) {
-    g_autofree char *title = g_strconcat("Kernelscope: ", front->view.report->scene->sim->title, NULL);
+    g_autofree char *title =
+        g_strconcat("Kernelscope: ", front->view.report->scene->sim->title, NULL);
     window_show(front->plan.window, title);
     follow_window(front);
     view_notify(&front->view, false, "The arrow keys change parameters. Press H for help.");
@@ -271,7 +275,8 @@ static void run_window(Front *front) {
         for (int got = SDL_WaitEventTimeout(&event, (int)ceil(1000 * fmax(wait, 0))); got;
              got = SDL_PollEvent(&event))
             take_event(front, &event);
-        for (Message *message; (message = runner_receive(front->runner, false)); message_free(message))
+        for (Message *message; (message = runner_receive(front->runner, false));
+             message_free(message))
             take_message(front, message);
         if (now() >= next_duty(front))
             tick(front, now());
@@ -295,7 +300,8 @@ FrontOutcome front_run(Front *front, Runner *runner) {
         run_window(front);
         outcome->display = front->view.why_copied ? "copied" : "shared";
         if (front->pictures > 1)
-            outcome->fps = (front->pictures - 1) / (front->last_picture_time - front->first_picture_time);
+            outcome->fps =
+                (front->pictures - 1) / (front->last_picture_time - front->first_picture_time);
     }
     g_autoptr(GError) error = NULL;
     if (front->plan.screenshot && !screenshot(front, front->plan.screenshot, &error))

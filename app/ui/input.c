@@ -36,14 +36,16 @@ static Command *press_key(const SDL_KeyboardEvent *event, View *view, GError **e
     if (!command)
         return NULL;
     if (view->prompt == PROMPT_NONE)
-        return !event->repeat || command_table[command->id].repeats ? g_steal_pointer(&command) : NULL;
+        return !event->repeat || command_table[command->id].repeats ? g_steal_pointer(&command)
+                                                                    : NULL;
 
     GString *typed = view->typed;
     if (command->id == COMMAND_TYPE && !event->repeat)
         return view_submit(view, error);
     if (command->id == COMMAND_RESET && typed->len > 0)
         g_string_truncate(typed, (gsize)(g_utf8_prev_char(typed->str + typed->len) - typed->str));
-    return command->id == COMMAND_CLOSE || command->id == COMMAND_QUIT ? g_steal_pointer(&command) : NULL;
+    return command->id == COMMAND_CLOSE || command->id == COMMAND_QUIT ? g_steal_pointer(&command)
+                                                                       : NULL;
 }
 
 static Command *with_numbers(CommandId id, const double *numbers, size_t count) {

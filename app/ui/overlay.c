@@ -3,7 +3,8 @@
 static bool overlaps_any(KsRect a, const GArray *others) {
     for (unsigned i = 0; i < others->len; i++) {
         const KsRect b = g_array_index(others, KsRect, i);
-        if (a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height)
+        if (a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height &&
+            b.y < a.y + a.height)
             return true;
     }
     return false;
@@ -24,8 +25,9 @@ void overlay_labels(Sheet *sheet, Pen pen, const View *view, const GArray *label
     for (unsigned i = 0; i < labels->len; i++) {
         const Label *label = &g_array_index(labels, Label, i);
         const Extent text = pen_measure(&pen, type, label->text);
-        const KsRect box = {(label->x - visible.x) * scale + pad, (label->y - visible.y) * scale + pad,
-                            text.width + 2 * pad, text.height + pad};
+        const KsRect box = {(label->x - visible.x) * scale + pad,
+                            (label->y - visible.y) * scale + pad, text.width + 2 * pad,
+                            text.height + pad};
         const KsRect clearing = {box.x, box.y, box.width + 2 * pad, 3 * box.height};
         if (box.x < 0 || box.y < 0 || box.x + box.width > viewport.width ||
             box.y + box.height > viewport.height || overlaps_any(clearing, taken))
@@ -42,7 +44,8 @@ static char *prompt_text(const View *view) {
         return g_strdup_printf("Command: %s|", view->typed->str);
     const KsSim *sim = view->report->scene->sim;
     g_autofree char *range = setting_range(sim, view->selected);
-    return g_strdup_printf("%s (%s) = %s|", setting_name(sim, view->selected), range, view->typed->str);
+    return g_strdup_printf("%s (%s) = %s|", setting_name(sim, view->selected), range,
+                           view->typed->str);
 }
 
 void overlay_notice(Sheet *sheet, Pen pen, const View *view) {
@@ -96,14 +99,14 @@ void overlay_help(Sheet *sheet, Pen pen, const View *view) {
     const KsSim *sim = view->report->scene->sim;
     const KsRect window = {0, 0, view->size.width, view->size.height};
     const double em = fmin(window.width / (HELP_WIDTH + 2), window.height / (HELP_HEIGHT + 3));
-    const KsRect card = {(window.width - HELP_WIDTH * em) / 2, (window.height - HELP_HEIGHT * em) / 2,
-                         HELP_WIDTH * em, HELP_HEIGHT * em};
+    const KsRect card = {(window.width - HELP_WIDTH * em) / 2,
+                         (window.height - HELP_HEIGHT * em) / 2, HELP_WIDTH * em, HELP_HEIGHT * em};
     pen.em = em;
     pen.cairo = sheet_begin(sheet, window);
     pen_box(&pen, window, 0, pen.theme->background, 0.75);
     pen_box(&pen, card, em, pen.theme->panel, 1);
-    pen_text(&pen, window.width / 2, card.y + 1.2 * em, (Type){pen.theme->text, 1.5, true, ALIGN_CENTRE},
-             sim->title);
+    pen_text(&pen, window.width / 2, card.y + 1.2 * em,
+             (Type){pen.theme->text, 1.5, true, ALIGN_CENTRE}, sim->title);
     pen_text(&pen, window.width / 2, card.y + 3.3 * em,
              (Type){pen.theme->faint, 1, .align = ALIGN_CENTRE, .width = card.width}, sim->help);
 

@@ -46,11 +46,13 @@ static double draw_head(const Pen *pen, KsRect box, const View *view) {
     if (report->progress > 0 && report->rate < sim->work(report->scene->params))
         g_string_append_printf(step, " +%.0f%%", 100 * report->progress);
     const double taken = pen_text(pen, right, y + 0.4 * em, aside, step->str).width;
-    pen_text(pen, box.x, y, (Type){theme->text, 1.25, true, .width = box.width - taken}, sim->title);
+    pen_text(pen, box.x, y, (Type){theme->text, 1.25, true, .width = box.width - taken},
+             sim->title);
     y = draw_device(pen, box, y + 1.9 * em, &report->device);
 
     const double number = pen_text(pen, box.x, y, (Type){theme->accent, 1.6, .bold = true},
-                                   report->rate > 0 ? format_rounded(report->rate).text : "–").width;
+                                   report->rate > 0 ? format_rounded(report->rate).text : "–")
+                              .width;
     pen_text(pen, box.x + number + 0.4 * em, y + 0.58 * em, (Type){theme->text, 1}, sim->rate_unit);
     g_autofree char *fps = g_strdup_printf("%.0f fps", view->fps);
     if (report->paused)
@@ -59,8 +61,9 @@ static double draw_head(const Pen *pen, KsRect box, const View *view) {
         pen_text(pen, right, y + 0.75 * em, aside, fps);
     y += 2.05 * em;
 
-    g_autofree char *display = view->why_copied ? g_strconcat("Copied: ", view->why_copied, NULL)
-                                                : g_strdup("Shared: the picture stays on the device");
+    g_autofree char *display = view->why_copied
+                                   ? g_strconcat("Copied: ", view->why_copied, NULL)
+                                   : g_strdup("Shared: the picture stays on the device");
     const Type note = {theme->faint, small, .width = box.width, .lines = 2};
     return draw_rule(pen, box, y + pen_text(pen, box.x, y, note, display).height + 0.1 * em);
 }
@@ -105,7 +108,8 @@ static void draw_row(const Pen *pen, KsRect box, const View *view, size_t settin
     const Word value = setting_shown(scene, setting);
     pen_text(pen, box.x, top,
              (Type){selected ? theme->text : theme->faint, 1,
-                    .width = box.width - (value_width + 2 * arrow_width) * em}, name);
+                    .width = box.width - (value_width + 2 * arrow_width) * em},
+             name);
     pen_text(pen, right - (arrow_width + value_width / 2) * em, top,
              (Type){selected ? theme->accent : theme->text, 1, .align = ALIGN_CENTRE,
                     .width = (value_width + 0.6) * em},
@@ -121,16 +125,19 @@ static double draw_rows(const Pen *pen, View *view, PanelRows *rows) {
     const KsRect box = rows->box;
     const size_t selected = rows_before(scene, view->selected);
     if (rows->followed != view->selected)
-        view->first_row = CLAMP(view->first_row, selected + 1 - MIN(selected + 1, rows->shown), selected);
+        view->first_row =
+            CLAMP(view->first_row, selected + 1 - MIN(selected + 1, rows->shown), selected);
     rows->followed = view->selected;
     view->first_row = MIN(view->first_row, rows->total - rows->shown);
 
     for (size_t i = 0; i < rows->shown; i++)
-        draw_row(pen, (KsRect){box.x, box.y + (double)i * rows->row_height, box.width, rows->row_height},
+        draw_row(pen,
+                 (KsRect){box.x, box.y + (double)i * rows->row_height, box.width, rows->row_height},
                  view, setting_in_row(scene, view->first_row + i));
     if (rows->shown < rows->total) {
         const double each = box.height / (double)rows->total;
-        const KsRect track = {box.x + box.width + 0.42 * pen->em, box.y, 0.26 * pen->em, box.height};
+        const KsRect track = {box.x + box.width + 0.42 * pen->em, box.y, 0.26 * pen->em,
+                              box.height};
         const KsRect thumb = {track.x, box.y + each * (double)view->first_row, track.width,
                               each * (double)rows->shown};
         pen_box(pen, track, 0.12 * pen->em, pen->theme->raised, 1);
@@ -179,7 +186,8 @@ static void draw_observables(const Pen *pen, KsRect box, double y, const Report 
 }
 
 static void draw_footer(const Pen *pen, KsRect box) {
-    static const char *const hints[][2] = {{"H", "help"}, {"B", "backend"}, {"K", "kernel"}, {"1-9", "presets"}};
+    static const char *const hints[][2] = {
+        {"H", "help"}, {"B", "backend"}, {"K", "kernel"}, {"1-9", "presets"}};
     const double y = box.y + box.height - 0.9 * pen->em;
     double x = box.x;
     for (size_t i = 0; i < G_N_ELEMENTS(hints); i++) {
@@ -203,10 +211,12 @@ void panel_draw(const Pen *pen, KsRect box, View *view, PanelRows *rows) {
     double y = draw_head(pen, box, view);
 
     // What is left goes to a few rows, then to the plots, and then to the other rows.
-    const double numbers = row_height * ceil((double)observables_shown(sim) / OBSERVABLES_IN_A_ROW) + 0.4;
-    double room = (box.y + box.height - y) / em - help_height - 0.45 - numbers - footer_height + 0.7;
-    const double plots = CLAMP(floor((room - FEWEST_ROWS * row_height) / least_plot_height), 0,
-                               report->plots->len);
+    const double numbers =
+        row_height * ceil((double)observables_shown(sim) / OBSERVABLES_IN_A_ROW) + 0.4;
+    double room =
+        (box.y + box.height - y) / em - help_height - 0.45 - numbers - footer_height + 0.7;
+    const double plots =
+        CLAMP(floor((room - FEWEST_ROWS * row_height) / least_plot_height), 0, report->plots->len);
     rows->total = rows_before(report->scene, setting_count(sim));
     rows->shown = (size_t)CLAMP(floor((room - plots * least_plot_height) / row_height), 1,
                                 (double)rows->total);
@@ -225,7 +235,8 @@ void panel_draw(const Pen *pen, KsRect box, View *view, PanelRows *rows) {
     draw_footer(pen, box);
 }
 
-PanelPart panel_part_at(const View *view, const PanelRows *rows, double x, double y, size_t *index) {
+PanelPart panel_part_at(const View *view, const PanelRows *rows, double x, double y,
+                        size_t *index) {
     const Scene *scene = view->report->scene;
     const KsRect box = rows->box;
     if (view->panel_hidden || x < box.x || y < box.y || y >= box.y + box.height)

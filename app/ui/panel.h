@@ -17,7 +17,8 @@ void panel_draw(const Pen *pen, KsRect box, View *view, PanelRows *rows);
 
 typedef enum { PART_NONE, PART_NAME, PART_LESS, PART_VALUE, PART_MORE, PART_SCROLLBAR } PanelPart;
 
-// What is at a point of the window. `index` is a setting, or for the scrollbar, the first row to show.
+// What is at a point of the window. `index` is a setting, or for the scrollbar, the first row to
+// show.
 PanelPart panel_part_at(const View *view, const PanelRows *rows, double x, double y, size_t *index);
 
 #endif

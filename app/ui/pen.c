@@ -33,14 +33,16 @@ const Theme light_theme = {
 PangoLayout *pen_layout_new(void) {
     PangoContext *context = pango_font_map_create_context(pango_cairo_font_map_get_default());
     cairo_font_options_t *options = cairo_font_options_create();
-    cairo_font_options_set_antialias(options, CAIRO_ANTIALIAS_GRAY); // Projectors have no subpixels.
+    cairo_font_options_set_antialias(options,
+                                     CAIRO_ANTIALIAS_GRAY); // Projectors have no subpixels.
     pango_cairo_context_set_font_options(context, options);
     cairo_font_options_destroy(options);
 
     PangoLayout *layout = pango_layout_new(context);
     g_object_unref(context);
     g_autoptr(PangoAttrList) attributes = pango_attr_list_new();
-    pango_attr_list_insert(attributes, pango_attr_font_features_new("tnum, calt 0")); // Digits hold still.
+    pango_attr_list_insert(attributes,
+                           pango_attr_font_features_new("tnum, calt 0")); // Digits hold still.
     pango_layout_set_attributes(layout, attributes);
     pango_layout_set_wrap(layout, PANGO_WRAP_WORD_CHAR);
     pango_layout_set_ellipsize(layout, PANGO_ELLIPSIZE_END);
@@ -50,7 +52,8 @@ PangoLayout *pen_layout_new(void) {
 Extent pen_measure(const Pen *pen, Type type, const char *text) {
     g_autoptr(PangoFontDescription) font = pango_font_description_new();
     pango_font_description_set_family_static(font, "Inter,DejaVu Sans,sans-serif");
-    pango_font_description_set_weight(font, type.bold ? PANGO_WEIGHT_SEMIBOLD : PANGO_WEIGHT_NORMAL);
+    pango_font_description_set_weight(font,
+                                      type.bold ? PANGO_WEIGHT_SEMIBOLD : PANGO_WEIGHT_NORMAL);
     pango_font_description_set_absolute_size(font, round(type.size * pen->em) * PANGO_SCALE);
     pango_layout_set_font_description(pen->layout, font);
     pango_layout_set_width(pen->layout, type.width > 0 ? (int)(type.width * PANGO_SCALE) : -1);

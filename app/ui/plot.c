@@ -4,8 +4,8 @@ static const double small = 0.8; // The size of a plot's text, in ems.
 
 typedef struct {
     double min, max;
-    double tick;        // The distance between ticks: 1, 2 or 5 times a power of ten.
-    double from, to;    // Where min and max are on screen.
+    double tick;     // The distance between ticks: 1, 2 or 5 times a power of ten.
+    double from, to; // Where min and max are on screen.
 } Scale;
 
 static Scale scale_for(KsAxis axis, double low, double high, double margin, int most_ticks) {
@@ -30,7 +30,8 @@ static Scale scale_for(KsAxis axis, double low, double high, double margin, int 
 }
 
 static double place(const Scale *scale, double value) {
-    return scale->from + (value - scale->min) / (scale->max - scale->min) * (scale->to - scale->from);
+    return scale->from +
+           (value - scale->min) / (scale->max - scale->min) * (scale->to - scale->from);
 }
 
 // Tick number i, counted from the lowest. False past the highest.

@@ -29,10 +29,11 @@ void screen_free(Screen *screen) {
     g_free(screen);
 }
 
-// Takes a note of what a sheet should show, adds what all sheets depend on, and says if that is new.
+// Takes a note of what a sheet should show, adds what all sheets depend on, and says if that is
+// new.
 static bool is_news(char **showing, const View *view, GString *note) {
-    g_string_append_printf(note, " %d %d %d %d %d", view->size.width, view->size.height, view->light,
-                           view->text_steps, view->panel_hidden);
+    g_string_append_printf(note, " %d %d %d %d %d", view->size.width, view->size.height,
+                           view->light, view->text_steps, view->panel_hidden);
     g_autofree char *old = *showing;
     *showing = g_string_free(note, FALSE);
     return g_strcmp0(old, *showing) != 0;

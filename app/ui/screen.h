@@ -14,7 +14,8 @@ typedef struct {
     PanelRows rows;
     Sheet panel, labels, notice, help;
 
-    // Cairo is slow, so each sheet keeps a note of what it shows, and is left alone until that changes.
+    // Cairo is slow, so each sheet keeps a note of what it shows, and is left alone until that
+    // changes.
     char *labels_showing, *notice_showing, *help_showing;
     bool panel_is_stale;
 } Screen;

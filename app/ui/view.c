@@ -8,10 +8,8 @@ enum { PANEL_EMS = 21, FEWEST_TEXT_STEPS = -3, MOST_TEXT_STEPS = 5 };
 static const double glide_seconds = 0.07;
 
 void view_init(View *view, Report *report) {
-    *view = (View){.world = {1, 1},
-                   .camera = CAMERA_HOME,
-                   .goal = CAMERA_HOME,
-                   .typed = g_string_new(NULL)};
+    *view = (View){
+        .world = {1, 1}, .camera = CAMERA_HOME, .goal = CAMERA_HOME, .typed = g_string_new(NULL)};
     view_update(view, report);
 }
 

@@ -30,10 +30,9 @@ static bool create(Window *window, Size size, GError **error) {
     SDL_GL_SetAttribute(SDL_GL_CONTEXT_MINOR_VERSION, 3);
     SDL_GL_SetAttribute(SDL_GL_CONTEXT_PROFILE_MASK, SDL_GL_CONTEXT_PROFILE_CORE);
     SDL_GL_SetAttribute(SDL_GL_DEPTH_SIZE, 0);
-    window->sdl = SDL_CreateWindow("Kernelscope", SDL_WINDOWPOS_CENTERED, SDL_WINDOWPOS_CENTERED,
-                                   size.width, size.height,
-                                   SDL_WINDOW_OPENGL | SDL_WINDOW_HIDDEN | SDL_WINDOW_RESIZABLE |
-                                       SDL_WINDOW_ALLOW_HIGHDPI);
+    window->sdl = SDL_CreateWindow(
+        "Kernelscope", SDL_WINDOWPOS_CENTERED, SDL_WINDOWPOS_CENTERED, size.width, size.height,
+        SDL_WINDOW_OPENGL | SDL_WINDOW_HIDDEN | SDL_WINDOW_RESIZABLE | SDL_WINDOW_ALLOW_HIGHDPI);
     window->context = window->sdl ? SDL_GL_CreateContext(window->sdl) : NULL;
     if (!window->context)
         return failure(error, "OpenGL 3.3 does not start (%s)", SDL_GetError());
@@ -57,9 +56,11 @@ Window *window_open(Size size, bool offscreen, GError **error) {
         create(window, offscreen ? (Size){LEAST_WIDTH, LEAST_HEIGHT} : size, &why))
         return g_steal_pointer(&window);
     if (offscreen)
-        (void)failure(error, "cannot draw a screenshot: %s; install EGL (libegl1) and Mesa", why->message);
+        (void)failure(error, "cannot draw a screenshot: %s; install EGL (libegl1) and Mesa",
+                      why->message);
     else
-        (void)failure(error, "cannot open a window: %s; to run without one, add --headless", why->message);
+        (void)failure(error, "cannot open a window: %s; to run without one, add --headless",
+                      why->message);
     return NULL;
 }
 
@@ -77,7 +78,9 @@ static void *current_display(const char *getter) {
 }
 
 GlHandles window_gl_handles(const Window *window) {
-    void *glx = g_str_equal(SDL_GetCurrentVideoDriver(), "x11") ? current_display("glXGetCurrentDisplay") : NULL;
+    void *glx = g_str_equal(SDL_GetCurrentVideoDriver(), "x11")
+                    ? current_display("glXGetCurrentDisplay")
+                    : NULL;
     return (GlHandles){window->context, glx ? glx : current_display("eglGetCurrentDisplay"), !glx};
 }
 

@@ -14,7 +14,7 @@ kernel void start(global Tile *spins, Lattice lattice, uint all_up, KsRandom key
         const ulong place = row_start(lattice, get_global_id(2), colour, y) + column;
         const RandomBlock coins = random_block(key, place, 0);
         Tile tile;
-        EACH_WORD(i) {
+        EACH_WORD (i) {
             tile.word[i] = (all_up ? ~0U : coins.word[i]) & used.word[i];
         }
         spins[place] = tile;

@@ -40,7 +40,7 @@ static inline Tile choose_flips(Tile own, const Neighbours *around, Tile used,
                                 global const Odds *restrict odds, KsRandom key, ulong place,
                                 bool simple) {
     uint differs[PLANES][TILE_WORDS];
-    EACH_WORD(i) {
+    EACH_WORD (i) {
 #pragma unroll
         for (uint plane = 0; plane < PLANES; plane += 4) {
             const RandomBlock block = random_block(key, place, plane + i);
@@ -53,7 +53,7 @@ static inline Tile choose_flips(Tile own, const Neighbours *around, Tile used,
     Counts opposed[TILE_WORDS];
     Tile flips;
     Tile undecided;
-    EACH_WORD(i) {
+    EACH_WORD (i) {
         opposed[i] = count_opposed(own.word[i], around, i);
         // Go from the last digit to the first, so that the first difference has the last word.
         uint below = 0;
@@ -75,7 +75,7 @@ static inline Tile choose_flips(Tile own, const Neighbours *around, Tile used,
          (undecided.word[0] | undecided.word[1] | undecided.word[2] | undecided.word[3]) != 0;
          draw++) {
         const RandomBlock block = random_block(key, place, draw);
-        EACH_WORD(i) {
+        EACH_WORD (i) {
             const uint lane = undecided.word[i] & -undecided.word[i];
             const uint rest = simple ? (opposed[i].ones & lane ? odds->rest[1] : odds->rest[0])
                                      : odds->rest[situation_of(lane, own.word[i], opposed[i])];
@@ -106,7 +106,7 @@ static inline void sweep_strip(global Tile *restrict spins, global const Odds *r
         const Neighbours around = neighbours_of(others, lattice, colour, column, y);
         Tile own = spins[place];
         const Tile flips = choose_flips(own, &around, used, &odds[band], key, place, simple);
-        EACH_WORD(i) {
+        EACH_WORD (i) {
             own.word[i] ^= flips.word[i];
         }
         spins[place] = own;

@@ -29,7 +29,7 @@ static inline uint low_bits(int count) {
 // The lanes of a tile that hold spins and not padding.
 static inline Tile used_lanes(Lattice lattice, uint column) {
     Tile used;
-    EACH_WORD(i) {
+    EACH_WORD (i) {
         used.word[i] = low_bits((int)(lattice.size / 2 - column * TILE_SPINS - i * WORD_SPINS));
     }
     return used;
@@ -42,7 +42,7 @@ static inline Tile lanes_to_the_left(Tile level, global const Tile *row, Lattice
     const uint before = (column == 0 ? lattice.size / 2 : column * TILE_SPINS) - 1;
     uint carry = ((global const uint *)row)[before / WORD_SPINS] << (31 - before % WORD_SPINS);
     Tile beside;
-    EACH_WORD(i) {
+    EACH_WORD (i) {
         beside.word[i] = level.word[i] << 1 | carry >> 31;
         carry = level.word[i];
     }
@@ -54,12 +54,12 @@ static inline Tile lanes_to_the_right(Tile level, global const Tile *row, Lattic
     const uint carry = row[column + 1 == lattice.row_tiles ? 0 : column + 1].word[0];
     const uint last = lattice.size / 2 - 1 - column * TILE_SPINS;
     Tile beside;
-    EACH_WORD(i) {
+    EACH_WORD (i) {
         const uint next = i + 1 < TILE_WORDS ? level.word[(i + 1) % TILE_WORDS] : carry;
         beside.word[i] = level.word[i] >> 1 | next << 31;
     }
     if (last < TILE_SPINS - 1) { // The row ends inside this tile, so it wraps round sooner.
-        EACH_WORD(i) {
+        EACH_WORD (i) {
             beside.word[i] |= i == last / WORD_SPINS ? (carry & 1) << last % WORD_SPINS : 0;
         }
     }
@@ -97,7 +97,7 @@ static inline Counts count_opposed(uint spins, const Neighbours *around, uint i)
 
 // Every bond has one end of each colour, so the tiles of colour 1 between them see each bond once.
 static inline void tally_tile(Tally *tally, Tile own, const Neighbours *around, Tile used) {
-    EACH_WORD(i) {
+    EACH_WORD (i) {
         const uint spins = own.word[i];
         const uint a = spins ^ around->above.word[i];
         const uint b = spins ^ around->below.word[i];

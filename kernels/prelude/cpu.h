@@ -14,18 +14,18 @@ typedef unsigned short ushort;
 typedef unsigned int uint;
 typedef unsigned long ulong;
 
-#define KS_VECTORS(type) \
-    typedef struct __attribute__((aligned(2 * sizeof(type)))) { \
-        type x, y; \
-    } type##2; \
-    typedef struct __attribute__((aligned(4 * sizeof(type)))) { \
-        type x, y, z, w; \
-    } type##4; \
-    static inline type##2 make_##type##2(type x, type y) { \
-        return (type##2){x, y}; \
-    } \
+#define KS_VECTORS(type)                                                   \
+    typedef struct __attribute__((aligned(2 * sizeof(type)))) {            \
+        type x, y;                                                         \
+    } type##2;                                                             \
+    typedef struct __attribute__((aligned(4 * sizeof(type)))) {            \
+        type x, y, z, w;                                                   \
+    } type##4;                                                             \
+    static inline type##2 make_##type##2(type x, type y) {                 \
+        return (type##2){x, y};                                            \
+    }                                                                      \
     static inline type##4 make_##type##4(type x, type y, type z, type w) { \
-        return (type##4){x, y, z, w}; \
+        return (type##4){x, y, z, w};                                      \
     }
 KS_VECTORS(uchar)
 KS_VECTORS(int)
@@ -33,9 +33,7 @@ KS_VECTORS(uint)
 KS_VECTORS(float)
 
 // The work item that this thread is running. A GPU keeps the same in special registers.
-static _Thread_local struct {
-    size_t id[3], group[3], groups[3];
-} ks_item;
+static _Thread_local struct { size_t id[3], group[3], groups[3]; } ks_item;
 
 #define get_global_id(axis) (ks_item.id[axis])
 #define get_local_size(axis) (ks_item.group[axis])
@@ -45,26 +43,27 @@ static _Thread_local struct {
 #define get_global_size(axis) (get_num_groups(axis) * get_local_size(axis))
 
 // The body of a kernel's wrapper: what a GPU does all at once, as three loops.
-#define KS_FOR_EACH_ITEM(items, call) \
-    const KsItems ks_range = *(items); \
-    for (int ks_axis = 0; ks_axis < 3; ks_axis++) { \
-        ks_item.group[ks_axis] = ks_range.group[ks_axis]; \
-        ks_item.groups[ks_axis] = ks_range.groups[ks_axis]; \
-    } \
-    for (uint ks_z = ks_range.first[2]; ks_z < ks_range.end[2]; ks_z++) \
-        for (uint ks_y = ks_range.first[1]; ks_y < ks_range.end[1]; ks_y++) \
+#define KS_FOR_EACH_ITEM(items, call)                                             \
+    const KsItems ks_range = *(items);                                            \
+    for (int ks_axis = 0; ks_axis < 3; ks_axis++) {                               \
+        ks_item.group[ks_axis] = ks_range.group[ks_axis];                         \
+        ks_item.groups[ks_axis] = ks_range.groups[ks_axis];                       \
+    }                                                                             \
+    for (uint ks_z = ks_range.first[2]; ks_z < ks_range.end[2]; ks_z++)           \
+        for (uint ks_y = ks_range.first[1]; ks_y < ks_range.end[1]; ks_y++)       \
             for (uint ks_x = ks_range.first[0]; ks_x < ks_range.end[0]; ks_x++) { \
-                ks_item.id[0] = ks_x; \
-                ks_item.id[1] = ks_y; \
-                ks_item.id[2] = ks_z; \
-                call; \
+                ks_item.id[0] = ks_x;                                             \
+                ks_item.id[1] = ks_y;                                             \
+                ks_item.id[2] = ks_z;                                             \
+                call;                                                             \
             }
 
 // A wrapper is compiled once for each width of vector, and the loader picks one for the machine.
 #if defined(__clang__) || !defined(__x86_64__) || defined(__SANITIZE_THREAD__)
 #define KS_WRAPPER __attribute__((flatten))
 #elif __GNUC__ >= 12
-#define KS_WRAPPER __attribute__((flatten, target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
+#define KS_WRAPPER \
+    __attribute__((flatten, target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
 #else
 #define KS_WRAPPER __attribute__((flatten, target_clones("avx512f", "avx2", "default")))
 #endif
@@ -77,10 +76,10 @@ static _Thread_local struct {
 #define atomic_xchg(address, value) __atomic_exchange_n(address, value, __ATOMIC_RELAXED)
 #define atomic_inc(address) atomic_add(address, 1)
 
-#define KS_PICK(a, comparison, b) \
-    ({ \
+#define KS_PICK(a, comparison, b)                                                            \
+    ({                                                                                       \
         const __auto_type ks_pair = (struct { __typeof__((a) + (b)) first, second; }){a, b}; \
-        ks_pair.first comparison ks_pair.second ? ks_pair.first : ks_pair.second; \
+        ks_pair.first comparison ks_pair.second ? ks_pair.first : ks_pair.second;            \
     })
 #define min(a, b) KS_PICK(a, <, b)
 #define max(a, b) KS_PICK(a, >, b)

@@ -10,7 +10,8 @@ typedef uint uint32_t;
 typedef long int64_t;
 typedef ulong uint64_t;
 
-// The host cuts long launches into slices by an offset, which OpenCL leaves out of a group's number.
+// The host cuts long launches into slices by an offset, which OpenCL leaves out of a group's
+// number.
 #define get_group_id(axis) \
     (get_group_id(axis) + (uint)get_global_offset(axis) / (uint)get_local_size(axis))
 

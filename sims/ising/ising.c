@@ -21,7 +21,8 @@ static bool field_swings(const void *params) {
 
 static const KsParam params[] = {
     KS_REAL(Ising, temperature, 2.269185314213022, .min = 0, .max = 100, .step = 0.02,
-            .applies = has_one_temperature, .help = "Order sets in below 2.269 times the coupling."),
+            .applies = has_one_temperature,
+            .help = "Order sets in below 2.269 times the coupling."),
     KS_REAL(Ising, temperature_low, 1.5, .min = 0, .max = 100, .step = 0.05,
             .applies = has_many_temperatures, .help = "The cold end of a grid or a ramp."),
     KS_REAL(Ising, temperature_high, 3.4, .min = 0, .max = 100, .step = 0.05,
@@ -52,7 +53,8 @@ static const KsParam params[] = {
 
 static const KsPreset presets[] = {
     {"critical", "At the critical point, clusters of every size come and go.", "", 8},
-    {"quench", "A hot magnet is cooled at once, and its domains grow.", "temperature=1 size=512", 2},
+    {"quench", "A hot magnet is cooled at once, and its domains grow.", "temperature=1 size=512",
+     2},
     {"all-temperatures", "Twenty lattices, from cold to hot, against Onsager's solution.",
      "layout=grid size=128 start=up", 8},
     {"ramp", "One lattice, cold at the top and hot at the bottom.",
@@ -63,10 +65,13 @@ static const KsPreset presets[] = {
      "coupling=-1 temperature=1.6 size=128", 0.5},
 };
 
-const KsBuffer ising_spins = {"spins", "[lattice, colour, y, x / 2], set for up.", KS_BITS, KS_STATE};
+const KsBuffer ising_spins = {"spins", "[lattice, colour, y, x / 2], set for up.", KS_BITS,
+                              KS_STATE};
 const KsBuffer ising_tallies = {"tallies", "A Tally for each band of rows.", KS_U32, KS_RESULT};
-const KsBuffer ising_averages = {"averages", "Running moments of each lattice.", KS_F64, KS_AVERAGE};
-const KsBuffer ising_brush = {"brush", "1 if the stroke under way paints up.", KS_U32, KS_HOST_STATE};
+const KsBuffer ising_averages = {"averages", "Running moments of each lattice.", KS_F64,
+                                 KS_AVERAGE};
+const KsBuffer ising_brush = {"brush", "1 if the stroke under way paints up.", KS_U32,
+                              KS_HOST_STATE};
 static const KsBuffer odds = {"odds", "The Odds for each band of rows.", KS_U32, KS_INPUT};
 static const KsBuffer *const buffers[] = {&ising_spins, &odds, &ising_tallies, &ising_averages,
                                           &ising_brush};
@@ -151,7 +156,8 @@ static void layout(KsRun *run) {
     const size_t replicas = ising_replicas(ising);
     ks_shape(run, &ising_spins, KS_SHAPE(replicas, 2, lattice.size, lattice.size / 2));
     ks_shape(run, &odds, KS_SHAPE(replicas, lattice.bands, sizeof(Odds) / sizeof(uint32_t)));
-    ks_shape(run, &ising_tallies, KS_SHAPE(replicas, lattice.bands, sizeof(Tally) / sizeof(uint32_t)));
+    ks_shape(run, &ising_tallies,
+             KS_SHAPE(replicas, lattice.bands, sizeof(Tally) / sizeof(uint32_t)));
     ks_shape(run, &ising_averages, KS_SHAPE(replicas, sizeof(Averages) / sizeof(double)));
     ks_shape(run, &ising_brush, KS_SHAPE(1));
 }
@@ -189,7 +195,8 @@ static void step_plain(KsRun *run, const Ising *ising) {
     const KsGrid grid = {{lattice.size / 2, lattice.size, ising_replicas(ising)},
                          {width, (uint32_t)ising->group_size / width}};
     for (uint32_t colour = 0; colour < 2; colour++)
-        KS_LAUNCH(run, &sweep_plain, grid, &ising_spins, &odds, lattice, colour, ks_random_key(run));
+        KS_LAUNCH(run, &sweep_plain, grid, &ising_spins, &odds, lattice, colour,
+                  ks_random_key(run));
     measure(run);
 }
 

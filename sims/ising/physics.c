@@ -63,7 +63,8 @@ double onsager_energy(double coupling, double temperature) {
     return -fabs(coupling) / t * (1 + 2 / M_PI * from_critical * elliptic_k(fabs(from_critical)));
 }
 
-// Its spontaneous order: |M| for a ferromagnet, the staggered |M| for an antiferromagnet (Yang, 1952).
+// Its spontaneous order: |M| for a ferromagnet, the staggered |M| for an antiferromagnet (Yang,
+// 1952).
 double onsager_order(double coupling, double temperature) {
     const double s = coupling == 0 ? 0 : sinh(2 * fabs(coupling) / temperature);
     return s > 1 ? pow(1 - pow(s, -4), 1.0 / 8) : 0;

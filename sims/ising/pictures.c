@@ -1,4 +1,5 @@
-// The lattice as a picture: on screen, under the brush, and in files. A unit of the world is a spin.
+// The lattice as a picture: on screen, under the brush, and in files. A unit of the world is a
+// spin.
 #include <math.h>
 
 #include "ising/ising.h"
@@ -25,8 +26,8 @@ static KsRect place_of(const Ising *ising, uint32_t replica) {
     const double gap = gap_of(ising);
     const uint32_t column = replica % grid_columns(ising);
     const uint32_t row = replica / grid_columns(ising);
-    return (KsRect){gap + column * (ising->size + gap), gap + row * (ising->size + gap), ising->size,
-                    ising->size};
+    return (KsRect){gap + column * (ising->size + gap), gap + row * (ising->size + gap),
+                    ising->size, ising->size};
 }
 
 static void label_ramp(KsRun *run, const Ising *ising) {
@@ -71,8 +72,10 @@ static void paint(KsRun *run, const KsStroke *stroke, uint32_t replica, uint32_t
     const double radius = fmax(stroke->radius, 0.75); // Always reaches the spin under the pointer.
     const double left = fmax(0, fmin(stroke->from_x, stroke->to_x) - radius - place.x - 1);
     const double top = fmax(0, fmin(stroke->from_y, stroke->to_y) - radius - place.y - 1);
-    const double right = fmin(ising->size, fmax(stroke->from_x, stroke->to_x) + radius - place.x + 1);
-    const double bottom = fmin(ising->size, fmax(stroke->from_y, stroke->to_y) + radius - place.y + 1);
+    const double right =
+        fmin(ising->size, fmax(stroke->from_x, stroke->to_x) + radius - place.x + 1);
+    const double bottom =
+        fmin(ising->size, fmax(stroke->from_y, stroke->to_y) + radius - place.y + 1);
     if (left >= right || top >= bottom)
         return;
 

@@ -55,8 +55,8 @@ void ising_accumulate(KsRun *run) {
     }
 }
 
-// A grid reports the mean over its lattices. What is undefined comes out as NaN: fluctuations before
-// the first sweep, at zero temperature, or on a ramp, which has no one temperature.
+// A grid reports the mean over its lattices. What is undefined comes out as NaN: fluctuations
+// before the first sweep, at zero temperature, or on a ramp, which has no one temperature.
 void ising_observe(KsRun *run) {
     const Ising *ising = ks_params(run);
     const uint32_t replicas = ising_replicas(ising);
@@ -125,9 +125,10 @@ void ising_plot(KsRun *run) {
         return;
     }
     if (ising->field_swing != 0) {
-        ks_plot(run, (KsAxis){"field", ising->field - ising->field_swing,
-                              ising->field + ising->field_swing},
-                (KsAxis){"magnetization", -1, 1});
+        ks_plot(
+            run,
+            (KsAxis){"field", ising->field - ising->field_swing, ising->field + ising->field_swing},
+            (KsAxis){"magnetization", -1, 1});
         ks_history(run, APPLIED_FIELD, MAGNETIZATION);
     } else {
         ks_plot(run, (KsAxis){"sweep"}, (KsAxis){"energy"});

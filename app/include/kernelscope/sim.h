@@ -37,10 +37,10 @@ typedef struct {
     bool (*applies)(const void *params); // The panel hides the row when false. NULL: always shown.
 } KsParam;
 
-#define KS_PARAM(kind_, type, field, initial_, ...) \
-    { \
+#define KS_PARAM(kind_, type, field, initial_, ...)                                              \
+    {                                                                                            \
         .name = #field, .kind = (kind_), .offset = offsetof(type, field), .initial = (initial_), \
-        __VA_ARGS__ \
+        __VA_ARGS__                                                                              \
     }
 #define KS_REAL(...) KS_PARAM(KS_PARAM_REAL, __VA_ARGS__)
 #define KS_INT(...) KS_PARAM(KS_PARAM_INT, __VA_ARGS__)
@@ -106,7 +106,8 @@ typedef struct {
 
 #define KS_SHAPE(...) ((KsShape){KS_COUNT(((size_t[]){__VA_ARGS__})), {__VA_ARGS__}})
 
-// Gives a buffer its shape. Only for `layout`, which must shape every buffer. Buffers start as zeros.
+// Gives a buffer its shape. Only for `layout`, which must shape every buffer. Buffers start as
+// zeros.
 void ks_shape(KsRun *run, const KsBuffer *buffer, KsShape shape);
 
 // The host's copy of a result, of host state or of an average. Valid until the callback returns.
@@ -135,8 +136,9 @@ typedef struct {
 // The place in the ladder of the rung that is running.
 size_t ks_rung(const KsRun *run);
 
-// Unused dimensions may be left 0. The host rounds `size` up to whole groups, so kernels check their
-// bounds. It halves a group that is too large for the device, and may cut the launch into slices.
+// Unused dimensions may be left 0. The host rounds `size` up to whole groups, so kernels check
+// their bounds. It halves a group that is too large for the device, and may cut the launch into
+// slices.
 typedef struct {
     uint32_t size[3];
     uint32_t group[3];
@@ -148,9 +150,9 @@ typedef struct {
     const void *value;
 } KsArgument;
 
-// Queues a kernel. Each argument is a number, a struct or a `const KsBuffer *`. They are copied, and
-// checked against the kernel's signature.
-#define KS_LAUNCH(run, kernel, grid, ...) \
+// Queues a kernel. Each argument is a number, a struct or a `const KsBuffer *`. They are copied,
+// and checked against the kernel's signature.
+#define KS_LAUNCH(run, kernel, grid, ...)                                          \
     ks_launch((run), (kernel), (grid), (const KsArgument[]){KS_EACH(__VA_ARGS__)}, \
               KS_LENGTH(__VA_ARGS__))
 
@@ -182,7 +184,7 @@ typedef struct {
 typedef struct {
     KsRect place;
     uint32_t columns, rows; // Its cells, however many.
-    bool periodic; // Dimmed copies fill the window around it.
+    bool periodic;          // Dimmed copies fill the window around it.
 } KsImage;
 
 // The bytes behind the image layers of the frame being drawn.
@@ -277,9 +279,9 @@ typedef struct {
     unsigned steps_per_picture; // While it runs, the window shows only multiples of this step.
     const char *tool_help;      // What the left button does.
 
-    const char *rate_unit;                   // "flips/ns"
-    double (*work)(const void *params);      // The rate if a step took one second.
-    const char *gpu_bench, *cpu_bench;       // The settings that `bench` times by default.
+    const char *rate_unit;              // "flips/ns"
+    double (*work)(const void *params); // The rate if a step took one second.
+    const char *gpu_bench, *cpu_bench;  // The settings that `bench` times by default.
 
     // `layout`, `start` and `step` are required. The others may be NULL.
     void (*layout)(KsRun *run);     // Shapes the buffers, from the parameters that restart.
