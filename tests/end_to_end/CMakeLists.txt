@@ -1,0 +1,38 @@
+# These suites start the kernelscope that lies beside them, and see only what a user would.
+add_library(end_to_end_support STATIC process.c results.c)
+target_link_libraries(end_to_end_support PUBLIC PkgConfig::CMOCKA PkgConfig::GLIB PkgConfig::LIBRARIES m)
+target_compile_definitions(end_to_end_support PUBLIC _GNU_SOURCE)
+
+function(add_end_to_end_suite name)
+  add_executable(test_${name} test_${name}.c)
+  target_link_libraries(test_${name} PRIVATE end_to_end_support ${ARGN})
+  add_dependencies(test_${name} kernelscope)
+  add_test(NAME ${name} COMMAND test_${name})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 600 LABELS end_to_end)
+endfunction()
+
+foreach(name command_line errors oclgrind)
+  add_end_to_end_suite(${name})
+endforeach()
+
+pkg_check_modules(X11 IMPORTED_TARGET x11 gl)
+if(NOT X11_FOUND)
+  message(STATUS "Window tests: off, as the X11 and OpenGL headers were not found")
+  return()
+endif()
+add_library(end_to_end_desktop STATIC desktop.c)
+target_link_libraries(end_to_end_desktop PUBLIC end_to_end_support PkgConfig::X11)
+foreach(name window sharing)
+  add_end_to_end_suite(${name} end_to_end_desktop)
+  if(DEFINED ENV{KERNELSCOPE_TEST_DISPLAY}) # A display has only one keyboard.
+    set_tests_properties(${name} PROPERTIES RESOURCE_LOCK display)
+  endif()
+endforeach()
+
+find_path(OPENCL_LAYER_HEADERS CL/cl_layer.h HINTS ${LIBRARIES_INCLUDE_DIRS})
+if(OPENCL_LAYER_HEADERS)
+  add_library(stand_in_driver MODULE stand_in_driver.c)
+  target_include_directories(stand_in_driver SYSTEM PRIVATE "${OPENCL_LAYER_HEADERS}")
+  target_link_libraries(stand_in_driver PRIVATE PkgConfig::X11)
+  add_dependencies(test_sharing stand_in_driver)
+endif()
