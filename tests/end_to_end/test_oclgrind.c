@@ -62,25 +62,26 @@ static void a_grid_of_lattices_runs_clean(G_GNUC_UNUSED void **state) {
     assert_runs_clean("-s size=10 -s layout=grid -s lattices=3 -s group_size=5" EVERY_SWEEP);
 }
 
-// The largest text leaves the lattice half of the smallest window, and so the fewest texels to
-// draw.
-static void drawing_runs_clean_zoomed_out_and_in(G_GNUC_UNUSED void **state) {
-    static const char arguments[] =
-        "-s size=330 -n 0 --window 320x240 --at '0:text 5' --at '0:screenshot out.png' "
-        "--at '0:zoom 9 1 1' --screenshot in.png";
-    static const char *const names[] = {"out.png", "in.png"};
-    const Box view = {0, 0, 160, 240};
-    SKIP_UNLESS(has_program("oclgrind"), "Oclgrind");
+static void assert_draws_clean(const char *scene) {
+    const Box view = {0, 0, 210, 240}; // The panel names the device, so it differs.
+    g_autofree char *arguments =
+        g_strconcat(scene, " -n 0 --window 320x240 --screenshot shot.png", NULL);
     assert_runs_clean(arguments);
-    g_autofree Picture *out = picture_read(names[0]);
-    g_autofree Picture *in = picture_read(names[1]);
-    assert_false(pictures_match(out, in, view));
-
+    g_autofree Picture *drawn = picture_read("shot.png");
     process_free(kernelscope("", "--headless -d cpu %s", arguments));
-    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
-        g_autofree Picture *expected = picture_read(names[i]);
-        assert_true(pictures_match(i == 0 ? out : in, expected, view));
-    }
+    g_autofree Picture *expected = picture_read("shot.png");
+    assert_true(pictures_match(drawn, expected, view));
+}
+
+// Two lattices side by side have more spins across than the view has texels, in few rows.
+static void drawing_averaged_spins_runs_clean(G_GNUC_UNUSED void **state) {
+    SKIP_UNLESS(has_program("oclgrind"), "Oclgrind");
+    assert_draws_clean("-s size=166 -s layout=grid -s lattices=2 -s view=staggered");
+}
+
+static void drawing_a_magnified_corner_runs_clean(G_GNUC_UNUSED void **state) {
+    SKIP_UNLESS(has_program("oclgrind"), "Oclgrind");
+    assert_draws_clean("-s size=66 --at '0:zoom 3 1 1'");
 }
 
 int main(void) {
@@ -90,7 +91,8 @@ int main(void) {
         cmocka_unit_test(a_row_just_past_a_word_runs_clean),
         cmocka_unit_test(a_row_just_past_a_tile_runs_clean),
         cmocka_unit_test(a_grid_of_lattices_runs_clean),
-        cmocka_unit_test(drawing_runs_clean_zoomed_out_and_in),
+        cmocka_unit_test(drawing_averaged_spins_runs_clean),
+        cmocka_unit_test(drawing_a_magnified_corner_runs_clean),
     };
     return cmocka_run_group_tests(tests, prepare, folder_leave);
 }
