@@ -21,6 +21,18 @@ function(embed_files target prefix folder)
   target_sources(${target} PRIVATE "${stem}.c")
 endfunction()
 
+# Kernels look at the same words as tiles and as single words, as they may on a GPU.
+set(KERNEL_FLAGS -O3 -fno-math-errno -fno-strict-aliasing -Wno-shadow)
+if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
+  # Regrouping sums and exclusive ors lengthens the chains that kernels have kept short.
+  list(APPEND KERNEL_FLAGS -fno-tree-reassoc)
+endif()
+# One set for each KsCpuLevel. A sanitized build leaves them out, and so tests the portable code.
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND NOT KERNELSCOPE_SANITIZE)
+  set(KERNEL_FLAGS_1 -mavx2 -mfma -mbmi -mbmi2)
+  set(KERNEL_FLAGS_2 ${KERNEL_FLAGS_1} -mavx512f -mavx512vl -mavx512bw -mavx512dq)
+endif()
+
 # add_kernels(TARGET FOLDER) embeds every kernel file and header below FOLDER, for CUDA and OpenCL to
 # build at run time, and compiles each NAME/FILE.cl as C into the KsProgram NAME_FILE_program.
 function(add_kernels target folder)
@@ -31,13 +43,14 @@ function(add_kernels target folder)
   foreach(path IN LISTS files)
     string(REGEX REPLACE "\\.cl$" "_program" symbol "${path}")
     string(MAKE_C_IDENTIFIER "${symbol}" symbol)
-    set(output "${CMAKE_CURRENT_BINARY_DIR}/generated/${symbol}.c")
-    add_custom_command(OUTPUT "${output}"
-      COMMAND wrap_kernels "${output}" ${symbol} "${path}" "${folder}" "${PROJECT_SOURCE_DIR}/kernels"
-      DEPENDS wrap_kernels "${folder}/${path}" ${headers} VERBATIM)
-    # Kernels look at the same words as tiles and as single words, as they may on a GPU.
-    set_source_files_properties("${output}" PROPERTIES COMPILE_OPTIONS
-      "-O3;-fno-math-errno;-fno-strict-aliasing;-Wno-unknown-pragmas;-Wno-shadow")
-    target_sources(${target} PRIVATE "${output}")
+    foreach(level 0 1 2)
+      set(output "${CMAKE_CURRENT_BINARY_DIR}/generated/${symbol}_${level}.c")
+      add_custom_command(OUTPUT "${output}"
+        COMMAND wrap_kernels "${output}" ${symbol} "${path}" "${folder}" "${PROJECT_SOURCE_DIR}/kernels"
+        DEPENDS wrap_kernels "${folder}/${path}" ${headers} VERBATIM)
+      set(flags -DKS_LEVEL=${level} ${KERNEL_FLAGS} ${KERNEL_FLAGS_${level}})
+      set_source_files_properties("${output}" PROPERTIES COMPILE_OPTIONS "${flags}")
+      target_sources(${target} PRIVATE "${output}")
+    endforeach()
   endforeach()
 endfunction()

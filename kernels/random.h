@@ -40,4 +40,28 @@ static inline RandomBlock random_block(KsRandom key, ulong element, uint draw) {
                   key.seed[1]);
 }
 
+enum { BATCH_BLOCKS = 8 };
+
+typedef struct {
+    uint word[4][BATCH_BLOCKS];
+} RandomBatch;
+
+// An element's first eight blocks, side by side. A CPU makes them all at once, in vectors.
+#if defined(__AVX2__) && !defined(KS_KERNEL_BUILD)
+#include "random_avx2.h"
+#else
+static inline RandomBatch random_batch(KsRandom key, ulong element) {
+    RandomBatch batch;
+    KS_SIDE_BY_SIDE
+    for (uint draw = 0; draw < BATCH_BLOCKS; draw++) {
+        const RandomBlock block = random_block(key, element, draw);
+        batch.word[0][draw] = block.word[0];
+        batch.word[1][draw] = block.word[1];
+        batch.word[2][draw] = block.word[2];
+        batch.word[3][draw] = block.word[3];
+    }
+    return batch;
+}
+#endif
+
 #endif

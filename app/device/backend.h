@@ -4,6 +4,8 @@
 
 #include "device/device.h"
 
+enum { STAGING_SIZE = 1 << 20 };
+
 // `context` is what `open` returned. See device.h for the contracts.
 struct Backend {
     const char *name;
@@ -15,6 +17,8 @@ struct Backend {
 
     void *(*allocate)(void *context, size_t size, GError **error);
     void (*release)(void *context, void *handle);
+    // STAGING_SIZE bytes of main memory that the device reaches directly, until `close`. Optional.
+    void *(*staging)(void *context);
 
     void *(*build)(void *context, const KsProgram *program, const Source *source, GError **error);
     void (*unload)(void *context, void *module);

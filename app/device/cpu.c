@@ -41,13 +41,26 @@ static void release(G_GNUC_UNUSED void *context, void *handle) {
     free(handle);
 }
 
+// cmake/Kernels.cmake has the matching compiler flags.
+static KsCpuLevel widest_level(void) {
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
+        __builtin_cpu_supports("bmi2"))
+        return __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw") &&
+                       __builtin_cpu_supports("avx512dq")
+                   ? KS_CPU_AVX512
+                   : KS_CPU_AVX2;
+#endif
+    return KS_CPU_BASELINE;
+}
+
 static void *build(G_GNUC_UNUSED void *context, const KsProgram *program, const Source *source,
                    GError **error) {
     if (source->cooperates) {
         (void)refusal(error, "its work items cooperate, which needs OpenCL or CUDA");
         return NULL;
     }
-    return (void *)program->cpu_kernels;
+    return (void *)program->cpu_kernels[widest_level()];
 }
 
 static void unload(G_GNUC_UNUSED void *context, G_GNUC_UNUSED void *module) {

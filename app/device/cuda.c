@@ -25,7 +25,7 @@ CUresult cuEventElapsedTime(float *milliseconds, CUevent start, CUevent end);
     X(cuMemcpyDtoHAsync) X(cuMemcpyDtoDAsync) X(cuModuleLoadData) X(cuModuleUnload) \
     X(cuModuleGetFunction) X(cuModuleGetGlobal) X(cuFuncGetAttribute) X(cuLaunchKernel) \
     X(cuGraphicsMapResources) X(cuGraphicsUnmapResources) X(cuGraphicsUnregisterResource) \
-    X(cuGraphicsResourceGetMappedPointer)
+    X(cuGraphicsResourceGetMappedPointer) X(cuMemHostAlloc) X(cuMemFreeHost)
 #define INTEROP_FUNCTIONS(X) X(cuGLGetDevices_v2) X(cuGraphicsGLRegisterBuffer)
 // clang-format on
 
@@ -40,6 +40,7 @@ typedef struct {
     Driver api;
     CUdevice device;
     CUcontext context;
+    void *staging;
     CUstream compute;
     CUstream display; // The window's own, so that its copies do not queue behind long steps.
     CUevent marks[MAX_IN_FLIGHT + 1]; // Operation i runs between marks i and i + 1.
@@ -130,6 +131,8 @@ static void close_cuda(void *context) {
         const Driver *api = enter(cuda);
         for (size_t i = 0; i < G_N_ELEMENTS(cuda->marks) && cuda->marks[i]; i++)
             api->cuEventDestroy(cuda->marks[i]);
+        if (cuda->staging)
+            api->cuMemFreeHost(cuda->staging);
         if (cuda->compute)
             api->cuStreamDestroy(cuda->compute);
         if (cuda->display)
@@ -163,6 +166,12 @@ static void *allocate(void *context, size_t size, GError **error) {
 
 static void release(void *context, void *handle) {
     enter(context)->cuMemFree((CUdeviceptr)handle);
+}
+
+static void *staging(void *context) {
+    Cuda *cuda = context;
+    enter(cuda)->cuMemHostAlloc(&cuda->staging, STAGING_SIZE, 0);
+    return cuda->staging;
 }
 
 static void unload(void *context, void *module) {
@@ -305,6 +314,7 @@ const Backend cuda_backend = {
     .close = close_cuda,
     .allocate = allocate,
     .release = release,
+    .staging = staging,
     .build = build,
     .unload = unload,
     .find = find,

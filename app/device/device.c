@@ -1,3 +1,5 @@
+#include <string.h>
+
 #include "base/system.h"
 #include "device/backend.h"
 
@@ -8,6 +10,12 @@ typedef struct {
     GHashTable *kernels; // Name to Kernel.
 } Program;
 
+typedef struct {
+    void *to;
+    const void *from;
+    size_t size;
+} StagedRead;
+
 struct Device {
     DeviceInfo info;
     const Backend *backend;
@@ -15,6 +23,12 @@ struct Device {
     GHashTable *programs; // KsProgram to Program.
     size_t memory_used;
     size_t in_flight;
+
+    // A driver stalls on a transfer to ordinary memory, so small ones go by way of its own.
+    char *staging;
+    size_t staging_used;
+    StagedRead staged[MAX_IN_FLIGHT];
+    size_t staged_count;
 };
 
 static void program_free(void *data) {
@@ -33,6 +47,8 @@ Device *device_open(const DeviceInfo *info, GlHandles gl, GError **error) {
     device->info = *info;
     device->backend = info->backend;
     device->context = context;
+    if (info->is_gpu && info->backend->staging)
+        device->staging = info->backend->staging(context);
     device->programs = g_hash_table_new_full(NULL, NULL, NULL, program_free);
     return device;
 }
@@ -156,24 +172,46 @@ bool kernel_accepts(const Kernel *kernel, const KsArgument *arguments, size_t co
     return true;
 }
 
+static void stage(Device *device, Operation *operation) {
+    if (!device->staging || !operation->host ||
+        operation->size > STAGING_SIZE - device->staging_used)
+        return;
+    char *place = device->staging + device->staging_used;
+    device->staging_used += operation->size;
+    if (operation->kind == OPERATION_WRITE)
+        memcpy(place, operation->host, operation->size);
+    else
+        device->staged[device->staged_count++] =
+            (StagedRead){operation->host, place, operation->size};
+    operation->host = place;
+}
+
 bool device_submit(Device *device, const Operation *operation, GError **error) {
     if (device->in_flight == MAX_IN_FLIGHT)
         return failure(error, "too many operations are waiting on %s", device->info.id);
     if (operation->kind != OPERATION_LAUNCH &&
         (operation->size == 0 || operation->size > operation->memory->size))
         return failure(error, "a transfer of %zu bytes does not fit its buffer", operation->size);
-    if (!device->backend->submit(device->context, operation, device->in_flight, error))
+    const size_t reads_before = device->staged_count;
+    Operation staged = *operation;
+    stage(device, &staged);
+    if (!device->backend->submit(device->context, &staged, device->in_flight, error)) {
+        device->staged_count = reads_before;
         return false;
+    }
     device->in_flight++;
     return true;
 }
 
 bool device_finish(Device *device, double seconds[MAX_IN_FLIGHT], GError **error) {
     double unwanted[MAX_IN_FLIGHT];
-    const size_t count = device->in_flight;
-    device->in_flight = 0;
-    return count == 0 ||
-           device->backend->finish(device->context, count, seconds ? seconds : unwanted, error);
+    const bool ok =
+        device->in_flight == 0 || device->backend->finish(device->context, device->in_flight,
+                                                          seconds ? seconds : unwanted, error);
+    for (size_t i = 0; ok && i < device->staged_count; i++)
+        memcpy(device->staged[i].to, device->staged[i].from, device->staged[i].size);
+    device->in_flight = device->staging_used = device->staged_count = 0;
+    return ok;
 }
 
 bool memory_transfer(OperationKind kind, const Memory *memory, void *host, size_t size,

@@ -32,6 +32,11 @@ static bool begins_vector_literal(const Token *token) {
 
 static const char *keyword_in(Dialect dialect, const Token *token) {
     const bool cuda = dialect == DIALECT_CUDA;
+    if (!cuda && token_is(token, "pragma") && token_is(token + 1, "unroll"))
+        return "pragma GCC";
+    if (!cuda && token_is(token, "unroll") && token[1].length > 0 &&
+        !g_ascii_isdigit(*token[1].start))
+        return "unroll 32";
     if (token_is_keyword(token, "kernel"))
         return cuda ? "extern \"C\" __global__" : "static inline";
     if (token_is_keyword(token, "global") || token_is_keyword(token, "private"))

@@ -78,6 +78,9 @@ static bool list(GArray *infos, GError **error) {
 
 static void close_opencl(void *context) {
     OpenCl *cl = context;
+    if (cl->staging_mapped)
+        clEnqueueUnmapMemObject(cl->compute, cl->staging, cl->staging_mapped, 0, NULL, NULL);
+    g_clear_pointer(&cl->staging, clReleaseMemObject);
     g_clear_pointer(&cl->compute, clReleaseCommandQueue);
     g_clear_pointer(&cl->display, clReleaseCommandQueue);
     g_clear_pointer(&cl->context, clReleaseContext);
@@ -115,6 +118,16 @@ static void *allocate(void *context, size_t size, GError **error) {
 
 static void release(G_GNUC_UNUSED void *context, void *handle) {
     clReleaseMemObject(handle);
+}
+
+static void *staging(void *context) {
+    OpenCl *cl = context;
+    cl->staging = clCreateBuffer(cl->context, CL_MEM_ALLOC_HOST_PTR, STAGING_SIZE, NULL, NULL);
+    if (cl->staging)
+        cl->staging_mapped =
+            clEnqueueMapBuffer(cl->compute, cl->staging, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
+                               STAGING_SIZE, 0, NULL, NULL, NULL);
+    return cl->staging_mapped;
 }
 
 static bool launch(const OpenCl *cl, const Operation *operation, cl_event *event, GError **error) {
@@ -179,6 +192,7 @@ const Backend opencl_backend = {
     .close = close_opencl,
     .allocate = allocate,
     .release = release,
+    .staging = staging,
     .build = opencl_build,
     .unload = opencl_unload,
     .find = opencl_find,

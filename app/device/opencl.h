@@ -13,6 +13,8 @@ typedef struct {
     cl_command_queue compute;
     cl_command_queue display; // The window's own. NULL if the context is not shared with OpenGL.
     const char *why_not_shared;
+    cl_mem staging;
+    void *staging_mapped;
     cl_event events[MAX_IN_FLIGHT];
 } OpenCl;
 

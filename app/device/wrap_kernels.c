@@ -1,5 +1,6 @@
 // A build tool. Writes the C file that makes one kernel file a KsProgram: the kernels as C
 // functions, and around each a wrapper that unpacks its arguments and loops over the work items.
+// The build compiles that file once for each KsCpuLevel, with KS_LEVEL defined as its number.
 //
 //     wrap_kernels OUTPUT.c SYMBOL PATH FOLDER...
 #include "device/dialect.h"
@@ -18,10 +19,11 @@ static char *read_from_folders(const char *path, void *context, char **shown) {
 
 static void append_wrapper(GString *out, const Signature *signature) {
     g_autoptr(GString) call = g_string_new(NULL);
-    g_string_append_printf(out,
-                           "KS_WRAPPER static void ks_run_%s(const KsItems *ks_items, "
-                           "void *const *ks_values) {\n",
-                           signature->name);
+    g_string_append_printf(
+        out,
+        "__attribute__((flatten)) static void ks_run_%s(const KsItems *ks_items, "
+        "void *const *ks_values) {\n",
+        signature->name);
     for (unsigned i = 0; i < signature->formals->len; i++) {
         const Formal *formal = &g_array_index(signature->formals, Formal, i);
         const char *type = formal->is_pointer ? "void *" : formal->type_text;
@@ -51,9 +53,10 @@ static bool wrap(const char *output, const char *symbol, const char *path, char 
                                    signature->name);
         }
     }
-    g_string_append_printf(out, "static const KsCpuKernel ks_kernels[] = {%s{NULL, NULL}};\n",
-                           table->str);
-    g_string_append_printf(out, "const KsProgram %s = {\"%s\", ks_kernels};\n", symbol, path);
+    g_string_append_printf(out,
+                           "const KsCpuKernel KS_AT_LEVEL(%s, KS_LEVEL)[] = {%s{NULL, NULL}};\n",
+                           symbol, table->str);
+    g_string_append_printf(out, "KS_DEFINE_PROGRAM(%s, \"%s\")\n", symbol, path);
     return g_file_set_contents(output, out->str, -1, error);
 }
 

@@ -33,7 +33,7 @@ kernel void measure(global const Tile *spins, global Tally *tallies, Lattice lat
     global const Tile *others = spins + row_start(lattice, replica, 0, 0);
     Tally tally = {0, {0, 0}};
     for (uint y = first_row; y < min(first_row + lattice.strip_rows, lattice.size); y++) {
-        const Neighbours around = neighbours_of(others, lattice, 1, column, y);
+        const Neighbours around = neighbours_of(others, lattice, column, y, y % 2 == 1, used);
         tally_tile(&tally, spins[row_start(lattice, replica, 1, y) + column], &around, used);
     }
     add_tally(&tallies[band_of_group(lattice)], tally);

@@ -19,7 +19,7 @@ enum {
     SITUATIONS = 10,
     SITUATION_UP = 5,
 
-    PLANES = 8, // The leading binary digits of a probability that `packed` treats 32 at a time.
+    PLANES = 7, // The leading binary digits of a probability that `packed` treats 32 at a time.
 };
 
 typedef struct {

@@ -4,7 +4,7 @@
 
 #include "ising/layout.h"
 
-#define EACH_WORD(word) _Pragma("unroll") for (uint word = 0; word < TILE_WORDS; word++)
+#define EACH_WORD(word) KS_SIDE_BY_SIDE for (uint word = 0; word < TILE_WORDS; word++)
 
 // Aligned, so that a GPU moves it with one instruction.
 typedef struct __attribute__((aligned(16))) {
@@ -40,46 +40,53 @@ static inline Tile used_lanes(Lattice lattice, uint column) {
 static inline Tile lanes_to_the_left(Tile level, global const Tile *row, Lattice lattice,
                                      uint column) {
     const uint before = (column == 0 ? lattice.size / 2 : column * TILE_SPINS) - 1;
-    uint carry = ((global const uint *)row)[before / WORD_SPINS] << (31 - before % WORD_SPINS);
+    const uint carry = ((global const uint *)row)[before / WORD_SPINS]
+                       << (31 - before % WORD_SPINS);
+    const Tile previous = {{carry, level.word[0], level.word[1], level.word[2]}};
     Tile beside;
     EACH_WORD (i) {
-        beside.word[i] = level.word[i] << 1 | carry >> 31;
-        carry = level.word[i];
+        beside.word[i] = level.word[i] << 1 | previous.word[i] >> 31;
     }
     return beside;
 }
 
+// A row may end inside a tile, so the padding is first filled with the spin that it wraps round to.
 static inline Tile lanes_to_the_right(Tile level, global const Tile *row, Lattice lattice,
-                                      uint column) {
-    const uint carry = row[column + 1 == lattice.row_tiles ? 0 : column + 1].word[0];
-    const uint last = lattice.size / 2 - 1 - column * TILE_SPINS;
+                                      uint column, Tile used) {
+    const uint carry = -(row[column + 1 == lattice.row_tiles ? 0 : column + 1].word[0] & 1);
+    EACH_WORD (i) {
+        level.word[i] |= carry & ~used.word[i];
+    }
+    const Tile next = {{level.word[1], level.word[2], level.word[3], carry}};
     Tile beside;
     EACH_WORD (i) {
-        const uint next = i + 1 < TILE_WORDS ? level.word[(i + 1) % TILE_WORDS] : carry;
-        beside.word[i] = level.word[i] >> 1 | next << 31;
-    }
-    if (last < TILE_SPINS - 1) { // The row ends inside this tile, so it wraps round sooner.
-        EACH_WORD (i) {
-            beside.word[i] |= i == last / WORD_SPINS ? (carry & 1) << last % WORD_SPINS : 0;
-        }
+        beside.word[i] = level.word[i] >> 1 | next.word[i] << 31;
     }
     return beside;
+}
+
+// Rows come in pairs, of which one looks left and one right. A kernel that takes a pair at a time
+// knows which is which as it is compiled, and has no branch for its loads to wait behind.
+static inline uint row_of_pair(uint even_row, uint colour, bool looks_left) {
+    return even_row + (looks_left ? colour : 1 - colour);
 }
 
 // The neighbours of the tile at `column` of row y. `others` is the first row of the other colour.
-static inline Neighbours neighbours_of(global const Tile *others, Lattice lattice, uint colour,
-                                       uint column, uint y) {
-    global const Tile *row = others + (ulong)y * lattice.row_tiles;
-    const uint up = y == 0 ? lattice.size - 1 : y - 1;
-    const uint down = y + 1 == lattice.size ? 0 : y + 1;
+static inline Neighbours neighbours_of(global const Tile *others, Lattice lattice, uint column,
+                                       uint y, bool looks_left, Tile used) {
+    // One colour of the largest lattice has 2^32 tiles, so these all fit in 32 bits.
+    const uint start = y * lattice.row_tiles;
+    const uint up = (y == 0 ? lattice.size - 1 : y - 1) * lattice.row_tiles + column;
+    const uint down = (y + 1 == lattice.size ? 0 : y + 1) * lattice.row_tiles + column;
+    global const Tile *row = others + start;
     Neighbours around;
-    around.above = others[(ulong)up * lattice.row_tiles + column];
-    around.below = others[(ulong)down * lattice.row_tiles + column];
+    around.above = others[up];
+    around.below = others[down];
     around.level = row[column];
-    if ((y + colour) % 2 == 0)
+    if (looks_left)
         around.beside = lanes_to_the_left(around.level, row, lattice, column);
     else
-        around.beside = lanes_to_the_right(around.level, row, lattice, column);
+        around.beside = lanes_to_the_right(around.level, row, lattice, column, used);
     return around;
 }
 
@@ -97,7 +104,8 @@ static inline Counts count_opposed(uint spins, const Neighbours *around, uint i)
 
 // Every bond has one end of each colour, so the tiles of colour 1 between them see each bond once.
 static inline void tally_tile(Tally *tally, Tile own, const Neighbours *around, Tile used) {
-    EACH_WORD (i) {
+#pragma unroll
+    for (uint i = 0; i < TILE_WORDS; i++) {
         const uint spins = own.word[i];
         const uint a = spins ^ around->above.word[i];
         const uint b = spins ^ around->below.word[i];

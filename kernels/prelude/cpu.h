@@ -58,15 +58,21 @@ static _Thread_local struct { size_t id[3], group[3], groups[3]; } ks_item;
                 call;                                                             \
             }
 
-// A wrapper is compiled once for each width of vector, and the loader picks one for the machine.
-#if defined(__clang__) || !defined(__x86_64__) || defined(__SANITIZE_THREAD__)
-#define KS_WRAPPER __attribute__((flatten))
-#elif __GNUC__ >= 12
-#define KS_WRAPPER \
-    __attribute__((flatten, target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
+// Each level's build defines its own list of kernels, and the first also the program that has them
+// all.
+#define KS_PASTE(symbol, level) symbol##_##level
+#define KS_AT_LEVEL(symbol, level) KS_PASTE(symbol, level)
+#if KS_LEVEL == 0
+#define KS_DEFINE_PROGRAM(symbol, path)                  \
+    extern const KsCpuKernel symbol##_1[], symbol##_2[]; \
+    const KsProgram symbol = {path, {symbol##_0, symbol##_1, symbol##_2}};
 #else
-#define KS_WRAPPER __attribute__((flatten, target_clones("avx512f", "avx2", "default")))
+#define KS_DEFINE_PROGRAM(symbol, path)
 #endif
+
+// Goes before a short loop whose turns are independent. A GPU unrolls it, and a CPU vectorises it.
+// Unrolled, it would be too late for the vectoriser.
+#define KS_SIDE_BY_SIDE _Pragma("GCC unroll 1")
 
 #define atomic_add(address, value) __atomic_fetch_add(address, value, __ATOMIC_RELAXED)
 #define atomic_sub(address, value) __atomic_fetch_sub(address, value, __ATOMIC_RELAXED)

@@ -22,6 +22,9 @@ __constant__ uint ks_first_group[3];
 #define get_global_id(axis) (get_group_id(axis) * get_local_size(axis) + get_local_id(axis))
 #define get_global_size(axis) (get_num_groups(axis) * get_local_size(axis))
 
+// Goes before a short loop whose turns are independent. A GPU unrolls it, and a CPU vectorises it.
+#define KS_SIDE_BY_SIDE _Pragma("unroll")
+
 #define CLK_LOCAL_MEM_FENCE 1
 #define CLK_GLOBAL_MEM_FENCE 2
 #define barrier(fences) __syncthreads()

@@ -15,4 +15,7 @@ typedef ulong uint64_t;
 #define get_group_id(axis) \
     (get_group_id(axis) + (uint)get_global_offset(axis) / (uint)get_local_size(axis))
 
+// Goes before a short loop whose turns are independent. A GPU unrolls it, and a CPU vectorises it.
+#define KS_SIDE_BY_SIDE _Pragma("unroll")
+
 #include "kernelscope/arguments.h"

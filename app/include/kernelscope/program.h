@@ -12,10 +12,14 @@ typedef struct {
     KsCpuFunction *run;
 } KsCpuKernel;
 
+// Kernels are compiled as C once for each width of vector, and the backend picks for the machine.
+typedef enum { KS_CPU_BASELINE, KS_CPU_AVX2, KS_CPU_AVX512, KS_CPU_LEVELS } KsCpuLevel;
+
 // The build defines `const KsProgram NAME_FILE_program` for each kernels/NAME/FILE.cl.
 typedef struct {
-    const char *path;               // Below kernels/.
-    const KsCpuKernel *cpu_kernels; // Ends with a NULL name. Empty if the work items cooperate.
+    const char *path; // Below kernels/.
+    // Each list ends with a NULL name, and is empty if the work items cooperate.
+    const KsCpuKernel *cpu_kernels[KS_CPU_LEVELS];
 } KsProgram;
 
 #endif
