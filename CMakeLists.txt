@@ -3,7 +3,6 @@ project(kernelscope VERSION 0.1.0 LANGUAGES C)
 
 option(KERNELSCOPE_CUDA "Build the CUDA backend if the toolkit's headers are found" ON)
 option(KERNELSCOPE_TESTS "Build the tests if cmocka is found" ON)
-option(KERNELSCOPE_WERROR "Treat warnings as errors" OFF)
 option(KERNELSCOPE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -15,11 +14,9 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 
 add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wvla -Wno-missing-field-initializers)
-if(KERNELSCOPE_WERROR)
-  add_compile_options(-Werror)
-endif()
 if(KERNELSCOPE_SANITIZE)
-  add_compile_options(-fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
+  add_compile_options(-fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
+    -O1 -g1)
   add_link_options(-fsanitize=address,undefined)
 endif()
 

@@ -34,13 +34,13 @@ bool log_step(Log *log, const Engine *engine, uint64_t steps_taken, GError **err
         show_progress(log, steps_taken);
     if (!log->csv)
         return true;
-    FILE *stream = log->csv->stream;
-    fprintf(stream, "%" G_GUINT64_FORMAT, engine->step);
+    g_autoptr(GString) row = g_string_new(NULL);
+    g_string_printf(row, "%" G_GUINT64_FORMAT, engine->step);
     for (size_t i = 0; i < engine->scene->sim->observables_count; i++) {
         const double value = engine->observables[i];
-        fprintf(stream, ",%s", isfinite(value) ? format_exact(value).text : "");
+        g_string_append_printf(row, ",%s", isfinite(value) ? format_exact(value).text : "");
     }
-    fputc('\n', stream);
+    fprintf(log->csv->stream, "%s\n", row->str);
     if (!new_file_check(log->csv, error))
         log->csv = NULL;
     return log->csv != NULL;

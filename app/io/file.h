@@ -15,7 +15,7 @@ typedef struct {
 
 NewFile *new_file_open(const char *path, GError **error);
 
-// Fails if any write so far has.
+// Fails if any write so far has. Call it straight after writing, while errno holds the reason.
 bool new_file_check(const NewFile *file, GError **error);
 
 // Puts the file in place. Freeing it without this leaves what was there before.
