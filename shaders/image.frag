@@ -3,7 +3,7 @@
 
 uniform sampler2D picture;
 uniform float texel_pixels; // How large a texel is on screen, and at least 1.
-uniform vec4 veil;          // A colour to fade towards, and how far.
+uniform vec4 veil;          // For a copy, which is in slate: a colour to fade towards, and how far.
 
 in vec2 texel;
 out vec4 colour;
@@ -21,5 +21,6 @@ void main() {
     vec2 seam = floor(texel + 0.5);
     vec2 at = seam + clamp((texel - seam) * texel_pixels, -0.5, 0.5);
     float value = texture(picture, at / textureSize(picture, 0)).r;
-    colour = vec4(mix(colour_map(value), veil.rgb, veil.a), 1);
+    vec3 slate = mix(vec3(0.10, 0.14, 0.32), vec3(0.66, 0.72, 0.95), value);
+    colour = vec4(veil.a > 0 ? mix(slate, veil.rgb, veil.a) : colour_map(value), 1);
 }

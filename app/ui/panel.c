@@ -32,6 +32,27 @@ static double draw_device(const Pen *pen, KsRect box, double y, const DeviceInfo
     return y + 1.65 * em;
 }
 
+static void draw_rate(const Pen *pen, KsRect box, double y, const View *view) {
+    const Theme *theme = pen->theme;
+    const Report *report = view->report;
+    const double em = pen->em;
+    const Word rate = report->rate > 0 ? format_rounded(report->rate) : (Word){"–"};
+    g_autofree char *what =
+        g_strconcat(report->scene->sim->rate_unit, ", ", report->rung->name, NULL);
+    g_autofree char *pace =
+        report->paused ? g_strdup("paused") : g_strdup_printf("%.0f fps", view->fps);
+    const Type aside = {report->paused ? theme->accent : theme->faint, small, report->paused,
+                        ALIGN_RIGHT};
+
+    const double left =
+        box.x + pen_text(pen, box.x, y, (Type){theme->accent, 1.6, .bold = true}, rate.text).width +
+        0.4 * em;
+    double right = box.x + box.width;
+    if (report->paused || view->fps > 0)
+        right -= pen_text(pen, right, y + 0.76 * em, aside, pace).width + 0.3 * em;
+    pen_text(pen, left, y + 0.62 * em, (Type){theme->text, 0.95, .width = right - left}, what);
+}
+
 static double draw_head(const Pen *pen, KsRect box, const View *view) {
     const Theme *theme = pen->theme;
     const Report *report = view->report;
@@ -50,15 +71,7 @@ static double draw_head(const Pen *pen, KsRect box, const View *view) {
              sim->title);
     y = draw_device(pen, box, y + 1.9 * em, &report->device);
 
-    const double number = pen_text(pen, box.x, y, (Type){theme->accent, 1.6, .bold = true},
-                                   report->rate > 0 ? format_rounded(report->rate).text : "–")
-                              .width;
-    pen_text(pen, box.x + number + 0.4 * em, y + 0.58 * em, (Type){theme->text, 1}, sim->rate_unit);
-    g_autofree char *fps = g_strdup_printf("%.0f fps", view->fps);
-    if (report->paused)
-        pen_text(pen, right, y + 0.58 * em, (Type){theme->accent, 1, true, ALIGN_RIGHT}, "paused");
-    else if (view->fps > 0)
-        pen_text(pen, right, y + 0.75 * em, aside, fps);
+    draw_rate(pen, box, y, view);
     y += 2.05 * em;
 
     g_autofree char *display = view->why_copied
@@ -187,7 +200,7 @@ static void draw_observables(const Pen *pen, KsRect box, double y, const Report 
 
 static void draw_footer(const Pen *pen, KsRect box) {
     static const char *const hints[][2] = {
-        {"H", "help"}, {"B", "backend"}, {"K", "kernel"}, {"1-9", "presets"}};
+        {"H", "help"}, {"B", "backend"}, {"K", "kernel"}, {"1, 2…", "presets"}};
     const double y = box.y + box.height - 0.9 * pen->em;
     double x = box.x;
     for (size_t i = 0; i < G_N_ELEMENTS(hints); i++) {

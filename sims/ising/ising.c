@@ -47,7 +47,7 @@ static const KsParam params[] = {
            .help = "Sweeps in one swing of the field."),
     KS_CHOICE(Ising, view, VIEW_SPINS, .choices = KS_NAMES("spins", "staggered"), .cosmetic = true,
               .help = "Staggered inverts every other spin, to show an antiferromagnet."),
-    KS_INT(Ising, group_size, 128, .min = 1, .max = 1024, .cosmetic = true,
+    KS_INT(Ising, group_size, 64, .min = 1, .max = 1024, .cosmetic = true,
            .help = "Work items in a group, at most. It changes only the speed."),
 };
 
@@ -60,9 +60,9 @@ static const KsPreset presets[] = {
     {"ramp", "One lattice, cold at the top and hot at the bottom.",
      "layout=ramp size=512 temperature_low=1.7 temperature_high=3 start=up", 8},
     {"hysteresis", "The field swings to and fro, and the magnet lags behind.",
-     "size=256 temperature=1.8 field_swing=0.25 field_period=1200 start=up", 2},
+     "size=256 temperature=2 field_swing=0.16 field_period=1100 start=up", 2},
     {"antiferromagnet", "Neighbours oppose. Walls part the two kinds of chessboard.",
-     "coupling=-1 temperature=1.6 size=128", 0.5},
+     "coupling=-1 temperature=1.6 size=80", 0.25},
 };
 
 const KsBuffer ising_spins = {"spins", "[lattice, colour, y, x / 2], set for up.", KS_BITS,
