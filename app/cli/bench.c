@@ -180,7 +180,7 @@ Status cli_bench(const Options *options) {
     Bench bench = {options, catalog, 0, results};
     g_autoptr(GPtrArray) devices = devices_for(&bench, &error);
     const KsSim *only = devices && options->words[1] ? sim_find(options->words[1], &error) : NULL;
-    if (error)
+    if (!devices || error)
         return error_report(error);
     Status status = STATUS_DONE;
     for (size_t i = 0; i < sim_count && status == STATUS_DONE; i++)

@@ -100,17 +100,16 @@ const DeviceInfo *catalog_find(Catalog *catalog, const char *id, GError **error)
     size_t number = 0;
     if (!device_id_parse(id, &backend, &number, error))
         return NULL;
-    g_autoptr(GError) why = NULL;
-    const GArray *infos = catalog_list(catalog, backend, &why);
+    const GArray *infos = catalog_list(catalog, backend, NULL);
     if (infos && number < infos->len)
         return &g_array_index(infos, DeviceInfo, number);
 
     g_autofree char *available = available_ids(catalog);
-    if (infos)
+    if (!catalog->why_empty[backend])
         (void)refusal(error, "there is no device '%s'; choose from: %s", id, available);
     else
-        (void)refusal(error, "%s is not available: %s. Devices here: %s", id, why->message,
-                      available);
+        (void)refusal(error, "%s is not available: %s. Devices here: %s", id,
+                      catalog->why_empty[backend]->message, available);
     return NULL;
 }
 
