@@ -1,0 +1,14 @@
+# Suites that call the host in their own process. Each runs anywhere, without the build tree.
+add_library(test_support OBJECT support.c spins.c counter_sim.c)
+target_link_libraries(test_support PUBLIC kernelscope_host kernelscope_sims PkgConfig::CMOCKA)
+add_kernels(test_support "${CMAKE_CURRENT_SOURCE_DIR}/kernels")
+
+file(GLOB suites CONFIGURE_DEPENDS test_*.c)
+foreach(path IN LISTS suites)
+  get_filename_component(suite "${path}" NAME_WE)
+  add_executable(${suite} "${path}")
+  target_link_libraries(${suite} PRIVATE test_support kernelscope_host kernelscope_sims)
+  add_test(NAME ${suite} COMMAND ${suite})
+  # OpenMP's threads would otherwise spin on the cores that the other suites need.
+  set_tests_properties(${suite} PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive)
+endforeach()

@@ -1,0 +1,143 @@
+#include "support.h"
+
+#include <string.h>
+
+static Catalog *catalog;
+
+void check_worked(bool worked, GError *error, const char *file, int line) {
+    if (worked && !error)
+        return;
+    print_error("%s\n", error ? error->message : "it failed without a message");
+    g_clear_error(&error);
+    _fail(file, line);
+}
+
+void check_refused(bool worked, GError *error, const char *words, const char *file, int line) {
+    const bool right =
+        !worked && error && error->code == STATUS_REFUSED && strstr(error->message, words);
+    if (!right)
+        print_error("expected a refusal with \"%s\", but got: %s\n", words,
+                    error ? error->message : "no error");
+    g_clear_error(&error);
+    if (!right)
+        _fail(file, line);
+}
+
+void check_near(double value, double expected, double tolerance, const char *what, const char *file,
+                int line) {
+    if (fabs(value - expected) <= tolerance)
+        return;
+    print_error("%s is %.12g, not within %.3g of %.12g\n", what, value, tolerance, expected);
+    _fail(file, line);
+}
+
+Catalog *shared_catalog(void) {
+    if (!catalog)
+        catalog = catalog_new();
+    return catalog;
+}
+
+int close_shared_catalog(G_GNUC_UNUSED void **state) {
+    g_clear_pointer(&catalog, catalog_free);
+    return 0;
+}
+
+Device *device_or_skip(const char *id) {
+    const DeviceInfo *info = catalog_find(shared_catalog(), id, NULL);
+    if (!info)
+        skip();
+    Device *device = NULL;
+    assert_works(device = catalog_open(shared_catalog(), info, &error));
+    return device;
+}
+
+Scene *scene_with(const KsSim *sim, const char *settings) {
+    Scene *scene = scene_new(sim);
+    assert_works(scene_assign(scene, settings, &error));
+    return scene;
+}
+
+Engine *start_sim(const KsSim *sim, const char *device_id, const char *settings) {
+    g_autoptr(Scene) scene = scene_with(sim, settings);
+    Engine *engine = NULL;
+    assert_works(engine = engine_new(shared_catalog(), scene, NULL, device_id, &error));
+    return engine;
+}
+
+Engine *start_ising(const char *device_id, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *settings = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    return start_sim(sim_find("ising", NULL), device_id, settings);
+}
+
+void take_steps(Engine *engine, unsigned count) {
+    for (unsigned i = 0; i < count; i++)
+        assert_works(engine_step(engine, &error));
+}
+
+void change_settings(Engine *engine, const char *settings) {
+    g_autoptr(Scene) scene = scene_copy(engine->scene);
+    assert_works(scene_assign(scene, settings, &error));
+    assert_works(engine_change(engine, scene, false, &error));
+}
+
+void move_to(Engine *engine, const char *device_id) {
+    assert_works(engine_move(engine, catalog_find(shared_catalog(), device_id, NULL), &error));
+    assert_string_equal(engine_device(engine)->id, device_id);
+}
+
+void take_slice(Engine *engine, double items) {
+    const KsProgram *program = engine->rung->program;
+    g_autoptr(Source) source = source_load(program->path, source_read_embedded, NULL, NULL);
+    g_assert_nonnull(source);
+    for (unsigned i = 0; i < source->signatures->len; i++) {
+        const Signature *signature = source->signatures->pdata[i];
+        Kernel *kernel = NULL;
+        assert_works(kernel = device_kernel(engine->workspace->device,
+                                            &(KsKernel){program, signature->name}, &error));
+        g_assert_nonnull(kernel);
+        kernel->seconds_per_item = SLICE_SECONDS / items;
+    }
+    assert_works(engine_advance(engine, &error));
+}
+
+GBytes *read_buffer(Engine *engine, const KsBuffer *buffer) {
+    GBytes *contents = NULL;
+    assert_works(contents = buffer_read(workspace_find(engine->workspace, buffer), &error));
+    return contents;
+}
+
+void assert_same_state(Engine *a, Engine *b) {
+    const KsSim *sim = a->scene->sim;
+    assert_int_equal(a->step, b->step);
+    for (size_t i = 0; i < sim->buffers_count; i++) {
+        if (!buffer_is_state(sim->buffers[i]))
+            continue;
+        g_autoptr(GBytes) in_a = read_buffer(a, sim->buffers[i]);
+        g_autoptr(GBytes) in_b = read_buffer(b, sim->buffers[i]);
+        if (!g_bytes_equal(in_a, in_b))
+            fail_msg("'%s' differs between %s and %s, with\n%s", sim->buffers[i]->name,
+                     engine_device(a)->id, engine_device(b)->id, scene_to_text(b->scene, b->step));
+    }
+    for (size_t i = 0; i < sim->observables_count; i++)
+        if (!isnan(a->observables[i]) || !isnan(b->observables[i]))
+            assert_near(a->observables[i], b->observables[i], 0);
+}
+
+char *read_from_list(const char *path, void *context, char **shown) {
+    *shown = g_strdup(path);
+    for (const char *const *file = context; *file; file += 2)
+        if (g_str_equal(file[0], path))
+            return g_strdup(file[1]);
+    return NULL;
+}
+
+Source *source_of(const char *text) {
+    const char *files[] = {"main.cl", text, NULL};
+    Source *source = NULL;
+    assert_works(source = source_load("main.cl", read_from_list, files, &error));
+    g_assert_nonnull(source);
+    return source;
+}

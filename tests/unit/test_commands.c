@@ -1,0 +1,168 @@
+// Commands: their text form, their keys, and what they do to an engine.
+#include "engine/actions.h"
+#include "spins.h"
+#include "ui/input.h"
+
+static Command *parsed(const char *text) {
+    Command *command = NULL;
+    assert_works(command = command_parse(text, &error));
+    g_assert_nonnull(command);
+    return command;
+}
+
+static void commands_are_parsed(G_GNUC_UNUSED void **state) {
+    g_autoptr(Command) set = parsed("  SET\tsize=8 field=1 ");
+    assert_int_equal(set->id, COMMAND_SET);
+    assert_string_equal(set->argument, "size=8 field=1");
+
+    g_autoptr(Command) press = parsed("press 1.5 -2 3e1");
+    assert_int_equal(press->id, COMMAND_PRESS);
+    assert_int_equal(press->number_count, 3);
+    assert_memory_equal(press->numbers, ((double[]){1.5, -2, 30, 0}), 4 * sizeof(double));
+
+    g_autoptr(Command) save = parsed("save my best run.npz");
+    assert_string_equal(save->argument, "my best run.npz");
+
+    g_autoptr(Command) next = parsed("device");
+    g_autoptr(Command) previous = parsed("device Previous");
+    g_autoptr(Command) named = parsed("device cpu");
+    assert_int_equal(command_direction(next), 1);
+    assert_int_equal(command_direction(previous), -1);
+    assert_int_equal(command_direction(named), 0);
+}
+
+static void bad_commands_are_refused(G_GNUC_UNUSED void **state) {
+    static const char *const cases[][2] = {
+        {"", "unknown command"},          {"jump", "choose from: pause, "},
+        {"pause now", "written 'pause'"}, {"set", "NAME=VALUE"},
+        {"adjust size", "NAME PRESSES"},  {"backend sideways", "[next|previous]"},
+        {"press 1 2", "X Y RADIUS"},      {"press 1 2 3 4 5", "X Y RADIUS"},
+        {"zoom nan", "finite"},
+    };
+    for (size_t i = 0; i < KS_COUNT(cases); i++)
+        assert_refused(command_parse(cases[i][0], &error), cases[i][1]);
+}
+
+static void mistakes_are_found_before_the_run(G_GNUC_UNUSED void **state) {
+    static const char *const cases[][2] = {
+        {"set size=5", "even"},
+        {"preset none", "unknown preset"},
+        {"device metal", "unknown device"},
+        {"kernel none", "unknown kernel"},
+        {"adjust size much", "finite"},
+        {"default heat", "unknown parameter"},
+        {"select heat", "unknown parameter"},
+        {"seed -1", "whole number"},
+        {"save run.txt", ".npz"},
+    };
+    g_autoptr(Scene) scene = scene_new(sim_find("ising", NULL));
+    for (size_t i = 0; i < KS_COUNT(cases); i++) {
+        g_autoptr(Command) command = parsed(cases[i][0]);
+        assert_refused(action_check(scene, command, &error), cases[i][1]);
+    }
+}
+
+// The key press that a binding names, on a US keyboard.
+static SDL_Keysym press_of(const char *binding) {
+    g_auto(GStrv) parts = g_strsplit(binding, "+", -1);
+    SDL_Keysym key = {0};
+    char **part = parts;
+    for (; part[1]; part++)
+        key.mod |= **part == 'C' ? KMOD_LCTRL : **part == 'A' ? KMOD_LALT : KMOD_RSHIFT;
+    const char *name = g_str_equal(*part, "Enter") ? "Return" : *part;
+    key.scancode = SDL_GetScancodeFromName(name);
+    key.sym = SDL_GetKeyFromName(name);
+    return key;
+}
+
+static void every_binding_is_unique_and_can_be_pressed(G_GNUC_UNUSED void **state) {
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    for (CommandId id = 0; id < COMMAND_COUNT; id++) {
+        const CommandInfo *info = &command_table[id];
+        assert_int_equal(names_find(NAMES(command_table, COMMAND_COUNT), info->name, "", NULL), id);
+        for (size_t i = 0; i < MOST_BINDINGS && info->bindings[i].key; i++) {
+            const Binding *binding = &info->bindings[i];
+            assert_true(g_hash_table_add(seen, (void *)binding->key));
+            g_autofree char *name = input_key_name(press_of(binding->key));
+            assert_string_equal(name ? name : "nothing", binding->key);
+            g_autoptr(Command) command = command_for_key(binding->key);
+            assert_true(command && command->id == id);
+        }
+    }
+    assert_true(g_hash_table_contains(seen, "B") && g_hash_table_contains(seen, "D"));
+    assert_null(command_for_key("Ctrl+Alt+F12"));
+}
+
+static void keys_are_named_on_any_layout(G_GNUC_UNUSED void **state) {
+    enum { E_ACUTE = 0xe9, CYRILLIC_I = 0x438, CYRILLIC_YERU = 0x44b };
+    static const struct {
+        SDL_Keysym key;
+        const char *name;
+    } cases[] = {
+        {{SDL_SCANCODE_A, SDLK_q, KMOD_LCTRL}, "Ctrl+Q"}, // French.
+        {{SDL_SCANCODE_1, SDLK_AMPERSAND}, "1"},
+        {{SDL_SCANCODE_2, E_ACUTE, KMOD_LSHIFT}, "2"},
+        {{SDL_SCANCODE_B, CYRILLIC_I, KMOD_LSHIFT}, "Shift+B"}, // Russian.
+        {{SDL_SCANCODE_S, CYRILLIC_YERU, KMOD_RCTRL}, "Ctrl+S"},
+        {{SDL_SCANCODE_D, SDLK_UNKNOWN}, "D"},
+        {{SDL_SCANCODE_KP_4, SDLK_KP_4, KMOD_NUM}, "4"},
+        {{SDL_SCANCODE_KP_4, SDLK_KP_4}, "Left"},
+        {{SDL_SCANCODE_KP_7, SDLK_KP_7}, "Home"},
+        {{SDL_SCANCODE_KP_ENTER, SDLK_KP_ENTER}, "Enter"},
+        {{SDL_SCANCODE_B, SDLK_b, KMOD_CAPS | KMOD_NUM}, "B"},
+        {{SDL_SCANCODE_UP, SDLK_UP, KMOD_SHIFT | KMOD_ALT | KMOD_CTRL}, "Ctrl+Alt+Shift+Up"},
+        {{SDL_SCANCODE_D, SDLK_d, KMOD_LGUI}, "nothing"},
+    };
+    for (size_t i = 0; i < KS_COUNT(cases); i++) {
+        g_autofree char *name = input_key_name(cases[i].key);
+        assert_string_equal(name ? name : "nothing", cases[i].name);
+    }
+}
+
+static void remember(void *listener, G_GNUC_UNUSED bool is_warning, const char *text) {
+    g_string_assign(listener, text);
+}
+
+static void perform(Controls *controls, const char *text) {
+    g_autoptr(Command) command = parsed(text);
+    assert_works(action_perform(controls, command, &error));
+}
+
+static void commands_act_on_the_engine(G_GNUC_UNUSED void **state) {
+    g_autoptr(Engine) engine = start_ising("cpu", "size=16 temperature=2");
+    g_autoptr(GString) told = g_string_new(NULL);
+    Controls controls = {.engine = engine, .tell = remember, .listener = told};
+    take_steps(engine, 3);
+    perform(&controls, "adjust temperature 5");
+    assert_string_equal(told->str, "temperature = 2.1");
+    perform(&controls, "kernel plain");
+    assert_string_equal(engine->rung->name, "plain");
+    assert_int_equal(engine->step, 3);
+
+    g_autoptr(Command) half_wrong = parsed("set temperature=5 size=7");
+    assert_refused(action_perform(&controls, half_wrong, &error), "even");
+    assert_near(((const Ising *)engine->scene->params)->temperature, 2.1, 0);
+
+    perform(&controls, "step");
+    assert_true(controls.paused && controls.single_steps == 1);
+    perform(&controls, "pause");
+    assert_false(controls.paused);
+
+    perform(&controls, "restart");
+    g_autoptr(Engine) fresh = start_ising("cpu", "size=16 temperature=2.1 kernel=plain");
+    assert_same_state(engine, fresh);
+    perform(&controls, "press 8 8 100");
+    assert_near(fabs(engine->observables[MAGNETIZATION]), 1, 0);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(commands_are_parsed),
+        cmocka_unit_test(bad_commands_are_refused),
+        cmocka_unit_test(mistakes_are_found_before_the_run),
+        cmocka_unit_test(every_binding_is_unique_and_can_be_pressed),
+        cmocka_unit_test(keys_are_named_on_any_layout),
+        cmocka_unit_test(commands_act_on_the_engine),
+    };
+    return cmocka_run_group_tests(tests, NULL, close_shared_catalog);
+}

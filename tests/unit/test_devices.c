@@ -1,0 +1,211 @@
+// A sim gives the same bits wherever it runs, and survives being moved, saved and refused.
+#include <glib/gstdio.h>
+
+#include "engine/checkpoint.h"
+#include "spins.h"
+
+// They share one size, as each shape of work group costs an OpenCL driver for the CPU a
+// compilation.
+static const char *const scenes[] = {
+    "size=258 kernel=plain",
+    "size=258 kernel=packed",
+    "size=258 kernel=plain rule=heat-bath field=0.2 layout=grid lattices=2",
+    "size=258 kernel=packed coupling=-1 field_swing=1 field_period=5 layout=grid lattices=3",
+};
+
+static void check_against_cpu(Engine *engine, const char *settings) {
+    g_autoptr(Engine) reference = start_ising("cpu", "%s", settings);
+    take_steps(reference, (unsigned)engine->step);
+    assert_same_state(reference, engine);
+}
+
+static void same_bits_as_the_cpu(void **state) {
+    device_or_skip(*state);
+    for (size_t i = 0; i < KS_COUNT(scenes); i++) {
+        g_autoptr(Engine) engine = start_ising(*state, "%s", scenes[i]);
+        check_against_cpu(engine, scenes[i]);
+        take_steps(engine, 10);
+        check_against_cpu(engine, scenes[i]);
+    }
+}
+
+static void same_bits_with_any_group_size(void **state) {
+    static const int group_sizes[] = {7, 1024, 1, 2, 32, 100};
+    static const char *const ramps[] = {"size=520 layout=ramp kernel=packed",
+                                        "size=520 kernel=packed", "size=66 kernel=plain"};
+    const DeviceInfo *info = device_info(device_or_skip(*state));
+    const bool compiles_each_shape = !info->is_gpu && g_str_equal(*state, "opencl");
+    for (size_t i = compiles_each_shape; i < KS_COUNT(ramps); i++) {
+        for (size_t j = 0; j < (compiles_each_shape ? 2 : KS_COUNT(group_sizes)); j++) {
+            g_autoptr(Engine) engine =
+                start_ising(*state, "%s group_size=%d", ramps[i], group_sizes[j]);
+            take_steps(engine, 3);
+            check_against_cpu(engine, ramps[i]);
+        }
+    }
+}
+
+static void every_bit_of_the_seed_matters(G_GNUC_UNUSED void **state) {
+    static const uint64_t seeds[] = {2, 1 + (1ULL << 32), 1 + (1ULL << 63)};
+    g_autoptr(Engine) engine = start_ising("cpu", "size=64 start=up");
+    take_steps(engine, 3);
+    g_autoptr(GBytes) usual = read_buffer(engine, &ising_spins);
+    for (size_t i = 0; i < KS_COUNT(seeds); i++) {
+        g_autoptr(Scene) scene = scene_copy(engine->scene);
+        scene->seed = seeds[i];
+        assert_works(engine_change(engine, scene, true, &error));
+        take_steps(engine, 3);
+        g_autoptr(GBytes) spins = read_buffer(engine, &ising_spins);
+        assert_false(g_bytes_equal(spins, usual));
+    }
+}
+
+static void same_bits_after_many_switches(void **state) {
+    device_or_skip(*state);
+    g_autoptr(GPtrArray) all = catalog_all(shared_catalog());
+    for (size_t i = 0; i < KS_COUNT(scenes); i++) {
+        g_autoptr(Engine) engine = start_ising("cpu", "%s", scenes[i]);
+        for (unsigned round = 0; round < 3 * all->len; round++) {
+            move_to(engine, *state);
+            take_steps(engine, round % 3);
+            move_to(engine, ((const DeviceInfo *)all->pdata[round % all->len])->id);
+            take_steps(engine, 1);
+        }
+        check_against_cpu(engine, scenes[i]);
+    }
+}
+
+static void same_bits_after_switches_in_mid_step(void **state) {
+    device_or_skip(*state);
+    for (size_t i = 0; i < KS_COUNT(scenes); i++) {
+        g_autoptr(Engine) engine = start_ising("cpu", "%s", scenes[i]);
+        const double items = g_str_equal(engine->rung->name, "plain") ? 9000 : 32;
+        unsigned switches_in_mid_step = 0;
+        for (unsigned slice = 0; engine->step < 2; slice++) {
+            move_to(engine, slice % 2 ? "cpu" : *state);
+            switches_in_mid_step += engine_is_mid_step(engine);
+            take_slice(engine, items);
+        }
+        assert_true(switches_in_mid_step >= 6);
+        check_against_cpu(engine, scenes[i]);
+    }
+}
+
+static void a_change_in_mid_step_waits_for_the_next(G_GNUC_UNUSED void **state) {
+    g_autoptr(Engine) early = start_ising("cpu", "%s", scenes[1]);
+    g_autoptr(Engine) late = start_ising("cpu", "%s", scenes[1]);
+    take_slice(early, 32);
+    assert_true(engine_is_mid_step(early));
+    change_settings(early, "temperature=5 kernel=plain");
+    take_steps(early, 3);
+    take_steps(late, 1);
+    change_settings(late, "temperature=5 kernel=plain");
+    take_steps(late, 2);
+    assert_same_state(early, late);
+}
+
+static Engine *save_and_resume(Engine *engine, const char *device_id) {
+    g_autofree char *folder = g_dir_make_tmp("kernelscope-XXXXXX", NULL);
+    g_autofree char *path = g_build_filename(folder, "saved.npz", NULL);
+    assert_works(checkpoint_save(engine, path, &error));
+    g_autoptr(Snapshot) saved = NULL;
+    assert_works(saved = checkpoint_load(path, &error));
+    g_assert_nonnull(saved);
+    assert_int_equal(g_remove(path), 0);
+    assert_int_equal(g_rmdir(folder), 0);
+    Engine *resumed = NULL;
+    assert_works(resumed = engine_new(shared_catalog(), saved->scene, saved, device_id, &error));
+    return resumed;
+}
+
+static void same_bits_across_a_checkpoint(void **state) {
+    device_or_skip(*state);
+    for (size_t i = 0; i < KS_COUNT(scenes); i++) {
+        g_autoptr(Engine) first = start_ising("cpu", "%s", scenes[i]);
+        take_steps(first, 2);
+        take_slice(first, 32); // Saving completes this step.
+        g_autoptr(Engine) second = save_and_resume(first, *state);
+        assert_same_state(first, second);
+        take_steps(second, 3);
+        g_autoptr(Engine) third = save_and_resume(second, "cpu");
+        take_steps(third, 2);
+        assert_int_equal(third->step, 8);
+        check_against_cpu(third, scenes[i]);
+    }
+}
+
+static void a_failed_switch_leaves_the_sim_running(void **state) {
+    static DeviceInfo cramped; // The catalog knows a device by this address until it closes.
+    device_or_skip(*state);
+    cramped = *device_info(device_or_skip("cpu"));
+    cramped.memory = 1000;
+    g_autoptr(Engine) engine = start_ising(*state, "%s", scenes[1]);
+    take_steps(engine, 2);
+    assert_refused(engine_move(engine, &cramped, &error), "has room for");
+    take_slice(engine, 32);
+    assert_refused(engine_move(engine, &cramped, &error), "has room for");
+    assert_string_equal(engine_device(engine)->id, *state);
+    assert_int_equal(device_memory_used(catalog_open(shared_catalog(), &cramped, NULL)), 0);
+    take_steps(engine, 2);
+    assert_int_equal(engine->step, 4);
+    check_against_cpu(engine, scenes[1]);
+}
+
+static void a_refused_change_leaves_the_sim_running(void **state) {
+    device_or_skip(*state);
+    g_autoptr(Engine) engine = start_ising(*state, "%s", scenes[1]);
+    g_autoptr(Scene) vast =
+        scene_with(engine->scene->sim, "size=1048576 layout=grid lattices=256 temperature=1");
+    take_steps(engine, 2);
+    assert_refused(engine_change(engine, vast, false, &error), "choose a smaller size");
+    take_steps(engine, 2);
+    assert_int_equal(engine->step, 4);
+    check_against_cpu(engine, scenes[1]);
+}
+
+static void memory_is_given_back(void **state) {
+    const Device *device = device_or_skip(*state);
+    const Device *cpu = device_or_skip("cpu");
+    const size_t on_device = device_memory_used(device); // Not 0 if an earlier test failed.
+    const size_t on_cpu = device_memory_used(cpu);
+    Engine *engine = start_ising(*state, "size=258");
+    change_settings(engine, "size=512");
+    const size_t bit_a_spin = 512 * 512 / 8;
+    assert_in_range(device_memory_used(device) - on_device, bit_a_spin, bit_a_spin * 5 / 4);
+    move_to(engine, "cpu");
+    assert_true(device == cpu || device_memory_used(device) == on_device);
+    engine_free(engine);
+    assert_int_equal(device_memory_used(device), on_device);
+    assert_int_equal(device_memory_used(cpu), on_cpu);
+}
+
+static void unknown_devices_are_refused(G_GNUC_UNUSED void **state) {
+    assert_refused(catalog_find(shared_catalog(), "metal", &error), "cuda, opencl, cpu");
+    assert_refused(catalog_find(shared_catalog(), "", &error), "unknown device");
+    assert_refused(catalog_find(shared_catalog(), "cpu:-1", &error), "unknown device");
+    assert_refused(catalog_find(shared_catalog(), "cpu:1", &error), "there is no device");
+    assert_ptr_equal(catalog_find(shared_catalog(), "CPU:0", NULL),
+                     catalog_find(shared_catalog(), "cpu", NULL));
+}
+
+static void no_test_has_left_memory_behind(void **state) {
+    assert_int_equal(device_memory_used(device_or_skip(*state)), 0);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        ON_EVERY_BACKEND(same_bits_as_the_cpu),
+        ON_EVERY_BACKEND(same_bits_with_any_group_size),
+        cmocka_unit_test(every_bit_of_the_seed_matters),
+        ON_COMPILING_BACKENDS(same_bits_after_many_switches),
+        ON_EVERY_BACKEND(same_bits_after_switches_in_mid_step),
+        cmocka_unit_test(a_change_in_mid_step_waits_for_the_next),
+        ON_EVERY_BACKEND(same_bits_across_a_checkpoint),
+        ON_EVERY_BACKEND(a_failed_switch_leaves_the_sim_running),
+        ON_EVERY_BACKEND(a_refused_change_leaves_the_sim_running),
+        ON_EVERY_BACKEND(memory_is_given_back),
+        cmocka_unit_test(unknown_devices_are_refused),
+        ON_EVERY_BACKEND(no_test_has_left_memory_behind),
+    };
+    return cmocka_run_group_tests(tests, NULL, close_shared_catalog);
+}
