@@ -1,7 +1,7 @@
 // Uses each part of the dialect. Inputs come from memory, so that no compiler folds them away.
 #include "random.h"
 
-constant uint primes[4] = {2, 3, 5, 7};
+static constant uint primes[4] = {2, 3, 5, 7};
 
 // An item turns a counter and a key, six words, into four random words in the same place.
 kernel void scramble(global uint *words) {
