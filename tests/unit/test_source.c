@@ -86,7 +86,7 @@ static void keywords_are_translated(G_GNUC_UNUSED void **state) {
     check_translation(DIALECT_CUDA, "{local int *row = tile;}", "{ int *row = tile;}");
     check_translation(DIALECT_CUDA, "constant int n = 2 * 3;", "__constant__ const int n");
     check_translation(DIALECT_C, "v = (float2)(a, b);", "make_float2(a, b)");
-    check_translation(DIALECT_C, "v = (float)(a); // global\n", "v = (float)(a); // global\n");
+    check_translation(DIALECT_C, "/* global */ v = (float)(a);", "/* global */ v = (float)(a);");
     check_translation(DIALECT_OPENCL, "local int2 v = (int2)(a, b);", "local int2 v = (int2)(a");
 }
 
