@@ -21,7 +21,7 @@ if(KERNELSCOPE_SANITIZE)
 endif()
 
 find_package(PkgConfig REQUIRED)
-find_package(OpenMP REQUIRED)
+find_package(Threads REQUIRED)
 pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET gio-2.0>=2.68 gmodule-no-export-2.0)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
   sdl2 glew OpenCL pangocairo libpng libzip jansson)
@@ -47,11 +47,12 @@ embed_files(kernelscope_sims kernels "${PROJECT_SOURCE_DIR}/app/include" kernels
 file(GLOB host_sources CONFIGURE_DEPENDS app/cli/*.c app/engine/*.c app/io/*.c app/render/*.c
   app/ui/*.c app/device/opencl*.c)
 add_library(kernelscope_host OBJECT ${host_sources}
-  app/device/cache.c app/device/catalog.c app/device/cpu.c app/device/device.c)
+  app/device/cache.c app/device/catalog.c app/device/cpu.c app/device/cpu_team.c
+  app/device/device.c)
 target_include_directories(kernelscope_host PUBLIC sims)
 target_compile_definitions(kernelscope_host PUBLIC
   KERNELSCOPE_VERSION="${PROJECT_VERSION}" CL_TARGET_OPENCL_VERSION=120)
-target_link_libraries(kernelscope_host PUBLIC kernelscope_source PkgConfig::LIBRARIES OpenMP::OpenMP_C)
+target_link_libraries(kernelscope_host PUBLIC kernelscope_source PkgConfig::LIBRARIES Threads::Threads)
 file(GLOB shaders CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}/shaders" shaders/*)
 embed_files(kernelscope_host shaders "${PROJECT_SOURCE_DIR}/shaders" ${shaders})
 

@@ -5,27 +5,22 @@
 #ifndef RANDOM_H
 #define RANDOM_H
 
-#define PHILOX_ROUNDS 10
 #define PHILOX_MULTIPLIER_0 0xD2511F53U
 #define PHILOX_MULTIPLIER_1 0xCD9E8D57U
-#define PHILOX_KEY_STEP_0 0x9E3779B9U
-#define PHILOX_KEY_STEP_1 0xBB67AE85U
 
 typedef struct {
     uint word[4];
 } RandomBlock;
 
-static inline RandomBlock philox(uint a, uint b, uint c, uint d, uint key_0, uint key_1) {
+static inline RandomBlock philox(uint a, uint b, uint c, uint d, const KsRandom *key) {
 #pragma unroll
-    for (int i = 0; i < PHILOX_ROUNDS; i++) {
+    for (int i = 0; i < KS_PHILOX_ROUNDS; i++) {
         const ulong first = (ulong)a * PHILOX_MULTIPLIER_0;
         const ulong second = (ulong)c * PHILOX_MULTIPLIER_1;
-        a = (uint)(second >> 32) ^ b ^ key_0;
+        a = (uint)(second >> 32) ^ b ^ key->round_key[i][0];
         b = (uint)second;
-        c = (uint)(first >> 32) ^ d ^ key_1;
+        c = (uint)(first >> 32) ^ d ^ key->round_key[i][1];
         d = (uint)first;
-        key_0 += PHILOX_KEY_STEP_0;
-        key_1 += PHILOX_KEY_STEP_1;
     }
     const RandomBlock block = {{a, b, c, d}};
     return block;
@@ -36,8 +31,7 @@ static inline RandomBlock philox(uint a, uint b, uint c, uint d, uint key_0, uin
 // The draw sits in a word that the first round does not multiply. So when a thread takes several
 // blocks, the compiler shares five of the twenty multiplications among them.
 static inline RandomBlock random_block(KsRandom key, ulong element, uint draw) {
-    return philox((uint)element, key.stream | draw, key.step, (uint)(element >> 32), key.seed[0],
-                  key.seed[1]);
+    return philox((uint)element, key.stream | draw, key.step, (uint)(element >> 32), &key);
 }
 
 enum { BATCH_BLOCKS = 8 };

@@ -20,19 +20,17 @@ static inline FourBlocks philox_round_avx2(FourBlocks in, __m256i key_0, __m256i
 }
 
 static inline RandomBatch random_batch(KsRandom key, ulong element) {
-    __m256i key_0 = _mm256_set1_epi32((int)key.seed[0]);
-    __m256i key_1 = _mm256_set1_epi32((int)key.seed[1]);
     FourBlocks even = {_mm256_set1_epi32((int)element),
                        _mm256_set1_epi32((int)key.stream) | _mm256_set_epi64x(6, 4, 2, 0),
                        _mm256_set1_epi32((int)key.step), _mm256_set1_epi32((int)(element >> 32))};
     FourBlocks odd = even;
     odd.b |= 1;
 #pragma unroll
-    for (int i = 0; i < PHILOX_ROUNDS; i++) {
+    for (int i = 0; i < KS_PHILOX_ROUNDS; i++) {
+        const __m256i key_0 = _mm256_set1_epi32((int)key.round_key[i][0]);
+        const __m256i key_1 = _mm256_set1_epi32((int)key.round_key[i][1]);
         even = philox_round_avx2(even, key_0, key_1);
         odd = philox_round_avx2(odd, key_0, key_1);
-        key_0 = _mm256_add_epi32(key_0, _mm256_set1_epi32((int)PHILOX_KEY_STEP_0));
-        key_1 = _mm256_add_epi32(key_1, _mm256_set1_epi32((int)PHILOX_KEY_STEP_1));
     }
     const __m256i evens[4] = {even.a, even.b, even.c, even.d};
     const __m256i odds[4] = {odd.a, odd.b, odd.c, odd.d};

@@ -48,10 +48,6 @@ double shape_bytes(KsType type, KsShape shape) {
     return bytes;
 }
 
-bool shapes_equal(KsShape a, KsShape b) {
-    return a.rank == b.rank && memcmp(a.size, b.size, a.rank * sizeof a.size[0]) == 0;
-}
-
 char *shape_text(KsShape shape) {
     GString *text = g_string_new("(");
     for (size_t i = 0; i < shape.rank; i++)

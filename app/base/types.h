@@ -20,8 +20,6 @@ KsShape shape_as_stored(KsType type, KsShape shape);
 // A double, so that an absurd shape gives an absurd size and not an overflow.
 double shape_bytes(KsType type, KsShape shape);
 
-bool shapes_equal(KsShape a, KsShape b);
-
 // As Python writes a tuple: "(2, 64)".
 char *shape_text(KsShape shape);
 

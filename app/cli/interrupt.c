@@ -14,10 +14,15 @@ struct Interrupt {
 };
 
 static sigset_t ending_signals(void) {
+    struct sigaction hangup;
+    const bool ignores_hangups =
+        sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler == SIG_IGN;
     sigset_t signals;
     sigemptyset(&signals);
     sigaddset(&signals, SIGINT);
     sigaddset(&signals, SIGTERM);
+    if (!ignores_hangups) // As under nohup.
+        sigaddset(&signals, SIGHUP);
     return signals;
 }
 
@@ -41,7 +46,7 @@ static void *watch(void *data) {
             runner_send(
                 interrupt->runner,
                 (Message){MESSAGE_COMMAND, .command = command_new(COMMAND_QUIT, NULL, NULL)});
-        } else if (g_get_monotonic_time() - first > echo_microseconds) {
+        } else if (number != SIGHUP && g_get_monotonic_time() - first > echo_microseconds) {
             _exit(STATUS_AFTER_SIGNAL + number);
         }
     }

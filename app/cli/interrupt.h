@@ -1,4 +1,4 @@
-// Ctrl-C ends a run in good order, and a second one ends it at once.
+// Ctrl-C, SIGTERM or a closed terminal ends a run in good order. A second signal ends it at once.
 //
 // Drivers replace signal handlers, so we have none: every thread blocks the signals, and one waits.
 #ifndef CLI_INTERRUPT_H

@@ -4,8 +4,18 @@
 
 #include "engine/checkpoint.h"
 #include "sims.h"
+#include "ui/window.h"
 
-enum { LEAST_WIDTH = 320, LEAST_HEIGHT = 240, LONGEST_SIDE = 8192 };
+enum { LONGEST_SIDE = 8192 };
+
+static void warn_of_idle_settings(const Scene *scene, GStrv sets) {
+    for (char **set = sets; set && *set; set++) {
+        g_autofree char *name = g_strndup(*set, strcspn(*set, "= "));
+        const int setting = setting_find(scene->sim, name, NULL);
+        if (setting >= 0 && !setting_applies(scene, (size_t)setting))
+            complain("%s has no effect with the other parameters as they are", name);
+    }
+}
 
 static bool read_target(Request *request, const Options *options, GError **error) {
     const char *target = options->words[0];
@@ -18,6 +28,7 @@ static bool read_target(Request *request, const Options *options, GError **error
     }
     if (!request->scene || !options_apply(options, request->scene, error))
         return false;
+    warn_of_idle_settings(request->scene, options->sets);
     if (target && options->words[1])
         return refusal(error, "%s takes no input, so '%s' is unexpected; parameters go after --set",
                        request->scene->sim->name, options->words[1]);

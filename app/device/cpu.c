@@ -1,33 +1,43 @@
-// The `cpu` backend: kernels compiled with the program as C, and run on all cores by OpenMP.
-#include <omp.h>
+// The `cpu` backend: kernels compiled with the program as C, and run on all cores.
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/system.h"
 #include "device/backend.h"
+#include "device/cpu_team.h"
 
 enum { CACHE_LINE = 64, LARGEST_GROUP = 1024, PIECES_PER_THREAD = 8 };
 
 // Below this much work, waking the other cores costs more than it saves.
-static const double seconds_worth_sharing = 30e-6;
+static const double seconds_worth_sharing = 60e-6;
 
 typedef struct {
+    Team *team;
+    uint32_t most_pieces;
     double seconds[MAX_IN_FLIGHT];
 } Cpu;
 
 static bool list(GArray *infos, G_GNUC_UNUSED GError **error) {
     DeviceInfo info = {.offers = KS_NEEDS_DOUBLES, .memory = memory_available()};
     info.largest_buffer = info.memory;
-    const int threads = omp_get_max_threads();
-    g_snprintf(info.name, sizeof info.name, "CPU, %d thread%s", threads, threads == 1 ? "" : "s");
-    g_strlcpy(info.driver, "C and OpenMP", sizeof info.driver);
+    const unsigned threads = team_size();
+    g_snprintf(info.name, sizeof info.name, "CPU, %u thread%s", threads, threads == 1 ? "" : "s");
+    g_strlcpy(info.driver, "compiled as C", sizeof info.driver);
     g_array_append_val(infos, info);
     return true;
 }
 
 static void *open_cpu(G_GNUC_UNUSED const DeviceInfo *info, G_GNUC_UNUSED GlHandles gl,
                       G_GNUC_UNUSED GError **error) {
-    return g_new0(Cpu, 1);
+    Cpu *cpu = g_new0(Cpu, 1);
+    cpu->team = team_new();
+    cpu->most_pieces = PIECES_PER_THREAD * team_size();
+    return cpu;
+}
+
+static void close_cpu(void *context) {
+    team_free(((Cpu *)context)->team);
+    g_free(context);
 }
 
 static void *allocate(G_GNUC_UNUSED void *context, size_t size, GError **error) {
@@ -77,43 +87,42 @@ static bool find(G_GNUC_UNUSED void *context, Kernel *kernel, GError **error) {
     return refusal(error, "kernel %s was not compiled with the program", kernel->signature->name);
 }
 
-// Piece number `index` of a box that is cut `cuts` ways along each axis.
-static KsItems piece_of(KsItems box, const uint32_t cuts[3], uint32_t index) {
+// A launch whose box of items is cut so many ways along each axis.
+typedef struct {
+    const Operation *operation;
+    uint32_t cuts[3];
+} CutLaunch;
+
+static void run_piece(const void *data, unsigned piece) {
+    const CutLaunch *launch = data;
+    KsItems box = launch->operation->items;
     for (int axis = 0; axis < 3; axis++) {
+        const uint32_t cuts = launch->cuts[axis];
         const uint64_t first = box.first[axis];
         const uint64_t length = box.end[axis] - first;
-        const uint64_t part = index % cuts[axis];
-        box.first[axis] = (uint32_t)(first + length * part / cuts[axis]);
-        box.end[axis] = (uint32_t)(first + length * (part + 1) / cuts[axis]);
-        index /= cuts[axis];
+        box.first[axis] = (uint32_t)(first + length * (piece % cuts) / cuts);
+        box.end[axis] = (uint32_t)(first + length * (piece % cuts + 1) / cuts);
+        piece /= cuts;
     }
-    return box;
+    const KsCpuKernel *kernel = launch->operation->kernel->handle;
+    kernel->run(&box, launch->operation->arguments);
 }
 
-static void launch(const Operation *operation) {
-    KsCpuFunction *run = ((const KsCpuKernel *)operation->kernel->handle)->run;
-    const KsItems *box = &operation->items;
-
+static void launch(const Cpu *cpu, const Operation *operation) {
     // Cut the outer axes first, so that the inner loop stays long.
-    const uint32_t wanted = PIECES_PER_THREAD * (uint32_t)omp_get_max_threads();
-    uint32_t cuts[3];
+    CutLaunch cut = {operation};
     uint32_t pieces = 1;
     double seconds = operation->kernel->seconds_per_item;
     for (int axis = 2; axis >= 0; axis--) {
-        const uint32_t length = box->end[axis] - box->first[axis];
-        cuts[axis] = MIN(length, (wanted + pieces - 1) / pieces);
-        pieces *= cuts[axis];
+        const uint32_t length = operation->items.end[axis] - operation->items.first[axis];
+        cut.cuts[axis] = MIN(length, (cpu->most_pieces + pieces - 1) / pieces);
+        pieces *= cut.cuts[axis];
         seconds *= length;
     }
-    if (seconds < seconds_worth_sharing) {
-        run(box, operation->arguments);
-        return;
-    }
-#pragma omp parallel for schedule(dynamic)
-    for (uint32_t i = 0; i < pieces; i++) {
-        const KsItems piece = piece_of(*box, cuts, i);
-        run(&piece, operation->arguments);
-    }
+    if (seconds > 0 && seconds < seconds_worth_sharing)
+        run_piece(&(CutLaunch){operation, {1, 1, 1}}, 0);
+    else
+        team_run(cpu->team, pieces, run_piece, &cut);
 }
 
 static bool submit(void *context, const Operation *operation, size_t slot,
@@ -122,7 +131,7 @@ static bool submit(void *context, const Operation *operation, size_t slot,
     const double start = now();
     switch (operation->kind) {
     case OPERATION_LAUNCH:
-        launch(operation);
+        launch(cpu, operation);
         break;
     case OPERATION_CLEAR:
         memset(operation->memory->handle, 0, operation->size);
@@ -153,7 +162,7 @@ const Backend cpu_backend = {
     .name = "cpu",
     .list = list,
     .open = open_cpu,
-    .close = g_free,
+    .close = close_cpu,
     .allocate = allocate,
     .release = release,
     .build = build,

@@ -43,10 +43,15 @@ static const char *keyword_in(Dialect dialect, const Token *token) {
         return "";
     if (token_is_keyword(token, "local"))
         return declares_pointer(token) ? "" : "__shared__";
+    if (token_is(token, "static") && token_is_keyword(token + 1, "constant"))
+        return "";
     if (token_is_keyword(token, "constant")) {
-        if (cuda && !declares_pointer(token))
-            return token_is(token + 1, "const") ? "__constant__" : "__constant__ const";
-        return token_is(token + 1, "const") ? "" : "const";
+        const bool says_const = token_is(token + 1, "const");
+        if (declares_pointer(token))
+            return says_const ? "" : "const";
+        if (cuda)
+            return says_const ? "static __constant__" : "static __constant__ const";
+        return says_const ? "static" : "static const";
     }
     return token_is(token, "restrict") ? "__restrict__" : NULL;
 }

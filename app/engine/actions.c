@@ -131,7 +131,7 @@ static bool change_device(Controls *controls, const Command *command, GError **e
     return device && move_to(controls, device, error);
 }
 
-static bool use_tool(Controls *controls, const Command *command, GError **error) {
+static bool use_tool(Controls *controls, const Command *command) {
     KsStroke *stroke = &controls->stroke;
     const double *numbers = command->numbers;
     stroke->begins = command->id == COMMAND_PRESS;
@@ -143,7 +143,8 @@ static bool use_tool(Controls *controls, const Command *command, GError **error)
     stroke->from_y = stroke->begins ? numbers[1] : stroke->to_y;
     stroke->to_x = numbers[0];
     stroke->to_y = numbers[1];
-    return engine_drag(controls->engine, stroke, error);
+    g_array_append_val(controls->waiting_strokes, *stroke);
+    return true;
 }
 
 static bool save(Controls *controls, const char *wanted, GError **error) {
@@ -151,6 +152,33 @@ static bool save(Controls *controls, const char *wanted, GError **error) {
     g_autofree char *path =
         *wanted ? g_strdup(wanted) : unused_path(engine->scene->sim->name, ".npz");
     return checkpoint_save(engine, path, error) && say(controls, "Saved %s", path);
+}
+
+Controls controls_new(Engine *engine, Tell *tell, void *listener) {
+    return (Controls){.engine = engine,
+                      .waiting_strokes = g_array_new(FALSE, FALSE, sizeof(KsStroke)),
+                      .waiting_saves = g_ptr_array_new_with_free_func(g_free),
+                      .tell = tell,
+                      .listener = listener};
+}
+
+void controls_clear(Controls *controls) {
+    g_array_unref(controls->waiting_strokes);
+    g_ptr_array_unref(controls->waiting_saves);
+}
+
+bool action_catch_up(Controls *controls, GError **error) {
+    GArray *strokes = controls->waiting_strokes;
+    GPtrArray *saves = controls->waiting_saves;
+    if (engine_is_mid_step(controls->engine))
+        return true;
+    bool ok = strokes->len == 0 ||
+              engine_drag(controls->engine, (KsStroke *)strokes->data, strokes->len, error);
+    for (unsigned i = 0; ok && i < saves->len; i++)
+        ok = save(controls, saves->pdata[i], error);
+    g_array_set_size(strokes, 0);
+    g_ptr_array_set_size(saves, 0);
+    return ok;
 }
 
 bool action_perform(Controls *controls, const Command *command, GError **error) {
@@ -171,9 +199,10 @@ bool action_perform(Controls *controls, const Command *command, GError **error) 
         return change_device(controls, command, error);
     case COMMAND_PRESS:
     case COMMAND_DRAG:
-        return use_tool(controls, command, error);
+        return use_tool(controls, command);
     case COMMAND_SAVE:
-        return save(controls, command->argument, error);
+        g_ptr_array_add(controls->waiting_saves, g_strdup(command->argument));
+        return say(controls, "Saving…");
     case COMMAND_QUIT:
         controls->quit = true;
         return true;

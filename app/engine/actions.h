@@ -16,11 +16,20 @@ typedef struct {
     bool quit;
     KsStroke stroke;       // The last piece of the present drag.
     double switch_seconds; // How long the last change of device took.
+    GArray *waiting_strokes;
+    GPtrArray *waiting_saves;
     Tell *tell;
     void *listener;
 } Controls;
 
+Controls controls_new(Engine *engine, Tell *tell, void *listener);
+void controls_clear(Controls *controls);
+
+// Strokes and saves need a whole state, and strokes come in floods, so this only notes those.
 bool action_perform(Controls *controls, const Command *command, GError **error);
+
+// Carries out what was noted, unless a step is under way.
+bool action_catch_up(Controls *controls, GError **error);
 
 // Finds what is wrong with any command before the run starts, as far as that can be known.
 bool action_check(const Scene *scene, const Command *command, GError **error);

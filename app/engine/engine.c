@@ -321,13 +321,14 @@ bool engine_reach_step_end(Engine *engine, GError **error) {
            (!engine_is_mid_step(engine) || engine_step(engine, error));
 }
 
-bool engine_drag(Engine *engine, const KsStroke *stroke, GError **error) {
+bool engine_drag(Engine *engine, const KsStroke *strokes, size_t count, GError **error) {
     if (!engine->scene->sim->drag)
         return true;
     if (!engine_reach_step_end(engine, error))
         return false;
     KsRun run = engine_side_run(engine);
-    engine->scene->sim->drag(&run, stroke);
+    for (size_t i = 0; i < count; i++)
+        engine->scene->sim->drag(&run, &strokes[i]);
     workspace_clear_averages(engine->workspace);
     return engine_complete(engine, &run, error) && refresh(engine, error);
 }

@@ -55,7 +55,8 @@ bool engine_change(Engine *engine, const Scene *scene, bool restart, GError **er
 // Carries on, bit for bit, on another device. After a device has failed, it starts again there.
 bool engine_move(Engine *engine, const DeviceInfo *to, GError **error);
 
-bool engine_drag(Engine *engine, const KsStroke *stroke, GError **error);
+// Applies the sim's tool, and then measures once for all the strokes.
+bool engine_drag(Engine *engine, const KsStroke *strokes, size_t count, GError **error);
 
 // The state between steps. A step under way is completed first.
 Snapshot *engine_snapshot(Engine *engine, GError **error);

@@ -22,7 +22,8 @@ typedef struct {
 struct Queue {
     GArray *jobs;
     size_t next;
-    uint32_t cursor[3]; // The first item that the next job has not done.
+    uint32_t cursor[3];   // The first item that the next job has not done.
+    uint32_t last_end[3]; // Where its last slice ended.
 };
 
 static void job_clear(void *job) {
@@ -85,36 +86,37 @@ void queue_transfer(Queue *queue, OperationKind kind, const KsBuffer *buffer, vo
     g_array_append_val(queue->jobs, job);
 }
 
-// Halves the group, outer axes first, until the kernel can run it. Resuming on another device, it
-// must also start at the cursor.
-static void fit_group(uint32_t group[3], const uint32_t cursor[3], uint32_t largest) {
-    group[2] = MIN(group[2], DEEPEST_GROUP);
+// Cuts the group down, outer axes first, until the kernel can run it. Each side stays a divisor of
+// what it was, so the slices that another device has done still end between groups.
+static void fit_group(uint32_t group[3], uint32_t largest) {
     for (int axis = 2; axis >= 0; axis--)
-        while (group[axis] > 1 && ((uint64_t)group[0] * group[1] * group[2] > largest ||
-                                   cursor[axis] % group[axis] != 0))
-            group[axis] /= 2;
+        while (group[axis] > 1 &&
+               ((uint64_t)group[0] * group[1] * group[2] > largest || group[2] > DEEPEST_GROUP))
+            group[axis] = group[axis] % 2 == 0 ? group[axis] / 2 : 1;
 }
 
 // The next box of whole groups with about `budget` items: some planes, or some rows of one plane,
 // or a part of one row.
-static KsItems next_slice(const Job *job, const uint32_t cursor[3], const Kernel *kernel,
-                          double budget) {
-    const uint32_t *size = job->grid.size;
+static KsItems next_slice(const Queue *queue, KsGrid grid, double budget) {
     KsItems slice;
-    memcpy(slice.group, job->grid.group, sizeof slice.group);
-    fit_group(slice.group, cursor, kernel->largest_group);
-
-    double items = (double)slice.group[0] * slice.group[1] * slice.group[2];
+    double items = (double)grid.group[0] * grid.group[1] * grid.group[2];
     bool may_grow = true;
+    bool resumes = false; // The rest of a row or a plane must be as thick as its beginning was.
     for (int axis = 0; axis < 3; axis++) {
-        const uint32_t group = slice.group[axis];
-        const uint32_t left = (size[axis] - cursor[axis] - 1) / group + 1;
+        const uint32_t size = grid.size[axis];
+        const uint32_t group = grid.group[axis];
+        const uint32_t first = queue->cursor[axis];
+        const uint32_t left = (size - first - 1) / group + 1;
         const double allowed = fmin(budget / items, axis == 0 ? INT32_MAX : MOST_GROUPS);
         const uint32_t groups = may_grow ? (uint32_t)CLAMP(allowed, 1, left) : 1;
-        slice.groups[axis] = (size[axis] - 1) / group + 1;
-        slice.first[axis] = cursor[axis];
-        slice.end[axis] = groups == left ? size[axis] : cursor[axis] + groups * group;
+        slice.group[axis] = group;
+        slice.groups[axis] = (size - 1) / group + 1;
+        slice.first[axis] = first;
+        slice.end[axis] = resumes          ? queue->last_end[axis]
+                          : groups == left ? size
+                                           : first + groups * group;
         may_grow &= groups == slice.groups[axis];
+        resumes |= first != 0;
         items *= groups;
     }
     return slice;
@@ -127,15 +129,12 @@ static double items_in(const KsItems *slice) {
     return items;
 }
 
-// Moves the cursor past a slice. If that ends inside a row or a plane, the job keeps the slice's
-// group, as the rest of that row must be just as thick on any device.
-static void pass_slice(Queue *queue, Job *job, const KsItems *slice) {
+static void pass_slice(Queue *queue, const Job *job, const KsItems *slice) {
+    memcpy(queue->last_end, slice->end, sizeof slice->end);
     for (int axis = 0; axis < 3; axis++) {
         queue->cursor[axis] = slice->end[axis] % job->grid.size[axis];
-        if (queue->cursor[axis] != 0) {
-            memcpy(job->grid.group, slice->group, sizeof slice->group);
+        if (queue->cursor[axis] != 0)
             return;
-        }
     }
     queue->next++;
 }
@@ -153,12 +152,13 @@ static bool submit_slice(Queue *queue, Job *job, Batch *batch, GError **error) {
     Kernel *kernel = device_kernel(batch->workspace->device, &job->kernel, error);
     if (!kernel)
         return false;
+    fit_group(job->grid.group, kernel->largest_group);
     const double cost = kernel->seconds_per_item;
     const double budget = cost > 0 ? SLICE_SECONDS / cost : FIRST_SLICE_ITEMS;
     Operation operation = {
         .kind = OPERATION_LAUNCH,
         .kernel = kernel,
-        .items = next_slice(job, queue->cursor, kernel, kernel->can_slice ? budget : INFINITY),
+        .items = next_slice(queue, job->grid, kernel->can_slice ? budget : INFINITY),
     };
     for (size_t i = 0; i < job->argument_count; i++) {
         const KsArgument *argument = &job->arguments[i];

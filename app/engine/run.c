@@ -105,10 +105,14 @@ void ks_launch(KsRun *run, const KsKernel *kernel, KsGrid grid, const KsArgument
 // The stream holds, from the top: the step's bits above 32, 12 bits that count the keys, and a byte
 // for the kernel's draws.
 KsRandom ks_random_key(KsRun *run) {
-    const uint64_t seed = run->scene->seed;
-    return (KsRandom){.seed = {(uint32_t)seed, (uint32_t)(seed >> 32)},
-                      .step = (uint32_t)run->step,
-                      .stream = (uint32_t)(run->step >> 32) << 20 | run->random_stream++ << 8};
+    static const uint32_t philox_key_steps[2] = {0x9E3779B9, 0xBB67AE85};
+    KsRandom key = {.step = (uint32_t)run->step,
+                    .stream = (uint32_t)(run->step >> 32) << 20 | run->random_stream++ << 8};
+    for (uint32_t round = 0; round < KS_PHILOX_ROUNDS; round++)
+        for (int half = 0; half < 2; half++)
+            key.round_key[round][half] =
+                (uint32_t)(run->scene->seed >> 32 * half) + round * philox_key_steps[half];
+    return key;
 }
 
 const void *ks_read(KsRun *run, const KsBuffer *buffer) {

@@ -54,12 +54,42 @@ static void report(Runner *runner, const GError *error, bool lost_something) {
         runner->outcome.status = STATUS_FAILED;
 }
 
+static void count_step(Runner *runner, GError **error) {
+    Controls *controls = &runner->controls;
+    const Engine *engine = controls->engine;
+    Outcome *outcome = &runner->outcome;
+    outcome->steps++;
+    outcome->work += engine->scene->sim->work(engine->scene->params);
+    outcome->time.device.kernel += engine->step_time.device.kernel;
+    outcome->time.device.transfer += engine->step_time.device.transfer;
+    outcome->time.wall += engine->step_time.wall;
+    controls->single_steps -= controls->single_steps > 0;
+    runner->steps_owed = fmax(runner->steps_owed - 1, 0);
+    runner->stepped = true;
+    log_step(&runner->log, engine, outcome->steps, error);
+}
+
+static void catch_up(Runner *runner, bool scheduled) {
+    g_autoptr(GError) error = NULL;
+    if (!action_catch_up(&runner->controls, &error))
+        report(runner, error, scheduled);
+}
+
 static void perform(Runner *runner, const Command *command, bool scheduled) {
     g_autoptr(GError) error = NULL;
+    const Engine *engine = runner->controls.engine;
+    const uint64_t step = engine->step;
     // A switch that fails leaves the sim running where it was, with the same results.
     const bool is_switch = command->id == COMMAND_DEVICE || command->id == COMMAND_BACKEND;
-    if (!action_perform(&runner->controls, command, &error))
+    if (command->id != COMMAND_PRESS && command->id != COMMAND_DRAG)
+        catch_up(runner, false);
+    const bool done = action_perform(&runner->controls, command, &error);
+    if (engine->step > step) // A switch may have had to finish the step.
+        count_step(runner, done ? &error : NULL);
+    if (error)
         report(runner, error, scheduled && !is_switch);
+    if (scheduled || command->id == COMMAND_SAVE)
+        catch_up(runner, scheduled);
     runner->commanded = true;
 }
 
@@ -68,15 +98,13 @@ static void take(Runner *runner, const Message *message) {
     if (message->kind == MESSAGE_FRAME) {
         runner->frame = message->frame;
         runner->frame_time = now();
-        // Steps that did not fit in the last frame are forgiven, so there is never a rush.
-        const double speed = engine->scene->speed;
-        const double most = speed + engine->scene->sim->steps_per_picture;
-        if (!message->frame->as_it_stands)
-            runner->steps_owed = fmin(runner->steps_owed + speed, most);
+        runner->steps_owed += message->frame->as_it_stands ? 0 : engine->scene->speed;
     } else if (message->kind == MESSAGE_COMMAND && !runner->finished) {
         perform(runner, message->command, false);
-        runner->steps_owed = fmin(runner->steps_owed, engine->scene->speed);
     }
+    // Steps that did not fit in the last frame are forgiven, so there is never a rush.
+    runner->steps_owed =
+        fmin(runner->steps_owed, engine->scene->speed + engine->scene->sim->steps_per_picture);
     runner->waiting &= message->kind != MESSAGE_RESUME;
     runner->stopped |= message->kind == MESSAGE_STOP;
 }
@@ -134,19 +162,12 @@ static bool wants_to_step(const Runner *runner) {
 static void advance(Runner *runner) {
     Controls *controls = &runner->controls;
     Engine *engine = controls->engine;
-    Outcome *outcome = &runner->outcome;
     g_autoptr(GError) error = NULL;
-    if (engine_advance(engine, &error) && !engine_is_mid_step(engine)) {
-        outcome->steps++;
-        outcome->work += engine->scene->sim->work(engine->scene->params);
-        outcome->time.device.kernel += engine->step_time.device.kernel;
-        outcome->time.device.transfer += engine->step_time.device.transfer;
-        outcome->time.wall += engine->step_time.wall;
-        controls->single_steps -= controls->single_steps > 0;
-        runner->steps_owed = fmax(runner->steps_owed - 1, 0);
-        runner->stepped = true;
-        log_step(&runner->log, engine, outcome->steps, &error);
-    }
+    catch_up(runner, false);
+    if (engine_advance(engine, &error) && !engine_is_mid_step(engine))
+        count_step(runner, &error);
+    runner->commanded |= controls->waiting_strokes->len > 0;
+    catch_up(runner, false);
     if (error) {
         const bool unattended = runner->plan.headless || runner->plan.steps != NO_STEP_LIMIT;
         report(runner, error, unattended || !engine->failed);
@@ -162,6 +183,7 @@ static void answer_frame(Runner *runner) {
     if (!showable && !frame->as_it_stands && now() - runner->frame_time < patience_seconds)
         return;
 
+    catch_up(runner, false);
     frame->has_picture = false;
     frame->follows_command = runner->commanded;
     g_autoptr(GError) error = NULL;
@@ -190,7 +212,8 @@ static void *run(void *data) {
         if (!runner->finished)
             follow_schedule(runner);
         const bool is_cut_short =
-            runner->plan.ends_on_whole_step && engine_is_mid_step(runner->controls.engine);
+            engine_is_mid_step(runner->controls.engine) &&
+            (runner->plan.ends_on_whole_step || runner->controls.waiting_saves->len > 0);
         if (!runner->finished && !runner->waiting && !is_cut_short &&
             (runner->controls.quit || runner->outcome.steps == runner->plan.steps))
             finish(runner);
@@ -210,7 +233,8 @@ static void *run(void *data) {
 
 Runner *runner_start(Engine *engine, Plan plan) {
     Runner *runner = g_new0(Runner, 1);
-    runner->controls = (Controls){engine, plan.paused, .tell = tell, .listener = runner};
+    runner->controls = controls_new(engine, tell, runner);
+    runner->controls.paused = plan.paused;
     runner->plan = plan;
     runner->inbox = g_async_queue_new_full((GDestroyNotify)message_free);
     runner->outbox = g_async_queue_new_full((GDestroyNotify)message_free);
@@ -237,6 +261,7 @@ Outcome runner_join(Runner *runner) {
 }
 
 void runner_free(Runner *runner) {
+    controls_clear(&runner->controls);
     g_async_queue_unref(runner->inbox);
     g_async_queue_unref(runner->outbox);
     g_free(runner);

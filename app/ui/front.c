@@ -92,9 +92,10 @@ static void take_frame(Front *front) {
         front->needs_frame = true;
     }
     view_update(view, report_ref(frame->report));
-    if (frame->follows_command || view->report->at_rest ||
+    if (!view->has_picture || frame->follows_command || view->report->at_rest ||
         now() - front->panel_time >= panel_seconds)
         front->screen->panel_is_stale = front->needs_paint = true;
+    view->has_picture |= frame->has_picture;
     front->has_new_picture |= frame->has_picture;
     front->needs_paint |= frame->has_picture;
 }

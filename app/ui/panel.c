@@ -74,9 +74,10 @@ static double draw_head(const Pen *pen, KsRect box, const View *view) {
     draw_rate(pen, box, y, view);
     y += 2.05 * em;
 
-    g_autofree char *display = view->why_copied
-                                   ? g_strconcat("Copied: ", view->why_copied, NULL)
-                                   : g_strdup("Shared: the picture stays on the device");
+    g_autofree char *display =
+        view->why_copied
+            ? g_strconcat("Copied: ", view->why_copied, NULL)
+            : g_strdup(view->has_picture ? "Shared: the picture stays on the device" : "Drawing…");
     const Type note = {theme->faint, small, .width = box.width, .lines = 2};
     return draw_rule(pen, box, y + pen_text(pen, box.x, y, note, display).height + 0.1 * em);
 }
@@ -172,6 +173,8 @@ static size_t observables_shown(const KsSim *sim) {
 
 static Word format_observable(double value) {
     Word word = {"–"};
+    if (fabs(value) < 5e-4) // Not "-0.000".
+        value = 0;
     if (fabs(value) >= 1e5)
         g_snprintf(word.text, sizeof word.text, "%.0e", value);
     else if (isfinite(value))

@@ -28,6 +28,7 @@ typedef struct {
 
     Report *report; // The latest. Never NULL.
     double fps;
+    bool has_picture;
     const char *why_copied; // NULL if the picture is shared.
 } View;
 

@@ -9,8 +9,6 @@ struct Window {
     Size offscreen;      // Zero for a real window.
 };
 
-enum { LEAST_WIDTH = 320, LEAST_HEIGHT = 240 };
-
 static bool start_video(bool offscreen, GError **error) {
     SDL_SetHint(SDL_HINT_NO_SIGNAL_HANDLERS, "1");
     SDL_SetHint(SDL_HINT_VIDEO_MINIMIZE_ON_FOCUS_LOSS, "0");

@@ -5,6 +5,8 @@
 #include "device/device.h"
 #include "render/gl.h"
 
+enum { LEAST_WIDTH = 320, LEAST_HEIGHT = 240 };
+
 typedef struct Window Window;
 
 Window *window_open(Size size, bool offscreen, GError **error);

@@ -33,7 +33,7 @@ KS_VECTORS(uint)
 KS_VECTORS(float)
 
 // The work item that this thread is running. A GPU keeps the same in special registers.
-static _Thread_local struct { size_t id[3], group[3], groups[3]; } ks_item;
+static _Thread_local struct { size_t id[3], group[3], groups[3]; } ks_item __attribute__((unused));
 
 #define get_global_id(axis) (ks_item.id[axis])
 #define get_local_size(axis) (ks_item.group[axis])

@@ -203,12 +203,12 @@ static void screenshots_need_no_display(G_GNUC_UNUSED void **state) {
     assert_string_equal(shown, expected);
 }
 
-static void ctrl_c_writes_the_files(G_GNUC_UNUSED void **state) {
+static void assert_signal_writes_the_files(int number) {
     g_autoptr(Process) run = kernelscope_start("", HEADLESS " --csv - -o end.npy --save end.npz");
     const gint64 deadline = generous_deadline();
     while (!process_has_printed(run))
         assert_true(!process_has_ended(run) && keep_waiting(deadline));
-    kill(run->pid, SIGINT);
+    kill(run->pid, number);
     assert_status(process_wait(run), DONE);
 
     g_autoptr(Process) saved = kernelscope("", "end.npz --headless -n 0 -o saved.npy --json");
@@ -216,6 +216,15 @@ static void ctrl_c_writes_the_files(G_GNUC_UNUSED void **state) {
     assert_lattice("saved.npy", lattice);
     const char *last_row = strrchr(g_strchomp(run->out), '\n');
     assert_number(saved, "step", g_ascii_strtod(last_row, NULL));
+}
+
+static void ctrl_c_writes_the_files(G_GNUC_UNUSED void **state) {
+    assert_signal_writes_the_files(SIGINT);
+}
+
+static void closing_the_terminal_writes_the_files(G_GNUC_UNUSED void **state) {
+    signal(SIGHUP, SIG_DFL); // The tests themselves may be running under nohup.
+    assert_signal_writes_the_files(SIGHUP);
 }
 
 // Few machines have the locale, so it is built here. glibc leaks a copy of LOCPATH.
@@ -277,6 +286,7 @@ int main(void) {
         TEST(numpy_reads_the_files),
         TEST(screenshots_need_no_display),
         TEST(ctrl_c_writes_the_files),
+        TEST(closing_the_terminal_writes_the_files),
         TEST(a_decimal_comma_changes_nothing),
         TEST(small_work_groups_give_the_same_bits),
         TEST(the_sim_moves_between_devices_of_one_backend),

@@ -131,7 +131,7 @@ static void digits_start_presets(void **state) {
     xdotool(desktop, "key 5"); // The hysteresis loop starts with every spin up.
     await_lattice_after(desktop, "-n 0 -s start=up");
     const Process *run = window_quit(desktop);
-    assert_setting(run, "params.field_swing", 0.25);
+    assert_setting(run, "params.field_swing", 0.16);
     assert_setting(run, "params.size", 256);
 }
 

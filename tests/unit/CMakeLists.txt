@@ -9,6 +9,4 @@ foreach(path IN LISTS suites)
   add_executable(${suite} "${path}")
   target_link_libraries(${suite} PRIVATE test_support kernelscope_host kernelscope_sims)
   add_test(NAME ${suite} COMMAND ${suite})
-  # OpenMP's threads would otherwise spin on the cores that the other suites need.
-  set_tests_properties(${suite} PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive)
 endforeach()

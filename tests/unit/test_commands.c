@@ -131,7 +131,7 @@ static void perform(Controls *controls, const char *text) {
 static void commands_act_on_the_engine(G_GNUC_UNUSED void **state) {
     g_autoptr(Engine) engine = start_ising("cpu", "size=16 temperature=2");
     g_autoptr(GString) told = g_string_new(NULL);
-    Controls controls = {.engine = engine, .tell = remember, .listener = told};
+    Controls controls = controls_new(engine, remember, told);
     take_steps(engine, 3);
     perform(&controls, "adjust temperature 5");
     assert_string_equal(told->str, "temperature = 2.1");
@@ -152,7 +152,27 @@ static void commands_act_on_the_engine(G_GNUC_UNUSED void **state) {
     g_autoptr(Engine) fresh = start_ising("cpu", "size=16 temperature=2.1 kernel=plain");
     assert_same_state(engine, fresh);
     perform(&controls, "press 8 8 100");
+    assert_works(action_catch_up(&controls, &error));
     assert_near(fabs(engine->observables[MAGNETIZATION]), 1, 0);
+    controls_clear(&controls);
+}
+
+// Finishing the step on the stroke's account would block other commands, and leave it uncounted.
+static void a_stroke_waits_for_the_end_of_a_slow_step(G_GNUC_UNUSED void **state) {
+    g_autoptr(Engine) engine = start_ising("cpu", "size=64 kernel=plain");
+    g_autoptr(GString) told = g_string_new(NULL);
+    Controls controls = controls_new(engine, remember, told);
+    take_slice(engine, 256);
+    perform(&controls, "press 32 32 100");
+    assert_works(action_catch_up(&controls, &error));
+    assert_true(engine_is_mid_step(engine));
+    assert_int_equal(engine->step, 0);
+
+    take_steps(engine, 1);
+    assert_works(action_catch_up(&controls, &error));
+    assert_near(fabs(engine->observables[MAGNETIZATION]), 1, 0);
+    assert_int_equal(engine->step, 1);
+    controls_clear(&controls);
 }
 
 int main(void) {
@@ -163,6 +183,7 @@ int main(void) {
         cmocka_unit_test(every_binding_is_unique_and_can_be_pressed),
         cmocka_unit_test(keys_are_named_on_any_layout),
         cmocka_unit_test(commands_act_on_the_engine),
+        cmocka_unit_test(a_stroke_waits_for_the_end_of_a_slow_step),
     };
     return cmocka_run_group_tests(tests, NULL, close_shared_catalog);
 }

@@ -26,19 +26,26 @@ static void check_words(const uint32_t *words, const uint32_t *expected, size_t 
             fail_msg("word %zu is %#x, not %#x", i, words[i], expected[i]);
 }
 
+static KsRandom key_for_seed(uint64_t seed) {
+    return ks_random_key(&(KsRun){.scene = &(Scene){.seed = seed}});
+}
+
 // The test vectors of Random123.
 static void philox_gives_the_known_answers(void **state) {
-    uint32_t words[3][6] = {
-        {0},
-        {~0U, ~0U, ~0U, ~0U, ~0U, ~0U},
-        {0x243f6a88, 0x85a308d3, 0x13198a2e, 0x03707344, 0xa4093822, 0x299f31d0},
+    struct {
+        uint32_t words[4];
+        KsRandom key;
+    } questions[] = {
+        {{0}, key_for_seed(0)},
+        {{~0U, ~0U, ~0U, ~0U}, key_for_seed(UINT64_MAX)},
+        {{0x243f6a88, 0x85a308d3, 0x13198a2e, 0x03707344}, key_for_seed(0x299f31d0a4093822)},
     };
     static const uint32_t expected[3][4] = {{0x6627e8d5, 0xe169c58d, 0xbc57ac4c, 0x9b00dbd8},
                                             {0x408f276d, 0x41c83b0e, 0xa20bc7c6, 0x6d5451fd},
                                             {0xd16cfe09, 0x94fdcceb, 0x5001e420, 0x24126ea1}};
-    run_kernel(device_or_skip(*state), "scramble", 3, (uint32_t *)words, sizeof words);
+    run_kernel(device_or_skip(*state), "scramble", 3, (uint32_t *)questions, sizeof questions);
     for (size_t i = 0; i < KS_COUNT(expected); i++)
-        check_words(words[i], expected[i], 4);
+        check_words(questions[i].words, expected[i], 4);
 }
 
 static void built_ins_agree(void **state) {

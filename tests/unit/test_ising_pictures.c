@@ -87,7 +87,7 @@ static double distance_to(const KsStroke *stroke, double x, double y) {
 // Spins under the stroke must become `painted`, and all others stay as they were.
 static void check_stroke(Engine *engine, KsStroke stroke, int painted) {
     g_autofree Spins *before = spins_read(engine, 0);
-    assert_works(engine_drag(engine, &stroke, &error));
+    assert_works(engine_drag(engine, &stroke, 1, &error));
     g_autofree Spins *after = spins_read(engine, 0);
     for (int y = 0; y < after->size; y++) {
         for (int x = 0; x < after->size; x++) {
@@ -120,7 +120,7 @@ static void brush_paints_down_when_most_spins_are_up(G_GNUC_UNUSED void **state)
 
 static void brush_paints_one_lattice_of_a_grid(G_GNUC_UNUSED void **state) {
     g_autoptr(Engine) engine = start_ising("cpu", "size=64 start=up layout=grid lattices=4");
-    assert_works(engine_drag(engine, &(KsStroke){100, 30, 100, 30, 8, .begins = true}, &error));
+    assert_works(engine_drag(engine, &(KsStroke){100, 30, 100, 30, 8, .begins = true}, 1, &error));
     for (int i = 0; i < 4; i++) {
         g_autofree Spins *spins = spins_read(engine, i);
         const double down = (1 - spins_magnetization(spins, false)) / 2 * 64 * 64;

@@ -36,7 +36,7 @@ static void averages_start_afresh_on_a_change(G_GNUC_UNUSED void **state) {
         assert_true(isnan(engine->observables[SPECIFIC_HEAT]));
         check_fresh_averages(engine);
     }
-    assert_works(engine_drag(engine, &(KsStroke){4, 4, 4, 4, 2, .begins = true}, &error));
+    assert_works(engine_drag(engine, &(KsStroke){4, 4, 4, 4, 2, .begins = true}, 1, &error));
     check_fresh_averages(engine);
 }
 
@@ -63,7 +63,7 @@ static void averages_outlast_a_switch(void **state) {
 }
 
 static void fluctuations_need_one_temperature_above_zero(G_GNUC_UNUSED void **state) {
-    static const char *const scenes[] = {"temperature=0", "layout=ramp"};
+    static const char *const scenes[] = {"temperature=0", "layout=ramp", "layout=grid"};
     for (size_t i = 0; i < KS_COUNT(scenes); i++) {
         g_autoptr(Engine) engine = start_ising("cpu", "size=16 %s", scenes[i]);
         take_steps(engine, 5);

@@ -6,9 +6,11 @@
 #include <stdint.h>
 #endif
 
+enum { KS_PHILOX_ROUNDS = 10 };
+
 // Names one supply of random numbers. See ks_random_key() and kernels/random.h.
 typedef struct {
-    uint32_t seed[2];
+    uint32_t round_key[KS_PHILOX_ROUNDS][2]; // From the seed. The host spares each thread the sums.
     uint32_t step;
     uint32_t stream; // Its low byte is zero, and is the kernel's to count draws in.
 } KsRandom;

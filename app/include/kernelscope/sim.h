@@ -137,7 +137,7 @@ typedef struct {
 size_t ks_rung(const KsRun *run);
 
 // Unused dimensions may be left 0. The host rounds `size` up to whole groups, so kernels check
-// their bounds. It halves a group that is too large for the device, and may cut the launch into
+// their bounds. It cuts down a group that is too large for the device, and may cut the launch into
 // slices.
 typedef struct {
     uint32_t size[3];

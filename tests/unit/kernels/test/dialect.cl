@@ -1,14 +1,20 @@
 // Uses each part of the dialect. Inputs come from memory, so that no compiler folds them away.
 #include "random.h"
 
-static constant uint primes[4] = {2, 3, 5, 7};
+constant uint primes[4] = {2, 3, 5, 7};
 
-// An item turns a counter and a key, six words, into four random words in the same place.
-kernel void scramble(global uint *words) {
-    global uint *own = words + 6 * get_global_id(0);
-    const RandomBlock block = philox(own[0], own[1], own[2], own[3], own[4], own[5]);
+typedef struct {
+    uint word[4];
+    KsRandom key;
+} Question;
+
+// An item turns a counter into four random words in the same place.
+kernel void scramble(global Question *questions) {
+    const Question asked = questions[get_global_id(0)];
+    const RandomBlock block =
+        philox(asked.word[0], asked.word[1], asked.word[2], asked.word[3], &asked.key);
     for (uint i = 0; i < 4; i++)
-        own[i] = block.word[i];
+        questions[get_global_id(0)].word[i] = block.word[i];
 }
 
 kernel void built_ins(global uint *words) {

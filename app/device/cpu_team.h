@@ -1,0 +1,22 @@
+// Spreads numbered pieces of work over all cores.
+//
+// The caller takes pieces too, and waits only for those that a helper has begun. OpenMP waits for
+// every thread to arrive, spinning, which on a busy laptop makes a short launch many times slower.
+#ifndef DEVICE_CPU_TEAM_H
+#define DEVICE_CPU_TEAM_H
+
+#include <glib.h>
+
+typedef struct Team Team;
+typedef void PieceFunction(const void *data, unsigned piece);
+
+// The cores that this process may use.
+unsigned team_size(void);
+
+Team *team_new(void);
+void team_free(Team *team);
+
+// Returns when every piece is done.
+void team_run(Team *team, unsigned pieces, PieceFunction *function, const void *data);
+
+#endif
