@@ -1,5 +1,4 @@
 // The Ising sim's averages against exact results, on every rung and rule.
-#include <omp.h>
 
 #include "spins.h"
 
@@ -121,7 +120,6 @@ static void onsager_curves_are_right(G_GNUC_UNUSED void **state) {
 }
 
 int main(void) {
-    omp_set_num_threads(1); // These launches are too short to gain from more.
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(onsager_curves_are_right),
         CASE(averages_are_exact, "in a field", &in_a_field),
