@@ -72,6 +72,10 @@ else()
   target_sources(kernelscope_host PRIVATE app/device/cuda_missing.c)
 endif()
 
+if(KERNELSCOPE_SANITIZE)
+  target_sources(kernelscope_host PRIVATE tests/sanitizer_options.c)
+endif()
+
 add_executable(kernelscope app/main.c)
 target_link_libraries(kernelscope PRIVATE kernelscope_host kernelscope_sims)
 

@@ -1,7 +1,10 @@
 // The `opencl` backend: building programs, through the disk cache.
+#include <string.h>
+
 #include "device/cache.h"
 #include "device/dialect.h"
 #include "device/opencl.h"
+#include "device/tokens.h"
 
 static const char build_options[] = "-cl-std=CL1.2 -w";
 
@@ -20,6 +23,22 @@ static cl_program from_binary(const OpenCl *cl, GBytes *binary) {
     return program;
 }
 
+static gboolean append_true_place(const GMatchInfo *match, GString *log, void *text) {
+    g_autofree char *number = g_match_info_fetch(match, 1);
+    const char *at = text;
+    for (guint64 line = g_ascii_strtoull(number, NULL, 10); line > 1 && strchr(at, '\n'); line--)
+        at = strchr(at, '\n') + 1;
+    g_autofree char *place = token_place(text, &(Token){at, 0});
+    g_string_append(log, place);
+    return FALSE;
+}
+
+// NVIDIA's compiler ignores #line, and counts lines through the whole text.
+static char *with_true_places(const char *log, const char *text) {
+    g_autoptr(GRegex) place = g_regex_new("<kernel>:(\\d+)", G_REGEX_RAW, 0, NULL);
+    return g_regex_replace_eval(place, log, -1, 0, 0, append_true_place, (void *)text, NULL);
+}
+
 static cl_program from_source(const OpenCl *cl, const char *text, GError **error) {
     cl_int status = CL_SUCCESS;
     cl_program program = clCreateProgramWithSource(cl->context, 1, &text, NULL, &status);
@@ -33,7 +52,8 @@ static cl_program from_source(const OpenCl *cl, const char *text, GError **error
     clGetProgramBuildInfo(program, cl->device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
     g_autofree char *log = g_malloc0(size + 1);
     clGetProgramBuildInfo(program, cl->device, CL_PROGRAM_BUILD_LOG, size, log, NULL);
-    (void)refusal(error, "OpenCL error %d\n%s", status, g_strchomp(log));
+    g_autofree char *message = with_true_places(g_strchomp(log), text);
+    (void)refusal(error, "OpenCL error %d\n%s", status, message);
     clReleaseProgram(program);
     return NULL;
 }

@@ -96,34 +96,38 @@ static inline Tile choose_flips(Tile own, const Neighbours *around, Tile used, c
 
 // A work item walks down a short strip, one tile wide. While it has colour 1 in its registers, the
 // sweep is complete there, so it takes the tally too and spares a pass through memory.
+//
+// An item past the edge does not return early, but goes through the motions on the last tile. With
+// all its threads in step, a warp keeps what they have in common in one set of registers, not 32.
 static inline void sweep_strip(global Tile *restrict spins, global const Odds *restrict odds,
                                global Tally *restrict tallies, Lattice lattice, uint colour,
                                KsRandom key, bool simple) {
-    const uint column = get_global_id(0);
+    const uint column = min((uint)get_global_id(0), lattice.row_tiles - 1);
     const uint first_row = get_global_id(1) * lattice.strip_rows;
     const uint replica = get_global_id(2);
-    if (column >= lattice.row_tiles || first_row >= lattice.size)
-        return;
-
     const uint band = band_of_group(lattice);
     const Odds band_odds = odds[band];
-    const uint end_row = min(first_row + lattice.strip_rows, lattice.size);
     const Tile used = used_lanes(lattice, column);
     global const Tile *others = spins + row_start(lattice, replica, 1 - colour, 0);
+
     Tally tally = {0, {0, 0}};
-    for (uint pair = first_row; pair < end_row; pair += 2) {
+    for (uint done = 0; done < lattice.strip_rows; done += 2) {
+        const bool inside = get_global_id(0) < lattice.row_tiles && first_row + done < lattice.size;
+        const uint pair = min(first_row + done, lattice.size - 2);
 #pragma unroll
         for (uint looks_left = 0; looks_left < 2; looks_left++) {
             const uint y = row_of_pair(pair, colour, looks_left);
             const ulong place = row_start(lattice, replica, colour, y) + column;
             const Neighbours around = neighbours_of(others, lattice, column, y, looks_left, used);
-            Tile own = spins[place];
+            // Past the edge, any tile will do that no other item is writing.
+            Tile own = *(inside ? &spins[place] : others);
             const Tile flips = choose_flips(own, &around, used, &band_odds, key, place, simple);
             EACH_WORD (i) {
                 own.word[i] ^= flips.word[i];
             }
-            spins[place] = own;
-            if (colour == 1)
+            if (inside)
+                spins[place] = own;
+            if (inside && colour == 1)
                 tally_tile(&tally, own, &around, used);
         }
     }

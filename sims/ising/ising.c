@@ -130,7 +130,7 @@ Lattice ising_lattice(const Ising *ising) {
         shift--;
     return (Lattice){.size = size,
                      .row_tiles = divide_up(size / 2, TILE_SPINS),
-                     .strip_rows = least(LONGEST_STRIP, 1U << shift),
+                     .strip_rows = least(size < LONGEST_STRIP ? 2 : LONGEST_STRIP, 1U << shift),
                      .band_shift = shift,
                      .bands = divide_up(size, 1U << shift)};
 }

@@ -89,9 +89,10 @@ static cl_int get_gl_context_info(const cl_context_properties *properties, cl_gl
                                   size_t room, void *to, size_t *size_to) {
     require(what == CL_CURRENT_DEVICE_FOR_GL_CONTEXT_KHR, "only the current device is known");
     require(property(properties, CL_GL_CONTEXT_KHR), "the question must name an OpenGL context");
-    cl_device_id device = NULL;
-    real.clGetDeviceIDs((cl_platform_id)property(properties, CL_CONTEXT_PLATFORM),
-                        CL_DEVICE_TYPE_ALL, 1, &device, NULL);
+    static cl_device_id device; // Of several platforms, only the first to ask draws the window.
+    if (!device)
+        real.clGetDeviceIDs((cl_platform_id)property(properties, CL_CONTEXT_PLATFORM),
+                            CL_DEVICE_TYPE_ALL, 1, &device, NULL);
     return answer(&device, sizeof(cl_device_id), room, to, size_to);
 }
 

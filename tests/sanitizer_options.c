@@ -1,0 +1,22 @@
+// Linked into sanitized builds, so that they run beside real drivers with no set-up.
+
+// PoCL's LLVM replaces the signal stack, which AddressSanitizer would then fail to free.
+const char *__asan_default_options(void) { // NOLINT(bugprone-reserved-identifier)
+    return "use_sigaltstack=0:print_suppressions=0";
+}
+
+// What drivers keep until exit. This would also hide a device buffer that we leaked, so the tests
+// count those themselves.
+const char *__lsan_default_suppressions(void) { // NOLINT(bugprone-reserved-identifier)
+    return "leak:libpocl\n"
+           "leak:libLLVM\n"
+           "leak:libclang-cpp\n"
+           "leak:libOpenCL\n"
+           "leak:_dri.so\n"
+           "leak:libgallium\n"
+           "leak:libGLX\n"
+           "leak:libEGL\n"
+           "leak:libfontconfig\n"
+           "leak:libX11\n"
+           "leak:libdbus\n";
+}
