@@ -6,7 +6,7 @@
 #include "device/backend.h"
 #include "device/cpu_team.h"
 
-enum { CACHE_LINE = 64, LARGEST_GROUP = 1024, PIECES_PER_THREAD = 8 };
+enum { CACHE_LINE = 64, LARGEST_GROUP = 1024, PIECES_PER_THREAD = 16 };
 
 // Below this much work, waking the other cores costs more than it saves.
 static const double seconds_worth_sharing = 60e-6;

@@ -3,10 +3,15 @@
 
 #include <sched.h>
 #include <stdatomic.h>
+#include <stdbool.h>
+
+// Launches come in runs, and waking a sleeping core takes about this long.
+enum { LINGER_MICROSECONDS = 150 };
 
 struct Team {
     GThreadPool *helpers; // NULL on one core.
     unsigned helper_count;
+    atomic_uint tasks_posted;
 };
 
 // Counted by references, as a helper may get to it long after the last piece is done.
@@ -14,7 +19,10 @@ typedef struct {
     PieceFunction *function;
     const void *data;
     unsigned pieces;
-    atomic_uint taken, done;
+    unsigned threads;
+    unsigned number;
+    atomic_uint helpers_come, done;
+    atomic_bool taken[];
 } Task;
 
 unsigned team_size(void) {
@@ -23,15 +31,26 @@ unsigned team_size(void) {
                                                                : g_get_num_processors();
 }
 
-static void take_pieces(Task *task) {
-    for (unsigned piece = task->taken++; piece < task->pieces; piece = task->taken++) {
-        task->function(task->data, piece);
-        task->done++;
+// Each thread starts on a share of its own, whose data its core's cache may still hold from the
+// last launch, and then goes on to whatever the others have not reached.
+static void take_pieces(Task *task, unsigned thread) {
+    const unsigned first = thread * task->pieces / task->threads;
+    for (unsigned i = 0; i < task->pieces && task->done < task->pieces; i++) {
+        const unsigned piece = (first + i) % task->pieces;
+        if (!task->taken[piece] && !atomic_exchange(&task->taken[piece], true)) {
+            task->function(task->data, piece);
+            task->done++;
+        }
     }
 }
 
-static void help(void *task, G_GNUC_UNUSED void *unused) {
-    take_pieces(task);
+static void help(void *data, void *context) {
+    const Team *team = context;
+    Task *task = data;
+    take_pieces(task, ++task->helpers_come);
+    const gint64 end = g_get_monotonic_time() + LINGER_MICROSECONDS;
+    while (team->tasks_posted <= task->number && g_get_monotonic_time() < end)
+        g_thread_yield();
     g_atomic_rc_box_release(task);
 }
 
@@ -39,7 +58,7 @@ Team *team_new(void) {
     Team *team = g_new0(Team, 1);
     team->helper_count = team_size() - 1;
     if (team->helper_count > 0)
-        team->helpers = g_thread_pool_new(help, NULL, (int)team->helper_count, TRUE, NULL);
+        team->helpers = g_thread_pool_new(help, team, (int)team->helper_count, TRUE, NULL);
     return team;
 }
 
@@ -50,11 +69,16 @@ void team_free(Team *team) {
 }
 
 void team_run(Team *team, unsigned pieces, PieceFunction *function, const void *data) {
-    Task *task = g_atomic_rc_box_new(Task);
-    *task = (Task){function, data, pieces};
-    for (unsigned i = 0; team->helpers && i < MIN(team->helper_count, pieces - 1); i++)
+    Task *task = g_atomic_rc_box_alloc0(sizeof(Task) + pieces * sizeof(atomic_bool));
+    task->function = function;
+    task->data = data;
+    task->pieces = pieces;
+    task->number = team->tasks_posted + 1;
+    task->threads = MIN(team->helper_count + 1, pieces);
+    for (unsigned i = 1; team->helpers && i < task->threads; i++)
         g_thread_pool_push(team->helpers, g_atomic_rc_box_acquire(task), NULL);
-    take_pieces(task);
+    team->tasks_posted++;
+    take_pieces(task, 0);
     while (task->done < pieces)
         g_thread_yield();
     g_atomic_rc_box_release(task);

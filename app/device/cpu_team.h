@@ -1,7 +1,7 @@
 // Spreads numbered pieces of work over all cores.
 //
-// The caller takes pieces too, and waits only for those that a helper has begun. OpenMP waits for
-// every thread to arrive, spinning, which on a busy laptop makes a short launch many times slower.
+// The caller takes pieces too, and waits only for those that a helper has begun. So a core
+// that another program is using costs its share of the speed, and never holds up a launch.
 #ifndef DEVICE_CPU_TEAM_H
 #define DEVICE_CPU_TEAM_H
 
