@@ -15,8 +15,16 @@ const char *__lsan_default_suppressions(void) { // NOLINT(bugprone-reserved-iden
            "leak:_dri.so\n"
            "leak:libgallium\n"
            "leak:libGLX\n"
+           "leak:libglapi\n"
+           "leak:libGLdispatch\n"
            "leak:libEGL\n"
            "leak:libfontconfig\n"
            "leak:libX11\n"
            "leak:libdbus\n";
+}
+
+// A driver that has been unloaded has no name to be known by, so keep them all.
+int dlclose(void *library) {
+    (void)library;
+    return 0;
 }
