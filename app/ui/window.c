@@ -10,13 +10,17 @@ struct Window {
 };
 
 static bool start_video(bool offscreen, GError **error) {
+    // Left to search, SDL would have each of its drivers complain in turn.
+    if (!offscreen && !g_getenv("DISPLAY") && !g_getenv("WAYLAND_DISPLAY") &&
+        !g_getenv("SDL_VIDEODRIVER"))
+        return failure(error, "there is no display");
     SDL_SetHint(SDL_HINT_NO_SIGNAL_HANDLERS, "1");
     SDL_SetHint(SDL_HINT_VIDEO_MINIMIZE_ON_FOCUS_LOSS, "0");
     SDL_SetHint(SDL_HINT_MOUSE_FOCUS_CLICKTHROUGH, "1");
     SDL_SetHint(SDL_HINT_VIDEO_X11_NET_WM_BYPASS_COMPOSITOR, "0");
     if (SDL_Init(SDL_INIT_EVENTS) != 0 || SDL_VideoInit(offscreen ? "offscreen" : NULL) != 0)
         return failure(error, "%s", SDL_GetError());
-    // With no display, SDL falls back on a driver that shows nothing.
+    // If the display does not answer, SDL falls back on a driver that shows nothing.
     const char *driver = SDL_GetCurrentVideoDriver();
     const bool is_blind = g_str_equal(driver, "offscreen") || g_str_equal(driver, "dummy");
     return offscreen || !is_blind || g_strcmp0(g_getenv("SDL_VIDEODRIVER"), driver) == 0 ||
