@@ -108,9 +108,7 @@ Status cli_run(const Options *options) {
     g_autoptr(Catalog) catalog = catalog_new();
     if (request.needs_opengl) {
         Preload preload = {catalog, options->device};
-        GThread *loader = g_thread_new("drivers", load_drivers, &preload);
-        window = window_open(request.window, options->headless, &error);
-        g_thread_join(loader);
+        window = window_open(request.window, options->headless, load_drivers, &preload, &error);
         if (!window)
             return error_report(error);
         if (!options->no_share)

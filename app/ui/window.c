@@ -49,13 +49,19 @@ static bool create(Window *window, Size size, GError **error) {
     return true;
 }
 
-Window *window_open(Size size, bool offscreen, GError **error) {
+Window *window_open(Size size, bool offscreen, GThreadFunc meanwhile, void *data, GError **error) {
     g_autoptr(Window) window = g_new0(Window, 1);
     g_autoptr(GError) why = NULL;
     if (offscreen)
         window->offscreen = size;
-    if (start_video(offscreen, &why) &&
-        create(window, offscreen ? (Size){LEAST_WIDTH, LEAST_HEIGHT} : size, &why))
+    // SDL may fork as it starts, to find D-Bus, and a lock that another thread held at that moment
+    // would hang the child. So the thread comes after.
+    if (start_video(offscreen, &why)) {
+        GThread *thread = g_thread_new("meanwhile", meanwhile, data);
+        create(window, offscreen ? (Size){LEAST_WIDTH, LEAST_HEIGHT} : size, &why);
+        g_thread_join(thread);
+    }
+    if (!why)
         return g_steal_pointer(&window);
     if (offscreen)
         (void)failure(error, "cannot draw a screenshot: %s; install EGL (libegl1) and Mesa",

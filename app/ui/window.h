@@ -9,7 +9,8 @@ enum { LEAST_WIDTH = 320, LEAST_HEIGHT = 240 };
 
 typedef struct Window Window;
 
-Window *window_open(Size size, bool offscreen, GError **error);
+// That takes a while, so `meanwhile` is called with `data` on another thread, and waited for.
+Window *window_open(Size size, bool offscreen, GThreadFunc meanwhile, void *data, GError **error);
 void window_close(Window *window);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Window, window_close)
 
