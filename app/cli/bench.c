@@ -149,9 +149,11 @@ static Status bench_sim(const Bench *bench, const KsSim *sim, const GPtrArray *d
     const size_t before = json_array_size(bench->results);
     Status status = STATUS_DONE;
     for (unsigned i = 0; i < devices->len; i++) {
-        if (!bench_device(bench, sim, devices->pdata[i], &error) && error_report(error) != status &&
-            status != STATUS_FAILED)
-            status = error->code == STATUS_REFUSED ? STATUS_REFUSED : STATUS_FAILED;
+        if (bench_device(bench, sim, devices->pdata[i], &error))
+            continue;
+        const Status latest = error_report(error);
+        if (status != STATUS_FAILED)
+            status = latest;
         g_clear_error(&error);
     }
     return status == STATUS_REFUSED && json_array_size(bench->results) > before ? STATUS_DONE

@@ -146,6 +146,11 @@ static bool is_at_picture(const Engine *engine) {
            engine->step % MAX(engine->scene->sim->steps_per_picture, 1) == 0;
 }
 
+// Nobody is pacing the run, or would be there to go on after a failure.
+static bool is_unattended(const Runner *runner) {
+    return runner->plan.headless || runner->plan.steps != NO_STEP_LIMIT;
+}
+
 static bool wants_to_step(const Runner *runner) {
     const Controls *controls = &runner->controls;
     const Engine *engine = controls->engine;
@@ -153,7 +158,7 @@ static bool wants_to_step(const Runner *runner) {
         return false;
     if (controls->paused)
         return controls->single_steps > 0 || engine_is_mid_step(engine);
-    if (runner->plan.headless || runner->plan.steps != NO_STEP_LIMIT || !is_at_picture(engine))
+    if (is_unattended(runner) || !is_at_picture(engine))
         return true;
     return runner->steps_owed >= MAX(engine->scene->sim->steps_per_picture, 1) &&
            now() - runner->frame_time < unwatched_seconds;
@@ -169,7 +174,7 @@ static void advance(Runner *runner) {
     runner->commanded |= controls->waiting_strokes->len > 0;
     catch_up(runner, false);
     if (error) {
-        const bool unattended = runner->plan.headless || runner->plan.steps != NO_STEP_LIMIT;
+        const bool unattended = is_unattended(runner);
         report(runner, error, unattended || !engine->failed);
         controls->quit |= unattended;
     }
