@@ -25,6 +25,7 @@ find_package(Threads REQUIRED)
 pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET gio-2.0>=2.68 gmodule-no-export-2.0)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
   sdl2 glew OpenCL pangocairo libpng libzip jansson)
+find_library(CSV_LIBRARY csv REQUIRED) # It has no pkg-config file.
 include(cmake/Kernels.cmake)
 
 # The part that reads kernel source. The build needs it too, to wrap kernels for the CPU.
@@ -52,7 +53,8 @@ add_library(kernelscope_host OBJECT ${host_sources}
 target_include_directories(kernelscope_host PUBLIC sims)
 target_compile_definitions(kernelscope_host PUBLIC
   KERNELSCOPE_VERSION="${PROJECT_VERSION}" CL_TARGET_OPENCL_VERSION=120)
-target_link_libraries(kernelscope_host PUBLIC kernelscope_source PkgConfig::LIBRARIES Threads::Threads)
+target_link_libraries(kernelscope_host PUBLIC
+  kernelscope_source PkgConfig::LIBRARIES "${CSV_LIBRARY}" Threads::Threads)
 file(GLOB shaders CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}/shaders" shaders/*)
 embed_files(kernelscope_host shaders "${PROJECT_SOURCE_DIR}/shaders" ${shaders})
 
