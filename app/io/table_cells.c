@@ -1,0 +1,184 @@
+#include "io/table_cells.h"
+
+#include <csv.h>
+#include <string.h>
+
+enum { LONGEST_ROW = 1 << 20 };
+
+bool cursor_start(Cursor *cursor, GBytes *text, GError **error) {
+    size_t size = 0;
+    const char *bytes = g_bytes_get_data(text, &size);
+    if (size == 0)
+        return refusal(error, "the file is empty");
+    if (memchr(bytes, '\0', size))
+        return refusal(error, "this is not a text table; save it as UTF-8 CSV");
+    *cursor = (Cursor){.next = bytes, .end = bytes + size, .line = 1};
+    return true;
+}
+
+bool cursor_at_end(Cursor cursor) {
+    return cursor.next == cursor.end;
+}
+
+// Searches a stretch at a time, or each line of a file without LF would search all the rest.
+static const char *find_line_end(const char *text, const char *end) {
+    enum { STRETCH = 256 };
+    while (text < end) {
+        const size_t length = MIN((size_t)(end - text), STRETCH);
+        const char *feed = memchr(text, '\n', length);
+        const char *carriage = memchr(text, '\r', feed ? (size_t)(feed - text) : length);
+        if (carriage || feed)
+            return carriage ? carriage : feed;
+        text += length;
+    }
+    return end;
+}
+
+Line cursor_take_line(Cursor *cursor) {
+    static const char byte_order_mark[] = "\xef\xbb\xbf";
+    const size_t mark_size = strlen(byte_order_mark);
+    const char *start = cursor->next;
+    const char *stop = find_line_end(start, cursor->end);
+    cursor->next = stop;
+    if (cursor->next < cursor->end && *cursor->next == '\r')
+        cursor->next++;
+    if (cursor->next < cursor->end && *cursor->next == '\n')
+        cursor->next++;
+    cursor->line++;
+
+    // On any line, because files get joined end to end.
+    if ((size_t)(stop - start) >= mark_size && memcmp(start, byte_order_mark, mark_size) == 0)
+        start += mark_size;
+    while (start < stop && *start == ' ')
+        start++;
+    return (Line){start, (size_t)(stop - start)};
+}
+
+Row *row_new(void) {
+    Row *row = g_new0(Row, 1);
+    row->text = g_string_new(NULL);
+    row->starts = g_array_new(FALSE, FALSE, sizeof(size_t));
+    return row;
+}
+
+void row_free(Row *row) {
+    g_string_free(row->text, TRUE);
+    g_array_unref(row->starts);
+    g_free(row);
+}
+
+const char *row_cell(const Row *row, size_t index) {
+    return index < row->count ? row->text->str + g_array_index(row->starts, size_t, index) : "";
+}
+
+typedef struct {
+    struct csv_parser parser;
+    Row *row;
+    char separator;
+    bool ended;
+} Splitter;
+
+static void splitter_clear(Splitter *splitter) {
+    csv_free(&splitter->parser);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Splitter, splitter_clear)
+
+// libcsv trims only outside quotes, and does not know the no-break space of pasted text.
+static Line trimmed(const char *text, size_t length) {
+    static const char no_break[] = "\u00a0";
+    for (;;) {
+        if (length > 0 && g_ascii_isspace(text[length - 1]))
+            length--;
+        else if (length > 1 && memcmp(text + length - 2, no_break, 2) == 0)
+            length -= 2;
+        else if (length > 0 && g_ascii_isspace(*text))
+            text++, length--;
+        else if (length > 1 && memcmp(text, no_break, 2) == 0)
+            text += 2, length -= 2;
+        else
+            return (Line){text, length};
+    }
+}
+
+static void add_cell(void *text, size_t length, void *context) {
+    const Splitter *splitter = context;
+    Row *row = splitter->row;
+    if (!text && splitter->separator == ' ')
+        return;
+    const Line cell = trimmed(text ? text : "", length);
+    if (row->count == row->starts->len)
+        g_array_set_size(row->starts, row->starts->len + 1);
+    g_array_index(row->starts, size_t, row->count++) = row->text->len;
+    g_string_append_len(row->text, cell.text, (gssize)cell.length);
+    g_string_append_c(row->text, '\0');
+    if (cell.length > 0)
+        row->filled = row->count;
+}
+
+static void end_row(G_GNUC_UNUSED int terminator, void *context) {
+    ((Splitter *)context)->ended = true;
+}
+
+static bool split_line(Splitter *splitter, Line line) {
+    g_autofree char *spaced = splitter->separator == ' '
+                                  ? g_strdelimit(g_strndup(line.text, line.length), "\t", ' ')
+                                  : NULL;
+    return csv_parse(&splitter->parser, spaced ? spaced : line.text, line.length, add_cell, end_row,
+                     splitter) == line.length &&
+           csv_parse(&splitter->parser, "\n", 1, add_cell, end_row, splitter) == 1;
+}
+
+static Line begin_row(Row *row, Cursor *cursor) {
+    row->line = cursor->line;
+    row->count = row->filled = 0;
+    g_string_truncate(row->text, 0);
+    Line line = row->source = cursor_take_line(cursor);
+    row->comment = line.length > 0 && *line.text == '#';
+    while (line.length > 0 && *line.text == '#')
+        line = (Line){line.text + 1, line.length - 1};
+    return line;
+}
+
+bool row_read(Row *row, Cursor *cursor, char separator, GError **error) {
+    const char *start = cursor->next;
+    const Line first = begin_row(row, cursor);
+    if (first.length > LONGEST_ROW)
+        return refusal(error, "line %zu is longer than %s", row->line,
+                       format_bytes(LONGEST_ROW).text);
+
+    // Strict, since otherwise one stray quote swallows the rows up to the next.
+    g_auto(Splitter) splitter = {.row = row, .separator = separator};
+    csv_init(&splitter.parser, CSV_STRICT | CSV_REPALL_NL | CSV_EMPTY_IS_NULL);
+    csv_set_delim(&splitter.parser, (unsigned char)separator);
+    bool valid = split_line(&splitter, first);
+    if (row->comment)
+        return true;
+    if (!valid)
+        return refusal(error,
+                       "line %zu, column %zu: a quote is out of place; remove it, or quote the "
+                       "whole cell and double the quotes inside",
+                       row->line, row->count + 1);
+    while (valid && !splitter.ended && !cursor_at_end(*cursor)) {
+        const Line line = cursor_take_line(cursor);
+        valid = cursor->next - start <= LONGEST_ROW && split_line(&splitter, line);
+    }
+    return splitter.ended || refusal(error, "line %zu, column %zu: the quote is never closed",
+                                     row->line, row->count + 1);
+}
+
+Word cell_excerpt(const char *cell) {
+    enum { LONGEST = 32 };
+    Word word = {0};
+    size_t length = 0;
+    while (*cell != '\0' && length < LONGEST) {
+        const gunichar letter = g_utf8_get_char_validated(cell, -1);
+        const bool valid = g_unichar_validate(letter);
+        const bool visible =
+            letter == ' ' || (valid && g_unichar_isgraph(letter) && !g_unichar_isspace(letter));
+        length += (size_t)g_unichar_to_utf8(visible ? letter : '?', word.text + length);
+        cell = valid ? g_utf8_next_char(cell) : cell + 1;
+    }
+    if (*cell != '\0')
+        g_strlcat(word.text, "...", sizeof word.text);
+    return word;
+}

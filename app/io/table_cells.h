@@ -1,0 +1,51 @@
+// A text file as rows of cells with line numbers, whatever the cells mean.
+#ifndef IO_TABLE_CELLS_H
+#define IO_TABLE_CELLS_H
+
+#include "base/text.h"
+
+// The start of a line. A copy serves as a bookmark.
+typedef struct {
+    const char *next;
+    const char *end;
+    size_t line;
+} Cursor;
+
+// Points into the file, so it does not end with a zero.
+typedef struct {
+    const char *text;
+    size_t length;
+} Line;
+
+// Refuses a file that is not text. `text` must outlive the cursor.
+bool cursor_start(Cursor *cursor, GBytes *text, GError **error);
+bool cursor_at_end(Cursor cursor);
+
+// Leaves out a byte-order mark, leading spaces, and the LF, CRLF or CR.
+Line cursor_take_line(Cursor *cursor);
+
+typedef struct {
+    size_t line;
+    Line source;   // Its first line, as written.
+    bool comment;  // It begins with '#'. The cells are what follows, since that may be a header.
+    size_t count;  // Of cells, empty ones included.
+    size_t filled; // The count up to the last cell that is not empty.
+    GString *text;
+    GArray *starts;
+} Row;
+
+Row *row_new(void);
+void row_free(Row *row);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Row, row_free)
+
+// Reads one line, or more if a quoted cell goes on. A `separator` of ' ' stands for any run of
+// spaces and tabs. After a refusal, the row holds the cells before the fault.
+bool row_read(Row *row, Cursor *cursor, char separator, GError **error);
+
+// Without quotes or surrounding spaces, and empty past the row's end.
+const char *row_cell(const Row *row, size_t index);
+
+// Fit for a message: short, valid UTF-8, and free of control characters.
+Word cell_excerpt(const char *cell);
+
+#endif

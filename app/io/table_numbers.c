@@ -1,0 +1,160 @@
+#include "io/table_numbers.h"
+
+#include <string.h>
+
+enum { GROUP = 3, LONGEST_NUMBER = 400 }; // Room for the largest double without an exponent.
+
+static const char *const mark_names[] = {[MARK_POINT] = "point", [MARK_COMMA] = "comma"};
+
+// Copies a number as strtod wants it. strtod alone would also take "nan", "inf" and "0x1p3".
+typedef struct {
+    const char *from;
+    char *to;
+} Copy;
+
+static Mark mark_of(char letter) {
+    return letter == '.' ? MARK_POINT : letter == ',' ? MARK_COMMA : MARK_NONE;
+}
+
+static Mark other_mark(Mark mark) {
+    return mark == MARK_POINT ? MARK_COMMA : MARK_POINT;
+}
+
+static bool skip(Copy *copy, const char *text) {
+    if (*copy->from != *text || strncmp(copy->from, text, strlen(text)) != 0)
+        return false;
+    copy->from += strlen(text);
+    return true;
+}
+
+static void copy_sign(Copy *copy) {
+    if (skip(copy, "-") || skip(copy, "\u2212"))
+        *copy->to++ = '-';
+    else
+        skip(copy, "+");
+}
+
+static size_t copy_digits(Copy *copy) {
+    size_t count = 0;
+    for (; copy->from[count] >= '0' && copy->from[count] <= '9'; count++)
+        copy->to[count] = copy->from[count];
+    copy->from += count;
+    copy->to += count;
+    return count;
+}
+
+static size_t copy_groups(Copy *copy, const char *divider) {
+    size_t groups = 0;
+    for (Copy ahead = *copy; skip(&ahead, divider) && copy_digits(&ahead) == GROUP; groups++)
+        *copy = ahead;
+    return groups;
+}
+
+// Follows the leading digits of 1,234,567 or 1 234,5, and leaves the mark in 1,234 or 1.234e5.
+static void copy_thousands(Copy *copy, Mark thousands, Number *number) {
+    static const char *const dividers[] = {".", ",", " ", "\u00a0", "\u202f", "'", "\u2019"};
+    for (size_t i = 0; i < G_N_ELEMENTS(dividers); i++) {
+        Copy ahead = *copy;
+        const size_t groups = copy_groups(&ahead, dividers[i]);
+        if (groups == 0)
+            continue;
+        const Mark mark = mark_of(*dividers[i]);
+        const bool lone = mark != MARK_NONE && groups == 1 && mark_of(*ahead.from) == MARK_NONE;
+        if (lone && *ahead.from != '\0')
+            return;
+        *number = (Number){.mark = mark, .use = lone ? USE_DOUBTFUL : USE_THOUSANDS};
+        if (!lone || mark == thousands)
+            *copy = ahead;
+        return;
+    }
+}
+
+static bool copy_mantissa(Copy *copy, Mark thousands, Number *number) {
+    const bool leading_zero = *copy->from == '0';
+    const size_t whole = copy_digits(copy);
+    if (whole > 0 && whole <= GROUP && !leading_zero)
+        copy_thousands(copy, thousands, number);
+    const Mark mark = mark_of(*copy->from);
+    if (mark == MARK_NONE)
+        return whole > 0;
+    if (number->mark == MARK_NONE)
+        *number = (Number){.mark = mark, .use = USE_DECIMAL};
+    else if (number->mark == mark && number->use == USE_THOUSANDS)
+        return false;
+    copy->from++;
+    *copy->to++ = '.';
+    const size_t decimals = copy_digits(copy);
+    // A comma at either end is more likely a separator.
+    return mark == MARK_POINT ? whole + decimals > 0 : whole > 0 && decimals > 0;
+}
+
+bool number_read(const char *cell, Mark thousands, Number *number) {
+    char plain[LONGEST_NUMBER + 1];
+    Copy copy = {.from = cell, .to = plain};
+    *number = (Number){.mark = MARK_NONE};
+    if (strlen(cell) > LONGEST_NUMBER)
+        return false;
+    copy_sign(&copy);
+    if (!copy_mantissa(&copy, thousands, number))
+        return false;
+    if (skip(&copy, "e") || skip(&copy, "E")) {
+        *copy.to++ = 'e';
+        copy_sign(&copy);
+        if (copy_digits(&copy) == 0)
+            return false;
+    }
+    *copy.to = '\0';
+    number->value = g_ascii_strtod(plain, NULL);
+    return *copy.from == '\0';
+}
+
+bool is_number(const char *cell) {
+    Number number;
+    return number_read(cell, MARK_NONE, &number);
+}
+
+static bool seen(const Evidence *evidence, Mark mark, MarkUse use) {
+    return evidence->first[mark][use].line > 0;
+}
+
+static bool marks_decimals(const Evidence *evidence, Mark mark) {
+    return seen(evidence, mark, USE_DECIMAL) || seen(evidence, other_mark(mark), USE_THOUSANDS);
+}
+
+// What the doubtful numbers with this mark mean. Semicolons are themselves a sign of decimal
+// commas, for that is why spreadsheets use them.
+static MarkUse likely_use(const Evidence *evidence, Mark mark, char separator) {
+    const bool points = marks_decimals(evidence, MARK_POINT);
+    const bool commas = marks_decimals(evidence, MARK_COMMA);
+    const bool semicolons = separator == ';';
+    if (points && (commas || (semicolons && mark == MARK_COMMA)))
+        return USE_DOUBTFUL;
+    if (points || commas)
+        return points == (mark == MARK_POINT) ? USE_DECIMAL : USE_THOUSANDS;
+    return semicolons == (mark == MARK_COMMA) ? USE_DECIMAL : USE_DOUBTFUL;
+}
+
+static bool refuse_mark(const Sighting *sighting, Mark mark, GError **error) {
+    return refusal(error,
+                   "line %zu, column %zu (%s): the %s in '%s' could mark decimals or thousands; "
+                   "use one decimal mark throughout, and no marks between thousands, or add a "
+                   "zero after the decimals",
+                   sighting->line, sighting->column + 1, sighting->name, mark_names[mark],
+                   sighting->cell.text);
+}
+
+bool evidence_settle(const Evidence *evidence, char separator, Mark *thousands, GError **error) {
+    *thousands = MARK_NONE;
+    for (Mark mark = MARK_POINT; mark < MARK_NONE; mark++) {
+        if (seen(evidence, mark, USE_THOUSANDS) && marks_decimals(evidence, mark))
+            return refuse_mark(&evidence->first[mark][USE_THOUSANDS], mark, error);
+        if (!seen(evidence, mark, USE_DOUBTFUL))
+            continue;
+        const MarkUse use = likely_use(evidence, mark, separator);
+        if (use == USE_DOUBTFUL)
+            return refuse_mark(&evidence->first[mark][USE_DOUBTFUL], mark, error);
+        if (use == USE_THOUSANDS)
+            *thousands = mark;
+    }
+    return true;
+}

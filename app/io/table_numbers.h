@@ -1,0 +1,37 @@
+// Numbers in cells. Whether 1,234 is about one or about a thousand depends on the whole file.
+#ifndef IO_TABLE_NUMBERS_H
+#define IO_TABLE_NUMBERS_H
+
+#include "base/text.h"
+
+typedef enum { MARK_POINT, MARK_COMMA, MARK_NONE } Mark;
+
+// What a number shows of its file's habits. Doubtful is 1,234 or 1.234.
+typedef enum { USE_DECIMAL, USE_THOUSANDS, USE_DOUBTFUL, USE_COUNT } MarkUse;
+
+typedef struct {
+    double value; // Infinite if it is too large.
+    Mark mark;
+    MarkUse use;
+} Number;
+
+// A doubtful mark is read as a decimal mark, unless it is `thousands`.
+bool number_read(const char *cell, Mark thousands, Number *number);
+bool is_number(const char *cell);
+
+typedef struct {
+    size_t line; // Zero until one is seen.
+    size_t column;
+    const char *name;
+    Word cell;
+} Sighting;
+
+// The first number in a file to use each mark in each way.
+typedef struct {
+    Sighting first[MARK_NONE][USE_COUNT];
+} Evidence;
+
+// Finds the mark, if any, that stands for thousands in the file's doubtful numbers.
+bool evidence_settle(const Evidence *evidence, char separator, Mark *thousands, GError **error);
+
+#endif
