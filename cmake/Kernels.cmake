@@ -33,8 +33,22 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND NOT KERNELSCOPE_SANITIZE)
   set(KERNEL_FLAGS_2 ${KERNEL_FLAGS_1} -mavx512f -mavx512vl -mavx512bw -mavx512dq)
 endif()
 
+function(compile_as_c target folder path symbol precision headers)
+  foreach(level 0 1 2)
+    set(output "${CMAKE_CURRENT_BINARY_DIR}/generated/${symbol}_${level}.c")
+    add_custom_command(OUTPUT "${output}"
+      COMMAND wrap_kernels "${output}" ${symbol} ${precision} "${path}" "${folder}"
+              "${PROJECT_SOURCE_DIR}/kernels"
+      DEPENDS wrap_kernels "${folder}/${path}" ${headers} VERBATIM)
+    set(flags -DKS_LEVEL=${level} ${KERNEL_FLAGS} ${KERNEL_FLAGS_${level}})
+    set_source_files_properties("${output}" PROPERTIES COMPILE_OPTIONS "${flags}")
+    target_sources(${target} PRIVATE "${output}")
+  endforeach()
+endfunction()
+
 # add_kernels(TARGET FOLDER) embeds every kernel file and header below FOLDER, for CUDA and OpenCL to
-# build at run time, and compiles each NAME/FILE.cl as C into the KsProgram NAME_FILE_program.
+# build at run time, and compiles each NAME/FILE.cl as C into the KsProgram NAME_FILE_program. A file
+# that includes real.h is compiled in both precisions.
 function(add_kernels target folder)
   file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE "${folder}" "${folder}/*.cl" "${folder}/*.h")
   file(GLOB_RECURSE headers CONFIGURE_DEPENDS "${folder}/*.h" "${PROJECT_SOURCE_DIR}/kernels/*.h")
@@ -43,14 +57,12 @@ function(add_kernels target folder)
   foreach(path IN LISTS files)
     string(REGEX REPLACE "\\.cl$" "_program" symbol "${path}")
     string(MAKE_C_IDENTIFIER "${symbol}" symbol)
-    foreach(level 0 1 2)
-      set(output "${CMAKE_CURRENT_BINARY_DIR}/generated/${symbol}_${level}.c")
-      add_custom_command(OUTPUT "${output}"
-        COMMAND wrap_kernels "${output}" ${symbol} "${path}" "${folder}" "${PROJECT_SOURCE_DIR}/kernels"
-        DEPENDS wrap_kernels "${folder}/${path}" ${headers} VERBATIM)
-      set(flags -DKS_LEVEL=${level} ${KERNEL_FLAGS} ${KERNEL_FLAGS_${level}})
-      set_source_files_properties("${output}" PROPERTIES COMPILE_OPTIONS "${flags}")
-      target_sources(${target} PRIVATE "${output}")
-    endforeach()
+    file(STRINGS "${folder}/${path}" uses_real REGEX "^#include \"real.h\"")
+    if(uses_real)
+      compile_as_c(${target} "${folder}" "${path}" ${symbol} fp32 "${headers}")
+      compile_as_c(${target} "${folder}" "${path}" ${symbol}_fp64 fp64 "${headers}")
+    else()
+      compile_as_c(${target} "${folder}" "${path}" ${symbol} single "${headers}")
+    endif()
   endforeach()
 endfunction()

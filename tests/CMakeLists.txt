@@ -7,7 +7,9 @@ endif()
 add_subdirectory(unit)
 add_subdirectory(end_to_end)
 
-# The yardstick for the CPU backends, built as anyone would build it.
-add_executable(metropolis_loop bench/metropolis_loop.c)
-target_compile_options(metropolis_loop PRIVATE -O2)
-target_link_libraries(metropolis_loop PRIVATE m)
+# The yardsticks for the CPU backends, built as anyone would build them.
+foreach(name metropolis_loop gravity_loop)
+  add_executable(${name} bench/${name}.c)
+  target_compile_options(${name} PRIVATE -O2)
+  target_link_libraries(${name} PRIVATE m)
+endforeach()

@@ -61,6 +61,14 @@ Word format_rounded(double value) {
     return word;
 }
 
+Word format_power(double value) {
+    Word word;
+    char *power = strchr(g_ascii_formatd(word.text, sizeof word.text, "%.0e", value), 'e');
+    if (power)
+        g_snprintf(power, 8, "e%d", (int)g_ascii_strtoll(power + 1, NULL, 10));
+    return word;
+}
+
 Word format_bytes(double bytes) {
     static const char *const units[] = {"bytes", "KiB", "MiB", "GiB", "TiB"};
     size_t unit = 0;

@@ -23,6 +23,9 @@ Word format_exact(double value);
 // About three significant digits, with separators between thousands and no exponent.
 Word format_rounded(double value);
 
+// One significant digit and a power of ten: "3e-7".
+Word format_power(double value);
+
 Word format_bytes(double bytes);
 
 // Splits at white space. No word is empty.

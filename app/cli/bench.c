@@ -51,6 +51,7 @@ static unsigned time_steps(Engine *engine, uint64_t wanted, Spread spreads[TIMES
         g_array_append_val(times[TRANSFER], engine->step_time.device.transfer);
         g_array_append_val(times[WALL], engine->step_time.wall);
     }
+    ok = ok && (engine->halts == 0 || failure(error, "the run blew up, so its time means nothing"));
     for (int i = 0; i < TIMES; i++) {
         if (ok)
             spreads[i] = spread_of(times[i]);
@@ -67,7 +68,7 @@ static void print_heading(const Engine *engine) {
     for (size_t i = 0; i < scene->sim->params_count; i++)
         if (!g_str_equal(setting_text(scene, i).text, setting_text(usual, i).text))
             printf(" %s=%s", setting_name(scene->sim, i), setting_shown(scene, i).text);
-    printf("\n  %-8s %9s %7s  %-12s %9s %9s %9s\n", "kernel", scene->sim->rate_unit, "steps",
+    printf("\n  %-8s %16s %7s  %-12s %9s %9s %9s\n", "kernel", scene->sim->rate_unit, "steps",
            "ms a step", "median", "mean", "std dev");
 }
 
@@ -90,9 +91,9 @@ static json_t *report(const Engine *engine, unsigned steps, const Spread spreads
         if (quiet)
             continue;
         if (i == 0)
-            printf("  %-8s %9s %7u", engine->rung->name,
+            printf("  %-8s %16s %7u", engine->rung->name,
                    format_rounded(work / spreads[WALL].median).text, steps);
-        printf("%*s%-12s %9.4f %9.4f %9.4f\n", i == 0 ? 2 : 30, "", labels[i], spread.median,
+        printf("%*s%-12s %9.4f %9.4f %9.4f\n", i == 0 ? 2 : 37, "", labels[i], spread.median,
                spread.mean, spread.deviation);
     }
     fflush(stdout);
@@ -124,7 +125,7 @@ static bool bench_device(const Bench *bench, const KsSim *sim, const DeviceInfo 
     const KsRung *chosen = scene->rung;
     bool headed = bench->options->json;
     for (const KsRung *rung = sim->rungs; rung < sim->rungs + sim->rungs_count; rung++) {
-        if (chosen ? rung != chosen : (rung->needs & ~device->offers) != 0)
+        if (chosen ? rung != chosen : !rung_runs_on(rung, device))
             continue;
         scene->rung = rung;
         g_autoptr(Engine) engine = engine_new(bench->catalog, scene, NULL, device->id, error);

@@ -23,7 +23,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Options, options_clear)
 // Refuses any option that was given and is not in `allowed`, as in "device set", and extra words.
 bool options_allow(const Options *options, const char *allowed, size_t most_words, GError **error);
 
-// Applies --preset, and then --set and --seed.
+// Applies --preset, then the settings that go with an INPUT, and then --set and --seed.
 bool options_apply(const Options *options, Scene *scene, GError **error);
 
 // Each returns the exit status, having said what went wrong.

@@ -46,7 +46,8 @@ static json_t *describe_sim(const Scene *scene) {
     for (size_t i = 0; i < setting_count(sim); i++) {
         g_autofree char *range = setting_range(sim, i);
         add_entry(params, setting_name(sim, i), setting_help(sim, i),
-                  json_pack("{so ss sb}", "default", json_setting(scene, i), "range", range,
+                  json_pack("{so sb ss sb}", "default", json_setting(scene, i), "automatic",
+                            i < sim->params_count && sim->params[i].automatic, "range", range,
                             "restarts", i < sim->params_count && sim->params[i].restarts));
     }
     for (size_t i = 0; i < sim->presets_count; i++)
@@ -58,9 +59,9 @@ static json_t *describe_sim(const Scene *scene) {
         add_entry(observables, sim->observables[i].name, sim->observables[i].help, NULL);
     for (size_t i = 0; i < sim->outputs_count; i++)
         add_entry(outputs, sim->outputs[i].extension, sim->outputs[i].help, NULL);
-    return json_pack("{ss ss so so so so so}", "name", sim->name, "help", sim->help, "params",
-                     params, "presets", presets, "kernels", kernels, "observables", observables,
-                     "outputs", outputs);
+    return json_pack("{ss ss ss? so so so so so}", "name", sim->name, "help", sim->help, "input",
+                     sim->input_help, "params", params, "presets", presets, "kernels", kernels,
+                     "observables", observables, "outputs", outputs);
 }
 
 static const char *text_in(const json_t *object, const char *key) {
@@ -75,6 +76,8 @@ static void list_sim(const KsSim *sim, bool json) {
         return;
     }
     printf("%s: %s\n", sim->name, sim->help);
+    if (sim->input_help)
+        printf("INPUT: %s\n", sim->input_help);
     static const char *const sections[] = {"params", "presets", "kernels", "observables",
                                            "outputs"};
     for (size_t section = 0; section < G_N_ELEMENTS(sections); section++) {
@@ -85,7 +88,9 @@ static void list_sim(const KsSim *sim, bool json) {
             printf("  %-24s %s\n", text_in(entry, "name"), text_in(entry, "help"));
             if (section == 0)
                 printf("  %-24s %s; default %s%s\n", "", text_in(entry, "range"),
-                       setting_shown(scene, i).text,
+                       json_is_true(json_object_get(entry, "automatic"))
+                           ? "automatic"
+                           : setting_shown(scene, i).text,
                        json_is_true(json_object_get(entry, "restarts")) ? "; a change restarts"
                                                                         : "");
         }

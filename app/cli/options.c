@@ -38,7 +38,7 @@ static GOptionEntry *entries_for(Options *options) {
 
 bool options_parse(Options *options, char **argv, GError **error) {
     g_set_prgname("kernelscope");
-    g_autoptr(GOptionContext) context = g_option_context_new("[SIM | CHECKPOINT.npz]");
+    g_autoptr(GOptionContext) context = g_option_context_new("[SIM [INPUT] | CHECKPOINT.npz]");
     g_option_context_set_summary(
         context,
         "Shows GPU kernels at work, live, on CUDA, OpenCL or the CPU. Press H in the window.\n\n"
@@ -50,6 +50,7 @@ bool options_parse(Options *options, char **argv, GError **error) {
         context,
         "Examples:\n"
         "  kernelscope ising --preset all-temperatures\n"
+        "  kernelscope nbody bodies.csv --set softening=0\n"
         "  kernelscope --headless -n 1000 --set temperature=2 --at '500:device cpu' --csv -\n\n"
         "Exit status: 0 done, 1 the run failed, 2 wrong usage or bad input.\n");
     g_autofree GOptionEntry *entries = entries_for(options);
@@ -91,6 +92,9 @@ bool options_allow(const Options *options, const char *allowed, size_t most_word
 
 bool options_apply(const Options *options, Scene *scene, GError **error) {
     if (options->preset && !scene_use_preset(scene, options->preset, error))
+        return false;
+    const bool is_given_input = scene->input && options->words[1];
+    if (is_given_input && !scene_assign(scene, scene->sim->input_settings, error))
         return false;
     for (char **set = options->sets; set && *set; set++)
         if (!scene_assign(scene, *set, error))

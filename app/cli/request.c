@@ -17,6 +17,30 @@ static void warn_of_idle_settings(const Scene *scene, GStrv sets) {
     }
 }
 
+static bool read_input(Request *request, char **words, GError **error) {
+    Scene *scene = request->scene;
+    if (!words[0])
+        return true;
+    const bool takes_one = scene->sim->read && !request->saved;
+    const bool is_setting = strchr(words[0], '=') && !g_file_test(words[0], G_FILE_TEST_EXISTS);
+    if (!takes_one)
+        return refusal(error, "%s takes no input, so '%s' is unexpected; parameters go after --set",
+                       request->saved ? "a checkpoint" : scene->sim->name, words[0]);
+    if (is_setting || words[1])
+        return refusal(error, "unexpected '%s'; %s takes one file, and parameters go after --set",
+                       words[!is_setting], scene->sim->name);
+    scene->input = input_file_read(scene->sim, words[0], error);
+    return scene->input != NULL;
+}
+
+static bool check_input_is_used(const Scene *scene, GError **error) {
+    g_autoptr(Scene) using = scene_copy(scene);
+    scene_assign(using, scene->sim->input_settings, NULL);
+    const KsParam *clash = scene_needs_restart(scene, using);
+    return !clash || refusal(error, "setting %s would leave '%s' unused; leave out one of the two",
+                             clash->name, scene->input->name);
+}
+
 static bool read_target(Request *request, const Options *options, GError **error) {
     const char *target = options->words[0];
     if (target && has_extension(target, ".npz")) {
@@ -26,12 +50,13 @@ static bool read_target(Request *request, const Options *options, GError **error
         const KsSim *sim = target ? sim_find(target, error) : sims[0];
         request->scene = sim ? scene_new(sim) : NULL;
     }
-    if (!request->scene || !options_apply(options, request->scene, error))
+    if (!request->scene || (target && !read_input(request, options->words + 1, error)) ||
+        !options_apply(options, request->scene, error) ||
+        (target && options->words[1] && !check_input_is_used(request->scene, error)))
         return false;
     warn_of_idle_settings(request->scene, options->sets);
-    if (target && options->words[1])
-        return refusal(error, "%s takes no input, so '%s' is unexpected; parameters go after --set",
-                       request->scene->sim->name, options->words[1]);
+    if (request->saved)
+        scene_inherit(request->scene, request->saved->scene);
     const KsParam *clash =
         request->saved ? scene_needs_restart(request->saved->scene, request->scene) : NULL;
     return !clash || refusal(error,

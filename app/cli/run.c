@@ -29,12 +29,17 @@ static void print_summary(const Engine *engine, const Outcome *run, const FrontO
                          "observables", observables, "timings", json_timings(sim, run, front)));
 }
 
+// Nonsense must not replace a good file, which may even be the one that the run began from.
+static bool is_worth_writing(const Engine *engine, const char *path, GError **error) {
+    return !engine->halt || failure(error, "'%s' was not written, as the run blew up", path);
+}
+
 // One file that cannot be written does not cost the others.
 static Status write_files(Engine *engine, const Options *options, NewFile *csv) {
     GError *errors[3] = {NULL};
-    if (options->save)
+    if (options->save && is_worth_writing(engine, options->save, &errors[0]))
         checkpoint_save(engine, options->save, &errors[0]);
-    if (options->output)
+    if (options->output && is_worth_writing(engine, options->output, &errors[1]))
         engine_write_output(engine, options->output, &errors[1]);
     if (csv && !ferror(csv->stream)) // The runner has reported an earlier failure.
         new_file_commit(csv, &errors[2]);

@@ -5,6 +5,7 @@
 #include "device/device.h"
 
 enum { STAGING_SIZE = 1 << 20 };
+enum { NVIDIA_LANES = 128 }; // In a multiprocessor.
 
 // `context` is what `open` returned. See device.h for the contracts.
 struct Backend {

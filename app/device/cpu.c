@@ -18,7 +18,8 @@ typedef struct {
 } Cpu;
 
 static bool list(GArray *infos, G_GNUC_UNUSED GError **error) {
-    DeviceInfo info = {.offers = KS_NEEDS_DOUBLES, .memory = memory_available()};
+    DeviceInfo info = {
+        .offers = KS_NEEDS_DOUBLES, .largest_group = LARGEST_GROUP, .memory = memory_available()};
     info.largest_buffer = info.memory;
     const unsigned threads = team_size();
     g_snprintf(info.name, sizeof info.name, "CPU, %u thread%s", threads, threads == 1 ? "" : "s");
@@ -112,7 +113,7 @@ static void launch(const Cpu *cpu, const Operation *operation) {
     // Cut the outer axes first, so that the inner loop stays long.
     CutLaunch cut = {operation};
     uint32_t pieces = 1;
-    double seconds = operation->kernel->seconds_per_item;
+    double seconds = operation->kernel->seconds_per_item * operation->effort;
     for (int axis = 2; axis >= 0; axis--) {
         const uint32_t length = operation->items.end[axis] - operation->items.first[axis];
         cut.cuts[axis] = MIN(length, (cpu->most_pieces + pieces - 1) / pieces);

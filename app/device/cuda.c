@@ -80,12 +80,15 @@ static bool load_driver(Driver *api, GError **error) {
     return false;
 }
 
+static int attribute_of(const Driver *api, CUdevice device, CUdevice_attribute attribute) {
+    int value = 0;
+    api->cuDeviceGetAttribute(&value, attribute, device);
+    return value;
+}
+
 static int architecture_of(const Driver *api, CUdevice device) {
-    int major = 0;
-    int minor = 0;
-    api->cuDeviceGetAttribute(&major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device);
-    api->cuDeviceGetAttribute(&minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device);
-    return 10 * major + minor;
+    return 10 * attribute_of(api, device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
+           attribute_of(api, device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
 }
 
 static bool describe(const Driver *api, int ordinal, DeviceInfo *info, GError **error) {
@@ -99,6 +102,9 @@ static bool describe(const Driver *api, int ordinal, DeviceInfo *info, GError **
                api->version % 1000 / 10, architecture);
     info->is_gpu = true;
     info->offers = KS_NEEDS_GROUPS | KS_NEEDS_DOUBLES | KS_NEEDS_CUDA;
+    info->largest_group = attribute_of(api, device, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
+    info->lanes =
+        NVIDIA_LANES * attribute_of(api, device, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
     info->memory = info->largest_buffer = (double)memory;
     info->native = GINT_TO_POINTER(device);
     return nvrtc_available(architecture, api->version / 1000, error);

@@ -2,6 +2,7 @@
 
 #include "base/system.h"
 #include "device/backend.h"
+#include "device/cpu_team.h"
 
 typedef struct {
     Device *device;
@@ -63,6 +64,12 @@ const DeviceInfo *device_info(const Device *device) {
     return &device->info;
 }
 
+double device_nominal_gflops(const DeviceInfo *info) {
+    const double of_a_gpu_lane = 3;
+    const double of_a_cpu_core = 100;
+    return info->is_gpu ? of_a_gpu_lane * info->lanes : of_a_cpu_core * team_size();
+}
+
 size_t device_memory_used(const Device *device) {
     return device->memory_used;
 }
@@ -108,7 +115,7 @@ void memory_free(Memory *memory) {
 bool device_build(Device *device, const KsProgram *program, GError **error) {
     if (g_hash_table_contains(device->programs, program))
         return true;
-    g_autoptr(Source) source = source_load(program->path, source_read_embedded, NULL, error);
+    g_autoptr(Source) source = source_of_program(program, error);
     void *module = source ? device->backend->build(device->context, program, source, error) : NULL;
     if (!module) {
         g_prefix_error(error, "%s does not build on %s: ", program->path, device->info.id);

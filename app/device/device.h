@@ -20,6 +20,8 @@ typedef struct {
     char driver[160];
     bool is_gpu;
     unsigned offers; // KS_NEEDS_ flags.
+    uint32_t largest_group;
+    uint32_t lanes; // On a GPU, about how many work items it computes at once. 0 on a CPU.
     double memory;
     double largest_buffer;
     void *native; // The backend's own handle.
@@ -42,7 +44,7 @@ typedef struct {
     const Signature *signature;
     bool can_slice;
     uint32_t largest_group;
-    double seconds_per_item; // As last measured. 0 before the first launch.
+    double seconds_per_item; // For each unit of its effort, as last measured. 0 at first.
     void *module;
     void *handle;
 } Kernel;
@@ -54,6 +56,7 @@ typedef struct {
 
     const Kernel *kernel;
     KsItems items; // `first` is at the corner of a group.
+    double effort; // Of each item. See KsGrid.
     void *arguments[MAX_ARGUMENTS];
     size_t sizes[MAX_ARGUMENTS];
 
@@ -65,6 +68,9 @@ typedef struct {
 Device *device_open(const DeviceInfo *info, GlHandles gl, GError **error);
 void device_close(Device *device);
 const DeviceInfo *device_info(const Device *device);
+
+// A rough figure from the count of its cores alone, so that it is the same on every run.
+double device_nominal_gflops(const DeviceInfo *info);
 
 // The bytes that are allocated now. Tests use it to find our own leaks among the drivers'.
 size_t device_memory_used(const Device *device);

@@ -29,15 +29,25 @@ static cl_ulong device_number(cl_device_id device, cl_device_info what) {
     return number;
 }
 
+// OpenCL counts compute units, and each maker has its own idea of one.
+static uint32_t lanes_of(cl_device_id device) {
+    enum { NVIDIA = 0x10DE, AMD = 0x1002, AMD_LANES = 64, OTHERS_LANES = 8 };
+    const cl_ulong maker = device_number(device, CL_DEVICE_VENDOR_ID);
+    const uint32_t each = maker == NVIDIA ? NVIDIA_LANES : maker == AMD ? AMD_LANES : OTHERS_LANES;
+    return each * (uint32_t)device_number(device, CL_DEVICE_MAX_COMPUTE_UNITS);
+}
+
 static DeviceInfo describe(cl_platform_id platform, cl_device_id device) {
     DeviceInfo info = {
         .is_gpu = (device_number(device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU) == 0,
         .offers =
             KS_NEEDS_GROUPS | (opencl_has_extension(device, "cl_khr_fp64") ? KS_NEEDS_DOUBLES : 0),
+        .largest_group = (uint32_t)device_number(device, CL_DEVICE_MAX_WORK_GROUP_SIZE),
         .memory = (double)device_number(device, CL_DEVICE_GLOBAL_MEM_SIZE),
         .largest_buffer = (double)device_number(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
         .native = device,
     };
+    info.lanes = info.is_gpu ? lanes_of(device) : 0;
     char vendor[128] = "";
     clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof vendor - 1, vendor, NULL);
     g_autofree char *name = opencl_device_text(device, CL_DEVICE_NAME);

@@ -152,6 +152,18 @@ void source_free(Source *source) {
     g_free(source);
 }
 
+void source_define(Source *source, const char *name) {
+    g_autofree char *rest = source->text;
+    source->text = g_strconcat("\n#define ", name, rest, NULL);
+}
+
+Source *source_of_program(const KsProgram *program, GError **error) {
+    Source *source = source_load(program->path, source_read_embedded, NULL, error);
+    if (source && program->is_in_doubles)
+        source_define(source, "KS_DOUBLES");
+    return source;
+}
+
 const Signature *source_find(const Source *source, const char *kernel) {
     for (size_t i = 0; i < source->signatures->len; i++) {
         const Signature *signature = source->signatures->pdata[i];

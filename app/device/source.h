@@ -35,6 +35,12 @@ Source *source_load(const char *path, SourceReader *read, void *context, GError 
 void source_free(Source *source);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Source, source_free)
 
+// Defines a macro above the first line.
+void source_define(Source *source, const char *name);
+
+// The embedded source of a program, in that program's precision.
+Source *source_of_program(const KsProgram *program, GError **error);
+
 const Signature *source_find(const Source *source, const char *kernel);
 
 #endif

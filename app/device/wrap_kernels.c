@@ -2,7 +2,9 @@
 // functions, and around each a wrapper that unpacks its arguments and loops over the work items.
 // The build compiles that file once for each KsCpuLevel, with KS_LEVEL defined as its number.
 //
-//     wrap_kernels OUTPUT.c SYMBOL PATH FOLDER...
+//     wrap_kernels OUTPUT.c SYMBOL PRECISION PATH FOLDER...
+//
+// PRECISION is `single` for a file that is built once, and otherwise `fp32` or `fp64`.
 #include "device/dialect.h"
 
 static char *read_from_folders(const char *path, void *context, char **shown) {
@@ -35,9 +37,25 @@ static void append_wrapper(GString *out, const Signature *signature) {
                            call->str);
 }
 
-static bool wrap(const char *output, const char *symbol, const char *path, char **folders,
-                 GError **error) {
+static void append_program(GString *out, const char *symbol, const char *precision,
+                           const char *path) {
+    g_autofree char *twin =
+        g_str_equal(precision, "fp32") ? g_strconcat("&", symbol, "_fp64", NULL) : g_strdup("NULL");
+    g_string_append_printf(
+        out,
+        "#if KS_LEVEL == 0\n"
+        "extern const KsCpuKernel %1$s_1[], %1$s_2[];\n"
+        "extern const KsProgram %1$s_fp64;\n"
+        "const KsProgram %1$s = {\"%2$s\", {%1$s_0, %1$s_1, %1$s_2}, %3$s, %4$d};\n"
+        "#endif\n",
+        symbol, path, twin, g_str_equal(precision, "fp64"));
+}
+
+static bool wrap(const char *output, const char *symbol, const char *precision, const char *path,
+                 char **folders, GError **error) {
     g_autoptr(Source) source = source_load(path, read_from_folders, folders, error);
+    if (source && g_str_equal(precision, "fp64"))
+        source_define(source, "KS_DOUBLES");
     g_autofree char *body = source ? dialect_translate(source, DIALECT_C, error) : NULL;
     if (!body)
         return false;
@@ -56,16 +74,16 @@ static bool wrap(const char *output, const char *symbol, const char *path, char 
     g_string_append_printf(out,
                            "const KsCpuKernel KS_AT_LEVEL(%s, KS_LEVEL)[] = {%s{NULL, NULL}};\n",
                            symbol, table->str);
-    g_string_append_printf(out, "KS_DEFINE_PROGRAM(%s, \"%s\")\n", symbol, path);
+    append_program(out, symbol, precision, path);
     return g_file_set_contents(output, out->str, -1, error);
 }
 
 int main(int argc, char **argv) {
     g_autoptr(GError) error = NULL;
-    if (argc < 5) {
-        complain("usage: wrap_kernels OUTPUT.c SYMBOL PATH FOLDER...");
+    if (argc < 6) {
+        complain("usage: wrap_kernels OUTPUT.c SYMBOL PRECISION PATH FOLDER...");
         return STATUS_REFUSED;
     }
-    return (int)(wrap(argv[1], argv[2], argv[3], argv + 4, &error) ? STATUS_DONE
-                                                                   : error_report(error));
+    return (int)(wrap(argv[1], argv[2], argv[3], argv[4], argv + 5, &error) ? STATUS_DONE
+                                                                            : error_report(error));
 }

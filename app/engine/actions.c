@@ -78,12 +78,12 @@ static bool change_scene(Controls *controls, const Command *command, GError **er
     if (is_preset)
         return say(controls, "%s", preset_find(scene->sim, command->argument, NULL)->help);
     if (scene->rung && scene->rung != before->rung) {
-        if (scene->rung != engine->rung && !engine_is_mid_step(engine))
+        if (!rung_runs_on(scene->rung, engine_device(engine)))
             return say(controls, "%s cannot run %s, so %s runs", engine_device(engine)->id,
-                       scene->rung->name, engine->rung->name);
+                       scene->rung->name, rung_on(engine_device(engine), scene)->name);
         return say(controls, "Kernel %s: %s", scene->rung->name, scene->rung->help);
     }
-    g_autofree char *change = describe_change(before, scene);
+    g_autofree char *change = describe_change(before, engine->scene);
     return say(controls, "%s", *change ? change : "No change");
 }
 

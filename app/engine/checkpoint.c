@@ -6,6 +6,7 @@
 #include "io/numpy.h"
 
 static const char scene_entry[] = "scene";
+static const char input_entry[] = "input";
 
 bool checkpoint_save(Engine *engine, const char *path, GError **error) {
     g_autoptr(Snapshot) snapshot =
@@ -19,9 +20,13 @@ bool checkpoint_save(Engine *engine, const char *path, GError **error) {
     g_autoptr(GBytes) text_bytes = g_bytes_new_static(text, strlen(text));
 
     const Workspace *workspace = engine->workspace;
-    g_autofree NpzEntry *entries = g_new(NpzEntry, 1 + workspace->count);
+    g_autofree NpzEntry *entries = g_new(NpzEntry, 2 + workspace->count);
     size_t count = 0;
     entries[count++] = (NpzEntry){scene_entry, text_type, {0}, text_bytes};
+    const InputFile *input = snapshot->scene->input;
+    if (input)
+        entries[count++] = (NpzEntry){input_entry, type_numpy_name(KS_F64),
+                                      KS_SHAPE(input->rows, input->columns), input->values};
     for (size_t i = 0; i < workspace->count; i++) {
         const KsBuffer *declared = workspace->buffers[i].declared;
         if (buffer_is_state(declared))
@@ -59,6 +64,14 @@ static Snapshot *load(const char *path, GError **error) {
     if (!scene)
         return NULL;
     g_autoptr(Snapshot) snapshot = snapshot_new(scene, step);
+    InputFile *input = scene->input;
+    if (input) {
+        input->values =
+            npz_read(npz, input_entry, KS_F64, KS_SHAPE(input->rows, input->columns), error);
+        if (!input->values)
+            return NULL;
+    }
+    scene->automatic = 0; // The arrays have the sizes that the scene states, on any device.
     g_autofree KsShape *shapes = scene_layout(scene, error);
     for (size_t i = 0; shapes && i < scene->sim->buffers_count; i++) {
         const KsBuffer *declared = scene->sim->buffers[i];

@@ -7,6 +7,8 @@
 
 static const double history_seconds = 1.0 / 60; // A sample at least this often.
 static const double pace_seconds = 0.3;         // How far back the pace remembers.
+static const double moment_seconds = 0.2;       // How long a call may spend on preparing.
+static const double quick_step_seconds = 0.1;   // Sooner finished than carried along.
 
 const DeviceInfo *engine_device(const Engine *engine) {
     return device_info(engine->workspace->device);
@@ -16,16 +18,15 @@ bool engine_is_mid_step(const Engine *engine) {
     return !queue_is_empty(engine->step_queue);
 }
 
-static bool can_run(const DeviceInfo *device, const KsRung *rung) {
-    return (rung->needs & ~device->offers) == 0;
+bool rung_runs_on(const KsRung *rung, const DeviceInfo *device) {
+    return (rung->needs & ~device->offers) == 0 && rung->group_size <= device->largest_group;
 }
 
-// The chosen rung, or the nearest below it that the device can run.
-static const KsRung *rung_on(const DeviceInfo *device, const Scene *scene) {
+const KsRung *rung_on(const DeviceInfo *device, const Scene *scene) {
     const KsSim *sim = scene->sim;
     const KsRung *best = &sim->rungs[device->is_gpu ? sim->best_on_gpu : sim->best_on_cpu];
     const KsRung *rung = scene->rung ? scene->rung : best;
-    while (!can_run(device, rung) && rung > sim->rungs)
+    while (!rung_runs_on(rung, device) && rung > sim->rungs)
         rung--;
     return rung;
 }
@@ -84,14 +85,43 @@ static void call_for_results(KsRun *run, void (*callback)(KsRun *)) {
             queue_transfer(run->queue, OPERATION_READ, sim->buffers[i], NULL);
 }
 
-// Brings inputs and observables up to date with a state or settings that no step has made.
-static bool refresh(Engine *engine, GError **error) {
-    const KsSim *sim = engine->scene->sim;
-    if (!call(engine, sim->configure, error))
-        return false;
+// Takes the run that has filled the step queue.
+static bool keep_queued(Engine *engine, KsRun *run, GError **error) {
+    if (run->error)
+        queue_drop(engine->step_queue);
+    return engine_complete(engine, run, error);
+}
+
+static bool observe(Engine *engine, GError **error) {
     KsRun run = engine_side_run(engine);
+    run.halt = &engine->halt;
+    g_clear_pointer(&engine->halt, g_free);
+    if (engine->scene->sim->observe)
+        engine->scene->sim->observe(&run);
+    engine->halts += engine->halt != NULL;
+    return engine_complete(engine, &run, error);
+}
+
+// Queues what brings inputs and observables up to date with a state or settings that no step has
+// made. `start`, unless NULL, makes that state first.
+static bool prepare(Engine *engine, void (*start)(KsRun *), GError **error) {
+    const KsSim *sim = engine->scene->sim;
+    KsRun run = engine_side_run(engine);
+    run.queue = engine->step_queue;
+    if (start)
+        start(&run);
+    if (sim->configure)
+        sim->configure(&run);
     call_for_results(&run, sim->measure);
-    return engine_complete(engine, &run, error) && call(engine, sim->observe, error);
+    engine->preparing = !run.error;
+    return keep_queued(engine, &run, error);
+}
+
+static bool prepare_for_a_moment(Engine *engine, GError **error) {
+    bool ok = true;
+    for (const double end = now() + moment_seconds; ok && engine->preparing && now() < end;)
+        ok = engine_advance(engine, error);
+    return ok;
 }
 
 static void replace_scene(Scene **scene, const Scene *with) {
@@ -112,13 +142,14 @@ static bool settle(Engine *engine, GError **error) {
     const bool chosen = scene_steps_differ(engine->active, engine->scene) ||
                         engine->active->rung != engine->scene->rung;
     replace_scene(&engine->active, engine->scene);
+    engine->unsettled = false;
     if (!differ)
         return true;
     engine->rung = rung_on(engine_device(engine), engine->scene);
     engine->pace = 0;
     if (chosen) // A rung that merely fell back leaves the averages alone.
         workspace_clear_averages(engine->workspace);
-    return refresh(engine, error);
+    return prepare(engine, NULL, error);
 }
 
 static void take_sample(Engine *engine) {
@@ -148,16 +179,20 @@ static bool begin(Engine *engine, Workspace *workspace, const Scene *scene, cons
     engine->rung = rung_on(engine_device(engine), engine->scene);
     engine->step = saved ? saved->step : 0;
     engine->history.taken = 0;
-    engine->failed = !(saved ? snapshot_restore(saved, workspace, error)
-                             : call(engine, engine->scene->sim->start, error)) ||
-                     !refresh(engine, error);
-    take_sample(engine);
-    return !engine->failed;
+    engine->unsettled = false;
+    g_clear_pointer(&engine->halt, g_free);
+    for (size_t i = 0; i < engine->scene->sim->observables_count; i++)
+        engine->observables[i] = NAN;
+    engine->failed = (saved && !snapshot_restore(saved, workspace, error)) ||
+                     !prepare(engine, saved ? NULL : engine->scene->sim->start, error);
+    return !engine->failed && prepare_for_a_moment(engine, error);
 }
 
-static bool begin_on(Engine *engine, const DeviceInfo *info, const Scene *scene,
+static bool begin_on(Engine *engine, const DeviceInfo *info, const Scene *wanted,
                      const Snapshot *saved, GError **error) {
-    Device *device = info ? catalog_open(engine->catalog, info, error) : NULL;
+    g_autoptr(Scene) scene = scene_copy(wanted);
+    Device *device =
+        info && scene_suit(scene, info, error) ? catalog_open(engine->catalog, info, error) : NULL;
     Workspace *workspace = device ? workspace_for(device, scene, error) : NULL;
     return workspace && begin(engine, workspace, scene, saved, error);
 }
@@ -199,7 +234,9 @@ Engine *engine_new(Catalog *catalog, const Scene *scene, const Snapshot *saved,
     const bool begun =
         device_id ? begin_on(engine, catalog_find(catalog, device_id, error), first, saved, error)
                   : begin_on_best(engine, first, saved, error);
-    return begun && engine_change(engine, scene, false, error) ? g_steal_pointer(&engine) : NULL;
+    return begun && (!saved || engine_change(engine, scene, false, error))
+               ? g_steal_pointer(&engine)
+               : NULL;
 }
 
 void engine_free(Engine *engine) {
@@ -208,6 +245,7 @@ void engine_free(Engine *engine) {
     g_clear_pointer(&engine->active, scene_free);
     queue_free(engine->step_queue);
     queue_free(engine->side_queue);
+    g_free(engine->halt);
     g_free(engine->observables);
     g_free(engine->history.samples);
     g_free(engine);
@@ -225,13 +263,13 @@ static bool queue_step(Engine *engine, GError **error) {
     run.random_stream = 0;
     engine->step_time = (StepTime){0};
     call_for_results(&run, engine->scene->sim->step);
-    return engine_complete(engine, &run, error);
+    return keep_queued(engine, &run, error);
 }
 
 static bool end_step(Engine *engine, GError **error) {
     const KsSim *sim = engine->scene->sim;
     engine->step++;
-    if (!call(engine, sim->accumulate, error) || !call(engine, sim->observe, error))
+    if (!call(engine, sim->accumulate, error) || !observe(engine, error))
         return false;
     const History *history = &engine->history;
     if (engine->step % MAX(sim->steps_per_picture, 1) == 0 &&
@@ -241,9 +279,7 @@ static bool end_step(Engine *engine, GError **error) {
     return true;
 }
 
-bool engine_advance(Engine *engine, GError **error) {
-    if (!check_alive(engine, error))
-        return false;
+static bool advance_step(Engine *engine, GError **error) {
     const double start = now();
     StepTime *time = &engine->step_time;
     bool ok = (engine_is_mid_step(engine) || queue_step(engine, error)) &&
@@ -254,10 +290,30 @@ bool engine_advance(Engine *engine, GError **error) {
     if (ok && ended) {
         const double weight = CLAMP(time->wall / pace_seconds, 0.02, 1);
         engine->pace += (time->wall - engine->pace) * (engine->pace > 0 ? weight : 1);
-        ok = !steps_differ(engine) || settle(engine, error);
     }
+    return ok;
+}
+
+static bool advance_preparation(Engine *engine, GError **error) {
+    if (!queue_advance(engine->step_queue, engine->workspace, NULL, &(DeviceTime){0}, error))
+        return false;
+    engine->preparing = engine_is_mid_step(engine);
+    if (engine->preparing)
+        return true;
+    const bool ok = observe(engine, error);
+    if (engine->history.taken == 0)
+        take_sample(engine);
+    return ok;
+}
+
+bool engine_advance(Engine *engine, GError **error) {
+    if (!check_alive(engine, error))
+        return false;
+    const bool ok = (engine->preparing ? advance_preparation : advance_step)(engine, error) &&
+                    (engine_is_mid_step(engine) || !engine->unsettled || settle(engine, error));
     if (!ok) {
         engine->failed = true;
+        engine->preparing = false;
         queue_drop(engine->step_queue);
         g_prefix_error(error, "step %" G_GUINT64_FORMAT " failed on %s: ", engine->step + 1,
                        engine_device(engine)->id);
@@ -266,15 +322,23 @@ bool engine_advance(Engine *engine, GError **error) {
 }
 
 bool engine_step(Engine *engine, GError **error) {
-    do {
-        if (!engine_advance(engine, error))
-            return false;
-    } while (engine_is_mid_step(engine));
-    return true;
+    bool ok = true;
+    for (const uint64_t step = engine->step; ok && engine->step == step;)
+        ok = engine_advance(engine, error);
+    return ok;
 }
 
-bool engine_change(Engine *engine, const Scene *scene, bool restart, GError **error) {
+static bool settle_soon(Engine *engine, GError **error) {
+    engine->unsettled = true;
+    return engine_is_mid_step(engine) ||
+           (settle(engine, error) && prepare_for_a_moment(engine, error));
+}
+
+bool engine_change(Engine *engine, const Scene *wanted, bool restart, GError **error) {
     Device *device = engine->workspace->device;
+    g_autoptr(Scene) scene = scene_copy(wanted);
+    if (!scene_suit(scene, device_info(device), error))
+        return false;
     if (scene_needs_restart(engine->scene, scene))
         return begin_on(engine, catalog_find(engine->catalog, device_info(device)->id, error),
                         scene, NULL, error);
@@ -285,40 +349,48 @@ bool engine_change(Engine *engine, const Scene *scene, bool restart, GError **er
         return workspace_clear(engine->workspace, error) &&
                begin(engine, engine->workspace, scene, NULL, error);
     replace_scene(&engine->scene, scene);
-    return engine_is_mid_step(engine) || settle(engine, error);
+    return settle_soon(engine, error);
 }
 
-static Snapshot *snapshot_of(const Engine *engine, bool everything, GError **error) {
+static Snapshot *snapshot_of(const Engine *engine, Keeping keeping, GError **error) {
     g_autoptr(Snapshot) snapshot = snapshot_new(scene_copy(engine->scene), engine->step);
-    return snapshot_fill(snapshot, engine->workspace, everything, error)
-               ? g_steal_pointer(&snapshot)
-               : NULL;
+    return snapshot_fill(snapshot, engine->workspace, keeping, error) ? g_steal_pointer(&snapshot)
+                                                                      : NULL;
 }
 
 bool engine_move(Engine *engine, const DeviceInfo *to, GError **error) {
     if (engine->failed)
         return begin_on(engine, to, engine->scene, NULL, error);
-    Device *device = catalog_open(engine->catalog, to, error);
+    g_autoptr(Scene) scene = scene_copy(engine->scene);
+    Device *device = scene_suit(scene, to, error) ? catalog_open(engine->catalog, to, error) : NULL;
     if (device == engine->workspace->device)
         return true;
-    g_autoptr(Workspace) workspace = device ? workspace_for(device, engine->scene, error) : NULL;
+    g_autoptr(Workspace) workspace = device ? workspace_for(device, scene, error) : NULL;
     if (!workspace)
         return false;
-    // The rest of a step goes along, unless the new device could not run it.
+    // The rest of a slow step goes along, unless the new device could not run it.
+    const bool is_quick = engine->pace > 0 && engine->pace < quick_step_seconds;
+    g_autoptr(Scene) active = scene_copy(engine->active);
+    const bool goes_along =
+        !is_quick && rung_runs_on(engine->rung, to) && scene_suit(active, to, NULL);
     if (engine_is_mid_step(engine) &&
-        !(can_run(to, engine->rung) ? device_build(device, engine->rung->program, error)
-                                    : engine_step(engine, error)))
+        !(goes_along ? device_build(device, engine->rung->program, error)
+                     : engine_reach_step_end(engine, error)))
         return false;
-    g_autoptr(Snapshot) snapshot = snapshot_of(engine, true, error);
+    g_autoptr(Snapshot) snapshot =
+        snapshot_of(engine, engine_is_mid_step(engine) ? KEEP_ALL : KEEP_ALL_BUT_SCRATCH, error);
     if (!snapshot || !snapshot_restore(snapshot, workspace, error))
         return false;
     adopt(engine, g_steal_pointer(&workspace));
-    return engine_is_mid_step(engine) || settle(engine, error);
+    replace_scene(&engine->scene, scene);
+    return settle_soon(engine, error);
 }
 
 bool engine_reach_step_end(Engine *engine, GError **error) {
-    return check_alive(engine, error) &&
-           (!engine_is_mid_step(engine) || engine_step(engine, error));
+    bool ok = check_alive(engine, error);
+    while (ok && engine_is_mid_step(engine))
+        ok = engine_advance(engine, error);
+    return ok;
 }
 
 bool engine_drag(Engine *engine, const KsStroke *strokes, size_t count, GError **error) {
@@ -330,9 +402,10 @@ bool engine_drag(Engine *engine, const KsStroke *strokes, size_t count, GError *
     for (size_t i = 0; i < count; i++)
         engine->scene->sim->drag(&run, &strokes[i]);
     workspace_clear_averages(engine->workspace);
-    return engine_complete(engine, &run, error) && refresh(engine, error);
+    return engine_complete(engine, &run, error) && prepare(engine, NULL, error) &&
+           prepare_for_a_moment(engine, error);
 }
 
 Snapshot *engine_snapshot(Engine *engine, GError **error) {
-    return engine_reach_step_end(engine, error) ? snapshot_of(engine, false, error) : NULL;
+    return engine_reach_step_end(engine, error) ? snapshot_of(engine, KEEP_STATE, error) : NULL;
 }

@@ -2,6 +2,9 @@
 //
 // A step is done in slices. Between any two, the sim can be drawn, moved to another device, or
 // given new settings, which take effect from the next step. A call that is refused changes nothing.
+//
+// Starting and measuring can take as long as a step. What is left of them after a moment goes on in
+// slices too, and until it is done the engine is `preparing`, which counts as being in mid-step.
 #ifndef ENGINE_ENGINE_H
 #define ENGINE_ENGINE_H
 
@@ -27,8 +30,18 @@ typedef struct {
     History history;
     StepTime step_time; // Of the step under way, or else of the last one.
     double pace;        // Recent wall time of a step. 0 until measured.
-    bool failed;        // The device failed, and the state cannot be trusted.
+    bool preparing;
+    bool unsettled; // The user's settings wait for the end of the step.
+    char *halt;     // Why the latest observables are nonsense, or NULL.
+    unsigned halts; // How often that has been set.
+    bool failed;    // The device failed, and the state cannot be trusted.
 } Engine;
+
+// Whether the device can run a rung.
+bool rung_runs_on(const KsRung *rung, const DeviceInfo *device);
+
+// The scene's rung, or the nearest below it that the device can run.
+const KsRung *rung_on(const DeviceInfo *device, const Scene *scene);
 
 // Starts at step 0 of `scene`, or resumes from `saved` with the settings of `scene`. With no
 // `device_id`, takes the fastest device that works.
@@ -40,13 +53,13 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Engine, engine_free)
 const DeviceInfo *engine_device(const Engine *engine);
 bool engine_is_mid_step(const Engine *engine);
 
-// Does one slice of a step. The step is complete if the engine is then not in mid-step.
+// Does one slice of a step, or of the preparation for one.
 bool engine_advance(Engine *engine, GError **error);
 
-// Completes the step under way, or else does a whole one.
+// Advances until one more step is done.
 bool engine_step(Engine *engine, GError **error);
 
-// Completes the step under way, if there is one.
+// Completes the step or the preparation under way, if there is one.
 bool engine_reach_step_end(Engine *engine, GError **error);
 
 // Takes new settings. It starts again from step 0 if they call for that, or if `restart`.

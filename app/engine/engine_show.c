@@ -18,6 +18,7 @@ bool engine_draw(Engine *engine, Frame *frame, GError **error) {
     frame->world = (World){1, 1};
     frame->canvas_used = 0;
     g_array_set_size(frame->layers, 0);
+    g_array_set_size(frame->glows, 0);
     g_array_set_size(frame->labels, 0);
 
     KsRun run = engine_side_run(engine);

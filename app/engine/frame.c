@@ -2,6 +2,11 @@
 
 static const double fewest_units_in_view = 4;
 
+bool worlds_equal(World a, World b) {
+    return a.width == b.width && a.height == b.height && a.is_space == b.is_space &&
+           a.tilt == b.tilt;
+}
+
 double viewport_scale(Viewport viewport, World world) {
     return viewport.camera.zoom *
            fmin(viewport.width / world.width, viewport.height / world.height);
@@ -64,6 +69,7 @@ void report_unref(Report *report) {
 Frame *frame_new(void) {
     Frame *frame = g_new0(Frame, 1);
     frame->layers = g_array_new(FALSE, FALSE, sizeof(Layer));
+    frame->glows = g_array_new(FALSE, FALSE, sizeof(Glow));
     frame->labels = g_array_new(FALSE, FALSE, sizeof(Label));
     frame->pixels = g_byte_array_new();
     return frame;
@@ -73,6 +79,7 @@ void frame_free(Frame *frame) {
     g_clear_pointer(&frame->report, report_unref);
     g_clear_pointer(&frame->canvas, memory_free);
     g_array_unref(frame->layers);
+    g_array_unref(frame->glows);
     g_array_unref(frame->labels);
     g_byte_array_unref(frame->pixels);
     g_free(frame);

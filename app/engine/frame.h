@@ -8,8 +8,9 @@
 
 // Which part of the sim's world is on screen, whatever the size of either.
 typedef struct {
-    double x, y; // The point in the middle of the picture, as a fraction of the world.
-    double zoom; // At 1, the whole world just fits.
+    double x, y;       // The point in the middle of the picture, as a fraction of the world.
+    double zoom;       // At 1, the whole world just fits.
+    double yaw, pitch; // In a space: degrees round and up, from where the sim opens the view.
 } Camera;
 
 #define CAMERA_HOME ((Camera){0.5, 0.5, 1})
@@ -21,7 +22,11 @@ typedef struct {
 
 typedef struct {
     double width, height;
+    bool is_space; // Then both are the diameter of the ball in view.
+    double tilt;
 } World;
+
+bool worlds_equal(World a, World b);
 
 // Pixels to a unit of the world.
 double viewport_scale(Viewport viewport, World world);
@@ -32,6 +37,7 @@ KsRect viewport_rect(Viewport viewport, World world);
 // The nearest camera that wastes no room on the void and does not zoom past a few units.
 Camera viewport_confine(Viewport viewport, World world);
 
+// As far as what a sim draws can depend on them.
 bool viewports_equal(Viewport a, Viewport b);
 
 typedef struct {
@@ -39,8 +45,15 @@ typedef struct {
     KsTexels texels;
 } Layer;
 
+// A layer of points or lines.
 typedef struct {
-    double x, y;
+    uint32_t first, count; // Of the canvas's KsVertex.
+    bool is_lines;
+    const char *picks;
+} Glow;
+
+typedef struct {
+    double place[3];
     char text[64];
 } Label;
 
@@ -88,7 +101,7 @@ typedef struct {
     bool follows_command;
     bool has_picture; // If not, the last picture still stands, and what follows means nothing.
     World world;
-    GArray *layers, *labels;
+    GArray *layers, *glows, *labels;
     Memory *canvas;
     size_t canvas_used;
     bool has_pixels;

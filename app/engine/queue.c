@@ -4,6 +4,8 @@
 
 enum {
     FIRST_SLICE_ITEMS = 1 << 16, // For a kernel that has not been timed yet.
+    USUAL_EFFORT = 256,          // With more than this, that slice has fewer items.
+    ITEMS_TO_A_LANE = 4,         // With fewer, a GPU would take as long and stand partly idle.
     MOST_GROUPS = 65535,         // CUDA's limit along the second and third axes.
     DEEPEST_GROUP = 64,          // And its limit on a group along the third.
 };
@@ -54,11 +56,12 @@ double queue_progress(const Queue *queue) {
     double all = 0;
     double done = 0;
     for (size_t i = 0; i < queue->jobs->len; i++) {
-        const uint32_t *size = g_array_index(queue->jobs, Job, i).grid.size;
+        const KsGrid *grid = &g_array_index(queue->jobs, Job, i).grid;
+        const uint32_t *size = grid->size;
         const uint32_t *at = queue->cursor;
         if (i == queue->next)
-            done = all + ((double)at[2] * size[1] + at[1]) * size[0] + at[0];
-        all += (double)size[0] * size[1] * size[2];
+            done = all + (((double)at[2] * size[1] + at[1]) * size[0] + at[0]) * grid->effort;
+        all += (double)size[0] * size[1] * size[2] * grid->effort;
     }
     return all > 0 ? done / all : 0;
 }
@@ -72,6 +75,7 @@ void queue_launch(Queue *queue, const KsKernel *kernel, KsGrid grid, const KsArg
         job.grid.size[axis] = MAX(grid.size[axis], 1);
         job.grid.group[axis] = MAX(grid.group[axis], 1);
     }
+    job.grid.effort = MAX(grid.effort, 1);
     job.data = g_malloc0(count * MAX_ARGUMENT_SIZE);
     for (size_t i = 0; i < count; i++) {
         job.arguments[i] = arguments[i];
@@ -145,7 +149,7 @@ typedef struct {
     size_t count;
     double expected_seconds;
     Kernel *kernels[MAX_IN_FLIGHT]; // NULL for a transfer.
-    double items[MAX_IN_FLIGHT];
+    double efforts[MAX_IN_FLIGHT];
 } Batch;
 
 static bool submit_slice(Queue *queue, Job *job, Batch *batch, GError **error) {
@@ -153,12 +157,16 @@ static bool submit_slice(Queue *queue, Job *job, Batch *batch, GError **error) {
     if (!kernel)
         return false;
     fit_group(job->grid.group, kernel->largest_group);
-    const double cost = kernel->seconds_per_item;
-    const double budget = cost > 0 ? SLICE_SECONDS / cost : FIRST_SLICE_ITEMS;
+    const double effort = job->grid.effort;
+    const double cost = kernel->seconds_per_item * effort;
+    const double budget =
+        fmax(cost > 0 ? SLICE_SECONDS / cost : FIRST_SLICE_ITEMS * fmin(1, USUAL_EFFORT / effort),
+             ITEMS_TO_A_LANE * device_info(batch->workspace->device)->lanes);
     Operation operation = {
         .kind = OPERATION_LAUNCH,
         .kernel = kernel,
         .items = next_slice(queue, job->grid, kernel->can_slice ? budget : INFINITY),
+        .effort = effort,
     };
     for (size_t i = 0; i < job->argument_count; i++) {
         const KsArgument *argument = &job->arguments[i];
@@ -176,7 +184,7 @@ static bool submit_slice(Queue *queue, Job *job, Batch *batch, GError **error) {
         return false;
     const double items = items_in(&operation.items);
     batch->kernels[batch->count] = kernel;
-    batch->items[batch->count++] = items;
+    batch->efforts[batch->count++] = items * effort;
     batch->expected_seconds += cost > 0 ? cost * items : SLICE_SECONDS;
     pass_slice(queue, job, &operation.items);
     return true;
@@ -210,7 +218,7 @@ bool queue_advance(Queue *queue, Workspace *workspace, Memory *canvas, DeviceTim
     for (size_t i = 0; ok && i < batch.count; i++) {
         if (batch.kernels[i]) {
             // A clock that did not tick must not make a kernel look untimed, or free.
-            batch.kernels[i]->seconds_per_item = fmax(seconds[i], 1e-7) / batch.items[i];
+            batch.kernels[i]->seconds_per_item = fmax(seconds[i], 1e-7) / batch.efforts[i];
             time->kernel += seconds[i];
         } else {
             time->transfer += seconds[i];

@@ -17,6 +17,10 @@ uint64_t ks_step(const KsRun *run) {
     return run->step;
 }
 
+double ks_nominal_gflops(const KsRun *run) {
+    return run->scene->nominal_gflops;
+}
+
 size_t ks_rung(const KsRun *run) {
     return run->rung ? (size_t)(run->rung - run->scene->sim->rungs) : 0;
 }
@@ -30,6 +34,14 @@ void ks_refuse(KsRun *run, const char *format, ...) {
     va_start(arguments, format);
     if (!run->error)
         run->error = g_error_new_valist(KERNELSCOPE_ERROR, STATUS_REFUSED, format, arguments);
+    va_end(arguments);
+}
+
+void ks_halt(KsRun *run, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    if (run_allows(run, run->halt, __func__) && !*run->halt)
+        *run->halt = g_strdup_vprintf(format, arguments);
     va_end(arguments);
 }
 
@@ -134,4 +146,10 @@ void ks_save_greys(KsRun *run, size_t width, size_t height, KsRowFunction *fill,
                    const void *source) {
     if (run_allows(run, run->output_path, __func__))
         image_write_png(run->output_path, width, height, false, fill, source, &run->error);
+}
+
+void ks_save_table(KsRun *run, const char *const *columns, size_t rows, KsRowFunction *fill,
+                   const void *source) {
+    if (run_allows(run, run->output_path, __func__))
+        table_write(run->output_path, columns, rows, fill, source, &run->error);
 }

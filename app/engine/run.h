@@ -4,6 +4,7 @@
 
 #include "engine/frame.h"
 #include "engine/queue.h"
+#include "io/table.h"
 
 enum { HISTORY_LENGTH = 600 };
 
@@ -15,6 +16,14 @@ typedef struct {
     double last_time;
 } History;
 
+// An INPUT file while a sim reads it.
+typedef struct {
+    GBytes *bytes;
+    const char *name;
+    Table *table;
+    InputFile *kept;
+} Reading;
+
 // A field is NULL in callbacks that have no business with it.
 struct KsRun {
     const Scene *scene;
@@ -23,6 +32,8 @@ struct KsRun {
     uint32_t random_stream; // The next one to give out.
     GError *error;
 
+    Reading *reading;
+    char **halt;
     KsShape *shapes;
     Workspace *workspace;
     Queue *queue;

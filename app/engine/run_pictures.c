@@ -1,7 +1,7 @@
 // The calls of sim.h that show: layers, labels and plots.
 #include "engine/run.h"
 
-const KsBuffer ks_canvas = {"canvas", "The texels of the image layers.", KS_U8, KS_SCRATCH};
+const KsBuffer ks_canvas = {"canvas", "The texels and vertices of the layers.", KS_U8, KS_SCRATCH};
 
 // A texel is a whole number of cells wide, so that the picture holds still as it is panned. This
 // keeps it between 2/3 and 4/3 of a pixel, where linear filtering is neither blurred nor noisy.
@@ -48,11 +48,41 @@ KsTexels ks_image(KsRun *run, KsImage image) {
 }
 
 void ks_label(KsRun *run, double x, double y, const char *format, ...) {
-    Label label = {x, y};
+    Label label = {{x, y}};
     va_list arguments;
     va_start(arguments, format);
     g_vsnprintf(label.text, sizeof label.text, format, arguments);
     va_end(arguments);
+    if (run_allows(run, run->frame, __func__))
+        g_array_append_val(run->frame->labels, label);
+}
+
+void ks_space(KsRun *run, double radius, double tilt) {
+    if (run_allows(run, run->frame, __func__))
+        run->frame->world = (World){2 * radius, 2 * radius, .is_space = true, .tilt = tilt};
+}
+
+static uint32_t add_glow(KsRun *run, Glow glow) {
+    Frame *frame = run->frame;
+    if (!run_allows(run, frame, "ks_points or ks_lines") || glow.count == 0)
+        return 0;
+    glow.first = (uint32_t)((frame->canvas_used + sizeof(KsVertex) - 1) / sizeof(KsVertex));
+    frame->canvas_used = ((size_t)glow.first + glow.count) * sizeof(KsVertex);
+    g_array_append_val(frame->glows, glow);
+    return glow.first;
+}
+
+uint32_t ks_points(KsRun *run, uint32_t count, const char *picks) {
+    return add_glow(run, (Glow){.count = count, .picks = picks});
+}
+
+uint32_t ks_lines(KsRun *run, uint32_t count) {
+    return add_glow(run, (Glow){.count = count, .is_lines = true});
+}
+
+void ks_name(KsRun *run, const double place[3], const char *text) {
+    Label label = {{place[0], place[1], place[2]}};
+    g_strlcpy(label.text, text, sizeof label.text);
     if (run_allows(run, run->frame, __func__))
         g_array_append_val(run->frame->labels, label);
 }
@@ -83,8 +113,8 @@ void ks_point(KsRun *run, double x, double y) {
     LAST(report->series, Series)->count++;
 }
 
-void ks_history(KsRun *run, int x, int y) {
-    ks_series(run, KS_LINE, NULL);
+void ks_history(KsRun *run, int x, int y, const char *name) {
+    ks_series(run, KS_LINE, name);
     if (!run_allows(run, run->history, __func__))
         return;
     const History *history = run->history;

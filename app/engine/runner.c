@@ -19,6 +19,8 @@ struct Runner {
     uint64_t first_step;
     unsigned next_scheduled;
     bool waiting; // For the window to carry out a scheduled command.
+    unsigned halts_seen;
+    bool paused_by_halt;
     bool finished;
     bool stopped;
 
@@ -112,7 +114,9 @@ static void take(Runner *runner, const Message *message) {
 // Steps are counted on from the first, so that a restart does not put the schedule back.
 static void follow_schedule(Runner *runner) {
     const GArray *schedule = runner->plan.schedule;
-    while (!runner->waiting && !runner->controls.quit && runner->next_scheduled < schedule->len) {
+    const Engine *engine = runner->controls.engine;
+    while (!runner->waiting && !runner->controls.quit && !engine->preparing &&
+           engine->halts == runner->halts_seen && runner->next_scheduled < schedule->len) {
         const Scheduled *next = &g_array_index(schedule, Scheduled, runner->next_scheduled);
         if (next->step > runner->first_step + runner->outcome.steps)
             return;
@@ -151,6 +155,26 @@ static bool is_unattended(const Runner *runner) {
     return runner->plan.headless || runner->plan.steps != NO_STEP_LIMIT;
 }
 
+// A pause that a blow-up caused ends by itself with a restart.
+static void heed_halt(Runner *runner) {
+    Controls *controls = &runner->controls;
+    const Engine *engine = controls->engine;
+    if (engine->halts != runner->halts_seen && engine->halt) {
+        log_end_progress(&runner->log);
+        tell(runner, true, engine->halt);
+        if (is_unattended(runner))
+            runner->outcome.status = STATUS_FAILED;
+        controls->quit |= is_unattended(runner);
+        runner->paused_by_halt |= !controls->paused;
+        controls->paused = runner->commanded = true;
+        controls->single_steps = 0;
+    } else if (runner->paused_by_halt && !engine->halt && engine->step == 0) {
+        controls->paused = false;
+    }
+    runner->paused_by_halt &= controls->paused;
+    runner->halts_seen = engine->halts;
+}
+
 static bool wants_to_step(const Runner *runner) {
     const Controls *controls = &runner->controls;
     const Engine *engine = controls->engine;
@@ -169,8 +193,11 @@ static void advance(Runner *runner) {
     Engine *engine = controls->engine;
     g_autoptr(GError) error = NULL;
     catch_up(runner, false);
-    if (engine_advance(engine, &error) && !engine_is_mid_step(engine))
+    const uint64_t step = engine->step;
+    const bool was_preparing = engine->preparing;
+    if (engine_advance(engine, &error) && engine->step > step)
         count_step(runner, &error);
+    runner->commanded |= was_preparing && !engine->preparing;
     runner->commanded |= controls->waiting_strokes->len > 0;
     catch_up(runner, false);
     if (error) {
@@ -211,15 +238,21 @@ static void answer_frame(Runner *runner) {
     post(runner, (Message){MESSAGE_FRAME, .frame = frame});
 }
 
+static bool has_work_to_complete(const Runner *runner) {
+    const Controls *controls = &runner->controls;
+    return (controls->engine->preparing && !controls->quit) ||
+           (engine_is_mid_step(controls->engine) &&
+            (runner->plan.ends_on_whole_step || controls->waiting_saves->len > 0));
+}
+
 static void *run(void *data) {
     Runner *runner = data;
     while (!runner->stopped) {
+        heed_halt(runner);
         if (!runner->finished)
             follow_schedule(runner);
-        const bool is_cut_short =
-            engine_is_mid_step(runner->controls.engine) &&
-            (runner->plan.ends_on_whole_step || runner->controls.waiting_saves->len > 0);
-        if (!runner->finished && !runner->waiting && !is_cut_short &&
+        heed_halt(runner);
+        if (!runner->finished && !runner->waiting && !has_work_to_complete(runner) &&
             (runner->controls.quit || runner->outcome.steps == runner->plan.steps))
             finish(runner);
         if (runner->frame)

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "engine/run.h"
 #include "sims.h"
 
 enum { DEFAULT_SEED = 1 };
@@ -17,7 +18,12 @@ const KsSim *sim_find(const char *name, GError **error) {
     return found < 0 ? NULL : sims[found];
 }
 
+static uint64_t bit_of(const Scene *scene, const KsParam *param) {
+    return param->automatic ? (uint64_t)1 << (param - scene->sim->params) : 0;
+}
+
 static void put(Scene *scene, const KsParam *param, double value) {
+    scene->automatic &= ~bit_of(scene, param);
     void *field = (char *)scene->params + param->offset;
     if (param->kind == KS_PARAM_REAL)
         *(double *)field = value;
@@ -32,7 +38,10 @@ double scene_get(const Scene *scene, const KsParam *param) {
 
 Scene *scene_new(const KsSim *sim) {
     Scene *scene = g_new(Scene, 1);
-    *scene = (Scene){.sim = sim, .params = g_malloc0(sim->params_size), .seed = DEFAULT_SEED};
+    *scene = (Scene){.sim = sim,
+                     .params = g_malloc0(sim->params_size),
+                     .seed = DEFAULT_SEED,
+                     .device_offers = ~KS_NEEDS_INPUT};
     for (size_t setting = 0; setting < setting_count(sim); setting++)
         scene_reset(scene, setting);
     return scene;
@@ -41,10 +50,13 @@ Scene *scene_new(const KsSim *sim) {
 Scene *scene_copy(const Scene *scene) {
     Scene *copy = g_memdup2(scene, sizeof *scene);
     copy->params = g_memdup2(scene->params, scene->sim->params_size);
+    if (copy->input)
+        input_file_ref(copy->input);
     return copy;
 }
 
 void scene_free(Scene *scene) {
+    g_clear_pointer(&scene->input, input_file_unref);
     g_free(scene->params);
     g_free(scene);
 }
@@ -57,6 +69,53 @@ static Word word_of(const char *text) {
 
 static Names choices_of(const KsParam *param) {
     return NAMES(param->choices, g_strv_length((char **)param->choices));
+}
+
+static unsigned lacking(const Scene *scene, const KsParam *param) {
+    return param->last_needs & ~(scene->device_offers | (scene->input ? KS_NEEDS_INPUT : 0));
+}
+
+static size_t choices_offered(const Scene *scene, const KsParam *param) {
+    return choices_of(param).count - (lacking(scene, param) != 0);
+}
+
+static bool check_offered(const Scene *scene, const KsParam *param, const char *device_id,
+                          GError **error) {
+    if (!param->choices || scene_get(scene, param) < (double)choices_offered(scene, param))
+        return true;
+    const char *choice = param->choices[(int)scene_get(scene, param)];
+    if (lacking(scene, param) & KS_NEEDS_INPUT)
+        return refusal(error, "%s=%s needs a file; start with 'kernelscope %s FILE'", param->name,
+                       choice, scene->sim->name);
+    return refusal(error, "%s cannot do %s=%s; choose %s or another device", device_id, param->name,
+                   choice, param->choices[0]);
+}
+
+bool scene_suit(Scene *scene, const DeviceInfo *device, GError **error) {
+    const KsSim *sim = scene->sim;
+    scene->device_offers = device->offers;
+    scene->nominal_gflops = device_nominal_gflops(device);
+    for (size_t i = 0; i < sim->params_count; i++)
+        if (!check_offered(scene, &sim->params[i], device->id, error))
+            return false;
+    for (size_t i = 0; i < sim->params_count; i++) {
+        const KsParam *param = &sim->params[i];
+        const bool is_held = param->automatic && !setting_applies(scene, i);
+        if (!is_held && !(scene->automatic & bit_of(scene, param)))
+            continue;
+        put(scene, param, param->automatic(&(KsRun){.scene = scene}));
+        if (is_held || !param->restarts) // Or else a change of device would throw the state away.
+            scene->automatic |= bit_of(scene, param);
+    }
+    return true;
+}
+
+void scene_inherit(Scene *scene, const Scene *from) {
+    for (size_t i = 0; i < scene->sim->params_count; i++) {
+        const KsParam *param = &scene->sim->params[i];
+        if (scene->automatic & bit_of(scene, param))
+            put(scene, param, scene_get(from, param));
+    }
 }
 
 static Word param_format(const KsParam *param, double value) {
@@ -125,9 +184,11 @@ Word setting_shown(const Scene *scene, size_t setting) {
 }
 
 bool setting_applies(const Scene *scene, size_t setting) {
-    const KsSim *sim = scene->sim;
-    return setting >= sim->params_count || !sim->params[setting].applies ||
-           sim->params[setting].applies(scene->params);
+    if (setting >= scene->sim->params_count)
+        return true;
+    const KsParam *param = &scene->sim->params[setting];
+    return (!param->choices || choices_offered(scene, param) > 1) &&
+           (!param->applies || param->applies(scene->params));
 }
 
 static bool parse_param(const KsParam *param, const char *text, double *value, GError **error) {
@@ -206,16 +267,26 @@ static size_t cycle(size_t index, double presses, size_t count) {
     return (index + (presses > 0 ? 1 : count - 1)) % count;
 }
 
-static double adjusted(const KsParam *param, double value, double presses) {
+// Doubling never leaves zero and halving never reaches it, so both jump the last stretch.
+static double doubled(const KsParam *param, double value, double presses) {
+    const double nearly_zero = param->initial / 64;
+    if (value == 0)
+        return presses > 0 ? nearly_zero : 0;
+    const double next = value * exp2(CLAMP(presses, -3, 3));
+    return param->min == 0 && value >= nearly_zero && next < nearly_zero ? 0 : next;
+}
+
+static double adjusted(const Scene *scene, const KsParam *param, double presses) {
+    double value = scene_get(scene, param);
     if (param->choices)
-        return (double)cycle((size_t)value, presses, choices_of(param).count);
+        return (double)cycle((size_t)value, presses, choices_offered(scene, param));
     const double least = param->even ? 2 : 1;
-    if (param->step == 0 && fabs(presses) >= 1) {
-        value = next_power(value, presses);
+    if (param->kind == KS_PARAM_INT && param->step == 0 && fabs(presses) >= 1) {
+        value = value > 0 ? floor(next_power(value, presses)) : presses;
     } else if (param->kind == KS_PARAM_INT) {
         value += copysign(least * fmax(1, round(fabs(presses) * param->step / least)), presses);
     } else if (param->step == 0) {
-        value *= exp2(presses);
+        value = doubled(param, value, presses);
     } else {
         const double digits = 1e9; // Keeps 0.1 + 0.2 at 0.3.
         value = round((value + presses * param->step) * digits) / digits + 0.0;
@@ -227,7 +298,7 @@ void scene_adjust(Scene *scene, size_t setting, double presses, const KsRung *ru
     const KsSim *sim = scene->sim;
     if (setting < sim->params_count) {
         const KsParam *param = &sim->params[setting];
-        put(scene, param, adjusted(param, scene_get(scene, param), presses));
+        put(scene, param, adjusted(scene, param, presses));
     } else if (is_kernel(sim, setting)) {
         const KsRung *from = scene->rung ? scene->rung : running;
         scene->rung = &sim->rungs[cycle((size_t)(from - sim->rungs), presses, sim->rungs_count)];
@@ -239,12 +310,14 @@ void scene_adjust(Scene *scene, size_t setting, double presses, const KsRung *ru
 
 void scene_reset(Scene *scene, size_t setting) {
     const KsSim *sim = scene->sim;
-    if (setting < sim->params_count)
+    if (setting < sim->params_count) {
         put(scene, &sim->params[setting], sim->params[setting].initial);
-    else if (is_kernel(sim, setting))
+        scene->automatic |= bit_of(scene, &sim->params[setting]);
+    } else if (is_kernel(sim, setting)) {
         scene->rung = NULL;
-    else
+    } else {
         scene->speed = sim->presets[0].speed;
+    }
 }
 
 const KsPreset *preset_find(const KsSim *sim, const char *name, GError **error) {

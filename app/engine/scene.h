@@ -5,7 +5,8 @@
 #include <math.h>
 
 #include "base/text.h"
-#include "kernelscope/sim.h"
+#include "device/device.h"
+#include "engine/input_file.h"
 
 #define FULL_SPEED INFINITY
 #define SLOWEST_SPEED (1.0 / 64)
@@ -16,7 +17,13 @@ typedef struct {
     void *params;       // The sim's own struct.
     const KsRung *rung; // The `kernel` parameter. NULL: the best for the device.
     uint64_t seed;
-    double speed; // Steps a frame, or FULL_SPEED.
+    double speed;     // Steps a frame, or FULL_SPEED.
+    InputFile *input; // Or NULL.
+
+    // What scene_suit() last saw of a device, and a bit for each parameter that it is to choose.
+    unsigned device_offers;
+    double nominal_gflops;
+    uint64_t automatic;
 } Scene;
 
 const KsSim *sim_find(const char *name, GError **error);
@@ -25,6 +32,12 @@ Scene *scene_new(const KsSim *sim);
 Scene *scene_copy(const Scene *scene);
 void scene_free(Scene *scene);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scene, scene_free)
+
+// Works out the automatic parameters for a device, and refuses a choice that is not on offer.
+bool scene_suit(Scene *scene, const DeviceInfo *device, GError **error);
+
+// Gives the automatic parameters the values that they have in `from`.
+void scene_inherit(Scene *scene, const Scene *from);
 
 // A choice is given by its index.
 double scene_get(const Scene *scene, const KsParam *param);
@@ -55,7 +68,7 @@ void scene_reset(Scene *scene, size_t setting);
 // By name, or by number from 1.
 const KsPreset *preset_find(const KsSim *sim, const char *name, GError **error);
 
-// Keeps the rung and the seed.
+// Keeps the rung, the seed and the input.
 bool scene_use_preset(Scene *scene, const char *name, GError **error);
 
 // The first parameter that differs and restarts the sim, or NULL.
@@ -66,6 +79,7 @@ bool scene_steps_differ(const Scene *from, const Scene *to);
 
 // The scene as an INI file, with its format version and the step that it belongs to.
 char *scene_to_text(const Scene *scene, uint64_t step);
+// The input, if the text names one, has its name and shape but no values.
 Scene *scene_from_text(const char *text, uint64_t *step, GError **error);
 
 #endif

@@ -4,6 +4,7 @@
 enum { FORMAT_VERSION = 1 };
 static const char head[] = "kernelscope";
 static const char settings[] = "params";
+static const char input[] = "input";
 
 char *scene_to_text(const Scene *scene, uint64_t step) {
     g_autoptr(GKeyFile) file = g_key_file_new();
@@ -14,6 +15,11 @@ char *scene_to_text(const Scene *scene, uint64_t step) {
     for (size_t i = 0; i < setting_count(scene->sim); i++)
         g_key_file_set_string(file, settings, setting_name(scene->sim, i),
                               setting_text(scene, i).text);
+    if (scene->input) {
+        g_key_file_set_string(file, input, "name", scene->input->name);
+        g_key_file_set_uint64(file, input, "rows", scene->input->rows);
+        g_key_file_set_uint64(file, input, "columns", scene->input->columns);
+    }
     return g_key_file_to_data(file, NULL, NULL);
 }
 
@@ -24,9 +30,9 @@ static char *read_text(GKeyFile *file, const char *group, const char *key, GErro
     return text ? g_strstrip(text) : NULL;
 }
 
-static bool read_count(GKeyFile *file, const char *key, uint64_t max, uint64_t *value,
-                       GError **error) {
-    g_autofree char *text = read_text(file, head, key, error);
+static bool read_count(GKeyFile *file, const char *group, const char *key, uint64_t max,
+                       uint64_t *value, GError **error) {
+    g_autofree char *text = read_text(file, group, key, error);
     return text && parse_count(text, key, max, value, error);
 }
 
@@ -34,12 +40,25 @@ static bool read_format(GKeyFile *file, const char *text, GError **error) {
     uint64_t format = 0;
     if (!g_key_file_load_from_data(file, text, (gsize)-1, G_KEY_FILE_NONE, NULL))
         return refusal(error, "its scene is damaged");
-    return read_count(file, "format", G_MAXINT, &format, error) &&
+    return read_count(file, head, "format", G_MAXINT, &format, error) &&
            (format == FORMAT_VERSION ||
             refusal(error,
                     "it has format %d, and this version reads format %d; use a newer "
                     "Kernelscope",
                     (int)format, FORMAT_VERSION));
+}
+
+static bool read_input(GKeyFile *file, Scene *scene, GError **error) {
+    uint64_t rows = 0;
+    uint64_t columns = 0;
+    if (!g_key_file_has_group(file, input))
+        return true;
+    if (!read_count(file, input, "rows", G_MAXINT, &rows, error) ||
+        !read_count(file, input, "columns", G_MAXINT, &columns, error))
+        return false;
+    g_autofree char *name = g_key_file_get_string(file, input, "name", NULL);
+    scene->input = input_file_new(name ? name : input, rows, columns);
+    return true;
 }
 
 Scene *scene_from_text(const char *text, uint64_t *step, GError **error) {
@@ -52,8 +71,9 @@ Scene *scene_from_text(const char *text, uint64_t *step, GError **error) {
         return NULL;
 
     g_autoptr(Scene) scene = scene_new(sim);
-    bool ok = read_count(file, "seed", UINT64_MAX, &scene->seed, error) &&
-              read_count(file, "step", INT64_MAX, step, error);
+    bool ok = read_count(file, head, "seed", UINT64_MAX, &scene->seed, error) &&
+              read_count(file, head, "step", INT64_MAX, step, error) &&
+              read_input(file, scene, error);
     g_auto(GStrv) keys = g_key_file_get_keys(file, settings, NULL, NULL);
     for (char **key = keys; ok && key && *key; key++) {
         g_autofree char *value = read_text(file, settings, *key, error);

@@ -105,9 +105,11 @@ void snapshot_free(Snapshot *snapshot) {
     g_free(snapshot);
 }
 
-bool snapshot_fill(Snapshot *snapshot, const Workspace *from, bool everything, GError **error) {
+bool snapshot_fill(Snapshot *snapshot, const Workspace *from, Keeping keeping, GError **error) {
     for (size_t i = 0; i < from->count; i++) {
-        if (!everything && !buffer_is_state(from->buffers[i].declared))
+        const KsBuffer *declared = from->buffers[i].declared;
+        if (keeping == KEEP_STATE ? !buffer_is_state(declared)
+                                  : keeping != KEEP_ALL && declared->role == KS_SCRATCH)
             continue;
         snapshot->contents->pdata[i] = buffer_read(&from->buffers[i], error);
         if (!snapshot->contents->pdata[i])

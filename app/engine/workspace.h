@@ -45,8 +45,11 @@ Snapshot *snapshot_new(Scene *scene, uint64_t step);
 void snapshot_free(Snapshot *snapshot);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Snapshot, snapshot_free)
 
-// Copies the state, or `everything`, which is needed to carry on from the middle of a step.
-bool snapshot_fill(Snapshot *snapshot, const Workspace *from, bool everything, GError **error);
+// State is enough to start from, scratch matters only in the middle of a step, and the rest spares
+// measuring again.
+typedef enum { KEEP_STATE, KEEP_ALL_BUT_SCRATCH, KEEP_ALL } Keeping;
+
+bool snapshot_fill(Snapshot *snapshot, const Workspace *from, Keeping keeping, GError **error);
 bool snapshot_restore(const Snapshot *snapshot, Workspace *into, GError **error);
 
 #endif

@@ -7,6 +7,31 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/text.h"
+
+GBytes *file_read(const char *path, size_t most, GError **error) {
+    enum { PIECE = 1 << 16 };
+    struct stat status;
+    FILE *stream = fopen(path, "rbe");
+    if (!stream) {
+        (void)refusal(error, "%s", g_strerror(errno));
+        return NULL;
+    }
+    g_autoptr(GByteArray) bytes = g_byte_array_new();
+    bool too_large = fstat(fileno(stream), &status) == 0 && (size_t)status.st_size > most;
+    while (!too_large && !feof(stream) && !ferror(stream)) {
+        uint8_t piece[PIECE];
+        const size_t got = fread(piece, 1, PIECE, stream);
+        too_large = bytes->len + got > most;
+        g_byte_array_append(bytes, piece, too_large ? 0 : (unsigned)got);
+    }
+    const bool ok =
+        too_large ? refusal(error, "it is over the limit of %s", format_bytes((double)most).text)
+                  : !ferror(stream) || refusal(error, "%s", g_strerror(errno));
+    fclose(stream);
+    return ok ? g_byte_array_free_to_bytes(g_steal_pointer(&bytes)) : NULL;
+}
+
 static bool is_special(const char *path) {
     struct stat status;
     return stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode);

@@ -1,10 +1,14 @@
-// Files that are written whole or not at all: under a temporary name, and renamed at the end.
+// Reading a whole file, and files that are written whole or not at all: under a temporary
+// name, and renamed at the end.
 #ifndef IO_FILE_H
 #define IO_FILE_H
 
 #include <stdio.h>
 
 #include "base/error.h"
+
+// Refuses more than `most` bytes, also from a pipe or a device.
+GBytes *file_read(const char *path, size_t most, GError **error);
 
 typedef struct {
     FILE *stream;

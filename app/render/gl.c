@@ -5,7 +5,8 @@
 #include "base/system.h"
 #include "io/image.h"
 
-static void attach(GLuint program, GLenum kind, const char *path) {
+static void attach(GLuint program, GLenum kind, const char *name) {
+    g_autofree char *path = g_strconcat("shaders/", name, NULL);
     const char *text = embedded_text(path);
     const GLuint shader = glCreateShader(kind);
     glShaderSource(shader, 1, &text, NULL);
@@ -14,10 +15,13 @@ static void attach(GLuint program, GLenum kind, const char *path) {
     glDeleteShader(shader);
 }
 
-GLuint gl_program_new(const char *fragment_path, GError **error) {
+GLuint gl_program_new(const char *vertex, const char *geometry, const char *fragment,
+                      GError **error) {
     const GLuint program = glCreateProgram();
-    attach(program, GL_VERTEX_SHADER, "shaders/quad.vert");
-    attach(program, GL_FRAGMENT_SHADER, fragment_path);
+    attach(program, GL_VERTEX_SHADER, vertex);
+    if (geometry)
+        attach(program, GL_GEOMETRY_SHADER, geometry);
+    attach(program, GL_FRAGMENT_SHADER, fragment);
     glLinkProgram(program);
     GLint linked = GL_FALSE;
     glGetProgramiv(program, GL_LINK_STATUS, &linked);
@@ -25,7 +29,7 @@ GLuint gl_program_new(const char *fragment_path, GError **error) {
         return program;
     char log[1024] = "";
     glGetProgramInfoLog(program, sizeof log, NULL, log);
-    (void)failure(error, "OpenGL rejects %s: %s", fragment_path, log);
+    (void)failure(error, "OpenGL rejects %s: %s", fragment, log);
     glDeleteProgram(program);
     return 0;
 }

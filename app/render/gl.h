@@ -16,8 +16,9 @@ typedef struct {
     int width, height;
 } Size;
 
-// Links an embedded fragment shader with shaders/quad.vert. 0 after a failure.
-GLuint gl_program_new(const char *fragment_path, GError **error);
+// Links shaders, named as in shaders/. `geometry` may be NULL. 0 after a failure.
+GLuint gl_program_new(const char *vertex, const char *geometry, const char *fragment,
+                      GError **error);
 
 GLuint gl_texture_new(void);
 

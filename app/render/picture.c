@@ -4,16 +4,17 @@ static const float copy_veil = 0.78F; // How far the copies round a periodic ima
 
 bool picture_init(Picture *picture, bool may_share, GError **error) {
     *picture = (Picture){.bridge.forbidden = !may_share,
-                         .program = gl_program_new("shaders/image.frag", error),
+                         .program = gl_program_new("quad.vert", NULL, "image.frag", error),
                          .textures = g_array_new(FALSE, FALSE, sizeof(GLuint)),
                          .world = {1, 1},
                          .layers = g_array_new(FALSE, FALSE, sizeof(Layer)),
                          .labels = g_array_new(FALSE, FALSE, sizeof(Label))};
-    return picture->program != 0;
+    return picture->program != 0 && sky_init(&picture->sky, error);
 }
 
 void picture_clear(Picture *picture) {
     bridge_clear(&picture->bridge);
+    sky_clear(&picture->sky);
     glDeleteProgram(picture->program);
     glDeleteTextures((GLsizei)picture->textures->len, (GLuint *)picture->textures->data);
     g_array_unref(picture->textures);
@@ -32,6 +33,7 @@ bool picture_take(Picture *picture, Frame *frame) {
     picture->world = frame->world;
     copy_array(picture->layers, frame->layers);
     copy_array(picture->labels, frame->labels);
+    sky_take(&picture->sky, frame, address);
 
     glPixelStorei(GL_UNPACK_ALIGNMENT, 1);
     for (unsigned i = 0; i < picture->layers->len; i++) {
@@ -80,7 +82,12 @@ static void draw_layer(GLuint program, const Layer *layer, Size target, KsRect v
     }
 }
 
-void picture_draw(const Picture *picture, Size target, Viewport viewport, Colour background) {
+void picture_draw(Picture *picture, Size target, Viewport viewport, Colour background) {
+    if (picture->world.is_space) {
+        const Lens lens = lens_of(viewport, picture->world);
+        sky_draw(&picture->sky, target, &lens, background);
+        return;
+    }
     const KsRect view = viewport_rect(viewport, picture->world);
     glEnable(GL_SCISSOR_TEST);
     glScissor(0, target.height - viewport.height, viewport.width, viewport.height);

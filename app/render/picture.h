@@ -1,12 +1,14 @@
-// The sim's layers as textures. They remember their place in the world, so the view can be moved
-// and drawn again at once, before the engine has a frame to match.
+// The sim's layers, as OpenGL holds them. They remember their place in the world, so the view
+// can be moved and drawn again at once, before the engine has a frame to match.
 #ifndef RENDER_PICTURE_H
 #define RENDER_PICTURE_H
 
 #include "render/bridge.h"
+#include "render/sky.h"
 
 typedef struct {
     Bridge bridge;
+    Sky sky;
     GLuint program;
     GArray *textures;
     World world;
@@ -20,6 +22,6 @@ void picture_clear(Picture *picture);
 bool picture_take(Picture *picture, Frame *frame);
 
 // Draws into the top left corner of the target.
-void picture_draw(const Picture *picture, Size target, Viewport viewport, Colour background);
+void picture_draw(Picture *picture, Size target, Viewport viewport, Colour background);
 
 #endif

@@ -86,7 +86,7 @@ static void take_frame(Front *front) {
         send_frame(front, true);
         return;
     }
-    if (picture->world.width != view->world.width || picture->world.height != view->world.height) {
+    if (!worlds_equal(picture->world, view->world)) {
         view->world = picture->world;
         view->camera = view->goal = CAMERA_HOME;
         front->needs_frame = true;
@@ -142,6 +142,15 @@ static bool screenshot(Front *front, const char *wanted, GError **error) {
     return true;
 }
 
+static Command *pick(const Front *front, const Command *command) {
+    const Lens lens = lens_of(view_viewport(&front->view), front->view.world);
+    const Point at = {command->numbers[0] * lens.width, command->numbers[1] * lens.height};
+    size_t number = 0;
+    const char *param = sky_pick(&front->screen->picture.sky, &lens, at, &number);
+    g_autofree char *assignment = param ? g_strdup_printf("%s=%zu", param, number) : NULL;
+    return assignment ? command_new(COMMAND_SET, assignment, NULL) : NULL;
+}
+
 // Takes the command.
 static bool perform(Front *front, Command *command, GError **error) {
     g_autoptr(GError) why = NULL;
@@ -150,6 +159,8 @@ static bool perform(Front *front, Command *command, GError **error) {
         command = NULL;
         if (own->id == COMMAND_SCREENSHOT)
             screenshot(front, own->argument, &why);
+        else if (own->id == COMMAND_PICK)
+            command = pick(front, own);
         else
             command = view_perform(&front->view, own, &why);
     }
@@ -258,7 +269,7 @@ static double next_duty(const Front *front) {
         return INFINITY;
     const bool wants_frame =
         !front->frame_is_away && (front->needs_frame || !view->report->at_rest);
-    if (front->needs_paint || wants_frame || view->camera.zoom != view->goal.zoom)
+    if (front->needs_paint || wants_frame || view_is_gliding(view))
         return front->next_tick;
     return view->notice ? fmax(view->notice_ends, front->next_tick) : INFINITY;
 }

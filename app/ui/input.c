@@ -2,6 +2,7 @@
 
 enum { LONGEST_TYPED = 400 };
 static const double zoom_per_notch = 1.3;
+static const double orbit_degrees = 180;    // For a drag down the whole picture.
 static const double tool_radius = 1.0 / 36; // Of the picture's height.
 
 // Digits go by their place, as French keyboards need Shift for them. Letters go by their meaning,
@@ -70,12 +71,17 @@ static Command *change_by(double presses) {
     return with_numbers(COMMAND_CHANGE, &presses, 1);
 }
 
-static Command *click(Input *input, View *view, const PanelRows *rows, Point at) {
+static Command *click(Input *input, View *view, const PanelRows *rows, Point at, bool is_double) {
     if (view->help || view->prompt != PROMPT_NONE)
         return command_new(COMMAND_CLOSE, NULL, NULL);
-    input->using_tool = at.x < view_viewport(view).width;
-    if (input->using_tool)
+    const Viewport viewport = view_viewport(view);
+    input->using_tool = at.x < viewport.width;
+    if (input->using_tool && !view->world.is_space)
         return use_tool(COMMAND_PRESS, view, at);
+    if (input->using_tool) {
+        const double place[] = {at.x / viewport.width, at.y / viewport.height};
+        return is_double ? with_numbers(COMMAND_PICK, place, 2) : NULL;
+    }
 
     size_t index = 0;
     const PanelPart part = panel_part_at(view, rows, at.x, at.y, &index);
@@ -91,7 +97,14 @@ static Command *move(const Input *input, const SDL_MouseMotionEvent *event, View
                      const PanelRows *rows, double density) {
     const Point at = {event->x * density, event->y * density};
     const Viewport viewport = view_viewport(view);
-    if (event->state & (SDL_BUTTON_RMASK | SDL_BUTTON_MMASK)) {
+    const bool in_space = view->world.is_space;
+    if (event->state & (SDL_BUTTON_RMASK | SDL_BUTTON_MMASK) ||
+        (in_space && input->using_tool && event->state & SDL_BUTTON_LMASK)) {
+        if (in_space && !(event->state & SDL_BUTTON_MMASK) && !(SDL_GetModState() & KMOD_SHIFT)) {
+            const double per_pixel = orbit_degrees * density / viewport.height;
+            const double turn[] = {-event->xrel * per_pixel, event->yrel * per_pixel};
+            return with_numbers(COMMAND_ORBIT, turn, 2);
+        }
         const double by[] = {-event->xrel * density / viewport.width,
                              -event->yrel * density / viewport.height};
         return with_numbers(COMMAND_PAN, by, 2);
@@ -141,7 +154,7 @@ Command *input_translate(Input *input, const SDL_Event *event, View *view, const
         if (event->button.button != SDL_BUTTON_LEFT)
             return NULL;
         input->using_tool = input->scrolling_rows = false;
-        return click(input, view, rows, input->pointer);
+        return click(input, view, rows, input->pointer, event->button.clicks == 2);
     case SDL_MOUSEMOTION:
         input->pointer = (Point){event->motion.x * density, event->motion.y * density};
         return move(input, &event->motion, view, rows, density);

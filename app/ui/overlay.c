@@ -1,5 +1,7 @@
 #include "ui/overlay.h"
 
+#include "render/lens.h"
+
 static bool overlaps_any(KsRect a, const GArray *others) {
     for (unsigned i = 0; i < others->len; i++) {
         const KsRect b = g_array_index(others, KsRect, i);
@@ -10,30 +12,43 @@ static bool overlaps_any(KsRect a, const GArray *others) {
     return false;
 }
 
+static bool locate(const View *view, const Label *label, Point *pixel) {
+    const Viewport viewport = view_viewport(view);
+    if (view->world.is_space) {
+        const Lens lens = lens_of(viewport, view->world);
+        return lens_project(&lens, label->place, pixel);
+    }
+    const KsRect visible = viewport_rect(viewport, view->world);
+    const double scale = viewport.width / visible.width;
+    *pixel = (Point){(label->place[0] - visible.x) * scale, (label->place[1] - visible.y) * scale};
+    return true;
+}
+
 // A label needs some clear picture around it. Where they crowd, the later ones wait for a zoom.
 void overlay_labels(Sheet *sheet, Pen pen, const View *view, const GArray *labels) {
     sheet->place = (KsRect){0};
     if (labels->len == 0)
         return;
     const Viewport viewport = view_viewport(view);
-    const KsRect visible = viewport_rect(viewport, view->world);
-    const double scale = viewport.width / visible.width;
+    const bool in_space = view->world.is_space;
     const double pad = 0.3 * pen.em;
-    const Type type = {pen.theme->text, 0.85};
+    const Type type = {in_space ? pen.theme->faint : pen.theme->text, 0.85};
     g_autoptr(GArray) taken = g_array_new(FALSE, FALSE, sizeof(KsRect));
     pen.cairo = sheet_begin(sheet, (KsRect){0, 0, viewport.width, viewport.height});
     for (unsigned i = 0; i < labels->len; i++) {
         const Label *label = &g_array_index(labels, Label, i);
+        Point at;
+        if (!locate(view, label, &at))
+            continue;
         const Extent text = pen_measure(&pen, type, label->text);
-        const KsRect box = {(label->x - visible.x) * scale + pad,
-                            (label->y - visible.y) * scale + pad, text.width + 2 * pad,
-                            text.height + pad};
+        const KsRect box = {at.x + pad, at.y + pad, text.width + 2 * pad, text.height + pad};
         const KsRect clearing = {box.x, box.y, box.width + 2 * pad, 3 * box.height};
         if (box.x < 0 || box.y < 0 || box.x + box.width > viewport.width ||
             box.y + box.height > viewport.height || overlaps_any(clearing, taken))
             continue;
         g_array_append_val(taken, clearing);
-        pen_box(&pen, box, pad, pen.theme->panel, 0.88);
+        if (!in_space)
+            pen_box(&pen, box, pad, pen.theme->panel, 0.88);
         pen_text(&pen, box.x + pad, box.y + pad / 2, type, label->text);
     }
     sheet_end(sheet, pen.cairo);
@@ -117,8 +132,10 @@ void overlay_help(Sheet *sheet, Pen pen, const View *view) {
         help_row(&pen, &left, command_table[COMMAND_PRESET].bindings[i].key, sim->presets[i].name);
     help_commands(&pen, &right, FIRST_VIEW_COMMAND, COMMAND_COUNT);
     help_row(&pen, &right, "Wheel", "zoom; on a value, change it");
-    help_row(&pen, &right, "Right drag", "move the view");
+    const bool in_space = view->world.is_space;
+    help_row(&pen, &right, in_space ? "Drag" : "Right drag",
+             in_space ? "orbit; with Shift, move the view" : "move the view");
     if (sim->tool_help)
-        help_row(&pen, &right, "Left drag", sim->tool_help);
+        help_row(&pen, &right, in_space ? "Double click" : "Left drag", sim->tool_help);
     sheet_end(sheet, pen.cairo);
 }

@@ -171,12 +171,14 @@ static size_t observables_shown(const KsSim *sim) {
     return count;
 }
 
-static Word format_observable(double value) {
+static Word format_observable(double value, bool scientific) {
     Word word = {"–"};
+    if (scientific && value != 0 && fabs(value) < 1e-3)
+        return format_power(value);
     if (fabs(value) < 5e-4) // Not "-0.000".
         value = 0;
     if (fabs(value) >= 1e5)
-        g_snprintf(word.text, sizeof word.text, "%.0e", value);
+        word = isfinite(value) ? format_power(value) : word;
     else if (isfinite(value))
         g_snprintf(word.text, sizeof word.text, "%.*f",
                    (int)fmax(0, 3 - floor(log10(fmax(fabs(value), 1)))), value);
@@ -197,7 +199,7 @@ static void draw_observables(const Pen *pen, KsRect box, double y, const Report 
         const double top = y + row_height * em * (double)row;
         pen_text(pen, left, top, (Type){pen->theme->faint, 0.95}, sim->observables[i].symbol);
         pen_text(pen, left + pitch - gap, top, (Type){pen->theme->text, 0.95, .align = ALIGN_RIGHT},
-                 format_observable(report->observables[i]).text);
+                 format_observable(report->observables[i], sim->observables[i].scientific).text);
     }
 }
 

@@ -34,12 +34,28 @@ static double place(const Scale *scale, double value) {
            (value - scale->min) / (scale->max - scale->min) * (scale->to - scale->from);
 }
 
+// "15e-7", or "0.9998" where that is shorter.
+static Word in_powers(double value, double tick) {
+    const int power = (int)floor(log10(tick) + 1e-6);
+    const double digits = value / pow(10, power);
+    Word word;
+    if (fabs(digits) < 1000 || power > 0 || power < -9)
+        g_snprintf(word.text, sizeof word.text, "%.0fe%d", digits, power);
+    else
+        g_snprintf(word.text, sizeof word.text, "%.*f", -power, value);
+    return word;
+}
+
 // Tick number i, counted from the lowest. False past the highest.
 static bool tick_at(const Scale *scale, int i, double *value, Word *label) {
     const double slack = 1e-6;
     *value = (ceil(scale->min / scale->tick - slack) + i) * scale->tick + 0.0;
     const int decimals = (int)fmax(0, -floor(log10(scale->tick) + slack));
-    if (decimals == 0)
+    if (*value == 0 && (decimals > 3 || scale->tick > 1))
+        *label = (Word){"0"};
+    else if (decimals > 3 || scale->tick >= 1e6)
+        *label = in_powers(*value, scale->tick);
+    else if (decimals == 0)
         *label = format_rounded(*value);
     else
         g_snprintf(label->text, sizeof label->text, "%.*f", decimals, *value);
@@ -65,8 +81,16 @@ static void find_scales(const Report *report, const Plot *plot, Scale *x, Scale 
     *y = scale_for(plot->y, low.y, high.y, 0.1, 4);
 }
 
-static void draw_series(const Pen *pen, const Report *report, const Series *series, const Scale *x,
-                        const Scale *y) {
+// Named lines take a colour each, in turn.
+static Colour colour_of(const Theme *theme, const Series *series, size_t place) {
+    const Colour in_turn[] = {theme->accent, theme->theory, theme->text};
+    if (series->style == KS_THEORY)
+        return theme->theory;
+    return in_turn[series->name && series->style == KS_LINE ? place % G_N_ELEMENTS(in_turn) : 0];
+}
+
+static void draw_series(const Pen *pen, const Report *report, const Series *series, Colour colour,
+                        const Scale *x, const Scale *y) {
     cairo_t *cairo = pen->cairo;
     const double radius = pen->em * (series->count > 32 ? 0.12 : 0.19);
     for (size_t i = 0; i < series->count; i++) {
@@ -80,7 +104,7 @@ static void draw_series(const Pen *pen, const Report *report, const Series *seri
             cairo_line_to(cairo, across, down);
         }
     }
-    pen_colour(pen, series->style == KS_THEORY ? pen->theme->theory : pen->theme->accent, 1);
+    pen_colour(pen, colour, 1);
     cairo_set_line_width(cairo, 0.11 * pen->em);
     cairo_set_line_join(cairo, CAIRO_LINE_JOIN_BEVEL);
     if (series->style == KS_DOTS)
@@ -135,9 +159,9 @@ void plot_draw(const Pen *pen, KsRect box, const Report *report, const Plot *plo
     double legend = x.to;
     for (size_t i = 0; i < plot->count; i++) {
         const Series *series = series_at(report, plot, i);
-        draw_series(pen, report, series, &x, &y);
+        const Colour colour = colour_of(theme, series, i);
+        draw_series(pen, report, series, colour, &x, &y);
         if (series->name) {
-            const Colour colour = series->style == KS_THEORY ? theme->theory : theme->accent;
             const Type type = {colour, small, .align = ALIGN_RIGHT};
             legend -= pen_text(pen, legend, box.y, type, series->name).width + 1.2 * em;
             pen_box(pen, (KsRect){legend, box.y + 0.45 * em, 0.9 * em, 0.13 * em}, 0, colour, 1);

@@ -9,7 +9,7 @@ Screen *screen_new(View *view, bool may_share, GError **error) {
     screen->layout = pen_layout_new();
     screen->panel_is_stale = true;
     if (picture_init(&screen->picture, may_share, error))
-        screen->sheet_program = gl_program_new("shaders/sheet.frag", error);
+        screen->sheet_program = gl_program_new("quad.vert", NULL, "sheet.frag", error);
     if (!screen->sheet_program)
         g_clear_pointer(&screen, screen_free);
     return screen;
@@ -45,9 +45,12 @@ static void refresh_overlays(Screen *screen, Pen pen) {
     GString *note = g_string_new(NULL);
     for (unsigned i = 0; i < labels->len; i++) {
         const Label *label = &g_array_index(labels, Label, i);
-        g_string_append_printf(note, "%a %a %s ", label->x, label->y, label->text);
+        g_string_append_printf(note, "%a %a %a %s ", label->place[0], label->place[1],
+                               label->place[2], label->text);
     }
-    g_string_append_printf(note, "%a %a %a", view->camera.x, view->camera.y, view->camera.zoom);
+    const Camera camera = view->camera;
+    g_string_append_printf(note, "%a %a %a %a %a", camera.x, camera.y, camera.zoom, camera.yaw,
+                           camera.pitch);
     if (is_news(&screen->labels_showing, view, note))
         overlay_labels(&screen->labels, pen, view, labels);
 

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/system.h"
+#include "render/lens.h"
 
 enum { PANEL_EMS = 21, FEWEST_TEXT_STEPS = -3, MOST_TEXT_STEPS = 5 };
 static const double glide_seconds = 0.07;
@@ -79,30 +80,56 @@ static void aim(View *view, double factor, double x, double y, double right, dou
     view->goal = viewport_confine(viewport, view->world);
 }
 
+bool view_is_gliding(const View *view) {
+    const Camera at = view->camera;
+    const Camera goal = view->goal;
+    return at.zoom != goal.zoom || at.x != goal.x || at.y != goal.y || at.yaw != goal.yaw ||
+           at.pitch != goal.pitch;
+}
+
 // The view's width and middle move by the same share, so the point under the pointer stays put.
 bool view_glide(View *view, double seconds) {
     Camera *camera = &view->camera;
     const Camera goal = view->goal;
-    if (camera->zoom == goal.zoom && camera->x == goal.x && camera->y == goal.y)
+    if (!view_is_gliding(view))
         return false;
     const double share = 1 - exp(-seconds / glide_seconds);
     camera->zoom = 1 / (1 / camera->zoom + share * (1 / goal.zoom - 1 / camera->zoom));
     camera->x += share * (goal.x - camera->x);
     camera->y += share * (goal.y - camera->y);
+    camera->yaw += share * (goal.yaw - camera->yaw);
+    camera->pitch += share * (goal.pitch - camera->pitch);
     const double close = 5e-4;
     if (fabs(camera->zoom / goal.zoom - 1) < close &&
-        hypot(camera->x - goal.x, camera->y - goal.y) * goal.zoom < close)
+        hypot(camera->x - goal.x, camera->y - goal.y) * goal.zoom < close &&
+        hypot(camera->yaw - goal.yaw, camera->pitch - goal.pitch) * G_PI / 180 < close)
         *camera = goal;
     return true;
+}
+
+static void move_in_space(View *view, CommandId id, const double *numbers) {
+    Camera *goal = &view->goal;
+    if (id == COMMAND_ZOOM) {
+        goal->zoom *= numbers[0];
+    } else if (id == COMMAND_PAN) {
+        goal->x += numbers[0] / goal->zoom;
+        goal->y += numbers[1] / goal->zoom;
+    } else {
+        goal->yaw += remainder(numbers[0], 360);
+        goal->pitch += numbers[1];
+    }
+    *goal = lens_confine(*goal, view->world);
 }
 
 static void move_camera(View *view, const Command *command) {
     double numbers[MOST_NUMBERS];
     for (size_t i = 0; i < MOST_NUMBERS; i++)
         numbers[i] = i < command->number_count ? CLAMP(command->numbers[i], -1e9, 1e9) : 0.5;
-    if (command->id == COMMAND_ZOOM) {
+    if (view->world.is_space) {
+        move_in_space(view, command->id, numbers);
+    } else if (command->id == COMMAND_ZOOM) {
         aim(view, numbers[0], numbers[1], numbers[2], 0, 0);
-    } else {
+    } else if (command->id == COMMAND_PAN) {
         view->goal = view->camera; // A drag holds the picture fast under the pointer.
         aim(view, 1, 0.5, 0.5, numbers[0], numbers[1]);
         view->camera = view->goal;
@@ -141,9 +168,11 @@ Command *view_perform(View *view, const Command *command, GError **error) {
         break;
     case COMMAND_ZOOM:
     case COMMAND_PAN:
+    case COMMAND_ORBIT:
         move_camera(view, command);
         break;
     case COMMAND_HOME:
+        view->camera.yaw = remainder(view->camera.yaw, 360); // The short way round.
         view->goal = CAMERA_HOME;
         break;
     case COMMAND_FULLSCREEN:

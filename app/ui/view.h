@@ -46,12 +46,14 @@ Viewport view_viewport(const View *view);
 
 void view_notify(View *view, bool is_warning, const char *text);
 
-// Carries out a view command other than `screenshot`. Some come down to a command for the engine,
-// which is returned.
+// Carries out a view command other than `screenshot` and `pick`. Some come down to a command for
+// the engine, which is returned.
 Command *view_perform(View *view, const Command *command, GError **error);
 
 // Closes the prompt, and returns the command that was typed. NULL with no error if there was none.
 Command *view_submit(View *view, GError **error);
+
+bool view_is_gliding(const View *view);
 
 // Moves the camera on by so much time. False if it was already at its goal.
 bool view_glide(View *view, double seconds);

@@ -58,17 +58,9 @@ static _Thread_local struct { size_t id[3], group[3], groups[3]; } ks_item __att
                 call;                                                             \
             }
 
-// Each level's build defines its own list of kernels, and the first also the program that has them
-// all.
+// Each level's build defines its own list of kernels.
 #define KS_PASTE(symbol, level) symbol##_##level
 #define KS_AT_LEVEL(symbol, level) KS_PASTE(symbol, level)
-#if KS_LEVEL == 0
-#define KS_DEFINE_PROGRAM(symbol, path)                  \
-    extern const KsCpuKernel symbol##_1[], symbol##_2[]; \
-    const KsProgram symbol = {path, {symbol##_0, symbol##_1, symbol##_2}};
-#else
-#define KS_DEFINE_PROGRAM(symbol, path)
-#endif
 
 // Goes before a short loop whose turns are independent. A GPU unrolls it, and a CPU vectorises it.
 // Unrolled, it would be too late for the vectoriser.
@@ -91,6 +83,14 @@ static _Thread_local struct { size_t id[3], group[3], groups[3]; } ks_item __att
 #define max(a, b) KS_PICK(a, >, b)
 #define clamp(value, low, high) min(max(value, low), high)
 #define rsqrt(x) (1 / sqrt(x))
+#define native_rsqrt rsqrt
+
+typedef union {
+    float number;
+    uint bits;
+} KsPun;
+#define as_float(value) ((KsPun){.bits = (value)}.number)
+#define as_uint(value) ((KsPun){.number = (value)}.bits)
 
 static inline uint popcount(uint bits) {
     return (uint)__builtin_popcount(bits);

@@ -29,6 +29,11 @@ __constant__ uint ks_first_group[3];
 #define CLK_GLOBAL_MEM_FENCE 2
 #define barrier(fences) __syncthreads()
 
+#define reqd_work_group_size(x, y, z) launch_bounds((x) * (y) * (z))
+
+#define as_float __uint_as_float
+#define as_uint __float_as_uint
+
 #define atomic_add atomicAdd
 #define atomic_sub atomicSub
 #define atomic_and atomicAnd
@@ -51,6 +56,11 @@ static inline uint rotate(uint bits, uint by) {
 }
 static inline uint bitselect(uint if_clear, uint if_set, uint mask) {
     return (if_clear & ~mask) | (if_set & mask);
+}
+// One instruction. rsqrtf() spends three more on denormal numbers.
+static inline float native_rsqrt(float value) {
+    asm("rsqrt.approx.ftz.f32 %0, %0;" : "+f"(value));
+    return value;
 }
 template <typename Number> static inline Number clamp(Number value, Number low, Number high) {
     return min(max(value, low), high);

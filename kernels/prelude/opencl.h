@@ -18,4 +18,13 @@ typedef ulong uint64_t;
 // Goes before a short loop whose turns are independent. A GPU unrolls it, and a CPU vectorises it.
 #define KS_SIDE_BY_SIDE _Pragma("unroll")
 
+// NVIDIA's own spends three more instructions on denormal numbers.
+#ifdef __NV_CL_C_VERSION
+static inline float ks_native_rsqrt(float value) {
+    asm("rsqrt.approx.ftz.f32 %0, %0;" : "+f"(value));
+    return value;
+}
+#define native_rsqrt ks_native_rsqrt
+#endif
+
 #include "kernelscope/arguments.h"

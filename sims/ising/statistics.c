@@ -131,14 +131,14 @@ void ising_plot(KsRun *run) {
             run,
             (KsAxis){"field", ising->field - ising->field_swing, ising->field + ising->field_swing},
             (KsAxis){"magnetization", -1, 1});
-        ks_history(run, APPLIED_FIELD, MAGNETIZATION);
+        ks_history(run, APPLIED_FIELD, MAGNETIZATION, NULL);
     } else {
         ks_plot(run, (KsAxis){"sweep"}, (KsAxis){"energy"});
-        ks_history(run, KS_STEP_NUMBER, ENERGY);
+        ks_history(run, KS_STEP_NUMBER, ENERGY, NULL);
         if (is_solved(ising))
             ks_level(run, onsager_energy(ising->coupling, ising->temperature), "Onsager");
     }
     const bool anti = ising->coupling < 0;
     ks_plot(run, (KsAxis){"sweep"}, (KsAxis){anti ? "staggered M" : "magnetization", -1, 1});
-    ks_history(run, KS_STEP_NUMBER, anti ? STAGGERED_MAGNETIZATION : MAGNETIZATION);
+    ks_history(run, KS_STEP_NUMBER, anti ? STAGGERED_MAGNETIZATION : MAGNETIZATION, NULL);
 }

@@ -57,10 +57,17 @@ Scene *scene_with(const KsSim *sim, const char *settings) {
     return scene;
 }
 
+static void finish_preparing(Engine *engine) {
+    while (engine->preparing)
+        assert_works(engine_advance(engine, &error));
+}
+
 Engine *start_sim(const KsSim *sim, const char *device_id, const char *settings) {
     g_autoptr(Scene) scene = scene_with(sim, settings);
     Engine *engine = NULL;
     assert_works(engine = engine_new(shared_catalog(), scene, NULL, device_id, &error));
+    g_assert_nonnull(engine);
+    finish_preparing(engine);
     return engine;
 }
 
@@ -81,10 +88,12 @@ void change_settings(Engine *engine, const char *settings) {
     g_autoptr(Scene) scene = scene_copy(engine->scene);
     assert_works(scene_assign(scene, settings, &error));
     assert_works(engine_change(engine, scene, false, &error));
+    finish_preparing(engine);
 }
 
 void move_to(Engine *engine, const char *device_id) {
     assert_works(engine_move(engine, catalog_find(shared_catalog(), device_id, NULL), &error));
+    finish_preparing(engine);
     assert_string_equal(engine_device(engine)->id, device_id);
 }
 
@@ -100,7 +109,12 @@ void take_slice(Engine *engine, double items) {
         g_assert_nonnull(kernel);
         kernel->seconds_per_item = SLICE_SECONDS / items;
     }
+    DeviceInfo *device = (DeviceInfo *)engine_device(engine);
+    const uint32_t lanes = device->lanes;
+    device->lanes = 0; // Or a GPU would be given enough to fill it.
     assert_works(engine_advance(engine, &error));
+    device->lanes = lanes;
+    engine->pace = 1;
 }
 
 GBytes *read_buffer(Engine *engine, const KsBuffer *buffer) {

@@ -25,12 +25,18 @@ static void mistakes_are_reported_in_place(void **state) {
 
 #ifdef CUDA_LIBRARY_DIR
 
-static void check_nvrtc(const KsProgram *program, int architecture) {
+static void check_build(const KsProgram *program, int architecture) {
     g_autoptr(Source) source = NULL;
     g_autoptr(GBytes) cubin = NULL;
-    assert_works(source = source_load(program->path, source_read_embedded, NULL, &error));
+    assert_works(source = source_of_program(program, &error));
     assert_works(cubin = nvrtc_build(source, architecture, NEWEST_DRIVER, &error));
     assert_memory_equal(g_bytes_get_data(cubin, NULL), "\177ELF", 4);
+}
+
+static void check_nvrtc(const KsProgram *program, int architecture) {
+    check_build(program, architecture);
+    if (program->in_doubles)
+        check_build(program->in_doubles, architecture);
 }
 
 static void nvrtc_builds_every_program(void **state) {

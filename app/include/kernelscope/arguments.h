@@ -25,6 +25,14 @@ typedef struct {
     uint32_t first;
 } KsTexels;
 
+// A glowing point, or a corner of a line. A point's colour is all of its light, and a few units of
+// that light up a picture. A line's is its brightness, where 1 is strong.
+typedef struct {
+    float x, y, z;
+    float size; // Its radius on screen, in thousandths of the picture's height.
+    float red, green, blue;
+} KsVertex;
+
 // A run of work items, as the `cpu` backend hands it to the wrapper around a kernel.
 typedef struct {
     uint32_t first[3], end[3];

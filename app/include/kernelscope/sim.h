@@ -18,6 +18,9 @@ typedef struct KsRun KsRun;
 #define KS_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 #define KS_PRINTF(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
 
+// What a choice or a rung needs: of the device, or that an INPUT file was given.
+enum { KS_NEEDS_GROUPS = 1, KS_NEEDS_DOUBLES = 2, KS_NEEDS_CUDA = 4, KS_NEEDS_INPUT = 8 };
+
 // Parameters live in a plain struct of the sim's, which a table of KsParam describes.
 
 typedef enum { KS_PARAM_REAL, KS_PARAM_INT, KS_PARAM_CHOICE } KsParamKind;
@@ -31,10 +34,15 @@ typedef struct {
     double min, max;
     double step;                // What an arrow key adds. 0: the keys double and halve instead.
     const char *const *choices; // Ends with NULL.
+    unsigned last_needs;        // KS_NEEDS_ flags, without which the last choice is not offered.
     bool even;                  // Odd values are refused.
     bool restarts;              // A change starts the sim again from step 0.
     bool cosmetic;              // A change alters no result, so averages carry on.
     bool (*applies)(const void *params); // The panel hides the row when false. NULL: always shown.
+    // A default that follows from the device, the input or other parameters, in place of `initial`.
+    // It is followed until the user sets a value, or if the parameter restarts, until the sim has
+    // started. While the parameter does not apply, it is always the value.
+    double (*automatic)(KsRun *run);
 } KsParam;
 
 #define KS_PARAM(kind_, type, field, initial_, ...)                                              \
@@ -59,8 +67,36 @@ const void *ks_params(const KsRun *run);
 // The number of steps done since the start.
 uint64_t ks_step(const KsRun *run);
 
+// About what the device can do, for `automatic`. A laptop has hundreds, and an H100 50,000.
+double ks_nominal_gflops(const KsRun *run);
+
 // Rejects the parameters or the input, with a message that names the cause and the remedy.
 void ks_refuse(KsRun *run, const char *format, ...) KS_PRINTF(2);
+
+// For `observe`, when the results have become nonsense. The window pauses and shows the message,
+// which says what to change. A run without one ends with a failure.
+void ks_halt(KsRun *run, const char *format, ...) KS_PRINTF(2);
+
+// The INPUT file. `read` turns it into a matrix, which the host keeps, also in checkpoints.
+
+typedef struct {
+    size_t rows, columns;
+    const double *values; // Row by row.
+} KsMatrix;
+
+// The file's bytes. Only for `read`, like the next two.
+const uint8_t *ks_input_bytes(KsRun *run, size_t *size);
+
+// Reads the file as CSV, however it was saved. `columns` ends with NULL. `lines` gets each row's
+// line in the file. Both are valid until the callback returns. After a refusal, there are no rows.
+KsMatrix ks_input_table(KsRun *run, const char *const *columns, size_t most_rows,
+                        const size_t **lines);
+
+// Returns zeros to fill in.
+double *ks_keep_input(KsRun *run, size_t rows, size_t columns);
+
+// What `read` kept. It has no rows if there was no file.
+KsMatrix ks_input(const KsRun *run);
 
 // Buffers hold all of a sim's data. Each is known by the address of its KsBuffer.
 
@@ -84,7 +120,7 @@ enum { KS_BIT_ROW_UNIT = 128, KS_MAX_RANK = 4 };
 
 typedef enum {
     KS_STATE,      // On the device. Saved in checkpoints.
-    KS_INPUT,      // On the device. Follows from the parameters, and is filled by ks_write().
+    KS_INPUT,      // On the device. Follows from the rest, and `configure` or `measure` fills it.
     KS_SCRATCH,    // On the device. Means nothing between steps.
     KS_RESULT,     // Zeroed before each step or measurement, and read back after it.
     KS_HOST_STATE, // On the host. Saved in checkpoints.
@@ -123,14 +159,13 @@ typedef struct {
     const char *name;
 } KsKernel;
 
-enum { KS_NEEDS_GROUPS = 1, KS_NEEDS_DOUBLES = 2, KS_NEEDS_CUDA = 4 };
-
 typedef struct {
     const char *name;
     const char *help;
     const KsProgram *program;
     unsigned needs;      // KS_NEEDS_ flags. The first rung has none.
     const char *same_as; // An earlier rung that gives the same results, or NULL.
+    uint32_t group_size; // If its kernels must have groups of just this size.
 } KsRung;
 
 // The place in the ladder of the rung that is running.
@@ -142,6 +177,8 @@ size_t ks_rung(const KsRun *run);
 typedef struct {
     uint32_t size[3];
     uint32_t group[3];
+    uint32_t
+        effort; // The turns of an item's loop, if that grows with the problem. It sizes slices.
 } KsGrid;
 
 typedef struct {
@@ -169,6 +206,7 @@ typedef struct {
     const char *name;
     const char *help;
     const char *symbol; // Its short name in the panel. NULL keeps it out of the panel.
+    bool scientific;    // The panel shows its order of magnitude, however small.
 } KsObservable;
 
 // One value for each KsObservable, for `observe` to fill. NaN means that it has no value now.
@@ -187,7 +225,7 @@ typedef struct {
     bool periodic;          // Dimmed copies fill the window around it.
 } KsImage;
 
-// The bytes behind the image layers of the frame being drawn.
+// The bytes behind the layers of the frame being drawn.
 extern const KsBuffer ks_canvas;
 
 // States the extent of the world, before anything is drawn in it.
@@ -199,6 +237,19 @@ KsTexels ks_image(KsRun *run, KsImage image);
 
 // Adds text with its top left corner at a point of the world.
 void ks_label(KsRun *run, double x, double y, const char *format, ...) KS_PRINTF(4);
+
+// Or the world is a space with z up, which the user orbits. All in it glows, and its light adds up.
+// The view opens on a ball of this radius round the origin, from `tilt` degrees above the plane.
+void ks_space(KsRun *run, double radius, double tilt);
+
+// Each adds a layer of KsVertex. The caller launches a kernel that fills `count` of them in the
+// canvas, from the index returned. Lines join each vertex to the next, unless either has size 0.
+// A double click on point i sets the parameter `picks`, unless that is NULL, to i + 1.
+uint32_t ks_points(KsRun *run, uint32_t count, const char *picks);
+uint32_t ks_lines(KsRun *run, uint32_t count);
+
+// Adds text beside a point of the space.
+void ks_name(KsRun *run, const double place[3], const char *text);
 
 typedef struct {
     const char *label;
@@ -217,7 +268,7 @@ void ks_series(KsRun *run, KsStyle style, const char *name);
 void ks_point(KsRun *run, double x, double y);
 
 // Adds a line through the recent past of two observables, given by index or as KS_STEP_NUMBER.
-void ks_history(KsRun *run, int x, int y);
+void ks_history(KsRun *run, int x, int y, const char *name);
 
 // Adds a level line at a value that theory predicts, as wide as the series before it.
 void ks_level(KsRun *run, double y, const char *name);
@@ -249,6 +300,10 @@ void ks_save_array(KsRun *run, KsType type, KsShape shape, KsRowFunction *fill, 
 void ks_save_greys(KsRun *run, size_t width, size_t height, KsRowFunction *fill,
                    const void *source);
 
+// Or a CSV table of doubles. `columns` ends with NULL.
+void ks_save_table(KsRun *run, const char *const *columns, size_t rows, KsRowFunction *fill,
+                   const void *source);
+
 // The sim itself. KS_TABLE(params) fills in both `params` and `params_count`.
 
 #define KS_TABLE(table) .table = (table), .table##_count = KS_COUNT(table)
@@ -277,13 +332,17 @@ typedef struct {
 
     const char *step_name;      // What one step is called: "sweep".
     unsigned steps_per_picture; // While it runs, the window shows only multiples of this step.
-    const char *tool_help;      // What the left button does.
+    const char *tool_help;      // What a left drag does, or in a space, a double click.
+
+    const char *input_help;     // What INPUT may be.
+    const char *input_settings; // Those under which the input is used: "shape=file".
 
     const char *rate_unit;              // "flips/ns"
     double (*work)(const void *params); // The rate if a step took one second.
     const char *gpu_bench, *cpu_bench;  // The settings that `bench` times by default.
 
     // `layout`, `start` and `step` are required. The others may be NULL.
+    void (*read)(KsRun *run);       // Reads the INPUT file.
     void (*layout)(KsRun *run);     // Shapes the buffers, from the parameters that restart.
     void (*start)(KsRun *run);      // Queues what makes the state of step 0.
     void (*configure)(KsRun *run);  // Fills the inputs, at first and after a parameter changed.

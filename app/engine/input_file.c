@@ -1,0 +1,84 @@
+#include "engine/input_file.h"
+
+#include "engine/run.h"
+#include "io/file.h"
+
+static const size_t largest_file = (size_t)1 << 30;
+
+InputFile *input_file_new(const char *name, size_t rows, size_t columns) {
+    InputFile *input = g_atomic_rc_box_new(InputFile);
+    *input = (InputFile){g_strdup(name), rows, columns};
+    return input;
+}
+
+InputFile *input_file_ref(InputFile *input) {
+    return g_atomic_rc_box_acquire(input);
+}
+
+static void clear(void *data) {
+    InputFile *input = data;
+    g_free(input->name);
+    g_clear_pointer(&input->values, g_bytes_unref);
+}
+
+void input_file_unref(InputFile *input) {
+    g_atomic_rc_box_release_full(input, clear);
+}
+
+InputFile *input_file_read(const KsSim *sim, const char *path, GError **error) {
+    g_autoptr(Scene) scene = scene_new(sim);
+    g_autofree char *name = g_filename_display_basename(path);
+    KsRun run = {.scene = scene};
+    g_autoptr(GBytes) bytes = file_read(path, largest_file, &run.error);
+    Reading reading = {bytes, name};
+    run.reading = &reading;
+    if (bytes)
+        sim->read(&run);
+    g_clear_pointer(&reading.table, table_free);
+    if (!reading.kept)
+        ks_refuse(&run, "the sim %s kept nothing of it", sim->name);
+    if (!run.error)
+        return reading.kept;
+    g_clear_pointer(&reading.kept, input_file_unref);
+    g_propagate_prefixed_error(error, run.error, "cannot read '%s': ", path);
+    return NULL;
+}
+
+const uint8_t *ks_input_bytes(KsRun *run, size_t *size) {
+    *size = 0;
+    return run_allows(run, run->reading, __func__) ? g_bytes_get_data(run->reading->bytes, size)
+                                                   : NULL;
+}
+
+KsMatrix ks_input_table(KsRun *run, const char *const *columns, size_t most_rows,
+                        const size_t **lines) {
+    Reading *reading = run->reading;
+    if (!run_allows(run, reading, __func__))
+        return (KsMatrix){0};
+    g_clear_pointer(&reading->table, table_free);
+    reading->table = table_read(reading->bytes, columns, most_rows, &run->error);
+    if (!reading->table)
+        return (KsMatrix){0};
+    *lines = reading->table->lines;
+    return (KsMatrix){reading->table->rows, g_strv_length((char **)columns),
+                      reading->table->values};
+}
+
+double *ks_keep_input(KsRun *run, size_t rows, size_t columns) {
+    Reading *reading = run->reading;
+    if (!reading) {
+        run_allows(run, reading, __func__);
+        return NULL;
+    }
+    double *values = g_malloc0_n(rows, columns * sizeof(double));
+    g_clear_pointer(&reading->kept, input_file_unref);
+    reading->kept = input_file_new(reading->name, rows, columns);
+    reading->kept->values = g_bytes_new_take(values, rows * columns * sizeof(double));
+    return values;
+}
+
+KsMatrix ks_input(const KsRun *run) {
+    const InputFile *input = run->scene->input;
+    return input ? (KsMatrix){input->rows, input->columns, g_bytes_get_data(input->values, NULL)}
+                 : (KsMatrix){0};
+}

@@ -1,0 +1,73 @@
+// Gravity between all pairs, with several bodies a thread.
+//
+// A thread keeps HELD bodies in registers, so one load of a source serves them all. Their sums do
+// not depend on one another: a GPU overlaps them, and a CPU makes vectors of them. That leaves few
+// threads, so the sources are cut into ranges, and each range fills a row of shares.
+#include "real.h"
+
+#include "nbody/gravity.h"
+
+// An array for each coordinate, as vectors want it.
+typedef struct {
+    real x[HELD], y[HELD], z[HELD], w[HELD];
+} Several;
+
+static inline void add_source(Several *sums, const Several *held, Law law, Real4 source,
+                              uint self) {
+    KS_SIDE_BY_SIDE
+    for (uint k = 0; k < HELD; k++) {
+        const real dx = source.x - held->x[k];
+        const real dy = source.y - held->y[k];
+        const real dz = source.z - held->z[k];
+        const Coupling coupling = couple(law, dx, dy, dz, self != NOBODY && k == self);
+        const real pull = source.w * coupling.pull;
+        sums->x[k] += pull * dx;
+        sums->y[k] += pull * dy;
+        sums->z[k] += pull * dz;
+        sums->w[k] += source.w * coupling.depth;
+    }
+}
+
+static inline void fill_shares(global Real4 *row, global const Real4 *sources, uint first_held,
+                               uint first_source, uint end, Law law) {
+    Several held;
+    Several sums;
+#pragma unroll
+    for (uint k = 0; k < HELD; k++) {
+        const Real4 body = hold(&sources[first_held + k]);
+        held.x[k] = body.x;
+        held.y[k] = body.y;
+        held.z[k] = body.z;
+        sums.x[k] = sums.y[k] = sums.z[k] = sums.w[k] = 0;
+    }
+    for (uint first = first_source; first < end; first += HELD) {
+        if (first == first_held) {
+#pragma unroll 1
+            for (uint j = 0; j < HELD; j++)
+                add_source(&sums, &held, law, sources[first + j], j);
+        } else {
+#pragma unroll // So that a GPU loads some sources ahead.
+            for (uint j = 0; j < HELD; j++)
+                add_source(&sums, &held, law, sources[first + j], NOBODY);
+        }
+    }
+#pragma unroll
+    for (uint k = 0; k < HELD; k++) {
+        const Real4 sum = {sums.x[k], sums.y[k], sums.z[k], sums.w[k]};
+        row[first_held + k] = sum;
+    }
+}
+
+kernel void forces_several(global Real4 *shares, global const Real4 *sources, Gravity gravity) {
+    const uint first_held = get_global_id(0) * HELD;
+    if (first_held >= gravity.bodies)
+        return;
+    const uint range = ((gravity.bodies - 1) / (gravity.rows * HELD) + 1) * HELD;
+    const uint first = get_global_id(1) * range;
+    const uint end = min(first + range, gravity.bodies);
+    global Real4 *row = shares + get_global_id(1) * gravity.padded;
+    if (gravity.law == LAW_NEWTON)
+        fill_shares(row, sources, first_held, first, end, law_of(gravity, LAW_NEWTON));
+    else
+        fill_shares(row, sources, first_held, first, end, law_of(gravity, LAW_EXPONENTIAL));
+}

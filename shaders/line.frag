@@ -1,0 +1,13 @@
+#version 330 core
+// A ribbon with soft edges.
+
+in vec3 light;
+in float across;
+
+out vec4 colour;
+
+void main() {
+    float bell = 1 - across * across;
+    bell *= bell;
+    colour = vec4(light * bell * bell, 0);
+}

@@ -1,0 +1,179 @@
+// The N-body sim: what it declares.
+#include "nbody/nbody.h"
+
+#include <math.h>
+
+static bool has_free_count(const void *params) {
+    return ((const Nbody *)params)->shape < SHAPE_BINARY;
+}
+
+static bool is_cloud(const void *params) {
+    return has_free_count(params) && ((const Nbody *)params)->shape != SHAPE_GALAXIES;
+}
+
+// The power of two whose step takes under half a frame: 8,192 on two cores, 131,072 on an H100.
+static double usual_bodies(KsRun *run) {
+    const double affordable = 600 * sqrt(ks_nominal_gflops(run));
+    if (!has_free_count(ks_params(run)))
+        return nbody_fixed_count(run);
+    return exp2(fmax(10, fmin(floor(log2(affordable)), 17)));
+}
+
+static const KsParam params[] = {
+    KS_INT(Nbody, bodies, 8192, .min = 1, .max = MOST_BODIES, .restarts = true,
+           .applies = has_free_count, .automatic = usual_bodies,
+           .help = "How many. Twice as many are four times the work."),
+    KS_REAL(Nbody, dt, 0.02, .min = 1e-15, .max = 1e15, .automatic = nbody_usual_dt,
+            .help = "The time that one step covers."),
+    KS_CHOICE(Nbody, integrator, LEAPFROG,
+              .choices = KS_NAMES("euler", "symplectic-euler", "leapfrog", "heun", "rk4"),
+              .help = "Their orders are 1, 1, 2, 2 and 4. The symplectic two hold the energy."),
+    KS_CHOICE(Nbody, colour, COLOUR_ORIGIN, .choices = KS_NAMES("origin", "speed", "mass"),
+              .cosmetic = true, .help = "Speed and mass run from blue through rose to gold."),
+    KS_INT(Nbody, trails, 0, .min = 0, .max = 1000000, .step = 50, .cosmetic = true,
+           .help = "How many steps of their paths up to 256 bodies leave behind."),
+    KS_REAL(Nbody, softening, 0.03, .min = 0, .max = 1e15, .automatic = nbody_usual_softening,
+            .help = "Within about this distance, Newton's pull stops growing."),
+    KS_CHOICE(Nbody, precision, FP32, .choices = KS_NAMES("fp32", "fp64"),
+              .last_needs = KS_NEEDS_DOUBLES, .help = "Floats or doubles, for all of a step."),
+    KS_CHOICE(Nbody, shape, SHAPE_GALAXIES,
+              .choices = KS_NAMES("galaxies", "ball", "box", "shell", "plummer", "disc", "binary",
+                                  "figure-eight", "solar-system", "file"),
+              .last_needs = KS_NEEDS_INPUT, .restarts = true, .help = "Where the bodies start."),
+    KS_CHOICE(Nbody, velocities, VELOCITIES_VIRIAL, .choices = KS_NAMES("virial", "random", "rest"),
+              .restarts = true, .applies = is_cloud,
+              .help = "At the start. Virial ones just hold the cloud up against gravity."),
+    KS_CHOICE(Nbody, masses, MASSES_EQUAL, .choices = KS_NAMES("equal", "unequal"),
+              .restarts = true, .applies = is_cloud,
+              .help = "Unequal ones span a factor of 30. Either way they add up to 1."),
+    KS_CHOICE(Nbody, law, LAW_NEWTON, .choices = KS_NAMES("newton", "exponential"),
+              .help = "The potential: -1/r with softening, or -(1 - exp(-r))/r without."),
+    KS_REAL(Nbody, damping, 0, .min = 0, .max = 1000, .step = 0.01,
+            .help = "Friction. Speeds shrink by exp(-damping dt) a step, so 0 is none."),
+    KS_CHOICE(Nbody, view, VIEW_POSITIONS, .choices = KS_NAMES("positions", "velocities"),
+              .cosmetic = true, .help = "In velocity space, each body is drawn at its velocity."),
+    KS_INT(Nbody, follow, 0, .min = 0, .max = MOST_BODIES, .step = 1, .cosmetic = true,
+           .help = "The body in the middle of the view, from 1. 0 is the centre of mass."),
+    KS_REAL(Nbody, brightness, 1, .min = 1.0 / 1024, .max = 1024, .cosmetic = true,
+            .help = "The exposure of the picture. Raise it for a dim projector."),
+    KS_CHOICE(Nbody, plot, PLOT_DRIFT,
+              .choices = KS_NAMES("drift", "virial", "momentum", "spin", "centre"),
+              .cosmetic = true, .help = "What is plotted beside the energies."),
+    KS_INT(Nbody, group_size, 256, .min = 1, .max = LARGEST_GROUP, .cosmetic = true,
+           .help = "Work items in a group, at most. The pairs kernel always has 128."),
+};
+
+static const KsPreset presets[] = {
+    {"galaxies", "Two disc galaxies collide, throw out tidal tails, and merge.", "", 1},
+    {"cold-collapse", "A ball of bodies at rest falls in on itself, and bursts.",
+     "shape=ball velocities=rest dt=0.004 softening=0.04 plot=virial", 1},
+    {"plummer", "A star cluster in equilibrium: every star moves, and the whole stays.",
+     "shape=plummer trails=200", 1},
+    {"figure-eight", "Three equal masses chase one another round a single curve.",
+     "shape=figure-eight trails=1050", 8},
+    {"solar-system", "The Sun and planets, from January 2000. Double-click one to follow it.",
+     "shape=solar-system trails=16000", 4},
+    {"euler-drift", "Euler's method gains energy. Change integrator to leapfrog, and it holds.",
+     "shape=binary integrator=euler trails=4000", 4},
+};
+
+const KsBuffer nbody_mass = {"mass", "[body]", KS_F64, KS_STATE};
+const KsBuffer nbody_position = {"position", "[body, axis]", KS_F64, KS_STATE};
+const KsBuffer nbody_velocity = {"velocity", "[body, axis]", KS_F64, KS_STATE};
+const KsBuffer nbody_looks = {"looks", "A Look for each body.", KS_F32, KS_STATE};
+const KsBuffer nbody_trails = {"trails", "[trail, sample, 6]", KS_F32, KS_STATE};
+const KsBuffer nbody_scales = {"scales", "The Scales.", KS_F64, KS_HOST_STATE};
+const KsBuffer nbody_ledger = {"ledger", "The Ledger.", KS_F64, KS_HOST_STATE};
+const KsBuffer nbody_trail_log = {"trail_log", "The TrailLog.", KS_F64, KS_HOST_STATE};
+const KsBuffer nbody_field = {"field", "Each body's acceleration, and its part of the potential.",
+                              KS_F64, KS_INPUT};
+const KsBuffer nbody_sources = {"sources", "x, y, z and mass. In fp64 it holds doubles.", KS_F32,
+                                KS_SCRATCH};
+const KsBuffer nbody_shares = {"shares", "Parts of the field. In fp64 it holds doubles.", KS_F32,
+                               KS_SCRATCH};
+const KsBuffer nbody_memos = {"memos", "Kept between Runge-Kutta stages.", KS_F64, KS_SCRATCH};
+const KsBuffer nbody_subtotals = {"subtotals", "[total, item]", KS_F64, KS_SCRATCH};
+const KsBuffer nbody_totals = {"totals", "[total, part]", KS_F64, KS_RESULT};
+const KsBuffer nbody_named = {"named", "Positions and velocities of planets.", KS_F64, KS_RESULT};
+static const KsBuffer *const buffers[] = {
+    &nbody_mass,   &nbody_position, &nbody_velocity,  &nbody_looks,  &nbody_trails,
+    &nbody_scales, &nbody_ledger,   &nbody_trail_log, &nbody_field,  &nbody_sources,
+    &nbody_shares, &nbody_memos,    &nbody_subtotals, &nbody_totals, &nbody_named};
+
+static const KsObservable observables[OBSERVABLES] = {
+    [KINETIC] = {"kinetic", "The kinetic energy."},
+    [POTENTIAL] = {"potential", "The potential energy, with each pair counted once."},
+    [ENERGY] = {"energy", "Their sum.", "E", true},
+    [ENERGY_DRIFT] = {"energy_drift", "(E - E0) / |E0|, since law or softening last changed.", "ΔE",
+                      true},
+    [VIRIAL_RATIO] = {"virial_ratio", "2K / |sum of m x.a|. In equilibrium it is 1.", "Q"},
+    [MOMENTUM] = {"momentum", "The size of the total momentum.", "P", true},
+    [ANGULAR_MOMENTUM] = {"angular_momentum", "Its size, about the origin.", "L", true},
+    [CENTRE_OF_MASS] = {"centre_of_mass", "Its distance from the origin."},
+    [TIME] = {"time", "The sum of every step's dt.", "t"},
+};
+
+static const KsOutput outputs[] = {
+    {".csv", "mass,x,y,z,vx,vy,vz for each body, in order. It reads back exactly.",
+     nbody_write_csv},
+};
+
+static const KsRung rungs[] = {
+    [PLAIN] = {"plain", "A thread for each body, reading global memory.", &nbody_plain_program},
+    [TILES] = {"tiles", "A group shares each tile of bodies in local memory.", &nbody_tiles_program,
+               KS_NEEDS_GROUPS},
+    [SEVERAL] = {"several", "Eight bodies a thread, in registers or vectors.",
+                 &nbody_several_program},
+    [PAIRS] = {"pairs", "Each pair once: one distance serves both bodies.", &nbody_pairs_program,
+               KS_NEEDS_GROUPS, .group_size = PAIRS_GROUP},
+};
+
+static void layout(KsRun *run) {
+    const Nbody *nbody = ks_params(run);
+    const size_t bodies = (size_t)nbody->bodies;
+    const KsMatrix input = ks_input(run);
+    if (input.rows > 0 && (input.columns != COLUMNS || input.rows > MOST_BODIES))
+        ks_refuse(run, "its input should have %d columns, and at most %d rows", COLUMNS,
+                  MOST_BODIES);
+    if (!has_free_count(nbody) && nbody->bodies != nbody_fixed_count(run))
+        ks_refuse(run, "its shape has %.0f bodies, not %zu", nbody_fixed_count(run), bodies);
+    ks_shape(run, &nbody_mass, KS_SHAPE(bodies));
+    ks_shape(run, &nbody_position, KS_SHAPE(bodies, 3));
+    ks_shape(run, &nbody_velocity, KS_SHAPE(bodies, 3));
+    ks_shape(run, &nbody_ledger, KS_SHAPE(sizeof(Ledger) / sizeof(double)));
+    nbody_lay_out_steps(run);
+    nbody_lay_out_pictures(run);
+}
+
+const KsSim nbody_sim = {
+    .name = "nbody",
+    .title = "N-body gravity",
+    .help = "Every body pulls on every other: galaxies, star clusters and planets.",
+    .params_size = sizeof(Nbody),
+    KS_TABLE(params),
+    KS_TABLE(presets),
+    KS_TABLE(buffers),
+    KS_TABLE(observables),
+    KS_TABLE(outputs),
+    .program = &nbody_motion_program,
+    KS_TABLE(rungs),
+    .best_on_gpu = PAIRS,
+    .best_on_cpu = SEVERAL,
+    .step_name = "step",
+    .tool_help = "follow a body; on empty sky, stop",
+    .input_help = "a Tipsy file, or CSV with the columns mass,x,y,z,vx,vy,vz",
+    .input_settings = "shape=file",
+    .rate_unit = "G pulls/s",
+    .work = nbody_giga_interactions,
+    .gpu_bench = "bodies=262144",
+    .cpu_bench = "bodies=8192",
+    .read = nbody_read,
+    .layout = layout,
+    .start = nbody_start,
+    .step = nbody_step,
+    .measure = nbody_measure,
+    .accumulate = nbody_accumulate,
+    .observe = nbody_observe,
+    .draw = nbody_draw,
+    .plot = nbody_plot,
+};

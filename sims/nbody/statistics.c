@@ -1,0 +1,121 @@
+// The observables, from the sums that the device has made; their plots; and the watch for blow-ups.
+#include <float.h>
+#include <math.h>
+
+#include "nbody/nbody.h"
+
+// A gain of this many times all the energy that was in play is no drift.
+static const double blow_up_factor = 100;
+
+// Floats cannot hold the inverse cube of a distance far outside these.
+static const double least_float_length = 1e-10;
+static const double most_float_length = 1e11;
+
+static double total_of(KsRun *run, int total) {
+    const double(*parts)[TOTAL_PARTS] = ks_host(run, &nbody_totals);
+    double sum = 0;
+    for (int part = 0; part < TOTAL_PARTS; part++)
+        sum += parts[total][part];
+    return sum;
+}
+
+static double size_of(KsRun *run, int vector) {
+    return hypot(hypot(total_of(run, vector), total_of(run, vector + 1)),
+                 total_of(run, vector + 2));
+}
+
+// TOTAL_MOMENT gives the centre of mass, and TOTAL_MOMENTUM its velocity. 0 if there is none.
+void nbody_centre(KsRun *run, int total, double centre[3]) {
+    for (int axis = 0; axis < 3; axis++) {
+        const double mean = total_of(run, total + axis) / total_of(run, TOTAL_MASS);
+        centre[axis] = isfinite(mean) ? mean : 0;
+    }
+}
+
+void nbody_accumulate(KsRun *run) {
+    Ledger *ledger = ks_host(run, &nbody_ledger);
+    ledger->time += ((const Nbody *)ks_params(run))->dt;
+}
+
+static void halt(KsRun *run, const char *cause, const char *remedy) {
+    ks_halt(run, "The run blew up at step %llu: %s. To mend it, %s, and start again.",
+            (unsigned long long)ks_step(run), cause, remedy);
+}
+
+static void watch(KsRun *run, const double *values, Ledger *ledger) {
+    const Nbody *nbody = ks_params(run);
+    const double radius = ((const Scales *)ks_host(run, &nbody_scales))->radius;
+    const bool in_floats = nbody->precision == FP32;
+    const bool is_finite = isfinite(values[ENERGY] + values[CENTRE_OF_MASS] +
+                                    values[ANGULAR_MOMENTUM] + total_of(run, TOTAL_VIRIAL));
+    const char *remedy = nbody->law == LAW_NEWTON ? "raise softening or lower dt" : "lower dt";
+    if (in_floats && (radius > most_float_length || radius < least_float_length))
+        halt(run, "the distances are outside the range of fp32",
+             "set precision=fp64 or use other units");
+    else if (!is_finite && ks_step(run) == 0 && nbody->law == LAW_NEWTON && nbody->softening == 0)
+        halt(run, "the forces are infinite, as when two bodies are in one place",
+             "raise softening");
+    else if (!is_finite && ks_step(run) == 0)
+        halt(run, "the energy is too large to hold",
+             in_floats ? "set precision=fp64 or use other units" : "use other units");
+    else if (!is_finite)
+        halt(run, "some bodies' numbers are no longer finite", remedy);
+    else if (values[ENERGY] > ledger->ceiling)
+        halt(run, "the energy shot up, as dt is too long for a close encounter", remedy);
+    if (values[ENERGY] > ledger->ceiling) // Whoever goes on regardless is not stopped at each step.
+        ledger->ceiling = blow_up_factor * (values[KINETIC] + fabs(values[POTENTIAL]));
+}
+
+void nbody_observe(KsRun *run) {
+    const Nbody *nbody = ks_params(run);
+    double *values = ks_observables(run);
+    Ledger *ledger = ks_host(run, &nbody_ledger);
+    values[KINETIC] = total_of(run, TOTAL_KINETIC);
+    values[POTENTIAL] = total_of(run, TOTAL_POTENTIAL);
+    values[ENERGY] = values[KINETIC] + values[POTENTIAL];
+    values[VIRIAL_RATIO] = 2 * values[KINETIC] / fabs(total_of(run, TOTAL_VIRIAL));
+    values[MOMENTUM] = size_of(run, TOTAL_MOMENTUM);
+    values[ANGULAR_MOMENTUM] = size_of(run, TOTAL_SPIN);
+    values[CENTRE_OF_MASS] = size_of(run, TOTAL_MOMENT) / total_of(run, TOTAL_MASS);
+    values[TIME] = ledger->time;
+
+    const double softening = nbody->law == LAW_NEWTON ? nbody->softening : 0;
+    if (ledger->is_set == 0 || ledger->law != nbody->law || ledger->softening != softening ||
+        !isfinite(ledger->energy)) {
+        const double in_play = values[KINETIC] + fabs(values[POTENTIAL]);
+        *ledger = (Ledger){.time = ledger->time,
+                           .is_set = 1,
+                           .law = nbody->law,
+                           .softening = softening,
+                           .energy = values[ENERGY],
+                           .ceiling = blow_up_factor * in_play + FLT_MIN};
+    }
+    const double gain = values[ENERGY] - ledger->energy;
+    values[ENERGY_DRIFT] = gain == 0 ? 0 : gain / fabs(ledger->energy);
+    watch(run, values, ledger);
+}
+
+void nbody_plot(KsRun *run) {
+    static const struct {
+        const char *label;
+        int observable;
+        double level;
+        const char *level_name;
+    } choices[] = {
+        [PLOT_DRIFT] = {"Energy drift", ENERGY_DRIFT, 0, "exact"},
+        [PLOT_VIRIAL] = {"Virial ratio Q", VIRIAL_RATIO, 1, "balance"},
+        [PLOT_MOMENTUM] = {"Momentum P", MOMENTUM},
+        [PLOT_ANGULAR_MOMENTUM] = {"Angular momentum L", ANGULAR_MOMENTUM},
+        [PLOT_CENTRE] = {"Centre of mass", CENTRE_OF_MASS},
+    };
+    const int chosen = ((const Nbody *)ks_params(run))->plot;
+    const KsAxis time = {"time"};
+    ks_plot(run, time, (KsAxis){choices[chosen].label});
+    ks_history(run, TIME, choices[chosen].observable, NULL);
+    ks_level(run, choices[chosen].level, choices[chosen].level_name);
+
+    ks_plot(run, time, (KsAxis){"Energy"});
+    ks_history(run, TIME, KINETIC, "K");
+    ks_history(run, TIME, POTENTIAL, "U");
+    ks_history(run, TIME, ENERGY, "E");
+}
