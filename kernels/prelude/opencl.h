@@ -16,7 +16,12 @@ typedef ulong uint64_t;
     (get_group_id(axis) + (uint)get_global_offset(axis) / (uint)get_local_size(axis))
 
 // Goes before a short loop whose turns are independent. A GPU unrolls it, and a CPU vectorises it.
+#if defined(__x86_64__) || defined(__aarch64__)
+#define KS_SIDE_BY_SIDE _Pragma("clang loop vectorize(enable) unroll(disable)")
+#define native_rsqrt(value) (1 / __builtin_sqrtf(value))
+#else
 #define KS_SIDE_BY_SIDE _Pragma("unroll")
+#endif
 
 // NVIDIA's own spends three more instructions on denormal numbers.
 #ifdef __NV_CL_C_VERSION
