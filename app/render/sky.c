@@ -121,6 +121,8 @@ static void draw_upright(GLuint program, Size target, Size part) {
 static void add_blurred(const Sky *sky, const Target *from, const Target *to, float weight) {
     glBindTexture(GL_TEXTURE_2D, from->texture);
     glUniform1f(glGetUniformLocation(sky->blur, "weight"), weight);
+    // The ring is turned about on the way back, which evens out its five corners.
+    glUniform1f(glGetUniformLocation(sky->blur, "radius"), to > from ? 1.9F : -1.1F);
     draw_upright(sky->blur, to->size, to->size);
 }
 

@@ -64,12 +64,12 @@ Scales make_cloud(const Bodies *bodies, const Nbody *nbody) {
         const double heaviness = pow(dice_uniform(&dice), 2);
         bodies->mass[i] = nbody->masses == MASSES_EQUAL ? 1 : pow(mass_ratio, heaviness);
         bodies->position[i] = place_in(nbody->shape, share, &dice);
-        bodies->looks[i] = star_look(bodies, hue_of_radius(share), 2, &dice);
+        bodies->looks[i] = star_look(bodies, hue_of_radius(share), 3.4 - 2.6 * share, &dice);
         bodies->velocity[i] = velocity_at(nbody, bodies->position[i], &dice);
         all_mass += bodies->mass[i];
     }
     for (size_t i = 0; i < bodies->count; i++)
         bodies->mass[i] /= all_mass;
-    const bool is_large = nbody->shape == SHAPE_PLUMMER || nbody->shape == SHAPE_BOX;
-    return (Scales){.radius = is_large ? 2 : 1.3, .speed = 1.3, .tilt = 35};
+    const double radius = nbody->shape == SHAPE_PLUMMER ? 2.6 : nbody->shape == SHAPE_BOX ? 2 : 1.3;
+    return (Scales){.radius = radius, .speed = 1.3, .tilt = 35};
 }

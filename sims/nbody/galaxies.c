@@ -18,7 +18,7 @@ static const struct {
 
 static const double disc_height = 0.025;
 static const double toomre_q = 1.25; // Above 1, a disc is too hot to break into clumps.
-static const double pericentre = 1.35;
+static const double pericentre = 1.6;
 static const double first_distance = 4.4;
 
 typedef struct {
@@ -28,7 +28,7 @@ typedef struct {
 
 static const Galaxy galaxies[2] = {
     {12 * DEGREES, 0, {1.3, 0.9, 0.55}, {0.62, 0.66, 1.0}, {0.22, 0.5, 1.35}},
-    {42 * DEGREES, 25 * DEGREES, {1.3, 0.85, 0.45}, {1.2, 0.6, 0.25}, {1.3, 0.42, 0.22}},
+    {42 * DEGREES, 25 * DEGREES, {1.3, 0.85, 0.45}, {1.2, 0.68, 0.28}, {1.3, 0.52, 0.18}},
 };
 
 // The pull at a radius. The disc's is that of a Kuzmin disc fitted to it, which has Plummer's form.
@@ -153,5 +153,5 @@ Scales make_galaxies(const Bodies *bodies, double softening) {
                 added(oriented(bodies->velocity[i], galaxy), scaled(motion, side - 0.5));
         }
     }
-    return (Scales){.radius = 3.6, .speed = 1.4, .tilt = 62};
+    return (Scales){.radius = 3.9, .speed = 1.4, .tilt = 62};
 }

@@ -12,8 +12,8 @@ Hue hue_between(Hue from, Hue to, double share) {
 
 // Gold in the middle, and blue outside.
 Hue hue_of_radius(double share_inside) {
-    const Hue gold = {1.3, 0.75, 0.3};
-    const Hue rose = {1.0, 0.42, 0.55};
+    const Hue gold = {1.35, 0.8, 0.3};
+    const Hue rose = {1.0, 0.62, 0.6};
     const Hue blue = {0.25, 0.5, 1.3};
     return share_inside < 0.4 ? hue_between(gold, rose, share_inside / 0.4)
                               : hue_between(rose, blue, (share_inside - 0.4) / 0.35);

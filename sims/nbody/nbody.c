@@ -22,7 +22,7 @@ static double usual_bodies(KsRun *run) {
 static const KsParam params[] = {
     KS_INT(Nbody, bodies, 8192, .min = 1, .max = MOST_BODIES, .restarts = true,
            .applies = has_free_count, .automatic = usual_bodies,
-           .help = "How many. Twice as many are four times the work."),
+           .help = "Twice as many are four times the work."),
     KS_REAL(Nbody, dt, 0.02, .min = 1e-15, .max = 1e15, .automatic = nbody_usual_dt,
             .help = "The time that one step covers."),
     KS_CHOICE(Nbody, integrator, LEAPFROG,

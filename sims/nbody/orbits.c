@@ -91,10 +91,10 @@ Scales make_solar_system(const Bodies *bodies) {
         const double year = 2 * M_PI * pow(planet->semi_major_axis, 1.5);
         bodies->mass[i] = 1 / planet->suns_per_mass;
         bodies->looks[i] =
-            lamp(planet->hue, i == 0 ? 0.2 : 1.3e-4 * planet->size * planet->size, planet->size);
+            lamp(planet->hue, i == 0 ? 0.1 : 1.3e-4 * planet->size * planet->size, planet->size);
         bodies->looks[i].trail = (float)fmin(1, year / longest_trail);
         if (i > 0)
             put_planet(bodies, i);
     }
-    return (Scales){.radius = 8.5, .speed = 1.4, .tilt = 38};
+    return (Scales){.radius = 6, .speed = 1.4, .tilt = 32};
 }

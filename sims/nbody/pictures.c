@@ -62,7 +62,7 @@ static Scenery scenery_of(KsRun *run, int view) {
                        .colour = (uint32_t)nbody->colour,
                        .exposure = (float)nbody->brightness,
                        .even_light = (float)(1.0 / fmax(nbody->bodies, 100)),
-                       .trail_light = (float)(9 / sqrt(trails)),
+                       .trail_light = (float)(10 / pow(trails, 0.2)),
                        .trail_size = (float)(1.2 + 3 / sqrt(trails))};
     nbody_centre(run, view == VIEW_VELOCITIES ? TOTAL_MOMENTUM : TOTAL_MOMENT, scenery.centre);
     return scenery;
