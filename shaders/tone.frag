@@ -9,12 +9,12 @@ uniform vec3 background;
 in vec2 texel; // From 0 to 1.
 out vec4 colour;
 
-const float haze_share = 0.16;
+const float haze_share = 0.36;
 const float knee = 0.25;  // Where linear gives way to logarithmic.
 const float white = 120;
 
 void main() {
-    vec3 light = 0.6 * texelFetch(sharp, ivec2(texel * textureSize(sharp, 0)), 0).rgb +
+    vec3 light = 0.7 * texelFetch(sharp, ivec2(texel * textureSize(sharp, 0)), 0).rgb +
                  haze_share * texture(haze, texel).rgb;
     float strongest = max(max(light.r, light.g), max(light.b, 1e-9));
     float level = min(log2(1 + strongest / knee) / log2(white / knee), 1);

@@ -22,6 +22,7 @@ bool sky_init(Sky *sky, GError **error) {
     *sky = (Sky){.glows = g_array_new(FALSE, FALSE, sizeof(Glow))};
     sky->points = program_of("glow.vert", NULL, "point.frag", &why);
     sky->lines = program_of("glow.vert", "line.geom", "line.frag", &why);
+    sky->shrink = program_of("quad.vert", NULL, "shrink.frag", &why);
     sky->blur = program_of("quad.vert", NULL, "blur.frag", &why);
     sky->tone = program_of("quad.vert", NULL, "tone.frag", &why);
 
@@ -46,7 +47,7 @@ static void target_clear(Target *target) {
 }
 
 void sky_clear(Sky *sky) {
-    const GLuint programs[] = {sky->points, sky->lines, sky->blur, sky->tone};
+    const GLuint programs[] = {sky->points, sky->lines, sky->shrink, sky->blur, sky->tone};
     for (size_t i = 0; i < G_N_ELEMENTS(programs); i++)
         glDeleteProgram(programs[i]);
     glDeleteVertexArrays(1, &sky->vertex_array);
@@ -93,7 +94,7 @@ static void begin_target(Target *target, Size size) {
     glClear(GL_COLOR_BUFFER_BIT);
 }
 
-static void draw_glows(const Sky *sky, const Lens *lens, Size size, bool lines) {
+static void draw_glows(const Sky *sky, const Lens *lens, bool lines) {
     const GLuint program = lines ? sky->lines : sky->points;
     const float aspect = (float)lens->width / (float)lens->height;
     glUseProgram(program);
@@ -102,7 +103,7 @@ static void draw_glows(const Sky *sky, const Lens *lens, Size size, bool lines) 
     glUniform4fv(glGetUniformLocation(program, "depth"), 1, lens->depth);
     glUniform2f(glGetUniformLocation(program, "focus"), lens->focus / aspect, lens->focus);
     glUniform1f(glGetUniformLocation(program, "zoom"), lens->zoom);
-    glUniform2f(glGetUniformLocation(program, "pixels"), (float)size.width, (float)size.height);
+    glUniform2f(glGetUniformLocation(program, "pixels"), (float)lens->width, (float)lens->height);
     const GLuint before = bind_vertex_array(sky->vertex_array);
     for (unsigned i = 0; i < sky->glows->len; i++) {
         const Glow *glow = &g_array_index(sky->glows, Glow, i);
@@ -126,22 +127,35 @@ static void add_blurred(const Sky *sky, const Target *from, const Target *to, fl
     draw_upright(sky->blur, to->size, to->size);
 }
 
-// Halves the picture again and again, and on the way back adds each level to the one above.
-static void make_haze(Sky *sky, const Lens *lens) {
-    const int columns = MIN(HAZE_ROWS * lens->width / lens->height, 8 * HAZE_ROWS);
-    for (int level = 0; level < HAZE_LEVELS; level++) {
-        Target *target = &sky->haze[level];
-        begin_target(target, (Size){MAX(columns >> level, 1), HAZE_ROWS >> level});
-        if (level == 0)
-            draw_glows(sky, lens, target->size, false);
-        else
-            add_blurred(sky, target - 1, target, 1);
-        glUseProgram(sky->blur);
+static void shrink(const Sky *sky, const Target *from, const Target *to) {
+    glUseProgram(sky->shrink);
+    glUniform2f(glGetUniformLocation(sky->shrink, "cell"), 1.0F / (float)to->size.width,
+                1.0F / (float)to->size.height);
+    glUniform1i(glGetUniformLocation(sky->shrink, "samples"),
+                (from->size.height - 1) / (2 * to->size.height) + 1);
+    glBindTexture(GL_TEXTURE_2D, from->texture);
+    draw_upright(sky->shrink, to->size, to->size);
+}
+
+// Halves the picture again and again, and on the way back adds each level to the one above. The
+// first level is not blurred yet, so it is replaced and not added to.
+static void make_haze(Sky *sky) {
+    const Size full = sky->sharp.size;
+    const int columns = MIN(HAZE_ROWS * full.width / full.height, 8 * HAZE_ROWS);
+    Target *haze = sky->haze;
+    begin_target(&haze[0], (Size){MAX(columns, 1), HAZE_ROWS});
+    shrink(sky, &sky->sharp, &haze[0]);
+    glUseProgram(sky->blur);
+    for (int level = 1; level < HAZE_LEVELS; level++) {
+        begin_target(&haze[level], (Size){MAX(columns >> level, 1), HAZE_ROWS >> level});
+        add_blurred(sky, &haze[level - 1], &haze[level], 1);
     }
-    for (int level = HAZE_LEVELS - 1; level > 0; level--) {
-        aim_at(&sky->haze[level - 1]);
-        add_blurred(sky, &sky->haze[level], &sky->haze[level - 1], level > 1 ? haze_falloff : 2);
+    for (int level = HAZE_LEVELS - 1; level > 1; level--) {
+        aim_at(&haze[level - 1]);
+        add_blurred(sky, &haze[level], &haze[level - 1], haze_falloff);
     }
+    begin_target(&haze[0], haze[0].size);
+    add_blurred(sky, &haze[1], &haze[0], 1);
 }
 
 void sky_draw(Sky *sky, Size target, const Lens *lens, Colour background) {
@@ -151,10 +165,10 @@ void sky_draw(Sky *sky, Size target, const Lens *lens, Colour background) {
     glEnable(GL_PROGRAM_POINT_SIZE);
     glEnable(GL_BLEND);
     glBlendFunc(GL_ONE, GL_ONE);
-    make_haze(sky, lens);
     begin_target(&sky->sharp, size);
-    draw_glows(sky, lens, size, false);
-    draw_glows(sky, lens, size, true);
+    draw_glows(sky, lens, false);
+    draw_glows(sky, lens, true);
+    make_haze(sky);
     glDisable(GL_BLEND);
 
     aim_at(&(Target){.framebuffer = (GLuint) final, .size = target});
@@ -177,7 +191,7 @@ static size_t nearest_point(const Glow *glow, const Lens *lens, Point pixel) {
     double least = pick_radius * lens->height;
     for (size_t i = 0; i < glow->count; i++) {
         Point at;
-        if (!lens_project(lens, (double[]){points[i].x, points[i].y, points[i].z}, &at))
+        if (points[i].size == 0 || !lens_project(lens, (double[]){points[i].x, points[i].y, points[i].z}, &at))
             continue;
         const double distance = hypot(at.x - pixel.x, at.y - pixel.y);
         if (distance < least) {

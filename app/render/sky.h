@@ -1,8 +1,8 @@
 // Draws the points and lines of a space as light.
 //
-// Light is added up in floats, once sharp and once small. The small picture is blurred at several
-// scales into a haze, and the sum of the two is compressed into the range of the screen. The
-// vertices stay in a buffer of their own, so the camera moves at once however slow the sim is.
+// Light is added up in floats. A small copy of that picture is blurred at several scales into a
+// haze, and the sum of the two is compressed into the range of the screen. The vertices stay in a
+// buffer of their own, so the camera moves at once however slow the sim is.
 #ifndef RENDER_SKY_H
 #define RENDER_SKY_H
 
@@ -17,7 +17,7 @@ typedef struct {
 } Target;
 
 typedef struct {
-    GLuint points, lines, blur, tone; // Programs.
+    GLuint points, lines, shrink, blur, tone; // Programs.
     GLuint vertex_array, vertices;
     GArray *glows;
     Target sharp, haze[HAZE_LEVELS];

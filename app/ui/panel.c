@@ -36,7 +36,7 @@ static void draw_rate(const Pen *pen, KsRect box, double y, const View *view) {
     const Theme *theme = pen->theme;
     const Report *report = view->report;
     const double em = pen->em;
-    const Word rate = report->rate > 0 ? format_rounded(report->rate) : (Word){"–"};
+    const Word rate = report->rate >= 0.01 ? format_rounded(report->rate) : report->rate > 0 ? format_power(report->rate) : (Word){"–"};
     g_autofree char *what =
         g_strconcat(report->scene->sim->rate_unit, ", ", report->rung->name, NULL);
     g_autofree char *pace =
@@ -50,7 +50,9 @@ static void draw_rate(const Pen *pen, KsRect box, double y, const View *view) {
     double right = box.x + box.width;
     if (report->paused || view->fps > 0)
         right -= pen_text(pen, right, y + 0.76 * em, aside, pace).width + 0.3 * em;
-    pen_text(pen, left, y + 0.62 * em, (Type){theme->text, 0.95, .width = right - left}, what);
+    const double natural = pen_measure(pen, (Type){.size = 1}, what).width;
+    const double size = CLAMP(0.96 * (right - left) / natural, 0.7, 0.95);
+    pen_text(pen, left, y + (1.55 - 0.98 * size) * em, (Type){theme->text, size, .width = right - left}, what);
 }
 
 static double draw_head(const Pen *pen, KsRect box, const View *view) {

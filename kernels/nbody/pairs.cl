@@ -69,6 +69,8 @@ static inline void visit(global Real4 *shares, global const Real4 *sources, Grav
     }
     for (uint party = 0; party < HELD; party++) {
         const uint visitor = away + party * PAIRS_GROUP;
+        if (visitor - lane >= gravity.bodies) // Only padding is left.
+            break;
         visitors[lane] = sources[visitor];
         sums[lane] = meet(&hosts, visitors[lane], nothing, law, offset == 0 ? party : NOBODY);
         barrier(CLK_LOCAL_MEM_FENCE);

@@ -62,7 +62,7 @@ kernel void draw_bodies(global KsVertex *canvas, uint first, Scenery scenery,
         return;
     const Tint light = light_of(scenery, looks[i], mass[i], &velocity[3 * i]);
     KsVertex vertex = vertex_of(scenery, scenery.velocities ? velocity : position, i);
-    vertex.size = looks[i].size;
+    vertex.size = light.red + light.green + light.blue > 0 ? looks[i].size : 0;
     vertex.red = light.red * scenery.exposure;
     vertex.green = light.green * scenery.exposure;
     vertex.blue = light.blue * scenery.exposure;

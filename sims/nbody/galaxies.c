@@ -153,5 +153,5 @@ Scales make_galaxies(const Bodies *bodies, double softening) {
                 added(oriented(bodies->velocity[i], galaxy), scaled(motion, side - 0.5));
         }
     }
-    return (Scales){.radius = 3.9, .speed = 1.4, .tilt = 62};
+    return (Scales){.radius = 4.2, .speed = 1.4, .tilt = 62};
 }

@@ -34,9 +34,9 @@ Look star_look(const Bodies *bodies, Hue hue, double light, Dice *dice) {
                    1 + 0.25 * scatter * fmax(0, rank - 1.5));
 }
 
-// Dark matter is all but invisible, and leaves no trail.
+// Dark matter shows only when bodies are coloured by mass, and leaves no trail.
 Look dark_look(const Bodies *bodies) {
-    Look look = look_of(bodies, (Hue){0.5, 0.4, 1}, 0.04, 1.5);
+    Look look = look_of(bodies, (Hue){0}, 0, 1);
     look.trail = 0;
     return look;
 }

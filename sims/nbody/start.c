@@ -101,7 +101,7 @@ double nbody_usual_dt(KsRun *run) {
         const Survey survey = survey_of(ks_input(run));
         return rounded(0.025 * survey.inner_radius / survey.high_speed);
     }
-    return shape == SHAPE_GALAXIES ? 0.02 : shape == SHAPE_FIGURE_EIGHT ? 0.002 : 0.01;
+    return shape == SHAPE_GALAXIES ? 0.015 : shape == SHAPE_FIGURE_EIGHT ? 0.002 : 0.01;
 }
 
 // A few bodies are taken to be real ones, and many to be samples of a smooth whole.

@@ -7,9 +7,10 @@
 #include "nbody/nbody.h"
 
 enum {
-    FULL_LAUNCH = 1 << 23, // Bodies times rows of work: enough that a GPU's last wave hardly shows.
+    MOST_SHARES = 1 << 25, // 512 MiB. With less, `pairs` has more launches, and each ends idle.
     SHORTEST_RANGE = 2048, // Of sources. Shorter ones would spend their time on the shares.
-    MOST_SUMMING_ITEMS = 4096,
+    MOST_RANGES = 32,
+    MOST_SUMMING_ITEMS = 8192,
     BODIES_TO_A_SUM = 16,
 };
 
@@ -39,9 +40,9 @@ static uint32_t ring_offsets(const Nbody *nbody) {
     return padded(nbody) / TILE / 2 + 1;
 }
 
-// The rows of doubles that `shares` has room for. It holds twice as many of floats.
-static uint32_t room_in_doubles(const Nbody *nbody) {
-    return least(2 * ring_offsets(nbody), FULL_LAUNCH / padded(nbody) / 2 * 2);
+// The rows of floats that `shares` has room for. It holds half as many of doubles, in pairs too.
+static uint32_t room_in_floats(const Nbody *nbody) {
+    return 4 * least(divide_up(ring_offsets(nbody), 2), MOST_SHARES / 4 / padded(nbody));
 }
 
 static uint32_t summing_items(const Nbody *nbody) {
@@ -53,18 +54,18 @@ void nbody_lay_out_steps(KsRun *run) {
     const size_t bodies = (size_t)nbody->bodies;
     ks_shape(run, &nbody_field, KS_SHAPE(bodies, 4));
     ks_shape(run, &nbody_sources, KS_SHAPE(2 * (size_t)padded(nbody), 4));
-    ks_shape(run, &nbody_shares, KS_SHAPE(2 * (size_t)room_in_doubles(nbody), padded(nbody), 4));
+    ks_shape(run, &nbody_shares, KS_SHAPE(room_in_floats(nbody), padded(nbody), 4));
     ks_shape(run, &nbody_memos, KS_SHAPE(bodies, 3, 4));
     ks_shape(run, &nbody_subtotals, KS_SHAPE(TOTALS, summing_items(nbody)));
     ks_shape(run, &nbody_totals, KS_SHAPE(TOTALS, TOTAL_PARTS));
 }
 
 static uint32_t rows_of_shares(const Nbody *nbody, size_t rung) {
-    const uint32_t room = room_in_doubles(nbody) * (nbody->precision == FP64 ? 1 : 2);
+    const uint32_t room = room_in_floats(nbody) / (nbody->precision == FP64 ? 2 : 1);
     const uint32_t offsets = ring_offsets(nbody);
     if (rung == PAIRS) // As few launches as there is room for, and those of about equal size.
         return 2 * divide_up(offsets, divide_up(offsets, room / 2));
-    return rung == SEVERAL ? least(room, divide_up(padded(nbody), SHORTEST_RANGE)) : 1;
+    return rung == SEVERAL ? least(least(room, MOST_RANGES), divide_up(padded(nbody), SHORTEST_RANGE)) : 1;
 }
 
 static void launch_pairs(KsRun *run, Gravity gravity) {
