@@ -122,9 +122,9 @@ static void assert_still_open(Desktop *desktop) {
                  desktop->app->err);
 }
 
-void window_open(Desktop *desktop, const char *wrapper, const char *arguments) {
+void window_start(Desktop *desktop, const char *wrapper, const char *arguments) {
     g_autofree char *on_x11 = g_strconcat("env SDL_VIDEODRIVER=x11 ", wrapper, NULL);
-    g_autofree char *all = g_strconcat(WINDOW " " SMALL " --json ", arguments, NULL);
+    g_autofree char *all = g_strconcat(WINDOW " --json ", arguments, NULL);
     g_clear_pointer(&desktop->app, process_free);
     desktop->app = kernelscope_start(on_x11, all);
     const gint64 deadline = generous_deadline();
@@ -134,6 +134,11 @@ void window_open(Desktop *desktop, const char *wrapper, const char *arguments) {
     }
     XSetInputFocus(desktop->display, desktop->window, RevertToPointerRoot, CurrentTime);
     XSync(desktop->display, False);
+}
+
+void window_open(Desktop *desktop, const char *wrapper, const char *arguments) {
+    g_autofree char *all = g_strconcat(SMALL " ", arguments, NULL);
+    window_start(desktop, wrapper, all);
 }
 
 const Process *window_quit(Desktop *desktop) {
@@ -179,6 +184,15 @@ void await(Desktop *desktop, Sight *is_seen, const void *wanted, const char *wha
                 print_error("%.*s\n", SIDE, shown + row * SIDE);
             fail_msg("the window shows the above, and never %s", what);
         }
+    }
+}
+
+void await_messages(Desktop *desktop, const char *part, unsigned count) {
+    const gint64 deadline = generous_deadline();
+    while (process_count_messages(desktop->app, part) < count) {
+        assert_still_open(desktop);
+        if (!keep_waiting(deadline))
+            fail_msg("%s\nnever said '%s' %u times", desktop->app->command, part, count);
     }
 }
 

@@ -16,7 +16,9 @@ int desktop_free(void **state);
 // The test's Desktop. Skips the test if there is no server or no xdotool.
 Desktop *desktop_or_skip(void **state);
 
-// Opens a WINDOW on a SMALL lattice, and gives it the keyboard.
+// Opens a WINDOW, and gives it the keyboard.
+void window_start(Desktop *desktop, const char *wrapper, const char *arguments);
+// The same, on a SMALL lattice.
 void window_open(Desktop *desktop, const char *wrapper, const char *arguments);
 // Presses Ctrl+Q and asserts status 0. The desktop keeps the process, with its --json.
 const Process *window_quit(Desktop *desktop);
@@ -34,6 +36,8 @@ void await_lattice(Desktop *desktop, const char *lattice);
 void await_lattice_after(Desktop *desktop, const char *headless_arguments);
 void await_match(Desktop *desktop, const Picture *picture, Box box);
 void await_change(Desktop *desktop, const Picture *picture, Box box);
+// Waits until standard error has had `part` in it `count` times.
+void await_messages(Desktop *desktop, const char *part, unsigned count);
 
 static const Box clear_view = {0, 0, VIEW_SIDE, (CLEAR_ROWS * SPIN_PIXELS)};
 static const Box panel = {VIEW_SIDE, 0, WINDOW_WIDTH - VIEW_SIDE, VIEW_SIDE};

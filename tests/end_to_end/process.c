@@ -6,6 +6,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -37,6 +38,28 @@ char *path_beside_tests(const char *name) {
 bool has_program(const char *name) {
     g_autofree char *path = g_find_program_in_path(name);
     return path != NULL;
+}
+
+const char *python_with_numpy(void) {
+    static const char *const pythons[] = {"python3", "/usr/bin/python3"};
+    for (size_t i = 0; i < G_N_ELEMENTS(pythons); i++) {
+        g_autoptr(Process) probe =
+            process_wait(process_start("env %s -c 'import numpy'", pythons[i]));
+        if (probe->status == DONE)
+            return pythons[i];
+    }
+    return NULL;
+}
+
+void file_write(const char *path, const char *text) {
+    assert_true(g_file_set_contents(path, text, -1, NULL));
+}
+
+char *file_text(const char *path) {
+    char *text = NULL;
+    if (!g_file_get_contents(path, &text, NULL, NULL))
+        fail_msg("'%s' is missing", path);
+    return text;
 }
 
 gint64 generous_deadline(void) {
@@ -72,7 +95,9 @@ Process *process_start(const char *format, ...) {
 }
 
 static char *text_in(int file) {
-    const off_t size = lseek(file, 0, SEEK_END);
+    struct stat status; // Seeking would move the place that a running program writes at.
+    assert_int_equal(fstat(file, &status), 0);
+    const off_t size = status.st_size;
     char *text = g_malloc0((size_t)size + 1);
     assert_int_equal(pread(file, text, (size_t)size, 0), size);
     return text;
@@ -94,6 +119,14 @@ bool process_has_ended(Process *process) {
 bool process_has_printed(const Process *process) {
     char first = 0;
     return pread(process->files[0], &first, 1, 0) == 1;
+}
+
+unsigned process_count_messages(const Process *process, const char *part) {
+    g_autofree char *messages = text_in(process->files[1]);
+    unsigned count = 0;
+    for (const char *at = strstr(messages, part); at; at = strstr(at + 1, part))
+        count++;
+    return count;
 }
 
 Process *process_wait(Process *process) {
@@ -167,6 +200,16 @@ void assert_one_message(const Process *process, const char *parts) {
     g_auto(GStrv) wanted = g_strsplit(parts, "|", -1);
     for (char **part = wanted; *part; part++)
         assert_contains(process->err, *part);
+}
+
+// No limit on steps is given, so a mistake that is found only after the run is never found.
+void assert_refused(const char *wrapper, const Mistake *mistakes, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        g_autoptr(Process) run = kernelscope_try(wrapper, "--headless %s", mistakes[i].arguments);
+        assert_status(run, REFUSED);
+        assert_one_message(run, mistakes[i].message);
+        assert_string_equal(run->out, "");
+    }
 }
 
 json_t *json_at(const Process *process, const char *path) {

@@ -39,6 +39,9 @@ int folder_enter(void **state);
 int folder_leave(void **state);
 char *path_beside_tests(const char *name);
 bool has_program(const char *name);
+const char *python_with_numpy(void); // NULL if there is none.
+void file_write(const char *path, const char *text);
+char *file_text(const char *path);
 
 // For polling: sleeps a moment, and returns false once the deadline has passed.
 gint64 generous_deadline(void);
@@ -47,8 +50,9 @@ bool keep_waiting(gint64 deadline);
 G_GNUC_PRINTF(1, 2) Process *process_start(const char *format, ...);
 bool process_has_ended(Process *process);
 bool process_has_printed(const Process *process);
-Process *process_wait(Process *process); // Returns its argument.
-void process_free(Process *process);     // Ends it, if need be.
+unsigned process_count_messages(const Process *process, const char *part); // So far.
+Process *process_wait(Process *process);                                   // Returns its argument.
+void process_free(Process *process);                                       // Ends it, if need be.
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Process, process_free)
 
 Process *kernelscope_start(const char *wrapper, const char *arguments);
@@ -62,10 +66,19 @@ void assert_contains(const char *text, const char *part);
 // Standard error must be one line from kernelscope, with each of `parts`, which '|' separates.
 void assert_one_message(const Process *process, const char *parts);
 
+typedef struct {
+    const char *arguments;
+    const char *message; // Parts of it, separated by '|'.
+} Mistake;
+
+void assert_refused(const char *wrapper, const Mistake *mistakes, size_t count);
+
 // Values in the JSON output by path, as in "devices.0.id". They must exist.
 json_t *json_at(const Process *process, const char *path);
 const char *text_at(const Process *process, const char *path);
 double number_at(const Process *process, const char *path);
+
+#define POCL "Portable Computing Language" // In the "driver" field.
 
 // The IDs of the devices whose `field` in `kernelscope devices --json` contains `part`.
 GStrv devices_with(const char *wrapper, const char *field, const char *part);

@@ -5,7 +5,6 @@
 #include "results.h"
 
 #define HEADLESS "--headless " SMALL
-#define POCL "Portable Computing Language"
 
 static const double rounding = 1e-12;
 
@@ -166,17 +165,6 @@ static void resuming_on_any_device_equals_an_unbroken_run(G_GNUC_UNUSED void **s
         assert_lattice("rest.npy", expected);
         assert_true(json_equal(json_at(rest, "observables"), json_at(whole, "observables")));
     }
-}
-
-static const char *python_with_numpy(void) {
-    static const char *const pythons[] = {"python3", "/usr/bin/python3"};
-    for (size_t i = 0; i < G_N_ELEMENTS(pythons); i++) {
-        g_autoptr(Process) probe =
-            process_wait(process_start("env %s -c 'import numpy'", pythons[i]));
-        if (probe->status == DONE)
-            return pythons[i];
-    }
-    return NULL;
 }
 
 static void numpy_reads_the_files(G_GNUC_UNUSED void **state) {

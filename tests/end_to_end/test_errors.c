@@ -7,21 +7,6 @@
 #define NO_OPENCL "env -u OCL_ICD_FILENAMES OCL_ICD_VENDORS=. "
 #define NO_CUDA "env CUDA_VISIBLE_DEVICES= "
 
-typedef struct {
-    const char *arguments;
-    const char *message; // Parts of it, separated by '|'.
-} Mistake;
-
-// No limit on steps is given, so a mistake that is found only after the run is never found.
-static void assert_refused(const char *wrapper, const Mistake *mistakes, size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        g_autoptr(Process) run = kernelscope_try(wrapper, "--headless %s", mistakes[i].arguments);
-        assert_status(run, REFUSED);
-        assert_one_message(run, mistakes[i].message);
-        assert_string_equal(run->out, "");
-    }
-}
-
 static void unknown_names_bring_the_valid_ones(G_GNUC_UNUSED void **state) {
     static const Mistake mistakes[] = {
         {"icing", "'icing'|ising"},

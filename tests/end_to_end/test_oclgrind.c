@@ -1,11 +1,12 @@
 // Every kernel runs on Oclgrind's simulated device, which reports stray accesses and data races.
-#include "results.h"
+#include "bodies.h"
 
 // Oclgrind cannot run some of what LLVM's optimiser makes. It is preloaded ahead of the sanitizer's
 // library, which has to be told not to mind, and its compiler leaks.
-#define OCLGRIND                                                         \
-    "env ASAN_OPTIONS=verify_asan_link_order=0:detect_leaks=0 oclgrind " \
-    "--data-races --build-options -cl-opt-disable --log faults.log"
+#define OCLGRIND_OPTIMISED                                                                  \
+    "env ASAN_OPTIONS=verify_asan_link_order=0:detect_leaks=0 oclgrind --data-races --log " \
+    "faults.log"
+#define OCLGRIND OCLGRIND_OPTIMISED " --build-options -cl-opt-disable"
 
 // Mesa must draw without its LLVM, which crashes in one process with Oclgrind's.
 static int prepare(void **state) {
@@ -84,6 +85,64 @@ static void drawing_a_magnified_corner_runs_clean(G_GNUC_UNUSED void **state) {
     assert_draws_clean("-s size=66 --at '0:zoom 3 1 1'");
 }
 
+// The backends round differently, so the bodies only have to be close.
+static void assert_bodies_run_clean(const char *arguments) {
+    process_free(kernelscope("", "nbody --headless -d cpu %s -o cpu.csv", arguments));
+    g_autofree Bodies *expected = bodies_read("cpu.csv");
+    g_autoptr(Process) run =
+        kernelscope(OCLGRIND, "nbody --headless -d opencl %s -o end.csv", arguments);
+    g_autofree char *faults = file_text("faults.log");
+    assert_string_equal(faults, "");
+    assert_string_equal(run->err, "");
+    assert_bodies("end.csv", expected, 1e-5);
+}
+
+// The bodies fill neither their last group, nor the last thread's eight, nor the last sum.
+#define RAGGED "-s shape=ball -s masses=unequal -s bodies=19 -s group_size=4 "
+
+static void the_one_way_rungs_run_clean(G_GNUC_UNUSED void **state) {
+    SKIP_UNLESS(has_program("oclgrind"), "Oclgrind");
+    assert_bodies_run_clean(RAGGED "-s kernel=plain -s damping=0.1 -n 3 "
+                                   "--at '1:set kernel=tiles integrator=heun' "
+                                   "--at '2:set kernel=several integrator=euler law=exponential'");
+}
+
+static void the_one_way_rungs_run_clean_in_doubles(G_GNUC_UNUSED void **state) {
+    SKIP_UNLESS(has_program("oclgrind"), "Oclgrind");
+    assert_bodies_run_clean(RAGGED "-s precision=fp64 -s kernel=plain -s integrator=heun -n 1 "
+                                   "--at '0:kernel several' --at '0:kernel tiles'");
+}
+
+// However few the bodies, pairs works through a whole tile, which is a million pulls. Oclgrind
+// takes about 20 seconds over one such pass, and five times that without the optimiser.
+static void the_pairs_rung_runs_clean(G_GNUC_UNUSED void **state) {
+    static const char scene[] = "nbody --headless -n 0 --json -s velocities=random " RAGGED;
+    static const char *const laws[] = {"newton", "exponential"};
+    static const char *const sums[] = {"observables.potential", "observables.virial_ratio"};
+    SKIP_UNLESS(has_program("oclgrind"), "Oclgrind");
+    SKIP_UNLESS(g_getenv("KERNELSCOPE_TEST_SLOW"), "KERNELSCOPE_TEST_SLOW=1, and a minute");
+    for (size_t i = 0; i < G_N_ELEMENTS(laws); i++) {
+        g_autoptr(Process) cpu = kernelscope("", "%s -s law=%s -d cpu", scene, laws[i]);
+        g_autoptr(Process) run = kernelscope(
+            OCLGRIND_OPTIMISED, "%s -s law=%s -d opencl -s kernel=pairs", scene, laws[i]);
+        g_autofree char *faults = file_text("faults.log");
+        assert_string_equal(faults, "");
+        assert_string_equal(run->err, "");
+        assert_string_equal(text_at(run, "params.kernel"), "pairs");
+        for (size_t j = 0; j < G_N_ELEMENTS(sums); j++)
+            assert_true(G_APPROX_VALUE(number_at(run, sums[j]) / number_at(cpu, sums[j]), 1, 1e-5));
+    }
+}
+
+static void drawing_planets_and_their_trails_runs_clean(G_GNUC_UNUSED void **state) {
+    SKIP_UNLESS(has_program("oclgrind"), "Oclgrind");
+    assert_bodies_run_clean("-s shape=solar-system -s kernel=plain -s trails=2 -s follow=9 -n 3 "
+                            "--window 320x240 --at '3:screenshot places.png' "
+                            "--at '3:set view=velocities colour=mass' --screenshot shot.png");
+    g_autofree Picture *drawn = picture_read("places.png");
+    assert_true(has_light(drawn, (Box){0, 0, 210, 240}));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_device_is_oclgrinds),
@@ -93,6 +152,10 @@ int main(void) {
         cmocka_unit_test(a_grid_of_lattices_runs_clean),
         cmocka_unit_test(drawing_averaged_spins_runs_clean),
         cmocka_unit_test(drawing_a_magnified_corner_runs_clean),
+        cmocka_unit_test(the_one_way_rungs_run_clean),
+        cmocka_unit_test(the_one_way_rungs_run_clean_in_doubles),
+        cmocka_unit_test(the_pairs_rung_runs_clean),
+        cmocka_unit_test(drawing_planets_and_their_trails_runs_clean),
     };
     return cmocka_run_group_tests(tests, prepare, folder_leave);
 }

@@ -1,6 +1,7 @@
 // Sharing the picture between OpenCL and OpenGL, against the driver in stand_in_driver.c.
 #include <string.h>
 
+#include "bodies.h"
 #include "desktop.h"
 
 static char *wrapper_for(const char *mode) {
@@ -79,6 +80,49 @@ static void a_switch_to_a_full_device_leaves_the_sim_running(void **state) {
     assert_contains(run->err, "out of memory");
 }
 
+// Points and lines cross as vertices, where a lattice crosses as texels.
+static Picture *draw_stars(const char *wrapper, const char *arguments, bool *was_shared) {
+    g_autofree char *on_x11 = g_strconcat("env SDL_VIDEODRIVER=x11 ", wrapper, NULL);
+    g_autoptr(Process) run =
+        kernelscope(on_x11,
+                    "nbody -s shape=ball -s bodies=100 -s trails=20 -n 20 " WINDOW
+                    " --screenshot stars.png --json %s",
+                    arguments);
+    *was_shared = g_str_equal(text_at(run, "display"), "shared");
+    return picture_read("stars.png");
+}
+
+static void assert_same_stars_when_copied(const Picture *shared, const char *wrapper,
+                                          const char *arguments) {
+    const Box view = {0, 0, VIEW_SIDE, VIEW_SIDE};
+    g_autofree char *all = g_strconcat("--no-share ", arguments, NULL);
+    bool was_shared = true;
+    g_autofree Picture *copied = draw_stars(wrapper, all, &was_shared);
+    assert_false(was_shared);
+    assert_true(has_light(copied, view));
+    assert_true(pictures_match(shared, copied, view));
+}
+
+static void shared_and_copied_stars_are_the_same(void **state) {
+    desktop_or_skip(state);
+    SKIP_UNLESS(stand_in_loads(), "an OpenCL device, and a loader that takes layers");
+    g_autofree char *wrapper = wrapper_for("works");
+    bool was_shared = false;
+    g_autofree Picture *shared = draw_stars(wrapper, "-d opencl", &was_shared);
+    assert_true(was_shared);
+    assert_same_stars_when_copied(shared, wrapper, "-d opencl");
+}
+
+static void stars_are_the_same_where_a_real_driver_shares(void **state) {
+    desktop_or_skip(state);
+    bool was_shared = false;
+    Picture *shared = draw_stars("", "", &was_shared);
+    if (was_shared)
+        assert_same_stars_when_copied(shared, "", "");
+    g_free(shared);
+    SKIP_UNLESS(was_shared, "a display on the GPU that computes");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         WINDOW_TEST(shared_and_copied_pictures_are_the_same),
@@ -87,6 +131,8 @@ int main(void) {
         WINDOW_TEST(a_driver_that_shares_nothing_is_found_out),
         WINDOW_TEST(a_refused_context_falls_back_on_copying),
         WINDOW_TEST(a_switch_to_a_full_device_leaves_the_sim_running),
+        WINDOW_TEST(shared_and_copied_stars_are_the_same),
+        WINDOW_TEST(stars_are_the_same_where_a_real_driver_shares),
     };
     return cmocka_run_group_tests(tests, server_start, server_stop);
 }
