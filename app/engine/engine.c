@@ -26,6 +26,8 @@ const KsRung *rung_on(const DeviceInfo *device, const Scene *scene) {
     const KsSim *sim = scene->sim;
     const KsRung *best = &sim->rungs[device->is_gpu ? sim->best_on_gpu : sim->best_on_cpu];
     const KsRung *rung = scene->rung ? scene->rung : best;
+    while (!scene->rung && rung->suits && !rung->suits(scene->params) && rung > sim->rungs)
+        rung--;
     while (!rung_runs_on(rung, device) && rung > sim->rungs)
         rung--;
     return rung;

@@ -191,7 +191,8 @@ static size_t nearest_point(const Glow *glow, const Lens *lens, Point pixel) {
     double least = pick_radius * lens->height;
     for (size_t i = 0; i < glow->count; i++) {
         Point at;
-        if (points[i].size == 0 || !lens_project(lens, (double[]){points[i].x, points[i].y, points[i].z}, &at))
+        if (points[i].size == 0 ||
+            !lens_project(lens, (double[]){points[i].x, points[i].y, points[i].z}, &at))
             continue;
         const double distance = hypot(at.x - pixel.x, at.y - pixel.y);
         if (distance < least) {

@@ -42,7 +42,8 @@ void overlay_labels(Sheet *sheet, Pen pen, const View *view, const GArray *label
             continue;
         const Extent text = pen_measure(&pen, type, label->text);
         const KsRect box = {at.x + pad, at.y + pad, text.width + 2 * pad, text.height + pad};
-        const KsRect clearing = {box.x, box.y, box.width + 2 * pad, (in_space ? 1 : 3) * box.height};
+        const KsRect clearing = {box.x, box.y, box.width + 2 * pad,
+                                 (in_space ? 1 : 3) * box.height};
         if (box.x < 0 || box.y < 0 || box.x + box.width > viewport.width ||
             box.y + box.height > viewport.height || overlaps_any(clearing, taken))
             continue;

@@ -36,7 +36,9 @@ static void draw_rate(const Pen *pen, KsRect box, double y, const View *view) {
     const Theme *theme = pen->theme;
     const Report *report = view->report;
     const double em = pen->em;
-    const Word rate = report->rate >= 0.01 ? format_rounded(report->rate) : report->rate > 0 ? format_power(report->rate) : (Word){"–"};
+    const Word rate = report->rate >= 0.01 ? format_rounded(report->rate)
+                      : report->rate > 0   ? format_power(report->rate)
+                                           : (Word){"–"};
     g_autofree char *what =
         g_strconcat(report->scene->sim->rate_unit, ", ", report->rung->name, NULL);
     g_autofree char *pace =
@@ -52,7 +54,8 @@ static void draw_rate(const Pen *pen, KsRect box, double y, const View *view) {
         right -= pen_text(pen, right, y + 0.76 * em, aside, pace).width + 0.3 * em;
     const double natural = pen_measure(pen, (Type){.size = 1}, what).width;
     const double size = CLAMP(0.96 * (right - left) / natural, 0.7, 0.95);
-    pen_text(pen, left, y + (1.55 - 0.98 * size) * em, (Type){theme->text, size, .width = right - left}, what);
+    pen_text(pen, left, y + (1.55 - 0.98 * size) * em,
+             (Type){theme->text, size, .width = right - left}, what);
 }
 
 static double draw_head(const Pen *pen, KsRect box, const View *view) {

@@ -7,8 +7,10 @@
 #include "nbody/layout.h"
 
 #ifdef KS_DOUBLES
+#define HELD HELD_DOUBLES
 #define SERIES_RANGE 1e-3
 #else
+#define HELD HELD_FLOATS
 #define SERIES_RANGE 0.05F
 #endif
 
@@ -23,14 +25,6 @@ typedef struct {
 static inline Law law_of(Gravity gravity, uint kind) {
     const Law law = {kind, narrow(gravity.softening_squared)};
     return law;
-}
-
-// Loads a body that stays in registers, a number at a time. A load of all four would put every x in
-// an even register, and subtracting two from the same bank of registers takes a cycle more.
-static inline Real4 hold(global const Real4 *source) {
-    volatile global const real *numbers = (global const real *)source;
-    const Real4 body = {numbers[0], numbers[1], numbers[2], numbers[3]};
-    return body;
 }
 
 // A mass m at offset d gives an acceleration m pull d, and a potential -m depth.

@@ -11,9 +11,10 @@
 enum { LAW_NEWTON, LAW_EXPONENTIAL };
 
 enum {
-    HELD = 8, // The bodies that a thread keeps in registers, on the upper rungs.
+    HELD_FLOATS = 8, // The bodies that a thread keeps in registers, on the upper rungs.
+    HELD_DOUBLES = 4,
     PAIRS_GROUP = 128,
-    TILE = HELD * PAIRS_GROUP,
+    LARGEST_TILE = HELD_FLOATS * PAIRS_GROUP,
     LARGEST_GROUP = 1024,
 };
 

@@ -4,19 +4,34 @@
 // The catch is that many threads now have something to add to the same body. Atomics would add in
 // a different order on every run, so the threads take turns instead, on two levels:
 //
-// - A group holds one tile of bodies in registers, and another tile visits it in local memory, a
-// party
-//   at a time. At each turn every thread has a different visitor to itself.
+// - A group holds one tile of bodies in registers, and another tile visits it in local memory. At
+//   each turn, every thread has a different seat of visitors to itself.
 // - Tile t is visited by tile t + offset, round a ring. Offsets up to half the ring meet every pair
 //   of tiles. Each offset of a launch has two rows of shares to itself: hosts' and visitors'.
 #include "real.h"
 
 #include "nbody/gravity.h"
 
+#define TILE (HELD * PAIRS_GROUP)
+
+// One thread's part of a tile.
 typedef struct {
     Real4 body[HELD];
     Real4 sum[HELD];
 } Hosts;
+
+// All of a tile, with a seat for each thread. It is 32 KiB, which every OpenCL GPU has.
+typedef struct {
+    Real4 body[HELD][PAIRS_GROUP];
+    Real4 sum[HELD][PAIRS_GROUP];
+} Tile;
+
+// A GPU loads four numbers into neighbouring registers, so every x would land in an even one. But
+// reading two from the same bank takes a cycle more, so visitors are stored the other way about.
+static inline Real4 crossed(Real4 body) {
+    const Real4 swapped = {body.y, body.x, body.w, body.z};
+    return swapped;
+}
 
 // Only the total of the potential is wanted, so the visitor takes all of it.
 static inline Real4 meet(Hosts *hosts, Real4 visitor, Real4 sum, Law law, uint self) {
@@ -40,6 +55,30 @@ static inline Real4 meet(Hosts *hosts, Real4 visitor, Real4 sum, Law law, uint s
     return sum;
 }
 
+// Has every host meet every visitor. A thread's first turn is with the visitors that it fetches,
+// which are its own hosts if the tile is visiting itself.
+static inline void receive(Hosts *hosts, local Tile *visitors, global const Real4 *arrivals,
+                           Law law, bool is_itself) {
+    const Real4 nothing = {0, 0, 0, 0};
+    const uint lane = get_local_id(0);
+#pragma unroll
+    for (uint k = 0; k < HELD; k++) {
+        const Real4 visitor = arrivals[k * PAIRS_GROUP + lane];
+        visitors->body[k][lane] = crossed(visitor);
+        visitors->sum[k][lane] = meet(hosts, visitor, nothing, law, is_itself ? k : NOBODY);
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+#pragma unroll 1
+    for (uint turn = 1; turn < PAIRS_GROUP; turn++) {
+        const uint seat = lane ^ turn;
+#pragma unroll
+        for (uint k = 0; k < HELD; k++)
+            visitors->sum[k][seat] =
+                meet(hosts, crossed(visitors->body[k][seat]), visitors->sum[k][seat], law, NOBODY);
+        barrier(CLK_LOCAL_MEM_FENCE);
+    }
+}
+
 static inline void add_share(global Real4 *share, Real4 sum, bool is_first) {
     const Real4 nothing = {0, 0, 0, 0};
     const Real4 old = is_first ? nothing : *share;
@@ -48,60 +87,46 @@ static inline void add_share(global Real4 *share, Real4 sum, bool is_first) {
 }
 
 static inline void visit(global Real4 *shares, global const Real4 *sources, Gravity gravity,
-                         uint first_offset, Law law, local Real4 *visitors, local Real4 *sums) {
+                         uint first_offset, Law law, local Tile *visitors) {
     const Real4 nothing = {0, 0, 0, 0};
     const uint lane = get_local_id(0);
     const uint tiles = gravity.padded / TILE;
-    const uint offset = first_offset + get_global_id(1);
-    const uint home = get_group_id(0) * TILE + lane;
-    const uint away = (get_group_id(0) + offset) % tiles * TILE + lane;
-    global Real4 *host_row = shares + 2 * get_global_id(1) * gravity.padded;
-    global Real4 *visitor_row = host_row + gravity.padded;
-
-    // A tile with itself, and tiles straight across the ring, meet both ways round.
-    const bool met_twice = offset == 0 || 2 * offset == tiles;
+    const uint offset = first_offset + get_group_id(1);
+    const uint home = get_group_id(0) * TILE;
+    const uint away = (get_group_id(0) + offset) % tiles * TILE;
 
     Hosts hosts;
 #pragma unroll
     for (uint k = 0; k < HELD; k++) {
-        hosts.body[k] = hold(&sources[home + k * PAIRS_GROUP]);
+        hosts.body[k] = sources[home + k * PAIRS_GROUP + lane];
         hosts.sum[k] = nothing;
     }
-    for (uint party = 0; party < HELD; party++) {
-        const uint visitor = away + party * PAIRS_GROUP;
-        if (visitor - lane >= gravity.bodies) // Only padding is left.
-            break;
-        visitors[lane] = sources[visitor];
-        sums[lane] = meet(&hosts, visitors[lane], nothing, law, offset == 0 ? party : NOBODY);
-        barrier(CLK_LOCAL_MEM_FENCE);
-#pragma unroll 1
-        for (uint turn = 1; turn < PAIRS_GROUP; turn++) {
-            const uint seat = lane ^ turn;
-            sums[seat] = meet(&hosts, visitors[seat], sums[seat], law, NOBODY);
-            barrier(CLK_LOCAL_MEM_FENCE);
-        }
-        Real4 sum = sums[lane];
-        sum.w *= met_twice ? 1 : 2;
-        add_share(&visitor_row[visitor], sum, first_offset == 0);
-    }
+    receive(&hosts, visitors, &sources[away], law, offset == 0);
+
+    // A tile with itself, and tiles straight across the ring, meet both ways round.
+    const bool met_twice = offset == 0 || 2 * offset == tiles;
+    global Real4 *host_row = shares + 2 * get_group_id(1) * gravity.padded;
+    global Real4 *visitor_row = host_row + gravity.padded;
 #pragma unroll
-    for (uint k = 0; k < HELD; k++)
-        add_share(&host_row[home + k * PAIRS_GROUP], met_twice ? nothing : hosts.sum[k],
-                  first_offset == 0);
+    for (uint k = 0; k < HELD; k++) {
+        const uint at = k * PAIRS_GROUP + lane;
+        Real4 sum = visitors->sum[k][lane];
+        sum.w *= met_twice ? 1 : 2;
+        add_share(&visitor_row[away + at], sum, first_offset == 0);
+        add_share(&host_row[home + at], met_twice ? nothing : hosts.sum[k], first_offset == 0);
+    }
 }
 
 kernel __attribute__((reqd_work_group_size(PAIRS_GROUP, 1, 1))) void
 forces_pairs(global Real4 *shares, global const Real4 *sources, Gravity gravity,
              uint first_offset) {
-    local Real4 visitors[PAIRS_GROUP];
-    local Real4 sums[PAIRS_GROUP];
-    visit(shares, sources, gravity, first_offset, law_of(gravity, LAW_NEWTON), visitors, sums);
+    local Tile visitors;
+    visit(shares, sources, gravity, first_offset, law_of(gravity, LAW_NEWTON), &visitors);
 }
 
 kernel __attribute__((reqd_work_group_size(PAIRS_GROUP, 1, 1))) void
 forces_pairs_exponential(global Real4 *shares, global const Real4 *sources, Gravity gravity,
                          uint first_offset) {
-    local Real4 visitors[PAIRS_GROUP];
-    local Real4 sums[PAIRS_GROUP];
-    visit(shares, sources, gravity, first_offset, law_of(gravity, LAW_EXPONENTIAL), visitors, sums);
+    local Tile visitors;
+    visit(shares, sources, gravity, first_offset, law_of(gravity, LAW_EXPONENTIAL), &visitors);
 }

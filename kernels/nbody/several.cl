@@ -12,6 +12,14 @@ typedef struct {
     real x[HELD], y[HELD], z[HELD], w[HELD];
 } Several;
 
+// Loads a body that stays in registers, a number at a time. A load of all four would put every x in
+// an even register, and subtracting two from the same bank of registers takes a cycle more.
+static inline Real4 hold(global const Real4 *source) {
+    volatile global const real *numbers = (global const real *)source;
+    const Real4 body = {numbers[0], numbers[1], numbers[2], numbers[3]};
+    return body;
+}
+
 static inline void add_source(Several *sums, const Several *held, Law law, Real4 source,
                               uint self) {
     KS_SIDE_BY_SIDE

@@ -118,14 +118,19 @@ static const KsOutput outputs[] = {
      nbody_write_csv},
 };
 
+// With fewer, most of a GPU would stand idle, and the rest would spend its time on padding.
+static bool has_many_tiles(const void *settings) {
+    return ((const Nbody *)settings)->bodies >= 16 * LARGEST_TILE;
+}
+
 static const KsRung rungs[] = {
     [PLAIN] = {"plain", "A thread for each body, reading global memory.", &nbody_plain_program},
     [TILES] = {"tiles", "A group shares each tile of bodies in local memory.", &nbody_tiles_program,
                KS_NEEDS_GROUPS},
-    [SEVERAL] = {"several", "Eight bodies a thread, in registers or vectors.",
+    [SEVERAL] = {"several", "Several bodies a thread, in registers or vectors.",
                  &nbody_several_program},
     [PAIRS] = {"pairs", "Each pair once: one distance serves both bodies.", &nbody_pairs_program,
-               KS_NEEDS_GROUPS, .group_size = PAIRS_GROUP},
+               KS_NEEDS_GROUPS, .group_size = PAIRS_GROUP, .suits = has_many_tiles},
 };
 
 static void layout(KsRun *run) {

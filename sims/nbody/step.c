@@ -33,16 +33,21 @@ KsGrid nbody_line_of(uint32_t items) {
 }
 
 static uint32_t padded(const Nbody *nbody) {
-    return divide_up((uint32_t)nbody->bodies, TILE) * TILE;
+    return divide_up((uint32_t)nbody->bodies, LARGEST_TILE) * LARGEST_TILE;
 }
 
-static uint32_t ring_offsets(const Nbody *nbody) {
-    return padded(nbody) / TILE / 2 + 1;
+static uint32_t held_by(const Nbody *nbody) {
+    return nbody->precision == FP64 ? HELD_DOUBLES : HELD_FLOATS;
+}
+
+static uint32_t ring_offsets(const Nbody *nbody, uint32_t held) {
+    return padded(nbody) / (held * PAIRS_GROUP) / 2 + 1;
 }
 
 // The rows of floats that `shares` has room for. It holds half as many of doubles, in pairs too.
 static uint32_t room_in_floats(const Nbody *nbody) {
-    return 4 * least(divide_up(ring_offsets(nbody), 2), MOST_SHARES / 4 / padded(nbody));
+    return 4 *
+           least(divide_up(ring_offsets(nbody, HELD_FLOATS), 2), MOST_SHARES / 4 / padded(nbody));
 }
 
 static uint32_t summing_items(const Nbody *nbody) {
@@ -62,20 +67,23 @@ void nbody_lay_out_steps(KsRun *run) {
 
 static uint32_t rows_of_shares(const Nbody *nbody, size_t rung) {
     const uint32_t room = room_in_floats(nbody) / (nbody->precision == FP64 ? 2 : 1);
-    const uint32_t offsets = ring_offsets(nbody);
+    const uint32_t offsets = ring_offsets(nbody, held_by(nbody));
     if (rung == PAIRS) // As few launches as there is room for, and those of about equal size.
         return 2 * divide_up(offsets, divide_up(offsets, room / 2));
-    return rung == SEVERAL ? least(least(room, MOST_RANGES), divide_up(padded(nbody), SHORTEST_RANGE)) : 1;
+    return rung == SEVERAL
+               ? least(least(room, MOST_RANGES), divide_up(padded(nbody), SHORTEST_RANGE))
+               : 1;
 }
 
 static void launch_pairs(KsRun *run, Gravity gravity) {
     const KsKernel *kernel = gravity.law == LAW_NEWTON ? KERNEL(pairs, forces_pairs)
                                                        : KERNEL(pairs, forces_pairs_exponential);
-    const uint32_t offsets = ring_offsets(ks_params(run));
+    const uint32_t held = held_by(ks_params(run));
+    const uint32_t offsets = ring_offsets(ks_params(run), held);
     for (uint32_t first = 0; first < offsets; first += gravity.rows / 2) {
-        const KsGrid grid = {{gravity.padded / HELD, least(gravity.rows / 2, offsets - first)},
+        const KsGrid grid = {{gravity.padded / held, least(gravity.rows / 2, offsets - first)},
                              {PAIRS_GROUP},
-                             .effort = HELD * TILE};
+                             .effort = held * held * PAIRS_GROUP};
         KS_LAUNCH(run, kernel, grid, &nbody_shares, &nbody_sources, gravity, first);
     }
 }
@@ -86,7 +94,7 @@ static void find_field(KsRun *run) {
     const uint32_t bodies = (uint32_t)nbody->bodies;
     const Gravity gravity = {nbody->softening * nbody->softening, (uint32_t)nbody->law, bodies,
                              padded(nbody), rows_of_shares(nbody, rung)};
-    const uint32_t held = rung == SEVERAL ? HELD : 1;
+    const uint32_t held = rung == SEVERAL ? held_by(nbody) : 1;
     const KsGrid grid = {{divide_up(bodies, held), gravity.rows},
                          {(uint32_t)nbody->group_size},
                          .effort = held * divide_up(bodies, gravity.rows)};

@@ -163,9 +163,10 @@ typedef struct {
     const char *name;
     const char *help;
     const KsProgram *program;
-    unsigned needs;      // KS_NEEDS_ flags. The first rung has none.
-    const char *same_as; // An earlier rung that gives the same results, or NULL.
-    uint32_t group_size; // If its kernels must have groups of just this size.
+    unsigned needs;                    // KS_NEEDS_ flags. The first rung has none.
+    const char *same_as;               // An earlier rung that gives the same results, or NULL.
+    uint32_t group_size;               // If its kernels must have groups of just this size.
+    bool (*suits)(const void *params); // Where false, the best rung is a lower one. NULL: always.
 } KsRung;
 
 // The place in the ladder of the rung that is running.
