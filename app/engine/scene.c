@@ -22,7 +22,7 @@ static uint64_t bit_of(const Scene *scene, const KsParam *param) {
     return param->automatic ? (uint64_t)1 << (param - scene->sim->params) : 0;
 }
 
-static void put(Scene *scene, const KsParam *param, double value) {
+void scene_put(Scene *scene, const KsParam *param, double value) {
     scene->automatic &= ~bit_of(scene, param);
     void *field = (char *)scene->params + param->offset;
     if (param->kind == KS_PARAM_REAL)
@@ -75,15 +75,15 @@ static unsigned lacking(const Scene *scene, const KsParam *param) {
     return param->last_needs & ~(scene->device_offers | (scene->input ? KS_NEEDS_INPUT : 0));
 }
 
-static size_t choices_offered(const Scene *scene, const KsParam *param) {
+size_t scene_choices_offered(const Scene *scene, const KsParam *param) {
     return choices_of(param).count - (lacking(scene, param) != 0);
 }
 
-static bool check_offered(const Scene *scene, const KsParam *param, const char *device_id,
-                          GError **error) {
-    if (!param->choices || scene_get(scene, param) < (double)choices_offered(scene, param))
+static bool check_offered(const Scene *scene, const KsParam *param, double value,
+                          const char *device_id, GError **error) {
+    if (!param->choices || value < (double)scene_choices_offered(scene, param))
         return true;
-    const char *choice = param->choices[(int)scene_get(scene, param)];
+    const char *choice = param->choices[(int)value];
     if (lacking(scene, param) & KS_NEEDS_INPUT)
         return refusal(error, "%s=%s needs a file; start with 'kernelscope %s FILE'", param->name,
                        choice, scene->sim->name);
@@ -96,14 +96,15 @@ bool scene_suit(Scene *scene, const DeviceInfo *device, GError **error) {
     scene->device_offers = device->offers;
     scene->nominal_gflops = device_nominal_gflops(device);
     for (size_t i = 0; i < sim->params_count; i++)
-        if (!check_offered(scene, &sim->params[i], device->id, error))
+        if (!check_offered(scene, &sim->params[i], scene_get(scene, &sim->params[i]), device->id,
+                           error))
             return false;
     for (size_t i = 0; i < sim->params_count; i++) {
         const KsParam *param = &sim->params[i];
         const bool is_held = param->automatic && !setting_applies(scene, i);
         if (!is_held && !(scene->automatic & bit_of(scene, param)))
             continue;
-        put(scene, param, param->automatic(&(KsRun){.scene = scene}));
+        scene_put(scene, param, param->automatic(&(KsRun){.scene = scene}));
         if (is_held || !param->restarts) // Or else a change of device would throw the state away.
             scene->automatic |= bit_of(scene, param);
     }
@@ -114,7 +115,7 @@ void scene_inherit(Scene *scene, const Scene *from) {
     for (size_t i = 0; i < scene->sim->params_count; i++) {
         const KsParam *param = &scene->sim->params[i];
         if (scene->automatic & bit_of(scene, param))
-            put(scene, param, scene_get(from, param));
+            scene_put(scene, param, scene_get(from, param));
     }
 }
 
@@ -187,7 +188,7 @@ bool setting_applies(const Scene *scene, size_t setting) {
     if (setting >= scene->sim->params_count)
         return true;
     const KsParam *param = &scene->sim->params[setting];
-    return (!param->choices || choices_offered(scene, param) > 1) &&
+    return (!param->choices || scene_choices_offered(scene, param) > 1) &&
            (!param->applies || param->applies(scene->params));
 }
 
@@ -240,7 +241,9 @@ bool scene_set(Scene *scene, const char *name, const char *value, GError **error
     double number = 0;
     if (!parse_param(&sim->params[setting], value, &number, error))
         return false;
-    put(scene, &sim->params[setting], number);
+    if (!check_offered(scene, &sim->params[setting], number, "this device", error))
+        return false;
+    scene_put(scene, &sim->params[setting], number);
     return true;
 }
 
@@ -258,60 +261,10 @@ bool scene_assign(Scene *scene, const char *assignments, GError **error) {
     return true;
 }
 
-// The next power of two upwards or downwards.
-static double next_power(double value, double presses) {
-    return presses > 0 ? exp2(floor(log2(value)) + 1) : exp2(ceil(log2(value)) - 1);
-}
-
-static size_t cycle(size_t index, double presses, size_t count) {
-    return (index + (presses > 0 ? 1 : count - 1)) % count;
-}
-
-// Doubling never leaves zero and halving never reaches it, so both jump the last stretch.
-static double doubled(const KsParam *param, double value, double presses) {
-    const double nearly_zero = param->initial / 64;
-    if (value == 0)
-        return presses > 0 ? nearly_zero : 0;
-    const double next = value * exp2(CLAMP(presses, -3, 3));
-    return param->min == 0 && value >= nearly_zero && next < nearly_zero ? 0 : next;
-}
-
-static double adjusted(const Scene *scene, const KsParam *param, double presses) {
-    double value = scene_get(scene, param);
-    if (param->choices)
-        return (double)cycle((size_t)value, presses, choices_offered(scene, param));
-    const double least = param->even ? 2 : 1;
-    if (param->kind == KS_PARAM_INT && param->step == 0 && fabs(presses) >= 1) {
-        value = value > 0 ? floor(next_power(value, presses)) : presses;
-    } else if (param->kind == KS_PARAM_INT) {
-        value += copysign(least * fmax(1, round(fabs(presses) * param->step / least)), presses);
-    } else if (param->step == 0) {
-        value = doubled(param, value, presses);
-    } else {
-        const double digits = 1e9; // Keeps 0.1 + 0.2 at 0.3.
-        value = round((value + presses * param->step) * digits) / digits + 0.0;
-    }
-    return CLAMP(value, param->min, param->max);
-}
-
-void scene_adjust(Scene *scene, size_t setting, double presses, const KsRung *running) {
-    const KsSim *sim = scene->sim;
-    if (setting < sim->params_count) {
-        const KsParam *param = &sim->params[setting];
-        put(scene, param, adjusted(scene, param, presses));
-    } else if (is_kernel(sim, setting)) {
-        const KsRung *from = scene->rung ? scene->rung : running;
-        scene->rung = &sim->rungs[cycle((size_t)(from - sim->rungs), presses, sim->rungs_count)];
-    } else {
-        const double speed = next_power(fmin(scene->speed, 2 * FASTEST_SPEED), presses);
-        scene->speed = speed > FASTEST_SPEED ? FULL_SPEED : fmax(speed, SLOWEST_SPEED);
-    }
-}
-
 void scene_reset(Scene *scene, size_t setting) {
     const KsSim *sim = scene->sim;
     if (setting < sim->params_count) {
-        put(scene, &sim->params[setting], sim->params[setting].initial);
+        scene_put(scene, &sim->params[setting], sim->params[setting].initial);
         scene->automatic |= bit_of(scene, &sim->params[setting]);
     } else if (is_kernel(sim, setting)) {
         scene->rung = NULL;

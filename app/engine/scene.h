@@ -39,8 +39,12 @@ bool scene_suit(Scene *scene, const DeviceInfo *device, GError **error);
 // Gives the automatic parameters the values that they have in `from`.
 void scene_inherit(Scene *scene, const Scene *from);
 
-// A choice is given by its index.
+// A choice is given by its index. What is put is not checked.
 double scene_get(const Scene *scene, const KsParam *param);
+void scene_put(Scene *scene, const KsParam *param, double value);
+
+// How many of a parameter's choices the device and the input allow.
+size_t scene_choices_offered(const Scene *scene, const KsParam *param);
 
 // A setting is one of the sim's parameters, or `kernel` or `speed`, which every sim has. They are
 // numbered in that order.

@@ -56,7 +56,7 @@ enum { COLOUR_ORIGIN, COLOUR_SPEED, COLOUR_MASS };
 typedef struct {
     float red, green, blue; // The light of all bodies adds up to about 1.
     float size;             // See KsVertex.
-    float trail;            // The part of the full trail that it leaves.
+    float trail;            // The longest time that its trail covers.
 } Look;
 
 // A ring of the last `length` positions and velocities of some bodies, spread evenly among all.
@@ -76,6 +76,7 @@ typedef struct {
     uint32_t colour;
     float exposure;
     float even_light; // One body's, if all were equally bright.
+    float samples_per_time;
     float trail_light, trail_size;
 } Scenery;
 

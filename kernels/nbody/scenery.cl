@@ -111,12 +111,14 @@ kernel void draw_trails(global KsVertex *canvas, uint first, Scenery scenery, Tr
         vertex.y = sample[1];
         vertex.z = sample[2];
     }
-    const float share = scenery.followed && looks[body].trail > 0 ? 1 : looks[body].trail;
-    const float left = 1 - (float)corner / (share * (float)trails.wanted + 1e-3F);
+    const float own = looks[body].trail * scenery.samples_per_time;
+    const float length =
+        scenery.followed && own > 0 ? trails.wanted : fmin(own, (float)trails.wanted);
+    const float left = 1 - (float)corner / (length + 1);
     const Tint light = light_of(scenery, looks[body], mass[body], &velocity[3 * body]);
     const float strongest = fmax(fmax(light.red, light.green), fmax(light.blue, 1e-30F));
     const float brightness = scenery.exposure * scenery.trail_light * left * left / strongest;
-    vertex.size = corner <= trails.filled && left > 0 && share > 0 ? scenery.trail_size : 0;
+    vertex.size = corner <= trails.filled && left > 0 ? scenery.trail_size : 0;
     vertex.red = light.red * brightness;
     vertex.green = light.green * brightness;
     vertex.blue = light.blue * brightness;

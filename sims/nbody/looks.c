@@ -23,7 +23,7 @@ static Look look_of(const Bodies *bodies, Hue hue, double light, double size) {
     const double count = (double)bodies->count;
     const double each = light * pow(fmin(1, count / crowd), 0.4) / count;
     return (Look){(float)(hue.red * each), (float)(hue.green * each), (float)(hue.blue * each),
-                  (float)(size * fmax(1.3, 1.9 * pow(crowd / count, 0.2))), 1};
+                  (float)(size * fmax(1.3, 1.9 * pow(crowd / count, 0.2))), INFINITY};
 }
 
 // As in the sky, a few stars are far brighter than the rest. The larger the crowd, the more so.

@@ -7,7 +7,7 @@ static const Hue rose = {1.2, 0.35, 0.6};
 
 static Look lamp(Hue hue, double light, double size) {
     return (Look){(float)(light * hue.red), (float)(light * hue.green), (float)(light * hue.blue),
-                  (float)size, 1};
+                  (float)size, INFINITY};
 }
 
 static void put_star(const Bodies *bodies, size_t i, Vector place, Vector velocity, Hue hue) {
@@ -85,16 +85,15 @@ static void put_planet(const Bodies *bodies, size_t i) {
 }
 
 Scales make_solar_system(const Bodies *bodies) {
-    const double longest_trail = 160; // The preset's, in time. Each planet draws one orbit of it.
     for (size_t i = 0; i < PLANETS_AND_SUN; i++) {
         const Planet *planet = &planets[i];
         const double year = 2 * M_PI * pow(planet->semi_major_axis, 1.5);
         bodies->mass[i] = 1 / planet->suns_per_mass;
         bodies->looks[i] =
             lamp(planet->hue, i == 0 ? 0.1 : 1.3e-4 * planet->size * planet->size, planet->size);
-        bodies->looks[i].trail = (float)fmin(1, year / longest_trail);
+        bodies->looks[i].trail = (float)year; // Or the inner orbits would be drawn over and over.
         if (i > 0)
             put_planet(bodies, i);
     }
-    return (Scales){.radius = 6, .speed = 1.4, .tilt = 32};
+    return (Scales){.radius = 7, .speed = 1.4, .tilt = 32};
 }

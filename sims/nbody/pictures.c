@@ -62,6 +62,8 @@ static Scenery scenery_of(KsRun *run, int view) {
                        .colour = (uint32_t)nbody->colour,
                        .exposure = (float)nbody->brightness,
                        .even_light = (float)(1.0 / fmax(nbody->bodies, 100)),
+                       .samples_per_time =
+                           (float)(1 / (nbody->dt * fmax(1, steps_to_a_sample(nbody)))),
                        .trail_light = (float)(10 / pow(trails, 0.2)),
                        .trail_size = (float)(1.2 + 3 / sqrt(trails))};
     nbody_centre(run, view == VIEW_VELOCITIES ? TOTAL_MOMENTUM : TOTAL_MOMENT, scenery.centre);

@@ -23,6 +23,18 @@ static inline double length_of(Vector vector) {
     return hypot(hypot(vector.x, vector.y), vector.z);
 }
 
+static inline double distance_between(Vector a, Vector b) {
+    return length_of(added(a, scaled(b, -1)));
+}
+
+static inline Vector vector_at(const double numbers[3]) {
+    return (Vector){numbers[0], numbers[1], numbers[2]};
+}
+
+static inline double positive_or(double value, double otherwise) {
+    return value > 0 && isfinite(value) ? value : otherwise;
+}
+
 // Turned anticlockwise about an axis, by radians.
 static inline Vector turned_about_z(Vector v, double angle) {
     return (Vector){v.x * cos(angle) - v.y * sin(angle), v.x * sin(angle) + v.y * cos(angle), v.z};
@@ -65,6 +77,22 @@ Hue hue_between(Hue from, Hue to, double share);
 Hue hue_of_radius(double share_inside);
 Look star_look(const Bodies *bodies, Hue hue, double light, Dice *dice);
 Look dark_look(const Bodies *bodies);
+
+// survey.c
+enum { FEW_BODIES = 64 };
+
+typedef struct {
+    double time, length;
+} Pace;
+
+typedef struct {
+    Vector centre;
+    double radius, speed; // Most bodies stay within these.
+    bool is_all_dark;     // Otherwise dark matter is left out, here and in the picture.
+} Extent;
+
+Pace quickest_motion(KsMatrix input);
+Extent extent_of(KsMatrix input);
 
 // Each fills in all the bodies, and gives the radius and the tilt of the view.
 Scales make_cloud(const Bodies *bodies, const Nbody *nbody);  // clouds.c

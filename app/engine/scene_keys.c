@@ -1,0 +1,52 @@
+// How the arrow keys move each kind of setting.
+#include "engine/scene.h"
+
+// The next power of two upwards or downwards.
+static double next_power(double value, double presses) {
+    return presses > 0 ? exp2(floor(log2(value)) + 1) : exp2(ceil(log2(value)) - 1);
+}
+
+static size_t cycle(size_t index, double presses, size_t count) {
+    return (index + (presses > 0 ? 1 : count - 1)) % count;
+}
+
+// Doubling never leaves zero and halving never reaches it, so both jump the last stretch.
+static double doubled(const KsParam *param, double value, double presses) {
+    const double nearly_zero = param->initial / 64;
+    if (value == 0)
+        return presses > 0 ? nearly_zero : 0;
+    const double next = value * exp2(CLAMP(presses, -3, 3));
+    return param->min == 0 && value >= nearly_zero && next < nearly_zero ? 0 : next;
+}
+
+static double adjusted(const Scene *scene, const KsParam *param, double presses) {
+    double value = scene_get(scene, param);
+    if (param->choices)
+        return (double)cycle((size_t)value, presses, scene_choices_offered(scene, param));
+    const double least = param->even ? 2 : 1;
+    if (param->kind == KS_PARAM_INT && param->step == 0 && fabs(presses) >= 1) {
+        value = value > 0 ? floor(next_power(value, presses)) : presses;
+    } else if (param->kind == KS_PARAM_INT) {
+        value += copysign(least * fmax(1, round(fabs(presses) * param->step / least)), presses);
+    } else if (param->step == 0) {
+        value = doubled(param, value, presses);
+    } else {
+        const double digits = 1e9; // Keeps 0.1 + 0.2 at 0.3.
+        value = round((value + presses * param->step) * digits) / digits + 0.0;
+    }
+    return CLAMP(value, param->min, param->max);
+}
+
+void scene_adjust(Scene *scene, size_t setting, double presses, const KsRung *running) {
+    const KsSim *sim = scene->sim;
+    if (setting < sim->params_count) {
+        const KsParam *param = &sim->params[setting];
+        scene_put(scene, param, adjusted(scene, param, presses));
+    } else if (setting == sim->params_count) {
+        const KsRung *from = scene->rung ? scene->rung : running;
+        scene->rung = &sim->rungs[cycle((size_t)(from - sim->rungs), presses, sim->rungs_count)];
+    } else {
+        const double speed = next_power(fmin(scene->speed, 2 * FASTEST_SPEED), presses);
+        scene->speed = speed > FASTEST_SPEED ? FULL_SPEED : fmax(speed, SLOWEST_SPEED);
+    }
+}

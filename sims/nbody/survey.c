@@ -1,0 +1,122 @@
+// Sizing up a file of bodies, in whatever units it has, from a sample of them.
+#include <stdlib.h>
+
+#include "nbody/start.h"
+
+enum { MOST_SAMPLES = 256, NEIGHBOURHOODS = 20 };
+
+typedef struct {
+    double mass; // With that of the bodies that it stands for.
+    Vector position, velocity;
+    bool shines;
+} Sample;
+
+typedef struct {
+    Sample samples[MOST_SAMPLES];
+    size_t count;
+} Samples;
+
+typedef struct {
+    double distance;
+    const Sample *sample;
+} Ranked;
+
+static bool shines(const double *row) {
+    return row[COLUMN_KIND] != KIND_DARK;
+}
+
+static void take_samples(KsMatrix input, Samples *all) {
+    const size_t stride = (input.rows + MOST_SAMPLES - 1) / MOST_SAMPLES;
+    double whole_mass = 0;
+    double sampled_mass = 0;
+    all->count = 0;
+    for (size_t body = 0; body < input.rows; body++) {
+        const double *row = &input.values[body * COLUMNS];
+        whole_mass += row[COLUMN_MASS];
+        if (body % stride != 0)
+            continue;
+        sampled_mass += row[COLUMN_MASS];
+        all->samples[all->count++] = (Sample){row[COLUMN_MASS], vector_at(&row[COLUMN_X]),
+                                              vector_at(&row[COLUMN_VX]), shines(row)};
+    }
+    for (size_t i = 0; i < all->count; i++)
+        all->samples[i].mass *= positive_or(whole_mass / sampled_mass, 1);
+}
+
+static int nearest_first(const void *a, const void *b) {
+    const double first = ((const Ranked *)a)->distance;
+    const double second = ((const Ranked *)b)->distance;
+    return (first > second) - (first < second);
+}
+
+static void rank(const Samples *all, Vector from, bool by_velocity, Ranked ranked[MOST_SAMPLES]) {
+    for (size_t i = 0; i < all->count; i++) {
+        const Sample *sample = &all->samples[i];
+        ranked[i] = (Ranked){
+            distance_between(by_velocity ? sample->velocity : sample->position, from), sample};
+    }
+    qsort(ranked, all->count, sizeof *ranked, nearest_first);
+}
+
+// Looks at ever wider balls round each sample, for the one that changes soonest: by its own
+// gravity, or by being crossed. Among many bodies, a ball of only a few would be chance.
+Pace quickest_motion(KsMatrix input) {
+    Samples all;
+    take_samples(input, &all);
+    const size_t fewest = input.rows > FEW_BODIES ? all.count / NEIGHBOURHOODS : 1;
+    Pace quickest = {INFINITY, 0};
+    for (const Sample *middle = all.samples; middle < all.samples + all.count; middle++) {
+        Ranked ranked[MOST_SAMPLES];
+        rank(&all, middle->position, false, ranked);
+        double mass = 0;
+        for (size_t i = 0; i < all.count; i++) {
+            const double radius = ranked[i].distance;
+            mass += ranked[i].sample->mass;
+            const double speed = distance_between(ranked[i].sample->velocity, middle->velocity);
+            const double time = radius / fmax(sqrt(mass / radius), speed);
+            if (i >= fewest && radius > 0 && time < quickest.time)
+                quickest = (Pace){time, radius};
+        }
+    }
+    return isfinite(quickest.time) ? quickest : (Pace){1, 0};
+}
+
+// Of positions or velocities, by mass.
+static Vector mean_of(KsMatrix input, int column, bool counts_dark) {
+    Vector sum = {0};
+    double mass = 0;
+    for (size_t body = 0; body < input.rows; body++) {
+        const double *row = &input.values[body * COLUMNS];
+        const double weight = counts_dark || shines(row) ? row[COLUMN_MASS] : 0;
+        sum = added(sum, scaled(vector_at(&row[column]), weight));
+        mass += weight;
+    }
+    return scaled(sum, positive_or(1 / mass, 0));
+}
+
+// The distance from the mean that nine in ten stay within.
+static double spread_of(const Samples *all, Vector mean, bool by_velocity, bool counts_dark) {
+    Ranked ranked[MOST_SAMPLES];
+    rank(all, mean, by_velocity, ranked);
+    size_t counted = 0;
+    for (size_t i = 0; i < all->count; i++)
+        if (counts_dark || ranked[i].sample->shines)
+            ranked[counted++] = ranked[i];
+    return counted > 0 ? ranked[counted * 9 / 10].distance : 0;
+}
+
+Extent extent_of(KsMatrix input) {
+    Samples all;
+    take_samples(input, &all);
+    bool dark = true;
+    double mass = 0;
+    for (size_t body = 0; body < input.rows; body++) {
+        dark &= !shines(&input.values[body * COLUMNS]);
+        mass += input.values[body * COLUMNS + COLUMN_MASS];
+    }
+    const Vector centre = mean_of(input, COLUMN_X, dark);
+    const double radius = positive_or(spread_of(&all, centre, false, dark), 1);
+    const double speed = spread_of(&all, mean_of(input, COLUMN_VX, dark), true, dark);
+    const double orbital_speed = positive_or(sqrt(mass / radius), 1);
+    return (Extent){centre, radius, fmax(speed, orbital_speed / 2), dark};
+}
