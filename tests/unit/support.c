@@ -1,6 +1,9 @@
 #include "support.h"
 
+#include <glib/gstdio.h>
 #include <string.h>
+
+#include "engine/checkpoint.h"
 
 static Catalog *catalog;
 
@@ -62,13 +65,17 @@ static void finish_preparing(Engine *engine) {
         assert_works(engine_advance(engine, &error));
 }
 
-Engine *start_sim(const KsSim *sim, const char *device_id, const char *settings) {
-    g_autoptr(Scene) scene = scene_with(sim, settings);
+Engine *start_scene(const Scene *scene, const char *device_id) {
     Engine *engine = NULL;
     assert_works(engine = engine_new(shared_catalog(), scene, NULL, device_id, &error));
     g_assert_nonnull(engine);
     finish_preparing(engine);
     return engine;
+}
+
+Engine *start_sim(const KsSim *sim, const char *device_id, const char *settings) {
+    g_autoptr(Scene) scene = scene_with(sim, settings);
+    return start_scene(scene, device_id);
 }
 
 Engine *start_ising(const char *device_id, const char *format, ...) {
@@ -97,19 +104,40 @@ void move_to(Engine *engine, const char *device_id) {
     assert_string_equal(engine_device(engine)->id, device_id);
 }
 
-void take_slice(Engine *engine, double items) {
-    const KsProgram *program = engine->rung->program;
+Engine *save_and_resume(Engine *engine, const char *device_id) {
+    g_autofree char *folder = g_dir_make_tmp("kernelscope-XXXXXX", NULL);
+    g_autofree char *path = g_build_filename(folder, "saved.npz", NULL);
+    assert_works(checkpoint_save(engine, path, &error));
+    g_autoptr(Snapshot) saved = NULL;
+    assert_works(saved = checkpoint_load(path, &error));
+    g_assert_nonnull(saved);
+    assert_int_equal(g_remove(path), 0);
+    assert_int_equal(g_rmdir(folder), 0);
+    Engine *resumed = NULL;
+    assert_works(resumed = engine_new(shared_catalog(), saved->scene, saved, device_id, &error));
+    g_assert_nonnull(resumed);
+    finish_preparing(resumed);
+    return resumed;
+}
+
+static void slow_down(Device *device, const KsProgram *program, double items) {
     g_autoptr(Source) source = source_load(program->path, source_read_embedded, NULL, NULL);
     g_assert_nonnull(source);
     for (unsigned i = 0; i < source->signatures->len; i++) {
         const Signature *signature = source->signatures->pdata[i];
         Kernel *kernel = NULL;
-        assert_works(kernel = device_kernel(engine->workspace->device,
-                                            &(KsKernel){program, signature->name}, &error));
+        assert_works(kernel = device_kernel(device, &(KsKernel){program, signature->name}, &error));
         g_assert_nonnull(kernel);
         kernel->seconds_per_item = SLICE_SECONDS / items;
     }
+}
+
+void take_slice(Engine *engine, double items) {
     DeviceInfo *device = (DeviceInfo *)engine_device(engine);
+    const KsProgram *program = engine->rung->program;
+    slow_down(engine->workspace->device, program, items);
+    if (program->in_doubles && (device->offers & KS_NEEDS_DOUBLES))
+        slow_down(engine->workspace->device, program->in_doubles, items);
     const uint32_t lanes = device->lanes;
     device->lanes = 0; // Or a GPU would be given enough to fill it.
     assert_works(engine_advance(engine, &error));

@@ -50,6 +50,7 @@ int close_shared_catalog(void **state);
 Device *device_or_skip(const char *id);
 
 Scene *scene_with(const KsSim *sim, const char *settings);
+Engine *start_scene(const Scene *scene, const char *device_id);
 Engine *start_sim(const KsSim *sim, const char *device_id, const char *settings);
 Engine *start_ising(const char *device_id, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
@@ -57,7 +58,11 @@ void take_steps(Engine *engine, unsigned count);
 void change_settings(Engine *engine, const char *settings);
 void move_to(Engine *engine, const char *device_id);
 
-// Advances as if the rung's kernels were so slow that only `items` work items fit a slice.
+// Opens a checkpoint of the engine on a device, as a second engine.
+Engine *save_and_resume(Engine *engine, const char *device_id);
+
+// Advances as if the rung's kernels were so slow that only `items` work items fit a slice. An item
+// counts as many times as its grid's effort.
 void take_slice(Engine *engine, double items);
 
 GBytes *read_buffer(Engine *engine, const KsBuffer *buffer);

@@ -1,7 +1,4 @@
 // A sim gives the same bits wherever it runs, and survives being moved, saved and refused.
-#include <glib/gstdio.h>
-
-#include "engine/checkpoint.h"
 #include "spins.h"
 
 // They share one size, as each shape of work group costs an OpenCL driver for the CPU a
@@ -102,20 +99,6 @@ static void a_change_in_mid_step_waits_for_the_next(G_GNUC_UNUSED void **state) 
     change_settings(late, "temperature=5 kernel=plain");
     take_steps(late, 2);
     assert_same_state(early, late);
-}
-
-static Engine *save_and_resume(Engine *engine, const char *device_id) {
-    g_autofree char *folder = g_dir_make_tmp("kernelscope-XXXXXX", NULL);
-    g_autofree char *path = g_build_filename(folder, "saved.npz", NULL);
-    assert_works(checkpoint_save(engine, path, &error));
-    g_autoptr(Snapshot) saved = NULL;
-    assert_works(saved = checkpoint_load(path, &error));
-    g_assert_nonnull(saved);
-    assert_int_equal(g_remove(path), 0);
-    assert_int_equal(g_rmdir(folder), 0);
-    Engine *resumed = NULL;
-    assert_works(resumed = engine_new(shared_catalog(), saved->scene, saved, device_id, &error));
-    return resumed;
 }
 
 static void same_bits_across_a_checkpoint(void **state) {

@@ -61,6 +61,16 @@ static void rounded_numbers_are_short(G_GNUC_UNUSED void **state) {
     assert_string_equal(format_bytes(0x1p50).text, "1,024 TiB");
 }
 
+static void powers_have_one_digit(G_GNUC_UNUSED void **state) {
+    static const struct {
+        double value;
+        const char *text;
+    } cases[] = {{3.2e-7, "3e-7"}, {-4.6e-12, "-5e-12"}, {9.7e-5, "1e-4"},    {2, "2e0"},
+                 {61000, "6e4"},   {-DBL_MAX, "-2e308"}, {DBL_MIN, "2e-308"}, {INFINITY, "inf"}};
+    for (size_t i = 0; i < KS_COUNT(cases); i++)
+        assert_string_equal(format_power(cases[i].value).text, cases[i].text);
+}
+
 static void words_are_never_empty(G_GNUC_UNUSED void **state) {
     g_auto(GStrv) words = split_words("  one\t two\r\nthree ");
     g_autofree char *joined = g_strjoinv("|", words);
@@ -90,6 +100,7 @@ int main(void) {
         cmocka_unit_test(counts_are_whole_and_in_range),
         cmocka_unit_test(exact_numbers_read_back),
         cmocka_unit_test(rounded_numbers_are_short),
+        cmocka_unit_test(powers_have_one_digit),
         cmocka_unit_test(words_are_never_empty),
         cmocka_unit_test(names_are_found_loosely),
     };
