@@ -10,7 +10,7 @@
 
 kernel void pack(global Real4 *sources, global const Wide *position, global const Wide *mass,
                  Gravity gravity) {
-    const uint i = get_global_id(0);
+    const size_t i = get_global_id(0);
     if (i >= gravity.padded)
         return;
     Real4 source = {FAR_AWAY, 0, 0, 0};
@@ -24,7 +24,7 @@ kernel void pack(global Real4 *sources, global const Wide *position, global cons
 }
 
 kernel void gather(global Wide *field, global const Real4 *shares, Gravity gravity) {
-    const uint i = get_global_id(0);
+    const size_t i = get_global_id(0);
     if (i >= gravity.bodies)
         return;
     Real4 sum = {0, 0, 0, 0};

@@ -92,8 +92,8 @@ static inline void visit(global Real4 *shares, global const Real4 *sources, Grav
     const uint lane = get_local_id(0);
     const uint tiles = gravity.padded / TILE;
     const uint offset = first_offset + get_group_id(1);
-    const uint home = get_group_id(0) * TILE;
-    const uint away = (get_group_id(0) + offset) % tiles * TILE;
+    const uint home = (uint)get_group_id(0) * TILE;
+    const uint away = ((uint)get_group_id(0) + offset) % tiles * TILE;
 
     Hosts hosts;
 #pragma unroll

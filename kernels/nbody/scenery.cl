@@ -113,7 +113,7 @@ kernel void draw_trails(global KsVertex *canvas, uint first, Scenery scenery, Tr
     }
     const float own = looks[body].trail * scenery.samples_per_time;
     const float length =
-        scenery.followed && own > 0 ? trails.wanted : fmin(own, (float)trails.wanted);
+        scenery.followed && own > 0 ? (float)trails.wanted : fmin(own, (float)trails.wanted);
     const float left = 1 - (float)corner / (length + 1);
     const Tint light = light_of(scenery, looks[body], mass[body], &velocity[3 * body]);
     const float strongest = fmax(fmax(light.red, light.green), fmax(light.blue, 1e-30F));
