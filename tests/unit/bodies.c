@@ -31,14 +31,14 @@ Engine *start_bodies(const char *device_id, const Body *bodies, size_t count, co
     va_start(arguments, format);
     g_autofree char *settings = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    g_autoptr(Scene) scene = scene_with(&nbody_sim, nbody_sim.input_settings);
-    assert_works(scene_assign(scene, settings, &error));
+    g_autoptr(Scene) scene = scene_with(&nbody_sim, settings);
 
     double *rows = g_new0(double, count *COLUMNS);
     for (size_t i = 0; i < count; i++)
         memcpy(&rows[i * COLUMNS], &bodies[i], sizeof *bodies);
     scene->input = input_file_new("bodies.csv", count, COLUMNS);
     scene->input->values = g_bytes_new_take(rows, count * COLUMNS * sizeof *rows);
+    assert_works(scene_assign(scene, nbody_sim.input_settings, &error));
     return start_scene(scene, device_id);
 }
 

@@ -189,8 +189,7 @@ static void a_device_without_doubles_refuses_an_fp64_run(G_GNUC_UNUSED void **st
     change_settings(reference, "precision=fp32");
     assert_works(engine_move(engine, &modest, &error));
     g_autoptr(Scene) finer = scene_copy(engine->scene);
-    assert_works(scene_assign(finer, "precision=fp64", &error));
-    assert_refused(engine_change(engine, finer, false, &error), "cannot do precision=fp64");
+    assert_refused(scene_assign(finer, "precision=fp64", &error), "cannot do precision=fp64");
     take_steps(engine, 1);
     take_steps(reference, 1);
     assert_same_state(engine, reference);

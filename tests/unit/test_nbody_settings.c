@@ -124,8 +124,8 @@ static void check_press(Scene *scene, const char *name, double presses, const ch
 }
 
 static void the_shape_file_is_offered_only_with_an_input(G_GNUC_UNUSED void **state) {
-    g_autoptr(Scene) scene = scene_with(&nbody_sim, "shape=file");
-    assert_refused(scene_suit(scene, &server, &error), "shape=file needs a file");
+    g_autoptr(Scene) scene = scene_new(&nbody_sim);
+    assert_refused(scene_assign(scene, "shape=file", &error), "shape=file needs a file");
     suited(scene, "shape=solar-system", &server);
     check_press(scene, "shape", 1, "galaxies");
     check_press(scene, "shape", -1, "solar-system");

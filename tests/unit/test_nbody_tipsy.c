@@ -101,8 +101,9 @@ static void any_mix_of_kinds_starts(G_GNUC_UNUSED void **state) {
     const Tipsy files[] = {tipsy_of(2, 3, 4), tipsy_of(0, 6, 0), tipsy_of(0, 6, 1),
                            tipsy_of(1, 0, 0)};
     for (size_t i = 0; i < KS_COUNT(files); i++) {
-        g_autoptr(Scene) scene = scene_with(&nbody_sim, nbody_sim.input_settings);
+        g_autoptr(Scene) scene = scene_new(&nbody_sim);
         assert_works(scene->input = read_tipsy(files[i], true, &error));
+        assert_works(scene_assign(scene, nbody_sim.input_settings, &error));
         g_autoptr(Engine) engine = start_scene(scene, "cpu");
         g_autofree Body *bodies = bodies_read(engine);
         const size_t last = files[i].word[TOTAL] - 1;
