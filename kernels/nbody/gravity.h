@@ -46,8 +46,8 @@ static inline Coupling exponential(real distance_squared) {
     const real lost = -expm1(-r);
     const bool close = r < SERIES_RANGE;
     const real depth = close ? (24 - r * (12 - r * (4 - r))) * ((real)1 / 24) : lost * inverse;
-    const real force =
-        close ? (60 - r * (40 - r * (15 - r * 4))) * ((real)1 / 120) : (depth + lost - 1) * inverse;
+    const real force = close ? (60 - r * (40 - r * (15 - r * 4))) * ((real)1 / 120)
+                             : (depth - (1 - lost)) * inverse;
     const Coupling coupling = {force * inverse, depth};
     return coupling;
 }
