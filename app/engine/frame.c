@@ -4,7 +4,7 @@ static const double fewest_units_in_view = 4;
 
 bool worlds_equal(World a, World b) {
     return a.width == b.width && a.height == b.height && a.is_space == b.is_space &&
-           a.tilt == b.tilt;
+           a.tilt == b.tilt && a.turn == b.turn;
 }
 
 double viewport_scale(Viewport viewport, World world) {

@@ -23,7 +23,7 @@ typedef struct {
 typedef struct {
     double width, height;
     bool is_space; // Then both are the diameter of the ball in view.
-    double tilt;
+    double tilt, turn;
 } World;
 
 bool worlds_equal(World a, World b);

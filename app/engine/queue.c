@@ -5,7 +5,7 @@
 enum {
     FIRST_SLICE_ITEMS = 1 << 16, // For a kernel that has not been timed yet.
     USUAL_EFFORT = 256,          // With more than this, that slice has fewer items.
-    ITEMS_TO_A_LANE = 4,         // With fewer, a GPU would take as long and stand partly idle.
+    ITEMS_TO_A_LANE = 16,        // With fewer, a GPU would take as long and stand partly idle.
     MOST_GROUPS = 65535,         // CUDA's limit along the second and third axes.
     DEEPEST_GROUP = 64,          // And its limit on a group along the third.
 };

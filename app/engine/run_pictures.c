@@ -57,9 +57,10 @@ void ks_label(KsRun *run, double x, double y, const char *format, ...) {
         g_array_append_val(run->frame->labels, label);
 }
 
-void ks_space(KsRun *run, double radius, double tilt) {
+void ks_space(KsRun *run, double radius, double tilt, double turn) {
     if (run_allows(run, run->frame, __func__))
-        run->frame->world = (World){2 * radius, 2 * radius, .is_space = true, .tilt = tilt};
+        run->frame->world =
+            (World){2 * radius, 2 * radius, .is_space = true, .tilt = tilt, .turn = turn};
 }
 
 static uint32_t add_glow(KsRun *run, Glow glow) {

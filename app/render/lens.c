@@ -7,7 +7,7 @@ static const double closest_zoom = 4096;
 
 Lens lens_of(Viewport viewport, World world) {
     const Camera camera = viewport.camera;
-    const double yaw = camera.yaw * G_PI / 180;
+    const double yaw = (world.turn + camera.yaw) * G_PI / 180;
     const double pitch = (world.tilt + camera.pitch) * G_PI / 180;
     const double axes[3][3] = {
         {cos(yaw), sin(yaw), 0},

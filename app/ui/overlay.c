@@ -12,15 +12,29 @@ static bool overlaps_any(KsRect a, const GArray *others) {
     return false;
 }
 
-static bool locate(const View *view, const Label *label, Point *pixel) {
+// In a space, a name goes on the side away from the middle. Names close to the middle would keep
+// running into one another as they go round, so they wait for a zoom.
+static bool place_in_space(const View *view, const Label *label, double em, KsRect *box) {
+    const Lens lens = lens_of(view_viewport(view), view->world);
+    const double reach = hypot(hypot(label->place[0], label->place[1]), label->place[2]) *
+                         lens.zoom * MIN(lens.width, lens.height) / view->world.width;
+    Point middle;
+    Point at;
+    lens_project(&lens, (double[3]){0}, &middle);
+    if (!lens_project(&lens, label->place, &at) || (reach > 0 && reach < 3.8 * em))
+        return false;
+    const double angle = reach > 0 ? atan2(at.y - middle.y, at.x - middle.x) : G_PI / 2;
+    box->x = at.x + (cos(angle) - 1) * box->width / 2 + cos(angle) * 0.6 * em;
+    box->y = at.y + (sin(angle) - 1) * box->height / 2 + sin(angle) * 0.6 * em;
+    return true;
+}
+
+static bool place_in_plane(const View *view, const Label *label, double em, KsRect *box) {
     const Viewport viewport = view_viewport(view);
-    if (view->world.is_space) {
-        const Lens lens = lens_of(viewport, view->world);
-        return lens_project(&lens, label->place, pixel);
-    }
     const KsRect visible = viewport_rect(viewport, view->world);
     const double scale = viewport.width / visible.width;
-    *pixel = (Point){(label->place[0] - visible.x) * scale, (label->place[1] - visible.y) * scale};
+    box->x = (label->place[0] - visible.x) * scale + 0.3 * em;
+    box->y = (label->place[1] - visible.y) * scale + 0.3 * em;
     return true;
 }
 
@@ -32,16 +46,15 @@ void overlay_labels(Sheet *sheet, Pen pen, const View *view, const GArray *label
     const Viewport viewport = view_viewport(view);
     const bool in_space = view->world.is_space;
     const double pad = 0.3 * pen.em;
-    const Type type = {in_space ? pen.theme->faint : pen.theme->text, 0.85};
+    const Type type = {pen.theme->text, 0.85};
     g_autoptr(GArray) taken = g_array_new(FALSE, FALSE, sizeof(KsRect));
     pen.cairo = sheet_begin(sheet, (KsRect){0, 0, viewport.width, viewport.height});
     for (unsigned i = 0; i < labels->len; i++) {
         const Label *label = &g_array_index(labels, Label, i);
-        Point at;
-        if (!locate(view, label, &at))
-            continue;
         const Extent text = pen_measure(&pen, type, label->text);
-        const KsRect box = {at.x + pad, at.y + pad, text.width + 2 * pad, text.height + pad};
+        KsRect box = {0, 0, text.width + 2 * pad, text.height + pad};
+        if (!(in_space ? place_in_space : place_in_plane)(view, label, pen.em, &box))
+            continue;
         const KsRect clearing = {box.x, box.y, box.width + 2 * pad,
                                  (in_space ? 1 : 3) * box.height};
         if (box.x < 0 || box.y < 0 || box.x + box.width > viewport.width ||

@@ -16,7 +16,7 @@
 
 #define NOBODY 0xFFFFFFFFU
 
-// Each kernel branches on the kind once, outside its loops, and passes it on as a constant.
+// Kernels pass the kind on as a constant, so that their loops have no branch on it.
 typedef struct {
     uint kind;
     real softening_squared;

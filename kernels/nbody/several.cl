@@ -66,16 +66,22 @@ static inline void fill_shares(global Real4 *row, global const Real4 *sources, u
     }
 }
 
-kernel void forces_several(global Real4 *shares, global const Real4 *sources, Gravity gravity) {
+static inline void take_range(global Real4 *shares, global const Real4 *sources, Gravity gravity,
+                              Law law) {
     const uint first_held = get_global_id(0) * HELD;
-    if (first_held >= gravity.bodies)
-        return;
     const uint range = ((gravity.bodies - 1) / (gravity.rows * HELD) + 1) * HELD;
     const uint first = get_global_id(1) * range;
-    const uint end = min(first + range, gravity.bodies);
-    global Real4 *row = shares + get_global_id(1) * gravity.padded;
-    if (gravity.law == LAW_NEWTON)
-        fill_shares(row, sources, first_held, first, end, law_of(gravity, LAW_NEWTON));
-    else
-        fill_shares(row, sources, first_held, first, end, law_of(gravity, LAW_EXPONENTIAL));
+    if (first_held < gravity.bodies)
+        fill_shares(shares + get_global_id(1) * gravity.padded, sources, first_held, first,
+                    min(first + range, gravity.bodies), law);
+}
+
+// A kernel for each law, as a kernel is given the registers that its hungriest branch needs.
+kernel void forces_several(global Real4 *shares, global const Real4 *sources, Gravity gravity) {
+    take_range(shares, sources, gravity, law_of(gravity, LAW_NEWTON));
+}
+
+kernel void forces_several_exponential(global Real4 *shares, global const Real4 *sources,
+                                       Gravity gravity) {
+    take_range(shares, sources, gravity, law_of(gravity, LAW_EXPONENTIAL));
 }

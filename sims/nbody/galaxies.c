@@ -97,10 +97,10 @@ static void make_in_disc(const Bodies *bodies, size_t i, const Galaxy *galaxy, d
     bodies->velocity[i] = turned_about_z(velocity, angle);
 
     // Only the light begins in two trailing arms, where young stars are. The mass is smooth.
-    const double arm = pow(cos(angle + 2.6 * log(radius + 0.1)), 6) * fmin(1, radius / scale);
+    const double arm = pow(cos(angle + 3 * log(radius + 0.1)), 8) * fmin(1, radius / scale);
     const Hue disc = hue_between(galaxy->old, galaxy->young, arm + radius / scale / 4 - 0.3);
     const Hue hue = hue_between(galaxy->core, disc, radius / scale / 1.3);
-    bodies->looks[i] = star_look(bodies, hue, (1.1 + 2 * arm) * (0.7 + radius), dice);
+    bodies->looks[i] = star_look(bodies, hue, (0.55 + 4.2 * arm) * (0.9 + 0.5 * radius), dice);
 }
 
 // Where a part's bodies begin, among so many. Each part but the disc may have none.

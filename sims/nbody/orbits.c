@@ -95,5 +95,5 @@ Scales make_solar_system(const Bodies *bodies) {
         if (i > 0)
             put_planet(bodies, i);
     }
-    return (Scales){.radius = 7, .speed = 1.4, .tilt = 32};
+    return (Scales){.radius = 5, .speed = 1.4, .tilt = 32};
 }

@@ -119,7 +119,8 @@ void nbody_draw(KsRun *run) {
     const Scales *scales = ks_host(run, &nbody_scales);
     const Scenery scenery = scenery_of(run, nbody->view);
     const double radius = scenery.velocities ? 1.5 * scales->speed : scales->radius;
-    ks_space(run, radius, scales->tilt);
+    const bool would_hide_an_axis = scenery.velocities && scales->tilt < 90;
+    ks_space(run, radius, scales->tilt, would_hide_an_axis ? 25 : 0);
     KS_LAUNCH(run, KERNEL(scenery, draw_bodies), nbody_line_of(scenery.bodies), &ks_canvas,
               ks_points(run, scenery.bodies, "follow"), scenery, &nbody_mass, &nbody_position,
               &nbody_velocity, &nbody_looks);

@@ -100,7 +100,9 @@ static void find_field(KsRun *run) {
                          .effort = held * divide_up(bodies, gravity.rows)};
     const KsKernel *one_way[] = {[PLAIN] = KERNEL(plain, forces_plain),
                                  [TILES] = KERNEL(tiles, forces_tiles),
-                                 [SEVERAL] = KERNEL(several, forces_several)};
+                                 [SEVERAL] = nbody->law == LAW_NEWTON
+                                                 ? KERNEL(several, forces_several)
+                                                 : KERNEL(several, forces_several_exponential)};
 
     KS_LAUNCH(run, KERNEL(motion, pack), nbody_line_of(gravity.padded), &nbody_sources,
               &nbody_position, &nbody_mass, gravity);

@@ -240,8 +240,9 @@ KsTexels ks_image(KsRun *run, KsImage image);
 void ks_label(KsRun *run, double x, double y, const char *format, ...) KS_PRINTF(4);
 
 // Or the world is a space with z up, which the user orbits. All in it glows, and its light adds up.
-// The view opens on a ball of this radius round the origin, from `tilt` degrees above the plane.
-void ks_space(KsRun *run, double radius, double tilt);
+// The view opens on a ball of this radius round the origin, from `tilt` degrees above the plane,
+// and `turn` degrees round from where x runs right.
+void ks_space(KsRun *run, double radius, double tilt, double turn);
 
 // Each adds a layer of KsVertex. The caller launches a kernel that fills `count` of them in the
 // canvas, from the index returned. Lines join each vertex to the next, unless either has size 0.
