@@ -80,6 +80,20 @@ static Status run_engine(Engine *engine, const Options *options, const Request *
     return written == STATUS_DONE && shown.status == STATUS_DONE ? outcome.status : STATUS_FAILED;
 }
 
+// Without a panel, nothing else would show that the results rest on a guess.
+static void tell_of_guesses(const Scene *scene) {
+    g_autoptr(GString) guesses = g_string_new(NULL);
+    for (size_t i = 0; i < scene->sim->params_count; i++) {
+        const KsParam *param = &scene->sim->params[i];
+        const bool is_usual_choice = param->choices && scene_get(scene, param) == param->initial;
+        if (param->automatic && scene->automatic >> i & 1 && setting_applies(scene, i) &&
+            !param->cosmetic && !is_usual_choice)
+            g_string_append_printf(guesses, " %s=%s", param->name, setting_shown(scene, i).text);
+    }
+    if (guesses->len > 0)
+        complain("chose%s to suit '%s'; --set overrides that", guesses->str, scene->input->name);
+}
+
 typedef struct {
     Catalog *catalog;
     const char *device;
@@ -123,6 +137,8 @@ Status cli_run(const Options *options) {
         engine_new(catalog, request.scene, request.saved, options->device, &error);
     if (!engine)
         return error_report(error);
+    if (options->headless && engine->scene->input && request.steps > 0)
+        tell_of_guesses(engine->scene);
     g_clear_pointer(&request.saved, snapshot_free);
     return run_engine(engine, options, &request,
                       (FrontPlan){window, options->headless, options->fullscreen,

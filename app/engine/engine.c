@@ -96,11 +96,11 @@ static bool keep_queued(Engine *engine, KsRun *run, GError **error) {
 
 static bool observe(Engine *engine, GError **error) {
     KsRun run = engine_side_run(engine);
+    const bool was_halted = engine->halt != NULL;
     run.halt = &engine->halt;
-    g_clear_pointer(&engine->halt, g_free);
     if (engine->scene->sim->observe)
         engine->scene->sim->observe(&run);
-    engine->halts += engine->halt != NULL;
+    engine->halts += engine->halt && !was_halted;
     return engine_complete(engine, &run, error);
 }
 
@@ -271,6 +271,7 @@ static bool queue_step(Engine *engine, GError **error) {
 static bool end_step(Engine *engine, GError **error) {
     const KsSim *sim = engine->scene->sim;
     engine->step++;
+    g_clear_pointer(&engine->halt, g_free);
     if (!call(engine, sim->accumulate, error) || !observe(engine, error))
         return false;
     const History *history = &engine->history;

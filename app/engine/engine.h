@@ -32,7 +32,7 @@ typedef struct {
     double pace;        // Recent wall time of a step. 0 until measured.
     bool preparing;
     bool unsettled; // The user's settings wait for the end of the step.
-    char *halt;     // Why the latest observables are nonsense, or NULL.
+    char *halt;     // Why the state is nonsense, until the next step or restart. Or NULL.
     unsigned halts; // How often that has been set.
     bool failed;    // The device failed, and the state cannot be trusted.
 } Engine;

@@ -48,6 +48,7 @@ Report *engine_report(Engine *engine) {
     report->scene = scene_copy(engine->scene);
     report->rung = engine->rung;
     report->device = *engine_device(engine);
+    report->halt = g_strdup(engine->halt);
     report->step = engine->step;
     report->progress = queue_progress(engine->step_queue);
     report->rate = engine->pace > 0 ? sim->work(engine->active->params) / engine->pace : 0;

@@ -56,6 +56,7 @@ Report *report_ref(Report *report) {
 static void report_clear(void *data) {
     Report *report = data;
     g_clear_pointer(&report->scene, scene_free);
+    g_free(report->halt);
     g_free(report->observables);
     g_array_unref(report->plots);
     g_array_unref(report->series);

@@ -80,6 +80,7 @@ typedef struct {
     uint64_t step;
     double progress; // Of a slow step that is under way.
     double rate;     // In the sim's unit, while stepping. 0 until measured.
+    char *halt;      // See Engine.
     bool paused;
     bool at_rest; // Nothing will change until a command comes.
     double *observables;

@@ -58,6 +58,10 @@ void ks_label(KsRun *run, double x, double y, const char *format, ...) {
 }
 
 void ks_space(KsRun *run, double radius, double tilt, double turn) {
+    if (!(radius > 0) || !isfinite(2 * radius + tilt + turn)) { // As from a damaged checkpoint.
+        radius = 1;
+        tilt = turn = 0;
+    }
     if (run_allows(run, run->frame, __func__))
         run->frame->world =
             (World){2 * radius, 2 * radius, .is_space = true, .tilt = tilt, .turn = turn};

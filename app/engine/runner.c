@@ -95,6 +95,14 @@ static void perform(Runner *runner, const Command *command, bool scheduled) {
     runner->commanded = true;
 }
 
+static void explain_slow_exit(Runner *runner) {
+    const Engine *engine = runner->controls.engine;
+    const bool is_slow =
+        engine->pace == 0 ? engine->preparing || engine->step_time.wall > 1 : engine->pace > 1;
+    if (runner->plan.ends_on_whole_step && engine_is_mid_step(engine) && is_slow)
+        tell(runner, true, "finishing the step, to write the files; another Ctrl-C gives them up");
+}
+
 static void take(Runner *runner, const Message *message) {
     const Engine *engine = runner->controls.engine;
     if (message->kind == MESSAGE_FRAME) {
@@ -103,6 +111,8 @@ static void take(Runner *runner, const Message *message) {
         runner->steps_owed += message->frame->as_it_stands ? 0 : engine->scene->speed;
     } else if (message->kind == MESSAGE_COMMAND && !runner->finished) {
         perform(runner, message->command, false);
+        if (message->command->id == COMMAND_QUIT)
+            explain_slow_exit(runner);
     }
     // Steps that did not fit in the last frame are forgiven, so there is never a rush.
     runner->steps_owed =

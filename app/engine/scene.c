@@ -104,7 +104,8 @@ bool scene_suit(Scene *scene, const DeviceInfo *device, GError **error) {
         const bool is_held = param->automatic && !setting_applies(scene, i);
         if (!is_held && !(scene->automatic & bit_of(scene, param)))
             continue;
-        scene_put(scene, param, param->automatic(&(KsRun){.scene = scene}));
+        const double value = param->automatic(&(KsRun){.scene = scene});
+        scene_put(scene, param, check_offered(scene, param, value, "", NULL) ? value : 0);
         if (is_held || !param->restarts) // Or else a change of device would throw the state away.
             scene->automatic |= bit_of(scene, param);
     }

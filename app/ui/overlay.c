@@ -77,16 +77,26 @@ static char *prompt_text(const View *view) {
                            view->typed->str);
 }
 
+// A blow-up stays on screen, above any other news, while the user mends its cause.
+static char *notice_text(const View *view) {
+    const char *halt = view->report->halt;
+    const bool has_news = view->notice && g_strcmp0(view->notice, halt) != 0;
+    if (!halt)
+        return g_strdup(view->notice);
+    return g_strconcat(halt, " R restarts.", has_news ? "\n" : NULL, view->notice, NULL);
+}
+
 void overlay_notice(Sheet *sheet, Pen pen, const View *view) {
     sheet->place = (KsRect){0};
     const bool prompting = view->prompt != PROMPT_NONE;
-    g_autofree char *text = prompting ? prompt_text(view) : g_strdup(view->notice);
+    g_autofree char *text = prompting ? prompt_text(view) : notice_text(view);
     if (!text)
         return;
     const Viewport viewport = view_viewport(view);
     const Theme *theme = pen.theme;
     const double pad = 0.7 * pen.em;
-    const Colour plain = view->notice_is_warning ? theme->warning : theme->text;
+    const Colour plain =
+        view->notice_is_warning || view->report->halt ? theme->warning : theme->text;
     const Type type = {prompting ? theme->accent : plain, 1.15,
                        .width = fmax(pen.em, viewport.width - 6 * pad), .lines = 10};
     const Extent extent = pen_measure(&pen, type, text);

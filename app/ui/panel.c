@@ -9,7 +9,7 @@ static const double value_width = 6.2;
 static const double arrow_width = 1.1;
 static const double small = 0.82;
 static const double help_height = 2.6;
-static const double least_plot_height = 7;
+static const double least_plot_height = 8.2;
 static const double most_plot_height = 12;
 static const double footer_height = 1.9;
 enum { OBSERVABLES_IN_A_ROW = 3, FEWEST_ROWS = 5 };

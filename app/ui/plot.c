@@ -36,8 +36,12 @@ static double place(const Scale *scale, double value) {
 
 // "15e-7", or "0.9998" where that is shorter.
 static Word in_powers(double value, double tick) {
-    const int power = (int)floor(log10(tick) + 1e-6);
-    const double digits = value / pow(10, power);
+    int power = (int)floor(log10(tick) + 1e-6);
+    double digits = round(value / pow(10, power));
+    if (fabs(digits) < 100 && fmod(digits, 10) == 0) {
+        digits /= 10;
+        power++;
+    }
     Word word;
     if (fabs(digits) < 1000 || power > 0 || power < -9)
         g_snprintf(word.text, sizeof word.text, "%.0fe%d", digits, power);

@@ -55,7 +55,8 @@ static void refresh_overlays(Screen *screen, Pen pen) {
         overlay_labels(&screen->labels, pen, view, labels);
 
     note = g_string_new(view->notice);
-    g_string_append_printf(note, " %d %zu %s", view->prompt, view->selected, view->typed->str);
+    g_string_append_printf(note, " %d %zu %s %s", view->prompt, view->selected, view->typed->str,
+                           view->report->halt ? view->report->halt : "");
     if (is_news(&screen->notice_showing, view, note))
         overlay_notice(&screen->notice, pen, view);
 

@@ -15,13 +15,13 @@ typedef ulong uint64_t;
 #define get_group_id(axis) \
     (get_group_id(axis) + (uint)get_global_offset(axis) / (uint)get_local_size(axis))
 
-// PoCL 3.1 gets a call wrong that passes structs of doubles, so helpers leave no calls behind.
-#define inline inline __attribute__((always_inline))
-
-// Goes before a short loop whose turns are independent. A GPU unrolls it, and a CPU vectorises it.
+// KS_SIDE_BY_SIDE goes before a short loop whose turns are independent. A GPU unrolls it, and a CPU
+// vectorises it, if it has no calls in it.
 #if defined(__x86_64__) || defined(__aarch64__)
 #define KS_SIDE_BY_SIDE _Pragma("clang loop vectorize(enable) unroll(disable)")
 #define native_rsqrt(value) (1 / __builtin_sqrtf(value))
+// PoCL 3.1 also gets a call wrong that passes structs of doubles.
+#define inline inline __attribute__((always_inline))
 #else
 #define KS_SIDE_BY_SIDE _Pragma("unroll")
 #endif

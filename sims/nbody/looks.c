@@ -19,11 +19,15 @@ Hue hue_of_radius(double share_inside) {
                               : hue_between(rose, blue, (share_inside - 0.4) / 0.35);
 }
 
+Look lamp_look(Hue hue, double light, double size) {
+    return (Look){(float)(light * hue.red), (float)(light * hue.green), (float)(light * hue.blue),
+                  (float)size, INFINITY};
+}
+
 static Look look_of(const Bodies *bodies, Hue hue, double light, double size) {
     const double count = (double)bodies->count;
     const double each = light * pow(fmin(1, count / crowd), 0.4) / count;
-    return (Look){(float)(hue.red * each), (float)(hue.green * each), (float)(hue.blue * each),
-                  (float)(size * fmax(1.3, 1.9 * pow(crowd / count, 0.2))), INFINITY};
+    return lamp_look(hue, each, size * fmax(1.3, 1.9 * pow(crowd / count, 0.2)));
 }
 
 // As in the sky, a few stars are far brighter than the rest. The larger the crowd, the more so.

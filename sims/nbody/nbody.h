@@ -64,9 +64,9 @@ typedef struct {
 
 typedef struct {
     double time;
-    double is_set, law, softening; // The energy below is only good for this potential.
-    double energy;
-    double ceiling; // More energy than this is a blow-up.
+    double is_set, law, softening; // The next two are only good for this potential.
+    double energy, in_play;        // E and K + |U|, when they were set.
+    double last_step, last_energy;
 } Ledger;
 
 typedef struct {
@@ -97,6 +97,8 @@ void nbody_start(KsRun *run);
 double nbody_fixed_count(KsRun *run);
 double nbody_usual_dt(KsRun *run);
 double nbody_usual_softening(KsRun *run);
+double nbody_usual_precision(KsRun *run);
+double nbody_usual_trails(KsRun *run);
 
 // files.c. The input is a row for each body.
 enum { COLUMN_MASS, COLUMN_X, COLUMN_VX = COLUMN_X + 3, COLUMN_KIND = COLUMN_VX + 3, COLUMNS };
@@ -105,6 +107,7 @@ void nbody_read(KsRun *run);
 void nbody_write_csv(KsRun *run);
 
 // statistics.c
+bool nbody_fits_floats(double mass, double radius);
 void nbody_centre(KsRun *run, int total, double centre[3]);
 void nbody_accumulate(KsRun *run);
 void nbody_observe(KsRun *run);

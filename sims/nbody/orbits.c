@@ -5,16 +5,11 @@ static const Hue gold = {1.3, 0.75, 0.25};
 static const Hue blue = {0.25, 0.55, 1.3};
 static const Hue rose = {1.2, 0.35, 0.6};
 
-static Look lamp(Hue hue, double light, double size) {
-    return (Look){(float)(light * hue.red), (float)(light * hue.green), (float)(light * hue.blue),
-                  (float)size, INFINITY};
-}
-
 static void put_star(const Bodies *bodies, size_t i, Vector place, Vector velocity, Hue hue) {
     bodies->mass[i] = 1;
     bodies->position[i] = place;
     bodies->velocity[i] = velocity;
-    bodies->looks[i] = lamp(hue, 0.12, 14);
+    bodies->looks[i] = lamp_look(hue, 0.12, 14);
 }
 
 // Unit masses a unit apart, on a circle.
@@ -89,8 +84,8 @@ Scales make_solar_system(const Bodies *bodies) {
         const Planet *planet = &planets[i];
         const double year = 2 * M_PI * pow(planet->semi_major_axis, 1.5);
         bodies->mass[i] = 1 / planet->suns_per_mass;
-        bodies->looks[i] =
-            lamp(planet->hue, i == 0 ? 0.1 : 1.3e-4 * planet->size * planet->size, planet->size);
+        bodies->looks[i] = lamp_look(
+            planet->hue, i == 0 ? 0.1 : 1.3e-4 * planet->size * planet->size, planet->size);
         bodies->looks[i].trail = (float)year; // Or the inner orbits would be drawn over and over.
         if (i > 0)
             put_planet(bodies, i);

@@ -1,5 +1,5 @@
-// The state of step 0: one of the built-in shapes, or the input as it is. And the step and the
-// softening that suit it.
+// The state of step 0: one of the built-in shapes, or the input as it is. And the defaults that
+// suit it.
 #include "nbody/start.h"
 
 // Down to 1, 2 or 5 times a power of ten, within the range of the parameters.
@@ -24,40 +24,69 @@ double nbody_fixed_count(KsRun *run) {
     }
 }
 
-// A few bodies are taken to be real ones, which get about 300 steps to their quickest orbit. Many
-// are taken to be samples of a smooth whole: they are softened, and then need fewer steps.
+static bool is_file(KsRun *run) {
+    return ((const Nbody *)ks_params(run))->shape == SHAPE_FILE;
+}
+
+// Real bodies get about 300 steps to their quickest orbit. A crowd is softened, and needs fewer.
 double nbody_usual_dt(KsRun *run) {
     const int shape = ((const Nbody *)ks_params(run))->shape;
     const KsMatrix input = ks_input(run);
-    if (shape == SHAPE_FILE)
-        return rounded((input.rows > FEW_BODIES ? 0.1 : 0.025) * quickest_motion(input).time);
+    if (is_file(run))
+        return rounded((masses_of(input).is_crowd ? 0.1 : 0.025) * quickest_motion(input).time);
     return shape == SHAPE_GALAXIES ? 0.015 : shape == SHAPE_FIGURE_EIGHT ? 0.002 : 0.01;
 }
 
 double nbody_usual_softening(KsRun *run) {
-    const int shape = ((const Nbody *)ks_params(run))->shape;
-    const KsMatrix input = ks_input(run);
-    if (shape == SHAPE_FILE && input.rows > FEW_BODIES)
-        return rounded(0.25 * quickest_motion(input).length);
-    return shape < SHAPE_BINARY ? 0.03 : 0;
+    if (is_file(run) && masses_of(ks_input(run)).is_crowd)
+        return rounded(0.25 * quickest_motion(ks_input(run)).length);
+    return ((const Nbody *)ks_params(run))->shape < SHAPE_BINARY ? 0.03 : 0;
+}
+
+// Far from the origin, floats would spend their digits on the way there.
+double nbody_usual_precision(KsRun *run) {
+    if (!is_file(run))
+        return FP32;
+    const Extent extent = extent_of(ks_input(run));
+    const double mass = masses_of(ks_input(run)).total;
+    const bool is_far_out = length_of(extent.centre) > 100 * extent.radius;
+    const bool energy_underflows = mass > 0 && mass * mass / extent.radius < 1e-30;
+    return is_far_out || energy_underflows || !nbody_fits_floats(mass, extent.radius) ? FP64 : FP32;
+}
+
+double nbody_usual_trails(KsRun *run) {
+    const size_t most_that_stay_clear = 32;
+    return is_file(run) && ks_input(run).rows <= most_that_stay_clear ? 2000 : 0;
+}
+
+static Look look_in_crowd(const Bodies *bodies, size_t i, double kind, const Extent *extent) {
+    const Hue gas = {0.3, 1.0, 0.8};
+    const double share = distance_between(bodies->position[i], extent->centre) / extent->radius;
+    if (kind == KIND_DARK && !extent->is_all_dark)
+        return dark_look(bodies);
+    return star_look(bodies, kind == KIND_GAS ? gas : hue_of_radius(share), 2.5,
+                     &(Dice){&bodies->key, i});
+}
+
+// A Sun is large, a planet small, and dust smaller still. Neighbours differ in colour.
+static Look look_by_mass(const Bodies *bodies, size_t i, double heaviest) {
+    const double golden_ratio = 0.618034;
+    const double weight = pow(positive_or(bodies->mass[i] / heaviest, 0), 1.0 / 6);
+    const double size = (3 + 11 * weight) / pow((double)bodies->count / 3, 0.15 * (1 - weight));
+    const double light = (1e-4 + 4e-4 * weight * weight) * size * size;
+    return lamp_look(hue_of_radius(fmod(golden_ratio * (double)i, 1)), light, size);
 }
 
 static Scales copy_input(const Bodies *bodies, KsMatrix input) {
     const Extent extent = extent_of(input);
+    const Masses masses = masses_of(input);
     for (size_t i = 0; i < bodies->count; i++) {
         const double *row = &input.values[i * COLUMNS];
-        Dice dice = {&bodies->key, i};
         bodies->mass[i] = row[COLUMN_MASS];
         bodies->position[i] = vector_at(&row[COLUMN_X]);
         bodies->velocity[i] = vector_at(&row[COLUMN_VX]);
-        const double radius = distance_between(bodies->position[i], extent.centre);
-        const double share =
-            bodies->count > FEW_BODIES ? radius / extent.radius : (double)i / (double)bodies->count;
-        const Hue gas = {0.3, 1.0, 0.8};
-        const Hue hue = row[COLUMN_KIND] == KIND_GAS ? gas : hue_of_radius(share);
-        bodies->looks[i] = row[COLUMN_KIND] == KIND_DARK && !extent.is_all_dark
-                               ? dark_look(bodies)
-                               : star_look(bodies, hue, 2.5, &dice);
+        bodies->looks[i] = masses.is_crowd ? look_in_crowd(bodies, i, row[COLUMN_KIND], &extent)
+                                           : look_by_mass(bodies, i, masses.heaviest);
     }
     return (Scales){1.3 * extent.radius, 1.2 * extent.speed, .tilt = 45};
 }

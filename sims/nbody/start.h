@@ -76,10 +76,14 @@ typedef struct {
 Hue hue_between(Hue from, Hue to, double share);
 Hue hue_of_radius(double share_inside);
 Look star_look(const Bodies *bodies, Hue hue, double light, Dice *dice);
+Look lamp_look(Hue hue, double light, double size);
 Look dark_look(const Bodies *bodies);
 
 // survey.c
-enum { FEW_BODIES = 64 };
+typedef struct {
+    double total, heaviest;
+    bool is_crowd; // Many bodies that stand for a smooth whole, and not real stars or planets.
+} Masses;
 
 typedef struct {
     double time, length;
@@ -91,6 +95,7 @@ typedef struct {
     bool is_all_dark;     // Otherwise dark matter is left out, here and in the picture.
 } Extent;
 
+Masses masses_of(KsMatrix input);
 Pace quickest_motion(KsMatrix input);
 Extent extent_of(KsMatrix input);
 

@@ -1,15 +1,15 @@
 // The observables, from the sums that the device has made; their plots; and the watch for blow-ups.
-#include <float.h>
 #include <math.h>
 
 #include "nbody/nbody.h"
 
-// A gain of this many times all the energy that was in play is no drift.
-static const double blow_up_factor = 100;
+// To gain this many times all the energy in play, in one step, is no drift.
+static const double blow_up_factor = 2;
 
-// Floats cannot hold the inverse cube of a distance far outside these.
-static const double least_float_length = 1e-10;
-static const double most_float_length = 1e11;
+// Floats must hold the inverse cube of a distance, with room for close encounters, and the energy.
+bool nbody_fits_floats(double mass, double radius) {
+    return radius > 1e-10 && radius < 1e11 && mass * mass / radius < 1e34;
+}
 
 static double total_of(KsRun *run, int total) {
     const double(*parts)[TOTAL_PARTS] = ks_host(run, &nbody_totals);
@@ -38,32 +38,36 @@ void nbody_accumulate(KsRun *run) {
 }
 
 static void halt(KsRun *run, const char *cause, const char *remedy) {
+    const double heavier_than_any_gm = 1e22; // In SI units, the Sun's is 1e20.
+    if (total_of(run, TOTAL_MASS) > heavier_than_any_gm)
+        remedy = "multiply masses in kg by 6.674e-11, as G is 1 here";
     ks_halt(run, "The run blew up at step %llu: %s. To mend it, %s, and start again.",
             (unsigned long long)ks_step(run), cause, remedy);
 }
 
-static void watch(KsRun *run, const double *values, Ledger *ledger) {
+static void watch(KsRun *run, const double *values, const Ledger *ledger) {
     const Nbody *nbody = ks_params(run);
-    const double radius = ((const Scales *)ks_host(run, &nbody_scales))->radius;
-    const bool in_floats = nbody->precision == FP32;
-    const bool is_finite = isfinite(values[ENERGY] + values[CENTRE_OF_MASS] +
-                                    values[ANGULAR_MOMENTUM] + total_of(run, TOTAL_VIRIAL));
+    const Scales *scales = ks_host(run, &nbody_scales);
+    const bool is_finite = isfinite(values[ENERGY] + values[ANGULAR_MOMENTUM] +
+                                    size_of(run, TOTAL_MOMENT) + total_of(run, TOTAL_VIRIAL));
+    const bool has_stepped = (double)ks_step(run) > ledger->last_step;
+    const double most_gain = blow_up_factor * fmax(ledger->in_play, ledger->last_energy);
     const char *remedy = nbody->law == LAW_NEWTON ? "raise softening or lower dt" : "lower dt";
-    if (in_floats && (radius > most_float_length || radius < least_float_length))
-        halt(run, "the distances are outside the range of fp32",
+    if (nbody->precision == FP32 &&
+        !nbody_fits_floats(scales->mean_mass * nbody->bodies, scales->radius))
+        halt(run, "the distances or masses are outside the range of fp32",
              "set precision=fp64 or use other units");
     else if (!is_finite && ks_step(run) == 0 && nbody->law == LAW_NEWTON && nbody->softening == 0)
         halt(run, "the forces are infinite, as when two bodies are in one place",
              "raise softening");
     else if (!is_finite && ks_step(run) == 0)
         halt(run, "the energy is too large to hold",
-             in_floats ? "set precision=fp64 or use other units" : "use other units");
+             nbody->precision == FP32 ? "set precision=fp64 or use other units"
+                                      : "use other units");
     else if (!is_finite)
         halt(run, "some bodies' numbers are no longer finite", remedy);
-    else if (values[ENERGY] > ledger->ceiling)
+    else if (has_stepped && values[ENERGY] - ledger->last_energy > most_gain)
         halt(run, "the energy shot up, as dt is too long for a close encounter", remedy);
-    if (values[ENERGY] > ledger->ceiling) // Whoever goes on regardless is not stopped at each step.
-        ledger->ceiling = blow_up_factor * (values[KINETIC] + fabs(values[POTENTIAL]));
 }
 
 void nbody_observe(KsRun *run) {
@@ -82,17 +86,19 @@ void nbody_observe(KsRun *run) {
     const double softening = nbody->law == LAW_NEWTON ? nbody->softening : 0;
     if (ledger->is_set == 0 || ledger->law != nbody->law || ledger->softening != softening ||
         !isfinite(ledger->energy)) {
-        const double in_play = values[KINETIC] + fabs(values[POTENTIAL]);
         *ledger = (Ledger){.time = ledger->time,
                            .is_set = 1,
                            .law = nbody->law,
                            .softening = softening,
                            .energy = values[ENERGY],
-                           .ceiling = blow_up_factor * in_play + FLT_MIN};
+                           .in_play = values[KINETIC] + fabs(values[POTENTIAL]),
+                           .last_step = (double)ks_step(run)};
     }
     const double gain = values[ENERGY] - ledger->energy;
     values[ENERGY_DRIFT] = gain == 0 ? 0 : gain / fabs(ledger->energy);
     watch(run, values, ledger);
+    ledger->last_step = (double)ks_step(run);
+    ledger->last_energy = values[ENERGY];
 }
 
 void nbody_plot(KsRun *run) {

@@ -1,9 +1,9 @@
-// Sizing up a file of bodies, in whatever units it has, from a sample of them.
+// Sizing up a file of bodies, in whatever units it has.
 #include <stdlib.h>
 
 #include "nbody/start.h"
 
-enum { MOST_SAMPLES = 256, NEIGHBOURHOODS = 20 };
+enum { FEW_BODIES = 64, MOST_SAMPLES = 256, NEIGHBOURHOODS = 20 };
 
 typedef struct {
     double mass; // With that of the bodies that it stands for.
@@ -25,16 +25,26 @@ static bool shines(const double *row) {
     return row[COLUMN_KIND] != KIND_DARK;
 }
 
+Masses masses_of(KsMatrix input) {
+    Masses masses = {0};
+    size_t massive = 0;
+    for (size_t body = 0; body < input.rows; body++) {
+        const double mass = input.values[body * COLUMNS + COLUMN_MASS];
+        masses.total += mass;
+        masses.heaviest = fmax(masses.heaviest, mass);
+        massive += mass > 0;
+    }
+    masses.is_crowd = massive > FEW_BODIES && masses.heaviest < masses.total / 2;
+    return masses;
+}
+
 static void take_samples(KsMatrix input, Samples *all) {
     const size_t stride = (input.rows + MOST_SAMPLES - 1) / MOST_SAMPLES;
-    double whole_mass = 0;
+    const double whole_mass = masses_of(input).total;
     double sampled_mass = 0;
     all->count = 0;
-    for (size_t body = 0; body < input.rows; body++) {
+    for (size_t body = 0; body < input.rows; body += stride) {
         const double *row = &input.values[body * COLUMNS];
-        whole_mass += row[COLUMN_MASS];
-        if (body % stride != 0)
-            continue;
         sampled_mass += row[COLUMN_MASS];
         all->samples[all->count++] = (Sample){row[COLUMN_MASS], vector_at(&row[COLUMN_X]),
                                               vector_at(&row[COLUMN_VX]), shines(row)};
@@ -58,27 +68,48 @@ static void rank(const Samples *all, Vector from, bool by_velocity, Ranked ranke
     qsort(ranked, all->count, sizeof *ranked, nearest_first);
 }
 
-// Looks at ever wider balls round each sample, for the one that changes soonest: by its own
-// gravity, or by being crossed. Among many bodies, a ball of only a few would be chance.
-Pace quickest_motion(KsMatrix input) {
+// A ball changes by its own gravity, or by being crossed.
+static Pace quicker(Pace so_far, double radius, double mass, double speed) {
+    const double time = radius / fmax(sqrt(mass / radius), speed);
+    return radius > 0 && time < so_far.time ? (Pace){time, radius} : so_far;
+}
+
+// Looks at ever wider balls round each sample. One with only a few samples in it would be chance.
+static Pace quickest_region(KsMatrix input) {
     Samples all;
     take_samples(input, &all);
-    const size_t fewest = input.rows > FEW_BODIES ? all.count / NEIGHBOURHOODS : 1;
-    Pace quickest = {INFINITY, 0};
+    Pace pace = {INFINITY, 0};
     for (const Sample *middle = all.samples; middle < all.samples + all.count; middle++) {
         Ranked ranked[MOST_SAMPLES];
         rank(&all, middle->position, false, ranked);
         double mass = 0;
         for (size_t i = 0; i < all.count; i++) {
-            const double radius = ranked[i].distance;
             mass += ranked[i].sample->mass;
-            const double speed = distance_between(ranked[i].sample->velocity, middle->velocity);
-            const double time = radius / fmax(sqrt(mass / radius), speed);
-            if (i >= fewest && radius > 0 && time < quickest.time)
-                quickest = (Pace){time, radius};
+            if (i >= all.count / NEIGHBOURHOODS)
+                pace = quicker(pace, ranked[i].distance, mass,
+                               distance_between(ranked[i].sample->velocity, middle->velocity));
         }
     }
-    return isfinite(quickest.time) ? quickest : (Pace){1, 0};
+    return pace;
+}
+
+// Where there are many, only the pairs with a heavy body in them.
+static Pace quickest_pair(KsMatrix input, double total_mass) {
+    const double heavy = input.rows > FEW_BODIES ? total_mass / NEIGHBOURHOODS : 0;
+    const double *end = input.values + input.rows * COLUMNS;
+    Pace pace = {INFINITY, 0};
+    for (const double *a = input.values; a < end; a += COLUMNS)
+        for (const double *b = input.values; a[COLUMN_MASS] > heavy && b < end; b += COLUMNS)
+            pace = quicker(pace, distance_between(vector_at(&a[COLUMN_X]), vector_at(&b[COLUMN_X])),
+                           a[COLUMN_MASS] + b[COLUMN_MASS],
+                           distance_between(vector_at(&a[COLUMN_VX]), vector_at(&b[COLUMN_VX])));
+    return pace;
+}
+
+Pace quickest_motion(KsMatrix input) {
+    const Masses masses = masses_of(input);
+    const Pace pace = masses.is_crowd ? quickest_region(input) : quickest_pair(input, masses.total);
+    return isfinite(pace.time) ? pace : (Pace){1, 0};
 }
 
 // Of positions or velocities, by mass.
@@ -109,14 +140,11 @@ Extent extent_of(KsMatrix input) {
     Samples all;
     take_samples(input, &all);
     bool dark = true;
-    double mass = 0;
-    for (size_t body = 0; body < input.rows; body++) {
+    for (size_t body = 0; body < input.rows; body++)
         dark &= !shines(&input.values[body * COLUMNS]);
-        mass += input.values[body * COLUMNS + COLUMN_MASS];
-    }
     const Vector centre = mean_of(input, COLUMN_X, dark);
     const double radius = positive_or(spread_of(&all, centre, false, dark), 1);
     const double speed = spread_of(&all, mean_of(input, COLUMN_VX, dark), true, dark);
-    const double orbital_speed = positive_or(sqrt(mass / radius), 1);
+    const double orbital_speed = positive_or(sqrt(masses_of(input).total / radius), 1);
     return (Extent){centre, radius, fmax(speed, orbital_speed / 2), dark};
 }

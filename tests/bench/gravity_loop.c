@@ -56,6 +56,7 @@ int main(void) {
         check += bodies[pass].ax + bodies[pass].ay + bodies[pass].az;
     }
     qsort(seconds, PASSES, sizeof *seconds, ascending);
-    printf("%.3f G interactions/s (checksum %g)\n", 1e-9 * BODIES * BODIES / seconds[PASSES / 2], check);
+    printf("%.3f G interactions/s (checksum %g)\n", 1e-9 * BODIES * BODIES / seconds[PASSES / 2],
+           check);
     return 0;
 }

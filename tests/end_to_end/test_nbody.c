@@ -88,8 +88,23 @@ static void a_head_on_collision_blows_up_as_the_bodies_meet(G_GNUC_UNUSED void *
 
 static void distances_in_metres_ask_for_doubles(G_GNUC_UNUSED void **state) {
     static const char wide[] = HEADER "1e20,-1e15,0,0,0,-158,0\n1e20,1e15,0,0,0,158,0\n";
-    assert_int_equal(assert_blows_up(wide, "", "precision=fp64"), 0);
+    assert_int_equal(assert_blows_up(wide, "-s precision=fp32", "precision=fp64"), 0);
     assert_mended_by("-s precision=fp64 -n 100");
+    g_autoptr(Process) run = kernelscope("", "nbody in.csv --headless -s softening=0 -n 100");
+    assert_one_message(run, "chose dt=|precision=fp64 to suit 'in.csv'");
+}
+
+static void a_checkpoint_with_a_damaged_view_still_draws(G_GNUC_UNUSED void **state) {
+    const char *python = python_with_numpy();
+    SKIP_UNLESS(python, "NumPy");
+    process_free(kernelscope("", "nbody -s shape=binary -s precision=fp64 --headless -n 1 --save good.npz"));
+    g_autoptr(Process) edit = process_wait(process_start(
+        "%s -c \"import numpy; a = dict(numpy.load('good.npz')); a['scales'][:] = numpy.nan; "
+        "numpy.savez('bad.npz', **a)\"",
+        python));
+    assert_status(edit, DONE);
+    process_free(kernelscope("", "bad.npz --headless -n 1 --window 320x240 --screenshot out.png"));
+    assert_true(g_file_test("out.png", G_FILE_TEST_EXISTS));
 }
 
 static void pairs_falls_back_where_groups_are_small(G_GNUC_UNUSED void **state) {
@@ -137,6 +152,7 @@ int main(void) {
         TEST(bodies_in_one_place_blow_up_at_once),
         TEST(a_head_on_collision_blows_up_as_the_bodies_meet),
         TEST(distances_in_metres_ask_for_doubles),
+        TEST(a_checkpoint_with_a_damaged_view_still_draws),
         TEST(pairs_falls_back_where_groups_are_small),
         TEST(bench_counts_every_interaction_on_each_rung),
     };

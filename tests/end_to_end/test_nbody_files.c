@@ -77,7 +77,7 @@ static void csv_gives_one_run_however_it_was_saved(G_GNUC_UNUSED void **state) {
         file_write("in.csv", forms[i]);
         g_autoptr(Process) run = kernelscope("", command);
         assert_string_equal(run->out, clean->out);
-        assert_string_equal(run->err, "");
+        assert_string_equal(run->err, clean->err);
         assert_bodies("out.csv", expected, 0);
     }
 }

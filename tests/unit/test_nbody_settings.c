@@ -92,6 +92,41 @@ static void dt_and_softening_follow_the_units_of_a_file(G_GNUC_UNUSED void **sta
     assert_near(params_of(few)->softening, 0, 0);
 }
 
+static void a_sun_among_many_asteroids_is_not_softened(G_GNUC_UNUSED void **state) {
+    enum { COUNT = 1000, SUN = 501, MERCURY = 777 };
+    g_autofree Body *bodies = g_new0(Body, COUNT);
+    for (int i = 0; i < COUNT; i++) {
+        const double radius = i == MERCURY ? 0.39 : 2 + 0.001 * i;
+        const double speed = 1 / sqrt(radius);
+        bodies[i] =
+            (Body){1e-12, {radius * cos(i), radius * sin(i)}, {-speed * sin(i), speed * cos(i)}};
+    }
+    bodies[SUN] = (Body){1};
+    g_autoptr(Engine) engine = start_bodies("cpu", bodies, COUNT, "%s", "");
+    assert_near(params_of(engine)->softening, 0, 0);
+    take_steps(engine, 300);
+    g_autofree Body *after = bodies_read(engine);
+    assert_true(engine->observables[TIME] > 1); // Most of Mercury's year.
+    assert_near(distance_between(after[MERCURY].position, after[SUN].position), 0.39, 1e-3);
+}
+
+static void
+a_file_that_floats_would_spoil_gets_doubles_if_there_are_any(G_GNUC_UNUSED void **state) {
+    static const Body files[][2] = {
+        {{1, {1e6}}, {1, {1e6 + 1}}},    // Far from the origin.
+        {{1e20, {0}}, {4e14, {1.5e11}}}, // In metres.
+        {{1e-20, {-1}}, {1e-20, {1}}},   // Very light.
+        {{1, {-1}}, {1, {1}}},
+    };
+    for (size_t i = 0; i < KS_COUNT(files); i++) {
+        g_autoptr(Engine) engine = start_bodies("cpu", files[i], 2, "%s", "");
+        assert_int_equal(params_of(engine)->precision, i + 1 < KS_COUNT(files) ? FP64 : FP32);
+        g_autoptr(Scene) scene = scene_copy(engine->scene);
+        scene_reset(scene, setting_named("precision"));
+        assert_int_equal(suited(scene, "", &laptop)->precision, FP32);
+    }
+}
+
 static void a_running_sim_keeps_its_count_on_another_device(G_GNUC_UNUSED void **state) {
     static DeviceInfo feeble; // The catalog knows a device by this address until it closes.
     feeble = *device_info(device_or_skip("cpu"));
@@ -201,6 +236,8 @@ int main(void) {
         cmocka_unit_test(dt_follows_the_shape_until_it_is_set),
         cmocka_unit_test(dt_and_softening_follow_the_units_of_a_file),
         cmocka_unit_test(a_running_sim_keeps_its_count_on_another_device),
+        cmocka_unit_test(a_sun_among_many_asteroids_is_not_softened),
+        cmocka_unit_test(a_file_that_floats_would_spoil_gets_doubles_if_there_are_any),
         cmocka_unit_test(fp64_is_offered_only_with_doubles),
         cmocka_unit_test(the_shape_file_is_offered_only_with_an_input),
         cmocka_unit_test(arrows_take_softening_to_zero_and_back),

@@ -173,7 +173,7 @@ static void check_halt(const Engine *engine, const char *cause, const char *reme
         fail_msg("expected \"%s\", \"%s\" and \"%s\", but got: %s", step, cause, remedy, halt);
 }
 
-static void a_bad_start_halts_until_it_is_mended(void **state) {
+static void a_bad_start_halts_until_it_is_mended_and_restarted(void **state) {
     static const struct {
         Body bodies[2];
         const char *cause, *remedy, *mended;
@@ -182,12 +182,17 @@ static void a_bad_start_halts_until_it_is_mended(void **state) {
         {{{1, {-1e14}}, {1, {1e14}}}, "range of fp32", "precision=fp64", "precision=fp64"},
         {{{1, {-1e-14}}, {1, {1e-14}}}, "range of fp32", "precision=fp64", "precision=fp64"},
         {{{1, {0}, {1e25}}, {1, {1}}}, "too large", "precision=fp64", "precision=fp64"},
+        {{{6e24, {0}}, {7e22, {4e8}}}, "range of fp32", "6.674e-11", "precision=fp64"},
     };
     doubles_or_skip(*state);
     for (size_t i = 0; i < KS_COUNT(cases); i++) {
-        g_autoptr(Engine) engine = start_bodies(*state, cases[i].bodies, 2, "softening=%d", i == 3);
+        g_autoptr(Engine) engine =
+            start_bodies(*state, cases[i].bodies, 2, "precision=fp32 softening=%d", i == 3);
         check_halt(engine, cases[i].cause, cases[i].remedy);
         change_settings(engine, cases[i].mended);
+        assert_non_null(engine->halt); // Or the state could be written over a good file.
+        assert_works(engine_change(engine, engine->scene, true, &error));
+        assert_works(engine_reach_step_end(engine, &error));
         assert_null(engine->halt);
         assert_near(engine->observables[ENERGY_DRIFT], 0, 1e-6);
     }
@@ -221,6 +226,25 @@ static void a_near_miss_halts_once(void **state) {
     assert_int_equal(engine->halts, 1);
 }
 
+static void a_sudden_gain_halts_and_a_slow_one_does_not(G_GNUC_UNUSED void **state) {
+    g_autoptr(Engine) sudden = start_nbody("cpu", "shape=binary integrator=euler dt=5");
+    take_steps(sudden, 1);
+    check_halt(sudden, "energy shot up", "lower dt");
+    g_autoptr(Engine) slow = start_nbody("cpu", "shape=binary integrator=euler dt=0.05");
+    take_steps(slow, 2000);
+    assert_true(slow->observables[ENERGY_DRIFT] > 0.5);
+    assert_int_equal(slow->halts, 0);
+}
+
+static void bodies_without_any_mass_coast(G_GNUC_UNUSED void **state) {
+    const Body bodies[] = {{0, {1}, {0, 1}}, {0, {-1}}};
+    g_autoptr(Engine) engine = start_bodies("cpu", bodies, 2, "dt=0.5");
+    take_steps(engine, 4);
+    assert_int_equal(engine->halts, 0);
+    g_autofree Body *after = bodies_read(engine);
+    assert_near(after[0].position[1], 2, 0);
+}
+
 static void no_preset_halts(G_GNUC_UNUSED void **state) {
     for (size_t i = 0; i < nbody_sim.presets_count; i++) {
         g_autoptr(Engine) engine =
@@ -238,9 +262,11 @@ int main(void) {
         ON_EVERY_BACKEND(virial_velocities_balance_gravity),
         cmocka_unit_test(clouds_have_unit_mass_and_the_chosen_motion),
         cmocka_unit_test(the_seed_decides_the_start),
-        ON_EVERY_BACKEND(a_bad_start_halts_until_it_is_mended),
+        ON_EVERY_BACKEND(a_bad_start_halts_until_it_is_mended_and_restarted),
         ON_EVERY_BACKEND(a_collision_halts),
         ON_EVERY_BACKEND(a_near_miss_halts_once),
+        cmocka_unit_test(a_sudden_gain_halts_and_a_slow_one_does_not),
+        cmocka_unit_test(bodies_without_any_mass_coast),
         cmocka_unit_test(no_preset_halts),
     };
     return cmocka_run_group_tests(tests, NULL, close_shared_catalog);
