@@ -10,7 +10,11 @@
 #ifdef KS_DOUBLES
 
 typedef double real, Wide;
+#ifdef __OPENCL_VERSION__ // Its native functions take only floats.
 #define quick_rsqrt rsqrt
+#else
+#define quick_rsqrt native_rsqrt
+#endif
 
 static inline real narrow(Wide value) {
     return value;

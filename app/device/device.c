@@ -66,7 +66,7 @@ const DeviceInfo *device_info(const Device *device) {
 
 double device_nominal_gflops(const DeviceInfo *info) {
     const double of_a_gpu_lane = 3;
-    const double of_a_cpu_core = 100;
+    const double of_a_cpu_core = 60; // It has the window to draw as well.
     return info->is_gpu ? of_a_gpu_lane * info->lanes : of_a_cpu_core * team_size();
 }
 

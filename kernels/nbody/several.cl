@@ -7,6 +7,8 @@
 
 #include "nbody/gravity.h"
 
+#define BLOCK 64 // Of sources. Only the block with a thread's own bodies has to test for them.
+
 // An array for each coordinate, as vectors want it.
 typedef struct {
     real x[HELD], y[HELD], z[HELD], w[HELD];
@@ -48,15 +50,16 @@ static inline void fill_shares(global Real4 *row, global const Real4 *sources, u
         held.z[k] = body.z;
         sums.x[k] = sums.y[k] = sums.z[k] = sums.w[k] = 0;
     }
-    for (uint first = first_source; first < end; first += HELD) {
-        if (first == first_held) {
+    for (uint first = first_source; first < end; first += BLOCK) {
+        global const Real4 *block = &sources[first];
+        if (first_held - first < BLOCK) {
 #pragma unroll 1
-            for (uint j = 0; j < HELD; j++)
-                add_source(&sums, &held, law, sources[first + j], j);
+            for (uint j = 0; j < BLOCK; j++)
+                add_source(&sums, &held, law, block[j], first + j - first_held);
         } else {
-#pragma unroll // So that a GPU loads some sources ahead.
-            for (uint j = 0; j < HELD; j++)
-                add_source(&sums, &held, law, sources[first + j], NOBODY);
+#pragma unroll 8 // So that a GPU loads some sources ahead.
+            for (uint j = 0; j < BLOCK; j++)
+                add_source(&sums, &held, law, block[j], NOBODY);
         }
     }
 #pragma unroll
@@ -69,7 +72,7 @@ static inline void fill_shares(global Real4 *row, global const Real4 *sources, u
 static inline void take_range(global Real4 *shares, global const Real4 *sources, Gravity gravity,
                               Law law) {
     const uint first_held = get_global_id(0) * HELD;
-    const uint range = ((gravity.bodies - 1) / (gravity.rows * HELD) + 1) * HELD;
+    const uint range = ((gravity.bodies - 1) / (gravity.rows * BLOCK) + 1) * BLOCK;
     const uint first = get_global_id(1) * range;
     if (first_held < gravity.bodies)
         fill_shares(shares + get_global_id(1) * gravity.padded, sources, first_held, first,

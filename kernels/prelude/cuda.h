@@ -62,6 +62,14 @@ static inline float native_rsqrt(float value) {
     asm("rsqrt.approx.ftz.f32 %0, %0;" : "+f"(value));
     return value;
 }
+// A guess of 20 bits, and a step that triples them. rsqrt() does the same behind a branch for odd
+// cases, and a branch keeps the compiler from overlapping one with the next.
+static inline double native_rsqrt(double value) {
+    double guess;
+    asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(guess) : "d"(value));
+    const double error = 1 - value * guess * guess;
+    return guess + guess * error * (0.5 + 0.375 * error);
+}
 template <typename Number> static inline Number clamp(Number value, Number low, Number high) {
     return min(max(value, low), high);
 }

@@ -11,12 +11,13 @@ static bool is_cloud(const void *params) {
     return has_free_count(params) && ((const Nbody *)params)->shape != SHAPE_GALAXIES;
 }
 
-// The power of two whose step takes under half a frame: 8,192 on two cores, 131,072 on an H100.
+// A round number whose step takes about half a frame: 6,144 on two cores, 131,072 on an H100.
 static double usual_bodies(KsRun *run) {
-    const double affordable = 600 * sqrt(ks_nominal_gflops(run));
     if (!has_free_count(ks_params(run)))
         return nbody_fixed_count(run);
-    return exp2(fmax(10, fmin(floor(log2(affordable)), 17)));
+    const double affordable = fmax(1024, fmin(600 * sqrt(ks_nominal_gflops(run)), 131072));
+    const double unit = exp2(floor(log2(affordable)) - 1);
+    return unit * floor(affordable / unit);
 }
 
 static const KsParam params[] = {
@@ -61,7 +62,7 @@ static const KsParam params[] = {
     KS_CHOICE(Nbody, plot, PLOT_DRIFT,
               .choices = KS_NAMES("drift", "virial", "momentum", "spin", "centre"),
               .cosmetic = true, .help = "What is plotted beside the energies."),
-    KS_INT(Nbody, group_size, 256, .min = 1, .max = LARGEST_GROUP, .cosmetic = true,
+    KS_INT(Nbody, group_size, 128, .min = 1, .max = LARGEST_GROUP, .cosmetic = true,
            .help = "Work items in a group, at most. The pairs kernel always has 128."),
 };
 
@@ -70,7 +71,7 @@ static const KsPreset presets[] = {
     {"cold-collapse", "A ball of bodies at rest falls in on itself, and bursts.",
      "shape=ball velocities=rest dt=0.004 softening=0.04 plot=virial", 1},
     {"plummer", "A star cluster in equilibrium: every star moves, and the whole stays.",
-     "shape=plummer trails=200", 1},
+     "shape=plummer trails=160", 1},
     {"figure-eight", "Three equal masses chase one another round a single curve.",
      "shape=figure-eight trails=1050", 8},
     {"solar-system", "The Sun and planets, from January 2000. Double-click one to follow it.",

@@ -3,6 +3,7 @@
 
 #include "nbody/nbody.h"
 
+enum { FEWER_TRAILS = 64, LARGE_CROWD = 1 << 15 };
 enum { MOST_TRAILS = 256, ALL_SAMPLES = 1 << 16, LONGEST_TRAIL = 4096, AXIS_VERTICES = 9 };
 
 static uint32_t named_bodies(const Nbody *nbody) {
@@ -14,7 +15,9 @@ static uint32_t followed(const Nbody *nbody) {
 }
 
 static Trails empty_trails(const Nbody *nbody) {
-    const uint32_t count = nbody->bodies < MOST_TRAILS ? (uint32_t)nbody->bodies : MOST_TRAILS;
+    // A middling crowd is likely to be on a CPU, which also has to draw the lines.
+    const bool is_middling = nbody->bodies > MOST_TRAILS && nbody->bodies < LARGE_CROWD;
+    const uint32_t count = (uint32_t)fmin(nbody->bodies, is_middling ? FEWER_TRAILS : MOST_TRAILS);
     const uint32_t length = ALL_SAMPLES / count;
     return (Trails){count, (uint32_t)nbody->bodies / count,
                     length < LONGEST_TRAIL ? length : LONGEST_TRAIL};

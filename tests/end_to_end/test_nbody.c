@@ -97,7 +97,8 @@ static void distances_in_metres_ask_for_doubles(G_GNUC_UNUSED void **state) {
 static void a_checkpoint_with_a_damaged_view_still_draws(G_GNUC_UNUSED void **state) {
     const char *python = python_with_numpy();
     SKIP_UNLESS(python, "NumPy");
-    process_free(kernelscope("", "nbody -s shape=binary -s precision=fp64 --headless -n 1 --save good.npz"));
+    process_free(
+        kernelscope("", "nbody -s shape=binary -s precision=fp64 --headless -n 1 --save good.npz"));
     g_autoptr(Process) edit = process_wait(process_start(
         "%s -c \"import numpy; a = dict(numpy.load('good.npz')); a['scales'][:] = numpy.nan; "
         "numpy.savez('bad.npz', **a)\"",
