@@ -28,7 +28,7 @@ kernel void gather(global Wide *field, global const Real4 *shares, Gravity gravi
     if (i >= gravity.bodies)
         return;
     Real4 sum = {0, 0, 0, 0};
-    for (uint row = 0; row < gravity.rows; row++) {
+    for (size_t row = 0; row < gravity.rows; row++) {
         const Real4 share = shares[row * gravity.padded + i];
         sum.x += share.x;
         sum.y += share.y;
