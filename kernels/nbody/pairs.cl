@@ -117,9 +117,10 @@ static inline void visit(global Real4 *shares, global const Real4 *sources, Grav
     }
 }
 
+// Neither name may begin with the other, or Oclgrind counts the local memory of both.
 kernel __attribute__((reqd_work_group_size(PAIRS_GROUP, 1, 1))) void
-forces_pairs(global Real4 *shares, global const Real4 *sources, Gravity gravity,
-             uint first_offset) {
+forces_pairs_newton(global Real4 *shares, global const Real4 *sources, Gravity gravity,
+                    uint first_offset) {
     local Tile visitors;
     visit(shares, sources, gravity, first_offset, law_of(gravity, LAW_NEWTON), &visitors);
 }

@@ -80,7 +80,8 @@ static inline void take_range(global Real4 *shares, global const Real4 *sources,
 }
 
 // A kernel for each law, as a kernel is given the registers that its hungriest branch needs.
-kernel void forces_several(global Real4 *shares, global const Real4 *sources, Gravity gravity) {
+kernel void forces_several_newton(global Real4 *shares, global const Real4 *sources,
+                                  Gravity gravity) {
     take_range(shares, sources, gravity, law_of(gravity, LAW_NEWTON));
 }
 

@@ -76,7 +76,7 @@ static uint32_t rows_of_shares(const Nbody *nbody, size_t rung) {
 }
 
 static void launch_pairs(KsRun *run, Gravity gravity) {
-    const KsKernel *kernel = gravity.law == LAW_NEWTON ? KERNEL(pairs, forces_pairs)
+    const KsKernel *kernel = gravity.law == LAW_NEWTON ? KERNEL(pairs, forces_pairs_newton)
                                                        : KERNEL(pairs, forces_pairs_exponential);
     const uint32_t held = held_by(ks_params(run));
     const uint32_t offsets = ring_offsets(ks_params(run), held);
@@ -101,7 +101,7 @@ static void find_field(KsRun *run) {
     const KsKernel *one_way[] = {[PLAIN] = KERNEL(plain, forces_plain),
                                  [TILES] = KERNEL(tiles, forces_tiles),
                                  [SEVERAL] = nbody->law == LAW_NEWTON
-                                                 ? KERNEL(several, forces_several)
+                                                 ? KERNEL(several, forces_several_newton)
                                                  : KERNEL(several, forces_several_exponential)};
 
     KS_LAUNCH(run, KERNEL(motion, pack), nbody_line_of(gravity.padded), &nbody_sources,
