@@ -24,6 +24,7 @@ static uint64_t bit_of(const Scene *scene, const KsParam *param) {
 
 void scene_put(Scene *scene, const KsParam *param, double value) {
     scene->automatic &= ~bit_of(scene, param);
+    scene->is_suited &= !param->restarts && !param->automatic;
     void *field = (char *)scene->params + param->offset;
     if (param->kind == KS_PARAM_REAL)
         *(double *)field = value;
@@ -93,12 +94,15 @@ static bool check_offered(const Scene *scene, const KsParam *param, double value
 
 bool scene_suit(Scene *scene, const DeviceInfo *device, GError **error) {
     const KsSim *sim = scene->sim;
+    scene->is_suited &= scene->device_offers == device->offers;
     scene->device_offers = device->offers;
     scene->nominal_gflops = device_nominal_gflops(device);
     for (size_t i = 0; i < sim->params_count; i++)
         if (!check_offered(scene, &sim->params[i], scene_get(scene, &sim->params[i]), device->id,
                            error))
             return false;
+    if (scene->is_suited)
+        return true;
     for (size_t i = 0; i < sim->params_count; i++) {
         const KsParam *param = &sim->params[i];
         const bool is_held = param->automatic && !setting_applies(scene, i);
@@ -109,6 +113,7 @@ bool scene_suit(Scene *scene, const DeviceInfo *device, GError **error) {
         if (is_held || !param->restarts) // Or else a change of device would throw the state away.
             scene->automatic |= bit_of(scene, param);
     }
+    scene->is_suited = true;
     return true;
 }
 

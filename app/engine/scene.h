@@ -24,6 +24,7 @@ typedef struct {
     unsigned device_offers;
     double nominal_gflops;
     uint64_t automatic;
+    bool is_suited; // Nothing that those follow has changed since. Sizing up an input is slow.
 } Scene;
 
 const KsSim *sim_find(const char *name, GError **error);

@@ -25,7 +25,7 @@ static double adjusted(const Scene *scene, const KsParam *param, double presses)
         return (double)cycle((size_t)value, presses, scene_choices_offered(scene, param));
     const double least = param->even ? 2 : 1;
     if (param->kind == KS_PARAM_INT && param->step == 0 && fabs(presses) >= 1) {
-        value = value > 0 ? floor(next_power(value, presses)) : presses;
+        value = next_power(value, presses);
     } else if (param->kind == KS_PARAM_INT) {
         value += copysign(least * fmax(1, round(fabs(presses) * param->step / least)), presses);
     } else if (param->step == 0) {

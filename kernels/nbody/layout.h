@@ -54,8 +54,8 @@ enum { COLOUR_ORIGIN, COLOUR_SPEED, COLOUR_MASS };
 
 // How a body shows when it is coloured by its origin.
 typedef struct {
-    float red, green, blue; // The light of all bodies adds up to about 1.
-    float size;             // See KsVertex.
+    float red, green, blue; // Its light, as in KsVertex.
+    float size;             // Likewise.
     float trail;            // The longest time that its trail covers.
 } Look;
 

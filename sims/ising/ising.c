@@ -115,24 +115,16 @@ uint32_t ising_replicas(const Ising *ising) {
     return is_grid(ising) ? (uint32_t)ising->lattices : 1;
 }
 
-static uint32_t divide_up(uint32_t count, uint32_t unit) {
-    return (count + unit - 1) / unit;
-}
-
-static uint32_t least(uint32_t a, uint32_t b) {
-    return a < b ? a : b;
-}
-
 Lattice ising_lattice(const Ising *ising) {
     const uint32_t size = (uint32_t)ising->size;
     uint32_t shift = WIDEST_BAND_SHIFT;
     while (ising->layout == LAYOUT_RAMP && shift > 1 && size >> shift < RAMP_BANDS)
         shift--;
     return (Lattice){.size = size,
-                     .row_tiles = divide_up(size / 2, TILE_SPINS),
-                     .strip_rows = least(size < LONGEST_STRIP ? 2 : LONGEST_STRIP, 1U << shift),
+                     .row_tiles = ks_divide_up(size / 2, TILE_SPINS),
+                     .strip_rows = ks_least(size < LONGEST_STRIP ? 2 : LONGEST_STRIP, 1U << shift),
                      .band_shift = shift,
-                     .bands = divide_up(size, 1U << shift)};
+                     .bands = ks_divide_up(size, 1U << shift)};
 }
 
 // An item for each strip. A group's height is a power of two, so that it lies within one band.
@@ -146,7 +138,7 @@ static KsGrid strip_grid(const Ising *ising) {
     while (width * height > group_size)
         height /= 2;
     return (KsGrid){
-        {lattice.row_tiles, divide_up(lattice.size, lattice.strip_rows), ising_replicas(ising)},
+        {lattice.row_tiles, ks_divide_up(lattice.size, lattice.strip_rows), ising_replicas(ising)},
         {width, height}};
 }
 
@@ -191,7 +183,7 @@ static void measure(KsRun *run) {
 
 static void step_plain(KsRun *run, const Ising *ising) {
     const Lattice lattice = ising_lattice(ising);
-    const uint32_t width = least((uint32_t)ising->group_size, 32);
+    const uint32_t width = ks_least((uint32_t)ising->group_size, 32);
     const KsGrid grid = {{lattice.size / 2, lattice.size, ising_replicas(ising)},
                          {width, (uint32_t)ising->group_size / width}};
     for (uint32_t colour = 0; colour < 2; colour++)

@@ -1,28 +1,9 @@
 // The N-body sim: what it declares.
 #include "nbody/nbody.h"
 
-#include <math.h>
-
-static bool has_free_count(const void *params) {
-    return ((const Nbody *)params)->shape < SHAPE_BINARY;
-}
-
-static bool is_cloud(const void *params) {
-    return has_free_count(params) && ((const Nbody *)params)->shape != SHAPE_GALAXIES;
-}
-
-// A round number whose step takes about half a frame: 6,144 on two cores, 131,072 on an H100.
-static double usual_bodies(KsRun *run) {
-    if (!has_free_count(ks_params(run)))
-        return nbody_fixed_count(run);
-    const double affordable = fmax(1024, fmin(600 * sqrt(ks_nominal_gflops(run)), 131072));
-    const double unit = exp2(floor(log2(affordable)) - 1);
-    return unit * floor(affordable / unit);
-}
-
 static const KsParam params[] = {
     KS_INT(Nbody, bodies, 8192, .min = 1, .max = MOST_BODIES, .restarts = true,
-           .applies = has_free_count, .automatic = usual_bodies,
+           .applies = nbody_has_free_count, .automatic = nbody_usual_bodies,
            .help = "Twice as many are four times the work."),
     KS_REAL(Nbody, dt, 0.015, .min = 1e-15, .max = 1e15, .automatic = nbody_usual_dt,
             .help = "The time that one step covers."),
@@ -44,10 +25,10 @@ static const KsParam params[] = {
                                   "figure-eight", "solar-system", "file"),
               .last_needs = KS_NEEDS_INPUT, .restarts = true, .help = "Where the bodies start."),
     KS_CHOICE(Nbody, velocities, VELOCITIES_VIRIAL, .choices = KS_NAMES("virial", "random", "rest"),
-              .restarts = true, .applies = is_cloud,
+              .restarts = true, .applies = nbody_is_cloud,
               .help = "At the start. Virial ones just hold the cloud up against gravity."),
     KS_CHOICE(Nbody, masses, MASSES_EQUAL, .choices = KS_NAMES("equal", "unequal"),
-              .restarts = true, .applies = is_cloud,
+              .restarts = true, .applies = nbody_is_cloud,
               .help = "Unequal ones span a factor of 30. Either way they add up to 1."),
     KS_CHOICE(Nbody, law, LAW_NEWTON, .choices = KS_NAMES("newton", "exponential"),
               .help = "The potential: -1/r with softening, or -(1 - exp(-r))/r without."),
@@ -143,7 +124,7 @@ static void layout(KsRun *run) {
     if (input.rows > 0 && (input.columns != COLUMNS || input.rows > MOST_BODIES))
         ks_refuse(run, "its input should have %d columns, and at most %d rows", COLUMNS,
                   MOST_BODIES);
-    if (!has_free_count(nbody) && nbody->bodies != nbody_fixed_count(run))
+    if (!nbody_has_free_count(nbody) && nbody->bodies != nbody_fixed_count(run))
         ks_refuse(run, "its shape has %.0f bodies, not %zu", nbody_fixed_count(run), bodies);
     ks_shape(run, &nbody_mass, KS_SHAPE(bodies));
     ks_shape(run, &nbody_position, KS_SHAPE(bodies, 3));

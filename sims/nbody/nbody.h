@@ -42,6 +42,14 @@ typedef struct {
     int group_size;
 } Nbody;
 
+static inline bool nbody_has_free_count(const void *params) {
+    return ((const Nbody *)params)->shape < SHAPE_BINARY;
+}
+
+static inline bool nbody_is_cloud(const void *params) {
+    return nbody_has_free_count(params) && ((const Nbody *)params)->shape != SHAPE_GALAXIES;
+}
+
 enum {
     KINETIC,
     POTENTIAL,
@@ -94,7 +102,10 @@ double nbody_giga_interactions(const void *params);
 
 // start.c
 void nbody_start(KsRun *run);
+
+// defaults.c
 double nbody_fixed_count(KsRun *run);
+double nbody_usual_bodies(KsRun *run);
 double nbody_usual_dt(KsRun *run);
 double nbody_usual_softening(KsRun *run);
 double nbody_usual_precision(KsRun *run);

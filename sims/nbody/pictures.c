@@ -11,16 +11,16 @@ static uint32_t named_bodies(const Nbody *nbody) {
 }
 
 static uint32_t followed(const Nbody *nbody) {
-    return (uint32_t)(nbody->follow < nbody->bodies ? nbody->follow : nbody->bodies);
+    return ks_least((uint32_t)nbody->follow, (uint32_t)nbody->bodies);
 }
 
 static Trails empty_trails(const Nbody *nbody) {
     // A middling crowd is likely to be on a CPU, which also has to draw the lines.
     const bool is_middling = nbody->bodies > MOST_TRAILS && nbody->bodies < LARGE_CROWD;
-    const uint32_t count = (uint32_t)fmin(nbody->bodies, is_middling ? FEWER_TRAILS : MOST_TRAILS);
-    const uint32_t length = ALL_SAMPLES / count;
+    const uint32_t count =
+        ks_least((uint32_t)nbody->bodies, is_middling ? FEWER_TRAILS : MOST_TRAILS);
     return (Trails){count, (uint32_t)nbody->bodies / count,
-                    length < LONGEST_TRAIL ? length : LONGEST_TRAIL};
+                    ks_least(ALL_SAMPLES / count, LONGEST_TRAIL)};
 }
 
 // A long trail takes a sample only every so many steps. 0 for none.

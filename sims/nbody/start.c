@@ -1,63 +1,5 @@
-// The state of step 0: one of the built-in shapes, or the input as it is. And the defaults that
-// suit it.
+// The state of step 0: one of the built-in shapes, or the input as it is.
 #include "nbody/start.h"
-
-// Down to 1, 2 or 5 times a power of ten, within the range of the parameters.
-static double rounded(double value) {
-    value = fmax(1e-15, fmin(value, 1e15));
-    const double power = floor(log10(value));
-    const double digit = value / pow(10, power);
-    const double multiple = digit >= 5 ? 5 : digit >= 2 ? 2 : 1;
-    return power < 0 ? multiple / pow(10, -power) : multiple * pow(10, power);
-}
-
-double nbody_fixed_count(KsRun *run) {
-    switch (((const Nbody *)ks_params(run))->shape) {
-    case SHAPE_BINARY:
-        return 2;
-    case SHAPE_FIGURE_EIGHT:
-        return 3;
-    case SHAPE_SOLAR_SYSTEM:
-        return PLANETS_AND_SUN;
-    default:
-        return (double)ks_input(run).rows;
-    }
-}
-
-static bool is_file(KsRun *run) {
-    return ((const Nbody *)ks_params(run))->shape == SHAPE_FILE;
-}
-
-// Real bodies get about 300 steps to their quickest orbit. A crowd is softened, and needs fewer.
-double nbody_usual_dt(KsRun *run) {
-    const int shape = ((const Nbody *)ks_params(run))->shape;
-    const KsMatrix input = ks_input(run);
-    if (is_file(run))
-        return rounded((masses_of(input).is_crowd ? 0.1 : 0.025) * quickest_motion(input).time);
-    return shape == SHAPE_GALAXIES ? 0.015 : shape == SHAPE_FIGURE_EIGHT ? 0.002 : 0.01;
-}
-
-double nbody_usual_softening(KsRun *run) {
-    if (is_file(run) && masses_of(ks_input(run)).is_crowd)
-        return rounded(0.25 * quickest_motion(ks_input(run)).length);
-    return ((const Nbody *)ks_params(run))->shape < SHAPE_BINARY ? 0.03 : 0;
-}
-
-// Far from the origin, floats would spend their digits on the way there.
-double nbody_usual_precision(KsRun *run) {
-    if (!is_file(run))
-        return FP32;
-    const Extent extent = extent_of(ks_input(run));
-    const double mass = masses_of(ks_input(run)).total;
-    const bool is_far_out = length_of(extent.centre) > 100 * extent.radius;
-    const bool energy_underflows = mass > 0 && mass * mass / extent.radius < 1e-30;
-    return is_far_out || energy_underflows || !nbody_fits_floats(mass, extent.radius) ? FP64 : FP32;
-}
-
-double nbody_usual_trails(KsRun *run) {
-    const size_t most_that_stay_clear = 32;
-    return is_file(run) && ks_input(run).rows <= most_that_stay_clear ? 2000 : 0;
-}
 
 static Look look_in_crowd(const Bodies *bodies, size_t i, double kind, const Extent *extent) {
     const Hue gas = {0.3, 1.0, 0.8};
@@ -132,7 +74,6 @@ void nbody_start(KsRun *run) {
         bring_to_rest(bodies.position, &bodies, all_mass);
         bring_to_rest(bodies.velocity, &bodies, all_mass);
     }
-    const bool is_cloud = nbody->shape > SHAPE_GALAXIES && nbody->shape < SHAPE_BINARY;
-    if (is_cloud && nbody->velocities == VELOCITIES_VIRIAL)
+    if (nbody_is_cloud(nbody) && nbody->velocities == VELOCITIES_VIRIAL)
         nbody_virialise(run);
 }

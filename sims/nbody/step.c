@@ -14,14 +14,6 @@ enum {
     BODIES_TO_A_SUM = 16,
 };
 
-static uint32_t divide_up(uint32_t count, uint32_t unit) {
-    return (count + unit - 1) / unit;
-}
-
-static uint32_t least(uint32_t a, uint32_t b) {
-    return a < b ? a : b;
-}
-
 const KsKernel *nbody_kernel(KsRun *run, KsKernel *kernel) {
     if (((const Nbody *)ks_params(run))->precision == FP64)
         kernel->program = kernel->program->in_doubles;
@@ -33,7 +25,7 @@ KsGrid nbody_line_of(uint32_t items) {
 }
 
 static uint32_t padded(const Nbody *nbody) {
-    return divide_up((uint32_t)nbody->bodies, LARGEST_TILE) * LARGEST_TILE;
+    return ks_divide_up((uint32_t)nbody->bodies, LARGEST_TILE) * LARGEST_TILE;
 }
 
 static uint32_t held_by(const Nbody *nbody) {
@@ -46,12 +38,12 @@ static uint32_t ring_offsets(const Nbody *nbody, uint32_t held) {
 
 // The rows of floats that `shares` has room for. It holds half as many of doubles, in pairs too.
 static uint32_t room_in_floats(const Nbody *nbody) {
-    return 4 *
-           least(divide_up(ring_offsets(nbody, HELD_FLOATS), 2), MOST_SHARES / 4 / padded(nbody));
+    return 4 * ks_least(ks_divide_up(ring_offsets(nbody, HELD_FLOATS), 2),
+                        MOST_SHARES / 4 / padded(nbody));
 }
 
 static uint32_t summing_items(const Nbody *nbody) {
-    return least(divide_up((uint32_t)nbody->bodies, BODIES_TO_A_SUM), MOST_SUMMING_ITEMS);
+    return ks_least(ks_divide_up((uint32_t)nbody->bodies, BODIES_TO_A_SUM), MOST_SUMMING_ITEMS);
 }
 
 void nbody_lay_out_steps(KsRun *run) {
@@ -69,9 +61,9 @@ static uint32_t rows_of_shares(const Nbody *nbody, size_t rung) {
     const uint32_t room = room_in_floats(nbody) / (nbody->precision == FP64 ? 2 : 1);
     const uint32_t offsets = ring_offsets(nbody, held_by(nbody));
     if (rung == PAIRS) // As few launches as there is room for, and those of about equal size.
-        return 2 * divide_up(offsets, divide_up(offsets, room / 2));
+        return 2 * ks_divide_up(offsets, ks_divide_up(offsets, room / 2));
     return rung == SEVERAL
-               ? least(least(room, MOST_RANGES), divide_up(padded(nbody), SHORTEST_RANGE))
+               ? ks_least(ks_least(room, MOST_RANGES), ks_divide_up(padded(nbody), SHORTEST_RANGE))
                : 1;
 }
 
@@ -81,7 +73,7 @@ static void launch_pairs(KsRun *run, Gravity gravity) {
     const uint32_t held = held_by(ks_params(run));
     const uint32_t offsets = ring_offsets(ks_params(run), held);
     for (uint32_t first = 0; first < offsets; first += gravity.rows / 2) {
-        const KsGrid grid = {{gravity.padded / held, least(gravity.rows / 2, offsets - first)},
+        const KsGrid grid = {{gravity.padded / held, ks_least(gravity.rows / 2, offsets - first)},
                              {PAIRS_GROUP},
                              .effort = held * held * PAIRS_GROUP};
         KS_LAUNCH(run, kernel, grid, &nbody_shares, &nbody_sources, gravity, first);
@@ -95,9 +87,9 @@ static void find_field(KsRun *run) {
     const Gravity gravity = {nbody->softening * nbody->softening, (uint32_t)nbody->law, bodies,
                              padded(nbody), rows_of_shares(nbody, rung)};
     const uint32_t held = rung == SEVERAL ? held_by(nbody) : 1;
-    const KsGrid grid = {{divide_up(bodies, held), gravity.rows},
+    const KsGrid grid = {{ks_divide_up(bodies, held), gravity.rows},
                          {(uint32_t)nbody->group_size},
-                         .effort = held * divide_up(bodies, gravity.rows)};
+                         .effort = held * ks_divide_up(bodies, gravity.rows)};
     const KsKernel *one_way[] = {[PLAIN] = KERNEL(plain, forces_plain),
                                  [TILES] = KERNEL(tiles, forces_tiles),
                                  [SEVERAL] = nbody->law == LAW_NEWTON
@@ -125,7 +117,7 @@ static KsGrid each_axis(KsRun *run) {
 static void add_up(KsRun *run) {
     const uint32_t items = summing_items(ks_params(run));
     KsGrid grid = nbody_line_of(items);
-    grid.effort = divide_up(count_of(run), items);
+    grid.effort = ks_divide_up(count_of(run), items);
     KS_LAUNCH(run, KERNEL(motion, sum_bodies), grid, &nbody_subtotals, &nbody_mass, &nbody_position,
               &nbody_velocity, &nbody_field, count_of(run), items);
     KS_LAUNCH(run, KERNEL(motion, sum_subtotals), ((KsGrid){{TOTAL_PARTS, TOTALS}, {TOTAL_PARTS}}),

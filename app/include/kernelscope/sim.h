@@ -39,7 +39,7 @@ typedef struct {
     bool restarts;              // A change starts the sim again from step 0.
     bool cosmetic;              // A change alters no result, so averages carry on.
     bool (*applies)(const void *params); // The panel hides the row when false. NULL: always shown.
-    // A default that follows from the device, the input or other parameters, in place of `initial`.
+    // A default in place of `initial`, from the device, the input or the parameters that restart.
     // It is followed until the user sets a value, or if the parameter restarts, until the sim has
     // started. While the parameter does not apply, it is always the value.
     double (*automatic)(KsRun *run);
@@ -181,6 +181,15 @@ typedef struct {
     uint32_t
         effort; // The turns of an item's loop, if that grows with the problem. It sizes slices.
 } KsGrid;
+
+// For working out grids.
+static inline uint32_t ks_divide_up(uint32_t count, uint32_t unit) {
+    return (count + unit - 1) / unit;
+}
+
+static inline uint32_t ks_least(uint32_t a, uint32_t b) {
+    return a < b ? a : b;
+}
 
 typedef struct {
     KsType type;
