@@ -25,6 +25,8 @@ find_package(Threads REQUIRED)
 pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET gio-2.0>=2.68 gmodule-no-export-2.0)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
   sdl2 glew OpenCL pangocairo libpng libzip jansson)
+pkg_check_modules(FFMPEG REQUIRED IMPORTED_TARGET
+  libavformat>=59 libavcodec libavfilter libavdevice libavutil)
 find_library(CSV_LIBRARY csv REQUIRED) # It has no pkg-config file.
 include(cmake/Kernels.cmake)
 
@@ -45,8 +47,8 @@ target_link_libraries(kernelscope_sims PRIVATE PkgConfig::GLIB) # For the embedd
 add_kernels(kernelscope_sims "${PROJECT_SOURCE_DIR}/kernels")
 embed_files(kernelscope_sims kernels "${PROJECT_SOURCE_DIR}/app/include" kernelscope/arguments.h)
 
-file(GLOB host_sources CONFIGURE_DEPENDS app/cli/*.c app/engine/*.c app/io/*.c app/render/*.c
-  app/ui/*.c app/device/opencl*.c)
+file(GLOB host_sources CONFIGURE_DEPENDS app/cli/*.c app/engine/*.c app/io/*.c app/media/*.c
+  app/render/*.c app/ui/*.c app/device/opencl*.c)
 add_library(kernelscope_host OBJECT ${host_sources}
   app/device/cache.c app/device/catalog.c app/device/cpu.c app/device/cpu_team.c
   app/device/device.c)
@@ -54,7 +56,7 @@ target_include_directories(kernelscope_host PUBLIC sims)
 target_compile_definitions(kernelscope_host PUBLIC
   KERNELSCOPE_VERSION="${PROJECT_VERSION}" CL_TARGET_OPENCL_VERSION=120)
 target_link_libraries(kernelscope_host PUBLIC
-  kernelscope_source PkgConfig::LIBRARIES "${CSV_LIBRARY}" Threads::Threads)
+  kernelscope_source PkgConfig::LIBRARIES PkgConfig::FFMPEG "${CSV_LIBRARY}" Threads::Threads)
 file(GLOB shaders CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}/shaders" shaders/*)
 embed_files(kernelscope_host shaders "${PROJECT_SOURCE_DIR}/shaders" ${shaders})
 
