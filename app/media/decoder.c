@@ -1,0 +1,151 @@
+#include "media/decoder.h"
+
+#include "base/text.h"
+#include "media/camera.h"
+
+enum {
+    MOST_PACKETS_BEFORE_A_FRAME = 2000, // A recording may begin long before its first keyframe.
+    MOST_ERRORS_IN_DRAINING = 64,
+    MOST_PIXELS_IN_FLIGHT = 1 << 28,
+    SEEK_ATTEMPTS = 3,
+};
+
+static bool refuse_size(const Decoder *decoder, int64_t pixels, GError **error) {
+    return refusal(error, "it has %s pixels, over the limit of %s; scale it down",
+                   format_rounded((double)pixels).text,
+                   format_rounded((double)decoder->most_pixels).text);
+}
+
+static bool open_codec(Decoder *decoder, GError **error) {
+    const AVStream *stream = decoder->container->stream;
+    const int64_t pixels = (int64_t)stream->codecpar->width * stream->codecpar->height;
+    if (pixels > decoder->most_pixels)
+        return refuse_size(decoder, pixels, error);
+    const AVCodec *kind = avcodec_find_decoder(stream->codecpar->codec_id);
+    if (!kind)
+        return refusal(error, "this FFmpeg cannot decode its codec (%s); convert it to H.264",
+                       avcodec_get_name(stream->codecpar->codec_id));
+    AVCodecContext *codec = decoder->codec = allocated(avcodec_alloc_context3(kind));
+    decoder->monitor = monitor_new(codec, decoder->most_pixels);
+    codec->pkt_timebase = stream->time_base;
+    codec->thread_type = FF_THREAD_FRAME;
+    codec->thread_count = (int)CLAMP(MOST_PIXELS_IN_FLIGHT / MAX(pixels, 1), 1, decoder->threads);
+    return (avcodec_parameters_to_context(codec, stream->codecpar) >= 0 &&
+            avcodec_open2(codec, kind, NULL) >= 0) ||
+           decoder_refuse(decoder, error);
+}
+
+static void close_all(Decoder *decoder) {
+    av_packet_unref(decoder->packet); // A camera's packets point into its container.
+    avcodec_free_context(&decoder->codec);
+    g_clear_pointer(&decoder->monitor, monitor_free);
+    g_clear_pointer(&decoder->container, container_free);
+}
+
+bool decoder_reopen(Decoder *decoder, GError **error) {
+    close_all(decoder);
+    decoder->is_draining = false;
+    decoder->container = container_open(decoder->origin, decoder->most_pixels, error);
+    if (!decoder->container || !open_codec(decoder, error))
+        return false;
+    decoder->holds_packet = container_read(decoder->container, decoder->packet);
+    decoder->first = (Stamps){decoder->packet->pts, decoder->packet->dts};
+    return decoder->holds_packet || decoder_refuse(decoder, error);
+}
+
+Decoder *decoder_open(Origin *origin, int64_t most_pixels, int threads, GError **error) {
+    g_autoptr(Decoder) decoder = g_new0(Decoder, 1);
+    decoder->origin = origin;
+    decoder->most_pixels = most_pixels;
+    decoder->threads = threads;
+    decoder->packet = allocated(av_packet_alloc());
+    return decoder_reopen(decoder, error) ? g_steal_pointer(&decoder) : NULL;
+}
+
+void decoder_free(Decoder *decoder) {
+    close_all(decoder);
+    av_packet_free(&decoder->packet);
+    g_free(decoder);
+}
+
+bool decoder_refuse(const Decoder *decoder, GError **error) {
+    if (decoder->container->error != 0)
+        return camera_refuse(decoder->container->error, error);
+    if (monitor_denied_pixels(decoder->monitor) > 0)
+        return refuse_size(decoder, monitor_denied_pixels(decoder->monitor), error);
+    return refusal(error, "no frame of it can be decoded, as it is damaged, cut short or far too "
+                          "large; try another copy of it");
+}
+
+// Sends a packet, or after the last one, asks for the frames that the codec still holds.
+static void feed(Decoder *decoder) {
+    AVPacket *packet = decoder->packet;
+    decoder->is_draining = !decoder->holds_packet && !container_read(decoder->container, packet);
+    if (!decoder->is_draining && (packet->flags & AV_PKT_FLAG_CORRUPT))
+        monitor_note_damage(decoder->monitor, packet->pts);
+    const int result = avcodec_send_packet(decoder->codec, decoder->is_draining ? NULL : packet);
+    decoder->holds_packet = false;
+    if (result < 0)
+        monitor_note_damage(decoder->monitor, AV_NOPTS_VALUE);
+}
+
+static bool is_hopeless(const Decoder *decoder, int64_t tries) {
+    return !decoder->has_decoded &&
+           (tries > MOST_PACKETS_BEFORE_A_FRAME || monitor_denied_pixels(decoder->monitor) > 0);
+}
+
+AVFrame *decoder_next(Decoder *decoder, bool *damaged) {
+    g_autoptr(AVFrame) frame = allocated(av_frame_alloc());
+    int errors = 0;
+    for (int64_t tries = 0; !decoder->origin->cancelled && !is_hopeless(decoder, tries); tries++) {
+        const int result = avcodec_receive_frame(decoder->codec, frame);
+        if (result >= 0) {
+            decoder->has_decoded = true;
+            *damaged = monitor_take_damage(decoder->monitor, frame->pts) ||
+                       frame->decode_error_flags || (frame->flags & AV_FRAME_FLAG_CORRUPT);
+            return g_steal_pointer(&frame);
+        }
+        if (result == AVERROR_EOF || (decoder->is_draining && ++errors > MOST_ERRORS_IN_DRAINING))
+            break;
+        if (result != AVERROR(EAGAIN))
+            monitor_note_damage(decoder->monitor, AV_NOPTS_VALUE);
+        if (!decoder->is_draining)
+            feed(decoder);
+    }
+    *damaged =
+        monitor_take_damage(decoder->monitor, AV_NOPTS_VALUE) || decoder->container->is_cut_short;
+    return NULL;
+}
+
+// Reads on to the first keyframe that is shown at or after `least_pts`, and holds it.
+static bool land(Decoder *decoder, int64_t stamp, int64_t least_pts) {
+    avcodec_flush_buffers(decoder->codec);
+    (void)monitor_take_damage(decoder->monitor, AV_NOPTS_VALUE);
+    decoder->is_draining = decoder->holds_packet = false;
+    if (!container_seek(decoder->container, stamp))
+        return false;
+    const AVPacket *packet = decoder->packet;
+    while (!decoder->holds_packet && container_read(decoder->container, decoder->packet))
+        decoder->holds_packet = (packet->flags & AV_PKT_FLAG_KEY) && packet->pts >= least_pts;
+    return decoder->holds_packet && packet->pts != AV_NOPTS_VALUE;
+}
+
+// Some demuxers seek by the time of showing and some by that of decoding, which is never later.
+static int64_t earlier_stamp(Stamps stamps) {
+    return stamps.dts == AV_NOPTS_VALUE ? stamps.pts : MIN(stamps.dts, stamps.pts);
+}
+
+bool decoder_jump_to(Decoder *decoder, Stamps key) {
+    return land(decoder, earlier_stamp(key), key.pts) && decoder->packet->pts == key.pts;
+}
+
+bool decoder_jump_before(Decoder *decoder, int64_t pts, Stamps *key) {
+    int64_t stamp = pts;
+    for (int attempt = 0; attempt < SEEK_ATTEMPTS && land(decoder, stamp, INT64_MIN); attempt++) {
+        *key = (Stamps){decoder->packet->pts, decoder->packet->dts};
+        if (key->pts <= pts)
+            return true;
+        stamp = MIN(stamp, earlier_stamp(*key)) - 1;
+    }
+    return false;
+}

@@ -1,0 +1,57 @@
+// FFmpeg's headers, automatic clean-up for its types, and what differs between versions 5.1 and 8.
+#ifndef MEDIA_FFMPEG_H
+#define MEDIA_FFMPEG_H
+
+#include <libavcodec/avcodec.h>
+#include <libavformat/avformat.h>
+#include <libavutil/pixdesc.h>
+
+#include "base/error.h"
+
+static inline void free_frame(AVFrame *frame) {
+    av_frame_free(&frame);
+}
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(AVFrame, free_frame)
+
+static inline void free_packet(AVPacket *packet) {
+    av_packet_free(&packet);
+}
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(AVPacket, free_packet)
+
+static inline void free_codec(AVCodecContext *codec) {
+    avcodec_free_context(&codec);
+}
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(AVCodecContext, free_codec)
+
+// For FFmpeg's small structs: as with GLib's allocations, a failure ends the program.
+static inline void *allocated(void *pointer) {
+    if (!pointer)
+        g_error("out of memory");
+    return pointer;
+}
+
+// In the stream's time base. 0 if unknown.
+static inline int64_t frame_duration(const AVFrame *frame) {
+#if LIBAVUTIL_VERSION_MAJOR >= 58
+    return frame->duration;
+#else
+    return frame->pkt_duration;
+#endif
+}
+
+// Nine numbers, or NULL.
+static inline const int32_t *stream_display_matrix(const AVStream *stream) {
+    size_t size = 0;
+#if LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(60, 31, 100)
+    const AVPacketSideData *side =
+        av_packet_side_data_get(stream->codecpar->coded_side_data,
+                                stream->codecpar->nb_coded_side_data, AV_PKT_DATA_DISPLAYMATRIX);
+    const void *matrix = side ? side->data : NULL;
+    size = side ? side->size : 0;
+#else
+    const void *matrix = av_stream_get_side_data(stream, AV_PKT_DATA_DISPLAYMATRIX, &size);
+#endif
+    return size >= 9 * sizeof(int32_t) ? matrix : NULL;
+}
+
+#endif

@@ -1,0 +1,107 @@
+#include "media/filters.h"
+
+#include <libavfilter/avfilter.h>
+#include <libavfilter/buffersink.h>
+#include <libavfilter/buffersrc.h>
+#include <stdlib.h>
+
+struct Filters {
+    char *recipe; // The text from which the graph was built.
+    AVFilterGraph *graph;
+    AVFilterContext *source, *sink;
+};
+
+// The matrix takes (x, y) to (m[0] x + m[3] y, m[1] x + m[4] y).
+static Turn turn_of_matrix(const int32_t *matrix) {
+    if (llabs(matrix[1]) > llabs(matrix[0]))
+        return (Turn){true, matrix[3] < 0, matrix[1] < 0};
+    return (Turn){false, matrix[0] < 0, matrix[4] < 0};
+}
+
+Turn turn_of(const AVFrame *frame, const AVStream *stream) {
+    static const Turn exif_turns[] = {
+        [2] = {false, true, false}, [3] = {false, true, true}, [4] = {false, false, true},
+        [5] = {true, false, false}, [6] = {true, true, false}, [7] = {true, true, true},
+        [8] = {true, false, true}};
+    const AVFrameSideData *side = av_frame_get_side_data(frame, AV_FRAME_DATA_DISPLAYMATRIX);
+    if (side && side->size >= 9 * sizeof(int32_t))
+        return turn_of_matrix((const int32_t *)side->data);
+    const AVDictionaryEntry *tag = av_dict_get(frame->metadata, "Orientation", NULL, 0);
+    const uint64_t orientation = tag ? g_ascii_strtoull(tag->value, NULL, 10) : 0;
+    if (orientation > 0 && orientation < G_N_ELEMENTS(exif_turns))
+        return exif_turns[orientation];
+    const int32_t *matrix = stream_display_matrix(stream);
+    return matrix ? turn_of_matrix(matrix) : (Turn){0};
+}
+
+Conversion conversion_of(const AVFrame *frame, Turn turn, enum AVPixelFormat format) {
+    return (Conversion){.width = turn.transpose ? frame->height : frame->width,
+                        .height = turn.transpose ? frame->width : frame->height,
+                        .turn = turn,
+                        .format = format,
+                        .threads = 1};
+}
+
+Filters *filters_new(void) {
+    return g_new0(Filters, 1);
+}
+
+void filters_free(Filters *filters) {
+    avfilter_graph_free(&filters->graph);
+    g_free(filters->recipe);
+    g_free(filters);
+}
+
+static const char *turning_filters(Turn turn) {
+    static const char *const filters[2][2][2] = {{{"", "vflip,"}, {"hflip,", "hflip,vflip,"}},
+                                                 {{"transpose=cclock_flip,", "transpose=cclock,"},
+                                                  {"transpose=clock,", "transpose=clock_flip,"}}};
+    return filters[turn.transpose][turn.mirror_x][turn.mirror_y];
+}
+
+// The scale filter takes the matrix and the range from the frame. Turning comes after it, because
+// subsampled colour cannot be turned exactly.
+static char *write_recipe(const AVFrame *frame, Conversion to) {
+    GString *recipe = g_string_new(NULL);
+    g_string_printf(recipe, "buffer@in=video_size=%dx%d:pix_fmt=%d:time_base=1/1:pixel_aspect=1/1",
+                    frame->width, frame->height, frame->format);
+#if LIBAVFILTER_VERSION_MAJOR >= 10
+    g_string_append_printf(recipe, ":colorspace=%d:range=%d", frame->colorspace,
+                           frame->color_range);
+#endif
+    g_string_append_printf(
+        recipe, ",scale=%d:%d:flags=bicubic:threads=%d,format=%s,%sbuffersink@out",
+        to.turn.transpose ? to.height : to.width, to.turn.transpose ? to.width : to.height,
+        to.threads, av_get_pix_fmt_name(to.format), turning_filters(to.turn));
+    return g_string_free(recipe, false);
+}
+
+static int build(Filters *filters, const char *recipe, int threads) {
+    avfilter_graph_free(&filters->graph);
+    filters->graph = allocated(avfilter_graph_alloc());
+    filters->graph->nb_threads = threads;
+    const int result = avfilter_graph_parse_ptr(filters->graph, recipe, NULL, NULL, NULL);
+    filters->source = avfilter_graph_get_filter(filters->graph, "buffer@in");
+    filters->sink = avfilter_graph_get_filter(filters->graph, "buffersink@out");
+    return result < 0 ? result : avfilter_graph_config(filters->graph, NULL);
+}
+
+AVFrame *filters_run(Filters *filters, AVFrame *frame, Conversion conversion, GError **error) {
+    frame->sample_aspect_ratio = (AVRational){1, 1}; // A change would restart the scaler.
+    g_autofree char *recipe = write_recipe(frame, conversion);
+    int result =
+        g_strcmp0(recipe, filters->recipe) == 0 ? 0 : build(filters, recipe, conversion.threads);
+    g_clear_pointer(&filters->recipe, g_free);
+    g_autoptr(AVFrame) converted = allocated(av_frame_alloc());
+    if (result >= 0)
+        result = av_buffersrc_add_frame_flags(filters->source, frame, AV_BUFFERSRC_FLAG_KEEP_REF);
+    if (result >= 0)
+        result = av_buffersink_get_frame(filters->sink, converted);
+    if (result < 0) {
+        (void)refusal(error, "its pixels (%s) cannot be converted: %s",
+                      av_get_pix_fmt_name(frame->format), av_err2str(result));
+        return NULL;
+    }
+    filters->recipe = g_steal_pointer(&recipe);
+    return g_steal_pointer(&converted);
+}

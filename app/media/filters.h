@@ -1,0 +1,34 @@
+// Converts frames and turns them upright, with FFmpeg's filters.
+#ifndef MEDIA_FILTERS_H
+#define MEDIA_FILTERS_H
+
+#include "media/ffmpeg.h"
+
+// What makes a frame upright, in this order.
+typedef struct {
+    bool transpose, mirror_x, mirror_y;
+} Turn;
+
+// From the frame's Exif, or else from the stream's display matrix. To the nearest quarter turn.
+Turn turn_of(const AVFrame *frame, const AVStream *stream);
+
+typedef struct {
+    int width, height; // Upright.
+    Turn turn;
+    enum AVPixelFormat format;
+    int threads;
+} Conversion;
+
+// It keeps the frame's size, and uses one thread.
+Conversion conversion_of(const AVFrame *frame, Turn turn, enum AVPixelFormat format);
+
+typedef struct Filters Filters;
+
+Filters *filters_new(void);
+void filters_free(Filters *filters);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Filters, filters_free)
+
+// Any frame may differ from the one before. The result's rows may be padded, or run backwards.
+AVFrame *filters_run(Filters *filters, AVFrame *frame, Conversion conversion, GError **error);
+
+#endif

@@ -1,0 +1,159 @@
+#include "media/monitor.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <string.h>
+#include <time.h>
+
+enum { MOST_THREADS = 32 };
+
+typedef struct {
+    pthread_t thread;
+    clockid_t clock;
+    double counted; // Seconds of that clock.
+    int64_t stamp;  // Of the frame in its hands.
+} Worker;
+
+struct Monitor {
+    int64_t most_pixels;
+    _Atomic int64_t denied_pixels;
+    GMutex mutex; // For the rest.
+    Worker workers[MOST_THREADS];
+    size_t worker_count;
+    bool has_damage;
+    int64_t damage_stamp;
+};
+
+static double clock_seconds(clockid_t clock) {
+    struct timespec time = {0};
+    clock_gettime(clock, &time);
+    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
+}
+
+double thread_seconds(void) {
+    return clock_seconds(CLOCK_THREAD_CPUTIME_ID);
+}
+
+// The calling thread's entry, or NULL if there is no room.
+static Worker *this_worker(Monitor *monitor) {
+    for (size_t i = 0; i < monitor->worker_count; i++)
+        if (pthread_equal(monitor->workers[i].thread, pthread_self()))
+            return &monitor->workers[i];
+    Worker worker = {.thread = pthread_self(), .stamp = AV_NOPTS_VALUE};
+    if (monitor->worker_count == MOST_THREADS ||
+        pthread_getcpuclockid(worker.thread, &worker.clock) != 0)
+        return NULL;
+    monitor->workers[monitor->worker_count] = worker;
+    return &monitor->workers[monitor->worker_count++];
+}
+
+// FFmpeg calls this on the thread that is about to decode the frame.
+static int get_buffer(AVCodecContext *codec, AVFrame *frame, int flags) {
+    Monitor *monitor = codec->opaque;
+    const int64_t pixels = (int64_t)codec->width * codec->height;
+    if (pixels > monitor->most_pixels) {
+        monitor->denied_pixels = pixels;
+        return AVERROR(ERANGE);
+    }
+    g_mutex_lock(&monitor->mutex);
+    Worker *worker = this_worker(monitor);
+    if (worker)
+        worker->stamp = frame->pts;
+    g_mutex_unlock(&monitor->mutex);
+    return avcodec_default_get_buffer2(codec, frame, flags);
+}
+
+// Decoders also log errors about sound files, so only these count.
+static bool tells_of_damage(const char *message) {
+    static const char *const beginnings[] = {
+        "concealing ",            // H.264, MPEG-2, MPEG-4 and their kin
+        "Could not find ref",     // HEVC
+        "Error parsing NAL unit", // HEVC
+        "error y=",               // JPEG
+        "overread %d",            // JPEG
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(beginnings); i++)
+        if (g_str_has_prefix(message, beginnings[i]))
+            return true;
+    return false;
+}
+
+static void hear_decoder(Monitor *monitor) {
+    g_mutex_lock(&monitor->mutex);
+    const Worker *worker = this_worker(monitor);
+    const int64_t stamp = worker ? worker->stamp : AV_NOPTS_VALUE;
+    g_mutex_unlock(&monitor->mutex);
+    monitor_note_damage(monitor, stamp);
+}
+
+static void hear(void *speaker, int level, const char *message, va_list arguments) {
+    (void)arguments;
+    const AVClass *class = speaker && level <= AV_LOG_INFO ? *(const AVClass **)speaker : NULL;
+    if (class == avcodec_get_class()) {
+        const AVCodecContext *codec = speaker;
+        if (codec->get_buffer2 == get_buffer && tells_of_damage(message))
+            hear_decoder(codec->opaque);
+    } else if (class == avformat_get_class() && level <= AV_LOG_ERROR) {
+        const AVFormatContext *format = speaker;
+        int64_t *byte = format->opaque;
+        if (byte && *byte < 0)
+            *byte = avio_tell(format->pb);
+    }
+}
+
+void monitor_take_over_log(void) {
+    av_log_set_level(AV_LOG_QUIET); // Some of the libraries behind FFmpeg go by this.
+    av_log_set_callback(hear);
+}
+
+void monitor_demuxer(AVFormatContext *format, int64_t *byte) {
+    format->opaque = byte;
+}
+
+Monitor *monitor_new(AVCodecContext *codec, int64_t most_pixels) {
+    Monitor *monitor = g_new0(Monitor, 1);
+    g_mutex_init(&monitor->mutex);
+    monitor->most_pixels = most_pixels;
+    codec->opaque = monitor;
+    codec->get_buffer2 = get_buffer;
+    if (!(codec->codec->capabilities & AV_CODEC_CAP_DR1)) // It finds its own memory.
+        codec->max_pixels = MIN(most_pixels, INT_MAX);
+    return monitor;
+}
+
+void monitor_free(Monitor *monitor) {
+    g_mutex_clear(&monitor->mutex);
+    g_free(monitor);
+}
+
+int64_t monitor_denied_pixels(const Monitor *monitor) {
+    return monitor->denied_pixels;
+}
+
+void monitor_note_damage(Monitor *monitor, int64_t stamp) {
+    g_autoptr(GMutexLocker) lock = g_mutex_locker_new(&monitor->mutex);
+    monitor->damage_stamp = monitor->has_damage ? MIN(monitor->damage_stamp, stamp) : stamp;
+    monitor->has_damage = true;
+}
+
+bool monitor_take_damage(Monitor *monitor, int64_t stamp) {
+    g_autoptr(GMutexLocker) lock = g_mutex_locker_new(&monitor->mutex);
+    const bool due =
+        monitor->has_damage && (stamp == AV_NOPTS_VALUE || stamp >= monitor->damage_stamp);
+    monitor->has_damage &= !due;
+    return due;
+}
+
+double monitor_take_seconds(Monitor *monitor) {
+    g_autoptr(GMutexLocker) lock = g_mutex_locker_new(&monitor->mutex);
+    double seconds = 0;
+    for (size_t i = 0; i < monitor->worker_count; i++) {
+        Worker *worker = &monitor->workers[i];
+        if (pthread_equal(worker->thread, pthread_self()))
+            continue;
+        const double total = clock_seconds(worker->clock);
+        seconds += MAX(total - worker->counted, 0);
+        worker->counted = total;
+    }
+    return seconds;
+}

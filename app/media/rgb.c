@@ -1,0 +1,106 @@
+#include "media/rgb.h"
+
+#include <string.h>
+
+#include "media/monitor.h"
+
+enum { PIXEL_BYTES = 4, PIXELS_PER_THREAD = 1 << 17, MOST_THREADS = 8 };
+
+struct RgbMaker {
+    int width, height, threads;
+    size_t row_bytes, bytes;
+    Filters *filters;
+    AVBufferPool *pool; // Fresh memory would cost a page fault for every thousand pixels.
+};
+
+RgbMaker *rgb_maker_new(int width, int height) {
+    RgbMaker *maker = g_new(RgbMaker, 1);
+    const int cores = MIN((int)g_get_num_processors(), MOST_THREADS);
+    const size_t row_bytes = (size_t)width * PIXEL_BYTES;
+    *maker = (RgbMaker){.width = width,
+                        .height = height,
+                        .threads = CLAMP(width * height / PIXELS_PER_THREAD, 1, cores),
+                        .row_bytes = row_bytes,
+                        .bytes = row_bytes * (size_t)height,
+                        .filters = filters_new()};
+    maker->pool = allocated(av_buffer_pool_init(maker->bytes, NULL));
+    return maker;
+}
+
+void rgb_maker_free(RgbMaker *maker) {
+    filters_free(maker->filters);
+    av_buffer_pool_uninit(&maker->pool);
+    g_free(maker);
+}
+
+// swscale takes deep RGB and grey to 8 bits by way of YUV, which is off by a few levels.
+static enum AVPixelFormat format_for(const AVFrame *frame) {
+    const AVPixFmtDescriptor *about = av_pix_fmt_desc_get(frame->format);
+    const bool is_yuv = about->nb_components >= 3 && !(about->flags & AV_PIX_FMT_FLAG_RGB);
+    if (!is_yuv && about->comp[0].depth > 8)
+        return AV_PIX_FMT_RGBA64;
+    return about->flags & (AV_PIX_FMT_FLAG_ALPHA | AV_PIX_FMT_FLAG_PAL) ? AV_PIX_FMT_RGBA
+                                                                        : AV_PIX_FMT_RGB0;
+}
+
+static void blend_on_black(uint8_t *to, const uint8_t *from, size_t count) {
+    for (size_t at = 0; at < count; at += PIXEL_BYTES) {
+        for (size_t i = at; i < at + 3; i++)
+            to[i] = (uint8_t)((from[i] * from[at + 3] + UINT8_MAX / 2) / UINT8_MAX);
+        to[at + 3] = UINT8_MAX;
+    }
+}
+
+static void blend_deep_on_black(uint8_t *to, const uint16_t *from, size_t count) {
+    const uint64_t divisor = (uint64_t)UINT16_MAX * (UINT16_MAX / UINT8_MAX);
+    for (size_t at = 0; at < count; at += PIXEL_BYTES) {
+        for (size_t i = at; i < at + 3; i++)
+            to[i] = (uint8_t)(((uint64_t)from[i] * from[at + 3] + divisor / 2) / divisor);
+        to[at + 3] = UINT8_MAX;
+    }
+}
+
+static void release_buffer(void *buffer) {
+    av_buffer_unref((AVBufferRef **)&buffer);
+}
+
+static void release_frame(void *frame) {
+    free_frame(frame);
+}
+
+static GBytes *repack(RgbMaker *maker, const AVFrame *frame, GError **error) {
+    AVBufferRef *buffer = av_buffer_pool_get(maker->pool);
+    if (!buffer) {
+        (void)failure(error, "there is not enough memory for a frame");
+        return NULL;
+    }
+    for (int y = 0; y < maker->height; y++) {
+        const void *from = frame->data[0] + (ptrdiff_t)y * frame->linesize[0];
+        uint8_t *to = buffer->data + (size_t)y * maker->row_bytes;
+        if (frame->format == AV_PIX_FMT_RGBA64)
+            blend_deep_on_black(to, from, maker->row_bytes);
+        else if (frame->format == AV_PIX_FMT_RGBA)
+            blend_on_black(to, from, maker->row_bytes);
+        else
+            memcpy(to, from, maker->row_bytes);
+    }
+    return g_bytes_new_with_free_func(buffer->data, maker->bytes, release_buffer, buffer);
+}
+
+GBytes *rgb_make(RgbMaker *maker, AVFrame *frame, Turn turn, double *seconds, GError **error) {
+    const Conversion conversion = {maker->width, maker->height, turn, format_for(frame),
+                                   maker->threads};
+    const double start = thread_seconds();
+    AVFrame *converted = filters_run(maker->filters, frame, conversion, error);
+    if (!converted)
+        return NULL;
+    const double filtered = thread_seconds();
+    *seconds += (filtered - start) * maker->threads; // This thread does an equal share of the rows.
+    if (converted->format == AV_PIX_FMT_RGB0 && converted->linesize[0] == (int)maker->row_bytes)
+        return g_bytes_new_with_free_func(converted->data[0], maker->bytes, release_frame,
+                                          converted);
+    GBytes *pixels = repack(maker, converted, error);
+    av_frame_free(&converted);
+    *seconds += thread_seconds() - filtered;
+    return pixels;
+}

@@ -1,0 +1,319 @@
+// All of FFmpeg's work, from opening to closing, is done on one thread, which fills a short queue.
+#include "media/video.h"
+
+#include <math.h>
+#include <pthread.h>
+#include <signal.h>
+
+#include "media/reader.h"
+#include "media/rgb.h"
+
+#define STILL_DURATION (1.0 / 30)
+#define CLOSING_SECONDS 0.2 // Usually enough to let go of a camera, so that it can be opened again.
+#define STRETCH_SECONDS 1.0 // Damage this close to other damage gets no warning of its own.
+enum { MOST_QUEUED_FRAMES = 4, MOST_QUEUED_BYTES = 1 << 27, MOST_THREADS = 16, PIPE_THREADS = 3 };
+
+// The caller and the thread each hold a reference.
+struct Video {
+    Origin *origin;
+    VideoInfo info; // Fixed once there is a frame.
+    GMutex mutex;   // For the rest.
+    GCond changed;
+    GQueue queue;
+    GError *error; // What follows the queue.
+    bool keeps_up;
+    bool has_finished;
+    atomic_bool is_interrupted; // By a seek to `target`, or by closing.
+    VideoPlace target;
+    VideoFrame *taken; // A copy of the frame that came before the queue, or NULL.
+    int64_t last_warned;
+};
+
+// What only the thread touches.
+typedef struct {
+    Reader *reader;
+    RgbMaker *maker;
+    VideoPlace last_damage;
+} Work;
+
+void video_frame_free(VideoFrame *frame) {
+    g_free(frame->warning);
+    g_bytes_unref(frame->pixels);
+    g_free(frame);
+}
+
+static void clear_queue(Video *video) {
+    g_queue_clear_full(&video->queue, (GDestroyNotify)video_frame_free);
+    g_clear_pointer(&video->taken, video_frame_free);
+}
+
+static void clear_video(void *data) {
+    Video *video = data;
+    clear_queue(video);
+    g_clear_error(&video->error);
+    origin_free(video->origin);
+    g_cond_clear(&video->changed);
+    g_mutex_clear(&video->mutex);
+}
+
+static VideoInfo describe(const Reader *reader) {
+    const Container *container = reader->decoder->container;
+    AVFrame *frame = reader->current.frame;
+    const Conversion upright =
+        conversion_of(frame, turn_of(frame, container->stream), AV_PIX_FMT_NONE);
+    const double stated =
+        av_q2d(av_guess_sample_aspect_ratio(container->format, container->stream, frame));
+    const double aspect = stated > 0 ? stated : 1;
+    return (VideoInfo){.width = (uint32_t)upright.width,
+                       .height = (uint32_t)upright.height,
+                       .pixel_aspect = upright.turn.transpose ? 1 / aspect : aspect,
+                       .duration = reader_is_last(reader) ? 0 : container_duration(container),
+                       .is_still = reader_is_last(reader),
+                       .is_camera = container->origin->kind == ORIGIN_CAMERA,
+                       .can_seek = origin_can_seek(container->origin)};
+}
+
+static char *warning_for(Work *work) {
+    const Reader *reader = work->reader;
+    const VideoPlace here = reader->current.place;
+    if (!reader->current.is_damaged && !reader->ends_badly)
+        return NULL;
+    const VideoPlace before = work->last_damage;
+    work->last_damage = here;
+    if (before.frame < here.frame && here.time - before.time <= STRETCH_SECONDS)
+        return NULL;
+    if (reader_is_last(reader) && here.frame == 0)
+        return g_strdup("it is damaged or cut short; what could be decoded is shown");
+    if (reader->ends_badly)
+        return g_strdup_printf("it is cut short or damaged after %.1f s, and ends there",
+                               here.time);
+    return g_strdup_printf("it is damaged near %.1f s; what cannot be decoded is skipped",
+                           here.time);
+}
+
+static VideoFrame *make_frame(Work *work, bool is_still, GError **error) {
+    const Reader *reader = work->reader;
+    const Decoded *decoded = &reader->current;
+    g_autoptr(VideoFrame) frame = g_new(VideoFrame, 1);
+    *frame = (VideoFrame){.place = decoded->place,
+                          .duration = is_still ? STILL_DURATION : reader_duration(reader),
+                          .is_last = reader_is_last(reader),
+                          .decode_seconds = decoded->decode_seconds,
+                          .warning = warning_for(work)};
+    const Turn turn = turn_of(decoded->frame, reader->decoder->container->stream);
+    frame->pixels = rgb_make(work->maker, decoded->frame, turn, &frame->decode_seconds, error);
+    return frame->pixels ? g_steal_pointer(&frame) : NULL;
+}
+
+static bool is_full(const Video *video) {
+    const size_t frame_bytes = (size_t)video->info.width * video->info.height * 4;
+    return !video->keeps_up && (video->queue.length >= MOST_QUEUED_FRAMES ||
+                                video->queue.length * frame_bytes >= MOST_QUEUED_BYTES);
+}
+
+// Queues the frame and waits for room for another. True if a seek is due instead.
+static bool deliver(Video *video, VideoFrame *frame, VideoPlace *target) {
+    g_autoptr(GMutexLocker) lock = g_mutex_locker_new(&video->mutex);
+    if (video->keeps_up)
+        clear_queue(video);
+    if (frame && video->is_interrupted)
+        video_frame_free(frame);
+    else if (frame)
+        g_queue_push_tail(&video->queue, frame);
+    g_cond_broadcast(&video->changed);
+    while (is_full(video) && !video->is_interrupted && !video->info.is_still)
+        g_cond_wait(&video->changed, &video->mutex);
+    *target = video->target;
+    return atomic_exchange(&video->is_interrupted, false);
+}
+
+static void decode_ahead(Video *video, Work *work, GError **error) {
+    for (bool going = true; going;) {
+        const bool is_wanted = !video->is_interrupted;
+        VideoFrame *frame = is_wanted ? make_frame(work, video->info.is_still, error) : NULL;
+        if (is_wanted && !frame)
+            return;
+        VideoPlace target;
+        const bool must_seek = deliver(video, frame, &target);
+        if (video->info.is_still || video->origin->cancelled)
+            return;
+        going = must_seek ? reader_seek(work->reader, target, &video->is_interrupted, error)
+                          : reader_advance(work->reader, error);
+    }
+}
+
+// Each thread holds a frame back, which a live source cannot afford.
+static int threads_for(const Origin *origin) {
+    const int cores = (int)g_get_num_processors();
+    if (origin->kind == ORIGIN_CAMERA || cores == 1)
+        return 1;
+    return MIN(cores + 1, origin->kind == ORIGIN_PIPE ? PIPE_THREADS : MOST_THREADS);
+}
+
+static void *run_thread(void *data) {
+    Video *video = data;
+    GError *error = NULL;
+    Work work = {.reader = reader_open(video->origin, threads_for(video->origin), &error),
+                 .last_damage = {-1, -INFINITY}};
+    if (work.reader) {
+        video->info = describe(work.reader);
+        work.maker = rgb_maker_new((int)video->info.width, (int)video->info.height);
+        decode_ahead(video, &work, &error);
+        rgb_maker_free(work.maker);
+        reader_free(work.reader);
+    }
+    g_mutex_lock(&video->mutex);
+    video->error = error;
+    video->has_finished = true;
+    g_cond_broadcast(&video->changed);
+    g_mutex_unlock(&video->mutex);
+    g_atomic_rc_box_release_full(video, clear_video);
+    return NULL;
+}
+
+// Signals are for the program's own threads. Those that FFmpeg starts inherit this one's mask.
+static bool start_thread(Video *video, GError **error) {
+    sigset_t all, old;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &old);
+    pthread_t thread;
+    const int result = pthread_create(&thread, NULL, run_thread, g_atomic_rc_box_acquire(video));
+    pthread_sigmask(SIG_SETMASK, &old, NULL);
+    if (result == 0)
+        return pthread_detach(thread) == 0;
+    g_atomic_rc_box_release(video);
+    video->has_finished = true;
+    return failure(error, "could not start a thread: %s", g_strerror(result));
+}
+
+static int64_t deadline_after(double seconds) {
+    const double year = 365 * 86400.0;
+    return g_get_monotonic_time() +
+           (seconds > 0 ? (int64_t)(MIN(seconds, year) * G_USEC_PER_SEC) : 0);
+}
+
+// With the mutex held.
+static bool await_frame(Video *video, double patience, GError **error) {
+    const int64_t deadline = deadline_after(patience);
+    while (video->queue.length == 0 && !video->has_finished)
+        if (!g_cond_wait_until(&video->changed, &video->mutex, deadline))
+            break;
+    if (video->queue.length == 0 && video->error)
+        g_propagate_error(error, g_error_copy(video->error));
+    return video->queue.length > 0;
+}
+
+static Video *open_origin(Origin *origin, GError **error) {
+    g_autoptr(Video) video = g_atomic_rc_box_new0(Video);
+    video->origin = origin;
+    video->last_warned = -1;
+    g_mutex_init(&video->mutex);
+    g_cond_init(&video->changed);
+    if (!start_thread(video, error))
+        return NULL;
+    g_autoptr(GMutexLocker) lock = g_mutex_locker_new(&video->mutex);
+    return await_frame(video, INFINITY, error) ? g_steal_pointer(&video) : NULL;
+}
+
+Video *video_open(const char *path, GError **error) {
+    Origin *origin = origin_open(path, error);
+    return origin ? open_origin(origin, error) : NULL;
+}
+
+Video *video_open_bytes(GBytes *bytes, GError **error) {
+    return open_origin(origin_from_bytes(bytes), error);
+}
+
+// A thread that is stuck in a driver, or on a dead disk, is left to clean up by itself.
+void video_close(Video *video) {
+    const int64_t deadline = deadline_after(CLOSING_SECONDS);
+    g_mutex_lock(&video->mutex);
+    video->origin->cancelled = true;
+    video->is_interrupted = true;
+    g_cond_broadcast(&video->changed);
+    while (!video->has_finished && g_cond_wait_until(&video->changed, &video->mutex, deadline))
+        continue;
+    g_mutex_unlock(&video->mutex);
+    g_atomic_rc_box_release_full(video, clear_video);
+}
+
+const VideoInfo *video_info(const Video *video) {
+    return &video->info;
+}
+
+// It has cost nothing, and its warning has been given.
+static VideoFrame *repeat_of(const VideoFrame *frame) {
+    VideoFrame *repeat = g_memdup2(frame, sizeof *frame);
+    repeat->decode_seconds = 0;
+    repeat->warning = NULL;
+    g_bytes_ref(repeat->pixels);
+    return repeat;
+}
+
+VideoFrame *video_take(Video *video, double patience, GError **error) {
+    g_autoptr(GMutexLocker) lock = g_mutex_locker_new(&video->mutex);
+    if (!await_frame(video, patience, error))
+        return NULL;
+    VideoFrame *frame = g_queue_pop_head(&video->queue);
+    if (frame->place.frame <= video->last_warned)
+        g_clear_pointer(&frame->warning, g_free);
+    if (frame->warning)
+        video->last_warned = frame->place.frame;
+    g_clear_pointer(&video->taken, video_frame_free);
+    if (video->info.is_still)
+        g_queue_push_head(&video->queue, repeat_of(frame));
+    else if (!video->info.is_camera)
+        video->taken = repeat_of(frame);
+    g_cond_broadcast(&video->changed);
+    return frame;
+}
+
+void video_keep_up(Video *video) {
+    g_autoptr(GMutexLocker) lock = g_mutex_locker_new(&video->mutex);
+    video->keeps_up = video->info.is_camera;
+    while (video->keeps_up && video->queue.length > 1)
+        video_frame_free(g_queue_pop_head(&video->queue));
+    g_cond_broadcast(&video->changed);
+}
+
+static bool shows_at(const VideoFrame *frame, VideoPlace place) {
+    if (place.frame >= 0)
+        return frame->is_last ? place.frame >= frame->place.frame
+                              : place.frame == frame->place.frame;
+    const double since = place.time + TIME_TOLERANCE - frame->place.time;
+    return since >= 0 && (since < frame->duration || frame->is_last);
+}
+
+// True if the frame is the one just taken, or is in the queue, or is being decoded.
+static bool seek_in_queue(Video *video, VideoPlace place) {
+    const VideoFrame *taken = video->taken;
+    if (taken && shows_at(taken, place)) {
+        g_queue_push_head(&video->queue, g_steal_pointer(&video->taken));
+        return true;
+    }
+    if (taken && place.frame == (taken->is_last ? 0 : taken->place.frame + 1))
+        return true;
+    for (unsigned i = 0; video->info.can_seek && i < video->queue.length; i++)
+        if (shows_at(g_queue_peek_nth(&video->queue, i), place)) {
+            for (; i > 0; i--) {
+                g_clear_pointer(&video->taken, video_frame_free);
+                video->taken = g_queue_pop_head(&video->queue);
+            }
+            return true;
+        }
+    return false;
+}
+
+void video_seek(Video *video, VideoPlace place) {
+    if (place.frame < 0 && !(place.time > 0))
+        place = (VideoPlace){0, 0};
+    g_autoptr(GMutexLocker) lock = g_mutex_locker_new(&video->mutex);
+    if (video->info.is_still)
+        return;
+    if (!seek_in_queue(video, place) && video->info.can_seek) {
+        clear_queue(video);
+        video->target = place;
+        video->is_interrupted = true;
+    }
+    g_cond_broadcast(&video->changed);
+}
