@@ -1,6 +1,7 @@
 #include "media/container.h"
 
 #include <libavutil/avstring.h>
+#include <libavutil/opt.h>
 #include <string.h>
 
 #include "io/file.h"
@@ -8,6 +9,7 @@
 #include "media/monitor.h"
 
 enum { HEAD_BYTES = 512, MOST_READ_ERRORS = 1000 };
+enum { PIPE_PIECE_BYTES = 1 << 12, FILE_PIECE_BYTES = 1 << 20, MOST_PIPED_PICTURE_BYTES = 1 << 28 };
 
 // Demuxers that follow names to other files, and those that draw text as pictures.
 #define PLAYLIST_FORMATS \
@@ -34,15 +36,25 @@ static bool refuse_unknown(AVIOContext *cursor, GError **error) {
                           "PNG");
 }
 
+// FFmpeg's own test wants the size on the second line, which Netpbm does not.
+static bool is_netpbm(AVIOContext *cursor) {
+    uint8_t head[3] = {0};
+    const int size = avio_read(cursor, head, sizeof head);
+    avio_skip(cursor, -MAX(size, 0));
+    return head[0] == 'P' && head[1] >= '1' && head[1] <= '6' && g_ascii_isspace(head[2]);
+}
+
 // The content decides. Only Targa, which has no signature, goes by its name.
-static const AVInputFormat *identify(Container *container, AVDictionary **options, GError **error) {
+static const AVInputFormat *identify(Container *container, GError **error) {
     const Origin *origin = container->origin;
     const AVInputFormat *format = NULL;
     const int score = av_probe_input_buffer2(container->cursor, &format, "", NULL, 0, 0);
+    if (is_netpbm(container->cursor))
+        return av_find_input_format("ppm_pipe"); // Its decoder reads all six kinds.
     if (score < AVPROBE_SCORE_EXTENSION && origin->size > 0 &&
         has_extension(origin->path, ".tga")) {
         container->format->video_codec_id = AV_CODEC_ID_TARGA;
-        av_dict_set_int(options, "frame_size", origin->size, 0);
+
         return av_find_input_format("image2pipe");
     }
     if (score < 0 || av_match_name(format->name, TEXT_FORMATS))
@@ -65,6 +77,17 @@ static bool holds_pictures(const Container *container) {
            strcmp(container->format->iformat->name, "yuv4mpegpipe") != 0;
 }
 
+// Where no parser can tell one picture from the next, the whole file must be one packet.
+static void choose_piece_size(const Container *container) {
+    const bool is_pipe = container->origin->kind == ORIGIN_PIPE;
+    AVCodecParserContext *parser =
+        av_parser_init((int)container->format->streams[0]->codecpar->codec_id);
+    const int64_t piece = is_pipe ? PIPE_PIECE_BYTES : FILE_PIECE_BYTES;
+    const int64_t whole = is_pipe ? MOST_PIPED_PICTURE_BYTES : container->origin->size;
+    av_opt_set_int(container->format->priv_data, "frame_size", parser ? piece : whole, 0);
+    av_parser_close(parser);
+}
+
 // This decodes a few frames, so it needs the limit too. If it fails, the decoder will say why.
 static void study_streams(AVFormatContext *format, int64_t most_pixels) {
     const unsigned count = format->nb_streams;
@@ -83,16 +106,15 @@ static bool open_file(Container *container, int64_t most_pixels, GError **error)
     container->format->flags |= AVFMT_FLAG_CUSTOM_IO;
     container->format->io_open = open_nothing;
     container->format->protocol_whitelist = allocated(av_strdup("none"));
-    AVDictionary *options = NULL;
-    const AVInputFormat *format = identify(container, &options, error);
+    const AVInputFormat *format = identify(container, error);
     if (!format)
         return false;
-    const int result = avformat_open_input(&container->format, "", format, &options);
-    av_dict_free(&options);
-    if (result < 0)
+    if (avformat_open_input(&container->format, "", format, NULL) < 0)
         return refusal(error, "it is damaged, cut short or not a video; try another copy of it");
     monitor_demuxer(container->format, &container->complaint_at);
-    if (!holds_pictures(container)) // A picture would be decoded twice.
+    if (holds_pictures(container))
+        choose_piece_size(container);
+    else
         study_streams(container->format, most_pixels);
     return true;
 }
@@ -146,9 +168,9 @@ void container_free(Container *container) {
     g_free(container);
 }
 
-// Phones append more to a JPEG, and then it has Exif. The frames of a Motion JPEG stream have none.
+// Cameras append previews to a JPEG. Unlike the frames of Motion JPEG, it then has Exif or MPF.
 static bool is_photograph(const Container *container, const AVPacket *first) {
-    if (!holds_pictures(container) || container->stream->codecpar->codec_id != AV_CODEC_ID_MJPEG)
+    if (!av_match_name(container->format->iformat->name, "jpeg_pipe,mjpeg"))
         return false;
     for (int at = 0; at + 5 <= MIN(first->size, HEAD_BYTES); at++)
         if (memcmp(first->data + at, "Exif", 5) == 0 || memcmp(first->data + at, "MPF", 4) == 0)
@@ -192,9 +214,13 @@ bool container_read(Container *container, AVPacket *packet) {
     return false;
 }
 
-bool container_seek(Container *container, int64_t stamp) {
+bool container_seek(Container *container, int64_t stamp, int64_t byte) {
+    const bool by_byte = container_may_jump(container);
+    if (by_byte && byte < 0)
+        return false;
     const int result =
-        av_seek_frame(container->format, container->stream->index, stamp, AVSEEK_FLAG_BACKWARD);
+        av_seek_frame(container->format, container->stream->index, by_byte ? byte : stamp,
+                      by_byte ? AVSEEK_FLAG_BYTE : AVSEEK_FLAG_BACKWARD);
     container->complaint_at = -1;
     container->is_cut_short = false;
     return result >= 0;

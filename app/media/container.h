@@ -23,8 +23,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Container, container_free)
 // False at the end. A packet that is damaged, or follows damage, has AV_PKT_FLAG_CORRUPT.
 bool container_read(Container *container, AVPacket *packet);
 
-// Aims for the last keyframe at or before a timestamp. Check where it has landed.
-bool container_seek(Container *container, int64_t stamp);
+// Aims for the last keyframe at or before a timestamp. Where timestamps may jump, it goes by the
+// byte. Check where it has landed.
+bool container_seek(Container *container, int64_t stamp, int64_t byte);
 
 // Whether timestamps may start afresh anywhere, as they do in a broadcast.
 bool container_may_jump(const Container *container);

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "media/camera.h"
+#include "media/png_key.h"
 
 enum {
     MOST_PACKETS_BEFORE_A_FRAME = 2000, // A recording may begin long before its first keyframe.
@@ -49,7 +50,8 @@ bool decoder_reopen(Decoder *decoder, GError **error) {
     if (!decoder->container || !open_codec(decoder, error))
         return false;
     decoder->holds_packet = container_read(decoder->container, decoder->packet);
-    decoder->first = (Stamps){decoder->packet->pts, decoder->packet->dts};
+    decoder->first = stamps_of(decoder->packet);
+    decoder->png_key = png_key_of(decoder->packet);
     return decoder->holds_packet || decoder_refuse(decoder, error);
 }
 
@@ -83,6 +85,10 @@ static void feed(Decoder *decoder) {
     decoder->is_draining = !decoder->holds_packet && !container_read(decoder->container, packet);
     if (!decoder->is_draining && (packet->flags & AV_PKT_FLAG_CORRUPT))
         monitor_note_damage(decoder->monitor, packet->pts);
+    // After a jump into the last open GOP, H.264 would take its last frames for broken ones.
+    if (decoder->is_draining && decoder->has_decoded &&
+        decoder->codec->codec_id == AV_CODEC_ID_H264)
+        decoder->codec->flags |= AV_CODEC_FLAG_OUTPUT_CORRUPT;
     const int result = avcodec_send_packet(decoder->codec, decoder->is_draining ? NULL : packet);
     decoder->holds_packet = false;
     if (result < 0)
@@ -101,6 +107,7 @@ AVFrame *decoder_next(Decoder *decoder, bool *damaged) {
         const int result = avcodec_receive_frame(decoder->codec, frame);
         if (result >= 0) {
             decoder->has_decoded = true;
+            png_key_apply(frame, decoder->png_key);
             *damaged = monitor_take_damage(decoder->monitor, frame->pts) ||
                        frame->decode_error_flags || (frame->flags & AV_FRAME_FLAG_CORRUPT);
             return g_steal_pointer(&frame);
@@ -118,11 +125,12 @@ AVFrame *decoder_next(Decoder *decoder, bool *damaged) {
 }
 
 // Reads on to the first keyframe that is shown at or after `least_pts`, and holds it.
-static bool land(Decoder *decoder, int64_t stamp, int64_t least_pts) {
+static bool land(Decoder *decoder, int64_t stamp, int64_t byte, int64_t least_pts) {
+    decoder->codec->flags &= ~AV_CODEC_FLAG_OUTPUT_CORRUPT;
     avcodec_flush_buffers(decoder->codec);
     (void)monitor_take_damage(decoder->monitor, AV_NOPTS_VALUE);
     decoder->is_draining = decoder->holds_packet = false;
-    if (!container_seek(decoder->container, stamp))
+    if (!container_seek(decoder->container, stamp, byte))
         return false;
     const AVPacket *packet = decoder->packet;
     while (!decoder->holds_packet && container_read(decoder->container, decoder->packet))
@@ -136,13 +144,14 @@ static int64_t earlier_stamp(Stamps stamps) {
 }
 
 bool decoder_jump_to(Decoder *decoder, Stamps key) {
-    return land(decoder, earlier_stamp(key), key.pts) && decoder->packet->pts == key.pts;
+    return land(decoder, earlier_stamp(key), key.byte, key.pts) && decoder->packet->pts == key.pts;
 }
 
 bool decoder_jump_before(Decoder *decoder, int64_t pts, Stamps *key) {
     int64_t stamp = pts;
-    for (int attempt = 0; attempt < SEEK_ATTEMPTS && land(decoder, stamp, INT64_MIN); attempt++) {
-        *key = (Stamps){decoder->packet->pts, decoder->packet->dts};
+    for (int attempt = 0; attempt < SEEK_ATTEMPTS && land(decoder, stamp, -1, INT64_MIN);
+         attempt++) {
+        *key = stamps_of(decoder->packet);
         if (key->pts <= pts)
             return true;
         stamp = MIN(stamp, earlier_stamp(*key)) - 1;

@@ -7,7 +7,12 @@
 
 typedef struct {
     int64_t pts, dts;
+    int64_t byte; // In the file, or -1.
 } Stamps;
+
+static inline Stamps stamps_of(const AVPacket *packet) {
+    return (Stamps){packet->pts, packet->dts, packet->pos};
+}
 
 typedef struct {
     Origin *origin;
@@ -20,6 +25,7 @@ typedef struct {
     bool holds_packet; // It has been read, but not yet sent.
     bool is_draining;
     bool has_decoded;
+    int png_key;
     Stamps first; // Of the first packet.
 } Decoder;
 

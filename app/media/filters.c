@@ -39,7 +39,8 @@ Conversion conversion_of(const AVFrame *frame, Turn turn, enum AVPixelFormat for
                         .height = turn.transpose ? frame->width : frame->height,
                         .turn = turn,
                         .format = format,
-                        .threads = 1};
+                        .threads = 1,
+                        .is_careful = true};
 }
 
 Filters *filters_new(void) {
@@ -70,9 +71,10 @@ static char *write_recipe(const AVFrame *frame, Conversion to) {
                            frame->color_range);
 #endif
     g_string_append_printf(
-        recipe, ",scale=%d:%d:flags=bicubic:threads=%d,format=%s,%sbuffersink@out",
+        recipe, ",scale=%d:%d:flags=bicubic%s:threads=%d,format=%s,%sbuffersink@out",
         to.turn.transpose ? to.height : to.width, to.turn.transpose ? to.width : to.height,
-        to.threads, av_get_pix_fmt_name(to.format), turning_filters(to.turn));
+        to.is_careful ? "+accurate_rnd+full_chroma_int" : "", to.threads,
+        av_get_pix_fmt_name(to.format), turning_filters(to.turn));
     return g_string_free(recipe, false);
 }
 

@@ -17,9 +17,10 @@ typedef struct {
     Turn turn;
     enum AVPixelFormat format;
     int threads;
+    bool is_careful; // Slower, but rounds well and interpolates subsampled colour.
 } Conversion;
 
-// It keeps the frame's size, and uses one thread.
+// It keeps the frame's size, is careful and uses one thread.
 Conversion conversion_of(const AVFrame *frame, Turn turn, enum AVPixelFormat format);
 
 typedef struct Filters Filters;

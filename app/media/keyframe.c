@@ -69,7 +69,7 @@ static void count_packet(Tally *tally, const AVPacket *packet, const KeyframeSea
     else
         accept_candidate(tally, search);
     if (packet->flags & AV_PKT_FLAG_KEY)
-        tally->candidate = (Keyframe){{packet->pts, packet->dts}, tally->count};
+        tally->candidate = (Keyframe){stamps_of(packet), tally->count};
     tally->recent[tally->count++ % MOST_REORDERED] = packet->pts;
     tally->latest_pts = MAX(tally->latest_pts, packet->pts);
 }

@@ -25,8 +25,8 @@ struct Video {
     bool has_finished;
     atomic_bool is_interrupted; // By a seek to `target`, or by closing.
     VideoPlace target;
-    VideoFrame *taken; // A copy of the frame that came before the queue, or NULL.
-    int64_t last_warned;
+    VideoFrame *taken;  // A copy of the frame that came before the queue, or NULL.
+    double last_warned; // The frame's time.
 };
 
 // What only the thread touches.
@@ -206,7 +206,7 @@ static bool await_frame(Video *video, double patience, GError **error) {
 static Video *open_origin(Origin *origin, GError **error) {
     g_autoptr(Video) video = g_atomic_rc_box_new0(Video);
     video->origin = origin;
-    video->last_warned = -1;
+    video->last_warned = -INFINITY;
     g_mutex_init(&video->mutex);
     g_cond_init(&video->changed);
     if (!start_thread(video, error))
@@ -255,10 +255,10 @@ VideoFrame *video_take(Video *video, double patience, GError **error) {
     if (!await_frame(video, patience, error))
         return NULL;
     VideoFrame *frame = g_queue_pop_head(&video->queue);
-    if (frame->place.frame <= video->last_warned)
+    if (frame->place.time <= video->last_warned + STRETCH_SECONDS)
         g_clear_pointer(&frame->warning, g_free);
     if (frame->warning)
-        video->last_warned = frame->place.frame;
+        video->last_warned = frame->place.time;
     g_clear_pointer(&video->taken, video_frame_free);
     if (video->info.is_still)
         g_queue_push_head(&video->queue, repeat_of(frame));

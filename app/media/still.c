@@ -1,0 +1,142 @@
+#include "media/still.h"
+
+#include <string.h>
+
+#include "media/decoder.h"
+#include "media/filters.h"
+#include "media/still_format.h"
+
+size_t still_pixel_bytes(StillLayout layout) {
+    static const size_t bytes[] = {
+        [STILL_GREY8] = 1, [STILL_GREY16] = 2, [STILL_RGB] = 3, [STILL_RGBA] = 4};
+    return bytes[layout];
+}
+
+void still_free(Still *still) {
+    g_free(still->pixels);
+    g_free(still);
+}
+
+// The last steps are ours, because swscale's rounding would alter values.
+static enum AVPixelFormat format_for(const AVFrame *frame, StillReading reading) {
+    const AVPixFmtDescriptor *about = av_pix_fmt_desc_get(frame->format);
+    const bool is_deep = about->comp[0].depth > 8;
+    const bool is_grey = about->nb_components <= 2 && !(about->flags & AV_PIX_FMT_FLAG_PAL);
+    const bool has_alpha = about->flags & AV_PIX_FMT_FLAG_ALPHA;
+    if (is_grey && is_deep)
+        return has_alpha ? AV_PIX_FMT_YA16 : AV_PIX_FMT_GRAY16;
+    const bool has_luma =
+        is_grey || (!(about->flags & (AV_PIX_FMT_FLAG_RGB | AV_PIX_FMT_FLAG_PAL)) &&
+                    frame->color_range == AVCOL_RANGE_JPEG);
+    if (reading == STILL_AS_GREY && has_luma && !has_alpha && !is_deep)
+        return AV_PIX_FMT_GRAY8;
+    return is_deep ? AV_PIX_FMT_RGBA64 : AV_PIX_FMT_RGBA;
+}
+
+// Of 16 bits each.
+typedef struct {
+    uint32_t red, green, blue, alpha;
+} Colour;
+
+enum { BYTE_TO_WORD = UINT16_MAX / UINT8_MAX };
+
+static Colour colour_at(const void *row, size_t x, enum AVPixelFormat format) {
+    const uint8_t *bytes = row;
+    const uint16_t *words = row;
+    switch (format) {
+    case AV_PIX_FMT_GRAY16:
+        return (Colour){words[x], words[x], words[x], UINT16_MAX};
+    case AV_PIX_FMT_YA16:
+        return (Colour){words[2 * x], words[2 * x], words[2 * x], words[2 * x + 1]};
+    case AV_PIX_FMT_RGBA64:
+        return (Colour){words[4 * x], words[4 * x + 1], words[4 * x + 2], words[4 * x + 3]};
+    default:
+        return (Colour){bytes[4 * x] * BYTE_TO_WORD, bytes[4 * x + 1] * BYTE_TO_WORD,
+                        bytes[4 * x + 2] * BYTE_TO_WORD, bytes[4 * x + 3] * BYTE_TO_WORD};
+    }
+}
+
+// With the weights of BT.601, as in JPEG.
+static uint16_t luma_on_black(Colour colour) {
+    const uint64_t divisor = 1000 * (uint64_t)UINT16_MAX;
+    const uint64_t thousandths = 299 * colour.red + 587 * colour.green + 114 * colour.blue;
+    return (uint16_t)((thousandths * colour.alpha + divisor / 2) / divisor);
+}
+
+static uint8_t to_byte(uint32_t word) {
+    return (uint8_t)((word + BYTE_TO_WORD / 2) / BYTE_TO_WORD);
+}
+
+static void pack_row(const Still *still, void *to, const void *from, enum AVPixelFormat format) {
+    uint8_t *bytes = to;
+    uint16_t *words = to;
+    for (size_t x = 0; x < still->width; x++) {
+        const Colour colour = colour_at(from, x, format);
+        if (still->layout == STILL_GREY16) {
+            words[x] = luma_on_black(colour);
+        } else if (still->layout == STILL_GREY8) {
+            bytes[x] = to_byte(luma_on_black(colour));
+        } else {
+            bytes[4 * x] = to_byte(colour.red);
+            bytes[4 * x + 1] = to_byte(colour.green);
+            bytes[4 * x + 2] = to_byte(colour.blue);
+            bytes[4 * x + 3] = to_byte(colour.alpha);
+        }
+    }
+}
+
+static bool pack(Still *still, const AVFrame *frame, StillReading reading, GError **error) {
+    const bool is_deep = av_pix_fmt_desc_get(frame->format)->comp[0].depth > 8;
+    still->width = (uint32_t)frame->width;
+    still->height = (uint32_t)frame->height;
+    still->layout = reading == STILL_AS_RGBA ? STILL_RGBA : is_deep ? STILL_GREY16 : STILL_GREY8;
+    const size_t row_bytes = still->width * still_pixel_bytes(still->layout);
+    still->pixels = g_try_malloc_n(still->height, row_bytes);
+    if (!still->pixels)
+        return failure(error, "there is not enough memory for it");
+    const bool is_ready = frame->format == still_pixel_format(still->layout);
+    for (size_t y = 0; y < still->height; y++) {
+        uint8_t *to = (uint8_t *)still->pixels + y * row_bytes;
+        const uint8_t *from = frame->data[0] + (ptrdiff_t)y * frame->linesize[0];
+        if (is_ready)
+            memcpy(to, from, row_bytes);
+        else
+            pack_row(still, to, from, frame->format);
+    }
+    return true;
+}
+
+// The decoder's memory is given back before the still takes its own.
+static AVFrame *decode_upright(Origin *origin, StillReading reading, size_t most_pixels,
+                               bool *damaged, GError **error) {
+    g_autoptr(Decoder) decoder = decoder_open(origin, (int64_t)MIN(most_pixels, INT_MAX), 1, error);
+    if (!decoder)
+        return NULL;
+    g_autoptr(AVFrame) frame = decoder_next(decoder, damaged);
+    if (!frame) {
+        (void)decoder_refuse(decoder, error);
+        return NULL;
+    }
+    g_autoptr(Filters) filters = filters_new();
+    const Turn turn = turn_of(frame, decoder->container->stream);
+    return filters_run(filters, frame, conversion_of(frame, turn, format_for(frame, reading)),
+                       error);
+}
+
+static Still *read_origin(Origin *origin, StillReading reading, size_t most_pixels,
+                          GError **error) {
+    g_autoptr(Still) still = g_new0(Still, 1);
+    g_autoptr(AVFrame) frame =
+        decode_upright(origin, reading, most_pixels, &still->is_damaged, error);
+    return frame && pack(still, frame, reading, error) ? g_steal_pointer(&still) : NULL;
+}
+
+Still *still_read(const char *path, StillReading reading, size_t most_pixels, GError **error) {
+    g_autoptr(Origin) origin = origin_open(path, error);
+    return origin ? read_origin(origin, reading, most_pixels, error) : NULL;
+}
+
+Still *still_read_bytes(GBytes *bytes, StillReading reading, size_t most_pixels, GError **error) {
+    g_autoptr(Origin) origin = origin_from_bytes(bytes);
+    return read_origin(origin, reading, most_pixels, error);
+}

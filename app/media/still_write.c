@@ -1,0 +1,99 @@
+#include "media/still.h"
+
+#include <libavutil/imgutils.h>
+#include <libavutil/opt.h>
+
+#include "io/file.h"
+#include "media/filters.h"
+#include "media/monitor.h"
+#include "media/still_format.h"
+
+enum { JPEG_QUANTISER = 2 }; // About quality 93 in other programs.
+
+typedef struct {
+    const char *extension, *other_extension;
+    enum AVCodecID codec;
+    const char *stored_as[STILL_RGBA + 1]; // For each layout. NULL if something would be lost.
+} FileKind;
+
+static const FileKind kinds[] = {
+    {".png", ".png", AV_CODEC_ID_PNG, {"gray", "gray16be", "rgb24", "rgba"}},
+    {".tif", ".tiff", AV_CODEC_ID_TIFF, {"gray", "gray16le", "rgb24", "rgba"}},
+    {".pgm", ".pgm", AV_CODEC_ID_PGM, {"gray", "gray16be", NULL, NULL}},
+    {".ppm", ".ppm", AV_CODEC_ID_PPM, {"rgb24", NULL, "rgb24", NULL}},
+    {".bmp", ".bmp", AV_CODEC_ID_BMP, {"gray", NULL, "bgr24", NULL}},
+    {".jpg", ".jpeg", AV_CODEC_ID_MJPEG, {"yuvj420p", NULL, "yuvj444p", NULL}},
+};
+
+static const FileKind *kind_for(const char *path, StillLayout layout, GError **error) {
+    static const char *const layouts[] = {"grey", "16-bit grey", "colour", "transparency"};
+    for (const FileKind *kind = kinds; kind < kinds + G_N_ELEMENTS(kinds); kind++) {
+        if (!has_extension(path, kind->extension) && !has_extension(path, kind->other_extension))
+            continue;
+        if (kind->stored_as[layout])
+            return kind;
+        (void)refusal(error, "'%s' cannot hold %s; end the name with .png or .tif", path,
+                      layouts[layout]);
+        return NULL;
+    }
+    (void)refusal(error, "the name '%s' must end with .png, .tif, .pgm, .ppm, .bmp or .jpg", path);
+    return NULL;
+}
+
+bool still_check_output(const char *path, StillLayout layout, GError **error) {
+    return kind_for(path, layout, error) && check_writable(path, error);
+}
+
+static AVFrame *convert(const Still *still, const FileKind *kind, GError **error) {
+    g_autoptr(AVFrame) frame = allocated(av_frame_alloc());
+    frame->width = (int)still->width;
+    frame->height = (int)still->height;
+    frame->format = still_pixel_format(still->layout);
+    frame->data[0] = still->pixels; // The filters take a padded copy.
+    frame->linesize[0] = (int)(still->width * still_pixel_bytes(still->layout));
+    g_autoptr(Filters) filters = filters_new();
+    const enum AVPixelFormat format = av_get_pix_fmt(kind->stored_as[still->layout]);
+    return filters_run(filters, frame, conversion_of(frame, (Turn){0}, format), error);
+}
+
+static int encode(AVFrame *frame, const FileKind *kind, AVPacket *packet) {
+    const AVCodec *encoder = avcodec_find_encoder(kind->codec);
+    if (!encoder)
+        return AVERROR_ENCODER_NOT_FOUND;
+    g_autoptr(AVCodecContext) codec = allocated(avcodec_alloc_context3(encoder));
+    codec->width = frame->width;
+    codec->height = frame->height;
+    codec->pix_fmt = frame->format;
+    codec->color_range = AVCOL_RANGE_JPEG;
+    codec->time_base = (AVRational){1, 1};
+    codec->flags |= AV_CODEC_FLAG_QSCALE | AV_CODEC_FLAG_BITEXACT;
+    frame->quality = codec->global_quality = JPEG_QUANTISER * FF_QP2LAMBDA;
+    if (kind->codec == AV_CODEC_ID_PNG)
+        av_opt_set(codec->priv_data, "pred", "paeth", 0);
+    int result = avcodec_open2(codec, encoder, NULL);
+    if (result >= 0)
+        result = avcodec_send_frame(codec, frame);
+    if (result >= 0)
+        result = avcodec_send_frame(codec, NULL);
+    return result < 0 ? result : avcodec_receive_packet(codec, packet);
+}
+
+bool still_write(const char *path, const Still *still, GError **error) {
+    monitor_take_over_log();
+    const FileKind *kind = kind_for(path, still->layout, error);
+    if (!kind)
+        return false;
+    if (av_image_check_size(still->width, still->height, 0, NULL) < 0)
+        return refusal(error, "cannot write '%s': FFmpeg takes no picture of %u by %u pixels", path,
+                       still->width, still->height);
+    g_autoptr(NewFile) file = new_file_open(path, error);
+    g_autoptr(AVFrame) frame = file ? convert(still, kind, error) : NULL;
+    if (!frame)
+        return false;
+    g_autoptr(AVPacket) packet = allocated(av_packet_alloc());
+    const int result = encode(frame, kind, packet);
+    if (result < 0)
+        return failure(error, "could not write '%s': %s", path, av_err2str(result));
+    fwrite(packet->data, 1, (size_t)packet->size, file->stream);
+    return new_file_commit(file, error);
+}

@@ -1,0 +1,199 @@
+// Every frame comes out, in the right colours, upright and at one size.
+#include <string.h>
+
+#include "clips.h"
+
+static void frames_equal_those_of_ffmpeg(void **state) {
+    const char *size = *state;
+    ffmpeg("-f lavfi -i testsrc2=%s:25:d=0.6 " H264 "clip.mp4", size);
+    ffmpeg("-i clip.mp4 -pix_fmt rgb24 -f rawvideo clip.rgb");
+    g_autoptr(GBytes) expected = contents_of("clip.rgb");
+    g_autoptr(GPtrArray) frames = frames_of("clip.mp4");
+    const size_t pixels = g_bytes_get_size(frame_at(frames, 0)->pixels) / 4;
+    assert_int_equal(frames->len, 15);
+    assert_int_equal(g_bytes_get_size(expected), 3 * pixels * frames->len);
+    const uint8_t *rgb = g_bytes_get_data(expected, NULL);
+    double seconds = 0;
+    for (size_t i = 0; i < frames->len; i++) {
+        const uint8_t *ours = pixel_at(frame_at(frames, i), 0);
+        for (size_t at = 0; at < pixels; at++, rgb += 3)
+            if (memcmp(ours + 4 * at, rgb, 3) != 0)
+                fail_msg("pixel %zu of frame %zu differs", at, i);
+        assert_near(frame_at(frames, i)->place.time, (double)i / 25, 1e-9);
+        assert_near(frame_at(frames, i)->duration, 1.0 / 25, 1e-9);
+        assert_null(frame_at(frames, i)->warning);
+        assert_true(frame_at(frames, i)->decode_seconds >= 0);
+        seconds += frame_at(frames, i)->decode_seconds;
+    }
+    assert_true(seconds < 1000);
+}
+
+// The standards' own values for pure green.
+static void the_matrix_and_the_range_are_the_frames(void **state) {
+    (void)state;
+    static const struct {
+        const char *format, *tags;
+        uint16_t yuv[3];
+    } greens[] = {
+        {"yuv444p", "-colorspace bt709 -color_range tv", {173, 42, 26}},
+        {"yuv444p", "-colorspace bt709 -color_range pc", {182, 30, 12}},
+        {"yuv444p", "", {145, 54, 34}},
+        {"yuv444p10le", "-colorspace bt2020nc -color_range tv", {658, 189, 100}},
+    };
+    enum { PLANE = 16 * 16 };
+    for (size_t i = 0; i < KS_COUNT(greens); i++) {
+        uint8_t bytes[3 * PLANE], words[2 * 3 * PLANE];
+        for (size_t at = 0; at < sizeof bytes; at++) {
+            words[2 * at] = bytes[at] = (uint8_t)greens[i].yuv[at / PLANE];
+            words[2 * at + 1] = greens[i].yuv[at / PLANE] >> 8;
+        }
+        const bool is_deep = strstr(greens[i].format, "10");
+        write_file("green.yuv", is_deep ? words : bytes, is_deep ? sizeof words : sizeof bytes);
+        ffmpeg("-s 16x16 -pix_fmt %s %s -i green.yuv -c:v ffv1 %s green.mkv", greens[i].format,
+               greens[i].tags, greens[i].tags);
+        g_autoptr(GPtrArray) frames = frames_of("green.mkv");
+        assert_colour(pixel_at(frame_at(frames, 0), 100), 0, 255, 0, 2);
+    }
+}
+
+enum { WIDE = 32, HIGH = 16 };
+
+// Quarters of 0 and 80 above, and 160 and 240 below.
+static void write_quarters(void) {
+    uint8_t grey[WIDE * HIGH];
+    for (size_t at = 0; at < sizeof grey; at++)
+        grey[at] = 80 * (at % WIDE >= WIDE / 2) + 160 * (at >= sizeof grey / 2);
+    write_file("quarters.raw", grey, sizeof grey);
+}
+#define QUARTERS "-f rawvideo -s 32x16 -pix_fmt gray -i quarters.raw "
+
+static void assert_top_corners(const char *name, uint32_t width, int left, int right) {
+    g_autoptr(Video) video = open_video(name);
+    g_autoptr(VideoFrame) frame = take_frame(video);
+    assert_int_equal(video_info(video)->width, width);
+    assert_colour(pixel_at(frame, 0), left, left, left, 4);
+    assert_colour(pixel_at(frame, width - 1), right, right, right, 4);
+}
+
+static void all_eight_exif_orientations_are_honoured(void **state) {
+    (void)state;
+    static const int corners[][2] = {{0, 80},  {80, 0},  {240, 160}, {160, 240},
+                                     {0, 160}, {160, 0}, {240, 80},  {80, 240}};
+    write_quarters();
+    ffmpeg(QUARTERS "-q:v 2 plain.jpg");
+    for (int i = 0; i < 8; i++) {
+        write_with_orientation("turned.jpg", "plain.jpg", i + 1);
+        assert_top_corners("turned.jpg", i < 4 ? WIDE : HIGH, corners[i][0], corners[i][1]);
+    }
+}
+
+// Writes the matrix into the track's header, because ffmpeg's option for it has changed.
+static void write_turned_mp4(int cosine, int sine) {
+    enum { MATRIX_AFTER_NAME = 44, ONE = 1 << 16 };
+    g_autoptr(GByteArray) file = g_bytes_unref_to_array(contents_of("plain.mp4"));
+    const uint32_t matrix[] = {GUINT32_TO_BE(cosine * ONE), GUINT32_TO_BE(sine * ONE), 0,
+                               GUINT32_TO_BE(-sine * ONE), GUINT32_TO_BE(cosine * ONE)};
+    size_t at = 0;
+    while (memcmp(file->data + at, "tkhd", 4) != 0)
+        at++;
+    memcpy(file->data + at + MATRIX_AFTER_NAME, matrix, sizeof matrix);
+    write_file("turned.mp4", file->data, file->len);
+}
+
+static void a_phones_video_is_turned_with_its_pixels_shape(void **state) {
+    (void)state;
+    write_quarters();
+    ffmpeg(QUARTERS "-vf setsar=2 -pix_fmt yuv420p -c:v mpeg4 -q:v 1 plain.mp4");
+    write_turned_mp4(-1, 0);
+    assert_top_corners("turned.mp4", WIDE, 240, 160);
+    write_turned_mp4(0, -1);
+    assert_top_corners("turned.mp4", HIGH, 80, 240);
+    write_turned_mp4(0, 1);
+    assert_top_corners("turned.mp4", HIGH, 160, 0);
+    g_autoptr(Video) plain = open_video("plain.mp4");
+    g_autoptr(Video) turned = open_video("turned.mp4");
+    assert_near(video_info(plain)->pixel_aspect, 2, 0);
+    assert_near(video_info(turned)->pixel_aspect, 0.5, 0);
+}
+
+static void a_change_of_size_keeps_the_first(void **state) {
+    (void)state;
+    ffmpeg("-f lavfi -i color=red:64x48:d=0.4 -f lavfi -i color=blue:96x32:d=0.4 -map 0 " H264
+           "red.ts -map 1 " H264 "-pix_fmt yuv444p blue.ts");
+    g_autoptr(GByteArray) both = g_bytes_unref_to_array(contents_of("red.ts"));
+    g_autoptr(GBytes) blue = contents_of("blue.ts");
+    g_byte_array_append(both, g_bytes_get_data(blue, NULL), g_bytes_get_size(blue));
+    write_file("both.ts", both->data, both->len);
+    g_autoptr(GPtrArray) frames = frames_of("both.ts");
+    assert_int_equal(frames->len, 20);
+    assert_colour(pixel_at(frame_at(frames, 9), 64 * 48 - 1), 255, 0, 0, 4);
+    assert_colour(pixel_at(frame_at(frames, 10), 64 * 48 - 1), 0, 0, 255, 4);
+    assert_near(frame_at(frames, 19)->place.time, 19.0 / 25, 1e-9);
+}
+
+static void alpha_is_blended_on_black(void **state) {
+    const char *options = *state;
+    static const uint8_t rgba[] = {200, 100, 50, 255, 99, 88, 77, 0, 200, 100, 50, 128};
+    write_file("three.raw", rgba, sizeof rgba);
+    ffmpeg("-f rawvideo -s 3x1 -pix_fmt rgba -i three.raw %s three.png", options);
+    g_autoptr(GPtrArray) frames = frames_of("three.png");
+    assert_colour(pixel_at(frame_at(frames, 0), 0), 200, 100, 50, 1);
+    assert_colour(pixel_at(frame_at(frames, 0), 1), 0, 0, 0, 0);
+    if (!strstr(options, "palette")) // Its colours are opaque or clear.
+        assert_colour(pixel_at(frame_at(frames, 0), 2), 100, 50, 25, 1);
+}
+
+static void sixteen_bits_are_rounded_to_eight(void **state) {
+    (void)state;
+    static const char ppm[] = "P6 2 1 65535\n\xff\xff\x80\x80\x00\xff\x00\x00\x00\x70\xfe\x00";
+    write_file("deep.ppm", ppm, sizeof ppm - 1);
+    g_autoptr(GPtrArray) frames = frames_of("deep.ppm");
+    assert_colour(pixel_at(frame_at(frames, 0), 0), 255, 128, 1, 0);
+    assert_colour(pixel_at(frame_at(frames, 0), 1), 0, 0, 253, 0);
+}
+
+static void a_still_is_decoded_once(void **state) {
+    const char *name = *state;
+    ffmpeg(MOVING(1) "-frames:v 1 %s", name);
+    g_autoptr(Video) video = open_video(name);
+    assert_true(video_info(video)->is_still);
+    assert_near(video_info(video)->duration, 0, 0);
+    g_autoptr(VideoFrame) first = take_frame(video);
+    video_seek(video, (VideoPlace){5, 0.2});
+    g_autoptr(VideoFrame) second = take_frame(video);
+    assert_ptr_equal(first->pixels, second->pixels);
+    assert_true(second->place.frame == 0 && second->is_last && second->decode_seconds == 0);
+    assert_near(second->duration, 1.0 / 30, 0);
+    assert_null(first->warning);
+}
+
+static void pictures_appended_to_a_photograph_are_ignored(void **state) {
+    (void)state;
+    ffmpeg(MOVING(0.08) "-f mjpeg two.mjpeg");
+    write_with_orientation("photograph", "two.mjpeg", 1);
+    g_autoptr(GPtrArray) stream = frames_of("two.mjpeg");
+    g_autoptr(GPtrArray) photograph = frames_of("photograph");
+    assert_int_equal(stream->len, 2);
+    assert_int_equal(photograph->len, 1);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        CASE(frames_equal_those_of_ffmpeg, "202 wide", "202x120"),
+        CASE(frames_equal_those_of_ffmpeg, "854 wide", "854x480"),
+        CASE(frames_equal_those_of_ffmpeg, "with tight rows", "640x480"),
+        cmocka_unit_test(the_matrix_and_the_range_are_the_frames),
+        cmocka_unit_test(all_eight_exif_orientations_are_honoured),
+        cmocka_unit_test(a_phones_video_is_turned_with_its_pixels_shape),
+        cmocka_unit_test(a_change_of_size_keeps_the_first),
+        CASE(alpha_is_blended_on_black, "in 8 bits", ""),
+        CASE(alpha_is_blended_on_black, "in a palette",
+             "-vf split[a][b];[a]palettegen[p];[b][p]paletteuse=dither=none"),
+        cmocka_unit_test(sixteen_bits_are_rounded_to_eight),
+        CASE(a_still_is_decoded_once, "as PNG", "still.png"),
+        CASE(a_still_is_decoded_once, "as GIF", "still.gif"),
+        CASE(a_still_is_decoded_once, "as Targa", "still.tga"),
+        cmocka_unit_test(pictures_appended_to_a_photograph_are_ignored),
+    };
+    return cmocka_run_group_tests(tests, enter_scratch_directory, leave_scratch_directory);
+}
