@@ -25,9 +25,13 @@ double memory_available(void) {
                            limit_in("/sys/fs/cgroup/memory.max", ""));
 }
 
-const char *embedded_text(const char *path) {
+GBytes *embedded_bytes(const char *path) {
     g_autofree char *name = g_strconcat("/kernelscope/", path, NULL);
+    return g_resources_lookup_data(name, G_RESOURCE_LOOKUP_FLAGS_NONE, NULL);
+}
+
+const char *embedded_text(const char *path) {
     // The files are not compressed, so the bytes are the program's own and end with a zero.
-    g_autoptr(GBytes) bytes = g_resources_lookup_data(name, G_RESOURCE_LOOKUP_FLAGS_NONE, NULL);
+    g_autoptr(GBytes) bytes = embedded_bytes(path);
     return bytes ? g_bytes_get_data(bytes, NULL) : NULL;
 }

@@ -13,4 +13,7 @@ double memory_available(void);
 // A file built into the program, such as "shaders/quad.vert". Never freed. NULL if there is none.
 const char *embedded_text(const char *path);
 
+// The same for any kind of file. The caller drops the reference.
+GBytes *embedded_bytes(const char *path);
+
 #endif

@@ -33,6 +33,32 @@ bool parse_count(const char *text, const char *what, uint64_t max, uint64_t *val
     return true;
 }
 
+bool parse_box(const char *text, const char *what, KsBox *box, GError **error) {
+    const double farthest = 1e8;
+    g_auto(GStrv) parts = g_strsplit_set(text, ",;", 0);
+    double numbers[4] = {0};
+    bool ok = g_strv_length(parts) == G_N_ELEMENTS(numbers);
+    for (size_t i = 0; ok && i < G_N_ELEMENTS(numbers); i++)
+        ok = parse_real(parts[i], what, &numbers[i], NULL) && fabs(numbers[i]) <= farthest;
+    if (!ok && !names_match(text, "none"))
+        return refusal(error,
+                       "%s must be X,Y,W,H (the top left corner and the size, in pixels) or "
+                       "none, not '%s'",
+                       what, text);
+    if (ok && fmin(numbers[2], numbers[3]) < 1)
+        return refusal(error, "%s must be at least a pixel wide and high, not '%s'", what, text);
+    *box = (KsBox){(int32_t)round(numbers[0]), (int32_t)round(numbers[1]),
+                   (int32_t)round(numbers[2]), (int32_t)round(numbers[3])};
+    return true;
+}
+
+Word format_box(KsBox box) {
+    Word word = {"none"};
+    if (box.width > 0)
+        g_snprintf(word.text, sizeof word.text, "%d,%d,%d,%d", box.x, box.y, box.width, box.height);
+    return word;
+}
+
 Word format_exact(double value) {
     static const char *const formats[] = {"%.15g", "%.16g", "%.17g"};
     Word word;
@@ -66,6 +92,19 @@ Word format_power(double value) {
     char *power = strchr(g_ascii_formatd(word.text, sizeof word.text, "%.0e", value), 'e');
     if (power)
         g_snprintf(power, 8, "e%d", (int)g_ascii_strtoll(power + 1, NULL, 10));
+    return word;
+}
+
+Word format_clock(double seconds) {
+    const int64_t tenths = (int64_t)fmin(fmax(10 * seconds + 1e-6, 0), 1e10);
+    const int whole = (int)(tenths / 10);
+    Word word;
+    if (whole >= 3600)
+        g_snprintf(word.text, sizeof word.text, "%d:%02d:%02d", whole / 3600, whole / 60 % 60,
+                   whole % 60);
+    else
+        g_snprintf(word.text, sizeof word.text, "%d:%02d.%d", whole / 60, whole % 60,
+                   (int)(tenths % 10));
     return word;
 }
 

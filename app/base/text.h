@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 #include "base/error.h"
+#include "kernelscope/arguments.h"
 
 // Short text that is returned by value, and so needs no freeing.
 typedef struct {
@@ -17,6 +18,10 @@ bool parse_real(const char *text, const char *what, double *value, GError **erro
 // Reads a whole number from 0 to `max`. "1e6" is one.
 bool parse_count(const char *text, const char *what, uint64_t max, uint64_t *value, GError **error);
 
+// Reads "X,Y,W,H", rounded to whole pixels, or "none".
+bool parse_box(const char *text, const char *what, KsBox *box, GError **error);
+Word format_box(KsBox box);
+
 // The fewest digits that read back as exactly this value.
 Word format_exact(double value);
 
@@ -25,6 +30,9 @@ Word format_rounded(double value);
 
 // One significant digit and a power of ten: "3e-7".
 Word format_power(double value);
+
+// "1:07.5", or from an hour on, "1:02:07".
+Word format_clock(double seconds);
 
 Word format_bytes(double bytes);
 

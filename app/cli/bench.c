@@ -29,8 +29,10 @@ static Spread spread_of(GArray *seconds) {
                     1e3 * sqrt(scatter / MAX(count - 1, 1))};
 }
 
-enum { KERNEL, TRANSFER, WALL, TIMES };
-static const char *const time_names[TIMES] = {"kernel_ms", "transfer_ms", "wall_ms"};
+// The last three are shown only for a video.
+enum { KERNEL, TRANSFER, WALL, DECODE, UPLOAD, DOWNLOAD, TIMES };
+static const char *const time_names[TIMES] = {"kernel_ms", "transfer_ms", "wall_ms",
+                                              "decode_ms", "upload_ms",   "download_ms"};
 
 // `wanted` steps, or if that is 0, a second's worth. Returns how many, or 0 after a failure.
 static unsigned time_steps(Engine *engine, uint64_t wanted, Spread spreads[TIMES], GError **error) {
@@ -47,9 +49,12 @@ static unsigned time_steps(Engine *engine, uint64_t wanted, Spread spreads[TIMES
     const double end = now() + timed_seconds;
     for (; ok && (wanted ? steps < wanted : steps < FEWEST_STEPS || now() < end); steps++) {
         ok = engine_step(engine, error);
-        g_array_append_val(times[KERNEL], engine->step_time.device.kernel);
-        g_array_append_val(times[TRANSFER], engine->step_time.device.transfer);
-        g_array_append_val(times[WALL], engine->step_time.wall);
+        const StepTime *time = &engine->step_time;
+        const double seconds[TIMES] = {time->device.kernel, time->device.transfer,
+                                       time->wall,          time->decode,
+                                       time->device.upload, time->device.download};
+        for (int i = 0; i < TIMES; i++)
+            g_array_append_val(times[i], seconds[i]);
     }
     ok = ok && (engine->halts == 0 || failure(error, "the run blew up, so its time means nothing"));
     for (int i = 0; i < TIMES; i++) {
@@ -65,6 +70,9 @@ static void print_heading(const Engine *engine) {
     g_autoptr(Scene) usual = scene_new(scene->sim);
     printf("\n%s on %s (%s)", scene->sim->name, engine_device(engine)->id,
            engine_device(engine)->name);
+    if (engine->player)
+        printf(" %s, %ux%u", scene->input->name, scene->input->video.width,
+               scene->input->video.height);
     for (size_t i = 0; i < scene->sim->params_count; i++)
         if (!g_str_equal(setting_text(scene, i).text, setting_text(usual, i).text))
             printf(" %s=%s", setting_name(scene->sim, i), setting_shown(scene, i).text);
@@ -72,18 +80,18 @@ static void print_heading(const Engine *engine) {
            "ms a step", "median", "mean", "std dev");
 }
 
-static json_t *report(const Engine *engine, unsigned steps, const Spread spreads[TIMES],
-                      bool quiet) {
-    static const char *const labels[TIMES] = {"kernel", "transfer", "wall"};
+static json_t *report(Engine *engine, unsigned steps, const Spread spreads[TIMES], bool quiet) {
+    static const char *const labels[TIMES] = {"kernel", "transfer", "wall",
+                                              "decode", "upload",   "download"};
     const KsSim *sim = engine->scene->sim;
-    const double work = 1e3 * sim->work(engine->scene->params);
+    const double work = 1e3 * engine_work(engine);
     json_t *result = json_pack("{ss ss so ss so si ss so so}", "sim", sim->name, "device",
                                engine_device(engine)->id, "name",
                                json_text(engine_device(engine)->name), "kernel", engine->rung->name,
                                "params", json_settings(engine), "steps", (int)steps, "unit",
                                sim->rate_unit, "rate", json_number(work / spreads[WALL].median),
                                "kernel_rate", json_number(work / spreads[KERNEL].median));
-    for (int i = 0; i < TIMES; i++) {
+    for (int i = 0; i < (sim->plays_video ? TIMES : DECODE); i++) {
         const Spread spread = spreads[i];
         json_object_set_new(result, time_names[i],
                             json_pack("{sf sf sf}", "median", spread.median, "mean", spread.mean,
@@ -105,12 +113,15 @@ typedef struct {
     Catalog *catalog;
     uint64_t steps;
     json_t *results;
+    InputFile *input; // Or NULL.
 } Bench;
 
 // Unless a preset is named, the sim's own settings for this kind of device lie under the user's.
 static Scene *scene_for(const Bench *bench, const KsSim *sim, bool is_gpu, GError **error) {
     g_autoptr(Scene) scene = scene_new(sim);
     const char *settings = is_gpu ? sim->gpu_bench : sim->cpu_bench;
+    if (bench->input)
+        scene_use_input(scene, bench->input);
     return scene_assign(scene, settings ? settings : "", error) &&
                    options_apply(bench->options, scene, error)
                ? g_steal_pointer(&scene)
@@ -129,6 +140,8 @@ static bool bench_device(const Bench *bench, const KsSim *sim, const DeviceInfo 
             continue;
         scene->rung = rung;
         g_autoptr(Engine) engine = engine_new(bench->catalog, scene, NULL, device->id, error);
+        if (engine)
+            engine_set_looping(engine, true);
         if (engine && !headed)
             print_heading(engine);
         headed = true;
@@ -163,7 +176,7 @@ static Status bench_sim(const Bench *bench, const KsSim *sim, const GPtrArray *d
 
 static GPtrArray *devices_for(Bench *bench, GError **error) {
     const Options *options = bench->options;
-    if (!options_allow(options, "device set preset seed steps json headless", 2, error) ||
+    if (!options_allow(options, "device set preset seed steps json headless", 3, error) ||
         (options->steps &&
          !parse_count(options->steps, "--steps", MOST_STEPS, &bench->steps, error)))
         return NULL;
@@ -183,8 +196,13 @@ Status cli_bench(const Options *options) {
     Bench bench = {options, catalog, 0, results};
     g_autoptr(GPtrArray) devices = devices_for(&bench, &error);
     const KsSim *only = devices && options->words[1] ? sim_find(options->words[1], &error) : NULL;
+    const char *path = only ? options->words[2] : NULL;
+    if (path && !only->read && !only->plays_video)
+        (void)refusal(&error, "unexpected '%s'; %s takes no input", path, only->name);
+    g_autoptr(InputFile) input = path && !error ? input_file_read(only, path, &error) : NULL;
     if (!devices || error)
         return error_report(error);
+    bench.input = input;
     Status status = STATUS_DONE;
     for (size_t i = 0; i < sim_count && status == STATUS_DONE; i++)
         if (!only || sims[i] == only)

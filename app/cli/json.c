@@ -13,7 +13,7 @@ json_t *json_text(const char *text) {
 json_t *json_setting(const Scene *scene, size_t setting) {
     const Word text = setting_text(scene, setting);
     double number = 0;
-    if (!parse_real(text.text, "", &number, NULL))
+    if (!parse_real(text.text, "", &number, NULL)) // A box's three commas make it no number.
         return json_string(text.text);
     const KsSim *sim = scene->sim;
     if (setting >= sim->params_count || sim->params[setting].kind == KS_PARAM_REAL)

@@ -17,7 +17,7 @@ static GOptionEntry *entries_for(Options *options) {
         TEXT("preset", 'p', preset, "NAME", "Start from a preset"),
         TEXT("seed", 0, seed, "N", "Seed of the random numbers; 1 by default"),
         TEXT("steps", 'n', steps, "N", "Run N more steps at full speed, then exit"),
-        FLAG("headless", headless, "No window; run until N steps or Ctrl-C"),
+        FLAG("headless", headless, "No window; run until N steps, the end or Ctrl-C"),
         TEXTS("at", 0, ats, "STEP:COMMAND", "Run a command once STEP steps are done; repeats"),
         TEXT("csv", 0, csv, "FILE", "Write the observables after each step; - is stdout"),
         TEXT("output", 'o', output, "FILE", "Write the sim's result at exit"),
@@ -45,12 +45,13 @@ bool options_parse(Options *options, char **argv, GError **error) {
         "  kernelscope list [SIM]      the sims, or one sim's parameters and presets\n"
         "  kernelscope list commands   every command, with its keys\n"
         "  kernelscope devices         every device, and what is missing\n"
-        "  kernelscope bench [SIM]     timed runs of each device and kernel");
+        "  kernelscope bench [SIM]     timed runs of each device and kernel; an INPUT may follow");
     g_option_context_set_description(
         context,
         "Examples:\n"
         "  kernelscope ising --preset all-temperatures\n"
         "  kernelscope nbody bodies.csv --set softening=0\n"
+        "  kernelscope tracker clip.mp4 --set box=160,60,80,140\n"
         "  kernelscope --headless -n 1000 --set temperature=2 --at '500:device cpu' --csv -\n\n"
         "Exit status: 0 done, 1 the run failed, 2 wrong usage or bad input.\n");
     g_autofree GOptionEntry *entries = entries_for(options);
@@ -93,7 +94,7 @@ bool options_allow(const Options *options, const char *allowed, size_t most_word
 bool options_apply(const Options *options, Scene *scene, GError **error) {
     if (options->preset && !scene_use_preset(scene, options->preset, error))
         return false;
-    const bool is_given_input = scene->input && options->words[1];
+    const bool is_given_input = scene->sim->input_settings && scene->input && options->words[1];
     if (is_given_input && !scene_assign(scene, scene->sim->input_settings, error))
         return false;
     for (char **set = options->sets; set && *set; set++)

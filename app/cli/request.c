@@ -17,23 +17,34 @@ static void warn_of_idle_settings(const Scene *scene, GStrv sets) {
     }
 }
 
-static bool read_input(Request *request, char **words, GError **error) {
-    Scene *scene = request->scene;
+static bool check_input_words(const Request *request, char **words, GError **error) {
+    const KsSim *sim = request->scene->sim;
     if (!words[0])
         return true;
-    const bool takes_one = scene->sim->read && !request->saved;
-    const bool is_setting = strchr(words[0], '=') && !g_file_test(words[0], G_FILE_TEST_EXISTS);
+    const bool takes_one = sim->plays_video || (sim->read && !request->saved);
+    const bool is_setting = strchr(words[0], '=') && !strstr(words[0], "://") &&
+                            !g_file_test(words[0], G_FILE_TEST_EXISTS);
     if (!takes_one)
         return refusal(error, "%s takes no input, so '%s' is unexpected; parameters go after --set",
-                       request->saved ? "a checkpoint" : scene->sim->name, words[0]);
-    if (is_setting || words[1])
-        return refusal(error, "unexpected '%s'; %s takes one file, and parameters go after --set",
-                       words[!is_setting], scene->sim->name);
-    scene->input = input_file_read(scene->sim, words[0], error);
-    return scene->input != NULL;
+                       request->saved ? "a checkpoint" : sim->name, words[0]);
+    return !(is_setting || words[1]) ||
+           refusal(error, "unexpected '%s'; %s takes one file, and parameters go after --set",
+                   words[!is_setting], sim->name);
+}
+
+// A checkpoint has opened its own.
+static bool read_input(Request *request, char **words, GError **error) {
+    Scene *scene = request->scene;
+    if (!check_input_words(request, words, error))
+        return false;
+    if (words[0] && !request->saved)
+        scene->input = input_file_read(scene->sim, words[0], error);
+    return !words[0] || scene->input;
 }
 
 static bool check_input_is_used(const Scene *scene, GError **error) {
+    if (!scene->sim->input_settings)
+        return true;
     g_autoptr(Scene) using = scene_copy(scene);
     scene_assign(using, scene->sim->input_settings, NULL);
     const KsParam *clash = scene_needs_restart(scene, using);
@@ -44,7 +55,7 @@ static bool check_input_is_used(const Scene *scene, GError **error) {
 static bool read_target(Request *request, const Options *options, GError **error) {
     const char *target = options->words[0];
     if (target && has_extension(target, ".npz")) {
-        request->saved = checkpoint_load(target, error);
+        request->saved = checkpoint_load(target, options->words[1], error);
         request->scene = request->saved ? scene_copy(request->saved->scene) : NULL;
     } else {
         const KsSim *sim = target ? sim_find(target, error) : sims[0];
@@ -91,9 +102,11 @@ static bool read_scheduled(Request *request, const char *text, bool headless, GE
                        ", and --at counts on from there",
                        request->saved->step);
     g_autoptr(Command) command = command_parse(sides[1], error);
-    if (!command || !action_check(request->scene, command, error))
+    const bool columns_are_fixed = request->output && request->output->row;
+    if (!command || !action_check(request->scene, command, columns_are_fixed, error))
         return false;
-    if (headless && (command->id == COMMAND_PAUSE || command->id == COMMAND_STEP))
+    if (headless && (command->id == COMMAND_PAUSE || command->id == COMMAND_STEP ||
+                     command->id == COMMAND_BACK))
         return refusal(error, "without a window, nothing could end the pause");
     request->needs_opengl |= command->id >= FIRST_VIEW_COMMAND;
     scheduled.command = g_steal_pointer(&command);
@@ -124,16 +137,17 @@ static bool read_schedule(Request *request, const Options *options, GError **err
     return true;
 }
 
-static bool check_outputs(const Options *options, const KsSim *sim, GError **error) {
+static bool check_outputs(Request *request, const Options *options, GError **error) {
     const char *paths[] = {options->csv, options->output, options->save, options->screenshot};
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(paths); i++)
         if (paths[i] && !g_hash_table_add(seen, g_canonicalize_filename(paths[i], NULL)))
             return refusal(error, "two outputs would both go to '%s'; give them different names",
                            paths[i]);
-    return (!options->csv || check_writable(options->csv, error)) &&
-           (!options->output ||
-            (output_find(sim, options->output, error) && check_writable(options->output, error))) &&
+    if (options->output)
+        request->output = output_find(request->scene->sim, options->output, error);
+    return (!options->output || (request->output && check_writable(options->output, error))) &&
+           (!options->csv || check_writable(options->csv, error)) &&
            (!options->save || check_output_path(options->save, ".npz", error)) &&
            (!options->screenshot || check_output_path(options->screenshot, ".png", error));
 }
@@ -149,8 +163,7 @@ bool request_read(Request *request, const Options *options, GError **error) {
            (!options->steps ||
             parse_count(options->steps, "--steps", INT64_MAX, &request->steps, error)) &&
            read_window(request, options->window ? options->window : "1280x720", error) &&
-           read_schedule(request, options, error) &&
-           check_outputs(options, request->scene->sim, error);
+           check_outputs(request, options, error) && read_schedule(request, options, error);
 }
 
 void request_clear(Request *request) {

@@ -8,7 +8,8 @@
 
 typedef struct {
     Scene *scene;
-    Snapshot *saved; // The checkpoint to resume, or NULL.
+    Snapshot *saved;        // The checkpoint to resume, or NULL.
+    const KsOutput *output; // What --output names, or NULL.
     uint64_t steps;
     GArray *schedule; // Of Scheduled.
     Size window;

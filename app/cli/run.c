@@ -7,7 +7,7 @@
 
 static json_t *json_timings(const KsSim *sim, const Outcome *run, const FrontOutcome *front) {
     const double to_mean_ms = 1e3 / (double)run->steps;
-    return json_pack(
+    json_t *timings = json_pack(
         "{sI so so so so ss so so}", "steps", (json_int_t)run->steps, "kernel_ms",
         json_number(run->time.device.kernel * to_mean_ms), "transfer_ms",
         json_number(run->time.device.transfer * to_mean_ms), "wall_ms",
@@ -15,6 +15,13 @@ static json_t *json_timings(const KsSim *sim, const Outcome *run, const FrontOut
         "unit", sim->rate_unit, "first_frame_ms",
         json_number(front->first_frame_seconds > 0 ? 1e3 * front->first_frame_seconds : NAN),
         "switch_ms", json_number(run->switch_seconds > 0 ? 1e3 * run->switch_seconds : NAN));
+    if (sim->plays_video)
+        json_object_update_new(
+            timings,
+            json_pack("{so so so}", "decode_ms", json_number(run->time.decode * to_mean_ms),
+                      "upload_ms", json_number(run->time.device.upload * to_mean_ms), "download_ms",
+                      json_number(run->time.device.download * to_mean_ms)));
+    return timings;
 }
 
 static void print_summary(const Engine *engine, const Outcome *run, const FrontOutcome *front) {
@@ -35,14 +42,17 @@ static bool is_worth_writing(const Engine *engine, const char *path, GError **er
 }
 
 // One file that cannot be written does not cost the others.
-static Status write_files(Engine *engine, const Options *options, NewFile *csv) {
+static Status write_files(Engine *engine, const Options *options, LogFiles files) {
     GError *errors[3] = {NULL};
     if (options->save && is_worth_writing(engine, options->save, &errors[0]))
         checkpoint_save(engine, options->save, &errors[0]);
-    if (options->output && is_worth_writing(engine, options->output, &errors[1]))
+    if (options->output && !files.rows && is_worth_writing(engine, options->output, &errors[1]))
         engine_write_output(engine, options->output, &errors[1]);
-    if (csv && !ferror(csv->stream)) // The runner has reported an earlier failure.
-        new_file_commit(csv, &errors[2]);
+    // The runner has reported an earlier failure of these two.
+    if (files.rows && !ferror(files.rows->stream))
+        new_file_commit(files.rows, &errors[1]);
+    if (files.csv && !ferror(files.csv->stream))
+        new_file_commit(files.csv, &errors[2]);
     Status status = STATUS_DONE;
     for (size_t i = 0; i < G_N_ELEMENTS(errors); i++) {
         if (errors[i]) {
@@ -58,6 +68,9 @@ static Status run_engine(Engine *engine, const Options *options, const Request *
                          FrontPlan plan) {
     g_autoptr(GError) error = NULL;
     g_autoptr(NewFile) csv = options->csv ? new_file_open(options->csv, &error) : NULL;
+    const bool grows = request->output && request->output->row;
+    g_autoptr(NewFile) rows = grows && !error ? new_file_open(options->output, &error) : NULL;
+    const LogFiles files = {csv, rows, request->output};
     g_autoptr(Front) front = error ? NULL : front_new(engine, plan, &error);
     if (!front)
         return error_report(error);
@@ -68,13 +81,13 @@ static Status run_engine(Engine *engine, const Options *options, const Request *
                                     .paused = options->paused,
                                     .ends_on_whole_step = options->save || options->output,
                                     .schedule = request->schedule,
-                                    .csv = csv,
+                                    .files = files,
                                     .wake = options->headless ? NULL : window_wake});
     G_GNUC_UNUSED g_autoptr(Interrupt) interrupt = interrupt_watch(runner);
     const FrontOutcome shown = front_run(front, runner);
     const Outcome outcome = runner_join(runner);
 
-    const Status written = write_files(engine, options, csv);
+    const Status written = write_files(engine, options, files);
     if (options->json)
         print_summary(engine, &outcome, &shown);
     return written == STATUS_DONE && shown.status == STATUS_DONE ? outcome.status : STATUS_FAILED;

@@ -134,17 +134,71 @@ static bool change_device(Controls *controls, const Command *command, GError **e
 static bool use_tool(Controls *controls, const Command *command) {
     KsStroke *stroke = &controls->stroke;
     const double *numbers = command->numbers;
-    stroke->begins = command->id == COMMAND_PRESS;
-    if (stroke->begins) {
-        stroke->radius = fabs(numbers[2]);
-        stroke->shifted = numbers[3] != 0;
+    if (command->id == COMMAND_PRESS) {
+        *stroke = (KsStroke){.to_x = numbers[0],
+                             .to_y = numbers[1],
+                             .radius = fabs(numbers[2]),
+                             .shifted = numbers[3] != 0,
+                             .origin = {numbers[0], numbers[1]}};
+    } else if (stroke->ends) { // The tool is not down.
+        return true;
     }
-    stroke->from_x = stroke->begins ? numbers[0] : stroke->to_x;
-    stroke->from_y = stroke->begins ? numbers[1] : stroke->to_y;
-    stroke->to_x = numbers[0];
-    stroke->to_y = numbers[1];
+    stroke->begins = command->id == COMMAND_PRESS;
+    stroke->ends = command->id == COMMAND_RELEASE;
+    stroke->from_x = stroke->to_x;
+    stroke->from_y = stroke->to_y;
+    if (command->id == COMMAND_DRAG) {
+        stroke->to_x = numbers[0];
+        stroke->to_y = numbers[1];
+    }
     g_array_append_val(controls->waiting_strokes, *stroke);
     return true;
+}
+
+static bool open_input(Controls *controls, const char *path, GError **error) {
+    Engine *engine = controls->engine;
+    const KsSim *sim = engine->scene->sim;
+    g_autoptr(Scene) scene = scene_copy(engine->scene);
+    say(controls, "Opening…");
+    g_autoptr(InputFile) input = input_file_read(sim, path, error);
+    if (!input)
+        return false;
+    scene_use_input(scene, input);
+    return (!sim->input_settings || scene_assign(scene, sim->input_settings, error)) &&
+           engine_change(engine, scene, true, error) && say(controls, "Opened %s", input->name);
+}
+
+// A paused video takes one step, to show where it has gone.
+static bool go_to(Controls *controls, const Command *command, GError **error) {
+    const double usual_skip_seconds = 2;
+    Player *player = controls->engine->player;
+    const VideoPlace heading = player_heading(player);
+    const double number = command->number_count > 0
+                              ? CLAMP(command->numbers[0], -INT32_MAX, INT32_MAX)
+                              : usual_skip_seconds;
+    const double time = isnan(heading.time) ? player->shown->place.time : heading.time;
+    const int64_t frame = heading.frame < 0 ? player->shown->place.frame : heading.frame;
+    VideoPlace place = {-1, NAN};
+    if (command->id == COMMAND_FRAME || command->id == COMMAND_BACK)
+        place.frame = MAX(0, command->id == COMMAND_BACK ? frame - 1 : (int64_t)number);
+    else
+        place.time = fmax(0, command->id == COMMAND_SEEK    ? number
+                             : command->id == COMMAND_LATER ? time + number
+                                                            : time - number);
+    if (!player_seek(player, place, error))
+        return false;
+    controls->paused |= command->id == COMMAND_BACK;
+    controls->single_steps = controls->paused;
+    return place.frame >= 0 ? say(controls, "Frame %" G_GINT64_FORMAT, place.frame)
+                            : say(controls, "To %s", format_clock(place.time).text);
+}
+
+static bool check_suits_sim(const KsSim *sim, const Command *command, GError **error) {
+    if (command->id == COMMAND_OPEN && !sim->read && !sim->plays_video)
+        return refusal(error, "%s takes no input, so it cannot open '%s'", sim->name,
+                       command->argument);
+    return !command_table[command->id].needs_video || sim->plays_video ||
+           refusal(error, "%s plays no video", sim->name);
 }
 
 static bool save(Controls *controls, const char *wanted, GError **error) {
@@ -156,6 +210,7 @@ static bool save(Controls *controls, const char *wanted, GError **error) {
 
 Controls controls_new(Engine *engine, Tell *tell, void *listener) {
     return (Controls){.engine = engine,
+                      .stroke.ends = true,
                       .waiting_strokes = g_array_new(FALSE, FALSE, sizeof(KsStroke)),
                       .waiting_saves = g_ptr_array_new_with_free_func(g_free),
                       .tell = tell,
@@ -183,6 +238,10 @@ bool action_catch_up(Controls *controls, GError **error) {
 
 bool action_perform(Controls *controls, const Command *command, GError **error) {
     Engine *engine = controls->engine;
+    if (!check_suits_sim(engine->scene->sim, command, error))
+        return false;
+    if (command_table[command->id].needs_video)
+        return go_to(controls, command, error);
     switch (command->id) {
     case COMMAND_PAUSE:
         controls->paused = !controls->paused;
@@ -199,7 +258,10 @@ bool action_perform(Controls *controls, const Command *command, GError **error) 
         return change_device(controls, command, error);
     case COMMAND_PRESS:
     case COMMAND_DRAG:
+    case COMMAND_RELEASE:
         return use_tool(controls, command);
+    case COMMAND_OPEN:
+        return open_input(controls, command->argument, error);
     case COMMAND_SAVE:
         g_ptr_array_add(controls->waiting_saves, g_strdup(command->argument));
         return say(controls, "Saving…");
@@ -211,9 +273,12 @@ bool action_perform(Controls *controls, const Command *command, GError **error) 
     }
 }
 
-bool action_check(const Scene *scene, const Command *command, GError **error) {
+bool action_check(const Scene *scene, const Command *command, bool columns_are_fixed,
+                  GError **error) {
     const char *argument = command->argument;
     size_t unused = 0;
+    if (!check_suits_sim(scene->sim, command, error))
+        return false;
     if (command_direction(command) == 0) {
         if (command->id == COMMAND_DEVICE)
             return device_id_parse(argument, &unused, &unused, error);
@@ -225,5 +290,6 @@ bool action_check(const Scene *scene, const Command *command, GError **error) {
     if (command->id == COMMAND_SCREENSHOT && *argument)
         return check_output_path(argument, ".png", error);
     g_autoptr(Scene) trial = scene_copy(scene);
-    return edit(trial, command, scene->sim->rungs, error);
+    return edit(trial, command, scene->sim->rungs, error) &&
+           (!columns_are_fixed || scene_check_same_columns(scene, trial, error));
 }

@@ -32,6 +32,7 @@ bool action_perform(Controls *controls, const Command *command, GError **error);
 bool action_catch_up(Controls *controls, GError **error);
 
 // Finds what is wrong with any command before the run starts, as far as that can be known.
-bool action_check(const Scene *scene, const Command *command, GError **error);
+bool action_check(const Scene *scene, const Command *command, bool columns_are_fixed,
+                  GError **error);
 
 #endif

@@ -7,6 +7,8 @@
 
 static const char scene_entry[] = "scene";
 static const char input_entry[] = "input";
+static const char playhead_entry[] = "playhead";
+enum { PLAYHEAD_FRAME, PLAYHEAD_TIME, PLAYHEAD_TAKEN, PLAYHEAD_NUMBERS };
 
 bool checkpoint_save(Engine *engine, const char *path, GError **error) {
     g_autoptr(Snapshot) snapshot =
@@ -24,7 +26,13 @@ bool checkpoint_save(Engine *engine, const char *path, GError **error) {
     size_t count = 0;
     entries[count++] = (NpzEntry){scene_entry, text_type, {0}, text_bytes};
     const InputFile *input = snapshot->scene->input;
-    if (input)
+    const Playhead at = snapshot->playhead;
+    const double numbers[PLAYHEAD_NUMBERS] = {(double)at.place.frame, at.place.time, at.is_taken};
+    g_autoptr(GBytes) playhead = g_bytes_new_static(numbers, sizeof numbers);
+    if (engine->player)
+        entries[count++] = (NpzEntry){playhead_entry, type_numpy_name(KS_F64),
+                                      KS_SHAPE(PLAYHEAD_NUMBERS), playhead};
+    else if (input)
         entries[count++] = (NpzEntry){input_entry, type_numpy_name(KS_F64),
                                       KS_SHAPE(input->rows, input->columns), input->values};
     for (size_t i = 0; i < workspace->count; i++) {
@@ -56,7 +64,35 @@ static bool check_padding(const KsBuffer *declared, KsShape shape, GBytes *conte
     return true;
 }
 
-static Snapshot *load(const char *path, GError **error) {
+static bool load_playhead(Npz *npz, Playhead *playhead, GError **error) {
+    g_autoptr(GBytes) bytes =
+        npz_read(npz, playhead_entry, KS_F64, KS_SHAPE(PLAYHEAD_NUMBERS), error);
+    if (!bytes)
+        return false;
+    const double *numbers = g_bytes_get_data(bytes, NULL);
+    const double frame = numbers[PLAYHEAD_FRAME];
+    if (!(frame >= 0 && frame <= INT32_MAX && fabs(numbers[PLAYHEAD_TIME]) < INT32_MAX))
+        return refusal(error, "its array '%s' is no place in a video", playhead_entry);
+    *playhead = (Playhead){{(int64_t)frame, numbers[PLAYHEAD_TIME]}, numbers[PLAYHEAD_TAKEN] != 0};
+    return true;
+}
+
+static bool reopen_video(Scene *scene, const char *moved_to, GError **error) {
+    g_autoptr(InputFile) named = g_steal_pointer(&scene->input);
+    g_autoptr(GError) why = NULL;
+    if (!named)
+        return refusal(error, "its scene names no video");
+    scene->input = input_file_of_video(moved_to ? moved_to : named->path, &why);
+    if (!scene->input)
+        return refusal(error, "%s%s", why->message,
+                       moved_to ? "" : ". If the video has moved, name it after the checkpoint");
+    const VideoInfo *found = &scene->input->video;
+    return (found->width == named->video.width && found->height == named->video.height) ||
+           refusal(error, "its video had %ux%u pixels, and '%s' has %ux%u", named->video.width,
+                   named->video.height, scene->input->name, found->width, found->height);
+}
+
+static Snapshot *load(const char *path, const char *video, GError **error) {
     g_autoptr(Npz) npz = npz_open(path, error);
     g_autofree char *text = npz ? npz_read_text(npz, scene_entry, error) : NULL;
     uint64_t step = 0;
@@ -65,7 +101,10 @@ static Snapshot *load(const char *path, GError **error) {
         return NULL;
     g_autoptr(Snapshot) snapshot = snapshot_new(scene, step);
     InputFile *input = scene->input;
-    if (input) {
+    if (scene->sim->plays_video) {
+        if (!load_playhead(npz, &snapshot->playhead, error) || !reopen_video(scene, video, error))
+            return NULL;
+    } else if (input) {
         input->values =
             npz_read(npz, input_entry, KS_F64, KS_SHAPE(input->rows, input->columns), error);
         if (!input->values)
@@ -85,8 +124,8 @@ static Snapshot *load(const char *path, GError **error) {
     return shapes ? g_steal_pointer(&snapshot) : NULL;
 }
 
-Snapshot *checkpoint_load(const char *path, GError **error) {
-    Snapshot *snapshot = load(path, error);
+Snapshot *checkpoint_load(const char *path, const char *video, GError **error) {
+    Snapshot *snapshot = load(path, video, error);
     if (!snapshot)
         g_prefix_error(error, "cannot open the checkpoint '%s': ", path);
     return snapshot;

@@ -5,6 +5,8 @@
 #include "engine/engine.h"
 
 bool checkpoint_save(Engine *engine, const char *path, GError **error);
-Snapshot *checkpoint_load(const char *path, GError **error);
+
+// A checkpoint only names its video. `video`, unless NULL, is where that is now.
+Snapshot *checkpoint_load(const char *path, const char *video, GError **error);
 
 #endif

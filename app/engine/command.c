@@ -27,6 +27,18 @@ const CommandInfo command_table[COMMAND_COUNT] = {
     [COMMAND_PRESS] = {"press", "X Y RADIUS [SHIFTED]", "put the sim's tool down, in its own units",
                        .numeric = true},
     [COMMAND_DRAG] = {"drag", "X Y", "move the sim's tool on", .numeric = true},
+    [COMMAND_RELEASE] = {"release", "", "lift the sim's tool"},
+    [COMMAND_OPEN] = {"open", "FILE", "start on another input, as dropping a file does"},
+    [COMMAND_SEEK] = {"seek", "SECONDS", "go to a time of the video", .numeric = true,
+                      .needs_video = true},
+    [COMMAND_FRAME] = {"frame", "NUMBER", "go to a frame of the video, counted from 0",
+                       .numeric = true, .needs_video = true},
+    [COMMAND_EARLIER] = {"earlier", "[SECONDS]", "skip back in the video", {{"Ctrl+Shift+Left"}},
+                         .numeric = true, .repeats = true, .needs_video = true},
+    [COMMAND_LATER] = {"later", "[SECONDS]", "skip on in the video", {{"Ctrl+Shift+Right"}},
+                       .numeric = true, .repeats = true, .needs_video = true},
+    [COMMAND_BACK] = {"back", "", "pause on the frame before", {{"Ctrl+N"}}, .repeats = true,
+                      .needs_video = true},
     [COMMAND_SAVE] = {"save", "[FILE.npz]", "save a checkpoint", {{"Ctrl+S"}}},
     [COMMAND_QUIT] = {"quit", "", "quit", {{"Ctrl+Q"}}},
 
@@ -45,6 +57,8 @@ const CommandInfo command_table[COMMAND_COUNT] = {
     [COMMAND_ORBIT] = {"orbit", "RIGHT UP", "go round a 3D view, by degrees", .numeric = true},
     [COMMAND_PICK] = {"pick", "X Y", "pick what is at a point of a 3D view, from 0 to 1",
                       .numeric = true},
+    [COMMAND_POINT] = {"point", "[X] [Y]", "point into the picture, from 0 to 1; or at nothing",
+                       .numeric = true},
     [COMMAND_HOME] = {"home", "", "reset the view", {{"Home"}}},
     [COMMAND_SCREENSHOT] = {"screenshot", "[FILE.png]", "save a screenshot", {{"S"}}},
     [COMMAND_FULLSCREEN] = {"fullscreen", "", "full screen", {{"F"}, {"F11"}}},
@@ -113,7 +127,8 @@ char *command_keys(const CommandInfo *info, bool brief) {
         return g_strdup_printf("%s-%s", info->bindings[0].key, last->key);
     GString *keys = g_string_new(NULL);
     for (const Binding *binding = info->bindings; binding->key; binding++)
-        if (!brief || !(strstr(binding->key, "Shift+") || strstr(binding->key, "Alt+")))
+        if (!brief || keys->len == 0 ||
+            !(strstr(binding->key, "Shift+") || strstr(binding->key, "Alt+")))
             g_string_append_printf(keys, "%s%s", keys->len > 0 ? ", " : "", binding->key);
     return g_string_free(keys, FALSE);
 }

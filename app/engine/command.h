@@ -22,6 +22,13 @@ typedef enum {
     COMMAND_SEED,
     COMMAND_PRESS,
     COMMAND_DRAG,
+    COMMAND_RELEASE,
+    COMMAND_OPEN,
+    COMMAND_SEEK,
+    COMMAND_FRAME,
+    COMMAND_EARLIER,
+    COMMAND_LATER,
+    COMMAND_BACK,
     COMMAND_SAVE,
     COMMAND_QUIT,
 
@@ -35,6 +42,7 @@ typedef enum {
     COMMAND_PAN,
     COMMAND_ORBIT,
     COMMAND_PICK,
+    COMMAND_POINT,
     COMMAND_HOME,
     COMMAND_SCREENSHOT,
     COMMAND_FULLSCREEN,
@@ -63,6 +71,7 @@ typedef struct {
     Binding bindings[MOST_BINDINGS];
     bool numeric;
     bool repeats; // While its key is held.
+    bool needs_video;
 } CommandInfo;
 
 extern const CommandInfo command_table[COMMAND_COUNT];

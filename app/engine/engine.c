@@ -18,26 +18,6 @@ bool engine_is_mid_step(const Engine *engine) {
     return !queue_is_empty(engine->step_queue);
 }
 
-bool rung_runs_on(const KsRung *rung, const DeviceInfo *device) {
-    return (rung->needs & ~device->offers) == 0 && rung->group_size <= device->largest_group;
-}
-
-const KsRung *rung_on(const DeviceInfo *device, const Scene *scene) {
-    const KsSim *sim = scene->sim;
-    const KsRung *best = &sim->rungs[device->is_gpu ? sim->best_on_gpu : sim->best_on_cpu];
-    const KsRung *rung = scene->rung ? scene->rung : best;
-    while (!scene->rung && rung->suits && !rung->suits(scene->params) && rung > sim->rungs)
-        rung--;
-    while (!rung_runs_on(rung, device) && rung > sim->rungs)
-        rung--;
-    return rung;
-}
-
-static bool build_for(Device *device, const Scene *scene, GError **error) {
-    return device_build(device, scene->sim->program, error) &&
-           device_build(device, rung_on(device_info(device), scene)->program, error);
-}
-
 static Workspace *workspace_for(Device *device, const Scene *scene, GError **error) {
     g_autofree KsShape *shapes = scene_layout(scene, error);
     g_autoptr(Workspace) workspace =
@@ -52,7 +32,10 @@ KsRun engine_side_run(Engine *engine) {
                    .random_stream = FIRST_STREAM_OUTSIDE_STEPS,
                    .workspace = engine->workspace,
                    .queue = engine->side_queue,
-                   .observables = engine->observables};
+                   .observables = engine->observables,
+                   .warning = &engine->warning,
+                   .player = engine->player,
+                   .stroke = &engine->stroke};
 }
 
 bool engine_complete(Engine *engine, KsRun *run, GError **error) {
@@ -148,7 +131,7 @@ static bool settle(Engine *engine, GError **error) {
     if (!differ)
         return true;
     engine->rung = rung_on(engine_device(engine), engine->scene);
-    engine->pace = 0;
+    engine->pace = engine->steps_timed = 0;
     if (chosen) // A rung that merely fell back leaves the averages alone.
         workspace_clear_averages(engine->workspace);
     return prepare(engine, NULL, error);
@@ -168,7 +151,7 @@ static void adopt(Engine *engine, Workspace *workspace) {
     if (engine->workspace && engine->workspace != workspace)
         workspace_free(engine->workspace);
     engine->workspace = workspace;
-    engine->pace = 0;
+    engine->pace = engine->steps_timed = 0;
 }
 
 // Takes a zeroed workspace, and fills it with step 0 or with a saved state.
@@ -176,6 +159,7 @@ static bool begin(Engine *engine, Workspace *workspace, const Scene *scene, cons
                   GError **error) {
     adopt(engine, workspace);
     queue_drop(engine->step_queue);
+    engine_queue_frame(engine);
     replace_scene(&engine->active, scene);
     replace_scene(&engine->scene, engine->active);
     engine->rung = rung_on(engine_device(engine), engine->scene);
@@ -193,10 +177,12 @@ static bool begin(Engine *engine, Workspace *workspace, const Scene *scene, cons
 static bool begin_on(Engine *engine, const DeviceInfo *info, const Scene *wanted,
                      const Snapshot *saved, GError **error) {
     g_autoptr(Scene) scene = scene_copy(wanted);
-    Device *device =
-        info && scene_suit(scene, info, error) ? catalog_open(engine->catalog, info, error) : NULL;
-    Workspace *workspace = device ? workspace_for(device, scene, error) : NULL;
-    return workspace && begin(engine, workspace, scene, saved, error);
+    if (!info || !engine_give_video(engine, scene, error) || !scene_suit(scene, info, error))
+        return false;
+    Device *device = catalog_open(engine->catalog, info, error);
+    g_autoptr(Workspace) workspace = device ? workspace_for(device, scene, error) : NULL;
+    return workspace && engine_cue(engine, scene, saved, error) &&
+           begin(engine, g_steal_pointer(&workspace), scene, saved, error);
 }
 
 // Tries the GPUs, and then the CPU. On a CPU, the `cpu` backend starts soonest, as it has nothing
@@ -227,6 +213,7 @@ Engine *engine_new(Catalog *catalog, const Scene *scene, const Snapshot *saved,
     const size_t observables = scene->sim->observables_count;
     g_autoptr(Engine) engine = g_new0(Engine, 1);
     engine->catalog = catalog;
+    engine->stroke.ends = true;
     engine->step_queue = queue_new();
     engine->side_queue = queue_new();
     engine->observables = g_new0(double, observables + 1);
@@ -247,7 +234,9 @@ void engine_free(Engine *engine) {
     g_clear_pointer(&engine->active, scene_free);
     queue_free(engine->step_queue);
     queue_free(engine->side_queue);
+    g_clear_pointer(&engine->player, player_free);
     g_free(engine->halt);
+    g_free(engine->warning);
     g_free(engine->observables);
     g_free(engine->history.samples);
     g_free(engine);
@@ -263,7 +252,9 @@ static bool queue_step(Engine *engine, GError **error) {
     KsRun run = engine_side_run(engine);
     run.queue = engine->step_queue;
     run.random_stream = 0;
-    engine->step_time = (StepTime){0};
+    engine->step_time =
+        (StepTime){.decode = engine->player ? engine->player->shown->decode_seconds : 0};
+    engine_queue_frame(engine);
     call_for_results(&run, engine->scene->sim->step);
     return keep_queued(engine, &run, error);
 }
@@ -293,6 +284,7 @@ static bool advance_step(Engine *engine, GError **error) {
     if (ok && ended) {
         const double weight = CLAMP(time->wall / pace_seconds, 0.02, 1);
         engine->pace += (time->wall - engine->pace) * (engine->pace > 0 ? weight : 1);
+        engine_note_parts(engine);
     }
     return ok;
 }
@@ -312,6 +304,12 @@ static bool advance_preparation(Engine *engine, GError **error) {
 bool engine_advance(Engine *engine, GError **error) {
     if (!check_alive(engine, error))
         return false;
+    GError *why = NULL;
+    if (engine->player && !engine_is_mid_step(engine) && !engine_next_frame(engine, &why)) {
+        if (why)
+            g_propagate_error(error, why);
+        return !why;
+    }
     const bool ok = (engine->preparing ? advance_preparation : advance_step)(engine, error) &&
                     (engine_is_mid_step(engine) || !engine->unsettled || settle(engine, error));
     if (!ok) {
@@ -340,16 +338,19 @@ static bool settle_soon(Engine *engine, GError **error) {
 bool engine_change(Engine *engine, const Scene *wanted, bool restart, GError **error) {
     Device *device = engine->workspace->device;
     g_autoptr(Scene) scene = scene_copy(wanted);
-    if (!scene_suit(scene, device_info(device), error))
+    if (!engine_give_video(engine, scene, error) ||
+        !scene_suit(scene, device_info(device), error) ||
+        (engine->columns_are_fixed && !scene_check_same_columns(engine->scene, scene, error)))
         return false;
-    if (scene_needs_restart(engine->scene, scene))
+    if (scene_needs_restart(engine->scene, scene) || scene->input != engine->scene->input)
         return begin_on(engine, catalog_find(engine->catalog, device_info(device)->id, error),
                         scene, NULL, error);
     g_autofree KsShape *checked = scene_layout(scene, error);
     if (!checked || !build_for(device, scene, error))
         return false;
     if (restart) // In place, as a second set of buffers may not fit.
-        return workspace_clear(engine->workspace, error) &&
+        return engine_cue(engine, scene, NULL, error) &&
+               workspace_clear(engine->workspace, error) &&
                begin(engine, engine->workspace, scene, NULL, error);
     replace_scene(&engine->scene, scene);
     return settle_soon(engine, error);
@@ -357,6 +358,8 @@ bool engine_change(Engine *engine, const Scene *wanted, bool restart, GError **e
 
 static Snapshot *snapshot_of(const Engine *engine, Keeping keeping, GError **error) {
     g_autoptr(Snapshot) snapshot = snapshot_new(scene_copy(engine->scene), engine->step);
+    if (engine->player)
+        snapshot->playhead = player_playhead(engine->player);
     return snapshot_fill(snapshot, engine->workspace, keeping, error) ? g_steal_pointer(&snapshot)
                                                                       : NULL;
 }
@@ -401,12 +404,20 @@ bool engine_drag(Engine *engine, const KsStroke *strokes, size_t count, GError *
         return true;
     if (!engine_reach_step_end(engine, error))
         return false;
+    g_autoptr(GString) settings = g_string_new(NULL);
     KsRun run = engine_side_run(engine);
-    for (size_t i = 0; i < count; i++)
+    run.settings = settings;
+    for (size_t i = 0; i < count; i++) {
+        engine->stroke = strokes[i];
         engine->scene->sim->drag(&run, &strokes[i]);
+    }
     workspace_clear_averages(engine->workspace);
-    return engine_complete(engine, &run, error) && prepare(engine, NULL, error) &&
-           prepare_for_a_moment(engine, error);
+    if (!engine_complete(engine, &run, error))
+        return false;
+    if (settings->len == 0)
+        return prepare(engine, NULL, error) && prepare_for_a_moment(engine, error);
+    g_autoptr(Scene) scene = scene_copy(engine->scene);
+    return scene_assign(scene, settings->str, error) && engine_change(engine, scene, false, error);
 }
 
 Snapshot *engine_snapshot(Engine *engine, GError **error) {

@@ -9,14 +9,18 @@
 #define ENGINE_ENGINE_H
 
 #include "device/catalog.h"
+#include "engine/ladder.h"
 #include "engine/run.h"
 
 typedef struct {
     DeviceTime device;
-    double wall; // Seconds spent on the step, waiting included, but not what came between slices.
+    double wall;   // Seconds spent on the step, waiting included, but not what came between slices.
+    double decode; // Spent on its frame of video, beforehand and on other threads.
 } StepTime;
 
-// Others may read the fields. Only engine*.c writes them.
+void step_time_add(StepTime *sum, const StepTime *time);
+
+// Others may read the fields. Only engine*.c writes them, but for those that say otherwise.
 typedef struct {
     Catalog *catalog;
     Scene *scene;       // As the user has set it.
@@ -31,17 +35,20 @@ typedef struct {
     StepTime step_time; // Of the step under way, or else of the last one.
     double pace;        // Recent wall time of a step. 0 until measured.
     bool preparing;
-    bool unsettled; // The user's settings wait for the end of the step.
-    char *halt;     // Why the state is nonsense, until the next step or restart. Or NULL.
-    unsigned halts; // How often that has been set.
-    bool failed;    // The device failed, and the state cannot be trusted.
+    bool unsettled;  // The user's settings wait for the end of the step.
+    char *halt;      // Why the state is nonsense, until the next step or restart. Or NULL.
+    unsigned halts;  // How often that has been set.
+    bool failed;     // The device failed, and the state cannot be trusted.
+    KsStroke stroke; // The last.
+
+    Player *player; // NULL unless the sim plays a video.
+    bool loops;
+    double parts[TIME_PARTS]; // Of recent steps.
+    unsigned steps_timed;
+
+    char *warning;          // For whoever runs the engine to take and pass on. Or NULL.
+    bool columns_are_fixed; // For it to set, while it writes an output row by row.
 } Engine;
-
-// Whether the device can run a rung.
-bool rung_runs_on(const KsRung *rung, const DeviceInfo *device);
-
-// The scene's rung, or the nearest below it that the device can run.
-const KsRung *rung_on(const DeviceInfo *device, const Scene *scene);
 
 // Starts at step 0 of `scene`, or resumes from `saved` with the settings of `scene`. With no
 // `device_id`, takes the fastest device that works.
@@ -53,7 +60,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Engine, engine_free)
 const DeviceInfo *engine_device(const Engine *engine);
 bool engine_is_mid_step(const Engine *engine);
 
-// Does one slice of a step, or of the preparation for one.
+// Does one slice of a step, or of the preparation for one, or waits a moment for a frame of video.
 bool engine_advance(Engine *engine, GError **error);
 
 // Advances until one more step is done.
@@ -71,6 +78,12 @@ bool engine_move(Engine *engine, const DeviceInfo *to, GError **error);
 // Applies the sim's tool, and then measures once for all the strokes.
 bool engine_drag(Engine *engine, const KsStroke *strokes, size_t count, GError **error);
 
+// A video that loops starts again after its last frame, and a camera then drops frames to keep up.
+void engine_set_looping(Engine *engine, bool loops);
+
+// There is no frame for another step.
+bool engine_has_ended(const Engine *engine);
+
 // The state between steps. A step under way is completed first.
 Snapshot *engine_snapshot(Engine *engine, GError **error);
 
@@ -78,12 +91,25 @@ Snapshot *engine_snapshot(Engine *engine, GError **error);
 bool engine_draw(Engine *engine, Frame *frame, GError **error);
 Report *engine_report(Engine *engine);
 
+// The rate, in the sim's unit, if the last step had taken a second.
+double engine_work(Engine *engine);
+
 // The sim's output for a file name's extension.
 const KsOutput *output_find(const KsSim *sim, const char *path, GError **error);
 bool engine_write_output(Engine *engine, const char *path, GError **error);
 
+// A line of an output that is written row by row, without its line end.
+char *engine_output_row(Engine *engine, const KsOutput *output, bool is_header, GError **error);
+
 // For engine*.c: a run for a callback that is not a step, and a way to see its work through.
 KsRun engine_side_run(Engine *engine);
 bool engine_complete(Engine *engine, KsRun *run, GError **error);
+
+// And from engine_video.c. All but engine_next_frame() may be called for any sim.
+bool engine_give_video(const Engine *engine, Scene *scene, GError **error); // If it has none.
+bool engine_cue(Engine *engine, const Scene *scene, const Snapshot *saved, GError **error);
+bool engine_next_frame(Engine *engine, GError **error); // As player_advance().
+void engine_queue_frame(Engine *engine);
+void engine_note_parts(Engine *engine);
 
 #endif

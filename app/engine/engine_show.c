@@ -1,4 +1,6 @@
 // What an engine shows of its sim: pictures, reports and output files.
+#include <string.h>
+
 #include "engine/engine.h"
 #include "io/file.h"
 
@@ -19,6 +21,8 @@ bool engine_draw(Engine *engine, Frame *frame, GError **error) {
     frame->canvas_used = 0;
     g_array_set_size(frame->layers, 0);
     g_array_set_size(frame->glows, 0);
+    g_array_set_size(frame->mark_layers, 0);
+    g_array_set_size(frame->marks, 0);
     g_array_set_size(frame->labels, 0);
 
     KsRun run = engine_side_run(engine);
@@ -42,6 +46,20 @@ bool engine_draw(Engine *engine, Frame *frame, GError **error) {
     return true;
 }
 
+void step_time_add(StepTime *sum, const StepTime *time) {
+    sum->device.kernel += time->device.kernel;
+    sum->device.transfer += time->device.transfer;
+    sum->device.upload += time->device.upload;
+    sum->device.download += time->device.download;
+    sum->wall += time->wall;
+    sum->decode += time->decode;
+}
+
+double engine_work(Engine *engine) {
+    KsRun run = engine_side_run(engine);
+    return engine->scene->sim->work(&run);
+}
+
 Report *engine_report(Engine *engine) {
     const KsSim *sim = engine->scene->sim;
     Report *report = report_new();
@@ -51,7 +69,10 @@ Report *engine_report(Engine *engine) {
     report->halt = g_strdup(engine->halt);
     report->step = engine->step;
     report->progress = queue_progress(engine->step_queue);
-    report->rate = engine->pace > 0 ? sim->work(engine->active->params) / engine->pace : 0;
+    report->rate = engine->pace > 0 ? engine_work(engine) / engine->pace : 0;
+    report->is_slow = engine->pace == 0 || engine->pace > 1;
+    report->place = engine->player ? engine->player->shown->place : (VideoPlace){0};
+    memcpy(report->parts, engine->parts, sizeof report->parts);
     report->observables = g_memdup2(engine->observables, sim->observables_count * sizeof(double));
 
     KsRun run = engine_side_run(engine);
@@ -72,6 +93,15 @@ const KsOutput *output_find(const KsSim *sim, const char *path, GError **error) 
     (void)refusal(error, "%s cannot write '%s'; end the name with one of: %s", sim->name, path,
                   valid);
     return NULL;
+}
+
+char *engine_output_row(Engine *engine, const KsOutput *output, bool is_header, GError **error) {
+    g_autoptr(GString) row = g_string_new(NULL);
+    KsRun run = engine_side_run(engine);
+    run.row = row;
+    run.is_header = is_header;
+    output->row(&run);
+    return engine_complete(engine, &run, error) ? g_strndup(row->str, MAX(row->len, 1) - 1) : NULL;
 }
 
 bool engine_write_output(Engine *engine, const char *path, GError **error) {

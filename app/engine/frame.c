@@ -38,7 +38,9 @@ KsRect viewport_rect(Viewport viewport, World world) {
 
 bool viewports_equal(Viewport a, Viewport b) {
     return a.width == b.width && a.height == b.height && a.camera.x == b.camera.x &&
-           a.camera.y == b.camera.y && a.camera.zoom == b.camera.zoom;
+           a.camera.y == b.camera.y && a.camera.zoom == b.camera.zoom &&
+           a.has_pointer == b.has_pointer && a.pointer.x == b.pointer.x &&
+           a.pointer.y == b.pointer.y;
 }
 
 Report *report_new(void) {
@@ -71,6 +73,8 @@ Frame *frame_new(void) {
     Frame *frame = g_new0(Frame, 1);
     frame->layers = g_array_new(FALSE, FALSE, sizeof(Layer));
     frame->glows = g_array_new(FALSE, FALSE, sizeof(Glow));
+    frame->mark_layers = g_array_new(FALSE, FALSE, sizeof(MarkLayer));
+    frame->marks = g_array_new(FALSE, FALSE, sizeof(KsMark));
     frame->labels = g_array_new(FALSE, FALSE, sizeof(Label));
     frame->pixels = g_byte_array_new();
     return frame;
@@ -81,6 +85,8 @@ void frame_free(Frame *frame) {
     g_clear_pointer(&frame->canvas, memory_free);
     g_array_unref(frame->layers);
     g_array_unref(frame->glows);
+    g_array_unref(frame->mark_layers);
+    g_array_unref(frame->marks);
     g_array_unref(frame->labels);
     g_byte_array_unref(frame->pixels);
     g_free(frame);

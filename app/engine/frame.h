@@ -6,6 +6,8 @@
 #include "device/device.h"
 #include "engine/scene.h"
 
+typedef KsPoint Point;
+
 // Which part of the sim's world is on screen, whatever the size of either.
 typedef struct {
     double x, y;       // The point in the middle of the picture, as a fraction of the world.
@@ -18,6 +20,8 @@ typedef struct {
 typedef struct {
     Camera camera;
     int width, height; // In pixels.
+    bool has_pointer;
+    Point pointer; // From 0 to 1 across and down.
 } Viewport;
 
 typedef struct {
@@ -53,13 +57,16 @@ typedef struct {
 } Glow;
 
 typedef struct {
-    double place[3];
-    char text[64];
-} Label;
+    uint32_t first, count; // Of the canvas's KsMark.
+} MarkLayer;
 
 typedef struct {
-    double x, y;
-} Point;
+    double place[3];
+    char text[96];
+    bool is_anchored; // As ks_text() describes, with the next two.
+    double anchor;
+    KsTone tone;
+} Label;
 
 typedef struct {
     KsStyle style;
@@ -72,15 +79,21 @@ typedef struct {
     size_t first, count; // In Report.series.
 } Plot;
 
+// Where a video frame's time goes.
+typedef enum { TIME_DECODE, TIME_UPLOAD, TIME_KERNEL, TIME_DOWNLOAD, TIME_PARTS } TimePart;
+
 // All that the panel needs. It is not changed once made, and is counted by references.
 typedef struct {
     Scene *scene;
     const KsRung *rung;
     DeviceInfo device;
     uint64_t step;
-    double progress; // Of a slow step that is under way.
-    double rate;     // In the sim's unit, while stepping. 0 until measured.
-    char *halt;      // See Engine.
+    double progress;          // Of a slow step that is under way.
+    bool is_slow;             // A step takes over a second, or has not been timed.
+    double rate;              // In the sim's unit, while stepping. 0 until measured.
+    VideoPlace place;         // Of the frame shown, if the sim plays a video.
+    double parts[TIME_PARTS]; // Seconds, in recent steps.
+    char *halt;               // See Engine.
     bool paused;
     bool at_rest; // Nothing will change until a command comes.
     double *observables;
@@ -102,7 +115,7 @@ typedef struct {
     bool follows_command;
     bool has_picture; // If not, the last picture still stands, and what follows means nothing.
     World world;
-    GArray *layers, *glows, *labels;
+    GArray *layers, *glows, *mark_layers, *marks, *labels;
     Memory *canvas;
     size_t canvas_used;
     bool has_pixels;

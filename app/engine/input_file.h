@@ -1,23 +1,34 @@
-// A sim's INPUT, as the matrix that the sim has made of it. Counted by references, and not changed
-// once it has its values.
+// A sim's INPUT: the matrix that the sim has made of it, or a video to play. Counted by references,
+// and not changed once it has its values.
 #ifndef ENGINE_INPUT_FILE_H
 #define ENGINE_INPUT_FILE_H
 
-#include "base/error.h"
 #include "kernelscope/sim.h"
+#include "media/video.h"
 
 typedef struct {
     char *name; // Without its folder, and fit to show.
     size_t rows, columns;
-    GBytes *values; // Doubles.
+    GBytes *values; // Doubles. NULL for a video.
+
+    char *path; // Of a video, in full. NULL for the sample.
+    VideoInfo video;
+    Video *_Atomic opened; // Kept for the first to play it, as a pipe can be opened only once.
 } InputFile;
 
 // Has the sim read a file, which may be a pipe.
 InputFile *input_file_read(const KsSim *sim, const char *path, GError **error);
 
+// With no path, the sample.
+InputFile *input_file_of_video(const char *path, GError **error);
+
+// The video at its first frame, for the caller to close.
+Video *input_file_play(InputFile *input, GError **error);
+
 // The caller sets the values.
 InputFile *input_file_new(const char *name, size_t rows, size_t columns);
 InputFile *input_file_ref(InputFile *input);
 void input_file_unref(InputFile *input);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(InputFile, input_file_unref)
 
 #endif

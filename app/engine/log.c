@@ -8,7 +8,26 @@ static const double first_progress_seconds = 1;
 static const double progress_seconds = 0.25;
 static const char clear_line[] = "\r\033[K";
 
-Log log_begin(const KsSim *sim, NewFile *csv, bool headless, uint64_t planned_steps) {
+static bool write_line(NewFile **file, const char *line, GError **error) {
+    if (line)
+        fprintf((*file)->stream, "%s\n", line);
+    if (!line || !new_file_check(*file, error))
+        *file = NULL;
+    return *file != NULL;
+}
+
+static bool write_row(LogFiles *files, Engine *engine, bool is_header, GError **error) {
+    if (!files->rows)
+        return true;
+    g_autofree char *line = engine_output_row(engine, files->output, is_header, error);
+    return write_line(&files->rows, line, error);
+}
+
+Log log_begin(Engine *engine, LogFiles files, bool headless, uint64_t planned_steps) {
+    const KsSim *sim = engine->scene->sim;
+    NewFile *csv = files.csv;
+    engine->columns_are_fixed = files.rows != NULL;
+    write_row(&files, engine, true, NULL);
     if (csv) {
         fputs("step", csv->stream);
         for (size_t i = 0; i < sim->observables_count; i++)
@@ -16,12 +35,15 @@ Log log_begin(const KsSim *sim, NewFile *csv, bool headless, uint64_t planned_st
         fputc('\n', csv->stream);
     }
     const bool shown = headless && isatty(STDERR_FILENO) && !(csv && isatty(fileno(csv->stream)));
-    return (Log){csv, planned_steps, shown ? now() + first_progress_seconds : INFINITY};
+    return (Log){files, planned_steps, shown ? now() + first_progress_seconds : INFINITY};
 }
 
-static void show_progress(Log *log, uint64_t steps_taken) {
+static void show_progress(Log *log, const Player *player, uint64_t steps_taken) {
     fprintf(stderr, "%sstep %s", clear_line, format_rounded((double)steps_taken).text);
-    if (log->planned_steps == UINT64_MAX)
+    if (player && player->input->video.duration > 0)
+        fprintf(stderr, ", at %s of %s", format_clock(player->shown->place.time).text,
+                format_clock(player->input->video.duration).text);
+    else if (log->planned_steps == UINT64_MAX)
         fputs("; Ctrl-C stops and writes the files", stderr);
     else
         fprintf(stderr, " of %s", format_rounded((double)log->planned_steps).text);
@@ -29,10 +51,8 @@ static void show_progress(Log *log, uint64_t steps_taken) {
     log->next_progress = now() + progress_seconds;
 }
 
-bool log_step(Log *log, const Engine *engine, uint64_t steps_taken, GError **error) {
-    if (isfinite(log->next_progress) && now() >= log->next_progress)
-        show_progress(log, steps_taken);
-    if (!log->csv)
+static bool write_observables(LogFiles *files, const Engine *engine, GError **error) {
+    if (!files->csv)
         return true;
     g_autoptr(GString) row = g_string_new(NULL);
     g_string_printf(row, "%" G_GUINT64_FORMAT, engine->step);
@@ -40,10 +60,14 @@ bool log_step(Log *log, const Engine *engine, uint64_t steps_taken, GError **err
         const double value = engine->observables[i];
         g_string_append_printf(row, ",%s", isfinite(value) ? format_exact(value).text : "");
     }
-    fprintf(log->csv->stream, "%s\n", row->str);
-    if (!new_file_check(log->csv, error))
-        log->csv = NULL;
-    return log->csv != NULL;
+    return write_line(&files->csv, row->str, error);
+}
+
+bool log_step(Log *log, Engine *engine, uint64_t steps_taken, GError **error) {
+    if (isfinite(log->next_progress) && now() >= log->next_progress)
+        show_progress(log, engine->player, steps_taken);
+    const bool logged = write_observables(&log->files, engine, error);
+    return write_row(&log->files, engine, false, logged ? error : NULL) && logged;
 }
 
 void log_end_progress(Log *log) {

@@ -1,20 +1,28 @@
-// What is written after each step: a row of CSV, and progress on a terminal.
+// What is written after each step: a row of the log, a row of a growing output, and progress on a
+// terminal.
 #ifndef ENGINE_LOG_H
 #define ENGINE_LOG_H
 
 #include "engine/engine.h"
 #include "io/file.h"
 
+// Each file is NULL if there is none, or once writing to it has failed.
 typedef struct {
-    NewFile *csv; // NULL if there is none, or once writing to it has failed.
+    NewFile *csv;
+    NewFile *rows;
+    const KsOutput *output; // What fills `rows`.
+} LogFiles;
+
+typedef struct {
+    LogFiles files;
     uint64_t planned_steps;
     double next_progress; // Infinite if none is shown.
     bool progress_showing;
 } Log;
 
-// Writes the header.
-Log log_begin(const KsSim *sim, NewFile *csv, bool headless, uint64_t planned_steps);
-bool log_step(Log *log, const Engine *engine, uint64_t steps_taken, GError **error);
+// Writes the headers.
+Log log_begin(Engine *engine, LogFiles files, bool headless, uint64_t planned_steps);
+bool log_step(Log *log, Engine *engine, uint64_t steps_taken, GError **error);
 void log_end_progress(Log *log);
 
 #endif

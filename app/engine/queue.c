@@ -13,7 +13,8 @@ enum {
 typedef struct {
     OperationKind kind;
     const KsBuffer *buffer;
-    void *data; // What a write uploads, or a launch's arguments, MAX_ARGUMENT_SIZE apart.
+    void *data;       // What a write uploads, or a launch's arguments, MAX_ARGUMENT_SIZE apart.
+    const void *lent; // Or what a write uploads and does not own.
 
     KsKernel kernel;
     KsGrid grid;
@@ -90,6 +91,11 @@ void queue_transfer(Queue *queue, OperationKind kind, const KsBuffer *buffer, vo
     g_array_append_val(queue->jobs, job);
 }
 
+void queue_upload(Queue *queue, const KsBuffer *buffer, const void *lent) {
+    const Job job = {.kind = OPERATION_WRITE, .buffer = buffer, .lent = lent};
+    g_array_append_val(queue->jobs, job);
+}
+
 // Cuts the group down, outer axes first, until the kernel can run it. Each side stays a divisor of
 // what it was, so the slices that another device has done still end between groups.
 static void fit_group(uint32_t group[3], uint32_t largest) {
@@ -149,6 +155,7 @@ typedef struct {
     size_t count;
     double expected_seconds;
     Kernel *kernels[MAX_IN_FLIGHT]; // NULL for a transfer.
+    OperationKind transfers[MAX_IN_FLIGHT];
     double efforts[MAX_IN_FLIGHT];
 } Batch;
 
@@ -192,13 +199,15 @@ static bool submit_slice(Queue *queue, Job *job, Batch *batch, GError **error) {
 
 static bool submit_transfer(Queue *queue, const Job *job, Batch *batch, GError **error) {
     const Buffer *buffer = workspace_find(batch->workspace, job->buffer);
+    void *given = job->lent ? (void *)job->lent : job->data;
     const Operation operation = {.kind = job->kind,
                                  .memory = buffer->memory,
                                  .size = buffer->size,
-                                 .host = job->data ? job->data : buffer->host};
+                                 .host = given ? given : buffer->host};
     queue->next++;
     if (buffer->size == 0)
         return true;
+    batch->transfers[batch->count] = job->kind;
     batch->kernels[batch->count++] = NULL;
     return device_submit(batch->workspace->device, &operation, error);
 }
@@ -222,6 +231,8 @@ bool queue_advance(Queue *queue, Workspace *workspace, Memory *canvas, DeviceTim
             time->kernel += seconds[i];
         } else {
             time->transfer += seconds[i];
+            time->upload += batch.transfers[i] == OPERATION_WRITE ? seconds[i] : 0;
+            time->download += batch.transfers[i] == OPERATION_READ ? seconds[i] : 0;
         }
     }
     if (!ok || queue->next == queue->jobs->len)

@@ -11,6 +11,7 @@
 
 typedef struct {
     double kernel, transfer; // Seconds on the device.
+    double upload, download; // Parts of `transfer`. The rest is clearing.
 } DeviceTime;
 
 typedef struct Queue Queue;
@@ -29,6 +30,9 @@ void queue_launch(Queue *queue, const KsKernel *kernel, KsGrid grid, const KsArg
 
 // A clear, a read into the buffer's host copy, or a write of `data`, which the queue takes.
 void queue_transfer(Queue *queue, OperationKind kind, const KsBuffer *buffer, void *data);
+
+// A write of memory that the caller keeps until the queue is done with it.
+void queue_upload(Queue *queue, const KsBuffer *buffer, const void *lent);
 
 // Does about a slice of the work and waits for it, adding to `time`. `canvas` stands for ks_canvas.
 // After a failure the queue is empty.

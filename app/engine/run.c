@@ -21,6 +21,40 @@ double ks_nominal_gflops(const KsRun *run) {
     return run->scene->nominal_gflops;
 }
 
+uint32_t ks_lanes(const KsRun *run) {
+    return run->workspace ? device_info(run->workspace->device)->lanes : 0;
+}
+
+const KsBuffer ks_pixels = {"pixels", "The video's frame.", KS_U32, KS_INPUT};
+
+KsVideo ks_video(const KsRun *run) {
+    const InputFile *input = run->scene->input;
+    if (!input) // A scene gets the sample only when it starts.
+        return (KsVideo){1, 1, 1, .is_sample = true};
+    const VideoInfo *info = &input->video;
+    const VideoPlace place = run->player ? run->player->shown->place : (VideoPlace){0};
+    const double digits = 1e6; // Of a second. More would only clutter the tables.
+    return (KsVideo){info->width,
+                     info->height,
+                     info->pixel_aspect,
+                     !input->path,
+                     !info->can_seek && !info->is_still,
+                     place.frame,
+                     round(place.time * digits) / digits};
+}
+
+const KsStroke *ks_stroke(const KsRun *run) {
+    return run->stroke && !run->stroke->ends ? run->stroke : NULL;
+}
+
+void ks_set(KsRun *run, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    if (run_allows(run, run->settings, __func__))
+        g_string_append_vprintf(g_string_append_c(run->settings, ' '), format, arguments);
+    va_end(arguments);
+}
+
 size_t ks_rung(const KsRun *run) {
     return run->rung ? (size_t)(run->rung - run->scene->sim->rungs) : 0;
 }
@@ -34,6 +68,14 @@ void ks_refuse(KsRun *run, const char *format, ...) {
     va_start(arguments, format);
     if (!run->error)
         run->error = g_error_new_valist(KERNELSCOPE_ERROR, STATUS_REFUSED, format, arguments);
+    va_end(arguments);
+}
+
+void ks_warn(KsRun *run, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    if (run_allows(run, run->warning, __func__) && !*run->warning)
+        *run->warning = g_strdup_vprintf(format, arguments);
     va_end(arguments);
 }
 
@@ -56,6 +98,7 @@ KsShape *scene_layout(const Scene *scene, GError **error) {
     const KsSim *sim = scene->sim;
     g_autofree KsShape *shapes = g_new0(KsShape, sim->buffers_count);
     KsRun run = {.scene = scene, .shapes = shapes};
+    ks_shape(&run, &ks_pixels, KS_SHAPE(ks_video(&run).height, ks_video(&run).width));
     sim->layout(&run);
     for (size_t i = 0; i < sim->buffers_count; i++)
         if (shapes[i].rank == 0)
@@ -152,4 +195,17 @@ void ks_save_table(KsRun *run, const char *const *columns, size_t rows, KsRowFun
                    const void *source) {
     if (run_allows(run, run->output_path, __func__))
         table_write(run->output_path, columns, rows, fill, source, &run->error);
+}
+
+void ks_cell(KsRun *run, double value, const char *name_format, ...) {
+    if (!run_allows(run, run->row, __func__))
+        return;
+    va_list arguments;
+    va_start(arguments, name_format);
+    if (run->is_header)
+        g_string_append_vprintf(run->row, name_format, arguments);
+    else if (isfinite(value))
+        g_string_append(run->row, format_exact(value).text);
+    g_string_append_c(run->row, ',');
+    va_end(arguments);
 }

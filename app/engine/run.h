@@ -34,6 +34,12 @@ struct KsRun {
 
     Reading *reading;
     char **halt;
+    char **warning;
+    const Player *player;
+    const KsStroke *stroke;
+    GString *settings; // What ks_set() has asked for.
+    GString *row;      // Of a table that grows.
+    bool is_header;
     KsShape *shapes;
     Workspace *workspace;
     Queue *queue;

@@ -14,6 +14,13 @@ void ks_world(KsRun *run, double width, double height) {
         run->frame->world = (World){width, height};
 }
 
+// Makes room in the canvas for `count` things of one size, and returns the index of the first.
+static uint32_t take_canvas(Frame *frame, size_t count, size_t size) {
+    const size_t first = (frame->canvas_used + size - 1) / size;
+    frame->canvas_used = (first + count) * size;
+    return (uint32_t)first;
+}
+
 // Along one axis, the texels that cover the cells from `low` to `high`, and one more on each side.
 static uint32_t cover(double low, double high, uint32_t cells, uint32_t stride, uint32_t *first) {
     const double texels = ceil((double)cells / stride);
@@ -34,14 +41,14 @@ KsTexels ks_image(KsRun *run, KsImage image) {
     const double left = (view.x - image.place.x) * across;
     const double top = (view.y - image.place.y) * down;
 
-    KsTexels texels = {.stride = (uint32_t)ceil(cells_per_pixel / most_texels_to_a_pixel),
-                       .first = (uint32_t)frame->canvas_used};
+    KsTexels texels = {.stride = (uint32_t)ceil(cells_per_pixel / most_texels_to_a_pixel)};
     texels.width =
         cover(left, left + view.width * across, image.columns, texels.stride, &texels.left);
     texels.height = cover(top, top + view.height * down, image.rows, texels.stride, &texels.top);
     if (texels.width == 0 || texels.height == 0)
         return (KsTexels){0};
-    frame->canvas_used += (size_t)texels.width * texels.height;
+    texels.first = take_canvas(frame, (size_t)texels.width * texels.height,
+                               image.in_colour ? sizeof(KsColour) : 1);
     const Layer layer = {image, texels};
     g_array_append_val(frame->layers, layer);
     return texels;
@@ -55,6 +62,54 @@ void ks_label(KsRun *run, double x, double y, const char *format, ...) {
     va_end(arguments);
     if (run_allows(run, run->frame, __func__))
         g_array_append_val(run->frame->labels, label);
+}
+
+void ks_text(KsRun *run, KsPoint at, double anchor, KsTone tone, const char *format, ...) {
+    Label label = {{at.x, at.y}, .is_anchored = true, .anchor = anchor, .tone = tone};
+    va_list arguments;
+    va_start(arguments, format);
+    g_vsnprintf(label.text, sizeof label.text, format, arguments);
+    va_end(arguments);
+    if (run_allows(run, run->frame, __func__))
+        g_array_append_val(run->frame->labels, label);
+}
+
+uint32_t ks_marks(KsRun *run, uint32_t count) {
+    if (!run_allows(run, run->frame, __func__) || count == 0)
+        return 0;
+    const MarkLayer layer = {take_canvas(run->frame, count, sizeof(KsMark)), count};
+    g_array_append_val(run->frame->mark_layers, layer);
+    return layer.first;
+}
+
+void ks_line(KsRun *run, KsPoint from, KsPoint to, double thickness, KsColour colour) {
+    const KsMark mark = {(float)from.x, (float)from.y,    (float)to.x,
+                         (float)to.y,   (float)thickness, colour};
+    if (run_allows(run, run->frame, "ks_line, ks_fill or ks_outline"))
+        g_array_append_val(run->frame->marks, mark);
+}
+
+void ks_fill(KsRun *run, KsRect rect, KsColour colour) {
+    ks_line(run, (KsPoint){rect.x, rect.y}, (KsPoint){rect.x + rect.width, rect.y + rect.height}, 0,
+            colour);
+}
+
+void ks_outline(KsRun *run, KsRect rect, double thickness, KsColour colour) {
+    const double right = rect.x + rect.width;
+    const double bottom = rect.y + rect.height;
+    const KsPoint corners[] = {
+        {rect.x, rect.y}, {right, rect.y}, {right, bottom}, {rect.x, bottom}};
+    for (size_t i = 0; i < 4; i++)
+        ks_line(run, corners[i], corners[(i + 1) % 4], thickness, colour);
+}
+
+KsPoint ks_pointer(const KsRun *run) {
+    if (!run->frame || !run->frame->viewport.has_pointer)
+        return (KsPoint){NAN, NAN};
+    const Viewport viewport = run->frame->viewport;
+    const KsRect view = viewport_rect(viewport, run->frame->world);
+    return (KsPoint){view.x + viewport.pointer.x * view.width,
+                     view.y + viewport.pointer.y * view.height};
 }
 
 void ks_space(KsRun *run, double radius, double tilt, double turn) {
@@ -71,8 +126,7 @@ static uint32_t add_glow(KsRun *run, Glow glow) {
     Frame *frame = run->frame;
     if (!run_allows(run, frame, "ks_points or ks_lines") || glow.count == 0)
         return 0;
-    glow.first = (uint32_t)((frame->canvas_used + sizeof(KsVertex) - 1) / sizeof(KsVertex));
-    frame->canvas_used = ((size_t)glow.first + glow.count) * sizeof(KsVertex);
+    glow.first = take_canvas(frame, glow.count, sizeof(KsVertex));
     g_array_append_val(frame->glows, glow);
     return glow.first;
 }

@@ -1,12 +1,10 @@
 #include "engine/runner.h"
 
 #include "base/system.h"
-#include "engine/log.h"
+#include "engine/pace.h"
 
 // How long a frame may wait for a step to end before it goes back with news but no picture.
 static const double patience_seconds = 0.05;
-// A window that has not asked for a frame in this long is hidden.
-static const double unwatched_seconds = 1;
 
 struct Runner {
     Controls controls;
@@ -25,8 +23,7 @@ struct Runner {
     bool stopped;
 
     Frame *frame; // One that is to be filled, or NULL.
-    double frame_time;
-    double steps_owed;
+    Pace pace;
     Viewport drawn;
     const Device *drawn_for_download;
     bool stepped, commanded; // Since the last picture.
@@ -58,15 +55,13 @@ static void report(Runner *runner, const GError *error, bool lost_something) {
 
 static void count_step(Runner *runner, GError **error) {
     Controls *controls = &runner->controls;
-    const Engine *engine = controls->engine;
+    Engine *engine = controls->engine;
     Outcome *outcome = &runner->outcome;
     outcome->steps++;
-    outcome->work += engine->scene->sim->work(engine->scene->params);
-    outcome->time.device.kernel += engine->step_time.device.kernel;
-    outcome->time.device.transfer += engine->step_time.device.transfer;
-    outcome->time.wall += engine->step_time.wall;
+    outcome->work += engine_work(engine);
+    step_time_add(&outcome->time, &engine->step_time);
     controls->single_steps -= controls->single_steps > 0;
-    runner->steps_owed = fmax(runner->steps_owed - 1, 0);
+    pace_count_step(&runner->pace, engine);
     runner->stepped = true;
     log_step(&runner->log, engine, outcome->steps, error);
 }
@@ -107,16 +102,13 @@ static void take(Runner *runner, const Message *message) {
     const Engine *engine = runner->controls.engine;
     if (message->kind == MESSAGE_FRAME) {
         runner->frame = message->frame;
-        runner->frame_time = now();
-        runner->steps_owed += message->frame->as_it_stands ? 0 : engine->scene->speed;
+        pace_request(&runner->pace, engine, !message->frame->as_it_stands);
     } else if (message->kind == MESSAGE_COMMAND && !runner->finished) {
         perform(runner, message->command, false);
         if (message->command->id == COMMAND_QUIT)
             explain_slow_exit(runner);
     }
-    // Steps that did not fit in the last frame are forgiven, so there is never a rush.
-    runner->steps_owed =
-        fmin(runner->steps_owed, engine->scene->speed + engine->scene->sim->steps_per_picture);
+    pace_limit(&runner->pace, engine);
     runner->waiting &= message->kind != MESSAGE_RESUME;
     runner->stopped |= message->kind == MESSAGE_STOP;
 }
@@ -188,14 +180,14 @@ static void heed_halt(Runner *runner) {
 static bool wants_to_step(const Runner *runner) {
     const Controls *controls = &runner->controls;
     const Engine *engine = controls->engine;
-    if (runner->finished || runner->waiting || engine->failed)
+    if (runner->finished || runner->waiting || engine->failed || engine_has_ended(engine))
         return false;
     if (controls->paused)
         return controls->single_steps > 0 || engine_is_mid_step(engine);
     if (is_unattended(runner) || !is_at_picture(engine))
         return true;
-    return runner->steps_owed >= MAX(engine->scene->sim->steps_per_picture, 1) &&
-           now() - runner->frame_time < unwatched_seconds;
+    const bool is_held = engine->scene->sim->tool_holds && !controls->stroke.ends;
+    return !is_held && pace_allows_step(&runner->pace, engine);
 }
 
 static void advance(Runner *runner) {
@@ -222,7 +214,7 @@ static void answer_frame(Runner *runner) {
     Frame *frame = runner->frame;
     const bool stepping = wants_to_step(runner);
     const bool showable = !stepping || is_at_picture(engine);
-    if (!showable && !frame->as_it_stands && now() - runner->frame_time < patience_seconds)
+    if (!showable && !frame->as_it_stands && now() - runner->pace.request_time < patience_seconds)
         return;
 
     catch_up(runner, false);
@@ -242,7 +234,7 @@ static void answer_frame(Runner *runner) {
     }
     g_clear_pointer(&frame->report, report_unref);
     frame->report = engine_report(engine);
-    frame->report->paused = runner->controls.paused || engine->failed;
+    frame->report->paused = runner->controls.paused || engine->failed || engine_has_ended(engine);
     frame->report->at_rest = frame->report->paused && !stepping;
     runner->frame = NULL;
     post(runner, (Message){MESSAGE_FRAME, .frame = frame});
@@ -255,15 +247,29 @@ static bool has_work_to_complete(const Runner *runner) {
             (runner->plan.ends_on_whole_step || controls->waiting_saves->len > 0));
 }
 
+static bool is_done(const Runner *runner) {
+    return runner->controls.quit || runner->outcome.steps == runner->plan.steps ||
+           (is_unattended(runner) && engine_has_ended(runner->controls.engine));
+}
+
+static void pass_on_warning(Runner *runner) {
+    g_autofree char *warning = g_steal_pointer(&runner->controls.engine->warning);
+    if (warning) {
+        log_end_progress(&runner->log);
+        tell(runner, true, warning);
+    }
+}
+
 static void *run(void *data) {
     Runner *runner = data;
     while (!runner->stopped) {
+        pass_on_warning(runner);
         heed_halt(runner);
         if (!runner->finished)
             follow_schedule(runner);
         heed_halt(runner);
         if (!runner->finished && !runner->waiting && !has_work_to_complete(runner) &&
-            (runner->controls.quit || runner->outcome.steps == runner->plan.steps))
+            is_done(runner))
             finish(runner);
         if (runner->frame)
             answer_frame(runner);
@@ -288,7 +294,8 @@ Runner *runner_start(Engine *engine, Plan plan) {
     runner->outbox = g_async_queue_new_full((GDestroyNotify)message_free);
     runner->first_step = engine->step;
     runner->commanded = true;
-    runner->log = log_begin(engine->scene->sim, plan.csv, plan.headless, plan.steps);
+    engine_set_looping(engine, !plan.headless);
+    runner->log = log_begin(engine, plan.files, plan.headless, plan.steps);
     runner->thread = g_thread_new("engine", run, runner);
     return runner;
 }

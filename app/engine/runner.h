@@ -4,7 +4,7 @@
 #define ENGINE_RUNNER_H
 
 #include "engine/actions.h"
-#include "io/file.h"
+#include "engine/log.h"
 
 #define NO_STEP_LIMIT UINT64_MAX
 
@@ -19,8 +19,8 @@ typedef struct {
     bool paused;
     bool ends_on_whole_step; // Quitting waits for the step under way, as its state is wanted.
     const GArray *schedule;  // Of Scheduled, in the order of their steps.
-    NewFile *csv;            // Or NULL.
-    void (*wake)(void);      // Called, from the engine's thread, after each message. Or NULL.
+    LogFiles files;
+    void (*wake)(void); // Called, from the engine's thread, after each message. Or NULL.
 } Plan;
 
 typedef enum {

@@ -22,12 +22,18 @@ static uint64_t bit_of(const Scene *scene, const KsParam *param) {
     return param->automatic ? (uint64_t)1 << (param - scene->sim->params) : 0;
 }
 
+KsBox *scene_box(const Scene *scene, const KsParam *param) {
+    return (KsBox *)((char *)scene->params + param->offset);
+}
+
 void scene_put(Scene *scene, const KsParam *param, double value) {
     scene->automatic &= ~bit_of(scene, param);
     scene->is_suited &= !param->restarts && !param->automatic;
     void *field = (char *)scene->params + param->offset;
     if (param->kind == KS_PARAM_REAL)
         *(double *)field = value;
+    else if (param->kind == KS_PARAM_BOX)
+        *(KsBox *)field = (KsBox){0};
     else
         *(int *)field = (int)value;
 }
@@ -125,11 +131,25 @@ void scene_inherit(Scene *scene, const Scene *from) {
     }
 }
 
-static Word param_format(const KsParam *param, double value) {
+void scene_use_input(Scene *scene, InputFile *input) {
+    g_clear_pointer(&scene->input, input_file_unref);
+    scene->input = input_file_ref(input);
+    scene->is_suited = false;
+    for (size_t i = 0; i < scene->sim->params_count; i++)
+        if (scene->sim->params[i].of_input)
+            scene_reset(scene, i);
+}
+
+static Word param_text(const Scene *scene, const KsParam *param) {
+    if (param->kind == KS_PARAM_BOX)
+        return format_box(*scene_box(scene, param));
+    const double value = scene_get(scene, param);
     return param->choices ? word_of(param->choices[(int)value]) : format_exact(value);
 }
 
 static char *param_range(const KsParam *param) {
+    if (param->kind == KS_PARAM_BOX)
+        return g_strdup("X,Y,W,H or none");
     if (param->choices)
         return names_join(choices_of(param));
     return g_strdup_printf("%s to %s", format_exact(param->min).text,
@@ -152,8 +172,10 @@ const char *setting_name(const KsSim *sim, size_t setting) {
 const char *setting_help(const KsSim *sim, size_t setting) {
     if (setting < sim->params_count)
         return sim->params[setting].help;
-    return is_kernel(sim, setting) ? "The rung of the kernel ladder."
-                                   : "Steps a frame in the window, from slow motion up to max.";
+    if (is_kernel(sim, setting))
+        return "The rung of the kernel ladder.";
+    return sim->plays_video ? "How fast the window plays the video. 1 is its own pace."
+                            : "Steps a frame in the window, from slow motion up to max.";
 }
 
 char *setting_range(const KsSim *sim, size_t setting) {
@@ -175,7 +197,7 @@ int setting_find(const KsSim *sim, const char *name, GError **error) {
 Word setting_text(const Scene *scene, size_t setting) {
     const KsSim *sim = scene->sim;
     if (setting < sim->params_count)
-        return param_format(&sim->params[setting], scene_get(scene, &sim->params[setting]));
+        return param_text(scene, &sim->params[setting]);
     if (is_kernel(sim, setting))
         return word_of(scene->rung ? scene->rung->name : best_rung);
     return scene->speed == FULL_SPEED ? word_of("max") : format_exact(scene->speed);
@@ -244,6 +266,8 @@ bool scene_set(Scene *scene, const char *name, const char *value, GError **error
         return false;
     if ((size_t)setting >= sim->params_count)
         return (is_kernel(sim, (size_t)setting) ? set_rung : set_speed)(scene, value, error);
+    if (sim->params[setting].kind == KS_PARAM_BOX)
+        return parse_box(value, name, scene_box(scene, &sim->params[setting]), error);
     double number = 0;
     if (!parse_param(&sim->params[setting], value, &number, error))
         return false;
@@ -254,8 +278,8 @@ bool scene_set(Scene *scene, const char *name, const char *value, GError **error
 }
 
 bool scene_assign(Scene *scene, const char *assignments, GError **error) {
-    g_autoptr(GRegex) equals = g_regex_new("\\s*=\\s*", G_REGEX_RAW, 0, NULL);
-    g_autofree char *tight = g_regex_replace_literal(equals, assignments, -1, 0, "=", 0, NULL);
+    g_autoptr(GRegex) joints = g_regex_new("\\s*([=,;])\\s*", G_REGEX_RAW, 0, NULL);
+    g_autofree char *tight = g_regex_replace(joints, assignments, -1, 0, "\\1", 0, NULL);
     g_auto(GStrv) words = split_words(tight);
     for (char **word = words; *word; word++) {
         g_auto(GStrv) sides = g_strsplit(*word, "=", 2);
@@ -292,15 +316,32 @@ bool scene_use_preset(Scene *scene, const char *name, GError **error) {
     if (!preset)
         return false;
     for (size_t setting = 0; setting < scene->sim->params_count; setting++)
-        scene_reset(scene, setting);
+        if (!scene->sim->params[setting].of_input)
+            scene_reset(scene, setting);
     scene->speed = preset->speed;
     return scene_assign(scene, preset->settings, error);
+}
+
+static bool differs(const Scene *from, const Scene *to, const KsParam *param) {
+    return param->kind == KS_PARAM_BOX
+               ? memcmp(scene_box(from, param), scene_box(to, param), sizeof(KsBox)) != 0
+               : scene_get(from, param) != scene_get(to, param);
+}
+
+bool scene_check_same_columns(const Scene *from, const Scene *to, GError **error) {
+    for (size_t i = 0; i < from->sim->params_count; i++) {
+        const KsParam *param = &from->sim->params[i];
+        if (param->shapes_output && differs(from, to, param))
+            return refusal(error, "%s is fixed while --output is written, as it sets the columns",
+                           param->name);
+    }
+    return true;
 }
 
 const KsParam *scene_needs_restart(const Scene *from, const Scene *to) {
     for (size_t i = 0; i < from->sim->params_count; i++) {
         const KsParam *param = &from->sim->params[i];
-        if (param->restarts && scene_get(from, param) != scene_get(to, param))
+        if (param->restarts && differs(from, to, param))
             return param;
     }
     return NULL;
@@ -309,7 +350,7 @@ const KsParam *scene_needs_restart(const Scene *from, const Scene *to) {
 bool scene_steps_differ(const Scene *from, const Scene *to) {
     for (size_t i = 0; i < from->sim->params_count; i++) {
         const KsParam *param = &from->sim->params[i];
-        if (!param->cosmetic && scene_get(from, param) != scene_get(to, param))
+        if (!param->cosmetic && differs(from, to, param))
             return true;
     }
     return from->seed != to->seed;

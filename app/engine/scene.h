@@ -17,7 +17,7 @@ typedef struct {
     void *params;       // The sim's own struct.
     const KsRung *rung; // The `kernel` parameter. NULL: the best for the device.
     uint64_t seed;
-    double speed;     // Steps a frame, or FULL_SPEED.
+    double speed;     // Steps a frame, or a video's pace against its own; or FULL_SPEED.
     InputFile *input; // Or NULL.
 
     // What scene_suit() last saw of a device, and a bit for each parameter that it is to choose.
@@ -40,7 +40,12 @@ bool scene_suit(Scene *scene, const DeviceInfo *device, GError **error);
 // Gives the automatic parameters the values that they have in `from`.
 void scene_inherit(Scene *scene, const Scene *from);
 
-// A choice is given by its index. What is put is not checked.
+// Replaces the input, and resets the parameters that pointed into the old one. Takes a reference.
+void scene_use_input(Scene *scene, InputFile *input);
+
+// A choice is given by its index. What is put is not checked. A box has no number, and is reached
+// directly.
+KsBox *scene_box(const Scene *scene, const KsParam *param);
 double scene_get(const Scene *scene, const KsParam *param);
 void scene_put(Scene *scene, const KsParam *param, double value);
 
@@ -73,18 +78,21 @@ void scene_reset(Scene *scene, size_t setting);
 // By name, or by number from 1.
 const KsPreset *preset_find(const KsSim *sim, const char *name, GError **error);
 
-// Keeps the rung, the seed and the input.
+// Keeps the rung, the seed, the input and what points into it.
 bool scene_use_preset(Scene *scene, const char *name, GError **error);
 
 // The first parameter that differs and restarts the sim, or NULL.
 const KsParam *scene_needs_restart(const Scene *from, const Scene *to);
+
+// Refuses a change to a parameter that shapes an output.
+bool scene_check_same_columns(const Scene *from, const Scene *to, GError **error);
 
 // Whether steps taken with the one could differ from steps taken with the other.
 bool scene_steps_differ(const Scene *from, const Scene *to);
 
 // The scene as an INI file, with its format version and the step that it belongs to.
 char *scene_to_text(const Scene *scene, uint64_t step);
-// The input, if the text names one, has its name and shape but no values.
+// The input, if the text names one, has its name and shape but no values, and is not open.
 Scene *scene_from_text(const char *text, uint64_t *step, GError **error);
 
 #endif

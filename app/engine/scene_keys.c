@@ -37,11 +37,22 @@ static double adjusted(const Scene *scene, const KsParam *param, double presses)
     return CLAMP(value, param->min, param->max);
 }
 
+// By a pixel on every side for each press.
+static void grow(KsBox *box, double presses) {
+    const int32_t most_lost = (MIN(box->width, box->height) - 1) / 2;
+    const int32_t by = (int32_t)CLAMP(copysign(ceil(fabs(presses)), presses), -most_lost, 1000);
+    if (box->width > 0 && MAX(box->width, box->height) + by < MOST_VIDEO_PIXELS / 2)
+        *box = (KsBox){box->x - by, box->y - by, box->width + 2 * by, box->height + 2 * by};
+}
+
 void scene_adjust(Scene *scene, size_t setting, double presses, const KsRung *running) {
     const KsSim *sim = scene->sim;
     if (setting < sim->params_count) {
         const KsParam *param = &sim->params[setting];
-        scene_put(scene, param, adjusted(scene, param, presses));
+        if (param->kind == KS_PARAM_BOX)
+            grow(scene_box(scene, param), presses);
+        else
+            scene_put(scene, param, adjusted(scene, param, presses));
     } else if (setting == sim->params_count) {
         const KsRung *from = scene->rung ? scene->rung : running;
         scene->rung = &sim->rungs[cycle((size_t)(from - sim->rungs), presses, sim->rungs_count)];

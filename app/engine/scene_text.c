@@ -5,6 +5,16 @@ enum { FORMAT_VERSION = 1 };
 static const char head[] = "kernelscope";
 static const char settings[] = "params";
 static const char input[] = "input";
+static const char video[] = "video";
+
+// A URI keeps every byte of a name, which need not be text.
+static void write_video(GKeyFile *file, const InputFile *played) {
+    g_autofree char *uri = played->path ? g_filename_to_uri(played->path, NULL, NULL) : NULL;
+    if (uri)
+        g_key_file_set_string(file, video, "file", uri);
+    g_key_file_set_uint64(file, video, "width", played->video.width);
+    g_key_file_set_uint64(file, video, "height", played->video.height);
+}
 
 char *scene_to_text(const Scene *scene, uint64_t step) {
     g_autoptr(GKeyFile) file = g_key_file_new();
@@ -15,7 +25,9 @@ char *scene_to_text(const Scene *scene, uint64_t step) {
     for (size_t i = 0; i < setting_count(scene->sim); i++)
         g_key_file_set_string(file, settings, setting_name(scene->sim, i),
                               setting_text(scene, i).text);
-    if (scene->input) {
+    if (scene->input && scene->sim->plays_video) {
+        write_video(file, scene->input);
+    } else if (scene->input) {
         g_key_file_set_string(file, input, "name", scene->input->name);
         g_key_file_set_uint64(file, input, "rows", scene->input->rows);
         g_key_file_set_uint64(file, input, "columns", scene->input->columns);
@@ -48,6 +60,22 @@ static bool read_format(GKeyFile *file, const char *text, GError **error) {
                     (int)format, FORMAT_VERSION));
 }
 
+static bool read_video(GKeyFile *file, Scene *scene, GError **error) {
+    uint64_t width = 0;
+    uint64_t height = 0;
+    if (!g_key_file_has_group(file, video))
+        return true;
+    if (!read_count(file, video, "width", MOST_VIDEO_PIXELS, &width, error) ||
+        !read_count(file, video, "height", MOST_VIDEO_PIXELS, &height, error))
+        return false;
+    g_autofree char *uri = g_key_file_get_value(file, video, "file", NULL);
+    scene->input = input_file_new(video, 0, 0);
+    scene->input->video = (VideoInfo){(uint32_t)width, (uint32_t)height};
+    scene->input->path = uri ? g_filename_from_uri(g_strstrip(uri), NULL, NULL) : NULL;
+    return !uri || scene->input->path ||
+           refusal(error, "its scene names the video '%s', which is not a file:// address", uri);
+}
+
 static bool read_input(GKeyFile *file, Scene *scene, GError **error) {
     uint64_t rows = 0;
     uint64_t columns = 0;
@@ -73,7 +101,7 @@ Scene *scene_from_text(const char *text, uint64_t *step, GError **error) {
     g_autoptr(Scene) scene = scene_new(sim);
     bool ok = read_count(file, head, "seed", UINT64_MAX, &scene->seed, error) &&
               read_count(file, head, "step", INT64_MAX, step, error) &&
-              read_input(file, scene, error);
+              (sim->plays_video ? read_video : read_input)(file, scene, error);
     g_auto(GStrv) keys = g_key_file_get_keys(file, settings, NULL, NULL);
     for (char **key = keys; ok && key && *key; key++) {
         g_autofree char *value = read_text(file, settings, *key, error);

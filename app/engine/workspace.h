@@ -3,6 +3,7 @@
 #define ENGINE_WORKSPACE_H
 
 #include "device/device.h"
+#include "engine/player.h"
 #include "engine/scene.h"
 
 typedef struct {
@@ -38,6 +39,7 @@ typedef struct {
     Scene *scene;
     uint64_t step;
     GPtrArray *contents; // GBytes for each of the sim's buffers, or NULL where it was left out.
+    Playhead playhead;   // If the sim plays a video.
 } Snapshot;
 
 // Takes the scene. The contents start as NULLs.

@@ -44,6 +44,13 @@ GLuint gl_texture_new(void) {
     return texture;
 }
 
+GLuint gl_bind_vertex_array(GLuint array) {
+    GLint before = 0;
+    glGetIntegerv(GL_VERTEX_ARRAY_BINDING, &before);
+    glBindVertexArray(array);
+    return (GLuint)before;
+}
+
 void gl_draw_quad(GLuint program, Size target, KsRect place, double texels_wide,
                   double texels_high) {
     const double across = 2.0 / target.width;

@@ -22,6 +22,9 @@ GLuint gl_program_new(const char *vertex, const char *geometry, const char *frag
 
 GLuint gl_texture_new(void);
 
+// Returns the one that was bound, to be put back.
+GLuint gl_bind_vertex_array(GLuint array);
+
 // With the program in use, draws so many texels of the bound texture over `place`, which is in
 // pixels from the top left of a target of size `target`.
 void gl_draw_quad(GLuint program, Size target, KsRect place, double texels_wide,

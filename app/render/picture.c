@@ -9,12 +9,14 @@ bool picture_init(Picture *picture, bool may_share, GError **error) {
                          .world = {1, 1},
                          .layers = g_array_new(FALSE, FALSE, sizeof(Layer)),
                          .labels = g_array_new(FALSE, FALSE, sizeof(Label))};
-    return picture->program != 0 && sky_init(&picture->sky, error);
+    return picture->program != 0 && sky_init(&picture->sky, error) &&
+           marks_init(&picture->marks, error);
 }
 
 void picture_clear(Picture *picture) {
     bridge_clear(&picture->bridge);
     sky_clear(&picture->sky);
+    marks_clear(&picture->marks);
     glDeleteProgram(picture->program);
     glDeleteTextures((GLsizei)picture->textures->len, (GLuint *)picture->textures->data);
     g_array_unref(picture->textures);
@@ -34,6 +36,7 @@ bool picture_take(Picture *picture, Frame *frame) {
     copy_array(picture->layers, frame->layers);
     copy_array(picture->labels, frame->labels);
     sky_take(&picture->sky, frame, address);
+    marks_take(&picture->marks, frame, address);
 
     glPixelStorei(GL_UNPACK_ALIGNMENT, 1);
     for (unsigned i = 0; i < picture->layers->len; i++) {
@@ -41,10 +44,14 @@ bool picture_take(Picture *picture, Frame *frame) {
             const GLuint texture = gl_texture_new();
             g_array_append_val(picture->textures, texture);
         }
-        const KsTexels *texels = &g_array_index(picture->layers, Layer, i).texels;
+        const Layer *layer = &g_array_index(picture->layers, Layer, i);
+        const KsTexels *texels = &layer->texels;
+        const bool in_colour = layer->image.in_colour;
         glBindTexture(GL_TEXTURE_2D, g_array_index(picture->textures, GLuint, i));
-        glTexImage2D(GL_TEXTURE_2D, 0, GL_R8, (GLsizei)texels->width, (GLsizei)texels->height, 0,
-                     GL_RED, GL_UNSIGNED_BYTE, GSIZE_TO_POINTER(address + texels->first));
+        glTexImage2D(
+            GL_TEXTURE_2D, 0, in_colour ? GL_RGBA8 : GL_R8, (GLsizei)texels->width,
+            (GLsizei)texels->height, 0, in_colour ? GL_RGBA : GL_RED, GL_UNSIGNED_BYTE,
+            GSIZE_TO_POINTER(address + texels->first * (in_colour ? sizeof(KsColour) : 1)));
     }
     glBindBuffer(GL_PIXEL_UNPACK_BUFFER, 0);
     return true;
@@ -65,6 +72,7 @@ static void draw_layer(GLuint program, const Layer *layer, Size target, KsRect v
     const double rows = MIN(texels->height * texels->stride, image->rows - texels->top);
     glUniform1f(glGetUniformLocation(program, "texel_pixels"),
                 (float)fmax(1, texels->stride * cell_width * scale));
+    glUniform1i(glGetUniformLocation(program, "in_colour"), image->in_colour);
 
     const int across = copies_to_fill(image, view.width, image->place.width);
     const int down = copies_to_fill(image, view.height, image->place.height);
@@ -99,5 +107,6 @@ void picture_draw(Picture *picture, Size target, Viewport viewport, Colour backg
         draw_layer(picture->program, &g_array_index(picture->layers, Layer, i), target, view,
                    viewport.width / view.width, background);
     }
+    marks_draw(&picture->marks, target, viewport, view);
     glDisable(GL_SCISSOR_TEST);
 }

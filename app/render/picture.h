@@ -4,11 +4,13 @@
 #define RENDER_PICTURE_H
 
 #include "render/bridge.h"
+#include "render/marks.h"
 #include "render/sky.h"
 
 typedef struct {
     Bridge bridge;
     Sky sky;
+    Marks marks;
     GLuint program;
     GArray *textures;
     World world;

@@ -10,13 +10,6 @@ static GLuint program_of(const char *vertex, const char *geometry, const char *f
     return *error ? 0 : gl_program_new(vertex, geometry, fragment, error);
 }
 
-static GLuint bind_vertex_array(GLuint array) {
-    GLint before = 0;
-    glGetIntegerv(GL_VERTEX_ARRAY_BINDING, &before);
-    glBindVertexArray(array);
-    return (GLuint)before;
-}
-
 bool sky_init(Sky *sky, GError **error) {
     GError *why = NULL;
     *sky = (Sky){.glows = g_array_new(FALSE, FALSE, sizeof(Glow))};
@@ -28,7 +21,7 @@ bool sky_init(Sky *sky, GError **error) {
 
     glGenVertexArrays(1, &sky->vertex_array);
     glGenBuffers(1, &sky->vertices);
-    const GLuint before = bind_vertex_array(sky->vertex_array);
+    const GLuint before = gl_bind_vertex_array(sky->vertex_array);
     glBindBuffer(GL_ARRAY_BUFFER, sky->vertices);
     glVertexAttribPointer(PLACE_ATTRIBUTE, 4, GL_FLOAT, GL_FALSE, sizeof(KsVertex), NULL);
     glVertexAttribPointer(LIGHT_ATTRIBUTE, 3, GL_FLOAT, GL_FALSE, sizeof(KsVertex),
@@ -104,7 +97,7 @@ static void draw_glows(const Sky *sky, const Lens *lens, bool lines) {
     glUniform2f(glGetUniformLocation(program, "focus"), lens->focus / aspect, lens->focus);
     glUniform1f(glGetUniformLocation(program, "zoom"), lens->zoom);
     glUniform2f(glGetUniformLocation(program, "pixels"), (float)lens->width, (float)lens->height);
-    const GLuint before = bind_vertex_array(sky->vertex_array);
+    const GLuint before = gl_bind_vertex_array(sky->vertex_array);
     for (unsigned i = 0; i < sky->glows->len; i++) {
         const Glow *glow = &g_array_index(sky->glows, Glow, i);
         if (glow->is_lines == lines)

@@ -71,6 +71,37 @@ static Command *change_by(double presses) {
     return with_numbers(COMMAND_CHANGE, &presses, 1);
 }
 
+static Command *seek_to(const View *view, const PanelRows *rows, Point at) {
+    const double share = CLAMP((at.x - rows->timeline.x) / rows->timeline.width, 0, 1);
+    const double time = share * view->report->scene->input->video.duration;
+    return with_numbers(COMMAND_SEEK, &time, 1);
+}
+
+// With no place, the mouse has left the window.
+static Command *point(const View *view, const Point *at) {
+    const Viewport viewport = view_viewport(view);
+    const bool is_inside = at && at->x < viewport.width;
+    if (!view->report->scene->sim->follows_pointer || (!is_inside && !view->has_pointer))
+        return NULL;
+    const double place[] = {at ? at->x / viewport.width : 0, at ? at->y / viewport.height : 0};
+    return with_numbers(COMMAND_POINT, place, is_inside ? 2 : 0);
+}
+
+static Command *let_go(Input *input, const View *view) {
+    const bool was_using_tool = input->using_tool;
+    input->using_tool = input->scrolling_rows = input->seeking = false;
+    return was_using_tool && !view->world.is_space ? command_new(COMMAND_RELEASE, NULL, NULL)
+                                                   : NULL;
+}
+
+// The name is set as it is, since a typed command would lose spaces at its ends.
+static Command *open_dropped(char *path) {
+    Command *command = g_new0(Command, 1);
+    *command = (Command){COMMAND_OPEN, g_strdup(path)};
+    SDL_free(path);
+    return command;
+}
+
 static Command *click(Input *input, View *view, const PanelRows *rows, Point at, bool is_double) {
     if (view->help || view->prompt != PROMPT_NONE)
         return command_new(COMMAND_CLOSE, NULL, NULL);
@@ -86,6 +117,9 @@ static Command *click(Input *input, View *view, const PanelRows *rows, Point at,
     size_t index = 0;
     const PanelPart part = panel_part_at(view, rows, at.x, at.y, &index);
     input->scrolling_rows = part == PART_SCROLLBAR;
+    input->seeking = part == PART_TIMELINE;
+    if (input->seeking)
+        return seek_to(view, rows, at);
     if (part != PART_NONE)
         *(part == PART_SCROLLBAR ? &view->first_row : &view->selected) = index;
     if (part == PART_LESS || part == PART_MORE)
@@ -110,7 +144,9 @@ static Command *move(const Input *input, const SDL_MouseMotionEvent *event, View
         return with_numbers(COMMAND_PAN, by, 2);
     }
     if (!(event->state & SDL_BUTTON_LMASK))
-        return NULL;
+        return point(view, &at);
+    if (input->seeking)
+        return seek_to(view, rows, at);
     size_t row = 0;
     if (input->scrolling_rows &&
         panel_part_at(view, rows, view->size.width, at.y, &row) == PART_SCROLLBAR)
@@ -130,7 +166,7 @@ static Command *turn_wheel(const Input *input, double notches, View *view, const
     }
     size_t index = 0;
     const PanelPart part = panel_part_at(view, rows, at.x, at.y, &index);
-    if (part == PART_NONE || part == PART_NAME || part == PART_SCROLLBAR) {
+    if (part == PART_NONE || part == PART_NAME || part == PART_SCROLLBAR || part == PART_TIMELINE) {
         view->first_row = (size_t)fmax(0, (double)view->first_row - notches);
         return NULL;
     }
@@ -153,8 +189,14 @@ Command *input_translate(Input *input, const SDL_Event *event, View *view, const
         input->pointer = (Point){event->button.x * density, event->button.y * density};
         if (event->button.button != SDL_BUTTON_LEFT)
             return NULL;
-        input->using_tool = input->scrolling_rows = false;
+        input->using_tool = input->scrolling_rows = input->seeking = false;
         return click(input, view, rows, input->pointer, event->button.clicks == 2);
+    case SDL_MOUSEBUTTONUP:
+        return event->button.button == SDL_BUTTON_LEFT ? let_go(input, view) : NULL;
+    case SDL_WINDOWEVENT:
+        return event->window.event == SDL_WINDOWEVENT_LEAVE ? point(view, NULL) : NULL;
+    case SDL_DROPFILE:
+        return open_dropped(event->drop.file);
     case SDL_MOUSEMOTION:
         input->pointer = (Point){event->motion.x * density, event->motion.y * density};
         return move(input, &event->motion, view, rows, density);

@@ -10,6 +10,7 @@ typedef struct {
     Point pointer;
     bool using_tool;     // The left button went down on the picture, and is still down.
     bool scrolling_rows; // Or on the panel's scrollbar.
+    bool seeking;        // Or on its timeline.
 } Input;
 
 // "Ctrl+S". NULL for a key that no command could have.

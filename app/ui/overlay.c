@@ -33,9 +33,26 @@ static bool place_in_plane(const View *view, const Label *label, double em, KsRe
     const Viewport viewport = view_viewport(view);
     const KsRect visible = viewport_rect(viewport, view->world);
     const double scale = viewport.width / visible.width;
-    box->x = (label->place[0] - visible.x) * scale + 0.3 * em;
-    box->y = (label->place[1] - visible.y) * scale + 0.3 * em;
+    box->x = (label->place[0] - visible.x) * scale;
+    box->y = (label->place[1] - visible.y) * scale;
+    if (!label->is_anchored) {
+        box->x += 0.3 * em;
+        box->y += 0.3 * em;
+        return true;
+    }
+    // Text that belongs to a point in view is nudged into the picture.
+    if (box->x < 0 || box->y < 0 || box->x > viewport.width || box->y > viewport.height)
+        return false;
+    box->x = CLAMP(box->x - label->anchor * box->width, 0, viewport.width - box->width);
+    box->y = CLAMP(box->y - box->height / 2, 0, viewport.height - box->height);
     return true;
+}
+
+static Type type_of(const Label *label, const Theme *theme, double widest) {
+    if (label->is_anchored && label->tone == KS_ALERT)
+        return (Type){theme->warning, 1.25, .bold = true, .width = widest, .lines = 2};
+    const bool is_note = label->is_anchored && label->tone == KS_NOTE;
+    return (Type){is_note ? theme->faint : theme->text, 0.85};
 }
 
 // A label needs some clear picture around it. Where they crowd, the later ones wait for a zoom.
@@ -46,22 +63,23 @@ void overlay_labels(Sheet *sheet, Pen pen, const View *view, const GArray *label
     const Viewport viewport = view_viewport(view);
     const bool in_space = view->world.is_space;
     const double pad = 0.3 * pen.em;
-    const Type type = {pen.theme->text, 0.85};
     g_autoptr(GArray) taken = g_array_new(FALSE, FALSE, sizeof(KsRect));
     pen.cairo = sheet_begin(sheet, (KsRect){0, 0, viewport.width, viewport.height});
     for (unsigned i = 0; i < labels->len; i++) {
         const Label *label = &g_array_index(labels, Label, i);
+        const Type type = type_of(label, pen.theme, viewport.width - 4 * pad);
         const Extent text = pen_measure(&pen, type, label->text);
         KsRect box = {0, 0, text.width + 2 * pad, text.height + pad};
         if (!(in_space ? place_in_space : place_in_plane)(view, label, pen.em, &box))
             continue;
-        const KsRect clearing = {box.x, box.y, box.width + 2 * pad,
-                                 (in_space ? 1 : 3) * box.height};
+        const KsRect roomy = {box.x, box.y, box.width + 2 * pad, (in_space ? 1 : 3) * box.height};
+        const KsRect tight = {box.x, box.y + pad, box.width, box.height - 2 * pad};
+        const KsRect clearing = label->is_anchored ? tight : roomy;
         if (box.x < 0 || box.y < 0 || box.x + box.width > viewport.width ||
             box.y + box.height > viewport.height || overlaps_any(clearing, taken))
             continue;
         g_array_append_val(taken, clearing);
-        if (!in_space)
+        if (!in_space && !(label->is_anchored && label->tone == KS_NOTE))
             pen_box(&pen, box, pad, pen.theme->panel, 0.88);
         pen_text(&pen, box.x + pad, box.y + pad / 2, type, label->text);
     }
@@ -122,10 +140,11 @@ static void help_row(const Pen *pen, Point *at, const char *keys, const char *wh
     at->y += help_line * em;
 }
 
-static void help_commands(const Pen *pen, Point *at, CommandId first, CommandId end) {
+static void help_commands(const Pen *pen, Point *at, const KsSim *sim, CommandId first,
+                          CommandId end) {
     for (CommandId id = first; id < end; id++) {
         g_autofree char *keys = command_keys(&command_table[id], true);
-        if (*keys && id != COMMAND_PRESET)
+        if (*keys && id != COMMAND_PRESET && (sim->plays_video || !command_table[id].needs_video))
             help_row(pen, at, keys, command_table[id].help);
     }
     at->y += 0.6 * pen->em;
@@ -151,15 +170,17 @@ void overlay_help(Sheet *sheet, Pen pen, const View *view) {
 
     Point left = {card.x + em, card.y + 6 * em};
     Point right = {left.x + (COLUMN_WIDTH + 2) * em, left.y};
-    help_commands(&pen, &left, 0, FIRST_VIEW_COMMAND);
+    help_commands(&pen, &left, sim, 0, FIRST_VIEW_COMMAND);
     for (size_t i = 0; i < MIN(sim->presets_count, MOST_BINDINGS); i++)
         help_row(&pen, &left, command_table[COMMAND_PRESET].bindings[i].key, sim->presets[i].name);
-    help_commands(&pen, &right, FIRST_VIEW_COMMAND, COMMAND_COUNT);
+    help_commands(&pen, &right, sim, FIRST_VIEW_COMMAND, COMMAND_COUNT);
     help_row(&pen, &right, "Wheel", "zoom; on a value, change it");
     const bool in_space = view->world.is_space;
     help_row(&pen, &right, in_space ? "Drag" : "Right drag",
              in_space ? "orbit; with Shift, move the view" : "move the view");
     if (sim->tool_help)
         help_row(&pen, &right, in_space ? "Double click" : "Left drag", sim->tool_help);
+    if (sim->read || sim->plays_video)
+        help_row(&pen, &right, "Drop a file", "open it");
     sheet_end(sheet, pen.cairo);
 }

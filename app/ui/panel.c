@@ -1,5 +1,6 @@
 #include "ui/panel.h"
 
+#include "ui/playback.h"
 #include "ui/plot.h"
 
 // Lengths in ems.
@@ -69,7 +70,7 @@ static double draw_head(const Pen *pen, KsRect box, const View *view) {
 
     g_autoptr(GString) step = g_string_new(NULL);
     g_string_printf(step, "%s %s", sim->step_name, format_rounded((double)report->step).text);
-    if (report->progress > 0 && report->rate < sim->work(report->scene->params))
+    if (report->progress > 0 && report->is_slow)
         g_string_append_printf(step, " +%.0f%%", 100 * report->progress);
     const double taken = pen_text(pen, right, y + 0.4 * em, aside, step->str).width;
     pen_text(pen, box.x, y, (Type){theme->text, 1.25, true, .width = box.width - taken},
@@ -232,6 +233,9 @@ void panel_draw(const Pen *pen, KsRect box, View *view, PanelRows *rows) {
     box = (KsRect){box.x + margin * em, box.y + 0.7 * em, box.width - 2 * margin * em,
                    box.height - 1.4 * em};
     double y = draw_head(pen, box, view);
+    rows->timeline = (KsRect){0};
+    if (sim->plays_video)
+        y = draw_rule(pen, box, playback_draw(pen, box, y, report, &rows->timeline));
 
     // What is left goes to a few rows, then to the plots, and then to the other rows.
     const double numbers =
@@ -262,6 +266,9 @@ PanelPart panel_part_at(const View *view, const PanelRows *rows, double x, doubl
                         size_t *index) {
     const Scene *scene = view->report->scene;
     const KsRect box = rows->box;
+    const KsRect line = rows->timeline;
+    if (!view->panel_hidden && y >= line.y && y < line.y + line.height)
+        return PART_TIMELINE;
     if (view->panel_hidden || x < box.x || y < box.y || y >= box.y + box.height)
         return PART_NONE;
     const double from_right = (box.x + box.width - x) / view_em(view);

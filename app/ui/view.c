@@ -55,7 +55,7 @@ int view_panel_width(const View *view) {
 
 Viewport view_viewport(const View *view) {
     return (Viewport){view->camera, MAX(1, view->size.width - view_panel_width(view)),
-                      MAX(1, view->size.height)};
+                      MAX(1, view->size.height), view->has_pointer, view->pointer};
 }
 
 void view_notify(View *view, bool is_warning, const char *text) {
@@ -170,6 +170,10 @@ Command *view_perform(View *view, const Command *command, GError **error) {
     case COMMAND_PAN:
     case COMMAND_ORBIT:
         move_camera(view, command);
+        break;
+    case COMMAND_POINT:
+        view->has_pointer = command->number_count == 2;
+        view->pointer = (Point){command->numbers[0], command->numbers[1]};
         break;
     case COMMAND_HOME:
         view->camera.yaw = remainder(view->camera.yaw, 360); // The short way round.

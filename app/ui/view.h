@@ -13,6 +13,8 @@ typedef struct {
     World world;
     Camera camera;
     Camera goal; // Where the camera is gliding to.
+    bool has_pointer;
+    Point pointer; // As in Viewport.
     bool panel_hidden, light, help, fullscreen;
     int text_steps;
 

@@ -212,8 +212,8 @@ static void step(KsRun *run) {
         step_packed(run, ising);
 }
 
-static double giga_flips(const void *settings) {
-    const Ising *ising = settings;
+static double giga_flips(KsRun *run) {
+    const Ising *ising = ks_params(run);
     return 1e-9 * ising_replicas(ising) * pow(ising->size, 2);
 }
 

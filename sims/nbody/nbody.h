@@ -98,7 +98,7 @@ void nbody_lay_out_steps(KsRun *run);
 void nbody_step(KsRun *run);
 void nbody_measure(KsRun *run);
 void nbody_virialise(KsRun *run);
-double nbody_giga_interactions(const void *params);
+double nbody_giga_interactions(KsRun *run);
 
 // start.c
 void nbody_start(KsRun *run);

@@ -199,8 +199,8 @@ void nbody_step(KsRun *run) {
 }
 
 // N^2 for each time that the field is found, on every rung.
-double nbody_giga_interactions(const void *params) {
-    const Nbody *nbody = params;
+double nbody_giga_interactions(KsRun *run) {
+    const Nbody *nbody = ks_params(run);
     const uint32_t fields = nbody->integrator == RK4    ? classical.stages
                             : nbody->integrator == HEUN ? heun.stages
                                                         : 1;

@@ -4,8 +4,6 @@
 
 #include "bodies.h"
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(InputFile, input_file_unref)
-
 // A file is all words of four bytes. These are the header's.
 enum { TOTAL = 2, DIMENSIONS, GAS, DARK, STARS, PADDING, HEADER_WORDS };
 enum { KINDS = 3, MOST_WORDS = 200 };

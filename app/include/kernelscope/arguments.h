@@ -25,6 +25,25 @@ typedef struct {
     uint32_t first;
 } KsTexels;
 
+// A byte each of red, green, blue and opacity, from the lowest. A layer in colour has one for each
+// texel, and its `first` counts in these.
+typedef uint32_t KsColour;
+
+#define KS_RGBA(red, green, blue, opacity) \
+    ((KsColour)(red) | (KsColour)(green) << 8 | (KsColour)(blue) << 16 | (KsColour)(opacity) << 24)
+
+// A line with round ends, which is a dot if they coincide. Or a filled rectangle, by its corners.
+typedef struct {
+    float from_x, from_y, to_x, to_y;
+    float thickness; // On screen, in thousandths of the picture's height. 0 for a rectangle.
+    KsColour colour;
+} KsMark;
+
+// A rectangle of pixels, by its top left corner and its size. One without a width is no box.
+typedef struct {
+    int32_t x, y, width, height;
+} KsBox;
+
 // A glowing point, or a corner of a line. A point's colour is all of its light, and a few units of
 // that light up a picture. A line's is its brightness, where 1 is strong.
 typedef struct {

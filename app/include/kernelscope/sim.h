@@ -23,12 +23,12 @@ enum { KS_NEEDS_GROUPS = 1, KS_NEEDS_DOUBLES = 2, KS_NEEDS_CUDA = 4, KS_NEEDS_IN
 
 // Parameters live in a plain struct of the sim's, which a table of KsParam describes.
 
-typedef enum { KS_PARAM_REAL, KS_PARAM_INT, KS_PARAM_CHOICE } KsParamKind;
+typedef enum { KS_PARAM_REAL, KS_PARAM_INT, KS_PARAM_CHOICE, KS_PARAM_BOX } KsParamKind;
 
 typedef struct {
     const char *name;
     const char *help;
-    KsParamKind kind; // A real is a double in the struct. The others are ints.
+    KsParamKind kind; // In the struct, a real is a double, a box a KsBox, and the others ints.
     size_t offset;
     double initial;
     double min, max;
@@ -38,6 +38,8 @@ typedef struct {
     bool even;                  // Odd values are refused.
     bool restarts;              // A change starts the sim again from step 0.
     bool cosmetic;              // A change alters no result, so averages carry on.
+    bool of_input;      // It points into the video. Presets keep it, and a new one resets it.
+    bool shapes_output; // It cannot change while an output is being written row by row.
     bool (*applies)(const void *params); // The panel hides the row when false. NULL: always shown.
     // A default in place of `initial`, from the device, the input or the parameters that restart.
     // It is followed until the user sets a value, or if the parameter restarts, until the sim has
@@ -53,6 +55,7 @@ typedef struct {
 #define KS_REAL(...) KS_PARAM(KS_PARAM_REAL, __VA_ARGS__)
 #define KS_INT(...) KS_PARAM(KS_PARAM_INT, __VA_ARGS__)
 #define KS_CHOICE(...) KS_PARAM(KS_PARAM_CHOICE, __VA_ARGS__)
+#define KS_BOX(type, field, ...) KS_PARAM(KS_PARAM_BOX, type, field, 0, __VA_ARGS__)
 #define KS_NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 typedef struct {
@@ -69,6 +72,12 @@ uint64_t ks_step(const KsRun *run);
 
 // About what the device can do, for `automatic`. A laptop has hundreds, and an H100 50,000.
 double ks_nominal_gflops(const KsRun *run);
+
+// About how many work items a GPU computes at once, for sizing grids. 0 on a CPU.
+uint32_t ks_lanes(const KsRun *run);
+
+// Tells the user of something that the sim has worked round.
+void ks_warn(KsRun *run, const char *format, ...) KS_PRINTF(2);
 
 // Rejects the parameters or the input, with a message that names the cause and the remedy.
 void ks_refuse(KsRun *run, const char *format, ...) KS_PRINTF(2);
@@ -152,6 +161,24 @@ void *ks_host(KsRun *run, const KsBuffer *buffer);
 // Queues an upload of the whole buffer, and returns zeroed memory to put the new contents in.
 void *ks_write(KsRun *run, const KsBuffer *buffer);
 
+// A sim that `plays_video` takes a video, a still or a camera as its INPUT, and has a sample
+// without one. Each step takes a frame, and the first step takes the one that the sim opened on.
+
+typedef struct {
+    uint32_t width, height;
+    double pixel_aspect; // A pixel's width over its height, on screen.
+    bool is_sample;
+    bool is_live;  // It cannot go back.
+    int64_t frame; // The one in ks_pixels, counted from 0. It is 0 in `layout`, like the time.
+    double time;   // Seconds after frame 0.
+} KsVideo;
+
+KsVideo ks_video(const KsRun *run);
+
+// The frame as [y, x], each pixel a KsColour whose opacity means nothing. The sim lists it among
+// its buffers, and the host shapes and fills it.
+extern const KsBuffer ks_pixels;
+
 // Kernels. A sim offers a ladder of them over the same state, from `plain` upwards.
 
 typedef struct {
@@ -225,6 +252,10 @@ double *ks_observables(KsRun *run);
 // Pictures are drawn in the sim's own world, where x runs right and y runs down.
 
 typedef struct {
+    double x, y;
+} KsPoint;
+
+typedef struct {
     double x, y, width, height;
 } KsRect;
 
@@ -233,6 +264,7 @@ typedef struct {
     KsRect place;
     uint32_t columns, rows; // Its cells, however many.
     bool periodic;          // Dimmed copies fill the window around it.
+    bool in_colour;         // Each texel is a KsColour instead.
 } KsImage;
 
 // The bytes behind the layers of the frame being drawn.
@@ -247,6 +279,23 @@ KsTexels ks_image(KsRun *run, KsImage image);
 
 // Adds text with its top left corner at a point of the world.
 void ks_label(KsRun *run, double x, double y, const char *format, ...) KS_PRINTF(4);
+
+// Marks lie over the images. The first call adds a layer of KsMark, and the caller launches a
+// kernel that fills `count` of them in the canvas, from the index returned. The others draw over
+// those.
+uint32_t ks_marks(KsRun *run, uint32_t count);
+void ks_line(KsRun *run, KsPoint from, KsPoint to, double thickness, KsColour colour);
+void ks_fill(KsRun *run, KsRect rect, KsColour colour);
+void ks_outline(KsRun *run, KsRect rect, double thickness, KsColour colour);
+
+typedef enum { KS_NOTE, KS_TAG, KS_ALERT } KsTone; // Faint; on a card; large and loud on a card.
+
+// Adds text that is level with a point. `anchor` is the part of it there: 0 left, 1 right.
+void ks_text(KsRun *run, KsPoint at, double anchor, KsTone tone, const char *format, ...)
+    KS_PRINTF(5);
+
+// Where the mouse is in the world, for a sim that `follows_pointer`. NaN if it is elsewhere.
+KsPoint ks_pointer(const KsRun *run);
 
 // Or the world is a space with z up, which the user orbits. All in it glows, and its light adds up.
 // The view opens on a ball of this radius round the origin, from `tilt` degrees above the plane,
@@ -288,17 +337,30 @@ void ks_level(KsRun *run, double y, const char *name);
 typedef struct {
     double from_x, from_y, to_x, to_y;
     double radius;
-    bool begins;  // The button has just gone down.
-    bool shifted; // With Shift held.
+    bool begins;    // The button has just gone down.
+    bool shifted;   // With Shift held.
+    bool ends;      // The button has just come up.
+    KsPoint origin; // Where it went down.
 } KsStroke;
+
+// The last piece of the drag under way, or NULL.
+const KsStroke *ks_stroke(const KsRun *run);
+
+// For `drag`. Sets parameters as the user could, "NAME=VALUE NAME=VALUE", once the callback is
+// over.
+void ks_set(KsRun *run, const char *format, ...) KS_PRINTF(2);
 
 // Output files.
 
 typedef struct {
     const char *extension; // With its dot.
     const char *help;
-    void (*write)(KsRun *run);
+    void (*write)(KsRun *run); // At the end of the run.
+    void (*row)(KsRun *run);   // Or for a CSV table that grows, after each step. See ks_cell().
 } KsOutput;
+
+// Adds a cell to the row. `row` is also called once beforehand, and then the names make the header.
+void ks_cell(KsRun *run, double value, const char *name_format, ...) KS_PRINTF(3);
 
 // Fills `row`, one run of the last dimension. `index` counts through all the other dimensions.
 typedef void KsRowFunction(const void *source, size_t index, void *row);
@@ -344,13 +406,17 @@ typedef struct {
     const char *step_name;      // What one step is called: "sweep".
     unsigned steps_per_picture; // While it runs, the window shows only multiples of this step.
     const char *tool_help;      // What a left drag does, or in a space, a double click.
+    bool tool_holds;            // The window takes no steps during a drag.
+    bool follows_pointer;       // It is drawn again whenever the mouse moves.
 
-    const char *input_help;     // What INPUT may be.
-    const char *input_settings; // Those under which the input is used: "shape=file".
+    bool plays_video;
+    int (*first_frame)(const void *params); // The frame that it opens on. NULL: 0.
+    const char *input_help;                 // What INPUT may be.
+    const char *input_settings;             // Those under which the input is used: "shape=file".
 
-    const char *rate_unit;              // "flips/ns"
-    double (*work)(const void *params); // The rate if a step took one second.
-    const char *gpu_bench, *cpu_bench;  // The settings that `bench` times by default.
+    const char *rate_unit;             // "flips/ns"
+    double (*work)(KsRun *run);        // The rate if a step took one second.
+    const char *gpu_bench, *cpu_bench; // The settings that `bench` times by default.
 
     // `layout`, `start` and `step` are required. The others may be NULL.
     void (*read)(KsRun *run);       // Reads the INPUT file.

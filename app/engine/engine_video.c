@@ -1,0 +1,67 @@
+// What an engine does besides, when its sim plays a video.
+#include "engine/engine.h"
+
+static const double parts_weight = 0.08; // Of the latest step, in the times that the panel shows.
+
+bool engine_give_video(const Engine *engine, Scene *scene, GError **error) {
+    if (scene->sim->plays_video && !scene->input)
+        scene->input = engine->player ? input_file_ref(engine->player->input)
+                                      : input_file_of_video(NULL, error);
+    return scene->input || !scene->sim->plays_video;
+}
+
+bool engine_cue(Engine *engine, const Scene *scene, const Snapshot *saved, GError **error) {
+    const KsSim *sim = scene->sim;
+    if (!sim->plays_video)
+        return true;
+    const Playhead opening = {{sim->first_frame ? sim->first_frame(scene->params) : 0, NAN}};
+    const Playhead playhead = saved ? saved->playhead : opening;
+    if (engine->player && engine->player->input == scene->input)
+        return player_cue(engine->player, playhead, error);
+    g_autoptr(Player) player = player_new(scene->input, error);
+    if (!player || !player_cue(player, playhead, error))
+        return false;
+    g_clear_pointer(&engine->player, player_free);
+    engine->player = g_steal_pointer(&player);
+    engine_set_looping(engine, engine->loops);
+    return true;
+}
+
+void engine_set_looping(Engine *engine, bool loops) {
+    engine->loops = loops;
+    if (loops && engine->player)
+        video_keep_up(engine->player->video);
+}
+
+bool engine_has_ended(const Engine *engine) {
+    return engine->player && !engine_is_mid_step(engine) &&
+           player_has_ended(engine->player, engine->loops);
+}
+
+void engine_queue_frame(Engine *engine) {
+    if (!engine->player)
+        return;
+    const VideoFrame *shown = engine->player->shown;
+    queue_upload(engine->step_queue, &ks_pixels, g_bytes_get_data(shown->pixels, NULL));
+}
+
+bool engine_next_frame(Engine *engine, GError **error) {
+    Player *player = engine->player;
+    if (engine_has_ended(engine))
+        return failure(error, "'%s' has ended", player->input->name);
+    if (!player_advance(player, error))
+        return false;
+    if (player->shown->warning && !engine->warning)
+        engine->warning = g_strdup_printf("'%s': %s", player->input->name, player->shown->warning);
+    return true;
+}
+
+void engine_note_parts(Engine *engine) {
+    const StepTime *time = &engine->step_time;
+    const double parts[TIME_PARTS] = {time->decode, time->device.upload, time->device.kernel,
+                                      time->device.download};
+    // The first step on a device is often many times slower, and is soon forgotten.
+    const double weight = engine->steps_timed++ < 3 ? 1 : parts_weight;
+    for (int i = 0; i < TIME_PARTS; i++)
+        engine->parts[i] += weight * (parts[i] - engine->parts[i]);
+}

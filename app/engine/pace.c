@@ -1,0 +1,44 @@
+#include "engine/pace.h"
+
+#include "base/system.h"
+
+// A window that has not asked for a picture in this long is hidden.
+static const double unwatched_seconds = 1;
+// A video starts half a beat of the window out of step with it. In step, the least jitter would
+// decide between no frame and two.
+static const double half_beat_seconds = 1.0 / 120;
+static const double longest_beat_seconds = 0.25;
+
+void pace_request(Pace *pace, const Engine *engine, bool paid) {
+    const double time = now();
+    const double speed = engine->scene->speed;
+    if (paid && engine->player) {
+        const double beat = fmin(time - pace->request_time, longest_beat_seconds);
+        const double rate = fmin(speed, FASTEST_SPEED);
+        pace->earned = pace->earned < 0
+                           ? pace->earned + rate * beat
+                           : rate * (fmin(beat, 8 * half_beat_seconds) - half_beat_seconds);
+    } else if (paid) {
+        pace->earned += speed;
+    }
+    pace->request_time = time;
+}
+
+void pace_count_step(Pace *pace, const Engine *engine) {
+    if (engine->player)
+        pace->earned = fmax(pace->earned, 0) - engine->player->shown->duration;
+    else
+        pace->earned = fmax(pace->earned - 1, 0);
+}
+
+void pace_limit(Pace *pace, const Engine *engine) {
+    pace->earned = fmin(pace->earned, engine->scene->speed + engine->scene->sim->steps_per_picture);
+}
+
+bool pace_allows_step(const Pace *pace, const Engine *engine) {
+    const Player *player = engine->player;
+    const bool is_due =
+        player ? pace->earned >= 0 || player_is_urgent(player) || player->input->video.is_camera
+               : pace->earned >= MAX(engine->scene->sim->steps_per_picture, 1);
+    return is_due && now() - pace->request_time < unwatched_seconds;
+}

@@ -1,0 +1,23 @@
+// When a watched sim takes its next step. Each time the window asks for a picture, the sim earns
+// some steps, or if it plays a video, some of the video's time. What did not fit before the next
+// request is forgiven, so there is never a rush.
+#ifndef ENGINE_PACE_H
+#define ENGINE_PACE_H
+
+#include "engine/engine.h"
+
+typedef struct {
+    double earned; // Steps, or seconds of video. Below 0, how long the frame shown has yet to stay.
+    double request_time;
+} Pace;
+
+// A request that is not `paid` only shows that the window is there.
+void pace_request(Pace *pace, const Engine *engine, bool paid);
+void pace_count_step(Pace *pace, const Engine *engine);
+
+// After a change of speed.
+void pace_limit(Pace *pace, const Engine *engine);
+
+bool pace_allows_step(const Pace *pace, const Engine *engine);
+
+#endif

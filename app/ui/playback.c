@@ -1,0 +1,81 @@
+#include "ui/playback.h"
+
+static const double small = 0.82; // The size of the text, in ems.
+
+static double draw_place(const Pen *pen, KsRect box, double y, const Report *report) {
+    const InputFile *input = report->scene->input;
+    const VideoInfo *video = &input->video;
+    g_autoptr(GString) place = g_string_new(NULL);
+    if (video->is_still)
+        g_string_printf(place, "%u×%u", video->width, video->height);
+    else
+        g_string_printf(place, "frame %s, %s", format_rounded((double)report->place.frame).text,
+                        format_clock(report->place.time).text);
+    const Type aside = {pen->theme->faint, small, .align = ALIGN_RIGHT};
+    const double taken = pen_text(pen, box.x + box.width, y, aside, place->str).width;
+    pen_text(pen, box.x, y,
+             (Type){pen->theme->text, small, .width = fmax(box.width - taken - pen->em / 2, 1)},
+             input->name);
+    return y + 1.2 * pen->em;
+}
+
+static double draw_timeline(const Pen *pen, KsRect area, double share) {
+    const double thickness = 0.24 * pen->em;
+    const double knob = 0.7 * pen->em;
+    const double middle = area.y + area.height / 2;
+    const double reached = CLAMP(share, 0, 1) * area.width;
+    pen_box(pen, (KsRect){area.x, middle - thickness / 2, area.width, thickness}, 0,
+            pen->theme->line, 1);
+    pen_box(pen, (KsRect){area.x, middle - thickness / 2, reached, thickness}, 0, pen->theme->faint,
+            1);
+    pen_box(pen, (KsRect){area.x + reached - knob / 2, middle - knob / 2, knob, knob}, knob / 2,
+            pen->theme->text, 1);
+    return area.y + area.height + 0.15 * pen->em;
+}
+
+static char *duration_text(double seconds) {
+    if (seconds >= 999.5e-6)
+        return g_strdup_printf("%.*f ms", seconds < 99.5e-3, 1e3 * seconds);
+    return g_strdup_printf("%.0f µs", 1e6 * seconds);
+}
+
+// One bar in proportion, and under it each part's name and time in its colour.
+static double draw_parts(const Pen *pen, KsRect box, double y, const double parts[TIME_PARTS]) {
+    static const char *const names[TIME_PARTS] = {"decode", "upload", "kernel", "download"};
+    const Theme *theme = pen->theme;
+    const Colour colours[TIME_PARTS] = {theme->faint, theme->theory, theme->accent, theme->text};
+    const double em = pen->em;
+    const double least = 0.14 * em; // So that each can be seen.
+    double total = 0;
+    for (int i = 0; i < TIME_PARTS; i++)
+        total += parts[i];
+
+    double x = box.x;
+    pen_box(pen, (KsRect){x, y, box.width, 0.55 * em}, 0, theme->raised, 1);
+    for (int i = 0; i < TIME_PARTS; i++) {
+        const double width =
+            least + (box.width - TIME_PARTS * least) * parts[i] / fmax(total, 1e-9);
+        if (total > 0)
+            pen_box(pen, (KsRect){x, y, width, 0.55 * em}, 0, colours[i], 1);
+        x += width;
+
+        const double middle = box.x + box.width * (i + 0.5) / TIME_PARTS;
+        g_autofree char *time = total > 0 ? duration_text(parts[i]) : g_strdup("–");
+        pen_text(pen, middle, y + 0.7 * em, (Type){colours[i], small, .align = ALIGN_CENTRE},
+                 names[i]);
+        pen_text(pen, middle, y + 1.7 * em, (Type){colours[i], 0.95, true, ALIGN_CENTRE}, time);
+    }
+    return y + 2.85 * em;
+}
+
+double playback_draw(const Pen *pen, KsRect box, double y, const Report *report, KsRect *timeline) {
+    const VideoInfo *video = &report->scene->input->video;
+    y = draw_place(pen, box, y, report);
+    if (video->duration > 0) {
+        const KsRect area = {box.x, y, box.width, pen->em};
+        y = draw_timeline(pen, area, report->place.time / video->duration);
+        if (video->can_seek)
+            *timeline = area;
+    }
+    return draw_parts(pen, box, y + 0.2 * pen->em, report->parts);
+}

@@ -1,0 +1,12 @@
+// The panel's part for a video: its name, its timeline, and where a frame's time goes.
+#ifndef UI_PLAYBACK_H
+#define UI_PLAYBACK_H
+
+#include "engine/frame.h"
+#include "ui/pen.h"
+
+// Draws across `box` from `y` down, and returns where it ends. `timeline` gets the area in which a
+// click seeks, if the video allows that.
+double playback_draw(const Pen *pen, KsRect box, double y, const Report *report, KsRect *timeline);
+
+#endif
