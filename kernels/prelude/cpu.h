@@ -84,6 +84,7 @@ static _Thread_local struct { size_t id[3], group[3], groups[3]; } ks_item __att
 #define clamp(value, low, high) min(max(value, low), high)
 #define rsqrt(x) (1 / sqrt(x))
 #define native_rsqrt rsqrt
+#define native_recip(x) (1 / (x))
 
 typedef union {
     float number;

@@ -62,6 +62,10 @@ static inline float native_rsqrt(float value) {
     asm("rsqrt.approx.ftz.f32 %0, %0;" : "+f"(value));
     return value;
 }
+static inline float native_recip(float value) {
+    asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(value));
+    return value;
+}
 // A guess of 20 bits, and a step that triples them. rsqrt() does the same behind a branch for odd
 // cases, and a branch keeps the compiler from overlapping one with the next.
 static inline double native_rsqrt(double value) {

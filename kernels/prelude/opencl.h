@@ -20,6 +20,7 @@ typedef ulong uint64_t;
 #if defined(__x86_64__) || defined(__aarch64__)
 #define KS_SIDE_BY_SIDE _Pragma("clang loop vectorize(enable) unroll(disable)")
 #define native_rsqrt(value) (1 / __builtin_sqrtf(value))
+#define native_recip(value) (1 / (value))
 // PoCL 3.1 also gets a call wrong that passes structs of doubles.
 #define inline inline __attribute__((always_inline))
 #else

@@ -1,0 +1,30 @@
+// A pixel's bin, by the definition. It is all in integers, so that every device agrees.
+#ifndef VIDEO_BIN_H
+#define VIDEO_BIN_H
+
+#include "video/layout.h"
+
+static inline uint bin_of(uint pixel, Binning binning) {
+    const uint red = pixel & 0xFF;
+    const uint green = pixel >> 8 & 0xFF;
+    const uint blue = pixel >> 16 & 0xFF;
+    const uint value = max(max(red, green), blue);
+    const uint lowest = min(min(red, green), blue);
+    const uint chroma = value - lowest; // The saturation is chroma / value.
+
+    if (FULL_SATURATION * chroma < binning.least_saturation * value || value < binning.least_value)
+        return first_grey(binning) + min(binning.greys * value / FULL_VALUE, binning.greys - 1);
+
+    // The hue is the way round a hexagon with sides of `chroma`, from red by green and blue.
+    const uint round_trip = 6 * chroma;
+    uint way = 4 * chroma + red - green;
+    if (value == red)
+        way = green >= blue ? green - blue : round_trip + green - blue;
+    else if (value == green)
+        way = 2 * chroma + blue - red;
+
+    const uint saturation = min(binning.saturations * chroma / value, binning.saturations - 1);
+    return saturation * binning.hues + binning.hues * way / round_trip;
+}
+
+#endif

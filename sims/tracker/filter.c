@@ -1,0 +1,175 @@
+// The tracker's launches: a step resamples, moves, matches, weighs and estimates.
+#include <math.h>
+
+#include "tracker/tracker.h"
+
+static const KsKernel place_kernel = {&tracker_filter_program, "place"};
+static const KsKernel resample_systematic = {&tracker_filter_program, "resample_systematic"};
+static const KsKernel count_copies = {&tracker_filter_program, "count_copies"};
+static const KsKernel resample_copies = {&tracker_filter_program, "resample_copies"};
+static const KsKernel move_kernel = {&tracker_filter_program, "move"};
+static const KsKernel bin_frame = {&tracker_filter_program, "bin_frame"};
+static const KsKernel match_plain = {&tracker_plain_program, "match_plain"};
+static const KsKernel match_in_groups = {&tracker_groups_program, "match_in_groups"};
+static const KsKernel find_best = {&tracker_filter_program, "find_best"};
+static const KsKernel weigh_kernel = {&tracker_filter_program, "weigh"};
+static const KsKernel sum_chunks = {&tracker_filter_program, "sum_chunks"};
+static const KsKernel sum_all = {&tracker_filter_program, "sum_all"};
+static const KsKernel count_box = {&tracker_filter_program, "count_box"};
+static const KsKernel report_target = {&tracker_filter_program, "report_target"};
+
+static const KsBox sample_ball = {789, 316, 90, 90}; // In frame 0. See assets/sample_path.csv.
+
+Binning tracker_binning(void) {
+    return binning_of(CLASSIC_LEVELS, CLASSIC_LEVELS, CLASSIC_LEVELS, CLASSIC_SATURATION,
+                      CLASSIC_VALUE);
+}
+
+static bool follows_the_ball(const KsRun *run) {
+    const Tracker *tracker = ks_params(run);
+    return tracker->box.width == 0 && tracker->first_frame == 0 && ks_video(run).is_sample;
+}
+
+KsBox tracker_first_box(const KsRun *run) {
+    const KsBox given = box_in_frame(run, ((const Tracker *)ks_params(run))->box);
+    if (given.width > 0)
+        return given;
+    if (follows_the_ball(run))
+        return sample_ball;
+    const KsBox frame = whole_frame(run);
+    const int32_t side = (int32_t)ks_divide_up(ks_least(frame.width, frame.height), 8);
+    return (KsBox){(frame.width - side) / 2, (frame.height - side) / 2, side, side};
+}
+
+// A checkpoint may hold any number.
+uint32_t tracker_cloud_size(KsRun *run) {
+    const uint32_t particles = ((const Track *)ks_host(run, &tracker_track))->particles;
+    return particles > 0 ? ks_least(particles, MOST_PARTICLES) : 1;
+}
+
+static Sizes sizes_of(const KsRun *run) {
+    const KsBox box = tracker_first_box(run);
+    return (Sizes){whole_frame(run).width, whole_frame(run).height, box.width, box.height};
+}
+
+static KsGrid row_of(uint32_t threads, uint32_t effort) {
+    return (KsGrid){{threads}, {32}, effort};
+}
+
+static void place_on_box(KsRun *run) {
+    const KsBox box = tracker_first_box(run);
+    const Pose pose = {(2 * box.x + box.width) * (ONE_PIXEL / 2),
+                       (2 * box.y + box.height) * (ONE_PIXEL / 2), ONE_SCALE};
+    Track *track = ks_host(run, &tracker_track);
+    track->particles = (uint32_t)((const Tracker *)ks_params(run))->particles;
+    track->trail_steps = 0;
+    KS_LAUNCH(run, &place_kernel, row_of(track->particles, 1), &tracker_particles, track->particles,
+              pose);
+}
+
+static void look(KsRun *run) {
+    const uint32_t pixel_count = ks_video(run).width * ks_video(run).height;
+    const KsGrid grid = {{ks_divide_up(pixel_count, BINNED_TOGETHER)}, {128}};
+    KS_LAUNCH(run, &bin_frame, grid, &tracker_bins, &ks_pixels, pixel_count, tracker_binning());
+}
+
+void tracker_start(KsRun *run) {
+    if (((const Tracker *)ks_params(run))->box.width == 0 && !follows_the_ball(run))
+        ks_warn(run, "following the middle of the frame; drag a box round something, or set "
+                     "box=X,Y,W,H");
+    place_on_box(run);
+    look(run);
+    KS_LAUNCH(run, &count_box, row_of(BOX_THREADS, 1), &tracker_target, &tracker_particles,
+              &tracker_bins, sizes_of(run));
+}
+
+// By Newton's method, from the quantile before it.
+static double normal_quantile(double chance, double guess) {
+    const double root_two_pi = 2.5066282746310002;
+    for (int i = 0; i < 8; i++)
+        guess -= (erfc(-guess / sqrt(2)) / 2 - chance) * root_two_pi * exp(guess * guess / 2);
+    return guess;
+}
+
+void tracker_configure(KsRun *run) {
+    const double lambda = ((const Tracker *)ks_params(run))->lambda;
+    Tables *tables = ks_write(run, &tracker_tables);
+    double quantile = 0;
+    for (int i = QUANTILES / 2; i < QUANTILES; i++) {
+        quantile = normal_quantile((i + 0.5) / QUANTILES, quantile);
+        tables->normal[i] = (int32_t)round(quantile * ONE_SIGMA);
+        tables->normal[QUANTILES - 1 - i] = -tables->normal[i];
+    }
+    for (int i = 0; i < 1 << HALF_MATCH_BITS; i++) {
+        const double shortfall = (double)i / ONE_MATCH;
+        tables->decay[0][i] = (uint32_t)ldexp(exp(-lambda * ldexp(shortfall, HALF_MATCH_BITS)), 31);
+        tables->decay[1][i] = (uint32_t)ldexp(exp(-lambda * shortfall), 31);
+    }
+    write_palette(run, tracker_binning());
+}
+
+static void resample(KsRun *run, uint32_t count, uint32_t children) {
+    if (((const Tracker *)ks_params(run))->resampling == RESAMPLING_SYSTEMATIC) {
+        KS_LAUNCH(run, &resample_systematic, row_of(count, 1), &tracker_offspring, children,
+                  &tracker_particles, count, &tracker_weights, &tracker_ends, &tracker_chunk_starts,
+                  ks_random_key(run));
+        return;
+    }
+    KS_LAUNCH(run, &count_copies, row_of(count, 1), &tracker_copies, children, &tracker_weights,
+              count, &tracker_chunk_starts);
+    KS_LAUNCH(run, &resample_copies, row_of(count, count), &tracker_offspring, children,
+              &tracker_particles, count, &tracker_weights, &tracker_copies);
+}
+
+static void move(KsRun *run, uint32_t count) {
+    const Tracker *tracker = ks_params(run);
+    const Pose sigma = {(int32_t)round(tracker->noise_x * ONE_PIXEL),
+                        (int32_t)round(tracker->noise_y * ONE_PIXEL),
+                        (int32_t)round(tracker->noise_scale * ONE_SCALE)};
+    KS_LAUNCH(run, &move_kernel, row_of(count, 1), &tracker_particles, count, &tracker_offspring,
+              sigma, &tracker_tables, sizes_of(run), ks_random_key(run));
+}
+
+static void match(KsRun *run, uint32_t count) {
+    const Sizes sizes = sizes_of(run);
+    const uint32_t area = (uint32_t)sizes.box_width * (uint32_t)sizes.box_height;
+    if (ks_rung(run) == PLAIN) {
+        KS_LAUNCH(run, &match_plain, row_of(count, area), &tracker_matches, &tracker_particles,
+                  count, &tracker_bins, &tracker_target, sizes);
+        return;
+    }
+    const KsGrid grid = {{GROUP_SIZE, count}, {GROUP_SIZE}, ks_divide_up(area, GROUP_SIZE)};
+    KS_LAUNCH(run, &match_in_groups, grid, &tracker_matches, &tracker_particles, &tracker_bins,
+              &tracker_target, sizes);
+}
+
+void tracker_measure(KsRun *run) {
+    const uint32_t count = tracker_cloud_size(run);
+    const KsGrid chunks = {{ks_divide_up(count, CHUNK)}, {1}};
+    look(run);
+    match(run, count);
+    KS_LAUNCH(run, &find_best, chunks, &tracker_chunk_bests, &tracker_matches, count);
+    KS_LAUNCH(run, &weigh_kernel, row_of(count, 1), &tracker_weights, &tracker_matches, count,
+              &tracker_chunk_bests, &tracker_tables);
+    KS_LAUNCH(run, &sum_chunks, chunks, &tracker_chunk_sums, &tracker_ends, &tracker_particles,
+              &tracker_weights, count);
+    KS_LAUNCH(run, &sum_all, (KsGrid){{1}}, &tracker_estimate, &tracker_chunk_starts,
+              &tracker_chunk_sums, &tracker_chunk_bests, count);
+    KS_LAUNCH(run, &count_box, row_of(BOX_THREADS, 1), &tracker_histograms, &tracker_estimate,
+              &tracker_bins, sizes_of(run));
+    KS_LAUNCH(run, &report_target, row_of(BINS, 1), &tracker_histograms, &tracker_target);
+}
+
+// In the first frame the target is known to be in the box, also when the video comes round again.
+void tracker_step(KsRun *run) {
+    const Tracker *tracker = ks_params(run);
+    if (ks_step(run) == 0 || ks_video(run).frame == tracker->first_frame) {
+        place_on_box(run);
+    } else {
+        const uint32_t children = (uint32_t)tracker->particles;
+        resample(run, tracker_cloud_size(run), children);
+        move(run, children);
+        ((Track *)ks_host(run, &tracker_track))->particles = children;
+    }
+    tracker_measure(run);
+}

@@ -1,0 +1,192 @@
+// The tracker sim: what it declares, and what it reports.
+#include "tracker/tracker.h"
+
+#include <math.h>
+
+static int first_frame(const void *params) {
+    return ((const Tracker *)params)->first_frame;
+}
+
+static const KsParam params[] = {
+    KS_INT(Tracker, particles, 1024, .min = 1, .max = MOST_PARTICLES,
+           .help = "Guesses at the target's place and size."),
+    KS_REAL(Tracker, noise_x, 8, .min = 0, .max = 1000, .step = 0.5,
+            .help = "How far a particle strays from its course in a frame, in pixels."),
+    KS_REAL(Tracker, noise_y, 8, .min = 0, .max = 1000, .step = 0.5,
+            .help = "The same, up and down. Each is a standard deviation."),
+    KS_REAL(Tracker, noise_scale, 0.001, .min = 0, .max = 1, .step = 0.001,
+            .help = "The same for its size, as a share of the first box's."),
+    KS_REAL(Tracker, lambda, 20, .min = 0, .max = 1000, .step = 2,
+            .help = "A weight is exp(-lambda (1 - match)). More is more choosy."),
+    KS_CHOICE(Tracker, resampling, RESAMPLING_SYSTEMATIC,
+              .choices = KS_NAMES("systematic", "copies"),
+              .help = "An even comb over the weights, or round(weight N) copies of each."),
+    KS_REAL(Tracker, lost_below, 0.6, .min = 0, .max = 1, .step = 0.05,
+            .help = "With a poorer match, the target counts as lost."),
+    KS_BOX(Tracker, box, .restarts = true, .of_input = true,
+           .help = "The target, by its top left corner and its size. Drag one."),
+    KS_INT(Tracker, first_frame, 0, .min = 0, .max = INT32_MAX, .step = 1, .restarts = true,
+           .of_input = true, .help = "The frame that the box is in, counted from 0."),
+    KS_CHOICE(Tracker, view, VIEW_VIDEO, .choices = KS_NAMES("video", "repaint"), .cosmetic = true,
+              .help = "Repaint gives each pixel its bin's colour: all that the filter sees."),
+};
+
+static const KsPreset presets[] = {
+    {"follow", "A thousand guesses, of which the best breed. Drag a box round anything.", "", 1},
+    {"hess", "Hess's defaults. They suit a slow target, and lose a fast one.",
+     "particles=100 noise_x=1 noise_y=0.5 resampling=copies", 1},
+    {"few", "So few particles that each can be watched.", "particles=48 noise_x=12 noise_y=12",
+     0.5},
+    {"swarm", "A wide search, for a GPU.", "particles=16384 noise_x=30 noise_y=30", 1},
+    {"lenient", "Poor matches survive, and the cloud spreads out.", "lambda=3", 1},
+};
+
+const KsBuffer tracker_particles = {"particles", "[x, y, scale], now and a frame ago.", KS_I32,
+                                    KS_STATE};
+const KsBuffer tracker_target = {"target", "The first box's histogram.", KS_U32, KS_STATE};
+const KsBuffer tracker_track = {"track", "The cloud's size, and the trail.", KS_I32, KS_HOST_STATE};
+const KsBuffer tracker_tables = {"tables", "The normal law and the exponential.", KS_I32, KS_INPUT};
+const KsBuffer tracker_weights = {"weights", "Of each particle.", KS_U32, KS_INPUT};
+const KsBuffer tracker_ends = {"ends", "Running sums of a chunk's weights.", KS_U64, KS_INPUT};
+const KsBuffer tracker_chunk_starts = {"chunk_starts", "The weight before each chunk, and in all.",
+                                       KS_U64, KS_INPUT};
+const KsBuffer tracker_bins = {"bins", "Each pixel's bin.", KS_U8, KS_SCRATCH};
+const KsBuffer tracker_offspring = {"offspring", "The particles, resampled.", KS_I32, KS_SCRATCH};
+const KsBuffer tracker_copies = {"copies", "How many each particle earns.", KS_U32, KS_SCRATCH};
+const KsBuffer tracker_matches = {"matches", "Of each particle.", KS_U32, KS_SCRATCH};
+const KsBuffer tracker_chunk_bests = {"chunk_bests", "Each chunk's best match.", KS_U32,
+                                      KS_SCRATCH};
+const KsBuffer tracker_chunk_sums = {"chunk_sums", "Each chunk's Sums.", KS_U64, KS_SCRATCH};
+const KsBuffer tracker_estimate = {"estimate", "The cloud's weighted mean.", KS_U32, KS_RESULT};
+const KsBuffer tracker_histograms = {"histograms", "The estimate's and the target's.", KS_U32,
+                                     KS_RESULT};
+static const KsBuffer *const buffers[] = {
+    &ks_pixels,           &tracker_particles,  &tracker_target,   &tracker_track,
+    &tracker_tables,      &tracker_weights,    &tracker_ends,     &tracker_chunk_starts,
+    &tracker_bins,        &tracker_offspring,  &tracker_copies,   &tracker_matches,
+    &tracker_chunk_bests, &tracker_chunk_sums, &tracker_estimate, &tracker_histograms,
+    &bin_palette};
+
+static const KsObservable observables[OBSERVABLES] = {
+    [X] = {"x", "The estimate's centre, in pixels from the left.", "x"},
+    [Y] = {"y", "And from the top.", "y"},
+    [WIDTH] = {"width", "The estimate's, in pixels.", "w"},
+    [HEIGHT] = {"height", "Likewise.", "h"},
+    [MATCH] = {"match", "The sum of sqrt(p q), for the estimate and the target. From 0 to 1.", "ρ"},
+    [EFFECTIVE_PARTICLES] = {"effective_particles", "1 / the sum of the squared weights.", "eff"},
+    [LOST] = {"lost", "1 if the match is under lost_below, and otherwise 0."},
+    [FRAME] = {"frame", "Counted from 0."},
+    [TIME] = {"time", "The frame's, in seconds after frame 0."},
+};
+
+static void write_row(KsRun *run) {
+    static const int columns[] = {FRAME, TIME, X, Y, WIDTH, HEIGHT, MATCH, LOST};
+    for (size_t i = 0; i < KS_COUNT(columns); i++)
+        ks_cell(run, ks_observables(run)[columns[i]], "%s", observables[columns[i]].name);
+}
+
+static const KsOutput outputs[] = {
+    {".csv", "A row for each frame: frame, time, x, y, width, height, match, lost.",
+     .row = write_row},
+};
+
+static const KsRung rungs[] = {
+    [PLAIN] = {"plain", "A thread and a histogram for each particle.", &tracker_plain_program},
+    [GROUPS] = {"groups", "A work group for each particle, counting in local memory.",
+                &tracker_groups_program, KS_NEEDS_GROUPS, "plain", GROUP_SIZE},
+};
+
+static void layout(KsRun *run) {
+    const KsVideo video = ks_video(run);
+    const size_t word = sizeof(uint32_t);
+    check_box(run, ((const Tracker *)ks_params(run))->box);
+    if (video.width > LONGEST_SIDE || video.height > LONGEST_SIDE)
+        ks_refuse(run, "the tracker takes frames of up to %d pixels on a side, not %ux%u",
+                  LONGEST_SIDE, video.width, video.height);
+    ks_shape(run, &tracker_particles, KS_SHAPE(MOST_PARTICLES, 2, 3));
+    ks_shape(run, &tracker_target, KS_SHAPE(BINS));
+    ks_shape(run, &tracker_track, KS_SHAPE(sizeof(Track) / word));
+    ks_shape(run, &tracker_tables, KS_SHAPE(sizeof(Tables) / word));
+    ks_shape(run, &tracker_weights, KS_SHAPE(MOST_PARTICLES));
+    ks_shape(run, &tracker_ends, KS_SHAPE(MOST_PARTICLES));
+    ks_shape(run, &tracker_chunk_starts, KS_SHAPE(MOST_CHUNKS + 1));
+    ks_shape(run, &tracker_bins, KS_SHAPE(video.height, video.width));
+    ks_shape(run, &tracker_offspring, KS_SHAPE(MOST_PARTICLES, 2, 3));
+    ks_shape(run, &tracker_copies, KS_SHAPE(MOST_PARTICLES));
+    ks_shape(run, &tracker_matches, KS_SHAPE(MOST_PARTICLES));
+    ks_shape(run, &tracker_chunk_bests, KS_SHAPE(MOST_CHUNKS));
+    ks_shape(run, &tracker_chunk_sums, KS_SHAPE(MOST_CHUNKS, sizeof(Sums) / sizeof(uint64_t)));
+    ks_shape(run, &tracker_estimate, KS_SHAPE(sizeof(Estimate) / word));
+    ks_shape(run, &tracker_histograms, KS_SHAPE(2, BINS));
+    ks_shape(run, &bin_palette, KS_SHAPE(BINS));
+}
+
+// The trail begins again where the video jumps. A camera skips frames without jumping.
+static void accumulate(KsRun *run) {
+    const KsVideo video = ks_video(run);
+    Track *track = ks_host(run, &tracker_track);
+    if ((uint32_t)video.frame != track->frame + 1 && !video.is_live)
+        track->trail_steps = 0;
+    track->frame = (uint32_t)video.frame;
+    track->trail[track->trail_steps++ % TRAIL_LENGTH] =
+        ((const Estimate *)ks_host(run, &tracker_estimate))->mean;
+}
+
+static void observe(KsRun *run) {
+    const Estimate *estimate = ks_host(run, &tracker_estimate);
+    const Histograms *histograms = ks_host(run, &tracker_histograms);
+    const KsBox box = tracker_first_box(run);
+    double *values = ks_observables(run);
+    values[X] = (double)estimate->mean.x / ONE_PIXEL;
+    values[Y] = (double)estimate->mean.y / ONE_PIXEL;
+    values[WIDTH] = (double)estimate->mean.scale / ONE_SCALE * box.width;
+    values[HEIGHT] = (double)estimate->mean.scale / ONE_SCALE * box.height;
+    values[MATCH] = likeness((Counted){tracker_binning(), histograms->found},
+                             (Counted){tracker_binning(), histograms->target});
+    values[EFFECTIVE_PARTICLES] =
+        pow((double)estimate->weight, 2) / (double)estimate->squared_weight;
+    values[LOST] = values[MATCH] < ((const Tracker *)ks_params(run))->lost_below;
+    values[FRAME] = (double)ks_video(run).frame;
+    values[TIME] = ks_video(run).time;
+}
+
+static double one_frame(KsRun *run) {
+    (void)run;
+    return 1;
+}
+
+const KsSim tracker_sim = {
+    .name = "tracker",
+    .title = "Particle filter",
+    .help = "A cloud of guesses follows a patch of colours through a video.",
+    .params_size = sizeof(Tracker),
+    KS_TABLE(params),
+    KS_TABLE(presets),
+    KS_TABLE(buffers),
+    KS_TABLE(observables),
+    KS_TABLE(outputs),
+    .program = &tracker_filter_program,
+    KS_TABLE(rungs),
+    .best_on_gpu = GROUPS,
+    .best_on_cpu = PLAIN,
+    .step_name = "frame",
+    .tool_help = "a box round what to follow",
+    .tool_holds = true,
+    .follows_pointer = true,
+    .plays_video = true,
+    .first_frame = first_frame,
+    .input_help = "A video, or a camera such as /dev/video0.",
+    .rate_unit = "frames/s",
+    .work = one_frame,
+    .gpu_bench = "particles=16384",
+    .layout = layout,
+    .start = tracker_start,
+    .configure = tracker_configure,
+    .step = tracker_step,
+    .measure = tracker_measure,
+    .accumulate = accumulate,
+    .observe = observe,
+    .draw = tracker_draw,
+    .plot = tracker_plot,
+    .drag = tracker_drag,
+};

@@ -1,0 +1,65 @@
+// A particle filter that follows a patch of colours through a video.
+// Start with tracker.c. This is what its companions share.
+#ifndef TRACKER_H
+#define TRACKER_H
+
+#include "kernelscope/sim.h"
+
+#include "tracker/layout.h"
+#include "video/bins.h"
+#include "video/stage.h"
+
+enum { RESAMPLING_SYSTEMATIC, RESAMPLING_COPIES };
+enum { VIEW_VIDEO, VIEW_REPAINT };
+
+typedef struct {
+    int particles;
+    double noise_x, noise_y, noise_scale;
+    double lambda;
+    int resampling;
+    double lost_below;
+    KsBox box;
+    int first_frame;
+    int view;
+} Tracker;
+
+enum { X, Y, WIDTH, HEIGHT, MATCH, EFFECTIVE_PARTICLES, LOST, FRAME, TIME, OBSERVABLES };
+enum { PLAIN, GROUPS };
+enum { GROUP_SIZE = 128, TRAIL_LENGTH = 48 };
+
+// What the host keeps between steps.
+typedef struct {
+    uint32_t particles; // In the cloud. A change of the parameter takes effect at a resampling.
+    uint32_t frame;     // The last step's.
+    uint32_t trail_steps;
+    Pose trail[TRAIL_LENGTH]; // A ring of the latest estimates.
+} Track;
+
+// On the device, a particle's weight and the sums over them always belong to the frame shown.
+extern const KsBuffer tracker_particles, tracker_target, tracker_track, tracker_tables,
+    tracker_weights, tracker_ends, tracker_chunk_starts, tracker_bins, tracker_offspring,
+    tracker_copies, tracker_matches, tracker_chunk_bests, tracker_chunk_sums, tracker_estimate,
+    tracker_histograms;
+extern const KsProgram tracker_filter_program, tracker_plain_program, tracker_groups_program,
+    tracker_views_program;
+
+// The target's histogram and the estimate's, as they come back from the device.
+typedef struct {
+    uint32_t found[BINS], target[BINS];
+} Histograms;
+
+// filter.c
+Binning tracker_binning(void);
+KsBox tracker_first_box(const KsRun *run);
+uint32_t tracker_cloud_size(KsRun *run);
+void tracker_start(KsRun *run);
+void tracker_configure(KsRun *run);
+void tracker_step(KsRun *run);
+void tracker_measure(KsRun *run);
+
+// pictures.c
+void tracker_draw(KsRun *run);
+void tracker_plot(KsRun *run);
+void tracker_drag(KsRun *run, const KsStroke *stroke);
+
+#endif
