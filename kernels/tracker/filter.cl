@@ -179,8 +179,8 @@ kernel void sum_all(global Estimate *estimate, global ulong *restrict chunk_star
 }
 
 // The histogram of one box, for the target and for the estimate. A thread takes every so many rows.
-kernel void count_box(global uint *counts, global const Pose *pose, global const uchar *bins,
-                      Sizes sizes) {
+kernel void count_box(global uint *counts, uint first_bin, global const Pose *pose,
+                      global const uchar *bins, Sizes sizes) {
     const int first_row = (int)get_global_id(0);
     const KsBox box = box_of(*pose, sizes);
     if (first_row >= min(box.height, (int)BOX_THREADS))
@@ -193,12 +193,12 @@ kernel void count_box(global uint *counts, global const Pose *pose, global const
             mine[bins[y * sizes.frame_width + x]]++;
     for (int bin = 0; bin < BINS; bin++)
         if (mine[bin] > 0)
-            atomic_add(&counts[bin], mine[bin]);
+            atomic_add(&counts[first_bin + bin], mine[bin]);
 }
 
-// The host shows the target's histogram beside the estimate's.
+// The host compares the target's two histograms with the estimate's.
 kernel void report_target(global uint *histograms, global const uint *target) {
     const uint bin = get_global_id(0);
-    if (bin < BINS)
+    if (bin < 2 * BINS)
         histograms[BINS + bin] = target[bin];
 }

@@ -234,7 +234,7 @@ const KsSim histogram_sim = {
     KS_TABLE(rungs),
     .best_on_gpu = TUNED,
     .best_on_cpu = STRIPS,
-    .step_name = "frame",
+    .step_name = "step",
     .tool_help = "count only a box; a click drops it",
     .follows_pointer = true,
     .plays_video = true,

@@ -79,8 +79,13 @@ void tracker_start(KsRun *run) {
                      "box=X,Y,W,H");
     place_on_box(run);
     look(run);
-    KS_LAUNCH(run, &count_box, row_of(BOX_THREADS, 1), &tracker_target, &tracker_particles,
-              &tracker_bins, sizes_of(run));
+    Sizes sizes = sizes_of(run);
+    for (uint32_t first_bin = 0; first_bin < 2 * BINS; first_bin += BINS) {
+        KS_LAUNCH(run, &count_box, row_of(BOX_THREADS, 1), &tracker_target, first_bin,
+                  &tracker_particles, &tracker_bins, sizes);
+        sizes.box_width *= 2;
+        sizes.box_height *= 2;
+    }
 }
 
 // By Newton's method, from the quantile before it.
@@ -155,9 +160,9 @@ void tracker_measure(KsRun *run) {
               &tracker_weights, count);
     KS_LAUNCH(run, &sum_all, (KsGrid){{1}}, &tracker_estimate, &tracker_chunk_starts,
               &tracker_chunk_sums, &tracker_chunk_bests, count);
-    KS_LAUNCH(run, &count_box, row_of(BOX_THREADS, 1), &tracker_histograms, &tracker_estimate,
+    KS_LAUNCH(run, &count_box, row_of(BOX_THREADS, 1), &tracker_histograms, 0U, &tracker_estimate,
               &tracker_bins, sizes_of(run));
-    KS_LAUNCH(run, &report_target, row_of(BINS, 1), &tracker_histograms, &tracker_target);
+    KS_LAUNCH(run, &report_target, row_of(2 * BINS, 1), &tracker_histograms, &tracker_target);
 }
 
 // In the first frame the target is known to be in the box, also when the video comes round again.

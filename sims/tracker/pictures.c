@@ -84,9 +84,10 @@ void tracker_draw(KsRun *run) {
 }
 
 void tracker_plot(KsRun *run) {
-    ks_plot(run, (KsAxis){"step"}, (KsAxis){"match", 0, 1});
-    ks_history(run, KS_STEP_NUMBER, MATCH, NULL);
-    ks_level(run, ((const Tracker *)ks_params(run))->lost_below, "lost below");
+    ks_plot(run, (KsAxis){"step"}, (KsAxis){"score", 0, 1});
+    ks_history(run, KS_STEP_NUMBER, MATCH, "match");
+    ks_history(run, KS_STEP_NUMBER, PRESENCE, "presence");
+    ks_level(run, ((const Tracker *)ks_params(run))->lost_below, "lost");
 }
 
 // A camera cannot go back to a first frame, so it starts from the one that it has.

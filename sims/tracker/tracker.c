@@ -8,21 +8,21 @@ static int first_frame(const void *params) {
 }
 
 static const KsParam params[] = {
-    KS_INT(Tracker, particles, 1024, .min = 1, .max = MOST_PARTICLES,
+    KS_INT(Tracker, particles, 2048, .min = 1, .max = MOST_PARTICLES,
            .help = "Guesses at the target's place and size."),
-    KS_REAL(Tracker, noise_x, 8, .min = 0, .max = 1000, .step = 0.5,
+    KS_REAL(Tracker, noise_x, 14, .min = 0, .max = 1000, .step = 0.5,
             .help = "How far a particle strays from its course in a frame, in pixels."),
-    KS_REAL(Tracker, noise_y, 8, .min = 0, .max = 1000, .step = 0.5,
+    KS_REAL(Tracker, noise_y, 14, .min = 0, .max = 1000, .step = 0.5,
             .help = "The same, up and down. Each is a standard deviation."),
-    KS_REAL(Tracker, noise_scale, 0.001, .min = 0, .max = 1, .step = 0.001,
+    KS_REAL(Tracker, noise_scale, 0.0003, .min = 0, .max = 1, .step = 0.0005,
             .help = "The same for its size, as a share of the first box's."),
     KS_REAL(Tracker, lambda, 20, .min = 0, .max = 1000, .step = 2,
             .help = "A weight is exp(-lambda (1 - match)). More is more choosy."),
     KS_CHOICE(Tracker, resampling, RESAMPLING_SYSTEMATIC,
               .choices = KS_NAMES("systematic", "copies"),
               .help = "An even comb over the weights, or round(weight N) copies of each."),
-    KS_REAL(Tracker, lost_below, 0.6, .min = 0, .max = 1, .step = 0.05,
-            .help = "With a poorer match, the target counts as lost."),
+    KS_REAL(Tracker, lost_below, 0.25, .min = 0, .max = 1, .step = 0.05,
+            .help = "With less presence, the target counts as lost."),
     KS_BOX(Tracker, box, .restarts = true, .of_input = true,
            .help = "The target, by its top left corner and its size. Drag one."),
     KS_INT(Tracker, first_frame, 0, .min = 0, .max = INT32_MAX, .step = 1, .restarts = true,
@@ -32,9 +32,9 @@ static const KsParam params[] = {
 };
 
 static const KsPreset presets[] = {
-    {"follow", "A thousand guesses, of which the best breed. Drag a box round anything.", "", 1},
+    {"follow", "Many guesses, of which the best breed. Drag a box round anything.", "", 1},
     {"hess", "Hess's defaults. They suit a slow target, and lose a fast one.",
-     "particles=100 noise_x=1 noise_y=0.5 resampling=copies", 1},
+     "particles=100 noise_x=1 noise_y=0.5 noise_scale=0.001 resampling=copies", 1},
     {"few", "So few particles that each can be watched.", "particles=48 noise_x=12 noise_y=12",
      0.5},
     {"swarm", "A wide search, for a GPU.", "particles=16384 noise_x=30 noise_y=30", 1},
@@ -43,7 +43,8 @@ static const KsPreset presets[] = {
 
 const KsBuffer tracker_particles = {"particles", "[x, y, scale], now and a frame ago.", KS_I32,
                                     KS_STATE};
-const KsBuffer tracker_target = {"target", "The first box's histogram.", KS_U32, KS_STATE};
+const KsBuffer tracker_target = {
+    "target", "The first box's histogram, and that of one twice as wide.", KS_U32, KS_STATE};
 const KsBuffer tracker_track = {"track", "The cloud's size, and the trail.", KS_I32, KS_HOST_STATE};
 const KsBuffer tracker_tables = {"tables", "The normal law and the exponential.", KS_I32, KS_INPUT};
 const KsBuffer tracker_weights = {"weights", "Of each particle.", KS_U32, KS_INPUT};
@@ -58,8 +59,8 @@ const KsBuffer tracker_chunk_bests = {"chunk_bests", "Each chunk's best match.",
                                       KS_SCRATCH};
 const KsBuffer tracker_chunk_sums = {"chunk_sums", "Each chunk's Sums.", KS_U64, KS_SCRATCH};
 const KsBuffer tracker_estimate = {"estimate", "The cloud's weighted mean.", KS_U32, KS_RESULT};
-const KsBuffer tracker_histograms = {"histograms", "The estimate's and the target's.", KS_U32,
-                                     KS_RESULT};
+const KsBuffer tracker_histograms = {"histograms", "The estimate's, and the two of the target.",
+                                     KS_U32, KS_RESULT};
 static const KsBuffer *const buffers[] = {
     &ks_pixels,           &tracker_particles,  &tracker_target,   &tracker_track,
     &tracker_tables,      &tracker_weights,    &tracker_ends,     &tracker_chunk_starts,
@@ -74,7 +75,8 @@ static const KsObservable observables[OBSERVABLES] = {
     [HEIGHT] = {"height", "Likewise.", "h"},
     [MATCH] = {"match", "The sum of sqrt(p q), for the estimate and the target. From 0 to 1.", "ρ"},
     [EFFECTIVE_PARTICLES] = {"effective_particles", "1 / the sum of the squared weights.", "eff"},
-    [LOST] = {"lost", "1 if the match is under lost_below, and otherwise 0."},
+    [PRESENCE] = {"presence", "How much of what set the first box apart is in the estimate."},
+    [LOST] = {"lost", "1 if the presence is under lost_below, and otherwise 0."},
     [FRAME] = {"frame", "Counted from 0."},
     [TIME] = {"time", "The frame's, in seconds after frame 0."},
 };
@@ -104,7 +106,7 @@ static void layout(KsRun *run) {
         ks_refuse(run, "the tracker takes frames of up to %d pixels on a side, not %ux%u",
                   LONGEST_SIDE, video.width, video.height);
     ks_shape(run, &tracker_particles, KS_SHAPE(MOST_PARTICLES, 2, 3));
-    ks_shape(run, &tracker_target, KS_SHAPE(BINS));
+    ks_shape(run, &tracker_target, KS_SHAPE(2, BINS));
     ks_shape(run, &tracker_track, KS_SHAPE(sizeof(Track) / word));
     ks_shape(run, &tracker_tables, KS_SHAPE(sizeof(Tables) / word));
     ks_shape(run, &tracker_weights, KS_SHAPE(MOST_PARTICLES));
@@ -117,7 +119,7 @@ static void layout(KsRun *run) {
     ks_shape(run, &tracker_chunk_bests, KS_SHAPE(MOST_CHUNKS));
     ks_shape(run, &tracker_chunk_sums, KS_SHAPE(MOST_CHUNKS, sizeof(Sums) / sizeof(uint64_t)));
     ks_shape(run, &tracker_estimate, KS_SHAPE(sizeof(Estimate) / word));
-    ks_shape(run, &tracker_histograms, KS_SHAPE(2, BINS));
+    ks_shape(run, &tracker_histograms, KS_SHAPE(3, BINS));
     ks_shape(run, &bin_palette, KS_SHAPE(BINS));
 }
 
@@ -130,6 +132,24 @@ static void accumulate(KsRun *run) {
     track->frame = (uint32_t)video.frame;
     track->trail[track->trail_steps++ % TRAIL_LENGTH] =
         ((const Estimate *)ks_host(run, &tracker_estimate))->mean;
+}
+
+// The match cannot tell that the target has gone: the background in the first box still matches.
+// So this looks only at the colours that the first box had more of than the ring round it.
+static double presence(const Histograms *histograms) {
+    const double found_area = total_of((Counted){tracker_binning(), histograms->found});
+    const double target_area = total_of((Counted){tracker_binning(), histograms->target});
+    const double wider_area = total_of((Counted){tracker_binning(), histograms->wider});
+    double telling = 0;
+    double present = 0;
+    for (int bin = 0; bin < BINS; bin++) {
+        const double usual = ((double)histograms->wider[bin] - histograms->target[bin]) /
+                             fmax(wider_area - target_area, 1);
+        const double excess = fmax(histograms->target[bin] / target_area - usual, 0);
+        telling += excess;
+        present += fmin(fmax(histograms->found[bin] / found_area - usual, 0), excess);
+    }
+    return telling > 0 ? present / telling : 0;
 }
 
 static void observe(KsRun *run) {
@@ -145,7 +165,8 @@ static void observe(KsRun *run) {
                              (Counted){tracker_binning(), histograms->target});
     values[EFFECTIVE_PARTICLES] =
         pow((double)estimate->weight, 2) / (double)estimate->squared_weight;
-    values[LOST] = values[MATCH] < ((const Tracker *)ks_params(run))->lost_below;
+    values[PRESENCE] = presence(histograms);
+    values[LOST] = values[PRESENCE] < ((const Tracker *)ks_params(run))->lost_below;
     values[FRAME] = (double)ks_video(run).frame;
     values[TIME] = ks_video(run).time;
 }
@@ -169,7 +190,7 @@ const KsSim tracker_sim = {
     KS_TABLE(rungs),
     .best_on_gpu = GROUPS,
     .best_on_cpu = PLAIN,
-    .step_name = "frame",
+    .step_name = "step",
     .tool_help = "a box round what to follow",
     .tool_holds = true,
     .follows_pointer = true,

@@ -23,7 +23,7 @@ typedef struct {
     int view;
 } Tracker;
 
-enum { X, Y, WIDTH, HEIGHT, MATCH, EFFECTIVE_PARTICLES, LOST, FRAME, TIME, OBSERVABLES };
+enum { X, Y, WIDTH, HEIGHT, MATCH, EFFECTIVE_PARTICLES, PRESENCE, LOST, FRAME, TIME, OBSERVABLES };
 enum { PLAIN, GROUPS };
 enum { GROUP_SIZE = 128, TRAIL_LENGTH = 48 };
 
@@ -43,9 +43,11 @@ extern const KsBuffer tracker_particles, tracker_target, tracker_track, tracker_
 extern const KsProgram tracker_filter_program, tracker_plain_program, tracker_groups_program,
     tracker_views_program;
 
-// The target's histogram and the estimate's, as they come back from the device.
+// As they come back from the device.
 typedef struct {
-    uint32_t found[BINS], target[BINS];
+    uint32_t found[BINS];  // The estimate's.
+    uint32_t target[BINS]; // The first box's,
+    uint32_t wider[BINS];  // and that of a box round it, twice as wide and high.
 } Histograms;
 
 // filter.c
