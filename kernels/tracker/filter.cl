@@ -72,7 +72,8 @@ static inline int go_on(int now, int before, int sigma, uint random, global cons
 }
 
 kernel void move(global Particle *particles, uint count, global const Particle *offspring,
-                 Pose sigma, global const Tables *tables, Sizes sizes, KsRandom key) {
+                 Pose sigma, int least_scale, global const Tables *tables, Sizes sizes,
+                 KsRandom key) {
     const uint i = get_global_id(0);
     if (i >= count)
         return;
@@ -82,7 +83,7 @@ kernel void move(global Particle *particles, uint count, global const Particle *
     const Particle moved = {
         {go_on(now.x, before.x, sigma.x, random.word[0], tables, 0, sizes.frame_width * ONE_PIXEL),
          go_on(now.y, before.y, sigma.y, random.word[1], tables, 0, sizes.frame_height * ONE_PIXEL),
-         go_on(now.scale, before.scale, sigma.scale, random.word[2], tables, LEAST_SCALE,
+         go_on(now.scale, before.scale, sigma.scale, random.word[2], tables, least_scale,
                MOST_SCALE)},
         now};
     particles[i] = moved;

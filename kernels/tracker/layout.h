@@ -19,7 +19,6 @@ enum {
     ONE_WEIGHT = 1 << 20, // The best particle's.
     ONE_SIGMA = 1 << 12,
 
-    LEAST_SCALE = ONE_SCALE / 8,
     MOST_SCALE = ONE_SCALE * 8,
 
     // Sums over all particles are taken in two stages, a chunk at a time and then over the chunks.

@@ -132,7 +132,8 @@ static void move(KsRun *run, uint32_t count) {
                         (int32_t)round(tracker->noise_y * ONE_PIXEL),
                         (int32_t)round(tracker->noise_scale * ONE_SCALE)};
     KS_LAUNCH(run, &move_kernel, row_of(count, 1), &tracker_particles, count, &tracker_offspring,
-              sigma, &tracker_tables, sizes_of(run), ks_random_key(run));
+              sigma, (int32_t)round(tracker->least_scale * ONE_SCALE), &tracker_tables,
+              sizes_of(run), ks_random_key(run));
 }
 
 static void match(KsRun *run, uint32_t count) {

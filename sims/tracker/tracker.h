@@ -14,7 +14,7 @@ enum { VIEW_VIDEO, VIEW_REPAINT };
 
 typedef struct {
     int particles;
-    double noise_x, noise_y, noise_scale;
+    double noise_x, noise_y, noise_scale, least_scale;
     double lambda;
     int resampling;
     double lost_below;
