@@ -54,7 +54,6 @@ static const AVInputFormat *identify(Container *container, GError **error) {
     if (score < AVPROBE_SCORE_EXTENSION && origin->size > 0 &&
         has_extension(origin->path, ".tga")) {
         container->format->video_codec_id = AV_CODEC_ID_TARGA;
-
         return av_find_input_format("image2pipe");
     }
     if (score < 0 || av_match_name(format->name, TEXT_FORMATS))
@@ -110,7 +109,11 @@ static bool open_file(Container *container, int64_t most_pixels, GError **error)
     if (!format)
         return false;
     if (avformat_open_input(&container->format, "", format, NULL) < 0)
-        return refusal(error, "it is damaged, cut short or not a video; try another copy of it");
+        return refusal(error, "it is damaged, cut short or of a kind that this FFmpeg lacks; try "
+                              "another copy, or convert it");
+    if (is_made_of_tiles(container->format))
+        return refusal(
+            error, "it is made of tiles, which FFmpeg does not join; convert it to JPEG or PNG");
     monitor_demuxer(container->format, &container->complaint_at);
     if (holds_pictures(container))
         choose_piece_size(container);

@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 #include "media/camera.h"
-#include "media/png_key.h"
 
 enum {
     MOST_PACKETS_BEFORE_A_FRAME = 2000, // A recording may begin long before its first keyframe.
@@ -17,12 +16,22 @@ static bool refuse_size(const Decoder *decoder, int64_t pixels, GError **error) 
                    format_rounded((double)decoder->most_pixels).text);
 }
 
+// FFmpeg's own decoders for VP8 and VP9 ignore the alpha that WebM keeps beside the frames.
+static const AVCodec *codec_for(const AVStream *stream) {
+    const enum AVCodecID id = stream->codecpar->codec_id;
+    const AVDictionaryEntry *alpha = av_dict_get(stream->metadata, "alpha_mode", NULL, 0);
+    const AVCodec *with_alpha = NULL;
+    if (alpha && g_str_equal(alpha->value, "1") && (id == AV_CODEC_ID_VP8 || id == AV_CODEC_ID_VP9))
+        with_alpha = avcodec_find_decoder_by_name(id == AV_CODEC_ID_VP8 ? "libvpx" : "libvpx-vp9");
+    return with_alpha ? with_alpha : avcodec_find_decoder(id);
+}
+
 static bool open_codec(Decoder *decoder, GError **error) {
     const AVStream *stream = decoder->container->stream;
     const int64_t pixels = (int64_t)stream->codecpar->width * stream->codecpar->height;
     if (pixels > decoder->most_pixels)
         return refuse_size(decoder, pixels, error);
-    const AVCodec *kind = avcodec_find_decoder(stream->codecpar->codec_id);
+    const AVCodec *kind = codec_for(stream);
     if (!kind)
         return refusal(error, "this FFmpeg cannot decode its codec (%s); convert it to H.264",
                        avcodec_get_name(stream->codecpar->codec_id));
@@ -51,7 +60,10 @@ bool decoder_reopen(Decoder *decoder, GError **error) {
         return false;
     decoder->holds_packet = container_read(decoder->container, decoder->packet);
     decoder->first = stamps_of(decoder->packet);
-    decoder->png_key = png_key_of(decoder->packet);
+    decoder->overlooked = overlooked_in(decoder->packet);
+    if (decoder->overlooked.is_jpeg_in_tiff)
+        return refusal(error,
+                       "FFmpeg cannot decode a TIFF that is compressed as JPEG; convert it to PNG");
     return decoder->holds_packet || decoder_refuse(decoder, error);
 }
 
@@ -75,8 +87,9 @@ bool decoder_refuse(const Decoder *decoder, GError **error) {
         return camera_refuse(decoder->container->error, error);
     if (monitor_denied_pixels(decoder->monitor) > 0)
         return refuse_size(decoder, monitor_denied_pixels(decoder->monitor), error);
-    return refusal(error, "no frame of it can be decoded, as it is damaged, cut short or far too "
-                          "large; try another copy of it");
+    return refusal(error,
+                   "no frame of it can be decoded, as it is damaged, cut short, far too large or "
+                   "of a kind that this FFmpeg lacks; try another copy, or convert it");
 }
 
 // Sends a packet, or after the last one, asks for the frames that the codec still holds.
@@ -107,7 +120,7 @@ AVFrame *decoder_next(Decoder *decoder, bool *damaged) {
         const int result = avcodec_receive_frame(decoder->codec, frame);
         if (result >= 0) {
             decoder->has_decoded = true;
-            png_key_apply(frame, decoder->png_key);
+            overlooked_apply(&decoder->overlooked, frame);
             *damaged = monitor_take_damage(decoder->monitor, frame->pts) ||
                        frame->decode_error_flags || (frame->flags & AV_FRAME_FLAG_CORRUPT);
             return g_steal_pointer(&frame);

@@ -4,6 +4,7 @@
 
 #include "media/container.h"
 #include "media/monitor.h"
+#include "media/overlooked.h"
 
 typedef struct {
     int64_t pts, dts;
@@ -25,7 +26,7 @@ typedef struct {
     bool holds_packet; // It has been read, but not yet sent.
     bool is_draining;
     bool has_decoded;
-    int png_key;
+    Overlooked overlooked;
     Stamps first; // Of the first packet.
 } Decoder;
 

@@ -30,6 +30,11 @@ static inline void *allocated(void *pointer) {
     return pointer;
 }
 
+static inline bool is_yuv(enum AVPixelFormat format) {
+    const AVPixFmtDescriptor *about = av_pix_fmt_desc_get(format);
+    return about->nb_components >= 3 && !(about->flags & AV_PIX_FMT_FLAG_RGB);
+}
+
 // In the stream's time base. 0 if unknown.
 static inline int64_t frame_duration(const AVFrame *frame) {
 #if LIBAVUTIL_VERSION_MAJOR >= 58
@@ -52,6 +57,17 @@ static inline const int32_t *stream_display_matrix(const AVStream *stream) {
     const void *matrix = av_stream_get_side_data(stream, AV_PKT_DATA_DISPLAYMATRIX, &size);
 #endif
     return size >= 9 * sizeof(int32_t) ? matrix : NULL;
+}
+
+// As in the HEIC and AVIF photographs of phones. Each tile is then a stream of its own.
+static inline bool is_made_of_tiles(const AVFormatContext *format) {
+#if LIBAVFORMAT_VERSION_MAJOR >= 61
+    for (unsigned i = 0; i < format->nb_stream_groups; i++)
+        if (format->stream_groups[i]->type == AV_STREAM_GROUP_PARAMS_TILE_GRID)
+            return true;
+#endif
+    (void)format;
+    return false;
 }
 
 #endif

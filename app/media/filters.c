@@ -88,8 +88,25 @@ static int build(Filters *filters, const char *recipe, int threads) {
     return result < 0 ? result : avfilter_graph_config(filters->graph, NULL);
 }
 
-AVFrame *filters_run(Filters *filters, AVFrame *frame, Conversion conversion, GError **error) {
+// Leaves only the tags that every version of swscale takes alike. Given a matrix that it lacks, one
+// would use BT.601 and another would fail. Some also fail on curves that they do not even apply.
+static bool settle_tags(AVFrame *frame, GError **error) {
     frame->sample_aspect_ratio = (AVRational){1, 1}; // A change would restart the scaler.
+    frame->color_primaries = AVCOL_PRI_UNSPECIFIED;
+    frame->color_trc = AVCOL_TRC_UNSPECIFIED;
+    const enum AVColorSpace matrix = frame->colorspace;
+    const char *name = av_color_space_name(matrix);
+    if (!is_yuv(frame->format) || !name || matrix == AVCOL_SPC_RGB || matrix == AVCOL_SPC_RESERVED)
+        frame->colorspace = AVCOL_SPC_UNSPECIFIED;
+    else if (matrix == AVCOL_SPC_YCGCO || matrix > AVCOL_SPC_BT2020_NCL)
+        return refusal(error, "FFmpeg's scaler lacks its colour matrix (%s); convert it to BT.709",
+                       name);
+    return true;
+}
+
+AVFrame *filters_run(Filters *filters, AVFrame *frame, Conversion conversion, GError **error) {
+    if (!settle_tags(frame, error))
+        return NULL;
     g_autofree char *recipe = write_recipe(frame, conversion);
     int result =
         g_strcmp0(recipe, filters->recipe) == 0 ? 0 : build(filters, recipe, conversion.threads);

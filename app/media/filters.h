@@ -29,7 +29,8 @@ Filters *filters_new(void);
 void filters_free(Filters *filters);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Filters, filters_free)
 
-// Any frame may differ from the one before. The result's rows may be padded, or run backwards.
+// Any frame may differ from the one before, and its tags may be changed. The result's rows may be
+// padded, or run backwards.
 AVFrame *filters_run(Filters *filters, AVFrame *frame, Conversion conversion, GError **error);
 
 #endif

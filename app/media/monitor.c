@@ -66,11 +66,17 @@ static int get_buffer(AVCodecContext *codec, AVFrame *frame, int flags) {
 // Decoders also log errors about sound files, so only these count.
 static bool tells_of_damage(const char *message) {
     static const char *const beginnings[] = {
-        "concealing ",            // H.264, MPEG-2, MPEG-4 and their kin
-        "Could not find ref",     // HEVC
-        "Error parsing NAL unit", // HEVC
-        "error y=",               // JPEG
-        "overread %d",            // JPEG
+        "concealing ",             // H.264, MPEG-2, MPEG-4 and their kin
+        "Could not find ref",      // HEVC
+        "Error parsing NAL unit",  // HEVC
+        "error y=",                // JPEG
+        "overread %d",             // JPEG
+        "LZW decode failed",       // GIF
+        "Copy went out of bounds", // TIFF, as are the rest
+        "Run went out of bounds",
+        "Read went out of bounds",
+        "Decoded only ",
+        "Uncompressing failed",
     };
     for (size_t i = 0; i < G_N_ELEMENTS(beginnings); i++)
         if (g_str_has_prefix(message, beginnings[i]))

@@ -36,8 +36,7 @@ void rgb_maker_free(RgbMaker *maker) {
 // swscale takes deep RGB and grey to 8 bits by way of YUV, which is off by a few levels.
 static enum AVPixelFormat format_for(const AVFrame *frame) {
     const AVPixFmtDescriptor *about = av_pix_fmt_desc_get(frame->format);
-    const bool is_yuv = about->nb_components >= 3 && !(about->flags & AV_PIX_FMT_FLAG_RGB);
-    if (!is_yuv && about->comp[0].depth > 8)
+    if (!is_yuv(frame->format) && about->comp[0].depth > 8)
         return AV_PIX_FMT_RGBA64;
     return about->flags & (AV_PIX_FMT_FLAG_ALPHA | AV_PIX_FMT_FLAG_PAL) ? AV_PIX_FMT_RGBA
                                                                         : AV_PIX_FMT_RGB0;

@@ -63,15 +63,40 @@ GBytes *contents_of(const char *name) {
 }
 
 void write_with_orientation(const char *name, const char *jpeg, int orientation) {
-    enum { START_MARKER_BYTES = 2, ORIENTATION_AT = 31 };
-    uint8_t head[] = "\xff\xd8\xff\xe1\0\x22"
-                     "Exif\0\0"                 // The markers and the length.
-                     "MM\0\x2a\0\0\0\x08\0\x01" // A TIFF directory of one entry.
-                     "\x01\x12\0\x03\0\0\0\x01\0?\0\0\0\0\0\0";
-    head[ORIENTATION_AT] = (uint8_t)orientation;
+    enum { START_MARKER_BYTES = 2, EXIF_AT = 12 };
+    uint8_t head[] = "\xff\xd8\xff\xe1\0\x22" // The markers and the length.
+                     "Exif\0\0" EXIF;
+    head[EXIF_AT + EXIF_ORIENTATION_AT] = (uint8_t)orientation;
     g_autoptr(GByteArray) file = g_bytes_unref_to_array(contents_of(jpeg));
     g_byte_array_remove_range(file, 0, START_MARKER_BYTES);
     g_byte_array_prepend(file, head, sizeof head - 1);
+    write_file(name, file->data, file->len);
+}
+
+static void append_words(GByteArray *file, const int *words, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        g_byte_array_append(file, (uint8_t[]){(uint8_t)words[i], (uint8_t)(words[i] >> 8)}, 2);
+}
+
+void write_tiff(const char *name, Tiff tiff, GBytes *strip) {
+    enum { SHORT = 3, ENTRIES = 9, STRIP_AT = 10 + 12 * ENTRIES + 4 };
+    const int size = (int)g_bytes_get_size(strip);
+    const int entries[ENTRIES][2] = {{256, tiff.width},
+                                     {257, tiff.height},
+                                     {258, 8}, // Bits in a sample.
+                                     {259, tiff.compression},
+                                     {262, 1}, // Zero is black.
+                                     {273, STRIP_AT},
+                                     {274, tiff.orientation},
+                                     {278, tiff.height},
+                                     {279, size}};
+    g_autoptr(GByteArray) file = g_byte_array_new();
+    g_byte_array_append(file, (const uint8_t *)"II*\0\x08\0\0\0", 8);
+    append_words(file, (int[]){ENTRIES}, 1);
+    for (size_t i = 0; i < ENTRIES; i++)
+        append_words(file, (int[]){entries[i][0], SHORT, 1, 0, entries[i][1], 0}, 6);
+    append_words(file, (int[]){0, 0}, 2); // No directory follows.
+    g_byte_array_append(file, g_bytes_get_data(strip, NULL), size);
     write_file(name, file->data, file->len);
 }
 

@@ -21,8 +21,27 @@ void write_file(const char *name, const void *bytes, size_t size);
 void write_text(const char *name, const char *text);
 GBytes *contents_of(const char *name);
 
+// A TIFF directory of one entry, whose value is still to be set.
+#define EXIF "MM\0\x2a\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0?\0\0\0\0\0\0"
+enum { EXIF_ORIENTATION_AT = 19 };
+
 // Puts an Exif orientation into a copy of a JPEG.
 void write_with_orientation(const char *name, const char *jpeg, int orientation);
+
+typedef struct {
+    int width, height;
+    enum {
+        TIFF_PLAIN = 1,
+        TIFF_LZW = 5,
+        TIFF_JPEG = 7,
+        TIFF_DEFLATE = 8,
+        TIFF_PACKBITS = 32773
+    } compression;
+    int orientation;
+} Tiff;
+
+// A grey picture of one strip.
+void write_tiff(const char *name, Tiff tiff, GBytes *strip);
 
 Video *open_video(const char *name);
 VideoFrame *take_frame(Video *video);

@@ -126,6 +126,46 @@ static void the_callers_limit_holds(void **state) {
     }
 }
 
+static void a_picture_cut_short_is_refused_or_marked(void **state) {
+    const char *name = *state;
+    ffmpeg(MOVING(1) "-frames:v 1 %s", name);
+    g_autoptr(GBytes) file = contents_of(name);
+    write_file(name, g_bytes_get_data(file, NULL), g_bytes_get_size(file) * 3 / 4);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Still) still = still_read(name, STILL_AS_RGBA, MOST_VIDEO_PIXELS, &error);
+    assert_true(still ? still->is_damaged : strstr(error->message, "cut short") != NULL);
+}
+
+static void a_tiff_with_a_broken_strip_is_marked(void **state) {
+    (void)state;
+    static const struct {
+        int compression;
+        const char *strip;
+    } broken[] = {{TIFF_LZW, "\x80\x01\x7f\xff\xff\xff"},
+                  {TIFF_DEFLATE, "no zlib stream"},
+                  {TIFF_PACKBITS, "\x7fToo long a copy"},
+                  {TIFF_PACKBITS, "\x81Too long a run"},
+                  {TIFF_PACKBITS, "\x01No"}};
+    for (size_t i = 0; i < KS_COUNT(broken); i++) {
+        g_autoptr(GBytes) strip = g_bytes_new_static(broken[i].strip, strlen(broken[i].strip));
+        write_tiff("broken.tif", (Tiff){WIDE, HIGH, broken[i].compression, 1}, strip);
+        g_autoptr(Still) still = NULL;
+        assert_works((still = still_read("broken.tif", STILL_AS_GREY, PIXELS, &error)) != NULL);
+        if (!still->is_damaged)
+            fail_msg("strip %zu passes for sound", i);
+    }
+}
+
+static void jpeg_in_a_tiff_is_refused(void **state) {
+    (void)state;
+    g_autoptr(Still) still = noise(STILL_GREY8);
+    assert_works(still_write("strip.jpg", still, &error));
+    g_autoptr(GBytes) strip = contents_of("strip.jpg");
+    write_tiff("jpeg.tif", (Tiff){WIDE, HIGH, TIFF_JPEG, 1}, strip);
+    assert_refused(still_read("jpeg.tif", STILL_AS_GREY, PIXELS, &error) != NULL,
+                   "compressed as JPEG");
+}
+
 static void nothing_is_written_that_would_lose_values(void **state) {
     (void)state;
     g_autoptr(Still) deep = noise(STILL_GREY16);
@@ -148,6 +188,12 @@ int main(void) {
         cmocka_unit_test(a_transparent_shade_of_four_bits_is_kept),
         cmocka_unit_test(a_pgm_is_stretched_to_the_full_range),
         cmocka_unit_test(the_callers_limit_holds),
+        CASE(a_picture_cut_short_is_refused_or_marked, "as PGM", "cut.pgm"),
+        CASE(a_picture_cut_short_is_refused_or_marked, "as PNG", "cut.png"),
+        CASE(a_picture_cut_short_is_refused_or_marked, "as JPEG", "cut.jpg"),
+        CASE(a_picture_cut_short_is_refused_or_marked, "as GIF", "cut.gif"),
+        cmocka_unit_test(a_tiff_with_a_broken_strip_is_marked),
+        cmocka_unit_test(jpeg_in_a_tiff_is_refused),
         cmocka_unit_test(nothing_is_written_that_would_lose_values),
     };
     return cmocka_run_group_tests(tests, enter_scratch_directory, leave_scratch_directory);

@@ -1,10 +1,15 @@
 // What is no video is refused, and damage is passed over with a warning.
 #include <fcntl.h>
 #include <glib/gstdio.h>
+#include <malloc.h>
+#include <netinet/in.h>
+#include <poll.h>
 #include <string.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include "clips.h"
+#include "media/ffmpeg.h"
 
 static void assert_not_opened(const char *name, const char *words) {
     assert_refused(video_open(name, &error) != NULL, words);
@@ -54,6 +59,25 @@ static void playlists_are_refused(void **state) {
     }
 }
 
+static void no_server_is_called(void **state) {
+    (void)state;
+    struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
+    socklen_t size = sizeof address;
+    const int server = socket(AF_INET, SOCK_STREAM, 0);
+    if (server < 0 || bind(server, (struct sockaddr *)&address, size) != 0)
+        skip();
+    assert_int_equal(listen(server, 4), 0);
+    assert_int_equal(getsockname(server, (struct sockaddr *)&address, &size), 0);
+    g_autofree char *url = g_strdup_printf("http://127.0.0.1:%u/clip.ts", ntohs(address.sin_port));
+    g_autofree char *playlist =
+        g_strdup_printf("#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXTINF:1,\n%s\n#EXT-X-ENDLIST\n", url);
+    write_text("remote.mp4", playlist);
+    assert_not_opened(url, "URL");
+    assert_not_opened("remote.mp4", "playlist");
+    assert_int_equal(poll(&(struct pollfd){server, POLLIN}, 1, 0), 0);
+    close(server);
+}
+
 static void a_name_is_only_a_name(void **state) {
     (void)state;
     static const char *const names[] = {"12:30.mp4", "q%d.jpg", "pipe:0", "concat:q1.jpg", "-"};
@@ -84,6 +108,56 @@ static void pictures_without_a_frame_are_refused(void **state) {
     assert_not_opened("short.pgm", "cut short");
     write_text("huge.y4m", "YUV4MPEG2 W12000 H12000 F25:1 Cmono\nFRAME\nabc");
     assert_not_opened("huge.y4m", "144,000,000 pixels");
+}
+
+// A HEIF picture whose item 1 is a grid of 128 by 64 pixels, with items 2 and 3 as its tiles. All
+// three have the same data. Each box starts with its length and its name.
+static void a_picture_made_of_tiles_is_refused(void **state) {
+    (void)state;
+    // clang-format off
+    static const char file[] =
+        "\0\0\0\24ftypavif\0\0\0\0mif1"
+        "\0\0\1\32meta\0\0\0\0"
+          "\0\0\0\41hdlr\0\0\0\0\0\0\0\0pict\0\0\0\0\0\0\0\0\0\0\0\0\0"
+          "\0\0\0\16pitm\0\0\0\0\0\1"
+          "\0\0\0\72iloc\0\0\0\0\104\0\0\3"
+            "\0\1\0\0\0\1\0\0\1\66\0\0\0\10"
+            "\0\2\0\0\0\1\0\0\1\66\0\0\0\10"
+            "\0\3\0\0\0\1\0\0\1\66\0\0\0\10"
+          "\0\0\0\115iinf\0\0\0\0\0\3"
+            "\0\0\0\25infe\2\0\0\0\0\1\0\0grid\0"
+            "\0\0\0\25infe\2\0\0\0\0\2\0\0av01\0"
+            "\0\0\0\25infe\2\0\0\0\0\3\0\0av01\0"
+          "\0\0\0\34iref\0\0\0\0"
+            "\0\0\0\20dimg\0\1\0\2\0\2\0\3"
+          "\0\0\0\74iprp"
+            "\0\0\0\34ipco"
+              "\0\0\0\24ispe\0\0\0\0\0\0\0\100\0\0\0\100"
+            "\0\0\0\30ipma\0\0\0\0\0\0\0\2\0\2\1\1\0\3\1\1"
+        "\0\0\0\20mdat\0\0\0\1\0\200\0\100";
+    // clang-format on
+    if (LIBAVFORMAT_VERSION_MAJOR < 61) // It finds no frame in such a file.
+        skip();
+    write_file("tiles.avif", file, sizeof file - 1);
+    assert_not_opened("tiles.avif", "made of tiles");
+}
+
+// The sanitizers have a heap of their own, of which the C library knows nothing.
+static void memory_does_not_grow_with_the_length(void **state) {
+    (void)state;
+    enum { EARLY = 1000, LATE = 21000, MOST_BYTES_A_FRAME = 16 };
+    if (mallinfo2().uordblks == 0)
+        skip();
+    ffmpeg("-f lavfi -i testsrc2=16x16:25:d=10 " H264 "-g 250 piece.mkv");
+    ffmpeg("-stream_loop 85 -i piece.mkv -c copy long.mkv");
+    g_autoptr(Video) video = open_video("long.mkv");
+    size_t early = 0;
+    for (int i = 0; i < LATE; i++) {
+        video_frame_free(take_frame(video));
+        if (i == EARLY)
+            early = mallinfo2().uordblks;
+    }
+    assert_in_range(mallinfo2().uordblks, 0, early + (size_t)MOST_BYTES_A_FRAME * (LATE - EARLY));
 }
 
 static size_t count_warnings(const GPtrArray *frames, const VideoFrame **warned) {
@@ -157,9 +231,12 @@ int main(void) {
         cmocka_unit_test(what_is_no_file_is_refused),
         cmocka_unit_test(text_is_refused_under_any_name),
         cmocka_unit_test(playlists_are_refused),
+        cmocka_unit_test(no_server_is_called),
         cmocka_unit_test(a_name_is_only_a_name),
         cmocka_unit_test(cover_art_is_no_video),
         cmocka_unit_test(pictures_without_a_frame_are_refused),
+        cmocka_unit_test(a_picture_made_of_tiles_is_refused),
+        cmocka_unit_test(memory_does_not_grow_with_the_length),
         DAMAGED(damage_is_skipped_with_one_warning, "hole.mp4", H264, 2000),
         DAMAGED(damage_is_skipped_with_one_warning, "hole.mkv", H264 "-cluster_time_limit 400",
                 2000),

@@ -1,7 +1,9 @@
 // Every frame comes out, in the right colours, upright and at one size.
+#include <png.h>
 #include <string.h>
 
 #include "clips.h"
+#include "media/still.h"
 
 static void frames_equal_those_of_ffmpeg(void **state) {
     const char *size = *state;
@@ -56,6 +58,48 @@ static void the_matrix_and_the_range_are_the_frames(void **state) {
     }
 }
 
+static void join_files(const char *name, const char *first, const char *second) {
+    g_autoptr(GByteArray) both = g_bytes_unref_to_array(contents_of(first));
+    g_autoptr(GBytes) rest = contents_of(second);
+    g_byte_array_append(both, g_bytes_get_data(rest, NULL), g_bytes_get_size(rest));
+    write_file(name, both->data, both->len);
+}
+
+// The values are those of orange by BT.601, whatever the tags say.
+static void write_tagged_orange(const char *name, const char *tags) {
+    ffmpeg("-f lavfi -i color=0xc86432:64x48:d=0.4 " H264 "-bsf:v h264_metadata=%s %s", tags, name);
+}
+
+static void the_matrix_may_change_in_mid_stream(void **state) {
+    (void)state;
+    write_tagged_orange("601.ts", "matrix_coefficients=6");
+    write_tagged_orange("709.ts", "matrix_coefficients=1");
+    join_files("both.ts", "601.ts", "709.ts");
+    g_autoptr(GPtrArray) frames = frames_of("both.ts");
+    assert_colour(pixel_at(frame_at(frames, 0), 0), 200, 100, 50, 2);
+    assert_colour(pixel_at(frame_at(frames, 19), 0), 209, 107, 46, 2);
+}
+
+static void tags_that_name_no_matrix_change_nothing(void **state) {
+    (void)state;
+    static const char *const tags[] = {"matrix_coefficients=0", "matrix_coefficients=3",
+                                       "matrix_coefficients=200", "transfer_characteristics=9",
+                                       "transfer_characteristics=16:colour_primaries=9"};
+    for (size_t i = 0; i < KS_COUNT(tags); i++) {
+        write_tagged_orange("tagged.mp4", tags[i]);
+        g_autoptr(GPtrArray) frames = frames_of("tagged.mp4");
+        assert_colour(pixel_at(frame_at(frames, 0), 0), 200, 100, 50, 2);
+    }
+}
+
+static void a_matrix_that_cannot_be_applied_is_refused(void **state) {
+    (void)state;
+    write_tagged_orange("ycgco.mp4", "matrix_coefficients=8");
+    write_tagged_orange("ictcp.mp4", "matrix_coefficients=14");
+    assert_refused(video_open("ycgco.mp4", &error) != NULL, "colour matrix (ycgco)");
+    assert_refused(video_open("ictcp.mp4", &error) != NULL, "colour matrix (ictcp)");
+}
+
 enum { WIDE = 32, HIGH = 16 };
 
 // Quarters of 0 and 80 above, and 160 and 240 below.
@@ -73,6 +117,29 @@ static void assert_top_corners(const char *name, uint32_t width, int left, int r
     assert_int_equal(video_info(video)->width, width);
     assert_colour(pixel_at(frame, 0), left, left, left, 4);
     assert_colour(pixel_at(frame, width - 1), right, right, right, 4);
+    g_autoptr(Still) still = NULL;
+    assert_works((still = still_read(name, STILL_AS_GREY, MOST_VIDEO_PIXELS, &error)) != NULL);
+    assert_int_equal(still->width, width);
+    assert_near(((uint8_t *)still->pixels)[0], left, 4);
+    assert_near(((uint8_t *)still->pixels)[width - 1], right, 4);
+}
+
+static void write_turned_png(const char *name, const uint8_t *grey, int orientation) {
+    uint8_t exif[] = EXIF;
+    exif[EXIF_ORIENTATION_AT] = (uint8_t)orientation;
+    FILE *file = fopen(name, "wb");
+    assert_non_null(file);
+    png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, NULL, NULL, NULL);
+    png_infop info = png_create_info_struct(png);
+    png_init_io(png, file);
+    png_set_IHDR(png, info, WIDE, HIGH, 8, PNG_COLOR_TYPE_GRAY, PNG_INTERLACE_NONE, 0, 0);
+    png_write_info(png, info);
+    png_write_chunk(png, (const uint8_t *)"eXIf", exif, sizeof exif - 1);
+    for (size_t y = 0; y < HIGH; y++)
+        png_write_row(png, grey + y * WIDE);
+    png_write_end(png, NULL);
+    png_destroy_write_struct(&png, &info);
+    fclose(file);
 }
 
 static void all_eight_exif_orientations_are_honoured(void **state) {
@@ -81,9 +148,14 @@ static void all_eight_exif_orientations_are_honoured(void **state) {
                                      {0, 160}, {160, 0}, {240, 80},  {80, 240}};
     write_quarters();
     ffmpeg(QUARTERS "-q:v 2 plain.jpg");
+    static const char *const names[] = {"turned.jpg", "turned.png", "turned.tif"};
+    g_autoptr(GBytes) quarters = contents_of("quarters.raw");
     for (int i = 0; i < 8; i++) {
         write_with_orientation("turned.jpg", "plain.jpg", i + 1);
-        assert_top_corners("turned.jpg", i < 4 ? WIDE : HIGH, corners[i][0], corners[i][1]);
+        write_turned_png("turned.png", g_bytes_get_data(quarters, NULL), i + 1);
+        write_tiff("turned.tif", (Tiff){WIDE, HIGH, TIFF_PLAIN, i + 1}, quarters);
+        for (size_t kind = 0; kind < KS_COUNT(names); kind++)
+            assert_top_corners(names[kind], i < 4 ? WIDE : HIGH, corners[i][0], corners[i][1]);
     }
 }
 
@@ -120,10 +192,7 @@ static void a_change_of_size_keeps_the_first(void **state) {
     (void)state;
     ffmpeg("-f lavfi -i color=red:64x48:d=0.4 -f lavfi -i color=blue:96x32:d=0.4 -map 0 " H264
            "red.ts -map 1 " H264 "-pix_fmt yuv444p blue.ts");
-    g_autoptr(GByteArray) both = g_bytes_unref_to_array(contents_of("red.ts"));
-    g_autoptr(GBytes) blue = contents_of("blue.ts");
-    g_byte_array_append(both, g_bytes_get_data(blue, NULL), g_bytes_get_size(blue));
-    write_file("both.ts", both->data, both->len);
+    join_files("both.ts", "red.ts", "blue.ts");
     g_autoptr(GPtrArray) frames = frames_of("both.ts");
     assert_int_equal(frames->len, 20);
     assert_colour(pixel_at(frame_at(frames, 9), 64 * 48 - 1), 255, 0, 0, 4);
@@ -141,6 +210,28 @@ static void alpha_is_blended_on_black(void **state) {
     assert_colour(pixel_at(frame_at(frames, 0), 1), 0, 0, 0, 0);
     if (!strstr(options, "palette")) // Its colours are opaque or clear.
         assert_colour(pixel_at(frame_at(frames, 0), 2), 100, 50, 25, 1);
+}
+
+static void the_alpha_of_webm_is_blended_too(void **state) {
+    const char *codec = *state;
+    ffmpeg("-f lavfi -i color=0xc8643280:64x48:d=0.2,format=rgba -pix_fmt yuva420p -c:v %s "
+           "-auto-alt-ref 0 half.webm",
+           codec);
+    g_autoptr(Video) video = open_video("half.webm");
+    for (int round = 0; round < 2; round++) {
+        g_autoptr(GPtrArray) frames = take_frames(video);
+        assert_colour(pixel_at(frame_at(frames, 4), 0), 100, 50, 25, 3);
+    }
+}
+
+static void alpha_of_sixteen_bits_is_blended(void **state) {
+    (void)state;
+    static const char rgba[] = "\xc8\xc8\x64\x64\x32\x32\x80\x00\x63\x00\x58\x00\x4d\x00\x00\x00";
+    write_file("two.raw", rgba, sizeof rgba - 1);
+    ffmpeg("-f rawvideo -s 2x1 -pix_fmt rgba64be -i two.raw two.png");
+    g_autoptr(GPtrArray) frames = frames_of("two.png");
+    assert_colour(pixel_at(frame_at(frames, 0), 0), 100, 50, 25, 0);
+    assert_colour(pixel_at(frame_at(frames, 0), 1), 0, 0, 0, 0);
 }
 
 static void sixteen_bits_are_rounded_to_eight(void **state) {
@@ -183,12 +274,18 @@ int main(void) {
         CASE(frames_equal_those_of_ffmpeg, "854 wide", "854x480"),
         CASE(frames_equal_those_of_ffmpeg, "with tight rows", "640x480"),
         cmocka_unit_test(the_matrix_and_the_range_are_the_frames),
+        cmocka_unit_test(the_matrix_may_change_in_mid_stream),
+        cmocka_unit_test(tags_that_name_no_matrix_change_nothing),
+        cmocka_unit_test(a_matrix_that_cannot_be_applied_is_refused),
         cmocka_unit_test(all_eight_exif_orientations_are_honoured),
         cmocka_unit_test(a_phones_video_is_turned_with_its_pixels_shape),
         cmocka_unit_test(a_change_of_size_keeps_the_first),
         CASE(alpha_is_blended_on_black, "in 8 bits", ""),
         CASE(alpha_is_blended_on_black, "in a palette",
              "-vf split[a][b];[a]palettegen[p];[b][p]paletteuse=dither=none"),
+        CASE(the_alpha_of_webm_is_blended_too, "in VP8", "libvpx"),
+        CASE(the_alpha_of_webm_is_blended_too, "in VP9", "libvpx-vp9"),
+        cmocka_unit_test(alpha_of_sixteen_bits_is_blended),
         cmocka_unit_test(sixteen_bits_are_rounded_to_eight),
         CASE(a_still_is_decoded_once, "as PNG", "still.png"),
         CASE(a_still_is_decoded_once, "as GIF", "still.gif"),

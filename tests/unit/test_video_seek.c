@@ -144,6 +144,7 @@ int main(void) {
         CLIP("mpeg2.ts", "-c:v mpeg2video -g 12 -bf 2", 100, true),
         CLIP("mpeg2.mpg", "-c:v mpeg2video -g 12 -bf 2", 100, false),
         CLIP("vp9.webm", "-c:v libvpx-vp9 -g 12 -deadline realtime", 100, true),
+        CLIP("alpha.webm", "-pix_fmt yuva420p -c:v libvpx-vp9 -g 12 -deadline realtime", 100, true),
         CLIP("mpeg4.avi", "-c:v mpeg4 -g 12 -bf 2", 100, false),
         CLIP("h264.avi", H264, 100, false),
         CLIP("mjpeg.avi", "-c:v mjpeg", 100, true),

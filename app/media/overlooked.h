@@ -1,0 +1,21 @@
+// What FFmpeg overlooks in a PNG or a TIFF, read from the file itself.
+#ifndef MEDIA_OVERLOOKED_H
+#define MEDIA_OVERLOOKED_H
+
+#include "media/ffmpeg.h"
+
+typedef struct {
+    // The transparent shade of a 2- or 4-bit grey PNG, in 8 bits, or -1. FFmpeg widens the pixels
+    // but not this shade, and so leaves it opaque.
+    int clear_shade;
+    int orientation; // As in Exif, or 0. Before version 8, FFmpeg reads only a JPEG's or WebP's.
+    bool is_jpeg_in_tiff; // FFmpeg makes it black, and reports no error.
+} Overlooked;
+
+// Takes the first packet of any stream.
+Overlooked overlooked_in(const AVPacket *packet);
+
+// Gives the frame its transparency and its orientation.
+void overlooked_apply(const Overlooked *overlooked, AVFrame *frame);
+
+#endif
