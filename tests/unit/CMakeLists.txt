@@ -2,6 +2,7 @@
 add_library(test_support OBJECT support.c spins.c bodies.c clips.c footage.c counter_sim.c)
 target_link_libraries(test_support PUBLIC kernelscope_host kernelscope_sims PkgConfig::CMOCKA)
 add_kernels(test_support "${CMAKE_CURRENT_SOURCE_DIR}/kernels")
+embed_files(test_support truth "${PROJECT_SOURCE_DIR}/assets" sample_path.csv)
 
 file(GLOB suites CONFIGURE_DEPENDS test_*.c)
 foreach(path IN LISTS suites)

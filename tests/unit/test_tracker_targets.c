@@ -1,0 +1,111 @@
+// What the tracker holds with its defaults, and what it says when it does not.
+#include "base/system.h"
+#include "footage.h"
+#include "tracker/tracker.h"
+
+enum { ACROSS = 320, DOWN = 200, RADIUS = 7, FRAMES = 70 };
+
+// Back and forth between two walls.
+static double bounced(double way, int room) {
+    return RADIUS + fabs(remainder(way, 2.0 * (room - 2 * RADIUS)));
+}
+
+// 15 pixels a frame.
+static KsPoint ball_at(int frame) {
+    return (KsPoint){bounced(100 + 12 * frame, ACROSS), bounced(60 + 9 * frame, DOWN)};
+}
+
+static Rgb lawn(int x, int y, int frame) {
+    const Rgb noise = speckle(x, y, frame);
+    return (Rgb){40 + noise.red / 8, (uint8_t)(90 + y / 4 + noise.green / 8),
+                 (uint8_t)(40 + x / 4 + noise.blue / 8)};
+}
+
+static Rgb ball_on_a_lawn(int x, int y, int frame) {
+    const KsPoint ball = ball_at(frame);
+    const Rgb ground = lawn(x, y, frame);
+    return hypot(x + 0.5 - ball.x, y + 0.5 - ball.y) < RADIUS ? (Rgb){230, 60, 30} : ground;
+}
+
+static Engine *start_on_ball(const char *name, const char *settings, unsigned seed) {
+    Engine *engine =
+        start_on_video("tracker", name, "cpu", "box=%d,%d,%d,%d %s", (int)ball_at(0).x - RADIUS,
+                       (int)ball_at(0).y - RADIUS, 2 * RADIUS, 2 * RADIUS, settings);
+    g_autoptr(Scene) scene = scene_copy(engine->scene);
+    scene->seed = seed;
+    assert_works(engine_change(engine, scene, true, &error));
+    return engine;
+}
+
+static double distance_from(const Engine *engine, KsPoint point) {
+    return hypot(engine->observables[X] - point.x, engine->observables[Y] - point.y);
+}
+
+static void the_defaults_hold_a_small_fast_ball(G_GNUC_UNUSED void **state) {
+    write_footage("ball.ppm", (Footage){ACROSS, DOWN, FRAMES, ball_on_a_lawn});
+    for (unsigned seed = 1; seed <= 4; seed++) {
+        g_autoptr(Engine) engine = start_on_ball("ball.ppm", "", seed);
+        double mean = 0;
+        for (int frame = 0; frame < FRAMES; frame++) {
+            take_steps(engine, 1);
+            assert_near(distance_from(engine, ball_at(frame)), 0, RADIUS);
+            assert_near(engine->observables[LOST], 0, 0);
+            mean += distance_from(engine, ball_at(frame)) / FRAMES;
+        }
+        assert_near(mean, 0, 2);
+    }
+}
+
+static void too_little_noise_loses_it_and_says_so(G_GNUC_UNUSED void **state) {
+    write_footage("ball.ppm", (Footage){ACROSS, DOWN, 10, ball_on_a_lawn});
+    g_autoptr(Engine) engine = start_on_ball("ball.ppm", "particles=100 noise_x=1 noise_y=0.5", 1);
+    take_steps(engine, 10);
+    assert_true(distance_from(engine, ball_at(9)) > 4 * RADIUS);
+    assert_near(engine->observables[LOST], 1, 0);
+}
+
+enum { VANISHES = 5 };
+
+static Rgb vanishing_ball(int x, int y, int frame) {
+    return frame < VANISHES ? ball_on_a_lawn(x, y, frame) : lawn(x, y, frame);
+}
+
+// The box is so loose that the lawn alone matches it well.
+static void a_target_that_vanishes_is_lost_until_the_video_loops(G_GNUC_UNUSED void **state) {
+    write_footage("gone.ppm", (Footage){ACROSS, DOWN, 2 * VANISHES, vanishing_ball});
+    g_autoptr(Engine) engine = start_on_ball("gone.ppm", "box=93,53,28,28", 1);
+    engine_set_looping(engine, true);
+    for (int step = 0; step < 3 * VANISHES; step++) {
+        take_steps(engine, 1);
+        assert_near(engine->observables[LOST], step % (2 * VANISHES) >= VANISHES, 0);
+        assert_true(engine->observables[MATCH] > 0.5);
+    }
+}
+
+static void the_samples_ball_is_followed_across_the_cuts(G_GNUC_UNUSED void **state) {
+    g_autoptr(GBytes) path = embedded_bytes("truth/sample_path.csv");
+    g_auto(GStrv) rows = g_strsplit(g_bytes_get_data(path, NULL), "\n", -1);
+    g_autoptr(Engine) engine = start_sim(sim_find("tracker", NULL), "cpu", "particles=512");
+    for (char **row = rows + 1; **row; row++) {
+        g_auto(GStrv) cells = g_strsplit(*row, ",", -1);
+        const KsPoint ball = {g_ascii_strtod(cells[1], NULL), g_ascii_strtod(cells[2], NULL)};
+        take_steps(engine, 1);
+        assert_near(distance_from(engine, ball), 0, g_ascii_strtod(cells[3], NULL));
+        assert_near(engine->observables[LOST], 0, 0);
+    }
+    assert_true(engine_has_ended(engine));
+}
+
+static int finish(void **state) {
+    return close_shared_catalog(state) || leave_scratch_directory(state);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_defaults_hold_a_small_fast_ball),
+        cmocka_unit_test(too_little_noise_loses_it_and_says_so),
+        cmocka_unit_test(a_target_that_vanishes_is_lost_until_the_video_loops),
+        cmocka_unit_test(the_samples_ball_is_followed_across_the_cuts),
+    };
+    return cmocka_run_group_tests(tests, enter_scratch_directory, finish);
+}
