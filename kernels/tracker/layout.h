@@ -27,6 +27,7 @@ enum {
 
     BINNED_TOGETHER = 32, // By one thread. It fills a CPU's vector with bytes.
     BOX_THREADS = 128,
+    SLIDE_LENGTH = 128, // Particles that one thread of `sliding` matches.
 
     QUANTILES = 4096,
     HALF_MATCH_BITS = 11,

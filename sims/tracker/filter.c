@@ -10,6 +10,8 @@ static const KsKernel resample_copies = {&tracker_filter_program, "resample_copi
 static const KsKernel move_kernel = {&tracker_filter_program, "move"};
 static const KsKernel bin_frame = {&tracker_filter_program, "bin_frame"};
 static const KsKernel match_plain = {&tracker_plain_program, "match_plain"};
+static const KsKernel line_up = {&tracker_sliding_program, "line_up"};
+static const KsKernel match_sliding = {&tracker_sliding_program, "match_sliding"};
 static const KsKernel match_in_groups = {&tracker_groups_program, "match_in_groups"};
 static const KsKernel find_best = {&tracker_filter_program, "find_best"};
 static const KsKernel weigh_kernel = {&tracker_filter_program, "weigh"};
@@ -142,11 +144,16 @@ static void match(KsRun *run, uint32_t count) {
     if (ks_rung(run) == PLAIN) {
         KS_LAUNCH(run, &match_plain, row_of(count, area), &tracker_matches, &tracker_particles,
                   count, &tracker_bins, &tracker_target, sizes);
-        return;
+    } else if (ks_rung(run) == SLIDING) {
+        const KsGrid grid = {{ks_divide_up(count, SLIDE_LENGTH)}, {1}, area};
+        KS_LAUNCH(run, &line_up, (KsGrid){{1}}, &tracker_line, &tracker_particles, count);
+        KS_LAUNCH(run, &match_sliding, grid, &tracker_matches, &tracker_particles, count,
+                  &tracker_line, &tracker_bins, &tracker_target, sizes);
+    } else {
+        const KsGrid grid = {{GROUP_SIZE, count}, {GROUP_SIZE}, ks_divide_up(area, GROUP_SIZE)};
+        KS_LAUNCH(run, &match_in_groups, grid, &tracker_matches, &tracker_particles, &tracker_bins,
+                  &tracker_target, sizes);
     }
-    const KsGrid grid = {{GROUP_SIZE, count}, {GROUP_SIZE}, ks_divide_up(area, GROUP_SIZE)};
-    KS_LAUNCH(run, &match_in_groups, grid, &tracker_matches, &tracker_particles, &tracker_bins,
-              &tracker_target, sizes);
 }
 
 void tracker_measure(KsRun *run) {

@@ -56,6 +56,8 @@ const KsBuffer tracker_chunk_starts = {"chunk_starts", "The weight before each c
 const KsBuffer tracker_bins = {"bins", "Each pixel's bin.", KS_U8, KS_SCRATCH};
 const KsBuffer tracker_offspring = {"offspring", "The particles, resampled.", KS_I32, KS_SCRATCH};
 const KsBuffer tracker_copies = {"copies", "How many each particle earns.", KS_U32, KS_SCRATCH};
+const KsBuffer tracker_line = {"line", "The particles in order of place, and room to sort them.",
+                               KS_U32, KS_SCRATCH};
 const KsBuffer tracker_matches = {"matches", "Of each particle.", KS_U32, KS_SCRATCH};
 const KsBuffer tracker_chunk_bests = {"chunk_bests", "Each chunk's best match.", KS_U32,
                                       KS_SCRATCH};
@@ -68,7 +70,7 @@ static const KsBuffer *const buffers[] = {
     &tracker_tables,      &tracker_weights,    &tracker_ends,     &tracker_chunk_starts,
     &tracker_bins,        &tracker_offspring,  &tracker_copies,   &tracker_matches,
     &tracker_chunk_bests, &tracker_chunk_sums, &tracker_estimate, &tracker_histograms,
-    &bin_palette};
+    &tracker_line,        &bin_palette};
 
 static const KsObservable observables[OBSERVABLES] = {
     [X] = {"x", "The estimate's centre, in pixels from the left.", "x"},
@@ -96,6 +98,8 @@ static const KsOutput outputs[] = {
 
 static const KsRung rungs[] = {
     [PLAIN] = {"plain", "A thread and a histogram for each particle.", &tracker_plain_program},
+    [SLIDING] = {"sliding", "A histogram slides from one box to the next, as suits a CPU.",
+                 &tracker_sliding_program, .same_as = "plain"},
     [GROUPS] = {"groups", "A work group for each particle, counting in local memory.",
                 &tracker_groups_program, KS_NEEDS_GROUPS, "plain", GROUP_SIZE},
 };
@@ -117,6 +121,7 @@ static void layout(KsRun *run) {
     ks_shape(run, &tracker_bins, KS_SHAPE(video.height, video.width));
     ks_shape(run, &tracker_offspring, KS_SHAPE(MOST_PARTICLES, 2, 3));
     ks_shape(run, &tracker_copies, KS_SHAPE(MOST_PARTICLES));
+    ks_shape(run, &tracker_line, KS_SHAPE(2, MOST_PARTICLES));
     ks_shape(run, &tracker_matches, KS_SHAPE(MOST_PARTICLES));
     ks_shape(run, &tracker_chunk_bests, KS_SHAPE(MOST_CHUNKS));
     ks_shape(run, &tracker_chunk_sums, KS_SHAPE(MOST_CHUNKS, sizeof(Sums) / sizeof(uint64_t)));
@@ -191,7 +196,7 @@ const KsSim tracker_sim = {
     .program = &tracker_filter_program,
     KS_TABLE(rungs),
     .best_on_gpu = GROUPS,
-    .best_on_cpu = PLAIN,
+    .best_on_cpu = SLIDING,
     .step_name = "step",
     .tool_help = "a box round what to follow",
     .tool_holds = true,

@@ -24,7 +24,7 @@ typedef struct {
 } Tracker;
 
 enum { X, Y, WIDTH, HEIGHT, MATCH, EFFECTIVE_PARTICLES, PRESENCE, LOST, FRAME, TIME, OBSERVABLES };
-enum { PLAIN, GROUPS };
+enum { PLAIN, SLIDING, GROUPS };
 enum { GROUP_SIZE = 128, TRAIL_LENGTH = 48 };
 
 // What the host keeps between steps.
@@ -38,10 +38,10 @@ typedef struct {
 // On the device, a particle's weight and the sums over them always belong to the frame shown.
 extern const KsBuffer tracker_particles, tracker_target, tracker_track, tracker_tables,
     tracker_weights, tracker_ends, tracker_chunk_starts, tracker_bins, tracker_offspring,
-    tracker_copies, tracker_matches, tracker_chunk_bests, tracker_chunk_sums, tracker_estimate,
-    tracker_histograms;
-extern const KsProgram tracker_filter_program, tracker_plain_program, tracker_groups_program,
-    tracker_views_program;
+    tracker_copies, tracker_line, tracker_matches, tracker_chunk_bests, tracker_chunk_sums,
+    tracker_estimate, tracker_histograms;
+extern const KsProgram tracker_filter_program, tracker_plain_program, tracker_sliding_program,
+    tracker_groups_program, tracker_views_program;
 
 // As they come back from the device.
 typedef struct {

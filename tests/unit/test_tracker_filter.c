@@ -200,6 +200,7 @@ static void copies_go_to_the_heaviest_first(void **state) {
 static void every_rung_takes_the_same_path(void **state) {
     static const char *const cases[] = {
         "particles=1",
+        "particles=1000 noise_x=4 noise_y=4 noise_scale=0.05 box=60,20,45,50",
         "particles=257 resampling=copies noise_scale=0.05",
         "particles=300 box=0,0,1,1 lambda=1000",
         "particles=33 box=0,0,160,90 noise_x=1000 noise_y=1000 noise_scale=1 least_scale=0.01",
@@ -211,8 +212,9 @@ static void every_rung_takes_the_same_path(void **state) {
             continue;
         for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
             g_autofree char *settings = g_strdup_printf("%s kernel=%s", cases[i], rung->name);
+            g_autofree char *plain = g_strconcat(cases[i], " kernel=plain", NULL);
             g_autoptr(Engine) engine = start_tracker(*state, settings);
-            g_autoptr(Engine) reference = start_tracker("cpu", cases[i]);
+            g_autoptr(Engine) reference = start_tracker("cpu", plain);
             take_steps(engine, 8);
             take_steps(reference, 8);
             assert_ptr_equal(engine->rung, rung);
