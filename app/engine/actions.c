@@ -193,6 +193,13 @@ static bool go_to(Controls *controls, const Command *command, GError **error) {
                             : say(controls, "To %s", format_clock(place.time).text);
 }
 
+// A video's first step takes the frame that already shows, so it would seem to do nothing.
+static unsigned steps_to_move_on(const Controls *controls) {
+    const Player *player = controls->engine->player;
+    return player && !player->is_taken && !player->is_seeking && controls->single_steps == 0 ? 2
+                                                                                             : 1;
+}
+
 static bool check_suits_sim(const KsSim *sim, const Command *command, GError **error) {
     if (command->id == COMMAND_OPEN && !sim->read && !sim->plays_video)
         return refusal(error, "%s takes no input, so it cannot open '%s'", sim->name,
@@ -249,7 +256,7 @@ bool action_perform(Controls *controls, const Command *command, GError **error) 
         return say(controls, controls->paused ? "Paused" : "Running");
     case COMMAND_STEP:
         controls->paused = true;
-        controls->single_steps++;
+        controls->single_steps += steps_to_move_on(controls);
         return say(controls, "One %s", engine->scene->sim->step_name);
     case COMMAND_RESTART:
         return engine_change(engine, engine->scene, true, error) && say(controls, "Restarted");

@@ -45,6 +45,12 @@ static void return_to_shown(Player *player) {
     player->is_seeking = false;
 }
 
+// What cannot seek gets to a frame's number by reading on. But a place with a time is from an
+// earlier run, and a live source would take as long again to reach it.
+static bool reads_up_to(const VideoInfo *info, VideoPlace place) {
+    return !info->can_seek && isnan(place.time);
+}
+
 bool player_cue(Player *player, Playhead playhead, GError **error) {
     const VideoInfo *info = video_info(player->video);
     // What cannot go back starts again from the frame that it has, and so waits for nothing.
@@ -54,6 +60,11 @@ bool player_cue(Player *player, Playhead playhead, GError **error) {
     }
     video_seek(player->video, playhead.place);
     g_autoptr(VideoFrame) frame = take(player, INFINITY, error);
+    while (frame && reads_up_to(info, playhead.place) && !frame->is_last &&
+           frame->place.frame < playhead.place.frame) {
+        video_frame_free(frame);
+        frame = take(player, INFINITY, error);
+    }
     if (!frame)
         return false;
     if (frame->is_last && frame->place.frame < playhead.place.frame) {

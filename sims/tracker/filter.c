@@ -176,7 +176,8 @@ void tracker_measure(KsRun *run) {
 // In the first frame the target is known to be in the box, also when the video comes round again.
 void tracker_step(KsRun *run) {
     const Tracker *tracker = ks_params(run);
-    if (ks_step(run) == 0 || ks_video(run).frame == tracker->first_frame) {
+    const KsVideo video = ks_video(run);
+    if (ks_step(run) == 0 || (video.frame == tracker->first_frame && !video.is_live)) {
         place_on_box(run);
     } else {
         const uint32_t children = (uint32_t)tracker->particles;

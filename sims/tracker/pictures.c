@@ -84,9 +84,8 @@ void tracker_draw(KsRun *run) {
 }
 
 void tracker_plot(KsRun *run) {
-    ks_plot(run, (KsAxis){"step"}, (KsAxis){"score", 0, 1});
-    ks_history(run, KS_STEP_NUMBER, MATCH, "match");
-    ks_history(run, KS_STEP_NUMBER, PRESENCE, "presence");
+    ks_plot(run, (KsAxis){"step"}, (KsAxis){"presence", 0, 1});
+    ks_history(run, KS_STEP_NUMBER, PRESENCE, NULL);
     ks_level(run, ((const Tracker *)ks_params(run))->lost_below, "lost");
 }
 

@@ -142,8 +142,10 @@ static void accumulate(KsRun *run) {
 }
 
 // The match cannot tell that the target has gone: the background in the first box still matches.
-// So this looks only at the colours that the first box had more of than the ring round it.
+// So this looks at the colours that the first box had more of than the ring round it. The others
+// count a little, and decide if it had none, as inside a large plain object.
 static double presence(const Histograms *histograms) {
+    const double little = 0.04;
     const double found_area = total_of((Counted){tracker_binning(), histograms->found});
     const double target_area = total_of((Counted){tracker_binning(), histograms->target});
     const double wider_area = total_of((Counted){tracker_binning(), histograms->wider});
@@ -152,11 +154,13 @@ static double presence(const Histograms *histograms) {
     for (int bin = 0; bin < BINS; bin++) {
         const double usual = ((double)histograms->wider[bin] - histograms->target[bin]) /
                              fmax(wider_area - target_area, 1);
-        const double excess = fmax(histograms->target[bin] / target_area - usual, 0);
-        telling += excess;
-        present += fmin(fmax(histograms->found[bin] / found_area - usual, 0), excess);
+        const double wanted = histograms->target[bin] / target_area;
+        const double found = histograms->found[bin] / found_area;
+        const double excess = fmax(wanted - usual, 0);
+        telling += excess + little * wanted;
+        present += fmin(fmax(found - usual, 0), excess) + little * fmin(found, wanted);
     }
-    return telling > 0 ? present / telling : 0;
+    return present / fmax(telling, little);
 }
 
 static void observe(KsRun *run) {
