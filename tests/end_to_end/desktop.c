@@ -235,3 +235,7 @@ void press_and_await_panel(Desktop *desktop, const char *key) {
     xdotool(desktop, press);
     await_change(desktop, before, panel);
 }
+
+bool has_saved(G_GNUC_UNUSED const Picture *picture, const void *path) {
+    return g_file_test(path, G_FILE_TEST_EXISTS);
+}

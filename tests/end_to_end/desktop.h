@@ -30,6 +30,7 @@ Picture *window_picture(const Desktop *desktop);
 // Each of these watches the screen until it shows what is wanted, and fails if it never does.
 typedef bool Sight(const Picture *picture, const void *wanted);
 void await(Desktop *desktop, Sight *is_seen, const void *wanted, const char *what);
+Sight has_saved; // What it wants is a path.
 // Notices come and go over the lowest rows, so only the rows above them count.
 enum { CLEAR_ROWS = 26 };
 void await_lattice(Desktop *desktop, const char *lattice);

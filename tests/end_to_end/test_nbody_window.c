@@ -90,10 +90,6 @@ static void a_blow_up_pauses_and_r_runs_again(void **state) {
     assert_int_equal(number_at(run, "timings.steps"), 2 * step);
 }
 
-static bool has_saved(G_GNUC_UNUSED const Picture *picture, const void *path) {
-    return g_file_test(path, G_FILE_TEST_EXISTS);
-}
-
 static void the_remedy_gets_a_blown_up_run_going(void **state) {
     Desktop *desktop = desktop_or_skip(state);
     file_write("in.csv", COINCIDENT);

@@ -1,5 +1,6 @@
 // Every kernel runs on Oclgrind's simulated device, which reports stray accesses and data races.
 #include "bodies.h"
+#include "flags.h"
 
 // Oclgrind cannot run some of what LLVM's optimiser makes. It is preloaded ahead of the sanitizer's
 // library, which has to be told not to mind, and its compiler leaks.
@@ -143,6 +144,37 @@ static void drawing_planets_and_their_trails_runs_clean(G_GNUC_UNUSED void **sta
     assert_true(has_light(drawn, (Box){0, 0, 210, 240}));
 }
 
+// Both video sims are in integers, so their rows must be equal.
+static void assert_plays_clean(const char *sim, const char *arguments, const char *rungs) {
+    flags_write("flags.ppm", 4);
+    process_free(kernelscope("", "%s flags.ppm --headless -d cpu %s -o cpu.csv", sim, arguments));
+    g_autoptr(Process) run = kernelscope(
+        OCLGRIND, "%s flags.ppm --headless -d opencl %s %s -o end.csv", sim, arguments, rungs);
+    g_autofree char *faults = file_text("faults.log");
+    g_autofree char *expected = file_text("cpu.csv");
+    g_autofree char *rows = file_text("end.csv");
+    assert_string_equal(faults, "");
+    assert_string_equal(run->err, "");
+    assert_string_equal(rows, expected);
+}
+
+static void the_histogram_runs_clean(G_GNUC_UNUSED void **state) {
+    SKIP_UNLESS(has_program("oclgrind"), "Oclgrind");
+    assert_plays_clean("histogram", "-s group_size=12 -s box=1,1,61,35",
+                       "-s kernel=plain --at '1:kernel strips' --at '2:kernel groups' "
+                       "--at '3:kernel tuned' --window 320x240 --at '4:view' "
+                       "--at '4:screenshot wheel.png' --at '4:view' --screenshot scroll.png");
+}
+
+static void the_tracker_runs_clean(G_GNUC_UNUSED void **state) {
+    SKIP_UNLESS(has_program("oclgrind"), "Oclgrind");
+    assert_plays_clean("tracker",
+                       "-s particles=19 -s box=50,25,13,11 -s noise_x=3 -s noise_y=3 "
+                       "--at '2:set resampling=copies particles=23'",
+                       "-s kernel=plain --at '2:kernel sliding' --at '3:kernel groups' "
+                       "--window 320x240 --screenshot cloud.png");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_device_is_oclgrinds),
@@ -156,6 +188,8 @@ int main(void) {
         cmocka_unit_test(the_one_way_rungs_run_clean_in_doubles),
         cmocka_unit_test(the_pairs_rung_runs_clean),
         cmocka_unit_test(drawing_planets_and_their_trails_runs_clean),
+        cmocka_unit_test(the_histogram_runs_clean),
+        cmocka_unit_test(the_tracker_runs_clean),
     };
     return cmocka_run_group_tests(tests, prepare, folder_leave);
 }
