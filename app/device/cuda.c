@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "device/backend.h"
+#include "device/cpu_team.h"
 #include "device/library.h"
 #include "device/nvrtc_build.h"
 
@@ -36,11 +37,22 @@ typedef struct {
     int version; // 12040 is 12.4.
 } Driver;
 
+// Page-locked memory for one large upload at a time, such as a video's frame. From ordinary memory
+// the driver uploads with one core, and returns so late that the GPU waits for the next launch.
+typedef struct {
+    char *bytes; // NULL until it is needed.
+    size_t size;
+    bool is_busy;
+    Team *copiers;
+} Runway;
+enum { LONGEST_RUNWAY = 64 << 20, COPIERS = 4 }; // More were no faster.
+
 typedef struct {
     Driver api;
     CUdevice device;
     CUcontext context;
     void *staging;
+    Runway runway;
     CUstream compute;
     CUstream display; // The window's own, so that its copies do not queue behind long steps.
     CUevent marks[MAX_IN_FLIGHT + 1]; // Operation i runs between marks i and i + 1.
@@ -139,12 +151,15 @@ static void close_cuda(void *context) {
             api->cuEventDestroy(cuda->marks[i]);
         if (cuda->staging)
             api->cuMemFreeHost(cuda->staging);
+        if (cuda->runway.bytes)
+            api->cuMemFreeHost(cuda->runway.bytes);
         if (cuda->compute)
             api->cuStreamDestroy(cuda->compute);
         if (cuda->display)
             api->cuStreamDestroy(cuda->display);
         api->cuDevicePrimaryCtxRelease(cuda->device);
     }
+    g_clear_pointer(&cuda->runway.copiers, team_free);
     g_free(cuda);
 }
 
@@ -235,7 +250,48 @@ static bool launch(const Cuda *cuda, const Operation *operation, GError **error)
                cuda->compute, (void **)operation->arguments, NULL);
 }
 
-static bool start(const Cuda *cuda, const Operation *operation, GError **error) {
+typedef struct {
+    char *to;
+    const char *from;
+    size_t size;
+} Copy;
+
+static void copy_share(const void *data, unsigned copier) {
+    const Copy *copy = data;
+    const size_t first = copy->size * copier / COPIERS;
+    memcpy(copy->to + first, copy->from + first, copy->size * (copier + 1) / COPIERS - first);
+}
+
+static bool claim_runway(Cuda *cuda, size_t size) {
+    Runway *runway = &cuda->runway;
+    if (size <= STAGING_SIZE || size > LONGEST_RUNWAY || runway->is_busy)
+        return false;
+    if (size > runway->size) {
+        void *longer = NULL;
+        if (cuda->api.cuMemHostAlloc(&longer, size, 0) != CUDA_SUCCESS)
+            return false;
+        if (runway->bytes)
+            cuda->api.cuMemFreeHost(runway->bytes);
+        runway->bytes = longer;
+        runway->size = size;
+    }
+    if (!runway->copiers)
+        runway->copiers = team_new();
+    runway->is_busy = true;
+    return true;
+}
+
+static bool upload(Cuda *cuda, CUdeviceptr to, const char *from, size_t size, GError **error) {
+    const Driver *api = &cuda->api;
+    Runway *runway = &cuda->runway;
+    if (claim_runway(cuda, size)) {
+        team_run(runway->copiers, COPIERS, copy_share, &(Copy){runway->bytes, from, size});
+        from = runway->bytes;
+    }
+    return TRY(cuMemcpyHtoDAsync, to, from, size, cuda->compute);
+}
+
+static bool start(Cuda *cuda, const Operation *operation, GError **error) {
     const Driver *api = &cuda->api;
     if (operation->kind == OPERATION_LAUNCH)
         return launch(cuda, operation, error);
@@ -243,12 +299,12 @@ static bool start(const Cuda *cuda, const Operation *operation, GError **error) 
     if (operation->kind == OPERATION_CLEAR)
         return TRY(cuMemsetD8Async, address, 0, operation->size, cuda->compute);
     if (operation->kind == OPERATION_WRITE)
-        return TRY(cuMemcpyHtoDAsync, address, operation->host, operation->size, cuda->compute);
+        return upload(cuda, address, operation->host, operation->size, error);
     return TRY(cuMemcpyDtoHAsync, operation->host, address, operation->size, cuda->compute);
 }
 
 static bool submit(void *context, const Operation *operation, size_t slot, GError **error) {
-    const Cuda *cuda = context;
+    Cuda *cuda = context;
     const Driver *api = enter(cuda);
     return (slot > 0 || TRY(cuEventRecord, cuda->marks[0], cuda->compute)) &&
            start(cuda, operation, error) &&
@@ -256,9 +312,10 @@ static bool submit(void *context, const Operation *operation, size_t slot, GErro
 }
 
 static bool finish(void *context, size_t count, double *seconds, GError **error) {
-    const Cuda *cuda = context;
+    Cuda *cuda = context;
     const Driver *api = enter(cuda);
     bool ok = TRY(cuStreamSynchronize, cuda->compute);
+    cuda->runway.is_busy = false;
     for (size_t i = 0; ok && i < count; i++) {
         float milliseconds = 0;
         ok = TRY(cuEventElapsedTime, &milliseconds, cuda->marks[i], cuda->marks[i + 1]);

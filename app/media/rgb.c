@@ -4,7 +4,7 @@
 
 #include "media/monitor.h"
 
-enum { PIXEL_BYTES = 4, PIXELS_PER_THREAD = 1 << 17, MOST_THREADS = 8 };
+enum { PIXEL_BYTES = 4, PIXELS_PER_THREAD = 1 << 17, MOST_THREADS = 4 };
 
 struct RgbMaker {
     int width, height, threads;

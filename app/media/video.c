@@ -11,7 +11,7 @@
 #define STILL_DURATION (1.0 / 30)
 #define CLOSING_SECONDS 0.2 // Usually enough to let go of a camera, so that it can be opened again.
 #define STRETCH_SECONDS 1.0 // Damage this close to other damage gets no warning of its own.
-enum { MOST_QUEUED_FRAMES = 4, MOST_QUEUED_BYTES = 1 << 27, MOST_THREADS = 16, PIPE_THREADS = 3 };
+enum { MOST_QUEUED_FRAMES = 16, MOST_QUEUED_BYTES = 1 << 27, MOST_THREADS = 16, PIPE_THREADS = 3 };
 
 // The caller and the thread each hold a reference.
 struct Video {
