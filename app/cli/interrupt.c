@@ -41,12 +41,13 @@ static void *watch(void *data) {
     gint64 first = 0;
     int number = 0;
     while (sigwait(&signals, &number) == 0 && !interrupt->ending) {
-        if (first == 0) {
+        if (first == 0 && interrupt->runner) {
             first = g_get_monotonic_time();
             runner_send(
                 interrupt->runner,
                 (Message){MESSAGE_COMMAND, .command = command_new(COMMAND_QUIT, NULL, NULL)});
-        } else if (number != SIGHUP && g_get_monotonic_time() - first > echo_microseconds) {
+        } else if (!interrupt->runner ||
+                   (number != SIGHUP && g_get_monotonic_time() - first > echo_microseconds)) {
             _exit(STATUS_AFTER_SIGNAL + number);
         }
     }

@@ -11,7 +11,7 @@ typedef struct Interrupt Interrupt;
 // Call before any thread or driver starts. A broken pipe becomes an ordinary write error too.
 void interrupt_block(void);
 
-// Sends `quit` to the runner when a signal comes, or has come.
+// Sends `quit` to the runner when a signal comes, or has come. With no runner, it exits at once.
 Interrupt *interrupt_watch(Runner *runner);
 void interrupt_free(Interrupt *interrupt);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Interrupt, interrupt_free)

@@ -127,6 +127,15 @@ static void *load_drivers(void *data) {
     return NULL;
 }
 
+// The frame that a sim starts at may be hours into a stream, and Ctrl-C must not wait for it.
+static Engine *start_engine(Catalog *catalog, const Request *request, const char *device,
+                            GError **error) {
+    const Scene *scene = request->scene;
+    const bool may_wait = scene->sim->first_frame && scene->sim->first_frame(scene->params) > 0;
+    G_GNUC_UNUSED g_autoptr(Interrupt) interrupt = may_wait ? interrupt_watch(NULL) : NULL;
+    return engine_new(catalog, scene, request->saved, device, error);
+}
+
 Status cli_run(const Options *options) {
     const double launch_time = now();
     g_autoptr(GError) error = NULL;
@@ -146,8 +155,7 @@ Status cli_run(const Options *options) {
         if (!options->no_share)
             catalog_set_gl(catalog, window_gl_handles(window));
     }
-    g_autoptr(Engine) engine =
-        engine_new(catalog, request.scene, request.saved, options->device, &error);
+    g_autoptr(Engine) engine = start_engine(catalog, &request, options->device, &error);
     if (!engine)
         return error_report(error);
     if (options->headless && engine->scene->input && request.steps > 0)

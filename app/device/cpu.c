@@ -31,7 +31,7 @@ static bool list(GArray *infos, G_GNUC_UNUSED GError **error) {
 static void *open_cpu(G_GNUC_UNUSED const DeviceInfo *info, G_GNUC_UNUSED GlHandles gl,
                       G_GNUC_UNUSED GError **error) {
     Cpu *cpu = g_new0(Cpu, 1);
-    cpu->team = team_new();
+    cpu->team = team_new(team_size());
     cpu->most_pieces = PIECES_PER_THREAD * team_size();
     return cpu;
 }

@@ -54,9 +54,9 @@ static void help(void *data, void *context) {
     g_atomic_rc_box_release(task);
 }
 
-Team *team_new(void) {
+Team *team_new(unsigned most_threads) {
     Team *team = g_new0(Team, 1);
-    team->helper_count = team_size() - 1;
+    team->helper_count = MIN(team_size(), most_threads) - 1;
     if (team->helper_count > 0)
         team->helpers = g_thread_pool_new(help, team, (int)team->helper_count, TRUE, NULL);
     return team;

@@ -13,7 +13,8 @@ typedef void PieceFunction(const void *data, unsigned piece);
 // The cores that this process may use.
 unsigned team_size(void);
 
-Team *team_new(void);
+// The caller counts as one of the threads.
+Team *team_new(unsigned most_threads);
 void team_free(Team *team);
 
 // Returns when every piece is done.

@@ -44,15 +44,15 @@ typedef struct {
     size_t size;
     bool is_busy;
     Team *copiers;
-} Runway;
-enum { LONGEST_RUNWAY = 64 << 20, COPIERS = 4 }; // More were no faster.
+} UploadRoom;
+enum { LARGEST_UPLOAD_ROOM = 64 << 20, COPIERS = 4 }; // More were no faster.
 
 typedef struct {
     Driver api;
     CUdevice device;
     CUcontext context;
     void *staging;
-    Runway runway;
+    UploadRoom upload_room;
     CUstream compute;
     CUstream display; // The window's own, so that its copies do not queue behind long steps.
     CUevent marks[MAX_IN_FLIGHT + 1]; // Operation i runs between marks i and i + 1.
@@ -151,15 +151,15 @@ static void close_cuda(void *context) {
             api->cuEventDestroy(cuda->marks[i]);
         if (cuda->staging)
             api->cuMemFreeHost(cuda->staging);
-        if (cuda->runway.bytes)
-            api->cuMemFreeHost(cuda->runway.bytes);
+        if (cuda->upload_room.bytes)
+            api->cuMemFreeHost(cuda->upload_room.bytes);
         if (cuda->compute)
             api->cuStreamDestroy(cuda->compute);
         if (cuda->display)
             api->cuStreamDestroy(cuda->display);
         api->cuDevicePrimaryCtxRelease(cuda->device);
     }
-    g_clear_pointer(&cuda->runway.copiers, team_free);
+    g_clear_pointer(&cuda->upload_room.copiers, team_free);
     g_free(cuda);
 }
 
@@ -262,31 +262,31 @@ static void copy_share(const void *data, unsigned copier) {
     memcpy(copy->to + first, copy->from + first, copy->size * (copier + 1) / COPIERS - first);
 }
 
-static bool claim_runway(Cuda *cuda, size_t size) {
-    Runway *runway = &cuda->runway;
-    if (size <= STAGING_SIZE || size > LONGEST_RUNWAY || runway->is_busy)
+static bool claim_upload_room(Cuda *cuda, size_t size) {
+    UploadRoom *room = &cuda->upload_room;
+    if (size <= STAGING_SIZE || size > LARGEST_UPLOAD_ROOM || room->is_busy)
         return false;
-    if (size > runway->size) {
-        void *longer = NULL;
-        if (cuda->api.cuMemHostAlloc(&longer, size, 0) != CUDA_SUCCESS)
+    if (size > room->size) {
+        void *larger = NULL;
+        if (cuda->api.cuMemHostAlloc(&larger, size, 0) != CUDA_SUCCESS)
             return false;
-        if (runway->bytes)
-            cuda->api.cuMemFreeHost(runway->bytes);
-        runway->bytes = longer;
-        runway->size = size;
+        if (room->bytes)
+            cuda->api.cuMemFreeHost(room->bytes);
+        room->bytes = larger;
+        room->size = size;
     }
-    if (!runway->copiers)
-        runway->copiers = team_new();
-    runway->is_busy = true;
+    if (!room->copiers)
+        room->copiers = team_new(COPIERS);
+    room->is_busy = true;
     return true;
 }
 
 static bool upload(Cuda *cuda, CUdeviceptr to, const char *from, size_t size, GError **error) {
     const Driver *api = &cuda->api;
-    Runway *runway = &cuda->runway;
-    if (claim_runway(cuda, size)) {
-        team_run(runway->copiers, COPIERS, copy_share, &(Copy){runway->bytes, from, size});
-        from = runway->bytes;
+    UploadRoom *room = &cuda->upload_room;
+    if (claim_upload_room(cuda, size)) {
+        team_run(room->copiers, COPIERS, copy_share, &(Copy){room->bytes, from, size});
+        from = room->bytes;
     }
     return TRY(cuMemcpyHtoDAsync, to, from, size, cuda->compute);
 }
@@ -315,7 +315,7 @@ static bool finish(void *context, size_t count, double *seconds, GError **error)
     Cuda *cuda = context;
     const Driver *api = enter(cuda);
     bool ok = TRY(cuStreamSynchronize, cuda->compute);
-    cuda->runway.is_busy = false;
+    cuda->upload_room.is_busy = false;
     for (size_t i = 0; ok && i < count; i++) {
         float milliseconds = 0;
         ok = TRY(cuEventElapsedTime, &milliseconds, cuda->marks[i], cuda->marks[i + 1]);

@@ -1,5 +1,7 @@
 #include "engine/actions.h"
 
+#include <sys/stat.h>
+
 #include "base/system.h"
 #include "engine/checkpoint.h"
 #include "io/file.h"
@@ -19,6 +21,16 @@ static bool adjust(Scene *scene, const char *name, double presses, const KsRung 
     if (setting >= 0 && presses != 0)
         scene_adjust(scene, (size_t)setting, CLAMP(presses, -1e6, 1e6), running);
     return setting >= 0;
+}
+
+// What else points into the input, such as the box's frame, means nothing without the box.
+static void reset(Scene *scene, size_t setting) {
+    const KsSim *sim = scene->sim;
+    const bool is_box = setting < sim->params_count && sim->params[setting].kind == KS_PARAM_BOX;
+    scene_reset(scene, setting);
+    for (size_t i = 0; is_box && i < sim->params_count; i++)
+        if (sim->params[i].of_input && sim->params[i].kind != KS_PARAM_BOX)
+            scene_reset(scene, i);
 }
 
 // Carries out the commands that only edit the scene, and ignores the others.
@@ -49,7 +61,7 @@ static bool edit(Scene *scene, const Command *command, const KsRung *running, GE
     case COMMAND_DEFAULT:
         setting = setting_find(scene->sim, argument, error);
         if (setting >= 0)
-            scene_reset(scene, (size_t)setting);
+            reset(scene, (size_t)setting);
         return setting >= 0;
     default:
         return true;
@@ -72,8 +84,9 @@ static bool change_scene(Controls *controls, const Command *command, GError **er
     g_autoptr(Scene) before = scene_copy(engine->scene);
     g_autoptr(Scene) scene = scene_copy(engine->scene);
     const bool is_preset = command->id == COMMAND_PRESET;
+    const bool keeps_its_place = scene->sim->plays_video && !scene->sim->first_frame;
     if (!edit(scene, command, engine->rung, error) ||
-        !engine_change(engine, scene, is_preset, error))
+        !engine_change(engine, scene, is_preset && !keeps_its_place, error))
         return false;
     if (is_preset)
         return say(controls, "%s", preset_find(scene->sim, command->argument, NULL)->help);
@@ -158,6 +171,15 @@ static bool use_tool(Controls *controls, const Command *command) {
 static bool open_input(Controls *controls, const char *path, GError **error) {
     Engine *engine = controls->engine;
     const KsSim *sim = engine->scene->sim;
+    struct stat about;
+    if (stat(path, &about) == 0 && S_ISFIFO(about.st_mode))
+        return refusal(
+            error,
+            "'%s' is a pipe, which could hold the run up for ever; name it on the command line",
+            path);
+    if (has_extension(path, ".npz"))
+        return refusal(
+            error, "'%s' is a checkpoint; to carry on from it, name it on the command line", path);
     g_autoptr(Scene) scene = scene_copy(engine->scene);
     say(controls, "Opening…");
     g_autoptr(InputFile) input = input_file_read(sim, path, error);
@@ -185,10 +207,17 @@ static bool go_to(Controls *controls, const Command *command, GError **error) {
         place.time = fmax(0, command->id == COMMAND_SEEK    ? number
                              : command->id == COMMAND_LATER ? time + number
                                                             : time - number);
+    const VideoFrame *shown = player->shown;
+    if (command->id == COMMAND_LATER && number > 0 && !player->is_seeking &&
+        place.time < shown->place.time + shown->duration) // As in a recording of slides.
+        place = (VideoPlace){shown->place.frame + 1, NAN};
     if (!player_seek(player, place, error))
         return false;
     controls->paused |= command->id == COMMAND_BACK;
     controls->single_steps = controls->paused;
+    const double duration = player->input->video.duration;
+    if (duration > 0 && place.time >= duration)
+        return say(controls, "To the end");
     return place.frame >= 0 ? say(controls, "Frame %" G_GINT64_FORMAT, place.frame)
                             : say(controls, "To %s", format_clock(place.time).text);
 }

@@ -281,10 +281,11 @@ static bool advance_step(Engine *engine, GError **error) {
     const bool ended = ok && !engine_is_mid_step(engine);
     ok = ok && (!ended || end_step(engine, error));
     time->wall += now() - start;
-    if (ok && ended) {
+    if (ok && ended && engine->player) {
+        engine_note_parts(engine);
+    } else if (ok && ended) {
         const double weight = CLAMP(time->wall / pace_seconds, 0.02, 1);
         engine->pace += (time->wall - engine->pace) * (engine->pace > 0 ? weight : 1);
-        engine_note_parts(engine);
     }
     return ok;
 }

@@ -10,12 +10,14 @@ bool engine_give_video(const Engine *engine, Scene *scene, GError **error) {
     return scene->input || !scene->sim->plays_video;
 }
 
+static VideoPlace opening_of(const Scene *scene) {
+    return (VideoPlace){scene->sim->first_frame ? scene->sim->first_frame(scene->params) : 0, NAN};
+}
+
 bool engine_cue(Engine *engine, const Scene *scene, const Snapshot *saved, GError **error) {
-    const KsSim *sim = scene->sim;
-    if (!sim->plays_video)
+    if (!scene->sim->plays_video)
         return true;
-    const Playhead opening = {{sim->first_frame ? sim->first_frame(scene->params) : 0, NAN}};
-    const Playhead playhead = saved ? saved->playhead : opening;
+    const Playhead playhead = saved ? saved->playhead : (Playhead){opening_of(scene)};
     if (engine->player && engine->player->input == scene->input)
         return player_cue(engine->player, playhead, error);
     g_autoptr(Player) player = player_new(scene->input, error);
@@ -49,7 +51,9 @@ bool engine_next_frame(Engine *engine, GError **error) {
     Player *player = engine->player;
     if (engine_has_ended(engine))
         return failure(error, "'%s' has ended", player->input->name);
-    if (!player_advance(player, error))
+    const bool comes_round = player->shown->is_last && !player_is_urgent(player);
+    if ((comes_round && !player_seek(player, opening_of(engine->scene), error)) ||
+        !player_advance(player, error))
         return false;
     if (player->shown->warning && !engine->warning)
         engine->warning = g_strdup_printf("'%s': %s", player->input->name, player->shown->warning);
@@ -64,4 +68,5 @@ void engine_note_parts(Engine *engine) {
     const double weight = engine->steps_timed++ < 3 ? 1 : parts_weight;
     for (int i = 0; i < TIME_PARTS; i++)
         engine->parts[i] += weight * (parts[i] - engine->parts[i]);
+    engine->pace += weight * (time->wall - engine->pace); // So that the rate agrees with them.
 }

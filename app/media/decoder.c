@@ -87,6 +87,9 @@ bool decoder_refuse(const Decoder *decoder, GError **error) {
         return camera_refuse(decoder->container->error, error);
     if (monitor_denied_pixels(decoder->monitor) > 0)
         return refuse_size(decoder, monitor_denied_pixels(decoder->monitor), error);
+    if (decoder->container->origin->kind == ORIGIN_PIPE)
+        return refusal(error, "no frame of it can be decoded; most MP4 files need to seek, so send "
+                              "Matroska, MPEG-TS or Y4M through a pipe");
     return refusal(error,
                    "no frame of it can be decoded, as it is damaged, cut short, far too large or "
                    "of a kind that this FFmpeg lacks; try another copy, or convert it");

@@ -94,7 +94,9 @@ static void hear_decoder(Monitor *monitor) {
 
 static void hear(void *speaker, int level, const char *message, va_list arguments) {
     (void)arguments;
-    const AVClass *class = speaker && level <= AV_LOG_INFO ? *(const AVClass **)speaker : NULL;
+    if (!speaker || level > AV_LOG_INFO)
+        return;
+    const AVClass *class = *(const AVClass **)speaker;
     if (class == avcodec_get_class()) {
         const AVCodecContext *codec = speaker;
         if (codec->get_buffer2 == get_buffer && tells_of_damage(message))

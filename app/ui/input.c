@@ -107,6 +107,7 @@ static Command *click(Input *input, View *view, const PanelRows *rows, Point at,
         return command_new(COMMAND_CLOSE, NULL, NULL);
     const Viewport viewport = view_viewport(view);
     input->using_tool = at.x < viewport.width;
+    view->has_pointer = false; // It is not followed during a drag.
     if (input->using_tool && !view->world.is_space)
         return use_tool(COMMAND_PRESS, view, at);
     if (input->using_tool) {

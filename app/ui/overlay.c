@@ -128,7 +128,7 @@ void overlay_notice(Sheet *sheet, Pen pen, const View *view) {
 }
 
 // The help is two columns of lines, in ems of its own, so that it fits any window.
-enum { HELP_WIDTH = 62, HELP_HEIGHT = 35, KEY_WIDTH = 10, COLUMN_WIDTH = 28 };
+enum { HELP_WIDTH = 62, LEAST_HELP_HEIGHT = 35, KEY_WIDTH = 10, COLUMN_WIDTH = 28 };
 static const double help_line = 1.5;
 
 static void help_row(const Pen *pen, Point *at, const char *keys, const char *what) {
@@ -140,11 +140,25 @@ static void help_row(const Pen *pen, Point *at, const char *keys, const char *wh
     at->y += help_line * em;
 }
 
+static bool is_in_help(const KsSim *sim, CommandId id) {
+    return command_table[id].bindings[0].key && id != COMMAND_PRESET &&
+           (sim->plays_video || !command_table[id].needs_video);
+}
+
+// The left column varies with the sim, and may be the longer.
+static double help_height(const KsSim *sim) {
+    const double heading_and_margins = 7.5;
+    size_t rows = MIN(sim->presets_count, MOST_BINDINGS);
+    for (CommandId id = 0; id < FIRST_VIEW_COMMAND; id++)
+        rows += is_in_help(sim, id);
+    return fmax(LEAST_HELP_HEIGHT, heading_and_margins + help_line * (double)rows);
+}
+
 static void help_commands(const Pen *pen, Point *at, const KsSim *sim, CommandId first,
                           CommandId end) {
     for (CommandId id = first; id < end; id++) {
         g_autofree char *keys = command_keys(&command_table[id], true);
-        if (*keys && id != COMMAND_PRESET && (sim->plays_video || !command_table[id].needs_video))
+        if (is_in_help(sim, id))
             help_row(pen, at, keys, command_table[id].help);
     }
     at->y += 0.6 * pen->em;
@@ -156,9 +170,10 @@ void overlay_help(Sheet *sheet, Pen pen, const View *view) {
         return;
     const KsSim *sim = view->report->scene->sim;
     const KsRect window = {0, 0, view->size.width, view->size.height};
-    const double em = fmin(window.width / (HELP_WIDTH + 2), window.height / (HELP_HEIGHT + 3));
-    const KsRect card = {(window.width - HELP_WIDTH * em) / 2,
-                         (window.height - HELP_HEIGHT * em) / 2, HELP_WIDTH * em, HELP_HEIGHT * em};
+    const double height = help_height(sim);
+    const double em = fmin(window.width / (HELP_WIDTH + 2), window.height / (height + 3));
+    const KsRect card = {(window.width - HELP_WIDTH * em) / 2, (window.height - height * em) / 2,
+                         HELP_WIDTH * em, height * em};
     pen.em = em;
     pen.cairo = sheet_begin(sheet, window);
     pen_box(&pen, window, 0, pen.theme->background, 0.75);

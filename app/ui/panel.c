@@ -130,10 +130,15 @@ static void draw_row(const Pen *pen, KsRect box, const View *view, size_t settin
              (Type){selected ? theme->text : theme->faint, 1,
                     .width = box.width - (value_width + 2 * arrow_width) * em},
              name);
-    pen_text(pen, right - (arrow_width + value_width / 2) * em, top,
-             (Type){selected ? theme->accent : theme->text, 1, .align = ALIGN_CENTRE,
-                    .width = (value_width + 0.6) * em},
-             g_str_equal(name, "kernel") ? view->report->rung->name : value.text);
+    const char *text = g_str_equal(name, "kernel") ? view->report->rung->name : value.text;
+    const double room = (value_width + 0.6) * em;
+    const double needed = pen_measure(pen, (Type){.size = 1}, text).width;
+    const double size =
+        CLAMP(0.97 * room / needed, 0.68, 1); // A long value, such as a box, shrinks.
+    pen_text(
+        pen, right - (arrow_width + value_width / 2) * em, top + 0.65 * (1 - size) * em,
+        (Type){selected ? theme->accent : theme->text, size, .align = ALIGN_CENTRE, .width = room},
+        text);
     const Colour arrows = selected ? theme->accent : theme->line;
     const double middle = box.y + box.height / 2;
     draw_arrow(pen, right - (1.5 * arrow_width + value_width) * em, middle, -1, arrows);

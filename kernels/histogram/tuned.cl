@@ -44,7 +44,7 @@ kernel void count_tuned(global uint *counts, global const uint *restrict pixels,
     }
     for (; next < quad_count; next += threads)
         count_quad(mine, copies, quads[next], quick);
-    for (uint i = 4 * quad_count + get_global_id(0); i < pixel_count; i += threads)
+    for (uint i = 4 * quad_count + (uint)get_global_id(0); i < pixel_count; i += threads)
         atomic_inc(&mine[(ulong)(quick_bin_of(pixels[i], quick) * copies)]);
     barrier(CLK_LOCAL_MEM_FENCE);
 

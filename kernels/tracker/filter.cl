@@ -118,22 +118,18 @@ kernel void find_best(global uint *chunk_bests, global const uint *matches, uint
     chunk_bests[chunk] = best;
 }
 
-static inline uint best_of(global const uint *chunk_bests, uint count) {
-    uint best = 0;
-    for (uint chunk = 0; chunk * CHUNK < count; chunk++)
-        best = max(best, chunk_bests[chunk]);
-    return best;
-}
-
 kernel void weigh(global uint *weights, global const uint *matches, uint count,
                   global const uint *chunk_bests, global const Tables *tables) {
     const uint i = get_global_id(0);
     if (i >= count)
         return;
-    const uint shortfall = min(best_of(chunk_bests, count) - matches[i], ONE_MATCH - 1U);
+    uint best = 0;
+    for (uint chunk = 0; chunk * CHUNK < count; chunk++)
+        best = max(best, chunk_bests[chunk]);
+    const uint shortfall = min(best - matches[i], ONE_MATCH - 1U);
     const ulong decay = (ulong)tables->decay[0][shortfall >> HALF_MATCH_BITS] *
                         tables->decay[1][shortfall & ((1 << HALF_MATCH_BITS) - 1)];
-    weights[i] = (uint)(decay / ((1UL << 62) / ONE_WEIGHT));
+    weights[i] = (uint)(decay / ((1UL << 2 * DECAY_BITS) / ONE_WEIGHT));
 }
 
 // 5. Estimating. `ends` and `chunk_starts` get the running sums that the next resampling needs.
@@ -159,8 +155,7 @@ kernel void sum_chunks(global Sums *chunk_sums, global ulong *restrict ends,
 
 // One thread. There are few chunks.
 kernel void sum_all(global Estimate *estimate, global ulong *restrict chunk_starts,
-                    global const Sums *restrict chunk_sums, global const uint *chunk_bests,
-                    uint count) {
+                    global const Sums *restrict chunk_sums, uint count) {
     Sums sums = {0, 0, 0, 0, 0};
     for (uint chunk = 0; chunk * CHUNK < count; chunk++) {
         chunk_starts[chunk] = sums.weight;
@@ -171,9 +166,10 @@ kernel void sum_all(global Estimate *estimate, global ulong *restrict chunk_star
         sums.scale += chunk_sums[chunk].scale;
     }
     chunk_starts[MOST_CHUNKS] = sums.weight;
+    const ulong total = max(sums.weight, 1UL);
     const Estimate found = {
-        {(int)(sums.x / sums.weight), (int)(sums.y / sums.weight), (int)(sums.scale / sums.weight)},
-        best_of(chunk_bests, count),
+        {(int)(sums.x / total), (int)(sums.y / total), (int)(sums.scale / total)},
+        0,
         sums.weight,
         sums.squared_weight};
     *estimate = found;

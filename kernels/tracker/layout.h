@@ -31,6 +31,7 @@ enum {
 
     QUANTILES = 4096,
     HALF_MATCH_BITS = 11,
+    DECAY_BITS = 31,
 };
 
 // The centre of a box, and its size as a multiple of the first box's.
@@ -51,7 +52,8 @@ typedef struct {
 // What the host works out in doubles, so that no kernel needs exp() or log().
 typedef struct {
     int32_t normal[QUANTILES]; // The normal law's quantiles.
-    // exp(-lambda * shortfall) out of 2^31, for the high half of a shortfall's bits and the low.
+    // exp(-lambda * shortfall) out of 2^DECAY_BITS, for the high half of a shortfall's bits and the
+    // low.
     uint32_t decay[2][1 << HALF_MATCH_BITS];
 } Tables;
 
@@ -63,7 +65,7 @@ typedef struct {
 
 typedef struct {
     Pose mean; // First, so that a kernel can take an Estimate for a Pose, as it can a Particle.
-    uint32_t best_match;
+    uint32_t padding;
     uint64_t weight, squared_weight;
 } Estimate;
 

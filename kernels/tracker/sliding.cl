@@ -8,6 +8,7 @@
 enum { DIGITS = 256, BAND_HEIGHT = 4, TALLIES = 4 };
 
 // A particle's band, or its place along the band. The line turns round at the end of each.
+// Places are counted from the first particle, and wrap round, as unsigned numbers do.
 static inline uint digit_of(global const Particle *particles, uint i, bool by_band) {
     const uint band = particles[i].now.y / (BAND_HEIGHT * ONE_PIXEL);
     const uint along = DIGITS / 2 + (particles[i].now.x - particles[0].now.x) / ONE_PIXEL;
@@ -79,7 +80,7 @@ kernel void match_sliding(global uint *matches, global const Particle *particles
                           global const uint *target, Sizes sizes) {
     const uint first = get_global_id(0) * SLIDE_LENGTH;
     const long width = sizes.frame_width;
-    int counts[TALLIES * BINS];
+    int counts[TALLIES * BINS] = {0};
     KsBox counted = {0, 0, 0, 0};
     for (uint place = first; place < min(first + SLIDE_LENGTH, count); place++) {
         const KsBox box = box_of(particles[line[place]].now, sizes);

@@ -49,7 +49,9 @@ static inline uint quick_bin_of(uint pixel, QuickBinning quick) {
     const float value = highest - ANCHOR;
     const float chroma = highest - lowest;
 
-    // One sum gives the distance from red on all six sides of the hexagon.
+    // One sum gives the distance from red on all six sides of the hexagon. From red to yellow,
+    // blue is lowest and chroma is red - blue, which leaves green - blue. From yellow to green it
+    // is 2 * chroma + blue - red, and so on. Where blue exceeds green, it is the way back.
     const float from_red = (as_float(green) - as_float(red)) + (as_float(blue) - lowest) + chroma;
     const float way = green >= blue ? from_red : 6 * chroma - from_red;
 

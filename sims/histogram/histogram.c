@@ -135,7 +135,7 @@ static void configure(KsRun *run) {
     write_palette(run, binning);
     if (binning.hues != past->binning.hues || binning.saturations != past->binning.saturations ||
         binning.greys != past->binning.greys) {
-        ks_write(run, &histogram_scroll); // Its bins were others.
+        ks_write(run, &histogram_scroll); // Writing nothing clears it. Its bins were others.
         past->tallest = 0;
     }
     past->binning = binning;

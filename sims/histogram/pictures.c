@@ -88,7 +88,7 @@ static uint32_t draw_scroll(KsRun *run, Counted counted, double top) {
     for (int degrees = 0; degrees < 360; degrees += 60)
         ks_text(run, (KsPoint){at.x, bottom - hues_height * degrees / 360}, 1, KS_NOTE, "%d°",
                 degrees);
-    chart_caption(run, at, 0, "300 frames ago");
+    chart_caption(run, at, 0, "earlier");
     chart_caption(run, at, 1, "now");
     return lit;
 }
@@ -121,11 +121,9 @@ void histogram_plot(KsRun *run) {
 // The counts follow the box while it is being dragged.
 void histogram_drag(KsRun *run, const KsStroke *stroke) {
     const Stage stage = stage_of(run);
-    if (stroke->origin.y > 2 * stage.place.y + stage.place.height) // It began on a chart.
-        return;
     const KsBox box = dragged_box(run, stage, stroke);
     if (box.width > 0)
         ks_set(run, "box=%d,%d,%d,%d", box.x, box.y, box.width, box.height);
-    else if (stroke->ends)
+    else if (stroke->ends && !begins_on_a_chart(stage, stroke))
         ks_set(run, "box=none");
 }

@@ -69,7 +69,7 @@ static void place_on_box(KsRun *run) {
               pose);
 }
 
-static void look(KsRun *run) {
+static void bin_the_frame(KsRun *run) {
     const uint32_t pixel_count = ks_video(run).width * ks_video(run).height;
     const KsGrid grid = {{ks_divide_up(pixel_count, BINNED_TOGETHER)}, {128}};
     KS_LAUNCH(run, &bin_frame, grid, &tracker_bins, &ks_pixels, pixel_count, tracker_binning());
@@ -80,14 +80,14 @@ void tracker_start(KsRun *run) {
         ks_warn(run, "following the middle of the frame; drag a box round something, or set "
                      "box=X,Y,W,H");
     place_on_box(run);
-    look(run);
-    Sizes sizes = sizes_of(run);
-    for (uint32_t first_bin = 0; first_bin < 2 * BINS; first_bin += BINS) {
-        KS_LAUNCH(run, &count_box, row_of(BOX_THREADS, 1), &tracker_target, first_bin,
-                  &tracker_particles, &tracker_bins, sizes);
-        sizes.box_width *= 2;
-        sizes.box_height *= 2;
-    }
+    bin_the_frame(run);
+    const Sizes sizes = sizes_of(run);
+    const Sizes wider = {sizes.frame_width, sizes.frame_height, 2 * sizes.box_width,
+                         2 * sizes.box_height};
+    const KsGrid rows = row_of(BOX_THREADS, 1);
+    KS_LAUNCH(run, &count_box, rows, &tracker_target, 0U, &tracker_particles, &tracker_bins, sizes);
+    KS_LAUNCH(run, &count_box, rows, &tracker_target, (uint32_t)BINS, &tracker_particles,
+              &tracker_bins, wider);
 }
 
 // By Newton's method, from the quantile before it.
@@ -109,8 +109,9 @@ void tracker_configure(KsRun *run) {
     }
     for (int i = 0; i < 1 << HALF_MATCH_BITS; i++) {
         const double shortfall = (double)i / ONE_MATCH;
-        tables->decay[0][i] = (uint32_t)ldexp(exp(-lambda * ldexp(shortfall, HALF_MATCH_BITS)), 31);
-        tables->decay[1][i] = (uint32_t)ldexp(exp(-lambda * shortfall), 31);
+        tables->decay[0][i] =
+            (uint32_t)ldexp(exp(-lambda * ldexp(shortfall, HALF_MATCH_BITS)), DECAY_BITS);
+        tables->decay[1][i] = (uint32_t)ldexp(exp(-lambda * shortfall), DECAY_BITS);
     }
     write_palette(run, tracker_binning());
 }
@@ -159,7 +160,7 @@ static void match(KsRun *run, uint32_t count) {
 void tracker_measure(KsRun *run) {
     const uint32_t count = tracker_cloud_size(run);
     const KsGrid chunks = {{ks_divide_up(count, CHUNK)}, {1}};
-    look(run);
+    bin_the_frame(run);
     match(run, count);
     KS_LAUNCH(run, &find_best, chunks, &tracker_chunk_bests, &tracker_matches, count);
     KS_LAUNCH(run, &weigh_kernel, row_of(count, 1), &tracker_weights, &tracker_matches, count,
@@ -167,7 +168,7 @@ void tracker_measure(KsRun *run) {
     KS_LAUNCH(run, &sum_chunks, chunks, &tracker_chunk_sums, &tracker_ends, &tracker_particles,
               &tracker_weights, count);
     KS_LAUNCH(run, &sum_all, (KsGrid){{1}}, &tracker_estimate, &tracker_chunk_starts,
-              &tracker_chunk_sums, &tracker_chunk_bests, count);
+              &tracker_chunk_sums, count);
     KS_LAUNCH(run, &count_box, row_of(BOX_THREADS, 1), &tracker_histograms, 0U, &tracker_estimate,
               &tracker_bins, sizes_of(run));
     KS_LAUNCH(run, &report_target, row_of(2 * BINS, 1), &tracker_histograms, &tracker_target);

@@ -14,7 +14,7 @@ static const KsParam params[] = {
             .help = "How far a particle strays from its course in a frame, in pixels."),
     KS_REAL(Tracker, noise_y, 14, .min = 0, .max = 1000, .step = 0.5,
             .help = "The same, up and down. Each is a standard deviation."),
-    KS_REAL(Tracker, noise_scale, 0.001, .min = 0, .max = 1, .step = 0.001,
+    KS_REAL(Tracker, noise_scale, 0.01, .min = 0, .max = 1, .step = 0.001,
             .help = "The same for its size, as a share of the first box's."),
     KS_REAL(Tracker, least_scale, 0.8, .min = 0.01, .max = 1, .step = 0.05,
             .help = "A box well inside the target matches too, so boxes shrink down to this."),
@@ -36,7 +36,7 @@ static const KsParam params[] = {
 static const KsPreset presets[] = {
     {"follow", "Many guesses, of which the best breed. Drag a box round anything.", "", 1},
     {"hess", "Hess's defaults. They suit a slow target, and lose a fast one.",
-     "particles=100 noise_x=1 noise_y=0.5 least_scale=0.1 resampling=copies", 1},
+     "particles=100 noise_x=1 noise_y=0.5 noise_scale=0.001 least_scale=0.1 resampling=copies", 1},
     {"few", "So few particles that each can be watched.", "particles=48 noise_x=12 noise_y=12",
      0.5},
     {"swarm", "A wide search, for a GPU.", "particles=16384 noise_x=30 noise_y=30", 1},
@@ -49,6 +49,7 @@ const KsBuffer tracker_target = {
     "target", "The first box's histogram, and that of one twice as wide.", KS_U32, KS_STATE};
 const KsBuffer tracker_track = {"track", "The cloud's size, and the trail.", KS_I32, KS_HOST_STATE};
 const KsBuffer tracker_tables = {"tables", "The normal law and the exponential.", KS_I32, KS_INPUT};
+// The next step resamples by these three. They follow from the state, so `measure` fills them.
 const KsBuffer tracker_weights = {"weights", "Of each particle.", KS_U32, KS_INPUT};
 const KsBuffer tracker_ends = {"ends", "Running sums of a chunk's weights.", KS_U64, KS_INPUT};
 const KsBuffer tracker_chunk_starts = {"chunk_starts", "The weight before each chunk, and in all.",

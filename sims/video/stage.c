@@ -67,10 +67,17 @@ KsBox dragged_box(const KsRun *run, Stage stage, const KsStroke *stroke) {
     const double from_y = (stroke->origin.y - stage.place.y) / stage.down;
     const double to_x = (stroke->to_x - stage.place.x) / stage.across;
     const double to_y = (stroke->to_y - stage.place.y) / stage.down;
+    if (begins_on_a_chart(stage, stroke))
+        return (KsBox){0};
     const double slip = stroke->radius / 8; // A hand moves a little, even in a click.
     if (fabs(stroke->to_x - stroke->origin.x) < slip &&
         fabs(stroke->to_y - stroke->origin.y) < slip)
         return (KsBox){0};
     return box_between(run, fmin(from_x, to_x), fmin(from_y, to_y), fmax(from_x, to_x),
                        fmax(from_y, to_y));
+}
+
+bool begins_on_a_chart(Stage stage, const KsStroke *stroke) {
+    const double margin = stage.place.y; // The same above the frame and below it.
+    return stroke->origin.y > stage.place.y + stage.place.height + margin;
 }

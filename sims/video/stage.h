@@ -36,7 +36,9 @@ KsBox box_in_frame(const KsRun *run, KsBox box);
 // For `layout`. Refuses a box that lies wholly outside the frame.
 void check_box(KsRun *run, KsBox box);
 
-// The pixels between where a drag began and where it is. No box, if it is only a click.
+// The pixels between where a drag began and where it is. No box, if it is only a click, or
+// began on a chart.
 KsBox dragged_box(const KsRun *run, Stage stage, const KsStroke *stroke);
+bool begins_on_a_chart(Stage stage, const KsStroke *stroke);
 
 #endif

@@ -1,5 +1,9 @@
 // Headless runs of the two video sims: their files, their place in the video, and their refusals.
+#include <fcntl.h>
 #include <glib/gstdio.h>
+#include <signal.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "flags.h"
 
@@ -57,7 +61,8 @@ static void commands_seek(G_GNUC_UNUSED void **state) {
     static const struct {
         const char *command;
         int frame;
-    } cases[] = {{"frame 20", 20},  {"frame 999", 29},   {"seek 0.5", 12},
+    } cases[] = {{"frame 20", 20},  {"later 0.01", 5},   {"preset wheel", 5},
+                 {"restart", 0},    {"frame 999", 29},   {"seek 0.5", 12},
                  {"later 0.4", 14}, {"earlier 0.08", 2}, {"earlier", 0}};
     flags_write("flags.ppm", 30);
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
@@ -103,6 +108,42 @@ static void the_tracker_begins_at_its_first_frame_also_in_a_pipe(G_GNUC_UNUSED v
     assert_string_equal(piped, rows);
 }
 
+static void ctrl_c_ends_the_wait_for_a_first_frame(G_GNUC_UNUSED void **state) {
+    flags_write("flags.ppm", 8);
+    g_autofree char *frames = NULL;
+    size_t size = 0;
+    assert_true(g_file_get_contents("flags.ppm", &frames, &size, NULL));
+    assert_int_equal(mkfifo("pipe", 0600), 0);
+    g_autoptr(Process) run =
+        kernelscope_start("", "tracker pipe --headless -d cpu -s first_frame=100000");
+    const int writer = open("pipe", O_WRONLY);
+    for (int i = 0; i < 50; i++) // Far more than is read ahead, so the wait has begun.
+        assert_int_equal(write(writer, frames, size), size);
+    assert_int_equal(kill(run->pid, SIGINT), 0);
+    assert_status(process_wait(run), 128 + SIGINT);
+    close(writer);
+}
+
+static void open_says_what_belongs_on_the_command_line(G_GNUC_UNUSED void **state) {
+    flags_write("flags.ppm", 3);
+    assert_int_equal(mkfifo("pipe", 0600), 0);
+    g_autoptr(Process) piped = kernelscope_try("", HISTOGRAM "--at '1:open pipe'");
+    assert_one_message(piped, "is a pipe|command line");
+    g_autoptr(Process) saved =
+        kernelscope_try("", HISTOGRAM "--at '1:save one.npz' --at '2:open one.npz'");
+    assert_one_message(saved, "is a checkpoint|command line");
+}
+
+static void a_box_goes_with_its_frame_and_not_with_a_drag_from_a_chart(G_GNUC_UNUSED void **state) {
+    flags_write("flags.ppm", 12);
+    g_autoptr(Process) dragged = kernelscope(
+        "", TRACKER "-n 2 --at '1:press 200 850 20' --at '1:drag 600 300' --at 1:release --json");
+    assert_string_equal(text_at(dragged, "params.box"), "0,0,4,9");
+    g_autoptr(Process) dropped =
+        kernelscope("", TRACKER "-s first_frame=7 -n 2 --at '1:default box' --json");
+    assert_int_equal(number_at(dropped, "params.first_frame"), 0);
+}
+
 static Picture *picture_after(const char *arguments) {
     process_free(kernelscope("", HISTOGRAM "-n 10 " WINDOW " %s --screenshot shot.png", arguments));
     return picture_read("shot.png");
@@ -129,6 +170,29 @@ static void the_views_show_the_frame_or_its_bins(G_GNUC_UNUSED void **state) {
     assert_true(is_grey(stage_colour(lit, 10, 20)));
 }
 
+// The pointer goes to where each draws the blue bin.
+static void the_wheel_and_the_scroll_draw_a_bin_where_they_light_it(G_GNUC_UNUSED void **state) {
+    static const struct {
+        const char *view;
+        int x, y;
+    } cases[] = {{"wheel", 81, 285}, {"scroll", 344, 217}};
+    const int red_x = 85, blue_x = 250, row = 90; // In the smaller frame.
+    flags_write("flags.ppm", 12);
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *view = g_strconcat("-s view=", cases[i].view, NULL);
+        g_autofree Picture *plain = picture_after(view);
+        const uint32_t drawn = plain->pixels[cases[i].y * plain->width + cases[i].x];
+        assert_true((drawn & 0xFF) > 0x80 && drawn >> 16 < 0x40);
+
+        g_autofree char *pointing =
+            g_strdup_printf("%s --at '10:point %g %g'", view, (cases[i].x + 0.5) / VIEW_SIDE,
+                            (cases[i].y + 0.5) / VIEW_SIDE);
+        g_autofree Picture *lit = picture_after(pointing);
+        assert_int_equal(lit->pixels[row * lit->width + blue_x], 0x0C24F5);
+        assert_true(is_grey(lit->pixels[row * lit->width + red_x]));
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(a_run_counts_each_frame_and_ends_with_the_file),
@@ -137,7 +201,11 @@ int main(void) {
         TEST(commands_seek),
         TEST(what_is_no_video_is_refused),
         TEST(the_tracker_begins_at_its_first_frame_also_in_a_pipe),
+        TEST(ctrl_c_ends_the_wait_for_a_first_frame),
+        TEST(open_says_what_belongs_on_the_command_line),
+        TEST(a_box_goes_with_its_frame_and_not_with_a_drag_from_a_chart),
         TEST(the_views_show_the_frame_or_its_bins),
+        TEST(the_wheel_and_the_scroll_draw_a_bin_where_they_light_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

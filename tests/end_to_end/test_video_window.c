@@ -39,6 +39,23 @@ static void keys_step_and_skip(void **state) {
     assert_int_equal(number_at(window_quit(desktop), "observables.frame"), 0);
 }
 
+static void the_timeline_seeks(void **state) {
+    enum { TIMELINE_Y = 80 };
+    Desktop *desktop = desktop_or_skip(state);
+    SKIP_UNLESS(has_program("ffmpeg"), "ffmpeg");
+    flags_write("flags.ppm", FRAMES);
+    g_autoptr(Process) maker = process_start("ffmpeg -nostdin -i flags.ppm -c:v png flags.mkv");
+    assert_status(process_wait(maker), DONE);
+    open_flags(desktop, "histogram flags.mkv --paused");
+    point_at(desktop, panel.x + panel.width / 2, TIMELINE_Y);
+    xdotool(desktop, "mousedown 1");
+    await_frame(desktop, FRAMES / 2);
+    point_at(desktop, WINDOW_WIDTH - 1, TIMELINE_Y);
+    xdotool(desktop, "mouseup 1");
+    await_frame(desktop, FRAMES - 1);
+    window_quit(desktop);
+}
+
 static void the_video_loops(void **state) {
     Desktop *desktop = desktop_or_skip(state);
     flags_write("flags.ppm", 8);
@@ -129,6 +146,7 @@ static void the_bins_are_fixed_while_rows_are_written(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         WINDOW_TEST(keys_step_and_skip),
+        WINDOW_TEST(the_timeline_seeks),
         WINDOW_TEST(the_video_loops),
         WINDOW_TEST(a_dragged_box_restricts_the_histogram),
         WINDOW_TEST(pointing_at_a_bar_lights_its_pixels),

@@ -88,12 +88,16 @@ static void weights_and_the_estimate_follow_the_formula(void **state) {
     check_weights(engine, 700, 3.5);
 }
 
-static void the_first_frame_gives_the_box_itself(G_GNUC_UNUSED void **state) {
+static void each_round_begins_with_the_box_at_the_first_frame(G_GNUC_UNUSED void **state) {
     g_autoptr(Engine) engine = start_tracker("cpu", "first_frame=5 particles=300");
     const double expected[OBSERVABLES] = {80.5, 43, 21, 16, 1, 300, 1, 0, 5, 0.2};
-    take_steps(engine, 1);
-    for (int i = 0; i < OBSERVABLES; i++)
-        assert_near(engine->observables[i], expected[i], 1e-12);
+    engine_set_looping(engine, true);
+    for (int round = 0; round < 2; round++) {
+        take_steps(engine, 1);
+        for (int i = 0; i < OBSERVABLES; i++)
+            assert_near(engine->observables[i], expected[i], 1e-12);
+        take_steps(engine, (unsigned)clip.frames - 6);
+    }
 }
 
 static void particles_go_on_as_they_were_going(G_GNUC_UNUSED void **state) {
@@ -250,7 +254,7 @@ static int finish(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         ON_EVERY_BACKEND(weights_and_the_estimate_follow_the_formula),
-        cmocka_unit_test(the_first_frame_gives_the_box_itself),
+        cmocka_unit_test(each_round_begins_with_the_box_at_the_first_frame),
         cmocka_unit_test(particles_go_on_as_they_were_going),
         ON_EVERY_BACKEND(systematic_resampling_keeps_within_one_of_every_running_share),
         ON_EVERY_BACKEND(copies_go_to_the_heaviest_first),

@@ -155,7 +155,7 @@ static void cameras_that_cannot_capture_are_refused(void **state) {
 static int open_through_pipe(const char *name, bool ends, Video **video) {
     g_autoptr(GBytes) bytes = contents_of(name);
     const size_t size = g_bytes_get_size(bytes);
-    int ends_of_pipe[2];
+    int ends_of_pipe[2] = {-1, -1};
     assert_true(size < PIPE_BYTES && pipe(ends_of_pipe) == 0);
     assert_int_equal(write(ends_of_pipe[1], g_bytes_get_data(bytes, NULL), size), size);
     if (ends)
