@@ -59,7 +59,7 @@ target_link_libraries(kernelscope_host PUBLIC
   kernelscope_source PkgConfig::LIBRARIES PkgConfig::FFMPEG "${CSV_LIBRARY}" Threads::Threads)
 file(GLOB shaders CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}/shaders" shaders/*)
 embed_files(kernelscope_host shaders "${PROJECT_SOURCE_DIR}/shaders" ${shaders})
-embed_files(kernelscope_host assets "${PROJECT_SOURCE_DIR}/assets" sample.mp4)
+embed_files(kernelscope_host assets "${PROJECT_SOURCE_DIR}/assets" sample.mp4 cell.png)
 
 # Only the toolkit's headers are needed. The driver and NVRTC are loaded when the program runs.
 if(KERNELSCOPE_CUDA)

@@ -197,7 +197,7 @@ Status cli_bench(const Options *options) {
     g_autoptr(GPtrArray) devices = devices_for(&bench, &error);
     const KsSim *only = devices && options->words[1] ? sim_find(options->words[1], &error) : NULL;
     const char *path = only ? options->words[2] : NULL;
-    if (path && !only->read && !only->plays_video)
+    if (path && !takes_input(only))
         (void)refusal(&error, "unexpected '%s'; %s takes no input", path, only->name);
     g_autoptr(InputFile) input = path && !error ? input_file_read(only, path, &error) : NULL;
     if (!devices || error)

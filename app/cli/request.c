@@ -21,7 +21,7 @@ static bool check_input_words(const Request *request, char **words, GError **err
     const KsSim *sim = request->scene->sim;
     if (!words[0])
         return true;
-    const bool takes_one = sim->plays_video || (sim->read && !request->saved);
+    const bool takes_one = sim->plays_video || (takes_input(sim) && !request->saved);
     const bool is_setting = strchr(words[0], '=') && !strstr(words[0], "://") &&
                             !g_file_test(words[0], G_FILE_TEST_EXISTS);
     if (!takes_one)

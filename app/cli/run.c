@@ -5,7 +5,8 @@
 #include "engine/checkpoint.h"
 #include "ui/front.h"
 
-static json_t *json_timings(const KsSim *sim, const Outcome *run, const FrontOutcome *front) {
+static json_t *json_timings(const Engine *engine, const Outcome *run, const FrontOutcome *front) {
+    const KsSim *sim = engine->scene->sim;
     const double to_mean_ms = 1e3 / (double)run->steps;
     json_t *timings = json_pack(
         "{sI so so so so ss so so}", "steps", (json_int_t)run->steps, "kernel_ms",
@@ -21,6 +22,10 @@ static json_t *json_timings(const KsSim *sim, const Outcome *run, const FrontOut
             json_pack("{so so so}", "decode_ms", json_number(run->time.decode * to_mean_ms),
                       "upload_ms", json_number(run->time.device.upload * to_mean_ms), "download_ms",
                       json_number(run->time.device.download * to_mean_ms)));
+    if (sim->finishes)
+        json_object_update_new(
+            timings, json_pack("{sf sf}", "start_ms", 1e3 * engine->start_time.wall, "total_ms",
+                               1e3 * (engine->start_time.wall + run->time.wall)));
     return timings;
 }
 
@@ -33,7 +38,7 @@ static void print_summary(const Engine *engine, const Outcome *run, const FrontO
     json_print(json_pack("{ss ss sI ss sf so so so}", "sim", sim->name, "device",
                          engine_device(engine)->id, "step", (json_int_t)engine->step, "display",
                          front->display, "fps", front->fps, "params", json_settings(engine),
-                         "observables", observables, "timings", json_timings(sim, run, front)));
+                         "observables", observables, "timings", json_timings(engine, run, front)));
 }
 
 // Nonsense must not replace a good file, which may even be the one that the run began from.

@@ -85,8 +85,10 @@ static bool change_scene(Controls *controls, const Command *command, GError **er
     g_autoptr(Scene) scene = scene_copy(engine->scene);
     const bool is_preset = command->id == COMMAND_PRESET;
     const bool keeps_its_place = scene->sim->plays_video && !scene->sim->first_frame;
-    if (!edit(scene, command, engine->rung, error) ||
-        !engine_change(engine, scene, is_preset && !keeps_its_place, error))
+    if (!edit(scene, command, engine->rung, error))
+        return false;
+    scene_forget_places(scene, before);
+    if (!engine_change(engine, scene, is_preset && !keeps_its_place, error))
         return false;
     if (is_preset)
         return say(controls, "%s", preset_find(scene->sim, command->argument, NULL)->help);
@@ -230,7 +232,7 @@ static unsigned steps_to_move_on(const Controls *controls) {
 }
 
 static bool check_suits_sim(const KsSim *sim, const Command *command, GError **error) {
-    if (command->id == COMMAND_OPEN && !sim->read && !sim->plays_video)
+    if (command->id == COMMAND_OPEN && !takes_input(sim))
         return refusal(error, "%s takes no input, so it cannot open '%s'", sim->name,
                        command->argument);
     return !command_table[command->id].needs_video || sim->plays_video ||
@@ -284,6 +286,8 @@ bool action_perform(Controls *controls, const Command *command, GError **error) 
         controls->single_steps = 0;
         return say(controls, controls->paused ? "Paused" : "Running");
     case COMMAND_STEP:
+        if (engine->finished && engine_has_ended(engine))
+            return say(controls, "It has finished; R starts it again");
         controls->paused = true;
         controls->single_steps += steps_to_move_on(controls);
         return say(controls, "One %s", engine->scene->sim->step_name);

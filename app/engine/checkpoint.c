@@ -33,8 +33,9 @@ bool checkpoint_save(Engine *engine, const char *path, GError **error) {
         entries[count++] = (NpzEntry){playhead_entry, type_numpy_name(KS_F64),
                                       KS_SHAPE(PLAYHEAD_NUMBERS), playhead};
     else if (input)
-        entries[count++] = (NpzEntry){input_entry, type_numpy_name(KS_F64),
-                                      KS_SHAPE(input->rows, input->columns), input->values};
+        entries[count++] =
+            (NpzEntry){input_entry, type_numpy_name(input_type(snapshot->scene->sim)),
+                       KS_SHAPE(input->rows, input->columns), input->values};
     for (size_t i = 0; i < workspace->count; i++) {
         const KsBuffer *declared = workspace->buffers[i].declared;
         if (buffer_is_state(declared))
@@ -105,8 +106,8 @@ static Snapshot *load(const char *path, const char *video, GError **error) {
         if (!load_playhead(npz, &snapshot->playhead, error) || !reopen_video(scene, video, error))
             return NULL;
     } else if (input) {
-        input->values =
-            npz_read(npz, input_entry, KS_F64, KS_SHAPE(input->rows, input->columns), error);
+        input->values = npz_read(npz, input_entry, input_type(scene->sim),
+                                 KS_SHAPE(input->rows, input->columns), error);
         if (!input->values)
             return NULL;
     }

@@ -18,6 +18,12 @@ bool engine_is_mid_step(const Engine *engine) {
     return !queue_is_empty(engine->step_queue);
 }
 
+bool engine_has_ended(const Engine *engine) {
+    return !engine_is_mid_step(engine) &&
+           (engine->finished ||
+            (engine->player && player_has_ended(engine->player, engine->loops)));
+}
+
 static Workspace *workspace_for(Device *device, const Scene *scene, GError **error) {
     g_autofree KsShape *shapes = scene_layout(scene, error);
     g_autoptr(Workspace) workspace =
@@ -38,23 +44,11 @@ KsRun engine_side_run(Engine *engine) {
                    .stroke = &engine->stroke};
 }
 
-bool engine_complete(Engine *engine, KsRun *run, GError **error) {
-    DeviceTime time = {0};
-    Memory *canvas = run->frame ? run->frame->canvas : NULL;
-    while (!run->error && !queue_is_empty(engine->side_queue))
-        queue_advance(engine->side_queue, engine->workspace, canvas, &time, &run->error);
-    if (!run->error)
-        return true;
-    queue_drop(engine->side_queue);
-    g_propagate_error(error, g_steal_pointer(&run->error));
-    return false;
-}
-
 static bool call(Engine *engine, void (*callback)(KsRun *), GError **error) {
     KsRun run = engine_side_run(engine);
     if (callback)
         callback(&run);
-    return engine_complete(engine, &run, error);
+    return run_complete(&run, error);
 }
 
 // Calls `step` or `measure` between the clearing and the reading of the results.
@@ -70,36 +64,37 @@ static void call_for_results(KsRun *run, void (*callback)(KsRun *)) {
             queue_transfer(run->queue, OPERATION_READ, sim->buffers[i], NULL);
 }
 
-// Takes the run that has filled the step queue.
-static bool keep_queued(Engine *engine, KsRun *run, GError **error) {
-    if (run->error)
-        queue_drop(engine->step_queue);
-    return engine_complete(engine, run, error);
+static KsRun deferred_run(Engine *engine) {
+    KsRun run = engine_side_run(engine);
+    run.queue = engine->step_queue;
+    run.is_deferred = true;
+    return run;
 }
 
 static bool observe(Engine *engine, GError **error) {
     KsRun run = engine_side_run(engine);
     const bool was_halted = engine->halt != NULL;
     run.halt = &engine->halt;
+    run.finished = &engine->finished;
+    engine->finished = false;
     if (engine->scene->sim->observe)
         engine->scene->sim->observe(&run);
     engine->halts += engine->halt && !was_halted;
-    return engine_complete(engine, &run, error);
+    return run_complete(&run, error);
 }
 
 // Queues what brings inputs and observables up to date with a state or settings that no step has
 // made. `start`, unless NULL, makes that state first.
 static bool prepare(Engine *engine, void (*start)(KsRun *), GError **error) {
     const KsSim *sim = engine->scene->sim;
-    KsRun run = engine_side_run(engine);
-    run.queue = engine->step_queue;
+    KsRun run = deferred_run(engine);
     if (start)
         start(&run);
     if (sim->configure)
         sim->configure(&run);
     call_for_results(&run, sim->measure);
     engine->preparing = !run.error;
-    return keep_queued(engine, &run, error);
+    return run_complete(&run, error);
 }
 
 static bool prepare_for_a_moment(Engine *engine, GError **error) {
@@ -154,6 +149,31 @@ static void adopt(Engine *engine, Workspace *workspace) {
     engine->pace = engine->steps_timed = 0;
 }
 
+// Its random numbers are those of step 0, so a checkpoint gets the same input again.
+static bool queue_load(Engine *engine, GError **error) {
+    const KsSim *sim = engine->scene->sim;
+    const InputFile *input = engine->scene->input;
+    KsRun run = deferred_run(engine);
+    run.step = 0;
+    run.random_stream = FIRST_STREAM_OF_LOADING;
+    if (input && input->is_damaged)
+        ks_warn(&run, "'%s' is damaged, and a part of it is guessed", input->name);
+    if (sim->load)
+        sim->load(&run);
+    return run_complete(&run, error);
+}
+
+// `start` waits for the loading, so that it can be timed alone.
+static bool queue_beginning(Engine *engine, bool resumes, GError **error) {
+    const KsSim *sim = engine->scene->sim;
+    if (!queue_load(engine, error))
+        return false;
+    engine->start_time = (StepTime){0};
+    engine->starting = true;
+    engine->loading = engine->preparing = !resumes && sim->load && engine_is_mid_step(engine);
+    return engine->loading || prepare(engine, resumes ? sim->resume : sim->start, error);
+}
+
 // Takes a zeroed workspace, and fills it with step 0 or with a saved state.
 static bool begin(Engine *engine, Workspace *workspace, const Scene *scene, const Snapshot *saved,
                   GError **error) {
@@ -165,12 +185,12 @@ static bool begin(Engine *engine, Workspace *workspace, const Scene *scene, cons
     engine->rung = rung_on(engine_device(engine), engine->scene);
     engine->step = saved ? saved->step : 0;
     engine->history.taken = 0;
-    engine->unsettled = false;
+    engine->unsettled = engine->finished = false;
     g_clear_pointer(&engine->halt, g_free);
     for (size_t i = 0; i < engine->scene->sim->observables_count; i++)
         engine->observables[i] = NAN;
     engine->failed = (saved && !snapshot_restore(saved, workspace, error)) ||
-                     !prepare(engine, saved ? NULL : engine->scene->sim->start, error);
+                     !queue_beginning(engine, saved != NULL, error);
     return !engine->failed && prepare_for_a_moment(engine, error);
 }
 
@@ -249,14 +269,13 @@ static bool check_alive(const Engine *engine, GError **error) {
 }
 
 static bool queue_step(Engine *engine, GError **error) {
-    KsRun run = engine_side_run(engine);
-    run.queue = engine->step_queue;
+    KsRun run = deferred_run(engine);
     run.random_stream = 0;
     engine->step_time =
         (StepTime){.decode = engine->player ? engine->player->shown->decode_seconds : 0};
     engine_queue_frame(engine);
     call_for_results(&run, engine->scene->sim->step);
-    return keep_queued(engine, &run, error);
+    return run_complete(&run, error);
 }
 
 static bool end_step(Engine *engine, GError **error) {
@@ -291,11 +310,20 @@ static bool advance_step(Engine *engine, GError **error) {
 }
 
 static bool advance_preparation(Engine *engine, GError **error) {
-    if (!queue_advance(engine->step_queue, engine->workspace, NULL, &(DeviceTime){0}, error))
+    const double start = now();
+    StepTime time = {0};
+    if (!queue_advance(engine->step_queue, engine->workspace, NULL, &time.device, error))
         return false;
-    engine->preparing = engine_is_mid_step(engine);
-    if (engine->preparing)
+    time.wall = now() - start;
+    if (engine->starting && !engine->loading)
+        step_time_add(&engine->start_time, &time);
+    if (engine_is_mid_step(engine))
         return true;
+    if (engine->loading) {
+        engine->loading = false;
+        return prepare(engine, engine->scene->sim->start, error);
+    }
+    engine->preparing = engine->starting = false;
     const bool ok = observe(engine, error);
     if (engine->history.taken == 0)
         take_sample(engine);
@@ -413,7 +441,7 @@ bool engine_drag(Engine *engine, const KsStroke *strokes, size_t count, GError *
         engine->scene->sim->drag(&run, &strokes[i]);
     }
     workspace_clear_averages(engine->workspace);
-    if (!engine_complete(engine, &run, error))
+    if (!run_complete(&run, error))
         return false;
     if (settings->len == 0)
         return prepare(engine, NULL, error) && prepare_for_a_moment(engine, error);

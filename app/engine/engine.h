@@ -32,9 +32,13 @@ typedef struct {
     uint64_t step;
     double *observables;
     History history;
-    StepTime step_time; // Of the step under way, or else of the last one.
-    double pace;        // Recent wall time of a step. 0 until measured.
+    StepTime step_time;  // Of the step under way, or else of the last one.
+    double pace;         // Recent wall time of a step. 0 until measured.
+    StepTime start_time; // From the input being loaded to being ready for the first step.
+    bool loading;        // The first part of preparing, which `start` follows.
+    bool starting;       // The second.
     bool preparing;
+    bool finished;   // The sim has said so.
     bool unsettled;  // The user's settings wait for the end of the step.
     char *halt;      // Why the state is nonsense, until the next step or restart. Or NULL.
     unsigned halts;  // How often that has been set.
@@ -81,7 +85,7 @@ bool engine_drag(Engine *engine, const KsStroke *strokes, size_t count, GError *
 // A video that loops starts again after its last frame, and a camera then drops frames to keep up.
 void engine_set_looping(Engine *engine, bool loops);
 
-// There is no frame for another step.
+// The sim has finished, or there is no frame for another step.
 bool engine_has_ended(const Engine *engine);
 
 // The state between steps. A step under way is completed first.
@@ -101,9 +105,8 @@ bool engine_write_output(Engine *engine, const char *path, GError **error);
 // A line of an output that is written row by row, without its line end.
 char *engine_output_row(Engine *engine, const KsOutput *output, bool is_header, GError **error);
 
-// For engine*.c: a run for a callback that is not a step, and a way to see its work through.
+// For engine*.c: a run for a callback that is not a step.
 KsRun engine_side_run(Engine *engine);
-bool engine_complete(Engine *engine, KsRun *run, GError **error);
 
 // And from engine_video.c. All but engine_next_frame() may be called for any sim.
 bool engine_give_video(const Engine *engine, Scene *scene, GError **error); // If it has none.

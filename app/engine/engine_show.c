@@ -32,7 +32,7 @@ bool engine_draw(Engine *engine, Frame *frame, GError **error) {
         engine->scene->sim->draw(&run);
     if (!run.error)
         fit_canvas(frame, device, &run.error);
-    if (!engine_complete(engine, &run, error))
+    if (!run_complete(&run, error))
         return false;
 
     frame->has_pixels = frame->download_from == device;
@@ -68,6 +68,7 @@ Report *engine_report(Engine *engine) {
     report->device = *engine_device(engine);
     report->halt = g_strdup(engine->halt);
     report->step = engine->step;
+    report->finished = engine->finished && engine_has_ended(engine);
     report->progress = queue_progress(engine->step_queue);
     report->rate = engine->pace > 0 ? engine_work(engine) / engine->pace : 0;
     report->is_slow = engine->pace == 0 || engine->pace > 1;
@@ -78,9 +79,9 @@ Report *engine_report(Engine *engine) {
     KsRun run = engine_side_run(engine);
     run.report = report;
     run.history = &engine->history;
-    if (sim->plot)
+    if (sim->plot && !engine->failed)
         sim->plot(&run);
-    if (!engine_complete(engine, &run, NULL))
+    if (!run_complete(&run, NULL))
         g_array_set_size(report->plots, 0);
     return report;
 }
@@ -101,17 +102,24 @@ char *engine_output_row(Engine *engine, const KsOutput *output, bool is_header, 
     run.row = row;
     run.is_header = is_header;
     output->row(&run);
-    return engine_complete(engine, &run, error) ? g_strndup(row->str, MAX(row->len, 1) - 1) : NULL;
+    return run_complete(&run, error) ? g_strndup(row->str, MAX(row->len, 1) - 1) : NULL;
+}
+
+static bool write_text(const char *path, const GString *text, GError **error) {
+    g_autoptr(NewFile) file = new_file_open(path, error);
+    if (file)
+        fputs(text->str, file->stream);
+    return file && new_file_commit(file, error);
 }
 
 bool engine_write_output(Engine *engine, const char *path, GError **error) {
     const KsOutput *output = output_find(engine->scene->sim, path, error);
     if (!output || !engine_reach_step_end(engine, error))
         return false;
-    g_autoptr(GPtrArray) downloads = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+    g_autoptr(GString) printed = g_string_new(NULL);
     KsRun run = engine_side_run(engine);
     run.output_path = path;
-    run.downloads = downloads;
+    run.printed = printed;
     output->write(&run);
-    return engine_complete(engine, &run, error);
+    return run_complete(&run, error) && (printed->len == 0 || write_text(path, printed, error));
 }

@@ -35,11 +35,6 @@ void engine_set_looping(Engine *engine, bool loops) {
         video_keep_up(engine->player->video);
 }
 
-bool engine_has_ended(const Engine *engine) {
-    return engine->player && !engine_is_mid_step(engine) &&
-           player_has_ended(engine->player, engine->loops);
-}
-
 void engine_queue_frame(Engine *engine) {
     if (!engine->player)
         return;

@@ -94,7 +94,8 @@ typedef struct {
     VideoPlace place;         // Of the frame shown, if the sim plays a video.
     double parts[TIME_PARTS]; // Seconds, in recent steps.
     char *halt;               // See Engine.
-    bool paused;
+    bool finished;
+    bool paused;  // Or finished.
     bool at_rest; // Nothing will change until a command comes.
     double *observables;
     GArray *plots, *series, *points;

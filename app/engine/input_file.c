@@ -5,6 +5,7 @@
 #include "base/system.h"
 #include "engine/run.h"
 #include "io/file.h"
+#include "media/still.h"
 
 static const size_t largest_file = (size_t)1 << 30;
 
@@ -66,9 +67,46 @@ Video *input_file_play(InputFile *input, GError **error) {
     return g_steal_pointer(&video);
 }
 
+bool takes_input(const KsSim *sim) {
+    return sim->read || sim->sample_still || sim->plays_video;
+}
+
+KsType input_type(const KsSim *sim) {
+    return sim->sample_still ? KS_U16 : KS_F64;
+}
+
+// Takes the still's pixels.
+static InputFile *input_of_still(Still *still, const char *path) {
+    g_autofree char *name = g_filename_display_basename(path);
+    InputFile *input = input_file_new(name, still->height, still->width);
+    input->values = g_bytes_new_take(g_steal_pointer(&still->pixels),
+                                     input->rows * input->columns * sizeof(uint16_t));
+    input->is_damaged = still->is_damaged;
+    return input;
+}
+
+InputFile *input_file_of_sample(const KsSim *sim) {
+    if (!sim->sample_still)
+        return NULL;
+    g_autofree char *path = g_strconcat("assets/", sim->sample_still, NULL);
+    g_autoptr(GBytes) bytes = embedded_bytes(path);
+    g_autoptr(Still) still =
+        bytes ? still_read_bytes(bytes, STILL_AS_COUNTS, KS_MOST_GREYS, NULL) : NULL;
+    return still ? input_of_still(still, path) : NULL;
+}
+
+static InputFile *read_still(const char *path, GError **error) {
+    g_autoptr(Still) still = still_read(path, STILL_AS_COUNTS, KS_MOST_GREYS, error);
+    if (!still)
+        g_prefix_error(error, "cannot read '%s': ", path);
+    return still ? input_of_still(still, path) : NULL;
+}
+
 InputFile *input_file_read(const KsSim *sim, const char *path, GError **error) {
     if (sim->plays_video)
         return input_file_of_video(path, error);
+    if (sim->sample_still)
+        return read_still(path, error);
     g_autoptr(Scene) scene = scene_new(sim);
     g_autofree char *name = g_filename_display_basename(path);
     KsRun run = {.scene = scene};
@@ -122,7 +160,21 @@ double *ks_keep_input(KsRun *run, size_t rows, size_t columns) {
 
 KsMatrix ks_input(const KsRun *run) {
     const InputFile *input = run->scene->input;
-    return input && input->values
+    return input && run->scene->sim->read
                ? (KsMatrix){input->rows, input->columns, g_bytes_get_data(input->values, NULL)}
                : (KsMatrix){0};
+}
+
+static KsGreys greys_of(const InputFile *input) {
+    return input ? (KsGreys){(uint32_t)input->columns, (uint32_t)input->rows,
+                             g_bytes_get_data(input->values, NULL)}
+                 : (KsGreys){0};
+}
+
+KsGreys ks_input_greys(const KsRun *run) {
+    return greys_of(run->scene->sim->sample_still ? run->scene->input : NULL);
+}
+
+KsGreys ks_sample_greys(const KsRun *run) {
+    return greys_of(run->scene->sample);
 }

@@ -1,5 +1,5 @@
-// A sim's INPUT: the matrix that the sim has made of it, or a video to play. Counted by references,
-// and not changed once it has its values.
+// A sim's INPUT: the matrix that the sim has made of it, a still's greys, or a video to play.
+// Counted by references, and not changed once it has its values.
 #ifndef ENGINE_INPUT_FILE_H
 #define ENGINE_INPUT_FILE_H
 
@@ -9,12 +9,19 @@
 typedef struct {
     char *name; // Without its folder, and fit to show.
     size_t rows, columns;
-    GBytes *values; // Doubles. NULL for a video.
+    GBytes *values; // Of input_type(). NULL for a video.
+    bool is_damaged;
 
     char *path; // Of a video, in full. NULL for the sample.
     VideoInfo video;
     Video *_Atomic opened; // Kept for the first to play it, as a pipe can be opened only once.
 } InputFile;
+
+bool takes_input(const KsSim *sim);
+KsType input_type(const KsSim *sim);
+
+// The sim's `sample_still`, or NULL.
+InputFile *input_file_of_sample(const KsSim *sim);
 
 // Has the sim read a file, which may be a pipe.
 InputFile *input_file_read(const KsSim *sim, const char *path, GError **error);

@@ -87,6 +87,11 @@ void ks_halt(KsRun *run, const char *format, ...) {
     va_end(arguments);
 }
 
+void ks_finish(KsRun *run) {
+    if (run_allows(run, run->finished, __func__))
+        *run->finished = true;
+}
+
 void ks_shape(KsRun *run, const KsBuffer *buffer, KsShape shape) {
     const KsSim *sim = run->scene->sim;
     for (size_t i = 0; i < sim->buffers_count; i++)
@@ -133,6 +138,12 @@ void *ks_write(KsRun *run, const KsBuffer *buffer) {
     return data;
 }
 
+void ks_upload(KsRun *run, const KsBuffer *buffer, const void *contents) {
+    const Buffer *found = find(run, buffer);
+    if (found && run_allows(run, found->memory, __func__))
+        queue_upload(run->queue, buffer, contents);
+}
+
 static bool argument_is_usable(KsRun *run, const KsArgument *argument) {
     if (argument->size > MAX_ARGUMENT_SIZE)
         ks_refuse(run, "a kernel's argument may have at most %d bytes", MAX_ARGUMENT_SIZE);
@@ -170,11 +181,34 @@ KsRandom ks_random_key(KsRun *run) {
     return key;
 }
 
+static void flush(KsRun *run) {
+    DeviceTime time = {0};
+    Memory *canvas = run->frame ? run->frame->canvas : NULL;
+    while (!run->error && !queue_is_empty(run->queue))
+        queue_advance(run->queue, run->workspace, canvas, &time, &run->error);
+}
+
+bool run_complete(KsRun *run, GError **error) {
+    if (!run->is_deferred)
+        flush(run);
+    g_clear_pointer(&run->downloads, g_ptr_array_unref);
+    if (!run->error)
+        return true;
+    queue_drop(run->queue);
+    g_propagate_error(error, g_steal_pointer(&run->error));
+    return false;
+}
+
 const void *ks_read(KsRun *run, const KsBuffer *buffer) {
-    const Buffer *found = run_allows(run, run->downloads, __func__) ? find(run, buffer) : NULL;
+    const bool awaits_canvas = run->frame && run->frame->canvas_used > 0;
+    if (run_allows(run, awaits_canvas ? NULL : run->queue, __func__) && !run->is_deferred)
+        flush(run);
+    const Buffer *found = run->error ? NULL : find(run, buffer);
     GBytes *contents = found ? buffer_read(found, &run->error) : NULL;
     if (!contents)
         return NULL;
+    if (!run->downloads)
+        run->downloads = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
     g_ptr_array_add(run->downloads, contents);
     return g_bytes_get_data(contents, NULL);
 }
@@ -195,6 +229,14 @@ void ks_save_table(KsRun *run, const char *const *columns, size_t rows, KsRowFun
                    const void *source) {
     if (run_allows(run, run->output_path, __func__))
         table_write(run->output_path, columns, rows, fill, source, &run->error);
+}
+
+void ks_print(KsRun *run, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    if (run_allows(run, run->printed, __func__))
+        g_string_append_vprintf(run->printed, format, arguments);
+    va_end(arguments);
 }
 
 void ks_cell(KsRun *run, double value, const char *name_format, ...) {

@@ -34,6 +34,7 @@ struct KsRun {
 
     Reading *reading;
     char **halt;
+    bool *finished;
     char **warning;
     const Player *player;
     const KsStroke *stroke;
@@ -48,14 +49,19 @@ struct KsRun {
     Report *report;
     const History *history;
     const char *output_path;
-    GPtrArray *downloads; // GBytes that ks_read() has lent out.
+    GString *printed;     // By ks_print().
+    bool is_deferred;     // Its queue is a step's or a start's, which the engine does in slices.
+    GPtrArray *downloads; // GBytes that ks_read() has lent out, or NULL.
 };
 
-// Steps count their random streams from 0, and all other callbacks from here.
-enum { FIRST_STREAM_OUTSIDE_STEPS = 1 << 11 };
+// Steps count their random streams from 0, and the other callbacks from here.
+enum { FIRST_STREAM_OUTSIDE_STEPS = 1 << 11, FIRST_STREAM_OF_LOADING = 3 << 10 };
 
 // False if the run already has a fault, or gets one now because `needed` is NULL.
 bool run_allows(KsRun *run, const void *needed, const char *call);
+
+// Ends a callback's run: does its work, unless that is deferred, and passes on its fault.
+bool run_complete(KsRun *run, GError **error);
 
 // The shape of each of the sim's buffers.
 KsShape *scene_layout(const Scene *scene, GError **error);

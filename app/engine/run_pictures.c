@@ -14,6 +14,10 @@ void ks_world(KsRun *run, double width, double height) {
         run->frame->world = (World){width, height};
 }
 
+KsRect ks_view(const KsRun *run) {
+    return run->frame ? viewport_rect(run->frame->viewport, run->frame->world) : (KsRect){0};
+}
+
 // Makes room in the canvas for `count` things of one size, and returns the index of the first.
 static uint32_t take_canvas(Frame *frame, size_t count, size_t size) {
     const size_t first = (frame->canvas_used + size - 1) / size;

@@ -48,6 +48,7 @@ Scene *scene_new(const KsSim *sim) {
     *scene = (Scene){.sim = sim,
                      .params = g_malloc0(sim->params_size),
                      .seed = DEFAULT_SEED,
+                     .sample = input_file_of_sample(sim),
                      .device_offers = ~KS_NEEDS_INPUT};
     for (size_t setting = 0; setting < setting_count(sim); setting++)
         scene_reset(scene, setting);
@@ -59,11 +60,14 @@ Scene *scene_copy(const Scene *scene) {
     copy->params = g_memdup2(scene->params, scene->sim->params_size);
     if (copy->input)
         input_file_ref(copy->input);
+    if (copy->sample)
+        input_file_ref(copy->sample);
     return copy;
 }
 
 void scene_free(Scene *scene) {
     g_clear_pointer(&scene->input, input_file_unref);
+    g_clear_pointer(&scene->sample, input_file_unref);
     g_free(scene->params);
     g_free(scene);
 }
@@ -316,7 +320,7 @@ bool scene_use_preset(Scene *scene, const char *name, GError **error) {
     if (!preset)
         return false;
     for (size_t setting = 0; setting < scene->sim->params_count; setting++)
-        if (!scene->sim->params[setting].of_input)
+        if (!scene->sim->params[setting].of_input || !scene->sim->plays_video)
             scene_reset(scene, setting);
     scene->speed = preset->speed;
     return scene_assign(scene, preset->settings, error);
@@ -326,6 +330,16 @@ static bool differs(const Scene *from, const Scene *to, const KsParam *param) {
     return param->kind == KS_PARAM_BOX
                ? memcmp(scene_box(from, param), scene_box(to, param), sizeof(KsBox)) != 0
                : scene_get(from, param) != scene_get(to, param);
+}
+
+void scene_forget_places(Scene *scene, const Scene *before) {
+    const KsSim *sim = scene->sim;
+    bool is_another = false;
+    for (size_t i = 0; i < sim->params_count; i++)
+        is_another |= sim->params[i].picks_input && differs(before, scene, &sim->params[i]);
+    for (size_t i = 0; is_another && i < sim->params_count; i++)
+        if (sim->params[i].of_input && !differs(before, scene, &sim->params[i]))
+            scene_reset(scene, i);
 }
 
 bool scene_check_same_columns(const Scene *from, const Scene *to, GError **error) {

@@ -17,8 +17,9 @@ typedef struct {
     void *params;       // The sim's own struct.
     const KsRung *rung; // The `kernel` parameter. NULL: the best for the device.
     uint64_t seed;
-    double speed;     // Steps a frame, or a video's pace against its own; or FULL_SPEED.
-    InputFile *input; // Or NULL.
+    double speed;      // Steps a frame, or a video's pace against its own; or FULL_SPEED.
+    InputFile *input;  // Or NULL.
+    InputFile *sample; // The sim's still, or NULL.
 
     // What scene_suit() last saw of a device, and a bit for each parameter that it is to choose.
     unsigned device_offers;
@@ -42,6 +43,9 @@ void scene_inherit(Scene *scene, const Scene *from);
 
 // Replaces the input, and resets the parameters that pointed into the old one. Takes a reference.
 void scene_use_input(Scene *scene, InputFile *input);
+
+// Does that resetting, if an edit since `before` has picked another input.
+void scene_forget_places(Scene *scene, const Scene *before);
 
 // A choice is given by its index. What is put is not checked. A box has no number, and is reached
 // directly.
@@ -78,7 +82,7 @@ void scene_reset(Scene *scene, size_t setting);
 // By name, or by number from 1.
 const KsPreset *preset_find(const KsSim *sim, const char *name, GError **error);
 
-// Keeps the rung, the seed, the input and what points into it.
+// Keeps the rung, the seed, the input, and what points into a video.
 bool scene_use_preset(Scene *scene, const char *name, GError **error);
 
 // The first parameter that differs and restarts the sim, or NULL.

@@ -56,6 +56,24 @@ static int tiff_value(Span tiff, int tag) {
     return 0;
 }
 
+// The third number of the header, after the width and the height.
+static uint32_t pnm_white(Span pnm) {
+    if (pnm.size < 2 || pnm.bytes[0] != 'P' || !memchr("2356", pnm.bytes[1], 4))
+        return 0;
+    uint32_t number = 0;
+    int ended = 0;
+    bool in_comment = false;
+    for (int64_t at = 2; at < pnm.size && ended < 3; at++) {
+        const char byte = (char)pnm.bytes[at];
+        in_comment = byte == '#' || (in_comment && byte != '\n');
+        if (!in_comment && g_ascii_isdigit(byte))
+            number = MIN(10 * number + (uint32_t)(byte - '0'), UINT16_MAX);
+        else if (number > 0 && ++ended < 3)
+            number = 0;
+    }
+    return number;
+}
+
 Overlooked overlooked_in(const AVPacket *packet) {
     const Span file = {packet->data, packet->size};
     if (starts_with(file, "\x89PNG"))
@@ -64,7 +82,8 @@ Overlooked overlooked_in(const AVPacket *packet) {
     return (Overlooked){.clear_shade = -1,
                         .orientation = tiff_value(file, ORIENTATION_TAG),
                         .is_jpeg_in_tiff = tiff_value(file, COMPRESSION_TAG) == JPEG_COMPRESSION &&
-                                           !tiff_value(file, DNG_VERSION_TAG)};
+                                           !tiff_value(file, DNG_VERSION_TAG),
+                        .white = pnm_white(file)};
 }
 
 void overlooked_apply(const Overlooked *overlooked, AVFrame *frame) {

@@ -1,4 +1,4 @@
-// What FFmpeg overlooks in a PNG or a TIFF, read from the file itself.
+// What FFmpeg overlooks in a PNG, a TIFF or a PGM, read from the file itself.
 #ifndef MEDIA_OVERLOOKED_H
 #define MEDIA_OVERLOOKED_H
 
@@ -10,6 +10,7 @@ typedef struct {
     int clear_shade;
     int orientation; // As in Exif, or 0. Before version 8, FFmpeg reads only a JPEG's or WebP's.
     bool is_jpeg_in_tiff; // FFmpeg makes it black, and reports no error.
+    uint32_t white; // The largest value that a PGM or PPM allows, or 0. FFmpeg keeps it to itself.
 } Overlooked;
 
 // Takes the first packet of any stream.

@@ -28,7 +28,7 @@ static enum AVPixelFormat format_for(const AVFrame *frame, StillReading reading)
     const bool has_luma =
         is_grey || (!(about->flags & (AV_PIX_FMT_FLAG_RGB | AV_PIX_FMT_FLAG_PAL)) &&
                     frame->color_range == AVCOL_RANGE_JPEG);
-    if (reading == STILL_AS_GREY && has_luma && !has_alpha && !is_deep)
+    if (reading != STILL_AS_RGBA && has_luma && !has_alpha && !is_deep)
         return AV_PIX_FMT_GRAY8;
     return is_deep ? AV_PIX_FMT_RGBA64 : AV_PIX_FMT_RGBA;
 }
@@ -106,9 +106,36 @@ static bool pack(Still *still, const AVFrame *frame, StillReading reading, GErro
     return true;
 }
 
+// FFmpeg stretches every depth to 8 or 16 bits, which rounding undoes exactly. It goes backwards,
+// as bytes become words in the same memory.
+static bool restore_counts(Still *still, uint32_t white, GError **error) {
+    const bool is_deep = still->layout == STILL_GREY16;
+    const uint32_t stretched = is_deep ? UINT16_MAX : UINT8_MAX;
+    const size_t count = (size_t)still->width * still->height;
+    uint16_t *words = g_try_realloc_n(still->pixels, count, sizeof *words);
+    if (!words)
+        return failure(error, "there is not enough memory for it");
+    *still = (Still){still->width, still->height, STILL_GREY16, words, still->is_damaged};
+    if (white == UINT16_MAX && is_deep)
+        return true;
+    g_autofree uint16_t *counts = g_new(uint16_t, stretched + 1);
+    for (uint32_t value = 0; value <= stretched; value++)
+        counts[value] = (uint16_t)((value * MIN(white, stretched) + stretched / 2) / stretched);
+    for (size_t i = count; i-- > 0;)
+        words[i] = counts[is_deep ? words[i] : ((const uint8_t *)words)[i]];
+    return true;
+}
+
+// The value that stands for white in the file.
+static uint32_t white_of(const Decoder *decoder, const AVFrame *frame) {
+    const int depth = av_pix_fmt_desc_get(frame->format)->comp[0].depth;
+    return decoder->overlooked.white > 0 ? decoder->overlooked.white
+                                         : (1U << CLAMP(depth, 8, 16)) - 1;
+}
+
 // The decoder's memory is given back before the still takes its own.
 static AVFrame *decode_upright(Origin *origin, StillReading reading, size_t most_pixels,
-                               bool *damaged, GError **error) {
+                               bool *damaged, uint32_t *white, GError **error) {
     g_autoptr(Decoder) decoder = decoder_open(origin, (int64_t)MIN(most_pixels, INT_MAX), 1, error);
     if (!decoder)
         return NULL;
@@ -117,6 +144,7 @@ static AVFrame *decode_upright(Origin *origin, StillReading reading, size_t most
         (void)decoder_refuse(decoder, error);
         return NULL;
     }
+    *white = white_of(decoder, frame);
     g_autoptr(Filters) filters = filters_new();
     const Turn turn = turn_of(frame, decoder->container->stream);
     return filters_run(filters, frame, conversion_of(frame, turn, format_for(frame, reading)),
@@ -126,9 +154,13 @@ static AVFrame *decode_upright(Origin *origin, StillReading reading, size_t most
 static Still *read_origin(Origin *origin, StillReading reading, size_t most_pixels,
                           GError **error) {
     g_autoptr(Still) still = g_new0(Still, 1);
+    uint32_t white = 0;
     g_autoptr(AVFrame) frame =
-        decode_upright(origin, reading, most_pixels, &still->is_damaged, error);
-    return frame && pack(still, frame, reading, error) ? g_steal_pointer(&still) : NULL;
+        decode_upright(origin, reading, most_pixels, &still->is_damaged, &white, error);
+    return frame && pack(still, frame, reading, error) &&
+                   (reading != STILL_AS_COUNTS || restore_counts(still, white, error))
+               ? g_steal_pointer(&still)
+               : NULL;
 }
 
 Still *still_read(const char *path, StillReading reading, size_t most_pixels, GError **error) {

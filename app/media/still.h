@@ -21,8 +21,9 @@ void still_free(Still *still);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Still, still_free)
 
 typedef enum {
-    STILL_AS_GREY, // STILL_GREY16 if the file has more than 8 bits, and otherwise STILL_GREY8.
-    STILL_AS_RGBA, // Alpha is kept, and the colours are not multiplied by it.
+    STILL_AS_GREY,   // STILL_GREY16 if the file has more than 8 bits, and otherwise STILL_GREY8.
+    STILL_AS_COUNTS, // STILL_GREY16 in the file's own units, such as 0 to 255 or 0 to 4,095.
+    STILL_AS_RGBA,   // Alpha is kept, and the colours are not multiplied by it.
 } StillReading;
 
 // Upright. A video gives its first frame. A refusal leaves the file's name to the caller.

@@ -195,7 +195,7 @@ void overlay_help(Sheet *sheet, Pen pen, const View *view) {
              in_space ? "orbit; with Shift, move the view" : "move the view");
     if (sim->tool_help)
         help_row(&pen, &right, in_space ? "Double click" : "Left drag", sim->tool_help);
-    if (sim->read || sim->plays_video)
+    if (takes_input(sim))
         help_row(&pen, &right, "Drop a file", "open it");
     sheet_end(sheet, pen.cairo);
 }

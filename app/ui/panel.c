@@ -42,8 +42,8 @@ static void draw_rate(const Pen *pen, KsRect box, double y, const View *view) {
                                            : (Word){"–"};
     g_autofree char *what =
         g_strconcat(report->scene->sim->rate_unit, ", ", report->rung->name, NULL);
-    g_autofree char *pace =
-        report->paused ? g_strdup("paused") : g_strdup_printf("%.0f fps", view->fps);
+    g_autofree char *pace = report->paused ? g_strdup(report->finished ? "done" : "paused")
+                                           : g_strdup_printf("%.0f fps", view->fps);
     const Type aside = {report->paused ? theme->accent : theme->faint, small, report->paused,
                         ALIGN_RIGHT};
 

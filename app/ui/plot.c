@@ -85,17 +85,23 @@ static void find_scales(const Report *report, const Plot *plot, Scale *x, Scale 
     *y = scale_for(plot->y, low.y, high.y, 0.1, 4);
 }
 
-// Named lines take a colour each, in turn.
-static Colour colour_of(const Theme *theme, const Series *series, size_t place) {
+// Named lines and areas take a colour each, in turn.
+static Colour colour_of(const Theme *theme, const Report *report, const Plot *plot, size_t place) {
     const Colour in_turn[] = {theme->accent, theme->theory, theme->text};
+    place -= place > 0 && series_at(report, plot, place)->style == KS_FIT;
+    const Series *series = series_at(report, plot, place);
     if (series->style == KS_THEORY)
         return theme->theory;
-    return in_turn[series->name && series->style == KS_LINE ? place % G_N_ELEMENTS(in_turn) : 0];
+    size_t turn = 0;
+    for (size_t i = 0; i < place; i++)
+        turn += series_at(report, plot, i)->style != KS_FIT;
+    return in_turn[series->name && series->style != KS_DOTS ? turn % G_N_ELEMENTS(in_turn) : 0];
 }
 
 static void draw_series(const Pen *pen, const Report *report, const Series *series, Colour colour,
                         const Scale *x, const Scale *y) {
     cairo_t *cairo = pen->cairo;
+    const bool is_area = series->style == KS_AREA;
     const double radius = pen->em * (series->count > 32 ? 0.12 : 0.19);
     for (size_t i = 0; i < series->count; i++) {
         const Point point = g_array_index(report->points, Point, series->first + i);
@@ -104,14 +110,18 @@ static void draw_series(const Pen *pen, const Report *report, const Series *seri
         if (series->style == KS_DOTS) {
             cairo_new_sub_path(cairo);
             cairo_arc(cairo, across, down, radius, 0, 2 * G_PI);
-        } else {
-            cairo_line_to(cairo, across, down);
+            continue;
         }
+        if (is_area && i == 0)
+            cairo_move_to(cairo, across, y->from);
+        cairo_line_to(cairo, across, down);
+        if (is_area && i + 1 == series->count)
+            cairo_line_to(cairo, across, y->from);
     }
-    pen_colour(pen, colour, 1);
+    pen_colour(pen, colour, is_area ? 0.4 : 1);
     cairo_set_line_width(cairo, 0.11 * pen->em);
     cairo_set_line_join(cairo, CAIRO_LINE_JOIN_BEVEL);
-    if (series->style == KS_DOTS)
+    if (series->style == KS_DOTS || is_area)
         cairo_fill(cairo);
     else
         cairo_stroke(cairo);
@@ -163,7 +173,7 @@ void plot_draw(const Pen *pen, KsRect box, const Report *report, const Plot *plo
     double legend = x.to;
     for (size_t i = 0; i < plot->count; i++) {
         const Series *series = series_at(report, plot, i);
-        const Colour colour = colour_of(theme, series, i);
+        const Colour colour = colour_of(theme, report, plot, i);
         draw_series(pen, report, series, colour, &x, &y);
         if (series->name) {
             const Type type = {colour, small, .align = ALIGN_RIGHT};

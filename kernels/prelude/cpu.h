@@ -96,12 +96,20 @@ typedef union {
 static inline uint popcount(uint bits) {
     return (uint)__builtin_popcount(bits);
 }
-static inline uint clz(uint bits) {
+static inline uint ks_clz(uint bits) {
     return bits == 0 ? 32 : (uint)__builtin_clz(bits);
 }
-static inline uint mul_hi(uint a, uint b) {
+static inline ulong ks_long_clz(ulong bits) {
+    return bits == 0 ? 64 : (ulong)__builtin_clzl(bits);
+}
+static inline uint ks_mul_hi(uint a, uint b) {
     return (uint)((ulong)a * b >> 32);
 }
+static inline ulong ks_long_mul_hi(ulong a, ulong b) {
+    return (ulong)((unsigned __int128)a * b >> 64);
+}
+#define clz(bits) _Generic((bits), uint : ks_clz, ulong : ks_long_clz)(bits)
+#define mul_hi(a, b) _Generic((a), uint : ks_mul_hi, ulong : ks_long_mul_hi)(a, b)
 static inline uint rotate(uint bits, uint by) {
     return bits << (by & 31) | bits >> (-by & 31);
 }

@@ -51,6 +51,12 @@ static inline uint clz(uint bits) {
 static inline uint mul_hi(uint a, uint b) {
     return __umulhi(a, b);
 }
+static inline ulong clz(ulong bits) {
+    return __clzll(bits);
+}
+static inline ulong mul_hi(ulong a, ulong b) {
+    return __umul64hi(a, b);
+}
 static inline uint rotate(uint bits, uint by) {
     return __funnelshift_l(bits, bits, by);
 }

@@ -51,7 +51,8 @@ static void philox_gives_the_known_answers(void **state) {
 static void built_ins_agree(void **state) {
     static const uint32_t expected[] = {9,        11,       32,           0x91a2b,    0x23456001,
                                         0x123456, 0x12ff56, (uint32_t)-5, UINT32_MAX, (uint32_t)-2,
-                                        5,        25,       0x1234,       5};
+                                        5,        25,       0x1234,       5,          43,
+                                        64,       0x14b66cb};
     uint32_t words[KS_COUNT(expected)] = {0x123456, 0, (uint32_t)-5};
     run_kernel(device_or_skip(*state), "built_ins", 1, words, sizeof words);
     check_words(words, expected, KS_COUNT(expected));

@@ -38,7 +38,8 @@ typedef struct {
     bool even;                  // Odd values are refused.
     bool restarts;              // A change starts the sim again from step 0.
     bool cosmetic;              // A change alters no result, so averages carry on.
-    bool of_input;      // It points into the video. Presets keep it, and a new one resets it.
+    bool of_input; // It points into the input. A new one resets it, and a video's outlasts presets.
+    bool picks_input;   // A change in mid-run counts as a new input.
     bool shapes_output; // It cannot change while an output is being written row by row.
     bool (*applies)(const void *params); // The panel hides the row when false. NULL: always shown.
     // A default in place of `initial`, from the device, the input or the parameters that restart.
@@ -86,6 +87,10 @@ void ks_refuse(KsRun *run, const char *format, ...) KS_PRINTF(2);
 // which says what to change. A run without one ends with a failure.
 void ks_halt(KsRun *run, const char *format, ...) KS_PRINTF(2);
 
+// For `observe`, in a sim that `finishes`, while further steps would change nothing. The window
+// rests until the user interferes, and a run without one ends.
+void ks_finish(KsRun *run);
+
 // The INPUT file. `read` turns it into a matrix, which the host keeps, also in checkpoints.
 
 typedef struct {
@@ -106,6 +111,18 @@ double *ks_keep_input(KsRun *run, size_t rows, size_t columns);
 
 // What `read` kept. It has no rows if there was no file.
 KsMatrix ks_input(const KsRun *run);
+
+// Or a sim with a `sample_still` takes any picture, in greys. The host keeps it likewise.
+
+enum { KS_MOST_GREYS = 250000000 };
+
+typedef struct {
+    uint32_t width, height; // 0 if there was no file.
+    const uint16_t *values; // Row by row, in the file's own units.
+} KsGreys;
+
+KsGreys ks_input_greys(const KsRun *run);
+KsGreys ks_sample_greys(const KsRun *run);
 
 // Buffers hold all of a sim's data. Each is known by the address of its KsBuffer.
 
@@ -129,7 +146,7 @@ enum { KS_BIT_ROW_UNIT = 128, KS_MAX_RANK = 4 };
 
 typedef enum {
     KS_STATE,      // On the device. Saved in checkpoints.
-    KS_INPUT,      // On the device. Follows from the rest, and `configure` or `measure` fills it.
+    KS_INPUT,      // On the device. Follows from the rest, and is filled again after a checkpoint.
     KS_SCRATCH,    // On the device. Means nothing between steps.
     KS_RESULT,     // Zeroed before each step or measurement, and read back after it.
     KS_HOST_STATE, // On the host. Saved in checkpoints.
@@ -160,6 +177,14 @@ void *ks_host(KsRun *run, const KsBuffer *buffer);
 
 // Queues an upload of the whole buffer, and returns zeroed memory to put the new contents in.
 void *ks_write(KsRun *run, const KsBuffer *buffer);
+
+// The same without a copy, for memory that outlasts the run, such as that of KsGreys.
+void ks_upload(KsRun *run, const KsBuffer *buffer, const void *contents);
+
+// Downloads a buffer, until the callback returns. NULL after a fault. It waits for the device, so
+// steps use results instead. What `draw`, `plot`, `drag` or an output has queued is done first, and
+// `draw` must not have added a layer yet.
+const void *ks_read(KsRun *run, const KsBuffer *buffer);
 
 // A sim that `plays_video` takes a video, a still or a camera as its INPUT, and has a sample
 // without one. Each step takes a frame, and the first step takes the one that the sim opened on.
@@ -273,6 +298,9 @@ extern const KsBuffer ks_canvas;
 // States the extent of the world, before anything is drawn in it.
 void ks_world(KsRun *run, double width, double height);
 
+// The part of the world that is on screen. It may reach beyond the world.
+KsRect ks_view(const KsRun *run);
+
 // Adds an image layer. The caller launches a kernel that fills the texels returned. Their number is
 // bounded by the window, and is zero if the image is out of sight.
 KsTexels ks_image(KsRun *run, KsImage image);
@@ -316,7 +344,8 @@ typedef struct {
     double min, max; // Equal: the axis follows the data.
 } KsAxis;
 
-typedef enum { KS_LINE, KS_DOTS, KS_THEORY } KsStyle;
+// KS_AREA is filled down to the axis. KS_FIT is a line in the colour of the series before it.
+typedef enum { KS_LINE, KS_DOTS, KS_THEORY, KS_AREA, KS_FIT } KsStyle;
 
 enum { KS_STEP_NUMBER = -1 };
 
@@ -365,9 +394,6 @@ void ks_cell(KsRun *run, double value, const char *name_format, ...) KS_PRINTF(3
 // Fills `row`, one run of the last dimension. `index` counts through all the other dimensions.
 typedef void KsRowFunction(const void *source, size_t index, void *row);
 
-// Downloads a buffer, for an output. Valid until the callback returns. NULL after a fault.
-const void *ks_read(KsRun *run, const KsBuffer *buffer);
-
 // Each writes the output file a row at a time: a NumPy array, or a PNG of 8-bit greys.
 void ks_save_array(KsRun *run, KsType type, KsShape shape, KsRowFunction *fill, const void *source);
 void ks_save_greys(KsRun *run, size_t width, size_t height, KsRowFunction *fill,
@@ -376,6 +402,9 @@ void ks_save_greys(KsRun *run, size_t width, size_t height, KsRowFunction *fill,
 // Or a CSV table of doubles. `columns` ends with NULL.
 void ks_save_table(KsRun *run, const char *const *columns, size_t rows, KsRowFunction *fill,
                    const void *source);
+
+// Or text, a piece at a time.
+void ks_print(KsRun *run, const char *format, ...) KS_PRINTF(2);
 
 // The sim itself. KS_TABLE(params) fills in both `params` and `params_count`.
 
@@ -409,6 +438,9 @@ typedef struct {
     bool tool_holds;            // The window takes no steps during a drag.
     bool follows_pointer;       // It is drawn again whenever the mouse moves.
 
+    bool finishes; // It calls ks_finish(), so `bench` times whole runs.
+
+    const char *sample_still; // Below assets/.
     bool plays_video;
     int (*first_frame)(const void *params); // The frame that it opens on. NULL: 0.
     const char *input_help;                 // What INPUT may be.
@@ -421,7 +453,9 @@ typedef struct {
     // `layout`, `start` and `step` are required. The others may be NULL.
     void (*read)(KsRun *run);       // Reads the INPUT file.
     void (*layout)(KsRun *run);     // Shapes the buffers, from the parameters that restart.
-    void (*start)(KsRun *run);      // Queues what makes the state of step 0.
+    void (*load)(KsRun *run);       // Queues what puts the input on the device, as at step 0.
+    void (*start)(KsRun *run);      // Then what makes the state of step 0,
+    void (*resume)(KsRun *run);     // or what a checkpoint's state needs. It may refuse that.
     void (*configure)(KsRun *run);  // Fills the inputs, at first and after a parameter changed.
     void (*step)(KsRun *run);       // Queues one step, which also fills the results.
     void (*measure)(KsRun *run);    // Queues what fills the results, leaving the state as it is.

@@ -35,6 +35,9 @@ kernel void built_ins(global uint *words) {
     words[11] = (uint)(100 * rsqrt((float)(zero + 16)) + 0.5F);
     words[12] = (uint)(((ulong)bits << 24) >> 32);
     words[13] = primes[zero + 2];
+    words[14] = (uint)clz((ulong)bits);
+    words[15] = (uint)clz((ulong)zero);
+    words[16] = (uint)mul_hi((ulong)bits << 40, (ulong)bits << 8);
 }
 
 kernel void vectors(global uint *words) {
