@@ -270,6 +270,7 @@ bool scene_set(Scene *scene, const char *name, const char *value, GError **error
         return false;
     if ((size_t)setting >= sim->params_count)
         return (is_kernel(sim, (size_t)setting) ? set_rung : set_speed)(scene, value, error);
+    scene->is_suited &= sim->params[setting].kind != KS_PARAM_BOX;
     if (sim->params[setting].kind == KS_PARAM_BOX)
         return parse_box(value, name, scene_box(scene, &sim->params[setting]), error);
     double number = 0;

@@ -49,6 +49,7 @@ void scene_adjust(Scene *scene, size_t setting, double presses, const KsRung *ru
     const KsSim *sim = scene->sim;
     if (setting < sim->params_count) {
         const KsParam *param = &sim->params[setting];
+        scene->is_suited &= param->kind != KS_PARAM_BOX;
         if (param->kind == KS_PARAM_BOX)
             grow(scene_box(scene, param), presses);
         else

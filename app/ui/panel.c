@@ -182,9 +182,9 @@ static size_t observables_shown(const KsSim *sim) {
     return count;
 }
 
-static Word format_observable(double value, bool scientific) {
+static Word format_observable(double value, const KsObservable *observable) {
     Word word = {"–"};
-    if (scientific && value != 0 && fabs(value) < 1e-3)
+    if (observable->scientific && value != 0 && fabs(value) < 1e-3)
         return format_power(value);
     if (fabs(value) < 5e-4) // Not "-0.000".
         value = 0;
@@ -192,7 +192,8 @@ static Word format_observable(double value, bool scientific) {
         word = isfinite(value) ? format_power(value) : word;
     else if (isfinite(value))
         g_snprintf(word.text, sizeof word.text, "%.*f",
-                   (int)fmax(0, 3 - floor(log10(fmax(fabs(value), 1)))), value);
+                   observable->whole ? 0 : (int)fmax(0, 3 - floor(log10(fmax(fabs(value), 1)))),
+                   value);
     return word;
 }
 
@@ -210,7 +211,7 @@ static void draw_observables(const Pen *pen, KsRect box, double y, const Report 
         const double top = y + row_height * em * (double)row;
         pen_text(pen, left, top, (Type){pen->theme->faint, 0.95}, sim->observables[i].symbol);
         pen_text(pen, left + pitch - gap, top, (Type){pen->theme->text, 0.95, .align = ALIGN_RIGHT},
-                 format_observable(report->observables[i], sim->observables[i].scientific).text);
+                 format_observable(report->observables[i], &sim->observables[i]).text);
     }
 }
 

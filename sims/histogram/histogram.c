@@ -107,7 +107,7 @@ Counted histogram_counted(KsRun *run) {
 }
 
 KsBox histogram_box(const KsRun *run) {
-    const KsBox box = box_in_frame(run, ((const Histogram *)ks_params(run))->box);
+    const KsBox box = ks_box_within(((const Histogram *)ks_params(run))->box, whole_frame(run));
     return box.width > 0 ? box : whole_frame(run);
 }
 
@@ -116,7 +116,7 @@ static uint32_t area_of(KsBox box) {
 }
 
 static void layout(KsRun *run) {
-    check_box(run, ((const Histogram *)ks_params(run))->box);
+    ks_check_box(run, "box", ((const Histogram *)ks_params(run))->box, "frame", whole_frame(run));
     ks_shape(run, &cropped, KS_SHAPE(area_of(whole_frame(run))));
     ks_shape(run, &partial_counts, KS_SHAPE(MOST_STRIPS, MOST_BINS, STRIP_TALLIES));
     ks_shape(run, &histogram_counts, KS_SHAPE(MOST_BINS));

@@ -33,7 +33,7 @@ static bool follows_the_ball(const KsRun *run) {
 }
 
 KsBox tracker_first_box(const KsRun *run) {
-    const KsBox given = box_in_frame(run, ((const Tracker *)ks_params(run))->box);
+    const KsBox given = ks_box_within(((const Tracker *)ks_params(run))->box, whole_frame(run));
     if (given.width > 0)
         return given;
     if (follows_the_ball(run))

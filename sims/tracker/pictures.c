@@ -63,9 +63,9 @@ void tracker_draw(KsRun *run) {
     const Stage stage = stage_above(run, WIDESCREEN_HEIGHT);
     ks_world(run, WORLD_WIDTH, WORLD_HEIGHT);
     const KsBox dragged = ks_stroke(run) ? dragged_box(run, stage, ks_stroke(run)) : (KsBox){0};
-    const KsBox found =
-        box_between(run, values[X] - values[WIDTH] / 2, values[Y] - values[HEIGHT] / 2,
-                    values[X] + values[WIDTH] / 2, values[Y] + values[HEIGHT] / 2);
+    const KsBox found = ks_box_between(
+        (KsPoint){values[X] - values[WIDTH] / 2, values[Y] - values[HEIGHT] / 2},
+        (KsPoint){values[X] + values[WIDTH] / 2, values[Y] + values[HEIGHT] / 2}, whole_frame(run));
     const KsBox focus = dragged.width > 0 ? dragged : found;
     const Look look = {focus, .dimmed = 180, .lit = draw_charts(run, stage),
                        .repainted = ((const Tracker *)ks_params(run))->view == VIEW_REPAINT};

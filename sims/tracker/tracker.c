@@ -108,7 +108,7 @@ static const KsRung rungs[] = {
 static void layout(KsRun *run) {
     const KsVideo video = ks_video(run);
     const size_t word = sizeof(uint32_t);
-    check_box(run, ((const Tracker *)ks_params(run))->box);
+    ks_check_box(run, "box", ((const Tracker *)ks_params(run))->box, "frame", whole_frame(run));
     if (video.width > LONGEST_SIDE || video.height > LONGEST_SIDE)
         ks_refuse(run, "the tracker takes frames of up to %d pixels on a side, not %ux%u",
                   LONGEST_SIDE, video.width, video.height);

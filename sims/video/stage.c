@@ -40,41 +40,15 @@ KsBox whole_frame(const KsRun *run) {
     return (KsBox){0, 0, (int32_t)ks_video(run).width, (int32_t)ks_video(run).height};
 }
 
-KsBox box_between(const KsRun *run, double left, double top, double right, double bottom) {
-    left = fmax(round(left), 0);
-    top = fmax(round(top), 0);
-    right = fmin(round(right), ks_video(run).width);
-    bottom = fmin(round(bottom), ks_video(run).height);
-    if (left >= right || top >= bottom)
-        return (KsBox){0};
-    return (KsBox){(int32_t)left, (int32_t)top, (int32_t)(right - left), (int32_t)(bottom - top)};
-}
-
-KsBox box_in_frame(const KsRun *run, KsBox box) {
-    return box_between(run, box.x, box.y, (double)box.x + box.width, (double)box.y + box.height);
-}
-
-void check_box(KsRun *run, KsBox box) {
-    if (box.width > 0 && box_in_frame(run, box).width == 0)
-        ks_refuse(run,
-                  "box=%d,%d,%d,%d lies outside the frame of %ux%u pixels; give its top left "
-                  "corner, its width and its height",
-                  box.x, box.y, box.width, box.height, ks_video(run).width, ks_video(run).height);
+static KsPoint pixel_at(Stage stage, double x, double y) {
+    return (KsPoint){(x - stage.place.x) / stage.across, (y - stage.place.y) / stage.down};
 }
 
 KsBox dragged_box(const KsRun *run, Stage stage, const KsStroke *stroke) {
-    const double from_x = (stroke->origin.x - stage.place.x) / stage.across;
-    const double from_y = (stroke->origin.y - stage.place.y) / stage.down;
-    const double to_x = (stroke->to_x - stage.place.x) / stage.across;
-    const double to_y = (stroke->to_y - stage.place.y) / stage.down;
-    if (begins_on_a_chart(stage, stroke))
+    if (begins_on_a_chart(stage, stroke) || ks_is_click(stroke))
         return (KsBox){0};
-    const double slip = stroke->radius / 8; // A hand moves a little, even in a click.
-    if (fabs(stroke->to_x - stroke->origin.x) < slip &&
-        fabs(stroke->to_y - stroke->origin.y) < slip)
-        return (KsBox){0};
-    return box_between(run, fmin(from_x, to_x), fmin(from_y, to_y), fmax(from_x, to_x),
-                       fmax(from_y, to_y));
+    return ks_box_between(pixel_at(stage, stroke->origin.x, stroke->origin.y),
+                          pixel_at(stage, stroke->to_x, stroke->to_y), whole_frame(run));
 }
 
 bool begins_on_a_chart(Stage stage, const KsStroke *stroke) {

@@ -29,13 +29,6 @@ void stage_outline(KsRun *run, Stage stage, KsBox box, KsColour colour);
 
 KsBox whole_frame(const KsRun *run);
 
-// The part of a box that is in the frame, to the nearest pixel. No box, if none of it is.
-KsBox box_between(const KsRun *run, double left, double top, double right, double bottom);
-KsBox box_in_frame(const KsRun *run, KsBox box);
-
-// For `layout`. Refuses a box that lies wholly outside the frame.
-void check_box(KsRun *run, KsBox box);
-
 // The pixels between where a drag began and where it is. No box, if it is only a click, or
 // began on a chart.
 KsBox dragged_box(const KsRun *run, Stage stage, const KsStroke *stroke);

@@ -269,6 +269,7 @@ typedef struct {
     const char *help;
     const char *symbol; // Its short name in the panel. NULL keeps it out of the panel.
     bool scientific;    // The panel shows its order of magnitude, however small.
+    bool whole;         // It shows no decimals.
 } KsObservable;
 
 // One value for each KsObservable, for `observe` to fill. NaN means that it has no value now.
@@ -374,6 +375,15 @@ typedef struct {
 
 // The last piece of the drag under way, or NULL.
 const KsStroke *ks_stroke(const KsRun *run);
+
+bool ks_is_click(const KsStroke *stroke);
+
+// The whole pixels between two corners, or of a box, that lie within bounds. No box, if none do.
+KsBox ks_box_between(KsPoint a, KsPoint b, KsBox bounds);
+KsBox ks_box_within(KsBox box, KsBox bounds);
+
+// For `layout`. Refuses a box parameter that lies wholly outside a place, such as the "frame".
+void ks_check_box(KsRun *run, const char *name, KsBox box, const char *place, KsBox bounds);
 
 // For `drag`. Sets parameters as the user could, "NAME=VALUE NAME=VALUE", once the callback is
 // over.

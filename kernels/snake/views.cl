@@ -1,0 +1,90 @@
+// What the window shows: the tinted image, both regions' histograms, and one node's candidates.
+#include "snake/fill.h"
+#include "snake/turn.h"
+
+enum { MOST_SAMPLES = 3 }; // Along each side of a texel.
+
+// From 0 to 1.
+static inline float shade_of(global const ushort *greys, int left, int top, int stride,
+                             Stretch stretch, Rules rules) {
+    const int samples = min(stride, (int)MOST_SAMPLES);
+    const int spacing = stride / samples;
+    uint sum = 0;
+    for (int j = 0; j < samples; j++) {
+        const long y = min(top + j * spacing, rules.height - 1);
+        for (int i = 0; i < samples; i++)
+            sum += greys[y * rules.width + min(left + i * spacing, rules.width - 1)];
+    }
+    const float above_black = (float)sum / (float)(samples * samples) - (float)stretch.black;
+    return clamp((above_black + 0.5F) / (float)(stretch.white - stretch.black + 1), 0.0F, 1.0F);
+}
+
+// Warm inside and cool outside, with the same lightness, so that the tint hides nothing.
+static inline KsColour tinted(float shade, bool is_inside, bool is_in_roi) {
+    shade = shade * (1.5F - 0.5F * shade); // A projector loses the darks.
+    if (!is_in_roi)
+        return KS_RGBA(12 + 100 * shade, 12 + 100 * shade, 14 + 100 * shade, 255);
+    if (is_inside)
+        return KS_RGBA(58 + 197 * shade, 30 + 188 * shade, 4 + 136 * shade * shade, 255);
+    return KS_RGBA(8 + 202 * shade, 14 + 211 * shade, 34 + 221 * shade, 255);
+}
+
+// A thread draws SPAN texels of a row, so it goes through the edges only once for them all.
+kernel void draw_image(global KsColour *canvas, KsTexels texels, global const ushort *greys,
+                       global const Stretch *stretch, global const Node *polygon, int nodes,
+                       Rules rules) {
+    const uint column = (uint)get_global_id(0) * SPAN;
+    const uint row = (uint)get_global_id(1);
+    if (column >= texels.width || row >= texels.height)
+        return;
+    const int stride = (int)texels.stride;
+    const int left = (int)(texels.left + column * texels.stride);
+    const int top = (int)(texels.top + row * texels.stride);
+    const ulong inside = inside_bits(polygon, nodes, left + stride / 2, top + stride / 2, stride);
+    const KsBox roi = rules.roi;
+    for (uint i = 0; i < SPAN && column + i < texels.width; i++) {
+        const int x = left + (int)i * stride;
+        const bool is_in_roi = x + stride > roi.x && x < roi.x + roi.width &&
+                               top + stride > roi.y && top < roi.y + roi.height;
+        canvas[texels.first + row * texels.width + column + i] =
+            tinted(shade_of(greys, x, top, stride, *stretch, rules), inside >> i & 1, is_in_roi);
+    }
+}
+
+// `counts` is [region][bin], with a last bin for the greys that are off the scale.
+kernel void count_regions(global uint *counts, global const ushort *greys,
+                          global const Node *polygon, int nodes, Survey survey, Rules rules) {
+    const int region = (int)get_global_id(2);
+    const KsBox box = survey.boxes[region];
+    const int across = (box.width + SAMPLES_ACROSS - 1) / SAMPLES_ACROSS;
+    const int down = (box.height + SAMPLES_ACROSS - 1) / SAMPLES_ACROSS;
+    const int left = box.x + (int)get_global_id(0) * SPAN * across;
+    const int y = box.y + (int)get_global_id(1) * down;
+    if (y >= box.y + box.height)
+        return;
+    const ulong inside = inside_bits(polygon, nodes, left, y, across);
+    const ulong counted = region == 0 ? inside : ~inside;
+    for (int i = 0, x = left; i < SPAN && x < box.x + box.width; i++, x += across) {
+        const uint bin = (greys[(long)y * rules.width + x] - survey.least) / survey.bin_width;
+        if (counted >> i & 1)
+            atomic_inc(&counts[region * (HISTOGRAM_BINS + 1) + min(bin, (uint)HISTOGRAM_BINS)]);
+    }
+}
+
+// A thread for each candidate.
+kernel void rate_candidates(global Edit *edits, global const Node *polygon,
+                            global const Snake *snake, global const RunningSum *sums, int node,
+                            Turn turn, Rules rules) {
+    const int place = (int)get_global_id(0);
+    if (place >= CANDIDATES)
+        return;
+    const Chain present = chain_at(polygon, snake->nodes, turn, node);
+    const Chain chain = chain_through(present, place, turn, rules.roi);
+    const Tally change = minus(tally_chain(sums, rules.width, chain, 0, 1),
+                               tally_chain(sums, rules.width, present, 0, 1));
+    const Edit edit = {chain, change,
+                       meets_polygon(chain, polygon, snake->nodes, turn, node, 0, 1)
+                           ? BLOCKED
+                           : gain_of(chain, place, change, *snake, turn, rules)};
+    edits[place] = edit;
+}

@@ -1,0 +1,80 @@
+// The image that the snake works on, and how it gets onto the device.
+#include <math.h>
+
+#include "snake/snake.h"
+
+static const KsKernel speckle_kernel = {&snake_image_program, "make_speckle"};
+static const KsKernel noise_kernel = {&snake_image_program, "add_noise"};
+static const KsKernel levels_kernel = {&snake_image_program, "count_levels"};
+static const KsKernel stretch_kernel = {&snake_image_program, "find_stretch"};
+
+// Speckle reaches 16 times its mean once in ten million pixels, so 16 bits hold nearly all of it.
+static const double brighter_mean = 4000;
+
+bool snake_is_generated(const void *params) {
+    const int image = ((const Settings *)params)->image;
+    return image != IMAGE_CELL && image != IMAGE_FILE;
+}
+
+static KsGreys stored_greys(const KsRun *run) {
+    const Settings *settings = ks_params(run);
+    return settings->image == IMAGE_FILE ? ks_input_greys(run) : ks_sample_greys(run);
+}
+
+KsBox snake_whole_image(const KsRun *run) {
+    const Settings *settings = ks_params(run);
+    if (snake_is_generated(settings))
+        return (KsBox){0, 0, settings->size, settings->size};
+    return (KsBox){0, 0, (int32_t)stored_greys(run).width, (int32_t)stored_greys(run).height};
+}
+
+KsBox snake_roi(const KsRun *run) {
+    const KsBox roi = ((const Settings *)ks_params(run))->roi;
+    return roi.width > 0 ? ks_box_within(roi, snake_whole_image(run)) : snake_whole_image(run);
+}
+
+static void generate(KsRun *run, Rules rules) {
+    const Settings *settings = ks_params(run);
+    snake_shape(settings->image, settings->size, ks_write(run, &snake_outline));
+    const uint32_t inside = (uint32_t)lround(brighter_mean * fmin(settings->contrast, 1));
+    const uint32_t outside = (uint32_t)lround(brighter_mean / fmax(settings->contrast, 1));
+    const uint32_t side = (uint32_t)settings->size;
+    const KsGrid grid = {{ks_divide_up(side, SPAN), side}, {4, 32}, 2 * OUTLINE_NODES};
+    KS_LAUNCH(run, &speckle_kernel, grid, &snake_greys, &snake_outline, (int32_t)OUTLINE_NODES,
+              inside, outside, ks_random_key(run), rules);
+}
+
+// At least 1, so that even a flat image takes noise.
+static double range_of(KsGreys greys) {
+    uint16_t least = UINT16_MAX;
+    uint16_t most = 0;
+    for (size_t i = 0; i < (size_t)greys.width * greys.height; i++) {
+        least = greys.values[i] < least ? greys.values[i] : least;
+        most = greys.values[i] > most ? greys.values[i] : most;
+    }
+    return fmax(most - least, 1);
+}
+
+static void add_noise(KsRun *run, Rules rules) {
+    const Settings *settings = ks_params(run);
+    const double range = snake_is_generated(settings) ? brighter_mean : range_of(stored_greys(run));
+    const double deviation_of_draws = LEVELS * sqrt(8.0 / 12);
+    const int64_t scale = llround(0x1p24 * settings->noise * range / deviation_of_draws);
+    const KsGrid grid = {{(uint32_t)rules.width, (uint32_t)rules.height}, {64, 4}};
+    KS_LAUNCH(run, &noise_kernel, grid, &snake_greys, scale, ks_random_key(run), rules);
+}
+
+void snake_load(KsRun *run) {
+    const Settings *settings = ks_params(run);
+    const Rules rules = snake_rules(run);
+    if (snake_is_generated(settings))
+        generate(run, rules);
+    else
+        ks_upload(run, &snake_greys, stored_greys(run).values);
+    if (settings->noise > 0)
+        add_noise(run, rules);
+    ks_write(run, &snake_levels);
+    const KsGrid samples = {{SAMPLES_ACROSS, SAMPLES_ACROSS}, {32, 4}};
+    KS_LAUNCH(run, &levels_kernel, samples, &snake_levels, &snake_greys, rules);
+    KS_LAUNCH(run, &stretch_kernel, (KsGrid){{1}}, &snake_stretch, &snake_levels);
+}

@@ -1,0 +1,7 @@
+#include "snake/snake.h"
+void snake_draw(KsRun *run) {
+    (void)run;
+}
+void snake_plot(KsRun *run) {
+    (void)run;
+}

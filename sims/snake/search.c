@@ -1,0 +1,169 @@
+// The search, from the running sums to convergence: which kernels run, and when.
+//
+// The host decides only between passes, from the one small result that each returns.
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "snake/snake.h"
+#define ENV(n, d) (getenv(n) ? atoi(getenv(n)) : d)
+
+static const KsKernel bands_kernel = {&snake_start_program, "tally_bands"};
+static const KsKernel stack_kernel = {&snake_start_program, "stack_bands"};
+static const KsKernel rectangles_kernel = {&snake_start_program, "try_rectangles"};
+static const KsKernel best_kernel = {&snake_start_program, "keep_best"};
+static const KsKernel place_kernel = {&snake_start_program, "place_rectangle"};
+static const KsKernel recount_kernel = {&snake_start_program, "recount"};
+static const KsKernel appraise_kernel = {&snake_start_program, "appraise"};
+
+static const KsKernel rows_kernel = {&snake_plain_program, "sum_rows"};
+static const KsKernel propose_kernel = {&snake_plain_program, "propose"};
+static const KsKernel give_way_kernel = {&snake_plain_program, "give_way"};
+static const KsKernel commit_kernel = {&snake_plain_program, "commit"};
+
+static const KsKernel scan_kernel = {&snake_groups_program, "scan_rows"};
+static const KsKernel group_propose_kernel = {&snake_groups_program, "propose_in_groups"};
+static const KsKernel settle_kernel = {&snake_groups_program, "settle"};
+
+static const KsGrid one_thread = {{1}};
+
+Rules snake_rules(const KsRun *run) {
+    const Settings *settings = ks_params(run);
+    const KsBox image = snake_whole_image(run);
+    return (Rules){settings->model, settings->looks, llround(settings->node_cost * ONE_NAT),
+                   snake_roi(run),  image.width,     image.height};
+}
+
+bool snake_has_converged(const Progress *progress) {
+    return progress->phase == STILL && progress->stride == 1;
+}
+
+static void sum_rows(KsRun *run, Rules rules) {
+    const uint32_t width = (uint32_t)rules.width;
+    const uint32_t height = (uint32_t)rules.height;
+    const KsGrid threads = {{1, height}, {1, 32}, width};
+    const KsGrid groups = {{GROUP_SIZE, height}, {GROUP_SIZE}, ks_divide_up(width, GROUP_SIZE)};
+    const bool in_groups = ks_rung(run) == GROUPS;
+    KS_LAUNCH(run, in_groups ? &scan_kernel : &rows_kernel, in_groups ? groups : threads,
+              &snake_sums, &snake_greys, rules);
+}
+
+static void search_rectangles(KsRun *run, Rules rules) {
+    const KsGrid crossings = {{GRID_LINES, GRID_LINES}, {GRID_LINES}};
+    const KsGrid columns = {{GRID_LINES}, {GRID_LINES}};
+    const KsGrid sides = {{GRID_CELLS, GRID_CELLS, GRID_CELLS}, {GRID_CELLS, 2}};
+    KS_LAUNCH(run, &bands_kernel, crossings, &snake_crossings, &snake_sums, rules);
+    KS_LAUNCH(run, &stack_kernel, columns, &snake_crossings, rules);
+    KS_LAUNCH(run, &rectangles_kernel, sides, &snake_guesses, &snake_crossings, rules);
+    for (int32_t spacing = GRID_CELLS * GRID_CELLS; spacing > 0; spacing /= GRID_CELLS)
+        KS_LAUNCH(run, &best_kernel, ((KsGrid){{(uint32_t)spacing}, {GRID_CELLS}}), &snake_guesses,
+                  spacing);
+}
+
+void snake_start(KsRun *run) {
+    const Rules rules = snake_rules(run);
+    const KsBox box = ks_box_within(((const Settings *)ks_params(run))->box, rules.roi);
+    sum_rows(run, rules);
+    if (box.width == 0)
+        search_rectangles(run, rules);
+    KS_LAUNCH(run, &place_kernel, one_thread, &snake_polygon, &snake_guesses, box);
+    ((Progress *)ks_host(run, &snake_progress))->nodes = 4;
+}
+
+// The kernels trust every node, and NumPy may have been at them.
+void snake_resume(KsRun *run) {
+    Progress *progress = ks_host(run, &snake_progress);
+    const bool is_possible = progress->nodes >= 3 && progress->nodes <= MOST_NODES &&
+                             progress->stride >= 1 && progress->stride <= LONGEST_SIDE &&
+                             progress->phase >= MOVING && progress->phase <= STILL;
+    const Node *nodes = ks_read(run, &snake_polygon);
+    if (!is_possible)
+        ks_refuse(run, "the checkpoint's 'progress' is damaged");
+    else if (nodes && !snake_is_sound((Polygon){nodes, (int)progress->nodes}, snake_roi(run)))
+        ks_refuse(run, "the checkpoint's 'polygon' must run clockwise within the region of "
+                       "interest, and not cross itself");
+    progress->held = 0;
+    sum_rows(run, snake_rules(run));
+}
+
+// Under new settings, the search begins again from the polygon as it is.
+void snake_configure(KsRun *run) {
+    const Settings *settings = ks_params(run);
+    Progress *progress = ks_host(run, &snake_progress);
+    const int64_t now[KS_COUNT(progress->settings)] = {
+        settings->model, settings->model == GAMMA ? settings->looks : 1, snake_rules(run).node_cost,
+        settings->first_stride, settings->shortest_edge};
+    if (memcmp(now, progress->settings, sizeof now) == 0)
+        return;
+    memcpy(progress->settings, now, sizeof now);
+    progress->stride = settings->first_stride;
+    progress->phase = MOVING;
+}
+
+// The device knows how many nodes there are by now. The host knows only how many there may be.
+static void take_turn(KsRun *run, Turn turn, uint32_t most_nodes) {
+    const Rules rules = snake_rules(run);
+    const uint32_t slots = turn.kind == SPLIT ? most_nodes : ks_divide_up(most_nodes, 2);
+    const uint32_t rows = (uint32_t)rules.roi.height / most_nodes + 1; // To an edge, roughly.
+    if (ks_rung(run) == GROUPS) {
+        const KsGrid groups = {{GROUP_SIZE, slots}, {GROUP_SIZE}};
+        KS_LAUNCH(run, &group_propose_kernel, groups, &snake_edits, &snake_polygon, &snake_regions,
+                  &snake_sums, turn, rules);
+        KS_LAUNCH(run, &settle_kernel, ((KsGrid){{GROUP_SIZE}, {GROUP_SIZE}}), &snake_polygon,
+                  &snake_regions, &snake_outcome, &snake_spare, &snake_edits, turn, rules);
+        return;
+    }
+    KS_LAUNCH(run, &propose_kernel, ((KsGrid){{slots}, {32}, rows}), &snake_edits, &snake_polygon,
+              &snake_regions, &snake_sums, turn, rules);
+    KS_LAUNCH(run, &give_way_kernel, ((KsGrid){{slots}, {32}}), &snake_stands, &snake_edits,
+              &snake_regions, turn);
+    KS_LAUNCH(run, &commit_kernel, one_thread, &snake_polygon, &snake_regions, &snake_outcome,
+              &snake_spare, &snake_stands, &snake_edits, turn, rules);
+}
+
+void snake_step(KsRun *run) {
+    const Settings *settings = ks_params(run);
+    Progress *progress = ks_host(run, &snake_progress);
+    uint32_t most_nodes = (uint32_t)progress->nodes;
+    if (progress->phase == STILL && progress->stride > 1) {
+        progress->stride /= 2;
+        progress->phase = MOVING;
+        const Turn split = {SPLIT,
+                            .longest_edge = (int32_t)fmax(2 * settings->shortest_edge,
+                                                          ENV("K", 4) * (double)progress->stride)};
+        for (int round = 0; round < ENV("R", 2); round++) {
+            take_turn(run, split, most_nodes);
+            most_nodes = ks_least(2 * most_nodes, MOST_NODES);
+        }
+    }
+    for (int32_t parity = 0; parity < 2; parity++)
+        take_turn(run,
+                  (Turn){progress->phase == MOVING ? MOVE : MOVE_OR_REMOVE, parity,
+                         (int32_t)progress->stride},
+                  most_nodes);
+}
+
+void snake_measure(KsRun *run) {
+    const int32_t nodes = (int32_t)((const Progress *)ks_host(run, &snake_progress))->nodes;
+    const Rules rules = snake_rules(run);
+    KS_LAUNCH(run, &recount_kernel, ((KsGrid){{RECOUNT_LANES}, {32}}), &snake_shares,
+              &snake_polygon, nodes, &snake_sums, rules);
+    KS_LAUNCH(run, &appraise_kernel, one_thread, &snake_regions, &snake_outcome, &snake_shares,
+              nodes, rules);
+}
+
+void snake_accumulate(KsRun *run) {
+    const Outcome *outcome = ks_host(run, &snake_outcome);
+    const Snake *snake = &outcome->snake;
+    Progress *progress = ks_host(run, &snake_progress);
+    progress->nodes = snake->nodes;
+    if (outcome->moves > 0 || progress->phase == STILL)
+        return;
+    progress->phase++;
+    if (progress->stride > ENV("P", 100000))
+        progress->phase = STILL;
+    if (snake_has_converged(progress) &&
+        snake->misfit + snake->nodes * snake_rules(run).node_cost >= snake->lone_misfit)
+        ks_warn(run,
+                "no object stands out, so the polygon means nothing; try a roi or another model");
+}

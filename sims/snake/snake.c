@@ -1,0 +1,216 @@
+// The snake sim: what it declares, and what it reports.
+#include "snake/snake.h"
+
+#include <math.h>
+
+static double longest_side(const KsRun *run) {
+    return fmax(snake_roi(run).width, snake_roi(run).height);
+}
+
+static double usual_first_stride(KsRun *run) {
+    return exp2(fmax(round(log2(longest_side(run) / 16)), 3));
+}
+
+static double usual_shortest_edge(KsRun *run) {
+    return fmax(round(sqrt(longest_side(run)) / 4), 3);
+}
+
+static double usual_node_cost(KsRun *run) {
+    const double pixels = (double)snake_roi(run).width * snake_roi(run).height;
+    return round(10 * log(fmax(pixels, 2))) / 10;
+}
+
+static bool is_gamma(const void *params) {
+    return ((const Settings *)params)->model == GAMMA;
+}
+
+static const KsParam params[] = {
+    KS_CHOICE(Settings, model, GAMMA, .choices = KS_NAMES("gaussian", "gamma", "poisson"),
+              .help = "The noise: added to the greys, multiplying them, or that of counts."),
+    KS_REAL(Settings, noise, 0, .min = 0, .max = 10, .step = 0.05, .restarts = true,
+            .help = "Added Gaussian noise. 1 is a deviation as wide as the image's range."),
+    KS_CHOICE(Settings, image, IMAGE_CELL,
+              .choices = KS_NAMES("cell", "star", "flower", "horseshoe", "island", "file"),
+              .last_needs = KS_NEEDS_INPUT, .restarts = true, .picks_input = true,
+              .help = "A real cell, or a shape in speckle. Drop a file to open your own."),
+    KS_REAL(Settings, contrast, 2, .min = 0.001, .max = 1000, .step = 0.1, .restarts = true,
+            .applies = snake_is_generated,
+            .help = "The shape's mean over its ground's. Under 1, it is the darker."),
+    KS_INT(Settings, size, 768, .min = 1, .max = 15800, .restarts = true, .picks_input = true,
+           .applies = snake_is_generated, .help = "Pixels on a side. 12,248 make 150 million."),
+    KS_REAL(Settings, node_cost, 12, .min = 0, .max = 1e9, .automatic = usual_node_cost,
+            .help = "A node that lowers the criterion by less than this is removed."),
+    KS_INT(Settings, first_stride, 32, .min = 1, .max = LONGEST_SIDE,
+           .automatic = usual_first_stride, .help = "How far a node may jump at first, in pixels."),
+    KS_INT(Settings, shortest_edge, 4, .min = 2, .max = LONGEST_SIDE,
+           .automatic = usual_shortest_edge,
+           .help = "Edges are not split into pieces shorter than this, in pixels."),
+    KS_INT(Settings, looks, 1, .min = 1, .max = 65535, .applies = is_gamma,
+           .help = "Of the Gamma law. With more, each pixel is trusted more."),
+    KS_BOX(Settings, roi, .restarts = true, .of_input = true,
+           .help = "The region of interest. No other pixel counts. Drag one with Shift."),
+    KS_BOX(Settings, box, .restarts = true, .of_input = true,
+           .help = "The first rectangle. Drag one, or leave it to a coarse search."),
+    KS_CHOICE(Settings, view, VIEW_SEARCH, .choices = KS_NAMES("search", "contour", "image"),
+              .cosmetic = true, .help = "All of the search, only the contour, or the bare image."),
+};
+
+#define SLOWLY (1.0 / 8)
+
+static const KsPreset presets[] = {
+    {"cell", "A real cell. Drag a node away, and watch it spring back.", "", SLOWLY / 2},
+    {"star", "In radar speckle. Of all the nodes tried, only those at corners pay their cost.",
+     "image=star", SLOWLY},
+    {"faint", "The flower is 30% brighter than its ground. Press V twice, and look for it.",
+     "image=flower contrast=1.3", SLOWLY},
+    {"dark", "A hollow shape, darker than its ground.", "image=horseshoe contrast=0.4", SLOWLY},
+    {"large", "16 megapixels. Zoom in to single ones, and press K and B.", "image=island size=4000",
+     2 * SLOWLY},
+    {"huge", "150 megapixels, which take 2.1 GB.", "image=island size=12248", 2 * SLOWLY},
+};
+
+const KsBuffer snake_polygon = {"polygon", "Each node's x and y, clockwise.", KS_I32, KS_STATE};
+const KsBuffer snake_progress = {"progress", "The nodes in use, the stride and the phase.", KS_I64,
+                                 KS_HOST_STATE};
+const KsBuffer snake_greys = {"greys", "The image.", KS_U16, KS_INPUT};
+const KsBuffer snake_sums = {"sums", "Each row's running sums of greys and their squares.", KS_U32,
+                             KS_INPUT};
+const KsBuffer snake_regions = {"regions", "The polygon's tallies and misfit.", KS_I64, KS_INPUT};
+const KsBuffer snake_stretch = {"stretch", "The greys drawn black and white.", KS_U32, KS_INPUT};
+const KsBuffer snake_outcome = {"outcome", "The regions, and the moves of a pass.", KS_I64,
+                                KS_RESULT};
+const KsBuffer snake_edits = {"edits", "What each slot of a turn asks for.", KS_I64, KS_SCRATCH};
+const KsBuffer snake_stands = {"stands", "Which edits have not given way.", KS_U8, KS_SCRATCH};
+const KsBuffer snake_spare = {"spare", "The polygon, while it is rewritten.", KS_I32, KS_SCRATCH};
+const KsBuffer snake_crossings = {"crossings", "Tallies at the coarse grid.", KS_I64, KS_SCRATCH};
+const KsBuffer snake_guesses = {"guesses", "The coarse search's rectangles.", KS_I64, KS_SCRATCH};
+const KsBuffer snake_shares = {"shares", "Each lane's part of a recount.", KS_I64, KS_SCRATCH};
+const KsBuffer snake_outline = {"outline", "A generated shape's.", KS_I32, KS_SCRATCH};
+const KsBuffer snake_levels = {"levels", "How many samples have each grey.", KS_U32, KS_SCRATCH};
+const KsBuffer snake_counts = {"counts", "Both regions' histograms.", KS_U32, KS_SCRATCH};
+const KsBuffer snake_candidates = {"candidates", "Those of the node on show.", KS_I64, KS_SCRATCH};
+static const KsBuffer *const buffers[] = {
+    &snake_polygon, &snake_progress, &snake_greys,  &snake_sums,   &snake_regions,   &snake_stretch,
+    &snake_outcome, &snake_edits,    &snake_stands, &snake_spare,  &snake_crossings, &snake_guesses,
+    &snake_shares,  &snake_outline,  &snake_levels, &snake_counts, &snake_candidates};
+
+static const KsObservable observables[OBSERVABLES] = {
+    [CRITERION] = {"criterion", "What the snake lowers, in nats, with the nodes' cost."},
+    [NODES] = {"nodes", "The polygon's.", "n", .whole = true},
+    [AREA] = {"area", "The pixels inside.", "A", .whole = true},
+    [STRIDE] = {"stride", "How far a node may jump, in pixels.", "d", .whole = true},
+    [MEAN_INSIDE] = {"mean_inside", "Of the greys, in the file's own units.", "in"},
+    [MEAN_OUTSIDE] = {"mean_outside", "Of the rest of the region of interest.", "out"},
+    [MOVES] = {"moves", "Nodes that the last pass moved or removed.", "Δ", .whole = true},
+    [CONVERGED] = {"converged", "1 once nothing moves at a stride of one pixel, and otherwise 0."},
+};
+
+static const KsOutput outputs[] = {
+    {".png", "A mask of the image's size, white inside.", snake_write_mask},
+    {".csv", "The polygon: x and y of each node, clockwise.", snake_write_table},
+    {".svg", "The polygon, on a page of the image's size.", snake_write_svg},
+};
+
+static const KsRung rungs[] = {
+    [PLAIN] = {"plain", "A thread for each row, and then for each node.", &snake_plain_program},
+    [GROUPS] = {"groups", "A work group for each row, and then for each node.",
+                &snake_groups_program, KS_NEEDS_GROUPS, "plain", GROUP_SIZE},
+};
+
+#define WORDS(type) (sizeof(type) / sizeof(int64_t))
+
+static void layout(KsRun *run) {
+    const Settings *settings = ks_params(run);
+    const KsBox image = snake_whole_image(run);
+    const size_t width = (size_t)image.width;
+    const size_t height = (size_t)image.height;
+    if (width > LONGEST_SIDE || height > LONGEST_SIDE)
+        ks_refuse(run, "the snake takes up to %d pixels on a side, not %zux%zu; crop the image",
+                  LONGEST_SIDE, width, height);
+    ks_check_box(run, "roi", settings->roi, "image", image);
+    ks_check_box(run, "box", settings->box, settings->roi.width ? "roi" : "image", snake_roi(run));
+    ks_shape(run, &snake_polygon, KS_SHAPE(MOST_NODES, 2));
+    ks_shape(run, &snake_progress, KS_SHAPE(WORDS(Progress)));
+    ks_shape(run, &snake_greys, KS_SHAPE(height, width));
+    ks_shape(run, &snake_sums, KS_SHAPE(height, width + 1, 3));
+    ks_shape(run, &snake_regions, KS_SHAPE(WORDS(Snake)));
+    ks_shape(run, &snake_stretch, KS_SHAPE(2));
+    ks_shape(run, &snake_outcome, KS_SHAPE(WORDS(Outcome)));
+    ks_shape(run, &snake_edits, KS_SHAPE(MOST_NODES, WORDS(Edit)));
+    ks_shape(run, &snake_stands, KS_SHAPE(MOST_NODES));
+    ks_shape(run, &snake_spare, KS_SHAPE(MOST_NODES, 2));
+    ks_shape(run, &snake_crossings, KS_SHAPE(GRID_LINES, GRID_LINES, WORDS(Tally)));
+    ks_shape(run, &snake_guesses, KS_SHAPE(GRID_CELLS, GRID_CELLS, GRID_CELLS, WORDS(Guess)));
+    ks_shape(run, &snake_shares, KS_SHAPE(2, RECOUNT_LANES, WORDS(Tally)));
+    ks_shape(run, &snake_outline, KS_SHAPE(OUTLINE_NODES, 2));
+    ks_shape(run, &snake_levels, KS_SHAPE(LEVELS));
+    ks_shape(run, &snake_counts, KS_SHAPE(2, HISTOGRAM_BINS + 1));
+    ks_shape(run, &snake_candidates, KS_SHAPE(CANDIDATES, WORDS(Edit)));
+}
+
+// If the polygon holds every pixel, the whole stands in for the outside.
+static void observe(KsRun *run) {
+    const Outcome *outcome = ks_host(run, &snake_outcome);
+    const Progress *progress = ks_host(run, &snake_progress);
+    const Snake *snake = &outcome->snake;
+    const int64_t count_outside = snake->whole.count - snake->inside.count;
+    double *values = ks_observables(run);
+    values[CRITERION] =
+        (double)(snake->misfit + snake->nodes * snake_rules(run).node_cost) / ONE_NAT;
+    values[NODES] = snake->nodes;
+    values[AREA] = (double)snake->inside.count;
+    values[STRIDE] = (double)progress->stride;
+    values[MEAN_INSIDE] = (double)snake->inside.sum / (double)snake->inside.count;
+    values[MEAN_OUTSIDE] =
+        count_outside > 0 ? (double)(snake->whole.sum - snake->inside.sum) / (double)count_outside
+                          : values[MEAN_INSIDE];
+    values[MOVES] = (double)outcome->moves;
+    values[CONVERGED] = snake_has_converged(progress);
+    if (snake_has_converged(progress))
+        ks_finish(run);
+}
+
+static double one_pass(KsRun *run) {
+    (void)run;
+    return 1;
+}
+
+const KsSim snake_sim = {
+    .name = "snake",
+    .title = "Region snake",
+    .help = "A polygon finds an object in noise, by the statistics inside and outside it.",
+    .params_size = sizeof(Settings),
+    KS_TABLE(params),
+    KS_TABLE(presets),
+    KS_TABLE(buffers),
+    KS_TABLE(observables),
+    KS_TABLE(outputs),
+    .program = &snake_start_program,
+    KS_TABLE(rungs),
+    .best_on_gpu = GROUPS,
+    .best_on_cpu = PLAIN,
+    .step_name = "pass",
+    .tool_help = "a node, or a first box; with Shift, the roi",
+    .tool_holds = true,
+    .follows_pointer = true,
+    .finishes = true,
+    .sample_still = "cell.png",
+    .input_help = "A still of up to 250 million pixels, in 8 or 16 bits. Colour is taken as luma.",
+    .input_settings = "image=file",
+    .rate_unit = "passes/s",
+    .work = one_pass,
+    .gpu_bench = "image=island size=4000",
+    .cpu_bench = "image=island size=4000",
+    .layout = layout,
+    .load = snake_load,
+    .start = snake_start,
+    .resume = snake_resume,
+    .configure = snake_configure,
+    .step = snake_step,
+    .measure = snake_measure,
+    .accumulate = snake_accumulate,
+    .observe = observe,
+    .draw = snake_draw,
+    .plot = snake_plot,
+    .drag = snake_drag,
+};
