@@ -23,22 +23,32 @@ static inline long weighted(long weight, long log) {
     return log < 0 ? -size : size;
 }
 
+// Each law's misfit is a weight times the logarithm of a ratio, (a b - c d) / e.
+typedef struct {
+    long weight;
+    ulong a, b, c, d, e;
+} Term;
+
 // A flat region has no variance, and a black one no mean, so a little is added to each. A twelfth
 // is the variance that rounding to whole greys has taken away.
+static inline Term term_of(Tally region, Rules rules) {
+    const ulong n = (ulong)region.count;
+    const ulong s = (ulong)region.sum;
+    const ulong q = (ulong)region.squares;
+    const Term gaussian = {region.count, n, 12 * q + n,
+                           12 * s,       s, 12 * n * n}; // N ln(variance + 1/12)
+    const Term gamma = {
+        region.count * rules.looks, 1, 256 * s + n, 0, 0, 256 * n}; // L N ln(mean + 1/256)
+    const Term poisson = {region.sum, 1, n, 0, 0, s};               // S ln(1 / mean)
+    return rules.model == GAUSSIAN ? gaussian : rules.model == GAMMA ? gamma : poisson;
+}
+
+// An empty region has no weight, so its logarithms do not matter.
 static inline long region_misfit(Tally region, Rules rules) {
-    const ulong count = (ulong)region.count;
-    const ulong sum = (ulong)region.sum;
-    if (count == 0)
-        return 0;
-    if (rules.model == GAUSSIAN) { // (N/2) ln(variance + 1/12)
-        const long scatter =
-            log_of_difference(count, 12 * (ulong)region.squares + count, 12 * sum, sum);
-        return weighted(region.count, scatter - logarithm(12 * count * count)) / 2;
-    }
-    if (rules.model == GAMMA) // L N ln(mean + 1/256)
-        return weighted(region.count * rules.looks,
-                        logarithm(256 * sum + count) - logarithm(256 * count));
-    return sum == 0 ? 0 : -weighted(region.sum, logarithm(sum) - logarithm(count)); // -S ln(mean)
+    const Term term = term_of(region, rules);
+    const long misfit = weighted(term.weight, log_of_difference(term.a, term.b, term.c, term.d) -
+                                                  logarithm(term.e));
+    return rules.model == GAUSSIAN ? misfit / 2 : misfit;
 }
 
 // A polygon that has turned inside out counts its pixels negatively.

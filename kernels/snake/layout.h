@@ -21,7 +21,7 @@ enum {
 
 enum { GAUSSIAN, GAMMA, POISSON };
 
-// Where a node may go. The first eight are the compass points, a stride away.
+// Where a node may go. The first eight lie on a square round it, a stride away.
 enum { CANDIDATES = 8, REMOVED = CANDIDATES, STAYS, PLACES };
 
 // A corner between pixels. Pixel (0, 0) lies between the corners (0, 0) and (1, 1).
@@ -69,6 +69,7 @@ typedef struct {
     int32_t kind;
     int32_t parity;
     int32_t stride;
+    int32_t twist;        // 1: the candidates lie between the compass points.
     int32_t longest_edge; // That is not split.
 } Turn;
 

@@ -10,7 +10,8 @@ constant long log_steps[BRIGGS_STEPS + 1] = {0xb17217f7d1cf7a, 0x67cc8fb2fe6130,
                                              0x3f815161f807c,  0x1fe02a6b10679,  0xff805515885e};
 
 // Briggs's method: a shift and an add multiply by 1 + 2^-k, whose logarithm is known. Eight of
-// those bring any fraction so close to 1 that a short series does the rest. `number` is at least 1.
+// those bring any fraction so close to 1 that a short series does the rest. 0 gives nonsense, but
+// no fault.
 static inline long logarithm(ulong number) {
     const int zeros = (int)clz(number | 1);
     ulong fraction = number << zeros; // From 1/2 up to 1, out of 2^64.
@@ -32,13 +33,13 @@ static inline long logarithm(ulong number) {
     return result - (long)((r + mul_hi(r, tail)) >> (64 - LOG_BITS));
 }
 
-// ln(a b - c d), which may be as large as 2^127 in the middle.
+// ln(a b - c d), where the products may have up to 127 bits.
 static inline long log_of_difference(ulong a, ulong b, ulong c, ulong d) {
     const ulong low = a * b - c * d;
     const ulong high = mul_hi(a, b) - mul_hi(c, d) - (a * b < c * d ? 1 : 0);
-    const int excess = 64 - (int)clz(high | 1);
-    return high == 0 ? logarithm(low)
-                     : logarithm(high << (64 - excess) | low >> excess) + excess * log_steps[0];
+    const int excess = 64 - (int)clz(high);
+    return logarithm(high == 0 ? low : high << (64 - excess) | low >> excess) +
+           excess * log_steps[0];
 }
 
 #endif

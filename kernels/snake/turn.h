@@ -38,17 +38,24 @@ static inline Chain chain_at(global const Node *polygon, int nodes, Turn turn, i
     return chain;
 }
 
+// Sixteen points round a square, in half strides. A turn takes every other one. A narrow gap that
+// the compass points miss may well lie between them.
+constant int square_x[2 * CANDIDATES] = {2, 2, 2, 1, 0, -1, -2, -2, -2, -2, -2, -1, 0, 1, 2, 2};
+constant int square_y[2 * CANDIDATES] = {0, 1, 2, 2, 2, 2, 2, 1, 0, -1, -2, -2, -2, -2, -2, -1};
+
 // An edge has one candidate, which is its middle.
 static inline Chain chain_through(Chain chain, int place, Turn turn, KsBox roi) {
-    const int cell = place < 4 ? place : place + 1; // Of three by three, round the node's own.
     if (place == REMOVED) {
         chain.via = chain.from;
     } else if (place != STAYS && turn.kind == SPLIT) {
         chain.via.x = (chain.from.x + chain.to.x) / 2;
         chain.via.y = (chain.from.y + chain.to.y) / 2;
     } else if (place != STAYS) {
-        chain.via.x = clamp(chain.via.x + (cell % 3 - 1) * turn.stride, roi.x, roi.x + roi.width);
-        chain.via.y = clamp(chain.via.y + (cell / 3 - 1) * turn.stride, roi.y, roi.y + roi.height);
+        const int point = 2 * place + turn.twist;
+        chain.via.x =
+            clamp(chain.via.x + square_x[point] * turn.stride / 2, roi.x, roi.x + roi.width);
+        chain.via.y =
+            clamp(chain.via.y + square_y[point] * turn.stride / 2, roi.y, roi.y + roi.height);
     }
     return chain;
 }

@@ -2,11 +2,12 @@
 //
 // The host decides only between passes, from the one small result that each returns.
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "snake/snake.h"
-#define ENV(n, d) (getenv(n) ? atoi(getenv(n)) : d)
+
+// Each halves the edges that are still too long. With fewer, narrow gaps are often missed.
+enum { SPLIT_ROUNDS = 4 };
 
 static const KsKernel bands_kernel = {&snake_start_program, "tally_bands"};
 static const KsKernel stack_kernel = {&snake_start_program, "stack_bands"};
@@ -121,26 +122,35 @@ static void take_turn(KsRun *run, Turn turn, uint32_t most_nodes) {
               &snake_spare, &snake_stands, &snake_edits, turn, rules);
 }
 
+// Returns how many nodes there may be afterwards.
+static uint32_t split_edges(KsRun *run, const Progress *progress) {
+    const int64_t least = 2 * (int64_t)((const Settings *)ks_params(run))->shortest_edge;
+    const Turn turn = {SPLIT,
+                       .longest_edge = (int32_t)fmax((double)least, (double)progress->stride)};
+    uint32_t most_nodes = (uint32_t)progress->nodes;
+    for (int round = 0; round < SPLIT_ROUNDS; round++) {
+        take_turn(run, turn, most_nodes);
+        most_nodes = ks_least(2 * most_nodes, MOST_NODES);
+    }
+    return most_nodes;
+}
+
+Turn snake_turn(const KsRun *run, const Progress *progress, int32_t parity) {
+    return (Turn){progress->phase == MOVING ? MOVE : MOVE_OR_REMOVE, parity,
+                  (int32_t)progress->stride,
+                  .twist = progress->stride > 1 && ks_step(run) % 2 == 1};
+}
+
 void snake_step(KsRun *run) {
-    const Settings *settings = ks_params(run);
     Progress *progress = ks_host(run, &snake_progress);
     uint32_t most_nodes = (uint32_t)progress->nodes;
     if (progress->phase == STILL && progress->stride > 1) {
         progress->stride /= 2;
         progress->phase = MOVING;
-        const Turn split = {SPLIT,
-                            .longest_edge = (int32_t)fmax(2 * settings->shortest_edge,
-                                                          ENV("K", 4) * (double)progress->stride)};
-        for (int round = 0; round < ENV("R", 2); round++) {
-            take_turn(run, split, most_nodes);
-            most_nodes = ks_least(2 * most_nodes, MOST_NODES);
-        }
+        most_nodes = split_edges(run, progress);
     }
-    for (int32_t parity = 0; parity < 2; parity++)
-        take_turn(run,
-                  (Turn){progress->phase == MOVING ? MOVE : MOVE_OR_REMOVE, parity,
-                         (int32_t)progress->stride},
-                  most_nodes);
+    take_turn(run, snake_turn(run, progress, 0), most_nodes);
+    take_turn(run, snake_turn(run, progress, 1), most_nodes);
 }
 
 void snake_measure(KsRun *run) {
@@ -160,8 +170,6 @@ void snake_accumulate(KsRun *run) {
     if (outcome->moves > 0 || progress->phase == STILL)
         return;
     progress->phase++;
-    if (progress->stride > ENV("P", 100000))
-        progress->phase = STILL;
     if (snake_has_converged(progress) &&
         snake->misfit + snake->nodes * snake_rules(run).node_cost >= snake->lone_misfit)
         ks_warn(run,

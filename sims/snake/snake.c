@@ -8,11 +8,11 @@ static double longest_side(const KsRun *run) {
 }
 
 static double usual_first_stride(KsRun *run) {
-    return exp2(fmax(round(log2(longest_side(run) / 16)), 3));
+    return exp2(fmax(round(log2(longest_side(run) / 8)), 3));
 }
 
 static double usual_shortest_edge(KsRun *run) {
-    return fmax(round(sqrt(longest_side(run)) / 4), 3);
+    return fmax(round(sqrt(longest_side(run)) / 6), 2);
 }
 
 static double usual_node_cost(KsRun *run) {

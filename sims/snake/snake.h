@@ -58,6 +58,7 @@ void snake_shape(int image, int size, Node outline[OUTLINE_NODES]);
 // search.c
 Rules snake_rules(const KsRun *run);
 bool snake_has_converged(const Progress *progress);
+Turn snake_turn(const KsRun *run, const Progress *progress, int32_t parity);
 void snake_start(KsRun *run);
 void snake_resume(KsRun *run);
 void snake_configure(KsRun *run);
