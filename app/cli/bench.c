@@ -1,4 +1,5 @@
 // `bench`: times the very steps that a run takes, observables included, on each device and rung.
+// A sim that finishes is timed by whole runs, from its input being on the device.
 #include "base/system.h"
 #include "cli/cli.h"
 #include "sims.h"
@@ -34,13 +35,31 @@ enum { KERNEL, TRANSFER, WALL, DECODE, UPLOAD, DOWNLOAD, TIMES };
 static const char *const time_names[TIMES] = {"kernel_ms", "transfer_ms", "wall_ms",
                                               "decode_ms", "upload_ms",   "download_ms"};
 
-// `wanted` steps, or if that is 0, a second's worth. Returns how many, or 0 after a failure.
+static bool take_timed(Engine *engine, StepTime *time, GError **error) {
+    if (!engine->scene->sim->finishes) {
+        const bool ok = engine_step(engine, error);
+        *time = engine->step_time;
+        return ok;
+    }
+    bool ok =
+        engine_change(engine, engine->scene, true, error) && engine_reach_step_end(engine, error);
+    *time = engine->start_time;
+    while (ok && !engine_has_ended(engine)) {
+        ok = engine_step(engine, error);
+        step_time_add(time, &engine->step_time);
+    }
+    return ok;
+}
+
+// `wanted` steps or runs, or if that is 0, a second's worth. Returns how many, or 0 after a
+// failure.
 static unsigned time_steps(Engine *engine, uint64_t wanted, Spread spreads[TIMES], GError **error) {
     // The first step may wait for a compiler, so the warm-up's clock starts after it.
-    bool ok = engine_step(engine, error);
+    StepTime time;
+    bool ok = take_timed(engine, &time, error);
     for (const double end = now() + warm_up_seconds;
-         ok && engine->step_time.device.kernel < timed_seconds && now() < end;)
-        ok = engine_step(engine, error);
+         ok && time.device.kernel < timed_seconds && now() < end;)
+        ok = take_timed(engine, &time, error);
 
     GArray *times[TIMES];
     for (int i = 0; i < TIMES; i++)
@@ -48,11 +67,10 @@ static unsigned time_steps(Engine *engine, uint64_t wanted, Spread spreads[TIMES
     unsigned steps = 0;
     const double end = now() + timed_seconds;
     for (; ok && (wanted ? steps < wanted : steps < FEWEST_STEPS || now() < end); steps++) {
-        ok = engine_step(engine, error);
-        const StepTime *time = &engine->step_time;
-        const double seconds[TIMES] = {time->device.kernel, time->device.transfer,
-                                       time->wall,          time->decode,
-                                       time->device.upload, time->device.download};
+        ok = take_timed(engine, &time, error);
+        const double seconds[TIMES] = {time.device.kernel, time.device.transfer,
+                                       time.wall,          time.decode,
+                                       time.device.upload, time.device.download};
         for (int i = 0; i < TIMES; i++)
             g_array_append_val(times[i], seconds[i]);
     }
@@ -70,27 +88,33 @@ static void print_heading(const Engine *engine) {
     g_autoptr(Scene) usual = scene_new(scene->sim);
     printf("\n%s on %s (%s)", scene->sim->name, engine_device(engine)->id,
            engine_device(engine)->name);
+    if (scene->input && !engine->player)
+        printf(" %s", scene->input->name);
     if (engine->player)
         printf(" %s, %ux%u", scene->input->name, scene->input->video.width,
                scene->input->video.height);
     for (size_t i = 0; i < scene->sim->params_count; i++)
-        if (!g_str_equal(setting_text(scene, i).text, setting_text(usual, i).text))
+        if (setting_applies(scene, i) &&
+            !g_str_equal(setting_text(scene, i).text, setting_text(usual, i).text))
             printf(" %s=%s", setting_name(scene->sim, i), setting_shown(scene, i).text);
-    printf("\n  %-8s %16s %7s  %-12s %9s %9s %9s\n", "kernel", scene->sim->rate_unit, "steps",
-           "ms a step", "median", "mean", "std dev");
+    printf("\n  %-8s %16s %7s  %-12s %9s %9s %9s\n", "kernel", scene->sim->rate_unit,
+           scene->sim->finishes ? "runs" : "steps", scene->sim->finishes ? "ms a run" : "ms a step",
+           "median", "mean", "std dev");
 }
 
 static json_t *report(Engine *engine, unsigned steps, const Spread spreads[TIMES], bool quiet) {
     static const char *const labels[TIMES] = {"kernel", "transfer", "wall",
                                               "decode", "upload",   "download"};
     const KsSim *sim = engine->scene->sim;
-    const double work = 1e3 * engine_work(engine);
+    const double work = 1e3 * engine_work(engine) * (sim->finishes ? (double)engine->step : 1);
     json_t *result = json_pack("{ss ss so ss so si ss so so}", "sim", sim->name, "device",
                                engine_device(engine)->id, "name",
                                json_text(engine_device(engine)->name), "kernel", engine->rung->name,
                                "params", json_settings(engine), "steps", (int)steps, "unit",
                                sim->rate_unit, "rate", json_number(work / spreads[WALL].median),
                                "kernel_rate", json_number(work / spreads[KERNEL].median));
+    if (sim->finishes)
+        json_object_set_new(result, "steps_per_run", json_integer((json_int_t)engine->step));
     for (int i = 0; i < (sim->plays_video ? TIMES : DECODE); i++) {
         const Spread spread = spreads[i];
         json_object_set_new(result, time_names[i],

@@ -1,12 +1,13 @@
 // The `cpu` backend: kernels compiled with the program as C, and run on all cores.
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #include "base/system.h"
 #include "device/backend.h"
 #include "device/cpu_team.h"
 
-enum { CACHE_LINE = 64, LARGEST_GROUP = 1024, PIECES_PER_THREAD = 16 };
+enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20, LARGEST_GROUP = 1024, PIECES_PER_THREAD = 16 };
 
 // Below this much work, waking the other cores costs more than it saves.
 static const double seconds_worth_sharing = 60e-6;
@@ -41,10 +42,15 @@ static void close_cpu(void *context) {
     g_free(context);
 }
 
+// Large buffers get huge pages, as on a GPU. With small ones, a kernel that walks down a column
+// needs another page's address at every row.
 static void *allocate(G_GNUC_UNUSED void *context, size_t size, GError **error) {
     void *memory = NULL;
-    if (posix_memalign(&memory, CACHE_LINE, size) != 0)
+    const bool is_large = size >= 8 * (size_t)HUGE_PAGE;
+    if (posix_memalign(&memory, is_large ? HUGE_PAGE : CACHE_LINE, size) != 0)
         (void)refusal(error, "out of memory");
+    else if (is_large)
+        madvise(memory, size, MADV_HUGEPAGE);
     return memory;
 }
 

@@ -188,7 +188,10 @@ static Word format_observable(double value, const KsObservable *observable) {
         return format_power(value);
     if (fabs(value) < 5e-4) // Not "-0.000".
         value = 0;
-    if (fabs(value) >= 1e5)
+    if (observable->whole && value >= 1e4 && value < 1e9)
+        g_snprintf(word.text, sizeof word.text, value < 999500 ? "%.0fk" : "%.3gM",
+                   value / (value < 999500 ? 1e3 : 1e6));
+    else if (fabs(value) >= 1e5)
         word = isfinite(value) ? format_power(value) : word;
     else if (isfinite(value))
         g_snprintf(word.text, sizeof word.text, "%.*f",

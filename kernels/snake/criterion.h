@@ -44,7 +44,7 @@ static inline Term term_of(Tally region, Rules rules) {
 }
 
 // An empty region has no weight, so its logarithms do not matter.
-static inline long region_misfit(Tally region, Rules rules) {
+static long region_misfit(Tally region, Rules rules) {
     const Term term = term_of(region, rules);
     const long misfit = weighted(term.weight, log_of_difference(term.a, term.b, term.c, term.d) -
                                                   logarithm(term.e));

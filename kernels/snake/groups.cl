@@ -125,8 +125,7 @@ propose_in_groups(global Edit *edits, global const Node *polygon, global const S
     if (thread == 0 && is_slot) {
         Edit best = {present, nothing, 0};
         for (int i = 0; i < STAYS; i++)
-            if (offers[i].gain >= LEAST_GAIN && offers[i].gain > best.gain &&
-                !(blocked[0] >> i & 1))
+            if (improves_on(offers[i], best) && !(blocked[0] >> i & 1))
                 best = offers[i];
         edits[slot] = best;
     }

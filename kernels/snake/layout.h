@@ -16,6 +16,7 @@ enum {
     GRID_LINES = GRID_CELLS + 1,
     RECOUNT_LANES = 128,
     GROUP_SIZE = 256,
+    MEMO_BITS = 14,
     SPAN = 64, // Pixels that one thread takes where it needs to know which are inside.
 };
 
@@ -84,6 +85,13 @@ typedef struct {
     Tally change;
     int64_t gain; // By how much it alone would lower the criterion. 0: it asks for nothing.
 } Edit;
+
+// What each of a node's places would change, kept by `lazy` for later passes.
+typedef struct {
+    Chain chain;
+    int32_t stride, twist;
+    Tally changes[STAYS];
+} Memo;
 
 // A rectangle of the coarse search.
 typedef struct {

@@ -12,7 +12,8 @@ constant long log_steps[BRIGGS_STEPS + 1] = {0xb17217f7d1cf7a, 0x67cc8fb2fe6130,
 // Briggs's method: a shift and an add multiply by 1 + 2^-k, whose logarithm is known. Eight of
 // those bring any fraction so close to 1 that a short series does the rest. 0 gives nonsense, but
 // no fault.
-static inline long logarithm(ulong number) {
+// It is not inline, like the other large functions here, or PoCL takes twice as long to build.
+static long logarithm(ulong number) {
     const int zeros = (int)clz(number | 1);
     ulong fraction = number << zeros; // From 1/2 up to 1, out of 2^64.
     long result = (64 - zeros) * log_steps[0];

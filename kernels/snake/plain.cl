@@ -35,8 +35,7 @@ kernel void propose(global Edit *edits, global const Node *polygon, global const
         const Chain chain = chain_through(present, place, turn, rules.roi);
         const Tally change = minus(tally_chain(sums, rules.width, chain, 0, 1), given_up);
         const Edit edit = {chain, change, gain_of(chain, place, change, *snake, turn, rules)};
-        if (edit.gain >= LEAST_GAIN && edit.gain > best.gain &&
-            !meets_polygon(chain, polygon, nodes, turn, node, 0, 1))
+        if (improves_on(edit, best) && !meets_polygon(chain, polygon, nodes, turn, node, 0, 1))
             best = edit;
     }
     edits[slot] = best;

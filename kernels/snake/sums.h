@@ -26,8 +26,8 @@ static inline int divide_down(int number, int by) {
 
 // One lane's share of an edge: every `lanes`th row. It follows cut_column() from row to row by
 // carrying the remainder along, as Bresenham's lines do.
-static inline Tally tally_edge(global const RunningSum *sums, int width, Node a, Node b, int lane,
-                               int lanes) {
+static Tally tally_edge(global const RunningSum *sums, int width, Node a, Node b, int lane,
+                        int lanes) {
     const Tally nothing = {0, 0, 0};
     const Node top = a.y < b.y ? a : b;
     const Node bottom = a.y < b.y ? b : a;

@@ -81,6 +81,10 @@ static inline long gain_of(Chain chain, int place, Tally change, Snake snake, Tu
            (place == REMOVED ? rules.node_cost : 0);
 }
 
+static inline bool improves_on(Edit edit, Edit best) {
+    return edit.gain >= LEAST_GAIN && edit.gain > best.gain;
+}
+
 // Edge i runs from node i to the next.
 static inline bool is_replaced(int edge, int node, int nodes, Turn turn) {
     return edge == node || (turn.kind != SPLIT && edge == before(node, nodes));

@@ -25,7 +25,7 @@ static inline KsColour tinted(float shade, bool is_inside, bool is_in_roi) {
     if (!is_in_roi)
         return KS_RGBA(12 + 100 * shade, 12 + 100 * shade, 14 + 100 * shade, 255);
     if (is_inside)
-        return KS_RGBA(58 + 197 * shade, 30 + 188 * shade, 4 + 136 * shade * shade, 255);
+        return KS_RGBA(52 + 203 * shade, 14 + 200 * shade, 8 + shade * (90 + 60 * shade), 255);
     return KS_RGBA(8 + 202 * shade, 14 + 211 * shade, 34 + 221 * shade, 255);
 }
 
@@ -71,13 +71,13 @@ kernel void count_regions(global uint *counts, global const ushort *greys,
     }
 }
 
-// A thread for each candidate.
+// A thread for each candidate of some nodes, from `first` on.
 kernel void rate_candidates(global Edit *edits, global const Node *polygon,
-                            global const Snake *snake, global const RunningSum *sums, int node,
+                            global const Snake *snake, global const RunningSum *sums, int first,
                             Turn turn, Rules rules) {
     const int place = (int)get_global_id(0);
-    if (place >= CANDIDATES)
-        return;
+    const int row = (int)get_global_id(1);
+    const int node = (first + row) % snake->nodes;
     const Chain present = chain_at(polygon, snake->nodes, turn, node);
     const Chain chain = chain_through(present, place, turn, rules.roi);
     const Tally change = minus(tally_chain(sums, rules.width, chain, 0, 1),
@@ -86,5 +86,5 @@ kernel void rate_candidates(global Edit *edits, global const Node *polygon,
                        meets_polygon(chain, polygon, snake->nodes, turn, node, 0, 1)
                            ? BLOCKED
                            : gain_of(chain, place, change, *snake, turn, rules)};
-    edits[place] = edit;
+    edits[row * CANDIDATES + place] = edit;
 }

@@ -22,6 +22,9 @@ static const KsKernel propose_kernel = {&snake_plain_program, "propose"};
 static const KsKernel give_way_kernel = {&snake_plain_program, "give_way"};
 static const KsKernel commit_kernel = {&snake_plain_program, "commit"};
 
+static const KsKernel lazy_propose_kernel = {&snake_lazy_program, "propose_lazily"};
+static const KsKernel shelve_kernel = {&snake_lazy_program, "shelve"};
+
 static const KsKernel scan_kernel = {&snake_groups_program, "scan_rows"};
 static const KsKernel group_propose_kernel = {&snake_groups_program, "propose_in_groups"};
 static const KsKernel settle_kernel = {&snake_groups_program, "settle"};
@@ -114,8 +117,16 @@ static void take_turn(KsRun *run, Turn turn, uint32_t most_nodes) {
                   &snake_regions, &snake_outcome, &snake_spare, &snake_edits, turn, rules);
         return;
     }
-    KS_LAUNCH(run, &propose_kernel, ((KsGrid){{slots}, {32}, rows}), &snake_edits, &snake_polygon,
-              &snake_regions, &snake_sums, turn, rules);
+    const KsGrid threads = {{slots}, {32}, rows};
+    if (ks_rung(run) == LAZY && turn.kind != SPLIT) {
+        KS_LAUNCH(run, &lazy_propose_kernel, threads, &snake_edits, &snake_fresh, &snake_shelves,
+                  &snake_polygon, &snake_regions, &snake_sums, turn, rules);
+        KS_LAUNCH(run, &shelve_kernel, one_thread, &snake_shelves, &snake_fresh, &snake_regions,
+                  turn);
+    } else {
+        KS_LAUNCH(run, &propose_kernel, threads, &snake_edits, &snake_polygon, &snake_regions,
+                  &snake_sums, turn, rules);
+    }
     KS_LAUNCH(run, &give_way_kernel, ((KsGrid){{slots}, {32}}), &snake_stands, &snake_edits,
               &snake_regions, turn);
     KS_LAUNCH(run, &commit_kernel, one_thread, &snake_polygon, &snake_regions, &snake_outcome,

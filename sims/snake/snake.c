@@ -77,9 +77,11 @@ const KsBuffer snake_sums = {"sums", "Each row's running sums of greys and their
                              KS_INPUT};
 const KsBuffer snake_regions = {"regions", "The polygon's tallies and misfit.", KS_I64, KS_INPUT};
 const KsBuffer snake_stretch = {"stretch", "The greys drawn black and white.", KS_U32, KS_INPUT};
+const KsBuffer snake_shelves = {"shelves", "What `lazy` remembers of each node.", KS_I64, KS_INPUT};
 const KsBuffer snake_outcome = {"outcome", "The regions, and the moves of a pass.", KS_I64,
                                 KS_RESULT};
 const KsBuffer snake_edits = {"edits", "What each slot of a turn asks for.", KS_I64, KS_SCRATCH};
+const KsBuffer snake_fresh = {"fresh", "What it has just worked out.", KS_I64, KS_SCRATCH};
 const KsBuffer snake_stands = {"stands", "Which edits have not given way.", KS_U8, KS_SCRATCH};
 const KsBuffer snake_spare = {"spare", "The polygon, while it is rewritten.", KS_I32, KS_SCRATCH};
 const KsBuffer snake_crossings = {"crossings", "Tallies at the coarse grid.", KS_I64, KS_SCRATCH};
@@ -88,20 +90,24 @@ const KsBuffer snake_shares = {"shares", "Each lane's part of a recount.", KS_I6
 const KsBuffer snake_outline = {"outline", "A generated shape's.", KS_I32, KS_SCRATCH};
 const KsBuffer snake_levels = {"levels", "How many samples have each grey.", KS_U32, KS_SCRATCH};
 const KsBuffer snake_counts = {"counts", "Both regions' histograms.", KS_U32, KS_SCRATCH};
-const KsBuffer snake_candidates = {"candidates", "Those of the node on show.", KS_I64, KS_SCRATCH};
+const KsBuffer snake_candidates = {"candidates", "Those of nodes that might be shown.", KS_I64,
+                                   KS_SCRATCH};
 static const KsBuffer *const buffers[] = {
-    &snake_polygon, &snake_progress, &snake_greys,  &snake_sums,   &snake_regions,   &snake_stretch,
-    &snake_outcome, &snake_edits,    &snake_stands, &snake_spare,  &snake_crossings, &snake_guesses,
-    &snake_shares,  &snake_outline,  &snake_levels, &snake_counts, &snake_candidates};
+    &snake_polygon,   &snake_progress,   &snake_greys,   &snake_sums,    &snake_regions,
+    &snake_stretch,   &snake_outcome,    &snake_edits,   &snake_stands,  &snake_spare,
+    &snake_crossings, &snake_guesses,    &snake_shares,  &snake_outline, &snake_levels,
+    &snake_counts,    &snake_candidates, &snake_shelves, &snake_fresh};
 
 static const KsObservable observables[OBSERVABLES] = {
     [CRITERION] = {"criterion", "What the snake lowers, in nats, with the nodes' cost."},
-    [NODES] = {"nodes", "The polygon's.", "n", .whole = true},
-    [AREA] = {"area", "The pixels inside.", "A", .whole = true},
-    [STRIDE] = {"stride", "How far a node may jump, in pixels.", "d", .whole = true},
+    [GAIN] = {"gain",
+              "How far that is below the criterion of no polygon. Under 0, it has found nothing."},
+    [NODES] = {"nodes", "The polygon's.", "nodes", .whole = true},
+    [AREA] = {"area", "The pixels inside.", "area", .whole = true},
+    [STRIDE] = {"stride", "How far a node may jump, in pixels.", "stride", .whole = true},
     [MEAN_INSIDE] = {"mean_inside", "Of the greys, in the file's own units.", "in"},
     [MEAN_OUTSIDE] = {"mean_outside", "Of the rest of the region of interest.", "out"},
-    [MOVES] = {"moves", "Nodes that the last pass moved or removed.", "Δ", .whole = true},
+    [MOVES] = {"moves", "Nodes that the last pass moved or removed.", "moves", .whole = true},
     [CONVERGED] = {"converged", "1 once nothing moves at a stride of one pixel, and otherwise 0."},
 };
 
@@ -113,6 +119,8 @@ static const KsOutput outputs[] = {
 
 static const KsRung rungs[] = {
     [PLAIN] = {"plain", "A thread for each row, and then for each node.", &snake_plain_program},
+    [LAZY] = {"lazy", "A node whose neighbours are still reuses its sums, as suits a CPU.",
+              &snake_lazy_program, .same_as = "plain"},
     [GROUPS] = {"groups", "A work group for each row, and then for each node.",
                 &snake_groups_program, KS_NEEDS_GROUPS, "plain", GROUP_SIZE},
 };
@@ -137,6 +145,8 @@ static void layout(KsRun *run) {
     ks_shape(run, &snake_stretch, KS_SHAPE(2));
     ks_shape(run, &snake_outcome, KS_SHAPE(WORDS(Outcome)));
     ks_shape(run, &snake_edits, KS_SHAPE(MOST_NODES, WORDS(Edit)));
+    ks_shape(run, &snake_shelves, KS_SHAPE(1 << MEMO_BITS, WORDS(Memo)));
+    ks_shape(run, &snake_fresh, KS_SHAPE(MOST_NODES / 2, WORDS(Memo)));
     ks_shape(run, &snake_stands, KS_SHAPE(MOST_NODES));
     ks_shape(run, &snake_spare, KS_SHAPE(MOST_NODES, 2));
     ks_shape(run, &snake_crossings, KS_SHAPE(GRID_LINES, GRID_LINES, WORDS(Tally)));
@@ -145,7 +155,7 @@ static void layout(KsRun *run) {
     ks_shape(run, &snake_outline, KS_SHAPE(OUTLINE_NODES, 2));
     ks_shape(run, &snake_levels, KS_SHAPE(LEVELS));
     ks_shape(run, &snake_counts, KS_SHAPE(2, HISTOGRAM_BINS + 1));
-    ks_shape(run, &snake_candidates, KS_SHAPE(CANDIDATES, WORDS(Edit)));
+    ks_shape(run, &snake_candidates, KS_SHAPE(NODES_RATED, CANDIDATES, WORDS(Edit)));
 }
 
 // If the polygon holds every pixel, the whole stands in for the outside.
@@ -157,6 +167,7 @@ static void observe(KsRun *run) {
     double *values = ks_observables(run);
     values[CRITERION] =
         (double)(snake->misfit + snake->nodes * snake_rules(run).node_cost) / ONE_NAT;
+    values[GAIN] = (double)snake->lone_misfit / ONE_NAT - values[CRITERION];
     values[NODES] = snake->nodes;
     values[AREA] = (double)snake->inside.count;
     values[STRIDE] = (double)progress->stride;
@@ -188,7 +199,7 @@ const KsSim snake_sim = {
     .program = &snake_start_program,
     KS_TABLE(rungs),
     .best_on_gpu = GROUPS,
-    .best_on_cpu = PLAIN,
+    .best_on_cpu = LAZY,
     .step_name = "pass",
     .tool_help = "a node, or a first box; with Shift, the roi",
     .tool_holds = true,

@@ -24,9 +24,20 @@ typedef struct {
     int view;
 } Settings;
 
-enum { CRITERION, NODES, AREA, STRIDE, MEAN_INSIDE, MEAN_OUTSIDE, MOVES, CONVERGED, OBSERVABLES };
-enum { PLAIN, GROUPS };
-enum { OUTLINE_NODES = 720 };
+enum {
+    CRITERION,
+    GAIN,
+    NODES,
+    AREA,
+    STRIDE,
+    MEAN_INSIDE,
+    MEAN_OUTSIDE,
+    MOVES,
+    CONVERGED,
+    OBSERVABLES
+};
+enum { PLAIN, LAZY, GROUPS };
+enum { OUTLINE_NODES = 720, NODES_RATED = 24 };
 
 // At each stride, the nodes first only move. Once they are still, they may also be removed.
 enum { MOVING, PRUNING, STILL };
@@ -42,9 +53,10 @@ typedef struct {
 
 extern const KsBuffer snake_polygon, snake_progress, snake_greys, snake_sums, snake_regions,
     snake_stretch, snake_outcome, snake_edits, snake_stands, snake_spare, snake_crossings,
-    snake_guesses, snake_shares, snake_outline, snake_levels, snake_counts, snake_candidates;
+    snake_guesses, snake_shares, snake_outline, snake_levels, snake_counts, snake_candidates,
+    snake_shelves, snake_fresh;
 extern const KsProgram snake_start_program, snake_image_program, snake_plain_program,
-    snake_groups_program, snake_views_program;
+    snake_lazy_program, snake_groups_program, snake_views_program;
 
 // image.c
 bool snake_is_generated(const void *params);
