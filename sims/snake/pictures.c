@@ -156,7 +156,8 @@ static void draw_caption(KsRun *run, Rosette rosette) {
     else
         ks_text(run, first, 0.5, KS_TAG, "Stride %d: %s", (int)progress->stride,
                 doing[progress->phase]);
-    if (rosette.candidates)
+    if (rosette.candidates && fabs(rosette.node.x - first.x) < view.width / 2 &&
+        rosette.node.y > view.y && rosette.node.y < view.y + view.height)
         ks_text(run, second, 0.5, KS_TAG, "Jumps%s: green gains, purple loses, grey would cross",
                 rosette.magnified > 1 ? ", enlarged" : "");
 }

@@ -178,6 +178,7 @@ void snake_accumulate(KsRun *run) {
     const Snake *snake = &outcome->snake;
     Progress *progress = ks_host(run, &snake_progress);
     progress->nodes = snake->nodes;
+    progress->moves = outcome->moves;
     if (outcome->moves > 0 || progress->phase == STILL)
         return;
     progress->phase++;

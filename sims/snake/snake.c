@@ -160,9 +160,8 @@ static void layout(KsRun *run) {
 
 // If the polygon holds every pixel, the whole stands in for the outside.
 static void observe(KsRun *run) {
-    const Outcome *outcome = ks_host(run, &snake_outcome);
     const Progress *progress = ks_host(run, &snake_progress);
-    const Snake *snake = &outcome->snake;
+    const Snake *snake = &((const Outcome *)ks_host(run, &snake_outcome))->snake;
     const int64_t count_outside = snake->whole.count - snake->inside.count;
     double *values = ks_observables(run);
     values[CRITERION] =
@@ -175,7 +174,7 @@ static void observe(KsRun *run) {
     values[MEAN_OUTSIDE] =
         count_outside > 0 ? (double)(snake->whole.sum - snake->inside.sum) / (double)count_outside
                           : values[MEAN_INSIDE];
-    values[MOVES] = (double)outcome->moves;
+    values[MOVES] = (double)progress->moves;
     values[CONVERGED] = snake_has_converged(progress);
     if (snake_has_converged(progress))
         ks_finish(run);

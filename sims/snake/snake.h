@@ -47,6 +47,7 @@ typedef struct {
     int64_t nodes;
     int64_t stride;
     int64_t phase;
+    int64_t moves;       // Of the last pass.
     int64_t held;        // The node under the mouse, counted from 1. Or 0.
     int64_t settings[5]; // Those that the search has got this far with.
 } Progress;
