@@ -19,7 +19,7 @@ static double confine(double middle, double length) {
 }
 
 Camera viewport_confine(Viewport viewport, World world) {
-    const double closest = fmax(1, fmin(world.width, world.height) / fewest_units_in_view);
+    const double closest = fmax(1, fmax(world.width, world.height) / fewest_units_in_view);
     viewport.camera.zoom = CLAMP(viewport.camera.zoom, 1, closest);
     const double scale = viewport_scale(viewport, world);
     return (Camera){confine(viewport.camera.x, viewport.width / scale / world.width),

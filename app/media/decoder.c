@@ -105,6 +105,8 @@ static void feed(Decoder *decoder) {
     if (decoder->is_draining && decoder->has_decoded &&
         decoder->codec->codec_id == AV_CODEC_ID_H264)
         decoder->codec->flags |= AV_CODEC_FLAG_OUTPUT_CORRUPT;
+    if (!decoder->is_draining && decoder->overlooked.stretch > 0)
+        overlooked_mend(packet);
     const int result = avcodec_send_packet(decoder->codec, decoder->is_draining ? NULL : packet);
     decoder->holds_packet = false;
     if (result < 0)

@@ -1,6 +1,7 @@
 #include "media/overlooked.h"
 
 #include <libavutil/intreadwrite.h>
+#include <math.h>
 #include <string.h>
 
 enum { FIRST_CHUNK = 8, DEPTH_AT = 24, COLOUR_TYPE_AT = 25, GREY_TYPE = 0 }; // In a PNG.
@@ -56,22 +57,58 @@ static int tiff_value(Span tiff, int tag) {
     return 0;
 }
 
-// The third number of the header, after the width and the height.
-static uint32_t pnm_white(Span pnm) {
-    if (pnm.size < 2 || pnm.bytes[0] != 'P' || !memchr("2356", pnm.bytes[1], 4))
-        return 0;
+typedef struct {
+    uint32_t white; // 0 if it is no PGM or PPM.
+    int64_t end;    // Of that number's digits.
+    bool is_binary;
+} Pnm;
+
+// White is the third number of the header, after the width and the height.
+static Pnm pnm_header(Span file) {
+    if (file.size < 2 || file.bytes[0] != 'P' || !memchr("2356", file.bytes[1], 4))
+        return (Pnm){0};
     uint32_t number = 0;
     int ended = 0;
     bool in_comment = false;
-    for (int64_t at = 2; at < pnm.size && ended < 3; at++) {
-        const char byte = (char)pnm.bytes[at];
+    for (int64_t at = 2; at < file.size; at++) {
+        const char byte = (char)file.bytes[at];
         in_comment = byte == '#' || (in_comment && byte != '\n');
         if (!in_comment && g_ascii_isdigit(byte))
             number = MIN(10 * number + (uint32_t)(byte - '0'), UINT16_MAX);
-        else if (number > 0 && ++ended < 3)
+        else if (number > 0 && ++ended == 3)
+            return (Pnm){number, at, file.bytes[1] >= '5'};
+        else
             number = 0;
     }
-    return number;
+    return (Pnm){0};
+}
+
+static double full_scale(Pnm pnm) {
+    return pnm.white > UINT8_MAX ? UINT16_MAX : UINT8_MAX;
+}
+
+// For binary files, FFmpeg rounds the factor to 7 or 15 binary places.
+static double stretch_of(Pnm pnm) {
+    const double exact = pnm.white > 0 ? full_scale(pnm) / pnm.white : 0;
+    const double places = (full_scale(pnm) + 1) / 2;
+    return pnm.is_binary ? round(exact * places) / places : exact;
+}
+
+// Rounded up, that factor can carry white past the top and round to black.
+static Pnm without_overflow(Pnm pnm) {
+    const double white = pnm.white;
+    while (round(white * stretch_of(pnm)) > full_scale(pnm))
+        pnm.white++;
+    return pnm;
+}
+
+void overlooked_mend(AVPacket *packet) {
+    const Pnm stated = pnm_header((Span){packet->data, packet->size});
+    uint32_t white = without_overflow(stated).white;
+    if (white == stated.white || av_packet_make_writable(packet) < 0)
+        return;
+    for (int64_t at = stated.end - 1; white > 0; white /= 10)
+        packet->data[at--] = (uint8_t)('0' + white % 10);
 }
 
 Overlooked overlooked_in(const AVPacket *packet) {
@@ -83,7 +120,7 @@ Overlooked overlooked_in(const AVPacket *packet) {
                         .orientation = tiff_value(file, ORIENTATION_TAG),
                         .is_jpeg_in_tiff = tiff_value(file, COMPRESSION_TAG) == JPEG_COMPRESSION &&
                                            !tiff_value(file, DNG_VERSION_TAG),
-                        .white = pnm_white(file)};
+                        .stretch = stretch_of(without_overflow(pnm_header(file)))};
 }
 
 void overlooked_apply(const Overlooked *overlooked, AVFrame *frame) {

@@ -10,11 +10,14 @@ typedef struct {
     int clear_shade;
     int orientation; // As in Exif, or 0. Before version 8, FFmpeg reads only a JPEG's or WebP's.
     bool is_jpeg_in_tiff; // FFmpeg makes it black, and reports no error.
-    uint32_t white; // The largest value that a PGM or PPM allows, or 0. FFmpeg keeps it to itself.
+    double stretch; // By which it multiplies a PGM's or PPM's values to fill 8 or 16 bits, or 0.
 } Overlooked;
 
 // Takes the first packet of any stream.
 Overlooked overlooked_in(const AVPacket *packet);
+
+// Makes the packet of a PGM or PPM state a slightly higher white, where FFmpeg would make it black.
+void overlooked_mend(AVPacket *packet);
 
 // Gives the frame its transparency and its orientation.
 void overlooked_apply(const Overlooked *overlooked, AVFrame *frame);

@@ -1,5 +1,6 @@
 #include "media/still.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "media/decoder.h"
@@ -108,7 +109,7 @@ static bool pack(Still *still, const AVFrame *frame, StillReading reading, GErro
 
 // FFmpeg stretches every depth to 8 or 16 bits, which rounding undoes exactly. It goes backwards,
 // as bytes become words in the same memory.
-static bool restore_counts(Still *still, uint32_t white, GError **error) {
+static bool restore_counts(Still *still, double stretch, GError **error) {
     const bool is_deep = still->layout == STILL_GREY16;
     const uint32_t stretched = is_deep ? UINT16_MAX : UINT8_MAX;
     const size_t count = (size_t)still->width * still->height;
@@ -116,26 +117,26 @@ static bool restore_counts(Still *still, uint32_t white, GError **error) {
     if (!words)
         return failure(error, "there is not enough memory for it");
     *still = (Still){still->width, still->height, STILL_GREY16, words, still->is_damaged};
-    if (white == UINT16_MAX && is_deep)
+    if (stretch == 1 && is_deep)
         return true;
     g_autofree uint16_t *counts = g_new(uint16_t, stretched + 1);
     for (uint32_t value = 0; value <= stretched; value++)
-        counts[value] = (uint16_t)((value * MIN(white, stretched) + stretched / 2) / stretched);
+        counts[value] = (uint16_t)lround(value / stretch);
     for (size_t i = count; i-- > 0;)
         words[i] = counts[is_deep ? words[i] : ((const uint8_t *)words)[i]];
     return true;
 }
 
-// The value that stands for white in the file.
-static uint32_t white_of(const Decoder *decoder, const AVFrame *frame) {
+static double stretch_of(const Decoder *decoder, const AVFrame *frame) {
     const int depth = av_pix_fmt_desc_get(frame->format)->comp[0].depth;
-    return decoder->overlooked.white > 0 ? decoder->overlooked.white
-                                         : (1U << CLAMP(depth, 8, 16)) - 1;
+    if (decoder->overlooked.stretch > 0)
+        return decoder->overlooked.stretch;
+    return depth > 8 && depth < 16 ? (double)UINT16_MAX / ((1 << depth) - 1) : 1;
 }
 
 // The decoder's memory is given back before the still takes its own.
 static AVFrame *decode_upright(Origin *origin, StillReading reading, size_t most_pixels,
-                               bool *damaged, uint32_t *white, GError **error) {
+                               bool *damaged, double *stretch, GError **error) {
     g_autoptr(Decoder) decoder = decoder_open(origin, (int64_t)MIN(most_pixels, INT_MAX), 1, error);
     if (!decoder)
         return NULL;
@@ -144,7 +145,7 @@ static AVFrame *decode_upright(Origin *origin, StillReading reading, size_t most
         (void)decoder_refuse(decoder, error);
         return NULL;
     }
-    *white = white_of(decoder, frame);
+    *stretch = stretch_of(decoder, frame);
     g_autoptr(Filters) filters = filters_new();
     const Turn turn = turn_of(frame, decoder->container->stream);
     return filters_run(filters, frame, conversion_of(frame, turn, format_for(frame, reading)),
@@ -154,11 +155,11 @@ static AVFrame *decode_upright(Origin *origin, StillReading reading, size_t most
 static Still *read_origin(Origin *origin, StillReading reading, size_t most_pixels,
                           GError **error) {
     g_autoptr(Still) still = g_new0(Still, 1);
-    uint32_t white = 0;
+    double stretch = 1;
     g_autoptr(AVFrame) frame =
-        decode_upright(origin, reading, most_pixels, &still->is_damaged, &white, error);
+        decode_upright(origin, reading, most_pixels, &still->is_damaged, &stretch, error);
     return frame && pack(still, frame, reading, error) &&
-                   (reading != STILL_AS_COUNTS || restore_counts(still, white, error))
+                   (reading != STILL_AS_COUNTS || restore_counts(still, stretch, error))
                ? g_steal_pointer(&still)
                : NULL;
 }

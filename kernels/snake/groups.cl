@@ -92,12 +92,13 @@ propose_in_groups(global Edit *edits, global const Node *polygon, global const S
     const int thread = (int)get_local_id(0);
     const int slot = (int)get_group_id(1);
     const int nodes = snake->nodes;
-    const bool is_slot = slot < slots_in(turn, nodes);
-    const int node = is_slot ? node_in(turn, slot) : 0;
+    if (slot >= slots_in(turn, nodes)) // The whole group leaves, so no barrier is left waiting.
+        return;
+    const int node = node_in(turn, slot);
     const int place = thread % PLACES;
     const Chain present = chain_at(polygon, nodes, turn, node);
     const Chain chain = chain_through(present, place, turn, rules.roi);
-    const bool takes_part = is_slot && is_offered(present, place, turn) && thread < LANES * PLACES;
+    const bool takes_part = is_offered(present, place, turn) && thread < LANES * PLACES;
     const Tally nothing = {0, 0, 0};
     shares[thread] =
         takes_part ? tally_chain(sums, rules.width, chain, thread / PLACES, LANES) : nothing;
@@ -122,7 +123,7 @@ propose_in_groups(global Edit *edits, global const Node *polygon, global const S
             atomic_or(blocked, 1U << i);
     barrier(CLK_LOCAL_MEM_FENCE);
 
-    if (thread == 0 && is_slot) {
+    if (thread == 0) {
         Edit best = {present, nothing, 0};
         for (int i = 0; i < STAYS; i++)
             if (improves_on(offers[i], best) && !(blocked[0] >> i & 1))

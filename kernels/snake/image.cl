@@ -40,13 +40,14 @@ kernel void add_noise(global ushort *greys, long scale, KsRandom key, Rules rule
     greys[pixel] = (ushort)clamp(greys[pixel] + noise, 0L, (long)LEVELS - 1);
 }
 
-kernel void count_levels(global uint *levels, global const ushort *greys, Rules rules) {
+kernel void count_levels(global uint *levels, global const ushort *greys, int columns, int rows,
+                         Rules rules) {
     const int column = (int)get_global_id(0);
     const int row = (int)get_global_id(1);
-    if (column >= SAMPLES_ACROSS || row >= SAMPLES_ACROSS)
+    if (column >= columns || row >= rows)
         return;
-    const long x = rules.roi.x + column * rules.roi.width / SAMPLES_ACROSS;
-    const long y = rules.roi.y + row * rules.roi.height / SAMPLES_ACROSS;
+    const long x = rules.roi.x + column * rules.roi.width / columns;
+    const long y = rules.roi.y + row * rules.roi.height / rows;
     atomic_inc(&levels[greys[y * rules.width + x]]);
 }
 
@@ -58,8 +59,8 @@ static inline uint level_past(global const uint *levels, int level, int directio
 }
 
 // A few stray pixels must not turn all the others grey, unless they are all that there is to see.
-kernel void find_stretch(global Stretch *stretch, global const uint *levels) {
-    const uint strays = SAMPLES_ACROSS * SAMPLES_ACROSS / 400;
+kernel void find_stretch(global Stretch *stretch, global const uint *levels, uint samples) {
+    const uint strays = samples / 400;
     const Stretch all = {level_past(levels, 0, 1, 0), level_past(levels, LEVELS - 1, -1, 0)};
     const Stretch most = {level_past(levels, (int)all.black, 1, strays),
                           level_past(levels, (int)all.white, -1, strays)};

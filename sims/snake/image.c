@@ -74,7 +74,9 @@ void snake_load(KsRun *run) {
     if (settings->noise > 0)
         add_noise(run, rules);
     ks_write(run, &snake_levels);
-    const KsGrid samples = {{SAMPLES_ACROSS, SAMPLES_ACROSS}, {32, 4}};
-    KS_LAUNCH(run, &levels_kernel, samples, &snake_levels, &snake_greys, rules);
-    KS_LAUNCH(run, &stretch_kernel, (KsGrid){{1}}, &snake_stretch, &snake_levels);
+    const uint32_t columns = ks_least((uint32_t)rules.roi.width, SAMPLES_ACROSS);
+    const uint32_t rows = ks_least((uint32_t)rules.roi.height, SAMPLES_ACROSS);
+    KS_LAUNCH(run, &levels_kernel, ((KsGrid){{columns, rows}, {32, 4}}), &snake_levels,
+              &snake_greys, (int32_t)columns, (int32_t)rows, rules);
+    KS_LAUNCH(run, &stretch_kernel, (KsGrid){{1}}, &snake_stretch, &snake_levels, columns * rows);
 }

@@ -100,7 +100,8 @@ static Rosette find_rosette(KsRun *run, Polygon polygon) {
     }
     return snake_has_converged(progress)
                ? (Rosette){0}
-               : rate_nodes(run, polygon, snake_nearest_node(polygon, top, INFINITY), NODES_RATED);
+               : rate_nodes(run, polygon, snake_nearest_node(polygon, top, INFINITY),
+                            ks_least((uint32_t)polygon.count, NODES_RATED));
 }
 
 // Green for a gain and purple for a loss, each the stronger the larger it is among the eight.

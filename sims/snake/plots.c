@@ -96,8 +96,10 @@ static void plot_regions(KsRun *run, Polygon polygon) {
     if (!counts)
         return;
     double tallest = 1;
-    for (int bin = 0; bin < HISTOGRAM_BINS; bin++)
+    for (int bin = 1; bin < HISTOGRAM_BINS; bin++)
         tallest = fmax(tallest, fmax(share_in(counts[0], bin), share_in(counts[1], bin)));
+    const double first = fmax(share_in(counts[0], 0), share_in(counts[1], 0));
+    tallest = fmin(fmax(tallest, first), 2 * tallest); // Black may tower over all the rest.
     ks_plot(run, (KsAxis){"grey", survey.least, survey.least + HISTOGRAM_BINS * survey.bin_width},
             (KsAxis){"%", 0, 1.15 * tallest});
     plot_region(run, "inside", counts[0], laws[0], survey);

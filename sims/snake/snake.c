@@ -59,7 +59,8 @@ static const KsParam params[] = {
 
 static const KsPreset presets[] = {
     {"cell", "A real cell. Drag a node away, and watch it spring back.", "", SLOWLY / 2},
-    {"star", "In radar speckle. Of all the nodes tried, only those at corners pay their cost.",
+    {"star",
+     "In radar speckle. Hundreds of nodes are tried, and few but the corners pay their cost.",
      "image=star", SLOWLY},
     {"faint", "The flower is 30% brighter than its ground. Press V twice, and look for it.",
      "image=flower contrast=1.3", SLOWLY},
@@ -100,8 +101,9 @@ static const KsBuffer *const buffers[] = {
 
 static const KsObservable observables[OBSERVABLES] = {
     [CRITERION] = {"criterion", "What the snake lowers, in nats, with the nodes' cost."},
-    [GAIN] = {"gain",
-              "How far that is below the criterion of no polygon. Under 0, it has found nothing."},
+    [GAIN] =
+        {"gain",
+         "How far that is below the criterion of no polygon. Ending under 0 is finding nothing."},
     [NODES] = {"nodes", "The polygon's.", "nodes", .whole = true},
     [AREA] = {"area", "The pixels inside.", "area", .whole = true},
     [STRIDE] = {"stride", "How far a node may jump, in pixels.", "stride", .whole = true},

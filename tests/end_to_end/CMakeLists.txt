@@ -11,7 +11,7 @@ function(add_end_to_end_suite name)
   set_tests_properties(${name} PROPERTIES TIMEOUT 600 LABELS end_to_end)
 endfunction()
 
-foreach(name command_line errors oclgrind nbody nbody_files nbody_pictures video)
+foreach(name command_line errors oclgrind nbody nbody_files nbody_pictures video snake)
   add_end_to_end_suite(${name})
 endforeach()
 
@@ -22,7 +22,7 @@ if(NOT X11_FOUND)
 endif()
 add_library(end_to_end_desktop STATIC desktop.c)
 target_link_libraries(end_to_end_desktop PUBLIC end_to_end_support PkgConfig::X11)
-foreach(name window sharing nbody_window video_window)
+foreach(name window sharing nbody_window video_window snake_window)
   add_end_to_end_suite(${name} end_to_end_desktop)
   if(DEFINED ENV{KERNELSCOPE_TEST_DISPLAY}) # A display has only one keyboard.
     set_tests_properties(${name} PROPERTIES RESOURCE_LOCK display)

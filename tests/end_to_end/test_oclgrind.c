@@ -175,6 +175,24 @@ static void the_tracker_runs_clean(G_GNUC_UNUSED void **state) {
                        "--window 320x240 --screenshot cloud.png");
 }
 
+// Pass 7 splits edges and moves nodes, and pass 9 removes one. Those take long in groups.
+static void the_snake_runs_clean(G_GNUC_UNUSED void **state) {
+    SKIP_UNLESS(has_program("oclgrind"), "Oclgrind");
+    const char *run = "snake --headless -s image=star -s size=9 -s contrast=9 -s noise=0.01 "
+                      "-s roi=2,1,7,7 -s first_stride=2 -s node_cost=0.5 -n 9 --csv -";
+    g_autoptr(Process) expected = kernelscope("", "%s -d cpu", run);
+    g_autoptr(Process) found =
+        kernelscope(OCLGRIND,
+                    "%s -d opencl -s kernel=groups --at '0:kernel plain' --at '1:kernel lazy' "
+                    "--at '6:kernel groups' --at '7:kernel lazy' --at '8:kernel groups' --window "
+                    "320x240 --screenshot end.png",
+                    run);
+    g_autofree char *faults = file_text("faults.log");
+    assert_string_equal(faults, "");
+    assert_string_equal(found->err, expected->err);
+    assert_string_equal(found->out, expected->out);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_device_is_oclgrinds),
@@ -190,6 +208,7 @@ int main(void) {
         cmocka_unit_test(drawing_planets_and_their_trails_runs_clean),
         cmocka_unit_test(the_histogram_runs_clean),
         cmocka_unit_test(the_tracker_runs_clean),
+        cmocka_unit_test(the_snake_runs_clean),
     };
     return cmocka_run_group_tests(tests, prepare, folder_leave);
 }

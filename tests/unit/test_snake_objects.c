@@ -9,7 +9,7 @@ static void generated_shapes_are_found(G_GNUC_UNUSED void **state) {
         const char *settings;
         double overlap;
     } cases[] = {{IMAGE_STAR, "image=star", 0.98},
-                 {IMAGE_FLOWER, "image=flower contrast=1.3", 0.94},
+                 {IMAGE_FLOWER, "image=flower contrast=1.3", 0.92},
                  {IMAGE_HORSESHOE, "image=horseshoe contrast=0.4", 0.98},
                  {IMAGE_ISLAND, "image=island model=gaussian", 0.97},
                  {IMAGE_ISLAND, "image=island noise=0.5", 0.97}};

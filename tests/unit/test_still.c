@@ -115,6 +115,27 @@ static void a_pgm_is_stretched_to_the_full_range(void **state) {
     assert_memory_equal(still->pixels, ((uint16_t[]){0, 32800, 65535}), 6);
 }
 
+static void counts_are_those_of_the_file(void **state) {
+    (void)state;
+    static const unsigned deep[] = {256, 1023, 4095, 40000, 50001, 65000, 65533, 65534, 65535};
+    for (unsigned i = 1; i < 256 + G_N_ELEMENTS(deep); i++) {
+        const unsigned count = (i < 256 ? i : deep[i - 256]) + 1;
+        g_autoptr(GString) pgm = g_string_new(NULL);
+        g_string_printf(pgm, "P5 # 7 8\n%u 1\r\n%u\n", count, count - 1);
+        for (unsigned value = 0; value < count; value++) {
+            const char bytes[] = {(char)(value >> 8), (char)value};
+            g_string_append_len(pgm, bytes + (count <= 256), count <= 256 ? 1 : 2);
+        }
+        g_autoptr(GBytes) bytes = g_bytes_new_static(pgm->str, pgm->len);
+        g_autoptr(Still) still =
+            still_read_bytes(bytes, STILL_AS_COUNTS, 2 * (size_t)count + 64, NULL);
+        g_assert_nonnull(still);
+        assert_int_equal(still->layout, STILL_GREY16);
+        for (unsigned value = 0; value < count; value++)
+            assert_int_equal(((uint16_t *)still->pixels)[value], value);
+    }
+}
+
 static void the_callers_limit_holds(void **state) {
     (void)state;
     static const char *const names[] = {"big.png", "big.tif", "big.pgm", "big.bmp", "big.jpg"};
@@ -187,6 +208,7 @@ int main(void) {
         cmocka_unit_test(colour_becomes_luma_on_black),
         cmocka_unit_test(a_transparent_shade_of_four_bits_is_kept),
         cmocka_unit_test(a_pgm_is_stretched_to_the_full_range),
+        cmocka_unit_test(counts_are_those_of_the_file),
         cmocka_unit_test(the_callers_limit_holds),
         CASE(a_picture_cut_short_is_refused_or_marked, "as PGM", "cut.pgm"),
         CASE(a_picture_cut_short_is_refused_or_marked, "as PNG", "cut.png"),
