@@ -212,9 +212,15 @@ static void draw_observables(const Pen *pen, KsRect box, double y, const Report 
         const size_t row = shown / OBSERVABLES_IN_A_ROW;
         const double left = box.x + pitch * (double)(shown++ % OBSERVABLES_IN_A_ROW);
         const double top = y + row_height * em * (double)row;
-        pen_text(pen, left, top, (Type){pen->theme->faint, 0.95}, sim->observables[i].symbol);
-        pen_text(pen, left + pitch - gap, top, (Type){pen->theme->text, 0.95, .align = ALIGN_RIGHT},
-                 format_observable(report->observables[i], &sim->observables[i]).text);
+        const char *symbol = sim->observables[i].symbol;
+        const Word value = format_observable(report->observables[i], &sim->observables[i]);
+        const double taken =
+            pen_text(pen, left + pitch - gap, top,
+                     (Type){pen->theme->text, 0.95, .align = ALIGN_RIGHT}, value.text)
+                .width;
+        const double natural = pen_measure(pen, (Type){.size = 1}, symbol).width;
+        const double size = CLAMP((pitch - gap - taken - 0.35 * em) / natural, 0.7, 0.95);
+        pen_text(pen, left, top + (0.95 - size) * em, (Type){pen->theme->faint, size}, symbol);
     }
 }
 
