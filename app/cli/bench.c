@@ -88,11 +88,10 @@ static void print_heading(const Engine *engine) {
     g_autoptr(Scene) usual = scene_new(scene->sim);
     printf("\n%s on %s (%s)", scene->sim->name, engine_device(engine)->id,
            engine_device(engine)->name);
-    if (scene->input && !engine->player)
+    if (scene->input)
         printf(" %s", scene->input->name);
-    if (engine->player)
-        printf(" %s, %ux%u", scene->input->name, scene->input->video.width,
-               scene->input->video.height);
+    if (scene->input && engine->player)
+        printf(", %ux%u", scene->input->video.width, scene->input->video.height);
     for (size_t i = 0; i < scene->sim->params_count; i++)
         if (setting_applies(scene, i) &&
             !g_str_equal(setting_text(scene, i).text, setting_text(usual, i).text))

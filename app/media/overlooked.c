@@ -65,7 +65,8 @@ typedef struct {
 
 // White is the third number of the header, after the width and the height.
 static Pnm pnm_header(Span file) {
-    if (file.size < 2 || file.bytes[0] != 'P' || !memchr("2356", file.bytes[1], 4))
+    if (file.size < 2 || file.bytes[0] != 'P' || file.bytes[1] < '2' || file.bytes[1] > '6' ||
+        file.bytes[1] == '4')
         return (Pnm){0};
     uint32_t number = 0;
     int ended = 0;

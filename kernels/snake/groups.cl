@@ -118,6 +118,7 @@ propose_in_groups(global Edit *edits, global const Node *polygon, global const S
     barrier(CLK_LOCAL_MEM_FENCE);
 
     for (int i = 0; i < STAYS; i++)
+        // NOLINTNEXTLINE(clang-analyzer-core.*): other threads have filled these.
         if (offers[i].gain >= LEAST_GAIN &&
             meets_polygon(offers[i].chain, polygon, nodes, turn, node, thread, GROUP_SIZE))
             atomic_or(blocked, 1U << i);
@@ -144,6 +145,7 @@ static inline void give_way_in_group(local uint *stands, local ushort *asking, l
         }
     }
     barrier(CLK_LOCAL_MEM_FENCE);
+    // NOLINTNEXTLINE(clang-analyzer-core.*): another thread has set the count.
     for (int i = thread / TEAM; i < *count; i += TEAM) {
         const int a = asking[i];
         const Chain chain = edits[a].chain;

@@ -32,7 +32,7 @@ static Tally tally_edge(global const RunningSum *sums, int width, Node a, Node b
     const Node top = a.y < b.y ? a : b;
     const Node bottom = a.y < b.y ? b : a;
     const int height = bottom.y - top.y;
-    if (lane >= height)
+    if (height == 0 || lane >= height)
         return nothing;
     const int unit = 2 * height;
     const int start = (2 * lane + 1) * (bottom.x - top.x) + height - 1;
