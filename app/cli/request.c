@@ -1,6 +1,7 @@
 #include "cli/request.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
 #include "engine/checkpoint.h"
 #include "sims.h"
@@ -137,12 +138,27 @@ static bool read_schedule(Request *request, const Options *options, GError **err
     return true;
 }
 
+// Bodies may be written back where they came from, but nothing that is written can stand in for a
+// picture or a video.
+static bool would_lose_input(const Request *request, const Options *options, const char *path) {
+    const char *input = options->words[0] ? options->words[1] : NULL;
+    struct stat source;
+    struct stat target;
+    return input && path && !(request->scene->sim->read && path == options->output) &&
+           stat(input, &source) == 0 && stat(path, &target) == 0 && S_ISREG(source.st_mode) &&
+           source.st_dev == target.st_dev && source.st_ino == target.st_ino;
+}
+
 static bool check_outputs(Request *request, const Options *options, GError **error) {
     const char *paths[] = {options->csv, options->output, options->save, options->screenshot};
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(paths); i++)
         if (paths[i] && !g_hash_table_add(seen, g_canonicalize_filename(paths[i], NULL)))
             return refusal(error, "two outputs would both go to '%s'; give them different names",
+                           paths[i]);
+    for (size_t i = 0; i < G_N_ELEMENTS(paths); i++)
+        if (would_lose_input(request, options, paths[i]))
+            return refusal(error, "writing '%s' would replace the input; give it another name",
                            paths[i]);
     if (options->output)
         request->output = output_find(request->scene->sim, options->output, error);

@@ -87,7 +87,13 @@ static bool change_scene(Controls *controls, const Command *command, GError **er
     const bool keeps_its_place = scene->sim->plays_video && !scene->sim->first_frame;
     if (!edit(scene, command, engine->rung, error))
         return false;
-    scene_forget_places(scene, before);
+    if (scene_picks_another_input(before, scene)) { // Only places that this command gives are kept.
+        scene_forget_places(scene);
+        if (command->id == COMMAND_SET)
+            scene_assign(scene, command->argument, NULL);
+    }
+    if (scene_needs_restart(before, scene))
+        say(controls, "Starting…");
     if (!engine_change(engine, scene, is_preset && !keeps_its_place, error))
         return false;
     if (is_preset)

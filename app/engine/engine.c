@@ -121,6 +121,8 @@ static bool settle(Engine *engine, GError **error) {
     const bool differ = steps_differ(engine);
     const bool chosen = scene_steps_differ(engine->active, engine->scene) ||
                         engine->active->rung != engine->scene->rung;
+    if (scene_rescales(engine->active, engine->scene))
+        engine->history.taken = 0;
     replace_scene(&engine->active, engine->scene);
     engine->unsettled = false;
     if (!differ)

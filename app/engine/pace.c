@@ -31,14 +31,18 @@ void pace_count_step(Pace *pace, const Engine *engine) {
         pace->earned = fmax(pace->earned - 1, 0);
 }
 
+static double steps_to_a_picture(const Engine *engine) {
+    return MAX(engine->scene->sim->steps_per_picture, 1);
+}
+
 void pace_limit(Pace *pace, const Engine *engine) {
-    pace->earned = fmin(pace->earned, engine->scene->speed + engine->scene->sim->steps_per_picture);
+    pace->earned = fmin(pace->earned, engine->scene->speed + steps_to_a_picture(engine));
 }
 
 bool pace_allows_step(const Pace *pace, const Engine *engine) {
     const Player *player = engine->player;
     const bool is_due =
         player ? pace->earned >= 0 || player_is_urgent(player) || player->input->video.is_camera
-               : pace->earned >= MAX(engine->scene->sim->steps_per_picture, 1);
+               : pace->earned >= steps_to_a_picture(engine);
     return is_due && now() - pace->request_time < unwatched_seconds;
 }

@@ -139,6 +139,10 @@ void scene_use_input(Scene *scene, InputFile *input) {
     g_clear_pointer(&scene->input, input_file_unref);
     scene->input = input_file_ref(input);
     scene->is_suited = false;
+    scene_forget_places(scene);
+}
+
+void scene_forget_places(Scene *scene) {
     for (size_t i = 0; i < scene->sim->params_count; i++)
         if (scene->sim->params[i].of_input)
             scene_reset(scene, i);
@@ -333,14 +337,18 @@ static bool differs(const Scene *from, const Scene *to, const KsParam *param) {
                : scene_get(from, param) != scene_get(to, param);
 }
 
-void scene_forget_places(Scene *scene, const Scene *before) {
-    const KsSim *sim = scene->sim;
-    bool is_another = false;
-    for (size_t i = 0; i < sim->params_count; i++)
-        is_another |= sim->params[i].picks_input && differs(before, scene, &sim->params[i]);
-    for (size_t i = 0; is_another && i < sim->params_count; i++)
-        if (sim->params[i].of_input && !differs(before, scene, &sim->params[i]))
-            scene_reset(scene, i);
+bool scene_picks_another_input(const Scene *from, const Scene *to) {
+    for (size_t i = 0; i < from->sim->params_count; i++)
+        if (from->sim->params[i].picks_input && differs(from, to, &from->sim->params[i]))
+            return true;
+    return false;
+}
+
+bool scene_rescales(const Scene *from, const Scene *to) {
+    for (size_t i = 0; i < from->sim->params_count; i++)
+        if (from->sim->params[i].rescales && differs(from, to, &from->sim->params[i]))
+            return true;
+    return false;
 }
 
 bool scene_check_same_columns(const Scene *from, const Scene *to, GError **error) {

@@ -44,8 +44,7 @@ void scene_inherit(Scene *scene, const Scene *from);
 // Replaces the input, and resets the parameters that pointed into the old one. Takes a reference.
 void scene_use_input(Scene *scene, InputFile *input);
 
-// Does that resetting, if an edit since `before` has picked another input.
-void scene_forget_places(Scene *scene, const Scene *before);
+void scene_forget_places(Scene *scene); // Only the latter.
 
 // A choice is given by its index. What is put is not checked. A box has no number, and is reached
 // directly.
@@ -87,6 +86,10 @@ bool scene_use_preset(Scene *scene, const char *name, GError **error);
 
 // The first parameter that differs and restarts the sim, or NULL.
 const KsParam *scene_needs_restart(const Scene *from, const Scene *to);
+
+// Whether a parameter with that flag differs.
+bool scene_picks_another_input(const Scene *from, const Scene *to);
+bool scene_rescales(const Scene *from, const Scene *to);
 
 // Refuses a change to a parameter that shapes an output.
 bool scene_check_same_columns(const Scene *from, const Scene *to, GError **error);

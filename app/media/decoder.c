@@ -87,6 +87,8 @@ bool decoder_refuse(const Decoder *decoder, GError **error) {
         return camera_refuse(decoder->container->error, error);
     if (monitor_denied_pixels(decoder->monitor) > 0)
         return refuse_size(decoder, monitor_denied_pixels(decoder->monitor), error);
+    if (decoder->overlooked.is_deep_tiff)
+        return refusal(error, "this FFmpeg cannot decode a TIFF of 32 or 64 bits; save it with 16");
     if (decoder->container->origin->kind == ORIGIN_PIPE)
         return refusal(error, "no frame of it can be decoded; most MP4 files need to seek, so send "
                               "Matroska, MPEG-TS or Y4M through a pipe");

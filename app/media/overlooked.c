@@ -7,7 +7,7 @@
 enum { FIRST_CHUNK = 8, DEPTH_AT = 24, COLOUR_TYPE_AT = 25, GREY_TYPE = 0 }; // In a PNG.
 enum { NAME_AT = 4, CONTENT_AT = 8, EMPTY_CHUNK_BYTES = 12 };                // In a chunk.
 enum { DIRECTORY_OFFSET_AT = 4, TIFF_HEAD_BYTES = 8, ENTRY_BYTES = 12, VALUE_AT = 8 };
-enum { COMPRESSION_TAG = 259, ORIENTATION_TAG = 274, DNG_VERSION_TAG = 50706 };
+enum { BITS_TAG = 258, COMPRESSION_TAG = 259, ORIENTATION_TAG = 274, DNG_VERSION_TAG = 50706 };
 enum { JPEG_COMPRESSION = 7 };
 
 typedef struct {
@@ -121,6 +121,8 @@ Overlooked overlooked_in(const AVPacket *packet) {
                         .orientation = tiff_value(file, ORIENTATION_TAG),
                         .is_jpeg_in_tiff = tiff_value(file, COMPRESSION_TAG) == JPEG_COMPRESSION &&
                                            !tiff_value(file, DNG_VERSION_TAG),
+                        .is_deep_tiff =
+                            tiff_value(file, BITS_TAG) == 32 || tiff_value(file, BITS_TAG) == 64,
                         .stretch = stretch_of(without_overflow(pnm_header(file)))};
 }
 

@@ -10,6 +10,7 @@ typedef struct {
     int clear_shade;
     int orientation; // As in Exif, or 0. Before version 8, FFmpeg reads only a JPEG's or WebP's.
     bool is_jpeg_in_tiff; // FFmpeg makes it black, and reports no error.
+    bool is_deep_tiff;    // Of 32- or 64-bit greys, which most versions cannot decode.
     double stretch; // By which it multiplies a PGM's or PPM's values to fill 8 or 16 bits, or 0.
 } Overlooked;
 

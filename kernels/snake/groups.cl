@@ -12,6 +12,9 @@ enum {
     LANES = GROUP_SIZE / PLACES, // Threads that share the edges of one place.
 };
 
+// Slots that ask for an edit, edits that stand, and the nodes that those add.
+enum { ASKING, STANDING, ADDED, COUNTERS };
+
 typedef struct {
     Tally before; // Of the threads before this one.
     Tally all;
@@ -106,7 +109,7 @@ propose_in_groups(global Edit *edits, global const Node *polygon, global const S
         blocked[0] = 0;
     barrier(CLK_LOCAL_MEM_FENCE);
 
-    if (thread < STAYS) {
+    if (thread < OPTIONS) {
         Edit offer = {chain, nothing, 0};
         for (int lane = 0; lane < LANES; lane++)
             offer.change = plus(
@@ -117,7 +120,7 @@ propose_in_groups(global Edit *edits, global const Node *polygon, global const S
     }
     barrier(CLK_LOCAL_MEM_FENCE);
 
-    for (int i = 0; i < STAYS; i++)
+    for (int i = 0; i < OPTIONS; i++)
         // NOLINTNEXTLINE(clang-analyzer-core.*): other threads have filled these.
         if (offers[i].gain >= LEAST_GAIN &&
             meets_polygon(offers[i].chain, polygon, nodes, turn, node, thread, GROUP_SIZE))
@@ -126,7 +129,7 @@ propose_in_groups(global Edit *edits, global const Node *polygon, global const S
 
     if (thread == 0) {
         Edit best = {present, nothing, 0};
-        for (int i = 0; i < STAYS; i++)
+        for (int i = 0; i < OPTIONS; i++)
             if (improves_on(offers[i], best) && !(blocked[0] >> i & 1))
                 best = offers[i];
         edits[slot] = best;
@@ -184,7 +187,7 @@ settle(global Node *polygon, global Snake *snake, global Outcome *outcome, globa
     local Tally room[GROUP_SIZE + TEAM];
     local uint stands[MOST_NODES / 32];
     local ushort asking[MOST_NODES];
-    local int counts[3]; // Slots that ask, edits that stand, and the nodes that those add.
+    local int counts[COUNTERS];
     const int thread = (int)get_local_id(0);
     const int nodes = snake->nodes;
     const int each = (nodes + GROUP_SIZE - 1) / GROUP_SIZE;
@@ -192,20 +195,20 @@ settle(global Node *polygon, global Snake *snake, global Outcome *outcome, globa
     const int end = min(first + each, nodes);
     if (thread < MOST_NODES / 32)
         stands[thread] = 0;
-    if (thread < 3)
+    if (thread < COUNTERS)
         counts[thread] = 0;
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-    give_way_in_group(stands, asking, &counts[0], edits, nodes, turn);
+    give_way_in_group(stands, asking, &counts[ASKING], edits, nodes, turn);
 
     Effect own = {{0, 0, 0}, 0, 0};
     for (int node = first; node < end; node++)
         if (edited_slot(stands, node, turn) >= 0)
             own = combined(own, effect_of(edits[slot_of(turn, node)], turn));
-    atomic_add(&counts[1], own.edits);
-    atomic_add(&counts[2], own.added);
+    atomic_add(&counts[STANDING], own.edits);
+    atomic_add(&counts[ADDED], own.added);
     const Tally change = scan_group(room, own.change).all;
     if (thread == 0) {
-        const Effect all = {change, counts[2], counts[1]};
+        const Effect all = {change, counts[ADDED], counts[STANDING]};
         if (all.edits > 0 && !accept(snake, outcome, all, turn, rules))
             keep_only_best(stands, snake, outcome, edits, turn, rules);
         outcome->snake = *snake;

@@ -61,8 +61,10 @@ static inline uint level_past(global const uint *levels, int level, int directio
 // A few stray pixels must not turn all the others grey, unless they are all that there is to see.
 kernel void find_stretch(global Stretch *stretch, global const uint *levels, uint samples) {
     const uint strays = samples / 400;
-    const Stretch all = {level_past(levels, 0, 1, 0), level_past(levels, LEVELS - 1, -1, 0)};
+    const uint median = level_past(levels, 0, 1, samples / 2);
+    const Stretch all = {level_past(levels, 0, 1, 0), level_past(levels, LEVELS - 1, -1, 0),
+                         median};
     const Stretch most = {level_past(levels, (int)all.black, 1, strays),
-                          level_past(levels, (int)all.white, -1, strays)};
+                          level_past(levels, (int)all.white, -1, strays), median};
     *stretch = most.black < most.white ? most : all;
 }

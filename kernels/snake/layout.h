@@ -9,6 +9,8 @@ enum {
     MOST_NODES = 4096,
     LONGEST_SIDE = 65536, // A row's sum of values then fits 32 bits.
 
+    MOST_LOOKS = 65535, // As a weight, the looks then go no further than greys do.
+
     ONE_NAT = 1 << 12,          // The unit of the criterion.
     LEAST_GAIN = ONE_NAT / 256, // Less than this may be only rounding.
 
@@ -22,8 +24,10 @@ enum {
 
 enum { GAUSSIAN, GAMMA, POISSON };
 
-// Where a node may go. The first eight lie on a square round it, a stride away.
-enum { CANDIDATES = 8, REMOVED = CANDIDATES, STAYS, PLACES };
+// The places that a turn considers for a node. The first eight lie on a square round it, a stride
+// away. The next takes it out of the polygon. The last, where it is, is what the others are
+// compared with.
+enum { CANDIDATES = 8, REMOVED = CANDIDATES, OPTIONS, STAYS = OPTIONS, PLACES };
 
 // A corner between pixels. Pixel (0, 0) lies between the corners (0, 0) and (1, 1).
 typedef struct {
@@ -90,7 +94,7 @@ typedef struct {
 typedef struct {
     Chain chain;
     int32_t stride, twist;
-    Tally changes[STAYS];
+    Tally changes[OPTIONS];
 } Memo;
 
 // A rectangle of the coarse search.
@@ -99,9 +103,9 @@ typedef struct {
     KsBox box;
 } Guess;
 
-// The greys that are drawn black and white.
+// The greys that are drawn black and white, and the median.
 typedef struct {
-    uint32_t black, white;
+    uint32_t black, white, median;
 } Stretch;
 
 enum { LEVELS = 1 << 16, HISTOGRAM_BINS = 48, SAMPLES_ACROSS = 4 * SPAN };

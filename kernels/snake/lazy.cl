@@ -35,7 +35,7 @@ kernel void propose_lazily(global Edit *edits, global Memo *fresh, global const 
     if (!still_holds(memo, present, turn)) {
         Memo made = {present, turn.stride, turn.twist};
         const Tally given_up = tally_chain(sums, rules.width, present, 0, 1);
-        for (int place = 0; place < STAYS; place++) {
+        for (int place = 0; place < OPTIONS; place++) {
             const Chain chain = chain_through(present, place, turn, rules.roi);
             made.changes[place] = minus(tally_chain(sums, rules.width, chain, 0, 1), given_up);
         }
@@ -44,7 +44,7 @@ kernel void propose_lazily(global Edit *edits, global Memo *fresh, global const 
     }
 
     Edit best = {present, {0, 0, 0}, 0};
-    for (int place = 0; place < STAYS; place++) {
+    for (int place = 0; place < OPTIONS; place++) {
         if (!is_offered(present, place, turn))
             continue;
         const Chain chain = chain_through(present, place, turn, rules.roi);

@@ -29,7 +29,7 @@ kernel void propose(global Edit *edits, global const Node *polygon, global const
     const Tally given_up = tally_chain(sums, rules.width, present, 0, 1);
 
     Edit best = {present, {0, 0, 0}, 0};
-    for (int place = 0; place < STAYS; place++) {
+    for (int place = 0; place < OPTIONS; place++) {
         if (!is_offered(present, place, turn))
             continue;
         const Chain chain = chain_through(present, place, turn, rules.roi);

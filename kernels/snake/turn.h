@@ -7,8 +7,7 @@
 //   1. Each slot works out the gain of its places, as if nothing else changed.
 //   2. It asks for the best one that meets no edge of the polygon as it stands.
 //   3. Of two edits that meet each other, the one with less gain gives way.
-//   4. The rest are made together, if together they lower the criterion. Otherwise only the best
-//   is.
+//   4. The rest are all made, if together they lower the criterion. If not, only the best is.
 #ifndef SNAKE_TURN_H
 #define SNAKE_TURN_H
 

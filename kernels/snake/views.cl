@@ -4,24 +4,31 @@
 
 enum { MOST_SAMPLES = 3 }; // Along each side of a texel.
 
-// From 0 to 1.
-static inline float shade_of(global const ushort *greys, int left, int top, int stride,
+// From 0 to 1. Most of a speckled image is far darker than its brightest pixels, and a projector
+// loses the darks, so a curve lifts the median towards a third.
+static inline float stretched(float grey, Stretch stretch) {
+    const float range = (float)(stretch.white - stretch.black + 1);
+    const float share = clamp((grey - (float)stretch.black + 0.5F) / range, 0.0F, 1.0F);
+    const float median = ((float)(stretch.median - stretch.black) + 0.5F) / range;
+    const float bend = clamp(2 * median / (1 - median), 0.25F, 0.8F);
+    return share / (share + bend * (1 - share));
+}
+
+static inline float shade_of(global const ushort *greys, int left, int top, int side,
                              Stretch stretch, Rules rules) {
-    const int samples = min(stride, (int)MOST_SAMPLES);
-    const int spacing = stride / samples;
+    const int samples = min(side, (int)MOST_SAMPLES);
+    const int spacing = side / samples;
     uint sum = 0;
     for (int j = 0; j < samples; j++) {
         const long y = min(top + j * spacing, rules.height - 1);
         for (int i = 0; i < samples; i++)
             sum += greys[y * rules.width + min(left + i * spacing, rules.width - 1)];
     }
-    const float above_black = (float)sum / (float)(samples * samples) - (float)stretch.black;
-    return clamp((above_black + 0.5F) / (float)(stretch.white - stretch.black + 1), 0.0F, 1.0F);
+    return stretched((float)sum / (float)(samples * samples), stretch);
 }
 
 // Warm inside and cool outside, with the same lightness, so that the tint hides nothing.
 static inline KsColour tinted(float shade, bool is_inside, bool is_in_roi) {
-    shade = shade * (1.5F - 0.5F * shade); // A projector loses the darks.
     if (!is_in_roi)
         return KS_RGBA(12 + 100 * shade, 12 + 100 * shade, 14 + 100 * shade, 255);
     if (is_inside)
@@ -37,17 +44,17 @@ kernel void draw_image(global KsColour *canvas, KsTexels texels, global const us
     const uint row = (uint)get_global_id(1);
     if (column >= texels.width || row >= texels.height)
         return;
-    const int stride = (int)texels.stride;
+    const int side = (int)texels.stride; // Of a texel, in pixels.
     const int left = (int)(texels.left + column * texels.stride);
     const int top = (int)(texels.top + row * texels.stride);
-    const ulong inside = inside_bits(polygon, nodes, left + stride / 2, top + stride / 2, stride);
+    const ulong inside = inside_bits(polygon, nodes, left + side / 2, top + side / 2, side);
     const KsBox roi = rules.roi;
     for (uint i = 0; i < SPAN && column + i < texels.width; i++) {
-        const int x = left + (int)i * stride;
-        const bool is_in_roi = x + stride > roi.x && x < roi.x + roi.width &&
-                               top + stride > roi.y && top < roi.y + roi.height;
+        const int x = left + (int)i * side;
+        const bool is_in_roi = x + side > roi.x && x < roi.x + roi.width && top + side > roi.y &&
+                               top < roi.y + roi.height;
         canvas[texels.first + row * texels.width + column + i] =
-            tinted(shade_of(greys, x, top, stride, *stretch, rules), inside >> i & 1, is_in_roi);
+            tinted(shade_of(greys, x, top, side, *stretch, rules), inside >> i & 1, is_in_roi);
     }
 }
 

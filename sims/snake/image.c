@@ -55,6 +55,31 @@ static double range_of(KsGreys greys) {
     return fmax(most - least, 1);
 }
 
+// The mean squared over the variance, from a sample of the region of interest. The object adds to
+// that variance, so this errs towards trusting pixels too little.
+double snake_usual_looks(KsRun *run) {
+    const Settings *settings = ks_params(run);
+    const KsGreys greys = stored_greys(run);
+    const KsBox roi = snake_roi(run);
+    if (snake_is_generated(settings) || roi.width == 0)
+        return 1;
+    double count = 0;
+    double sum = 0;
+    double squares = 0;
+    for (int y = roi.y; y < roi.y + roi.height; y += roi.height / SAMPLES_ACROSS + 1) {
+        for (int x = roi.x; x < roi.x + roi.width; x += roi.width / SAMPLES_ACROSS + 1) {
+            const double grey = greys.values[(size_t)y * greys.width + (size_t)x];
+            count++;
+            sum += grey;
+            squares += grey * grey;
+        }
+    }
+    const double mean = sum / count;
+    const double added = settings->noise > 0 ? settings->noise * range_of(greys) : 0;
+    const double variance = squares / count - mean * mean + added * added + 1.0 / 12;
+    return fmin(fmax(floor(mean * mean / variance), 1), MOST_LOOKS);
+}
+
 static void add_noise(KsRun *run, Rules rules) {
     const Settings *settings = ks_params(run);
     const double range = snake_is_generated(settings) ? brighter_mean : range_of(stored_greys(run));

@@ -139,7 +139,8 @@ static void draw_rosette(KsRun *run, Rosette rosette) {
         const double beyond = 1 + 0.8 * least_spread * ks_view(run).height / hypot(out.x, out.y);
         const KsPoint aside = {node.x + beyond * out.x, node.y + beyond * out.y};
         if (rosette.has_numbers && edit.gain != BLOCKED && isfinite(beyond))
-            ks_text(run, aside, 0.5, KS_TAG, "%+.*f", fabs(gain) < 10 * ONE_NAT, gain / ONE_NAT);
+            ks_text(run, aside, 0.5, KS_TAG, "%+.*f", fabs(gain) < 10 * ONE_NAT,
+                    round(10 * gain / ONE_NAT) / 10 + 0.0);
     }
     draw_dot(run, node, 13, WHITE);
 }
@@ -163,29 +164,35 @@ static void draw_caption(KsRun *run, Rosette rosette) {
                 rosette.magnified > 1 ? ", enlarged" : "");
 }
 
-// There is no polygon to show until the first observables are there.
+// There is nothing to show until the first observables are there.
 void snake_draw(KsRun *run) {
     const Settings *settings = ks_params(run);
     const Progress *progress = ks_host(run, &snake_progress);
     const Rules rules = snake_rules(run);
     const KsStroke *stroke = progress->held == 0 ? ks_stroke(run) : NULL;
     const KsBox dragged = stroke ? snake_dragged_box(run, stroke) : (KsBox){0};
-    const bool is_bare =
-        settings->view == VIEW_IMAGE || dragged.width > 0 || isnan(ks_observables(run)[NODES]);
+    const bool is_loading = isnan(ks_observables(run)[NODES]);
+    const bool is_bare = settings->view == VIEW_IMAGE || dragged.width > 0 || is_loading;
     ks_world(run, rules.width, rules.height);
     const Polygon polygon = is_bare ? (Polygon){0} : snake_read_polygon(run);
     const bool shows_search = polygon.count > 0 && settings->view == VIEW_SEARCH;
     const Rosette rosette = shows_search ? find_rosette(run, polygon) : (Rosette){0};
 
-    draw_image(run, rules, settings->view == VIEW_SEARCH ? polygon.count : 0);
+    if (!is_loading)
+        draw_image(run, rules, settings->view == VIEW_SEARCH ? polygon.count : 0);
     if (settings->roi.width > 0)
         draw_box(run, rules.roi, 1.6, GREY);
     if (dragged.width > 0)
         draw_box(run, dragged, 3.2, stroke->shifted ? WHITE : GOLD);
     if (polygon.count > 0)
         draw_contour(run, polygon, shows_search);
+    if (rosette.candidates) // Where texts collide, the earlier one shows.
+        draw_rosette(run, rosette);
     if (shows_search)
         draw_caption(run, rosette);
-    if (rosette.candidates)
-        draw_rosette(run, rosette);
+    if (is_loading)
+        ks_text(run,
+                (KsPoint){ks_view(run).x + ks_view(run).width / 2,
+                          ks_view(run).y + ks_view(run).height / 2},
+                0.5, KS_TAG, "Preparing the image…");
 }

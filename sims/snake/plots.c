@@ -101,7 +101,7 @@ static void plot_regions(KsRun *run, Polygon polygon) {
     const double first = fmax(share_in(counts[0], 0), share_in(counts[1], 0));
     tallest = fmin(fmax(tallest, first), 2 * tallest); // Black may tower over all the rest.
     ks_plot(run, (KsAxis){"grey", survey.least, survey.least + HISTOGRAM_BINS * survey.bin_width},
-            (KsAxis){"%", 0, 1.15 * tallest});
+            (KsAxis){"% pixels", 0, 1.15 * tallest});
     plot_region(run, "inside", counts[0], laws[0], survey);
     plot_region(run, "outside", counts[1], laws[1], survey);
 }
@@ -112,6 +112,7 @@ void snake_plot(KsRun *run) {
     if (polygon.count == 0)
         return;
     plot_regions(run, polygon);
-    ks_plot(run, (KsAxis){"pass"}, (KsAxis){"gain"});
-    ks_history(run, KS_STEP_NUMBER, GAIN, NULL);
+    ks_plot(run, (KsAxis){"pass", 0, ks_step(run) < 10 ? 10 : 0}, (KsAxis){"gain"});
+    ks_history(run, KS_STEP_NUMBER, GROSS_GAIN, "gross");
+    ks_history(run, KS_STEP_NUMBER, GAIN, "net");
 }

@@ -94,12 +94,12 @@ void snake_resume(KsRun *run) {
 void snake_configure(KsRun *run) {
     const Settings *settings = ks_params(run);
     Progress *progress = ks_host(run, &snake_progress);
-    const int64_t now[KS_COUNT(progress->settings)] = {
-        settings->model, settings->model == GAMMA ? settings->looks : 1, snake_rules(run).node_cost,
-        settings->first_stride, settings->shortest_edge};
-    if (memcmp(now, progress->settings, sizeof now) == 0)
+    const Terms terms = {settings->model, settings->model == GAMMA ? settings->looks : 1,
+                         snake_rules(run).node_cost, settings->first_stride,
+                         settings->shortest_edge};
+    if (memcmp(&terms, &progress->terms, sizeof terms) == 0)
         return;
-    memcpy(progress->settings, now, sizeof now);
+    progress->terms = terms;
     progress->stride = settings->first_stride;
     progress->phase = MOVING;
 }
@@ -184,6 +184,6 @@ void snake_accumulate(KsRun *run) {
     progress->phase++;
     if (snake_has_converged(progress) &&
         snake->misfit + snake->nodes * snake_rules(run).node_cost >= snake->lone_misfit)
-        ks_warn(run,
-                "no object stands out, so the polygon means nothing; try a roi or another model");
+        ks_warn(run, "no object stands out, so the polygon means nothing; try a roi or model=%s",
+                snake_rules(run).model == GAUSSIAN ? "gamma" : "gaussian");
 }

@@ -26,7 +26,8 @@ static bool is_gamma(const void *params) {
 
 static const KsParam params[] = {
     KS_CHOICE(Settings, model, GAMMA, .choices = KS_NAMES("gaussian", "gamma", "poisson"),
-              .help = "The noise: added to the greys, multiplying them, or that of counts."),
+              .rescales = true,
+              .help = "The law of the noise. Gamma suits speckle, and Poisson counted photons."),
     KS_REAL(Settings, noise, 0, .min = 0, .max = 10, .step = 0.05, .restarts = true,
             .help = "Added Gaussian noise. 1 is a deviation as wide as the image's range."),
     KS_CHOICE(Settings, image, IMAGE_CELL,
@@ -45,8 +46,9 @@ static const KsParam params[] = {
     KS_INT(Settings, shortest_edge, 4, .min = 2, .max = LONGEST_SIDE,
            .automatic = usual_shortest_edge,
            .help = "Edges are not split into pieces shorter than this, in pixels."),
-    KS_INT(Settings, looks, 1, .min = 1, .max = 65535, .applies = is_gamma,
-           .help = "Of the Gamma law. With more, each pixel is trusted more."),
+    KS_INT(Settings, looks, 1, .min = 1, .max = MOST_LOOKS, .applies = is_gamma,
+           .automatic = snake_usual_looks, .rescales = true,
+           .help = "The Gamma law's mean² / variance. With more, pixels are trusted more."),
     KS_BOX(Settings, roi, .restarts = true, .of_input = true,
            .help = "The region of interest. No other pixel counts. Drag one with Shift."),
     KS_BOX(Settings, box, .restarts = true, .of_input = true,
@@ -77,12 +79,13 @@ const KsBuffer snake_greys = {"greys", "The image.", KS_U16, KS_INPUT};
 const KsBuffer snake_sums = {"sums", "Each row's running sums of greys and their squares.", KS_U32,
                              KS_INPUT};
 const KsBuffer snake_regions = {"regions", "The polygon's tallies and misfit.", KS_I64, KS_INPUT};
-const KsBuffer snake_stretch = {"stretch", "The greys drawn black and white.", KS_U32, KS_INPUT};
+const KsBuffer snake_stretch = {"stretch", "The greys drawn black and white, and the median.",
+                                KS_U32, KS_INPUT};
 const KsBuffer snake_shelves = {"shelves", "What `lazy` remembers of each node.", KS_I64, KS_INPUT};
 const KsBuffer snake_outcome = {"outcome", "The regions, and the moves of a pass.", KS_I64,
                                 KS_RESULT};
 const KsBuffer snake_edits = {"edits", "What each slot of a turn asks for.", KS_I64, KS_SCRATCH};
-const KsBuffer snake_fresh = {"fresh", "What it has just worked out.", KS_I64, KS_SCRATCH};
+const KsBuffer snake_fresh = {"fresh", "The memos of this turn.", KS_I64, KS_SCRATCH};
 const KsBuffer snake_stands = {"stands", "Which edits have not given way.", KS_U8, KS_SCRATCH};
 const KsBuffer snake_spare = {"spare", "The polygon, while it is rewritten.", KS_I32, KS_SCRATCH};
 const KsBuffer snake_crossings = {"crossings", "Tallies at the coarse grid.", KS_I64, KS_SCRATCH};
@@ -104,6 +107,7 @@ static const KsObservable observables[OBSERVABLES] = {
     [GAIN] =
         {"gain",
          "How far that is below the criterion of no polygon. Ending under 0 is finding nothing."},
+    [GROSS_GAIN] = {"gross_gain", "The gain before the nodes' cost."},
     [NODES] = {"nodes", "The polygon's.", "nodes", .whole = true},
     [AREA] = {"area", "The pixels inside.", "area", .whole = true},
     [STRIDE] = {"stride", "How far a node may jump, in pixels.", "stride", .whole = true},
@@ -144,7 +148,7 @@ static void layout(KsRun *run) {
     ks_shape(run, &snake_greys, KS_SHAPE(height, width));
     ks_shape(run, &snake_sums, KS_SHAPE(height, width + 1, 3));
     ks_shape(run, &snake_regions, KS_SHAPE(WORDS(Snake)));
-    ks_shape(run, &snake_stretch, KS_SHAPE(2));
+    ks_shape(run, &snake_stretch, KS_SHAPE(3));
     ks_shape(run, &snake_outcome, KS_SHAPE(WORDS(Outcome)));
     ks_shape(run, &snake_edits, KS_SHAPE(MOST_NODES, WORDS(Edit)));
     ks_shape(run, &snake_shelves, KS_SHAPE(1 << MEMO_BITS, WORDS(Memo)));
@@ -169,6 +173,7 @@ static void observe(KsRun *run) {
     values[CRITERION] =
         (double)(snake->misfit + snake->nodes * snake_rules(run).node_cost) / ONE_NAT;
     values[GAIN] = (double)snake->lone_misfit / ONE_NAT - values[CRITERION];
+    values[GROSS_GAIN] = (double)(snake->lone_misfit - snake->misfit) / ONE_NAT;
     values[NODES] = snake->nodes;
     values[AREA] = (double)snake->inside.count;
     values[STRIDE] = (double)progress->stride;

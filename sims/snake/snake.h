@@ -27,6 +27,7 @@ typedef struct {
 enum {
     CRITERION,
     GAIN,
+    GROSS_GAIN,
     NODES,
     AREA,
     STRIDE,
@@ -42,14 +43,19 @@ enum { OUTLINE_NODES = 720, NODES_RATED = 24 };
 // At each stride, the nodes first only move. Once they are still, they may also be removed.
 enum { MOVING, PRUNING, STILL };
 
+// The settings that the search has got this far with.
+typedef struct {
+    int64_t model, looks, node_cost, first_stride, shortest_edge;
+} Terms;
+
 // What the host keeps between steps.
 typedef struct {
     int64_t nodes;
     int64_t stride;
     int64_t phase;
-    int64_t moves;       // Of the last pass.
-    int64_t held;        // The node under the mouse, counted from 1. Or 0.
-    int64_t settings[5]; // Those that the search has got this far with.
+    int64_t moves; // Of the last pass.
+    int64_t held;  // The node under the mouse, counted from 1. Or 0.
+    Terms terms;
 } Progress;
 
 extern const KsBuffer snake_polygon, snake_progress, snake_greys, snake_sums, snake_regions,
@@ -63,6 +69,7 @@ extern const KsProgram snake_start_program, snake_image_program, snake_plain_pro
 bool snake_is_generated(const void *params);
 KsBox snake_whole_image(const KsRun *run);
 KsBox snake_roi(const KsRun *run);
+double snake_usual_looks(KsRun *run);
 void snake_load(KsRun *run);
 
 // shapes.c. The true outline of a generated image.

@@ -87,6 +87,10 @@ static void another_image_drops_the_boxes(G_GNUC_UNUSED void **state) {
         assert_string_equal(text_at(run, "params.box"), "none");
         assert_true(number_at(run, "params.node_cost") != 10.6); // That of the roi.
     }
+    g_autoptr(Process) run = kernelscope(
+        "",
+        "snake --headless -d cpu -s roi=1,2,30,40 --json --at '1:set image=star roi=1,2,30,40'");
+    assert_string_equal(text_at(run, "params.roi"), "1,2,30,40");
 }
 
 static void bad_input_is_refused(G_GNUC_UNUSED void **state) {
@@ -100,10 +104,13 @@ static void bad_input_is_refused(G_GNUC_UNUSED void **state) {
         {"snake in.pgm -s image=star", "would leave 'in.pgm' unused"},
         {"snake -s roi=550,0,9,9", "roi=550,0,9,9 lies outside the image of 550x660"},
         {"snake -s roi=0,0,9,9 -s box=9,0,5,5", "box=9,0,5,5 lies outside the roi"},
+        {"snake own.png -o ./own.png", "'./own.png' would replace the input"},
+        {"histogram own.png --screenshot own.png", "would replace the input"},
         {"snake -o out.jpg", ".png, .csv, .svg"},
     };
     g_autofree char *row = g_strnfill(70000, 'x');
     g_autofree char *line = g_strconcat("P5 70000 1 255\n", row, NULL);
+    write_pgm("own.png", 255, 20, 200);
     file_write("long.pgm", line);
     file_write("vast.pgm", "P5 16000 16000 255\nxxxxxxxx");
     file_write("short.pgm", "P5 100 100 255\nxxxxxxxx");

@@ -4,12 +4,13 @@
 #include "desktop.h"
 
 // A bright square in an image of SIDE pixels, so that a pixel is SPIN_PIXELS wide on screen.
-static void open_square(Desktop *desktop) {
+static void open_square(Desktop *desktop, const char *settings) {
     g_autoptr(GString) text = g_string_new("P2 36 36 255\n");
     for (int i = 0; i < SIDE * SIDE; i++)
         g_string_append(text, i % SIDE / 12 == 1 && i / SIDE / 12 == 1 ? "250 " : "10 ");
     file_write("square.pgm", text->str);
-    window_start(desktop, "", "snake square.pgm -s speed=1");
+    g_autofree char *arguments = g_strconcat("snake square.pgm ", settings, NULL);
+    window_start(desktop, "", arguments);
 }
 
 static bool is_warm(uint32_t colour) {
@@ -26,9 +27,16 @@ static bool has_tint(const Picture *picture, const void *wanted) {
     return is_warm(picture->pixels[tint->y * picture->width + tint->x]) == tint->is_inside;
 }
 
+static void it_moves_by_itself_at_its_own_slow_speed(void **state) {
+    Desktop *desktop = desktop_or_skip(state);
+    open_square(desktop, "-s box=12,12,6,12 -s first_stride=6");
+    await(desktop, has_tint, &(Tint){225, 200, true}, "the polygon grown");
+    assert_true(number_at(window_quit(desktop), "params.speed") < 0.1);
+}
+
 static void a_dragged_node_springs_back(void **state) {
     Desktop *desktop = desktop_or_skip(state);
-    open_square(desktop);
+    open_square(desktop, "-s speed=1");
     await(desktop, has_tint, &(Tint){180, 180, true}, "the square tinted");
     xdotool(desktop, "key v");
     await(desktop, has_tint, &(Tint){180, 180, false}, "the contour alone");
@@ -45,7 +53,7 @@ static void a_dragged_node_springs_back(void **state) {
 
 static void dragged_boxes_are_taken(void **state) {
     Desktop *desktop = desktop_or_skip(state);
-    open_square(desktop);
+    open_square(desktop, "-s speed=1");
     await(desktop, has_tint, &(Tint){180, 180, true}, "the square tinted");
     xdotool(desktop, "key space");
     point_at(desktop, 40, 80);
@@ -77,6 +85,7 @@ static void zoom_reaches_single_pixels_of_a_vast_image(G_GNUC_UNUSED void **stat
 
 int main(void) {
     const struct CMUnitTest tests[] = {
+        WINDOW_TEST(it_moves_by_itself_at_its_own_slow_speed),
         WINDOW_TEST(a_dragged_node_springs_back),
         WINDOW_TEST(dragged_boxes_are_taken),
         TEST(zoom_reaches_single_pixels_of_a_vast_image),

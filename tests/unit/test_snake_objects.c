@@ -83,6 +83,15 @@ static void the_lowest_bits_count(G_GNUC_UNUSED void **state) {
     assert_near(overlap_with(engine, kite, 4), 1, 0.05);
 }
 
+// With one look, a hundredth more light would be nothing.
+static void the_looks_suit_a_faint_object_on_a_bright_ground(G_GNUC_UNUSED void **state) {
+    g_autoptr(InputFile) image = painted(kite, 4, 30300, 30000, 600);
+    g_autoptr(Engine) engine = start_snake("cpu", image, "");
+    converge(engine);
+    assert_near(overlap_with(engine, kite, 4), 1, 0.1);
+    assert_in_range(((const Settings *)engine->scene->params)->looks, 22000, 31000);
+}
+
 static void images_without_an_object_end_cleanly(G_GNUC_UNUSED void **state) {
     static const int cases[][3] = {{1, 1, 0},     {1, 1, 9},   {1, 50, 9},   {50, 1, 0},
                                    {2, 2, 65535}, {64, 64, 0}, {64, 64, 128}};
@@ -182,6 +191,7 @@ int main(void) {
         cmocka_unit_test(the_sample_cell_is_found),
         cmocka_unit_test(objects_are_found_wherever_and_whatever_they_are),
         cmocka_unit_test(the_lowest_bits_count),
+        cmocka_unit_test(the_looks_suit_a_faint_object_on_a_bright_ground),
         cmocka_unit_test(images_without_an_object_end_cleanly),
         cmocka_unit_test(added_noise_has_its_deviation),
         cmocka_unit_test(a_dragged_node_springs_back_and_never_crosses),

@@ -38,6 +38,7 @@ typedef struct {
     bool even;                  // Odd values are refused.
     bool restarts;              // A change starts the sim again from step 0.
     bool cosmetic;              // A change alters no result, so averages carry on.
+    bool rescales; // After a change, the plots drop their past, which would dwarf the present.
     bool of_input; // It points into the input. A new one resets it, and a video's outlasts presets.
     bool picks_input;   // A change in mid-run counts as a new input.
     bool shapes_output; // It cannot change while an output is being written row by row.
