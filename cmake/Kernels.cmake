@@ -28,13 +28,17 @@ if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
   list(APPEND KERNEL_FLAGS -fno-tree-reassoc)
 endif()
 # One set for each KsCpuLevel. A sanitized build leaves them out, and so tests the portable code.
+set(KERNEL_LEVELS 0)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND NOT KERNELSCOPE_SANITIZE)
+  set(KERNEL_LEVELS 0 1 2)
   set(KERNEL_FLAGS_1 -mavx2 -mfma -mbmi -mbmi2)
   set(KERNEL_FLAGS_2 ${KERNEL_FLAGS_1} -mavx512f -mavx512vl -mavx512bw -mavx512dq)
+else()
+  list(APPEND KERNEL_FLAGS -DKS_ONE_LEVEL)
 endif()
 
 function(compile_as_c target folder path symbol precision headers)
-  foreach(level 0 1 2)
+  foreach(level IN LISTS KERNEL_LEVELS)
     set(output "${CMAKE_CURRENT_BINARY_DIR}/generated/${symbol}_${level}.c")
     add_custom_command(OUTPUT "${output}"
       COMMAND wrap_kernels "${output}" ${symbol} ${precision} "${path}" "${folder}"

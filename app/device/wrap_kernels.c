@@ -44,7 +44,12 @@ static void append_program(GString *out, const char *symbol, const char *precisi
     g_string_append_printf(
         out,
         "#if KS_LEVEL == 0\n"
+        "#ifdef KS_ONE_LEVEL\n"
+        "#define %1$s_1 %1$s_0\n"
+        "#define %1$s_2 %1$s_0\n"
+        "#else\n"
         "extern const KsCpuKernel %1$s_1[], %1$s_2[];\n"
+        "#endif\n"
         "extern const KsProgram %1$s_fp64;\n"
         "const KsProgram %1$s = {\"%2$s\", {%1$s_0, %1$s_1, %1$s_2}, %3$s, %4$d};\n"
         "#endif\n",

@@ -14,6 +14,7 @@ endfunction()
 foreach(name command_line errors oclgrind nbody nbody_files nbody_pictures video snake)
   add_end_to_end_suite(${name})
 endforeach()
+set_tests_properties(oclgrind PROPERTIES COST 1000) # The longest goes first.
 
 pkg_check_modules(X11 IMPORTED_TARGET x11 gl)
 if(NOT X11_FOUND)
