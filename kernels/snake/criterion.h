@@ -41,9 +41,11 @@ static long region_misfit(Tally region, Rules rules) {
     return -weighted(region.sum, logarithm(s) - logarithm(n)); // -S ln(mean)
 }
 
-// A polygon that has turned inside out counts its pixels negatively.
-static inline bool is_region(Tally inside) {
-    return inside.count > 0;
+// A polygon that has turned inside out counts its pixels negatively, and one that crosses itself
+// may count some twice.
+static inline bool is_region(Tally inside, Tally whole) {
+    return inside.count > 0 && inside.count <= whole.count && inside.sum >= 0 &&
+           inside.sum <= whole.sum;
 }
 
 static inline long misfit_of(Tally inside, Tally whole, Rules rules) {

@@ -39,7 +39,7 @@ static inline long log_of_difference(ulong a, ulong b, ulong c, ulong d) {
     const ulong low = a * b - c * d;
     const ulong high = mul_hi(a, b) - mul_hi(c, d) - (a * b < c * d ? 1 : 0);
     const int excess = 64 - (int)clz(high);
-    return logarithm(high == 0 ? low : high << (64 - excess) | low >> excess) +
+    return logarithm(high == 0 ? low : high << (64 - excess) | low >> 1 >> (excess - 1)) +
            excess * log_steps[0];
 }
 

@@ -72,7 +72,8 @@ static inline bool is_offered(Chain chain, int place, Turn turn) {
 static inline long gain_of(Chain chain, int place, Tally change, Snake snake, Turn turn,
                            Rules rules) {
     const Tally inside = plus(snake.inside, change);
-    if (!is_region(inside) || (place != REMOVED && folds_back(chain.from, chain.via, chain.to)))
+    if (!is_region(inside, snake.whole) ||
+        (place != REMOVED && folds_back(chain.from, chain.via, chain.to)))
         return BLOCKED;
     if (turn.kind == SPLIT)
         return LEAST_GAIN;
@@ -142,7 +143,7 @@ static inline Effect effect_of(Edit edit, Turn turn) {
 static inline bool accept(global Snake *snake, global Outcome *outcome, Effect effect, Turn turn,
                           Rules rules) {
     const Tally inside = plus(snake->inside, effect.change);
-    if (!is_region(inside) || snake->nodes + effect.added > MOST_NODES)
+    if (!is_region(inside, snake->whole) || snake->nodes + effect.added > MOST_NODES)
         return false;
     const long misfit = misfit_of(inside, snake->whole, rules);
     if (turn.kind != SPLIT && misfit + effect.added * rules.node_cost >= snake->misfit)
