@@ -6,16 +6,6 @@
 #include "snake/layout.h"
 #include "snake/logarithm.h"
 
-static inline Tally plus(Tally a, Tally b) {
-    const Tally sum = {a.count + b.count, a.sum + b.sum, a.squares + b.squares};
-    return sum;
-}
-
-static inline Tally minus(Tally a, Tally b) {
-    const Tally difference = {a.count - b.count, a.sum - b.sum, a.squares - b.squares};
-    return difference;
-}
-
 // weight * log, in units of ONE_NAT. mul_hi() drops 64 bits where the logarithm has only LOG_BITS,
 // so the weight makes up the rest. It is below 2^44, as a sum of all pixels is, so that fits.
 static inline long weighted(long weight, long log) {

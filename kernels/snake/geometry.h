@@ -8,6 +8,14 @@ static inline bool same(Node a, Node b) {
     return a.x == b.x && a.y == b.y;
 }
 
+static inline int after(int node, int nodes) {
+    return node + 1 < nodes ? node + 1 : 0;
+}
+
+static inline int before(int node, int nodes) {
+    return node > 0 ? node - 1 : nodes - 1;
+}
+
 // The first pixel of row y whose centre is not left of the edge. The edge must cross that row.
 static inline int32_t cut_column(Node a, Node b, int32_t y) {
     const Node top = a.y < b.y ? a : b;

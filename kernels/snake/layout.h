@@ -39,6 +39,16 @@ typedef struct {
     int64_t count, sum, squares;
 } Tally;
 
+static inline Tally plus(Tally a, Tally b) {
+    const Tally sum = {a.count + b.count, a.sum + b.sum, a.squares + b.squares};
+    return sum;
+}
+
+static inline Tally minus(Tally a, Tally b) {
+    const Tally difference = {a.count - b.count, a.sum - b.sum, a.squares - b.squares};
+    return difference;
+}
+
 // Of the pixels to the left of a corner in one row. Side by side, both come in one cache line.
 typedef struct {
     uint32_t sum;
@@ -90,7 +100,7 @@ typedef struct {
     int64_t gain; // By how much it alone would lower the criterion. 0: it asks for nothing.
 } Edit;
 
-// What each of a node's places would change, kept by `lazy` for later passes.
+// What each of a node's places would change. `lazy` keeps it for later passes.
 typedef struct {
     Chain chain;
     int32_t stride, twist;

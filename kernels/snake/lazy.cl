@@ -13,7 +13,7 @@ static inline uint shelf_of(Node node, int twist) {
     return scrambled >> (32 - MEMO_BITS);
 }
 
-static inline bool still_holds(global const Memo *memo, Chain chain, Turn turn) {
+static inline bool still_holds(const Memo *memo, Chain chain, Turn turn) {
     return same(memo->chain.via, chain.via) && same(memo->chain.from, chain.from) &&
            same(memo->chain.to, chain.to) && memo->stride == turn.stride &&
            memo->twist == turn.twist;
@@ -30,30 +30,15 @@ kernel void propose_lazily(global Edit *edits, global Memo *fresh, global const 
         return;
     const int node = node_in(turn, slot);
     const Chain present = chain_at(polygon, nodes, turn, node);
-    global const Memo *memo = &shelves[shelf_of(present.via, turn.twist)];
+    Memo memo = shelves[shelf_of(present.via, turn.twist)];
     fresh[slot].stride = 0;
-    if (!still_holds(memo, present, turn)) {
-        Memo made = {present, turn.stride, turn.twist};
-        const Tally given_up = tally_chain(sums, rules.width, present, 0, 1);
-        for (int place = 0; place < OPTIONS; place++) {
-            const Chain chain = chain_through(present, place, turn, rules.roi);
-            made.changes[place] = minus(tally_chain(sums, rules.width, chain, 0, 1), given_up);
-        }
-        fresh[slot] = made;
-        memo = &fresh[slot];
+    if (!still_holds(&memo, present, turn)) {
+        Turn any = turn; // A later turn may offer removal.
+        any.kind = MOVE_OR_REMOVE;
+        memo = tally_places(sums, present, any, rules);
+        fresh[slot] = memo;
     }
-
-    Edit best = {present, {0, 0, 0}, 0};
-    for (int place = 0; place < OPTIONS; place++) {
-        if (!is_offered(present, place, turn))
-            continue;
-        const Chain chain = chain_through(present, place, turn, rules.roi);
-        const Tally change = memo->changes[place];
-        const Edit edit = {chain, change, gain_of(chain, place, change, *snake, turn, rules)};
-        if (improves_on(edit, best) && !meets_polygon(chain, polygon, nodes, turn, node, 0, 1))
-            best = edit;
-    }
-    edits[slot] = best;
+    edits[slot] = best_edit(&memo, polygon, *snake, node, turn, rules);
 }
 
 // By a single thread.

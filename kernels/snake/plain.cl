@@ -25,20 +25,8 @@ kernel void propose(global Edit *edits, global const Node *polygon, global const
     if (slot >= slots_in(turn, nodes))
         return;
     const int node = node_in(turn, slot);
-    const Chain present = chain_at(polygon, nodes, turn, node);
-    const Tally given_up = tally_chain(sums, rules.width, present, 0, 1);
-
-    Edit best = {present, {0, 0, 0}, 0};
-    for (int place = 0; place < OPTIONS; place++) {
-        if (!is_offered(present, place, turn))
-            continue;
-        const Chain chain = chain_through(present, place, turn, rules.roi);
-        const Tally change = minus(tally_chain(sums, rules.width, chain, 0, 1), given_up);
-        const Edit edit = {chain, change, gain_of(chain, place, change, *snake, turn, rules)};
-        if (improves_on(edit, best) && !meets_polygon(chain, polygon, nodes, turn, node, 0, 1))
-            best = edit;
-    }
-    edits[slot] = best;
+    const Memo memo = tally_places(sums, chain_at(polygon, nodes, turn, node), turn, rules);
+    edits[slot] = best_edit(&memo, polygon, *snake, node, turn, rules);
 }
 
 // Stage 3.

@@ -22,14 +22,6 @@ static inline int node_in(Turn turn, int slot) {
     return turn.kind == SPLIT ? slot : 2 * slot + turn.parity;
 }
 
-static inline int after(int node, int nodes) {
-    return node + 1 < nodes ? node + 1 : 0;
-}
-
-static inline int before(int node, int nodes) {
-    return node > 0 ? node - 1 : nodes - 1;
-}
-
 // The chain as it stands.
 static inline Chain chain_at(global const Node *polygon, int nodes, Turn turn, int node) {
     const Chain chain = {polygon[turn.kind == SPLIT ? node : before(node, nodes)], polygon[node],
@@ -98,6 +90,36 @@ static inline bool meets_polygon(Chain chain, global const Node *polygon, int no
             !is_replaced(edge, node, nodes, turn))
             return true;
     return false;
+}
+
+// The sums of stage 1, by one thread. It leaves out the places that are not on offer.
+static inline Memo tally_places(global const RunningSum *sums, Chain present, Turn turn,
+                                Rules rules) {
+    Memo memo = {present, turn.stride, turn.twist, {{0, 0, 0}}};
+    const Tally given_up = tally_chain(sums, rules.width, present, 0, 1);
+    for (int place = 0; place < OPTIONS; place++) {
+        const Chain chain = chain_through(present, place, turn, rules.roi);
+        if (is_offered(present, place, turn))
+            memo.changes[place] = minus(tally_chain(sums, rules.width, chain, 0, 1), given_up);
+    }
+    return memo;
+}
+
+// The gains, and stage 2, by one thread.
+static inline Edit best_edit(const Memo *memo, global const Node *polygon, Snake snake, int node,
+                             Turn turn, Rules rules) {
+    Edit best = {memo->chain, {0, 0, 0}, 0};
+    for (int place = 0; place < OPTIONS; place++) {
+        if (!is_offered(memo->chain, place, turn))
+            continue;
+        const Chain chain = chain_through(memo->chain, place, turn, rules.roi);
+        const Tally change = memo->changes[place];
+        const Edit edit = {chain, change, gain_of(chain, place, change, snake, turn, rules)};
+        if (improves_on(edit, best) &&
+            !meets_polygon(chain, polygon, snake.nodes, turn, node, 0, 1))
+            best = edit;
+    }
+    return best;
 }
 
 static inline bool outranks(long gain, int slot, long other_gain, int other_slot) {

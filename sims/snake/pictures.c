@@ -53,7 +53,7 @@ static void draw_contour(KsRun *run, Polygon polygon, bool shows_nodes) {
     for (int layer = 0; layer < 2; layer++) {
         for (int i = 0; i < polygon.count; i++) {
             const KsPoint from = point_of(polygon.nodes[i]);
-            const KsPoint to = point_of(polygon.nodes[(i + 1) % polygon.count]);
+            const KsPoint to = point_of(polygon.nodes[after(i, polygon.count)]);
             ks_line(run, from, to, layer == 0 ? 6.5 : 3.2, layer == 0 ? SHADOW : GOLD);
             length += layer == 0 ? hypot(to.x - from.x, to.y - from.y) : 0;
         }

@@ -81,9 +81,7 @@ static void plot_region(KsRun *run, const char *name, const uint32_t *counts, La
 
 static void plot_regions(KsRun *run, Polygon polygon) {
     const Snake *snake = &((const Outcome *)ks_host(run, &snake_outcome))->snake;
-    const Tally outside = {snake->whole.count - snake->inside.count,
-                           snake->whole.sum - snake->inside.sum,
-                           snake->whole.squares - snake->inside.squares};
+    const Tally outside = minus(snake->whole, snake->inside);
     const Law laws[] = {law_of(ks_params(run), snake->inside),
                         law_of(ks_params(run), outside.count > 0 ? outside : snake->whole)};
     const Rules rules = snake_rules(run);

@@ -12,7 +12,7 @@ Polygon snake_read_polygon(KsRun *run) {
 }
 
 static Node next_to(Polygon polygon, int node) {
-    return polygon.nodes[(node + 1) % polygon.count];
+    return polygon.nodes[after(node, polygon.count)];
 }
 
 int snake_nearest_node(Polygon polygon, KsPoint to, double within) {
@@ -38,6 +38,20 @@ static int64_t pixels_in(Polygon polygon) {
     return pixels;
 }
 
+// Whether an edge meets none of the first `others`, itself apart.
+static bool is_clear(Polygon polygon, int edge, int others) {
+    for (int i = 0; i < others; i++)
+        if (i != edge && edges_meet(polygon.nodes[edge], next_to(polygon, edge), polygon.nodes[i],
+                                    next_to(polygon, i)))
+            return false;
+    return true;
+}
+
+bool snake_is_still_sound(Polygon polygon, int moved) {
+    return is_clear(polygon, before(moved, polygon.count), polygon.count) &&
+           is_clear(polygon, moved, polygon.count) && pixels_in(polygon) > 0;
+}
+
 bool snake_is_sound(Polygon polygon, KsBox roi) {
     for (int i = 0; i < polygon.count; i++) {
         const Node node = polygon.nodes[i];
@@ -46,10 +60,8 @@ bool snake_is_sound(Polygon polygon, KsBox roi) {
             return false;
     }
     for (int i = 0; i < polygon.count; i++)
-        for (int j = 0; j < i; j++)
-            if (edges_meet(polygon.nodes[i], next_to(polygon, i), polygon.nodes[j],
-                           next_to(polygon, j)))
-                return false;
+        if (!is_clear(polygon, i, i))
+            return false;
     return pixels_in(polygon) > 0;
 }
 
@@ -79,11 +91,16 @@ void snake_write_mask(KsRun *run) {
     ks_save_greys(run, (size_t)image.width, (size_t)image.height, fill_mask_row, &mask);
 }
 
+static void fill_table_row(const void *source, size_t index, void *row) {
+    const Node node = ((const Node *)source)[index];
+    double *cells = row;
+    cells[0] = node.x;
+    cells[1] = node.y;
+}
+
 void snake_write_table(KsRun *run) {
     const Polygon polygon = snake_read_polygon(run);
-    ks_print(run, "x,y\n");
-    for (int i = 0; i < polygon.count; i++)
-        ks_print(run, "%d,%d\n", polygon.nodes[i].x, polygon.nodes[i].y);
+    ks_save_table(run, KS_NAMES("x", "y"), (size_t)polygon.count, fill_table_row, polygon.nodes);
 }
 
 void snake_write_svg(KsRun *run) {

@@ -95,6 +95,7 @@ typedef struct {
 Polygon snake_read_polygon(KsRun *run);
 int snake_nearest_node(Polygon polygon, KsPoint to, double within); // -1 if there is none.
 bool snake_is_sound(Polygon polygon, KsBox roi);
+bool snake_is_still_sound(Polygon polygon, int moved); // After one node has moved within the roi.
 void snake_write_mask(KsRun *run);
 void snake_write_table(KsRun *run);
 void snake_write_svg(KsRun *run);

@@ -21,7 +21,8 @@ static void pull(KsRun *run, Progress *progress, KsPoint to) {
         return;
     const KsBox roi = snake_roi(run);
     Node *nodes = memcpy(ks_write(run, &snake_polygon), polygon.nodes, MOST_NODES * sizeof(Node));
-    Node *node = &nodes[progress->held - 1];
+    const int held = (int)progress->held - 1;
+    Node *node = &nodes[held];
     const Node from = *node;
     to = (KsPoint){fmin(fmax(to.x, roi.x), roi.x + roi.width),
                    fmin(fmax(to.y, roi.y), roi.y + roi.height)};
@@ -29,14 +30,13 @@ static void pull(KsRun *run, Progress *progress, KsPoint to) {
         const double share = ldexp(1, -retreat);
         *node = (Node){from.x + (int32_t)lround(share * (to.x - from.x)),
                        from.y + (int32_t)lround(share * (to.y - from.y))};
-        if (snake_is_sound((Polygon){nodes, polygon.count}, roi))
+        if (snake_is_still_sound((Polygon){nodes, polygon.count}, held))
             break;
         *node = from;
     }
-    const Node before = nodes[(progress->held + polygon.count - 2) % polygon.count];
-    const Node after = nodes[progress->held % polygon.count];
-    const double out =
-        hypot(node->x - (before.x + after.x) / 2.0, node->y - (before.y + after.y) / 2.0);
+    const Node a = nodes[before(held, polygon.count)];
+    const Node b = nodes[after(held, polygon.count)];
+    const double out = hypot(node->x - (a.x + b.x) / 2.0, node->y - (a.y + b.y) / 2.0);
     while (8 * (double)progress->stride < out)
         progress->stride *= 2;
     progress->phase = MOVING;
