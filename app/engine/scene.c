@@ -337,37 +337,34 @@ static bool differs(const Scene *from, const Scene *to, const KsParam *param) {
                : scene_get(from, param) != scene_get(to, param);
 }
 
-bool scene_picks_another_input(const Scene *from, const Scene *to) {
-    for (size_t i = 0; i < from->sim->params_count; i++)
-        if (from->sim->params[i].picks_input && differs(from, to, &from->sim->params[i]))
-            return true;
-    return false;
-}
+// The first parameter that differs and has a flag, which is one of KsParam's bools. Or NULL.
+#define FIRST_CHANGED(from, to, flag) first_changed(from, to, offsetof(KsParam, flag))
 
-bool scene_rescales(const Scene *from, const Scene *to) {
-    for (size_t i = 0; i < from->sim->params_count; i++)
-        if (from->sim->params[i].rescales && differs(from, to, &from->sim->params[i]))
-            return true;
-    return false;
-}
-
-bool scene_check_same_columns(const Scene *from, const Scene *to, GError **error) {
+static const KsParam *first_changed(const Scene *from, const Scene *to, size_t flag_at) {
     for (size_t i = 0; i < from->sim->params_count; i++) {
         const KsParam *param = &from->sim->params[i];
-        if (param->shapes_output && differs(from, to, param))
-            return refusal(error, "%s is fixed while --output is written, as it sets the columns",
-                           param->name);
-    }
-    return true;
-}
-
-const KsParam *scene_needs_restart(const Scene *from, const Scene *to) {
-    for (size_t i = 0; i < from->sim->params_count; i++) {
-        const KsParam *param = &from->sim->params[i];
-        if (param->restarts && differs(from, to, param))
+        if (G_STRUCT_MEMBER(bool, param, flag_at) && differs(from, to, param))
             return param;
     }
     return NULL;
+}
+
+bool scene_picks_another_input(const Scene *from, const Scene *to) {
+    return FIRST_CHANGED(from, to, picks_input) != NULL;
+}
+
+bool scene_rescales(const Scene *from, const Scene *to) {
+    return FIRST_CHANGED(from, to, rescales) != NULL;
+}
+
+bool scene_check_same_columns(const Scene *from, const Scene *to, GError **error) {
+    const KsParam *param = FIRST_CHANGED(from, to, shapes_output);
+    return !param || refusal(error, "%s is fixed while --output is written, as it sets the columns",
+                             param->name);
+}
+
+const KsParam *scene_needs_restart(const Scene *from, const Scene *to) {
+    return FIRST_CHANGED(from, to, restarts);
 }
 
 bool scene_steps_differ(const Scene *from, const Scene *to) {

@@ -168,7 +168,7 @@ static void layout(KsRun *run) {
 static void observe(KsRun *run) {
     const Progress *progress = ks_host(run, &snake_progress);
     const Snake *snake = &((const Outcome *)ks_host(run, &snake_outcome))->snake;
-    const int64_t count_outside = snake->whole.count - snake->inside.count;
+    const Tally outside = minus(snake->whole, snake->inside);
     double *values = ks_observables(run);
     values[CRITERION] =
         (double)(snake->misfit + snake->nodes * snake_rules(run).node_cost) / ONE_NAT;
@@ -179,17 +179,11 @@ static void observe(KsRun *run) {
     values[STRIDE] = (double)progress->stride;
     values[MEAN_INSIDE] = (double)snake->inside.sum / (double)snake->inside.count;
     values[MEAN_OUTSIDE] =
-        count_outside > 0 ? (double)(snake->whole.sum - snake->inside.sum) / (double)count_outside
-                          : values[MEAN_INSIDE];
+        outside.count > 0 ? (double)outside.sum / (double)outside.count : values[MEAN_INSIDE];
     values[MOVES] = (double)progress->moves;
     values[CONVERGED] = snake_has_converged(progress);
     if (snake_has_converged(progress))
         ks_finish(run);
-}
-
-static double one_pass(KsRun *run) {
-    (void)run;
-    return 1;
 }
 
 const KsSim snake_sim = {
@@ -215,7 +209,6 @@ const KsSim snake_sim = {
     .input_help = "A still of up to 250 million pixels, in 8 or 16 bits. Colour is taken as luma.",
     .input_settings = "image=file",
     .rate_unit = "passes/s",
-    .work = one_pass,
     .gpu_bench = "image=island size=4000",
     .cpu_bench = "image=island size=4000",
     .layout = layout,

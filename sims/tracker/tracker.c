@@ -183,11 +183,6 @@ static void observe(KsRun *run) {
     values[TIME] = ks_video(run).time;
 }
 
-static double one_frame(KsRun *run) {
-    (void)run;
-    return 1;
-}
-
 const KsSim tracker_sim = {
     .name = "tracker",
     .title = "Particle filter",
@@ -210,7 +205,6 @@ const KsSim tracker_sim = {
     .first_frame = first_frame,
     .input_help = "A video, or a camera such as /dev/video0.",
     .rate_unit = "frames/s",
-    .work = one_frame,
     .gpu_bench = "particles=16384",
     .layout = layout,
     .start = tracker_start,

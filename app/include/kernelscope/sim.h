@@ -458,7 +458,7 @@ typedef struct {
     const char *input_settings;             // Those under which the input is used: "shape=file".
 
     const char *rate_unit;             // "flips/ns"
-    double (*work)(KsRun *run);        // The rate if a step took one second.
+    double (*work)(KsRun *run);        // The rate if a step took one second. NULL: 1.
     const char *gpu_bench, *cpu_bench; // The settings that `bench` times by default.
 
     // `layout`, `start` and `step` are required. The others may be NULL.
