@@ -32,8 +32,8 @@ include(cmake/Kernels.cmake)
 
 # The part that reads kernel source. The build needs it too, to wrap kernels for the CPU.
 add_library(kernelscope_source STATIC
-  app/base/error.c app/base/system.c app/base/text.c app/base/types.c
-  app/device/dialect.c app/device/source.c app/device/tokens.c)
+  app/base/error.c app/base/system.c app/base/text.c app/base/types.c app/base/values.c
+  app/device/dialect.c app/device/formals.c app/device/source.c app/device/tokens.c)
 target_include_directories(kernelscope_source PUBLIC app app/include)
 target_link_libraries(kernelscope_source PUBLIC PkgConfig::GLIB m)
 add_executable(wrap_kernels app/device/wrap_kernels.c)
@@ -47,12 +47,12 @@ target_link_libraries(kernelscope_sims PRIVATE PkgConfig::GLIB) # For the embedd
 add_kernels(kernelscope_sims "${PROJECT_SOURCE_DIR}/kernels")
 embed_files(kernelscope_sims kernels "${PROJECT_SOURCE_DIR}/app/include" kernelscope/arguments.h)
 
-file(GLOB host_sources CONFIGURE_DEPENDS app/cli/*.c app/engine/*.c app/io/*.c app/media/*.c
-  app/render/*.c app/ui/*.c app/device/opencl*.c)
+file(GLOB host_sources CONFIGURE_DEPENDS app/cli/*.c app/debug/*.c app/engine/*.c app/guest/*.c
+  app/io/*.c app/media/*.c app/render/*.c app/ui/*.c app/device/opencl*.c)
 add_library(kernelscope_host OBJECT ${host_sources}
   app/device/cache.c app/device/catalog.c app/device/cpu.c app/device/cpu_team.c
-  app/device/device.c)
-target_include_directories(kernelscope_host PUBLIC sims)
+  app/device/device.c app/device/edition.c app/device/programs.c)
+target_include_directories(kernelscope_host PUBLIC sims kernels)
 target_compile_definitions(kernelscope_host PUBLIC
   KERNELSCOPE_VERSION="${PROJECT_VERSION}" CL_TARGET_OPENCL_VERSION=120)
 target_link_libraries(kernelscope_host PUBLIC
@@ -71,7 +71,8 @@ if(KERNELSCOPE_CUDA AND CUDA_HEADERS)
   get_filename_component(cuda_libraries "${CUDA_HEADERS}/../lib64" ABSOLUTE)
   target_sources(kernelscope_host PRIVATE app/device/cuda.c app/device/nvrtc_build.c)
   target_include_directories(kernelscope_host SYSTEM PRIVATE "${CUDA_HEADERS}")
-  target_compile_definitions(kernelscope_host PUBLIC CUDA_LIBRARY_DIR="${cuda_libraries}")
+  target_compile_definitions(kernelscope_host PUBLIC
+    CUDA_LIBRARY_DIR="${cuda_libraries}" CUDA_INCLUDE_DIR="${CUDA_HEADERS}")
 else()
   message(STATUS "CUDA backend: off")
   target_sources(kernelscope_host PRIVATE app/device/cuda_missing.c)

@@ -5,7 +5,8 @@
 #include <glib.h>
 #include <stdbool.h>
 
-typedef enum { STATUS_DONE = 0, STATUS_FAILED = 1, STATUS_REFUSED = 2 } Status;
+// The last is for a fault that a comparison or a check has found.
+typedef enum { STATUS_DONE = 0, STATUS_FAILED = 1, STATUS_REFUSED = 2, STATUS_FOUND = 3 } Status;
 
 #define KERNELSCOPE_ERROR g_quark_from_static_string("kernelscope")
 

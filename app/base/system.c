@@ -5,6 +5,8 @@
 #include <string.h>
 #include <time.h>
 
+#include "base/text.h"
+
 double now(void) {
     struct timespec time;
     clock_gettime(CLOCK_MONOTONIC, &time);
@@ -34,4 +36,19 @@ const char *embedded_text(const char *path) {
     // The files are not compressed, so the bytes are the program's own and end with a zero.
     g_autoptr(GBytes) bytes = embedded_bytes(path);
     return bytes ? g_bytes_get_data(bytes, NULL) : NULL;
+}
+
+GStrv embedded_files(const char *folder) {
+    GPtrArray *files = g_ptr_array_new();
+    g_autoptr(GPtrArray) folders = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(folders, g_strdup(""));
+    for (unsigned i = 0; i < folders->len; i++) {
+        const char *within = folders->pdata[i];
+        g_autofree char *name = g_strconcat("/kernelscope/", folder, "/", within, NULL);
+        g_auto(GStrv) children = g_resources_enumerate_children(name, 0, NULL);
+        for (char **child = children; child && *child; child++)
+            g_ptr_array_add(g_str_has_suffix(*child, "/") ? folders : files,
+                            g_strconcat(within, *child, NULL));
+    }
+    return names_sorted(files);
 }

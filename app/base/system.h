@@ -16,4 +16,7 @@ const char *embedded_text(const char *path);
 // The same for any kind of file. The caller drops the reference.
 GBytes *embedded_bytes(const char *path);
 
+// The files below a folder of those, such as "kernels", by their paths within it and in order.
+GStrv embedded_files(const char *folder);
+
 #endif

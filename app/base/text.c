@@ -87,12 +87,26 @@ Word format_rounded(double value) {
     return word;
 }
 
-Word format_power(double value) {
+static Word with_short_power(const char *format, double value) {
     Word word;
-    char *power = strchr(g_ascii_formatd(word.text, sizeof word.text, "%.0e", value), 'e');
+    char *power = strchr(g_ascii_formatd(word.text, sizeof word.text, format, value), 'e');
     if (power)
         g_snprintf(power, 8, "e%d", (int)g_ascii_strtoll(power + 1, NULL, 10));
     return word;
+}
+
+Word format_power(double value) {
+    return with_short_power("%.0e", value);
+}
+
+Word format_brief(double value) {
+    const double size = fabs(value);
+    if (isnan(value))
+        return (Word){"NaN"};
+    return with_short_power(size >= 999.5 && size < 1e5 ? "%.0f"
+                            : size > 0 && size < 0.01   ? "%.1e"
+                                                        : "%.3g",
+                            value);
 }
 
 Word format_clock(double seconds) {
@@ -153,4 +167,14 @@ int names_find(Names names, const char *name, const char *what, GError **error) 
     g_autofree char *valid = names_join(names);
     (void)refusal(error, "unknown %s '%s'; choose from: %s", what, name, valid);
     return -1;
+}
+
+static int by_name(const void *a, const void *b) {
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+GStrv names_sorted(GPtrArray *names) {
+    g_ptr_array_sort(names, by_name);
+    g_ptr_array_add(names, NULL);
+    return (GStrv)g_ptr_array_free(names, FALSE);
 }

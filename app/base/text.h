@@ -28,6 +28,9 @@ Word format_exact(double value);
 // About three significant digits, with separators between thousands and no exponent.
 Word format_rounded(double value);
 
+// Three significant digits, with a power of ten where that is shorter: "0.125", "1.25e-7".
+Word format_brief(double value);
+
 // One significant digit and a power of ten: "3e-7".
 Word format_power(double value);
 
@@ -38,6 +41,9 @@ Word format_bytes(double bytes);
 
 // Splits at white space. No word is empty.
 GStrv split_words(const char *text);
+
+// Takes an array of strings that has no free function.
+GStrv names_sorted(GPtrArray *names);
 
 // Ignores letter case, and takes '-' and '_' as the same.
 bool names_match(const char *a, const char *b);

@@ -25,7 +25,31 @@ const char *type_numpy_name(KsType type) {
     return types[type].numpy_name;
 }
 
+size_t type_size(KsType type) {
+    return types[type].size;
+}
+
 KsType type_from_name(const char *name) {
+    static const struct {
+        const char *name;
+        KsType type;
+    } others[] = {{"signed char", KS_I8},
+                  {"unsigned char", KS_U8},
+                  {"bool", KS_U8},
+                  {"unsigned short", KS_U16},
+                  {"unsigned", KS_U32},
+                  {"unsigned int", KS_U32},
+                  {"long long", KS_I64},
+                  {"long int", KS_I64},
+                  {"long long int", KS_I64},
+                  {"unsigned long", KS_U64},
+                  {"unsigned long int", KS_U64},
+                  {"unsigned long long", KS_U64},
+                  {"unsigned long long int", KS_U64},
+                  {"size_t", KS_U64}};
+    for (size_t i = 0; i < G_N_ELEMENTS(others); i++)
+        if (strcmp(name, others[i].name) == 0)
+            return others[i].type;
     for (KsType type = KS_I8; type <= KS_F64; type++)
         if (strcmp(name, types[type].name) == 0 || strcmp(name, types[type].sized_name) == 0)
             return type;

@@ -11,6 +11,9 @@ const char *type_name(KsType type);
 // As NumPy spells it: "<u4". Bits are stored as bytes.
 const char *type_numpy_name(KsType type);
 
+// In bytes. Bits count as one.
+size_t type_size(KsType type);
+
 // The type that a kernel means by "uint" or "uint32_t". KS_STRUCT for anything but a plain number.
 KsType type_from_name(const char *name);
 

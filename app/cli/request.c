@@ -56,7 +56,7 @@ static bool check_input_is_used(const Scene *scene, GError **error) {
 static bool read_target(Request *request, const Options *options, GError **error) {
     const char *target = options->words[0];
     if (target && has_extension(target, ".npz")) {
-        request->saved = checkpoint_load(target, options->words[1], error);
+        request->saved = checkpoint_load(target, NULL, options->words[1], error);
         request->scene = request->saved ? scene_copy(request->saved->scene) : NULL;
     } else {
         const KsSim *sim = target ? sim_find(target, error) : sims[0];

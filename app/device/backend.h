@@ -17,6 +17,8 @@ struct Backend {
     void (*close)(void *context);
 
     void *(*allocate)(void *context, size_t size, GError **error);
+    // A handle on a part of a buffer, to be released too. NULL where handles are addresses.
+    void *(*part_of)(void *context, void *handle, size_t offset, size_t size, GError **error);
     void (*release)(void *context, void *handle);
     // STAGING_SIZE bytes of main memory that the device reaches directly, until `close`. Optional.
     void *(*staging)(void *context);

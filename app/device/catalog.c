@@ -9,6 +9,7 @@ static const Backend *const backends[BACKEND_COUNT] = {&cuda_backend, &opencl_ba
 
 struct Catalog {
     GlHandles gl;
+    Setup setup;
     GArray *infos[BACKEND_COUNT]; // NULL until listed.
     GError *why_empty[BACKEND_COUNT];
     GHashTable *open; // DeviceInfo to Device.
@@ -30,7 +31,20 @@ void catalog_free(Catalog *catalog) {
         g_clear_pointer(&catalog->infos[i], g_array_unref);
         g_clear_error(&catalog->why_empty[i]);
     }
+    g_clear_pointer(&catalog->setup.edition, edition_unref);
     g_free(catalog);
+}
+
+Setup *catalog_setup(Catalog *catalog) {
+    return &catalog->setup;
+}
+
+void catalog_use_edition(Catalog *catalog, Edition *edition) {
+    G_GNUC_UNUSED g_autoptr(Edition) old = catalog->setup.edition;
+    catalog->setup.edition = edition ? edition_ref(edition) : NULL;
+    g_autoptr(GList) devices = g_hash_table_get_values(catalog->open);
+    for (const GList *device = devices; device; device = device->next)
+        device_drop_stale(device->data);
 }
 
 void catalog_set_gl(Catalog *catalog, GlHandles gl) {
@@ -117,7 +131,7 @@ Device *catalog_open(Catalog *catalog, const DeviceInfo *info, GError **error) {
     Device *device = g_hash_table_lookup(catalog->open, info);
     if (device)
         return device;
-    device = device_open(info, catalog->gl, error);
+    device = device_open(info, catalog->gl, &catalog->setup, error);
     if (device)
         g_hash_table_insert(catalog->open, (void *)info, device);
     else

@@ -16,6 +16,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Catalog, catalog_free)
 // Devices opened from now on may share buffers with this OpenGL context.
 void catalog_set_gl(Catalog *catalog, GlHandles gl);
 
+// Fill it in before any device is opened.
+Setup *catalog_setup(Catalog *catalog);
+
+// From now on, kernels are built from this edition, which may be NULL. Takes a reference.
+void catalog_use_edition(Catalog *catalog, Edition *edition);
+
 // In the order of preference: cuda, opencl, cpu.
 const char *backend_name(size_t backend);
 

@@ -136,20 +136,15 @@ static bool submit(void *context, const Operation *operation, size_t slot,
                    G_GNUC_UNUSED GError **error) {
     Cpu *cpu = context;
     const double start = now();
-    switch (operation->kind) {
-    case OPERATION_LAUNCH:
+    char *bytes = operation->memory ? (char *)operation->memory->handle + operation->offset : NULL;
+    if (!bytes)
         launch(cpu, operation);
-        break;
-    case OPERATION_CLEAR:
-        memset(operation->memory->handle, 0, operation->size);
-        break;
-    case OPERATION_WRITE:
-        memcpy(operation->memory->handle, operation->host, operation->size);
-        break;
-    case OPERATION_READ:
-        memcpy(operation->host, operation->memory->handle, operation->size);
-        break;
-    }
+    else if (operation->kind == OPERATION_CLEAR)
+        memset(bytes, 0, operation->size);
+    else if (operation->kind == OPERATION_WRITE)
+        memcpy(bytes, operation->host, operation->size);
+    else
+        memcpy(operation->host, bytes, operation->size);
     cpu->seconds[slot] = now() - start;
     return true;
 }

@@ -33,6 +33,7 @@ CUresult cuEventElapsedTime(float *milliseconds, CUevent start, CUevent end);
 typedef struct {
     DRIVER_FUNCTIONS(LIBRARY_MEMBER)
     INTEROP_FUNCTIONS(LIBRARY_MEMBER)
+    CUresult (*cuFuncGetParamInfo)(CUfunction, size_t, size_t *, size_t *); // NULL before 12.4.
     bool has_interop;
     int version; // 12040 is 12.4.
 } Driver;
@@ -84,6 +85,7 @@ static bool load_driver(Driver *api, GError **error) {
                               "NVIDIA GPU, install its driver");
     if (!(true DRIVER_FUNCTIONS(LIBRARY_LOAD)))
         return failure(error, "the NVIDIA driver is too old; install one for CUDA 11.2 or later");
+    g_module_symbol(module, "cuFuncGetParamInfo", (void **)&api->cuFuncGetParamInfo);
     api->has_interop = true INTEROP_FUNCTIONS(LIBRARY_LOAD);
     if (TRY(cuInit, 0) && TRY(cuDriverGetVersion, &api->version))
         return true;
@@ -113,7 +115,7 @@ static bool describe(const Driver *api, int ordinal, DeviceInfo *info, GError **
     g_snprintf(info->driver, sizeof info->driver, "CUDA %d.%d, sm_%d", api->version / 1000,
                api->version % 1000 / 10, architecture);
     info->is_gpu = true;
-    info->offers = KS_NEEDS_GROUPS | KS_NEEDS_DOUBLES | KS_NEEDS_CUDA;
+    info->offers = KS_NEEDS_GROUPS | KS_NEEDS_DOUBLES | KS_NEEDS_CUDA | KS_NEEDS_COMPILER;
     info->largest_group = attribute_of(api, device, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
     info->lanes =
         NVIDIA_LANES * attribute_of(api, device, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
@@ -230,6 +232,21 @@ static bool find(void *context, Kernel *kernel, GError **error) {
     return true;
 }
 
+// The driver copies as many bytes as the kernel takes, and an edit may have changed a struct.
+static bool check_argument_sizes(const Driver *api, const Operation *operation, GError **error) {
+    const Kernel *kernel = operation->kernel;
+    if (!kernel->is_users || kernel->seconds_per_item > 0 || !api->cuFuncGetParamInfo)
+        return true;
+    for (unsigned i = 0; i < kernel->signature->formals->len; i++) {
+        size_t offset = 0;
+        size_t size = 0;
+        if (api->cuFuncGetParamInfo(kernel->handle, i, &offset, &size) != CUDA_SUCCESS ||
+            size != operation->sizes[i])
+            return refusal(error, "an argument has another size in the kernel than in its launch");
+    }
+    return true;
+}
+
 static bool launch(const Cuda *cuda, const Operation *operation, GError **error) {
     const Driver *api = &cuda->api;
     const KsItems *items = &operation->items;
@@ -245,9 +262,10 @@ static bool launch(const Cuda *cuda, const Operation *operation, GError **error)
                  cuda->compute))
             return false;
     }
-    return TRY(cuLaunchKernel, operation->kernel->handle, groups_in(items, 0), groups_in(items, 1),
-               groups_in(items, 2), items->group[0], items->group[1], items->group[2], 0,
-               cuda->compute, (void **)operation->arguments, NULL);
+    return check_argument_sizes(api, operation, error) &&
+           TRY(cuLaunchKernel, operation->kernel->handle, groups_in(items, 0), groups_in(items, 1),
+               groups_in(items, 2), items->group[0], items->group[1], items->group[2],
+               operation->shared_bytes, cuda->compute, (void **)operation->arguments, NULL);
 }
 
 typedef struct {
@@ -295,7 +313,7 @@ static bool start(Cuda *cuda, const Operation *operation, GError **error) {
     const Driver *api = &cuda->api;
     if (operation->kind == OPERATION_LAUNCH)
         return launch(cuda, operation, error);
-    const CUdeviceptr address = (CUdeviceptr)operation->memory->handle;
+    const CUdeviceptr address = (CUdeviceptr)operation->memory->handle + operation->offset;
     if (operation->kind == OPERATION_CLEAR)
         return TRY(cuMemsetD8Async, address, 0, operation->size, cuda->compute);
     if (operation->kind == OPERATION_WRITE)

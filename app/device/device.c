@@ -1,15 +1,8 @@
 #include <string.h>
 
 #include "base/system.h"
-#include "device/backend.h"
 #include "device/cpu_team.h"
-
-typedef struct {
-    Device *device;
-    Source *source;
-    void *module;
-    GHashTable *kernels; // Name to Kernel.
-} Program;
+#include "device/programs.h"
 
 typedef struct {
     void *to;
@@ -21,9 +14,11 @@ struct Device {
     DeviceInfo info;
     const Backend *backend;
     void *context;
-    GHashTable *programs; // KsProgram to Program.
+    const Setup *setup;
+    Programs *programs;
     size_t memory_used;
     size_t in_flight;
+    const Kernel *suspect; // The user's kernel that is in flight, or NULL.
 
     // A driver stalls on a transfer to ordinary memory, so small ones go by way of its own.
     char *staging;
@@ -32,15 +27,7 @@ struct Device {
     size_t staged_count;
 };
 
-static void program_free(void *data) {
-    Program *program = data;
-    g_hash_table_unref(program->kernels);
-    program->device->backend->unload(program->device->context, program->module);
-    source_free(program->source);
-    g_free(program);
-}
-
-Device *device_open(const DeviceInfo *info, GlHandles gl, GError **error) {
+Device *device_open(const DeviceInfo *info, GlHandles gl, const Setup *setup, GError **error) {
     void *context = info->backend->open(info, gl, error);
     if (!context)
         return NULL;
@@ -50,12 +37,13 @@ Device *device_open(const DeviceInfo *info, GlHandles gl, GError **error) {
     device->context = context;
     if (info->is_gpu && info->backend->staging)
         device->staging = info->backend->staging(context);
-    device->programs = g_hash_table_new_full(NULL, NULL, NULL, program_free);
+    device->setup = setup;
+    device->programs = programs_new(&device->info, context, setup);
     return device;
 }
 
 void device_close(Device *device) {
-    g_hash_table_unref(device->programs);
+    programs_free(device->programs);
     device->backend->close(device->context);
     g_free(device);
 }
@@ -93,7 +81,7 @@ bool device_check_room(const Device *device, double total, double largest, GErro
     return true;
 }
 
-Memory *memory_new(Device *device, size_t size, GError **error) {
+static Memory *allocate(Device *device, size_t size, GError **error) {
     void *handle = device->backend->allocate(device->context, MAX(size, 1), error);
     if (!handle) {
         g_prefix_error(error, "%s could not allocate %s: ", device->info.id,
@@ -106,77 +94,89 @@ Memory *memory_new(Device *device, size_t size, GError **error) {
     return memory;
 }
 
-void memory_free(Memory *memory) {
+static void release(Memory *memory) {
     memory->device->backend->release(memory->device->context, memory->handle);
     memory->device->memory_used -= memory->size;
     g_free(memory);
 }
 
-bool device_build(Device *device, const KsProgram *program, GError **error) {
-    if (g_hash_table_contains(device->programs, program))
-        return true;
-    g_autoptr(Source) source = source_of_program(program, error);
-    void *module = source ? device->backend->build(device->context, program, source, error) : NULL;
-    if (!module) {
-        g_prefix_error(error, "%s does not build on %s: ", program->path, device->info.id);
-        return false;
+void poison(uint8_t *bytes, size_t size) {
+    static const uint8_t word[] = {0xA5, 0xA5, 0xF7, 0xFF};
+    for (size_t i = 0; i < size; i++)
+        bytes[i] = word[i % sizeof word];
+}
+
+bool memory_transfer_margins(OperationKind kind, const Memory *memory, Margins *margins,
+                             GError **error) {
+    return memory_transfer(kind, memory->with_margins, margins->bytes[0], MARGIN_SIZE, error) &&
+           memory_transfer_at(kind, memory->with_margins, MARGIN_SIZE + memory->size,
+                              margins->bytes[1], MARGIN_SIZE, error);
+}
+
+Memory *memory_new(Device *device, size_t size, GError **error) {
+    if (!device->setup->has_margins)
+        return allocate(device, size, error);
+    Memory *whole = allocate(device, size + 2 * (size_t)MARGIN_SIZE, error);
+    if (!whole)
+        return NULL;
+    const Backend *backend = device->backend;
+    Memory part = {device, size, (char *)whole->handle + MARGIN_SIZE, whole};
+    Margins margins;
+    poison((uint8_t *)&margins, sizeof margins);
+    if (memory_transfer_margins(OPERATION_WRITE, &part, &margins, error)) {
+        if (backend->part_of)
+            part.handle =
+                backend->part_of(device->context, whole->handle, MARGIN_SIZE, MAX(size, 1), error);
+        if (part.handle)
+            return g_memdup2(&part, sizeof part);
     }
-    Program *built = g_new(Program, 1);
-    *built = (Program){device, g_steal_pointer(&source), module,
-                       g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free)};
-    g_hash_table_insert(device->programs, (void *)program, built);
-    return true;
+    release(whole);
+    return NULL;
+}
+
+void memory_free(Memory *memory) {
+    const Device *device = memory->device;
+    if (memory->with_margins && device->backend->part_of)
+        device->backend->release(device->context, memory->handle);
+    g_autofree Memory *part = memory->with_margins ? memory : NULL;
+    release(part ? part->with_margins : memory);
+}
+
+bool device_build(Device *device, const KsProgram *program, GError **error) {
+    return programs_build(device->programs, program, error);
 }
 
 Kernel *device_kernel(Device *device, const KsKernel *wanted, GError **error) {
-    if (!device_build(device, wanted->program, error))
-        return NULL;
-    const Program *program = g_hash_table_lookup(device->programs, wanted->program);
-    Kernel *known = g_hash_table_lookup(program->kernels, wanted->name);
-    if (known)
-        return known;
-
-    Kernel kernel = {.signature = source_find(program->source, wanted->name),
-                     .can_slice = !program->source->sees_whole_grid,
-                     .module = program->module};
-    if (!kernel.signature) {
-        (void)refusal(error, "%s has no kernel '%s'", wanted->program->path, wanted->name);
-        return NULL;
-    }
-    if (!device->backend->find(device->context, &kernel, error))
-        return NULL;
-    known = g_memdup2(&kernel, sizeof kernel);
-    g_hash_table_insert(program->kernels, kernel.signature->name, known);
-    return known;
+    return programs_kernel(device->programs, wanted, false, error);
 }
 
-static bool formal_accepts(const Formal *formal, const KsArgument *argument) {
-    if (!formal->is_pointer)
-        return argument->type == formal->type;
-    if (argument->type != KS_BUFFER)
-        return false;
-    const KsType element = (*(const KsBuffer *const *)argument->value)->type;
-    return formal->type == KS_STRUCT || formal->type == (element == KS_BITS ? KS_U32 : element);
+Kernel *device_mirrored_kernel(Device *device, const KsKernel *wanted, GError **error) {
+    return programs_kernel(device->programs, wanted, true, error);
 }
 
-bool kernel_accepts(const Kernel *kernel, const KsArgument *arguments, size_t count,
-                    GError **error) {
-    const Signature *signature = kernel->signature;
-    if (count != signature->formals->len)
-        return refusal(error, "kernel %s takes %u arguments, but its launch gives %zu",
-                       signature->name, signature->formals->len, count);
-    for (size_t i = 0; i < count; i++) {
-        const Formal *formal = &g_array_index(signature->formals, Formal, i);
-        if (formal_accepts(formal, &arguments[i]))
-            continue;
-        const bool is_buffer = arguments[i].type == KS_BUFFER;
-        const KsType given =
-            is_buffer ? (*(const KsBuffer *const *)arguments[i].value)->type : arguments[i].type;
-        return refusal(error, "kernel %s takes '%s %s%s', but its launch gives %s%s",
-                       signature->name, formal->type_text, formal->is_pointer ? "*" : "",
-                       formal->name, is_buffer ? "a buffer of " : "", type_name(given));
+void device_drop_stale(Device *device) {
+    programs_drop_stale(device->programs);
+}
+
+bool device_would_share_blame(const Device *device, const Kernel *kernel) {
+    return kernel->is_users && device->suspect && device->suspect != kernel;
+}
+
+static void suspect(Device *device, const Kernel *kernel) {
+    Pulse *pulse = device->setup->pulse;
+    if (pulse && !device->suspect) {
+        g_strlcpy(pulse->kernel, kernel->signature->name, sizeof pulse->kernel);
+        g_strlcpy(pulse->place, kernel->signature->place, sizeof pulse->place);
+        pulse->beats++;
     }
-    return true;
+    device->suspect = kernel;
+}
+
+static bool blame(const Kernel *kernel, GError **error) {
+    if (kernel)
+        g_prefix_error(error, "kernel %s (%s): ", kernel->signature->name,
+                       kernel->signature->place);
+    return false;
 }
 
 static void stage(Device *device, Operation *operation) {
@@ -197,14 +197,16 @@ bool device_submit(Device *device, const Operation *operation, GError **error) {
     if (device->in_flight == MAX_IN_FLIGHT)
         return failure(error, "too many operations are waiting on %s", device->info.id);
     if (operation->kind != OPERATION_LAUNCH &&
-        (operation->size == 0 || operation->size > operation->memory->size))
+        (operation->size == 0 || operation->offset + operation->size > operation->memory->size))
         return failure(error, "a transfer of %zu bytes does not fit its buffer", operation->size);
     const size_t reads_before = device->staged_count;
     Operation staged = *operation;
     stage(device, &staged);
+    if (operation->kernel && operation->kernel->is_users)
+        suspect(device, operation->kernel);
     if (!device->backend->submit(device->context, &staged, device->in_flight, error)) {
         device->staged_count = reads_before;
-        return false;
+        return blame(device->suspect ? device->suspect : operation->kernel, error);
     }
     device->in_flight++;
     return true;
@@ -218,12 +220,21 @@ bool device_finish(Device *device, double seconds[MAX_IN_FLIGHT], GError **error
     for (size_t i = 0; ok && i < device->staged_count; i++)
         memcpy(device->staged[i].to, device->staged[i].from, device->staged[i].size);
     device->in_flight = device->staging_used = device->staged_count = 0;
-    return ok;
+    const Kernel *suspected = g_steal_pointer(&device->suspect);
+    if (suspected && device->setup->pulse)
+        device->setup->pulse->beats++;
+    return ok || blame(suspected, error);
 }
 
 bool memory_transfer(OperationKind kind, const Memory *memory, void *host, size_t size,
                      GError **error) {
-    const Operation operation = {.kind = kind, .memory = memory, .host = host, .size = size};
+    return memory_transfer_at(kind, memory, 0, host, size, error);
+}
+
+bool memory_transfer_at(OperationKind kind, const Memory *memory, size_t offset, void *host,
+                        size_t size, GError **error) {
+    const Operation operation = {
+        .kind = kind, .memory = memory, .offset = offset, .host = host, .size = size};
     return size == 0 || (device_submit(memory->device, &operation, error) &&
                          device_finish(memory->device, NULL, error));
 }

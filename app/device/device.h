@@ -6,9 +6,9 @@
 #ifndef DEVICE_DEVICE_H
 #define DEVICE_DEVICE_H
 
-#include "device/source.h"
+#include "device/setup.h"
 
-enum { MAX_ARGUMENTS = 12, MAX_ARGUMENT_SIZE = 256 };
+enum { MAX_ARGUMENTS = 24, MAX_ARGUMENT_SIZE = 256, MARGIN_SIZE = 16 << 10 };
 
 typedef struct Backend Backend;
 typedef struct Device Device;
@@ -34,22 +34,31 @@ typedef struct {
     bool is_egl;
 } GlHandles;
 
-typedef struct {
+typedef struct Memory {
     Device *device;
     size_t size;
-    void *handle; // What a kernel takes as its argument.
+    void *handle;                // What a kernel takes as its argument.
+    struct Memory *with_margins; // The same memory and its margins, if the Setup has those.
 } Memory;
 
 typedef struct {
     const Signature *signature;
     bool can_slice;
+    bool is_users; // As in Source.
     uint32_t largest_group;
     double seconds_per_item; // For each unit of its effort, as last measured. 0 at first.
     void *module;
     void *handle;
 } Kernel;
 
-typedef enum { OPERATION_LAUNCH, OPERATION_CLEAR, OPERATION_WRITE, OPERATION_READ } OperationKind;
+// A device never sees the last, which exchanges the memory of two buffers.
+typedef enum {
+    OPERATION_LAUNCH,
+    OPERATION_CLEAR,
+    OPERATION_WRITE,
+    OPERATION_READ,
+    OPERATION_SWAP
+} OperationKind;
 
 typedef struct {
     OperationKind kind;
@@ -57,15 +66,17 @@ typedef struct {
     const Kernel *kernel;
     KsItems items; // `first` is at the corner of a group.
     double effort; // Of each item. See KsGrid.
+    uint32_t shared_bytes;
     void *arguments[MAX_ARGUMENTS];
     size_t sizes[MAX_ARGUMENTS];
 
     const Memory *memory;
-    size_t size;
+    size_t offset, size;
     void *host; // Must stay valid until device_finish().
 } Operation;
 
-Device *device_open(const DeviceInfo *info, GlHandles gl, GError **error);
+// The setup outlasts the device.
+Device *device_open(const DeviceInfo *info, GlHandles gl, const Setup *setup, GError **error);
 void device_close(Device *device);
 const DeviceInfo *device_info(const Device *device);
 
@@ -78,20 +89,28 @@ size_t device_memory_used(const Device *device);
 // Refuses, without allocating, buffers that the device could not hold beside those it has.
 bool device_check_room(const Device *device, double total, double largest, GError **error);
 
-// The contents are undefined.
+// Fills memory with what stands out if it is used: NaN as floats, and no byte of it zero.
+void poison(uint8_t *bytes, size_t size);
+
+// The contents are undefined. Margins are poisoned.
 Memory *memory_new(Device *device, size_t size, GError **error);
 void memory_free(Memory *memory);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Memory, memory_free)
 
-// Builds a program, or takes it from the disk cache. It is kept until the device closes.
+// Builds a program, or takes it from the disk cache. It is kept until its source changes.
 bool device_build(Device *device, const KsProgram *program, GError **error);
 
-// Builds the kernel's program if need be. The device owns the result.
+// Builds the kernel's program if need be. The device owns the result. A mirrored kernel numbers its
+// work items backwards, where the backend has a compiler.
 Kernel *device_kernel(Device *device, const KsKernel *wanted, GError **error);
+Kernel *device_mirrored_kernel(Device *device, const KsKernel *wanted, GError **error);
 
-// Checks a launch's arguments against the kernel's signature.
-bool kernel_accepts(const Kernel *kernel, const KsArgument *arguments, size_t count,
-                    GError **error);
+// After the setup's edition has changed. Nothing may be in flight.
+void device_drop_stale(Device *device);
+
+// Whether another of the user's kernels is in flight. A fault could not be laid at the door of
+// either, so finish that one first.
+bool device_would_share_blame(const Device *device, const Kernel *kernel);
 
 // Starts an operation. Operations run in order, and at most MAX_IN_FLIGHT between finishes.
 enum { MAX_IN_FLIGHT = 64 };
@@ -103,6 +122,18 @@ bool device_finish(Device *device, double seconds[MAX_IN_FLIGHT], GError **error
 // Clears, writes or reads the first `size` bytes, and waits for that.
 bool memory_transfer(OperationKind kind, const Memory *memory, void *host, size_t size,
                      GError **error);
+
+// The same, from `offset` on.
+bool memory_transfer_at(OperationKind kind, const Memory *memory, size_t offset, void *host,
+                        size_t size, GError **error);
+
+// The margin before the memory, and then the one after it.
+typedef struct {
+    uint8_t bytes[2][MARGIN_SIZE];
+} Margins;
+
+bool memory_transfer_margins(OperationKind kind, const Memory *memory, Margins *margins,
+                             GError **error);
 
 // Lets the device write to an OpenGL buffer, or says why it cannot. Registering is slow, so keep
 // the result, and unshare it before the buffer is resized.

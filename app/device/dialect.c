@@ -69,9 +69,33 @@ static bool check_kernel_head(const Source *source, const Token *kernel, GError 
     return true;
 }
 
+// Kernels are looked up by their plain names, so each gets C linkage. A template cannot have that,
+// nor be launched.
+static char *with_plain_names(const char *cuda_c) {
+    g_autoptr(GArray) tokens = tokens_scan(cuda_c);
+    GString *text = g_string_new(NULL);
+    const char *copied = cuda_c;
+    const Token *first = (Token *)tokens->data;
+    for (const Token *token = first; token->length > 0; token++) {
+        if (!token_is(token, "__global__"))
+            continue;
+        const Token *head = token;
+        while (head > first && (token_is(head - 1, "static") || token_is(head - 1, "void")))
+            head--;
+        if (head > first && (token_is(head - 1, ">") || token_is(head - 1, "\"C\"")))
+            continue;
+        g_string_append_len(text, copied, head->start - copied);
+        g_string_append(text, "extern \"C\" ");
+        copied = head->start + (token_is(head, "static") ? head->length : 0);
+    }
+    return g_string_free(g_string_append(text, copied), FALSE);
+}
+
 char *dialect_translate(const Source *source, Dialect dialect, GError **error) {
     if (dialect == DIALECT_OPENCL)
         return g_strdup(source->text);
+    if (source->is_cuda_c)
+        return with_plain_names(source->text);
 
     g_autoptr(GArray) tokens = tokens_scan(source->text);
     g_autoptr(GString) text = g_string_new(NULL);
@@ -94,9 +118,21 @@ char *dialect_translate(const Source *source, Dialect dialect, GError **error) {
     return g_strconcat(text->str, "\n", NULL);
 }
 
+static void append_prelude(GString *text, const char *path) {
+    g_autoptr(Source) prelude = source_load(path, source_read_embedded, NULL, NULL);
+    g_string_append_printf(text, "%s\n", prelude->text);
+}
+
 char *dialect_whole_text(const Source *source, Dialect dialect, GError **error) {
-    const char *path = dialect == DIALECT_CUDA ? "prelude/cuda.h" : "prelude/opencl.h";
-    g_autoptr(Source) prelude = source_load(path, source_read_embedded, NULL, error);
-    g_autofree char *body = prelude ? dialect_translate(source, dialect, error) : NULL;
-    return body ? g_strconcat(prelude->text, body, NULL) : NULL;
+    g_autofree char *body = dialect_translate(source, dialect, error);
+    if (!body)
+        return NULL;
+    GString *text = g_string_new(NULL);
+    if (dialect == DIALECT_CUDA)
+        append_prelude(text, source->is_cuda_c ? "prelude/cuda_c.h" : "prelude/cuda.h");
+    else if (!source->is_sketch || source->uses_host_types)
+        append_prelude(text, "prelude/opencl.h");
+    if (source->is_mirrored)
+        append_prelude(text, "prelude/mirror.h");
+    return g_string_free(g_string_append(text, body), FALSE);
 }

@@ -58,8 +58,20 @@ bool nvrtc_available(int architecture, int driver_major, GError **error) {
 
 static GBytes *compile(const Nvrtc *api, const char *text, const char *const *options, int count,
                        GError **error) {
+    // NVRTC lacks these. What a kernel wants of them is built in, or in the prelude.
+    static const char *const headers[] = {
+        "stdio.h",  "cstdio",         "stdlib.h",
+        "cstdlib",  "stdint.h",       "cstdint",
+        "math.h",   "cmath",          "float.h",
+        "cfloat",   "limits.h",       "climits",
+        "assert.h", "cassert",        "stddef.h",
+        "cuda.h",   "cuda_runtime.h", "device_launch_parameters.h"};
+    const char *empty[G_N_ELEMENTS(headers)];
+    for (size_t i = 0; i < G_N_ELEMENTS(headers); i++)
+        empty[i] = "";
     nvrtcProgram program = NULL;
-    nvrtcResult result = api->nvrtcCreateProgram(&program, text, "kernel.cu", 0, NULL, NULL);
+    nvrtcResult result =
+        api->nvrtcCreateProgram(&program, text, "kernel.cu", G_N_ELEMENTS(headers), empty, headers);
     if (result == NVRTC_SUCCESS)
         result = api->nvrtcCompileProgram(program, count, options);
 
@@ -73,7 +85,7 @@ static GBytes *compile(const Nvrtc *api, const char *text, const char *const *op
         api->nvrtcGetProgramLogSize(program, &size);
         g_autofree char *log = g_malloc0(size + 1);
         api->nvrtcGetProgramLog(program, log);
-        (void)refusal(error, "%s\n%s", api->nvrtcGetErrorString(result), g_strchomp(log));
+        (void)refusal(error, "\n%s", *log ? g_strchomp(log) : api->nvrtcGetErrorString(result));
     }
     api->nvrtcDestroyProgram(&program);
     return cubin;
@@ -86,13 +98,17 @@ GBytes *nvrtc_build(const Source *source, int architecture, int driver_major, GE
         return NULL;
 
     g_autofree char *machine = g_strdup_printf("--gpu-architecture=sm_%d", architecture);
-    const char *const options[] = {
-        machine,
-        "--device-as-default-execution-space",
-        "--generate-line-info",
-        "--diag-error=174", // "Has no effect": a vector literal that we did not see.
-        NULL,
-    };
+    const char *options[8] = {machine, "--device-as-default-execution-space",
+                              "--generate-line-info"};
+    int count = 3;
+    if (source->is_cuda_c) {
+        options[count++] = "--include-path=" CUDA_INCLUDE_DIR;
+        options[count++] = "--include-path=" CUDA_INCLUDE_DIR "/cccl";
+    } else { // "Has no effect": a vector literal that we did not see.
+        options[count++] = "--diag-error=174";
+    }
+    if (source->fast_math)
+        options[count++] = "--use_fast_math";
     int major = 0;
     int minor = 0;
     api.nvrtcVersion(&major, &minor);
@@ -101,7 +117,7 @@ GBytes *nvrtc_build(const Source *source, int architecture, int driver_major, GE
 
     GBytes *cubin = cache_load(target, text);
     if (!cubin) {
-        cubin = compile(&api, text, options, G_N_ELEMENTS(options) - 1, error);
+        cubin = compile(&api, text, options, count, error);
         if (cubin)
             cache_store(target, text, cubin);
     }

@@ -6,6 +6,10 @@ enum { MOST_PLATFORMS = 16, MOST_DEVICES = 64 };
 bool opencl_check(cl_int status, const char *call, GError **error) {
     if (status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_HOST_MEMORY)
         return refusal(error, "the device is out of memory; choose a smaller size");
+    if (status == CL_INVALID_ARG_SIZE)
+        return refusal(error, "an argument has another size in the kernel than in its launch");
+    if (status == CL_INVALID_WORK_GROUP_SIZE)
+        return refusal(error, "the kernel does not allow its launch's size of group");
     return status == CL_SUCCESS || failure(error, "%s gave OpenCL error %d", call, status);
 }
 
@@ -40,8 +44,8 @@ static uint32_t lanes_of(cl_device_id device) {
 static DeviceInfo describe(cl_platform_id platform, cl_device_id device) {
     DeviceInfo info = {
         .is_gpu = (device_number(device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU) == 0,
-        .offers =
-            KS_NEEDS_GROUPS | (opencl_has_extension(device, "cl_khr_fp64") ? KS_NEEDS_DOUBLES : 0),
+        .offers = KS_NEEDS_GROUPS | KS_NEEDS_COMPILER |
+                  (opencl_has_extension(device, "cl_khr_fp64") ? KS_NEEDS_DOUBLES : 0),
         .largest_group = (uint32_t)device_number(device, CL_DEVICE_MAX_WORK_GROUP_SIZE),
         .memory = (double)device_number(device, CL_DEVICE_GLOBAL_MEM_SIZE),
         .largest_buffer = (double)device_number(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
@@ -126,6 +130,14 @@ static void *allocate(void *context, size_t size, GError **error) {
     return opencl_check(status, "clCreateBuffer", error) ? memory : NULL;
 }
 
+static void *part_of(G_GNUC_UNUSED void *context, void *handle, size_t offset, size_t size,
+                     GError **error) {
+    cl_int status = CL_SUCCESS;
+    cl_mem part = clCreateSubBuffer(handle, CL_MEM_READ_WRITE, CL_BUFFER_CREATE_TYPE_REGION,
+                                    &(cl_buffer_region){offset, size}, &status);
+    return opencl_check(status, "clCreateSubBuffer", error) ? part : NULL;
+}
+
 static void release(G_GNUC_UNUSED void *context, void *handle) {
     clReleaseMemObject(handle);
 }
@@ -148,13 +160,16 @@ static bool launch(const OpenCl *cl, const Operation *operation, cl_event *event
     size_t offset[3];
     size_t size[3];
     size_t group[3];
+    cl_uint axes = 1;
     for (int axis = 0; axis < 3; axis++) {
+        if (operation->items.groups[axis] > 1 || operation->items.group[axis] > 1)
+            axes = axis + 1;
         offset[axis] = operation->items.first[axis];
         group[axis] = operation->items.group[axis];
         size[axis] = groups_in(&operation->items, axis) * group[axis];
     }
-    return TRY(clEnqueueNDRangeKernel, cl->compute, kernel->handle, 3, offset, size, group, 0, NULL,
-               event);
+    return TRY(clEnqueueNDRangeKernel, cl->compute, kernel->handle, axes, offset, size, group, 0,
+               NULL, event);
 }
 
 static bool submit(void *context, const Operation *operation, size_t slot, GError **error) {
@@ -166,14 +181,14 @@ static bool submit(void *context, const Operation *operation, size_t slot, GErro
     cl_mem memory = operation->memory->handle;
     const size_t size = operation->size;
     if (operation->kind == OPERATION_WRITE)
-        return TRY(clEnqueueWriteBuffer, cl->compute, memory, CL_FALSE, 0, size, operation->host, 0,
-                   NULL, event);
+        return TRY(clEnqueueWriteBuffer, cl->compute, memory, CL_FALSE, operation->offset, size,
+                   operation->host, 0, NULL, event);
     if (operation->kind == OPERATION_READ)
-        return TRY(clEnqueueReadBuffer, cl->compute, memory, CL_FALSE, 0, size, operation->host, 0,
-                   NULL, event);
+        return TRY(clEnqueueReadBuffer, cl->compute, memory, CL_FALSE, operation->offset, size,
+                   operation->host, 0, NULL, event);
     const cl_uint zero = 0;
     return TRY(clEnqueueFillBuffer, cl->compute, memory, &zero,
-               size % sizeof zero == 0 ? sizeof zero : 1, 0, size, 0, NULL, event);
+               size % sizeof zero == 0 ? sizeof zero : 1, operation->offset, size, 0, NULL, event);
 }
 
 static cl_ulong nanoseconds_at(cl_event event, cl_profiling_info when) {
@@ -201,6 +216,7 @@ const Backend opencl_backend = {
     .open = open_opencl,
     .close = close_opencl,
     .allocate = allocate,
+    .part_of = part_of,
     .release = release,
     .staging = staging,
     .build = opencl_build,

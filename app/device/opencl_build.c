@@ -6,19 +6,17 @@
 #include "device/opencl.h"
 #include "device/tokens.h"
 
-static const char build_options[] = "-cl-std=CL1.2 -w";
-
 typedef struct {
     cl_program program;
     GPtrArray *kernels;
 } Module;
 
-static cl_program from_binary(const OpenCl *cl, GBytes *binary) {
+static cl_program from_binary(const OpenCl *cl, GBytes *binary, const char *options) {
     size_t size = 0;
     const unsigned char *bytes = g_bytes_get_data(binary, &size);
     cl_program program =
         clCreateProgramWithBinary(cl->context, 1, &cl->device, &size, &bytes, NULL, NULL);
-    if (program && clBuildProgram(program, 1, &cl->device, build_options, NULL, NULL) != CL_SUCCESS)
+    if (program && clBuildProgram(program, 1, &cl->device, options, NULL, NULL) != CL_SUCCESS)
         g_clear_pointer(&program, clReleaseProgram);
     return program;
 }
@@ -39,12 +37,13 @@ static char *with_true_places(const char *log, const char *text) {
     return g_regex_replace_eval(place, log, -1, 0, 0, append_true_place, (void *)text, NULL);
 }
 
-static cl_program from_source(const OpenCl *cl, const char *text, GError **error) {
+static cl_program from_source(const OpenCl *cl, const char *text, const char *options,
+                              GError **error) {
     cl_int status = CL_SUCCESS;
     cl_program program = clCreateProgramWithSource(cl->context, 1, &text, NULL, &status);
     if (!opencl_check(status, "clCreateProgramWithSource", error))
         return NULL;
-    status = clBuildProgram(program, 1, &cl->device, build_options, NULL, NULL);
+    status = clBuildProgram(program, 1, &cl->device, options, NULL, NULL);
     if (status == CL_SUCCESS)
         return program;
 
@@ -53,7 +52,10 @@ static cl_program from_source(const OpenCl *cl, const char *text, GError **error
     g_autofree char *log = g_malloc0(size + 1);
     clGetProgramBuildInfo(program, cl->device, CL_PROGRAM_BUILD_LOG, size, log, NULL);
     g_autofree char *message = with_true_places(g_strchomp(log), text);
-    (void)refusal(error, "OpenCL error %d\n%s", status, message);
+    if (*message)
+        (void)refusal(error, "\n%s", message);
+    else
+        (void)refusal(error, "OpenCL error %d", status);
     clReleaseProgram(program);
     return NULL;
 }
@@ -78,14 +80,19 @@ void *opencl_build(void *context, G_GNUC_UNUSED const KsProgram *program, const 
     g_autofree char *text = dialect_whole_text(source, DIALECT_OPENCL, error);
     if (!text)
         return NULL;
-    g_autofree char *target = g_strjoin(" ", cl->info.name, cl->info.driver, build_options, NULL);
+    const char *options =
+        source->fast_math ? "-cl-std=CL1.2 -w -cl-fast-relaxed-math" : "-cl-std=CL1.2 -w";
+    g_autofree char *target = g_strjoin(" ", cl->info.name, cl->info.driver, options, NULL);
     g_autoptr(GBytes) binary = cache_load(target, text);
-    Module module = {.program = binary ? from_binary(cl, binary) : NULL};
+    Module module = {.program = binary ? from_binary(cl, binary, options) : NULL};
     if (!module.program) {
-        module.program = from_source(cl, text, error);
+        module.program = from_source(cl, text, options, error);
         if (!module.program)
             return NULL;
-        store_binary(module.program, target, text);
+        // To hand over a binary, PoCL compiles every kernel once more, which an edit cannot wait
+        // for. It has a cache of its own.
+        if (cl->info.is_gpu || !source->is_users)
+            store_binary(module.program, target, text);
     }
     module.kernels = g_ptr_array_new_with_free_func(release_kernel);
     return g_memdup2(&module, sizeof module);

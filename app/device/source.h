@@ -2,25 +2,21 @@
 #ifndef DEVICE_SOURCE_H
 #define DEVICE_SOURCE_H
 
-#include "base/types.h"
-
-typedef struct {
-    char *name;
-    char *type_text; // "Lattice", or "uint" for a `global const uint *`.
-    KsType type;     // Of the value, or of what it points to. A vector has its component's type.
-    bool is_pointer;
-} Formal;
-
-typedef struct {
-    char *name;
-    GArray *formals; // Of Formal.
-} Signature;
+#include "device/formals.h"
 
 typedef struct {
     char *text;            // With #line directives, so compilers name the original places.
     GPtrArray *signatures; // Of Signature.
     bool cooperates;       // It uses barriers or local memory.
     bool sees_whole_grid;  // It asks for the size of the grid, which a slice would misreport.
+    bool is_cuda_c;        // It is a .cu file, and not in our dialect.
+    bool uses_host_types;  // Those of arguments.h.
+
+    // For whoever has it built to set.
+    bool is_sketch; // It is built as nearly as possible as it stands.
+    bool is_users;  // It has not been through our tests.
+    bool is_mirrored;
+    bool fast_math;
 } Source;
 
 // Returns a file's text, or NULL if there is no such file. `shown` is its name in messages.
@@ -35,8 +31,11 @@ Source *source_load(const char *path, SourceReader *read, void *context, GError 
 void source_free(Source *source);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Source, source_free)
 
-// Defines a macro above the first line.
-void source_define(Source *source, const char *name);
+// The paths that a file's text includes.
+GStrv source_includes(const char *text);
+
+// Defines a macro above the first line, as "NAME" or "NAME VALUE".
+void source_define(Source *source, const char *definition);
 
 // The embedded source of a program, in that program's precision.
 Source *source_of_program(const KsProgram *program, GError **error);

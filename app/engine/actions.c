@@ -6,7 +6,7 @@
 #include "engine/checkpoint.h"
 #include "io/file.h"
 
-G_GNUC_PRINTF(2, 3) static bool say(const Controls *controls, const char *format, ...) {
+bool controls_say(const Controls *controls, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     g_autofree char *text = g_strdup_vprintf(format, arguments);
@@ -93,30 +93,34 @@ static bool change_scene(Controls *controls, const Command *command, GError **er
             scene_assign(scene, command->argument, NULL);
     }
     if (scene_needs_restart(before, scene))
-        say(controls, "Starting…");
+        controls_say(controls, "Starting…");
     if (!engine_change(engine, scene, is_preset && !keeps_its_place, error))
         return false;
     if (is_preset)
-        return say(controls, "%s", preset_find(scene->sim, command->argument, NULL)->help);
+        return controls_say(controls, "%s", preset_find(scene->sim, command->argument, NULL)->help);
     if (scene->rung && scene->rung != before->rung) {
-        if (!rung_runs_on(scene->rung, engine_device(engine)))
-            return say(controls, "%s cannot run %s, so %s runs", engine_device(engine)->id,
-                       scene->rung->name, rung_on(engine_device(engine), scene)->name);
-        return say(controls, "Kernel %s: %s", scene->rung->name, scene->rung->help);
+        const DeviceInfo *device = engine_device(engine);
+        const KsRung *running = engine_rung_on(engine, device, scene);
+        if (running != scene->rung)
+            return controls_say(
+                controls, "%s cannot run %s, so %s runs",
+                (rung_runs_on(scene->rung, device) ? engine->watcher->partner : device)->id,
+                scene->rung->name, running->name);
+        return controls_say(controls, "Kernel %s: %s", scene->rung->name, scene->rung->help);
     }
     g_autofree char *change = describe_change(before, engine->scene);
-    return say(controls, "%s", *change ? change : "No change");
+    return controls_say(controls, "%s", *change ? change : "No change");
 }
 
 static bool move_to(Controls *controls, const DeviceInfo *device, GError **error) {
     const double start = now();
-    say(controls, "Moving to %s…", device->id);
+    controls_say(controls, "Moving to %s…", device->id);
     if (!engine_move(controls->engine, device, error)) {
         g_prefix_error(error, "cannot move to %s: ", device->id);
         return false;
     }
     controls->switch_seconds = now() - start;
-    return say(controls, "Now on %s: %s", device->id, device->name);
+    return controls_say(controls, "Now on %s: %s", device->id, device->name);
 }
 
 // Goes round the devices, or with `other_backend` those of other backends, until one takes the sim.
@@ -189,13 +193,14 @@ static bool open_input(Controls *controls, const char *path, GError **error) {
         return refusal(
             error, "'%s' is a checkpoint; to carry on from it, name it on the command line", path);
     g_autoptr(Scene) scene = scene_copy(engine->scene);
-    say(controls, "Opening…");
+    controls_say(controls, "Opening…");
     g_autoptr(InputFile) input = input_file_read(sim, path, error);
     if (!input)
         return false;
     scene_use_input(scene, input);
     return (!sim->input_settings || scene_assign(scene, sim->input_settings, error)) &&
-           engine_change(engine, scene, true, error) && say(controls, "Opened %s", input->name);
+           engine_change(engine, scene, true, error) &&
+           controls_say(controls, "Opened %s", input->name);
 }
 
 // A paused video takes one step, to show where it has gone.
@@ -225,9 +230,9 @@ static bool go_to(Controls *controls, const Command *command, GError **error) {
     controls->single_steps = controls->paused;
     const double duration = player->input->video.duration;
     if (duration > 0 && place.time >= duration)
-        return say(controls, "To the end");
-    return place.frame >= 0 ? say(controls, "Frame %" G_GINT64_FORMAT, place.frame)
-                            : say(controls, "To %s", format_clock(place.time).text);
+        return controls_say(controls, "To the end");
+    return place.frame >= 0 ? controls_say(controls, "Frame %" G_GINT64_FORMAT, place.frame)
+                            : controls_say(controls, "To %s", format_clock(place.time).text);
 }
 
 // A video's first step takes the frame that already shows, so it would seem to do nothing.
@@ -249,7 +254,7 @@ static bool save(Controls *controls, const char *wanted, GError **error) {
     Engine *engine = controls->engine;
     g_autofree char *path =
         *wanted ? g_strdup(wanted) : unused_path(engine->scene->sim->name, ".npz");
-    return checkpoint_save(engine, path, error) && say(controls, "Saved %s", path);
+    return checkpoint_save(engine, path, error) && controls_say(controls, "Saved %s", path);
 }
 
 Controls controls_new(Engine *engine, Tell *tell, void *listener) {
@@ -290,15 +295,16 @@ bool action_perform(Controls *controls, const Command *command, GError **error) 
     case COMMAND_PAUSE:
         controls->paused = !controls->paused;
         controls->single_steps = 0;
-        return say(controls, controls->paused ? "Paused" : "Running");
+        return controls_say(controls, controls->paused ? "Paused" : "Running");
     case COMMAND_STEP:
         if (engine->finished && engine_has_ended(engine))
-            return say(controls, "It has finished; R starts it again");
+            return controls_say(controls, "It has finished; R starts it again");
         controls->paused = true;
         controls->single_steps += steps_to_move_on(controls);
-        return say(controls, "One %s", engine->scene->sim->step_name);
+        return controls_say(controls, "One %s", engine->scene->sim->step_name);
     case COMMAND_RESTART:
-        return engine_change(engine, engine->scene, true, error) && say(controls, "Restarted");
+        return engine_change(engine, engine->scene, true, error) &&
+               controls_say(controls, "Restarted");
     case COMMAND_BACKEND:
     case COMMAND_DEVICE:
         return change_device(controls, command, error);
@@ -310,7 +316,7 @@ bool action_perform(Controls *controls, const Command *command, GError **error) 
         return open_input(controls, command->argument, error);
     case COMMAND_SAVE:
         g_ptr_array_add(controls->waiting_saves, g_strdup(command->argument));
-        return say(controls, "Saving…");
+        return controls_say(controls, "Saving…");
     case COMMAND_QUIT:
         controls->quit = true;
         return true;

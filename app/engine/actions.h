@@ -25,6 +25,9 @@ typedef struct {
 Controls controls_new(Engine *engine, Tell *tell, void *listener);
 void controls_clear(Controls *controls);
 
+// Returns true, so that an action can end with it.
+bool controls_say(const Controls *controls, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
 // Strokes and saves need a whole state, and strokes come in floods, so this only notes those.
 bool action_perform(Controls *controls, const Command *command, GError **error);
 

@@ -17,32 +17,37 @@ bool checkpoint_save(Engine *engine, const char *path, GError **error) {
         return false;
     if (!snapshot->scene->rung) // Name the rung, as a later version may have a better one.
         snapshot->scene->rung = engine->rung;
+    return checkpoint_write(snapshot, path, error);
+}
+
+bool checkpoint_write(const Snapshot *snapshot, const char *path, GError **error) {
+    const KsSim *sim = snapshot->scene->sim;
+    g_autofree KsShape *shapes = scene_layout(snapshot->scene, error);
+    if (!shapes)
+        return false;
     g_autofree char *text = scene_to_text(snapshot->scene, snapshot->step);
     g_autofree char *text_type = g_strdup_printf("|S%zu", strlen(text));
     g_autoptr(GBytes) text_bytes = g_bytes_new_static(text, strlen(text));
 
-    const Workspace *workspace = engine->workspace;
-    g_autofree NpzEntry *entries = g_new(NpzEntry, 2 + workspace->count);
+    g_autofree NpzEntry *entries = g_new(NpzEntry, 2 + sim->buffers_count);
     size_t count = 0;
     entries[count++] = (NpzEntry){scene_entry, text_type, {0}, text_bytes};
     const InputFile *input = snapshot->scene->input;
     const Playhead at = snapshot->playhead;
     const double numbers[PLAYHEAD_NUMBERS] = {(double)at.place.frame, at.place.time, at.is_taken};
     g_autoptr(GBytes) playhead = g_bytes_new_static(numbers, sizeof numbers);
-    if (engine->player)
+    if (sim->plays_video)
         entries[count++] = (NpzEntry){playhead_entry, type_numpy_name(KS_F64),
                                       KS_SHAPE(PLAYHEAD_NUMBERS), playhead};
     else if (input)
-        entries[count++] =
-            (NpzEntry){input_entry, type_numpy_name(input_type(snapshot->scene->sim)),
-                       KS_SHAPE(input->rows, input->columns), input->values};
-    for (size_t i = 0; i < workspace->count; i++) {
-        const KsBuffer *declared = workspace->buffers[i].declared;
-        if (buffer_is_state(declared))
-            entries[count++] =
-                (NpzEntry){declared->name, type_numpy_name(declared->type),
-                           shape_as_stored(declared->type, workspace->buffers[i].shape),
-                           snapshot->contents->pdata[i]};
+        entries[count++] = (NpzEntry){input_entry, type_numpy_name(input_type(sim)),
+                                      KS_SHAPE(input->rows, input->columns), input->values};
+    for (size_t i = 0; i < sim->buffers_count; i++) {
+        const KsBuffer *declared = sim->buffers[i];
+        if (buffer_is_state(declared) && snapshot->contents->pdata[i])
+            entries[count++] = (NpzEntry){declared->name, type_numpy_name(declared->type),
+                                          shape_as_stored(declared->type, shapes[i]),
+                                          snapshot->contents->pdata[i]};
     }
     return npz_write(path, entries, count, error);
 }
@@ -93,11 +98,11 @@ static bool reopen_video(Scene *scene, const char *moved_to, GError **error) {
                    named->video.height, scene->input->name, found->width, found->height);
 }
 
-static Snapshot *load(const char *path, const char *video, GError **error) {
+static Snapshot *load(const char *path, const KsSim *own, const char *video, GError **error) {
     g_autoptr(Npz) npz = npz_open(path, error);
     g_autofree char *text = npz ? npz_read_text(npz, scene_entry, error) : NULL;
     uint64_t step = 0;
-    Scene *scene = text ? scene_from_text(text, &step, error) : NULL;
+    Scene *scene = text ? scene_from_text(text, own, &step, error) : NULL;
     if (!scene)
         return NULL;
     g_autoptr(Snapshot) snapshot = snapshot_new(scene, step);
@@ -115,7 +120,7 @@ static Snapshot *load(const char *path, const char *video, GError **error) {
     g_autofree KsShape *shapes = scene_layout(scene, error);
     for (size_t i = 0; shapes && i < scene->sim->buffers_count; i++) {
         const KsBuffer *declared = scene->sim->buffers[i];
-        if (!buffer_is_state(declared))
+        if (!buffer_is_state(declared) || (own && !npz_has(npz, declared->name)))
             continue;
         GBytes *contents = npz_read(npz, declared->name, declared->type, shapes[i], error);
         snapshot->contents->pdata[i] = contents;
@@ -125,8 +130,8 @@ static Snapshot *load(const char *path, const char *video, GError **error) {
     return shapes ? g_steal_pointer(&snapshot) : NULL;
 }
 
-Snapshot *checkpoint_load(const char *path, const char *video, GError **error) {
-    Snapshot *snapshot = load(path, video, error);
+Snapshot *checkpoint_load(const char *path, const KsSim *own, const char *video, GError **error) {
+    Snapshot *snapshot = load(path, own, video, error);
     if (!snapshot)
         g_prefix_error(error, "cannot open the checkpoint '%s': ", path);
     return snapshot;

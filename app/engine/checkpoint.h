@@ -6,7 +6,11 @@
 
 bool checkpoint_save(Engine *engine, const char *path, GError **error);
 
-// A checkpoint only names its video. `video`, unless NULL, is where that is now.
-Snapshot *checkpoint_load(const char *path, const char *video, GError **error);
+bool checkpoint_write(const Snapshot *snapshot, const char *path, GError **error);
+
+// `own` is the sketch or plug-in that it belongs to, or NULL. That may have gained buffers since,
+// which the snapshot then lacks. A checkpoint only names its video, and `video`, unless NULL, is
+// where that is now.
+Snapshot *checkpoint_load(const char *path, const KsSim *own, const char *video, GError **error);
 
 #endif

@@ -42,6 +42,12 @@ const CommandInfo command_table[COMMAND_COUNT] = {
     [COMMAND_SAVE] = {"save", "[FILE.npz]", "save a checkpoint", {{"Ctrl+S"}}},
     [COMMAND_QUIT] = {"quit", "", "quit", {{"Ctrl+Q"}}},
 
+    [COMMAND_LAUNCH] = {"launch", "", "pause after one more launch", {{"Shift+N"}}, .repeats = true},
+    [COMMAND_INSPECT] = {"inspect", "[BUFFER|off] [NAME=VALUE...]", "inspect the buffers", {{"I"}}},
+    [COMMAND_JUMP] = {"jump", "", "jump to the first bad value", {{"J"}}},
+    [COMMAND_COMPARE] = {"compare", "[ID[/KERNEL]|off]", "compare with another device", {{"C"}}},
+    [COMMAND_TIMING] = {"timing", "", "show where the time goes", {{"T"}}},
+
     [COMMAND_SELECT] = {"select", "[NAME|next|previous]", "choose a parameter",
                         {{"Up", "previous"}, {"Down", "next"}}, .repeats = true},
     [COMMAND_CHANGE] = {"change", "PRESSES", "change it; Shift coarse, Alt fine",

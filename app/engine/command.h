@@ -32,6 +32,13 @@ typedef enum {
     COMMAND_SAVE,
     COMMAND_QUIT,
 
+    // Likewise these (debug/debug_actions.c).
+    COMMAND_LAUNCH,
+    COMMAND_INSPECT,
+    COMMAND_JUMP,
+    COMMAND_COMPARE,
+    COMMAND_TIMING,
+
     // And the window's thread these (ui/view.c).
     COMMAND_SELECT,
     COMMAND_CHANGE,
@@ -53,6 +60,7 @@ typedef enum {
     COMMAND_CLOSE,
 
     COMMAND_COUNT,
+    FIRST_DEBUG_COMMAND = COMMAND_LAUNCH,
     FIRST_VIEW_COMMAND = COMMAND_SELECT,
 } CommandId;
 

@@ -11,6 +11,7 @@
 #include "device/catalog.h"
 #include "engine/ladder.h"
 #include "engine/run.h"
+#include "engine/watcher.h"
 
 typedef struct {
     DeviceTime device;
@@ -21,8 +22,9 @@ typedef struct {
 void step_time_add(StepTime *sum, const StepTime *time);
 
 // Others may read the fields. Only engine*.c writes them, but for those that say otherwise.
-typedef struct {
+struct Engine {
     Catalog *catalog;
+    Watcher *watcher;   // Or NULL.
     Scene *scene;       // As the user has set it.
     Scene *active;      // As the step under way began with it.
     const KsRung *rung; // The one that runs, which the device may have made fall back.
@@ -52,20 +54,33 @@ typedef struct {
 
     char *warning;          // For whoever runs the engine to take and pass on. Or NULL.
     bool columns_are_fixed; // For it to set, while it writes an output row by row.
-} Engine;
+};
 
 // Starts at step 0 of `scene`, or resumes from `saved` with the settings of `scene`. With no
 // `device_id`, takes the fastest device that works.
 Engine *engine_new(Catalog *catalog, const Scene *scene, const Snapshot *saved,
                    const char *device_id, GError **error);
+Engine *engine_new_watched(Catalog *catalog, const Scene *scene, const Snapshot *saved,
+                           const char *device_id, Watcher *watcher, GError **error);
 void engine_free(Engine *engine);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Engine, engine_free)
 
+// Carries on as the other engine, which it takes.
+void engine_become(Engine *engine, Engine *other);
+
+// After the kernels have changed.
+void engine_forget_pace(Engine *engine);
+
+const KsRung *engine_rung_on(const Engine *engine, const DeviceInfo *device, const Scene *scene);
 const DeviceInfo *engine_device(const Engine *engine);
 bool engine_is_mid_step(const Engine *engine);
 
 // Does one slice of a step, or of the preparation for one, or waits a moment for a frame of video.
 bool engine_advance(Engine *engine, GError **error);
+
+// Queues the next step, or the one under way once more, for any workspace of the sim's.
+bool engine_queue_step(Engine *engine, Workspace *workspace, const KsRung *rung, Queue *queue,
+                       GError **error);
 
 // Advances until one more step is done.
 bool engine_step(Engine *engine, GError **error);
@@ -91,8 +106,10 @@ bool engine_has_ended(const Engine *engine);
 // The state between steps. A step under way is completed first.
 Snapshot *engine_snapshot(Engine *engine, GError **error);
 
-// Fills the frame's picture, for the frame's viewport.
+// Fills the frame's picture, for the frame's viewport. The second calls `draw` and not the sim's.
 bool engine_draw(Engine *engine, Frame *frame, GError **error);
+bool engine_draw_with(Engine *engine, Frame *frame, void (*draw)(KsRun *, void *), void *data,
+                      GError **error);
 Report *engine_report(Engine *engine);
 
 // The rate, in the sim's unit, if the last step had taken a second.
@@ -108,11 +125,18 @@ char *engine_output_row(Engine *engine, const KsOutput *output, bool is_header, 
 // For engine*.c: a run for a callback that is not a step.
 KsRun engine_side_run(Engine *engine);
 
+// From engine_step.c. The second queues what brings inputs and observables up to date with a state
+// or settings that no step has made. `start`, unless NULL, makes that state first.
+KsRun engine_deferred_run(Engine *engine);
+bool engine_prepare(Engine *engine, void (*start)(KsRun *), GError **error);
+bool engine_prepare_for_a_moment(Engine *engine, GError **error);
+bool engine_settle_soon(Engine *engine, GError **error); // Makes the user's settings active.
+
 // And from engine_video.c. All but engine_next_frame() may be called for any sim.
 bool engine_give_video(const Engine *engine, Scene *scene, GError **error); // If it has none.
 bool engine_cue(Engine *engine, const Scene *scene, const Snapshot *saved, GError **error);
 bool engine_next_frame(Engine *engine, GError **error); // As player_advance().
-void engine_queue_frame(Engine *engine);
+void engine_queue_frame(const Engine *engine, Queue *queue);
 void engine_note_parts(Engine *engine);
 
 #endif

@@ -14,11 +14,37 @@ static bool fit_canvas(Frame *frame, Device *device, GError **error) {
     return frame->canvas != NULL;
 }
 
+static bool download_canvas(const Engine *engine, Frame *frame, GError **error) {
+    g_byte_array_set_size(frame->pixels, (unsigned)frame->canvas_used);
+    const Operation read = {.kind = OPERATION_READ,
+                            .memory = frame->canvas,
+                            .size = frame->canvas_used,
+                            .host = frame->pixels->data};
+    double seconds[MAX_IN_FLIGHT] = {0};
+    if (read.size > 0 && !(device_submit(frame->canvas->device, &read, error) &&
+                           device_finish(frame->canvas->device, seconds, error)))
+        return false;
+    if (engine->watcher)
+        engine->watcher->timed(engine->watcher, &(Job){OPERATION_READ, &ks_canvas}, true, *seconds);
+    return true;
+}
+
+static void draw_sim(KsRun *run, G_GNUC_UNUSED void *data) {
+    if (run->scene->sim->draw)
+        run->scene->sim->draw(run);
+}
+
 bool engine_draw(Engine *engine, Frame *frame, GError **error) {
+    return engine_draw_with(engine, frame, draw_sim, NULL, error);
+}
+
+bool engine_draw_with(Engine *engine, Frame *frame, void (*draw)(KsRun *, void *), void *data,
+                      GError **error) {
     Device *device = engine->workspace->device;
     frame->has_picture = false;
     frame->world = (World){1, 1};
     frame->canvas_used = 0;
+    frame->look_at = (Camera){0};
     g_array_set_size(frame->layers, 0);
     g_array_set_size(frame->glows, 0);
     g_array_set_size(frame->mark_layers, 0);
@@ -28,22 +54,15 @@ bool engine_draw(Engine *engine, Frame *frame, GError **error) {
     KsRun run = engine_side_run(engine);
     run.scene = engine->scene; // A change of view need not wait for the end of a slow step.
     run.frame = frame;
-    if (engine->scene->sim->draw)
-        engine->scene->sim->draw(&run);
+    draw(&run, data);
     if (!run.error)
         fit_canvas(frame, device, &run.error);
     if (!run_complete(&run, error))
         return false;
 
     frame->has_pixels = frame->download_from == device;
-    if (frame->has_pixels) {
-        g_byte_array_set_size(frame->pixels, (unsigned)frame->canvas_used);
-        if (!memory_transfer(OPERATION_READ, frame->canvas, frame->pixels->data, frame->canvas_used,
-                             error))
-            return false;
-    }
-    frame->has_picture = true;
-    return true;
+    frame->has_picture = !frame->has_pixels || download_canvas(engine, frame, error);
+    return frame->has_picture;
 }
 
 void step_time_add(StepTime *sum, const StepTime *time) {
@@ -64,6 +83,7 @@ Report *engine_report(Engine *engine) {
     const KsSim *sim = engine->scene->sim;
     Report *report = report_new();
     report->scene = scene_copy(engine->scene);
+    report->knobs = scene_copy(engine->scene);
     report->rung = engine->rung;
     report->device = *engine_device(engine);
     report->halt = g_strdup(engine->halt);

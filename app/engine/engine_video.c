@@ -35,11 +35,11 @@ void engine_set_looping(Engine *engine, bool loops) {
         video_keep_up(engine->player->video);
 }
 
-void engine_queue_frame(Engine *engine) {
+void engine_queue_frame(const Engine *engine, Queue *queue) {
     if (!engine->player)
         return;
     const VideoFrame *shown = engine->player->shown;
-    queue_upload(engine->step_queue, &ks_pixels, g_bytes_get_data(shown->pixels, NULL));
+    queue_upload(queue, &ks_pixels, g_bytes_get_data(shown->pixels, NULL));
 }
 
 bool engine_next_frame(Engine *engine, GError **error) {

@@ -58,7 +58,9 @@ Report *report_ref(Report *report) {
 static void report_clear(void *data) {
     Report *report = data;
     g_clear_pointer(&report->scene, scene_free);
+    g_clear_pointer(&report->knobs, scene_free);
     g_free(report->halt);
+    g_free(report->problem);
     g_free(report->observables);
     g_array_unref(report->plots);
     g_array_unref(report->series);

@@ -4,6 +4,7 @@
 #define ENGINE_FRAME_H
 
 #include "device/device.h"
+#include "engine/readout.h"
 #include "engine/scene.h"
 
 typedef KsPoint Point;
@@ -85,6 +86,8 @@ typedef enum { TIME_DECODE, TIME_UPLOAD, TIME_KERNEL, TIME_DOWNLOAD, TIME_PARTS 
 // All that the panel needs. It is not changed once made, and is counted by references.
 typedef struct {
     Scene *scene;
+    Scene *knobs; // Whose settings, observables and plots the panel shows: the sim's, or the
+                  // inspector's.
     const KsRung *rung;
     DeviceInfo device;
     uint64_t step;
@@ -99,6 +102,10 @@ typedef struct {
     bool at_rest; // Nothing will change until a command comes.
     double *observables;
     GArray *plots, *series, *points;
+
+    char *problem; // With the user's kernels. It stays over the picture. Or NULL.
+    Inspection inspection;
+    Timings timings;
 } Report;
 
 Report *report_new(void);
@@ -116,6 +123,7 @@ typedef struct {
     bool follows_command;
     bool has_picture; // If not, the last picture still stands, and what follows means nothing.
     World world;
+    Camera look_at; // Where the view should go, unless its zoom is 0.
     GArray *layers, *glows, *mark_layers, *marks, *labels;
     Memory *canvas;
     size_t canvas_used;

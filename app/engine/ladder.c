@@ -4,18 +4,31 @@ bool rung_runs_on(const KsRung *rung, const DeviceInfo *device) {
     return (rung->needs & ~device->offers) == 0 && rung->group_size <= device->largest_group;
 }
 
-const KsRung *rung_on(const DeviceInfo *device, const Scene *scene) {
+bool rung_check(const KsSim *sim, const KsRung *rung, const DeviceInfo *device, GError **error) {
+    const unsigned lacking = rung->needs & ~device->offers;
+    if (lacking & KS_NEEDS_CUDA)
+        return refusal(error, "%s needs CUDA, so %s cannot run it; see 'kernelscope devices'",
+                       sim->name, device->id);
+    if (lacking & KS_NEEDS_COMPILER)
+        return refusal(error, "%s has no compiler, so it cannot run a sketch; use opencl or cuda",
+                       device->id);
+    return rung_runs_on(rung, device) ||
+           refusal(error, "%s cannot run the kernel '%s'; choose another", device->id, rung->name);
+}
+
+const KsRung *rung_on(const DeviceInfo *device, const DeviceInfo *partner, const Scene *scene) {
     const KsSim *sim = scene->sim;
     const KsRung *best = &sim->rungs[device->is_gpu ? sim->best_on_gpu : sim->best_on_cpu];
     const KsRung *rung = scene->rung ? scene->rung : best;
     while (!scene->rung && rung->suits && !rung->suits(scene->params) && rung > sim->rungs)
         rung--;
-    while (!rung_runs_on(rung, device) && rung > sim->rungs)
+    while (!(rung_runs_on(rung, device) && (!partner || rung_runs_on(rung, partner))) &&
+           rung > sim->rungs)
         rung--;
     return rung;
 }
 
-bool build_for(Device *device, const Scene *scene, GError **error) {
-    return device_build(device, scene->sim->program, error) &&
-           device_build(device, rung_on(device_info(device), scene)->program, error);
+bool build_for(Device *device, const KsSim *sim, const KsRung *rung, GError **error) {
+    return rung_check(sim, rung, device_info(device), error) &&
+           device_build(device, sim->program, error) && device_build(device, rung->program, error);
 }

@@ -7,10 +7,14 @@
 // Whether the device can run a rung.
 bool rung_runs_on(const KsRung *rung, const DeviceInfo *device);
 
-// The scene's rung, or the nearest below it that the device can run.
-const KsRung *rung_on(const DeviceInfo *device, const Scene *scene);
+// The same, with a refusal that says why not.
+bool rung_check(const KsSim *sim, const KsRung *rung, const DeviceInfo *device, GError **error);
 
-// Builds the kernels of that rung, and those that every rung uses.
-bool build_for(Device *device, const Scene *scene, GError **error);
+// The scene's rung, or the nearest below it that the device can run, and `partner` too unless that
+// is NULL.
+const KsRung *rung_on(const DeviceInfo *device, const DeviceInfo *partner, const Scene *scene);
+
+// Builds the kernels of a rung, and those that every rung uses.
+bool build_for(Device *device, const KsSim *sim, const KsRung *rung, GError **error);
 
 #endif

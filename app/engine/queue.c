@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "engine/watcher.h"
+
 enum {
     FIRST_SLICE_ITEMS = 1 << 16, // For a kernel that has not been timed yet.
     USUAL_EFFORT = 256,          // With more than this, that slice has fewer items.
@@ -10,31 +12,34 @@ enum {
     DEEPEST_GROUP = 64,          // And its limit on a group along the third.
 };
 
-typedef struct {
-    OperationKind kind;
-    const KsBuffer *buffer;
-    void *data;       // What a write uploads, or a launch's arguments, MAX_ARGUMENT_SIZE apart.
-    const void *lent; // Or what a write uploads and does not own.
-
-    KsKernel kernel;
-    KsGrid grid;
-    KsArgument arguments[MAX_ARGUMENTS];
-    size_t argument_count;
-} Job;
-
 struct Queue {
+    QueueStyle style;
     GArray *jobs;
     size_t next;
     uint32_t cursor[3];   // The first item that the next job has not done.
     uint32_t last_end[3]; // Where its last slice ended.
+    bool is_watched;      // The watcher has seen it begin.
 };
 
 static void job_clear(void *job) {
     g_free(((Job *)job)->data);
 }
 
-Queue *queue_new(void) {
+const KsBuffer *job_buffer(const Job *job, size_t argument) {
+    const KsArgument *given = &job->arguments[argument];
+    return given->type == KS_BUFFER ? *(const KsBuffer *const *)given->value : NULL;
+}
+
+bool job_may_change(const Job *job, const KsBuffer *buffer) {
+    for (size_t i = 0; i < job->argument_count; i++)
+        if (job->writes >> i & 1 && job_buffer(job, i) == buffer)
+            return true;
+    return job->kind != OPERATION_READ && (job->buffer == buffer || job->other == buffer);
+}
+
+Queue *queue_new(QueueStyle style) {
     Queue *queue = g_new0(Queue, 1);
+    queue->style = style;
     queue->jobs = g_array_new(FALSE, FALSE, sizeof(Job));
     g_array_set_clear_func(queue->jobs, job_clear);
     return queue;
@@ -46,11 +51,16 @@ void queue_free(Queue *queue) {
 }
 
 void queue_drop(Queue *queue) {
-    *queue = (Queue){.jobs = g_array_set_size(queue->jobs, 0)};
+    *queue = (Queue){queue->style, g_array_set_size(queue->jobs, 0)};
 }
 
 bool queue_is_empty(const Queue *queue) {
     return queue->jobs->len == 0;
+}
+
+const Job *queue_job(const Queue *queue, size_t index) {
+    index += queue->next;
+    return index < queue->jobs->len ? &g_array_index(queue->jobs, Job, index) : NULL;
 }
 
 double queue_progress(const Queue *queue) {
@@ -68,15 +78,17 @@ double queue_progress(const Queue *queue) {
 }
 
 void queue_launch(Queue *queue, const KsKernel *kernel, KsGrid grid, const KsArgument *arguments,
-                  size_t count) {
+                  size_t count, uint32_t writes) {
     if (grid.size[0] == 0)
         return;
-    Job job = {.kind = OPERATION_LAUNCH, .kernel = *kernel, .argument_count = count};
+    Job job = {
+        .kind = OPERATION_LAUNCH, .kernel = *kernel, .argument_count = count, .writes = writes};
     for (int axis = 0; axis < 3; axis++) {
         job.grid.size[axis] = MAX(grid.size[axis], 1);
         job.grid.group[axis] = MAX(grid.group[axis], 1);
     }
     job.grid.effort = MAX(grid.effort, 1);
+    job.grid.shared_bytes = grid.shared_bytes;
     job.data = g_malloc0(count * MAX_ARGUMENT_SIZE);
     for (size_t i = 0; i < count; i++) {
         job.arguments[i] = arguments[i];
@@ -93,6 +105,11 @@ void queue_transfer(Queue *queue, OperationKind kind, const KsBuffer *buffer, vo
 
 void queue_upload(Queue *queue, const KsBuffer *buffer, const void *lent) {
     const Job job = {.kind = OPERATION_WRITE, .buffer = buffer, .lent = lent};
+    g_array_append_val(queue->jobs, job);
+}
+
+void queue_swap(Queue *queue, const KsBuffer *buffer, const KsBuffer *other) {
+    const Job job = {.kind = OPERATION_SWAP, .buffer = buffer, .other = other};
     g_array_append_val(queue->jobs, job);
 }
 
@@ -150,92 +167,154 @@ static void pass_slice(Queue *queue, const Job *job, const KsItems *slice) {
 }
 
 typedef struct {
+    const Job *job;
+    Kernel *kernel; // NULL for a transfer.
+    double effort;
+    bool is_first; // Of its job's slices.
+} Submitted;
+
+typedef struct {
     Workspace *workspace;
     Memory *canvas;
     size_t count;
     double expected_seconds;
-    Kernel *kernels[MAX_IN_FLIGHT]; // NULL for a transfer.
-    OperationKind transfers[MAX_IN_FLIGHT];
-    double efforts[MAX_IN_FLIGHT];
+    Submitted submitted[MAX_IN_FLIGHT];
 } Batch;
 
+static bool is_between_jobs(const Queue *queue) {
+    return (queue->cursor[0] | queue->cursor[1] | queue->cursor[2]) == 0;
+}
+
+static void bind_arguments(Operation *operation, const Job *job, const Batch *batch) {
+    for (size_t i = 0; i < job->argument_count; i++) {
+        const KsArgument *argument = &job->arguments[i];
+        const KsBuffer *declared = job_buffer(job, i);
+        operation->arguments[i] = (void *)argument->value;
+        operation->sizes[i] = argument->size;
+        if (declared) {
+            Memory *memory = declared == &ks_canvas
+                                 ? batch->canvas
+                                 : workspace_find(batch->workspace, declared)->memory;
+            operation->arguments[i] = &memory->handle;
+        } else if (g_array_index(operation->kernel->signature->formals, Formal, i).is_local) {
+            operation->arguments[i] = NULL;
+            operation->sizes[i] = *(const uint32_t *)argument->value;
+        }
+    }
+}
+
 static bool submit_slice(Queue *queue, Job *job, Batch *batch, GError **error) {
-    Kernel *kernel = device_kernel(batch->workspace->device, &job->kernel, error);
+    Device *device = batch->workspace->device;
+    Kernel *kernel = (queue->style.mirrors ? device_mirrored_kernel
+                                           : device_kernel)(device, &job->kernel, error);
     if (!kernel)
         return false;
+    if (device_would_share_blame(device, kernel)) {
+        batch->expected_seconds = INFINITY;
+        return true;
+    }
     fit_group(job->grid.group, kernel->largest_group);
     const double effort = job->grid.effort;
     const double cost = kernel->seconds_per_item * effort;
     const double budget =
         fmax(cost > 0 ? SLICE_SECONDS / cost : FIRST_SLICE_ITEMS * fmin(1, USUAL_EFFORT / effort),
-             ITEMS_TO_A_LANE * device_info(batch->workspace->device)->lanes);
+             ITEMS_TO_A_LANE * device_info(device)->lanes);
     Operation operation = {
         .kind = OPERATION_LAUNCH,
         .kernel = kernel,
         .items = next_slice(queue, job->grid, kernel->can_slice ? budget : INFINITY),
         .effort = effort,
+        .shared_bytes = job->grid.shared_bytes,
     };
-    for (size_t i = 0; i < job->argument_count; i++) {
-        const KsArgument *argument = &job->arguments[i];
-        operation.arguments[i] = (void *)argument->value;
-        operation.sizes[i] = argument->size;
-        if (argument->type == KS_BUFFER) {
-            const KsBuffer *declared = *(const KsBuffer *const *)argument->value;
-            Memory *memory = declared == &ks_canvas
-                                 ? batch->canvas
-                                 : workspace_find(batch->workspace, declared)->memory;
-            operation.arguments[i] = &memory->handle;
-        }
-    }
-    if (!device_submit(batch->workspace->device, &operation, error))
+    bind_arguments(&operation, job, batch);
+    if (!device_submit(device, &operation, error))
         return false;
     const double items = items_in(&operation.items);
-    batch->kernels[batch->count] = kernel;
-    batch->efforts[batch->count++] = items * effort;
+    batch->submitted[batch->count++] =
+        (Submitted){job, kernel, items * effort, is_between_jobs(queue)};
     batch->expected_seconds += cost > 0 ? cost * items : SLICE_SECONDS;
     pass_slice(queue, job, &operation.items);
     return true;
 }
 
 static bool submit_transfer(Queue *queue, const Job *job, Batch *batch, GError **error) {
-    const Buffer *buffer = workspace_find(batch->workspace, job->buffer);
+    Buffer *buffer = workspace_find(batch->workspace, job->buffer);
     void *given = job->lent ? (void *)job->lent : job->data;
     const Operation operation = {.kind = job->kind,
                                  .memory = buffer->memory,
                                  .size = buffer->size,
                                  .host = given ? given : buffer->host};
     queue->next++;
-    if (buffer->size == 0)
+    if (job->kind == OPERATION_SWAP) {
+        Buffer *other = workspace_find(batch->workspace, job->other);
+        buffer->memory = other->memory;
+        other->memory = (Memory *)operation.memory;
+    }
+    if (buffer->size == 0 || job->kind == OPERATION_SWAP)
         return true;
-    batch->transfers[batch->count] = job->kind;
-    batch->kernels[batch->count++] = NULL;
+    batch->submitted[batch->count++] = (Submitted){job, .is_first = true};
     return device_submit(batch->workspace->device, &operation, error);
+}
+
+static void note_time(const Queue *queue, const Submitted *done, double seconds, DeviceTime *time) {
+    Watcher *watcher = queue->style.watcher;
+    if (watcher)
+        watcher->timed(watcher, done->job, done->is_first, seconds);
+    if (done->kernel) {
+        // A clock that did not tick must not make a kernel look untimed, or free.
+        done->kernel->seconds_per_item = fmax(seconds, 1e-7) / done->effort;
+        time->kernel += seconds;
+    } else {
+        time->transfer += seconds;
+        time->upload += done->job->kind == OPERATION_WRITE ? seconds : 0;
+        time->download += done->job->kind == OPERATION_READ ? seconds : 0;
+    }
+}
+
+// Goes no further than the job before `end`.
+static bool run_batch(Queue *queue, Batch *batch, size_t end, DeviceTime *time, GError **error) {
+    bool ok = true;
+    while (ok && queue->next < end && batch->count < MAX_IN_FLIGHT &&
+           batch->expected_seconds < SLICE_SECONDS / 2) {
+        Job *job = &g_array_index(queue->jobs, Job, queue->next);
+        ok = job->kind == OPERATION_LAUNCH ? submit_slice(queue, job, batch, error)
+                                           : submit_transfer(queue, job, batch, error);
+    }
+    double seconds[MAX_IN_FLIGHT];
+    ok = device_finish(batch->workspace->device, seconds, ok ? error : NULL) && ok;
+    for (size_t i = 0; ok && i < batch->count; i++)
+        note_time(queue, &batch->submitted[i], seconds[i], time);
+    return ok;
 }
 
 bool queue_advance(Queue *queue, Workspace *workspace, Memory *canvas, DeviceTime *time,
                    GError **error) {
-    Batch batch = {.workspace = workspace, .canvas = canvas};
+    const QueueStyle style = queue->style;
+    const Job *job = queue_job(queue, 0);
+    if (!job)
+        return true;
+    const bool is_asked = style.watcher && style.watcher->wants_jobs(style.watcher);
     bool ok = true;
-    while (ok && queue->next < queue->jobs->len && batch.count < MAX_IN_FLIGHT &&
-           batch.expected_seconds < SLICE_SECONDS / 2) {
-        Job *job = &g_array_index(queue->jobs, Job, queue->next);
-        ok = job->kind == OPERATION_LAUNCH ? submit_slice(queue, job, &batch, error)
-                                           : submit_transfer(queue, job, &batch, error);
+    if (is_asked && is_between_jobs(queue)) {
+        queue->is_watched = true;
+        ok = style.watcher->before(style.watcher, workspace, job, style.is_aside, error);
     }
-    double seconds[MAX_IN_FLIGHT];
-    ok = device_finish(workspace->device, seconds, ok ? error : NULL) && ok;
-    for (size_t i = 0; ok && i < batch.count; i++) {
-        if (batch.kernels[i]) {
-            // A clock that did not tick must not make a kernel look untimed, or free.
-            batch.kernels[i]->seconds_per_item = fmax(seconds[i], 1e-7) / batch.efforts[i];
-            time->kernel += seconds[i];
-        } else {
-            time->transfer += seconds[i];
-            time->upload += batch.transfers[i] == OPERATION_WRITE ? seconds[i] : 0;
-            time->download += batch.transfers[i] == OPERATION_READ ? seconds[i] : 0;
-        }
+    const size_t end =
+        style.by_job || is_asked || queue->is_watched ? queue->next + 1 : queue->jobs->len;
+    ok = ok && run_batch(queue, &(Batch){workspace, canvas}, end, time, error);
+    if (ok && style.watcher && queue->is_watched && queue->next == end) {
+        queue->is_watched = false;
+        ok = style.watcher->after(style.watcher, workspace, job, style.is_aside, error);
     }
     if (!ok || queue->next == queue->jobs->len)
         queue_drop(queue);
+    return ok;
+}
+
+bool queue_drain(Queue *queue, Workspace *workspace, GError **error) {
+    DeviceTime unused = {0};
+    bool ok = true;
+    while (ok && !queue_is_empty(queue))
+        ok = queue_advance(queue, workspace, NULL, &unused, error);
     return ok;
 }

@@ -14,19 +14,49 @@ typedef struct {
     double upload, download; // Parts of `transfer`. The rest is clearing.
 } DeviceTime;
 
-typedef struct Queue Queue;
+typedef struct {
+    OperationKind kind;
+    const KsBuffer *buffer;
+    const KsBuffer *other; // Of a swap.
+    void *data;       // What a write uploads, or a launch's arguments, MAX_ARGUMENT_SIZE apart.
+    const void *lent; // Or what a write uploads and does not own.
 
-Queue *queue_new(void);
+    KsKernel kernel;
+    KsGrid grid;
+    KsArgument arguments[MAX_ARGUMENTS];
+    size_t argument_count;
+    uint32_t writes; // A bit for each argument that is a pointer, and not to const.
+} Job;
+
+// The buffer that an argument names, or NULL.
+const KsBuffer *job_buffer(const Job *job, size_t argument);
+bool job_may_change(const Job *job, const KsBuffer *buffer);
+
+typedef struct Queue Queue;
+typedef struct Watcher Watcher;
+
+typedef struct {
+    Watcher *watcher; // Or NULL.
+    bool is_aside;    // For the watcher.
+    bool by_job;      // One call of queue_advance() never goes on into another job.
+    bool mirrors;     // See device_mirrored_kernel().
+} QueueStyle;
+
+Queue *queue_new(QueueStyle style);
 void queue_free(Queue *queue);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Queue, queue_free)
 void queue_drop(Queue *queue);
 bool queue_is_empty(const Queue *queue);
+
+// Counted from the one that is next or under way. NULL past the last.
+const Job *queue_job(const Queue *queue, size_t index);
 
 // From 0 to 1.
 double queue_progress(const Queue *queue);
 
 // The arguments have been checked against the kernel, and are copied.
 void queue_launch(Queue *queue, const KsKernel *kernel, KsGrid grid, const KsArgument *arguments,
-                  size_t count);
+                  size_t count, uint32_t writes);
 
 // A clear, a read into the buffer's host copy, or a write of `data`, which the queue takes.
 void queue_transfer(Queue *queue, OperationKind kind, const KsBuffer *buffer, void *data);
@@ -34,9 +64,14 @@ void queue_transfer(Queue *queue, OperationKind kind, const KsBuffer *buffer, vo
 // A write of memory that the caller keeps until the queue is done with it.
 void queue_upload(Queue *queue, const KsBuffer *buffer, const void *lent);
 
+void queue_swap(Queue *queue, const KsBuffer *buffer, const KsBuffer *other);
+
 // Does about a slice of the work and waits for it, adding to `time`. `canvas` stands for ks_canvas.
 // After a failure the queue is empty.
 bool queue_advance(Queue *queue, Workspace *workspace, Memory *canvas, DeviceTime *time,
                    GError **error);
+
+// Does all of the work, which must not be on the canvas.
+bool queue_drain(Queue *queue, Workspace *workspace, GError **error);
 
 #endif

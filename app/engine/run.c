@@ -101,13 +101,18 @@ void ks_shape(KsRun *run, const KsBuffer *buffer, KsShape shape) {
 
 KsShape *scene_layout(const Scene *scene, GError **error) {
     const KsSim *sim = scene->sim;
-    g_autofree KsShape *shapes = g_new0(KsShape, sim->buffers_count);
+    g_autofree KsShape *shapes = g_new0(KsShape, sim->buffers_count + 1);
     KsRun run = {.scene = scene, .shapes = shapes};
     ks_shape(&run, &ks_pixels, KS_SHAPE(ks_video(&run).height, ks_video(&run).width));
     sim->layout(&run);
     for (size_t i = 0; i < sim->buffers_count; i++)
         if (shapes[i].rank == 0)
             ks_refuse(&run, "the sim %s gives '%s' no shape", sim->name, sim->buffers[i]->name);
+    for (size_t i = 0; scene->loads && i < sim->buffers_count; i++)
+        if (scene->loads->pdata[i] && (double)g_bytes_get_size(scene->loads->pdata[i]) !=
+                                          shape_bytes(sim->buffers[i]->type, shapes[i]))
+            ks_refuse(&run, "that would change the shape of '%s', which --load has fixed",
+                      sim->buffers[i]->name);
     if (!run.error)
         return g_steal_pointer(&shapes);
     g_propagate_error(error, run.error);
@@ -144,6 +149,24 @@ void ks_upload(KsRun *run, const KsBuffer *buffer, const void *contents) {
         queue_upload(run->queue, buffer, contents);
 }
 
+void ks_clear(KsRun *run, const KsBuffer *buffer) {
+    const Buffer *found = find(run, buffer);
+    if (found && run_allows(run, found->memory, __func__))
+        queue_transfer(run->queue, OPERATION_CLEAR, buffer, NULL);
+}
+
+void ks_swap(KsRun *run, const KsBuffer *a, const KsBuffer *b) {
+    const Buffer *first = find(run, a);
+    const Buffer *second = find(run, b);
+    if (!first || !second || !run_allows(run, first->memory ? second->memory : NULL, __func__))
+        return;
+    if (a->type == b->type && shapes_equal(first->shape, second->shape))
+        queue_swap(run->queue, a, b);
+    else
+        ks_refuse(run, "'%s' and '%s' cannot be swapped, as they differ in type or shape", a->name,
+                  b->name);
+}
+
 static bool argument_is_usable(KsRun *run, const KsArgument *argument) {
     if (argument->size > MAX_ARGUMENT_SIZE)
         ks_refuse(run, "a kernel's argument may have at most %d bytes", MAX_ARGUMENT_SIZE);
@@ -161,11 +184,15 @@ void ks_launch(KsRun *run, const KsKernel *kernel, KsGrid grid, const KsArgument
     if (!run_allows(run, run->queue, __func__))
         return;
     const Kernel *built = device_kernel(run->workspace->device, kernel, &run->error);
-    bool ok = built && kernel_accepts(built, arguments, count, &run->error);
-    for (size_t i = 0; ok && i < count; i++)
+    bool ok = built && signature_accepts(built->signature, arguments, count, &run->error);
+    uint32_t writes = 0;
+    for (size_t i = 0; ok && i < count; i++) {
         ok = argument_is_usable(run, &arguments[i]);
+        if (!g_array_index(built->signature->formals, Formal, i).is_const)
+            writes |= (uint32_t)(arguments[i].type == KS_BUFFER) << i;
+    }
     if (ok)
-        queue_launch(run->queue, kernel, grid, arguments, count);
+        queue_launch(run->queue, kernel, grid, arguments, count, writes);
 }
 
 // The stream holds, from the top: the step's bits above 32, 12 bits that count the keys, and a byte

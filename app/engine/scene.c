@@ -18,6 +18,13 @@ const KsSim *sim_find(const char *name, GError **error) {
     return found < 0 ? NULL : sims[found];
 }
 
+bool sim_is_built_in(const KsSim *sim) {
+    for (size_t i = 0; i < sim_count; i++)
+        if (sims[i] == sim)
+            return true;
+    return false;
+}
+
 static uint64_t bit_of(const Scene *scene, const KsParam *param) {
     return param->automatic ? (uint64_t)1 << (param - scene->sim->params) : 0;
 }
@@ -62,14 +69,24 @@ Scene *scene_copy(const Scene *scene) {
         input_file_ref(copy->input);
     if (copy->sample)
         input_file_ref(copy->sample);
+    if (copy->loads)
+        g_ptr_array_ref(copy->loads);
     return copy;
 }
 
 void scene_free(Scene *scene) {
     g_clear_pointer(&scene->input, input_file_unref);
     g_clear_pointer(&scene->sample, input_file_unref);
+    g_clear_pointer(&scene->loads, g_ptr_array_unref);
     g_free(scene->params);
     g_free(scene);
+}
+
+void scene_replace(Scene **scene, const Scene *with) {
+    Scene *old = *scene;
+    *scene = scene_copy(with);
+    if (old)
+        scene_free(old);
 }
 
 static Word word_of(const char *text) {
@@ -102,15 +119,24 @@ static bool check_offered(const Scene *scene, const KsParam *param, double value
                    choice, param->choices[0]);
 }
 
+bool scene_check_offered(const Scene *scene, const DeviceInfo *device, GError **error) {
+    Scene there = *scene;
+    there.device_offers = device->offers;
+    for (size_t i = 0; i < scene->sim->params_count; i++) {
+        const KsParam *param = &scene->sim->params[i];
+        if (!check_offered(&there, param, scene_get(scene, param), device->id, error))
+            return false;
+    }
+    return true;
+}
+
 bool scene_suit(Scene *scene, const DeviceInfo *device, GError **error) {
     const KsSim *sim = scene->sim;
     scene->is_suited &= scene->device_offers == device->offers;
     scene->device_offers = device->offers;
     scene->nominal_gflops = device_nominal_gflops(device);
-    for (size_t i = 0; i < sim->params_count; i++)
-        if (!check_offered(scene, &sim->params[i], scene_get(scene, &sim->params[i]), device->id,
-                           error))
-            return false;
+    if (!scene_check_offered(scene, device, error))
+        return false;
     if (scene->is_suited)
         return true;
     for (size_t i = 0; i < sim->params_count; i++) {
@@ -169,7 +195,7 @@ static bool is_kernel(const KsSim *sim, size_t setting) {
 }
 
 size_t setting_count(const KsSim *sim) {
-    return sim->params_count + G_N_ELEMENTS(host_settings);
+    return sim->params_count + (sim->rungs ? G_N_ELEMENTS(host_settings) : 0);
 }
 
 const char *setting_name(const KsSim *sim, size_t setting) {

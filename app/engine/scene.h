@@ -20,6 +20,7 @@ typedef struct {
     double speed;      // Steps a frame, or a video's pace against its own; or FULL_SPEED.
     InputFile *input;  // Or NULL.
     InputFile *sample; // The sim's still, or NULL.
+    GPtrArray *loads;  // GBytes or NULL for each buffer, to start with. Or NULL.
 
     // What scene_suit() last saw of a device, and a bit for each parameter that it is to choose.
     unsigned device_offers;
@@ -29,14 +30,21 @@ typedef struct {
 } Scene;
 
 const KsSim *sim_find(const char *name, GError **error);
+bool sim_is_built_in(const KsSim *sim);
 
 Scene *scene_new(const KsSim *sim);
 Scene *scene_copy(const Scene *scene);
 void scene_free(Scene *scene);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scene, scene_free)
 
+// Puts a copy in place of a scene, or of NULL.
+void scene_replace(Scene **scene, const Scene *with);
+
 // Works out the automatic parameters for a device, and refuses a choice that is not on offer.
 bool scene_suit(Scene *scene, const DeviceInfo *device, GError **error);
+
+// Only the latter.
+bool scene_check_offered(const Scene *scene, const DeviceInfo *device, GError **error);
 
 // Gives the automatic parameters the values that they have in `from`.
 void scene_inherit(Scene *scene, const Scene *from);
@@ -55,8 +63,8 @@ void scene_put(Scene *scene, const KsParam *param, double value);
 // How many of a parameter's choices the device and the input allow.
 size_t scene_choices_offered(const Scene *scene, const KsParam *param);
 
-// A setting is one of the sim's parameters, or `kernel` or `speed`, which every sim has. They are
-// numbered in that order.
+// A setting is one of the sim's parameters, or `kernel` or `speed`, which every sim with kernels
+// has. They are numbered in that order.
 size_t setting_count(const KsSim *sim);
 const char *setting_name(const KsSim *sim, size_t setting);
 const char *setting_help(const KsSim *sim, size_t setting);
@@ -100,6 +108,7 @@ bool scene_steps_differ(const Scene *from, const Scene *to);
 // The scene as an INI file, with its format version and the step that it belongs to.
 char *scene_to_text(const Scene *scene, uint64_t step);
 // The input, if the text names one, has its name and shape but no values, and is not open.
-Scene *scene_from_text(const char *text, uint64_t *step, GError **error);
+// `own` is the sketch or plug-in that the text belongs to, or NULL.
+Scene *scene_from_text(const char *text, const KsSim *own, uint64_t *step, GError **error);
 
 #endif

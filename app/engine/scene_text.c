@@ -20,6 +20,8 @@ char *scene_to_text(const Scene *scene, uint64_t step) {
     g_autoptr(GKeyFile) file = g_key_file_new();
     g_key_file_set_integer(file, head, "format", FORMAT_VERSION);
     g_key_file_set_string(file, head, "sim", scene->sim->name);
+    if (!sim_is_built_in(scene->sim))
+        g_key_file_set_boolean(file, head, "own", true);
     g_key_file_set_uint64(file, head, "seed", scene->seed);
     g_key_file_set_uint64(file, head, "step", step);
     for (size_t i = 0; i < setting_count(scene->sim); i++)
@@ -89,12 +91,25 @@ static bool read_input(GKeyFile *file, Scene *scene, GError **error) {
     return true;
 }
 
-Scene *scene_from_text(const char *text, uint64_t *step, GError **error) {
+static const KsSim *read_sim(GKeyFile *file, const KsSim *own, GError **error) {
+    g_autofree char *name = g_key_file_get_string(file, head, "sim", NULL);
+    if (!name)
+        (void)refusal(error, "its scene does not give 'sim'");
+    else if (own && !g_str_equal(g_strstrip(name), own->name))
+        (void)refusal(error, "it belongs to '%s', and not to '%s'", name, own->name);
+    else if (!own && g_key_file_get_boolean(file, head, "own", NULL))
+        (void)refusal(error, "it belongs to the sketch or plug-in '%s'; name that file before it",
+                      name);
+    else
+        return own ? own : sim_find(g_strstrip(name), error);
+    return NULL;
+}
+
+Scene *scene_from_text(const char *text, const KsSim *own, uint64_t *step, GError **error) {
     g_autoptr(GKeyFile) file = g_key_file_new();
     if (!read_format(file, text, error))
         return NULL;
-    g_autofree char *name = read_text(file, head, "sim", error);
-    const KsSim *sim = name ? sim_find(name, error) : NULL;
+    const KsSim *sim = read_sim(file, own, error);
     if (!sim)
         return NULL;
 
@@ -105,7 +120,8 @@ Scene *scene_from_text(const char *text, uint64_t *step, GError **error) {
     g_auto(GStrv) keys = g_key_file_get_keys(file, settings, NULL, NULL);
     for (char **key = keys; ok && key && *key; key++) {
         g_autofree char *value = read_text(file, settings, *key, error);
-        ok = value && scene_set(scene, *key, value, error);
+        const bool is_gone = own && setting_find(own, *key, NULL) < 0; // By an edit since.
+        ok = value && (is_gone || scene_set(scene, *key, value, error));
     }
     return ok ? g_steal_pointer(&scene) : NULL;
 }

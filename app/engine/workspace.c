@@ -23,12 +23,23 @@ static bool check_room(Device *device, const KsSim *sim, const KsShape *shapes, 
     return device_check_room(device, total, largest, error);
 }
 
+static void buffer_clear(Buffer *buffer) {
+    g_clear_pointer(&buffer->memory, memory_free);
+    g_free(buffer->host);
+}
+
+static void buffer_free(void *buffer) {
+    buffer_clear(buffer);
+    g_free(buffer);
+}
+
 Workspace *workspace_new(Device *device, const KsSim *sim, const KsShape *shapes, GError **error) {
     if (!check_room(device, sim, shapes, error))
         return NULL;
     g_autoptr(Workspace) workspace =
         g_malloc0(sizeof(Workspace) + sim->buffers_count * sizeof(Buffer));
     workspace->device = device;
+    workspace->annex = g_ptr_array_new_with_free_func(buffer_free);
     workspace->count = sim->buffers_count;
     for (size_t i = 0; i < workspace->count; i++) {
         const KsBuffer *declared = sim->buffers[i];
@@ -45,11 +56,18 @@ Workspace *workspace_new(Device *device, const KsSim *sim, const KsShape *shapes
     return workspace_clear(workspace, error) ? g_steal_pointer(&workspace) : NULL;
 }
 
+Workspace *workspace_like(Device *device, const KsSim *sim, const Workspace *model,
+                          GError **error) {
+    g_autofree KsShape *shapes = g_new0(KsShape, model->count + 1);
+    for (size_t i = 0; i < model->count; i++)
+        shapes[i] = model->buffers[i].shape;
+    return workspace_new(device, sim, shapes, error);
+}
+
 void workspace_free(Workspace *workspace) {
-    for (size_t i = 0; i < workspace->count; i++) {
-        g_clear_pointer(&workspace->buffers[i].memory, memory_free);
-        g_free(workspace->buffers[i].host);
-    }
+    for (size_t i = 0; i < workspace->count; i++)
+        buffer_clear(&workspace->buffers[i]);
+    g_ptr_array_unref(workspace->annex);
     g_free(workspace);
 }
 
@@ -57,7 +75,28 @@ Buffer *workspace_find(Workspace *workspace, const KsBuffer *declared) {
     for (size_t i = 0; i < workspace->count; i++)
         if (workspace->buffers[i].declared == declared)
             return &workspace->buffers[i];
+    for (unsigned i = 0; i < workspace->annex->len; i++)
+        if (((Buffer *)workspace->annex->pdata[i])->declared == declared)
+            return workspace->annex->pdata[i];
     return NULL;
+}
+
+Buffer *workspace_annex(Workspace *workspace, const KsBuffer *declared, KsShape shape,
+                        GError **error) {
+    const double size = shape_bytes(declared->type, shape);
+    Buffer *known = workspace_find(workspace, declared);
+    if (known && (double)known->size == size)
+        return known;
+    if (known)
+        g_ptr_array_remove(workspace->annex, known);
+    Memory *memory = device_check_room(workspace->device, size, size, error)
+                         ? memory_new(workspace->device, (size_t)size, error)
+                         : NULL;
+    if (!memory)
+        return NULL;
+    Buffer *buffer = g_memdup2(&(Buffer){declared, shape, (size_t)size, memory}, sizeof(Buffer));
+    g_ptr_array_add(workspace->annex, buffer);
+    return buffer;
 }
 
 bool workspace_clear(Workspace *workspace, GError **error) {
@@ -91,6 +130,17 @@ GBytes *buffer_read(const Buffer *buffer, GError **error) {
     return NULL;
 }
 
+Values buffer_values(const Buffer *buffer, GBytes *contents) {
+    return (Values){buffer->declared->type, buffer->shape, g_bytes_get_data(contents, NULL)};
+}
+
+int buffer_find(const KsSim *sim, const char *name, GError **error) {
+    g_autofree const char **names = g_new(const char *, sim->buffers_count + 1);
+    for (size_t i = 0; i < sim->buffers_count; i++)
+        names[i] = sim->buffers[i]->name;
+    return names_find(NAMES(names, sim->buffers_count), name, "buffer", error);
+}
+
 Snapshot *snapshot_new(Scene *scene, uint64_t step) {
     Snapshot *snapshot = g_new(Snapshot, 1);
     *snapshot =
@@ -118,10 +168,18 @@ bool snapshot_fill(Snapshot *snapshot, const Workspace *from, Keeping keeping, G
     return true;
 }
 
-bool snapshot_restore(const Snapshot *snapshot, Workspace *into, GError **error) {
-    for (size_t i = 0; i < into->count; i++) {
-        const Buffer *buffer = &into->buffers[i];
-        GBytes *contents = snapshot->contents->pdata[i];
+bool snapshot_has_all_state(const Snapshot *snapshot) {
+    const KsSim *sim = snapshot->scene->sim;
+    for (size_t i = 0; i < sim->buffers_count; i++)
+        if (buffer_is_state(sim->buffers[i]) && !snapshot->contents->pdata[i])
+            return false;
+    return true;
+}
+
+bool workspace_fill(Workspace *workspace, const GPtrArray *all, GError **error) {
+    for (size_t i = 0; i < workspace->count; i++) {
+        const Buffer *buffer = &workspace->buffers[i];
+        GBytes *contents = all->pdata[i];
         if (!contents || buffer->size == 0)
             continue;
         if (g_bytes_get_size(contents) != buffer->size)

@@ -2,6 +2,7 @@
 #ifndef ENGINE_WORKSPACE_H
 #define ENGINE_WORKSPACE_H
 
+#include "base/values.h"
 #include "device/device.h"
 #include "engine/player.h"
 #include "engine/scene.h"
@@ -16,16 +17,26 @@ typedef struct {
 
 typedef struct {
     Device *device;
+    GPtrArray *annex; // Of Buffer. See workspace_annex().
     size_t count;
     Buffer buffers[]; // In the order of the sim's table.
 } Workspace;
 
 // Allocates and zeroes a buffer of each shape, or refuses before taking any memory.
 Workspace *workspace_new(Device *device, const KsSim *sim, const KsShape *shapes, GError **error);
+Workspace *workspace_like(Device *device, const KsSim *sim, const Workspace *model, GError **error);
 void workspace_free(Workspace *workspace);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Workspace, workspace_free)
 
 Buffer *workspace_find(Workspace *workspace, const KsBuffer *declared);
+
+// A buffer of the host's own, beside the sim's, with that shape. It keeps its
+// contents until it is asked for in another size, and is in no snapshot.
+Buffer *workspace_annex(Workspace *workspace, const KsBuffer *declared, KsShape shape,
+                        GError **error);
+
+// Takes GBytes or NULL for each of the sim's buffers.
+bool workspace_fill(Workspace *workspace, const GPtrArray *all, GError **error);
 bool workspace_clear(Workspace *workspace, GError **error);
 void workspace_clear_averages(Workspace *workspace);
 
@@ -33,6 +44,10 @@ void workspace_clear_averages(Workspace *workspace);
 bool buffer_is_state(const KsBuffer *declared);
 
 GBytes *buffer_read(const Buffer *buffer, GError **error);
+Values buffer_values(const Buffer *buffer, GBytes *contents);
+
+// The sim's buffer of that name, by its index. Or -1, and a refusal that lists them.
+int buffer_find(const KsSim *sim, const char *name, GError **error);
 
 // All that it takes to carry on elsewhere or later.
 typedef struct {
@@ -52,6 +67,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Snapshot, snapshot_free)
 typedef enum { KEEP_STATE, KEEP_ALL_BUT_SCRATCH, KEEP_ALL } Keeping;
 
 bool snapshot_fill(Snapshot *snapshot, const Workspace *from, Keeping keeping, GError **error);
-bool snapshot_restore(const Snapshot *snapshot, Workspace *into, GError **error);
+
+// If not, the sim's `start` has to make the rest.
+bool snapshot_has_all_state(const Snapshot *snapshot);
 
 #endif

@@ -100,6 +100,11 @@ void npz_close(Npz *npz) {
     zip_discard(npz);
 }
 
+bool npz_has(Npz *npz, const char *name) {
+    g_autofree char *entry = g_strconcat(name, ".npy", NULL);
+    return zip_name_locate(npz, entry, 0) >= 0;
+}
+
 // Leaves the file at the start of the data, whose size goes to `size`.
 static zip_file_t *open_array(Npz *npz, const char *name, char **dictionary, size_t *size,
                               GError **error) {

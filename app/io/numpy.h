@@ -22,6 +22,8 @@ Npz *npz_open(const char *path, GError **error);
 void npz_close(Npz *npz);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Npz, npz_close)
 
+bool npz_has(Npz *npz, const char *name);
+
 // Reads an array that must have just this type and shape, which is checked before memory is taken.
 GBytes *npz_read(Npz *npz, const char *name, KsType type, KsShape shape, GError **error);
 

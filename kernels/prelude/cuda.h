@@ -1,18 +1,6 @@
 // What comes before every kernel file on CUDA: OpenCL C's built-ins in terms of CUDA's own.
 // Keywords and vector literals are beyond macros, and are rewritten by app/device/dialect.c.
-#define KS_KERNEL_BUILD
-
-typedef signed char int8_t;
-typedef unsigned char uint8_t, uchar;
-typedef short int16_t;
-typedef unsigned short uint16_t, ushort;
-typedef int int32_t;
-typedef unsigned int uint32_t, uint;
-typedef long int64_t;
-typedef unsigned long uint64_t, ulong;
-
-// The first group of this slice of the launch. The host sets it.
-__constant__ uint ks_first_group[3];
+#include "prelude/cuda_c.h"
 
 #define KS_AXIS(vector, axis) ((axis) == 0 ? (vector).x : (axis) == 1 ? (vector).y : (vector).z)
 #define get_local_id(axis) ((size_t)KS_AXIS(threadIdx, axis))
@@ -84,4 +72,20 @@ template <typename Number> static inline Number clamp(Number value, Number low, 
     return min(max(value, low), high);
 }
 
-#include "kernelscope/arguments.h"
+// Only sketches and edited kernels may use these, as the `cpu` backend lacks them.
+#define M_PI_F 3.14159265F
+#define atomic_min atomicMin
+#define atomic_max atomicMax
+#define atomic_cmpxchg atomicCAS
+#define atomic_dec(address) atomicSub(address, 1)
+#define native_sqrt sqrtf
+#define native_exp __expf
+#define native_log __logf
+#define native_sin __sinf
+#define native_cos __cosf
+static inline float mad(float a, float b, float c) {
+    return a * b + c;
+}
+static inline float mix(float from, float to, float share) {
+    return from + (to - from) * share;
+}

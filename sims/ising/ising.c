@@ -96,7 +96,8 @@ static const KsOutput outputs[] = {
 enum { PLAIN, PACKED };
 static const KsRung rungs[] = {
     [PLAIN] = {"plain", "A thread and a random number for each spin.", &ising_plain_program},
-    [PACKED] = {"packed", "128 spins at a time, by bitwise logic.", &ising_packed_program},
+    [PACKED] = {"packed", "128 spins at a time, by bitwise logic.", &ising_packed_program,
+                .draws_otherwise = true},
 };
 
 static const KsKernel start_kernel = {&ising_lattice_program, "start"};

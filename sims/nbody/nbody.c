@@ -72,9 +72,9 @@ const KsBuffer nbody_trail_log = {"trail_log", "The TrailLog.", KS_F64, KS_HOST_
 const KsBuffer nbody_field = {"field", "Each body's acceleration, and its part of the potential.",
                               KS_F64, KS_INPUT};
 const KsBuffer nbody_sources = {"sources", "x, y, z and mass. In fp64 it holds doubles.", KS_F32,
-                                KS_SCRATCH};
+                                KS_SCRATCH, .is_raw = true};
 const KsBuffer nbody_shares = {"shares", "Parts of the field. In fp64 it holds doubles.", KS_F32,
-                               KS_SCRATCH};
+                               KS_SCRATCH, .is_raw = true};
 const KsBuffer nbody_memos = {"memos", "Kept between Runge-Kutta stages.", KS_F64, KS_SCRATCH};
 const KsBuffer nbody_subtotals = {"subtotals", "[total, item]", KS_F64, KS_SCRATCH};
 const KsBuffer nbody_totals = {"totals", "[total, part]", KS_F64, KS_RESULT};
@@ -148,6 +148,7 @@ const KsSim nbody_sim = {
     KS_TABLE(rungs),
     .best_on_gpu = PAIRS,
     .best_on_cpu = SEVERAL,
+    .tolerance = 1e-4, // Rungs add up to millions of floats, each in its own order.
     .step_name = "step",
     .tool_help = "follow a body; on empty sky, stop",
     .input_help = "a Tipsy file, or CSV with the columns mass,x,y,z,vx,vy,vz",

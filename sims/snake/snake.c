@@ -205,6 +205,7 @@ const KsSim snake_sim = {
     .tool_holds = true,
     .follows_pointer = true,
     .finishes = true,
+    .still_buffer = &snake_greys,
     .sample_still = "cell.png",
     .input_help = "A still of up to 250 million pixels, in 8 or 16 bits. Colour is taken as luma.",
     .input_settings = "image=file",

@@ -109,7 +109,7 @@ Engine *save_and_resume(Engine *engine, const char *device_id) {
     g_autofree char *path = g_build_filename(folder, "saved.npz", NULL);
     assert_works(checkpoint_save(engine, path, &error));
     g_autoptr(Snapshot) saved = NULL;
-    assert_works(saved = checkpoint_load(path, NULL, &error));
+    assert_works(saved = checkpoint_load(path, NULL, NULL, &error));
     g_assert_nonnull(saved);
     assert_int_equal(g_remove(path), 0);
     assert_int_equal(g_rmdir(folder), 0);

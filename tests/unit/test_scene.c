@@ -156,7 +156,7 @@ static void text_reads_back_exactly(G_GNUC_UNUSED void **state) {
         g_autofree char *text = scene_to_text(scene, INT64_MAX - i);
         uint64_t step = 0;
         g_autoptr(Scene) again = NULL;
-        assert_works(again = scene_from_text(text, &step, &error));
+        assert_works(again = scene_from_text(text, NULL, &step, &error));
         g_assert_nonnull(again);
         assert_same_scene(again, scene);
         assert_int_equal(step, INT64_MAX - i);
@@ -174,7 +174,7 @@ static void bad_text_is_refused(G_GNUC_UNUSED void **state) {
     };
     uint64_t step = 0;
     for (size_t i = 0; i < KS_COUNT(cases); i++)
-        assert_refused(scene_from_text(cases[i][0], &step, &error), cases[i][1]);
+        assert_refused(scene_from_text(cases[i][0], NULL, &step, &error), cases[i][1]);
 }
 
 int main(void) {

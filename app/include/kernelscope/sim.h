@@ -19,7 +19,13 @@ typedef struct KsRun KsRun;
 #define KS_PRINTF(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
 
 // What a choice or a rung needs: of the device, or that an INPUT file was given.
-enum { KS_NEEDS_GROUPS = 1, KS_NEEDS_DOUBLES = 2, KS_NEEDS_CUDA = 4, KS_NEEDS_INPUT = 8 };
+enum {
+    KS_NEEDS_GROUPS = 1,
+    KS_NEEDS_DOUBLES = 2,
+    KS_NEEDS_CUDA = 4,
+    KS_NEEDS_INPUT = 8,
+    KS_NEEDS_COMPILER = 16
+};
 
 // Parameters live in a plain struct of the sim's, which a table of KsParam describes.
 
@@ -159,6 +165,7 @@ typedef struct {
     const char *help;
     KsType type;
     KsRole role;
+    bool is_raw; // It may hold other types, so checks take it as bytes.
 } KsBuffer;
 
 // The last dimension runs fastest, as in C and NumPy.
@@ -181,6 +188,10 @@ void *ks_write(KsRun *run, const KsBuffer *buffer);
 
 // The same without a copy, for memory that outlasts the run, such as that of KsGreys.
 void ks_upload(KsRun *run, const KsBuffer *buffer, const void *contents);
+
+// Queues the zeroing of a buffer, or the exchange of two that have the same type and shape.
+void ks_clear(KsRun *run, const KsBuffer *buffer);
+void ks_swap(KsRun *run, const KsBuffer *a, const KsBuffer *b);
 
 // Downloads a buffer, until the callback returns. NULL after a fault. It waits for the device, so
 // steps use results instead. What `draw`, `plot`, `drag` or an output has queued is done first, and
@@ -220,6 +231,8 @@ typedef struct {
     const char *same_as;               // An earlier rung that gives the same results, or NULL.
     uint32_t group_size;               // If its kernels must have groups of just this size.
     bool (*suits)(const void *params); // Where false, the best rung is a lower one. NULL: always.
+    bool
+        draws_otherwise; // Its random numbers are not the first rung's, so they cannot be compared.
 } KsRung;
 
 // The place in the ladder of the rung that is running.
@@ -233,6 +246,7 @@ typedef struct {
     uint32_t group[3];
     uint32_t
         effort; // The turns of an item's loop, if that grows with the problem. It sizes slices.
+    uint32_t shared_bytes; // For `extern __shared__`, in CUDA C.
 } KsGrid;
 
 // For working out grids.
@@ -442,6 +456,9 @@ typedef struct {
     const KsRung *rungs;
     size_t rungs_count;
     size_t best_on_gpu, best_on_cpu;
+    // How far floats may differ between devices and rungs after one step, as a share of their size
+    // or of their buffer's mean size, whichever is larger.
+    double tolerance;
 
     const char *step_name;      // What one step is called: "sweep".
     unsigned steps_per_picture; // While it runs, the window shows only multiples of this step.
@@ -451,7 +468,8 @@ typedef struct {
 
     bool finishes; // It calls ks_finish(), so `bench` times whole runs.
 
-    const char *sample_still; // Below assets/.
+    const char *sample_still;     // Below assets/.
+    const KsBuffer *still_buffer; // Where the greys go. To --load it is to give an INPUT.
     bool plays_video;
     int (*first_frame)(const void *params); // The frame that it opens on. NULL: 0.
     const char *input_help;                 // What INPUT may be.
@@ -476,6 +494,19 @@ typedef struct {
     void (*plot)(KsRun *run);       // Adds plots.
     void (*drag)(KsRun *run, const KsStroke *stroke);
 } KsSim;
+
+// A plug-in is a shared library with one KS_PLUGIN(its_sim). The version goes up whenever a struct
+// above changes, and a plug-in that was built for another must be built again.
+
+enum { KS_INTERFACE_VERSION = 1 };
+
+typedef struct {
+    uint32_t interface_version;
+    const KsSim *sim;
+} KsPlugin;
+
+#define KS_PLUGIN(sim) \
+    __attribute__((visibility("default"))) const KsPlugin ks_plugin = {KS_INTERFACE_VERSION, &(sim)}
 
 // The rest is how KS_LAUNCH turns up to 12 expressions into KsArguments.
 

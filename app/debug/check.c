@@ -1,0 +1,294 @@
+#include "debug/check.h"
+
+#include <string.h>
+
+#include "debug/margins.h"
+
+// A buffer that the launch under way is given.
+typedef struct {
+    const Buffer *buffer;
+    bool may_change;
+    uint8_t *unwritten; // A flag for each byte that still holds its poison. NULL if none does.
+    GBytes *before;     // NULL if no run will change it.
+    GBytes *first;      // After the first run. This and the next are NULL unless it may change.
+    GBytes *again;      // After the latest.
+} Operand;
+
+struct Check {
+    double tolerance;
+    GHashTable *unwritten; // KsBuffer to its flags.
+    GArray *operands;
+
+    // While a launch is being judged.
+    Workspace *workspace;
+    const Job *job;
+    GError *error;
+};
+
+// How a launch is run again: what is zeroed that was poison, and in which order its items go.
+typedef struct {
+    uint32_t margins, unwritten; // A bit for each operand.
+    bool mirrors;
+} Rerun;
+
+#define EACH_OPERAND(check, operand)                        \
+    (Operand *operand = (Operand *)(check)->operands->data; \
+     operand < (Operand *)(check)->operands->data + (check)->operands->len; operand++)
+
+static void operand_clear(void *data) {
+    Operand *operand = data;
+    g_clear_pointer(&operand->before, g_bytes_unref);
+    g_clear_pointer(&operand->first, g_bytes_unref);
+    g_clear_pointer(&operand->again, g_bytes_unref);
+}
+
+Check *check_new(void) {
+    Check *check = g_new0(Check, 1);
+    check->unwritten = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    check->operands = g_array_sized_new(FALSE, FALSE, sizeof(Operand), MAX_ARGUMENTS);
+    g_array_set_clear_func(check->operands, operand_clear);
+    return check;
+}
+
+void check_free(Check *check) {
+    g_hash_table_unref(check->unwritten);
+    g_array_unref(check->operands);
+    g_free(check);
+}
+
+bool check_begin(Check *check, Workspace *workspace, double tolerance, GError **error) {
+    check->tolerance = tolerance;
+    g_hash_table_remove_all(check->unwritten);
+    for (size_t i = 0; i < workspace->count; i++) {
+        const Buffer *buffer = &workspace->buffers[i];
+        if (buffer->declared->role != KS_SCRATCH || buffer->size == 0)
+            continue;
+        uint8_t *bytes = g_malloc(buffer->size);
+        g_hash_table_insert(check->unwritten, (void *)buffer->declared, bytes);
+        poison(bytes, buffer->size);
+        if (!memory_transfer(OPERATION_WRITE, buffer->memory, bytes, buffer->size, error))
+            return false;
+        memset(bytes, 1, buffer->size);
+    }
+    return true;
+}
+
+static bool is_named_before(const Job *job, size_t argument) {
+    for (size_t i = 0; i < argument; i++)
+        if (job_buffer(job, i) == job_buffer(job, argument))
+            return true;
+    return false;
+}
+
+bool check_before(Check *check, Workspace *workspace, const Job *job, GError **error) {
+    g_array_set_size(check->operands, 0);
+    for (size_t i = 0; i < job->argument_count; i++) {
+        const Buffer *buffer = workspace_find(workspace, job_buffer(job, i));
+        if (!buffer || buffer->size == 0 || is_named_before(job, i))
+            continue;
+        Operand operand = {buffer, job_may_change(job, buffer->declared),
+                           g_hash_table_lookup(check->unwritten, buffer->declared)};
+        if ((operand.may_change || operand.unwritten) &&
+            !(operand.before = buffer_read(buffer, error)))
+            return false;
+        g_array_append_val(check->operands, operand);
+    }
+    return true;
+}
+
+static void put(Check *check, const Operand *operand, GBytes *contents, bool zeroes_unwritten) {
+    const size_t size = operand->buffer->size;
+    g_autofree uint8_t *bytes = g_memdup2(g_bytes_get_data(contents, NULL), size);
+    for (size_t i = 0; zeroes_unwritten && operand->unwritten && i < size; i++)
+        bytes[i] = operand->unwritten[i] ? 0 : bytes[i];
+    if (!check->error)
+        memory_transfer(OPERATION_WRITE, operand->buffer->memory, bytes, size, &check->error);
+}
+
+static void put_margins(Check *check, uint32_t operands, bool poisons) {
+    for (unsigned i = 0; !check->error && i < check->operands->len; i++)
+        if (operands >> i & 1)
+            margins_fill(g_array_index(check->operands, Operand, i).buffer, poisons, &check->error);
+}
+
+// A byte that was poison in one run and zero in the other was left alone by both.
+static GBytes *without_unwritten(const Operand *operand, GBytes *again) {
+    size_t size = 0;
+    uint8_t *bytes = g_bytes_unref_to_data(again, &size);
+    const uint8_t *before = g_bytes_get_data(operand->before, NULL);
+    const uint8_t *first = g_bytes_get_data(operand->first, NULL);
+    for (size_t i = 0; i < size; i++)
+        if (operand->unwritten[i] && first[i] == before[i] && bytes[i] == 0)
+            bytes[i] = first[i];
+    return g_bytes_new_take(bytes, size);
+}
+
+typedef struct {
+    const Operand *operand; // NULL if all came out as in the first run.
+    size_t index;
+    Word first, again;
+} Change;
+
+static Change change_in(const Check *check, const Operand *operand, GBytes *again) {
+    Values first = buffer_values(operand->buffer, operand->first);
+    if (operand->buffer->declared->is_raw && type_is_float(first.type))
+        first.type = first.type == KS_F32 ? KS_U32 : KS_U64;
+    const Values other = {first.type, first.shape, g_bytes_get_data(again, NULL)};
+    const Mismatch found = values_compare(first, other.data, check->tolerance, true);
+    return found.count == 0 ? (Change){0}
+                            : (Change){operand, found.first, values_text(first, found.first),
+                                       values_text(other, found.first)};
+}
+
+static Change rerun(Check *check, Rerun how) {
+    const Job *job = check->job;
+    Operand *operands = (Operand *)check->operands->data;
+    for (unsigned i = 0; i < check->operands->len; i++)
+        if (operands[i].before)
+            put(check, &operands[i], operands[i].before, how.unwritten >> i & 1);
+    put_margins(check, how.margins, false);
+    g_autoptr(Queue) queue = queue_new((QueueStyle){.mirrors = how.mirrors});
+    queue_launch(queue, &job->kernel, job->grid, job->arguments, job->argument_count, job->writes);
+    if (!check->error)
+        queue_drain(queue, check->workspace, &check->error);
+    put_margins(check, how.margins, true);
+
+    Change change = {0};
+    for (unsigned i = 0; !check->error && i < check->operands->len; i++) {
+        Operand *operand = &operands[i];
+        g_clear_pointer(&operand->again, g_bytes_unref);
+        operand->again = operand->may_change ? buffer_read(operand->buffer, &check->error) : NULL;
+        g_autoptr(GBytes) again = operand->again ? g_bytes_ref(operand->again) : NULL;
+        if (again && operand->unwritten && how.unwritten >> i & 1)
+            again = without_unwritten(operand, again);
+        if (again && !change.operand)
+            change = change_in(check, operand, again);
+    }
+    return change;
+}
+
+static void report(const Check *check, Finding *finding, Change change, const char *fault) {
+    const Buffer *buffer = change.operand->buffer;
+    g_autofree char *name = launch_name(check->workspace, check->job);
+    finding_make(finding, buffer->declared, change.index,
+                 "%s %s: from the same start, %s%s came out as %s and then as %s", name, fault,
+                 buffer->declared->name, shape_index_text(buffer->shape, change.index).text,
+                 change.first.text, change.again.text);
+}
+
+// Zeros in place of poison have made a difference. This finds whose, unless it was chance.
+static char *trace_poison(Check *check) {
+    for (unsigned i = 0; i < check->operands->len; i++) {
+        const Operand *operand = &g_array_index(check->operands, Operand, i);
+        const char *name = operand->buffer->declared->name;
+        if (operand->unwritten && rerun(check, (Rerun){.unwritten = 1U << i}).operand)
+            return g_strdup_printf("reads scratch memory of '%s' that nothing has written", name);
+        if (rerun(check, (Rerun){.margins = 1U << i}).operand)
+            return g_strdup_printf("reads beyond the ends of '%s'", name);
+    }
+    return NULL;
+}
+
+// After a run with zeros in place of the poison.
+static void note_written(Check *check) {
+    for
+        EACH_OPERAND(check, operand) {
+            if (!operand->unwritten || !operand->again)
+                continue;
+            const uint8_t *before = g_bytes_get_data(operand->before, NULL);
+            const uint8_t *first = g_bytes_get_data(operand->first, NULL);
+            const uint8_t *again = g_bytes_get_data(operand->again, NULL);
+            for (size_t i = 0; i < operand->buffer->size; i++)
+                operand->unwritten[i] &= first[i] == before[i] && again[i] == 0;
+        }
+}
+
+static void scan_for_nan(const Check *check, const Operand *operand, Finding *finding) {
+    const Buffer *buffer = operand->buffer;
+    if (!operand->first || !type_is_float(buffer->declared->type) || buffer->declared->is_raw)
+        return;
+    const Values values = buffer_values(buffer, operand->first);
+    const char *before = g_bytes_get_data(operand->before, NULL);
+    const size_t size = type_size(values.type);
+    for (size_t i = 0; i < buffer->size / size; i++) {
+        if (!isnan(values_at(values, i)) ||
+            memcmp(before + i * size, (const char *)values.data + i * size, size) == 0)
+            continue;
+        g_autofree char *name = launch_name(check->workspace, check->job);
+        finding_make(finding, buffer->declared, i, "%s writes NaN to %s%s", name,
+                     buffer->declared->name, shape_index_text(buffer->shape, i).text);
+        return;
+    }
+}
+
+static void judge(Check *check, Finding *finding) {
+    static const char race[] = "has a race, as the order of its work items matters";
+    const Change zeroed = rerun(check, (Rerun){UINT32_MAX, UINT32_MAX});
+    note_written(check);
+    const Change mirrored = rerun(check, (Rerun){.mirrors = true});
+    if (mirrored.operand) {
+        report(check, finding, mirrored, race);
+    } else if (zeroed.operand) {
+        g_autofree char *fault = trace_poison(check);
+        report(check, finding, zeroed, fault && !rerun(check, (Rerun){0}).operand ? fault : race);
+    }
+    for
+        EACH_OPERAND(check, operand)
+    scan_for_nan(check, operand, finding);
+}
+
+// Scratch memory that is swapped into the state has to be whole.
+static void follow_swap(Check *check, Workspace *workspace, const Job *job, Finding *finding) {
+    const KsBuffer *pair[] = {job->buffer, job->other};
+    uint8_t *flags[2];
+    for (int i = 0; i < 2; i++) {
+        flags[i] = g_hash_table_lookup(check->unwritten, pair[i]);
+        g_hash_table_steal(check->unwritten, pair[i]);
+    }
+    for (int i = 0; i < 2; i++) {
+        const Buffer *taker = workspace_find(workspace, pair[1 - i]);
+        const uint8_t *gap = flags[i] ? memchr(flags[i], 1, taker->size) : NULL;
+        if (gap && taker->declared->role == KS_SCRATCH) {
+            g_hash_table_insert(check->unwritten, (void *)taker->declared, flags[i]);
+            continue;
+        }
+        const size_t index = gap ? (size_t)(gap - flags[i]) / type_size(pair[i]->type) : 0;
+        if (gap)
+            finding_make(finding, taker->declared, index,
+                         "'%s' is swapped into '%s', and nothing has written %s%s; write it, or "
+                         "make it state and not scratch",
+                         pair[i]->name, taker->declared->name, pair[i]->name,
+                         shape_index_text(taker->shape, index).text);
+        g_free(flags[i]);
+    }
+}
+
+bool check_after(Check *check, Workspace *workspace, const Job *job, Finding *finding,
+                 GError **error) {
+    if (job->kind == OPERATION_SWAP)
+        follow_swap(check, workspace, job, finding);
+    else if (job->kind == OPERATION_CLEAR || job->kind == OPERATION_WRITE)
+        g_hash_table_remove(check->unwritten, job->buffer);
+    if (job->kind != OPERATION_LAUNCH || finding->text)
+        return true;
+
+    check->workspace = workspace;
+    check->job = job;
+    for
+        EACH_OPERAND(check, operand)
+    if (operand->may_change && !(operand->first = buffer_read(operand->buffer, error)))
+        return false;
+    judge(check, finding);
+    for
+        EACH_OPERAND(check, operand) {
+            if (operand->before)
+                put(check, operand, operand->first ? operand->first : operand->before, false);
+            if (operand->unwritten && !memchr(operand->unwritten, 1, operand->buffer->size))
+                g_hash_table_remove(check->unwritten, operand->buffer->declared);
+        }
+    g_array_set_size(check->operands, 0);
+    if (!check->error)
+        return true;
+    g_propagate_error(error, g_steal_pointer(&check->error));
+    return false;
+}

@@ -1,0 +1,179 @@
+#include "debug/debugger.h"
+
+#include "debug/margins.h"
+
+static bool before(Watcher *watcher, Workspace *workspace, const Job *job, bool is_aside,
+                   GError **error) {
+    Debugger *debugger = (Debugger *)watcher;
+    if (is_aside)
+        return true;
+    const bool is_stepped = debugger->launches_wanted > 0 && job->kind == OPERATION_LAUNCH;
+    return (!debugger->inspector.is_open ||
+            inspector_before(&debugger->inspector, debugger->engine, job, is_stepped, error)) &&
+           (!debugger->check || check_before(debugger->check, workspace, job, error));
+}
+
+static void date_finding(Debugger *debugger) {
+    const Engine *engine = debugger->engine;
+    g_autofree char *text = debugger->finding.text;
+    if (engine->starting)
+        debugger->finding.text = g_strconcat("at the start, ", text, NULL);
+    else
+        debugger->finding.text =
+            g_strdup_printf("%s step %" G_GUINT64_FORMAT ", %s",
+                            engine_is_mid_step(engine) && engine->preparing ? "before" : "in",
+                            engine->step + 1, text);
+}
+
+static bool after(Watcher *watcher, Workspace *workspace, const Job *job, bool is_aside,
+                  GError **error) {
+    Debugger *debugger = (Debugger *)watcher;
+    Finding *finding = &debugger->finding;
+    const bool had_finding = finding->text != NULL;
+    if (!is_aside && job->kind == OPERATION_LAUNCH && debugger->launches_wanted > 0)
+        debugger->holds = --debugger->launches_wanted == 0;
+    const bool ok =
+        (debugger->checking == CHECK_NOTHING || margins_check(workspace, job, finding, error)) &&
+        (is_aside || !debugger->check ||
+         check_after(debugger->check, workspace, job, finding, error));
+    if (finding->text && !had_finding && debugger->engine)
+        date_finding(debugger);
+    return ok;
+}
+
+static void timed(Watcher *watcher, const Job *job, bool is_first_slice, double seconds) {
+    Debugger *debugger = (Debugger *)watcher;
+    timing_note_job(&debugger->timing, job, is_first_slice, seconds);
+    if (debugger->inspector.is_open)
+        inspector_note_job(&debugger->inspector, job);
+}
+
+static void drop_twin(Debugger *debugger, GError *why) {
+    g_prefix_error(&why, "the comparison with %s has ended: ", debugger->twin->device->id);
+    g_clear_error(&debugger->dropped);
+    debugger->dropped = why;
+    debugger_use_twin(debugger, NULL);
+}
+
+static bool begins(Watcher *watcher, Engine *engine, bool is_step, GError **error) {
+    Debugger *debugger = (Debugger *)watcher;
+    Pulse *pulse = catalog_setup(debugger->catalog)->pulse;
+    debugger->engine = engine;
+    if (pulse)
+        pulse->step = engine->starting && engine->step == 0 ? 0 : engine->step + 1;
+    if (debugger->inspector.is_open)
+        inspector_follow(&debugger->inspector, engine->scene->sim, NULL);
+    debugger->inspector.marked = NULL;
+    if (engine->steps_timed < 2)
+        timing_restart(&debugger->timing);
+
+    GError *why = NULL;
+    if (debugger->twin && !is_step)
+        twin_lose_track(debugger->twin);
+    else if (debugger->twin &&
+             !(twin_suit(debugger->twin, engine, &why) && twin_begin(debugger->twin, engine, &why)))
+        drop_twin(debugger, why);
+    return !debugger->check ||
+           check_begin(debugger->check, engine->workspace, engine->scene->sim->tolerance, error);
+}
+
+static bool works(Watcher *watcher, G_GNUC_UNUSED Engine *engine) {
+    Debugger *debugger = (Debugger *)watcher;
+    if (!debugger->twin || queue_is_empty(debugger->twin->queue))
+        return false;
+    GError *why = NULL;
+    if (!twin_work(debugger->twin, &why))
+        drop_twin(debugger, why);
+    return true;
+}
+
+static void ends(Watcher *watcher, Engine *engine) {
+    Debugger *debugger = (Debugger *)watcher;
+    GError *why = NULL;
+    if (!debugger->twin || debugger->finding.text)
+        return;
+    if (!twin_judge(debugger->twin, engine, &debugger->finding, &why))
+        drop_twin(debugger, why);
+    else if (debugger->finding.text)
+        date_finding(debugger);
+}
+
+static bool wants_jobs(const Watcher *watcher) {
+    const Debugger *debugger = (const Debugger *)watcher;
+    return debugger->checking != CHECK_NOTHING || debugger->launches_wanted > 0 ||
+           inspector_wants_jobs(&debugger->inspector);
+}
+
+Debugger *debugger_new(Catalog *catalog, Checking checking) {
+    Debugger *debugger = g_new0(Debugger, 1);
+    debugger->watcher = (Watcher){NULL, wants_jobs, before, after, timed, begins, works, ends};
+    debugger->catalog = catalog;
+    debugger->checking = checking;
+    debugger->check = checking == CHECK_EVERYTHING ? check_new() : NULL;
+    catalog_setup(catalog)->has_margins = checking != CHECK_NOTHING;
+    return debugger;
+}
+
+void debugger_free(Debugger *debugger) {
+    g_clear_pointer(&debugger->check, check_free);
+    g_clear_pointer(&debugger->twin, twin_free);
+    inspector_clear(&debugger->inspector);
+    g_free(debugger->finding.text);
+    g_clear_error(&debugger->dropped);
+    g_free(debugger);
+}
+
+void debugger_use_twin(Debugger *debugger, Twin *twin) {
+    g_clear_pointer(&debugger->twin, twin_free);
+    debugger->twin = twin;
+    debugger->watcher.partner = twin && !twin->chosen ? twin->device : NULL;
+}
+
+bool debugger_begin_comparing(Debugger *debugger, Engine *engine, GError **error) {
+    const bool changes_rung =
+        engine->rung != engine_rung_on(engine, engine_device(engine), engine->scene);
+    if ((!changes_rung || engine_change(engine, engine->scene, false, error)) &&
+        (!debugger->twin || (changes_rung && engine->unsettled) ||
+         twin_suit(debugger->twin, engine, error)))
+        return true;
+    debugger_use_twin(debugger, NULL);
+    return false;
+}
+
+char *debugger_take_finding(Debugger *debugger) {
+    const Finding *finding = &debugger->finding;
+    if (inspector_follow(&debugger->inspector, debugger->engine->scene->sim, NULL))
+        inspector_mark(&debugger->inspector, finding->buffer, finding->index);
+    debugger->launches_wanted = 0;
+    debugger->holds = !debugger->engine->preparing;
+    return g_steal_pointer(&debugger->finding.text);
+}
+
+void debugger_release(Debugger *debugger) {
+    debugger->launches_wanted = 0;
+    debugger->holds = false;
+    g_clear_pointer(&debugger->inspector.launch, g_free);
+}
+
+void debugger_forget(Debugger *debugger) {
+    debugger_release(debugger);
+    debugger->inspector.marked = NULL;
+    if (debugger->twin)
+        twin_lose_track(debugger->twin);
+}
+
+bool debugger_draw(Debugger *debugger, Engine *engine, Frame *frame, GError **error) {
+    Inspector *inspector = &debugger->inspector;
+    if (!inspector->is_open || !inspector_follow(inspector, engine->scene->sim, NULL))
+        return engine_draw(engine, frame, error);
+    inspector->is_open = inspector_draw(inspector, engine, debugger->twin, frame, error);
+    return inspector->is_open;
+}
+
+void debugger_report(Debugger *debugger, Frame *frame) {
+    Report *report = frame->report;
+    timing_publish(&debugger->timing, frame->has_picture, report->at_rest || frame->as_it_stands);
+    report->timings = debugger->timing.shown;
+    if (debugger->inspector.is_open && debugger->inspector.inspection.is_open)
+        inspector_report(&debugger->inspector, report);
+}

@@ -1,0 +1,59 @@
+// The tools that watch an engine: the inspector, comparison, checks and timing, and their commands.
+#ifndef DEBUG_DEBUGGER_H
+#define DEBUG_DEBUGGER_H
+
+#include "debug/check.h"
+#include "debug/inspector.h"
+#include "debug/timing.h"
+#include "engine/actions.h"
+
+typedef enum { CHECK_NOTHING, CHECK_MARGINS, CHECK_EVERYTHING } Checking;
+
+// Others may read the fields.
+typedef struct {
+    Watcher watcher; // To make the engine with.
+    Catalog *catalog;
+    Engine *engine; // Once that has begun.
+    Checking checking;
+    Check *check;
+    Twin *twin; // Or NULL.
+    Inspector inspector;
+    Timing timing;
+
+    unsigned launches_wanted; // By the user, one at a time.
+    bool holds;               // The step under way is to wait where it is.
+    Finding finding;
+    GError *dropped; // Why the comparison could not go on, until that is taken. Or NULL.
+} Debugger;
+
+// Before any device is opened.
+Debugger *debugger_new(Catalog *catalog, Checking checking);
+void debugger_free(Debugger *debugger);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Debugger, debugger_free)
+
+// Takes the twin, or NULL for none. Before there is an engine, that only steers its choices.
+void debugger_use_twin(Debugger *debugger, Twin *twin);
+
+// After that, settles on a rung that both sides can run, or drops the twin and says why.
+bool debugger_begin_comparing(Debugger *debugger, Engine *engine, GError **error);
+
+// Opens the inspector on the finding, and hands over its text.
+char *debugger_take_finding(Debugger *debugger);
+
+// The run goes on at its own pace.
+void debugger_release(Debugger *debugger);
+
+// After the kernels, or the whole sim, have been replaced.
+void debugger_forget(Debugger *debugger);
+
+// The sim's picture or the inspector's, and what goes with it.
+bool debugger_draw(Debugger *debugger, Engine *engine, Frame *frame, GError **error);
+void debugger_report(Debugger *debugger, Frame *frame);
+
+// From debug_actions.c, as in actions.h.
+bool is_debug_command(const Command *command);
+bool debug_action_perform(Debugger *debugger, Controls *controls, const Command *command,
+                          GError **error);
+bool debug_action_check(const KsSim *sim, const Command *command, GError **error);
+
+#endif

@@ -1,0 +1,82 @@
+// What the inspector keeps of each launch: its grid, its arguments, and the buffer as it was
+// before.
+#include "debug/inspector.h"
+
+const KsBuffer inspector_copy = {"copy", "", KS_U8, KS_SCRATCH};
+
+bool inspector_wants_jobs(const Inspector *inspector) {
+    return inspector->is_open && inspector_settings(inspector)->changes;
+}
+
+static void append_sizes(GString *text, const uint32_t sizes[3], const KsGrid *grid) {
+    const int axes = grid->size[2] > 1 ? 3 : grid->size[1] > 1 ? 2 : 1;
+    for (int axis = 0; axis < axes; axis++)
+        g_string_append_printf(text, "%s%u", axis > 0 ? "×" : "", sizes[axis]);
+}
+
+static char *describe(Workspace *workspace, const Job *job) {
+    const Kernel *kernel = device_kernel(workspace->device, &job->kernel, NULL);
+    GString *text = g_string_new(job->kernel.name);
+    for (size_t i = 0; kernel && i < job->argument_count; i++) {
+        const KsArgument *argument = &job->arguments[i];
+        const Formal *formal = &g_array_index(kernel->signature->formals, Formal, i);
+        const KsBuffer *buffer = job_buffer(job, i);
+        g_string_append_printf(text, "%s%s", i > 0 ? ", " : "(", formal->name);
+        if (buffer && !g_str_equal(buffer->name, formal->name))
+            g_string_append_printf(text, " = %s", buffer->name);
+        else if (argument->type == KS_STRUCT)
+            g_string_append_printf(text, ": %s", formal->type_text);
+        else if (!buffer)
+            g_string_append_printf(
+                text, " = %s",
+                values_text((Values){argument->type, KS_SHAPE(1), argument->value}, 0).text);
+    }
+    g_string_append(text, job->argument_count > 0 ? ") over " : "() over ");
+    append_sizes(text, job->grid.size, &job->grid);
+    g_string_append(text, " items in groups of ");
+    append_sizes(text, job->grid.group, &job->grid);
+    return g_string_free(text, FALSE);
+}
+
+static const KsBuffer *first_written(const Job *job) {
+    for (size_t i = 0; i < job->argument_count; i++)
+        if (job->writes >> i & 1)
+            return job_buffer(job, i);
+    return NULL;
+}
+
+bool inspector_before(Inspector *inspector, Engine *engine, const Job *job, bool is_stepped,
+                      GError **error) {
+    if (is_stepped) {
+        const bool stays = job_may_change(job, inspector_buffer(inspector)) || !first_written(job);
+        inspector_mark(inspector, stays ? inspector_buffer(inspector) : first_written(job),
+                       SIZE_MAX);
+    }
+    if (job->kind == OPERATION_LAUNCH) {
+        g_free(inspector->launch);
+        inspector->launch = is_stepped ? describe(engine->workspace, job) : NULL;
+    }
+    const Buffer *buffer = workspace_find(engine->workspace, inspector_buffer(inspector));
+    if (!inspector_wants_jobs(inspector) || !job_may_change(job, buffer->declared))
+        return true;
+    g_autoptr(Queue) queue = queue_new((QueueStyle){0});
+    KsRun run = engine_side_run(engine);
+    run.queue = queue;
+    // Without the room for a copy, the changes just go unseen.
+    const bool has_room =
+        workspace_annex(engine->workspace, &inspector_copy, KS_SHAPE(buffer->size), NULL) != NULL;
+    if (has_room)
+        heat_map_copy(&run, &inspector_copy, buffer->declared, buffer->size);
+    inspector->copied = has_room ? buffer->declared : NULL;
+    return run_complete(&run, error);
+}
+
+void inspector_note_job(Inspector *inspector, const Job *job) {
+    const KsBuffer *buffer = inspector_buffer(inspector);
+    const Coverage *known = &inspector->coverage;
+    for (size_t i = 0; job->kernel.program != &host_heat_map_program && i < job->argument_count;
+         i++)
+        if (job_buffer(job, i) == buffer &&
+            (job->writes >> i & 1 || known->buffer != buffer || !known->is_written))
+            inspector->coverage = (Coverage){buffer, job->grid, job->writes >> i & 1};
+}

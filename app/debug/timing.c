@@ -1,0 +1,78 @@
+#include "debug/timing.h"
+
+#include <string.h>
+
+#include "base/system.h"
+
+static const double publishing_seconds = 0.4;
+
+void timing_restart(Timing *timing) {
+    timing->tally_count = 0;
+    timing->steps = timing->pictures = timing->host_seconds = 0;
+    timing->since = now();
+}
+
+void timing_note_job(Timing *timing, const Job *job, bool is_first_slice, double seconds) {
+    const char *name = job->kind == OPERATION_LAUNCH ? job->kernel.name : job->buffer->name;
+    Tally *tally = timing->tallies;
+    const Tally *end = tally + timing->tally_count;
+    while (tally < end && (tally->kind != job->kind || strcmp(tally->name, name) != 0))
+        tally++;
+    if (tally == timing->tallies + G_N_ELEMENTS(timing->tallies))
+        *--tally = (Tally){OPERATION_LAUNCH, "others", end[-1].calls, end[-1].seconds};
+    else if (tally == end)
+        timing->tallies[timing->tally_count++] = (Tally){job->kind, name};
+    tally->calls += is_first_slice;
+    tally->seconds += seconds;
+}
+
+static void note_rate(Timings *shown, Engine *engine) {
+    Tried latest = {.rate = engine_work(engine) / engine->pace, .is_current = true};
+    g_snprintf(latest.name, sizeof latest.name, "%s %s", engine_device(engine)->id,
+               engine->rung->name);
+    size_t place = shown->tried_count;
+    for (size_t i = 0; i < shown->tried_count; i++) {
+        shown->tried[i].is_current = false;
+        place = g_str_equal(shown->tried[i].name, latest.name) ? i : place;
+    }
+    if (place == MOST_TRIED) // The oldest gives way.
+        memmove(shown->tried, shown->tried + 1, --place * sizeof latest);
+    shown->tried[place] = latest;
+    shown->tried_count = MAX(shown->tried_count, place + 1);
+}
+
+void timing_note_step(Timing *timing, Engine *engine, bool is_hindered) {
+    const StepTime *time = &engine->step_time;
+    timing->steps++;
+    if (is_hindered)
+        return;
+    timing->host_seconds += fmax(0, time->wall - time->device.kernel - time->device.transfer);
+    if (engine->pace > 0)
+        note_rate(&timing->shown, engine);
+}
+
+void timing_publish(Timing *timing, bool has_drawn, bool at_rest) {
+    static const char *const verbs[] = {[OPERATION_LAUNCH] = "",
+                                        [OPERATION_CLEAR] = "clear ",
+                                        [OPERATION_WRITE] = "upload ",
+                                        [OPERATION_READ] = "download "};
+    Timings *shown = &timing->shown;
+    timing->pictures += has_drawn;
+    if (timing->steps == 0 && at_rest)
+        timing_restart(timing);
+    if (timing->steps == 0 || timing->pictures == 0 ||
+        (!at_rest && shown->spent_count > 0 && now() - timing->since < publishing_seconds))
+        return;
+    shown->steps = timing->steps / timing->pictures;
+    shown->spent_count = 0;
+    for (const Tally *tally = timing->tallies; tally < timing->tallies + timing->tally_count;
+         tally++) {
+        Spent *spent = &shown->spent[shown->spent_count++];
+        *spent = (Spent){"", tally->kind == OPERATION_LAUNCH ? SPENT_IN_KERNEL : SPENT_IN_TRANSFER,
+                         tally->calls / timing->pictures, tally->seconds / timing->pictures};
+        g_snprintf(spent->name, sizeof spent->name, "%s%s", verbs[tally->kind], tally->name);
+    }
+    shown->spent[shown->spent_count++] =
+        (Spent){"host and driver", SPENT_ON_HOST, 0, timing->host_seconds / timing->pictures};
+    timing_restart(timing);
+}

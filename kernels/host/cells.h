@@ -1,0 +1,36 @@
+// What the host and the kernels of heat_map.cl both know. Both sides compile this file.
+#ifndef HOST_CELLS_H
+#define HOST_CELLS_H
+
+enum { KIND_BIT, KIND_SIGNED, KIND_UNSIGNED, KIND_FLOAT };
+enum { ALONE, SINCE_BEFORE, AGAINST_TWIN }; // What the second buffer is for.
+enum { BARS = 48 };
+
+#define NAN_COLOUR KS_RGBA(0, 240, 255, 255)
+#define INFINITY_COLOUR KS_RGBA(255, 255, 255, 255)
+
+// Any buffer as a picture: rows of cells, each of which is a vector of elements.
+typedef struct {
+    uint64_t count; // Of cells. The last row may be short.
+    uint32_t columns, rows;
+    uint32_t components, component;
+    uint32_t kind, element_size;
+    uint32_t row_bits, padded_row_bits;
+    uint32_t use;
+    float tolerance, least_size; // As in values_compare().
+    float low, high;             // The ends of the colour map, as logarithms if `is_log`.
+    uint32_t is_log;
+} Cells;
+
+// What a work item has seen of its share of the cells. Against a twin, values are differences, and
+// NaN stands for one that is too large.
+typedef struct {
+    uint64_t first_bad;                 // An element, in any component, or all ones.
+    uint64_t nans, infinities, changed; // Likewise.
+    uint64_t finite;                    // This and the rest are of the chosen component.
+    float least, most, least_positive;
+    float mean, mean_size;
+    float unused;
+} Survey;
+
+#endif

@@ -1,0 +1,28 @@
+// What comes before a sketch in CUDA C, and before cuda.h: what nvcc has from the C library's
+// headers, and NVRTC lacks.
+#define KS_KERNEL_BUILD
+
+typedef signed char int8_t;
+typedef unsigned char uint8_t, uchar;
+typedef short int16_t;
+typedef unsigned short uint16_t, ushort;
+typedef int int32_t;
+typedef unsigned int uint32_t, uint;
+typedef long int64_t;
+typedef unsigned long uint64_t, ulong;
+
+#define M_PI 3.14159265358979323846
+#define M_E 2.7182818284590452354
+#define INFINITY __int_as_float(0x7F800000)
+#define NAN __int_as_float(0x7FC00000)
+#define FLT_MAX 3.402823466e38F
+#define FLT_MIN 1.175494351e-38F
+#define FLT_EPSILON 1.192092896e-7F
+#define INT_MAX 2147483647
+#define INT_MIN (-INT_MAX - 1)
+#define UINT_MAX 4294967295U
+
+// The first group of this slice of the launch. The host sets it.
+__constant__ uint ks_first_group[3];
+
+#include "kernelscope/arguments.h"

@@ -1,0 +1,22 @@
+// Numbers the work items backwards, so that a device runs them in another order. A kernel without
+// races cannot tell. --check builds each file once more with this before it.
+#if defined(__OPENCL_VERSION__)
+
+#undef get_group_id
+#define get_group_id(axis) \
+    (get_global_offset(axis) / get_local_size(axis) + get_num_groups(axis) - 1 - get_group_id(axis))
+#define get_local_id(axis) (get_local_size(axis) - 1 - get_local_id(axis))
+#define get_global_id(axis) \
+    (2 * get_global_offset(axis) + get_global_size(axis) - 1 - get_global_id(axis))
+
+#else
+
+static __device__ inline uint3 ks_backwards(uint3 index, dim3 count) {
+    return make_uint3(count.x - 1 - index.x, count.y - 1 - index.y, count.z - 1 - index.z);
+}
+#define blockIdx ks_backwards(blockIdx, gridDim)
+#ifdef get_local_id // CUDA C may count on which threads share a warp.
+#define threadIdx ks_backwards(threadIdx, blockDim)
+#endif
+
+#endif
