@@ -81,9 +81,8 @@ static bool read_cell(Reading *reading, const Row *row, size_t column, double *v
                           valid ? "too large" : "not a number");
         return at_cell(reading->layout, row, place, error);
     }
-    if (number.mark != MARK_NONE && reading->evidence.first[number.mark][number.use].line == 0)
-        reading->evidence.first[number.mark][number.use] = (Sighting){
-            row->line, place, names_at(reading->layout->columns, column), cell_excerpt(cell)};
+    evidence_note(&reading->evidence, number, row, place,
+                  names_at(reading->layout->columns, column));
     *value = number.value;
     return true;
 }

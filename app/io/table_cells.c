@@ -54,8 +54,15 @@ Line cursor_take_line(Cursor *cursor) {
     return (Line){start, (size_t)(stop - start)};
 }
 
+GStrv line_words(Line line) {
+    enum { ENOUGH = 4096 };
+    g_autofree char *text = g_strndup(line.text, MIN(line.length, ENOUGH));
+    return split_words(g_strdelimit(text, SEPARATORS "\"#", ' '));
+}
+
 Row *row_new(void) {
     Row *row = g_new0(Row, 1);
+    row->longest = LONGEST_ROW;
     row->text = g_string_new(NULL);
     row->starts = g_array_new(FALSE, FALSE, sizeof(size_t));
     return row;
@@ -142,9 +149,9 @@ static Line begin_row(Row *row, Cursor *cursor) {
 bool row_read(Row *row, Cursor *cursor, char separator, GError **error) {
     const char *start = cursor->next;
     const Line first = begin_row(row, cursor);
-    if (first.length > LONGEST_ROW)
+    if (first.length > row->longest)
         return refusal(error, "line %zu is longer than %s", row->line,
-                       format_bytes(LONGEST_ROW).text);
+                       format_bytes((double)row->longest).text);
 
     // Strict, since otherwise one stray quote swallows the rows up to the next.
     g_auto(Splitter) splitter = {.row = row, .separator = separator};
@@ -160,7 +167,7 @@ bool row_read(Row *row, Cursor *cursor, char separator, GError **error) {
                        row->line, row->count + 1);
     while (valid && !splitter.ended && !cursor_at_end(*cursor)) {
         const Line line = cursor_take_line(cursor);
-        valid = cursor->next - start <= LONGEST_ROW && split_line(&splitter, line);
+        valid = (size_t)(cursor->next - start) <= row->longest && split_line(&splitter, line);
     }
     return splitter.ended || refusal(error, "line %zu, column %zu: the quote is never closed",
                                      row->line, row->count + 1);

@@ -4,6 +4,12 @@
 
 #include "base/text.h"
 
+enum { MOST_TITLE_LINES = 1000 };
+
+// Commas and spaces come last, because they also turn up inside cells. Trying each makes Excel's
+// "sep=;" line just another title.
+#define SEPARATORS ";\t|, "
+
 // The start of a line. A copy serves as a bookmark.
 typedef struct {
     const char *next;
@@ -24,7 +30,11 @@ bool cursor_at_end(Cursor cursor);
 // Leaves out a byte-order mark, leading spaces, and the LF, CRLF or CR.
 Line cursor_take_line(Cursor *cursor);
 
+// The words at the start of a line, whatever separates or quotes them.
+GStrv line_words(Line line);
+
 typedef struct {
+    size_t longest; // In bytes. Longer rows are refused.
     size_t line;
     Line source;   // Its first line, as written.
     bool comment;  // It begins with '#'. The cells are what follows, since that may be a header.

@@ -4,12 +4,6 @@
 
 #include "io/table_numbers.h"
 
-enum { MOST_TITLE_LINES = 1000 };
-
-// Commas and spaces come last, because they also turn up inside cells. Trying each makes Excel's
-// "sep=;" line just another title.
-static const char separators[] = ";\t|, ";
-
 static bool begins_unit(char letter) {
     return letter == '(' || letter == '[';
 }
@@ -66,7 +60,7 @@ typedef struct {
 static Survey survey_line(Cursor start, Names columns) {
     g_autoptr(Row) row = row_new();
     Survey survey = {.start = start, .name_separator = ',', .number_separator = ','};
-    for (const char *separator = separators; *separator != '\0'; separator++) {
+    for (const char *separator = SEPARATORS; *separator != '\0'; separator++) {
         Cursor cursor = start;
         row_read(row, &cursor, *separator, NULL); // A title need not be valid CSV.
         const size_t names = count_names(row, columns);
@@ -88,11 +82,9 @@ typedef enum { LINE_TITLE, LINE_HEADER, LINE_DATA } LineKind;
 
 // Goes by words alone, so that a stray quote or a wrong separator cannot disguise a line.
 static LineKind kind_by_words(Cursor cursor, Names columns) {
-    enum { ENOUGH = 4096 };
     const Line line = cursor_take_line(&cursor);
-    g_autofree char *text = g_strndup(line.text, MIN(line.length, ENOUGH));
-    const bool comment = *text == '#';
-    g_auto(GStrv) words = split_words(g_strdelimit(text, ";|,\"#", ' '));
+    const bool comment = line.length > 0 && *line.text == '#';
+    g_auto(GStrv) words = line_words(line);
     size_t count = 0, numbers = 0, names = 0;
     for (; words[count]; count++) {
         numbers += is_number(words[count]);

@@ -1,5 +1,6 @@
 #include "io/table_numbers.h"
 
+#include <math.h>
 #include <string.h>
 
 enum { GROUP = 3, LONGEST_NUMBER = 400 }; // Room for the largest double without an exponent.
@@ -88,8 +89,8 @@ static bool copy_mantissa(Copy *copy, Mark thousands, Number *number) {
     return mark == MARK_POINT ? whole + decimals > 0 : whole > 0 && decimals > 0;
 }
 
-bool number_read(const char *cell, Mark thousands, Number *number) {
-    char plain[LONGEST_NUMBER + 1];
+static bool copy_number(const char *cell, Mark thousands, Number *number,
+                        char plain[LONGEST_NUMBER + 1]) {
     Copy copy = {.from = cell, .to = plain};
     *number = (Number){.mark = MARK_NONE};
     if (strlen(cell) > LONGEST_NUMBER)
@@ -104,8 +105,51 @@ bool number_read(const char *cell, Mark thousands, Number *number) {
             return false;
     }
     *copy.to = '\0';
-    number->value = g_ascii_strtod(plain, NULL);
     return *copy.from == '\0';
+}
+
+bool number_read(const char *cell, Mark thousands, Number *number) {
+    char plain[LONGEST_NUMBER + 1];
+    if (!copy_number(cell, thousands, number, plain))
+        return false;
+    number->value = g_ascii_strtod(plain, NULL);
+    return true;
+}
+
+static bool append_digit(uint64_t *whole, char digit) {
+    return g_uint64_checked_mul(whole, *whole, 10) &&
+           g_uint64_checked_add(whole, *whole, (uint64_t)(digit - '0'));
+}
+
+bool number_read_magnitude(const char *cell, Mark thousands, uint64_t *magnitude) {
+    char plain[LONGEST_NUMBER + 1];
+    Number number;
+    if (!copy_number(cell, thousands, &number, plain))
+        return false;
+    const char *digit = plain + (*plain == '-');
+    const char *end = digit + strcspn(digit, "e");
+    const double exponent = *end == 'e' ? g_ascii_strtod(end + 1, NULL) : 0;
+    double places = (double)strcspn(digit, ".e") + exponent; // Still to come before the point.
+    for (*magnitude = 0; digit < end; digit++)
+        if (*digit != '.' && !(places-- > 0 ? append_digit(magnitude, *digit) : *digit == '0'))
+            return false;
+    while (*magnitude > 0 && places-- > 0)
+        if (!append_digit(magnitude, '0'))
+            return false;
+    return true;
+}
+
+bool number_read_nonfinite(const char *cell, double *value) {
+    char sign = '+';
+    Copy copy = {.from = cell, .to = &sign};
+    copy_sign(&copy);
+    if (names_match(copy.from, "nan"))
+        *value = NAN;
+    else if (names_match(copy.from, "inf") || names_match(copy.from, "infinity"))
+        *value = sign == '-' ? -INFINITY : INFINITY;
+    else
+        return false;
+    return true;
 }
 
 bool is_number(const char *cell) {
@@ -115,6 +159,13 @@ bool is_number(const char *cell) {
 
 static bool seen(const Evidence *evidence, Mark mark, MarkUse use) {
     return evidence->first[mark][use].line > 0;
+}
+
+void evidence_note(Evidence *evidence, Number number, const Row *row, size_t column,
+                   const char *name) {
+    if (number.mark != MARK_NONE && !seen(evidence, number.mark, number.use))
+        evidence->first[number.mark][number.use] =
+            (Sighting){row->line, column, name, cell_excerpt(row_cell(row, column))};
 }
 
 static bool marks_decimals(const Evidence *evidence, Mark mark) {
@@ -135,11 +186,13 @@ static MarkUse likely_use(const Evidence *evidence, Mark mark, char separator) {
 }
 
 static bool refuse_mark(const Sighting *sighting, Mark mark, GError **error) {
+    g_autofree char *name =
+        sighting->name ? g_strdup_printf(" (%s)", sighting->name) : g_strdup("");
     return refusal(error,
-                   "line %zu, column %zu (%s): the %s in '%s' could mark decimals or thousands; "
+                   "line %zu, column %zu%s: the %s in '%s' could mark decimals or thousands; "
                    "use one decimal mark throughout, and no marks between thousands, or add a "
                    "zero after the decimals",
-                   sighting->line, sighting->column + 1, sighting->name, mark_names[mark],
+                   sighting->line, sighting->column + 1, name, mark_names[mark],
                    sighting->cell.text);
 }
 

@@ -2,7 +2,7 @@
 #ifndef IO_TABLE_NUMBERS_H
 #define IO_TABLE_NUMBERS_H
 
-#include "base/text.h"
+#include "io/table_cells.h"
 
 typedef enum { MARK_POINT, MARK_COMMA, MARK_NONE } Mark;
 
@@ -19,10 +19,16 @@ typedef struct {
 bool number_read(const char *cell, Mark thousands, Number *number);
 bool is_number(const char *cell);
 
+// The size of a whole number, with every digit. False for a fraction, or for more than 64 bits.
+bool number_read_magnitude(const char *cell, Mark thousands, uint64_t *magnitude);
+
+// Reads "nan", "inf" or "infinity", in any case and with any sign.
+bool number_read_nonfinite(const char *cell, double *value);
+
 typedef struct {
     size_t line; // Zero until one is seen.
     size_t column;
-    const char *name;
+    const char *name; // Of the column, or NULL.
     Word cell;
 } Sighting;
 
@@ -30,6 +36,9 @@ typedef struct {
 typedef struct {
     Sighting first[MARK_NONE][USE_COUNT];
 } Evidence;
+
+void evidence_note(Evidence *evidence, Number number, const Row *row, size_t column,
+                   const char *name);
 
 // Finds the mark, if any, that stands for thousands in the file's doubtful numbers.
 bool evidence_settle(const Evidence *evidence, char separator, Mark *thousands, GError **error);

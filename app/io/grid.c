@@ -1,0 +1,201 @@
+#include "io/grid.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "io/array_values.h"
+#include "io/grid_layout.h"
+#include "io/table_numbers.h"
+
+typedef struct {
+    GridLayout layout;
+    KsType type;
+    Mark thousands;
+    Evidence evidence;
+    size_t rows, count;
+    size_t capacity; // In values.
+    void *values;
+    bool counts_from_one; // The index does.
+    // The first value that does not fit the type. It may yet, if 1.234 turns out to be thousands.
+    Sighting misfit;
+    size_t misfit_index;
+} Reading;
+
+static void reading_clear(Reading *reading) {
+    g_free(reading->values);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Reading, reading_clear)
+
+// Puts the place in front of a refusal that has just been made.
+static bool at_place(size_t line, size_t column, GError **error) {
+    g_prefix_error(error, "line %zu, column %zu: ", line, column + 1);
+    return false;
+}
+
+static bool refuse_cell(const Reading *reading, const Row *row, size_t column, GError **error) {
+    const char *cell = row_cell(row, column);
+    const bool is_first = reading->rows == 0 && reading->layout.header.length == 0;
+    if (*cell == '\0' && is_first && column == 0)
+        (void)refusal(
+            error,
+            "the cell is empty; write a number or nan in it, or save without header and index");
+    else if (*cell == '\0')
+        (void)refusal(error, "the cell is empty; write a number or nan in it, or remove its row");
+    else
+        (void)refusal(error, "'%s' is not a number; correct it, or %s", cell_excerpt(cell).text,
+                      is_first ? "begin a title or a header with '# '"
+                               : "remove its row or column");
+    return at_place(row->line, column, error);
+}
+
+static bool read_cell(Reading *reading, const Row *row, size_t column, GError **error) {
+    const char *cell = row_cell(row, column);
+    Number number;
+    Value value = {0};
+    bool fits = true;
+    if (number_read(cell, reading->thousands, &number)) {
+        evidence_note(&reading->evidence, number, row, column, NULL);
+        value = (Value){.is_integer = !type_is_real(reading->type),
+                        .negative = number.value < 0,
+                        .real = number.value};
+        fits = value.is_integer ? number_read_magnitude(cell, reading->thousands, &value.magnitude)
+                                : isfinite(number.value);
+    } else if (!number_read_nonfinite(cell, &value.real)) {
+        return refuse_cell(reading, row, column, error);
+    }
+    fits = fits && value_store(value, reading->type, reading->values, reading->count);
+    if (!fits && reading->misfit.line == 0) {
+        reading->misfit = (Sighting){row->line, column, NULL, cell_excerpt(cell)};
+        reading->misfit_index = reading->count;
+    }
+    reading->count++;
+    return true;
+}
+
+static bool check_width(const GridLayout *layout, const Row *row, GError **error) {
+    if (row->filled > (size_t)MOST_GRID_COLUMNS + layout->has_index) {
+        (void)refusal(error, "the row is over the limit of %s numbers; save the array as .npy",
+                      format_rounded(MOST_GRID_COLUMNS).text);
+        return at_place(row->line, MOST_GRID_COLUMNS, error);
+    }
+    if (row->count >= layout->width && row->filled <= layout->width)
+        return true;
+    const size_t cells = row->count < layout->width ? row->count : row->filled;
+    (void)refusal(error,
+                  "the row has %zu cell%s, but line %zu has %zu; make them equal, or begin a "
+                  "title with '# '",
+                  cells, cells == 1 ? "" : "s", layout->width_line, layout->width);
+    return at_place(row->line, MIN(cells, layout->width), error);
+}
+
+// Anything but a count of the rows could be data that has lost its name.
+static bool check_index(Reading *reading, const Row *row, GError **error) {
+    const char *cell = row_cell(row, 0);
+    if (reading->rows == 0)
+        reading->counts_from_one = strcmp(cell, "1") == 0;
+    uint64_t index = 0;
+    if (*cell == '\0' || (number_read_magnitude(cell, MARK_NONE, &index) &&
+                          index == reading->rows + reading->counts_from_one))
+        return true;
+    (void)refusal(error,
+                  "the column has no name, but '%s' is not the row's number; name the column if "
+                  "it is data, or save without it (index=False in pandas)",
+                  cell_excerpt(cell).text);
+    return at_place(row->line, 0, error);
+}
+
+static bool make_room(Reading *reading, const Row *row, GError **error) {
+    const size_t needed = reading->count + reading->layout.width - reading->layout.has_index;
+    if (needed <= reading->capacity)
+        return true;
+    const size_t size = element_size(reading->type);
+    if (needed * size > MOST_ARRAY_BYTES)
+        return refusal(error, "line %zu: the numbers are over the limit of %s; use fewer",
+                       row->line, format_bytes((double)MOST_ARRAY_BYTES).text);
+    reading->capacity = MIN(2 * needed, MOST_ARRAY_BYTES / size);
+    if (!check_array_memory((double)((reading->capacity - reading->count) * size), error))
+        return false;
+    reading->values = g_realloc_n(reading->values, reading->capacity, size);
+    return true;
+}
+
+static bool add_row(Reading *reading, const Row *row, GError **error) {
+    const GridLayout *layout = &reading->layout;
+    if (layout->has_index && !check_index(reading, row, error))
+        return false;
+    // A word says more about what is wrong than a count of cells.
+    if (row->filled != layout->width)
+        for (size_t column = 0; column < row->filled; column++)
+            if (*row_cell(row, column) != '\0' && !is_grid_value(row_cell(row, column)))
+                return refuse_cell(reading, row, column, error);
+    if (!check_width(layout, row, error) || !make_room(reading, row, error))
+        return false;
+    for (size_t column = layout->has_index; column < layout->width; column++)
+        if (!read_cell(reading, row, column, error))
+            return false;
+    reading->rows++;
+    return true;
+}
+
+// A row may begin with a spreadsheet's "#N/A", in any language.
+static bool check_comment(const GridLayout *layout, const Row *row, GError **error) {
+    const char *first = row_cell(row, 0);
+    if (row->filled != layout->width || row->source.length < 2 || row->source.text[1] == ' ' ||
+        is_grid_value(first))
+        return true;
+    const bool before_values = layout->width > 1 && count_grid_values(row) + 1 == layout->width;
+    if (!before_values &&
+        !g_regex_match_simple("^(NV|[A-Z]+[/!?][A-Z0!]*)$", first, G_REGEX_RAW, 0))
+        return true;
+    (void)refusal(error, "'#%s' could begin a row or a comment; put a space after a comment's '#'",
+                  cell_excerpt(first).text);
+    return at_place(row->line, 0, error);
+}
+
+static bool is_line(Line line, Line other) {
+    return line.length == other.length && memcmp(line.text, other.text, line.length) == 0;
+}
+
+static bool take_row(Reading *reading, const Row *row, GError **error) {
+    const GridLayout *layout = &reading->layout;
+    // This is how pandas writes NaN in a single column.
+    if (layout->width == 1 && is_line(row->source, (Line){"\"\"", 2}))
+        return refuse_cell(reading, row, 0, error);
+    // The header comes again where files were joined.
+    if (row->filled == 0 || is_line(row->source, layout->header))
+        return true;
+    return row->comment ? check_comment(layout, row, error) : add_row(reading, row, error);
+}
+
+static bool read_rows(Reading *reading, GError **error) {
+    g_autoptr(Row) row = grid_row_new();
+    reading->rows = reading->count = reading->misfit.line = 0;
+    for (Cursor cursor = reading->layout.body; !cursor_at_end(cursor);)
+        if (!row_read(row, &cursor, reading->layout.separator, error) ||
+            !take_row(reading, row, error))
+            return false;
+    return reading->rows > 0 ||
+           refusal(error, "line %zu: the header has no rows below it", reading->layout.width_line);
+}
+
+Array *grid_read(GBytes *text, KsType type, GError **error) {
+    Cursor start;
+    g_auto(Reading) reading = {.type = type, .thousands = MARK_NONE};
+    if (!cursor_start(&start, text, error) ||
+        !grid_layout_find(start, !type_is_real(type), &reading.layout, error) ||
+        !read_rows(&reading, error) ||
+        !evidence_settle(&reading.evidence, reading.layout.separator, &reading.thousands, error) ||
+        (reading.thousands != MARK_NONE && !read_rows(&reading, error)))
+        return NULL;
+    const size_t rows = reading.rows, columns = reading.count / rows;
+    const KsShape shape =
+        rows > 1 && columns > 1 ? KS_SHAPE(rows, columns) : KS_SHAPE(reading.count);
+    if (reading.misfit.line > 0) {
+        (void)refuse_value(reading.misfit.cell.text, reading.misfit_index, shape, type, error);
+        at_place(reading.misfit.line, reading.misfit.column, error);
+        return NULL;
+    }
+    const size_t size = reading.count * element_size(type);
+    return array_new(type, shape,
+                     g_bytes_new_take(g_realloc(g_steal_pointer(&reading.values), size), size));
+}
