@@ -61,6 +61,9 @@ file(GLOB shaders CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}/shaders" sha
 embed_files(kernelscope_host shaders "${PROJECT_SOURCE_DIR}/shaders" ${shaders})
 embed_files(kernelscope_host assets "${PROJECT_SOURCE_DIR}/assets" sample.mp4 cell.png)
 
+file(GLOB_RECURSE sketches CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}/sketches" sketches/*)
+embed_files(kernelscope_host sketches "${PROJECT_SOURCE_DIR}/sketches" ${sketches})
+
 # Only the toolkit's headers are needed. The driver and NVRTC are loaded when the program runs.
 if(KERNELSCOPE_CUDA)
   find_path(CUDA_HEADERS nvrtc.h HINTS ENV CUDA_PATH ENV CUDA_HOME PATHS /usr/local/cuda /opt/cuda

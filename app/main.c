@@ -1,17 +1,21 @@
 #include <errno.h>
 
 #include "cli/cli.h"
+#include "guest/trial.h"
 
 static Status dispatch(const Options *options) {
     static const struct {
         const char *name;
         Status (*run)(const Options *options);
-    } subcommands[] = {{"list", cli_list}, {"devices", cli_devices}, {"bench", cli_bench}};
+    } subcommands[] = {
+        {"list", cli_list}, {"devices", cli_devices}, {"bench", cli_bench}, {"edit", cli_edit}};
 
     if (options->version) {
         puts("kernelscope " KERNELSCOPE_VERSION);
         return STATUS_DONE;
     }
+    if (options->trial)
+        return trial_court(options->trial, options->device);
     for (size_t i = 0; options->words[0] && i < G_N_ELEMENTS(subcommands); i++)
         if (names_match(options->words[0], subcommands[i].name))
             return subcommands[i].run(options);

@@ -59,6 +59,12 @@ Word format_box(KsBox box) {
     return word;
 }
 
+Word word_of(const char *text) {
+    Word word;
+    g_strlcpy(word.text, text, sizeof word.text);
+    return word;
+}
+
 Word format_exact(double value) {
     static const char *const formats[] = {"%.15g", "%.16g", "%.17g"};
     Word word;
@@ -177,4 +183,24 @@ GStrv names_sorted(GPtrArray *names) {
     g_ptr_array_sort(names, by_name);
     g_ptr_array_add(names, NULL);
     return (GStrv)g_ptr_array_free(names, FALSE);
+}
+
+char *format_duration(double seconds) {
+    if (seconds >= 999.5e-6)
+        return g_strdup_printf("%.*f ms", seconds < 99.5e-3, 1e3 * seconds);
+    return g_strdup_printf("%.*f µs", seconds < 9.95e-6, 1e6 * seconds);
+}
+
+Word format_rate(double rate) {
+    return rate >= 0.01 ? format_rounded(rate) : rate > 0 ? format_power(rate) : (Word){"–"};
+}
+
+char *shell_word(const char *text) {
+    return g_regex_match_simple("^[\\w./+-]+\\z", text, G_REGEX_RAW, 0) ? g_strdup(text)
+                                                                        : g_shell_quote(text);
+}
+
+bool parse_amount(const char *text, const char *what, double *value, GError **error) {
+    return parse_real(text, what, value, error) &&
+           (*value >= 0 || refusal(error, "%s must be 0 or more, not %s", what, text));
 }

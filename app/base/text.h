@@ -12,8 +12,13 @@ typedef struct {
     char text[48];
 } Word;
 
+Word word_of(const char *text); // Cut short, if need be.
+
 // Reads a finite number, with a decimal point or comma. `what` names it in a refusal.
 bool parse_real(const char *text, const char *what, double *value, GError **error);
+
+// The same, and refuses one below zero.
+bool parse_amount(const char *text, const char *what, double *value, GError **error);
 
 // Reads a whole number from 0 to `max`. "1e6" is one.
 bool parse_count(const char *text, const char *what, uint64_t max, uint64_t *value, GError **error);
@@ -38,6 +43,15 @@ Word format_power(double value);
 Word format_clock(double seconds);
 
 Word format_bytes(double bytes);
+
+// "1.2 ms" or "35 µs".
+char *format_duration(double seconds);
+
+// A dash if it is 0, which stands for unmeasured.
+Word format_rate(double rate);
+
+// Quoted if a shell would need that.
+char *shell_word(const char *text);
 
 // Splits at white space. No word is empty.
 GStrv split_words(const char *text);

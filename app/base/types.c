@@ -21,6 +21,12 @@ const char *type_name(KsType type) {
     return types[type].name;
 }
 
+const char *role_name(KsRole role) {
+    static const char *const names[] = {"state",  "input",      "scratch",
+                                        "result", "host state", "averages"};
+    return names[role];
+}
+
 const char *type_numpy_name(KsType type) {
     return types[type].numpy_name;
 }

@@ -8,6 +8,8 @@
 // As kernels spell it: "uint".
 const char *type_name(KsType type);
 
+const char *role_name(KsRole role);
+
 // As NumPy spells it: "<u4". Bits are stored as bytes.
 const char *type_numpy_name(KsType type);
 

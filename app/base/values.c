@@ -78,7 +78,7 @@ Word values_text(Values values, size_t index) {
     return word;
 }
 
-void value_store(KsType type, double number, void *element) {
+void number_store(KsType type, double number, void *element) {
     const bool is_signed = type == KS_I8 || type == KS_I16 || type == KS_I32 || type == KS_I64;
     const double end = ldexp(1, 8 * (int)type_size(type) - is_signed);
     if (!type_is_float(type))
@@ -132,4 +132,11 @@ Mismatch values_compare(Values a, const void *b, double tolerance, bool nan_pass
             found.first = i;
     }
     return found;
+}
+
+Word mismatch_text(Mismatch mismatch, KsShape shape) {
+    g_autofree char *text = g_strdup_printf(
+        "%s of %s values differ%s", format_rounded((double)mismatch.count).text,
+        format_rounded((double)shape_count(shape)).text, mismatch.count == 1 ? "s" : "");
+    return word_of(text);
 }

@@ -27,7 +27,7 @@ double values_at(Values values, size_t index);
 Word values_text(Values values, size_t index);
 
 // Writes a number into `element`. Integers are rounded towards zero, and held to their range.
-void value_store(KsType type, double number, void *element);
+void number_store(KsType type, double number, void *element);
 
 typedef struct {
     size_t count;
@@ -37,5 +37,8 @@ typedef struct {
 // Integers must be equal. Floats may differ by `tolerance` times their size, or times the mean size
 // of `b`'s if that is more. NaN passes only if `nan_passes`, and then only beside another.
 Mismatch values_compare(Values a, const void *b, double tolerance, bool nan_passes);
+
+// "3 of 4,096 values differ"
+Word mismatch_text(Mismatch mismatch, KsShape shape);
 
 #endif

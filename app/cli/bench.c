@@ -2,6 +2,7 @@
 // A sim that finishes is timed by whole runs, from its input being on the device.
 #include "base/system.h"
 #include "cli/cli.h"
+#include "guest/guest.h"
 #include "sims.h"
 
 enum { FEWEST_STEPS = 3, MOST_STEPS = 1000000 };
@@ -199,12 +200,22 @@ static Status bench_sim(const Bench *bench, const KsSim *sim, const GPtrArray *d
 
 static GPtrArray *devices_for(Bench *bench, GError **error) {
     const Options *options = bench->options;
-    if (!options_allow(options, "device set preset seed steps json headless", 3, error) ||
+    if (!options_allow(options,
+                       "device set preset seed steps json headless kernels define fast-math", 3,
+                       error) ||
         (options->steps &&
          !parse_count(options->steps, "--steps", MOST_STEPS, &bench->steps, error)))
         return NULL;
-    if (!options->device)
-        return catalog_all(bench->catalog);
+    if (options->kernels && !options->words[1]) {
+        (void)refusal(error, "--kernels needs the sim to be named");
+        return NULL;
+    }
+    if (!options->device) {
+        GPtrArray *all = catalog_all(bench->catalog);
+        if (catalog_setup(bench->catalog)->wants_compiler && all->len > 1)
+            g_ptr_array_set_size(all, (int)all->len - 1); // The last is `cpu`.
+        return all;
+    }
     const DeviceInfo *device = catalog_find(bench->catalog, options->device, error);
     GPtrArray *devices = device ? g_ptr_array_new() : NULL;
     if (devices)
@@ -214,11 +225,17 @@ static GPtrArray *devices_for(Bench *bench, GError **error) {
 
 Status cli_bench(const Options *options) {
     g_autoptr(GError) error = NULL;
+    g_autoptr(Guest) guest =
+        guest_new(options->words[1], options->kernels, options->defines, &error);
+    if (!guest)
+        return error_report(error);
     g_autoptr(Catalog) catalog = catalog_new();
+    guest_set_up(guest, catalog, options->fast_math);
     json_auto_t *results = json_array();
     Bench bench = {options, catalog, 0, results};
     g_autoptr(GPtrArray) devices = devices_for(&bench, &error);
-    const KsSim *only = devices && options->words[1] ? sim_find(options->words[1], &error) : NULL;
+    const KsSim *only =
+        devices && options->words[1] ? guest_find_sim(guest, catalog, &error) : NULL;
     const char *path = only ? options->words[2] : NULL;
     if (path && !takes_input(only))
         (void)refusal(&error, "unexpected '%s'; %s takes no input", path, only->name);
@@ -227,9 +244,8 @@ Status cli_bench(const Options *options) {
         return error_report(error);
     bench.input = input;
     Status status = STATUS_DONE;
-    for (size_t i = 0; i < sim_count && status == STATUS_DONE; i++)
-        if (!only || sims[i] == only)
-            status = bench_sim(&bench, sims[i], devices);
+    for (size_t i = 0; i < (only ? 1 : sim_count) && status == STATUS_DONE; i++)
+        status = bench_sim(&bench, only ? only : sims[i], devices);
     if (options->json && json_array_size(results) > 0)
         json_print(json_pack("{sO}", "results", results));
     return status;

@@ -10,9 +10,11 @@
 typedef struct {
     GStrv words; // What is not an option. Never NULL.
     char *device, *preset, *seed, *steps, *window;
-    GStrv sets, ats;
+    GStrv sets, ats, loads, dumps, expects, defines;
     char *csv, *output, *save, *screenshot;
-    gboolean headless, json, paused, fullscreen, no_share, version;
+    char *kernels, *compare, *tolerance, *time_limit;
+    char *trial; // Only the program gives this, to a copy of itself.
+    gboolean headless, json, paused, fullscreen, no_share, check, fast_math, version;
 } Options;
 
 // Prints the help and exits, if that is asked for.
@@ -31,6 +33,7 @@ Status cli_run(const Options *options);
 Status cli_list(const Options *options);
 Status cli_devices(const Options *options);
 Status cli_bench(const Options *options);
+Status cli_edit(const Options *options);
 
 // json.c
 json_t *json_number(double value); // null if it is not finite.

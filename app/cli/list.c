@@ -1,6 +1,7 @@
 // `list` and `devices`: what there is to choose from.
 #include "cli/cli.h"
 #include "engine/command.h"
+#include "guest/guest.h"
 #include "sims.h"
 
 static void list_sims(bool json) {
@@ -30,7 +31,7 @@ static void list_commands(bool json) {
 }
 
 static void add_entry(json_t *section, const char *name, const char *help, json_t *more) {
-    json_t *entry = json_pack("{ss ss}", "name", name, "help", help);
+    json_t *entry = json_pack("{ss ss}", "name", name, "help", help ? help : "");
     if (more)
         json_object_update_new(entry, more);
     json_array_append_new(section, entry);
@@ -43,6 +44,7 @@ static json_t *describe_sim(const Scene *scene) {
     json_t *kernels = json_array();
     json_t *observables = json_array();
     json_t *outputs = json_array();
+    json_t *buffers = json_array();
     for (size_t i = 0; i < setting_count(sim); i++) {
         g_autofree char *range = setting_range(sim, i);
         add_entry(params, setting_name(sim, i), setting_help(sim, i),
@@ -59,9 +61,13 @@ static json_t *describe_sim(const Scene *scene) {
         add_entry(observables, sim->observables[i].name, sim->observables[i].help, NULL);
     for (size_t i = 0; i < sim->outputs_count; i++)
         add_entry(outputs, sim->outputs[i].extension, sim->outputs[i].help, NULL);
-    return json_pack("{ss ss ss? so so so so so}", "name", sim->name, "help", sim->help, "input",
+    for (size_t i = 0; i < sim->buffers_count; i++)
+        add_entry(buffers, sim->buffers[i]->name, sim->buffers[i]->help,
+                  json_pack("{ss ss}", "type", type_name(sim->buffers[i]->type), "role",
+                            role_name(sim->buffers[i]->role)));
+    return json_pack("{ss ss ss? so so so so so so}", "name", sim->name, "help", sim->help, "input",
                      sim->input_help, "params", params, "presets", presets, "kernels", kernels,
-                     "observables", observables, "outputs", outputs);
+                     "observables", observables, "outputs", outputs, "buffers", buffers);
 }
 
 static const char *text_in(const json_t *object, const char *key) {
@@ -78,14 +84,18 @@ static void list_sim(const KsSim *sim, bool json) {
     printf("%s: %s\n", sim->name, sim->help);
     if (sim->input_help)
         printf("INPUT: %s\n", sim->input_help);
-    static const char *const sections[] = {"params", "presets", "kernels", "observables",
-                                           "outputs"};
+    static const char *const sections[] = {"params",      "presets", "kernels",
+                                           "observables", "outputs", "buffers"};
     for (size_t section = 0; section < G_N_ELEMENTS(sections); section++) {
         const json_t *entries = json_object_get(description, sections[section]);
-        printf("\n%s\n", section == 0 ? "parameters" : sections[section]);
+        if (json_array_size(entries) > 0)
+            printf("\n%s\n", section == 0 ? "parameters" : sections[section]);
         for (size_t i = 0; i < json_array_size(entries); i++) {
             const json_t *entry = json_array_get(entries, i);
-            printf("  %-24s %s\n", text_in(entry, "name"), text_in(entry, "help"));
+            printf("  %-24s ", text_in(entry, "name"));
+            if (text_in(entry, "role"))
+                printf("%s, %s. ", text_in(entry, "type"), text_in(entry, "role"));
+            puts(text_in(entry, "help"));
             if (section == 0)
                 printf("  %-24s %s; default %s%s\n", "", text_in(entry, "range"),
                        json_is_true(json_object_get(entry, "automatic"))
@@ -107,7 +117,8 @@ Status cli_list(const Options *options) {
     } else if (names_match(what, "commands")) {
         list_commands(options->json);
     } else {
-        const KsSim *sim = sim_find(what, &error);
+        g_autoptr(Guest) guest = guest_new(what, NULL, NULL, &error);
+        const KsSim *sim = guest ? guest_find_sim(guest, NULL, &error) : NULL;
         if (!sim)
             return error_report(error);
         list_sim(sim, options->json);

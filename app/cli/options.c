@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "cli/cli.h"
+#include "io/file.h"
 
 // Values are taken as file names, which is GLib's way of leaving their bytes alone.
 #define TEXT(name, letter, field, value, help) \
@@ -28,6 +29,20 @@ static GOptionEntry *entries_for(Options *options) {
         TEXT("window", 0, window, "WxH", "Size of the window and of screenshots; 1280x720"),
         FLAG("paused", paused, "Open paused"),
         FLAG("fullscreen", fullscreen, "Open on the full screen"),
+        TEXTS("load", 0, loads, "BUFFER=FILE", "Fill a buffer from .npy, CSV or a picture"),
+        TEXTS("dump", 0, dumps, "BUFFER=FILE.npy", "Write a buffer at exit"),
+        TEXTS("expect", 0, expects, "BUFFER=FILE.npy",
+              "Compare a buffer with a known answer at exit"),
+        TEXT("tolerance", 0, tolerance, "X", "How far floats may differ, as a share of their size"),
+        TEXT("compare", 0, compare, "ID[/KERNEL]",
+             "Take each step on a second device or kernel too"),
+        FLAG("check", check, "Check every launch for stray writes, races and NaN"),
+        TEXTS("define", 'D', defines, "NAME=VALUE", "Define a macro in kernel builds"),
+        FLAG("fast-math", fast_math, "Build kernels with fast, less exact mathematics"),
+        TEXT("kernels", 0, kernels, "DIR", "Take kernel sources from DIR, and follow edits"),
+        TEXT("time-limit", 0, time_limit, "SECONDS",
+             "For one launch of your own kernels; 0 is none"),
+        {"trial", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_FILENAME, &options->trial},
         FLAG("no-share", no_share, "Copy the picture through main memory"),
         FLAG("version", version, "Print the version"),
         TEXTS(G_OPTION_REMAINING, 0, words, NULL, NULL),
@@ -36,27 +51,44 @@ static GOptionEntry *entries_for(Options *options) {
     return g_memdup2(entries, sizeof entries);
 }
 
+// Compilers take -DNAME=VALUE as one word, so people will write that.
+static GStrv with_defines_apart(char **argv) {
+    GStrv words = g_strdupv(argv);
+    for (char **word = words; *word && !g_str_equal(*word, "--"); word++) {
+        if (!g_str_has_prefix(*word, "-D") || (*word)[2] == '\0')
+            continue;
+        g_autofree char *joined = *word;
+        *word = g_strconcat("--define=", joined + 2, NULL);
+    }
+    return words;
+}
+
 bool options_parse(Options *options, char **argv, GError **error) {
     g_set_prgname("kernelscope");
-    g_autoptr(GOptionContext) context = g_option_context_new("[SIM [INPUT] | CHECKPOINT.npz]");
+    g_autoptr(GOptionContext) context =
+        g_option_context_new("[SIM [INPUT] | CHECKPOINT.npz | SKETCH.cl | PLUGIN.so]");
     g_option_context_set_summary(
         context,
         "Shows GPU kernels at work, live, on CUDA, OpenCL or the CPU. Press H in the window.\n\n"
         "  kernelscope list [SIM]      the sims, or one sim's parameters and presets\n"
         "  kernelscope list commands   every command, with its keys\n"
         "  kernelscope devices         every device, and what is missing\n"
-        "  kernelscope bench [SIM]     timed runs of each device and kernel; an INPUT may follow");
+        "  kernelscope bench [SIM]     timed runs of each device and kernel; an INPUT may follow\n"
+        "  kernelscope edit SIM DIR    write that sim's kernels to DIR, for --kernels\n"
+        "  kernelscope edit sketches DIR   write the example sketches and exercises");
     g_option_context_set_description(
         context,
         "Examples:\n"
         "  kernelscope ising --preset all-temperatures\n"
         "  kernelscope nbody bodies.csv --set softening=0\n"
         "  kernelscope tracker clip.mp4 --set box=160,60,80,140\n"
+        "  kernelscope heat.cl --check\n"
         "  kernelscope --headless -n 1000 --set temperature=2 --at '500:device cpu' --csv -\n\n"
-        "Exit status: 0 done, 1 the run failed, 2 wrong usage or bad input.\n");
+        "Exit status: 0 done, 1 the run failed, 2 wrong usage or bad input,\n"
+        "3 a comparison or a check found a fault.\n");
     g_autofree GOptionEntry *entries = entries_for(options);
     g_option_context_add_main_entries(context, entries, NULL);
-    g_auto(GStrv) arguments = g_strdupv(argv);
+    g_auto(GStrv) arguments = with_defines_apart(argv);
     g_autoptr(GError) why = NULL;
     if (!g_option_context_parse_strv(context, &arguments, &why))
         return refusal(error, "%s; see 'kernelscope --help'", why->message);
@@ -94,7 +126,8 @@ bool options_allow(const Options *options, const char *allowed, size_t most_word
 bool options_apply(const Options *options, Scene *scene, GError **error) {
     if (options->preset && !scene_use_preset(scene, options->preset, error))
         return false;
-    const bool is_given_input = scene->sim->input_settings && scene->input && options->words[1];
+    const bool is_given_input = scene->sim->input_settings && scene->input && options->words[1] &&
+                                !has_extension(options->words[1], ".npz");
     if (is_given_input && !scene_assign(scene, scene->sim->input_settings, error))
         return false;
     for (char **set = options->sets; set && *set; set++)

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "cli/arrays.h"
 #include "engine/checkpoint.h"
 #include "sims.h"
 #include "ui/window.h"
@@ -53,18 +54,30 @@ static bool check_input_is_used(const Scene *scene, GError **error) {
                              clash->name, scene->input->name);
 }
 
-static bool read_target(Request *request, const Options *options, GError **error) {
-    const char *target = options->words[0];
+static bool is_blank(const KsSim *sim) {
+    return sim->buffers_count == 0;
+}
+
+bool request_read_start(Request *request, const Options *options, const KsSim *own,
+                        GError **error) {
+    char **words = options->words;
+    if (own && is_blank(own)) {
+        request->scene = scene_new(own);
+        return true;
+    }
+    words += own && words[1] && has_extension(words[1], ".npz");
+    const char *target = words[0];
     if (target && has_extension(target, ".npz")) {
-        request->saved = checkpoint_load(target, NULL, options->words[1], error);
+        request->saved = checkpoint_load(target, own, words[1], error);
         request->scene = request->saved ? scene_copy(request->saved->scene) : NULL;
     } else {
-        const KsSim *sim = target ? sim_find(target, error) : sims[0];
+        const KsSim *sim = own ? own : target ? sim_find(target, error) : sims[0];
         request->scene = sim ? scene_new(sim) : NULL;
     }
-    if (!request->scene || (target && !read_input(request, options->words + 1, error)) ||
+    if (!request->scene || (target && !read_input(request, words + 1, error)) ||
         !options_apply(options, request->scene, error) ||
-        (target && options->words[1] && !check_input_is_used(request->scene, error)))
+        (target && words[1] && !check_input_is_used(request->scene, error)) ||
+        !arrays_load(options->loads, request->scene, request->saved, error))
         return false;
     warn_of_idle_settings(request->scene, options->sets);
     if (request->saved)
@@ -104,10 +117,14 @@ static bool read_scheduled(Request *request, const char *text, bool headless, GE
                        request->saved->step);
     g_autoptr(Command) command = command_parse(sides[1], error);
     const bool columns_are_fixed = request->output && request->output->row;
-    if (!command || !action_check(request->scene, command, columns_are_fixed, error))
+    const KsSim *sim = request->scene->sim;
+    if (!command ||
+        !(is_blank(sim) || (is_debug_command(command)
+                                ? debug_action_check(sim, command, error)
+                                : action_check(request->scene, command, columns_are_fixed, error))))
         return false;
     if (headless && (command->id == COMMAND_PAUSE || command->id == COMMAND_STEP ||
-                     command->id == COMMAND_BACK))
+                     command->id == COMMAND_BACK || command->id == COMMAND_LAUNCH))
         return refusal(error, "without a window, nothing could end the pause");
     request->needs_opengl |= command->id >= FIRST_VIEW_COMMAND;
     scheduled.command = g_steal_pointer(&command);
@@ -142,6 +159,8 @@ static bool read_schedule(Request *request, const Options *options, GError **err
 // picture or a video.
 static bool would_lose_input(const Request *request, const Options *options, const char *path) {
     const char *input = options->words[0] ? options->words[1] : NULL;
+    if (input && has_extension(input, ".npz")) // A sketch's checkpoint may be brought up to date.
+        return false;
     struct stat source;
     struct stat target;
     return input && path && !(request->scene->sim->read && path == options->output) &&
@@ -168,22 +187,49 @@ static bool check_outputs(Request *request, const Options *options, GError **err
            (!options->screenshot || check_output_path(options->screenshot, ".png", error));
 }
 
-bool request_read(Request *request, const Options *options, GError **error) {
+static bool read_debugging(Request *request, const Options *options, GError **error) {
+    const KsSim *sim = request->scene->sim;
+    if (options->tolerance &&
+        !parse_amount(options->tolerance, "--tolerance", &request->tolerance, error))
+        return false;
+    if (is_blank(sim))
+        return true;
+    for (char **dump = options->dumps; dump && *dump; dump++) {
+        if (would_lose_input(request, options, array_path(*dump)))
+            return refusal(error, "writing '%s' would replace the input; give it another name",
+                           array_path(*dump));
+        if (!array_check_dump(*dump, sim, error))
+            return false;
+    }
+    for (char **expect = options->expects; expect && *expect; expect++) {
+        Expectation *expectation = expectation_read(*expect, sim, error);
+        if (!expectation)
+            return false;
+        g_ptr_array_add(request->expectations, expectation);
+    }
+    return !options->compare || twin_check_text(sim, options->compare, error);
+}
+
+bool request_read(Request *request, const Options *options, const KsSim *own, GError **error) {
     *request = (Request){.steps = NO_STEP_LIMIT,
+                         .expectations = g_ptr_array_new_with_free_func(expectation_free),
+                         .tolerance = NAN,
                          .needs_opengl = !options->headless || options->screenshot};
     if (options->headless && options->paused)
         return refusal(error, "--paused needs a window, so it cannot go with --headless");
     size_t unused = 0;
-    return read_target(request, options, error) &&
+    return request_read_start(request, options, own, error) &&
            (!options->device || device_id_parse(options->device, &unused, &unused, error)) &&
            (!options->steps ||
             parse_count(options->steps, "--steps", INT64_MAX, &request->steps, error)) &&
            read_window(request, options->window ? options->window : "1280x720", error) &&
-           check_outputs(request, options, error) && read_schedule(request, options, error);
+           check_outputs(request, options, error) && read_debugging(request, options, error) &&
+           read_schedule(request, options, error);
 }
 
 void request_clear(Request *request) {
     g_clear_pointer(&request->scene, scene_free);
     g_clear_pointer(&request->saved, snapshot_free);
+    g_clear_pointer(&request->expectations, g_ptr_array_unref);
     g_clear_pointer(&request->schedule, g_array_unref);
 }

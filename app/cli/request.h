@@ -12,11 +12,16 @@ typedef struct {
     const KsOutput *output; // What --output names, or NULL.
     uint64_t steps;
     GArray *schedule; // Of Scheduled.
+    GPtrArray *expectations;
+    double tolerance; // NaN for the sim's own.
     Size window;
     bool needs_opengl;
 } Request;
 
-bool request_read(Request *request, const Options *options, GError **error);
+// `own` is the sketch or plug-in that the target is, or NULL. For a blank sketch, what depends on
+// the sim is left out. The second reads only `scene` and `saved`.
+bool request_read(Request *request, const Options *options, const KsSim *own, GError **error);
+bool request_read_start(Request *request, const Options *options, const KsSim *own, GError **error);
 void request_clear(Request *request);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Request, request_clear)
 

@@ -1,101 +1,117 @@
 // Running a sim, in a window or without one, and writing what was asked for at the end.
 #include "base/system.h"
+#include "cli/arrays.h"
 #include "cli/interrupt.h"
-#include "cli/request.h"
+#include "cli/session.h"
+#include "cli/summary.h"
 #include "engine/checkpoint.h"
-#include "ui/front.h"
 
-static json_t *json_timings(const Engine *engine, const Outcome *run, const FrontOutcome *front) {
-    const KsSim *sim = engine->scene->sim;
-    const double to_mean_ms = 1e3 / (double)run->steps;
-    json_t *timings = json_pack(
-        "{sI so so so so ss so so}", "steps", (json_int_t)run->steps, "kernel_ms",
-        json_number(run->time.device.kernel * to_mean_ms), "transfer_ms",
-        json_number(run->time.device.transfer * to_mean_ms), "wall_ms",
-        json_number(run->time.wall * to_mean_ms), "rate", json_number(run->work / run->time.wall),
-        "unit", sim->rate_unit, "first_frame_ms",
-        json_number(front->first_frame_seconds > 0 ? 1e3 * front->first_frame_seconds : NAN),
-        "switch_ms", json_number(run->switch_seconds > 0 ? 1e3 * run->switch_seconds : NAN));
-    if (sim->plays_video)
-        json_object_update_new(
-            timings,
-            json_pack("{so so so}", "decode_ms", json_number(run->time.decode * to_mean_ms),
-                      "upload_ms", json_number(run->time.device.upload * to_mean_ms), "download_ms",
-                      json_number(run->time.device.download * to_mean_ms)));
-    if (sim->finishes)
-        json_object_update_new(
-            timings, json_pack("{sf sf}", "start_ms", 1e3 * engine->start_time.wall, "total_ms",
-                               1e3 * (engine->start_time.wall + run->time.wall)));
-    return timings;
-}
-
-static void print_summary(const Engine *engine, const Outcome *run, const FrontOutcome *front) {
-    const KsSim *sim = engine->scene->sim;
-    json_t *observables = json_object();
-    for (size_t i = 0; i < sim->observables_count; i++)
-        json_object_set_new(observables, sim->observables[i].name,
-                            json_number(engine->observables[i]));
-    json_print(json_pack("{ss ss sI ss sf so so so}", "sim", sim->name, "device",
-                         engine_device(engine)->id, "step", (json_int_t)engine->step, "display",
-                         front->display, "fps", front->fps, "params", json_settings(engine),
-                         "observables", observables, "timings", json_timings(engine, run, front)));
-}
+// For one launch of the user's kernels. Without a window, nobody is kept waiting.
+static const double window_time_limit = 5;
+static const double headless_time_limit = 10;
 
 // Nonsense must not replace a good file, which may even be the one that the run began from.
 static bool is_worth_writing(const Engine *engine, const char *path, GError **error) {
     return !engine->halt || failure(error, "'%s' was not written, as the run blew up", path);
 }
 
+// A failure outweighs a finding, as it may be the cause.
+static Status worse_of(Status a, Status b) {
+    return a == STATUS_DONE || (a == STATUS_FOUND && b != STATUS_DONE) ? b : a;
+}
+
+static void note_trouble(Status *status, GError **error) {
+    if (*error)
+        *status =
+            worse_of(*status, error_report(*error) == STATUS_FOUND ? STATUS_FOUND : STATUS_FAILED);
+    g_clear_error(error);
+}
+
 // One file that cannot be written does not cost the others.
 static Status write_files(Engine *engine, const Options *options, LogFiles files) {
-    GError *errors[3] = {NULL};
-    if (options->save && is_worth_writing(engine, options->save, &errors[0]))
-        checkpoint_save(engine, options->save, &errors[0]);
-    if (options->output && !files.rows && is_worth_writing(engine, options->output, &errors[1]))
-        engine_write_output(engine, options->output, &errors[1]);
-    // The runner has reported an earlier failure of these two.
-    if (files.rows && !ferror(files.rows->stream))
-        new_file_commit(files.rows, &errors[1]);
-    if (files.csv && !ferror(files.csv->stream))
-        new_file_commit(files.csv, &errors[2]);
     Status status = STATUS_DONE;
-    for (size_t i = 0; i < G_N_ELEMENTS(errors); i++) {
-        if (errors[i]) {
-            complain("%s", errors[i]->message);
-            status = STATUS_FAILED;
-        }
-        g_clear_error(&errors[i]);
+    GError *error = NULL;
+    if (options->save && is_worth_writing(engine, options->save, &error))
+        checkpoint_save(engine, options->save, &error);
+    note_trouble(&status, &error);
+    if (options->output && !files.rows && is_worth_writing(engine, options->output, &error))
+        engine_write_output(engine, options->output, &error);
+    note_trouble(&status, &error);
+    for (char **dump = options->dumps; dump && *dump; dump++) {
+        array_dump(*dump, engine, &error);
+        note_trouble(&status, &error);
+    }
+    NewFile *logs[] = {files.rows, files.csv};
+    for (size_t i = 0; i < G_N_ELEMENTS(logs); i++) {
+        if (logs[i] && !ferror(logs[i]->stream)) // The runner has reported an earlier failure.
+            new_file_commit(logs[i], &error);
+        note_trouble(&status, &error);
     }
     return status;
 }
 
-static Status run_engine(Engine *engine, const Options *options, const Request *request,
-                         FrontPlan plan) {
+static Status check_expectations(Engine *engine, const Request *request) {
+    Status status = STATUS_DONE;
+    GError *error = NULL;
+    for (unsigned i = 0; i < request->expectations->len && !engine->failed; i++) {
+        expectation_check(request->expectations->pdata[i], engine, request->tolerance, &error);
+        note_trouble(&status, &error);
+    }
+    return status;
+}
+
+static Plan plan_for(const Session *session, LogFiles files) {
+    const Options *options = session->options;
+    const NewFile *logs[] = {files.csv, files.rows};
+    for (size_t i = 0; session->guard && i < G_N_ELEMENTS(logs); i++)
+        if (logs[i] && logs[i]->temporary)
+            g_strlcpy(session->guard->lifeline->unfinished[i], logs[i]->temporary, PATH_MAX);
+    return (Plan){.steps = session->request.steps,
+                  .headless = options->headless,
+                  .paused = session->paused,
+                  .ends_on_whole_step =
+                      options->save || options->output || options->dumps || options->expects,
+                  .schedule = session->request.schedule,
+                  .files = files,
+                  .wake = options->headless ? NULL : window_wake,
+                  .debugger = session->debugger,
+                  .reloader = session->reloader,
+                  .guard = is_attended(options) ? session->guard : NULL,
+                  .problem = session->problem};
+}
+
+static Status run_session(const Session *session, double launch_time) {
+    const Options *options = session->options;
+    const Request *request = &session->request;
+    Engine *engine = session->engine;
     g_autoptr(GError) error = NULL;
     g_autoptr(NewFile) csv = options->csv ? new_file_open(options->csv, &error) : NULL;
     const bool grows = request->output && request->output->row;
     g_autoptr(NewFile) rows = grows && !error ? new_file_open(options->output, &error) : NULL;
     const LogFiles files = {csv, rows, request->output};
-    g_autoptr(Front) front = error ? NULL : front_new(engine, plan, &error);
+    const FrontPlan shows = {session->window,
+                             options->headless,
+                             options->fullscreen,
+                             !options->no_share,
+                             options->screenshot,
+                             launch_time,
+                             session->guard ? &session->guard->lifeline->seat : NULL};
+    g_autoptr(Front) front = error ? NULL : front_new(engine, shows, &error);
     if (!front)
         return error_report(error);
 
-    g_autoptr(Runner) runner =
-        runner_start(engine, (Plan){.steps = request->steps,
-                                    .headless = options->headless,
-                                    .paused = options->paused,
-                                    .ends_on_whole_step = options->save || options->output,
-                                    .schedule = request->schedule,
-                                    .files = files,
-                                    .wake = options->headless ? NULL : window_wake});
+    g_autoptr(Runner) runner = runner_start(engine, plan_for(session, files));
     G_GNUC_UNUSED g_autoptr(Interrupt) interrupt = interrupt_watch(runner);
     const FrontOutcome shown = front_run(front, runner);
     const Outcome outcome = runner_join(runner);
+    if (session->reloader && session->reloader->is_waiting)
+        return STATUS_REFUSED;
 
     const Status written = write_files(engine, options, files);
+    const Status met = check_expectations(engine, request);
     if (options->json)
-        print_summary(engine, &outcome, &shown);
-    return written == STATUS_DONE && shown.status == STATUS_DONE ? outcome.status : STATUS_FAILED;
+        summary_print(engine, &outcome, &shown);
+    return worse_of(worse_of(written, shown.status), worse_of(outcome.status, met));
 }
 
 // Without a panel, nothing else would show that the results rest on a guess.
@@ -113,60 +129,40 @@ static void tell_of_guesses(const Scene *scene) {
 }
 
 typedef struct {
-    Catalog *catalog;
-    const char *device;
-} Preload;
+    const Options *options;
+    double time;
+} Launch;
 
-// Loading a GPU's driver takes about as long as opening a window, so the two are done side by side.
-static void *load_drivers(void *data) {
-    Preload *preload = data;
-    size_t backend = 0;
-    size_t number = 0;
-    if (preload->device)
-        device_id_parse(preload->device, &backend, &number, NULL);
-    const GArray *infos = catalog_list(preload->catalog, backend, NULL);
-    if (!infos && !preload->device)
-        catalog_list(preload->catalog, backend + 1, NULL);
-    else if (infos && backend == 0 && number < infos->len) // CUDA opens without knowing the window.
-        catalog_open(preload->catalog, &g_array_index(infos, DeviceInfo, number), NULL);
-    return NULL;
-}
-
-// The frame that a sim starts at may be hours into a stream, and Ctrl-C must not wait for it.
-static Engine *start_engine(Catalog *catalog, const Request *request, const char *device,
-                            GError **error) {
-    const Scene *scene = request->scene;
-    const bool may_wait = scene->sim->first_frame && scene->sim->first_frame(scene->params) > 0;
-    G_GNUC_UNUSED g_autoptr(Interrupt) interrupt = may_wait ? interrupt_watch(NULL) : NULL;
-    return engine_new(catalog, scene, request->saved, device, error);
+static Status run(const void *data, Guard *guard) {
+    const Launch *launch = data;
+    const Options *options = launch->options;
+    g_autoptr(GError) error = NULL;
+    g_auto(Session) session = {0};
+    if (!session_open(&session, options, guard, &error))
+        return error_report(error);
+    Request *request = &session.request;
+    const bool is_waiting = session.reloader && session.reloader->is_waiting;
+    const bool keeps_shapes = !is_waiting && request->schedule->len == 0;
+    for (unsigned i = 0; keeps_shapes && i < request->expectations->len; i++)
+        if (!expectation_check_shape(request->expectations->pdata[i], session.engine, &error))
+            return error_report(error);
+    if (options->headless && session.engine->scene->input && request->steps > 0)
+        tell_of_guesses(session.engine->scene);
+    if (!is_waiting)
+        g_clear_pointer(&request->saved, snapshot_free);
+    return run_session(&session, launch->time);
 }
 
 Status cli_run(const Options *options) {
-    const double launch_time = now();
+    const Launch launch = {options, now()};
+    const char *target = options->words[0];
+    GuardPlan plan = {is_attended(options), follows_edits(options),
+                      is_attended(options) ? window_time_limit : headless_time_limit};
     g_autoptr(GError) error = NULL;
-    g_auto(Request) request = {0};
-    if (!request_read(&request, options, &error))
+    if (options->time_limit &&
+        !parse_amount(options->time_limit, "--time-limit", &plan.time_limit, &error))
         return error_report(error);
-    interrupt_block();
-
-    // Clean-up goes backwards: the engine, then its devices, and last the window that they shared.
-    g_autoptr(Window) window = NULL;
-    g_autoptr(Catalog) catalog = catalog_new();
-    if (request.needs_opengl) {
-        Preload preload = {catalog, options->device};
-        window = window_open(request.window, options->headless, load_drivers, &preload, &error);
-        if (!window)
-            return error_report(error);
-        if (!options->no_share)
-            catalog_set_gl(catalog, window_gl_handles(window));
-    }
-    g_autoptr(Engine) engine = start_engine(catalog, &request, options->device, &error);
-    if (!engine)
-        return error_report(error);
-    if (options->headless && engine->scene->input && request.steps > 0)
-        tell_of_guesses(engine->scene);
-    g_clear_pointer(&request.saved, snapshot_free);
-    return run_engine(engine, options, &request,
-                      (FrontPlan){window, options->headless, options->fullscreen,
-                                  !options->no_share, options->screenshot, launch_time});
+    const bool has_guest = options->kernels || options->defines ||
+                           (target && (is_sketch_path(target) || is_plugin_path(target)));
+    return has_guest ? guard_run(plan, run, &launch) : run(&launch, NULL);
 }

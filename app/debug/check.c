@@ -223,15 +223,17 @@ static void scan_for_nan(const Check *check, const Operand *operand, Finding *fi
 
 static void judge(Check *check, Finding *finding) {
     static const char race[] = "has a race, as the order of its work items matters";
-    const Change zeroed = rerun(check, (Rerun){UINT32_MAX, UINT32_MAX});
-    note_written(check);
+    const Rerun with_zeros = {UINT32_MAX, UINT32_MAX};
     const Change mirrored = rerun(check, (Rerun){.mirrors = true});
+    const Change zeroed = rerun(check, with_zeros);
     if (mirrored.operand) {
         report(check, finding, mirrored, race);
     } else if (zeroed.operand) {
         g_autofree char *fault = trace_poison(check);
         report(check, finding, zeroed, fault && !rerun(check, (Rerun){0}).operand ? fault : race);
+        rerun(check, with_zeros);
     }
+    note_written(check);
     for
         EACH_OPERAND(check, operand)
     scan_for_nan(check, operand, finding);

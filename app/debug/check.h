@@ -11,7 +11,7 @@ typedef struct Check Check;
 Check *check_new(void);
 void check_free(Check *check);
 
-// Poisons the scratch buffers. `tolerance` is the sim's.
+// Poisons the scratch buffers. Floats may come out differently within `tolerance`.
 bool check_begin(Check *check, Workspace *workspace, double tolerance, GError **error);
 
 // Round each job from then on. The buffers are left as the job's first run left them.

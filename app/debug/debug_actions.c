@@ -68,8 +68,8 @@ static bool step_launch(Debugger *debugger, Controls *controls, GError **error) 
         return false;
     if (engine_has_ended(engine))
         return controls_say(controls, "It has finished; R starts it again");
-    if (!inspector->launch)
-        inspector_settings(inspector)->changes = true;
+    if (!inspector->launch && !inspector_settings(inspector)->changes)
+        inspector_settings(inspector)->changes = debugger->has_shown_changes = true;
     inspector->is_open = controls->paused = true;
     controls->single_steps = 0;
     debugger->launches_wanted++;

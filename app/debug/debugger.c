@@ -67,14 +67,17 @@ static bool begins(Watcher *watcher, Engine *engine, bool is_step, GError **erro
     if (engine->steps_timed < 2)
         timing_restart(&debugger->timing);
 
+    const double tolerance =
+        isnan(debugger->tolerance) ? engine->scene->sim->tolerance : debugger->tolerance;
+    if (debugger->twin)
+        debugger->twin->tolerance = tolerance;
     GError *why = NULL;
     if (debugger->twin && !is_step)
         twin_lose_track(debugger->twin);
     else if (debugger->twin &&
              !(twin_suit(debugger->twin, engine, &why) && twin_begin(debugger->twin, engine, &why)))
         drop_twin(debugger, why);
-    return !debugger->check ||
-           check_begin(debugger->check, engine->workspace, engine->scene->sim->tolerance, error);
+    return !debugger->check || check_begin(debugger->check, engine->workspace, tolerance, error);
 }
 
 static bool works(Watcher *watcher, G_GNUC_UNUSED Engine *engine) {
@@ -109,6 +112,7 @@ Debugger *debugger_new(Catalog *catalog, Checking checking) {
     debugger->watcher = (Watcher){NULL, wants_jobs, before, after, timed, begins, works, ends};
     debugger->catalog = catalog;
     debugger->checking = checking;
+    debugger->tolerance = NAN;
     debugger->check = checking == CHECK_EVERYTHING ? check_new() : NULL;
     catalog_setup(catalog)->has_margins = checking != CHECK_NOTHING;
     return debugger;
@@ -140,6 +144,10 @@ bool debugger_begin_comparing(Debugger *debugger, Engine *engine, GError **error
     return false;
 }
 
+void debugger_note_step(Debugger *debugger, Engine *engine) {
+    timing_note_step(&debugger->timing, engine, wants_jobs(&debugger->watcher));
+}
+
 char *debugger_take_finding(Debugger *debugger) {
     const Finding *finding = &debugger->finding;
     if (inspector_follow(&debugger->inspector, debugger->engine->scene->sim, NULL))
@@ -152,7 +160,10 @@ char *debugger_take_finding(Debugger *debugger) {
 void debugger_release(Debugger *debugger) {
     debugger->launches_wanted = 0;
     debugger->holds = false;
-    g_clear_pointer(&debugger->inspector.launch, g_free);
+    Inspector *inspector = &debugger->inspector;
+    if (debugger->has_shown_changes)
+        inspector_settings(inspector)->changes = debugger->has_shown_changes = false;
+    g_clear_pointer(&inspector->launch, g_free);
 }
 
 void debugger_forget(Debugger *debugger) {

@@ -15,6 +15,7 @@ typedef struct {
     Catalog *catalog;
     Engine *engine; // Once that has begun.
     Checking checking;
+    double tolerance; // For the caller to set. NaN, as at first, stands for the sim's.
     Check *check;
     Twin *twin; // Or NULL.
     Inspector inspector;
@@ -22,6 +23,7 @@ typedef struct {
 
     unsigned launches_wanted; // By the user, one at a time.
     bool holds;               // The step under way is to wait where it is.
+    bool has_shown_changes;   // On their account, and not as the user's own setting.
     Finding finding;
     GError *dropped; // Why the comparison could not go on, until that is taken. Or NULL.
 } Debugger;
@@ -36,6 +38,8 @@ void debugger_use_twin(Debugger *debugger, Twin *twin);
 
 // After that, settles on a rung that both sides can run, or drops the twin and says why.
 bool debugger_begin_comparing(Debugger *debugger, Engine *engine, GError **error);
+
+void debugger_note_step(Debugger *debugger, Engine *engine);
 
 // Opens the inspector on the finding, and hands over its text.
 char *debugger_take_finding(Debugger *debugger);

@@ -98,7 +98,7 @@ static uint64_t add_twin(KsRun *run, Sitting *sitting) {
         other->data = bring_here(run, sitting->buffers[1]);
     difference->second = other->data;
     difference->cells.use = AGAINST_TWIN;
-    difference->cells.tolerance = (float)run->scene->sim->tolerance;
+    difference->cells.tolerance = (float)twin->tolerance;
     difference->cells.least_size = inspector->survey.mean_size;
     const Survey survey = heat_map_survey(run, difference);
     heat_map_set_range(difference, 0, survey.most, false);
@@ -258,14 +258,12 @@ static void decorate(KsRun *run, const Sitting *sitting, size_t marked) {
 }
 
 static void entitle(const Sitting *sitting, Inspection *shown) {
-    static const char *const roles[] = {
-        "state", "input", "scratch", "result", "state on the host", "averages on the host"};
     const KsBuffer *declared = sitting->buffers[0]->declared;
     g_autoptr(GString) title = g_string_new(NULL);
     g_string_printf(title, "%s %s", type_name(sitting->type), declared->name);
     for (size_t axis = 0; axis < sitting->shape.rank; axis++)
         g_string_append_printf(title, "[%zu]", sitting->shape.size[axis]);
-    g_snprintf(shown->title, sizeof shown->title, "%s, %s", title->str, roles[declared->role]);
+    g_snprintf(shown->title, sizeof shown->title, "%s, %s", title->str, role_name(declared->role));
     const char *launch = sitting->inspector->launch;
     g_snprintf(shown->launch, sizeof shown->launch, "%s%s", launch ? launch : declared->help,
                launch ? "" : "\nShift+N takes one launch. J jumps to the first bad value.");

@@ -150,21 +150,18 @@ static bool judge_role(Twin *twin, Engine *engine, KsRole role, Finding *finding
         Mismatch found = {0};
         Word values[2];
         if (buffer->declared->role == role &&
-            !buffers_compare(buffer, &twin->workspace->buffers[i], engine->scene->sim->tolerance,
-                             &found, values, error))
+            !buffers_compare(buffer, &twin->workspace->buffers[i], twin->tolerance, &found, values,
+                             error))
             return false;
         if (found.count == 0)
             continue;
         g_autofree char *kernel =
             twin->rung == engine->rung ? twin_blame(twin, engine, buffer->declared) : NULL;
-        finding_make(finding, buffer->declared, found.first,
-                     "%s%s%s%s is %s on %s and %s on %s; %s of its %s values %s",
-                     kernel ? kernel : "", kernel ? " differs: " : "", buffer->declared->name,
-                     shape_index_text(buffer->shape, found.first).text, values[0].text,
-                     twin->names[0].text, values[1].text, twin->names[1].text,
-                     format_rounded((double)found.count).text,
-                     format_rounded((double)shape_count(buffer->shape)).text,
-                     found.count == 1 ? "differs" : "differ");
+        finding_make(
+            finding, buffer->declared, found.first, "%s%s%s%s is %s on %s and %s on %s; %s",
+            kernel ? kernel : "", kernel ? " differs: " : "", buffer->declared->name,
+            shape_index_text(buffer->shape, found.first).text, values[0].text, twin->names[0].text,
+            values[1].text, twin->names[1].text, mismatch_text(found, buffer->shape).text);
     }
     return true;
 }

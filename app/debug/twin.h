@@ -10,6 +10,7 @@ typedef struct {
     const DeviceInfo *device;
     const KsRung *chosen; // NULL: whichever the engine runs.
     const KsRung *rung;
+    double tolerance;     // For the caller to set.
     Workspace *workspace; // NULL until the first step.
     Queue *queue;
     Snapshot *start; // Of the step under way, or NULL.

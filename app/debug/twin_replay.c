@@ -80,7 +80,7 @@ char *twin_blame(const Twin *twin, Engine *engine, const KsBuffer *differing) {
         g_autofree char *name = buffers->len > 0 ? launch_name(a.workspace, job) : NULL;
         if (!do_job(&a) || !do_job(&b))
             break;
-        if (any_differs(buffers, &a, &b, engine->scene->sim->tolerance))
+        if (any_differs(buffers, &a, &b, twin->tolerance))
             return g_steal_pointer(&name);
     }
     return g_steal_pointer(&last);

@@ -142,8 +142,20 @@ void memory_free(Memory *memory) {
     release(part ? part->with_margins : memory);
 }
 
+bool device_answers(Device *device) {
+    g_autoptr(Memory) memory = memory_new(device, 1, NULL);
+    return memory && memory_transfer(OPERATION_CLEAR, memory, NULL, 1, NULL);
+}
+
 bool device_build(Device *device, const KsProgram *program, GError **error) {
     return programs_build(device->programs, program, error);
+}
+
+bool device_try_build(Device *device, const KsProgram *program, GError **error) {
+    Programs *own = programs_new(&device->info, device->context, device->setup);
+    const bool ok = programs_build(own, program, error);
+    programs_free(own);
+    return ok;
 }
 
 Kernel *device_kernel(Device *device, const KsKernel *wanted, GError **error) {

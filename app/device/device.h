@@ -83,6 +83,9 @@ const DeviceInfo *device_info(const Device *device);
 // A rough figure from the count of its cores alone, so that it is the same on every run.
 double device_nominal_gflops(const DeviceInfo *info);
 
+// Whether it still does the least thing that it is asked.
+bool device_answers(Device *device);
+
 // The bytes that are allocated now. Tests use it to find our own leaks among the drivers'.
 size_t device_memory_used(const Device *device);
 
@@ -99,6 +102,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Memory, memory_free)
 
 // Builds a program, or takes it from the disk cache. It is kept until its source changes.
 bool device_build(Device *device, const KsProgram *program, GError **error);
+
+// The same, and keeps nothing.
+bool device_try_build(Device *device, const KsProgram *program, GError **error);
 
 // Builds the kernel's program if need be. The device owns the result. A mirrored kernel numbers its
 // work items backwards, where the backend has a compiler.

@@ -30,7 +30,7 @@ void edition_unref(Edition *edition) {
     g_atomic_rc_box_release_full(edition, clear);
 }
 
-static char *whole_path(const Edition *edition, const char *path) {
+char *edition_path(const Edition *edition, const char *path) {
     return g_str_equal(edition->folder, ".") ? g_strdup(path)
                                              : g_build_filename(edition->folder, path, NULL);
 }
@@ -58,7 +58,7 @@ static char *read_text(const char *path, GError **error) {
 // Takes in a file and all that it includes, as far as the folder has them.
 // NOLINTNEXTLINE(misc-no-recursion): includes nest, and each file is entered once.
 static bool gather(Edition *edition, const char *path, GError **error) {
-    g_autofree char *whole = whole_path(edition, path);
+    g_autofree char *whole = edition_path(edition, path);
     if (g_hash_table_contains(edition->files, path) || !g_file_test(whole, G_FILE_TEST_IS_REGULAR))
         return true;
     char *text = read_text(whole, error);
@@ -79,7 +79,7 @@ Edition *edition_read(const char *folder, const char *sketch, GError **error) {
     for (char **path = built_in; ok && path && *path; path++)
         ok = g_str_has_prefix(*path, "prelude/") || gather(edition, *path, error);
     if (ok && sketch && g_hash_table_size(edition->files) == 0) {
-        g_autofree char *whole = whole_path(edition, sketch);
+        g_autofree char *whole = edition_path(edition, sketch);
         ok = refusal(
             error, "there is no file '%s'; 'kernelscope edit sketches DIR' writes examples", whole);
     }
@@ -134,7 +134,7 @@ static char *read_from_edition(const char *path, void *context, char **shown) {
     if (!own)
         return source_read_embedded(path, NULL, shown);
     reading->has_changed |= g_strcmp0(own, text_in(NULL, path)) != 0;
-    *shown = whole_path(reading->edition, path);
+    *shown = edition_path(reading->edition, path);
     return g_strdup(own);
 }
 
@@ -143,7 +143,7 @@ static bool check_fit(const Edition *edition, const char *path, const Source *ed
     for (unsigned i = 0; i < original->signatures->len; i++) {
         const Signature *launched = original->signatures->pdata[i];
         const Signature *found = source_find(edited, launched->name);
-        g_autofree char *whole = whole_path(edition, path);
+        g_autofree char *whole = edition_path(edition, path);
         if (!found)
             return refusal(error, "%s: the kernel %s is missing, and the sim launches it", whole,
                            launched->name);

@@ -17,10 +17,14 @@ Edition *edition_ref(Edition *edition);
 void edition_unref(Edition *edition);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Edition, edition_unref)
 
+// A path within the folder, as the user would write it.
+char *edition_path(const Edition *edition, const char *path);
+
 // The paths whose text differs between the two, in order. NULL stands for the built-in files.
 GStrv edition_changes(const Edition *from, const Edition *to);
 
 // For handing one to another process. Either may be given NULL, and the second may return it.
+#define EDITION_FORMAT "(ayaya(ayay))"
 GVariant *edition_pack(const Edition *edition);
 Edition *edition_unpack(GVariant *packed);
 

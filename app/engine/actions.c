@@ -120,6 +120,11 @@ static bool move_to(Controls *controls, const DeviceInfo *device, GError **error
         return false;
     }
     controls->switch_seconds = now() - start;
+    if (catalog_setup(controls->engine->catalog)->wants_compiler &&
+        !(device->offers & KS_NEEDS_COMPILER)) {
+        controls->tell(controls->listener, true, CPU_HAS_NO_COMPILER);
+        return true;
+    }
     return controls_say(controls, "Now on %s: %s", device->id, device->name);
 }
 

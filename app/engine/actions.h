@@ -5,6 +5,9 @@
 #include "engine/command.h"
 #include "engine/engine.h"
 
+#define CPU_HAS_NO_COMPILER \
+    "cpu runs the kernels that were built in, without edits, -D or --fast-math"
+
 // Tells the user something: what a command did, or with `is_warning`, what it had to pass over.
 typedef void Tell(void *listener, bool is_warning, const char *text);
 

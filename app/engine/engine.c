@@ -1,6 +1,8 @@
 // Starting, changing and moving a sim.
 #include "engine/engine.h"
 
+#include <string.h>
+
 static const double quick_step_seconds = 0.1; // Sooner finished than carried along.
 
 const DeviceInfo *engine_device(const Engine *engine) {
@@ -212,6 +214,12 @@ void engine_become(Engine *engine, Engine *other) {
     *engine = *other;
     *other = old;
     engine->halts += old.halts;
+    const KsSim *sim = engine->scene->sim;
+    if (engine->step == old.step && sim->observables_count == old.scene->sim->observables_count) {
+        other->history = engine->history;
+        engine->history = old.history;
+        memcpy(engine->observables, old.observables, sim->observables_count * sizeof(double));
+    }
     engine_free(other);
 }
 
@@ -300,4 +308,8 @@ bool engine_drag(Engine *engine, const KsStroke *strokes, size_t count, GError *
 
 Snapshot *engine_snapshot(Engine *engine, GError **error) {
     return engine_reach_step_end(engine, error) ? snapshot_of(engine, KEEP_STATE, error) : NULL;
+}
+
+Snapshot *engine_snapshot_as_it_stands(const Engine *engine, GError **error) {
+    return snapshot_of(engine, KEEP_STATE, error);
 }

@@ -65,7 +65,7 @@ Engine *engine_new_watched(Catalog *catalog, const Scene *scene, const Snapshot 
 void engine_free(Engine *engine);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Engine, engine_free)
 
-// Carries on as the other engine, which it takes.
+// Carries on as the other engine, which it takes. The plots go on if they can.
 void engine_become(Engine *engine, Engine *other);
 
 // After the kernels have changed.
@@ -105,6 +105,7 @@ bool engine_has_ended(const Engine *engine);
 
 // The state between steps. A step under way is completed first.
 Snapshot *engine_snapshot(Engine *engine, GError **error);
+Snapshot *engine_snapshot_as_it_stands(const Engine *engine, GError **error);
 
 // Fills the frame's picture, for the frame's viewport. The second calls `draw` and not the sim's.
 bool engine_draw(Engine *engine, Frame *frame, GError **error);

@@ -110,6 +110,10 @@ const KsOutput *output_find(const KsSim *sim, const char *path, GError **error) 
     for (size_t i = 0; i < sim->outputs_count; i++)
         if (has_extension(path, sim->outputs[i].extension))
             return &sim->outputs[i];
+    if (sim->outputs_count == 0) {
+        (void)refusal(error, "%s has no output; --dump BUFFER=FILE.npy writes a buffer", sim->name);
+        return NULL;
+    }
     g_autofree char *valid = names_join(NAMES(sim->outputs, sim->outputs_count));
     (void)refusal(error, "%s cannot write '%s'; end the name with one of: %s", sim->name, path,
                   valid);

@@ -1,33 +1,9 @@
-#include "engine/runner.h"
-
+// The engine's thread: it takes commands, steps, and fills frames.
 #include "base/system.h"
-#include "engine/pace.h"
+#include "engine/runner_parts.h"
 
 // How long a frame may wait for a step to end before it goes back with news but no picture.
 static const double patience_seconds = 0.05;
-
-struct Runner {
-    Controls controls;
-    Plan plan;
-    GThread *thread;
-    GAsyncQueue *inbox, *outbox;
-    Outcome outcome;
-    Log log;
-
-    uint64_t first_step;
-    unsigned next_scheduled;
-    bool waiting; // For the window to carry out a scheduled command.
-    unsigned halts_seen;
-    bool paused_by_halt;
-    bool finished;
-    bool stopped;
-
-    Frame *frame; // One that is to be filled, or NULL.
-    Pace pace;
-    Viewport drawn;
-    const Device *drawn_for_download;
-    bool stepped, commanded; // Since the last picture.
-};
 
 void message_free(Message *message) {
     g_clear_pointer(&message->command, command_free);
@@ -35,19 +11,19 @@ void message_free(Message *message) {
     g_free(message);
 }
 
-static void post(Runner *runner, Message message) {
+void runner_post(Runner *runner, Message message) {
     g_async_queue_push(runner->outbox, g_memdup2(&message, sizeof message));
     if (runner->plan.wake)
         runner->plan.wake();
 }
 
 static void tell(void *listener, bool is_warning, const char *text) {
-    post(listener,
-         (Message){is_warning ? MESSAGE_WARNING : MESSAGE_NOTICE, .text = g_strdup(text)});
+    runner_post(listener,
+                (Message){is_warning ? MESSAGE_WARNING : MESSAGE_NOTICE, .text = g_strdup(text)});
 }
 
-// In the window the show goes on, and a script's exit status says what was lost.
-static void report(Runner *runner, const GError *error, bool lost_something) {
+void runner_report(Runner *runner, const GError *error, bool lost_something) {
+    runner_give_up_if_dead(runner, error);
     tell(runner, true, error->message);
     if (lost_something)
         runner->outcome.status = STATUS_FAILED;
@@ -62,14 +38,16 @@ static void count_step(Runner *runner, GError **error) {
     step_time_add(&outcome->time, &engine->step_time);
     controls->single_steps -= controls->single_steps > 0;
     pace_count_step(&runner->pace, engine);
+    debugger_note_step(runner->plan.debugger, engine);
     runner->stepped = true;
+    runner->is_kept = false;
     log_step(&runner->log, engine, outcome->steps, error);
 }
 
 static void catch_up(Runner *runner, bool scheduled) {
     g_autoptr(GError) error = NULL;
     if (!action_catch_up(&runner->controls, &error))
-        report(runner, error, scheduled);
+        runner_report(runner, error, scheduled);
 }
 
 static void perform(Runner *runner, const Command *command, bool scheduled) {
@@ -80,14 +58,21 @@ static void perform(Runner *runner, const Command *command, bool scheduled) {
     const bool is_switch = command->id == COMMAND_DEVICE || command->id == COMMAND_BACKEND;
     if (command->id != COMMAND_PRESS && command->id != COMMAND_DRAG)
         catch_up(runner, false);
-    const bool done = action_perform(&runner->controls, command, &error);
+    if (command->id == COMMAND_PAUSE || command->id == COMMAND_STEP ||
+        command->id == COMMAND_RESTART || command->id == COMMAND_PRESET)
+        runner_release(runner);
+    const bool done =
+        is_debug_command(command)
+            ? debug_action_perform(runner->plan.debugger, &runner->controls, command, &error)
+            : action_perform(&runner->controls, command, &error);
     if (engine->step > step) // A switch may have had to finish the step.
         count_step(runner, done ? &error : NULL);
     if (error)
-        report(runner, error, scheduled && !is_switch);
+        runner_report(runner, error, scheduled && !is_switch);
     if (scheduled || command->id == COMMAND_SAVE)
         catch_up(runner, scheduled);
     runner->commanded = true;
+    runner->is_kept = false;
 }
 
 static void explain_slow_exit(Runner *runner) {
@@ -117,17 +102,18 @@ static void take(Runner *runner, const Message *message) {
 static void follow_schedule(Runner *runner) {
     const GArray *schedule = runner->plan.schedule;
     const Engine *engine = runner->controls.engine;
-    while (!runner->waiting && !runner->controls.quit && !engine->preparing &&
-           engine->halts == runner->halts_seen && runner->next_scheduled < schedule->len) {
+    while (!runner->waiting && !runner_awaits_edit(runner) && !runner->controls.quit &&
+           !engine->preparing && engine->halts == runner->halts_seen &&
+           runner->next_scheduled < schedule->len) {
         const Scheduled *next = &g_array_index(schedule, Scheduled, runner->next_scheduled);
         if (next->step > runner->first_step + runner->outcome.steps)
             return;
         runner->next_scheduled++;
         runner->waiting = next->command->id >= FIRST_VIEW_COMMAND;
         if (runner->waiting)
-            post(runner,
-                 (Message){MESSAGE_COMMAND, .command = command_new(next->command->id,
-                                                                   next->command->argument, NULL)});
+            runner_post(runner, (Message){MESSAGE_COMMAND,
+                                          .command = command_new(next->command->id,
+                                                                 next->command->argument, NULL)});
         else
             perform(runner, next->command, true);
     }
@@ -144,7 +130,7 @@ static void finish(Runner *runner) {
             g_array_index(schedule, Scheduled, runner->next_scheduled).step);
         tell(runner, true, text);
     }
-    post(runner, (Message){MESSAGE_FINISHED});
+    runner_post(runner, (Message){MESSAGE_FINISHED});
 }
 
 static bool is_at_picture(const Engine *engine) {
@@ -152,8 +138,7 @@ static bool is_at_picture(const Engine *engine) {
            engine->step % MAX(engine->scene->sim->steps_per_picture, 1) == 0;
 }
 
-// Nobody is pacing the run, or would be there to go on after a failure.
-static bool is_unattended(const Runner *runner) {
+bool runner_is_unattended(const Runner *runner) {
     return runner->plan.headless || runner->plan.steps != NO_STEP_LIMIT;
 }
 
@@ -164,9 +149,9 @@ static void heed_halt(Runner *runner) {
     if (engine->halts != runner->halts_seen && engine->halt) {
         log_end_progress(&runner->log);
         tell(runner, true, engine->halt);
-        if (is_unattended(runner))
+        if (runner_is_unattended(runner))
             runner->outcome.status = STATUS_FAILED;
-        controls->quit |= is_unattended(runner);
+        controls->quit |= runner_is_unattended(runner);
         runner->paused_by_halt |= !controls->paused;
         controls->paused = runner->commanded = true;
         controls->single_steps = 0;
@@ -180,11 +165,17 @@ static void heed_halt(Runner *runner) {
 static bool wants_to_step(const Runner *runner) {
     const Controls *controls = &runner->controls;
     const Engine *engine = controls->engine;
-    if (runner->finished || runner->waiting || engine->failed || engine_has_ended(engine))
+    const Debugger *debugger = runner->plan.debugger;
+    if (runner->finished || runner->waiting || engine->failed || engine_has_ended(engine) ||
+        runner_awaits_edit(runner))
+        return false;
+    const bool is_step_end_wanted = controls->quit || controls->waiting_saves->len > 0;
+    if (debugger->holds && !engine->preparing && !is_step_end_wanted)
         return false;
     if (controls->paused)
-        return controls->single_steps > 0 || engine_is_mid_step(engine);
-    if (is_unattended(runner) || !is_at_picture(engine))
+        return controls->single_steps > 0 || debugger->launches_wanted > 0 ||
+               engine_is_mid_step(engine);
+    if (runner_is_unattended(runner) || !is_at_picture(engine))
         return true;
     const bool is_held = engine->scene->sim->tool_holds && !controls->stroke.ends;
     return !is_held && pace_allows_step(&runner->pace, engine);
@@ -199,18 +190,23 @@ static void advance(Runner *runner) {
     const bool was_preparing = engine->preparing;
     if (engine_advance(engine, &error) && engine->step > step)
         count_step(runner, &error);
+    runner->commanded |= runner->plan.debugger->holds;
     runner->commanded |= was_preparing && !engine->preparing;
     runner->commanded |= controls->waiting_strokes->len > 0;
     catch_up(runner, false);
     if (error) {
-        const bool unattended = is_unattended(runner);
-        report(runner, error, unattended || !engine->failed);
+        const bool unattended = runner_is_unattended(runner);
+        runner_report(runner, error, unattended || !engine->failed);
+        if (unattended && engine->failed &&
+            error->code == STATUS_REFUSED) // As a kernel that does not build.
+            runner->outcome.status = STATUS_REFUSED;
         controls->quit |= unattended;
     }
 }
 
 static void answer_frame(Runner *runner) {
     Engine *engine = runner->controls.engine;
+    Debugger *debugger = runner->plan.debugger;
     Frame *frame = runner->frame;
     const bool stepping = wants_to_step(runner);
     const bool showable = !stepping || is_at_picture(engine);
@@ -225,8 +221,8 @@ static void answer_frame(Runner *runner) {
         (frame->as_it_stands || runner->commanded || (runner->stepped && showable) ||
          !viewports_equal(frame->viewport, runner->drawn) ||
          frame->download_from != runner->drawn_for_download)) {
-        if (!engine_draw(engine, frame, &error))
-            report(runner, error, false);
+        if (!debugger_draw(debugger, engine, frame, &error))
+            runner_report(runner, error, false);
         runner->drawn = frame->viewport;
         runner->drawn_for_download = frame->download_from;
         runner->commanded = false;
@@ -234,10 +230,16 @@ static void answer_frame(Runner *runner) {
     }
     g_clear_pointer(&frame->report, report_unref);
     frame->report = engine_report(engine);
-    frame->report->paused = runner->controls.paused || engine->failed || engine_has_ended(engine);
+    frame->report->paused = runner->controls.paused || engine->failed || engine_has_ended(engine) ||
+                            runner_awaits_edit(runner);
     frame->report->at_rest = frame->report->paused && !stepping;
+    frame->report->problem = runner_problem(runner);
+    debugger_report(debugger, frame);
+    g_autofree char *news = g_steal_pointer(&debugger->inspector.news);
+    if (news)
+        tell(runner, false, news);
     runner->frame = NULL;
-    post(runner, (Message){MESSAGE_FRAME, .frame = frame});
+    runner_post(runner, (Message){MESSAGE_FRAME, .frame = frame});
 }
 
 static bool has_work_to_complete(const Runner *runner) {
@@ -249,7 +251,7 @@ static bool has_work_to_complete(const Runner *runner) {
 
 static bool is_done(const Runner *runner) {
     return runner->controls.quit || runner->outcome.steps == runner->plan.steps ||
-           (is_unattended(runner) && engine_has_ended(runner->controls.engine));
+           (runner_is_unattended(runner) && engine_has_ended(runner->controls.engine));
 }
 
 static void pass_on_warning(Runner *runner) {
@@ -260,26 +262,43 @@ static void pass_on_warning(Runner *runner) {
     }
 }
 
+// NULL if the tools need tending first.
+static Message *await_message(const Runner *runner) {
+    const Plan *plan = &runner->plan;
+    const double seconds =
+        plan->reloader && plan->reloader->on_trial ? RELOADER_SECONDS / 4 : RELOADER_SECONDS;
+    return plan->reloader || (plan->guard && !runner->is_kept)
+               ? g_async_queue_timeout_pop(runner->inbox, (guint64)(1e6 * seconds))
+               : g_async_queue_pop(runner->inbox);
+}
+
+void runner_begin_counting(Runner *runner) {
+    Engine *engine = runner->controls.engine;
+    runner->first_step = engine->step;
+    runner->log = log_begin(engine, runner->plan.files, runner->plan.headless, runner->plan.steps);
+}
+
 static void *run(void *data) {
     Runner *runner = data;
     while (!runner->stopped) {
         pass_on_warning(runner);
+        runner_tend_tools(runner);
         heed_halt(runner);
         if (!runner->finished)
             follow_schedule(runner);
         heed_halt(runner);
-        if (!runner->finished && !runner->waiting && !has_work_to_complete(runner) &&
-            is_done(runner))
+        if (!runner->finished && !runner->waiting && !runner->plan.debugger->finding.text &&
+            !has_work_to_complete(runner) && is_done(runner))
             finish(runner);
         if (runner->frame)
             answer_frame(runner);
 
         const bool stepping = wants_to_step(runner);
         g_autoptr(Message) message =
-            stepping ? g_async_queue_try_pop(runner->inbox) : g_async_queue_pop(runner->inbox);
+            stepping ? g_async_queue_try_pop(runner->inbox) : await_message(runner);
         if (message)
             take(runner, message);
-        else
+        else if (stepping)
             advance(runner);
     }
     return NULL;
@@ -292,10 +311,12 @@ Runner *runner_start(Engine *engine, Plan plan) {
     runner->plan = plan;
     runner->inbox = g_async_queue_new_full((GDestroyNotify)message_free);
     runner->outbox = g_async_queue_new_full((GDestroyNotify)message_free);
-    runner->first_step = engine->step;
+    runner->problem = g_strdup(plan.problem);
+    runner->is_paused_by_problem = plan.problem && plan.paused;
     runner->commanded = true;
     engine_set_looping(engine, !plan.headless);
-    runner->log = log_begin(engine, plan.files, plan.headless, plan.steps);
+    if (!runner_awaits_edit(runner))
+        runner_begin_counting(runner);
     runner->thread = g_thread_new("engine", run, runner);
     return runner;
 }
@@ -317,6 +338,7 @@ Outcome runner_join(Runner *runner) {
 
 void runner_free(Runner *runner) {
     controls_clear(&runner->controls);
+    g_free(runner->problem);
     g_async_queue_unref(runner->inbox);
     g_async_queue_unref(runner->outbox);
     g_free(runner);

@@ -5,6 +5,7 @@
 
 #include "engine/actions.h"
 #include "engine/log.h"
+#include "guest/reloader.h"
 
 #define NO_STEP_LIMIT UINT64_MAX
 
@@ -21,6 +22,11 @@ typedef struct {
     const GArray *schedule;  // Of Scheduled, in the order of their steps.
     LogFiles files;
     void (*wake)(void); // Called, from the engine's thread, after each message. Or NULL.
+
+    Debugger *debugger; // The engine's watcher. The next three may be NULL.
+    Reloader *reloader;
+    Guard *guard;        // To keep states with.
+    const char *problem; // To show over the picture at first.
 } Plan;
 
 typedef enum {
@@ -28,6 +34,7 @@ typedef enum {
     MESSAGE_COMMAND,  // Either way. From the runner, a view command: it waits for MESSAGE_RESUME.
     MESSAGE_NOTICE,   // From the runner.
     MESSAGE_WARNING,  // From the runner.
+    MESSAGE_LOG,      // From the runner, for standard error alone. The next frame may have news.
     MESSAGE_FINISHED, // From the runner. It takes no more steps, but still fills frames.
     MESSAGE_RESUME,
     MESSAGE_STOP,

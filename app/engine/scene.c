@@ -89,12 +89,6 @@ void scene_replace(Scene **scene, const Scene *with) {
         scene_free(old);
 }
 
-static Word word_of(const char *text) {
-    Word word;
-    g_strlcpy(word.text, text, sizeof word.text);
-    return word;
-}
-
 static Names choices_of(const KsParam *param) {
     return NAMES(param->choices, g_strv_length((char **)param->choices));
 }

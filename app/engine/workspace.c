@@ -141,11 +141,15 @@ int buffer_find(const KsSim *sim, const char *name, GError **error) {
     return names_find(NAMES(names, sim->buffers_count), name, "buffer", error);
 }
 
+GPtrArray *contents_new(const KsSim *sim) {
+    GPtrArray *contents = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+    g_ptr_array_set_size(contents, (int)sim->buffers_count);
+    return contents;
+}
+
 Snapshot *snapshot_new(Scene *scene, uint64_t step) {
     Snapshot *snapshot = g_new(Snapshot, 1);
-    *snapshot =
-        (Snapshot){scene, step, g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref)};
-    g_ptr_array_set_size(snapshot->contents, (int)scene->sim->buffers_count);
+    *snapshot = (Snapshot){scene, step, contents_new(scene->sim)};
     return snapshot;
 }
 

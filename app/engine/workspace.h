@@ -57,6 +57,9 @@ typedef struct {
     Playhead playhead;   // If the sim plays a video.
 } Snapshot;
 
+// A NULL for each of the sim's buffers, to be replaced by GBytes.
+GPtrArray *contents_new(const KsSim *sim);
+
 // Takes the scene. The contents start as NULLs.
 Snapshot *snapshot_new(Scene *scene, uint64_t step);
 void snapshot_free(Snapshot *snapshot);

@@ -79,7 +79,7 @@ static bool check_shallow(const Input *input, GError **error) {
 }
 
 static Array *read_picture(const Input *input, KsType type, size_t channels, GError **error) {
-    const bool in_colour = channels > 1, as_counts = !type_is_real(type);
+    const bool in_colour = channels > 1, as_counts = !type_is_float(type);
     if (in_colour && as_counts && !check_shallow(input, error))
         return NULL;
     const StillReading grey = as_counts ? STILL_AS_COUNTS : STILL_AS_GREY;

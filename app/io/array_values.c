@@ -22,14 +22,6 @@ static const struct {
     [KS_F64] = {KIND_REAL},
 };
 
-bool type_is_real(KsType type) {
-    return ranges[type].kind == KIND_REAL;
-}
-
-size_t element_size(KsType type) {
-    return (size_t)shape_bytes(type, KS_SHAPE(1));
-}
-
 static uint64_t most_below_zero(KsType type) {
     return ranges[type].kind == KIND_SIGNED ? ranges[type].most + 1 : 0;
 }
@@ -71,19 +63,14 @@ bool value_store(Value value, KsType type, void *values, size_t index) {
 }
 
 bool refuse_value(const char *text, size_t index, KsShape shape, KsType type, GError **error) {
-    g_autoptr(GString) place = g_string_new(NULL);
-    for (size_t axis = shape.rank; axis-- > 0; index /= shape.size[axis]) {
-        g_autofree char *part =
-            g_strdup_printf("%s%zu", axis > 0 ? ", " : "", index % shape.size[axis]);
-        g_string_prepend(place, part);
-    }
-    if (type_is_real(type))
-        return refusal(error, "the value at [%s] is %s, which is too large for a %s; scale it down",
-                       place->str, text, type_name(type));
+    const Word place = shape_index_text(shape, index);
+    if (type_is_float(type))
+        return refusal(error, "the value at %s is %s, which is too large for a %s; scale it down",
+                       place.text, text, type_name(type));
     return refusal(error,
-                   "the value at [%s] is %s, but the type %s holds whole numbers from %s%" PRIu64
+                   "the value at %s is %s, but the type %s holds whole numbers from %s%" PRIu64
                    " to %" PRIu64 "; round or scale the values",
-                   place->str, text, type_name(type), most_below_zero(type) > 0 ? "-" : "",
+                   place.text, text, type_name(type), most_below_zero(type) > 0 ? "-" : "",
                    most_below_zero(type), ranges[type].most);
 }
 
@@ -178,7 +165,7 @@ static bool is_as_wanted(const void *data, const Storage *storage, KsType type) 
     for (size_t axis = storage->shape.rank; axis-- > 0; stride *= storage->shape.size[axis])
         if (storage->shape.size[axis] > 1 && storage->strides[axis] != stride)
             return false;
-    return storage->kind == ranges[type].kind && storage->size == element_size(type) &&
+    return storage->kind == ranges[type].kind && storage->size == type_size(type) &&
            !storage->swapped && (uintptr_t)data % storage->size == 0;
 }
 

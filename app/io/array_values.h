@@ -2,6 +2,7 @@
 #ifndef IO_ARRAY_VALUES_H
 #define IO_ARRAY_VALUES_H
 
+#include "base/values.h"
 #include "io/array.h"
 
 #define MOST_ARRAY_BYTES ((size_t)2 << 30)
@@ -13,9 +14,6 @@ typedef struct {
     uint64_t magnitude;
     double real; // If it is not an integer.
 } Value;
-
-bool type_is_real(KsType type);
-size_t element_size(KsType type);
 
 // False if that would change an integer, or make a finite number infinite.
 bool value_store(Value value, KsType type, void *values, size_t index);

@@ -55,7 +55,7 @@ static bool read_cell(Reading *reading, const Row *row, size_t column, GError **
     bool fits = true;
     if (number_read(cell, reading->thousands, &number)) {
         evidence_note(&reading->evidence, number, row, column, NULL);
-        value = (Value){.is_integer = !type_is_real(reading->type),
+        value = (Value){.is_integer = !type_is_float(reading->type),
                         .negative = number.value < 0,
                         .real = number.value};
         fits = value.is_integer ? number_read_magnitude(cell, reading->thousands, &value.magnitude)
@@ -108,7 +108,7 @@ static bool make_room(Reading *reading, const Row *row, GError **error) {
     const size_t needed = reading->count + reading->layout.width - reading->layout.has_index;
     if (needed <= reading->capacity)
         return true;
-    const size_t size = element_size(reading->type);
+    const size_t size = type_size(reading->type);
     if (needed * size > MOST_ARRAY_BYTES)
         return refusal(error, "line %zu: the numbers are over the limit of %s; use fewer",
                        row->line, format_bytes((double)MOST_ARRAY_BYTES).text);
@@ -182,7 +182,7 @@ Array *grid_read(GBytes *text, KsType type, GError **error) {
     Cursor start;
     g_auto(Reading) reading = {.type = type, .thousands = MARK_NONE};
     if (!cursor_start(&start, text, error) ||
-        !grid_layout_find(start, !type_is_real(type), &reading.layout, error) ||
+        !grid_layout_find(start, !type_is_float(type), &reading.layout, error) ||
         !read_rows(&reading, error) ||
         !evidence_settle(&reading.evidence, reading.layout.separator, &reading.thousands, error) ||
         (reading.thousands != MARK_NONE && !read_rows(&reading, error)))
@@ -195,7 +195,7 @@ Array *grid_read(GBytes *text, KsType type, GError **error) {
         at_place(reading.misfit.line, reading.misfit.column, error);
         return NULL;
     }
-    const size_t size = reading.count * element_size(type);
+    const size_t size = reading.count * type_size(type);
     return array_new(type, shape,
                      g_bytes_new_take(g_realloc(g_steal_pointer(&reading.values), size), size));
 }

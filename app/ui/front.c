@@ -30,6 +30,27 @@ struct Front {
     double first_picture_time, last_picture_time, recent_time;
 };
 
+static void take_seat(View *view, Window *window, const Seat *seat) {
+    window_set_place(window, seat->place);
+    view->fullscreen = seat->fullscreen;
+    view->light = seat->light;
+    view->panel_hidden = seat->panel_hidden;
+    view->text_steps = seat->text_steps;
+    view->world = seat->world;
+    view->camera = view->goal = seat->camera;
+}
+
+static void note_seat(const View *view, const Window *window, Seat *seat) {
+    *seat = (Seat){true,
+                   view->fullscreen && seat->is_taken ? seat->place : window_place(window),
+                   view->fullscreen,
+                   view->light,
+                   view->panel_hidden,
+                   view->text_steps,
+                   view->world,
+                   view->goal};
+}
+
 Front *front_new(Engine *engine, FrontPlan plan, GError **error) {
     g_autoptr(Front) front = g_new0(Front, 1);
     front->plan = plan;
@@ -37,6 +58,8 @@ Front *front_new(Engine *engine, FrontPlan plan, GError **error) {
     front->needs_frame = true;
     view_init(&front->view, engine_report(engine));
     front->view.fullscreen = plan.fullscreen;
+    if (plan.seat && plan.seat->is_taken)
+        take_seat(&front->view, plan.window, plan.seat);
     if (plan.window) {
         front->view.size = window_size(plan.window);
         front->screen = screen_new(&front->view, plan.may_share, error);
@@ -67,6 +90,12 @@ static void notify(Front *front, bool is_warning, const char *text) {
     touch(front);
 }
 
+static void log_news(Front *front, const char *text) {
+    complain("%s", text);
+    g_clear_pointer(&front->view.notice, g_free);
+    touch(front);
+}
+
 static void send_frame(Front *front, bool as_it_stands) {
     front->frame->viewport = view_viewport(&front->view);
     front->frame->as_it_stands = as_it_stands;
@@ -92,6 +121,14 @@ static void take_frame(Front *front) {
         front->needs_frame = true;
     }
     view_update(view, report_ref(frame->report));
+    if (frame->has_picture && frame->look_at.zoom > 0) {
+        Viewport looking = view_viewport(view);
+        looking.camera = frame->look_at;
+        view->goal = viewport_confine(looking, view->world);
+    }
+    if (frame->viewport.height != view_viewport(view).height ||
+        (frame->has_picture && frame->look_at.zoom > 0))
+        touch(front);
     if (!view->has_picture || frame->follows_command || view->report->at_rest ||
         now() - front->panel_time >= panel_seconds)
         front->screen->panel_is_stale = front->needs_paint = true;
@@ -106,6 +143,8 @@ static void take_news(Front *front, const Message *message) {
         take_frame(front);
     else if (message->kind == MESSAGE_FINISHED)
         front->finished = true;
+    else if (message->kind == MESSAGE_LOG)
+        log_news(front, message->text);
     else
         notify(front, message->kind == MESSAGE_WARNING, message->text);
 }
@@ -122,8 +161,8 @@ static void catch_up(Front *front) {
     if (!front->screen)
         return;
     wait_for_frame(front);
-    front->view.camera = front->view.goal;
     do {
+        front->view.camera = front->view.goal;
         send_frame(front, true);
         wait_for_frame(front);
     } while (front->needs_frame && front->frame->has_picture);
@@ -244,6 +283,8 @@ static void follow_window(Front *front) {
 static void tick(Front *front, double time) {
     View *view = &front->view;
     follow_window(front);
+    if (front->plan.seat)
+        note_seat(view, front->plan.window, front->plan.seat);
     if (view_glide(view, fmin(time - front->last_tick, 2 * frame_seconds)))
         front->needs_frame = front->needs_paint = true;
     if (view->notice && time >= view->notice_ends) {
@@ -279,7 +320,8 @@ static void run_window(Front *front) {
         g_strconcat("Kernelscope: ", front->view.report->scene->sim->title, NULL);
     window_show(front->plan.window, title);
     follow_window(front);
-    view_notify(&front->view, false, "The arrow keys change parameters. Press H for help.");
+    if (!front->plan.seat || !front->plan.seat->is_taken)
+        view_notify(&front->view, false, "The arrow keys change parameters. Press H for help.");
     send_frame(front, true);
     while (!front->finished) {
         const double wait = fmin(next_duty(front) - now(), 1);

@@ -3,6 +3,7 @@
 #define UI_FRONT_H
 
 #include "engine/runner.h"
+#include "engine/seat.h"
 #include "ui/window.h"
 
 typedef struct {
@@ -12,6 +13,7 @@ typedef struct {
     bool may_share;
     const char *screenshot; // To take at the end, or NULL.
     double launch_time;
+    Seat *seat; // To take if it has been taken before, and to keep up to date. Or NULL.
 } FrontPlan;
 
 typedef struct {

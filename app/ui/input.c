@@ -80,8 +80,9 @@ static Command *seek_to(const View *view, const PanelRows *rows, Point at) {
 // With no place, the mouse has left the window.
 static Command *point(const View *view, const Point *at) {
     const Viewport viewport = view_viewport(view);
-    const bool is_inside = at && at->x < viewport.width;
-    if (!view->report->scene->sim->follows_pointer || (!is_inside && !view->has_pointer))
+    const bool is_inside = at && at->x < viewport.width && at->y < viewport.height;
+    if (!(view->report->scene->sim->follows_pointer || view->report->inspection.is_open) ||
+        (!is_inside && !view->has_pointer))
         return NULL;
     const double place[] = {at ? at->x / viewport.width : 0, at ? at->y / viewport.height : 0};
     return with_numbers(COMMAND_POINT, place, is_inside ? 2 : 0);
@@ -106,6 +107,8 @@ static Command *click(Input *input, View *view, const PanelRows *rows, Point at,
     if (view->help || view->prompt != PROMPT_NONE)
         return command_new(COMMAND_CLOSE, NULL, NULL);
     const Viewport viewport = view_viewport(view);
+    if (at.x < viewport.width && (at.y >= viewport.height || view->report->inspection.is_open))
+        return NULL;
     input->using_tool = at.x < viewport.width;
     view->has_pointer = false; // It is not followed during a drag.
     if (input->using_tool && !view->world.is_space)

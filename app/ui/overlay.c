@@ -89,7 +89,7 @@ void overlay_labels(Sheet *sheet, Pen pen, const View *view, const GArray *label
 static char *prompt_text(const View *view) {
     if (view->prompt == PROMPT_COMMAND)
         return g_strdup_printf("Command: %s|", view->typed->str);
-    const KsSim *sim = view->report->scene->sim;
+    const KsSim *sim = view->report->knobs->sim;
     g_autofree char *range = setting_range(sim, view->selected);
     return g_strdup_printf("%s (%s) = %s|", setting_name(sim, view->selected), range,
                            view->typed->str);
@@ -127,8 +127,31 @@ void overlay_notice(Sheet *sheet, Pen pen, const View *view) {
     sheet_end(sheet, pen.cairo);
 }
 
+// Its first line is a heading. The rest may be a compiler's, which lines things up by spaces.
+void overlay_problem(Sheet *sheet, Pen pen, const View *view) {
+    sheet->place = (KsRect){0};
+    if (!view_problem(view))
+        return;
+    const Viewport viewport = view_viewport(view);
+    const double em = pen.em;
+    const double width = fmax(em, viewport.width - 4 * em);
+    g_auto(GStrv) parts = g_strsplit(view_problem(view), "\n", 2);
+    const Type heading = {pen.theme->warning, 1.15, true, .width = width, .lines = 2};
+    const Type body = {pen.theme->text, 1, .width = width, .is_code = true,
+                       .height = 0.6 * viewport.height - 4 * em};
+    const Extent head = pen_measure(&pen, heading, parts[0]);
+    const Extent rest = pen_measure(&pen, body, parts[1] ? parts[1] : "");
+    const KsRect box = {em, em, fmax(head.width, rest.width) + 2 * em,
+                        head.height + rest.height + 1.8 * em};
+    pen.cairo = sheet_begin(sheet, box);
+    pen_box(&pen, box, 0.6 * em, pen.theme->panel, 0.95);
+    pen_text(&pen, 2 * em, 1.7 * em, heading, parts[0]);
+    pen_text(&pen, 2 * em, 2.1 * em + head.height, body, parts[1] ? parts[1] : "");
+    sheet_end(sheet, pen.cairo);
+}
+
 // The help is two columns of lines, in ems of its own, so that it fits any window.
-enum { HELP_WIDTH = 62, LEAST_HELP_HEIGHT = 35, KEY_WIDTH = 10, COLUMN_WIDTH = 28 };
+enum { HELP_WIDTH = 62, KEY_WIDTH = 10, COLUMN_WIDTH = 28 };
 static const double help_line = 1.5;
 
 static void help_row(const Pen *pen, Point *at, const char *keys, const char *what) {
@@ -145,13 +168,14 @@ static bool is_in_help(const KsSim *sim, CommandId id) {
            (sim->plays_video || !command_table[id].needs_video);
 }
 
-// The left column varies with the sim, and may be the longer.
+// Either column may be the longer, depending on the sim.
 static double help_height(const KsSim *sim) {
     const double heading_and_margins = 7.5;
-    size_t rows = MIN(sim->presets_count, MOST_BINDINGS);
-    for (CommandId id = 0; id < FIRST_VIEW_COMMAND; id++)
-        rows += is_in_help(sim, id);
-    return fmax(LEAST_HELP_HEIGHT, heading_and_margins + help_line * (double)rows);
+    size_t rows[2] = {MIN(sim->presets_count, MOST_BINDINGS),
+                      2 + (sim->tool_help != NULL) + takes_input(sim)};
+    for (CommandId id = 0; id < COMMAND_COUNT; id++)
+        rows[id >= FIRST_DEBUG_COMMAND] += is_in_help(sim, id);
+    return heading_and_margins + help_line * (double)MAX(rows[0], rows[1]);
 }
 
 static void help_commands(const Pen *pen, Point *at, const KsSim *sim, CommandId first,
@@ -185,10 +209,10 @@ void overlay_help(Sheet *sheet, Pen pen, const View *view) {
 
     Point left = {card.x + em, card.y + 6 * em};
     Point right = {left.x + (COLUMN_WIDTH + 2) * em, left.y};
-    help_commands(&pen, &left, sim, 0, FIRST_VIEW_COMMAND);
+    help_commands(&pen, &left, sim, 0, FIRST_DEBUG_COMMAND);
     for (size_t i = 0; i < MIN(sim->presets_count, MOST_BINDINGS); i++)
         help_row(&pen, &left, command_table[COMMAND_PRESET].bindings[i].key, sim->presets[i].name);
-    help_commands(&pen, &right, sim, FIRST_VIEW_COMMAND, COMMAND_COUNT);
+    help_commands(&pen, &right, sim, FIRST_DEBUG_COMMAND, COMMAND_COUNT);
     help_row(&pen, &right, "Wheel", "zoom; on a value, change it");
     const bool in_space = view->world.is_space;
     help_row(&pen, &right, in_space ? "Drag" : "Right drag",

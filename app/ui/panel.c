@@ -37,9 +37,7 @@ static void draw_rate(const Pen *pen, KsRect box, double y, const View *view) {
     const Theme *theme = pen->theme;
     const Report *report = view->report;
     const double em = pen->em;
-    const Word rate = report->rate >= 0.01 ? format_rounded(report->rate)
-                      : report->rate > 0   ? format_power(report->rate)
-                                           : (Word){"–"};
+    const Word rate = format_rate(report->rate);
     g_autofree char *what =
         g_strconcat(report->scene->sim->rate_unit, ", ", report->rung->name, NULL);
     g_autofree char *pace = report->paused ? g_strdup(report->finished ? "done" : "paused")
@@ -115,7 +113,7 @@ static void draw_arrow(const Pen *pen, double x, double y, double direction, Col
 
 static void draw_row(const Pen *pen, KsRect box, const View *view, size_t setting) {
     const Theme *theme = pen->theme;
-    const Scene *scene = view->report->scene;
+    const Scene *scene = view->report->knobs;
     const double em = pen->em;
     const bool selected = setting == view->selected;
     const double right = box.x + box.width;
@@ -146,7 +144,7 @@ static void draw_row(const Pen *pen, KsRect box, const View *view, size_t settin
 }
 
 static double draw_rows(const Pen *pen, View *view, PanelRows *rows) {
-    const Scene *scene = view->report->scene;
+    const Scene *scene = view->report->knobs;
     const KsRect box = rows->box;
     const size_t selected = rows_before(scene, view->selected);
     if (rows->followed != view->selected)
@@ -201,7 +199,7 @@ static Word format_observable(double value, const KsObservable *observable) {
 }
 
 static void draw_observables(const Pen *pen, KsRect box, double y, const Report *report) {
-    const KsSim *sim = report->scene->sim;
+    const KsSim *sim = report->knobs->sim;
     const double em = pen->em;
     const double gap = 1.1 * em;
     const double pitch = (box.width + gap) / OBSERVABLES_IN_A_ROW;
@@ -224,9 +222,17 @@ static void draw_observables(const Pen *pen, KsRect box, double y, const Report 
     }
 }
 
-static void draw_footer(const Pen *pen, KsRect box) {
-    static const char *const hints[][2] = {
-        {"H", "help"}, {"B", "backend"}, {"K", "kernel"}, {"1, 2…", "presets"}};
+static void draw_footer(const Pen *pen, KsRect box, const Report *report) {
+    const KsSim *sim = report->scene->sim;
+    const bool inspects = report->inspection.is_open;
+    const char *const hints[][2] = {
+        {"H", "help"},
+        {"B", "backend"},
+        {sim->rungs_count > 1 ? "K" : "T", sim->rungs_count > 1 ? "kernel" : "timing"},
+        {inspects || sim->presets_count == 1 ? "I" : "1, 2…", inspects ? "the sim"
+                                                              : sim->presets_count == 1
+                                                                  ? "inspect"
+                                                                  : "presets"}};
     const double y = box.y + box.height - 0.9 * pen->em;
     double x = box.x;
     for (size_t i = 0; i < G_N_ELEMENTS(hints); i++) {
@@ -254,12 +260,13 @@ void panel_draw(const Pen *pen, KsRect box, View *view, PanelRows *rows) {
 
     // What is left goes to a few rows, then to the plots, and then to the other rows.
     const double numbers =
-        row_height * ceil((double)observables_shown(sim) / OBSERVABLES_IN_A_ROW) + 0.4;
+        row_height * ceil((double)observables_shown(report->knobs->sim) / OBSERVABLES_IN_A_ROW) +
+        0.4;
     double room =
         (box.y + box.height - y) / em - help_height - 0.45 - numbers - footer_height + 0.7;
     const double plots =
         CLAMP(floor((room - FEWEST_ROWS * row_height) / least_plot_height), 0, report->plots->len);
-    rows->total = rows_before(report->scene, setting_count(sim));
+    rows->total = rows_before(report->knobs, setting_count(report->knobs->sim));
     rows->shown = (size_t)CLAMP(floor((room - plots * least_plot_height) / row_height), 1,
                                 (double)rows->total);
     rows->row_height = row_height * em;
@@ -274,12 +281,12 @@ void panel_draw(const Pen *pen, KsRect box, View *view, PanelRows *rows) {
         plot_draw(pen, (KsRect){box.x, y + i * height, box.width, height}, report,
                   &g_array_index(report->plots, Plot, i));
     }
-    draw_footer(pen, box);
+    draw_footer(pen, box, report);
 }
 
 PanelPart panel_part_at(const View *view, const PanelRows *rows, double x, double y,
                         size_t *index) {
-    const Scene *scene = view->report->scene;
+    const Scene *scene = view->report->knobs;
     const KsRect box = rows->box;
     const KsRect line = rows->timeline;
     if (!view->panel_hidden && y >= line.y && y < line.y + line.height)

@@ -51,13 +51,15 @@ PangoLayout *pen_layout_new(void) {
 
 Extent pen_measure(const Pen *pen, Type type, const char *text) {
     g_autoptr(PangoFontDescription) font = pango_font_description_new();
-    pango_font_description_set_family_static(font, "Inter,DejaVu Sans,sans-serif");
+    pango_font_description_set_family_static(font, type.is_code ? "DejaVu Sans Mono,monospace"
+                                                                : "Inter,DejaVu Sans,sans-serif");
     pango_font_description_set_weight(font,
                                       type.bold ? PANGO_WEIGHT_SEMIBOLD : PANGO_WEIGHT_NORMAL);
     pango_font_description_set_absolute_size(font, round(type.size * pen->em) * PANGO_SCALE);
     pango_layout_set_font_description(pen->layout, font);
     pango_layout_set_width(pen->layout, type.width > 0 ? (int)(type.width * PANGO_SCALE) : -1);
-    pango_layout_set_height(pen->layout, -MAX(type.lines, 1));
+    pango_layout_set_height(pen->layout, type.height > 0 ? (int)(type.height * PANGO_SCALE)
+                                                         : -MAX(type.lines, 1));
     g_autofree char *valid = g_utf8_make_valid(text, -1);
     pango_layout_set_text(pen->layout, valid, -1);
     int width = 0;

@@ -29,6 +29,8 @@ typedef struct {
     Align align;  // Which part of the text lies at x.
     double width; // If not 0, the text wraps at this, and is cut short after `lines`.
     int lines;
+    double height; // If not 0, it is cut short at this instead.
+    bool is_code;  // All its letters have one width.
 } Type;
 
 typedef struct {

@@ -33,12 +33,6 @@ static double draw_timeline(const Pen *pen, KsRect area, double share) {
     return area.y + area.height + 0.15 * pen->em;
 }
 
-static char *duration_text(double seconds) {
-    if (seconds >= 999.5e-6)
-        return g_strdup_printf("%.*f ms", seconds < 99.5e-3, 1e3 * seconds);
-    return g_strdup_printf("%.0f µs", 1e6 * seconds);
-}
-
 // One bar in proportion, and under it each part's name and time in its colour.
 static double draw_parts(const Pen *pen, KsRect box, double y, const double parts[TIME_PARTS]) {
     static const char *const names[TIME_PARTS] = {"decode", "upload", "kernel", "download"};
@@ -60,7 +54,7 @@ static double draw_parts(const Pen *pen, KsRect box, double y, const double part
         x += width;
 
         const double middle = box.x + box.width * (i + 0.5) / TIME_PARTS;
-        g_autofree char *time = total > 0 ? duration_text(parts[i]) : g_strdup("–");
+        g_autofree char *time = total > 0 ? format_duration(parts[i]) : g_strdup("–");
         pen_text(pen, middle, y + 0.7 * em, (Type){colours[i], small, .align = ALIGN_CENTRE},
                  names[i]);
         pen_text(pen, middle, y + 1.7 * em, (Type){colours[i], 0.95, true, ALIGN_CENTRE}, time);

@@ -12,12 +12,12 @@ typedef struct {
     GLuint sheet_program;
     PangoLayout *layout;
     PanelRows rows;
-    Sheet panel, labels, notice, help;
+    Sheet panel, drawers, labels, problem, notice, help;
 
     // Cairo is slow, so each sheet keeps a note of what it shows, and is left alone until that
     // changes.
-    char *labels_showing, *notice_showing, *help_showing;
-    bool panel_is_stale;
+    char *labels_showing, *problem_showing, *notice_showing, *help_showing;
+    bool panel_is_stale; // And the drawers with it.
 } Screen;
 
 Screen *screen_new(View *view, bool may_share, GError **error);

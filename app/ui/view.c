@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/system.h"
+#include "debug/inspector.h"
 #include "render/lens.h"
 
 enum { PANEL_EMS = 21, FEWEST_TEXT_STEPS = -3, MOST_TEXT_STEPS = 5 };
@@ -17,11 +18,12 @@ void view_init(View *view, Report *report) {
 void view_clear(View *view) {
     g_string_free(view->typed, TRUE);
     g_free(view->notice);
+    g_free(view->dismissed);
     report_unref(view->report);
 }
 
 static void select_along(View *view, int direction) {
-    const Scene *scene = view->report->scene;
+    const Scene *scene = view->report->knobs;
     const size_t count = setting_count(scene->sim);
     do
         view->selected = (view->selected + (direction > 0 ? 1 : count - 1)) % count;
@@ -29,14 +31,26 @@ static void select_along(View *view, int direction) {
 }
 
 void view_update(View *view, Report *report) {
+    if (view->report && view->report->inspection.is_open != report->inspection.is_open) {
+        const size_t other = view->set_aside;
+        view->set_aside = view->selected;
+        view->selected = other;
+    }
     if (view->report)
         report_unref(view->report);
     view->report = report;
-    if (setting_applies(report->scene, view->selected))
+    if (g_strcmp0(view->dismissed, report->problem) != 0)
+        g_clear_pointer(&view->dismissed, g_free);
+    if (view->selected < setting_count(report->knobs->sim) &&
+        setting_applies(report->knobs, view->selected))
         return;
     view->selected = 0;
-    if (!setting_applies(report->scene, 0))
+    if (!setting_applies(report->knobs, 0))
         select_along(view, 1);
+}
+
+const char *view_problem(const View *view) {
+    return view->dismissed ? NULL : view->report->problem;
 }
 
 const Theme *view_theme(const View *view) {
@@ -53,9 +67,16 @@ int view_panel_width(const View *view) {
     return view->panel_hidden ? 0 : (int)round(PANEL_EMS * view_em(view));
 }
 
+double view_drawer_ems(const View *view) {
+    return INSPECTION_EMS * view->report->inspection.is_open +
+           TIMING_EMS * view->report->timings.is_open;
+}
+
 Viewport view_viewport(const View *view) {
+    const double most_for_drawers = 0.42 * view->size.height;
+    const int drawers = (int)round(fmin(view_drawer_ems(view) * view_em(view), most_for_drawers));
     return (Viewport){view->camera, MAX(1, view->size.width - view_panel_width(view)),
-                      MAX(1, view->size.height), view->has_pointer, view->pointer};
+                      MAX(1, view->size.height - drawers), view->has_pointer, view->pointer};
 }
 
 void view_notify(View *view, bool is_warning, const char *text) {
@@ -141,13 +162,31 @@ static void select_setting(View *view, const Command *command, GError **error) {
         select_along(view, command_direction(command));
         return;
     }
-    const int setting = setting_find(view->report->scene->sim, command->argument, error);
+    const int setting = setting_find(view->report->knobs->sim, command->argument, error);
     if (setting >= 0)
         view->selected = (size_t)setting;
 }
 
+static Command *close_uppermost(View *view) {
+    const bool was_busy = view->help || view->prompt != PROMPT_NONE;
+    view->help = false;
+    view->prompt = PROMPT_NONE;
+    view->notice_ends = 0;
+    if (was_busy)
+        return NULL;
+    if (view_problem(view)) {
+        view->dismissed = g_strdup(view->report->problem);
+        return NULL;
+    }
+    if (view->report->inspection.is_open)
+        return command_new(COMMAND_INSPECT, "off", NULL);
+    return view->report->timings.is_open ? command_new(COMMAND_TIMING, NULL, NULL) : NULL;
+}
+
 Command *view_perform(View *view, const Command *command, GError **error) {
-    const char *selected = setting_name(view->report->scene->sim, view->selected);
+    g_autofree char *selected =
+        g_strconcat(view->report->inspection.is_open ? INSPECTOR_PREFIX : "",
+                    setting_name(view->report->knobs->sim, view->selected), NULL);
     g_autofree char *argument = NULL;
     switch (command->id) {
     case COMMAND_CHANGE:
@@ -158,7 +197,7 @@ Command *view_perform(View *view, const Command *command, GError **error) {
     case COMMAND_SELECT:
         select_setting(view, command, error);
         if (view->panel_hidden)
-            view_notify(view, false, setting_name(view->report->scene->sim, view->selected));
+            view_notify(view, false, setting_name(view->report->knobs->sim, view->selected));
         break;
     case COMMAND_TYPE:
     case COMMAND_PROMPT:
@@ -196,9 +235,7 @@ Command *view_perform(View *view, const Command *command, GError **error) {
         view->help = !view->help;
         break;
     default: // COMMAND_CLOSE
-        view->help = false;
-        view->prompt = PROMPT_NONE;
-        view->notice_ends = 0;
+        return close_uppermost(view);
     }
     return NULL;
 }
@@ -211,6 +248,7 @@ Command *view_submit(View *view, GError **error) {
     if (prompt == PROMPT_COMMAND)
         return command_parse(view->typed->str, error);
     g_autofree char *assignment = g_strconcat(
-        setting_name(view->report->scene->sim, view->selected), "=", view->typed->str, NULL);
-    return command_new(COMMAND_SET, assignment, error);
+        setting_name(view->report->knobs->sim, view->selected), "=", view->typed->str, NULL);
+    return command_new(view->report->inspection.is_open ? COMMAND_INSPECT : COMMAND_SET, assignment,
+                       error);
 }

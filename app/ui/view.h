@@ -19,6 +19,7 @@ typedef struct {
     int text_steps;
 
     size_t selected;  // A setting.
+    size_t set_aside; // The sim's while the inspector is open, and the other way round.
     size_t first_row; // Of those that the panel has room for.
 
     PromptKind prompt;
@@ -27,6 +28,7 @@ typedef struct {
     char *notice;
     bool notice_is_warning;
     double notice_ends;
+    char *dismissed; // A report's problem that the user has seen enough of, or NULL.
 
     Report *report; // The latest. Never NULL.
     double fps;
@@ -45,6 +47,14 @@ const Theme *view_theme(const View *view);
 double view_em(const View *view);
 int view_panel_width(const View *view);
 Viewport view_viewport(const View *view);
+
+// The drawers take the rest of the window below the viewport. These are their heights.
+#define INSPECTION_EMS 6.1
+#define TIMING_EMS 9.8
+double view_drawer_ems(const View *view);
+
+// The report's problem, unless it has been dismissed.
+const char *view_problem(const View *view);
 
 void view_notify(View *view, bool is_warning, const char *text);
 

@@ -105,6 +105,18 @@ void window_set_fullscreen(Window *window, bool fullscreen) {
     SDL_SetWindowFullscreen(window->sdl, fullscreen ? SDL_WINDOW_FULLSCREEN_DESKTOP : 0);
 }
 
+KsBox window_place(const Window *window) {
+    KsBox place;
+    SDL_GetWindowPosition(window->sdl, &place.x, &place.y);
+    SDL_GetWindowSize(window->sdl, &place.width, &place.height);
+    return place;
+}
+
+void window_set_place(Window *window, KsBox place) {
+    SDL_SetWindowSize(window->sdl, place.width, place.height);
+    SDL_SetWindowPosition(window->sdl, place.x, place.y);
+}
+
 Size window_size(const Window *window) {
     Size size = window->offscreen;
     if (size.width == 0)

@@ -21,6 +21,10 @@ void window_show(Window *window, const char *title);
 bool window_is_visible(const Window *window);
 void window_set_fullscreen(Window *window, bool fullscreen);
 
+// On the desktop, in the units of the mouse.
+KsBox window_place(const Window *window);
+void window_set_place(Window *window, KsBox place);
+
 // In pixels. Projectors come and go, so ask at every frame.
 Size window_size(const Window *window);
 

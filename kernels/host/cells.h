@@ -6,6 +6,12 @@ enum { KIND_BIT, KIND_SIGNED, KIND_UNSIGNED, KIND_FLOAT };
 enum { ALONE, SINCE_BEFORE, AGAINST_TWIN }; // What the second buffer is for.
 enum { BARS = 48 };
 
+// The colour map of shaders/image.frag.
+#define MAP_STOPS                                                                          \
+    {                                                                                      \
+        KS_RGBA(20, 32, 81, 255), KS_RGBA(107, 60, 134, 255), KS_RGBA(213, 111, 102, 255), \
+            KS_RGBA(255, 199, 97, 255)                                                     \
+    }
 #define NAN_COLOUR KS_RGBA(0, 240, 255, 255)
 #define INFINITY_COLOUR KS_RGBA(255, 255, 255, 255)
 

@@ -143,18 +143,19 @@ kernel void count_bars(global uint *bars, global const Anything *data, Cells cel
                        (uint)(atomic_add(&bars[2 * bar], own[bar]) > ~own[bar])); // The carry.
 }
 
-static inline float ramp(float share, float from, float to, float then, float last) {
-    return from + (to - from) * clamp(3 * share, 0.0F, 1.0F) +
-           (then - to) * clamp(3 * share - 1, 0.0F, 1.0F) +
-           (last - then) * clamp(3 * share - 2, 0.0F, 1.0F);
-}
-
-// The map of shaders/image.frag. What has not changed is drawn in dim greys.
+// What has not changed is drawn in dim greys.
 static inline KsColour colour_of(float share, bool is_dimmed) {
+    const KsColour stops[] = MAP_STOPS;
     const uint grey = (uint)(24 + 56 * share);
-    return is_dimmed ? KS_RGBA(grey, grey, grey + 6, 255)
-                     : KS_RGBA(ramp(share, 20, 107, 213, 255), ramp(share, 32, 60, 111, 199),
-                               ramp(share, 81, 134, 102, 97), 255);
+    if (is_dimmed)
+        return KS_RGBA(grey, grey, grey + 6, 255);
+    const uint third = (share > 1.0F / 3) + (share > 2.0F / 3);
+    const KsColour from = third == 0 ? stops[0] : third == 1 ? stops[1] : stops[2];
+    const KsColour to = third == 0 ? stops[1] : third == 1 ? stops[2] : stops[3];
+    const uint weight = (uint)(256 * (3 * share - (float)third));
+    const uint red_blue = (from & 0xFF00FF) * (256 - weight) + (to & 0xFF00FF) * weight;
+    const uint green = (from & 0xFF00) * (256 - weight) + (to & 0xFF00) * weight;
+    return (red_blue >> 8 & 0xFF00FF) | (green >> 8 & 0xFF00) | KS_RGBA(0, 0, 0, 255);
 }
 
 // A texel shows the mean of its cells, but a single bad or changed one is not averaged away.

@@ -1,0 +1,266 @@
+#include "cli/arrays.h"
+
+#include <string.h>
+
+#include "io/array.h"
+#include "io/file.h"
+#include "io/numpy.h"
+
+struct Expectation {
+    char *name, *path;
+    Array *array;
+};
+
+const char *array_path(const char *assignment) {
+    const char *sign = strchr(assignment, '=');
+    return sign ? sign + 1 : "";
+}
+
+static int find_buffer(const char *option, const char *assignment, const KsSim *sim,
+                       GError **error) {
+    g_autofree char *name = g_strstrip(g_strndup(assignment, strcspn(assignment, "=")));
+    if (*array_path(assignment) != '\0')
+        return buffer_find(sim, name, error);
+    (void)refusal(error, "%s takes BUFFER=FILE, not '%s'", option, assignment);
+    return -1;
+}
+
+// In a file, each bit is a byte. A picture has colours for a buffer of three or four lanes.
+static Array *read_for(const KsBuffer *buffer, KsShape shape, const char *path, GError **error) {
+    const size_t lanes = shape.rank == 3 ? shape.size[2] : 1;
+    Array *array = array_read(path, buffer->type == KS_BITS ? KS_U8 : buffer->type,
+                              lanes == 3 || lanes == 4 ? lanes : 1, error);
+    if (!array)
+        g_prefix_error(error, "cannot read '%s' as %s: ", path, buffer->name);
+    return array;
+}
+
+static KsShape squeezed(KsShape shape) {
+    KsShape result = {0};
+    for (size_t axis = 0; axis < shape.rank; axis++)
+        if (shape.size[axis] != 1)
+            result.size[result.rank++] = shape.size[axis];
+    return result;
+}
+
+// Dimensions of 1 do not matter, and a plain list fits anything of its length.
+static bool fits(KsShape file, KsShape buffer) {
+    return shapes_equal(squeezed(file), squeezed(buffer)) ||
+           (squeezed(file).rank == 1 && shape_count(file) == shape_count(buffer));
+}
+
+static bool check_fit(const char *path, KsShape file, const char *name, KsShape buffer,
+                      GError **error) {
+    g_autofree char *has = shape_text(file);
+    g_autofree char *needs = shape_text(buffer);
+    return fits(file, buffer) ||
+           refusal(error, "'%s' has the shape %s, and '%s' has %s", path, has, name, needs);
+}
+
+// How many dimensions agree, counted from the last. Or -1 if the sim refuses the settings.
+static int agreement(const Scene *scene, int buffer, KsShape file) {
+    g_autofree KsShape *shapes = scene_layout(scene, NULL);
+    if (!shapes)
+        return -1;
+    const KsShape shape = shapes[buffer];
+    if (shapes_equal(squeezed(file), squeezed(shape)))
+        return KS_MAX_RANK + 1;
+    int count = 0;
+    for (size_t back = 1; back <= MIN(shape.rank, file.rank); back++)
+        count += shape.size[shape.rank - back] == file.size[file.rank - back];
+    return count;
+}
+
+// Tries each of the file's sizes as each parameter that restarts the sim, for as long as that
+// brings the buffer's shape closer. So a sim need not say how its shapes follow from those.
+static void take_shape(Scene *scene, int buffer, KsShape file) {
+    const KsSim *sim = scene->sim;
+    int best = agreement(scene, buffer, file);
+    for (int before = -2; best > before;) {
+        before = best;
+        for (const KsParam *param = sim->params; param < sim->params + sim->params_count; param++) {
+            const bool is_size = param->restarts && param->kind == KS_PARAM_INT;
+            for (size_t axis = 0; is_size && axis <= file.rank; axis++) {
+                const Word size = format_exact(axis < file.rank ? (double)file.size[axis] : 1);
+                g_autoptr(Scene) trial = scene_copy(scene);
+                const int score = scene_set(trial, param->name, size.text, NULL)
+                                      ? agreement(trial, buffer, file)
+                                      : -1;
+                if (score > best)
+                    scene_set(scene, param->name, size.text, NULL);
+                best = MAX(best, score);
+            }
+        }
+    }
+    for (size_t i = 0; i < sim->params_count; i++) // A device must not choose other sizes later.
+        if (sim->params[i].restarts && sim->params[i].kind == KS_PARAM_INT)
+            scene_put(scene, &sim->params[i], scene_get(scene, &sim->params[i]));
+}
+
+// Anything but zero is a set bit.
+static GBytes *packed(const Array *array, KsShape shape) {
+    const uint8_t *bytes = g_bytes_get_data(array->values, NULL);
+    const size_t size = (size_t)shape_bytes(KS_BITS, shape);
+    uint8_t *bits = g_malloc0(size);
+    for (size_t i = 0; i < shape_count(shape); i++) {
+        const size_t bit = values_bit((Values){KS_BITS, shape}, i);
+        bits[bit / 8] |= (uint8_t)((bytes[i] != 0) << bit % 8);
+    }
+    return g_bytes_new_take(bits, size);
+}
+
+static bool load_input(Scene *scene, const KsBuffer *buffer, const char *path, GError **error) {
+    const KsSim *sim = scene->sim;
+    g_autoptr(Array) array =
+        buffer == &ks_pixels ? NULL : read_for(buffer, KS_SHAPE(1), path, error);
+    g_autoptr(InputFile) input = buffer == &ks_pixels ? input_file_read(sim, path, error) : NULL;
+    if (array && array->shape.rank != 2)
+        return refusal(error, "'%s' should have rows and columns, as a picture does", path);
+    if (array) {
+        g_autofree char *name = g_filename_display_basename(path);
+        input = input_file_new(name, array->shape.size[0], array->shape.size[1]);
+        input->values = g_bytes_ref(array->values);
+    }
+    if (input) {
+        g_clear_pointer(&scene->input, input_file_unref);
+        scene->input = input_file_ref(input);
+    }
+    return input && (!sim->input_settings || scene_assign(scene, sim->input_settings, error));
+}
+
+static bool load(const char *assignment, Scene *scene, bool may_reshape, GError **error) {
+    const KsSim *sim = scene->sim;
+    const char *path = array_path(assignment);
+    const int place = find_buffer("--load", assignment, sim, error);
+    g_autofree KsShape *shapes = place < 0 ? NULL : scene_layout(scene, error);
+    if (!shapes)
+        return false;
+    const KsBuffer *buffer = sim->buffers[place];
+    if ((buffer == &ks_pixels || buffer == sim->still_buffer) && may_reshape)
+        return load_input(scene, buffer, path, error);
+    if (!buffer_is_state(buffer))
+        return refusal(error,
+                       "'%s' is not state, so what was loaded would be overwritten; "
+                       "'kernelscope list' gives the role of each of a sim's buffers",
+                       buffer->name);
+    g_autoptr(Array) array = read_for(buffer, shapes[place], path, error);
+    if (array && may_reshape)
+        take_shape(scene, place, array->shape);
+    g_autofree KsShape *taken = array ? scene_layout(scene, error) : NULL;
+    if (!taken)
+        return false;
+    if (!fits(array->shape, taken[place])) {
+        check_fit(path, array->shape, buffer->name, shapes[place], error);
+        g_prefix_error(error, may_reshape ? "no choice of sizes fits: "
+                                          : "the checkpoint's sizes are fixed: ");
+        return false;
+    }
+    if (!scene->loads)
+        scene->loads = contents_new(sim);
+    g_bytes_unref(scene->loads->pdata[place]);
+    scene->loads->pdata[place] =
+        buffer->type == KS_BITS ? packed(array, taken[place]) : g_bytes_ref(array->values);
+    return true;
+}
+
+bool arrays_load(GStrv loads, Scene *scene, Snapshot *saved, GError **error) {
+    for (char **assignment = loads; assignment && *assignment; assignment++)
+        if (!load(*assignment, scene, !saved, error))
+            return false;
+    for (unsigned i = 0; saved && scene->loads && i < scene->loads->len; i++) {
+        if (!scene->loads->pdata[i])
+            continue;
+        g_bytes_unref(saved->contents->pdata[i]);
+        saved->contents->pdata[i] = g_bytes_ref(scene->loads->pdata[i]);
+    }
+    return true;
+}
+
+bool array_check_dump(const char *assignment, const KsSim *sim, GError **error) {
+    return find_buffer("--dump", assignment, sim, error) >= 0 &&
+           check_output_path(array_path(assignment), ".npy", error);
+}
+
+static void fill_row(const void *source, size_t index, void *row) {
+    const Values *values = source;
+    const size_t length = values->shape.size[values->shape.rank - 1];
+    const size_t size = length * type_size(values->type);
+    if (values->type != KS_BITS)
+        memcpy(row, (const char *)values->data + index * size, size);
+    for (size_t i = 0; values->type == KS_BITS && i < length; i++)
+        ((uint8_t *)row)[i] = (uint8_t)values_at(*values, index * length + i);
+}
+
+bool array_dump(const char *assignment, Engine *engine, GError **error) {
+    const int place = find_buffer("--dump", assignment, engine->scene->sim, error);
+    if (place < 0 || !engine_reach_step_end(engine, error))
+        return false;
+    const Buffer *buffer = &engine->workspace->buffers[place];
+    g_autoptr(GBytes) contents = buffer_read(buffer, error);
+    const Values values = contents ? buffer_values(buffer, contents) : (Values){0};
+    return contents &&
+           npy_write(array_path(assignment), values.type == KS_BITS ? KS_U8 : values.type,
+                     values.shape, fill_row, &values, error);
+}
+
+Expectation *expectation_read(const char *assignment, const KsSim *sim, GError **error) {
+    const int place = find_buffer("--expect", assignment, sim, error);
+    Array *array = place < 0
+                       ? NULL
+                       : read_for(sim->buffers[place], KS_SHAPE(1), array_path(assignment), error);
+    if (!array)
+        return NULL;
+    const Expectation expectation = {g_strdup(sim->buffers[place]->name),
+                                     g_strdup(array_path(assignment)), array};
+    return g_memdup2(&expectation, sizeof expectation);
+}
+
+void expectation_free(void *expectation) {
+    Expectation *own = expectation;
+    g_free(own->name);
+    g_free(own->path);
+    array_free(own->array);
+    g_free(own);
+}
+
+static const Buffer *expected_buffer(const Expectation *expectation, const Engine *engine,
+                                     GError **error) {
+    const int place = buffer_find(engine->scene->sim, expectation->name, error);
+    const Buffer *buffer = place < 0 ? NULL : &engine->workspace->buffers[place];
+    const KsType type =
+        buffer && buffer->declared->type != KS_BITS ? buffer->declared->type : KS_U8;
+    if (buffer && type != expectation->array->type)
+        (void)refusal(error, "an edit has changed the type of '%s'", expectation->name);
+    else if (buffer && check_fit(expectation->path, expectation->array->shape, expectation->name,
+                                 buffer->shape, error))
+        return buffer;
+    return NULL;
+}
+
+bool expectation_check_shape(const Expectation *expectation, const Engine *engine, GError **error) {
+    return expected_buffer(expectation, engine, error) != NULL;
+}
+
+bool expectation_check(const Expectation *expectation, Engine *engine, double tolerance,
+                       GError **error) {
+    const Buffer *buffer =
+        engine_reach_step_end(engine, error) ? expected_buffer(expectation, engine, error) : NULL;
+    g_autoptr(GBytes) contents = buffer ? buffer_read(buffer, error) : NULL;
+    if (!contents)
+        return false;
+    const Values found = buffer_values(buffer, contents);
+    g_autoptr(GBytes) answer = found.type == KS_BITS ? packed(expectation->array, found.shape)
+                                                     : g_bytes_ref(expectation->array->values);
+    const Values expected = buffer_values(buffer, answer);
+    const Mismatch mismatch = values_compare(
+        found, expected.data, isnan(tolerance) ? engine->scene->sim->tolerance : tolerance, false);
+    if (mismatch.count > 0)
+        g_set_error(error, KERNELSCOPE_ERROR, STATUS_FOUND,
+                    "after step %" G_GUINT64_FORMAT ", %s%s is %s on %s and %s in '%s'; %s",
+                    engine->step, expectation->name,
+                    shape_index_text(found.shape, mismatch.first).text,
+                    values_text(found, mismatch.first).text, engine_device(engine)->id,
+                    values_text(expected, mismatch.first).text, expectation->path,
+                    mismatch_text(mismatch, found.shape).text);
+    return mismatch.count == 0;
+}

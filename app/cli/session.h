@@ -1,0 +1,41 @@
+// All that a run needs, put together from its options: at first, and after a kernel has crashed it.
+#ifndef CLI_SESSION_H
+#define CLI_SESSION_H
+
+#include "cli/request.h"
+#include "guest/reloader.h"
+#include "ui/window.h"
+
+typedef struct {
+    const Options *options;
+    Guard *guard; // Or NULL.
+    Guest *guest;
+    Edition *edition; // To begin with. Or NULL.
+    Request request;
+    const char *device; // Or NULL for the best.
+    bool paused;
+    char *problem; // What the run has come back from, or NULL.
+
+    Window *window; // Or NULL.
+    Catalog *catalog;
+    Debugger *debugger;
+    Reloader *reloader; // Or NULL.
+    Engine *engine;
+} Session;
+
+// Whether someone is at the window, and could mend a kernel that fails.
+bool is_attended(const Options *options);
+
+// Whether the user's kernel files are followed while it runs.
+bool follows_edits(const Options *options);
+
+// Clear it whether or not this succeeds.
+bool session_open(Session *session, const Options *options, Guard *guard, GError **error);
+void session_clear(Session *session);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Session, session_clear)
+
+// From session_recover.c. Fills in `edition`, `request` and what follows it, from what the guard
+// has kept.
+bool session_recover(Session *session, GError **error);
+
+#endif

@@ -1,0 +1,10 @@
+// What --json prints at the end of a run.
+#ifndef CLI_SUMMARY_H
+#define CLI_SUMMARY_H
+
+#include "cli/cli.h"
+#include "ui/front.h"
+
+void summary_print(const Engine *engine, const Outcome *run, const FrontOutcome *front);
+
+#endif

@@ -1,0 +1,16 @@
+// How the user has arranged the window, so that another process can open it the same way.
+#ifndef ENGINE_SEAT_H
+#define ENGINE_SEAT_H
+
+#include "engine/frame.h"
+
+typedef struct {
+    bool is_taken;
+    KsBox place; // On the desktop, when it is not full screen.
+    bool fullscreen, light, panel_hidden;
+    int text_steps;
+    World world;
+    Camera camera;
+} Seat;
+
+#endif

@@ -1,0 +1,25 @@
+// A sketch: a file of kernels whose comments declare the rest, made into a KsSim at run time.
+// docs/sketches.md has the language.
+#ifndef GUEST_SKETCH_H
+#define GUEST_SKETCH_H
+
+#include "engine/workspace.h"
+
+typedef struct Sketch Sketch;
+
+bool is_sketch_path(const char *path);
+
+// `defines` are those of -D, and may be NULL. A refusal begins with the file's name and the line.
+Sketch *sketch_read(const Edition *edition, GStrv defines, GError **error);
+
+// One with nothing in it, to hold the window and the device while that file does not load.
+Sketch *sketch_blank(const char *name);
+
+void sketch_free(void *sketch);
+const KsSim *sketch_sim(const Sketch *sketch);
+
+// What of a state carries over to an edited sketch: the parameters that the user has set, and the
+// buffers that still have their name, type and size.
+Snapshot *sketch_carry_over(const Snapshot *old, const KsSim *sim, GError **error);
+
+#endif

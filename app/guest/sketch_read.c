@@ -1,0 +1,230 @@
+// Finding a sketch's declarations, and putting together the sim that they describe.
+#include <string.h>
+
+#include "guest/sketch_parts.h"
+#include "io/file.h"
+
+static const char marker[] = "//:";
+static const double usual_tolerance = 1e-5;
+
+bool is_sketch_path(const char *path) {
+    return has_extension(path, ".cl") || has_extension(path, ".cu");
+}
+
+const KsSim *sketch_sim(const Sketch *sketch) {
+    return &sketch->sim;
+}
+
+const char *sketch_keep(Sketch *sketch, char *text) {
+    g_autofree char *own = text;
+    return own ? g_string_chunk_insert(sketch->text, own) : NULL;
+}
+
+Sketch *sketch_blank(const char *name) {
+    Sketch *sketch = g_new0(Sketch, 1);
+    sketch->text = g_string_chunk_new(1024);
+    sketch->macros = g_hash_table_new(g_str_hash, g_str_equal);
+    sketch->program.path = sketch_keep(sketch, g_strdup(name));
+    const unsigned needs = KS_NEEDS_COMPILER | (has_extension(name, ".cu") ? KS_NEEDS_CUDA : 0);
+    sketch->rung = (KsRung){"sketch", "The sketch's own kernels.", NULL, needs};
+    sketch->preset = (KsPreset){"default", "The parameters as the sketch declares them.", "", 1};
+    sketch->sim = (KsSim){
+        .name = sketch_keep(sketch, g_utf8_make_valid(name, (gssize)strlen(name) - 3)),
+        .title = sketch_keep(sketch, g_utf8_make_valid(name, -1)),
+        .help = "A sketch. Edit it and save, and the window follows.",
+        .params_size = sizeof(double) * MOST_PARAMS,
+        .params = sketch->params,
+        .presets = &sketch->preset,
+        .presets_count = 1,
+        .buffers = sketch->buffer_list,
+        .observables = sketch->observables,
+        .rungs = &sketch->rung,
+        .rungs_count = 1,
+        .tolerance = usual_tolerance,
+        .step_name = "step",
+        .rate_unit = "M items/s",
+    };
+    sketch_set_callbacks(&sketch->sim);
+    return sketch;
+}
+
+void sketch_free(void *sketch) {
+    Sketch *own = sketch;
+    g_clear_pointer(&own->source, source_free);
+    g_string_chunk_free(own->text);
+    g_hash_table_unref(own->macros);
+    g_free(own);
+}
+
+Formula declaration_formula(Declaration *declaration) {
+    return sketch_keep(declaration->sketch, phrase_formula(&declaration->phrase));
+}
+
+const SketchBuffer *declaration_buffer(Declaration *declaration) {
+    const Word name = phrase_name(&declaration->phrase, "a buffer's name");
+    const SketchBuffer *buffer = sketch_buffer(declaration->sketch, name.text);
+    if (!buffer)
+        phrase_refuse(&declaration->phrase,
+                      "there is no buffer '%s'; declare it, as in '//: buffer float %s[256]'",
+                      name.text, name.text);
+    return buffer;
+}
+
+KsParam *declaration_add_param(Declaration *declaration, KsParam param) {
+    Sketch *sketch = declaration->sketch;
+    if (sketch->sim.params_count == MOST_PARAMS)
+        phrase_refuse(&declaration->phrase, "a sketch may have %d parameters", MOST_PARAMS);
+    if (declaration->phrase.error)
+        return NULL;
+    param.offset = sizeof(double) * sketch->sim.params_count;
+    param.name = sketch_keep(sketch, g_strdup(param.name));
+    sketch->params[sketch->sim.params_count] = param;
+    return &sketch->params[sketch->sim.params_count++];
+}
+
+// The first definition counts, so -D wins over one that stands within #ifndef.
+static void note_macro(Sketch *sketch, const char *name, const char *text) {
+    if (!g_hash_table_contains(sketch->macros, name))
+        g_hash_table_insert(sketch->macros, (char *)sketch_keep(sketch, g_strdup(name)),
+                            (char *)sketch_keep(sketch, g_strstrip(g_strdup(text))));
+}
+
+// Declarations may use what is defined as a number, and arguments what is defined as a type.
+static void note_macros(Sketch *sketch, GStrv defines) {
+    for (char **define = defines; define && *define; define++) {
+        g_auto(GStrv) sides = g_strsplit(*define, "=", 2);
+        note_macro(sketch, sides[0], sides[1] ? sides[1] : "1");
+    }
+    g_autoptr(GRegex) pattern = g_regex_new(
+        "^[ \\t]*(?:#[ \\t]*define[ \\t]+(?<name>\\w+)[ \\t]+(?<text>.*?)[ \\t\\r]*(?:/[/*].*)?$|"
+        "typedef[ \\t]+(?<text>[\\w ]+?)[ \\t]+(?<name>\\w+)[ \\t]*;)",
+        G_REGEX_RAW | G_REGEX_MULTILINE | G_REGEX_DUPNAMES, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    for (g_regex_match(pattern, sketch->source->text, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
+        g_autofree char *name = g_match_info_fetch_named(match, "name");
+        g_autofree char *text = g_match_info_fetch_named(match, "text");
+        note_macro(sketch, name, text);
+    }
+}
+
+static double read_setting(Declaration *declaration, const char *name, double least, double most) {
+    phrase_takes(&declaration->phrase, "=");
+    const double value = phrase_sum(&declaration->phrase).value;
+    if (!(value >= least && value <= most))
+        phrase_refuse(&declaration->phrase, "%s must be from %s to %s", name,
+                      format_exact(least).text, format_exact(most).text);
+    return value;
+}
+
+// In the order in which they are read, so that a line may use what a later one declares.
+enum { PARAM, BUFFER, SCRATCH, RESULT, START, STEP, DRAG, VIEW, TITLE, SPEED, TOLERANCE, KEYWORDS };
+static const char *const keywords[KEYWORDS] = {"param", "buffer", "scratch",  "result",
+                                               "start", "step",   "drag",     "view",
+                                               "title", "speed",  "tolerance"};
+
+static int round_of(int keyword) {
+    return keyword == PARAM ? 0 : keyword <= RESULT ? 1 : 2;
+}
+
+static void declare(Declaration *declaration, int keyword) {
+    Sketch *sketch = declaration->sketch;
+    Phrase *phrase = &declaration->phrase;
+    if (keyword == PARAM) {
+        declare_param(declaration);
+    } else if (keyword <= RESULT) {
+        declare_buffer(declaration, keyword == BUFFER    ? KS_STATE
+                                    : keyword == SCRATCH ? KS_SCRATCH
+                                                         : KS_RESULT);
+    } else if (keyword <= DRAG) {
+        declare_action(declaration, (Occasion)(keyword - START));
+    } else if (keyword == VIEW) {
+        declare_view(declaration);
+    } else if (keyword == TITLE) {
+        sketch->sim.title = sketch_keep(sketch, g_strstrip(g_utf8_make_valid(phrase->at, -1)));
+        phrase->at = "";
+    } else if (keyword == SPEED) {
+        sketch->preset.speed = read_setting(declaration, "speed", SLOWEST_SPEED, FASTEST_SPEED);
+    } else {
+        sketch->sim.tolerance = read_setting(declaration, "tolerance", 0, 1);
+    }
+    phrase_takes(phrase, ";");
+    if (!phrase_has_ended(phrase))
+        phrase_expected(phrase, "the end of the line");
+}
+
+static bool read_line(Sketch *sketch, const char *text, unsigned line, int round, GError **error) {
+    Declaration declaration = {sketch, {text, scope_lookup, &declaration.scope}, {sketch}, line};
+    Phrase *phrase = &declaration.phrase;
+    if (phrase_has_ended(phrase))
+        return true;
+    const Word word = phrase_name(phrase, "a declaration");
+    const int keyword = phrase->error ? -1
+                                      : names_find(NAMES(keywords, KEYWORDS), word.text,
+                                                   "declaration", &phrase->error);
+    if (keyword >= 0 && round_of(keyword) == round)
+        declare(&declaration, keyword);
+    if (phrase->error)
+        g_propagate_prefixed_error(error, phrase->error, "%s:%u: ", sketch->shown, line);
+    return !phrase->error;
+}
+
+static bool read_lines(Sketch *sketch, char **lines, GError **error) {
+    bool ok = true;
+    for (int round = 0; round <= round_of(STEP); round++) {
+        for (unsigned i = 0; ok && lines[i]; i++) {
+            const char *text = g_strchug(lines[i]);
+            if (g_str_has_prefix(text, marker))
+                ok = read_line(sketch, text + strlen(marker), i + 1, round, error);
+        }
+    }
+    if (lines[0] && g_str_has_prefix(lines[0], "// "))
+        sketch->sim.help = sketch_keep(sketch, g_strstrip(g_utf8_make_valid(lines[0] + 3, -1)));
+    return ok;
+}
+
+static bool has_action(const Sketch *sketch, Occasion occasion) {
+    for (size_t i = 0; i < sketch->action_count; i++)
+        if (sketch->actions[i].occasion == occasion && sketch->actions[i].kind == OPERATION_LAUNCH)
+            return true;
+    return false;
+}
+
+static bool complete(Sketch *sketch, GError **error) {
+    const GPtrArray *kernels = sketch->source->signatures;
+    if (sketch->sim.buffers_count == 0 || !has_action(sketch, AT_STEP))
+        return refusal(error,
+                       "%s: a sketch needs a buffer and a kernel to step, declared in comments "
+                       "such as these:\n//: buffer float cells[256][256]\n//: step %s",
+                       sketch->shown,
+                       kernels->len > 0 ? ((Signature *)kernels->pdata[0])->name : "KERNEL");
+    if (has_action(sketch, AT_DRAG))
+        sketch->sim.tool_help = "the sketch's own tool";
+    else
+        sketch->sim.drag = NULL;
+    for (size_t i = 0; i < sketch->sim.params_count; i++) // Or else a change would do nothing.
+        sketch->params[i].restarts |= (sketch->used[0] & ~sketch->used[1]) >> i & 1;
+    Declaration last = {sketch};
+    if (sketch->view_count > 1)
+        declaration_add_param(&last, (KsParam){"view", "Which of the sketch's views to show.",
+                                               KS_PARAM_CHOICE, .choices = sketch->view_names,
+                                               .cosmetic = true});
+    if (sketch->view_count == 0)
+        sketch->views[sketch->view_count++] = (SketchView){sketch->buffers};
+    sketch->sim.program = sketch->rung.program = &sketch->program;
+    if (last.phrase.error)
+        g_propagate_prefixed_error(error, last.phrase.error, "%s: ", sketch->shown);
+    return !last.phrase.error;
+}
+
+Sketch *sketch_read(const Edition *edition, GStrv defines, GError **error) {
+    Sketch *sketch = sketch_blank(edition->sketch);
+    sketch->shown = sketch_keep(sketch, edition_path(edition, edition->sketch));
+    sketch->source = edition_source(edition, &sketch->program, error);
+    g_auto(GStrv) lines = g_strsplit(g_hash_table_lookup(edition->files, edition->sketch), "\n", 0);
+    if (sketch->source)
+        note_macros(sketch, defines);
+    if (!sketch->source || !read_lines(sketch, lines, error) || !complete(sketch, error))
+        g_clear_pointer(&sketch, sketch_free);
+    return sketch;
+}

@@ -1,0 +1,323 @@
+// The callbacks of the sim that a sketch becomes.
+#include <string.h>
+
+#include "debug/heat_map.h"
+#include "guest/sketch_parts.h"
+
+enum {
+    DEEPEST_MACRO = 8,
+    USUAL_GROUP = 256,
+    USUAL_WIDTH = 32,
+    MOST_GROUPS = 65535,
+    MOST_PLOTS = 2
+};
+
+static const Sketch *sketch_of(const KsRun *run) {
+    return (const Sketch *)run->scene->sim;
+}
+
+const KsParam *sketch_param(const Sketch *sketch, const char *name) {
+    for (size_t i = 0; i < sketch->sim.params_count; i++)
+        if (g_str_equal(sketch->params[i].name, name))
+            return &sketch->params[i];
+    return NULL;
+}
+
+const SketchBuffer *sketch_buffer(const Sketch *sketch, const char *name) {
+    for (size_t i = 0; i < sketch->sim.buffers_count; i++)
+        if (g_str_equal(sketch->buffers[i].declared.name, name))
+            return &sketch->buffers[i];
+    return NULL;
+}
+
+static bool look_up_built_in(const Scope *scope, const char *name, Amount *amount) {
+    const uint32_t *size = scope->grid ? scope->grid->size : (uint32_t[3]){0};
+    const KsStroke *stroke = scope->stroke ? scope->stroke : &(KsStroke){0};
+    const struct {
+        const char *name;
+        const void *needs;
+        Amount amount;
+    } known[] = {
+        {"step", scope, {(double)scope->step, true}},
+        {"seed", scope, {scope->scene ? (uint32_t)scope->scene->seed : 1, true}},
+        {"width", scope->grid, {size[0], true}},
+        {"height", scope->grid, {size[1], true}},
+        {"depth", scope->grid, {size[2], true}},
+        {"count", scope->grid, {(double)size[0] * size[1] * size[2], true}},
+        {"x", scope->stroke, {stroke->to_x}},
+        {"y", scope->stroke, {stroke->to_y}},
+        {"radius", scope->stroke, {stroke->radius}},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(known); i++) {
+        *amount = known[i].amount;
+        if (known[i].needs && g_str_equal(known[i].name, name))
+            return true;
+    }
+    return false;
+}
+
+bool scope_lookup(void *context, const char *name, Amount *amount) {
+    Scope *scope = context;
+    const KsParam *param = sketch_param(scope->sketch, name);
+    if (param) {
+        scope->used |= (uint64_t)1 << (param - scope->sketch->params);
+        *amount = (Amount){scope->scene ? scene_get(scope->scene, param) : param->initial,
+                           param->kind != KS_PARAM_REAL};
+        return true;
+    }
+    const char *macro = g_hash_table_lookup(scope->sketch->macros, name);
+    if (!macro || scope->depth == DEEPEST_MACRO)
+        return look_up_built_in(scope, name, amount);
+    Phrase phrase = {macro, scope_lookup, scope};
+    scope->depth++;
+    *amount = phrase_sum(&phrase);
+    scope->depth--;
+    g_autoptr(GError) error = phrase.error;
+    return !error && phrase_has_ended(&phrase);
+}
+
+static Scope scope_of(const KsRun *run) {
+    return (Scope){sketch_of(run), run->scene, run->step};
+}
+
+static double work_out(Scope scope, Formula formula) {
+    Phrase phrase = {formula, scope_lookup, &scope};
+    const double value = phrase_sum(&phrase).value;
+    g_clear_error(&phrase.error); // It was read once already.
+    return value;
+}
+
+static uint32_t size_from(KsRun *run, Formula formula, unsigned line) {
+    const double size = formula ? work_out(scope_of(run), formula) : 1;
+    if (size >= 1 && size <= INT32_MAX && size == floor(size))
+        return (uint32_t)size;
+    ks_refuse(run, "%s:%u: '%s' comes to %s, and a size must be a whole number from 1 to %d",
+              sketch_of(run)->shown, line, formula, format_exact(size).text, INT32_MAX);
+    return 1;
+}
+
+// Without its vectors' lanes.
+static KsShape cells_of(KsRun *run, const SketchBuffer *buffer) {
+    KsShape shape = {MAX(buffer->rank, 1)};
+    for (size_t axis = 0; axis < shape.rank; axis++)
+        shape.size[axis] = size_from(run, buffer->sizes[axis], buffer->line);
+    return shape;
+}
+
+static KsShape shape_of(KsRun *run, const SketchBuffer *buffer) {
+    KsShape shape = cells_of(run, buffer);
+    if (buffer->lanes > 1)
+        shape.size[shape.rank++] = buffer->lanes;
+    return shape;
+}
+
+static void layout(KsRun *run) {
+    const Sketch *sketch = sketch_of(run);
+    for (size_t i = 0; i < sketch->sim.buffers_count; i++)
+        ks_shape(run, sketch->buffer_list[i], shape_of(run, &sketch->buffers[i]));
+    for (const Action *action = sketch->actions; action < sketch->actions + sketch->action_count;
+         action++) {
+        const SketchBuffer *const *pair = action->buffers;
+        if (action->kind == OPERATION_SWAP &&
+            (pair[0]->declared.type != pair[1]->declared.type ||
+             !shapes_equal(shape_of(run, pair[0]), shape_of(run, pair[1]))))
+            ks_refuse(run,
+                      "%s:%u: '%s' and '%s' cannot be swapped, as they differ in type or shape",
+                      sketch->shown, action->line, pair[0]->declared.name, pair[1]->declared.name);
+    }
+}
+
+static uint32_t largest_divisor(uint32_t number, uint32_t at_most) {
+    while (number % at_most != 0)
+        at_most--;
+    return at_most;
+}
+
+// By default there is an item for each cell of the kernel's largest buffer, in groups that leave
+// none over. So an ordinary kernel need not check its bounds.
+static KsGrid grid_of(KsRun *run, const Action *action) {
+    KsShape largest = {1, {1}};
+    for (unsigned i = 0; !action->over[0] && i < action->signature->formals->len; i++) {
+        const SketchBuffer *buffer = action->bindings[i].buffer;
+        if (buffer && shape_count(cells_of(run, buffer)) > shape_count(largest))
+            largest = cells_of(run, buffer);
+    }
+    KsGrid grid = {{1, 1, 1}};
+    for (size_t i = 0; i < largest.rank; i++)
+        grid.size[MIN(i, 2)] *= (uint32_t)largest.size[largest.rank - 1 - i];
+    for (int axis = 0; action->over[0] && axis < 3; axis++)
+        grid.size[axis] = size_from(run, action->over[axis], action->line);
+    uint32_t room = USUAL_GROUP;
+    for (int axis = 0; axis < 3; axis++) {
+        const uint32_t most = axis == 0 && grid.size[1] == 1 ? room : MIN(room, USUAL_WIDTH);
+        grid.group[axis] = action->group[0] ? size_from(run, action->group[axis], action->line)
+                                            : largest_divisor(grid.size[axis], MAX(most, 1));
+        room /= grid.group[axis];
+    }
+    grid.shared_bytes = action->shared ? size_from(run, action->shared, action->line) : 0;
+    return grid;
+}
+
+// The queue would cut the group down or the launch up, and the kernel could tell.
+static void check_grid(KsRun *run, const Action *action, KsGrid grid) {
+    const Kernel *kernel =
+        run->error ? NULL : device_kernel(run->workspace->device, &action->kernel, &run->error);
+    const double items = (double)grid.group[0] * grid.group[1] * grid.group[2];
+    if (kernel && action->group[0] && items > kernel->largest_group)
+        ks_refuse(run, "%s:%u: a group has %.0f items, and %s allows this kernel %u",
+                  sketch_of(run)->shown, action->line, items,
+                  device_info(run->workspace->device)->id, kernel->largest_group);
+    if (MAX(ks_divide_up(grid.size[1], grid.group[1]), ks_divide_up(grid.size[2], grid.group[2])) >
+        MOST_GROUPS)
+        ks_refuse(run, "%s:%u: a launch may have %d groups along y and z", sketch_of(run)->shown,
+                  action->line, MOST_GROUPS);
+}
+
+typedef union {
+    const KsBuffer *buffer;
+    KsRandom key;
+    uint32_t local_bytes;
+    double numbers[MOST_LANES];
+} Slot;
+
+static KsArgument argument_for(KsRun *run, const Binding *binding, Scope scope, Slot *slot) {
+    const size_t size = type_size(binding->type);
+    const uint32_t *group = scope.grid->group;
+    switch (binding->kind) {
+    case GETS_BUFFER:
+        slot->buffer = &binding->buffer->declared;
+        return (KsArgument){KS_BUFFER, sizeof slot->buffer, slot};
+    case GETS_RANDOM:
+        slot->key = ks_random_key(run);
+        return (KsArgument){KS_STRUCT, sizeof slot->key, slot};
+    case GETS_LOCAL:
+        number_store(KS_U32,
+                     (double)(size * binding->lanes) *
+                         (binding->formulas[0] ? work_out(scope, binding->formulas[0])
+                                               : (double)group[0] * group[1] * group[2]),
+                     slot);
+        return (KsArgument){KS_U32, sizeof slot->local_bytes, slot};
+    default:
+        for (uint32_t lane = 0; lane < binding->lanes; lane++)
+            number_store(binding->type,
+                         binding->formulas[lane] ? work_out(scope, binding->formulas[lane]) : 0,
+                         (char *)slot + lane * size);
+        return (KsArgument){binding->formal->type, size * binding->lanes, slot};
+    }
+}
+
+static void launch(KsRun *run, const Action *action, const KsStroke *stroke) {
+    const KsGrid grid = grid_of(run, action);
+    Scope scope = scope_of(run);
+    scope.grid = &grid;
+    scope.stroke = stroke;
+    Slot slots[MAX_ARGUMENTS];
+    KsArgument arguments[MAX_ARGUMENTS];
+    const size_t count = action->signature->formals->len;
+    for (size_t i = 0; i < count; i++)
+        arguments[i] = argument_for(run, &action->bindings[i], scope, &slots[i]);
+    check_grid(run, action, grid);
+    ks_launch(run, &action->kernel, grid, arguments, count);
+}
+
+static void act(KsRun *run, Occasion occasion, const KsStroke *stroke) {
+    const Sketch *sketch = sketch_of(run);
+    for (const Action *action = sketch->actions; action < sketch->actions + sketch->action_count;
+         action++) {
+        if (action->occasion != occasion)
+            continue;
+        if (action->kind == OPERATION_LAUNCH)
+            launch(run, action, stroke);
+        else if (action->kind == OPERATION_SWAP)
+            ks_swap(run, &action->buffers[0]->declared, &action->buffers[1]->declared);
+        else
+            ks_clear(run, &action->buffers[0]->declared);
+    }
+}
+
+static void start(KsRun *run) {
+    act(run, AT_START, NULL);
+}
+
+static void step(KsRun *run) {
+    act(run, AT_STEP, NULL);
+}
+
+static void drag(KsRun *run, const KsStroke *stroke) {
+    act(run, AT_DRAG, stroke);
+}
+
+static double mega_items(KsRun *run) {
+    const Sketch *sketch = sketch_of(run);
+    double items = 0;
+    for (const Action *action = sketch->actions; action < sketch->actions + sketch->action_count;
+         action++) {
+        const KsGrid grid =
+            action->occasion == AT_STEP && action->signature ? grid_of(run, action) : (KsGrid){0};
+        items += (double)grid.size[0] * grid.size[1] * grid.size[2];
+    }
+    g_clear_error(&run->error); // The step has reported it.
+    return 1e-6 * items;
+}
+
+// Only a step fills the results, so this is not the sim's `observe`.
+static void take_results(KsRun *run) {
+    const Sketch *sketch = sketch_of(run);
+    for (size_t i = 0; i < sketch->sim.observables_count; i++) {
+        const KsBuffer *result = sketch->observed[i];
+        ks_observables(run)[i] =
+            values_at((Values){result->type, KS_SHAPE(1), ks_host(run, result)}, 0);
+    }
+}
+
+static void plot(KsRun *run) {
+    const KsSim *sim = run->scene->sim;
+    for (size_t i = 0; i < MIN(sim->observables_count, MOST_PLOTS); i++) {
+        ks_plot(run, (KsAxis){"step"}, (KsAxis){sim->observables[i].name});
+        ks_history(run, KS_STEP_NUMBER, (int)i, NULL);
+    }
+}
+
+static void draw(KsRun *run) {
+    const Sketch *sketch = sketch_of(run);
+    const KsParam *choice = sketch_param(sketch, "view");
+    const SketchView *view = &sketch->views[choice ? (size_t)scene_get(run->scene, choice) : 0];
+    if (!view->buffer)
+        return;
+    const KsBuffer *declared = &view->buffer->declared;
+    HeatMap map =
+        heat_map_of(declared, declared->type, shape_of(run, view->buffer), view->buffer->lanes);
+    map.cells.component = view->component;
+    if (view->low) {
+        heat_map_set_range(&map, work_out(scope_of(run), view->low),
+                           work_out(scope_of(run), view->high), view->is_log);
+    } else if (view->form == AS_HEAT_MAP) {
+        const Survey survey = heat_map_survey(run, &map);
+        heat_map_set_range(&map, view->is_log ? survey.least_positive : survey.least,
+                           view->is_log ? fmaxf(survey.most, -survey.least) : survey.most,
+                           view->is_log);
+    } else {
+        heat_map_set_range(&map, 0, type_is_float(declared->type) ? 1 : UINT8_MAX, false);
+    }
+    if (view->form == AS_DOTS) {
+        ks_world(run, 1, 1);
+        heat_map_place_dots(run, &map);
+        return;
+    }
+    ks_world(run, map.cells.columns, map.cells.rows);
+    if (view->form == AS_COLOURS)
+        heat_map_paint_colours(run, &map);
+    else
+        heat_map_paint(run, &map, (KsPoint){0, 0});
+}
+
+void sketch_set_callbacks(KsSim *sim) {
+    sim->layout = layout;
+    sim->start = start;
+    sim->step = step;
+    sim->accumulate = take_results;
+    sim->draw = draw;
+    sim->plot = plot;
+    sim->drag = drag;
+    sim->work = mega_items;
+}
