@@ -28,6 +28,7 @@ pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
 pkg_check_modules(FFMPEG REQUIRED IMPORTED_TARGET
   libavformat>=59 libavcodec libavfilter libavdevice libavutil)
 find_library(CSV_LIBRARY csv REQUIRED) # It has no pkg-config file.
+set(KERNELSCOPE_KERNELS "${PROJECT_SOURCE_DIR}/kernels")
 include(cmake/Kernels.cmake)
 
 # The part that reads kernel source. The build needs it too, to wrap kernels for the CPU.
@@ -87,6 +88,9 @@ endif()
 
 add_executable(kernelscope app/main.c)
 target_link_libraries(kernelscope PRIVATE kernelscope_host kernelscope_sims)
+# Plug-ins call what sim.h declares. Any other name could clash with a driver's.
+target_link_options(kernelscope PRIVATE "LINKER:--dynamic-list=${PROJECT_SOURCE_DIR}/cmake/exports.list")
+include(cmake/Install.cmake)
 
 if(KERNELSCOPE_TESTS)
   enable_testing()

@@ -1,4 +1,5 @@
-# How kernel files and other resources get into a program.
+# How kernel files and other resources get into a program or a plug-in. KERNELSCOPE_KERNELS is
+# the folder with the prelude and the shared headers.
 
 find_program(GLIB_COMPILE_RESOURCES glib-compile-resources REQUIRED)
 
@@ -42,7 +43,7 @@ function(compile_as_c target folder path symbol precision headers)
     set(output "${CMAKE_CURRENT_BINARY_DIR}/generated/${symbol}_${level}.c")
     add_custom_command(OUTPUT "${output}"
       COMMAND wrap_kernels "${output}" ${symbol} ${precision} "${path}" "${folder}"
-              "${PROJECT_SOURCE_DIR}/kernels"
+              "${KERNELSCOPE_KERNELS}"
       DEPENDS wrap_kernels "${folder}/${path}" ${headers} VERBATIM)
     set(flags -DKS_LEVEL=${level} ${KERNEL_FLAGS} ${KERNEL_FLAGS_${level}})
     set_source_files_properties("${output}" PROPERTIES COMPILE_OPTIONS "${flags}")
@@ -55,7 +56,7 @@ endfunction()
 # that includes real.h is compiled in both precisions.
 function(add_kernels target folder)
   file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE "${folder}" "${folder}/*.cl" "${folder}/*.h")
-  file(GLOB_RECURSE headers CONFIGURE_DEPENDS "${folder}/*.h" "${PROJECT_SOURCE_DIR}/kernels/*.h")
+  file(GLOB_RECURSE headers CONFIGURE_DEPENDS "${folder}/*.h" "${KERNELSCOPE_KERNELS}/*.h")
   embed_files(${target} kernels "${folder}" ${files})
   list(FILTER files INCLUDE REGEX "\\.cl$")
   foreach(path IN LISTS files)

@@ -43,8 +43,11 @@ static bool after(Watcher *watcher, Workspace *workspace, const Job *job, bool i
 
 static void timed(Watcher *watcher, const Job *job, bool is_first_slice, double seconds) {
     Debugger *debugger = (Debugger *)watcher;
-    timing_note_job(&debugger->timing, job, is_first_slice, seconds);
-    if (debugger->inspector.is_open)
+    static const Job drawing = {OPERATION_LAUNCH, .kernel.name = "heat map"};
+    const bool is_hosts = heat_map_has_queued(job);
+    timing_note_job(&debugger->timing, is_hosts ? &drawing : job, is_first_slice && !is_hosts,
+                    seconds);
+    if (debugger->inspector.is_open && !is_hosts)
         inspector_note_job(&debugger->inspector, job);
 }
 

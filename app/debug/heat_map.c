@@ -2,6 +2,7 @@
 
 #include <float.h>
 
+extern const KsProgram host_heat_map_program;
 #define KERNEL(name) (&(const KsKernel){&host_heat_map_program, #name})
 
 enum { THINNEST = 24, UNFOLDED_CELLS = 64, SHORTEST_RUN = 256, MOST_ITEMS = 1 << 16 };
@@ -129,6 +130,10 @@ void heat_map_place_dots(KsRun *run, const HeatMap *map) {
     const uint32_t first = ks_marks(run, count);
     KS_LAUNCH(run, KERNEL(place_dots), ((KsGrid){{count}, {64}}), &ks_canvas, first, count,
               map->data, map->cells, thickness);
+}
+
+bool heat_map_has_queued(const Job *job) {
+    return job->kernel.program == &host_heat_map_program || job->buffer == &bar_counts;
 }
 
 void heat_map_copy(KsRun *run, const KsBuffer *to, const KsBuffer *from, size_t size) {

@@ -5,8 +5,6 @@
 #include "engine/run.h"
 #include "host/cells.h"
 
-extern const KsProgram host_heat_map_program;
-
 typedef struct {
     const KsBuffer *data, *second; // On the device. `cells.use` says what the second is for.
     Cells cells;
@@ -29,6 +27,8 @@ void heat_map_paint_colours(KsRun *run, const HeatMap *map);
 
 // Within a unit square.
 void heat_map_place_dots(KsRun *run, const HeatMap *map);
+
+bool heat_map_has_queued(const Job *job);
 
 // Queues a copy within the device.
 void heat_map_copy(KsRun *run, const KsBuffer *to, const KsBuffer *from, size_t size);

@@ -314,13 +314,13 @@ static void plot_bars(const Inspector *inspector, KsRun *run) {
     const double low = shown->is_log ? log10(shown->low) : shown->low;
     const double high = shown->is_log ? log10(shown->high) : shown->high;
     const double width = (high > low ? high - low : 1) / BARS;
-    const double all = (double)MAX(inspector->survey.finite, 1);
-    ks_plot(run, (KsAxis){shown->is_log ? "log10 of size" : "value"}, (KsAxis){"% of values"});
+    const double top = ceil(log10((double)inspector->survey.finite + 2));
+    ks_plot(run, (KsAxis){shown->is_log ? "log10 size" : "value"}, (KsAxis){"log10 count", 0, top});
     ks_series(run, KS_AREA, NULL);
     ks_point(run, low, 0);
     for (int bar = 0; bar < BARS; bar++)
         for (int side = 0; side < 2; side++)
-            ks_point(run, low + (bar + side) * width, 100 * (double)inspector->bars[bar] / all);
+            ks_point(run, low + (bar + side) * width, log10(1 + (double)inspector->bars[bar]));
     ks_point(run, low + BARS * width, 0);
 }
 

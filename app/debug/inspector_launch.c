@@ -74,8 +74,7 @@ bool inspector_before(Inspector *inspector, Engine *engine, const Job *job, bool
 void inspector_note_job(Inspector *inspector, const Job *job) {
     const KsBuffer *buffer = inspector_buffer(inspector);
     const Coverage *known = &inspector->coverage;
-    for (size_t i = 0; job->kernel.program != &host_heat_map_program && i < job->argument_count;
-         i++)
+    for (size_t i = 0; i < job->argument_count; i++)
         if (job_buffer(job, i) == buffer &&
             (job->writes >> i & 1 || known->buffer != buffer || !known->is_written))
             inspector->coverage = (Coverage){buffer, job->grid, job->writes >> i & 1};

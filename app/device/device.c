@@ -174,12 +174,14 @@ bool device_would_share_blame(const Device *device, const Kernel *kernel) {
     return kernel->is_users && device->suspect && device->suspect != kernel;
 }
 
-static void suspect(Device *device, const Kernel *kernel) {
+static void suspect(Device *device, Operation *launch) {
+    const Kernel *kernel = launch->kernel;
     Pulse *pulse = device->setup->pulse;
     if (pulse && !device->suspect) {
         g_strlcpy(pulse->kernel, kernel->signature->name, sizeof pulse->kernel);
         g_strlcpy(pulse->place, kernel->signature->place, sizeof pulse->place);
         pulse->beats++;
+        launch->pulse = pulse;
     }
     device->suspect = kernel;
 }
@@ -215,7 +217,7 @@ bool device_submit(Device *device, const Operation *operation, GError **error) {
     Operation staged = *operation;
     stage(device, &staged);
     if (operation->kernel && operation->kernel->is_users)
-        suspect(device, operation->kernel);
+        suspect(device, &staged);
     if (!device->backend->submit(device->context, &staged, device->in_flight, error)) {
         device->staged_count = reads_before;
         return blame(device->suspect ? device->suspect : operation->kernel, error);
@@ -233,8 +235,10 @@ bool device_finish(Device *device, double seconds[MAX_IN_FLIGHT], GError **error
         memcpy(device->staged[i].to, device->staged[i].from, device->staged[i].size);
     device->in_flight = device->staging_used = device->staged_count = 0;
     const Kernel *suspected = g_steal_pointer(&device->suspect);
-    if (suspected && device->setup->pulse)
+    if (suspected && device->setup->pulse) {
+        device->setup->pulse->is_building = false;
         device->setup->pulse->beats++;
+    }
     return ok || blame(suspected, error);
 }
 

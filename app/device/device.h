@@ -67,6 +67,7 @@ typedef struct {
     KsItems items; // `first` is at the corner of a group.
     double effort; // Of each item. See KsGrid.
     uint32_t shared_bytes;
+    Pulse *pulse; // For the backend, if this launch has just made it odd. Or NULL.
     void *arguments[MAX_ARGUMENTS];
     size_t sizes[MAX_ARGUMENTS];
 

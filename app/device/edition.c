@@ -15,6 +15,12 @@ static Edition *edition_new(const char *folder, const char *sketch) {
     return edition;
 }
 
+Edition *edition_of_text(const char *sketch, const char *text) {
+    Edition *edition = edition_new(".", sketch);
+    g_hash_table_insert(edition->files, g_strdup(sketch), g_strdup(text));
+    return edition;
+}
+
 Edition *edition_ref(Edition *edition) {
     return g_atomic_rc_box_acquire(edition);
 }

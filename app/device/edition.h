@@ -13,6 +13,7 @@ typedef struct {
 
 // Reads a sketch, or with none, whichever of the built-in kernel files the folder has.
 Edition *edition_read(const char *folder, const char *sketch, GError **error);
+Edition *edition_of_text(const char *sketch, const char *text);
 Edition *edition_ref(Edition *edition);
 void edition_unref(Edition *edition);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Edition, edition_unref)

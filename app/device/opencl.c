@@ -152,6 +152,21 @@ static void *staging(void *context) {
     return cl->staging_mapped;
 }
 
+static void CL_CALLBACK note_running(G_GNUC_UNUSED cl_event event, G_GNUC_UNUSED cl_int status,
+                                     void *pulse) {
+    ((Pulse *)pulse)->is_building = false;
+}
+
+// PoCL compiles a kernel at its launch, for seconds on end, and that must not pass for a hang.
+static bool note_building(const OpenCl *cl, cl_event event, Pulse *pulse) {
+    if (pulse && !cl->info.is_gpu) {
+        pulse->is_building = true;
+        if (clSetEventCallback(event, CL_RUNNING, note_running, pulse) != CL_SUCCESS)
+            pulse->is_building = false;
+    }
+    return true;
+}
+
 static bool launch(const OpenCl *cl, const Operation *operation, cl_event *event, GError **error) {
     const Kernel *kernel = operation->kernel;
     for (cl_uint i = 0; i < kernel->signature->formals->len; i++)
@@ -176,7 +191,7 @@ static bool submit(void *context, const Operation *operation, size_t slot, GErro
     OpenCl *cl = context;
     cl_event *event = &cl->events[slot];
     if (operation->kind == OPERATION_LAUNCH)
-        return launch(cl, operation, event, error);
+        return launch(cl, operation, event, error) && note_building(cl, *event, operation->pulse);
 
     cl_mem memory = operation->memory->handle;
     const size_t size = operation->size;

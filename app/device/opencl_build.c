@@ -37,6 +37,14 @@ static char *with_true_places(const char *log, const char *text) {
     return g_regex_replace_eval(place, log, -1, 0, 0, append_true_place, (void *)text, NULL);
 }
 
+// PoCL ends with a line that only names the device.
+static char *without_summary(char *log) {
+    char *summary = strstr(log, "\nDevice ");
+    if (summary && strstr(summary, "failed to build"))
+        *summary = '\0';
+    return g_strchomp(log);
+}
+
 static cl_program from_source(const OpenCl *cl, const char *text, const char *options,
                               GError **error) {
     cl_int status = CL_SUCCESS;
@@ -51,7 +59,7 @@ static cl_program from_source(const OpenCl *cl, const char *text, const char *op
     clGetProgramBuildInfo(program, cl->device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
     g_autofree char *log = g_malloc0(size + 1);
     clGetProgramBuildInfo(program, cl->device, CL_PROGRAM_BUILD_LOG, size, log, NULL);
-    g_autofree char *message = with_true_places(g_strchomp(log), text);
+    g_autofree char *message = with_true_places(without_summary(log), text);
     if (*message)
         (void)refusal(error, "\n%s", message);
     else

@@ -66,7 +66,8 @@ static Program *build(Programs *programs, const KsProgram *program, bool mirrore
     source->is_mirrored = mirrored;
     void *module = programs->info->backend->build(programs->context, program, source, error);
     if (!module) {
-        g_prefix_error(error, "%s does not build on %s: ", program->path, programs->info->id);
+        g_prefix_error(error, "%s does not build on %s:%s", program->path, programs->info->id,
+                       error && *error && (*error)->message[0] == '\n' ? "" : " ");
         return NULL;
     }
     built = g_new(Program, 1);

@@ -6,9 +6,10 @@
 
 // Tells another process which of the user's kernels is running, for when this one dies of it.
 typedef struct {
-    _Atomic uint32_t beats; // Odd while the device has such a kernel to finish.
-    uint64_t step;          // The one under way, or 0 before the first.
-    char kernel[64];        // The latest. Empty until one has run.
+    _Atomic uint32_t beats;   // Odd while the device has such a kernel to finish.
+    _Atomic bool is_building; // Its driver has not started it yet, and may be compiling it.
+    uint64_t step;            // The one under way, or 0 before the first.
+    char kernel[64];          // The latest. Empty until one has run.
     char place[256];
 } Pulse;
 

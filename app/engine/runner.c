@@ -40,6 +40,7 @@ static void count_step(Runner *runner, GError **error) {
     pace_count_step(&runner->pace, engine);
     debugger_note_step(runner->plan.debugger, engine);
     runner->stepped = true;
+    runner->step_time = now();
     runner->is_kept = false;
     log_step(&runner->log, engine, outcome->steps, error);
 }
@@ -178,7 +179,8 @@ static bool wants_to_step(const Runner *runner) {
     if (runner_is_unattended(runner) || !is_at_picture(engine))
         return true;
     const bool is_held = engine->scene->sim->tool_holds && !controls->stroke.ends;
-    return !is_held && pace_allows_step(&runner->pace, engine);
+    return !is_held && !runner_yields_to_compiler(runner) &&
+           pace_allows_step(&runner->pace, engine);
 }
 
 static void advance(Runner *runner) {

@@ -23,6 +23,7 @@ struct Runner {
 
     Frame *frame; // One that is to be filled, or NULL.
     Pace pace;
+    double step_time; // When the last step ended.
     Viewport drawn;
     const Device *drawn_for_download;
     bool stepped, commanded; // Since the last picture.
@@ -47,6 +48,9 @@ void runner_begin_counting(Runner *runner);
 void runner_tend_tools(Runner *runner);
 void runner_give_up_if_dead(const Runner *runner, const GError *error);
 void runner_release(Runner *runner); // The user has moved on from where the tools held the run.
+// On a CPU the sim slows down while an edit is built, which would otherwise take three times as
+// long.
+bool runner_yields_to_compiler(const Runner *runner);
 bool runner_awaits_edit(const Runner *runner);
 char *runner_problem(const Runner *runner);
 

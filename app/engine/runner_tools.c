@@ -1,5 +1,8 @@
 // What the runner does for the debugger, the reloader and the guard.
+#include "base/system.h"
 #include "engine/runner_parts.h"
+
+static const double yielding_seconds = 0.12; // Between pictures.
 
 // The window shows it over the picture, so it needs no notice as well.
 static void log_problem(Runner *runner, const char *text) {
@@ -49,6 +52,8 @@ static void follow_edits(Runner *runner) {
         log_problem(runner, error->message);
         if (runner_is_unattended(runner))
             end_with(runner, error->code == STATUS_REFUSED ? STATUS_REFUSED : STATUS_FAILED);
+    } else if (outcome == RELOAD_BEGUN) {
+        controls_say(controls, "Trying the edit…");
     } else if (outcome != RELOAD_NOTHING) {
         runner_post(runner, (Message){MESSAGE_LOG, .text = g_strdup(news)});
         controls_say(controls, "%s", news);
@@ -85,6 +90,12 @@ void runner_release(Runner *runner) {
     debugger_release(runner->plan.debugger);
     runner->is_paused_by_problem = false;
     g_clear_pointer(&runner->problem, g_free);
+}
+
+bool runner_yields_to_compiler(const Runner *runner) {
+    return runner->plan.reloader && runner->plan.reloader->on_trial &&
+           !engine_device(runner->controls.engine)->is_gpu &&
+           now() - runner->step_time < yielding_seconds;
 }
 
 bool runner_awaits_edit(const Runner *runner) {

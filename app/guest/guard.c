@@ -149,9 +149,9 @@ static char *edition_file(const Guard *guard, unsigned number) {
 void guard_push_edition(Guard *guard, const Edition *edition) {
     g_autofree char *path = edition_file(guard, guard->lifeline->editions + 1);
     g_autoptr(GVariant) packed = g_variant_ref_sink(edition_pack(edition));
-    guard->lifeline->editions += g_file_set_contents_full(path, g_variant_get_data(packed),
-                                                          (gssize)g_variant_get_size(packed),
-                                                          G_FILE_SET_CONTENTS_NONE, 0600, NULL);
+    guard->lifeline->editions += g_file_set_contents_full(
+        path, g_variant_get_data(packed), (gssize)g_variant_get_size(packed),
+        G_FILE_SET_CONTENTS_CONSISTENT, 0600, NULL);
 }
 
 Edition *guard_top_edition(const Guard *guard) {

@@ -184,6 +184,6 @@ Reload reloader_poll(Reloader *reloader, Engine *engine, char **news, GError **e
         return mentions_cpu ? RELOAD_NEWS : RELOAD_NOTHING;
     g_clear_pointer(&reloader->glimpsed, edition_unref);
     GError *why = NULL;
-    return begin_trial(reloader, engine, edit, &why) ? RELOAD_NOTHING
+    return begin_trial(reloader, engine, edit, &why) ? RELOAD_BEGUN
                                                      : turn_down(reloader, why, error);
 }

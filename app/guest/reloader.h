@@ -39,7 +39,7 @@ Reloader *reloader_new(Guest *guest, Guard *guard, Debugger *debugger, bool fast
 void reloader_free(Reloader *reloader);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Reloader, reloader_free)
 
-typedef enum { RELOAD_NOTHING, RELOAD_NEWS, RELOAD_DONE, RELOAD_FAILED } Reload;
+typedef enum { RELOAD_NOTHING, RELOAD_NEWS, RELOAD_BEGUN, RELOAD_DONE, RELOAD_FAILED } Reload;
 
 // Call it often. It does not wait for the trial. `news` gets what to tell the user, and `error` why
 // an edit was turned down.

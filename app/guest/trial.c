@@ -15,8 +15,6 @@
 
 extern char **environ;
 
-static const double longest_trial_seconds = 120; // In case it is the compiler that hangs.
-
 struct Trial {
     const Guest *guest;
     bool fast_math;
@@ -119,8 +117,8 @@ bool trial_begin(Trial *trial, const char *device, const Edition *edition, const
     trial->began = now();
     return write_state(state, state_path, error) &&
            g_file_set_contents_full(case_path, g_variant_get_data(facts),
-                                    (gssize)g_variant_get_size(facts), G_FILE_SET_CONTENTS_NONE,
-                                    0600, error) &&
+                                    (gssize)g_variant_get_size(facts),
+                                    G_FILE_SET_CONTENTS_CONSISTENT, 0600, error) &&
            (send(trial->line, "", 1, MSG_NOSIGNAL) == 1 ||
             failure(error, "cannot reach the process that tries kernels: %s", g_strerror(errno)));
 }
@@ -131,7 +129,7 @@ bool trial_has_ended(Trial *trial, double seconds, GError **error) {
     const bool has_spoken = poll(&line, 1, (int)(1000 * seconds)) > 0;
     const bool is_stuck = !has_spoken && vigil_is_stuck(&trial->vigil);
     const bool is_late =
-        !has_spoken && trial->pulse->beats % 2 == 0 && now() - trial->began > longest_trial_seconds;
+        !has_spoken && trial->pulse->beats % 2 == 0 && now() - trial->began > LONGEST_BUILD_SECONDS;
     if (!has_spoken && !is_stuck && !is_late)
         return false;
     const bool has_verdict =

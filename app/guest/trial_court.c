@@ -1,5 +1,6 @@
 // The process in which edited kernels are tried. It takes one case after another until it dies.
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
@@ -12,7 +13,7 @@
 #include "guest/vigil.h"
 #include "io/file.h"
 
-enum { STEPS_TRIED = 2 };
+enum { STEPS_TRIED = 2, IDLE_MILLISECONDS = 300 };
 static const double slow_seconds =
     0.15; // Of the device's time. The rest of a slow step is skipped.
 
@@ -111,6 +112,16 @@ static bool hear_case(Court *court, GError **error) {
     return sim && try_sim(court, sim, device, restarts, error);
 }
 
+// A compiler's first build takes twice as long. The text is new, so that no cache has it.
+static void warm_up(const Court *court, Device *device) {
+    static const KsProgram program = {"warm_up.cl"};
+    g_autofree char *text =
+        g_strdup_printf("kernel void k%u(global float *x) { *x = sin(*x); }", g_random_int());
+    g_autoptr(Edition) edition = edition_of_text(program.path, text);
+    catalog_use_edition(court->catalog, edition);
+    device_try_build(device, &program, NULL);
+}
+
 Status trial_court(const char *folder, const char *device) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     prctl(PR_SET_DUMPABLE, 0); // Crashing is its job, and a core would take seconds to write.
@@ -119,9 +130,12 @@ Status trial_court(const char *folder, const char *device) {
     court.debugger = debugger_new(court.catalog, CHECK_MARGINS);
     catalog_setup(court.catalog)->pulse = shared_page(open(path, O_RDWR), sizeof(Pulse));
     const DeviceInfo *info = device ? catalog_find(court.catalog, device, NULL) : NULL;
-    if (info)
-        catalog_open(court.catalog, info, NULL);
-    for (char call; recv(STDIN_FILENO, &call, 1, 0) == 1;) {
+    Device *cold = info ? catalog_open(court.catalog, info, NULL) : NULL;
+    for (char call;;) {
+        if (cold && poll(&(struct pollfd){STDIN_FILENO, POLLIN}, 1, IDLE_MILLISECONDS) == 0)
+            warm_up(&court, g_steal_pointer(&cold));
+        if (recv(STDIN_FILENO, &call, 1, 0) != 1)
+            break;
         g_autoptr(GError) error = NULL;
         Verdict verdict = {hear_case(&court, &error) ? STATUS_DONE : STATUS_FAILED};
         if (error && error->domain == KERNELSCOPE_ERROR)

@@ -25,8 +25,11 @@ bool vigil_is_stuck(Vigil *vigil) {
     const uint32_t beats = vigil->pulse->beats;
     const double time = now();
     const bool is_same_launch = beats == vigil->beats && beats % 2 == 1;
-    vigil->stuck =
-        is_same_launch ? vigil->stuck + fmin(time - vigil->last_look, longest_look_away) : 0;
+    const double weight =
+        vigil->pulse->is_building ? vigil->limit / fmax(vigil->limit, LONGEST_BUILD_SECONDS) : 1;
+    vigil->stuck = is_same_launch
+                       ? vigil->stuck + weight * fmin(time - vigil->last_look, longest_look_away)
+                       : 0;
     vigil->beats = beats;
     vigil->last_look = time;
     return vigil->limit > 0 && vigil->stuck > vigil->limit;

@@ -4,6 +4,8 @@
 
 #include "device/setup.h"
 
+#define LONGEST_BUILD_SECONDS 120.0
+
 // Memory that two processes share, between pages that stop a runaway kernel from reaching it. With
 // a `descriptor` of -1 it passes only to forked children. It lasts as long as the process.
 void *shared_page(int descriptor, size_t size);

@@ -11,6 +11,11 @@ typedef struct {
     uchar first_byte;
 } Anything;
 
+// PoCL would call the built-in functions for these, at several times the cost.
+#define LESSER(a, b) ((a) < (b) ? (a) : (b))
+#define GREATER(a, b) ((a) > (b) ? (a) : (b))
+#define SIZE(a) ((a) < 0 ? -(a) : (a))
+
 static inline bool is_nan(float value) {
     return as_uint(value) << 1 > INFINITE_BITS << 1;
 }
@@ -59,12 +64,13 @@ static inline float difference(ulong a, ulong b, const Cells *cells) {
         return as_float(a == b ? 0 : NAN_BITS);
     const float first = number_of(a, cells);
     const float second = number_of(b, cells);
-    const float size = fmax(fabs(first), fabs(second));
+    const float size = GREATER(SIZE(first), SIZE(second));
     const float last_places = (float)(a > b ? a - b : b - a); // For doubles that narrow alike.
-    const float gap = first != second ? fabs(first - second)
+    const float gap = first != second ? SIZE(first - second)
                       : a == b        ? 0
                                       : size * last_places * 1.6e-16F;
-    const bool passes = is_finite(gap) && gap <= cells->tolerance * fmax(size, cells->least_size);
+    const bool passes =
+        is_finite(gap) && gap <= cells->tolerance * GREATER(size, cells->least_size);
     return passes ? gap : as_float(NAN_BITS);
 }
 
@@ -83,9 +89,10 @@ static inline bool has_changed(global const Anything *data, global const Anythin
 
 // From 0 to 1 along the colour map.
 static inline float share_of(float value, const Cells *cells) {
-    const float level = cells->is_log ? log(fmax(fabs(value), SMALLEST)) : value;
+    const float level = cells->is_log ? log(GREATER(SIZE(value), SMALLEST)) : value;
     const float half_span = cells->high / 2 - cells->low / 2; // The whole may overflow.
-    return half_span > 0 ? clamp((level / 2 - cells->low / 2) / half_span, 0.0F, 1.0F) : 0;
+    const float share = half_span > 0 ? (level / 2 - cells->low / 2) / half_span : 0;
+    return share > 0 ? LESSER(share, 1) : 0;
 }
 
 // An item takes `run` cells that are `apart`: neighbours on a CPU, and every so many on a GPU.
@@ -107,16 +114,17 @@ kernel void survey(global Survey *surveys, global const Anything *data,
             const float value = value_at(data, second, &cells, index);
             seen.changed += has_changed(data, second, &cells, index);
             if (!is_finite(value)) {
-                seen.first_bad = min(seen.first_bad, index);
+                seen.first_bad = LESSER(seen.first_bad, index);
                 seen.nans += is_nan(value);
                 seen.infinities += !is_nan(value);
             } else if (component == cells.component) {
                 seen.finite++;
-                seen.least = fmin(seen.least, value);
-                seen.most = fmax(seen.most, value);
-                seen.least_positive = fmin(seen.least_positive, value != 0 ? fabs(value) : LARGEST);
+                seen.least = LESSER(seen.least, value);
+                seen.most = GREATER(seen.most, value);
+                seen.least_positive =
+                    LESSER(seen.least_positive, value != 0 ? SIZE(value) : LARGEST);
                 seen.mean += weight * value;
-                seen.mean_size += weight * fabs(value);
+                seen.mean_size += weight * SIZE(value);
             }
         }
     }
@@ -135,7 +143,7 @@ kernel void count_bars(global uint *bars, global const Anything *data, Cells cel
             break;
         const float value = value_at(data, data, &cells, cell * cells.components + cells.component);
         if (is_finite(value))
-            own[min((uint)(share_of(value, &cells) * BARS), (uint)BARS - 1)]++;
+            own[LESSER((uint)(share_of(value, &cells) * BARS), (uint)BARS - 1)]++;
     }
     for (uint bar = 0; bar < BARS; bar++)
         if (own[bar] > 0)
@@ -171,8 +179,8 @@ kernel void paint(global Anything *canvas, KsTexels texels, global const Anythin
     uint count = 0;
     bool changed = false;
     KsColour loud = 0;
-    for (uint row = top; row < min(top + texels.stride, cells.rows); row++) {
-        for (uint column = left; column < min(left + texels.stride, cells.columns); column++) {
+    for (uint row = top; row < LESSER(top + texels.stride, cells.rows); row++) {
+        for (uint column = left; column < LESSER(left + texels.stride, cells.columns); column++) {
             const ulong cell = (ulong)row * cells.columns + column;
             if (cell >= cells.count)
                 break;
@@ -228,6 +236,6 @@ kernel void place_dots(global Anything *canvas, uint first, uint count, global c
 
 kernel void copy_bytes(global Anything *to, global const Anything *from, ulong size, uint run) {
     const ulong first = get_global_id(0) * (ulong)run;
-    for (ulong i = first; i < min(first + run, size); i++)
+    for (ulong i = first; i < LESSER(first + run, size); i++)
         to[i] = from[i];
 }
