@@ -18,7 +18,8 @@
 kernel void sow(global float2 *blend, int width, KsRandom key) {
     const int x = get_global_id(0);
     const int y = get_global_id(1);
-    const bool is_seed = random_block(key, y / 6 * width + x / 6, 0).word[0] % 80 == 0;
+    const int patch = y / 6 * width + x / 6;
+    const bool is_seed = patch == 0 || random_block(key, patch, 0).word[0] % 80 == 0;
     blend[y * width + x] = is_seed ? (float2)(0.5F, 0.5F) : (float2)(1.0F, 0.0F);
 }
 

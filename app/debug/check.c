@@ -65,7 +65,7 @@ bool check_begin(Check *check, Workspace *workspace, double tolerance, GError **
             continue;
         uint8_t *bytes = g_malloc(buffer->size);
         g_hash_table_insert(check->unwritten, (void *)buffer->declared, bytes);
-        poison(bytes, buffer->size);
+        poison(bytes, buffer->size, POISON_OF_SCRATCH);
         if (!memory_transfer(OPERATION_WRITE, buffer->memory, bytes, buffer->size, error))
             return false;
         memset(bytes, 1, buffer->size);

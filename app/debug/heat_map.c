@@ -13,25 +13,43 @@ static const KsBuffer bar_counts = {"bars", "", KS_U32, KS_SCRATCH};
 
 // Short rows are kept whole, side by side.
 static size_t folded_width(size_t count, size_t row) {
-    const size_t rows = count / row;
-    if (count <= UNFOLDED_CELLS || (row <= THINNEST * rows && rows <= THINNEST * row))
-        return row;
-    size_t width = row < rows ? row : 1;
+    size_t width = row < count / row ? row : 1;
     while (width * width < count)
         width *= 2;
     return width;
 }
 
+static void lay_out(Cells *cells, size_t row, size_t plane_rows) {
+    const size_t count = cells->count;
+    const bool is_thin =
+        count > UNFOLDED_CELLS && MAX(row, plane_rows) > THINNEST * MIN(row, plane_rows);
+    const size_t width = is_thin ? folded_width(count, row) : MAX(row, 1);
+    const size_t height = MAX(1, is_thin ? (count + width - 1) / width : plane_rows);
+    const size_t planes = MAX(1, count / (width * height));
+    const size_t across =
+        (size_t)CLAMP(round(sqrt((double)(planes * height) / (double)width)), 1, planes);
+    cells->plane_columns = (uint32_t)width;
+    cells->plane_rows = (uint32_t)height;
+    cells->columns = (uint32_t)(across * width);
+    cells->rows = (uint32_t)((planes + across - 1) / across * height);
+}
+
+KsPoint heat_map_place(const Cells *cells, size_t cell) {
+    const size_t row = cell / cells->plane_columns;
+    const size_t plane = row / cells->plane_rows;
+    const size_t across = cells->columns / cells->plane_columns;
+    const size_t x = plane % across * cells->plane_columns + cell % cells->plane_columns;
+    const size_t y = plane / across * cells->plane_rows + row % cells->plane_rows;
+    return (KsPoint){(double)x, (double)y};
+}
+
 HeatMap heat_map_of(const KsBuffer *data, KsType type, KsShape shape, uint32_t components) {
     const size_t last = shape.rank - 1;
     const size_t count = shape_count(shape) / components;
-    const size_t row = components == 1 ? shape.size[last] : last > 0 ? shape.size[last - 1] : 1;
-    const size_t columns = count > 0 ? folded_width(count, row) : 1;
+    const size_t rank = shape.rank - (components > 1);
     const bool is_signed = type == KS_I8 || type == KS_I16 || type == KS_I32 || type == KS_I64;
-    const Cells cells = {
+    Cells cells = {
         .count = count,
-        .columns = (uint32_t)columns,
-        .rows = (uint32_t)MAX(1, (count + columns - 1) / columns),
         .components = components,
         .kind = type == KS_BITS       ? KIND_BIT
                 : type_is_float(type) ? KIND_FLOAT
@@ -41,6 +59,7 @@ HeatMap heat_map_of(const KsBuffer *data, KsType type, KsShape shape, uint32_t c
         .row_bits = (uint32_t)shape.size[last],
         .padded_row_bits = 8 * (uint32_t)shape_as_stored(KS_BITS, shape).size[last],
     };
+    lay_out(&cells, rank > 0 ? shape.size[rank - 1] : 1, rank > 1 ? shape.size[rank - 2] : 1);
     return (HeatMap){data, data, cells};
 }
 

@@ -161,7 +161,7 @@ static double fetch(KsRun *run, const Sitting *sitting, size_t side, size_t inde
 
 static size_t index_at(const Cells *cells, double column, double row) {
     const bool is_inside = column >= 0 && column < cells->columns && row >= 0 && row < cells->rows;
-    const size_t cell = is_inside ? (size_t)row * cells->columns + (size_t)column : SIZE_MAX;
+    const size_t cell = is_inside ? cell_at(cells, (uint32_t)column, (uint32_t)row) : SIZE_MAX;
     return cell < cells->count ? cell * cells->components + cells->component : SIZE_MAX;
 }
 
@@ -208,10 +208,9 @@ static void probe(KsRun *run, const Sitting *sitting) {
 
 static KsPoint middle_of(const Sitting *sitting, size_t pane, size_t index) {
     const Cells *cells = &sitting->maps[0].cells;
-    const size_t cell = index / cells->components;
-    const size_t row = cell / cells->columns;
-    return (KsPoint){sitting->corners[pane].x + (double)(cell % cells->columns) + 0.5,
-                     sitting->corners[pane].y + (double)row + 0.5};
+    const KsPoint place = heat_map_place(cells, index / cells->components);
+    return (KsPoint){sitting->corners[pane].x + place.x + 0.5,
+                     sitting->corners[pane].y + place.y + 0.5};
 }
 
 static void ring(KsRun *run, KsPoint middle) {

@@ -15,18 +15,19 @@ static double cells_to_a_group(double cells, const KsGrid *grid, int axis) {
     return grid->group[axis] * fmax(1, round(cells / grid->size[axis]));
 }
 
-static void outline_blocks(KsRun *run, const Cells *cells, double plane_rows, const KsGrid *grid) {
+static void outline_blocks(KsRun *run, const Cells *cells, const KsGrid *grid) {
     const KsRect view = ks_view(run);
-    const double width = cells_to_a_group(cells->columns, grid, 0);
-    const double height = cells_to_a_group(plane_rows, grid, 1);
+    const double width = cells_to_a_group(cells->plane_columns, grid, 0);
+    const double height = cells_to_a_group(cells->plane_rows, grid, 1);
     const double right = fmin(cells->columns, view.x + view.width);
     const double bottom = fmin(cells->rows, view.y + view.height);
     if (fmin(width, height) * most_in_view < view.height)
         return;
-    for (int64_t i = (int64_t)fmax(0, view.x / width); (double)i * width <= right; i++)
-        line(run, (double)i * width, fmax(0, view.y), (double)i * width, bottom);
+    for (int64_t column = (int64_t)fmax(0, view.x); (double)column <= right; column++)
+        if (fmod((double)(column % cells->plane_columns), width) == 0)
+            line(run, (double)column, fmax(0, view.y), (double)column, bottom);
     for (int64_t row = (int64_t)fmax(0, view.y); (double)row <= bottom; row++)
-        if (fmod(fmod((double)row, plane_rows), height) == 0)
+        if (fmod((double)(row % cells->plane_rows), height) == 0)
             line(run, fmax(0, view.x), (double)row, right, (double)row);
 }
 
@@ -58,8 +59,8 @@ static void outline_runs(KsRun *run, const Cells *cells, const KsGrid *grid) {
 
 void inspector_outline_groups(KsRun *run, const Cells *cells, KsShape shape, KsGrid grid) {
     const size_t rank = shape.rank - (cells->components > 1);
-    if (grid.size[1] > 1 && rank >= 2 && shape.size[rank - 1] == cells->columns)
-        outline_blocks(run, cells, (double)shape.size[rank - 2], &grid);
-    else
+    if (grid.size[1] > 1 && rank >= 2 && shape.size[rank - 1] == cells->plane_columns)
+        outline_blocks(run, cells, &grid);
+    else if (cells->columns == cells->plane_columns)
         outline_runs(run, cells, &grid);
 }

@@ -100,8 +100,8 @@ static void release(Memory *memory) {
     g_free(memory);
 }
 
-void poison(uint8_t *bytes, size_t size) {
-    static const uint8_t word[] = {0xA5, 0xA5, 0xF7, 0xFF};
+void poison(uint8_t *bytes, size_t size, Poison kind) {
+    const uint8_t word[] = {kind, kind, 0xF7, 0xFF};
     for (size_t i = 0; i < size; i++)
         bytes[i] = word[i % sizeof word];
 }
@@ -122,7 +122,7 @@ Memory *memory_new(Device *device, size_t size, GError **error) {
     const Backend *backend = device->backend;
     Memory part = {device, size, (char *)whole->handle + MARGIN_SIZE, whole};
     Margins margins;
-    poison((uint8_t *)&margins, sizeof margins);
+    poison((uint8_t *)&margins, sizeof margins, POISON_OF_MARGINS);
     if (memory_transfer_margins(OPERATION_WRITE, &part, &margins, error)) {
         if (backend->part_of)
             part.handle =

@@ -94,7 +94,9 @@ size_t device_memory_used(const Device *device);
 bool device_check_room(const Device *device, double total, double largest, GError **error);
 
 // Fills memory with what stands out if it is used: NaN as floats, and no byte of it zero.
-void poison(uint8_t *bytes, size_t size);
+// Margins have their own, so that a copy from one does not pass for untouched scratch.
+typedef enum { POISON_OF_SCRATCH = 0xA5, POISON_OF_MARGINS = 0xB6 } Poison;
+void poison(uint8_t *bytes, size_t size, Poison kind);
 
 // The contents are undefined. Margins are poisoned.
 Memory *memory_new(Device *device, size_t size, GError **error);

@@ -150,7 +150,7 @@ static void heed_halt(Runner *runner) {
     if (engine->halts != runner->halts_seen && engine->halt) {
         log_end_progress(&runner->log);
         tell(runner, true, engine->halt);
-        if (runner_is_unattended(runner))
+        if (runner_is_unattended(runner) && runner->outcome.status != STATUS_FOUND) // Its cause.
             runner->outcome.status = STATUS_FAILED;
         controls->quit |= runner_is_unattended(runner);
         runner->paused_by_halt |= !controls->paused;

@@ -233,6 +233,7 @@ Command *view_perform(View *view, const Command *command, GError **error) {
         break;
     case COMMAND_HELP:
         view->help = !view->help;
+        view->notice_ends = 0;
         break;
     default: // COMMAND_CLOSE
         return close_uppermost(view);

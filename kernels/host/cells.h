@@ -19,6 +19,7 @@ enum { BARS = 48 };
 typedef struct {
     uint64_t count; // Of cells. The last row may be short.
     uint32_t columns, rows;
+    uint32_t plane_columns, plane_rows; // Planes lie side by side, and then in rows of those.
     uint32_t components, component;
     uint32_t kind, element_size;
     uint32_t row_bits, padded_row_bits;
@@ -27,6 +28,16 @@ typedef struct {
     float low, high;             // The ends of the colour map, as logarithms if `is_log`.
     uint32_t is_log;
 } Cells;
+
+// It is `count` or more where there is none.
+static inline uint64_t cell_at(const Cells *cells, uint32_t column, uint32_t row) {
+    const uint32_t width = cells->plane_columns;
+    const uint32_t height = cells->plane_rows;
+    if (width == cells->columns)
+        return (uint64_t)row * width + column;
+    const uint64_t plane = (uint64_t)(row / height) * (cells->columns / width) + column / width;
+    return (plane * height + row % height) * width + column % width;
+}
 
 // What a work item has seen of its share of the cells. Against a twin, values are differences, and
 // NaN stands for one that is too large.

@@ -181,7 +181,7 @@ kernel void paint(global Anything *canvas, KsTexels texels, global const Anythin
     KsColour loud = 0;
     for (uint row = top; row < LESSER(top + texels.stride, cells.rows); row++) {
         for (uint column = left; column < LESSER(left + texels.stride, cells.columns); column++) {
-            const ulong cell = (ulong)row * cells.columns + column;
+            const ulong cell = cell_at(&cells, column, row);
             if (cell >= cells.count)
                 break;
             const ulong index = cell * cells.components + cells.component;
@@ -207,7 +207,7 @@ kernel void paint_colours(global Anything *canvas, KsTexels texels, global const
     if (x >= texels.width || y >= texels.height)
         return;
     const ulong cell =
-        (ulong)(texels.top + y * texels.stride) * cells.columns + texels.left + x * texels.stride;
+        cell_at(&cells, texels.left + x * texels.stride, texels.top + y * texels.stride);
     KsColour colour = KS_RGBA(0, 0, 0, 255);
     bool is_bad = false;
     for (uint part = 0; cell < cells.count && part < 3; part++) {

@@ -80,9 +80,9 @@ const KsBuffer nbody_subtotals = {"subtotals", "[total, item]", KS_F64, KS_SCRAT
 const KsBuffer nbody_totals = {"totals", "[total, part]", KS_F64, KS_RESULT};
 const KsBuffer nbody_named = {"named", "Positions and velocities of planets.", KS_F64, KS_RESULT};
 static const KsBuffer *const buffers[] = {
-    &nbody_mass,   &nbody_position, &nbody_velocity,  &nbody_looks,  &nbody_trails,
-    &nbody_scales, &nbody_ledger,   &nbody_trail_log, &nbody_field,  &nbody_sources,
-    &nbody_shares, &nbody_memos,    &nbody_subtotals, &nbody_totals, &nbody_named};
+    &nbody_position, &nbody_velocity, &nbody_mass,      &nbody_looks,  &nbody_trails,
+    &nbody_scales,   &nbody_ledger,   &nbody_trail_log, &nbody_field,  &nbody_sources,
+    &nbody_shares,   &nbody_memos,    &nbody_subtotals, &nbody_totals, &nbody_named};
 
 static const KsObservable observables[OBSERVABLES] = {
     [KINETIC] = {"kinetic", "The kinetic energy."},

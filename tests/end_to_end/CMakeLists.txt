@@ -1,5 +1,5 @@
 # These suites start the kernelscope that lies beside them, and see only what a user would.
-add_library(end_to_end_support STATIC process.c results.c bodies.c flags.c)
+add_library(end_to_end_support STATIC process.c results.c bodies.c flags.c sketches.c)
 target_link_libraries(end_to_end_support PUBLIC PkgConfig::CMOCKA PkgConfig::GLIB PkgConfig::LIBRARIES m)
 target_compile_definitions(end_to_end_support PUBLIC _GNU_SOURCE)
 
@@ -11,7 +11,8 @@ function(add_end_to_end_suite name)
   set_tests_properties(${name} PROPERTIES TIMEOUT 600 LABELS end_to_end)
 endfunction()
 
-foreach(name command_line errors oclgrind nbody nbody_files nbody_pictures video snake)
+foreach(name command_line errors oclgrind nbody nbody_files nbody_pictures video snake
+    sketch faults compare plugin)
   add_end_to_end_suite(${name})
 endforeach()
 set_tests_properties(oclgrind PROPERTIES COST 1000) # The longest goes first.
@@ -23,7 +24,7 @@ if(NOT X11_FOUND)
 endif()
 add_library(end_to_end_desktop STATIC desktop.c)
 target_link_libraries(end_to_end_desktop PUBLIC end_to_end_support PkgConfig::X11)
-foreach(name window sharing nbody_window video_window snake_window)
+foreach(name window sharing nbody_window video_window snake_window debug_window)
   add_end_to_end_suite(${name} end_to_end_desktop)
   if(DEFINED ENV{KERNELSCOPE_TEST_DISPLAY}) # A display has only one keyboard.
     set_tests_properties(${name} PROPERTIES RESOURCE_LOCK display)

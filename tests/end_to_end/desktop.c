@@ -81,6 +81,15 @@ Desktop *desktop_or_skip(void **state) {
     return desktop;
 }
 
+// With the user's own kernels, the window belongs to a child of the process that was started.
+static bool is_or_descends_from(long process, GPid pid) {
+    g_autofree char *path = g_strdup_printf("/proc/%ld/status", process);
+    g_autofree char *parent = g_strdup_printf("PPid:\t%d\n", pid);
+    g_autofree char *status = NULL;
+    return process == pid ||
+           (g_file_get_contents(path, &status, NULL, NULL) && strstr(status, parent));
+}
+
 static bool belongs_to(Display *display, Window window, GPid pid) {
     Atom type = None;
     int format = 0;
@@ -89,7 +98,7 @@ static bool belongs_to(Display *display, Window window, GPid pid) {
     unsigned char *owner = NULL;
     XGetWindowProperty(display, window, XInternAtom(display, "_NET_WM_PID", False), 0, 1, False,
                        AnyPropertyType, &type, &format, &count, &left, &owner);
-    const bool belongs = owner && count == 1 && *(long *)owner == pid;
+    const bool belongs = owner && count == 1 && is_or_descends_from(*(long *)owner, pid);
     XFree(owner);
     return belongs;
 }
@@ -127,6 +136,10 @@ void window_start(Desktop *desktop, const char *wrapper, const char *arguments) 
     g_autofree char *all = g_strconcat(WINDOW " --json ", arguments, NULL);
     g_clear_pointer(&desktop->app, process_free);
     desktop->app = kernelscope_start(on_x11, all);
+    window_find(desktop);
+}
+
+void window_find(Desktop *desktop) {
     const gint64 deadline = generous_deadline();
     while ((desktop->window = find_window(desktop->display, desktop->app->pid)) == None) {
         assert_still_open(desktop);
@@ -142,8 +155,12 @@ void window_open(Desktop *desktop, const char *wrapper, const char *arguments) {
 }
 
 const Process *window_quit(Desktop *desktop) {
+    return window_end(desktop, DONE);
+}
+
+const Process *window_end(Desktop *desktop, int status) {
     xdotool(desktop, "key ctrl+q");
-    assert_status(process_wait(desktop->app), DONE);
+    assert_status(process_wait(desktop->app), status);
     return desktop->app;
 }
 

@@ -18,10 +18,13 @@ Desktop *desktop_or_skip(void **state);
 
 // Opens a WINDOW, and gives it the keyboard.
 void window_start(Desktop *desktop, const char *wrapper, const char *arguments);
-// The same, on a SMALL lattice.
+// Waits for the next window of the same program, and gives it the keyboard.
+void window_find(Desktop *desktop);
+// The same as window_start(), on a SMALL lattice.
 void window_open(Desktop *desktop, const char *wrapper, const char *arguments);
 // Presses Ctrl+Q and asserts status 0. The desktop keeps the process, with its --json.
 const Process *window_quit(Desktop *desktop);
+const Process *window_end(Desktop *desktop, int status);
 
 void xdotool(const Desktop *desktop, const char *commands);
 void point_at(const Desktop *desktop, int x, int y);

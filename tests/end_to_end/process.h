@@ -24,7 +24,7 @@
         }                                            \
     } while (0)
 
-enum { DONE, FAILED, REFUSED }; // Exit statuses.
+enum { DONE, FAILED, REFUSED, FOUND }; // Exit statuses.
 
 typedef struct {
     char *command;

@@ -445,7 +445,7 @@ typedef struct {
     size_t params_count;
     const KsPreset *presets; // The first is how the sim opens, and changes no parameter.
     size_t presets_count;
-    const KsBuffer *const *buffers;
+    const KsBuffer *const *buffers; // The inspector opens on the first.
     size_t buffers_count;
     const KsObservable *observables;
     size_t observables_count;

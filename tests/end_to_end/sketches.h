@@ -1,0 +1,24 @@
+// What the suites about the user's own kernels share.
+#pragma once
+
+#include "process.h"
+
+// cmocka's skip() jumps past clean-up, so this comes first in a test.
+#define NEEDS_COMPILER SKIP_UNLESS(compilers()[0], "OpenCL or CUDA")
+#define EACH_COMPILER(id) (const char *const *id = compilers(); *id; id++)
+
+// The IDs of the devices that can build kernels, and of all. They are kept for the whole suite.
+const char *const *compilers(void);
+const char *const *all_devices(void);
+
+// Saves as editors do, by renaming. `old` must be in the file.
+void file_replace(const char *path, const char *old, const char *with);
+
+// The line, from 1, on which a text first stands in a file.
+unsigned line_of(const char *path, const char *text);
+
+// Asserts that a message names that line of the file, as any compiler would.
+void assert_names_place(const char *message, const char *path, const char *text);
+
+// The values of a .npy file that must have this dtype and shape, as in "'<f4'" and "(2, 3)".
+void *npy_values(const char *path, const char *type, const char *shape);

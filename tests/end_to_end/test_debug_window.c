@@ -1,0 +1,183 @@
+// Editing, crashing, inspecting and comparing in the real window, on the default device.
+#include "desktop.h"
+#include "sketches.h"
+
+enum { NAVY = 0x142051, GOLD = 0xFFC761, CYAN = 0x00F0FF };
+
+// `age` goes up with every step, so it equals the step for as long as the state is kept.
+static const char sketch[] =
+    "//: buffer float cells[36][36]\n//: buffer uint age\n//: result uint seen\n"
+    "//: param armed = 0\n//: step fill\n//: view cells 0 to 1\n"
+    "kernel void fill(volatile global float *cells, global uint *age, global uint *seen, int "
+    "armed) {\n"
+    "    const long i = get_global_id(1) * 36 + get_global_id(0);\n"
+    "    cells[i] = 0;\n"
+    "    if (i == 0)\n        *seen = ++*age;\n"
+    "}\n";
+
+static void open_sketch(Desktop *desktop, const char *old, const char *with, const char *options) {
+    file_write("own.cl", sketch);
+    file_replace("own.cl", old, with);
+    g_autofree char *arguments = g_strconcat("own.cl ", options, NULL);
+    window_start(desktop, "TMPDIR=.", arguments);
+}
+
+typedef struct {
+    int x, y;
+    uint32_t colour;
+} Spot;
+
+static bool shows_spot(const Picture *picture, const void *wanted) {
+    const Spot *spot = wanted;
+    return picture->pixels[spot->y * picture->width + spot->x] == spot->colour;
+}
+
+static void await_colour(Desktop *desktop, uint32_t colour) {
+    await(desktop, shows_spot, &(Spot){180, 200, colour}, "the colour");
+}
+
+// A problem's card lies over the top left corner.
+static void await_card(Desktop *desktop, uint32_t colour_below) {
+    g_autofree Picture *plain = picture_new(WINDOW_WIDTH, VIEW_SIDE);
+    for (int i = 0; i < WINDOW_WIDTH * VIEW_SIDE; i++)
+        plain->pixels[i] = colour_below;
+    await_change(desktop, plain, (Box){20, 10, 20, 10});
+}
+
+static void assert_state_was_kept(const Process *run) {
+    assert_true(number_at(run, "step") > 0);
+    assert_int_equal(number_at(run, "observables.seen"), number_at(run, "step"));
+}
+
+static void a_saved_edit_is_swapped_in_and_a_bad_one_is_not(void **state) {
+    Desktop *desktop = desktop_or_skip(state);
+    NEEDS_COMPILER;
+    static const struct {
+        const char *statement, *message;
+    } bad[] = {
+        {"cells[i] = missing;", "own.cl"},
+        {"cells[i + (1L << 44)] = 0;", "kernel fill (own.cl:7)"},
+        {"cells[i + 1] = 0;", "past the end of 'cells'"},
+        {"while (i >= armed) cells[i] = 0;", "endless loop"},
+    };
+    open_sketch(desktop, "cells[i] = 0;", "cells[i] = 1;", "--time-limit 2");
+    await_colour(desktop, GOLD);
+    const char *present = "cells[i] = 1;";
+    for (size_t i = 0; i < G_N_ELEMENTS(bad); present = bad[i++].statement) {
+        file_replace("own.cl", present, bad[i].statement);
+        await_messages(desktop, bad[i].message, 1);
+        await_card(desktop, GOLD);
+        await_colour(desktop, GOLD);
+    }
+    file_replace("own.cl", present, "cells[i] = 0;");
+    await(desktop, shows_spot, &(Spot){30, 15, NAVY}, "the edit, without the card");
+    file_replace("own.cl", "//: step", "//: param more = 7\n//: buffer int added[3]\n//: step");
+    await_messages(desktop, "Reloaded own.cl", 2);
+    const Process *run = window_quit(desktop);
+    assert_state_was_kept(run);
+    assert_int_equal(number_at(run, "params.more"), 7);
+    assert_int_equal(process_count_messages(run, "come back"), 0);
+}
+
+static void a_sketch_that_fails_at_first_waits_for_an_edit(void **state) {
+    Desktop *desktop = desktop_or_skip(state);
+    NEEDS_COMPILER;
+    open_sketch(desktop, "step fill", "step filling", "-s armed=3 --csv log.csv");
+    await_messages(desktop, "own.cl:5: the file has no kernel 'filling'", 1);
+    file_replace("own.cl", "step filling", "step fill");
+    await_colour(desktop, NAVY);
+    xdotool(desktop, "key n");
+    const Process *run = window_quit(desktop);
+    assert_state_was_kept(run);
+    assert_int_equal(number_at(run, "params.armed"), 3);
+    g_autofree char *log = file_text("log.csv");
+    assert_true(g_str_has_prefix(log, "step,seen\n1,1\n"));
+}
+
+static void assert_comes_back(Desktop *desktop, const char *statement, const char *message) {
+    open_sketch(desktop, "cells[i] = 0;", "cells[i] = 1;", "--time-limit 2");
+    await_colour(desktop, GOLD);
+    file_replace("own.cl", "cells[i] = 1;", statement);
+    await_colour(desktop, NAVY);
+    xdotool(desktop, "key l sleep 0.1 key Right");
+    await_messages(desktop, "on the last good kernels", 1);
+    await_messages(desktop, message, 1);
+    window_find(desktop);
+    await_colour(desktop, GOLD);
+    await_card(desktop, GOLD);
+    await(desktop, shows_spot, &(Spot){WINDOW_WIDTH - 2, 2, 0xFFFFFF}, "the light theme still");
+    const Process *run = window_quit(desktop);
+    assert_state_was_kept(run);
+    assert_int_equal(process_count_messages(run, "at step 0,"), 0);
+    g_autoptr(GDir) folder = g_dir_open(".", 0, NULL);
+    for (const char *name; (name = g_dir_read_name(folder));)
+        assert_false(g_str_has_prefix(name, "kernelscope-"));
+}
+
+static void it_comes_back_from_a_later_wild_write(void **state) {
+    Desktop *desktop = desktop_or_skip(state);
+    NEEDS_COMPILER;
+    assert_comes_back(desktop, "cells[i + ((long)armed << 44)] = 0;", "kernel fill (own.cl:7)");
+}
+
+static void it_comes_back_from_a_later_hang(void **state) {
+    Desktop *desktop = desktop_or_skip(state);
+    NEEDS_COMPILER;
+    assert_comes_back(desktop, "do cells[i] = 0; while (armed);", "endless loop");
+}
+
+static void a_sims_own_kernels_are_swapped_with_its_state_kept(void **state) {
+    Desktop *desktop = desktop_or_skip(state);
+    NEEDS_COMPILER;
+    process_free(kernelscope("", "edit ising k"));
+    window_open(desktop, "TMPDIR=.", "--kernels k -s kernel=plain --paused");
+    xdotool(desktop, "key n key n");
+    await_lattice_after(desktop, "-s kernel=plain -n 2");
+    file_replace("k/ising/plain.cl", "bit_of(x));\n}\n\nkernel",
+                 "0U);\n}\n\nkernel"); // No spin flips.
+    await_messages(desktop, "Reloaded ising/plain.cl", 1);
+    xdotool(desktop, "key n key n key n");
+    xdotool(desktop, "key ctrl+s");
+    await(desktop, has_saved, "ising-1.npz", "a checkpoint");
+    await_lattice_after(desktop, "-s kernel=plain -n 2");
+    xdotool(desktop, "key c key space");
+    await_messages(desktop, "kernel sweep_plain (k/ising/plain.cl:", 1);
+    await_messages(desktop, " on cpu; ", 1);
+    window_end(desktop, FOUND);
+}
+
+static bool has_cyan(const Picture *picture, const void *least) {
+    int count = 0;
+    for (int i = 0; i < WINDOW_WIDTH * 300; i++)
+        count += picture->pixels[i] == CYAN;
+    return count >= *(const int *)least;
+}
+
+static void the_inspector_jumps_to_a_nan_and_steps_by_launches(void **state) {
+    Desktop *desktop = desktop_or_skip(state);
+    NEEDS_COMPILER;
+    open_sketch(desktop, "cells[i] = 0;", "cells[i] = i == 700 ? NAN : 0;",
+                "--paused --at '0:inspect age'");
+    await(desktop, shows_spot, &(Spot){180, 100, NAVY}, "the inspector");
+    press_and_await_panel(desktop, "shift+n");
+    press_and_await_panel(desktop, "shift+n");
+    xdotool(desktop, "key j");
+    await(desktop, has_cyan, &(int){300}, "one large cell of NaN");
+    press_and_await_panel(desktop, "Escape");
+    xdotool(desktop, "key Home");
+    await_colour(desktop, NAVY);
+    const Process *run = window_quit(desktop);
+    assert_int_equal(number_at(run, "step"), 1); // The second waits to have its result read.
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        WINDOW_TEST(a_saved_edit_is_swapped_in_and_a_bad_one_is_not),
+        WINDOW_TEST(a_sketch_that_fails_at_first_waits_for_an_edit),
+        WINDOW_TEST(it_comes_back_from_a_later_wild_write),
+        WINDOW_TEST(it_comes_back_from_a_later_hang),
+        WINDOW_TEST(a_sims_own_kernels_are_swapped_with_its_state_kept),
+        WINDOW_TEST(the_inspector_jumps_to_a_nan_and_steps_by_launches),
+    };
+    return cmocka_run_group_tests(tests, server_start, server_stop);
+}

@@ -1,0 +1,168 @@
+// Faulty kernels without a window: what --check finds, and what becomes of a crash or a hang.
+#include <signal.h>
+#include <string.h>
+
+#include "sketches.h"
+
+static void assert_caught(const char *name, const char *kernel, const char *message,
+                          bool may_hide) {
+    process_free(kernelscope("", "edit sketches ."));
+    g_autofree char *broken = g_strdup_printf("exercises/%s.cl", name);
+    g_autofree char *head = g_strconcat("void ", kernel, NULL);
+    for
+        EACH_COMPILER(id) {
+            g_autoptr(Process) run =
+                kernelscope_try("", "%s --headless -n 10 --check -d %s", broken, *id);
+            process_free(kernelscope("", "exercises/repaired/%s.cl --headless -n 10 --check -d %s",
+                                     name, *id));
+            if (may_hide && run->status == DONE && !g_str_equal(*id, "cuda")) {
+                print_message("%s did not let it show.\n", *id);
+                continue;
+            }
+            assert_status(run, FOUND);
+            assert_one_message(run, message);
+            assert_contains(run->err, kernel);
+            assert_names_place(run->err, broken, head);
+        }
+}
+
+static void a_missing_barrier_is_caught(G_GNUC_UNUSED void **state) {
+    NEEDS_COMPILER;
+    assert_caught("barrier", "transpose", "has a race|mirrored[", false);
+}
+
+// It takes two cores that run at the same moment.
+static void a_lost_update_is_caught(G_GNUC_UNUSED void **state) {
+    NEEDS_COMPILER;
+    assert_caught("lost_update", "throw_darts", "has a race|board[", true);
+}
+
+static void a_write_past_the_end_is_caught(G_GNUC_UNUSED void **state) {
+    NEEDS_COMPILER;
+    assert_caught("past_the_end", "ripple", "step 1,|past the end of 'water'|index 10000,", false);
+}
+
+static void an_uninitialised_read_is_caught(G_GNUC_UNUSED void **state) {
+    NEEDS_COMPILER;
+    assert_caught("uninitialised", "blur_down", "'across' that nothing has written|picture[0, 0]",
+                  false);
+}
+
+static void a_nan_is_caught(G_GNUC_UNUSED void **state) {
+    NEEDS_COMPILER;
+    assert_caught("nan", "radiate", "step 9,|NaN to next[58, 41]", false);
+}
+
+// The kernel at fault is the second of three.
+static void write_sketch(const char *statement, const char *more) {
+    g_autofree char *text = g_strdup_printf(
+        "//: buffer int cells[64]\n//: scratch int spare[64]\n//: result int done\n"
+        "//: step before\n//: step culprit\n//: step after\n%s"
+        "kernel void before(global int *cells) { cells[get_global_id(0)] += get_global_id(0); }\n"
+        "kernel void culprit(volatile global int *cells, global int *spare, int step) {\n"
+        "    const long i = get_global_id(0);\n    %s;\n}\n"
+        "kernel void after(global int *done) { *done = 1; }\n",
+        more, statement);
+    file_write("own.cl", text);
+}
+
+static void subtler_faults_are_told_apart(G_GNUC_UNUSED void **state) {
+    NEEDS_COMPILER;
+    static const struct {
+        const char *statement, *more, *message;
+    } faults[] = {
+        {"if (i == 0) cells[-3] = 1", "", "before the start of 'cells': at index -3,"},
+        {"spare[i] = cells[i + 1]", "", "culprit|reads beyond the ends of 'cells'"},
+        {"spare[i] += 1", "", "culprit|'spare' that nothing has written"},
+        {"if (i < 63) spare[i] = 1", "//: step swap cells, spare\n",
+         "nothing has written spare[63]"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(faults); i++) {
+        write_sketch(faults[i].statement, faults[i].more);
+        g_autoptr(Process) run = kernelscope_try("", "own.cl --headless -n 2 --check");
+        assert_status(run, FOUND);
+        assert_one_message(run, faults[i].message);
+    }
+}
+
+static void assert_ends_run(const char *statement, const char *options, const char *message) {
+    write_sketch(statement, "");
+    for
+        EACH_COMPILER(id) {
+            g_autoptr(Process) run =
+                kernelscope_try("", "own.cl --headless -d %s -n 9 --csv log.csv %s", *id, options);
+            assert_status(run, FAILED);
+            assert_contains(run->err, "step 4");
+            assert_contains(run->err, "kernel culprit");
+            assert_contains(run->err, message);
+            assert_names_place(run->err, "own.cl", "void culprit");
+        }
+    g_autoptr(GDir) folder = g_dir_open(".", 0, NULL);
+    for (const char *name; (name = g_dir_read_name(folder));)
+        assert_false(g_str_has_prefix(name, "log.csv."));
+}
+
+static void a_wild_write_names_its_kernel(G_GNUC_UNUSED void **state) {
+    NEEDS_COMPILER;
+    assert_ends_run("cells[i + ((long)(step == 3) << 44)] = 1", "", "");
+}
+
+static void an_endless_loop_names_its_kernel(G_GNUC_UNUSED void **state) {
+    NEEDS_COMPILER;
+    assert_ends_run("while (step == 3 && cells[i] >= 0) cells[i] = 1", "--time-limit 2",
+                    "endless loop");
+}
+
+static void a_compile_error_names_the_users_line(G_GNUC_UNUSED void **state) {
+    NEEDS_COMPILER;
+    write_sketch("cells[i] = missing", "#include \"random.h\"\n");
+    for
+        EACH_COMPILER(id) {
+            g_autoptr(Process) run = kernelscope_try("", "own.cl --headless -d %s", *id);
+            assert_status(run, REFUSED);
+            assert_names_place(run->err, "own.cl", "= missing");
+        }
+}
+
+static void an_interrupt_passes_through_the_guard(G_GNUC_UNUSED void **state) {
+    NEEDS_COMPILER;
+    write_sketch("spare[i] = 0", "");
+    g_autoptr(Process) run = kernelscope_start("", "own.cl --headless --csv - --save end.npz");
+    for (const gint64 deadline = generous_deadline(); !process_has_printed(run);)
+        assert_true(keep_waiting(deadline));
+    kill(run->pid, SIGINT);
+    assert_status(process_wait(run), DONE);
+    assert_true(g_file_test("end.npz", G_FILE_TEST_EXISTS));
+}
+
+static void sanitizers_name_the_users_line(G_GNUC_UNUSED void **state) {
+    const bool has_cuda = g_strv_contains(compilers(), "cuda") && has_program("compute-sanitizer");
+    SKIP_UNLESS(has_cuda || has_program("oclgrind"), "Oclgrind or compute-sanitizer");
+    process_free(kernelscope("", "edit sketches ."));
+    g_autoptr(Process) run = kernelscope_try(
+        has_cuda ? "compute-sanitizer --target-processes all"
+                 : "env ASAN_OPTIONS=verify_asan_link_order=0:detect_leaks=0 oclgrind",
+        "exercises/past_the_end.cl --headless -n 1 -s size=6 -d %s", has_cuda ? "cuda" : "opencl");
+    const unsigned line = line_of("exercises/past_the_end.cl", "water[i] =");
+    g_autofree char *place = g_strdup_printf(has_cuda ? "past_the_end.cl:%u" : "At line %u ", line);
+    assert_contains(has_cuda ? run->out : run->err, place);
+    assert_contains(has_cuda ? run->out : run->err,
+                    has_cuda ? "Invalid __global__ write" : "water[i] =");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        TEST(a_missing_barrier_is_caught),
+        TEST(a_lost_update_is_caught),
+        TEST(a_write_past_the_end_is_caught),
+        TEST(an_uninitialised_read_is_caught),
+        TEST(a_nan_is_caught),
+        TEST(subtler_faults_are_told_apart),
+        TEST(a_wild_write_names_its_kernel),
+        TEST(an_endless_loop_names_its_kernel),
+        TEST(a_compile_error_names_the_users_line),
+        TEST(an_interrupt_passes_through_the_guard),
+        TEST(sanitizers_name_the_users_line),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

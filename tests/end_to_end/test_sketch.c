@@ -1,0 +1,264 @@
+// Sketches without a window: the ones that ship, ordinary kernels, and mistakes in declarations.
+#include <math.h>
+#include <string.h>
+
+#include "sketches.h"
+
+static void write_examples(void) {
+    process_free(kernelscope("", "edit sketches ."));
+}
+
+static void the_examples_are_short_and_pass_every_check(G_GNUC_UNUSED void **state) {
+    NEEDS_COMPILER;
+    write_examples();
+    static const char *const names[] = {"heat.cl", "life.cl", "gray_scott.cl"};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        g_autofree char *text = file_text(names[i]);
+        g_auto(GStrv) lines = g_strsplit(text, "\n", 0);
+        assert_in_range(g_strv_length(lines), 10, 50);
+        for
+            EACH_COMPILER(id)
+        process_free(kernelscope("",
+                                 "%s --headless -n 12 -s size=64 --check -d %s --compare %s "
+                                 "--at '5:press 20 20 6'",
+                                 names[i], *id, compilers()[0]));
+    }
+}
+
+static void a_glider_crosses_a_grid_that_the_user_has_typed(G_GNUC_UNUSED void **state) {
+    NEEDS_COMPILER;
+    enum { GRID = 8 };
+    static const int glider[][2] = {{1, 0}, {2, 1}, {0, 2}, {1, 2}, {2, 2}};
+    uint8_t cells[GRID][GRID] = {0};
+    for (size_t i = 0; i < G_N_ELEMENTS(glider); i++)
+        cells[glider[i][1]][glider[i][0]] = 255;
+    g_autoptr(GString) table = g_string_new("A glider\r\n\r\n");
+    for (int i = 0; i < GRID * GRID; i++)
+        g_string_append_printf(table, "%d%s", cells[i / GRID][i % GRID],
+                               (i + 1) % GRID ? ";" : "\r\n");
+    file_write("glider.csv", table->str);
+    write_examples();
+    for
+        EACH_COMPILER(id) {
+            g_autoptr(Process) run =
+                kernelscope("",
+                            "life.cl --headless -d %s -n 28 --load cells=glider.csv "
+                            "--dump cells=end.npy --json",
+                            *id);
+            assert_int_equal(number_at(run, "params.size"), GRID);
+            assert_int_equal(number_at(run, "observables.alive"), 5);
+            g_autofree uint8_t *end = npy_values("end.npy", "'|u1'", "(8, 8)");
+            for (int i = 0; i < GRID * GRID;
+                 i++) // Seven cells down and right, and round the edges.
+                assert_int_equal(end[i] == 255,
+                                 cells[(i / GRID + 1) % GRID][(i + 1) % GRID] == 255);
+        }
+}
+
+static void gray_scott_follows_its_equations(G_GNUC_UNUSED void **state) {
+    NEEDS_COMPILER;
+    enum { N = 64 };
+    write_examples();
+    process_free(kernelscope(
+        "", "gray_scott.cl --headless -s size=64 -n 40 --dump blend=a.npy --save a.npz"));
+    process_free(
+        kernelscope("", "gray_scott.cl a.npz --headless -n 1 -s feed=0.03 --dump blend=b.npy"));
+    g_autofree float(*a)[N][2] = npy_values("a.npy", "'<f4'", "(64, 64, 2)");
+    g_autofree float(*b)[N][2] = npy_values("b.npy", "'<f4'", "(64, 64, 2)");
+    double most = 0;
+    for (int y = 0; y < N; y++) {
+        for (int x = 0; x < N; x++) {
+            double spread[2];
+            for (int i = 0; i < 2; i++)
+                spread[i] = a[y][(x + 1) % N][i] + a[y][(x + N - 1) % N][i] + a[(y + 1) % N][x][i] +
+                            a[(y + N - 1) % N][x][i] - 4.0 * a[y][x][i];
+            const double u = a[y][x][0];
+            const double v = a[y][x][1];
+            assert_float_equal(b[y][x][0], u + 0.2 * spread[0] - u * v * v + 0.03 * (1 - u), 1e-6);
+            assert_float_equal(b[y][x][1], v + 0.1 * spread[1] + u * v * v - 0.092 * v, 1e-6);
+            most = fmax(most, v);
+        }
+    }
+    assert_true(most > 0.1);
+}
+
+static const char saxpy[] =
+    "/** @param a scales x */\n"
+    "typedef float real;\n"
+    "__kernel void saxpy(const real a, __global const float *x, __global float y[]) {\n"
+    "    const size_t i = get_global_id(0);\n"
+    "    y[i] += a * x[i] + SHIFT;\n"
+    "    if (i == 2)\n"
+    "        printf(\"y is %d\\n\", (int)y[i]);\n"
+    "}\n"
+    "//: STEP saxpy\r\n"
+    "  //:param a=2\n"
+    "//: buffer float x[1000]\n"
+    "//: buffer float y[ 1000 ];\n";
+
+static void an_ordinary_kernel_takes_the_shape_of_its_data(G_GNUC_UNUSED void **state) {
+    NEEDS_COMPILER;
+    file_write("saxpy.cl", saxpy);
+    file_write("x.csv", "x\n1\n2\n3\n4\n5\n6\n7\n");
+    file_write("y.csv", "11,17,23,29,35,41,47\n");
+    for
+        EACH_COMPILER(id) {
+            g_autoptr(Process) run =
+                kernelscope("",
+                            "saxpy.cl --headless -d %s -n 4 -s a=1.5 -DSHIFT=1.25f --check "
+                            "--load x=x.csv --expect y=y.csv",
+                            *id);
+            assert_contains(run->out, "y is 23\n");
+        }
+    g_autoptr(Process) again = kernelscope("", "saxpy.cl --headless -n 5 -s a=1.5 -D SHIFT=1.25f "
+                                               "--load x=x.csv --at 1:restart --expect y=y.csv");
+    assert_string_equal(again->err, "");
+}
+
+static void any_opencl_c_runs_on_opencl(G_GNUC_UNUSED void **state) {
+    SKIP_UNLESS(g_strv_contains(compilers(), "opencl"), "OpenCL");
+    file_write(
+        "whole.cl",
+        "//: buffer float4 out[2][4]\n"
+        "//: step turn(out, {1, 2}, local 4, 2 * (TILE + 1) / 4) group TILE\n"
+        "#define TILE 4\n"
+        "typedef unsigned int uint32_t;\n"
+        "kernel void turn(global float4 *out, float2 pair, local float *tile, uint32_t n) {\n"
+        "    tile[get_local_id(0)] = get_local_id(0);\n"
+        "    barrier(CLK_LOCAL_MEM_FENCE);\n"
+        "    float4 v = (float4)(pair.yx, tile[3 - get_local_id(0)], get_work_dim());\n"
+        "    out[get_global_id(1) * get_global_size(0) + get_global_id(0)] = v * (float)n;\n"
+        "}\n");
+    process_free(kernelscope("", "whole.cl --headless -n 1 --check --dump out=out.npy"));
+    g_autofree float *out = npy_values("out.npy", "'<f4'", "(2, 4, 4)");
+    assert_memory_equal(out + 20, ((float[]){4, 2, 4, 4}), 4 * sizeof(float));
+}
+
+static void fast_math_reaches_the_build(G_GNUC_UNUSED void **state) {
+    NEEDS_COMPILER;
+    file_write("fast.cl",
+               "//: result float fast\n//: param tiny = 1e-30\n//: step ask\n"
+               "kernel void ask(global float *fast, float tiny) {\n"
+               "#ifdef __OPENCL_VERSION__\n#ifdef __FAST_RELAXED_MATH__\n*fast = 1;\n#endif\n"
+               "#else\n*fast = tiny * 1e-10f == 0;\n#endif\n}\n");
+    for
+        EACH_COMPILER(id) {
+            for (int fast = 0; fast < 2; fast++) {
+                g_autoptr(Process) run = kernelscope("", "fast.cl --headless -n 1 --json -d %s %s",
+                                                     *id, fast ? "--fast-math" : "");
+                assert_int_equal(number_at(run, "observables.fast"), fast);
+            }
+        }
+}
+
+static const char cuda_c[] =
+    "#include <cuda_runtime.h>\n#include <stdio.h>\n#include <cooperative_groups.h>\n"
+    "//: buffer float values[256]\n//: result float total\n"
+    "//: start kernel\n//: step add_up group 64 shared 64 * 4\n"
+    "template <class T> __device__ T twice(T local) { return 2 * local; }\n"
+    "__global__ void kernel(float *__restrict__ values, unsigned count) {\n"
+    "    const unsigned global = blockIdx.x * blockDim.x + threadIdx.x;\n"
+    "    if (global < count) values[global] = twice(global);\n"
+    "}\n"
+    "static __global__ void __launch_bounds__(64) add_up(const float *values, float *total) {\n"
+    "    extern __shared__ float part[];\n"
+    "    part[threadIdx.x] = values[blockIdx.x * blockDim.x + threadIdx.x];\n"
+    "    cooperative_groups::this_thread_block().sync();\n"
+    "    float sum = part[63 - threadIdx.x];\n"
+    "    for (int by = 16; by > 0; by /= 2) sum += __shfl_down_sync(~0u, sum, by);\n"
+    "    if (threadIdx.x % 32 == 0) atomicAdd(total, sum);\n"
+    "}\n";
+
+static void cuda_c_runs_on_cuda(G_GNUC_UNUSED void **state) {
+    SKIP_UNLESS(g_strv_contains(compilers(), "cuda"), "CUDA");
+    file_write("sum.cu", cuda_c);
+    g_autoptr(Process) run = kernelscope("", "sum.cu --headless -n 2 --check --json");
+    assert_int_equal(number_at(run, "observables.total"), 255 * 256);
+}
+
+static void a_device_that_cannot_run_a_sketch_says_so(G_GNUC_UNUSED void **state) {
+    file_write("sum.cu", cuda_c);
+    file_write("saxpy.cl", saxpy);
+    static const Mistake mistakes[] = {
+        {"sum.cu -d cpu", "needs CUDA"},
+        {"saxpy.cl -d cpu", "no compiler|opencl or cuda"},
+        {"absent.cl", "no file 'absent.cl'|edit sketches"},
+        {"saxpy.cl --kernels .", "no --kernels"},
+        {"saxpy.cl -D 1=2", "NAME=VALUE"},
+        {"saxpy.cl -o out.npy", "--dump"},
+        {"saxpy.cl --dump z=z.npy", "'z'|x, y"},
+        {"saxpy.cl --load x", "BUFFER=FILE"},
+        {"saxpy.cl --time-limit -1", "--time-limit"},
+    };
+    assert_refused("", mistakes, G_N_ELEMENTS(mistakes));
+}
+
+static void mistakes_in_declarations_name_their_line(G_GNUC_UNUSED void **state) {
+    static const Mistake mistakes[] = {
+        {"bufer float b[4]", "'bufer'|param, buffer"},
+        {"buffer b[4]", "a type and then"},
+        {"buffer flaot b[4]", "'flaot' is no type"},
+        {"buffer float b[m]", "'m' is no number"},
+        {"buffer float b[4", "expected ']'"},
+        {"buffer float A[4]", "declared twice"},
+        {"buffer float4 b[1][2][3][4]", "4 dimensions"},
+        {"buffer float b[n - 4]", "comes to 0"},
+        {"param speed = 1", "another name"},
+        {"param r = 0,5", "decimal point"},
+        {"param r = 3, 0 to 2", "from 0 to 2"},
+        {"param r = 1 / 0.0", "from -1e+30"},
+        {"step other", "no kernel 'other'|it has run"},
+        {"step run(a)", "takes 2 arguments|gives 1"},
+        {"step run(a, 1, 2)", "only 2 arguments"},
+        {"step run(n, 1)", "no buffer 'n'"},
+        {"step run(counts, 1)", "'float *a'|buffer of uint"},
+        {"step swap a, counts", "cannot be swapped"},
+        {"step run over 4 4", "the end of the line"},
+        {"view a.y", "no such component"},
+        {"view a colour", "vectors"},
+        {"speed 0", "speed must be"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(mistakes); i++) {
+        g_autofree char *text = g_strdup_printf("//: param n = 4\n//: buffer float a[n]\n//: "
+                                                "buffer uint counts[n]\n//: %s\n//: step run\n"
+                                                "kernel void run(global float *a, int n) {}\n",
+                                                mistakes[i].arguments);
+        g_autofree char *message = g_strconcat("bad.cl:4: |", mistakes[i].message, NULL);
+        file_write("bad.cl", text);
+        assert_refused("", &(Mistake){"bad.cl -d cpu", message}, 1);
+    }
+    file_write("bare.cl", "kernel void run(global float *a) {}\n");
+    g_autoptr(Process) bare = kernelscope_try("", "bare.cl --headless");
+    assert_status(bare, REFUSED);
+    assert_contains(bare->err, "//: step run");
+}
+
+static void a_checkpoint_needs_its_sketch(G_GNUC_UNUSED void **state) {
+    NEEDS_COMPILER;
+    write_examples();
+    process_free(kernelscope("", "life.cl --headless -s size=64 -n 9 --dump cells=whole.npy"));
+    process_free(kernelscope("", "life.cl --headless -s size=64 -n 4 --save half.npz"));
+    for
+        EACH_COMPILER(id)
+    process_free(
+        kernelscope("", "life.cl half.npz --headless -d %s -n 5 --expect cells=whole.npy", *id));
+    static const Mistake mistakes[] = {{"half.npz", "sketch or plug-in 'life'"},
+                                       {"heat.cl half.npz", "belongs to 'life'"}};
+    assert_refused("", mistakes, G_N_ELEMENTS(mistakes));
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        TEST(the_examples_are_short_and_pass_every_check),
+        TEST(a_glider_crosses_a_grid_that_the_user_has_typed),
+        TEST(gray_scott_follows_its_equations),
+        TEST(an_ordinary_kernel_takes_the_shape_of_its_data),
+        TEST(any_opencl_c_runs_on_opencl),
+        TEST(fast_math_reaches_the_build),
+        TEST(cuda_c_runs_on_cuda),
+        TEST(a_device_that_cannot_run_a_sketch_says_so),
+        TEST(mistakes_in_declarations_name_their_line),
+        TEST(a_checkpoint_needs_its_sketch),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
