@@ -72,6 +72,9 @@ static bool check(const Driver *api, CUresult result, const char *call, GError *
     api->cuGetErrorString(result, &reason);
     if (result == CUDA_ERROR_OUT_OF_MEMORY)
         return refusal(error, "the GPU is out of memory; choose a smaller size");
+    if (result == CUDA_ERROR_ILLEGAL_ADDRESS || result == CUDA_ERROR_INVALID_ADDRESS_SPACE ||
+        result == CUDA_ERROR_MISALIGNED_ADDRESS)
+        return failure(error, "%s (%d); look for an index out of range", reason, result);
     return failure(error, "%s: %s (%d)", call, reason ? reason : "unknown error", result);
 }
 

@@ -1,6 +1,7 @@
 #include "device/nvrtc_build.h"
 
 #include <nvrtc.h>
+#include <string.h>
 
 #include "device/cache.h"
 #include "device/dialect.h"
@@ -85,6 +86,9 @@ static GBytes *compile(const Nvrtc *api, const char *text, const char *const *op
         api->nvrtcGetProgramLogSize(program, &size);
         g_autofree char *log = g_malloc0(size + 1);
         api->nvrtcGetProgramLog(program, log);
+        char *summary = g_strrstr(g_strchomp(log), "\n"); // It names a file that does not exist.
+        if (summary && strstr(summary, "detected in the compilation"))
+            *summary = '\0';
         (void)refusal(error, "\n%s", *log ? g_strchomp(log) : api->nvrtcGetErrorString(result));
     }
     api->nvrtcDestroyProgram(&program);
@@ -99,8 +103,8 @@ GBytes *nvrtc_build(const Source *source, int architecture, int driver_major, GE
 
     g_autofree char *machine = g_strdup_printf("--gpu-architecture=sm_%d", architecture);
     const char *options[8] = {machine, "--device-as-default-execution-space",
-                              "--generate-line-info"};
-    int count = 3;
+                              "--generate-line-info", "--disable-warnings"};
+    int count = 4;
     if (source->is_cuda_c) {
         options[count++] = "--include-path=" CUDA_INCLUDE_DIR;
         options[count++] = "--include-path=" CUDA_INCLUDE_DIR "/cccl";

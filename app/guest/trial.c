@@ -21,8 +21,9 @@ struct Trial {
     char *folder;
     Pulse *pulse;
     Vigil vigil;
-    pid_t court; // Or 0.
-    int line;    // A socket to it.
+    pid_t court;     // Or 0.
+    pid_t dismissed; // The one before, until it has been waited for. Or 0.
+    int line;        // A socket to the present one.
     Word device;
     double began;
 };
@@ -44,20 +45,21 @@ Trial *trial_new(const Guest *guest, bool fast_math, const char *folder, double 
     return trial;
 }
 
-// Returns its status.
-static int dismiss(Trial *trial) {
-    int status = 0;
-    if (trial->court > 0) {
+// A GPU's driver may take seconds to clear up after a process, so this one is not waited for yet.
+static void dismiss(Trial *trial, bool is_ending_anyway) {
+    if (trial->dismissed > 0)
+        waitpid(trial->dismissed, NULL, 0);
+    if (trial->court > 0 && !is_ending_anyway)
         kill(trial->court, SIGKILL);
-        waitpid(trial->court, &status, 0);
+    if (trial->court > 0)
         close(trial->line);
-    }
+    trial->dismissed = trial->court;
     trial->court = 0;
-    return status;
 }
 
 void trial_free(Trial *trial) {
-    dismiss(trial);
+    dismiss(trial, false);
+    dismiss(trial, false);
     g_free(trial->folder);
     g_free(trial);
 }
@@ -141,7 +143,11 @@ bool trial_has_ended(Trial *trial, double seconds, GError **error) {
         return true;
 
     // After any other verdict, its memory or its device cannot be trusted.
-    g_autofree char *fate = vigil_verdict(&trial->vigil, is_stuck, dismiss(trial));
+    int status = 0;
+    dismiss(trial, has_spoken);
+    if (has_spoken && !has_verdict && waitpid(trial->dismissed, &status, 0) > 0)
+        trial->dismissed = 0;
+    g_autofree char *fate = vigil_verdict(&trial->vigil, is_stuck, status);
     if (!has_verdict)
         (void)failure(error, "%s", is_late ? "the kernels took too long to build" : fate);
     const Word device = trial->device;

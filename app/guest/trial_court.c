@@ -1,4 +1,4 @@
-// The process in which edited kernels are tried. It takes one case after another until it dies.
+// The process in which edited kernels are tried. It takes one case after another, until one fails.
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
@@ -142,6 +142,8 @@ Status trial_court(const char *folder, const char *device) {
             verdict.status = (Status)error->code;
         g_strlcpy(verdict.text, error ? error->message : "", sizeof verdict.text);
         send(STDIN_FILENO, &verdict, sizeof verdict, MSG_NOSIGNAL);
+        if (verdict.status == STATUS_FAILED)
+            break;
     }
     _exit(STATUS_DONE); // The drivers have nothing to save.
 }

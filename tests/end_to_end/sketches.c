@@ -18,6 +18,17 @@ const char *const *compilers(void) {
     return (const char *const *)ids;
 }
 
+const char *device_to_hang(void) {
+    static GStrv ids;
+    if (!ids)
+        ids = devices_with("", "driver", POCL);
+    return ids[0];
+}
+
+const char *device_to_crash(void) {
+    return g_getenv("KERNELSCOPE_TEST_GPU_FAULTS") ? compilers()[0] : device_to_hang();
+}
+
 void file_replace(const char *path, const char *old, const char *with) {
     g_autofree char *before = file_text(path);
     g_autoptr(GString) text = g_string_new(before);

@@ -11,6 +11,11 @@
 const char *const *compilers(void);
 const char *const *all_devices(void);
 
+// A GPU may be drawing the desktop, or be shared. So kernels hang only on PoCL, which is the first
+// of these, and crash on a GPU only with KERNELSCOPE_TEST_GPU_FAULTS=1. Either may be NULL.
+const char *device_to_hang(void);
+const char *device_to_crash(void);
+
 // Saves as editors do, by renaming. `old` must be in the file.
 void file_replace(const char *path, const char *old, const char *with);
 

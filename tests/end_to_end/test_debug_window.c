@@ -1,4 +1,4 @@
-// Editing, crashing, inspecting and comparing in the real window, on the default device.
+// Editing, crashing, inspecting and comparing in the real window.
 #include "desktop.h"
 #include "sketches.h"
 
@@ -49,27 +49,17 @@ static void assert_state_was_kept(const Process *run) {
     assert_int_equal(number_at(run, "observables.seen"), number_at(run, "step"));
 }
 
-static void a_saved_edit_is_swapped_in_and_a_bad_one_is_not(void **state) {
-    Desktop *desktop = desktop_or_skip(state);
-    NEEDS_COMPILER;
-    static const struct {
-        const char *statement, *message;
-    } bad[] = {
-        {"cells[i] = missing;", "own.cl"},
-        {"cells[i + (1L << 44)] = 0;", "kernel fill (own.cl:7)"},
-        {"cells[i + 1] = 0;", "past the end of 'cells'"},
-        {"while (i >= armed) cells[i] = 0;", "endless loop"},
-    };
-    open_sketch(desktop, "cells[i] = 0;", "cells[i] = 1;", "--time-limit 2");
+static void assert_is_turned_down(Desktop *desktop, const char *id, const char *bad,
+                                  const char *message) {
+    SKIP_UNLESS(id, "OpenCL");
+    g_autofree char *options = g_strconcat("--time-limit 3 -d ", id, NULL);
+    open_sketch(desktop, "cells[i] = 0;", "cells[i] = 1;", options);
     await_colour(desktop, GOLD);
-    const char *present = "cells[i] = 1;";
-    for (size_t i = 0; i < G_N_ELEMENTS(bad); present = bad[i++].statement) {
-        file_replace("own.cl", present, bad[i].statement);
-        await_messages(desktop, bad[i].message, 1);
-        await_card(desktop, GOLD);
-        await_colour(desktop, GOLD);
-    }
-    file_replace("own.cl", present, "cells[i] = 0;");
+    file_replace("own.cl", "cells[i] = 1;", bad);
+    await_messages(desktop, message, 1);
+    await_card(desktop, GOLD);
+    await_colour(desktop, GOLD);
+    file_replace("own.cl", bad, "cells[i] = 0;");
     await(desktop, shows_spot, &(Spot){30, 15, NAVY}, "the edit, without the card");
     file_replace("own.cl", "//: step", "//: param more = 7\n//: buffer int added[3]\n//: step");
     await_messages(desktop, "Reloaded own.cl", 2);
@@ -77,6 +67,25 @@ static void a_saved_edit_is_swapped_in_and_a_bad_one_is_not(void **state) {
     assert_state_was_kept(run);
     assert_int_equal(number_at(run, "params.more"), 7);
     assert_int_equal(process_count_messages(run, "come back"), 0);
+}
+
+static void an_edit_that_does_not_build_is_turned_down(void **state) {
+    assert_is_turned_down(desktop_or_skip(state), compilers()[0], "cells[i] = missing;", "missing");
+}
+
+static void an_edit_that_overruns_is_turned_down(void **state) {
+    assert_is_turned_down(desktop_or_skip(state), compilers()[0], "cells[i + 1] = 0;",
+                          "past the end of 'cells'");
+}
+
+static void an_edit_that_crashes_is_turned_down(void **state) {
+    assert_is_turned_down(desktop_or_skip(state), device_to_crash(),
+                          "cells[(long)(i == 0) << 44] = 0;", "kernel fill (own.cl:7)");
+}
+
+static void an_edit_that_hangs_is_turned_down(void **state) {
+    assert_is_turned_down(desktop_or_skip(state), device_to_hang(),
+                          "while (i >= armed) cells[i] = 0;", "endless loop");
 }
 
 static void a_sketch_that_fails_at_first_waits_for_an_edit(void **state) {
@@ -94,8 +103,11 @@ static void a_sketch_that_fails_at_first_waits_for_an_edit(void **state) {
     assert_true(g_str_has_prefix(log, "step,seen\n1,1\n"));
 }
 
-static void assert_comes_back(Desktop *desktop, const char *statement, const char *message) {
-    open_sketch(desktop, "cells[i] = 0;", "cells[i] = 1;", "--time-limit 2");
+static void assert_comes_back(Desktop *desktop, const char *id, const char *statement,
+                              const char *message) {
+    SKIP_UNLESS(id, "PoCL");
+    g_autofree char *options = g_strconcat("--time-limit 3 -d ", id, NULL);
+    open_sketch(desktop, "cells[i] = 0;", "cells[i] = 1;", options);
     await_colour(desktop, GOLD);
     file_replace("own.cl", "cells[i] = 1;", statement);
     await_colour(desktop, NAVY);
@@ -115,15 +127,13 @@ static void assert_comes_back(Desktop *desktop, const char *statement, const cha
 }
 
 static void it_comes_back_from_a_later_wild_write(void **state) {
-    Desktop *desktop = desktop_or_skip(state);
-    NEEDS_COMPILER;
-    assert_comes_back(desktop, "cells[i + ((long)armed << 44)] = 0;", "kernel fill (own.cl:7)");
+    assert_comes_back(desktop_or_skip(state), device_to_crash(),
+                      "cells[i + ((long)(armed && i == 0) << 44)] = 0;", "kernel fill (own.cl:7)");
 }
 
 static void it_comes_back_from_a_later_hang(void **state) {
-    Desktop *desktop = desktop_or_skip(state);
-    NEEDS_COMPILER;
-    assert_comes_back(desktop, "do cells[i] = 0; while (armed);", "endless loop");
+    assert_comes_back(desktop_or_skip(state), device_to_hang(), "do cells[i] = 0; while (armed);",
+                      "endless loop");
 }
 
 static void a_sims_own_kernels_are_swapped_with_its_state_kept(void **state) {
@@ -172,7 +182,10 @@ static void the_inspector_jumps_to_a_nan_and_steps_by_launches(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        WINDOW_TEST(a_saved_edit_is_swapped_in_and_a_bad_one_is_not),
+        WINDOW_TEST(an_edit_that_does_not_build_is_turned_down),
+        WINDOW_TEST(an_edit_that_overruns_is_turned_down),
+        WINDOW_TEST(an_edit_that_crashes_is_turned_down),
+        WINDOW_TEST(an_edit_that_hangs_is_turned_down),
         WINDOW_TEST(a_sketch_that_fails_at_first_waits_for_an_edit),
         WINDOW_TEST(it_comes_back_from_a_later_wild_write),
         WINDOW_TEST(it_comes_back_from_a_later_hang),

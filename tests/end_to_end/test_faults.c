@@ -85,31 +85,27 @@ static void subtler_faults_are_told_apart(G_GNUC_UNUSED void **state) {
     }
 }
 
-static void assert_ends_run(const char *statement, const char *options, const char *message) {
+static void assert_ends_run(const char *id, const char *statement, const char *message) {
+    SKIP_UNLESS(id, "PoCL");
     write_sketch(statement, "");
-    for
-        EACH_COMPILER(id) {
-            g_autoptr(Process) run =
-                kernelscope_try("", "own.cl --headless -d %s -n 9 --csv log.csv %s", *id, options);
-            assert_status(run, FAILED);
-            assert_contains(run->err, "step 4");
-            assert_contains(run->err, "kernel culprit");
-            assert_contains(run->err, message);
-            assert_names_place(run->err, "own.cl", "void culprit");
-        }
+    g_autoptr(Process) run =
+        kernelscope_try("", "own.cl --headless -d %s -n 9 --csv log.csv --time-limit 3", id);
+    assert_status(run, FAILED);
+    assert_contains(run->err, "step 4");
+    assert_contains(run->err, "kernel culprit");
+    assert_contains(run->err, message);
+    assert_names_place(run->err, "own.cl", "void culprit");
     g_autoptr(GDir) folder = g_dir_open(".", 0, NULL);
     for (const char *name; (name = g_dir_read_name(folder));)
         assert_false(g_str_has_prefix(name, "log.csv."));
 }
 
 static void a_wild_write_names_its_kernel(G_GNUC_UNUSED void **state) {
-    NEEDS_COMPILER;
-    assert_ends_run("cells[i + ((long)(step == 3) << 44)] = 1", "", "");
+    assert_ends_run(device_to_crash(), "if (i == 0) cells[(long)(step == 3) << 44] = 1", "");
 }
 
 static void an_endless_loop_names_its_kernel(G_GNUC_UNUSED void **state) {
-    NEEDS_COMPILER;
-    assert_ends_run("while (step == 3 && cells[i] >= 0) cells[i] = 1", "--time-limit 2",
+    assert_ends_run(device_to_hang(), "while (step == 3 && cells[i] >= 0) cells[i] = 1",
                     "endless loop");
 }
 
