@@ -102,8 +102,8 @@ GBytes *nvrtc_build(const Source *source, int architecture, int driver_major, GE
         return NULL;
 
     g_autofree char *machine = g_strdup_printf("--gpu-architecture=sm_%d", architecture);
-    const char *options[8] = {machine, "--device-as-default-execution-space",
-                              "--generate-line-info", "--disable-warnings"};
+    const char *options[10] = {machine, "--device-as-default-execution-space",
+                               "--generate-line-info", "--disable-warnings"};
     int count = 4;
     if (source->is_cuda_c) {
         options[count++] = "--include-path=" CUDA_INCLUDE_DIR;
@@ -116,6 +116,8 @@ GBytes *nvrtc_build(const Source *source, int architecture, int driver_major, GE
     int major = 0;
     int minor = 0;
     api.nvrtcVersion(&major, &minor);
+    if (source->is_users && 100 * major + minor >= 1202) // Someone is waiting, so use every core.
+        options[count++] = "--split-compile=0";
     g_autofree char *flags = g_strjoinv(" ", (char **)options);
     g_autofree char *target = g_strdup_printf("NVRTC %d.%d %s", major, minor, flags);
 
