@@ -31,9 +31,9 @@ typedef struct {
     bool mirrors;
 } Rerun;
 
-#define EACH_OPERAND(check, operand)                        \
-    (Operand *operand = (Operand *)(check)->operands->data; \
-     operand < (Operand *)(check)->operands->data + (check)->operands->len; operand++)
+#define EACH_OPERAND(check, operand)                            \
+    for (Operand *operand = (Operand *)(check)->operands->data; \
+         operand < (Operand *)(check)->operands->data + (check)->operands->len; operand++)
 
 static void operand_clear(void *data) {
     Operand *operand = data;
@@ -191,16 +191,15 @@ static char *trace_poison(Check *check) {
 
 // After a run with zeros in place of the poison.
 static void note_written(Check *check) {
-    for
-        EACH_OPERAND(check, operand) {
-            if (!operand->unwritten || !operand->again)
-                continue;
-            const uint8_t *before = g_bytes_get_data(operand->before, NULL);
-            const uint8_t *first = g_bytes_get_data(operand->first, NULL);
-            const uint8_t *again = g_bytes_get_data(operand->again, NULL);
-            for (size_t i = 0; i < operand->buffer->size; i++)
-                operand->unwritten[i] &= first[i] == before[i] && again[i] == 0;
-        }
+    EACH_OPERAND (check, operand) {
+        if (!operand->unwritten || !operand->again)
+            continue;
+        const uint8_t *before = g_bytes_get_data(operand->before, NULL);
+        const uint8_t *first = g_bytes_get_data(operand->first, NULL);
+        const uint8_t *again = g_bytes_get_data(operand->again, NULL);
+        for (size_t i = 0; i < operand->buffer->size; i++)
+            operand->unwritten[i] &= first[i] == before[i] && again[i] == 0;
+    }
 }
 
 static void scan_for_nan(const Check *check, const Operand *operand, Finding *finding) {
@@ -234,9 +233,8 @@ static void judge(Check *check, Finding *finding) {
         rerun(check, with_zeros);
     }
     note_written(check);
-    for
-        EACH_OPERAND(check, operand)
-    scan_for_nan(check, operand, finding);
+    EACH_OPERAND (check, operand)
+        scan_for_nan(check, operand, finding);
 }
 
 // Scratch memory that is swapped into the state has to be whole.
@@ -276,18 +274,16 @@ bool check_after(Check *check, Workspace *workspace, const Job *job, Finding *fi
 
     check->workspace = workspace;
     check->job = job;
-    for
-        EACH_OPERAND(check, operand)
-    if (operand->may_change && !(operand->first = buffer_read(operand->buffer, error)))
-        return false;
+    EACH_OPERAND (check, operand)
+        if (operand->may_change && !(operand->first = buffer_read(operand->buffer, error)))
+            return false;
     judge(check, finding);
-    for
-        EACH_OPERAND(check, operand) {
-            if (operand->before)
-                put(check, operand, operand->first ? operand->first : operand->before, false);
-            if (operand->unwritten && !memchr(operand->unwritten, 1, operand->buffer->size))
-                g_hash_table_remove(check->unwritten, operand->buffer->declared);
-        }
+    EACH_OPERAND (check, operand) {
+        if (operand->before)
+            put(check, operand, operand->first ? operand->first : operand->before, false);
+        if (operand->unwritten && !memchr(operand->unwritten, 1, operand->buffer->size))
+            g_hash_table_remove(check->unwritten, operand->buffer->declared);
+    }
     g_array_set_size(check->operands, 0);
     if (!check->error)
         return true;

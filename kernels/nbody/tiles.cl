@@ -25,6 +25,8 @@ kernel void forces_tiles(global Real4 *shares, global const Real4 *sources, Grav
     Real4 sum = {0, 0, 0, 0};
     for (uint first = 0; first <= last; first += get_local_size(0)) {
         const uint length = min((uint)get_local_size(0), gravity.bodies - first);
+        // Wait until all are done with the tile before. PoCL 5 crashes if this ends the loop.
+        barrier(CLK_LOCAL_MEM_FENCE);
         tile[lane] = sources[min(first + lane, last)];
         barrier(CLK_LOCAL_MEM_FENCE);
         if (gravity.law == LAW_EXPONENTIAL)
@@ -33,7 +35,6 @@ kernel void forces_tiles(global Real4 *shares, global const Real4 *sources, Grav
             sum = add_tile(sum, law_of(gravity, LAW_NEWTON), body, tile, length, lane);
         else
             sum = add_tile(sum, law_of(gravity, LAW_NEWTON), body, tile, length, NOBODY);
-        barrier(CLK_LOCAL_MEM_FENCE);
     }
     if (i <= last)
         shares[i] = sum;

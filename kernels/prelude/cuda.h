@@ -1,5 +1,6 @@
 // What comes before every kernel file on CUDA: OpenCL C's built-ins in terms of CUDA's own.
 // Keywords and vector literals are beyond macros, and are rewritten by app/device/dialect.c.
+#define KS_OPENCL_C
 #include "prelude/cuda_c.h"
 
 #define KS_AXIS(vector, axis) ((axis) == 0 ? (vector).x : (axis) == 1 ? (vector).y : (vector).z)

@@ -8,8 +8,14 @@ typedef short int16_t;
 typedef unsigned short uint16_t, ushort;
 typedef int int32_t;
 typedef unsigned int uint32_t, uint;
+typedef unsigned long ulong;
+#ifdef KS_OPENCL_C
 typedef long int64_t;
-typedef unsigned long uint64_t, ulong;
+typedef ulong uint64_t;
+#else // As the toolkit's headers have them.
+typedef long long int64_t;
+typedef unsigned long long uint64_t;
+#endif
 
 #define M_PI 3.14159265358979323846
 #define M_E 2.7182818284590452354

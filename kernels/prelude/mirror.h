@@ -15,7 +15,7 @@ static __device__ inline uint3 ks_backwards(uint3 index, dim3 count) {
     return make_uint3(count.x - 1 - index.x, count.y - 1 - index.y, count.z - 1 - index.z);
 }
 #define blockIdx ks_backwards(blockIdx, gridDim)
-#ifdef get_local_id // CUDA C may count on which threads share a warp.
+#ifdef KS_OPENCL_C // CUDA C may count on which threads share a warp.
 #define threadIdx ks_backwards(threadIdx, blockDim)
 #endif
 

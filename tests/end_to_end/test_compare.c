@@ -118,19 +118,18 @@ static void an_edit_is_held_against_the_original(G_GNUC_UNUSED void **state) {
                  "        velocity[i] = widen(narrow(velocity[i]) + (i == 22 ? 0.5F : 0) +\n"
                  "            narrow(field[i / 3 * 4 + i % 3]) * narrow(*(Wide *)&time));\n"
                  "}\nkernel void drift(");
-    for
-        EACH_COMPILER(id) {
-            g_autoptr(Process) run =
-                kernelscope_try("",
-                                "nbody -s bodies=300 -s kernel=plain --headless -n 5 --kernels k "
-                                "-d %s --compare cpu --json",
-                                *id);
-            assert_status(run, FOUND);
-            assert_one_message(
-                run, "in step 1, kernel kick (|position[7, 1] is |on cpu; 1 of 900 values differs");
-            assert_names_place(run->err, "k/nbody/motion.cl", "void kick");
-            assert_int_equal(number_at(run, "step"), 1);
-        }
+    EACH_COMPILER (id) {
+        g_autoptr(Process) run =
+            kernelscope_try("",
+                            "nbody -s bodies=300 -s kernel=plain --headless -n 5 --kernels k "
+                            "-d %s --compare cpu --json",
+                            *id);
+        assert_status(run, FOUND);
+        assert_one_message(
+            run, "in step 1, kernel kick (|position[7, 1] is |on cpu; 1 of 900 values differs");
+        assert_names_place(run->err, "k/nbody/motion.cl", "void kick");
+        assert_int_equal(number_at(run, "step"), 1);
+    }
 }
 
 static void a_broken_edit_names_the_users_line(G_GNUC_UNUSED void **state) {

@@ -9,21 +9,20 @@ static void assert_caught(const char *name, const char *kernel, const char *mess
     process_free(kernelscope("", "edit sketches ."));
     g_autofree char *broken = g_strdup_printf("exercises/%s.cl", name);
     g_autofree char *head = g_strconcat("void ", kernel, NULL);
-    for
-        EACH_COMPILER(id) {
-            g_autoptr(Process) run =
-                kernelscope_try("", "%s --headless -n 10 --check -d %s", broken, *id);
-            process_free(kernelscope("", "exercises/repaired/%s.cl --headless -n 10 --check -d %s",
-                                     name, *id));
-            if (may_hide && run->status == DONE && !g_str_equal(*id, "cuda")) {
-                print_message("%s did not let it show.\n", *id);
-                continue;
-            }
-            assert_status(run, FOUND);
-            assert_one_message(run, message);
-            assert_contains(run->err, kernel);
-            assert_names_place(run->err, broken, head);
+    EACH_COMPILER (id) {
+        g_autoptr(Process) run =
+            kernelscope_try("", "%s --headless -n 10 --check -d %s", broken, *id);
+        process_free(
+            kernelscope("", "exercises/repaired/%s.cl --headless -n 10 --check -d %s", name, *id));
+        if (may_hide && run->status == DONE && !g_str_equal(*id, "cuda")) {
+            print_message("%s did not let it show.\n", *id);
+            continue;
         }
+        assert_status(run, FOUND);
+        assert_one_message(run, message);
+        assert_contains(run->err, kernel);
+        assert_names_place(run->err, broken, head);
+    }
 }
 
 static void a_missing_barrier_is_caught(G_GNUC_UNUSED void **state) {
@@ -112,12 +111,11 @@ static void an_endless_loop_names_its_kernel(G_GNUC_UNUSED void **state) {
 static void a_compile_error_names_the_users_line(G_GNUC_UNUSED void **state) {
     NEEDS_COMPILER;
     write_sketch("cells[i] = missing", "#include \"random.h\"\n");
-    for
-        EACH_COMPILER(id) {
-            g_autoptr(Process) run = kernelscope_try("", "own.cl --headless -d %s", *id);
-            assert_status(run, REFUSED);
-            assert_names_place(run->err, "own.cl", "= missing");
-        }
+    EACH_COMPILER (id) {
+        g_autoptr(Process) run = kernelscope_try("", "own.cl --headless -d %s", *id);
+        assert_status(run, REFUSED);
+        assert_names_place(run->err, "own.cl", "= missing");
+    }
 }
 
 static void an_interrupt_passes_through_the_guard(G_GNUC_UNUSED void **state) {

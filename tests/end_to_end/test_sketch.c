@@ -16,12 +16,11 @@ static void the_examples_are_short_and_pass_every_check(G_GNUC_UNUSED void **sta
         g_autofree char *text = file_text(names[i]);
         g_auto(GStrv) lines = g_strsplit(text, "\n", 0);
         assert_in_range(g_strv_length(lines), 10, 50);
-        for
-            EACH_COMPILER(id)
-        process_free(kernelscope("",
-                                 "%s --headless -n 12 -s size=64 --check -d %s --compare %s "
-                                 "--at '5:press 20 20 6'",
-                                 names[i], *id, compilers()[0]));
+        EACH_COMPILER (id)
+            process_free(kernelscope("",
+                                     "%s --headless -n 12 -s size=64 --check -d %s --compare %s "
+                                     "--at '5:press 20 20 6'",
+                                     names[i], *id, compilers()[0]));
     }
 }
 
@@ -38,21 +37,18 @@ static void a_glider_crosses_a_grid_that_the_user_has_typed(G_GNUC_UNUSED void *
                                (i + 1) % GRID ? ";" : "\r\n");
     file_write("glider.csv", table->str);
     write_examples();
-    for
-        EACH_COMPILER(id) {
-            g_autoptr(Process) run =
-                kernelscope("",
-                            "life.cl --headless -d %s -n 28 --load cells=glider.csv "
-                            "--dump cells=end.npy --json",
-                            *id);
-            assert_int_equal(number_at(run, "params.size"), GRID);
-            assert_int_equal(number_at(run, "observables.alive"), 5);
-            g_autofree uint8_t *end = npy_values("end.npy", "'|u1'", "(8, 8)");
-            for (int i = 0; i < GRID * GRID;
-                 i++) // Seven cells down and right, and round the edges.
-                assert_int_equal(end[i] == 255,
-                                 cells[(i / GRID + 1) % GRID][(i + 1) % GRID] == 255);
-        }
+    EACH_COMPILER (id) {
+        g_autoptr(Process) run =
+            kernelscope("",
+                        "life.cl --headless -d %s -n 28 --load cells=glider.csv "
+                        "--dump cells=end.npy --json",
+                        *id);
+        assert_int_equal(number_at(run, "params.size"), GRID);
+        assert_int_equal(number_at(run, "observables.alive"), 5);
+        g_autofree uint8_t *end = npy_values("end.npy", "'|u1'", "(8, 8)");
+        for (int i = 0; i < GRID * GRID; i++) // Seven cells down and right, and round the edges.
+            assert_int_equal(end[i] == 255, cells[(i / GRID + 1) % GRID][(i + 1) % GRID] == 255);
+    }
 }
 
 static void gray_scott_follows_its_equations(G_GNUC_UNUSED void **state) {
@@ -101,15 +97,14 @@ static void an_ordinary_kernel_takes_the_shape_of_its_data(G_GNUC_UNUSED void **
     file_write("saxpy.cl", saxpy);
     file_write("x.csv", "x\n1\n2\n3\n4\n5\n6\n7\n");
     file_write("y.csv", "11,17,23,29,35,41,47\n");
-    for
-        EACH_COMPILER(id) {
-            g_autoptr(Process) run =
-                kernelscope("",
-                            "saxpy.cl --headless -d %s -n 4 -s a=1.5 -DSHIFT=1.25f --check "
-                            "--load x=x.csv --expect y=y.csv",
-                            *id);
-            assert_contains(run->out, "y is 23\n");
-        }
+    EACH_COMPILER (id) {
+        g_autoptr(Process) run =
+            kernelscope("",
+                        "saxpy.cl --headless -d %s -n 4 -s a=1.5 -DSHIFT=1.25f --check "
+                        "--load x=x.csv --expect y=y.csv",
+                        *id);
+        assert_contains(run->out, "y is 23\n");
+    }
     g_autoptr(Process) again = kernelscope("", "saxpy.cl --headless -n 5 -s a=1.5 -D SHIFT=1.25f "
                                                "--load x=x.csv --at 1:restart --expect y=y.csv");
     assert_string_equal(again->err, "");
@@ -134,21 +129,19 @@ static void any_opencl_c_runs_on_opencl(G_GNUC_UNUSED void **state) {
     assert_memory_equal(out + 20, ((float[]){4, 2, 4, 4}), 4 * sizeof(float));
 }
 
+// A GPU's fast sine of a large angle is far off. PoCL's is not, so there the macro has to tell.
 static void fast_math_reaches_the_build(G_GNUC_UNUSED void **state) {
     NEEDS_COMPILER;
-    file_write("fast.cl",
-               "//: result float fast\n//: param tiny = 1e-30\n//: step ask\n"
-               "kernel void ask(global float *fast, float tiny) {\n"
-               "#ifdef __OPENCL_VERSION__\n#ifdef __FAST_RELAXED_MATH__\n*fast = 1;\n#endif\n"
-               "#else\n*fast = tiny * 1e-10f == 0;\n#endif\n}\n");
-    for
-        EACH_COMPILER(id) {
-            for (int fast = 0; fast < 2; fast++) {
-                g_autoptr(Process) run = kernelscope("", "fast.cl --headless -n 1 --json -d %s %s",
-                                                     *id, fast ? "--fast-math" : "");
-                assert_int_equal(number_at(run, "observables.fast"), fast);
-            }
+    file_write("fast.cl", "//: result float sine\n//: param angle = 1e7\n//: step ask\n"
+                          "kernel void ask(global float *sine, float angle) {\n"
+                          "#ifndef __FAST_RELAXED_MATH__\n*sine = sin(angle);\n#endif\n}\n");
+    EACH_COMPILER (id) {
+        for (int fast = 0; fast < 2; fast++) {
+            g_autoptr(Process) run = kernelscope("", "fast.cl --headless -n 1 --json -d %s %s", *id,
+                                                 fast ? "--fast-math" : "");
+            assert_int_equal(fabs(number_at(run, "observables.sine") - sin(1e7)) > 1e-5, fast);
         }
+    }
 }
 
 static const char cuda_c[] =
@@ -238,10 +231,9 @@ static void a_checkpoint_needs_its_sketch(G_GNUC_UNUSED void **state) {
     write_examples();
     process_free(kernelscope("", "life.cl --headless -s size=64 -n 9 --dump cells=whole.npy"));
     process_free(kernelscope("", "life.cl --headless -s size=64 -n 4 --save half.npz"));
-    for
-        EACH_COMPILER(id)
-    process_free(
-        kernelscope("", "life.cl half.npz --headless -d %s -n 5 --expect cells=whole.npy", *id));
+    EACH_COMPILER (id)
+        process_free(kernelscope(
+            "", "life.cl half.npz --headless -d %s -n 5 --expect cells=whole.npy", *id));
     static const Mistake mistakes[] = {{"half.npz", "sketch or plug-in 'life'"},
                                        {"heat.cl half.npz", "belongs to 'life'"}};
     assert_refused("", mistakes, G_N_ELEMENTS(mistakes));

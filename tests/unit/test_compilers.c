@@ -40,7 +40,7 @@ static void check_nvrtc(const KsProgram *program, int architecture) {
 }
 
 static void nvrtc_builds_every_program(void **state) {
-    extern const KsProgram test_dialect_program, test_grouped_program;
+    extern const KsProgram test_dialect_program, test_grouped_program, host_heat_map_program;
     const int architecture = *(const int *)*state;
     if (!nvrtc_available(architecture, NEWEST_DRIVER, NULL))
         skip();
@@ -49,6 +49,7 @@ static void nvrtc_builds_every_program(void **state) {
         for (size_t rung = 0; rung < sims[i]->rungs_count; rung++)
             check_nvrtc(sims[i]->rungs[rung].program, architecture);
     }
+    check_nvrtc(&host_heat_map_program, architecture);
     check_nvrtc(&test_dialect_program, architecture);
     check_nvrtc(&test_grouped_program, architecture);
 }
@@ -62,7 +63,31 @@ static void nvrtc_reports_mistakes_in_place(G_GNUC_UNUSED void **state) {
     check_places(error);
 }
 
+static char *read_cuda_c(const char *path, G_GNUC_UNUSED void *context, char **shown) {
+    *shown = g_strdup(path);
+    return g_strdup("#include <stdint.h>\n#include <cooperative_groups.h>\n#include <cuda_fp16.h>\n"
+                    "__global__ void run(uint64_t *x) {\n"
+                    "    atomicAdd(x + blockIdx.x, "
+                    "cooperative_groups::this_thread_block().thread_rank());\n}\n");
+}
+
+static void cuda_c_may_include_the_toolkits_headers(G_GNUC_UNUSED void **state) {
+    if (!nvrtc_available(hopper, NEWEST_DRIVER, NULL))
+        skip();
+    g_autoptr(Source) source = source_load("own.cu", read_cuda_c, NULL, NULL);
+    g_autoptr(GBytes) cubin = NULL;
+    assert_works(cubin = nvrtc_build(source, hopper, NEWEST_DRIVER, &error));
+    source->is_mirrored = true;
+    g_autoptr(GBytes) mirrored = NULL;
+    assert_works(mirrored = nvrtc_build(source, hopper, NEWEST_DRIVER, &error));
+    assert_false(g_bytes_equal(cubin, mirrored));
+}
+
 #else
+
+static void cuda_c_may_include_the_toolkits_headers(G_GNUC_UNUSED void **state) {
+    skip();
+}
 
 static void nvrtc_builds_every_program(G_GNUC_UNUSED void **state) {
     skip();
@@ -80,6 +105,7 @@ int main(void) {
         CASE(nvrtc_builds_every_program, "for sm_75", &turing),
         CASE(nvrtc_builds_every_program, "for sm_90", &hopper),
         cmocka_unit_test(nvrtc_reports_mistakes_in_place),
+        cmocka_unit_test(cuda_c_may_include_the_toolkits_headers),
     };
     return cmocka_run_group_tests(tests, NULL, close_shared_catalog);
 }
