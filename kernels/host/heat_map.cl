@@ -145,7 +145,7 @@ kernel void count_bars(global uint *bars, global const Anything *data, Cells cel
         if (is_finite(value))
             own[LESSER((uint)(share_of(value, &cells) * BARS), (uint)BARS - 1)]++;
     }
-    for (uint bar = 0; bar < BARS; bar++)
+    for (size_t bar = 0; bar < BARS; bar++)
         if (own[bar] > 0)
             atomic_add(&bars[2 * bar + 1],
                        (uint)(atomic_add(&bars[2 * bar], own[bar]) > ~own[bar])); // The carry.

@@ -21,8 +21,9 @@ kernel void blur_across(global float *across, global const float *picture, int w
 }
 
 kernel void blur_down(global float *picture, global const float *across, int width, int height) {
+    const int x = get_global_id(0);
     const int y = get_global_id(1);
-    const int i = y * width + get_global_id(0);
+    const int i = y * width + x;
     const int above = y > 0 ? i - width : i;
     const int below = y < height - 1 ? i + width : i;
     picture[i] = (across[above] + 18 * across[i] + across[below]) / 20;
