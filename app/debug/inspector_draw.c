@@ -165,14 +165,15 @@ static size_t index_at(const Cells *cells, double column, double row) {
     return cell < cells->count ? cell * cells->components + cells->component : SIZE_MAX;
 }
 
+// A cell that the window's side cuts gets none, as its number would be nudged over the next one's.
 static void write_numbers(KsRun *run, const Sitting *sitting, size_t side) {
     const KsRect view = ks_view(run);
     const KsPoint corner = sitting->corners[side];
     const Cells *cells = &sitting->maps[side].cells;
-    const uint32_t left = (uint32_t)CLAMP(view.x - corner.x, 0, cells->columns);
+    const uint32_t left = (uint32_t)CLAMP(ceil(view.x - corner.x), 0, cells->columns);
     const uint32_t top = (uint32_t)CLAMP(view.y - corner.y, 0, cells->rows);
     for (uint32_t row = top; row < cells->rows && corner.y + row < view.y + view.height; row++) {
-        for (uint32_t column = left; corner.x + column < view.x + view.width; column++) {
+        for (uint32_t column = left; corner.x + column + 1 <= view.x + view.width; column++) {
             const size_t index = index_at(cells, column, row);
             if (index == SIZE_MAX)
                 break;
