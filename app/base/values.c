@@ -1,5 +1,6 @@
 #include "base/values.h"
 
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
@@ -96,12 +97,24 @@ void number_store(KsType type, double number, void *element) {
     }
 }
 
-static double mean_size(Values values) {
+// The mean size, without markers such as 1e9 or FLT_MAX: huge values that tower over all the rest.
+static double usual_size(Values values) {
+    enum { HUGE_POWER = 24, TOWERING_POWERS = 12 };
     const size_t count = shape_count(values.shape);
-    double mean = 0;
+    double shares[DBL_MAX_EXP] = {0}; // Of the mean, by the power of two.
+    int below = DBL_MAX_EXP;
     for (size_t i = 0; i < count; i++) {
-        const double value = values_at(values, i);
-        mean += isfinite(value) ? fabs(value) / (double)count : 0;
+        const double size = fabs(values_at(values, i));
+        const int power = size >= 2 && isfinite(size) ? ilogb(size) : 0;
+        shares[power] += isfinite(size) ? size / (double)count : 0;
+        below = MIN(below, power);
+    }
+    double mean = 0;
+    for (int power = below; power < DBL_MAX_EXP; power++) {
+        if (power >= HUGE_POWER && power - below > TOWERING_POWERS)
+            break;
+        mean += shares[power];
+        below = shares[power] > 0 ? power : below;
     }
     return mean;
 }
@@ -121,10 +134,10 @@ Mismatch values_compare(Values a, const void *b, double tolerance, bool nan_pass
     if (count == 0 ||
         ((!is_float || nan_passes) && memcmp(a.data, b, (size_t)shape_bytes(a.type, a.shape)) == 0))
         return found;
-    const double least_size = is_float ? mean_size(other) : 0;
+    found.least_size = is_float ? usual_size(other) : 0;
     for (size_t i = 0; i < count; i++) {
         const bool agree = is_float ? floats_agree(values_at(a, i), values_at(other, i), tolerance,
-                                                   least_size, nan_passes)
+                                                   found.least_size, nan_passes)
                            : a.type == KS_BITS ? values_at(a, i) == values_at(other, i)
                                                : memcmp((const char *)a.data + i * size,
                                                         (const char *)b + i * size, size) == 0;

@@ -32,10 +32,12 @@ void number_store(KsType type, double number, void *element);
 typedef struct {
     size_t count;
     size_t first;
+    double least_size; // That the tolerance was multiplied by.
 } Mismatch;
 
 // Integers must be equal. Floats may differ by `tolerance` times their size, or times the mean size
-// of `b`'s if that is more. NaN passes only if `nan_passes`, and then only beside another.
+// of `b`'s, huge markers aside, if that is more. NaN passes only if `nan_passes`, and then only
+// beside another.
 Mismatch values_compare(Values a, const void *b, double tolerance, bool nan_passes);
 
 // "3 of 4,096 values differ"

@@ -1,8 +1,7 @@
 // `bench`: times the very steps that a run takes, observables included, on each device and rung.
 // A sim that finishes is timed by whole runs, from its input being on the device.
 #include "base/system.h"
-#include "cli/cli.h"
-#include "guest/guest.h"
+#include "cli/session.h"
 #include "sims.h"
 
 enum { FEWEST_STEPS = 3, MOST_STEPS = 1000000 };
@@ -200,9 +199,10 @@ static Status bench_sim(const Bench *bench, const KsSim *sim, const GPtrArray *d
 
 static GPtrArray *devices_for(Bench *bench, GError **error) {
     const Options *options = bench->options;
-    if (!options_allow(options,
-                       "device set preset seed steps json headless kernels define fast-math", 3,
-                       error) ||
+    if (!options_allow(
+            options,
+            "device set preset seed steps json headless kernels define fast-math time-limit", 3,
+            error) ||
         (options->steps &&
          !parse_count(options->steps, "--steps", MOST_STEPS, &bench->steps, error)))
         return NULL;
@@ -223,7 +223,8 @@ static GPtrArray *devices_for(Bench *bench, GError **error) {
     return devices;
 }
 
-Status cli_bench(const Options *options) {
+static Status run(const void *data, Guard *guard) {
+    const Options *options = data;
     g_autoptr(GError) error = NULL;
     g_autoptr(Guest) guest =
         guest_new(options->words[1], options->kernels, options->defines, &error);
@@ -231,6 +232,7 @@ Status cli_bench(const Options *options) {
         return error_report(error);
     g_autoptr(Catalog) catalog = catalog_new();
     guest_set_up(guest, catalog, options->fast_math);
+    catalog_setup(catalog)->pulse = guard ? &guard->lifeline->pulse : NULL;
     json_auto_t *results = json_array();
     Bench bench = {options, catalog, 0, results};
     g_autoptr(GPtrArray) devices = devices_for(&bench, &error);
@@ -249,4 +251,8 @@ Status cli_bench(const Options *options) {
     if (options->json && json_array_size(results) > 0)
         json_print(json_pack("{sO}", "results", results));
     return status;
+}
+
+Status cli_bench(const Options *options) {
+    return guard_if_needed(options, options->words[1], (GuardPlan){0}, run, options);
 }

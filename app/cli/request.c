@@ -1,10 +1,11 @@
 #include "cli/request.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
 #include "cli/arrays.h"
+#include "cli/paths.h"
 #include "engine/checkpoint.h"
+#include "guest/sketch.h"
 #include "sims.h"
 #include "ui/window.h"
 
@@ -155,30 +156,9 @@ static bool read_schedule(Request *request, const Options *options, GError **err
     return true;
 }
 
-// Bodies may be written back where they came from, but nothing that is written can stand in for a
-// picture or a video.
-static bool would_lose_input(const Request *request, const Options *options, const char *path) {
-    const char *input = options->words[0] ? options->words[1] : NULL;
-    if (input && has_extension(input, ".npz")) // A sketch's checkpoint may be brought up to date.
-        return false;
-    struct stat source;
-    struct stat target;
-    return input && path && !(request->scene->sim->read && path == options->output) &&
-           stat(input, &source) == 0 && stat(path, &target) == 0 && S_ISREG(source.st_mode) &&
-           source.st_dev == target.st_dev && source.st_ino == target.st_ino;
-}
-
 static bool check_outputs(Request *request, const Options *options, GError **error) {
-    const char *paths[] = {options->csv, options->output, options->save, options->screenshot};
-    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (size_t i = 0; i < G_N_ELEMENTS(paths); i++)
-        if (paths[i] && !g_hash_table_add(seen, g_canonicalize_filename(paths[i], NULL)))
-            return refusal(error, "two outputs would both go to '%s'; give them different names",
-                           paths[i]);
-    for (size_t i = 0; i < G_N_ELEMENTS(paths); i++)
-        if (would_lose_input(request, options, paths[i]))
-            return refusal(error, "writing '%s' would replace the input; give it another name",
-                           paths[i]);
+    if (!paths_check_apart(options, request->scene->sim, error))
+        return false;
     if (options->output)
         request->output = output_find(request->scene->sim, options->output, error);
     return (!options->output || (request->output && check_writable(options->output, error))) &&
@@ -194,13 +174,9 @@ static bool read_debugging(Request *request, const Options *options, GError **er
         return false;
     if (is_blank(sim))
         return true;
-    for (char **dump = options->dumps; dump && *dump; dump++) {
-        if (would_lose_input(request, options, array_path(*dump)))
-            return refusal(error, "writing '%s' would replace the input; give it another name",
-                           array_path(*dump));
+    for (char **dump = options->dumps; dump && *dump; dump++)
         if (!array_check_dump(*dump, sim, error))
             return false;
-    }
     for (char **expect = options->expects; expect && *expect; expect++) {
         Expectation *expectation = expectation_read(*expect, sim, error);
         if (!expectation)
@@ -225,6 +201,15 @@ bool request_read(Request *request, const Options *options, const KsSim *own, GE
            read_window(request, options->window ? options->window : "1280x720", error) &&
            check_outputs(request, options, error) && read_debugging(request, options, error) &&
            read_schedule(request, options, error);
+}
+
+Snapshot *request_opening(const Request *request, const KsSim *sketch, GError **error) {
+    g_autoptr(Snapshot) state =
+        snapshot_new(scene_copy(request->scene), request->saved ? request->saved->step : 0);
+    const GPtrArray *given = request->saved ? request->saved->contents : request->scene->loads;
+    for (unsigned i = 0; given && i < given->len; i++)
+        state->contents->pdata[i] = given->pdata[i] ? g_bytes_ref(given->pdata[i]) : NULL;
+    return sketch_carry_over(state, sketch, error);
 }
 
 void request_clear(Request *request) {

@@ -22,6 +22,10 @@ typedef struct {
 // the sim is left out. The second reads only `scene` and `saved`.
 bool request_read(Request *request, const Options *options, const KsSim *own, GError **error);
 bool request_read_start(Request *request, const Options *options, const KsSim *own, GError **error);
+
+// The state that it starts from, carried over to a sketch. Its buffers may be left out.
+Snapshot *request_opening(const Request *request, const KsSim *sketch, GError **error);
+
 void request_clear(Request *request);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Request, request_clear)
 

@@ -6,10 +6,6 @@
 #include "cli/summary.h"
 #include "engine/checkpoint.h"
 
-// For one launch of the user's kernels. Without a window, nobody is kept waiting.
-static const double window_time_limit = 5;
-static const double headless_time_limit = 10;
-
 // Nonsense must not replace a good file, which may even be the one that the run began from.
 static bool is_worth_writing(const Engine *engine, const char *path, GError **error) {
     return !engine->halt || failure(error, "'%s' was not written, as the run blew up", path);
@@ -63,9 +59,13 @@ static Status check_expectations(Engine *engine, const Request *request) {
 static Plan plan_for(const Session *session, LogFiles files) {
     const Options *options = session->options;
     const NewFile *logs[] = {files.csv, files.rows};
-    for (size_t i = 0; session->guard && i < G_N_ELEMENTS(logs); i++)
-        if (logs[i] && logs[i]->temporary)
-            g_strlcpy(session->guard->lifeline->unfinished[i], logs[i]->temporary, PATH_MAX);
+    for (size_t i = 0; session->guard && i < G_N_ELEMENTS(logs); i++) {
+        if (!logs[i] || !logs[i]->temporary)
+            continue;
+        g_strlcpy(session->guard->lifeline->unfinished[i], logs[i]->temporary, PATH_MAX);
+        if (is_attended(options)) // So that a crash leaves whole rows.
+            setvbuf(logs[i]->stream, NULL, _IOLBF, 0);
+    }
     return (Plan){.steps = session->request.steps,
                   .headless = options->headless,
                   .paused = session->paused,
@@ -155,14 +155,6 @@ static Status run(const void *data, Guard *guard) {
 
 Status cli_run(const Options *options) {
     const Launch launch = {options, now()};
-    const char *target = options->words[0];
-    GuardPlan plan = {is_attended(options), follows_edits(options),
-                      is_attended(options) ? window_time_limit : headless_time_limit};
-    g_autoptr(GError) error = NULL;
-    if (options->time_limit &&
-        !parse_amount(options->time_limit, "--time-limit", &plan.time_limit, &error))
-        return error_report(error);
-    const bool has_guest = options->kernels || options->defines ||
-                           (target && (is_sketch_path(target) || is_plugin_path(target)));
-    return has_guest ? guard_run(plan, run, &launch) : run(&launch, NULL);
+    const GuardPlan plan = {is_attended(options), follows_edits(options)};
+    return guard_if_needed(options, options->words[0], plan, run, &launch);
 }

@@ -2,6 +2,10 @@
 
 #include "cli/interrupt.h"
 
+// For one launch of the user's kernels. Without a window, nobody is kept waiting.
+static const double window_time_limit = 5;
+static const double headless_time_limit = 10;
+
 bool is_attended(const Options *options) {
     return !options->headless && !options->steps;
 }
@@ -9,6 +13,18 @@ bool is_attended(const Options *options) {
 bool follows_edits(const Options *options) {
     const char *target = options->words[0];
     return options->kernels || (target && is_sketch_path(target) && !options->headless);
+}
+
+Status guard_if_needed(const Options *options, const char *target, GuardPlan plan,
+                       Status (*run)(const void *, Guard *), const void *data) {
+    plan.time_limit = plan.comes_back ? window_time_limit : headless_time_limit;
+    g_autoptr(GError) error = NULL;
+    if (options->time_limit &&
+        !parse_amount(options->time_limit, "--time-limit", &plan.time_limit, &error))
+        return error_report(error);
+    const bool has_guest = options->kernels || options->defines ||
+                           (target && (is_sketch_path(target) || is_plugin_path(target)));
+    return has_guest ? guard_run(plan, run, data) : run(data, NULL);
 }
 
 static bool check_kernels_folder(const Edition *edition, const KsSim *sim, GError **error) {
@@ -96,22 +112,17 @@ static bool start_on_trust(Session *session, GError **error) {
                           "opencl or cuda, and add '--compare cpu' to hold the edit against those");
 }
 
-static Snapshot *opening(const void *data, const KsSim *sim, GError **error) {
-    const Session *session = data;
-    g_auto(Request) again = {0};
-    const Request *request = &session->request;
-    if (request->scene->sim->buffers_count ==
-        0) { // The options have not been read for a sketch yet.
-        if (!request_read_start(&again, session->options, sim, error))
-            return NULL;
-        request = &again;
-    }
-    g_autoptr(Snapshot) state =
-        snapshot_new(scene_copy(request->scene), request->saved ? request->saved->step : 0);
-    const GPtrArray *given = request->saved ? request->saved->contents : request->scene->loads;
-    for (unsigned i = 0; given && i < given->len; i++)
-        state->contents->pdata[i] = given->pdata[i] ? g_bytes_ref(given->pdata[i]) : NULL;
-    return sketch_carry_over(state, sim, error);
+static Snapshot *opening(void *data, const KsSim *sim, GError **error) {
+    Session *session = data;
+    Request *request = &session->request;
+    if (request->scene->sim->buffers_count > 0)
+        return request_opening(request, sim, error);
+    g_auto(Request) again = {0}; // The options have not been read for a sketch yet.
+    if (!request_read(&again, session->options, sim, error))
+        return NULL;
+    g_ptr_array_unref(request->expectations);
+    request->expectations = g_steal_pointer(&again.expectations);
+    return request_opening(&again, sim, error);
 }
 
 // OpenCL C that is outside CUDA's subset still runs, if no device was asked for.

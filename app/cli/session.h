@@ -29,6 +29,11 @@ bool is_attended(const Options *options);
 // Whether the user's kernel files are followed while it runs.
 bool follows_edits(const Options *options);
 
+// Calls `run`, under a guard if the options or the target bring code of the user's. The plan's
+// time limit comes from the options.
+Status guard_if_needed(const Options *options, const char *target, GuardPlan plan,
+                       Status (*run)(const void *, Guard *), const void *data);
+
 // Clear it whether or not this succeeds.
 bool session_open(Session *session, const Options *options, Guard *guard, GError **error);
 void session_clear(Session *session);

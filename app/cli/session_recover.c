@@ -1,45 +1,97 @@
 // Picking up a run whose last process a kernel has ended.
+#include <string.h>
+
 #include "cli/session.h"
 #include "engine/checkpoint.h"
+#include "io/file.h"
 
-// The kept state has all that the options had set.
-static bool take_kept_state(Session *session, const KsSim *own) {
-    Request *request = &session->request;
+// A plug-in, the sketch as one of its editions had it, or NULL.
+static const KsSim *own_sim(const Session *session, unsigned number) {
+    Guest *guest = session->guest;
+    g_autoptr(Edition) edition = guard_edition(session->guard, number);
+    return guest->sketch ? guest_sketch(guest, edition, NULL) : guest->plugin;
+}
+
+// Going back to an earlier sketch is one more edit, so the defaults of the one that failed go too.
+static Snapshot *kept_state(const Session *session, const KsSim *own) {
     g_autofree char *path = guard_state_path(session->guard);
-    Snapshot *saved = checkpoint_load(path, own, NULL, NULL);
-    if (!saved)
-        return false;
+    const KsSim *keeper = own_sim(session, session->guard->lifeline->kept_edition);
+    g_autoptr(Snapshot) kept = checkpoint_load(path, keeper, NULL, NULL);
+    return kept && session->guest->sketch ? sketch_carry_over(kept, own, NULL)
+                                          : g_steal_pointer(&kept);
+}
+
+// The kept state has all that the options had set, but for what they had loaded.
+static void resume(Request *request, Snapshot *saved) {
     g_autoptr(Scene) old = g_steal_pointer(&request->scene);
     g_clear_pointer(&request->saved, snapshot_free);
     request->saved = saved;
-    saved->scene->loads = g_steal_pointer(&old->loads);
+    if (!saved->scene->loads)
+        saved->scene->loads = g_steal_pointer(&old->loads);
     g_autofree KsShape *shapes = scene_layout(saved->scene, NULL);
     if (!shapes)
         g_clear_pointer(&saved->scene->loads, g_ptr_array_unref);
     request->scene = scene_copy(saved->scene);
-    while (request->schedule->len > 0 &&
-           g_array_index(request->schedule, Scheduled, 0).step <= saved->step)
-        g_array_remove_index(request->schedule, 0);
+}
+
+// The options were written for the sketch as it first loaded, and may not fit a later one.
+static bool read_again(Session *session, const KsSim *own, GError **error) {
+    Request *request = &session->request;
+    const KsSim *first = own_sim(session, MIN(1, session->guard->lifeline->editions));
+    if (!request_read(request, session->options, first, error))
+        return false;
+    if (!session->guest->sketch)
+        return true;
+    Snapshot *start = request_opening(request, own, error);
+    if (!start)
+        return false;
+    g_clear_pointer(&request->scene->loads, g_ptr_array_unref);
+    resume(request, start);
     return true;
+}
+
+// The logs begin anew, so what they held gets a name of its own. Returns what to say of that.
+static char *set_logs_aside(const Session *session) {
+    const char *paths[] = {session->options->csv, session->options->output};
+    GString *news = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(paths); i++) {
+        const char *unfinished = session->guard->lifeline->unfinished[i];
+        if (!paths[i] || !*unfinished)
+            continue;
+        const size_t length = strlen(paths[i]) - (has_extension(paths[i], ".csv") ? 4 : 0);
+        g_autofree char *stem = g_strndup(paths[i], length);
+        g_autofree char *path = unused_path(stem, ".csv");
+        if (rename(unfinished, path) == 0)
+            g_string_append_printf(news, "\nThe log so far is in %s.", path);
+    }
+    return g_string_free(news, FALSE);
 }
 
 bool session_recover(Session *session, GError **error) {
     Lifeline *lifeline = session->guard->lifeline;
-    Guest *guest = session->guest;
-    const bool has_earlier = lifeline->editions > (guest->sketch ? 1 : 0);
+    Request *request = &session->request;
+    const bool has_earlier = lifeline->editions > (session->guest->sketch ? 1 : 0);
     lifeline->editions -= has_earlier;
-    session->edition = guard_top_edition(session->guard);
-    const KsSim *own = guest->sketch ? guest_sketch(guest, session->edition, error) : guest->plugin;
-    if ((guest->sketch && !own) || !request_read(&session->request, session->options, own, error))
+    session->edition = guard_edition(session->guard, lifeline->editions);
+    const KsSim *own = own_sim(session, lifeline->editions);
+    g_autofree char *logs = set_logs_aside(session);
+    if (!read_again(session, own, error)) {
+        g_prefix_error(error, "%s. Coming back from that failed: ", lifeline->fault);
         return false;
-    const bool resumes = take_kept_state(session, own);
+    }
+    Snapshot *kept = kept_state(session, own);
+    if (kept)
+        resume(request, kept);
+    while (kept && request->schedule->len > 0 &&
+           g_array_index(request->schedule, Scheduled, 0).step <= kept->step)
+        g_array_remove_index(request->schedule, 0);
     session->device = lifeline->device;
     session->paused = !has_earlier;
     session->problem = g_strdup_printf(
-        "Kernelscope has come back at step %" G_GUINT64_FORMAT ", %s.\n%s",
-        resumes ? session->request.saved->step : 0,
+        "Kernelscope has come back at step %" G_GUINT64_FORMAT ", %s.\n%s%s",
+        request->saved ? request->saved->step : 0,
         has_earlier ? "on the last good kernels" : "paused, as it has no earlier kernels to run",
-        lifeline->fault);
+        lifeline->fault, logs);
     complain("%s", session->problem);
     return true;
 }

@@ -31,9 +31,11 @@ typedef struct {
     bool mirrors;
 } Rerun;
 
+// NOLINTBEGIN(bugprone-macro-parentheses): `operand` is declared.
 #define EACH_OPERAND(check, operand)                            \
     for (Operand *operand = (Operand *)(check)->operands->data; \
          operand < (Operand *)(check)->operands->data + (check)->operands->len; operand++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 static void operand_clear(void *data) {
     Operand *operand = data;
@@ -202,9 +204,30 @@ static void note_written(Check *check) {
     }
 }
 
-static void scan_for_nan(const Check *check, const Operand *operand, Finding *finding) {
+static bool holds_numbers(const Buffer *buffer) {
+    return type_is_float(buffer->declared->type) && !buffer->declared->is_raw;
+}
+
+// A kernel that only passes NaN on is not at fault.
+static char *earlier_nan(Check *check) {
+    EACH_OPERAND (check, operand) {
+        const Buffer *buffer = operand->buffer;
+        if (!holds_numbers(buffer) || operand->unwritten || check->error)
+            continue;
+        g_autoptr(GBytes) before =
+            operand->before ? g_bytes_ref(operand->before) : buffer_read(buffer, &check->error);
+        const Values values = before ? buffer_values(buffer, before) : (Values){0};
+        for (size_t i = 0; before && i < shape_count(buffer->shape); i++)
+            if (isnan(values_at(values, i)))
+                return g_strdup_printf(", but %s%s was NaN already", buffer->declared->name,
+                                       shape_index_text(buffer->shape, i).text);
+    }
+    return g_strdup("");
+}
+
+static void scan_for_nan(Check *check, const Operand *operand, Finding *finding) {
     const Buffer *buffer = operand->buffer;
-    if (!operand->first || !type_is_float(buffer->declared->type) || buffer->declared->is_raw)
+    if (!operand->first || !holds_numbers(buffer))
         return;
     const Values values = buffer_values(buffer, operand->first);
     const char *before = g_bytes_get_data(operand->before, NULL);
@@ -214,8 +237,9 @@ static void scan_for_nan(const Check *check, const Operand *operand, Finding *fi
             memcmp(before + i * size, (const char *)values.data + i * size, size) == 0)
             continue;
         g_autofree char *name = launch_name(check->workspace, check->job);
-        finding_make(finding, buffer->declared, i, "%s writes NaN to %s%s", name,
-                     buffer->declared->name, shape_index_text(buffer->shape, i).text);
+        g_autofree char *excuse = earlier_nan(check);
+        finding_make(finding, buffer->declared, i, "%s writes NaN to %s%s%s", name,
+                     buffer->declared->name, shape_index_text(buffer->shape, i).text, excuse);
         return;
     }
 }

@@ -5,7 +5,7 @@
 extern const KsProgram host_heat_map_program;
 #define KERNEL(name) (&(const KsKernel){&host_heat_map_program, #name})
 
-enum { THINNEST = 24, UNFOLDED_CELLS = 64, SHORTEST_RUN = 256, MOST_ITEMS = 1 << 16 };
+enum { THINNEST = 24, UNFOLDED_CELLS = 16, SHORTEST_RUN = 256, MOST_ITEMS = 1 << 16 };
 enum { MOST_DOTS = 1 << 20 };
 
 static const KsBuffer surveys = {"surveys", "", KS_U64, KS_SCRATCH};
@@ -91,7 +91,6 @@ Survey heat_map_survey(KsRun *run, const HeatMap *map) {
               shares.items, shares.run, shares.apart);
     const Survey *parts = ks_read(run, &surveys);
     double sum = 0;
-    double sum_of_sizes = 0;
     for (const Survey *part = parts; parts && part < parts + shares.items; part++) {
         all.first_bad = MIN(all.first_bad, part->first_bad);
         all.nans += part->nans;
@@ -102,12 +101,10 @@ Survey heat_map_survey(KsRun *run, const HeatMap *map) {
         all.most = fmaxf(all.most, part->most);
         all.least_positive = fminf(all.least_positive, part->least_positive);
         sum += (double)part->mean * shares.run;
-        sum_of_sizes += (double)part->mean_size * shares.run;
     }
     if (all.finite == 0)
         all.least = all.most = 0;
     all.mean = (float)CLAMP(sum / (double)MAX(all.finite, 1), all.least, all.most);
-    all.mean_size = (float)fmin(sum_of_sizes / (double)MAX(all.finite, 1), FLT_MAX);
     return all;
 }
 

@@ -82,7 +82,8 @@ bool inspector_follow(Inspector *inspector, const KsSim *sim, GError **error) {
     inspector->copied = inspector->marked = inspector->coverage.buffer = NULL;
     if (old)
         memcpy(inspector->knobs->params, old->params, sizeof(InspectorSettings));
-    inspector_settings(inspector)->buffer = MAX(0, buffer_find(sim, looked_at, NULL));
+    const int same = buffer_find(sim, looked_at, NULL);
+    inspector_settings(inspector)->buffer = same < 0 ? (int)sim->first_inspected : same;
     return true;
 }
 

@@ -99,7 +99,9 @@ static uint64_t add_twin(KsRun *run, Sitting *sitting) {
     difference->second = other->data;
     difference->cells.use = AGAINST_TWIN;
     difference->cells.tolerance = (float)twin->tolerance;
-    difference->cells.least_size = inspector->survey.mean_size;
+    if (sitting->buffers[1] != sitting->buffers[0])
+        difference->cells.least_size =
+            (float)twin->least_sizes[sitting->buffers[1] - twin->workspace->buffers];
     const Survey survey = heat_map_survey(run, difference);
     heat_map_set_range(difference, 0, survey.most, false);
     sitting->pane_count = MOST_PANES;
@@ -268,6 +270,7 @@ static void entitle(const Sitting *sitting, Inspection *shown) {
     g_snprintf(shown->launch, sizeof shown->launch, "%s%s", launch ? launch : declared->help,
                launch ? "" : "\nShift+N takes one launch. J jumps to the first bad value.");
     shown->has_floats = type_is_float(sitting->type);
+    shown->is_compared = sitting->twin != NULL;
     shown->is_open = true;
 }
 

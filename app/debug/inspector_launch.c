@@ -28,8 +28,9 @@ static char *describe(Workspace *workspace, const Job *job) {
             g_string_append_printf(text, ": %s", formal->type_text);
         else if (!buffer)
             g_string_append_printf(
-                text, " = %s",
-                values_text((Values){argument->type, KS_SHAPE(1), argument->value}, 0).text);
+                text, " = %s%s",
+                values_text((Values){argument->type, KS_SHAPE(1), argument->value}, 0).text,
+                formal->is_local ? " bytes" : "");
     }
     g_string_append(text, job->argument_count > 0 ? ") over " : "() over ");
     append_sizes(text, job->grid.size, &job->grid);

@@ -9,7 +9,7 @@ char *launch_name(Workspace *workspace, const Job *launch) {
 bool margins_fill(const Buffer *buffer, bool poisons, GError **error) {
     Margins margins = {0};
     if (poisons)
-        poison((uint8_t *)&margins, sizeof margins, POISON_OF_MARGINS);
+        poison((uint8_t *)&margins, sizeof margins, buffer->memory->poison);
     return memory_transfer_margins(OPERATION_WRITE, buffer->memory, &margins, error);
 }
 
@@ -17,7 +17,7 @@ static bool check_buffer(Workspace *workspace, const Job *launch, const Buffer *
                          Finding *finding, GError **error) {
     Margins found;
     uint8_t clean[MARGIN_SIZE];
-    poison(clean, sizeof clean, POISON_OF_MARGINS);
+    poison(clean, sizeof clean, buffer->memory->poison);
     if (!memory_transfer_margins(OPERATION_READ, buffer->memory, &found, error))
         return false;
     for (size_t distance = 0; distance < MARGIN_SIZE; distance++) {

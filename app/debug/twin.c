@@ -39,6 +39,7 @@ void twin_free(Twin *twin) {
     twin_lose_track(twin);
     g_clear_pointer(&twin->workspace, workspace_free);
     queue_free(twin->queue);
+    g_free(twin->least_sizes);
     g_free(twin);
 }
 
@@ -113,6 +114,8 @@ bool twin_suit(Twin *twin, Engine *engine, GError **error) {
         return true;
     twin_lose_track(twin);
     g_clear_pointer(&twin->workspace, workspace_free);
+    g_free(twin->least_sizes);
+    twin->least_sizes = g_new0(double, engine->workspace->count);
     twin->workspace = workspace_like(device, sim, engine->workspace, error);
     return twin->workspace != NULL;
 }
@@ -153,6 +156,8 @@ static bool judge_role(Twin *twin, Engine *engine, KsRole role, Finding *finding
             !buffers_compare(buffer, &twin->workspace->buffers[i], twin->tolerance, &found, values,
                              error))
             return false;
+        if (buffer->declared->role == role)
+            twin->least_sizes[i] = found.least_size;
         if (found.count == 0)
             continue;
         g_autofree char *kernel =

@@ -12,6 +12,7 @@ typedef struct {
     const KsRung *rung;
     double tolerance;     // For the caller to set.
     Workspace *workspace; // NULL until the first step.
+    double *least_sizes;  // Of each of its buffers, in the last comparison. See Mismatch.
     Queue *queue;
     Snapshot *start; // Of the step under way, or NULL.
     bool is_level;   // It has taken the step that the engine took last.

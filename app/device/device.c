@@ -100,10 +100,9 @@ static void release(Memory *memory) {
     g_free(memory);
 }
 
-void poison(uint8_t *bytes, size_t size, Poison kind) {
-    const uint8_t word[] = {kind, kind, 0xF7, 0xFF};
+void poison(uint8_t *bytes, size_t size, Poison word) {
     for (size_t i = 0; i < size; i++)
-        bytes[i] = word[i % sizeof word];
+        bytes[i] = (uint8_t)(word >> 8 * (i % sizeof word));
 }
 
 bool memory_transfer_margins(OperationKind kind, const Memory *memory, Margins *margins,
@@ -111,6 +110,15 @@ bool memory_transfer_margins(OperationKind kind, const Memory *memory, Margins *
     return memory_transfer(kind, memory->with_margins, margins->bytes[0], MARGIN_SIZE, error) &&
            memory_transfer_at(kind, memory->with_margins, MARGIN_SIZE + memory->size,
                               margins->bytes[1], MARGIN_SIZE, error);
+}
+
+bool memory_poison_margins(Memory *memory, KsType type, size_t place, GError **error) {
+    if (!memory->with_margins)
+        return true;
+    memory->poison = (type == KS_F64 ? 0xFFF7B640 : 0xFFB7B640) + (Poison)place % 64;
+    Margins margins;
+    poison((uint8_t *)&margins, sizeof margins, memory->poison);
+    return memory_transfer_margins(OPERATION_WRITE, memory, &margins, error);
 }
 
 Memory *memory_new(Device *device, size_t size, GError **error) {
@@ -121,15 +129,11 @@ Memory *memory_new(Device *device, size_t size, GError **error) {
         return NULL;
     const Backend *backend = device->backend;
     Memory part = {device, size, (char *)whole->handle + MARGIN_SIZE, whole};
-    Margins margins;
-    poison((uint8_t *)&margins, sizeof margins, POISON_OF_MARGINS);
-    if (memory_transfer_margins(OPERATION_WRITE, &part, &margins, error)) {
-        if (backend->part_of)
-            part.handle =
-                backend->part_of(device->context, whole->handle, MARGIN_SIZE, MAX(size, 1), error);
-        if (part.handle)
-            return g_memdup2(&part, sizeof part);
-    }
+    if (backend->part_of)
+        part.handle =
+            backend->part_of(device->context, whole->handle, MARGIN_SIZE, MAX(size, 1), error);
+    if (part.handle)
+        return g_memdup2(&part, sizeof part);
     release(whole);
     return NULL;
 }

@@ -34,11 +34,15 @@ typedef struct {
     bool is_egl;
 } GlHandles;
 
+// A word that stands out if it is used: NaN as a float, and no byte of it zero.
+typedef uint32_t Poison;
+
 typedef struct Memory {
     Device *device;
     size_t size;
     void *handle;                // What a kernel takes as its argument.
     struct Memory *with_margins; // The same memory and its margins, if the Setup has those.
+    Poison poison;               // What those hold.
 } Memory;
 
 typedef struct {
@@ -93,12 +97,10 @@ size_t device_memory_used(const Device *device);
 // Refuses, without allocating, buffers that the device could not hold beside those it has.
 bool device_check_room(const Device *device, double total, double largest, GError **error);
 
-// Fills memory with what stands out if it is used: NaN as floats, and no byte of it zero.
-// Margins have their own, so that a copy from one does not pass for untouched scratch.
-typedef enum { POISON_OF_SCRATCH = 0xA5, POISON_OF_MARGINS = 0xB6 } Poison;
-void poison(uint8_t *bytes, size_t size, Poison kind);
+#define POISON_OF_SCRATCH 0xFFF7A5A5U // NaN as half of a double too.
+void poison(uint8_t *bytes, size_t size, Poison word);
 
-// The contents are undefined. Margins are poisoned.
+// The contents are undefined, and so are the margins.
 Memory *memory_new(Device *device, size_t size, GError **error);
 void memory_free(Memory *memory);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Memory, memory_free)
@@ -143,6 +145,11 @@ typedef struct {
 
 bool memory_transfer_margins(OperationKind kind, const Memory *memory, Margins *margins,
                              GError **error);
+
+// Fills the margins, if it has any. Each of a sim's buffers gets a poison of its own, by its place
+// among them, so a copy from one margin into another shows. So does arithmetic in place, as the
+// poison is a signalling NaN and comes out as a quiet one.
+bool memory_poison_margins(Memory *memory, KsType type, size_t place, GError **error);
 
 // Lets the device write to an OpenGL buffer, or says why it cannot. Registering is slow, so keep
 // the result, and unshare it before the buffer is resized.

@@ -143,3 +143,14 @@ bool signature_stands_for(const Signature *edited, const Signature *original, GE
     }
     return true;
 }
+
+bool signature_merge(Signature *first, const Signature *other, GError **error) {
+    if (!signature_stands_for(other, first, NULL))
+        return refusal(error,
+                       "%s: kernel %s has other arguments at %s; rename one, or comment it out",
+                       other->place, other->name, first->place);
+    for (unsigned i = 0; i < first->formals->len; i++)
+        g_array_index(first->formals, Formal, i).is_const &=
+            g_array_index(other->formals, Formal, i).is_const;
+    return true;
+}

@@ -24,6 +24,9 @@ typedef struct {
 Signature *signature_parse(const char *text, const Token *keyword);
 void signature_free(void *signature);
 
+// Makes the first of a kernel's definitions hold for another too, as #if may pick either.
+bool signature_merge(Signature *first, const Signature *other, GError **error);
+
 bool signature_accepts(const Signature *signature, const KsArgument *arguments, size_t count,
                        GError **error);
 

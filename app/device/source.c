@@ -84,7 +84,7 @@ Source *source_load(const char *path, SourceReader *read, void *context, GError 
     if (!join(&(Joiner){read, context, joined, text, is_cuda_c}, path, "", error))
         return NULL;
 
-    Source *source = g_new0(Source, 1);
+    g_autoptr(Source) source = g_new0(Source, 1);
     source->text = g_strdup(text->str);
     source->is_cuda_c = is_cuda_c;
     source->signatures = g_ptr_array_new_with_free_func(signature_free);
@@ -97,10 +97,13 @@ Source *source_load(const char *path, SourceReader *read, void *context, GError 
         const bool is_kernel =
             is_cuda_c ? token_is(token, "__global__") : token_is_keyword(token, "kernel");
         Signature *found = is_kernel ? signature_parse(source->text, token) : NULL;
-        if (found)
-            g_ptr_array_add(source->signatures, found);
+        if (!found)
+            continue;
+        g_ptr_array_add(source->signatures, found);
+        if (!signature_merge((Signature *)source_find(source, found->name), found, error))
+            return NULL;
     }
-    return source;
+    return g_steal_pointer(&source);
 }
 
 void source_free(Source *source) {

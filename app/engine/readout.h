@@ -13,6 +13,7 @@ typedef struct {
     double low, high; // The ends of the colour map.
     bool is_log;
     bool has_floats;
+    bool is_compared;
 } Inspection;
 
 typedef enum { SPENT_IN_KERNEL, SPENT_IN_TRANSFER, SPENT_ON_HOST } SpentKind;

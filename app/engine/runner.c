@@ -240,6 +240,8 @@ static void answer_frame(Runner *runner) {
     g_autofree char *news = g_steal_pointer(&debugger->inspector.news);
     if (news)
         tell(runner, false, news);
+    if (runner->plan.guard && frame->has_picture)
+        runner->plan.guard->lifeline->is_settled = true;
     runner->frame = NULL;
     runner_post(runner, (Message){MESSAGE_FRAME, .frame = frame});
 }

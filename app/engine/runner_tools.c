@@ -33,8 +33,8 @@ static void heed_finding(Runner *runner) {
     if (runner->plan.reloader)
         g_clear_pointer(&runner->plan.reloader->problem, g_free);
     g_free(runner->problem);
-    runner->problem =
-        g_strconcat("Paused at a fault. J jumps to it, and Space goes on.\n", text, NULL);
+    runner->problem = g_strconcat(
+        "Paused at a fault. J jumps to it, Space goes on, and R restarts.\n", text, NULL);
     runner->outcome.status = STATUS_FOUND;
     runner->controls.quit = runner_is_unattended(runner);
     runner->controls.paused = runner->is_paused_by_problem = true;

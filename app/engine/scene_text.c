@@ -16,6 +16,14 @@ static void write_video(GKeyFile *file, const InputFile *played) {
     g_key_file_set_uint64(file, video, "height", played->video.height);
 }
 
+// A size that stands in a sketch as a bare number belongs to the sketch, which may yet be edited.
+static bool is_as_written(const Scene *scene, size_t setting) {
+    const KsSim *sim = scene->sim;
+    return !sim_is_built_in(sim) && !setting_applies(scene, setting) &&
+           sim->params[setting].restarts && !sim->params[setting].automatic &&
+           scene_get(scene, &sim->params[setting]) == sim->params[setting].initial;
+}
+
 char *scene_to_text(const Scene *scene, uint64_t step) {
     g_autoptr(GKeyFile) file = g_key_file_new();
     g_key_file_set_integer(file, head, "format", FORMAT_VERSION);
@@ -25,8 +33,9 @@ char *scene_to_text(const Scene *scene, uint64_t step) {
     g_key_file_set_uint64(file, head, "seed", scene->seed);
     g_key_file_set_uint64(file, head, "step", step);
     for (size_t i = 0; i < setting_count(scene->sim); i++)
-        g_key_file_set_string(file, settings, setting_name(scene->sim, i),
-                              setting_text(scene, i).text);
+        if (!is_as_written(scene, i))
+            g_key_file_set_string(file, settings, setting_name(scene->sim, i),
+                                  setting_text(scene, i).text);
     if (scene->input && scene->sim->plays_video) {
         write_video(file, scene->input);
     } else if (scene->input) {

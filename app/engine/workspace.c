@@ -49,7 +49,7 @@ Workspace *workspace_new(Device *device, const KsSim *sim, const KsShape *shapes
             buffer->host = g_malloc(MAX(buffer->size, 1));
         if (is_on_device(declared)) {
             buffer->memory = memory_new(device, buffer->size, error);
-            if (!buffer->memory)
+            if (!buffer->memory || !memory_poison_margins(buffer->memory, declared->type, i, error))
                 return NULL;
         }
     }
@@ -96,7 +96,7 @@ Buffer *workspace_annex(Workspace *workspace, const KsBuffer *declared, KsShape 
         return NULL;
     Buffer *buffer = g_memdup2(&(Buffer){declared, shape, (size_t)size, memory}, sizeof(Buffer));
     g_ptr_array_add(workspace->annex, buffer);
-    return buffer;
+    return memory_poison_margins(memory, declared->type, workspace->count, error) ? buffer : NULL;
 }
 
 bool workspace_clear(Workspace *workspace, GError **error) {

@@ -61,8 +61,6 @@ static bool note_fault(Lifeline *lifeline, const Vigil *vigil, Ending ending) {
                    step, verdict);
     else
         g_strlcpy(lifeline->fault, verdict, sizeof lifeline->fault);
-    for (size_t i = 0; i < G_N_ELEMENTS(lifeline->unfinished); i++)
-        unlink(lifeline->unfinished[i]);
     return true;
 }
 
@@ -113,6 +111,8 @@ Status guard_run(GuardPlan plan, Status (*run)(const void *, Guard *), const voi
         lifeline->pulse = (Pulse){0};
         lifeline->has_given_up = lifeline->is_settled = false;
     }
+    for (size_t i = 0; lifeline && i < G_N_ELEMENTS(lifeline->unfinished); i++)
+        unlink(lifeline->unfinished[i]);
     remove_folder(folder);
     return error ? error_report(error) : status;
 }
@@ -135,9 +135,8 @@ bool guard_keep_state(Guard *guard, Engine *engine) {
         return false;
     g_autofree char *path = guard_state_path(guard);
     g_autoptr(Snapshot) snapshot = engine_snapshot(engine, NULL);
-    if (snapshot) // If it cannot be kept, the one before will have to do.
-        checkpoint_write(snapshot, path, NULL);
-    lifeline->is_settled = true;
+    if (snapshot && checkpoint_write(snapshot, path, NULL)) // Or the one before will have to do.
+        lifeline->kept_edition = lifeline->editions;
     guard->next_keeping = now() + fmax(keeping_seconds, (now() - start) / keeping_share);
     return true;
 }
@@ -154,8 +153,8 @@ void guard_push_edition(Guard *guard, const Edition *edition) {
         G_FILE_SET_CONTENTS_CONSISTENT, 0600, NULL);
 }
 
-Edition *guard_top_edition(const Guard *guard) {
-    g_autofree char *path = edition_file(guard, guard->lifeline->editions);
+Edition *guard_edition(const Guard *guard, unsigned number) {
+    g_autofree char *path = edition_file(guard, number);
     g_autoptr(GBytes) bytes = file_read(path, SIZE_MAX, NULL);
     g_autoptr(GVariant) packed = bytes ? g_variant_ref_sink(g_variant_new_from_bytes(
                                              G_VARIANT_TYPE(EDITION_FORMAT), bytes, FALSE))

@@ -16,11 +16,12 @@ typedef struct {
     Pulse pulse;
     char fault[1024];  // What ended the last child. Empty in the first.
     bool has_given_up; // The child has set `fault` itself.
-    bool is_settled;   // It has got as far as keeping a state.
+    bool is_settled;   // It has got as far as drawing a picture.
     unsigned editions;
+    unsigned kept_edition; // The one that the kept state belongs to.
     char device[24];
     Seat seat;
-    char unfinished[2][PATH_MAX]; // Temporary files, which a child that dies cannot remove.
+    char unfinished[2][PATH_MAX]; // The temporary files of --csv and --output.
 } Lifeline;
 
 typedef struct {
@@ -50,8 +51,8 @@ G_NORETURN void guard_give_up(Guard *guard, const char *why);
 bool guard_keep_state(Guard *guard, Engine *engine);
 char *guard_state_path(const Guard *guard);
 
-// The editions that have been in use form a stack. Its top may be NULL.
+// The editions that have been in use form a stack, and are numbered from 1. Number 0 is NULL.
 void guard_push_edition(Guard *guard, const Edition *edition);
-Edition *guard_top_edition(const Guard *guard);
+Edition *guard_edition(const Guard *guard, unsigned number);
 
 #endif

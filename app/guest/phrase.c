@@ -121,13 +121,20 @@ static Amount read_product(Phrase *phrase) {
     return product;
 }
 
-Amount phrase_sum(Phrase *phrase) {
+static Amount read_terms(Phrase *phrase) {
     Amount sum = read_product(phrase);
     while (phrase_takes(phrase, "+") || phrase_takes(phrase, "-")) {
         const double sign = phrase->at[-1] == '+' ? 1 : -1;
         const Amount term = read_product(phrase);
         sum = (Amount){sum.value + sign * term.value, sum.is_whole && term.is_whole};
     }
+    return sum;
+}
+
+Amount phrase_sum(Phrase *phrase) {
+    Amount sum = read_terms(phrase);
+    if (phrase_takes(phrase, "<<"))
+        sum.value *= exp2(read_terms(phrase).value);
     return sum;
 }
 // NOLINTEND(misc-no-recursion)

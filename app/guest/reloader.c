@@ -123,7 +123,7 @@ static Reload turn_down(Reloader *reloader, GError *why, GError **error) {
     reloader->problem =
         g_strconcat(reloader->is_waiting ? "This sketch waits for an edit.\n"
                                          : "The last good kernels are still running.\n",
-                    why->message, NULL);
+                    why ? why->message : "", NULL);
     g_propagate_error(error, why);
     return RELOAD_FAILED;
 }

@@ -9,7 +9,7 @@
 #define RELOADER_SECONDS 0.04 // Between polls.
 
 // How a sketch starts when it first loads, as the options say. Its buffers may be left out.
-typedef Snapshot *Opening(const void *data, const KsSim *sim, GError **error);
+typedef Snapshot *Opening(void *data, const KsSim *sim, GError **error);
 
 // Others may read the fields, and set those that say so.
 typedef struct {
@@ -18,7 +18,7 @@ typedef struct {
     Debugger *debugger;
     Trial *trial;
     Opening *opening; // For the caller to set, with the next.
-    const void *opening_data;
+    void *opening_data;
     bool keeps_columns; // Likewise, while observables are being logged.
 
     bool is_waiting; // The engine has a blank sketch.

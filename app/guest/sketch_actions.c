@@ -111,6 +111,8 @@ static void refuse_kernel(Declaration *declaration, const char *name) {
     for (unsigned i = 0; i < signatures->len; i++)
         g_string_append_printf(known, "%s %s", i > 0 ? "," : "; it has",
                                ((Signature *)signatures->pdata[i])->name);
+    if (signatures->len == 0 && strstr(declaration->sketch->source->text, "__global__"))
+        g_string_append(known, "; the name of a file in CUDA C ends with .cu");
     phrase_refuse(&declaration->phrase, "the file has no kernel '%s'%s", name, known->str);
 }
 

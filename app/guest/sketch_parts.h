@@ -60,7 +60,7 @@ struct Sketch {
     Source *source;
     const char *shown;  // The file's name in messages.
     GStringChunk *text; // All the strings.
-    GHashTable *macros; // Name to text, of each #define that has no arguments.
+    GHashTable *macros; // Name to text, of each #define and typedef.
 
     KsParam params[MOST_PARAMS]; // Each has eight bytes of the scene's struct.
     const KsBuffer *buffer_list[MOST_BUFFERS];

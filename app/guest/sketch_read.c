@@ -1,9 +1,11 @@
 // Finding a sketch's declarations, and putting together the sim that they describe.
 #include <string.h>
 
+#include "guest/macros.h"
 #include "guest/sketch_parts.h"
 #include "io/file.h"
 
+enum { MOST_IN_FULL = 4 }; // More results than this share their lines of the panel.
 static const char marker[] = "//:";
 static const double usual_tolerance = 1e-5;
 
@@ -23,7 +25,7 @@ const char *sketch_keep(Sketch *sketch, char *text) {
 Sketch *sketch_blank(const char *name) {
     Sketch *sketch = g_new0(Sketch, 1);
     sketch->text = g_string_chunk_new(1024);
-    sketch->macros = g_hash_table_new(g_str_hash, g_str_equal);
+    sketch->macros = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     sketch->program.path = sketch_keep(sketch, g_strdup(name));
     const unsigned needs = KS_NEEDS_COMPILER | (has_extension(name, ".cu") ? KS_NEEDS_CUDA : 0);
     sketch->rung = (KsRung){"sketch", "The sketch's own kernels.", NULL, needs};
@@ -82,32 +84,6 @@ KsParam *declaration_add_param(Declaration *declaration, KsParam param) {
     return &sketch->params[sketch->sim.params_count++];
 }
 
-// The first definition counts, so -D wins over one that stands within #ifndef.
-static void note_macro(Sketch *sketch, const char *name, const char *text) {
-    if (!g_hash_table_contains(sketch->macros, name))
-        g_hash_table_insert(sketch->macros, (char *)sketch_keep(sketch, g_strdup(name)),
-                            (char *)sketch_keep(sketch, g_strstrip(g_strdup(text))));
-}
-
-// Declarations may use what is defined as a number, and arguments what is defined as a type.
-static void note_macros(Sketch *sketch, GStrv defines) {
-    for (char **define = defines; define && *define; define++) {
-        g_auto(GStrv) sides = g_strsplit(*define, "=", 2);
-        note_macro(sketch, sides[0], sides[1] ? sides[1] : "1");
-    }
-    g_autoptr(GRegex) pattern = g_regex_new(
-        "^[ \\t]*(?:#[ \\t]*define[ \\t]+(?<name>\\w+)[ \\t]+(?<text>.*?)[ \\t\\r]*(?:/[/*].*)?$|"
-        "typedef[ \\t]+(?<text>[\\w ]+?)[ \\t]+(?<name>\\w+)[ \\t]*;)",
-        G_REGEX_RAW | G_REGEX_MULTILINE | G_REGEX_DUPNAMES, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    for (g_regex_match(pattern, sketch->source->text, 0, &match); g_match_info_matches(match);
-         g_match_info_next(match, NULL)) {
-        g_autofree char *name = g_match_info_fetch_named(match, "name");
-        g_autofree char *text = g_match_info_fetch_named(match, "text");
-        note_macro(sketch, name, text);
-    }
-}
-
 static double read_setting(Declaration *declaration, const char *name, double least, double most) {
     phrase_takes(&declaration->phrase, "=");
     const double value = phrase_sum(&declaration->phrase).value;
@@ -149,6 +125,10 @@ static void declare(Declaration *declaration, int keyword) {
         sketch->sim.tolerance = read_setting(declaration, "tolerance", 0, 1);
     }
     phrase_takes(phrase, ";");
+    if (phrase_takes(phrase, "<<<"))
+        phrase_refuse(phrase, "in place of <<< >>>, write 'over THREADS group THREADS_IN_A_BLOCK'");
+    if (keyword <= RESULT && phrase_takes(phrase, ","))
+        phrase_refuse(phrase, "give each declaration a line of its own");
     if (!phrase_has_ended(phrase))
         phrase_expected(phrase, "the end of the line");
 }
@@ -162,7 +142,11 @@ static bool read_line(Sketch *sketch, const char *text, unsigned line, int round
     const int keyword = phrase->error ? -1
                                       : names_find(NAMES(keywords, KEYWORDS), word.text,
                                                    "declaration", &phrase->error);
-    if (keyword >= 0 && round_of(keyword) == round)
+    g_autofree char *doubtful = macros_first_in_doubt(sketch->macros, phrase->at);
+    if (doubtful && keyword != TITLE)
+        phrase_refuse(phrase, "'%s' has several definitions; leave one, or choose with #ifdef",
+                      doubtful);
+    else if (keyword >= 0 && round_of(keyword) == round)
         declare(&declaration, keyword);
     if (phrase->error)
         g_propagate_prefixed_error(error, phrase->error, "%s:%u: ", sketch->shown, line);
@@ -211,6 +195,9 @@ static bool complete(Sketch *sketch, GError **error) {
                                                .cosmetic = true});
     if (sketch->view_count == 0)
         sketch->views[sketch->view_count++] = (SketchView){sketch->buffers};
+    sketch->sim.first_inspected = (size_t)(sketch->views[0].buffer - sketch->buffers);
+    for (size_t i = 0; i < sketch->sim.observables_count; i++)
+        sketch->observables[i].in_full = sketch->sim.observables_count <= MOST_IN_FULL;
     sketch->sim.program = sketch->rung.program = &sketch->program;
     if (last.phrase.error)
         g_propagate_prefixed_error(error, last.phrase.error, "%s: ", sketch->shown);
@@ -222,9 +209,8 @@ Sketch *sketch_read(const Edition *edition, GStrv defines, GError **error) {
     sketch->shown = sketch_keep(sketch, edition_path(edition, edition->sketch));
     sketch->source = edition_source(edition, &sketch->program, error);
     g_auto(GStrv) lines = g_strsplit(g_hash_table_lookup(edition->files, edition->sketch), "\n", 0);
-    if (sketch->source)
-        note_macros(sketch, defines);
-    if (!sketch->source || !read_lines(sketch, lines, error) || !complete(sketch, error))
+    if (!sketch->source || !macros_find(sketch->macros, sketch->source->text, defines, error) ||
+        !read_lines(sketch, lines, error) || !complete(sketch, error))
         g_clear_pointer(&sketch, sketch_free);
     return sketch;
 }

@@ -49,7 +49,10 @@ static void draw_inspection(const Pen *pen, KsRect box, const Inspection *shown)
     const Theme *theme = pen->theme;
     const double em = pen->em;
     double right = box.x + box.width;
-    if (shown->has_floats && box.width > 36 * em)
+    if (shown->is_compared && box.width > 36 * em)
+        right = draw_swatch(pen, right, box.y + 0.1 * em, NAN_COLOUR,
+                            shown->has_floats ? "differs, or NaN" : "differs");
+    else if (shown->has_floats && box.width > 36 * em)
         right = draw_swatch(pen, draw_swatch(pen, right, box.y + 0.1 * em, INFINITY_COLOUR, "∞"),
                             box.y + 0.1 * em, NAN_COLOUR, "NaN");
     right = draw_scale(pen, right, box.y + 0.1 * em, box.width / 7, shown);

@@ -141,12 +141,15 @@ void overlay_problem(Sheet *sheet, Pen pen, const View *view) {
                        .height = 0.6 * viewport.height - 4 * em};
     const Extent head = pen_measure(&pen, heading, parts[0]);
     const Extent rest = pen_measure(&pen, body, parts[1] ? parts[1] : "");
-    const KsRect box = {em, em, fmax(head.width, rest.width) + 2 * em,
-                        head.height + rest.height + 1.8 * em};
+    const double height = head.height + rest.height + 1.8 * em;
+    // The inspector's first bad value tends to be at the top.
+    const double top =
+        view->report->inspection.is_open ? fmax(0, viewport.height - height - em) : em;
+    const KsRect box = {em, top, fmax(head.width, rest.width) + 2 * em, height};
     pen.cairo = sheet_begin(sheet, box);
     pen_box(&pen, box, 0.6 * em, pen.theme->panel, 0.95);
-    pen_text(&pen, 2 * em, 1.7 * em, heading, parts[0]);
-    pen_text(&pen, 2 * em, 2.1 * em + head.height, body, parts[1] ? parts[1] : "");
+    pen_text(&pen, 2 * em, top + 0.7 * em, heading, parts[0]);
+    pen_text(&pen, 2 * em, top + 1.1 * em + head.height, body, parts[1] ? parts[1] : "");
     sheet_end(sheet, pen.cairo);
 }
 

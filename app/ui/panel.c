@@ -173,15 +173,29 @@ static double draw_rows(const Pen *pen, View *view, PanelRows *rows) {
     return draw_rule(pen, box, y + (help_height - 0.3) * pen->em);
 }
 
-static size_t observables_shown(const KsSim *sim) {
-    size_t count = 0;
+// Gives an observable its first cell of the panel, and counts on to the next free one.
+static size_t take_cell(const KsObservable *observable, size_t *next) {
+    const size_t cells = !observable->symbol ? 0 : observable->in_full ? OBSERVABLES_IN_A_ROW : 1;
+    const size_t first = cells > 1 ? (*next + cells - 1) / cells * cells : *next;
+    *next = first + cells;
+    return first;
+}
+
+static double observable_rows(const KsSim *sim) {
+    size_t cells = 0;
     for (size_t i = 0; i < sim->observables_count; i++)
-        count += sim->observables[i].symbol != NULL;
-    return count;
+        take_cell(&sim->observables[i], &cells);
+    return ceil((double)cells / OBSERVABLES_IN_A_ROW);
 }
 
 static Word format_observable(double value, const KsObservable *observable) {
     Word word = {"–"};
+    if (observable->in_full && observable->whole && fabs(value) < 0x1p53)
+        return format_rounded(value);
+    if (observable->in_full && isfinite(value)) {
+        g_ascii_formatd(word.text, sizeof word.text, "%#.8g", value);
+        return word;
+    }
     if (observable->scientific && value != 0 && fabs(value) < 1e-3)
         return format_power(value);
     if (fabs(value) < 5e-4) // Not "-0.000".
@@ -203,21 +217,23 @@ static void draw_observables(const Pen *pen, KsRect box, double y, const Report 
     const double em = pen->em;
     const double gap = 1.1 * em;
     const double pitch = (box.width + gap) / OBSERVABLES_IN_A_ROW;
-    size_t shown = 0;
+    size_t next = 0;
     for (size_t i = 0; i < sim->observables_count; i++) {
         if (!sim->observables[i].symbol)
             continue;
-        const size_t row = shown / OBSERVABLES_IN_A_ROW;
-        const double left = box.x + pitch * (double)(shown++ % OBSERVABLES_IN_A_ROW);
+        const size_t cell = take_cell(&sim->observables[i], &next);
+        const size_t row = cell / OBSERVABLES_IN_A_ROW;
+        const double left = box.x + pitch * (double)(cell % OBSERVABLES_IN_A_ROW);
         const double top = y + row_height * em * (double)row;
+        const double width = pitch * (double)(next - cell) - gap;
         const char *symbol = sim->observables[i].symbol;
         const Word value = format_observable(report->observables[i], &sim->observables[i]);
         const double taken =
-            pen_text(pen, left + pitch - gap, top,
-                     (Type){pen->theme->text, 0.95, .align = ALIGN_RIGHT}, value.text)
+            pen_text(pen, left + width, top, (Type){pen->theme->text, 0.95, .align = ALIGN_RIGHT},
+                     value.text)
                 .width;
         const double natural = pen_measure(pen, (Type){.size = 1}, symbol).width;
-        const double size = CLAMP((pitch - gap - taken - 0.35 * em) / natural, 0.7, 0.95);
+        const double size = CLAMP((width - taken - 0.35 * em) / natural, 0.7, 0.95);
         pen_text(pen, left, top + (0.95 - size) * em, (Type){pen->theme->faint, size}, symbol);
     }
 }
@@ -259,9 +275,7 @@ void panel_draw(const Pen *pen, KsRect box, View *view, PanelRows *rows) {
         y = draw_rule(pen, box, playback_draw(pen, box, y, report, &rows->timeline));
 
     // What is left goes to a few rows, then to the plots, and then to the other rows.
-    const double numbers =
-        row_height * ceil((double)observables_shown(report->knobs->sim) / OBSERVABLES_IN_A_ROW) +
-        0.4;
+    const double numbers = row_height * observable_rows(report->knobs->sim) + 0.4;
     double room =
         (box.y + box.height - y) / em - help_height - 0.45 - numbers - footer_height + 0.7;
     const double plots =

@@ -46,8 +46,7 @@ typedef struct {
     uint64_t nans, infinities, changed; // Likewise.
     uint64_t finite;                    // This and the rest are of the chosen component.
     float least, most, least_positive;
-    float mean, mean_size;
-    float unused;
+    float mean;
 } Survey;
 
 #endif

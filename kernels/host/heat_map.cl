@@ -105,7 +105,7 @@ kernel void survey(global Survey *surveys, global const Anything *data,
     const uint item = get_global_id(0);
     if (item >= items)
         return;
-    Survey seen = {~(ulong)0, 0, 0, 0, 0, LARGEST, -LARGEST, LARGEST, 0, 0, 0};
+    Survey seen = {~(ulong)0, 0, 0, 0, 0, LARGEST, -LARGEST, LARGEST, 0};
     const float weight = 1.0F / (float)run;
     for (uint turn = 0; turn < run; turn++) {
         const ulong cell = cell_of(item, turn, run, apart);
@@ -124,7 +124,6 @@ kernel void survey(global Survey *surveys, global const Anything *data,
                 seen.least_positive =
                     LESSER(seen.least_positive, value != 0 ? SIZE(value) : LARGEST);
                 seen.mean += weight * value;
-                seen.mean_size += weight * SIZE(value);
             }
         }
     }

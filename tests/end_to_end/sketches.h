@@ -5,6 +5,7 @@
 
 // cmocka's skip() jumps past clean-up, so this comes first in a test.
 #define NEEDS_COMPILER SKIP_UNLESS(compilers()[0], "OpenCL or CUDA")
+// NOLINTNEXTLINE(bugprone-macro-parentheses): `id` is declared.
 #define EACH_COMPILER(id) for (const char *const *id = compilers(); *id; id++)
 
 // The IDs of the devices that can build kernels, and of all. They are kept for the whole suite.

@@ -91,12 +91,14 @@ static void an_edit_that_hangs_is_turned_down(void **state) {
 static void a_sketch_that_fails_at_first_waits_for_an_edit(void **state) {
     Desktop *desktop = desktop_or_skip(state);
     NEEDS_COMPILER;
-    open_sketch(desktop, "step fill", "step filling", "-s armed=3 --csv log.csv");
+    file_write("age.csv", "0\n");
+    open_sketch(desktop, "step fill", "step filling",
+                "-s armed=3 --csv log.csv --expect age=age.csv");
     await_messages(desktop, "own.cl:5: the file has no kernel 'filling'", 1);
     file_replace("own.cl", "step filling", "step fill");
     await_colour(desktop, NAVY);
     xdotool(desktop, "key n");
-    const Process *run = window_quit(desktop);
+    const Process *run = window_end(desktop, FOUND); // No answer is forgotten meanwhile.
     assert_state_was_kept(run);
     assert_int_equal(number_at(run, "params.armed"), 3);
     g_autofree char *log = file_text("log.csv");
@@ -134,6 +136,33 @@ static void it_comes_back_from_a_later_wild_write(void **state) {
 static void it_comes_back_from_a_later_hang(void **state) {
     assert_comes_back(desktop_or_skip(state), device_to_hang(), "do cells[i] = 0; while (armed);",
                       "endless loop");
+}
+
+// The edit before the bad one no longer has the parameter that the command line sets.
+static void coming_back_undoes_an_edited_default(void **state) {
+    Desktop *desktop = desktop_or_skip(state);
+    SKIP_UNLESS(device_to_hang(), "PoCL");
+    g_autofree char *options = g_strconcat("--csv log.csv -s old=2 -d ", device_to_hang(), NULL);
+    open_sketch(desktop, "//: step", "//: param old = 1\n//: step", options);
+    await_colour(desktop, NAVY);
+    file_replace("own.cl", "//: param old = 1", "//: param new = 1");
+    await_messages(desktop, "Reloaded own.cl", 1);
+    file_replace("own.cl", "cells[i] = 0;",
+                 "cells[i + ((long)(armed && *age % 64 == 63) << 44)] = 1;");
+    await_messages(desktop, "Reloaded own.cl", 2);
+    xdotool(desktop, "key space key r");
+    file_replace("own.cl", "armed = 0", "armed = 1");
+    await_messages(desktop, "Reloaded own.cl", 3);
+    xdotool(desktop, "key space");
+    await_messages(desktop, "on the last good kernels", 1);
+    window_find(desktop);
+    await_colour(desktop, GOLD);
+    const Process *run = window_quit(desktop);
+    assert_int_equal(number_at(run, "params.armed"), 0);
+    assert_contains(run->err, "The log so far is in log-1.csv");
+    g_autofree char *log = file_text("log-1.csv");
+    assert_true(g_str_has_prefix(log, "step,seen\n1,1\n") && g_str_has_suffix(log, "\n"));
+    assert_int_equal(process_count_messages(run, "come back"), 1);
 }
 
 static void a_sims_own_kernels_are_swapped_with_its_state_kept(void **state) {
@@ -189,6 +218,7 @@ int main(void) {
         WINDOW_TEST(a_sketch_that_fails_at_first_waits_for_an_edit),
         WINDOW_TEST(it_comes_back_from_a_later_wild_write),
         WINDOW_TEST(it_comes_back_from_a_later_hang),
+        WINDOW_TEST(coming_back_undoes_an_edited_default),
         WINDOW_TEST(a_sims_own_kernels_are_swapped_with_its_state_kept),
         WINDOW_TEST(the_inspector_jumps_to_a_nan_and_steps_by_launches),
     };

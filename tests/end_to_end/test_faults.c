@@ -84,6 +84,35 @@ static void subtler_faults_are_told_apart(G_GNUC_UNUSED void **state) {
     }
 }
 
+// What such kernels write beyond the end is made of what they have read there.
+static void overruns_are_caught_whatever_they_write(G_GNUC_UNUSED void **state) {
+    NEEDS_COMPILER;
+    static const char *const statements[] = {"y[i] = x[i]", "y[i] += 2 * x[i]", "y[i] *= 2"};
+    static const char *const types[] = {"float", "int", "uchar"};
+    for (size_t i = 0; i < G_N_ELEMENTS(statements) * G_N_ELEMENTS(types); i++) {
+        g_autofree char *text = g_strdup_printf(
+            "//: buffer T x[63]\n//: buffer T y[63]\n//: step run group 64\n#define T %s\n"
+            "kernel void run(global const T *x, global T *y) { size_t i = get_global_id(0); %s; }",
+            types[i / 3], statements[i % 3]);
+        file_write("own.cl", text);
+        g_autoptr(Process) run = kernelscope_try("", "own.cl --headless -n 1 --check");
+        assert_status(run, FOUND);
+        assert_one_message(run, "past the end of 'y': at index 63,");
+    }
+}
+
+static void a_nan_that_is_only_passed_on_is_told_apart(G_GNUC_UNUSED void **state) {
+    NEEDS_COMPILER;
+    file_write("own.cl",
+               "//: buffer float x[2]\n//: buffer float y[2]\n//: step run\n"
+               "#if 0\nkernel void run(global const float *x, global const float *y);\n#endif\n"
+               "kernel void run(global const float *x, global float *y) { *y = x[1]; }");
+    file_write("x.csv", "1\nnan\n");
+    g_autoptr(Process) run = kernelscope_try("", "own.cl --headless -n 1 --check --load x=x.csv");
+    assert_status(run, FOUND);
+    assert_one_message(run, "writes NaN to y[0], but x[1] was NaN already");
+}
+
 static void assert_ends_run(const char *id, const char *statement, const char *message) {
     SKIP_UNLESS(id, "PoCL");
     write_sketch(statement, "");
@@ -106,6 +135,14 @@ static void a_wild_write_names_its_kernel(G_GNUC_UNUSED void **state) {
 static void an_endless_loop_names_its_kernel(G_GNUC_UNUSED void **state) {
     assert_ends_run(device_to_hang(), "while (step == 3 && cells[i] >= 0) cells[i] = 1",
                     "endless loop");
+}
+
+static void bench_is_guarded_too(G_GNUC_UNUSED void **state) {
+    SKIP_UNLESS(device_to_hang(), "PoCL");
+    write_sketch("if (i == 0) cells[(long)(step == 3) << 44] = 1", "");
+    g_autoptr(Process) run = kernelscope_try("", "bench own.cl -d %s", device_to_hang());
+    assert_status(run, FAILED);
+    assert_contains(run->err, "kernel culprit");
 }
 
 static void a_compile_error_names_the_users_line(G_GNUC_UNUSED void **state) {
@@ -152,6 +189,9 @@ int main(void) {
         TEST(an_uninitialised_read_is_caught),
         TEST(a_nan_is_caught),
         TEST(subtler_faults_are_told_apart),
+        TEST(overruns_are_caught_whatever_they_write),
+        TEST(a_nan_that_is_only_passed_on_is_told_apart),
+        TEST(bench_is_guarded_too),
         TEST(a_wild_write_names_its_kernel),
         TEST(an_endless_loop_names_its_kernel),
         TEST(a_compile_error_names_the_users_line),

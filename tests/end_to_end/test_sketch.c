@@ -209,6 +209,9 @@ static void mistakes_in_declarations_name_their_line(G_GNUC_UNUSED void **state)
         {"step run over 4 4", "the end of the line"},
         {"view a.y", "no such component"},
         {"view a colour", "vectors"},
+        {"step run<<<4, 64>>>(a, n)", "over THREADS"},
+        {"buffer float b[4], c[4]", "a line of its own"},
+        {"buffer float b[(1 << 1 + 1) - n]", "comes to 0"},
         {"speed 0", "speed must be"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(mistakes); i++) {
@@ -224,6 +227,59 @@ static void mistakes_in_declarations_name_their_line(G_GNUC_UNUSED void **state)
     g_autoptr(Process) bare = kernelscope_try("", "bare.cl --headless");
     assert_status(bare, REFUSED);
     assert_contains(bare->err, "//: step run");
+}
+
+static void declarations_see_the_macros_that_the_compiler_does(G_GNUC_UNUSED void **state) {
+    NEEDS_COMPILER;
+    file_write("own.cl",
+               "/*\n#define N 3\n*/\n#ifdef SMALL\n#  define N 16 // Few.\ntypedef int T;\n"
+               "#elif 0\n#define N 5\n#else\n#ifndef N\n#define N (8 * 8)\n#endif\n"
+               "typedef uchar T;\n#endif\n#define ONE 1\n"
+               "#if __OPENCL_VERSION__ > 100\n#define M 1\n#else\n#define M 2\n#endif\n"
+               "//: buffer T a[N]\n//: result int seen\n//: step run\n"
+               "kernel void run(global T *a, global int *seen, int count) {\n"
+               "    *seen = 1000 * N + 10 * count + sizeof(T);\n}\n");
+    static const struct {
+        const char *options;
+        int seen;
+    } cases[] = {{"", 64641}, {"-D SMALL", 16164}, {"-D N=7", 7071}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(Process) run =
+            kernelscope("", "own.cl --headless -n 1 --json --dump a=a.npy %s", cases[i].options);
+        assert_int_equal(number_at(run, "observables.seen"), cases[i].seen);
+        g_autofree char *shape = g_strdup_printf("(%d,)", cases[i].seen / 1000);
+        g_free(npy_values("a.npy", cases[i].seen % 10 == 1 ? "'|u1'" : "'<i4'", shape));
+    }
+    assert_refused("", &(Mistake){"own.cl -D ONE=2", "own.cl:15: |overrules -D ONE"}, 1);
+    file_replace("own.cl", "a[N]", "a[M]");
+    assert_refused("", &(Mistake){"own.cl", "own.cl:21: |'M' has several definitions"}, 1);
+    file_replace("own.cl", "//: step run", "kernel void run(int count) {}");
+    assert_refused("", &(Mistake){"own.cl", "own.cl:24: |other arguments at own.cl:23"}, 1);
+}
+
+static void no_output_replaces_what_the_run_reads(G_GNUC_UNUSED void **state) {
+    NEEDS_COMPILER;
+    file_write("saxpy.cl", saxpy);
+    file_write("x.csv", "1\n2\n");
+    process_free(kernelscope("", "saxpy.cl --headless -n 0 -D SHIFT=0 --dump y=y.npy"));
+    process_free(
+        kernelscope("", "saxpy.cl --headless -n 0 -D SHIFT=0 --load y=y.npy --dump y=y.npy"));
+    static const Mistake mistakes[] = {
+        {"saxpy.cl --csv saxpy.cl", "would replace"},
+        {"saxpy.cl --load x=x.csv --csv ./x.csv", "would replace"},
+        {"saxpy.cl --expect y=y.npy --dump y=y.npy", "would replace"},
+        {"saxpy.cl --dump x=z.npy --dump y=z.npy", "two outputs"},
+    };
+    assert_refused("", mistakes, G_N_ELEMENTS(mistakes));
+}
+
+static void a_checkpoint_does_not_overrule_an_edited_size(G_GNUC_UNUSED void **state) {
+    NEEDS_COMPILER;
+    file_write("own.cl", "//: buffer int a[16]\n//: step run\nkernel void run(global int *a) {}\n");
+    process_free(kernelscope("", "own.cl --headless -n 1 --save own.npz"));
+    process_free(kernelscope("", "own.cl own.npz --headless -n 1"));
+    file_replace("own.cl", "16", "1024");
+    assert_refused("", &(Mistake){"own.cl own.npz", "'a'|1024"}, 1);
 }
 
 static void a_checkpoint_needs_its_sketch(G_GNUC_UNUSED void **state) {
@@ -250,6 +306,9 @@ int main(void) {
         TEST(cuda_c_runs_on_cuda),
         TEST(a_device_that_cannot_run_a_sketch_says_so),
         TEST(mistakes_in_declarations_name_their_line),
+        TEST(declarations_see_the_macros_that_the_compiler_does),
+        TEST(no_output_replaces_what_the_run_reads),
+        TEST(a_checkpoint_does_not_overrule_an_edited_size),
         TEST(a_checkpoint_needs_its_sketch),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -33,7 +33,7 @@ static void commands_are_parsed(G_GNUC_UNUSED void **state) {
 
 static void bad_commands_are_refused(G_GNUC_UNUSED void **state) {
     static const char *const cases[][2] = {
-        {"", "unknown command"},          {"jump", "choose from: pause, "},
+        {"", "unknown command"},          {"leap", "choose from: pause, "},
         {"pause now", "written 'pause'"}, {"set", "NAME=VALUE"},
         {"adjust size", "NAME PRESSES"},  {"backend sideways", "[next|previous]"},
         {"press 1 2", "X Y RADIUS"},      {"press 1 2 3 4 5", "X Y RADIUS"},

@@ -211,6 +211,14 @@ static void comparing_values_follows_its_rules(G_GNUC_UNUSED void **state) {
     assert_int_equal(values_compare(floats, b, 1e-3, true).first, 4);
     assert_int_equal(values_compare(floats, b, 1e-4, false).count, 4);
     assert_int_equal(values_compare(floats, a, 1, false).count, 1);
+    for (int i = 0; i < 3;
+         i++) { // A marker must not hide the rest, but large data keeps its slack.
+        const float marker = (float[]){1e9F, FLT_MAX, 1e12F}[i];
+        const float usual = i < 2 ? 1 : 1e9F;
+        const Values marked = {KS_F32, KS_SHAPE(3), (float[]){marker, marker, usual + 640}};
+        assert_int_equal(
+            values_compare(marked, (float[]){marker, marker, usual}, 1e-7, false).count, i < 2);
+    }
     const Values large = {KS_U64, KS_SHAPE(1), &(uint64_t){UINT64_MAX}};
     assert_int_equal(values_compare(large, &(uint64_t){UINT64_MAX - 1}, 1, false).count, 1);
     assert_string_equal(values_text(large, 0).text, "18446744073709551615");

@@ -285,6 +285,7 @@ typedef struct {
     const char *symbol; // Its short name in the panel. NULL keeps it out of the panel.
     bool scientific;    // The panel shows its order of magnitude, however small.
     bool whole;         // It shows no decimals.
+    bool in_full;       // It takes a line of the panel, for all the digits that matter.
 } KsObservable;
 
 // One value for each KsObservable, for `observe` to fill. NaN means that it has no value now.
@@ -445,8 +446,9 @@ typedef struct {
     size_t params_count;
     const KsPreset *presets; // The first is how the sim opens, and changes no parameter.
     size_t presets_count;
-    const KsBuffer *const *buffers; // The inspector opens on the first.
+    const KsBuffer *const *buffers;
     size_t buffers_count;
+    size_t first_inspected; // The buffer that the inspector opens on.
     const KsObservable *observables;
     size_t observables_count;
     const KsOutput *outputs;
