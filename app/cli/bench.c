@@ -1,5 +1,6 @@
 // `bench`: times the very steps that a run takes, observables included, on each device and rung.
 // A sim that finishes is timed by whole runs, from its input being on the device.
+#include "base/statistics.h"
 #include "base/system.h"
 #include "cli/session.h"
 #include "sims.h"
@@ -7,28 +8,6 @@
 enum { FEWEST_STEPS = 3, MOST_STEPS = 1000000 };
 static const double warm_up_seconds = 0.25;
 static const double timed_seconds = 1;
-
-typedef struct {
-    double median, mean, deviation; // In milliseconds.
-} Spread;
-
-static int ascending(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
-static Spread spread_of(GArray *seconds) {
-    g_array_sort(seconds, ascending);
-    const double *values = (const double *)seconds->data;
-    const unsigned count = seconds->len;
-    double mean = 0;
-    double scatter = 0;
-    for (unsigned i = 0; i < count; i++)
-        mean += values[i] / count;
-    for (unsigned i = 0; i < count; i++)
-        scatter += pow(values[i] - mean, 2);
-    return (Spread){1e3 * (values[(count - 1) / 2] + values[count / 2]) / 2, 1e3 * mean,
-                    1e3 * sqrt(scatter / MAX(count - 1, 1))};
-}
 
 // The last three are shown only for a video.
 enum { KERNEL, TRANSFER, WALL, DECODE, UPLOAD, DOWNLOAD, TIMES };
@@ -72,7 +51,7 @@ static unsigned time_steps(Engine *engine, uint64_t wanted, Spread spreads[TIMES
                                        time.wall,          time.decode,
                                        time.device.upload, time.device.download};
         for (int i = 0; i < TIMES; i++)
-            g_array_append_val(times[i], seconds[i]);
+            g_array_append_vals(times[i], &(double){1e3 * seconds[i]}, 1);
     }
     ok = ok && (engine->halts == 0 || failure(error, "the run blew up, so its time means nothing"));
     for (int i = 0; i < TIMES; i++) {
@@ -116,9 +95,7 @@ static json_t *report(Engine *engine, unsigned steps, const Spread spreads[TIMES
         json_object_set_new(result, "steps_per_run", json_integer((json_int_t)engine->step));
     for (int i = 0; i < (sim->plays_video ? TIMES : DECODE); i++) {
         const Spread spread = spreads[i];
-        json_object_set_new(result, time_names[i],
-                            json_pack("{sf sf sf}", "median", spread.median, "mean", spread.mean,
-                                      "spread", spread.deviation));
+        json_object_set_new(result, time_names[i], json_spread(spread));
         if (quiet)
             continue;
         if (i == 0)

@@ -4,6 +4,7 @@
 
 #include <jansson.h>
 
+#include "base/statistics.h"
 #include "engine/engine.h"
 
 // As typed. Each subcommand reads the ones it has use for.
@@ -13,8 +14,10 @@ typedef struct {
     GStrv sets, ats, loads, dumps, expects, defines;
     char *csv, *output, *save, *screenshot;
     char *kernels, *compare, *tolerance, *time_limit;
+    GStrv overs, ys;
+    char *warmup, *repeats, *plot;
     char *trial; // Only the program gives this, to a copy of itself.
-    gboolean headless, json, paused, fullscreen, no_share, check, fast_math, version;
+    gboolean headless, json, paused, fullscreen, no_share, check, fast_math, log, version;
 } Options;
 
 // Prints the help and exits, if that is asked for.
@@ -33,10 +36,12 @@ Status cli_run(const Options *options);
 Status cli_list(const Options *options);
 Status cli_devices(const Options *options);
 Status cli_bench(const Options *options);
+Status cli_sweep(const Options *options);
 Status cli_edit(const Options *options);
 
 // json.c
 json_t *json_number(double value); // null if it is not finite.
+json_t *json_spread(Spread spread);
 json_t *json_text(const char *text);
 json_t *json_setting(const Scene *scene, size_t setting);
 json_t *json_settings(const Engine *engine);

@@ -3,12 +3,14 @@
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <unistd.h>
 
 enum { STATUS_AFTER_SIGNAL = 128 };
 
 struct Interrupt {
-    Runner *runner;
+    void (*end)(void *);
+    void *data;
     pthread_t thread;
     atomic_bool ending;
 };
@@ -41,12 +43,10 @@ static void *watch(void *data) {
     gint64 first = 0;
     int number = 0;
     while (sigwait(&signals, &number) == 0 && !interrupt->ending) {
-        if (first == 0 && interrupt->runner) {
+        if (first == 0 && interrupt->end) {
             first = g_get_monotonic_time();
-            runner_send(
-                interrupt->runner,
-                (Message){MESSAGE_COMMAND, .command = command_new(COMMAND_QUIT, NULL, NULL)});
-        } else if (!interrupt->runner ||
+            interrupt->end(interrupt->data);
+        } else if (!interrupt->end ||
                    (number != SIGHUP && g_get_monotonic_time() - first > echo_microseconds)) {
             _exit(STATUS_AFTER_SIGNAL + number);
         }
@@ -54,9 +54,10 @@ static void *watch(void *data) {
     return NULL;
 }
 
-Interrupt *interrupt_watch(Runner *runner) {
+Interrupt *interrupt_watch(void (*end)(void *), void *data) {
     Interrupt *interrupt = g_new0(Interrupt, 1);
-    interrupt->runner = runner;
+    interrupt->end = end;
+    interrupt->data = data;
     if (pthread_create(&interrupt->thread, NULL, watch, interrupt) != 0)
         g_clear_pointer(&interrupt, g_free);
     return interrupt;

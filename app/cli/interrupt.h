@@ -4,15 +4,15 @@
 #ifndef CLI_INTERRUPT_H
 #define CLI_INTERRUPT_H
 
-#include "engine/runner.h"
+#include <glib.h>
 
 typedef struct Interrupt Interrupt;
 
 // Call before any thread or driver starts. A broken pipe becomes an ordinary write error too.
 void interrupt_block(void);
 
-// Sends `quit` to the runner when a signal comes, or has come. With no runner, it exits at once.
-Interrupt *interrupt_watch(Runner *runner);
+// Calls `end`, on another thread, when a signal comes or has come. With NULL, it exits at once.
+Interrupt *interrupt_watch(void (*end)(void *), void *data);
 void interrupt_free(Interrupt *interrupt);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Interrupt, interrupt_free)
 

@@ -5,6 +5,11 @@ json_t *json_number(double value) {
     return isfinite(value) ? json_real(value) : json_null();
 }
 
+json_t *json_spread(Spread spread) {
+    return json_pack("{so so so}", "median", json_number(spread.median), "mean",
+                     json_number(spread.mean), "spread", json_number(spread.deviation));
+}
+
 json_t *json_text(const char *text) {
     g_autofree char *valid = g_utf8_make_valid(text, -1);
     return json_string(valid);

@@ -42,6 +42,13 @@ static GOptionEntry *entries_for(Options *options) {
         TEXT("kernels", 0, kernels, "DIR", "Take kernel sources from DIR, and follow edits"),
         TEXT("time-limit", 0, time_limit, "SECONDS",
              "For one launch of your own kernels; 0 is none"),
+        TEXTS("over", 0, overs, "NAME=VALUES",
+              "Sweep: 1.5:3.5:0.1, 1:1024:x2 or A,B,C; once or twice"),
+        TEXT("warmup", 0, warmup, "N", "Sweep: steps at each point that count in no average"),
+        TEXT("repeats", 0, repeats, "N", "Sweep: runs at each point, each on the next seed"),
+        TEXT("plot", 0, plot, "FILE", "Sweep: draw the curves as .png, .svg or .pdf"),
+        TEXTS("y", 0, ys, "NAME", "Sweep: what to plot; repeats"),
+        FLAG("log", log, "Sweep: plot on log axes"),
         {"trial", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_FILENAME, &options->trial},
         FLAG("no-share", no_share, "Copy the picture through main memory"),
         FLAG("version", version, "Print the version"),
@@ -74,6 +81,7 @@ bool options_parse(Options *options, char **argv, GError **error) {
         "  kernelscope list commands   every command, with its keys\n"
         "  kernelscope devices         every device, and what is missing\n"
         "  kernelscope bench [SIM]     timed runs of each device and kernel; an INPUT may follow\n"
+        "  kernelscope sweep SIM --over NAME=1:2:0.1   measure a curve, as a table and a figure\n"
         "  kernelscope edit SIM DIR    write that sim's kernels to DIR, for --kernels\n"
         "  kernelscope edit sketches DIR   write the example sketches and exercises");
     g_option_context_set_description(
@@ -83,6 +91,7 @@ bool options_parse(Options *options, char **argv, GError **error) {
         "  kernelscope nbody bodies.csv --set softening=0\n"
         "  kernelscope tracker clip.mp4 --set box=160,60,80,140\n"
         "  kernelscope heat.cl --check\n"
+        "  kernelscope sweep pi --over groups=1:1024:x2 --plot amdahl.svg\n"
         "  kernelscope --headless -n 1000 --set temperature=2 --at '500:device cpu' --csv -\n\n"
         "Exit status: 0 done, 1 the run failed, 2 wrong usage or bad input,\n"
         "3 a comparison or a check found a fault.\n");

@@ -33,7 +33,8 @@ static bool would_lose_input(const Options *options, const KsSim *sim, const cha
 }
 
 bool paths_check_apart(const Options *options, const KsSim *sim, GError **error) {
-    const char *plain[] = {options->csv, options->output, options->save, options->screenshot};
+    const char *plain[] = {options->csv, options->output, options->save, options->screenshot,
+                           options->plot};
     const size_t dumps = options->dumps ? g_strv_length(options->dumps) : 0;
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (size_t i = 0; i < dumps + G_N_ELEMENTS(plain); i++) {

@@ -193,6 +193,11 @@ bool request_read(Request *request, const Options *options, const KsSim *own, GE
                          .needs_opengl = !options->headless || options->screenshot};
     if (options->headless && options->paused)
         return refusal(error, "--paused needs a window, so it cannot go with --headless");
+    if (options->overs || options->warmup || options->repeats || options->plot || options->ys ||
+        options->log)
+        return refusal(
+            error,
+            "--over, --warmup, --repeats, --plot, --y and --log belong to 'kernelscope sweep SIM'");
     size_t unused = 0;
     return request_read_start(request, options, own, error) &&
            (!options->device || device_id_parse(options->device, &unused, &unused, error)) &&

@@ -80,6 +80,11 @@ static Plan plan_for(const Session *session, LogFiles files) {
                   .problem = session->problem};
 }
 
+static void send_quit(void *runner) {
+    runner_send(runner,
+                (Message){MESSAGE_COMMAND, .command = command_new(COMMAND_QUIT, NULL, NULL)});
+}
+
 static Status run_session(const Session *session, double launch_time) {
     const Options *options = session->options;
     const Request *request = &session->request;
@@ -101,7 +106,7 @@ static Status run_session(const Session *session, double launch_time) {
         return error_report(error);
 
     g_autoptr(Runner) runner = runner_start(engine, plan_for(session, files));
-    G_GNUC_UNUSED g_autoptr(Interrupt) interrupt = interrupt_watch(runner);
+    G_GNUC_UNUSED g_autoptr(Interrupt) interrupt = interrupt_watch(send_quit, runner);
     const FrontOutcome shown = front_run(front, runner);
     const Outcome outcome = runner_join(runner);
     if (session->reloader && session->reloader->is_waiting)

@@ -86,7 +86,7 @@ static bool open_window(Session *session, GError **error) {
 static bool start_engine(Session *session, const Scene *scene, const Snapshot *saved,
                          GError **error) {
     const bool may_wait = scene->sim->first_frame && scene->sim->first_frame(scene->params) > 0;
-    G_GNUC_UNUSED g_autoptr(Interrupt) interrupt = may_wait ? interrupt_watch(NULL) : NULL;
+    G_GNUC_UNUSED g_autoptr(Interrupt) interrupt = may_wait ? interrupt_watch(NULL, NULL) : NULL;
     session->engine = engine_new_watched(session->catalog, scene, saved, session->device,
                                          &session->debugger->watcher, error);
     return session->engine != NULL;

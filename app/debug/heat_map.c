@@ -134,6 +134,17 @@ void heat_map_paint(KsRun *run, const HeatMap *map, KsPoint corner) {
     KS_LAUNCH(run, KERNEL(paint), grid, &ks_canvas, texels, map->data, map->second, map->cells);
 }
 
+KsPoint ks_heat_map(KsRun *run, const KsBuffer *buffer, double low, double high) {
+    const Buffer *found = run->frame ? workspace_find(run->workspace, buffer) : NULL;
+    if (!run_allows(run, found, __func__) || !found)
+        return (KsPoint){1, 1};
+    HeatMap map = heat_map_of(buffer, buffer->type, found->shape, 1);
+    heat_map_set_range(&map, low, high, false);
+    ks_world(run, map.cells.columns, map.cells.rows);
+    heat_map_paint(run, &map, (KsPoint){0, 0});
+    return (KsPoint){map.cells.columns, map.cells.rows};
+}
+
 void heat_map_paint_colours(KsRun *run, const HeatMap *map) {
     KsGrid grid;
     const KsTexels texels = add_layer(run, &map->cells, (KsPoint){0, 0}, &grid);

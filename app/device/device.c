@@ -170,6 +170,10 @@ Kernel *device_mirrored_kernel(Device *device, const KsKernel *wanted, GError **
     return programs_kernel(device->programs, wanted, true, error);
 }
 
+uint32_t device_largest_group(Device *device, const KsProgram *program) {
+    return programs_largest_group(device->programs, program);
+}
+
 void device_drop_stale(Device *device) {
     programs_drop_stale(device->programs);
 }

@@ -116,6 +116,9 @@ bool device_try_build(Device *device, const KsProgram *program, GError **error);
 Kernel *device_kernel(Device *device, const KsKernel *wanted, GError **error);
 Kernel *device_mirrored_kernel(Device *device, const KsKernel *wanted, GError **error);
 
+// That all of a program's kernels can run.
+uint32_t device_largest_group(Device *device, const KsProgram *program);
+
 // After the setup's edition has changed. Nothing may be in flight.
 void device_drop_stale(Device *device);
 

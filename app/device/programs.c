@@ -106,6 +106,18 @@ Kernel *programs_kernel(Programs *programs, const KsKernel *wanted, bool mirrore
     return known;
 }
 
+uint32_t programs_largest_group(Programs *programs, const KsProgram *declared) {
+    const Program *program = build(programs, declared, false, NULL);
+    uint32_t largest = programs->info->largest_group;
+    for (unsigned i = 0; program && i < program->source->signatures->len; i++) {
+        const KsKernel named = {declared,
+                                ((Signature *)program->source->signatures->pdata[i])->name};
+        const Kernel *kernel = programs_kernel(programs, &named, false, NULL);
+        largest = kernel ? MIN(largest, kernel->largest_group) : largest;
+    }
+    return largest;
+}
+
 static gboolean is_stale(void *declared, void *built, void *programs) {
     g_autoptr(Source) source = source_for(programs, declared, NULL);
     return !source || strcmp(source->text, ((Program *)built)->source->text) != 0;

@@ -13,6 +13,7 @@ void programs_free(Programs *programs);
 // See device.h.
 bool programs_build(Programs *programs, const KsProgram *program, GError **error);
 Kernel *programs_kernel(Programs *programs, const KsKernel *wanted, bool mirrored, GError **error);
+uint32_t programs_largest_group(Programs *programs, const KsProgram *declared);
 void programs_drop_stale(Programs *programs);
 
 #endif

@@ -28,7 +28,7 @@ const KsRung *engine_rung_on(const Engine *engine, const DeviceInfo *device, con
 }
 
 static bool build(const Engine *engine, Device *device, const Scene *scene, GError **error) {
-    return build_for(device, scene->sim, engine_rung_on(engine, device_info(device), scene), error);
+    return build_for(device, scene, engine_rung_on(engine, device_info(device), scene), error);
 }
 
 static Workspace *workspace_for(const Engine *engine, Device *device, const Scene *scene,

@@ -35,9 +35,10 @@ KsRun engine_deferred_run(Engine *engine) {
     return run;
 }
 
-static bool observe(Engine *engine, GError **error) {
+static bool observe(Engine *engine, double step_seconds, GError **error) {
     KsRun run = engine_side_run(engine);
     const bool was_halted = engine->halt != NULL;
+    run.step_seconds = step_seconds;
     run.halt = &engine->halt;
     run.finished = &engine->finished;
     engine->finished = false;
@@ -135,7 +136,7 @@ static bool end_step(Engine *engine, GError **error) {
     const KsSim *sim = engine->scene->sim;
     engine->step++;
     g_clear_pointer(&engine->halt, g_free);
-    if (!call(engine, sim->accumulate, error) || !observe(engine, error))
+    if (!call(engine, sim->accumulate, error) || !observe(engine, engine->step_time.wall, error))
         return false;
     const History *history = &engine->history;
     if (engine->step % MAX(sim->steps_per_picture, 1) == 0 &&
@@ -189,7 +190,7 @@ static bool advance_preparation(Engine *engine, GError **error) {
         return engine_prepare(engine, engine->scene->sim->start, error);
     }
     engine->preparing = engine->starting = false;
-    const bool ok = observe(engine, error);
+    const bool ok = observe(engine, 0, error);
     if (engine->history.taken == 0)
         take_sample(engine);
     return ok;

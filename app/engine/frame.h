@@ -73,11 +73,15 @@ typedef struct {
     KsStyle style;
     const char *name;
     size_t first, count; // In Report.points.
+    KsColour colour;     // 0 leaves it to the theme.
+    double width;        // Of bars, along x.
 } Series;
 
 typedef struct {
     KsAxis x, y;
-    size_t first, count; // In Report.series.
+    size_t first, count;      // In Report.series.
+    const char *const *names; // What 0, 1, 2 and so on stand for along x. Or NULL.
+    bool is_figure; // It has room for more ticks and for titles, and leaves out its legend.
 } Plot;
 
 // Where a video frame's time goes.

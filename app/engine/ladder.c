@@ -28,7 +28,26 @@ const KsRung *rung_on(const DeviceInfo *device, const DeviceInfo *partner, const
     return rung;
 }
 
-bool build_for(Device *device, const KsSim *sim, const KsRung *rung, GError **error) {
+static bool check_group_size(Device *device, const Scene *scene, const KsRung *rung,
+                             GError **error) {
+    const KsSim *sim = scene->sim;
+    for (const KsParam *param = sim->params; param < sim->params + sim->params_count; param++) {
+        if (!param->is_group_size)
+            continue;
+        const uint32_t limit = MIN(device_largest_group(device, sim->program),
+                                   device_largest_group(device, rung->program));
+        if (scene_get(scene, param) > limit)
+            return refusal(error,
+                           "%s runs these kernels in groups of at most %u, so %s cannot be %.0f",
+                           device_info(device)->id, limit, param->name, scene_get(scene, param));
+    }
+    return true;
+}
+
+bool build_for(Device *device, const Scene *scene, const KsRung *rung, GError **error) {
+    const KsSim *sim = scene->sim;
     return rung_check(sim, rung, device_info(device), error) &&
-           device_build(device, sim->program, error) && device_build(device, rung->program, error);
+           device_build(device, sim->program, error) &&
+           device_build(device, rung->program, error) &&
+           check_group_size(device, scene, rung, error);
 }

@@ -15,6 +15,6 @@ bool rung_check(const KsSim *sim, const KsRung *rung, const DeviceInfo *device, 
 const KsRung *rung_on(const DeviceInfo *device, const DeviceInfo *partner, const Scene *scene);
 
 // Builds the kernels of a rung, and those that every rung uses.
-bool build_for(Device *device, const KsSim *sim, const KsRung *rung, GError **error);
+bool build_for(Device *device, const Scene *scene, const KsRung *rung, GError **error);
 
 #endif

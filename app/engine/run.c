@@ -63,6 +63,11 @@ double *ks_observables(KsRun *run) {
     return run->observables;
 }
 
+double ks_rate(KsRun *run) {
+    const KsSim *sim = run->scene->sim;
+    return run->step_seconds > 0 ? (sim->work ? sim->work(run) : 1) / run->step_seconds : NAN;
+}
+
 void ks_refuse(KsRun *run, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);

@@ -45,6 +45,7 @@ struct KsRun {
     Workspace *workspace;
     Queue *queue;
     double *observables;
+    double step_seconds; // Of the step that is being observed, or 0.
     Frame *frame;
     Report *report;
     const History *history;

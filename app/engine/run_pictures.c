@@ -161,7 +161,7 @@ void ks_series(KsRun *run, KsStyle style, const char *name) {
     Report *report = run->report;
     if (!run_allows(run, report && report->plots->len > 0 ? report : NULL, __func__) || !report)
         return;
-    const Series series = {style, name, .first = report->points->len};
+    const Series series = {style, name, .first = report->points->len, .width = 0.8};
     g_array_append_val(report->series, series);
     LAST(report->plots, Plot)->count++;
 }

@@ -41,12 +41,16 @@ void scene_put(Scene *scene, const KsParam *param, double value) {
         *(double *)field = value;
     else if (param->kind == KS_PARAM_BOX)
         *(KsBox *)field = (KsBox){0};
+    else if (param->is_long)
+        *(int64_t *)field = (int64_t)value;
     else
         *(int *)field = (int)value;
 }
 
 double scene_get(const Scene *scene, const KsParam *param) {
     const void *field = (const char *)scene->params + param->offset;
+    if (param->is_long)
+        return (double)*(const int64_t *)field;
     return param->kind == KS_PARAM_REAL ? *(const double *)field : *(const int *)field;
 }
 

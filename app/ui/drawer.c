@@ -4,11 +4,6 @@
 
 static const double small = 0.82; // The size of text, in ems.
 
-static Colour colour_of(KsColour colour) {
-    return (Colour){(colour & 0xFF) / 255.0, (colour >> 8 & 0xFF) / 255.0,
-                    (colour >> 16 & 0xFF) / 255.0};
-}
-
 // These go from right to left, and return their left edge.
 static double draw_swatch(const Pen *pen, double right, double y, KsColour colour,
                           const char *name) {

@@ -77,6 +77,11 @@ Extent pen_text(const Pen *pen, double x, double y, Type type, const char *text)
     return extent;
 }
 
+Colour colour_of(KsColour colour) {
+    return (Colour){(colour & 0xFF) / 255.0, (colour >> 8 & 0xFF) / 255.0,
+                    (colour >> 16 & 0xFF) / 255.0};
+}
+
 void pen_colour(const Pen *pen, Colour colour, double opacity) {
     cairo_set_source_rgba(pen->cairo, colour.red, colour.green, colour.blue, opacity);
 }

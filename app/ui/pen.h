@@ -43,6 +43,7 @@ PangoLayout *pen_layout_new(void);
 Extent pen_text(const Pen *pen, double x, double y, Type type, const char *text);
 Extent pen_measure(const Pen *pen, Type type, const char *text);
 
+Colour colour_of(KsColour colour);
 void pen_colour(const Pen *pen, Colour colour, double opacity);
 void pen_box(const Pen *pen, KsRect box, double radius, Colour colour, double opacity);
 

@@ -7,4 +7,7 @@
 
 void plot_draw(const Pen *pen, KsRect box, const Report *report, const Plot *plot);
 
+// Of the plot's series at that place.
+Colour plot_colour(const Theme *theme, const Report *report, const Plot *plot, size_t place);
+
 #endif

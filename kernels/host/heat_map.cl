@@ -1,5 +1,6 @@
 // Reduces a buffer of any type and size to a few figures, a histogram, and the pixels on screen.
 #include "host/cells.h"
+#include "wide.h"
 
 #define LARGEST 3.402823466e38F
 #define SMALLEST 1.175494351e-38F
@@ -146,8 +147,7 @@ kernel void count_bars(global uint *bars, global const Anything *data, Cells cel
     }
     for (size_t bar = 0; bar < BARS; bar++)
         if (own[bar] > 0)
-            atomic_add(&bars[2 * bar + 1],
-                       (uint)(atomic_add(&bars[2 * bar], own[bar]) > ~own[bar])); // The carry.
+            add_wide(&bars[2 * bar], own[bar]);
 }
 
 // What has not changed is drawn in dim greys.

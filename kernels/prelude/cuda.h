@@ -29,6 +29,7 @@
 #define atomic_or atomicOr
 #define atomic_xor atomicXor
 #define atomic_xchg atomicExch
+#define atomic_max atomicMax
 #define atomic_inc(address) atomicAdd(address, 1)
 
 static inline uint popcount(uint bits) {
@@ -76,7 +77,6 @@ template <typename Number> static inline Number clamp(Number value, Number low, 
 // Only sketches and edited kernels may use these, as the `cpu` backend lacks them.
 #define M_PI_F 3.14159265F
 #define atomic_min atomicMin
-#define atomic_max atomicMax
 #define atomic_cmpxchg atomicCAS
 #define atomic_dec(address) atomicSub(address, 1)
 #define native_sqrt sqrtf

@@ -62,6 +62,7 @@ typedef struct {
 
 void ising_accumulate(KsRun *run);
 void ising_observe(KsRun *run);
+double ising_theory(const void *params, size_t observable);
 void ising_plot(KsRun *run);
 
 // pictures.c

@@ -90,6 +90,15 @@ static bool is_solved(const Ising *ising) {
     return ising->field == 0 && ising->field_swing == 0;
 }
 
+double ising_theory(const void *params, size_t observable) {
+    const Ising *ising = params;
+    if (!is_solved(ising) || ising->layout != LAYOUT_SINGLE)
+        return NAN;
+    if (observable == ABS_MAGNETIZATION && ising->coupling > 0)
+        return onsager_order(ising->coupling, ising->temperature);
+    return observable == ENERGY ? onsager_energy(ising->coupling, ising->temperature) : NAN;
+}
+
 // One of E(T) and |M|(T): a dot for each lattice of a grid or band of a ramp, over the exact curve.
 static void plot_against_temperature(KsRun *run, bool energy) {
     const Ising *ising = ks_params(run);

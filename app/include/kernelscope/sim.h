@@ -41,10 +41,12 @@ typedef struct {
     double step;                // What an arrow key adds. 0: the keys double and halve instead.
     const char *const *choices; // Ends with NULL.
     unsigned last_needs;        // KS_NEEDS_ flags, without which the last choice is not offered.
-    bool even;                  // Odd values are refused.
-    bool restarts;              // A change starts the sim again from step 0.
-    bool cosmetic;              // A change alters no result, so averages carry on.
-    bool rescales; // After a change, the plots drop their past, which would dwarf the present.
+    bool is_long;               // It is an int64_t. KS_INT sees to this.
+    bool is_group_size; // A device that cannot run the kernels in groups so large refuses it.
+    bool even;          // Odd values are refused.
+    bool restarts;      // A change starts the sim again from step 0.
+    bool cosmetic;      // A change alters no result, so averages carry on.
+    bool rescales;      // After a change, the plots drop their past, which would dwarf the present.
     bool of_input; // It points into the input. A new one resets it, and a video's outlasts presets.
     bool picks_input;   // A change in mid-run counts as a new input.
     bool shapes_output; // It cannot change while an output is being written row by row.
@@ -58,6 +60,9 @@ typedef struct {
 #define KS_PARAM(kind_, type, field, initial_, ...)                                              \
     {                                                                                            \
         .name = #field, .kind = (kind_), .offset = offsetof(type, field), .initial = (initial_), \
+        .is_long = _Generic(((type *)0)->field, int64_t                                          \
+                            : true, default                                                      \
+                            : false),                                                            \
         __VA_ARGS__                                                                              \
     }
 #define KS_REAL(...) KS_PARAM(KS_PARAM_REAL, __VA_ARGS__)
@@ -279,6 +284,13 @@ KsRandom ks_random_key(KsRun *run);
 
 // Observables are the numbers that a sim reports after each step.
 
+// Which steps a value tells of. A sweep averages the first kind, and takes the last of the others.
+typedef enum {
+    KS_NOW,
+    KS_RUNNING_MEAN, // It is worked out from the KS_AVERAGE buffers, and settles as they fill.
+    KS_SO_FAR,       // A total, or anything else that goes on changing with the number of steps.
+} KsSpan;
+
 typedef struct {
     const char *name;
     const char *help;
@@ -286,10 +298,14 @@ typedef struct {
     bool scientific;    // The panel shows its order of magnitude, however small.
     bool whole;         // It shows no decimals.
     bool in_full;       // It takes a line of the panel, for all the digits that matter.
+    KsSpan span;
 } KsObservable;
 
 // One value for each KsObservable, for `observe` to fill. NaN means that it has no value now.
 double *ks_observables(KsRun *run);
+
+// For `observe`: the rate of the step just taken, in the sim's unit. NaN before the first.
+double ks_rate(KsRun *run);
 
 // Pictures are drawn in the sim's own world, where x runs right and y runs down.
 
@@ -321,6 +337,10 @@ KsRect ks_view(const KsRun *run);
 // Adds an image layer. The caller launches a kernel that fills the texels returned. Their number is
 // bounded by the window, and is zero if the image is out of sight.
 KsTexels ks_image(KsRun *run, KsImage image);
+
+// Or makes the world a heat map of a buffer, with a unit for each value, and a list folded into
+// rows. Returns its width and height.
+KsPoint ks_heat_map(KsRun *run, const KsBuffer *buffer, double low, double high);
 
 // Adds text with its top left corner at a point of the world.
 void ks_label(KsRun *run, double x, double y, const char *format, ...) KS_PRINTF(4);
@@ -359,10 +379,12 @@ void ks_name(KsRun *run, const double place[3], const char *text);
 typedef struct {
     const char *label;
     double min, max; // Equal: the axis follows the data.
+    bool is_log;     // Points that are not above 0 are left out.
 } KsAxis;
 
-// KS_AREA is filled down to the axis. KS_FIT is a line in the colour of the series before it.
-typedef enum { KS_LINE, KS_DOTS, KS_THEORY, KS_AREA, KS_FIT } KsStyle;
+// KS_AREA is filled down to the axis, and KS_BARS stand on 0. KS_SPANS joins its points in pairs,
+// as error bars. It and the line of a KS_FIT have the colour of the series before them.
+typedef enum { KS_LINE, KS_DOTS, KS_THEORY, KS_AREA, KS_FIT, KS_SPANS, KS_BARS } KsStyle;
 
 enum { KS_STEP_NUMBER = -1 };
 
@@ -432,6 +454,16 @@ void ks_save_table(KsRun *run, const char *const *columns, size_t rows, KsRowFun
 // Or text, a piece at a time.
 void ks_print(KsRun *run, const char *format, ...) KS_PRINTF(2);
 
+// What `sweep` does unless it is told otherwise. All of it may be left out.
+typedef struct {
+    const char *settings; // "NAME=VALUE NAME=VALUE"
+    unsigned warmup, steps;
+    const char *plotted; // Observables, or "rate": "NAME NAME".
+    // The mean that an observable should have, from the parameters alone. NaN if it is not known.
+    double (*theory)(const void *params, size_t observable);
+    const char *theory_name;
+} KsSweep;
+
 // The sim itself. KS_TABLE(params) fills in both `params` and `params_count`.
 
 #define KS_TABLE(table) .table = (table), .table##_count = KS_COUNT(table)
@@ -480,6 +512,7 @@ typedef struct {
     const char *rate_unit;             // "flips/ns"
     double (*work)(KsRun *run);        // The rate if a step took one second. NULL: 1.
     const char *gpu_bench, *cpu_bench; // The settings that `bench` times by default.
+    KsSweep sweep;
 
     // `layout`, `start` and `step` are required. The others may be NULL.
     void (*read)(KsRun *run);       // Reads the INPUT file.

@@ -1,0 +1,111 @@
+#include "base/statistics.h"
+
+#include <math.h>
+#include <string.h>
+
+static int ascending(const void *a, const void *b) {
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+Spread spread_of(GArray *values) {
+    const unsigned count = values->len;
+    if (count == 0)
+        return (Spread){NAN, NAN, NAN};
+    g_array_sort(values, ascending);
+    const double *sorted = (const double *)values->data;
+    double mean = 0;
+    double scatter = 0;
+    for (unsigned i = 0; i < count; i++)
+        mean += sorted[i] / count;
+    for (unsigned i = 0; i < count; i++)
+        scatter += pow(sorted[i] - mean, 2);
+    return (Spread){(sorted[(count - 1) / 2] + sorted[count / 2]) / 2, mean,
+                    sqrt(scatter / MAX(count - 1, 1))};
+}
+
+void chain_add(Chain *chain, double sample) {
+    if (chain->count == 0)
+        chain->origin = sample;
+    if (chain->count >> chain->doublings == CHAIN_BLOCKS) {
+        for (size_t i = 0; i < CHAIN_BLOCKS / 2; i++)
+            chain->sums[i] = chain->sums[2 * i] + chain->sums[2 * i + 1];
+        memset(chain->sums + CHAIN_BLOCKS / 2, 0, sizeof chain->sums / 2);
+        chain->doublings++;
+    }
+    chain->sums[chain->count++ >> chain->doublings] += sample - chain->origin;
+}
+
+static double covariance(const double *values, size_t count, double mean, size_t lag) {
+    double sum = 0;
+    for (size_t i = 0; i + lag < count; i++)
+        sum += (values[i] - mean) * (values[i + lag] - mean);
+    return sum / (double)count;
+}
+
+// The variance of a mean is the sum of the covariances at all lags, over the count. The far ones
+// are only noise, so the sum stops where a pair of them is no longer positive (Geyer, 1992).
+Estimate chain_estimate(const Chain *chain) {
+    const size_t blocks = chain->count >> chain->doublings; // The whole ones.
+    double of_blocks = 0;
+    for (size_t i = 0; i < blocks; i++)
+        of_blocks += chain->sums[i];
+    const double of_all = of_blocks + (blocks < CHAIN_BLOCKS ? chain->sums[blocks] : 0);
+    const double mean = of_blocks / (double)blocks;
+    const double variance = covariance(chain->sums, blocks, mean, 0);
+    double sum = -variance;
+    double last = INFINITY;
+    for (size_t lag = 0; lag + 1 < blocks && last > 0; lag += 2) {
+        last = fmin(last, covariance(chain->sums, blocks, mean, lag) +
+                              covariance(chain->sums, blocks, mean, lag + 1));
+        sum += 2 * fmax(last, 0);
+    }
+    // It is never taken as less than that of independent samples.
+    const double error = sqrt(fmax(sum, variance) / ((double)blocks - 1));
+    return (Estimate){chain->origin + of_all / (double)chain->count,
+                      blocks < 2 ? NAN : ldexp(error, -(int)chain->doublings)};
+}
+
+Estimate estimates_pool(const Estimate *runs, size_t count) {
+    const double n = (double)count;
+    double shift = 0;
+    double within = 0;
+    double between = 0;
+    for (size_t i = 0; i < count; i++) {
+        shift += (runs[i].mean - runs[0].mean) / n;
+        within += pow(runs[i].error / n, 2);
+    }
+    const double mean = count > 0 ? runs[0].mean + shift : NAN;
+    for (size_t i = 0; i < count; i++)
+        between += pow(runs[i].mean - mean, 2) / (n * (n - 1));
+    return (Estimate){mean, isnan(mean) ? NAN : sqrt(fmax(within, between))};
+}
+
+Amdahl amdahl_fit(const double *workers, const double *times, size_t count) {
+    // Each point asks that serial_time * u + parallel_time * v be 1.
+    double uu = 0;
+    double uv = 0;
+    double vv = 0;
+    double u_sum = 0;
+    double v_sum = 0;
+    for (size_t i = 0; i < count; i++) {
+        const double u = 1 / times[i];
+        const double v = u / workers[i];
+        uu += u * u;
+        uv += u * v;
+        vv += v * v;
+        u_sum += u;
+        v_sum += v;
+    }
+    const double determinant = uu * vv - uv * uv;
+    if (!(determinant > 1e-12 * uu * vv))
+        return (Amdahl){NAN, NAN};
+    const double serial = (u_sum * vv - v_sum * uv) / determinant;
+    const double parallel = (v_sum * uu - u_sum * uv) / determinant;
+    if (serial < 0 || parallel < 0) // Faster than linear, or slower with more: the nearest law.
+        return serial < 0 ? (Amdahl){v_sum / vv, 0} : (Amdahl){u_sum / uu, 1};
+    return (Amdahl){serial + parallel, serial / (serial + parallel)};
+}
+
+double amdahl_time(Amdahl law, double workers) {
+    return law.time * (law.serial + (1 - law.serial) / workers);
+}

@@ -1,0 +1,263 @@
+// `sweep`: reads what is asked for, runs the points in turn, and writes the table and the figure.
+#include "sweep/sweep.h"
+
+#include <unistd.h>
+
+#include "base/system.h"
+#include "cli/interrupt.h"
+#include "cli/paths.h"
+#include "cli/session.h"
+#include "io/file.h"
+#include "ui/figure.h"
+
+enum { USUAL_WARMUP = 10, USUAL_STEPS = 100, MOST_STEPS = 10000000, MOST_REPEATS = 10000 };
+static const double first_progress_seconds = 0.5;
+
+// Unless a preset is named, the sim's own settings for sweeps lie under the user's.
+static bool read_scene(Sweep *sweep, const Options *options, const KsSim *sim, GError **error) {
+    const char *path = options->words[2];
+    Scene *scene = sweep->scene = scene_new(sim);
+    if (path && (!takes_input(sim) || strchr(path, '=')) && !g_file_test(path, G_FILE_TEST_EXISTS))
+        return refusal(
+            error,
+            "unexpected '%s'; what to sweep goes after --over, and other parameters after --set",
+            path);
+    if (path && !takes_input(sim))
+        return refusal(error, "unexpected '%s'; %s takes no input", path, sim->name);
+    if (path && !(scene->input = input_file_read(sim, path, error)))
+        return false;
+    return scene_assign(scene, sim->sweep.settings ? sim->sweep.settings : "", error) &&
+           options_apply(options, scene, error);
+}
+
+static bool read_counts(Sweep *sweep, const Options *options, GError **error) {
+    const KsSim *sim = sweep->scene->sim;
+    sweep->warmup = sim->finishes ? 0 : sim->sweep.steps ? sim->sweep.warmup : USUAL_WARMUP;
+    sweep->steps = sim->sweep.steps ? sim->sweep.steps
+                   : sim->finishes  ? 100 * USUAL_STEPS
+                                    : USUAL_STEPS;
+    sweep->repeats = 1;
+    if ((options->warmup &&
+         !parse_count(options->warmup, "--warmup", INT32_MAX, &sweep->warmup, error)) ||
+        (options->steps &&
+         !parse_count(options->steps, "--steps", MOST_STEPS, &sweep->steps, error)) ||
+        (options->repeats &&
+         !parse_count(options->repeats, "--repeats", MOST_REPEATS, &sweep->repeats, error)))
+        return false;
+    if (sweep->steps == 0 || sweep->repeats == 0)
+        return refusal(error, "--steps and --repeats must be at least 1");
+    return sweep->steps * sweep->repeats <= MOST_STEPS ||
+           refusal(error, "--steps times --repeats may be at most %d", MOST_STEPS);
+}
+
+static bool is_set(GStrv sets, const char *name) {
+    for (char **set = sets; set && *set; set++) {
+        g_autofree char *given = g_strndup(*set, strcspn(*set, "= "));
+        if (names_match(given, name))
+            return true;
+    }
+    return false;
+}
+
+static bool read_axes(Sweep *sweep, const Options *options, GError **error) {
+    sweep->axis_count = options->overs ? g_strv_length(options->overs) : 0;
+    if (sweep->axis_count == 0 || sweep->axis_count > MOST_AXES)
+        return refusal(
+            error,
+            "a sweep needs --over once or twice, as in '--over kernel' or '--over NAME=1:2:0.1'; "
+            "'kernelscope list %s' has the names",
+            options->words[1]);
+    for (size_t i = 0; i < sweep->axis_count; i++) {
+        Axis *axis = &sweep->axes[i];
+        if (!axis_read(axis, options->overs[i], sweep->scene, sweep->catalog, error)) {
+            g_prefix_error(error, "--over '%.60s': ", options->overs[i]);
+            return false;
+        }
+        if ((i > 0 && axis->setting == sweep->axes[0].setting) ||
+            is_set(options->sets, axis->name) || (axis->setting == DEVICE_AXIS && options->device))
+            return refusal(error, "%s is given twice; leave one out", axis->name);
+    }
+    if (sweep_points(sweep) > MOST_POINTS)
+        return refusal(error, "that makes %zu points, and a sweep may have %d", sweep_points(sweep),
+                       MOST_POINTS);
+    for (size_t i = 0; i < sweep->axis_count; i++) {
+        bool applies = !sweep->axes[i].param;
+        for (size_t point = 0; !applies && point < sweep_points(sweep); point++) {
+            g_autoptr(Scene) scene = sweep_scene(sweep, point, NULL);
+            applies = scene && setting_applies(scene, (size_t)sweep->axes[i].setting);
+        }
+        if (!applies)
+            complain("%s has no effect with the other parameters as they are", sweep->axes[i].name);
+    }
+    return !options->device || catalog_find(sweep->catalog, options->device, error);
+}
+
+static bool check_outputs(Sweep *sweep, const Options *options, GError **error) {
+    const KsSim *sim = sweep->scene->sim;
+    const KsOutput *output = options->output ? output_find(sim, options->output, error) : NULL;
+    if (options->output && (!output || !output->write))
+        return output && refusal(error, "'%s' grows with each step, so a sweep cannot write it",
+                                 options->output);
+    if (options->json && g_strcmp0(options->csv, "-") == 0)
+        return refusal(error, "--json and '--csv -' cannot share standard output");
+    sweep->output = options->output;
+    for (size_t point = 0; point < (output ? sweep_points(sweep) : 1); point++) {
+        g_autofree char *path = output ? sweep_output_path(sweep, point) : NULL;
+        Options own = *options;
+        own.output = path;
+        if (!paths_check_apart(&own, sim, error) || (path && !check_writable(path, error)))
+            return false;
+    }
+    return (!options->csv || check_writable(options->csv, error)) &&
+           (!options->plot || figure_check_path(options->plot, error));
+}
+
+static void interrupt(void *sweep) {
+    ((Sweep *)sweep)->is_interrupted = true;
+}
+
+// A point that the device or the sim refuses is passed over, unless all are.
+static Status run_points(Sweep *sweep, NewFile *csv) {
+    G_GNUC_UNUSED g_autoptr(Interrupt) watch = interrupt_watch(interrupt, sweep);
+    sweep->start_time = now();
+    sweep->next_progress = isatty(STDERR_FILENO) ? now() + first_progress_seconds : INFINITY;
+    for (size_t point = 0; point < sweep_points(sweep) && !sweep->is_interrupted; point++) {
+        g_autoptr(GError) error = NULL;
+        const bool is_measured = sweep_measure(sweep, point, &error);
+        if (error || (csv && isatty(fileno(csv->stream))))
+            sweep_end_progress(sweep);
+        if (is_measured && csv) {
+            g_autofree char *header = sweep->rows->len == 1 ? sweep_header(sweep) : g_strdup("");
+            g_autofree char *line =
+                sweep_line(sweep, &g_array_index(sweep->rows, Row, sweep->rows->len - 1));
+            fprintf(csv->stream, "%s%s", header, line);
+            fflush(csv->stream);
+            new_file_check(csv, &error);
+        }
+        g_autofree char *name = error ? sweep_point_name(sweep, point) : NULL;
+        g_prefix_error(
+            &error,
+            error && error->code == STATUS_REFUSED ? "left out %s: " : "stopped at %s: ", name);
+        if (error && error_report(error) != STATUS_REFUSED)
+            return STATUS_FAILED;
+    }
+    sweep_end_progress(sweep);
+    if (sweep->is_interrupted)
+        complain("interrupted after %u of %zu points", sweep->rows->len, sweep_points(sweep));
+    return sweep->rows->len > 0 || sweep->is_interrupted ? STATUS_DONE : STATUS_REFUSED;
+}
+
+static json_t *json_row(const Sweep *sweep, const Row *row) {
+    const KsSim *sim = sweep->scene->sim;
+    json_t *params = json_object();
+    for (size_t i = 0; i < sim->params_count; i++)
+        json_object_set_new(params, sim->params[i].name, json_setting(row->scene, i));
+    json_t *means = json_object();
+    json_t *errors = json_object();
+    for (size_t i = 0; i < sim->observables_count; i++) {
+        json_object_set_new(means, sim->observables[i].name, json_number(row->observables[i].mean));
+        json_object_set_new(errors, sim->observables[i].name,
+                            json_number(row->observables[i].error));
+    }
+    json_t *result =
+        json_pack("{ss ss so sI so so so}", "device", row->device.id, "kernel", row->rung->name,
+                  "params", params, "steps", (json_int_t)row->steps, "observables", means, "stderr",
+                  errors, "rate", json_number(row->rate));
+    for (int i = 0; i < SWEPT_TIMES; i++)
+        json_object_set_new(result, swept_time_names[i], json_spread(row->times[i]));
+    return result;
+}
+
+// Tells of the fits too.
+static void sum_up(const Sweep *sweep, bool in_json) {
+    json_auto_t *fits = json_array();
+    for (size_t curve = 0; curve < sweep_curve_count(sweep); curve++) {
+        const Amdahl law = sweep_amdahl(sweep, curve);
+        g_autofree char *name = sweep_curve_name(sweep, curve);
+        if (isnan(law.serial))
+            continue;
+        json_array_append_new(fits, json_pack("{ss sf sf}", "curve", name, "serial_fraction",
+                                              law.serial, "one_group_ms", law.time));
+        g_autofree char *limit = g_strdup_printf(", so groups gain at most a factor of %s",
+                                                 format_rounded(1 / law.serial).text);
+        complain("Amdahl's law%s%s: %s%% is serial%s", *name ? " for " : "", name,
+                 format_brief(100 * law.serial).text, law.serial > 0 ? limit : "");
+    }
+    if (!in_json)
+        return;
+    json_t *results = json_array();
+    json_t *over = json_array();
+    for (unsigned i = 0; i < sweep->rows->len; i++)
+        json_array_append_new(results, json_row(sweep, &g_array_index(sweep->rows, Row, i)));
+    for (size_t i = 0; i < sweep->axis_count; i++)
+        json_array_append_new(over, json_string(sweep->axes[i].name));
+    json_print(json_pack("{ss so ss so sO}", "sim", sweep->scene->sim->name, "over", over, "unit",
+                         sweep->scene->sim->rate_unit, "results", results, "amdahl", fits));
+}
+
+// With no file asked for, the table goes to standard output and the figure to a new name.
+static Status run_sweep(Sweep *sweep, const Options *options, Guard *guard) {
+    const bool draws =
+        options->plot || options->ys || options->log || !(options->csv || options->json);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GArray) plotted = draws ? sweep_read_plotted(sweep, options->ys, &error) : NULL;
+    const char *table = options->csv ? options->csv : options->json ? NULL : "-";
+    g_autoptr(NewFile) csv = table && !error ? new_file_open(table, &error) : NULL;
+    if (error)
+        return error_report(error);
+    if (guard && csv && csv->temporary)
+        g_strlcpy(guard->lifeline->unfinished[0], csv->temporary, PATH_MAX);
+    Status status = run_points(sweep, csv);
+    if (sweep->rows->len == 0)
+        return status;
+    if (csv && !ferror(csv->stream) && !new_file_commit(csv, &error))
+        status = error_report(error);
+    g_clear_error(&error);
+    sum_up(sweep, options->json);
+    g_autofree char *stem =
+        g_strconcat(sweep->scene->sim->name, "-", sweep->axes[sweep_x_axis(sweep)].name, NULL);
+    g_autofree char *figure = options->plot ? g_strdup(options->plot) : unused_path(stem, ".png");
+    if (draws && !sweep_draw(sweep, plotted, options->log, figure, &error)) {
+        error_report(error);
+        return STATUS_FAILED;
+    }
+    if (draws && !options->plot)
+        complain("the figure is in %s", figure);
+    return status;
+}
+
+static Status run(const void *data, Guard *guard) {
+    const Options *options = data;
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Guest) guest =
+        guest_new(options->words[1], options->kernels, options->defines, &error);
+    if (!guest)
+        return error_report(error);
+    interrupt_block();
+    g_autoptr(Catalog) catalog = catalog_new();
+    guest_set_up(guest, catalog, options->fast_math);
+    catalog_setup(catalog)->pulse = guard ? &guard->lifeline->pulse : NULL;
+    g_auto(Sweep) sweep = {catalog, .device = options->device,
+                           .rows = g_array_new(FALSE, FALSE, sizeof(Row))};
+    const KsSim *sim = guest_find_sim(guest, catalog, &error);
+    if (!sim || !read_scene(&sweep, options, sim, &error) ||
+        !read_counts(&sweep, options, &error) || !read_axes(&sweep, options, &error) ||
+        !check_outputs(&sweep, options, &error))
+        return error_report(error);
+    return run_sweep(&sweep, options, guard);
+}
+
+Status cli_sweep(const Options *options) {
+    g_autoptr(GError) error = NULL;
+    if (!options->words[1])
+        (void)refusal(&error,
+                      "name a sim, as in 'kernelscope sweep ising --over temperature=1.5:3.5:0.1'");
+    else
+        options_allow(
+            options,
+            "device set preset seed steps json headless kernels define fast-math time-limit "
+            "over warmup repeats csv plot y log output",
+            3, &error);
+    return error ? error_report(error)
+                 : guard_if_needed(options, options->words[1], (GuardPlan){0}, run, options);
+}

@@ -1,0 +1,135 @@
+#include "sweep/axis.h"
+
+#include <string.h>
+
+static bool refuse_length(GError **error) {
+    return refusal(error, "a sweep may have %d points; take larger steps", MOST_POINTS);
+}
+
+// With the digits that rounding has spoilt left out, so that 0.1 + 0.2 is 0.3.
+static char *tidied(double value, double size) {
+    Word word;
+    g_ascii_formatd(word.text, sizeof word.text, "%.14g", fabs(value) < 1e-13 * size ? 0 : value);
+    return g_strdup(word.text);
+}
+
+static bool read_range(Axis *axis, char **parts, GPtrArray *values, GError **error) {
+    const bool is_whole = axis->param->kind == KS_PARAM_INT;
+    if (g_strv_length(parts) > 3 || (!parts[2] && !is_whole))
+        return refusal(error, "a range is FROM:TO:STEP, or FROM:TO:x2 to double");
+    const char *step_text = parts[2] ? g_strstrip(parts[2]) : "1";
+    axis->is_geometric = *step_text && strchr("xX*", *step_text);
+    double from = 0;
+    double to = 0;
+    double step = 0;
+    if (!parse_real(g_strstrip(parts[0]), "the range's start", &from, error) ||
+        !parse_real(g_strstrip(parts[1]), "the range's end", &to, error) ||
+        !parse_real(step_text + axis->is_geometric, "the range's step", &step, error))
+        return false;
+    if (axis->is_geometric && !(from > 0 && to > 0 && step > 0 && step != 1))
+        return refusal(
+            error, "a range with a factor needs positive ends, and a positive factor other than 1");
+    if (step == 0)
+        return refusal(error, "the range's step cannot be 0");
+    const double steps = axis->is_geometric ? log(to / from) / log(step) : (to - from) / step;
+    if (!(fabs(steps) < MOST_POINTS))
+        return refuse_length(error);
+    for (int i = 0; i <= fabs(steps) + 1e-9; i++) { // It runs towards its end, whatever the sign.
+        const double taken = copysign(i, steps);
+        const double value = axis->is_geometric ? from * pow(step, taken) : from + taken * step;
+        g_autofree char *text = tidied(axis->is_geometric && is_whole ? round(value) : value,
+                                       axis->is_geometric ? 0 : fabs(from));
+        if (i == 0 || !g_str_equal(text, values->pdata[values->len - 1]))
+            g_ptr_array_add(values, g_steal_pointer(&text));
+    }
+    return true;
+}
+
+static bool list_all(const Axis *axis, const Scene *scene, Catalog *catalog, GPtrArray *values,
+                     GError **error) {
+    if (axis->setting == DEVICE_AXIS) {
+        g_autoptr(GPtrArray) devices = catalog_all(catalog);
+        for (unsigned i = 0; i < devices->len; i++)
+            g_ptr_array_add(values, g_strdup(((DeviceInfo *)devices->pdata[i])->id));
+    } else if (!axis->param) {
+        for (size_t i = 0; i < scene->sim->rungs_count; i++)
+            g_ptr_array_add(values, g_strdup(scene->sim->rungs[i].name));
+    } else if (axis->param->choices) {
+        for (size_t i = 0; i < scene_choices_offered(scene, axis->param); i++)
+            g_ptr_array_add(values, g_strdup(axis->param->choices[i]));
+    }
+    return values->len > 0 ||
+           refusal(error, "give the values too, as in %s=1:8:x2, %s=1:2:0.5 or %s=1,2,5",
+                   axis->name, axis->name, axis->name);
+}
+
+// Semicolons leave the comma free for decimals.
+static bool read_list(const char *text, GPtrArray *values, GError **error) {
+    g_auto(GStrv) words = g_strsplit_set(text, strchr(text, ';') ? "; \t" : ", \t", -1);
+    for (char **word = words; *word; word++)
+        if (**word)
+            g_ptr_array_add(values, g_strdup(*word));
+    if (values->len > MOST_POINTS)
+        return refuse_length(error);
+    return values->len > 0 || refusal(error, "there are no values");
+}
+
+// As the program spells it, or NULL.
+static char *checked(const Axis *axis, const char *value, const Scene *scene, Catalog *catalog,
+                     GError **error) {
+    if (axis->setting == DEVICE_AXIS) {
+        const DeviceInfo *device = catalog_find(catalog, value, error);
+        return device ? g_strdup(device->id) : NULL;
+    }
+    g_autoptr(Scene) trial = scene_copy(scene);
+    return scene_set(trial, axis->name, value, error)
+               ? g_strdup(setting_text(trial, (size_t)axis->setting).text)
+               : NULL;
+}
+
+static bool read_name(Axis *axis, const char *name, const KsSim *sim, GError **error) {
+    *axis = (Axis){"device", DEVICE_AXIS};
+    if (names_match(name, "device") && setting_find(sim, name, NULL) < 0)
+        return true;
+    axis->setting = setting_find(sim, name, error);
+    if (axis->setting < 0)
+        return false;
+    axis->name = setting_name(sim, (size_t)axis->setting);
+    axis->param = (size_t)axis->setting < sim->params_count ? &sim->params[axis->setting] : NULL;
+    axis->is_numeric = axis->param && !axis->param->choices;
+    if ((size_t)axis->setting > sim->params_count)
+        return refusal(error, "%s only paces the window, so it cannot be swept", axis->name);
+    return !axis->param || axis->param->kind != KS_PARAM_BOX ||
+           refusal(error, "a box cannot be swept");
+}
+
+bool axis_read(Axis *axis, const char *text, const Scene *scene, Catalog *catalog, GError **error) {
+    g_auto(GStrv) sides = g_strsplit(text, "=", 2);
+    if (!read_name(axis, sides[0] ? g_strstrip(sides[0]) : "", scene->sim, error))
+        return false;
+    const char *given = sides[1] ? g_strstrip(sides[1]) : "all";
+    g_auto(GStrv) parts = g_strsplit(given, ":", 4);
+    g_autoptr(GPtrArray) values = g_ptr_array_new_with_free_func(g_free);
+    if (!(names_match(given, "all")                  ? list_all(axis, scene, catalog, values, error)
+          : axis->is_numeric && parts[0] && parts[1] ? read_range(axis, parts, values, error)
+                                                     : read_list(given, values, error)))
+        return false;
+    axis->count = values->len;
+    axis->values = g_new0(char *, values->len + 1);
+    for (unsigned i = 0; i < values->len; i++)
+        if (!(axis->values[i] = checked(axis, values->pdata[i], scene, catalog, error)))
+            return false;
+    return true;
+}
+
+void axis_clear(Axis *axis) {
+    g_clear_pointer(&axis->values, g_strfreev);
+}
+
+double axis_place(const Axis *axis, size_t index) {
+    return axis->is_numeric ? g_ascii_strtod(axis->values[index], NULL) : (double)index;
+}
+
+bool axis_is_about_speed(const Axis *axis) {
+    return !axis->param || axis->param->cosmetic;
+}

@@ -1,0 +1,57 @@
+// A sweep's rows, sorted into curves.
+#include "sweep/sweep.h"
+
+static bool counts_groups(const Axis *axis) {
+    return axis->is_numeric && g_str_equal(axis->name, "groups");
+}
+
+// The first axis, unless the second makes the better curve.
+size_t sweep_x_axis(const Sweep *sweep) {
+    const Axis *axes = sweep->axes;
+    return sweep->axis_count > 1 &&
+           (counts_groups(&axes[1]) || (axes[1].is_numeric && !axes[0].is_numeric));
+}
+
+size_t sweep_curve_count(const Sweep *sweep) {
+    return sweep->axis_count > 1 ? sweep->axes[1 - sweep_x_axis(sweep)].count : 1;
+}
+
+char *sweep_curve_name(const Sweep *sweep, size_t curve) {
+    const Axis *other = &sweep->axes[1 - sweep_x_axis(sweep)];
+    return sweep->axis_count > 1 ? g_strconcat(other->name, "=", other->values[curve], NULL)
+                                 : g_strdup("");
+}
+
+static int from_the_left(const void *a, const void *b, void *sweep) {
+    const size_t x = sweep_x_axis(sweep);
+    const Axis *axis = &((const Sweep *)sweep)->axes[x];
+    const double first = axis_place(axis, (*(Row *const *)a)->at[x]);
+    const double second = axis_place(axis, (*(Row *const *)b)->at[x]);
+    return (first > second) - (first < second);
+}
+
+GPtrArray *sweep_curve(const Sweep *sweep, size_t curve) {
+    GPtrArray *rows = g_ptr_array_new();
+    for (unsigned i = 0; i < sweep->rows->len; i++) {
+        Row *row = &g_array_index(sweep->rows, Row, i);
+        if (row->at[1 - sweep_x_axis(sweep)] == curve)
+            g_ptr_array_add(rows, row);
+    }
+    g_ptr_array_sort_with_data(rows, from_the_left, (void *)sweep);
+    return rows;
+}
+
+Amdahl sweep_amdahl(const Sweep *sweep, size_t curve) {
+    const size_t x = sweep_x_axis(sweep);
+    if (!counts_groups(&sweep->axes[x]))
+        return (Amdahl){NAN, NAN};
+    g_autoptr(GPtrArray) rows = sweep_curve(sweep, curve);
+    g_autofree double *groups = g_new(double, rows->len);
+    g_autofree double *times = g_new(double, rows->len);
+    for (unsigned i = 0; i < rows->len; i++) {
+        const Row *row = rows->pdata[i];
+        groups[i] = axis_place(&sweep->axes[x], row->at[x]);
+        times[i] = row->times[WALL_MS].median;
+    }
+    return amdahl_fit(groups, times, rows->len);
+}

@@ -1,0 +1,235 @@
+// A sweep's curves as a figure, with theory and Amdahl's law.
+#include "sweep/sweep.h"
+#include "ui/figure.h"
+
+enum { MOST_PLOTS = 9, MOST_CURVES = 24, THEORY_POINTS = 400, RATE = 0, FIRST_TIME = 1 };
+
+GArray *sweep_read_plotted(const Sweep *sweep, GStrv given, GError **error) {
+    const KsSim *sim = sweep->scene->sim;
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    g_ptr_array_add(names, "rate");
+    for (int i = 0; i < SWEPT_TIMES; i++)
+        g_ptr_array_add(names, (char *)swept_time_names[i]);
+    for (size_t i = 0; i < sim->observables_count; i++)
+        g_ptr_array_add(names, (char *)sim->observables[i].name);
+    const char *usual = sim->sweep.plotted           ? sim->sweep.plotted
+                        : sim->observables_count > 0 ? sim->observables[0].name
+                                                     : "rate";
+    g_autofree char *text =
+        given ? g_strjoinv(" ", given)
+              : g_strdup(axis_is_about_speed(&sweep->axes[sweep_x_axis(sweep)]) ? "rate" : usual);
+    g_auto(GStrv) words = split_words(g_strdelimit(text, ",;", ' '));
+    g_autoptr(GArray) plotted = g_array_new(FALSE, FALSE, sizeof(int));
+    for (char **word = words; *word; word++) {
+        const int found = names_find(NAMES(names->pdata, names->len), *word, "--y", error);
+        if (found < 0)
+            return NULL;
+        g_array_append_val(plotted, found);
+    }
+    if (plotted->len == 0 || plotted->len > MOST_PLOTS)
+        (void)refusal(error, "--y takes from 1 to %d names", MOST_PLOTS);
+    else if (sweep_curve_count(sweep) > MOST_CURVES)
+        (void)refusal(
+            error,
+            "a figure has room for %d curves; give the longer --over first, or ask for only --csv",
+            MOST_CURVES);
+    else
+        return g_steal_pointer(&plotted);
+    return NULL;
+}
+
+// One plot while it is being put together.
+typedef struct {
+    const Sweep *sweep;
+    const Axis *x;
+    bool x_is_log;
+    int quantity;
+    KsRun *run;
+    GStringChunk *text;
+} Sheet;
+
+static int observable_of(int quantity) {
+    return quantity - FIRST_TIME - SWEPT_TIMES;
+}
+
+static Estimate estimate_of(const Row *row, int quantity) {
+    if (observable_of(quantity) >= 0)
+        return row->observables[observable_of(quantity)];
+    return (Estimate){quantity == RATE ? row->rate : row->times[quantity - FIRST_TIME].median, NAN};
+}
+
+static const char *keep(const Sheet *sheet, char *text) {
+    g_autofree char *own = text;
+    return g_string_chunk_insert(sheet->text, own);
+}
+
+// After Okabe and Ito, who chose them for colour-blind readers. More than those make a gradient.
+static KsColour curve_colour(size_t curve, size_t count) {
+    static const KsColour colours[] = {KS_RGBA(213, 94, 0, 255),  KS_RGBA(0, 114, 178, 255),
+                                       KS_RGBA(0, 158, 115, 255), KS_RGBA(204, 121, 167, 255),
+                                       KS_RGBA(230, 159, 0, 255), KS_RGBA(86, 180, 233, 255)};
+    const double share = (double)curve / (double)count;
+    return count <= G_N_ELEMENTS(colours)
+               ? colours[curve]
+               : KS_RGBA(20 + 220 * share, 40 + 130 * share * share, 130 - 110 * share, 255);
+}
+
+static Series *add_series(const Sheet *sheet, KsStyle style, const char *name, KsColour colour) {
+    ks_series(sheet->run, style, name);
+    GArray *all = sheet->run->report->series;
+    Series *series = &g_array_index(all, Series, all->len - 1);
+    series->colour = colour;
+    return series;
+}
+
+static double x_of(const Sheet *sheet, const Row *row) {
+    return axis_place(sheet->x, row->at[sweep_x_axis(sheet->sweep)]);
+}
+
+static double x_between(const Sheet *sheet, const GPtrArray *rows, int i) {
+    const double low = x_of(sheet, rows->pdata[0]);
+    const double high = x_of(sheet, rows->pdata[rows->len - 1]);
+    const double share = (double)i / THEORY_POINTS;
+    return sheet->x_is_log ? low * pow(high / low, share) : low + (high - low) * share;
+}
+
+// Returns whether there is any.
+static bool add_theory(const Sheet *sheet, const GPtrArray *rows) {
+    const KsSweep *usual = &sheet->sweep->scene->sim->sweep;
+    if (!usual->theory || observable_of(sheet->quantity) < 0)
+        return false;
+    const size_t observable = (size_t)observable_of(sheet->quantity);
+    const bool is_smooth = sheet->x->is_numeric && sheet->x->param->kind == KS_PARAM_REAL;
+    g_autoptr(Scene) scene = scene_copy(((Row *)rows->pdata[0])->scene);
+    Series *series =
+        add_series(sheet, KS_THEORY, usual->theory_name ? usual->theory_name : "theory",
+                   KS_RGBA(70, 78, 100, 255));
+    for (int i = 0; is_smooth && i <= THEORY_POINTS; i++) {
+        scene_put(scene, sheet->x->param, x_between(sheet, rows, i));
+        ks_point(sheet->run, x_between(sheet, rows, i), usual->theory(scene->params, observable));
+    }
+    for (unsigned i = 0; !is_smooth && i < rows->len; i++) {
+        const Row *row = rows->pdata[i];
+        ks_point(sheet->run, x_of(sheet, row), usual->theory(row->scene->params, observable));
+    }
+    if (series->count == 0)
+        series->name = NULL;
+    return series->count > 0;
+}
+
+static bool add_amdahl(const Sheet *sheet, const GPtrArray *rows, size_t curve, KsColour colour) {
+    const Amdahl law = sweep_amdahl(sheet->sweep, curve);
+    if (isnan(law.serial) || (sheet->quantity != RATE && sheet->quantity != FIRST_TIME + WALL_MS))
+        return false;
+    const Row *first = rows->pdata[0];
+    const double work = first->rate * first->times[WALL_MS].median;
+    add_series(sheet, KS_THEORY,
+               keep(sheet, g_strdup_printf("Amdahl's law, %s%% serial",
+                                           format_brief(100 * law.serial).text)),
+               colour);
+    for (int i = 0; i <= THEORY_POINTS; i++) {
+        const double time = amdahl_time(law, x_between(sheet, rows, i));
+        ks_point(sheet->run, x_between(sheet, rows, i),
+                 sheet->quantity == RATE ? work / time : time);
+    }
+    return true;
+}
+
+// Speeds of named things are bars. All else is dots, which are joined unless a law runs past them.
+static void add_curve(const Sheet *sheet, size_t curve) {
+    g_autoptr(GPtrArray) rows = sweep_curve(sheet->sweep, curve);
+    if (rows->len == 0)
+        return;
+    const size_t count = sweep_curve_count(sheet->sweep);
+    const KsColour colour = curve_colour(curve, count);
+    const char *name = count > 1 ? keep(sheet, sweep_curve_name(sheet->sweep, curve)) : NULL;
+    const bool in_bars = !sheet->x->is_numeric && observable_of(sheet->quantity) < 0;
+    const double width = 0.8 / (double)count;
+    const double shift = sheet->x->is_numeric ? 0 : width * ((double)curve + 0.5) - 0.4;
+    const bool has_law = add_theory(sheet, rows);
+    const KsStyle styles[] = {in_bars ? KS_BARS : KS_DOTS, KS_SPANS, KS_FIT};
+    for (size_t i = 0; i < G_N_ELEMENTS(styles); i++) {
+        if (styles[i] == KS_FIT &&
+            (add_amdahl(sheet, rows, curve, colour) || has_law || !sheet->x->is_numeric))
+            break;
+        add_series(sheet, styles[i], i == 0 ? name : NULL, colour)->width = 0.9 * width;
+        for (unsigned j = 0; j < rows->len; j++) {
+            const Estimate y = estimate_of(rows->pdata[j], sheet->quantity);
+            const double x = x_of(sheet, rows->pdata[j]) + shift;
+            const double reach = styles[i] == KS_SPANS ? y.error : 0;
+            ks_point(sheet->run, x, y.mean - reach);
+            if (styles[i] == KS_SPANS)
+                ks_point(sheet->run, x, y.mean + reach);
+        }
+    }
+}
+
+static const char *label_of(const Sheet *sheet) {
+    const KsSim *sim = sheet->sweep->scene->sim;
+    if (observable_of(sheet->quantity) >= 0)
+        return sim->observables[observable_of(sheet->quantity)].name;
+    static const char *const times[] = {"kernel", "transfer", "wall"};
+    return keep(sheet, sheet->quantity == RATE
+                           ? g_strconcat("rate, ", sim->rate_unit, NULL)
+                           : g_strdup_printf("%s time, ms a %s",
+                                             times[sheet->quantity - FIRST_TIME], sim->step_name));
+}
+
+// What it takes to make the figure again.
+static char *caption_of(const Sweep *sweep) {
+    const Scene *scene = sweep->scene;
+    const KsSim *sim = scene->sim;
+    const Row *first = &g_array_index(sweep->rows, Row, 0);
+    g_autoptr(Scene) usual = scene_new(sim);
+    GString *text = g_string_new(NULL);
+    if (sweep->device)
+        g_string_append_printf(text, "On %s (%s). ", first->device.id, first->device.name);
+    g_string_append_printf(
+        text, "Each point is %s%s %s%s after %s of warm-up", sim->finishes ? "at most " : "",
+        format_rounded((double)sweep->steps).text, sim->step_name, sweep->steps == 1 ? "" : "s",
+        format_rounded((double)sweep->warmup).text);
+    if (sweep->repeats > 1)
+        g_string_append_printf(text, ", on each of %" G_GUINT64_FORMAT " seeds", sweep->repeats);
+    const char *joint = ", with";
+    for (size_t i = 0; i <= sim->params_count; i++) {
+        const bool is_swept = sweep->axes[0].setting == (int)i ||
+                              (sweep->axis_count > 1 && sweep->axes[1].setting == (int)i);
+        if (is_swept || g_str_equal(setting_text(scene, i).text, setting_text(usual, i).text))
+            continue;
+        g_string_append_printf(text, "%s %s=%s", joint, setting_name(sim, i),
+                               setting_shown(scene, i).text);
+        joint = "";
+    }
+    return g_string_free(g_string_append_c(text, '.'), FALSE);
+}
+
+bool sweep_draw(const Sweep *sweep, const GArray *plotted, bool is_log, const char *path,
+                GError **error) {
+    Report *report = report_new();
+    g_autoptr(GStringChunk) text = g_string_chunk_new(256);
+    KsRun run = {.scene = sweep->scene, .report = report};
+    Sheet sheet = {sweep, &sweep->axes[sweep_x_axis(sweep)], .run = &run, .text = text};
+    sheet.x_is_log = sheet.x->is_numeric && (is_log || sheet.x->is_geometric);
+    for (size_t i = 0; i < sheet.x->count; i++)
+        sheet.x_is_log &= axis_place(sheet.x, i) > 0;
+    for (unsigned i = 0; i < plotted->len; i++) {
+        sheet.quantity = g_array_index(plotted, int, i);
+        bool y_is_log = is_log;
+        for (unsigned j = 0; j < sweep->rows->len; j++)
+            y_is_log &=
+                !(estimate_of(&g_array_index(sweep->rows, Row, j), sheet.quantity).mean <= 0);
+        if (is_log && !y_is_log)
+            complain("%s is not always above 0, so its axis stays linear", label_of(&sheet));
+        ks_plot(&run, (KsAxis){sheet.x->name, .is_log = sheet.x_is_log},
+                (KsAxis){label_of(&sheet), .is_log = y_is_log});
+        Plot *plot = &g_array_index(report->plots, Plot, i);
+        plot->is_figure = true;
+        plot->names = sheet.x->is_numeric ? NULL : (const char *const *)sheet.x->values;
+        for (size_t curve = 0; curve < sweep_curve_count(sweep); curve++)
+            add_curve(&sheet, curve);
+    }
+    g_autofree char *caption = caption_of(sweep);
+    const bool ok = figure_write(path, sweep->scene->sim->title, caption, report, error);
+    report_unref(report);
+    return ok;
+}

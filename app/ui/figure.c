@@ -1,0 +1,123 @@
+#include "ui/figure.h"
+
+#include <cairo-pdf.h>
+#include <cairo-svg.h>
+
+#include "io/file.h"
+#include "ui/plot.h"
+
+// Lengths in ems, but for the em itself.
+enum { EM = 20, PIXELS_TO_A_POINT = 2 };
+static const double margin = 1.5;
+static const double plot_height = 19;
+static const double gap = 2;
+static const double legend_line = 1.4;
+
+bool figure_check_path(const char *path, GError **error) {
+    if (!has_extension(path, ".png") && !has_extension(path, ".svg") &&
+        !has_extension(path, ".pdf"))
+        return refusal(error, "cannot draw '%s'; end the name with one of: .png, .svg, .pdf", path);
+    return check_writable(path, error);
+}
+
+static cairo_status_t write_bytes(void *stream, const unsigned char *bytes, unsigned size) {
+    return fwrite(bytes, 1, size, stream) == size ? CAIRO_STATUS_SUCCESS : CAIRO_STATUS_WRITE_ERROR;
+}
+
+// Names each series once, in as many lines as it takes. Returns where those end.
+static double draw_legend(const Pen *pen, KsRect box, const Report *report) {
+    g_autoptr(GHashTable) named = g_hash_table_new(g_str_hash, g_str_equal);
+    Point at = {box.x, box.y};
+    for (unsigned i = 0; i < report->plots->len; i++) {
+        const Plot *plot = &g_array_index(report->plots, Plot, i);
+        for (size_t j = 0; j < plot->count; j++) {
+            const Series *series = &g_array_index(report->series, Series, plot->first + j);
+            if (!series->name || !g_hash_table_add(named, (char *)series->name))
+                continue;
+            const Type type = {pen->theme->text, 0.85, .width = box.width - 1.4 * EM};
+            const double width = pen_measure(pen, type, series->name).width + 1.4 * EM;
+            if (at.x > box.x && at.x + width > box.x + box.width)
+                at = (Point){box.x, at.y + legend_line * EM};
+            const bool is_line = series->style != KS_DOTS && series->style != KS_BARS;
+            const KsRect line = {at.x, at.y + 0.48 * EM, EM, 0.13 * EM};
+            const KsRect dot = {at.x + 0.4 * EM, at.y + 0.3 * EM, 0.5 * EM, 0.5 * EM};
+            pen_box(pen, is_line ? line : dot, is_line ? 0 : 0.25 * EM,
+                    plot_colour(pen->theme, report, plot, j), 1);
+            pen_text(pen, at.x + 1.4 * EM, at.y, type, series->name);
+            at.x += width + 1.2 * EM;
+        }
+    }
+    return at.y + (at.x > box.x ? legend_line * EM : 0);
+}
+
+// Returns the size of what it has drawn.
+static Extent draw(cairo_t *cairo, const char *title, const char *caption, const Report *report) {
+    g_autoptr(PangoLayout) layout = pen_layout_new();
+    const Pen pen = {cairo, layout, &light_theme, EM};
+    const unsigned count = report->plots->len;
+    const unsigned columns = count == 4 ? 2 : CLAMP(count, 1, 3);
+    const double plot_width = (count == 1 ? 36 : 24) * EM;
+    KsRect box = {margin * EM, margin * EM, columns * (plot_width + gap * EM) - gap * EM};
+    pen_colour(&pen, light_theme.panel, 1);
+    cairo_paint(cairo);
+    box.y += pen_text(&pen, box.x, box.y, (Type){light_theme.text, 1.25, true, .width = box.width},
+                      title)
+                 .height;
+    box.y += pen_text(&pen, box.x, box.y + 0.2 * EM,
+                      (Type){light_theme.faint, 0.8, .width = box.width, .lines = 3}, caption)
+                 .height;
+    box.y += 0.8 * EM;
+    box.y = draw_legend(&pen, box, report) + 0.6 * EM;
+    double bottom = box.y;
+    for (unsigned i = 0; i < count; i++) {
+        const unsigned row = i / columns;
+        const KsRect place = {box.x + i % columns * (plot_width + gap * EM),
+                              box.y + row * (plot_height + 1) * EM, plot_width, plot_height * EM};
+        plot_draw(&pen, place, report, &g_array_index(report->plots, Plot, i));
+        bottom = place.y + place.height;
+    }
+    return (Extent){box.width + 2 * margin * EM, ceil(bottom + margin * EM / 2)};
+}
+
+static cairo_status_t draw_on(cairo_surface_t *surface, const char *title, const char *caption,
+                              const Report *report, Extent *size) {
+    cairo_t *cairo = cairo_create(surface);
+    *size = draw(cairo, title, caption, report);
+    const cairo_status_t status = cairo_status(cairo);
+    cairo_destroy(cairo);
+    return status;
+}
+
+static cairo_surface_t *surface_for(const char *path, FILE *stream, Extent size) {
+    if (has_extension(path, ".svg"))
+        return cairo_svg_surface_create_for_stream(write_bytes, stream, size.width, size.height);
+    if (has_extension(path, ".pdf"))
+        return cairo_pdf_surface_create_for_stream(write_bytes, stream, size.width, size.height);
+    cairo_surface_t *image =
+        cairo_image_surface_create(CAIRO_FORMAT_RGB24, PIXELS_TO_A_POINT * (int)size.width,
+                                   PIXELS_TO_A_POINT * (int)size.height);
+    cairo_surface_set_device_scale(image, PIXELS_TO_A_POINT, PIXELS_TO_A_POINT);
+    return image;
+}
+
+bool figure_write(const char *path, const char *title, const char *caption, const Report *report,
+                  GError **error) {
+    g_autoptr(NewFile) file = new_file_open(path, error);
+    if (!file)
+        return false;
+    Extent size;
+    cairo_surface_t *trial = cairo_image_surface_create(CAIRO_FORMAT_RGB24, 1, 1);
+    draw_on(trial, title, caption, report, &size);
+    cairo_surface_destroy(trial);
+
+    cairo_surface_t *surface = surface_for(path, file->stream, size);
+    cairo_status_t status = draw_on(surface, title, caption, report, &size);
+    if (status == CAIRO_STATUS_SUCCESS && has_extension(path, ".png"))
+        status = cairo_surface_write_to_png_stream(surface, write_bytes, file->stream);
+    cairo_surface_finish(surface);
+    cairo_surface_destroy(surface);
+    return new_file_check(file, error) &&
+           (status == CAIRO_STATUS_SUCCESS ||
+            failure(error, "cannot draw '%s': %s", path, cairo_status_to_string(status))) &&
+           new_file_commit(file, error);
+}

@@ -1,0 +1,14 @@
+// Plots as a file of their own, for a slide or a paper: PNG, SVG or PDF.
+#ifndef UI_FIGURE_H
+#define UI_FIGURE_H
+
+#include "engine/frame.h"
+
+// Refuses another format, or a path that could not be written.
+bool figure_check_path(const char *path, GError **error);
+
+// Draws all of the report's plots, under one legend.
+bool figure_write(const char *path, const char *title, const char *caption, const Report *report,
+                  GError **error);
+
+#endif

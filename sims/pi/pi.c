@@ -1,0 +1,218 @@
+// Pi by darts: the share of them that lands within a quarter circle is pi / 4.
+#include <math.h>
+
+#include "lab/lab.h"
+#include "pi/layout.h"
+
+typedef struct {
+    Lab lab;
+    int64_t samples;
+    int type;
+} Pi;
+
+static const KsParam params[] = {
+    KS_INT(Pi, samples, 1 << 22, .min = 1, .max = 0x1p40, .help = "Darts in each step."),
+    KS_CHOICE(Pi, type, TYPE_FP32, .choices = KS_NAMES("int32", "int64", "fp32", "fp64"),
+              .last_needs = KS_NEEDS_DOUBLES, .restarts = true,
+              .help = "The arithmetic. int32 has room for only 15 bits a coordinate."),
+    LAB_PARAMS,
+};
+
+static const KsPreset presets[] = {
+    {"darts", "A hundred times as many darts give one more digit.", "", 1},
+    LAB_PRESETS("", 1),
+    {"first-darts", "A few darts at a time, to watch the estimate settle.", "samples=4", 1},
+    {"bias", "In 32-bit integers, the error stops falling at 0.00012.",
+     "type=int32 samples=16777216", 64},
+    {"bad-seeds", "Each thread throws one dart, seeded with its number.",
+     "generator=mwc seeding=naive samples=64", 1},
+};
+
+// The estimate after about 2^(i / MARKS_TO_A_DOUBLING) darts, for the plot.
+enum { MARKS_TO_A_DOUBLING = 6, MARKS = 64 * MARKS_TO_A_DOUBLING };
+typedef struct {
+    uint64_t hits, samples;
+} Count;
+
+typedef struct {
+    Count all, marks[MARKS];
+} Tally;
+
+static const KsBuffer darts = {"darts", "Recent darts: x, y, and 1 for a miss or 2 for a hit.",
+                               KS_F32, KS_STATE};
+static const KsBuffer hits = {"hits", "Of this step: the low word, and the high one.", KS_U32,
+                              KS_RESULT};
+static const KsBuffer tally = {"tally", "Hits and darts so far, and then at earlier moments.",
+                               KS_U64, KS_AVERAGE};
+static const KsBuffer *const buffers[] = {&darts, &hits, &tally};
+
+enum { ESTIMATE, ERROR_BAR, ERROR, SAMPLES, HITS };
+static const KsObservable observables[] = {
+    [ESTIMATE] = {"estimate", "4 hits / samples.", "π ≈", .in_full = true, .span = KS_RUNNING_MEAN},
+    [ERROR_BAR] = {"error_bar", "Its standard error.", "±", .scientific = true, .span = KS_SO_FAR},
+    [ERROR] = {"error", "Its distance from pi.", "off", .scientific = true, .span = KS_SO_FAR},
+    [SAMPLES] = {"samples", "Darts so far.", "n", .whole = true, .span = KS_SO_FAR},
+    [HITS] = {"hits", "Those within the quarter circle.", .whole = true, .span = KS_SO_FAR},
+};
+
+extern const KsProgram pi_plain_program, pi_batches_program;
+
+static bool uses_philox(const void *pi) {
+    return !lab_has_seeds(pi);
+}
+
+enum { PLAIN, BATCHES };
+static const KsRung rungs[] = {
+    [PLAIN] = {"plain", "Each thread throws its darts one by one.", &pi_plain_program},
+    [BATCHES] = {"batches", "Sixteen darts at a time, if the generator is Philox.",
+                 &pi_batches_program, .same_as = "plain", .suits = uses_philox},
+};
+
+static const double standard_error = 1.6421834; // Of one dart: 4 sqrt(p (1 - p)), with p = pi / 4.
+static const double pi_on_15_bits = 3.141713824;
+
+static KsKernel kernel_of(const Pi *pi, const KsProgram *program, const char *name) {
+    return (KsKernel){pi->type == TYPE_FP64 ? program->in_doubles : program, name};
+}
+
+static void layout(KsRun *run) {
+    const Pi *pi = ks_params(run);
+    lab_check(run, (Work){(uint64_t)pi->samples, 1}, "samples");
+    ks_shape(run, &darts, KS_SHAPE(KEPT_DARTS, 3));
+    ks_shape(run, &hits, KS_SHAPE(2));
+    ks_shape(run, &tally, KS_SHAPE(1 + MARKS, 2));
+}
+
+static void start(KsRun *run) {
+    ks_clear(run, &darts);
+}
+
+// Few enough that the picture changes calmly.
+static uint32_t kept_in_a_step(const Pi *pi) {
+    return (uint32_t)fmin((double)pi->samples, 64);
+}
+
+static void keep_darts(KsRun *run, const Pi *pi, Round round) {
+    const uint32_t kept = kept_in_a_step(pi);
+    const uint32_t keepers = ks_least(kept, round.threads);
+    const KsKernel kernel = kernel_of(pi, &pi_plain_program, "keep_darts");
+    KS_LAUNCH(run, &kernel, ((KsGrid){{keepers}, {32}}), &darts, round, (uint32_t)pi->type,
+              (uint32_t)(ks_step(run) * kept % KEPT_DARTS), keepers, kept / keepers);
+}
+
+static void step(KsRun *run) {
+    const Pi *pi = ks_params(run);
+    const Work one_by_one = {(uint64_t)pi->samples, 1};
+    const Round rounds = lab_rounds(run);
+    Round first = rounds;
+    lab_next_round(run, one_by_one, &first);
+    keep_darts(run, pi, first);
+
+    const bool in_batches = ks_rung(run) == BATCHES && uses_philox(pi);
+    const Work work = {one_by_one.units, 1, .bundle = in_batches ? BATCH_DARTS : 1};
+    const KsKernel kernel = in_batches ? kernel_of(pi, &pi_batches_program, "throw_batches")
+                                       : kernel_of(pi, &pi_plain_program, "throw_plain");
+    for (Round round = rounds; lab_next_round(run, work, &round);)
+        KS_LAUNCH(run, &kernel, lab_grid(run, work, round), &hits, round, (uint32_t)pi->type);
+}
+
+static void accumulate(KsRun *run) {
+    const Pi *pi = ks_params(run);
+    Tally *so_far = ks_host(run, &tally);
+    so_far->all.hits += *(const uint64_t *)ks_host(run, &hits);
+    so_far->all.samples += (uint64_t)pi->samples;
+    const double mark = MARKS_TO_A_DOUBLING * log2((double)so_far->all.samples);
+    so_far->marks[(size_t)fmin(fmax(mark, 0), MARKS - 1)] = so_far->all;
+}
+
+static double estimate_of(Count count) {
+    return 4 * (double)count.hits / (double)count.samples;
+}
+
+static void observe(KsRun *run) {
+    const Count all = ((const Tally *)ks_host(run, &tally))->all;
+    double *values = ks_observables(run);
+    values[ESTIMATE] = estimate_of(all);
+    values[ERROR_BAR] = sqrt(values[ESTIMATE] * (4 - values[ESTIMATE]) / (double)all.samples);
+    values[ERROR] = fabs(values[ESTIMATE] - M_PI);
+    values[SAMPLES] = (double)all.samples;
+    values[HITS] = (double)all.hits;
+}
+
+static void draw(KsRun *run) {
+    enum { ARC_PIECES = 96 };
+    const Pi *pi = ks_params(run);
+    const KsColour line = KS_RGBA(150, 160, 190, 255);
+    const uint64_t kept = ks_step(run) * kept_in_a_step(pi);
+    const double thickness = fmin(14, 600 / sqrt(fmin((double)kept + 1, KEPT_DARTS)));
+    ks_world(run, 1, 1);
+    KS_LAUNCH(run, &((KsKernel){&pi_plain_program, "draw_darts"}), ((KsGrid){{KEPT_DARTS}, {64}}),
+              &ks_canvas, ks_marks(run, KEPT_DARTS), &darts, (uint32_t)(kept % KEPT_DARTS),
+              (float)thickness);
+    ks_outline(run, (KsRect){0, 0, 1, 1}, 2, line);
+    for (int i = 0; i < ARC_PIECES; i++) {
+        const double from = M_PI_2 * i / ARC_PIECES;
+        const double to = M_PI_2 * (i + 1) / ARC_PIECES;
+        ks_line(run, (KsPoint){cos(from), 1 - sin(from)}, (KsPoint){cos(to), 1 - sin(to)}, 3, line);
+    }
+}
+
+static void plot(KsRun *run) {
+    const Pi *pi = ks_params(run);
+    const Tally *so_far = ks_host(run, &tally);
+    const double ends[] = {(double)pi->samples,
+                           fmax((double)so_far->all.samples, 100.0 * (double)pi->samples)};
+    ks_plot(run, (KsAxis){"darts", .is_log = true}, (KsAxis){"error", .is_log = true});
+    ks_series(run, KS_THEORY, "1.64/√n");
+    for (int i = 0; i < 2; i++)
+        ks_point(run, ends[i], standard_error / sqrt(ends[i]));
+    if (pi->type == TYPE_INT32) {
+        ks_series(run, KS_LINE, "bias");
+        for (int i = 0; i < 2; i++)
+            ks_point(run, ends[i], pi_on_15_bits - M_PI);
+    }
+    ks_series(run, KS_DOTS, NULL);
+    for (const Count *mark = so_far->marks; mark < so_far->marks + MARKS; mark++)
+        ks_point(run, (double)mark->samples, fabs(estimate_of(*mark) - M_PI));
+
+    ks_plot(run, (KsAxis){"step"}, (KsAxis){"estimate"});
+    ks_history(run, KS_STEP_NUMBER, ESTIMATE, NULL);
+    ks_level(run, M_PI, "π");
+}
+
+static double theory(const void *pi, size_t observable) {
+    (void)pi;
+    return observable == ESTIMATE ? M_PI : NAN;
+}
+
+static double giga_samples(KsRun *run) {
+    return 1e-9 * (double)((const Pi *)ks_params(run))->samples;
+}
+
+const KsSim pi_sim = {
+    .name = "pi",
+    .title = "Pi by darts",
+    .help = "Random darts land on a quarter circle, and their share gives pi.",
+    .params_size = sizeof(Pi),
+    KS_TABLE(params),
+    KS_TABLE(presets),
+    KS_TABLE(buffers),
+    KS_TABLE(observables),
+    .program = &pi_plain_program,
+    KS_TABLE(rungs),
+    .best_on_gpu = BATCHES,
+    .best_on_cpu = BATCHES,
+    .step_name = "step",
+    .rate_unit = "G samples/s",
+    .work = giga_samples,
+    .gpu_bench = "samples=4294967296 groups=4096 group_size=256",
+    .cpu_bench = "samples=33554432 groups=16",
+    .sweep = {.plotted = "estimate", theory, "π"},
+    .layout = layout,
+    .start = start,
+    .step = step,
+    .accumulate = accumulate,
+    .observe = observe,
+    .draw = draw,
+    .plot = plot,
+};

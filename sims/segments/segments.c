@@ -1,0 +1,213 @@
+// Random segments in a box, and how many of them touch.
+#include <math.h>
+#include <string.h>
+
+#include "lab/lab.h"
+#include "segments/layout.h"
+
+typedef struct {
+    Lab lab;
+    int count;
+    double length, distance;
+    int lifetime;
+} Segments;
+
+// The two limits add up to half the box, so that a pair can touch in only one way.
+static const KsParam params[] = {
+    KS_INT(Segments, count, 2048, .min = 2, .max = 1 << 20, .restarts = true,
+           .help = "Segments in the box."),
+    KS_REAL(Segments, length, 0.1, .min = 0, .max = 0.4, .step = 0.01, .restarts = true,
+            .help = "Of each one. The box has sides of 1."),
+    KS_REAL(Segments, distance, 0.003, .min = 0, .max = 0.1, .rescales = true,
+            .help = "Two segments that come closer than this are in contact."),
+    KS_INT(Segments, lifetime, 256, .min = 1, .max = 1 << 20,
+           .help = "The steps until a segment is scattered anew. They take turns."),
+    LAB_PARAMS,
+};
+
+static const KsPreset presets[] = {
+    {"needles", "Segments come and go, and those in contact light up.", "", 1},
+    LAB_PRESETS("", 1),
+    {"crowd", "65,536 segments make two billion pairs. It takes a GPU.",
+     "count=65536 length=0.03 distance=0.0002", 1},
+    {"straws", "A few long ones, to see each contact.",
+     "count=96 length=0.4 distance=0.008 lifetime=512", 1},
+    {"lattice", "Seeded with its thread's number, each segment starts on a lattice.",
+     "generator=cong seeding=naive count=4096 length=0.02 lifetime=1", 1.0 / 64},
+};
+
+static const KsBuffer segments = {"segments", "[segment, start or end, axis]", KS_F32, KS_STATE};
+static const KsBuffer nearest = {"nearest", "Each one's distance from the nearest other.", KS_F32,
+                                 KS_STATE};
+static const KsBuffer bundles = {"bundles", "The balls round them. See Bundle.", KS_F32,
+                                 KS_SCRATCH};
+static const KsBuffer tally = {"tally", "A Tally of lengths and contacts.", KS_U32, KS_RESULT};
+static const KsBuffer *const buffers[] = {&segments, &nearest, &bundles, &tally};
+
+enum { CONTACTS, EXPECTED_CONTACTS, TOUCHING, MEAN_LENGTH, MEAN_NEAREST, MIN_DISTANCE };
+static const KsObservable observables[] = {
+    [CONTACTS] = {"contacts", "Pairs that are in contact.", "pairs", .whole = true},
+    [EXPECTED_CONTACTS] = {"expected_contacts", "What theory says of that.", "theory",
+                           .whole = true},
+    [TOUCHING] = {"touching", "Segments with at least one contact.", "lit", .whole = true},
+    [MEAN_LENGTH] = {"mean_length", "As the device measures it.", "mean length", .in_full = true},
+    [MEAN_NEAREST] = {"mean_nearest", "The mean distance from a segment to the nearest other."},
+    [MIN_DISTANCE] = {"min_distance", "Of the closest pair."},
+};
+
+extern const KsProgram segments_scatter_program, segments_plain_program, segments_balls_program;
+#define KERNEL(file, name) (&(const KsKernel){&segments_##file##_program, #name})
+
+enum { PLAIN, BALLS };
+static const KsRung rungs[] = {
+    [PLAIN] = {"plain", "The true distance of every pair.", &segments_plain_program},
+    [BALLS] = {"balls", "Only of those whose bounding balls are close.", &segments_balls_program,
+               .same_as = "plain"},
+};
+
+// A unit is one segment against all the others, and a dart takes about as long as 16 cheap tests.
+static Work pairing(const Segments *box) {
+    return (Work){(uint64_t)box->count, ks_divide_up((uint32_t)box->count, BUNDLE_SEGMENTS)};
+}
+
+static void layout(KsRun *run) {
+    const Segments *box = ks_params(run);
+    const uint32_t count = (uint32_t)box->count;
+    lab_check(run, pairing(box), "count");
+    ks_shape(run, &segments, KS_SHAPE(count, 2, 3));
+    ks_shape(run, &nearest, KS_SHAPE(count));
+    ks_shape(run, &bundles, KS_SHAPE(ks_divide_up(count, BUNDLE_SEGMENTS), 4, BUNDLE_SEGMENTS));
+    ks_shape(run, &tally, KS_SHAPE(sizeof(Tally) / sizeof(uint32_t)));
+}
+
+static void scatter(KsRun *run, uint64_t step, int lifetime) {
+    const Segments *box = ks_params(run);
+    const Work work = {(uint64_t)box->count, WORDS_TO_A_SEGMENT / 2};
+    for (Round round = lab_rounds(run); lab_next_round(run, work, &round);)
+        KS_LAUNCH(run, KERNEL(scatter, scatter), lab_grid(run, work, round), &segments, round,
+                  (float)box->length, (uint32_t)(step % (uint64_t)lifetime), (uint32_t)lifetime);
+}
+
+static void start(KsRun *run) {
+    scatter(run, 0, 1);
+}
+
+static void measure(KsRun *run) {
+    const Segments *box = ks_params(run);
+    const uint32_t count = (uint32_t)box->count;
+    const float contact = (float)box->distance;
+    const Work work = pairing(box);
+    KS_LAUNCH(run, KERNEL(scatter, measure), ((KsGrid){{count + BUNDLE_SEGMENTS}, {64}}), &tally,
+              &bundles, &segments, count);
+    for (Round round = lab_rounds(run); lab_next_round(run, work, &round);) {
+        const KsGrid grid = lab_grid(run, work, round);
+        if (ks_rung(run) == PLAIN)
+            KS_LAUNCH(run, KERNEL(plain, pairs_plain), grid, &tally, &nearest, &segments, round,
+                      count, contact);
+        else
+            KS_LAUNCH(run, KERNEL(balls, pairs_balls), grid, &tally, &nearest, &segments, &bundles,
+                      round, count, contact);
+    }
+}
+
+static void step(KsRun *run) {
+    scatter(run, ks_step(run) + 1, ((const Segments *)ks_params(run))->lifetime);
+    measure(run);
+}
+
+// The pairs, times the mean volume from which one segment's middle is shut out by another.
+static double pairs_within(const Segments *box, double d) {
+    const double l = box->length;
+    return box->count * (box->count - 1.0) / 2 * M_PI *
+           (l * l * d / 2 + 2 * l * d * d + 4 * d * d * d / 3);
+}
+
+static double wide(const uint32_t counter[2]) {
+    return counter[0] + 0x1p32 * counter[1];
+}
+
+static void observe(KsRun *run) {
+    const Segments *box = ks_params(run);
+    const Tally *found = ks_host(run, &tally);
+    float closest = 0;
+    memcpy(&closest, &(uint32_t){~found->closest}, sizeof closest);
+    double *values = ks_observables(run);
+    values[CONTACTS] = 0;
+    for (int bin = 0; bin < BINS; bin++)
+        values[CONTACTS] += wide(found->bins[bin]);
+    values[EXPECTED_CONTACTS] = pairs_within(box, box->distance);
+    values[TOUCHING] = found->touching;
+    values[MEAN_LENGTH] = wide(found->lengths) * LENGTH_UNIT / box->count;
+    values[MEAN_NEAREST] = wide(found->nearests) * LENGTH_UNIT / box->count;
+    values[MIN_DISTANCE] = closest;
+}
+
+static void draw(KsRun *run) {
+    const Segments *box = ks_params(run);
+    const uint32_t count = (uint32_t)box->count;
+    const double light = fmin(4, 30 / pow(count * fmax(box->length, 0.005), 0.65));
+    ks_space(run, 0.9, 22, 28);
+    KS_LAUNCH(run, KERNEL(scatter, draw_segments), ((KsGrid){{count}, {64}}), &ks_canvas,
+              ks_lines(run, 3 * count), &segments, &nearest, count, (float)box->distance,
+              (uint32_t)(ks_step(run) % (uint64_t)box->lifetime), (uint32_t)box->lifetime,
+              (float)light);
+    KS_LAUNCH(run, KERNEL(scatter, draw_box), ((KsGrid){{BOX_VERTICES}, {64}}), &ks_canvas,
+              ks_lines(run, BOX_VERTICES));
+}
+
+static void plot(KsRun *run) {
+    const Segments *box = ks_params(run);
+    const Tally *found = ks_host(run, &tally);
+    ks_plot(run, (KsAxis){"step"}, (KsAxis){"contacts"});
+    ks_history(run, KS_STEP_NUMBER, CONTACTS, NULL);
+    ks_level(run, pairs_within(box, box->distance), "theory");
+
+    ks_plot(run, (KsAxis){"distance"}, (KsAxis){"pairs within"});
+    ks_series(run, KS_THEORY, "theory");
+    for (int bin = 0; bin <= BINS; bin++)
+        ks_point(run, box->distance * bin / BINS, pairs_within(box, box->distance * bin / BINS));
+    ks_series(run, KS_DOTS, NULL);
+    double pairs = 0;
+    for (int bin = 0; bin < BINS; bin++)
+        ks_point(run, box->distance * (bin + 1) / BINS, pairs += wide(found->bins[bin]));
+}
+
+static double theory(const void *settings, size_t observable) {
+    const Segments *box = settings;
+    return observable == CONTACTS      ? pairs_within(box, box->distance)
+           : observable == MEAN_LENGTH ? box->length
+                                       : NAN;
+}
+
+static double giga_pairs(KsRun *run) {
+    const double count = ((const Segments *)ks_params(run))->count;
+    return 1e-9 * count * (count - 1) / 2;
+}
+
+const KsSim segments_sim = {
+    .name = "segments",
+    .title = "Random segments",
+    .help = "Segments scattered in a box, and the distance between every pair.",
+    .params_size = sizeof(Segments),
+    KS_TABLE(params),
+    KS_TABLE(presets),
+    KS_TABLE(buffers),
+    KS_TABLE(observables),
+    .program = &segments_scatter_program,
+    KS_TABLE(rungs),
+    .best_on_gpu = BALLS,
+    .best_on_cpu = BALLS,
+    .step_name = "step",
+    .rate_unit = "G pairs/s",
+    .work = giga_pairs,
+    .gpu_bench = "count=65536 length=0.03 distance=0.0002 lifetime=1",
+    .cpu_bench = "lifetime=1",
+    .sweep = {"lifetime=1", .plotted = "contacts", theory, "theory"},
+    .layout = layout,
+    .start = start,
+    .step = step,
+    .measure = measure,
+    .observe = observe,
+    .draw = draw,
+    .plot = plot,
+};

@@ -1,0 +1,293 @@
+// Memory scatter: every thread increments random cells of one array.
+#include <math.h>
+
+#include "lab/lab.h"
+#include "splutter/layout.h"
+
+typedef struct {
+    Lab lab;
+    int cells;
+    int64_t increments;
+    int pattern;
+} Splutter;
+
+// With fewer than one to a cell, adding up the cells would take longer than the increments.
+static double enough_increments(KsRun *run) {
+    return fmax(1 << 20, ((const Splutter *)ks_params(run))->cells);
+}
+
+static const KsParam params[] = {
+    KS_CHOICE(Splutter, pattern, PATTERN_ATOMIC, .restarts = true,
+              .choices = KS_NAMES("atomic", "racy", "dense", "sparse"),
+              .help = "Atomics, none, or cells that each thread owns: in a row, or interleaved."),
+    KS_INT(Splutter, cells, 4096, .min = 1, .max = 1 << 30, .restarts = true,
+           .help = "Of 4 bytes each. The rate drops whenever they outgrow a cache."),
+    KS_INT(Splutter, increments, 1 << 20, .min = 1, .max = UINT32_MAX,
+           .automatic = enough_increments, .help = "In each step, by all the threads together."),
+    LAB_PARAMS,
+};
+
+static const KsPreset presets[] = {
+    {"atomic", "Atomic increments lose nothing, and the counts spread as they should.", "", 1},
+    LAB_PRESETS("", 1),
+    {"racy", "Without atomics, threads overwrite each other's updates.", "pattern=racy cells=1024",
+     1},
+    {"dense", "Each thread owns a slice, so there is nothing to race for.",
+     "pattern=dense groups=2 group_size=32", 1},
+    {"sparse", "The same, with neighbouring cells owned by neighbouring threads.",
+     "pattern=sparse groups=2 group_size=32", 1},
+    {"beyond-the-cache", "256 MiB of cells, so that nearly every increment goes to memory.",
+     "cells=67108864", 1},
+    {"bad-seeds", "Each thread picks one cell, seeded with its number.",
+     "generator=cong seeding=naive increments=512 cells=65536", 1},
+};
+
+static const KsBuffer counts = {"counts", "The cells.", KS_U32, KS_STATE};
+static const KsBuffer tried = {"tried", "The increments that they should add up to.", KS_U64,
+                               KS_HOST_STATE};
+static const KsBuffer sums = {"sums", "Of the cells, and of their squares. See Sums.", KS_U32,
+                              KS_RESULT};
+static const KsBuffer bars = {"bars", "The histogram in the panel.", KS_U32, KS_SCRATCH};
+static const KsBuffer *const buffers[] = {&counts, &tried, &sums, &bars};
+
+enum { TOTAL, LOST, LOST_SHARE, CHI_SQUARE, REDUCED_CHI_SQUARE, RATE };
+static const KsObservable observables[] = {
+    [TOTAL] = {"total", "The sum of the cells.", "total", .whole = true, .in_full = true,
+               .span = KS_SO_FAR},
+    [LOST] = {"lost", "The increments that are missing from it.", "lost", .whole = true,
+              .in_full = true, .span = KS_SO_FAR},
+    [LOST_SHARE] = {"lost_share", "The same, as a share of all.", .span = KS_SO_FAR},
+    [CHI_SQUARE] = {"chi_square", "Of the cells against their mean.", "χ²", .whole = true,
+                    .span = KS_SO_FAR},
+    [REDUCED_CHI_SQUARE] = {"reduced_chi_square",
+                            "Over its degrees of freedom. Chance gives about 1.", "χ²/ν",
+                            .span = KS_SO_FAR},
+    [RATE] = {"rate", "G increments/s in the last step."},
+};
+
+extern const KsProgram splutter_plain_program, splutter_local_program;
+#define KERNEL(file, name) (&(const KsKernel){&splutter_##file##_program, #name})
+
+static bool fits_locally(const void *settings) {
+    const Splutter *splutter = settings;
+    return splutter->pattern == PATTERN_ATOMIC && splutter->cells <= MOST_LOCAL_CELLS;
+}
+
+enum { PLAIN, LOCAL };
+static const KsRung rungs[] = {
+    [PLAIN] = {"plain", "Every increment goes to the array.", &splutter_plain_program},
+    [LOCAL] = {"local", "Atomics in local memory, for up to 4,096 cells.", &splutter_local_program,
+               KS_NEEDS_GROUPS, "plain", .suits = fits_locally},
+};
+
+static bool is_owned(const Splutter *splutter) {
+    return splutter->pattern >= PATTERN_DENSE;
+}
+
+static Work work_of(const Splutter *splutter) {
+    return (Work){(uint64_t)splutter->increments, 1,
+                  is_owned(splutter) ? (uint32_t)splutter->cells : 0};
+}
+
+// How many sums are fixed and not left to chance: one for each owner, or else just the total.
+static uint32_t fixed_sums(const Splutter *splutter) {
+    return is_owned(splutter) ? lab_threads(&splutter->lab, work_of(splutter)) : 1;
+}
+
+static void layout(KsRun *run) {
+    const Splutter *splutter = ks_params(run);
+    lab_check(run, work_of(splutter), "increments");
+    ks_shape(run, &counts, KS_SHAPE((size_t)splutter->cells));
+    ks_shape(run, &tried, KS_SHAPE(1));
+    ks_shape(run, &sums, KS_SHAPE(sizeof(Sums) / sizeof(uint64_t), 2));
+    ks_shape(run, &bars, KS_SHAPE(BARS));
+}
+
+static void start(KsRun *run) {
+    ks_clear(run, &counts);
+}
+
+static void configure(KsRun *run) {
+    const Splutter *splutter = ks_params(run);
+    if (is_owned(splutter) && fixed_sums(splutter) == (uint32_t)splutter->cells)
+        ks_warn(run, "no thread owns more than one cell, so nothing is random; lower groups, or "
+                     "raise cells");
+}
+
+static void measure(KsRun *run) {
+    const uint32_t cells = (uint32_t)((const Splutter *)ks_params(run))->cells;
+    const uint32_t items =
+        ks_least(ks_divide_up(cells, 16), ks_lanes(run) > 0 ? 8 * ks_lanes(run) : 64);
+    const uint32_t pattern = ks_lanes(run) > 0 ? PATTERN_SPARSE : PATTERN_DENSE;
+    KS_LAUNCH(run, KERNEL(plain, survey),
+              ((KsGrid){{items}, {ks_lanes(run) > 0 ? 128 : 1}, cells / items}), &sums, &counts,
+              cells, items, pattern);
+}
+
+// The count starts over before a cell could overflow, unless it got 256 times its share.
+static bool would_overflow(KsRun *run) {
+    const Splutter *splutter = ks_params(run);
+    const double after =
+        (double)*(const uint64_t *)ks_host(run, &tried) + (double)splutter->increments;
+    return after > fmax(UINT32_MAX, 0x1p24 * splutter->cells);
+}
+
+static void step(KsRun *run) {
+    const Splutter *splutter = ks_params(run);
+    const Work work = work_of(splutter);
+    const uint32_t cells = (uint32_t)splutter->cells;
+    const KsKernel *anywhere = ks_rung(run) == LOCAL && fits_locally(splutter)
+                                   ? KERNEL(local, splutter_local)
+                               : splutter->pattern == PATTERN_RACY ? KERNEL(plain, splutter_racy)
+                                                                   : KERNEL(plain, splutter_atomic);
+    if (would_overflow(run))
+        ks_clear(run, &counts);
+    for (Round round = lab_rounds(run); lab_next_round(run, work, &round);) {
+        const KsGrid grid = lab_grid(run, work, round);
+        if (is_owned(splutter))
+            KS_LAUNCH(run, KERNEL(plain, splutter_owned), grid, &counts, round, cells,
+                      (uint32_t)splutter->pattern);
+        else
+            KS_LAUNCH(run, anywhere, grid, &counts, round, cells);
+    }
+    measure(run);
+}
+
+static void accumulate(KsRun *run) {
+    uint64_t *so_far = ks_host(run, &tried);
+    *so_far = (would_overflow(run) ? 0 : *so_far) +
+              (uint64_t)((const Splutter *)ks_params(run))->increments;
+}
+
+static void observe(KsRun *run) {
+    const Splutter *splutter = ks_params(run);
+    const Sums *found = ks_host(run, &sums);
+    uint64_t *expected = ks_host(run, &tried);
+    if (ks_step(run) == 0) // The cells may have been loaded.
+        *expected = found->total;
+    // The difference of two huge numbers, so it is taken in integers.
+    const __uint128_t squares = ((__uint128_t)found->squares_high << 32) + found->squares_low;
+    const __uint128_t scatter =
+        squares * (uint32_t)splutter->cells - (__uint128_t)found->total * found->total;
+    double *values = ks_observables(run);
+    values[TOTAL] = (double)found->total;
+    values[LOST] = (double)(int64_t)(*expected - found->total);
+    values[LOST_SHARE] = values[LOST] / (double)*expected;
+    values[CHI_SQUARE] = (double)scatter / values[TOTAL];
+    values[REDUCED_CHI_SQUARE] =
+        values[CHI_SQUARE] / ((double)splutter->cells - fixed_sums(splutter));
+    values[RATE] = ks_rate(run);
+}
+
+// Where the counts should lie, and where they do if that is elsewhere.
+typedef struct {
+    double expected, low, high;
+} Range;
+
+static Range range_of(KsRun *run, double deviations) {
+    const double cells = ((const Splutter *)ks_params(run))->cells;
+    const double *values = ks_observables(run);
+    const double expected = (values[TOTAL] + values[LOST]) / cells;
+    const double found = values[TOTAL] / cells;
+    const double spread = sqrt(fmax(found * values[CHI_SQUARE] / cells, 0));
+    return (Range){
+        expected, floor(fmax(0, found - deviations * fmax(spread, sqrt(found)))),
+        ceil(fmax(found + deviations * spread, expected + deviations * sqrt(expected)) + 1e-9)};
+}
+
+static void mark_owner(KsRun *run, const Splutter *splutter, KsPoint size, uint32_t thread,
+                       KsColour colour) {
+    enum { MOST_MARKED = 1024 };
+    const Patch own = patch_of((uint32_t)splutter->pattern, (uint32_t)splutter->cells,
+                               fixed_sums(splutter), thread);
+    for (uint32_t i = 0; i < ks_least(own.count, MOST_MARKED); i++) {
+        const double cell = own.first + own.apart * i;
+        const KsPoint at = {fmod(cell, size.x) + 0.5, floor(cell / size.x) + 0.5};
+        ks_line(run, at, at, 10, KS_RGBA(0, 0, 0, 255));
+        ks_line(run, at, at, 7, colour);
+    }
+}
+
+static void draw(KsRun *run) {
+    const Splutter *splutter = ks_params(run);
+    const Range range = range_of(run, 2.5);
+    const KsPoint size = ks_heat_map(run, &counts, range.low, range.high);
+    const bool marks = is_owned(splutter) && fixed_sums(splutter) > 1;
+    const KsRect view = ks_view(run);
+    ks_text(run, (KsPoint){view.x + view.width / 2, view.y + 0.97 * view.height}, 0.5, KS_TAG,
+            "Blue is %.0f and gold %.0f%s", range.low, range.high,
+            marks ? ". Thread 0 owns the white dots, and thread 1 the green." : "");
+    if (marks) {
+        mark_owner(run, splutter, size, 0, KS_RGBA(255, 255, 255, 255));
+        mark_owner(run, splutter, size, 1, KS_RGBA(40, 230, 170, 255));
+    }
+}
+
+static void plot(KsRun *run) {
+    const uint32_t cells = (uint32_t)((const Splutter *)ks_params(run))->cells;
+    const uint32_t taken = ks_least(cells, 1 << 14);
+    const Range range = range_of(run, 4);
+    if (!(range.high <= UINT32_MAX))
+        return;
+    const double width = ceil((range.high + 1 - range.low) / BARS);
+    ks_clear(run, &bars);
+    KS_LAUNCH(run, KERNEL(plain, count_bars), ((KsGrid){{taken}, {64}}), &bars, &counts, cells,
+              taken, (uint32_t)range.low, (uint32_t)width);
+    const uint32_t *found = ks_read(run, &bars);
+    ks_plot(run, (KsAxis){"count"}, (KsAxis){"% of cells"});
+    ks_series(run, KS_AREA, NULL);
+    for (int i = 0; found && i < BARS && range.low + i * width <= range.high; i++)
+        for (int side = 0; side < 2; side++)
+            ks_point(run, range.low + (i + side) * width - 0.5, 100.0 * found[i] / taken);
+    ks_series(run, KS_THEORY, "Poisson");
+    for (int i = 0; i <= 4 * BARS; i++) {
+        const double count = round(range.low + (range.high - range.low) * i / (4 * BARS));
+        const double chance = exp(count * log(range.expected) - range.expected - lgamma(count + 1));
+        ks_point(run, count, 100 * fmin(1, width * chance));
+    }
+    const bool is_racy = ((const Splutter *)ks_params(run))->pattern == PATTERN_RACY;
+    ks_plot(run, (KsAxis){"step"}, (KsAxis){is_racy ? "share lost" : "χ²/ν"});
+    ks_history(run, KS_STEP_NUMBER, is_racy ? LOST_SHARE : REDUCED_CHI_SQUARE, NULL);
+    ks_level(run, !is_racy, NULL);
+}
+
+static double theory(const void *settings, size_t observable) {
+    const Splutter *splutter = settings;
+    return observable == CHI_SQUARE           ? (double)splutter->cells - fixed_sums(splutter)
+           : observable == REDUCED_CHI_SQUARE ? 1
+                                              : NAN;
+}
+
+static double giga_increments(KsRun *run) {
+    return 1e-9 * (double)((const Splutter *)ks_params(run))->increments;
+}
+
+const KsSim splutter_sim = {
+    .name = "splutter",
+    .title = "Memory scatter",
+    .help = "Threads increment random cells: atomics, races, ownership and caches.",
+    .params_size = sizeof(Splutter),
+    KS_TABLE(params),
+    KS_TABLE(presets),
+    KS_TABLE(buffers),
+    KS_TABLE(observables),
+    .program = &splutter_plain_program,
+    KS_TABLE(rungs),
+    .best_on_gpu = LOCAL,
+    .best_on_cpu = PLAIN,
+    .step_name = "step",
+    .rate_unit = "G adds/s",
+    .work = giga_increments,
+    .gpu_bench = "cells=1024 increments=268435456 group_size=256",
+    .cpu_bench = "cells=1024 increments=4194304 groups=16",
+    .sweep = {.warmup = 2, .steps = 10, "rate", theory, "chance"},
+    .layout = layout,
+    .start = start,
+    .configure = configure,
+    .step = step,
+    .measure = measure,
+    .accumulate = accumulate,
+    .observe = observe,
+    .draw = draw,
+    .plot = plot,
+};
