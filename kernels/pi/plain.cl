@@ -54,12 +54,10 @@ kernel void draw_darts(global KsMark *canvas, uint first, global const Dart *dar
     const Dart dart = darts[(oldest + i) % KEPT_DARTS];
     const float youth = (float)(i + 1) / KEPT_DARTS;
     const uint opacity = dart.outcome == NOT_THROWN ? 0 : (uint)(255 * sqrt(youth));
-    const KsMark mark = {dart.x,
-                         1 - dart.y,
-                         dart.x,
-                         1 - dart.y,
-                         thickness * (0.7F + 0.3F * youth),
-                         dart.outcome == HIT ? KS_RGBA(255, 190, 80, opacity)
-                                             : KS_RGBA(80, 160, 255, opacity)};
+    const float x = MARGIN + dart.x;
+    const float y = MARGIN + 1 - dart.y;
+    const KsColour colour =
+        dart.outcome == HIT ? KS_RGBA(255, 190, 80, opacity) : KS_RGBA(80, 160, 255, opacity);
+    const KsMark mark = {x, y, x, y, thickness * (0.7F + 0.3F * youth), colour};
     canvas[first + i] = mark;
 }

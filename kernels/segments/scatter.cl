@@ -87,9 +87,9 @@ kernel void draw_segments(global KsVertex *canvas, uint first, global const Segm
     for (uint corner = 0; corner < 3; corner++) {
         global const float *end = corner == 0 ? segments[i].start : segments[i].end;
         const KsVertex cold = {end[0] - 0.5F, end[1] - 0.5F, end[2] - 0.5F, corner < 2 ? 1.5F : 0,
-                               0.10F * glow,  0.26F * glow,  0.8F * glow};
-        const KsVertex lit = {cold.x,   cold.y,   cold.z,     1.7F * cold.size,
-                              6 * glow, 3 * glow, 0.7F * glow};
+                               0.3F * glow,   0.75F * glow,  1.7F * glow};
+        const KsVertex lit = {cold.x,   cold.y,   cold.z,     1.4F * cold.size,
+                              9 * glow, 5 * glow, 1.3F * glow};
         canvas[first + 3 * i + corner] = touches ? lit : cold;
     }
 }

@@ -139,21 +139,25 @@ static void observe(KsRun *run) {
     values[HITS] = (double)all.hits;
 }
 
+static KsPoint on_arc(double angle) {
+    return (KsPoint){MARGIN + cos(angle), MARGIN + 1 - sin(angle)};
+}
+
 static void draw(KsRun *run) {
     enum { ARC_PIECES = 96 };
     const Pi *pi = ks_params(run);
     const KsColour line = KS_RGBA(150, 160, 190, 255);
     const uint64_t kept = ks_step(run) * kept_in_a_step(pi);
     const double thickness = fmin(14, 600 / sqrt(fmin((double)kept + 1, KEPT_DARTS)));
-    ks_world(run, 1, 1);
+    ks_world(run, 1 + 2 * MARGIN, 1 + 2 * MARGIN);
     KS_LAUNCH(run, &((KsKernel){&pi_plain_program, "draw_darts"}), ((KsGrid){{KEPT_DARTS}, {64}}),
               &ks_canvas, ks_marks(run, KEPT_DARTS), &darts, (uint32_t)(kept % KEPT_DARTS),
               (float)thickness);
-    ks_outline(run, (KsRect){0, 0, 1, 1}, 2, line);
+    ks_outline(run, (KsRect){MARGIN, MARGIN, 1, 1}, 2, line);
     for (int i = 0; i < ARC_PIECES; i++) {
         const double from = M_PI_2 * i / ARC_PIECES;
         const double to = M_PI_2 * (i + 1) / ARC_PIECES;
-        ks_line(run, (KsPoint){cos(from), 1 - sin(from)}, (KsPoint){cos(to), 1 - sin(to)}, 3, line);
+        ks_line(run, on_arc(from), on_arc(to), 3, line);
     }
 }
 

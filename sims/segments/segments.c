@@ -33,7 +33,7 @@ static const KsPreset presets[] = {
     {"straws", "A few long ones, to see each contact.",
      "count=96 length=0.4 distance=0.008 lifetime=512", 1},
     {"lattice", "Seeded with its thread's number, each segment starts on a lattice.",
-     "generator=cong seeding=naive count=4096 length=0.02 lifetime=1", 1.0 / 64},
+     "generator=mwc seeding=naive count=8192 length=0.008 lifetime=1", 1.0 / 64},
 };
 
 static const KsBuffer segments = {"segments", "[segment, start or end, axis]", KS_F32, KS_STATE};
@@ -145,8 +145,8 @@ static void observe(KsRun *run) {
 static void draw(KsRun *run) {
     const Segments *box = ks_params(run);
     const uint32_t count = (uint32_t)box->count;
-    const double light = fmin(4, 30 / pow(count * fmax(box->length, 0.005), 0.65));
-    ks_space(run, 0.9, 22, 28);
+    const double light = fmin(6, 30 / pow(count * fmax(box->length, 0.005), 0.65));
+    ks_space(run, 0.95, 22, 28);
     KS_LAUNCH(run, KERNEL(scatter, draw_segments), ((KsGrid){{count}, {64}}), &ks_canvas,
               ks_lines(run, 3 * count), &segments, &nearest, count, (float)box->distance,
               (uint32_t)(ks_step(run) % (uint64_t)box->lifetime), (uint32_t)box->lifetime,

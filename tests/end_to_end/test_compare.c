@@ -6,10 +6,13 @@
 
 // Small, but with a last group that is not full.
 static const char *small_scene(const char *sim) {
-    return g_str_equal(sim, "ising")     ? SMALL
-           : g_str_equal(sim, "nbody")   ? "-s bodies=300 -s trails=50"
-           : g_str_equal(sim, "tracker") ? "-s particles=100"
-                                         : "";
+    return g_str_equal(sim, "ising")      ? SMALL
+           : g_str_equal(sim, "nbody")    ? "-s bodies=300 -s trails=50"
+           : g_str_equal(sim, "tracker")  ? "-s particles=100"
+           : g_str_equal(sim, "pi")       ? "-s samples=1001"
+           : g_str_equal(sim, "splutter") ? "-s increments=1001"
+           : g_str_equal(sim, "segments") ? "-s count=300 -s distance=0.02"
+                                          : "";
 }
 
 static bool is_gpu(const char *id) {
@@ -49,6 +52,25 @@ static void every_sim_passes_on_every_pair_of_devices(G_GNUC_UNUSED void **state
     const json_t *sims = json_at(listed, "sims");
     for (size_t i = 0; i < json_array_size(sims); i++)
         assert_passes(json_string_value(json_object_get(json_array_get(sims, i), "name")));
+}
+
+// A CPU loses an update only while two of its cores run at once, so there the race may not show.
+static void the_sim_that_races_on_purpose_is_caught(G_GNUC_UNUSED void **state) {
+    static const char *const tools[][2] = {{"--check", "has a race"},
+                                           {"--compare cpu", "differs: counts["}};
+    for (const char *const *id = all_devices(); *id; id++) {
+        for (size_t i = 0; i < G_N_ELEMENTS(tools); i++) {
+            g_autoptr(Process) run =
+                kernelscope_try("", "splutter -p racy --headless -n 10 -d %s %s", *id, tools[i][0]);
+            if (run->status == DONE && !is_gpu(*id)) {
+                print_message("%s did not let it show.\n", *id);
+                continue;
+            }
+            assert_status(run, FOUND);
+            assert_one_message(run, "kernel splutter_racy");
+            assert_contains(run->err, tools[i][1]);
+        }
+    }
 }
 
 static void rungs_are_compared_within_the_sims_tolerance(G_GNUC_UNUSED void **state) {
@@ -230,6 +252,7 @@ static void expect_has_a_tolerance_and_never_passes_nan(G_GNUC_UNUSED void **sta
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(every_sim_passes_on_every_pair_of_devices),
+        TEST(the_sim_that_races_on_purpose_is_caught),
         TEST(rungs_are_compared_within_the_sims_tolerance),
         TEST(both_sides_take_a_rung_that_both_can_run),
         TEST(pairs_that_cannot_agree_are_refused),

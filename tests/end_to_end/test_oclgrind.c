@@ -193,6 +193,33 @@ static void the_snake_runs_clean(G_GNUC_UNUSED void **state) {
     assert_string_equal(found->out, expected->out);
 }
 
+// Each rung, a last group that is not full, and the picture. Only the racy pattern may race.
+static void the_lab_runs_clean(G_GNUC_UNUSED void **state) {
+    SKIP_UNLESS(has_program("oclgrind"), "Oclgrind");
+    static const char *const scenes[] = {
+        "pi -s samples=77 --at '1:kernel batches' --dump tally=end.npy",
+        "splutter -s cells=7 -s increments=77 --at '1:kernel local' --dump counts=end.npy",
+        "splutter -s cells=37 -s increments=77 -s pattern=dense --dump counts=end.npy",
+        "splutter -s cells=37 -s increments=77 -s pattern=sparse -s generator=kiss --dump "
+        "counts=end.npy",
+        "segments -s count=19 -s distance=0.1 --at '1:kernel balls' --dump nearest=end.npy",
+    };
+    const char *common = "--headless -n 2 -s kernel=plain -s groups=3 -s group_size=5";
+    for (size_t i = 0; i < G_N_ELEMENTS(scenes); i++) {
+        process_free(kernelscope(OCLGRIND, "%s %s -d opencl --window 320x480 --screenshot end.png",
+                                 scenes[i], common));
+        g_autofree char *faults = file_text("faults.log");
+        assert_string_equal(faults, "");
+        g_auto(GStrv) parts = g_strsplit(scenes[i], "--dump", 2);
+        process_free(
+            kernelscope("", "%s %s -d cpu --expect %s --tolerance 0", parts[0], common, parts[1]));
+    }
+    process_free(kernelscope(
+        OCLGRIND, "splutter -s cells=2 -s increments=9 -s pattern=racy %s -d opencl", common));
+    g_autofree char *races = file_text("faults.log");
+    assert_contains(races, "data race");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_device_is_oclgrinds),
@@ -209,6 +236,7 @@ int main(void) {
         cmocka_unit_test(the_histogram_runs_clean),
         cmocka_unit_test(the_tracker_runs_clean),
         cmocka_unit_test(the_snake_runs_clean),
+        cmocka_unit_test(the_lab_runs_clean),
     };
     return cmocka_run_group_tests(tests, prepare, folder_leave);
 }

@@ -1,0 +1,236 @@
+// `sweep`: its numbers, its files, its mistakes, and Ctrl-C.
+#include <math.h>
+#include <signal.h>
+#include <string.h>
+
+#include "results.h"
+#include "sketches.h"
+
+static unsigned count_rows(const char *table) {
+    unsigned lines = 0;
+    for (const char *at = table; *at; at++)
+        lines += *at == '\n';
+    return lines - 1;
+}
+
+// Rows count from 0 below the header. An empty cell is NaN.
+static double cell_of(const char *table, unsigned row, const char *column) {
+    g_auto(GStrv) lines = g_strsplit(table, "\n", 0);
+    g_auto(GStrv) names = g_strsplit(lines[0], ",", 0);
+    g_auto(GStrv) cells = g_strsplit(lines[row + 1], ",", 0);
+    assert_int_equal(g_strv_length(cells), g_strv_length(names));
+    unsigned found = 0;
+    double value = NAN;
+    for (unsigned i = 0; names[i]; i++) {
+        found += g_str_equal(names[i], column);
+        if (g_str_equal(names[i], column) && *cells[i])
+            value = g_ascii_strtod(cells[i], NULL);
+    }
+    assert_int_equal(found, 1);
+    return value;
+}
+
+static void assert_agrees(const char *table, unsigned row, const char *column, double exact,
+                          double most_error) {
+    g_autofree char *name = g_strconcat(column, "_stderr", NULL);
+    const double error = cell_of(table, row, name);
+    assert_true(error > 0 && error < most_error);
+    if (!(fabs(cell_of(table, row, column) - exact) < 4 * error))
+        fail_msg("%s is %g, and not within 4 x %g of %g", column, cell_of(table, row, column),
+                 error, exact);
+}
+
+static void ising_follows_onsager_with_no_further_option(G_GNUC_UNUSED void **state) {
+    file_write("ising-temperature-1.png", "an earlier figure");
+    g_autoptr(Process) run = kernelscope("", "sweep ising --over temperature=2:3:1");
+    assert_one_message(run, "ising-temperature-2.png");
+    assert_int_equal(count_rows(run->out), 2);
+    assert_agrees(run->out, 0, "energy", -1.7455645753, 1e-3);
+    assert_agrees(run->out, 0, "abs_magnetization", 0.9113193779, 1e-3);
+    assert_agrees(run->out, 0, "specific_heat", 0.72487145, 0.05);
+    assert_agrees(run->out, 1, "energy", -0.8173095925, 1e-3);
+    assert_agrees(run->out, 1, "specific_heat", 0.40137958, 0.03);
+    g_autofree Picture *figure = picture_read("ising-temperature-2.png");
+    unsigned dots[2] = {0};
+    unsigned theory[2] = {0};
+    for (int i = 0; i < figure->width * figure->height; i++) {
+        const int half = 2 * (i % figure->width) / figure->width;
+        dots[half] += figure->pixels[i] == 0xD55E00;
+        theory[half] += figure->pixels[i] == 0x464E64;
+    }
+    assert_true(MIN(dots[0], dots[1]) > 100 && MIN(theory[0], theory[1]) > 1000);
+}
+
+// The same steps, as ordinary runs log them.
+static void
+a_row_is_the_mean_over_steps_after_the_warm_up_and_over_seeds(G_GNUC_UNUSED void **state) {
+    const char *scene = "ising -d cpu " SMALL " -s start=random";
+    g_autoptr(Process) swept =
+        kernelscope("",
+                    "sweep %s --over temperature=1,3 --over rule --warmup 5 -n 20 --repeats 2 "
+                    "--seed 7 --csv - -o spins.npy",
+                    scene);
+    assert_true(g_str_has_prefix(swept->out, "temperature,rule,energy,energy_stderr,"));
+    assert_int_equal(count_rows(swept->out), 4);
+    double sum = 0;
+    double squares = 0;
+    double heat = 0;
+    for (int seed = 8; seed >= 7; seed--) {
+        g_autoptr(Process) run = kernelscope(
+            "", "%s -s temperature=3 --seed %d --headless -n 25 --csv - -o last.npy", scene, seed);
+        double own = 0;
+        squares = 0;
+        for (unsigned row = 5; row < 25; row++) {
+            own += cell_of(run->out, row, "energy") / 20;
+            squares += pow(cell_of(run->out, row, "energy"), 2) / 20;
+        }
+        sum += own / 2;
+        heat += SIDE * SIDE * (squares - own * own) / 9 / 2;
+    }
+    assert_true(fabs(cell_of(swept->out, 2, "energy") - sum) < 1e-12);
+    assert_true(fabs(cell_of(swept->out, 2, "specific_heat") - heat) < 1e-9);
+    assert_int_equal(cell_of(swept->out, 2, "steps"), 40);
+    assert_true(fabs(cell_of(swept->out, 2, "rate") * cell_of(swept->out, 2, "wall_ms_median") /
+                         (SIDE * SIDE * 1e-6) -
+                     1) < 1e-4);
+    assert_true(cell_of(swept->out, 2, "kernel_ms_mean") > 0 &&
+                cell_of(swept->out, 2, "transfer_ms_spread") >= 0);
+    g_autofree char *lattice = lattice_read("last.npy");
+    assert_lattice("spins-3-metropolis.npy", lattice);
+}
+
+static void totals_are_not_averaged_and_names_do_not_clash(G_GNUC_UNUSED void **state) {
+    g_autoptr(Process) run =
+        kernelscope("", "sweep pi -d cpu --over samples=1000,4000 -n 400 --csv -");
+    assert_int_equal(cell_of(run->out, 1, "samples"), 4000);
+    assert_int_equal(cell_of(run->out, 1, "observed_samples"), 400 * 4000);
+    assert_true(isnan(cell_of(run->out, 1, "hits_stderr")));
+    assert_true(fabs(cell_of(run->out, 1, "estimate") - cell_of(run->out, 1, "hits") / 400000) <
+                1e-12);
+    assert_true(fabs(cell_of(run->out, 1, "estimate_stderr") / cell_of(run->out, 1, "error_bar") -
+                     1) < 0.25);
+    assert_string_equal(run->err, "");
+}
+
+static void groups_get_amdahls_law_in_any_format(G_GNUC_UNUSED void **state) {
+    static const char *const formats[][2] = {
+        {"a.SVG", "<svg"}, {"a.pdf", "%PDF"}, {"a.png", "PNG"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
+        g_autoptr(Process) run =
+            kernelscope("",
+                        "sweep pi -d cpu -s samples=5000 -n 3 --over type=int32,fp32 "
+                        "--over groups=1:4:x2 --json --log --y rate,error --plot %s",
+                        formats[i][0]);
+        assert_int_equal(json_array_size(json_at(run, "results")), 6);
+        assert_int_equal(number_at(run, "results.5.params.groups"), 4);
+        assert_true(number_at(run, "results.5.observables.hits") ==
+                    number_at(run, "results.3.observables.hits"));
+        assert_string_equal(text_at(run, "amdahl.1.curve"), "type=fp32");
+        assert_true(fabs(number_at(run, "amdahl.1.serial_fraction") - 0.5) <= 0.5);
+        assert_contains(run->err, "Amdahl's law for type=int32");
+        g_autofree char *figure = file_text(formats[i][0]);
+        assert_contains(figure, formats[i][1]);
+    }
+}
+
+static void what_a_device_cannot_run_is_left_out(G_GNUC_UNUSED void **state) {
+    g_autoptr(Process) rungs = kernelscope(
+        "",
+        "sweep splutter -s increments=99 --over kernel --over device=cpu --json --plot bars.png");
+    assert_one_message(rungs, "left out kernel=local device=cpu: cpu cannot run");
+    assert_int_equal(json_array_size(json_at(rungs, "results")), 1);
+    g_autoptr(Process) all =
+        kernelscope("", "sweep splutter -s increments=99 --over device --csv -");
+    assert_int_equal(count_rows(all->out), g_strv_length((char **)all_devices()));
+    file_write("old.csv", "old");
+    g_autoptr(Process) none =
+        kernelscope_try("", "sweep pi -d cpu --over group_size=2048 --csv old.csv");
+    assert_status(none, REFUSED);
+    assert_one_message(none, "at most 1024");
+    g_autofree char *old = file_text("old.csv");
+    assert_string_equal(old, "old");
+}
+
+static void every_sim_and_a_sketch_can_be_swept(G_GNUC_UNUSED void **state) {
+    g_autoptr(Process) listed = kernelscope("", "list --json");
+    const json_t *sims = json_at(listed, "sims");
+    for (size_t i = 0; i < json_array_size(sims); i++) {
+        g_autoptr(Process) run =
+            kernelscope("", "sweep %s --over device=cpu --warmup 0 -n 1 --json --plot one.svg",
+                        json_string_value(json_object_get(json_array_get(sims, i), "name")));
+        assert_true(number_at(run, "results.0.rate") > 0);
+    }
+    if (!compilers()[0])
+        return;
+    file_write("own.cl", "//: param a = 1\n//: result int twice\n//: step run\n"
+                         "kernel void run(global int *twice, int a) { *twice = 2 * a; }\n");
+    g_autoptr(Process) own = kernelscope("", "sweep own.cl --over a=-1:1");
+    assert_true(cell_of(own->out, 0, "twice") == -2);
+    assert_true(g_file_test("own-a-1.png", G_FILE_TEST_EXISTS));
+}
+
+// The third point would take hours.
+static void an_interrupt_keeps_the_finished_rows(G_GNUC_UNUSED void **state) {
+    g_autoptr(Process) run =
+        kernelscope_start("", "sweep pi -d cpu --over samples=10,20,1e12 --over group_size=64,9999 "
+                              "--csv rows.csv --plot part.svg");
+    for (const gint64 deadline = generous_deadline(); process_count_messages(run, "left out") < 2;)
+        assert_true(keep_waiting(deadline));
+    kill(run->pid, SIGINT);
+    assert_status(process_wait(run), DONE);
+    assert_contains(run->err, "interrupted after 2 of 6 points");
+    g_autofree char *table = file_text("rows.csv");
+    assert_int_equal(count_rows(table), 2);
+    assert_true(g_file_test("part.svg", G_FILE_TEST_EXISTS));
+}
+
+static void mistakes_are_refused_before_any_work(G_GNUC_UNUSED void **state) {
+    static const Mistake mistakes[] = {
+        {"", "name a sim"},
+        {"ising", "needs --over"},
+        {"ising temperature=1:2:1", "after --over"},
+        {"ising --over heat=1,2", "'heat'|temperature"},
+        {"ising --over temperature", "give the values"},
+        {"ising --over temperature=", "no values"},
+        {"ising --over temperature=1:2", "FROM:TO:STEP"},
+        {"ising --over temperature=1:2:0", "cannot be 0"},
+        {"ising --over temperature=0:2:x2", "positive ends"},
+        {"ising --over temperature=1:2:1e-9", "10000 points"},
+        {"ising --over temperature=1:2:0.001 --over field=0:1:0.01", "101101 points"},
+        {"ising --over temperature=1,200", "from 0 to 100"},
+        {"ising --over size=4:8:1", "even"},
+        {"ising --over speed=1,2", "cannot be swept"},
+        {"ising --over device=abacus", "abacus"},
+        {"ising --over rule --over rule", "given twice"},
+        {"ising --over rule -s Rule=heat-bath", "given twice"},
+        {"ising --over rule --over start --over view", "once or twice"},
+        {"ising --over rule -n 0", "at least 1"},
+        {"ising --over rule --y heat", "'heat'|energy"},
+        {"ising --over rule --plot a.jpg", ".png, .svg, .pdf"},
+        {"ising --over rule --plot no/a.png", "no/a.png"},
+        {"ising --over rule --csv a.svg --plot a.svg", "two outputs"},
+        {"ising --over rule --csv - --json", "standard output"},
+        {"ising --over rule -o a.txt", ".png, .npy"},
+        {"ising --over rule --check", "does not take --check"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(mistakes); i++) {
+        g_autoptr(Process) run = kernelscope_try("", "sweep %s", mistakes[i].arguments);
+        assert_status(run, REFUSED);
+        assert_one_message(run, mistakes[i].message);
+    }
+    assert_refused("", &(Mistake){"ising --over rule", "kernelscope sweep"}, 1);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        TEST(ising_follows_onsager_with_no_further_option),
+        TEST(a_row_is_the_mean_over_steps_after_the_warm_up_and_over_seeds),
+        TEST(totals_are_not_averaged_and_names_do_not_clash),
+        TEST(groups_get_amdahls_law_in_any_format),
+        TEST(what_a_device_cannot_run_is_left_out),
+        TEST(every_sim_and_a_sketch_can_be_swept),
+        TEST(an_interrupt_keeps_the_finished_rows),
+        TEST(mistakes_are_refused_before_any_work),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
