@@ -28,13 +28,23 @@ typedef struct {
 
 enum { MWC_FIRST = 36969, MWC_SECOND = 18000, SEEDING_DRAW = 255 };
 
-// Calls `function` with the generator as a constant, so that each gets a loop without branches.
-#define WITH_GENERATOR(generator, function, ...)           \
-    ((generator) == PHILOX ? function(PHILOX, __VA_ARGS__) \
-     : (generator) == CONG ? function(CONG, __VA_ARGS__)   \
-     : (generator) == SHR3 ? function(SHR3, __VA_ARGS__)   \
-     : (generator) == MWC  ? function(MWC, __VA_ARGS__)    \
-                           : function(KISS, __VA_ARGS__))
+// NOLINTBEGIN(bugprone-macro-parentheses): they take names and statements.
+#define CASE_WITH(name, value, statement) \
+    case value: {                         \
+        const uint name = value;          \
+        statement;                        \
+    } break
+
+// Runs a statement in which `generator` is a constant, so that each gets a loop without branches.
+#define WITH_GENERATOR(chosen, statement)        \
+    switch (chosen) {                            \
+        CASE_WITH(generator, PHILOX, statement); \
+        CASE_WITH(generator, CONG, statement);   \
+        CASE_WITH(generator, SHR3, statement);   \
+        CASE_WITH(generator, MWC, statement);    \
+        CASE_WITH(generator, KISS, statement);   \
+    }
+// NOLINTEND(bugprone-macro-parentheses)
 
 // The blocks are in the order of random_batch(), so that a faster kernel can take eight at once.
 static inline uint roll_philox(Dice *dice, const Round *round) {

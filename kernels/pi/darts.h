@@ -26,10 +26,12 @@ static inline uint is_hit(uint type, uint x_word, uint y_word) {
     return fma((real)x, (real)x, (real)y * (real)y) < (real)0x1p62F;
 }
 
-// Calls `function` with the type as a constant, like WITH_GENERATOR.
-#define WITH_TYPE(type, function, ...)                          \
-    ((type) == TYPE_INT32   ? function(TYPE_INT32, __VA_ARGS__) \
-     : (type) == TYPE_INT64 ? function(TYPE_INT64, __VA_ARGS__) \
-                            : function(TYPE_FP32, __VA_ARGS__))
+// Like WITH_GENERATOR. The last two differ only in the build that they use.
+#define WITH_TYPE(chosen, statement)            \
+    switch (min(chosen, (uint)TYPE_FP32)) {     \
+        CASE_WITH(type, TYPE_INT32, statement); \
+        CASE_WITH(type, TYPE_INT64, statement); \
+        CASE_WITH(type, TYPE_FP32, statement);  \
+    }
 
 #endif

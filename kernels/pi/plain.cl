@@ -16,12 +16,12 @@ static inline uint count_hits(uint type, uint generator, const Round *round, uin
     return hits;
 }
 
-static inline uint count_by(uint generator, uint type, const Round *round, uint thread) {
-    return WITH_TYPE(type, count_hits, generator, round, thread);
-}
-
-kernel void throw_plain(global uint *hits, Round round, uint type) {
-    add_wide(hits, WITH_GENERATOR(round.generator, count_by, type, &round, (uint)get_global_id(0)));
+kernel void throw_plain(global uint *hits, Round round, uint arithmetic) {
+    const uint thread = get_global_id(0);
+    uint own = 0;
+    WITH_GENERATOR(round.generator,
+                   WITH_TYPE(arithmetic, own = count_hits(type, generator, &round, thread)))
+    add_wide(hits, own);
 }
 
 static inline float place_of(uint type, uint word) {

@@ -82,14 +82,16 @@ kernel void draw_segments(global KsVertex *canvas, uint first, global const Segm
     if (i >= count)
         return;
     const float life = ((float)age_of(i, phase, lifetime) + 0.5F) / (float)lifetime;
-    const float glow = light * min(1.0F, 8 * min(life, 1 - life)); // It fades in and out.
+    const float fade = min(1.0F, 8 * min(life, 1 - life));
+    const float dim = fade * light;
+    const float bright = fade * sqrt(light); // The few that touch stand out of any crowd.
     const bool touches = nearest[i] < contact;
     for (uint corner = 0; corner < 3; corner++) {
         global const float *end = corner == 0 ? segments[i].start : segments[i].end;
         const KsVertex cold = {end[0] - 0.5F, end[1] - 0.5F, end[2] - 0.5F, corner < 2 ? 1.5F : 0,
-                               0.3F * glow,   0.75F * glow,  1.7F * glow};
-        const KsVertex lit = {cold.x,   cold.y,   cold.z,     1.4F * cold.size,
-                              9 * glow, 5 * glow, 1.3F * glow};
+                               0.3F * dim,    0.75F * dim,   1.7F * dim};
+        const KsVertex lit = {cold.x,     cold.y,     cold.z,       1.4F * cold.size,
+                              9 * bright, 5 * bright, 1.3F * bright};
         canvas[first + 3 * i + corner] = touches ? lit : cold;
     }
 }

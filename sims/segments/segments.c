@@ -145,7 +145,7 @@ static void observe(KsRun *run) {
 static void draw(KsRun *run) {
     const Segments *box = ks_params(run);
     const uint32_t count = (uint32_t)box->count;
-    const double light = fmin(6, 30 / pow(count * fmax(box->length, 0.005), 0.65));
+    const double light = fmin(6, 80 / pow(count * fmax(box->length, 0.005), 0.85));
     ks_space(run, 0.95, 22, 28);
     KS_LAUNCH(run, KERNEL(scatter, draw_segments), ((KsGrid){{count}, {64}}), &ks_canvas,
               ks_lines(run, 3 * count), &segments, &nearest, count, (float)box->distance,

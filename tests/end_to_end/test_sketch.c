@@ -129,17 +129,20 @@ static void any_opencl_c_runs_on_opencl(G_GNUC_UNUSED void **state) {
     assert_memory_equal(out + 20, ((float[]){4, 2, 4, 4}), 4 * sizeof(float));
 }
 
-// A GPU's fast sine of a large angle is far off. PoCL's is not, so there the macro has to tell.
+// Compilers show it in different ways: by a macro, by a sine that is far off, or by regrouping a
+// sum.
 static void fast_math_reaches_the_build(G_GNUC_UNUSED void **state) {
     NEEDS_COMPILER;
     file_write("fast.cl", "//: result float sine\n//: param angle = 1e7\n//: step ask\n"
                           "kernel void ask(global float *sine, float angle) {\n"
-                          "#ifndef __FAST_RELAXED_MATH__\n*sine = sin(angle);\n#endif\n}\n");
+                          "#ifndef __FAST_RELAXED_MATH__\n"
+                          "*sine = sin(angle) + ((angle * 128 + 1) - angle * 128);\n#endif\n}\n");
     EACH_COMPILER (id) {
         for (int fast = 0; fast < 2; fast++) {
             g_autoptr(Process) run = kernelscope("", "fast.cl --headless -n 1 --json -d %s %s", *id,
                                                  fast ? "--fast-math" : "");
-            assert_int_equal(fabs(number_at(run, "observables.sine") - sin(1e7)) > 1e-5, fast);
+            if ((fabs(number_at(run, "observables.sine") - sin(1e7)) > 1e-5) != fast)
+                fail_msg("%s gave %s", run->command, run->out);
         }
     }
 }
