@@ -65,7 +65,7 @@ GPtrArray *sweep_curve(const Sweep *sweep, size_t curve); // Its rows, from left
 Amdahl sweep_amdahl(const Sweep *sweep, size_t curve);
 
 // From sweep_figure.c. What can be plotted is numbered: the rate, the times and the observables.
-GArray *sweep_read_plotted(const Sweep *sweep, GStrv names, GError **error);
+GArray *sweep_read_plotted(const Sweep *sweep, GStrv given, GError **error);
 bool sweep_draw(const Sweep *sweep, const GArray *plotted, bool is_log, const char *path,
                 GError **error);
 

@@ -200,8 +200,7 @@ static void the_lab_runs_clean(G_GNUC_UNUSED void **state) {
         "pi -s samples=77 --at '1:kernel batches' --dump tally=end.npy",
         "splutter -s cells=7 -s increments=77 --at '1:kernel local' --dump counts=end.npy",
         "splutter -s cells=37 -s increments=77 -s pattern=dense --dump counts=end.npy",
-        "splutter -s cells=37 -s increments=77 -s pattern=sparse -s generator=kiss --dump "
-        "counts=end.npy",
+        "splutter -s cells=37 -s increments=77 -s pattern=sparse --dump counts=end.npy",
         "segments -s count=19 -s distance=0.1 --at '1:kernel balls' --dump nearest=end.npy",
     };
     const char *common = "--headless -n 2 -s kernel=plain -s groups=3 -s group_size=5";
