@@ -102,7 +102,7 @@ GBytes *nvrtc_build(const Source *source, int architecture, int driver_major, GE
         return NULL;
 
     g_autofree char *machine = g_strdup_printf("--gpu-architecture=sm_%d", architecture);
-    const char *options[10] = {machine, "--device-as-default-execution-space",
+    const char *options[12] = {machine, "--device-as-default-execution-space",
                                "--generate-line-info", "--disable-warnings"};
     int count = 4;
     if (source->is_cuda_c) {
@@ -118,6 +118,8 @@ GBytes *nvrtc_build(const Source *source, int architecture, int driver_major, GE
     api.nvrtcVersion(&major, &minor);
     if (source->is_users && 100 * major + minor >= 1202) // Someone is waiting, so use every core.
         options[count++] = "--split-compile=0";
+    if (100 * major + minor >= 1209) // We have our own, and 13.0's can overlook --use_fast_math.
+        options[count++] = "--no-cache";
     g_autofree char *flags = g_strjoinv(" ", (char **)options);
     g_autofree char *target = g_strdup_printf("NVRTC %d.%d %s", major, minor, flags);
 

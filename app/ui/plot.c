@@ -80,10 +80,10 @@ static void trace(const Pen *pen, const Series *series, size_t i, Point at, cons
         cairo_move_to(cairo, at.x, at.y);
     } else {
         if (series->style == KS_AREA && i == 0)
-            cairo_move_to(cairo, at.x, y->from);
+            cairo_move_to(cairo, at.x, scale_place(y, 0));
         cairo_line_to(cairo, at.x, at.y);
         if (series->style == KS_AREA && i + 1 == series->count)
-            cairo_line_to(cairo, at.x, y->from);
+            cairo_line_to(cairo, at.x, scale_place(y, 0));
     }
 }
 

@@ -179,7 +179,7 @@ static void observe(KsRun *run) {
     values[RATE] = ks_rate(run);
 }
 
-// Where the counts should lie, and where they do if that is elsewhere.
+// The mean that the cells should have, and the range that they do lie in.
 typedef struct {
     double expected, low, high;
 } Range;
@@ -187,12 +187,9 @@ typedef struct {
 static Range range_of(KsRun *run, double deviations) {
     const double cells = ((const Splutter *)ks_params(run))->cells;
     const double *values = ks_observables(run);
-    const double expected = (values[TOTAL] + values[LOST]) / cells;
-    const double found = values[TOTAL] / cells;
-    const double spread = sqrt(fmax(found * values[CHI_SQUARE] / cells, 0));
-    return (Range){
-        expected, floor(fmax(0, found - deviations * fmax(spread, sqrt(found)))),
-        ceil(fmax(found + deviations * spread, expected + deviations * sqrt(expected)) + 1e-9)};
+    const double mean = values[TOTAL] / cells;
+    const double reach = deviations * sqrt(fmax(mean * values[CHI_SQUARE] / cells, 0.1));
+    return (Range){mean + values[LOST] / cells, floor(fmax(0, mean - reach)), ceil(mean + reach)};
 }
 
 static void mark_owner(KsRun *run, const Splutter *splutter, KsPoint size, uint32_t thread,
@@ -214,10 +211,12 @@ static void draw(KsRun *run) {
     const KsPoint size = ks_heat_map(run, &counts, range.low, range.high);
     const bool marks = is_owned(splutter) && fixed_sums(splutter) > 1;
     const KsRect view = ks_view(run);
-    ks_text(run, (KsPoint){view.x + view.width / 2, view.y + 0.97 * view.height}, 0.5, KS_TAG,
-            "Blue is %.0f and gold %.0f%s", range.low, range.high,
-            marks ? ". Thread 0 owns the white dots, and thread 1 the green." : "");
+    const KsPoint foot = {view.x + view.width / 2, view.y + 0.97 * view.height};
+    ks_text(run, foot, 0.5, KS_TAG, "Blue is %.0f and gold %.0f. The mean should be %.*f.",
+            range.low, range.high, range.expected < 10 ? 2 : 0, range.expected);
     if (marks) {
+        ks_text(run, (KsPoint){foot.x, view.y + 0.03 * view.height}, 0.5, KS_TAG,
+                "Thread 0 owns the white dots, and thread 1 the green.");
         mark_owner(run, splutter, size, 0, KS_RGBA(255, 255, 255, 255));
         mark_owner(run, splutter, size, 1, KS_RGBA(40, 230, 170, 255));
     }
@@ -226,7 +225,9 @@ static void draw(KsRun *run) {
 static void plot(KsRun *run) {
     const uint32_t cells = (uint32_t)((const Splutter *)ks_params(run))->cells;
     const uint32_t taken = ks_least(cells, 1 << 14);
-    const Range range = range_of(run, 4);
+    Range range = range_of(run, 4); // It is widened to take in Poisson's law.
+    range.low = fmin(range.low, floor(fmax(0, range.expected - 4 * sqrt(range.expected))));
+    range.high = fmax(range.high, ceil(range.expected + 4 * sqrt(range.expected)));
     if (!(range.high <= UINT32_MAX))
         return;
     const double width = ceil((range.high + 1 - range.low) / BARS);

@@ -382,7 +382,7 @@ typedef struct {
     bool is_log;     // Points that are not above 0 are left out.
 } KsAxis;
 
-// KS_AREA is filled down to the axis, and KS_BARS stand on 0. KS_SPANS joins its points in pairs,
+// KS_AREA and KS_BARS stand on 0. KS_SPANS joins its points in pairs,
 // as error bars. It and the line of a KS_FIT have the colour of the series before them.
 typedef enum { KS_LINE, KS_DOTS, KS_THEORY, KS_AREA, KS_FIT, KS_SPANS, KS_BARS } KsStyle;
 
