@@ -136,7 +136,7 @@ static bool bench_device(const Bench *bench, const KsSim *sim, const DeviceInfo 
     const KsRung *chosen = scene->rung;
     bool headed = bench->options->json;
     for (const KsRung *rung = sim->rungs; rung < sim->rungs + sim->rungs_count; rung++) {
-        if (chosen ? rung != chosen : !rung_runs_on(rung, device))
+        if (chosen ? rung != chosen : !rung_runs_on(rung, device) || !rung_can_do(rung, scene))
             continue;
         scene->rung = rung;
         g_autoptr(Engine) engine = engine_new(bench->catalog, scene, NULL, device->id, error);

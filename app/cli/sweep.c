@@ -13,7 +13,7 @@
 enum { USUAL_WARMUP = 10, USUAL_STEPS = 100, MOST_STEPS = 10000000, MOST_REPEATS = 10000 };
 static const double first_progress_seconds = 0.5;
 
-// Unless a preset is named, the sim's own settings for sweeps lie under the user's.
+// The sim's own settings for sweeps lie under those that the preset names, and under the user's.
 static bool read_scene(Sweep *sweep, const Options *options, const KsSim *sim, GError **error) {
     const char *path = options->words[2];
     Scene *scene = sweep->scene = scene_new(sim);
@@ -26,8 +26,11 @@ static bool read_scene(Sweep *sweep, const Options *options, const KsSim *sim, G
         return refusal(error, "unexpected '%s'; %s takes no input", path, sim->name);
     if (path && !(scene->input = input_file_read(sim, path, error)))
         return false;
-    return scene_assign(scene, sim->sweep.settings ? sim->sweep.settings : "", error) &&
-           options_apply(options, scene, error);
+    const KsPreset *preset = preset_find(sim, options->preset ? options->preset : "1", error);
+    Options rest = *options;
+    rest.preset = NULL;
+    return preset && scene_assign(scene, sim->sweep.settings ? sim->sweep.settings : "", error) &&
+           scene_assign(scene, preset->settings, error) && options_apply(&rest, scene, error);
 }
 
 static bool read_counts(Sweep *sweep, const Options *options, GError **error) {
@@ -94,6 +97,8 @@ static bool read_axes(Sweep *sweep, const Options *options, GError **error) {
 
 static bool check_outputs(Sweep *sweep, const Options *options, GError **error) {
     const KsSim *sim = sweep->scene->sim;
+    if (options->output && sim->outputs_count == 0)
+        return refusal(error, "%s has no output file to write at each point", sim->name);
     const KsOutput *output = options->output ? output_find(sim, options->output, error) : NULL;
     if (options->output && (!output || !output->write))
         return output && refusal(error, "'%s' grows with each step, so a sweep cannot write it",
@@ -116,13 +121,25 @@ static void interrupt(void *sweep) {
     ((Sweep *)sweep)->is_interrupted = true;
 }
 
+// Should a kernel end this process, the guard names the point and keeps the rows so far.
+static void brief_guard(const Sweep *sweep, size_t point, const NewFile *csv, Lifeline *lifeline) {
+    g_autofree char *name = sweep_point_name(sweep, point);
+    g_snprintf(lifeline->doing, sizeof lifeline->doing, "stopped at %s: ", name);
+    if (!csv || !csv->temporary)
+        return;
+    g_strlcpy(lifeline->unfinished[0], csv->temporary, PATH_MAX);
+    g_strlcpy(lifeline->rescue, sweep->rows->len > 0 ? csv->path : "", PATH_MAX);
+}
+
 // A point that the device or the sim refuses is passed over, unless all are.
-static Status run_points(Sweep *sweep, NewFile *csv) {
+static Status run_points(Sweep *sweep, NewFile *csv, Guard *guard) {
     G_GNUC_UNUSED g_autoptr(Interrupt) watch = interrupt_watch(interrupt, sweep);
     sweep->start_time = now();
     sweep->next_progress = isatty(STDERR_FILENO) ? now() + first_progress_seconds : INFINITY;
     for (size_t point = 0; point < sweep_points(sweep) && !sweep->is_interrupted; point++) {
         g_autoptr(GError) error = NULL;
+        if (guard)
+            brief_guard(sweep, point, csv, guard->lifeline);
         const bool is_measured = sweep_measure(sweep, point, &error);
         if (error || (csv && isatty(fileno(csv->stream))))
             sweep_end_progress(sweep);
@@ -178,10 +195,8 @@ static void sum_up(const Sweep *sweep, bool in_json) {
             continue;
         json_array_append_new(fits, json_pack("{ss sf sf}", "curve", name, "serial_fraction",
                                               law.serial, "one_group_ms", law.time));
-        g_autofree char *limit = g_strdup_printf(", so groups gain at most a factor of %s",
-                                                 format_rounded(1 / law.serial).text);
-        complain("Amdahl's law%s%s: %s%% is serial%s", *name ? " for " : "", name,
-                 format_brief(100 * law.serial).text, law.serial > 0 ? limit : "");
+        complain("Amdahl's law%s%s: %s%% is serial", *name ? " for " : "", name,
+                 format_brief(100 * law.serial).text);
     }
     if (!in_json)
         return;
@@ -205,15 +220,14 @@ static Status run_sweep(Sweep *sweep, const Options *options, Guard *guard) {
     g_autoptr(NewFile) csv = table && !error ? new_file_open(table, &error) : NULL;
     if (error)
         return error_report(error);
-    if (guard && csv && csv->temporary)
-        g_strlcpy(guard->lifeline->unfinished[0], csv->temporary, PATH_MAX);
-    Status status = run_points(sweep, csv);
+    Status status = run_points(sweep, csv, guard);
+    if (sweep->rows->len > 0 || status == STATUS_DONE)
+        sum_up(sweep, options->json);
     if (sweep->rows->len == 0)
         return status;
     if (csv && !ferror(csv->stream) && !new_file_commit(csv, &error))
         status = error_report(error);
     g_clear_error(&error);
-    sum_up(sweep, options->json);
     g_autofree char *stem =
         g_strconcat(sweep->scene->sim->name, "-", sweep->axes[sweep_x_axis(sweep)].name, NULL);
     g_autofree char *figure = options->plot ? g_strdup(options->plot) : unused_path(stem, ".png");

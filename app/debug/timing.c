@@ -47,6 +47,11 @@ void timing_note_step(Timing *timing, Engine *engine, bool is_hindered) {
     if (is_hindered)
         return;
     timing->host_seconds += fmax(0, time->wall - time->device.kernel - time->device.transfer);
+    const double work = engine_work(engine);
+    if (work > 3 * timing->work || 3 * work < timing->work) { // Those rates would not compare.
+        timing->work = work;
+        timing->shown.tried_count = 0;
+    }
     if (engine->pace > 0)
         note_rate(&timing->shown, engine);
 }

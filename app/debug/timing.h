@@ -16,6 +16,7 @@ typedef struct {
     size_t tally_count;
     double steps, pictures, host_seconds, since;
 
+    double work; // Of a step, when the chart of rates began.
     Timings shown;
 } Timing;
 

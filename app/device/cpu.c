@@ -100,15 +100,22 @@ typedef struct {
     uint32_t cuts[3];
 } CutLaunch;
 
+// The items along an axis that are never parted.
+static uint32_t grain_of(const Operation *operation, int axis) {
+    return operation->groups_stay_whole ? operation->items.group[axis] : 1;
+}
+
 static void run_piece(const void *data, unsigned piece) {
     const CutLaunch *launch = data;
     KsItems box = launch->operation->items;
     for (int axis = 0; axis < 3; axis++) {
         const uint32_t cuts = launch->cuts[axis];
         const uint64_t first = box.first[axis];
-        const uint64_t length = box.end[axis] - first;
-        box.first[axis] = (uint32_t)(first + length * (piece % cuts) / cuts);
-        box.end[axis] = (uint32_t)(first + length * (piece % cuts + 1) / cuts);
+        const uint64_t grain = grain_of(launch->operation, axis);
+        const uint64_t grains = (box.end[axis] - first - 1) / grain + 1;
+        box.first[axis] = (uint32_t)(first + grains * (piece % cuts) / cuts * grain);
+        box.end[axis] =
+            (uint32_t)MIN(box.end[axis], first + grains * (piece % cuts + 1) / cuts * grain);
         piece /= cuts;
     }
     const KsCpuKernel *kernel = launch->operation->kernel->handle;
@@ -122,7 +129,8 @@ static void launch(const Cpu *cpu, const Operation *operation) {
     double seconds = operation->kernel->seconds_per_item * operation->effort;
     for (int axis = 2; axis >= 0; axis--) {
         const uint32_t length = operation->items.end[axis] - operation->items.first[axis];
-        cut.cuts[axis] = MIN(length, (cpu->most_pieces + pieces - 1) / pieces);
+        cut.cuts[axis] = MIN((length - 1) / grain_of(operation, axis) + 1,
+                             (cpu->most_pieces + pieces - 1) / pieces);
         pieces *= cut.cuts[axis];
         seconds *= length;
     }

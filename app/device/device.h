@@ -71,6 +71,7 @@ typedef struct {
     KsItems items; // `first` is at the corner of a group.
     double effort; // Of each item. See KsGrid.
     uint32_t shared_bytes;
+    bool groups_stay_whole;
     Pulse *pulse; // For the backend, if this launch has just made it odd. Or NULL.
     void *arguments[MAX_ARGUMENTS];
     size_t sizes[MAX_ARGUMENTS];

@@ -51,7 +51,9 @@ static bool edit(Scene *scene, const Command *command, const KsRung *running, GE
     case COMMAND_FASTER:
         return adjust(scene, "speed", command->id == COMMAND_FASTER ? 1 : -1, running, error);
     case COMMAND_VIEW:
-        return adjust(scene, "view", direction, running, error);
+        return setting_find(scene->sim, "view", NULL) < 0
+                   ? refusal(error, "%s has only one view", scene->sim->name)
+                   : adjust(scene, "view", direction, running, error);
     case COMMAND_KERNEL:
         return direction != 0 ? adjust(scene, "kernel", direction, running, error)
                               : scene_set(scene, "kernel", argument, error);
@@ -101,6 +103,9 @@ static bool change_scene(Controls *controls, const Command *command, GError **er
     if (scene->rung && scene->rung != before->rung) {
         const DeviceInfo *device = engine_device(engine);
         const KsRung *running = engine_rung_on(engine, device, scene);
+        if (!rung_can_do(scene->rung, scene))
+            return controls_say(controls, "%s runs in place of %s: %s", running->name,
+                                scene->rung->name, scene->rung->help);
         if (running != scene->rung)
             return controls_say(
                 controls, "%s cannot run %s, so %s runs",

@@ -16,13 +16,18 @@ bool rung_check(const KsSim *sim, const KsRung *rung, const DeviceInfo *device, 
            refusal(error, "%s cannot run the kernel '%s'; choose another", device->id, rung->name);
 }
 
+bool rung_can_do(const KsRung *rung, const Scene *scene) {
+    return !rung->can_do || rung->can_do(scene->params);
+}
+
 const KsRung *rung_on(const DeviceInfo *device, const DeviceInfo *partner, const Scene *scene) {
     const KsSim *sim = scene->sim;
     const KsRung *best = &sim->rungs[device->is_gpu ? sim->best_on_gpu : sim->best_on_cpu];
     const KsRung *rung = scene->rung ? scene->rung : best;
     while (!scene->rung && rung->suits && !rung->suits(scene->params) && rung > sim->rungs)
         rung--;
-    while (!(rung_runs_on(rung, device) && (!partner || rung_runs_on(rung, partner))) &&
+    while (!(rung_can_do(rung, scene) && rung_runs_on(rung, device) &&
+             (!partner || rung_runs_on(rung, partner))) &&
            rung > sim->rungs)
         rung--;
     return rung;

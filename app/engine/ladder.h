@@ -6,6 +6,7 @@
 
 // Whether the device can run a rung.
 bool rung_runs_on(const KsRung *rung, const DeviceInfo *device);
+bool rung_can_do(const KsRung *rung, const Scene *scene);
 
 // The same, with a refusal that says why not.
 bool rung_check(const KsSim *sim, const KsRung *rung, const DeviceInfo *device, GError **error);

@@ -89,6 +89,7 @@ void queue_launch(Queue *queue, const KsKernel *kernel, KsGrid grid, const KsArg
     }
     job.grid.effort = MAX(grid.effort, 1);
     job.grid.shared_bytes = grid.shared_bytes;
+    job.grid.groups_stay_whole = grid.groups_stay_whole;
     job.data = g_malloc0(count * MAX_ARGUMENT_SIZE);
     for (size_t i = 0; i < count; i++) {
         job.arguments[i] = arguments[i];
@@ -225,6 +226,7 @@ static bool submit_slice(Queue *queue, Job *job, Batch *batch, GError **error) {
         .items = next_slice(queue, job->grid, kernel->can_slice ? budget : INFINITY),
         .effort = effort,
         .shared_bytes = job->grid.shared_bytes,
+        .groups_stay_whole = job->grid.groups_stay_whole,
     };
     bind_arguments(&operation, job, batch);
     if (!device_submit(device, &operation, error))

@@ -107,10 +107,12 @@ Status guard_run(GuardPlan plan, Status (*run)(const void *, Guard *), const voi
         if (!plan.comes_back || ending.was_asked_to_end || false_starts == MOST_FALSE_STARTS ||
             lifeline->device[0] == '\0' ||
             (WIFSIGNALED(ending.status) && WTERMSIG(ending.status) == SIGKILL && !ending.was_stuck))
-            (void)failure(&error, "%s", lifeline->fault);
+            (void)failure(&error, "%s%s", lifeline->doing, lifeline->fault);
         lifeline->pulse = (Pulse){0};
         lifeline->has_given_up = lifeline->is_settled = false;
     }
+    if (error && lifeline && *lifeline->rescue)
+        rename(lifeline->unfinished[0], lifeline->rescue);
     for (size_t i = 0; lifeline && i < G_N_ELEMENTS(lifeline->unfinished); i++)
         unlink(lifeline->unfinished[i]);
     remove_folder(folder);

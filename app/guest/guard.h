@@ -22,6 +22,8 @@ typedef struct {
     char device[24];
     Seat seat;
     char unfinished[2][PATH_MAX]; // The temporary files of --csv and --output.
+    char rescue[PATH_MAX]; // The name that the first is to get even if the child dies. Or empty.
+    char doing[200];       // What goes before the fault in a message.
 } Lifeline;
 
 typedef struct {

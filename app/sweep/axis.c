@@ -34,6 +34,8 @@ static bool read_range(Axis *axis, char **parts, GPtrArray *values, GError **err
     const double steps = axis->is_geometric ? log(to / from) / log(step) : (to - from) / step;
     if (!(fabs(steps) < MOST_POINTS))
         return refuse_length(error);
+    if (from != to && fabs(steps) < 1 - 1e-9)
+        return refusal(error, "its first step goes past its end; the order is FROM:TO:STEP");
     for (int i = 0; i <= fabs(steps) + 1e-9; i++) { // It runs towards its end, whatever the sign.
         const double taken = copysign(i, steps);
         const double value = axis->is_geometric ? from * pow(step, taken) : from + taken * step;

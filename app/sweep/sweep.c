@@ -132,6 +132,8 @@ static bool run_once(Sitting *sitting, GError **error) {
     for (uint64_t i = 0; i < sweep->warmup && !engine_has_ended(engine); i++)
         if (!take_step(sitting, error))
             return false;
+    if (engine_has_ended(engine))
+        return refusal(error, "it has finished before a step could count; lower --warmup");
     workspace_clear_averages(engine->workspace);
     memset(sitting->chains, 0, sim->observables_count * sizeof(Chain));
     memset(sitting->sums, 0, sim->observables_count * sizeof(double));
@@ -175,7 +177,10 @@ static bool begin_repeat(Sitting *sitting, Scene *scene, GError **error) {
         sweep_end_progress(sweep);
         complain("%s: %s", name, warning);
     }
-    return !scene->rung || rung_check(scene->sim, scene->rung, device, error);
+    return !scene->rung || scene->rung == sitting->engine->rung ||
+           (rung_check(scene->sim, scene->rung, device, error) &&
+            refusal(error, "the kernel '%s' is not for these settings: %s", scene->rung->name,
+                    scene->rung->help));
 }
 
 static void add_row(const Sitting *sitting) {

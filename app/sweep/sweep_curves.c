@@ -48,10 +48,13 @@ Amdahl sweep_amdahl(const Sweep *sweep, size_t curve) {
     g_autoptr(GPtrArray) rows = sweep_curve(sweep, curve);
     g_autofree double *groups = g_new(double, rows->len);
     g_autofree double *times = g_new(double, rows->len);
+    unsigned fastest = 0;
     for (unsigned i = 0; i < rows->len; i++) {
         const Row *row = rows->pdata[i];
         groups[i] = axis_place(&sweep->axes[x], row->at[x]);
         times[i] = row->times[WALL_MS].median;
+        fastest = times[i] < times[fastest] ? i : fastest;
     }
-    return amdahl_fit(groups, times, rows->len);
+    // The law cannot describe a fall, so it is fitted only up to one point past the fastest.
+    return amdahl_fit(groups, times, MIN(rows->len, fastest + 2));
 }

@@ -1,4 +1,6 @@
 // A sweep's curves as a figure, with theory and Amdahl's law.
+#include <string.h>
+
 #include "sweep/sweep.h"
 #include "ui/figure.h"
 
@@ -11,7 +13,9 @@ GArray *sweep_read_plotted(const Sweep *sweep, GStrv given, GError **error) {
     for (int i = 0; i < SWEPT_TIMES; i++)
         g_ptr_array_add(names, (char *)swept_time_names[i]);
     for (size_t i = 0; i < sim->observables_count; i++)
-        g_ptr_array_add(names, (char *)sim->observables[i].name);
+        g_ptr_array_add(names, g_str_equal(sim->observables[i].name, "rate")
+                                   ? "observed_rate"
+                                   : (char *)sim->observables[i].name);
     const char *usual = sim->sweep.plotted           ? sim->sweep.plotted
                         : sim->observables_count > 0 ? sim->observables[0].name
                                                      : "rate";
@@ -21,7 +25,10 @@ GArray *sweep_read_plotted(const Sweep *sweep, GStrv given, GError **error) {
     g_auto(GStrv) words = split_words(g_strdelimit(text, ",;", ' '));
     g_autoptr(GArray) plotted = g_array_new(FALSE, FALSE, sizeof(int));
     for (char **word = words; *word; word++) {
-        const int found = names_find(NAMES(names->pdata, names->len), *word, "--y", error);
+        const bool has_prefix =
+            g_str_has_prefix(*word, "observed_") && !g_str_equal(*word, "observed_rate");
+        const int found = names_find(NAMES(names->pdata, names->len),
+                                     *word + (has_prefix ? strlen("observed_") : 0), "--y", error);
         if (found < 0)
             return NULL;
         g_array_append_val(plotted, found);
@@ -123,8 +130,9 @@ static bool add_amdahl(const Sheet *sheet, const GPtrArray *rows, size_t curve, 
         return false;
     const Row *first = rows->pdata[0];
     const double work = first->rate * first->times[WALL_MS].median;
+    g_autofree char *name = sweep_curve_name(sheet->sweep, curve);
     add_series(sheet, KS_THEORY,
-               keep(sheet, g_strdup_printf("Amdahl's law, %s%% serial",
+               keep(sheet, g_strdup_printf("%s%s, %s%% serial", name, *name ? "" : "Amdahl's law",
                                            format_brief(100 * law.serial).text)),
                colour);
     for (int i = 0; i <= THEORY_POINTS; i++) {
@@ -142,15 +150,16 @@ static void add_curve(const Sheet *sheet, size_t curve) {
         return;
     const size_t count = sweep_curve_count(sheet->sweep);
     const KsColour colour = curve_colour(curve, count);
-    const char *name = count > 1 ? keep(sheet, sweep_curve_name(sheet->sweep, curve)) : NULL;
+    const bool has_fit = add_amdahl(sheet, rows, curve, colour); // Its legend names the curve.
+    const char *name =
+        count > 1 && !has_fit ? keep(sheet, sweep_curve_name(sheet->sweep, curve)) : NULL;
     const bool in_bars = !sheet->x->is_numeric && observable_of(sheet->quantity) < 0;
     const double width = 0.8 / (double)count;
     const double shift = sheet->x->is_numeric ? 0 : width * ((double)curve + 0.5) - 0.4;
     const bool has_law = add_theory(sheet, rows);
     const KsStyle styles[] = {in_bars ? KS_BARS : KS_DOTS, KS_SPANS, KS_FIT};
     for (size_t i = 0; i < G_N_ELEMENTS(styles); i++) {
-        if (styles[i] == KS_FIT &&
-            (add_amdahl(sheet, rows, curve, colour) || has_law || !sheet->x->is_numeric))
+        if (styles[i] == KS_FIT && (has_fit || has_law || !sheet->x->is_numeric))
             break;
         add_series(sheet, styles[i], i == 0 ? name : NULL, colour)->width = 0.9 * width;
         for (unsigned j = 0; j < rows->len; j++) {
@@ -167,7 +176,9 @@ static void add_curve(const Sheet *sheet, size_t curve) {
 static const char *label_of(const Sheet *sheet) {
     const KsSim *sim = sheet->sweep->scene->sim;
     if (observable_of(sheet->quantity) >= 0)
-        return sim->observables[observable_of(sheet->quantity)].name;
+        return keep(sheet,
+                    g_strdelimit(g_strdup(sim->observables[observable_of(sheet->quantity)].name),
+                                 "_", ' '));
     static const char *const times[] = {"kernel", "transfer", "wall"};
     return keep(sheet, sheet->quantity == RATE
                            ? g_strconcat("rate, ", sim->rate_unit, NULL)

@@ -192,6 +192,8 @@ static Word format_observable(double value, const KsObservable *observable) {
     Word word = {"–"};
     if (observable->in_full && observable->whole && fabs(value) < 0x1p53)
         return format_rounded(value);
+    if (observable->in_full && isfinite(value) && fabs(value) < 0.1 && observable->scientific)
+        return format_brief(value);
     if (observable->in_full && isfinite(value)) {
         g_ascii_formatd(word.text, sizeof word.text, "%#.8g", value);
         return word;

@@ -9,7 +9,7 @@ static Scale linear(double low, double high, double margin, int most_ticks) {
         low = 0;
         high = 1;
     } else if (high - low <= 1e-9 * fabs(high)) {
-        const double room = fmax(1, 1e-3 * fabs(high));
+        const double room = margin > 0 && high != 0 ? 0.1 * fabs(high) : fmax(1, 1e-3 * fabs(high));
         high += room;
         low -= margin > 0 ? room : 0;
     } else {
@@ -77,13 +77,13 @@ static Word in_powers(double value, double tick) {
     return word;
 }
 
-static Word power_label(double value, double base) {
+static Word power_label(const Scale *scale, double value) {
     Word word = format_rounded(value);
-    if (base == 2 && value >= 1 << 14) {
+    if (scale->base == 2 && scale->max >= 14 && value >= 1024) {
         const int thousands = (int)fmin(log2(value) / 10, 4);
         g_snprintf(word.text, sizeof word.text, "%.0f%ci", ldexp(value, -10 * thousands),
                    " KMGT"[thousands]);
-    } else if (base == 10 && (value >= 1e4 || value < 1e-2)) {
+    } else if (scale->base == 10 && (scale->max >= 5 || scale->min <= -4)) {
         word = format_power(value);
     } else if (value < 1) {
         g_ascii_formatd(word.text, sizeof word.text, "%.3g", value);
@@ -99,7 +99,7 @@ bool scale_tick(const Scale *scale, int i, double *value, Word *label) {
     if (scale->base > 0) {
         const double power = floor(*value + slack);
         *value = pow(scale->base, power) * round(pow(scale->base, *value - power));
-        *label = power_label(*value, scale->base);
+        *label = power_label(scale, *value);
     } else if (scale->names) {
         *label = word_of(scale->names[i]);
     } else if (*value == 0 && (decimals > 3 || scale->tick > 1)) {

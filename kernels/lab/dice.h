@@ -28,6 +28,8 @@ typedef struct {
 
 enum { MWC_FIRST = 36969, MWC_SECOND = 18000, SEEDING_DRAW = 255 };
 
+#define SHR3_FIXED_POINT 0xAEA21B8FU
+
 // NOLINTBEGIN(bugprone-macro-parentheses): they take names and statements.
 #define CASE_WITH(name, value, statement) \
     case value: {                         \
@@ -110,7 +112,7 @@ static inline Dice dice_for(uint generator, const Round *round, uint thread, ulo
     // Philox draws the seeds, from the ranges in which the generators do not stick.
     const RandomBlock seeds = random_block(round->key, number, SEEDING_DRAW);
     const Dice dice = {seeds.word[0],
-                       max(seeds.word[1], 1U),
+                       seeds.word[1] == SHR3_FIXED_POINT ? 1 : max(seeds.word[1], 1U),
                        1 + mul_hi(seeds.word[2], ((uint)MWC_FIRST << 16) - 2),
                        1 + mul_hi(seeds.word[3], ((uint)MWC_SECOND << 16) - 2),
                        0,

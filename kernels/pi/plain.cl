@@ -57,7 +57,7 @@ kernel void draw_darts(global KsMark *canvas, uint first, global const Dart *dar
     const float x = MARGIN + dart.x;
     const float y = MARGIN + 1 - dart.y;
     const KsColour colour =
-        dart.outcome == HIT ? KS_RGBA(255, 190, 80, opacity) : KS_RGBA(80, 160, 255, opacity);
+        dart.outcome == HIT ? KS_RGBA(245, 160, 40, opacity) : KS_RGBA(60, 140, 250, opacity);
     const KsMark mark = {x, y, x, y, thickness * (0.7F + 0.3F * youth), colour};
     canvas[first + i] = mark;
 }

@@ -86,10 +86,17 @@ kernel void draw_segments(global KsVertex *canvas, uint first, global const Segm
     const float dim = fade * light;
     const float bright = fade * sqrt(light); // The few that touch stand out of any crowd.
     const bool touches = nearest[i] < contact;
+    const Vector span = span_of(segments[i]);
+    const float stub = dot_of(span, span) < 1e-5F ? 0.004F : 0; // So that a point shows too.
     for (uint corner = 0; corner < 3; corner++) {
         global const float *end = corner == 0 ? segments[i].start : segments[i].end;
-        const KsVertex cold = {end[0] - 0.5F, end[1] - 0.5F, end[2] - 0.5F, corner < 2 ? 1.5F : 0,
-                               0.3F * dim,    0.75F * dim,   1.7F * dim};
+        const KsVertex cold = {end[0] - 0.5F,
+                               end[1] - 0.5F,
+                               end[2] - 0.5F + (corner == 0 ? 0 : stub),
+                               corner < 2 ? 1.5F : 0,
+                               0.3F * dim,
+                               0.75F * dim,
+                               1.7F * dim};
         const KsVertex lit = {cold.x,     cold.y,     cold.z,       1.4F * cold.size,
                               9 * bright, 5 * bright, 1.3F * bright};
         canvas[first + 3 * i + corner] = touches ? lit : cold;

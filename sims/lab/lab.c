@@ -1,8 +1,6 @@
 // Shares out a step's work among the threads, exactly, and in launches that are soon over.
 #include "lab/lab.h"
 
-#include <inttypes.h>
-
 enum { ROUND_EFFORT = 1 << 14, MOST_ROUNDS = 1 << 16, MOST_THREADS = 1 << 30 };
 static const uint64_t largest_round = (uint64_t)1 << 32;
 
@@ -26,14 +24,13 @@ static uint64_t round_size(const Lab *lab, Work work) {
 
 void lab_check(KsRun *run, Work work, const char *name) {
     const Lab *lab = ks_params(run);
-    const uint64_t most = MOST_ROUNDS * round_size(lab, work);
     if ((uint64_t)lab->groups * lab->group_size > MOST_THREADS)
         ks_refuse(run, "groups times group_size may be at most %d", MOST_THREADS);
-    if (work.units > most)
+    if (work.units > MOST_ROUNDS * round_size(lab, work))
         ks_refuse(run,
-                  "with so few threads %s may be at most %" PRIu64
-                  ", or a step would take minutes; raise groups or group_size",
-                  name, most);
+                  "with so few threads a step would take minutes; lower %s, or raise groups or "
+                  "group_size",
+                  name);
 }
 
 Round lab_rounds(KsRun *run) {
@@ -52,8 +49,8 @@ bool lab_next_round(KsRun *run, Work work, Round *round) {
     const uint64_t bundle = work.bundle ? work.bundle : 1;
     const uint64_t bundles = (round->end - round->first + bundle - 1) / bundle;
     const uint32_t threads = lab_threads(lab, work);
-    round->threads_before =
-        (ks_step(run) * rounds + round->first / size) * least(threads, work.units);
+    round->threads_before = ((ks_step(run) + work.follows_start) * rounds + round->first / size) *
+                            least(threads, work.units);
     round->threads = work.most_threads ? threads : (uint32_t)least(threads, bundles);
     round->each = (uint32_t)(bundles / threads);
     round->extra = (uint32_t)(bundles % threads);
@@ -64,5 +61,8 @@ bool lab_next_round(KsRun *run, Work work, Round *round) {
 KsGrid lab_grid(KsRun *run, Work work, Round round) {
     const Lab *lab = ks_params(run);
     const uint64_t units = (round.end - round.first - 1) / round.threads + 1;
-    return (KsGrid){{round.threads}, {(uint32_t)lab->group_size}, (uint32_t)(units * work.effort)};
+    return (KsGrid){{round.threads},
+                    {(uint32_t)lab->group_size},
+                    (uint32_t)(units * work.effort),
+                    .groups_stay_whole = true};
 }

@@ -42,6 +42,7 @@ typedef struct {
     uint32_t effort;       // Of a unit, if a dart takes 1.
     uint32_t most_threads; // That can take part. 0: any number.
     uint32_t bundle;       // A thread takes so many units at a time. 0: one.
+    bool follows_start;    // The start has used up the seeds of step 0.
 } Work;
 
 // For `layout`. Refuses what would take a thread minutes. `name` is the parameter to lower.

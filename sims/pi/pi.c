@@ -49,9 +49,12 @@ static const KsBuffer *const buffers[] = {&darts, &hits, &tally};
 enum { ESTIMATE, ERROR_BAR, ERROR, SAMPLES, HITS };
 static const KsObservable observables[] = {
     [ESTIMATE] = {"estimate", "4 hits / samples.", "π ≈", .in_full = true, .span = KS_RUNNING_MEAN},
-    [ERROR_BAR] = {"error_bar", "Its standard error.", "±", .scientific = true, .span = KS_SO_FAR},
-    [ERROR] = {"error", "Its distance from pi.", "off", .scientific = true, .span = KS_SO_FAR},
-    [SAMPLES] = {"samples", "Darts so far.", "n", .whole = true, .span = KS_SO_FAR},
+    [ERROR_BAR] = {"error_bar", "Its standard error.", "error bar", .scientific = true,
+                   .in_full = true, .span = KS_SO_FAR},
+    [ERROR] = {"error", "Its distance from pi.", "true error", .scientific = true, .in_full = true,
+               .span = KS_SO_FAR},
+    [SAMPLES] = {"samples", "Darts so far.", "darts", .whole = true, .in_full = true,
+                 .span = KS_SO_FAR},
     [HITS] = {"hits", "Those within the quarter circle.", .whole = true, .span = KS_SO_FAR},
 };
 
@@ -65,7 +68,7 @@ enum { PLAIN, BATCHES };
 static const KsRung rungs[] = {
     [PLAIN] = {"plain", "Each thread throws its darts one by one.", &pi_plain_program},
     [BATCHES] = {"batches", "Sixteen darts at a time, if the generator is Philox.",
-                 &pi_batches_program, .same_as = "plain", .suits = uses_philox},
+                 &pi_batches_program, .same_as = "plain", .can_do = uses_philox},
 };
 
 static const double standard_error = 1.6421834; // Of one dart: 4 sqrt(p (1 - p)), with p = pi / 4.
@@ -108,7 +111,7 @@ static void step(KsRun *run) {
     lab_next_round(run, one_by_one, &first);
     keep_darts(run, pi, first);
 
-    const bool in_batches = ks_rung(run) == BATCHES && uses_philox(pi);
+    const bool in_batches = ks_rung(run) == BATCHES;
     const Work work = {one_by_one.units, 1, .bundle = in_batches ? BATCH_DARTS : 1};
     const KsKernel kernel = in_batches ? kernel_of(pi, &pi_batches_program, "throw_batches")
                                        : kernel_of(pi, &pi_plain_program, "throw_plain");
@@ -146,7 +149,7 @@ static KsPoint on_arc(double angle) {
 static void draw(KsRun *run) {
     enum { ARC_PIECES = 96 };
     const Pi *pi = ks_params(run);
-    const KsColour line = KS_RGBA(150, 160, 190, 255);
+    const KsColour line = KS_RGBA(125, 135, 170, 255);
     const uint64_t kept = ks_step(run) * kept_in_a_step(pi);
     const double thickness = fmin(14, 600 / sqrt(fmin((double)kept + 1, KEPT_DARTS)));
     ks_world(run, 1 + 2 * MARGIN, 1 + 2 * MARGIN);
@@ -178,10 +181,6 @@ static void plot(KsRun *run) {
     ks_series(run, KS_DOTS, NULL);
     for (const Count *mark = so_far->marks; mark < so_far->marks + MARKS; mark++)
         ks_point(run, (double)mark->samples, fabs(estimate_of(*mark) - M_PI));
-
-    ks_plot(run, (KsAxis){"step"}, (KsAxis){"estimate"});
-    ks_history(run, KS_STEP_NUMBER, ESTIMATE, NULL);
-    ks_level(run, M_PI, "π");
 }
 
 static double theory(const void *pi, size_t observable) {

@@ -46,10 +46,10 @@ static const KsBuffer *const buffers[] = {&segments, &nearest, &bundles, &tally}
 
 enum { CONTACTS, EXPECTED_CONTACTS, TOUCHING, MEAN_LENGTH, MEAN_NEAREST, MIN_DISTANCE };
 static const KsObservable observables[] = {
-    [CONTACTS] = {"contacts", "Pairs that are in contact.", "pairs", .whole = true},
-    [EXPECTED_CONTACTS] = {"expected_contacts", "What theory says of that.", "theory",
-                           .whole = true},
-    [TOUCHING] = {"touching", "Segments with at least one contact.", "lit", .whole = true},
+    [CONTACTS] = {"contacts", "Pairs that are in contact.", "pairs in contact", .whole = true,
+                  .in_full = true},
+    [EXPECTED_CONTACTS] = {"expected_contacts", "What theory says of that."},
+    [TOUCHING] = {"touching", "Segments with at least one contact.", .whole = true},
     [MEAN_LENGTH] = {"mean_length", "As the device measures it.", "mean length", .in_full = true},
     [MEAN_NEAREST] = {"mean_nearest", "The mean distance from a segment to the nearest other."},
     [MIN_DISTANCE] = {"min_distance", "Of the closest pair."},
@@ -82,7 +82,7 @@ static void layout(KsRun *run) {
 
 static void scatter(KsRun *run, uint64_t step, int lifetime) {
     const Segments *box = ks_params(run);
-    const Work work = {(uint64_t)box->count, WORDS_TO_A_SEGMENT / 2};
+    const Work work = {(uint64_t)box->count, WORDS_TO_A_SEGMENT / 2, .follows_start = step > 0};
     for (Round round = lab_rounds(run); lab_next_round(run, work, &round);)
         KS_LAUNCH(run, KERNEL(scatter, scatter), lab_grid(run, work, round), &segments, round,
                   (float)box->length, (uint32_t)(step % (uint64_t)lifetime), (uint32_t)lifetime);
@@ -90,6 +90,16 @@ static void scatter(KsRun *run, uint64_t step, int lifetime) {
 
 static void start(KsRun *run) {
     scatter(run, 0, 1);
+}
+
+// They may have come from a file.
+static void resume(KsRun *run) {
+    enum { FARTHEST = 100 };
+    const float *numbers = ks_read(run, &segments);
+    for (int i = 0; numbers && i < 6 * ((const Segments *)ks_params(run))->count; i++)
+        if (!(fabsf(numbers[i]) <= FARTHEST))
+            ks_refuse(run, "segment %d has a coordinate of %g; the box runs from 0 to 1", i / 6,
+                      numbers[i]);
 }
 
 static void measure(KsRun *run) {
@@ -142,11 +152,14 @@ static void observe(KsRun *run) {
     values[MIN_DISTANCE] = closest;
 }
 
+// Beside a CPU, OpenGL is likely to draw in software, where a million lines would take a minute.
 static void draw(KsRun *run) {
     const Segments *box = ks_params(run);
-    const uint32_t count = (uint32_t)box->count;
+    const uint32_t count = ks_least((uint32_t)box->count, ks_lanes(run) > 0 ? 1 << 17 : 1 << 14);
     const double light = fmin(6, 80 / pow(count * fmax(box->length, 0.005), 0.85));
-    ks_space(run, 0.95, 22, 28);
+    ks_space(run, 0.9 + box->length / 2, 22, 28);
+    if (count < (uint32_t)box->count)
+        ks_name(run, (double[]){0, 0, 0.75}, "Only some are drawn");
     KS_LAUNCH(run, KERNEL(scatter, draw_segments), ((KsGrid){{count}, {64}}), &ks_canvas,
               ks_lines(run, 3 * count), &segments, &nearest, count, (float)box->distance,
               (uint32_t)(ks_step(run) % (uint64_t)box->lifetime), (uint32_t)box->lifetime,
@@ -162,7 +175,7 @@ static void plot(KsRun *run) {
     ks_history(run, KS_STEP_NUMBER, CONTACTS, NULL);
     ks_level(run, pairs_within(box, box->distance), "theory");
 
-    ks_plot(run, (KsAxis){"distance"}, (KsAxis){"pairs within"});
+    ks_plot(run, (KsAxis){"distance"}, (KsAxis){"closer pairs"});
     ks_series(run, KS_THEORY, "theory");
     for (int bin = 0; bin <= BINS; bin++)
         ks_point(run, box->distance * bin / BINS, pairs_within(box, box->distance * bin / BINS));
@@ -205,6 +218,7 @@ const KsSim segments_sim = {
     .sweep = {"lifetime=1", .plotted = "contacts", theory, "theory"},
     .layout = layout,
     .start = start,
+    .resume = resume,
     .step = step,
     .measure = measure,
     .observe = observe,

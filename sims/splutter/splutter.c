@@ -36,14 +36,19 @@ static const KsPreset presets[] = {
      "pattern=dense groups=3 group_size=32", 1},
     {"sparse", "The same, with neighbouring cells owned by neighbouring threads.",
      "pattern=sparse groups=3 group_size=32", 1},
-    {"beyond-the-cache", "256 MiB of cells, so that nearly every increment goes to memory.",
+    {"beyond-the-cache", "256 MiB of cells, so increments go to main memory. Zoom in to see them.",
      "cells=67108864", 1},
     {"bad-seeds", "Each thread picks one cell, seeded with its number.",
      "generator=cong seeding=naive increments=512 cells=65536", 1},
 };
 
+typedef struct {
+    double increments;
+    double fixed_sums; // Their mean over those increments, as the shape may change meanwhile.
+} Tried;
+
 static const KsBuffer counts = {"counts", "The cells.", KS_U32, KS_STATE};
-static const KsBuffer tried = {"tried", "The increments that they should add up to.", KS_U64,
+static const KsBuffer tried = {"tried", "What they should add up to. See Tried.", KS_F64,
                                KS_HOST_STATE};
 static const KsBuffer sums = {"sums", "Of the cells, and of their squares. See Sums.", KS_U32,
                               KS_RESULT};
@@ -77,16 +82,19 @@ enum { PLAIN, LOCAL };
 static const KsRung rungs[] = {
     [PLAIN] = {"plain", "Every increment goes to the array.", &splutter_plain_program},
     [LOCAL] = {"local", "Atomics in local memory, for up to 4,096 cells.", &splutter_local_program,
-               KS_NEEDS_GROUPS, "plain", .suits = fits_locally},
+               KS_NEEDS_GROUPS, "plain", .can_do = fits_locally},
 };
+
+enum { LEAST_OWNED = 16 };
 
 static bool is_owned(const Splutter *splutter) {
     return splutter->pattern >= PATTERN_DENSE;
 }
 
+// With one cell each, the owners would leave nothing to chance. So further threads stay idle.
 static Work work_of(const Splutter *splutter) {
     return (Work){(uint64_t)splutter->increments, 1,
-                  is_owned(splutter) ? (uint32_t)splutter->cells : 0};
+                  is_owned(splutter) ? ks_divide_up((uint32_t)splutter->cells, LEAST_OWNED) : 0};
 }
 
 // How many sums are fixed and not left to chance: one for each owner, or else just the total.
@@ -98,20 +106,13 @@ static void layout(KsRun *run) {
     const Splutter *splutter = ks_params(run);
     lab_check(run, work_of(splutter), "increments");
     ks_shape(run, &counts, KS_SHAPE((size_t)splutter->cells));
-    ks_shape(run, &tried, KS_SHAPE(1));
+    ks_shape(run, &tried, KS_SHAPE(2));
     ks_shape(run, &sums, KS_SHAPE(sizeof(Sums) / sizeof(uint64_t), 2));
     ks_shape(run, &bars, KS_SHAPE(BARS));
 }
 
 static void start(KsRun *run) {
     ks_clear(run, &counts);
-}
-
-static void configure(KsRun *run) {
-    const Splutter *splutter = ks_params(run);
-    if (is_owned(splutter) && fixed_sums(splutter) == (uint32_t)splutter->cells)
-        ks_warn(run, "no thread owns more than one cell, so nothing is random; lower groups, or "
-                     "raise cells");
 }
 
 static void measure(KsRun *run) {
@@ -128,7 +129,7 @@ static void measure(KsRun *run) {
 static bool would_overflow(KsRun *run) {
     const Splutter *splutter = ks_params(run);
     const double after =
-        (double)*(const uint64_t *)ks_host(run, &tried) + (double)splutter->increments;
+        ((const Tried *)ks_host(run, &tried))->increments + (double)splutter->increments;
     return after > fmax(UINT32_MAX, 0x1p24 * splutter->cells);
 }
 
@@ -136,8 +137,7 @@ static void step(KsRun *run) {
     const Splutter *splutter = ks_params(run);
     const Work work = work_of(splutter);
     const uint32_t cells = (uint32_t)splutter->cells;
-    const KsKernel *anywhere = ks_rung(run) == LOCAL && fits_locally(splutter)
-                                   ? KERNEL(local, splutter_local)
+    const KsKernel *anywhere = ks_rung(run) == LOCAL               ? KERNEL(local, splutter_local)
                                : splutter->pattern == PATTERN_RACY ? KERNEL(plain, splutter_racy)
                                                                    : KERNEL(plain, splutter_atomic);
     if (would_overflow(run))
@@ -154,28 +154,30 @@ static void step(KsRun *run) {
 }
 
 static void accumulate(KsRun *run) {
-    uint64_t *so_far = ks_host(run, &tried);
-    *so_far = (would_overflow(run) ? 0 : *so_far) +
-              (uint64_t)((const Splutter *)ks_params(run))->increments;
+    const Splutter *splutter = ks_params(run);
+    const double added = (double)splutter->increments;
+    Tried *so_far = ks_host(run, &tried);
+    so_far->increments = (would_overflow(run) ? 0 : so_far->increments) + added;
+    so_far->fixed_sums +=
+        (fixed_sums(splutter) - so_far->fixed_sums) * (added / so_far->increments);
 }
 
 static void observe(KsRun *run) {
     const Splutter *splutter = ks_params(run);
     const Sums *found = ks_host(run, &sums);
-    uint64_t *expected = ks_host(run, &tried);
+    Tried *so_far = ks_host(run, &tried);
     if (ks_step(run) == 0) // The cells may have been loaded.
-        *expected = found->total;
+        *so_far = (Tried){(double)found->total, 1};
     // The difference of two huge numbers, so it is taken in integers.
     const __uint128_t squares = ((__uint128_t)found->squares_high << 32) + found->squares_low;
     const __uint128_t scatter =
         squares * (uint32_t)splutter->cells - (__uint128_t)found->total * found->total;
     double *values = ks_observables(run);
     values[TOTAL] = (double)found->total;
-    values[LOST] = (double)(int64_t)(*expected - found->total);
-    values[LOST_SHARE] = values[LOST] / (double)*expected;
+    values[LOST] = so_far->increments - values[TOTAL];
+    values[LOST_SHARE] = values[LOST] / so_far->increments;
     values[CHI_SQUARE] = (double)scatter / values[TOTAL];
-    values[REDUCED_CHI_SQUARE] =
-        values[CHI_SQUARE] / ((double)splutter->cells - fixed_sums(splutter));
+    values[REDUCED_CHI_SQUARE] = values[CHI_SQUARE] / (splutter->cells - so_far->fixed_sums);
     values[RATE] = ks_rate(run);
 }
 
@@ -200,8 +202,8 @@ static void mark_owner(KsRun *run, const Splutter *splutter, KsPoint size, uint3
     for (uint32_t i = 0; i < ks_least(own.count, MOST_MARKED); i++) {
         const double cell = own.first + own.apart * i;
         const KsPoint at = {fmod(cell, size.x) + 0.5, floor(cell / size.x) + 0.5};
-        ks_line(run, at, at, 10, KS_RGBA(0, 0, 0, 255));
-        ks_line(run, at, at, 7, colour);
+        ks_line(run, at, at, 16, KS_RGBA(0, 0, 0, 255));
+        ks_line(run, at, at, 12, colour);
     }
 }
 
@@ -209,16 +211,16 @@ static void draw(KsRun *run) {
     const Splutter *splutter = ks_params(run);
     const Range range = range_of(run, 2.5);
     const KsPoint size = ks_heat_map(run, &counts, range.low, range.high);
-    const bool marks = is_owned(splutter) && fixed_sums(splutter) > 1;
+    const uint32_t middle = fixed_sums(splutter) / 2; // Of the owners, if there are several.
     const KsRect view = ks_view(run);
-    const KsPoint foot = {view.x + view.width / 2, view.y + 0.97 * view.height};
-    ks_text(run, foot, 0.5, KS_TAG, "Blue is %.0f and gold %.0f. The mean should be %.*f.",
+    const KsPoint top = {view.x + view.width / 2, view.y + 0.03 * view.height};
+    ks_text(run, top, 0.5, KS_TAG, "Blue is %.0f and gold %.0f. The mean should be %.*f.",
             range.low, range.high, range.expected < 10 ? 2 : 0, range.expected);
-    if (marks) {
-        ks_text(run, (KsPoint){foot.x, view.y + 0.03 * view.height}, 0.5, KS_TAG,
-                "Thread 0 owns the white dots, and thread 1 the green.");
-        mark_owner(run, splutter, size, 0, KS_RGBA(255, 255, 255, 255));
-        mark_owner(run, splutter, size, 1, KS_RGBA(40, 230, 170, 255));
+    if (middle > 0) {
+        ks_text(run, (KsPoint){top.x, view.y + 0.08 * view.height}, 0.5, KS_TAG,
+                "Thread %u owns the white cells, and thread %u the green.", middle - 1, middle);
+        mark_owner(run, splutter, size, middle - 1, KS_RGBA(255, 255, 255, 255));
+        mark_owner(run, splutter, size, middle, KS_RGBA(40, 230, 170, 255));
     }
 }
 
@@ -284,7 +286,6 @@ const KsSim splutter_sim = {
     .sweep = {.warmup = 2, .steps = 10, "rate", theory, "chance"},
     .layout = layout,
     .start = start,
-    .configure = configure,
     .step = step,
     .measure = measure,
     .accumulate = accumulate,

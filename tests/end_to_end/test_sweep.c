@@ -119,14 +119,17 @@ static void groups_get_amdahls_law_in_any_format(G_GNUC_UNUSED void **state) {
         g_autoptr(Process) run =
             kernelscope("",
                         "sweep pi -d cpu -s samples=5000 -n 3 --over type=int32,fp32 "
-                        "--over groups=1:4:x2 --json --log --y rate,error --plot %s",
+                        "--over groups=1:4:x4 --json --log --y rate,error --plot %s",
                         formats[i][0]);
-        assert_int_equal(json_array_size(json_at(run, "results")), 6);
-        assert_int_equal(number_at(run, "results.5.params.groups"), 4);
-        assert_true(number_at(run, "results.5.observables.hits") ==
-                    number_at(run, "results.3.observables.hits"));
+        assert_int_equal(json_array_size(json_at(run, "results")), 4);
+        assert_int_equal(number_at(run, "results.3.params.groups"), 4);
+        assert_true(number_at(run, "results.3.observables.hits") ==
+                    number_at(run, "results.2.observables.hits"));
         assert_string_equal(text_at(run, "amdahl.1.curve"), "type=fp32");
-        assert_true(fabs(number_at(run, "amdahl.1.serial_fraction") - 0.5) <= 0.5);
+        const double ratio =
+            number_at(run, "results.3.wall_ms.median") / number_at(run, "results.2.wall_ms.median");
+        assert_true(fabs(number_at(run, "amdahl.1.serial_fraction") -
+                         CLAMP((4 * ratio - 1) / 3, 0, 1)) < 1e-9);
         assert_contains(run->err, "Amdahl's law for type=int32");
         g_autofree char *figure = file_text(formats[i][0]);
         assert_contains(figure, formats[i][1]);
@@ -142,6 +145,9 @@ static void what_a_device_cannot_run_is_left_out(G_GNUC_UNUSED void **state) {
     g_autoptr(Process) all =
         kernelscope("", "sweep splutter -s increments=99 --over device --csv -");
     assert_int_equal(count_rows(all->out), g_strv_length((char **)all_devices()));
+    g_autoptr(Process) unfit =
+        kernelscope("", "sweep pi -d cpu -s generator=cong -s samples=9 --over kernel --csv -");
+    assert_one_message(unfit, "left out kernel=batches|Philox");
     file_write("old.csv", "old");
     g_autoptr(Process) none =
         kernelscope_try("", "sweep pi -d cpu --over group_size=2048 --csv old.csv");
@@ -169,6 +175,26 @@ static void every_sim_and_a_sketch_can_be_swept(G_GNUC_UNUSED void **state) {
     assert_true(g_file_test("own-a-1.png", G_FILE_TEST_EXISTS));
 }
 
+static void a_crash_keeps_the_finished_rows(G_GNUC_UNUSED void **state) {
+    SKIP_UNLESS(device_to_hang(), "PoCL");
+    file_write("own.cl",
+               "//: param a = 1\n//: result int one\n//: step run\n"
+               "kernel void run(global int *one, int a) { one[(long)(a == 3) << 44] = 1; }\n");
+    g_autoptr(Process) run =
+        kernelscope_try("", "sweep own.cl -d %s --over a=1:4 --csv rows.csv", device_to_hang());
+    assert_status(run, FAILED);
+    assert_contains(run->err, "stopped at a=3: kernel run");
+    g_autofree char *table = file_text("rows.csv");
+    assert_int_equal(count_rows(table), 2);
+}
+
+static void a_preset_changes_only_what_it_names(G_GNUC_UNUSED void **state) {
+    g_autoptr(Process) run =
+        kernelscope("", "sweep ising -d cpu -p quench --over field=0 --warmup 0 -n 1 --json");
+    assert_int_equal(number_at(run, "results.0.params.size"), 512);
+    assert_string_equal(text_at(run, "results.0.params.start"), "up");
+}
+
 // The third point would take hours.
 static void an_interrupt_keeps_the_finished_rows(G_GNUC_UNUSED void **state) {
     g_autoptr(Process) run =
@@ -193,6 +219,8 @@ static void mistakes_are_refused_before_any_work(G_GNUC_UNUSED void **state) {
         {"ising --over temperature", "give the values"},
         {"ising --over temperature=", "no values"},
         {"ising --over temperature=1:2", "FROM:TO:STEP"},
+        {"ising --over temperature=1.5:0.1:3.5", "the order is"},
+        {"pi --over type -o a.png", "no output file"},
         {"ising --over temperature=1:2:0", "cannot be 0"},
         {"ising --over temperature=0:2:x2", "positive ends"},
         {"ising --over temperature=1:2:1e-9", "10000 points"},
@@ -229,6 +257,8 @@ int main(void) {
         TEST(groups_get_amdahls_law_in_any_format),
         TEST(what_a_device_cannot_run_is_left_out),
         TEST(every_sim_and_a_sketch_can_be_swept),
+        TEST(a_crash_keeps_the_finished_rows),
+        TEST(a_preset_changes_only_what_it_names),
         TEST(an_interrupt_keeps_the_finished_rows),
         TEST(mistakes_are_refused_before_any_work),
     };

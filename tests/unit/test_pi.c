@@ -102,6 +102,21 @@ static void int32_settles_on_its_bias(void **state) {
     assert_true(observed(engine, "error") > 3 * observed(engine, "error_bar"));
 }
 
+// Rounding moves about one dart in ten million across the line.
+static void only_floats_round_darts_across_the_line(void **state) {
+    if (!(device_info(device_or_skip(*state))->offers & KS_NEEDS_DOUBLES))
+        skip();
+    double hits[3];
+    for (int i = 0; i < 3; i++) {
+        g_autoptr(Engine) engine = start_lab("pi", *state, "samples=5e7 generator=cong type=%s",
+                                             (const char *[]){"int64", "fp64", "fp32"}[i]);
+        take_steps(engine, 1);
+        hits[i] = observed(engine, "hits");
+    }
+    assert_int_equal(hits[1], hits[0]);
+    assert_in_range(fabs(hits[2] - hits[0]), 1, 20);
+}
+
 static void rounds_cover_the_work_exactly(G_GNUC_UNUSED void **state) {
     g_autoptr(GRand) dice = g_rand_new_with_seed(1);
     g_autoptr(Scene) scene = scene_with(sim_find("pi", NULL), "");
@@ -131,7 +146,7 @@ static void a_shape_that_cannot_run_is_refused_and_changes_nothing(void **state)
     take_steps(engine, 1);
     g_autofree char *too_large = g_strdup_printf("group_size=%u", limit + 1);
     const char *const cases[][2] = {{too_large, "groups of at most "},
-                                    {"groups=1 group_size=1 samples=1e12", "at most 1073741824"}};
+                                    {"groups=1 group_size=1 samples=1e12", "lower samples"}};
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(Scene) scene = scene_copy(engine->scene);
         assert_works(scene_assign(scene, cases[i][0], &error));
@@ -162,6 +177,7 @@ int main(void) {
         ON_EVERY_BACKEND(marsaglias_generators_follow_their_recipes),
         cmocka_unit_test(careful_seeds_give_pi_and_naive_ones_do_not),
         ON_EVERY_BACKEND(int32_settles_on_its_bias),
+        ON_EVERY_BACKEND(only_floats_round_darts_across_the_line),
         cmocka_unit_test(rounds_cover_the_work_exactly),
         ON_EVERY_BACKEND(a_shape_that_cannot_run_is_refused_and_changes_nothing),
         ON_EVERY_BACKEND(a_switch_or_a_checkpoint_keeps_every_bit),

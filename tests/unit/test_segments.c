@@ -158,6 +158,18 @@ static void contacts_follow_the_theory(G_GNUC_UNUSED void **state) {
     }
 }
 
+static void no_step_repeats_the_start_and_no_nan_is_loaded(G_GNUC_UNUSED void **state) {
+    g_autoptr(Engine) engine =
+        start_lab("segments", "cpu", "count=2 generator=kiss seeding=naive lifetime=1");
+    const double first = observed(engine, "min_distance");
+    take_steps(engine, 1);
+    assert_true(observed(engine, "min_distance") != first);
+    g_autoptr(Scene) scene = scene_copy(engine->scene);
+    scene->loads = contents_new(scene->sim);
+    scene->loads->pdata[0] = g_bytes_new((float[12]){[7] = NAN}, sizeof(float[12]));
+    assert_refused(engine_new(shared_catalog(), scene, NULL, "cpu", &error), "segment 1 has");
+}
+
 static void every_device_and_rung_gives_the_same_bits(void **state) {
     device_or_skip(*state);
     g_autoptr(Engine) steady = start_lab("segments", "cpu", "count=700 lifetime=3 kernel=plain");
@@ -175,6 +187,7 @@ int main(void) {
         ON_EVERY_BACKEND(every_pair_is_found_in_any_shape),
         cmocka_unit_test(directions_are_uniform_and_lengths_are_measured),
         cmocka_unit_test(contacts_follow_the_theory),
+        cmocka_unit_test(no_step_repeats_the_start_and_no_nan_is_loaded),
         ON_EVERY_BACKEND(every_device_and_rung_gives_the_same_bits),
     };
     return cmocka_run_group_tests(tests, NULL, close_shared_catalog);

@@ -61,22 +61,38 @@ static void every_pattern_but_the_racy_loses_nothing_and_spreads_by_chance(void 
     }
 }
 
-// Two owners of three cells each. Each has exactly half of the increments.
+static void chi_square_follows_a_change_of_owners(G_GNUC_UNUSED void **state) {
+    g_autoptr(Engine) engine =
+        start_lab("splutter", "cpu", "cells=10000 increments=100000 pattern=dense");
+    take_steps(engine, 3);
+    change_settings(engine, "groups=1");
+    take_steps(engine, 3);
+    assert_near(observed(engine, "reduced_chi_square"), 1, 4 * sqrt(2 / 10000.0));
+}
+
+// Two owners of sixteen cells each. Each has exactly half of the increments.
 static void dense_owns_a_slice_and_sparse_every_other_cell(void **state) {
     device_or_skip(*state);
     for (int is_sparse = 0; is_sparse < 2; is_sparse++) {
         g_autoptr(Engine) engine = start_lab(
-            "splutter", *state, "cells=6 increments=100000 groups=2 group_size=1 pattern=%s",
+            "splutter", *state, "cells=32 increments=100000 groups=2 group_size=1 pattern=%s",
             is_sparse ? "sparse" : "dense");
         take_steps(engine, 1);
         g_autoptr(GBytes) bytes = read_named(engine, "counts");
         const uint32_t *counts = g_bytes_get_data(bytes, NULL);
-        assert_int_equal(counts[0] + counts[1] + counts[2] == 50000, !is_sparse);
-        assert_int_equal(counts[0] + counts[2] + counts[4] == 50000, is_sparse);
+        uint32_t first_half = 0;
+        uint32_t even = 0;
+        for (size_t i = 0; i < 16; i++) {
+            first_half += counts[i];
+            even += counts[2 * i];
+        }
+        assert_int_equal(first_half == 50000, !is_sparse);
+        assert_int_equal(even == 50000, is_sparse);
     }
 }
 
-// A GPU always loses some. A CPU does only while two of its cores run at once.
+// A GPU always loses some. A CPU does only while two of its cores run at once, so there
+// test_oclgrind.c shows that the race is real.
 static void a_race_is_accounted_for(void **state) {
     const bool is_gpu = device_info(device_or_skip(*state))->is_gpu;
     g_autoptr(Engine) engine = start_lab("splutter", *state, "cells=4 pattern=racy");
@@ -104,6 +120,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         ON_EVERY_BACKEND(atomics_count_every_increment_in_any_shape),
         ON_EVERY_BACKEND(every_pattern_but_the_racy_loses_nothing_and_spreads_by_chance),
+        cmocka_unit_test(chi_square_follows_a_change_of_owners),
         ON_EVERY_BACKEND(dense_owns_a_slice_and_sparse_every_other_cell),
         ON_EVERY_BACKEND(a_race_is_accounted_for),
         ON_EVERY_BACKEND(full_counters_are_summed_exactly_and_then_start_over),

@@ -232,10 +232,11 @@ typedef struct {
     const char *name;
     const char *help;
     const KsProgram *program;
-    unsigned needs;                    // KS_NEEDS_ flags. The first rung has none.
-    const char *same_as;               // An earlier rung that gives the same results, or NULL.
-    uint32_t group_size;               // If its kernels must have groups of just this size.
-    bool (*suits)(const void *params); // Where false, the best rung is a lower one. NULL: always.
+    unsigned needs;                     // KS_NEEDS_ flags. The first rung has none.
+    const char *same_as;                // An earlier rung that gives the same results, or NULL.
+    uint32_t group_size;                // If its kernels must have groups of just this size.
+    bool (*suits)(const void *params);  // Where false, the best rung is a lower one. NULL: always.
+    bool (*can_do)(const void *params); // Likewise, but it falls back even if it was chosen.
     bool
         draws_otherwise; // Its random numbers are not the first rung's, so they cannot be compared.
 } KsRung;
@@ -252,6 +253,8 @@ typedef struct {
     uint32_t
         effort; // The turns of an item's loop, if that grows with the problem. It sizes slices.
     uint32_t shared_bytes; // For `extern __shared__`, in CUDA C.
+    bool
+        groups_stay_whole; // Each runs on one core even on `cpu`, which otherwise shares out items.
 } KsGrid;
 
 // For working out grids.
