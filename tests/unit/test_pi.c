@@ -1,6 +1,7 @@
 // Pi's darts against code of the tests' own, and how the lab shares out its work.
 #include "lab.h"
 #include "lab/lab.h"
+#include "pi/layout.h"
 
 static const double standard_error = 1.6421834;
 
@@ -117,6 +118,21 @@ static void only_floats_round_darts_across_the_line(void **state) {
     assert_in_range(fabs(hits[2] - hits[0]), 1, 20);
 }
 
+static void the_picture_shows_the_darts_that_were_counted(void **state) {
+    device_or_skip(*state);
+    g_autoptr(Engine) engine = start_lab("pi", *state, "samples=50 generator=kiss");
+    take_steps(engine, 7);
+    g_autoptr(GBytes) bytes = read_named(engine, "darts");
+    const Dart *darts = g_bytes_get_data(bytes, NULL);
+    int hits = 0;
+    for (int i = 0; i < KEPT_DARTS; i++) {
+        const bool is_inside = hypotf(darts[i].x, darts[i].y) < 1;
+        assert_int_equal(darts[i].outcome, i >= 350 ? NOT_THROWN : is_inside ? HIT : MISSED);
+        hits += darts[i].outcome == HIT;
+    }
+    assert_int_equal(observed(engine, "hits"), hits);
+}
+
 static void rounds_cover_the_work_exactly(G_GNUC_UNUSED void **state) {
     g_autoptr(GRand) dice = g_rand_new_with_seed(1);
     g_autoptr(Scene) scene = scene_with(sim_find("pi", NULL), "");
@@ -178,6 +194,7 @@ int main(void) {
         cmocka_unit_test(careful_seeds_give_pi_and_naive_ones_do_not),
         ON_EVERY_BACKEND(int32_settles_on_its_bias),
         ON_EVERY_BACKEND(only_floats_round_darts_across_the_line),
+        ON_EVERY_BACKEND(the_picture_shows_the_darts_that_were_counted),
         cmocka_unit_test(rounds_cover_the_work_exactly),
         ON_EVERY_BACKEND(a_shape_that_cannot_run_is_refused_and_changes_nothing),
         ON_EVERY_BACKEND(a_switch_or_a_checkpoint_keeps_every_bit),
