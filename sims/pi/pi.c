@@ -20,12 +20,14 @@ static const KsParam params[] = {
 
 static const KsPreset presets[] = {
     {"darts", "A hundred times as many darts give one more digit.", "", 1},
-    LAB_PRESETS("", 1),
+    LAB_PRESETS("samples=67108864", 1),
     {"first-darts", "A few darts at a time, to watch the estimate settle.", "samples=4", 1},
     {"bias", "In 32-bit integers, the error stops falling at 0.00012.",
      "type=int32 samples=16777216", 64},
     {"bad-seeds", "Each thread throws one dart, seeded with its number.",
      "generator=mwc seeding=naive samples=64", 1},
+    {"full-speed", "Four billion darts in a step, which is enough to keep a GPU busy.",
+     "samples=4294967296 groups=4096 group_size=256", 1},
 };
 
 // The estimate after about 2^(i / MARKS_TO_A_DOUBLING) darts, for the plot.
