@@ -108,7 +108,7 @@ bool twin_suit(Twin *twin, Engine *engine, GError **error) {
     Device *device = scene_check_offered(engine->active, twin->device, error)
                          ? catalog_open(engine->catalog, twin->device, error)
                          : NULL;
-    if (!device || !build_for(device, engine->scene, twin->rung, error))
+    if (!device || !build_for(device, engine->active, twin->rung, error))
         return false;
     if (twin->workspace && has_same_layout(twin->workspace, engine->workspace))
         return true;

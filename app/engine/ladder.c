@@ -20,6 +20,14 @@ bool rung_can_do(const KsRung *rung, const Scene *scene) {
     return !rung->can_do || rung->can_do(scene->params);
 }
 
+bool rung_check_for(const Scene *scene, const KsRung *rung, const DeviceInfo *device,
+                    GError **error) {
+    return rung_check(scene->sim, rung, device, error) &&
+           (rung_can_do(rung, scene) ||
+            refusal(error, "the kernel '%s' is not for these settings: %s", rung->name,
+                    rung->help));
+}
+
 const KsRung *rung_on(const DeviceInfo *device, const DeviceInfo *partner, const Scene *scene) {
     const KsSim *sim = scene->sim;
     const KsRung *best = &sim->rungs[device->is_gpu ? sim->best_on_gpu : sim->best_on_cpu];
@@ -51,7 +59,7 @@ static bool check_group_size(Device *device, const Scene *scene, const KsRung *r
 
 bool build_for(Device *device, const Scene *scene, const KsRung *rung, GError **error) {
     const KsSim *sim = scene->sim;
-    return rung_check(sim, rung, device_info(device), error) &&
+    return rung_check_for(scene, rung, device_info(device), error) &&
            device_build(device, sim->program, error) &&
            device_build(device, rung->program, error) &&
            check_group_size(device, scene, rung, error);

@@ -6,13 +6,19 @@
 
 // Whether the device can run a rung.
 bool rung_runs_on(const KsRung *rung, const DeviceInfo *device);
-bool rung_can_do(const KsRung *rung, const Scene *scene);
 
 // The same, with a refusal that says why not.
 bool rung_check(const KsSim *sim, const KsRung *rung, const DeviceInfo *device, GError **error);
 
-// The scene's rung, or the nearest below it that the device can run, and `partner` too unless that
-// is NULL.
+// Whether a rung is for the scene's settings.
+bool rung_can_do(const KsRung *rung, const Scene *scene);
+
+// Refuses a rung that the device cannot run, or that is not for the settings.
+bool rung_check_for(const Scene *scene, const KsRung *rung, const DeviceInfo *device,
+                    GError **error);
+
+// The scene's rung, or the nearest below it that is for the settings and that the device can run,
+// and `partner` too unless that is NULL.
 const KsRung *rung_on(const DeviceInfo *device, const DeviceInfo *partner, const Scene *scene);
 
 // Builds the kernels of a rung, and those that every rung uses.

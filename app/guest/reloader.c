@@ -92,7 +92,7 @@ static bool swap_in(Reloader *reloader, Engine *engine, Edition *edition, GError
     replace_edition(&old, catalog_setup(engine->catalog)->edition);
     catalog_use_edition(engine->catalog, edition);
     if (is_sketch ? !take_sketch(reloader, engine, state, error)
-                  : !build_for(engine->workspace->device, engine->scene, engine->rung, error)) {
+                  : !build_for(engine->workspace->device, engine->active, engine->rung, error)) {
         catalog_use_edition(engine->catalog, old);
         return false;
     }

@@ -177,10 +177,7 @@ static bool begin_repeat(Sitting *sitting, Scene *scene, GError **error) {
         sweep_end_progress(sweep);
         complain("%s: %s", name, warning);
     }
-    return !scene->rung || scene->rung == sitting->engine->rung ||
-           (rung_check(scene->sim, scene->rung, device, error) &&
-            refusal(error, "the kernel '%s' is not for these settings: %s", scene->rung->name,
-                    scene->rung->help));
+    return !scene->rung || rung_check_for(sitting->engine->scene, scene->rung, device, error);
 }
 
 static void add_row(const Sitting *sitting) {
