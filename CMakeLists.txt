@@ -50,7 +50,7 @@ embed_files(kernelscope_sims kernels "${PROJECT_SOURCE_DIR}/app/include" kernels
 
 file(GLOB host_sources CONFIGURE_DEPENDS app/cli/*.c app/debug/*.c app/engine/*.c app/guest/*.c
   app/io/*.c app/media/*.c app/render/*.c app/sweep/*.c app/ui/*.c app/device/opencl*.c)
-add_library(kernelscope_host OBJECT ${host_sources} app/base/statistics.c
+add_library(kernelscope_host OBJECT ${host_sources} app/base/progress.c app/base/statistics.c
   app/device/cache.c app/device/catalog.c app/device/cpu.c app/device/cpu_team.c
   app/device/device.c app/device/edition.c app/device/programs.c)
 target_include_directories(kernelscope_host PUBLIC sims kernels)

@@ -200,16 +200,9 @@ static GPtrArray *devices_for(Bench *bench, GError **error) {
     return devices;
 }
 
-static Status run(const void *data, Guard *guard) {
-    const Options *options = data;
+static Status run(const Options *options, Guest *guest, Catalog *catalog,
+                  G_GNUC_UNUSED Guard *guard) {
     g_autoptr(GError) error = NULL;
-    g_autoptr(Guest) guest =
-        guest_new(options->words[1], options->kernels, options->defines, &error);
-    if (!guest)
-        return error_report(error);
-    g_autoptr(Catalog) catalog = catalog_new();
-    guest_set_up(guest, catalog, options->fast_math);
-    catalog_setup(catalog)->pulse = guard ? &guard->lifeline->pulse : NULL;
     json_auto_t *results = json_array();
     Bench bench = {options, catalog, 0, results};
     g_autoptr(GPtrArray) devices = devices_for(&bench, &error);
@@ -231,5 +224,5 @@ static Status run(const void *data, Guard *guard) {
 }
 
 Status cli_bench(const Options *options) {
-    return guard_if_needed(options, options->words[1], (GuardPlan){0}, run, options);
+    return measure_guarded(options, run);
 }

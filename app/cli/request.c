@@ -59,8 +59,7 @@ static bool is_blank(const KsSim *sim) {
     return sim->buffers_count == 0;
 }
 
-bool request_read_start(Request *request, const Options *options, const KsSim *own,
-                        GError **error) {
+static bool read_start(Request *request, const Options *options, const KsSim *own, GError **error) {
     char **words = options->words;
     if (own && is_blank(own)) {
         request->scene = scene_new(own);
@@ -199,7 +198,7 @@ bool request_read(Request *request, const Options *options, const KsSim *own, GE
             error,
             "--over, --warmup, --repeats, --plot, --y and --log belong to 'kernelscope sweep SIM'");
     size_t unused = 0;
-    return request_read_start(request, options, own, error) &&
+    return read_start(request, options, own, error) &&
            (!options->device || device_id_parse(options->device, &unused, &unused, error)) &&
            (!options->steps ||
             parse_count(options->steps, "--steps", INT64_MAX, &request->steps, error)) &&

@@ -19,9 +19,8 @@ typedef struct {
 } Request;
 
 // `own` is the sketch or plug-in that the target is, or NULL. For a blank sketch, what depends on
-// the sim is left out. The second reads only `scene` and `saved`.
+// the sim is left out.
 bool request_read(Request *request, const Options *options, const KsSim *own, GError **error);
-bool request_read_start(Request *request, const Options *options, const KsSim *own, GError **error);
 
 // The state that it starts from, carried over to a sketch. Its buffers may be left out.
 Snapshot *request_opening(const Request *request, const KsSim *sketch, GError **error);

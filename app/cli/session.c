@@ -27,6 +27,35 @@ Status guard_if_needed(const Options *options, const char *target, GuardPlan pla
     return has_guest ? guard_run(plan, run, data) : run(data, NULL);
 }
 
+static Catalog *catalog_for(const Guest *guest, const Options *options, Guard *guard) {
+    Catalog *catalog = catalog_new();
+    guest_set_up(guest, catalog, options->fast_math);
+    catalog_setup(catalog)->pulse = guard ? &guard->lifeline->pulse : NULL;
+    return catalog;
+}
+
+typedef struct {
+    const Options *options;
+    Measure *measure;
+} Measuring;
+
+static Status set_up_and_measure(const void *data, Guard *guard) {
+    const Measuring *measuring = data;
+    const Options *options = measuring->options;
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Guest) guest =
+        guest_new(options->words[1], options->kernels, options->defines, &error);
+    if (!guest)
+        return error_report(error);
+    g_autoptr(Catalog) catalog = catalog_for(guest, options, guard);
+    return measuring->measure(options, guest, catalog, guard);
+}
+
+Status measure_guarded(const Options *options, Measure *measure) {
+    return guard_if_needed(options, options->words[1], (GuardPlan){0}, set_up_and_measure,
+                           &(Measuring){options, measure});
+}
+
 static bool check_kernels_folder(const Edition *edition, const KsSim *sim, GError **error) {
     g_auto(GStrv) paths = sim_kernel_files(sim);
     for (char **path = paths; *path; path++)
@@ -201,9 +230,7 @@ bool session_open(Session *session, const Options *options, Guard *guard, GError
     if (!session->guest || !(recovers ? session_recover : read_request)(session, error))
         return false;
     interrupt_block();
-    session->catalog = catalog_new();
-    guest_set_up(session->guest, session->catalog, options->fast_math);
-    catalog_setup(session->catalog)->pulse = guard ? &guard->lifeline->pulse : NULL;
+    session->catalog = catalog_for(session->guest, options, guard);
     session->debugger =
         debugger_new(session->catalog, options->check ? CHECK_EVERYTHING : CHECK_NOTHING);
     session->debugger->tolerance = session->request.tolerance;

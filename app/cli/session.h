@@ -34,6 +34,11 @@ bool follows_edits(const Options *options);
 Status guard_if_needed(const Options *options, const char *target, GuardPlan plan,
                        Status (*run)(const void *, Guard *), const void *data);
 
+// The same for a subcommand that measures the sim named after it. No driver has been loaded when
+// `measure` is called, and its guard may be NULL.
+typedef Status Measure(const Options *options, Guest *guest, Catalog *catalog, Guard *guard);
+Status measure_guarded(const Options *options, Measure *measure);
+
 // Clear it whether or not this succeeds.
 bool session_open(Session *session, const Options *options, Guard *guard, GError **error);
 void session_clear(Session *session);

@@ -135,14 +135,14 @@ static void brief_guard(const Sweep *sweep, size_t point, const NewFile *csv, Li
 static Status run_points(Sweep *sweep, NewFile *csv, Guard *guard) {
     G_GNUC_UNUSED g_autoptr(Interrupt) watch = interrupt_watch(interrupt, sweep);
     sweep->start_time = now();
-    sweep->next_progress = isatty(STDERR_FILENO) ? now() + first_progress_seconds : INFINITY;
+    sweep->progress = progress_after(first_progress_seconds);
     for (size_t point = 0; point < sweep_points(sweep) && !sweep->is_interrupted; point++) {
         g_autoptr(GError) error = NULL;
         if (guard)
             brief_guard(sweep, point, csv, guard->lifeline);
         const bool is_measured = sweep_measure(sweep, point, &error);
         if (error || (csv && isatty(fileno(csv->stream))))
-            sweep_end_progress(sweep);
+            progress_hide(&sweep->progress);
         if (is_measured && csv) {
             g_autofree char *header = sweep->rows->len == 1 ? sweep_header(sweep) : g_strdup("");
             g_autofree char *line =
@@ -158,7 +158,7 @@ static Status run_points(Sweep *sweep, NewFile *csv, Guard *guard) {
         if (error && error_report(error) != STATUS_REFUSED)
             return STATUS_FAILED;
     }
-    sweep_end_progress(sweep);
+    progress_hide(&sweep->progress);
     if (sweep->is_interrupted)
         complain("interrupted after %u of %zu points", sweep->rows->len, sweep_points(sweep));
     return sweep->rows->len > 0 || sweep->is_interrupted ? STATUS_DONE : STATUS_REFUSED;
@@ -240,17 +240,9 @@ static Status run_sweep(Sweep *sweep, const Options *options, Guard *guard) {
     return status;
 }
 
-static Status run(const void *data, Guard *guard) {
-    const Options *options = data;
-    g_autoptr(GError) error = NULL;
-    g_autoptr(Guest) guest =
-        guest_new(options->words[1], options->kernels, options->defines, &error);
-    if (!guest)
-        return error_report(error);
+static Status run(const Options *options, Guest *guest, Catalog *catalog, Guard *guard) {
     interrupt_block();
-    g_autoptr(Catalog) catalog = catalog_new();
-    guest_set_up(guest, catalog, options->fast_math);
-    catalog_setup(catalog)->pulse = guard ? &guard->lifeline->pulse : NULL;
+    g_autoptr(GError) error = NULL;
     g_auto(Sweep) sweep = {catalog, .device = options->device,
                            .rows = g_array_new(FALSE, FALSE, sizeof(Row))};
     const KsSim *sim = guest_find_sim(guest, catalog, &error);
@@ -272,6 +264,5 @@ Status cli_sweep(const Options *options) {
             "device set preset seed steps json headless kernels define fast-math time-limit "
             "over warmup repeats csv plot y log output",
             3, &error);
-    return error ? error_report(error)
-                 : guard_if_needed(options, options->words[1], (GuardPlan){0}, run, options);
+    return error ? error_report(error) : measure_guarded(options, run);
 }

@@ -110,7 +110,8 @@ static void put(Check *check, const Operand *operand, GBytes *contents, bool zer
 static void put_margins(Check *check, uint32_t operands, bool poisons) {
     for (unsigned i = 0; !check->error && i < check->operands->len; i++)
         if (operands >> i & 1)
-            margins_fill(g_array_index(check->operands, Operand, i).buffer, poisons, &check->error);
+            memory_fill_margins(g_array_index(check->operands, Operand, i).buffer->memory, poisons,
+                                &check->error);
 }
 
 // A byte that was poison in one run and zero in the other was left alone by both.

@@ -6,13 +6,6 @@ char *launch_name(Workspace *workspace, const Job *launch) {
                            kernel ? kernel->signature->place : launch->kernel.program->path);
 }
 
-bool margins_fill(const Buffer *buffer, bool poisons, GError **error) {
-    Margins margins = {0};
-    if (poisons)
-        poison((uint8_t *)&margins, sizeof margins, buffer->memory->poison);
-    return memory_transfer_margins(OPERATION_WRITE, buffer->memory, &margins, error);
-}
-
 static bool check_buffer(Workspace *workspace, const Job *launch, const Buffer *buffer,
                          Finding *finding, GError **error) {
     Margins found;
@@ -34,7 +27,7 @@ static bool check_buffer(Workspace *workspace, const Job *launch, const Buffer *
                      is_past ? "past the end" : "before the start", declared->name,
                      is_past ? "" : "-", (is_past ? count : 1) + distance / size, count,
                      declared->type == KS_BITS ? "words" : "elements");
-        return margins_fill(buffer, true, error);
+        return memory_fill_margins(buffer->memory, true, error);
     }
     return true;
 }

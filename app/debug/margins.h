@@ -8,9 +8,6 @@
 // Looks at the margins of the buffers that a launch has just been given, and mends them.
 bool margins_check(Workspace *workspace, const Job *launch, Finding *finding, GError **error);
 
-// With poison, or with zeros.
-bool margins_fill(const Buffer *buffer, bool poisons, GError **error);
-
 // "kernel blur (blur.cl:12)"
 char *launch_name(Workspace *workspace, const Job *launch);
 

@@ -26,8 +26,8 @@ void timing_note_job(Timing *timing, const Job *job, bool is_first_slice, double
     tally->seconds += seconds;
 }
 
-static void note_rate(Timings *shown, Engine *engine) {
-    Tried latest = {.rate = engine_work(engine) / engine->pace, .is_current = true};
+static void note_rate(Timings *shown, const Engine *engine, double work) {
+    Tried latest = {.rate = work / engine->pace, .is_current = true};
     g_snprintf(latest.name, sizeof latest.name, "%s %s", engine_device(engine)->id,
                engine->rung->name);
     size_t place = shown->tried_count;
@@ -53,7 +53,7 @@ void timing_note_step(Timing *timing, Engine *engine, bool is_hindered) {
         timing->shown.tried_count = 0;
     }
     if (engine->pace > 0)
-        note_rate(&timing->shown, engine);
+        note_rate(&timing->shown, engine, work);
 }
 
 void timing_publish(Timing *timing, bool has_drawn, bool at_rest) {

@@ -150,14 +150,14 @@ bool buffers_compare(const Buffer *a, const Buffer *b, double tolerance, Mismatc
 static bool judge_role(Twin *twin, Engine *engine, KsRole role, Finding *finding, GError **error) {
     for (size_t i = 0; !finding->text && i < twin->workspace->count; i++) {
         const Buffer *buffer = &engine->workspace->buffers[i];
+        if (buffer->declared->role != role)
+            continue;
         Mismatch found = {0};
         Word values[2];
-        if (buffer->declared->role == role &&
-            !buffers_compare(buffer, &twin->workspace->buffers[i], twin->tolerance, &found, values,
+        if (!buffers_compare(buffer, &twin->workspace->buffers[i], twin->tolerance, &found, values,
                              error))
             return false;
-        if (buffer->declared->role == role)
-            twin->least_sizes[i] = found.least_size;
+        twin->least_sizes[i] = found.least_size;
         if (found.count == 0)
             continue;
         g_autofree char *kernel =

@@ -112,13 +112,18 @@ bool memory_transfer_margins(OperationKind kind, const Memory *memory, Margins *
                               margins->bytes[1], MARGIN_SIZE, error);
 }
 
+bool memory_fill_margins(const Memory *memory, bool poisons, GError **error) {
+    Margins margins = {0};
+    if (poisons)
+        poison((uint8_t *)&margins, sizeof margins, memory->poison);
+    return memory_transfer_margins(OPERATION_WRITE, memory, &margins, error);
+}
+
 bool memory_poison_margins(Memory *memory, KsType type, size_t place, GError **error) {
     if (!memory->with_margins)
         return true;
     memory->poison = (type == KS_F64 ? 0xFFF7B640 : 0xFFB7B640) + (Poison)place % 64;
-    Margins margins;
-    poison((uint8_t *)&margins, sizeof margins, memory->poison);
-    return memory_transfer_margins(OPERATION_WRITE, memory, &margins, error);
+    return memory_fill_margins(memory, true, error);
 }
 
 Memory *memory_new(Device *device, size_t size, GError **error) {

@@ -155,6 +155,9 @@ bool memory_transfer_margins(OperationKind kind, const Memory *memory, Margins *
 // poison is a signalling NaN and comes out as a quiet one.
 bool memory_poison_margins(Memory *memory, KsType type, size_t place, GError **error);
 
+// Fills them again with that poison, or with zeros.
+bool memory_fill_margins(const Memory *memory, bool poisons, GError **error);
+
 // Lets the device write to an OpenGL buffer, or says why it cannot. Registering is slow, so keep
 // the result, and unshare it before the buffer is resized.
 void *device_share(Device *device, unsigned gl_buffer, GError **error);

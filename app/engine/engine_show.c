@@ -76,7 +76,7 @@ void step_time_add(StepTime *sum, const StepTime *time) {
 
 double engine_work(Engine *engine) {
     KsRun run = engine_side_run(engine);
-    return engine->scene->sim->work ? engine->scene->sim->work(&run) : 1;
+    return run_work(&run);
 }
 
 Report *engine_report(Engine *engine) {

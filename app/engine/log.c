@@ -2,11 +2,7 @@
 
 #include <unistd.h>
 
-#include "base/system.h"
-
 static const double first_progress_seconds = 1;
-static const double progress_seconds = 0.25;
-static const char clear_line[] = "\r\033[K";
 
 static bool write_line(NewFile **file, const char *line, GError **error) {
     if (line)
@@ -34,21 +30,22 @@ Log log_begin(Engine *engine, LogFiles files, bool headless, uint64_t planned_st
             fprintf(csv->stream, ",%s", sim->observables[i].name);
         fputc('\n', csv->stream);
     }
-    const bool shown = headless && isatty(STDERR_FILENO) && !(csv && isatty(fileno(csv->stream)));
-    return (Log){files, planned_steps, shown ? now() + first_progress_seconds : INFINITY};
+    const bool shown = headless && !(csv && isatty(fileno(csv->stream)));
+    return (Log){files, planned_steps,
+                 shown ? progress_after(first_progress_seconds) : (Progress){0}};
 }
 
 static void show_progress(Log *log, const Player *player, uint64_t steps_taken) {
-    fprintf(stderr, "%sstep %s", clear_line, format_rounded((double)steps_taken).text);
+    const Word taken = format_rounded((double)steps_taken);
     if (player && player->input->video.duration > 0)
-        fprintf(stderr, ", at %s of %s", format_clock(player->shown->place.time).text,
-                format_clock(player->input->video.duration).text);
+        progress_show(&log->progress, "step %s, at %s of %s", taken.text,
+                      format_clock(player->shown->place.time).text,
+                      format_clock(player->input->video.duration).text);
     else if (log->planned_steps == UINT64_MAX)
-        fputs("; Ctrl-C stops and writes the files", stderr);
+        progress_show(&log->progress, "step %s; Ctrl-C stops and writes the files", taken.text);
     else
-        fprintf(stderr, " of %s", format_rounded((double)log->planned_steps).text);
-    log->progress_showing = true;
-    log->next_progress = now() + progress_seconds;
+        progress_show(&log->progress, "step %s of %s", taken.text,
+                      format_rounded((double)log->planned_steps).text);
 }
 
 static bool write_observables(LogFiles *files, const Engine *engine, GError **error) {
@@ -64,14 +61,8 @@ static bool write_observables(LogFiles *files, const Engine *engine, GError **er
 }
 
 bool log_step(Log *log, Engine *engine, uint64_t steps_taken, GError **error) {
-    if (isfinite(log->next_progress) && now() >= log->next_progress)
+    if (progress_is_due(&log->progress))
         show_progress(log, engine->player, steps_taken);
     const bool logged = write_observables(&log->files, engine, error);
     return write_row(&log->files, engine, false, logged ? error : NULL) && logged;
-}
-
-void log_end_progress(Log *log) {
-    if (log->progress_showing)
-        fputs(clear_line, stderr);
-    log->progress_showing = false;
 }

@@ -3,6 +3,7 @@
 #ifndef ENGINE_LOG_H
 #define ENGINE_LOG_H
 
+#include "base/progress.h"
 #include "engine/engine.h"
 #include "io/file.h"
 
@@ -16,13 +17,11 @@ typedef struct {
 typedef struct {
     LogFiles files;
     uint64_t planned_steps;
-    double next_progress; // Infinite if none is shown.
-    bool progress_showing;
+    Progress progress;
 } Log;
 
 // Writes the headers.
 Log log_begin(Engine *engine, LogFiles files, bool headless, uint64_t planned_steps);
 bool log_step(Log *log, Engine *engine, uint64_t steps_taken, GError **error);
-void log_end_progress(Log *log);
 
 #endif

@@ -63,9 +63,12 @@ double *ks_observables(KsRun *run) {
     return run->observables;
 }
 
+double run_work(KsRun *run) {
+    return run->scene->sim->work ? run->scene->sim->work(run) : 1;
+}
+
 double ks_rate(KsRun *run) {
-    const KsSim *sim = run->scene->sim;
-    return run->step_seconds > 0 ? (sim->work ? sim->work(run) : 1) / run->step_seconds : NAN;
+    return run->step_seconds > 0 ? run_work(run) / run->step_seconds : NAN;
 }
 
 void ks_refuse(KsRun *run, const char *format, ...) {

@@ -61,6 +61,9 @@ enum { FIRST_STREAM_OUTSIDE_STEPS = 1 << 11, FIRST_STREAM_OF_LOADING = 3 << 10 }
 // False if the run already has a fault, or gets one now because `needed` is NULL.
 bool run_allows(KsRun *run, const void *needed, const char *call);
 
+// The rate, in the sim's unit, if a step took a second.
+double run_work(KsRun *run);
+
 // Ends a callback's run: does its work, unless that is deferred, and passes on its fault.
 bool run_complete(KsRun *run, GError **error);
 

@@ -122,7 +122,7 @@ static void follow_schedule(Runner *runner) {
 
 static void finish(Runner *runner) {
     runner->finished = true;
-    log_end_progress(&runner->log);
+    progress_hide(&runner->log.progress);
     const GArray *schedule = runner->plan.schedule;
     if (runner->next_scheduled < schedule->len && !runner->controls.quit) {
         g_autofree char *text = g_strdup_printf(
@@ -148,7 +148,7 @@ static void heed_halt(Runner *runner) {
     Controls *controls = &runner->controls;
     const Engine *engine = controls->engine;
     if (engine->halts != runner->halts_seen && engine->halt) {
-        log_end_progress(&runner->log);
+        progress_hide(&runner->log.progress);
         tell(runner, true, engine->halt);
         if (runner_is_unattended(runner) && runner->outcome.status != STATUS_FOUND) // Its cause.
             runner->outcome.status = STATUS_FAILED;
@@ -261,7 +261,7 @@ static bool is_done(const Runner *runner) {
 static void pass_on_warning(Runner *runner) {
     g_autofree char *warning = g_steal_pointer(&runner->controls.engine->warning);
     if (warning) {
-        log_end_progress(&runner->log);
+        progress_hide(&runner->log.progress);
         tell(runner, true, warning);
     }
 }

@@ -6,7 +6,7 @@ static const double yielding_seconds = 0.12; // Between pictures.
 
 // The window shows it over the picture, so it needs no notice as well.
 static void log_problem(Runner *runner, const char *text) {
-    log_end_progress(&runner->log);
+    progress_hide(&runner->log.progress);
     runner_post(runner, (Message){MESSAGE_LOG, .text = g_strdup(text)});
     runner->commanded = true;
 }

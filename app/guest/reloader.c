@@ -56,8 +56,10 @@ static bool begin_trial(Reloader *reloader, Engine *engine, Edition *edition, GE
     Guest *guest = reloader->guest;
     const DeviceInfo *device = engine_device(engine);
     replace_edition(&reloader->seen, edition);
-    reloader->sim = guest->sketch ? guest_sketch(guest, edition, error) : engine->scene->sim;
-    if (!reloader->sim || !check_columns(reloader, engine->scene->sim, reloader->sim, error))
+    reloader->sim = engine->scene->sim;
+    if (guest->sketch && !(reloader->sim = guest_sketch(guest, edition, error)))
+        return false;
+    if (!check_columns(reloader, engine->scene->sim, reloader->sim, error))
         return false;
     g_autoptr(Snapshot) state =
         reloader->is_waiting ? reloader->opening(reloader->opening_data, reloader->sim, error)
@@ -122,7 +124,7 @@ static Reload turn_down(Reloader *reloader, GError *why, GError **error) {
     reloader->problem =
         g_strconcat(reloader->is_waiting ? "This sketch waits for an edit.\n"
                                          : "The last good kernels are still running.\n",
-                    why ? why->message : "", NULL);
+                    why->message, NULL);
     g_propagate_error(error, why);
     return RELOAD_FAILED;
 }

@@ -1,14 +1,11 @@
 // Running the points of a sweep.
 #include "sweep/sweep.h"
 
-#include <stdio.h>
 #include <string.h>
 
 #include "base/system.h"
 
 const char *const swept_time_names[SWEPT_TIMES] = {"kernel_ms", "transfer_ms", "wall_ms"};
-static const double progress_seconds = 0.25;
-static const char clear_line[] = "\r\033[K";
 
 void sweep_clear(Sweep *sweep) {
     for (unsigned i = 0; sweep->rows && i < sweep->rows->len; i++) {
@@ -59,12 +56,6 @@ char *sweep_output_path(const Sweep *sweep, size_t point) {
     return g_string_free(g_string_append(path, extension), FALSE);
 }
 
-void sweep_end_progress(Sweep *sweep) {
-    if (sweep->progress_showing)
-        fputs(clear_line, stderr);
-    sweep->progress_showing = false;
-}
-
 // One point while it is being measured.
 typedef struct {
     Sweep *sweep;
@@ -84,11 +75,9 @@ static void show_progress(const Sitting *sitting) {
         (double)(sweep->warmup + sweep->steps);
     const double of_point = ((double)sitting->repeat + of_run) / (double)sweep->repeats;
     g_autofree char *name = sweep_point_name(sweep, sitting->point);
-    fprintf(stderr, "%spoint %zu of %zu, %s: %.0f%%, after %s", clear_line, sitting->point + 1,
-            sweep_points(sweep), name, 100 * of_point,
-            format_clock(now() - sweep->start_time).text);
-    sweep->progress_showing = true;
-    sweep->next_progress = now() + progress_seconds;
+    progress_show(&sweep->progress, "point %zu of %zu, %s: %.0f%%, after %s", sitting->point + 1,
+                  sweep_points(sweep), name, 100 * of_point,
+                  format_clock(now() - sweep->start_time).text);
 }
 
 // False after an interrupt too, however slow the step is.
@@ -97,7 +86,7 @@ static bool take_step(Sitting *sitting, GError **error) {
     for (const uint64_t step = engine->step; engine->step == step && !engine_has_ended(engine);) {
         if (sitting->sweep->is_interrupted || !engine_advance(engine, error))
             return false;
-        if (isfinite(sitting->sweep->next_progress) && now() >= sitting->sweep->next_progress)
+        if (progress_is_due(&sitting->sweep->progress))
             show_progress(sitting);
     }
     return !engine->halt || refusal(error, "%s", engine->halt);
@@ -174,7 +163,7 @@ static bool begin_repeat(Sitting *sitting, Scene *scene, GError **error) {
     g_autofree char *warning = g_steal_pointer(&sitting->engine->warning);
     if (warning && sitting->repeat == 0) {
         g_autofree char *name = sweep_point_name(sweep, sitting->point);
-        sweep_end_progress(sweep);
+        progress_hide(&sweep->progress);
         complain("%s: %s", name, warning);
     }
     return !scene->rung || rung_check_for(sitting->engine->scene, scene->rung, device, error);

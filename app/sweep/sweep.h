@@ -4,6 +4,7 @@
 
 #include <stdatomic.h>
 
+#include "base/progress.h"
 #include "base/statistics.h"
 #include "engine/engine.h"
 #include "sweep/axis.h"
@@ -35,8 +36,8 @@ typedef struct {
 
     GArray *rows; // Of Row.
     atomic_bool is_interrupted;
-    double start_time, next_progress; // The second is infinite if no progress is shown.
-    bool progress_showing;
+    double start_time;
+    Progress progress;
 } Sweep;
 
 // From sweep.c. The last axis runs fastest.
@@ -49,7 +50,6 @@ char *sweep_output_path(const Sweep *sweep, size_t point);
 
 // Adds a row, unless it is interrupted or fails. A refusal means that only this point cannot run.
 bool sweep_measure(Sweep *sweep, size_t point, GError **error);
-void sweep_end_progress(Sweep *sweep);
 
 // From sweep_table.c: lines of CSV, with their ends.
 char *sweep_header(const Sweep *sweep);

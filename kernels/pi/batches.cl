@@ -32,6 +32,6 @@ static inline uint count_hits(uint type, const Round *round, uint thread) {
 
 kernel void throw_batches(global uint *hits, Round round, uint arithmetic) {
     uint own = 0;
-    WITH_TYPE(arithmetic, own = count_hits(type, &round, (uint)get_global_id(0)))
+    WITH_TYPE(arithmetic, own = count_hits(type, &round, (uint)get_global_id(0)));
     add_wide(hits, own);
 }

@@ -20,7 +20,7 @@ kernel void throw_plain(global uint *hits, Round round, uint arithmetic) {
     const uint thread = get_global_id(0);
     uint own = 0;
     WITH_GENERATOR(round.generator,
-                   WITH_TYPE(arithmetic, own = count_hits(type, generator, &round, thread)))
+                   WITH_TYPE(arithmetic, own = count_hits(type, generator, &round, thread)));
     add_wide(hits, own);
 }
 

@@ -15,7 +15,7 @@ kernel void splutter_local(global uint *counts, Round round, uint cells) {
     for (uint cell = get_local_id(0); cell < cells; cell += get_local_size(0))
         own[cell] = 0;
     barrier(CLK_LOCAL_MEM_FENCE);
-    WITH_GENERATOR(round.generator, count_locally(generator, own, &round, cells))
+    WITH_GENERATOR(round.generator, count_locally(generator, own, &round, cells));
     barrier(CLK_LOCAL_MEM_FENCE);
     for (uint cell = get_local_id(0); cell < cells; cell += get_local_size(0))
         if (own[cell] > 0)

@@ -18,11 +18,12 @@ static inline void anywhere(uint generator, volatile global uint *counts, const 
     }
 }
 
-kernel void splutter_atomic(global uint *counts, Round round, uint cells){
-    WITH_GENERATOR(round.generator, anywhere(generator, counts, &round, cells, true))}
+kernel void splutter_atomic(global uint *counts, Round round, uint cells) {
+    WITH_GENERATOR(round.generator, anywhere(generator, counts, &round, cells, true));
+}
 
 kernel void splutter_racy(global uint *counts, Round round, uint cells) {
-    WITH_GENERATOR(round.generator, anywhere(generator, counts, &round, cells, false))
+    WITH_GENERATOR(round.generator, anywhere(generator, counts, &round, cells, false));
 }
 
 // Or give each thread cells of its own. Its share of the increments is then its share of the cells,
@@ -43,7 +44,7 @@ static inline void at_home(uint generator, global uint *counts, const Round *rou
 
 kernel void splutter_owned(global uint *counts, Round round, uint cells, uint pattern) {
     if (get_global_id(0) < round.threads)
-        WITH_GENERATOR(round.generator, at_home(generator, counts, &round, cells, pattern))
+        WITH_GENERATOR(round.generator, at_home(generator, counts, &round, cells, pattern));
 }
 
 // Adds up the cells and their squares. A GPU's items read side by side, and a CPU's in long runs.

@@ -26,15 +26,15 @@ bool lab_has_seeds(const void *params);
                   .help = "Naive seeds each thread with the seed plus its number.")
 
 // The three classic shapes, each with the same further settings.
-#define LAB_PRESETS(settings, speed)                                                     \
-    {"blocks", "Many groups of one thread. A GPU uses one lane in 32.",                  \
-     "groups=256 group_size=1 " settings, speed},                                        \
-        {"threads", "One group of many threads, which has only one core of the device.", \
-         "groups=1 group_size=256 " settings, speed},                                    \
-    {                                                                                    \
-        "hybrid", "Many groups of many threads, which fill the device.",                 \
-            "groups=256 group_size=256 " settings, speed                                 \
-    }
+// clang-format off
+#define LAB_PRESETS(settings)                                                        \
+    {"blocks", "Many groups of one thread. A GPU uses one lane in 32.",              \
+     "groups=256 group_size=1 " settings, 1},                                        \
+    {"threads", "One group of many threads, which has only one core of the device.", \
+     "groups=1 group_size=256 " settings, 1},                                        \
+    {"hybrid", "Many groups of many threads, which fill the device.",                \
+     "groups=256 group_size=256 " settings, 1}
+// clang-format on
 
 // A step's work. No launch may take long, however few its threads, so it is done in rounds.
 typedef struct {

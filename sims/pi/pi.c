@@ -20,7 +20,7 @@ static const KsParam params[] = {
 
 static const KsPreset presets[] = {
     {"darts", "A hundred times as many darts give one more digit.", "", 1},
-    LAB_PRESETS("samples=67108864", 1),
+    LAB_PRESETS("samples=67108864"),
     {"first-darts", "A few darts at a time, to watch the estimate settle.", "samples=4", 1},
     {"bias", "In 32-bit integers, the error stops falling at 0.00012.",
      "type=int32 samples=16777216", 64},

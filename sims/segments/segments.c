@@ -27,7 +27,7 @@ static const KsParam params[] = {
 
 static const KsPreset presets[] = {
     {"needles", "Segments come and go, and those in contact light up.", "", 1},
-    LAB_PRESETS("", 1),
+    LAB_PRESETS(""),
     {"crowd", "65,536 segments make two billion pairs. It takes a GPU.",
      "count=65536 length=0.03 distance=0.0002", 1},
     {"straws", "A few long ones, to see each contact.",

@@ -29,7 +29,7 @@ static const KsParam params[] = {
 
 static const KsPreset presets[] = {
     {"atomic", "Atomic increments lose nothing, and the counts spread as they should.", "", 1},
-    LAB_PRESETS("increments=8388608", 1),
+    LAB_PRESETS("increments=8388608"),
     {"racy", "Without atomics, threads overwrite each other's updates.", "pattern=racy cells=1024",
      1},
     {"dense", "Each thread owns a slice, so there is nothing to race for.",

@@ -60,10 +60,7 @@ typedef struct {
 #define KS_PARAM(kind_, type, field, initial_, ...)                                              \
     {                                                                                            \
         .name = #field, .kind = (kind_), .offset = offsetof(type, field), .initial = (initial_), \
-        .is_long = _Generic(((type *)0)->field, int64_t                                          \
-                            : true, default                                                      \
-                            : false),                                                            \
-        __VA_ARGS__                                                                              \
+        .is_long = KS_TYPE_OF(((type *)0)->field) == KS_I64, __VA_ARGS__                         \
     }
 #define KS_REAL(...) KS_PARAM(KS_PARAM_REAL, __VA_ARGS__)
 #define KS_INT(...) KS_PARAM(KS_PARAM_INT, __VA_ARGS__)
@@ -252,9 +249,8 @@ typedef struct {
     uint32_t group[3];
     uint32_t
         effort; // The turns of an item's loop, if that grows with the problem. It sizes slices.
-    uint32_t shared_bytes; // For `extern __shared__`, in CUDA C.
-    bool
-        groups_stay_whole; // Each runs on one core even on `cpu`, which otherwise shares out items.
+    uint32_t shared_bytes;  // For `extern __shared__`, in CUDA C.
+    bool groups_stay_whole; // Each runs on one core. Otherwise `cpu` shares out single items.
 } KsGrid;
 
 // For working out grids.
