@@ -1,0 +1,31 @@
+// Points with classes, some of them unknown, as CSV. docs/files.md has the rules.
+#ifndef IO_EXAMPLES_H
+#define IO_EXAMPLES_H
+
+#include "base/error.h"
+#include "kernelscope/sim.h"
+
+enum {
+    MOST_EXAMPLES = 1 << 20,
+    MOST_DIMENSIONS = 1024,
+    MOST_COORDINATES = 1 << 26, // Of all the points together.
+    MOST_CLASSES = 256,
+};
+
+typedef struct {
+    size_t rows, dimensions;
+    double *values; // In each row, finite coordinates and then an index into `classes`, or -1.
+    GStrv columns;  // One for each value of a row, or NULL if the file named none. Valid UTF-8.
+    GStrv classes;  // As the file first spelt them. Valid UTF-8.
+} Examples;
+
+// A refusal names the line and the column, and leaves the file's name to the caller.
+Examples *examples_read(GBytes *text, GError **error);
+void examples_free(Examples *examples);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Examples, examples_free)
+
+// Whole or not at all. `fill` gives each row as doubles, and `examples->values` is not used.
+bool examples_write(const char *path, const Examples *examples, KsRowFunction *fill,
+                    const void *source, GError **error);
+
+#endif
