@@ -1,10 +1,9 @@
 #include "io/grid.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "io/array_values.h"
-#include "io/grid_layout.h"
+#include "io/grid_rows.h"
 #include "io/table_numbers.h"
 
 typedef struct {
@@ -25,12 +24,6 @@ static void reading_clear(Reading *reading) {
     g_free(reading->values);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Reading, reading_clear)
-
-// Puts the place in front of a refusal that has just been made.
-static bool at_place(size_t line, size_t column, GError **error) {
-    g_prefix_error(error, "line %zu, column %zu: ", line, column + 1);
-    return false;
-}
 
 static bool refuse_cell(const Reading *reading, const Row *row, size_t column, GError **error) {
     const char *cell = row_cell(row, column);
@@ -88,22 +81,6 @@ static bool check_width(const GridLayout *layout, const Row *row, GError **error
     return at_place(row->line, MIN(cells, layout->width), error);
 }
 
-// Anything but a count of the rows could be data that has lost its name.
-static bool check_index(Reading *reading, const Row *row, GError **error) {
-    const char *cell = row_cell(row, 0);
-    if (reading->rows == 0)
-        reading->counts_from_one = strcmp(cell, "1") == 0;
-    uint64_t index = 0;
-    if (*cell == '\0' || (number_read_magnitude(cell, MARK_NONE, &index) &&
-                          index == reading->rows + reading->counts_from_one))
-        return true;
-    (void)refusal(error,
-                  "the column has no name, but '%s' is not the row's number; name the column if "
-                  "it is data, or save without it (index=False in pandas)",
-                  cell_excerpt(cell).text);
-    return at_place(row->line, 0, error);
-}
-
 static bool make_room(Reading *reading, const Row *row, GError **error) {
     const size_t needed = reading->count + reading->layout.width - reading->layout.has_index;
     if (needed <= reading->capacity)
@@ -121,7 +98,8 @@ static bool make_room(Reading *reading, const Row *row, GError **error) {
 
 static bool add_row(Reading *reading, const Row *row, GError **error) {
     const GridLayout *layout = &reading->layout;
-    if (layout->has_index && !check_index(reading, row, error))
+    if (layout->has_index &&
+        !grid_check_index(row, reading->rows, &reading->counts_from_one, error))
         return false;
     // A word says more about what is wrong than a count of cells.
     if (row->filled != layout->width)
@@ -137,34 +115,15 @@ static bool add_row(Reading *reading, const Row *row, GError **error) {
     return true;
 }
 
-// A row may begin with a spreadsheet's "#N/A", in any language.
-static bool check_comment(const GridLayout *layout, const Row *row, GError **error) {
-    const char *first = row_cell(row, 0);
-    if (row->filled != layout->width || row->source.length < 2 || row->source.text[1] == ' ' ||
-        is_grid_value(first))
-        return true;
-    const bool before_values = layout->width > 1 && count_grid_values(row) + 1 == layout->width;
-    if (!before_values &&
-        !g_regex_match_simple("^(NV|[A-Z]+[/!?][A-Z0!]*)$", first, G_REGEX_RAW, 0))
-        return true;
-    (void)refusal(error, "'#%s' could begin a row or a comment; put a space after a comment's '#'",
-                  cell_excerpt(first).text);
-    return at_place(row->line, 0, error);
-}
-
-static bool is_line(Line line, Line other) {
-    return line.length == other.length && memcmp(line.text, other.text, line.length) == 0;
-}
-
 static bool take_row(Reading *reading, const Row *row, GError **error) {
     const GridLayout *layout = &reading->layout;
     // This is how pandas writes NaN in a single column.
-    if (layout->width == 1 && is_line(row->source, (Line){"\"\"", 2}))
+    if (layout->width == 1 && lines_match(row->source, (Line){"\"\"", 2}))
         return refuse_cell(reading, row, 0, error);
     // The header comes again where files were joined.
-    if (row->filled == 0 || is_line(row->source, layout->header))
+    if (row->filled == 0 || lines_match(row->source, layout->header))
         return true;
-    return row->comment ? check_comment(layout, row, error) : add_row(reading, row, error);
+    return row->comment ? grid_check_comment(layout, row, error) : add_row(reading, row, error);
 }
 
 static bool read_rows(Reading *reading, GError **error) {

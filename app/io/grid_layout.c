@@ -23,8 +23,7 @@ size_t count_grid_values(const Row *row) {
     return count;
 }
 
-// A title need not be valid CSV, and a faulty row is refused when it is read in earnest.
-static Row *peek_row(Cursor cursor, char separator) {
+Row *peek_row(Cursor cursor, char separator) {
     Row *row = grid_row_new();
     row_read(row, &cursor, separator, NULL);
     return row;
@@ -107,8 +106,7 @@ static bool resembles_number(const char *cell) {
     return g_regex_match_simple("^\\PL*\\p{Nd}| -?\\d+[.,]\\d+$", text, 0, 0);
 }
 
-// A damaged first row must not pass for a title or a header.
-static bool is_damaged_row(const Row *row, const GridLayout *layout) {
+bool is_damaged_row(const Row *row, const GridLayout *layout) {
     static const char *const gaps[] = {"NA", "N/A", "n/a", "NULL", "null", "None", "-", NULL};
     const char *first = row_cell(row, 0);
     if (row->filled == layout->width && g_strv_contains(gaps, first))
@@ -126,8 +124,7 @@ static bool is_list_of_names(const Row *row) {
            !memchr(row->source.text, ' ', row->source.length);
 }
 
-// A header of another width than the rows is a fault, which would be missed if it were a title.
-static bool is_header(const Row *row, Cursor start, const Row *first_row, char separator) {
+bool is_grid_header(const Row *row, Cursor start, const Row *first_row, char separator) {
     if (row->filled >= first_row->filled && row->filled <= first_row->count)
         return true;
     if (separator == ' ') // Between spaces, an index has no cell in the header.
@@ -137,7 +134,7 @@ static bool is_header(const Row *row, Cursor start, const Row *first_row, char s
     return !is_padded && is_list_of_names(row);
 }
 
-static void use_header(GridLayout *layout, const Row *header) {
+void grid_use_header(GridLayout *layout, const Row *header) {
     layout->header = header->source;
     layout->width = header->filled;
     layout->width_line = header->line;
@@ -156,7 +153,7 @@ static void place_grid(GridLayout *layout, Cursor start, Landmarks found, char s
                            .width = first_row->filled,
                            .width_line = first_row->line};
     if (is_pandas_header(first_row, found.first_row, separator)) {
-        use_header(layout, first_row);
+        grid_use_header(layout, first_row);
         start_below(layout, found.first_row);
     } else if (found.above.line > 0) {
         g_autoptr(Row) above = peek_row(found.above, separator);
@@ -164,8 +161,8 @@ static void place_grid(GridLayout *layout, Cursor start, Landmarks found, char s
             layout->body = found.above;
             return;
         }
-        if (is_header(above, found.above, first_row, separator))
-            use_header(layout, above);
+        if (is_grid_header(above, found.above, first_row, separator))
+            grid_use_header(layout, above);
         start_below(layout, found.above);
     }
 }

@@ -25,4 +25,14 @@ Row *grid_row_new(void);
 bool is_grid_value(const char *cell);
 size_t count_grid_values(const Row *row);
 
+// A title need not be valid CSV, and a faulty row is refused when it is read in earnest.
+Row *peek_row(Cursor cursor, char separator);
+
+// A damaged first row must not pass for a title or a header.
+bool is_damaged_row(const Row *row, const GridLayout *layout);
+
+// A header of another width than the rows is a fault, which would be missed if it were a title.
+bool is_grid_header(const Row *row, Cursor start, const Row *first_row, char separator);
+void grid_use_header(GridLayout *layout, const Row *header);
+
 #endif

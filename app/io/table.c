@@ -87,11 +87,6 @@ static bool read_cell(Reading *reading, const Row *row, size_t column, double *v
     return true;
 }
 
-static bool refuse_length(size_t line, size_t most_rows, GError **error) {
-    return refusal(error, "line %zu: the table has more than %s rows, which is the limit", line,
-                   format_rounded((double)most_rows).text);
-}
-
 static bool add_row(Reading *reading, const Row *row, GError **error) {
     Table *table = reading->table;
     const size_t columns = reading->layout->columns.count;
@@ -100,7 +95,7 @@ static bool add_row(Reading *reading, const Row *row, GError **error) {
     if (!check_not_summary(reading->layout, row, error) || !check_width(reading, row, error))
         return false;
     if (table->rows == reading->most_rows)
-        return refuse_length(row->line, reading->most_rows, error);
+        return refuse_row_count(row->line, reading->most_rows, error);
     if (table->rows == reading->capacity) {
         reading->capacity = MIN(2 * reading->capacity + 1, reading->most_rows);
         table->values = g_renew(double, table->values, reading->capacity *columns);
@@ -147,27 +142,12 @@ static bool read_rows(Reading *reading, GError **error) {
            refusal(error, "line %zu: the header has no rows below it", layout->header_line);
 }
 
-// Counts the lines that are surely rows, which is far quicker than reading them.
-static bool check_length(Cursor cursor, size_t most_rows, GError **error) {
-    for (size_t rows = 0; !cursor_at_end(cursor);) {
-        const Line line = cursor_take_line(&cursor);
-        if (line.length == 0 || *line.text == '#')
-            continue;
-        if (memchr(line.text, '"', line.length)) // From here on, a line may be part of a cell.
-            break;
-        rows += g_ascii_isdigit(*line.text) || g_ascii_isdigit(line.text[line.length - 1]);
-        if (rows > most_rows)
-            return refuse_length(cursor.line - 1, most_rows, error);
-    }
-    return true;
-}
-
 Table *table_read(GBytes *text, const char *const *columns, size_t most_rows, GError **error) {
     Cursor start;
     if (!cursor_start(&start, text, error))
         return NULL;
     g_autoptr(Layout) layout = layout_find(start, names_of(columns), error);
-    if (!layout || !check_length(layout->body, most_rows, error))
+    if (!layout || !check_row_count(layout->body, most_rows, error))
         return NULL;
     g_autoptr(Table) table = g_new0(Table, 1);
     Reading reading = {

@@ -54,6 +54,25 @@ Line cursor_take_line(Cursor *cursor) {
     return (Line){start, (size_t)(stop - start)};
 }
 
+bool refuse_row_count(size_t line, size_t most_rows, GError **error) {
+    return refusal(error, "line %zu: the table has more than %s rows, which is the limit", line,
+                   format_rounded((double)most_rows).text);
+}
+
+bool check_row_count(Cursor cursor, size_t most_rows, GError **error) {
+    for (size_t rows = 0; !cursor_at_end(cursor);) {
+        const Line line = cursor_take_line(&cursor);
+        if (line.length == 0 || *line.text == '#')
+            continue;
+        if (memchr(line.text, '"', line.length)) // From here on, a line may be part of a cell.
+            break;
+        rows += g_ascii_isdigit(*line.text) || g_ascii_isdigit(line.text[line.length - 1]);
+        if (rows > most_rows)
+            return refuse_row_count(cursor.line - 1, most_rows, error);
+    }
+    return true;
+}
+
 GStrv line_words(Line line) {
     enum { ENOUGH = 4096 };
     g_autofree char *text = g_strndup(line.text, MIN(line.length, ENOUGH));

@@ -30,6 +30,10 @@ bool cursor_at_end(Cursor cursor);
 // Leaves out a byte-order mark, leading spaces, and the LF, CRLF or CR.
 Line cursor_take_line(Cursor *cursor);
 
+// Counts the lines that are surely rows, which is far quicker than reading them.
+bool check_row_count(Cursor cursor, size_t most_rows, GError **error);
+bool refuse_row_count(size_t line, size_t most_rows, GError **error);
+
 // The words at the start of a line, whatever separates or quotes them.
 GStrv line_words(Line line);
 
