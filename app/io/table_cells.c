@@ -59,14 +59,24 @@ bool refuse_row_count(size_t line, size_t most_rows, GError **error) {
                    format_rounded((double)most_rows).text);
 }
 
+static bool leaves_quote_open(Line line) {
+    const char *end = line.text + line.length;
+    bool open = false;
+    for (const char *at = line.text; (at = memchr(at, '"', (size_t)(end - at))); at++)
+        open = !open;
+    return open;
+}
+
 bool check_row_count(Cursor cursor, size_t most_rows, GError **error) {
     for (size_t rows = 0; !cursor_at_end(cursor);) {
         const Line line = cursor_take_line(&cursor);
         if (line.length == 0 || *line.text == '#')
             continue;
-        if (memchr(line.text, '"', line.length)) // From here on, a line may be part of a cell.
+        if (leaves_quote_open(line)) // From here on, a line may be part of a cell.
             break;
-        rows += g_ascii_isdigit(*line.text) || g_ascii_isdigit(line.text[line.length - 1]);
+        const bool has_prefix = line.length > 1 && (*line.text == '-' || *line.text == '"');
+        rows +=
+            g_ascii_isdigit(line.text[has_prefix]) || g_ascii_isdigit(line.text[line.length - 1]);
         if (rows > most_rows)
             return refuse_row_count(cursor.line - 1, most_rows, error);
     }
