@@ -1,0 +1,167 @@
+#include "io/examples_rows.h"
+
+#include <math.h>
+
+#include "io/examples_layout.h"
+#include "io/grid_rows.h"
+
+typedef struct {
+    PointLayout layout;
+    Mark thousands;
+    Evidence evidence;
+    Points *points;
+    size_t capacity;      // In rows.
+    bool counts_from_one; // The index does.
+    size_t short_line;    // The first row that ends before its class, or zero.
+} Reading;
+
+static bool refuse_width(const GridLayout *grid, size_t line, size_t cells, GError **error) {
+    (void)refusal(error, "the row has %zu cell%s, but line %zu has %zu; %s", cells,
+                  cells == 1 ? "" : "s", grid->width_line, grid->width,
+                  cells + 1 == grid->width ? "add the missing cell, or -1 if the class is unknown"
+                                           : "make them equal, or begin a title with '# '");
+    return at_place(line, MIN(cells, grid->width), error);
+}
+
+static bool check_width(Reading *reading, const Row *row, GError **error) {
+    const GridLayout *grid = &reading->layout.grid;
+    if (row->filled > grid->width)
+        return refuse_width(grid, row->line, row->filled, error);
+    if (row->count >= grid->width)
+        return true;
+    if (row->filled + 1 < grid->width || !is_number(row_cell(row, row->filled - 1)))
+        return refuse_width(grid, row->line, row->count, error);
+    if (reading->short_line == 0)
+        reading->short_line = row->line;
+    return true;
+}
+
+// A row that is one cell short has no class or a coordinate too few. Only names show which.
+static bool check_short_rows(const Reading *reading, GError **error) {
+    const GridLayout *grid = &reading->layout.grid;
+    const Classes *classes = reading->points->classes;
+    // Otherwise one row with a cell too many could pass for the only labelled one.
+    const bool width_is_sure = reading->layout.header.line > 0 || classes->count > 1;
+    return reading->short_line == 0 || (width_is_sure && classes_count_numbers(classes) == 0) ||
+           refuse_width(grid, reading->short_line, grid->width - 1, error);
+}
+
+static bool read_coordinate(Reading *reading, const Row *row, size_t column, double *value,
+                            GError **error) {
+    const char *cell = row_cell(row, column);
+    Number number;
+    const bool valid = number_read(cell, reading->thousands, &number);
+    if (valid && isfinite(number.value)) {
+        evidence_note(&reading->evidence, number, row, column, NULL);
+        *value = number.value;
+        return true;
+    }
+    const bool is_first = reading->points->examples->rows == 0 && reading->layout.header.line == 0;
+    if (*cell == '\0')
+        (void)refusal(error, "the cell is empty, and only the class, in the last column, may be");
+    else if (valid)
+        (void)refusal(error, "'%s' is too large", cell_excerpt(cell).text);
+    else
+        (void)refusal(error, "'%s' is not a number, and only the last column may hold names%s",
+                      cell_excerpt(cell).text, is_first ? "; begin a title with '# '" : "");
+    return at_place(row->line, column, error);
+}
+
+static bool read_class(Reading *reading, const Row *row, double *value, GError **error) {
+    Points *points = reading->points;
+    const size_t column = reading->layout.grid.width - 1;
+    const char *cell = row_cell(row, column);
+    if (means_unknown(cell)) {
+        points->unlabelled++;
+        points->has_minus_one |= is_number(cell);
+        *value = UNKNOWN_CLASS;
+        return true;
+    }
+    size_t index = 0;
+    if (!classes_add(points->classes, cell, reading->thousands, row->line, &index, error))
+        return at_place(row->line, column, error);
+    *value = (double)index;
+    return true;
+}
+
+static bool add_row(Reading *reading, const Row *row, GError **error) {
+    const PointLayout *layout = &reading->layout;
+    Examples *examples = reading->points->examples;
+    const size_t first = layout->grid.has_index, stride = layout->dimensions + 1;
+    if (!check_width(reading, row, error) ||
+        (first > 0 && !grid_check_index(row, examples->rows, &reading->counts_from_one, error)))
+        return false;
+    if (examples->rows == layout->most_rows)
+        return refuse_row_count(row->line, layout->most_rows, error) ||
+               explain_length(layout, error);
+    if (examples->rows == reading->capacity) {
+        reading->capacity = MIN(2 * reading->capacity + 1, layout->most_rows);
+        examples->values = g_renew(double, examples->values, stride * reading->capacity);
+    }
+    double *values = &examples->values[examples->rows * stride];
+    for (size_t i = 0; i < layout->dimensions; i++)
+        if (!read_coordinate(reading, row, first + i, &values[i], error))
+            return false;
+    if (!read_class(reading, row, &values[layout->dimensions], error))
+        return false;
+    examples->rows++;
+    return true;
+}
+
+static bool take_row(Reading *reading, const Row *row, GError **error) {
+    const GridLayout *grid = &reading->layout.grid;
+    // The header comes again where files were joined.
+    if (row->filled == 0 || lines_match(row->source, grid->header))
+        return true;
+    if (!row->comment)
+        return add_row(reading, row, error);
+    const GridLayout classless = {.width = grid->width - 1};
+    return grid_check_comment(grid, row, error) && grid_check_comment(&classless, row, error);
+}
+
+static bool read_columns(const PointLayout *layout, Examples *examples, GError **error) {
+    if (layout->header.line == 0)
+        return true;
+    g_autoptr(Row) row = peek_row(layout->header, layout->grid.separator);
+    examples->columns = g_new0(char *, layout->dimensions + 2);
+    for (size_t i = 0; i <= layout->dimensions; i++) {
+        const size_t column = layout->grid.has_index + i;
+        examples->columns[i] = name_read(row_cell(row, column), error);
+        if (!examples->columns[i])
+            return at_place(row->line, column, error);
+    }
+    return true;
+}
+
+static Points *read_rows(Reading *reading, GError **error) {
+    const PointLayout *layout = &reading->layout;
+    g_autoptr(Points) points = reading->points = g_new0(Points, 1);
+    points->classes = classes_new();
+    points->examples = g_new0(Examples, 1);
+    points->examples->dimensions = layout->dimensions;
+    reading->capacity = 0;
+    if (!read_columns(layout, points->examples, error))
+        return NULL;
+    g_autoptr(Row) row = row_new();
+    for (Cursor cursor = layout->grid.body; !cursor_at_end(cursor);)
+        if (!row_read(row, &cursor, layout->grid.separator, error) ||
+            !take_row(reading, row, error))
+            return NULL;
+    return check_short_rows(reading, error) ? g_steal_pointer(&points) : NULL;
+}
+
+Points *points_read(const Start *start, GError **error) {
+    Reading reading = {.thousands = MARK_NONE};
+    if (!point_layout_find(start, &reading.layout, error))
+        return NULL;
+    g_autoptr(Points) points = read_rows(&reading, error);
+    if (!points || !evidence_settle(&reading.evidence, start->separator, &reading.thousands, error))
+        return NULL;
+    return reading.thousands == MARK_NONE ? g_steal_pointer(&points) : read_rows(&reading, error);
+}
+
+void points_free(Points *points) {
+    g_clear_pointer(&points->examples, examples_free);
+    classes_free(points->classes);
+    g_free(points);
+}

@@ -1,0 +1,20 @@
+// The rows of a file of points, before its classes are put in order.
+#ifndef IO_EXAMPLES_ROWS_H
+#define IO_EXAMPLES_ROWS_H
+
+#include "io/examples_names.h"
+#include "io/examples_start.h"
+
+typedef struct {
+    Examples *examples; // Has no `classes` yet. Its rows index those below.
+    Classes *classes;
+    size_t unlabelled;
+    bool has_minus_one; // As an unknown class.
+} Points;
+
+// Takes `start->first` for a point or a header, never for counts.
+Points *points_read(const Start *start, GError **error);
+void points_free(Points *points);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Points, points_free)
+
+#endif
