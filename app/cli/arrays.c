@@ -4,7 +4,6 @@
 
 #include "io/array.h"
 #include "io/file.h"
-#include "io/numpy.h"
 
 struct Expectation {
     char *name, *path;
@@ -111,9 +110,9 @@ static GBytes *packed(const Array *array, KsShape shape) {
 
 static bool load_input(Scene *scene, const KsBuffer *buffer, const char *path, GError **error) {
     const KsSim *sim = scene->sim;
-    g_autoptr(Array) array =
-        buffer == &ks_pixels ? NULL : read_for(buffer, KS_SHAPE(1), path, error);
-    g_autoptr(InputFile) input = buffer == &ks_pixels ? input_file_read(sim, path, error) : NULL;
+    const bool is_colour = buffer == &ks_pixels || sim->still_in_colour;
+    g_autoptr(Array) array = is_colour ? NULL : read_for(buffer, KS_SHAPE(1), path, error);
+    g_autoptr(InputFile) input = is_colour ? input_file_read(sim, path, error) : NULL;
     if (array && array->shape.rank != 2)
         return refusal(error, "'%s' should have rows and columns, as a picture does", path);
     if (array) {
@@ -181,26 +180,11 @@ bool array_check_dump(const char *assignment, const KsSim *sim, GError **error) 
            check_output_path(array_path(assignment), ".npy", error);
 }
 
-static void fill_row(const void *source, size_t index, void *row) {
-    const Values *values = source;
-    const size_t length = values->shape.size[values->shape.rank - 1];
-    const size_t size = length * type_size(values->type);
-    if (values->type != KS_BITS)
-        memcpy(row, (const char *)values->data + index * size, size);
-    for (size_t i = 0; values->type == KS_BITS && i < length; i++)
-        ((uint8_t *)row)[i] = (uint8_t)values_at(*values, index * length + i);
-}
-
 bool array_dump(const char *assignment, Engine *engine, GError **error) {
     const int place = find_buffer("--dump", assignment, engine->scene->sim, error);
     if (place < 0 || !engine_reach_step_end(engine, error))
         return false;
-    const Buffer *buffer = &engine->workspace->buffers[place];
-    g_autoptr(GBytes) contents = buffer_read(buffer, error);
-    const Values values = contents ? buffer_values(buffer, contents) : (Values){0};
-    return contents &&
-           npy_write(array_path(assignment), values.type == KS_BITS ? KS_U8 : values.type,
-                     values.shape, fill_row, &values, error);
+    return buffer_save(&engine->workspace->buffers[place], array_path(assignment), error);
 }
 
 Expectation *expectation_read(const char *assignment, const KsSim *sim, GError **error) {
@@ -253,7 +237,8 @@ bool expectation_check(const Expectation *expectation, Engine *engine, double to
                                                      : g_bytes_ref(expectation->array->values);
     const Values expected = buffer_values(buffer, answer);
     const Mismatch mismatch = values_compare(
-        found, expected.data, isnan(tolerance) ? engine->scene->sim->tolerance : tolerance, false);
+        found, expected.data,
+        isnan(tolerance) ? rung_tolerance(engine->scene->sim, engine->rung) : tolerance, false);
     if (mismatch.count > 0)
         g_set_error(error, KERNELSCOPE_ERROR, STATUS_FOUND,
                     "after step %" G_GUINT64_FORMAT ", %s%s is %s on %s and %s in '%s'; %s",

@@ -29,7 +29,8 @@ static bool would_lose_input(const Options *options, const KsSim *sim, const cha
         if (!is_updated && is_same_file(path, *word))
             return true;
     }
-    return is_among(path, options->expects) || (!is_dump && is_among(path, options->loads));
+    return is_among(path, options->expects) || is_among(path, options->sets) ||
+           (!is_dump && is_among(path, options->loads));
 }
 
 bool paths_check_apart(const Options *options, const KsSim *sim, GError **error) {

@@ -32,6 +32,9 @@ static Status write_files(Engine *engine, const Options *options, LogFiles files
     note_trouble(&status, &error);
     if (options->output && !files.rows && is_worth_writing(engine, options->output, &error))
         engine_write_output(engine, options->output, &error);
+    g_autofree char *warning = g_steal_pointer(&engine->warning);
+    if (warning)
+        complain("%s", warning);
     note_trouble(&status, &error);
     for (char **dump = options->dumps; dump && *dump; dump++) {
         array_dump(*dump, engine, &error);

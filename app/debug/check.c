@@ -164,7 +164,7 @@ static Change rerun(Check *check, Rerun how) {
         g_autoptr(GBytes) again = operand->again ? g_bytes_ref(operand->again) : NULL;
         if (again && operand->unwritten && how.unwritten >> i & 1)
             again = without_unwritten(operand, again);
-        if (again && !change.operand)
+        if (again && !change.operand && !operand->buffer->declared->is_unordered)
             change = change_in(check, operand, again);
     }
     return change;

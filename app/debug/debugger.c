@@ -70,8 +70,10 @@ static bool begins(Watcher *watcher, Engine *engine, bool is_step, GError **erro
     if (engine->steps_timed < 2)
         timing_restart(&debugger->timing);
 
-    const double tolerance =
-        isnan(debugger->tolerance) ? engine->scene->sim->tolerance : debugger->tolerance;
+    const KsSim *sim = engine->scene->sim;
+    const double usual = fmax(rung_tolerance(sim, engine->rung),
+                              rung_tolerance(sim, debugger->twin ? debugger->twin->chosen : NULL));
+    const double tolerance = isnan(debugger->tolerance) ? usual : debugger->tolerance;
     if (debugger->twin)
         debugger->twin->tolerance = tolerance;
     GError *why = NULL;

@@ -118,7 +118,8 @@ static bool describe(const Driver *api, int ordinal, DeviceInfo *info, GError **
     g_snprintf(info->driver, sizeof info->driver, "CUDA %d.%d, sm_%d", api->version / 1000,
                api->version % 1000 / 10, architecture);
     info->is_gpu = true;
-    info->offers = KS_NEEDS_GROUPS | KS_NEEDS_DOUBLES | KS_NEEDS_CUDA | KS_NEEDS_COMPILER;
+    info->offers = KS_NEEDS_GROUPS | KS_NEEDS_DOUBLES | KS_NEEDS_CUDA | KS_NEEDS_COMPILER |
+                   (architecture >= 80 ? KS_NEEDS_TENSOR_CORES : 0);
     info->largest_group = attribute_of(api, device, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
     info->lanes =
         NVIDIA_LANES * attribute_of(api, device, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);

@@ -20,7 +20,8 @@ typedef struct {
     bool wants_compiler; // The default device is to be one that can take edits.
     bool is_plugin;      // Then all of the sim's kernels are the user's.
     bool has_margins;    // Every buffer lies between two of MARGIN_SIZE bytes.
-    Pulse *pulse;        // Or NULL.
+    bool has_window;
+    Pulse *pulse; // Or NULL.
 } Setup;
 
 #endif

@@ -73,7 +73,8 @@ static bool edit(Scene *scene, const Command *command, const KsRung *running, GE
 static char *describe_change(const Scene *from, const Scene *to) {
     GString *text = g_string_new(NULL);
     for (size_t i = 0; i < setting_count(to->sim); i++)
-        if (!g_str_equal(setting_text(from, i).text, setting_text(to, i).text))
+        if (!g_str_equal(setting_text(from, i).text, setting_text(to, i).text) ||
+            setting_file(from, i) != setting_file(to, i))
             g_string_append_printf(text, "%s%s = %s", text->len > 0 ? ", " : "",
                                    setting_name(to->sim, i), setting_shown(to, i).text);
     if (from->seed != to->seed)

@@ -7,6 +7,7 @@
 
 static const char scene_entry[] = "scene";
 static const char input_entry[] = "input";
+static const char file_entry[] = "file";
 static const char playhead_entry[] = "playhead";
 enum { PLAYHEAD_FRAME, PLAYHEAD_TIME, PLAYHEAD_TAKEN, PLAYHEAD_NUMBERS };
 
@@ -29,7 +30,7 @@ bool checkpoint_write(const Snapshot *snapshot, const char *path, GError **error
     g_autofree char *text_type = g_strdup_printf("|S%zu", strlen(text));
     g_autoptr(GBytes) text_bytes = g_bytes_new_static(text, strlen(text));
 
-    g_autofree NpzEntry *entries = g_new(NpzEntry, 2 + sim->buffers_count);
+    g_autofree NpzEntry *entries = g_new(NpzEntry, 3 + sim->buffers_count);
     size_t count = 0;
     entries[count++] = (NpzEntry){scene_entry, text_type, {0}, text_bytes};
     const InputFile *input = snapshot->scene->input;
@@ -42,6 +43,10 @@ bool checkpoint_write(const Snapshot *snapshot, const char *path, GError **error
     else if (input)
         entries[count++] = (NpzEntry){input_entry, type_numpy_name(input_type(sim)),
                                       KS_SHAPE(input->rows, input->columns), input->values};
+    const InputFile *file = snapshot->scene->param_file;
+    if (file)
+        entries[count++] =
+            (NpzEntry){file_entry, type_numpy_name(KS_U8), KS_SHAPE(file->columns), file->values};
     for (size_t i = 0; i < sim->buffers_count; i++) {
         const KsBuffer *declared = sim->buffers[i];
         if (buffer_is_state(declared) && snapshot->contents->pdata[i])
@@ -113,9 +118,14 @@ static Snapshot *load(const char *path, const KsSim *own, const char *video, GEr
     } else if (input) {
         input->values = npz_read(npz, input_entry, input_type(scene->sim),
                                  KS_SHAPE(input->rows, input->columns), error);
-        if (!input->values)
+        if (!input->values || !input_file_check(scene->sim, input, error))
             return NULL;
     }
+    InputFile *file = scene->param_file;
+    if (file)
+        file->values = npz_read(npz, file_entry, KS_U8, KS_SHAPE(file->columns), error);
+    if (file && !file->values)
+        return NULL;
     scene->automatic = 0; // The arrays have the sizes that the scene states, on any device.
     g_autofree KsShape *shapes = scene_layout(scene, error);
     for (size_t i = 0; shapes && i < scene->sim->buffers_count; i++) {

@@ -47,6 +47,7 @@ KsRun engine_side_run(Engine *engine) {
                    .workspace = engine->workspace,
                    .queue = engine->side_queue,
                    .observables = engine->observables,
+                   .last_time = &engine->last_time,
                    .warning = &engine->warning,
                    .player = engine->player,
                    .stroke = &engine->stroke};
@@ -112,6 +113,7 @@ static bool begin(Engine *engine, Workspace *workspace, const Scene *scene, cons
     engine->rung = engine_rung_on(engine, engine_device(engine), engine->scene);
     engine->step = saved ? saved->step : 0;
     engine->history.taken = 0;
+    engine->last_time = (DeviceTime){0};
     engine->unsettled = engine->finished = false;
     g_clear_pointer(&engine->halt, g_free);
     for (size_t i = 0; i < engine->scene->sim->observables_count; i++)
@@ -123,6 +125,7 @@ static bool begin(Engine *engine, Workspace *workspace, const Scene *scene, cons
 static bool begin_on(Engine *engine, const DeviceInfo *info, const Scene *wanted,
                      const Snapshot *saved, GError **error) {
     g_autoptr(Scene) scene = scene_copy(wanted);
+    scene->is_watched = catalog_setup(engine->catalog)->has_window;
     if (!info || !engine_give_video(engine, scene, error) || !scene_suit(scene, info, error))
         return false;
     Device *device = catalog_open(engine->catalog, info, error);

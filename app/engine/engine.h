@@ -34,11 +34,12 @@ struct Engine {
     uint64_t step;
     double *observables;
     History history;
-    StepTime step_time;  // Of the step under way, or else of the last one.
-    double pace;         // Recent wall time of a step. 0 until measured.
-    StepTime start_time; // From the input being loaded to being ready for the first step.
-    bool loading;        // The first part of preparing, which `start` follows.
-    bool starting;       // The second.
+    StepTime step_time;   // Of the step under way, or else of the last one.
+    DeviceTime last_time; // Of the last whole step.
+    double pace;          // Recent wall time of a step. 0 until measured.
+    StepTime start_time;  // From the input being loaded to being ready for the first step.
+    bool loading;         // The first part of preparing, which `start` follows.
+    bool starting;        // The second.
     bool preparing;
     bool finished;   // The sim has said so.
     bool unsettled;  // The user's settings wait for the end of the step.

@@ -135,6 +135,7 @@ static bool begin_step(Engine *engine, GError **error) {
 static bool end_step(Engine *engine, GError **error) {
     const KsSim *sim = engine->scene->sim;
     engine->step++;
+    engine->last_time = engine->step_time.device;
     g_clear_pointer(&engine->halt, g_free);
     if (!call(engine, sim->accumulate, error) || !observe(engine, engine->step_time.wall, error))
         return false;

@@ -4,10 +4,12 @@
 
 #include "base/system.h"
 #include "engine/run.h"
+#include "io/examples.h"
 #include "io/file.h"
 #include "media/still.h"
 
 static const size_t largest_file = (size_t)1 << 30;
+static const size_t largest_param_file = (size_t)1 << 27;
 
 InputFile *input_file_new(const char *name, size_t rows, size_t columns) {
     InputFile *input = g_atomic_rc_box_new(InputFile);
@@ -23,6 +25,8 @@ static void clear(void *data) {
     InputFile *input = data;
     g_free(input->name);
     g_clear_pointer(&input->values, g_bytes_unref);
+    g_strfreev(input->column_names);
+    g_strfreev(input->class_names);
     g_free(input->path);
     if (input->opened)
         video_close(input->opened);
@@ -68,113 +72,111 @@ Video *input_file_play(InputFile *input, GError **error) {
 }
 
 bool takes_input(const KsSim *sim) {
-    return sim->read || sim->sample_still || sim->plays_video;
+    return sim->read || sim->sample_still || sim->sample_examples || sim->plays_video;
 }
 
 KsType input_type(const KsSim *sim) {
-    return sim->sample_still ? KS_U16 : KS_F64;
+    return sim->still_in_colour ? KS_U32 : sim->sample_still ? KS_U16 : KS_F64;
 }
 
-// Takes the still's pixels.
-static InputFile *input_of_still(Still *still, const char *path) {
+static InputFile *input_named_after(const char *path, size_t rows, size_t columns) {
     g_autofree char *name = g_filename_display_basename(path);
-    InputFile *input = input_file_new(name, still->height, still->width);
-    input->values = g_bytes_new_take(g_steal_pointer(&still->pixels),
-                                     input->rows * input->columns * sizeof(uint16_t));
+    return input_file_new(name, rows, columns);
+}
+
+// From `bytes`, unless that is NULL.
+static InputFile *read_still(const KsSim *sim, const char *path, GBytes *bytes, GError **error) {
+    const StillReading reading = sim->still_in_colour ? STILL_AS_RGBA : STILL_AS_COUNTS;
+    const size_t most = sim->still_in_colour ? KS_MOST_COLOURS : KS_MOST_GREYS;
+    g_autoptr(Still) still = bytes ? still_read_bytes(bytes, reading, most, error)
+                                   : still_read(path, reading, most, error);
+    if (!still)
+        return NULL;
+    InputFile *input = input_named_after(path, still->height, still->width);
+    input->values =
+        g_bytes_new_take(g_steal_pointer(&still->pixels),
+                         input->rows * input->columns * still_pixel_bytes(still->layout));
     input->is_damaged = still->is_damaged;
     return input;
 }
 
-InputFile *input_file_of_sample(const KsSim *sim) {
-    if (!sim->sample_still)
+static InputFile *read_examples(const char *path, GBytes *bytes, GError **error) {
+    g_autoptr(Examples) examples = bytes ? examples_read(bytes, error) : NULL;
+    if (!examples)
         return NULL;
-    g_autofree char *path = g_strconcat("assets/", sim->sample_still, NULL);
-    g_autoptr(GBytes) bytes = embedded_bytes(path);
-    g_autoptr(Still) still =
-        bytes ? still_read_bytes(bytes, STILL_AS_COUNTS, KS_MOST_GREYS, NULL) : NULL;
-    return still ? input_of_still(still, path) : NULL;
+    InputFile *input = input_named_after(path, examples->rows, examples->dimensions + 1);
+    input->values = g_bytes_new_take(g_steal_pointer(&examples->values),
+                                     input->rows * input->columns * sizeof(double));
+    input->column_names = g_steal_pointer(&examples->columns);
+    input->class_names = g_steal_pointer(&examples->classes);
+    return input;
 }
 
-static InputFile *read_still(const char *path, GError **error) {
-    g_autoptr(Still) still = still_read(path, STILL_AS_COUNTS, KS_MOST_GREYS, error);
-    if (!still)
-        g_prefix_error(error, "cannot read '%s': ", path);
-    return still ? input_of_still(still, path) : NULL;
-}
-
-InputFile *input_file_read(const KsSim *sim, const char *path, GError **error) {
-    if (sim->plays_video)
-        return input_file_of_video(path, error);
-    if (sim->sample_still)
-        return read_still(path, error);
+static InputFile *read_by(const KsSim *sim, void (*read)(KsRun *), const char *path, GBytes *bytes,
+                          GError **error) {
+    if (!bytes)
+        return NULL;
     g_autoptr(Scene) scene = scene_new(sim);
     g_autofree char *name = g_filename_display_basename(path);
-    KsRun run = {.scene = scene};
-    g_autoptr(GBytes) bytes = file_read(path, largest_file, &run.error);
     Reading reading = {bytes, name};
-    run.reading = &reading;
-    if (bytes)
-        sim->read(&run);
+    KsRun run = {.scene = scene, .reading = &reading};
+    read(&run);
     g_clear_pointer(&reading.table, table_free);
     if (!reading.kept)
         ks_refuse(&run, "the sim %s kept nothing of it", sim->name);
     if (!run.error)
         return reading.kept;
     g_clear_pointer(&reading.kept, input_file_unref);
-    g_propagate_prefixed_error(error, run.error, "cannot read '%s': ", path);
+    g_propagate_error(error, run.error);
     return NULL;
 }
 
-const uint8_t *ks_input_bytes(KsRun *run, size_t *size) {
-    *size = 0;
-    return run_allows(run, run->reading, __func__) ? g_bytes_get_data(run->reading->bytes, size)
-                                                   : NULL;
+InputFile *input_file_of_sample(const KsSim *sim) {
+    const char *name = sim->sample_still ? sim->sample_still : sim->sample_examples;
+    g_autofree char *path = name ? g_strconcat("assets/", name, NULL) : NULL;
+    g_autoptr(GBytes) bytes = path ? embedded_bytes(path) : NULL;
+    return bytes && sim->sample_still ? read_still(sim, path, bytes, NULL)
+                                      : read_examples(path, bytes, NULL);
 }
 
-KsMatrix ks_input_table(KsRun *run, const char *const *columns, size_t most_rows,
-                        const size_t **lines) {
-    Reading *reading = run->reading;
-    if (!run_allows(run, reading, __func__))
-        return (KsMatrix){0};
-    g_clear_pointer(&reading->table, table_free);
-    reading->table = table_read(reading->bytes, columns, most_rows, &run->error);
-    if (!reading->table)
-        return (KsMatrix){0};
-    *lines = reading->table->lines;
-    return (KsMatrix){reading->table->rows, g_strv_length((char **)columns),
-                      reading->table->values};
+InputFile *input_file_read(const KsSim *sim, const char *path, GError **error) {
+    if (sim->plays_video)
+        return input_file_of_video(path, error);
+    g_autoptr(GBytes) bytes = sim->sample_still ? NULL : file_read(path, largest_file, error);
+    InputFile *input = sim->sample_still      ? read_still(sim, path, NULL, error)
+                       : sim->sample_examples ? read_examples(path, bytes, error)
+                                              : read_by(sim, sim->read, path, bytes, error);
+    if (!input)
+        g_prefix_error(error, "cannot read '%s': ", path);
+    return input;
 }
 
-double *ks_keep_input(KsRun *run, size_t rows, size_t columns) {
-    Reading *reading = run->reading;
-    if (!reading) {
-        run_allows(run, reading, __func__);
-        return NULL;
+InputFile *input_file_of_param(const KsSim *sim, const KsParam *param, const char *path,
+                               GError **error) {
+    g_autoptr(GBytes) bytes = file_read(path, largest_param_file, error);
+    InputFile *file = read_by(sim, param->read_file, path, bytes, error);
+    if (file)
+        file->path = g_strdup(path);
+    else
+        g_prefix_error(error, "cannot read the %s '%s': ", param->name, path);
+    return file;
+}
+
+bool input_file_check(const KsSim *sim, const InputFile *input, GError **error) {
+    if (!sim->sample_examples)
+        return true;
+    const size_t classes = input->class_names ? g_strv_length(input->class_names) : 0;
+    if (classes == 0 || classes > KS_MOST_CLASSES || input->rows == 0 ||
+        input->rows > KS_MOST_EXAMPLES || input->columns < 2 ||
+        input->columns > KS_MOST_DIMENSIONS + 1 ||
+        (input->column_names && g_strv_length(input->column_names) != input->columns))
+        return refusal(error, "its scene does not describe a table of points with classes");
+    const double *values = g_bytes_get_data(input->values, NULL);
+    for (size_t i = 0; i < input->rows * input->columns; i++) {
+        const bool is_class = (i + 1) % input->columns == 0;
+        if (!isfinite(values[i]) || (is_class && (values[i] < -1 || values[i] >= (double)classes)))
+            return refusal(error, "row %zu of its input has %g for a %s", i / input->columns + 1,
+                           values[i], is_class ? "class" : "coordinate");
     }
-    double *values = g_malloc0_n(rows, columns * sizeof(double));
-    g_clear_pointer(&reading->kept, input_file_unref);
-    reading->kept = input_file_new(reading->name, rows, columns);
-    reading->kept->values = g_bytes_new_take(values, rows * columns * sizeof(double));
-    return values;
-}
-
-KsMatrix ks_input(const KsRun *run) {
-    const InputFile *input = run->scene->input;
-    return input && run->scene->sim->read
-               ? (KsMatrix){input->rows, input->columns, g_bytes_get_data(input->values, NULL)}
-               : (KsMatrix){0};
-}
-
-static KsGreys greys_of(const InputFile *input) {
-    return input ? (KsGreys){(uint32_t)input->columns, (uint32_t)input->rows,
-                             g_bytes_get_data(input->values, NULL)}
-                 : (KsGreys){0};
-}
-
-KsGreys ks_input_greys(const KsRun *run) {
-    return greys_of(run->scene->sim->sample_still ? run->scene->input : NULL);
-}
-
-KsGreys ks_sample_greys(const KsRun *run) {
-    return greys_of(run->scene->sample);
+    return true;
 }

@@ -1,5 +1,6 @@
-// A sim's INPUT: the matrix that the sim has made of it, a still's greys, or a video to play.
-// Counted by references, and not changed once it has its values.
+// A sim's INPUT: the matrix that the sim has made of it, a still, examples, or a video to play. Or
+// the bytes kept of a parameter's file. Counted by references, and not changed once it has its
+// values.
 #ifndef ENGINE_INPUT_FILE_H
 #define ENGINE_INPUT_FILE_H
 
@@ -11,8 +12,9 @@ typedef struct {
     size_t rows, columns;
     GBytes *values; // Of input_type(). NULL for a video.
     bool is_damaged;
+    GStrv column_names, class_names; // Of examples. See KsExamples.
 
-    char *path; // Of a video, in full. NULL for the sample.
+    char *path; // Of a video, in full, or NULL for the sample. Of a parameter's file, as typed.
     VideoInfo video;
     Video *_Atomic opened; // Kept for the first to play it, as a pipe can be opened only once.
 } InputFile;
@@ -20,11 +22,18 @@ typedef struct {
 bool takes_input(const KsSim *sim);
 KsType input_type(const KsSim *sim);
 
-// The sim's `sample_still`, or NULL.
+// The sim's `sample_still` or `sample_examples`, or NULL.
 InputFile *input_file_of_sample(const KsSim *sim);
 
 // Has the sim read a file, which may be a pipe.
 InputFile *input_file_read(const KsSim *sim, const char *path, GError **error);
+
+// The same for a parameter's file, whose values are one row of bytes.
+InputFile *input_file_of_param(const KsSim *sim, const KsParam *param, const char *path,
+                               GError **error);
+
+// Refuses values that no reader would have given, as a checkpoint may have been edited.
+bool input_file_check(const KsSim *sim, const InputFile *input, GError **error);
 
 // With no path, the sample.
 InputFile *input_file_of_video(const char *path, GError **error);

@@ -6,6 +6,9 @@ bool rung_runs_on(const KsRung *rung, const DeviceInfo *device) {
 
 bool rung_check(const KsSim *sim, const KsRung *rung, const DeviceInfo *device, GError **error) {
     const unsigned lacking = rung->needs & ~device->offers;
+    if (lacking & KS_NEEDS_TENSOR_CORES)
+        return refusal(error, "%s cannot run the kernel '%s', which needs CUDA on sm_80 or later",
+                       device->id, rung->name);
     if (lacking & KS_NEEDS_CUDA)
         return refusal(error, "%s needs CUDA, so %s cannot run it; see 'kernelscope devices'",
                        sim->name, device->id);
@@ -63,4 +66,8 @@ bool build_for(Device *device, const Scene *scene, const KsRung *rung, GError **
            device_build(device, sim->program, error) &&
            device_build(device, rung->program, error) &&
            check_group_size(device, scene, rung, error);
+}
+
+double rung_tolerance(const KsSim *sim, const KsRung *rung) {
+    return fmax(sim->tolerance, rung ? rung->tolerance : 0);
 }

@@ -24,4 +24,7 @@ const KsRung *rung_on(const DeviceInfo *device, const DeviceInfo *partner, const
 // Builds the kernels of a rung, and those that every rung uses.
 bool build_for(Device *device, const Scene *scene, const KsRung *rung, GError **error);
 
+// How far floats may be from those of any other rung. See KsSim.
+double rung_tolerance(const KsSim *sim, const KsRung *rung);
+
 #endif

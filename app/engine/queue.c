@@ -90,6 +90,7 @@ void queue_launch(Queue *queue, const KsKernel *kernel, KsGrid grid, const KsArg
     job.grid.effort = MAX(grid.effort, 1);
     job.grid.shared_bytes = grid.shared_bytes;
     job.grid.groups_stay_whole = grid.groups_stay_whole;
+    job.grid.timer = grid.timer <= KS_TIMERS ? grid.timer : 0;
     job.data = g_malloc0(count * MAX_ARGUMENT_SIZE);
     for (size_t i = 0; i < count; i++) {
         job.arguments[i] = arguments[i];
@@ -266,6 +267,7 @@ static void note_time(const Queue *queue, const Submitted *done, double seconds,
         // A clock that did not tick must not make a kernel look untimed, or free.
         done->kernel->seconds_per_item = fmax(seconds, 1e-7) / done->effort;
         time->kernel += seconds;
+        time->timers[done->job->grid.timer] += seconds;
     } else {
         time->transfer += seconds;
         time->upload += done->job->kind == OPERATION_WRITE ? seconds : 0;

@@ -10,8 +10,9 @@
 #define SLICE_SECONDS 0.02
 
 typedef struct {
-    double kernel, transfer; // Seconds on the device.
-    double upload, download; // Parts of `transfer`. The rest is clearing.
+    double kernel, transfer;      // Seconds on the device.
+    double upload, download;      // Parts of `transfer`. The rest is clearing.
+    double timers[1 + KS_TIMERS]; // Parts of `kernel`, by KsGrid's `timer`.
 } DeviceTime;
 
 typedef struct {

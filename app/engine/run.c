@@ -1,8 +1,5 @@
-// The calls of sim.h that compute: buffers, launches, random numbers and output files.
+// The calls of sim.h that compute: buffers, launches and random numbers.
 #include "engine/run.h"
-
-#include "io/image.h"
-#include "io/numpy.h"
 
 bool run_allows(KsRun *run, const void *needed, const char *call) {
     return !run->error && (needed || failure(&run->error, "the sim %s calls %s where it may not",
@@ -19,6 +16,14 @@ uint64_t ks_step(const KsRun *run) {
 
 double ks_nominal_gflops(const KsRun *run) {
     return run->scene->nominal_gflops;
+}
+
+bool ks_is_watched(const KsRun *run) {
+    return run->scene->is_watched;
+}
+
+double ks_seconds(const KsRun *run, uint32_t timer) {
+    return run->last_time && timer <= KS_TIMERS ? run->last_time->timers[timer] : 0;
 }
 
 uint32_t ks_lanes(const KsRun *run) {
@@ -246,43 +251,4 @@ const void *ks_read(KsRun *run, const KsBuffer *buffer) {
         run->downloads = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
     g_ptr_array_add(run->downloads, contents);
     return g_bytes_get_data(contents, NULL);
-}
-
-void ks_save_array(KsRun *run, KsType type, KsShape shape, KsRowFunction *fill,
-                   const void *source) {
-    if (run_allows(run, run->output_path, __func__))
-        npy_write(run->output_path, type, shape, fill, source, &run->error);
-}
-
-void ks_save_greys(KsRun *run, size_t width, size_t height, KsRowFunction *fill,
-                   const void *source) {
-    if (run_allows(run, run->output_path, __func__))
-        image_write_png(run->output_path, width, height, false, fill, source, &run->error);
-}
-
-void ks_save_table(KsRun *run, const char *const *columns, size_t rows, KsRowFunction *fill,
-                   const void *source) {
-    if (run_allows(run, run->output_path, __func__))
-        table_write(run->output_path, columns, rows, fill, source, &run->error);
-}
-
-void ks_print(KsRun *run, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    if (run_allows(run, run->printed, __func__))
-        g_string_append_vprintf(run->printed, format, arguments);
-    va_end(arguments);
-}
-
-void ks_cell(KsRun *run, double value, const char *name_format, ...) {
-    if (!run_allows(run, run->row, __func__))
-        return;
-    va_list arguments;
-    va_start(arguments, name_format);
-    if (run->is_header)
-        g_string_append_vprintf(run->row, name_format, arguments);
-    else if (isfinite(value))
-        g_string_append(run->row, format_exact(value).text);
-    g_string_append_c(run->row, ',');
-    va_end(arguments);
 }

@@ -46,6 +46,7 @@ struct KsRun {
     Queue *queue;
     double *observables;
     double step_seconds; // Of the step that is being observed, or 0.
+    const DeviceTime *last_time;
     Frame *frame;
     Report *report;
     const History *history;

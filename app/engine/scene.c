@@ -73,6 +73,8 @@ Scene *scene_copy(const Scene *scene) {
         input_file_ref(copy->input);
     if (copy->sample)
         input_file_ref(copy->sample);
+    if (copy->param_file)
+        input_file_ref(copy->param_file);
     if (copy->loads)
         g_ptr_array_ref(copy->loads);
     return copy;
@@ -81,6 +83,7 @@ Scene *scene_copy(const Scene *scene) {
 void scene_free(Scene *scene) {
     g_clear_pointer(&scene->input, input_file_unref);
     g_clear_pointer(&scene->sample, input_file_unref);
+    g_clear_pointer(&scene->param_file, input_file_unref);
     g_clear_pointer(&scene->loads, g_ptr_array_unref);
     g_free(scene->params);
     g_free(scene);
@@ -98,6 +101,8 @@ static Names choices_of(const KsParam *param) {
 }
 
 static unsigned lacking(const Scene *scene, const KsParam *param) {
+    if (param->read_file)
+        return scene->param_file ? 0 : KS_NEEDS_INPUT;
     return param->last_needs & ~(scene->device_offers | (scene->input ? KS_NEEDS_INPUT : 0));
 }
 
@@ -110,6 +115,8 @@ static bool check_offered(const Scene *scene, const KsParam *param, double value
     if (!param->choices || value < (double)scene_choices_offered(scene, param))
         return true;
     const char *choice = param->choices[(int)value];
+    if (param->read_file)
+        return refusal(error, "give the file's own name, as in %s=FILE", param->name);
     if (lacking(scene, param) & KS_NEEDS_INPUT)
         return refusal(error, "%s=%s needs a file; start with 'kernelscope %s FILE'", param->name,
                        choice, scene->sim->name);
@@ -182,6 +189,10 @@ static Word param_text(const Scene *scene, const KsParam *param) {
 static char *param_range(const KsParam *param) {
     if (param->kind == KS_PARAM_BOX)
         return g_strdup("X,Y,W,H or none");
+    if (param->read_file) {
+        g_autofree char *named = names_join(NAMES(param->choices, choices_of(param).count - 1));
+        return g_strconcat(named, " or a FILE", NULL);
+    }
     if (param->choices)
         return names_join(choices_of(param));
     return g_strdup_printf("%s to %s", format_exact(param->min).text,
@@ -235,8 +246,16 @@ Word setting_text(const Scene *scene, size_t setting) {
     return scene->speed == FULL_SPEED ? word_of("max") : format_exact(scene->speed);
 }
 
+const InputFile *setting_file(const Scene *scene, size_t setting) {
+    const KsParam *param = setting < scene->sim->params_count ? &scene->sim->params[setting] : NULL;
+    return param && param->read_file && !param->choices[(int)scene_get(scene, param) + 1]
+               ? scene->param_file
+               : NULL;
+}
+
 Word setting_shown(const Scene *scene, size_t setting) {
-    Word word = setting_text(scene, setting);
+    const InputFile *file = setting_file(scene, setting);
+    Word word = file ? word_of(file->name) : setting_text(scene, setting);
     const KsSim *sim = scene->sim;
     if (setting < sim->params_count && sim->params[setting].kind == KS_PARAM_REAL)
         g_ascii_formatd(word.text, sizeof word.text, "%.4g",
@@ -248,7 +267,7 @@ bool setting_applies(const Scene *scene, size_t setting) {
     if (setting >= scene->sim->params_count)
         return true;
     const KsParam *param = &scene->sim->params[setting];
-    return (!param->choices || scene_choices_offered(scene, param) > 1) &&
+    return (!param->choices || param->read_file || scene_choices_offered(scene, param) > 1) &&
            (!param->applies || param->applies(scene->params));
 }
 
@@ -291,6 +310,16 @@ static bool set_speed(Scene *scene, const char *text, GError **error) {
     return true;
 }
 
+static bool set_file(Scene *scene, const KsParam *param, const char *path, GError **error) {
+    InputFile *file = input_file_of_param(scene->sim, param, path, error);
+    if (!file)
+        return false;
+    g_clear_pointer(&scene->param_file, input_file_unref);
+    scene->param_file = file;
+    scene_put(scene, param, (double)choices_of(param).count - 1);
+    return true;
+}
+
 bool scene_set(Scene *scene, const char *name, const char *value, GError **error) {
     const KsSim *sim = scene->sim;
     const int setting = setting_find(sim, name, error);
@@ -302,6 +331,8 @@ bool scene_set(Scene *scene, const char *name, const char *value, GError **error
     if (sim->params[setting].kind == KS_PARAM_BOX)
         return parse_box(value, name, scene_box(scene, &sim->params[setting]), error);
     double number = 0;
+    if (sim->params[setting].read_file && !parse_param(&sim->params[setting], value, &number, NULL))
+        return set_file(scene, &sim->params[setting], value, error);
     if (!parse_param(&sim->params[setting], value, &number, error))
         return false;
     if (!check_offered(scene, &sim->params[setting], number, "this device", error))
@@ -310,7 +341,17 @@ bool scene_set(Scene *scene, const char *name, const char *value, GError **error
     return true;
 }
 
+// A file's name may hold spaces and any sign, if nothing else is set along with it.
+static bool names_one_file(const KsSim *sim, GStrv sides) {
+    const int setting = sides[0] && sides[1] ? setting_find(sim, g_strstrip(sides[0]), NULL) : -1;
+    return setting >= 0 && (size_t)setting < sim->params_count && sim->params[setting].read_file &&
+           (!strchr(g_strstrip(sides[1]), '=') || g_file_test(sides[1], G_FILE_TEST_EXISTS));
+}
+
 bool scene_assign(Scene *scene, const char *assignments, GError **error) {
+    g_auto(GStrv) halves = g_strsplit(assignments, "=", 2);
+    if (names_one_file(scene->sim, halves))
+        return scene_set(scene, halves[0], halves[1], error);
     g_autoptr(GRegex) joints = g_regex_new("\\s*([=,;])\\s*", G_REGEX_RAW, 0, NULL);
     g_autofree char *tight = g_regex_replace(joints, assignments, -1, 0, "\\1", 0, NULL);
     g_auto(GStrv) words = split_words(tight);
@@ -353,49 +394,4 @@ bool scene_use_preset(Scene *scene, const char *name, GError **error) {
             scene_reset(scene, setting);
     scene->speed = preset->speed;
     return scene_assign(scene, preset->settings, error);
-}
-
-static bool differs(const Scene *from, const Scene *to, const KsParam *param) {
-    return param->kind == KS_PARAM_BOX
-               ? memcmp(scene_box(from, param), scene_box(to, param), sizeof(KsBox)) != 0
-               : scene_get(from, param) != scene_get(to, param);
-}
-
-// The first parameter that differs and has a flag, which is one of KsParam's bools. Or NULL.
-#define FIRST_CHANGED(from, to, flag) first_changed(from, to, offsetof(KsParam, flag))
-
-static const KsParam *first_changed(const Scene *from, const Scene *to, size_t flag_at) {
-    for (size_t i = 0; i < from->sim->params_count; i++) {
-        const KsParam *param = &from->sim->params[i];
-        if (G_STRUCT_MEMBER(bool, param, flag_at) && differs(from, to, param))
-            return param;
-    }
-    return NULL;
-}
-
-bool scene_picks_another_input(const Scene *from, const Scene *to) {
-    return FIRST_CHANGED(from, to, picks_input) != NULL;
-}
-
-bool scene_rescales(const Scene *from, const Scene *to) {
-    return FIRST_CHANGED(from, to, rescales) != NULL;
-}
-
-bool scene_check_same_columns(const Scene *from, const Scene *to, GError **error) {
-    const KsParam *param = FIRST_CHANGED(from, to, shapes_output);
-    return !param || refusal(error, "%s is fixed while --output is written, as it sets the columns",
-                             param->name);
-}
-
-const KsParam *scene_needs_restart(const Scene *from, const Scene *to) {
-    return FIRST_CHANGED(from, to, restarts);
-}
-
-bool scene_steps_differ(const Scene *from, const Scene *to) {
-    for (size_t i = 0; i < from->sim->params_count; i++) {
-        const KsParam *param = &from->sim->params[i];
-        if (!param->cosmetic && differs(from, to, param))
-            return true;
-    }
-    return from->seed != to->seed;
 }

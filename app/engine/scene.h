@@ -17,14 +17,16 @@ typedef struct {
     void *params;       // The sim's own struct.
     const KsRung *rung; // The `kernel` parameter. NULL: the best for the device.
     uint64_t seed;
-    double speed;      // Steps a frame, or a video's pace against its own; or FULL_SPEED.
-    InputFile *input;  // Or NULL.
-    InputFile *sample; // The sim's still, or NULL.
-    GPtrArray *loads;  // GBytes or NULL for each buffer, to start with. Or NULL.
+    double speed;          // Steps a frame, or a video's pace against its own; or FULL_SPEED.
+    InputFile *input;      // Or NULL.
+    InputFile *sample;     // The sim's still or examples, or NULL.
+    InputFile *param_file; // The last that the parameter with `read_file` named, or NULL.
+    GPtrArray *loads;      // GBytes or NULL for each buffer, to start with. Or NULL.
 
     // What scene_suit() last saw of a device, and a bit for each parameter that it is to choose.
     unsigned device_offers;
     double nominal_gflops;
+    bool is_watched; // The engine sets this.
     uint64_t automatic;
     bool is_suited; // Nothing that those follow has changed since. Sizing up an input is slow.
 } Scene;
@@ -75,6 +77,9 @@ int setting_find(const KsSim *sim, const char *name, GError **error);
 Word setting_text(const Scene *scene, size_t setting);
 Word setting_shown(const Scene *scene, size_t setting);
 
+// The file that a setting stands for, or NULL.
+const InputFile *setting_file(const Scene *scene, size_t setting);
+
 bool setting_applies(const Scene *scene, size_t setting);
 
 bool scene_set(Scene *scene, const char *name, const char *value, GError **error);
@@ -107,7 +112,7 @@ bool scene_steps_differ(const Scene *from, const Scene *to);
 
 // The scene as an INI file, with its format version and the step that it belongs to.
 char *scene_to_text(const Scene *scene, uint64_t step);
-// The input, if the text names one, has its name and shape but no values, and is not open.
+// An input or a parameter's file has its names and shape but no values, and is not open.
 // `own` is the sketch or plug-in that the text belongs to, or NULL.
 Scene *scene_from_text(const char *text, const KsSim *own, uint64_t *step, GError **error);
 

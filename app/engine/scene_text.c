@@ -5,6 +5,7 @@ enum { FORMAT_VERSION = 1 };
 static const char head[] = "kernelscope";
 static const char settings[] = "params";
 static const char input[] = "input";
+static const char param_file[] = "file";
 static const char video[] = "video";
 
 // A URI keeps every byte of a name, which need not be text.
@@ -14,6 +15,19 @@ static void write_video(GKeyFile *file, const InputFile *played) {
         g_key_file_set_string(file, video, "file", uri);
     g_key_file_set_uint64(file, video, "width", played->video.width);
     g_key_file_set_uint64(file, video, "height", played->video.height);
+}
+
+static void write_names(GKeyFile *file, const char *group, const char *key, GStrv names) {
+    if (names)
+        g_key_file_set_string_list(file, group, key, (const char **)names, g_strv_length(names));
+}
+
+static void write_kept(GKeyFile *file, const char *group, const InputFile *kept) {
+    g_key_file_set_string(file, group, "name", kept->name);
+    g_key_file_set_uint64(file, group, "rows", kept->rows);
+    g_key_file_set_uint64(file, group, "columns", kept->columns);
+    write_names(file, group, "column_names", kept->column_names);
+    write_names(file, group, "class_names", kept->class_names);
 }
 
 // A size that stands in a sketch as a bare number belongs to the sketch, which may yet be edited.
@@ -36,13 +50,12 @@ char *scene_to_text(const Scene *scene, uint64_t step) {
         if (!is_as_written(scene, i))
             g_key_file_set_string(file, settings, setting_name(scene->sim, i),
                                   setting_text(scene, i).text);
-    if (scene->input && scene->sim->plays_video) {
+    if (scene->input && scene->sim->plays_video)
         write_video(file, scene->input);
-    } else if (scene->input) {
-        g_key_file_set_string(file, input, "name", scene->input->name);
-        g_key_file_set_uint64(file, input, "rows", scene->input->rows);
-        g_key_file_set_uint64(file, input, "columns", scene->input->columns);
-    }
+    else if (scene->input)
+        write_kept(file, input, scene->input);
+    if (scene->param_file)
+        write_kept(file, param_file, scene->param_file);
     return g_key_file_to_data(file, NULL, NULL);
 }
 
@@ -87,16 +100,18 @@ static bool read_video(GKeyFile *file, Scene *scene, GError **error) {
            refusal(error, "its scene names the video '%s', which is not a file:// address", uri);
 }
 
-static bool read_input(GKeyFile *file, Scene *scene, GError **error) {
+static bool read_kept(GKeyFile *file, const char *group, InputFile **kept, GError **error) {
     uint64_t rows = 0;
     uint64_t columns = 0;
-    if (!g_key_file_has_group(file, input))
+    if (!g_key_file_has_group(file, group))
         return true;
-    if (!read_count(file, input, "rows", G_MAXINT, &rows, error) ||
-        !read_count(file, input, "columns", G_MAXINT, &columns, error))
+    if (!read_count(file, group, "rows", G_MAXINT, &rows, error) ||
+        !read_count(file, group, "columns", G_MAXINT, &columns, error))
         return false;
-    g_autofree char *name = g_key_file_get_string(file, input, "name", NULL);
-    scene->input = input_file_new(name ? name : input, rows, columns);
+    g_autofree char *name = g_key_file_get_string(file, group, "name", NULL);
+    *kept = input_file_new(name ? name : group, rows, columns);
+    (*kept)->column_names = g_key_file_get_string_list(file, group, "column_names", NULL, NULL);
+    (*kept)->class_names = g_key_file_get_string_list(file, group, "class_names", NULL, NULL);
     return true;
 }
 
@@ -125,7 +140,9 @@ Scene *scene_from_text(const char *text, const KsSim *own, uint64_t *step, GErro
     g_autoptr(Scene) scene = scene_new(sim);
     bool ok = read_count(file, head, "seed", UINT64_MAX, &scene->seed, error) &&
               read_count(file, head, "step", INT64_MAX, step, error) &&
-              (sim->plays_video ? read_video : read_input)(file, scene, error);
+              (sim->plays_video ? read_video(file, scene, error)
+                                : read_kept(file, input, &scene->input, error)) &&
+              read_kept(file, param_file, &scene->param_file, error);
     g_auto(GStrv) keys = g_key_file_get_keys(file, settings, NULL, NULL);
     for (char **key = keys; ok && key && *key; key++) {
         g_autofree char *value = read_text(file, settings, *key, error);

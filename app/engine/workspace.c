@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/system.h"
+#include "io/numpy.h"
 
 static bool is_on_device(const KsBuffer *declared) {
     return declared->role != KS_HOST_STATE && declared->role != KS_AVERAGE;
@@ -196,4 +197,21 @@ bool workspace_fill(Workspace *workspace, const GPtrArray *all, GError **error) 
             return false;
     }
     return true;
+}
+
+static void fill_row(const void *source, size_t index, void *row) {
+    const Values *values = source;
+    const size_t length = values->shape.size[values->shape.rank - 1];
+    const size_t size = length * type_size(values->type);
+    if (values->type != KS_BITS)
+        memcpy(row, (const char *)values->data + index * size, size);
+    for (size_t i = 0; values->type == KS_BITS && i < length; i++)
+        ((uint8_t *)row)[i] = (uint8_t)values_at(*values, index * length + i);
+}
+
+bool buffer_save(const Buffer *buffer, const char *path, GError **error) {
+    g_autoptr(GBytes) contents = buffer_read(buffer, error);
+    const Values values = contents ? buffer_values(buffer, contents) : (Values){0};
+    return contents && npy_write(path, values.type == KS_BITS ? KS_U8 : values.type, values.shape,
+                                 fill_row, &values, error);
 }

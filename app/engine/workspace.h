@@ -40,6 +40,9 @@ bool workspace_fill(Workspace *workspace, const GPtrArray *all, GError **error);
 bool workspace_clear(Workspace *workspace, GError **error);
 void workspace_clear_averages(Workspace *workspace);
 
+// As a .npy file, in which each bit is a byte.
+bool buffer_save(const Buffer *buffer, const char *path, GError **error);
+
 // Whether checkpoints hold this buffer. The others can be made again from those.
 bool buffer_is_state(const KsBuffer *declared);
 

@@ -80,6 +80,13 @@ static const KsProgram *declared_program(const KsSim *sim, const char *path) {
     return g_str_equal(sim->program->path, path) ? sim->program : NULL;
 }
 
+static bool is_beyond(const KsSim *sim, const KsProgram *program, const Device *device) {
+    for (size_t i = 0; i < sim->rungs_count; i++)
+        if (sim->rungs[i].program == program && sim->rungs[i].needs & ~device_info(device)->offers)
+            return true;
+    return false;
+}
+
 bool guest_build_edits(const Edition *edition, const KsSim *sim, Device *device, GError **error) {
     if (!edition || edition->sketch)
         return true;
@@ -87,12 +94,11 @@ bool guest_build_edits(const Edition *edition, const KsSim *sim, Device *device,
     for (char **path = paths; *path; path++) {
         const KsProgram other = {*path};
         const KsProgram *declared = declared_program(sim, *path);
-        g_autoptr(Source) source =
-            has_extension(*path, ".cl") ? edition_source(edition, &other, error) : NULL;
-        if (has_extension(*path, ".cl") &&
-            (!source ||
-             (source->is_users && !(declared ? device_build(device, declared, error)
-                                             : device_try_build(device, &other, error)))))
+        const bool is_program = has_extension(*path, ".cl") && !is_beyond(sim, declared, device);
+        g_autoptr(Source) source = is_program ? edition_source(edition, &other, error) : NULL;
+        if (is_program && (!source || (source->is_users &&
+                                       !(declared ? device_build(device, declared, error)
+                                                  : device_try_build(device, &other, error)))))
             return false;
     }
     return true;

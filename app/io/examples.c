@@ -30,9 +30,9 @@ static bool check_count(size_t line, const char *what, uint64_t stated, size_t f
 }
 
 static bool check_classes(const Counts *counts, const Classes *classes, GError **error) {
-    if (counts->classes > MOST_CLASSES)
+    if (counts->classes > KS_MOST_CLASSES)
         return refusal(error, "line %zu states %" G_GUINT64_FORMAT " classes, and the limit is %d",
-                       counts->line, counts->classes, MOST_CLASSES);
+                       counts->line, counts->classes, KS_MOST_CLASSES);
     for (size_t i = 0; i < classes->count; i++) {
         const Class *class = &classes->at[i];
         if (!(class->number >= 0 && class->number < (double)counts->classes))
@@ -101,7 +101,7 @@ static Examples *finish_counted(Points *points, const Start *start, GError **err
             return NULL;
         }
     }
-    size_t places[MOST_CLASSES] = {0};
+    size_t places[KS_MOST_CLASSES] = {0};
     for (size_t i = 0; i < points->classes->count; i++)
         places[i] = (size_t)points->classes->at[i].number;
     return finish(points, places, error);
@@ -113,7 +113,7 @@ static Examples *read_without_counts(const Start *start, GError **error) {
         return NULL;
     const Classes *classes = points->classes;
     points->examples->classes = g_new0(char *, classes->count + 1);
-    size_t places[MOST_CLASSES] = {0};
+    size_t places[KS_MOST_CLASSES] = {0};
     for (size_t i = 0; i < classes->count; i++) {
         places[i] = classes_rank(classes, i);
         points->examples->classes[places[i]] = g_strdup(classes->at[i].name);

@@ -5,13 +5,6 @@
 #include "base/error.h"
 #include "kernelscope/sim.h"
 
-enum {
-    MOST_EXAMPLES = 1 << 20,
-    MOST_DIMENSIONS = 1024,
-    MOST_COORDINATES = 1 << 26, // Of all the points together.
-    MOST_CLASSES = 256,
-};
-
 typedef struct {
     size_t rows, dimensions;
     double *values; // In each row, finite coordinates and then an index into `classes`, or -1.

@@ -79,14 +79,14 @@ static void find_width(GridLayout *grid, const Row *first) {
 }
 
 static size_t most_rows_with(size_t dimensions) {
-    return MIN(MOST_EXAMPLES, MOST_COORDINATES / MAX(dimensions, 1));
+    return MIN(KS_MOST_EXAMPLES, KS_MOST_COORDINATES / MAX(dimensions, 1));
 }
 
 bool explain_length(const PointLayout *layout, GError **error) {
-    if (layout->most_rows < MOST_EXAMPLES && error) {
+    if (layout->most_rows < KS_MOST_EXAMPLES && error) {
         g_autoptr(GError) plain = g_steal_pointer(error);
         (void)refusal(error, "%s with %zu dimensions (%s coordinates in all)", plain->message,
-                      layout->dimensions, format_rounded(MOST_COORDINATES).text);
+                      layout->dimensions, format_rounded(KS_MOST_COORDINATES).text);
     }
     return false;
 }
@@ -94,9 +94,9 @@ bool explain_length(const PointLayout *layout, GError **error) {
 static bool measure(PointLayout *layout, GError **error) {
     const GridLayout *grid = &layout->grid;
     layout->dimensions = grid->width - 1 - grid->has_index;
-    if (layout->dimensions > MOST_DIMENSIONS)
+    if (layout->dimensions > KS_MOST_DIMENSIONS)
         return refusal(error, "line %zu: the points have %zu dimensions, and the limit is %d",
-                       grid->width_line, layout->dimensions, MOST_DIMENSIONS);
+                       grid->width_line, layout->dimensions, KS_MOST_DIMENSIONS);
     layout->most_rows = most_rows_with(layout->dimensions);
     return check_row_count(grid->body, layout->most_rows, error) || explain_length(layout, error);
 }
@@ -133,7 +133,7 @@ static void find_header(PointLayout *layout, const Start *start, const Row *firs
         return;
     }
     // The search may read the whole file, so one that is past a limit is spared it.
-    if (first->filled <= MOST_DIMENSIONS + 1 &&
+    if (first->filled <= KS_MOST_DIMENSIONS + 1 &&
         check_row_count(grid->body, most_rows_with(first->filled - 1), NULL))
         find_width(grid, first);
     if (start->above.line > 0) {

@@ -62,11 +62,11 @@ bool classes_add(Classes *classes, const char *cell, Mark thousands, size_t line
     g_autofree char *key = key_of(name, thousands, number);
     Class *class = g_hash_table_lookup(classes->by_key, key);
     if (!class) {
-        if (classes->count == MOST_CLASSES)
+        if (classes->count == KS_MOST_CLASSES)
             return refusal(error,
                            "'%s' is one more than the limit of %d classes; check that the last "
                            "column holds the classes",
-                           cell_excerpt(cell).text, MOST_CLASSES);
+                           cell_excerpt(cell).text, KS_MOST_CLASSES);
         class = &classes->at[classes->count++];
         *class = (Class){g_steal_pointer(&name), number, line};
         g_hash_table_insert(classes->by_key, g_steal_pointer(&key), class);

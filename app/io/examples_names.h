@@ -23,7 +23,7 @@ typedef struct {
 
 typedef struct {
     size_t count;
-    Class at[MOST_CLASSES]; // In order of appearance.
+    Class at[KS_MOST_CLASSES]; // In order of appearance.
     GHashTable *by_key;
 } Classes;
 

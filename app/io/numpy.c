@@ -9,7 +9,7 @@
 // A file opens with this, two bytes of length, and that many bytes of a Python dictionary.
 static const char magic[] = "\x93NUMPY\x01\x00";
 enum { MAGIC_SIZE = sizeof magic - 1, PREFIX_SIZE = MAGIC_SIZE + 2, ALIGNMENT = 64 };
-enum { LONGEST_TEXT = 65536 };
+enum { LONGEST_TEXT = 64 << 20 };
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(zip_file_t, zip_fclose)
 

@@ -27,7 +27,7 @@ bool npz_has(Npz *npz, const char *name);
 // Reads an array that must have just this type and shape, which is checked before memory is taken.
 GBytes *npz_read(Npz *npz, const char *name, KsType type, KsShape shape, GError **error);
 
-// Reads a byte string of up to 64 KiB that is stored as an array without dimensions.
+// Reads a byte string of up to 64 MiB that is stored as an array without dimensions.
 char *npz_read_text(Npz *npz, const char *name, GError **error);
 
 #endif

@@ -33,6 +33,10 @@ Still *still_read_bytes(GBytes *bytes, StillReading reading, size_t most_pixels,
 // In the format that the extension names, whole or not at all.
 bool still_write(const char *path, const Still *still, GError **error);
 
+// Writes STILL_RGBA in the plainest layout that holds all of it. What the format cannot hold is
+// given up, with a complaint: transparency for a white ground, and colour for luma.
+bool still_write_to_fit(const char *path, const Still *still, GError **error);
+
 // Refuses what still_write would, such as a format that cannot hold the layout. Changes nothing.
 bool still_check_output(const char *path, StillLayout layout, GError **error);
 

@@ -97,3 +97,42 @@ bool still_write(const char *path, const Still *still, GError **error) {
     fwrite(packet->data, 1, (size_t)packet->size, file->stream);
     return new_file_commit(file, error);
 }
+
+static StillLayout plainest_layout(const uint8_t *pixels, size_t count) {
+    StillLayout layout = STILL_GREY8;
+    for (const uint8_t *pixel = pixels; pixel < pixels + 4 * count; pixel += 4) {
+        if (pixel[3] < UINT8_MAX)
+            return STILL_RGBA;
+        layout = pixel[0] == pixel[1] && pixel[1] == pixel[2] ? layout : STILL_RGB;
+    }
+    return layout;
+}
+
+static void flatten(uint8_t *to, const uint8_t *pixel, StillLayout layout) {
+    unsigned on_white[3];
+    for (int i = 0; i < 3; i++)
+        on_white[i] = UINT8_MAX - ((UINT8_MAX - pixel[i]) * pixel[3] + UINT8_MAX / 2) / UINT8_MAX;
+    for (int i = 0; layout == STILL_RGB && i < 3; i++)
+        to[i] = (uint8_t)on_white[i];
+    if (layout == STILL_GREY8)
+        *to = (uint8_t)((299 * on_white[0] + 587 * on_white[1] + 114 * on_white[2] + 500) / 1000);
+}
+
+bool still_write_to_fit(const char *path, const Still *still, GError **error) {
+    const size_t count = (size_t)still->width * still->height;
+    const StillLayout needed = plainest_layout(still->pixels, count);
+    const StillLayout layout = kind_for(path, needed, NULL)      ? needed
+                               : kind_for(path, STILL_RGB, NULL) ? STILL_RGB
+                                                                 : STILL_GREY8;
+    if (layout == STILL_RGBA)
+        return still_write(path, still, error);
+    if (layout != needed)
+        complain("'%s' cannot hold %s; a .png would", path,
+                 layout == STILL_RGB ? "transparency, so the picture lies on white"
+                                     : "colour or transparency, so it has only greys");
+    const size_t size = still_pixel_bytes(layout);
+    g_autofree uint8_t *pixels = g_malloc_n(count, size);
+    for (size_t i = 0; i < count; i++)
+        flatten(pixels + i * size, (const uint8_t *)still->pixels + 4 * i, layout);
+    return still_write(path, &(Still){still->width, still->height, layout, pixels}, error);
+}

@@ -5,6 +5,7 @@
 
 #include <math.h>
 
+#include "dice/dice.h"
 #include "nbody/nbody.h"
 
 typedef struct {
@@ -55,16 +56,7 @@ typedef struct {
     KsRandom key;
 } Bodies;
 
-// dice.c. One body's own supply of random numbers.
-typedef struct {
-    const KsRandom *key;
-    size_t body;
-    uint32_t thrown;
-    uint32_t words[4];
-} Dice;
-
-double dice_uniform(Dice *dice); // Between 0 and 1, and never either.
-double dice_normal(Dice *dice);
+// dice.c
 Vector dice_direction(Dice *dice);
 Vector dice_normal_vector(Dice *dice);
 

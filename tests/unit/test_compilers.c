@@ -47,7 +47,8 @@ static void nvrtc_builds_every_program(void **state) {
     for (size_t i = 0; i < sim_count; i++) {
         check_nvrtc(sims[i]->program, architecture);
         for (size_t rung = 0; rung < sims[i]->rungs_count; rung++)
-            check_nvrtc(sims[i]->rungs[rung].program, architecture);
+            if (architecture > turing || !(sims[i]->rungs[rung].needs & KS_NEEDS_TENSOR_CORES))
+                check_nvrtc(sims[i]->rungs[rung].program, architecture);
     }
     check_nvrtc(&host_heat_map_program, architecture);
     check_nvrtc(&test_dialect_program, architecture);

@@ -193,19 +193,19 @@ static char *repeat(const char *text, size_t count, const char *end) {
 }
 
 static void limits_are_kept(G_GNUC_UNUSED void **state) {
-    g_autofree char *widest = repeat("1,", MOST_DIMENSIONS, "0\n");
+    g_autofree char *widest = repeat("1,", KS_MOST_DIMENSIONS, "0\n");
     g_autoptr(Examples) examples = NULL;
     assert_works((examples = read_text(widest, &error)));
-    g_autofree char *wide = repeat("1,", MOST_DIMENSIONS + 1, "0\n");
+    g_autofree char *wide = repeat("1,", KS_MOST_DIMENSIONS + 1, "0\n");
     assert_refused(read_text(wide, &error), "1025 dimensions");
-    g_autofree char *many = repeat("1,0\n", MOST_EXAMPLES + 1, "");
+    g_autofree char *many = repeat("1,0\n", KS_MOST_EXAMPLES + 1, "");
     assert_refused(read_text(many, &error), "more than 1,048,576 rows");
     // These rows are too short, which shows that they are counted without being read.
-    g_autofree char *rest = repeat("-1,\"cat\"\n", MOST_COORDINATES / MOST_DIMENSIONS, "");
+    g_autofree char *rest = repeat("-1,\"cat\"\n", KS_MOST_COORDINATES / KS_MOST_DIMENSIONS, "");
     g_autofree char *large = g_strconcat(widest, rest, NULL);
     assert_refused(read_text(large, &error), "65,536 rows, which is the limit with 1024 dim");
     g_autoptr(GString) varied = g_string_new(NULL);
-    for (int i = 0; i <= MOST_CLASSES; i++)
+    for (int i = 0; i <= KS_MOST_CLASSES; i++)
         g_string_append_printf(varied, "1,%d\n", i);
     assert_refused(read_text(varied->str, &error), "line 257, column 2");
 }

@@ -24,7 +24,8 @@ enum {
     KS_NEEDS_DOUBLES = 2,
     KS_NEEDS_CUDA = 4,
     KS_NEEDS_INPUT = 8,
-    KS_NEEDS_COMPILER = 16
+    KS_NEEDS_COMPILER = 16,
+    KS_NEEDS_TENSOR_CORES = 32 // NVIDIA's, from sm_80 on.
 };
 
 // Parameters live in a plain struct of the sim's, which a table of KsParam describes.
@@ -55,6 +56,9 @@ typedef struct {
     // It is followed until the user sets a value, or if the parameter restarts, until the sim has
     // started. While the parameter does not apply, it is always the value.
     double (*automatic)(KsRun *run);
+    // For one choice of a sim's, which restarts. A value that is none of the choices names a file,
+    // which this reads, and the last choice then stands for it. See ks_param_file().
+    void (*read_file)(KsRun *run);
 } KsParam;
 
 #define KS_PARAM(kind_, type, field, initial_, ...)                                              \
@@ -83,6 +87,9 @@ uint64_t ks_step(const KsRun *run);
 // About what the device can do, for `automatic`. A laptop has hundreds, and an H100 50,000.
 double ks_nominal_gflops(const KsRun *run);
 
+// For `automatic`: there is a window, so work may be cut into steps that are worth seeing.
+bool ks_is_watched(const KsRun *run);
+
 // About how many work items a GPU computes at once, for sizing grids. 0 on a CPU.
 uint32_t ks_lanes(const KsRun *run);
 
@@ -107,7 +114,7 @@ typedef struct {
     const double *values; // Row by row.
 } KsMatrix;
 
-// The file's bytes. Only for `read`, like the next two.
+// The file's bytes. Only for `read` or `read_file`, like the next two.
 const uint8_t *ks_input_bytes(KsRun *run, size_t *size);
 
 // Reads the file as CSV, however it was saved. `columns` ends with NULL. `lines` gets each row's
@@ -132,6 +139,51 @@ typedef struct {
 
 KsGreys ks_input_greys(const KsRun *run);
 KsGreys ks_sample_greys(const KsRun *run);
+
+// Or in colour, if it says so with `still_in_colour`.
+
+enum { KS_MOST_COLOURS = 60000000 };
+
+typedef struct {
+    uint32_t width, height; // 0 if there was no file.
+    const KsColour *values; // Row by row. The colours are not multiplied by their opacity.
+} KsColours;
+
+KsColours ks_input_colours(const KsRun *run);
+KsColours ks_sample_colours(const KsRun *run);
+
+// Or a sim with `sample_examples` takes a table of points with classes.
+
+enum {
+    KS_MOST_EXAMPLES = 1 << 20,
+    KS_MOST_DIMENSIONS = 1024,
+    KS_MOST_COORDINATES = 1 << 26, // Of all the points together.
+    KS_MOST_CLASSES = 256,
+};
+
+typedef struct {
+    size_t rows, dimensions, classes; // 0 if there was no file.
+    const double *values; // In each row, finite coordinates and then a class from 0, or -1.
+    const char *const *class_names;
+    const char *const *columns; // The names of a row's values, or NULL. Both end with NULL.
+} KsExamples;
+
+KsExamples ks_input_examples(const KsRun *run);
+KsExamples ks_sample_examples(const KsRun *run);
+
+// Other files: one that a parameter names, and those that are built into the program.
+
+typedef struct {
+    const char *name;
+    const uint8_t *bytes;
+    size_t size; // 0 if there is no such file.
+} KsFile;
+
+// For `read_file`. Returns zeros to fill in, which the host keeps, also in checkpoints.
+uint8_t *ks_keep_file(KsRun *run, size_t size);
+KsFile ks_param_file(const KsRun *run);
+
+KsFile ks_asset(const char *path); // Below assets/.
 
 // Buffers hold all of a sim's data. Each is known by the address of its KsBuffer.
 
@@ -167,7 +219,8 @@ typedef struct {
     const char *help;
     KsType type;
     KsRole role;
-    bool is_raw; // It may hold other types, so checks take it as bytes.
+    bool is_raw;       // It may hold other types, so checks take it as bytes.
+    bool is_unordered; // Threads append to it in any order, so checks do not compare it.
 } KsBuffer;
 
 // The last dimension runs fastest, as in C and NumPy.
@@ -234,8 +287,8 @@ typedef struct {
     uint32_t group_size;                // If its kernels must have groups of just this size.
     bool (*suits)(const void *params);  // Where false, the best rung is a lower one. NULL: always.
     bool (*can_do)(const void *params); // Likewise, but it falls back even if it was chosen.
-    bool
-        draws_otherwise; // Its random numbers are not the first rung's, so they cannot be compared.
+    bool draws_otherwise; // Its random numbers are not the first rung's, so they do not compare.
+    double tolerance;     // In place of the sim's, if it rounds more coarsely than the others.
 } KsRung;
 
 // The place in the ladder of the rung that is running.
@@ -251,7 +304,13 @@ typedef struct {
         effort; // The turns of an item's loop, if that grows with the problem. It sizes slices.
     uint32_t shared_bytes;  // For `extern __shared__`, in CUDA C.
     bool groups_stay_whole; // Each runs on one core. Otherwise `cpu` shares out single items.
+    uint32_t timer;         // From 1 to KS_TIMERS, for ks_seconds(). 0: none.
 } KsGrid;
+
+enum { KS_TIMERS = 16 };
+
+// What the device spent on the last step's launches with that timer. 0 before the first step.
+double ks_seconds(const KsRun *run, uint32_t timer);
 
 // For working out grids.
 static inline uint32_t ks_divide_up(uint32_t count, uint32_t unit) {
@@ -446,9 +505,18 @@ void ks_save_array(KsRun *run, KsType type, KsShape shape, KsRowFunction *fill, 
 void ks_save_greys(KsRun *run, size_t width, size_t height, KsRowFunction *fill,
                    const void *source);
 
+// Or a whole buffer, as a NumPy array.
+void ks_save_buffer(KsRun *run, const KsBuffer *buffer);
+
 // Or a CSV table of doubles. `columns` ends with NULL.
 void ks_save_table(KsRun *run, const char *const *columns, size_t rows, KsRowFunction *fill,
                    const void *source);
+
+// Or points with classes, named as in `examples`, whose values are not used.
+void ks_save_examples(KsRun *run, KsExamples examples, KsRowFunction *fill, const void *source);
+
+// Or a picture, in the format that the output's extension names.
+void ks_save_colours(KsRun *run, KsColours picture);
 
 // Or text, a piece at a time.
 void ks_print(KsRun *run, const char *format, ...) KS_PRINTF(2);
@@ -502,7 +570,9 @@ typedef struct {
     bool finishes; // It calls ks_finish(), so `bench` times whole runs.
 
     const char *sample_still;     // Below assets/.
-    const KsBuffer *still_buffer; // Where the greys go. To --load it is to give an INPUT.
+    const KsBuffer *still_buffer; // Where its pixels go. To --load it is to give an INPUT.
+    bool still_in_colour;
+    const char *sample_examples; // Below assets/.
     bool plays_video;
     int (*first_frame)(const void *params); // The frame that it opens on. NULL: 0.
     const char *input_help;                 // What INPUT may be.
