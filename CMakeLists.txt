@@ -25,6 +25,7 @@ find_package(Threads REQUIRED)
 pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET gio-2.0>=2.68 gmodule-no-export-2.0)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
   sdl2 glew OpenCL pangocairo libpng libzip jansson)
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 pkg_check_modules(FFMPEG REQUIRED IMPORTED_TARGET
   libavformat>=59 libavcodec libavfilter libavdevice libavutil)
 find_library(CSV_LIBRARY csv REQUIRED) # It has no pkg-config file.
@@ -44,7 +45,7 @@ target_link_libraries(wrap_kernels PRIVATE kernelscope_source)
 file(GLOB sim_sources CONFIGURE_DEPENDS sims/*.c sims/*/*.c)
 add_library(kernelscope_sims OBJECT ${sim_sources})
 target_include_directories(kernelscope_sims PUBLIC app/include kernels sims)
-target_link_libraries(kernelscope_sims PRIVATE PkgConfig::GLIB) # For the embedded files.
+target_link_libraries(kernelscope_sims PRIVATE PkgConfig::GLIB PkgConfig::JANSSON)
 add_kernels(kernelscope_sims "${PROJECT_SOURCE_DIR}/kernels")
 embed_files(kernelscope_sims kernels "${PROJECT_SOURCE_DIR}/app/include" kernelscope/arguments.h)
 
@@ -60,7 +61,8 @@ target_link_libraries(kernelscope_host PUBLIC
   kernelscope_source PkgConfig::LIBRARIES PkgConfig::FFMPEG "${CSV_LIBRARY}" Threads::Threads)
 file(GLOB shaders CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}/shaders" shaders/*)
 embed_files(kernelscope_host shaders "${PROJECT_SOURCE_DIR}/shaders" ${shaders})
-embed_files(kernelscope_host assets "${PROJECT_SOURCE_DIR}/assets" sample.mp4 cell.png)
+embed_files(kernelscope_host assets "${PROJECT_SOURCE_DIR}/assets" sample.mp4 cell.png iris.csv
+  waifu2x/sample.png waifu2x/double.bin waifu2x/denoise.bin)
 
 file(GLOB_RECURSE sketches CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}/sketches" sketches/*)
 embed_files(kernelscope_host sketches "${PROJECT_SOURCE_DIR}/sketches" ${sketches})

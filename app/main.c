@@ -1,6 +1,8 @@
 #include <errno.h>
+#include <signal.h>
 
 #include "cli/cli.h"
+#include "cli/interrupt.h"
 #include "guest/trial.h"
 
 static Status dispatch(const Options *options) {
@@ -25,7 +27,19 @@ static Status dispatch(const Options *options) {
     return cli_run(options);
 }
 
+// A library may start threads as it loads, as OpenBLAS does, and a signal that reached one of those
+// would end the program with its files unwritten. This runs before that, so they start deaf.
+static sigset_t inherited_mask;
+
+static void before_libraries(void) {
+    sigprocmask(SIG_BLOCK, NULL, &inherited_mask);
+    interrupt_block();
+}
+__attribute__((used,
+               section(".preinit_array"))) static void (*const at_first)(void) = before_libraries;
+
 int main(G_GNUC_UNUSED int argc, char **argv) {
+    sigprocmask(SIG_SETMASK, &inherited_mask, NULL);
     g_autoptr(GError) error = NULL;
     g_auto(Options) options = {0};
     Status status =

@@ -103,8 +103,9 @@ static bool formal_accepts(const Formal *formal, const KsArgument *argument) {
         return argument->type == (formal->is_local ? KS_U32 : formal->type);
     if (argument->type != KS_BUFFER)
         return false;
-    const KsType element = (*(const KsBuffer *const *)argument->value)->type;
-    return formal->type == KS_STRUCT || formal->type == (element == KS_BITS ? KS_U32 : element);
+    const KsBuffer *buffer = *(const KsBuffer *const *)argument->value;
+    return formal->type == KS_STRUCT || buffer->is_raw ||
+           formal->type == (buffer->type == KS_BITS ? KS_U32 : buffer->type);
 }
 
 bool signature_accepts(const Signature *signature, const KsArgument *arguments, size_t count,

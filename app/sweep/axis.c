@@ -84,9 +84,10 @@ static char *checked(const Axis *axis, const char *value, const Scene *scene, Ca
         return device ? g_strdup(device->id) : NULL;
     }
     g_autoptr(Scene) trial = scene_copy(scene);
-    return scene_set(trial, axis->name, value, error)
-               ? g_strdup(setting_text(trial, (size_t)axis->setting).text)
-               : NULL;
+    const size_t setting = (size_t)axis->setting;
+    if (!scene_set(trial, axis->name, value, error))
+        return NULL;
+    return g_strdup(setting_file(trial, setting) ? value : setting_text(trial, setting).text);
 }
 
 static bool read_name(Axis *axis, const char *name, const KsSim *sim, GError **error) {

@@ -192,7 +192,11 @@ static void screenshots_need_no_display(G_GNUC_UNUSED void **state) {
 }
 
 static void assert_signal_writes_the_files(int number) {
-    g_autoptr(Process) run = kernelscope_start("", HEADLESS " --csv - -o end.npy --save end.npz");
+    g_autofree char *library = path_beside_tests("libeager_library.so");
+    assert_int_equal(symlink(library, "eager.so"), 0); // LD_PRELOAD takes no path with a space.
+    g_autoptr(Process) run =
+        kernelscope_start("env ASAN_OPTIONS=verify_asan_link_order=0 LD_PRELOAD=./eager.so",
+                          HEADLESS " --csv - -o end.npy --save end.npz");
     const gint64 deadline = generous_deadline();
     while (!process_has_printed(run))
         assert_true(!process_has_ended(run) && keep_waiting(deadline));

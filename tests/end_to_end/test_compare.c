@@ -6,13 +6,21 @@
 
 // Small, but with a last group that is not full.
 static const char *small_scene(const char *sim) {
-    return g_str_equal(sim, "ising")      ? SMALL
-           : g_str_equal(sim, "nbody")    ? "-s bodies=300 -s trails=50"
-           : g_str_equal(sim, "tracker")  ? "-s particles=100"
-           : g_str_equal(sim, "pi")       ? "-s samples=1001"
-           : g_str_equal(sim, "splutter") ? "-s increments=1001"
-           : g_str_equal(sim, "segments") ? "-s count=300 -s distance=0.02"
-                                          : "";
+    static const char *const scenes[][2] = {
+        {"ising", SMALL},
+        {"nbody", "-s bodies=300 -s trails=50"},
+        {"tracker", "-s particles=100"},
+        {"pi", "-s samples=1001"},
+        {"splutter", "-s increments=1001"},
+        {"segments", "-s count=300 -s distance=0.02"},
+        {"matmul", "-s m=70 -s n=131 -s k=37"},
+        {"knn", "-s unlabelled=300"},
+        {"waifu2x", "-s scale=1 -s tile=8"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(scenes); i++)
+        if (g_str_equal(sim, scenes[i][0]))
+            return scenes[i][1];
+    return "";
 }
 
 static bool is_gpu(const char *id) {
@@ -204,6 +212,8 @@ static void every_buffer_dumps_and_all_state_loads_back(G_GNUC_UNUSED void **sta
                                  steps, dumps->str));
         if (g_str_equal(sim, "snake")) // Its polygon comes with the count of its nodes.
             g_string_append(loads, " --load progress=progress.npy");
+        if (g_str_equal(sim, "knn") || g_str_equal(sim, "waifu2x")) // No array tells their sizes.
+            g_string_append_printf(loads, " %s", small_scene(sim));
         process_free(
             kernelscope("", "%s --headless -d cpu -n 0 --tolerance 0 %s", sim, loads->str));
     }

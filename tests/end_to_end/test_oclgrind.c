@@ -219,6 +219,37 @@ static void the_lab_runs_clean(G_GNUC_UNUSED void **state) {
     assert_contains(races, "data race");
 }
 
+// Each portable rung, with edges that fill no tile, and the pictures.
+static void the_dense_sims_run_clean(G_GNUC_UNUSED void **state) {
+    SKIP_UNLESS(has_program("oclgrind"), "Oclgrind");
+    file_write("tiny.pgm", "P2 3 2 255 0 90 255 30 200 10");
+    file_write("model.json",
+               "[{\"nInputPlane\": 1, \"nOutputPlane\": 1, \"kW\": 3, \"kH\": 3, "
+               "\"bias\": [0.1], \"weight\": [[[[0.1, 0, 0], [0, 0.5, 0], [0, 0, 0.2]]]]}]");
+#define TINY "waifu2x tiny.pgm -s model=model.json "
+    static const char *const scenes[][2] = {
+        {"matmul -s m=9 -s n=18 -s k=1 -n 5 -s kernel=plain --at '1:kernel coalesced' "
+         "--at '2:kernel strips' --at '3:kernel shared' --at '4:kernel registers'",
+         "c"},
+        {"knn -s labelled=6 -s unlabelled=17 -s kernel=sieve -n 3 --at '1:kernel batches' "
+         "--at '1:press 300 300' --at '2:kernel plain' --at '2:press 500 500' -s view=points",
+         "classes"},
+        {TINY "-s kernel=plain", "result"},
+        {TINY "-s kernel=strips -s view=layers", "result"},
+        {TINY "-s kernel=registers -o out.png", "result"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(scenes); i++) {
+        process_free(kernelscope(
+            OCLGRIND,
+            "%s --headless -d opencl --dump %s=end.npy --window 320x240 --screenshot end.png",
+            scenes[i][0], scenes[i][1]));
+        g_autofree char *faults = file_text("faults.log");
+        assert_string_equal(faults, "");
+        process_free(kernelscope("", "%s --headless -d cpu --expect %s=end.npy", scenes[i][0],
+                                 scenes[i][1]));
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_device_is_oclgrinds),
@@ -236,6 +267,7 @@ int main(void) {
         cmocka_unit_test(the_tracker_runs_clean),
         cmocka_unit_test(the_snake_runs_clean),
         cmocka_unit_test(the_lab_runs_clean),
+        cmocka_unit_test(the_dense_sims_run_clean),
     };
     return cmocka_run_group_tests(tests, prepare, folder_leave);
 }

@@ -98,6 +98,37 @@ void change_settings(Engine *engine, const char *settings) {
     finish_preparing(engine);
 }
 
+bool runs_rung(const char *device_id, const KsRung *rung) {
+    return rung_runs_on(rung, device_info(device_or_skip(device_id)));
+}
+
+TempFile *temp_file(const char *extension, const void *contents, gssize size) {
+    g_autofree char *pattern = g_strconcat("kernelscope XXXXXX", extension, NULL);
+    char *path = NULL;
+    assert_true(g_close(g_file_open_tmp(pattern, &path, NULL), NULL));
+    assert_true(
+        g_file_set_contents_full(path, contents, size, G_FILE_SET_CONTENTS_NONE, 0600, NULL));
+    return path;
+}
+
+void temp_file_remove(TempFile *path) {
+    g_remove(path);
+    g_free(path);
+}
+
+Scene *scene_with_input(const char *sim, const char *path, const char *settings) {
+    Scene *scene = scene_new(sim_find(sim, NULL));
+    assert_works(scene->input = input_file_read(scene->sim, path, &error));
+    assert_works(scene_assign(scene, scene->sim->input_settings, &error));
+    assert_works(scene_assign(scene, settings, &error));
+    return scene;
+}
+
+void run_to_end(Engine *engine) {
+    while (!engine_has_ended(engine))
+        assert_works(engine_advance(engine, &error));
+}
+
 void move_to(Engine *engine, const char *device_id) {
     assert_works(engine_move(engine, catalog_find(shared_catalog(), device_id, NULL), &error));
     finish_preparing(engine);

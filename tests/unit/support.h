@@ -54,6 +54,20 @@ Engine *start_scene(const Scene *scene, const char *device_id);
 Engine *start_sim(const KsSim *sim, const char *device_id, const char *settings);
 Engine *start_ising(const char *device_id, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
+// Whether the device can run the rung itself.
+bool runs_rung(const char *device_id, const KsRung *rung);
+
+// A file in the temporary folder, which is removed with this. A size of -1 takes `contents` as
+// text.
+typedef char TempFile;
+TempFile *temp_file(const char *extension, const void *contents, gssize size);
+void temp_file_remove(TempFile *path);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TempFile, temp_file_remove)
+
+// A scene that uses a file as its INPUT.
+Scene *scene_with_input(const char *sim, const char *path, const char *settings);
+
+void run_to_end(Engine *engine);
 void take_steps(Engine *engine, unsigned count);
 void change_settings(Engine *engine, const char *settings);
 void move_to(Engine *engine, const char *device_id);

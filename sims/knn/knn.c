@@ -1,0 +1,298 @@
+// Incremental k-nearest neighbours: each point, once it has a class, may vote on the later ones.
+#include "knn/knn.h"
+
+#include <math.h>
+
+static bool hides_classes(const void *settings) {
+    return ((const Knn *)settings)->data != DATA_FILE;
+}
+
+static bool has_any_classes(const void *settings) {
+    return knn_is_generated(settings) && ((const Knn *)settings)->data != DATA_MOONS;
+}
+
+static bool has_shape(const void *settings) {
+    return ((const Knn *)settings)->data < DATA_RANDOM;
+}
+
+static const KsParam params[] = {
+    KS_CHOICE(Knn, data, DATA_SPIRALS,
+              .choices = KS_NAMES("spirals", "moons", "blobs", "random", "iris", "file"),
+              .last_needs = KS_NEEDS_INPUT, .restarts = true,
+              .help = "Generated points, Fisher's irises, or the INPUT."),
+    KS_INT(Knn, k, 5, .min = 1, .max = MOST_K, .step = 1, .restarts = true,
+           .help = "The neighbours that vote."),
+    KS_CHOICE(Knn, mode, MODE_INCREMENTAL, .choices = KS_NAMES("incremental", "ordinary"),
+              .restarts = true, .help = "Earlier points vote too, or only the labelled ones do."),
+    KS_INT(Knn, labelled, 18, .min = 1, .max = KS_MOST_EXAMPLES, .restarts = true,
+           .applies = hides_classes, .help = "Points that come with their class."),
+    KS_INT(Knn, unlabelled, 2400, .min = 0, .max = KS_MOST_EXAMPLES, .restarts = true,
+           .applies = knn_is_generated, .help = "Points to classify."),
+    KS_INT(Knn, dimensions, 2, .min = 1, .max = KS_MOST_DIMENSIONS, .step = 1, .restarts = true,
+           .applies = knn_is_generated,
+           .help = "More than two are seen along their principal axes."),
+    KS_INT(Knn, classes, 3, .min = 1, .max = KS_MOST_CLASSES, .step = 1, .restarts = true,
+           .applies = has_any_classes, .help = "Arms of the spiral, blobs, or slices of the cube."),
+    KS_REAL(Knn, scatter, 0.025, .min = 0, .max = 1, .step = 0.005, .restarts = true,
+            .applies = has_shape,
+            .help = "Noise on every axis. The shapes have a radius of about 1."),
+    KS_CHOICE(Knn, view, VIEW_ALL, .choices = KS_NAMES("all", "regions", "points"),
+              .cosmetic = true,
+              .help = "Regions, links and points; the same without links; or only the points."),
+};
+
+static const KsPreset presets[] = {
+    {"spirals", "Classes spread along the arms, as each point waits for its neighbours.", "", 1},
+    {"ordinary", "With only the labelled points to ask, it gets the arms wrong.", "mode=ordinary",
+     0.5},
+    {"moons", "Two waves pass each other.", "data=moons labelled=10 unlabelled=1600 scatter=0.05",
+     0.5},
+    {"blobs", "Five classes grow until they meet.", "data=blobs classes=5 labelled=25 scatter=0",
+     0.125},
+    {"iris", "Fisher's 150 flowers, in four dimensions. Thirty keep their species.",
+     "data=iris labelled=30", 1.0 / 16},
+    {"crowd", "20,000 points among 100,000, in 32 dimensions, as in the benchmark.",
+     "data=random labelled=100000 unlabelled=20000 dimensions=32 k=10", 1.0 / 16},
+};
+
+const KsBuffer knn_classes = {"classes", "Each point's, or -1.", KS_I32, KS_STATE};
+const KsBuffer knn_rounds = {"rounds", "When it was settled: 0 if labelled, or -1.", KS_I32,
+                             KS_STATE};
+const KsBuffer knn_neighbours = {"neighbours", "[query, rank]", KS_I32, KS_STATE};
+const KsBuffer knn_progress = {"progress", "See Progress.", KS_U32, KS_HOST_STATE};
+const KsBuffer knn_clicks = {"clicks", "Where points were added.", KS_F32, KS_HOST_STATE};
+const KsBuffer knn_frame = {"frame", "See Frame.", KS_F64, KS_HOST_STATE};
+const KsBuffer knn_points = {"points", "[point, axis], shifted and scaled.", KS_F32, KS_INPUT};
+const KsBuffer knn_turns = {"turns", "Each point's. 0 if it is labelled.", KS_U32, KS_INPUT};
+const KsBuffer knn_queries = {"queries", "The points to classify.", KS_U32, KS_INPUT};
+const KsBuffer knn_truths = {"truths", "The true classes, or -1.", KS_I32, KS_INPUT};
+const KsBuffer knn_places = {"places", "In the picture. See Place.", KS_F32, KS_INPUT};
+const KsBuffer knn_plane = {"plane", "The picture's corner and axes.", KS_F32, KS_INPUT};
+const KsBuffer knn_point_panels = {"point_panels", "Shuffled and packed.", KS_F32, KS_SCRATCH};
+const KsBuffer knn_point_slots = {"point_slots", "See Slot.", KS_U32, KS_SCRATCH, .is_raw = true};
+const KsBuffer knn_query_panels = {"query_panels", "Packed.", KS_F32, KS_SCRATCH};
+const KsBuffer knn_query_slots = {"query_slots", "See Slot.", KS_U32, KS_SCRATCH, .is_raw = true};
+const KsBuffer knn_survivors = {"survivors", "Of a stage of the sieve.", KS_I32, KS_SCRATCH,
+                                .is_unordered = true};
+const KsBuffer knn_counts = {"counts", "Of each query's survivors.", KS_U32, KS_SCRATCH};
+const KsBuffer knn_bars = {"bars", "What a point must reach to survive.", KS_F32, KS_SCRATCH,
+                           .is_raw = true};
+const KsBuffer knn_distances = {"distances", "Of the nearest so far.", KS_F32, KS_SCRATCH,
+                                .is_raw = true};
+const KsBuffer knn_shortlists = {"shortlists", "For the regions.", KS_I32, KS_SCRATCH};
+const KsBuffer knn_picked = {"picked", "See Picked.", KS_I32, KS_SCRATCH};
+static const KsBuffer verdicts = {"verdicts", "Of this round, or -1.", KS_I32, KS_SCRATCH};
+static const KsBuffer tally = {"tally", "See Tally.", KS_U32, KS_RESULT};
+static const KsBuffer *const buffers[] = {
+    &knn_classes,      &knn_rounds,      &knn_neighbours,   &knn_progress,
+    &knn_clicks,       &knn_frame,       &knn_points,       &knn_turns,
+    &knn_queries,      &knn_truths,      &knn_places,       &knn_plane,
+    &knn_point_panels, &knn_point_slots, &knn_query_panels, &knn_query_slots,
+    &knn_survivors,    &knn_counts,      &knn_bars,         &knn_distances,
+    &knn_shortlists,   &knn_picked,      &verdicts,         &tally};
+
+static const KsObservable observables[] = {
+    [WAITING] = {"waiting", "Points without a class yet.", "waiting", .whole = true,
+                 .span = KS_SO_FAR},
+    [SETTLED] = {"settled", "Points that have been given one.", "settled", .whole = true,
+                 .span = KS_SO_FAR},
+    [JUST_SETTLED] = {"just_settled", "In the last round.", .whole = true},
+    [ROUNDS] = {"rounds", "Those that had a point to settle.", .whole = true, .span = KS_SO_FAR},
+    [ACCURACY] = {"accuracy",
+                  "The share of the settled that have their true class, if that is known.",
+                  "accuracy", .in_full = true, .span = KS_SO_FAR},
+};
+
+static const KsOutput outputs[] = {
+    {".csv", "The rows, each with its class, and then the points that were added.",
+     knn_write_table},
+};
+
+static const KsRung rungs[] = {
+    [PLAIN] = {"plain", "A thread for each query tries every point.", &knn_plain_program},
+    [BATCHES] = {"batches", "Sixteen queries side by side in a vector, as suits a CPU.",
+                 &knn_batches_program, .same_as = "plain"},
+    [SIEVE] = {"sieve", "Tiles of dot products leave only a few points to measure.",
+               &knn_sieve_program, KS_NEEDS_GROUPS, "plain", TILE_THREADS},
+};
+
+#define WORDS(type) (sizeof(type) / sizeof(uint32_t))
+
+static void layout(KsRun *run) {
+    const size_t k = (size_t)((const Knn *)ks_params(run))->k;
+    const Census census = knn_census(run);
+    const uint32_t labelled = census.points - census.queries;
+    if (census.points > KS_MOST_EXAMPLES ||
+        (size_t)census.points * census.dimensions > KS_MOST_COORDINATES)
+        ks_refuse(run, "there may be 2^20 points with 2^26 coordinates in all, not %u with %u each",
+                  census.points, census.dimensions);
+    if (k > labelled)
+        ks_refuse(run,
+                  "k=%zu neighbours are asked for, but only %u point%s labelled; set k=%u or less, "
+                  "or label more",
+                  k, labelled, labelled == 1 ? " is" : "s are", labelled);
+    const size_t points = census.points + MOST_ADDED;
+    const size_t queries = census.queries + MOST_ADDED;
+    const size_t dimensions = rounded_up(census.dimensions, 4);
+    const size_t blocks = REGION_CELLS / BLOCK + 1;
+    const KsBuffer *const of_points[] = {&knn_classes, &knn_rounds, &knn_turns, &knn_truths};
+    for (size_t i = 0; i < KS_COUNT(of_points); i++)
+        ks_shape(run, of_points[i], KS_SHAPE(points));
+    ks_shape(run, &knn_neighbours, KS_SHAPE(queries, k));
+    ks_shape(run, &knn_progress, KS_SHAPE(WORDS(Progress)));
+    ks_shape(run, &knn_clicks, KS_SHAPE(MOST_ADDED, WORDS(Place)));
+    ks_shape(run, &knn_frame, KS_SHAPE(sizeof(Frame) / sizeof(double)));
+    ks_shape(run, &knn_points, KS_SHAPE(points + BATCH_QUERIES, dimensions));
+    ks_shape(run, &knn_queries, KS_SHAPE(queries));
+    ks_shape(run, &knn_places, KS_SHAPE(points, WORDS(Place)));
+    ks_shape(run, &knn_plane, KS_SHAPE(3, dimensions));
+    ks_shape(run, &knn_shortlists, KS_SHAPE(blocks, blocks, SHORTLIST));
+    ks_shape(run, &knn_picked, KS_SHAPE(WORDS(Picked)));
+    ks_shape(run, &verdicts, KS_SHAPE(queries));
+    ks_shape(run, &tally, KS_SHAPE(WORDS(Tally)));
+    knn_shape_search(run, census);
+}
+
+static KsGrid each_of(uint32_t count) {
+    return (KsGrid){{count}, {128}};
+}
+
+static void start(KsRun *run) {
+    Progress *progress = ks_host(run, &knn_progress);
+    *progress = (Progress){.census = knn_census(run)};
+    const uint32_t count = progress->census.points + MOST_ADDED;
+    KS_LAUNCH(run, KERNEL(rounds, begin), each_of(count), &knn_classes, &knn_rounds, &knn_truths,
+              &knn_turns, count);
+}
+
+static void place_click(KsRun *run, uint32_t index) {
+    const Progress *progress = ks_host(run, &knn_progress);
+    const Place *clicks = ks_host(run, &knn_clicks);
+    const uint32_t dimensions = knn_search(run).dimensions;
+    KS_LAUNCH(run, KERNEL(rounds, add_point), each_of(dimensions), &knn_points, &knn_places,
+              &knn_plane, dimensions, progress->census.points + index, clicks[index]);
+}
+
+static bool is_in_reach(double coordinate) {
+    return fabs(coordinate) < 1e9;
+}
+
+static void check_range(KsRun *run, const KsBuffer *buffer, size_t count, int32_t low,
+                        uint32_t end) {
+    const int32_t *values = ks_read(run, buffer);
+    for (size_t i = 0; values && i < count; i++)
+        if (values[i] < low || values[i] >= (int32_t)end)
+            ks_refuse(run, "'%s' holds %d, and may hold from %d to %u", buffer->name, values[i],
+                      low, end - 1);
+}
+
+// The state may have come from a file.
+static void resume(KsRun *run) {
+    Progress *progress = ks_host(run, &knn_progress);
+    const Place *clicks = ks_host(run, &knn_clicks);
+    progress->census = knn_census(run);
+    const Search search = knn_search(run);
+    if (progress->added > MOST_ADDED || progress->searched > search.count ||
+        progress->rounds > KS_MOST_EXAMPLES * 2) {
+        ks_refuse(run, "'progress' counts more points or rounds than there can be");
+        return;
+    }
+    check_range(run, &knn_classes, progress->census.points + MOST_ADDED, UNKNOWN,
+                progress->census.classes);
+    check_range(run, &knn_neighbours, (size_t)progress->searched * search.k, 0, search.points);
+    for (uint32_t i = 0; i < progress->added; i++) {
+        if (!is_in_reach(clicks[i].x) || !is_in_reach(clicks[i].y))
+            ks_refuse(run, "click %u is at no place in the picture", i + 1);
+        place_click(run, i);
+    }
+}
+
+static void step(KsRun *run) {
+    const Progress *progress = ks_host(run, &knn_progress);
+    const Search search = knn_search(run);
+    knn_find_neighbours(run, progress->searched);
+    KS_LAUNCH(run, KERNEL(rounds, vote), each_of(search.count), &verdicts, &knn_classes,
+              &knn_neighbours, &knn_queries, search);
+    KS_LAUNCH(run, KERNEL(rounds, settle), each_of(search.count), &knn_classes, &knn_rounds, &tally,
+              &verdicts, &knn_truths, &knn_queries, search.count, (int32_t)progress->rounds + 1);
+}
+
+static void measure(KsRun *run) {
+    const Progress *progress = ks_host(run, &knn_progress);
+    const uint32_t count = knn_search(run).count;
+    KS_LAUNCH(run, KERNEL(rounds, take_stock), each_of(count), &tally, &knn_classes, &knn_rounds,
+              &knn_truths, &knn_queries, count, (int32_t)progress->rounds);
+}
+
+static void accumulate(KsRun *run) {
+    Progress *progress = ks_host(run, &knn_progress);
+    const Tally *found = ks_host(run, &tally);
+    progress->searched = knn_search(run).count;
+    progress->rounds += found->just_settled > 0;
+    if (found->waiting > 0 && found->just_settled == 0)
+        ks_refuse(run, "the points wait for each other, so 'neighbours' or 'classes' is damaged");
+}
+
+static void observe(KsRun *run) {
+    const Tally *found = ks_host(run, &tally);
+    double *values = ks_observables(run);
+    values[WAITING] = found->waiting;
+    values[SETTLED] = knn_search(run).count - found->waiting;
+    values[JUST_SETTLED] = found->just_settled;
+    values[ROUNDS] = ((const Progress *)ks_host(run, &knn_progress))->rounds;
+    values[ACCURACY] = found->judged > 0 ? (double)found->right / found->judged : NAN;
+    if (found->waiting == 0)
+        ks_finish(run);
+}
+
+static void drag(KsRun *run, const KsStroke *stroke) {
+    Progress *progress = ks_host(run, &knn_progress);
+    if (!stroke->begins || !is_in_reach(stroke->to_x) || !is_in_reach(stroke->to_y))
+        return;
+    if (progress->added == MOST_ADDED) {
+        ks_warn(run, "%d points have been added, and there is no room for more; press R",
+                MOST_ADDED);
+        return;
+    }
+    const Frame *frame = ks_host(run, &knn_frame);
+    const double y = progress->census.dimensions > 1 ? stroke->to_y : frame->height / 2;
+    ((Place *)ks_host(run, &knn_clicks))[progress->added] = (Place){(float)stroke->to_x, (float)y};
+    place_click(run, progress->added++);
+}
+
+const KsSim knn_sim = {
+    .name = "knn",
+    .title = "Nearest neighbours",
+    .help = "Points take the class of their nearest neighbours, and pass it on to later ones.",
+    .params_size = sizeof(Knn),
+    KS_TABLE(params),
+    KS_TABLE(presets),
+    KS_TABLE(buffers),
+    KS_TABLE(observables),
+    KS_TABLE(outputs),
+    .program = &knn_rounds_program,
+    KS_TABLE(rungs),
+    .best_on_gpu = SIEVE,
+    .best_on_cpu = BATCHES,
+    .step_name = "round",
+    .tool_help = "adds a point",
+    .follows_pointer = true,
+    .finishes = true,
+    .sample_examples = "iris.csv",
+    .input_help = "A CSV file of coordinates and then a class, which is empty or -1 if unknown.",
+    .input_settings = "data=file",
+    .rate_unit = "rounds/s",
+    .gpu_bench = "data=random labelled=100000 unlabelled=20000 dimensions=32 k=10",
+    .cpu_bench = "data=random labelled=5000 unlabelled=1000 dimensions=32 k=10",
+    .layout = layout,
+    .load = knn_load,
+    .start = start,
+    .resume = resume,
+    .step = step,
+    .measure = measure,
+    .accumulate = accumulate,
+    .observe = observe,
+    .draw = knn_draw,
+    .plot = knn_plot,
+    .drag = drag,
+};

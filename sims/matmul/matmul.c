@@ -1,0 +1,287 @@
+// The matrix product C = A·B, on a ladder from the textbook to tensor cores.
+#include "matmul/matmul.h"
+
+#include <math.h>
+
+enum { LONGEST_SIDE = 1 << 20, MOST_ENTRIES = 1 << 30, PRODUCT_TIMER = 1 };
+
+// A small product would be over before anyone saw it, so a window gets it in pieces.
+static double usual_tile(KsRun *run) {
+    const Matmul *matmul = ks_params(run);
+    const double entries = (double)matmul->m * matmul->n;
+    return ks_is_watched(run) && entries <= 512 * 512
+               ? exp2(round(log2(fmax(sqrt(entries) / 8, 1))))
+               : 0;
+}
+
+static const KsParam params[] = {
+    KS_INT(Matmul, m, 192, .min = 1, .max = LONGEST_SIDE, .restarts = true,
+           .help = "Rows of A and of C."),
+    KS_INT(Matmul, n, 256, .min = 1, .max = LONGEST_SIDE, .restarts = true,
+           .help = "Columns of B and of C."),
+    KS_INT(Matmul, k, 128, .min = 1, .max = LONGEST_SIDE, .restarts = true,
+           .help = "Columns of A and rows of B: the length of each sum."),
+    KS_CHOICE(Matmul, fill, FILL_WAVES, .choices = KS_NAMES("waves", "random", "positive"),
+              .restarts = true,
+              .help = "A and B hold waves, or random numbers from -1 to 1, or from 0 to 1."),
+    KS_INT(Matmul, tile, 0, .min = 0, .max = LONGEST_SIDE, .step = 8, .restarts = true,
+           .automatic = usual_tile,
+           .help = "The side of the part of C that a step works out. 0: all of it."),
+    KS_CHOICE(Matmul, view, VIEW_MATRICES, .choices = KS_NAMES("matrices", "error"),
+              .cosmetic = true, .help = "A, B and C, or how far C is from a product in doubles."),
+};
+
+static const KsPreset presets[] = {
+    {"tiles", "C fills tile by tile. Each needs a band of A and a band of B.", "", 1.0 / 16},
+    {"200x1000x200", "Long sums: A is 200 by 1000, and B 1000 by 200.", "m=200 k=1000 n=200",
+     1.0 / 16},
+    {"200x1000x20", "A narrow B leaves few entries, so most of a GPU stands idle.",
+     "m=200 k=1000 n=20", 1.0 / 16},
+    {"20x1000x200", "And so does a low A.", "m=20 k=1000 n=200", 1.0 / 16},
+    {"ladder", "1024 on each side, whole in every step. Press K to climb, and T for the times.",
+     "m=1024 n=1024 k=1024 tile=0", 1},
+    {"large", "4096 on each side, as in the benchmark. It takes a GPU.",
+     "m=4096 n=4096 k=4096 fill=random tile=0", 1},
+    {"rounding", "Long sums of positive numbers, and what floats lose in them.",
+     "m=96 n=128 k=16384 fill=positive tile=0 view=error", 1.0 / 16},
+};
+
+const KsBuffer matmul_a = {"a", "[m, k]", KS_F32, KS_STATE};
+const KsBuffer matmul_b = {"b", "[k, n]", KS_F32, KS_STATE};
+const KsBuffer matmul_c = {"c", "[m, n]", KS_F32, KS_STATE};
+static const KsBuffer a_panels = {"a_panels", "Rows of A, packed.", KS_F32, KS_SCRATCH};
+static const KsBuffer b_panels = {"b_panels", "Columns of B, packed.", KS_F32, KS_SCRATCH};
+const KsBuffer matmul_exact = {"exact", "A sample of C in doubles, each as two floats.", KS_F32,
+                               KS_INPUT};
+const KsBuffer matmul_reference = {"reference", "See Reference.", KS_F64, KS_HOST_STATE};
+const KsBuffer matmul_corners = {"corners", "C's corner, from shorter sums.", KS_F32, KS_INPUT};
+const KsBuffer matmul_errors = {"errors", "How far C is from the sample.", KS_F32, KS_INPUT};
+const KsBuffer matmul_worst = {"worst", "The bits of the largest of those.", KS_U32, KS_SCRATCH};
+static const KsBuffer *const buffers[] = {
+    &matmul_a,     &matmul_b,         &matmul_c,       &a_panels,      &b_panels,
+    &matmul_exact, &matmul_reference, &matmul_corners, &matmul_errors, &matmul_worst};
+
+static const KsObservable observables[] = {
+    [MAX_ERROR] = {"max_error", "The largest difference from doubles, over the largest entry.",
+                   "max error", .scientific = true, .in_full = true},
+    [GFLOPS] = {"gflops", "GFLOP/s of the last step, by the time of the product's kernels alone.",
+                "kernels' GFLOP/s", .whole = true, .in_full = true},
+};
+
+static void write_product(KsRun *run) {
+    ks_save_buffer(run, &matmul_c);
+}
+
+static const KsOutput outputs[] = {{".npy", "C, as floats.", write_product}};
+
+// The part of C that a step works out. After the last, it starts again.
+static KsBox tile_at(const Matmul *matmul, uint64_t step) {
+    const KsBox whole = {0, 0, matmul->n, matmul->m};
+    const uint32_t side = matmul->tile > 0 ? (uint32_t)matmul->tile : LONGEST_SIDE;
+    const uint64_t across = ks_divide_up((uint32_t)matmul->n, side);
+    const uint64_t down = ks_divide_up((uint32_t)matmul->m, side);
+    return ks_box_within((KsBox){(int32_t)(step % across * side),
+                                 (int32_t)(step / across % down * side), (int32_t)side,
+                                 (int32_t)side},
+                         whole);
+}
+
+KsBox matmul_last_tile(const KsRun *run) {
+    return tile_at(ks_params(run), ks_step(run) - (ks_step(run) > 0));
+}
+
+// With fewer large tiles than this, most of a GPU would have none.
+static bool fills_large_tiles(const void *settings) {
+    const KsBox tile = tile_at(settings, 0);
+    return tile.width >= TILE / 4 && tile.height >= TILE / 4 &&
+           (double)tile.width * tile.height >= 32 * TILE * TILE;
+}
+
+extern const KsProgram matmul_plain_program, matmul_coalesced_program, matmul_strips_program,
+    matmul_shared_program, matmul_registers_program, matmul_tensor_program;
+
+static const KsRung rungs[] = {
+    [PLAIN] = {"plain", "A thread for each entry of C.", &matmul_plain_program},
+    [COALESCED] = {"coalesced", "Neighbouring threads read neighbouring entries.",
+                   &matmul_coalesced_program},
+    [STRIPS] = {"strips", "A thread keeps 8 by 16 sums in vectors, as suits a CPU.",
+                &matmul_strips_program},
+    [SHARED] = {"shared", "A group fetches tiles of A and B once, into shared memory.",
+                &matmul_shared_program, KS_NEEDS_GROUPS, .group_size = SHARED_TILE * SHARED_TILE},
+    [REGISTERS] = {"registers", "And each thread keeps a tile of sums in its registers.",
+                   &matmul_registers_program, KS_NEEDS_GROUPS, .group_size = TILE_THREADS,
+                   .suits = fills_large_tiles},
+    [TENSOR] = {"tensor", "Tensor cores, with each float split in two to keep its accuracy.",
+                &matmul_tensor_program, KS_NEEDS_TENSOR_CORES, .group_size = TENSOR_THREADS,
+                .suits = fills_large_tiles},
+};
+
+#define KERNEL(file, name) (&(const KsKernel){&matmul_##file##_program, #name})
+
+static void layout(KsRun *run) {
+    const Matmul *matmul = ks_params(run);
+    const size_t m = (size_t)matmul->m;
+    const size_t n = (size_t)matmul->n;
+    const size_t k = (size_t)matmul->k;
+    if (m * k > MOST_ENTRIES || k * n > MOST_ENTRIES || m * n > MOST_ENTRIES)
+        ks_refuse(run,
+                  "a matrix may have up to 2^30 entries, so m=%zu, n=%zu and k=%zu is too large", m,
+                  n, k);
+    const KsBox tile = tile_at(matmul, 0);
+    const size_t depth = rounded_up((uint32_t)k, DEPTH_UNIT);
+    const Sample sample = matmul_sample_of(matmul);
+    ks_shape(run, &matmul_a, KS_SHAPE(m, k));
+    ks_shape(run, &matmul_b, KS_SHAPE(k, n));
+    ks_shape(run, &matmul_c, KS_SHAPE(m, n));
+    ks_shape(run, &a_panels, KS_SHAPE(ks_divide_up((uint32_t)tile.height, TILE), depth, TILE));
+    ks_shape(run, &b_panels, KS_SHAPE(ks_divide_up((uint32_t)tile.width, TILE), depth, TILE));
+    ks_shape(run, &matmul_worst, KS_SHAPE(1));
+    ks_shape(run, &matmul_exact, KS_SHAPE(sample.rows, sample.columns, 2));
+    ks_shape(run, &matmul_errors, KS_SHAPE(sample.rows, sample.columns));
+    ks_shape(run, &matmul_reference, KS_SHAPE(sizeof(Reference) / sizeof(double)));
+    ks_shape(run, &matmul_corners, KS_SHAPE(MOST_DEPTHS, CORNER, CORNER));
+}
+
+static void fill(KsRun *run, const KsBuffer *matrix, uint32_t rows, uint32_t columns) {
+    const Matmul *matmul = ks_params(run);
+    KS_LAUNCH(run, KERNEL(matrices, fill_matrix), ((KsGrid){{columns, rows}, {32, 8}}), matrix,
+              rows, columns, (uint32_t)matmul->fill, (uint32_t)(matrix == &matmul_b),
+              ks_random_key(run));
+}
+
+static void start(KsRun *run) {
+    const Matmul *matmul = ks_params(run);
+    fill(run, &matmul_a, (uint32_t)matmul->m, (uint32_t)matmul->k);
+    fill(run, &matmul_b, (uint32_t)matmul->k, (uint32_t)matmul->n);
+}
+
+// A and B may have come from files.
+static void resume(KsRun *run) {
+    ((Reference *)ks_host(run, &matmul_reference))->is_known = false;
+}
+
+// The groups are shaped so that neighbouring threads read neighbouring entries.
+static void pack(KsRun *run, Product product, uint32_t rows, uint32_t columns) {
+    const uint32_t depth = rounded_up(product.depth, DEPTH_UNIT);
+    const Packing a = {product.rows, product.depth, rows, product.a.first, product.a.pitch, 1};
+    const Packing b = {product.columns, product.depth, columns, product.b.first, 1,
+                       product.b.pitch};
+    KS_LAUNCH(run, KERNEL(matrices, pack_panels),
+              ((KsGrid){{rounded_up(a.count, rows) / 4, depth}, {4, 64}, .timer = PRODUCT_TIMER}),
+              &a_panels, &matmul_a, a);
+    KS_LAUNCH(
+        run, KERNEL(matrices, pack_panels),
+        ((KsGrid){{rounded_up(b.count, columns) / 4, depth}, {32, 8}, .timer = PRODUCT_TIMER}),
+        &b_panels, &matmul_b, b);
+}
+
+static void multiply(KsRun *run, const KsBuffer *c, Product product) {
+    const uint32_t rows = product.rows;
+    const uint32_t columns = product.columns;
+    const uint32_t across = ks_divide_up(columns, TILE);
+    const uint32_t down = ks_divide_up(rows, TILE);
+    const struct {
+        const char *name;
+        KsGrid grid;
+        uint32_t panel_rows, panel_columns; // 0 if it reads A and B as they are.
+    } ways[] = {
+        [PLAIN] = {"multiply_plain", {{rows, columns}, {32, 8}}},
+        [COALESCED] = {"multiply_coalesced", {{columns, rows}, {32, 8}}},
+        [STRIPS] = {"multiply_strips",
+                    {{ks_divide_up(rows, STRIP_ROWS), ks_divide_up(columns, STRIP_COLUMNS)},
+                     {8, 8}},
+                    STRIP_ROWS,
+                    STRIP_COLUMNS},
+        [SHARED] = {"multiply_shared", {{columns, rows}, {SHARED_TILE, SHARED_TILE}}},
+        [REGISTERS] = {"multiply_registers",
+                       {{across * TILE_THREADS, down}, {TILE_THREADS}},
+                       TILE,
+                       TILE},
+        [TENSOR] = {"multiply_tensor",
+                    {{across * TENSOR_THREADS, down}, {TENSOR_THREADS}},
+                    TILE,
+                    TILE},
+    };
+    const size_t rung = ks_rung(run);
+    const bool packs = ways[rung].panel_rows > 0;
+    KsGrid grid = ways[rung].grid;
+    grid.effort = product.depth;
+    grid.timer = PRODUCT_TIMER;
+    if (packs)
+        pack(run, product, ways[rung].panel_rows, ways[rung].panel_columns);
+    KS_LAUNCH(run, (&(KsKernel){rungs[rung].program, ways[rung].name}), grid, c,
+              packs ? &a_panels : &matmul_a, packs ? &b_panels : &matmul_b, product);
+}
+
+static Product product_for(const Matmul *matmul, KsBox tile) {
+    const uint32_t n = (uint32_t)matmul->n;
+    const uint32_t k = (uint32_t)matmul->k;
+    const uint32_t top = (uint32_t)tile.y;
+    const uint32_t left = (uint32_t)tile.x;
+    return (Product){(uint32_t)tile.height, (uint32_t)tile.width, k, {top * k, k}, {left, n},
+                     {top * n + left, n}};
+}
+
+// For the plot of the error against k, which is each rung's own.
+static void configure(KsRun *run) {
+    const Matmul *matmul = ks_params(run);
+    Product product = product_for(
+        matmul, ks_box_within((KsBox){0, 0, CORNER, CORNER}, (KsBox){0, 0, matmul->n, matmul->m}));
+    for (uint32_t i = 0; (product.depth = matmul_depth(matmul, i)) > 0; i++) {
+        product.c = (Block){i * CORNER * CORNER, CORNER};
+        multiply(run, &matmul_corners, product);
+    }
+}
+
+static void step(KsRun *run) {
+    const Matmul *matmul = ks_params(run);
+    const KsBox tile = tile_at(matmul, ks_step(run));
+    if (tile.x == 0 && tile.y == 0 && (tile.width < matmul->n || tile.height < matmul->m))
+        ks_clear(run, &matmul_c);
+    multiply(run, &matmul_c, product_for(matmul, tile));
+}
+
+// Of the last step: a multiplication and an addition for each term.
+static double gigaflops(KsRun *run) {
+    const Matmul *matmul = ks_params(run);
+    const KsBox tile = matmul_last_tile(run);
+    return 2e-9 * tile.width * tile.height * matmul->k;
+}
+
+static void observe(KsRun *run) {
+    const double seconds = ks_seconds(run, PRODUCT_TIMER);
+    ks_observables(run)[MAX_ERROR] = matmul_measure_error(run);
+    ks_observables(run)[GFLOPS] = seconds > 0 ? gigaflops(run) / seconds : NAN;
+}
+
+const KsSim matmul_sim = {
+    .name = "matmul",
+    .title = "Matrix product",
+    .help = "C = A·B, from the textbook's kernel up to tensor cores.",
+    .params_size = sizeof(Matmul),
+    KS_TABLE(params),
+    KS_TABLE(presets),
+    KS_TABLE(buffers),
+    .first_inspected = 2,
+    KS_TABLE(observables),
+    KS_TABLE(outputs),
+    .program = &matmul_matrices_program,
+    KS_TABLE(rungs),
+    .best_on_gpu = TENSOR,
+    .best_on_cpu = STRIPS,
+    .tolerance = 1e-4,
+    .step_name = "step",
+    .rate_unit = "GFLOP/s",
+    .work = gigaflops,
+    .gpu_bench = "m=4096 n=4096 k=4096 fill=random",
+    .cpu_bench = "m=512 n=512 k=512 fill=random",
+    .sweep = {"fill=random", 2, 10, "gflops max_error"},
+    .layout = layout,
+    .start = start,
+    .resume = resume,
+    .configure = configure,
+    .step = step,
+    .observe = observe,
+    .draw = matmul_draw,
+    .plot = matmul_plot,
+};

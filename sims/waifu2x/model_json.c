@@ -1,0 +1,102 @@
+// Turns a model in JSON into the binary form. Each layer is parsed alone, so that a fault, and
+// above all a download that was cut short, can be put down to a layer.
+#include <glib.h>
+#include <jansson.h>
+#include <string.h>
+
+#include "waifu2x/model.h"
+
+static bool has_length(const json_t *array, int64_t length) {
+    return json_is_array(array) && (int64_t)json_array_size(array) == length;
+}
+
+// A count may be written as 32 or as 32.0.
+static bool read_count(KsRun *run, size_t index, const json_t *layer, const char *key,
+                       int64_t *count) {
+    const json_t *found = json_object_get(layer, key);
+    const double value = json_number_value(found);
+    *count = value >= 0 && value <= INT32_MAX ? (int64_t)value : -1;
+    if (!json_is_number(found) || (double)*count != value)
+        ks_refuse(run, "layer %zu gives no whole number for \"%s\"", index + 1, key);
+    return json_is_number(found) && (double)*count == value;
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): four deep.
+static bool append_numbers(GByteArray *bytes, const json_t *value, const int64_t *shape,
+                           bool as_doubles) {
+    if (*shape == 0) {
+        const double wide = json_number_value(value);
+        const float narrow = (float)wide;
+        g_byte_array_append(bytes, as_doubles ? (const void *)&wide : (const void *)&narrow,
+                            as_doubles ? sizeof wide : sizeof narrow);
+        return json_is_number(value);
+    }
+    bool fits = has_length(value, *shape);
+    for (size_t i = 0; fits && i < json_array_size(value); i++)
+        fits = append_numbers(bytes, json_array_get(value, i), shape + 1, as_doubles);
+    return fits;
+}
+
+// `planes` is what the layer before makes, and becomes what this one makes.
+static bool append_layer(KsRun *run, GByteArray *bytes, size_t index, const json_t *layer,
+                         int64_t *planes) {
+    const int64_t given = *planes;
+    int64_t inputs = 0;
+    int64_t width = 0;
+    int64_t height = 0;
+    if (!read_count(run, index, layer, "nInputPlane", &inputs) ||
+        !read_count(run, index, layer, "nOutputPlane", planes) ||
+        !read_count(run, index, layer, "kW", &width) ||
+        !read_count(run, index, layer, "kH", &height) ||
+        !layer_check(run, index, given, inputs, *planes, width == SIDE ? height : width))
+        return false;
+    const int32_t head[] = {(int32_t)inputs, (int32_t)*planes, SIDE};
+    g_byte_array_append(bytes, (const uint8_t *)head, sizeof head);
+    if (!append_numbers(bytes, json_object_get(layer, "weight"),
+                        (int64_t[]){*planes, inputs, SIDE, SIDE, 0}, false))
+        ks_refuse(run, "layer %zu should have a \"weight\" of %d by %d by 3 by 3 numbers",
+                  index + 1, head[1], head[0]);
+    else if (!append_numbers(bytes, json_object_get(layer, "bias"), (int64_t[]){*planes, 0}, true))
+        ks_refuse(run, "layer %zu should have a \"bias\" of %d numbers", index + 1, head[1]);
+    else
+        return true;
+    return false;
+}
+
+// Passes white space and then one sign, which it returns. 0 at the end.
+static char next_sign(const char **at, const char *end) {
+    while (*at < end && g_ascii_isspace(**at))
+        ++*at;
+    return *at < end ? *(*at)++ : '\0';
+}
+
+static bool append_layers(KsRun *run, GByteArray *bytes, const char *at, const char *end,
+                          int32_t *count) {
+    char sign = ',';
+    for (int64_t planes = 0; sign == ','; sign = next_sign(&at, end), ++*count) {
+        json_error_t fault;
+        json_auto_t *layer = json_loadb(at, (size_t)(end - at), JSON_DISABLE_EOF_CHECK, &fault);
+        if (!layer && fault.position >= end - at)
+            ks_refuse(run, "it is cut short in layer %d", *count + 1);
+        else if (!layer)
+            ks_refuse(run, "layer %d is not valid JSON: %s", *count + 1, fault.text);
+        if (!layer || !append_layer(run, bytes, (size_t)*count, layer, &planes))
+            return false;
+        at += fault.position;
+    }
+    if (sign != ']' || next_sign(&at, end) != '\0')
+        ks_refuse(run, "it %s after layer %d", sign ? "is not valid JSON" : "is cut short", *count);
+    return true;
+}
+
+KsFile model_from_json(KsRun *run, const char *text, size_t size) {
+    static const char byte_order_mark[] = "\xEF\xBB\xBF";
+    const char *end = size > 0 ? text + size : text;
+    const char *at = size >= 3 && memcmp(text, byte_order_mark, 3) == 0 ? text + 3 : text;
+    int32_t count = 0;
+    g_autoptr(GByteArray) bytes = g_byte_array_set_size(g_byte_array_new(), sizeof count);
+    if (next_sign(&at, end) != '[' || !append_layers(run, bytes, at, end, &count))
+        return (KsFile){0};
+    memcpy(bytes->data, &count, sizeof count);
+    return (KsFile){"", memcpy(ks_keep_file(run, bytes->len), bytes->data, bytes->len), bytes->len};
+}

@@ -1,0 +1,118 @@
+// The picture that the network is given, and how it is cut into tiles.
+#include <math.h>
+
+#include "dice/dice.h"
+#include "waifu2x/waifu2x.h"
+
+enum { WALL_WIDTH = 960, WALL_HEIGHT = 540, BLEED = 4 };
+
+static KsColours stored(const KsRun *run) {
+    const Waifu2x *settings = ks_params(run);
+    return settings->image == IMAGE_FILE ? ks_input_colours(run) : ks_sample_colours(run);
+}
+
+KsBox waifu2x_whole(const KsRun *run) {
+    const Waifu2x *settings = ks_params(run);
+    const bool is_wall = settings->image == IMAGE_WALL;
+    return (KsBox){0, 0, settings->scale * (is_wall ? WALL_WIDTH : (int32_t)stored(run).width),
+                   settings->scale * (is_wall ? WALL_HEIGHT : (int32_t)stored(run).height)};
+}
+
+Picture waifu2x_picture(KsRun *run) {
+    const int32_t scale = ((const Waifu2x *)ks_params(run))->scale;
+    const KsBox whole = waifu2x_whole(run);
+    return (Picture){whole.width / scale, whole.height / scale, scale,
+                     waifu2x_model(run).layers[0].inputs};
+}
+
+static uint32_t channel_of(KsColour colour, int channel) {
+    return colour >> 8 * channel & 255;
+}
+
+// What a file holds under a clear pixel is often junk, which would show at the edges of the rest.
+// So it takes the colour of the visible pixels nearby, the nearest above all.
+static KsColour bled(KsColours picture, int32_t x, int32_t y) {
+    const KsBox near =
+        ks_box_within((KsBox){x - BLEED, y - BLEED, 2 * BLEED + 1, 2 * BLEED + 1},
+                      (KsBox){0, 0, (int32_t)picture.width, (int32_t)picture.height});
+    double sums[3] = {0};
+    double total = 1e-9;
+    for (int32_t j = near.y; j < near.y + near.height; j++) {
+        for (int32_t i = near.x; i < near.x + near.width; i++) {
+            const KsColour colour = picture.values[(size_t)j * picture.width + (size_t)i];
+            if (channel_of(colour, 3) == 0)
+                continue;
+            const double square = (i - x) * (i - x) + (j - y) * (j - y);
+            const double weight = channel_of(colour, 3) / (square * square);
+            total += weight;
+            for (int channel = 0; channel < 3; channel++)
+                sums[channel] += weight * channel_of(colour, channel);
+        }
+    }
+    return KS_RGBA(sums[0] / total + 0.5, sums[1] / total + 0.5, sums[2] / total + 0.5, 0);
+}
+
+static KsColour brightened(KsColour colour, double levels) {
+    KsColour changed = colour & KS_RGBA(0, 0, 0, 255);
+    for (int channel = 0; channel < 3; channel++)
+        changed |= (KsColour)lround(fmin(fmax(channel_of(colour, channel) + levels, 0), 255))
+                   << 8 * channel;
+    return changed;
+}
+
+void waifu2x_load_source(KsRun *run) {
+    const double noise = ((const Waifu2x *)ks_params(run))->noise;
+    const KsColours from = stored(run);
+    const Picture picture = waifu2x_picture(run);
+    const KsRandom key = ks_random_key(run);
+    KsColour *to = ks_write(run, &waifu2x_source);
+    for (int32_t y = 0; y < picture.height; y++) {
+        const KsColour *row = from.values + (size_t)((uint32_t)y % from.height) * from.width;
+        Dice dice = {&key, (size_t)y};
+        for (int32_t x = 0; x < picture.width; x++, to++) {
+            *to = row[(uint32_t)x % from.width];
+            if (channel_of(*to, 3) == 0)
+                *to = bled(from, x, y);
+            if (noise > 0)
+                *to = brightened(*to, noise * dice_normal(&dice));
+        }
+    }
+}
+
+static uint32_t tiles_along(const KsRun *run, int32_t length) {
+    return ks_divide_up((uint32_t)length, (uint32_t)((const Waifu2x *)ks_params(run))->tile);
+}
+
+uint32_t waifu2x_tile_count(const KsRun *run) {
+    const KsBox whole = waifu2x_whole(run);
+    return tiles_along(run, whole.width) * tiles_along(run, whole.height);
+}
+
+// They share the picture evenly, so none is a sliver that is mostly margin.
+KsBox waifu2x_tile(const KsRun *run, uint32_t index) {
+    const KsBox whole = waifu2x_whole(run);
+    const uint32_t across = tiles_along(run, whole.width);
+    const uint32_t width = ks_divide_up((uint32_t)whole.width, across);
+    const uint32_t height = ks_divide_up((uint32_t)whole.height, tiles_along(run, whole.height));
+    return ks_box_within((KsBox){(int32_t)(index % across * width),
+                                 (int32_t)(index / across * height), (int32_t)width,
+                                 (int32_t)height},
+                         whole);
+}
+
+KsBox waifu2x_last_tile(const KsRun *run) {
+    const uint32_t count = waifu2x_tile_count(run);
+    const uint32_t done = ks_step(run) < count ? (uint32_t)ks_step(run) : count;
+    return done > 0 ? waifu2x_tile(run, done - 1) : (KsBox){0};
+}
+
+static int32_t patch_start(double share, int32_t length) {
+    return (int32_t)fmax(fmin(share * length - PATCH / 2.0, length - PATCH), 0);
+}
+
+KsBox waifu2x_patch(const KsRun *run) {
+    const Waifu2x *settings = ks_params(run);
+    const KsBox whole = waifu2x_whole(run);
+    return (KsBox){patch_start(settings->patch_x, whole.width),
+                   patch_start(settings->patch_y, whole.height), PATCH, PATCH};
+}

@@ -1,0 +1,217 @@
+// waifu2x: a network of seven layers doubles a picture, or takes the noise out of it.
+#include "waifu2x/waifu2x.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { SMALLEST_TILE = 8, LARGEST_TILE = 1024, TILES_TO_WATCH = 48 };
+
+// A large tile wastes less on its margin, and keeps a GPU busy. But it needs a kilobyte a pixel.
+static double usual_tile(KsRun *run) {
+    const KsBox whole = waifu2x_whole(run);
+    const double largest = ks_nominal_gflops(run) > 5000 ? LARGEST_TILE : 256;
+    const double side = sqrt((double)whole.width * whole.height / TILES_TO_WATCH);
+    return ks_is_watched(run) ? fmin(exp2(round(log2(fmax(side, 32)))), largest) : largest;
+}
+
+static bool shows_picture(const void *settings) {
+    return ((const Waifu2x *)settings)->view == VIEW_PICTURE;
+}
+
+static bool shows_layers(const void *settings) {
+    return !shows_picture(settings);
+}
+
+static const KsParam params[] = {
+    KS_CHOICE(Waifu2x, image, IMAGE_SAMPLE, .choices = KS_NAMES("sample", "wall", "file"),
+              .last_needs = KS_NEEDS_INPUT, .restarts = true, .picks_input = true,
+              .help = "The sample, a wall of 960 by 540 that repeats it, or the INPUT."),
+    KS_CHOICE(Waifu2x, model, MODEL_OWN, .choices = KS_NAMES("own", "file"), .restarts = true,
+              .read_file = model_read,
+              .help = "Our own weights for that scale, or a waifu2x model, in JSON or binary."),
+    KS_INT(Waifu2x, scale, 2, .min = 1, .max = 2, .step = 1, .restarts = true,
+           .help = "2 doubles the picture. 1 keeps its size, for a model that removes noise."),
+    KS_REAL(Waifu2x, noise, 0, .min = 0, .max = 100, .step = 2, .restarts = true,
+            .help = "Spoils the picture first, with noise of so many grey levels."),
+    KS_INT(Waifu2x, tile, 256, .min = SMALLEST_TILE, .max = LARGEST_TILE, .restarts = true,
+           .of_input = true, .automatic = usual_tile,
+           .help = "The longest side of a step's part of the result."),
+    KS_CHOICE(Waifu2x, view, VIEW_PICTURE, .choices = KS_NAMES("picture", "layers"),
+              .help = "The result beside bicubic, or the planes that each layer makes."),
+    KS_REAL(Waifu2x, divider, 0.5, .min = 0, .max = 1, .step = 0.02, .cosmetic = true,
+            .applies = shows_picture, .help = "Where bicubic ends and the network begins."),
+    KS_INT(Waifu2x, layer, 2, .min = 0, .max = MOST_LAYERS, .step = 1, .cosmetic = true,
+           .applies = shows_layers, .help = "The one whose planes are shown. 0 is the input."),
+    KS_REAL(Waifu2x, patch_x, 0.62, .min = 0, .max = 1, .step = 0.02, .applies = shows_layers,
+            .help = "The middle of the patch whose planes are shown, across the picture."),
+    KS_REAL(Waifu2x, patch_y, 0.42, .min = 0, .max = 1, .step = 0.02, .applies = shows_layers,
+            .help = "And down it."),
+};
+
+static const KsPreset presets[] = {
+    {"double", "The network doubles the picture, tile by tile. Drag the divider.", "", 0.25},
+    {"denoise", "The same layers with other weights take noise out.", "scale=1 noise=16", 0.25},
+    {"layers", "Every plane that the layers make of one patch. Click a layer.", "view=layers",
+     0.25},
+    {"wall", "A result of 1920 by 1080, as in the benchmark. It takes a GPU.",
+     "image=wall tile=1024", 1},
+};
+
+const KsBuffer waifu2x_result = {
+    "result", "What the network makes, from 0 to 1: luma, or R, G and B.", KS_F32, KS_STATE};
+const KsBuffer waifu2x_source = {"source", "The picture, as RGBA.", KS_U32, KS_INPUT};
+const KsBuffer waifu2x_weights = {"weights", "See weight_at().", KS_F32, KS_INPUT};
+const KsBuffer waifu2x_biases = {"biases", "Layer after layer.", KS_F32, KS_INPUT};
+const KsBuffer waifu2x_given = {"given", "The planes that a layer reads.", KS_F32, KS_SCRATCH,
+                                .is_raw = true};
+const KsBuffer waifu2x_made = {"made", "And those that it writes.", KS_F32, KS_SCRATCH,
+                               .is_raw = true};
+const KsBuffer waifu2x_arranged = {"arranged", "A layer's weights, as halves.", KS_U16, KS_SCRATCH,
+                                   .is_raw = true};
+const KsBuffer waifu2x_features = {"features", "Every plane of the patch.", KS_F32, KS_INPUT};
+const KsBuffer waifu2x_ranges = {"ranges", "The least and the most of each.", KS_F32, KS_INPUT};
+static const KsBuffer colours = {"colours", "The result as RGBA, for the output.", KS_U32,
+                                 KS_SCRATCH};
+static const KsBuffer *const buffers[] = {
+    &waifu2x_result, &waifu2x_source,   &waifu2x_weights,  &waifu2x_biases, &waifu2x_given,
+    &waifu2x_made,   &waifu2x_arranged, &waifu2x_features, &waifu2x_ranges, &colours};
+
+enum { TILES_DONE, TILES, WIDTH, HEIGHT };
+static const KsObservable observables[] = {
+    [TILES_DONE] = {"tiles_done", "One in each step.", "done", .whole = true, .span = KS_SO_FAR},
+    [TILES] = {"tiles", "In all.", "tiles", .whole = true},
+    [WIDTH] = {"width", "Of the result.", .whole = true},
+    [HEIGHT] = {"height", "Of the result.", .whole = true},
+};
+
+static void write_picture(KsRun *run) {
+    const KsKernel compose = {&waifu2x_tiles_program, "compose"};
+    const uint32_t width = (uint32_t)waifu2x_whole(run).width;
+    const uint32_t height = (uint32_t)waifu2x_whole(run).height;
+    if (ks_step(run) < waifu2x_tile_count(run))
+        ks_warn(run, "only %d of %u tiles were done, so the rest of the picture is bicubic",
+                (int)ks_step(run), waifu2x_tile_count(run));
+    KS_LAUNCH(run, &compose, ((KsGrid){{width, height}, {32, 8}}), &colours, &waifu2x_source,
+              &waifu2x_result, waifu2x_picture(run), waifu2x_last_tile(run));
+    ks_save_colours(run, (KsColours){width, height, ks_read(run, &colours)});
+}
+
+static void write_planes(KsRun *run) {
+    ks_save_buffer(run, &waifu2x_result);
+}
+
+static const KsOutput outputs[] = {
+    {".png", "The picture, with its transparency.", write_picture},
+    {".tif", "The same.", write_picture},
+    {".tiff", "The same.", write_picture},
+    {".jpg", "The picture, on white where it is transparent.", write_picture},
+    {".jpeg", "The same.", write_picture},
+    {".bmp", "The same.", write_picture},
+    {".ppm", "The same.", write_picture},
+    {".pgm", "Its luma.", write_picture},
+    {".npy", "The network's own planes, as floats.", write_planes},
+};
+
+static const KsRung rungs[] = {
+    [PLAIN] = {"plain", "A thread for each pixel of each plane.", &waifu2x_plain_program},
+    [STRIPS] = {"strips", "A thread keeps 16 pixels of 8 planes in vectors, as suits a CPU.",
+                &waifu2x_strips_program},
+    [REGISTERS] = {"registers",
+                   "8 pixels of 16 planes in registers, and the weights in shared memory.",
+                   &waifu2x_registers_program, KS_NEEDS_GROUPS, .group_size = LAYER_THREADS},
+    [HALF] = {"half", "Tensor cores, on numbers of 16 bits. It stays within a grey level.",
+              &waifu2x_half_program, KS_NEEDS_TENSOR_CORES, .group_size = LAYER_THREADS,
+              .tolerance = 0.02},
+};
+
+static void layout(KsRun *run) {
+    const Model model = waifu2x_model(run);
+    const Picture picture = waifu2x_picture(run);
+    const size_t width = (size_t)waifu2x_whole(run).width;
+    const size_t height = (size_t)waifu2x_whole(run).height;
+    ks_shape(run, &waifu2x_source, KS_SHAPE((size_t)picture.height, (size_t)picture.width));
+    ks_shape(run, &waifu2x_result,
+             picture.planes == 1 ? KS_SHAPE(height, width)
+                                 : KS_SHAPE(picture.planes, height, width));
+    ks_shape(run, &colours, KS_SHAPE(height, width));
+    if (width == 0 || height == 0 || width * height > 4 * (size_t)KS_MOST_COLOURS)
+        ks_refuse(run, "there can be no result of %zu by %zu pixels", width, height);
+    else
+        waifu2x_shape_network(run, &model);
+}
+
+// Nothing in a model tells what it is for, but the published ones say so in their names.
+static void load(KsRun *run) {
+    const Waifu2x *settings = ks_params(run);
+    const char *name = settings->model == MODEL_FILE ? ks_param_file(run).name : "";
+    if (settings->scale == 2 && strstr(name, "noise") && !strstr(name, "scale"))
+        ks_warn(run, "by its name, '%s' removes noise; if so, set scale=1", name);
+    waifu2x_load_source(run);
+    waifu2x_load_weights(run);
+}
+
+static void start(KsRun *run) {
+    ks_clear(run, &waifu2x_result);
+}
+
+static void configure(KsRun *run) {
+    if (shows_layers(ks_params(run)))
+        waifu2x_find_features(run, waifu2x_patch(run));
+}
+
+static void step(KsRun *run) {
+    if (ks_step(run) < waifu2x_tile_count(run))
+        waifu2x_enlarge(run, waifu2x_tile(run, (uint32_t)ks_step(run)));
+}
+
+static void observe(KsRun *run) {
+    double *values = ks_observables(run);
+    values[TILES] = waifu2x_tile_count(run);
+    values[TILES_DONE] = fmin((double)ks_step(run), values[TILES]);
+    values[WIDTH] = waifu2x_whole(run).width;
+    values[HEIGHT] = waifu2x_whole(run).height;
+    if (values[TILES_DONE] == values[TILES])
+        ks_finish(run);
+}
+
+static double megapixels(KsRun *run) {
+    return 1e-6 * waifu2x_whole(run).width * waifu2x_whole(run).height / waifu2x_tile_count(run);
+}
+
+const KsSim waifu2x_sim = {
+    .name = "waifu2x",
+    .title = "waifu2x",
+    .help = "A network of seven layers doubles a picture, or takes the noise out of it.",
+    .params_size = sizeof(Waifu2x),
+    KS_TABLE(params),
+    KS_TABLE(presets),
+    KS_TABLE(buffers),
+    KS_TABLE(observables),
+    KS_TABLE(outputs),
+    .program = &waifu2x_tiles_program,
+    KS_TABLE(rungs),
+    .best_on_gpu = REGISTERS,
+    .best_on_cpu = STRIPS,
+    .tolerance = 1e-4,
+    .step_name = "tile",
+    .tool_help = "the divider; among the layers, a layer or the patch",
+    .finishes = true,
+    .sample_still = "waifu2x/sample.png",
+    .still_buffer = &waifu2x_source,
+    .still_in_colour = true,
+    .input_help = "A still of up to 60 million pixels.",
+    .input_settings = "image=file",
+    .rate_unit = "Mpixel/s",
+    .work = megapixels,
+    .gpu_bench = "image=wall",
+    .cpu_bench = "scale=1",
+    .layout = layout,
+    .load = load,
+    .start = start,
+    .configure = configure,
+    .step = step,
+    .observe = observe,
+    .draw = waifu2x_draw,
+    .plot = waifu2x_plot,
+    .drag = waifu2x_drag,
+};

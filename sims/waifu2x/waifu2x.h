@@ -1,0 +1,50 @@
+// What the files of waifu2x share.
+#ifndef WAIFU2X_WAIFU2X_H
+#define WAIFU2X_WAIFU2X_H
+
+#include "waifu2x/model.h"
+
+enum { IMAGE_SAMPLE, IMAGE_WALL, IMAGE_FILE };
+enum { MODEL_OWN, MODEL_FILE };
+enum { VIEW_PICTURE, VIEW_LAYERS };
+enum { PLAIN, STRIPS, REGISTERS, HALF };
+
+typedef struct {
+    int image, model, scale;
+    double noise;
+    int tile;
+    int view;
+    double divider;
+    int layer;
+    double patch_x, patch_y;
+} Waifu2x;
+
+extern const KsBuffer waifu2x_source, waifu2x_result, waifu2x_weights, waifu2x_biases,
+    waifu2x_given, waifu2x_made, waifu2x_arranged, waifu2x_features, waifu2x_ranges;
+extern const KsProgram waifu2x_tiles_program, waifu2x_views_program, waifu2x_plain_program,
+    waifu2x_strips_program, waifu2x_registers_program, waifu2x_half_program;
+
+// source.c
+KsBox waifu2x_whole(const KsRun *run); // The result's size.
+Picture waifu2x_picture(KsRun *run);
+void waifu2x_load_source(KsRun *run);
+uint32_t waifu2x_tile_count(const KsRun *run);
+KsBox waifu2x_tile(const KsRun *run, uint32_t index);
+KsBox waifu2x_last_tile(const KsRun *run); // No box before the first step.
+KsBox waifu2x_patch(const KsRun *run);
+
+// network.c
+Model waifu2x_model(KsRun *run);
+// Among all that are kept of the patch. Stage 0 is the input, and stage i what layer i makes.
+uint32_t waifu2x_first_plane(const Model *model, uint32_t stage);
+void waifu2x_shape_network(KsRun *run, const Model *model);
+void waifu2x_load_weights(KsRun *run);
+void waifu2x_enlarge(KsRun *run, KsBox box);
+void waifu2x_find_features(KsRun *run, KsBox patch);
+
+// pictures.c
+void waifu2x_draw(KsRun *run);
+void waifu2x_plot(KsRun *run);
+void waifu2x_drag(KsRun *run, const KsStroke *stroke);
+
+#endif
