@@ -12,9 +12,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
-
 import pictures
+from PIL import Image
 
 NOISE, JPEG_QUALITY = 15, 30
 LONGEST_SIDE = 800  # A larger picture is shrunk to this first.

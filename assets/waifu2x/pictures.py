@@ -20,7 +20,13 @@ CLIP_ART = Path("/usr/share/openclipart/png")
 PHOTOGRAPHS = Path("/usr/lib/python3/dist-packages/skimage/data")
 
 # The wallpapers that are under CC BY or CC0.
-AUTHORS = ("Aitzol_Berasategi", "freespace", "Clements_Engelhardt", "Abhishek_Mudgal", "Jakkub_Mede")
+AUTHORS = (
+    "Aitzol_Berasategi",
+    "freespace",
+    "Clements_Engelhardt",
+    "Abhishek_Mudgal",
+    "Jakkub_Mede",
+)
 DRAWN_SQUARES, GENERATED_SQUARES = 2400, 500
 LARGEST_DRAWING = 2000
 
@@ -46,7 +52,7 @@ def drawings(left_out: bool) -> list[Path]:
     named = {path.name: path for path in sorted(CLIP_ART.rglob("*.png"))}
     paths = [path for name, path in named.items() if (name in withheld) == left_out]
     sizes = {path: Image.open(path).size for path in paths}
-    return [p for p in paths if 2 * SIDE <= min(sizes[p]) and max(sizes[p]) <= LARGEST_DRAWING]
+    return [p for p in paths if min(sizes[p]) >= 2 * SIDE and max(sizes[p]) <= LARGEST_DRAWING]
 
 
 def left_out() -> dict[str, list[Path]]:

@@ -12,6 +12,13 @@
 
 enum { WARP = 32 };
 
+// --check numbers the threads backwards, but the tensor cores go by their true numbers.
+static inline uint true_local_id(void) {
+    uint id = 0;
+    asm("mov.u32 %0, %%tid.x;" : "=r"(id));
+    return id;
+}
+
 #define MMA(shape_and_types, sums, a, b)                                     \
     asm("mma.sync.aligned." shape_and_types                                  \
         " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"   \

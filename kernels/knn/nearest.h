@@ -38,10 +38,10 @@ static inline float distance_between(global const float4 *points, Search search,
 }
 
 static inline void forget_all(Nearest *nearest, uint k) {
-    for (uint i = 0; i < k; i++) {
-        nearest->distances[i] = endless();
-        nearest->points[i] = UNKNOWN;
-    }
+    do {
+        nearest->distances[--k] = endless();
+        nearest->points[k] = UNKNOWN;
+    } while (k > 0);
 }
 
 static inline bool is_nearer(float distance, int point, const Nearest *nearest, uint rank) {

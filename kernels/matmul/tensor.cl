@@ -88,7 +88,7 @@ multiply_tensor(global float *c, global const float *a_panels, global const floa
     const uint left = (uint)get_group_id(0) * TILE;
     const uint top = (uint)get_group_id(1) * TILE;
     const uint depth = rounded_up(product.depth, DEPTH_UNIT);
-    const uint thread = get_local_id(0);
+    const uint thread = true_local_id();
     const uint down = thread / WARP / 2 * WARP_SIDE;
     const uint across = thread / WARP % 2 * WARP_SIDE;
     const uint slot = thread % WARP / 4;

@@ -91,7 +91,7 @@ kernel __attribute__((reqd_work_group_size(LAYER_THREADS, 1, 1))) void
 convolve_half(global uint2 *restrict made, global const uint4 *restrict given,
               global const uint4 *restrict arranged, global const float *restrict biases,
               Pass pass) {
-    const uint thread = get_local_id(0);
+    const uint thread = true_local_id();
     const uint slot = thread % WARP / 4;
     const uint lane = thread % 4;
     const uint chunk = get_group_id(0);

@@ -28,6 +28,7 @@ kernel void draw_picture(global KsColour *canvas, KsTexels texels, global const 
     canvas[texels.first + row * texels.width + column] = bytes_of(colour);
 }
 
+// Up to three deviations from the mean, or a few sharp peaks would leave the rest of a plane dark.
 kernel void find_ranges(global float2 *ranges, global const float *features, uint planes) {
     const uint plane = get_global_id(0);
     if (plane >= planes)
@@ -35,11 +36,18 @@ kernel void find_ranges(global float2 *ranges, global const float *features, uin
     global const float *values = features + plane * PATCH * PATCH;
     float low = values[0];
     float high = values[0];
+    float sum = 0;
+    float squares = 0;
     for (uint i = 0; i < PATCH * PATCH; i++) {
         low = min(low, values[i]);
         high = max(high, values[i]);
+        sum += values[i] - values[0];
+        squares += (values[i] - values[0]) * (values[i] - values[0]);
     }
-    ranges[plane] = (float2)(low, high);
+    const float mean = sum / (PATCH * PATCH);
+    const float reach = 3 * sqrt(max(squares / (PATCH * PATCH) - mean * mean, 0.0F));
+    ranges[plane] =
+        (float2)(max(low, values[0] + mean - reach), min(high, values[0] + mean + reach));
 }
 
 // `count` planes from `first` on, `across` to a row, each over the whole colour map.
@@ -59,7 +67,7 @@ kernel void draw_planes(global uchar *canvas, KsTexels texels, global const floa
         const float2 range = ranges[first + plane];
         const float value = features[((first + plane) * PATCH + inner_y) * PATCH + inner_x];
         const float share = (value - range.x) / (range.y - range.x);
-        shade = DARKEST_FEATURE + (255 - DARKEST_FEATURE) * (share >= 0 && share <= 1 ? share : 0);
+        shade = DARKEST_FEATURE + (255 - DARKEST_FEATURE) * (share > 0 ? min(share, 1.0F) : 0);
     }
     canvas[texels.first + row * texels.width + column] = (uchar)shade;
 }

@@ -23,10 +23,11 @@ static const double *row_of(KsExamples examples, size_t row) {
 
 // Iris keeps the classes of `labelled` flowers, which are evenly spread through it.
 static bool is_labelled(const Knn *knn, KsExamples examples, size_t row) {
-    if (knn->data == DATA_IRIS)
-        return row * (size_t)knn->labelled % examples.rows < (size_t)knn->labelled;
-    return examples.rows > 0 ? row_of(examples, row)[examples.dimensions] >= 0
-                             : row < (size_t)knn->labelled;
+    if (examples.rows == 0)
+        return row < (size_t)knn->labelled;
+    return knn->data == DATA_IRIS
+               ? row * (size_t)knn->labelled % examples.rows < (size_t)knn->labelled
+               : row_of(examples, row)[examples.dimensions] >= 0;
 }
 
 Census knn_census(const KsRun *run) {

@@ -99,8 +99,10 @@ static const KsObservable observables[] = {
     [JUST_SETTLED] = {"just_settled", "In the last round.", .whole = true},
     [ROUNDS] = {"rounds", "Those that had a point to settle.", .whole = true, .span = KS_SO_FAR},
     [ACCURACY] = {"accuracy",
-                  "The share of the settled that have their true class, if that is known.",
-                  "accuracy", .in_full = true, .span = KS_SO_FAR},
+                  "The share of the settled that have their true class, if that is known.", "right",
+                  .span = KS_SO_FAR},
+    [SEARCH_MS] = {"search_ms", "The kernels' time for the last search for neighbours.",
+                   "search, ms", .span = KS_SO_FAR},
 };
 
 static const KsOutput outputs[] = {
@@ -241,6 +243,8 @@ static void observe(KsRun *run) {
     values[JUST_SETTLED] = found->just_settled;
     values[ROUNDS] = ((const Progress *)ks_host(run, &knn_progress))->rounds;
     values[ACCURACY] = found->judged > 0 ? (double)found->right / found->judged : NAN;
+    if (ks_seconds(run, SEARCH_TIMER) > 0)
+        values[SEARCH_MS] = 1e3 * ks_seconds(run, SEARCH_TIMER);
     if (found->waiting == 0)
         ks_finish(run);
 }

@@ -50,19 +50,22 @@ static void shuffle_points(KsRun *run, Search search) {
     uint32_t leap = (uint32_t)(0.6180339887 * search.points);
     while (common_factor(leap, search.points) != 1)
         leap++;
-    const KsGrid grid = {{rounded_up(search.points, TILE)}, {TILE}, search.dimensions};
+    const KsGrid grid = {
+        {rounded_up(search.points, TILE)}, {TILE}, search.dimensions, .timer = SEARCH_TIMER};
     KS_LAUNCH(run, KERNEL(rounds, pack_points), grid, &knn_point_panels, &knn_point_slots,
               &knn_points, &knn_turns, search, leap);
 }
 
 static void pack_queries(KsRun *run, Search search, uint32_t width) {
-    const KsGrid grid = {{rounded_up(search.count, width)}, {TILE}, search.dimensions};
+    const KsGrid grid = {
+        {rounded_up(search.count, width)}, {TILE}, search.dimensions, .timer = SEARCH_TIMER};
     KS_LAUNCH(run, KERNEL(rounds, pack_queries), grid, &knn_query_panels, &knn_query_slots,
               &knn_points, &knn_queries, search, width);
 }
 
 static void sift(KsRun *run, Search search) {
-    const KsGrid each_query = {{search.count}, {64}, search.k * search.dimensions};
+    const KsGrid each_query = {
+        {search.count}, {64}, search.k * search.dimensions, .timer = SEARCH_TIMER};
     pack_queries(run, search, TILE);
     KS_LAUNCH(run, KERNEL(sieve, open_sieve), ((KsGrid){{rounded_up(search.count, TILE)}, {TILE}}),
               &knn_bars, &knn_counts, search);
@@ -71,7 +74,8 @@ static void sift(KsRun *run, Search search) {
         const KsGrid tiles = {{ks_divide_up(search.count, TILE) * TILE_THREADS,
                                ks_divide_up(stage.end - first, TILE)},
                               {TILE_THREADS},
-                              search.dimensions};
+                              search.dimensions,
+                              .timer = SEARCH_TIMER};
         KS_LAUNCH(run, KERNEL(sieve, sift), tiles, &knn_survivors, &knn_counts, &knn_query_panels,
                   &knn_point_panels, &knn_point_slots, &knn_bars, search, stage);
         KS_LAUNCH(run, KERNEL(sieve, measure_survivors), each_query, &knn_neighbours,
@@ -83,11 +87,13 @@ static void sift(KsRun *run, Search search) {
 static void search_some(KsRun *run, Search search) {
     const uint32_t effort = search.points * search.dimensions;
     if (ks_rung(run) == PLAIN) {
-        KS_LAUNCH(run, KERNEL(plain, search_plain), ((KsGrid){{search.count}, {32}, effort}),
-                  &knn_neighbours, &knn_points, &knn_turns, &knn_queries, search);
+        KS_LAUNCH(run, KERNEL(plain, search_plain),
+                  ((KsGrid){{search.count}, {32}, effort, .timer = SEARCH_TIMER}), &knn_neighbours,
+                  &knn_points, &knn_turns, &knn_queries, search);
     } else if (ks_rung(run) == BATCHES) {
         pack_queries(run, search, BATCH_QUERIES);
-        const KsGrid grid = {{ks_divide_up(search.count, BATCH_QUERIES)}, {8}, effort};
+        const KsGrid grid = {
+            {ks_divide_up(search.count, BATCH_QUERIES)}, {8}, effort, .timer = SEARCH_TIMER};
         KS_LAUNCH(run, KERNEL(batches, search_batches), grid, &knn_neighbours, &knn_points,
                   &knn_turns, &knn_query_panels, search);
     } else {

@@ -46,11 +46,12 @@ static void multiply_sample(const Matmul *matmul, const float *a, const float *b
                     sums[i][j] += down * across[j];
             }
         }
-        for (uint32_t i = 0; i < rows * sample.columns; i++, exact++) {
-            const double sum = sums[i / sample.columns][i % sample.columns];
-            reference->largest_c = larger(reference->largest_c, sum);
-            (*exact)[0] = (float)sum;
-            (*exact)[1] = (float)(sum - (*exact)[0]);
+        for (uint32_t i = 0; i < rows; i++) {
+            for (uint32_t j = 0; j < sample.columns; j++, exact++) {
+                reference->largest_c = larger(reference->largest_c, sums[i][j]);
+                (*exact)[0] = (float)sums[i][j];
+                (*exact)[1] = (float)(sums[i][j] - (*exact)[0]);
+            }
         }
     }
 }
@@ -116,6 +117,4 @@ void matmul_plot(KsRun *run) {
         ks_point(
             run, matmul_depth(matmul, (uint32_t)i),
             corner_error(corners + i * CORNER * CORNER, (const double *)reference->corners[i]));
-    ks_plot(run, (KsAxis){"step"}, (KsAxis){"GFLOP/s"});
-    ks_history(run, KS_STEP_NUMBER, GFLOPS, NULL);
 }

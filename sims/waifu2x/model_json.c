@@ -64,15 +64,15 @@ static bool append_layer(KsRun *run, GByteArray *bytes, size_t index, const json
 }
 
 // Passes white space and then one sign, which it returns. 0 at the end.
-static char next_sign(const char **at, const char *end) {
+static int next_sign(const char **at, const char *end) {
     while (*at < end && g_ascii_isspace(**at))
         ++*at;
-    return *at < end ? *(*at)++ : '\0';
+    return *at < end ? (unsigned char)*(*at)++ : '\0';
 }
 
 static bool append_layers(KsRun *run, GByteArray *bytes, const char *at, const char *end,
                           int32_t *count) {
-    char sign = ',';
+    int sign = ',';
     for (int64_t planes = 0; sign == ','; sign = next_sign(&at, end), ++*count) {
         json_error_t fault;
         json_auto_t *layer = json_loadb(at, (size_t)(end - at), JSON_DISABLE_EOF_CHECK, &fault);

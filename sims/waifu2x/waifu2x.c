@@ -69,7 +69,7 @@ const KsBuffer waifu2x_made = {"made", "And those that it writes.", KS_F32, KS_S
 const KsBuffer waifu2x_arranged = {"arranged", "A layer's weights, as halves.", KS_U16, KS_SCRATCH,
                                    .is_raw = true};
 const KsBuffer waifu2x_features = {"features", "Every plane of the patch.", KS_F32, KS_INPUT};
-const KsBuffer waifu2x_ranges = {"ranges", "The least and the most of each.", KS_F32, KS_INPUT};
+const KsBuffer waifu2x_ranges = {"ranges", "What the colour map spans in each.", KS_F32, KS_INPUT};
 static const KsBuffer colours = {"colours", "The result as RGBA, for the output.", KS_U32,
                                  KS_SCRATCH};
 static const KsBuffer *const buffers[] = {

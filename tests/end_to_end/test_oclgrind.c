@@ -232,7 +232,7 @@ static void the_dense_sims_run_clean(G_GNUC_UNUSED void **state) {
          "--at '2:kernel strips' --at '3:kernel shared' --at '4:kernel registers'",
          "c"},
         {"knn -s labelled=6 -s unlabelled=17 -s kernel=sieve -n 3 --at '1:kernel batches' "
-         "--at '1:press 300 300' --at '2:kernel plain' --at '2:press 500 500' -s view=points",
+         "--at '1:press 300 300 1' --at '2:kernel plain' --at '2:press 500 500 1' -s view=points",
          "classes"},
         {TINY "-s kernel=plain", "result"},
         {TINY "-s kernel=strips -s view=layers", "result"},

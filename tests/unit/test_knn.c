@@ -122,12 +122,22 @@ static void every_rung_gives_the_sequential_result(void **state) {
     }
 }
 
+// Not the observables, one of which is a time.
+static void assert_same_buffers(Engine *a, Engine *b) {
+    static const char *const names[] = {"neighbours", "classes", "rounds", "progress"};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        g_autoptr(GBytes) in_a = read_named(a, names[i]);
+        g_autoptr(GBytes) in_b = read_named(b, names[i]);
+        assert_true(g_bytes_equal(in_a, in_b));
+    }
+}
+
 static void assert_rungs_agree(const char *id, const char *settings) {
     g_autoptr(Engine) plain = start_lab("knn", id, "%s kernel=plain", settings);
     g_autoptr(Engine) fast = start_lab("knn", id, "%s kernel=sieve", settings);
     take_steps(plain, 1);
     take_steps(fast, 1);
-    assert_same_state(plain, fast);
+    assert_same_buffers(plain, fast);
 }
 
 // The first has more queries than go at once. In the second, the neighbours are so close that the
@@ -149,7 +159,7 @@ static void a_run_carries_on_elsewhere(void **state) {
     move_to(resumed, *state);
     run_to_end(whole);
     run_to_end(resumed);
-    assert_same_state(whole, resumed);
+    assert_same_buffers(whole, resumed);
 }
 
 static void waves_follow_the_shapes_and_ordinary_votes_do_not(G_GNUC_UNUSED void **state) {

@@ -64,8 +64,8 @@ static void tiles_fill_the_product_and_start_again(void **state) {
     device_or_skip(*state);
     static const char *const rungs[] = {"plain",  "tensor", "registers",
                                         "shared", "strips", "coalesced"};
-    static const size_t filled[] = {21 * 21,          21 * 42,          21 * 50,
-                                    21 * 50 + 9 * 21, 21 * 50 + 9 * 42, 30 * 50};
+    static const int filled[] = {21 * 21,          21 * 42,          21 * 50,
+                                 21 * 50 + 9 * 21, 21 * 50 + 9 * 42, 30 * 50};
     const Sizes sizes = {30, 50, 40};
     g_autoptr(Engine) engine = start_product(*state, sizes, "plain", "fill=positive tile=21");
     for (size_t i = 0; i < G_N_ELEMENTS(rungs); i++) {
