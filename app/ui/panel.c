@@ -13,7 +13,7 @@ static const double help_height = 2.6;
 static const double least_plot_height = 8.2;
 static const double most_plot_height = 12;
 static const double footer_height = 1.9;
-enum { OBSERVABLES_IN_A_ROW = 3, FEWEST_ROWS = 5 };
+enum { OBSERVABLES_IN_A_ROW = 3, LONGEST_SHORT_SYMBOL = 8, FEWEST_ROWS = 5 };
 
 static double draw_rule(const Pen *pen, KsRect box, double y) {
     const KsRect line = {box.x, y + 0.3 * pen->em, box.width, fmax(1, round(pen->em / 16))};
@@ -175,8 +175,12 @@ static double draw_rows(const Pen *pen, View *view, PanelRows *rows) {
 
 // Gives an observable its first cell of the panel, and counts on to the next free one.
 static size_t take_cell(const KsObservable *observable, size_t *next) {
-    const size_t cells = !observable->symbol ? 0 : observable->in_full ? OBSERVABLES_IN_A_ROW : 1;
-    const size_t first = cells > 1 ? (*next + cells - 1) / cells * cells : *next;
+    if (!observable->symbol)
+        return *next;
+    const bool is_wide =
+        observable->in_full || g_utf8_strlen(observable->symbol, -1) > LONGEST_SHORT_SYMBOL;
+    const size_t cells = is_wide ? OBSERVABLES_IN_A_ROW : 1;
+    const size_t first = (*next + cells - 1) / cells * cells;
     *next = first + cells;
     return first;
 }
