@@ -156,6 +156,10 @@ static Status run(const void *data, Guard *guard) {
             return error_report(error);
     if (options->headless && session.engine->scene->input && request->steps > 0)
         tell_of_guesses(session.engine->scene);
+    const KsRung *chosen = session.engine->scene->rung;
+    if (chosen && !request->saved && !rung_runs_on(chosen, engine_device(session.engine)))
+        complain("%s cannot run the kernel '%s', so %s runs", engine_device(session.engine)->id,
+                 chosen->name, session.engine->rung->name);
     if (!is_waiting)
         g_clear_pointer(&request->saved, snapshot_free);
     return run_session(&session, launch->time);

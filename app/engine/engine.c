@@ -64,7 +64,10 @@ static void adopt(Engine *engine, Workspace *workspace) {
 static bool queue_load(Engine *engine, GError **error) {
     const KsSim *sim = engine->scene->sim;
     const InputFile *input = engine->scene->input;
+    Scene as_at_first = *engine->active;
+    as_at_first.seed = as_at_first.first_seed;
     KsRun run = engine_deferred_run(engine);
+    run.scene = &as_at_first;
     run.step = 0;
     run.random_stream = FIRST_STREAM_OF_LOADING;
     if (input && input->is_damaged)
@@ -109,6 +112,8 @@ static bool begin(Engine *engine, Workspace *workspace, const Scene *scene, cons
     queue_drop(engine->step_queue);
     engine_queue_frame(engine, engine->step_queue);
     scene_replace(&engine->active, scene);
+    if (!saved)
+        engine->active->first_seed = engine->active->seed;
     scene_replace(&engine->scene, engine->active);
     engine->rung = engine_rung_on(engine, engine_device(engine), engine->scene);
     engine->step = saved ? saved->step : 0;

@@ -59,6 +59,7 @@ Scene *scene_new(const KsSim *sim) {
     *scene = (Scene){.sim = sim,
                      .params = g_malloc0(sim->params_size),
                      .seed = DEFAULT_SEED,
+                     .first_seed = DEFAULT_SEED,
                      .sample = input_file_of_sample(sim),
                      .device_offers = ~KS_NEEDS_INPUT};
     for (size_t setting = 0; setting < setting_count(sim); setting++)

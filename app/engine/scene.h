@@ -17,6 +17,7 @@ typedef struct {
     void *params;       // The sim's own struct.
     const KsRung *rung; // The `kernel` parameter. NULL: the best for the device.
     uint64_t seed;
+    uint64_t first_seed;   // The one that the sim started with, and made its input by.
     double speed;          // Steps a frame, or a video's pace against its own; or FULL_SPEED.
     InputFile *input;      // Or NULL.
     InputFile *sample;     // The sim's still or examples, or NULL.

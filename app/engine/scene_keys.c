@@ -56,7 +56,11 @@ void scene_adjust(Scene *scene, size_t setting, double presses, const KsRung *ru
             scene_put(scene, param, adjusted(scene, param, presses));
     } else if (setting == sim->params_count) {
         const KsRung *from = scene->rung ? scene->rung : running;
-        scene->rung = &sim->rungs[cycle((size_t)(from - sim->rungs), presses, sim->rungs_count)];
+        size_t place = (size_t)(from - sim->rungs);
+        do
+            place = cycle(place, presses, sim->rungs_count);
+        while (place > 0 && sim->rungs[place].needs & ~scene->device_offers);
+        scene->rung = &sim->rungs[place];
     } else {
         const double speed = next_power(fmin(scene->speed, 2 * FASTEST_SPEED), presses);
         scene->speed = speed > FASTEST_SPEED ? FULL_SPEED : fmax(speed, SLOWEST_SPEED);

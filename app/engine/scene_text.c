@@ -45,6 +45,8 @@ char *scene_to_text(const Scene *scene, uint64_t step) {
     if (!sim_is_built_in(scene->sim))
         g_key_file_set_boolean(file, head, "own", true);
     g_key_file_set_uint64(file, head, "seed", scene->seed);
+    if (scene->sim->load && scene->first_seed != scene->seed)
+        g_key_file_set_uint64(file, head, "first_seed", scene->first_seed);
     g_key_file_set_uint64(file, head, "step", step);
     for (size_t i = 0; i < setting_count(scene->sim); i++)
         if (!is_as_written(scene, i))
@@ -139,6 +141,9 @@ Scene *scene_from_text(const char *text, const KsSim *own, uint64_t *step, GErro
 
     g_autoptr(Scene) scene = scene_new(sim);
     bool ok = read_count(file, head, "seed", UINT64_MAX, &scene->seed, error) &&
+              read_count(file, head,
+                         g_key_file_has_key(file, head, "first_seed", NULL) ? "first_seed" : "seed",
+                         UINT64_MAX, &scene->first_seed, error) &&
               read_count(file, head, "step", INT64_MAX, step, error) &&
               (sim->plays_video ? read_video(file, scene, error)
                                 : read_kept(file, input, &scene->input, error)) &&

@@ -34,6 +34,10 @@ static inline uint find_hits(float sums[BATCH_POINTS][BATCH_QUERIES], const floa
     return hits;
 }
 
+static inline uint lowest_bit(uint bits) {
+    return popcount(~bits & (bits - 1)); // It counts the zeros below that bit.
+}
+
 kernel void search_batches(global int *neighbours, global const float *points,
                            global const uint *turns, global const float *panels, Search search) {
     const uint first = (uint)get_global_id(0) * BATCH_QUERIES;
@@ -48,19 +52,20 @@ kernel void search_batches(global int *neighbours, global const float *points,
         forget_all(&nearest[j], search.k);
         limits[j] = j < count ? endless() : 0;
     }
-    for (uint point = 0; point < search.points; point += BATCH_POINTS) {
+    for (uint point = 0; point < search.points;) {
         if (turns[point] > last_turn) { // It is too late for all of the queries.
-            point -= BATCH_POINTS - 1;
+            point++;
             continue;
         }
         float sums[BATCH_POINTS][BATCH_QUERIES] = {{0}};
         measure_batch(sums, panel, points + point * search.dimensions, search.dimensions);
         for (uint hits = find_hits(sums, limits); hits != 0; hits &= hits - 1) {
-            const uint j = popcount(~hits & (hits - 1));
+            const uint j = lowest_bit(hits);
             for (uint i = 0; i < BATCH_POINTS && point + i < search.points; i++)
                 if (turns[point + i] <= last_turn_for(search, search.first + first + j))
                     limits[j] = offer(&nearest[j], search.k, sums[i][j], (int)(point + i));
         }
+        point += BATCH_POINTS;
     }
     for (uint j = 0; j < count; j++)
         for (uint i = 0; i < search.k; i++)

@@ -60,17 +60,19 @@ typedef struct {
 } Picked;
 enum { PICKED_BITS = 21 };
 
-// Okabe and Ito's colours, which the colour-blind can tell apart, and after them a walk of hues.
+// Okabe and Ito's colours, which the colour-blind can tell apart, three more, and then a walk of
+// hues.
 static inline KsColour colour_of_class(int32_t number) {
     const KsColour first[] = {KS_RGBA(255, 176, 32, 255),  KS_RGBA(86, 180, 233, 255),
                               KS_RGBA(226, 121, 177, 255), KS_RGBA(0, 178, 130, 255),
                               KS_RGBA(240, 228, 66, 255),  KS_RGBA(225, 88, 20, 255),
-                              KS_RGBA(70, 110, 240, 255)};
+                              KS_RGBA(70, 110, 240, 255),  KS_RGBA(245, 245, 245, 255),
+                              KS_RGBA(150, 70, 220, 255),  KS_RGBA(150, 105, 60, 255)};
     if (number < 0)
         return KS_RGBA(128, 134, 150, 255);
-    return number < 7 ? first[number]
-                      : KS_RGBA(90 + number * 101 % 166, 90 + number * 61 % 166,
-                                90 + number * 137 % 166, 255);
+    return number < 10 ? first[number]
+                       : KS_RGBA(90 + number * 101 % 166, 90 + number * 61 % 166,
+                                 90 + number * 137 % 166, 255);
 }
 
 #endif

@@ -11,7 +11,8 @@
 
 enum { ROWS_TO_A_WORD = 32 / THREAD_COLUMNS };
 
-// A pair survives unless q·p − half_norm(p) − bar(q) is negative.
+// A query's bar is half of |q|² less its kth squared distance so far. So a pair survives unless
+// q·p − half_norm(p) − bar(q) is negative.
 kernel __attribute__((reqd_work_group_size(TILE_THREADS, 1, 1))) void
 sift(global int *survivors, global uint *counts, global const float4 *restrict query_panels,
      global const float4 *restrict point_panels, global const Slot *restrict slots,

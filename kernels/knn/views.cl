@@ -13,10 +13,17 @@ static inline float along(float first, uint first_cell, float texel, KsTexels te
     return first + regions.cell * ((float)first_cell + texel * (float)texels.stride);
 }
 
+static inline bool votes(int its_class, uint turn, Search search) {
+    return its_class != UNKNOWN && (search.is_incremental || turn == 0);
+}
+
 // A block's list holds how many points could be among the nearest anywhere in it, the class that
 // they all have or UNKNOWN, and then those points.
+enum { LIST_COUNT, LIST_CLASS, LIST_POINTS, MOST_LISTED = SHORTLIST - LIST_POINTS };
+
 kernel void find_shortlists(global int *lists, KsTexels texels, global const Place *places,
-                            global const int *classes, Regions regions, Search search) {
+                            global const int *classes, global const uint *turns, Regions regions,
+                            Search search) {
     const uint across = rounded_up(texels.width, BLOCK) / BLOCK;
     if (get_global_id(0) >= across || get_global_id(1) * BLOCK >= texels.height)
         return;
@@ -29,7 +36,7 @@ kernel void find_shortlists(global int *lists, KsTexels texels, global const Pla
     float limit = endless();
     for (uint point = 0; point < search.points; point += regions.skip) {
         const float distance = distance_from(places[point], x, y);
-        if (distance < limit && classes[point] != UNKNOWN)
+        if (distance < limit && votes(classes[point], turns[point], search))
             limit = offer(&nearest, search.k, distance, (int)point);
     }
     const float diagonal = 1.42F * BLOCK * regions.cell * (float)texels.stride;
@@ -38,17 +45,19 @@ kernel void find_shortlists(global int *lists, KsTexels texels, global const Pla
     int count = 0;
     int common = UNKNOWN;
     for (uint point = 0; point < search.points; point += regions.skip) {
-        if (distance_from(places[point], x, y) > reach || classes[point] == UNKNOWN)
+        if (distance_from(places[point], x, y) > reach ||
+            !votes(classes[point], turns[point], search))
             continue;
         common = count == 0 || classes[point] == common ? classes[point] : UNKNOWN;
-        if (++count + 1 < SHORTLIST)
-            list[count + 1] = (int)point;
+        if (count < MOST_LISTED)
+            list[LIST_POINTS + count] = (int)point;
+        count++;
     }
-    if (count + 1 >= SHORTLIST) // Too many. The nearest to its middle will have to do.
+    if (count > MOST_LISTED) // Too many. The nearest to its middle will have to do.
         for (count = 0; count < (int)search.k && nearest.points[count] != UNKNOWN; count++)
-            list[count + 2] = nearest.points[count];
-    list[0] = count;
-    list[1] = common;
+            list[LIST_POINTS + count] = nearest.points[count];
+    list[LIST_COUNT] = count;
+    list[LIST_CLASS] = common;
 }
 
 static inline int class_at(global const int *list, global const Place *places,
@@ -56,16 +65,16 @@ static inline int class_at(global const int *list, global const Place *places,
     Nearest nearest;
     forget_all(&nearest, k);
     float limit = endless();
-    for (int i = 2; i < 2 + list[0]; i++) {
+    for (int i = LIST_POINTS; i < LIST_POINTS + list[LIST_COUNT]; i++) {
         const float distance = distance_from(places[list[i]], x, y);
         if (distance <= limit)
             limit = offer(&nearest, k, distance, list[i]);
     }
-    uchar votes[MOST_K];
+    uchar ballots[MOST_K];
     uint count = 0;
     for (; count < k && nearest.points[count] != UNKNOWN; count++)
-        votes[count] = (uchar)classes[nearest.points[count]];
-    return winner_of(votes, count);
+        ballots[count] = (uchar)classes[nearest.points[count]];
+    return winner_of(ballots, count);
 }
 
 static inline KsColour with_opacity(KsColour colour, uint opacity) {
@@ -83,7 +92,8 @@ kernel void draw_regions(global KsColour *canvas, KsTexels texels, global const 
     global const int *list = lists + block * SHORTLIST;
     const float x = along(regions.left, texels.left, (float)column + 0.5F, texels, regions);
     const float y = along(regions.top, texels.top, (float)row + 0.5F, texels, regions);
-    const int found = list[1] != UNKNOWN ? list[1] : class_at(list, places, classes, k, x, y);
+    const int found =
+        list[LIST_CLASS] != UNKNOWN ? list[LIST_CLASS] : class_at(list, places, classes, k, x, y);
     canvas[texels.first + row * texels.width + column] = with_opacity(colour_of_class(found), 56);
 }
 
@@ -111,14 +121,15 @@ kernel void draw_links(global KsMark *canvas, uint first, global const Place *pl
 // rim, and those just settled are swollen.
 kernel void draw_points(global KsMark *canvas, uint first, global const Place *places,
                         global const int *classes, global const int *rounds, uint count, uint skip,
-                        int round, float size, float given_size) {
+                        int round, uint first_swollen, float size, float given_size) {
     if (get_global_id(0) >= count)
         return;
     const uint point = (uint)get_global_id(0) * skip;
     const Place place = places[point];
     const bool is_given = rounds[point] == 0;
-    const float flash =
-        rounds[point] > 0 ? max(0.0F, 1 - (float)(round - rounds[point]) / FLASH_ROUNDS) : 0;
+    const float flash = rounds[point] > 0 && point >= first_swollen
+                            ? max(0.0F, 1 - (float)(round - rounds[point]) / FLASH_ROUNDS)
+                            : 0;
     const float width = is_given ? given_size : size * (rounds[point] < 0 ? 0.7F : 1 + flash);
     const KsColour rim = KS_RGBA(255, 255, 255, is_given ? 255 : 255 * flash);
     canvas[first + get_global_id(0)] =

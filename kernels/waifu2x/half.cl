@@ -9,7 +9,6 @@
 enum {
     PIXEL_QUADS = CHUNK / 8, // A uint4 holds eight halves.
     PIECES = CHUNK / 16,     // A warp makes a chunk of planes, for a run of pixels.
-    TAP_QUADS = 2 * PIECES * WARP,
 };
 
 // What a half leaves out of a number.
@@ -50,9 +49,12 @@ static inline float weight_for(global const float *weights, Pass pass, uint outp
 kernel void arrange_weights(global uint4 *arranged, global const float *weights, Pass pass) {
     const uint index = get_global_id(0);
     const uint tap = get_global_id(1) % TAPS;
-    const uint output =
-        (uint)get_global_id(2) * CHUNK + index % WARP / 4 * 4 + index / (2 * WARP) * 2;
-    const uint input = (uint)get_global_id(1) / TAPS * CHUNK + index % 4 * 8 + index / WARP % 2 * 4;
+    const uint piece = index / (2 * WARP);
+    const uint half_of_depth = index / WARP % 2;
+    const uint slot = index % WARP / 4;
+    const uint lane = index % 4;
+    const uint output = (uint)get_global_id(2) * CHUNK + 4 * slot + 2 * piece;
+    const uint input = (uint)get_global_id(1) / TAPS * CHUNK + 8 * lane + 4 * half_of_depth;
     uint words[4];
     for (uint i = 0; i < 4; i++)
         words[i] =

@@ -17,9 +17,10 @@ enum {
     LAYER_THREADS = 128,
     STRIP_PLANES = 8,
     STRIP_PIXELS = 16,
-    CHUNK = 32, // In halves, so many planes of a pixel lie side by side.
-    PATCH = 64, // The side of the part of the picture whose planes are shown.
-    GAP = 4,    // Between them.
+    CHUNK = 32,                    // In halves, so many planes of a pixel lie side by side.
+    TAP_QUADS = CHUNK * CHUNK / 8, // The uint4s of one tap, from a chunk to a chunk.
+    PATCH = 64,                    // The side of the part of the picture whose planes are shown.
+    GAP = 4,                       // Between them.
 };
 
 typedef struct {

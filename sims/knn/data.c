@@ -17,7 +17,7 @@ KsExamples knn_examples(const KsRun *run) {
                                : (KsExamples){0};
 }
 
-static const double *row_of(KsExamples examples, size_t row) {
+const double *knn_row(KsExamples examples, size_t row) {
     return examples.values + row * (examples.dimensions + 1);
 }
 
@@ -27,7 +27,7 @@ static bool is_labelled(const Knn *knn, KsExamples examples, size_t row) {
         return row < (size_t)knn->labelled;
     return knn->data == DATA_IRIS
                ? row * (size_t)knn->labelled % examples.rows < (size_t)knn->labelled
-               : row_of(examples, row)[examples.dimensions] >= 0;
+               : knn_row(examples, row)[examples.dimensions] >= 0;
 }
 
 Census knn_census(const KsRun *run) {
@@ -44,6 +44,17 @@ Census knn_census(const KsRun *run) {
     return census;
 }
 
+// Classes may take turns, so a skip that shared a factor with their number would miss some.
+uint32_t knn_skip(Census census, uint32_t least) {
+    for (uint32_t skip = least > 1 ? least : 1;; skip++) {
+        uint32_t factor = 2;
+        while (factor <= census.classes && (skip % factor != 0 || census.classes % factor != 0))
+            factor++;
+        if (factor > census.classes)
+            return skip;
+    }
+}
+
 static int by_size(const void *a, const void *b) {
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
@@ -54,7 +65,7 @@ static void find_origin(KsExamples examples, double *origin) {
     for (size_t axis = 0; axis < examples.dimensions; axis++) {
         double values[ASKED];
         for (size_t i = 0; i < ASKED; i++)
-            values[i] = row_of(examples, i * examples.rows / ASKED)[axis];
+            values[i] = knn_row(examples, i * examples.rows / ASKED)[axis];
         qsort(values, ASKED, sizeof *values, by_size);
         origin[axis] = values[ASKED / 2];
     }
@@ -63,7 +74,7 @@ static void find_origin(KsExamples examples, double *origin) {
 static bool makes_whole_numbers(KsExamples examples, const double *origin, double unit) {
     for (size_t row = 0; row < examples.rows; row++) {
         for (size_t axis = 0; axis < examples.dimensions; axis++) {
-            const double value = row_of(examples, row)[axis];
+            const double value = knn_row(examples, row)[axis];
             const double scaled = (value - origin[axis]) * unit;
             const double blur = 2 * DBL_EPSILON * (fabs(value) + fabs(origin[axis])) * unit;
             if (!(fabs(scaled) <= 0x1p24 && fabs(scaled - round(scaled)) <= fmin(blur, 0.01)))
@@ -75,7 +86,7 @@ static bool makes_whole_numbers(KsExamples examples, const double *origin, doubl
 
 // Returns whether the unit makes every coordinate whole. Tenths, say, are not exact in binary, but
 // whole numbers are, so that distances that are equal on paper are equal here too.
-static bool find_unit(KsExamples examples, Frame *frame) {
+static bool find_unit(KsExamples examples, Axes *frame) {
     for (int decimals = 0; decimals <= 6; decimals++)
         if (makes_whole_numbers(examples, frame->origin, frame->unit = round(pow(10, decimals))))
             return true;
@@ -83,17 +94,17 @@ static bool find_unit(KsExamples examples, Frame *frame) {
     for (size_t row = 0; row < examples.rows; row++)
         for (size_t axis = 0; axis < examples.dimensions; axis++)
             half_range =
-                fmax(half_range, fabs(row_of(examples, row)[axis] / 2 - frame->origin[axis] / 2));
+                fmax(half_range, fabs(knn_row(examples, row)[axis] / 2 - frame->origin[axis] / 2));
     frame->unit = ldexp(1, 20 - ilogb(half_range));
     return false;
 }
 
-static void convert(KsExamples examples, Frame *frame, float *points, int32_t *truths) {
+static void convert(KsExamples examples, Axes *frame, float *points, int32_t *truths) {
     const size_t pitch = rounded_up((uint32_t)examples.dimensions, 4);
     find_origin(examples, frame->origin);
     const bool are_whole = find_unit(examples, frame);
     for (size_t row = 0; row < examples.rows; row++) {
-        const double *values = row_of(examples, row);
+        const double *values = knn_row(examples, row);
         for (size_t axis = 0; axis < examples.dimensions; axis++) {
             const double scaled = (values[axis] / 2 - frame->origin[axis] / 2) * frame->unit * 2;
             points[row * pitch + axis] = (float)(are_whole ? round(scaled) : scaled);
@@ -107,13 +118,13 @@ void knn_load(KsRun *run) {
     const KsExamples examples = knn_examples(run);
     const Census census = knn_census(run);
     const KsRandom key = ks_random_key(run);
-    Frame *frame = ks_host(run, &knn_frame);
+    Axes *frame = ks_host(run, &knn_frame);
     float *points = ks_write(run, &knn_points);
     int32_t *truths = ks_write(run, &knn_truths);
     uint32_t *turns = ks_write(run, &knn_turns);
     uint32_t *queries = ks_write(run, &knn_queries);
 
-    *frame = (Frame){.unit = 1};
+    *frame = (Axes){.unit = 1};
     if (examples.rows > 0)
         convert(examples, frame, points, truths);
     for (uint32_t i = 0; examples.rows == 0 && i < census.points; i++)
@@ -126,13 +137,15 @@ void knn_load(KsRun *run) {
         turns[i] = ++count;
         truths[i] = i < census.points ? truths[i] : UNKNOWN;
     }
+    if (knn->data == DATA_FILE)
+        knn_question_input(run, census, points);
     knn_project(run, census, points);
 }
 
 typedef struct {
     KsExamples examples;
     size_t dimensions;
-    const Frame *frame;
+    const Axes *frame;
     const float *points;
     const int32_t *classes;
 } Table;
@@ -143,7 +156,7 @@ static void fill_row(const void *source, size_t index, void *row) {
     double *values = row;
     for (size_t axis = 0; axis < table->dimensions; axis++)
         values[axis] = index < table->examples.rows
-                           ? row_of(table->examples, index)[axis]
+                           ? knn_row(table->examples, index)[axis]
                            : table->frame->origin[axis] + point[axis] / table->frame->unit;
     values[table->dimensions] = table->classes[index];
 }

@@ -61,7 +61,7 @@ const KsBuffer knn_rounds = {"rounds", "When it was settled: 0 if labelled, or -
 const KsBuffer knn_neighbours = {"neighbours", "[query, rank]", KS_I32, KS_STATE};
 const KsBuffer knn_progress = {"progress", "See Progress.", KS_U32, KS_HOST_STATE};
 const KsBuffer knn_clicks = {"clicks", "Where points were added.", KS_F32, KS_HOST_STATE};
-const KsBuffer knn_frame = {"frame", "See Frame.", KS_F64, KS_HOST_STATE};
+const KsBuffer knn_frame = {"frame", "See Axes.", KS_F64, KS_HOST_STATE};
 const KsBuffer knn_points = {"points", "[point, axis], shifted and scaled.", KS_F32, KS_INPUT};
 const KsBuffer knn_turns = {"turns", "Each point's. 0 if it is labelled.", KS_U32, KS_INPUT};
 const KsBuffer knn_queries = {"queries", "The points to classify.", KS_U32, KS_INPUT};
@@ -143,7 +143,7 @@ static void layout(KsRun *run) {
     ks_shape(run, &knn_neighbours, KS_SHAPE(queries, k));
     ks_shape(run, &knn_progress, KS_SHAPE(WORDS(Progress)));
     ks_shape(run, &knn_clicks, KS_SHAPE(MOST_ADDED, WORDS(Place)));
-    ks_shape(run, &knn_frame, KS_SHAPE(sizeof(Frame) / sizeof(double)));
+    ks_shape(run, &knn_frame, KS_SHAPE(sizeof(Axes) / sizeof(double)));
     ks_shape(run, &knn_points, KS_SHAPE(points + BATCH_QUERIES, dimensions));
     ks_shape(run, &knn_queries, KS_SHAPE(queries));
     ks_shape(run, &knn_places, KS_SHAPE(points, WORDS(Place)));
@@ -258,7 +258,7 @@ static void drag(KsRun *run, const KsStroke *stroke) {
                 MOST_ADDED);
         return;
     }
-    const Frame *frame = ks_host(run, &knn_frame);
+    const Axes *frame = ks_host(run, &knn_frame);
     const double y = progress->census.dimensions > 1 ? stroke->to_y : frame->height / 2;
     ((Place *)ks_host(run, &knn_clicks))[progress->added] = (Place){(float)stroke->to_x, (float)y};
     place_click(run, progress->added++);

@@ -38,7 +38,7 @@ typedef struct {
     double unit;
     double width, height;
     double origin[KS_MOST_DIMENSIONS];
-} Frame;
+} Axes;
 
 extern const KsBuffer knn_classes, knn_rounds, knn_neighbours, knn_progress, knn_clicks, knn_frame,
     knn_points, knn_turns, knn_queries, knn_truths, knn_places, knn_plane, knn_shortlists,
@@ -52,7 +52,10 @@ extern const KsProgram knn_rounds_program, knn_views_program, knn_plain_program,
 bool knn_is_generated(const void *params);
 KsExamples knn_examples(const KsRun *run); // No rows, if they are generated.
 Census knn_census(const KsRun *run);
+const double *knn_row(KsExamples examples, size_t row);
+uint32_t knn_skip(Census census, uint32_t least); // A crowd is thinned to every so many points.
 void knn_load(KsRun *run);
+void knn_question_input(KsRun *run, Census census, const float *points); // From doubts.c.
 void knn_write_table(KsRun *run);
 
 // shapes.c. Makes one generated point, and returns its true class.

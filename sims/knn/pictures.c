@@ -8,7 +8,7 @@
 enum { MOST_IN_LEGEND = 12 };
 
 typedef struct {
-    char text[64];
+    char text[128];
 } Name;
 
 static Name name_of(const KsRun *run, int32_t number) {
@@ -21,9 +21,9 @@ static Name name_of(const KsRun *run, int32_t number) {
     return name;
 }
 
-// A crowd is thinned to every so many. That is odd, as classes may take turns.
-static uint32_t skip_for(const KsRun *run, uint32_t count, uint32_t most_beside_a_cpu) {
-    return count / (most_beside_a_cpu * (ks_lanes(run) > 0 ? 8 : 1)) | 1;
+static uint32_t skip_for(KsRun *run, uint32_t count, uint32_t most_beside_a_cpu) {
+    const Progress *progress = ks_host(run, &knn_progress);
+    return knn_skip(progress->census, count / (most_beside_a_cpu * (ks_lanes(run) > 0 ? 8 : 1)));
 }
 
 static void draw_regions(KsRun *run, Search search) {
@@ -40,7 +40,7 @@ static void draw_regions(KsRun *run, Search search) {
                            {8, 4},
                            search.points / regions.skip};
     KS_LAUNCH(run, KERNEL(views, find_shortlists), blocks, &knn_shortlists, texels, &knn_places,
-              &knn_classes, regions, search);
+              &knn_classes, &knn_turns, regions, search);
     KS_LAUNCH(run, KERNEL(views, draw_regions),
               ((KsGrid){{texels.width, texels.height}, {BLOCK, 8}}), &ks_canvas, texels,
               &knn_shortlists, &knn_places, &knn_classes, regions, search.k);
@@ -48,8 +48,10 @@ static void draw_regions(KsRun *run, Search search) {
 
 // In many dimensions links are long, and a few thousand of them would cover the picture.
 static void draw_links(KsRun *run, Search search) {
+    const Progress *progress = ks_host(run, &knn_progress);
     const uint32_t all = search.count * search.k;
-    const uint32_t skip = search.dimensions > 4 ? all / 2048 | 1 : skip_for(run, all, 1 << 14);
+    const uint32_t skip = search.dimensions > 4 ? knn_skip(progress->census, all / 2048)
+                                                : skip_for(run, all, 1 << 14);
     const uint32_t links = ks_divide_up(search.count, skip) * search.k;
     KS_LAUNCH(run, KERNEL(views, draw_links), ((KsGrid){{links}, {128}}), &ks_canvas,
               ks_marks(run, links), &knn_places, &knn_classes, &knn_neighbours, &knn_queries,
@@ -62,12 +64,13 @@ static void draw_points(KsRun *run, Search search) {
     const uint32_t count = ks_divide_up(search.points, skip);
     const uint32_t labelled =
         ks_divide_up(progress->census.points - progress->census.queries, skip);
-    const double zoom = ((const Frame *)ks_host(run, &knn_frame))->height / ks_view(run).height;
+    const double zoom = ((const Axes *)ks_host(run, &knn_frame))->height / ks_view(run).height;
     const double size = fmin(330 * sqrt(fmax(zoom, 1) / count), 15);
-    const bool has_ended = ks_observables(run)[WAITING] == 0 && progress->added == 0;
+    // Once the wave has passed, only the points that were added still swell.
+    const bool has_passed = ks_observables(run)[WAITING] <= progress->added;
     KS_LAUNCH(run, KERNEL(views, draw_points), ((KsGrid){{count}, {128}}), &ks_canvas,
               ks_marks(run, 2 * count), &knn_places, &knn_classes, &knn_rounds, count, skip,
-              has_ended ? INT32_MAX : (int32_t)progress->rounds, (float)size,
+              (int32_t)progress->rounds, has_passed ? progress->census.points : 0U, (float)size,
               (float)(labelled <= 60 ? fmax(size, 11) : size));
 }
 
@@ -125,7 +128,7 @@ static void draw_legend(KsRun *run, Census census) {
 void knn_draw(KsRun *run) {
     const int view = ((const Knn *)ks_params(run))->view;
     const Progress *progress = ks_host(run, &knn_progress);
-    const Frame *frame = ks_host(run, &knn_frame);
+    const Axes *frame = ks_host(run, &knn_frame);
     ks_world(run, frame->width, frame->height);
     if (isnan(ks_observables(run)[WAITING]))
         return;

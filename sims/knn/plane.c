@@ -93,8 +93,7 @@ static KsRect find_places(const Cloud *cloud, Place *places) {
 }
 
 void knn_project(KsRun *run, Census census, const float *points) {
-    // Odd, as classes may take turns.
-    const size_t skip = (size_t)census.points * census.dimensions / MOST_ASKED | 1;
+    const size_t skip = knn_skip(census, census.points * census.dimensions / MOST_ASKED);
     Cloud cloud = {points, census.points, census.dimensions, rounded_up(census.dimensions, 4),
                    skip};
     Place *places = ks_write(run, &knn_places);
@@ -103,7 +102,7 @@ void knn_project(KsRun *run, Census census, const float *points) {
 
     const double longest = fmax(box.width, box.height);
     const double zoom = page_size / (longest > 0 ? longest : 1);
-    Frame *frame = ks_host(run, &knn_frame);
+    Axes *frame = ks_host(run, &knn_frame);
     frame->width = fmax(box.width * zoom, page_size / 2) + 2 * page_margin * page_size;
     frame->height = fmax(box.height * zoom, page_size / 2) + 2 * page_margin * page_size;
     const KsPoint corner = {box.x + (box.width - frame->width / zoom) / 2,

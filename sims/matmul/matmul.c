@@ -68,12 +68,6 @@ static const KsObservable observables[] = {
                 "kernels' GFLOP/s", .whole = true, .in_full = true},
 };
 
-static void write_product(KsRun *run) {
-    ks_save_buffer(run, &matmul_c);
-}
-
-static const KsOutput outputs[] = {{".npy", "C, as floats.", write_product}};
-
 // The part of C that a step works out. After the last, it starts again.
 static KsBox tile_at(const Matmul *matmul, uint64_t step) {
     const KsBox whole = {0, 0, matmul->n, matmul->m};
@@ -89,6 +83,16 @@ static KsBox tile_at(const Matmul *matmul, uint64_t step) {
 KsBox matmul_last_tile(const KsRun *run) {
     return tile_at(ks_params(run), ks_step(run) - (ks_step(run) > 0));
 }
+
+static void write_product(KsRun *run) {
+    const Matmul *matmul = ks_params(run);
+    const KsBox tile = matmul_last_tile(run);
+    if (ks_step(run) == 0 || tile.x + tile.width < matmul->n || tile.y + tile.height < matmul->m)
+        ks_warn(run, "C is not whole, and its other entries are 0; with tile=0, one step makes it");
+    ks_save_buffer(run, &matmul_c);
+}
+
+static const KsOutput outputs[] = {{".npy", "C, as floats.", write_product}};
 
 // With fewer large tiles than this, most of a GPU would have none.
 static bool fills_large_tiles(const void *settings) {

@@ -59,7 +59,7 @@ static void write_counts(KsRun *run, KsRect corner, KsBox tile) {
     ks_text(run, (KsPoint){x, y - line}, 0.5, KS_TAG, "C = A·B");
     ks_text(run, (KsPoint){x, y}, 0.5, KS_NOTE, "%d × %d entries need", tile.height, tile.width);
     ks_text(run, (KsPoint){x, y + 0.75 * line}, 0.5, KS_NOTE, "%.0f numbers,", reads);
-    ks_text(run, (KsPoint){x, y + 1.5 * line}, 0.5, KS_NOTE, "each used %.4g times",
+    ks_text(run, (KsPoint){x, y + 1.5 * line}, 0.5, KS_NOTE, "each used %.0f times",
             2 * terms / reads);
 }
 

@@ -83,7 +83,7 @@ void waifu2x_load_weights(KsRun *run) {
 // The weights are arranged anew for each tile. That takes microseconds, and leaves nothing to bring
 // up to date when the rung changes.
 static void convolve_halves(KsRun *run, Pass pass, uint32_t timer) {
-    enum { TAP_QUADS = CHUNK * CHUNK / 8, GROUP_PIXELS = 4 * RUN };
+    enum { GROUP_PIXELS = 4 * RUN };
     const uint32_t chunks = ks_divide_up(pass.outputs, CHUNK);
     const KsGrid quads = {
         {TAP_QUADS, ks_divide_up(pass.inputs, CHUNK) * TAPS, chunks}, {TAP_QUADS}, .timer = timer};

@@ -1,4 +1,5 @@
 // knn on every rung, against the sequential algorithm in whole numbers.
+#include "knn/knn.h"
 #include "lab.h"
 
 typedef struct {
@@ -246,6 +247,49 @@ static void what_cannot_be_done_is_refused(G_GNUC_UNUSED void **state) {
                    "'neighbours' holds 68");
 }
 
+static void doubtful_files_are_warned_of(G_GNUC_UNUSED void **state) {
+    static const char *const cases[][2] = {
+        {"0,0,-1\n1,1,1\n2,0,\n", "only one class"},
+        {"0,a\n1,b\n", "every row has a class"},
+        {"1,5,a\n2,3,b\n3,8,a\n4,1,b\n5,2,a\n6,9,b\n7,4,a\n8,4,\n", "counts the rows"},
+        {"0,a\n1,a\n2,a\n3,a\n1700000000,a\n1700000050,b\n1700000049,\n", "points 5 and 6"},
+        {"0,a\n10,b\n9.97e36,a\n10.5,\n", "points 1 and 2"},
+        {"0,a\n10,b\n10,\n0.5,\n", NULL}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(TempFile) path = temp_file(".csv", cases[i][0], -1);
+        g_autoptr(Scene) scene = scene_with_input("knn", path, "k=1");
+        g_autoptr(Engine) engine = start_scene(scene, "cpu");
+        if (cases[i][1])
+            assert_true(engine->warning && strstr(engine->warning, cases[i][1]));
+        else
+            assert_null(engine->warning);
+    }
+}
+
+static void a_thinned_crowd_keeps_every_class(G_GNUC_UNUSED void **state) {
+    for (uint32_t classes = 1; classes <= 12; classes++) {
+        for (uint32_t least = 0; least < 40; least++) {
+            const uint32_t skip = knn_skip((Census){.classes = classes}, least);
+            unsigned seen = 0;
+            for (uint32_t i = 0; i < classes; i++)
+                seen |= 1U << i * skip % classes;
+            assert_int_equal(seen, (1U << classes) - 1);
+            assert_in_range(skip, MAX(least, 1), least + 4);
+        }
+    }
+}
+
+static void a_new_seed_does_not_move_the_points_of_a_checkpoint(G_GNUC_UNUSED void **state) {
+    g_autoptr(Engine) engine = start_lab("knn", "cpu", "unlabelled=50");
+    g_autoptr(Scene) scene = scene_copy(engine->scene);
+    scene->seed = 7;
+    assert_works(engine_change(engine, scene, false, &error));
+    g_autoptr(Engine) resumed = save_and_resume(engine, "cpu");
+    g_autoptr(GBytes) before = read_named(engine, "points");
+    g_autoptr(GBytes) after = read_named(resumed, "points");
+    assert_true(g_bytes_equal(before, after));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         ON_EVERY_BACKEND(every_rung_gives_the_sequential_result),
@@ -256,6 +300,9 @@ int main(void) {
         cmocka_unit_test(many_dimensions_are_seen_along_the_principal_axes),
         ON_EVERY_BACKEND(a_click_adds_a_point_that_checkpoints_and_the_output_keep),
         cmocka_unit_test(what_cannot_be_done_is_refused),
+        cmocka_unit_test(doubtful_files_are_warned_of),
+        cmocka_unit_test(a_thinned_crowd_keeps_every_class),
+        cmocka_unit_test(a_new_seed_does_not_move_the_points_of_a_checkpoint),
     };
     return cmocka_run_group_tests(tests, NULL, close_shared_catalog);
 }
