@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.18)
+cmake_minimum_required(VERSION 3.19)
 project(kernelscope VERSION 0.1.0 LANGUAGES C)
 
 option(KERNELSCOPE_CUDA "Build the CUDA backend if the toolkit's headers are found" ON)
@@ -50,7 +50,7 @@ add_kernels(kernelscope_sims "${PROJECT_SOURCE_DIR}/kernels")
 embed_files(kernelscope_sims kernels "${PROJECT_SOURCE_DIR}/app/include" kernelscope/arguments.h)
 
 file(GLOB host_sources CONFIGURE_DEPENDS app/cli/*.c app/debug/*.c app/engine/*.c app/guest/*.c
-  app/io/*.c app/media/*.c app/render/*.c app/sweep/*.c app/ui/*.c app/device/opencl*.c)
+  app/io/*.c app/media/*.c app/render/*.c app/show/*.c app/sweep/*.c app/ui/*.c app/device/opencl*.c)
 add_library(kernelscope_host OBJECT ${host_sources} app/base/progress.c app/base/statistics.c
   app/device/cache.c app/device/catalog.c app/device/cpu.c app/device/cpu_team.c
   app/device/device.c app/device/edition.c app/device/programs.c)
@@ -61,8 +61,12 @@ target_link_libraries(kernelscope_host PUBLIC
   kernelscope_source PkgConfig::LIBRARIES PkgConfig::FFMPEG "${CSV_LIBRARY}" Threads::Threads)
 file(GLOB shaders CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}/shaders" shaders/*)
 embed_files(kernelscope_host shaders "${PROJECT_SOURCE_DIR}/shaders" ${shaders})
+
+file(GLOB thumbnails CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}/assets" assets/gallery/*.jpg)
 embed_files(kernelscope_host assets "${PROJECT_SOURCE_DIR}/assets" sample.mp4 cell.png iris.csv
-  waifu2x/sample.png waifu2x/double.bin waifu2x/denoise.bin)
+  waifu2x/sample.png waifu2x/double.bin waifu2x/denoise.bin ${thumbnails})
+file(GLOB tours CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}/assets/tours" assets/tours/*.ini)
+embed_files(kernelscope_host tours "${PROJECT_SOURCE_DIR}/assets/tours" ${tours})
 
 file(GLOB_RECURSE sketches CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}/sketches" sketches/*)
 embed_files(kernelscope_host sketches "${PROJECT_SOURCE_DIR}/sketches" ${sketches})

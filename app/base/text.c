@@ -75,6 +75,12 @@ Word format_exact(double value) {
     return word;
 }
 
+Word format_count(uint64_t value) {
+    Word word;
+    g_snprintf(word.text, sizeof word.text, "%" G_GUINT64_FORMAT, value);
+    return word;
+}
+
 Word format_rounded(double value) {
     Word word;
     const double size = fabs(value);

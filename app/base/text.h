@@ -30,6 +30,8 @@ Word format_box(KsBox box);
 // The fewest digits that read back as exactly this value.
 Word format_exact(double value);
 
+Word format_count(uint64_t value);
+
 // About three significant digits, with separators between thousands and no exponent.
 Word format_rounded(double value);
 

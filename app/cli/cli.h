@@ -6,18 +6,22 @@
 
 #include "base/statistics.h"
 #include "engine/engine.h"
+#include "show/tour.h"
 
 // As typed. Each subcommand reads the ones it has use for.
 typedef struct {
     GStrv words; // What is not an option. Never NULL.
     char *device, *preset, *seed, *steps, *window;
     GStrv sets, ats, loads, dumps, expects, defines;
-    char *csv, *output, *save, *screenshot;
+    char *csv, *output, *save, *screenshot, *record, *fps, *advance, *rewind;
     char *kernels, *compare, *tolerance, *time_limit;
     GStrv overs, ys;
     char *warmup, *repeats, *plot;
     char *trial; // Only the program gives this, to a copy of itself.
     gboolean headless, json, paused, fullscreen, no_share, check, fast_math, log, version;
+    gboolean no_panel, allow_code;
+
+    Tour *tour; // What the target names, once a run has read it. Or NULL.
 } Options;
 
 // Prints the help and exits, if that is asked for.

@@ -25,12 +25,8 @@ static bool copy_out(const Copying *copying, const char *prefix, const char *pat
     }
     if (g_mkdir_with_parents(parent, 0777) != 0)
         return refusal(error, "cannot make the folder '%s': %s", parent, g_strerror(errno));
-    g_autoptr(NewFile) file = new_file_open(target, error);
-    if (!file)
-        return false;
-    fputs(embedded_text(name), file->stream);
     json_array_append_new(copying->written, json_text(target));
-    return new_file_commit(file, error);
+    return file_write_text(target, embedded_text(name), error);
 }
 
 static void print_paths(const char *verb, const json_t *paths, const char *remark) {
@@ -38,13 +34,22 @@ static void print_paths(const char *verb, const json_t *paths, const char *remar
         printf("%s %s%s\n", verb, json_string_value(json_array_get(paths, i)), remark);
 }
 
-static void print_next_step(const char *target, const char *folder, bool are_sketches) {
-    g_autofree char *path =
-        are_sketches ? g_build_filename(folder, "heat.cl", NULL) : g_strdup(folder);
+// Files that belong to no sim.
+typedef struct {
+    const char *name, *first, *advice;
+} Collection;
+
+static const Collection collections[] = {
+    {"sketches", "heat.cl", "Run this, and then edit and save"},
+    {"tours", "showcase.ini", "Edit one, and then run it so"},
+};
+
+static void print_next_step(const char *target, const char *folder, const Collection *collection) {
+    g_autofree char *path = g_build_filename(folder, collection ? collection->first : NULL, NULL);
     g_autofree char *shown_path = shell_word(path);
     g_autofree char *shown_target = shell_word(target);
-    printf("Run this, and then edit and save:\n    kernelscope %s%s%s\n",
-           are_sketches ? "" : shown_target, are_sketches ? "" : " --kernels ", shown_path);
+    printf("%s:\n    kernelscope %s%s%s\n", (collection ? collection : collections)->advice,
+           collection ? "" : shown_target, collection ? "" : " --kernels ", shown_path);
 }
 
 static bool edit(const Options *options, GError **error) {
@@ -56,17 +61,18 @@ static bool edit(const Options *options, GError **error) {
                               "sketches 'kernelscope edit sketches DIR'");
     if (is_sketch_path(target))
         return refusal(error, "'%s' is a sketch, which is edited where it is", target);
-    const bool are_sketches = names_match(target, "sketches");
-    g_autoptr(Guest) guest = are_sketches ? NULL : guest_new(target, NULL, NULL, error);
+    const int found = names_find(NAMES(collections, G_N_ELEMENTS(collections)), target, "", NULL);
+    const Collection *collection = found < 0 ? NULL : &collections[found];
+    g_autoptr(Guest) guest = collection ? NULL : guest_new(target, NULL, NULL, error);
     const KsSim *sim = guest ? guest_find_sim(guest, NULL, error) : NULL;
-    if (!sim && !are_sketches)
+    if (!sim && !collection)
         return false;
     json_auto_t *written = json_array();
     json_auto_t *kept = json_array();
     const Copying copying = {options->words[2], written, kept};
-    g_auto(GStrv) paths = sim ? sim_kernel_files(sim) : embedded_files("sketches");
+    g_auto(GStrv) paths = sim ? sim_kernel_files(sim) : embedded_files(collection->name);
     for (char **path = paths; *path; path++)
-        if (!copy_out(&copying, sim ? "kernels" : "sketches", *path, error))
+        if (!copy_out(&copying, sim ? "kernels" : collection->name, *path, error))
             return false;
     if (options->json) {
         json_print(json_pack("{sO sO}", "written", written, "kept", kept));
@@ -74,7 +80,7 @@ static bool edit(const Options *options, GError **error) {
     }
     print_paths("wrote", written, "");
     print_paths("kept ", kept, ", which has your edits");
-    print_next_step(target, copying.folder, are_sketches);
+    print_next_step(target, copying.folder, collection);
     return true;
 }
 

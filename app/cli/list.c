@@ -16,6 +16,20 @@ static void list_sims(bool json) {
         json_print(json_pack("{sO}", "sims", all));
 }
 
+static void list_tours(bool json) {
+    json_auto_t *all = json_array();
+    g_auto(GStrv) names = tour_names();
+    for (char **name = names; *name; name++) {
+        g_autoptr(Tour) tour = tour_read(*name, NULL);
+        json_array_append_new(all, json_pack("{ss ss ss si}", "name", *name, "title", tour->title,
+                                             "help", tour->help, "stops", (int)tour->stops->len));
+        if (!json)
+            printf("%-18s %s\n", *name, tour->help);
+    }
+    if (json)
+        json_print(json_pack("{sO}", "tours", all));
+}
+
 static void list_commands(bool json) {
     json_auto_t *all = json_array();
     for (const CommandInfo *info = command_table; info < command_table + COMMAND_COUNT; info++) {
@@ -24,7 +38,7 @@ static void list_commands(bool json) {
         json_array_append_new(all, json_pack("{ss ss ss ss}", "name", info->name, "usage",
                                              info->usage, "keys", keys, "help", info->help));
         if (!json)
-            printf("%-28s %-19s %s\n", form, keys, info->help);
+            printf("%-35s %-19s %s\n", form, keys, info->help);
     }
     if (json)
         json_print(json_pack("{sO}", "commands", all));
@@ -114,6 +128,8 @@ Status cli_list(const Options *options) {
     const char *what = options->words[1];
     if (!what) {
         list_sims(options->json);
+    } else if (names_match(what, "tours")) {
+        list_tours(options->json);
     } else if (names_match(what, "commands")) {
         list_commands(options->json);
     } else {

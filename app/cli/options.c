@@ -22,13 +22,20 @@ static GOptionEntry *entries_for(Options *options) {
         TEXTS("at", 0, ats, "STEP:COMMAND", "Run a command once STEP steps are done; repeats"),
         TEXT("csv", 0, csv, "FILE", "Write the observables after each step; - is stdout"),
         TEXT("output", 'o', output, "FILE", "Write the sim's result at exit"),
-        TEXT("save", 0, save, "FILE.npz", "Write a checkpoint at exit"),
+        TEXT("save", 0, save, "FILE.npz", "Write a checkpoint at exit; FILE.ini, a scene"),
         FLAG("json", json, "Print one JSON object at exit"),
         TEXT("screenshot", 0, screenshot, "FILE.png",
              "Save the picture at exit, also when headless"),
-        TEXT("window", 0, window, "WxH", "Size of the window and of screenshots; 1280x720"),
+        TEXT("record", 0, record, "FILE", "Record an .mp4 or a .gif, also when headless"),
+        TEXT("fps", 0, fps, "N", "Frames a second of recordings; 30, or 25 for a GIF"),
+        TEXT("plot", 0, plot, "FILE", "Draw the plots at exit, as .png, .svg or .pdf"),
+        TEXT("window", 0, window, "WxH", "Size of the window and its pictures; 1280x720"),
         FLAG("paused", paused, "Open paused"),
         FLAG("fullscreen", fullscreen, "Open on the full screen"),
+        FLAG("no-panel", no_panel, "Open with the panel hidden"),
+        TEXT("advance", 0, advance, "SECONDS", "Let a tour move on by itself; or off"),
+        TEXT("rewind", 0, rewind, "MIB", "Memory for the states that Z goes back to; 256"),
+        FLAG("allow-code", allow_code, "Let a scene load a sketch, plug-in or edited kernels"),
         TEXTS("load", 0, loads, "BUFFER=FILE", "Fill a buffer from .npy, CSV or a picture"),
         TEXTS("dump", 0, dumps, "BUFFER=FILE.npy", "Write a buffer at exit"),
         TEXTS("expect", 0, expects, "BUFFER=FILE.npy",
@@ -46,7 +53,6 @@ static GOptionEntry *entries_for(Options *options) {
               "Sweep: 1.5:3.5:0.1, 1:1024:x2 or A,B,C; once or twice"),
         TEXT("warmup", 0, warmup, "N", "Sweep: steps at each point that count in no average"),
         TEXT("repeats", 0, repeats, "N", "Sweep: runs at each point, each on the next seed"),
-        TEXT("plot", 0, plot, "FILE", "Sweep: draw the curves as .png, .svg or .pdf"),
         TEXTS("y", 0, ys, "NAME", "Sweep: what to plot; repeats"),
         FLAG("log", log, "Sweep: plot on log axes"),
         {"trial", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_FILENAME, &options->trial},
@@ -72,24 +78,28 @@ static GStrv with_defines_apart(char **argv) {
 
 bool options_parse(Options *options, char **argv, GError **error) {
     g_set_prgname("kernelscope");
-    g_autoptr(GOptionContext) context =
-        g_option_context_new("[SIM [INPUT] | CHECKPOINT.npz | SKETCH.cl | PLUGIN.so]");
+    g_autoptr(GOptionContext) context = g_option_context_new(
+        "[SIM [INPUT] | TOUR | SCENE.ini | CHECKPOINT.npz | SKETCH.cl | PLUGIN.so]");
     g_option_context_set_summary(
         context,
         "Shows GPU kernels at work, live, on CUDA, OpenCL or the CPU. Press H in the window.\n\n"
         "  kernelscope list [SIM]      the sims, or one sim's parameters and presets\n"
+        "  kernelscope list tours      the built-in tours\n"
         "  kernelscope list commands   every command, with its keys\n"
         "  kernelscope devices         every device, and what is missing\n"
         "  kernelscope bench [SIM]     timed runs of each device and kernel; an INPUT may follow\n"
         "  kernelscope sweep SIM --over NAME=1:2:0.1   measure a curve, as a table and a figure\n"
         "  kernelscope edit SIM DIR    write that sim's kernels to DIR, for --kernels\n"
-        "  kernelscope edit sketches DIR   write the example sketches and exercises");
+        "  kernelscope edit sketches DIR   write the example sketches and exercises\n"
+        "  kernelscope edit tours DIR  write the built-in tours");
     g_option_context_set_description(
         context,
         "Examples:\n"
         "  kernelscope ising --preset all-temperatures\n"
         "  kernelscope nbody bodies.csv --set softening=0\n"
         "  kernelscope tracker clip.mp4 --set box=160,60,80,140\n"
+        "  kernelscope showcase --fullscreen\n"
+        "  kernelscope nbody --headless -n 600 --no-panel --record galaxies.mp4\n"
         "  kernelscope heat.cl --check\n"
         "  kernelscope sweep pi --over groups=1:1024:x2 --plot amdahl.svg\n"
         "  kernelscope --headless -n 1000 --set temperature=2 --at '500:device cpu' --csv -\n\n"

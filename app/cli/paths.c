@@ -1,16 +1,7 @@
 #include "cli/paths.h"
 
-#include <sys/stat.h>
-
 #include "cli/arrays.h"
 #include "io/file.h"
-
-static bool is_same_file(const char *a, const char *b) {
-    struct stat first;
-    struct stat second;
-    return stat(a, &first) == 0 && stat(b, &second) == 0 && S_ISREG(first.st_mode) &&
-           first.st_dev == second.st_dev && first.st_ino == second.st_ino;
-}
 
 static bool is_among(const char *path, GStrv assignments) {
     for (char **assignment = assignments; assignment && *assignment; assignment++)
@@ -21,8 +12,14 @@ static bool is_among(const char *path, GStrv assignments) {
 
 // A checkpoint, bodies or an array may be brought up to date where they came from. But nothing that
 // is written can stand in for a picture, a video, a known answer or a program.
-static bool would_lose_input(const Options *options, const KsSim *sim, const char *path,
+static bool would_lose_input(const Options *options, const Scene *scene, const char *path,
                              bool is_dump) {
+    const KsSim *sim = scene->sim;
+    const InputFile *named[] = {sim->read && path == options->output ? NULL : scene->input,
+                                scene->param_file};
+    for (size_t i = 0; i < G_N_ELEMENTS(named); i++)
+        if (named[i] && named[i]->path && is_same_file(path, named[i]->path))
+            return true;
     for (char **word = options->words; *word; word++) {
         const bool is_updated = (path == options->save && has_extension(*word, ".npz")) ||
                                 (path == options->output && sim->read && word != options->words);
@@ -33,9 +30,9 @@ static bool would_lose_input(const Options *options, const KsSim *sim, const cha
            (!is_dump && is_among(path, options->loads));
 }
 
-bool paths_check_apart(const Options *options, const KsSim *sim, GError **error) {
-    const char *plain[] = {options->csv, options->output, options->save, options->screenshot,
-                           options->plot};
+bool paths_check_apart(const Options *options, const Scene *scene, GError **error) {
+    const char *plain[] = {options->csv,        options->output, options->save,
+                           options->screenshot, options->plot,   options->record};
     const size_t dumps = options->dumps ? g_strv_length(options->dumps) : 0;
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (size_t i = 0; i < dumps + G_N_ELEMENTS(plain); i++) {
@@ -45,7 +42,7 @@ bool paths_check_apart(const Options *options, const KsSim *sim, GError **error)
         if (!g_hash_table_add(seen, g_canonicalize_filename(path, NULL)))
             return refusal(error, "two outputs would both go to '%s'; give them different names",
                            path);
-        if (would_lose_input(options, sim, path, i < dumps))
+        if (would_lose_input(options, scene, path, i < dumps))
             return refusal(error, "writing '%s' would replace the input; give it another name",
                            path);
     }

@@ -4,6 +4,6 @@
 
 #include "cli/cli.h"
 
-bool paths_check_apart(const Options *options, const KsSim *sim, GError **error);
+bool paths_check_apart(const Options *options, const Scene *scene, GError **error);
 
 #endif

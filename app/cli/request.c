@@ -6,7 +6,10 @@
 #include "cli/paths.h"
 #include "engine/checkpoint.h"
 #include "guest/sketch.h"
+#include "media/recorder.h"
+#include "show/rewind.h"
 #include "sims.h"
+#include "ui/figure.h"
 #include "ui/window.h"
 
 enum { LONGEST_SIDE = 8192 };
@@ -59,13 +62,19 @@ static bool is_blank(const KsSim *sim) {
     return sim->buffers_count == 0;
 }
 
-static bool read_start(Request *request, const Options *options, const KsSim *own, GError **error) {
-    char **words = options->words;
-    if (own && is_blank(own)) {
-        request->scene = scene_new(own);
-        return true;
-    }
-    words += own && words[1] && has_extension(words[1], ".npz");
+// The user's own sim is running from the start, even if the tour comes to it later.
+static bool read_first_stop(Request *request, const Tour *tour, const KsSim *own, GError **error) {
+    const Stop *first = tour_stop(tour, 0);
+    request->is_at_first_stop = !own || stop_is_own(first);
+    if (!tour_check(tour, own, error))
+        return false;
+    request->scene = request->is_at_first_stop
+                         ? stop_scene(tour, first, own, &request->saved, error)
+                         : scene_new(own);
+    return request->scene != NULL;
+}
+
+static bool read_target(Request *request, char **words, const KsSim *own, GError **error) {
     const char *target = words[0];
     if (target && has_extension(target, ".npz")) {
         request->saved = checkpoint_load(target, own, words[1], error);
@@ -74,20 +83,25 @@ static bool read_start(Request *request, const Options *options, const KsSim *ow
         const KsSim *sim = own ? own : target ? sim_find(target, error) : sims[0];
         request->scene = sim ? scene_new(sim) : NULL;
     }
-    if (!request->scene || (target && !read_input(request, words + 1, error)) ||
+    return request->scene && (!target || read_input(request, words + 1, error));
+}
+
+static bool read_start(Request *request, const Options *options, const KsSim *own, GError **error) {
+    char **words = options->words;
+    if (own && is_blank(own)) {
+        request->scene = scene_new(own);
+        request->is_at_first_stop = options->tour && stop_is_own(tour_stop(options->tour, 0));
+        return true;
+    }
+    words += own && words[1] && has_extension(words[1], ".npz");
+    if (!(options->tour ? read_first_stop(request, options->tour, own, error)
+                        : read_target(request, words, own, error)) ||
         !options_apply(options, request->scene, error) ||
-        (target && words[1] && !check_input_is_used(request->scene, error)) ||
+        (words[0] && words[1] && !check_input_is_used(request->scene, error)) ||
         !arrays_load(options->loads, request->scene, request->saved, error))
         return false;
     warn_of_idle_settings(request->scene, options->sets);
-    if (request->saved)
-        scene_inherit(request->scene, request->saved->scene);
-    const KsParam *clash =
-        request->saved ? scene_needs_restart(request->saved->scene, request->scene) : NULL;
-    return !clash || refusal(error,
-                             "changing %s would throw away the checkpoint's state; leave it as "
-                             "it is, or start without the checkpoint",
-                             clash->name);
+    return !request->saved || snapshot_suits(request->saved, request->scene, error);
 }
 
 static bool read_window(Request *request, const char *text, GError **error) {
@@ -103,66 +117,15 @@ static bool read_window(Request *request, const char *text, GError **error) {
     return true;
 }
 
-static bool read_scheduled(Request *request, const char *text, bool headless, GError **error) {
-    g_auto(GStrv) sides = g_strsplit(text, ":", 2);
-    Scheduled scheduled = {0};
-    if (g_strv_length(sides) != 2)
-        return refusal(error, "it should have the form STEP:COMMAND");
-    if (!parse_count(g_strstrip(sides[0]), "the step", INT64_MAX, &scheduled.step, error))
-        return false;
-    if (request->saved && scheduled.step < request->saved->step)
-        return refusal(error,
-                       "the checkpoint is already at step %" G_GUINT64_FORMAT
-                       ", and --at counts on from there",
-                       request->saved->step);
-    g_autoptr(Command) command = command_parse(sides[1], error);
-    const bool columns_are_fixed = request->output && request->output->row;
-    const KsSim *sim = request->scene->sim;
-    if (!command ||
-        !(is_blank(sim) || (is_debug_command(command)
-                                ? debug_action_check(sim, command, error)
-                                : action_check(request->scene, command, columns_are_fixed, error))))
-        return false;
-    if (headless && (command->id == COMMAND_PAUSE || command->id == COMMAND_STEP ||
-                     command->id == COMMAND_BACK || command->id == COMMAND_LAUNCH))
-        return refusal(error, "without a window, nothing could end the pause");
-    request->needs_opengl |= command->id >= FIRST_VIEW_COMMAND;
-    scheduled.command = g_steal_pointer(&command);
-    g_array_append_val(request->schedule, scheduled);
-    return true;
-}
-
-static int by_step(const void *a, const void *b) {
-    const uint64_t first = ((const Scheduled *)a)->step;
-    const uint64_t second = ((const Scheduled *)b)->step;
-    return (first > second) - (first < second);
-}
-
-static void scheduled_clear(void *scheduled) {
-    command_free(((Scheduled *)scheduled)->command);
-}
-
-static bool read_schedule(Request *request, const Options *options, GError **error) {
-    request->schedule = g_array_new(FALSE, FALSE, sizeof(Scheduled));
-    g_array_set_clear_func(request->schedule, scheduled_clear);
-    for (char **at = options->ats; at && *at; at++) {
-        if (!read_scheduled(request, *at, options->headless, error)) {
-            g_prefix_error(error, "--at '%s': ", *at);
-            return false;
-        }
-    }
-    g_array_sort(request->schedule, by_step); // Stable, so commands at one step keep their order.
-    return true;
-}
-
 static bool check_outputs(Request *request, const Options *options, GError **error) {
-    if (!paths_check_apart(options, request->scene->sim, error))
+    if (!paths_check_apart(options, request->scene, error))
         return false;
     if (options->output)
         request->output = output_find(request->scene->sim, options->output, error);
     return (!options->output || (request->output && check_writable(options->output, error))) &&
            (!options->csv || check_writable(options->csv, error)) &&
-           (!options->save || check_output_path(options->save, ".npz", error)) &&
+           (!options->save || action_check_save(options->save, error)) &&
+           (!options->plot || figure_check_path(options->plot, error)) &&
            (!options->screenshot || check_output_path(options->screenshot, ".png", error));
 }
 
@@ -185,18 +148,32 @@ static bool read_debugging(Request *request, const Options *options, GError **er
     return !options->compare || twin_check_text(sim, options->compare, error);
 }
 
+static bool read_presenting(Request *request, const Options *options, GError **error) {
+    uint64_t rate = 0;
+    double mebibytes = USUAL_REWIND_MIB;
+    if (options->fps &&
+        (!parse_count(options->fps, "--fps", MOST_FILM_RATE, &rate, NULL) || rate == 0))
+        return refusal(error, "--fps must be a whole number from 1 to %d", MOST_FILM_RATE);
+    if (options->rewind && !parse_amount(options->rewind, "--rewind", &mebibytes, error))
+        return false;
+    if (options->advance && (!options->tour || options->tour->is_scene))
+        return refusal(error, "--advance needs a tour; 'kernelscope list tours' names some");
+    request->film_rate = (int)rate;
+    request->rewind_bytes = mebibytes * (1 << 20);
+    return true;
+}
+
 bool request_read(Request *request, const Options *options, const KsSim *own, GError **error) {
-    *request = (Request){.steps = NO_STEP_LIMIT,
-                         .expectations = g_ptr_array_new_with_free_func(expectation_free),
-                         .tolerance = NAN,
-                         .needs_opengl = !options->headless || options->screenshot};
+    *request =
+        (Request){.steps = NO_STEP_LIMIT,
+                  .expectations = g_ptr_array_new_with_free_func(expectation_free),
+                  .tolerance = NAN,
+                  .needs_opengl = !options->headless || options->screenshot || options->plot};
     if (options->headless && options->paused)
         return refusal(error, "--paused needs a window, so it cannot go with --headless");
-    if (options->overs || options->warmup || options->repeats || options->plot || options->ys ||
-        options->log)
+    if (options->overs || options->warmup || options->repeats || options->ys || options->log)
         return refusal(
-            error,
-            "--over, --warmup, --repeats, --plot, --y and --log belong to 'kernelscope sweep SIM'");
+            error, "--over, --warmup, --repeats, --y and --log belong to 'kernelscope sweep SIM'");
     size_t unused = 0;
     return read_start(request, options, own, error) &&
            (!options->device || device_id_parse(options->device, &unused, &unused, error)) &&
@@ -204,7 +181,8 @@ bool request_read(Request *request, const Options *options, const KsSim *own, GE
             parse_count(options->steps, "--steps", INT64_MAX, &request->steps, error)) &&
            read_window(request, options->window ? options->window : "1280x720", error) &&
            check_outputs(request, options, error) && read_debugging(request, options, error) &&
-           read_schedule(request, options, error);
+           read_presenting(request, options, error) &&
+           request_read_schedule(request, options, error);
 }
 
 Snapshot *request_opening(const Request *request, const KsSim *sketch, GError **error) {

@@ -16,11 +16,17 @@ typedef struct {
     double tolerance; // NaN for the sim's own.
     Size window;
     bool needs_opengl;
+    int film_rate; // 0 for the usual one.
+    double rewind_bytes;
+    bool is_at_first_stop; // The scene is that of the tour's.
 } Request;
 
 // `own` is the sketch or plug-in that the target is, or NULL. For a blank sketch, what depends on
 // the sim is left out.
 bool request_read(Request *request, const Options *options, const KsSim *own, GError **error);
+
+// From schedule.c: --at, and the options that stand for commands.
+bool request_read_schedule(Request *request, const Options *options, GError **error);
 
 // The state that it starts from, carried over to a sketch. Its buffers may be left out.
 Snapshot *request_opening(const Request *request, const KsSim *sketch, GError **error);

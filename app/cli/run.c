@@ -4,7 +4,6 @@
 #include "cli/interrupt.h"
 #include "cli/session.h"
 #include "cli/summary.h"
-#include "engine/checkpoint.h"
 
 // Nonsense must not replace a good file, which may even be the one that the run began from.
 static bool is_worth_writing(const Engine *engine, const char *path, GError **error) {
@@ -24,11 +23,13 @@ static void note_trouble(Status *status, GError **error) {
 }
 
 // One file that cannot be written does not cost the others.
-static Status write_files(Engine *engine, const Options *options, LogFiles files) {
+static Status write_files(Engine *on_show, const Outcome *outcome, const Options *options,
+                          LogFiles files) {
+    Engine *engine = outcome->first;
     Status status = STATUS_DONE;
     GError *error = NULL;
-    if (options->save && is_worth_writing(engine, options->save, &error))
-        checkpoint_save(engine, options->save, &error);
+    if (options->save && is_worth_writing(on_show, options->save, &error))
+        action_save(on_show, &outcome->framing, options->save, &error);
     note_trouble(&status, &error);
     if (options->output && !files.rows && is_worth_writing(engine, options->output, &error))
         engine_write_output(engine, options->output, &error);
@@ -77,6 +78,11 @@ static Plan plan_for(const Session *session, LogFiles files) {
                   .schedule = session->request.schedule,
                   .files = files,
                   .wake = options->headless ? NULL : window_wake,
+                  .rewind_bytes = session->request.rewind_bytes,
+                  .must_compare = options->compare != NULL,
+                  .tour = options->tour,
+                  .is_at_first_stop = session->request.is_at_first_stop,
+                  .guest = session->guest,
                   .debugger = session->debugger,
                   .reloader = session->reloader,
                   .guard = is_attended(options) ? session->guard : NULL,
@@ -102,7 +108,10 @@ static Status run_session(const Session *session, double launch_time) {
                              options->fullscreen,
                              !options->no_share,
                              options->screenshot,
+                             options->plot,
+                             request->film_rate,
                              launch_time,
+                             options->tour && !options->tour->is_scene,
                              session->guard ? &session->guard->lifeline->seat : NULL};
     g_autoptr(Front) front = error ? NULL : front_new(engine, shows, &error);
     if (!front)
@@ -115,8 +124,8 @@ static Status run_session(const Session *session, double launch_time) {
     if (session->reloader && session->reloader->is_waiting)
         return STATUS_REFUSED;
 
-    const Status written = write_files(engine, options, files);
-    const Status met = check_expectations(engine, request);
+    const Status written = write_files(engine, &outcome, options, files);
+    const Status met = check_expectations(outcome.first, request);
     if (options->json)
         summary_print(engine, &outcome, &shown);
     return worse_of(worse_of(written, shown.status), worse_of(outcome.status, met));
@@ -165,8 +174,34 @@ static Status run(const void *data, Guard *guard) {
     return run_session(&session, launch->time);
 }
 
+// A tour's code is taken as if the command line had named it.
+static bool take_tour(Options *options, GError **error) {
+    const Tour *tour = options->tour;
+    if (options->words[1])
+        return refusal(
+            error, "unexpected '%s'; a scene names its own input, and parameters go after --set",
+            options->words[1]);
+    if (tour->code_line > 0 && !options->allow_code) {
+        (void)refusal(error, "this loads a sketch, a plug-in or edited kernels, which can do all "
+                             "that a program can; if you trust the file, add --allow-code");
+        return tour_blame(tour, tour->code_line, error);
+    }
+    options->kernels = options->kernels ? options->kernels : tour->kernels;
+    options->defines = options->defines ? options->defines : tour->defines;
+    return true;
+}
+
 Status cli_run(const Options *options) {
-    const Launch launch = {options, now()};
-    const GuardPlan plan = {is_attended(options), follows_edits(options)};
-    return guard_if_needed(options, options->words[0], plan, run, &launch);
+    Options own = *options;
+    const Launch launch = {&own, now()};
+    const char *target = options->words[0];
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Tour) tour = target && is_tour_name(target) ? tour_read(target, &error) : NULL;
+    own.tour = tour;
+    if (error || (tour && !take_tour(&own, &error)))
+        return error_report(error);
+    char *words[] = {tour ? tour->own : NULL, NULL};
+    own.words = words[0] ? words : own.words;
+    const GuardPlan plan = {is_attended(&own), follows_edits(&own)};
+    return guard_if_needed(&own, own.words[0], plan, run, &launch);
 }

@@ -2,9 +2,9 @@
 
 static json_t *json_timings(const Engine *engine, const Outcome *run, const FrontOutcome *front) {
     const KsSim *sim = engine->scene->sim;
-    const double to_mean_ms = 1e3 / (double)run->steps;
+    const double to_mean_ms = 1e3 / (double)run->timed_steps;
     json_t *timings = json_pack(
-        "{sI so so so so ss so so}", "steps", (json_int_t)run->steps, "kernel_ms",
+        "{sI so so so so ss so so}", "steps", (json_int_t)run->timed_steps, "kernel_ms",
         json_number(run->time.device.kernel * to_mean_ms), "transfer_ms",
         json_number(run->time.device.transfer * to_mean_ms), "wall_ms",
         json_number(run->time.wall * to_mean_ms), "rate", json_number(run->work / run->time.wall),

@@ -112,14 +112,19 @@ bool debug_action_perform(Debugger *debugger, Controls *controls, const Command 
     case COMMAND_COMPARE:
         return compare(debugger, controls, command, error);
     case COMMAND_TIMING:
-        debugger->timing.shown.is_open = !debugger->timing.shown.is_open;
+        debugger->timing.shown.is_open =
+            command_switch(command, "on", debugger->timing.shown.is_open);
         return true;
     default:
         return inspect(debugger, controls, command, error);
     }
 }
 
-bool debug_action_check(const KsSim *sim, const Command *command, GError **error) {
+bool command_check(const Scene *scene, const Command *command, bool columns_are_fixed,
+                   GError **error) {
+    const KsSim *sim = scene->sim;
+    if (!is_debug_command(command))
+        return action_check(scene, command, columns_are_fixed, error);
     g_auto(Inspector) trial = {0};
     if (command->id == COMMAND_INSPECT || is_for_inspector(command))
         return set_up_inspector(&trial, sim, command, error);

@@ -178,6 +178,13 @@ void debugger_forget(Debugger *debugger) {
         twin_lose_track(debugger->twin);
 }
 
+void debugger_close_tools(Debugger *debugger) {
+    debugger_forget(debugger);
+    debugger_use_twin(debugger, NULL);
+    debugger->inspector.is_open = false;
+    debugger->timing = (Timing){0};
+}
+
 bool debugger_draw(Debugger *debugger, Engine *engine, Frame *frame, GError **error) {
     Inspector *inspector = &debugger->inspector;
     if (!inspector->is_open || !inspector_follow(inspector, engine->scene->sim, NULL))

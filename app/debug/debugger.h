@@ -50,6 +50,9 @@ void debugger_release(Debugger *debugger);
 // After the kernels, or the whole sim, have been replaced.
 void debugger_forget(Debugger *debugger);
 
+// Before another sim or scene comes on.
+void debugger_close_tools(Debugger *debugger);
+
 // The sim's picture or the inspector's, and what goes with it.
 bool debugger_draw(Debugger *debugger, Engine *engine, Frame *frame, GError **error);
 void debugger_report(Debugger *debugger, Frame *frame);
@@ -58,6 +61,9 @@ void debugger_report(Debugger *debugger, Frame *frame);
 bool is_debug_command(const Command *command);
 bool debug_action_perform(Debugger *debugger, Controls *controls, const Command *command,
                           GError **error);
-bool debug_action_check(const KsSim *sim, const Command *command, GError **error);
+
+// As action_check(), for these commands too.
+bool command_check(const Scene *scene, const Command *command, bool columns_are_fixed,
+                   GError **error);
 
 #endif

@@ -1,7 +1,5 @@
 #include "engine/actions.h"
 
-#include <sys/stat.h>
-
 #include "base/system.h"
 #include "engine/checkpoint.h"
 #include "io/file.h"
@@ -193,25 +191,11 @@ static bool use_tool(Controls *controls, const Command *command) {
 
 static bool open_input(Controls *controls, const char *path, GError **error) {
     Engine *engine = controls->engine;
-    const KsSim *sim = engine->scene->sim;
-    struct stat about;
-    if (stat(path, &about) == 0 && S_ISFIFO(about.st_mode))
-        return refusal(
-            error,
-            "'%s' is a pipe, which could hold the run up for ever; name it on the command line",
-            path);
-    if (has_extension(path, ".npz"))
-        return refusal(
-            error, "'%s' is a checkpoint; to carry on from it, name it on the command line", path);
     g_autoptr(Scene) scene = scene_copy(engine->scene);
     controls_say(controls, "Opening…");
-    g_autoptr(InputFile) input = input_file_read(sim, path, error);
-    if (!input)
-        return false;
-    scene_use_input(scene, input);
-    return (!sim->input_settings || scene_assign(scene, sim->input_settings, error)) &&
+    return check_not_pipe(path, error) && scene_open_input(scene, path, error) &&
            engine_change(engine, scene, true, error) &&
-           controls_say(controls, "Opened %s", input->name);
+           controls_say(controls, "Opened %s", scene->input->name);
 }
 
 // A paused video takes one step, to show where it has gone.
@@ -254,18 +238,39 @@ static unsigned steps_to_move_on(const Controls *controls) {
 }
 
 static bool check_suits_sim(const KsSim *sim, const Command *command, GError **error) {
-    if (command->id == COMMAND_OPEN && !takes_input(sim))
+    if (command->id == COMMAND_OPEN && !takes_input(sim) && !command_leaves_scene(command))
         return refusal(error, "%s takes no input, so it cannot open '%s'", sim->name,
                        command->argument);
     return !command_table[command->id].needs_video || sim->plays_video ||
            refusal(error, "%s plays no video", sim->name);
 }
 
+bool action_check_save(const char *path, GError **error) {
+    return has_extension(path, ".ini") || has_extension(path, ".npz")
+               ? check_writable(path, error)
+               : refusal(error, "the name '%s' must end with .npz, or for a scene with .ini", path);
+}
+
+bool action_save(Engine *engine, const Framing *framing, const char *path, GError **error) {
+    return action_check_save(path, error) &&
+           (has_extension(path, ".ini") ? scene_file_save(engine, framing, path, NULL, error)
+                                        : checkpoint_save(engine, path, error));
+}
+
+// Without a name it saves both, under the first number that neither has.
 static bool save(Controls *controls, const char *wanted, GError **error) {
     Engine *engine = controls->engine;
-    g_autofree char *path =
-        *wanted ? g_strdup(wanted) : unused_path(engine->scene->sim->name, ".npz");
-    return checkpoint_save(engine, path, error) && controls_say(controls, "Saved %s", path);
+    if (*wanted)
+        return action_save(engine, &controls->framing, wanted, error) &&
+               controls_say(controls, "Saved %s", wanted);
+    for (unsigned number = 1;; number++) {
+        g_autofree char *scene = g_strdup_printf("%s-%u.ini", engine->scene->sim->name, number);
+        g_autofree char *state = g_strdup_printf("%s-%u.npz", engine->scene->sim->name, number);
+        if (!g_file_test(scene, G_FILE_TEST_EXISTS) && !g_file_test(state, G_FILE_TEST_EXISTS))
+            return checkpoint_save(engine, state, error) &&
+                   scene_file_save(engine, &controls->framing, scene, state, error) &&
+                   controls_say(controls, "Saved %s, and its state in %s", scene, state);
+    }
 }
 
 Controls controls_new(Engine *engine, Tell *tell, void *listener) {
@@ -348,10 +353,9 @@ bool action_check(const Scene *scene, const Command *command, bool columns_are_f
         if (command->id == COMMAND_SELECT)
             return setting_find(scene->sim, argument, error) >= 0;
     }
-    if (command->id == COMMAND_SAVE && *argument)
-        return check_output_path(argument, ".npz", error);
-    if (command->id == COMMAND_SCREENSHOT && *argument)
-        return check_output_path(argument, ".png", error);
+    double seconds = 0;
+    if (command->id == COMMAND_ADVANCE)
+        return names_match(argument, "off") || parse_amount(argument, "the time", &seconds, error);
     g_autoptr(Scene) trial = scene_copy(scene);
     return edit(trial, command, scene->sim->rungs, error) &&
            (!columns_are_fixed || scene_check_same_columns(scene, trial, error));

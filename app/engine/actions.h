@@ -4,6 +4,7 @@
 
 #include "engine/command.h"
 #include "engine/engine.h"
+#include "show/scene_file.h"
 
 #define CPU_HAS_NO_COMPILER \
     "cpu runs the kernels that were built in, without edits, -D or --fast-math"
@@ -19,6 +20,7 @@ typedef struct {
     bool quit;
     KsStroke stroke;       // The last piece of the present drag.
     double switch_seconds; // How long the last change of device took.
+    Framing framing;       // For scenes that are saved.
     GArray *waiting_strokes;
     GPtrArray *waiting_saves;
     Tell *tell;
@@ -36,6 +38,10 @@ bool action_perform(Controls *controls, const Command *command, GError **error);
 
 // Carries out what was noted, unless a step is under way.
 bool action_catch_up(Controls *controls, GError **error);
+
+// Refuses a name that is neither a scene's nor a checkpoint's, or that could not be written.
+bool action_check_save(const char *path, GError **error);
+bool action_save(Engine *engine, const Framing *framing, const char *path, GError **error);
 
 // Finds what is wrong with any command before the run starts, as far as that can be known.
 bool action_check(const Scene *scene, const Command *command, bool columns_are_fixed,

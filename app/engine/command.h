@@ -32,7 +32,17 @@ typedef enum {
     COMMAND_SAVE,
     COMMAND_QUIT,
 
-    // Likewise these (debug/debug_actions.c).
+    // Likewise these (runner_show.c),
+    COMMAND_SIM,
+    COMMAND_REWIND,
+    COMMAND_FORWARD,
+    COMMAND_TOUR,
+    COMMAND_STOP,
+    COMMAND_MARK,
+    COMMAND_ADVANCE,
+    COMMAND_CAPTION,
+
+    // and these (debug/debug_actions.c).
     COMMAND_LAUNCH,
     COMMAND_INSPECT,
     COMMAND_JUMP,
@@ -51,20 +61,27 @@ typedef enum {
     COMMAND_PICK,
     COMMAND_POINT,
     COMMAND_HOME,
+    COMMAND_CAMERA,
     COMMAND_SCREENSHOT,
+    COMMAND_RECORD,
+    COMMAND_EXPORT,
     COMMAND_FULLSCREEN,
     COMMAND_PANEL,
     COMMAND_THEME,
     COMMAND_TEXT,
+    COMMAND_FONT,
+    COMMAND_GALLERY,
+    COMMAND_ABOUT,
     COMMAND_HELP,
     COMMAND_CLOSE,
 
     COMMAND_COUNT,
+    FIRST_SHOW_COMMAND = COMMAND_SIM,
     FIRST_DEBUG_COMMAND = COMMAND_LAUNCH,
     FIRST_VIEW_COMMAND = COMMAND_SELECT,
 } CommandId;
 
-enum { MOST_BINDINGS = 9, MOST_NUMBERS = 4 };
+enum { MOST_BINDINGS = 9, MOST_NUMBERS = 5 };
 
 typedef struct {
     const char *key; // "Ctrl+Left". Modifiers come in the order Ctrl, Alt, Shift.
@@ -80,6 +97,9 @@ typedef struct {
     bool numeric;
     bool repeats; // While its key is held.
     bool needs_video;
+    bool pauses;        // So it needs someone at a window.
+    bool changes_state; // So that steps no longer lead where they led before.
+    bool writes;        // A file.
 } CommandInfo;
 
 extern const CommandInfo command_table[COMMAND_COUNT];
@@ -92,6 +112,7 @@ typedef struct {
 } Command;
 
 Command *command_new(CommandId id, const char *argument, GError **error);
+Command *command_with_numbers(CommandId id, const double *numbers, size_t count);
 Command *command_parse(const char *text, GError **error);
 void command_free(Command *command);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Command, command_free)
@@ -104,5 +125,11 @@ char *command_keys(const CommandInfo *info, bool brief);
 
 // 1 for "next" or nothing, -1 for "previous", and otherwise 0.
 int command_direction(const Command *command);
+
+// For a switch that is `now` so: true after `yes`, false after another word, and otherwise flipped.
+bool command_switch(const Command *command, const char *yes, bool now);
+
+// Whether it goes to another sim, scene or stop.
+bool command_leaves_scene(const Command *command);
 
 #endif

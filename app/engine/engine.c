@@ -217,10 +217,15 @@ void engine_free(Engine *engine) {
     g_free(engine);
 }
 
-void engine_become(Engine *engine, Engine *other) {
+void engine_trade(Engine *engine, Engine *other) {
     const Engine old = *engine;
     *engine = *other;
     *other = old;
+}
+
+void engine_become(Engine *engine, Engine *other) {
+    const Engine old = *engine;
+    engine_trade(engine, other);
     engine->halts += old.halts;
     const KsSim *sim = engine->scene->sim;
     if (engine->step == old.step && sim->observables_count == old.scene->sim->observables_count) {
@@ -254,6 +259,40 @@ bool engine_change(Engine *engine, const Scene *wanted, bool restart, GError **e
                begin(engine, engine->workspace, scene, NULL, error);
     scene_replace(&engine->scene, scene);
     return engine_settle_soon(engine, error);
+}
+
+static History history_until(const History *history, const KsSim *sim, uint64_t step) {
+    const size_t width = 1 + sim->observables_count;
+    History past = {g_new0(double, width *HISTORY_LENGTH), .last_step = step};
+    for (size_t i = history->taken - MIN(history->taken, HISTORY_LENGTH); i < history->taken; i++) {
+        const double *sample = history->samples + i % HISTORY_LENGTH * width;
+        if (sample[0] <= (double)step)
+            memcpy(past.samples + past.taken++ * width, sample, width * sizeof(double));
+    }
+    return past;
+}
+
+bool engine_restore(Engine *engine, const Snapshot *state, bool is_same_run, GError **error) {
+    const KsSim *sim = engine->scene->sim;
+    const DeviceInfo *device = catalog_find(engine->catalog, engine_device(engine)->id, error);
+    g_autoptr(Scene) scene = scene_copy(state->scene);
+    scene->speed = engine->scene->speed;
+    for (const KsParam *param = sim->params; param < sim->params + sim->params_count; param++)
+        if (param->cosmetic && !param->automatic && param->kind != KS_PARAM_BOX &&
+            !scene_needs_restart(engine->scene, state->scene))
+            scene_put(scene, param, scene_get(engine->scene, param));
+    if (engine->columns_are_fixed && !scene_check_same_columns(engine->scene, scene, error))
+        return false;
+    const bool keeps_past = is_same_run && !scene_rescales(engine->scene, scene);
+    History past = history_until(&engine->history, sim, state->step);
+    const bool ok = begin_on(engine, device, scene, state, error);
+    if (ok && keeps_past && past.taken > 0) {
+        g_free(engine->history.samples);
+        engine->history = past;
+    } else {
+        g_free(past.samples);
+    }
+    return ok;
 }
 
 static Snapshot *snapshot_of(const Engine *engine, Keeping keeping, GError **error) {

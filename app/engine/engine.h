@@ -69,6 +69,13 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Engine, engine_free)
 // Carries on as the other engine, which it takes. The plots go on if they can.
 void engine_become(Engine *engine, Engine *other);
 
+// Each carries on as the other.
+void engine_trade(Engine *engine, Engine *other);
+
+// Goes to a state that it was in, on the present device. The speed and the looks stay as they are,
+// and with `is_same_run`, the plots keep their past up to there.
+bool engine_restore(Engine *engine, const Snapshot *state, bool is_same_run, GError **error);
+
 // After the kernels have changed.
 void engine_forget_pace(Engine *engine);
 

@@ -129,13 +129,6 @@ char *engine_output_row(Engine *engine, const KsOutput *output, bool is_header, 
     return run_complete(&run, error) ? g_strndup(row->str, MAX(row->len, 1) - 1) : NULL;
 }
 
-static bool write_text(const char *path, const GString *text, GError **error) {
-    g_autoptr(NewFile) file = new_file_open(path, error);
-    if (file)
-        fputs(text->str, file->stream);
-    return file && new_file_commit(file, error);
-}
-
 bool engine_write_output(Engine *engine, const char *path, GError **error) {
     const KsOutput *output = output_find(engine->scene->sim, path, error);
     if (!output || !engine_reach_step_end(engine, error))
@@ -145,5 +138,6 @@ bool engine_write_output(Engine *engine, const char *path, GError **error) {
     run.output_path = path;
     run.printed = printed;
     output->write(&run);
-    return run_complete(&run, error) && (printed->len == 0 || write_text(path, printed, error));
+    return run_complete(&run, error) &&
+           (printed->len == 0 || file_write_text(path, printed->str, error));
 }

@@ -60,6 +60,7 @@ static void report_clear(void *data) {
     g_clear_pointer(&report->scene, scene_free);
     g_clear_pointer(&report->knobs, scene_free);
     g_free(report->halt);
+    g_free(report->caption);
     g_free(report->problem);
     g_free(report->observables);
     g_array_unref(report->plots);

@@ -107,6 +107,9 @@ typedef struct {
     double *observables;
     GArray *plots, *series, *points;
 
+    char *caption;        // Or NULL.
+    unsigned stop, stops; // Of a tour, from 1. Both are 0 without one.
+
     char *problem; // With the user's kernels. It stays over the picture. Or NULL.
     Inspection inspection;
     Timings timings;
@@ -119,12 +122,14 @@ void report_unref(Report *report);
 typedef struct {
     // From the window.
     bool as_it_stands; // Draw at once and in any case, and take no steps on its account.
+    bool films;        // The recording is ready for its next picture.
     Viewport viewport;
     const Device *download_from; // It cannot share, so its canvas is to be read into `pixels`.
 
     // From the engine.
     Report *report;
     bool follows_command;
+    bool is_filmed;   // The sim has got to that picture.
     bool has_picture; // If not, the last picture still stands, and what follows means nothing.
     World world;
     Camera look_at; // Where the view should go, unless its zoom is 0.

@@ -36,6 +36,12 @@ void input_file_unref(InputFile *input) {
     g_atomic_rc_box_release_full(input, clear);
 }
 
+// Not made canonical, which would go astray at a ".." after a link.
+static char *full_path(const char *path) {
+    g_autofree char *folder = g_get_current_dir();
+    return g_path_is_absolute(path) ? g_strdup(path) : g_build_filename(folder, path, NULL);
+}
+
 static Video *open_video(const char *path, GError **error) {
     g_autoptr(GBytes) sample = path ? NULL : embedded_bytes("assets/sample.mp4");
     Video *video = path ? video_open(path, error) : video_open_bytes(sample, error);
@@ -50,10 +56,7 @@ InputFile *input_file_of_video(const char *path, GError **error) {
         return NULL;
     g_autofree char *name = path ? g_filename_display_basename(path) : g_strdup("the sample");
     InputFile *input = input_file_new(name, 0, 0);
-    // Not made canonical, which would go astray at a ".." after a link.
-    g_autofree char *folder = g_get_current_dir();
-    input->path =
-        !path || g_path_is_absolute(path) ? g_strdup(path) : g_build_filename(folder, path, NULL);
+    input->path = path ? full_path(path) : NULL;
     input->video = *video_info(video);
     input->opened = video;
     return input;
@@ -146,7 +149,9 @@ InputFile *input_file_read(const KsSim *sim, const char *path, GError **error) {
     InputFile *input = sim->sample_still      ? read_still(sim, path, NULL, error)
                        : sim->sample_examples ? read_examples(path, bytes, error)
                                               : read_by(sim, sim->read, path, bytes, error);
-    if (!input)
+    if (input)
+        input->path = full_path(path);
+    else
         g_prefix_error(error, "cannot read '%s': ", path);
     return input;
 }
@@ -156,7 +161,7 @@ InputFile *input_file_of_param(const KsSim *sim, const KsParam *param, const cha
     g_autoptr(GBytes) bytes = file_read(path, largest_param_file, error);
     InputFile *file = read_by(sim, param->read_file, path, bytes, error);
     if (file)
-        file->path = g_strdup(path);
+        file->path = full_path(path);
     else
         g_prefix_error(error, "cannot read the %s '%s': ", param->name, path);
     return file;

@@ -14,7 +14,7 @@ typedef struct {
     bool is_damaged;
     GStrv column_names, class_names; // Of examples. See KsExamples.
 
-    char *path; // Of a video, in full, or NULL for the sample. Of a parameter's file, as typed.
+    char *path; // In full. NULL for a sample, and for what a checkpoint held.
     VideoInfo video;
     Video *_Atomic opened; // Kept for the first to play it, as a pipe can be opened only once.
 } InputFile;

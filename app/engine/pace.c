@@ -8,10 +8,33 @@ static const double unwatched_seconds = 1;
 // decide between no frame and two.
 static const double half_beat_seconds = 1.0 / 120;
 static const double longest_beat_seconds = 0.25;
+enum { BEATS_A_SECOND = 60 };
+
+static double steps_to_a_picture(const Engine *engine) {
+    return MAX(engine->scene->sim->steps_per_picture, 1);
+}
+
+void pace_begin(Pace *pace, const Engine *engine) {
+    pace->earned = engine->player && pace->film_rate > 0 ? 0.5 / pace->film_rate : 0;
+    pace->film_time = 0;
+}
+
+void pace_count_film_frame(Pace *pace, const Engine *engine) {
+    const double speed = fmin(engine->scene->speed, FASTEST_SPEED);
+    pace->earned = fmin(pace->earned, engine->player ? 0 : steps_to_a_picture(engine)) +
+                   speed * (engine->player ? 1 : BEATS_A_SECOND) / pace->film_rate;
+    pace->film_time = now();
+}
+
+double pace_step_seconds(const Engine *engine) {
+    return (engine->player ? engine->player->shown->duration : 1.0 / BEATS_A_SECOND) /
+           fmin(engine->scene->speed, FASTEST_SPEED);
+}
 
 void pace_request(Pace *pace, const Engine *engine, bool paid) {
     const double time = now();
     const double speed = engine->scene->speed;
+    paid &= pace->film_rate == 0;
     if (paid && engine->player) {
         const double beat = fmin(time - pace->request_time, longest_beat_seconds);
         const double rate = fmin(speed, FASTEST_SPEED);
@@ -31,18 +54,20 @@ void pace_count_step(Pace *pace, const Engine *engine) {
         pace->earned = fmax(pace->earned - 1, 0);
 }
 
-static double steps_to_a_picture(const Engine *engine) {
-    return MAX(engine->scene->sim->steps_per_picture, 1);
-}
-
 void pace_limit(Pace *pace, const Engine *engine) {
-    pace->earned = fmin(pace->earned, engine->scene->speed + steps_to_a_picture(engine));
+    if (pace->film_rate == 0)
+        pace->earned = fmin(pace->earned, engine->scene->speed + steps_to_a_picture(engine));
 }
 
 bool pace_allows_step(const Pace *pace, const Engine *engine) {
     const Player *player = engine->player;
+    const bool is_unpaced =
+        engine->scene->speed == FULL_SPEED ||
+        (player && (player->input->video.is_camera || player->shown->duration <= 0));
+    if (pace->film_rate > 0 && is_unpaced) // What fits in the frame's time will have to do.
+        return now() - pace->film_time < 1.0 / pace->film_rate;
     const bool is_due =
         player ? pace->earned >= 0 || player_is_urgent(player) || player->input->video.is_camera
                : pace->earned >= steps_to_a_picture(engine);
-    return is_due && now() - pace->request_time < unwatched_seconds;
+    return is_due && (pace->film_rate > 0 || now() - pace->request_time < unwatched_seconds);
 }

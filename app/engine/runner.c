@@ -1,9 +1,6 @@
-// The engine's thread: it takes commands, steps, and fills frames.
+// The engine's thread: it takes commands and steps.
 #include "base/system.h"
 #include "engine/runner_parts.h"
-
-// How long a frame may wait for a step to end before it goes back with news but no picture.
-static const double patience_seconds = 0.05;
 
 void message_free(Message *message) {
     g_clear_pointer(&message->command, command_free);
@@ -34,6 +31,7 @@ static void count_step(Runner *runner, GError **error) {
     Engine *engine = controls->engine;
     Outcome *outcome = &runner->outcome;
     outcome->steps++;
+    outcome->timed_steps++;
     outcome->work += engine_work(engine);
     step_time_add(&outcome->time, &engine->step_time);
     controls->single_steps -= controls->single_steps > 0;
@@ -42,13 +40,25 @@ static void count_step(Runner *runner, GError **error) {
     runner->stepped = true;
     runner->step_time = now();
     runner->is_kept = false;
-    log_step(&runner->log, engine, outcome->steps, error);
+    rewind_note_change(&runner->rewind);
+    runner_count_tour_step(runner);
+    if (runner_is_at_home(runner))
+        log_step(&runner->log, engine, outcome->steps, error);
 }
 
 static void catch_up(Runner *runner, bool scheduled) {
     g_autoptr(GError) error = NULL;
     if (!action_catch_up(&runner->controls, &error))
         runner_report(runner, error, scheduled);
+}
+
+static void note_framing(Runner *runner) {
+    const Debugger *debugger = runner->plan.debugger;
+    Framing *framing = &runner->controls.framing;
+    framing->shows_timing = debugger->timing.shown.is_open;
+    framing->inspected =
+        debugger->inspector.is_open ? inspector_buffer(&debugger->inspector)->name : NULL;
+    framing->guest = runner_is_at_home(runner) ? runner->plan.guest : NULL;
 }
 
 static void perform(Runner *runner, const Command *command, bool scheduled) {
@@ -62,11 +72,15 @@ static void perform(Runner *runner, const Command *command, bool scheduled) {
     if (command->id == COMMAND_PAUSE || command->id == COMMAND_STEP ||
         command->id == COMMAND_RESTART || command->id == COMMAND_PRESET)
         runner_release(runner);
+    note_framing(runner);
+    runner_foresee(runner, command);
+    const bool is_for_show = is_show_command(command);
     const bool done =
-        is_debug_command(command)
+        is_for_show ? runner_perform_show(runner, command, &error)
+        : is_debug_command(command)
             ? debug_action_perform(runner->plan.debugger, &runner->controls, command, &error)
             : action_perform(&runner->controls, command, &error);
-    if (engine->step > step) // A switch may have had to finish the step.
+    if (engine->step > step && !is_for_show) // A switch may have had to finish the step.
         count_step(runner, done ? &error : NULL);
     if (error)
         runner_report(runner, error, scheduled && !is_switch);
@@ -84,8 +98,18 @@ static void explain_slow_exit(Runner *runner) {
         tell(runner, true, "finishing the step, to write the files; another Ctrl-C gives them up");
 }
 
+static void take_seat(Runner *runner, const Seat *seat) {
+    runner->controls.framing.seat = *seat;
+    if (runner->pace.film_rate == seat->film_rate)
+        return;
+    runner->pace.film_rate = seat->film_rate;
+    pace_begin(&runner->pace, runner->controls.engine);
+}
+
 static void take(Runner *runner, const Message *message) {
     const Engine *engine = runner->controls.engine;
+    if (message->seat.is_taken)
+        take_seat(runner, &message->seat);
     if (message->kind == MESSAGE_FRAME) {
         runner->frame = message->frame;
         pace_request(&runner->pace, engine, !message->frame->as_it_stands);
@@ -99,24 +123,28 @@ static void take(Runner *runner, const Message *message) {
     runner->stopped |= message->kind == MESSAGE_STOP;
 }
 
+void runner_perform_scheduled(Runner *runner, const Command *command, bool may_fail) {
+    runner->waiting = command->id >= FIRST_VIEW_COMMAND;
+    if (runner->waiting)
+        runner_post(runner, (Message){MESSAGE_COMMAND, .command = command_new(
+                                                           command->id, command->argument, NULL)});
+    else
+        perform(runner, command, !may_fail || runner_is_unattended(runner));
+}
+
 // Steps are counted on from the first, so that a restart does not put the schedule back.
 static void follow_schedule(Runner *runner) {
     const GArray *schedule = runner->plan.schedule;
     const Engine *engine = runner->controls.engine;
     while (!runner->waiting && !runner_awaits_edit(runner) && !runner->controls.quit &&
-           !engine->preparing && engine->halts == runner->halts_seen &&
+           !engine->preparing && engine->halts == runner->halts_seen && !runner->is_cueing &&
            runner->next_scheduled < schedule->len) {
         const Scheduled *next = &g_array_index(schedule, Scheduled, runner->next_scheduled);
         if (next->step > runner->first_step + runner->outcome.steps)
             return;
         runner->next_scheduled++;
-        runner->waiting = next->command->id >= FIRST_VIEW_COMMAND;
-        if (runner->waiting)
-            runner_post(runner, (Message){MESSAGE_COMMAND,
-                                          .command = command_new(next->command->id,
-                                                                 next->command->argument, NULL)});
-        else
-            perform(runner, next->command, true);
+        runner_perform_scheduled(runner, next->command, false);
+        runner->is_cueing = command_leaves_scene(next->command); // The tour has its turn first.
     }
 }
 
@@ -132,11 +160,6 @@ static void finish(Runner *runner) {
         tell(runner, true, text);
     }
     runner_post(runner, (Message){MESSAGE_FINISHED});
-}
-
-static bool is_at_picture(const Engine *engine) {
-    return !engine_is_mid_step(engine) &&
-           engine->step % MAX(engine->scene->sim->steps_per_picture, 1) == 0;
 }
 
 bool runner_is_unattended(const Runner *runner) {
@@ -168,7 +191,7 @@ static bool wants_to_step(const Runner *runner) {
     const Engine *engine = controls->engine;
     const Debugger *debugger = runner->plan.debugger;
     if (runner->finished || runner->waiting || engine->failed || engine_has_ended(engine) ||
-        runner_awaits_edit(runner))
+        runner_awaits_edit(runner) || runner->is_cueing)
         return false;
     const bool is_step_end_wanted = controls->quit || controls->waiting_saves->len > 0;
     if (debugger->holds && !engine->preparing && !is_step_end_wanted)
@@ -176,7 +199,8 @@ static bool wants_to_step(const Runner *runner) {
     if (controls->paused)
         return controls->single_steps > 0 || debugger->launches_wanted > 0 ||
                engine_is_mid_step(engine);
-    if (runner_is_unattended(runner) || !is_at_picture(engine))
+    if ((runner_is_unattended(runner) && runner->pace.film_rate == 0) ||
+        !runner_is_at_picture(runner))
         return true;
     const bool is_held = engine->scene->sim->tool_holds && !controls->stroke.ends;
     return !is_held && !runner_yields_to_compiler(runner) &&
@@ -188,6 +212,7 @@ static void advance(Runner *runner) {
     Engine *engine = controls->engine;
     g_autoptr(GError) error = NULL;
     catch_up(runner, false);
+    runner_remember(runner);
     const uint64_t step = engine->step;
     const bool was_preparing = engine->preparing;
     if (engine_advance(engine, &error) && engine->step > step)
@@ -206,46 +231,6 @@ static void advance(Runner *runner) {
     }
 }
 
-static void answer_frame(Runner *runner) {
-    Engine *engine = runner->controls.engine;
-    Debugger *debugger = runner->plan.debugger;
-    Frame *frame = runner->frame;
-    const bool stepping = wants_to_step(runner);
-    const bool showable = !stepping || is_at_picture(engine);
-    if (!showable && !frame->as_it_stands && now() - runner->pace.request_time < patience_seconds)
-        return;
-
-    catch_up(runner, false);
-    frame->has_picture = false;
-    frame->follows_command = runner->commanded;
-    g_autoptr(GError) error = NULL;
-    if (!engine->failed &&
-        (frame->as_it_stands || runner->commanded || (runner->stepped && showable) ||
-         !viewports_equal(frame->viewport, runner->drawn) ||
-         frame->download_from != runner->drawn_for_download)) {
-        if (!debugger_draw(debugger, engine, frame, &error))
-            runner_report(runner, error, false);
-        runner->drawn = frame->viewport;
-        runner->drawn_for_download = frame->download_from;
-        runner->commanded = false;
-        runner->stepped &= !showable;
-    }
-    g_clear_pointer(&frame->report, report_unref);
-    frame->report = engine_report(engine);
-    frame->report->paused = runner->controls.paused || engine->failed || engine_has_ended(engine) ||
-                            runner_awaits_edit(runner);
-    frame->report->at_rest = frame->report->paused && !stepping;
-    frame->report->problem = runner_problem(runner);
-    debugger_report(debugger, frame);
-    g_autofree char *news = g_steal_pointer(&debugger->inspector.news);
-    if (news)
-        tell(runner, false, news);
-    if (runner->plan.guard && frame->has_picture)
-        runner->plan.guard->lifeline->is_settled = true;
-    runner->frame = NULL;
-    runner_post(runner, (Message){MESSAGE_FRAME, .frame = frame});
-}
-
 static bool has_work_to_complete(const Runner *runner) {
     const Controls *controls = &runner->controls;
     return (controls->engine->preparing && !controls->quit) ||
@@ -255,7 +240,8 @@ static bool has_work_to_complete(const Runner *runner) {
 
 static bool is_done(const Runner *runner) {
     return runner->controls.quit || runner->outcome.steps == runner->plan.steps ||
-           (runner_is_unattended(runner) && engine_has_ended(runner->controls.engine));
+           (runner_is_unattended(runner) && engine_has_ended(runner->controls.engine) &&
+            !runner_has_tour_left(runner));
 }
 
 static void pass_on_warning(Runner *runner) {
@@ -271,7 +257,7 @@ static Message *await_message(const Runner *runner) {
     const Plan *plan = &runner->plan;
     const double seconds =
         plan->reloader && plan->reloader->on_trial ? RELOADER_SECONDS / 4 : RELOADER_SECONDS;
-    return plan->reloader || (plan->guard && !runner->is_kept)
+    return plan->reloader || (plan->guard && !runner->is_kept) || runner_tour_is_timed(runner)
                ? g_async_queue_timeout_pop(runner->inbox, (guint64)(1e6 * seconds))
                : g_async_queue_pop(runner->inbox);
 }
@@ -288,18 +274,21 @@ static void *run(void *data) {
         pass_on_warning(runner);
         runner_tend_tools(runner);
         heed_halt(runner);
+        runner->is_cueing = !runner->finished && runner_follow_tour(runner);
         if (!runner->finished)
             follow_schedule(runner);
         heed_halt(runner);
-        if (!runner->finished && !runner->waiting && !runner->plan.debugger->finding.text &&
-            !has_work_to_complete(runner) && is_done(runner))
+        if (!runner->finished && !runner->waiting && !runner->is_cueing &&
+            !runner->plan.debugger->finding.text && !has_work_to_complete(runner) &&
+            is_done(runner))
             finish(runner);
         if (runner->frame)
-            answer_frame(runner);
+            runner_answer_frame(runner, wants_to_step(runner));
 
         const bool stepping = wants_to_step(runner);
-        g_autoptr(Message) message =
-            stepping ? g_async_queue_try_pop(runner->inbox) : await_message(runner);
+        g_autoptr(Message) message = stepping || runner->is_cueing
+                                         ? g_async_queue_try_pop(runner->inbox)
+                                         : await_message(runner);
         if (message)
             take(runner, message);
         else if (stepping)
@@ -318,7 +307,11 @@ Runner *runner_start(Engine *engine, Plan plan) {
     runner->problem = g_strdup(plan.problem);
     runner->is_paused_by_problem = plan.problem && plan.paused;
     runner->commanded = true;
+    runner->wings = wings_new(engine);
+    runner->home = engine->scene->sim;
+    runner->rewind = rewind_new(plan.rewind_bytes);
     engine_set_looping(engine, !plan.headless);
+    runner_begin_tour(runner);
     if (!runner_awaits_edit(runner))
         runner_begin_counting(runner);
     runner->thread = g_thread_new("engine", run, runner);
@@ -337,11 +330,18 @@ Outcome runner_join(Runner *runner) {
     runner_send(runner, (Message){MESSAGE_STOP});
     g_thread_join(runner->thread);
     runner->outcome.switch_seconds = runner->controls.switch_seconds;
+    note_framing(runner);
+    runner->outcome.framing = runner->controls.framing;
+    runner->outcome.first = wings_find(&runner->wings, runner->home);
     return runner->outcome;
 }
 
 void runner_free(Runner *runner) {
     controls_clear(&runner->controls);
+    rewind_clear(&runner->rewind);
+    wings_clear(&runner->wings);
+    guide_clear(&runner->guide);
+    g_free(runner->caption);
     g_free(runner->problem);
     g_async_queue_unref(runner->inbox);
     g_async_queue_unref(runner->outbox);

@@ -6,12 +6,14 @@
 #include "engine/actions.h"
 #include "engine/log.h"
 #include "guest/reloader.h"
+#include "show/tour.h"
 
 #define NO_STEP_LIMIT UINT64_MAX
 
 typedef struct {
     uint64_t step;
     Command *command;
+    const char *text; // As --at gave it, or NULL.
 } Scheduled;
 
 typedef struct {
@@ -23,6 +25,12 @@ typedef struct {
     LogFiles files;
     void (*wake)(void); // Called, from the engine's thread, after each message. Or NULL.
 
+    double rewind_bytes;   // For earlier states.
+    bool must_compare;     // The exit status rests on a comparison.
+    Tour *tour;            // Or NULL.
+    bool is_at_first_stop; // The engine has begun with that one's scene.
+
+    const Guest *guest;
     Debugger *debugger; // The engine's watcher. The next three may be NULL.
     Reloader *reloader;
     Guard *guard;        // To keep states with.
@@ -32,7 +40,7 @@ typedef struct {
 typedef enum {
     MESSAGE_FRAME,    // Either way. A frame that is sent comes back filled.
     MESSAGE_COMMAND,  // Either way. From the runner, a view command: it waits for MESSAGE_RESUME.
-    MESSAGE_NOTICE,   // From the runner.
+    MESSAGE_NOTICE,   // From the runner. Without a text, it only says that there is news.
     MESSAGE_WARNING,  // From the runner.
     MESSAGE_LOG,      // From the runner, for standard error alone. The next frame may have news.
     MESSAGE_FINISHED, // From the runner. It takes no more steps, but still fills frames.
@@ -45,6 +53,7 @@ typedef struct {
     Frame *frame; // Lent. The window owns it.
     Command *command;
     char *text;
+    Seat seat; // With all that the window sends.
 } Message;
 
 void message_free(Message *message);
@@ -53,9 +62,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Message, message_free)
 typedef struct {
     Status status;
     uint64_t steps;
-    StepTime time; // Summed over those steps.
-    double work;   // Likewise, as KsSim.work gives it.
+    uint64_t timed_steps; // Since the sim that is on show came on.
+    StepTime time;        // Summed over those.
+    double work;          // Likewise, as KsSim.work gives it.
     double switch_seconds;
+    Framing framing;
+    Engine *first; // That of the sim that the run began with. It lasts as long as the runner.
 } Outcome;
 
 typedef struct Runner Runner;

@@ -72,11 +72,12 @@ void runner_tend_tools(Runner *runner) {
     const Plan *plan = &runner->plan;
     if (runner->finished)
         return;
-    if (plan->reloader)
+    if (plan->reloader && runner_is_at_home(runner))
         follow_edits(runner);
     heed_finding(runner);
     if (plan->guard && !runner->is_kept && !runner->controls.engine->failed)
-        runner->is_kept = guard_keep_state(plan->guard, runner->controls.engine);
+        runner->is_kept =
+            !runner_is_at_home(runner) || guard_keep_state(plan->guard, runner->controls.engine);
 }
 
 // After a wild write, every call to CUDA fails until the process ends.
@@ -93,7 +94,7 @@ void runner_release(Runner *runner) {
 }
 
 bool runner_yields_to_compiler(const Runner *runner) {
-    return runner->plan.reloader && runner->plan.reloader->on_trial &&
+    return runner->plan.reloader && runner->plan.reloader->on_trial && runner_is_at_home(runner) &&
            !engine_device(runner->controls.engine)->is_gpu &&
            now() - runner->step_time < yielding_seconds;
 }
@@ -104,5 +105,6 @@ bool runner_awaits_edit(const Runner *runner) {
 
 char *runner_problem(const Runner *runner) {
     const Reloader *reloader = runner->plan.reloader;
-    return g_strdup(reloader && reloader->problem ? reloader->problem : runner->problem);
+    return g_strdup(reloader && reloader->problem && runner_is_at_home(runner) ? reloader->problem
+                                                                               : runner->problem);
 }

@@ -174,6 +174,14 @@ void scene_use_input(Scene *scene, InputFile *input) {
     scene_forget_places(scene);
 }
 
+bool scene_open_input(Scene *scene, const char *path, GError **error) {
+    g_autoptr(InputFile) input = input_file_read(scene->sim, path, error);
+    if (input)
+        scene_use_input(scene, input);
+    return input &&
+           (!scene->sim->input_settings || scene_assign(scene, scene->sim->input_settings, error));
+}
+
 void scene_forget_places(Scene *scene) {
     for (size_t i = 0; i < scene->sim->params_count; i++)
         if (scene->sim->params[i].of_input)

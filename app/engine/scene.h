@@ -57,6 +57,9 @@ void scene_use_input(Scene *scene, InputFile *input);
 
 void scene_forget_places(Scene *scene); // Only the latter.
 
+// Reads a file, uses it so, and takes the settings under which the sim heeds it.
+bool scene_open_input(Scene *scene, const char *path, GError **error);
+
 // A choice is given by its index. What is put is not checked. A box has no number, and is reached
 // directly.
 KsBox *scene_box(const Scene *scene, const KsParam *param);

@@ -1,4 +1,4 @@
-// How the user has arranged the window, so that another process can open it the same way.
+// How the user has arranged the window, for a scene or another process to open it the same way.
 #ifndef ENGINE_SEAT_H
 #define ENGINE_SEAT_H
 
@@ -11,6 +11,7 @@ typedef struct {
     int text_steps;
     World world;
     Camera camera;
+    int film_rate; // Frames a second, while it is being recorded. Otherwise 0.
 } Seat;
 
 #endif

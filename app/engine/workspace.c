@@ -173,6 +173,15 @@ bool snapshot_fill(Snapshot *snapshot, const Workspace *from, Keeping keeping, G
     return true;
 }
 
+bool snapshot_suits(const Snapshot *snapshot, Scene *scene, GError **error) {
+    scene_inherit(scene, snapshot->scene);
+    const KsParam *clash = scene_needs_restart(snapshot->scene, scene);
+    return !clash || refusal(error,
+                             "changing %s would throw away the checkpoint's state; leave it as "
+                             "it is, or start without the checkpoint",
+                             clash->name);
+}
+
 bool snapshot_has_all_state(const Snapshot *snapshot) {
     const KsSim *sim = snapshot->scene->sim;
     for (size_t i = 0; i < sim->buffers_count; i++)

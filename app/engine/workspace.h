@@ -74,6 +74,10 @@ typedef enum { KEEP_STATE, KEEP_ALL_BUT_SCRATCH, KEEP_ALL } Keeping;
 
 bool snapshot_fill(Snapshot *snapshot, const Workspace *from, Keeping keeping, GError **error);
 
+// Gives a scene that is to go on from the snapshot its automatic values, and refuses one that
+// would start again instead.
+bool snapshot_suits(const Snapshot *snapshot, Scene *scene, GError **error);
+
 // If not, the sim's `start` has to make the rest.
 bool snapshot_has_all_state(const Snapshot *snapshot);
 

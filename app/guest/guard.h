@@ -20,6 +20,7 @@ typedef struct {
     unsigned editions;
     unsigned kept_edition; // The one that the kept state belongs to.
     char device[24];
+    unsigned stop; // Of its tour.
     Seat seat;
     char unfinished[2][PATH_MAX]; // The temporary files of --csv and --output.
     char rescue[PATH_MAX]; // The name that the first is to get even if the child dies. Or empty.

@@ -5,9 +5,12 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/sysmacros.h>
 #include <unistd.h>
 
 #include "base/text.h"
+
+enum { CAMERAS = 81 }; // The major number of Video4Linux.
 
 GBytes *file_read(const char *path, size_t most, GError **error) {
     enum { PIECE = 1 << 16 };
@@ -101,6 +104,45 @@ void new_file_free(NewFile *file) {
     g_free(file);
 }
 
+bool file_write_text(const char *path, const char *text, GError **error) {
+    g_autoptr(NewFile) file = new_file_open(path, error);
+    if (file)
+        fputs(text, file->stream);
+    return file && new_file_commit(file, error);
+}
+
+bool file_set_aside(const char *path, char **aside, GError **error) {
+    struct stat status;
+    *aside = NULL;
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0)
+        return true;
+    const char *extension = strrchr(path, '.');
+    g_autofree char *stem = g_strndup(path, extension ? (size_t)(extension - path) : strlen(path));
+    g_autofree char *other = unused_path(stem, extension ? extension : "");
+    if (rename(path, other) != 0)
+        return refusal(error, "cannot set the earlier '%s' aside: %s", path, g_strerror(errno));
+    *aside = g_steal_pointer(&other);
+    return true;
+}
+
+bool check_not_pipe(const char *path, GError **error) {
+    struct stat status;
+    const bool is_stream =
+        stat(path, &status) == 0 &&
+        (S_ISFIFO(status.st_mode) || (S_ISCHR(status.st_mode) && major(status.st_rdev) != CAMERAS));
+    return !is_stream || refusal(error,
+                                 "'%s' is a pipe or a device, which could hold the run up for "
+                                 "ever; name it on the command line",
+                                 path);
+}
+
+bool is_same_file(const char *a, const char *b) {
+    struct stat first;
+    struct stat second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && !is_special(a) &&
+           first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
+
 bool check_writable(const char *path, GError **error) {
     if (is_special(path) && access(path, W_OK) == 0) // Opening a pipe would end its reader's input.
         return true;
@@ -122,7 +164,7 @@ bool has_extension(const char *path, const char *extension) {
 char *unused_path(const char *stem, const char *extension) {
     for (unsigned number = 1;; number++) {
         char *path = g_strdup_printf("%s-%u%s", stem, number, extension);
-        if (!g_file_test(path, G_FILE_TEST_EXISTS))
+        if (!g_file_test(path, G_FILE_TEST_EXISTS | G_FILE_TEST_IS_SYMLINK))
             return path;
         g_free(path);
     }

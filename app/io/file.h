@@ -27,6 +27,16 @@ bool new_file_commit(NewFile *file, GError **error);
 void new_file_free(NewFile *file);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(NewFile, new_file_free)
 
+bool file_write_text(const char *path, const char *text, GError **error);
+
+// Gives a file that is in the way a name with a number. `aside` gets that, or NULL if none was.
+bool file_set_aside(const char *path, char **aside, GError **error);
+
+// A pipe could hold a run up for ever, so only the command line may name one.
+bool check_not_pipe(const char *path, GError **error);
+
+bool is_same_file(const char *a, const char *b);
+
 // Refuses a path that could not be written, and changes nothing.
 bool check_writable(const char *path, GError **error);
 

@@ -1,14 +1,12 @@
 #include "media/filters.h"
 
-#include <libavfilter/avfilter.h>
 #include <libavfilter/buffersink.h>
 #include <libavfilter/buffersrc.h>
 #include <stdlib.h>
 
 struct Filters {
     char *recipe; // The text from which the graph was built.
-    AVFilterGraph *graph;
-    AVFilterContext *source, *sink;
+    Graph graph;
 };
 
 // The matrix takes (x, y) to (m[0] x + m[3] y, m[1] x + m[4] y).
@@ -48,7 +46,7 @@ Filters *filters_new(void) {
 }
 
 void filters_free(Filters *filters) {
-    avfilter_graph_free(&filters->graph);
+    avfilter_graph_free(&filters->graph.graph);
     g_free(filters->recipe);
     g_free(filters);
 }
@@ -78,14 +76,14 @@ static char *write_recipe(const AVFrame *frame, Conversion to) {
     return g_string_free(recipe, false);
 }
 
-static int build(Filters *filters, const char *recipe, int threads) {
-    avfilter_graph_free(&filters->graph);
-    filters->graph = allocated(avfilter_graph_alloc());
-    filters->graph->nb_threads = threads;
-    const int result = avfilter_graph_parse_ptr(filters->graph, recipe, NULL, NULL, NULL);
-    filters->source = avfilter_graph_get_filter(filters->graph, "buffer@in");
-    filters->sink = avfilter_graph_get_filter(filters->graph, "buffersink@out");
-    return result < 0 ? result : avfilter_graph_config(filters->graph, NULL);
+int graph_build(Graph *graph, const char *recipe, int threads) {
+    avfilter_graph_free(&graph->graph);
+    graph->graph = allocated(avfilter_graph_alloc());
+    graph->graph->nb_threads = threads;
+    const int result = avfilter_graph_parse_ptr(graph->graph, recipe, NULL, NULL, NULL);
+    graph->source = avfilter_graph_get_filter(graph->graph, "buffer@in");
+    graph->sink = avfilter_graph_get_filter(graph->graph, "buffersink@out");
+    return result < 0 ? result : avfilter_graph_config(graph->graph, NULL);
 }
 
 // Leaves only the tags that every version of swscale takes alike. Given a matrix that it lacks, one
@@ -108,14 +106,16 @@ AVFrame *filters_run(Filters *filters, AVFrame *frame, Conversion conversion, GE
     if (!settle_tags(frame, error))
         return NULL;
     g_autofree char *recipe = write_recipe(frame, conversion);
-    int result =
-        g_strcmp0(recipe, filters->recipe) == 0 ? 0 : build(filters, recipe, conversion.threads);
+    int result = g_strcmp0(recipe, filters->recipe) == 0
+                     ? 0
+                     : graph_build(&filters->graph, recipe, conversion.threads);
     g_clear_pointer(&filters->recipe, g_free);
     g_autoptr(AVFrame) converted = allocated(av_frame_alloc());
     if (result >= 0)
-        result = av_buffersrc_add_frame_flags(filters->source, frame, AV_BUFFERSRC_FLAG_KEEP_REF);
+        result =
+            av_buffersrc_add_frame_flags(filters->graph.source, frame, AV_BUFFERSRC_FLAG_KEEP_REF);
     if (result >= 0)
-        result = av_buffersink_get_frame(filters->sink, converted);
+        result = av_buffersink_get_frame(filters->graph.sink, converted);
     if (result < 0) {
         (void)refusal(error, "its pixels (%s) cannot be converted: %s",
                       av_get_pix_fmt_name(frame->format), av_err2str(result));

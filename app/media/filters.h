@@ -2,7 +2,17 @@
 #ifndef MEDIA_FILTERS_H
 #define MEDIA_FILTERS_H
 
+#include <libavfilter/avfilter.h>
+
 #include "media/ffmpeg.h"
+
+typedef struct {
+    AVFilterGraph *graph; // Or NULL.
+    AVFilterContext *source, *sink;
+} Graph;
+
+// Replaces it with one that leads from buffer@in to buffersink@out. Returns FFmpeg's code.
+int graph_build(Graph *graph, const char *recipe, int threads);
 
 // What makes a frame upright, in this order.
 typedef struct {

@@ -65,15 +65,17 @@ void gl_draw_quad(GLuint program, Size target, KsRect place, double texels_wide,
 
 typedef struct {
     const uint8_t *pixels; // Bottom row first.
-    size_t row_size, rows;
+    size_t columns, rows;
 } Capture;
 
 static void fill_row(const void *source, size_t y, void *row) {
     const Capture *capture = source;
-    memcpy(row, capture->pixels + (capture->rows - 1 - y) * capture->row_size, capture->row_size);
+    const uint8_t *pixels = capture->pixels + 4 * (capture->rows - 1 - y) * capture->columns;
+    for (size_t x = 0; x < capture->columns; x++)
+        memcpy((uint8_t *)row + 3 * x, pixels + 4 * x, 3);
 }
 
-bool gl_save_png(const char *path, Size size, void (*draw)(void *), void *data, GError **error) {
+uint8_t *gl_capture(Size size, void (*draw)(void *), void *data, GError **error) {
     GLuint framebuffer = 0;
     GLuint storage = 0;
     glGenFramebuffers(1, &framebuffer);
@@ -84,19 +86,26 @@ bool gl_save_png(const char *path, Size size, void (*draw)(void *), void *data, 
     glFramebufferRenderbuffer(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_RENDERBUFFER, storage);
 
     const bool complete = glCheckFramebufferStatus(GL_FRAMEBUFFER) == GL_FRAMEBUFFER_COMPLETE;
-    g_autofree uint8_t *pixels = g_malloc(3 * (size_t)size.width * (size_t)size.height);
+    // Vector code that reads it may overshoot.
+    uint8_t *pixels = complete ? g_malloc(4 * (size_t)size.width * (size_t)size.height + 64) : NULL;
     if (complete) {
         draw(data);
         glPixelStorei(GL_PACK_ALIGNMENT, 1);
-        glReadPixels(0, 0, size.width, size.height, GL_RGB, GL_UNSIGNED_BYTE, pixels);
+        glReadPixels(0, 0, size.width, size.height, GL_RGBA, GL_UNSIGNED_BYTE, pixels);
     }
     glBindFramebuffer(GL_FRAMEBUFFER, 0);
     glDeleteFramebuffers(1, &framebuffer);
     glDeleteRenderbuffers(1, &storage);
 
-    const Capture capture = {pixels, 3 * (size_t)size.width, (size_t)size.height};
     if (!complete)
-        return failure(error, "OpenGL cannot draw %dx%d pixels; choose a smaller --window",
-                       size.width, size.height);
-    return image_write_png(path, (size_t)size.width, capture.rows, true, fill_row, &capture, error);
+        (void)failure(error, "OpenGL cannot draw %dx%d pixels; choose a smaller --window",
+                      size.width, size.height);
+    return pixels;
+}
+
+bool gl_save_png(const char *path, Size size, void (*draw)(void *), void *data, GError **error) {
+    g_autofree uint8_t *pixels = gl_capture(size, draw, data, error);
+    const Capture capture = {pixels, (size_t)size.width, (size_t)size.height};
+    return pixels &&
+           image_write_png(path, capture.columns, capture.rows, true, fill_row, &capture, error);
 }

@@ -30,7 +30,11 @@ GLuint gl_bind_vertex_array(GLuint array);
 void gl_draw_quad(GLuint program, Size target, KsRect place, double texels_wide,
                   double texels_high);
 
-// Calls `draw` with a target of that size in place of the window, and saves what it drew.
+// Calls `draw` with a target of that size in place of the window, and returns what it drew: RGBA,
+// with the bottom row first.
+uint8_t *gl_capture(Size size, void (*draw)(void *), void *data, GError **error);
+
+// The same, into a file.
 bool gl_save_png(const char *path, Size size, void (*draw)(void *), void *data, GError **error);
 
 #endif

@@ -4,12 +4,14 @@
 #include <cairo-svg.h>
 
 #include "io/file.h"
+#include "ui/drawer.h"
 #include "ui/plot.h"
 
 // Lengths in ems, but for the em itself.
 enum { EM = 20, PIXELS_TO_A_POINT = 2 };
 static const double margin = 1.5;
 static const double plot_height = 19;
+static const double timings_width = 56;
 static const double gap = 2;
 static const double legend_line = 1.4;
 
@@ -58,6 +60,7 @@ static Extent draw(cairo_t *cairo, const char *title, const char *caption, const
     const unsigned columns = count == 4 ? 2 : CLAMP(count, 1, 3);
     const double plot_width = (count == 1 ? 36 : 24) * EM;
     KsRect box = {margin * EM, margin * EM, columns * (plot_width + gap * EM) - gap * EM};
+    box.width = fmax(box.width, report->timings.is_open ? timings_width * EM : 0);
     pen_colour(&pen, light_theme.panel, 1);
     cairo_paint(cairo);
     box.y += pen_text(&pen, box.x, box.y, (Type){light_theme.text, 1.25, true, .width = box.width},
@@ -75,6 +78,10 @@ static Extent draw(cairo_t *cairo, const char *title, const char *caption, const
                               box.y + row * (plot_height + 1) * EM, plot_width, plot_height * EM};
         plot_draw(&pen, place, report, &g_array_index(report->plots, Plot, i));
         bottom = place.y + place.height;
+    }
+    if (report->timings.is_open) {
+        timings_draw(&pen, (KsRect){box.x, bottom + EM, box.width, TIMING_EMS * EM}, report);
+        bottom += (1 + TIMING_EMS) * EM;
     }
     return (Extent){box.width + 2 * margin * EM, ceil(bottom + margin * EM / 2)};
 }
@@ -120,4 +127,38 @@ bool figure_write(const char *path, const char *title, const char *caption, cons
            (status == CAIRO_STATUS_SUCCESS ||
             failure(error, "cannot draw '%s': %s", path, cairo_status_to_string(status))) &&
            new_file_commit(file, error);
+}
+
+static char *caption_for(const Report *report) {
+    const Scene *scene = report->knobs;
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "At %s %s on %s, with", report->scene->sim->step_name,
+                    format_rounded((double)report->step).text, report->device.id);
+    for (size_t i = 0; i < scene->sim->params_count; i++)
+        if (setting_applies(scene, i) &&
+            (!scene->sim->params[i].cosmetic || report->inspection.is_open))
+            g_string_append_printf(text, " %s=%s", setting_name(scene->sim, i),
+                                   setting_shown(scene, i).text);
+    g_string_append_printf(text, " seed=%s", format_count(report->scene->seed).text);
+    return g_string_free(text, FALSE);
+}
+
+bool figure_export(const char *path, const Report *report, unsigned number, GError **error) {
+    const unsigned count = report->plots->len;
+    if (count == 0 && !report->timings.is_open)
+        return refusal(error, "there is no plot to save");
+    if (number > count)
+        return refusal(error, "there is no plot %u, as the panel has %u", number, count);
+    g_autoptr(GArray) plots = g_array_new(FALSE, FALSE, sizeof(Plot));
+    for (unsigned i = 0; i < count; i++) {
+        Plot plot = g_array_index(report->plots, Plot, i);
+        plot.is_figure = true;
+        if (number == 0 || number == i + 1)
+            g_array_append_val(plots, plot);
+    }
+    Report figure = *report;
+    figure.plots = plots;
+    figure.timings.is_open &= number == 0;
+    g_autofree char *caption = caption_for(report);
+    return figure_write(path, report->scene->sim->title, caption, &figure, error);
 }

@@ -11,4 +11,8 @@ bool figure_check_path(const char *path, GError **error);
 bool figure_write(const char *path, const char *title, const char *caption, const Report *report,
                   GError **error);
 
+// The same for a running sim's: the plot of that number from 1, or with 0 all of them and any
+// timings that are on show.
+bool figure_export(const char *path, const Report *report, unsigned number, GError **error);
+
 #endif

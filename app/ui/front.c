@@ -2,7 +2,7 @@
 
 #include "base/system.h"
 #include "ui/input.h"
-#include "ui/screen.h"
+#include "ui/keepsakes.h"
 
 // We keep our own pace: vertical sync may report success and do nothing.
 static const double frame_seconds = 1.0 / 60;
@@ -14,6 +14,7 @@ struct Front {
     Runner *runner;
     View view;
     Screen *screen; // NULL without a window.
+    Keepsakes keepsakes;
     Input input;
     FrontOutcome outcome;
     bool finished;
@@ -24,7 +25,8 @@ struct Front {
     bool needs_paint;
     bool has_new_picture;
     bool is_fullscreen;
-    double last_tick, next_tick, panel_time;
+    bool owes_film_frame;
+    double last_tick, next_tick, panel_time, next_film_time;
 
     unsigned pictures, recent_pictures;
     double first_picture_time, last_picture_time, recent_time;
@@ -40,15 +42,29 @@ static void take_seat(View *view, Window *window, const Seat *seat) {
     view->camera = view->goal = seat->camera;
 }
 
-static void note_seat(const View *view, const Window *window, Seat *seat) {
-    *seat = (Seat){true,
-                   view->fullscreen && seat->is_taken ? seat->place : window_place(window),
-                   view->fullscreen,
-                   view->light,
-                   view->panel_hidden,
-                   view->text_steps,
-                   view->world,
-                   view->goal};
+static Seat seat_of(const Front *front) {
+    const View *view = &front->view;
+    return (Seat){true,
+                  {0},
+                  view->fullscreen,
+                  view->light,
+                  view->panel_hidden,
+                  view->text_steps,
+                  view->world,
+                  view->goal,
+                  keepsakes_film_rate(&front->keepsakes)};
+}
+
+static void note_seat(const Front *front, Seat *seat) {
+    const KsBox place =
+        front->view.fullscreen && seat->is_taken ? seat->place : window_place(front->plan.window);
+    *seat = seat_of(front);
+    seat->place = place;
+}
+
+static void send(const Front *front, Message message) {
+    message.seat = seat_of(front);
+    runner_send(front->runner, message);
 }
 
 Front *front_new(Engine *engine, FrontPlan plan, GError **error) {
@@ -65,6 +81,7 @@ Front *front_new(Engine *engine, FrontPlan plan, GError **error) {
         front->screen = screen_new(&front->view, plan.may_share, error);
         if (!front->screen)
             return NULL;
+        front->keepsakes = (Keepsakes){front->screen, plan.film_rate};
     }
     return g_steal_pointer(&front);
 }
@@ -85,7 +102,7 @@ static void touch(Front *front) {
 static void notify(Front *front, bool is_warning, const char *text) {
     if (is_warning)
         complain("%s", text);
-    if (!front->plan.headless)
+    if (!front->plan.headless && text)
         view_notify(&front->view, is_warning, text);
     touch(front);
 }
@@ -96,12 +113,38 @@ static void log_news(Front *front, const char *text) {
     touch(front);
 }
 
+static void report_failure(Front *front, const GError *error) {
+    notify(front, true, error->message);
+    front->outcome.status = STATUS_FAILED;
+}
+
+// In a window a recording takes its frames no faster than it will show them.
+static bool wants_film_frame(const Front *front) {
+    const Recorder *recorder = front->keepsakes.recorder;
+    return recorder && (front->plan.headless ||
+                        (now() >= front->next_film_time && recorder_has_room(recorder)));
+}
+
+static void film(Front *front) {
+    const double seconds = 1.0 / keepsakes_film_rate(&front->keepsakes);
+    g_autoptr(GError) error = NULL;
+    if (!keepsakes_film(&front->keepsakes, &error))
+        report_failure(front, error);
+    if (error && front->plan.headless)
+        send(front, (Message){MESSAGE_COMMAND, .command = command_new(COMMAND_QUIT, NULL, NULL)});
+    if (front->plan.headless)
+        view_glide(&front->view, seconds);
+    front->next_film_time = fmax(front->next_film_time, now() - seconds) + seconds;
+    front->needs_paint = true;
+}
+
 static void send_frame(Front *front, bool as_it_stands) {
+    front->frame->films = !as_it_stands && wants_film_frame(front);
     front->frame->viewport = view_viewport(&front->view);
     front->frame->as_it_stands = as_it_stands;
     front->frame_is_away = true;
     front->needs_frame = false;
-    runner_send(front->runner, (Message){MESSAGE_FRAME, .frame = front->frame});
+    send(front, (Message){MESSAGE_FRAME, .frame = front->frame});
 }
 
 static void take_frame(Front *front) {
@@ -111,15 +154,15 @@ static void take_frame(Front *front) {
     front->frame_is_away = false;
     const bool crossed = !frame->has_picture || picture_take(picture, frame);
     view->why_copied = picture->bridge.why_copied;
+    front->owes_film_frame |= frame->is_filmed;
     if (!crossed) {
         send_frame(front, true);
         return;
     }
-    if (!worlds_equal(picture->world, view->world)) {
-        view->world = picture->world;
-        view->camera = view->goal = CAMERA_HOME;
-        front->needs_frame = true;
-    }
+    const KsSim *sim = frame->report->scene->sim;
+    if (sim != view->report->scene->sim && !front->plan.headless)
+        window_set_title(front->plan.window, sim->title);
+    front->needs_frame |= view_enter(view, sim, picture->world);
     view_update(view, report_ref(frame->report));
     if (frame->has_picture && frame->look_at.zoom > 0) {
         Viewport looking = view_viewport(view);
@@ -135,6 +178,9 @@ static void take_frame(Front *front) {
     view->has_picture |= frame->has_picture;
     front->has_new_picture |= frame->has_picture;
     front->needs_paint |= frame->has_picture;
+    if (front->owes_film_frame && front->keepsakes.recorder)
+        film(front);
+    front->owes_film_frame = false;
 }
 
 // Anything but a command, which only the main loop is ready for.
@@ -168,17 +214,11 @@ static void catch_up(Front *front) {
     } while (front->needs_frame && front->frame->has_picture);
 }
 
-static bool screenshot(Front *front, const char *wanted, GError **error) {
-    View *view = &front->view;
-    g_autofree char *path =
-        *wanted ? g_strdup(wanted) : unused_path(view->report->scene->sim->name, ".png");
-    if (!view->notice_is_warning) // The last key's echo does not belong in the picture.
-        g_clear_pointer(&view->notice, g_free);
-    if (!screen_save(front->screen, path, error))
-        return false;
-    g_autofree char *text = g_strdup_printf("Saved %s", path);
-    notify(front, false, text);
-    return true;
+static bool make_keepsake(Front *front, const Command *command, GError **error) {
+    g_autofree char *news = keepsake_make(&front->keepsakes, command, error);
+    if (news)
+        notify(front, false, news);
+    return news != NULL;
 }
 
 static Command *pick(const Front *front, const Command *command) {
@@ -196,15 +236,17 @@ static bool perform(Front *front, Command *command, GError **error) {
     if (command->id >= FIRST_VIEW_COMMAND) {
         g_autoptr(Command) own = command;
         command = NULL;
-        if (own->id == COMMAND_SCREENSHOT)
-            screenshot(front, own->argument, &why);
+        if (command_table[own->id].writes)
+            make_keepsake(front, own, &why);
         else if (own->id == COMMAND_PICK)
-            command = pick(front, own);
-        else
+            command = front->screen ? pick(front, own) : NULL;
+        else if (front->screen || own->id >= COMMAND_ZOOM) // The others need to know the panel.
             command = view_perform(&front->view, own, &why);
     }
+    if (command && command_leaves_scene(command))
+        front->view.cover = COVER_NONE;
     if (command)
-        runner_send(front->runner, (Message){MESSAGE_COMMAND, .command = command});
+        send(front, (Message){MESSAGE_COMMAND, .command = command});
     front->needs_frame = front->needs_paint = true;
     if (!why)
         return true;
@@ -219,17 +261,16 @@ static void take_message(Front *front, Message *message) {
     }
     g_autoptr(GError) error = NULL;
     catch_up(front);
-    if (!perform(front, g_steal_pointer(&message->command), &error)) {
-        notify(front, true, error->message);
-        front->outcome.status = STATUS_FAILED;
-    }
+    if (!perform(front, g_steal_pointer(&message->command), &error))
+        report_failure(front, error);
     touch(front);
-    runner_send(front->runner, (Message){MESSAGE_RESUME});
+    send(front, (Message){MESSAGE_RESUME});
 }
 
 static void take_event(Front *front, const SDL_Event *event) {
     View *view = &front->view;
     const size_t first_row = view->first_row;
+    const size_t tile = view->tile;
     g_autoptr(GError) error = NULL;
     Command *command = input_translate(&front->input, event, view, &front->screen->rows,
                                        window_density(front->plan.window), &error);
@@ -239,7 +280,7 @@ static void take_event(Front *front, const SDL_Event *event) {
         notify(front, true, error->message);
     if (event->type == SDL_KEYDOWN || event->type == SDL_TEXTINPUT ||
         event->type == SDL_WINDOWEVENT || event->type == SDL_MOUSEBUTTONDOWN ||
-        event->type == SDL_MOUSEWHEEL || view->first_row != first_row)
+        event->type == SDL_MOUSEWHEEL || view->first_row != first_row || view->tile != tile)
         touch(front);
 }
 
@@ -279,12 +320,17 @@ static void follow_window(Front *front) {
     view->size = size;
 }
 
+static bool wants_frame(const Front *front) {
+    return !front->frame_is_away &&
+           (front->needs_frame || !front->view.report->at_rest || front->keepsakes.recorder);
+}
+
 // One beat of the window. The next frame is asked for first, so the engine works while we paint.
 static void tick(Front *front, double time) {
     View *view = &front->view;
     follow_window(front);
     if (front->plan.seat)
-        note_seat(view, front->plan.window, front->plan.seat);
+        note_seat(front, front->plan.seat);
     if (view_glide(view, fmin(time - front->last_tick, 2 * frame_seconds)))
         front->needs_frame = front->needs_paint = true;
     if (view->notice && time >= view->notice_ends) {
@@ -295,7 +341,7 @@ static void tick(Front *front, double time) {
         front->recent_pictures = 0;
         front->recent_time = time;
     }
-    if (!front->frame_is_away && (front->needs_frame || !view->report->at_rest))
+    if (wants_frame(front))
         send_frame(front, false);
     if (front->needs_paint)
         paint(front);
@@ -308,20 +354,21 @@ static double next_duty(const Front *front) {
     const View *view = &front->view;
     if (!window_is_visible(front->plan.window))
         return INFINITY;
-    const bool wants_frame =
-        !front->frame_is_away && (front->needs_frame || !view->report->at_rest);
-    if (front->needs_paint || wants_frame || view_is_gliding(view))
+    if (front->needs_paint || wants_frame(front) || view_is_gliding(view))
         return front->next_tick;
     return view->notice ? fmax(view->notice_ends, front->next_tick) : INFINITY;
 }
 
 static void run_window(Front *front) {
-    g_autofree char *title =
-        g_strconcat("Kernelscope: ", front->view.report->scene->sim->title, NULL);
-    window_show(front->plan.window, title);
+    window_set_title(front->plan.window, front->view.report->scene->sim->title);
+    window_show(front->plan.window);
     follow_window(front);
     if (!front->plan.seat || !front->plan.seat->is_taken)
-        view_notify(&front->view, false, "The arrow keys change parameters. Press H for help.");
+        view_notify(
+            &front->view, false,
+            front->plan.has_tour
+                ? "Page Down goes on. Press H for help."
+                : "The arrow keys change parameters. Press G for more sims, and H for help.");
     send_frame(front, true);
     while (!front->finished) {
         const double wait = fmin(next_duty(front) - now(), 1);
@@ -339,26 +386,37 @@ static void run_window(Front *front) {
     paint(front);
 }
 
+static void run_headless(Front *front) {
+    while (!front->finished) {
+        if (!front->frame_is_away && front->keepsakes.recorder)
+            send_frame(front, false);
+        g_autoptr(Message) message = runner_receive(front->runner, true);
+        take_message(front, message);
+    }
+    if (front->screen)
+        wait_for_frame(front);
+    if (front->plan.screenshot || front->plan.plot || front->keepsakes.recorder)
+        catch_up(front);
+}
+
+static void make_at_end(Front *front, CommandId id, const char *argument) {
+    g_autoptr(GError) error = NULL;
+    if (argument && !make_keepsake(front, &(Command){id, (char *)argument}, &error))
+        report_failure(front, error);
+}
+
 FrontOutcome front_run(Front *front, Runner *runner) {
     FrontOutcome *outcome = &front->outcome;
     front->runner = runner;
-    if (front->plan.headless) {
-        while (!front->finished) {
-            g_autoptr(Message) message = runner_receive(runner, true);
-            take_message(front, message);
-        }
-        if (front->plan.screenshot)
-            catch_up(front);
-        outcome->display = "none";
-    } else {
-        run_window(front);
-        outcome->display = front->view.why_copied ? "copied" : "shared";
-        if (front->pictures > 1)
-            outcome->fps =
-                (front->pictures - 1) / (front->last_picture_time - front->first_picture_time);
-    }
-    g_autoptr(GError) error = NULL;
-    if (front->plan.screenshot && !screenshot(front, front->plan.screenshot, &error))
-        outcome->status = error_report(error);
+    (front->plan.headless ? run_headless : run_window)(front);
+    outcome->display = front->plan.headless ? "none" : front->view.why_copied ? "copied" : "shared";
+    if (front->pictures > 1)
+        outcome->fps =
+            (front->pictures - 1) / (front->last_picture_time - front->first_picture_time);
+    if (front->keepsakes.recorder)
+        film(front);
+    make_at_end(front, COMMAND_RECORD, front->keepsakes.recorder ? "off" : NULL);
+    make_at_end(front, COMMAND_SCREENSHOT, front->plan.screenshot);
+    make_at_end(front, COMMAND_EXPORT, front->plan.plot);
     return *outcome;
 }

@@ -11,8 +11,10 @@ typedef struct {
     bool headless;
     bool fullscreen;
     bool may_share;
-    const char *screenshot; // To take at the end, or NULL.
+    const char *screenshot, *plot; // To make at the end. Each may be NULL.
+    int film_rate;                 // Or 0 for the usual one.
     double launch_time;
+    bool has_tour;
     Seat *seat; // To take if it has been taken before, and to keep up to date. Or NULL.
 } FrontPlan;
 

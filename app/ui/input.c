@@ -1,5 +1,7 @@
 #include "ui/input.h"
 
+#include "ui/gallery.h"
+
 enum { LONGEST_TYPED = 400 };
 static const double zoom_per_notch = 1.3;
 static const double orbit_degrees = 180;    // For a drag down the whole picture.
@@ -49,32 +51,26 @@ static Command *press_key(const SDL_KeyboardEvent *event, View *view, GError **e
                                                                        : NULL;
 }
 
-static Command *with_numbers(CommandId id, const double *numbers, size_t count) {
-    g_autoptr(GString) text = g_string_new(NULL);
-    for (size_t i = 0; i < count; i++)
-        g_string_append_printf(text, " %s", format_exact(numbers[i]).text);
-    return command_new(id, text->str, NULL);
-}
-
 static Command *use_tool(CommandId id, const View *view, Point at) {
     const Viewport viewport = view_viewport(view);
     const KsRect visible = viewport_rect(viewport, view->world);
     const double unit = visible.width / viewport.width;
     const double numbers[] = {visible.x + at.x * unit, visible.y + at.y * unit,
                               tool_radius * visible.height, (SDL_GetModState() & KMOD_SHIFT) != 0};
-    return with_numbers(id, numbers, id == COMMAND_PRESS ? 4 : 2);
+    return command_with_numbers(id, numbers, id == COMMAND_PRESS ? 4 : 2);
 }
 
 static Command *change_by(double presses) {
     const SDL_Keymod held = SDL_GetModState();
     presses *= held & KMOD_SHIFT ? 10 : held & KMOD_ALT ? 0.1 : 1;
-    return with_numbers(COMMAND_CHANGE, &presses, 1);
+    return command_with_numbers(COMMAND_CHANGE, &presses, 1);
 }
 
 static Command *seek_to(const View *view, const PanelRows *rows, Point at) {
     const double share = CLAMP((at.x - rows->timeline.x) / rows->timeline.width, 0, 1);
-    const double time = share * view->report->scene->input->video.duration;
-    return with_numbers(COMMAND_SEEK, &time, 1);
+    const Scene *scene = view->report->scene;
+    const double time = scene->sim->plays_video ? share * scene->input->video.duration : 0;
+    return rows->timeline.width > 0 ? command_with_numbers(COMMAND_SEEK, &time, 1) : NULL;
 }
 
 // With no place, the mouse has left the window.
@@ -85,7 +81,7 @@ static Command *point(const View *view, const Point *at) {
         (!is_inside && !view->has_pointer))
         return NULL;
     const double place[] = {at ? at->x / viewport.width : 0, at ? at->y / viewport.height : 0};
-    return with_numbers(COMMAND_POINT, place, is_inside ? 2 : 0);
+    return command_with_numbers(COMMAND_POINT, place, is_inside ? 2 : 0);
 }
 
 static Command *let_go(Input *input, const View *view) {
@@ -104,7 +100,9 @@ static Command *open_dropped(char *path) {
 }
 
 static Command *click(Input *input, View *view, const PanelRows *rows, Point at, bool is_double) {
-    if (view->help || view->prompt != PROMPT_NONE)
+    if (view->cover == COVER_GALLERY && gallery_tile_at(view, at, &view->tile))
+        return command_new(COMMAND_TYPE, NULL, NULL);
+    if (view_is_busy(view))
         return command_new(COMMAND_CLOSE, NULL, NULL);
     const Viewport viewport = view_viewport(view);
     if (at.x < viewport.width && (at.y >= viewport.height || view->report->inspection.is_open))
@@ -115,7 +113,7 @@ static Command *click(Input *input, View *view, const PanelRows *rows, Point at,
         return use_tool(COMMAND_PRESS, view, at);
     if (input->using_tool) {
         const double place[] = {at.x / viewport.width, at.y / viewport.height};
-        return is_double ? with_numbers(COMMAND_PICK, place, 2) : NULL;
+        return is_double ? command_with_numbers(COMMAND_PICK, place, 2) : NULL;
     }
 
     size_t index = 0;
@@ -136,16 +134,20 @@ static Command *move(const Input *input, const SDL_MouseMotionEvent *event, View
     const Point at = {event->x * density, event->y * density};
     const Viewport viewport = view_viewport(view);
     const bool in_space = view->world.is_space;
+    if (view->cover == COVER_GALLERY) {
+        gallery_tile_at(view, at, &view->tile);
+        return NULL;
+    }
     if (event->state & (SDL_BUTTON_RMASK | SDL_BUTTON_MMASK) ||
         (in_space && input->using_tool && event->state & SDL_BUTTON_LMASK)) {
         if (in_space && !(event->state & SDL_BUTTON_MMASK) && !(SDL_GetModState() & KMOD_SHIFT)) {
             const double per_pixel = orbit_degrees * density / viewport.height;
             const double turn[] = {-event->xrel * per_pixel, event->yrel * per_pixel};
-            return with_numbers(COMMAND_ORBIT, turn, 2);
+            return command_with_numbers(COMMAND_ORBIT, turn, 2);
         }
         const double by[] = {-event->xrel * density / viewport.width,
                              -event->yrel * density / viewport.height};
-        return with_numbers(COMMAND_PAN, by, 2);
+        return command_with_numbers(COMMAND_PAN, by, 2);
     }
     if (!(event->state & SDL_BUTTON_LMASK))
         return point(view, &at);
@@ -161,12 +163,12 @@ static Command *move(const Input *input, const SDL_MouseMotionEvent *event, View
 static Command *turn_wheel(const Input *input, double notches, View *view, const PanelRows *rows) {
     const Point at = input->pointer;
     const Viewport viewport = view_viewport(view);
-    if (notches == 0 || view->help || view->prompt != PROMPT_NONE)
+    if (notches == 0 || view_is_busy(view))
         return NULL;
     if (at.x < viewport.width) {
         const double zoom[] = {pow(zoom_per_notch, notches), at.x / viewport.width,
                                at.y / viewport.height};
-        return with_numbers(COMMAND_ZOOM, zoom, 3);
+        return command_with_numbers(COMMAND_ZOOM, zoom, 3);
     }
     size_t index = 0;
     const PanelPart part = panel_part_at(view, rows, at.x, at.y, &index);

@@ -153,76 +153,46 @@ void overlay_problem(Sheet *sheet, Pen pen, const View *view) {
     sheet_end(sheet, pen.cairo);
 }
 
-// The help is two columns of lines, in ems of its own, so that it fits any window.
-enum { HELP_WIDTH = 62, KEY_WIDTH = 10, COLUMN_WIDTH = 28 };
-static const double help_line = 1.5;
-
-static void help_row(const Pen *pen, Point *at, const char *keys, const char *what) {
-    const double em = pen->em;
-    pen_text(pen, at->x + (KEY_WIDTH - 1) * em, at->y,
-             (Type){pen->theme->accent, 1, .align = ALIGN_RIGHT}, keys);
-    pen_text(pen, at->x + KEY_WIDTH * em, at->y,
-             (Type){pen->theme->text, 1, .width = (COLUMN_WIDTH + 2 - KEY_WIDTH) * em}, what);
-    at->y += help_line * em;
-}
-
-static bool is_in_help(const KsSim *sim, CommandId id) {
-    return command_table[id].bindings[0].key && id != COMMAND_PRESET &&
-           (sim->plays_video || !command_table[id].needs_video);
-}
-
-// Either column may be the longer, depending on the sim.
-static double help_height(const KsSim *sim) {
-    const double heading_and_margins = 7.5;
-    size_t rows[2] = {MIN(sim->presets_count, MOST_BINDINGS),
-                      2 + (sim->tool_help != NULL) + takes_input(sim)};
-    for (CommandId id = 0; id < COMMAND_COUNT; id++)
-        rows[id >= FIRST_DEBUG_COMMAND] += is_in_help(sim, id);
-    return heading_and_margins + help_line * (double)MAX(rows[0], rows[1]);
-}
-
-static void help_commands(const Pen *pen, Point *at, const KsSim *sim, CommandId first,
-                          CommandId end) {
-    for (CommandId id = first; id < end; id++) {
-        g_autofree char *keys = command_keys(&command_table[id], true);
-        if (is_in_help(sim, id))
-            help_row(pen, at, keys, command_table[id].help);
-    }
-    at->y += 0.6 * pen->em;
-}
-
-void overlay_help(Sheet *sheet, Pen pen, const View *view) {
+void overlay_caption(Sheet *sheet, Pen pen, const View *view) {
+    const Report *report = view->report;
+    const double height = view_caption_height(view);
+    const KsRect box = {0, view->size.height - height, view_viewport(view).width, height};
+    const double em = pen.em;
     sheet->place = (KsRect){0};
-    if (!view->help)
+    if (height <= 0)
         return;
-    const KsSim *sim = view->report->scene->sim;
-    const KsRect window = {0, 0, view->size.width, view->size.height};
-    const double height = help_height(sim);
-    const double em = fmin(window.width / (HELP_WIDTH + 2), window.height / (height + 3));
-    const KsRect card = {(window.width - HELP_WIDTH * em) / 2, (window.height - height * em) / 2,
-                         HELP_WIDTH * em, height * em};
-    pen.em = em;
-    pen.cairo = sheet_begin(sheet, window);
-    pen_box(&pen, window, 0, pen.theme->background, 0.75);
-    pen_box(&pen, card, em, pen.theme->panel, 1);
-    pen_text(&pen, window.width / 2, card.y + 1.2 * em,
-             (Type){pen.theme->text, 1.5, true, ALIGN_CENTRE}, sim->title);
-    pen_text(&pen, window.width / 2, card.y + 3.3 * em,
-             (Type){pen.theme->faint, 1, .align = ALIGN_CENTRE, .width = card.width}, sim->help);
+    Type type = {pen.theme->text, CAPTION_SIZE, .width = fmax(em, box.width - 3 * em),
+                 .height = 1e4};
+    while (pen_measure(&pen, type, report->caption).height > height - em && type.size > 0.5)
+        type.size *= 0.94;
+    type.height = fmax(height - 0.6 * em, 1);
+    const Extent text = pen_measure(&pen, type, report->caption);
+    pen.cairo = sheet_begin(sheet, box);
+    pen_box(&pen, box, 0, pen.theme->raised, 1);
+    pen_text(&pen, 1.5 * em, box.y + (height - text.height) / 2, type, report->caption);
+    for (unsigned i = 0; i < report->stops; i++) {
+        const double pitch = box.width / report->stops;
+        pen_box(&pen, (KsRect){i * pitch, box.y, fmax(pitch - 0.2 * em, 0.7 * pitch), 0.2 * em}, 0,
+                i < report->stop ? pen.theme->accent : pen.theme->faint,
+                i < report->stop ? 1 : 0.35);
+    }
+    sheet_end(sheet, pen.cairo);
+}
 
-    Point left = {card.x + em, card.y + 6 * em};
-    Point right = {left.x + (COLUMN_WIDTH + 2) * em, left.y};
-    help_commands(&pen, &left, sim, 0, FIRST_DEBUG_COMMAND);
-    for (size_t i = 0; i < MIN(sim->presets_count, MOST_BINDINGS); i++)
-        help_row(&pen, &left, command_table[COMMAND_PRESET].bindings[i].key, sim->presets[i].name);
-    help_commands(&pen, &right, sim, FIRST_DEBUG_COMMAND, COMMAND_COUNT);
-    help_row(&pen, &right, "Wheel", "zoom; on a value, change it");
-    const bool in_space = view->world.is_space;
-    help_row(&pen, &right, in_space ? "Drag" : "Right drag",
-             in_space ? "orbit; with Shift, move the view" : "move the view");
-    if (sim->tool_help)
-        help_row(&pen, &right, in_space ? "Double click" : "Left drag", sim->tool_help);
-    if (takes_input(sim))
-        help_row(&pen, &right, "Drop a file", "open it");
+void overlay_recording(Sheet *sheet, Pen pen, const View *view) {
+    const double em = pen.em;
+    sheet->place = (KsRect){0};
+    if (isnan(view->film_seconds))
+        return;
+    const int seconds = (int)view->film_seconds;
+    g_autofree char *text = g_strdup_printf("%d:%02d", seconds / 60, seconds % 60);
+    const Type type = {pen.theme->text, 0.95, true};
+    const double width = pen_measure(&pen, type, text).width + 2.5 * em;
+    const KsRect box = {view_viewport(view).width - width - 0.7 * em, 0.7 * em, width, 1.8 * em};
+    pen.cairo = sheet_begin(sheet, box);
+    pen_box(&pen, box, 0.85 * em, pen.theme->panel, 0.95);
+    pen_box(&pen, (KsRect){box.x + 0.6 * em, box.y + 0.5 * em, 0.8 * em, 0.8 * em}, 0.38 * em,
+            (Colour){0.95, 0.2, 0.2}, 1);
+    pen_text(&pen, box.x + 1.75 * em, box.y + 0.3 * em, type, text);
     sheet_end(sheet, pen.cairo);
 }

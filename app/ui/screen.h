@@ -6,17 +6,31 @@
 #include "render/sheet.h"
 #include "ui/panel.h"
 
+// From the lowest up. A recording has those below the notice.
+typedef enum {
+    OVERLAY_LABELS,
+    OVERLAY_CAPTION,
+    OVERLAY_CARD,
+    OVERLAY_PROBLEM,
+    OVERLAY_HELP,
+    OVERLAY_GALLERY,
+    OVERLAY_NOTICE,
+    OVERLAY_RECORDING,
+    OVERLAY_COUNT
+} Overlay;
+
 typedef struct {
     View *view;
     Picture picture;
     GLuint sheet_program;
     PangoLayout *layout;
     PanelRows rows;
-    Sheet panel, drawers, labels, problem, notice, help;
+    Sheet panel, drawers, overlays[OVERLAY_COUNT];
+    GHashTable *thumbnails; // The gallery's.
 
-    // Cairo is slow, so each sheet keeps a note of what it shows, and is left alone until that
+    // Cairo is slow, so each overlay has a note of what it shows, and is left alone until that
     // changes.
-    char *labels_showing, *problem_showing, *notice_showing, *help_showing;
+    char *showing[OVERLAY_COUNT];
     bool panel_is_stale; // And the drawers with it.
 } Screen;
 
@@ -27,5 +41,8 @@ void screen_free(Screen *screen);
 void screen_draw(Screen *screen);
 
 bool screen_save(Screen *screen, const char *path, GError **error);
+
+// For a recording, as gl_capture() gives it.
+uint8_t *screen_capture(Screen *screen, GError **error);
 
 #endif

@@ -5,18 +5,24 @@
 #include "base/system.h"
 #include "debug/inspector.h"
 #include "render/lens.h"
+#include "ui/gallery.h"
 
 enum { PANEL_EMS = 21, FEWEST_TEXT_STEPS = -3, MOST_TEXT_STEPS = 5 };
 static const double glide_seconds = 0.07;
 
 void view_init(View *view, Report *report) {
-    *view = (View){
-        .world = {1, 1}, .camera = CAMERA_HOME, .goal = CAMERA_HOME, .typed = g_string_new(NULL)};
+    *view = (View){.world = {1, 1},
+                   .camera = CAMERA_HOME,
+                   .goal = CAMERA_HOME,
+                   .typed = g_string_new(NULL),
+                   .film_seconds = NAN,
+                   .outlooks = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free)};
     view_update(view, report);
 }
 
 void view_clear(View *view) {
     g_string_free(view->typed, TRUE);
+    g_hash_table_unref(view->outlooks);
     g_free(view->notice);
     g_free(view->dismissed);
     report_unref(view->report);
@@ -28,6 +34,38 @@ static void select_along(View *view, int direction) {
     do
         view->selected = (view->selected + (direction > 0 ? 1 : count - 1)) % count;
     while (!setting_applies(scene, view->selected));
+}
+
+typedef struct {
+    World world;
+    Camera camera;
+    size_t selected;
+} Outlook;
+
+bool view_enter(View *view, const KsSim *sim, World world) {
+    const char *left = view->report->scene->sim->name;
+    const bool is_other = !g_str_equal(left, sim->name);
+    if (is_other) {
+        const bool inspects = view->report->inspection.is_open;
+        const Outlook last = {view->world, view->goal, inspects ? view->set_aside : view->selected};
+        g_hash_table_insert(view->outlooks, (char *)left, g_memdup2(&last, sizeof last));
+        const Outlook *known = g_hash_table_lookup(view->outlooks, sim->name);
+        const Outlook next = known ? *known : (Outlook){world, CAMERA_HOME};
+        view->world = next.world;
+        view->camera = view->goal = next.camera;
+        *(inspects ? &view->set_aside : &view->selected) = next.selected;
+        view->prompt = view->prompt == PROMPT_VALUE ? PROMPT_NONE : view->prompt;
+        view->first_row = 0;
+    }
+    if (worlds_equal(world, view->world))
+        return is_other;
+    view->world = world;
+    view->camera = view->goal = CAMERA_HOME;
+    return true;
+}
+
+bool view_is_busy(const View *view) {
+    return view->cover != COVER_NONE || view->prompt != PROMPT_NONE;
 }
 
 void view_update(View *view, Report *report) {
@@ -72,11 +110,28 @@ double view_drawer_ems(const View *view) {
            TIMING_EMS * view->report->timings.is_open;
 }
 
+// A guess, as only a pen can measure text. The caption shrinks if it was too hopeful.
+int view_caption_height(const View *view) {
+    const double letter_ems = 0.53 * CAPTION_SIZE;
+    const char *caption = view->report->caption;
+    if (!caption)
+        return 0;
+    const double em = view_em(view);
+    const double room = fmax((view->size.width - view_panel_width(view)) / em - 3, 1);
+    g_auto(GStrv) paragraphs = g_strsplit(caption, "\n", -1);
+    double lines = 0;
+    for (char **text = paragraphs; *text; text++)
+        lines += fmax(1, ceil((double)g_utf8_strlen(*text, -1) * letter_ems / room));
+    return (int)round(
+        fmin((1.3 + 1.25 * CAPTION_SIZE * fmax(lines, 2)) * em, 0.3 * view->size.height));
+}
+
 Viewport view_viewport(const View *view) {
     const double most_for_drawers = 0.42 * view->size.height;
     const int drawers = (int)round(fmin(view_drawer_ems(view) * view_em(view), most_for_drawers));
     return (Viewport){view->camera, MAX(1, view->size.width - view_panel_width(view)),
-                      MAX(1, view->size.height - drawers), view->has_pointer, view->pointer};
+                      MAX(1, view->size.height - drawers - view_caption_height(view)),
+                      view->has_pointer, view->pointer};
 }
 
 void view_notify(View *view, bool is_warning, const char *text) {
@@ -142,11 +197,25 @@ static void move_in_space(View *view, CommandId id, const double *numbers) {
     *goal = lens_confine(*goal, view->world);
 }
 
+// Without a picture, the world that it will be confined to is not known.
+static void put_camera(View *view, Camera camera) {
+    Viewport viewport = view_viewport(view);
+    viewport.camera = camera;
+    view->goal = !view->has_picture     ? camera
+                 : view->world.is_space ? lens_confine(camera, view->world)
+                                        : viewport_confine(viewport, view->world);
+    view->camera.yaw = view->goal.yaw + remainder(view->camera.yaw - view->goal.yaw, 360);
+}
+
 static void move_camera(View *view, const Command *command) {
+    const double absent = command->id == COMMAND_CAMERA ? 0 : 0.5;
     double numbers[MOST_NUMBERS];
     for (size_t i = 0; i < MOST_NUMBERS; i++)
-        numbers[i] = i < command->number_count ? CLAMP(command->numbers[i], -1e9, 1e9) : 0.5;
-    if (view->world.is_space) {
+        numbers[i] = i < command->number_count ? CLAMP(command->numbers[i], -1e9, 1e9) : absent;
+    if (command->id == COMMAND_CAMERA) {
+        put_camera(
+            view, (Camera){numbers[0], numbers[1], fmax(numbers[2], 1e-9), numbers[3], numbers[4]});
+    } else if (view->world.is_space) {
         move_in_space(view, command->id, numbers);
     } else if (command->id == COMMAND_ZOOM) {
         aim(view, numbers[0], numbers[1], numbers[2], 0, 0);
@@ -168,8 +237,9 @@ static void select_setting(View *view, const Command *command, GError **error) {
 }
 
 static Command *close_uppermost(View *view) {
-    const bool was_busy = view->help || view->prompt != PROMPT_NONE;
-    view->help = false;
+    const bool was_busy = view_is_busy(view) || view->card;
+    view->card &= view_is_busy(view);
+    view->cover = COVER_NONE;
     view->prompt = PROMPT_NONE;
     view->notice_ends = 0;
     if (was_busy)
@@ -183,7 +253,54 @@ static Command *close_uppermost(View *view) {
     return view->report->timings.is_open ? command_new(COMMAND_TIMING, NULL, NULL) : NULL;
 }
 
+// The keys of the parameters serve the gallery while that is open.
+static Command *browse(View *view, const Command *command) {
+    if (command->id == COMMAND_TYPE) {
+        view->cover = COVER_NONE;
+        return gallery_command(view->tile);
+    }
+    if (command->id != COMMAND_RESET)
+        view->tile = command->id == COMMAND_SELECT
+                         ? gallery_tile_beside(view, 0, command_direction(command))
+                         : gallery_tile_beside(view, command->numbers[0] > 0 ? 1 : -1, 0);
+    return NULL;
+}
+
+static void set_cover(View *view, Cover cover, const Command *command) {
+    const bool is_wanted = command_switch(command, "on", view->cover == cover);
+    view->cover = is_wanted ? cover : view->cover == cover ? COVER_NONE : view->cover;
+    view->tile = gallery_tile_of(view->report->scene->sim);
+    view->notice_ends = 0;
+}
+
+static void arrange(View *view, const Command *command) {
+    const double steps = command->numbers[0] + (command->id == COMMAND_TEXT ? view->text_steps : 0);
+    switch (command->id) {
+    case COMMAND_FULLSCREEN:
+        view->fullscreen = command_switch(command, "on", view->fullscreen);
+        break;
+    case COMMAND_PANEL:
+        view->panel_hidden = !command_switch(command, "on", !view->panel_hidden);
+        break;
+    case COMMAND_THEME:
+        view->light = command_switch(command, "light", view->light);
+        break;
+    case COMMAND_TEXT:
+    case COMMAND_FONT:
+        view->text_steps = (int)CLAMP(steps, FEWEST_TEXT_STEPS, MOST_TEXT_STEPS);
+        break;
+    case COMMAND_ABOUT:
+        view->card = command_switch(command, "on", view->card);
+        view->notice_ends = 0;
+        break;
+    default:
+        set_cover(view, command->id == COMMAND_HELP ? COVER_HELP : COVER_GALLERY, command);
+    }
+}
+
 Command *view_perform(View *view, const Command *command, GError **error) {
+    if (view->cover == COVER_GALLERY && command->id <= COMMAND_RESET)
+        return browse(view, command);
     g_autofree char *selected =
         g_strconcat(view->report->inspection.is_open ? INSPECTOR_PREFIX : "",
                     setting_name(view->report->knobs->sim, view->selected), NULL);
@@ -202,12 +319,13 @@ Command *view_perform(View *view, const Command *command, GError **error) {
     case COMMAND_TYPE:
     case COMMAND_PROMPT:
         view->prompt = command->id == COMMAND_TYPE ? PROMPT_VALUE : PROMPT_COMMAND;
-        view->help = false;
+        view->cover = COVER_NONE;
         g_string_truncate(view->typed, 0);
         break;
     case COMMAND_ZOOM:
     case COMMAND_PAN:
     case COMMAND_ORBIT:
+    case COMMAND_CAMERA:
         move_camera(view, command);
         break;
     case COMMAND_POINT:
@@ -218,25 +336,10 @@ Command *view_perform(View *view, const Command *command, GError **error) {
         view->camera.yaw = remainder(view->camera.yaw, 360); // The short way round.
         view->goal = CAMERA_HOME;
         break;
-    case COMMAND_FULLSCREEN:
-        view->fullscreen = !view->fullscreen;
-        break;
-    case COMMAND_PANEL:
-        view->panel_hidden = !view->panel_hidden;
-        break;
-    case COMMAND_THEME:
-        view->light = !view->light;
-        break;
-    case COMMAND_TEXT:
-        view->text_steps =
-            (int)CLAMP(view->text_steps + command->numbers[0], FEWEST_TEXT_STEPS, MOST_TEXT_STEPS);
-        break;
-    case COMMAND_HELP:
-        view->help = !view->help;
-        view->notice_ends = 0;
-        break;
-    default: // COMMAND_CLOSE
+    case COMMAND_CLOSE:
         return close_uppermost(view);
+    default:
+        arrange(view, command);
     }
     return NULL;
 }

@@ -8,6 +8,8 @@
 
 typedef enum { PROMPT_NONE, PROMPT_VALUE, PROMPT_COMMAND } PromptKind;
 
+typedef enum { COVER_NONE, COVER_HELP, COVER_GALLERY } Cover; // Of the whole window.
+
 typedef struct {
     Size size; // Of the window.
     World world;
@@ -15,8 +17,12 @@ typedef struct {
     Camera goal; // Where the camera is gliding to.
     bool has_pointer;
     Point pointer; // As in Viewport.
-    bool panel_hidden, light, help, fullscreen;
+    bool panel_hidden, light, card, fullscreen;
     int text_steps;
+    Cover cover;
+    size_t tile;          // The one that is chosen in the gallery.
+    double film_seconds;  // Recorded so far, or NaN.
+    GHashTable *outlooks; // Where the camera was, by the name of each sim that has been left.
 
     size_t selected;  // A setting.
     size_t set_aside; // The sim's while the inspector is open, and the other way round.
@@ -43,12 +49,21 @@ void view_clear(View *view);
 // Takes the report, and moves the selection off a row that it hides.
 void view_update(View *view, Report *report);
 
+// Each sim has a camera of its own, which goes home when its world changes. Call it before
+// view_update(). True if the camera has been moved.
+bool view_enter(View *view, const KsSim *sim, World world);
+
+// A cover or the prompt is in the way of the picture.
+bool view_is_busy(const View *view);
+
 const Theme *view_theme(const View *view);
 double view_em(const View *view);
 int view_panel_width(const View *view);
 Viewport view_viewport(const View *view);
 
-// The drawers take the rest of the window below the viewport. These are their heights.
+// The caption lies at the foot of the window, and the drawers between that and the viewport.
+#define CAPTION_SIZE 1.4 // In ems.
+int view_caption_height(const View *view);
 #define INSPECTION_EMS 6.1
 #define TIMING_EMS 9.8
 double view_drawer_ems(const View *view);
@@ -58,8 +73,8 @@ const char *view_problem(const View *view);
 
 void view_notify(View *view, bool is_warning, const char *text);
 
-// Carries out a view command other than `screenshot` and `pick`. Some come down to a command for
-// the engine, which is returned.
+// Carries out a view command other than `pick` and those that write. Some come down to a command
+// for the engine, which is returned.
 Command *view_perform(View *view, const Command *command, GError **error);
 
 // Closes the prompt, and returns the command that was typed. NULL with no error if there was none.

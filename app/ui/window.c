@@ -92,8 +92,12 @@ GlHandles window_gl_handles(const Window *window) {
     return (GlHandles){window->context, glx ? glx : current_display("eglGetCurrentDisplay"), !glx};
 }
 
-void window_show(Window *window, const char *title) {
+void window_set_title(Window *window, const char *subject) {
+    g_autofree char *title = g_strconcat("Kernelscope: ", subject, NULL);
     SDL_SetWindowTitle(window->sdl, title);
+}
+
+void window_show(Window *window) {
     SDL_ShowWindow(window->sdl);
 }
 

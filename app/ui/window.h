@@ -17,7 +17,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Window, window_close)
 GlHandles window_gl_handles(const Window *window);
 
 // It is opened hidden, so that a run that is refused never flashes a window.
-void window_show(Window *window, const char *title);
+void window_show(Window *window);
+void window_set_title(Window *window, const char *subject);
 bool window_is_visible(const Window *window);
 void window_set_fullscreen(Window *window, bool fullscreen);
 

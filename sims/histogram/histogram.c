@@ -224,6 +224,12 @@ const KsSim histogram_sim = {
     .name = "histogram",
     .title = "Colour histogram",
     .help = "The hues, saturations and greys of a video, counted in every frame.",
+    .about = "Every pixel of the video goes into a bin by its hue and saturation, or by its "
+             "value if it is grey. Each bar is a bin, in its own colour. Many threads count "
+             "into few bins, so they collide.",
+    .tries = KS_NAMES("Point at a bar to light up its pixels.", "Drag a box to count only that.",
+                      "Press V for other views, and drop a video of your own on the window.",
+                      "Press K, and watch where a frame's time goes."),
     .params_size = sizeof(Histogram),
     KS_TABLE(params),
     KS_TABLE(presets),

@@ -225,6 +225,14 @@ const KsSim ising_sim = {
     .name = "ising",
     .title = "Ising model",
     .help = "A magnet of spins on a square lattice, and its phase transition.",
+    .about = "Each square is a spin, gold for up and blue for down. It likes to agree with its"
+             " four neighbours, and heat flips it at random. Below a temperature of 2.269, the"
+             " spins order by themselves.",
+    .tries = KS_NAMES("Heat and cool it with Right and Left.",
+                      "Press 2 to quench it, and 3 for all temperatures at once.",
+                      "Drag to paint spins, and watch the wound heal.",
+                      "Press T and then K, to see what packing 128 spins into four words is "
+                      "worth."),
     .params_size = sizeof(Ising),
     KS_TABLE(params),
     KS_TABLE(presets),

@@ -268,6 +268,12 @@ const KsSim knn_sim = {
     .name = "knn",
     .title = "Nearest neighbours",
     .help = "Points take the class of their nearest neighbours, and pass it on to later ones.",
+    .about = "Each grey point takes the commonest class of its nearest neighbours, once those "
+             "have theirs. Grey links show for whom it waits. The tint is the class that a new"
+             " point would get there.",
+    .tries = KS_NAMES("Point at a point to see its neighbours, and click to add one.",
+                      "Press 2: with only the labelled points to ask, it gets the arms wrong.",
+                      "Change k, or drop a CSV file of your own on the window."),
     .params_size = sizeof(Knn),
     KS_TABLE(params),
     KS_TABLE(presets),

@@ -262,6 +262,13 @@ const KsSim matmul_sim = {
     .name = "matmul",
     .title = "Matrix product",
     .help = "C = A·B, from the textbook's kernel up to tensor cores.",
+    .about = "C = A·B, with A beside C and B above it. Gold is above zero, and blue below. A "
+             "tile of C reads only the two bands that are lit, and the larger it is, the more "
+             "use it gets from each number.",
+    .tries = KS_NAMES("Change tile, and watch how often each number is used.",
+                      "Press 5, then T and K, to climb from the textbook's kernel to tensor "
+                      "cores.",
+                      "Press V to see the rounding errors."),
     .params_size = sizeof(Matmul),
     KS_TABLE(params),
     KS_TABLE(presets),

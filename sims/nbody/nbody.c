@@ -138,6 +138,13 @@ const KsSim nbody_sim = {
     .name = "nbody",
     .title = "N-body gravity",
     .help = "Every body pulls on every other: galaxies, star clusters and planets.",
+    .about = "Each light is a body, and every body pulls on every other. Twice as many are "
+             "four times the work. The plot shows whether energy is being kept, as it should "
+             "be.",
+    .tries = KS_NAMES("Drag to go round, and turn the wheel to fly in.",
+                      "Double-click a body to follow it.",
+                      "Press 6, and change the integrator to leapfrog.",
+                      "Press T and then K, to climb the kernels."),
     .params_size = sizeof(Nbody),
     KS_TABLE(params),
     KS_TABLE(presets),

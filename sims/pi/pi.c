@@ -198,6 +198,12 @@ const KsSim pi_sim = {
     .name = "pi",
     .title = "Pi by darts",
     .help = "Random darts land on a quarter circle, and their share gives pi.",
+    .about = "Random darts land on a square, and pi/4 of them fall within the quarter circle. "
+             "The error shrinks with the root of their number, so each digit costs a hundred "
+             "times as many.",
+    .tries = KS_NAMES("Press 2, 3 and 4, and compare the rates of three launch shapes.",
+                      "Press 6: with short integers, the error stops falling.",
+                      "Press 7 to see what careless seeds do."),
     .params_size = sizeof(Pi),
     KS_TABLE(params),
     KS_TABLE(presets),

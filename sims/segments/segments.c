@@ -201,6 +201,12 @@ const KsSim segments_sim = {
     .name = "segments",
     .title = "Random segments",
     .help = "Segments scattered in a box, and the distance between every pair.",
+    .about = "Needles are scattered in a box, and the distance between every two is measured. "
+             "Those that touch light up. Their number is known from geometry, which tests the "
+             "random numbers too.",
+    .tries = KS_NAMES("Drag to go round the box.",
+                      "Press 6 for a few long ones, and 7 for careless seeds.",
+                      "Press T and then K: a cheap test spares most of the pairs."),
     .params_size = sizeof(Segments),
     KS_TABLE(params),
     KS_TABLE(presets),

@@ -190,6 +190,13 @@ const KsSim snake_sim = {
     .name = "snake",
     .title = "Region snake",
     .help = "A polygon finds an object in noise, by the statistics inside and outside it.",
+    .about = "A polygon moves until the greys inside it and outside it differ as much as they "
+             "can. It looks for no edges, so it works in noise that hides them. Green marks "
+             "are the moves that would help a node.",
+    .tries = KS_NAMES("Drag a node away, and let go.",
+                      "Press 3 and then V twice, and look for the flower.",
+                      "Raise noise until you lose the cell. The snake lasts longer.",
+                      "Drop a picture of your own on the window."),
     .params_size = sizeof(Settings),
     KS_TABLE(params),
     KS_TABLE(presets),

@@ -269,6 +269,12 @@ const KsSim splutter_sim = {
     .name = "splutter",
     .title = "Memory scatter",
     .help = "Threads increment random cells: atomics, races, ownership and caches.",
+    .about = "Each square is a cell of memory, and its colour is how often threads have added "
+             "to it. Two threads that add at once can lose an increment, unless they use "
+             "atomics or own their cells.",
+    .tries = KS_NAMES("Press 5 to drop the atomics, and watch increments get lost.",
+                      "Press 6 and 7 for two ways to own cells.",
+                      "Raise cells until they outgrow the cache, and the rate falls."),
     .params_size = sizeof(Splutter),
     KS_TABLE(params),
     KS_TABLE(presets),

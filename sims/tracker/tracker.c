@@ -187,6 +187,13 @@ const KsSim tracker_sim = {
     .name = "tracker",
     .title = "Particle filter",
     .help = "A cloud of guesses follows a patch of colours through a video.",
+    .about = "Each dot is a guess at where the target is. Those whose colours match the first "
+             "box breed, and the others die out. Below are the histograms of that box and of "
+             "the best guess.",
+    .tries = KS_NAMES("Drag a box round anything colourful.",
+                      "Press 3, pause, and step with N to watch single guesses.",
+                      "Lower noise_x and noise_y until a bounce throws the cloud off.",
+                      "Press V to see what the filter sees."),
     .params_size = sizeof(Tracker),
     KS_TABLE(params),
     KS_TABLE(presets),

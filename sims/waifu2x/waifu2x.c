@@ -182,6 +182,11 @@ const KsSim waifu2x_sim = {
     .name = "waifu2x",
     .title = "waifu2x",
     .help = "A network of seven layers doubles a picture, or takes the noise out of it.",
+    .about = "A neural network of seven layers doubles a picture, tile by tile. Left of the "
+             "divider is plain bicubic enlargement, and right of it the network's.",
+    .tries = KS_NAMES("Drag the divider, and zoom in on an edge.",
+                      "Press V for the planes that each layer makes, and click a layer.",
+                      "Press 2 to take out noise, or drop a picture of your own on the window."),
     .params_size = sizeof(Waifu2x),
     KS_TABLE(params),
     KS_TABLE(presets),

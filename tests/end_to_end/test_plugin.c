@@ -15,8 +15,8 @@ static void the_template_builds_runs_and_has_its_version_checked(G_GNUC_UNUSED v
     g_autofree char *script = path_beside_tests("cmake_install.cmake");
     SKIP_UNLESS(has_program("cmake") && g_file_test(script, G_FILE_TEST_EXISTS), "the build tree");
     g_autofree char *here = g_get_current_dir();
-    g_autoptr(Process) installed = process_wait(
-        process_start("cmake '-DCMAKE_INSTALL_PREFIX=%s/prefix' -P '%s'", here, script));
+    g_autoptr(Process) installed = process_wait(process_start(
+        "cmake '-DCMAKE_INSTALL_PREFIX=%s/prefix' -DCOMPONENT=Unspecified -P '%s'", here, script));
     assert_status(installed, DONE);
     g_autoptr(Process) configured =
         process_wait(process_start("cmake -S prefix/share/kernelscope/plugin_template -B outside "

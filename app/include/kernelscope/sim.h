@@ -213,6 +213,8 @@ typedef struct {
     const char *name;
     const char *title;
     const char *help;
+    const char *about;        // For its card: what the picture shows. Or NULL.
+    const char *const *tries; // And things to try, as KS_NAMES() lists them. Or NULL.
 
     size_t params_size;
     const KsParam *params;

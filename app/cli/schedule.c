@@ -1,0 +1,101 @@
+// The commands that a run is to give by itself.
+#include "cli/request.h"
+#include "ui/keepsakes.h"
+
+static bool read_scheduled(Request *request, const char *text, GError **error) {
+    g_auto(GStrv) sides = g_strsplit(text, ":", 2);
+    Scheduled scheduled = {.text = text};
+    if (g_strv_length(sides) != 2)
+        return refusal(error, "it should have the form STEP:COMMAND");
+    if (!parse_count(g_strstrip(sides[0]), "the step", INT64_MAX, &scheduled.step, error))
+        return false;
+    if (request->saved && scheduled.step < request->saved->step)
+        return refusal(error,
+                       "the checkpoint is already at step %" G_GUINT64_FORMAT
+                       ", and --at counts on from there",
+                       request->saved->step);
+    scheduled.command = command_parse(sides[1], error);
+    if (scheduled.command)
+        g_array_append_val(request->schedule, scheduled);
+    return scheduled.command != NULL;
+}
+
+static int by_step(const void *a, const void *b) {
+    const uint64_t first = ((const Scheduled *)a)->step;
+    const uint64_t second = ((const Scheduled *)b)->step;
+    return (first > second) - (first < second);
+}
+
+static void scheduled_clear(void *scheduled) {
+    command_free(((Scheduled *)scheduled)->command);
+}
+
+static void add_at_start(Request *request, CommandId id, const char *argument) {
+    Command *command = g_memdup2(&(Command){id, g_strdup(argument)}, sizeof(Command));
+    const Scheduled scheduled = {.command = command};
+    g_array_append_val(request->schedule, scheduled);
+}
+
+// `scene` follows the run from sim to sim, and is NULL where that cannot be foreseen.
+static bool check(const Request *request, const Command *command, bool headless, Scene **scene,
+                  GError **error) {
+    const bool is_at_home = *scene && (*scene)->sim == request->scene->sim;
+    const bool columns_are_fixed = is_at_home && request->output && request->output->row;
+    if (headless && command_table[command->id].pauses)
+        return refusal(error, "without a window, nothing could end the pause");
+    if (command->id == COMMAND_SAVE && *command->argument)
+        return action_check_save(command->argument, error);
+    if (!command_leaves_scene(command))
+        return keepsake_check(command, error) &&
+               (!*scene || command_check(*scene, command, columns_are_fixed, error));
+    g_clear_pointer(scene, scene_free);
+    if (command->id != COMMAND_SIM || command_direction(command) != 0 ||
+        names_match(command->argument, request->scene->sim->name))
+        return true;
+    const KsSim *sim = sim_find(command->argument, error);
+    *scene = sim && !takes_input(sim) ? scene_new(sim) : NULL;
+    return sim != NULL;
+}
+
+// Without a window, only these need states to be kept.
+static bool rewinds(const Request *request) {
+    for (unsigned i = 0; i < request->schedule->len; i++)
+        if (g_array_index(request->schedule, Scheduled, i).command->id == COMMAND_REWIND)
+            return true;
+    return false;
+}
+
+bool request_read_schedule(Request *request, const Options *options, GError **error) {
+    GArray *schedule = request->schedule = g_array_new(FALSE, FALSE, sizeof(Scheduled));
+    g_array_set_clear_func(schedule, scheduled_clear);
+    if (options->no_panel)
+        add_at_start(request, COMMAND_PANEL, "off");
+    if (options->advance)
+        add_at_start(request, COMMAND_ADVANCE, options->advance);
+    if (options->record && !recorder_check_path(options->record, error))
+        return false;
+    if (options->record)
+        add_at_start(request, COMMAND_RECORD, options->record);
+    for (char **at = options->ats; at && *at; at++) {
+        if (!read_scheduled(request, *at, error)) {
+            g_prefix_error(error, "--at '%s': ", *at);
+            return false;
+        }
+    }
+    g_array_sort(schedule, by_step); // Stable, so commands at one step keep their order.
+
+    const bool tours = options->tour && !options->tour->is_scene;
+    const bool is_known = request->scene->sim->buffers_count > 0 && !tours;
+    g_autoptr(Scene) scene = is_known ? scene_copy(request->scene) : NULL;
+    for (unsigned i = 0; i < schedule->len; i++) {
+        const Scheduled *scheduled = &g_array_index(schedule, Scheduled, i);
+        if (!check(request, scheduled->command, options->headless, &scene, error)) {
+            if (scheduled->text)
+                g_prefix_error(error, "--at '%s': ", scheduled->text);
+            return false;
+        }
+        request->needs_opengl |= scheduled->command->id >= FIRST_VIEW_COMMAND;
+    }
+    request->rewind_bytes *= !options->headless || rewinds(request);
+    return true;
+}

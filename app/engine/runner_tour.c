@@ -1,0 +1,253 @@
+// The runner's side of a tour: it opens the stops, gives their commands, and keeps their time.
+#include "base/system.h"
+#include "engine/runner_parts.h"
+#include "io/file.h"
+
+// When a tour plays with nobody there, for a stop that would otherwise wait for a key.
+static const double unwatched_stop_seconds = 10;
+// With nothing recorded either, it skips to whatever is next after so many steps.
+enum { REHEARSED_STEPS = 2 };
+
+static void set_caption(Runner *runner, const char *text) {
+    g_free(runner->caption);
+    runner->caption = *text ? g_strdup(text) : NULL;
+    runner->commanded = true;
+    runner_post(runner, (Message){MESSAGE_NOTICE}); // A window at rest has to be woken.
+}
+
+static bool plays_through(const Runner *runner) {
+    return runner->guide.tour && !runner->guide.tour->is_scene && runner->plan.headless &&
+           runner->plan.steps == NO_STEP_LIMIT;
+}
+
+bool runner_has_tour_left(const Runner *runner) {
+    const Guide *guide = &runner->guide;
+    return guide->tour && (!guide->is_open || guide->stop < guide->goal || plays_through(runner));
+}
+
+static void note_opened(Runner *runner, bool has_worked) {
+    Guide *guide = &runner->guide;
+    guide_note_opened(guide, has_worked);
+    runner->toured = runner->controls.engine->scene->sim;
+    runner->rehearsed_steps = 0;
+    set_caption(runner, tour_stop(guide->tour, guide->goal)->caption->str);
+    if (plays_through(runner)) {
+        guide->usual_seconds =
+            guide->usual_seconds > 0 ? guide->usual_seconds : unwatched_stop_seconds;
+        engine_set_looping(runner->controls.engine, true);
+    }
+    if (runner->plan.guard)
+        runner->plan.guard->lifeline->stop = guide->goal;
+}
+
+void runner_begin_tour(Runner *runner) {
+    const Plan *plan = &runner->plan;
+    if (!plan->tour)
+        return;
+    const bool has_come_back = plan->problem != NULL;
+    guide_take(&runner->guide, tour_ref(plan->tour),
+               has_come_back ? MIN(plan->guard->lifeline->stop, plan->tour->stops->len - 1) : 0);
+    if (has_come_back || plan->is_at_first_stop)
+        note_opened(runner, true);
+    if (has_come_back)
+        guide_skip_cues(&runner->guide);
+}
+
+static bool open_stop(Runner *runner, GError **error) {
+    const Tour *tour = runner->guide.tour;
+    const Stop *stop = tour_stop(tour, runner->guide.stop);
+    Engine *engine = runner->controls.engine;
+    g_autoptr(Snapshot) saved = NULL;
+    if (stop_starts_anew(stop)) {
+        g_autoptr(Scene) scene =
+            stop_scene(tour, stop, wings_own_sim(&runner->wings), &saved, error);
+        return scene && (runner_open_scene(runner, scene, saved, error) ||
+                         tour_blame(tour, stop->line, error));
+    }
+    if (runner->guide.is_broken)
+        return false;
+    g_autoptr(Scene) scene = scene_copy(engine->scene);
+    rewind_note_change(&runner->rewind);
+    runner_release(runner);
+    runner->controls.paused = false;
+    return stop_apply(tour, stop, scene, error) &&
+           (engine_change(engine, scene, stop->preset || stop->input, error) ||
+            tour_blame(tour, stop->line, error));
+}
+
+// The user has gone to another sim in the meantime.
+static bool is_away(const Runner *runner) {
+    return !sims_are_same(runner->toured, runner->controls.engine->scene->sim);
+}
+
+static void go_to(Runner *runner, unsigned stop) {
+    guide_go(&runner->guide, stop, !is_away(runner) && !runner->controls.engine->failed);
+}
+
+// With someone there, it goes round.
+static bool move_on(Runner *runner) {
+    const Guide *guide = &runner->guide;
+    const bool is_last = guide->stop + 1 == guide->tour->stops->len;
+    if (is_last && runner_is_unattended(runner)) {
+        runner->controls.quit |= plays_through(runner);
+        return false;
+    }
+    go_to(runner, is_last ? 0 : guide->stop + 1);
+    return true;
+}
+
+static void give_cue(Runner *runner, const Cue *cue) {
+    g_autoptr(Command) command =
+        cue_command(runner->guide.tour, cue, runner->controls.engine->scene->sim);
+    const bool is_passed = runner->guide.stop < runner->guide.goal;
+    if (!(command_table[command->id].pauses && (is_passed || runner->plan.headless)))
+        runner_perform_scheduled(runner, command, true);
+}
+
+// The window's clock, unless it is being recorded: then the film's, or nobody's.
+static void keep_time(Runner *runner) {
+    Guide *guide = &runner->guide;
+    const Engine *engine = runner->controls.engine;
+    const double time = now();
+    const double passed = time - runner->tour_time;
+    runner->tour_time = time;
+    if (runner->pace.film_rate > 0 || !runner_tour_is_timed(runner) || engine->preparing)
+        return;
+    if (!runner->plan.headless) {
+        guide->seconds += passed;
+    } else if (plays_through(runner) &&
+               (engine_has_ended(engine) || engine->failed ||
+                (guide->steps >= runner->rehearsed_steps + REHEARSED_STEPS &&
+                 !guide_awaits_steps(guide)))) {
+        guide->seconds = guide_next_time(guide);
+        runner->rehearsed_steps = guide->steps;
+    }
+}
+
+bool runner_tour_is_timed(const Runner *runner) {
+    const Guide *guide = &runner->guide;
+    return guide->tour && guide->is_open && !runner->finished && !runner->controls.paused &&
+           (!is_away(runner) || guide->usual_seconds > 0) && isfinite(guide_next_time(guide));
+}
+
+// Does one thing, so that keys are heard in between, and says if there was any.
+bool runner_follow_tour(Runner *runner) {
+    Guide *guide = &runner->guide;
+    if (!guide->tour || runner->waiting || runner->controls.quit || runner_awaits_edit(runner))
+        return false;
+    if (!guide->is_open) {
+        g_autoptr(GError) error = NULL;
+        note_opened(runner, open_stop(runner, &error));
+        if (error)
+            runner_report(runner, error, runner_is_unattended(runner));
+        runner->tour_time = now();
+        return true;
+    }
+    keep_time(runner);
+    if (runner->controls.engine->preparing)
+        return false;
+    const Cue *cue = is_away(runner) ? NULL : guide_take_cue(guide);
+    if (cue)
+        give_cue(runner, cue);
+    return cue || guide_hurry(guide) || (guide_has_stayed_its_time(guide) && move_on(runner));
+}
+
+void runner_count_tour_step(Runner *runner) {
+    Guide *guide = &runner->guide;
+    if (!guide->tour || is_away(runner))
+        return;
+    guide->steps++;
+    if (runner->plan.headless && runner->pace.film_rate == 0 && !plays_through(runner))
+        guide->seconds += pace_step_seconds(runner->controls.engine);
+}
+
+static Tour *read_tour(const Runner *runner, const char *name, GError **error) {
+    g_autoptr(Tour) tour = check_not_pipe(name, error) ? tour_read(name, error) : NULL;
+    return tour && tour_check_code(tour, runner->plan.guest, error) ? g_steal_pointer(&tour) : NULL;
+}
+
+static bool start_tour(Runner *runner, const char *name, GError **error) {
+    g_autoptr(Tour) tour = read_tour(runner, name, error);
+    if (!tour || !tour_check(tour, wings_own_sim(&runner->wings), error))
+        return false;
+    controls_say(&runner->controls, tour->is_scene ? "Opened %s" : "%s. Page Down goes on.",
+                 tour->title ? tour->title : tour->name);
+    guide_take(&runner->guide, g_steal_pointer(&tour), 0);
+    return true;
+}
+
+static bool choose_stop(Runner *runner, const Command *command, GError **error) {
+    const Guide *guide = &runner->guide;
+    if (!guide->tour)
+        return refusal(error, "there is no tour; G lists some, and Ctrl+T begins your own");
+    const int64_t count = guide->tour->stops->len;
+    const int direction = command_direction(command);
+    uint64_t number = 0;
+    if (direction == 0 && !parse_count(command->argument, "the stop", INT32_MAX, &number, error))
+        return false;
+    const int64_t goal = direction != 0 ? (int64_t)guide->goal + direction : (int64_t)number - 1;
+    if (direction == 0 && (goal < 0 || goal >= count))
+        return refusal(error, "the stops are numbered from 1 to %d", (int)count);
+    if ((goal < 0 || goal >= count) && !is_away(runner))
+        return controls_say(&runner->controls, "This is the %s stop", goal < 0 ? "first" : "last");
+    go_to(runner, (unsigned)CLAMP(goal, 0, count - 1));
+    return true;
+}
+
+// The stop goes at the end of the user's tour, which the run is then at.
+static bool add_stop(Runner *runner, const char *caption, GError **error) {
+    Controls *controls = &runner->controls;
+    const Tour *old = runner->guide.tour;
+    const bool is_users = old && !old->is_built_in && !old->is_scene;
+    g_autofree char *path = is_users ? g_strdup(old->name) : unused_path("tour", ".ini");
+    if (!scene_file_add_stop(controls->engine, &controls->framing, path,
+                             *caption ? caption : controls->engine->scene->sim->title, error))
+        return false;
+    Tour *tour = read_tour(runner, path, error);
+    if (!tour)
+        return false;
+    guide_take(&runner->guide, tour, tour->stops->len - 1);
+    note_opened(runner, true);
+    guide_skip_cues(&runner->guide);
+    return controls_say(controls, "Added stop %u to %s", tour->stops->len, path);
+}
+
+static bool set_advance(Runner *runner, const char *text, GError **error) {
+    double seconds = -1;
+    if (!names_match(text, "off") && !parse_amount(text, "the time", &seconds, error))
+        return false;
+    runner->guide.usual_seconds = seconds;
+    runner->guide.seconds = 0;
+    return controls_say(&runner->controls, seconds > 0   ? "The tour moves on by itself"
+                                           : seconds < 0 ? "The tour waits for Page Down"
+                                                         : "The tour keeps its own times");
+}
+
+bool runner_perform_tour(Runner *runner, const Command *command, GError **error) {
+    switch (command->id) {
+    case COMMAND_STOP:
+        return choose_stop(runner, command, error);
+    case COMMAND_MARK:
+        return add_stop(runner, command->argument, error);
+    case COMMAND_ADVANCE:
+        return set_advance(runner, command->argument, error);
+    case COMMAND_CAPTION:
+        if (g_utf8_strlen(command->argument, -1) > LONGEST_CAPTION)
+            return refusal(error, "a caption may have up to %d letters", LONGEST_CAPTION);
+        set_caption(runner, command->argument);
+        return true;
+    default:
+        return start_tour(runner, command->argument, error);
+    }
+}
+
+void runner_report_tour(const Runner *runner, Report *report) {
+    const Guide *guide = &runner->guide;
+    if (guide->tour && is_away(runner))
+        return;
+    report->caption = g_strdup(runner->caption);
+    if (guide->tour && !guide->tour->is_scene) {
+        report->stop = guide->goal + 1;
+        report->stops = guide->tour->stops->len;
+    }
+}

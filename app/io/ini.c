@@ -1,0 +1,116 @@
+#include "io/ini.h"
+
+#include <string.h>
+
+static void item_clear(void *data) {
+    IniItem *item = data;
+    g_free(item->name);
+    g_free(item->value);
+    g_free(item->bare);
+}
+
+static bool is_quoted(const char *text) {
+    const size_t length = strlen(text);
+    return length >= 2 && strchr("\"'", text[0]) && text[length - 1] == text[0];
+}
+
+// Takes the text.
+static char *unquoted(char *text) {
+    if (!is_quoted(g_strstrip(text)))
+        return text;
+    text[strlen(text) - 1] = '\0';
+    return memmove(text, text + 1, strlen(text));
+}
+
+// A comment follows a space, and not within quotes.
+static char *without_comment(const char *value) {
+    const char *closing = *value && strchr("\"'", *value) ? strchr(value + 1, *value) : NULL;
+    const char *end = closing ? closing : value;
+    while (*end && !(strchr("#;", *end) && end > value && g_ascii_isspace(end[-1])))
+        end++;
+    return g_strndup(value, (size_t)(end - value));
+}
+
+static void set_value(IniItem *item, const char *value) {
+    char *whole = unquoted(g_strdup(value));
+    char *bare = unquoted(without_comment(value));
+    g_free(item->value);
+    g_free(item->bare);
+    item->value = whole;
+    item->bare = bare;
+}
+
+// Where the = or : after a name is, or NULL.
+static const char *sign_in(const char *line) {
+    const char *end = line;
+    while (g_ascii_isalnum(*end) || *end == '_' || *end == '-')
+        end++;
+    const char *sign = end + strspn(end, " \t");
+    return end > line && (*sign == '=' || *sign == ':') ? sign : NULL;
+}
+
+static bool read_heading(GArray *items, const char *line, unsigned number, GError **error) {
+    g_autofree char *heading = g_strstrip(without_comment(line));
+    if (!g_str_has_suffix(heading, "]"))
+        return refusal(error, "a heading stands alone on its line, as in [params]");
+    const IniItem item = {number, g_strstrip(g_strndup(heading + 1, strlen(heading) - 2))};
+    g_array_append_val(items, item);
+    return true;
+}
+
+static bool read_line(GArray *items, char *line, unsigned number, GError **error) {
+    enum { LONGEST_VALUE = 4096 };
+    const bool is_indented = g_ascii_isspace(*line);
+    IniItem *last = items->len > 0 ? &g_array_index(items, IniItem, items->len - 1) : NULL;
+    if (!g_utf8_validate(line, -1, NULL))
+        return refusal(error, "this is not UTF-8; save the file as that");
+    g_strstrip(line);
+    if (*line == '\0' || *line == '#' || *line == ';')
+        return true;
+    if (*line == '[')
+        return read_heading(items, line, number, error);
+    const char *sign = sign_in(line);
+    if (sign && (last || *sign == '=' || g_ascii_strncasecmp(line, "sim:", 4) == 0)) {
+        const IniItem item = {number, g_strstrip(g_strndup(line, (size_t)(sign - line)))};
+        last = &g_array_index(g_array_append_val(items, item), IniItem, items->len - 1);
+        set_value(last, sign + 1 + strspn(sign + 1, " \t"));
+    } else if (last && last->value && is_indented) {
+        g_autofree char *joined = g_strconcat(last->value, " ", line, NULL);
+        set_value(last, joined);
+    } else {
+        return !last || refusal(error, "this should be NAME = VALUE, a [heading] or a # comment");
+    }
+    return strlen(last->value) <= LONGEST_VALUE ||
+           refusal(error, "a value may have up to %d bytes", LONGEST_VALUE);
+}
+
+GArray *ini_read(GBytes *bytes, GError **error) {
+    static const char byte_order_mark[] = "\xEF\xBB\xBF";
+    size_t size = 0;
+    const char *data = g_bytes_get_data(bytes, &size);
+    g_autofree char *text = g_strndup(size > 0 ? data : "", size);
+    if (strlen(text) < size) {
+        (void)refusal(error, "line 1: this is not UTF-8 text; save the file as that");
+        return NULL;
+    }
+    g_autoptr(GArray) items = g_array_new(FALSE, FALSE, sizeof(IniItem));
+    g_array_set_clear_func(items, item_clear);
+    char *line = text + (g_str_has_prefix(text, byte_order_mark) ? strlen(byte_order_mark) : 0);
+    for (unsigned number = 1; *line; number++) {
+        char *end = line + strcspn(line, "\r\n");
+        char *next = end + (*end != '\0') + (end[0] == '\r' && end[1] == '\n');
+        *end = '\0';
+        if (!read_line(items, line, number, error)) {
+            g_prefix_error(error, "line %u: ", number);
+            return NULL;
+        }
+        line = next;
+    }
+    return g_steal_pointer(&items);
+}
+
+void ini_write(GString *text, const char *key, const char *value) {
+    g_autofree char *plain = unquoted(without_comment(value));
+    const char *quote = g_str_equal(plain, value) ? "" : strchr(value, '"') ? "'" : "\"";
+    g_string_append_printf(text, "%s = %s%s%s\n", key, quote, value, quote);
+}

@@ -1,0 +1,163 @@
+#include "show/scene_file.h"
+
+#include <gio/gio.h>
+#include <string.h>
+
+#include "engine/checkpoint.h"
+#include "io/file.h"
+#include "show/tour.h"
+
+typedef struct {
+    GString *text;
+    const char *path; // That the text is for.
+    Engine *engine;
+    const Framing *framing;
+} Writer;
+
+// From the scene's folder, if it lies below that. A URI keeps a name that is not plain text.
+static void write_path(const Writer *writer, const char *key, const char *path) {
+    g_autoptr(GFile) scene = g_file_new_for_path(writer->path);
+    g_autoptr(GFile) folder = g_file_get_parent(scene);
+    g_autoptr(GFile) file = g_file_new_for_path(path);
+    g_autofree char *relative = g_file_get_relative_path(folder, file);
+    g_autofree char *uri = g_file_get_uri(file);
+    const char *plain = relative ? relative : g_file_peek_path(file);
+    const bool is_text = g_utf8_validate(plain, -1, NULL) && !strpbrk(plain, "\r\n\"");
+    ini_write(writer->text, key, is_text ? plain : uri);
+}
+
+static bool can_read_again(const InputFile *file) {
+    return !file || (file->path && g_file_test(file->path, G_FILE_TEST_IS_REGULAR));
+}
+
+static bool needs_checkpoint(const Scene *scene) {
+    return scene->loads || !can_read_again(scene->param_file) ||
+           (!scene->sim->plays_video && !can_read_again(scene->input));
+}
+
+// Whether a new scene of the sim, given the same input, would have it otherwise.
+static bool is_chosen(const Scene *scene, const Scene *fresh, size_t setting) {
+    if (setting < scene->sim->params_count && scene->sim->params[setting].automatic)
+        return !(scene->automatic >> setting & 1);
+    return !g_str_equal(setting_text(scene, setting).text, setting_text(fresh, setting).text);
+}
+
+static void write_params(const Writer *writer, bool is_held_by_checkpoint) {
+    const Scene *scene = writer->engine->scene;
+    g_autoptr(Scene) fresh = scene_new(scene->sim);
+    fresh->input = scene->input ? input_file_ref(scene->input) : NULL;
+    if (scene->input && scene->sim->input_settings)
+        scene_assign(fresh, scene->sim->input_settings, NULL);
+    g_string_append(writer->text, "\n[params]\n");
+    for (size_t i = 0; i < setting_count(scene->sim); i++) {
+        const char *name = setting_name(scene->sim, i);
+        const InputFile *file = setting_file(scene, i);
+        if (file && !is_held_by_checkpoint)
+            write_path(writer, name, file->path);
+        else if (!file && is_chosen(scene, fresh, i))
+            ini_write(writer->text, name, setting_text(scene, i).text);
+    }
+}
+
+// A tour leaves the theme and the size of the text to the hall.
+static void write_view(const Writer *writer, bool is_stop) {
+    const Framing *framing = writer->framing;
+    const Seat *seat = &framing->seat;
+    const Camera camera = seat->is_taken ? seat->camera : CAMERA_HOME;
+    const struct {
+        const char *key;
+        double value, usual;
+    } numbers[] = {{"zoom", camera.zoom, NAN}, {"x", camera.x, 0.5},
+                   {"y", camera.y, 0.5},       {"yaw", camera.yaw, 0},
+                   {"pitch", camera.pitch, 0}, {"font", is_stop ? 0 : seat->text_steps, 0}};
+    g_string_append(writer->text, "\n[view]\n");
+    for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
+        if (numbers[i].value != numbers[i].usual)
+            ini_write(writer->text, numbers[i].key, format_exact(numbers[i].value).text);
+    ini_write(writer->text, "panel", seat->panel_hidden ? "off" : "on");
+    if (seat->light && !is_stop)
+        ini_write(writer->text, "theme", "light");
+    if (framing->shows_timing)
+        ini_write(writer->text, "timing", "on");
+    if (framing->inspected)
+        ini_write(writer->text, "inspect", framing->inspected);
+}
+
+static void write_sim(const Writer *writer) {
+    const Scene *scene = writer->engine->scene;
+    const Guest *guest = writer->framing->guest;
+    if (sim_is_built_in(scene->sim) || !guest)
+        ini_write(writer->text, "sim", scene->sim->name);
+    else
+        write_path(writer, "sim", guest->target);
+    if (guest && guest->folder && !guest->sketch)
+        write_path(writer, "kernels", guest->folder);
+    ini_write(writer->text, "seed", format_count(scene->seed).text);
+}
+
+static void write_defines(const Writer *writer) {
+    const Guest *guest = writer->framing->guest;
+    for (char **define = guest ? guest->defines : NULL; define && *define; define++)
+        ini_write(writer->text, "define", *define);
+}
+
+static bool write_scene(const Writer *writer, const char *checkpoint, bool is_stop,
+                        GError **error) {
+    const Scene *scene = writer->engine->scene;
+    const bool is_held = needs_checkpoint(scene);
+    g_autofree char *stem = g_strndup(writer->path, strlen(writer->path) - strlen(".ini"));
+    g_autofree char *own = is_held && !checkpoint ? unused_path(stem, ".npz") : NULL;
+    if (own && !checkpoint_save(writer->engine, own, error))
+        return false;
+    scene = writer->engine->scene; // Saving may have ended a step, and settled the scene.
+    write_sim(writer);
+    if (scene->input && scene->input->path && (!is_held || scene->sim->plays_video))
+        write_path(writer, "input", scene->input->path);
+    if (checkpoint && !is_held)
+        g_string_append_printf(writer->text,
+                               "# To go on from step %s, take the # off the next line.\n# ",
+                               format_count(writer->engine->step).text);
+    if (checkpoint || own)
+        write_path(writer, "checkpoint", own ? own : checkpoint);
+    write_params(writer, is_held);
+    write_view(writer, is_stop);
+    return true;
+}
+
+static void write_head(const Writer *writer) {
+    g_string_append_printf(writer->text, "[kernelscope]\nformat = %d\n", TOUR_FORMAT);
+    write_defines(writer);
+}
+
+bool scene_file_save(Engine *engine, const Framing *framing, const char *path,
+                     const char *checkpoint, GError **error) {
+    g_autoptr(GString) text = g_string_new(NULL);
+    const Writer writer = {text, path, engine, framing};
+    write_head(&writer);
+    return write_scene(&writer, checkpoint, false, error) &&
+           file_write_text(path, text->str, error);
+}
+
+bool scene_file_add_stop(Engine *engine, const Framing *framing, const char *path,
+                         const char *caption, GError **error) {
+    g_autoptr(GString) text = g_string_new(NULL);
+    const Writer writer = {text, path, engine, framing};
+    const bool exists = g_file_test(path, G_FILE_TEST_EXISTS);
+    g_autoptr(GBytes) old = exists ? file_read(path, LARGEST_TOUR, error) : NULL;
+    if (exists && !old)
+        return false;
+    if (old)
+        g_string_append_len(text, g_bytes_get_data(old, NULL), (gssize)g_bytes_get_size(old));
+    else
+        write_head(&writer);
+    g_string_append(text, g_str_has_suffix(text->str, "\n") ? "\n[stop]\n" : "\n\n[stop]\n");
+    g_autofree char *valid = g_utf8_make_valid(caption, -1);
+    ini_write(text, "caption", g_strdelimit(valid, "\r\n", ' '));
+    if (!write_scene(&writer, NULL, true, error))
+        return false;
+    // The file may have been edited since it was read, and must not be left worse.
+    g_autoptr(GBytes) bytes = g_bytes_new_static(text->str, text->len);
+    g_autoptr(Tour) tour = tour_parse(bytes, path, error);
+    return tour && (text->len <= LARGEST_TOUR || refusal(error, "'%s' is full", path)) &&
+           file_write_text(path, text->str, error);
+}

@@ -1,0 +1,26 @@
+// Writing the present scene: as a file of its own, or as one more stop of a tour.
+#ifndef SHOW_SCENE_FILE_H
+#define SHOW_SCENE_FILE_H
+
+#include "engine/engine.h"
+#include "engine/seat.h"
+#include "guest/guest.h"
+
+// How the engine's sim is being shown.
+typedef struct {
+    Seat seat;
+    bool shows_timing;
+    const char *inspected; // A buffer's name, or NULL.
+    const Guest *guest;    // Or NULL.
+} Framing;
+
+// `checkpoint` is one that has just been saved, or NULL. A scene that no file could start again,
+// such as one whose input came through a pipe, gets a checkpoint in any case.
+bool scene_file_save(Engine *engine, const Framing *framing, const char *path,
+                     const char *checkpoint, GError **error);
+
+// Leaves what the file had as it is. The file is made if there is none.
+bool scene_file_add_stop(Engine *engine, const Framing *framing, const char *path,
+                         const char *caption, GError **error);
+
+#endif

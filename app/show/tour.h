@@ -1,0 +1,98 @@
+// A scene or a tour, as its file has it. A scene is a tour of one stop. docs/tours.md describes the
+// format.
+#ifndef SHOW_TOUR_H
+#define SHOW_TOUR_H
+
+#include "engine/command.h"
+#include "engine/workspace.h"
+#include "guest/guest.h"
+#include "io/ini.h"
+
+enum { TOUR_FORMAT = 1, MOST_STOPS = 1000, MOST_CUES = 1000, LONGEST_CAPTION = 500 };
+enum { LARGEST_TOUR = 1 << 20 }; // In bytes.
+
+// A command that waits for so many steps and seconds of its stop.
+typedef struct {
+    unsigned line;
+    uint64_t steps;
+    double seconds;
+    Command *command;
+} Cue;
+
+// What the file leaves out is NULL.
+typedef struct {
+    unsigned line;
+    const IniItem *sim, *preset, *seed, *input, *checkpoint;
+    GPtrArray *params; // Of IniItem.
+    GArray *cues;      // Of Cue.
+    GString *caption;
+    double seconds; // Until the tour moves on by itself. 0 if it does not.
+} Stop;
+
+typedef struct {
+    char *name;       // As typed.
+    char *folder;     // That its paths start from.
+    bool is_built_in; // Then `name` is no path.
+    bool is_scene;    // It has no [stop].
+    const char *title, *help;
+    GArray *stops; // Of Stop. Never empty.
+
+    // The code that it asks for, with paths from the current folder. Each may be NULL.
+    char *own; // A sketch or a plug-in.
+    char *kernels;
+    GStrv defines;
+    unsigned code_line; // The first that asks for any, or 0.
+
+    GArray *items;
+} Tour;
+
+// The built-in ones.
+GStrv tour_names(void);
+
+// Whether a target is one of those, or ends with .ini.
+bool is_tour_name(const char *name);
+
+// Neither opens any file that the tour names. A refusal gives the place.
+Tour *tour_read(const char *name, GError **error);
+Tour *tour_parse(GBytes *bytes, const char *name, GError **error);
+
+Tour *tour_ref(Tour *tour);
+void tour_unref(Tour *tour);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tour, tour_unref)
+
+static inline const Stop *tour_stop(const Tour *tour, unsigned index) {
+    return &g_array_index(tour->stops, Stop, index);
+}
+
+// If not, it goes on with the sim of the stop before.
+static inline bool stop_starts_anew(const Stop *stop) {
+    return stop->sim || stop->checkpoint;
+}
+
+// Puts the place before the error's message, and is false.
+bool tour_blame(const Tour *tour, unsigned line, GError **error);
+
+// A path that the tour gives, from the current folder.
+char *tour_path(const Tour *tour, const char *given);
+
+// From tour_scene.c. `own` is the sketch or plug-in that is running, or NULL.
+
+bool stop_is_own(const Stop *stop);
+
+// The scene of a stop that starts anew. `saved` gets its checkpoint, or NULL.
+Scene *stop_scene(const Tour *tour, const Stop *stop, const KsSim *own, Snapshot **saved,
+                  GError **error);
+
+// Changes a scene as a stop that goes on does.
+bool stop_apply(const Tour *tour, const Stop *stop, Scene *scene, GError **error);
+
+// Finds the mistakes of every stop, so that none waits for the lecture.
+bool tour_check(const Tour *tour, const KsSim *own, GError **error);
+
+// Refuses a tour that asks for other code than the guest's.
+bool tour_check_code(const Tour *tour, const Guest *guest, GError **error);
+
+// A cue's command for a sim, with any path in it taken from the tour's folder.
+Command *cue_command(const Tour *tour, const Cue *cue, const KsSim *sim);
+
+#endif

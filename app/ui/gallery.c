@@ -1,0 +1,186 @@
+#include "ui/gallery.h"
+
+#include "base/system.h"
+#include "media/still.h"
+#include "show/tour.h"
+#include "sims.h"
+
+// Lengths in ems.
+static const double margin = 2;
+static const double gap = 1.2;
+static const double head_height = 4;
+static const double foot_height = 4.4;
+static const double title_height = 2;
+static const double aspect = 1.6; // Of a thumbnail.
+
+typedef struct {
+    size_t count, columns;
+    double em;
+    KsRect first; // Of the thumbnails.
+    Point pitch;
+} Grid;
+
+static size_t tile_count(void) {
+    g_auto(GStrv) tours = tour_names();
+    return sim_count + g_strv_length(tours);
+}
+
+// It has as many columns as make the tiles largest.
+static Grid grid_for(Size size) {
+    Grid best = {tile_count(), 1, fmin(size.height / 45.0, size.width / 62.0)};
+    const double em = best.em;
+    const Extent room = {size.width - (2 * margin - gap) * em,
+                         size.height - (head_height + foot_height - gap) * em};
+    for (size_t columns = 1; columns <= best.count; columns++) {
+        const double rows = ceil((double)best.count / (double)columns);
+        const double width = floor(fmin(room.width / (double)columns - gap * em,
+                                        aspect * (room.height / rows - (gap + title_height) * em)));
+        if (width <= best.first.width)
+            continue;
+        best.columns = columns;
+        best.pitch = (Point){width + gap * em, width / aspect + (gap + title_height) * em};
+        best.first = (KsRect){(size.width - (double)columns * best.pitch.x + gap * em) / 2,
+                              head_height * em + (room.height - rows * best.pitch.y) / 2, width,
+                              floor(width / aspect)};
+    }
+    return best;
+}
+
+static KsRect place_of(const Grid *grid, size_t tile) {
+    const size_t row = tile / grid->columns;
+    return (KsRect){round(grid->first.x + (double)(tile % grid->columns) * grid->pitch.x),
+                    round(grid->first.y + (double)row * grid->pitch.y), grid->first.width,
+                    grid->first.height};
+}
+
+size_t gallery_tile_of(const KsSim *sim) {
+    size_t tile = sim_count - 1;
+    while (tile > 0 && sims[tile] != sim)
+        tile--;
+    return tile;
+}
+
+bool gallery_tile_at(const View *view, Point at, size_t *tile) {
+    const Grid grid = grid_for(view->size);
+    for (size_t i = 0; i < grid.count; i++) {
+        const KsRect box = place_of(&grid, i);
+        if (at.x < box.x || at.x >= box.x + box.width || at.y < box.y ||
+            at.y >= box.y + box.height + title_height * grid.em)
+            continue;
+        *tile = i;
+        return true;
+    }
+    return false;
+}
+
+size_t gallery_tile_beside(const View *view, int right, int down) {
+    const Grid grid = grid_for(view->size);
+    const int count = (int)grid.count;
+    const int columns = (int)grid.columns;
+    const int cells = (count + columns - 1) / columns * columns;
+    const int below = ((int)view->tile + down * columns + cells) % cells;
+    return (size_t)((MIN(below, count - 1) + right + count) % count);
+}
+
+Command *gallery_command(size_t tile) {
+    g_auto(GStrv) tours = tour_names();
+    return tile < sim_count ? command_new(COMMAND_SIM, sims[tile]->name, NULL)
+                            : command_new(COMMAND_TOUR, tours[tile - sim_count], NULL);
+}
+
+static void destroy_surface(void *surface) {
+    cairo_surface_destroy(surface);
+}
+
+// At the size that it is shown in. It is blank if there is no such picture.
+static cairo_surface_t *thumbnail_new(const char *name, KsRect box) {
+    cairo_surface_t *fitted =
+        cairo_image_surface_create(CAIRO_FORMAT_RGB24, (int)box.width, (int)box.height);
+    g_autofree char *path = g_strdup_printf("assets/gallery/%s.jpg", name);
+    g_autoptr(GBytes) bytes = embedded_bytes(path);
+    g_autoptr(Still) still = bytes ? still_read_bytes(bytes, STILL_AS_RGBA, 1 << 22, NULL) : NULL;
+    if (!still)
+        return fitted;
+    uint32_t *pixels = still->pixels;
+    for (size_t i = 0; i < (size_t)still->width * still->height; i++)
+        pixels[i] = GUINT32_SWAP_LE_BE(pixels[i]) >> 8; // Cairo has blue lowest.
+    cairo_surface_t *whole =
+        cairo_image_surface_create_for_data(still->pixels, CAIRO_FORMAT_RGB24, (int)still->width,
+                                            (int)still->height, 4 * (int)still->width);
+    cairo_t *cairo = cairo_create(fitted);
+    cairo_scale(cairo, box.width / still->width, box.height / still->height);
+    cairo_set_source_surface(cairo, whole, 0, 0);
+    cairo_pattern_set_extend(cairo_get_source(cairo), CAIRO_EXTEND_PAD);
+    cairo_paint(cairo);
+    cairo_destroy(cairo);
+    cairo_surface_destroy(whole);
+    return fitted;
+}
+
+static void draw_thumbnail(const Pen *pen, GHashTable *kept, const char *name, KsRect box) {
+    cairo_surface_t *thumbnail = g_hash_table_lookup(kept, name);
+    if (!thumbnail || cairo_image_surface_get_width(thumbnail) != (int)box.width) {
+        thumbnail = thumbnail_new(name, box);
+        g_hash_table_insert(kept, g_strdup(name), thumbnail);
+    }
+    cairo_set_source_surface(pen->cairo, thumbnail, box.x, box.y);
+    cairo_rectangle(pen->cairo, box.x, box.y, box.width, box.height);
+    cairo_fill(pen->cairo);
+}
+
+typedef struct {
+    const char *name, *title, *help;
+    bool is_tour;
+} Tile;
+
+static void draw_tile(const Pen *pen, const View *view, GHashTable *kept, KsRect box, Tile tile,
+                      bool is_chosen) {
+    const Theme *theme = pen->theme;
+    const double em = pen->em;
+    const double rim = round((is_chosen ? 0.25 : 0.08) * em);
+    pen_box(pen, (KsRect){box.x - rim, box.y - rim, box.width + 2 * rim, box.height + 2 * rim}, rim,
+            is_chosen ? theme->accent : theme->line, 1);
+    draw_thumbnail(pen, kept, tile.name, box);
+    pen_text(pen, box.x + box.width / 2, box.y + box.height + 0.55 * em,
+             (Type){is_chosen ? theme->accent : theme->text, 1, is_chosen, ALIGN_CENTRE,
+                    box.width + gap * em},
+             tile.title);
+    if (tile.is_tour) {
+        const Type badge = {theme->panel, 0.9, true};
+        const double width = pen_measure(pen, badge, "Tour").width + em;
+        pen_box(pen, (KsRect){box.x + 0.4 * em, box.y + 0.4 * em, width, 1.4 * em}, 0.3 * em,
+                theme->accent, 1);
+        pen_text(pen, box.x + 0.9 * em, box.y + 0.52 * em, badge, "Tour");
+    }
+    if (is_chosen)
+        pen_text(
+            pen, view->size.width / 2.0, view->size.height - (foot_height - 0.2) * em,
+            (Type){theme->text, 1.2, .align = ALIGN_CENTRE, .width = view->size.width - 2 * em},
+            tile.help);
+}
+
+void gallery_draw(Sheet *sheet, Pen pen, const View *view, GHashTable **thumbnails) {
+    sheet->place = (KsRect){0};
+    if (view->cover != COVER_GALLERY)
+        return;
+    if (!*thumbnails)
+        *thumbnails = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, destroy_surface);
+    const Grid grid = grid_for(view->size);
+    const KsRect window = {0, 0, view->size.width, view->size.height};
+    g_auto(GStrv) tours = tour_names();
+    pen.em = grid.em;
+    pen.cairo = sheet_begin(sheet, window);
+    pen_box(&pen, window, 0, pen.theme->background, 1);
+    pen_text(&pen, window.width / 2, 1.3 * pen.em, (Type){pen.theme->text, 1.7, true, ALIGN_CENTRE},
+             "Kernelscope");
+    for (size_t i = 0; i < grid.count; i++) {
+        g_autoptr(Tour) tour = i < sim_count ? NULL : tour_read(tours[i - sim_count], NULL);
+        const Tile tile = tour ? (Tile){tour->name, tour->title, tour->help, true}
+                               : (Tile){sims[i]->name, sims[i]->title, sims[i]->help};
+        draw_tile(&pen, view, *thumbnails, place_of(&grid, i), tile, i == view->tile);
+    }
+    pen_text(&pen, window.width / 2, window.height - 2.1 * pen.em,
+             (Type){pen.theme->faint, 0.9, .align = ALIGN_CENTRE},
+             "The arrow keys choose, Enter or a click opens, and Esc goes back.");
+    sheet_end(sheet, pen.cairo);
+}

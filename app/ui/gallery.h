@@ -1,0 +1,24 @@
+// The gallery: a tile for every sim and every built-in tour.
+#ifndef UI_GALLERY_H
+#define UI_GALLERY_H
+
+#include "render/sheet.h"
+#include "ui/view.h"
+
+// Paints the sheet afresh, and leaves it empty if the gallery is shut. It keeps its pictures in
+// `thumbnails`, which is NULL at first, and for the caller to free.
+void gallery_draw(Sheet *sheet, Pen pen, const View *view, GHashTable **thumbnails);
+
+// The tile that a sim has, or the first.
+size_t gallery_tile_of(const KsSim *sim);
+
+// False if there is no tile at that point of the window.
+bool gallery_tile_at(const View *view, Point at, size_t *tile);
+
+// The tile so many to the right and down, round the edges.
+size_t gallery_tile_beside(const View *view, int right, int down);
+
+// What opens a tile.
+Command *gallery_command(size_t tile);
+
+#endif

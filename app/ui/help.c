@@ -1,0 +1,120 @@
+#include "ui/help.h"
+
+// The keys stand in two columns, in ems of their own, so that they fit any window.
+enum { HELP_WIDTH = 64, KEY_WIDTH = 12, COLUMN_WIDTH = 31 };
+static const double help_line = 1.42;
+static const double heading_and_margins = 6.8;
+
+typedef struct {
+    Word keys;
+    const char *what;
+} Row;
+
+static void add_row(GArray *rows, const char *keys, const char *what) {
+    const Row row = {word_of(keys), what};
+    g_array_append_val(rows, row);
+}
+
+static GArray *rows_for(const View *view) {
+    const KsSim *sim = view->report->scene->sim;
+    const bool in_space = view->world.is_space;
+    GArray *rows = g_array_new(FALSE, FALSE, sizeof(Row));
+    for (size_t i = 0; i < MIN(sim->presets_count, MOST_BINDINGS); i++)
+        add_row(rows, command_table[COMMAND_PRESET].bindings[i].key, sim->presets[i].name);
+    for (const CommandInfo *info = command_table; info < command_table + COMMAND_COUNT; info++) {
+        g_autofree char *keys = command_keys(info, true);
+        if (*keys && info != &command_table[COMMAND_PRESET] &&
+            (sim->plays_video || !info->needs_video))
+            add_row(rows, keys, info->help);
+    }
+    add_row(rows, "Wheel", "zoom; on a value, change it");
+    add_row(rows, in_space ? "Drag" : "Right drag",
+            in_space ? "orbit; with Shift, move the view" : "move the view");
+    if (sim->tool_help)
+        add_row(rows, in_space ? "Double click" : "Left button", sim->tool_help);
+    add_row(rows, "Drop a file", takes_input(sim) ? "open it" : "open a scene, tour or checkpoint");
+    return rows;
+}
+
+void help_draw_keys(Sheet *sheet, Pen pen, const View *view) {
+    sheet->place = (KsRect){0};
+    if (view->cover != COVER_HELP)
+        return;
+    const KsSim *sim = view->report->scene->sim;
+    const KsRect window = {0, 0, view->size.width, view->size.height};
+    g_autoptr(GArray) rows = rows_for(view);
+    const unsigned in_a_column = (rows->len + 1) / 2;
+    const double height = heading_and_margins + help_line * in_a_column;
+    const double em = fmin(window.width / (HELP_WIDTH + 2), window.height / (height + 2));
+    const KsRect card = {(window.width - HELP_WIDTH * em) / 2, (window.height - height * em) / 2,
+                         HELP_WIDTH * em, height * em};
+    pen.em = em;
+    pen.cairo = sheet_begin(sheet, window);
+    pen_box(&pen, window, 0, pen.theme->background, 0.75);
+    pen_box(&pen, card, em, pen.theme->panel, 1);
+    pen_text(&pen, window.width / 2, card.y + 1.1 * em,
+             (Type){pen.theme->text, 1.5, true, ALIGN_CENTRE}, sim->title);
+    pen_text(&pen, window.width / 2, card.y + 3.2 * em,
+             (Type){pen.theme->faint, 1, .align = ALIGN_CENTRE, .width = card.width}, sim->help);
+    for (unsigned i = 0; i < rows->len; i++) {
+        const Row *row = &g_array_index(rows, Row, i);
+        const double x = card.x + (KEY_WIDTH + (i < in_a_column ? 0 : COLUMN_WIDTH)) * em;
+        const double y = card.y + (5.6 + help_line * (i % in_a_column)) * em;
+        pen_text(&pen, x - em, y, (Type){pen.theme->accent, 1, .align = ALIGN_RIGHT},
+                 row->keys.text);
+        pen_text(&pen, x, y,
+                 (Type){pen.theme->text, 1, .width = (COLUMN_WIDTH + 1 - KEY_WIDTH) * em},
+                 row->what);
+    }
+    sheet_end(sheet, pen.cairo);
+}
+
+// Without a surface it only measures. Returns where the text ends.
+static double write_paragraph(const Pen *pen, KsRect box, Type type, const char *text) {
+    type.width = box.width;
+    type.lines = 12;
+    return box.y +
+           (pen->cairo ? pen_text(pen, box.x, box.y, type, text) : pen_measure(pen, type, text))
+               .height;
+}
+
+static double write_card(const Pen *pen, KsRect box, const KsSim *sim) {
+    const Theme *theme = pen->theme;
+    const double em = pen->em;
+    const Type plain = {theme->text, 1.05};
+    box.y = write_paragraph(pen, box, (Type){theme->text, 1.4, true}, sim->title) + 0.5 * em;
+    box.y = write_paragraph(pen, box, plain, sim->about ? sim->about : sim->help);
+    if (!sim->tries)
+        return box.y;
+    box.y += 0.9 * em;
+    box.y = write_paragraph(pen, box, (Type){theme->accent, 1.05, true}, "Try this");
+    for (const char *const *try = sim->tries; *try; try++) {
+        box.y += 0.4 * em;
+        write_paragraph(pen, box, (Type){theme->accent, 1.05}, "•");
+        box.y = write_paragraph(pen, (KsRect){box.x + em, box.y, box.width - em}, plain, *try);
+    }
+    return box.y;
+}
+
+// It leaves most of the picture in sight, and its text shrinks if it must.
+void help_draw_card(Sheet *sheet, Pen pen, const View *view) {
+    enum { WIDTH = 27, MOST_SHRINKINGS = 12 };
+    sheet->place = (KsRect){0};
+    if (!view->card)
+        return;
+    const KsSim *sim = view->report->scene->sim;
+    const Viewport viewport = view_viewport(view);
+    const double margin = pen.em;
+    KsRect box = {margin, margin, fmax(margin, fmin(WIDTH * pen.em, viewport.width - 2 * margin))};
+    const KsRect text = {box.x + margin, box.y + 0.8 * margin,
+                         fmax(margin, box.width - 2 * margin)};
+    pen.cairo = NULL;
+    for (int i = 0; (box.height = write_card(&pen, text, sim)) > viewport.height - 2 * margin &&
+                    i < MOST_SHRINKINGS;
+         i++)
+        pen.em *= 0.92;
+    pen.cairo = sheet_begin(sheet, box);
+    pen_box(&pen, box, 0.6 * margin, pen.theme->panel, 0.95);
+    write_card(&pen, text, sim);
+    sheet_end(sheet, pen.cairo);
+}

@@ -1,0 +1,123 @@
+#include "ui/keepsakes.h"
+
+#include "io/file.h"
+#include "ui/figure.h"
+
+enum { PANELS_A_SECOND = 10 };
+
+// A command's argument is a file, or only a format, or nothing.
+static bool names_a_file(const char *argument) {
+    static const char *const formats[] = {"", "png", "svg", "pdf", "mp4", "gif", "off"};
+    return names_find(NAMES(formats, G_N_ELEMENTS(formats)), argument, "format", NULL) < 0;
+}
+
+// Takes the number of one plot off the front, if it is there.
+static const char *after_number(const char *argument, unsigned *number) {
+    const char *rest = argument;
+    while (g_ascii_isdigit(*rest) && rest - argument < 3)
+        rest++;
+    const bool has_number = rest > argument && (*rest == ' ' || *rest == '\0');
+    *number = has_number ? (unsigned)g_ascii_strtoull(argument, NULL, 10) : 0;
+    return has_number ? rest + (*rest == ' ') : argument;
+}
+
+static char *path_for(const Command *command, const char *stem) {
+    unsigned unused = 0;
+    const char *argument = command->id == COMMAND_EXPORT ? after_number(command->argument, &unused)
+                                                         : command->argument;
+    const char *usual = command->id == COMMAND_SCREENSHOT ? "png"
+                        : command->id == COMMAND_RECORD   ? "mp4"
+                                                          : "svg";
+    g_autofree char *extension = g_strconcat(".", *argument ? argument : usual, NULL);
+    return names_a_file(argument) ? g_strdup(argument) : unused_path(stem, extension);
+}
+
+static bool is_off(const Command *command) {
+    return command->id == COMMAND_RECORD && names_match(command->argument, "off");
+}
+
+static bool check_path(CommandId id, const char *path, GError **error) {
+    return id == COMMAND_SCREENSHOT ? check_output_path(path, ".png", error)
+           : id == COMMAND_RECORD   ? recorder_check_path(path, error)
+                                    : figure_check_path(path, error);
+}
+
+bool keepsake_check(const Command *command, GError **error) {
+    if (command->id < FIRST_VIEW_COMMAND || !command_table[command->id].writes || is_off(command))
+        return true;
+    g_autofree char *path = path_for(command, "kernelscope");
+    return check_path(command->id, path, error);
+}
+
+int keepsakes_film_rate(const Keepsakes *keepsakes) {
+    return keepsakes->recorder ? recorder_rate(keepsakes->recorder) : 0;
+}
+
+// A recording is never left without a frame.
+static char *end_film(Keepsakes *keepsakes, GError **error) {
+    if (keepsakes->film_frames == 0 && !keepsakes_film(keepsakes, error))
+        return NULL;
+    const double seconds = (double)keepsakes->film_frames / keepsakes_film_rate(keepsakes);
+    g_autofree char *path = g_steal_pointer(&keepsakes->film_path);
+    keepsakes->screen->view->film_seconds = NAN;
+    return recorder_close(g_steal_pointer(&keepsakes->recorder), error)
+               ? g_strdup_printf("Saved %s, of %s", path, format_clock(seconds).text)
+               : NULL;
+}
+
+bool keepsakes_film(Keepsakes *keepsakes, GError **error) {
+    Screen *screen = keepsakes->screen;
+    const Size size = screen->view->size;
+    const unsigned rate = (unsigned)keepsakes_film_rate(keepsakes);
+    screen->panel_is_stale |= keepsakes->film_frames++ % MAX(rate / PANELS_A_SECOND, 1) == 0;
+    screen->view->film_seconds = (double)keepsakes->film_frames / rate;
+    uint8_t *pixels = screen_capture(screen, error);
+    if (pixels && recorder_add(keepsakes->recorder, pixels, size.width, size.height))
+        return true;
+    g_free(end_film(keepsakes, pixels ? error : NULL));
+    return false;
+}
+
+static bool make(Keepsakes *keepsakes, const Command *command, const char *path, GError **error) {
+    Screen *screen = keepsakes->screen;
+    View *view = screen->view;
+    unsigned number = 0;
+    switch (command->id) {
+    case COMMAND_SCREENSHOT:
+        if (!view->notice_is_warning) // The last key's echo does not belong in the picture.
+            g_clear_pointer(&view->notice, g_free);
+        return screen_save(screen, path, error);
+    case COMMAND_EXPORT:
+        after_number(command->argument, &number);
+        return figure_export(path, view->report, number, error);
+    default:
+        keepsakes->recorder =
+            recorder_open(path, view->size.width, view->size.height, keepsakes->wanted_rate, error);
+        keepsakes->film_path = keepsakes->recorder ? g_strdup(path) : NULL;
+        keepsakes->film_frames = 0;
+        return keepsakes->recorder != NULL;
+    }
+}
+
+char *keepsake_make(Keepsakes *keepsakes, const Command *command, GError **error) {
+    const bool records = command->id == COMMAND_RECORD;
+    if (records && keepsakes->recorder) {
+        g_autofree char *news = end_film(keepsakes, error);
+        if (!news || !names_a_file(command->argument))
+            return g_steal_pointer(&news);
+    }
+    if (is_off(command))
+        return g_strdup("Nothing is being recorded");
+    g_autofree char *path = path_for(command, keepsakes->screen->view->report->scene->sim->name);
+    g_autofree char *aside = NULL;
+    if (!check_path(command->id, path, error) || !file_set_aside(path, &aside, error))
+        return NULL;
+    if (!make(keepsakes, command, path, error)) {
+        if (aside)
+            rename(aside, path);
+        return NULL;
+    }
+    if (aside)
+        complain("the earlier '%s' is now '%s'", path, aside);
+    return g_strdup_printf(records ? "Recording %s. M ends it." : "Saved %s", path);
+}
