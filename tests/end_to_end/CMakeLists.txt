@@ -12,7 +12,7 @@ function(add_end_to_end_suite name)
 endfunction()
 
 foreach(name command_line errors oclgrind nbody nbody_files nbody_pictures video snake
-    sketch faults compare plugin sweep)
+    sketch faults compare plugin install sweep)
   add_end_to_end_suite(${name})
 endforeach()
 set_tests_properties(oclgrind PROPERTIES COST 1000) # The longest goes first.
