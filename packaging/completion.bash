@@ -1,5 +1,5 @@
 # Bash completion for Kernelscope. Its words come from the program that is being completed.
-# The helpers share the variables `program`, `help`, `arguments` and `cur` of _kernelscope.
+# The helpers share the locals `program`, `help`, `arguments`, `quote` and `cur` of _kernelscope.
 
 _kernelscope_ask() {
     "$program" "$@" 2>/dev/null
@@ -10,20 +10,17 @@ _kernelscope_list() {
     _kernelscope_ask list "$@" | awk '/^[^ ]/ { print $1 }'
 }
 
-# Offers each line of standard input that goes on from the current word, with $1 added.
+# Offers each line of standard input, between $1 and $2, if that goes on from the current word.
 _kernelscope_offer() {
     local word
     while read -r word; do
-        [[ $word && $word == "$cur"* ]] && COMPREPLY+=("$word${1-}")
+        [[ $word && ${1-}$word == "$cur"* ]] && COMPREPLY+=("${1-}$word${2-}")
     done
 }
 
-# The same for words that go on after $1, as in NAME=VALUE.
-_kernelscope_offer_after() {
-    local word
-    while read -r word; do
-        [[ $word && $1$word == "$cur"* ]] && COMPREPLY+=("$1$word")
-    done
+_kernelscope_files() {
+    local cur=$quote$cur
+    _filedir "$@"
 }
 
 # A section of `kernelscope list SIM`, for the sim on the command line. A plug-in is never asked,
@@ -49,13 +46,12 @@ _kernelscope_names() {
 # The values of a parameter that has a few named ones.
 _kernelscope_choices() {
     _kernelscope_section parameters | awk -v name="$1" '
-        is_next { sub(/;.*/, ""); if (gsub(/, | or /, "\n") && !/[^ \n] /) print; exit }
+        is_next { sub(/;.*/, ""); if (gsub(/, /, "\n") && !/[^ \n] /) print; exit }
         /^  [^ ]/ && $1 == name { is_next = 1 }'
 }
 
 _kernelscope_devices() {
-    _kernelscope_ask devices |
-        awk '!/not available/ { print $1; if (sub(/:0$/, "", $1)) print $1 }'
+    _kernelscope_ask devices | awk '!/not available/ { print $1 }'
 }
 
 # Completes the value of an option. $1 is its long name, and $2 what --help calls the value.
@@ -64,17 +60,17 @@ _kernelscope_value() {
     '--preset '*) _kernelscope_offer < <(_kernelscope_names presets) ;;
     '--y '*) _kernelscope_offer < <(_kernelscope_names observables) ;;
     --set\ *\ *=* | --over\ *\ *=*)
-        _kernelscope_offer_after "${cur%%=*}=" < <(_kernelscope_choices "${cur%%=*}")
+        _kernelscope_offer "${cur%%=*}=" < <(_kernelscope_choices "${cur%%=*}")
         ;;
-    '--set '* | '--over '*) _kernelscope_offer '=' < <(_kernelscope_names parameters) ;;
-    *' ID[/KERNEL] '*/*) _kernelscope_offer_after "${cur%%/*}/" < <(_kernelscope_names kernels) ;;
+    '--set '* | '--over '*) _kernelscope_offer '' '=' < <(_kernelscope_names parameters) ;;
+    *' ID[/KERNEL] '*/*) _kernelscope_offer "${cur%%/*}/" < <(_kernelscope_names kernels) ;;
     *' ID'*) _kernelscope_offer < <(_kernelscope_devices) ;;
-    *' STEP:COMMAND '*:*) _kernelscope_offer_after "${cur%%:*}:" < <(_kernelscope_list commands) ;;
-    *' BUFFER=FILE'*' '*=*) cur=${cur#*=} && _filedir ;;
-    *' BUFFER=FILE'*) _kernelscope_offer '=' < <(_kernelscope_names buffers) ;;
-    *' FILE.'*) _filedir "${2#FILE.}" ;;
-    *' FILE '*) _filedir ;;
-    *' DIR '*) _filedir -d ;;
+    *' STEP:COMMAND '*:*) _kernelscope_offer "${cur%%:*}:" < <(_kernelscope_list commands) ;;
+    *' BUFFER=FILE'*' '*=*) cur=${cur#*=} && _kernelscope_files ;;
+    *' BUFFER=FILE'*) _kernelscope_offer '' '=' < <(_kernelscope_names buffers) ;;
+    *' FILE.'*) _kernelscope_files "${2#FILE.}" ;;
+    *' FILE '*) _kernelscope_files ;;
+    *' DIR '*) _kernelscope_files -d ;;
     esac
 }
 
@@ -84,18 +80,21 @@ _kernelscope_argument() {
     forms=$(sed -n '/Options:$/q; s/^  kernelscope \([a-z]\)/\1/p' <<<"$help" | sed 's/  .*//')
     if ((${#arguments[@]} == 0)); then
         _kernelscope_offer < <(cut -d ' ' -f 1 <<<"$forms"; _kernelscope_list; _kernelscope_list tours)
-        _filedir '@(ini|npz|cl|cu|so)'
-    elif forms=$(grep -- "^${arguments[0]}\( \|\$\)" <<<"$forms"); then
+        _kernelscope_files '@(ini|npz|cl|cu|so)'
+    elif forms=$(awk -v name="${arguments[0]}" '$1 == name' <<<"$forms") && [[ $forms ]]; then
         expected=$(awk -v place=$((${#arguments[@]} + 1)) '{ print $place }' <<<"$forms" |
             tr -d '[]' | tr '|' '\n')
         _kernelscope_offer < <(grep '^[a-z]' <<<"$expected")
         case $expected in
-        *SIM*) _kernelscope_offer < <(_kernelscope_list) && _filedir '@(cl|cu|so)' ;;
-        *DIR*) _filedir -d ;;
-        *) [[ $forms == *SIM* && ${#arguments[@]} == 2 ]] && _filedir ;;
+        *SIM*)
+            _kernelscope_offer < <(_kernelscope_list)
+            _kernelscope_files '@(cl|cu|so)'
+            ;;
+        *DIR*) _kernelscope_files -d ;;
+        *) [[ $forms == *SIM* && ${#arguments[@]} == 2 ]] && _kernelscope_files ;;
         esac
     elif ((${#arguments[@]} == 1)); then
-        _filedir # The sim's INPUT.
+        _kernelscope_files # The sim's INPUT.
     fi
 }
 
@@ -132,8 +131,8 @@ _kernelscope() {
     fi
 
     # Bash replaces only what follows the last = or :, unless the word is in quotes.
-    local is_quoted=''
-    [[ $cur == [\'\"]* ]] && is_quoted=yes cur=${cur:1}
+    local quote=''
+    [[ $cur == [\'\"]* ]] && quote=${cur:0:1} cur=${cur:1}
     if [[ $option ]]; then
         _kernelscope_value "$option" "${takes[$option]-}"
     elif [[ $cur == -* ]]; then
@@ -141,7 +140,7 @@ _kernelscope() {
     else
         _kernelscope_argument
     fi
-    [[ $is_quoted ]] || COMPREPLY=("${COMPREPLY[@]#"${cur%"${cur##*[=:]}"}"}")
+    [[ $quote ]] || COMPREPLY=("${COMPREPLY[@]#"${cur%"${cur##*[=:]}"}"}")
     [[ ${COMPREPLY[0]-} != *= ]] || compopt -o nospace 2>/dev/null
     return 0
 }
