@@ -81,6 +81,7 @@ static Plan plan_for(const Session *session, LogFiles files) {
                   .rewind_bytes = session->request.rewind_bytes,
                   .must_compare = options->compare != NULL,
                   .tour = options->tour,
+.hides_panel = options->no_panel,
                   .is_at_first_stop = session->request.is_at_first_stop,
                   .guest = session->guest,
                   .debugger = session->debugger,

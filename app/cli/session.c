@@ -231,7 +231,8 @@ bool session_open(Session *session, const Options *options, Guard *guard, GError
         return false;
     interrupt_block();
     session->catalog = catalog_for(session->guest, options, guard);
-    catalog_setup(session->catalog)->has_window = !options->headless;
+    catalog_setup(session->catalog)->has_window =
+        !options->headless || options->record || (options->tour && !options->tour->is_scene);
     session->debugger =
         debugger_new(session->catalog, options->check ? CHECK_EVERYTHING : CHECK_NOTHING);
     session->debugger->tolerance = session->request.tolerance;

@@ -28,6 +28,7 @@ typedef struct {
     double rewind_bytes;   // For earlier states.
     bool must_compare;     // The exit status rests on a comparison.
     Tour *tour;            // Or NULL.
+    bool hides_panel; // Whatever the tour says.
     bool is_at_first_stop; // The engine has begun with that one's scene.
 
     const Guest *guest;

@@ -100,7 +100,8 @@ static void give_cue(Runner *runner, const Cue *cue) {
     g_autoptr(Command) command =
         cue_command(runner->guide.tour, cue, runner->controls.engine->scene->sim);
     const bool is_passed = runner->guide.stop < runner->guide.goal;
-    if (!(command_table[command->id].pauses && (is_passed || runner->plan.headless)))
+    const bool is_unwanted = command->id == COMMAND_PANEL ? runner->plan.hides_panel : command_table[command->id].pauses && (is_passed || runner->plan.headless);
+    if (!is_unwanted)
         runner_perform_scheduled(runner, command, true);
 }
 

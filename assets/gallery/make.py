@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Draws the gallery's thumbnails: make.py KERNELSCOPE. It needs ffmpeg."""
+"""Draws the gallery's thumbnails: make.py KERNELSCOPE [NAME...]. It needs ffmpeg."""
 
 import subprocess
 import sys
@@ -10,25 +10,25 @@ SHOTS = {
     "ising": "ising -n 1500 -s size=400 --at 1500:zoom_1.6",
     "nbody": "nbody -n 520 -s bodies=16384 --at 520:zoom_1.5",
     "histogram": "histogram -n 30",
-    "tracker": "tracker -n 40",
-    "snake": "snake -p star -n 60 --at 60:zoom_1.2",
-    "pi": "pi -n 20",
-    "splutter": "splutter -n 20",
+    "tracker": "tracker -n 110 -s view=repaint",
+    "snake": "snake -p star -n 60 -s view=contour --at 60:zoom_1.15",
+    "pi": "pi -n 20 --at 20:zoom_1.6_0.5_0.2",
+    "splutter": "splutter -n 20 --at 20:zoom_4",
     "segments": "segments -n 20 --at 20:zoom_1.3",
     "matmul": "matmul -s tile=32 -n 21",
     "knn": "knn -n 300",
     "waifu2x": "waifu2x --at 4:zoom_1.7_0.5_0.35",
     "showcase": "nbody -p figure-eight -n 900",
     "phase-transitions": "ising -p all-temperatures -n 400",
-    "fast-kernel": "matmul -p 200x1000x200 -s tile=40 -n 13 --at 13:zoom_1.9_0.8_0.9",
+    "fast-kernel": "matmul -s tile=32 -n 45 --at 45:camera_0.66_0.72_2.3",
 }
 
 
-def main(program: str) -> None:
+def main(program: str, names: list[str]) -> None:
     """Writes NAME.jpg beside this file, for each sim and tour."""
     with tempfile.TemporaryDirectory() as folder:
-        for name, shot in SHOTS.items():
-            words = [word.replace("_", " ") for word in shot.split()]
+        for name in names or SHOTS:
+            words = [word.replace("_", " ") for word in SHOTS[name].split()]
             picture = f"{folder}/{name}.png"
             how = ["--headless", "--no-panel", "--window", "960x600", "--screenshot", picture]
             subprocess.run([program, *words, *how], check=True)
@@ -38,4 +38,4 @@ def main(program: str) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(sys.argv[1], sys.argv[2:])

@@ -12,10 +12,11 @@ function(add_end_to_end_suite name)
 endfunction()
 
 foreach(name command_line errors oclgrind nbody nbody_files nbody_pictures video snake
-    sketch faults compare plugin install sweep)
+    sketch faults compare plugin install sweep scenes tours recording)
   add_end_to_end_suite(${name})
 endforeach()
 set_tests_properties(oclgrind PROPERTIES COST 1000) # The longest goes first.
+target_compile_definitions(test_scenes PRIVATE FIXTURES="${PROJECT_SOURCE_DIR}/tests/fixtures")
 add_library(eager_library MODULE eager_library.c)
 target_link_libraries(eager_library PRIVATE Threads::Threads)
 add_dependencies(test_command_line eager_library)
@@ -27,7 +28,8 @@ if(NOT X11_FOUND)
 endif()
 add_library(end_to_end_desktop STATIC desktop.c)
 target_link_libraries(end_to_end_desktop PUBLIC end_to_end_support PkgConfig::X11)
-foreach(name window sharing nbody_window video_window snake_window debug_window dense)
+foreach(name window sharing nbody_window video_window snake_window debug_window dense
+    presenting monkey)
   add_end_to_end_suite(${name} end_to_end_desktop)
   if(DEFINED ENV{KERNELSCOPE_TEST_DISPLAY}) # A display has only one keyboard.
     set_tests_properties(${name} PROPERTIES RESOURCE_LOCK display)

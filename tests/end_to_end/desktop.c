@@ -170,6 +170,14 @@ void xdotool(const Desktop *desktop, const char *commands) {
     assert_status(run, DONE);
 }
 
+unsigned long window_id(const Desktop *desktop) {
+    return desktop->window;
+}
+
+Process *window_process(const Desktop *desktop) {
+    return desktop->app;
+}
+
 void point_at(const Desktop *desktop, int x, int y) {
     g_autofree char *move = g_strdup_printf("mousemove --window %lu %d %d", desktop->window, x, y);
     xdotool(desktop, move);

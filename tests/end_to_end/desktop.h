@@ -27,6 +27,8 @@ const Process *window_quit(Desktop *desktop);
 const Process *window_end(Desktop *desktop, int status);
 
 void xdotool(const Desktop *desktop, const char *commands);
+unsigned long window_id(const Desktop *desktop);
+Process *window_process(const Desktop *desktop);
 void point_at(const Desktop *desktop, int x, int y);
 Picture *window_picture(const Desktop *desktop);
 
