@@ -45,11 +45,11 @@ static void press_key(const Monkey *monkey) {
     g_autofree char *key = any_of(
         monkey,
         monkey->is_bold && roll(monkey, 8) == 0
-            ? "3|4|5|6|7|8|9|m|shift+m|shift+Right|c|Return"
+            ? "3|4|5|6|7|8|9|m|shift+m|shift+Right|c|Return|F11 F11 sleep 0.3"
             : "space|n|shift+n|r|ctrl+Left|ctrl+Right|Tab|shift+Tab|g|1|1|2|b|shift+b|d|shift+d|k|"
               "shift+k|v|shift+v|Up|Down|Down|Left|Left|Right|Right|shift+Left|alt+Left|alt+Right|"
               "BackSpace|i|j|t|z|z|shift+z|s|e|shift+e|ctrl+s|ctrl+t|Next|Prior|p|l|a|h|ctrl+Up|"
-              "ctrl+Down|Escape|Escape|Home|ctrl+n|ctrl+shift+Left|ctrl+shift+Right|F11 F11");
+              "ctrl+Down|Escape|Escape|Home|ctrl+n|ctrl+shift+Left|ctrl+shift+Right");
     g_string_append_printf(monkey->batch, " key --delay 0 %s", key);
 }
 
@@ -118,24 +118,39 @@ static void act(const Monkey *monkey) {
         type_command(monkey, command);
 }
 
-// The engine complains of the mark once it has been through all that came before.
-static void play_batch(Desktop *desktop, const Monkey *monkey, unsigned number) {
-    Process *app = window_process(desktop);
-    g_autofree char *mark = g_strdup_printf("'mark%u'", number);
+static void type_mark(const Monkey *monkey, unsigned number) {
     g_autofree char *command = g_strdup_printf("set mark%u=0", number);
     g_string_append(monkey->batch, " key --delay 0 Escape");
     type_command(monkey, command);
-    xdotool(desktop, monkey->batch->str);
+}
+
+static bool hears_of_mark(Process *app, unsigned number) {
+    g_autofree char *mark = g_strdup_printf("'mark%u'", number);
+    const gint64 deadline = g_get_monotonic_time() + 5 * G_TIME_SPAN_SECOND;
+    while (process_count_messages(app, mark) == 0)
+        if (process_has_ended(app) || !keep_waiting(deadline))
+            return false;
+    return true;
+}
+
+// The engine complains of the mark once it has been through all that came before. With no window
+// manager, the full screen can cost the window its keyboard, so the mark is typed again.
+static void play_batch(Desktop *desktop, const Monkey *monkey, unsigned number) {
+    Process *app = window_process(desktop);
     const gint64 deadline = g_get_monotonic_time() + PATIENCE_MINUTES * G_TIME_SPAN_MINUTE;
-    while (process_count_messages(app, mark) == 0) {
-        if (process_has_ended(app) || !keep_waiting(deadline)) {
+    g_autofree char *played = g_strdup(monkey->batch->str);
+    do {
+        if (process_has_ended(app) || g_get_monotonic_time() > deadline) {
             const char *tail =
                 app->err ? app->err + MAX(strlen(app->err), 8000) - 8000 : "It hangs.";
-            fprintf(stderr, "%s\nThe last batch:%s\n", tail, monkey->batch->str);
+            fprintf(stderr, "%s\nThe last batch:%s\n", tail, played);
             fail_msg("Batch %u got no answer", number);
         }
-    }
-    g_string_truncate(monkey->batch, 0);
+        window_find(desktop);
+        type_mark(monkey, number);
+        xdotool(desktop, monkey->batch->str);
+        g_string_truncate(monkey->batch, 0);
+    } while (!hears_of_mark(app, number));
 }
 
 static void the_window_outlasts_a_monkey(void **state) {
@@ -162,7 +177,7 @@ static void the_window_outlasts_a_monkey(void **state) {
             act(&monkey);
         play_batch(desktop, &monkey, number);
         if (wish && number % 20 == 0)
-            print_message("%u actions\n", (number + 1) * BATCH);
+            fprintf(stderr, "%u actions\n", (number + 1) * BATCH);
     }
     xdotool(desktop, "key ctrl+q");
     const Process *app = process_wait(window_process(desktop));
