@@ -76,7 +76,13 @@ static GStrv with_defines_apart(char **argv) {
     return words;
 }
 
+// GLib would turn its ellipsis into a question mark, as we keep to the C locale.
+static void print_as_it_is(const char *text) {
+    fputs(text, stdout);
+}
+
 bool options_parse(Options *options, char **argv, GError **error) {
+    g_set_print_handler(print_as_it_is);
     g_set_prgname("kernelscope");
     g_autoptr(GOptionContext) context = g_option_context_new(
         "[SIM [INPUT] | TOUR | SCENE.ini | CHECKPOINT.npz | SKETCH.cl | PLUGIN.so]");
