@@ -1,6 +1,7 @@
 #include "engine/frame.h"
 
 static const double fewest_units_in_view = 4;
+static const double closest_in_small_world = 256; // Whose units are no cells, then.
 
 bool worlds_equal(World a, World b) {
     return a.width == b.width && a.height == b.height && a.is_space == b.is_space &&
@@ -19,7 +20,8 @@ static double confine(double middle, double length) {
 }
 
 Camera viewport_confine(Viewport viewport, World world) {
-    const double closest = fmax(1, fmax(world.width, world.height) / fewest_units_in_view);
+    const double longest = fmax(world.width, world.height) / fewest_units_in_view;
+    const double closest = longest < 1 ? closest_in_small_world : longest;
     viewport.camera.zoom = CLAMP(viewport.camera.zoom, 1, closest);
     const double scale = viewport_scale(viewport, world);
     return (Camera){confine(viewport.camera.x, viewport.width / scale / world.width),

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+static const char no_break_space[] = "\xC2\xA0";
+
 static void item_clear(void *data) {
     IniItem *item = data;
     g_free(item->name);
@@ -64,6 +66,9 @@ static bool read_line(GArray *items, char *line, unsigned number, GError **error
     IniItem *last = items->len > 0 ? &g_array_index(items, IniItem, items->len - 1) : NULL;
     if (!g_utf8_validate(line, -1, NULL))
         return refusal(error, "this is not UTF-8; save the file as that");
+    for (char *space = line;
+         (space = strstr(space, no_break_space));) // Word processors leave them.
+        memset(space, ' ', strlen(no_break_space));
     g_strstrip(line);
     if (*line == '\0' || *line == '#' || *line == ';')
         return true;

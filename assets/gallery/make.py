@@ -11,7 +11,7 @@ SHOTS = {
     "nbody": "nbody -n 520 -s bodies=16384 --at 520:zoom_1.5",
     "histogram": "histogram -n 30",
     "tracker": "tracker -n 110 -s view=repaint",
-    "snake": "snake -p star -n 60 -s view=contour --at 60:zoom_1.15",
+    "snake": "snake -n 15 --at 15:camera_0.7_0.57_2.2",
     "pi": "pi -n 20 --at 20:zoom_1.6_0.5_0.2",
     "splutter": "splutter -n 20 --at 20:zoom_4",
     "segments": "segments -n 20 --at 20:zoom_1.3",

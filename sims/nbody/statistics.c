@@ -108,11 +108,11 @@ void nbody_plot(KsRun *run) {
         double level;
         const char *level_name;
     } choices[] = {
-        [PLOT_DRIFT] = {"Energy drift", ENERGY_DRIFT, 0, "exact"},
-        [PLOT_VIRIAL] = {"Virial ratio Q", VIRIAL_RATIO, 1, "balance"},
-        [PLOT_MOMENTUM] = {"Momentum P", MOMENTUM},
-        [PLOT_ANGULAR_MOMENTUM] = {"Angular momentum L", ANGULAR_MOMENTUM},
-        [PLOT_CENTRE] = {"Centre of mass", CENTRE_OF_MASS},
+        [PLOT_DRIFT] = {"energy drift", ENERGY_DRIFT, 0, "exact"},
+        [PLOT_VIRIAL] = {"virial ratio Q", VIRIAL_RATIO, 1, "balance"},
+        [PLOT_MOMENTUM] = {"momentum P", MOMENTUM},
+        [PLOT_ANGULAR_MOMENTUM] = {"angular momentum L", ANGULAR_MOMENTUM},
+        [PLOT_CENTRE] = {"centre of mass", CENTRE_OF_MASS},
     };
     const int chosen = ((const Nbody *)ks_params(run))->plot;
     const KsAxis time = {"time"};
@@ -120,7 +120,7 @@ void nbody_plot(KsRun *run) {
     ks_history(run, TIME, choices[chosen].observable, NULL);
     ks_level(run, choices[chosen].level, choices[chosen].level_name);
 
-    ks_plot(run, time, (KsAxis){"Energy"});
+    ks_plot(run, time, (KsAxis){"energy"});
     ks_history(run, TIME, KINETIC, "K");
     ks_history(run, TIME, POTENTIAL, "U");
     ks_history(run, TIME, ENERGY, "E");

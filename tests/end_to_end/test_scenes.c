@@ -32,6 +32,18 @@ static void a_saved_scene_comes_back_with_its_view(G_GNUC_UNUSED void **state) {
     assert_int_equal(number_at(resumed, "step"), 7);
 }
 
+static void every_sim_can_be_zoomed(G_GNUC_UNUSED void **state) {
+    g_autoptr(Process) list = kernelscope("", "list --json");
+    for (size_t i = 0; i < json_array_size(json_at(list, "sims")); i++) {
+        const json_t *sim = json_array_get(json_at(list, "sims"), i);
+        process_free(
+            kernelscope("", "%s -d cpu --headless -n 0 " WINDOW " --at '0:zoom 4' --save s.ini",
+                        json_string_value(json_object_get(sim, "name"))));
+        g_autofree char *text = file_text("s.ini");
+        assert_contains(text, "zoom = 4\n");
+    }
+}
+
 static void every_sim_and_preset_survives_a_scene(G_GNUC_UNUSED void **state) {
     g_autoptr(Process) list = kernelscope("", "list --json");
     for (size_t i = 0; i < json_array_size(json_at(list, "sims")); i++) {
@@ -77,7 +89,7 @@ static void a_scene_may_be_typed_in_many_ways(G_GNUC_UNUSED void **state) {
          "Temperature = 1,5\r\nRULE = Heat_Bath"),
         ("Lecture 3: cold magnets\n\n[scene] # mine\nsim: \"ising\"\nseed: 4 ; lucky\n; old\n"
          "[Parameters]\nsize = '36' # small\ntemperature = 1.5\nrule = heat-bath\n"),
-        "sim = ising\rseed = 4\rinput =\r[params]\rsize = 36\rtemperature = 1.5\rrule = "
+        "sim =\xC2\xA0ising\rseed = 4\rinput =\r[params]\rsize = 36\rtemperature = 1.5\rrule = "
         "heat-bath\r"};
     g_autofree char *expected = lattice_after("-n 3 --seed 4 -s 'temperature=1.5 rule=heat-bath'");
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
@@ -217,6 +229,7 @@ static void files_of_format_1_open_whole(G_GNUC_UNUSED void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(a_saved_scene_comes_back_with_its_view),
+        TEST(every_sim_can_be_zoomed),
         TEST(every_sim_and_preset_survives_a_scene),
         TEST(inputs_are_found_from_the_scenes_folder),
         TEST(what_no_file_holds_goes_into_a_checkpoint),
