@@ -4,6 +4,7 @@ project(kernelscope VERSION 0.1.0 LANGUAGES C)
 option(KERNELSCOPE_CUDA "Build the CUDA backend if the toolkit's headers are found" ON)
 option(KERNELSCOPE_TESTS "Build the tests if cmocka is found" ON)
 option(KERNELSCOPE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(KERNELSCOPE_FUZZ "Build the fuzzer too, which needs Clang, and use the sanitizers" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
@@ -14,6 +15,10 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 
 add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wvla -Wno-missing-field-initializers)
+if(KERNELSCOPE_FUZZ)
+  set(KERNELSCOPE_SANITIZE ON)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+endif()
 if(KERNELSCOPE_SANITIZE)
   add_compile_options(-fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
     -O1 -g1)

@@ -6,6 +6,7 @@ endif()
 
 add_subdirectory(unit)
 add_subdirectory(end_to_end)
+add_subdirectory(fuzz)
 
 # The yardsticks for the CPU backends, built as anyone would build them.
 foreach(name metropolis_loop gravity_loop)

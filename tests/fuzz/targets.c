@@ -1,0 +1,197 @@
+#include "targets.h"
+
+#include <glib/gstdio.h>
+#include <string.h>
+
+#include "device/dialect.h"
+#include "engine/checkpoint.h"
+#include "guest/sketch.h"
+#include "io/array.h"
+#include "io/numpy.h"
+
+static bool read_input(const char *sim_name, Specimen specimen, GError **error) {
+    const KsSim *sim = sim_find(sim_name, NULL);
+    g_autoptr(InputFile) input = input_file_read(sim, specimen.path, error);
+    if (!input)
+        return false;
+    size_t size = 0;
+    const double *values = g_bytes_get_data(input->values, &size);
+    g_assert_true(size > 0 && size == input->rows * input->columns * sizeof *values);
+    for (size_t i = 0; i < size / sizeof *values; i++)
+        g_assert_true(isfinite(values[i]));
+    g_assert_true(input_file_check(sim, input, NULL)); // Or its checkpoint would not open.
+    return true;
+}
+
+static bool read_bodies(Specimen specimen, GError **error) {
+    return read_input("nbody", specimen, error);
+}
+
+static bool read_examples(Specimen specimen, GError **error) {
+    return read_input("knn", specimen, error);
+}
+
+static bool read_array_as(KsType type, Specimen specimen, GError **error) {
+    g_autoptr(Array) array = array_read(specimen.path, type, 1, error);
+    g_assert_true(!array ||
+                  (double)g_bytes_get_size(array->values) == shape_bytes(type, array->shape));
+    return array != NULL;
+}
+
+static bool read_array(Specimen specimen, GError **error) {
+    static const KsType narrower[] = {KS_U8, KS_I32, KS_I64, KS_U64, KS_F32};
+    for (size_t i = 0; i < G_N_ELEMENTS(narrower); i++)
+        read_array_as(narrower[i], specimen, NULL);
+    return read_array_as(KS_F64, specimen, error);
+}
+
+static bool read_model(Specimen specimen, GError **error) {
+    KsSim sim = *sim_find("waifu2x", NULL);
+    sim.sample_still = NULL; // Decoding it would take most of the time.
+    const KsParam *param = &sim.params[setting_find(&sim, "model", NULL)];
+    g_autoptr(InputFile) model = input_file_of_param(&sim, param, specimen.path, error);
+    return model != NULL;
+}
+
+static bool read_checkpoint(Specimen specimen, GError **error) {
+    g_autoptr(Snapshot) snapshot = checkpoint_load(specimen.path, NULL, NULL, error);
+    g_assert_true(!snapshot || snapshot_has_all_state(snapshot));
+    return snapshot != NULL;
+}
+
+static NpzEntry zeros(const char *name, KsType type, KsShape shape) {
+    const size_t size = (size_t)fmin(shape_bytes(type, shape), 1 << 16);
+    return (NpzEntry){name, type_numpy_name(type), shape,
+                      g_bytes_new_take(g_malloc0(size + 1), size)};
+}
+
+// Opens the text as a checkpoint with the input that it describes, which lays its buffers out. It
+// has no state, and so is refused in the end.
+static void open_without_state(const char *text, const Scene *scene) {
+    const InputFile *input = scene->input ? scene->input : &(InputFile){.rows = 1, .columns = 1};
+    g_autofree char *text_type = g_strdup_printf("|S%zu", strlen(text));
+    const NpzEntry entries[] = {
+        {"scene", text_type, {0}, g_bytes_new_static(text, strlen(text))},
+        zeros("input", input_type(scene->sim), KS_SHAPE(input->rows, input->columns)),
+        zeros("file", KS_U8, KS_SHAPE(scene->param_file ? scene->param_file->columns : 1)),
+    };
+    g_autoptr(Scrap) path = scrap_new(".npz");
+    g_assert_true(npz_write(path, entries, G_N_ELEMENTS(entries), NULL));
+    read_checkpoint((Specimen){path}, NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(entries); i++)
+        g_bytes_unref(entries[i].data);
+}
+
+// A zip's checksums keep most mutations away from the text within it.
+static bool read_checkpoint_scene(Specimen specimen, GError **error) {
+    uint64_t step = 0;
+    g_autoptr(Scene) scene = scene_from_text(specimen.text, NULL, &step, error);
+    if (scene)
+        open_without_state(specimen.text, scene);
+    return scene != NULL;
+}
+
+static bool read_sketch(Specimen specimen, GError **error) {
+    const char *name = strstr(specimen.text, "__global__") ? "sketch.cu" : "sketch.cl";
+    g_autoptr(Edition) edition = edition_of_text(name, specimen.text);
+    g_autoptr(Source) source = edition_source(edition, &(KsProgram){.path = name}, NULL);
+    if (source) {
+        g_free(dialect_translate(source, DIALECT_CUDA, NULL));
+        g_free(dialect_translate(source, DIALECT_C, NULL));
+    }
+    Sketch *sketch = sketch_read(edition, (char *[]){"GIVEN=4", NULL}, error);
+    if (!sketch)
+        return false;
+    Scene *scene = scene_new(sketch_sim(sketch));
+    g_free(scene_layout(scene, NULL));
+    g_free(scene_to_text(scene, 0));
+    scene_free(scene);
+    sketch_free(sketch);
+    return true;
+}
+
+const Target targets[] = {
+    {"bodies",
+     ".csv",
+     read_bodies,
+     {"mass,x,y,z,vx,vy,vz\n1,0,0,0,0,0,0\n1e-3,1.5,0,0,0,-0.8,0\n",
+      "\xEF\xBB\xBFTwo stars\r\nname;\"V_x (km/s)\";vy;vz;x;y;z;Mass\r\n"
+      "\"A\nB\";1,5;0;0;1.234,5;0;0;2\r\n",
+      "# x y z vx vy vz mass\n1 2 3\t4 5 6 7\n\n# more\n7 6 5 4 3 2 1"}},
+    {"tipsy", ".tipsy", read_bodies, .add_seeds = add_tipsy_seeds},
+    {"examples",
+     ".csv",
+     read_examples,
+     {"x,y,class\n1,2,cat\n3.5,4,\"'=dog\"\n5,6,?\n", "2,1,2,2\n0.5,1,0\n2,3,1\n4,5,-1\n",
+      "2,2,oak,elm\n1.5,2,0\n3,4,1\n", ",0,1,label\n0,1.5,2,a\n1,3,4,NA\n",
+      "Pets\n# length;weight;type\n1,5;1.234,5;Cat\r\n2;3;dog\r\n4;5\r\n"}},
+    {"grid",
+     ".csv",
+     read_array,
+     {"1,2,3\n4,5,6\n", ",0,1\n0,1.5,nan\n1,-inf,2e3\n", "Title\nx;y\n\"1,5\";1.234,5\n2;3\n",
+      "# a b\n1 2\r\n3\t18446744073709551615\r\n", "length (mm)\n1,5\n2\n"}},
+    {"npy", ".npy", read_array, .add_seeds = add_npy_seeds},
+    {"model",
+     ".json",
+     read_model,
+     {"[{\"nInputPlane\":1,\"nOutputPlane\":1,\"kW\":3,\"kH\":3.0,\"bias\":[0.5],"
+      "\"weight\":[[[[0,0,0],[0,1,0],[0,0,-1e-2]]]]}]"},
+     add_model_seeds},
+    {"checkpoint", ".npz", read_checkpoint, .add_seeds = add_checkpoint_seeds},
+    {"checkpoint_scene", ".ini", read_checkpoint_scene, .add_seeds = add_scene_seeds},
+    {"sketch",
+     ".cl",
+     read_sketch,
+     {"// Heat.\n//: title Heat\n//: param float rate = 0.2f, 0 to 1 \"Help\"\n"
+      "//: param int n = 1 << 3\n//: buffer real a[n][SIDE]\n//: scratch float b[n, SIDE]\n"
+      "//: result uint total\n//: start clear a\n//: step spread(a, b, rate * (step % 2)) over n\n"
+      "//: step swap a, b\n//: view a log 0.1 to 1\n//: view b\n//: speed 2\n//: tolerance 1e-3\n"
+      "#include \"random.h\"\n#ifndef GIVEN\n#define GIVEN 2\n#elif 0\n#else\n#endif\n"
+      "#define SIDE (GIVEN * 2)\ntypedef float real;\n"
+      "kernel void spread(global const real *restrict a, global float *b, float rate) {\n"
+      "#pragma unroll\n local int t[4]; /* c */ static constant int k = '\\''; }\n",
+      "//: buffer float4 p[64]\n//: step move group 8\n//: drag poke(p, {x, y}, local 4, key)\n"
+      "//: view p.x dots\n//: view p colour\n"
+      "__kernel __attribute__((x(1))) void move(global float4 p[], int count) {"
+      " p[0] = (float4)(1); }\n"
+      "kernel void poke(global float4 *p, float2 at, local int *room, KsRandom key) {}\n",
+      "//: buffer unsigned int v[0x10]\n//: step add over 16, 1 group 4 shared 64\n"
+      "#include \"cuda_fp16.h\"\nstatic __global__ void __launch_bounds__(4) add(unsigned *v) {}\n"
+      "template <int N> __global__ void other(int n = 1);\n"}},
+};
+const size_t target_count = G_N_ELEMENTS(targets);
+
+GPtrArray *target_seeds(const Target *target) {
+    GPtrArray *seeds = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+    for (size_t i = 0; i < G_N_ELEMENTS(target->texts) && target->texts[i]; i++)
+        g_ptr_array_add(seeds, g_bytes_new_static(target->texts[i], strlen(target->texts[i])));
+    if (target->add_seeds)
+        target->add_seeds(seeds);
+    return seeds;
+}
+
+bool target_read(const Target *target, const void *bytes, size_t size, GError **error) {
+    g_log_set_always_fatal(G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_WARNING);
+    g_autoptr(Scrap) path = scrap_new(target->extension);
+    g_autofree char *text = g_strndup(size > 0 ? bytes : "", size);
+    g_assert_true(g_file_set_contents_full(path, size > 0 ? bytes : "", (gssize)size,
+                                           G_FILE_SET_CONTENTS_NONE, 0600, NULL));
+    GError *why = NULL;
+    const bool is_accepted = target->read((Specimen){path, text}, &why);
+    g_assert_true(is_accepted ? !why : why && why->code == STATUS_REFUSED && *why->message);
+    if (why)
+        g_propagate_error(error, why);
+    return is_accepted;
+}
+
+Scrap *scrap_new(const char *extension) {
+    g_autofree char *pattern = g_strconcat("kernelscope-XXXXXX", extension, NULL);
+    char *path = NULL;
+    g_assert_true(g_close(g_file_open_tmp(pattern, &path, NULL), NULL));
+    return path;
+}
+
+void scrap_free(Scrap *path) {
+    g_remove(path);
+    g_free(path);
+}
