@@ -11,7 +11,9 @@ static bool is_one_of(const Token *token, const char *characters) {
 // An address space on a pointer says where it points, which CUDA and C need not be told. On
 // anything else it says where the variable lives.
 static bool declares_pointer(const Token *qualifier) {
-    for (const Token *at = qualifier; at->length > 0 && !is_one_of(at, ";,=[(){"); at++)
+    enum { LONGEST_TYPE = 32 }; // In tokens.
+    for (const Token *at = qualifier;
+         at - qualifier < LONGEST_TYPE && at->length > 0 && !is_one_of(at, ";,=[(){"); at++)
         if (token_is(at, "*"))
             return true;
     return false;
@@ -57,7 +59,7 @@ static const char *keyword_in(Dialect dialect, const Token *token) {
 }
 
 static bool check_kernel_head(const Source *source, const Token *kernel, GError **error) {
-    for (const Token *at = kernel; at->length > 0 && !is_one_of(at, "{;"); at++) {
+    for (const Token *at = kernel; !token_ends_head(at); at++) {
         if (token_is_keyword(at, "local")) {
             g_autofree char *place = token_place(source->text, at);
             return refusal(error,

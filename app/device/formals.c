@@ -62,7 +62,7 @@ Signature *signature_parse(const char *text, const Token *keyword) {
     while (token_is(token, "__attribute__") || token_is(token, "__launch_bounds__") ||
            token_is(token, "void") || token_is(token, "static"))
         token = *token->start == '_' ? token_after_brackets(token + 1) : token + 1;
-    if (token->length == 0 || !token_is(token + 1, "("))
+    if (token_ends_head(token) || !token_is(token + 1, "("))
         return NULL;
 
     Signature *signature = g_new0(Signature, 1);

@@ -4,6 +4,8 @@
 
 #include "base/system.h"
 
+enum { MOST_KERNELS = 256, LONGEST_HEAD = 1024, LONGEST_SOURCE = 2 << 20 };
+
 typedef struct {
     SourceReader *read;
     void *context;
@@ -41,11 +43,20 @@ static const char *open_file(GString *joined, const char *text, const char *show
     return replaces ? text + length : text;
 }
 
+static bool check_length(const Joiner *joiner, const char *shown, GError **error) {
+    return joiner->text->len <= LONGEST_SOURCE ||
+           refusal(error, "%s: a program may have %s of text, with all that it includes", shown,
+                   format_bytes(LONGEST_SOURCE).text);
+}
+
 // `place` is where it is asked for.
 // NOLINTNEXTLINE(misc-no-recursion): includes nest, and each file is entered once.
 static bool join(Joiner *joiner, const char *path, const char *place, GError **error) {
     if (!g_hash_table_add(joiner->joined, g_strdup(path)))
         return true;
+    if (g_hash_table_size(joiner->joined) > MOST_SOURCE_FILES)
+        return refusal(error, "%sa program may have %d files; include fewer", place,
+                       MOST_SOURCE_FILES);
     g_autofree char *shown = NULL;
     g_autofree char *text = joiner->read(path, joiner->context, &shown);
     if (!text && joiner->is_cuda_c && *place) { // It may be one of the toolkit's.
@@ -67,13 +78,27 @@ static bool join(Joiner *joiner, const char *path, const char *place, GError **e
         }
         g_autofree char *included = g_strndup(token[2].start + 1, token[2].length - 2);
         g_autofree char *here = g_strdup_printf("%s:%u: ", shown, line);
-        if (!join(joiner, included, here, error))
+        if (!check_length(joiner, shown, error) || !join(joiner, included, here, error))
             return false;
         g_string_append_printf(joiner->text, "\n#line %u \"%s\"\n", line, shown);
         copied = token[2].start + token[2].length;
     }
     g_string_append(joiner->text, copied);
-    return true;
+    return check_length(joiner, shown, error);
+}
+
+// Each kernel costs a search of the text above it, and of its head for brackets that may not close.
+static bool check_kernel(const char *text, const Token *keyword, unsigned number, GError **error) {
+    const Token *end = keyword;
+    while (!token_ends_head(end))
+        end++;
+    if (number <= MOST_KERNELS && end - keyword <= LONGEST_HEAD)
+        return true;
+    g_autofree char *place = token_place(text, keyword);
+    if (number > MOST_KERNELS)
+        return refusal(error, "%s: a program may have %d kernels", place, MOST_KERNELS);
+    return refusal(error, "%s: a kernel may have %d words and signs before its '{'", place,
+                   LONGEST_HEAD);
 }
 
 Source *source_load(const char *path, SourceReader *read, void *context, GError **error) {
@@ -89,6 +114,7 @@ Source *source_load(const char *path, SourceReader *read, void *context, GError 
     source->is_cuda_c = is_cuda_c;
     source->signatures = g_ptr_array_new_with_free_func(signature_free);
     g_autoptr(GArray) tokens = tokens_scan(source->text);
+    unsigned kernels = 0;
     for (const Token *token = (Token *)tokens->data; token->length > 0; token++) {
         source->cooperates |= token_is(token, "barrier") || token_is_keyword(token, "local");
         source->sees_whole_grid |=
@@ -96,6 +122,8 @@ Source *source_load(const char *path, SourceReader *read, void *context, GError 
         source->uses_host_types |= token_is(token, "KsRandom");
         const bool is_kernel =
             is_cuda_c ? token_is(token, "__global__") : token_is_keyword(token, "kernel");
+        if (is_kernel && !check_kernel(source->text, token, ++kernels, error))
+            return NULL;
         Signature *found = is_kernel ? signature_parse(source->text, token) : NULL;
         if (!found)
             continue;

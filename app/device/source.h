@@ -4,6 +4,8 @@
 
 #include "device/formals.h"
 
+enum { MOST_SOURCE_FILES = 64 }; // In one program.
+
 typedef struct {
     char *text;            // With #line directives, so compilers name the original places.
     GPtrArray *signatures; // Of Signature.

@@ -50,10 +50,14 @@ bool token_is_keyword(const Token *token, const char *keyword) {
     return token_is(token, keyword);
 }
 
+bool token_ends_head(const Token *token) {
+    return token->length == 0 || token_is(token, "{") || token_is(token, ";");
+}
+
 const Token *token_after_brackets(const Token *open) {
     int depth = 0;
     const Token *token = open;
-    for (; token->length > 0 && (token == open || depth > 0); token++)
+    for (; !token_ends_head(token) && (token == open || depth > 0); token++)
         depth += token_is(token, "(") - token_is(token, ")");
     return token;
 }

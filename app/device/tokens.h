@@ -19,7 +19,10 @@ bool token_is(const Token *token, const char *text);
 // Matches "kernel" and "__kernel" alike.
 bool token_is_keyword(const Token *token, const char *keyword);
 
-// The token after the bracket that closes the one at `open`, or the empty token at the end.
+// Whether a function's name and arguments can go no further.
+bool token_ends_head(const Token *token);
+
+// The token after the bracket that closes the one at `open`, or the one that ends the head.
 const Token *token_after_brackets(const Token *open);
 
 // "file:line", by the #line directives in `text`.

@@ -50,14 +50,21 @@ static void follow(GArray *choices, GHashTable *macros, const char *directive, c
     }
 }
 
-// From a token up to the end of its line or a semicolon, without a comment there.
-static char *rest_of_line(const Token *from, const char *line) {
-    const char *end = line + strcspn(line, "\n");
-    const char *last = from->start;
-    for (const Token *token = from;
-         token->length > 0 && token->start < end && !token_is(token, ";"); token++)
-        last = token->start + token->length;
-    return last ? g_strndup(from->start, (size_t)(last - from->start)) : g_strdup("");
+// Not for the first token.
+static bool begins_line(const Token *token) {
+    return memchr(token[-1].start, '\n', (size_t)(token->start - token[-1].start)) != NULL;
+}
+
+// What follows a word, up to the end of its line, a semicolon or the next typedef, and without a
+// comment there.
+static char *rest_of_line(const Token *word) {
+    const Token *last = word;
+    while (last[1].length > 0 && !begins_line(last + 1) && !token_is(last + 1, ";") &&
+           !token_is(last + 1, "typedef"))
+        last++;
+    return last > word
+               ? g_strndup(word[1].start, (size_t)(last->start + last->length - word[1].start))
+               : g_strdup("");
 }
 
 // True if that puts the name in doubt.
@@ -69,7 +76,7 @@ static bool note(GHashTable *macros, const char *name, const char *text) {
 }
 
 static void note_type(GHashTable *macros, const Token *keyword) {
-    g_autofree char *text = rest_of_line(keyword + 1, keyword->start);
+    g_autofree char *text = rest_of_line(keyword);
     char *space = strrchr(g_strdelimit(text, "\t", ' '), ' ');
     if (!space)
         return;
@@ -92,14 +99,15 @@ bool macros_find(GHashTable *macros, const char *source, GStrv defines, GError *
     g_autoptr(GArray) choices = g_array_new(FALSE, FALSE, sizeof(Choice));
     g_array_append_vals(choices, &(Choice){.inside = YES}, 1);
     g_autoptr(GArray) tokens = tokens_scan(source);
-    for (const Token *token = (Token *)tokens->data; token[0].length && token[1].length; token++) {
+    const Token *first = (Token *)tokens->data;
+    for (const Token *token = first; token[0].length && token[1].length; token++) {
         const Truth is_read = g_array_index(choices, Choice, choices->len - 1).inside;
         if (is_read != NO && token_is(token, "typedef"))
             note_type(macros, token);
-        if (!token_is(token, "#"))
+        if (!token_is(token, "#") || (token > first && !begins_line(token)))
             continue;
         g_autofree char *directive = g_strndup(token[1].start, token[1].length);
-        g_autofree char *rest = rest_of_line(token + 2, token->start);
+        g_autofree char *rest = rest_of_line(token + 1);
         follow(choices, macros, directive, rest);
         if (is_read == NO || !g_str_equal(directive, "define") || !*rest)
             continue;

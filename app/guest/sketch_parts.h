@@ -7,6 +7,7 @@
 #include "guest/sketch.h"
 
 enum { MOST_PARAMS = 48, MOST_BUFFERS = 32, MOST_ACTIONS = 64, MOST_VIEWS = 16, MOST_LANES = 16 };
+enum { MOST_EXPANDED = 4096 }; // Bytes of macros in one line, as a few can stand for billions.
 
 // A formula is the text of a sum, which is worked out whenever it is needed.
 typedef const char *Formula;
@@ -84,6 +85,7 @@ typedef struct {
     const KsStroke *stroke; // Gives `x`, `y` and `radius`. Or NULL.
     uint64_t used;          // A bit for each parameter that has been looked up.
     unsigned depth;
+    size_t expanded; // Bytes of macros so far.
 } Scope;
 
 // From sketch_run.c.

@@ -6,6 +6,7 @@
 #include "io/file.h"
 
 enum { MOST_IN_FULL = 4 }; // More results than this share their lines of the panel.
+enum { MOST_DECLARATIONS = 1000 };
 static const char marker[] = "//:";
 static const double usual_tolerance = 1e-5;
 
@@ -148,6 +149,10 @@ static bool read_line(Sketch *sketch, const char *text, unsigned line, int round
                       doubtful);
     else if (keyword >= 0 && round_of(keyword) == round)
         declare(&declaration, keyword);
+    if (declaration.scope.expanded > MOST_EXPANDED) {
+        g_clear_error(&phrase->error); // It says only that a name is no number.
+        phrase_refuse(phrase, "the macros in one line may come to %d characters", MOST_EXPANDED);
+    }
     if (phrase->error)
         g_propagate_prefixed_error(error, phrase->error, "%s:%u: ", sketch->shown, line);
     return !phrase->error;
@@ -156,10 +161,14 @@ static bool read_line(Sketch *sketch, const char *text, unsigned line, int round
 static bool read_lines(Sketch *sketch, char **lines, GError **error) {
     bool ok = true;
     for (int round = 0; round <= round_of(STEP); round++) {
-        for (unsigned i = 0; ok && lines[i]; i++) {
+        for (unsigned i = 0, count = 0; ok && lines[i]; i++) {
             const char *text = g_strchug(lines[i]);
-            if (g_str_has_prefix(text, marker))
-                ok = read_line(sketch, text + strlen(marker), i + 1, round, error);
+            if (!g_str_has_prefix(text, marker))
+                continue;
+            if (++count > MOST_DECLARATIONS)
+                return refusal(error, "%s:%u: a sketch may have %d lines that begin with '%s'",
+                               sketch->shown, i + 1, MOST_DECLARATIONS, marker);
+            ok = read_line(sketch, text + strlen(marker), i + 1, round, error);
         }
     }
     if (lines[0] && g_str_has_prefix(lines[0], "// "))

@@ -68,6 +68,9 @@ bool scope_lookup(void *context, const char *name, Amount *amount) {
     const char *macro = g_hash_table_lookup(scope->sketch->macros, name);
     if (!macro || scope->depth == DEEPEST_MACRO)
         return look_up_built_in(scope, name, amount);
+    scope->expanded += strlen(macro);
+    if (scope->expanded > MOST_EXPANDED)
+        return false;
     Phrase phrase = {macro, scope_lookup, scope};
     scope->depth++;
     *amount = phrase_sum(&phrase);
