@@ -5,7 +5,7 @@
 #include "io/array_values.h"
 
 #define NPY_MAGIC "\x93NUMPY"
-enum { LONGEST_NPY_HEADER = 1 << 20 };
+enum { LONGEST_NPY_HEADER = 1 << 17 };
 
 typedef struct {
     Storage storage;

@@ -19,10 +19,10 @@ static Likeness likeness_of(const Row *row) {
 }
 
 // Many rows vote, because one such as "1,5;cat" says little.
-static char find_separator(Cursor cursor, size_t last_line) {
+static char find_separator(Cursor top) {
     enum { COUNT = sizeof SEPARATORS - 1, ENOUGH = 64 };
     size_t scores[COUNT] = {0}, highest = 0;
-    for (; !cursor_at_end(cursor) && cursor.line <= last_line && highest < ENOUGH;
+    for (Cursor cursor = top; cursor_in_titles(cursor, top) && highest < ENOUGH;
          cursor_take_line(&cursor))
         for (size_t i = 0; i < COUNT; i++) {
             g_autoptr(Row) row = peek_row(cursor, SEPARATORS[i]);
@@ -87,10 +87,10 @@ static bool is_title(const Row *row, Cursor below, char separator) {
     return !next->comment && row->filled + 1 < next->filled && count_grid_values(next) == 0;
 }
 
-static bool find_first_row(Cursor cursor, size_t last_line, Likeness least, Start *start) {
+static bool find_first_row(Cursor top, Likeness least, Start *start) {
     start->above = start->remark = (Cursor){0};
-    start->body = cursor;
-    while (!cursor_at_end(cursor) && cursor.line <= last_line) {
+    start->body = top;
+    for (Cursor cursor = top; cursor_in_titles(cursor, top);) {
         start->first = cursor;
         g_autoptr(Row) row = peek_row(cursor, start->separator);
         cursor_take_line(&cursor);
@@ -109,11 +109,10 @@ static bool find_first_row(Cursor cursor, size_t last_line, Likeness least, Star
 }
 
 bool start_find(Cursor cursor, Start *start, GError **error) {
-    const size_t last_line = cursor.line + MOST_TITLE_LINES;
-    *start = (Start){.separator = find_separator(cursor, last_line)};
+    *start = (Start){.separator = find_separator(cursor)};
     // Reading from a faulty row will at least name a cell that is wrong.
-    if (!find_first_row(cursor, last_line, LIKE_POINT, start) &&
-        !find_first_row(cursor, last_line, LIKE_FAULTY_POINT, start))
+    if (!find_first_row(cursor, LIKE_POINT, start) &&
+        !find_first_row(cursor, LIKE_FAULTY_POINT, start))
         return refusal(error,
                        "found no points from line %zu on; give each a row of numbers and then "
                        "its class, with commas, semicolons, tabs or spaces between them",

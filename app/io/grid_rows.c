@@ -28,14 +28,21 @@ bool grid_check_index(const Row *row, size_t rows, bool *counts_from_one, GError
     return at_place(row->line, 0, error);
 }
 
+// A spreadsheet's "#N/A" or "#DIV/0!", without the '#'.
+static bool is_error_value(const char *cell) {
+#define CAPITALS "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+    const char *sign = cell + strspn(cell, CAPITALS);
+    return g_str_equal(cell, "NV") || (sign > cell && *sign != '\0' && strchr("/!?", *sign) &&
+                                       sign[1 + strspn(sign + 1, CAPITALS "0!")] == '\0');
+}
+
 bool grid_check_comment(const GridLayout *layout, const Row *row, GError **error) {
     const char *first = row_cell(row, 0);
     if (row->filled != layout->width || row->source.length < 2 || row->source.text[1] == ' ' ||
         is_grid_value(first))
         return true;
     const bool before_values = layout->width > 1 && count_grid_values(row) + 1 == layout->width;
-    if (!before_values &&
-        !g_regex_match_simple("^(NV|[A-Z]+[/!?][A-Z0!]*)$", first, G_REGEX_RAW, 0))
+    if (!before_values && !is_error_value(first))
         return true;
     (void)refusal(error, "'#%s' could begin a row or a comment; put a space after a comment's '#'",
                   cell_excerpt(first).text);

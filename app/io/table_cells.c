@@ -20,6 +20,11 @@ bool cursor_at_end(Cursor cursor) {
     return cursor.next == cursor.end;
 }
 
+bool cursor_in_titles(Cursor cursor, Cursor start) {
+    return !cursor_at_end(cursor) && cursor.line - start.line <= MOST_TITLE_LINES &&
+           cursor.next - start.next <= MOST_TITLE_BYTES;
+}
+
 // Searches a stretch at a time, or each line of a file without LF would search all the rest.
 static const char *find_line_end(const char *text, const char *end) {
     enum { STRETCH = 256 };
@@ -181,6 +186,8 @@ bool row_read(Row *row, Cursor *cursor, char separator, GError **error) {
     if (first.length > row->longest)
         return refusal(error, "line %zu is longer than %s", row->line,
                        format_bytes((double)row->longest).text);
+    if (first.length == 0)
+        return true;
 
     // Strict, since otherwise one stray quote swallows the rows up to the next.
     g_auto(Splitter) splitter = {.row = row, .separator = separator};

@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 
-enum { MOST_TITLE_LINES = 1000 };
+enum { MOST_TITLE_LINES = 1000, MOST_TITLE_BYTES = 1 << 20 };
 
 // Commas and spaces come last, because they also turn up inside cells. Trying each makes Excel's
 // "sep=;" line just another title.
@@ -26,6 +26,9 @@ typedef struct {
 // Refuses a file that is not text. `text` must outlive the cursor.
 bool cursor_start(Cursor *cursor, GBytes *text, GError **error);
 bool cursor_at_end(Cursor cursor);
+
+// Whether a search for the first row may go on to this line. It tries every separator on each.
+bool cursor_in_titles(Cursor cursor, Cursor start);
 
 // Leaves out a byte-order mark, leading spaces, and the LF, CRLF or CR.
 Line cursor_take_line(Cursor *cursor);

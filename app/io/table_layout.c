@@ -119,10 +119,10 @@ typedef struct {
     Cursor stop;
 } Landmarks;
 
-static Landmarks find_landmarks(Cursor cursor, Names columns) {
+static Landmarks find_landmarks(Cursor start, Names columns) {
     Landmarks found = {0};
-    for (; !cursor_at_end(cursor) && cursor.line <= MOST_TITLE_LINES + 1;
-         cursor_take_line(&cursor)) {
+    Cursor cursor = start;
+    for (; cursor_in_titles(cursor, start); cursor_take_line(&cursor)) {
         const Survey survey = survey_line(cursor, columns);
         const bool has_plain_header = found.header.names > 0 && !found.header.comment;
         if (survey.names == columns.count && !(survey.comment && has_plain_header))
