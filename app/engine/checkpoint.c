@@ -10,6 +10,7 @@ static const char input_entry[] = "input";
 static const char file_entry[] = "file";
 static const char playhead_entry[] = "playhead";
 enum { PLAYHEAD_FRAME, PLAYHEAD_TIME, PLAYHEAD_TAKEN, PLAYHEAD_NUMBERS };
+enum { MOST_MATRIX_VALUES = 1 << 27, MOST_FILE_BYTES = 1 << 27 };
 
 bool checkpoint_save(Engine *engine, const char *path, GError **error) {
     g_autoptr(Snapshot) snapshot =
@@ -103,6 +104,20 @@ static bool reopen_video(Scene *scene, const char *moved_to, GError **error) {
                    named->video.height, scene->input->name, found->width, found->height);
 }
 
+static size_t most_input_values(const KsSim *sim) {
+    if (sim->sample_still)
+        return sim->still_in_colour ? KS_MOST_COLOURS : KS_MOST_GREYS;
+    return sim->sample_examples ? KS_MOST_COORDINATES + KS_MOST_EXAMPLES : MOST_MATRIX_VALUES;
+}
+
+// A small archive can unpack to any size, so what was kept of a file has that file's limit.
+static bool check_size(const char *entry, const InputFile *kept, size_t most, GError **error) {
+    const double count = kept ? (double)kept->rows * (double)kept->columns : 1;
+    return (count >= 1 && count <= (double)most) ||
+           refusal(error, "its scene gives the array '%s' %s values, and it may have from 1 to %s",
+                   entry, format_rounded(count).text, format_rounded((double)most).text);
+}
+
 static Snapshot *load(const char *path, const KsSim *own, const char *video, GError **error) {
     g_autoptr(Npz) npz = npz_open(path, error);
     g_autofree char *text = npz ? npz_read_text(npz, scene_entry, error) : NULL;
@@ -112,10 +127,14 @@ static Snapshot *load(const char *path, const KsSim *own, const char *video, GEr
         return NULL;
     g_autoptr(Snapshot) snapshot = snapshot_new(scene, step);
     InputFile *input = scene->input;
+    if (!check_size(file_entry, scene->param_file, MOST_FILE_BYTES, error))
+        return NULL;
     if (scene->sim->plays_video) {
         if (!load_playhead(npz, &snapshot->playhead, error) || !reopen_video(scene, video, error))
             return NULL;
     } else if (input) {
+        if (!check_size(input_entry, input, most_input_values(scene->sim), error))
+            return NULL;
         input->values = npz_read(npz, input_entry, input_type(scene->sim),
                                  KS_SHAPE(input->rows, input->columns), error);
         if (!input->values || !input_file_check(scene->sim, input, error))

@@ -1,7 +1,7 @@
 // A scene as an INI file. docs/files.md describes the format.
 #include "engine/scene.h"
 
-enum { FORMAT_VERSION = 1 };
+enum { FORMAT_VERSION = 1, MOST_ENTRIES = 4096 };
 static const char head[] = "kernelscope";
 static const char settings[] = "params";
 static const char input[] = "input";
@@ -72,8 +72,20 @@ static bool read_count(GKeyFile *file, const char *group, const char *key, uint6
     return text && parse_count(text, key, max, value, error);
 }
 
+// Lines, and names in lists. Each takes far more time and memory than its text.
+static size_t count_entries(const char *text) {
+    size_t count = 0;
+    for (bool is_escaped = false; *text != '\0'; text++) {
+        count += *text == '\n' || (*text == ';' && !is_escaped);
+        is_escaped = *text == '\\' && !is_escaped;
+    }
+    return count;
+}
+
 static bool read_format(GKeyFile *file, const char *text, GError **error) {
     uint64_t format = 0;
+    if (count_entries(text) > MOST_ENTRIES)
+        return refusal(error, "its scene has more than %d lines and names", MOST_ENTRIES);
     if (!g_key_file_load_from_data(file, text, (gsize)-1, G_KEY_FILE_NONE, NULL))
         return refusal(error, "its scene is damaged");
     return read_count(file, head, "format", G_MAXINT, &format, error) &&
@@ -129,6 +141,16 @@ static const KsSim *read_sim(GKeyFile *file, const KsSim *own, GError **error) {
     return NULL;
 }
 
+// Any value but a choice would be opened as a path. A checkpoint holds its file, and names none.
+static bool check_no_path(const KsSim *sim, const char *key, const char *value, GError **error) {
+    const int setting = setting_find(sim, key, NULL);
+    if (setting < 0 || (size_t)setting >= sim->params_count || !sim->params[setting].read_file)
+        return true;
+    const KsParam *param = &sim->params[setting];
+    const Names choices = NAMES(param->choices, g_strv_length((char **)param->choices));
+    return names_find(choices, value, param->name, error) >= 0;
+}
+
 Scene *scene_from_text(const char *text, const KsSim *own, uint64_t *step, GError **error) {
     g_autoptr(GKeyFile) file = g_key_file_new();
     if (!read_format(file, text, error))
@@ -147,7 +169,8 @@ Scene *scene_from_text(const char *text, const KsSim *own, uint64_t *step, GErro
     for (char **key = keys; ok && key && *key; key++) {
         g_autofree char *value = read_text(file, settings, *key, error);
         const bool is_gone = own && setting_find(own, *key, NULL) < 0; // By an edit since.
-        ok = value && (is_gone || scene_set(scene, *key, value, error));
+        ok = value && (is_gone || (check_no_path(sim, *key, value, error) &&
+                                   scene_set(scene, *key, value, error)));
     }
     return ok ? g_steal_pointer(&scene) : NULL;
 }

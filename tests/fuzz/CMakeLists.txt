@@ -1,9 +1,12 @@
 add_library(fuzz_targets OBJECT targets.c seeds.c)
 target_link_libraries(fuzz_targets PUBLIC kernelscope_host kernelscope_sims)
 
-add_executable(test_parsers test_parsers.c)
-target_link_libraries(test_parsers PRIVATE fuzz_targets kernelscope_host kernelscope_sims PkgConfig::CMOCKA)
-add_test(NAME test_parsers COMMAND test_parsers)
+foreach(suite test_parsers test_limits)
+  add_executable(${suite} ${suite}.c)
+  target_include_directories(${suite} PRIVATE ../unit)
+  target_link_libraries(${suite} PRIVATE fuzz_targets test_support kernelscope_host kernelscope_sims)
+  add_test(NAME ${suite} COMMAND ${suite})
+endforeach()
 
 # Every build compiles this, so that the linters see it. Only Clang can link it.
 add_library(fuzz_entry OBJECT fuzz.c)

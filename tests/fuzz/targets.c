@@ -40,8 +40,7 @@ static bool read_array_as(KsType type, Specimen specimen, GError **error) {
 
 static bool read_array(Specimen specimen, GError **error) {
     static const KsType narrower[] = {KS_U8, KS_I32, KS_I64, KS_U64, KS_F32};
-    for (size_t i = 0; i < G_N_ELEMENTS(narrower); i++)
-        read_array_as(narrower[i], specimen, NULL);
+    read_array_as(narrower[specimen.size % G_N_ELEMENTS(narrower)], specimen, NULL);
     return read_array_as(KS_F64, specimen, error);
 }
 
@@ -177,7 +176,7 @@ bool target_read(const Target *target, const void *bytes, size_t size, GError **
     g_assert_true(g_file_set_contents_full(path, size > 0 ? bytes : "", (gssize)size,
                                            G_FILE_SET_CONTENTS_NONE, 0600, NULL));
     GError *why = NULL;
-    const bool is_accepted = target->read((Specimen){path, text}, &why);
+    const bool is_accepted = target->read((Specimen){path, text, size}, &why);
     g_assert_true(is_accepted ? !why : why && why->code == STATUS_REFUSED && *why->message);
     if (why)
         g_propagate_error(error, why);

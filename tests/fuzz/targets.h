@@ -8,6 +8,7 @@
 typedef struct {
     const char *path;
     const char *text;
+    size_t size; // Of the file.
 } Specimen;
 
 typedef struct {

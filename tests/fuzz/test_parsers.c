@@ -1,11 +1,5 @@
 // Each fuzz target on its seeds, and on mutations of them that are the same in every run.
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
-
-#include <cmocka.h>
-
+#include "support.h"
 #include "targets.h"
 
 enum { MUTATIONS = 300, MOST_EDITS = 3, LONGEST_PIECE = 12 };
