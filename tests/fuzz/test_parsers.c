@@ -34,7 +34,7 @@ static void edit(GString *file, GRand *dice) {
 static void takes_seeds_and_survives_mutations(void **state) {
     const Target *target = *state;
     g_autoptr(GPtrArray) seeds = target_seeds(target);
-    assert_true(seeds->len > 0);
+    g_assert_true(seeds->len > 0);
     g_autoptr(GRand) dice = g_rand_new_with_seed(1);
     unsigned refused = 0;
     for (unsigned i = 0; i < seeds->len + MUTATIONS; i++) {

@@ -26,7 +26,8 @@ typedef struct {
 } Saver;
 
 static void fill_noise(const void *edition, size_t index, void *row) {
-    g_autoptr(GRand) dice = g_rand_new_with_seed(*(const uint32_t *)edition * SIDE + index);
+    g_autoptr(GRand) dice =
+        g_rand_new_with_seed(*(const uint32_t *)edition * SIDE + (uint32_t)index);
     for (size_t i = 0; i < SIDE; i++)
         ((uint8_t *)row)[i] = (uint8_t)g_rand_int(dice);
 }
