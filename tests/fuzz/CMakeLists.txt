@@ -1,0 +1,18 @@
+add_library(fuzz_targets OBJECT targets.c seeds.c)
+target_link_libraries(fuzz_targets PUBLIC kernelscope_host kernelscope_sims)
+
+foreach(suite test_parsers test_limits)
+  add_executable(${suite} ${suite}.c)
+  target_include_directories(${suite} PRIVATE ../unit)
+  target_link_libraries(${suite} PRIVATE fuzz_targets test_support kernelscope_host kernelscope_sims)
+  add_test(NAME ${suite} COMMAND ${suite})
+endforeach()
+
+# Every build compiles this, so that the linters see it. Only Clang can link it.
+add_library(fuzz_entry OBJECT fuzz.c)
+target_link_libraries(fuzz_entry PUBLIC fuzz_targets)
+if(KERNELSCOPE_FUZZ)
+  add_executable(fuzz)
+  target_link_libraries(fuzz PRIVATE fuzz_entry fuzz_targets kernelscope_host kernelscope_sims)
+  target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
+endif()
