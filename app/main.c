@@ -40,6 +40,7 @@ __attribute__((used,
 
 int main(G_GNUC_UNUSED int argc, char **argv) {
     sigprocmask(SIG_SETMASK, &inherited_mask, NULL);
+    signal(SIGXFSZ, SIG_IGN); // A file that may not grow is an ordinary write error.
     g_autoptr(GError) error = NULL;
     g_auto(Options) options = {0};
     Status status =

@@ -31,7 +31,6 @@ static sigset_t ending_signals(void) {
 void interrupt_block(void) {
     sigset_t signals = ending_signals();
     sigaddset(&signals, SIGPIPE);
-    sigaddset(&signals, SIGXFSZ);
     pthread_sigmask(SIG_BLOCK, &signals, NULL);
 }
 

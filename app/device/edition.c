@@ -64,9 +64,13 @@ static char *read_text(const char *path, GError **error) {
 // Takes in a file and all that it includes, as far as the folder has them.
 // NOLINTNEXTLINE(misc-no-recursion): includes nest, and each file is entered once.
 static bool gather(Edition *edition, const char *path, GError **error) {
+    enum { MOST_FILES = 256 };
     g_autofree char *whole = edition_path(edition, path);
     if (g_hash_table_contains(edition->files, path) || !g_file_test(whole, G_FILE_TEST_IS_REGULAR))
         return true;
+    if (g_hash_table_size(edition->files) == MOST_FILES)
+        return refusal(error, "'%s' is one too many: kernels may have up to %d files", whole,
+                       MOST_FILES);
     char *text = read_text(whole, error);
     if (!text)
         return false;

@@ -94,7 +94,8 @@ static bool reopen_video(Scene *scene, const char *moved_to, GError **error) {
     g_autoptr(GError) why = NULL;
     if (!named)
         return refusal(error, "its scene names no video");
-    scene->input = input_file_of_video(moved_to ? moved_to : named->path, &why);
+    if (moved_to || !named->path || check_not_pipe(named->path, &why))
+        scene->input = input_file_of_video(moved_to ? moved_to : named->path, &why);
     if (!scene->input)
         return refusal(error, "%s%s", why->message,
                        moved_to ? "" : ". If the video has moved, name it after the checkpoint");

@@ -109,13 +109,24 @@ Command *cue_command(const Tour *tour, const Cue *cue, const KsSim *sim) {
     return command_new(command->id, sets_file ? assignment : path, NULL);
 }
 
+// A `set` or an `open` reads what it names, at once.
+static bool check_names_no_pipe(const Command *command, GError **error) {
+    const char *sign = strchr(command->argument, '=');
+    g_auto(GStrv) words = g_strsplit_set(command->argument, "= \t", -1);
+    for (char **word = words; command->id == COMMAND_SET && *word; word++)
+        if (!check_not_pipe(*word, error))
+            return false;
+    return command->id == COMMAND_OPEN
+               ? check_not_pipe(command->argument, error)
+               : command->id != COMMAND_SET || !sign || check_not_pipe(sign + 1, error);
+}
+
 static bool check_cues(const Tour *tour, const Stop *stop, Scene *scene, GError **error) {
     for (unsigned i = 0; i < stop->cues->len; i++) {
         const Cue *cue = &g_array_index(stop->cues, Cue, i);
         g_autoptr(Command) command = cue_command(tour, cue, scene->sim);
-        if (!command_check(scene, command, false, error) ||
-            (command->id == COMMAND_OPEN && !(check_not_pipe(command->argument, error) &&
-                                              scene_open_input(scene, command->argument, error))))
+        if (!check_names_no_pipe(command, error) || !command_check(scene, command, false, error) ||
+            (command->id == COMMAND_OPEN && !scene_open_input(scene, command->argument, error)))
             return tour_blame(tour, cue->line, error);
     }
     return true;

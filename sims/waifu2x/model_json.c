@@ -70,10 +70,35 @@ static int next_sign(const char **at, const char *end) {
     return *at < end ? (unsigned char)*(*at)++ : '\0';
 }
 
+// Jansson takes hundreds of bytes for a value, so they are counted first. The largest layer has
+// under a million.
+static bool is_too_large(const char *at, const char *end) {
+    enum { MOST_VALUES = 1 << 20 };
+    size_t values = 0;
+    bool is_quoted = false;
+    for (int depth = 0; at < end && values <= MOST_VALUES; at++) {
+        is_quoted ^= *at == '"';
+        if (is_quoted) {
+            at += *at == '\\' && at + 1 < end;
+            continue;
+        }
+        values += *at == ',' || *at == '[' || *at == '{';
+        depth += (*at == '[' || *at == '{') - (*at == ']' || *at == '}');
+        if (depth <= 0 && values > 0)
+            break;
+    }
+    return values > MOST_VALUES;
+}
+
 static bool append_layers(KsRun *run, GByteArray *bytes, const char *at, const char *end,
                           int32_t *count) {
     int sign = ',';
     for (int64_t planes = 0; sign == ','; sign = next_sign(&at, end), ++*count) {
+        if (is_too_large(at, end)) {
+            ks_refuse(run, "layer %d has more values than %d planes could need", *count + 1,
+                      MOST_PLANES);
+            return false;
+        }
         json_error_t fault;
         json_auto_t *layer = json_loadb(at, (size_t)(end - at), JSON_DISABLE_EOF_CHECK, &fault);
         if (!layer && fault.position >= end - at)

@@ -124,6 +124,7 @@ static void a_mistake_is_reported_with_its_place(G_GNUC_UNUSED void **state) {
         {"sim = ising\ninput = a.csv\n", "line 2|takes no input"},
         {"sim = nbody\ninput = gone.csv\n", "line 2|gone.csv"},
         {"sim = nbody\ninput = /dev/zero\n", "line 2|pipe or a device"},
+        {"sim = waifu2x\ncommand = set tile=8 model=/dev/zero\n", "line 2|pipe or a device"},
         {"sim = ising\n[view]\nzoom = close\n", "line 3|zoom"},
         {"[stop]\nsim = ising\n[stop]\nat = soon: restart\n", "line 4|soon"},
         {"[stop]\nsim = ising\n[stop]\nsim = pi\n[stop]\ncommand = set size=8\n", "line 6|size"},

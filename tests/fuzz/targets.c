@@ -8,6 +8,7 @@
 #include "guest/sketch.h"
 #include "io/array.h"
 #include "io/numpy.h"
+#include "show/tour.h"
 
 static bool read_input(const char *sim_name, Specimen specimen, GError **error) {
     const KsSim *sim = sim_find(sim_name, NULL);
@@ -109,6 +110,15 @@ static bool read_sketch(Specimen specimen, GError **error) {
     return true;
 }
 
+// Checking a tour opens the files that it names, which have targets of their own. So only a tour
+// that names none is checked.
+static bool read_tour(Specimen specimen, GError **error) {
+    g_autoptr(Tour) tour = tour_read(specimen.path, error);
+    const bool may_name_files = g_regex_match_simple("input|checkpoint|model|open", specimen.text,
+                                                     G_REGEX_RAW | G_REGEX_CASELESS, 0);
+    return tour && (may_name_files || tour_check(tour, NULL, error));
+}
+
 const Target targets[] = {
     {"bodies",
      ".csv",
@@ -138,6 +148,17 @@ const Target targets[] = {
      add_model_seeds},
     {"checkpoint", ".npz", read_checkpoint, .add_seeds = add_checkpoint_seeds},
     {"checkpoint_scene", ".ini", read_checkpoint_scene, .add_seeds = add_scene_seeds},
+    {"tour",
+     ".ini",
+     read_tour,
+     {"\xEF\xBB\xBFTitle\r\n[Kernelscope]\r\nformat=1\r\nsim: 'ising' ; why\r\nseed = "
+      "4\r\n[params]\r\nsize=36\r\n"
+      "[view]\r\nzoom = 2,5\r\npanel = off\r\ninspect = spins\r\n",
+      "seconds = 2\ntitle = T\n[stop 1]\nsim = pi\npreset = 2\ncaption = One\n  more\n"
+      "at = 3: set samples=8\nafter = 1.5: zoom 2 0 0\n[stop]\ncommand = kernel "
+      "plain\n[params]\ngroups = 4\n",
+      "[stop]\nsim = a.cl\ndefine = A=1\n[stop]\nsim = nbody\ninput = "
+      "\"file:///a%20b.csv\"\ncheckpoint = ~/c.npz\n"}},
     {"sketch",
      ".cl",
      read_sketch,

@@ -47,6 +47,15 @@ static void titles_are_limited_in_lines_and_bytes(G_GNUC_UNUSED void **state) {
     check((Case){"examples", "", line, 8, "1.5,2,cat\n", "found no points"});
 }
 
+static void tours_and_models_are_limited(G_GNUC_UNUSED void **state) {
+    check((Case){"tour", "sim=pi\n", "[stop]\n", 1000, ""});
+    check((Case){"tour", "sim=pi\n", "[stop]\n", 1001, "", "up to 1000 stops"});
+    check((Case){"tour", "sim=pi\n", "command=home\n", 1001, "", "up to 1000 commands"});
+    check((Case){"tour", "sim=pi\ncaption=a\n", " a\n", 100000, "", "up to 4096 bytes"});
+    check((Case){"tour", "sim=pi\n", "caption=abcd\n", 101, "", "up to 500 letters"});
+    check((Case){"model", "[[\"]\",", "{},", 600000, "{}]]", "more values than"});
+}
+
 static void a_million_columns_are_refused(G_GNUC_UNUSED void **state) {
     check((Case){"bodies", "", "1,", 1000000, "1\n", "longer than 1 MiB"});
     check((Case){"grid", "1,2\n", "1,", 1000000, "1\n", "65,536 numbers"});
@@ -141,6 +150,7 @@ static void kept_files_are_limited_before_they_are_unpacked(G_GNUC_UNUSED void *
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(titles_are_limited_in_lines_and_bytes),
+        cmocka_unit_test(tours_and_models_are_limited),
         cmocka_unit_test(a_million_columns_are_refused),
         cmocka_unit_test(kernels_are_limited),
         cmocka_unit_test(a_bracket_left_open_spares_the_next_kernel),
