@@ -10,6 +10,17 @@ static bool is_among(const char *path, GStrv assignments) {
     return false;
 }
 
+static bool is_in_tour(const Tour *tour, const char *path) {
+    for (unsigned i = 0; i < tour->items->len; i++) {
+        const IniItem *item = &g_array_index(tour->items, IniItem, i);
+        g_autofree char *whole = item->value ? tour_path(tour, item->value) : NULL;
+        g_autofree char *bare = item->value ? tour_path(tour, item->bare) : NULL;
+        if (whole && (is_same_file(path, whole) || is_same_file(path, bare)))
+            return true;
+    }
+    return is_same_file(path, tour->name);
+}
+
 // A checkpoint, bodies or an array may be brought up to date where they came from. But nothing that
 // is written can stand in for a picture, a video, a known answer or a program.
 static bool would_lose_input(const Options *options, const Scene *scene, const char *path,
@@ -20,6 +31,8 @@ static bool would_lose_input(const Options *options, const Scene *scene, const c
     for (size_t i = 0; i < G_N_ELEMENTS(named); i++)
         if (named[i] && named[i]->path && is_same_file(path, named[i]->path))
             return true;
+    if (options->tour && is_in_tour(options->tour, path))
+        return true;
     for (char **word = options->words; *word; word++) {
         const bool is_updated = (path == options->save && has_extension(*word, ".npz")) ||
                                 (path == options->output && sim->read && word != options->words);

@@ -74,13 +74,27 @@ static bool read_first_stop(Request *request, const Tour *tour, const KsSim *own
     return request->scene != NULL;
 }
 
+static const KsSim *find_target(const char *target, GError **error) {
+    g_autoptr(GError) why = NULL;
+    const KsSim *sim = sim_find(target, &why);
+    g_auto(GStrv) tours = tour_names();
+    g_autofree char *joined = g_strjoinv(", ", tours);
+    g_autofree char *file = g_strconcat(target, ".ini", NULL);
+    if (!sim && g_file_test(file, G_FILE_TEST_EXISTS))
+        (void)refusal(error, "unknown sim '%s'; for the file, give its whole name, '%s'", target,
+                      file);
+    else if (!sim)
+        (void)refusal(error, "%s; or a tour: %s", why->message, joined);
+    return sim;
+}
+
 static bool read_target(Request *request, char **words, const KsSim *own, GError **error) {
     const char *target = words[0];
     if (target && has_extension(target, ".npz")) {
         request->saved = checkpoint_load(target, own, words[1], error);
         request->scene = request->saved ? scene_copy(request->saved->scene) : NULL;
     } else {
-        const KsSim *sim = own ? own : target ? sim_find(target, error) : sims[0];
+        const KsSim *sim = own ? own : target ? find_target(target, error) : sims[0];
         request->scene = sim ? scene_new(sim) : NULL;
     }
     return request->scene && (!target || read_input(request, words + 1, error));
@@ -156,7 +170,7 @@ static bool read_presenting(Request *request, const Options *options, GError **e
         return refusal(error, "--fps must be a whole number from 1 to %d", MOST_FILM_RATE);
     if (options->rewind && !parse_amount(options->rewind, "--rewind", &mebibytes, error))
         return false;
-    if (options->advance && (!options->tour || options->tour->is_scene))
+    if (options->advance && !tour_has_stops(options->tour))
         return refusal(error, "--advance needs a tour; 'kernelscope list tours' names some");
     request->film_rate = (int)rate;
     request->rewind_bytes = mebibytes * (1 << 20);

@@ -81,7 +81,7 @@ static Plan plan_for(const Session *session, LogFiles files) {
                   .rewind_bytes = session->request.rewind_bytes,
                   .must_compare = options->compare != NULL,
                   .tour = options->tour,
-.hides_panel = options->no_panel,
+                  .hides_panel = options->no_panel,
                   .is_at_first_stop = session->request.is_at_first_stop,
                   .guest = session->guest,
                   .debugger = session->debugger,
@@ -112,7 +112,7 @@ static Status run_session(const Session *session, double launch_time) {
                              options->plot,
                              request->film_rate,
                              launch_time,
-                             options->tour && !options->tour->is_scene,
+                             tour_has_stops(options->tour),
                              session->guard ? &session->guard->lifeline->seat : NULL};
     g_autoptr(Front) front = error ? NULL : front_new(engine, shows, &error);
     if (!front)

@@ -57,12 +57,24 @@ static bool check(const Request *request, const Command *command, bool headless,
     return sim != NULL;
 }
 
-// Without a window, only these need states to be kept.
-static bool rewinds(const Request *request) {
+// Without a window, states are kept only for such a command.
+static bool may_rewind(const Command *command) {
+    return command->id == COMMAND_REWIND || command->id == COMMAND_TOUR ||
+           (command->id == COMMAND_OPEN && command_leaves_scene(command));
+}
+
+// What a scene's [view] stands for needs no picture to go by.
+static bool needs_picture(const Command *command) {
+    return command->id >= FIRST_VIEW_COMMAND && command->id != COMMAND_CAMERA &&
+           command->id != COMMAND_PANEL && command->id != COMMAND_THEME &&
+           command->id != COMMAND_FONT;
+}
+
+static bool has_command(const Request *request, const Tour *tour, bool (*passes)(const Command *)) {
     for (unsigned i = 0; i < request->schedule->len; i++)
-        if (g_array_index(request->schedule, Scheduled, i).command->id == COMMAND_REWIND)
+        if (passes(g_array_index(request->schedule, Scheduled, i).command))
             return true;
-    return false;
+    return tour && tour_has_cue(tour, passes);
 }
 
 bool request_read_schedule(Request *request, const Options *options, GError **error) {
@@ -84,8 +96,7 @@ bool request_read_schedule(Request *request, const Options *options, GError **er
     }
     g_array_sort(schedule, by_step); // Stable, so commands at one step keep their order.
 
-    const bool tours = options->tour && !options->tour->is_scene;
-    const bool is_known = request->scene->sim->buffers_count > 0 && !tours;
+    const bool is_known = request->scene->sim->buffers_count > 0 && !tour_has_stops(options->tour);
     g_autoptr(Scene) scene = is_known ? scene_copy(request->scene) : NULL;
     for (unsigned i = 0; i < schedule->len; i++) {
         const Scheduled *scheduled = &g_array_index(schedule, Scheduled, i);
@@ -94,8 +105,8 @@ bool request_read_schedule(Request *request, const Options *options, GError **er
                 g_prefix_error(error, "--at '%s': ", scheduled->text);
             return false;
         }
-        request->needs_opengl |= scheduled->command->id >= FIRST_VIEW_COMMAND;
     }
-    request->rewind_bytes *= !options->headless || rewinds(request);
+    request->needs_opengl |= has_command(request, options->tour, needs_picture);
+    request->rewind_bytes *= !options->headless || has_command(request, options->tour, may_rewind);
     return true;
 }

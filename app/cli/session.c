@@ -80,7 +80,7 @@ static bool read_request(Session *session, GError **error) {
         own = guest_sketch(guest, NULL, NULL);
     }
     return request_read(&session->request, session->options, own, error) &&
-           (!session->options->kernels ||
+           (!session->options->kernels || tour_has_stops(session->options->tour) ||
             check_kernels_folder(session->edition, session->request.scene->sim, error));
 }
 
@@ -232,7 +232,7 @@ bool session_open(Session *session, const Options *options, Guard *guard, GError
     interrupt_block();
     session->catalog = catalog_for(session->guest, options, guard);
     catalog_setup(session->catalog)->has_window =
-        !options->headless || options->record || (options->tour && !options->tour->is_scene);
+        !options->headless || options->record || tour_has_stops(options->tour);
     session->debugger =
         debugger_new(session->catalog, options->check ? CHECK_EVERYTHING : CHECK_NOTHING);
     session->debugger->tolerance = session->request.tolerance;

@@ -82,9 +82,11 @@ bool session_recover(Session *session, GError **error) {
     Snapshot *kept = kept_state(session, own);
     if (kept)
         resume(request, kept);
-    while (kept && request->schedule->len > 0 &&
-           g_array_index(request->schedule, Scheduled, 0).step <= kept->step)
-        g_array_remove_index(request->schedule, 0);
+    for (unsigned i = request->schedule->len; kept && i-- > 0;) {
+        const Scheduled *scheduled = &g_array_index(request->schedule, Scheduled, i);
+        if (scheduled->text && scheduled->step <= kept->step) // Options are given again.
+            g_array_remove_index(request->schedule, i);
+    }
     session->device = lifeline->device;
     session->paused = !has_earlier;
     session->problem = g_strdup_printf(

@@ -3,6 +3,7 @@
 #include "base/system.h"
 #include "engine/checkpoint.h"
 #include "io/file.h"
+#include "show/guide.h"
 
 bool controls_say(const Controls *controls, const char *format, ...) {
     va_list arguments;
@@ -246,7 +247,9 @@ static bool check_suits_sim(const KsSim *sim, const Command *command, GError **e
 }
 
 bool action_check_save(const char *path, GError **error) {
-    return has_extension(path, ".ini") || has_extension(path, ".npz")
+    if (has_extension(path, ".ini"))
+        return scene_file_check_path(path, error);
+    return has_extension(path, ".npz")
                ? check_writable(path, error)
                : refusal(error, "the name '%s' must end with .npz, or for a scene with .ini", path);
 }
@@ -353,9 +356,8 @@ bool action_check(const Scene *scene, const Command *command, bool columns_are_f
         if (command->id == COMMAND_SELECT)
             return setting_find(scene->sim, argument, error) >= 0;
     }
-    double seconds = 0;
     if (command->id == COMMAND_ADVANCE)
-        return names_match(argument, "off") || parse_amount(argument, "the time", &seconds, error);
+        return guide_set_advance(NULL, argument, error);
     g_autoptr(Scene) trial = scene_copy(scene);
     return edit(trial, command, scene->sim->rungs, error) &&
            (!columns_are_fixed || scene_check_same_columns(scene, trial, error));

@@ -52,18 +52,34 @@ static void catch_up(Runner *runner, bool scheduled) {
         runner_report(runner, error, scheduled);
 }
 
+void runner_finish_saves(Runner *runner) {
+    Engine *engine = runner->controls.engine;
+    const uint64_t step = engine->step;
+    g_autoptr(GError) error = NULL;
+    if (runner->controls.waiting_saves->len > 0 && engine_reach_step_end(engine, &error) &&
+        engine->step > step)
+        count_step(runner, &error);
+    if (error)
+        runner_report(runner, error, false);
+    catch_up(runner, false);
+}
+
 static void note_framing(Runner *runner) {
     const Debugger *debugger = runner->plan.debugger;
     Framing *framing = &runner->controls.framing;
     framing->shows_timing = debugger->timing.shown.is_open;
     framing->inspected =
         debugger->inspector.is_open ? inspector_buffer(&debugger->inspector)->name : NULL;
-    framing->guest = runner_is_at_home(runner) ? runner->plan.guest : NULL;
+    framing->guest = runner->plan.guest;
+    framing->is_guests = runner_is_at_home(runner);
 }
 
 static void perform(Runner *runner, const Command *command, bool scheduled) {
     g_autoptr(GError) error = NULL;
     const Engine *engine = runner->controls.engine;
+    if (is_show_command(command) ||
+        (command_table[command->id].changes_state && command->id != COMMAND_PRESS))
+        runner_finish_saves(runner);
     const uint64_t step = engine->step;
     // A switch that fails leaves the sim running where it was, with the same results.
     const bool is_switch = command->id == COMMAND_DEVICE || command->id == COMMAND_BACKEND;
@@ -98,7 +114,7 @@ static void explain_slow_exit(Runner *runner) {
         tell(runner, true, "finishing the step, to write the files; another Ctrl-C gives them up");
 }
 
-static void take_seat(Runner *runner, const Seat *seat) {
+static void heed_seat(Runner *runner, const Seat *seat) {
     runner->controls.framing.seat = *seat;
     if (runner->pace.film_rate == seat->film_rate)
         return;
@@ -109,7 +125,7 @@ static void take_seat(Runner *runner, const Seat *seat) {
 static void take(Runner *runner, const Message *message) {
     const Engine *engine = runner->controls.engine;
     if (message->seat.is_taken)
-        take_seat(runner, &message->seat);
+        heed_seat(runner, &message->seat);
     if (message->kind == MESSAGE_FRAME) {
         runner->frame = message->frame;
         pace_request(&runner->pace, engine, !message->frame->as_it_stands);
@@ -202,7 +218,8 @@ static bool wants_to_step(const Runner *runner) {
     if ((runner_is_unattended(runner) && runner->pace.film_rate == 0) ||
         !runner_is_at_picture(runner))
         return true;
-    const bool is_held = engine->scene->sim->tool_holds && !controls->stroke.ends;
+    const bool is_held =
+        engine->scene->sim->tool_holds && !controls->stroke.ends && !runner_is_unattended(runner);
     return !is_held && !runner_yields_to_compiler(runner) &&
            pace_allows_step(&runner->pace, engine);
 }
@@ -342,6 +359,7 @@ void runner_free(Runner *runner) {
     wings_clear(&runner->wings);
     guide_clear(&runner->guide);
     g_free(runner->caption);
+    g_free(runner->marked_path);
     g_free(runner->problem);
     g_async_queue_unref(runner->inbox);
     g_async_queue_unref(runner->outbox);

@@ -28,7 +28,7 @@ typedef struct {
     double rewind_bytes;   // For earlier states.
     bool must_compare;     // The exit status rests on a comparison.
     Tour *tour;            // Or NULL.
-    bool hides_panel; // Whatever the tour says.
+    bool hides_panel;      // Whatever the tour says.
     bool is_at_first_stop; // The engine has begun with that one's scene.
 
     const Guest *guest;
@@ -44,6 +44,7 @@ typedef enum {
     MESSAGE_NOTICE,   // From the runner. Without a text, it only says that there is news.
     MESSAGE_WARNING,  // From the runner.
     MESSAGE_LOG,      // From the runner, for standard error alone. The next frame may have news.
+    MESSAGE_NEW_STOP, // From the runner. What was said of the last one no longer holds.
     MESSAGE_FINISHED, // From the runner. It takes no more steps, but still fills frames.
     MESSAGE_RESUME,
     MESSAGE_STOP,

@@ -58,10 +58,10 @@ void runner_answer_frame(Runner *runner, bool stepping) {
     report(runner, frame, stepping);
     frame->is_filmed = frame->films && runner->pace.film_rate > 0 && !stepping &&
                        !runner->waiting && !runner->finished && !runner->is_cueing;
-    if (frame->is_filmed && !runner->controls.paused) {
+    if (frame->is_filmed && !runner->controls.paused)
         pace_count_film_frame(&runner->pace, runner->controls.engine);
-        runner->guide.seconds += runner_tour_is_timed(runner) ? 1.0 / runner->pace.film_rate : 0;
-    }
+    if (frame->is_filmed && runner_tour_is_timed(runner))
+        runner->guide.seconds += 1.0 / runner->pace.film_rate;
     if (runner->plan.guard && frame->has_picture)
         runner->plan.guard->lifeline->is_settled = true;
     runner->frame = NULL;

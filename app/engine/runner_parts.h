@@ -42,6 +42,7 @@ struct Runner {
     Guide guide;
     const KsSim *toured;      // The sim of its stop.
     char *caption;            // Or NULL.
+    char *marked_path;        // The tour that stops were last added to, or NULL.
     bool is_cueing;           // It has just had something to do, and may have more.
     double tour_time;         // When its clock was last moved on.
     uint64_t rehearsed_steps; // Of the stop, when that last skipped.
@@ -61,6 +62,9 @@ void runner_begin_counting(Runner *runner);
 // A view command goes to the window, and the runner is then `waiting`. A failure counts in the exit
 // status unless it `may_fail` and someone is there to see it.
 void runner_perform_scheduled(Runner *runner, const Command *command, bool may_fail);
+
+// Before the state that they were meant for is left.
+void runner_finish_saves(Runner *runner);
 
 // From runner_show.c.
 bool is_show_command(const Command *command);

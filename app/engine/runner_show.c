@@ -12,6 +12,11 @@ bool runner_is_at_home(const Runner *runner) {
     return sims_are_same(runner->controls.engine->scene->sim, runner->home);
 }
 
+static void drop_tool(Controls *controls) {
+    g_array_set_size(controls->waiting_strokes, 0);
+    controls->stroke.ends = true;
+}
+
 // The tools' notes on a step would not fit it after another sim's steps.
 static bool clear_stage(Runner *runner, GError **error) {
     Debugger *debugger = runner->plan.debugger;
@@ -25,8 +30,7 @@ static bool clear_stage(Runner *runner, GError **error) {
         !engine_reach_step_end(engine, error))
         return false;
     debugger_close_tools(debugger);
-    g_array_set_size(runner->controls.waiting_strokes, 0);
-    runner->controls.stroke.ends = true;
+    drop_tool(&runner->controls);
     return true;
 }
 
@@ -96,9 +100,8 @@ static bool travel(Runner *runner, const Command *command, GError **error) {
     debugger_forget(runner->plan.debugger);
     controls->paused = !runner->plan.headless;
     controls->single_steps = 0;
-    controls->stroke.ends = true;
     runner->paused_by_halt = false;
-    g_array_set_size(controls->waiting_strokes, 0);
+    drop_tool(controls);
     return controls_say(controls, "%s to %s %s. %s, and Space goes on.",
                         command->id == COMMAND_REWIND ? "Back" : "Forward",
                         engine->scene->sim->step_name, format_rounded((double)engine->step).text,

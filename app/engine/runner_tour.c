@@ -3,9 +3,7 @@
 #include "engine/runner_parts.h"
 #include "io/file.h"
 
-// When a tour plays with nobody there, for a stop that would otherwise wait for a key.
-static const double unwatched_stop_seconds = 10;
-// With nothing recorded either, it skips to whatever is next after so many steps.
+// With nobody there and nothing recorded, a tour skips to whatever is next after so many steps.
 enum { REHEARSED_STEPS = 2 };
 
 static void set_caption(Runner *runner, const char *text) {
@@ -16,13 +14,14 @@ static void set_caption(Runner *runner, const char *text) {
 }
 
 static bool plays_through(const Runner *runner) {
-    return runner->guide.tour && !runner->guide.tour->is_scene && runner->plan.headless &&
-           runner->plan.steps == NO_STEP_LIMIT;
+    return tour_has_stops(runner->guide.tour) && runner->guide.is_unwatched;
 }
 
 bool runner_has_tour_left(const Runner *runner) {
     const Guide *guide = &runner->guide;
-    return guide->tour && (!guide->is_open || guide->stop < guide->goal || plays_through(runner));
+    return guide->tour &&
+           (!guide->is_open || guide->stop < guide->goal || plays_through(runner) ||
+            (guide->stop + 1 < guide->tour->stops->len && runner_tour_is_timed(runner)));
 }
 
 static void note_opened(Runner *runner, bool has_worked) {
@@ -31,17 +30,15 @@ static void note_opened(Runner *runner, bool has_worked) {
     runner->toured = runner->controls.engine->scene->sim;
     runner->rehearsed_steps = 0;
     set_caption(runner, tour_stop(guide->tour, guide->goal)->caption->str);
-    if (plays_through(runner)) {
-        guide->usual_seconds =
-            guide->usual_seconds > 0 ? guide->usual_seconds : unwatched_stop_seconds;
+    if (plays_through(runner))
         engine_set_looping(runner->controls.engine, true);
-    }
-    if (runner->plan.guard)
+    if (runner->plan.guard && guide->tour == runner->plan.tour)
         runner->plan.guard->lifeline->stop = guide->goal;
 }
 
 void runner_begin_tour(Runner *runner) {
     const Plan *plan = &runner->plan;
+    runner->guide.is_unwatched = plan->headless && plan->steps == NO_STEP_LIMIT;
     if (!plan->tour)
         return;
     const bool has_come_back = plan->problem != NULL;
@@ -80,7 +77,7 @@ static bool is_away(const Runner *runner) {
     return !sims_are_same(runner->toured, runner->controls.engine->scene->sim);
 }
 
-static void go_to(Runner *runner, unsigned stop) {
+static void head_for(Runner *runner, unsigned stop) {
     guide_go(&runner->guide, stop, !is_away(runner) && !runner->controls.engine->failed);
 }
 
@@ -92,7 +89,7 @@ static bool move_on(Runner *runner) {
         runner->controls.quit |= plays_through(runner);
         return false;
     }
-    go_to(runner, is_last ? 0 : guide->stop + 1);
+    head_for(runner, is_last ? 0 : guide->stop + 1);
     return true;
 }
 
@@ -100,7 +97,10 @@ static void give_cue(Runner *runner, const Cue *cue) {
     g_autoptr(Command) command =
         cue_command(runner->guide.tour, cue, runner->controls.engine->scene->sim);
     const bool is_passed = runner->guide.stop < runner->guide.goal;
-    const bool is_unwanted = command->id == COMMAND_PANEL ? runner->plan.hides_panel : command_table[command->id].pauses && (is_passed || runner->plan.headless);
+    const bool is_unwanted =
+        command->id == COMMAND_PANEL
+            ? runner->plan.hides_panel
+            : command_table[command->id].pauses && (is_passed || runner->plan.headless);
     if (!is_unwanted)
         runner_perform_scheduled(runner, command, true);
 }
@@ -116,19 +116,22 @@ static void keep_time(Runner *runner) {
         return;
     if (!runner->plan.headless) {
         guide->seconds += passed;
-    } else if (plays_through(runner) &&
-               (engine_has_ended(engine) || engine->failed ||
-                (guide->steps >= runner->rehearsed_steps + REHEARSED_STEPS &&
-                 !guide_awaits_steps(guide)))) {
+    } else if (engine_has_ended(engine) || engine->failed ||
+               (plays_through(runner) &&
+                guide->steps >= runner->rehearsed_steps + REHEARSED_STEPS &&
+                !guide_awaits_steps(guide))) {
         guide->seconds = guide_next_time(guide);
         runner->rehearsed_steps = guide->steps;
     }
 }
 
+// On an open day, nothing that a visitor does holds it up.
 bool runner_tour_is_timed(const Runner *runner) {
     const Guide *guide = &runner->guide;
-    return guide->tour && guide->is_open && !runner->finished && !runner->controls.paused &&
-           (!is_away(runner) || guide->usual_seconds > 0) && isfinite(guide_next_time(guide));
+    return guide->tour && guide->is_open && !runner->finished &&
+           (!(runner->controls.paused || is_away(runner)) || guide->advance > 0 ||
+            guide->is_unwatched) &&
+           isfinite(guide_next_time(guide));
 }
 
 // Does one thing, so that keys are heard in between, and says if there was any.
@@ -138,9 +141,13 @@ bool runner_follow_tour(Runner *runner) {
         return false;
     if (!guide->is_open) {
         g_autoptr(GError) error = NULL;
+        runner_finish_saves(runner);
+        runner_post(runner, (Message){MESSAGE_NEW_STOP});
         note_opened(runner, open_stop(runner, &error));
         if (error)
             runner_report(runner, error, runner_is_unattended(runner));
+        else if (runner->controls.engine->unsettled && runner->controls.engine->pace > 1)
+            controls_say(&runner->controls, "This takes effect once the step under way is done");
         runner->tour_time = now();
         return true;
     }
@@ -155,7 +162,7 @@ bool runner_follow_tour(Runner *runner) {
 
 void runner_count_tour_step(Runner *runner) {
     Guide *guide = &runner->guide;
-    if (!guide->tour || is_away(runner))
+    if (!guide->tour || (is_away(runner) && !runner_tour_is_timed(runner)))
         return;
     guide->steps++;
     if (runner->plan.headless && runner->pace.film_rate == 0 && !plays_through(runner))
@@ -171,8 +178,6 @@ static bool start_tour(Runner *runner, const char *name, GError **error) {
     g_autoptr(Tour) tour = read_tour(runner, name, error);
     if (!tour || !tour_check(tour, wings_own_sim(&runner->wings), error))
         return false;
-    controls_say(&runner->controls, tour->is_scene ? "Opened %s" : "%s. Page Down goes on.",
-                 tour->title ? tour->title : tour->name);
     guide_take(&runner->guide, g_steal_pointer(&tour), 0);
     return true;
 }
@@ -191,37 +196,56 @@ static bool choose_stop(Runner *runner, const Command *command, GError **error) 
         return refusal(error, "the stops are numbered from 1 to %d", (int)count);
     if ((goal < 0 || goal >= count) && !is_away(runner))
         return controls_say(&runner->controls, "This is the %s stop", goal < 0 ? "first" : "last");
-    go_to(runner, (unsigned)CLAMP(goal, 0, count - 1));
+    head_for(runner, (unsigned)CLAMP(goal, 0, count - 1));
     return true;
 }
 
-// The stop goes at the end of the user's tour, which the run is then at.
+// A talk that is under way keeps its place. Otherwise the run is then at the new stop.
+static void follow_addition(Runner *runner, Tour *tour, bool is_running) {
+    Guide *guide = &runner->guide;
+    const bool has_talk = tour_has_stops(guide->tour);
+    if (has_talk && !is_running)
+        return;
+    if (has_talk && guide->goal + 1 < guide->tour->stops->len && guide->goal < tour->stops->len) {
+        guide_renew(guide, tour_ref(tour));
+        return;
+    }
+    guide_take(guide, tour_ref(tour), tour->stops->len - 1);
+    note_opened(runner, true);
+    guide_skip_cues(guide);
+}
+
+// Whoever has paused means this very moment.
 static bool add_stop(Runner *runner, const char *caption, GError **error) {
     Controls *controls = &runner->controls;
-    const Tour *old = runner->guide.tour;
-    const bool is_users = old && !old->is_built_in && !old->is_scene;
-    g_autofree char *path = is_users ? g_strdup(old->name) : unused_path("tour", ".ini");
+    const Tour *running = runner->guide.tour;
+    const bool is_users = tour_has_stops(running) && !running->is_built_in;
+    const bool keeps_state = controls->paused && controls->engine->step > 0;
+    if (is_users || !runner->marked_path) {
+        g_free(runner->marked_path);
+        runner->marked_path = is_users ? g_strdup(running->name) : unused_path("tour", ".ini");
+    }
+    const char *path = runner->marked_path;
     if (!scene_file_add_stop(controls->engine, &controls->framing, path,
-                             *caption ? caption : controls->engine->scene->sim->title, error))
+                             *caption ? caption : controls->engine->scene->sim->title, keeps_state,
+                             error)) {
+        g_prefix_error(error, "no stop was added: ");
         return false;
-    Tour *tour = read_tour(runner, path, error);
-    if (!tour)
-        return false;
-    guide_take(&runner->guide, tour, tour->stops->len - 1);
-    note_opened(runner, true);
-    guide_skip_cues(&runner->guide);
-    return controls_say(controls, "Added stop %u to %s", tour->stops->len, path);
+    }
+    g_autoptr(Tour) tour = read_tour(runner, path, error);
+    if (tour)
+        follow_addition(runner, tour, is_users);
+    return tour && controls_say(controls, "Added stop %u to %s%s", tour->stops->len, path,
+                                keeps_state ? ", with the state as it is"
+                                            : ". It starts afresh; pause first to keep a moment.");
 }
 
 static bool set_advance(Runner *runner, const char *text, GError **error) {
-    double seconds = -1;
-    if (!names_match(text, "off") && !parse_amount(text, "the time", &seconds, error))
-        return false;
-    runner->guide.usual_seconds = seconds;
-    runner->guide.seconds = 0;
-    return controls_say(&runner->controls, seconds > 0   ? "The tour moves on by itself"
-                                           : seconds < 0 ? "The tour waits for Page Down"
-                                                         : "The tour keeps its own times");
+    Guide *guide = &runner->guide;
+    return guide_set_advance(guide, text, error) &&
+           controls_say(&runner->controls, guide->is_held       ? "The tour waits for Page Down"
+                                           : guide->advance > 0 ? "The tour moves on by itself"
+                                                                : "The tour keeps its own times");
 }
 
 bool runner_perform_tour(Runner *runner, const Command *command, GError **error) {
@@ -233,8 +257,8 @@ bool runner_perform_tour(Runner *runner, const Command *command, GError **error)
     case COMMAND_ADVANCE:
         return set_advance(runner, command->argument, error);
     case COMMAND_CAPTION:
-        if (g_utf8_strlen(command->argument, -1) > LONGEST_CAPTION)
-            return refusal(error, "a caption may have up to %d letters", LONGEST_CAPTION);
+        if (!caption_check(command->argument, error))
+            return false;
         set_caption(runner, command->argument);
         return true;
     default:
@@ -247,7 +271,7 @@ void runner_report_tour(const Runner *runner, Report *report) {
     if (guide->tour && is_away(runner))
         return;
     report->caption = g_strdup(runner->caption);
-    if (guide->tour && !guide->tour->is_scene) {
+    if (tour_has_stops(guide->tour)) {
         report->stop = guide->goal + 1;
         report->stops = guide->tour->stops->len;
     }

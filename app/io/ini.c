@@ -13,7 +13,7 @@ static void item_clear(void *data) {
 
 static bool is_quoted(const char *text) {
     const size_t length = strlen(text);
-    return length >= 2 && strchr("\"'", text[0]) && text[length - 1] == text[0];
+    return length >= 2 && strchr("\"'", text[0]) && strchr(text + 1, text[0]) == text + length - 1;
 }
 
 // Takes the text.
@@ -75,11 +75,14 @@ static bool read_line(GArray *items, char *line, unsigned number, GError **error
     if (*line == '[')
         return read_heading(items, line, number, error);
     const char *sign = sign_in(line);
-    if (sign && (last || *sign == '=' || g_ascii_strncasecmp(line, "sim:", 4) == 0)) {
-        const IniItem item = {number, g_strstrip(g_strndup(line, (size_t)(sign - line)))};
+    const bool goes_on =
+        last && last->value && is_indented && (!sign || (*sign == ':' && last->sign == '='));
+    if (sign && !goes_on) {
+        const IniItem item = {number, g_strstrip(g_strndup(line, (size_t)(sign - line))),
+                              .sign = *sign};
         last = &g_array_index(g_array_append_val(items, item), IniItem, items->len - 1);
         set_value(last, sign + 1 + strspn(sign + 1, " \t"));
-    } else if (last && last->value && is_indented) {
+    } else if (goes_on) {
         g_autofree char *joined = g_strconcat(last->value, " ", line, NULL);
         set_value(last, joined);
     } else {

@@ -11,6 +11,7 @@ typedef struct {
     char *name;
     char *value; // Without spaces or quotes round it.
     char *bare;  // The same, and without a comment after it.
+    char sign;   // '=' or ':'.
 } IniItem;
 
 // An array of IniItem. Comments, blank lines and a title above the first heading are left out. An

@@ -22,6 +22,11 @@ void guide_take(Guide *guide, Tour *tour, unsigned stop) {
     arrive(guide, stop);
 }
 
+void guide_renew(Guide *guide, Tour *tour) {
+    guide_clear(guide);
+    guide->tour = tour;
+}
+
 void guide_clear(Guide *guide) {
     g_clear_pointer(&guide->tour, tour_unref);
 }
@@ -35,9 +40,23 @@ void guide_go(Guide *guide, unsigned goal, bool is_intact) {
         arrive(guide, start);
 }
 
+bool guide_set_advance(Guide *guide, const char *text, GError **error) {
+    const bool is_off = names_match(text, "off");
+    double seconds = 0;
+    if (!is_off && !parse_amount(text, "the time", &seconds, error))
+        return false;
+    if (guide) {
+        guide->advance = seconds;
+        guide->is_held = is_off;
+        guide->seconds = 0;
+    }
+    return true;
+}
+
 void guide_note_opened(Guide *guide, bool has_worked) {
     guide->is_open = true;
-    guide->is_broken = !has_worked;
+    if (stop_starts_anew(tour_stop(guide->tour, guide->stop)))
+        guide->is_broken = !has_worked;
     if (!has_worked)
         guide_skip_cues(guide);
 }
@@ -74,11 +93,14 @@ bool guide_hurry(Guide *guide) {
 // A stop lasts a moment at the least, or a tour of such stops would leave no time for keys.
 static double time_to_stay(const Guide *guide) {
     const double least_seconds = 0.1;
+    const double unwatched_seconds = 10;
     const double own = tour_stop(guide->tour, guide->stop)->seconds;
-    const double seconds = own > 0 ? own : guide->usual_seconds;
-    return guide->tour->is_scene || guide->usual_seconds < 0 || seconds == 0
-               ? INFINITY
-               : fmax(seconds, least_seconds);
+    const double seconds = guide->is_held ? 0 : own > 0 ? own : guide->advance;
+    if (guide->tour->is_scene)
+        return INFINITY;
+    return seconds > 0           ? fmax(seconds, least_seconds)
+           : guide->is_unwatched ? unwatched_seconds
+                                 : INFINITY;
 }
 
 bool guide_has_stayed_its_time(const Guide *guide) {

@@ -11,24 +11,29 @@ typedef struct {
     unsigned stop;  // The one that is being set up or shown.
     unsigned goal;  // While that is further on, the stops on the way are hurried through.
     bool is_open;   // Its scene has been set.
-    bool is_broken; // Or that has failed.
+    bool is_broken; // The sim that it needs has not started.
     bool done[MOST_CUES + 1];
 
     // Since the stop was opened, for the runner to count on.
     uint64_t steps;
     double seconds;
 
-    // For the runner to set: the seconds of a stop that gives none. At 0 such a stop waits, and
-    // below 0 every stop does.
-    double usual_seconds;
+    // These too are for the runner to set.
+    double advance;    // The seconds of a stop that gives none. At 0, it waits for a key.
+    bool is_held;      // Every stop waits for a key.
+    bool is_unwatched; // No key can come, so none does.
 } Guide;
 
 // Takes the tour, and is then at one of its stops, which is still to be opened.
 void guide_take(Guide *guide, Tour *tour, unsigned stop);
+void guide_renew(Guide *guide, Tour *tour); // The same file, read again. The place is kept.
 void guide_clear(Guide *guide);
 
 // With `is_intact`, the sim is as the present stop has left it, and later ones can go on from it.
 void guide_go(Guide *guide, unsigned goal, bool is_intact);
+
+// Takes "SECONDS" or "off". `guide` may be NULL, to check that.
+bool guide_set_advance(Guide *guide, const char *text, GError **error);
 
 void guide_note_opened(Guide *guide, bool has_worked);
 

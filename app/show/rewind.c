@@ -52,7 +52,8 @@ static bool check_can_keep(const Rewind *rewind, const Engine *engine, GError **
                    format_bytes(2 * bytes).text, format_bytes(rewind->limit).text);
 }
 
-// States of another input would keep it in memory, beyond the limit.
+// States from before the edit of a sketch no longer fit its kernels, and those of another input
+// would keep that in memory, beyond the limit.
 static void forget_if_foreign(Rewind *rewind, const Scene *scene) {
     const Scene *kept =
         rewind->states->len > 0 ? ((const Snapshot *)rewind->states->pdata[0])->scene : scene;
@@ -87,6 +88,7 @@ void rewind_keep(Rewind *rewind, const Engine *engine, Keenness keenness) {
 }
 
 bool rewind_go(Rewind *rewind, Engine *engine, int count, GError **error) {
+    forget_if_foreign(rewind, engine->scene);
     if (count > 0)
         rewind_keep(rewind, engine, KEEP_ALWAYS);
     // A step that is under way is given up, and its start is the first state back.

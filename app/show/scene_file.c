@@ -12,6 +12,7 @@ typedef struct {
     const char *path; // That the text is for.
     Engine *engine;
     const Framing *framing;
+    bool keeps_state;
 } Writer;
 
 // From the scene's folder, if it lies below that. A URI keeps a name that is not plain text.
@@ -59,7 +60,7 @@ static void write_params(const Writer *writer, bool is_held_by_checkpoint) {
     }
 }
 
-// A tour leaves the theme and the size of the text to the hall.
+// A tour leaves the theme and the size of the text to the hall, and the panel unless it hides that.
 static void write_view(const Writer *writer, bool is_stop) {
     const Framing *framing = writer->framing;
     const Seat *seat = &framing->seat;
@@ -74,7 +75,8 @@ static void write_view(const Writer *writer, bool is_stop) {
     for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
         if (numbers[i].value != numbers[i].usual)
             ini_write(writer->text, numbers[i].key, format_exact(numbers[i].value).text);
-    ini_write(writer->text, "panel", seat->panel_hidden ? "off" : "on");
+    if (!is_stop || seat->panel_hidden || strstr(writer->text->str, "\npanel = off"))
+        ini_write(writer->text, "panel", seat->panel_hidden ? "off" : "on");
     if (seat->light && !is_stop)
         ini_write(writer->text, "theme", "light");
     if (framing->shows_timing)
@@ -90,7 +92,7 @@ static void write_sim(const Writer *writer) {
         ini_write(writer->text, "sim", scene->sim->name);
     else
         write_path(writer, "sim", guest->target);
-    if (guest && guest->folder && !guest->sketch)
+    if (guest && guest->folder && !guest->sketch && writer->framing->is_guests)
         write_path(writer, "kernels", guest->folder);
     ini_write(writer->text, "seed", format_count(scene->seed).text);
 }
@@ -104,7 +106,7 @@ static void write_defines(const Writer *writer) {
 static bool write_scene(const Writer *writer, const char *checkpoint, bool is_stop,
                         GError **error) {
     const Scene *scene = writer->engine->scene;
-    const bool is_held = needs_checkpoint(scene);
+    const bool is_held = writer->keeps_state || needs_checkpoint(scene);
     g_autofree char *stem = g_strndup(writer->path, strlen(writer->path) - strlen(".ini"));
     g_autofree char *own = is_held && !checkpoint ? unused_path(stem, ".npz") : NULL;
     if (own && !checkpoint_save(writer->engine, own, error))
@@ -129,8 +131,24 @@ static void write_head(const Writer *writer) {
     write_defines(writer);
 }
 
+// It goes by the headings, as a tour with a mistake in it is still somebody's work.
+bool scene_file_check_path(const char *path, GError **error) {
+    g_autoptr(GBytes) old =
+        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? file_read(path, LARGEST_TOUR, NULL) : NULL;
+    g_autofree char *text =
+        old ? g_strndup(g_bytes_get_data(old, NULL), g_bytes_get_size(old)) : NULL;
+    if (text && g_regex_match_simple("\\[\\s*stop", text, G_REGEX_RAW | G_REGEX_CASELESS, 0))
+        return refusal(error,
+                       "'%s' is a tour, whose stops would be lost; choose another name, or add to "
+                       "it with Ctrl+T",
+                       path);
+    return check_writable(path, error);
+}
+
 bool scene_file_save(Engine *engine, const Framing *framing, const char *path,
                      const char *checkpoint, GError **error) {
+    if (!scene_file_check_path(path, error))
+        return false;
     g_autoptr(GString) text = g_string_new(NULL);
     const Writer writer = {text, path, engine, framing};
     write_head(&writer);
@@ -139,9 +157,9 @@ bool scene_file_save(Engine *engine, const Framing *framing, const char *path,
 }
 
 bool scene_file_add_stop(Engine *engine, const Framing *framing, const char *path,
-                         const char *caption, GError **error) {
+                         const char *caption, bool keeps_state, GError **error) {
     g_autoptr(GString) text = g_string_new(NULL);
-    const Writer writer = {text, path, engine, framing};
+    const Writer writer = {text, path, engine, framing, keeps_state};
     const bool exists = g_file_test(path, G_FILE_TEST_EXISTS);
     g_autoptr(GBytes) old = exists ? file_read(path, LARGEST_TOUR, error) : NULL;
     if (exists && !old)
@@ -152,7 +170,7 @@ bool scene_file_add_stop(Engine *engine, const Framing *framing, const char *pat
         write_head(&writer);
     g_string_append(text, g_str_has_suffix(text->str, "\n") ? "\n[stop]\n" : "\n\n[stop]\n");
     g_autofree char *valid = g_utf8_make_valid(caption, -1);
-    ini_write(text, "caption", g_strdelimit(valid, "\r\n", ' '));
+    g_string_append_printf(text, "caption = %s\n", g_strdelimit(valid, "\r\n", ' '));
     if (!write_scene(&writer, NULL, true, error))
         return false;
     // The file may have been edited since it was read, and must not be left worse.

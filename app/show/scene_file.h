@@ -12,15 +12,20 @@ typedef struct {
     bool shows_timing;
     const char *inspected; // A buffer's name, or NULL.
     const Guest *guest;    // Or NULL.
+    bool is_guests;        // The guest's folder of kernels is this sim's.
 } Framing;
+
+// Refuses a path that could not be written, or that a tour has.
+bool scene_file_check_path(const char *path, GError **error);
 
 // `checkpoint` is one that has just been saved, or NULL. A scene that no file could start again,
 // such as one whose input came through a pipe, gets a checkpoint in any case.
 bool scene_file_save(Engine *engine, const Framing *framing, const char *path,
                      const char *checkpoint, GError **error);
 
-// Leaves what the file had as it is. The file is made if there is none.
+// Leaves what the file had as it is. The file is made if there is none. With `keeps_state`, the
+// stop goes on from a checkpoint.
 bool scene_file_add_stop(Engine *engine, const Framing *framing, const char *path,
-                         const char *caption, GError **error);
+                         const char *caption, bool keeps_state, GError **error);
 
 #endif

@@ -99,3 +99,16 @@ char *tour_path(const Tour *tour, const char *given) {
                ? g_strdup(given)
                : g_build_filename(tour->folder, given, NULL);
 }
+
+bool tour_has_cue(const Tour *tour, bool (*passes)(const Command *)) {
+    for (unsigned i = 0; i < tour->stops->len; i++)
+        for (unsigned j = 0; j < tour_stop(tour, i)->cues->len; j++)
+            if (passes(g_array_index(tour_stop(tour, i)->cues, Cue, j).command))
+                return true;
+    return false;
+}
+
+bool caption_check(const char *text, GError **error) {
+    return g_utf8_strlen(text, -1) <= LONGEST_CAPTION ||
+           refusal(error, "a caption may have up to %d letters", LONGEST_CAPTION);
+}

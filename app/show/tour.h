@@ -64,6 +64,16 @@ static inline const Stop *tour_stop(const Tour *tour, unsigned index) {
     return &g_array_index(tour->stops, Stop, index);
 }
 
+// False for a scene, and for NULL.
+static inline bool tour_has_stops(const Tour *tour) {
+    return tour && !tour->is_scene;
+}
+
+// Whether any of its commands passes a test.
+bool tour_has_cue(const Tour *tour, bool (*passes)(const Command *));
+
+bool caption_check(const char *text, GError **error);
+
 // If not, it goes on with the sim of the stop before.
 static inline bool stop_starts_anew(const Stop *stop) {
     return stop->sim || stop->checkpoint;

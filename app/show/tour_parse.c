@@ -7,9 +7,9 @@ static const char *const sections[] = {"kernelscope", "stop", "params", "view"};
 
 // clang-format off
 enum { KEY_SIM, KEY_PRESET, KEY_SEED, KEY_INPUT, KEY_CHECKPOINT, KEY_CAPTION, KEY_COMMAND, KEY_AT,
-       KEY_AFTER, KEY_SECONDS, KEY_FORMAT, KEY_TITLE, KEY_HELP, KEY_KERNELS, KEY_DEFINE };
+       KEY_AFTER, KEY_DEVICE, KEY_SECONDS, KEY_FORMAT, KEY_TITLE, KEY_HELP, KEY_KERNELS, KEY_DEFINE };
 static const char *const keys[] = {"sim", "preset", "seed", "input", "checkpoint", "caption",
-    "command", "at", "after", "seconds", "format", "title", "help", "kernels", "define"};
+    "command", "at", "after", "device", "seconds", "format", "title", "help", "kernels", "define"};
 
 // The first are the numbers of the command `camera`, and the others are commands themselves.
 static const char *const view_keys[] = {"x", "y", "zoom", "yaw", "pitch",
@@ -124,6 +124,19 @@ static bool take_timed(const Parser *parser, const IniItem *item, int key, GErro
            add_cue(parser, cue, sides[1], error);
 }
 
+static bool take_as_command(const Parser *parser, const char *name, const IniItem *item,
+                            GError **error) {
+    static const char *const switches[] = {"off", "on", "no", "yes", "false", "true", "0", "1"};
+    const bool is_switch = names_match(name, "panel") || names_match(name, "timing");
+    const int found =
+        is_switch ? names_find(NAMES(switches, G_N_ELEMENTS(switches)), item->bare, "", NULL) : -1;
+    if (is_switch && found < 0)
+        return refusal(error, "%s is on or off, not '%s'", name, item->bare);
+    g_autofree char *text =
+        g_strconcat(name, " ", is_switch ? switches[found % 2] : item->bare, NULL);
+    return add_cue(parser, (Cue){item->line}, text, error);
+}
+
 static bool take_view(Parser *parser, const IniItem *item, GError **error) {
     const int key =
         names_find(NAMES(view_keys, G_N_ELEMENTS(view_keys)), item->name, "view setting", error);
@@ -131,10 +144,8 @@ static bool take_view(Parser *parser, const IniItem *item, GError **error) {
         return false;
     if (*item->bare == '\0')
         return refusal(error, "%s has no value", view_keys[key]);
-    if (key >= CAMERA_NUMBERS) {
-        g_autofree char *text = g_strconcat(view_keys[key], " ", item->bare, NULL);
-        return add_cue(parser, (Cue){item->line}, text, error);
-    }
+    if (key >= CAMERA_NUMBERS)
+        return take_as_command(parser, view_keys[key], item, error);
     parser->camera_line = item->line;
     return parse_real(item->bare, view_keys[key], &parser->camera[key], error);
 }
@@ -165,7 +176,10 @@ static bool take_code(Tour *tour, char **path, const IniItem *item, GError **err
     *path = tour_path(tour, item->bare);
     tour->code_line = tour->code_line > 0 ? tour->code_line : item->line;
     return !earlier || g_str_equal(earlier, *path) ||
-           refusal(error, "'%s' is in use already, and there can be only one", earlier);
+           refusal(error,
+                   "'%s' is in use already; a tour may have one sketch or plug-in, and one folder "
+                   "of kernels",
+                   earlier);
 }
 
 static bool take_define(Tour *tour, const IniItem *item, GError **error) {
@@ -189,8 +203,7 @@ static bool take_format(const IniItem *item, GError **error) {
 
 static bool take_caption(Stop *stop, const IniItem *item, GError **error) {
     g_string_append_printf(stop->caption, "%s%s", stop->caption->len > 0 ? "\n" : "", item->value);
-    return g_utf8_strlen(stop->caption->str, -1) <= LONGEST_CAPTION ||
-           refusal(error, "a caption may have up to %d letters", LONGEST_CAPTION);
+    return caption_check(stop->caption->str, error);
 }
 
 static bool take_seconds(Parser *parser, const IniItem *item, GError **error) {
@@ -218,6 +231,8 @@ static bool take_key(Parser *parser, const IniItem *item, GError **error) {
         return take_caption(stop, item, error);
     case KEY_COMMAND:
         return add_cue(parser, (Cue){item->line}, item->bare, error);
+    case KEY_DEVICE:
+        return take_as_command(parser, keys[key], item, error);
     case KEY_AT:
     case KEY_AFTER:
         return take_timed(parser, item, key, error);
@@ -239,10 +254,15 @@ static bool take_key(Parser *parser, const IniItem *item, GError **error) {
     }
 }
 
-// People add a caption or a command at the end of a stop, whatever heading is above it.
-static bool is_at_home_anywhere(const IniItem *item) {
-    return names_find(NAMES(keys + KEY_CAPTION, KEY_FORMAT - KEY_CAPTION), item->name, "", NULL) >=
-           0;
+// People add a caption or a command at the end of a stop, whatever heading is above it. But a
+// sketch may have a parameter of any name.
+static Section section_of(const Parser *parser, const IniItem *item) {
+    const int key = names_find(NAMES(keys, G_N_ELEMENTS(keys)), item->name, "", NULL);
+    const bool may_be_param = parser->section == SECTION_PARAMS && stop_is_own(last_stop(parser));
+    return key >= KEY_CAPTION && key <= KEY_SECONDS && !may_be_param &&
+                   parser->section != SECTION_HEAD
+               ? SECTION_STOP
+               : parser->section;
 }
 
 bool tour_take_items(Tour *tour, GError **error) {
@@ -251,7 +271,7 @@ bool tour_take_items(Tour *tour, GError **error) {
     begin_stop(&parser, tour->items->len > 0 ? g_array_index(tour->items, IniItem, 0).line : 1);
     for (unsigned i = 0; i < tour->items->len; i++) {
         const IniItem *item = &g_array_index(tour->items, IniItem, i);
-        const Section section = is_at_home_anywhere(item) ? SECTION_STOP : parser.section;
+        const Section section = section_of(&parser, item);
         const bool ok = !item->value                ? take_heading(&parser, i, error)
                         : section == SECTION_PARAMS ? take_param(&parser, item, error)
                         : section == SECTION_VIEW   ? take_view(&parser, item, error)

@@ -8,6 +8,7 @@
 static const double frame_seconds = 1.0 / 60;
 static const double panel_seconds = 0.1;
 static const double fps_seconds = 1;
+static const double deserted_seconds = 10;
 
 struct Front {
     FrontPlan plan;
@@ -26,7 +27,7 @@ struct Front {
     bool has_new_picture;
     bool is_fullscreen;
     bool owes_film_frame;
-    double last_tick, next_tick, panel_time, next_film_time;
+    double last_tick, next_tick, panel_time, next_film_time, input_time;
 
     unsigned pictures, recent_pictures;
     double first_picture_time, last_picture_time, recent_time;
@@ -183,12 +184,25 @@ static void take_frame(Front *front) {
     front->owes_film_frame = false;
 }
 
+// What a visitor has opened and walked away from goes too.
+static void clear_the_air(Front *front) {
+    View *view = &front->view;
+    g_clear_pointer(&view->notice, g_free);
+    if (!front->plan.headless && now() - front->input_time > deserted_seconds) {
+        view->cover = COVER_NONE;
+        view->prompt = PROMPT_NONE;
+    }
+    touch(front);
+}
+
 // Anything but a command, which only the main loop is ready for.
 static void take_news(Front *front, const Message *message) {
     if (message->kind == MESSAGE_FRAME)
         take_frame(front);
     else if (message->kind == MESSAGE_FINISHED)
         front->finished = true;
+    else if (message->kind == MESSAGE_NEW_STOP)
+        clear_the_air(front);
     else if (message->kind == MESSAGE_LOG)
         log_news(front, message->text);
     else
@@ -203,7 +217,7 @@ static void wait_for_frame(Front *front) {
 }
 
 // Brings the view level with a runner that is standing still.
-static void catch_up(Front *front) {
+static void level_view(Front *front) {
     if (!front->screen)
         return;
     wait_for_frame(front);
@@ -260,7 +274,7 @@ static void take_message(Front *front, Message *message) {
         return;
     }
     g_autoptr(GError) error = NULL;
-    catch_up(front);
+    level_view(front);
     if (!perform(front, g_steal_pointer(&message->command), &error))
         report_failure(front, error);
     touch(front);
@@ -274,6 +288,8 @@ static void take_event(Front *front, const SDL_Event *event) {
     g_autoptr(GError) error = NULL;
     Command *command = input_translate(&front->input, event, view, &front->screen->rows,
                                        window_density(front->plan.window), &error);
+    if (event->type == SDL_KEYDOWN || event->type == SDL_MOUSEMOTION)
+        front->input_time = now();
     if (command)
         perform(front, command, &error);
     if (error)
@@ -382,7 +398,7 @@ static void run_window(Front *front) {
         if (now() >= next_duty(front))
             tick(front, now());
     }
-    catch_up(front);
+    level_view(front);
     paint(front);
 }
 
@@ -396,7 +412,7 @@ static void run_headless(Front *front) {
     if (front->screen)
         wait_for_frame(front);
     if (front->plan.screenshot || front->plan.plot || front->keepsakes.recorder)
-        catch_up(front);
+        level_view(front);
 }
 
 static void make_at_end(Front *front, CommandId id, const char *argument) {

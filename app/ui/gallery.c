@@ -27,7 +27,7 @@ static size_t tile_count(void) {
 
 // It has as many columns as make the tiles largest.
 static Grid grid_for(Size size) {
-    Grid best = {tile_count(), 1, fmin(size.height / 45.0, size.width / 62.0)};
+    Grid best = {tile_count(), 1, natural_em(size)};
     const double em = best.em;
     const Extent room = {size.width - (2 * margin - gap) * em,
                          size.height - (head_height + foot_height - gap) * em};

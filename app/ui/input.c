@@ -38,6 +38,8 @@ static Command *press_key(const SDL_KeyboardEvent *event, View *view, GError **e
     g_autoptr(Command) command = name ? command_for_key(name) : NULL;
     if (!command)
         return NULL;
+    if (command->id == COMMAND_STOP) // A remote has no other way out of the prompt.
+        view->prompt = PROMPT_NONE;
     if (view->prompt == PROMPT_NONE)
         return !event->repeat || command_table[command->id].repeats ? g_steal_pointer(&command)
                                                                     : NULL;

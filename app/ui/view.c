@@ -95,9 +95,14 @@ const Theme *view_theme(const View *view) {
     return view->light ? &light_theme : &dark_theme;
 }
 
-// 16 pixels at 1280x720. However large the user wants it, the panel leaves half the window free.
+// 16 pixels at 1280x720.
+double natural_em(Size size) {
+    return fmin(size.height / 45.0, size.width / 62.0);
+}
+
+// However large the user wants it, the panel leaves half the window free.
 double view_em(const View *view) {
-    const double natural = fmin(view->size.height / 45.0, view->size.width / 62.0);
+    const double natural = natural_em(view->size);
     return fmax(4, fmin(natural * pow(1.1, view->text_steps), view->size.width / 2.0 / PANEL_EMS));
 }
 
@@ -123,7 +128,7 @@ int view_caption_height(const View *view) {
     for (char **text = paragraphs; *text; text++)
         lines += fmax(1, ceil((double)g_utf8_strlen(*text, -1) * letter_ems / room));
     return (int)round(
-        fmin((1.3 + 1.25 * CAPTION_SIZE * fmax(lines, 2)) * em, 0.3 * view->size.height));
+        fmin((1.8 + 1.25 * CAPTION_SIZE * fmax(lines, 2)) * em, 0.3 * view->size.height));
 }
 
 Viewport view_viewport(const View *view) {

@@ -57,6 +57,7 @@ bool view_enter(View *view, const KsSim *sim, World world);
 bool view_is_busy(const View *view);
 
 const Theme *view_theme(const View *view);
+double natural_em(Size size); // Before the user has had a say.
 double view_em(const View *view);
 int view_panel_width(const View *view);
 Viewport view_viewport(const View *view);

@@ -45,6 +45,41 @@ static void a_remote_walks_through_a_tour_that_ctrl_t_made(void **state) {
     assert_float_equal(number_at(window_quit(desktop), "params.temperature"), 1.02, 1e-6);
 }
 
+static void a_stop_that_is_marked_in_a_pause_keeps_the_moment(void **state) {
+    Desktop *desktop = desktop_or_skip(state);
+    window_open(desktop, "", "-d cpu --paused");
+    xdotool(desktop, "key n n n");
+    await_lattice_after(desktop, "-n 3");
+    xdotool(desktop, "key ctrl+t");
+    window_quit(desktop);
+    g_autoptr(Process) again = kernelscope("", "tour-1.ini -d cpu --headless -n 0 --json");
+    assert_int_equal(number_at(again, "step"), 3);
+}
+
+static void a_save_in_a_slow_step_is_of_the_sim_that_it_was_meant_for(void **state) {
+    Desktop *desktop = desktop_or_skip(state);
+    window_start(desktop, "", "-d cpu -s 'size=2048 kernel=plain'");
+    xdotool(desktop, "key ctrl+s Tab");
+    await(desktop, has_saved, "ising-1.ini", "the scene");
+    assert_string_equal(text_at(window_quit(desktop), "sim"), "nbody");
+}
+
+static void states_from_before_an_edit_are_not_gone_to(void **state) {
+    Desktop *desktop = desktop_or_skip(state);
+    SKIP_UNLESS(count_devices("", "driver", POCL) > 0, "PoCL");
+    process_free(kernelscope("", "edit sketches ."));
+    window_start(desktop, "", "heat.cl -d opencl --paused");
+    xdotool(desktop, "key n n n ctrl+s");
+    await(desktop, has_saved, "heat-1.ini", "the scene");
+    xdotool(desktop, "key z z");
+    g_autofree char *other = file_text("life.cl");
+    file_write("heat.cl", other);
+    await_messages(desktop, "Reloaded", 1);
+    xdotool(desktop, "key shift+z");
+    await_messages(desktop, "the latest state", 1);
+    window_quit(desktop);
+}
+
 static bool has_gone_round(G_GNUC_UNUSED const Picture *picture, const void *desktop) {
     return process_count_messages(window_process(desktop), "no other") > 1;
 }
@@ -52,7 +87,8 @@ static bool has_gone_round(G_GNUC_UNUSED const Picture *picture, const void *des
 static void an_open_days_tour_goes_round(void **state) {
     Desktop *desktop = desktop_or_skip(state);
     file_write("t.ini", "[stop]\nsim = ising\n[params]\nsize = 36\n[stop]\ncommand = backend\n");
-    window_start(desktop, "OCL_ICD_VENDORS=. CUDA_VISIBLE_DEVICES=", "t.ini -d cpu --advance 0.1");
+    window_start(desktop,
+                 "OCL_ICD_VENDORS=. CUDA_VISIBLE_DEVICES=", "t.ini -d cpu --advance 0.1 --paused");
     await(desktop, has_gone_round, desktop, "the last stop, twice");
     window_quit(desktop);
 }
@@ -80,6 +116,9 @@ int main(void) {
         WINDOW_TEST(tab_and_the_gallery_lead_away_and_back),
         WINDOW_TEST(z_goes_back_and_the_way_forward_is_the_same),
         WINDOW_TEST(a_remote_walks_through_a_tour_that_ctrl_t_made),
+        WINDOW_TEST(a_stop_that_is_marked_in_a_pause_keeps_the_moment),
+        WINDOW_TEST(a_save_in_a_slow_step_is_of_the_sim_that_it_was_meant_for),
+        WINDOW_TEST(states_from_before_an_edit_are_not_gone_to),
         WINDOW_TEST(an_open_days_tour_goes_round),
         WINDOW_TEST(m_records_through_a_resize),
     };

@@ -67,6 +67,9 @@ static void slow_steps_slow_motion_and_videos_keep_the_rate(G_GNUC_UNUSED void *
     skip_without_ffmpeg();
     process_free(kernelscope("", RUN "-s 'size=1024 kernel=plain speed=1' -n 8 --record slow.mp4"));
     assert_int_equal(count_frames("slow.mp4", 30), 5);
+    process_free(
+        kernelscope("", "snake " RUN "-n 4 -s speed=1 --at '1:press 10 10 1' --record held.mp4"));
+    assert_int_equal(count_frames("held.mp4", 30), 3);
     process_free(kernelscope("", "pi " RUN "-s speed=0.125 -n 3 --record motion.mp4"));
     assert_int_equal(count_frames("motion.mp4", 30), 13);
     process_free(kernelscope("", "histogram motion.mp4 " RUN "--fps 60 --record video.mp4"));

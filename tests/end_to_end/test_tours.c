@@ -57,6 +57,25 @@ static void a_tour_moves_on_by_itself_unless_told_not_to(G_GNUC_UNUSED void **st
     assert_string_equal(text_at(held, "sim"), "ising");
 }
 
+static void without_a_window_every_tour_ends(G_GNUC_UNUSED void **state) {
+    file_write(
+        "t.ini",
+        "[stop]\nsim = ising\nat = 5: rewind 2\n[params]\nsize = 36\n"
+        "[stop]\nsim = knn\nseconds = 100\n[params]\nunlabelled = 9\n[stop]\nsim = segments\n");
+    static const char *const options[] = {"--advance off", "--advance 0", "--at '1:sim pi'",
+                                          "-n 40 --at '0:stop 2'"};
+    for (size_t i = 0; i < G_N_ELEMENTS(options); i++) {
+        g_autoptr(Process) run = kernelscope("", "t.ini " RUN "%s", options[i]);
+        assert_string_equal(text_at(run, "sim"), "segments");
+    }
+}
+
+static void no_output_replaces_a_file_of_a_later_stop(G_GNUC_UNUSED void **state) {
+    file_write("in.csv", "1,0,0,0,0,0,0\n");
+    file_write("t.ini", "[stop]\nsim = pi\n[stop]\nsim = nbody\ninput = in.csv ; mine\n");
+    assert_refused("", &(Mistake){"t.ini " RUN "--csv in.csv", "would replace the input"}, 1);
+}
+
 static void stops_are_added_to_the_end_of_ones_own_tour(G_GNUC_UNUSED void **state) {
     process_free(kernelscope("", SMALL " " RUN "-n 2 --at '0:mark <b>Hot</b> # 1 & \"more\"' "
                                        "--at '1:sim pi' --at '1:set samples=77' --at 1:mark"));
@@ -71,6 +90,18 @@ static void stops_are_added_to_the_end_of_ones_own_tour(G_GNUC_UNUSED void **sta
     assert_int_equal(number_at(second, "params.samples"), 77);
     g_autoptr(Process) last = kernelscope("", "tour-1.ini " RUN);
     assert_int_equal(number_at(last, "params.field"), 1);
+}
+
+static void a_talk_keeps_its_place_and_its_file(G_GNUC_UNUSED void **state) {
+    file_write("t.ini", lecture);
+    g_autoptr(Process) own = kernelscope("", "t.ini " RUN "-n 2 --at 0:mark --at '1:stop next'");
+    assert_int_equal(number_at(own, "params.temperature"), 1);
+    g_autoptr(Process) built_in =
+        kernelscope("", "phase-transitions " RUN "-n 2 --at 0:mark --at '1:stop next' --at 1:mark");
+    assert_int_equal(number_at(built_in, "params.size"), 512);
+    g_autoptr(Process) marked = kernelscope("", "tour-1.ini " RUN);
+    assert_int_equal(number_at(marked, "params.size"), 512);
+    assert_refused("", &(Mistake){RUN "-n 1 --save t.ini", "is a tour"}, 1);
 }
 
 static void a_sim_keeps_its_state_while_others_are_on(G_GNUC_UNUSED void **state) {
@@ -150,7 +181,10 @@ int main(void) {
         TEST(a_stop_without_a_sim_goes_on_from_the_last),
         TEST(going_back_sets_up_all_that_the_stop_rests_on),
         TEST(a_tour_moves_on_by_itself_unless_told_not_to),
+        TEST(without_a_window_every_tour_ends),
+        TEST(no_output_replaces_a_file_of_a_later_stop),
         TEST(stops_are_added_to_the_end_of_ones_own_tour),
+        TEST(a_talk_keeps_its_place_and_its_file),
         TEST(a_sim_keeps_its_state_while_others_are_on),
         TEST(a_sim_comes_back_on_the_device_in_use),
         TEST(after_a_rewind_every_sim_takes_the_same_steps_again),
