@@ -34,7 +34,7 @@ const KsSim *wings_own_sim(const Wings *wings) {
 
 const KsSim *wings_next_sim(const Wings *wings, int direction) {
     const KsSim *own = wings_own_sim(wings);
-    const size_t count = sim_count + (own != NULL);
+    const size_t count = MAX(sim_count, 1) + (own != NULL);
     size_t place = 0;
     while (place < sim_count && sims[place] != wings->on_show->scene->sim)
         place++;

@@ -1,37 +1,9 @@
-#include "ui/front.h"
+// Frames, messages and commands between the main thread and the runner.
 
 #include "base/system.h"
-#include "ui/input.h"
-#include "ui/keepsakes.h"
+#include "ui/front_parts.h"
 
-// We keep our own pace: vertical sync may report success and do nothing.
-static const double frame_seconds = 1.0 / 60;
-static const double panel_seconds = 0.1;
-static const double fps_seconds = 1;
 static const double deserted_seconds = 10;
-
-struct Front {
-    FrontPlan plan;
-    Runner *runner;
-    View view;
-    Screen *screen; // NULL without a window.
-    Keepsakes keepsakes;
-    Input input;
-    FrontOutcome outcome;
-    bool finished;
-
-    Frame *frame;
-    bool frame_is_away;
-    bool needs_frame; // Even if the sim is at rest.
-    bool needs_paint;
-    bool has_new_picture;
-    bool is_fullscreen;
-    bool owes_film_frame;
-    double last_tick, next_tick, panel_time, next_film_time, input_time;
-
-    unsigned pictures, recent_pictures;
-    double first_picture_time, last_picture_time, recent_time;
-};
 
 static void take_seat(View *view, Window *window, const Seat *seat) {
     window_set_place(window, seat->place);
@@ -43,7 +15,7 @@ static void take_seat(View *view, Window *window, const Seat *seat) {
     view->camera = view->goal = seat->camera;
 }
 
-static Seat seat_of(const Front *front) {
+Seat front_seat(const Front *front) {
     const View *view = &front->view;
     return (Seat){true,
                   {0},
@@ -56,15 +28,8 @@ static Seat seat_of(const Front *front) {
                   keepsakes_film_rate(&front->keepsakes)};
 }
 
-static void note_seat(const Front *front, Seat *seat) {
-    const KsBox place =
-        front->view.fullscreen && seat->is_taken ? seat->place : window_place(front->plan.window);
-    *seat = seat_of(front);
-    seat->place = place;
-}
-
 static void send(const Front *front, Message message) {
-    message.seat = seat_of(front);
+    message.seat = front_seat(front);
     runner_send(front->runner, message);
 }
 
@@ -94,28 +59,28 @@ void front_free(Front *front) {
     g_free(front);
 }
 
-static void touch(Front *front) {
+void front_touch(Front *front) {
     front->needs_frame = front->needs_paint = true;
     if (front->screen)
         front->screen->panel_is_stale = true;
 }
 
-static void notify(Front *front, bool is_warning, const char *text) {
+void front_notify(Front *front, bool is_warning, const char *text) {
     if (is_warning)
         complain("%s", text);
     if (!front->plan.headless && text)
         view_notify(&front->view, is_warning, text);
-    touch(front);
+    front_touch(front);
 }
 
 static void log_news(Front *front, const char *text) {
     complain("%s", text);
     g_clear_pointer(&front->view.notice, g_free);
-    touch(front);
+    front_touch(front);
 }
 
 static void report_failure(Front *front, const GError *error) {
-    notify(front, true, error->message);
+    front_notify(front, true, error->message);
     front->outcome.status = STATUS_FAILED;
 }
 
@@ -139,7 +104,7 @@ static void film(Front *front) {
     front->needs_paint = true;
 }
 
-static void send_frame(Front *front, bool as_it_stands) {
+void front_send_frame(Front *front, bool as_it_stands) {
     front->frame->films = !as_it_stands && wants_film_frame(front);
     front->frame->viewport = view_viewport(&front->view);
     front->frame->as_it_stands = as_it_stands;
@@ -157,7 +122,7 @@ static void take_frame(Front *front) {
     view->why_copied = picture->bridge.why_copied;
     front->owes_film_frame |= frame->is_filmed;
     if (!crossed) {
-        send_frame(front, true);
+        front_send_frame(front, true);
         return;
     }
     const KsSim *sim = frame->report->scene->sim;
@@ -172,9 +137,9 @@ static void take_frame(Front *front) {
     }
     if (frame->viewport.height != view_viewport(view).height ||
         (frame->has_picture && frame->look_at.zoom > 0))
-        touch(front);
+        front_touch(front);
     if (!view->has_picture || frame->follows_command || view->report->at_rest ||
-        now() - front->panel_time >= panel_seconds)
+        now() - front->panel_time >= PANEL_SECONDS)
         front->screen->panel_is_stale = front->needs_paint = true;
     view->has_picture |= frame->has_picture;
     front->has_new_picture |= frame->has_picture;
@@ -192,7 +157,7 @@ static void clear_the_air(Front *front) {
         view->cover = COVER_NONE;
         view->prompt = PROMPT_NONE;
     }
-    touch(front);
+    front_touch(front);
 }
 
 // Anything but a command, which only the main loop is ready for.
@@ -206,7 +171,7 @@ static void take_news(Front *front, const Message *message) {
     else if (message->kind == MESSAGE_LOG)
         log_news(front, message->text);
     else
-        notify(front, message->kind == MESSAGE_WARNING, message->text);
+        front_notify(front, message->kind == MESSAGE_WARNING, message->text);
 }
 
 static void wait_for_frame(Front *front) {
@@ -216,14 +181,13 @@ static void wait_for_frame(Front *front) {
     }
 }
 
-// Brings the view level with a runner that is standing still.
-static void level_view(Front *front) {
+void front_level_view(Front *front) {
     if (!front->screen)
         return;
     wait_for_frame(front);
     do {
         front->view.camera = front->view.goal;
-        send_frame(front, true);
+        front_send_frame(front, true);
         wait_for_frame(front);
     } while (front->needs_frame && front->frame->has_picture);
 }
@@ -231,7 +195,7 @@ static void level_view(Front *front) {
 static bool make_keepsake(Front *front, const Command *command, GError **error) {
     g_autofree char *news = keepsake_make(&front->keepsakes, command, error);
     if (news)
-        notify(front, false, news);
+        front_notify(front, false, news);
     return news != NULL;
 }
 
@@ -244,8 +208,7 @@ static Command *pick(const Front *front, const Command *command) {
     return assignment ? command_new(COMMAND_SET, assignment, NULL) : NULL;
 }
 
-// Takes the command.
-static bool perform(Front *front, Command *command, GError **error) {
+bool front_perform(Front *front, Command *command, GError **error) {
     g_autoptr(GError) why = NULL;
     if (command->id >= FIRST_VIEW_COMMAND) {
         g_autoptr(Command) own = command;
@@ -268,151 +231,30 @@ static bool perform(Front *front, Command *command, GError **error) {
     return false;
 }
 
-static void take_message(Front *front, Message *message) {
+void front_take_message(Front *front, Message *message) {
     if (message->kind != MESSAGE_COMMAND) {
         take_news(front, message);
         return;
     }
     g_autoptr(GError) error = NULL;
-    level_view(front);
-    if (!perform(front, g_steal_pointer(&message->command), &error))
+    front_level_view(front);
+    if (!front_perform(front, g_steal_pointer(&message->command), &error))
         report_failure(front, error);
-    touch(front);
+    front_touch(front);
     send(front, (Message){MESSAGE_RESUME});
-}
-
-static void take_event(Front *front, const SDL_Event *event) {
-    View *view = &front->view;
-    const size_t first_row = view->first_row;
-    const size_t tile = view->tile;
-    g_autoptr(GError) error = NULL;
-    Command *command = input_translate(&front->input, event, view, &front->screen->rows,
-                                       window_density(front->plan.window), &error);
-    if (event->type == SDL_KEYDOWN || event->type == SDL_MOUSEMOTION)
-        front->input_time = now();
-    if (command)
-        perform(front, command, &error);
-    if (error)
-        notify(front, true, error->message);
-    if (event->type == SDL_KEYDOWN || event->type == SDL_TEXTINPUT ||
-        event->type == SDL_WINDOWEVENT || event->type == SDL_MOUSEBUTTONDOWN ||
-        event->type == SDL_MOUSEWHEEL || view->first_row != first_row || view->tile != tile)
-        touch(front);
-}
-
-static void count_picture(Front *front, double time) {
-    if (front->pictures++ == 0) {
-        front->outcome.first_frame_seconds = time - front->plan.launch_time;
-        front->first_picture_time = front->recent_time = time;
-    } else {
-        front->recent_pictures++;
-    }
-    front->last_picture_time = time;
-    if (time - front->recent_time >= (front->view.fps > 0 ? fps_seconds : panel_seconds)) {
-        front->view.fps = front->recent_pictures / (time - front->recent_time);
-        front->recent_pictures = 0;
-        front->recent_time = time;
-    }
-}
-
-static void paint(Front *front) {
-    if (front->screen->panel_is_stale)
-        front->panel_time = now();
-    screen_draw(front->screen);
-    window_swap(front->plan.window);
-    if (front->has_new_picture)
-        count_picture(front, now());
-    front->needs_paint = front->has_new_picture = false;
-}
-
-static void follow_window(Front *front) {
-    View *view = &front->view;
-    if (front->is_fullscreen != view->fullscreen)
-        window_set_fullscreen(front->plan.window, view->fullscreen);
-    front->is_fullscreen = view->fullscreen;
-    const Size size = window_size(front->plan.window);
-    if (size.width != view->size.width || size.height != view->size.height)
-        touch(front);
-    view->size = size;
-}
-
-static bool wants_frame(const Front *front) {
-    return !front->frame_is_away &&
-           (front->needs_frame || !front->view.report->at_rest || front->keepsakes.recorder);
-}
-
-// One beat of the window. The next frame is asked for first, so the engine works while we paint.
-static void tick(Front *front, double time) {
-    View *view = &front->view;
-    follow_window(front);
-    if (front->plan.seat)
-        note_seat(front, front->plan.seat);
-    if (view_glide(view, fmin(time - front->last_tick, 2 * frame_seconds)))
-        front->needs_frame = front->needs_paint = true;
-    if (view->notice && time >= view->notice_ends) {
-        g_clear_pointer(&view->notice, g_free);
-        front->needs_paint = true;
-    }
-    if (view->report->paused) {
-        front->recent_pictures = 0;
-        front->recent_time = time;
-    }
-    if (wants_frame(front))
-        send_frame(front, false);
-    if (front->needs_paint)
-        paint(front);
-    front->last_tick = time;
-    front->next_tick = fmax(front->next_tick, time - frame_seconds / 2) + frame_seconds;
-}
-
-// When the loop next has something to do, unless an event or a message comes first.
-static double next_duty(const Front *front) {
-    const View *view = &front->view;
-    if (!window_is_visible(front->plan.window))
-        return INFINITY;
-    if (front->needs_paint || wants_frame(front) || view_is_gliding(view))
-        return front->next_tick;
-    return view->notice ? fmax(view->notice_ends, front->next_tick) : INFINITY;
-}
-
-static void run_window(Front *front) {
-    window_set_title(front->plan.window, front->view.report->scene->sim->title);
-    window_show(front->plan.window);
-    follow_window(front);
-    if (!front->plan.seat || !front->plan.seat->is_taken)
-        view_notify(
-            &front->view, false,
-            front->plan.has_tour
-                ? "Page Down goes on. Press H for help."
-                : "The arrow keys change parameters. Press G for more sims, and H for help.");
-    send_frame(front, true);
-    while (!front->finished) {
-        const double wait = fmin(next_duty(front) - now(), 1);
-        SDL_Event event;
-        for (int got = SDL_WaitEventTimeout(&event, (int)ceil(1000 * fmax(wait, 0))); got;
-             got = SDL_PollEvent(&event))
-            take_event(front, &event);
-        for (Message *message; (message = runner_receive(front->runner, false));
-             message_free(message))
-            take_message(front, message);
-        if (now() >= next_duty(front))
-            tick(front, now());
-    }
-    level_view(front);
-    paint(front);
 }
 
 static void run_headless(Front *front) {
     while (!front->finished) {
         if (!front->frame_is_away && front->keepsakes.recorder)
-            send_frame(front, false);
+            front_send_frame(front, false);
         g_autoptr(Message) message = runner_receive(front->runner, true);
-        take_message(front, message);
+        front_take_message(front, message);
     }
     if (front->screen)
         wait_for_frame(front);
     if (front->plan.screenshot || front->plan.plot || front->keepsakes.recorder)
-        level_view(front);
+        front_level_view(front);
 }
 
 static void make_at_end(Front *front, CommandId id, const char *argument) {
@@ -424,7 +266,7 @@ static void make_at_end(Front *front, CommandId id, const char *argument) {
 FrontOutcome front_run(Front *front, Runner *runner) {
     FrontOutcome *outcome = &front->outcome;
     front->runner = runner;
-    (front->plan.headless ? run_headless : run_window)(front);
+    (front->plan.headless ? run_headless : front_run_window)(front);
     outcome->display = front->plan.headless ? "none" : front->view.why_copied ? "copied" : "shared";
     if (front->pictures > 1)
         outcome->fps =

@@ -59,7 +59,7 @@ void help_draw_keys(Sheet *sheet, Pen pen, const View *view) {
     for (unsigned i = 0; i < rows->len; i++) {
         const Row *row = &g_array_index(rows, Row, i);
         const double x = card.x + (KEY_WIDTH + (i < in_a_column ? 0 : COLUMN_WIDTH)) * em;
-        const double y = card.y + (5.6 + help_line * (i % in_a_column)) * em;
+        const double y = card.y + (5.6 + help_line * (i < in_a_column ? i : i - in_a_column)) * em;
         pen_text(&pen, x - em, y, (Type){pen.theme->accent, 1, .align = ALIGN_RIGHT},
                  row->keys.text);
         pen_text(&pen, x, y,

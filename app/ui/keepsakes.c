@@ -53,10 +53,7 @@ int keepsakes_film_rate(const Keepsakes *keepsakes) {
     return keepsakes->recorder ? recorder_rate(keepsakes->recorder) : 0;
 }
 
-// A recording is never left without a frame.
-static char *end_film(Keepsakes *keepsakes, GError **error) {
-    if (keepsakes->film_frames == 0 && !keepsakes_film(keepsakes, error))
-        return NULL;
+static char *close_film(Keepsakes *keepsakes, GError **error) {
     const double seconds = (double)keepsakes->film_frames / keepsakes_film_rate(keepsakes);
     g_autofree char *path = g_steal_pointer(&keepsakes->film_path);
     keepsakes->screen->view->film_seconds = NAN;
@@ -74,8 +71,15 @@ bool keepsakes_film(Keepsakes *keepsakes, GError **error) {
     uint8_t *pixels = screen_capture(screen, error);
     if (pixels && recorder_add(keepsakes->recorder, pixels, size.width, size.height))
         return true;
-    g_free(end_film(keepsakes, pixels ? error : NULL));
+    g_free(close_film(keepsakes, pixels ? error : NULL));
     return false;
+}
+
+// A recording is never left without a frame.
+static char *end_film(Keepsakes *keepsakes, GError **error) {
+    return keepsakes->film_frames > 0 || keepsakes_film(keepsakes, error)
+               ? close_film(keepsakes, error)
+               : NULL;
 }
 
 static bool make(Keepsakes *keepsakes, const Command *command, const char *path, GError **error) {

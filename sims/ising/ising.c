@@ -231,8 +231,7 @@ const KsSim ising_sim = {
     .tries = KS_NAMES("Heat and cool it with Right and Left.",
                       "Press 2 to quench it, and 3 for all temperatures at once.",
                       "Drag to paint spins, and watch the wound heal.",
-                      "Press T and then K, to see what packing 128 spins into four words is "
-                      "worth."),
+                      "Press T and then K, to see what packing the spins is worth."),
     .params_size = sizeof(Ising),
     KS_TABLE(params),
     KS_TABLE(presets),

@@ -91,8 +91,8 @@ static void a_scene_may_be_typed_in_many_ways(G_GNUC_UNUSED void **state) {
          "[Parameters]\nsize = '36' # small\ntemperature = 1.5\nrule = heat-bath\n"),
         ("seed: 4\nsim: ising\ncaption = Cold.\n  Note: it orders.\n[params]\nsize: 36\n  "
          "temperature: 1.5\nrule: heat-bath\n[view]\npanel = No\n"),
-        "sim =\xC2\xA0ising\rseed = 4\rinput =\r[params]\rsize = 36\rtemperature = 1.5\rrule = "
-        "heat-bath\r"};
+        ("sim =\xC2\xA0ising\rseed = 4\rinput =\r[params]\rsize = 36\rtemperature = 1.5\rrule = "
+         "heat-bath\r")};
     g_autofree char *expected = lattice_after("-n 3 --seed 4 -s 'temperature=1.5 rule=heat-bath'");
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
         file_write("typed.INI", texts[i]);
