@@ -81,7 +81,8 @@ typedef struct {
     KsAxis x, y;
     size_t first, count;      // In Report.series.
     const char *const *names; // What 0, 1, 2 and so on stand for along x. Or NULL.
-    bool is_figure; // It has room for more ticks and for titles, and leaves out its legend.
+    bool is_figure;    // It has room for more ticks and for titles, and leaves out its legend,
+    bool keeps_legend; // unless its colours mean other things in the plots beside it.
 } Plot;
 
 // Where a video frame's time goes.

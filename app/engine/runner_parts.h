@@ -44,7 +44,7 @@ struct Runner {
     char *caption;            // Or NULL.
     char *marked_path;        // The tour that stops were last added to, or NULL.
     bool is_cueing;           // It has just had something to do, and may have more.
-    double tour_time;         // When its clock was last moved on.
+    double tour_time;         // When its clock was last moved on, or 0 while that stands.
     uint64_t rehearsed_steps; // Of the stop, when that last skipped.
 };
 

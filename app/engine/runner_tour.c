@@ -110,9 +110,11 @@ static void keep_time(Runner *runner) {
     Guide *guide = &runner->guide;
     const Engine *engine = runner->controls.engine;
     const double time = now();
-    const double passed = time - runner->tour_time;
-    runner->tour_time = time;
-    if (runner->pace.film_rate > 0 || !runner_tour_is_timed(runner) || engine->preparing)
+    const double passed = runner->tour_time > 0 ? time - runner->tour_time : 0;
+    const bool runs =
+        runner->pace.film_rate == 0 && runner_tour_is_timed(runner) && !engine->preparing;
+    runner->tour_time = runs ? time : 0;
+    if (!runs)
         return;
     if (!runner->plan.headless) {
         guide->seconds += passed;
@@ -148,7 +150,7 @@ bool runner_follow_tour(Runner *runner) {
             runner_report(runner, error, runner_is_unattended(runner));
         else if (runner->controls.engine->unsettled && runner->controls.engine->pace > 1)
             controls_say(&runner->controls, "This takes effect once the step under way is done");
-        runner->tour_time = now();
+        runner->tour_time = 0;
         return true;
     }
     keep_time(runner);

@@ -32,7 +32,7 @@ static double draw_legend(const Pen *pen, KsRect box, const Report *report) {
     Point at = {box.x, box.y};
     for (unsigned i = 0; i < report->plots->len; i++) {
         const Plot *plot = &g_array_index(report->plots, Plot, i);
-        for (size_t j = 0; j < plot->count; j++) {
+        for (size_t j = 0; j < plot->count && !plot->keeps_legend; j++) {
             const Series *series = &g_array_index(report->series, Series, plot->first + j);
             if (!series->name || !g_hash_table_add(named, (char *)series->name))
                 continue;
@@ -152,7 +152,7 @@ bool figure_export(const char *path, const Report *report, unsigned number, GErr
     g_autoptr(GArray) plots = g_array_new(FALSE, FALSE, sizeof(Plot));
     for (unsigned i = 0; i < count; i++) {
         Plot plot = g_array_index(report->plots, Plot, i);
-        plot.is_figure = true;
+        plot.is_figure = plot.keeps_legend = true;
         if (number == 0 || number == i + 1)
             g_array_append_val(plots, plot);
     }

@@ -170,14 +170,16 @@ void plot_draw(const Pen *pen, KsRect box, const Report *report, const Plot *plo
     for (size_t i = 0; i < plot->count; i++)
         draw_series(pen, report, plot, i, &x, &y);
 
+    const double legend = !plot->is_figure || plot->keeps_legend
+                              ? draw_legend(pen, box, report, plot)
+                              : box.x + box.width;
     if (plot->is_figure) {
-        pen_text(pen, box.x, box.y - 0.2 * em, (Type){theme->text, 0.95, .width = box.width},
+        pen_text(pen, box.x, box.y - 0.2 * em, (Type){theme->text, 0.95, .width = legend - box.x},
                  plot->y.label);
         pen_text(pen, (x.from + x.to) / 2, y.from + 1.6 * em,
                  (Type){theme->text, 0.95, .align = ALIGN_CENTRE}, plot->x.label);
         return;
     }
-    const double legend = draw_legend(pen, box, report, plot);
     g_autofree char *title = g_strdup_printf("%s against %s", plot->y.label, plot->x.label);
     pen_text(pen, box.x, box.y, (Type){theme->text, small, .width = legend - box.x}, title);
 }

@@ -80,6 +80,16 @@ static void states_from_before_an_edit_are_not_gone_to(void **state) {
     window_quit(desktop);
 }
 
+static void the_first_stop_has_its_time(void **state) {
+    desktop_or_skip(state);
+    file_write(
+        "t.ini",
+        "seconds = 300\n[stop]\nsim = ising\nat = 40: quit\n[stop]\nsim = pi\ncommand = quit\n");
+    g_autoptr(Process) run =
+        kernelscope("env SDL_VIDEODRIVER=x11", "t.ini -d cpu --json " SMALL " " WINDOW);
+    assert_string_equal(text_at(run, "sim"), "ising");
+}
+
 static bool has_gone_round(G_GNUC_UNUSED const Picture *picture, const void *desktop) {
     return process_count_messages(window_process(desktop), "no other") > 1;
 }
@@ -119,6 +129,7 @@ int main(void) {
         WINDOW_TEST(a_stop_that_is_marked_in_a_pause_keeps_the_moment),
         WINDOW_TEST(a_save_in_a_slow_step_is_of_the_sim_that_it_was_meant_for),
         WINDOW_TEST(states_from_before_an_edit_are_not_gone_to),
+        WINDOW_TEST(the_first_stop_has_its_time),
         WINDOW_TEST(an_open_days_tour_goes_round),
         WINDOW_TEST(m_records_through_a_resize),
     };
