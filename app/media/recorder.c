@@ -2,6 +2,7 @@
 
 #include <libavfilter/buffersink.h>
 #include <libavfilter/buffersrc.h>
+#include <math.h>
 #include <stdatomic.h>
 
 #include "base/system.h"
@@ -76,6 +77,11 @@ static int filter(Recorder *recorder, AVFrame *frame) {
     return is_pause(result) ? 0 : result;
 }
 
+// Colour is stored for two pixels by two.
+static int even(int length) {
+    return MAX(2, length & ~1);
+}
+
 // Each frame of a GIF has a palette of its own, since one for all could be known only at the end.
 static int fit_graph(Recorder *recorder, int width, int height) {
     const AVCodecContext *codec = recorder->codec;
@@ -83,11 +89,16 @@ static int fit_graph(Recorder *recorder, int width, int height) {
         return 0;
     recorder->given_width = width;
     recorder->given_height = height;
+    const int whole_width = even(width);
+    const int whole_height = even(height);
+    const double scale =
+        fmin((double)codec->width / whole_width, (double)codec->height / whole_height);
     g_autofree char *recipe = g_strdup_printf(
         "buffer@in=video_size=%dx%d:pix_fmt=rgb0:time_base=1/%d:pixel_aspect=1/1,vflip,"
-        "crop=%d:%d:0:0,scale=%d:%d:force_original_aspect_ratio=decrease:force_divisible_by=2:"
-        "out_color_matrix=bt709,format=%s,pad=%d:%d:-1:-1,setsar=1,%sbuffersink@out",
-        width, height, recorder->rate, width & ~1, height & ~1, codec->width, codec->height,
+        "crop=%d:%d:0:0,scale=%d:%d:out_color_matrix=bt709,format=%s,pad=%d:%d:-1:-1,setsar=1,%"
+        "sbuffersink@out",
+        width, height, recorder->rate, MIN(width, whole_width), MIN(height, whole_height),
+        even((int)lround(scale * whole_width)), even((int)lround(scale * whole_height)),
         recorder->is_gif ? "rgb24" : "yuv420p", codec->width, codec->height,
         recorder->is_gif ? "split[a][b];[a]palettegen=stats_mode=single[colours];[b][colours]"
                            "paletteuse=new=1:dither=bayer:bayer_scale=4,"
@@ -123,8 +134,8 @@ static int open_codec(Recorder *recorder, int width, int height) {
     if (!encoder)
         return AVERROR_ENCODER_NOT_FOUND;
     AVCodecContext *codec = recorder->codec = allocated(avcodec_alloc_context3(encoder));
-    codec->width = width & ~1;
-    codec->height = height & ~1;
+    codec->width = even(width);
+    codec->height = even(height);
     codec->time_base = (AVRational){1, recorder->rate};
     codec->framerate = (AVRational){recorder->rate, 1};
     codec->gop_size = 2 * recorder->rate;

@@ -108,10 +108,12 @@ static void m_records_through_a_resize(void **state) {
     SKIP_UNLESS(has_program("ffprobe"), "ffprobe");
     window_open(desktop, "", "-d cpu --paused");
     await_lattice_after(desktop, "-n 0");
-    g_autofree char *keys = g_strdup_printf(
-        "key m sleep 0.5 windowsize %lu 700 300 sleep 0.5 key m shift+m", window_id(desktop));
+    g_autofree char *keys =
+        g_strdup_printf("key m sleep 0.5 windowsize %lu 700 300 sleep 0.3 windowsize %lu 799 1 "
+                        "sleep 0.3 windowsize %lu 1 599 sleep 0.3 key m shift+m",
+                        window_id(desktop), window_id(desktop), window_id(desktop));
     xdotool(desktop, keys);
-    window_quit(desktop);
+    assert_string_equal(window_quit(desktop)->err, "");
     g_autoptr(Process) mp4 = process_wait(
         process_start("ffprobe -v error -count_frames -of json -show_streams ising-1.mp4"));
     assert_string_equal(mp4->err, "");

@@ -53,13 +53,14 @@ static void mistakes_are_found_before_the_run(G_GNUC_UNUSED void **state) {
         {"default heat", "unknown parameter"},
         {"select heat", "unknown parameter"},
         {"seed -1", "whole number"},
-        {"save run.txt", ".npz"},
+        {"advance soon", "the time"},
     };
     g_autoptr(Scene) scene = scene_new(sim_find("ising", NULL));
     for (size_t i = 0; i < KS_COUNT(cases); i++) {
         g_autoptr(Command) command = parsed(cases[i][0]);
         assert_refused(action_check(scene, command, false, &error), cases[i][1]);
     }
+    assert_refused(action_check_save("run.txt", &error), ".npz");
 }
 
 // The key press that a binding names, on a US keyboard.
