@@ -150,7 +150,7 @@ InputFile *input_file_read(const KsSim *sim, const char *path, GError **error) {
                        : sim->sample_examples ? read_examples(path, bytes, error)
                                               : read_by(sim, sim->read, path, bytes, error);
     if (input)
-        input->path = full_path(path);
+        input->path = g_strdup(path);
     else
         g_prefix_error(error, "cannot read '%s': ", path);
     return input;
@@ -161,7 +161,7 @@ InputFile *input_file_of_param(const KsSim *sim, const KsParam *param, const cha
     g_autoptr(GBytes) bytes = file_read(path, largest_param_file, error);
     InputFile *file = read_by(sim, param->read_file, path, bytes, error);
     if (file)
-        file->path = full_path(path);
+        file->path = g_strdup(path);
     else
         g_prefix_error(error, "cannot read the %s '%s': ", param->name, path);
     return file;

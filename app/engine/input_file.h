@@ -14,7 +14,8 @@ typedef struct {
     bool is_damaged;
     GStrv column_names, class_names; // Of examples. See KsExamples.
 
-    char *path; // In full. NULL for a sample, and for what a checkpoint held.
+    char
+        *path; // As typed, or a video's in full. NULL for a sample, and for what a checkpoint held.
     VideoInfo video;
     Video *_Atomic opened; // Kept for the first to play it, as a pipe can be opened only once.
 } InputFile;

@@ -1,5 +1,7 @@
 #include "ui/keepsakes.h"
 
+#include <unistd.h>
+
 #include "io/file.h"
 #include "ui/figure.h"
 
@@ -121,7 +123,9 @@ char *keepsake_make(Keepsakes *keepsakes, const Command *command, GError **error
             rename(aside, path);
         return NULL;
     }
-    if (aside)
-        complain("the earlier '%s' is now '%s'", path, aside);
-    return g_strdup_printf(records ? "Recording %s. M ends it." : "Saved %s", path);
+    g_autofree char *remark =
+        aside ? g_strdup_printf("; the earlier one is now %s", aside) : g_strdup("");
+    if (aside && isatty(STDERR_FILENO)) // It is no fault, so a script's log is spared.
+        complain("'%s' is taken%s", path, remark);
+    return g_strdup_printf(records ? "Recording %s%s. M ends it." : "Saved %s%s", path, remark);
 }

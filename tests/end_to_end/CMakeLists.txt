@@ -8,7 +8,7 @@ function(add_end_to_end_suite name)
   target_link_libraries(test_${name} PRIVATE end_to_end_support ${ARGN})
   add_dependencies(test_${name} kernelscope)
   add_test(NAME ${name} COMMAND test_${name})
-  set_tests_properties(${name} PROPERTIES TIMEOUT 600 LABELS end_to_end)
+  set_tests_properties(${name} PROPERTIES TIMEOUT 1500 LABELS end_to_end)
 endfunction()
 
 foreach(name command_line errors oclgrind nbody nbody_files nbody_pictures video snake

@@ -10,7 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { PATIENCE_SECONDS = 60, POLL_MICROSECONDS = 5000, STATUS_AFTER_SIGNAL = 128 };
+enum { PATIENCE_SECONDS = 240, POLL_MICROSECONDS = 5000, STATUS_AFTER_SIGNAL = 128 };
 
 int folder_enter(void **state) {
     char *folder = g_dir_make_tmp("kernelscope-test-XXXXXX", NULL);

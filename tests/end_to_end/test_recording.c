@@ -130,7 +130,7 @@ static void no_picture_takes_the_place_of_an_earlier_one(G_GNUC_UNUSED void **st
     g_autoptr(Process) run =
         kernelscope("", SMALL " " RUN "-n 2 --screenshot a.png --record a.gif --at 1:screenshot "
                               "--at '1:record off' --at 1:record");
-    assert_contains(run->err, "the earlier 'a.png' is now 'a-1.png'");
+    assert_string_equal(run->err, "");
     static const char *const now[] = {"a-1.png", "a-1.gif", "ising-1.png", "ising-1.mp4"};
     static const char *const made[] = {"a.png", "a.gif", "ising-2.png", "ising-2.mp4"};
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {

@@ -12,13 +12,8 @@ static void every_built_in_tour_plays_to_its_end(G_GNUC_UNUSED void **state) {
                                           {"phase-transitions", "params.view", "staggered"},
                                           {"fast-kernel", "params.kernel", "packed"}};
     for (size_t i = 0; i < G_N_ELEMENTS(ends); i++) {
-        g_autofree char *arguments =
-            g_strconcat(ends[i][0], " " RUN WINDOW " --screenshot end.png", NULL);
-        g_autoptr(Process) run = kernelscope_start("", arguments);
-        const gint64 deadline = g_get_monotonic_time() + 8 * G_TIME_SPAN_MINUTE;
-        while (!process_has_ended(run)) // The textbook's kernel is slow under the sanitizers.
-            assert_true(keep_waiting(deadline));
-        assert_status(run, DONE);
+        g_autoptr(Process) run =
+            kernelscope("", "%s " RUN WINDOW " --screenshot end.png", ends[i][0]);
         assert_string_equal(text_at(run, ends[i][1]), ends[i][2]);
         assert_null(strstr(run->err, ", line "));
     }

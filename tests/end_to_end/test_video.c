@@ -124,14 +124,14 @@ static void ctrl_c_ends_the_wait_for_a_first_frame(G_GNUC_UNUSED void **state) {
     close(writer);
 }
 
-static void open_says_what_belongs_on_the_command_line(G_GNUC_UNUSED void **state) {
+static void open_takes_a_checkpoint_but_no_pipe(G_GNUC_UNUSED void **state) {
     flags_write("flags.ppm", 3);
     assert_int_equal(mkfifo("pipe", 0600), 0);
     g_autoptr(Process) piped = kernelscope_try("", HISTOGRAM "--at '1:open pipe'");
     assert_one_message(piped, "is a pipe|command line");
     g_autoptr(Process) saved =
-        kernelscope_try("", HISTOGRAM "--at '1:save one.npz' --at '2:open one.npz'");
-    assert_one_message(saved, "is a checkpoint|command line");
+        kernelscope("", HISTOGRAM "--json -n 3 --at '1:save one.npz' --at '2:open one.npz'");
+    assert_int_equal(number_at(saved, "step"), 2);
 }
 
 static void a_box_goes_with_its_frame_and_not_with_a_drag_from_a_chart(G_GNUC_UNUSED void **state) {
@@ -202,7 +202,7 @@ int main(void) {
         TEST(what_is_no_video_is_refused),
         TEST(the_tracker_begins_at_its_first_frame_also_in_a_pipe),
         TEST(ctrl_c_ends_the_wait_for_a_first_frame),
-        TEST(open_says_what_belongs_on_the_command_line),
+        TEST(open_takes_a_checkpoint_but_no_pipe),
         TEST(a_box_goes_with_its_frame_and_not_with_a_drag_from_a_chart),
         TEST(the_views_show_the_frame_or_its_bins),
         TEST(the_wheel_and_the_scroll_draw_a_bin_where_they_light_it),
