@@ -179,14 +179,23 @@ static void report(const Check *check, Finding *finding, Change change, const ch
                  change.first.text, change.again.text);
 }
 
+// Poison makes its difference every time, where a race on a busy CPU shows now and then.
+static bool always_matters(Check *check, Rerun zeros) {
+    enum { TRIES = 6 };
+    for (int i = 0; i < TRIES; i++)
+        if (!rerun(check, zeros).operand || rerun(check, (Rerun){0}).operand)
+            return false;
+    return true;
+}
+
 // Zeros in place of poison have made a difference. This finds whose, unless it was chance.
 static char *trace_poison(Check *check) {
     for (unsigned i = 0; i < check->operands->len; i++) {
         const Operand *operand = &g_array_index(check->operands, Operand, i);
         const char *name = operand->buffer->declared->name;
-        if (operand->unwritten && rerun(check, (Rerun){.unwritten = 1U << i}).operand)
+        if (operand->unwritten && always_matters(check, (Rerun){.unwritten = 1U << i}))
             return g_strdup_printf("reads scratch memory of '%s' that nothing has written", name);
-        if (rerun(check, (Rerun){.margins = 1U << i}).operand)
+        if (always_matters(check, (Rerun){.margins = 1U << i}))
             return g_strdup_printf("reads beyond the ends of '%s'", name);
     }
     return NULL;
@@ -254,7 +263,7 @@ static void judge(Check *check, Finding *finding) {
         report(check, finding, mirrored, race);
     } else if (zeroed.operand) {
         g_autofree char *fault = trace_poison(check);
-        report(check, finding, zeroed, fault && !rerun(check, (Rerun){0}).operand ? fault : race);
+        report(check, finding, zeroed, fault ? fault : race);
         rerun(check, with_zeros);
     }
     note_written(check);
