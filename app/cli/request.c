@@ -66,26 +66,27 @@ static bool is_blank(const KsSim *sim) {
 static bool read_first_stop(Request *request, const Tour *tour, const KsSim *own, GError **error) {
     const Stop *first = tour_stop(tour, 0);
     request->is_at_first_stop = !own || stop_is_own(first);
-    if (!tour_check(tour, own, error))
-        return false;
     request->scene = request->is_at_first_stop
                          ? stop_scene(tour, first, own, &request->saved, error)
                          : scene_new(own);
-    return request->scene != NULL;
+    return request->scene &&
+           tour_check(tour, own, request->is_at_first_stop ? request->scene : NULL, error);
 }
 
 static const KsSim *find_target(const char *target, GError **error) {
     g_autoptr(GError) why = NULL;
     const KsSim *sim = sim_find(target, &why);
+    if (sim)
+        return sim;
     g_auto(GStrv) tours = tour_names();
     g_autofree char *joined = g_strjoinv(", ", tours);
     g_autofree char *file = g_strconcat(target, ".ini", NULL);
-    if (!sim && g_file_test(file, G_FILE_TEST_EXISTS))
+    if (g_file_test(file, G_FILE_TEST_EXISTS))
         (void)refusal(error, "unknown sim '%s'; for the file, give its whole name, '%s'", target,
                       file);
-    else if (!sim)
+    else
         (void)refusal(error, "%s; or a tour: %s", why->message, joined);
-    return sim;
+    return NULL;
 }
 
 static bool read_target(Request *request, char **words, const KsSim *own, GError **error) {

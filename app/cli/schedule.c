@@ -31,8 +31,7 @@ static void scheduled_clear(void *scheduled) {
 }
 
 static void add_at_start(Request *request, CommandId id, const char *argument) {
-    Command *command = g_memdup2(&(Command){id, g_strdup(argument)}, sizeof(Command));
-    const Scheduled scheduled = {.command = command};
+    const Scheduled scheduled = {.command = command_verbatim(id, argument)};
     g_array_append_val(request->schedule, scheduled);
 }
 

@@ -138,6 +138,10 @@ Command *command_new(CommandId id, const char *argument, GError **error) {
     return g_steal_pointer(&command);
 }
 
+Command *command_verbatim(CommandId id, const char *argument) {
+    return g_memdup2(&(Command){id, g_strdup(argument)}, sizeof(Command));
+}
+
 Command *command_with_numbers(CommandId id, const double *numbers, size_t count) {
     g_autoptr(GString) text = g_string_new(NULL);
     for (size_t i = 0; i < count; i++)

@@ -112,6 +112,9 @@ typedef struct {
 } Command;
 
 Command *command_new(CommandId id, const char *argument, GError **error);
+// Unchecked, and with any spaces at its ends, which a file's name may have.
+Command *command_verbatim(CommandId id, const char *argument);
+
 Command *command_with_numbers(CommandId id, const double *numbers, size_t count);
 Command *command_parse(const char *text, GError **error);
 void command_free(Command *command);

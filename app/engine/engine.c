@@ -277,9 +277,9 @@ bool engine_restore(Engine *engine, const Snapshot *state, bool is_same_run, GEr
     const DeviceInfo *device = catalog_find(engine->catalog, engine_device(engine)->id, error);
     g_autoptr(Scene) scene = scene_copy(state->scene);
     scene->speed = engine->scene->speed;
+    const bool keeps_looks = !scene_needs_restart(engine->scene, state->scene);
     for (const KsParam *param = sim->params; param < sim->params + sim->params_count; param++)
-        if (param->cosmetic && !param->automatic && param->kind != KS_PARAM_BOX &&
-            !scene_needs_restart(engine->scene, state->scene))
+        if (keeps_looks && param->cosmetic && !param->automatic && param->kind != KS_PARAM_BOX)
             scene_put(scene, param, scene_get(engine->scene, param));
     if (engine->columns_are_fixed && !scene_check_same_columns(engine->scene, scene, error))
         return false;

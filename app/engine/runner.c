@@ -46,7 +46,7 @@ static void count_step(Runner *runner, GError **error) {
         log_step(&runner->log, engine, outcome->steps, error);
 }
 
-static void catch_up(Runner *runner, bool scheduled) {
+void runner_catch_up(Runner *runner, bool scheduled) {
     g_autoptr(GError) error = NULL;
     if (!action_catch_up(&runner->controls, &error))
         runner_report(runner, error, scheduled);
@@ -61,7 +61,7 @@ void runner_finish_saves(Runner *runner) {
         count_step(runner, &error);
     if (error)
         runner_report(runner, error, false);
-    catch_up(runner, false);
+    runner_catch_up(runner, false);
 }
 
 static void note_framing(Runner *runner) {
@@ -84,7 +84,7 @@ static void perform(Runner *runner, const Command *command, bool scheduled) {
     // A switch that fails leaves the sim running where it was, with the same results.
     const bool is_switch = command->id == COMMAND_DEVICE || command->id == COMMAND_BACKEND;
     if (command->id != COMMAND_PRESS && command->id != COMMAND_DRAG)
-        catch_up(runner, false);
+        runner_catch_up(runner, false);
     if (command->id == COMMAND_PAUSE || command->id == COMMAND_STEP ||
         command->id == COMMAND_RESTART || command->id == COMMAND_PRESET)
         runner_release(runner);
@@ -101,7 +101,7 @@ static void perform(Runner *runner, const Command *command, bool scheduled) {
     if (error)
         runner_report(runner, error, scheduled && !is_switch);
     if (scheduled || command->id == COMMAND_SAVE)
-        catch_up(runner, scheduled);
+        runner_catch_up(runner, scheduled);
     runner->commanded = true;
     runner->is_kept = false;
 }
@@ -228,7 +228,7 @@ static void advance(Runner *runner) {
     Controls *controls = &runner->controls;
     Engine *engine = controls->engine;
     g_autoptr(GError) error = NULL;
-    catch_up(runner, false);
+    runner_catch_up(runner, false);
     runner_remember(runner);
     const uint64_t step = engine->step;
     const bool was_preparing = engine->preparing;
@@ -237,7 +237,7 @@ static void advance(Runner *runner) {
     runner->commanded |= runner->plan.debugger->holds;
     runner->commanded |= was_preparing && !engine->preparing;
     runner->commanded |= controls->waiting_strokes->len > 0;
-    catch_up(runner, false);
+    runner_catch_up(runner, false);
     if (error) {
         const bool unattended = runner_is_unattended(runner);
         runner_report(runner, error, unattended || !engine->failed);

@@ -51,9 +51,7 @@ void runner_answer_frame(Runner *runner, bool stepping) {
     const bool showable = !stepping || (runner_is_at_picture(runner) && !frame->films);
     if (!showable && !frame->as_it_stands && now() - runner->pace.request_time < patience_seconds)
         return;
-    g_autoptr(GError) error = NULL;
-    if (!action_catch_up(&runner->controls, &error))
-        runner_report(runner, error, false);
+    runner_catch_up(runner, false);
     draw(runner, frame, !stepping || runner_is_at_picture(runner));
     report(runner, frame, stepping);
     frame->is_filmed = frame->films && runner->pace.film_rate > 0 && !stepping &&

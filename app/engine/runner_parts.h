@@ -63,6 +63,9 @@ void runner_begin_counting(Runner *runner);
 // status unless it `may_fail` and someone is there to see it.
 void runner_perform_scheduled(Runner *runner, const Command *command, bool may_fail);
 
+// Carries out the strokes and saves that wait, unless a step is under way.
+void runner_catch_up(Runner *runner, bool scheduled);
+
 // Before the state that they were meant for is left.
 void runner_finish_saves(Runner *runner);
 

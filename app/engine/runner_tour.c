@@ -178,7 +178,7 @@ static Tour *read_tour(const Runner *runner, const char *name, GError **error) {
 
 static bool start_tour(Runner *runner, const char *name, GError **error) {
     g_autoptr(Tour) tour = read_tour(runner, name, error);
-    if (!tour || !tour_check(tour, wings_own_sim(&runner->wings), error))
+    if (!tour || !tour_check(tour, wings_own_sim(&runner->wings), NULL, error))
         return false;
     guide_take(&runner->guide, g_steal_pointer(&tour), 0);
     return true;

@@ -43,13 +43,22 @@ static double state_bytes(const Workspace *workspace) {
     return bytes;
 }
 
-static bool check_can_keep(const Rewind *rewind, const Engine *engine, GError **error) {
-    const double bytes = state_bytes(engine->workspace);
-    if (engine->player && !engine->player->input->video.can_seek)
+static bool has_room(const Rewind *rewind, const Engine *engine) {
+    return rewind->limit > 0 && 2 * state_bytes(engine->workspace) <= rewind->limit;
+}
+
+static bool can_go_back(const Engine *engine) {
+    return !engine->player || engine->player->input->video.can_seek;
+}
+
+static bool refuse_to_go_back(const Rewind *rewind, const Engine *engine, GError **error) {
+    if (!can_go_back(engine))
         return refusal(error, "a camera or a pipe cannot go back");
-    return (rewind->limit > 0 && 2 * bytes <= rewind->limit) ||
-           refusal(error, "two states take %s, and --rewind allows %s",
-                   format_bytes(2 * bytes).text, format_bytes(rewind->limit).text);
+    if (!has_room(rewind, engine))
+        return refusal(error, "two states take %s, and --rewind allows %s",
+                       format_bytes(2 * state_bytes(engine->workspace)).text,
+                       format_bytes(rewind->limit).text);
+    return refusal(error, "no earlier state is kept");
 }
 
 // States from before the edit of a sketch no longer fit its kernels, and those of another input
@@ -70,7 +79,7 @@ static bool is_due(const Rewind *rewind, Keenness keenness) {
 void rewind_keep(Rewind *rewind, const Engine *engine, Keenness keenness) {
     forget_if_foreign(rewind, engine->scene);
     if (rewind->is_at_last || engine_is_mid_step(engine) || engine->failed ||
-        !is_due(rewind, keenness) || !check_can_keep(rewind, engine, NULL))
+        !is_due(rewind, keenness) || !can_go_back(engine) || !has_room(rewind, engine))
         return;
     const double start = now();
     const double bytes = state_bytes(engine->workspace);
@@ -97,7 +106,7 @@ bool rewind_go(Rewind *rewind, Engine *engine, int count, GError **error) {
     const int64_t here = (int64_t)rewind->visible - !(is_past_last && count > 0);
     const int64_t goal = MIN(MAX(here - count, 0), (int64_t)rewind->states->len - 1);
     if (count > 0 && (goal < 0 || goal >= here))
-        return check_can_keep(rewind, engine, error) && refusal(error, "no earlier state is kept");
+        return refuse_to_go_back(rewind, engine, error);
     if (count <= 0 && goal <= here)
         return refusal(error, "this is the latest state; Space goes on from it");
     const Snapshot *state = rewind->states->pdata[goal];

@@ -96,8 +96,9 @@ Scene *stop_scene(const Tour *tour, const Stop *stop, const KsSim *own, Snapshot
 // Changes a scene as a stop that goes on does.
 bool stop_apply(const Tour *tour, const Stop *stop, Scene *scene, GError **error);
 
-// Finds the mistakes of every stop, so that none waits for the lecture.
-bool tour_check(const Tour *tour, const KsSim *own, GError **error);
+// Finds the mistakes of every stop, so that none waits for the lecture. `first` is the first stop's
+// scene, if its files have been read already, or NULL.
+bool tour_check(const Tour *tour, const KsSim *own, const Scene *first, GError **error);
 
 // Refuses a tour that asks for other code than the guest's.
 bool tour_check_code(const Tour *tour, const Guest *guest, GError **error);

@@ -133,12 +133,14 @@ static bool check_cues(const Tour *tour, const Stop *stop, Scene *scene, GError 
 }
 
 // A sketch that does not build yet has no parameters to check against.
-bool tour_check(const Tour *tour, const KsSim *own, GError **error) {
+bool tour_check(const Tour *tour, const KsSim *own, const Scene *first, GError **error) {
     g_autoptr(Scene) scene = NULL;
     for (unsigned i = 0; i < tour->stops->len; i++) {
         const Stop *stop = tour_stop(tour, i);
         g_autoptr(Snapshot) saved = NULL;
-        if (stop_starts_anew(stop)) {
+        if (i == 0 && first) {
+            scene = scene_copy(first);
+        } else if (stop_starts_anew(stop)) {
             g_clear_pointer(&scene, scene_free);
             if (stop_is_own(stop) && (!own || own->buffers_count == 0))
                 continue;

@@ -93,10 +93,8 @@ static Command *let_go(Input *input, const View *view) {
                                                    : NULL;
 }
 
-// The name is set as it is, since a typed command would lose spaces at its ends.
 static Command *open_dropped(char *path) {
-    Command *command = g_new0(Command, 1);
-    *command = (Command){COMMAND_OPEN, g_strdup(path)};
+    Command *command = command_verbatim(COMMAND_OPEN, path);
     SDL_free(path);
     return command;
 }

@@ -116,7 +116,7 @@ static bool read_tour(Specimen specimen, GError **error) {
     g_autoptr(Tour) tour = tour_read(specimen.path, error);
     const bool may_name_files = g_regex_match_simple("input|checkpoint|model|open", specimen.text,
                                                      G_REGEX_RAW | G_REGEX_CASELESS, 0);
-    return tour && (may_name_files || tour_check(tour, NULL, error));
+    return tour && (may_name_files || tour_check(tour, NULL, NULL, error));
 }
 
 const Target targets[] = {
