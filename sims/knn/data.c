@@ -165,7 +165,7 @@ void knn_write_table(KsRun *run) {
     const Progress *progress = ks_host(run, &knn_progress);
     const Table table = {knn_examples(run), progress->census.dimensions, ks_host(run, &knn_frame),
                          ks_read(run, &knn_points), ks_read(run, &knn_classes)};
-    char numbers[KS_MOST_CLASSES][4];
+    char numbers[KS_MOST_CLASSES][sizeof "-2147483648"];
     const char *names[KS_MOST_CLASSES + 1] = {0};
     for (int i = 0; i < KS_MOST_CLASSES; i++) {
         snprintf(numbers[i], sizeof numbers[i], "%d", i);
