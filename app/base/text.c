@@ -144,6 +144,11 @@ Word format_bytes(double bytes) {
     return word;
 }
 
+size_t byte_order_mark_size(const char *text, size_t size) {
+    static const char mark[] = "\xEF\xBB\xBF";
+    return size >= strlen(mark) && memcmp(text, mark, strlen(mark)) == 0 ? strlen(mark) : 0;
+}
+
 GStrv split_words(const char *text) {
     g_autofree char *trimmed = g_strstrip(g_strdup(text));
     return g_regex_split_simple("[ \\t\\r\\n]+", trimmed, G_REGEX_RAW, 0);

@@ -55,6 +55,9 @@ Word format_rate(double rate);
 // Quoted if a shell would need that.
 char *shell_word(const char *text);
 
+// Of the mark that some editors put before UTF-8. 0 if the text does not begin with it.
+size_t byte_order_mark_size(const char *text, size_t size);
+
 // Splits at white space. No word is empty.
 GStrv split_words(const char *text);
 

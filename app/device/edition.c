@@ -55,7 +55,7 @@ static char *read_text(const char *path, GError **error) {
         (void)refusal(error, "it is not plain text; save it as UTF-8");
     else if (bytes) {
         g_autofree char *text = g_strndup(size > 0 ? data : "", size);
-        return g_strdup(text + (g_str_has_prefix(text, "\xEF\xBB\xBF") ? 3 : 0));
+        return g_strdup(text + byte_order_mark_size(text, size));
     }
     g_prefix_error(error, "cannot read '%s': ", path);
     return NULL;

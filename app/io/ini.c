@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/text.h"
+
 static const char no_break_space[] = "\xC2\xA0";
 
 static void item_clear(void *data) {
@@ -93,7 +95,6 @@ static bool read_line(GArray *items, char *line, unsigned number, GError **error
 }
 
 GArray *ini_read(GBytes *bytes, GError **error) {
-    static const char byte_order_mark[] = "\xEF\xBB\xBF";
     size_t size = 0;
     const char *data = g_bytes_get_data(bytes, &size);
     g_autofree char *text = g_strndup(size > 0 ? data : "", size);
@@ -103,7 +104,7 @@ GArray *ini_read(GBytes *bytes, GError **error) {
     }
     g_autoptr(GArray) items = g_array_new(FALSE, FALSE, sizeof(IniItem));
     g_array_set_clear_func(items, item_clear);
-    char *line = text + (g_str_has_prefix(text, byte_order_mark) ? strlen(byte_order_mark) : 0);
+    char *line = text + byte_order_mark_size(text, size);
     for (unsigned number = 1; *line; number++) {
         char *end = line + strcspn(line, "\r\n");
         char *next = end + (*end != '\0') + (end[0] == '\r' && end[1] == '\n');

@@ -40,8 +40,6 @@ static const char *find_line_end(const char *text, const char *end) {
 }
 
 Line cursor_take_line(Cursor *cursor) {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
-    const size_t mark_size = strlen(byte_order_mark);
     const char *start = cursor->next;
     const char *stop = find_line_end(start, cursor->end);
     cursor->next = stop;
@@ -52,8 +50,7 @@ Line cursor_take_line(Cursor *cursor) {
     cursor->line++;
 
     // On any line, because files get joined end to end.
-    if ((size_t)(stop - start) >= mark_size && memcmp(start, byte_order_mark, mark_size) == 0)
-        start += mark_size;
+    start += byte_order_mark_size(start, (size_t)(stop - start));
     while (start < stop && *start == ' ')
         start++;
     return (Line){start, (size_t)(stop - start)};
