@@ -22,7 +22,7 @@ bool checkpoint_save(Engine *engine, const char *path, GError **error) {
     return checkpoint_write(snapshot, path, error);
 }
 
-bool checkpoint_write(const Snapshot *snapshot, const char *path, GError **error) {
+static bool write_arrays(const Snapshot *snapshot, const char *path, GError **error) {
     const KsSim *sim = snapshot->scene->sim;
     g_autofree KsShape *shapes = scene_layout(snapshot->scene, error);
     if (!shapes)
@@ -56,6 +56,25 @@ bool checkpoint_write(const Snapshot *snapshot, const char *path, GError **error
                                           snapshot->contents->pdata[i]};
     }
     return npz_write(path, entries, count, error);
+}
+
+static bool write_failed(const char *path, GError **error) {
+    g_prefix_error(error, "could not write '%s': ", path);
+    return false;
+}
+
+bool checkpoint_write_scratch(const Snapshot *snapshot, const char *path, GError **error) {
+    return write_arrays(snapshot, path, error) || write_failed(path, error);
+}
+
+bool checkpoint_write(const Snapshot *snapshot, const char *path, GError **error) {
+    g_autoptr(NewFile) file = new_file_open(path, error);
+    if (!file)
+        return false;
+    if (!file->temporary)
+        return refusal(error, "a checkpoint needs a file, and '%s' is a pipe or a device", path);
+    return (write_arrays(snapshot, file->temporary, error) || write_failed(path, error)) &&
+           new_file_commit(file, error);
 }
 
 // Kernels count on the padding of bit rows being zero, and an edit in NumPy may not have kept it

@@ -137,7 +137,8 @@ bool guard_keep_state(Guard *guard, Engine *engine) {
         return false;
     g_autofree char *path = guard_state_path(guard);
     g_autoptr(Snapshot) snapshot = engine_snapshot(engine, NULL);
-    if (snapshot && checkpoint_write(snapshot, path, NULL)) // Or the one before will have to do.
+    // If this fails, the one before will have to do.
+    if (snapshot && checkpoint_write_scratch(snapshot, path, NULL))
         lifeline->kept_edition = lifeline->editions;
     guard->next_keeping = now() + fmax(keeping_seconds, (now() - start) / keeping_share);
     return true;

@@ -94,13 +94,13 @@ void trial_prepare(Trial *trial, const char *device) {
 static bool write_state(const Snapshot *state, const char *path, GError **error) {
     const InputFile *input = state->scene->input;
     if (!state->scene->sim->plays_video || input->video.can_seek || input->video.is_still)
-        return checkpoint_write(state, path, error);
+        return checkpoint_write_scratch(state, path, error);
     g_autoptr(Snapshot) fresh = snapshot_new(scene_copy(state->scene), 0);
     g_autoptr(InputFile) sample = input_file_of_video(NULL, error);
     if (sample)
         scene_use_input(fresh->scene, sample);
     g_clear_pointer(&fresh->scene->loads, g_ptr_array_unref);
-    return sample && checkpoint_write(fresh, path, error);
+    return sample && checkpoint_write_scratch(fresh, path, error);
 }
 
 bool trial_begin(Trial *trial, const char *device, const Edition *edition, const Snapshot *state,

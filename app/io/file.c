@@ -85,10 +85,19 @@ bool new_file_check(const NewFile *file, GError **error) {
     return !ferror(file->stream) || write_failed(file, error);
 }
 
+// By name, as a library may have put a file of its own there.
+static bool reaches_disk(const char *path) {
+    const int descriptor = open(path, O_WRONLY | O_CLOEXEC);
+    const bool ok = descriptor >= 0 && fsync(descriptor) == 0;
+    if (descriptor >= 0)
+        close(descriptor);
+    return ok;
+}
+
 bool new_file_commit(NewFile *file, GError **error) {
     if (fflush(file->stream) != 0 || ferror(file->stream) ||
         (file->temporary &&
-         (fsync(fileno(file->stream)) != 0 || rename(file->temporary, file->path) != 0)))
+         (!reaches_disk(file->temporary) || rename(file->temporary, file->path) != 0)))
         return write_failed(file, error);
     g_clear_pointer(&file->temporary, g_free);
     return true;

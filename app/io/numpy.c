@@ -88,7 +88,6 @@ bool npz_write(const char *path, const NpzEntry *entries, size_t count, GError *
         (void)failure(error, "%s", zip_strerror(zip));
         zip_discard(zip);
     }
-    g_prefix_error(error, "could not write '%s': ", path);
     return false;
 }
 

@@ -14,6 +14,7 @@ typedef struct {
     GBytes *data;
 } NpzEntry;
 
+// A failure gives only the reason, and not the path.
 bool npz_write(const char *path, const NpzEntry *entries, size_t count, GError **error);
 
 typedef struct zip Npz;
