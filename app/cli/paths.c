@@ -1,5 +1,7 @@
 #include "cli/paths.h"
 
+#include <string.h>
+
 #include "cli/arrays.h"
 #include "io/file.h"
 
@@ -10,15 +12,44 @@ static bool is_among(const char *path, GStrv assignments) {
     return false;
 }
 
+static bool is_named(const char *path, const char *folder, const char *given) {
+    g_autofree char *named = path_from(folder, given);
+    return is_same_file(path, named);
+}
+
+static bool is_read_by(const Command *command, const char *path) {
+    if (command->id == COMMAND_SET)
+        return assignments_name(command->argument, command->folder, path);
+    return command->id == COMMAND_OPEN && is_named(path, command->folder, command->argument);
+}
+
 static bool is_in_tour(const Tour *tour, const char *path) {
     for (unsigned i = 0; i < tour->items->len; i++) {
         const IniItem *item = &g_array_index(tour->items, IniItem, i);
-        g_autofree char *whole = item->value ? tour_path(tour, item->value) : NULL;
-        g_autofree char *bare = item->value ? tour_path(tour, item->bare) : NULL;
-        if (whole && (is_same_file(path, whole) || is_same_file(path, bare)))
+        if (item->value &&
+            (is_named(path, tour->folder, item->value) || is_named(path, tour->folder, item->bare)))
             return true;
     }
+    for (unsigned i = 0; i < tour->stops->len; i++) {
+        const GArray *cues = tour_stop(tour, i)->cues;
+        for (unsigned j = 0; j < cues->len; j++)
+            if (is_read_by(g_array_index(cues, Cue, j).command, path))
+                return true;
+    }
     return is_same_file(path, tour->name);
+}
+
+// A mistake in the command or in its tour is reported later, with its place.
+static bool is_scheduled(const char *at, const char *path, bool is_save) {
+    const char *colon = strchr(at, ':');
+    g_autoptr(Command) command = colon ? command_parse(colon + 1, NULL) : NULL;
+    if (!command || (is_save && has_extension(command->argument, ".npz")))
+        return false;
+    const bool opens_tour = (command->id == COMMAND_TOUR || command->id == COMMAND_OPEN) &&
+                            check_not_pipe(command->argument, NULL) &&
+                            is_tour_name(command->argument);
+    g_autoptr(Tour) tour = opens_tour ? tour_read(command->argument, NULL) : NULL;
+    return is_read_by(command, path) || (tour && is_in_tour(tour, path));
 }
 
 // A checkpoint, bodies or an array may be brought up to date where they came from. But nothing that
@@ -39,8 +70,13 @@ static bool would_lose_input(const Options *options, const Scene *scene, const c
         if (!is_updated && is_same_file(path, *word))
             return true;
     }
-    return is_among(path, options->expects) || is_among(path, options->sets) ||
-           (!is_dump && is_among(path, options->loads));
+    for (char **at = options->ats; at && *at; at++)
+        if (is_scheduled(*at, path, path == options->save))
+            return true;
+    for (char **set = options->sets; set && *set; set++)
+        if (assignments_name(*set, NULL, path))
+            return true;
+    return is_among(path, options->expects) || (!is_dump && is_among(path, options->loads));
 }
 
 bool paths_check_apart(const Options *options, const Scene *scene, GError **error) {
@@ -55,7 +91,8 @@ bool paths_check_apart(const Options *options, const Scene *scene, GError **erro
         if (!g_hash_table_add(seen, g_canonicalize_filename(path, NULL)))
             return refusal(error, "two outputs would both go to '%s'; give them different names",
                            path);
-        if (would_lose_input(options, scene, path, i < dumps))
+        if (g_file_test(path, G_FILE_TEST_EXISTS) &&
+            would_lose_input(options, scene, path, i < dumps))
             return refusal(error, "writing '%s' would replace the input; give it another name",
                            path);
     }

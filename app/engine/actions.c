@@ -41,7 +41,7 @@ static bool edit(Scene *scene, const Command *command, const KsRung *running, GE
     int setting = 0;
     switch (command->id) {
     case COMMAND_SET:
-        return scene_assign(scene, argument, error);
+        return scene_assign_from(scene, argument, command->folder, error);
     case COMMAND_PRESET:
         return scene_use_preset(scene, argument, error);
     case COMMAND_SEED:
@@ -92,7 +92,7 @@ static bool change_scene(Controls *controls, const Command *command, GError **er
     if (scene_picks_another_input(before, scene)) { // Only places that this command gives are kept.
         scene_forget_places(scene);
         if (command->id == COMMAND_SET)
-            scene_assign(scene, command->argument, NULL);
+            scene_assign_from(scene, command->argument, command->folder, NULL);
     }
     if (scene_needs_restart(before, scene))
         controls_say(controls, "Starting…");
@@ -190,8 +190,9 @@ static bool use_tool(Controls *controls, const Command *command) {
     return true;
 }
 
-static bool open_input(Controls *controls, const char *path, GError **error) {
+static bool open_input(Controls *controls, const Command *command, GError **error) {
     Engine *engine = controls->engine;
+    g_autofree char *path = path_from(command->folder, command->argument);
     g_autoptr(Scene) scene = scene_copy(engine->scene);
     controls_say(controls, "Opening…");
     return check_not_pipe(path, error) && scene_open_input(scene, path, error) &&
@@ -332,7 +333,7 @@ bool action_perform(Controls *controls, const Command *command, GError **error) 
     case COMMAND_RELEASE:
         return use_tool(controls, command);
     case COMMAND_OPEN:
-        return open_input(controls, command->argument, error);
+        return open_input(controls, command, error);
     case COMMAND_SAVE:
         g_ptr_array_add(controls->waiting_saves, g_strdup(command->argument));
         return controls_say(controls, "Saving…");

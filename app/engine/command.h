@@ -109,6 +109,7 @@ typedef struct {
     char *argument; // All that follows the name. Empty if nothing does.
     double numbers[MOST_NUMBERS];
     size_t number_count;
+    const char *folder; // Of the tour that holds it, where its paths start from. Or NULL.
 } Command;
 
 Command *command_new(CommandId id, const char *argument, GError **error);

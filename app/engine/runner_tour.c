@@ -94,8 +94,7 @@ static bool move_on(Runner *runner) {
 }
 
 static void give_cue(Runner *runner, const Cue *cue) {
-    g_autoptr(Command) command =
-        cue_command(runner->guide.tour, cue, runner->controls.engine->scene->sim);
+    const Command *command = cue->command;
     const bool is_passed = runner->guide.stop < runner->guide.goal;
     const bool is_unwanted =
         command->id == COMMAND_PANEL

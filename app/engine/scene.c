@@ -350,30 +350,6 @@ bool scene_set(Scene *scene, const char *name, const char *value, GError **error
     return true;
 }
 
-// A file's name may hold spaces and any sign, if nothing else is set along with it.
-static bool names_one_file(const KsSim *sim, GStrv sides) {
-    const int setting = sides[0] && sides[1] ? setting_find(sim, g_strstrip(sides[0]), NULL) : -1;
-    return setting >= 0 && (size_t)setting < sim->params_count && sim->params[setting].read_file &&
-           (!strchr(g_strstrip(sides[1]), '=') || g_file_test(sides[1], G_FILE_TEST_EXISTS));
-}
-
-bool scene_assign(Scene *scene, const char *assignments, GError **error) {
-    g_auto(GStrv) halves = g_strsplit(assignments, "=", 2);
-    if (names_one_file(scene->sim, halves))
-        return scene_set(scene, halves[0], halves[1], error);
-    g_autoptr(GRegex) joints = g_regex_new("\\s*([=,;])\\s*", G_REGEX_RAW, 0, NULL);
-    g_autofree char *tight = g_regex_replace(joints, assignments, -1, 0, "\\1", 0, NULL);
-    g_auto(GStrv) words = split_words(tight);
-    for (char **word = words; *word; word++) {
-        g_auto(GStrv) sides = g_strsplit(*word, "=", 2);
-        if (!sides[1])
-            return refusal(error, "'%s' should have the form NAME=VALUE", assignments);
-        if (!scene_set(scene, sides[0], sides[1], error))
-            return false;
-    }
-    return true;
-}
-
 void scene_reset(Scene *scene, size_t setting) {
     const KsSim *sim = scene->sim;
     if (setting < sim->params_count) {

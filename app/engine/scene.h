@@ -91,6 +91,14 @@ bool scene_set(Scene *scene, const char *name, const char *value, GError **error
 // Takes "NAME=VALUE NAME=VALUE". After a refusal, the ones before it have been applied.
 bool scene_assign(Scene *scene, const char *assignments, GError **error);
 
+// The same, as a file in `folder` means them: paths start from there, and a pipe is refused.
+bool scene_assign_from(Scene *scene, const char *assignments, const char *folder, GError **error);
+
+bool setting_names_a_file(const KsSim *sim, const char *name, const char *value);
+
+// Whether any of their values could stand for that file. `folder` may be NULL.
+bool assignments_name(const char *assignments, const char *folder, const char *path);
+
 // Moves a setting by so many presses of an arrow key. `running` is the rung to count on from.
 void scene_adjust(Scene *scene, size_t setting, double presses, const KsRung *running);
 void scene_reset(Scene *scene, size_t setting);

@@ -145,6 +145,20 @@ bool check_not_pipe(const char *path, GError **error) {
                                  path);
 }
 
+char *path_from(const char *folder, const char *given) {
+    if (!folder)
+        return g_strdup(given);
+    char *decoded =
+        g_str_has_prefix(given, "file://") ? g_filename_from_uri(given, NULL, NULL) : NULL;
+    if (decoded)
+        return decoded;
+    if (g_str_has_prefix(given, "~/"))
+        return g_build_filename(g_get_home_dir(), given + 2, NULL);
+    return g_path_is_absolute(given) || g_str_equal(folder, ".")
+               ? g_strdup(given)
+               : g_build_filename(folder, given, NULL);
+}
+
 bool is_same_file(const char *a, const char *b) {
     struct stat first;
     struct stat second;

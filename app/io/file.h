@@ -35,6 +35,10 @@ bool file_set_aside(const char *path, char **aside, GError **error);
 // A pipe could hold a run up for ever, so only the command line may name one.
 bool check_not_pipe(const char *path, GError **error);
 
+// A path that a file in `folder` gives, from the current folder. It may begin with ~/ or file://.
+// With no folder, it stays as it is.
+char *path_from(const char *folder, const char *given);
+
 bool is_same_file(const char *a, const char *b);
 
 // Refuses a path that could not be written, and changes nothing.

@@ -88,18 +88,6 @@ bool tour_blame(const Tour *tour, unsigned line, GError **error) {
     return false;
 }
 
-char *tour_path(const Tour *tour, const char *given) {
-    char *decoded =
-        g_str_has_prefix(given, "file://") ? g_filename_from_uri(given, NULL, NULL) : NULL;
-    if (decoded)
-        return decoded;
-    if (g_str_has_prefix(given, "~/"))
-        return g_build_filename(g_get_home_dir(), given + 2, NULL);
-    return g_path_is_absolute(given) || g_str_equal(tour->folder, ".")
-               ? g_strdup(given)
-               : g_build_filename(tour->folder, given, NULL);
-}
-
 bool tour_has_cue(const Tour *tour, bool (*passes)(const Command *)) {
     for (unsigned i = 0; i < tour->stops->len; i++)
         for (unsigned j = 0; j < tour_stop(tour, i)->cues->len; j++)

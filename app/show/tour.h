@@ -82,9 +82,6 @@ static inline bool stop_starts_anew(const Stop *stop) {
 // Puts the place before the error's message, and is false.
 bool tour_blame(const Tour *tour, unsigned line, GError **error);
 
-// A path that the tour gives, from the current folder.
-char *tour_path(const Tour *tour, const char *given);
-
 // From tour_scene.c. `own` is the sketch or plug-in that is running, or NULL.
 
 bool stop_is_own(const Stop *stop);
@@ -102,8 +99,5 @@ bool tour_check(const Tour *tour, const KsSim *own, const Scene *first, GError *
 
 // Refuses a tour that asks for other code than the guest's.
 bool tour_check_code(const Tour *tour, const Guest *guest, GError **error);
-
-// A cue's command for a sim, with any path in it taken from the tour's folder.
-Command *cue_command(const Tour *tour, const Cue *cue, const KsSim *sim);
 
 #endif

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "io/file.h"
+
 typedef enum { SECTION_HEAD, SECTION_STOP, SECTION_PARAMS, SECTION_VIEW } Section;
 static const char *const sections[] = {"kernelscope", "stop", "params", "view"};
 
@@ -107,6 +109,7 @@ static bool add_cue(const Parser *parser, Cue cue, const char *text, GError **er
         return refusal(error, "'%s' would leave this stop; begin another with [stop]", info->name);
     if (cues->len == MOST_CUES)
         return refusal(error, "a stop may have up to %d commands", MOST_CUES);
+    command->folder = parser->tour->folder;
     cue.command = g_steal_pointer(&command);
     g_array_append_val(cues, cue);
     return true;
@@ -173,7 +176,7 @@ static bool take_param(const Parser *parser, const IniItem *item, GError **error
 
 static bool take_code(Tour *tour, char **path, const IniItem *item, GError **error) {
     g_autofree char *earlier = *path;
-    *path = tour_path(tour, item->bare);
+    *path = path_from(tour->folder, item->bare);
     tour->code_line = tour->code_line > 0 ? tour->code_line : item->line;
     return !earlier || g_str_equal(earlier, *path) ||
            refusal(error,

@@ -1,6 +1,4 @@
 // From a tour's words to the scenes and commands that they stand for.
-#include <string.h>
-
 #include "debug/debugger.h"
 #include "engine/checkpoint.h"
 #include "io/file.h"
@@ -12,25 +10,17 @@ bool stop_is_own(const Stop *stop) {
 
 // A file's name may hold what looks like a comment. NULL after a refusal.
 static char *path_in(const Tour *tour, const IniItem *item, GError **error) {
-    g_autofree char *path = tour_path(tour, item->value);
+    g_autofree char *path = path_from(tour->folder, item->value);
     if (!g_file_test(path, G_FILE_TEST_EXISTS)) {
         g_free(path);
-        path = tour_path(tour, item->bare);
+        path = path_from(tour->folder, item->bare);
     }
     return check_not_pipe(path, error) ? g_steal_pointer(&path) : NULL;
 }
 
-static bool names_a_file(const KsSim *sim, const char *name, const char *value) {
-    const int setting = setting_find(sim, name, NULL);
-    if (setting < 0 || (size_t)setting >= sim->params_count || !sim->params[setting].read_file)
-        return false;
-    const char *const *choices = sim->params[setting].choices;
-    return names_find(NAMES(choices, g_strv_length((char **)choices)), value, name, NULL) < 0;
-}
-
 static bool apply_param(const Tour *tour, const Stop *stop, const IniItem *item, Scene *scene,
                         GError **error) {
-    if (!names_a_file(scene->sim, item->name, item->bare))
+    if (!setting_names_a_file(scene->sim, item->name, item->bare))
         return scene_set(scene, item->name, item->bare, error);
     if (stop->checkpoint) // That holds the file.
         return true;
@@ -97,36 +87,17 @@ Scene *stop_scene(const Tour *tour, const Stop *stop, const KsSim *own, Snapshot
     return g_steal_pointer(&scene);
 }
 
-Command *cue_command(const Tour *tour, const Cue *cue, const KsSim *sim) {
-    const Command *command = cue->command;
-    g_auto(GStrv) sides = g_strsplit(command->argument, "=", 2);
-    const bool sets_file = command->id == COMMAND_SET && sides[1] &&
-                           names_a_file(sim, g_strstrip(sides[0]), g_strstrip(sides[1]));
-    if (!sets_file && command->id != COMMAND_OPEN)
-        return command_new(command->id, command->argument, NULL);
-    g_autofree char *path = tour_path(tour, sets_file ? sides[1] : command->argument);
-    g_autofree char *assignment = sets_file ? g_strconcat(sides[0], "=", path, NULL) : NULL;
-    return command_new(command->id, sets_file ? assignment : path, NULL);
-}
-
-// A `set` or an `open` reads what it names, at once.
-static bool check_names_no_pipe(const Command *command, GError **error) {
-    const char *sign = strchr(command->argument, '=');
-    g_auto(GStrv) words = g_strsplit_set(command->argument, "= \t", -1);
-    for (char **word = words; command->id == COMMAND_SET && *word; word++)
-        if (!check_not_pipe(*word, error))
-            return false;
-    return command->id == COMMAND_OPEN
-               ? check_not_pipe(command->argument, error)
-               : command->id != COMMAND_SET || !sign || check_not_pipe(sign + 1, error);
+static bool check_cue(const Command *command, Scene *scene, GError **error) {
+    g_autofree char *path =
+        command->id == COMMAND_OPEN ? path_from(command->folder, command->argument) : NULL;
+    return command_check(scene, command, false, error) &&
+           (!path || (check_not_pipe(path, error) && scene_open_input(scene, path, error)));
 }
 
 static bool check_cues(const Tour *tour, const Stop *stop, Scene *scene, GError **error) {
     for (unsigned i = 0; i < stop->cues->len; i++) {
         const Cue *cue = &g_array_index(stop->cues, Cue, i);
-        g_autoptr(Command) command = cue_command(tour, cue, scene->sim);
-        if (!check_names_no_pipe(command, error) || !command_check(scene, command, false, error) ||
-            (command->id == COMMAND_OPEN && !scene_open_input(scene, command->argument, error)))
+        if (!check_cue(cue->command, scene, error))
             return tour_blame(tour, cue->line, error);
     }
     return true;

@@ -1,4 +1,5 @@
 // Tours, going from sim to sim, and rewinding, without a window.
+#include <glib/gstdio.h>
 #include <string.h>
 
 #include "results.h"
@@ -65,10 +66,55 @@ static void without_a_window_every_tour_ends(G_GNUC_UNUSED void **state) {
     }
 }
 
-static void no_output_replaces_a_file_of_a_later_stop(G_GNUC_UNUSED void **state) {
-    file_write("in.csv", "1,0,0,0,0,0,0\n");
-    file_write("t.ini", "[stop]\nsim = pi\n[stop]\nsim = nbody\ninput = in.csv ; mine\n");
-    assert_refused("", &(Mistake){"t.ini " RUN "--csv in.csv", "would replace the input"}, 1);
+static const char one_layer[] =
+    "[{\"nInputPlane\": 1, \"nOutputPlane\": 1, \"kW\": 3, \"kH\": 3, "
+    "\"bias\": [0], \"weight\": [[[[0, 0, 0], [0, 1, 0], [0, 0, 0]]]]}]";
+
+static void no_output_replaces_a_file_that_is_read_later(G_GNUC_UNUSED void **state) {
+    assert_int_equal(g_mkdir("talk", 0777), 0);
+    file_write("talk/in.csv", "1,0,0,0,0,0,0\n");
+    file_write("talk/m.json", one_layer);
+    file_write("talk/input.ini", "[stop]\nsim = pi\n[stop]\nsim = nbody\ninput = in.csv ; mine\n");
+    file_write("talk/open.ini", "sim = nbody\nat = 1: open in.csv\n");
+    file_write("talk/set.ini", "sim = waifu2x\ncommand = set tile=8 model = m.json scale=1\n");
+    static const char *const runs[] = {
+        "talk/input.ini --csv talk/in.csv",
+        "talk/open.ini --csv talk/in.csv",
+        "talk/set.ini --csv talk/m.json",
+        "nbody --at '1:open talk/in.csv' --csv ./talk/in.csv",
+        "waifu2x --at '1:set scale=1 model=talk/m.json' --csv talk/m.json",
+        "waifu2x -s 'scale=1 model=talk/m.json' -s model=own --csv talk/m.json",
+        "pi --at '1:tour talk/open.ini' --csv talk/in.csv",
+        "pi --at '1:open talk/input.ini' --csv talk/in.csv",
+        "pi --at '1:tour talk/open.ini' --save talk/open.ini"};
+    for (size_t i = 0; i < G_N_ELEMENTS(runs); i++) {
+        g_autofree char *arguments = g_strconcat(runs[i], " " RUN "-n 2", NULL);
+        assert_refused("", &(Mistake){arguments, "would replace the input"}, 1);
+    }
+    process_free(kernelscope("", SMALL " " RUN "-n 3 --save state.npz"));
+    g_autoptr(Process) updated =
+        kernelscope("", "pi " RUN "-n 1 --at '0:open state.npz' --save state.npz");
+    assert_int_equal(number_at(updated, "step"), 4);
+}
+
+static void a_commands_files_are_found_from_the_tours_folder(G_GNUC_UNUSED void **state) {
+    assert_int_equal(g_mkdir("my talk", 0777), 0);
+    file_write("my talk/in.ppm", "P3 1 1 255 10 100 200");
+    file_write("my talk/m.json", one_layer);
+    file_write("my talk/a b=c.json", one_layer);
+    static const struct {
+        const char *settings, *model;
+    } cases[] = {{"scale=1 model=m.json", "my talk/m.json"},
+                 {"model = m.json scale=1", "my talk/m.json"},
+                 {"model=a b=c.json", "my talk/a b=c.json"},
+                 {"model=own scale=1", "own"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *text = g_strdup_printf(
+            "sim = waifu2x\ncommand = open in.ppm\ncommand = set %s\n", cases[i].settings);
+        file_write("my talk/t.ini", text);
+        g_autoptr(Process) run = kernelscope("", "'my talk/t.ini' " RUN "-n 1");
+        assert_string_equal(text_at(run, "params.model"), cases[i].model);
+    }
 }
 
 static void stops_are_added_to_the_end_of_ones_own_tour(G_GNUC_UNUSED void **state) {
@@ -177,7 +223,8 @@ int main(void) {
         TEST(going_back_sets_up_all_that_the_stop_rests_on),
         TEST(a_tour_moves_on_by_itself_unless_told_not_to),
         TEST(without_a_window_every_tour_ends),
-        TEST(no_output_replaces_a_file_of_a_later_stop),
+        TEST(no_output_replaces_a_file_that_is_read_later),
+        TEST(a_commands_files_are_found_from_the_tours_folder),
         TEST(stops_are_added_to_the_end_of_ones_own_tour),
         TEST(a_talk_keeps_its_place_and_its_file),
         TEST(a_sim_keeps_its_state_while_others_are_on),
