@@ -40,10 +40,10 @@ static bool is_in_tour(const Tour *tour, const char *path) {
 }
 
 // A mistake in the command or in its tour is reported later, with its place.
-static bool is_scheduled(const char *at, const char *path, bool is_save) {
+static bool is_scheduled(const char *at, const char *path) {
     const char *colon = strchr(at, ':');
     g_autoptr(Command) command = colon ? command_parse(colon + 1, NULL) : NULL;
-    if (!command || (is_save && has_extension(command->argument, ".npz")))
+    if (!command)
         return false;
     const bool opens_tour = (command->id == COMMAND_TOUR || command->id == COMMAND_OPEN) &&
                             check_not_pipe(command->argument, NULL) &&
@@ -52,8 +52,9 @@ static bool is_scheduled(const char *at, const char *path, bool is_save) {
     return is_read_by(command, path) || (tour && is_in_tour(tour, path));
 }
 
-// A checkpoint, bodies or an array may be brought up to date where they came from. But nothing that
-// is written can stand in for a picture, a video, a known answer or a program.
+// The checkpoint, bodies or array that a run starts from may be brought up to date. But a file that
+// is to be read later may never be, and nothing that is written can stand in for a picture, a
+// video, a known answer or a program.
 static bool would_lose_input(const Options *options, const Scene *scene, const char *path,
                              bool is_dump) {
     const KsSim *sim = scene->sim;
@@ -71,7 +72,7 @@ static bool would_lose_input(const Options *options, const Scene *scene, const c
             return true;
     }
     for (char **at = options->ats; at && *at; at++)
-        if (is_scheduled(*at, path, path == options->save))
+        if (is_scheduled(*at, path))
             return true;
     for (char **set = options->sets; set && *set; set++)
         if (assignments_name(*set, NULL, path))

@@ -251,7 +251,7 @@ bool action_check_save(const char *path, GError **error) {
     if (has_extension(path, ".ini"))
         return scene_file_check_path(path, error);
     return has_extension(path, ".npz")
-               ? check_writable(path, error)
+               ? check_plain_file(path, error) && check_writable(path, error)
                : refusal(error, "the name '%s' must end with .npz, or for a scene with .ini", path);
 }
 

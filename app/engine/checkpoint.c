@@ -68,11 +68,9 @@ bool checkpoint_write_scratch(const Snapshot *snapshot, const char *path, GError
 }
 
 bool checkpoint_write(const Snapshot *snapshot, const char *path, GError **error) {
-    g_autoptr(NewFile) file = new_file_open(path, error);
+    g_autoptr(NewFile) file = check_plain_file(path, error) ? new_file_open(path, error) : NULL;
     if (!file)
         return false;
-    if (!file->temporary)
-        return refusal(error, "a checkpoint needs a file, and '%s' is a pipe or a device", path);
     return (write_arrays(snapshot, file->temporary, error) || write_failed(path, error)) &&
            new_file_commit(file, error);
 }

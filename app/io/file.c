@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
@@ -10,7 +9,8 @@
 
 #include "base/text.h"
 
-enum { CAMERAS = 81 }; // The major number of Video4Linux.
+enum { CAMERAS = 81 };       // The major number of Video4Linux.
+enum { LONGEST_STEM = 200 }; // Of a temporary name, so that its endings fit.
 
 GBytes *file_read(const char *path, size_t most, GError **error) {
     enum { PIECE = 1 << 16 };
@@ -43,27 +43,46 @@ static bool is_special(const char *path) {
 static FILE *open_beside(NewFile *file) {
     struct stat old;
     const bool exists = stat(file->path, &old) == 0;
+    if (!exists && errno != ENOENT)
+        return NULL;
     if (exists && S_ISDIR(old.st_mode)) {
         errno = EISDIR;
         return NULL;
     }
     if (exists && access(file->path, W_OK) != 0)
         return NULL;
-    char *temporary = g_strconcat(file->path, ".XXXXXX", NULL);
-    const int descriptor =
-        g_mkstemp_full(temporary, O_WRONLY | O_CLOEXEC, exists ? (int)(old.st_mode & 0777) : 0666);
+    g_autofree char *folder = g_path_get_dirname(file->path);
+    g_autofree char *name = g_path_get_basename(file->path);
+    char *temporary = g_strdup_printf("%s/%.*s.XXXXXX", folder, LONGEST_STEM, name);
+    const int descriptor = g_mkstemp_full(temporary, O_WRONLY | O_CLOEXEC, exists ? 0600 : 0666);
     if (descriptor < 0) {
         g_free(temporary);
         return NULL;
     }
+    if (exists) // Some file systems have no modes, which is no reason to fail.
+        (void)fchmod(descriptor, (old.st_mode & 0777) | S_IWUSR);
     file->temporary = temporary;
     return fdopen(descriptor, "wb");
 }
 
+// Where a chain of links ends, even if nothing is there yet.
+static char *link_target(const char *path) {
+    enum { MOST_LINKS = 40 };
+    char *target = g_strdup(path);
+    for (int i = 0; i < MOST_LINKS; i++) {
+        g_autofree char *next = g_file_read_link(target, NULL);
+        if (!next)
+            break;
+        g_autofree char *folder = g_path_get_dirname(target);
+        g_free(target);
+        target = g_path_is_absolute(next) ? g_strdup(next) : g_build_filename(folder, next, NULL);
+    }
+    return target;
+}
+
 NewFile *new_file_open(const char *path, GError **error) {
     g_autoptr(NewFile) file = g_new0(NewFile, 1);
-    g_autofree char *target = is_special(path) ? NULL : realpath(path, NULL); // Links stay links.
-    file->path = g_strdup(target ? target : path);
+    file->path = is_special(path) ? g_strdup(path) : link_target(path);
     errno = ENOENT;
     if (strcmp(path, "-") == 0)
         file->stream = stdout;
@@ -146,7 +165,7 @@ bool check_not_pipe(const char *path, GError **error) {
 }
 
 char *path_from(const char *folder, const char *given) {
-    if (!folder)
+    if (!folder || !*given)
         return g_strdup(given);
     char *decoded =
         g_str_has_prefix(given, "file://") ? g_filename_from_uri(given, NULL, NULL) : NULL;
@@ -171,6 +190,11 @@ bool check_writable(const char *path, GError **error) {
         return true;
     g_autoptr(NewFile) file = new_file_open(path, error);
     return file != NULL;
+}
+
+bool check_plain_file(const char *path, GError **error) {
+    return !is_special(path) ||
+           refusal(error, "cannot write '%s': it is a pipe or a device; name a file", path);
 }
 
 bool check_output_path(const char *path, const char *extension, GError **error) {

@@ -47,6 +47,9 @@ bool check_writable(const char *path, GError **error);
 // The same, and refuses a name without that extension.
 bool check_output_path(const char *path, const char *extension, GError **error);
 
+// For what cannot be written as a stream.
+bool check_plain_file(const char *path, GError **error);
+
 // In any letter case.
 bool has_extension(const char *path, const char *extension);
 

@@ -109,6 +109,13 @@ static void a_full_disk_fails_the_run_but_spares_other_files(G_GNUC_UNUSED void 
     assert_one_message(endless, "/dev/full|No space");
 }
 
+static void a_checkpoint_is_not_sent_down_a_pipe(G_GNUC_UNUSED void **state) {
+    process_free(process_wait(process_start("mkfifo pipe.npz")));
+    static const Mistake mistakes[] = {{"pi --save pipe.npz", "pipe.npz|pipe or a device"},
+                                       {"pi --at '1:save pipe.npz'", "pipe.npz|pipe or a device"}};
+    assert_refused("", mistakes, G_N_ELEMENTS(mistakes));
+}
+
 static void without_a_display_it_suggests_headless(G_GNUC_UNUSED void **state) {
     g_autoptr(Process) run = kernelscope_try(
         "env -u DISPLAY -u WAYLAND_DISPLAY -u SDL_VIDEODRIVER XDG_RUNTIME_DIR=/nonexistent",
@@ -173,6 +180,7 @@ int main(void) {
         TEST(damaged_checkpoints_are_refused),
         TEST(a_refused_run_leaves_old_files_alone),
         TEST(a_full_disk_fails_the_run_but_spares_other_files),
+        TEST(a_checkpoint_is_not_sent_down_a_pipe),
         TEST(without_a_display_it_suggests_headless),
         TEST(it_does_without_an_opencl_driver),
         TEST(it_does_without_an_opencl_device),

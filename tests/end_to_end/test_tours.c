@@ -77,7 +77,9 @@ static void no_output_replaces_a_file_that_is_read_later(G_GNUC_UNUSED void **st
     file_write("talk/input.ini", "[stop]\nsim = pi\n[stop]\nsim = nbody\ninput = in.csv ; mine\n");
     file_write("talk/open.ini", "sim = nbody\nat = 1: open in.csv\n");
     file_write("talk/set.ini", "sim = waifu2x\ncommand = set tile=8 model = m.json scale=1\n");
+    process_free(kernelscope("", SMALL " " RUN "-n 3 --save state.npz"));
     static const char *const runs[] = {
+        "pi --at '100:open state.npz' --save state.npz",
         "talk/input.ini --csv talk/in.csv",
         "talk/open.ini --csv talk/in.csv",
         "talk/set.ini --csv talk/m.json",
@@ -91,10 +93,6 @@ static void no_output_replaces_a_file_that_is_read_later(G_GNUC_UNUSED void **st
         g_autofree char *arguments = g_strconcat(runs[i], " " RUN "-n 2", NULL);
         assert_refused("", &(Mistake){arguments, "would replace the input"}, 1);
     }
-    process_free(kernelscope("", SMALL " " RUN "-n 3 --save state.npz"));
-    g_autoptr(Process) updated =
-        kernelscope("", "pi " RUN "-n 1 --at '0:open state.npz' --save state.npz");
-    assert_int_equal(number_at(updated, "step"), 4);
 }
 
 static void a_commands_files_are_found_from_the_tours_folder(G_GNUC_UNUSED void **state) {

@@ -136,28 +136,43 @@ static void the_earlier_file_stays_whole(void **state) {
     assert_int_equal(g_rmdir(folder), 0);
 }
 
-static void a_link_stays_and_a_private_file_stays_private(void **state) {
+static void links_and_modes_are_kept(void **state) {
     const Saver *saver = *state;
     g_autofree char *folder = g_dir_make_tmp("kernelscope-XXXXXX", NULL);
     g_autofree char *path = g_build_filename(folder, saver->name, NULL);
     g_autofree char *link = g_strconcat(folder, "/link-", saver->name, NULL);
-    assert_true(g_file_set_contents(path, "earlier", -1, NULL));
-    assert_int_equal(g_chmod(path, 0600), 0);
     assert_int_equal(symlink(saver->name, link), 0);
     assert_int_equal(save_in_child(saver, link, 1, 0, SIG_IGN), STATUS_DONE);
-
-    GStatBuf status;
+    const int modes[] = {0600, 0666};
+    for (uint32_t i = 0; i < KS_COUNT(modes); i++) {
+        g_autoptr(GBytes) earlier = file_read(path, SIZE_MAX, NULL);
+        assert_int_equal(g_chmod(path, modes[i]), 0);
+        assert_int_equal(save_in_child(saver, link, 2 + i, 0, SIG_IGN), STATUS_DONE);
+        GStatBuf status;
+        assert_int_equal(g_stat(path, &status), 0);
+        assert_int_equal(status.st_mode & 0777, modes[i]);
+        assert_false(holds(path, earlier));
+    }
     assert_true(g_file_test(link, G_FILE_TEST_IS_SYMLINK));
-    assert_int_equal(g_stat(path, &status), 0);
-    assert_true((size_t)status.st_size > strlen("earlier"));
-    assert_int_equal(status.st_mode & 0777, 0600);
     assert_int_equal(remove_files_but(folder, ""), 2);
+    assert_int_equal(g_rmdir(folder), 0);
+}
+
+static void the_longest_name_can_be_saved(void **state) {
+    enum { LONGEST_NAME = 255 };
+    const Saver *saver = *state;
+    g_autofree char *folder = g_dir_make_tmp("kernelscope-XXXXXX", NULL);
+    g_autofree char *filler = g_strnfill(LONGEST_NAME - strlen(saver->name), 'x');
+    g_autofree char *path = g_strconcat(folder, "/", filler, saver->name, NULL);
+    assert_int_equal(save_in_child(saver, path, 1, 0, SIG_IGN), STATUS_DONE);
+    assert_int_equal(g_remove(path), 0);
     assert_int_equal(g_rmdir(folder), 0);
 }
 
 #define SAVING(name, save)                                            \
     CASE(the_earlier_file_stays_whole, name, (&(Saver){name, save})), \
-        CASE(a_link_stays_and_a_private_file_stays_private, name, (&(Saver){name, save}))
+        CASE(links_and_modes_are_kept, name, (&(Saver){name, save})), \
+        CASE(the_longest_name_can_be_saved, name, (&(Saver){name, save}))
 
 int main(void) {
     const struct CMUnitTest tests[] = {
