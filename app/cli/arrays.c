@@ -124,7 +124,7 @@ static bool load_input(Scene *scene, const KsBuffer *buffer, const char *path, G
         g_clear_pointer(&scene->input, input_file_unref);
         scene->input = input_file_ref(input);
     }
-    return input && (!sim->input_settings || scene_assign(scene, sim->input_settings, error));
+    return input && scene_heed_input(scene, error);
 }
 
 static bool load(const char *assignment, Scene *scene, bool may_reshape, GError **error) {

@@ -153,7 +153,7 @@ bool options_apply(const Options *options, Scene *scene, GError **error) {
         return false;
     const bool is_given_input = scene->sim->input_settings && scene->input && options->words[1] &&
                                 !has_extension(options->words[1], ".npz");
-    if (is_given_input && !scene_assign(scene, scene->sim->input_settings, error))
+    if (is_given_input && !scene_heed_input(scene, error))
         return false;
     for (char **set = options->sets; set && *set; set++)
         if (!scene_assign(scene, *set, error))

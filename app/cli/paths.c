@@ -1,8 +1,7 @@
 #include "cli/paths.h"
 
-#include <string.h>
-
 #include "cli/arrays.h"
+#include "engine/runner.h"
 #include "io/file.h"
 
 static bool is_among(const char *path, GStrv assignments) {
@@ -17,7 +16,7 @@ static bool is_named(const char *path, const char *folder, const char *given) {
     return is_same_file(path, named);
 }
 
-static bool is_read_by(const Command *command, const char *path) {
+static bool is_read_by(const Command *command, const void *path) {
     if (command->id == COMMAND_SET)
         return assignments_name(command->argument, command->folder, path);
     return command->id == COMMAND_OPEN && is_named(path, command->folder, command->argument);
@@ -30,21 +29,11 @@ static bool is_in_tour(const Tour *tour, const char *path) {
             (is_named(path, tour->folder, item->value) || is_named(path, tour->folder, item->bare)))
             return true;
     }
-    for (unsigned i = 0; i < tour->stops->len; i++) {
-        const GArray *cues = tour_stop(tour, i)->cues;
-        for (unsigned j = 0; j < cues->len; j++)
-            if (is_read_by(g_array_index(cues, Cue, j).command, path))
-                return true;
-    }
-    return is_same_file(path, tour->name);
+    return tour_has_cue(tour, is_read_by, path) || is_same_file(path, tour->name);
 }
 
-// A mistake in the command or in its tour is reported later, with its place.
-static bool is_scheduled(const char *at, const char *path) {
-    const char *colon = strchr(at, ':');
-    g_autoptr(Command) command = colon ? command_parse(colon + 1, NULL) : NULL;
-    if (!command)
-        return false;
+// A mistake in the tour that it opens is reported later, with its place.
+static bool is_scheduled(const Command *command, const char *path) {
     const bool opens_tour = (command->id == COMMAND_TOUR || command->id == COMMAND_OPEN) &&
                             check_not_pipe(command->argument, NULL) &&
                             is_tour_name(command->argument);
@@ -55,8 +44,8 @@ static bool is_scheduled(const char *at, const char *path) {
 // The checkpoint, bodies or array that a run starts from may be brought up to date. But a file that
 // is to be read later may never be, and nothing that is written can stand in for a picture, a
 // video, a known answer or a program.
-static bool would_lose_input(const Options *options, const Scene *scene, const char *path,
-                             bool is_dump) {
+static bool would_lose_input(const Options *options, const Scene *scene, const GArray *schedule,
+                             const char *path, bool is_dump) {
     const KsSim *sim = scene->sim;
     const InputFile *named[] = {sim->read && path == options->output ? NULL : scene->input,
                                 scene->param_file};
@@ -71,8 +60,8 @@ static bool would_lose_input(const Options *options, const Scene *scene, const c
         if (!is_updated && is_same_file(path, *word))
             return true;
     }
-    for (char **at = options->ats; at && *at; at++)
-        if (is_scheduled(*at, path))
+    for (unsigned i = 0; schedule && i < schedule->len; i++)
+        if (is_scheduled(g_array_index(schedule, Scheduled, i).command, path))
             return true;
     for (char **set = options->sets; set && *set; set++)
         if (assignments_name(*set, NULL, path))
@@ -80,7 +69,8 @@ static bool would_lose_input(const Options *options, const Scene *scene, const c
     return is_among(path, options->expects) || (!is_dump && is_among(path, options->loads));
 }
 
-bool paths_check_apart(const Options *options, const Scene *scene, GError **error) {
+bool paths_check_apart(const Options *options, const Scene *scene, const GArray *schedule,
+                       GError **error) {
     const char *plain[] = {options->csv,        options->output, options->save,
                            options->screenshot, options->plot,   options->record};
     const size_t dumps = options->dumps ? g_strv_length(options->dumps) : 0;
@@ -93,7 +83,7 @@ bool paths_check_apart(const Options *options, const Scene *scene, GError **erro
             return refusal(error, "two outputs would both go to '%s'; give them different names",
                            path);
         if (g_file_test(path, G_FILE_TEST_EXISTS) &&
-            would_lose_input(options, scene, path, i < dumps))
+            would_lose_input(options, scene, schedule, path, i < dumps))
             return refusal(error, "writing '%s' would replace the input; give it another name",
                            path);
     }

@@ -4,6 +4,8 @@
 
 #include "cli/cli.h"
 
-bool paths_check_apart(const Options *options, const Scene *scene, GError **error);
+// `schedule` is of Scheduled, or NULL.
+bool paths_check_apart(const Options *options, const Scene *scene, const GArray *schedule,
+                       GError **error);
 
 #endif

@@ -52,14 +52,10 @@ static bool check_input_is_used(const Scene *scene, GError **error) {
     if (!scene->sim->input_settings)
         return true;
     g_autoptr(Scene) using = scene_copy(scene);
-    scene_assign(using, scene->sim->input_settings, NULL);
+    scene_heed_input(using, NULL);
     const KsParam *clash = scene_needs_restart(scene, using);
     return !clash || refusal(error, "setting %s would leave '%s' unused; leave out one of the two",
                              clash->name, scene->input->name);
-}
-
-static bool is_blank(const KsSim *sim) {
-    return sim->buffers_count == 0;
 }
 
 // The user's own sim is running from the start, even if the tour comes to it later.
@@ -103,7 +99,7 @@ static bool read_target(Request *request, char **words, const KsSim *own, GError
 
 static bool read_start(Request *request, const Options *options, const KsSim *own, GError **error) {
     char **words = options->words;
-    if (own && is_blank(own)) {
+    if (own && sim_is_blank(own)) {
         request->scene = scene_new(own);
         request->is_at_first_stop = options->tour && stop_is_own(tour_stop(options->tour, 0));
         return true;
@@ -133,7 +129,7 @@ static bool read_window(Request *request, const char *text, GError **error) {
 }
 
 static bool check_outputs(Request *request, const Options *options, GError **error) {
-    if (!paths_check_apart(options, request->scene, error))
+    if (!paths_check_apart(options, request->scene, request->schedule, error))
         return false;
     if (options->output)
         request->output = output_find(request->scene->sim, options->output, error);
@@ -149,7 +145,7 @@ static bool read_debugging(Request *request, const Options *options, GError **er
     if (options->tolerance &&
         !parse_amount(options->tolerance, "--tolerance", &request->tolerance, error))
         return false;
-    if (is_blank(sim))
+    if (sim_is_blank(sim))
         return true;
     for (char **dump = options->dumps; dump && *dump; dump++)
         if (!array_check_dump(*dump, sim, error))
@@ -195,9 +191,10 @@ bool request_read(Request *request, const Options *options, const KsSim *own, GE
            (!options->steps ||
             parse_count(options->steps, "--steps", INT64_MAX, &request->steps, error)) &&
            read_window(request, options->window ? options->window : "1280x720", error) &&
+           request_read_schedule(request, options, error) &&
            check_outputs(request, options, error) && read_debugging(request, options, error) &&
            read_presenting(request, options, error) &&
-           request_read_schedule(request, options, error);
+           request_check_schedule(request, options, error);
 }
 
 Snapshot *request_opening(const Request *request, const KsSim *sketch, GError **error) {

@@ -27,6 +27,7 @@ bool request_read(Request *request, const Options *options, const KsSim *own, GE
 
 // From schedule.c: --at, and the options that stand for commands.
 bool request_read_schedule(Request *request, const Options *options, GError **error);
+bool request_check_schedule(Request *request, const Options *options, GError **error);
 
 // The state that it starts from, carried over to a sketch. Its buffers may be left out.
 Snapshot *request_opening(const Request *request, const KsSim *sketch, GError **error);

@@ -57,23 +57,23 @@ static bool check(const Request *request, const Command *command, bool headless,
 }
 
 // Without a window, states are kept only for such a command.
-static bool may_rewind(const Command *command) {
+static bool may_rewind(const Command *command, G_GNUC_UNUSED const void *data) {
     return command->id == COMMAND_REWIND || command->id == COMMAND_TOUR ||
            (command->id == COMMAND_OPEN && command_leaves_scene(command));
 }
 
 // What a scene's [view] stands for needs no picture to go by.
-static bool needs_picture(const Command *command) {
+static bool needs_picture(const Command *command, G_GNUC_UNUSED const void *data) {
     return command->id >= FIRST_VIEW_COMMAND && command->id != COMMAND_CAMERA &&
            command->id != COMMAND_PANEL && command->id != COMMAND_THEME &&
            command->id != COMMAND_FONT;
 }
 
-static bool has_command(const Request *request, const Tour *tour, bool (*passes)(const Command *)) {
+static bool has_command(const Request *request, const Tour *tour, CommandTest *passes) {
     for (unsigned i = 0; i < request->schedule->len; i++)
-        if (passes(g_array_index(request->schedule, Scheduled, i).command))
+        if (passes(g_array_index(request->schedule, Scheduled, i).command, NULL))
             return true;
-    return tour && tour_has_cue(tour, passes);
+    return tour && tour_has_cue(tour, passes, NULL);
 }
 
 bool request_read_schedule(Request *request, const Options *options, GError **error) {
@@ -83,8 +83,6 @@ bool request_read_schedule(Request *request, const Options *options, GError **er
         add_at_start(request, COMMAND_PANEL, "off");
     if (options->advance)
         add_at_start(request, COMMAND_ADVANCE, options->advance);
-    if (options->record && !recorder_check_path(options->record, error))
-        return false;
     if (options->record)
         add_at_start(request, COMMAND_RECORD, options->record);
     for (char **at = options->ats; at && *at; at++) {
@@ -94,8 +92,14 @@ bool request_read_schedule(Request *request, const Options *options, GError **er
         }
     }
     g_array_sort(schedule, by_step); // Stable, so commands at one step keep their order.
+    return true;
+}
 
-    const bool is_known = request->scene->sim->buffers_count > 0 && !tour_has_stops(options->tour);
+bool request_check_schedule(Request *request, const Options *options, GError **error) {
+    const GArray *schedule = request->schedule;
+    if (options->record && !recorder_check_path(options->record, error))
+        return false;
+    const bool is_known = !sim_is_blank(request->scene->sim) && !tour_has_stops(options->tour);
     g_autoptr(Scene) scene = is_known ? scene_copy(request->scene) : NULL;
     for (unsigned i = 0; i < schedule->len; i++) {
         const Scheduled *scheduled = &g_array_index(schedule, Scheduled, i);
@@ -106,6 +110,7 @@ bool request_read_schedule(Request *request, const Options *options, GError **er
         }
     }
     request->needs_opengl |= has_command(request, options->tour, needs_picture);
-    request->rewind_bytes *= !options->headless || has_command(request, options->tour, may_rewind);
+    if (options->headless && !has_command(request, options->tour, may_rewind))
+        request->rewind_bytes = 0;
     return true;
 }

@@ -144,7 +144,7 @@ static bool start_on_trust(Session *session, GError **error) {
 static Snapshot *opening(void *data, const KsSim *sim, GError **error) {
     Session *session = data;
     Request *request = &session->request;
-    if (request->scene->sim->buffers_count > 0)
+    if (!sim_is_blank(request->scene->sim))
         return request_opening(request, sim, error);
     g_auto(Request) again = {0}; // The options have not been read for a sketch yet.
     if (!request_read(&again, session->options, sim, error))

@@ -110,7 +110,8 @@ static bool check_outputs(Sweep *sweep, const Options *options, GError **error) 
         g_autofree char *path = output ? sweep_output_path(sweep, point) : NULL;
         Options own = *options;
         own.output = path;
-        if (!paths_check_apart(&own, sweep->scene, error) || (path && !check_writable(path, error)))
+        if (!paths_check_apart(&own, sweep->scene, NULL, error) ||
+            (path && !check_writable(path, error)))
             return false;
     }
     return (!options->csv || check_writable(options->csv, error)) &&

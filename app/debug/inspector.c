@@ -68,8 +68,8 @@ static const KsSim *describe(Inspector *inspector, const KsSim *subject) {
 }
 
 bool inspector_follow(Inspector *inspector, const KsSim *sim, GError **error) {
-    inspector->is_open &= sim->buffers_count > 0;
-    if (sim->buffers_count == 0)
+    inspector->is_open &= !sim_is_blank(sim);
+    if (sim_is_blank(sim))
         return refusal(error, "%s has no buffers to inspect", sim->name);
     if (inspector->subject == sim)
         return true;

@@ -174,12 +174,15 @@ void scene_use_input(Scene *scene, InputFile *input) {
     scene_forget_places(scene);
 }
 
+bool scene_heed_input(Scene *scene, GError **error) {
+    return !scene->sim->input_settings || scene_assign(scene, scene->sim->input_settings, error);
+}
+
 bool scene_open_input(Scene *scene, const char *path, GError **error) {
     g_autoptr(InputFile) input = input_file_read(scene->sim, path, error);
     if (input)
         scene_use_input(scene, input);
-    return input &&
-           (!scene->sim->input_settings || scene_assign(scene, scene->sim->input_settings, error));
+    return input && scene_heed_input(scene, error);
 }
 
 void scene_forget_places(Scene *scene) {
@@ -319,6 +322,17 @@ static bool set_speed(Scene *scene, const char *text, GError **error) {
     return true;
 }
 
+bool setting_check_no_path(const KsSim *sim, const char *name, const char *value, GError **error) {
+    const int setting = setting_find(sim, name, NULL);
+    double choice = 0;
+    return setting < 0 || (size_t)setting >= sim->params_count || !sim->params[setting].read_file ||
+           parse_param(&sim->params[setting], value, &choice, error);
+}
+
+bool setting_names_a_file(const KsSim *sim, const char *name, const char *value) {
+    return !setting_check_no_path(sim, name, value, NULL);
+}
+
 static bool set_file(Scene *scene, const KsParam *param, const char *path, GError **error) {
     InputFile *file = input_file_of_param(scene->sim, param, path, error);
     if (!file)
@@ -339,9 +353,9 @@ bool scene_set(Scene *scene, const char *name, const char *value, GError **error
     scene->is_suited &= sim->params[setting].kind != KS_PARAM_BOX;
     if (sim->params[setting].kind == KS_PARAM_BOX)
         return parse_box(value, name, scene_box(scene, &sim->params[setting]), error);
-    double number = 0;
-    if (sim->params[setting].read_file && !parse_param(&sim->params[setting], value, &number, NULL))
+    if (setting_names_a_file(sim, name, value))
         return set_file(scene, &sim->params[setting], value, error);
+    double number = 0;
     if (!parse_param(&sim->params[setting], value, &number, error))
         return false;
     if (!check_offered(scene, &sim->params[setting], number, "this device", error))

@@ -57,7 +57,10 @@ void scene_use_input(Scene *scene, InputFile *input);
 
 void scene_forget_places(Scene *scene); // Only the latter.
 
-// Reads a file, uses it so, and takes the settings under which the sim heeds it.
+// Takes the settings under which the sim uses its input, if it needs any.
+bool scene_heed_input(Scene *scene, GError **error);
+
+// Reads a file, and uses and heeds it.
 bool scene_open_input(Scene *scene, const char *path, GError **error);
 
 // A choice is given by its index. What is put is not checked. A box has no number, and is reached
@@ -86,6 +89,11 @@ const InputFile *setting_file(const Scene *scene, size_t setting);
 
 bool setting_applies(const Scene *scene, size_t setting);
 
+// A sketch that has not built yet.
+static inline bool sim_is_blank(const KsSim *sim) {
+    return sim->buffers_count == 0;
+}
+
 bool scene_set(Scene *scene, const char *name, const char *value, GError **error);
 
 // Takes "NAME=VALUE NAME=VALUE". After a refusal, the ones before it have been applied.
@@ -94,7 +102,9 @@ bool scene_assign(Scene *scene, const char *assignments, GError **error);
 // The same, as a file in `folder` means them: paths start from there, and a pipe is refused.
 bool scene_assign_from(Scene *scene, const char *assignments, const char *folder, GError **error);
 
+// A parameter that reads files takes any value but a choice as a path.
 bool setting_names_a_file(const KsSim *sim, const char *name, const char *value);
+bool setting_check_no_path(const KsSim *sim, const char *name, const char *value, GError **error);
 
 // Whether any of their values could stand for that file. `folder` may be NULL.
 bool assignments_name(const char *assignments, const char *folder, const char *path);

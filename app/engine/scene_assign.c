@@ -4,14 +4,6 @@
 #include "engine/scene.h"
 #include "io/file.h"
 
-bool setting_names_a_file(const KsSim *sim, const char *name, const char *value) {
-    const int setting = setting_find(sim, name, NULL);
-    if (setting < 0 || (size_t)setting >= sim->params_count || !sim->params[setting].read_file)
-        return false;
-    const char *const *choices = sim->params[setting].choices;
-    return names_find(NAMES(choices, g_strv_length((char **)choices)), value, name, NULL) < 0;
-}
-
 static GStrv split_assignments(const char *text) {
     g_autoptr(GRegex) joints = g_regex_new("\\s*([=,;])\\s*", G_REGEX_RAW, 0, NULL);
     g_autofree char *tight = g_regex_replace(joints, text, -1, 0, "\\1", 0, NULL);

@@ -143,16 +143,6 @@ static const KsSim *read_sim(GKeyFile *file, const KsSim *own, GError **error) {
     return NULL;
 }
 
-// Any value but a choice would be opened as a path. A checkpoint holds its file, and names none.
-static bool check_no_path(const KsSim *sim, const char *key, const char *value, GError **error) {
-    const int setting = setting_find(sim, key, NULL);
-    if (setting < 0 || (size_t)setting >= sim->params_count || !sim->params[setting].read_file)
-        return true;
-    const KsParam *param = &sim->params[setting];
-    const Names choices = NAMES(param->choices, g_strv_length((char **)param->choices));
-    return names_find(choices, value, param->name, error) >= 0;
-}
-
 Scene *scene_from_text(const char *text, const KsSim *own, uint64_t *step, GError **error) {
     g_autoptr(GKeyFile) file = g_key_file_new();
     if (!read_format(file, text, error))
@@ -174,7 +164,8 @@ Scene *scene_from_text(const char *text, const KsSim *own, uint64_t *step, GErro
     for (char **key = keys; ok && key && *key; key++) {
         g_autofree char *value = read_text(file, settings, *key, error);
         const bool is_gone = own && setting_find(own, *key, NULL) < 0; // By an edit since.
-        ok = value && (is_gone || (check_no_path(sim, *key, value, error) &&
+        // A checkpoint holds its file, and names none.
+        ok = value && (is_gone || (setting_check_no_path(sim, *key, value, error) &&
                                    scene_set(scene, *key, value, error)));
     }
     return ok ? g_steal_pointer(&scene) : NULL;

@@ -47,8 +47,8 @@ static void write_params(const Writer *writer, bool is_held_by_checkpoint) {
     const Scene *scene = writer->engine->scene;
     g_autoptr(Scene) fresh = scene_new(scene->sim);
     fresh->input = scene->input ? input_file_ref(scene->input) : NULL;
-    if (scene->input && scene->sim->input_settings)
-        scene_assign(fresh, scene->sim->input_settings, NULL);
+    if (scene->input)
+        scene_heed_input(fresh, NULL);
     g_string_append(writer->text, "\n[params]\n");
     for (size_t i = 0; i < setting_count(scene->sim); i++) {
         const char *name = setting_name(scene->sim, i);

@@ -88,10 +88,10 @@ bool tour_blame(const Tour *tour, unsigned line, GError **error) {
     return false;
 }
 
-bool tour_has_cue(const Tour *tour, bool (*passes)(const Command *)) {
+bool tour_has_cue(const Tour *tour, CommandTest *passes, const void *data) {
     for (unsigned i = 0; i < tour->stops->len; i++)
         for (unsigned j = 0; j < tour_stop(tour, i)->cues->len; j++)
-            if (passes(g_array_index(tour_stop(tour, i)->cues, Cue, j).command))
+            if (passes(g_array_index(tour_stop(tour, i)->cues, Cue, j).command, data))
                 return true;
     return false;
 }

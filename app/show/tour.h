@@ -70,7 +70,8 @@ static inline bool tour_has_stops(const Tour *tour) {
 }
 
 // Whether any of its commands passes a test.
-bool tour_has_cue(const Tour *tour, bool (*passes)(const Command *));
+typedef bool CommandTest(const Command *command, const void *data);
+bool tour_has_cue(const Tour *tour, CommandTest *passes, const void *data);
 
 bool caption_check(const char *text, GError **error);
 

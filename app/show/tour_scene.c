@@ -113,7 +113,7 @@ bool tour_check(const Tour *tour, const KsSim *own, const Scene *first, GError *
             scene = scene_copy(first);
         } else if (stop_starts_anew(stop)) {
             g_clear_pointer(&scene, scene_free);
-            if (stop_is_own(stop) && (!own || own->buffers_count == 0))
+            if (stop_is_own(stop) && (!own || sim_is_blank(own)))
                 continue;
             if (!(scene = stop_scene(tour, stop, own, &saved, error)))
                 return false;

@@ -6,7 +6,7 @@
 #include "ui/input.h"
 #include "ui/keepsakes.h"
 
-#define PANEL_SECONDS 0.1 // Between two drawings of it, while the sim runs.
+#define PANEL_SECONDS (1.0 / PANELS_A_SECOND)
 
 struct Front {
     FrontPlan plan;

@@ -5,8 +5,6 @@
 #include "io/file.h"
 #include "ui/figure.h"
 
-enum { PANELS_A_SECOND = 10 };
-
 // A command's argument is a file, or only a format, or nothing.
 static bool names_a_file(const char *argument) {
     static const char *const formats[] = {"", "png", "svg", "pdf", "mp4", "gif", "off"};

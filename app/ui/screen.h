@@ -6,6 +6,8 @@
 #include "render/sheet.h"
 #include "ui/panel.h"
 
+enum { PANELS_A_SECOND = 10 }; // Drawings of the panel, while the sim runs.
+
 // From the lowest up. A recording has those below the notice.
 typedef enum {
     OVERLAY_LABELS,
