@@ -23,16 +23,37 @@ Spread spread_of(GArray *values) {
                     sqrt(scatter / MAX(count - 1, 1))};
 }
 
+// A block holds 2^doublings samples: the fewest with which `count` samples fit the blocks.
+static unsigned doublings_for(uint64_t count) {
+    return count <= CHAIN_BLOCKS ? 0 : g_bit_storage((count - 1) / CHAIN_BLOCKS);
+}
+
 void chain_add(Chain *chain, double sample) {
-    if (chain->count == 0)
+    const uint64_t index = (uint64_t)chain->count++;
+    const unsigned doublings = doublings_for(index + 1);
+    if (index == 0)
         chain->origin = sample;
-    if (chain->count >> chain->doublings == CHAIN_BLOCKS) {
+    if (doublings > doublings_for(index)) {
         for (size_t i = 0; i < CHAIN_BLOCKS / 2; i++)
             chain->sums[i] = chain->sums[2 * i] + chain->sums[2 * i + 1];
         memset(chain->sums + CHAIN_BLOCKS / 2, 0, sizeof chain->sums / 2);
-        chain->doublings++;
     }
-    chain->sums[chain->count++ >> chain->doublings] += sample - chain->origin;
+    const double difference = sample - chain->origin;
+    chain->sums[index >> doublings] += difference;
+    chain->squares += difference * difference;
+}
+
+// The mean, less the first sample.
+static double mean_difference(const Chain *chain) {
+    double sum = 0;
+    for (size_t i = 0; i < CHAIN_BLOCKS; i++)
+        sum += chain->sums[i];
+    return sum / chain->count;
+}
+
+static double sample_variance(const Chain *chain) {
+    return fmax(0, chain->squares - chain->count * pow(mean_difference(chain), 2)) /
+           (chain->count - 1);
 }
 
 static double covariance(const double *values, size_t count, double mean, size_t lag) {
@@ -45,12 +66,11 @@ static double covariance(const double *values, size_t count, double mean, size_t
 // The variance of a mean is the sum of the covariances at all lags, over the count. The far ones
 // are only noise, so the sum stops where a pair of them is no longer positive (Geyer, 1992).
 Estimate chain_estimate(const Chain *chain) {
-    const size_t blocks = chain->count >> chain->doublings; // The whole ones.
-    double of_blocks = 0;
+    const unsigned doublings = doublings_for((uint64_t)chain->count);
+    const size_t blocks = (uint64_t)chain->count >> doublings; // The whole ones.
+    double mean = 0;
     for (size_t i = 0; i < blocks; i++)
-        of_blocks += chain->sums[i];
-    const double of_all = of_blocks + (blocks < CHAIN_BLOCKS ? chain->sums[blocks] : 0);
-    const double mean = of_blocks / (double)blocks;
+        mean += chain->sums[i] / (double)blocks;
     const double variance = covariance(chain->sums, blocks, mean, 0);
     double sum = -variance;
     double last = INFINITY;
@@ -61,8 +81,26 @@ Estimate chain_estimate(const Chain *chain) {
     }
     // It is never taken as less than that of independent samples.
     const double error = sqrt(fmax(sum, variance) / ((double)blocks - 1));
-    return (Estimate){chain->origin + of_all / (double)chain->count,
-                      blocks < 2 ? NAN : ldexp(error, -(int)chain->doublings)};
+    return (Estimate){chain->origin + mean_difference(chain),
+                      blocks < 2 ? NAN : ldexp(error, -(int)doublings)};
+}
+
+// Correlation multiplies the variance of the mean by 1 + 2 tau.
+double chain_correlation_time(const Chain *chain) {
+    const double variance = sample_variance(chain);
+    if (!(variance > 0))
+        return chain->count < 2 ? NAN : 0;
+    return fmax(0, (pow(chain_estimate(chain).error, 2) * chain->count / variance - 1) / 2);
+}
+
+bool chain_spans(const Chain *chain, double correlation_times) {
+    const double min_samples = chain->squares == 0 ? 2 : 32; // A constant has nothing to resolve.
+    return chain->count >= min_samples &&
+           chain->count >= correlation_times * chain_correlation_time(chain);
+}
+
+double chain_first_z_score(const Chain *chain) {
+    return chain->squares > 0 ? fabs(mean_difference(chain)) / sqrt(sample_variance(chain)) : 0;
 }
 
 Estimate estimates_pool(const Estimate *runs, size_t count) {

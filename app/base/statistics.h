@@ -3,6 +3,7 @@
 #define BASE_STATISTICS_H
 
 #include <glib.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 typedef struct {
@@ -17,13 +18,14 @@ typedef struct {
     double mean, error;
 } Estimate;
 
-// Samples in the order of their steps, each of which may resemble the ones before. It starts as
-// zeros. However long it grows, it keeps only the sums of so many blocks.
-enum { CHAIN_BLOCKS = 2048 };
+// Samples in the order of their steps, each of which may be correlated with the ones before. It
+// starts as zeros. However long it grows, it keeps only the sums of CHAIN_BLOCKS blocks of samples.
+// Every field is a double, so that a checkpoint can store it as an array.
+enum { CHAIN_BLOCKS = 512 };
 typedef struct {
-    uint64_t count;
-    unsigned doublings; // A block has 2^doublings samples.
-    double origin;      // The first sample. The sums are of differences from it.
+    double count;
+    double origin;  // The first sample. The sums are of differences from it.
+    double squares; // The sum of the squares of those differences.
     double sums[CHAIN_BLOCKS];
 } Chain;
 
@@ -31,6 +33,16 @@ void chain_add(Chain *chain, double sample);
 
 // The standard error allows for the correlation between samples.
 Estimate chain_estimate(const Chain *chain);
+
+// The integrated autocorrelation time in steps: the sum of the correlations at lags 1, 2 and so on.
+// It is 0 for independent samples, and is underrated by a chain that is not many times longer.
+double chain_correlation_time(const Chain *chain);
+
+// Whether the chain spans at least that many correlation times, and has the samples to tell.
+bool chain_spans(const Chain *chain, double correlation_times);
+
+// How far the first sample lies from the mean, in standard deviations.
+double chain_first_z_score(const Chain *chain);
 
 // Of independent runs. The error comes from their own errors or from their scatter, whichever gives
 // more: a short run underrates its own, and a few runs may agree by chance.

@@ -56,35 +56,70 @@ static bool check_fit(const char *path, KsShape file, const char *name, KsShape 
            refusal(error, "'%s' has the shape %s, and '%s' has %s", path, has, name, needs);
 }
 
-// How many dimensions agree, counted from the last. Or -1 if the sim refuses the settings.
-static int agreement(const Scene *scene, int buffer, KsShape file) {
+// A file that --load names, and the index of the buffer that it is for.
+typedef struct {
+    const char *path;
+    int buffer;
+    Array *array;
+} Load;
+
+static void load_clear(void *load) {
+    array_free(((Load *)load)->array);
+}
+
+// How many dimensions of the files agree with those of their buffers, counted from the last. A file
+// that fits counts for more than any that does not. It is -1 if the sim refuses the settings.
+static int agreement(const Scene *scene, const GArray *loads) {
     g_autofree KsShape *shapes = scene_layout(scene, NULL);
-    if (!shapes)
-        return -1;
-    const KsShape shape = shapes[buffer];
-    if (shapes_equal(squeezed(file), squeezed(shape)))
-        return KS_MAX_RANK + 1;
-    int count = 0;
-    for (size_t back = 1; back <= MIN(shape.rank, file.rank); back++)
-        count += shape.size[shape.rank - back] == file.size[file.rank - back];
+    int count = shapes ? 0 : -1;
+    for (unsigned i = 0; shapes && i < loads->len; i++) {
+        const Load *load = &g_array_index(loads, Load, i);
+        const KsShape file = load->array->shape;
+        const KsShape shape = shapes[load->buffer];
+        if (shapes_equal(squeezed(file), squeezed(shape))) {
+            count += KS_MAX_RANK + 1;
+            continue;
+        }
+        for (size_t back = 1; back <= MIN(shape.rank, file.rank); back++)
+            count += shape.size[shape.rank - back] == file.size[file.rank - back];
+    }
     return count;
 }
 
-// Tries each of the file's sizes as each parameter that restarts the sim, for as long as that
-// brings the buffer's shape closer. So a sim need not say how its shapes follow from those.
-static void take_shape(Scene *scene, int buffer, KsShape file) {
+// The values that a size may have: those of the files' dimensions, and as a buffer often has a cell
+// more than its size, or a border, those less 1 and 2.
+static GArray *candidate_sizes(const GArray *loads) {
+    GArray *sizes = g_array_new(FALSE, FALSE, sizeof(double));
+    for (size_t less = 0; less <= 2; less++) {
+        for (unsigned i = 0; i < loads->len; i++) {
+            const KsShape file = g_array_index(loads, Load, i).array->shape;
+            for (size_t axis = 0; axis <= file.rank; axis++) {
+                const double size = axis < file.rank ? (double)file.size[axis] - (double)less : 1;
+                g_array_append_val(sizes, size);
+            }
+        }
+    }
+    return sizes;
+}
+
+static bool is_size(const KsParam *param) {
+    return param->restarts && param->kind == KS_PARAM_INT;
+}
+
+// Tries each candidate as each parameter that restarts the sim, for as long as that brings the
+// buffers' shapes closer to the files'. So a sim need not say how its shapes follow from those.
+static void take_shapes(Scene *scene, const GArray *loads) {
     const KsSim *sim = scene->sim;
-    int best = agreement(scene, buffer, file);
+    g_autoptr(GArray) sizes = candidate_sizes(loads);
+    int best = agreement(scene, loads);
     for (int before = -2; best > before;) {
         before = best;
         for (const KsParam *param = sim->params; param < sim->params + sim->params_count; param++) {
-            const bool is_size = param->restarts && param->kind == KS_PARAM_INT;
-            for (size_t axis = 0; is_size && axis <= file.rank; axis++) {
-                const Word size = format_exact(axis < file.rank ? (double)file.size[axis] : 1);
+            for (unsigned i = 0; is_size(param) && i < sizes->len; i++) {
+                const Word size = format_exact(g_array_index(sizes, double, i));
                 g_autoptr(Scene) trial = scene_copy(scene);
-                const int score = scene_set(trial, param->name, size.text, NULL)
-                                      ? agreement(trial, buffer, file)
-                                      : -1;
+                const int score =
+                    scene_set(trial, param->name, size.text, NULL) ? agreement(trial, loads) : -1;
                 if (score > best)
                     scene_set(scene, param->name, size.text, NULL);
                 best = MAX(best, score);
@@ -92,7 +127,7 @@ static void take_shape(Scene *scene, int buffer, KsShape file) {
         }
     }
     for (size_t i = 0; i < sim->params_count; i++) // A device must not choose other sizes later.
-        if (sim->params[i].restarts && sim->params[i].kind == KS_PARAM_INT)
+        if (is_size(&sim->params[i]))
             scene_put(scene, &sim->params[i], scene_get(scene, &sim->params[i]));
 }
 
@@ -123,11 +158,14 @@ static bool load_input(Scene *scene, const KsBuffer *buffer, const char *path, G
     if (input) {
         g_clear_pointer(&scene->input, input_file_unref);
         scene->input = input_file_ref(input);
+        scene_unpin(scene);
     }
     return input && scene_heed_input(scene, error);
 }
 
-static bool load(const char *assignment, Scene *scene, bool may_reshape, GError **error) {
+// Adds the file to `loads`, unless it is the sim's input.
+static bool read_load(const char *assignment, Scene *scene, bool may_reshape, GArray *loads,
+                      GError **error) {
     const KsSim *sim = scene->sim;
     const char *path = array_path(assignment);
     const int place = find_buffer("--load", assignment, sim, error);
@@ -142,37 +180,50 @@ static bool load(const char *assignment, Scene *scene, bool may_reshape, GError 
                        "'%s' is not state, so what was loaded would be overwritten; "
                        "'kernelscope list' gives the role of each of a sim's buffers",
                        buffer->name);
-    g_autoptr(Array) array = read_for(buffer, shapes[place], path, error);
-    if (array && may_reshape)
-        take_shape(scene, place, array->shape);
-    g_autofree KsShape *taken = array ? scene_layout(scene, error) : NULL;
-    if (!taken)
-        return false;
-    if (!fits(array->shape, taken[place])) {
-        check_fit(path, array->shape, buffer->name, shapes[place], error);
-        g_prefix_error(error, may_reshape ? "no choice of sizes fits: "
-                                          : "the checkpoint's sizes are fixed: ");
-        return false;
-    }
-    if (!scene->loads)
-        scene->loads = contents_new(sim);
-    g_bytes_unref(scene->loads->pdata[place]);
-    scene->loads->pdata[place] =
-        buffer->type == KS_BITS ? packed(array, taken[place]) : g_bytes_ref(array->values);
-    return true;
+    for (unsigned i = loads->len; i-- > 0;) // The last file for a buffer counts.
+        if (g_array_index(loads, Load, i).buffer == place)
+            g_array_remove_index(loads, i);
+    const Load load = {path, place, read_for(buffer, shapes[place], path, error)};
+    if (load.array)
+        g_array_append_val(loads, load);
+    return load.array != NULL;
 }
 
-bool arrays_load(GStrv loads, Scene *scene, Snapshot *saved, GError **error) {
-    for (char **assignment = loads; assignment && *assignment; assignment++)
-        if (!load(*assignment, scene, !saved, error))
+static void put_contents(GPtrArray *contents, int buffer, GBytes *values) {
+    g_bytes_unref(contents->pdata[buffer]);
+    contents->pdata[buffer] = g_bytes_ref(values);
+}
+
+// All the files are read first, so that their order does not matter to the choice of sizes.
+bool arrays_load(GStrv assignments, Scene *scene, Snapshot *saved, GError **error) {
+    g_autoptr(GArray) loads = g_array_new(FALSE, FALSE, sizeof(Load));
+    g_array_set_clear_func(loads, load_clear);
+    for (char **assignment = assignments; assignment && *assignment; assignment++)
+        if (!read_load(*assignment, scene, !saved, loads, error))
             return false;
-    for (unsigned i = 0; saved && scene->loads && i < scene->loads->len; i++) {
-        if (!scene->loads->pdata[i])
-            continue;
-        g_bytes_unref(saved->contents->pdata[i]);
-        saved->contents->pdata[i] = g_bytes_ref(scene->loads->pdata[i]);
+    if (loads->len == 0)
+        return true;
+    if (!saved)
+        take_shapes(scene, loads);
+    g_autofree KsShape *shapes = scene_layout(scene, error);
+    if (shapes && !scene->loads)
+        scene->loads = contents_new(scene->sim);
+    for (unsigned i = 0; shapes && i < loads->len; i++) {
+        const Load *load = &g_array_index(loads, Load, i);
+        const KsBuffer *buffer = scene->sim->buffers[load->buffer];
+        const KsShape shape = shapes[load->buffer];
+        if (!check_fit(load->path, load->array->shape, buffer->name, shape, error)) {
+            g_prefix_error(error, saved ? "the checkpoint's sizes are fixed: "
+                                        : "no choice of sizes fits: ");
+            return false;
+        }
+        g_autoptr(GBytes) values =
+            buffer->type == KS_BITS ? packed(load->array, shape) : g_bytes_ref(load->array->values);
+        put_contents(scene->loads, load->buffer, values);
+        if (saved)
+            put_contents(saved->contents, load->buffer, values);
     }
-    return true;
+    return shapes != NULL;
 }
 
 bool array_check_dump(const char *assignment, const KsSim *sim, GError **error) {

@@ -6,7 +6,7 @@
 
 // Gives the scene its `loads`, and the parameters that make the buffers fit them. With `saved`,
 // which may be NULL, the shapes are settled already, and the files replace what it holds.
-bool arrays_load(GStrv loads, Scene *scene, Snapshot *saved, GError **error);
+bool arrays_load(GStrv assignments, Scene *scene, Snapshot *saved, GError **error);
 
 // Each takes "BUFFER=FILE".
 const char *array_path(const char *assignment);

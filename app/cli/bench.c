@@ -131,7 +131,7 @@ static Scene *scene_for(const Bench *bench, const KsSim *sim, bool is_gpu, GErro
 static bool bench_device(const Bench *bench, const KsSim *sim, const DeviceInfo *device,
                          GError **error) {
     g_autoptr(Scene) scene = scene_for(bench, sim, device->is_gpu, error);
-    if (!scene)
+    if (!scene || !scene_suit(scene, device, error)) // No other device may stand in for this one.
         return false;
     const KsRung *chosen = scene->rung;
     bool headed = bench->options->json;

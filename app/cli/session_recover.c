@@ -21,17 +21,11 @@ static Snapshot *kept_state(const Session *session, const KsSim *own) {
                                           : g_steal_pointer(&kept);
 }
 
-// The kept state has all that the options had set, but for what they had loaded.
+// The kept state has all that the options had set or loaded.
 static void resume(Request *request, Snapshot *saved) {
-    g_autoptr(Scene) old = g_steal_pointer(&request->scene);
     g_clear_pointer(&request->saved, snapshot_free);
     request->saved = saved;
-    if (!saved->scene->loads)
-        saved->scene->loads = g_steal_pointer(&old->loads);
-    g_autofree KsShape *shapes = scene_layout(saved->scene, NULL);
-    if (!shapes)
-        g_clear_pointer(&saved->scene->loads, g_ptr_array_unref);
-    request->scene = scene_copy(saved->scene);
+    scene_replace(&request->scene, saved->scene);
 }
 
 // The options were written for the sketch as it first loaded, and may not fit a later one.
@@ -45,7 +39,6 @@ static bool read_again(Session *session, const KsSim *own, GError **error) {
     Snapshot *start = request_opening(request, own, error);
     if (!start)
         return false;
-    g_clear_pointer(&request->scene->loads, g_ptr_array_unref);
     resume(request, start);
     return true;
 }

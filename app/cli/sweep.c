@@ -11,6 +11,9 @@
 #include "ui/figure.h"
 
 enum { USUAL_WARMUP = 10, USUAL_STEPS = 100, MOST_STEPS = 10000000, MOST_REPEATS = 10000 };
+enum {
+    MAX_RUN_ON_FACTOR = 1024
+}; // Without --steps, a run may take this many times its usual steps.
 static const double first_progress_seconds = 0.5;
 
 // The sim's own settings for sweeps lie under those that the preset names, and under the user's.
@@ -49,6 +52,10 @@ static bool read_counts(Sweep *sweep, const Options *options, GError **error) {
         return false;
     if (sweep->steps == 0 || sweep->repeats == 0)
         return refusal(error, "--steps and --repeats must be at least 1");
+    sweep->explains_missing_errors = sweep_plots_observables(sweep, options->ys);
+    const uint64_t limit = MIN(MAX_RUN_ON_FACTOR * sweep->steps, MOST_STEPS / sweep->repeats);
+    const bool runs_on = !options->steps && sweep->explains_missing_errors;
+    sweep->max_steps = runs_on ? MAX(limit, sweep->steps) : sweep->steps;
     return sweep->steps * sweep->repeats <= MOST_STEPS ||
            refusal(error, "--steps times --repeats may be at most %d", MOST_STEPS);
 }
@@ -181,13 +188,31 @@ static json_t *json_row(const Sweep *sweep, const Row *row) {
         json_pack("{ss ss so sI so so so}", "device", row->device.id, "kernel", row->rung->name,
                   "params", params, "steps", (json_int_t)row->steps, "observables", means, "stderr",
                   errors, "rate", json_number(row->rate));
+    json_object_set_new(result, "correlation_time", json_number(row->correlation_time));
+    json_object_set_new(result, "why_no_error",
+                        row->why_no_error ? json_string(row->why_no_error) : json_null());
     for (int i = 0; i < SWEPT_TIMES; i++)
         json_object_set_new(result, swept_time_names[i], json_spread(row->times[i]));
     return result;
 }
 
+// Names the first few points, each with its reason, and counts the rest.
+static void explain_missing_errors(const Sweep *sweep) {
+    const unsigned max_named = 5;
+    unsigned count = 0;
+    for (unsigned i = 0; sweep->explains_missing_errors && i < sweep->rows->len; i++) {
+        const Row *row = &g_array_index(sweep->rows, Row, i);
+        g_autofree char *name = sweep_point_name(sweep, row->point);
+        if (row->why_no_error && count++ < max_named)
+            complain("%s: %s", name, row->why_no_error);
+    }
+    if (count > max_named)
+        complain("and so for %u more points; --json has the reason for each", count - max_named);
+}
+
 // Tells of the fits too.
 static void sum_up(const Sweep *sweep, bool in_json) {
+    explain_missing_errors(sweep);
     json_auto_t *fits = json_array();
     for (size_t curve = 0; curve < sweep_curve_count(sweep); curve++) {
         const Amdahl law = sweep_amdahl(sweep, curve);
@@ -247,9 +272,8 @@ static Status run(const Options *options, Guest *guest, Catalog *catalog, Guard 
     g_auto(Sweep) sweep = {catalog, .device = options->device,
                            .rows = g_array_new(FALSE, FALSE, sizeof(Row))};
     const KsSim *sim = guest_find_sim(guest, catalog, &error);
-    if (!sim || !read_scene(&sweep, options, sim, &error) ||
-        !read_counts(&sweep, options, &error) || !read_axes(&sweep, options, &error) ||
-        !check_outputs(&sweep, options, &error))
+    if (!sim || !read_scene(&sweep, options, sim, &error) || !read_axes(&sweep, options, &error) ||
+        !read_counts(&sweep, options, &error) || !check_outputs(&sweep, options, &error))
         return error_report(error);
     return run_sweep(&sweep, options, guard);
 }

@@ -9,6 +9,10 @@ static const char scene_entry[] = "scene";
 static const char input_entry[] = "input";
 static const char file_entry[] = "file";
 static const char playhead_entry[] = "playhead";
+// With their dots, these cannot be the name of a buffer.
+static const char equilibration_entry[] = "host.equilibration";
+static const char spellings_entry[] = "input.spellings";
+static const char loaded_prefix[] = "loaded.";
 enum { PLAYHEAD_FRAME, PLAYHEAD_TIME, PLAYHEAD_TAKEN, PLAYHEAD_NUMBERS };
 enum { MOST_MATRIX_VALUES = 1 << 27, MOST_FILE_BYTES = 1 << 27 };
 
@@ -22,6 +26,18 @@ bool checkpoint_save(Engine *engine, const char *path, GError **error) {
     return checkpoint_write(snapshot, path, error);
 }
 
+static KsShape equilibration_shape(const KsSim *sim) {
+    return KS_SHAPE(equilibration_size(sim) / sizeof(double));
+}
+
+// What --load gave a buffer, for a restart. An empty array stands for the buffer's own contents.
+static NpzEntry loaded_entry(const char *name, const NpzEntry *state, GBytes *loaded,
+                             GBytes *nothing) {
+    return state->data && g_bytes_equal(loaded, state->data)
+               ? (NpzEntry){name, state->numpy_type, KS_SHAPE(0), nothing}
+               : (NpzEntry){name, state->numpy_type, state->shape, loaded};
+}
+
 static bool write_arrays(const Snapshot *snapshot, const char *path, GError **error) {
     const KsSim *sim = snapshot->scene->sim;
     g_autofree KsShape *shapes = scene_layout(snapshot->scene, error);
@@ -31,7 +47,7 @@ static bool write_arrays(const Snapshot *snapshot, const char *path, GError **er
     g_autofree char *text_type = g_strdup_printf("|S%zu", strlen(text));
     g_autoptr(GBytes) text_bytes = g_bytes_new_static(text, strlen(text));
 
-    g_autofree NpzEntry *entries = g_new(NpzEntry, 3 + sim->buffers_count);
+    g_autofree NpzEntry *entries = g_new(NpzEntry, 5 + 2 * sim->buffers_count);
     size_t count = 0;
     entries[count++] = (NpzEntry){scene_entry, text_type, {0}, text_bytes};
     const InputFile *input = snapshot->scene->input;
@@ -44,16 +60,35 @@ static bool write_arrays(const Snapshot *snapshot, const char *path, GError **er
     else if (input)
         entries[count++] = (NpzEntry){input_entry, type_numpy_name(input_type(sim)),
                                       KS_SHAPE(input->rows, input->columns), input->values};
+    if (input && input->row_spellings)
+        entries[count++] = (NpzEntry){spellings_entry, type_numpy_name(KS_U16),
+                                      KS_SHAPE(input->rows), input->row_spellings};
     const InputFile *file = snapshot->scene->param_file;
     if (file)
         entries[count++] =
             (NpzEntry){file_entry, type_numpy_name(KS_U8), KS_SHAPE(file->columns), file->values};
+    g_autoptr(GBytes) equilibration =
+        snapshot->equilibration
+            ? g_bytes_new_static(snapshot->equilibration, equilibration_size(sim))
+            : NULL;
+    if (equilibration)
+        entries[count++] = (NpzEntry){equilibration_entry, type_numpy_name(KS_F64),
+                                      equilibration_shape(sim), equilibration};
+    const GPtrArray *loads = snapshot->scene->loads;
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GBytes) nothing = g_bytes_new_static("", 0);
     for (size_t i = 0; i < sim->buffers_count; i++) {
         const KsBuffer *declared = sim->buffers[i];
-        if (buffer_is_state(declared) && snapshot->contents->pdata[i])
-            entries[count++] = (NpzEntry){declared->name, type_numpy_name(declared->type),
-                                          shape_as_stored(declared->type, shapes[i]),
-                                          snapshot->contents->pdata[i]};
+        const NpzEntry state = {declared->name, type_numpy_name(declared->type),
+                                shape_as_stored(declared->type, shapes[i]),
+                                snapshot->contents->pdata[i]};
+        if (buffer_is_state(declared) && state.data)
+            entries[count++] = state;
+        if (!loads || !loads->pdata[i])
+            continue;
+        g_ptr_array_add(names, g_strconcat(loaded_prefix, declared->name, NULL));
+        entries[count++] =
+            loaded_entry(names->pdata[names->len - 1], &state, loads->pdata[i], nothing);
     }
     return npz_write(path, entries, count, error);
 }
@@ -136,6 +171,65 @@ static bool check_size(const char *entry, const InputFile *kept, size_t most, GE
                    entry, format_rounded(count).text, format_rounded((double)most).text);
 }
 
+static bool load_input(Npz *npz, const KsSim *sim, InputFile *input, GError **error) {
+    if (!check_size(input_entry, input, most_input_values(sim), error))
+        return false;
+    input->values =
+        npz_read(npz, input_entry, input_type(sim), KS_SHAPE(input->rows, input->columns), error);
+    if (input->values && input->spellings)
+        input->row_spellings = npz_read(npz, spellings_entry, KS_U16, KS_SHAPE(input->rows), error);
+    return input->values && (input->row_spellings || !input->spellings) &&
+           input_file_check(sim, input, error);
+}
+
+// The arrays have the sizes that the scene states, on any device, so nothing stays automatic. Where
+// the scene does not say which values were, they are those that nobody would have had to set.
+static void pin_automatic(Scene *scene) {
+    for (size_t i = 0; i < scene->sim->params_count; i++) {
+        const KsParam *param = &scene->sim->params[i];
+        if (!param->automatic || !(scene->automatic >> i & 1))
+            continue;
+        const double value = scene_get(scene, param);
+        if (value == param->automatic(&(KsRun){.scene = scene}) ||
+            (param->choices && value == param->initial))
+            scene->pinned |= (uint64_t)1 << i;
+    }
+    scene->automatic = 0;
+}
+
+static bool load_equilibration(Npz *npz, Snapshot *snapshot, GError **error) {
+    const KsSim *sim = snapshot->scene->sim;
+    if (equilibration_size(sim) == 0 || !npz_has(npz, equilibration_entry))
+        return true;
+    g_autoptr(GBytes) bytes =
+        npz_read(npz, equilibration_entry, KS_F64, equilibration_shape(sim), error);
+    if (!bytes)
+        return false;
+    snapshot->equilibration = g_memdup2(g_bytes_get_data(bytes, NULL), equilibration_size(sim));
+    return equilibration_is_valid(snapshot->equilibration, sim) ||
+           refusal(error, "its array '%s' holds a count of steps that is none",
+                   equilibration_entry);
+}
+
+// A buffer's state, and what --load gave it.
+static bool load_buffer(Npz *npz, Snapshot *snapshot, size_t index, KsShape shape, GError **error) {
+    Scene *scene = snapshot->scene;
+    const KsBuffer *declared = scene->sim->buffers[index];
+    GBytes *state = npz_read(npz, declared->name, declared->type, shape, error);
+    snapshot->contents->pdata[index] = state;
+    if (!state || !check_padding(declared, shape, state, error))
+        return false;
+    g_autofree char *name = g_strconcat(loaded_prefix, declared->name, NULL);
+    if (!npz_has(npz, name))
+        return true;
+    g_autoptr(GBytes) empty = npz_read(npz, name, declared->type, KS_SHAPE(0), NULL);
+    GBytes *loaded = empty ? g_bytes_ref(state) : npz_read(npz, name, declared->type, shape, error);
+    if (!scene->loads)
+        scene->loads = contents_new(scene->sim);
+    scene->loads->pdata[index] = loaded;
+    return loaded && check_padding(declared, shape, loaded, error);
+}
+
 static Snapshot *load(const char *path, const KsSim *own, const char *video, GError **error) {
     g_autoptr(Npz) npz = npz_open(path, error);
     g_autofree char *text = npz ? npz_read_text(npz, scene_entry, error) : NULL;
@@ -150,31 +244,25 @@ static Snapshot *load(const char *path, const KsSim *own, const char *video, GEr
     if (scene->sim->plays_video) {
         if (!load_playhead(npz, &snapshot->playhead, error) || !reopen_video(scene, video, error))
             return NULL;
-    } else if (input) {
-        if (!check_size(input_entry, input, most_input_values(scene->sim), error))
-            return NULL;
-        input->values = npz_read(npz, input_entry, input_type(scene->sim),
-                                 KS_SHAPE(input->rows, input->columns), error);
-        if (!input->values || !input_file_check(scene->sim, input, error))
-            return NULL;
+    } else if (input && !load_input(npz, scene->sim, input, error)) {
+        return NULL;
     }
     InputFile *file = scene->param_file;
     if (file)
         file->values = npz_read(npz, file_entry, KS_U8, KS_SHAPE(file->columns), error);
     if (file && !file->values)
         return NULL;
-    scene->automatic = 0; // The arrays have the sizes that the scene states, on any device.
     g_autofree KsShape *shapes = scene_layout(scene, error);
-    for (size_t i = 0; shapes && i < scene->sim->buffers_count; i++) {
+    if (!shapes || !load_equilibration(npz, snapshot, error))
+        return NULL;
+    pin_automatic(scene);
+    for (size_t i = 0; i < scene->sim->buffers_count; i++) {
         const KsBuffer *declared = scene->sim->buffers[i];
-        if (!buffer_is_state(declared) || (own && !npz_has(npz, declared->name)))
-            continue;
-        GBytes *contents = npz_read(npz, declared->name, declared->type, shapes[i], error);
-        snapshot->contents->pdata[i] = contents;
-        if (!contents || !check_padding(declared, shapes[i], contents, error))
+        if (buffer_is_state(declared) && (!own || npz_has(npz, declared->name)) &&
+            !load_buffer(npz, snapshot, i, shapes[i], error))
             return NULL;
     }
-    return shapes ? g_steal_pointer(&snapshot) : NULL;
+    return g_steal_pointer(&snapshot);
 }
 
 Snapshot *checkpoint_load(const char *path, const KsSim *own, const char *video, GError **error) {

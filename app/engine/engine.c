@@ -122,7 +122,11 @@ static bool begin(Engine *engine, Workspace *workspace, const Scene *scene, cons
     engine->unsettled = engine->finished = false;
     g_clear_pointer(&engine->halt, g_free);
     for (size_t i = 0; i < engine->scene->sim->observables_count; i++)
-        engine->observables[i] = NAN;
+        engine->observables[i] = engine->raw_observables[i] = NAN;
+    g_free(engine->equilibration);
+    const size_t size = equilibration_size(engine->scene->sim);
+    engine->equilibration =
+        saved && saved->equilibration ? g_memdup2(saved->equilibration, size) : g_malloc0(size);
     engine->failed = !queue_beginning(engine, saved, error);
     return !engine->failed && engine_prepare_for_a_moment(engine, error);
 }
@@ -149,6 +153,37 @@ static bool is_worth_trying(const Engine *engine, const DeviceInfo *info, const 
         return has_compiler && info != partner;
     return info != partner && (info->is_gpu || !has_compiler || on_cpu->needs & KS_NEEDS_GROUPS ||
                                (partner && !(partner->offers & KS_NEEDS_COMPILER)));
+}
+
+// Works out the scene's automatic values, and returns the device to run it on. That is `wanted`,
+// unless one of those values needs what it lacks, such as doubles. Then the user is told.
+static const DeviceInfo *suit_to_a_device(Engine *engine, Scene *scene, const DeviceInfo *wanted,
+                                          GError **error) {
+    g_autoptr(GError) why = NULL;
+    if (!wanted || !engine_give_video(engine, scene, error) ||
+        !scene_check_offered(scene, wanted, error))
+        return NULL;
+    if (scene_suit(scene, wanted, &why))
+        return wanted;
+    g_autoptr(GPtrArray) all = catalog_all(engine->catalog);
+    for (unsigned i = 0; i < all->len; i++) {
+        const DeviceInfo *other = all->pdata[i];
+        if (is_worth_trying(engine, other, scene) && scene_suit(scene, other, NULL)) {
+            g_free(engine->warning);
+            engine->warning = g_strdup_printf("%s. Using %s instead.", why->message, other->id);
+            return other;
+        }
+    }
+    g_propagate_error(error, g_steal_pointer(&why));
+    return NULL;
+}
+
+static bool begin_on_named(Engine *engine, const char *device_id, const Scene *wanted,
+                           const Snapshot *saved, GError **error) {
+    g_autoptr(Scene) scene = scene_copy(wanted);
+    scene->is_watched = catalog_setup(engine->catalog)->has_window;
+    const DeviceInfo *named = catalog_find(engine->catalog, device_id, error);
+    return begin_on(engine, suit_to_a_device(engine, scene, named, error), scene, saved, error);
 }
 
 // Tries the GPUs, and then the CPU.
@@ -192,12 +227,12 @@ Engine *engine_new_watched(Catalog *catalog, const Scene *scene, const Snapshot 
     engine->step_queue = queue_new((QueueStyle){watcher});
     engine->side_queue = queue_new((QueueStyle){watcher, .is_aside = true});
     engine->observables = g_new0(double, observables + 1);
+    engine->raw_observables = g_new0(double, observables + 1);
     engine->history.samples = g_new0(double, (1 + observables) * HISTORY_LENGTH);
 
     const Scene *first = saved ? saved->scene : scene;
-    const bool begun =
-        device_id ? begin_on(engine, catalog_find(catalog, device_id, error), first, saved, error)
-                  : begin_on_best(engine, first, saved, error);
+    const bool begun = device_id ? begin_on_named(engine, device_id, first, saved, error)
+                                 : begin_on_best(engine, first, saved, error);
     return begun && (!saved || engine_change(engine, scene, false, error))
                ? g_steal_pointer(&engine)
                : NULL;
@@ -213,6 +248,8 @@ void engine_free(Engine *engine) {
     g_free(engine->halt);
     g_free(engine->warning);
     g_free(engine->observables);
+    g_free(engine->raw_observables);
+    g_free(engine->equilibration);
     g_free(engine->history.samples);
     g_free(engine);
 }
@@ -241,15 +278,19 @@ void engine_forget_pace(Engine *engine) {
 }
 
 bool engine_change(Engine *engine, const Scene *wanted, bool restart, GError **error) {
-    Device *device = engine->workspace->device;
     g_autoptr(Scene) scene = scene_copy(wanted);
-    if (!engine_give_video(engine, scene, error) ||
-        !scene_suit(scene, device_info(device), error) ||
+    if (scene_needs_restart(engine->scene, scene))
+        scene_unpin(scene);
+    const DeviceInfo *here = engine_device(engine);
+    const DeviceInfo *info = suit_to_a_device(engine, scene, here, error);
+    if (!info ||
         (engine->columns_are_fixed && !scene_check_same_columns(engine->scene, scene, error)))
         return false;
     if (scene_needs_restart(engine->scene, scene) || scene->input != engine->scene->input)
-        return begin_on(engine, catalog_find(engine->catalog, device_info(device)->id, error),
-                        scene, NULL, error);
+        return begin_on(engine, catalog_find(engine->catalog, info->id, error), scene, NULL, error);
+    if (info != here && !engine_move(engine, info, error))
+        return false;
+    Device *device = engine->workspace->device;
     g_autofree KsShape *checked = scene_layout(scene, error);
     if (!checked || !build(engine, device, scene, error))
         return false;
@@ -297,6 +338,8 @@ bool engine_restore(Engine *engine, const Snapshot *state, bool is_same_run, GEr
 
 static Snapshot *snapshot_of(const Engine *engine, Keeping keeping, GError **error) {
     g_autoptr(Snapshot) snapshot = snapshot_new(scene_copy(engine->scene), engine->step);
+    snapshot->equilibration =
+        g_memdup2(engine->equilibration, equilibration_size(engine->scene->sim));
     if (engine->player)
         snapshot->playhead = player_playhead(engine->player);
     return snapshot_fill(snapshot, engine->workspace, keeping, error) ? g_steal_pointer(&snapshot)
@@ -344,7 +387,7 @@ bool engine_drag(Engine *engine, const KsStroke *strokes, size_t count, GError *
         engine->stroke = strokes[i];
         engine->scene->sim->drag(&run, &strokes[i]);
     }
-    workspace_clear_averages(engine->workspace);
+    engine_clear_averages(engine);
     if (!run_complete(&run, error))
         return false;
     if (settings->len == 0)

@@ -9,6 +9,7 @@
 #define ENGINE_ENGINE_H
 
 #include "device/catalog.h"
+#include "engine/equilibration.h"
 #include "engine/ladder.h"
 #include "engine/run.h"
 #include "engine/watcher.h"
@@ -32,7 +33,10 @@ struct Engine {
     Queue *step_queue; // Empty between steps.
     Queue *side_queue; // For everything else. Empty between calls.
     uint64_t step;
-    double *observables;
+    double *observables;          // A running mean is NaN until it has settled.
+    double *raw_observables;      // As the sim gave them.
+    Equilibration *equilibration; // NULL if the sim has no running mean that must settle.
+    bool is_stochastic;           // Its steps have drawn random numbers.
     History history;
     StepTime step_time;   // Of the step under way, or else of the last one.
     DeviceTime last_time; // Of the last whole step.
@@ -104,6 +108,12 @@ bool engine_move(Engine *engine, const DeviceInfo *to, GError **error);
 
 // Applies the sim's tool, and then measures once for all the strokes.
 bool engine_drag(Engine *engine, const KsStroke *strokes, size_t count, GError **error);
+
+// Starts the running means again. They then drop the approach to equilibrium by themselves.
+void engine_clear_averages(Engine *engine);
+
+// Whether `observables` leaves out a running mean that has not settled.
+bool engine_is_equilibrating(const Engine *engine);
 
 // A video that loops starts again after its last frame, and a camera then drops frames to keep up.
 void engine_set_looping(Engine *engine, bool loops);

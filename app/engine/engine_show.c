@@ -95,6 +95,7 @@ Report *engine_report(Engine *engine) {
     report->place = engine->player ? engine->player->shown->place : (VideoPlace){0};
     memcpy(report->parts, engine->parts, sizeof report->parts);
     report->observables = g_memdup2(engine->observables, sim->observables_count * sizeof(double));
+    report->is_equilibrating = engine_is_equilibrating(engine);
 
     KsRun run = engine_side_run(engine);
     run.report = report;

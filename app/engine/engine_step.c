@@ -35,16 +35,41 @@ KsRun engine_deferred_run(Engine *engine) {
     return run;
 }
 
-static bool observe(Engine *engine, double step_seconds, GError **error) {
+void engine_clear_averages(Engine *engine) {
+    workspace_clear_averages(engine->workspace);
+    if (engine->equilibration)
+        equilibration_reset(engine->equilibration, engine->scene->sim);
+}
+
+static bool is_withheld(const Engine *engine, size_t observable) {
+    return engine->scene->sim->observables[observable].span == KS_RUNNING_MEAN &&
+           engine->equilibration && !engine->equilibration->has_settled;
+}
+
+bool engine_is_equilibrating(const Engine *engine) {
+    for (size_t i = 0; i < engine->scene->sim->observables_count; i++)
+        if (is_withheld(engine, i) && isfinite(engine->raw_observables[i]))
+            return true;
+    return false;
+}
+
+// `step` is the time of the step that has just ended, or NULL after a preparation.
+static bool observe(Engine *engine, const StepTime *step, GError **error) {
+    const KsSim *sim = engine->scene->sim;
     KsRun run = engine_side_run(engine);
     const bool was_halted = engine->halt != NULL;
-    run.step_seconds = step_seconds;
+    run.observables = engine->raw_observables;
+    run.step_seconds = step ? step->wall : 0;
     run.halt = &engine->halt;
     run.finished = &engine->finished;
     engine->finished = false;
-    if (engine->scene->sim->observe)
-        engine->scene->sim->observe(&run);
+    if (sim->observe)
+        sim->observe(&run);
     engine->halts += engine->halt && !was_halted;
+    if (step && engine->equilibration)
+        equilibration_add(engine->equilibration, sim, engine->raw_observables);
+    for (size_t i = 0; i < sim->observables_count; i++)
+        engine->observables[i] = is_withheld(engine, i) ? NAN : engine->raw_observables[i];
     return run_complete(&run, error);
 }
 
@@ -88,7 +113,7 @@ static bool settle(Engine *engine, GError **error) {
     engine->rung = engine_rung_on(engine, engine_device(engine), engine->scene);
     engine_forget_pace(engine);
     if (chosen) // A rung that merely fell back leaves the averages alone.
-        workspace_clear_averages(engine->workspace);
+        engine_clear_averages(engine);
     return engine_prepare(engine, NULL, error);
 }
 
@@ -117,6 +142,7 @@ bool engine_queue_step(Engine *engine, Workspace *workspace, const KsRung *rung,
     run.random_stream = 0;
     engine_queue_frame(engine, queue);
     call_for_results(&run, engine->scene->sim->step);
+    engine->is_stochastic |= run.random_stream > 0;
     return run_complete(&run, error);
 }
 
@@ -137,7 +163,9 @@ static bool end_step(Engine *engine, GError **error) {
     engine->step++;
     engine->last_time = engine->step_time.device;
     g_clear_pointer(&engine->halt, g_free);
-    if (!call(engine, sim->accumulate, error) || !observe(engine, engine->step_time.wall, error))
+    if (engine->equilibration && engine->equilibration->window_steps == 0)
+        workspace_clear_averages(engine->workspace);
+    if (!call(engine, sim->accumulate, error) || !observe(engine, &engine->step_time, error))
         return false;
     const History *history = &engine->history;
     if (engine->step % MAX(sim->steps_per_picture, 1) == 0 &&
@@ -191,7 +219,7 @@ static bool advance_preparation(Engine *engine, GError **error) {
         return engine_prepare(engine, engine->scene->sim->start, error);
     }
     engine->preparing = engine->starting = false;
-    const bool ok = observe(engine, 0, error);
+    const bool ok = observe(engine, NULL, error);
     if (engine->history.taken == 0)
         take_sample(engine);
     return ok;

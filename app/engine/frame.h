@@ -106,6 +106,7 @@ typedef struct {
     bool paused;  // Or finished.
     bool at_rest; // Nothing will change until a command comes.
     double *observables;
+    bool is_equilibrating; // The running means among them have not settled, and are NaN.
     GArray *plots, *series, *points;
 
     char *caption;        // Or NULL.

@@ -27,6 +27,8 @@ static void clear(void *data) {
     g_clear_pointer(&input->values, g_bytes_unref);
     g_strfreev(input->column_names);
     g_strfreev(input->class_names);
+    g_strfreev(input->spellings);
+    g_clear_pointer(&input->row_spellings, g_bytes_unref);
     g_free(input->path);
     if (input->opened)
         video_close(input->opened);
@@ -112,6 +114,10 @@ static InputFile *read_examples(const char *path, GBytes *bytes, GError **error)
                                      input->rows * input->columns * sizeof(double));
     input->column_names = g_steal_pointer(&examples->columns);
     input->class_names = g_steal_pointer(&examples->classes);
+    input->spellings = g_steal_pointer(&examples->spellings);
+    if (input->spellings)
+        input->row_spellings = g_bytes_new_take(g_steal_pointer(&examples->row_spellings),
+                                                input->rows * sizeof(uint16_t));
     return input;
 }
 
@@ -183,5 +189,11 @@ bool input_file_check(const KsSim *sim, const InputFile *input, GError **error) 
             return refusal(error, "row %zu of its input has %g for a %s", i / input->columns + 1,
                            values[i], is_class ? "class" : "coordinate");
     }
+    const uint16_t *used = input->spellings ? g_bytes_get_data(input->row_spellings, NULL) : NULL;
+    const size_t spellings = used ? g_strv_length(input->spellings) : 0;
+    for (size_t row = 0; used && row < input->rows; row++)
+        if (used[row] >= spellings)
+            return refusal(
+                error, "row %zu of its input has a spelling that its scene does not list", row + 1);
     return true;
 }

@@ -13,6 +13,8 @@ typedef struct {
     GBytes *values; // Of input_type(). NULL for a video.
     bool is_damaged;
     GStrv column_names, class_names; // Of examples. See KsExamples.
+    GStrv spellings;                 // And see Examples. Both may be NULL.
+    GBytes *row_spellings;
 
     char
         *path; // As typed, or a video's in full. NULL for a sample, and for what a checkpoint held.

@@ -32,8 +32,17 @@ void ks_save_table(KsRun *run, const char *const *columns, size_t rows, KsRowFun
 void ks_save_examples(KsRun *run, KsExamples examples, KsRowFunction *fill, const void *source) {
     const Examples named = {examples.rows, examples.dimensions, NULL, (GStrv)examples.columns,
                             (GStrv)examples.class_names};
+    const InputFile *input = run->scene->input;
+    const bool is_input =
+        input && input->spellings && (GStrv)examples.class_names == input->class_names;
+    const Examples given =
+        is_input ? (Examples){input->rows, input->columns - 1,
+                              (double *)g_bytes_get_data(input->values, NULL),
+                              .spellings = input->spellings,
+                              (uint16_t *)g_bytes_get_data(input->row_spellings, NULL)}
+                 : (Examples){0};
     if (run_allows(run, run->output_path, __func__))
-        examples_write(run->output_path, &named, fill, source, &run->error);
+        examples_write(run->output_path, &named, &given, fill, source, &run->error);
 }
 
 void ks_save_colours(KsRun *run, KsColours picture) {

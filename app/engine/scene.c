@@ -35,6 +35,7 @@ KsBox *scene_box(const Scene *scene, const KsParam *param) {
 
 void scene_put(Scene *scene, const KsParam *param, double value) {
     scene->automatic &= ~bit_of(scene, param);
+    scene->pinned &= ~bit_of(scene, param);
     scene->is_suited &= !param->restarts && !param->automatic;
     void *field = (char *)scene->params + param->offset;
     if (param->kind == KS_PARAM_REAL)
@@ -151,9 +152,15 @@ bool scene_suit(Scene *scene, const DeviceInfo *device, GError **error) {
         if (!is_held && !(scene->automatic & bit_of(scene, param)))
             continue;
         const double value = param->automatic(&(KsRun){.scene = scene});
-        scene_put(scene, param, check_offered(scene, param, value, "", NULL) ? value : 0);
-        if (is_held || !param->restarts) // Or else a change of device would throw the state away.
+        const bool is_offered = check_offered(scene, param, value, "", NULL);
+        if (!is_offered && lacking(scene, param) & ~KS_NEEDS_INPUT)
+            return refusal(error, "%s cannot do %s=%s, which a right result needs here", device->id,
+                           param->name, param->choices[(int)value]);
+        scene_put(scene, param, is_offered ? value : 0);
+        if (is_held || !param->restarts)
             scene->automatic |= bit_of(scene, param);
+        else // If it stayed automatic, a change of device could throw the state away.
+            scene->pinned |= bit_of(scene, param);
     }
     scene->is_suited = true;
     return true;
@@ -162,15 +169,24 @@ bool scene_suit(Scene *scene, const DeviceInfo *device, GError **error) {
 void scene_inherit(Scene *scene, const Scene *from) {
     for (size_t i = 0; i < scene->sim->params_count; i++) {
         const KsParam *param = &scene->sim->params[i];
-        if (scene->automatic & bit_of(scene, param))
-            scene_put(scene, param, scene_get(from, param));
+        if (!(scene->automatic & bit_of(scene, param)))
+            continue;
+        scene_put(scene, param, scene_get(from, param));
+        scene->pinned |= bit_of(scene, param);
     }
+}
+
+void scene_unpin(Scene *scene) {
+    scene->automatic |= scene->pinned;
+    scene->is_suited &= scene->pinned == 0;
+    scene->pinned = 0;
 }
 
 void scene_use_input(Scene *scene, InputFile *input) {
     g_clear_pointer(&scene->input, input_file_unref);
     scene->input = input_file_ref(input);
     scene->is_suited = false;
+    scene_unpin(scene);
     scene_forget_places(scene);
 }
 

@@ -29,7 +29,8 @@ typedef struct {
     double nominal_gflops;
     bool is_watched; // The engine sets this.
     uint64_t automatic;
-    bool is_suited; // Nothing that those follow has changed since. Sizing up an input is slow.
+    uint64_t pinned; // Parameters that were automatic, and keep their value until the next input.
+    bool is_suited;  // Nothing that those follow has changed since. Sizing up an input is slow.
 } Scene;
 
 const KsSim *sim_find(const char *name, GError **error);
@@ -43,14 +44,18 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scene, scene_free)
 // Puts a copy in place of a scene, or of NULL.
 void scene_replace(Scene **scene, const Scene *with);
 
-// Works out the automatic parameters for a device, and refuses a choice that is not on offer.
+// Works out the automatic parameters for a device. Refuses a choice that the device does not offer,
+// whether the user made it or the data calls for it.
 bool scene_suit(Scene *scene, const DeviceInfo *device, GError **error);
 
-// Only the latter.
+// Refuses a choice, as it stands now, that the device does not offer.
 bool scene_check_offered(const Scene *scene, const DeviceInfo *device, GError **error);
 
-// Gives the automatic parameters the values that they have in `from`.
+// Pins the automatic parameters at the values that they have in `from`.
 void scene_inherit(Scene *scene, const Scene *from);
+
+// Makes the pinned parameters automatic again, for a new input or shape.
+void scene_unpin(Scene *scene);
 
 // Replaces the input, and resets the parameters that pointed into the old one. Takes a reference.
 void scene_use_input(Scene *scene, InputFile *input);
@@ -135,7 +140,8 @@ bool scene_steps_differ(const Scene *from, const Scene *to);
 // The scene as an INI file, with its format version and the step that it belongs to.
 char *scene_to_text(const Scene *scene, uint64_t step);
 // An input or a parameter's file has its names and shape but no values, and is not open.
-// `own` is the sketch or plug-in that the text belongs to, or NULL.
+// `own` is the sketch or plug-in that the text belongs to, or NULL. The parameters that the text
+// lists as automatic are pinned.
 Scene *scene_from_text(const char *text, const KsSim *own, uint64_t *step, GError **error);
 
 #endif

@@ -7,6 +7,7 @@ static const char settings[] = "params";
 static const char input[] = "input";
 static const char param_file[] = "file";
 static const char video[] = "video";
+static const char automatic_key[] = "automatic";
 
 // A URI keeps every byte of a name, which need not be text.
 static void write_video(GKeyFile *file, const InputFile *played) {
@@ -28,6 +29,7 @@ static void write_kept(GKeyFile *file, const char *group, const InputFile *kept)
     g_key_file_set_uint64(file, group, "columns", kept->columns);
     write_names(file, group, "column_names", kept->column_names);
     write_names(file, group, "class_names", kept->class_names);
+    write_names(file, group, "spellings", kept->spellings);
 }
 
 // A size that stands in a sketch as a bare number belongs to the sketch, which may yet be edited.
@@ -36,6 +38,19 @@ static bool is_as_written(const Scene *scene, size_t setting) {
     return !sim_is_built_in(sim) && !setting_applies(scene, setting) &&
            sim->params[setting].restarts && !sim->params[setting].automatic &&
            scene_get(scene, &sim->params[setting]) == sim->params[setting].initial;
+}
+
+static void write_automatic(GKeyFile *file, const Scene *scene) {
+    g_autoptr(GString) names = g_string_new(NULL);
+    bool can_have_any = false;
+    for (size_t i = 0; i < scene->sim->params_count; i++) {
+        const KsParam *param = &scene->sim->params[i];
+        can_have_any |= param->automatic != NULL;
+        if (param->automatic && (scene->automatic | scene->pinned) >> i & 1)
+            g_string_append_printf(names, "%s;", param->name);
+    }
+    if (can_have_any)
+        g_key_file_set_value(file, head, automatic_key, names->str);
 }
 
 char *scene_to_text(const Scene *scene, uint64_t step) {
@@ -48,6 +63,7 @@ char *scene_to_text(const Scene *scene, uint64_t step) {
     if (scene->sim->load && scene->first_seed != scene->seed)
         g_key_file_set_uint64(file, head, "first_seed", scene->first_seed);
     g_key_file_set_uint64(file, head, "step", step);
+    write_automatic(file, scene);
     for (size_t i = 0; i < setting_count(scene->sim); i++)
         if (!is_as_written(scene, i))
             g_key_file_set_string(file, settings, setting_name(scene->sim, i),
@@ -126,6 +142,7 @@ static bool read_kept(GKeyFile *file, const char *group, InputFile **kept, GErro
     *kept = input_file_new(name ? name : group, rows, columns);
     (*kept)->column_names = g_key_file_get_string_list(file, group, "column_names", NULL, NULL);
     (*kept)->class_names = g_key_file_get_string_list(file, group, "class_names", NULL, NULL);
+    (*kept)->spellings = g_key_file_get_string_list(file, group, "spellings", NULL, NULL);
     return true;
 }
 
@@ -141,6 +158,20 @@ static const KsSim *read_sim(GKeyFile *file, const KsSim *own, GError **error) {
     else
         return own ? own : sim_find(g_strstrip(name), error);
     return NULL;
+}
+
+// A text that does not list them leaves all those that can be automatic so, for its reader to
+// judge.
+static void read_automatic(GKeyFile *file, Scene *scene) {
+    g_auto(GStrv) names = g_key_file_get_string_list(file, head, automatic_key, NULL, NULL);
+    scene->automatic = 0;
+    for (size_t i = 0; i < scene->sim->params_count; i++) {
+        const KsParam *param = &scene->sim->params[i];
+        if (param->automatic && !names)
+            scene->automatic |= (uint64_t)1 << i;
+        else if (param->automatic && g_strv_contains((const char **)names, param->name))
+            scene->pinned |= (uint64_t)1 << i;
+    }
 }
 
 Scene *scene_from_text(const char *text, const KsSim *own, uint64_t *step, GError **error) {
@@ -168,5 +199,6 @@ Scene *scene_from_text(const char *text, const KsSim *own, uint64_t *step, GErro
         ok = value && (is_gone || (setting_check_no_path(sim, *key, value, error) &&
                                    scene_set(scene, *key, value, error)));
     }
+    read_automatic(file, scene);
     return ok ? g_steal_pointer(&scene) : NULL;
 }

@@ -157,6 +157,7 @@ Snapshot *snapshot_new(Scene *scene, uint64_t step) {
 void snapshot_free(Snapshot *snapshot) {
     scene_free(snapshot->scene);
     g_ptr_array_unref(snapshot->contents);
+    g_free(snapshot->equilibration);
     g_free(snapshot);
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/values.h"
 #include "device/device.h"
+#include "engine/equilibration.h"
 #include "engine/player.h"
 #include "engine/scene.h"
 
@@ -58,6 +59,7 @@ typedef struct {
     uint64_t step;
     GPtrArray *contents; // GBytes for each of the sim's buffers, or NULL where it was left out.
     Playhead playhead;   // If the sim plays a video.
+    Equilibration *equilibration; // Or NULL, with which any running means start again.
 } Snapshot;
 
 // A NULL for each of the sim's buffers, to be replaced by GBytes.

@@ -72,6 +72,20 @@ static bool is_meant_as_counts(const Counts *counts, const Points *points) {
            (counts->labelled > 0 && (fitting >= 3 || (dimensions_fit && points->has_minus_one)));
 }
 
+// The spellings are kept only if some class has more than one.
+static void keep_spellings(Examples *examples, const Classes *classes) {
+    size_t named = 0;
+    for (size_t i = 0; i < classes->spelling_count; i++)
+        named += classes->spellings[i].class != UNKNOWN_CLASS;
+    if (named == classes->count) {
+        g_clear_pointer(&examples->row_spellings, g_free);
+        return;
+    }
+    examples->spellings = g_new0(char *, classes->spelling_count + 1);
+    for (size_t i = 0; i < classes->spelling_count; i++)
+        examples->spellings[i] = g_strdup(classes->spellings[i].text);
+}
+
 // Takes the examples out of `points`. `places` gives the final index of each of its classes.
 static Examples *finish(Points *points, const size_t *places, GError **error) {
     if (points->classes->count == 0) {
@@ -79,6 +93,7 @@ static Examples *finish(Points *points, const size_t *places, GError **error) {
         return NULL;
     }
     Examples *examples = g_steal_pointer(&points->examples);
+    keep_spellings(examples, points->classes);
     for (size_t row = 1; row <= examples->rows; row++) {
         double *value = &examples->values[row * (examples->dimensions + 1) - 1];
         if (*value != UNKNOWN_CLASS)
@@ -108,7 +123,7 @@ static Examples *finish_counted(Points *points, const Start *start, GError **err
 }
 
 static Examples *read_without_counts(const Start *start, GError **error) {
-    g_autoptr(Points) points = points_read(start, error);
+    g_autoptr(Points) points = points_read(start, false, error);
     if (!points)
         return NULL;
     const Classes *classes = points->classes;
@@ -124,7 +139,7 @@ static Examples *read_without_counts(const Start *start, GError **error) {
 static Points *read_below(Cursor line, GError **error) {
     Start start;
     cursor_take_line(&line);
-    return start_find(line, &start, error) ? points_read(&start, error) : NULL;
+    return start_find(line, &start, error) ? points_read(&start, true, error) : NULL;
 }
 
 // Four whole numbers are counts if they fit the rows below. If not, they may be the first point.
@@ -160,6 +175,8 @@ void examples_free(Examples *examples) {
     g_free(examples->values);
     g_strfreev(examples->columns);
     g_strfreev(examples->classes);
+    g_strfreev(examples->spellings);
+    g_free(examples->row_spellings);
     g_free(examples);
 }
 
@@ -173,8 +190,16 @@ static void write_name(FILE *stream, const char *name) {
         fputs(cell, stream);
 }
 
-bool examples_write(const char *path, const Examples *examples, KsRowFunction *fill,
-                    const void *source, GError **error) {
+static const char *class_name(const Examples *examples, const Examples *given, size_t row,
+                              double class) {
+    const bool is_as_given = given && given->spellings && row < given->rows &&
+                             given->values[(row + 1) * (given->dimensions + 1) - 1] == class;
+    return is_as_given ? given->spellings[given->row_spellings[row]]
+                       : examples->classes[(size_t) class];
+}
+
+bool examples_write(const char *path, const Examples *examples, const Examples *given,
+                    KsRowFunction *fill, const void *source, GError **error) {
     g_autoptr(NewFile) file = new_file_open(path, error);
     if (!file)
         return false;
@@ -189,7 +214,7 @@ bool examples_write(const char *path, const Examples *examples, KsRowFunction *f
         for (size_t column = 0; column < dimensions; column++)
             fprintf(file->stream, "%s,", format_exact(values[column]).text);
         if (values[dimensions] >= 0)
-            write_name(file->stream, examples->classes[(size_t)values[dimensions]]);
+            write_name(file->stream, class_name(examples, given, row, values[dimensions]));
         fputc('\n', file->stream);
     }
     return new_file_commit(file, error);

@@ -10,15 +10,21 @@ typedef struct {
     double *values; // In each row, finite coordinates and then an index into `classes`, or -1.
     GStrv columns;  // One for each value of a row, or NULL if the file named none. Valid UTF-8.
     GStrv classes;  // As the file first spelt them. Valid UTF-8.
+    // If a class has several spellings, as 1 and 1.0: all of them, and each row's. Or else NULL.
+    GStrv spellings;
+    uint16_t *row_spellings;
 } Examples;
+
+enum { MAX_SPELLINGS = 2048 };
 
 // A refusal names the line and the column, and leaves the file's name to the caller.
 Examples *examples_read(GBytes *text, GError **error);
 void examples_free(Examples *examples);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Examples, examples_free)
 
-// Whole or not at all. `fill` gives each row as doubles, and `examples->values` is not used.
-bool examples_write(const char *path, const Examples *examples, KsRowFunction *fill,
-                    const void *source, GError **error);
+// Whole or not at all. `fill` gives each row as doubles, and `examples->values` is not used. A row
+// that still has the class that it has in `given`, which may be NULL, keeps its spelling too.
+bool examples_write(const char *path, const Examples *examples, const Examples *given,
+                    KsRowFunction *fill, const void *source, GError **error);
 
 #endif

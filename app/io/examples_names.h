@@ -13,6 +13,12 @@ bool name_needs_guard(const char *name);
 // Takes that apostrophe off again. Refuses what is not UTF-8.
 char *name_read(const char *cell, GError **error);
 
+// How a file's class cells are read. The zeros suit most files, and classes_rules() says if not.
+typedef struct {
+    bool minus_one_is_class, na_is_class, case_matters;
+} ClassRules;
+
+// By the usual rules.
 bool means_unknown(const char *cell);
 
 typedef struct {
@@ -21,19 +27,30 @@ typedef struct {
     size_t line;   // Where it first appears.
 } Class;
 
+// One way in which the file writes a class, or that a class is unknown.
 typedef struct {
-    size_t count;
-    Class at[KS_MOST_CLASSES]; // In order of appearance.
-    GHashTable *by_key;
+    char *text;
+    int class; // An index, or UNKNOWN_CLASS.
+} Spelling;
+
+typedef struct {
+    ClassRules rules;
+    size_t count, spelling_count;
+    Class at[KS_MOST_CLASSES];         // In order of appearance.
+    Spelling spellings[MAX_SPELLINGS]; // Likewise.
+    GHashTable *by_key, *by_cell;
 } Classes;
 
-Classes *classes_new(void);
+Classes *classes_new(ClassRules rules);
 void classes_free(Classes *classes);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Classes, classes_free)
 
-// Finds the cell's class, or adds it. A refusal leaves the place to the caller.
-bool classes_add(Classes *classes, const char *cell, Mark thousands, size_t line, size_t *index,
-                 GError **error);
+// Finds the cell's spelling, or adds it and its class. A refusal leaves the place to the caller.
+const Spelling *classes_add(Classes *classes, const char *cell, Mark thousands, size_t line,
+                            GError **error);
+
+// The rules that a whole file's spellings call for, once it has been read by the usual ones.
+ClassRules classes_rules(const Classes *classes);
 
 size_t classes_count_numbers(const Classes *classes);
 

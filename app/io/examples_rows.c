@@ -8,6 +8,7 @@
 typedef struct {
     PointLayout layout;
     Mark thousands;
+    ClassRules rules;
     Evidence evidence;
     Points *points;
     size_t capacity;      // In rows.
@@ -71,16 +72,17 @@ static bool read_class(Reading *reading, const Row *row, double *value, GError *
     Points *points = reading->points;
     const size_t column = reading->layout.grid.width - 1;
     const char *cell = row_cell(row, column);
-    if (means_unknown(cell)) {
+    const Spelling *spelling =
+        classes_add(points->classes, cell, reading->thousands, row->line, error);
+    if (!spelling)
+        return at_place(row->line, column, error);
+    if (spelling->class == UNKNOWN_CLASS) {
         points->unlabelled++;
         points->has_minus_one |= is_number(cell);
-        *value = UNKNOWN_CLASS;
-        return true;
     }
-    size_t index = 0;
-    if (!classes_add(points->classes, cell, reading->thousands, row->line, &index, error))
-        return at_place(row->line, column, error);
-    *value = (double)index;
+    Examples *examples = points->examples;
+    examples->row_spellings[examples->rows] = (uint16_t)(spelling - points->classes->spellings);
+    *value = spelling->class;
     return true;
 }
 
@@ -97,6 +99,7 @@ static bool add_row(Reading *reading, const Row *row, GError **error) {
     if (examples->rows == reading->capacity) {
         reading->capacity = MIN(2 * reading->capacity + 1, layout->most_rows);
         examples->values = g_renew(double, examples->values, stride * reading->capacity);
+        examples->row_spellings = g_renew(uint16_t, examples->row_spellings, reading->capacity);
     }
     double *values = &examples->values[examples->rows * stride];
     for (size_t i = 0; i < layout->dimensions; i++)
@@ -136,7 +139,7 @@ static bool read_columns(const PointLayout *layout, Examples *examples, GError *
 static Points *read_rows(Reading *reading, GError **error) {
     const PointLayout *layout = &reading->layout;
     g_autoptr(Points) points = reading->points = g_new0(Points, 1);
-    points->classes = classes_new();
+    points->classes = classes_new(reading->rules);
     points->examples = g_new0(Examples, 1);
     points->examples->dimensions = layout->dimensions;
     reading->capacity = 0;
@@ -150,14 +153,20 @@ static Points *read_rows(Reading *reading, GError **error) {
     return check_short_rows(reading, error) ? g_steal_pointer(&points) : NULL;
 }
 
-Points *points_read(const Start *start, GError **error) {
+// Only a whole file shows what its marks mean. It is rare enough for them to be other than usual
+// that the file is then read again.
+Points *points_read(const Start *start, bool is_counted, GError **error) {
     Reading reading = {.thousands = MARK_NONE};
     if (!point_layout_find(start, &reading.layout, error))
         return NULL;
     g_autoptr(Points) points = read_rows(&reading, error);
     if (!points || !evidence_settle(&reading.evidence, start->separator, &reading.thousands, error))
         return NULL;
-    return reading.thousands == MARK_NONE ? g_steal_pointer(&points) : read_rows(&reading, error);
+    if (!is_counted)
+        reading.rules = classes_rules(points->classes);
+    const bool is_usual = reading.thousands == MARK_NONE && !reading.rules.minus_one_is_class &&
+                          !reading.rules.na_is_class && !reading.rules.case_matters;
+    return is_usual ? g_steal_pointer(&points) : read_rows(&reading, error);
 }
 
 void points_free(Points *points) {

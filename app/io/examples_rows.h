@@ -12,8 +12,9 @@ typedef struct {
     bool has_minus_one; // As an unknown class.
 } Points;
 
-// Takes `start->first` for a point or a header, never for counts.
-Points *points_read(const Start *start, GError **error);
+// Takes `start->first` for a point or a header, never for counts. Below a line of counts, the
+// classes are numbered from 0, so -1 is never one.
+Points *points_read(const Start *start, bool is_counted, GError **error);
 void points_free(Points *points);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Points, points_free)
 

@@ -38,8 +38,10 @@ static bool needs_checkpoint(const Scene *scene) {
 
 // Whether a new scene of the sim, given the same input, would have it otherwise.
 static bool is_chosen(const Scene *scene, const Scene *fresh, size_t setting) {
-    if (setting < scene->sim->params_count && scene->sim->params[setting].automatic)
-        return !(scene->automatic >> setting & 1);
+    const KsParam *param = setting < scene->sim->params_count ? &scene->sim->params[setting] : NULL;
+    const bool is_size = param && param->restarts && param->kind == KS_PARAM_INT;
+    if (param && param->automatic) // A pinned size may have been chosen for this device.
+        return !((scene->automatic | (is_size ? 0 : scene->pinned)) >> setting & 1);
     return !g_str_equal(setting_text(scene, setting).text, setting_text(fresh, setting).text);
 }
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/system.h"
+#include "sweep/samples.h"
 
 const char *const swept_time_names[SWEPT_TIMES] = {"kernel_ms", "transfer_ms", "wall_ms"};
 
@@ -11,6 +12,7 @@ void sweep_clear(Sweep *sweep) {
     for (unsigned i = 0; sweep->rows && i < sweep->rows->len; i++) {
         scene_free(g_array_index(sweep->rows, Row, i).scene);
         g_free(g_array_index(sweep->rows, Row, i).observables);
+        g_free(g_array_index(sweep->rows, Row, i).why_no_error);
     }
     g_clear_pointer(&sweep->rows, g_array_unref);
     for (size_t i = 0; i < MOST_AXES; i++)
@@ -62,9 +64,11 @@ typedef struct {
     size_t point;
     uint64_t repeat;
     Engine *engine;
-    Chain *chains;  // For each observable, in this repeat.
-    double *sums;   // And the sum of its chain.
-    Estimate *runs; // [observable, repeat]
+    uint64_t planned_steps; // To be counted in this repeat. It grows as the run goes on.
+    Estimate *runs;         // [observable, repeat]
+    bool *lacks_error;      // For each observable, in any repeat.
+    double correlation_time;
+    bool is_unresolved; // Any repeat was too short for all of its observables.
     GArray *times[SWEPT_TIMES];
 } Sitting;
 
@@ -72,7 +76,7 @@ static void show_progress(const Sitting *sitting) {
     Sweep *sweep = sitting->sweep;
     const double of_run =
         ((double)sitting->engine->step + queue_progress(sitting->engine->step_queue)) /
-        (double)(sweep->warmup + sweep->steps);
+        (double)(sweep->warmup + sitting->planned_steps);
     const double of_point = ((double)sitting->repeat + of_run) / (double)sweep->repeats;
     g_autofree char *name = sweep_point_name(sweep, sitting->point);
     progress_show(&sweep->progress, "point %zu of %zu, %s: %.0f%%, after %s", sitting->point + 1,
@@ -92,52 +96,61 @@ static bool take_step(Sitting *sitting, GError **error) {
     return !engine->halt || refusal(error, "%s", engine->halt);
 }
 
-// A running mean is turned back into what each step has added to it. Those have the same mean, and
-// their scatter gives its error.
-static void note_step(Sitting *sitting) {
-    const Engine *engine = sitting->engine;
-    const KsSim *sim = engine->scene->sim;
-    for (size_t i = 0; i < sim->observables_count; i++) {
-        double sample = engine->observables[i];
-        if (!isfinite(sample))
-            continue;
-        if (sim->observables[i].span == KS_RUNNING_MEAN)
-            sample = (double)(sitting->chains[i].count + 1) * sample - sitting->sums[i];
-        sitting->sums[i] += sample;
-        chain_add(&sitting->chains[i], sample);
-    }
-    const StepTime *time = &engine->step_time;
+static void note_times(Sitting *sitting) {
+    const StepTime *time = &sitting->engine->step_time;
     const double seconds[SWEPT_TIMES] = {time->device.kernel, time->device.transfer, time->wall};
     for (int i = 0; i < SWEPT_TIMES; i++)
         g_array_append_vals(sitting->times[i], &(double){1e3 * seconds[i]}, 1);
 }
 
-// Of a sim that finishes, what counts is where it ends up.
+// Without random numbers there is no equilibrium to sample, and more steps would only give the
+// mean of another stretch of time. They would also change any total.
+static bool may_run_on(const Engine *engine) {
+    const KsSim *sim = engine->scene->sim;
+    bool has_total = false;
+    for (size_t i = 0; i < sim->observables_count; i++)
+        has_total |= sim->observables[i].span == KS_SO_FAR;
+    return engine->is_stochastic && !engine->player && !has_total;
+}
+
+// The run's length is tested only each time that it has doubled. Testing at every step would stop
+// it just when its correlation time happened to look shortest.
+static bool count_steps(Sitting *sitting, Samples *samples, GError **error) {
+    Engine *engine = sitting->engine;
+    for (uint64_t taken = 1; taken <= sitting->planned_steps && !engine_has_ended(engine);
+         taken++) {
+        const uint64_t before = engine->step;
+        if (!take_step(sitting, error))
+            return false;
+        if (engine->step == before)
+            continue;
+        samples_add(samples);
+        note_times(sitting);
+        if (taken == sitting->planned_steps && may_run_on(engine) && !samples_are_resolved(samples))
+            sitting->planned_steps = MIN(2 * taken, sitting->sweep->max_steps);
+    }
+    return true;
+}
+
 static bool run_once(Sitting *sitting, GError **error) {
     const Sweep *sweep = sitting->sweep;
     Engine *engine = sitting->engine;
-    const KsSim *sim = engine->scene->sim;
+    sitting->planned_steps = sweep->steps;
     engine_set_looping(engine, true);
     for (uint64_t i = 0; i < sweep->warmup && !engine_has_ended(engine); i++)
         if (!take_step(sitting, error))
             return false;
     if (engine_has_ended(engine))
         return refusal(error, "it has finished before a step could count; lower --warmup");
-    workspace_clear_averages(engine->workspace);
-    memset(sitting->chains, 0, sim->observables_count * sizeof(Chain));
-    memset(sitting->sums, 0, sim->observables_count * sizeof(double));
-    for (uint64_t i = 0; i < sweep->steps && !engine_has_ended(engine); i++) {
-        const uint64_t before = engine->step;
-        if (!take_step(sitting, error))
-            return false;
-        if (engine->step > before)
-            note_step(sitting);
+    g_autoptr(Samples) samples = samples_begin(engine);
+    if (!count_steps(sitting, samples, error))
+        return false;
+    for (size_t i = 0; i < engine->scene->sim->observables_count; i++) {
+        sitting->runs[i * sweep->repeats + sitting->repeat] = samples_estimate(samples, i);
+        sitting->lacks_error[i] |= samples_lack_error(samples, i);
     }
-    for (size_t i = 0; i < sim->observables_count; i++)
-        sitting->runs[i * sweep->repeats + sitting->repeat] =
-            sim->finishes || sim->observables[i].span == KS_SO_FAR
-                ? (Estimate){engine->observables[i], NAN}
-                : chain_estimate(&sitting->chains[i]);
+    sitting->correlation_time = fmax(sitting->correlation_time, samples_correlation_time(samples));
+    sitting->is_unresolved |= !samples_are_resolved(samples);
     return true;
 }
 
@@ -153,12 +166,15 @@ static bool begin_repeat(Sitting *sitting, Scene *scene, GError **error) {
     Sweep *sweep = sitting->sweep;
     scene->seed = sweep->scene->seed + sitting->repeat;
     g_clear_pointer(&sitting->engine, engine_free);
-    sitting->engine =
-        engine_new(sweep->catalog, scene, NULL, device_at(sweep, sitting->point), error);
+    const char *device_id = device_at(sweep, sitting->point);
+    const bool is_swept = device_id != sweep->device; // Then no other device may stand in.
+    if (is_swept && !scene_suit(scene, catalog_find(sweep->catalog, device_id, NULL), error))
+        return false;
+    sitting->engine = engine_new(sweep->catalog, scene, NULL, device_id, error);
     if (!sitting->engine)
         return false;
     const DeviceInfo *device = engine_device(sitting->engine);
-    if (!device_at(sweep, sitting->point)) // All the points are to share it.
+    if (!device_id) // All the points are to share it.
         sweep->device = catalog_find(sweep->catalog, device->id, NULL)->id;
     g_autofree char *warning = g_steal_pointer(&sitting->engine->warning);
     if (warning && sitting->repeat == 0) {
@@ -169,18 +185,48 @@ static bool begin_repeat(Sitting *sitting, Scene *scene, GError **error) {
     return !scene->rung || rung_check_for(sitting->engine->scene, scene->rung, device, error);
 }
 
+static char *explain_missing_errors(const Sitting *sitting) {
+    const KsSim *sim = sitting->engine->scene->sim;
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (size_t i = 0; i < sim->observables_count; i++)
+        if (sitting->lacks_error[i])
+            g_string_append_printf(names, "%s%s", names->len > 0 ? ", " : "",
+                                   sim->observables[i].name);
+    if (names->len == 0)
+        return NULL;
+    const Word steps = format_rounded((double)sitting->planned_steps);
+    if (!sitting->is_unresolved)
+        return g_strdup_printf("no error for %s, whose correlation time is too long for %s steps",
+                               names->str, steps.text);
+    if (!(sitting->correlation_time * MIN_CORRELATION_TIMES > (double)sitting->planned_steps))
+        return g_strdup_printf("no errors, as %s steps are too few to find the correlation time; "
+                               "give more --steps",
+                               steps.text);
+    return g_strdup_printf("no errors, as %s steps are fewer than %d times the correlation time, "
+                           "which is at least %s; give more --steps",
+                           steps.text, MIN_CORRELATION_TIMES,
+                           format_rounded(ceil(sitting->correlation_time)).text);
+}
+
+// Short runs from one start share their bias, so their scatter is no honest error either.
 static void add_row(const Sitting *sitting) {
     Sweep *sweep = sitting->sweep;
     Engine *engine = sitting->engine;
     const size_t count = engine->scene->sim->observables_count;
-    Row row = {{place_on(sweep, sitting->point, 0), place_on(sweep, sitting->point, 1)},
+    Row row = {sitting->point,
+               {place_on(sweep, sitting->point, 0), place_on(sweep, sitting->point, 1)},
                scene_copy(engine->scene),
                *engine_device(engine),
                engine->rung,
                sitting->times[WALL_MS]->len,
-               g_new(Estimate, count)};
-    for (size_t i = 0; i < count; i++)
+               g_new(Estimate, count),
+               sitting->correlation_time,
+               explain_missing_errors(sitting)};
+    for (size_t i = 0; i < count; i++) {
         row.observables[i] = estimates_pool(&sitting->runs[i * sweep->repeats], sweep->repeats);
+        if (sitting->lacks_error[i])
+            row.observables[i].error = NAN;
+    }
     for (int i = 0; i < SWEPT_TIMES; i++)
         row.times[i] = spread_of(sitting->times[i]);
     row.rate = 1e3 * engine_work(engine) / row.times[WALL_MS].median;
@@ -195,10 +241,9 @@ static bool write_output(const Sitting *sitting, GError **error) {
 
 bool sweep_measure(Sweep *sweep, size_t point, GError **error) {
     const size_t count = sweep->scene->sim->observables_count + 1;
-    g_autofree Chain *chains = g_new(Chain, count);
-    g_autofree double *sums = g_new(double, count);
+    g_autofree bool *lacks_error = g_new0(bool, count);
     g_autofree Estimate *runs = g_new0(Estimate, count * sweep->repeats);
-    Sitting sitting = {sweep, point, .chains = chains, sums, runs};
+    Sitting sitting = {sweep, point, .runs = runs, lacks_error, .correlation_time = NAN};
     for (int i = 0; i < SWEPT_TIMES; i++)
         sitting.times[i] = g_array_new(FALSE, FALSE, sizeof(double));
     g_autoptr(Scene) scene = sweep_scene(sweep, point, error);

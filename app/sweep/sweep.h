@@ -15,12 +15,15 @@ extern const char *const swept_time_names[SWEPT_TIMES];
 
 // What was measured at one point.
 typedef struct {
+    size_t point;
     size_t at[MOST_AXES]; // Its place along each axis.
     Scene *scene;         // With the automatic parameters worked out.
     DeviceInfo device;
     const KsRung *rung;
-    uint64_t steps;        // That were counted, in all repeats.
-    Estimate *observables; // NaN for one that has no value.
+    uint64_t steps;          // That were counted, in all repeats.
+    Estimate *observables;   // NaN for one that has no value.
+    double correlation_time; // In steps, the longest of any repeat. NaN if nothing is averaged.
+    char *why_no_error;      // Why observables that are averaged have no error. Or NULL.
     double rate;
     Spread times[SWEPT_TIMES];
 } Row;
@@ -32,7 +35,9 @@ typedef struct {
     Axis axes[MOST_AXES];
     size_t axis_count;
     uint64_t warmup, steps, repeats;
-    const char *output; // The name that each point's own output is named after, or NULL.
+    uint64_t max_steps; // A run with random steps goes on to as many, until its errors are sound.
+    bool explains_missing_errors; // On standard error, as well as in the rows.
+    const char *output;           // The name that each point's own output is named after, or NULL.
 
     GArray *rows; // Of Row.
     atomic_bool is_interrupted;
@@ -65,6 +70,7 @@ GPtrArray *sweep_curve(const Sweep *sweep, size_t curve); // Its rows, from left
 Amdahl sweep_amdahl(const Sweep *sweep, size_t curve);
 
 // From sweep_figure.c. What can be plotted is numbered: the rate, the times and the observables.
+bool sweep_plots_observables(const Sweep *sweep, GStrv given); // Or else only speeds.
 GArray *sweep_read_plotted(const Sweep *sweep, GStrv given, GError **error);
 bool sweep_draw(const Sweep *sweep, const GArray *plotted, bool is_log, const char *path,
                 GError **error);

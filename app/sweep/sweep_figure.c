@@ -6,7 +6,11 @@
 
 enum { MOST_PLOTS = 9, MOST_CURVES = 24, THEORY_POINTS = 400, RATE = 0, FIRST_TIME = 1 };
 
-GArray *sweep_read_plotted(const Sweep *sweep, GStrv given, GError **error) {
+static int observable_of(int quantity) {
+    return quantity - FIRST_TIME - SWEPT_TIMES;
+}
+
+static GArray *read_quantities(const Sweep *sweep, GStrv given, GError **error) {
     const KsSim *sim = sweep->scene->sim;
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     g_ptr_array_add(names, "rate");
@@ -33,6 +37,21 @@ GArray *sweep_read_plotted(const Sweep *sweep, GStrv given, GError **error) {
             return NULL;
         g_array_append_val(plotted, found);
     }
+    return g_steal_pointer(&plotted);
+}
+
+bool sweep_plots_observables(const Sweep *sweep, GStrv given) {
+    g_autoptr(GArray) plotted = read_quantities(sweep, given, NULL);
+    for (unsigned i = 0; plotted && i < plotted->len; i++)
+        if (observable_of(g_array_index(plotted, int, i)) >= 0)
+            return true;
+    return false;
+}
+
+GArray *sweep_read_plotted(const Sweep *sweep, GStrv given, GError **error) {
+    g_autoptr(GArray) plotted = read_quantities(sweep, given, error);
+    if (!plotted)
+        return NULL;
     if (plotted->len == 0 || plotted->len > MOST_PLOTS)
         (void)refusal(error, "--y takes from 1 to %d names", MOST_PLOTS);
     else if (sweep_curve_count(sweep) > MOST_CURVES)
@@ -54,10 +73,6 @@ typedef struct {
     KsRun *run;
     GStringChunk *text;
 } Sheet;
-
-static int observable_of(int quantity) {
-    return quantity - FIRST_TIME - SWEPT_TIMES;
-}
 
 static Estimate estimate_of(const Row *row, int quantity) {
     if (observable_of(quantity) >= 0)

@@ -55,6 +55,7 @@ static char *joined(const Sweep *sweep, const Row *row, bool is_header) {
         add(&line, "device", "", row->device.id);
     if (!has_kernel)
         add(&line, "kernel", "", row->rung->name);
+    add_number(&line, "correlation_time", "", shortened(row->correlation_time));
     const unsigned own_end = names->len;
     for (size_t i = 0; i < sim->observables_count; i++) {
         const Estimate estimate = is_header ? (Estimate){0} : row->observables[i];

@@ -233,11 +233,14 @@ static void draw_observables(const Pen *pen, KsRect box, double y, const Report 
         const double top = y + row_height * em * (double)row;
         const double width = pitch * (double)(next - cell) - gap;
         const char *symbol = sim->observables[i].symbol;
-        const Word value = format_observable(report->observables[i], &sim->observables[i]);
-        const double taken =
-            pen_text(pen, left + width, top, (Type){pen->theme->text, 0.95, .align = ALIGN_RIGHT},
-                     value.text)
-                .width;
+        const bool is_settling =
+            report->is_equilibrating && sim->observables[i].span == KS_RUNNING_MEAN;
+        const Word value = is_settling
+                               ? word_of("settling")
+                               : format_observable(report->observables[i], &sim->observables[i]);
+        const Type type = {is_settling ? pen->theme->faint : pen->theme->text, 0.95,
+                           .align = ALIGN_RIGHT};
+        const double taken = pen_text(pen, left + width, top, type, value.text).width;
         const double natural = pen_measure(pen, (Type){.size = 1}, symbol).width;
         const double size = CLAMP((width - taken - 0.35 * em) / natural, 0.7, 0.95);
         pen_text(pen, left, top + (0.95 - size) * em, (Type){pen->theme->faint, size}, symbol);

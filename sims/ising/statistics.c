@@ -56,7 +56,7 @@ void ising_accumulate(KsRun *run) {
 }
 
 // A grid reports the mean over its lattices. What is undefined comes out as NaN: fluctuations
-// before the first sweep, at zero temperature, or where there is no one temperature.
+// before the first sweep, at zero temperature, or where there is no one temperature or field.
 void ising_observe(KsRun *run) {
     const Ising *ising = ks_params(run);
     const uint32_t replicas = ising_replicas(ising);
@@ -81,7 +81,8 @@ void ising_observe(KsRun *run) {
     double *values = ks_observables(run);
     for (int i = 0; i < OBSERVABLES; i++)
         values[i] = sums[i] / replicas;
-    if (ising->layout == LAYOUT_GRID && ising->temperature_low != ising->temperature_high)
+    if (ising->field_swing != 0 ||
+        (ising->layout == LAYOUT_GRID && ising->temperature_low != ising->temperature_high))
         values[SPECIFIC_HEAT] = values[SUSCEPTIBILITY] = values[BINDER_CUMULANT] = NAN;
     values[APPLIED_FIELD] = ising_field(ising, ks_step(run));
 }

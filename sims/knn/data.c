@@ -1,13 +1,14 @@
 // The points on their way to the device, and back into a table.
-#include <float.h>
-#include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 #include "knn/knn.h"
 
 bool knn_is_generated(const void *params) {
     return ((const Knn *)params)->data < DATA_IRIS;
+}
+
+bool knn_uses_doubles(const Knn *knn) {
+    return knn->data == DATA_FILE && knn->precision == FP64;
 }
 
 KsExamples knn_examples(const KsRun *run) {
@@ -55,62 +56,23 @@ uint32_t knn_skip(Census census, uint32_t least) {
     }
 }
 
-static int by_size(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+static bool first_column_counts_rows(KsExamples examples) {
+    enum { TOO_MANY_FOR_CHANCE = 8 };
+    for (size_t row = 1; row < examples.rows; row++)
+        if (knn_row(examples, row)[0] != knn_row(examples, row - 1)[0] + 1)
+            return false;
+    return examples.rows >= TOO_MANY_FOR_CHANCE && examples.dimensions > 1;
 }
 
-// A float has seven digits, which should not go on what all the points have in common.
-static void find_origin(KsExamples examples, double *origin) {
-    enum { ASKED = 63 };
-    for (size_t axis = 0; axis < examples.dimensions; axis++) {
-        double values[ASKED];
-        for (size_t i = 0; i < ASKED; i++)
-            values[i] = knn_row(examples, i * examples.rows / ASKED)[axis];
-        qsort(values, ASKED, sizeof *values, by_size);
-        origin[axis] = values[ASKED / 2];
-    }
-}
-
-static bool makes_whole_numbers(KsExamples examples, const double *origin, double unit) {
-    for (size_t row = 0; row < examples.rows; row++) {
-        for (size_t axis = 0; axis < examples.dimensions; axis++) {
-            const double value = knn_row(examples, row)[axis];
-            const double scaled = (value - origin[axis]) * unit;
-            const double blur = 2 * DBL_EPSILON * (fabs(value) + fabs(origin[axis])) * unit;
-            if (!(fabs(scaled) <= 0x1p24 && fabs(scaled - round(scaled)) <= fmin(blur, 0.01)))
-                return false;
-        }
-    }
-    return true;
-}
-
-// Returns whether the unit makes every coordinate whole. Tenths, say, are not exact in binary, but
-// whole numbers are, so that distances that are equal on paper are equal here too.
-static bool find_unit(KsExamples examples, Axes *frame) {
-    for (int decimals = 0; decimals <= 6; decimals++)
-        if (makes_whole_numbers(examples, frame->origin, frame->unit = round(pow(10, decimals))))
-            return true;
-    double half_range = 0x1p-1000;
-    for (size_t row = 0; row < examples.rows; row++)
-        for (size_t axis = 0; axis < examples.dimensions; axis++)
-            half_range =
-                fmax(half_range, fabs(knn_row(examples, row)[axis] / 2 - frame->origin[axis] / 2));
-    frame->unit = ldexp(1, 20 - ilogb(half_range));
-    return false;
-}
-
-static void convert(KsExamples examples, Axes *frame, float *points, int32_t *truths) {
-    const size_t pitch = rounded_up((uint32_t)examples.dimensions, 4);
-    find_origin(examples, frame->origin);
-    const bool are_whole = find_unit(examples, frame);
-    for (size_t row = 0; row < examples.rows; row++) {
-        const double *values = knn_row(examples, row);
-        for (size_t axis = 0; axis < examples.dimensions; axis++) {
-            const double scaled = (values[axis] / 2 - frame->origin[axis] / 2) * frame->unit * 2;
-            points[row * pitch + axis] = (float)(are_whole ? round(scaled) : scaled);
-        }
-        truths[row] = (int32_t)values[examples.dimensions];
-    }
+// Such points can be classified, but perhaps not as was meant.
+static void warn_of_odd_input(KsRun *run, KsExamples examples, Census census) {
+    if (census.classes == 1)
+        ks_warn(run, "the file has only one class, so every point gets it");
+    else if (first_column_counts_rows(examples))
+        ks_warn(run, "the first column counts the rows, and is taken as a coordinate; if it is an "
+                     "ID, remove it");
+    else if (census.queries == 0)
+        ks_warn(run, "every row has a class already; leave some empty, or click to add points");
 }
 
 void knn_load(KsRun *run) {
@@ -126,7 +88,12 @@ void knn_load(KsRun *run) {
 
     *frame = (Axes){.unit = 1};
     if (examples.rows > 0)
-        convert(examples, frame, points, truths);
+        knn_convert_to_floats(examples, frame, points);
+    if (knn_uses_doubles(knn))
+        knn_convert_to_doubles(examples, frame, ks_write(run, &knn_exact),
+                               census.points + MOST_ADDED);
+    for (size_t row = 0; row < examples.rows; row++)
+        truths[row] = (int32_t)knn_row(examples, row)[examples.dimensions];
     for (uint32_t i = 0; examples.rows == 0 && i < census.points; i++)
         truths[i] =
             knn_generate(knn, &key, i, points + (size_t)i * rounded_up(census.dimensions, 4));
@@ -138,7 +105,7 @@ void knn_load(KsRun *run) {
         truths[i] = i < census.points ? truths[i] : UNKNOWN;
     }
     if (knn->data == DATA_FILE)
-        knn_question_input(run, census, points);
+        warn_of_odd_input(run, examples, census);
     knn_project(run, census, points);
 }
 

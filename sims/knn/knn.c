@@ -7,6 +7,10 @@ static bool hides_classes(const void *settings) {
     return ((const Knn *)settings)->data != DATA_FILE;
 }
 
+static bool is_file(const void *settings) {
+    return !hides_classes(settings);
+}
+
 static bool has_any_classes(const void *settings) {
     return knn_is_generated(settings) && ((const Knn *)settings)->data != DATA_MOONS;
 }
@@ -36,6 +40,10 @@ static const KsParam params[] = {
     KS_REAL(Knn, scatter, 0.025, .min = 0, .max = 1, .step = 0.005, .restarts = true,
             .applies = has_shape,
             .help = "Noise on every axis. The shapes have a radius of about 1."),
+    KS_CHOICE(Knn, precision, FP32, .choices = KS_NAMES("fp32", "fp64"),
+              .last_needs = KS_NEEDS_DOUBLES, .restarts = true, .applies = is_file,
+              .automatic = knn_usual_precision,
+              .help = "Distances in floats, or in doubles where floats would round them."),
     KS_CHOICE(Knn, view, VIEW_ALL, .choices = KS_NAMES("all", "regions", "points"),
               .cosmetic = true,
               .help = "Regions, links and points; the same without links; or only the points."),
@@ -79,17 +87,20 @@ const KsBuffer knn_bars = {"bars", "What a point must reach to survive.", KS_F32
                            .is_raw = true};
 const KsBuffer knn_distances = {"distances", "Of the nearest so far.", KS_F32, KS_SCRATCH,
                                 .is_raw = true};
+const KsBuffer knn_exact = {"exact", "[point, axis] in doubles, for fp64.", KS_F64, KS_INPUT};
+const KsBuffer knn_candidates = {"candidates", "[query, rank] by floats, for fp64.", KS_I32,
+                                 KS_SCRATCH};
 const KsBuffer knn_shortlists = {"shortlists", "For the regions.", KS_I32, KS_SCRATCH};
 const KsBuffer knn_picked = {"picked", "See Picked.", KS_I32, KS_SCRATCH};
 static const KsBuffer verdicts = {"verdicts", "Of this round, or -1.", KS_I32, KS_SCRATCH};
 static const KsBuffer tally = {"tally", "See Tally.", KS_U32, KS_RESULT};
 static const KsBuffer *const buffers[] = {
-    &knn_classes,      &knn_rounds,      &knn_neighbours,   &knn_progress,
-    &knn_clicks,       &knn_frame,       &knn_points,       &knn_turns,
-    &knn_queries,      &knn_truths,      &knn_places,       &knn_plane,
-    &knn_point_panels, &knn_point_slots, &knn_query_panels, &knn_query_slots,
-    &knn_survivors,    &knn_counts,      &knn_bars,         &knn_distances,
-    &knn_shortlists,   &knn_picked,      &verdicts,         &tally};
+    &knn_classes,     &knn_rounds,    &knn_neighbours,   &knn_progress,    &knn_clicks,
+    &knn_frame,       &knn_points,    &knn_turns,        &knn_queries,     &knn_truths,
+    &knn_places,      &knn_plane,     &knn_point_panels, &knn_point_slots, &knn_query_panels,
+    &knn_query_slots, &knn_survivors, &knn_counts,       &knn_bars,        &knn_distances,
+    &knn_shortlists,  &knn_picked,    &verdicts,         &tally,           &knn_exact,
+    &knn_candidates};
 
 static const KsObservable observables[] = {
     [WAITING] = {"waiting", "Points without a class yet.", "waiting", .whole = true,
@@ -173,6 +184,10 @@ static void place_click(KsRun *run, uint32_t index) {
     const uint32_t dimensions = knn_search(run).dimensions;
     KS_LAUNCH(run, KERNEL(rounds, add_point), each_of(dimensions), &knn_points, &knn_places,
               &knn_plane, dimensions, progress->census.points + index, clicks[index]);
+    if (knn_uses_doubles(ks_params(run)))
+        KS_LAUNCH(run, KERNEL(exact, widen_point), each_of(dimensions), &knn_exact, &knn_points,
+                  dimensions, progress->census.points + index,
+                  progress->census.points + MOST_ADDED);
 }
 
 static bool is_in_reach(double coordinate) {
@@ -289,7 +304,7 @@ const KsSim knn_sim = {
     .follows_pointer = true,
     .finishes = true,
     .sample_examples = "iris.csv",
-    .input_help = "A CSV file of coordinates and then a class, which is empty or -1 if unknown.",
+    .input_help = "A CSV file of coordinates and then a class, which is empty if unknown.",
     .input_settings = "data=file",
     .rate_unit = "rounds/s",
     .gpu_bench = "data=random labelled=100000 unlabelled=20000 dimensions=32 k=10",

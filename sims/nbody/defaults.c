@@ -51,15 +51,28 @@ double nbody_usual_softening(KsRun *run) {
     return nbody_has_free_count(ks_params(run)) ? 0.03 : 0;
 }
 
-// Far from the origin, floats would spend their digits on the way there.
+// A float has 24 bits. A step's motion must keep 9 of them. A pair's separation must keep 17, as
+// the two move by only a fiftieth of it in a step, and their errors add up over many orbits.
+static const double smallest_motion_in_floats = 0x1p-15;
+static const double smallest_separation_in_floats = 0x1p-7;
+static const double neptune_angular_speed = 0.0061; // In the solar system's units.
+
 double nbody_usual_precision(KsRun *run) {
-    if (!is_file(run))
-        return FP32;
+    const Nbody *nbody = ks_params(run);
+    if (!is_file(run)) { // The other shapes have sizes and speeds of about 1.
+        const double slowest = nbody->shape == SHAPE_SOLAR_SYSTEM ? neptune_angular_speed : 1;
+        return slowest * nbody->dt < smallest_motion_in_floats ? FP64 : FP32;
+    }
     const Extent extent = extent_of(ks_input(run));
     const double mass = masses_of(ks_input(run)).total;
+    const Resolution needed = resolution_needed(ks_input(run), nbody->softening);
+    const bool is_too_fine = needed.separation < smallest_separation_in_floats ||
+                             needed.speed * nbody->dt < smallest_motion_in_floats;
     const bool is_far_out = length_of(extent.centre) > 100 * extent.radius;
     const bool energy_underflows = mass > 0 && mass * mass / extent.radius < 1e-30;
-    return is_far_out || energy_underflows || !nbody_fits_floats(mass, extent.radius) ? FP64 : FP32;
+    return is_too_fine || is_far_out || energy_underflows || !nbody_fits_floats(mass, extent.radius)
+               ? FP64
+               : FP32;
 }
 
 double nbody_usual_trails(KsRun *run) {

@@ -87,8 +87,15 @@ typedef struct {
     bool is_all_dark;     // Otherwise dark matter is left out, here and in the picture.
 } Extent;
 
+// What the digits of a position must resolve, as shares of its distance from the origin.
+typedef struct {
+    double separation; // Of the closest pair.
+    double speed;      // Of the slowest body, in a unit of time.
+} Resolution;
+
 Masses masses_of(KsMatrix input);
 Pace quickest_motion(KsMatrix input);
+Resolution resolution_needed(KsMatrix input, double softening);
 Extent extent_of(KsMatrix input);
 
 // Each fills in all the bodies, and gives the radius and the tilt of the view.

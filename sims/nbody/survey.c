@@ -93,22 +93,60 @@ static Pace quickest_region(KsMatrix input) {
     return pace;
 }
 
-// Where there are many, only the pairs with a heavy body in them.
-static Pace quickest_pair(KsMatrix input, double total_mass) {
-    const double heavy = input.rows > FEW_BODIES ? total_mass / NEIGHBOURHOODS : 0;
+typedef struct {
+    double distance, speed, mass;
+    double from_origin; // Of the farther of the two.
+} Pair;
+
+// The mass of the FEW_BODIES-th heaviest body, or 0 if there are fewer.
+static double least_of_heaviest(KsMatrix input) {
+    double heaviest[FEW_BODIES] = {0}; // From the lightest up.
+    for (size_t body = 0; body < input.rows; body++) {
+        const double mass = input.values[body * COLUMNS + COLUMN_MASS];
+        for (size_t i = 0; i < FEW_BODIES && mass > heaviest[i]; i++) {
+            if (i > 0)
+                heaviest[i - 1] = heaviest[i];
+            heaviest[i] = mass;
+        }
+    }
+    return heaviest[0];
+}
+
+// Visits the pairs that matter. Among many bodies, those are the pairs with a large share of the
+// mass in them, and those in which a body is bound to one of the heaviest, as a moon is.
+static void visit_pairs(KsMatrix input, void (*visit)(Pair, void *), void *data) {
+    const double dominant = input.rows > FEW_BODIES ? masses_of(input).total / NEIGHBOURHOODS : 0;
+    const double heavy = least_of_heaviest(input);
     const double *end = input.values + input.rows * COLUMNS;
+    for (const double *a = input.values; a < end; a += COLUMNS) {
+        const bool is_heavy = a[COLUMN_MASS] > fmin(heavy, dominant) || input.rows <= FEW_BODIES;
+        for (const double *b = input.values; is_heavy && a[COLUMN_MASS] > 0 && b < end;
+             b += COLUMNS) {
+            const Vector from = vector_at(&a[COLUMN_X]);
+            const Vector to = vector_at(&b[COLUMN_X]);
+            const Pair pair = {distance_between(from, to),
+                               distance_between(vector_at(&a[COLUMN_VX]), vector_at(&b[COLUMN_VX])),
+                               a[COLUMN_MASS] + b[COLUMN_MASS],
+                               fmax(length_of(from), length_of(to))};
+            const bool is_bound = pair.speed * pair.speed * pair.distance < 2 * pair.mass;
+            if (pair.distance > 0 && (a[COLUMN_MASS] > dominant || is_bound))
+                visit(pair, data);
+        }
+    }
+}
+
+static void keep_quickest(Pair pair, void *pace) {
+    *(Pace *)pace = quicker(*(Pace *)pace, pair.distance, pair.mass, pair.speed);
+}
+
+static Pace quickest_pair(KsMatrix input) {
     Pace pace = {INFINITY, 0};
-    for (const double *a = input.values; a < end; a += COLUMNS)
-        for (const double *b = input.values; a[COLUMN_MASS] > heavy && b < end; b += COLUMNS)
-            pace = quicker(pace, distance_between(vector_at(&a[COLUMN_X]), vector_at(&b[COLUMN_X])),
-                           a[COLUMN_MASS] + b[COLUMN_MASS],
-                           distance_between(vector_at(&a[COLUMN_VX]), vector_at(&b[COLUMN_VX])));
+    visit_pairs(input, keep_quickest, &pace);
     return pace;
 }
 
 Pace quickest_motion(KsMatrix input) {
-    const Masses masses = masses_of(input);
-    const Pace pace = masses.is_crowd ? quickest_region(input) : quickest_pair(input, masses.total);
+    const Pace pace = masses_of(input).is_crowd ? quickest_region(input) : quickest_pair(input);
     return isfinite(pace.time) ? pace : (Pace){1, 0};
 }
 
@@ -147,4 +185,36 @@ Extent extent_of(KsMatrix input) {
     const double speed = spread_of(&all, mean_of(input, COLUMN_VX, dark), true, dark);
     const double orbital_speed = positive_or(sqrt(masses_of(input).total / radius), 1);
     return (Extent){centre, radius, fmax(speed, orbital_speed / 2), dark};
+}
+
+typedef struct {
+    double softening, separation;
+} Closest;
+
+static void keep_closest(Pair pair, void *data) {
+    Closest *closest = data;
+    closest->separation =
+        fmin(closest->separation, hypot(pair.distance, closest->softening) / pair.from_origin);
+}
+
+// A crowd stands for a smooth whole, so only the motion of that whole counts. A body that is at
+// rest now will soon have about the speed of an orbit.
+Resolution resolution_needed(KsMatrix input, double softening) {
+    const Masses masses = masses_of(input);
+    const Extent extent = extent_of(input);
+    if (masses.is_crowd)
+        return (Resolution){INFINITY, extent.speed / (length_of(extent.centre) + extent.radius)};
+    Closest closest = {softening, INFINITY};
+    visit_pairs(input, keep_closest, &closest);
+    double slowest = INFINITY;
+    for (size_t body = 0; body < input.rows; body++) {
+        const double *row = &input.values[body * COLUMNS];
+        const Vector position = vector_at(&row[COLUMN_X]);
+        const double radius = fmax(distance_between(position, extent.centre), extent.radius);
+        const double speed =
+            fmax(length_of(vector_at(&row[COLUMN_VX])), sqrt(masses.total / radius));
+        if (speed > 0)
+            slowest = fmin(slowest, speed / length_of(position));
+    }
+    return (Resolution){closest.separation, slowest};
 }

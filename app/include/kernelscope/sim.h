@@ -175,8 +175,10 @@ KsRandom ks_random_key(KsRun *run);
 // Which steps a value tells of. A sweep averages the first kind, and takes the last of the others.
 typedef enum {
     KS_NOW,
-    KS_RUNNING_MEAN, // It is worked out from the KS_AVERAGE buffers, and settles as they fill.
-    KS_SO_FAR,       // A total, or anything else that goes on changing with the number of steps.
+    // It is worked out from the KS_AVERAGE buffers. The host zeroes those until the KS_NOW
+    // observables have reached equilibrium, and shows no value until it has settled.
+    KS_RUNNING_MEAN,
+    KS_SO_FAR, // A total, or anything else that goes on changing with the number of steps.
 } KsSpan;
 
 typedef struct {
