@@ -39,8 +39,8 @@ include(cmake/Kernels.cmake)
 
 # The part that reads kernel source. The build needs it too, to wrap kernels for the CPU.
 add_library(kernelscope_source STATIC
-  app/base/error.c app/base/system.c app/base/text.c app/base/types.c app/base/values.c
-  app/device/dialect.c app/device/formals.c app/device/source.c app/device/tokens.c)
+  app/base/error.c app/base/fault.c app/base/system.c app/base/text.c app/base/types.c app/base/values.c
+  app/device/dialect.c app/device/formals.c app/device/macros.c app/device/source.c app/device/tokens.c)
 target_include_directories(kernelscope_source PUBLIC app app/include)
 target_link_libraries(kernelscope_source PUBLIC PkgConfig::GLIB m)
 add_executable(wrap_kernels app/device/wrap_kernels.c)

@@ -43,9 +43,14 @@ int main(G_GNUC_UNUSED int argc, char **argv) {
     signal(SIGXFSZ, SIG_IGN); // A file that may not grow is an ordinary write error.
     g_autoptr(GError) error = NULL;
     g_auto(Options) options = {0};
-    Status status =
-        options_parse(&options, argv, &error) ? dispatch(&options) : error_report(error);
-    if ((fflush(stdout) != 0 || ferror(stdout)) && status == STATUS_DONE) {
+    const bool is_understood = options_parse(&options, argv, &error);
+    const bool prints_json = is_understood && options.json && !options.version;
+    if (prints_json)
+        json_reserve_stdout();
+    Status status = is_understood ? dispatch(&options) : error_report(error);
+    const bool is_written =
+        prints_json ? json_finish(status) : fflush(stdout) == 0 && !ferror(stdout);
+    if (!is_written && status == STATUS_DONE) {
         complain("could not write to standard output: %s", g_strerror(errno));
         status = STATUS_FAILED;
     }

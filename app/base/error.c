@@ -9,8 +9,3 @@ void complain(const char *format, ...) {
     va_end(arguments);
     fprintf(stderr, "kernelscope: %s\n", message);
 }
-
-Status error_report(const GError *error) {
-    complain("%s", error->message);
-    return error->domain == KERNELSCOPE_ERROR ? (Status)error->code : STATUS_FAILED;
-}

@@ -121,6 +121,16 @@ Word format_brief(double value) {
                             value);
 }
 
+Word format_four_digits(double value) {
+    const double size = fabs(value);
+    if (isnan(value))
+        return (Word){"NaN"};
+    return with_short_power(size >= 9999.5 && size < 1e7 ? "%.0f"
+                            : size > 0 && size < 1e-3    ? "%.3e"
+                                                         : "%.4g",
+                            value);
+}
+
 Word format_clock(double seconds) {
     const int64_t tenths = (int64_t)fmin(fmax(10 * seconds + 1e-6, 0), 1e10);
     const int whole = (int)(tenths / 10);
@@ -214,4 +224,12 @@ char *shell_word(const char *text) {
 bool parse_amount(const char *text, const char *what, double *value, GError **error) {
     return parse_real(text, what, value, error) &&
            (*value >= 0 || refusal(error, "%s must be 0 or more, not %s", what, text));
+}
+
+char *unquoted(char *text) {
+    const size_t length = strlen(g_strstrip(text));
+    if (length < 2 || !strchr("\"'", text[0]) || strchr(text + 1, text[0]) != text + length - 1)
+        return text;
+    text[length - 1] = '\0';
+    return memmove(text, text + 1, length - 1);
 }

@@ -38,6 +38,9 @@ Word format_rounded(double value);
 // Three significant digits, with a power of ten where that is shorter: "0.125", "1.25e-7".
 Word format_brief(double value);
 
+// At least four, but without zeros at the end of a plain fraction: "0.5", "312500", "1.250e-7".
+Word format_four_digits(double value);
+
 // One significant digit and a power of ten: "3e-7".
 Word format_power(double value);
 
@@ -83,5 +86,8 @@ char *names_join(Names names);
 
 // The row with that name, or -1 and a refusal that lists the valid names. `what` is "preset", say.
 int names_find(Names names, const char *name, const char *what, GError **error);
+
+// Takes off the spaces round a text, and then one pair of quotes, in place. Returns the text.
+char *unquoted(char *text);
 
 #endif

@@ -119,6 +119,10 @@ static double usual_size(Values values) {
     return mean;
 }
 
+static double relative_difference(double a, double b, double least_size) {
+    return fabs(a - b) / fmax(least_size, fmax(fabs(a), fabs(b)));
+}
+
 static bool floats_agree(double a, double b, double tolerance, double least_size, bool nan_passes) {
     if (!isfinite(a) || !isfinite(b))
         return a == b || (nan_passes && isnan(a) && isnan(b));
@@ -143,6 +147,10 @@ Mismatch values_compare(Values a, const void *b, double tolerance, bool nan_pass
                                                         (const char *)b + i * size, size) == 0;
         if (!agree && found.count++ == 0)
             found.first = i;
+        if (!agree && is_float)
+            found.largest =
+                fmax(found.largest,
+                     relative_difference(values_at(a, i), values_at(other, i), found.least_size));
     }
     return found;
 }

@@ -33,6 +33,7 @@ typedef struct {
     size_t count;
     size_t first;
     double least_size; // That the tolerance was multiplied by.
+    double largest;    // The largest difference between finite floats, on the scale of a tolerance.
 } Mismatch;
 
 // Integers must be equal. Floats may differ by `tolerance` times their size, or times the mean size

@@ -2,8 +2,11 @@
 
 #include <string.h>
 
+#include "base/fault.h"
+#include "guest/sketch.h"
 #include "io/array.h"
 #include "io/file.h"
+#include "io/protected.h"
 
 struct Expectation {
     char *name, *path;
@@ -226,15 +229,39 @@ bool arrays_load(GStrv assignments, Scene *scene, Snapshot *saved, GError **erro
     return shapes != NULL;
 }
 
-bool array_check_dump(const char *assignment, const KsSim *sim, GError **error) {
-    return find_buffer("--dump", assignment, sim, error) >= 0 &&
+// A file may get back the buffer that it was loaded into, if it is no other buffer's source.
+static bool is_update(const char *dump, GStrv loads, const Scene *scene) {
+    const int place = find_buffer("", dump, scene->sim, NULL);
+    bool is_source = false;
+    for (char **load = loads; load && *load; load++) {
+        if (!is_same_file(array_path(*load), array_path(dump)))
+            continue;
+        if (find_buffer("", *load, scene->sim, NULL) != place)
+            return false;
+        is_source = true;
+    }
+    return is_source && place >= 0 && scene->loads && scene->loads->pdata[place];
+}
+
+static UpdatePermit *permit_for(const char *dump, const Options *options, const Scene *scene) {
+    for (char **expect = options->expects; expect && *expect; expect++)
+        if (is_same_file(array_path(*expect), array_path(dump)))
+            return NULL;
+    return is_update(dump, options->loads, scene) ? update_permit_new(array_path(dump)) : NULL;
+}
+
+bool array_check_dump(const char *assignment, const Options *options, const Scene *scene,
+                      GError **error) {
+    G_GNUC_UNUSED g_autoptr(UpdatePermit) permit = permit_for(assignment, options, scene);
+    return find_buffer("--dump", assignment, scene->sim, error) >= 0 &&
            check_output_path(array_path(assignment), ".npy", error);
 }
 
-bool array_dump(const char *assignment, Engine *engine, GError **error) {
+bool array_dump(const char *assignment, const Options *options, Engine *engine, GError **error) {
     const int place = find_buffer("--dump", assignment, engine->scene->sim, error);
     if (place < 0 || !engine_reach_step_end(engine, error))
         return false;
+    G_GNUC_UNUSED g_autoptr(UpdatePermit) permit = permit_for(assignment, options, engine->scene);
     return buffer_save(&engine->workspace->buffers[place], array_path(assignment), error);
 }
 
@@ -276,8 +303,22 @@ bool expectation_check_shape(const Expectation *expectation, const Engine *engin
     return expected_buffer(expectation, engine, error) != NULL;
 }
 
+// A sketch can declare any tolerance, so one that is looser than usual must not pass in silence.
+static void tell_of_own_tolerance(const Expectation *expectation, Values found, Values expected,
+                                  const KsSim *sim) {
+    const Mismatch strict = values_compare(found, expected.data, USUAL_SKETCH_TOLERANCE, false);
+    if (strict.count == 0)
+        return;
+    complain("%s passes against '%s' only by the sketch's own tolerance of %s: %s by more than "
+             "the usual %s, and by up to %s of their size; --tolerance overrides that",
+             expectation->name, expectation->path, format_exact(sim->tolerance).text,
+             mismatch_text(strict, found.shape).text, format_exact(USUAL_SKETCH_TOLERANCE).text,
+             format_brief(strict.largest).text);
+}
+
 bool expectation_check(const Expectation *expectation, Engine *engine, double tolerance,
                        GError **error) {
+    const KsSim *sim = engine->scene->sim;
     const Buffer *buffer =
         engine_reach_step_end(engine, error) ? expected_buffer(expectation, engine, error) : NULL;
     g_autoptr(GBytes) contents = buffer ? buffer_read(buffer, error) : NULL;
@@ -287,16 +328,19 @@ bool expectation_check(const Expectation *expectation, Engine *engine, double to
     g_autoptr(GBytes) answer = found.type == KS_BITS ? packed(expectation->array, found.shape)
                                                      : g_bytes_ref(expectation->array->values);
     const Values expected = buffer_values(buffer, answer);
-    const Mismatch mismatch = values_compare(
-        found, expected.data,
-        isnan(tolerance) ? rung_tolerance(engine->scene->sim, engine->rung) : tolerance, false);
-    if (mismatch.count > 0)
-        g_set_error(error, KERNELSCOPE_ERROR, STATUS_FOUND,
-                    "after step %" G_GUINT64_FORMAT ", %s%s is %s on %s and %s in '%s'; %s",
-                    engine->step, expectation->name,
-                    shape_index_text(found.shape, mismatch.first).text,
-                    values_text(found, mismatch.first).text, engine_device(engine)->id,
-                    values_text(expected, mismatch.first).text, expectation->path,
-                    mismatch_text(mismatch, found.shape).text);
-    return mismatch.count == 0;
+    const Mismatch mismatch =
+        values_compare(found, expected.data,
+                       isnan(tolerance) ? rung_tolerance(sim, engine->rung) : tolerance, false);
+    if (mismatch.count == 0) {
+        if (isnan(tolerance) && sim_is_sketch(sim))
+            tell_of_own_tolerance(expectation, found, expected, sim);
+        return true;
+    }
+    g_set_error(error, KERNELSCOPE_ERROR, STATUS_FOUND,
+                "after step %" G_GUINT64_FORMAT ", %s%s is %s on %s and %s in '%s'; %s",
+                engine->step, expectation->name, shape_index_text(found.shape, mismatch.first).text,
+                values_text(found, mismatch.first).text, engine_device(engine)->id,
+                values_text(expected, mismatch.first).text, expectation->path,
+                mismatch_text(mismatch, found.shape).text);
+    return error_set_fault(error, (Fault){FAULT_MISMATCH});
 }

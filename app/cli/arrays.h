@@ -10,8 +10,9 @@ bool arrays_load(GStrv assignments, Scene *scene, Snapshot *saved, GError **erro
 
 // Each takes "BUFFER=FILE".
 const char *array_path(const char *assignment);
-bool array_check_dump(const char *assignment, const KsSim *sim, GError **error);
-bool array_dump(const char *assignment, Engine *engine, GError **error);
+bool array_check_dump(const char *assignment, const Options *options, const Scene *scene,
+                      GError **error);
+bool array_dump(const char *assignment, const Options *options, Engine *engine, GError **error);
 
 typedef struct Expectation Expectation;
 

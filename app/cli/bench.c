@@ -219,7 +219,7 @@ static Status run(const Options *options, Guest *guest, Catalog *catalog,
     for (size_t i = 0; i < (only ? 1 : sim_count) && status == STATUS_DONE; i++)
         status = bench_sim(&bench, only ? only : sims[i], devices);
     if (options->json && json_array_size(results) > 0)
-        json_print(json_pack("{sO}", "results", results));
+        json_set_result(json_pack("{sO}", "results", results));
     return status;
 }
 

@@ -13,16 +13,22 @@ typedef struct {
     GStrv words; // What is not an option. Never NULL.
     char *device, *preset, *seed, *steps, *window;
     GStrv sets, ats, loads, dumps, expects, defines;
-    char *csv, *output, *save, *screenshot, *record, *fps, *advance, *rewind;
+    GStrv csvs, outputs, saves, screenshots, records, plots;
+    char *fps, *advance, *rewind;
     char *kernels, *compare, *tolerance, *time_limit;
     GStrv overs, ys;
-    char *warmup, *repeats, *plot;
+    char *warmup, *repeats;
     char *trial; // Only the program gives this, to a copy of itself.
     gboolean headless, json, paused, fullscreen, no_share, check, fast_math, log, version;
     gboolean no_panel, allow_code;
 
     Tour *tour; // What the target names, once a run has read it. Or NULL.
 } Options;
+
+// Goes through an option that may be repeated, or left out.
+// NOLINTBEGIN(bugprone-macro-parentheses): `value` is declared.
+#define EACH_VALUE(values, value) for (char **value = (values); value && *value; value++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 // Prints the help and exits, if that is asked for.
 bool options_parse(Options *options, char **argv, GError **error);
@@ -49,6 +55,11 @@ json_t *json_spread(Spread spread);
 json_t *json_text(const char *text);
 json_t *json_setting(const Scene *scene, size_t setting);
 json_t *json_settings(const Engine *engine);
-void json_print(json_t *value); // Takes the value.
+
+// json_output.c. With --json, standard output gets one object and nothing else, however the program
+// ends. json_set_result() takes the object, and json_finish() adds `faults` and `error` to it.
+void json_reserve_stdout(void);
+void json_set_result(json_t *object);
+bool json_finish(Status status); // False if it could not be written.
 
 #endif

@@ -75,7 +75,7 @@ static bool edit(const Options *options, GError **error) {
         if (!copy_out(&copying, sim ? "kernels" : collection->name, *path, error))
             return false;
     if (options->json) {
-        json_print(json_pack("{sO sO}", "written", written, "kept", kept));
+        json_set_result(json_pack("{sO sO}", "written", written, "kept", kept));
         return true;
     }
     print_paths("wrote", written, "");

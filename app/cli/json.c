@@ -37,9 +37,3 @@ json_t *json_settings(const Engine *engine) {
     json_object_set_new(settings, "kernel", json_string(engine->rung->name));
     return settings;
 }
-
-void json_print(json_t *value) {
-    json_dumpf(value, stdout, 0);
-    putchar('\n');
-    json_decref(value);
-}

@@ -13,7 +13,7 @@ static void list_sims(bool json) {
             printf("%-12s %s\n", sims[i]->name, sims[i]->help);
     }
     if (json)
-        json_print(json_pack("{sO}", "sims", all));
+        json_set_result(json_pack("{sO}", "sims", all));
 }
 
 static void list_tours(bool json) {
@@ -27,7 +27,7 @@ static void list_tours(bool json) {
             printf("%-18s %s\n", *name, tour->help);
     }
     if (json)
-        json_print(json_pack("{sO}", "tours", all));
+        json_set_result(json_pack("{sO}", "tours", all));
 }
 
 static void list_commands(bool json) {
@@ -41,7 +41,7 @@ static void list_commands(bool json) {
             printf("%-35s %-19s %s\n", form, keys, info->help);
     }
     if (json)
-        json_print(json_pack("{sO}", "commands", all));
+        json_set_result(json_pack("{sO}", "commands", all));
 }
 
 static void add_entry(json_t *section, const char *name, const char *help, json_t *more) {
@@ -92,7 +92,7 @@ static void list_sim(const KsSim *sim, bool json) {
     g_autoptr(Scene) scene = scene_new(sim);
     json_auto_t *description = describe_sim(scene);
     if (json) {
-        json_print(json_incref(description));
+        json_set_result(json_incref(description));
         return;
     }
     printf("%s: %s\n", sim->name, sim->help);
@@ -172,6 +172,6 @@ Status cli_devices(const Options *options) {
         }
     }
     if (options->json)
-        json_print(json_pack("{sO sO}", "devices", devices, "missing", missing));
+        json_set_result(json_pack("{sO sO}", "devices", devices, "missing", missing));
     return STATUS_DONE;
 }

@@ -3,89 +3,72 @@
 #include "cli/arrays.h"
 #include "engine/runner.h"
 #include "io/file.h"
+#include "io/protected.h"
 
-static bool is_among(const char *path, GStrv assignments) {
-    for (char **assignment = assignments; assignment && *assignment; assignment++)
-        if (is_same_file(path, array_path(*assignment)))
-            return true;
+bool paths_check_apart(const Options *options, GError **error) {
+    const GStrv outputs[] = {options->dumps,       options->csvs,  options->outputs, options->saves,
+                             options->screenshots, options->plots, options->records};
+    g_autoptr(GPtrArray) seen = g_ptr_array_new_with_free_func(g_free);
+    for (size_t i = 0; i < G_N_ELEMENTS(outputs); i++) {
+        EACH_VALUE (outputs[i], given) {
+            const char *path = outputs[i] == options->dumps ? array_path(*given) : *given;
+            g_ptr_array_add(seen, g_canonicalize_filename(path, NULL));
+            const char *whole = seen->pdata[seen->len - 1];
+            if (options->json && g_str_equal(path, "-"))
+                return refusal(error, "--json and '--csv -' cannot share standard output");
+            for (unsigned j = 0; *path && j + 1 < seen->len; j++)
+                if (g_str_equal(seen->pdata[j], whole) || is_same_file(seen->pdata[j], whole))
+                    return refusal(error,
+                                   "two outputs would both go to '%s'; give them different names",
+                                   path);
+        }
+    }
+    return true;
+}
+
+static void protect_from(const char *folder, const char *given) {
+    g_autofree char *path = path_from(folder, given);
+    protect_input(path);
+}
+
+// It is a CommandTest that no command passes, so that it sees them all.
+static bool protect_read_by(const Command *command, G_GNUC_UNUSED const void *data) {
+    g_auto(GStrv) values =
+        command->id == COMMAND_SET ? assignments_values(command->argument) : NULL;
+    EACH_VALUE (values, value)
+        protect_from(command->folder, *value);
+    if (command->id == COMMAND_OPEN)
+        protect_from(command->folder, command->argument);
     return false;
 }
 
-static bool is_named(const char *path, const char *folder, const char *given) {
-    g_autofree char *named = path_from(folder, given);
-    return is_same_file(path, named);
-}
-
-static bool is_read_by(const Command *command, const void *path) {
-    if (command->id == COMMAND_SET)
-        return assignments_name(command->argument, command->folder, path);
-    return command->id == COMMAND_OPEN && is_named(path, command->folder, command->argument);
-}
-
-static bool is_in_tour(const Tour *tour, const char *path) {
+// Which of a tour's values name files depends on its sims, so any that could is taken to.
+static void protect_tour(const Tour *tour) {
     for (unsigned i = 0; i < tour->items->len; i++) {
         const IniItem *item = &g_array_index(tour->items, IniItem, i);
-        if (item->value &&
-            (is_named(path, tour->folder, item->value) || is_named(path, tour->folder, item->bare)))
-            return true;
-    }
-    return tour_has_cue(tour, is_read_by, path) || is_same_file(path, tour->name);
-}
-
-// A mistake in the tour that it opens is reported later, with its place.
-static bool is_scheduled(const Command *command, const char *path) {
-    const bool opens_tour = (command->id == COMMAND_TOUR || command->id == COMMAND_OPEN) &&
-                            check_not_pipe(command->argument, NULL) &&
-                            is_tour_name(command->argument);
-    g_autoptr(Tour) tour = opens_tour ? tour_read(command->argument, NULL) : NULL;
-    return is_read_by(command, path) || (tour && is_in_tour(tour, path));
-}
-
-// The checkpoint, bodies or array that a run starts from may be brought up to date. But a file that
-// is to be read later may never be, and nothing that is written can stand in for a picture, a
-// video, a known answer or a program.
-static bool would_lose_input(const Options *options, const Scene *scene, const GArray *schedule,
-                             const char *path, bool is_dump) {
-    const KsSim *sim = scene->sim;
-    const InputFile *named[] = {sim->read && path == options->output ? NULL : scene->input,
-                                scene->param_file};
-    for (size_t i = 0; i < G_N_ELEMENTS(named); i++)
-        if (named[i] && named[i]->path && is_same_file(path, named[i]->path))
-            return true;
-    if (options->tour && is_in_tour(options->tour, path))
-        return true;
-    for (char **word = options->words; *word; word++) {
-        const bool is_updated = (path == options->save && has_extension(*word, ".npz")) ||
-                                (path == options->output && sim->read && word != options->words);
-        if (!is_updated && is_same_file(path, *word))
-            return true;
-    }
-    for (unsigned i = 0; schedule && i < schedule->len; i++)
-        if (is_scheduled(g_array_index(schedule, Scheduled, i).command, path))
-            return true;
-    for (char **set = options->sets; set && *set; set++)
-        if (assignments_name(*set, NULL, path))
-            return true;
-    return is_among(path, options->expects) || (!is_dump && is_among(path, options->loads));
-}
-
-bool paths_check_apart(const Options *options, const Scene *scene, const GArray *schedule,
-                       GError **error) {
-    const char *plain[] = {options->csv,        options->output, options->save,
-                           options->screenshot, options->plot,   options->record};
-    const size_t dumps = options->dumps ? g_strv_length(options->dumps) : 0;
-    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (size_t i = 0; i < dumps + G_N_ELEMENTS(plain); i++) {
-        const char *path = i < dumps ? array_path(options->dumps[i]) : plain[i - dumps];
-        if (!path || !*path)
+        if (!item->value)
             continue;
-        if (!g_hash_table_add(seen, g_canonicalize_filename(path, NULL)))
-            return refusal(error, "two outputs would both go to '%s'; give them different names",
-                           path);
-        if (g_file_test(path, G_FILE_TEST_EXISTS) &&
-            would_lose_input(options, scene, schedule, path, i < dumps))
-            return refusal(error, "writing '%s' would replace the input; give it another name",
-                           path);
+        protect_from(tour->folder, item->value);
+        protect_from(tour->folder, item->bare);
     }
-    return true;
+    tour_has_cue(tour, protect_read_by, NULL);
+}
+
+// A file that is saved before it is opened is the run's own. A mistake in a tour that a command
+// opens is reported later, with its place.
+void paths_protect_later_inputs(const Options *options, const GArray *schedule) {
+    if (options->tour)
+        protect_tour(options->tour);
+    for (unsigned i = 0; i < schedule->len; i++) {
+        const Command *command = g_array_index(schedule, Scheduled, i).command;
+        const bool opens_tour = (command->id == COMMAND_TOUR || command->id == COMMAND_OPEN) &&
+                                check_not_pipe(command->argument, NULL) &&
+                                is_tour_name(command->argument);
+        g_autoptr(Tour) tour = opens_tour ? tour_read(command->argument, NULL) : NULL;
+        if (tour)
+            protect_tour(tour);
+        if (command->id == COMMAND_SAVE)
+            protect_as_own(command->argument);
+        protect_read_by(command, NULL);
+    }
 }

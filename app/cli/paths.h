@@ -1,11 +1,14 @@
-// Keeps the files that a run writes apart from each other, and from those that it reads.
+// What can be known before a run of the files that it will read and write.
 #ifndef CLI_PATHS_H
 #define CLI_PATHS_H
 
 #include "cli/cli.h"
 
-// `schedule` is of Scheduled, or NULL.
-bool paths_check_apart(const Options *options, const Scene *scene, const GArray *schedule,
-                       GError **error);
+// Refuses two outputs with one name, and a table on standard output beside --json.
+bool paths_check_apart(const Options *options, GError **error);
+
+// Protects the files that commands and tours will read later, as if they had been read already.
+// `schedule` is of Scheduled.
+void paths_protect_later_inputs(const Options *options, const GArray *schedule);
 
 #endif

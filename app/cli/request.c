@@ -6,6 +6,7 @@
 #include "cli/paths.h"
 #include "engine/checkpoint.h"
 #include "guest/sketch.h"
+#include "io/protected.h"
 #include "media/recorder.h"
 #include "show/rewind.h"
 #include "sims.h"
@@ -128,16 +129,36 @@ static bool read_window(Request *request, const char *text, GError **error) {
     return true;
 }
 
+// `is_update` says that the run may bring the file up to date, although it reads it.
+static bool check_path(const char *path, bool is_update, bool (*check)(const char *, GError **),
+                       GError **error) {
+    G_GNUC_UNUSED g_autoptr(UpdatePermit) permit = is_update ? update_permit_new(path) : NULL;
+    return check(path, error);
+}
+
 static bool check_outputs(Request *request, const Options *options, GError **error) {
-    if (!paths_check_apart(options, request->scene, request->schedule, error))
-        return false;
-    if (options->output)
-        request->output = output_find(request->scene->sim, options->output, error);
-    return (!options->output || (request->output && check_writable(options->output, error))) &&
-           (!options->csv || check_writable(options->csv, error)) &&
-           (!options->save || action_check_save(options->save, error)) &&
-           (!options->plot || figure_check_path(options->plot, error)) &&
-           (!options->screenshot || check_output_path(options->screenshot, ".png", error));
+    bool ok = paths_check_apart(options, error);
+    EACH_VALUE (options->outputs, path) {
+        const KsOutput *output = ok ? output_find(request->scene->sim, *path, error) : NULL;
+        ok = output && check_path(*path, scene_input_is_updated_by(request->scene, *path),
+                                  check_writable, error);
+        request->has_growing_output |= output && output->row;
+    }
+    EACH_VALUE (options->saves, path)
+        ok = ok && check_path(*path, request_starts_from(request, options, *path),
+                              action_check_save, error);
+    EACH_VALUE (options->csvs, path)
+        ok = ok && check_writable(*path, error);
+    EACH_VALUE (options->plots, path)
+        ok = ok && figure_check_path(*path, error);
+    EACH_VALUE (options->screenshots, path)
+        ok = ok && check_output_path(*path, ".png", error);
+    EACH_VALUE (options->records, path)
+        ok = ok && recorder_check_path(*path, error);
+    EACH_VALUE (options->dumps, dump)
+        ok = ok && (sim_is_blank(request->scene->sim) ||
+                    array_check_dump(*dump, options, request->scene, error));
+    return ok;
 }
 
 static bool read_debugging(Request *request, const Options *options, GError **error) {
@@ -147,9 +168,6 @@ static bool read_debugging(Request *request, const Options *options, GError **er
         return false;
     if (sim_is_blank(sim))
         return true;
-    for (char **dump = options->dumps; dump && *dump; dump++)
-        if (!array_check_dump(*dump, sim, error))
-            return false;
     for (char **expect = options->expects; expect && *expect; expect++) {
         Expectation *expectation = expectation_read(*expect, sim, error);
         if (!expectation)
@@ -179,27 +197,39 @@ bool request_read(Request *request, const Options *options, const KsSim *own, GE
         (Request){.steps = NO_STEP_LIMIT,
                   .expectations = g_ptr_array_new_with_free_func(expectation_free),
                   .tolerance = NAN,
-                  .needs_opengl = !options->headless || options->screenshot || options->plot};
+                  .needs_opengl = !options->headless || options->screenshots || options->plots};
     if (options->headless && options->paused)
         return refusal(error, "--paused needs a window, so it cannot go with --headless");
     if (options->overs || options->warmup || options->repeats || options->ys || options->log)
         return refusal(
             error, "--over, --warmup, --repeats, --y and --log belong to 'kernelscope sweep SIM'");
     size_t unused = 0;
-    return read_start(request, options, own, error) &&
-           (!options->device || device_id_parse(options->device, &unused, &unused, error)) &&
-           (!options->steps ||
-            parse_count(options->steps, "--steps", INT64_MAX, &request->steps, error)) &&
-           read_window(request, options->window ? options->window : "1280x720", error) &&
-           request_read_schedule(request, options, error) &&
-           check_outputs(request, options, error) && read_debugging(request, options, error) &&
-           read_presenting(request, options, error) &&
+    const bool is_read =
+        read_start(request, options, own, error) &&
+        (!options->device || device_id_parse(options->device, &unused, &unused, error)) &&
+        (!options->steps ||
+         parse_count(options->steps, "--steps", INT64_MAX, &request->steps, error)) &&
+        read_window(request, options->window ? options->window : "1280x720", error) &&
+        request_read_schedule(request, options, error) && read_debugging(request, options, error) &&
+        read_presenting(request, options, error);
+    if (!is_read)
+        return false;
+    paths_protect_later_inputs(options, request->schedule);
+    return check_outputs(request, options, error) &&
            request_check_schedule(request, options, error);
+}
+
+bool request_starts_from(const Request *request, const Options *options, const char *path) {
+    const Tour *tour = options->tour;
+    return (request->saved && is_same_file(request->saved->origin, path) &&
+            !tour_has_stops(tour)) ||
+           (tour && !tour->is_built_in && is_same_file(tour->name, path));
 }
 
 Snapshot *request_opening(const Request *request, const KsSim *sketch, GError **error) {
     g_autoptr(Snapshot) state =
         snapshot_new(scene_copy(request->scene), request->saved ? request->saved->step : 0);
+    state->origin = request->saved ? g_strdup(request->saved->origin) : NULL;
     const GPtrArray *given = request->saved ? request->saved->contents : request->scene->loads;
     for (unsigned i = 0; given && i < given->len; i++)
         state->contents->pdata[i] = given->pdata[i] ? g_bytes_ref(given->pdata[i]) : NULL;

@@ -8,8 +8,8 @@
 
 typedef struct {
     Scene *scene;
-    Snapshot *saved;        // The checkpoint to resume, or NULL.
-    const KsOutput *output; // What --output names, or NULL.
+    Snapshot *saved;         // The checkpoint to resume, or NULL.
+    bool has_growing_output; // An --output gets a row after each step.
     uint64_t steps;
     GArray *schedule; // Of Scheduled.
     GPtrArray *expectations;
@@ -28,6 +28,9 @@ bool request_read(Request *request, const Options *options, const KsSim *own, GE
 // From schedule.c: --at, and the options that stand for commands.
 bool request_read_schedule(Request *request, const Options *options, GError **error);
 bool request_check_schedule(Request *request, const Options *options, GError **error);
+
+// Whether the run starts from the checkpoint or scene at `path`, and so may save to it.
+bool request_starts_from(const Request *request, const Options *options, const char *path);
 
 // The state that it starts from, carried over to a sketch. Its buffers may be left out.
 Snapshot *request_opening(const Request *request, const KsSim *sketch, GError **error);

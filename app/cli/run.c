@@ -24,27 +24,31 @@ static void note_trouble(Status *status, GError **error) {
 
 // One file that cannot be written does not cost the others.
 static Status write_files(Engine *on_show, const Outcome *outcome, const Options *options,
-                          LogFiles files) {
+                          const LogFiles *logs) {
     Engine *engine = outcome->first;
     Status status = STATUS_DONE;
     GError *error = NULL;
-    if (options->save && is_worth_writing(on_show, options->save, &error))
-        action_save(on_show, &outcome->framing, options->save, &error);
-    note_trouble(&status, &error);
-    if (options->output && !files.rows && is_worth_writing(engine, options->output, &error))
-        engine_write_output(engine, options->output, &error);
+    EACH_VALUE (options->saves, path) {
+        if (is_worth_writing(on_show, *path, &error))
+            action_save(on_show, &outcome->framing, *path, &error);
+        note_trouble(&status, &error);
+    }
+    EACH_VALUE (options->outputs, path) {
+        const KsOutput *output = output_find(engine->scene->sim, *path, &error);
+        if (output && !output->row && is_worth_writing(engine, *path, &error))
+            engine_write_output(engine, *path, &error);
+        note_trouble(&status, &error);
+    }
     g_autofree char *warning = g_steal_pointer(&engine->warning);
     if (warning)
         complain("%s", warning);
-    note_trouble(&status, &error);
-    for (char **dump = options->dumps; dump && *dump; dump++) {
-        array_dump(*dump, engine, &error);
+    EACH_VALUE (options->dumps, dump) {
+        array_dump(*dump, options, engine, &error);
         note_trouble(&status, &error);
     }
-    NewFile *logs[] = {files.rows, files.csv};
-    for (size_t i = 0; i < G_N_ELEMENTS(logs); i++) {
-        if (logs[i] && !ferror(logs[i]->stream)) // The runner has reported an earlier failure.
-            new_file_commit(logs[i], &error);
+    for (size_t i = 0; i < logs->count; i++) {
+        if (!ferror(logs->at[i].file->stream)) // The runner has reported an earlier failure.
+            new_file_commit(logs->at[i].file, &error);
         note_trouble(&status, &error);
     }
     return status;
@@ -60,21 +64,32 @@ static Status check_expectations(Engine *engine, const Request *request) {
     return status;
 }
 
+static bool open_logs(const Session *session, LogFiles *logs, GError **error) {
+    const Options *options = session->options;
+    EACH_VALUE (options->csvs, path)
+        if (!log_files_add(logs, *path, NULL, error))
+            return false;
+    EACH_VALUE (options->outputs, path) {
+        const KsOutput *output = output_find(session->engine->scene->sim, *path, NULL);
+        if (output && output->row && !log_files_add(logs, *path, output, error))
+            return false;
+    }
+    for (size_t i = 0; session->guard && i < logs->count; i++) {
+        const NewFile *log = logs->at[i].file;
+        guard_note_log(session->guard, i, log);
+        if (log->temporary && is_attended(options)) // So that a crash leaves whole rows.
+            setvbuf(log->stream, NULL, _IOLBF, 0);
+    }
+    return true;
+}
+
 static Plan plan_for(const Session *session, LogFiles files) {
     const Options *options = session->options;
-    const NewFile *logs[] = {files.csv, files.rows};
-    for (size_t i = 0; session->guard && i < G_N_ELEMENTS(logs); i++) {
-        if (!logs[i] || !logs[i]->temporary)
-            continue;
-        g_strlcpy(session->guard->lifeline->unfinished[i], logs[i]->temporary, PATH_MAX);
-        if (is_attended(options)) // So that a crash leaves whole rows.
-            setvbuf(logs[i]->stream, NULL, _IOLBF, 0);
-    }
     return (Plan){.steps = session->request.steps,
                   .headless = options->headless,
                   .paused = session->paused,
                   .ends_on_whole_step =
-                      options->save || options->output || options->dumps || options->expects,
+                      options->saves || options->outputs || options->dumps || options->expects,
                   .schedule = session->request.schedule,
                   .files = files,
                   .wake = options->headless ? NULL : window_wake,
@@ -100,16 +115,15 @@ static Status run_session(const Session *session, double launch_time) {
     const Request *request = &session->request;
     Engine *engine = session->engine;
     g_autoptr(GError) error = NULL;
-    g_autoptr(NewFile) csv = options->csv ? new_file_open(options->csv, &error) : NULL;
-    const bool grows = request->output && request->output->row;
-    g_autoptr(NewFile) rows = grows && !error ? new_file_open(options->output, &error) : NULL;
-    const LogFiles files = {csv, rows, request->output};
+    g_auto(LogFiles) files = {0};
+    open_logs(session, &files, &error);
     const FrontPlan shows = {session->window,
                              options->headless,
                              options->fullscreen,
                              !options->no_share,
-                             options->screenshot,
-                             options->plot,
+                             options->screenshots,
+                             options->plots,
+                             options->records,
                              request->film_rate,
                              launch_time,
                              tour_has_stops(options->tour),
@@ -125,7 +139,7 @@ static Status run_session(const Session *session, double launch_time) {
     if (session->reloader && session->reloader->is_waiting)
         return STATUS_REFUSED;
 
-    const Status written = write_files(engine, &outcome, options, files);
+    const Status written = write_files(engine, &outcome, options, &files);
     const Status met = check_expectations(outcome.first, request);
     if (options->json)
         summary_print(engine, &outcome, &shown);

@@ -1,5 +1,6 @@
 // The commands that a run is to give by itself.
 #include "cli/request.h"
+#include "io/protected.h"
 #include "ui/keepsakes.h"
 
 static bool read_scheduled(Request *request, const char *text, GError **error) {
@@ -35,15 +36,29 @@ static void add_at_start(Request *request, CommandId id, const char *argument) {
     g_array_append_val(request->schedule, scheduled);
 }
 
+// A file that the run has opened by then may be brought up to date. Whether the state still comes
+// from it shows only when it is saved.
+static bool check_save(const Request *request, const Options *options, const Command *save,
+                       GError **error) {
+    const char *path = save->argument;
+    bool is_update = request_starts_from(request, options, path);
+    for (const Scheduled *earlier = (Scheduled *)request->schedule->data; earlier->command != save;
+         earlier++)
+        is_update |=
+            earlier->command->id == COMMAND_OPEN && is_same_file(earlier->command->argument, path);
+    G_GNUC_UNUSED g_autoptr(UpdatePermit) permit = is_update ? update_permit_new(path) : NULL;
+    return action_check_save(path, error);
+}
+
 // `scene` follows the run from sim to sim, and is NULL where that cannot be foreseen.
-static bool check(const Request *request, const Command *command, bool headless, Scene **scene,
-                  GError **error) {
+static bool check(const Request *request, const Options *options, const Command *command,
+                  Scene **scene, GError **error) {
     const bool is_at_home = *scene && (*scene)->sim == request->scene->sim;
-    const bool columns_are_fixed = is_at_home && request->output && request->output->row;
-    if (headless && command_table[command->id].pauses)
+    const bool columns_are_fixed = is_at_home && request->has_growing_output;
+    if (options->headless && command_table[command->id].pauses)
         return refusal(error, "without a window, nothing could end the pause");
     if (command->id == COMMAND_SAVE && *command->argument)
-        return action_check_save(command->argument, error);
+        return check_save(request, options, command, error);
     if (!command_leaves_scene(command))
         return keepsake_check(command, error) &&
                (!*scene || command_check(*scene, command, columns_are_fixed, error));
@@ -83,8 +98,8 @@ bool request_read_schedule(Request *request, const Options *options, GError **er
         add_at_start(request, COMMAND_PANEL, "off");
     if (options->advance)
         add_at_start(request, COMMAND_ADVANCE, options->advance);
-    if (options->record)
-        add_at_start(request, COMMAND_RECORD, options->record);
+    if (options->records)
+        add_at_start(request, COMMAND_RECORD, options->records[0]);
     for (char **at = options->ats; at && *at; at++) {
         if (!read_scheduled(request, *at, error)) {
             g_prefix_error(error, "--at '%s': ", *at);
@@ -97,13 +112,11 @@ bool request_read_schedule(Request *request, const Options *options, GError **er
 
 bool request_check_schedule(Request *request, const Options *options, GError **error) {
     const GArray *schedule = request->schedule;
-    if (options->record && !recorder_check_path(options->record, error))
-        return false;
     const bool is_known = !sim_is_blank(request->scene->sim) && !tour_has_stops(options->tour);
     g_autoptr(Scene) scene = is_known ? scene_copy(request->scene) : NULL;
     for (unsigned i = 0; i < schedule->len; i++) {
         const Scheduled *scheduled = &g_array_index(schedule, Scheduled, i);
-        if (!check(request, scheduled->command, options->headless, &scene, error)) {
+        if (!check(request, options, scheduled->command, &scene, error)) {
             if (scheduled->text)
                 g_prefix_error(error, "--at '%s': ", scheduled->text);
             return false;

@@ -208,7 +208,7 @@ static bool start(Session *session, bool recovers, GError **error) {
                                          options->fast_math, seen);
         session->reloader->opening = opening;
         session->reloader->opening_data = session;
-        session->reloader->keeps_columns = options->csv != NULL;
+        session->reloader->keeps_columns = options->csvs != NULL;
     }
     if (!(is_tried ? start_by_trial : start_on_trust)(session, error))
         return false;
@@ -232,7 +232,7 @@ bool session_open(Session *session, const Options *options, Guard *guard, GError
     interrupt_block();
     session->catalog = catalog_for(session->guest, options, guard);
     catalog_setup(session->catalog)->has_window =
-        !options->headless || options->record || tour_has_stops(options->tour);
+        !options->headless || options->records || tour_has_stops(options->tour);
     session->debugger =
         debugger_new(session->catalog, options->check ? CHECK_EVERYTHING : CHECK_NOTHING);
     session->debugger->tolerance = session->request.tolerance;

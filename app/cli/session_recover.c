@@ -23,6 +23,8 @@ static Snapshot *kept_state(const Session *session, const KsSim *own) {
 
 // The kept state has all that the options had set or loaded.
 static void resume(Request *request, Snapshot *saved) {
+    g_free(saved->origin);
+    saved->origin = request->saved ? g_strdup(request->saved->origin) : NULL;
     g_clear_pointer(&request->saved, snapshot_free);
     request->saved = saved;
     scene_replace(&request->scene, saved->scene);
@@ -45,14 +47,14 @@ static bool read_again(Session *session, const KsSim *own, GError **error) {
 
 // The logs begin anew, so what they held gets a name of its own. Returns what to say of that.
 static char *set_logs_aside(const Session *session) {
-    const char *paths[] = {session->options->csv, session->options->output};
     GString *news = g_string_new(NULL);
-    for (size_t i = 0; i < G_N_ELEMENTS(paths); i++) {
-        const char *unfinished = session->guard->lifeline->unfinished[i];
-        if (!paths[i] || !*unfinished)
+    for (size_t i = 0; i < MAX_LOGS; i++) {
+        const char *unfinished = session->guard->lifeline->logs[i].temporary;
+        const char *wanted = session->guard->lifeline->logs[i].path;
+        if (!*unfinished)
             continue;
-        const size_t length = strlen(paths[i]) - (has_extension(paths[i], ".csv") ? 4 : 0);
-        g_autofree char *stem = g_strndup(paths[i], length);
+        const size_t length = strlen(wanted) - (has_extension(wanted, ".csv") ? 4 : 0);
+        g_autofree char *stem = g_strndup(wanted, length);
         g_autofree char *path = unused_path(stem, ".csv");
         if (rename(unfinished, path) == 0)
             g_string_append_printf(news, "\nThe log so far is in %s.", path);

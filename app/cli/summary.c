@@ -30,8 +30,9 @@ void summary_print(const Engine *engine, const Outcome *run, const FrontOutcome 
     for (size_t i = 0; i < sim->observables_count; i++)
         json_object_set_new(observables, sim->observables[i].name,
                             json_number(engine->observables[i]));
-    json_print(json_pack("{ss ss sI ss sf so so so}", "sim", sim->name, "device",
-                         engine_device(engine)->id, "step", (json_int_t)engine->step, "display",
-                         front->display, "fps", front->fps, "params", json_settings(engine),
-                         "observables", observables, "timings", json_timings(engine, run, front)));
+    json_set_result(json_pack("{ss ss sI ss sf so so so}", "sim", sim->name, "device",
+                              engine_device(engine)->id, "step", (json_int_t)engine->step,
+                              "display", front->display, "fps", front->fps, "params",
+                              json_settings(engine), "observables", observables, "timings",
+                              json_timings(engine, run, front)));
 }

@@ -102,27 +102,35 @@ static bool read_axes(Sweep *sweep, const Options *options, GError **error) {
     return !options->device || catalog_find(sweep->catalog, options->device, error);
 }
 
-static bool check_outputs(Sweep *sweep, const Options *options, GError **error) {
+static bool check_point_outputs(const Sweep *sweep, const Options *options, const char *given,
+                                GError **error) {
     const KsSim *sim = sweep->scene->sim;
-    if (options->output && sim->outputs_count == 0)
+    if (sim->outputs_count == 0)
         return refusal(error, "%s has no output file to write at each point", sim->name);
-    const KsOutput *output = options->output ? output_find(sim, options->output, error) : NULL;
-    if (options->output && (!output || !output->write))
-        return output && refusal(error, "'%s' grows with each step, so a sweep cannot write it",
-                                 options->output);
-    if (options->json && g_strcmp0(options->csv, "-") == 0)
-        return refusal(error, "--json and '--csv -' cannot share standard output");
-    sweep->output = options->output;
-    for (size_t point = 0; point < (output ? sweep_points(sweep) : 1); point++) {
-        g_autofree char *path = output ? sweep_output_path(sweep, point) : NULL;
+    const KsOutput *output = output_find(sim, given, error);
+    if (!output || !output->write)
+        return output &&
+               refusal(error, "'%s' grows with each step, so a sweep cannot write it", given);
+    for (size_t point = 0; point < sweep_points(sweep); point++) {
+        g_autofree char *path = sweep_output_path(sweep, given, point);
         Options own = *options;
-        own.output = path;
-        if (!paths_check_apart(&own, sweep->scene, NULL, error) ||
-            (path && !check_writable(path, error)))
+        own.outputs = (char *[]){path, NULL};
+        if (!paths_check_apart(&own, error) || !check_writable(path, error))
             return false;
     }
-    return (!options->csv || check_writable(options->csv, error)) &&
-           (!options->plot || figure_check_path(options->plot, error));
+    return true;
+}
+
+static bool check_outputs(Sweep *sweep, const Options *options, GError **error) {
+    Options tables_and_figures = *options;
+    tables_and_figures.outputs = NULL;
+    bool ok = paths_check_apart(&tables_and_figures, error);
+    sweep->outputs = options->outputs;
+    EACH_VALUE (options->outputs, path)
+        ok = ok && check_point_outputs(sweep, options, *path, error);
+    EACH_VALUE (options->plots, path)
+        ok = ok && figure_check_path(*path, error);
+    return ok;
 }
 
 static void interrupt(void *sweep) {
@@ -130,35 +138,41 @@ static void interrupt(void *sweep) {
 }
 
 // Should a kernel end this process, the guard names the point and keeps the rows so far.
-static void brief_guard(const Sweep *sweep, size_t point, const NewFile *csv, Lifeline *lifeline) {
+static void brief_guard(const Sweep *sweep, size_t point, const LogFiles *tables, Guard *guard) {
     g_autofree char *name = sweep_point_name(sweep, point);
-    g_snprintf(lifeline->doing, sizeof lifeline->doing, "stopped at %s: ", name);
-    if (!csv || !csv->temporary)
-        return;
-    g_strlcpy(lifeline->unfinished[0], csv->temporary, PATH_MAX);
-    g_strlcpy(lifeline->rescue, sweep->rows->len > 0 ? csv->path : "", PATH_MAX);
+    g_snprintf(guard->lifeline->doing, sizeof guard->lifeline->doing, "stopped at %s: ", name);
+    for (size_t i = 0; i < tables->count; i++)
+        guard_note_log(guard, i, tables->at[i].file);
+    guard->lifeline->keeps_logs = sweep->rows->len > 0;
+}
+
+static void write_last_row(Sweep *sweep, const LogFiles *tables, GError **error) {
+    g_autofree char *header = sweep->rows->len == 1 ? sweep_header(sweep) : g_strdup("");
+    g_autofree char *line =
+        sweep_line(sweep, &g_array_index(sweep->rows, Row, sweep->rows->len - 1));
+    for (size_t i = 0; i < tables->count; i++) {
+        const NewFile *table = tables->at[i].file;
+        if (isatty(fileno(table->stream)))
+            progress_hide(&sweep->progress);
+        fprintf(table->stream, "%s%s", header, line);
+        fflush(table->stream);
+        new_file_check(table, *error ? NULL : error);
+    }
 }
 
 // A point that the device or the sim refuses is passed over, unless all are.
-static Status run_points(Sweep *sweep, NewFile *csv, Guard *guard) {
+static Status run_points(Sweep *sweep, const LogFiles *tables, Guard *guard) {
     G_GNUC_UNUSED g_autoptr(Interrupt) watch = interrupt_watch(interrupt, sweep);
     sweep->start_time = now();
     sweep->progress = progress_after(first_progress_seconds);
     for (size_t point = 0; point < sweep_points(sweep) && !sweep->is_interrupted; point++) {
         g_autoptr(GError) error = NULL;
         if (guard)
-            brief_guard(sweep, point, csv, guard->lifeline);
-        const bool is_measured = sweep_measure(sweep, point, &error);
-        if (error || (csv && isatty(fileno(csv->stream))))
+            brief_guard(sweep, point, tables, guard);
+        if (sweep_measure(sweep, point, &error))
+            write_last_row(sweep, tables, &error);
+        if (error)
             progress_hide(&sweep->progress);
-        if (is_measured && csv) {
-            g_autofree char *header = sweep->rows->len == 1 ? sweep_header(sweep) : g_strdup("");
-            g_autofree char *line =
-                sweep_line(sweep, &g_array_index(sweep->rows, Row, sweep->rows->len - 1));
-            fprintf(csv->stream, "%s%s", header, line);
-            fflush(csv->stream);
-            new_file_check(csv, &error);
-        }
         g_autofree char *name = error ? sweep_point_name(sweep, point) : NULL;
         g_prefix_error(
             &error,
@@ -232,38 +246,63 @@ static void sum_up(const Sweep *sweep, bool in_json) {
         json_array_append_new(results, json_row(sweep, &g_array_index(sweep->rows, Row, i)));
     for (size_t i = 0; i < sweep->axis_count; i++)
         json_array_append_new(over, json_string(sweep->axes[i].name));
-    json_print(json_pack("{ss so ss so sO}", "sim", sweep->scene->sim->name, "over", over, "unit",
-                         sweep->scene->sim->rate_unit, "results", results, "amdahl", fits));
+    json_set_result(json_pack("{ss so ss so sO}", "sim", sweep->scene->sim->name, "over", over,
+                              "unit", sweep->scene->sim->rate_unit, "results", results, "amdahl",
+                              fits));
+}
+
+static bool open_tables(const Options *options, LogFiles *tables, GError **error) {
+    EACH_VALUE (options->csvs, path)
+        if (!log_files_add(tables, *path, NULL, error))
+            return false;
+    return options->csvs || options->json || log_files_add(tables, "-", NULL, error);
+}
+
+// One file that cannot be written does not cost the others.
+static Status write_results(const Sweep *sweep, const Options *options, const LogFiles *tables,
+                            const GArray *plotted, GStrv figures) {
+    Status status = STATUS_DONE;
+    for (size_t i = 0; i < tables->count; i++) {
+        g_autoptr(GError) error = NULL;
+        if (!ferror(tables->at[i].file->stream) && !new_file_commit(tables->at[i].file, &error))
+            status = error_report(error);
+    }
+    EACH_VALUE (figures, path) {
+        g_autoptr(GError) error = NULL;
+        if (!sweep_draw(sweep, plotted, options->log, *path, &error)) {
+            error_report(error);
+            status = STATUS_FAILED;
+        } else if (!options->plots) {
+            complain("the figure is in %s", *path);
+        }
+    }
+    return status;
 }
 
 // With no file asked for, the table goes to standard output and the figure to a new name.
 static Status run_sweep(Sweep *sweep, const Options *options, Guard *guard) {
     const bool draws =
-        options->plot || options->ys || options->log || !(options->csv || options->json);
+        options->plots || options->ys || options->log || !(options->csvs || options->json);
+    g_autofree char *stem =
+        g_strconcat(sweep->scene->sim->name, "-", sweep->axes[sweep_x_axis(sweep)].name, NULL);
+    g_autofree char *figure = draws && !options->plots ? unused_path(stem, ".png") : NULL;
     g_autoptr(GError) error = NULL;
     g_autoptr(GArray) plotted = draws ? sweep_read_plotted(sweep, options->ys, &error) : NULL;
-    const char *table = options->csv ? options->csv : options->json ? NULL : "-";
-    g_autoptr(NewFile) csv = table && !error ? new_file_open(table, &error) : NULL;
-    if (error)
+    g_auto(LogFiles) tables = {0};
+    if (error || (figure && !figure_check_path(figure, &error)) ||
+        !open_tables(options, &tables, &error))
         return error_report(error);
-    Status status = run_points(sweep, csv, guard);
+    const Status status = run_points(sweep, &tables, guard);
     if (sweep->rows->len > 0 || status == STATUS_DONE)
         sum_up(sweep, options->json);
     if (sweep->rows->len == 0)
         return status;
-    if (csv && !ferror(csv->stream) && !new_file_commit(csv, &error))
-        status = error_report(error);
-    g_clear_error(&error);
-    g_autofree char *stem =
-        g_strconcat(sweep->scene->sim->name, "-", sweep->axes[sweep_x_axis(sweep)].name, NULL);
-    g_autofree char *figure = options->plot ? g_strdup(options->plot) : unused_path(stem, ".png");
-    if (draws && !sweep_draw(sweep, plotted, options->log, figure, &error)) {
-        error_report(error);
-        return STATUS_FAILED;
-    }
-    if (draws && !options->plot)
-        complain("the figure is in %s", figure);
-    return status;
+    // Another sweep may have taken the name in the meantime.
+    g_autofree char *unused = figure ? unused_path(stem, ".png") : NULL;
+    const Status written =
+        write_results(sweep, options, &tables, plotted,
+                      options->plots ? options->plots : (char *[]){unused, NULL});
+    return written == STATUS_DONE ? status : written;
 }
 
 static Status run(const Options *options, Guest *guest, Catalog *catalog, Guard *guard) {

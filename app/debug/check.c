@@ -170,13 +170,15 @@ static Change rerun(Check *check, Rerun how) {
     return change;
 }
 
-static void report(const Check *check, Finding *finding, Change change, const char *fault) {
+static void report(const Check *check, Finding *finding, Change change, FaultKind kind,
+                   const char *fault) {
     const Buffer *buffer = change.operand->buffer;
     g_autofree char *name = launch_name(check->workspace, check->job);
-    finding_make(finding, buffer->declared, change.index,
-                 "%s %s: from the same start, %s%s came out as %s and then as %s", name, fault,
-                 buffer->declared->name, shape_index_text(buffer->shape, change.index).text,
-                 change.first.text, change.again.text);
+    finding_make(finding, launch_fault(check->workspace, check->job, kind), buffer->declared,
+                 change.index, "%s %s: from the same start, %s%s came out as %s and then as %s",
+                 name, fault, buffer->declared->name,
+                 shape_index_text(buffer->shape, change.index).text, change.first.text,
+                 change.again.text);
 }
 
 // Poison makes its difference every time, where a race on a busy CPU shows now and then.
@@ -189,14 +191,18 @@ static bool always_matters(Check *check, Rerun zeros) {
 }
 
 // Zeros in place of poison have made a difference. This finds whose, unless it was chance.
-static char *trace_poison(Check *check) {
+static char *trace_poison(Check *check, FaultKind *kind) {
     for (unsigned i = 0; i < check->operands->len; i++) {
         const Operand *operand = &g_array_index(check->operands, Operand, i);
         const char *name = operand->buffer->declared->name;
-        if (operand->unwritten && always_matters(check, (Rerun){.unwritten = 1U << i}))
+        if (operand->unwritten && always_matters(check, (Rerun){.unwritten = 1U << i})) {
+            *kind = FAULT_UNINITIALISED;
             return g_strdup_printf("reads scratch memory of '%s' that nothing has written", name);
-        if (always_matters(check, (Rerun){.margins = 1U << i}))
+        }
+        if (always_matters(check, (Rerun){.margins = 1U << i})) {
+            *kind = FAULT_OUT_OF_BOUNDS;
             return g_strdup_printf("reads beyond the ends of '%s'", name);
+        }
     }
     return NULL;
 }
@@ -248,8 +254,9 @@ static void scan_for_nan(Check *check, const Operand *operand, Finding *finding)
             continue;
         g_autofree char *name = launch_name(check->workspace, check->job);
         g_autofree char *excuse = earlier_nan(check);
-        finding_make(finding, buffer->declared, i, "%s writes NaN to %s%s%s", name,
-                     buffer->declared->name, shape_index_text(buffer->shape, i).text, excuse);
+        finding_make(finding, launch_fault(check->workspace, check->job, FAULT_NAN),
+                     buffer->declared, i, "%s writes NaN to %s%s%s", name, buffer->declared->name,
+                     shape_index_text(buffer->shape, i).text, excuse);
         return;
     }
 }
@@ -260,10 +267,11 @@ static void judge(Check *check, Finding *finding) {
     const Change mirrored = rerun(check, (Rerun){.mirrors = true});
     const Change zeroed = rerun(check, with_zeros);
     if (mirrored.operand) {
-        report(check, finding, mirrored, race);
+        report(check, finding, mirrored, FAULT_RACE, race);
     } else if (zeroed.operand) {
-        g_autofree char *fault = trace_poison(check);
-        report(check, finding, zeroed, fault ? fault : race);
+        FaultKind kind = FAULT_RACE;
+        g_autofree char *fault = trace_poison(check, &kind);
+        report(check, finding, zeroed, kind, fault ? fault : race);
         rerun(check, with_zeros);
     }
     note_written(check);
@@ -288,7 +296,7 @@ static void follow_swap(Check *check, Workspace *workspace, const Job *job, Find
         }
         const size_t index = gap ? (size_t)(gap - flags[i]) / type_size(pair[i]->type) : 0;
         if (gap)
-            finding_make(finding, taker->declared, index,
+            finding_make(finding, (Fault){FAULT_UNINITIALISED}, taker->declared, index,
                          "'%s' is swapped into '%s', and nothing has written %s%s; write it, or "
                          "make it state and not scratch",
                          pair[i]->name, taker->declared->name, pair[i]->name,

@@ -1,9 +1,10 @@
 #include "debug/finding.h"
 
-void finding_make(Finding *finding, const KsBuffer *buffer, size_t index, const char *format, ...) {
+void finding_make(Finding *finding, Fault fault, const KsBuffer *buffer, size_t index,
+                  const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     if (!finding->text)
-        *finding = (Finding){g_strdup_vprintf(format, arguments), buffer, index};
+        *finding = (Finding){g_strdup_vprintf(format, arguments), buffer, index, fault};
     va_end(arguments);
 }

@@ -33,9 +33,9 @@ static const KsParam params[SETTINGS] = {
 };
 
 static const KsObservable observables[FIGURES] = {
-    [FIGURE_LEAST] = {"least", "", "min", true},
-    [FIGURE_MEAN] = {"mean", "", "avg", true},
-    [FIGURE_MOST] = {"most", "", "max", true},
+    [FIGURE_LEAST] = {"least", "", "min", true, .in_full = true},
+    [FIGURE_MEAN] = {"mean", "", "mean", true, .in_full = true},
+    [FIGURE_MOST] = {"most", "", "max", true, .in_full = true},
     [FIGURE_NANS] = {"nans", "", "NaN", .whole = true},
     [FIGURE_INFINITIES] = {"infinities", "", "∞", .whole = true},
     [FIGURE_CHANGED] = {"changed", "", "changed", .whole = true},

@@ -116,7 +116,7 @@ static uint64_t add_twin(KsRun *run, Sitting *sitting) {
                         twin->steps_agreed == 1 ? "" : "s");
     if (survey.most > 0)
         g_string_append_printf(text, " Differences within the tolerance reach %s, in gold.",
-                               format_brief(survey.most).text);
+                               format_four_digits(survey.most).text);
     g_strlcpy(inspector->inspection.launch, text->str, sizeof inspector->inspection.launch);
     return survey.first_bad;
 }
@@ -182,7 +182,7 @@ static void write_numbers(KsRun *run, const Sitting *sitting, size_t side) {
             Word exact;
             const double value = fetch(run, sitting, side, index, &exact);
             ks_text(run, (KsPoint){corner.x + column + 0.5, corner.y + row + 0.5}, 0.5, KS_TAG,
-                    "%s", strlen(exact.text) <= 5 ? exact.text : format_brief(value).text);
+                    "%s", strlen(exact.text) <= 5 ? exact.text : format_four_digits(value).text);
         }
     }
 }

@@ -6,6 +6,12 @@ char *launch_name(Workspace *workspace, const Job *launch) {
                            kernel ? kernel->signature->place : launch->kernel.program->path);
 }
 
+Fault launch_fault(Workspace *workspace, const Job *launch, FaultKind kind) {
+    const Kernel *kernel = device_kernel(workspace->device, &launch->kernel, NULL);
+    return fault_in_kernel(kind, launch->kernel.name,
+                           kernel ? kernel->signature->place : launch->kernel.program->path);
+}
+
 static bool check_buffer(Workspace *workspace, const Job *launch, const Buffer *buffer,
                          Finding *finding, GError **error) {
     Margins found;
@@ -22,7 +28,8 @@ static bool check_buffer(Workspace *workspace, const Job *launch, const Buffer *
         const size_t size = declared->type == KS_BITS ? 4 : type_size(declared->type);
         const size_t count = buffer->size / size;
         g_autofree char *name = launch_name(workspace, launch);
-        finding_make(finding, declared, is_past ? shape_count(buffer->shape) - 1 : 0,
+        finding_make(finding, launch_fault(workspace, launch, FAULT_OUT_OF_BOUNDS), declared,
+                     is_past ? shape_count(buffer->shape) - 1 : 0,
                      "%s writes %s of '%s': at index %s%zu, and it has %zu %s", name,
                      is_past ? "past the end" : "before the start", declared->name,
                      is_past ? "" : "-", (is_past ? count : 1) + distance / size, count,

@@ -10,5 +10,6 @@ bool margins_check(Workspace *workspace, const Job *launch, Finding *finding, GE
 
 // "kernel blur (blur.cl:12)"
 char *launch_name(Workspace *workspace, const Job *launch);
+Fault launch_fault(Workspace *workspace, const Job *launch, FaultKind kind);
 
 #endif

@@ -5,6 +5,7 @@
 #include "base/system.h"
 
 static const double publishing_seconds = 0.4;
+static const double averaging_seconds = 0.3;
 
 void timing_restart(Timing *timing) {
     timing->tally_count = 0;
@@ -26,8 +27,8 @@ void timing_note_job(Timing *timing, const Job *job, bool is_first_slice, double
     tally->seconds += seconds;
 }
 
-static void note_rate(Timings *shown, const Engine *engine, double work) {
-    Tried latest = {.rate = work / engine->pace, .is_current = true};
+static void note_rate(Timings *shown, const Engine *engine, double rate) {
+    Tried latest = {.rate = rate, .is_current = true};
     g_snprintf(latest.name, sizeof latest.name, "%s %s", engine_device(engine)->id,
                engine->rung->name);
     size_t place = shown->tried_count;
@@ -52,8 +53,13 @@ void timing_note_step(Timing *timing, Engine *engine, bool is_hindered) {
         timing->work = work;
         timing->shown.tried_count = 0;
     }
-    if (engine->pace > 0)
-        note_rate(&timing->shown, engine, work);
+    // The first steps on a device or a rung are often many times slower, and are forgotten at once.
+    const double kept =
+        engine->steps_timed <= 2 ? 0 : CLAMP(1 - time->wall / averaging_seconds, 0, 0.98);
+    timing->recent_work = kept * timing->recent_work + work;
+    timing->recent_kernel_seconds = kept * timing->recent_kernel_seconds + time->device.kernel;
+    if (timing->recent_kernel_seconds > 0)
+        note_rate(&timing->shown, engine, timing->recent_work / timing->recent_kernel_seconds);
 }
 
 void timing_publish(Timing *timing, bool has_drawn, bool at_rest) {

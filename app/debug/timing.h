@@ -17,6 +17,9 @@ typedef struct {
     double steps, pictures, host_seconds, since;
 
     double work; // Of a step, when the chart of rates began.
+    // Sums over the latest steps. A rate counts only the time of the step's own kernels, as the
+    // host's checking and waiting are the same for every rung, and would hide their differences.
+    double recent_work, recent_kernel_seconds;
     Timings shown;
 } Timing;
 

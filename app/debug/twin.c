@@ -160,10 +160,11 @@ static bool judge_role(Twin *twin, Engine *engine, KsRole role, Finding *finding
         twin->least_sizes[i] = found.least_size;
         if (found.count == 0)
             continue;
+        Fault fault = {FAULT_MISMATCH};
         g_autofree char *kernel =
-            twin->rung == engine->rung ? twin_blame(twin, engine, buffer->declared) : NULL;
+            twin->rung == engine->rung ? twin_blame(twin, engine, buffer->declared, &fault) : NULL;
         finding_make(
-            finding, buffer->declared, found.first, "%s%s%s%s is %s on %s and %s on %s; %s",
+            finding, fault, buffer->declared, found.first, "%s%s%s%s is %s on %s and %s on %s; %s",
             kernel ? kernel : "", kernel ? " differs: " : "", buffer->declared->name,
             shape_index_text(buffer->shape, found.first).text, values[0].text, twin->names[0].text,
             values[1].text, twin->names[1].text, mismatch_text(found, buffer->shape).text);

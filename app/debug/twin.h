@@ -44,7 +44,7 @@ void twin_lose_track(Twin *twin);
 
 // From twin_replay.c. Takes the step again on both sides, a launch at a time, and names the first
 // kernel that comes out differently. If none does, it names the last to write the buffer.
-char *twin_blame(const Twin *twin, Engine *engine, const KsBuffer *differing);
+char *twin_blame(const Twin *twin, Engine *engine, const KsBuffer *differing, Fault *fault);
 
 // Compares a buffer in two workspaces. Where they differ, `values` gets both as text.
 bool buffers_compare(const Buffer *a, const Buffer *b, double tolerance, Mismatch *mismatch,

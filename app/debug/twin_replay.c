@@ -31,14 +31,16 @@ static bool do_job(const Side *side) {
     return ok;
 }
 
-static char *last_to_write(const Side *side, const KsBuffer *buffer) {
+static char *last_to_write(const Side *side, const KsBuffer *buffer, Fault *fault) {
     size_t count = 0;
     while (queue_job(side->queue, count))
         count++;
     while (count-- > 0) {
         const Job *job = queue_job(side->queue, count);
-        if (job->kind == OPERATION_LAUNCH && job_may_change(job, buffer))
+        if (job->kind == OPERATION_LAUNCH && job_may_change(job, buffer)) {
+            *fault = launch_fault(side->workspace, job, FAULT_MISMATCH);
             return launch_name(side->workspace, job);
+        }
         if (job->kind == OPERATION_SWAP && job_may_change(job, buffer))
             buffer = job->buffer == buffer ? job->other : job->buffer;
     }
@@ -67,21 +69,24 @@ static bool any_differs(const GPtrArray *buffers, const Side *a, const Side *b, 
     return found.count > 0;
 }
 
-char *twin_blame(const Twin *twin, Engine *engine, const KsBuffer *differing) {
+char *twin_blame(const Twin *twin, Engine *engine, const KsBuffer *differing, Fault *fault) {
     g_auto(Side) a = {0};
     g_auto(Side) b = {0};
     if (!side_open(&a, engine->workspace->device, twin, engine) ||
         !side_open(&b, twin->workspace->device, twin, engine))
         return NULL;
-    g_autofree char *last = last_to_write(&a, differing);
+    g_autofree char *last = last_to_write(&a, differing, fault);
     for (const Job *job, *other; (job = queue_job(a.queue, 0)) && (other = queue_job(b.queue, 0)) &&
                                  g_strcmp0(job->kernel.name, other->kernel.name) == 0;) {
         g_autoptr(GPtrArray) buffers = worth_comparing(job, other);
         g_autofree char *name = buffers->len > 0 ? launch_name(a.workspace, job) : NULL;
+        const Fault own = name ? launch_fault(a.workspace, job, FAULT_MISMATCH) : *fault;
         if (!do_job(&a) || !do_job(&b))
             break;
-        if (any_differs(buffers, &a, &b, twin->tolerance))
+        if (any_differs(buffers, &a, &b, twin->tolerance)) {
+            *fault = own;
             return g_steal_pointer(&name);
+        }
     }
     return g_steal_pointer(&last);
 }

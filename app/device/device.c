@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "base/fault.h"
 #include "base/system.h"
 #include "device/cpu_team.h"
 #include "device/programs.h"
@@ -199,11 +200,17 @@ static void suspect(Device *device, Operation *launch) {
     device->suspect = kernel;
 }
 
+// A GPU catches some wild accesses itself, and its driver's message says which kind.
 static bool blame(const Kernel *kernel, GError **error) {
-    if (kernel)
-        g_prefix_error(error, "kernel %s (%s): ", kernel->signature->name,
-                       kernel->signature->place);
-    return false;
+    if (!kernel || !error || !*error)
+        return false;
+    const Signature *signature = kernel->signature;
+    const char *message = (*error)->message;
+    const FaultKind kind = strstr(message, "misaligned")              ? FAULT_MISALIGNED
+                           : strstr(message, "illegal memory access") ? FAULT_OUT_OF_BOUNDS
+                                                                      : FAULT_CRASH;
+    g_prefix_error(error, "kernel %s (%s): ", signature->name, signature->place);
+    return error_set_fault(error, fault_in_kernel(kind, signature->name, signature->place));
 }
 
 static void stage(Device *device, Operation *operation) {

@@ -163,18 +163,18 @@ static bool check_fit(const Edition *edition, const char *path, const Source *ed
     return true;
 }
 
-Source *edition_source(const Edition *edition, const KsProgram *program, GError **error) {
+Source *edition_source(const Edition *edition, const KsProgram *program, GStrv defines,
+                       GError **error) {
     const bool is_sketch = edition && g_strcmp0(edition->sketch, program->path) == 0;
     Reading reading = {edition};
     if (!edition || (edition->sketch && !is_sketch))
         return source_of_program(program, error);
+    if (is_sketch)
+        return source_load_sketch(program->path, read_from_edition, &reading, defines, error);
     g_autoptr(Source) edited = source_load(program->path, read_from_edition, &reading, error);
     if (!edited)
         return NULL;
     edited->is_users = true;
-    edited->is_sketch = is_sketch;
-    if (is_sketch)
-        return g_steal_pointer(&edited);
     g_autoptr(Source) original = source_of_program(program, error);
     if (!original || !reading.has_changed)
         return g_steal_pointer(&original);

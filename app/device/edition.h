@@ -31,6 +31,7 @@ Edition *edition_unpack(GVariant *packed);
 
 // The source of a program, in that program's precision. Where the edition, which may be NULL, has
 // changed it, its kernels must still take what the sim's launches give them.
-Source *edition_source(const Edition *edition, const KsProgram *program, GError **error);
+Source *edition_source(const Edition *edition, const KsProgram *program, GStrv defines,
+                       GError **error);
 
 #endif

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/fault.h"
+
 typedef struct {
     const Programs *owner;
     Source *source;
@@ -43,7 +45,8 @@ static Source *source_for(const Programs *programs, const KsProgram *program, GE
     const Setup *setup = programs->setup;
     const bool is_hosts = g_str_has_prefix(program->path, "host/");
     const bool is_fixed = is_hosts || !(programs->info->offers & KS_NEEDS_COMPILER);
-    Source *source = edition_source(is_fixed ? NULL : setup->edition, program, error);
+    Source *source =
+        edition_source(is_fixed ? NULL : setup->edition, program, setup->defines, error);
     if (source)
         source->is_users |= !is_hosts && setup->is_plugin;
     if (!source || is_fixed)
@@ -61,11 +64,14 @@ static Source *source_for(const Programs *programs, const KsProgram *program, GE
 static Program *build(Programs *programs, const KsProgram *program, bool mirrored, GError **error) {
     Program *built = g_hash_table_lookup(programs->built[mirrored], program);
     g_autoptr(Source) source = built ? NULL : source_for(programs, program, error);
+    if (!source && !built)
+        error_set_build_fault(error);
     if (!source)
         return built;
     source->is_mirrored = mirrored;
     void *module = programs->info->backend->build(programs->context, program, source, error);
     if (!module) {
+        error_set_build_fault(error);
         g_prefix_error(error, "%s does not build on %s:%s", program->path, programs->info->id,
                        error && *error && (*error)->message[0] == '\n' ? "" : " ");
         return NULL;

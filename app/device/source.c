@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/system.h"
+#include "device/macros.h"
 
 enum { MOST_KERNELS = 256, LONGEST_HEAD = 1024, LONGEST_SOURCE = 2 << 20 };
 
@@ -90,30 +91,41 @@ static bool join(Joiner *joiner, const char *path, const char *place, GError **e
 // Each kernel costs a search of the text above it, and of its head for brackets that may not close.
 static bool check_kernel(const char *text, const Token *keyword, unsigned number, GError **error) {
     const Token *end = keyword;
-    while (!token_ends_head(end))
-        end++;
-    if (number <= MOST_KERNELS && end - keyword <= LONGEST_HEAD)
+    int depth = 0;
+    bool has_directive = false;
+    for (; !token_ends_head(end); end++) {
+        depth += token_is(end, "(") - token_is(end, ")");
+        has_directive |= depth > 0 && token_is(end, "#");
+    }
+    if (number <= MOST_KERNELS && end - keyword <= LONGEST_HEAD && !has_directive)
         return true;
     g_autofree char *place = token_place(text, keyword);
+    if (has_directive)
+        return refusal(error,
+                       "%s: this kernel's arguments depend on a condition that only the compiler "
+                       "can work out; in a sketch, use #ifdef with a name of your own",
+                       place);
     if (number > MOST_KERNELS)
         return refusal(error, "%s: a program may have %d kernels", place, MOST_KERNELS);
     return refusal(error, "%s: a kernel may have %d words and signs before its '{'", place,
                    LONGEST_HEAD);
 }
 
-Source *source_load(const char *path, SourceReader *read, void *context, GError **error) {
+static Source *source_join(const char *path, SourceReader *read, void *context, GError **error) {
     g_autoptr(GHashTable) joined = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GString) text = g_string_new(NULL);
     const char *extension = strrchr(path, '.');
     const bool is_cuda_c = extension && names_match(extension, ".cu");
     if (!join(&(Joiner){read, context, joined, text, is_cuda_c}, path, "", error))
         return NULL;
-
-    g_autoptr(Source) source = g_new0(Source, 1);
+    Source *source = g_new0(Source, 1);
     source->text = g_strdup(text->str);
     source->is_cuda_c = is_cuda_c;
     source->signatures = g_ptr_array_new_with_free_func(signature_free);
-    g_autoptr(GArray) tokens = tokens_scan(source->text);
+    return source;
+}
+
+static bool find_kernels(Source *source, const GArray *tokens, GError **error) {
     unsigned kernels = 0;
     for (const Token *token = (Token *)tokens->data; token->length > 0; token++) {
         source->cooperates |= token_is(token, "barrier") || token_is_keyword(token, "local");
@@ -121,16 +133,33 @@ Source *source_load(const char *path, SourceReader *read, void *context, GError 
             token_is(token, "get_global_size") || token_is(token, "get_num_groups");
         source->uses_host_types |= token_is(token, "KsRandom");
         const bool is_kernel =
-            is_cuda_c ? token_is(token, "__global__") : token_is_keyword(token, "kernel");
+            source->is_cuda_c ? token_is(token, "__global__") : token_is_keyword(token, "kernel");
         if (is_kernel && !check_kernel(source->text, token, ++kernels, error))
-            return NULL;
+            return false;
         Signature *found = is_kernel ? signature_parse(source->text, token) : NULL;
         if (!found)
             continue;
         g_ptr_array_add(source->signatures, found);
         if (!signature_merge((Signature *)source_find(source, found->name), found, error))
-            return NULL;
+            return false;
     }
+    return true;
+}
+
+Source *source_load(const char *path, SourceReader *read, void *context, GError **error) {
+    g_autoptr(Source) source = source_join(path, read, context, error);
+    g_autoptr(GArray) tokens = source ? tokens_scan(source->text) : NULL;
+    return tokens && find_kernels(source, tokens, error) ? g_steal_pointer(&source) : NULL;
+}
+
+Source *source_load_sketch(const char *path, SourceReader *read, void *context, GStrv defines,
+                           GError **error) {
+    g_autoptr(Source) source = source_join(path, read, context, error);
+    g_autoptr(GHashTable) macros = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    g_autoptr(GArray) tokens = source ? macros_follow(macros, source->text, defines, error) : NULL;
+    if (!tokens || !find_kernels(source, tokens, error))
+        return NULL;
+    source->is_sketch = source->is_users = true;
     return g_steal_pointer(&source);
 }
 

@@ -30,6 +30,10 @@ SourceReader source_read_embedded;
 // An `#include "path"` is relative to kernels/, and each file is joined in once. Drivers never see
 // an include: their caches miss edits to included files, and some cannot take a space in a path.
 Source *source_load(const char *path, SourceReader *read, void *context, GError **error);
+
+// The same, and its kernels are those that its #if lines and `defines`, as of -D, leave in.
+Source *source_load_sketch(const char *path, SourceReader *read, void *context, GStrv defines,
+                           GError **error);
 void source_free(Source *source);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Source, source_free)
 

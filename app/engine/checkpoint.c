@@ -4,6 +4,7 @@
 
 #include "io/file.h"
 #include "io/numpy.h"
+#include "io/protected.h"
 
 static const char scene_entry[] = "scene";
 static const char input_entry[] = "input";
@@ -17,6 +18,9 @@ enum { PLAYHEAD_FRAME, PLAYHEAD_TIME, PLAYHEAD_TAKEN, PLAYHEAD_NUMBERS };
 enum { MOST_MATRIX_VALUES = 1 << 27, MOST_FILE_BYTES = 1 << 27 };
 
 bool checkpoint_save(Engine *engine, const char *path, GError **error) {
+    if (is_protected(path) && !(engine->origin && is_same_file(engine->origin, path)))
+        return refuse_stale_update(path, error);
+    G_GNUC_UNUSED g_autoptr(UpdatePermit) permit = update_permit_new(path);
     g_autoptr(Snapshot) snapshot =
         check_output_path(path, ".npz", error) ? engine_snapshot(engine, error) : NULL;
     if (!snapshot)
@@ -238,6 +242,7 @@ static Snapshot *load(const char *path, const KsSim *own, const char *video, GEr
     if (!scene)
         return NULL;
     g_autoptr(Snapshot) snapshot = snapshot_new(scene, step);
+    snapshot->origin = g_strdup(path);
     InputFile *input = scene->input;
     if (!check_size(file_entry, scene->param_file, MOST_FILE_BYTES, error))
         return NULL;

@@ -4,6 +4,7 @@
 
 #include "engine/engine.h"
 
+// It may replace a checkpoint that the run has read only if the state has run on from that one.
 bool checkpoint_save(Engine *engine, const char *path, GError **error);
 
 bool checkpoint_write(const Snapshot *snapshot, const char *path, GError **error);

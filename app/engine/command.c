@@ -126,6 +126,10 @@ Command *command_new(CommandId id, const char *argument, GError **error) {
     g_autoptr(Command) command = g_new0(Command, 1);
     command->id = id;
     command->argument = g_strstrip(g_strdup(argument ? argument : ""));
+    if (strstr(info->usage, "FILE")) { // In `export`, a plot's number may come first.
+        const size_t number = id == COMMAND_EXPORT ? strspn(command->argument, "0123456789") : 0;
+        unquoted(command->argument + (command->argument[number] == ' ' ? number + 1 : 0));
+    }
     g_auto(GStrv) words = split_words(command->argument);
     if (!fits_usage(info, words)) {
         (void)refusal(error, "the command is written '%s%s%s'", info->name, *info->usage ? " " : "",

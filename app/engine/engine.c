@@ -117,6 +117,8 @@ static bool begin(Engine *engine, Workspace *workspace, const Scene *scene, cons
     scene_replace(&engine->scene, engine->active);
     engine->rung = engine_rung_on(engine, engine_device(engine), engine->scene);
     engine->step = saved ? saved->step : 0;
+    g_free(engine->origin);
+    engine->origin = saved ? g_strdup(saved->origin) : NULL;
     engine->history.taken = 0;
     engine->last_time = (DeviceTime){0};
     engine->unsettled = engine->finished = false;
@@ -245,6 +247,7 @@ void engine_free(Engine *engine) {
     queue_free(engine->step_queue);
     queue_free(engine->side_queue);
     g_clear_pointer(&engine->player, player_free);
+    g_free(engine->origin);
     g_free(engine->halt);
     g_free(engine->warning);
     g_free(engine->observables);
@@ -338,6 +341,7 @@ bool engine_restore(Engine *engine, const Snapshot *state, bool is_same_run, GEr
 
 static Snapshot *snapshot_of(const Engine *engine, Keeping keeping, GError **error) {
     g_autoptr(Snapshot) snapshot = snapshot_new(scene_copy(engine->scene), engine->step);
+    snapshot->origin = g_strdup(engine->origin);
     snapshot->equilibration =
         g_memdup2(engine->equilibration, equilibration_size(engine->scene->sim));
     if (engine->player)

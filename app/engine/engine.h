@@ -33,6 +33,7 @@ struct Engine {
     Queue *step_queue; // Empty between steps.
     Queue *side_queue; // For everything else. Empty between calls.
     uint64_t step;
+    char *origin;                 // The checkpoint that the state has run on from. Or NULL.
     double *observables;          // A running mean is NaN until it has settled.
     double *raw_observables;      // As the sim gave them.
     Equilibration *equilibration; // NULL if the sim has no running mean that must settle.

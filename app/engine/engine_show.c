@@ -3,6 +3,7 @@
 
 #include "engine/engine.h"
 #include "io/file.h"
+#include "io/protected.h"
 
 // Grows in large strides, so that zooming does not allocate at every frame.
 static bool fit_canvas(Frame *frame, Device *device, GError **error) {
@@ -134,9 +135,19 @@ bool engine_write_output(Engine *engine, const char *path, GError **error) {
     const KsOutput *output = output_find(engine->scene->sim, path, error);
     if (!output || !engine_reach_step_end(engine, error))
         return false;
+    const Scene *scene = engine->scene;
+    const bool is_update = scene_input_is_updated_by(scene, path);
+    if (!is_update && is_protected(path))
+        return refuse_stale_update(path, error);
+    g_autoptr(GBytes) old =
+        is_update ? input_file_read_again(scene->sim, scene->input, error) : NULL;
+    if (is_update && !old)
+        return false;
+    G_GNUC_UNUSED g_autoptr(UpdatePermit) permit = update_permit_new(path);
     g_autoptr(GString) printed = g_string_new(NULL);
     KsRun run = engine_side_run(engine);
     run.output_path = path;
+    run.updated = old;
     run.printed = printed;
     output->write(&run);
     return run_complete(&run, error) &&

@@ -162,6 +162,16 @@ InputFile *input_file_read(const KsSim *sim, const char *path, GError **error) {
     return input;
 }
 
+GBytes *input_file_read_again(const KsSim *sim, const InputFile *input, GError **error) {
+    g_autoptr(GBytes) bytes = file_read(input->path, largest_file, NULL);
+    g_autoptr(InputFile) now = read_by(sim, sim->read, input->path, bytes, NULL);
+    if (now && g_bytes_equal(now->values, input->values))
+        return g_steal_pointer(&bytes);
+    (void)refusal(error, "'%s' has been changed since it was read, so it is left as it is",
+                  input->path);
+    return NULL;
+}
+
 InputFile *input_file_of_param(const KsSim *sim, const KsParam *param, const char *path,
                                GError **error) {
     g_autoptr(GBytes) bytes = file_read(path, largest_param_file, error);

@@ -31,7 +31,10 @@ InputFile *input_file_of_sample(const KsSim *sim);
 // Has the sim read a file, which may be a pipe.
 InputFile *input_file_read(const KsSim *sim, const char *path, GError **error);
 
-// The same for a parameter's file, whose values are one row of bytes.
+// The bytes of a file that the sim's `read` has read. Refuses it if it now has other values.
+GBytes *input_file_read_again(const KsSim *sim, const InputFile *input, GError **error);
+
+// As input_file_read(), for a parameter's file, whose values are one row of bytes.
 InputFile *input_file_of_param(const KsSim *sim, const KsParam *param, const char *path,
                                GError **error);
 

@@ -12,27 +12,56 @@ static bool write_line(NewFile **file, const char *line, GError **error) {
     return *file != NULL;
 }
 
-static bool write_row(LogFiles *files, Engine *engine, bool is_header, GError **error) {
-    if (!files->rows)
-        return true;
-    g_autofree char *line = engine_output_row(engine, files->output, is_header, error);
-    return write_line(&files->rows, line, error);
+bool log_files_add(LogFiles *files, const char *path, const KsOutput *output, GError **error) {
+    if (files->count == MAX_LOGS)
+        return refusal(error, "a run may write %d tables that grow with each step", MAX_LOGS);
+    files->at[files->count].file = new_file_open(path, error);
+    files->at[files->count].output = output;
+    return files->at[files->count++].file != NULL;
+}
+
+void log_files_clear(LogFiles *files) {
+    for (size_t i = 0; i < files->count; i++)
+        g_clear_pointer(&files->at[i].file, new_file_free);
+}
+
+static char *observables_row(const Engine *engine, bool is_header) {
+    const KsSim *sim = engine->scene->sim;
+    GString *row = g_string_new(is_header ? "step" : format_count(engine->step).text);
+    for (size_t i = 0; i < sim->observables_count; i++) {
+        const double value = engine->observables[i];
+        g_string_append_printf(row, ",%s",
+                               is_header         ? sim->observables[i].name
+                               : isfinite(value) ? format_exact(value).text
+                                                 : "");
+    }
+    return g_string_free(row, FALSE);
+}
+
+// One file that fails does not stop the others. The error is the first one's.
+static bool write_rows(LogFiles *files, Engine *engine, bool is_header, GError **error) {
+    bool ok = true;
+    for (size_t i = 0; i < files->count; i++) {
+        const KsOutput *output = files->at[i].output;
+        if (!files->at[i].file)
+            continue;
+        g_autofree char *line =
+            output ? engine_output_row(engine, output, is_header, ok ? error : NULL)
+                   : observables_row(engine, is_header);
+        ok &= write_line(&files->at[i].file, line, ok ? error : NULL);
+    }
+    return ok;
 }
 
 Log log_begin(Engine *engine, LogFiles files, bool headless, uint64_t planned_steps) {
-    const KsSim *sim = engine->scene->sim;
-    NewFile *csv = files.csv;
-    engine->columns_are_fixed = files.rows != NULL;
-    write_row(&files, engine, true, NULL);
-    if (csv) {
-        fputs("step", csv->stream);
-        for (size_t i = 0; i < sim->observables_count; i++)
-            fprintf(csv->stream, ",%s", sim->observables[i].name);
-        fputc('\n', csv->stream);
+    bool shows_progress = headless;
+    for (size_t i = 0; i < files.count; i++) {
+        engine->columns_are_fixed |= files.at[i].output != NULL;
+        shows_progress &= !isatty(fileno(files.at[i].file->stream));
     }
-    const bool shown = headless && !(csv && isatty(fileno(csv->stream)));
+    write_rows(&files, engine, true, NULL);
     return (Log){files, planned_steps,
-                 shown ? progress_after(first_progress_seconds) : (Progress){0}};
+                 shows_progress ? progress_after(first_progress_seconds) : (Progress){0}};
 }
 
 static void show_progress(Log *log, const Player *player, uint64_t steps_taken) {
@@ -48,21 +77,8 @@ static void show_progress(Log *log, const Player *player, uint64_t steps_taken) 
                       format_rounded((double)log->planned_steps).text);
 }
 
-static bool write_observables(LogFiles *files, const Engine *engine, GError **error) {
-    if (!files->csv)
-        return true;
-    g_autoptr(GString) row = g_string_new(NULL);
-    g_string_printf(row, "%" G_GUINT64_FORMAT, engine->step);
-    for (size_t i = 0; i < engine->scene->sim->observables_count; i++) {
-        const double value = engine->observables[i];
-        g_string_append_printf(row, ",%s", isfinite(value) ? format_exact(value).text : "");
-    }
-    return write_line(&files->csv, row->str, error);
-}
-
 bool log_step(Log *log, Engine *engine, uint64_t steps_taken, GError **error) {
     if (progress_is_due(&log->progress))
         show_progress(log, engine->player, steps_taken);
-    const bool logged = write_observables(&log->files, engine, error);
-    return write_row(&log->files, engine, false, logged ? error : NULL) && logged;
+    return write_rows(&log->files, engine, false, error);
 }

@@ -7,12 +7,20 @@
 #include "engine/engine.h"
 #include "io/file.h"
 
-// Each file is NULL if there is none, or once writing to it has failed.
+enum { MAX_LOGS = 16 };
+
 typedef struct {
-    NewFile *csv;
-    NewFile *rows;
-    const KsOutput *output; // What fills `rows`.
+    size_t count;
+    struct {
+        NewFile *file;          // NULL once writing to it has failed.
+        const KsOutput *output; // What fills its rows, or NULL for the observables.
+    } at[MAX_LOGS];
 } LogFiles;
+
+// Opens one more, or refuses.
+bool log_files_add(LogFiles *files, const char *path, const KsOutput *output, GError **error);
+void log_files_clear(LogFiles *files);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(LogFiles, log_files_clear)
 
 typedef struct {
     LogFiles files;

@@ -51,6 +51,7 @@ struct KsRun {
     Report *report;
     const History *history;
     const char *output_path;
+    GBytes *updated;      // What that file holds, if it is the input and is updated in place.
     GString *printed;     // By ks_print().
     bool is_deferred;     // Its queue is a step's or a start's, which the engine does in slices.
     GPtrArray *downloads; // GBytes that ks_read() has lent out, or NULL.

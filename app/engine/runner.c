@@ -22,6 +22,7 @@ static void tell(void *listener, bool is_warning, const char *text) {
 void runner_report(Runner *runner, const GError *error, bool lost_something) {
     runner_give_up_if_dead(runner, error);
     tell(runner, true, error->message);
+    fault_log_add_error(error);
     if (lost_something)
         runner->outcome.status = STATUS_FAILED;
 }
@@ -72,6 +73,7 @@ static void note_framing(Runner *runner) {
         debugger->inspector.is_open ? inspector_buffer(&debugger->inspector)->name : NULL;
     framing->guest = runner->plan.guest;
     framing->is_guests = runner_is_at_home(runner);
+    framing->scene_path = runner_scene_path(runner);
 }
 
 static void perform(Runner *runner, const Command *command, bool scheduled) {

@@ -40,6 +40,7 @@ struct Runner {
     Rewind rewind;
 
     Guide guide;
+    bool has_left_scene;      // A checkpoint has been opened since its stop was.
     const KsSim *toured;      // The sim of its stop.
     char *caption;            // Or NULL.
     char *marked_path;        // The tour that stops were last added to, or NULL.
@@ -83,7 +84,8 @@ bool runner_perform_tour(Runner *runner, const Command *command, GError **error)
 bool runner_follow_tour(Runner *runner);
 void runner_count_tour_step(Runner *runner);
 bool runner_tour_is_timed(const Runner *runner);
-bool runner_has_tour_left(const Runner *runner); // That the sim's end should not cut short.
+bool runner_has_tour_left(const Runner *runner);     // That the sim's end should not cut short.
+const char *runner_scene_path(const Runner *runner); // See Framing.
 void runner_report_tour(const Runner *runner, Report *report);
 
 // From runner_frame.c.

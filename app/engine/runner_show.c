@@ -52,6 +52,7 @@ static void settle_in(Runner *runner, bool has_changed) {
 
 bool runner_open_scene(Runner *runner, const Scene *scene, const Snapshot *saved, GError **error) {
     const bool ok = clear_stage(runner, error) && wings_open(&runner->wings, scene, saved, error);
+    runner->has_left_scene |= ok;
     settle_in(runner, ok);
     return ok;
 }

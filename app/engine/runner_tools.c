@@ -30,6 +30,7 @@ static void heed_finding(Runner *runner) {
     if (runner->controls.quit)
         return;
     log_problem(runner, text);
+    fault_log_add(debugger->finding.fault, text);
     if (runner->plan.reloader)
         g_clear_pointer(&runner->plan.reloader->problem, g_free);
     g_free(runner->problem);
@@ -50,6 +51,7 @@ static void follow_edits(Runner *runner) {
     const Reload outcome = reloader_poll(runner->plan.reloader, engine, &news, &error);
     if (outcome == RELOAD_FAILED) {
         log_problem(runner, error->message);
+        fault_log_add_error(error);
         if (runner_is_unattended(runner))
             end_with(runner, error->code == STATUS_REFUSED ? STATUS_REFUSED : STATUS_FAILED);
     } else if (outcome == RELOAD_BEGUN) {

@@ -28,6 +28,7 @@ static void note_opened(Runner *runner, bool has_worked) {
     Guide *guide = &runner->guide;
     guide_note_opened(guide, has_worked);
     runner->toured = runner->controls.engine->scene->sim;
+    runner->has_left_scene = false;
     runner->rehearsed_steps = 0;
     set_caption(runner, tour_stop(guide->tour, guide->goal)->caption->str);
     if (plays_through(runner))
@@ -75,6 +76,14 @@ static bool open_stop(Runner *runner, GError **error) {
 // The user has gone to another sim in the meantime.
 static bool is_away(const Runner *runner) {
     return !sims_are_same(runner->toured, runner->controls.engine->scene->sim);
+}
+
+const char *runner_scene_path(const Runner *runner) {
+    const Tour *tour = runner->guide.tour;
+    return tour && tour->is_scene && runner->guide.is_open && !runner->guide.is_broken &&
+                   !runner->has_left_scene && !is_away(runner)
+               ? tour->name
+               : NULL;
 }
 
 static void head_for(Runner *runner, unsigned stop) {

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "engine/run.h"
+#include "io/file.h"
 #include "sims.h"
 
 enum { DEFAULT_SEED = 1 };
@@ -192,6 +193,17 @@ void scene_use_input(Scene *scene, InputFile *input) {
 
 bool scene_heed_input(Scene *scene, GError **error) {
     return !scene->sim->input_settings || scene_assign(scene, scene->sim->input_settings, error);
+}
+
+// It may start from a shape of its own instead.
+static bool uses_input(const Scene *scene) {
+    g_autoptr(Scene) using = scene->input ? scene_copy(scene) : NULL;
+    return using && scene_heed_input(using, NULL) && !scene_needs_restart(scene, using);
+}
+
+bool scene_input_is_updated_by(const Scene *scene, const char *path) {
+    return scene->sim->read && uses_input(scene) && scene->input->path &&
+           is_same_file(scene->input->path, path);
 }
 
 bool scene_open_input(Scene *scene, const char *path, GError **error) {

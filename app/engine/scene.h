@@ -65,6 +65,9 @@ void scene_forget_places(Scene *scene); // Only the latter.
 // Takes the settings under which the sim uses its input, if it needs any.
 bool scene_heed_input(Scene *scene, GError **error);
 
+// Whether an output at `path` would bring the table that the sim starts from up to date.
+bool scene_input_is_updated_by(const Scene *scene, const char *path);
+
 // Reads a file, and uses and heeds it.
 bool scene_open_input(Scene *scene, const char *path, GError **error);
 
@@ -111,8 +114,8 @@ bool scene_assign_from(Scene *scene, const char *assignments, const char *folder
 bool setting_names_a_file(const KsSim *sim, const char *name, const char *value);
 bool setting_check_no_path(const KsSim *sim, const char *name, const char *value, GError **error);
 
-// Whether any of their values could stand for that file. `folder` may be NULL.
-bool assignments_name(const char *assignments, const char *folder, const char *path);
+// All that could be a value in them, and so a file's name.
+GStrv assignments_values(const char *assignments);
 
 // Moves a setting by so many presses of an arrow key. `running` is the rung to count on from.
 void scene_adjust(Scene *scene, size_t setting, double presses, const KsRung *running);

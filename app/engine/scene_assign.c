@@ -13,14 +13,14 @@ static GStrv split_assignments(const char *text) {
 // A file's name may hold spaces and any sign, if nothing else is set along with it.
 static bool names_one_file(const KsSim *sim, GStrv sides, const char *folder) {
     if (!sides[0] || !sides[1] ||
-        !setting_names_a_file(sim, g_strstrip(sides[0]), g_strstrip(sides[1])))
+        !setting_names_a_file(sim, g_strstrip(sides[0]), unquoted(sides[1])))
         return false;
     g_autofree char *path = path_from(folder, sides[1]);
     return !strchr(sides[1], '=') || g_file_test(path, G_FILE_TEST_EXISTS);
 }
 
 static bool assign(Scene *scene, GStrv sides, const char *folder, GError **error) {
-    if (!folder || !setting_names_a_file(scene->sim, sides[0], sides[1]))
+    if (!setting_names_a_file(scene->sim, sides[0], unquoted(sides[1])) || !folder)
         return scene_set(scene, sides[0], sides[1], error);
     g_autofree char *path = path_from(folder, sides[1]);
     return check_not_pipe(path, error) && scene_set(scene, sides[0], path, error);
@@ -45,16 +45,14 @@ bool scene_assign(Scene *scene, const char *assignments, GError **error) {
     return scene_assign_from(scene, assignments, NULL, error);
 }
 
-static bool value_is(const char *assignment, const char *folder, const char *path) {
-    g_auto(GStrv) sides = g_strsplit(assignment, "=", 2);
-    g_autofree char *named = sides[0] && sides[1] ? path_from(folder, g_strstrip(sides[1])) : NULL;
-    return named && is_same_file(named, path);
-}
-
-bool assignments_name(const char *assignments, const char *folder, const char *path) {
+GStrv assignments_values(const char *assignments) {
     g_auto(GStrv) words = split_assignments(assignments);
-    for (char **word = words; *word; word++)
-        if (value_is(*word, folder, path))
-            return true;
-    return value_is(assignments, folder, path);
+    GPtrArray *values = g_ptr_array_new();
+    for (char **word = words;; word++) { // Each word, and at last the whole text.
+        const char *sign = strchr(*word ? *word : assignments, '=');
+        if (sign)
+            g_ptr_array_add(values, unquoted(g_strdup(sign + 1)));
+        if (!*word)
+            return names_sorted(values);
+    }
 }

@@ -158,6 +158,7 @@ void snapshot_free(Snapshot *snapshot) {
     scene_free(snapshot->scene);
     g_ptr_array_unref(snapshot->contents);
     g_free(snapshot->equilibration);
+    g_free(snapshot->origin);
     g_free(snapshot);
 }
 

@@ -60,6 +60,7 @@ typedef struct {
     GPtrArray *contents; // GBytes for each of the sim's buffers, or NULL where it was left out.
     Playhead playhead;   // If the sim plays a video.
     Equilibration *equilibration; // Or NULL, with which any running means start again.
+    char *origin;                 // The checkpoint that the state has run on from. Or NULL.
 } Snapshot;
 
 // A NULL for each of the sim's buffers, to be replaced by GBytes.

@@ -6,6 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/fault.h"
 #include "base/system.h"
 #include "engine/checkpoint.h"
 #include "guest/vigil.h"
@@ -64,6 +65,14 @@ static bool note_fault(Lifeline *lifeline, const Vigil *vigil, Ending ending) {
     return true;
 }
 
+static void report_fault(Lifeline *lifeline, Ending ending, GError **error) {
+    Pulse *pulse = &lifeline->pulse;
+    pulse->kernel[sizeof pulse->kernel - 1] = pulse->place[sizeof pulse->place - 1] = '\0';
+    (void)failure(error, "%s%s", lifeline->doing, lifeline->fault);
+    error_set_fault(error, fault_in_kernel(ending.was_stuck ? FAULT_HANG : FAULT_CRASH,
+                                           pulse->kernel, pulse->place));
+}
+
 static void remove_folder(const char *path) {
     g_autoptr(GDir) folder = path ? g_dir_open(path, 0, NULL) : NULL;
     for (const char *name; folder && (name = g_dir_read_name(folder));) {
@@ -107,16 +116,23 @@ Status guard_run(GuardPlan plan, Status (*run)(const void *, Guard *), const voi
         if (!plan.comes_back || ending.was_asked_to_end || false_starts == MOST_FALSE_STARTS ||
             lifeline->device[0] == '\0' ||
             (WIFSIGNALED(ending.status) && WTERMSIG(ending.status) == SIGKILL && !ending.was_stuck))
-            (void)failure(&error, "%s%s", lifeline->doing, lifeline->fault);
+            report_fault(lifeline, ending, &error);
         lifeline->pulse = (Pulse){0};
         lifeline->has_given_up = lifeline->is_settled = false;
     }
-    if (error && lifeline && *lifeline->rescue)
-        rename(lifeline->unfinished[0], lifeline->rescue);
-    for (size_t i = 0; lifeline && i < G_N_ELEMENTS(lifeline->unfinished); i++)
-        unlink(lifeline->unfinished[i]);
+    for (size_t i = 0; lifeline && i < MAX_LOGS; i++) {
+        if (error && lifeline->keeps_logs)
+            rename(lifeline->logs[i].temporary, lifeline->logs[i].path);
+        unlink(lifeline->logs[i].temporary);
+    }
     remove_folder(folder);
     return error ? error_report(error) : status;
+}
+
+void guard_note_log(Guard *guard, size_t index, const NewFile *log) {
+    g_strlcpy(guard->lifeline->logs[index].temporary, log->temporary ? log->temporary : "",
+              PATH_MAX);
+    g_strlcpy(guard->lifeline->logs[index].path, log->path, PATH_MAX);
 }
 
 void guard_give_up(Guard *guard, const char *why) {
@@ -158,7 +174,7 @@ void guard_push_edition(Guard *guard, const Edition *edition) {
 
 Edition *guard_edition(const Guard *guard, unsigned number) {
     g_autofree char *path = edition_file(guard, number);
-    g_autoptr(GBytes) bytes = file_read(path, SIZE_MAX, NULL);
+    g_autoptr(GBytes) bytes = file_peek(path, SIZE_MAX, NULL);
     g_autoptr(GVariant) packed = bytes ? g_variant_ref_sink(g_variant_new_from_bytes(
                                              G_VARIANT_TYPE(EDITION_FORMAT), bytes, FALSE))
                                        : NULL;

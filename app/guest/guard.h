@@ -9,6 +9,7 @@
 #include <limits.h>
 
 #include "engine/engine.h"
+#include "engine/log.h"
 #include "engine/seat.h"
 
 // Both processes see this.
@@ -22,9 +23,11 @@ typedef struct {
     char device[24];
     unsigned stop; // Of its tour.
     Seat seat;
-    char unfinished[2][PATH_MAX]; // The temporary files of --csv and --output.
-    char rescue[PATH_MAX]; // The name that the first is to get even if the child dies. Or empty.
-    char doing[200];       // What goes before the fault in a message.
+    struct {
+        char temporary[PATH_MAX], path[PATH_MAX];
+    } logs[MAX_LOGS]; // The files that grow with each step, until they are complete.
+    bool keeps_logs;  // They are to get their names even if the child dies.
+    char doing[200];  // What goes before the fault in a message.
 } Lifeline;
 
 typedef struct {
@@ -45,6 +48,9 @@ typedef struct {
 Status guard_run(GuardPlan plan, Status (*run)(const void *, Guard *), const void *data);
 
 // The rest is for the child.
+
+// Tells the guard of a log that is being written.
+void guard_note_log(Guard *guard, size_t index, const NewFile *log);
 
 // Ends it, after a device has failed.
 G_NORETURN void guard_give_up(Guard *guard, const char *why);

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/fault.h"
 #include "base/system.h"
 #include "io/file.h"
 
@@ -95,11 +96,11 @@ bool guest_build_edits(const Edition *edition, const KsSim *sim, Device *device,
         const KsProgram other = {*path};
         const KsProgram *declared = declared_program(sim, *path);
         const bool is_program = has_extension(*path, ".cl") && !is_beyond(sim, declared, device);
-        g_autoptr(Source) source = is_program ? edition_source(edition, &other, error) : NULL;
+        g_autoptr(Source) source = is_program ? edition_source(edition, &other, NULL, error) : NULL;
         if (is_program && (!source || (source->is_users &&
                                        !(declared ? device_build(device, declared, error)
                                                   : device_try_build(device, &other, error)))))
-            return false;
+            return source ? false : error_set_build_fault(error);
     }
     return true;
 }

@@ -133,8 +133,11 @@ static Amount read_terms(Phrase *phrase) {
 
 Amount phrase_sum(Phrase *phrase) {
     Amount sum = read_terms(phrase);
-    if (phrase_takes(phrase, "<<"))
-        sum.value *= exp2(read_terms(phrase).value);
+    while (phrase_takes(phrase, "<<") || phrase_takes(phrase, ">>")) {
+        const bool is_left = phrase->at[-1] == '<';
+        const double factor = exp2(read_terms(phrase).value);
+        sum.value = is_left ? sum.value * factor : floor(sum.value / factor);
+    }
     return sum;
 }
 // NOLINTEND(misc-no-recursion)

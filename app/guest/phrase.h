@@ -38,7 +38,7 @@ Word phrase_name(Phrase *phrase, const char *what);
 // What is between double quotes, if they come next. Or NULL.
 char *phrase_quoted(Phrase *phrase);
 
-// Numbers, names, + - * / % << and brackets.
+// Numbers, names, + - * / % << >> and brackets.
 Amount phrase_sum(Phrase *phrase);
 
 // The same, and returns its text, to be worked out again later.

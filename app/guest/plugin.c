@@ -2,6 +2,7 @@
 #include <gmodule.h>
 
 #include "guest/guest.h"
+#include "io/protected.h"
 
 static const char *first_missing(const KsSim *sim) {
     const struct {
@@ -42,6 +43,7 @@ static bool check_plugin(const KsPlugin *plugin, GError **error) {
 }
 
 const KsSim *plugin_load(const char *path, GError **error) {
+    protect_input(path);
     // A bare name would be looked for among the system's libraries.
     g_autofree char *whole =
         g_path_is_absolute(path) ? g_strdup(path) : g_strconcat("./", path, NULL);

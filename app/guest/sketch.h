@@ -7,7 +7,10 @@
 
 typedef struct Sketch Sketch;
 
+#define USUAL_SKETCH_TOLERANCE 1e-5
+
 bool is_sketch_path(const char *path);
+bool sim_is_sketch(const KsSim *sim);
 
 // `defines` are those of -D, and may be NULL. A refusal begins with the file's name and the line.
 Sketch *sketch_read(const Edition *edition, GStrv defines, GError **error);

@@ -46,6 +46,24 @@ static void bind_given(Declaration *declaration, const Action *action, Binding *
     }
 }
 
+// The built-in names stand for whole numbers. As floats, these two are more often a time step and a
+// length of the kernel's own.
+static void check_meaning(Declaration *declaration, const Action *action, const Binding *binding) {
+    const Sketch *sketch = declaration->sketch;
+    const char *name = binding->formal->name;
+    const bool is_step = g_str_equal(name, "step");
+    if (binding->formal->is_pointer || !type_is_float(binding->type) ||
+        !(is_step || g_str_equal(name, "depth")) || sketch_param(sketch, name) ||
+        g_hash_table_contains(sketch->macros, name))
+        return;
+    phrase_refuse(&declaration->phrase,
+                  "kernel %s takes '%s %s'; which is meant? For a value of your own, declare '//: "
+                  "param %s = 0.1'. For %s, make it an int, or list the arguments, as in %s(a, %s)",
+                  action->kernel.name, binding->formal->type_text, name, name,
+                  is_step ? "the number of steps done" : "the number of items along z",
+                  action->kernel.name, name);
+}
+
 // As if the argument's own name had been written for it.
 static void bind_by_name(Declaration *declaration, const Action *action, Binding *binding) {
     Phrase *phrase = &declaration->phrase;
@@ -63,6 +81,7 @@ static void bind_by_name(Declaration *declaration, const Action *action, Binding
                       "list the arguments, as in %s(a, b)",
                       action->kernel.name, action->signature->place, formal->name,
                       formal->is_pointer ? "buffer" : "parameter", action->kernel.name);
+    check_meaning(declaration, action, binding);
     const char *rest = phrase->at;
     phrase->at = phrase->error ? "" : formal->name;
     bind_given(declaration, action, binding);
@@ -125,6 +144,7 @@ static void read_launch(Declaration *declaration, Action *action, const char *na
         return;
     }
     action->kernel = (KsKernel){&declaration->sketch->program, action->signature->name};
+    action->axes = axes_used_by(declaration->sketch->tokens, action->signature);
     declaration->scope.grid = &(KsGrid){{1, 1, 1}};
     declaration->scope.stroke = action->occasion == AT_DRAG ? &(KsStroke){0} : NULL;
     bind_all(declaration, action);

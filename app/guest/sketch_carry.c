@@ -41,6 +41,7 @@ Snapshot *sketch_carry_over(const Snapshot *old, const KsSim *sim, GError **erro
         carry_buffers(old->scene, old->scene->loads, scene, shapes, scene->loads);
     }
     snapshot->step = goes_on ? old->step : 0;
+    snapshot->origin = goes_on ? g_strdup(old->origin) : NULL;
     carry_buffers(old->scene, goes_on ? old->contents : old->scene->loads, scene, shapes,
                   snapshot->contents);
     return g_steal_pointer(&snapshot);

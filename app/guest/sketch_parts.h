@@ -31,6 +31,13 @@ typedef struct {
     Formula formulas[MOST_LANES]; // For local memory, the count, or NULL for one to an item.
 } Binding;
 
+// The axes along which a kernel asks for its index, a bit for each.
+typedef struct {
+    unsigned surely;  // In its own body.
+    unsigned perhaps; // Or in a function or a macro, or by an argument that is no plain number.
+    bool asks_size;   // It asks how many items there are.
+} AxesUsed;
+
 typedef enum { AT_START, AT_STEP, AT_DRAG } Occasion;
 
 typedef struct {
@@ -43,6 +50,7 @@ typedef struct {
     const Signature *signature;
     Binding bindings[MAX_ARGUMENTS];
     Formula over[3], group[3], shared; // NULL where they are left out.
+    AxesUsed axes;
 } Action;
 
 typedef struct {
@@ -59,6 +67,7 @@ struct Sketch {
     KsRung rung;
     KsPreset preset;
     Source *source;
+    GArray *tokens;     // Those of its text that the compiler may read.
     const char *shown;  // The file's name in messages.
     GStringChunk *text; // All the strings.
     GHashTable *macros; // Name to text, of each #define and typedef.
@@ -113,6 +122,9 @@ KsType sketch_type(const Sketch *sketch, const char *text, uint32_t *lanes);
 void declare_param(Declaration *declaration);
 void declare_buffer(Declaration *declaration, KsRole role);
 void declare_view(Declaration *declaration);
+
+// From sketch_axes.c.
+AxesUsed axes_used_by(const GArray *tokens, const Signature *kernel);
 
 // From sketch_actions.c.
 void declare_action(Declaration *declaration, Occasion occasion);

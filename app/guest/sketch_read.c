@@ -1,14 +1,14 @@
 // Finding a sketch's declarations, and putting together the sim that they describe.
 #include <string.h>
 
-#include "guest/macros.h"
+#include "base/fault.h"
+#include "device/macros.h"
 #include "guest/sketch_parts.h"
 #include "io/file.h"
 
 enum { MOST_IN_FULL = 4 }; // More results than this share their lines of the panel.
 enum { MOST_DECLARATIONS = 1000 };
 static const char marker[] = "//:";
-static const double usual_tolerance = 1e-5;
 
 bool is_sketch_path(const char *path) {
     return has_extension(path, ".cl") || has_extension(path, ".cu");
@@ -43,7 +43,7 @@ Sketch *sketch_blank(const char *name) {
         .observables = sketch->observables,
         .rungs = &sketch->rung,
         .rungs_count = 1,
-        .tolerance = usual_tolerance,
+        .tolerance = USUAL_SKETCH_TOLERANCE,
         .step_name = "step",
         .rate_unit = "M items/s",
     };
@@ -54,6 +54,7 @@ Sketch *sketch_blank(const char *name) {
 void sketch_free(void *sketch) {
     Sketch *own = sketch;
     g_clear_pointer(&own->source, source_free);
+    g_clear_pointer(&own->tokens, g_array_unref);
     g_string_chunk_free(own->text);
     g_hash_table_unref(own->macros);
     g_free(own);
@@ -216,10 +217,13 @@ static bool complete(Sketch *sketch, GError **error) {
 Sketch *sketch_read(const Edition *edition, GStrv defines, GError **error) {
     Sketch *sketch = sketch_blank(edition->sketch);
     sketch->shown = sketch_keep(sketch, edition_path(edition, edition->sketch));
-    sketch->source = edition_source(edition, &sketch->program, error);
+    sketch->source = edition_source(edition, &sketch->program, defines, error);
     g_auto(GStrv) lines = g_strsplit(g_hash_table_lookup(edition->files, edition->sketch), "\n", 0);
-    if (!sketch->source || !macros_find(sketch->macros, sketch->source->text, defines, error) ||
-        !read_lines(sketch, lines, error) || !complete(sketch, error))
+    sketch->tokens =
+        sketch->source ? macros_follow(sketch->macros, sketch->source->text, defines, error) : NULL;
+    if (!sketch->tokens || !read_lines(sketch, lines, error) || !complete(sketch, error)) {
+        error_set_build_fault(error);
         g_clear_pointer(&sketch, sketch_free);
+    }
     return sketch;
 }

@@ -114,40 +114,38 @@ static KsShape shape_of(KsRun *run, const SketchBuffer *buffer) {
     return shape;
 }
 
-static void layout(KsRun *run) {
-    const Sketch *sketch = sketch_of(run);
-    for (size_t i = 0; i < sketch->sim.buffers_count; i++)
-        ks_shape(run, sketch->buffer_list[i], shape_of(run, &sketch->buffers[i]));
-    for (const Action *action = sketch->actions; action < sketch->actions + sketch->action_count;
-         action++) {
-        const SketchBuffer *const *pair = action->buffers;
-        if (action->kind == OPERATION_SWAP &&
-            (pair[0]->declared.type != pair[1]->declared.type ||
-             !shapes_equal(shape_of(run, pair[0]), shape_of(run, pair[1]))))
-            ks_refuse(run,
-                      "%s:%u: '%s' and '%s' cannot be swapped, as they differ in type or shape",
-                      sketch->shown, action->line, pair[0]->declared.name, pair[1]->declared.name);
-    }
-}
-
 static uint32_t largest_divisor(uint32_t number, uint32_t at_most) {
     while (number % at_most != 0)
         at_most--;
     return at_most;
 }
 
+// The first of the largest among a launch's buffers, or NULL if none has more than one cell.
+static const SketchBuffer *largest_buffer(KsRun *run, const Action *action) {
+    const SketchBuffer *largest = NULL;
+    size_t most_cells = 1;
+    for (unsigned i = 0; i < action->signature->formals->len; i++) {
+        const SketchBuffer *buffer = action->bindings[i].buffer;
+        const size_t cells = buffer ? shape_count(cells_of(run, buffer)) : 0;
+        largest = cells > most_cells ? buffer : largest;
+        most_cells = MAX(most_cells, cells);
+    }
+    return largest;
+}
+
+// An item for each cell. The last dimension runs along x.
+static KsGrid grid_over(KsShape shape) {
+    KsGrid grid = {{1, 1, 1}};
+    for (size_t i = 0; i < shape.rank; i++)
+        grid.size[MIN(i, 2)] *= (uint32_t)shape.size[shape.rank - 1 - i];
+    return grid;
+}
+
 // By default there is an item for each cell of the kernel's largest buffer, in groups that leave
 // none over. So an ordinary kernel need not check its bounds.
 static KsGrid grid_of(KsRun *run, const Action *action) {
-    KsShape largest = {1, {1}};
-    for (unsigned i = 0; !action->over[0] && i < action->signature->formals->len; i++) {
-        const SketchBuffer *buffer = action->bindings[i].buffer;
-        if (buffer && shape_count(cells_of(run, buffer)) > shape_count(largest))
-            largest = cells_of(run, buffer);
-    }
-    KsGrid grid = {{1, 1, 1}};
-    for (size_t i = 0; i < largest.rank; i++)
-        grid.size[MIN(i, 2)] *= (uint32_t)largest.size[largest.rank - 1 - i];
+    const SketchBuffer *largest = action->over[0] ? NULL : largest_buffer(run, action);
+    KsGrid grid = grid_over(largest ? cells_of(run, largest) : (KsShape){0});
     for (int axis = 0; action->over[0] && axis < 3; axis++)
         grid.size[axis] = size_from(run, action->over[axis], action->line);
     uint32_t room = USUAL_GROUP;
@@ -159,6 +157,57 @@ static KsGrid grid_of(KsRun *run, const Action *action) {
     }
     grid.shared_bytes = action->shared ? size_from(run, action->shared, action->line) : 0;
     return grid;
+}
+
+static bool is_given_width(const Action *action) {
+    for (unsigned i = 0; i < action->signature->formals->len; i++)
+        if (action->bindings[i].formulas[0] && strstr(action->bindings[i].formulas[0], "width"))
+            return true;
+    return false;
+}
+
+// A kernel that counts along other axes than its buffer has would reach only a part of it.
+static void check_axes(KsRun *run, const Action *action) {
+    const SketchBuffer *buffer = largest_buffer(run, action);
+    const AxesUsed used = action->axes;
+    const KsShape shape = buffer ? cells_of(run, buffer) : (KsShape){0};
+    const KsGrid grid = grid_over(shape);
+    for (unsigned axis = 0; buffer && used.perhaps != 0 && axis < 3; axis++) {
+        const bool is_ignored = grid.size[axis] > 1 && !(used.perhaps >> axis & 1);
+        const bool is_missing = axis >= shape.rank && used.surely >> axis & 1 && !used.asks_size &&
+                                !is_given_width(action);
+        if (is_ignored)
+            ks_refuse(run,
+                      "%s:%u: kernel %s never asks for its index in dimension %u, and '%s%s' would "
+                      "give it items there; say how many it needs, as in '%s over %zu'",
+                      sketch_of(run)->shown, action->line, action->kernel.name, axis,
+                      buffer->declared.name, buffer->written, action->kernel.name,
+                      shape_count(shape));
+        else if (is_missing)
+            ks_refuse(run,
+                      "%s:%u: kernel %s asks for its index in dimension %u, and '%s%s' has no such "
+                      "dimension; say how many items it needs, as in '%s over 64, 64'",
+                      sketch_of(run)->shown, action->line, action->kernel.name, axis,
+                      buffer->declared.name, buffer->written, action->kernel.name);
+    }
+}
+
+static void layout(KsRun *run) {
+    const Sketch *sketch = sketch_of(run);
+    for (size_t i = 0; i < sketch->sim.buffers_count; i++)
+        ks_shape(run, sketch->buffer_list[i], shape_of(run, &sketch->buffers[i]));
+    for (const Action *action = sketch->actions; action < sketch->actions + sketch->action_count;
+         action++) {
+        if (action->kind == OPERATION_LAUNCH && !action->over[0])
+            check_axes(run, action);
+        const SketchBuffer *const *pair = action->buffers;
+        if (action->kind == OPERATION_SWAP &&
+            (pair[0]->declared.type != pair[1]->declared.type ||
+             !shapes_equal(shape_of(run, pair[0]), shape_of(run, pair[1]))))
+            ks_refuse(run,
+                      "%s:%u: '%s' and '%s' cannot be swapped, as they differ in type or shape",
+                      sketch->shown, action->line, pair[0]->declared.name, pair[1]->declared.name);
+    }
 }
 
 // The queue would cut the group down or the launch up, and the kernel could tell.
@@ -312,6 +361,10 @@ static void draw(KsRun *run) {
         heat_map_paint_colours(run, &map);
     else
         heat_map_paint(run, &map, (KsPoint){0, 0});
+}
+
+bool sim_is_sketch(const KsSim *sim) {
+    return sim->step == step;
 }
 
 void sketch_set_callbacks(KsSim *sim) {

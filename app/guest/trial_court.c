@@ -59,7 +59,7 @@ static bool try_other_rungs(Court *court, Engine *engine, const Edition *edition
     for (scene->rung = sim->rungs; scene->rung < sim->rungs + sim->rungs_count; scene->rung++) {
         if (scene->rung == tried || !rung_runs_on(scene->rung, engine_device(engine)))
             continue;
-        g_autoptr(Source) source = edition_source(edition, scene->rung->program, NULL);
+        g_autoptr(Source) source = edition_source(edition, scene->rung->program, NULL, NULL);
         if (source && source->is_users &&
             !(engine_change(engine, scene, false, error) && try_steps(court, engine, error)))
             return false;

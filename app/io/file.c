@@ -8,11 +8,12 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "io/protected.h"
 
 enum { CAMERAS = 81 };       // The major number of Video4Linux.
 enum { LONGEST_STEM = 200 }; // Of a temporary name, so that its endings fit.
 
-GBytes *file_read(const char *path, size_t most, GError **error) {
+GBytes *file_peek(const char *path, size_t most, GError **error) {
     enum { PIECE = 1 << 16 };
     struct stat status;
     FILE *stream = fopen(path, "rbe");
@@ -33,6 +34,11 @@ GBytes *file_read(const char *path, size_t most, GError **error) {
                   : !ferror(stream) || refusal(error, "%s", g_strerror(errno));
     fclose(stream);
     return ok ? g_byte_array_free_to_bytes(g_steal_pointer(&bytes)) : NULL;
+}
+
+GBytes *file_read(const char *path, size_t most, GError **error) {
+    protect_input(path);
+    return file_peek(path, most, error);
 }
 
 static bool is_special(const char *path) {
@@ -81,6 +87,8 @@ static char *link_target(const char *path) {
 }
 
 NewFile *new_file_open(const char *path, GError **error) {
+    if (strcmp(path, "-") != 0 && !check_not_protected(path, error))
+        return NULL;
     g_autoptr(NewFile) file = g_new0(NewFile, 1);
     file->path = is_special(path) ? g_strdup(path) : link_target(path);
     errno = ENOENT;
@@ -118,6 +126,8 @@ bool new_file_commit(NewFile *file, GError **error) {
         (file->temporary &&
          (!reaches_disk(file->temporary) || rename(file->temporary, file->path) != 0)))
         return write_failed(file, error);
+    if (file->temporary)
+        protect_as_own(file->path);
     g_clear_pointer(&file->temporary, g_free);
     return true;
 }

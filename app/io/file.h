@@ -8,7 +8,11 @@
 #include "base/error.h"
 
 // Refuses more than `most` bytes, also from a pipe or a device.
+// No output may replace the file from then on: see protected.h.
 GBytes *file_read(const char *path, size_t most, GError **error);
+
+// The same, for a file that is no input of the run.
+GBytes *file_peek(const char *path, size_t most, GError **error);
 
 typedef struct {
     FILE *stream;
@@ -17,6 +21,7 @@ typedef struct {
                      // directly.
 } NewFile;
 
+// Refuses a file that the run reads.
 NewFile *new_file_open(const char *path, GError **error);
 
 // Fails if any write so far has. Call it straight after writing, while errno holds the reason.

@@ -13,26 +13,20 @@ static void item_clear(void *data) {
     g_free(item->bare);
 }
 
-static bool is_quoted(const char *text) {
-    const size_t length = strlen(text);
-    return length >= 2 && strchr("\"'", text[0]) && strchr(text + 1, text[0]) == text + length - 1;
-}
-
-// Takes the text.
-static char *unquoted(char *text) {
-    if (!is_quoted(g_strstrip(text)))
-        return text;
-    text[strlen(text) - 1] = '\0';
-    return memmove(text, text + 1, strlen(text));
-}
-
 // A comment follows a space, and not within quotes.
-static char *without_comment(const char *value) {
+const char *ini_comment_after(const char *value) {
+    value += strspn(value, " \t");
     const char *closing = *value && strchr("\"'", *value) ? strchr(value + 1, *value) : NULL;
     const char *end = closing ? closing : value;
     while (*end && !(strchr("#;", *end) && end > value && g_ascii_isspace(end[-1])))
         end++;
-    return g_strndup(value, (size_t)(end - value));
+    while (end > value && g_ascii_isspace(end[-1]))
+        end--;
+    return end;
+}
+
+static char *without_comment(const char *value) {
+    return g_strndup(value, (size_t)(ini_comment_after(value) - value));
 }
 
 static void set_value(IniItem *item, const char *value) {

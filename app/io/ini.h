@@ -18,6 +18,9 @@ typedef struct {
 // indented line that is no key goes on with the value above it. A refusal opens with "line N: ".
 GArray *ini_read(GBytes *bytes, GError **error);
 
+// Where the spaces and the comment after a value begin, or else its end.
+const char *ini_comment_after(const char *value);
+
 // One line that reads back as that value, which must be UTF-8 with no line end in it.
 void ini_write(GString *text, const char *key, const char *value);
 

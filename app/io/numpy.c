@@ -5,6 +5,7 @@
 
 #include "base/system.h"
 #include "io/file.h"
+#include "io/protected.h"
 
 // A file opens with this, two bytes of length, and that many bytes of a Python dictionary.
 static const char magic[] = "\x93NUMPY\x01\x00";
@@ -92,6 +93,7 @@ bool npz_write(const char *path, const NpzEntry *entries, size_t count, GError *
 }
 
 Npz *npz_open(const char *path, GError **error) {
+    protect_input(path);
     return open_zip(path, ZIP_RDONLY, error);
 }
 

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "io/protected.h"
 #include "media/camera.h"
 
 enum { BUFFER_BYTES = 1 << 16, POLL_MILLISECONDS = 10 };
@@ -50,6 +51,7 @@ static Origin *origin_new(const char *path) {
 }
 
 Origin *origin_open(const char *path, GError **error) {
+    protect_input(path);
     g_autoptr(Origin) origin = origin_new(path);
     return open_path(origin, error) ? g_steal_pointer(&origin) : NULL;
 }

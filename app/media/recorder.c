@@ -173,14 +173,21 @@ static int open_file(Recorder *recorder) {
     return result;
 }
 
+// A GIF counts its delays in hundredths of a second.
+int recorder_rate_for(const char *path, int wanted) {
+    const bool is_gif = has_extension(path, ".gif");
+    int rate = wanted > 0 ? wanted : is_gif ? GIF_RATE : MP4_RATE;
+    while (is_gif && (rate > MOST_GIF_RATE || 100 % rate != 0))
+        rate--;
+    return rate;
+}
+
 Recorder *recorder_open(const char *path, int width, int height, int rate, GError **error) {
     monitor_take_over_log();
     Recorder *recorder = g_new0(Recorder, 1);
     recorder->path = g_strdup(path);
     recorder->is_gif = has_extension(path, ".gif");
-    recorder->rate = rate > 0 ? rate : recorder->is_gif ? GIF_RATE : MP4_RATE;
-    while (recorder->is_gif && (recorder->rate > MOST_GIF_RATE || 100 % recorder->rate != 0))
-        recorder->rate--;
+    recorder->rate = recorder_rate_for(path, rate);
     recorder->frames = g_async_queue_new();
     recorder->room = g_async_queue_new();
     for (int i = 0; i < FRAMES_IN_FLIGHT; i++)
@@ -198,6 +205,10 @@ Recorder *recorder_open(const char *path, int width, int height, int rate, GErro
 
 int recorder_rate(const Recorder *recorder) {
     return recorder->rate;
+}
+
+const char *recorder_path(const Recorder *recorder) {
+    return recorder->path;
 }
 
 bool recorder_has_room(const Recorder *recorder) {

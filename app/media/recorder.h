@@ -14,9 +14,12 @@ typedef struct Recorder Recorder;
 // Refuses another format, or a path that could not be written.
 bool recorder_check_path(const char *path, GError **error);
 
-// `rate` is in frames a second, or 0 for the format's usual one.
+// The nearest rate that the format allows. `wanted` is in frames a second, or 0 for the usual one.
+int recorder_rate_for(const char *path, int wanted);
+
 Recorder *recorder_open(const char *path, int width, int height, int rate, GError **error);
 int recorder_rate(const Recorder *recorder);
+const char *recorder_path(const Recorder *recorder);
 
 // Whether recorder_add() would not have to wait.
 bool recorder_has_room(const Recorder *recorder);

@@ -5,6 +5,8 @@
 
 #include "engine/checkpoint.h"
 #include "io/file.h"
+#include "io/protected.h"
+#include "show/scene_merge.h"
 #include "show/tour.h"
 
 typedef struct {
@@ -13,6 +15,7 @@ typedef struct {
     Engine *engine;
     const Framing *framing;
     bool keeps_state;
+    const Stop *old; // The scene that is being brought up to date, or NULL.
 } Writer;
 
 // From the scene's folder, if it lies below that. A URI keeps a name that is not plain text.
@@ -41,13 +44,17 @@ static bool is_chosen(const Scene *scene, const Scene *fresh, size_t setting) {
     const KsParam *param = setting < scene->sim->params_count ? &scene->sim->params[setting] : NULL;
     const bool is_size = param && param->restarts && param->kind == KS_PARAM_INT;
     if (param && param->automatic) // A pinned size may have been chosen for this device.
-        return !((scene->automatic | (is_size ? 0 : scene->pinned)) >> setting & 1);
+        return !(
+            ((scene->automatic | (is_size ? 0 : scene->pinned)) & fresh->automatic) >> setting & 1);
     return !g_str_equal(setting_text(scene, setting).text, setting_text(fresh, setting).text);
 }
 
 static void write_params(const Writer *writer, bool is_held_by_checkpoint) {
     const Scene *scene = writer->engine->scene;
     g_autoptr(Scene) fresh = scene_new(scene->sim);
+    const Stop *old = writer->old;
+    if (old && old->preset)
+        scene_use_preset(fresh, old->preset->bare, NULL);
     fresh->input = scene->input ? input_file_ref(scene->input) : NULL;
     if (scene->input)
         scene_heed_input(fresh, NULL);
@@ -55,9 +62,11 @@ static void write_params(const Writer *writer, bool is_held_by_checkpoint) {
     for (size_t i = 0; i < setting_count(scene->sim); i++) {
         const char *name = setting_name(scene->sim, i);
         const InputFile *file = setting_file(scene, i);
+        const bool is_listed = old && items_find(old->params, name);
+        const bool is_automatic = i < scene->sim->params_count && scene->sim->params[i].automatic;
         if (file && !is_held_by_checkpoint)
             write_path(writer, name, file->path);
-        else if (!file && is_chosen(scene, fresh, i))
+        else if (!file && (is_chosen(scene, fresh, i) || (is_listed && !is_automatic)))
             ini_write(writer->text, name, setting_text(scene, i).text);
     }
 }
@@ -75,14 +84,15 @@ static void write_view(const Writer *writer, bool is_stop) {
                    {"pitch", camera.pitch, 0}, {"font", is_stop ? 0 : seat->text_steps, 0}};
     g_string_append(writer->text, "\n[view]\n");
     for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
-        if (numbers[i].value != numbers[i].usual)
+        if (numbers[i].value != numbers[i].usual ||
+            (writer->old && items_find(writer->old->views, numbers[i].key)))
             ini_write(writer->text, numbers[i].key, format_exact(numbers[i].value).text);
     if (!is_stop || seat->panel_hidden || strstr(writer->text->str, "\npanel = off"))
         ini_write(writer->text, "panel", seat->panel_hidden ? "off" : "on");
-    if (seat->light && !is_stop)
-        ini_write(writer->text, "theme", "light");
-    if (framing->shows_timing)
-        ini_write(writer->text, "timing", "on");
+    if ((seat->light && !is_stop) || (writer->old && items_find(writer->old->views, "theme")))
+        ini_write(writer->text, "theme", seat->light ? "light" : "dark");
+    if (framing->shows_timing || (writer->old && items_find(writer->old->views, "timing")))
+        ini_write(writer->text, "timing", framing->shows_timing ? "on" : "off");
     if (framing->inspected)
         ini_write(writer->text, "inspect", framing->inspected);
 }
@@ -136,7 +146,7 @@ static void write_head(const Writer *writer) {
 // It goes by the headings, as a tour with a mistake in it is still somebody's work.
 bool scene_file_check_path(const char *path, GError **error) {
     g_autoptr(GBytes) old =
-        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? file_read(path, LARGEST_TOUR, NULL) : NULL;
+        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? file_peek(path, LARGEST_TOUR, NULL) : NULL;
     g_autofree char *text =
         old ? g_strndup(g_bytes_get_data(old, NULL), g_bytes_get_size(old)) : NULL;
     if (text && g_regex_match_simple("\\[\\s*stop", text, G_REGEX_RAW | G_REGEX_CASELESS, 0))
@@ -147,8 +157,35 @@ bool scene_file_check_path(const char *path, GError **error) {
     return check_writable(path, error);
 }
 
+static Tour *parse_text(const char *text, const char *path, GError **error) {
+    g_autoptr(GBytes) bytes = g_bytes_new_static(text, strlen(text));
+    return tour_parse(bytes, path, error);
+}
+
+// The file is read again, as it may have been edited since the run began from it.
+static bool update_in_place(Engine *engine, const Framing *framing, const char *path,
+                            GError **error) {
+    G_GNUC_UNUSED g_autoptr(UpdatePermit) permit = update_permit_new(path);
+    g_autoptr(GBytes) bytes =
+        scene_file_check_path(path, error) ? file_read(path, LARGEST_TOUR, error) : NULL;
+    g_autoptr(Tour) old = bytes ? tour_parse(bytes, path, error) : NULL;
+    if (!old)
+        return false;
+    const Stop *stop = tour_stop(old, 0);
+    g_autoptr(GString) text = g_string_new(NULL);
+    const Writer writer = {text, path, engine, framing, stop->checkpoint != NULL, stop};
+    g_autoptr(Tour) saved =
+        write_scene(&writer, NULL, false, error) ? parse_text(text->str, path, error) : NULL;
+    g_autofree char *old_text = g_strndup(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
+    g_autofree char *merged = saved ? scene_merge(old_text, old, saved) : NULL;
+    g_autoptr(Tour) checked = merged ? parse_text(merged, path, error) : NULL;
+    return checked && file_write_text(path, merged, error);
+}
+
 bool scene_file_save(Engine *engine, const Framing *framing, const char *path,
                      const char *checkpoint, GError **error) {
+    if (framing->scene_path && is_same_file(framing->scene_path, path))
+        return update_in_place(engine, framing, path, error);
     if (!scene_file_check_path(path, error))
         return false;
     g_autoptr(GString) text = g_string_new(NULL);
@@ -176,8 +213,8 @@ bool scene_file_add_stop(Engine *engine, const Framing *framing, const char *pat
     if (!write_scene(&writer, NULL, true, error))
         return false;
     // The file may have been edited since it was read, and must not be left worse.
-    g_autoptr(GBytes) bytes = g_bytes_new_static(text->str, text->len);
-    g_autoptr(Tour) tour = tour_parse(bytes, path, error);
+    g_autoptr(Tour) tour = parse_text(text->str, path, error);
+    G_GNUC_UNUSED g_autoptr(UpdatePermit) permit = update_permit_new(path);
     return tour && (text->len <= LARGEST_TOUR || refusal(error, "'%s' is full", path)) &&
            file_write_text(path, text->str, error);
 }

@@ -10,16 +10,18 @@
 typedef struct {
     Seat seat;
     bool shows_timing;
-    const char *inspected; // A buffer's name, or NULL.
-    const Guest *guest;    // Or NULL.
-    bool is_guests;        // The guest's folder of kernels is this sim's.
+    const char *inspected;  // A buffer's name, or NULL.
+    const Guest *guest;     // Or NULL.
+    bool is_guests;         // The guest's folder of kernels is this sim's.
+    const char *scene_path; // The scene file that the state comes from, or NULL.
 } Framing;
 
 // Refuses a path that could not be written, or that a tour has.
 bool scene_file_check_path(const char *path, GError **error);
 
 // `checkpoint` is one that has just been saved, or NULL. A scene that no file could start again,
-// such as one whose input came through a pipe, gets a checkpoint in any case.
+// such as one whose input came through a pipe, gets a checkpoint in any case. The scene that the
+// state comes from is brought up to date, and keeps its comments and commands.
 bool scene_file_save(Engine *engine, const Framing *framing, const char *path,
                      const char *checkpoint, GError **error);
 

@@ -48,6 +48,7 @@ Tour *tour_read(const char *name, GError **error) {
 static void stop_clear(void *data) {
     Stop *stop = data;
     g_ptr_array_unref(stop->params);
+    g_ptr_array_unref(stop->views);
     g_array_unref(stop->cues);
     g_string_free(stop->caption, TRUE);
 }

@@ -23,8 +23,8 @@ typedef struct {
 typedef struct {
     unsigned line;
     const IniItem *sim, *preset, *seed, *input, *checkpoint;
-    GPtrArray *params; // Of IniItem.
-    GArray *cues;      // Of Cue.
+    GPtrArray *params, *views; // Of IniItem: those of [params], and of [view].
+    GArray *cues;              // Of Cue.
     GString *caption;
     double seconds; // Until the tour moves on by itself. 0 if it does not.
 } Stop;

@@ -36,9 +36,12 @@ static void cue_clear(void *cue) {
 }
 
 static void begin_stop(Parser *parser, unsigned line) {
-    const Stop stop = {line, .params = g_ptr_array_new(),
+    const Stop stop = {line,
+                       .params = g_ptr_array_new(),
+                       .views = g_ptr_array_new(),
                        .cues = g_array_new(FALSE, FALSE, sizeof(Cue)),
-                       .caption = g_string_new(NULL), .seconds = parser->seconds};
+                       .caption = g_string_new(NULL),
+                       .seconds = parser->seconds};
     const double home[CAMERA_NUMBERS] = {0.5, 0.5, 1};
     g_array_set_clear_func(stop.cues, cue_clear);
     g_array_append_val(parser->tour->stops, stop);
@@ -147,6 +150,7 @@ static bool take_view(Parser *parser, const IniItem *item, GError **error) {
         return false;
     if (*item->bare == '\0')
         return refusal(error, "%s has no value", view_keys[key]);
+    g_ptr_array_add(last_stop(parser)->views, (IniItem *)item);
     if (key >= CAMERA_NUMBERS)
         return take_as_command(parser, view_keys[key], item, error);
     parser->camera_line = item->line;

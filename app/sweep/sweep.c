@@ -50,9 +50,9 @@ char *sweep_point_name(const Sweep *sweep, size_t point) {
     return g_string_free(name, FALSE);
 }
 
-char *sweep_output_path(const Sweep *sweep, size_t point) {
-    const char *extension = strrchr(sweep->output, '.');
-    GString *path = g_string_new_len(sweep->output, extension - sweep->output);
+char *sweep_output_path(const Sweep *sweep, const char *output, size_t point) {
+    const char *extension = strrchr(output, '.');
+    GString *path = g_string_new_len(output, extension - output);
     for (size_t i = 0; i < sweep->axis_count; i++)
         g_string_append_printf(path, "-%s", value_at(sweep, point, i));
     return g_string_free(g_string_append(path, extension), FALSE);
@@ -233,10 +233,14 @@ static void add_row(const Sitting *sitting) {
     g_array_append_val(sweep->rows, row);
 }
 
-static bool write_output(const Sitting *sitting, GError **error) {
-    g_autofree char *path = sweep_output_path(sitting->sweep, sitting->point);
-    g_autoptr(GError) why = NULL;
-    return engine_write_output(sitting->engine, path, &why) || failure(error, "%s", why->message);
+static bool write_outputs(const Sitting *sitting, GError **error) {
+    for (char **output = sitting->sweep->outputs; output && *output; output++) {
+        g_autofree char *path = sweep_output_path(sitting->sweep, *output, sitting->point);
+        g_autoptr(GError) why = NULL;
+        if (!engine_write_output(sitting->engine, path, &why))
+            return failure(error, "%s", why->message);
+    }
+    return true;
 }
 
 bool sweep_measure(Sweep *sweep, size_t point, GError **error) {
@@ -250,7 +254,7 @@ bool sweep_measure(Sweep *sweep, size_t point, GError **error) {
     bool ok = scene != NULL;
     for (; ok && sitting.repeat < sweep->repeats; sitting.repeat++)
         ok = begin_repeat(&sitting, scene, error) && run_once(&sitting, error) &&
-             (sitting.repeat > 0 || !sweep->output || write_output(&sitting, error));
+             (sitting.repeat > 0 || write_outputs(&sitting, error));
     if (ok && sitting.engine)
         add_row(&sitting);
     g_clear_pointer(&sitting.engine, engine_free);

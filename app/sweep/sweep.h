@@ -37,7 +37,7 @@ typedef struct {
     uint64_t warmup, steps, repeats;
     uint64_t max_steps; // A run with random steps goes on to as many, until its errors are sound.
     bool explains_missing_errors; // On standard error, as well as in the rows.
-    const char *output;           // The name that each point's own output is named after, or NULL.
+    GStrv outputs; // The names that each point's own outputs are named after, or NULL.
 
     GArray *rows; // Of Row.
     atomic_bool is_interrupted;
@@ -51,7 +51,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Sweep, sweep_clear)
 size_t sweep_points(const Sweep *sweep);
 Scene *sweep_scene(const Sweep *sweep, size_t point, GError **error);
 char *sweep_point_name(const Sweep *sweep, size_t point); // "temperature=2 size=64"
-char *sweep_output_path(const Sweep *sweep, size_t point);
+char *sweep_output_path(const Sweep *sweep, const char *output, size_t point);
 
 // Adds a row, unless it is interrupted or fails. A refusal means that only this point cannot run.
 bool sweep_measure(Sweep *sweep, size_t point, GError **error);

@@ -24,7 +24,7 @@ static double draw_scale(const Pen *pen, double right, double y, double width,
     const double em = pen->em;
     const Type end = {pen->theme->text, small, .align = ALIGN_RIGHT};
     g_autofree char *high =
-        g_strconcat(format_brief(shown->high).text, shown->is_log ? ", log" : "", NULL);
+        g_strconcat(format_four_digits(shown->high).text, shown->is_log ? ", log" : "", NULL);
     right -= pen_text(pen, right, y, end, high).width + 0.4 * em;
     cairo_pattern_t *map = cairo_pattern_create_linear(right - width, 0, right, 0);
     for (size_t i = 0; i < G_N_ELEMENTS(stops); i++) {
@@ -37,7 +37,7 @@ static double draw_scale(const Pen *pen, double right, double y, double width,
     cairo_fill(pen->cairo);
     cairo_pattern_destroy(map);
     right -= width + 0.4 * em;
-    return right - pen_text(pen, right, y, end, format_brief(shown->low).text).width;
+    return right - pen_text(pen, right, y, end, format_four_digits(shown->low).text).width;
 }
 
 static void draw_inspection(const Pen *pen, KsRect box, const Inspection *shown) {

@@ -102,8 +102,8 @@ static void draw_rates(const Pen *pen, KsRect box, const Report *report) {
     const double pitch =
         fmin(1.45 * em, (box.height - 1.5 * em) / (double)MAX(timings->tried_count, 1));
     const double size = fmin(0.92, 0.8 * pitch / em);
-    pen_text(pen, box.x, box.y, (Type){theme->text, 1, true, .width = box.width},
-             report->scene->sim->rate_unit);
+    g_autofree char *title = g_strconcat(report->scene->sim->rate_unit, ", kernels alone", NULL);
+    pen_text(pen, box.x, box.y, (Type){theme->text, 1, true, .width = box.width}, title);
     double fastest = 0;
     double names = 0;
     for (const Tried *tried = timings->tried; tried < timings->tried + timings->tried_count;

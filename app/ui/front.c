@@ -47,7 +47,8 @@ Front *front_new(Engine *engine, FrontPlan plan, GError **error) {
         front->screen = screen_new(&front->view, plan.may_share, error);
         if (!front->screen)
             return NULL;
-        front->keepsakes = (Keepsakes){front->screen, plan.film_rate};
+        front->keepsakes = (Keepsakes){front->screen, plan.film_rate,
+                                       plan.recordings ? plan.recordings + 1 : NULL};
     }
     return g_steal_pointer(&front);
 }
@@ -86,9 +87,9 @@ static void report_failure(Front *front, const GError *error) {
 
 // In a window a recording takes its frames no faster than it will show them.
 static bool wants_film_frame(const Front *front) {
-    const Recorder *recorder = front->keepsakes.recorder;
-    return recorder && (front->plan.headless ||
-                        (now() >= front->next_film_time && recorder_has_room(recorder)));
+    return front->keepsakes.films &&
+           (front->plan.headless ||
+            (now() >= front->next_film_time && keepsakes_film_has_room(&front->keepsakes)));
 }
 
 static void film(Front *front) {
@@ -144,7 +145,7 @@ static void take_frame(Front *front) {
     view->has_picture |= frame->has_picture;
     front->has_new_picture |= frame->has_picture;
     front->needs_paint |= frame->has_picture;
-    if (front->owes_film_frame && front->keepsakes.recorder)
+    if (front->owes_film_frame && front->keepsakes.films)
         film(front);
     front->owes_film_frame = false;
 }
@@ -246,14 +247,14 @@ void front_take_message(Front *front, Message *message) {
 
 static void run_headless(Front *front) {
     while (!front->finished) {
-        if (!front->frame_is_away && front->keepsakes.recorder)
+        if (!front->frame_is_away && front->keepsakes.films)
             front_send_frame(front, false);
         g_autoptr(Message) message = runner_receive(front->runner, true);
         front_take_message(front, message);
     }
     if (front->screen)
         wait_for_frame(front);
-    if (front->plan.screenshot || front->plan.plot || front->keepsakes.recorder)
+    if (front->plan.screenshots || front->plan.plots || front->keepsakes.films)
         front_level_view(front);
 }
 
@@ -271,10 +272,12 @@ FrontOutcome front_run(Front *front, Runner *runner) {
     if (front->pictures > 1)
         outcome->fps =
             (front->pictures - 1) / (front->last_picture_time - front->first_picture_time);
-    if (front->keepsakes.recorder)
+    if (front->keepsakes.films)
         film(front);
-    make_at_end(front, COMMAND_RECORD, front->keepsakes.recorder ? "off" : NULL);
-    make_at_end(front, COMMAND_SCREENSHOT, front->plan.screenshot);
-    make_at_end(front, COMMAND_EXPORT, front->plan.plot);
+    make_at_end(front, COMMAND_RECORD, front->keepsakes.films ? "off" : NULL);
+    for (char **path = front->plan.screenshots; path && *path; path++)
+        make_at_end(front, COMMAND_SCREENSHOT, *path);
+    for (char **path = front->plan.plots; path && *path; path++)
+        make_at_end(front, COMMAND_EXPORT, *path);
     return *outcome;
 }

@@ -11,8 +11,9 @@ typedef struct {
     bool headless;
     bool fullscreen;
     bool may_share;
-    const char *screenshot, *plot; // To make at the end. Each may be NULL.
-    int film_rate;                 // Or 0 for the usual one.
+    GStrv screenshots, plots; // To make at the end. Each may be NULL.
+    GStrv recordings; // The first `record` command is for the first, and makes the others too.
+    int film_rate;    // Or 0 for the usual one.
     double launch_time;
     bool has_tour;
     Seat *seat; // To take if it has been taken before, and to keep up to date. Or NULL.

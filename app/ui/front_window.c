@@ -70,7 +70,7 @@ static void follow_window(Front *front) {
 
 static bool wants_frame(const Front *front) {
     return !front->frame_is_away &&
-           (front->needs_frame || !front->view.report->at_rest || front->keepsakes.recorder);
+           (front->needs_frame || !front->view.report->at_rest || front->keepsakes.films);
 }
 
 // One beat of the window. The next frame is asked for first, so the engine works while we paint.

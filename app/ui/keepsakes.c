@@ -50,16 +50,51 @@ bool keepsake_check(const Command *command, GError **error) {
 }
 
 int keepsakes_film_rate(const Keepsakes *keepsakes) {
-    return keepsakes->recorder ? recorder_rate(keepsakes->recorder) : 0;
+    return keepsakes->films ? recorder_rate(keepsakes->films->pdata[0]) : 0;
+}
+
+bool keepsakes_film_has_room(const Keepsakes *keepsakes) {
+    bool has_room = true;
+    for (unsigned i = 0; i < keepsakes->films->len; i++)
+        has_room &= recorder_has_room(keepsakes->films->pdata[i]);
+    return has_room;
 }
 
 static char *close_film(Keepsakes *keepsakes, GError **error) {
     const double seconds = (double)keepsakes->film_frames / keepsakes_film_rate(keepsakes);
-    g_autofree char *path = g_steal_pointer(&keepsakes->film_path);
+    g_autoptr(GPtrArray) films = g_steal_pointer(&keepsakes->films);
+    g_autofree char *path = g_strdup(recorder_path(films->pdata[0]));
     keepsakes->screen->view->film_seconds = NAN;
-    return recorder_close(g_steal_pointer(&keepsakes->recorder), error)
-               ? g_strdup_printf("Saved %s, of %s", path, format_clock(seconds).text)
-               : NULL;
+    bool ok = true;
+    for (unsigned i = 0; i < films->len; i++)
+        ok &= recorder_close(films->pdata[i], ok ? error : NULL);
+    return ok ? g_strdup_printf("Saved %s, of %s", path, format_clock(seconds).text) : NULL;
+}
+
+// A GIF allows fewer rates than an MP4, so if there is one, it sets the rate for all.
+static bool begin_film(Keepsakes *keepsakes, const char *path, GError **error) {
+    const Size size = keepsakes->screen->view->size;
+    GStrv more_paths = g_steal_pointer(&keepsakes->more_paths);
+    int rate = recorder_rate_for(path, keepsakes->wanted_rate);
+    for (char **other = more_paths; other && *other; other++)
+        rate = MIN(rate, recorder_rate_for(*other, keepsakes->wanted_rate));
+    Recorder *recorder = recorder_open(path, size.width, size.height, rate, error);
+    if (!recorder)
+        return false;
+    keepsakes->films = g_ptr_array_new();
+    keepsakes->film_frames = 0;
+    g_ptr_array_add(keepsakes->films, recorder);
+    for (char **other = more_paths; recorder && other && *other; other++) {
+        g_autofree char *aside = NULL;
+        recorder = file_set_aside(*other, &aside, error)
+                       ? recorder_open(*other, size.width, size.height, rate, error)
+                       : NULL;
+        if (recorder)
+            g_ptr_array_add(keepsakes->films, recorder);
+    }
+    if (!recorder)
+        g_free(close_film(keepsakes, NULL));
+    return recorder != NULL;
 }
 
 bool keepsakes_film(Keepsakes *keepsakes, GError **error) {
@@ -69,7 +104,12 @@ bool keepsakes_film(Keepsakes *keepsakes, GError **error) {
     screen->panel_is_stale |= keepsakes->film_frames++ % MAX(rate / PANELS_A_SECOND, 1) == 0;
     screen->view->film_seconds = (double)keepsakes->film_frames / rate;
     uint8_t *pixels = screen_capture(screen, error);
-    if (pixels && recorder_add(keepsakes->recorder, pixels, size.width, size.height))
+    bool ok = pixels != NULL;
+    for (unsigned i = keepsakes->films->len; pixels && i-- > 0;) // The first takes the pixels.
+        ok &= recorder_add(keepsakes->films->pdata[i],
+                           i > 0 ? g_memdup2(pixels, (size_t)4 * size.width * size.height) : pixels,
+                           size.width, size.height);
+    if (ok)
         return true;
     g_free(close_film(keepsakes, pixels ? error : NULL));
     return false;
@@ -95,17 +135,13 @@ static bool make(Keepsakes *keepsakes, const Command *command, const char *path,
         after_number(command->argument, &number);
         return figure_export(path, view->report, number, error);
     default:
-        keepsakes->recorder =
-            recorder_open(path, view->size.width, view->size.height, keepsakes->wanted_rate, error);
-        keepsakes->film_path = keepsakes->recorder ? g_strdup(path) : NULL;
-        keepsakes->film_frames = 0;
-        return keepsakes->recorder != NULL;
+        return begin_film(keepsakes, path, error);
     }
 }
 
 char *keepsake_make(Keepsakes *keepsakes, const Command *command, GError **error) {
     const bool records = command->id == COMMAND_RECORD;
-    if (records && keepsakes->recorder) {
+    if (records && keepsakes->films) {
         g_autofree char *news = end_film(keepsakes, error);
         if (!news || !names_a_file(command->argument))
             return g_steal_pointer(&news);

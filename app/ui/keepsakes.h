@@ -8,9 +8,9 @@
 
 typedef struct {
     Screen *screen;
-    int wanted_rate;    // For recordings, or 0.
-    Recorder *recorder; // Or NULL.
-    char *film_path;
+    int wanted_rate;  // For recordings, or 0.
+    GStrv more_paths; // That the next recording goes to as well. Or NULL.
+    GPtrArray *films; // Of Recorder, all at one rate. NULL if nothing is being recorded.
     unsigned film_frames;
 } Keepsakes;
 
@@ -22,6 +22,8 @@ char *keepsake_make(Keepsakes *keepsakes, const Command *command, GError **error
 
 // Frames a second, or 0 if nothing is being recorded.
 int keepsakes_film_rate(const Keepsakes *keepsakes);
+
+bool keepsakes_film_has_room(const Keepsakes *keepsakes); // As recorder_has_room().
 
 // Adds what the screen shows. A failure ends the recording.
 bool keepsakes_film(Keepsakes *keepsakes, GError **error);

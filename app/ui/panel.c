@@ -197,9 +197,10 @@ static Word format_observable(double value, const KsObservable *observable) {
     if (observable->in_full && observable->whole && fabs(value) < 0x1p53)
         return format_rounded(value);
     if (observable->in_full && isfinite(value) && fabs(value) < 0.1 && observable->scientific)
-        return format_brief(value);
+        return format_four_digits(value);
     if (observable->in_full && isfinite(value)) {
-        g_ascii_formatd(word.text, sizeof word.text, "%#.8g", value);
+        g_ascii_formatd(word.text, sizeof word.text, observable->scientific ? "%.7g" : "%#.8g",
+                        value);
         return word;
     }
     if (observable->scientific && value != 0 && fabs(value) < 1e-3)
@@ -210,7 +211,7 @@ static Word format_observable(double value, const KsObservable *observable) {
         g_snprintf(word.text, sizeof word.text, value < 999500 ? "%.0fk" : "%.3gM",
                    value / (value < 999500 ? 1e3 : 1e6));
     else if (fabs(value) >= 1e5)
-        word = isfinite(value) ? format_power(value) : word;
+        word = isfinite(value) ? format_brief(value) : word;
     else if (isfinite(value))
         g_snprintf(word.text, sizeof word.text, "%.*f",
                    observable->whole ? 0 : (int)fmax(0, 3 - floor(log10(fmax(fabs(value), 1)))),

@@ -94,7 +94,7 @@ static bool read_checkpoint_scene(Specimen specimen, GError **error) {
 static bool read_sketch(Specimen specimen, GError **error) {
     const char *name = strstr(specimen.text, "__global__") ? "sketch.cu" : "sketch.cl";
     g_autoptr(Edition) edition = edition_of_text(name, specimen.text);
-    g_autoptr(Source) source = edition_source(edition, &(KsProgram){.path = name}, NULL);
+    g_autoptr(Source) source = edition_source(edition, &(KsProgram){.path = name}, NULL, NULL);
     if (source) {
         g_free(dialect_translate(source, DIALECT_CUDA, NULL));
         g_free(dialect_translate(source, DIALECT_C, NULL));

@@ -228,7 +228,7 @@ static void assert_written(const char *path, const char *text, const char *expec
     g_autoptr(Examples) examples = NULL;
     g_autofree char *written = NULL;
     assert_works((examples = read_text(text, &error)));
-    assert_works(examples_write(path, examples, copy_row, examples, &error));
+    assert_works(examples_write(path, examples, NULL, copy_row, examples, &error));
     assert_works(g_file_get_contents(path, &written, NULL, &error));
     assert_string_equal(written, expected);
 }

@@ -1,4 +1,4 @@
-#include "guest/macros.h"
+#include "device/macros.h"
 
 #include <string.h>
 
@@ -17,21 +17,30 @@ typedef struct {
 } Choice;
 
 static Truth is_defined(GHashTable *macros, const char *name) {
-    const bool may_be_the_compilers = *name == '_' || g_str_has_prefix(name, "cl_");
-    return g_hash_table_contains(macros, name) ? YES : may_be_the_compilers ? PERHAPS : NO;
+    static const char *const built_in[] = {"_", "cl_", "CL_", "CLK_", "CUDA", "FP_", "KS_", "M_"};
+    bool may_be_built_in = false;
+    for (size_t i = 0; i < G_N_ELEMENTS(built_in); i++)
+        may_be_built_in |= g_str_has_prefix(name, built_in[i]);
+    return g_hash_table_contains(macros, name) ? YES : may_be_built_in ? PERHAPS : NO;
 }
 
-// Only the plainest conditions are worked out.
+// Only the plainest conditions are worked out: a number or a name, with `defined` and `!`.
 static Truth truth_of(GHashTable *macros, const char *directive, const char *condition) {
-    if (g_str_has_suffix(directive, "def")) {
-        const Truth defined = is_defined(macros, condition);
-        return g_str_equal(directive, "ifdef") ? defined : YES - defined;
-    }
-    const char *meant = g_hash_table_lookup(macros, condition);
-    const char *number = meant ? meant : condition;
-    if (g_str_equal(directive, "else") || g_str_equal(number, "1"))
+    if (g_str_equal(directive, "else"))
         return YES;
-    return g_str_equal(number, "0") ? NO : PERHAPS;
+    g_auto(GStrv) parts = g_regex_split_simple("^(!?)\\s*(defined\\b|)\\s*\\(?\\s*(\\w+)\\s*\\)?$",
+                                               condition, G_REGEX_RAW, 0);
+    if (g_strv_length(parts) < 4)
+        return PERHAPS;
+    const char *name = parts[3];
+    const char *text = g_ascii_isdigit(*name) ? name : g_hash_table_lookup(macros, name);
+    const bool is_number = text && *text && strspn(text, "0123456789") == strlen(text);
+    const Truth truth = *parts[2] || g_str_has_suffix(directive, "def") || !text
+                            ? is_defined(macros, name)
+                        : !is_number                        ? PERHAPS
+                        : strspn(text, "0") == strlen(text) ? NO
+                                                            : YES;
+    return (*parts[1] == '!') != g_str_has_suffix(directive, "ndef") ? YES - truth : truth;
 }
 
 static void follow(GArray *choices, GHashTable *macros, const char *directive, const char *rest) {
@@ -91,7 +100,35 @@ static bool is_given(GStrv defines, const char *name) {
     return false;
 }
 
-bool macros_find(GHashTable *macros, const char *source, GStrv defines, GError **error) {
+// Follows the directive that begins at `hash`. Returns false after a refusal.
+static bool take_directive(GHashTable *macros, GArray *choices, const char *source,
+                           const Token *hash, GStrv defines, GError **error) {
+    const Truth is_read = g_array_index(choices, Choice, choices->len - 1).inside;
+    g_autofree char *directive = g_strndup(hash[1].start, hash[1].length);
+    g_autofree char *rest = rest_of_line(hash + 1);
+    follow(choices, macros, directive, rest);
+    if (is_read == YES && g_str_equal(directive, "undef"))
+        g_hash_table_remove(macros, rest);
+    if (is_read == NO || !g_str_equal(directive, "define") || !*rest)
+        return true;
+    g_autofree char *name = g_strndup(hash[2].start, hash[2].length);
+    const bool clashes = note(macros, name, g_strchug(rest + strlen(name)));
+    if (!clashes || is_read != YES || !is_given(defines, name))
+        return true;
+    g_autofree char *place = token_place(source, hash);
+    return refusal(error, "%s: this overrules -D %s; put it within '#ifndef %s'", place, name,
+                   name);
+}
+
+static bool is_conditional(const Token *hash) {
+    static const char *const names[] = {"if", "ifdef", "ifndef", "elif", "else", "endif"};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+        if (token_is(hash + 1, names[i]))
+            return true;
+    return false;
+}
+
+GArray *macros_follow(GHashTable *macros, const char *source, GStrv defines, GError **error) {
     for (char **define = defines; define && *define; define++) {
         g_auto(GStrv) sides = g_strsplit(*define, "=", 2);
         note(macros, sides[0], sides[1] ? g_strstrip(sides[1]) : "1");
@@ -99,27 +136,25 @@ bool macros_find(GHashTable *macros, const char *source, GStrv defines, GError *
     g_autoptr(GArray) choices = g_array_new(FALSE, FALSE, sizeof(Choice));
     g_array_append_vals(choices, &(Choice){.inside = YES}, 1);
     g_autoptr(GArray) tokens = tokens_scan(source);
+    g_autoptr(GArray) kept = g_array_new(TRUE, TRUE, sizeof(Token));
     const Token *first = (Token *)tokens->data;
-    for (const Token *token = first; token[0].length && token[1].length; token++) {
-        const Truth is_read = g_array_index(choices, Choice, choices->len - 1).inside;
-        if (is_read != NO && token_is(token, "typedef"))
+    bool skips_line = false;
+    for (const Token *token = first; token->length > 0; token++) {
+        const Truth before = g_array_index(choices, Choice, choices->len - 1).inside;
+        const bool is_first_in_line = token == first || begins_line(token);
+        const bool is_directive = is_first_in_line && token_is(token, "#") && token[1].length > 0;
+        if (before != NO && token_is(token, "typedef"))
             note_type(macros, token);
-        if (!token_is(token, "#") || (token > first && !begins_line(token)))
-            continue;
-        g_autofree char *directive = g_strndup(token[1].start, token[1].length);
-        g_autofree char *rest = rest_of_line(token + 1);
-        follow(choices, macros, directive, rest);
-        if (is_read == NO || !g_str_equal(directive, "define") || !*rest)
-            continue;
-        g_autofree char *name = g_strndup(token[2].start, token[2].length);
-        const bool clashes = note(macros, name, g_strchug(rest + strlen(name)));
-        if (clashes && is_read == YES && is_given(defines, name)) {
-            g_autofree char *place = token_place(source, token);
-            return refusal(error, "%s: this overrules -D %s; put it within '#ifndef %s'", place,
-                           name, name);
-        }
+        if (is_directive && !take_directive(macros, choices, source, token, defines, error))
+            return NULL;
+        const Truth after = g_array_index(choices, Choice, choices->len - 1).inside;
+        if (is_first_in_line)
+            skips_line =
+                is_directive && is_conditional(token) && before != PERHAPS && after != PERHAPS;
+        if (!skips_line && after != NO)
+            g_array_append_val(kept, *token);
     }
-    return true;
+    return g_steal_pointer(&kept);
 }
 
 char *macros_first_in_doubt(GHashTable *macros, const char *line) {
