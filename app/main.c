@@ -3,6 +3,7 @@
 
 #include "cli/cli.h"
 #include "cli/interrupt.h"
+#include "device/opencl_drivers.h"
 #include "guest/trial.h"
 
 static Status dispatch(const Options *options) {
@@ -41,6 +42,7 @@ __attribute__((used,
 int main(G_GNUC_UNUSED int argc, char **argv) {
     sigprocmask(SIG_SETMASK, &inherited_mask, NULL);
     signal(SIGXFSZ, SIG_IGN); // A file that may not grow is an ordinary write error.
+    opencl_prepare_environment();
     g_autoptr(GError) error = NULL;
     g_auto(Options) options = {0};
     const bool is_understood = options_parse(&options, argv, &error);

@@ -140,6 +140,10 @@ static bool bench_device(const Bench *bench, const KsSim *sim, const DeviceInfo 
             continue;
         scene->rung = rung;
         g_autoptr(Engine) engine = engine_new(bench->catalog, scene, NULL, device->id, error);
+        if (engine && engine->warning)
+            complain("%s", engine->warning);
+        if (engine && engine->rung != rung && !chosen)
+            continue;
         if (engine)
             engine_set_looping(engine, true);
         if (engine && !headed)

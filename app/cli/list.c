@@ -171,7 +171,11 @@ Status cli_devices(const Options *options) {
                        info->driver);
         }
     }
+    const char *advice = catalog_gpu_advice(catalog);
     if (options->json)
-        json_set_result(json_pack("{sO sO}", "devices", devices, "missing", missing));
+        json_set_result(
+            json_pack("{sO sO ss?}", "devices", devices, "missing", missing, "advice", advice));
+    else if (advice)
+        printf("\n%s.\n", advice);
     return STATUS_DONE;
 }

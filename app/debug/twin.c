@@ -133,19 +133,6 @@ bool twin_work(Twin *twin, GError **error) {
     return queue_advance(twin->queue, twin->workspace, NULL, &unused, error);
 }
 
-bool buffers_compare(const Buffer *a, const Buffer *b, double tolerance, Mismatch *mismatch,
-                     Word values[2], GError **error) {
-    g_autoptr(GBytes) first = buffer_read(a, error);
-    g_autoptr(GBytes) second = first ? buffer_read(b, error) : NULL;
-    if (!second)
-        return false;
-    const Values both[] = {buffer_values(a, first), buffer_values(b, second)};
-    *mismatch = values_compare(both[0], both[1].data, tolerance, false);
-    for (int i = 0; mismatch->count > 0 && i < 2; i++)
-        values[i] = values_text(both[i], mismatch->first);
-    return true;
-}
-
 // Inputs follow from the state, and scratch memory is each rung's own affair.
 static bool judge_role(Twin *twin, Engine *engine, KsRole role, Finding *finding, GError **error) {
     for (size_t i = 0; !finding->text && i < twin->workspace->count; i++) {

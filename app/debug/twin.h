@@ -46,8 +46,4 @@ void twin_lose_track(Twin *twin);
 // kernel that comes out differently. If none does, it names the last to write the buffer.
 char *twin_blame(const Twin *twin, Engine *engine, const KsBuffer *differing, Fault *fault);
 
-// Compares a buffer in two workspaces. Where they differ, `values` gets both as text.
-bool buffers_compare(const Buffer *a, const Buffer *b, double tolerance, Mismatch *mismatch,
-                     Word values[2], GError **error);
-
 #endif

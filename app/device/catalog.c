@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "device/backend.h"
+#include "device/opencl_drivers.h"
 
 static const Backend *const backends[BACKEND_COUNT] = {&cuda_backend, &opencl_backend,
                                                        &cpu_backend};
@@ -12,8 +13,17 @@ struct Catalog {
     Setup setup;
     GArray *infos[BACKEND_COUNT]; // NULL until listed.
     GError *why_empty[BACKEND_COUNT];
-    GHashTable *open; // DeviceInfo to Device.
+    GHashTable *open;    // DeviceInfo to Device.
+    GHashTable *records; // A device's ID to its DeviceRecord.
+    char *gpu_advice;
 };
+
+static void record_free(void *data) {
+    DeviceRecord *record = data;
+    g_hash_table_unref(record->barred_rungs);
+    g_hash_table_unref(record->passed_cases);
+    g_free(record);
+}
 
 static void close_device(void *device) {
     device_close(device);
@@ -22,11 +32,14 @@ static void close_device(void *device) {
 Catalog *catalog_new(void) {
     Catalog *catalog = g_new0(Catalog, 1);
     catalog->open = g_hash_table_new_full(NULL, NULL, NULL, close_device);
+    catalog->records = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, record_free);
     return catalog;
 }
 
 void catalog_free(Catalog *catalog) {
     g_hash_table_unref(catalog->open);
+    g_hash_table_unref(catalog->records);
+    g_free(catalog->gpu_advice);
     for (size_t i = 0; i < BACKEND_COUNT; i++) {
         g_clear_pointer(&catalog->infos[i], g_array_unref);
         g_clear_error(&catalog->why_empty[i]);
@@ -42,6 +55,7 @@ Setup *catalog_setup(Catalog *catalog) {
 void catalog_use_edition(Catalog *catalog, Edition *edition) {
     G_GNUC_UNUSED g_autoptr(Edition) old = catalog->setup.edition;
     catalog->setup.edition = edition ? edition_ref(edition) : NULL;
+    g_hash_table_remove_all(catalog->records);
     g_autoptr(GList) devices = g_hash_table_get_values(catalog->open);
     for (const GList *device = devices; device; device = device->next)
         device_drop_stale(device->data);
@@ -68,6 +82,8 @@ const GArray *catalog_list(Catalog *catalog, size_t backend, GError **error) {
             else
                 g_snprintf(info->id, sizeof info->id, "%s:%u", backend_name(backend), i);
         }
+        if (backends[backend] == &opencl_backend)
+            catalog->gpu_advice = opencl_gpu_advice(infos);
     }
     if (!catalog->why_empty[backend])
         return catalog->infos[backend];
@@ -125,6 +141,21 @@ const DeviceInfo *catalog_find(Catalog *catalog, const char *id, GError **error)
         (void)refusal(error, "%s is not available: %s. Devices here: %s", id,
                       catalog->why_empty[backend]->message, available);
     return NULL;
+}
+
+DeviceRecord *catalog_record(Catalog *catalog, const DeviceInfo *device) {
+    DeviceRecord *record = g_hash_table_lookup(catalog->records, device->id);
+    if (!record) {
+        record = g_new(DeviceRecord, 1);
+        *record = (DeviceRecord){g_hash_table_new(NULL, NULL),
+                                 g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+        g_hash_table_insert(catalog->records, g_strdup(device->id), record);
+    }
+    return record;
+}
+
+const char *catalog_gpu_advice(Catalog *catalog) {
+    return catalog->gpu_advice;
 }
 
 Device *catalog_open(Catalog *catalog, const DeviceInfo *info, GError **error) {

@@ -36,6 +36,18 @@ bool device_id_parse(const char *id, size_t *backend, size_t *number, GError **e
 
 const DeviceInfo *catalog_find(Catalog *catalog, const char *id, GError **error);
 
+// What has been found out about a device's kernels. It is forgotten when the edition changes.
+typedef struct {
+    GHashTable *barred_rungs; // The set of KsRung that the device must not run.
+    GHashTable *passed_cases; // The set of self-tests, as scene texts, that need not run again.
+} DeviceRecord;
+
+DeviceRecord *catalog_record(Catalog *catalog, const DeviceInfo *device);
+
+// What to install or set, if this machine has a GPU that no backend lists. Otherwise NULL, as it is
+// if the backends have not been asked yet.
+const char *catalog_gpu_advice(Catalog *catalog);
+
 // The catalog owns the result.
 Device *catalog_open(Catalog *catalog, const DeviceInfo *info, GError **error);
 

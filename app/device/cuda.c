@@ -87,7 +87,7 @@ static bool load_driver(Driver *api, GError **error) {
         return failure(error, "there is no NVIDIA driver (libcuda.so.1); if this machine has an "
                               "NVIDIA GPU, install its driver");
     if (!(true DRIVER_FUNCTIONS(LIBRARY_LOAD)))
-        return failure(error, "the NVIDIA driver is too old; install one for CUDA 11.2 or later");
+        return failure(error, "the NVIDIA driver is too old; install one for CUDA 11.7 or later");
     g_module_symbol(module, "cuFuncGetParamInfo", (void **)&api->cuFuncGetParamInfo);
     api->has_interop = true INTEROP_FUNCTIONS(LIBRARY_LOAD);
     if (TRY(cuInit, 0) && TRY(cuDriverGetVersion, &api->version))
@@ -115,17 +115,25 @@ static bool describe(const Driver *api, int ordinal, DeviceInfo *info, GError **
         !TRY(cuDeviceGetName, info->name, sizeof info->name, device))
         return false;
     const int architecture = architecture_of(api, device);
-    g_snprintf(info->driver, sizeof info->driver, "CUDA %d.%d, sm_%d", api->version / 1000,
-               api->version % 1000 / 10, architecture);
+    NvrtcTarget target;
+    if (!nvrtc_find(architecture, api->version / 1000, &target, error))
+        return false;
+    g_autofree char *by_ptx =
+        target.architecture == architecture
+            ? g_strdup("")
+            : g_strdup_printf(" by way of PTX for sm_%d", target.architecture);
+    g_snprintf(info->driver, sizeof info->driver, "CUDA %d.%d, sm_%d, NVRTC %d.%d%s",
+               api->version / 1000, api->version % 1000 / 10, architecture, target.major,
+               target.minor, by_ptx);
     info->is_gpu = true;
     info->offers = KS_NEEDS_GROUPS | KS_NEEDS_DOUBLES | KS_NEEDS_CUDA | KS_NEEDS_COMPILER |
-                   (architecture >= 80 ? KS_NEEDS_TENSOR_CORES : 0);
+                   (target.architecture >= 80 ? KS_NEEDS_TENSOR_CORES : 0);
     info->largest_group = attribute_of(api, device, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
     info->lanes =
         NVIDIA_LANES * attribute_of(api, device, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
     info->memory = info->largest_buffer = (double)memory;
     info->native = GINT_TO_POINTER(device);
-    return nvrtc_available(architecture, api->version / 1000, error);
+    return true;
 }
 
 static bool list(GArray *infos, GError **error) {

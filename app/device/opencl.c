@@ -1,6 +1,10 @@
 // The `opencl` backend: its devices, memory and launches.
 #include "device/opencl.h"
 
+#include <string.h>
+
+#include "device/opencl_drivers.h"
+
 enum { MOST_PLATFORMS = 16, MOST_DEVICES = 64 };
 
 bool opencl_check(cl_int status, const char *call, GError **error) {
@@ -61,16 +65,50 @@ static DeviceInfo describe(cl_platform_id platform, cl_device_id device) {
     return info;
 }
 
-static int gpus_first(const void *a, const void *b) {
-    return ((const DeviceInfo *)b)->is_gpu - ((const DeviceInfo *)a)->is_gpu;
+static int preference_of(const DeviceInfo *info) {
+    return 2 * info->is_gpu + !opencl_is_rusticl(info);
+}
+
+static int best_first(const void *a, const void *b) {
+    return preference_of(b) - preference_of(a);
+}
+
+static cl_uint find_platforms(cl_platform_id platforms[MOST_PLATFORMS]) {
+    cl_uint count = 0;
+    return clGetPlatformIDs(MOST_PLATFORMS, platforms, &count) == CL_SUCCESS
+               ? MIN(count, MOST_PLATFORMS)
+               : 0;
+}
+
+char *opencl_platform_names(void) {
+    cl_platform_id platforms[MOST_PLATFORMS];
+    GString *names = g_string_new(NULL);
+    for (cl_uint i = 0, count = find_platforms(platforms); i < count; i++) {
+        char name[128] = "";
+        clGetPlatformInfo(platforms[i], CL_PLATFORM_NAME, sizeof name - 1, name, NULL);
+        g_string_append_printf(names, "%s%s", i > 0 ? ", " : "", name);
+    }
+    return g_string_free(names, FALSE);
+}
+
+static bool explain_no_device(GError **error) {
+    g_autofree char *names = opencl_platform_names();
+    if (strstr(names, "Portable Computing Language"))
+        return failure(error,
+                       "PoCL is installed, but lists no device; it needs a cache that it can "
+                       "write, so set POCL_CACHE_DIR to a folder of your own");
+    return failure(
+        error, "%s%s%s; install your GPU's OpenCL driver, or PoCL (pocl-opencl-icd) to use the CPU",
+        *names ? "no OpenCL driver has a device (" : "there is no OpenCL driver", names,
+        !*names                    ? ""
+        : strstr(names, "rusticl") ? "; Rusticl lists only what RUSTICL_ENABLE names)"
+                                   : ")");
 }
 
 static bool list(GArray *infos, GError **error) {
     cl_platform_id platforms[MOST_PLATFORMS];
-    cl_uint platform_count = 0;
-    if (clGetPlatformIDs(MOST_PLATFORMS, platforms, &platform_count) != CL_SUCCESS)
-        platform_count = 0;
-    for (cl_uint i = 0; i < MIN(platform_count, MOST_PLATFORMS); i++) {
+    const cl_uint platform_count = find_platforms(platforms);
+    for (cl_uint i = 0; i < platform_count; i++) {
         cl_device_id devices[MOST_DEVICES];
         cl_uint count = 0;
         if (clGetDeviceIDs(platforms[i], CL_DEVICE_TYPE_ALL, MOST_DEVICES, devices, &count) !=
@@ -78,16 +116,12 @@ static bool list(GArray *infos, GError **error) {
             continue;
         for (cl_uint j = 0; j < MIN(count, MOST_DEVICES); j++) {
             const DeviceInfo info = describe(platforms[i], devices[j]);
-            g_array_append_val(infos, info);
+            if (!opencl_is_unproven(&info))
+                g_array_append_val(infos, info);
         }
     }
-    g_array_sort(infos, gpus_first);
-    return infos->len > 0 ||
-           failure(error,
-                   "%s; install your GPU's OpenCL driver, or PoCL (pocl-opencl-icd) to use "
-                   "the CPU",
-                   platform_count == 0 ? "there is no OpenCL driver"
-                                       : "no OpenCL driver has a device");
+    g_array_sort(infos, best_first);
+    return infos->len > 0 || explain_no_device(error);
 }
 
 static void close_opencl(void *context) {

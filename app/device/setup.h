@@ -21,7 +21,8 @@ typedef struct {
     bool is_plugin;      // Then all of the sim's kernels are the user's.
     bool has_margins;    // Every buffer lies between two of MARGIN_SIZE bytes.
     bool has_window;
-    Pulse *pulse; // Or NULL.
+    bool is_self_testing; // The engines that start now are those of self_test_rung().
+    Pulse *pulse;         // Or NULL.
 } Setup;
 
 #endif

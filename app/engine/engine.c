@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "engine/self_test.h"
+
 static const double quick_step_seconds = 0.1; // Sooner finished than carried along.
 
 const DeviceInfo *engine_device(const Engine *engine) {
@@ -24,14 +26,47 @@ static const DeviceInfo *partner_of(const Engine *engine) {
 }
 
 const KsRung *engine_rung_on(const Engine *engine, const DeviceInfo *device, const Scene *scene) {
-    return rung_on(device, partner_of(engine), scene);
+    return rung_on(device, partner_of(engine),
+                   catalog_record(engine->catalog, device)->barred_rungs, scene);
 }
 
-static bool build(const Engine *engine, Device *device, const Scene *scene, GError **error) {
-    return build_for(device, scene, engine_rung_on(engine, device_info(device), scene), error);
+// Why the device must not run a rung that it has built, or NULL. The first rung is self-tested only
+// once another has failed, as the fault may then be in the kernels that they share.
+static char *find_objection(const Engine *engine, Device *device, const Scene *scene,
+                            const KsRung *rung) {
+    const DeviceInfo *info = device_info(device);
+    const uint32_t limit = rung->group_size ? device_largest_group(device, rung->program) : 0;
+    if (rung->group_size > limit)
+        return g_strdup_printf("the kernel '%s' needs groups of %u, and %s allows it %u",
+                               rung->name, rung->group_size, info->id, limit);
+    const bool is_suspect =
+        rung > scene->sim->rungs ||
+        g_hash_table_size(catalog_record(engine->catalog, info)->barred_rungs) > 0;
+    g_autofree char *wrong = is_suspect ? self_test_rung(engine->catalog, info, scene, rung) : NULL;
+    return wrong ? g_strdup_printf("%s (%s) gets the kernel '%s' wrong in a self-test: %s",
+                                   info->id, info->driver, rung->name, wrong)
+                 : NULL;
 }
 
-static Workspace *workspace_for(const Engine *engine, Device *device, const Scene *scene,
+// Builds the scene's rung, and steps down the ladder for as long as there is an objection to it.
+static bool build(Engine *engine, Device *device, const Scene *scene, GError **error) {
+    const DeviceInfo *info = device_info(device);
+    for (;;) {
+        const KsRung *rung = engine_rung_on(engine, info, scene);
+        if (!build_for(device, scene, rung, error))
+            return false;
+        g_autofree char *objection = find_objection(engine, device, scene, rung);
+        if (!objection)
+            return true;
+        if (rung == scene->sim->rungs)
+            return failure(error, "%s", objection);
+        g_hash_table_add(catalog_record(engine->catalog, info)->barred_rungs, (void *)rung);
+        warning_add(&engine->warning, "%s. Using '%s' instead.", objection,
+                    engine_rung_on(engine, info, scene)->name);
+    }
+}
+
+static Workspace *workspace_for(Engine *engine, Device *device, const Scene *scene,
                                 GError **error) {
     g_autofree KsShape *shapes = scene_layout(scene, error);
     g_autoptr(Workspace) workspace =
@@ -171,8 +206,7 @@ static const DeviceInfo *suit_to_a_device(Engine *engine, Scene *scene, const De
     for (unsigned i = 0; i < all->len; i++) {
         const DeviceInfo *other = all->pdata[i];
         if (is_worth_trying(engine, other, scene) && scene_suit(scene, other, NULL)) {
-            g_free(engine->warning);
-            engine->warning = g_strdup_printf("%s. Using %s instead.", why->message, other->id);
+            warning_add(&engine->warning, "%s. Using %s instead.", why->message, other->id);
             return other;
         }
     }
@@ -363,9 +397,11 @@ bool engine_move(Engine *engine, const DeviceInfo *to, GError **error) {
     // The rest of a slow step goes along, unless the new device could not run it.
     const bool is_quick = engine->pace > 0 && engine->pace < quick_step_seconds;
     g_autoptr(Scene) active = scene_copy(engine->active);
-    const bool goes_along = !is_quick &&
-                            !(engine->watcher && engine->watcher->wants_jobs(engine->watcher)) &&
-                            rung_runs_on(engine->rung, to) && scene_suit(active, to, NULL);
+    const bool goes_along =
+        !is_quick && !(engine->watcher && engine->watcher->wants_jobs(engine->watcher)) &&
+        rung_runs_on(engine->rung, to) &&
+        !g_hash_table_contains(catalog_record(engine->catalog, to)->barred_rungs, engine->rung) &&
+        scene_suit(active, to, NULL);
     if (engine_is_mid_step(engine) &&
         !(goes_along ? device_build(device, engine->rung->program, error)
                      : engine_reach_step_end(engine, error)))

@@ -87,6 +87,8 @@ Report *engine_report(Engine *engine) {
     report->knobs = scene_copy(engine->scene);
     report->rung = engine->rung;
     report->device = *engine_device(engine);
+    if (!report->device.is_gpu)
+        report->gpu_advice = g_strdup(catalog_gpu_advice(engine->catalog));
     report->halt = g_strdup(engine->halt);
     report->step = engine->step;
     report->finished = engine->finished && engine_has_ended(engine);

@@ -50,8 +50,8 @@ bool engine_next_frame(Engine *engine, GError **error) {
     if ((comes_round && !player_seek(player, opening_of(engine->scene), error)) ||
         !player_advance(player, error))
         return false;
-    if (player->shown->warning && !engine->warning)
-        engine->warning = g_strdup_printf("'%s': %s", player->input->name, player->shown->warning);
+    if (player->shown->warning)
+        warning_add(&engine->warning, "'%s': %s", player->input->name, player->shown->warning);
     return true;
 }
 

@@ -64,6 +64,7 @@ static void report_clear(void *data) {
     g_free(report->halt);
     g_free(report->caption);
     g_free(report->problem);
+    g_free(report->gpu_advice);
     g_free(report->observables);
     g_array_unref(report->plots);
     g_array_unref(report->series);

@@ -95,6 +95,7 @@ typedef struct {
                   // inspector's.
     const KsRung *rung;
     DeviceInfo device;
+    char *gpu_advice; // What to install or set, if it runs on a CPU beside an unused GPU. Or NULL.
     uint64_t step;
     double progress;          // Of a slow step that is under way.
     bool is_slow;             // A step takes over a second, or has not been timed.

@@ -31,14 +31,16 @@ bool rung_check_for(const Scene *scene, const KsRung *rung, const DeviceInfo *de
                     rung->help));
 }
 
-const KsRung *rung_on(const DeviceInfo *device, const DeviceInfo *partner, const Scene *scene) {
+const KsRung *rung_on(const DeviceInfo *device, const DeviceInfo *partner, GHashTable *barred,
+                      const Scene *scene) {
     const KsSim *sim = scene->sim;
     const KsRung *best = &sim->rungs[device->is_gpu ? sim->best_on_gpu : sim->best_on_cpu];
     const KsRung *rung = scene->rung ? scene->rung : best;
     while (!scene->rung && rung->suits && !rung->suits(scene->params) && rung > sim->rungs)
         rung--;
     while (!(rung_can_do(rung, scene) && rung_runs_on(rung, device) &&
-             (!partner || rung_runs_on(rung, partner))) &&
+             (!partner || rung_runs_on(rung, partner)) &&
+             !(barred && g_hash_table_contains(barred, rung))) &&
            rung > sim->rungs)
         rung--;
     return rung;

@@ -18,8 +18,9 @@ bool rung_check_for(const Scene *scene, const KsRung *rung, const DeviceInfo *de
                     GError **error);
 
 // The scene's rung, or the nearest below it that is for the settings and that the device can run,
-// and `partner` too unless that is NULL.
-const KsRung *rung_on(const DeviceInfo *device, const DeviceInfo *partner, const Scene *scene);
+// and `partner` too unless that is NULL. `barred` is a set of rungs to pass over, or NULL.
+const KsRung *rung_on(const DeviceInfo *device, const DeviceInfo *partner, GHashTable *barred,
+                      const Scene *scene);
 
 // Builds the kernels of a rung, and those that every rung uses.
 bool build_for(Device *device, const Scene *scene, const KsRung *rung, GError **error);

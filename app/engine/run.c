@@ -84,12 +84,25 @@ void ks_refuse(KsRun *run, const char *format, ...) {
     va_end(arguments);
 }
 
+void warning_add(char **warnings, const char *format, ...) {
+    enum { MAX_LENGTH = 1000 }; // Nobody may be taking them.
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    if (*warnings && (strstr(*warnings, text) || strlen(*warnings) > MAX_LENGTH))
+        return;
+    g_autofree char *earlier = *warnings;
+    *warnings = earlier ? g_strconcat(earlier, "\n", text, NULL) : g_steal_pointer(&text);
+}
+
 void ks_warn(KsRun *run, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    if (run_allows(run, run->warning, __func__) && !*run->warning)
-        *run->warning = g_strdup_vprintf(format, arguments);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
+    if (run_allows(run, run->warning, __func__))
+        warning_add(run->warning, "%s", text);
 }
 
 void ks_halt(KsRun *run, const char *format, ...) {

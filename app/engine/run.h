@@ -63,6 +63,9 @@ enum { FIRST_STREAM_OUTSIDE_STEPS = 1 << 11, FIRST_STREAM_OF_LOADING = 3 << 10 }
 // False if the run already has a fault, or gets one now because `needed` is NULL.
 bool run_allows(KsRun *run, const void *needed, const char *call);
 
+// Adds a line to the warnings that wait to be passed on, unless they have it already.
+void warning_add(char **warnings, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
 // The rate, in the sim's unit, if a step took a second.
 double run_work(KsRun *run);
 

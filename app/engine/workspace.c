@@ -135,6 +135,19 @@ Values buffer_values(const Buffer *buffer, GBytes *contents) {
     return (Values){buffer->declared->type, buffer->shape, g_bytes_get_data(contents, NULL)};
 }
 
+bool buffers_compare(const Buffer *a, const Buffer *b, double tolerance, Mismatch *mismatch,
+                     Word values[2], GError **error) {
+    g_autoptr(GBytes) first = buffer_read(a, error);
+    g_autoptr(GBytes) second = first ? buffer_read(b, error) : NULL;
+    if (!second)
+        return false;
+    const Values both[] = {buffer_values(a, first), buffer_values(b, second)};
+    *mismatch = values_compare(both[0], both[1].data, tolerance, false);
+    for (int i = 0; mismatch->count > 0 && i < 2; i++)
+        values[i] = values_text(both[i], mismatch->first);
+    return true;
+}
+
 int buffer_find(const KsSim *sim, const char *name, GError **error) {
     g_autofree const char **names = g_new(const char *, sim->buffers_count + 1);
     for (size_t i = 0; i < sim->buffers_count; i++)

@@ -50,6 +50,10 @@ bool buffer_is_state(const KsBuffer *declared);
 GBytes *buffer_read(const Buffer *buffer, GError **error);
 Values buffer_values(const Buffer *buffer, GBytes *contents);
 
+// Compares a buffer in two workspaces. Where they differ, `values` gets both as text.
+bool buffers_compare(const Buffer *a, const Buffer *b, double tolerance, Mismatch *mismatch,
+                     Word values[2], GError **error);
+
 // The sim's buffer of that name, by its index. Or -1, and a refusal that lists them.
 int buffer_find(const KsSim *sim, const char *name, GError **error);
 

@@ -182,7 +182,10 @@ static bool begin_repeat(Sitting *sitting, Scene *scene, GError **error) {
         progress_hide(&sweep->progress);
         complain("%s: %s", name, warning);
     }
-    return !scene->rung || rung_check_for(sitting->engine->scene, scene->rung, device, error);
+    return !scene->rung ||
+           (rung_check_for(sitting->engine->scene, scene->rung, device, error) &&
+            (sitting->engine->rung == scene->rung ||
+             refusal(error, "%s must not run the kernel '%s'", device->id, scene->rung->name)));
 }
 
 static char *explain_missing_errors(const Sitting *sitting) {

@@ -74,6 +74,10 @@ static double draw_head(const Pen *pen, KsRect box, const View *view) {
     pen_text(pen, box.x, y, (Type){theme->text, 1.25, true, .width = box.width - taken},
              sim->title);
     y = draw_device(pen, box, y + 1.9 * em, &report->device);
+    if (report->gpu_advice)
+        y += pen_text(pen, box.x, y, (Type){theme->accent, small, .width = box.width, .lines = 3},
+                      report->gpu_advice)
+                 .height;
 
     draw_rate(pen, box, y, view);
     y += 2.05 * em;

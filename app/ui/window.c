@@ -38,9 +38,10 @@ static bool create(Window *window, Size size, GError **error) {
     window->context = window->sdl ? SDL_GL_CreateContext(window->sdl) : NULL;
     if (!window->context)
         return failure(error, "OpenGL 3.3 does not start (%s)", SDL_GetError());
-    // Under EGL, GLEW loads OpenGL itself and then misses GLX, which we do not need.
+    // GLEW loads OpenGL, and then GLX or EGL, whichever it was built for. The second part fails if
+    // the window has the other one, and we do not need it. So its status says nothing by itself.
     const GLenum status = glewInit();
-    if (status != GLEW_OK && status != GLEW_ERROR_NO_GLX_DISPLAY)
+    if (!GLEW_VERSION_3_3)
         return failure(error, "OpenGL does not load (%s)", glewGetErrorString(status));
     SDL_SetWindowMinimumSize(window->sdl, LEAST_WIDTH, LEAST_HEIGHT);
     SDL_GL_SetSwapInterval(1);

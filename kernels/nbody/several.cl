@@ -63,9 +63,11 @@ static inline void fill_shares(global Real4 *row, global const Real4 *sources, u
         }
     }
 #pragma unroll
-    for (uint k = 0; k < HELD; k++) {
-        const Real4 sum = {sums.x[k], sums.y[k], sums.z[k], sums.w[k]};
-        row[first_held + k] = sum;
+    for (uint k = 0; k < HELD; k++) { // Of whole structs, Mesa's Rusticl 25.0 stores only the last.
+        row[first_held + k].x = sums.x[k];
+        row[first_held + k].y = sums.y[k];
+        row[first_held + k].z = sums.z[k];
+        row[first_held + k].w = sums.w[k];
     }
 }
 

@@ -42,7 +42,7 @@ static void check_nvrtc(const KsProgram *program, int architecture) {
 static void nvrtc_builds_every_program(void **state) {
     extern const KsProgram test_dialect_program, test_grouped_program, host_heat_map_program;
     const int architecture = *(const int *)*state;
-    if (!nvrtc_available(architecture, NEWEST_DRIVER, NULL))
+    if (!nvrtc_find(architecture, NEWEST_DRIVER, NULL, NULL))
         skip();
     for (size_t i = 0; i < sim_count; i++) {
         check_nvrtc(sims[i]->program, architecture);
@@ -56,7 +56,7 @@ static void nvrtc_builds_every_program(void **state) {
 }
 
 static void nvrtc_reports_mistakes_in_place(G_GNUC_UNUSED void **state) {
-    if (!nvrtc_available(hopper, NEWEST_DRIVER, NULL))
+    if (!nvrtc_find(hopper, NEWEST_DRIVER, NULL, NULL))
         skip();
     g_autoptr(Source) source = source_load(broken_program.path, source_read_embedded, NULL, NULL);
     g_autoptr(GError) error = NULL;
@@ -73,7 +73,7 @@ static char *read_cuda_c(const char *path, G_GNUC_UNUSED void *context, char **s
 }
 
 static void cuda_c_may_include_the_toolkits_headers(G_GNUC_UNUSED void **state) {
-    if (!nvrtc_available(hopper, NEWEST_DRIVER, NULL))
+    if (!nvrtc_find(hopper, NEWEST_DRIVER, NULL, NULL))
         skip();
     g_autoptr(Source) source = source_load("own.cu", read_cuda_c, NULL, NULL);
     g_autoptr(GBytes) cubin = NULL;

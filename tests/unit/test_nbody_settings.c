@@ -224,7 +224,7 @@ static void rungs_fall_back_to_what_the_device_can_run(G_GNUC_UNUSED void **stat
         g_autoptr(Scene) scene = scene_with(&nbody_sim, cases[i].settings);
         const DeviceInfo device = {
             .is_gpu = true, .offers = cases[i].offers, .largest_group = cases[i].largest_group};
-        assert_string_equal(rung_on(&device, NULL, scene)->name, cases[i].rung);
+        assert_string_equal(rung_on(&device, NULL, NULL, scene)->name, cases[i].rung);
     }
 }
 
