@@ -25,35 +25,35 @@ Spread spread_of(GArray *values) {
 
 // A block holds 2^doublings samples: the fewest with which `count` samples fit the blocks.
 static unsigned doublings_for(uint64_t count) {
-    return count <= CHAIN_BLOCKS ? 0 : g_bit_storage((count - 1) / CHAIN_BLOCKS);
+    return count <= MAX_BLOCKS ? 0 : g_bit_storage((count - 1) / MAX_BLOCKS);
 }
 
-void chain_add(Chain *chain, double sample) {
-    const uint64_t index = (uint64_t)chain->count++;
+void block_average_add(BlockAverage *series, double sample) {
+    const uint64_t index = (uint64_t)series->count++;
     const unsigned doublings = doublings_for(index + 1);
     if (index == 0)
-        chain->origin = sample;
+        series->origin = sample;
     if (doublings > doublings_for(index)) {
-        for (size_t i = 0; i < CHAIN_BLOCKS / 2; i++)
-            chain->sums[i] = chain->sums[2 * i] + chain->sums[2 * i + 1];
-        memset(chain->sums + CHAIN_BLOCKS / 2, 0, sizeof chain->sums / 2);
+        for (size_t i = 0; i < MAX_BLOCKS / 2; i++)
+            series->sums[i] = series->sums[2 * i] + series->sums[2 * i + 1];
+        memset(series->sums + MAX_BLOCKS / 2, 0, sizeof series->sums / 2);
     }
-    const double difference = sample - chain->origin;
-    chain->sums[index >> doublings] += difference;
-    chain->squares += difference * difference;
+    const double difference = sample - series->origin;
+    series->sums[index >> doublings] += difference;
+    series->squares += difference * difference;
 }
 
 // The mean, less the first sample.
-static double mean_difference(const Chain *chain) {
+static double mean_difference(const BlockAverage *series) {
     double sum = 0;
-    for (size_t i = 0; i < CHAIN_BLOCKS; i++)
-        sum += chain->sums[i];
-    return sum / chain->count;
+    for (size_t i = 0; i < MAX_BLOCKS; i++)
+        sum += series->sums[i];
+    return sum / series->count;
 }
 
-static double sample_variance(const Chain *chain) {
-    return fmax(0, chain->squares - chain->count * pow(mean_difference(chain), 2)) /
-           (chain->count - 1);
+static double sample_variance(const BlockAverage *series) {
+    return fmax(0, series->squares - series->count * pow(mean_difference(series), 2)) /
+           (series->count - 1);
 }
 
 static double covariance(const double *values, size_t count, double mean, size_t lag) {
@@ -65,42 +65,43 @@ static double covariance(const double *values, size_t count, double mean, size_t
 
 // The variance of a mean is the sum of the covariances at all lags, over the count. The far ones
 // are only noise, so the sum stops where a pair of them is no longer positive (Geyer, 1992).
-Estimate chain_estimate(const Chain *chain) {
-    const unsigned doublings = doublings_for((uint64_t)chain->count);
-    const size_t blocks = (uint64_t)chain->count >> doublings; // The whole ones.
+Estimate block_average_estimate(const BlockAverage *series) {
+    const unsigned doublings = doublings_for((uint64_t)series->count);
+    const size_t blocks = (uint64_t)series->count >> doublings; // The whole ones.
     double mean = 0;
     for (size_t i = 0; i < blocks; i++)
-        mean += chain->sums[i] / (double)blocks;
-    const double variance = covariance(chain->sums, blocks, mean, 0);
+        mean += series->sums[i] / (double)blocks;
+    const double variance = covariance(series->sums, blocks, mean, 0);
     double sum = -variance;
     double last = INFINITY;
     for (size_t lag = 0; lag + 1 < blocks && last > 0; lag += 2) {
-        last = fmin(last, covariance(chain->sums, blocks, mean, lag) +
-                              covariance(chain->sums, blocks, mean, lag + 1));
+        last = fmin(last, covariance(series->sums, blocks, mean, lag) +
+                              covariance(series->sums, blocks, mean, lag + 1));
         sum += 2 * fmax(last, 0);
     }
     // It is never taken as less than that of independent samples.
     const double error = sqrt(fmax(sum, variance) / ((double)blocks - 1));
-    return (Estimate){chain->origin + mean_difference(chain),
+    return (Estimate){series->origin + mean_difference(series),
                       blocks < 2 ? NAN : ldexp(error, -(int)doublings)};
 }
 
 // Correlation multiplies the variance of the mean by 1 + 2 tau.
-double chain_correlation_time(const Chain *chain) {
-    const double variance = sample_variance(chain);
+double block_average_correlation_time(const BlockAverage *series) {
+    const double variance = sample_variance(series);
     if (!(variance > 0))
-        return chain->count < 2 ? NAN : 0;
-    return fmax(0, (pow(chain_estimate(chain).error, 2) * chain->count / variance - 1) / 2);
+        return series->count < 2 ? NAN : 0;
+    return fmax(0,
+                (pow(block_average_estimate(series).error, 2) * series->count / variance - 1) / 2);
 }
 
-bool chain_spans(const Chain *chain, double correlation_times) {
-    const double min_samples = chain->squares == 0 ? 2 : 32; // A constant has nothing to resolve.
-    return chain->count >= min_samples &&
-           chain->count >= correlation_times * chain_correlation_time(chain);
+bool block_average_spans(const BlockAverage *series, double correlation_times) {
+    const double min_samples = series->squares == 0 ? 2 : 32; // A constant has nothing to resolve.
+    return series->count >= min_samples &&
+           series->count >= correlation_times * block_average_correlation_time(series);
 }
 
-double chain_first_z_score(const Chain *chain) {
-    return chain->squares > 0 ? fabs(mean_difference(chain)) / sqrt(sample_variance(chain)) : 0;
+double block_average_first_z_score(const BlockAverage *series) {
+    return series->squares > 0 ? fabs(mean_difference(series)) / sqrt(sample_variance(series)) : 0;
 }
 
 Estimate estimates_pool(const Estimate *runs, size_t count) {

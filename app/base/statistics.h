@@ -19,30 +19,30 @@ typedef struct {
 } Estimate;
 
 // Samples in the order of their steps, each of which may be correlated with the ones before. It
-// starts as zeros. However long it grows, it keeps only the sums of CHAIN_BLOCKS blocks of samples.
+// starts as zeros. However long it grows, it keeps only the sums of MAX_BLOCKS blocks of samples.
 // Every field is a double, so that a checkpoint can store it as an array.
-enum { CHAIN_BLOCKS = 512 };
+enum { MAX_BLOCKS = 512 };
 typedef struct {
     double count;
     double origin;  // The first sample. The sums are of differences from it.
     double squares; // The sum of the squares of those differences.
-    double sums[CHAIN_BLOCKS];
-} Chain;
+    double sums[MAX_BLOCKS];
+} BlockAverage;
 
-void chain_add(Chain *chain, double sample);
+void block_average_add(BlockAverage *series, double sample);
 
 // The standard error allows for the correlation between samples.
-Estimate chain_estimate(const Chain *chain);
+Estimate block_average_estimate(const BlockAverage *series);
 
 // The integrated autocorrelation time in steps: the sum of the correlations at lags 1, 2 and so on.
-// It is 0 for independent samples, and is underrated by a chain that is not many times longer.
-double chain_correlation_time(const Chain *chain);
+// It is 0 for independent samples, and is underrated by a series that is not many times longer.
+double block_average_correlation_time(const BlockAverage *series);
 
-// Whether the chain spans at least that many correlation times, and has the samples to tell.
-bool chain_spans(const Chain *chain, double correlation_times);
+// Whether the series spans at least that many correlation times, and has the samples to tell.
+bool block_average_spans(const BlockAverage *series, double correlation_times);
 
 // How far the first sample lies from the mean, in standard deviations.
-double chain_first_z_score(const Chain *chain);
+double block_average_first_z_score(const BlockAverage *series);
 
 // Of independent runs. The error comes from their own errors or from their scatter, whichever gives
 // more: a short run underrates its own, and a few runs may agree by chance.

@@ -161,7 +161,7 @@ static bool load_input(Scene *scene, const KsBuffer *buffer, const char *path, G
     if (input) {
         g_clear_pointer(&scene->input, input_file_unref);
         scene->input = input_file_ref(input);
-        scene_unpin(scene);
+        scene_unpin(scene, true);
     }
     return input && scene_heed_input(scene, error);
 }
@@ -261,7 +261,8 @@ bool array_dump(const char *assignment, const Options *options, Engine *engine, 
     const int place = find_buffer("--dump", assignment, engine->scene->sim, error);
     if (place < 0 || !engine_reach_step_end(engine, error))
         return false;
-    G_GNUC_UNUSED g_autoptr(UpdatePermit) permit = permit_for(assignment, options, engine->scene);
+    G_GNUC_UNUSED g_autoptr(UpdatePermit) permit =
+        engine->halt ? NULL : permit_for(assignment, options, engine->scene);
     return buffer_save(&engine->workspace->buffers[place], array_path(assignment), error);
 }
 

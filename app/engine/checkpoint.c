@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "engine/equilibration.h"
 #include "io/file.h"
 #include "io/numpy.h"
 #include "io/protected.h"

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "engine/equilibration.h"
 #include "engine/self_test.h"
 
 static const double quick_step_seconds = 0.1; // Sooner finished than carried along.
@@ -316,8 +317,9 @@ void engine_forget_pace(Engine *engine) {
 
 bool engine_change(Engine *engine, const Scene *wanted, bool restart, GError **error) {
     g_autoptr(Scene) scene = scene_copy(wanted);
-    if (scene_needs_restart(engine->scene, scene))
-        scene_unpin(scene);
+    const bool must_restart = scene_needs_restart(engine->scene, scene);
+    if (must_restart || scene_steps_differ(engine->scene, scene))
+        scene_unpin(scene, must_restart);
     const DeviceInfo *here = engine_device(engine);
     const DeviceInfo *info = suit_to_a_device(engine, scene, here, error);
     if (!info ||

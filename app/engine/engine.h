@@ -9,7 +9,6 @@
 #define ENGINE_ENGINE_H
 
 #include "device/catalog.h"
-#include "engine/equilibration.h"
 #include "engine/ladder.h"
 #include "engine/run.h"
 #include "engine/watcher.h"

@@ -3,6 +3,7 @@
 
 #include "base/system.h"
 #include "engine/engine.h"
+#include "engine/equilibration.h"
 
 static const double history_seconds = 1.0 / 60; // A sample at least this often.
 static const double pace_seconds = 0.3;         // How far back the pace remembers.

@@ -22,7 +22,7 @@ static bool has_span(const KsSim *sim, KsSpan span) {
 
 size_t equilibration_size(const KsSim *sim) {
     return has_span(sim, KS_RUNNING_MEAN) && has_span(sim, KS_NOW)
-               ? sizeof(Equilibration) + sim->observables_count * sizeof(Chain)
+               ? sizeof(Equilibration) + sim->observables_count * sizeof(BlockAverage)
                : 0;
 }
 
@@ -44,11 +44,12 @@ static void check_window(Equilibration *equilibration, const KsSim *sim) {
     bool began_too_early = false;
     bool is_long_enough = true;
     for (size_t i = 0; i < sim->observables_count; i++) {
-        const Chain *chain = &equilibration->chains[i];
-        if (chain->count < MIN_CHECK_INTERVAL) // It seldom or never has a value.
+        const BlockAverage *series = &equilibration->series[i];
+        if (series->count < MIN_CHECK_INTERVAL) // It seldom or never has a value.
             continue;
-        began_too_early |= chain_first_z_score(chain) > limits.max_z_score;
-        is_long_enough = is_long_enough && chain_spans(chain, limits.min_correlation_times);
+        began_too_early |= block_average_first_z_score(series) > limits.max_z_score;
+        is_long_enough =
+            is_long_enough && block_average_spans(series, limits.min_correlation_times);
     }
     equilibration->has_settled = is_long_enough;
     if (began_too_early) {
@@ -63,7 +64,7 @@ static void check_window(Equilibration *equilibration, const KsSim *sim) {
 void equilibration_add(Equilibration *equilibration, const KsSim *sim, const double *observables) {
     for (size_t i = 0; i < sim->observables_count; i++)
         if (sim->observables[i].span == KS_NOW && isfinite(observables[i]))
-            chain_add(&equilibration->chains[i], fabs(observables[i]));
+            block_average_add(&equilibration->series[i], fabs(observables[i]));
     equilibration->window_steps++;
     if (is_check_due(equilibration))
         check_window(equilibration, sim);
@@ -76,6 +77,6 @@ static bool is_count(double value) {
 bool equilibration_is_valid(const Equilibration *equilibration, const KsSim *sim) {
     bool is_valid = is_count(equilibration->dropped_steps) && is_count(equilibration->window_steps);
     for (size_t i = 0; i < sim->observables_count; i++)
-        is_valid &= is_count(equilibration->chains[i].count);
+        is_valid &= is_count(equilibration->series[i].count);
     return is_valid;
 }

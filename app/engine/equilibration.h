@@ -10,11 +10,11 @@
 #include "kernelscope/sim.h"
 
 // Every field is a double, so that a checkpoint can store it as an array.
-typedef struct {
+typedef struct Equilibration {
     double dropped_steps; // Since the last reset, and before the window.
     double window_steps;
-    double has_settled; // 1 or 0.
-    Chain chains[];     // One for each of the sim's observables.
+    double has_settled;    // 1 or 0.
+    BlockAverage series[]; // One for each of the sim's observables.
 } Equilibration;
 
 // In bytes. 0 for a sim with nothing to wait for: no running mean, or no KS_NOW observable.

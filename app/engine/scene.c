@@ -37,7 +37,7 @@ KsBox *scene_box(const Scene *scene, const KsParam *param) {
 void scene_put(Scene *scene, const KsParam *param, double value) {
     scene->automatic &= ~bit_of(scene, param);
     scene->pinned &= ~bit_of(scene, param);
-    scene->is_suited &= !param->restarts && !param->automatic;
+    scene->is_suited &= param->cosmetic && !param->restarts && !param->automatic;
     void *field = (char *)scene->params + param->offset;
     if (param->kind == KS_PARAM_REAL)
         *(double *)field = value;
@@ -177,17 +177,22 @@ void scene_inherit(Scene *scene, const Scene *from) {
     }
 }
 
-void scene_unpin(Scene *scene) {
-    scene->automatic |= scene->pinned;
-    scene->is_suited &= scene->pinned == 0;
-    scene->pinned = 0;
+void scene_unpin(Scene *scene, bool restarts) {
+    for (const KsParam *param = scene->sim->params;
+         param < scene->sim->params + scene->sim->params_count; param++) {
+        const uint64_t bit =
+            restarts || !param->restarts ? scene->pinned & bit_of(scene, param) : 0;
+        scene->pinned &= ~bit;
+        scene->automatic |= bit;
+        scene->is_suited &= bit == 0;
+    }
 }
 
 void scene_use_input(Scene *scene, InputFile *input) {
     g_clear_pointer(&scene->input, input_file_unref);
     scene->input = input_file_ref(input);
     scene->is_suited = false;
-    scene_unpin(scene);
+    scene_unpin(scene, true);
     scene_forget_places(scene);
 }
 

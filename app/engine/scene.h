@@ -29,7 +29,7 @@ typedef struct {
     double nominal_gflops;
     bool is_watched; // The engine sets this.
     uint64_t automatic;
-    uint64_t pinned; // Parameters that were automatic, and keep their value until the next input.
+    uint64_t pinned; // Parameters that were automatic, and keep their value until scene_unpin().
     bool is_suited;  // Nothing that those follow has changed since. Sizing up an input is slow.
 } Scene;
 
@@ -54,8 +54,9 @@ bool scene_check_offered(const Scene *scene, const DeviceInfo *device, GError **
 // Pins the automatic parameters at the values that they have in `from`.
 void scene_inherit(Scene *scene, const Scene *from);
 
-// Makes the pinned parameters automatic again, for a new input or shape.
-void scene_unpin(Scene *scene);
+// Makes pinned parameters automatic again, as what they follow has changed. Those that would
+// restart the sim stay pinned, unless it `restarts` anyway.
+void scene_unpin(Scene *scene, bool restarts);
 
 // Replaces the input, and resets the parameters that pointed into the old one. Takes a reference.
 void scene_use_input(Scene *scene, InputFile *input);

@@ -4,7 +4,6 @@
 
 #include "base/values.h"
 #include "device/device.h"
-#include "engine/equilibration.h"
 #include "engine/player.h"
 #include "engine/scene.h"
 
@@ -56,6 +55,8 @@ bool buffers_compare(const Buffer *a, const Buffer *b, double tolerance, Mismatc
 
 // The sim's buffer of that name, by its index. Or -1, and a refusal that lists them.
 int buffer_find(const KsSim *sim, const char *name, GError **error);
+
+typedef struct Equilibration Equilibration; // See equilibration.h.
 
 // All that it takes to carry on elsewhere or later.
 typedef struct {

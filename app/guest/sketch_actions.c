@@ -180,4 +180,5 @@ void declare_action(Declaration *declaration, Occasion occasion) {
         read_launch(declaration, action, name.text);
     }
     sketch->used[occasion != AT_START] |= declaration->scope.used;
+    sketch->step_uses_seed |= occasion == AT_STEP && declaration->scope.uses_seed;
 }

@@ -79,6 +79,7 @@ struct Sketch {
     const KsBuffer *observed[MOST_BUFFERS];
     uint64_t
         used[2]; // A bit for each parameter that the start uses, and for each that the rest do.
+    bool step_uses_seed;
     size_t action_count, view_count;
     Action actions[MOST_ACTIONS];
     SketchView views[MOST_VIEWS];
@@ -93,6 +94,7 @@ typedef struct {
     const KsGrid *grid;     // Gives `width`, `height`, `depth` and `count`. Or NULL.
     const KsStroke *stroke; // Gives `x`, `y` and `radius`. Or NULL.
     uint64_t used;          // A bit for each parameter that has been looked up.
+    bool uses_seed;
     unsigned depth;
     size_t expanded; // Bytes of macros so far.
 } Scope;

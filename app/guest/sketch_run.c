@@ -66,6 +66,7 @@ bool scope_lookup(void *context, const char *name, Amount *amount) {
         return true;
     }
     const char *macro = g_hash_table_lookup(scope->sketch->macros, name);
+    scope->uses_seed |= !macro && g_str_equal(name, "seed");
     if (!macro || scope->depth == DEEPEST_MACRO)
         return look_up_built_in(scope, name, amount);
     scope->expanded += strlen(macro);
@@ -293,6 +294,8 @@ static void start(KsRun *run) {
 
 static void step(KsRun *run) {
     act(run, AT_STEP, NULL);
+    if (sketch_of(run)->step_uses_seed) // It has its own generator. This tells the host so.
+        ks_random_key(run);
 }
 
 static void drag(KsRun *run, const KsStroke *stroke) {

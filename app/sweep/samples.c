@@ -1,9 +1,11 @@
 #include "sweep/samples.h"
 
+#include "engine/equilibration.h"
+
 typedef struct {
-    Chain values;
-    Chain sizes; // The absolute values.
-    double sum;  // Of the values.
+    BlockAverage values;
+    BlockAverage sizes; // The absolute values.
+    double sum;         // Of the values.
 } Record;
 
 struct Samples {
@@ -47,16 +49,16 @@ void samples_add(Samples *samples) {
         if (is_running_mean)
             value = (record->values.count + 1) * value - record->sum;
         else
-            chain_add(&record->sizes, fabs(value));
+            block_average_add(&record->sizes, fabs(value));
         record->sum += value;
-        chain_add(&record->values, value);
+        block_average_add(&record->values, value);
     }
 }
 
 double samples_correlation_time(const Samples *samples) {
     double longest = NAN;
     for (size_t i = 0; i < samples->sim->observables_count; i++)
-        longest = fmax(longest, chain_correlation_time(&samples->of[i].sizes));
+        longest = fmax(longest, block_average_correlation_time(&samples->of[i].sizes));
     return longest;
 }
 
@@ -64,8 +66,8 @@ double samples_correlation_time(const Samples *samples) {
 // the slowest decides for all.
 static bool spans_slowest(const Samples *samples) {
     for (size_t i = 0; i < samples->sim->observables_count; i++) {
-        const Chain *sizes = &samples->of[i].sizes;
-        if (sizes->count > 0 && !chain_spans(sizes, MIN_CORRELATION_TIMES))
+        const BlockAverage *sizes = &samples->of[i].sizes;
+        if (sizes->count > 0 && !block_average_spans(sizes, MIN_CORRELATION_TIMES))
             return false;
     }
     return true;
@@ -75,15 +77,15 @@ bool samples_are_resolved(const Samples *samples) {
     return spans_slowest(samples) && !engine_is_equilibrating(samples->engine);
 }
 
-// The observable's own chain gets half the length, as it is one more noisy test to pass.
+// The observable's own series gets half the length, as it is one more noisy test to pass.
 bool samples_lack_error(const Samples *samples, size_t observable) {
-    const Chain *values = &samples->of[observable].values;
+    const BlockAverage *values = &samples->of[observable].values;
     const bool is_constant = values->count > 1 && values->squares == 0;
     if (samples->sim->observables[observable].span == KS_RUNNING_MEAN &&
         isnan(samples->engine->observables[observable]))
         return isfinite(samples->engine->raw_observables[observable]);
     return values->count > 0 && !is_constant &&
-           !(spans_slowest(samples) && chain_spans(values, MIN_CORRELATION_TIMES / 2.0));
+           !(spans_slowest(samples) && block_average_spans(values, MIN_CORRELATION_TIMES / 2.0));
 }
 
 Estimate samples_estimate(const Samples *samples, size_t observable) {
@@ -91,7 +93,7 @@ Estimate samples_estimate(const Samples *samples, size_t observable) {
     const bool is_running_mean = samples->sim->observables[observable].span == KS_RUNNING_MEAN;
     if (!is_averaged(samples, observable) || (is_running_mean && isnan(last)))
         return (Estimate){last, NAN};
-    const Estimate estimate = chain_estimate(&samples->of[observable].values);
+    const Estimate estimate = block_average_estimate(&samples->of[observable].values);
     return (Estimate){estimate.mean,
                       samples_lack_error(samples, observable) ? NAN : estimate.error};
 }

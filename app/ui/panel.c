@@ -203,7 +203,7 @@ static Word format_observable(double value, const KsObservable *observable) {
     if (observable->in_full && isfinite(value) && fabs(value) < 0.1 && observable->scientific)
         return format_four_digits(value);
     if (observable->in_full && isfinite(value)) {
-        g_ascii_formatd(word.text, sizeof word.text, observable->scientific ? "%.7g" : "%#.8g",
+        g_ascii_formatd(word.text, sizeof word.text, observable->scientific ? "%.6g" : "%#.8g",
                         value);
         return word;
     }

@@ -59,6 +59,8 @@ static const double neptune_angular_speed = 0.0061; // In the solar system's uni
 
 double nbody_usual_precision(KsRun *run) {
     const Nbody *nbody = ks_params(run);
+    if (nbody->damping > 0 && nbody->damping * nbody->dt < smallest_motion_in_floats)
+        return FP64;
     if (!is_file(run)) { // The other shapes have sizes and speeds of about 1.
         const double slowest = nbody->shape == SHAPE_SOLAR_SYSTEM ? neptune_angular_speed : 1;
         return slowest * nbody->dt < smallest_motion_in_floats ? FP64 : FP32;

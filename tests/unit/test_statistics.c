@@ -14,29 +14,29 @@ static void errors_allow_for_correlation(G_GNUC_UNUSED void **state) {
         const double truth = sqrt(1 / 3.0 / cases[i][1]) / (1 - kept);
         double errors = 0;
         for (int run = 0; run < RUNS; run++) {
-            Chain chain = {0};
+            BlockAverage chain = {0};
             double value = 0;
             double sum = 0;
             for (int step = 0; step < cases[i][1]; step++) {
                 value = kept * value + g_rand_double_range(dice, -1, 1);
                 sum += value;
-                chain_add(&chain, 1e6 + value);
+                block_average_add(&chain, 1e6 + value);
             }
-            assert_near(chain_estimate(&chain).mean, 1e6 + sum / cases[i][1], 1e-9);
-            errors += chain_estimate(&chain).error / RUNS;
+            assert_near(block_average_estimate(&chain).mean, 1e6 + sum / cases[i][1], 1e-9);
+            errors += block_average_estimate(&chain).error / RUNS;
         }
         assert_near(errors / truth, 1, 0.1);
     }
 }
 
 static void too_little_data_gives_no_error(G_GNUC_UNUSED void **state) {
-    Chain chain = {0};
-    assert_true(isnan(chain_estimate(&chain).mean));
-    chain_add(&chain, 0.1);
-    assert_true(isnan(chain_estimate(&chain).error));
-    chain_add(&chain, 0.1);
-    assert_near(chain_estimate(&chain).mean, 0.1, 0);
-    assert_near(chain_estimate(&chain).error, 0, 0);
+    BlockAverage chain = {0};
+    assert_true(isnan(block_average_estimate(&chain).mean));
+    block_average_add(&chain, 0.1);
+    assert_true(isnan(block_average_estimate(&chain).error));
+    block_average_add(&chain, 0.1);
+    assert_near(block_average_estimate(&chain).mean, 0.1, 0);
+    assert_near(block_average_estimate(&chain).error, 0, 0);
 }
 
 static void repeats_give_the_larger_of_two_errors(G_GNUC_UNUSED void **state) {
