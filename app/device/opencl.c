@@ -94,9 +94,9 @@ char *opencl_platform_names(void) {
 static bool explain_no_device(GError **error) {
     g_autofree char *names = opencl_platform_names();
     if (strstr(names, "Portable Computing Language"))
-        return failure(error,
-                       "PoCL is installed, but lists no device; it needs a cache that it can "
-                       "write, so set POCL_CACHE_DIR to a folder of your own");
+        return failure(
+            error, "PoCL is installed, but lists no OpenCL device; it needs a cache that it can "
+                   "write, so set POCL_CACHE_DIR to a folder of your own");
     return failure(
         error, "%s%s%s; install your GPU's OpenCL driver, or PoCL (pocl-opencl-icd) to use the CPU",
         *names ? "no OpenCL driver has a device (" : "there is no OpenCL driver", names,

@@ -258,7 +258,8 @@ bool action_check_save(const char *path, GError **error) {
 bool action_save(Engine *engine, const Framing *framing, const char *path, GError **error) {
     if (has_extension(path, ".ini"))
         return scene_file_save(engine, framing, path, NULL, error);
-    return action_check_save(path, error) && checkpoint_save(engine, path, error);
+    return (has_extension(path, ".npz") || action_check_save(path, error)) &&
+           checkpoint_save(engine, path, error);
 }
 
 // Without a name it saves both, under the first number that neither has.

@@ -82,7 +82,7 @@ KsRun engine_side_run(Engine *engine) {
                    .random_stream = FIRST_STREAM_OUTSIDE_STEPS,
                    .workspace = engine->workspace,
                    .queue = engine->side_queue,
-                   .observables = engine->observables,
+                   .observables = engine->raw_observables,
                    .last_time = &engine->last_time,
                    .warning = &engine->warning,
                    .player = engine->player,
@@ -307,6 +307,8 @@ void engine_become(Engine *engine, Engine *other) {
         other->history = engine->history;
         engine->history = old.history;
         memcpy(engine->observables, old.observables, sim->observables_count * sizeof(double));
+        memcpy(engine->raw_observables, old.raw_observables,
+               sim->observables_count * sizeof(double));
     }
     engine_free(other);
 }

@@ -54,6 +54,7 @@ bool engine_draw_with(Engine *engine, Frame *frame, void (*draw)(KsRun *, void *
 
     KsRun run = engine_side_run(engine);
     run.scene = engine->scene; // A change of view need not wait for the end of a slow step.
+    run.observables = engine->observables;
     run.frame = frame;
     draw(&run, data);
     if (!run.error)
@@ -101,6 +102,7 @@ Report *engine_report(Engine *engine) {
     report->is_equilibrating = engine_is_equilibrating(engine);
 
     KsRun run = engine_side_run(engine);
+    run.observables = engine->observables;
     run.report = report;
     run.history = &engine->history;
     if (sim->plot && !engine->failed)

@@ -59,7 +59,6 @@ static bool observe(Engine *engine, const StepTime *step, GError **error) {
     const KsSim *sim = engine->scene->sim;
     KsRun run = engine_side_run(engine);
     const bool was_halted = engine->halt != NULL;
-    run.observables = engine->raw_observables;
     run.step_seconds = step ? step->wall : 0;
     run.halt = &engine->halt;
     run.finished = &engine->finished;

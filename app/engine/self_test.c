@@ -84,7 +84,8 @@ char *self_test_rung(Catalog *catalog, const DeviceInfo *device, const Scene *sc
     if (!settings || g_hash_table_contains(seen, settings))
         return NULL;
     g_autofree char *subject = subject_of(setup, small);
-    g_autofree char *target = g_strjoin(" ", "self-test", device->name, device->driver, NULL);
+    g_autofree char *target =
+        g_strjoin(" ", "self-test", KERNELSCOPE_VERSION, device->name, device->driver, NULL);
     g_autoptr(GBytes) cached = subject ? cache_load(target, subject) : NULL;
     g_autofree char *verdict =
         cached    ? g_strndup(g_bytes_get_data(cached, NULL), g_bytes_get_size(cached))

@@ -135,13 +135,31 @@ Values buffer_values(const Buffer *buffer, GBytes *contents) {
     return (Values){buffer->declared->type, buffer->shape, g_bytes_get_data(contents, NULL)};
 }
 
+// Doubles in the same shape, in which each part is replaced by the sum that it belongs to.
+static GBytes *summed_up(Values parts) {
+    const size_t count = shape_count(parts.shape);
+    const size_t length = parts.shape.size[parts.shape.rank - 1];
+    double *sums = g_new0(double, count);
+    for (size_t i = 0; i < count; i++)
+        sums[i - i % length] += values_at(parts, i);
+    for (size_t i = 0; i < count; i++)
+        sums[i] = sums[i - i % length];
+    return g_bytes_new_take(sums, count * sizeof *sums);
+}
+
 bool buffers_compare(const Buffer *a, const Buffer *b, double tolerance, Mismatch *mismatch,
                      Word values[2], GError **error) {
     g_autoptr(GBytes) first = buffer_read(a, error);
     g_autoptr(GBytes) second = first ? buffer_read(b, error) : NULL;
     if (!second)
         return false;
-    const Values both[] = {buffer_values(a, first), buffer_values(b, second)};
+    Values both[] = {buffer_values(a, first), buffer_values(b, second)};
+    g_autoptr(GBytes) first_sums = a->declared->holds_partial_sums ? summed_up(both[0]) : NULL;
+    g_autoptr(GBytes) second_sums = first_sums ? summed_up(both[1]) : NULL;
+    if (first_sums) {
+        both[0] = (Values){KS_F64, a->shape, g_bytes_get_data(first_sums, NULL)};
+        both[1] = (Values){KS_F64, b->shape, g_bytes_get_data(second_sums, NULL)};
+    }
     *mismatch = values_compare(both[0], both[1].data, tolerance, false);
     for (int i = 0; mismatch->count > 0 && i < 2; i++)
         values[i] = values_text(both[i], mismatch->first);

@@ -53,12 +53,13 @@ void classes_free(Classes *classes) {
     g_free(classes);
 }
 
-// The same for all spellings of a class.
+// The same for all spellings of a class. "a" and "A" differ, as in a set of handwritten letters.
 static char *key_of(const char *name, Mark thousands, double number, bool case_matters) {
     uint64_t magnitude = 0;
     if (number_read_magnitude(name, thousands, &magnitude))
         return g_strdup_printf("%s%" G_GUINT64_FORMAT, number < 0 ? "-" : "", magnitude);
-    return case_matters ? g_strdup(name) : g_utf8_casefold(name, -1);
+    return case_matters || g_utf8_strlen(name, -1) == 1 ? g_strdup(name)
+                                                        : g_utf8_casefold(name, -1);
 }
 
 // Finds the class of a name, or adds it.
@@ -113,8 +114,8 @@ const Spelling *classes_add(Classes *classes, const char *cell, Mark thousands, 
     return spelling;
 }
 
-// In a word, letter case is only a typist's habit. In a code it has a meaning: in the letters a and
-// A, the genotypes Aa and AaBb, the ratings Aaa and AAA, or the formulas Co and CO.
+// In a word, letter case is only a typist's habit. In a code it has a meaning: in the
+// genotypes Aa and AaBb, the ratings Aaa and AAA, or the formulas Co and CO.
 static bool is_code(const char *name) {
     const gunichar first = g_unichar_tolower(g_utf8_get_char(name));
     bool is_one_letter = true;
@@ -122,7 +123,8 @@ static bool is_code(const char *name) {
     gunichar before = 0;
     for (const char *at = name; *at; before = g_utf8_get_char(at), at = g_utf8_next_char(at)) {
         is_one_letter &= g_unichar_tolower(g_utf8_get_char(at)) == first;
-        has_capital_within |= g_unichar_islower(before) && g_unichar_isupper(g_utf8_get_char(at));
+        has_capital_within |= at > g_utf8_next_char(name) && // Not just caps lock, as in cAT.
+                              g_unichar_islower(before) && g_unichar_isupper(g_utf8_get_char(at));
     }
     const bool is_short = g_utf8_strlen(name, -1) <= 2;
     const bool is_short_word = names_match(name, "no") || names_match(name, "ok") ||

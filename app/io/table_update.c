@@ -21,12 +21,14 @@ static void write_cell(FILE *stream, const char *cell, char separator, bool is_f
 static void write_row(FILE *stream, const Layout *layout, const Row *row, const double *values,
                       bool has_decimal_commas) {
     for (size_t place = 0; place < row->count; place++) {
-        char number[G_ASCII_DTOSTR_BUF_SIZE];
+        Word number;
         const char *cell = row_cell(row, place);
-        for (size_t column = 0; column < layout->columns.count; column++)
-            if (layout->places[column] == place)
-                cell = g_strdelimit(g_ascii_formatd(number, sizeof number, "%.17g", values[column]),
-                                    ".", has_decimal_commas ? ',' : '.');
+        for (size_t column = 0; column < layout->columns.count; column++) {
+            if (layout->places[column] != place)
+                continue;
+            number = format_exact(values[column]);
+            cell = g_strdelimit(number.text, ".", has_decimal_commas ? ',' : '.');
+        }
         write_cell(stream, cell, layout->separator, place == 0);
     }
 }

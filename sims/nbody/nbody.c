@@ -77,7 +77,8 @@ const KsBuffer nbody_shares = {"shares", "Parts of the field. In fp64 it holds d
                                KS_SCRATCH, .is_raw = true};
 const KsBuffer nbody_memos = {"memos", "Kept between Runge-Kutta stages.", KS_F64, KS_SCRATCH};
 const KsBuffer nbody_subtotals = {"subtotals", "[total, item]", KS_F64, KS_SCRATCH};
-const KsBuffer nbody_totals = {"totals", "[total, part]", KS_F64, KS_RESULT};
+const KsBuffer nbody_totals = {"totals", "[total, part]", KS_F64, KS_RESULT,
+                               .holds_partial_sums = true};
 const KsBuffer nbody_named = {"named", "Positions and velocities of planets.", KS_F64, KS_RESULT};
 static const KsBuffer *const buffers[] = {
     &nbody_position, &nbody_velocity, &nbody_mass,      &nbody_looks,  &nbody_trails,

@@ -12,7 +12,8 @@ function(add_end_to_end_suite name)
 endfunction()
 
 foreach(name command_line errors oclgrind nbody nbody_files nbody_pictures video snake
-    sketch faults compare plugin install sweep scenes tours recording)
+    sketch faults compare plugin install sweep scenes tours recording own_files json_faults
+    sketch_guesses other_machines)
   add_end_to_end_suite(${name})
 endforeach()
 set_tests_properties(oclgrind PROPERTIES COST 1000) # The longest goes first.
@@ -20,6 +21,14 @@ target_compile_definitions(test_scenes PRIVATE FIXTURES="${PROJECT_SOURCE_DIR}/t
 add_library(eager_library MODULE eager_library.c)
 target_link_libraries(eager_library PRIVATE Threads::Threads)
 add_dependencies(test_command_line eager_library)
+
+find_path(OPENCL_LAYER_HEADERS CL/cl_layer.h HINTS ${LIBRARIES_INCLUDE_DIRS})
+if(OPENCL_LAYER_HEADERS)
+  add_library(faulty_driver MODULE faulty_driver.c)
+  target_include_directories(faulty_driver SYSTEM PRIVATE "${OPENCL_LAYER_HEADERS}")
+  target_link_libraries(faulty_driver PRIVATE PkgConfig::GLIB)
+  add_dependencies(test_other_machines faulty_driver)
+endif()
 
 pkg_check_modules(X11 IMPORTED_TARGET x11 gl)
 if(NOT X11_FOUND)
@@ -36,7 +45,6 @@ foreach(name window sharing nbody_window video_window snake_window debug_window 
   endif()
 endforeach()
 
-find_path(OPENCL_LAYER_HEADERS CL/cl_layer.h HINTS ${LIBRARIES_INCLUDE_DIRS})
 if(OPENCL_LAYER_HEADERS)
   add_library(stand_in_driver MODULE stand_in_driver.c)
   target_include_directories(stand_in_driver SYSTEM PRIVATE "${OPENCL_LAYER_HEADERS}")

@@ -208,7 +208,10 @@ void assert_refused(const char *wrapper, const Mistake *mistakes, size_t count) 
         g_autoptr(Process) run = kernelscope_try(wrapper, "--headless %s", mistakes[i].arguments);
         assert_status(run, REFUSED);
         assert_one_message(run, mistakes[i].message);
-        assert_string_equal(run->out, "");
+        if (strstr(mistakes[i].arguments, "--json"))
+            assert_contains(run->err, text_at(run, "error"));
+        else
+            assert_string_equal(run->out, "");
     }
 }
 

@@ -105,7 +105,10 @@ static void csv_has_a_row_for_each_step(G_GNUC_UNUSED void **state) {
     assert_int_equal(g_strv_length(last), g_strv_length(names));
     for (size_t i = 1; names[i]; i++) {
         g_autofree char *path = g_strconcat("observables.", names[i], NULL);
-        assert_number(to_file, path, g_ascii_strtod(last[i], NULL));
+        if (*last[i])
+            assert_number(to_file, path, g_ascii_strtod(last[i], NULL));
+        else
+            assert_true(json_is_null(json_at(to_file, path)));
     }
 }
 

@@ -261,6 +261,15 @@ static void expect_has_a_tolerance_and_never_passes_nan(G_GNUC_UNUSED void **sta
     assert_one_message(nan, "mass[0]|NaN");
 }
 
+// The two share the potential out among the bodies in different ways.
+static void partial_sums_are_compared_by_their_totals(G_GNUC_UNUSED void **state) {
+    NEEDS_COMPILER;
+    EACH_COMPILER (id)
+        process_free(kernelscope(
+            "", "nbody -d %s -s bodies=700 -s kernel=pairs --compare cpu/plain --headless -n 2",
+            *id));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(every_sim_passes_on_every_pair_of_devices),
@@ -274,6 +283,7 @@ int main(void) {
         TEST(every_buffer_dumps_and_all_state_loads_back),
         TEST(loaded_data_is_what_the_sim_runs_on),
         TEST(expect_has_a_tolerance_and_never_passes_nan),
+        TEST(partial_sums_are_compared_by_their_totals),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -229,6 +229,14 @@ static void files_of_format_1_open_whole(G_GNUC_UNUSED void **state) {
     assert_float_equal(number_at(tour, "params.temperature"), 3, 0);
 }
 
+// Format 1 need not say which values were automatic.
+static void a_checkpoint_of_the_first_release_suits_a_new_shape(G_GNUC_UNUSED void **state) {
+    g_autoptr(Process) run =
+        kernelscope("", "'" FIXTURES "/format-1/nbody-1.npz' -d cpu --headless "
+                        "-n 1 --at '2:set shape=figure-eight' --json");
+    assert_float_equal(number_at(run, "params.dt"), 0.002, 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(a_saved_scene_comes_back_with_its_view),
@@ -241,6 +249,7 @@ int main(void) {
         TEST(a_scene_writes_no_file_and_loads_no_code),
         TEST(a_trusted_scene_runs_its_sketch),
         TEST(files_of_format_1_open_whole),
+        TEST(a_checkpoint_of_the_first_release_suits_a_new_shape),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -73,22 +73,14 @@ a_row_is_the_mean_over_steps_after_the_warm_up_and_over_seeds(G_GNUC_UNUSED void
     assert_true(g_str_has_prefix(swept->out, "temperature,rule,energy,energy_stderr,"));
     assert_int_equal(count_rows(swept->out), 4);
     double sum = 0;
-    double squares = 0;
-    double heat = 0;
     for (int seed = 8; seed >= 7; seed--) {
         g_autoptr(Process) run = kernelscope(
             "", "%s -s temperature=3 --seed %d --headless -n 25 --csv - -o last.npy", scene, seed);
-        double own = 0;
-        squares = 0;
-        for (unsigned row = 5; row < 25; row++) {
-            own += cell_of(run->out, row, "energy") / 20;
-            squares += pow(cell_of(run->out, row, "energy"), 2) / 20;
-        }
-        sum += own / 2;
-        heat += SIDE * SIDE * (squares - own * own) / 9 / 2;
+        for (unsigned row = 5; row < 25; row++)
+            sum += cell_of(run->out, row, "energy") / 40;
     }
     assert_true(fabs(cell_of(swept->out, 2, "energy") - sum) < 1e-12);
-    assert_true(fabs(cell_of(swept->out, 2, "specific_heat") - heat) < 1e-9);
+    assert_true(isnan(cell_of(swept->out, 2, "specific_heat")));
     assert_int_equal(cell_of(swept->out, 2, "steps"), 40);
     assert_true(fabs(cell_of(swept->out, 2, "rate") * cell_of(swept->out, 2, "wall_ms_median") /
                          (SIDE * SIDE * 1e-6) -
@@ -249,6 +241,63 @@ static void mistakes_are_refused_before_any_work(G_GNUC_UNUSED void **state) {
     assert_refused("", &(Mistake){"ising --over rule", "kernelscope sweep"}, 1);
 }
 
+// A small lattice at the critical point, where the correlation time is some tens of sweeps.
+static void errors_match_the_scatter_over_seeds(G_GNUC_UNUSED void **state) {
+    enum { SEEDS = 24 };
+    static const char *const columns[] = {"energy", "abs_magnetization", "specific_heat"};
+    double sums[3] = {0};
+    double squares[3] = {0};
+    double errors[3] = {0};
+    for (int seed = 1; seed <= SEEDS; seed++) {
+        g_autoptr(Process) run = kernelscope(
+            "", "sweep ising -d cpu -s size=48 --over temperature=2.27 --seed %d --csv -", seed);
+        assert_true(cell_of(run->out, 0, "steps") >=
+                    200 * cell_of(run->out, 0, "correlation_time"));
+        assert_true(cell_of(run->out, 0, "steps") > 4000);
+        for (size_t i = 0; i < G_N_ELEMENTS(columns); i++) {
+            g_autofree char *error = g_strconcat(columns[i], "_stderr", NULL);
+            sums[i] += cell_of(run->out, 0, columns[i]);
+            squares[i] += pow(cell_of(run->out, 0, columns[i]), 2);
+            errors[i] += cell_of(run->out, 0, error) / SEEDS;
+        }
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(columns); i++) {
+        const double scatter = sqrt((squares[i] - sums[i] * sums[i] / SEEDS) / (SEEDS - 1));
+        if (!(scatter < 1.5 * errors[i] && scatter > errors[i] / 2))
+            fail_msg("%s scatters by %g, and its error is %g", columns[i], scatter, errors[i]);
+    }
+}
+
+static void a_run_that_is_too_short_has_no_error_and_says_why(G_GNUC_UNUSED void **state) {
+    g_autoptr(Process) run =
+        kernelscope("", "sweep ising -d cpu --over temperature=2.27,3 --steps 4000 --json");
+    assert_one_message(run, "temperature=2.27: no errors|4,000 steps|correlation time");
+    assert_int_equal(number_at(run, "results.0.steps"), 4000);
+    assert_true(number_at(run, "results.0.observables.energy") < -1.3);
+    assert_true(json_is_null(json_at(run, "results.0.stderr.energy")));
+    assert_true(json_is_null(json_at(run, "results.0.observables.specific_heat")));
+    assert_contains(text_at(run, "results.0.why_no_error"), "correlation time");
+    assert_true(number_at(run, "results.1.stderr.energy") > 0);
+    assert_true(json_is_null(json_at(run, "results.1.why_no_error")));
+}
+
+// The first forgets in 20 steps. The second is a random walk, which never does.
+static void a_sketch_runs_on_as_far_as_the_limit(G_GNUC_UNUSED void **state) {
+    NEEDS_COMPILER;
+    file_write(
+        "walk.cl",
+        "//: param kept = 0.5, 0 to 1\n//: buffer float x[1]\n//: result float value\n"
+        "//: step walk\n#include \"random.h\"\n"
+        "kernel void walk(global float *x, global float *value, float kept, KsRandom key) {\n"
+        "    *value = *x = kept * *x + random_block(key, 0, 0).word[0] * 0x1p-32f;\n}\n");
+    g_autoptr(Process) run =
+        kernelscope("", "sweep walk.cl --over kept=0.95,1 --warmup 200 --json");
+    assert_true(fabs(number_at(run, "results.0.observables.value") - 10) <
+                4 * number_at(run, "results.0.stderr.value"));
+    assert_int_equal(number_at(run, "results.1.steps"), 102400);
+    assert_one_message(run, "kept=1: no errors");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(ising_follows_onsager_with_no_further_option),
@@ -261,6 +310,9 @@ int main(void) {
         TEST(a_preset_changes_only_what_it_names),
         TEST(an_interrupt_keeps_the_finished_rows),
         TEST(mistakes_are_refused_before_any_work),
+        TEST(errors_match_the_scatter_over_seeds),
+        TEST(a_run_that_is_too_short_has_no_error_and_says_why),
+        TEST(a_sketch_runs_on_as_far_as_the_limit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,10 +1,9 @@
 // Building kernels at run time: all of ours build, and a mistake is reported where it is.
+#include "base/system.h"
 #include "device/nvrtc_build.h"
 #include "sims.h"
 #include "support.h"
 
-enum { NEWEST_DRIVER = 13 };
-static const int turing = 75, hopper = 90;
 static const KsProgram broken_program = {"test/broken.h"};
 
 // Compilers write a place as file:5 or as file(5).
@@ -25,42 +24,86 @@ static void mistakes_are_reported_in_place(void **state) {
 
 #ifdef CUDA_LIBRARY_DIR
 
+enum { NEWEST_DRIVER = 13 };
+static const int turing = 75, ampere = 86;
+
+// CI sets KERNELSCOPE_TEST_DRIVER=11, to have the oldest NVRTC that we support chosen.
+static int driver_major(void) {
+    const char *given = g_getenv("KERNELSCOPE_TEST_DRIVER");
+    return given ? (int)g_ascii_strtoll(given, NULL, 10) : NEWEST_DRIVER;
+}
+
+static NvrtcTarget nvrtc_or_skip(int architecture) {
+    NvrtcTarget target;
+    if (g_getenv("KERNELSCOPE_TEST_DRIVER"))
+        assert_works(nvrtc_find(architecture, driver_major(), &target, &error));
+    else if (!nvrtc_find(architecture, driver_major(), &target, NULL))
+        skip();
+    return target;
+}
+
+static bool has_tensor_cores_in_it(const char *path) {
+    for (size_t i = 0; i < sim_count; i++)
+        for (const KsRung *rung = sims[i]->rungs; rung < sims[i]->rungs + sims[i]->rungs_count;
+             rung++)
+            if (rung->needs & KS_NEEDS_TENSOR_CORES && g_str_equal(rung->program->path, path))
+                return true;
+    return false;
+}
+
 static void check_build(const KsProgram *program, int architecture) {
     g_autoptr(Source) source = NULL;
     g_autoptr(GBytes) cubin = NULL;
     assert_works(source = source_of_program(program, &error));
-    assert_works(cubin = nvrtc_build(source, architecture, NEWEST_DRIVER, &error));
+    assert_works(cubin = nvrtc_build(source, architecture, driver_major(), &error));
     assert_memory_equal(g_bytes_get_data(cubin, NULL), "\177ELF", 4);
 }
 
-static void check_nvrtc(const KsProgram *program, int architecture) {
-    check_build(program, architecture);
-    if (program->in_doubles)
-        check_build(program->in_doubles, architecture);
+static void nvrtc_builds_every_program(void **state) {
+    const int architecture = *(const int *)*state;
+    nvrtc_or_skip(architecture);
+    g_auto(GStrv) paths = embedded_files("kernels");
+    unsigned built = 0;
+    for (char **path = paths; *path; path++) {
+        if (!g_str_has_suffix(*path, ".cl") ||
+            (architecture == turing && has_tensor_cores_in_it(*path)))
+            continue;
+        g_autofree char *whole = g_strconcat("kernels/", *path, NULL);
+        check_build(&(KsProgram){*path}, architecture);
+        if (strstr(embedded_text(whole), "#include \"real.h\""))
+            check_build(&(KsProgram){*path, .is_in_doubles = true}, architecture);
+        built++;
+    }
+    assert_true(built > 3 * sim_count);
 }
 
-static void nvrtc_builds_every_program(void **state) {
-    extern const KsProgram test_dialect_program, test_grouped_program, host_heat_map_program;
-    const int architecture = *(const int *)*state;
-    if (!nvrtc_find(architecture, NEWEST_DRIVER, NULL, NULL))
-        skip();
-    for (size_t i = 0; i < sim_count; i++) {
-        check_nvrtc(sims[i]->program, architecture);
-        for (size_t rung = 0; rung < sims[i]->rungs_count; rung++)
-            if (architecture > turing || !(sims[i]->rungs[rung].needs & KS_NEEDS_TENSOR_CORES))
-                check_nvrtc(sims[i]->rungs[rung].program, architecture);
-    }
-    check_nvrtc(&host_heat_map_program, architecture);
-    check_nvrtc(&test_dialect_program, architecture);
-    check_nvrtc(&test_grouped_program, architecture);
+static void a_gpu_newer_than_nvrtc_gets_ptx(G_GNUC_UNUSED void **state) {
+    const int of_the_future = 990;
+    const NvrtcTarget target = nvrtc_or_skip(of_the_future);
+    g_autoptr(Source) source = source_of_program(sims[0]->program, NULL);
+    g_autoptr(GBytes) ptx = NULL;
+    assert_works(ptx = nvrtc_build(source, of_the_future, driver_major(), &error));
+    g_autofree char *line = g_strdup_printf(".target sm_%d", target.architecture);
+    assert_true(target.architecture >= ampere);
+    assert_non_null(strstr(g_bytes_get_data(ptx, NULL), line));
+}
+
+static void a_gpu_older_than_nvrtc_is_told_which_toolkit(G_GNUC_UNUSED void **state) {
+    const int kepler = 35;
+    nvrtc_or_skip(turing);
+    g_autoptr(GError) error = NULL;
+    if (!nvrtc_find(kepler, driver_major(), NULL, &error))
+        assert_non_null(strstr(error->message, "install Toolkit 11"));
+    g_clear_error(&error);
+    assert_false(nvrtc_find(20, driver_major(), NULL, &error));
+    assert_non_null(strstr(error->message, "use opencl"));
 }
 
 static void nvrtc_reports_mistakes_in_place(G_GNUC_UNUSED void **state) {
-    if (!nvrtc_find(hopper, NEWEST_DRIVER, NULL, NULL))
-        skip();
+    nvrtc_or_skip(ampere);
     g_autoptr(Source) source = source_load(broken_program.path, source_read_embedded, NULL, NULL);
     g_autoptr(GError) error = NULL;
-    assert_null(nvrtc_build(source, hopper, NEWEST_DRIVER, &error));
+    assert_null(nvrtc_build(source, ampere, driver_major(), &error));
     check_places(error);
 }
 
@@ -73,29 +116,16 @@ static char *read_cuda_c(const char *path, G_GNUC_UNUSED void *context, char **s
 }
 
 static void cuda_c_may_include_the_toolkits_headers(G_GNUC_UNUSED void **state) {
-    if (!nvrtc_find(hopper, NEWEST_DRIVER, NULL, NULL))
+    if (g_getenv("KERNELSCOPE_TEST_DRIVER")) // The headers here are another version's.
         skip();
+    nvrtc_or_skip(ampere);
     g_autoptr(Source) source = source_load("own.cu", read_cuda_c, NULL, NULL);
     g_autoptr(GBytes) cubin = NULL;
-    assert_works(cubin = nvrtc_build(source, hopper, NEWEST_DRIVER, &error));
+    assert_works(cubin = nvrtc_build(source, ampere, driver_major(), &error));
     source->is_mirrored = true;
     g_autoptr(GBytes) mirrored = NULL;
-    assert_works(mirrored = nvrtc_build(source, hopper, NEWEST_DRIVER, &error));
+    assert_works(mirrored = nvrtc_build(source, ampere, driver_major(), &error));
     assert_false(g_bytes_equal(cubin, mirrored));
-}
-
-#else
-
-static void cuda_c_may_include_the_toolkits_headers(G_GNUC_UNUSED void **state) {
-    skip();
-}
-
-static void nvrtc_builds_every_program(G_GNUC_UNUSED void **state) {
-    skip();
-}
-
-static void nvrtc_reports_mistakes_in_place(G_GNUC_UNUSED void **state) {
-    skip();
 }
 
 #endif
@@ -103,10 +133,14 @@ static void nvrtc_reports_mistakes_in_place(G_GNUC_UNUSED void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         ON_COMPILING_BACKENDS(mistakes_are_reported_in_place),
+#ifdef CUDA_LIBRARY_DIR
         CASE(nvrtc_builds_every_program, "for sm_75", &turing),
-        CASE(nvrtc_builds_every_program, "for sm_90", &hopper),
+        CASE(nvrtc_builds_every_program, "for sm_86", &ampere),
         cmocka_unit_test(nvrtc_reports_mistakes_in_place),
         cmocka_unit_test(cuda_c_may_include_the_toolkits_headers),
+        cmocka_unit_test(a_gpu_newer_than_nvrtc_gets_ptx),
+        cmocka_unit_test(a_gpu_older_than_nvrtc_is_told_which_toolkit),
+#endif
     };
     return cmocka_run_group_tests(tests, NULL, close_shared_catalog);
 }

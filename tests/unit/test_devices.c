@@ -1,4 +1,7 @@
 // A sim gives the same bits wherever it runs, and survives being moved, saved and refused.
+#include "device/opencl_drivers.h"
+#include "engine/self_test.h"
+#include "sims.h"
 #include "spins.h"
 
 // They share one size, as each shape of work group costs an OpenCL driver for the CPU a
@@ -175,6 +178,49 @@ static void no_test_has_left_memory_behind(void **state) {
     assert_int_equal(device_memory_used(device_or_skip(*state)), 0);
 }
 
+static void an_unused_gpu_gets_advice(G_GNUC_UNUSED void **state) {
+    static const struct {
+        const char *driver;
+        bool can_open, has_rusticl;
+        const char *advice;
+    } cases[] = {{"amdgpu", true, false, "AMD GPU, install mesa-opencl-icd"},
+                 {"amdgpu", true, true, "RUSTICL_ENABLE=radeonsi"},
+                 {"i915", true, true, "RUSTICL_ENABLE=iris"},
+                 {"xe", false, true, "group 'render'"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *advice =
+            gpu_advice_for(cases[i].driver, cases[i].can_open, cases[i].has_rusticl);
+        assert_non_null(strstr(advice, cases[i].advice));
+    }
+}
+
+static void an_old_rusticl_is_used_only_if_the_user_asks(G_GNUC_UNUSED void **state) {
+    const DeviceInfo old = {.driver = "rusticl 22.3.6"};
+    g_unsetenv("RUSTICL_ENABLE");
+    opencl_prepare_environment();
+    assert_true(opencl_is_unproven(&old));
+    assert_false(opencl_is_unproven(&(DeviceInfo){.driver = "rusticl 25.0.7"}));
+    g_setenv("RUSTICL_ENABLE", "iris", TRUE);
+    opencl_prepare_environment();
+    assert_false(opencl_is_unproven(&old));
+}
+
+static void every_rung_passes_its_self_test(void **state) {
+    const DeviceInfo *device = device_info(device_or_skip(*state));
+    for (size_t i = 0; i < sim_count; i++) {
+        g_autoptr(Scene) scene = scene_new(sims[i]);
+        assert_works(scene_assign(scene, sim_self_test(sims[i])->settings, &error));
+        for (const KsRung *rung = sims[i]->rungs; rung < sims[i]->rungs + sims[i]->rungs_count;
+             rung++) {
+            g_autofree char *wrong = rung_runs_on(rung, device)
+                                         ? self_test_rung(shared_catalog(), device, scene, rung)
+                                         : NULL;
+            if (wrong)
+                fail_msg("%s, %s: %s", sims[i]->name, rung->name, wrong);
+        }
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         ON_EVERY_BACKEND(same_bits_as_the_cpu),
@@ -189,6 +235,9 @@ int main(void) {
         ON_EVERY_BACKEND(memory_is_given_back),
         cmocka_unit_test(unknown_devices_are_refused),
         ON_EVERY_BACKEND(no_test_has_left_memory_behind),
+        cmocka_unit_test(an_unused_gpu_gets_advice),
+        ON_COMPILING_BACKENDS(every_rung_passes_its_self_test),
+        cmocka_unit_test(an_old_rusticl_is_used_only_if_the_user_asks),
     };
     return cmocka_run_group_tests(tests, NULL, close_shared_catalog);
 }

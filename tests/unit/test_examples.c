@@ -84,7 +84,7 @@ static void headers_are_told_from_points(G_GNUC_UNUSED void **state) {
         {"0,1,label\n" ROWS, "0|1|label" BARE},
         {"0,1,2,pet\n4,5,6,cat\n", "0|1|2|pet: 4 5 6 0: cat"},
         {"400,410,Class\n4,5,1\n", "400|410|Class: 4 5 0: 1"},
-        {"0,1,2,3\n4,5,6,1\n7,8,9,-1\n", "0|1|2|3: 4 5 6 0, 7 8 9 -1: 1"},
+        {"0,1,2,3\n4,5,6,2\n7,8,9,-1\n", "0|1|2|3: 4 5 6 0, 7 8 9 -1: 2"},
         {"0,1,2,3\n4,5,6,3\n", ": 0 1 2 0, 4 5 6 0: 3"},
         {"x,y,z,c\n0,1,2,3\n", "x|y|z|c: 0 1 2 0: 3"},
         {",0,1,2\n0,4,5,1\n", "0|1|2: 4 5 0: 1"},
@@ -254,6 +254,29 @@ static void output_is_safe_and_reads_back(G_GNUC_UNUSED void **state) {
     assert_all_read(&(Sample){"'=x,class\n1,'=A1\n2,=A1\n", "=x|class: 1 0, 2 0: =A1"}, 1);
 }
 
+static void a_mark_of_unknown_is_a_class_beside_another(G_GNUC_UNUSED void **state) {
+    static const Sample samples[] = {
+        {"0.5,-1\n1.5,0\n2.5,1\n3.5,\n", ": 0.5 0, 1.5 1, 2.5 2, 3.5 -1: -1|0|1"},
+        {"0.5,-1\n1.5,0\n2.5,?\n", ": 0.5 0, 1.5 1, 2.5 -1: -1|0"},
+        {"0.5,-1\n1.5,+1\n", ": 0.5 0, 1.5 1: -1|+1"},
+        {"0.5,-1\n1.5,0\n2.5,1\n", ": 0.5 -1, 1.5 0, 2.5 1: 0|1"},
+        {"0.5,EU\n1.5,NA\n2.5,\n", ": 0.5 0, 1.5 1, 2.5 -1: EU|NA"},
+        {"0.5,EU\n1.5,NA\n2.5,AS\n", ": 0.5 0, 1.5 -1, 2.5 1: EU|AS"},
+        {"0.5,cat\n1.5,NA\n2.5,\n", ": 0.5 0, 1.5 -1, 2.5 -1: cat"},
+    };
+    assert_all_read(samples, G_N_ELEMENTS(samples));
+}
+
+static void letter_case_matters_in_codes(G_GNUC_UNUSED void **state) {
+    static const Sample samples[] = {
+        {"1,BB\n2,Bb\n3,bb\n", ": 1 0, 2 1, 3 2: BB|Bb|bb"},
+        {"1,AABB\n2,AaBb\n3,aabb\n", ": 1 0, 2 1, 3 2: AABB|AaBb|aabb"},
+        {"1,AAA\n2,Aaa\n", ": 1 0, 2 1: AAA|Aaa"},
+        {"1,Yes\n2,no\n3,yes\n4,No\n", ": 1 0, 2 1, 3 0, 4 1: Yes|no"},
+    };
+    assert_all_read(samples, G_N_ELEMENTS(samples));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_way_of_saving_does_not_matter),
@@ -266,6 +289,8 @@ int main(void) {
         cmocka_unit_test(limits_are_kept),
         cmocka_unit_test(the_only_class_may_come_last),
         cmocka_unit_test(output_is_safe_and_reads_back),
+        cmocka_unit_test(a_mark_of_unknown_is_a_class_beside_another),
+        cmocka_unit_test(letter_case_matters_in_codes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "debug/debugger.h"
+#include "debug/timing.h"
 #include "sims.h"
 #include "support.h"
 
@@ -224,6 +225,19 @@ static void comparing_values_follows_its_rules(G_GNUC_UNUSED void **state) {
     assert_string_equal(values_text(large, 0).text, "18446744073709551615");
 }
 
+// As in a product whose check on the host takes longer on one rung than on another.
+static void rungs_are_charted_by_their_kernels_time(G_GNUC_UNUSED void **state) {
+    g_autoptr(Engine) engine = start_sim(sim_find("matmul", NULL), "cpu", "kernel=plain");
+    Timing timing = {0};
+    for (int rung = 0; rung < 2; rung++) {
+        take_steps(engine, 1);
+        engine->step_time = (StepTime){.device.kernel = 0.002, .wall = 0.003 + 0.004 * rung};
+        timing_note_step(&timing, engine, false);
+        assert_near(timing.shown.tried[rung].rate, engine_work(engine) / 0.002, 1e-9);
+        change_settings(engine, "kernel=coalesced");
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         ON_EVERY_BACKEND(every_type_is_reduced_as_the_host_would),
@@ -233,6 +247,7 @@ int main(void) {
         cmocka_unit_test(a_stepped_launch_shows_its_arguments_and_changes),
         cmocka_unit_test(timing_counts_each_kernel_and_keeps_each_rate),
         cmocka_unit_test(comparing_values_follows_its_rules),
+        cmocka_unit_test(rungs_are_charted_by_their_kernels_time),
     };
     return cmocka_run_group_tests(tests, NULL, close_shared_catalog);
 }

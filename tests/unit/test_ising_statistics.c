@@ -5,19 +5,27 @@ static double samples_of(Engine *engine) {
     return ((const Averages *)workspace_find(engine->workspace, &ising_averages)->host)->samples;
 }
 
-// Takes some sweeps, which must be all that the running values cover.
+// Takes sweeps until the running values have settled. They must cover only the last of those.
 static void check_fresh_averages(Engine *engine) {
-    const int sweeps = 200;
     const Ising ising = *(const Ising *)engine->scene->params;
-    double e[3] = {0}; // The mean of each power.
-    double m[5] = {0};
-    for (int sweep = 0; sweep < sweeps; sweep++) {
+    g_autoptr(GArray) series = g_array_new(FALSE, FALSE, sizeof(double[2]));
+    do {
         take_steps(engine, 1);
         g_autofree Spins *spins = spins_read(engine, 0);
+        const double sample[2] = {spins_energy(spins, ising.coupling, ising.field),
+                                  fabs(spins_magnetization(spins, false))};
+        g_array_append_val(series, sample);
+        assert_true(series->len < 100000);
+    } while (engine_is_equilibrating(engine));
+    const unsigned sweeps = (unsigned)samples_of(engine);
+    assert_true(sweeps <= series->len);
+    double e[3] = {0}; // The mean of each power.
+    double m[5] = {0};
+    for (size_t sweep = series->len - sweeps; sweep < series->len; sweep++) {
         for (int power = 1; power < 3; power++)
-            e[power] += pow(spins_energy(spins, ising.coupling, ising.field), power) / sweeps;
+            e[power] += pow(g_array_index(series, double, 2 * sweep), power) / sweeps;
         for (int power = 1; power < 5; power++)
-            m[power] += pow(fabs(spins_magnetization(spins, false)), power) / sweeps;
+            m[power] += pow(g_array_index(series, double, 2 * sweep + 1), power) / sweeps;
     }
     const double count = pow(ising.size, 2);
     const double t = ising.temperature;
@@ -43,11 +51,11 @@ static void averages_start_afresh_on_a_change(G_GNUC_UNUSED void **state) {
 static void averages_outlast_a_change_of_view(G_GNUC_UNUSED void **state) {
     g_autoptr(Engine) engine = start_ising("cpu", "size=16");
     g_autoptr(Engine) untouched = start_ising("cpu", "size=16");
-    take_steps(engine, 10);
+    take_steps(engine, 5);
     change_settings(engine, "view=staggered group_size=32 speed=max");
-    take_steps(engine, 10);
-    take_steps(untouched, 20);
-    assert_near(samples_of(engine), 20, 0);
+    take_steps(engine, 5);
+    take_steps(untouched, 10);
+    assert_near(samples_of(engine), 10, 0);
     assert_same_state(engine, untouched);
 }
 
@@ -55,22 +63,60 @@ static void averages_outlast_a_switch(void **state) {
     device_or_skip(*state);
     g_autoptr(Engine) engine = start_ising("cpu", "size=258");
     take_steps(engine, 10);
-    const double heat = engine->observables[SPECIFIC_HEAT];
+    const double heat = engine->raw_observables[SPECIFIC_HEAT];
     move_to(engine, *state);
-    assert_near(engine->observables[SPECIFIC_HEAT], heat, 0);
+    assert_near(engine->raw_observables[SPECIFIC_HEAT], heat, 0);
     take_steps(engine, 1);
     assert_near(samples_of(engine), 11, 0);
 }
 
 static void fluctuations_need_one_temperature_above_zero(G_GNUC_UNUSED void **state) {
-    static const char *const scenes[] = {"temperature=0", "layout=ramp", "layout=grid"};
+    static const char *const scenes[] = {"temperature=0", "layout=ramp", "layout=grid",
+                                         "field_swing=0.1"};
     for (size_t i = 0; i < KS_COUNT(scenes); i++) {
         g_autoptr(Engine) engine = start_ising("cpu", "size=16 %s", scenes[i]);
         take_steps(engine, 5);
-        assert_true(isnan(engine->observables[SPECIFIC_HEAT]));
-        assert_true(isnan(engine->observables[SUSCEPTIBILITY]));
+        assert_true(isnan(engine->raw_observables[SPECIFIC_HEAT]));
+        assert_true(isnan(engine->raw_observables[SUSCEPTIBILITY]));
         assert_true(isfinite(engine->observables[ENERGY]));
     }
+}
+
+// Onsager's values.
+static void averages_drop_the_approach_to_equilibrium(G_GNUC_UNUSED void **state) {
+    static const struct {
+        const char *settings;
+        double heat;
+    } cases[] = {{"size=1024 temperature=3", 0.4014}, {"size=512 temperature=2 start=up", 0.7249}};
+    for (size_t i = 0; i < KS_COUNT(cases); i++) {
+        g_autoptr(Engine) engine = start_ising("cpu", "%s", cases[i].settings);
+        take_steps(engine, 2500);
+        assert_near(engine->observables[SPECIFIC_HEAT] / cases[i].heat, 1, 0.15);
+    }
+}
+
+static void there_is_no_value_while_domains_grow(G_GNUC_UNUSED void **state) {
+    g_autoptr(Engine) critical = start_ising("cpu", "size=512");
+    g_autoptr(Engine) quenched = start_ising("cpu", "size=512 temperature=1");
+    for (int sweep = 0; sweep < 3000; sweep++) {
+        take_steps(critical, 1);
+        take_steps(quenched, 1);
+        assert_true(engine_is_equilibrating(critical));
+        assert_true(isnan(critical->observables[SPECIFIC_HEAT]));
+        assert_false(quenched->observables[SPECIFIC_HEAT] > 0.04);
+    }
+    assert_near(quenched->observables[SPECIFIC_HEAT], 0.0234, 0.003); // One domain has won.
+}
+
+static void settling_goes_on_across_a_checkpoint(G_GNUC_UNUSED void **state) {
+    g_autoptr(Engine) engine = start_ising("cpu", "size=64 temperature=3");
+    for (int round = 0; round < 10; round++) {
+        g_autoptr(Engine) resumed = save_and_resume(engine, "cpu");
+        take_steps(engine, 70);
+        take_steps(resumed, 70);
+        assert_same_state(engine, resumed);
+    }
+    assert_true(isfinite(engine->observables[SPECIFIC_HEAT]));
 }
 
 int main(void) {
@@ -79,6 +125,9 @@ int main(void) {
         cmocka_unit_test(averages_outlast_a_change_of_view),
         ON_COMPILING_BACKENDS(averages_outlast_a_switch),
         cmocka_unit_test(fluctuations_need_one_temperature_above_zero),
+        cmocka_unit_test(averages_drop_the_approach_to_equilibrium),
+        cmocka_unit_test(there_is_no_value_while_domains_grow),
+        cmocka_unit_test(settling_goes_on_across_a_checkpoint),
     };
     return cmocka_run_group_tests(tests, NULL, close_shared_catalog);
 }

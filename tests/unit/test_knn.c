@@ -214,10 +214,11 @@ static void a_click_adds_a_point_that_checkpoints_and_the_output_keep(void **sta
     g_autoptr(Engine) resumed = save_and_resume(engine, *state);
     assert_near(observed(resumed, "waiting"), 1, 0);
     run_to_end(resumed);
-    assert_works(engine_write_output(resumed, path, &error));
+    g_autoptr(TempFile) output = temp_file(".csv", "", -1);
+    assert_works(engine_write_output(resumed, output, &error));
 
     g_autofree char *text = NULL;
-    assert_true(g_file_get_contents(path, &text, NULL, NULL));
+    assert_true(g_file_get_contents(output, &text, NULL, NULL));
     g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
     assert_int_equal(g_strv_length(lines), 9);
     assert_string_equal(lines[0], "x,y,z,kind");
@@ -249,11 +250,9 @@ static void what_cannot_be_done_is_refused(G_GNUC_UNUSED void **state) {
 
 static void doubtful_files_are_warned_of(G_GNUC_UNUSED void **state) {
     static const char *const cases[][2] = {
-        {"0,0,-1\n1,1,1\n2,0,\n", "only one class"},
+        {"0,0,2\n1,1,2\n2,0,\n", "only one class"},
         {"0,a\n1,b\n", "every row has a class"},
         {"1,5,a\n2,3,b\n3,8,a\n4,1,b\n5,2,a\n6,9,b\n7,4,a\n8,4,\n", "counts the rows"},
-        {"0,a\n1,a\n2,a\n3,a\n1700000000,a\n1700000050,b\n1700000049,\n", "points 5 and 6"},
-        {"0,a\n10,b\n9.97e36,a\n10.5,\n", "points 1 and 2"},
         {"0,a\n10,b\n10,\n0.5,\n", NULL}};
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(TempFile) path = temp_file(".csv", cases[i][0], -1);
@@ -290,6 +289,106 @@ static void a_new_seed_does_not_move_the_points_of_a_checkpoint(G_GNUC_UNUSED vo
     assert_true(g_bytes_equal(before, after));
 }
 
+typedef struct {
+    int dimensions, k;
+    double far, spread; // Every other point lies so far out, and all are scattered so widely.
+    double outlier;     // The first point's place, or 0.
+} Clusters;
+
+enum { CLUSTER_POINTS = 600, CLUSTER_LABELLED = 400 };
+
+static Scene *scatter_clusters(Clusters clusters, double *points) {
+    g_autoptr(GRand) random = g_rand_new_with_seed(3);
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (int i = 0; i < CLUSTER_POINTS; i++) {
+        for (int axis = 0; axis < clusters.dimensions; axis++) {
+            double *value = &points[i * clusters.dimensions + axis];
+            *value = i % 2 * clusters.far + clusters.spread * g_rand_double(random);
+            if (i % 7 == 6) // Equal points, of which the earlier is the nearer.
+                *value = points[(i - 2) * clusters.dimensions + axis];
+            if (i == 0 && clusters.outlier != 0)
+                *value = clusters.outlier;
+            g_string_append_printf(text, "%s,", format_exact(*value).text);
+        }
+        g_string_append(text, i >= CLUSTER_LABELLED ? "\n" : i % 3 ? "a\n" : "b\n");
+    }
+    g_autoptr(TempFile) path = temp_file(".csv", text->str, -1);
+    g_autofree char *settings = g_strdup_printf("k=%d", clusters.k);
+    return scene_with_input("knn", path, settings);
+}
+
+static int *neighbours_in_doubles(Clusters clusters, const double *points) {
+    int *neighbours = g_new(int, (size_t)(CLUSTER_POINTS - CLUSTER_LABELLED) * clusters.k);
+    int *next = neighbours;
+    for (int query = CLUSTER_LABELLED; query < CLUSTER_POINTS; query++) {
+        double distances[CLUSTER_POINTS] = {0};
+        for (int i = 0; i < query * clusters.dimensions; i++)
+            distances[i / clusters.dimensions] +=
+                pow(points[i] - points[query * clusters.dimensions + i % clusters.dimensions], 2);
+        for (int rank = 0; rank < clusters.k; rank++, next++) {
+            *next = -1;
+            for (int i = 0; i < query; i++)
+                if (distances[i] >= 0 && (*next < 0 || distances[i] < distances[*next]))
+                    *next = i;
+            distances[*next] = -1;
+        }
+    }
+    return neighbours;
+}
+
+static void neighbours_are_those_of_the_files_doubles(void **state) {
+    if (!(device_info(device_or_skip(*state))->offers & KS_NEEDS_DOUBLES))
+        skip();
+    static const Clusters cases[] = {
+        {2, 3, 139.69, 1e-4},  // Two cities, to the metre.
+        {1, 1, 1.7e9, 100},    // Timestamps, and missing ones as 0.
+        {3, 128, 1.7e18, 1e9}, // In nanoseconds.
+        {40, 10, 0, 1},        // Nothing that floats would find hard.
+        {2, 4, 5, 1, 1e300},   // A marker for a missing value.
+        {2, 2, 1e-140, 1e-150},
+    };
+    const KsSim *sim = sim_find("knn", NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree double *points = g_new(double, (size_t)CLUSTER_POINTS *cases[i].dimensions);
+        g_autoptr(Scene) scene = scatter_clusters(cases[i], points);
+        g_autofree int *expected = neighbours_in_doubles(cases[i], points);
+        for (scene->rung = sim->rungs; scene->rung < sim->rungs + sim->rungs_count; scene->rung++) {
+            g_autoptr(Engine) engine = start_scene(scene, *state);
+            take_steps(engine, 1);
+            assert_holds(engine, "neighbours", expected,
+                         (size_t)(CLUSTER_POINTS - CLUSTER_LABELLED) * cases[i].k);
+        }
+    }
+}
+
+static void a_click_finds_its_neighbour_in_doubles_too(G_GNUC_UNUSED void **state) {
+    g_autoptr(TempFile) path =
+        temp_file(".csv", "1000.1234567,7,a\n1003.7654321,9,b\n1009.3333333,8,c\n1002,7,\n", -1);
+    g_autoptr(Scene) scene = scene_with_input("knn", path, "k=1");
+    g_autoptr(Engine) engine = start_scene(scene, "cpu");
+    assert_true(knn_uses_doubles(engine->scene->params));
+    g_autoptr(GBytes) bytes = read_named(engine, "places");
+    const Place third = ((const Place *)g_bytes_get_data(bytes, NULL))[2];
+    assert_works(engine_drag(engine, &(KsStroke){.to_x = third.x, .to_y = third.y, .begins = true},
+                             1, &error));
+    g_autoptr(Engine) resumed = save_and_resume(engine, "cpu");
+    run_to_end(resumed);
+    assert_holds(resumed, "neighbours", (int[]){0, 2}, 2);
+}
+
+static void each_row_keeps_the_spelling_of_its_class(G_GNUC_UNUSED void **state) {
+    g_autoptr(TempFile) path = temp_file(".csv", "0,Cat\n1,cat\n5,1.0\n6,1\n1.1,\n6.1,\n", -1);
+    g_autoptr(Scene) scene = scene_with_input("knn", path, "k=1");
+    g_autoptr(Engine) engine = start_scene(scene, "cpu");
+    g_autoptr(Engine) resumed = save_and_resume(engine, "cpu");
+    run_to_end(resumed);
+    g_autoptr(TempFile) output = temp_file(".csv", "", -1);
+    assert_works(engine_write_output(resumed, output, &error));
+    g_autofree char *text = NULL;
+    assert_true(g_file_get_contents(output, &text, NULL, NULL));
+    assert_string_equal(text, "0,Cat\n1,cat\n5,1.0\n6,1\n1.1,Cat\n6.1,1.0\n");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         ON_EVERY_BACKEND(every_rung_gives_the_sequential_result),
@@ -303,6 +402,9 @@ int main(void) {
         cmocka_unit_test(doubtful_files_are_warned_of),
         cmocka_unit_test(a_thinned_crowd_keeps_every_class),
         cmocka_unit_test(a_new_seed_does_not_move_the_points_of_a_checkpoint),
+        ON_EVERY_BACKEND(neighbours_are_those_of_the_files_doubles),
+        cmocka_unit_test(a_click_finds_its_neighbour_in_doubles_too),
+        cmocka_unit_test(each_row_keeps_the_spelling_of_its_class),
     };
     return cmocka_run_group_tests(tests, NULL, close_shared_catalog);
 }

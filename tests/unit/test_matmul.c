@@ -1,4 +1,6 @@
 // The matrix product on every rung, against the test's own in doubles.
+#include <float.h>
+
 #include "lab.h"
 
 typedef struct {
@@ -140,6 +142,50 @@ static void a_matrix_past_the_limit_is_refused(G_GNUC_UNUSED void **state) {
     assert_refused(scene_layout(scene, &error), "up to 2^30 entries");
 }
 
+static void load_matrix(Engine *engine, Scene *scene, const char *name, size_t index, float value) {
+    size_t size = 0;
+    float *entries = g_bytes_unref_to_data(read_named(engine, name), &size);
+    entries[index] = value;
+    scene->loads->pdata[buffer_find(scene->sim, name, NULL)] = g_bytes_new_take(entries, size);
+}
+
+// A has an infinity in row 3, and B the largest float in column 130.
+static void every_rung_carries_infinity_through(void **state) {
+    device_or_skip(*state);
+    const Sizes sizes = {140, 150, 40};
+    g_autoptr(Engine) plain = start_product("cpu", sizes, "plain", "fill=positive");
+    g_autoptr(Scene) scene = scene_copy(plain->scene);
+    scene->loads = contents_new(scene->sim);
+    load_matrix(plain, scene, "a", 3 * sizes.k + 17, -INFINITY);
+    load_matrix(plain, scene, "b", 5 * sizes.n + 130, FLT_MAX);
+    const KsSim *sim = scene->sim;
+    for (scene->rung = sim->rungs; scene->rung < sim->rungs + sim->rungs_count; scene->rung++) {
+        g_autoptr(Engine) engine = start_scene(scene, *state);
+        take_steps(engine, 1);
+        g_autoptr(GBytes) bytes = read_named(engine, "c");
+        const float *c = g_bytes_get_data(bytes, NULL);
+        for (int i = 0; i < sizes.m * sizes.n; i++)
+            assert_true(i / sizes.n == 3 ? c[i] == -INFINITY : isfinite(c[i]) && c[i] > 0);
+    }
+}
+
+static void loaded_matrices_outlive_a_checkpoint_and_a_restart(G_GNUC_UNUSED void **state) {
+    g_autoptr(Engine) made = start_product("cpu", (Sizes){9, 7, 5}, "plain", "");
+    g_autoptr(Scene) scene = scene_copy(made->scene);
+    scene->loads = contents_new(scene->sim);
+    load_matrix(made, scene, "a", 0, 42);
+    load_matrix(made, scene, "c", 0, 43); // A step changes this one.
+    g_autoptr(Engine) engine = start_scene(scene, "cpu");
+    take_steps(engine, 1);
+    g_autoptr(Engine) resumed = save_and_resume(engine, "cpu");
+    assert_near(true_error(resumed, (Sizes){9, 7, 5}), 0, 1e-6);
+    change_settings(resumed, "tile=4");
+    g_autoptr(GBytes) a = read_named(resumed, "a");
+    g_autoptr(GBytes) c = read_named(resumed, "c");
+    assert_near(*(const float *)g_bytes_get_data(a, NULL), 42, 0);
+    assert_near(*(const float *)g_bytes_get_data(c, NULL), 43, 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         ON_EVERY_BACKEND(every_rung_multiplies_any_shape),
@@ -149,6 +195,8 @@ int main(void) {
         cmocka_unit_test(the_error_is_that_of_the_loaded_matrices),
         cmocka_unit_test(the_plot_shows_the_error_growing_with_k),
         cmocka_unit_test(a_matrix_past_the_limit_is_refused),
+        ON_EVERY_BACKEND(every_rung_carries_infinity_through),
+        cmocka_unit_test(loaded_matrices_outlive_a_checkpoint_and_a_restart),
     };
     return cmocka_run_group_tests(tests, NULL, close_shared_catalog);
 }

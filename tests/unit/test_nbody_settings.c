@@ -110,8 +110,7 @@ static void a_sun_among_many_asteroids_is_not_softened(G_GNUC_UNUSED void **stat
     assert_near(distance_between(after[MERCURY].position, after[SUN].position), 0.39, 1e-3);
 }
 
-static void
-a_file_that_floats_would_spoil_gets_doubles_if_there_are_any(G_GNUC_UNUSED void **state) {
+static void a_file_that_floats_would_spoil_gets_doubles(G_GNUC_UNUSED void **state) {
     static const Body files[][2] = {
         {{1, {1e6}}, {1, {1e6 + 1}}},    // Far from the origin.
         {{1e20, {0}}, {4e14, {1.5e11}}}, // In metres.
@@ -123,7 +122,9 @@ a_file_that_floats_would_spoil_gets_doubles_if_there_are_any(G_GNUC_UNUSED void 
         assert_int_equal(params_of(engine)->precision, i + 1 < KS_COUNT(files) ? FP64 : FP32);
         g_autoptr(Scene) scene = scene_copy(engine->scene);
         scene_reset(scene, setting_named("precision"));
-        assert_int_equal(suited(scene, "", &laptop)->precision, FP32);
+        if (i + 1 < KS_COUNT(files))
+            assert_refused(scene_suit(scene, &laptop, &error), "cannot do precision=fp64");
+        assert_int_equal(suited(scene, "precision=fp32", &laptop)->precision, FP32);
     }
 }
 
@@ -228,6 +229,58 @@ static void rungs_fall_back_to_what_the_device_can_run(G_GNUC_UNUSED void **stat
     }
 }
 
+typedef struct {
+    double planet_mass, planet_radius, moon_mass, moon_radius; // In Suns and astronomical units.
+} Moon;
+
+// A sun, a planet and its moon on circles, and then small bodies far out.
+static Body *moon_system(Moon moon, size_t count) {
+    Body *bodies = g_new0(Body, count);
+    const double speed = sqrt(1 / moon.planet_radius);
+    const double moon_speed = sqrt((moon.planet_mass + moon.moon_mass) / moon.moon_radius);
+    bodies[0] = (Body){1};
+    bodies[1] = (Body){moon.planet_mass, {moon.planet_radius}, {0, speed}};
+    bodies[2] =
+        (Body){moon.moon_mass, {moon.planet_radius + moon.moon_radius}, {0, speed + moon_speed}};
+    for (size_t i = 3; i < count; i++)
+        bodies[i] = (Body){1e-16, {-50.0 - (double)i}, {0, -0.1}};
+    return bodies;
+}
+
+static void a_moon_keeps_its_orbit_with_no_setting(G_GNUC_UNUSED void **state) {
+    static const Moon moons[] = {{3.2e-7, 1.524, 5e-15, 6.27e-5}, // Phobos.
+                                 {9.5e-4, 5.2, 4.5e-8, 2.82e-3},  // Io.
+                                 {6.6e-9, 39.5, 8e-10, 1.31e-4}}; // Charon.
+    for (size_t i = 0; i < 2 * KS_COUNT(moons); i++) {
+        const size_t count = i % 2 ? 100 : 3;
+        g_autofree Body *bodies = moon_system(moons[i / 2], count);
+        g_autoptr(Engine) engine = start_bodies("cpu", bodies, count, "%s", "");
+        take_steps(engine, 2000);
+        g_autoptr(GBytes) bytes = read_buffer(engine, &nbody_position);
+        const double *x = g_bytes_get_data(bytes, NULL);
+        assert_near(hypot(x[6] - x[3], x[7] - x[4]) / moons[i / 2].moon_radius, 1, 0.01);
+    }
+}
+
+static void a_step_that_floats_would_lose_gets_doubles(G_GNUC_UNUSED void **state) {
+    const DeviceInfo *cpu = device_info(device_or_skip("cpu"));
+    assert_int_equal(usual("shape=binary dt=1e-3", cpu).precision, FP32);
+    assert_int_equal(usual("shape=binary dt=1e-7", cpu).precision, FP64);
+    assert_int_equal(usual("shape=solar-system", cpu).precision, FP32);
+    assert_int_equal(usual("damping=0.1", cpu).precision, FP32);
+    assert_int_equal(usual("damping=1e-6", cpu).precision, FP64);
+}
+
+static void a_checkpoint_pins_automatic_values_until_the_next_shape(G_GNUC_UNUSED void **state) {
+    g_autoptr(Engine) engine = start_nbody("cpu", "bodies=16 softening=0.03");
+    g_autoptr(Engine) resumed = save_and_resume(engine, "cpu");
+    g_autoptr(Engine) again = save_and_resume(resumed, "cpu");
+    assert_near(params_of(again)->dt, 0.015, 0);
+    change_settings(again, "shape=figure-eight");
+    assert_near(params_of(again)->dt, 0.002, 0);
+    assert_near(params_of(again)->softening, 0.03, 0); // The user's stays.
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_count_suits_the_device),
@@ -237,12 +290,15 @@ int main(void) {
         cmocka_unit_test(dt_and_softening_follow_the_units_of_a_file),
         cmocka_unit_test(a_running_sim_keeps_its_count_on_another_device),
         cmocka_unit_test(a_sun_among_many_asteroids_is_not_softened),
-        cmocka_unit_test(a_file_that_floats_would_spoil_gets_doubles_if_there_are_any),
+        cmocka_unit_test(a_file_that_floats_would_spoil_gets_doubles),
         cmocka_unit_test(fp64_is_offered_only_with_doubles),
         cmocka_unit_test(the_shape_file_is_offered_only_with_an_input),
         cmocka_unit_test(arrows_take_softening_to_zero_and_back),
         cmocka_unit_test(arrows_never_take_dt_to_zero),
         cmocka_unit_test(rungs_fall_back_to_what_the_device_can_run),
+        cmocka_unit_test(a_moon_keeps_its_orbit_with_no_setting),
+        cmocka_unit_test(a_step_that_floats_would_lose_gets_doubles),
+        cmocka_unit_test(a_checkpoint_pins_automatic_values_until_the_next_shape),
     };
     return cmocka_run_group_tests(tests, NULL, close_shared_catalog);
 }

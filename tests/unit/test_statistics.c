@@ -108,6 +108,21 @@ static void log_axes_have_round_ticks(G_GNUC_UNUSED void **state) {
     assert_near(scale_place(&scale, 10), 4, 1e-12);
 }
 
+// With that share kept, the correlations at all lags add up to share / (1 - share).
+static void the_correlation_time_is_found(G_GNUC_UNUSED void **state) {
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    BlockAverage series = {0};
+    double value = 0;
+    for (int step = 1; step <= 400000; step++) {
+        value = 0.99 * value + g_rand_double_range(random, -1, 1);
+        block_average_add(&series, value);
+        if (step == 2000)
+            assert_false(block_average_spans(&series, 200));
+    }
+    assert_near(block_average_correlation_time(&series), 99, 20);
+    assert_true(block_average_spans(&series, 200));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(errors_allow_for_correlation),
@@ -116,6 +131,7 @@ int main(void) {
         cmocka_unit_test(amdahls_law_is_found_again),
         cmocka_unit_test(values_are_read_as_people_type_them),
         cmocka_unit_test(log_axes_have_round_ticks),
+        cmocka_unit_test(the_correlation_time_is_found),
     };
     return cmocka_run_group_tests(tests, NULL, close_shared_catalog);
 }

@@ -93,6 +93,14 @@ static void names_are_found_loosely(G_GNUC_UNUSED void **state) {
     assert_false(names_match("heat", ""));
 }
 
+static void the_inspectors_numbers_have_four_digits(G_GNUC_UNUSED void **state) {
+    assert_string_equal(format_four_digits(312345).text, "312345");
+    assert_string_equal(format_four_digits(-3.12345e9).text, "-3.123e9");
+    assert_string_equal(format_four_digits(0.00312345).text, "0.003123");
+    assert_string_equal(format_four_digits(3.12345e-5).text, "3.123e-5");
+    assert_string_equal(format_four_digits(0.5).text, "0.5");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(reals_are_read),
@@ -103,6 +111,7 @@ int main(void) {
         cmocka_unit_test(powers_have_one_digit),
         cmocka_unit_test(words_are_never_empty),
         cmocka_unit_test(names_are_found_loosely),
+        cmocka_unit_test(the_inspectors_numbers_have_four_digits),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

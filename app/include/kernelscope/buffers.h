@@ -49,6 +49,9 @@ typedef struct {
     KsRole role;
     bool is_raw;       // It may hold other types, so any pointer takes it, and checks see bytes.
     bool is_unordered; // Threads append to it in any order, so checks do not compare it.
+    // Each run of the last dimension holds parts of one sum, and rungs may share those out
+    // otherwise. So comparisons go by the sums.
+    bool holds_partial_sums;
 } KsBuffer;
 
 // The last dimension runs fastest, as in C and NumPy.
