@@ -149,7 +149,7 @@ bool scene_suit(Scene *scene, const DeviceInfo *device, GError **error) {
         return true;
     for (size_t i = 0; i < sim->params_count; i++) {
         const KsParam *param = &sim->params[i];
-        const bool is_held = param->automatic && !setting_applies(scene, i);
+        const bool is_held = param->automatic && param->applies && !param->applies(scene->params);
         if (!is_held && !(scene->automatic & bit_of(scene, param)))
             continue;
         const double value = param->automatic(&(KsRun){.scene = scene});
