@@ -19,8 +19,8 @@ static double bias_of(int layer, int output) {
 static GString *binary_model(const int *planes) {
     GString *bytes = g_string_new_len((const char *)&(int32_t){LAYERS}, 4);
     for (int layer = 0; layer < LAYERS; layer++) {
-        g_string_append_len(bytes, (const char *)(int32_t[]){planes[layer], planes[layer + 1], 3},
-                            12);
+        const int32_t head[] = {planes[layer], planes[layer + 1], 3};
+        g_string_append_len(bytes, (const char *)head, sizeof head);
         for (int i = 0; i < 9 * planes[layer] * planes[layer + 1]; i++)
             g_string_append_len(bytes, (const char *)&(float){weight_of(layer, i, planes[layer])},
                                 4);
