@@ -229,18 +229,32 @@ bool arrays_load(GStrv assignments, Scene *scene, Snapshot *saved, GError **erro
     return shapes != NULL;
 }
 
+// Whether the scene starts a buffer with just what the file holds now.
+static bool starts_from(const Scene *scene, int place, const char *path) {
+    GBytes *loaded = place >= 0 && scene->loads ? scene->loads->pdata[place] : NULL;
+    g_autofree KsShape *shapes = loaded ? scene_layout(scene, NULL) : NULL;
+    const KsBuffer *buffer = shapes ? scene->sim->buffers[place] : NULL;
+    g_autoptr(Array) array = buffer ? read_for(buffer, shapes[place], path, NULL) : NULL;
+    if (!array || !fits(array->shape, shapes[place]))
+        return false;
+    g_autoptr(GBytes) values =
+        buffer->type == KS_BITS ? packed(array, shapes[place]) : g_bytes_ref(array->values);
+    return g_bytes_equal(values, loaded);
+}
+
 // A file may get back the buffer that it was loaded into, if it is no other buffer's source.
 static bool is_update(const char *dump, GStrv loads, const Scene *scene) {
     const int place = find_buffer("", dump, scene->sim, NULL);
     bool is_source = false;
-    for (char **load = loads; load && *load; load++) {
+    EACH_VALUE (loads, load) {
         if (!is_same_file(array_path(*load), array_path(dump)))
             continue;
         if (find_buffer("", *load, scene->sim, NULL) != place)
             return false;
         is_source = true;
     }
-    return is_source && place >= 0 && scene->loads && scene->loads->pdata[place];
+    return is_source && is_protected(array_path(dump)) &&
+           starts_from(scene, place, array_path(dump));
 }
 
 static UpdatePermit *permit_for(const char *dump, const Options *options, const Scene *scene) {

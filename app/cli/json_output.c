@@ -1,4 +1,5 @@
 // The one object that --json prints.
+#include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -50,8 +51,10 @@ static json_t *json_faults(void) {
 
 bool json_finish(Status status) {
     json_auto_t *object = output.result ? g_steal_pointer(&output.result) : json_object();
-    if (!output.stream || !output.is_printed)
+    if (!output.stream || !output.is_printed) {
+        errno = EBADF;
         return false;
+    }
     if (*output.is_printed)
         return true;
     json_object_set_new(object, "faults", json_faults());

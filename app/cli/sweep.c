@@ -210,18 +210,27 @@ static json_t *json_row(const Sweep *sweep, const Row *row) {
     return result;
 }
 
-// Names the first few points, each with its reason, and counts the rest.
+// Names the first few points, each with its reason, and counts the rest. Neighbours may share one.
 static void explain_missing_errors(const Sweep *sweep) {
-    const unsigned max_named = 5;
-    unsigned count = 0;
-    for (unsigned i = 0; sweep->explains_missing_errors && i < sweep->rows->len; i++) {
-        const Row *row = &g_array_index(sweep->rows, Row, i);
-        g_autofree char *name = sweep_point_name(sweep, row->point);
-        if (row->why_no_error && count++ < max_named)
-            complain("%s: %s", name, row->why_no_error);
+    const unsigned max_messages = 4;
+    const Row *rows = (const Row *)sweep->rows->data;
+    unsigned messages = 0;
+    unsigned untold = 0;
+    for (unsigned i = 0, next = 1; sweep->explains_missing_errors && i < sweep->rows->len;
+         i = next++) {
+        while (next < sweep->rows->len &&
+               g_strcmp0(rows[next].why_no_error, rows[i].why_no_error) == 0)
+            next++;
+        g_autofree char *first = sweep_point_name(sweep, rows[i].point);
+        g_autofree char *last = next > i + 1 ? sweep_point_name(sweep, rows[next - 1].point) : NULL;
+        if (rows[i].why_no_error && messages++ < max_messages)
+            complain("%s%s%s: %s", first, last ? " to " : "", last ? last : "",
+                     rows[i].why_no_error);
+        else if (rows[i].why_no_error)
+            untold += next - i;
     }
-    if (count > max_named)
-        complain("and so for %u more points; --json has the reason for each", count - max_named);
+    if (untold > 0)
+        complain("and so for %u more points; --json has the reason for each", untold);
 }
 
 // Tells of the fits too.

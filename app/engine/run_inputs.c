@@ -111,3 +111,11 @@ KsExamples ks_input_examples(const KsRun *run) {
 KsExamples ks_sample_examples(const KsRun *run) {
     return examples_of(run->scene->sample);
 }
+
+const void *ks_loaded(const KsRun *run, const KsBuffer *buffer) {
+    const Scene *scene = run->scene;
+    for (size_t i = 0; scene->loads && i < scene->sim->buffers_count; i++)
+        if (scene->sim->buffers[i] == buffer && scene->loads->pdata[i])
+            return g_bytes_get_data(scene->loads->pdata[i], NULL);
+    return NULL;
+}

@@ -46,21 +46,21 @@ static void bind_given(Declaration *declaration, const Action *action, Binding *
     }
 }
 
-// The built-in names stand for whole numbers. As floats, these two are more often a time step and a
+// The built-in names stand for whole numbers. As floats, these may well be a time step or a
 // length of the kernel's own.
 static void check_meaning(Declaration *declaration, const Action *action, const Binding *binding) {
     const Sketch *sketch = declaration->sketch;
     const char *name = binding->formal->name;
     const bool is_step = g_str_equal(name, "step");
     if (binding->formal->is_pointer || !type_is_float(binding->type) ||
-        !(is_step || g_str_equal(name, "depth")) || sketch_param(sketch, name) ||
-        g_hash_table_contains(sketch->macros, name))
+        !g_strv_contains(KS_NAMES("step", "width", "height", "depth"), name) ||
+        sketch_param(sketch, name) || g_hash_table_contains(sketch->macros, name))
         return;
     phrase_refuse(&declaration->phrase,
                   "kernel %s takes '%s %s'; which is meant? For a value of your own, declare '//: "
                   "param %s = 0.1'. For %s, make it an int, or list the arguments, as in %s(a, %s)",
                   action->kernel.name, binding->formal->type_text, name, name,
-                  is_step ? "the number of steps done" : "the number of items along z",
+                  is_step ? "the number of steps done" : "the launch's number of items",
                   action->kernel.name, name);
 }
 

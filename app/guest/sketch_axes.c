@@ -1,8 +1,15 @@
 // Along which axes a sketch's kernel asks for its index. A launch without `over` takes its shape
 // from a buffer, and that is right only if the kernel counts along the same axes.
+#include <string.h>
+
 #include "guest/sketch_parts.h"
 
 enum { ALL_AXES = 7 };
+
+// The body of a function, a macro or a struct.
+typedef struct {
+    const Token *first, *end;
+} Body;
 
 static bool is_any_of(const Token *token, const char *const *words) {
     for (; *words; words++)
@@ -27,25 +34,74 @@ static unsigned axes_asked_at(const Token *token) {
     return ALL_AXES;
 }
 
-AxesUsed axes_used_by(const GArray *tokens, const Signature *kernel) {
-    enum { OUTSIDE_KERNELS, IN_OTHER_KERNEL, IN_THIS_KERNEL } place = OUTSIDE_KERNELS;
-    AxesUsed used = {0};
+static const Token *end_of_directive(const Token *token) {
+    for (; token[1].length > 0; token++) {
+        const size_t gap = (size_t)(token[1].start - token->start);
+        if (memchr(token->start, '\n', gap) && !memchr(token->start, '\\', gap))
+            break;
+    }
+    return token + 1;
+}
+
+static const Token *end_of_braces(const Token *token) {
     int depth = 0;
-    for (const Token *token = (Token *)tokens->data; token->length > 0; token++) {
-        if (depth == 0 && (token_is_keyword(token, "kernel") || token_is(token, "__global__")))
-            place = IN_OTHER_KERNEL;
-        if (depth == 0 && place == IN_OTHER_KERNEL && token_is(token, kernel->name))
-            place = IN_THIS_KERNEL;
+    do {
         depth += token_is(token, "{") - token_is(token, "}");
-        if (depth == 0 && (token_is(token, "}") || token_is(token, ";")))
-            place = OUTSIDE_KERNELS;
-        if (place == IN_OTHER_KERNEL)
-            continue;
-        const unsigned axes = axes_asked_at(token);
-        used.perhaps |= axes;
-        used.surely |= place == IN_THIS_KERNEL && axes != ALL_AXES ? axes : 0;
-        used.asks_size |=
-            is_any_of(token, KS_NAMES("get_global_size", "get_num_groups", "gridDim"));
+        token++;
+    } while (depth > 0 && token->length > 0);
+    return token;
+}
+
+static void define(GHashTable *bodies, const Token *name, Body body) {
+    char *text = g_strndup(name->start, name->length);
+    GArray *known = g_hash_table_lookup(bodies, text);
+    known = known ? g_array_ref(known) : g_array_new(FALSE, FALSE, sizeof(Body));
+    g_hash_table_replace(bodies, text, g_array_append_val(known, body));
+}
+
+// Each name that is defined outside all braces, with an array of its Bodies.
+static GHashTable *find_bodies(const GArray *tokens) {
+    GHashTable *bodies =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
+    const Token *head = (const Token *)tokens->data;
+    for (const Token *token = head; token->length > 0;) {
+        const Token *end = token_is(token, "#")   ? end_of_directive(token)
+                           : token_is(token, "{") ? end_of_braces(token)
+                                                  : token + 1;
+        if (token_is(token, "#") && end - token > 2 && token_is(token + 1, "define"))
+            define(bodies, token + 2, (Body){token + 3, end});
+        for (const Token *name = head; token_is(token, "{") && name < token; name++)
+            if (token_is(name + 1, "(") ||
+                (name > head && is_any_of(name - 1, KS_NAMES("struct", "class", "namespace"))))
+                define(bodies, name, (Body){token, end});
+        head = end > token + 1 || token_is(token, ";") ? end : head;
+        token = end;
+    }
+    return bodies;
+}
+
+// Goes through the kernel's body, and then through that of everything which it names.
+AxesUsed axes_used_by(const GArray *tokens, const Signature *kernel) {
+    g_autoptr(GHashTable) unvisited = find_bodies(tokens);
+    g_autoptr(GArray) reached = g_array_new(FALSE, FALSE, sizeof(Body));
+    const Token name = {kernel->name, strlen(kernel->name)};
+    const Token own[] = {name, {""}};
+    g_array_append_vals(reached, &(Body){own, own + 1}, 1);
+    AxesUsed used = {0};
+    for (unsigned i = 0; i < reached->len; i++) {
+        const Body body = g_array_index(reached, Body, i);
+        for (const Token *token = body.first; token < body.end; token++) {
+            const unsigned axes = axes_asked_at(token);
+            used.perhaps |= axes;
+            used.surely |= axes == ALL_AXES ? 0 : axes;
+            used.asks_size |=
+                is_any_of(token, KS_NAMES("get_global_size", "get_num_groups", "gridDim"));
+            g_autofree char *text = g_strndup(token->start, token->length);
+            const GArray *named = g_hash_table_lookup(unvisited, text);
+            if (named)
+                g_array_append_vals(reached, named->data, named->len);
+            g_hash_table_remove(unvisited, text);
+        }
     }
     return used;
 }

@@ -33,8 +33,8 @@ typedef struct {
 
 // The axes along which a kernel asks for its index, a bit for each.
 typedef struct {
-    unsigned surely;  // In its own body.
-    unsigned perhaps; // Or in a function or a macro, or by an argument that is no plain number.
+    unsigned surely;  // By a plain number, in its body or in a function or a macro that it uses.
+    unsigned perhaps; // Or by an argument that is no plain number.
     bool asks_size;   // It asks how many items there are.
 } AxesUsed;
 

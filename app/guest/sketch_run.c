@@ -160,11 +160,14 @@ static KsGrid grid_of(KsRun *run, const Action *action) {
     return grid;
 }
 
-static bool is_given_width(const Action *action) {
-    for (unsigned i = 0; i < action->signature->formals->len; i++)
-        if (action->bindings[i].formulas[0] && strstr(action->bindings[i].formulas[0], "width"))
+// A kernel that goes by the launch's own width reaches all of a plain list, as one long row.
+static bool follows_width(const Sketch *sketch, const Action *action) {
+    const bool is_built_in =
+        !sketch_param(sketch, "width") && !g_hash_table_contains(sketch->macros, "width");
+    for (unsigned i = 0; is_built_in && i < action->signature->formals->len; i++)
+        if (g_strcmp0(action->bindings[i].formulas[0], "width") == 0)
             return true;
-    return false;
+    return action->axes.asks_size;
 }
 
 // A kernel that counts along other axes than its buffer has would reach only a part of it.
@@ -175,21 +178,19 @@ static void check_axes(KsRun *run, const Action *action) {
     const KsGrid grid = grid_over(shape);
     for (unsigned axis = 0; buffer && used.perhaps != 0 && axis < 3; axis++) {
         const bool is_ignored = grid.size[axis] > 1 && !(used.perhaps >> axis & 1);
-        const bool is_missing = axis >= shape.rank && used.surely >> axis & 1 && !used.asks_size &&
-                                !is_given_width(action);
-        if (is_ignored)
+        const bool is_missing =
+            axis >= shape.rank && used.surely >> axis & 1 && !follows_width(sketch_of(run), action);
+        if (is_ignored || is_missing)
             ks_refuse(run,
-                      "%s:%u: kernel %s never asks for its index in dimension %u, and '%s%s' would "
-                      "give it items there; say how many it needs, as in '%s over %zu'",
-                      sketch_of(run)->shown, action->line, action->kernel.name, axis,
-                      buffer->declared.name, buffer->written, action->kernel.name,
-                      shape_count(shape));
-        else if (is_missing)
-            ks_refuse(run,
-                      "%s:%u: kernel %s asks for its index in dimension %u, and '%s%s' has no such "
-                      "dimension; say how many items it needs, as in '%s over 64, 64'",
-                      sketch_of(run)->shown, action->line, action->kernel.name, axis,
-                      buffer->declared.name, buffer->written, action->kernel.name);
+                      "%s:%u: kernel %s %s for its index in dimension %u, but its largest buffer, "
+                      "'%s%s', %s; say how many items it needs, by ending this line with 'over %s'",
+                      sketch_of(run)->shown, action->line, action->kernel.name,
+                      is_ignored ? "never asks" : "asks", axis, buffer->declared.name,
+                      buffer->written,
+                      is_ignored ? "would give it items there" : "has no such dimension",
+                      used.perhaps >= 4   ? "X, Y, Z"
+                      : used.perhaps >= 2 ? "X, Y"
+                                          : "COUNT");
     }
 }
 

@@ -32,7 +32,8 @@ bool means_unknown(const char *cell) {
 
 static bool is_unknown_under(ClassRules rules, const char *cell) {
     return means_unknown(cell) && !(rules.minus_one_is_class && is_minus_one(cell)) &&
-           !(rules.na_is_class && g_str_equal(cell, "NA"));
+           !(rules.na_is_class && g_str_equal(cell, "NA")) &&
+           !(rules.nan_is_class && g_str_equal(cell, "Nan"));
 }
 
 Classes *classes_new(ClassRules rules) {
@@ -132,17 +133,19 @@ static bool is_code(const char *name) {
     return is_one_letter || has_capital_within || (is_short && !is_short_word);
 }
 
-static bool is_two_capitals(const char *name) {
-    return g_ascii_isupper(name[0]) && g_ascii_isupper(name[1]) && name[2] == '\0';
+static bool is_in_capitals(const char *name) {
+    return strlen(name) >= 2 && strspn(name, G_CSET_A_2_Z) == strlen(name);
 }
 
-// A file has one way to say "unknown". So beside another mark, -1 is a class, and so it is if the
-// only other class is 1. Beside blanks and codes such as EU, NA is one more code.
+// A file has one way to say "unknown". So beside another mark, -1 is a class, and so it is if
+// the only other is 1. Beside blanks, Nan is a name, and among codes
+// such as EU, NA is one more.
 ClassRules classes_rules(const Classes *classes) {
     bool has_minus_one = false;
     bool has_na = false;
+    bool has_nan = false;
     bool has_other_mark = false;
-    bool all_are_two_capitals = classes->count > 0;
+    bool all_are_codes = classes->count > 0;
     bool case_matters = false;
     for (size_t i = 0; i < classes->spelling_count; i++) {
         const Spelling *spelling = &classes->spellings[i];
@@ -150,17 +153,19 @@ ClassRules classes_rules(const Classes *classes) {
         if (spelling->class == UNKNOWN_CLASS) {
             has_minus_one |= is_minus_one(text);
             has_na |= g_str_equal(text, "NA");
-            has_other_mark |= !is_minus_one(text) && !g_str_equal(text, "NA");
+            has_nan |= g_str_equal(text, "Nan");
+            has_other_mark |= !is_minus_one(text) && !g_strv_contains(KS_NAMES("NA", "Nan"), text);
             continue;
         }
         const Class *class = &classes->at[spelling->class];
-        all_are_two_capitals &= is_two_capitals(text);
+        all_are_codes &= is_in_capitals(text);
         case_matters |= isnan(class->number) && !g_str_equal(text, class->name) &&
                         (is_code(text) || is_code(class->name));
     }
     const bool is_plus_and_minus = classes->count == 1 && classes->at[0].number == 1;
     return (ClassRules){has_minus_one && (has_other_mark || has_na || is_plus_and_minus),
-                        has_na && has_other_mark && all_are_two_capitals, case_matters};
+                        has_na && has_other_mark && all_are_codes, has_nan && has_other_mark,
+                        case_matters};
 }
 
 size_t classes_count_numbers(const Classes *classes) {

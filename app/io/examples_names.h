@@ -15,7 +15,7 @@ char *name_read(const char *cell, GError **error);
 
 // How a file's class cells are read. The zeros suit most files, and classes_rules() says if not.
 typedef struct {
-    bool minus_one_is_class, na_is_class, case_matters;
+    bool minus_one_is_class, na_is_class, nan_is_class, case_matters;
 } ClassRules;
 
 // By the usual rules.

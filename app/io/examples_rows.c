@@ -1,6 +1,7 @@
 #include "io/examples_rows.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "io/examples_layout.h"
 #include "io/grid_rows.h"
@@ -164,8 +165,8 @@ Points *points_read(const Start *start, bool is_counted, GError **error) {
         return NULL;
     if (!is_counted)
         reading.rules = classes_rules(points->classes);
-    const bool is_usual = reading.thousands == MARK_NONE && !reading.rules.minus_one_is_class &&
-                          !reading.rules.na_is_class && !reading.rules.case_matters;
+    const bool is_usual = reading.thousands == MARK_NONE &&
+                          memcmp(&reading.rules, &(ClassRules){0}, sizeof reading.rules) == 0;
     return is_usual ? g_steal_pointer(&points) : read_rows(&reading, error);
 }
 

@@ -81,6 +81,7 @@ static bool read_line(GArray *items, char *line, unsigned number, GError **error
     } else if (goes_on) {
         g_autofree char *joined = g_strconcat(last->value, " ", line, NULL);
         set_value(last, joined);
+        last->last_line = number;
     } else {
         return !last || refusal(error, "this should be NAME = VALUE, a [heading] or a # comment");
     }

@@ -9,9 +9,10 @@
 typedef struct {
     unsigned line; // From 1.
     char *name;
-    char *value; // Without spaces or quotes round it.
-    char *bare;  // The same, and without a comment after it.
-    char sign;   // '=' or ':'.
+    char *value;        // Without spaces or quotes round it.
+    char *bare;         // The same, and without a comment after it.
+    char sign;          // '=' or ':'.
+    unsigned last_line; // Where the value ends, if it goes on past `line`. Otherwise 0.
 } IniItem;
 
 // An array of IniItem. Comments, blank lines and a title above the first heading are left out. An

@@ -158,8 +158,8 @@ Table *table_read(GBytes *text, const char *const *columns, size_t most_rows, GE
     // Only now is it known that 1,234 meant thousands. That is rare enough to read the file again.
     if (reading.thousands != MARK_NONE && !read_rows(&reading, error))
         return NULL;
-    table->has_decimal_commas =
-        reading.thousands == MARK_POINT || reading.evidence.first[MARK_COMMA][USE_DECIMAL].line > 0;
+    table->has_decimal_commas = evidence_decimal_mark(&reading.evidence, layout->separator,
+                                                      reading.thousands) == MARK_COMMA;
     return g_steal_pointer(&table);
 }
 

@@ -211,3 +211,14 @@ bool evidence_settle(const Evidence *evidence, char separator, Mark *thousands, 
     }
     return true;
 }
+
+Mark evidence_decimal_mark(const Evidence *evidence, char separator, Mark thousands) {
+    for (Mark mark = MARK_POINT; mark <= MARK_COMMA; mark++) {
+        const Mark other = mark == MARK_POINT ? MARK_COMMA : MARK_POINT;
+        if (evidence->first[mark][USE_DECIMAL].line > 0 || thousands == other ||
+            evidence->first[other][USE_THOUSANDS].line > 0 ||
+            (evidence->first[mark][USE_DOUBTFUL].line > 0 && thousands != mark))
+            return mark;
+    }
+    return separator == ';' ? MARK_COMMA : MARK_POINT;
+}

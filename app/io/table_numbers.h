@@ -43,4 +43,7 @@ void evidence_note(Evidence *evidence, Number number, const Row *row, size_t col
 // Finds the mark, if any, that stands for thousands in the file's doubtful numbers.
 bool evidence_settle(const Evidence *evidence, char separator, Mark *thousands, GError **error);
 
+// The decimal mark that the file has, or would have if it had fractions.
+Mark evidence_decimal_mark(const Evidence *evidence, char separator, Mark thousands);
+
 #endif

@@ -1,35 +1,43 @@
 // Writing new numbers into a table of the user's, and leaving the rest of it as it is.
-#include <csv.h>
 #include <string.h>
 
 #include "io/file.h"
 #include "io/table.h"
 #include "io/table_layout.h"
 
-static void write_cell(FILE *stream, const char *cell, char separator, bool is_first) {
-    const bool needs_quotes = strchr(cell, separator) || strpbrk(cell, "\"\r\n") ||
-                              (is_first && *cell == '#') ||
-                              (separator == ' ' && (*cell == '\0' || strchr(cell, '\t')));
-    if (!is_first)
-        fputc(separator, stream);
-    if (needs_quotes)
-        csv_fwrite(stream, cell, strlen(cell));
-    else
-        fputs(cell, stream);
+static bool is_separator(char letter, char separator) {
+    return letter == separator || (separator == ' ' && letter == '\t');
 }
 
-static void write_row(FILE *stream, const Layout *layout, const Row *row, const double *values,
-                      bool has_decimal_commas) {
-    for (size_t place = 0; place < row->count; place++) {
-        Word number;
-        const char *cell = row_cell(row, place);
-        for (size_t column = 0; column < layout->columns.count; column++) {
-            if (layout->places[column] != place)
-                continue;
-            number = format_exact(values[column]);
-            cell = g_strdelimit(number.text, ".", has_decimal_commas ? ',' : '.');
+static const char *end_of_cell(const char *at, const char *end, char separator) {
+    for (bool is_quoted = false; at < end && (is_quoted || !is_separator(*at, separator)); at++)
+        is_quoted ^= *at == '"';
+    return at;
+}
+
+// Copies the row from `at` to `end` byte for byte, but for the cells that hold the layout's
+// columns.
+static void write_row(FILE *stream, const char *at, const char *end, const Layout *layout,
+                      const double *values, bool has_decimal_commas) {
+    const char separator = layout->separator;
+    for (size_t place = 0; at < end; place++) {
+        for (; at < end && (*at == ' ' || (separator == ' ' && *at == '\t')); at++)
+            fputc(*at, stream);
+        const char *next = end_of_cell(at, end, separator);
+        size_t column = 0;
+        while (column < layout->columns.count && layout->places[column] != place)
+            column++;
+        if (column < layout->columns.count) {
+            Word number = format_exact(values[column]);
+            g_strdelimit(number.text, ".", has_decimal_commas ? ',' : '.');
+            fprintf(stream, *at == '"' || strchr(number.text, separator) ? "\"%s\"" : "%s",
+                    number.text);
+        } else {
+            fwrite(at, 1, (size_t)(next - at), stream);
         }
-        write_cell(stream, cell, layout->separator, place == 0);
+        if (next < end)
+            fputc(*next, stream);
+        at = next + (next < end);
     }
 }
 
@@ -62,8 +70,9 @@ bool table_update(const char *path, GBytes *text, const char *const *columns, si
         row_read(row, &cursor, layout->separator, NULL);
         fwrite(copied, 1, (size_t)(row->source.text - copied), file->stream);
         fill(source, i, values);
-        write_row(file->stream, layout, row, values, table->has_decimal_commas);
         copied = line_end_before(cursor.next, row->source.text);
+        write_row(file->stream, row->source.text, copied, layout, values,
+                  table->has_decimal_commas);
     }
     if (file)
         fwrite(copied, 1, (size_t)(cursor.end - copied), file->stream);

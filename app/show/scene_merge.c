@@ -7,7 +7,7 @@
 typedef struct {
     GStrv lines; // Without their ends. One may grow to hold several, joined by `line_end`.
     const char *line_end;
-    const char *folder;
+    const Tour *old;
 } Text;
 
 const IniItem *items_find(const GPtrArray *items, const char *name) {
@@ -31,8 +31,8 @@ static char *line_for(const char *name, const char *value) {
 // However it was typed: as 2.50 or 2,5, in capitals, or by another path to the same file.
 static bool has_value(const Text *text, const IniItem *item, const char *value) {
     double numbers[2];
-    g_autofree char *old_path = path_from(text->folder, item->bare);
-    g_autofree char *path = path_from(text->folder, value);
+    g_autofree char *old_path = path_from(text->old->folder, item->bare);
+    g_autofree char *path = path_from(text->old->folder, value);
     if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
         return is_same_file(old_path, path) || g_str_equal(item->value, value);
     return names_match(item->bare, value) ||
@@ -40,14 +40,60 @@ static bool has_value(const Text *text, const IniItem *item, const char *value) 
             parse_real(value, "", &numbers[1], NULL) && numbers[0] == numbers[1]);
 }
 
-static void update_line(Text *text, const IniItem *item, const IniItem *saved) {
-    const char *line = text->lines[item->line - 1];
+static bool is_any_of(const char *name, const char *const *names) {
+    return names_find(NAMES(names, g_strv_length((char **)names)), name, "", NULL) >= 0;
+}
+
+// A CommandTest: whether the command changes what the key `data` holds.
+static bool changes_key(const Command *command, const void *data) {
+    const char *key = data;
+    const bool is_camera = is_any_of(key, KS_NAMES("x", "y", "zoom", "yaw", "pitch"));
+    g_auto(GStrv) words =
+        g_regex_split_simple("\\s*=\\s*\\S*\\s*|\\s+", command->argument, G_REGEX_RAW, 0);
+    switch (command->id) {
+    case COMMAND_SET:
+    case COMMAND_ADJUST:
+    case COMMAND_DEFAULT:
+        return is_any_of(key, (const char *const *)words);
+    case COMMAND_PRESET:
+        return !is_camera &&
+               !is_any_of(key, KS_NAMES("sim", "seed", "input", "checkpoint", "panel"));
+    case COMMAND_SLOWER:
+    case COMMAND_FASTER:
+        return names_match(key, "speed");
+    case COMMAND_OPEN:
+        return names_match(key, "input");
+    case COMMAND_ZOOM:
+    case COMMAND_PAN:
+    case COMMAND_ORBIT:
+    case COMMAND_HOME:
+        return is_camera;
+    case COMMAND_TEXT:
+        return names_match(key, "font");
+    default: // `seed`, `kernel` and `view` are named after their keys.
+        return command->id < FIRST_SHOW_COMMAND &&
+               names_match(key, command_table[command->id].name);
+    }
+}
+
+// What the scene's own commands have changed would otherwise take the place of where they start.
+static bool is_left_alone(const Text *text, const IniItem *item) {
+    return tour_has_cue(text->old, changes_key, item->name);
+}
+
+static void comment_out(Text *text, unsigned first, unsigned last) {
+    for (unsigned line = first; line <= last; line++)
+        replace_line(text, line, g_strconcat("# ", text->lines[line - 1], NULL));
+}
+
+static void update_item(Text *text, const IniItem *item, const IniItem *saved) {
     if (!saved) {
-        replace_line(text, item->line, g_strconcat("# ", line, NULL));
+        comment_out(text, item->line, MAX(item->line, item->last_line));
     } else if (!has_value(text, item, saved->bare)) {
         g_autofree char *assignment = line_for(item->name, saved->bare);
-        const char *value = strchr(line, item->sign) + 1;
+        const char *value = strchr(text->lines[item->line - 1], item->sign) + 1;
         replace_line(text, item->line, g_strconcat(assignment, ini_comment_after(value), NULL));
+        comment_out(text, item->line + 1, item->last_line);
     }
 }
 
@@ -55,26 +101,40 @@ static void add_after(Text *text, unsigned line, const char *addition) {
     replace_line(text, line, g_strconcat(text->lines[line - 1], text->line_end, addition, NULL));
 }
 
-// New items follow the last old one, or if there is none, a new heading at the end.
+static unsigned line_of_heading(const Text *text, const char *section) {
+    for (unsigned i = 0; i < text->old->items->len; i++) {
+        const IniItem *item = &g_array_index(text->old->items, IniItem, i);
+        if (!item->value && names_match(item->name, section))
+            return item->line;
+    }
+    return 0;
+}
+
+// New items follow the section's last one. If the file lacks the section, they go to
+// `new_sections`.
 static void merge_items(Text *text, const GPtrArray *old, const GPtrArray *saved,
-                        const char *heading) {
-    unsigned last = 0;
+                        const char *section, GString *new_sections) {
+    unsigned last = line_of_heading(text, section);
     for (unsigned i = 0; i < old->len; i++) {
         const IniItem *item = old->pdata[i];
-        update_line(text, item, items_find(saved, item->name));
-        last = MAX(last, item->line);
+        if (!is_left_alone(text, item))
+            update_item(text, item, items_find(saved, item->name));
+        last = MAX(item->line, item->last_line);
     }
+    const size_t length_before = new_sections->len;
     for (unsigned i = 0; i < saved->len; i++) {
         const IniItem *item = saved->pdata[i];
-        if (items_find(old, item->name))
+        if (items_find(old, item->name) || is_left_alone(text, item))
             continue;
-        if (last == 0) {
-            last = g_strv_length(text->lines);
-            add_after(text, last, "");
-            add_after(text, last, heading);
-        }
         g_autofree char *line = line_for(item->name, item->bare);
-        add_after(text, last, line);
+        if (last > 0) {
+            add_after(text, last, line);
+            continue;
+        }
+        if (new_sections->len == length_before)
+            g_string_append_printf(new_sections, "%s[%s]%s", text->line_end, section,
+                                   text->line_end);
+        g_string_append_printf(new_sections, "%s%s", line, text->line_end);
     }
 }
 
@@ -93,19 +153,15 @@ char *scene_merge(const char *old_text, const Tour *old, const Tour *saved) {
     const unsigned count = g_strv_length(lines);
     if (count > 1 && *lines[count - 1] == '\0')
         g_clear_pointer(&lines[count - 1], g_free);
-    Text text = {lines, strstr(old_text, "\r\n") ? "\r\n" : "\n", old->folder};
+    Text text = {lines, strstr(old_text, "\r\n") ? "\r\n" : "\n", old};
     g_autoptr(GPtrArray) old_head = head_items(old);
     g_autoptr(GPtrArray) saved_head = head_items(saved);
     const Stop *old_stop = tour_stop(old, 0);
     const Stop *saved_stop = tour_stop(saved, 0);
-    // A section that is added comes after the last line, so the one that has that line goes first.
-    const bool has_params = old_stop->params->len > 0;
-    merge_items(&text, old_head, saved_head, "[kernelscope]");
-    if (has_params)
-        merge_items(&text, old_stop->params, saved_stop->params, "[params]");
-    merge_items(&text, old_stop->views, saved_stop->views, "[view]");
-    if (!has_params)
-        merge_items(&text, old_stop->params, saved_stop->params, "[params]");
+    g_autoptr(GString) new_sections = g_string_new(NULL);
+    merge_items(&text, old_head, saved_head, "kernelscope", new_sections);
+    merge_items(&text, old_stop->params, saved_stop->params, "params", new_sections);
+    merge_items(&text, old_stop->views, saved_stop->views, "view", new_sections);
     g_autofree char *joined = g_strjoinv(text.line_end, lines);
-    return g_strconcat(joined, text.line_end, NULL);
+    return g_strconcat(joined, text.line_end, new_sections->str, NULL);
 }

@@ -6,7 +6,8 @@
 
 // Returns `old_text` with the sim, seed, files, parameters and view of `saved`. A line that has no
 // counterpart there becomes a comment. All other lines stay: comments, commands, captions, the
-// preset. `old` is the parsed `old_text`, and both it and `saved` are scenes.
+// preset, and what the scene's own commands change. `old` is the parsed `old_text`, and both it and
+// `saved` are scenes.
 char *scene_merge(const char *old_text, const Tour *old, const Tour *saved);
 
 // The item of that name in an array of IniItem, or NULL.

@@ -65,6 +65,7 @@ typedef struct {
     uint64_t repeat;
     Engine *engine;
     uint64_t planned_steps; // To be counted in this repeat. It grows as the run goes on.
+    uint64_t max_steps;     // As in Sweep, or its `steps` once the point has shown no equilibrium.
     Estimate *runs;         // [observable, repeat]
     bool *lacks_error;      // For each observable, in any repeat.
     double correlation_time;
@@ -113,6 +114,15 @@ static bool may_run_on(const Engine *engine) {
     return engine->is_stochastic && !engine->player && !has_total;
 }
 
+// A sim with running means is known to have an equilibrium. Any other may be like a random walk,
+// whose correlation time is a fixed share of the run however long that is.
+static bool is_drifting(const Sitting *sitting, const Samples *samples) {
+    const uint64_t patience = 64; // Times the usual steps.
+    return !sitting->engine->equilibration &&
+           sitting->planned_steps >= patience * sitting->sweep->steps &&
+           samples_correlation_time(samples) > (double)sitting->planned_steps / 8;
+}
+
 // The run's length is tested only each time that it has doubled. Testing at every step would stop
 // it just when its correlation time happened to look shortest.
 static bool count_steps(Sitting *sitting, Samples *samples, GError **error) {
@@ -126,8 +136,9 @@ static bool count_steps(Sitting *sitting, Samples *samples, GError **error) {
             continue;
         samples_add(samples);
         note_times(sitting);
-        if (taken == sitting->planned_steps && may_run_on(engine) && !samples_are_resolved(samples))
-            sitting->planned_steps = MIN(2 * taken, sitting->sweep->max_steps);
+        if (taken == sitting->planned_steps && may_run_on(engine) &&
+            !samples_are_resolved(samples) && !is_drifting(sitting, samples))
+            sitting->planned_steps = MIN(2 * taken, sitting->max_steps);
     }
     return true;
 }
@@ -188,16 +199,28 @@ static bool begin_repeat(Sitting *sitting, Scene *scene, GError **error) {
              refusal(error, "%s must not run the kernel '%s'", device->id, scene->rung->name)));
 }
 
+// The scatter between repeats is the error of a mean over just their steps. But it is none for an
+// equilibrium, as short runs from one start share their bias.
+static bool lacks_error(const Sitting *sitting, size_t observable) {
+    return sitting->lacks_error[observable] &&
+           (sitting->sweep->repeats == 1 || sitting->engine->equilibration);
+}
+
 static char *explain_missing_errors(const Sitting *sitting) {
     const KsSim *sim = sitting->engine->scene->sim;
     g_autoptr(GString) names = g_string_new(NULL);
     for (size_t i = 0; i < sim->observables_count; i++)
-        if (sitting->lacks_error[i])
+        if (lacks_error(sitting, i))
             g_string_append_printf(names, "%s%s", names->len > 0 ? ", " : "",
                                    sim->observables[i].name);
     if (names->len == 0)
         return NULL;
     const Word steps = format_rounded((double)sitting->planned_steps);
+    if (sitting->max_steps < sitting->sweep->max_steps)
+        return g_strdup_printf(
+            "no errors, as running on found no equilibrium; the means are those of "
+            "%s steps, and --repeats gives their scatter",
+            steps.text);
     if (!sitting->is_unresolved)
         return g_strdup_printf("no error for %s, whose correlation time is too long for %s steps",
                                names->str, steps.text);
@@ -211,7 +234,6 @@ static char *explain_missing_errors(const Sitting *sitting) {
                            format_rounded(ceil(sitting->correlation_time)).text);
 }
 
-// Short runs from one start share their bias, so their scatter is no honest error either.
 static void add_row(const Sitting *sitting) {
     Sweep *sweep = sitting->sweep;
     Engine *engine = sitting->engine;
@@ -227,7 +249,7 @@ static void add_row(const Sitting *sitting) {
                explain_missing_errors(sitting)};
     for (size_t i = 0; i < count; i++) {
         row.observables[i] = estimates_pool(&sitting->runs[i * sweep->repeats], sweep->repeats);
-        if (sitting->lacks_error[i])
+        if (lacks_error(sitting, i))
             row.observables[i].error = NAN;
     }
     for (int i = 0; i < SWEPT_TIMES; i++)
@@ -246,22 +268,39 @@ static bool write_outputs(const Sitting *sitting, GError **error) {
     return true;
 }
 
-bool sweep_measure(Sweep *sweep, size_t point, GError **error) {
+static bool run_repeats(Sitting *sitting, Scene *scene, GError **error) {
+    bool ok = true;
+    for (; ok && sitting->repeat < sitting->sweep->repeats; sitting->repeat++)
+        ok = begin_repeat(sitting, scene, error) && run_once(sitting, error) &&
+             (sitting->repeat > 0 || write_outputs(sitting, error));
+    return ok && sitting->engine;
+}
+
+// Running on in vain would give the mean of an arbitrary stretch of time, unless the sim is known
+// to have an equilibrium. Then this returns false with `ran_in_vain` set, and adds no row.
+static bool measure_up_to(Sweep *sweep, size_t point, uint64_t max_steps, bool *ran_in_vain,
+                          GError **error) {
     const size_t count = sweep->scene->sim->observables_count + 1;
     g_autofree bool *lacks_error = g_new0(bool, count);
     g_autofree Estimate *runs = g_new0(Estimate, count * sweep->repeats);
-    Sitting sitting = {sweep, point, .runs = runs, lacks_error, .correlation_time = NAN};
+    Sitting sitting = {sweep, point,       .max_steps = max_steps,
+                       runs,  lacks_error, .correlation_time = NAN};
     for (int i = 0; i < SWEPT_TIMES; i++)
         sitting.times[i] = g_array_new(FALSE, FALSE, sizeof(double));
     g_autoptr(Scene) scene = sweep_scene(sweep, point, error);
-    bool ok = scene != NULL;
-    for (; ok && sitting.repeat < sweep->repeats; sitting.repeat++)
-        ok = begin_repeat(&sitting, scene, error) && run_once(&sitting, error) &&
-             (sitting.repeat > 0 || write_outputs(&sitting, error));
-    if (ok && sitting.engine)
+    const bool ok = scene && run_repeats(&sitting, scene, error);
+    *ran_in_vain = ok && sitting.is_unresolved && !sitting.engine->equilibration &&
+                   sitting.times[WALL_MS]->len > sweep->steps * sweep->repeats;
+    if (ok && !*ran_in_vain)
         add_row(&sitting);
     g_clear_pointer(&sitting.engine, engine_free);
     for (int i = 0; i < SWEPT_TIMES; i++)
         g_array_unref(sitting.times[i]);
-    return ok;
+    return ok && !*ran_in_vain;
+}
+
+bool sweep_measure(Sweep *sweep, size_t point, GError **error) {
+    bool ran_in_vain = false;
+    return measure_up_to(sweep, point, sweep->max_steps, &ran_in_vain, error) ||
+           (ran_in_vain && measure_up_to(sweep, point, sweep->steps, &ran_in_vain, error));
 }

@@ -1,4 +1,7 @@
 // The defaults that suit a shape, an input or a device.
+#include <stdlib.h>
+#include <string.h>
+
 #include "nbody/start.h"
 
 // Down to 1, 2 or 5 times a power of ten, within the range of the parameters.
@@ -36,19 +39,59 @@ static bool is_file(KsRun *run) {
     return ((const Nbody *)ks_params(run))->shape == SHAPE_FILE;
 }
 
+// The user's own bodies as the rows of an input, from a file or from --load. No rows if there are
+// none. Masses that were not loaded add up to 1, as those of the built-in shapes do.
+typedef struct {
+    KsMatrix matrix;
+    double *own_values; // To be freed. Or NULL.
+} Given;
+
+static Given given_bodies(KsRun *run) {
+    const Vector *position = ks_loaded(run, &nbody_position);
+    const Vector *velocity = ks_loaded(run, &nbody_velocity);
+    const double *mass = ks_loaded(run, &nbody_mass);
+    const size_t count = (size_t)((const Nbody *)ks_params(run))->bodies;
+    double *rows = position ? calloc(count, COLUMNS * sizeof *rows) : NULL;
+    if (!rows)
+        return (Given){is_file(run) ? ks_input(run) : (KsMatrix){0}};
+    for (size_t body = 0; body < count; body++) {
+        double *row = &rows[body * COLUMNS];
+        row[COLUMN_MASS] = mass ? mass[body] : 1 / (double)count;
+        memcpy(&row[COLUMN_X], &position[body], sizeof(Vector));
+        if (velocity)
+            memcpy(&row[COLUMN_VX], &velocity[body], sizeof(Vector));
+    }
+    return (Given){{count, COLUMNS, rows}, rows};
+}
+
+// Calls `choose` on the user's bodies, and returns `otherwise` if there are none.
+static double for_given_bodies(KsRun *run, double (*choose)(KsMatrix, const Nbody *),
+                               double otherwise) {
+    const Given given = given_bodies(run);
+    const double value = given.matrix.rows > 0 ? choose(given.matrix, ks_params(run)) : otherwise;
+    free(given.own_values);
+    return value;
+}
+
 // Real bodies get about 300 steps to their quickest orbit. A crowd is softened, and needs fewer.
+static double dt_for(KsMatrix bodies, __attribute__((unused)) const Nbody *nbody) {
+    return rounded((masses_of(bodies).is_crowd ? 0.1 : 0.025) * quickest_motion(bodies).time);
+}
+
 double nbody_usual_dt(KsRun *run) {
     const int shape = ((const Nbody *)ks_params(run))->shape;
-    const KsMatrix input = ks_input(run);
-    if (is_file(run))
-        return rounded((masses_of(input).is_crowd ? 0.1 : 0.025) * quickest_motion(input).time);
-    return shape == SHAPE_GALAXIES ? 0.015 : shape == SHAPE_FIGURE_EIGHT ? 0.002 : 0.01;
+    return for_given_bodies(run, dt_for,
+                            shape == SHAPE_GALAXIES       ? 0.015
+                            : shape == SHAPE_FIGURE_EIGHT ? 0.002
+                                                          : 0.01);
+}
+
+static double softening_for(KsMatrix bodies, __attribute__((unused)) const Nbody *nbody) {
+    return masses_of(bodies).is_crowd ? rounded(0.25 * quickest_motion(bodies).length) : 0;
 }
 
 double nbody_usual_softening(KsRun *run) {
-    if (is_file(run) && masses_of(ks_input(run)).is_crowd)
-        return rounded(0.25 * quickest_motion(ks_input(run)).length);
-    return nbody_has_free_count(ks_params(run)) ? 0.03 : 0;
+    return for_given_bodies(run, softening_for, nbody_has_free_count(ks_params(run)) ? 0.03 : 0);
 }
 
 // A float has 24 bits. A step's motion must keep 9 of them. A pair's separation must keep 17, as
@@ -57,17 +100,10 @@ static const double smallest_motion_in_floats = 0x1p-15;
 static const double smallest_separation_in_floats = 0x1p-7;
 static const double neptune_angular_speed = 0.0061; // In the solar system's units.
 
-double nbody_usual_precision(KsRun *run) {
-    const Nbody *nbody = ks_params(run);
-    if (nbody->damping > 0 && nbody->damping * nbody->dt < smallest_motion_in_floats)
-        return FP64;
-    if (!is_file(run)) { // The other shapes have sizes and speeds of about 1.
-        const double slowest = nbody->shape == SHAPE_SOLAR_SYSTEM ? neptune_angular_speed : 1;
-        return slowest * nbody->dt < smallest_motion_in_floats ? FP64 : FP32;
-    }
-    const Extent extent = extent_of(ks_input(run));
-    const double mass = masses_of(ks_input(run)).total;
-    const Resolution needed = resolution_needed(ks_input(run), nbody->softening);
+static double precision_for(KsMatrix bodies, const Nbody *nbody) {
+    const Extent extent = extent_of(bodies);
+    const double mass = masses_of(bodies).total;
+    const Resolution needed = resolution_needed(bodies, nbody->softening);
     const bool is_too_fine = needed.separation < smallest_separation_in_floats ||
                              needed.speed * nbody->dt < smallest_motion_in_floats;
     const bool is_far_out = length_of(extent.centre) > 100 * extent.radius;
@@ -75,6 +111,16 @@ double nbody_usual_precision(KsRun *run) {
     return is_too_fine || is_far_out || energy_underflows || !nbody_fits_floats(mass, extent.radius)
                ? FP64
                : FP32;
+}
+
+// The built-in shapes have sizes and speeds of about 1, but for the outer planets.
+double nbody_usual_precision(KsRun *run) {
+    const Nbody *nbody = ks_params(run);
+    if (nbody->damping > 0 && nbody->damping * nbody->dt < smallest_motion_in_floats)
+        return FP64;
+    const double slowest = nbody->shape == SHAPE_SOLAR_SYSTEM ? neptune_angular_speed : 1;
+    return for_given_bodies(run, precision_for,
+                            slowest * nbody->dt < smallest_motion_in_floats ? FP64 : FP32);
 }
 
 double nbody_usual_trails(KsRun *run) {

@@ -226,6 +226,19 @@ static void numpy_reads_the_checkpoint(G_GNUC_UNUSED void **state) {
     assert_status(run, DONE);
 }
 
+static void loaded_bodies_get_the_values_that_a_file_would(G_GNUC_UNUSED void **state) {
+    file_write("moon.csv", "1,0,0,0,0,0,0\n1e-3,5,0,0,0,0.447,0\n0,5.003,0,0,0,1.024,0\n");
+    g_autoptr(Process) read = kernelscope(
+        "", "nbody moon.csv -d cpu --headless -n 0 --json --dump mass=m.npy --dump position=x.npy "
+            "--dump velocity=v.npy");
+    g_autoptr(Process) loaded = kernelscope(
+        "", "nbody -d cpu --headless -n 0 --json --load mass=m.npy --load position=x.npy "
+            "--load velocity=v.npy");
+    assert_string_equal(text_at(loaded, "params.precision"), "fp64");
+    assert_true(number_at(loaded, "params.dt") == number_at(read, "params.dt"));
+    assert_true(number_at(loaded, "params.softening") == 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(csv_comes_back_bit_for_bit),
@@ -238,6 +251,7 @@ int main(void) {
         TEST(a_scheduled_need_for_a_file_is_found_before_the_run),
         TEST(a_checkpoint_carries_its_input),
         TEST(numpy_reads_the_checkpoint),
+        TEST(loaded_bodies_get_the_values_that_a_file_would),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -66,6 +66,19 @@ static void bodies_are_updated_in_place_with_all_else_kept(G_GNUC_UNUSED void **
     assert_file_holds("again.csv", plain);
     assert_contains(updated, ";bright\r\n# And its partner\r\nB;1;");
     assert_null(strstr(updated, "-0,5;"));
+
+    static const char *const tables[] = {
+        "id;mass;x;y;z;vx;vy;vz\n\"007\";1;0;0;0;0;0;0\n\" two\r\nlines\";1;9;0;0;0;0;0",
+        "1  0\t0 0 0 0 0\n1  9\t0 0 0 0 0\n",
+        "mass, x, y, z, vx, vy, vz\n\"1\", 0, 0, 0, 0, 0, 0,\n1, 9, 0, 0, 0, 0, 0,\n"};
+    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
+        file_write("odd.csv", tables[i]);
+        process_free(kernelscope("", "nbody odd.csv " RUN " -n 0 -o odd.csv"));
+        assert_file_holds("odd.csv", tables[i]);
+        process_free(kernelscope("", "nbody odd.csv " RUN " -n 1 -o odd.csv"));
+        g_autofree char *moved = file_text("odd.csv");
+        assert_true((strchr(moved, '.') == NULL) == (i == 0)); // Semicolons go with decimal commas.
+    }
 }
 
 static void an_update_is_refused_once_the_state_has_another_origin(G_GNUC_UNUSED void **state) {
@@ -74,7 +87,11 @@ static void an_update_is_refused_once_the_state_has_another_origin(G_GNUC_UNUSED
     file_write("own.ini", "sim = ising\n");
     file_write("other.ini", "sim = ising\n");
     process_free(kernelscope("", "ising " RUN " " SMALL " -n 5 --save long.npz"));
+    process_free(
+        kernelscope("", "matmul " RUN " -s 'm=2 n=2 k=2' -n 0 --dump a=a.npy --dump b=b.npy"));
+    process_free(kernelscope("", "matmul " RUN " --load a=b.npy -n 0 --save b.npz"));
     static const char *const commands[] = {
+        "matmul --load a=a.npy --at '1:open b.npz' --dump a=a.npy",
         "nbody stars.csv --at '1:preset 4' -o stars.csv",
         "nbody stars.csv --at '1:open other.csv' -o stars.csv",
         "long.npz --at '6:restart' --save long.npz",
@@ -109,6 +126,16 @@ static void a_scene_is_updated_in_place_with_its_comments_and_commands(G_GNUC_UN
                       "[params]\nsize = 36 ; small\nfield = 0,0\ntemperature = 2.5  # hot\n"
                       "rule = heat-bath\n\n"
                       "[view]\nzoom = 2.0\nx = 0.5\npanel = on\n# The end.\n");
+
+    static const char quench[] =
+        "sim = ising\nseed = 1\nat = 1: set temperature = 1\ncommand = zoom 2\n"
+        "[params]\ntemperature = 4\nsize =\n  36\n[view]\npanel = on\n";
+    file_write("quench.ini", quench);
+    process_free(kernelscope("", "quench.ini " RUN " -n 2 --save quench.ini"));
+    assert_file_holds("quench.ini", quench);
+    process_free(kernelscope("", "quench.ini " RUN " -n 2 -s size=8 --save quench.ini"));
+    g_autoptr(Process) smaller = kernelscope("", "quench.ini " RUN " -n 0 --json");
+    assert_int_equal(number_at(smaller, "params.size"), 8);
 
     // What the preset has set must be undone in writing.
     file_write("short.ini", "sim = ising\npreset = quench\n");

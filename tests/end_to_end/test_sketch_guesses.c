@@ -4,24 +4,27 @@
 static void a_launch_that_would_reach_part_of_its_buffer_asks_for_over(G_GNUC_UNUSED void **state) {
     NEEDS_COMPILER;
     file_write("flat.cl", "//: buffer int a[4][8]\n//: step fill\n"
-                          "kernel void other(global int *a) { a[get_global_id(1)] = 0; }\n"
+                          "int row(void) { return get_global_id(1); }\n"
+                          "kernel void other(global int *a) { a[row()] = 0; }\n"
                           "kernel void fill(global int *a) { a[get_global_id(0)] = 1; }\n");
     file_write("cube.cl",
                "//: buffer int a[2][4][8]\n//: step fill\nkernel void fill(global int *a) "
                "{ a[8 * get_global_id(1) + get_global_id(0)] = 1; }\n");
-    file_write("list.cl", "//: buffer int a[64]\n//: step fill\nkernel void fill(global int *a) {\n"
+    file_write("list.cl", "//: buffer int a[width * 8]\n//: step fill\n//: param width = 8\n"
+                          "kernel void fill(global int *a, int width) {\n"
                           "    int x = get_global_id(0), y = get_global_id(1);\n"
-                          "    if (x < 8 && y < 8) a[8 * y + x] = 1;\n}\n");
+                          "    if (x < width && y < 8) a[width * y + x] = 1;\n}\n");
     file_write("flat.cu", "//: buffer int a[4][8]\n//: step fill\n__global__ void fill(int *a) "
                           "{ a[blockIdx.x * blockDim.x + threadIdx.x] = 1; }\n");
-    static const Mistake mistakes[] = {{"flat.cl", "flat.cl:2|dimension 1|fill over 32"},
-                                       {"cube.cl", "cube.cl:2|dimension 2|fill over 64"},
+    static const Mistake mistakes[] = {{"flat.cl", "flat.cl:2|dimension 1|over COUNT"},
+                                       {"cube.cl", "cube.cl:2|dimension 2|over X, Y"},
                                        {"list.cl", "list.cl:2|no such dimension|over"},
                                        {"flat.cu --load a=a.csv", "flat.cu:2|dimension 1"}};
     assert_refused("", mistakes, G_N_ELEMENTS(mistakes));
 
     file_write("macro.cl", "//: buffer int a[4][8]\n//: step fill\n#define ID(i) get_global_id(i)\n"
-                           "kernel void fill(global int *a) { a[8 * ID(1) + ID(0)] = 1; }\n");
+                           "kernel void put(global int *a) { a[8 * ID(1) + ID(0)] = 1; }\n"
+                           "kernel void fill(global int *a) { put(a); }\n");
     process_free(kernelscope("", "macro.cl --headless -n 1 --dump a=a.npy"));
     g_autofree int *filled = npy_values("a.npy", "'<i4'", "(4, 8)");
     assert_int_equal(filled[31], 1);

@@ -282,7 +282,7 @@ static void a_run_that_is_too_short_has_no_error_and_says_why(G_GNUC_UNUSED void
 }
 
 // The first forgets in 20 steps. The second is a random walk, which never does.
-static void a_sketch_runs_on_as_far_as_the_limit(G_GNUC_UNUSED void **state) {
+static void a_sketch_runs_on_if_it_has_an_equilibrium(G_GNUC_UNUSED void **state) {
     NEEDS_COMPILER;
     file_write(
         "walk.cl",
@@ -294,8 +294,12 @@ static void a_sketch_runs_on_as_far_as_the_limit(G_GNUC_UNUSED void **state) {
         kernelscope("", "sweep walk.cl --over kept=0.95,1 --warmup 200 --json");
     assert_true(fabs(number_at(run, "results.0.observables.value") - 10) <
                 4 * number_at(run, "results.0.stderr.value"));
-    assert_int_equal(number_at(run, "results.1.steps"), 102400);
-    assert_one_message(run, "kept=1: no errors");
+    assert_int_equal(number_at(run, "results.1.steps"), 100);
+    assert_float_equal(number_at(run, "results.1.observables.value"), 125, 15);
+    assert_one_message(run, "kept=1: no errors|no equilibrium");
+    g_autoptr(Process) repeated =
+        kernelscope("", "sweep walk.cl --over kept=1 --repeats 3 -n 100 --json");
+    assert_true(number_at(repeated, "results.0.stderr.value") > 0);
 }
 
 int main(void) {
@@ -312,7 +316,7 @@ int main(void) {
         TEST(mistakes_are_refused_before_any_work),
         TEST(errors_match_the_scatter_over_seeds),
         TEST(a_run_that_is_too_short_has_no_error_and_says_why),
-        TEST(a_sketch_runs_on_as_far_as_the_limit),
+        TEST(a_sketch_runs_on_if_it_has_an_equilibrium),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -262,6 +262,8 @@ static void a_mark_of_unknown_is_a_class_beside_another(G_GNUC_UNUSED void **sta
         {"0.5,-1\n1.5,0\n2.5,1\n", ": 0.5 -1, 1.5 0, 2.5 1: 0|1"},
         {"0.5,EU\n1.5,NA\n2.5,\n", ": 0.5 0, 1.5 1, 2.5 -1: EU|NA"},
         {"0.5,EU\n1.5,NA\n2.5,AS\n", ": 0.5 0, 1.5 -1, 2.5 1: EU|AS"},
+        {"0.5,APAC\n1.5,NA\n2.5,\n", ": 0.5 0, 1.5 1, 2.5 -1: APAC|NA"},
+        {"0.5,Bob\n1.5,Nan\n2.5,\n", ": 0.5 0, 1.5 1, 2.5 -1: Bob|Nan"},
         {"0.5,cat\n1.5,NA\n2.5,\n", ": 0.5 0, 1.5 -1, 2.5 -1: cat"},
     };
     assert_all_read(samples, G_N_ELEMENTS(samples));

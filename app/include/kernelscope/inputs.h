@@ -68,6 +68,9 @@ typedef struct {
 KsExamples ks_input_examples(const KsRun *run);
 KsExamples ks_sample_examples(const KsRun *run);
 
+// What --load has given a state buffer to start with, or NULL. It has the buffer's type and shape.
+const void *ks_loaded(const KsRun *run, const KsBuffer *buffer);
+
 // Other files: one that a parameter names, and those that are built into the program.
 
 typedef struct {
