@@ -94,6 +94,14 @@ double block_average_correlation_time(const BlockAverage *series) {
                 (pow(block_average_estimate(series).error, 2) * series->count / variance - 1) / 2);
 }
 
+// The estimate of the variance of a mean is itself uncertain, by a share of about sqrt(4 W / n)
+// when the correlations are summed over W = 6 tau lags of n samples (Madras and Sokal, 1988).
+double block_average_upper_error(const BlockAverage *series) {
+    const double lags = 6 * block_average_correlation_time(series);
+    const double uncertainty = sqrt(4 * lags / series->count);
+    return block_average_estimate(series).error * sqrt(1 + 2 * uncertainty);
+}
+
 bool block_average_spans(const BlockAverage *series, double correlation_times) {
     const double min_samples = series->squares == 0 ? 2 : 32; // A constant has nothing to resolve.
     return series->count >= min_samples &&

@@ -38,6 +38,10 @@ Estimate block_average_estimate(const BlockAverage *series);
 // It is 0 for independent samples, and is underrated by a series that is not many times longer.
 double block_average_correlation_time(const BlockAverage *series);
 
+// The standard error, plus two standard deviations of its own uncertainty. A run that stops when it
+// seems long enough tends to stop just when it has underrated its error, and this allows for that.
+double block_average_upper_error(const BlockAverage *series);
+
 // Whether the series spans at least that many correlation times, and has the samples to tell.
 bool block_average_spans(const BlockAverage *series, double correlation_times);
 

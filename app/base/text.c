@@ -107,6 +107,10 @@ static Word with_short_power(const char *format, double value) {
     return word;
 }
 
+Word format_six_digits(double value) {
+    return with_short_power("%.6g", value);
+}
+
 Word format_power(double value) {
     return with_short_power("%.0e", value);
 }

@@ -41,6 +41,9 @@ Word format_brief(double value);
 // At least four, but without zeros at the end of a plain fraction: "0.5", "312500", "1.250e-7".
 Word format_four_digits(double value);
 
+// Six, without zeros at the end: "1.25", "3.14159e10".
+Word format_six_digits(double value);
+
 // One significant digit and a power of ten: "3e-7".
 Word format_power(double value);
 

@@ -181,8 +181,15 @@ static void write_numbers(KsRun *run, const Sitting *sitting, size_t side) {
                 break;
             Word exact;
             const double value = fetch(run, sitting, side, index, &exact);
-            ks_text(run, (KsPoint){corner.x + column + 0.5, corner.y + row + 0.5}, 0.5, KS_TAG,
-                    "%s", strlen(exact.text) <= 5 ? exact.text : format_four_digits(value).text);
+            Label label = {{corner.x + column + 0.5, corner.y + row + 0.5},
+                           .is_anchored = true,
+                           .anchor = 0.5,
+                           .tone = KS_TAG,
+                           .max_width = 0.96};
+            g_strlcpy(label.text,
+                      strlen(exact.text) <= 5 ? exact.text : format_four_digits(value).text,
+                      sizeof label.text);
+            g_array_append_val(run->frame->labels, label);
         }
     }
 }

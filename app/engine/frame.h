@@ -67,6 +67,7 @@ typedef struct {
     bool is_anchored; // As ks_text() describes, with the next two.
     double anchor;
     KsTone tone;
+    double max_width; // In world units: the text shrinks to fit. 0 for no limit.
 } Label;
 
 typedef struct {

@@ -85,8 +85,11 @@ void decoder_free(Decoder *decoder) {
 bool decoder_refuse(const Decoder *decoder, GError **error) {
     if (decoder->container->error != 0)
         return camera_refuse(decoder->container->error, error);
-    if (monitor_denied_pixels(decoder->monitor) > 0)
-        return refuse_size(decoder, monitor_denied_pixels(decoder->monitor), error);
+    // A decoder may give up after its header, before it asks for memory.
+    const int64_t pixels = MAX(monitor_denied_pixels(decoder->monitor),
+                               (int64_t)decoder->codec->width * decoder->codec->height);
+    if (pixels > decoder->most_pixels)
+        return refuse_size(decoder, pixels, error);
     if (decoder->overlooked.is_deep_tiff)
         return refusal(error, "this FFmpeg cannot decode a TIFF of 32 or 64 bits; save it with 16");
     if (decoder->container->origin->kind == ORIGIN_PIPE)

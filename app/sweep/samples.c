@@ -93,7 +93,8 @@ Estimate samples_estimate(const Samples *samples, size_t observable) {
     const bool is_running_mean = samples->sim->observables[observable].span == KS_RUNNING_MEAN;
     if (!is_averaged(samples, observable) || (is_running_mean && isnan(last)))
         return (Estimate){last, NAN};
-    const Estimate estimate = block_average_estimate(&samples->of[observable].values);
-    return (Estimate){estimate.mean,
-                      samples_lack_error(samples, observable) ? NAN : estimate.error};
+    const BlockAverage *values = &samples->of[observable].values;
+    return (Estimate){block_average_estimate(values).mean, samples_lack_error(samples, observable)
+                                                               ? NAN
+                                                               : block_average_upper_error(values)};
 }

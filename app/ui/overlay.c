@@ -55,6 +55,21 @@ static Type type_of(const Label *label, const Theme *theme, double widest) {
     return (Type){is_note ? theme->faint : theme->text, 0.85};
 }
 
+// The factor on the size of all labels that have a max_width, so that each of them fits.
+static double shrink_to_fit(Pen *pen, const View *view, const GArray *labels, double pad) {
+    const Viewport viewport = view_viewport(view);
+    const double scale = viewport.width / viewport_rect(viewport, view->world).width;
+    double factor = 1;
+    for (unsigned i = 0; i < labels->len; i++) {
+        const Label *label = &g_array_index(labels, Label, i);
+        if (label->max_width == 0)
+            continue;
+        const Extent text = pen_measure(pen, type_of(label, pen->theme, 0), label->text);
+        factor = fmin(factor, label->max_width * scale / (text.width + 2 * pad));
+    }
+    return fmax(factor, 0.5);
+}
+
 // A label needs some clear picture around it. Where they crowd, the later ones wait for a zoom.
 void overlay_labels(Sheet *sheet, Pen pen, const View *view, const GArray *labels) {
     sheet->place = (KsRect){0};
@@ -62,11 +77,14 @@ void overlay_labels(Sheet *sheet, Pen pen, const View *view, const GArray *label
         return;
     const Viewport viewport = view_viewport(view);
     const bool in_space = view->world.is_space;
-    const double pad = 0.3 * pen.em;
+    const double em = pen.em;
     g_autoptr(GArray) taken = g_array_new(FALSE, FALSE, sizeof(KsRect));
     pen.cairo = sheet_begin(sheet, (KsRect){0, 0, viewport.width, viewport.height});
+    const double shrink = shrink_to_fit(&pen, view, labels, 0.3 * em);
     for (unsigned i = 0; i < labels->len; i++) {
         const Label *label = &g_array_index(labels, Label, i);
+        pen.em = label->max_width > 0 ? shrink * em : em;
+        const double pad = 0.3 * pen.em;
         const Type type = type_of(label, pen.theme, viewport.width - 4 * pad);
         const Extent text = pen_measure(&pen, type, label->text);
         KsRect box = {0, 0, text.width + 2 * pad, text.height + pad};

@@ -200,11 +200,10 @@ static Word format_observable(double value, const KsObservable *observable) {
     Word word = {"–"};
     if (observable->in_full && observable->whole && fabs(value) < 0x1p53)
         return format_rounded(value);
-    if (observable->in_full && isfinite(value) && fabs(value) < 0.1 && observable->scientific)
-        return format_four_digits(value);
+    if (observable->in_full && isfinite(value) && observable->scientific)
+        return fabs(value) < 0.1 ? format_four_digits(value) : format_six_digits(value);
     if (observable->in_full && isfinite(value)) {
-        g_ascii_formatd(word.text, sizeof word.text, observable->scientific ? "%.6g" : "%#.8g",
-                        value);
+        g_ascii_formatd(word.text, sizeof word.text, "%#.8g", value);
         return word;
     }
     if (observable->scientific && value != 0 && fabs(value) < 1e-3)

@@ -80,21 +80,6 @@ static inline void begin_fetching(local float *slab, global const float *from) {
     }
 }
 
-// Infinity cannot be split: its small part is NaN, and so is its product with a small part of 0. So
-// an entry that is not finite is summed again, as the other rungs do it.
-static inline void sum_again(global float *c, global const float *a_panels,
-                             global const float *b_panels, Product product, uint row, uint column) {
-    if (row >= product.rows || column >= product.columns || isfinite(c[at(product.c, row, column)]))
-        return;
-    const uint depth = rounded_up(product.depth, DEPTH_UNIT);
-    global const float *a = a_panels + row / TILE * TILE * depth + row % TILE;
-    global const float *b = b_panels + column / TILE * TILE * depth + column % TILE;
-    float sum = 0;
-    for (uint k = 0; k < product.depth; k++)
-        sum = fma(a[k * TILE], b[k * TILE], sum);
-    c[at(product.c, row, column)] = sum;
-}
-
 kernel __attribute__((reqd_work_group_size(TENSOR_THREADS, 1, 1))) void
 multiply_tensor(global float *c, global const float *a_panels, global const float *b_panels,
                 Product product) {
@@ -132,13 +117,4 @@ multiply_tensor(global float *c, global const float *a_panels, global const floa
                            left + across + place_of(2 * lane + entry % 2, j),
                            (float4)(sums[i][j][entry], sums[i][j + 1][entry], sums[i][j + 2][entry],
                                     sums[i][j + 3][entry]));
-
-    float total = 0; // It is finite only if every entry is.
-#pragma unroll
-    for (uint i = 0; i < PIECES_DOWN * PIECES_ACROSS * 4; i++)
-        total += sums[i / (PIECES_ACROSS * 4)][i / 4 % PIECES_ACROSS][i % 4];
-    for (uint i = 0; !isfinite(total) && i < 2 * PIECES_DOWN; i++)
-        for (uint j = 0; j < 2 * PIECES_ACROSS; j++)
-            sum_again(c, a_panels, b_panels, product, top + down + place_of(slot, i),
-                      left + across + place_of(2 * lane + j % 2, j / 2));
 }

@@ -102,7 +102,8 @@ static bool fills_large_tiles(const void *settings) {
 }
 
 extern const KsProgram matmul_plain_program, matmul_coalesced_program, matmul_strips_program,
-    matmul_shared_program, matmul_registers_program, matmul_tensor_program;
+    matmul_shared_program, matmul_registers_program, matmul_tensor_program,
+    matmul_non_finite_program;
 
 static const KsRung rungs[] = {
     [PLAIN] = {"plain", "A thread for each entry of C.", &matmul_plain_program},
@@ -215,6 +216,10 @@ static void multiply(KsRun *run, const KsBuffer *c, Product product) {
         pack(run, product, ways[rung].panel_rows, ways[rung].panel_columns);
     KS_LAUNCH(run, (&(KsKernel){rungs[rung].program, ways[rung].name}), grid, c,
               packs ? &a_panels : &matmul_a, packs ? &b_panels : &matmul_b, product);
+    if (rung == TENSOR)
+        KS_LAUNCH(run, KERNEL(non_finite, sum_non_finite_again),
+                  ((KsGrid){{columns, rows}, {128, 4}, .timer = PRODUCT_TIMER}), c, &matmul_a,
+                  &matmul_b, product);
 }
 
 static Product product_for(const Matmul *matmul, KsBox tile) {
