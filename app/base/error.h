@@ -20,8 +20,4 @@ typedef enum { STATUS_DONE = 0, STATUS_FAILED = 1, STATUS_REFUSED = 2, STATUS_FO
 // Writes one line to standard error, after the program's name.
 void complain(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
-// From fault.c. The second also complains about the error, and logs it for --json.
-Status error_status(const GError *error);
-Status error_report(const GError *error);
-
 #endif

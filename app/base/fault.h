@@ -36,6 +36,12 @@ bool error_set_fault(GError **error, Fault fault);
 // The same for a build error, whose place is taken from the compiler's or our own message.
 bool error_set_build_fault(GError **error);
 
+// The exit status that an error leads to.
+Status error_status(const GError *error);
+
+// Prints the error, logs it for --json, and returns its exit status.
+Status error_report(const GError *error);
+
 // The log of what the user has been told, for the whole process. Any thread may add to it, and it
 // is read at exit.
 typedef struct {

@@ -65,7 +65,7 @@ static double covariance(const double *values, size_t count, double mean, size_t
 
 // The variance of a mean is the sum of the covariances at all lags, over the count. The far ones
 // are only noise, so the sum stops where a pair of them is no longer positive (Geyer, 1992).
-Estimate block_average_estimate(const BlockAverage *series) {
+MeanWithError block_average_estimate(const BlockAverage *series) {
     const unsigned doublings = doublings_for((uint64_t)series->count);
     const size_t blocks = (uint64_t)series->count >> doublings; // The whole ones.
     double mean = 0;
@@ -81,8 +81,8 @@ Estimate block_average_estimate(const BlockAverage *series) {
     }
     // It is never taken as less than that of independent samples.
     const double error = sqrt(fmax(sum, variance) / ((double)blocks - 1));
-    return (Estimate){series->origin + mean_difference(series),
-                      blocks < 2 ? NAN : ldexp(error, -(int)doublings)};
+    return (MeanWithError){series->origin + mean_difference(series),
+                           blocks < 2 ? NAN : ldexp(error, -(int)doublings)};
 }
 
 // Correlation multiplies the variance of the mean by 1 + 2 tau.
@@ -112,7 +112,7 @@ double block_average_first_z_score(const BlockAverage *series) {
     return series->squares > 0 ? fabs(mean_difference(series)) / sqrt(sample_variance(series)) : 0;
 }
 
-Estimate estimates_pool(const Estimate *runs, size_t count) {
+MeanWithError estimates_pool(const MeanWithError *runs, size_t count) {
     const double n = (double)count;
     double shift = 0;
     double within = 0;
@@ -124,7 +124,7 @@ Estimate estimates_pool(const Estimate *runs, size_t count) {
     const double mean = count > 0 ? runs[0].mean + shift : NAN;
     for (size_t i = 0; i < count; i++)
         between += pow(runs[i].mean - mean, 2) / (n * (n - 1));
-    return (Estimate){mean, isnan(mean) ? NAN : sqrt(fmax(within, between))};
+    return (MeanWithError){mean, isnan(mean) ? NAN : sqrt(fmax(within, between))};
 }
 
 Amdahl amdahl_fit(const double *workers, const double *times, size_t count) {

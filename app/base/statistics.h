@@ -16,7 +16,7 @@ Spread spread_of(GArray *values);
 // NaN where there is too little to tell.
 typedef struct {
     double mean, error;
-} Estimate;
+} MeanWithError;
 
 // Samples in the order of their steps, each of which may be correlated with the ones before. It
 // starts as zeros. However long it grows, it keeps only the sums of MAX_BLOCKS blocks of samples.
@@ -32,7 +32,7 @@ typedef struct {
 void block_average_add(BlockAverage *series, double sample);
 
 // The standard error allows for the correlation between samples.
-Estimate block_average_estimate(const BlockAverage *series);
+MeanWithError block_average_estimate(const BlockAverage *series);
 
 // The integrated autocorrelation time in steps: the sum of the correlations at lags 1, 2 and so on.
 // It is 0 for independent samples, and is underrated by a series that is not many times longer.
@@ -50,7 +50,7 @@ double block_average_first_z_score(const BlockAverage *series);
 
 // Of independent runs. The error comes from their own errors or from their scatter, whichever gives
 // more: a short run underrates its own, and a few runs may agree by chance.
-Estimate estimates_pool(const Estimate *runs, size_t count);
+MeanWithError estimates_pool(const MeanWithError *runs, size_t count);
 
 // Amdahl's law: on n workers, a job takes time * (serial + (1 - serial) / n).
 typedef struct {

@@ -3,10 +3,21 @@
 #include <string.h>
 
 #include "base/fault.h"
-#include "guest/sketch.h"
+#include "core/engine.h"
+#include "core/input_reader.h"
+#include "core/ladder.h"
+#include "core/run.h"
+#include "core/scene_input.h"
+#include "core/settings.h"
+#include "core/snapshot.h"
+#include "core/watcher.h"
+#include "core/workspace.h"
 #include "io/array.h"
 #include "io/file.h"
 #include "io/protected.h"
+#include "media/array_file.h"
+#include "user/sketch.h"
+#include "user/sketch_run.h"
 
 struct Expectation {
     char *name, *path;
@@ -147,10 +158,9 @@ static GBytes *packed(const Array *array, KsShape shape) {
 }
 
 static bool load_input(Scene *scene, const KsBuffer *buffer, const char *path, GError **error) {
-    const KsSim *sim = scene->sim;
-    const bool is_colour = buffer == &ks_pixels || sim->still_in_colour;
+    const bool is_colour = buffer == &ks_pixels || scene->input_kind->has_colours;
     g_autoptr(Array) array = is_colour ? NULL : read_for(buffer, KS_SHAPE(1), path, error);
-    g_autoptr(InputFile) input = is_colour ? input_file_read(sim, path, error) : NULL;
+    g_autoptr(InputFile) input = is_colour ? input_file_read(scene, path, error) : NULL;
     if (array && array->shape.rank != 2)
         return refusal(error, "'%s' should have rows and columns, as a picture does", path);
     if (array) {
@@ -272,12 +282,12 @@ bool array_check_dump(const char *assignment, const Options *options, const Scen
 }
 
 bool array_dump(const char *assignment, const Options *options, Engine *engine, GError **error) {
-    const int place = find_buffer("--dump", assignment, engine->scene->sim, error);
+    const int place = find_buffer("--dump", assignment, engine_sim(engine), error);
     if (place < 0 || !engine_reach_step_end(engine, error))
         return false;
     G_GNUC_UNUSED g_autoptr(UpdatePermit) permit =
-        engine->halt ? NULL : permit_for(assignment, options, engine->scene);
-    return buffer_save(&engine->workspace->buffers[place], array_path(assignment), error);
+        engine_halt(engine) ? NULL : permit_for(assignment, options, engine_scene(engine));
+    return buffer_save(&engine_workspace(engine)->buffers[place], array_path(assignment), error);
 }
 
 Expectation *expectation_read(const char *assignment, const KsSim *sim, GError **error) {
@@ -302,8 +312,8 @@ void expectation_free(void *expectation) {
 
 static const Buffer *expected_buffer(const Expectation *expectation, const Engine *engine,
                                      GError **error) {
-    const int place = buffer_find(engine->scene->sim, expectation->name, error);
-    const Buffer *buffer = place < 0 ? NULL : &engine->workspace->buffers[place];
+    const int place = buffer_find(engine_sim(engine), expectation->name, error);
+    const Buffer *buffer = place < 0 ? NULL : &engine_workspace(engine)->buffers[place];
     const KsType type =
         buffer && buffer->declared->type != KS_BITS ? buffer->declared->type : KS_U8;
     if (buffer && type != expectation->array->type)
@@ -333,7 +343,7 @@ static void tell_of_own_tolerance(const Expectation *expectation, Values found, 
 
 bool expectation_check(const Expectation *expectation, Engine *engine, double tolerance,
                        GError **error) {
-    const KsSim *sim = engine->scene->sim;
+    const KsSim *sim = engine_sim(engine);
     const Buffer *buffer =
         engine_reach_step_end(engine, error) ? expected_buffer(expectation, engine, error) : NULL;
     g_autoptr(GBytes) contents = buffer ? buffer_read(buffer, error) : NULL;
@@ -343,9 +353,9 @@ bool expectation_check(const Expectation *expectation, Engine *engine, double to
     g_autoptr(GBytes) answer = found.type == KS_BITS ? packed(expectation->array, found.shape)
                                                      : g_bytes_ref(expectation->array->values);
     const Values expected = buffer_values(buffer, answer);
-    const Mismatch mismatch =
-        values_compare(found, expected.data,
-                       isnan(tolerance) ? rung_tolerance(sim, engine->rung) : tolerance, false);
+    const Mismatch mismatch = values_compare(
+        found, expected.data,
+        isnan(tolerance) ? rung_tolerance(sim, engine_rung(engine)) : tolerance, false);
     if (mismatch.count == 0) {
         if (isnan(tolerance) && sim_is_sketch(sim))
             tell_of_own_tolerance(expectation, found, expected, sim);
@@ -353,7 +363,8 @@ bool expectation_check(const Expectation *expectation, Engine *engine, double to
     }
     g_set_error(error, KERNELSCOPE_ERROR, STATUS_FOUND,
                 "after step %" G_GUINT64_FORMAT ", %s%s is %s on %s and %s in '%s'; %s",
-                engine->step, expectation->name, shape_index_text(found.shape, mismatch.first).text,
+                engine_steps(engine), expectation->name,
+                shape_index_text(found.shape, mismatch.first).text,
                 values_text(found, mismatch.first).text, engine_device(engine)->id,
                 values_text(expected, mismatch.first).text, expectation->path,
                 mismatch_text(mismatch, found.shape).text);

@@ -2,7 +2,8 @@
 #ifndef CLI_ARRAYS_H
 #define CLI_ARRAYS_H
 
-#include "cli/cli.h"
+#include "cli/options.h"
+#include "core/engine.h"
 
 // Gives the scene its `loads`, and the parameters that make the buffers fit them. With `saved`,
 // which may be NULL, the shapes are settled already, and the files replace what it holds.

@@ -2,8 +2,15 @@
 // A sim that finishes is timed by whole runs, from its input being on the device.
 #include "base/statistics.h"
 #include "base/system.h"
-#include "cli/session.h"
-#include "sims.h"
+#include "cli/built_ins.h"
+#include "cli/json.h"
+#include "cli/json_output.h"
+#include "cli/startup.h"
+#include "cli/subcommands.h"
+#include "core/defaults.h"
+#include "core/input_reader.h"
+#include "core/scene_input.h"
+#include "core/settings.h"
 
 enum { FEWEST_STEPS = 3, MOST_STEPS = 1000000 };
 static const double warm_up_seconds = 0.25;
@@ -15,17 +22,17 @@ static const char *const time_names[TIMES] = {"kernel_ms", "transfer_ms", "wall_
                                               "decode_ms", "upload_ms",   "download_ms"};
 
 static bool take_timed(Engine *engine, StepTime *time, GError **error) {
-    if (!engine->scene->sim->finishes) {
+    if (!engine_sim(engine)->finishes) {
         const bool ok = engine_step(engine, error);
-        *time = engine->step_time;
+        *time = engine_timer(engine)->step;
         return ok;
     }
-    bool ok =
-        engine_change(engine, engine->scene, true, error) && engine_reach_step_end(engine, error);
-    *time = engine->start_time;
+    bool ok = engine_change(engine, engine_scene(engine), true, error) &&
+              engine_reach_step_end(engine, error);
+    *time = engine_timer(engine)->start;
     while (ok && !engine_has_ended(engine)) {
         ok = engine_step(engine, error);
-        step_time_add(time, &engine->step_time);
+        step_time_add(time, &engine_timer(engine)->step);
     }
     return ok;
 }
@@ -53,7 +60,8 @@ static unsigned time_steps(Engine *engine, uint64_t wanted, Spread spreads[TIMES
         for (int i = 0; i < TIMES; i++)
             g_array_append_vals(times[i], &(double){1e3 * seconds[i]}, 1);
     }
-    ok = ok && (engine->halts == 0 || failure(error, "the run blew up, so its time means nothing"));
+    ok = ok && (engine_halt_count(engine) == 0 ||
+                failure(error, "the run blew up, so its time means nothing"));
     for (int i = 0; i < TIMES; i++) {
         if (ok)
             spreads[i] = spread_of(times[i]);
@@ -63,13 +71,13 @@ static unsigned time_steps(Engine *engine, uint64_t wanted, Spread spreads[TIMES
 }
 
 static void print_heading(const Engine *engine) {
-    const Scene *scene = engine->scene;
+    const Scene *scene = engine_scene(engine);
     g_autoptr(Scene) usual = scene_new(scene->sim);
     printf("\n%s on %s (%s)", scene->sim->name, engine_device(engine)->id,
            engine_device(engine)->name);
     if (scene->input)
         printf(" %s", scene->input->name);
-    if (scene->input && engine->player)
+    if (scene->input && engine_player(engine))
         printf(", %ux%u", scene->input->video.width, scene->input->video.height);
     for (size_t i = 0; i < scene->sim->params_count; i++)
         if (setting_applies(scene, i) &&
@@ -83,23 +91,25 @@ static void print_heading(const Engine *engine) {
 static json_t *report(Engine *engine, unsigned steps, const Spread spreads[TIMES], bool quiet) {
     static const char *const labels[TIMES] = {"kernel", "transfer", "wall",
                                               "decode", "upload",   "download"};
-    const KsSim *sim = engine->scene->sim;
-    const double work = 1e3 * engine_work(engine) * (sim->finishes ? (double)engine->step : 1);
-    json_t *result = json_pack("{ss ss so ss so si ss so so}", "sim", sim->name, "device",
-                               engine_device(engine)->id, "name",
-                               json_text(engine_device(engine)->name), "kernel", engine->rung->name,
-                               "params", json_settings(engine), "steps", (int)steps, "unit",
-                               sim->rate_unit, "rate", json_number(work / spreads[WALL].median),
-                               "kernel_rate", json_number(work / spreads[KERNEL].median));
+    const KsSim *sim = engine_sim(engine);
+    const double work =
+        1e3 * engine_work(engine) * (sim->finishes ? (double)engine_steps(engine) : 1);
+    json_t *result = json_pack(
+        "{ss ss so ss so si ss so so}", "sim", sim->name, "device", engine_device(engine)->id,
+        "name", json_text(engine_device(engine)->name), "kernel", engine_rung(engine)->name,
+        "params", json_settings(engine), "steps", (int)steps, "unit", sim->rate_unit, "rate",
+        json_number(work / spreads[WALL].median), "kernel_rate",
+        json_number(work / spreads[KERNEL].median));
     if (sim->finishes)
-        json_object_set_new(result, "steps_per_run", json_integer((json_int_t)engine->step));
-    for (int i = 0; i < (sim->plays_video ? TIMES : DECODE); i++) {
+        json_object_set_new(result, "steps_per_run",
+                            json_integer((json_int_t)engine_steps(engine)));
+    for (int i = 0; i < (input_kind_of(sim)->is_streamed ? TIMES : DECODE); i++) {
         const Spread spread = spreads[i];
         json_object_set_new(result, time_names[i], json_spread(spread));
         if (quiet)
             continue;
         if (i == 0)
-            printf("  %-8s %16s %7u", engine->rung->name,
+            printf("  %-8s %16s %7u", engine_rung(engine)->name,
                    format_rounded(work / spreads[WALL].median).text, steps);
         printf("%*s%-12s %9.4f %9.4f %9.4f\n", i == 0 ? 2 : 37, "", labels[i], spread.median,
                spread.mean, spread.deviation);
@@ -139,10 +149,12 @@ static bool bench_device(const Bench *bench, const KsSim *sim, const DeviceInfo 
         if (chosen ? rung != chosen : !rung_runs_on(rung, device) || !rung_can_do(rung, scene))
             continue;
         scene->rung = rung;
-        g_autoptr(Engine) engine = engine_new(bench->catalog, scene, NULL, device->id, error);
-        if (engine && engine->warning)
-            complain("%s", engine->warning);
-        if (engine && engine->rung != rung && !chosen)
+        g_autoptr(Engine) engine =
+            engine_new(built_in_context(bench->catalog, NULL), scene, NULL, device->id, error);
+        g_autofree char *warnings = engine ? engine_take_warnings(engine) : NULL;
+        if (warnings)
+            complain("%s", warnings);
+        if (engine && engine_rung(engine) != rung && !chosen)
             continue;
         if (engine)
             engine_set_looping(engine, true);
@@ -213,15 +225,16 @@ static Status run(const Options *options, Guest *guest, Catalog *catalog,
     const KsSim *only =
         devices && options->words[1] ? guest_find_sim(guest, catalog, &error) : NULL;
     const char *path = only ? options->words[2] : NULL;
-    if (path && !takes_input(only))
+    g_autoptr(Scene) scene = path ? scene_new(only) : NULL;
+    if (scene && !scene->input_kind->takes_file)
         (void)refusal(&error, "unexpected '%s'; %s takes no input", path, only->name);
-    g_autoptr(InputFile) input = path && !error ? input_file_read(only, path, &error) : NULL;
+    g_autoptr(InputFile) input = path && !error ? input_file_read(scene, path, &error) : NULL;
     if (!devices || error)
         return error_report(error);
     bench.input = input;
     Status status = STATUS_DONE;
-    for (size_t i = 0; i < (only ? 1 : sim_count) && status == STATUS_DONE; i++)
-        status = bench_sim(&bench, only ? only : sims[i], devices);
+    for (size_t i = 0; i < (only ? 1 : built_in_sims.count) && status == STATUS_DONE; i++)
+        status = bench_sim(&bench, only ? only : built_in_sims.at[i].sim, devices);
     if (options->json && json_array_size(results) > 0)
         json_set_result(json_pack("{sO}", "results", results));
     return status;

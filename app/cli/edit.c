@@ -1,10 +1,15 @@
 // `edit`: writing out kernel sources for the user to change.
 #include <errno.h>
 
+#include "base/fault.h"
 #include "base/system.h"
-#include "cli/cli.h"
-#include "guest/guest.h"
+#include "cli/built_ins.h"
+#include "cli/json.h"
+#include "cli/json_output.h"
+#include "cli/options.h"
+#include "cli/subcommands.h"
 #include "io/file.h"
+#include "user/guest.h"
 
 typedef struct {
     const char *folder;
@@ -63,7 +68,8 @@ static bool edit(const Options *options, GError **error) {
         return refusal(error, "'%s' is a sketch, which is edited where it is", target);
     const int found = names_find(NAMES(collections, G_N_ELEMENTS(collections)), target, "", NULL);
     const Collection *collection = found < 0 ? NULL : &collections[found];
-    g_autoptr(Guest) guest = collection ? NULL : guest_new(target, NULL, NULL, error);
+    g_autoptr(Guest) guest =
+        collection ? NULL : guest_new(&built_in_sims, target, NULL, NULL, error);
     const KsSim *sim = guest ? guest_find_sim(guest, NULL, error) : NULL;
     if (!sim && !collection)
         return false;

@@ -1,5 +1,6 @@
-// What the subcommands' JSON has in common.
-#include "cli/cli.h"
+#include "cli/json.h"
+
+#include "core/settings.h"
 
 json_t *json_number(double value) {
     return isfinite(value) ? json_real(value) : json_null();
@@ -30,10 +31,10 @@ json_t *json_setting(const Scene *scene, size_t setting) {
 }
 
 json_t *json_settings(const Engine *engine) {
-    const KsSim *sim = engine->scene->sim;
+    const KsSim *sim = engine_sim(engine);
     json_t *settings = json_object();
     for (size_t i = 0; i < setting_count(sim); i++)
-        json_object_set_new(settings, setting_name(sim, i), json_setting(engine->scene, i));
-    json_object_set_new(settings, "kernel", json_string(engine->rung->name));
+        json_object_set_new(settings, setting_name(sim, i), json_setting(engine_scene(engine), i));
+    json_object_set_new(settings, "kernel", json_string(engine_rung(engine)->name));
     return settings;
 }

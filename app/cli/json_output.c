@@ -1,11 +1,12 @@
-// The one object that --json prints.
+#include "cli/json_output.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
 
 #include "base/fault.h"
-#include "cli/cli.h"
-#include "guest/vigil.h"
+#include "cli/json.h"
+#include "user/vigil.h"
 
 // There is one standard output, so there is one of these.
 static struct {

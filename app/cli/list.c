@@ -1,16 +1,23 @@
 // `list` and `devices`: what there is to choose from.
-#include "cli/cli.h"
-#include "engine/command.h"
-#include "guest/guest.h"
-#include "sims.h"
+#include "base/fault.h"
+#include "cli/built_ins.h"
+#include "cli/json.h"
+#include "cli/json_output.h"
+#include "cli/options.h"
+#include "cli/subcommands.h"
+#include "core/command.h"
+#include "core/settings.h"
+#include "session/tour_file.h"
+#include "user/guest.h"
 
 static void list_sims(bool json) {
     json_auto_t *all = json_array();
-    for (size_t i = 0; i < sim_count; i++) {
-        json_array_append_new(all, json_pack("{ss ss ss}", "name", sims[i]->name, "title",
-                                             sims[i]->title, "help", sims[i]->help));
+    for (size_t i = 0; i < built_in_sims.count; i++) {
+        const KsSim *sim = built_in_sims.at[i].sim;
+        json_array_append_new(all, json_pack("{ss ss ss}", "name", sim->name, "title", sim->title,
+                                             "help", sim->help));
         if (!json)
-            printf("%-12s %s\n", sims[i]->name, sims[i]->help);
+            printf("%-12s %s\n", sim->name, sim->help);
     }
     if (json)
         json_set_result(json_pack("{sO}", "sims", all));
@@ -20,7 +27,7 @@ static void list_tours(bool json) {
     json_auto_t *all = json_array();
     g_auto(GStrv) names = tour_names();
     for (char **name = names; *name; name++) {
-        g_autoptr(Tour) tour = tour_read(*name, NULL);
+        g_autoptr(Tour) tour = tour_read(&all_commands, *name, NULL);
         json_array_append_new(all, json_pack("{ss ss ss si}", "name", *name, "title", tour->title,
                                              "help", tour->help, "stops", (int)tour->stops->len));
         if (!json)
@@ -32,7 +39,9 @@ static void list_tours(bool json) {
 
 static void list_commands(bool json) {
     json_auto_t *all = json_array();
-    for (const CommandInfo *info = command_table; info < command_table + COMMAND_COUNT; info++) {
+    g_autoptr(GPtrArray) rows = command_table_rows(&all_commands);
+    for (unsigned i = 0; i < rows->len; i++) {
+        const CommandInfo *info = rows->pdata[i];
         g_autofree char *keys = command_keys(info, !json);
         g_autofree char *form = g_strconcat(info->name, " ", info->usage, NULL);
         json_array_append_new(all, json_pack("{ss ss ss ss}", "name", info->name, "usage",
@@ -133,7 +142,7 @@ Status cli_list(const Options *options) {
     } else if (names_match(what, "commands")) {
         list_commands(options->json);
     } else {
-        g_autoptr(Guest) guest = guest_new(what, NULL, NULL, &error);
+        g_autoptr(Guest) guest = guest_new(&built_in_sims, what, NULL, NULL, &error);
         const KsSim *sim = guest ? guest_find_sim(guest, NULL, &error) : NULL;
         if (!sim)
             return error_report(error);

@@ -1,6 +1,9 @@
+#include "cli/options.h"
+
 #include <string.h>
 
-#include "cli/cli.h"
+#include "core/scene_input.h"
+#include "core/settings.h"
 #include "io/file.h"
 
 // Values are taken as file names, which is GLib's way of leaving their bytes alone.

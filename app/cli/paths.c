@@ -1,9 +1,12 @@
 #include "cli/paths.h"
 
 #include "cli/arrays.h"
-#include "engine/runner.h"
+#include "cli/built_ins.h"
+#include "core/settings.h"
 #include "io/file.h"
 #include "io/protected.h"
+#include "session/plan.h"
+#include "session/tour_file.h"
 
 bool paths_check_apart(const Options *options, GError **error) {
     const GStrv outputs[] = {options->dumps,       options->csvs,  options->outputs, options->saves,
@@ -34,10 +37,10 @@ static void protect_from(const char *folder, const char *given) {
 // It is a CommandTest that no command passes, so that it sees them all.
 static bool protect_read_by(const Command *command, G_GNUC_UNUSED const void *data) {
     g_auto(GStrv) values =
-        command->id == COMMAND_SET ? assignments_values(command->argument) : NULL;
+        command_is(command, "set") ? assignments_values(command->argument) : NULL;
     EACH_VALUE (values, value)
         protect_from(command->folder, *value);
-    if (command->id == COMMAND_OPEN)
+    if (command_is(command, "open"))
         protect_from(command->folder, command->argument);
     return false;
 }
@@ -61,14 +64,21 @@ void paths_protect_later_inputs(const Options *options, const GArray *schedule) 
         protect_tour(options->tour);
     for (unsigned i = 0; i < schedule->len; i++) {
         const Command *command = g_array_index(schedule, Scheduled, i).command;
-        const bool opens_tour = (command->id == COMMAND_TOUR || command->id == COMMAND_OPEN) &&
+        const bool opens_tour = (command_is(command, "tour") || command_is(command, "open")) &&
                                 check_not_pipe(command->argument, NULL) &&
                                 is_tour_name(command->argument);
-        g_autoptr(Tour) tour = opens_tour ? tour_read(command->argument, NULL) : NULL;
+        g_autoptr(Tour) tour =
+            opens_tour ? tour_read(&all_commands, command->argument, NULL) : NULL;
         if (tour)
             protect_tour(tour);
-        if (command->id == COMMAND_SAVE)
+        if (command_is(command, "save"))
             protect_as_own(command->argument);
         protect_read_by(command, NULL);
     }
+}
+
+bool paths_is_start(const Options *options, const Snapshot *saved, const char *path) {
+    const Tour *tour = options->tour;
+    return (saved && is_same_file(saved->origin, path) && !tour_has_stops(tour)) ||
+           (tour && !tour->is_built_in && is_same_file(tour->name, path));
 }

@@ -3,15 +3,25 @@
 #include <string.h>
 
 #include "cli/arrays.h"
+#include "cli/built_ins.h"
 #include "cli/paths.h"
-#include "engine/checkpoint.h"
-#include "guest/sketch.h"
+#include "cli/schedule.h"
+#include "core/checkpoint.h"
+#include "core/input_reader.h"
+#include "core/outputs.h"
+#include "core/scene_input.h"
+#include "core/settings.h"
+#include "debug/twin.h"
 #include "io/protected.h"
 #include "media/recorder.h"
-#include "show/rewind.h"
-#include "sims.h"
+#include "session/rewind.h"
+#include "session/save.h"
+#include "session/tour_file.h"
+#include "session/tour_scene.h"
 #include "ui/figure.h"
 #include "ui/window.h"
+#include "user/sketch.h"
+#include "user/sketch_migration.h"
 
 enum { LONGEST_SIDE = 8192 };
 
@@ -26,9 +36,10 @@ static void warn_of_idle_settings(const Scene *scene, GStrv sets) {
 
 static bool check_input_words(const Request *request, char **words, GError **error) {
     const KsSim *sim = request->scene->sim;
+    const InputKind *kind = request->scene->input_kind;
     if (!words[0])
         return true;
-    const bool takes_one = sim->plays_video || (takes_input(sim) && !request->saved);
+    const bool takes_one = kind->is_streamed || (kind->takes_file && !request->saved);
     const bool is_setting = strchr(words[0], '=') && !strstr(words[0], "://") &&
                             !g_file_test(words[0], G_FILE_TEST_EXISTS);
     if (!takes_one)
@@ -45,7 +56,7 @@ static bool read_input(Request *request, char **words, GError **error) {
     if (!check_input_words(request, words, error))
         return false;
     if (words[0] && !request->saved)
-        scene->input = input_file_read(scene->sim, words[0], error);
+        scene->input = input_file_read(scene, words[0], error);
     return !words[0] || scene->input;
 }
 
@@ -64,15 +75,15 @@ static bool read_first_stop(Request *request, const Tour *tour, const KsSim *own
     const Stop *first = tour_stop(tour, 0);
     request->is_at_first_stop = !own || stop_is_own(first);
     request->scene = request->is_at_first_stop
-                         ? stop_scene(tour, first, own, &request->saved, error)
+                         ? stop_scene(&built_in_sims, tour, first, own, &request->saved, error)
                          : scene_new(own);
-    return request->scene &&
-           tour_check(tour, own, request->is_at_first_stop ? request->scene : NULL, error);
+    return request->scene && tour_check(&built_in_sims, tour, own,
+                                        request->is_at_first_stop ? request->scene : NULL, error);
 }
 
 static const KsSim *find_target(const char *target, GError **error) {
     g_autoptr(GError) why = NULL;
-    const KsSim *sim = sim_find(target, &why);
+    const KsSim *sim = sim_list_find(&built_in_sims, target, &why);
     if (sim)
         return sim;
     g_auto(GStrv) tours = tour_names();
@@ -89,10 +100,12 @@ static const KsSim *find_target(const char *target, GError **error) {
 static bool read_target(Request *request, char **words, const KsSim *own, GError **error) {
     const char *target = words[0];
     if (target && has_extension(target, ".npz")) {
-        request->saved = checkpoint_load(target, own, words[1], error);
+        request->saved = checkpoint_load(&built_in_sims, target, own, words[1], error);
         request->scene = request->saved ? scene_copy(request->saved->scene) : NULL;
     } else {
-        const KsSim *sim = own ? own : target ? find_target(target, error) : sims[0];
+        const KsSim *sim = own      ? own
+                           : target ? find_target(target, error)
+                                    : built_in_sims.at[0].sim;
         request->scene = sim ? scene_new(sim) : NULL;
     }
     return request->scene && (!target || read_input(request, words + 1, error));
@@ -145,8 +158,8 @@ static bool check_outputs(Request *request, const Options *options, GError **err
         request->has_growing_output |= output && output->row;
     }
     EACH_VALUE (options->saves, path)
-        ok = ok && check_path(*path, request_starts_from(request, options, *path),
-                              action_check_save, error);
+        ok = ok && check_path(*path, paths_is_start(options, request->saved, *path),
+                              save_check_path, error);
     EACH_VALUE (options->csvs, path)
         ok = ok && check_writable(*path, error);
     EACH_VALUE (options->plots, path)
@@ -210,20 +223,18 @@ bool request_read(Request *request, const Options *options, const KsSim *own, GE
         (!options->steps ||
          parse_count(options->steps, "--steps", INT64_MAX, &request->steps, error)) &&
         read_window(request, options->window ? options->window : "1280x720", error) &&
-        request_read_schedule(request, options, error) && read_debugging(request, options, error) &&
-        read_presenting(request, options, error);
+        (request->schedule = schedule_read(options, request->saved, error)) &&
+        read_debugging(request, options, error) && read_presenting(request, options, error);
     if (!is_read)
         return false;
     paths_protect_later_inputs(options, request->schedule);
+    request->needs_opengl |= schedule_needs_picture(request->schedule, options->tour);
+    if (options->headless && !schedule_may_rewind(request->schedule, options->tour))
+        request->rewind_bytes = 0;
     return check_outputs(request, options, error) &&
-           request_check_schedule(request, options, error);
-}
-
-bool request_starts_from(const Request *request, const Options *options, const char *path) {
-    const Tour *tour = options->tour;
-    return (request->saved && is_same_file(request->saved->origin, path) &&
-            !tour_has_stops(tour)) ||
-           (tour && !tour->is_built_in && is_same_file(tour->name, path));
+           schedule_check(
+               request->schedule, options,
+               (ScheduleStart){request->scene, request->saved, request->has_growing_output}, error);
 }
 
 Snapshot *request_opening(const Request *request, const KsSim *sketch, GError **error) {

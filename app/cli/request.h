@@ -2,9 +2,9 @@
 #ifndef CLI_REQUEST_H
 #define CLI_REQUEST_H
 
-#include "cli/cli.h"
-#include "engine/runner.h"
+#include "cli/options.h"
 #include "render/gl.h"
+#include "session/runner.h"
 
 typedef struct {
     Scene *scene;
@@ -24,13 +24,6 @@ typedef struct {
 // `own` is the sketch or plug-in that the target is, or NULL. For a blank sketch, what depends on
 // the sim is left out.
 bool request_read(Request *request, const Options *options, const KsSim *own, GError **error);
-
-// From schedule.c: --at, and the options that stand for commands.
-bool request_read_schedule(Request *request, const Options *options, GError **error);
-bool request_check_schedule(Request *request, const Options *options, GError **error);
-
-// Whether the run starts from the checkpoint or scene at `path`, and so may save to it.
-bool request_starts_from(const Request *request, const Options *options, const char *path);
 
 // The state that it starts from, carried over to a sketch. Its buffers may be left out.
 Snapshot *request_opening(const Request *request, const KsSim *sketch, GError **error);

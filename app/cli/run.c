@@ -1,13 +1,19 @@
 // Running a sim, in a window or without one, and writing what was asked for at the end.
 #include "base/system.h"
 #include "cli/arrays.h"
+#include "cli/built_ins.h"
 #include "cli/interrupt.h"
-#include "cli/session.h"
+#include "cli/startup.h"
+#include "cli/subcommands.h"
 #include "cli/summary.h"
+#include "core/outputs.h"
+#include "core/settings.h"
+#include "session/save.h"
+#include "session/tour_file.h"
 
 // Nonsense must not replace a good file, which may even be the one that the run began from.
 static bool is_worth_writing(const Engine *engine, const char *path, GError **error) {
-    return !engine->halt || failure(error, "'%s' was not written, as the run blew up", path);
+    return !engine_halt(engine) || failure(error, "'%s' was not written, as the run blew up", path);
 }
 
 // A failure outweighs a finding, as it may be the cause.
@@ -23,23 +29,22 @@ static void note_trouble(Status *status, GError **error) {
 }
 
 // One file that cannot be written does not cost the others.
-static Status write_files(Engine *on_show, const Outcome *outcome, const Options *options,
-                          const LogFiles *logs) {
+static Status write_files(const Outcome *outcome, const Options *options, const LogFiles *logs) {
     Engine *engine = outcome->first;
     Status status = STATUS_DONE;
     GError *error = NULL;
     EACH_VALUE (options->saves, path) {
-        if (is_worth_writing(on_show, *path, &error))
-            action_save(on_show, &outcome->framing, *path, &error);
+        if (is_worth_writing(outcome->current, *path, &error))
+            save_to(outcome->current, &outcome->framing, *path, &error);
         note_trouble(&status, &error);
     }
     EACH_VALUE (options->outputs, path) {
-        const KsOutput *output = output_find(engine->scene->sim, *path, &error);
+        const KsOutput *output = output_find(engine_sim(engine), *path, &error);
         if (output && !output->row && is_worth_writing(engine, *path, &error))
             engine_write_output(engine, *path, &error);
         note_trouble(&status, &error);
     }
-    g_autofree char *warning = g_steal_pointer(&engine->warning);
+    g_autofree char *warning = engine_take_warnings(engine);
     if (warning)
         complain("%s", warning);
     EACH_VALUE (options->dumps, dump) {
@@ -57,7 +62,7 @@ static Status write_files(Engine *on_show, const Outcome *outcome, const Options
 static Status check_expectations(Engine *engine, const Request *request) {
     Status status = STATUS_DONE;
     GError *error = NULL;
-    for (unsigned i = 0; i < request->expectations->len && !engine->failed; i++) {
+    for (unsigned i = 0; i < request->expectations->len && !engine_has_failed(engine); i++) {
         expectation_check(request->expectations->pdata[i], engine, request->tolerance, &error);
         note_trouble(&status, &error);
     }
@@ -70,7 +75,7 @@ static bool open_logs(const Session *session, LogFiles *logs, GError **error) {
         if (!log_files_add(logs, *path, NULL, error))
             return false;
     EACH_VALUE (options->outputs, path) {
-        const KsOutput *output = output_find(session->engine->scene->sim, *path, NULL);
+        const KsOutput *output = output_find(engine_sim(session->engine), *path, NULL);
         if (output && output->row && !log_files_add(logs, *path, output, error))
             return false;
     }
@@ -85,7 +90,8 @@ static bool open_logs(const Session *session, LogFiles *logs, GError **error) {
 
 static Plan plan_for(const Session *session, LogFiles files) {
     const Options *options = session->options;
-    return (Plan){.steps = session->request.steps,
+    return (Plan){.commands = &all_commands,
+                  .steps = session->request.steps,
                   .headless = options->headless,
                   .paused = session->paused,
                   .ends_on_whole_step =
@@ -106,18 +112,18 @@ static Plan plan_for(const Session *session, LogFiles files) {
 }
 
 static void send_quit(void *runner) {
-    runner_send(runner,
-                (Message){MESSAGE_COMMAND, .command = command_new(COMMAND_QUIT, NULL, NULL)});
+    runner_send(runner, (Message){MESSAGE_COMMAND,
+                                  .command = command_new(&all_commands, "quit", NULL, NULL)});
 }
 
-static Status run_session(const Session *session, double launch_time) {
+static Status run_session(Session *session, double launch_time) {
     const Options *options = session->options;
     const Request *request = &session->request;
-    Engine *engine = session->engine;
     g_autoptr(GError) error = NULL;
     g_auto(LogFiles) files = {0};
     open_logs(session, &files, &error);
-    const FrontPlan shows = {session->window,
+    const FrontPlan shows = {&all_commands,
+                             session->window,
                              options->headless,
                              options->fullscreen,
                              !options->no_share,
@@ -128,21 +134,22 @@ static Status run_session(const Session *session, double launch_time) {
                              launch_time,
                              tour_has_stops(options->tour),
                              session->guard ? &session->guard->lifeline->seat : NULL};
-    g_autoptr(Front) front = error ? NULL : front_new(engine, shows, &error);
+    g_autoptr(Front) front = error ? NULL : front_new(session->engine, shows, &error);
     if (!front)
         return error_report(error);
 
-    g_autoptr(Runner) runner = runner_start(engine, plan_for(session, files));
+    g_autoptr(Runner) runner =
+        runner_start(g_steal_pointer(&session->engine), plan_for(session, files));
     G_GNUC_UNUSED g_autoptr(Interrupt) interrupt = interrupt_watch(send_quit, runner);
     const FrontOutcome shown = front_run(front, runner);
     const Outcome outcome = runner_join(runner);
     if (session->reloader && session->reloader->is_waiting)
         return STATUS_REFUSED;
 
-    const Status written = write_files(engine, &outcome, options, &files);
+    const Status written = write_files(&outcome, options, &files);
     const Status met = check_expectations(outcome.first, request);
     if (options->json)
-        summary_print(engine, &outcome, &shown);
+        summary_print(outcome.current, &outcome, &shown);
     return worse_of(worse_of(written, shown.status), worse_of(outcome.status, met));
 }
 
@@ -178,12 +185,12 @@ static Status run(const void *data, Guard *guard) {
     for (unsigned i = 0; keeps_shapes && i < request->expectations->len; i++)
         if (!expectation_check_shape(request->expectations->pdata[i], session.engine, &error))
             return error_report(error);
-    if (options->headless && session.engine->scene->input && request->steps > 0)
-        tell_of_guesses(session.engine->scene);
-    const KsRung *chosen = session.engine->scene->rung;
+    if (options->headless && engine_scene(session.engine)->input && request->steps > 0)
+        tell_of_guesses(engine_scene(session.engine));
+    const KsRung *chosen = engine_scene(session.engine)->rung;
     if (chosen && !request->saved && !rung_runs_on(chosen, engine_device(session.engine)))
         complain("%s cannot run the kernel '%s', so %s runs", engine_device(session.engine)->id,
-                 chosen->name, session.engine->rung->name);
+                 chosen->name, engine_rung(session.engine)->name);
     if (!is_waiting)
         g_clear_pointer(&request->saved, snapshot_free);
     return run_session(&session, launch->time);
@@ -211,7 +218,8 @@ Status cli_run(const Options *options) {
     const Launch launch = {&own, now()};
     const char *target = options->words[0];
     g_autoptr(GError) error = NULL;
-    g_autoptr(Tour) tour = target && is_tour_name(target) ? tour_read(target, &error) : NULL;
+    g_autoptr(Tour) tour =
+        target && is_tour_name(target) ? tour_read(&all_commands, target, &error) : NULL;
     own.tour = tour;
     if (error || (tour && !take_tour(&own, &error)))
         return error_report(error);

@@ -1,7 +1,10 @@
 #include "cli/summary.h"
 
+#include "cli/json.h"
+#include "cli/json_output.h"
+
 static json_t *json_timings(const Engine *engine, const Outcome *run, const FrontOutcome *front) {
-    const KsSim *sim = engine->scene->sim;
+    const KsSim *sim = engine_sim(engine);
     const double to_mean_ms = 1e3 / (double)run->timed_steps;
     json_t *timings = json_pack(
         "{sI so so so so ss so so}", "steps", (json_int_t)run->timed_steps, "kernel_ms",
@@ -11,7 +14,7 @@ static json_t *json_timings(const Engine *engine, const Outcome *run, const Fron
         "unit", sim->rate_unit, "first_frame_ms",
         json_number(front->first_frame_seconds > 0 ? 1e3 * front->first_frame_seconds : NAN),
         "switch_ms", json_number(run->switch_seconds > 0 ? 1e3 * run->switch_seconds : NAN));
-    if (sim->plays_video)
+    if (engine_scene(engine)->input_kind->is_streamed)
         json_object_update_new(
             timings,
             json_pack("{so so so}", "decode_ms", json_number(run->time.decode * to_mean_ms),
@@ -19,19 +22,20 @@ static json_t *json_timings(const Engine *engine, const Outcome *run, const Fron
                       json_number(run->time.device.download * to_mean_ms)));
     if (sim->finishes)
         json_object_update_new(
-            timings, json_pack("{sf sf}", "start_ms", 1e3 * engine->start_time.wall, "total_ms",
-                               1e3 * (engine->start_time.wall + run->time.wall)));
+            timings,
+            json_pack("{sf sf}", "start_ms", 1e3 * engine_timer(engine)->start.wall, "total_ms",
+                      1e3 * (engine_timer(engine)->start.wall + run->time.wall)));
     return timings;
 }
 
 void summary_print(const Engine *engine, const Outcome *run, const FrontOutcome *front) {
-    const KsSim *sim = engine->scene->sim;
+    const KsSim *sim = engine_sim(engine);
     json_t *observables = json_object();
     for (size_t i = 0; i < sim->observables_count; i++)
         json_object_set_new(observables, sim->observables[i].name,
-                            json_number(engine->observables[i]));
+                            json_number(engine_observables(engine)->values[i]));
     json_set_result(json_pack("{ss ss sI ss sf so so so}", "sim", sim->name, "device",
-                              engine_device(engine)->id, "step", (json_int_t)engine->step,
+                              engine_device(engine)->id, "step", (json_int_t)engine_steps(engine),
                               "display", front->display, "fps", front->fps, "params",
                               json_settings(engine), "observables", observables, "timings",
                               json_timings(engine, run, front)));

@@ -2,7 +2,7 @@
 #ifndef CLI_SUMMARY_H
 #define CLI_SUMMARY_H
 
-#include "cli/cli.h"
+#include "cli/options.h"
 #include "ui/front.h"
 
 void summary_print(const Engine *engine, const Outcome *run, const FrontOutcome *front);

@@ -4,10 +4,20 @@
 #include <unistd.h>
 
 #include "base/system.h"
+#include "cli/built_ins.h"
 #include "cli/interrupt.h"
+#include "cli/json.h"
+#include "cli/json_output.h"
 #include "cli/paths.h"
-#include "cli/session.h"
+#include "cli/startup.h"
+#include "cli/subcommands.h"
+#include "core/input_reader.h"
+#include "core/outputs.h"
+#include "core/settings.h"
 #include "io/file.h"
+#include "sweep/sweep_curves.h"
+#include "sweep/sweep_figure.h"
+#include "sweep/sweep_table.h"
 #include "ui/figure.h"
 
 enum { USUAL_WARMUP = 10, USUAL_STEPS = 100, MOST_STEPS = 10000000, MOST_REPEATS = 10000 };
@@ -20,14 +30,15 @@ static const double first_progress_seconds = 0.5;
 static bool read_scene(Sweep *sweep, const Options *options, const KsSim *sim, GError **error) {
     const char *path = options->words[2];
     Scene *scene = sweep->scene = scene_new(sim);
-    if (path && (!takes_input(sim) || strchr(path, '=')) && !g_file_test(path, G_FILE_TEST_EXISTS))
+    if (path && (!scene->input_kind->takes_file || strchr(path, '=')) &&
+        !g_file_test(path, G_FILE_TEST_EXISTS))
         return refusal(
             error,
             "unexpected '%s'; what to sweep goes after --over, and other parameters after --set",
             path);
-    if (path && !takes_input(sim))
+    if (path && !scene->input_kind->takes_file)
         return refusal(error, "unexpected '%s'; %s takes no input", path, sim->name);
-    if (path && !(scene->input = input_file_read(sim, path, error)))
+    if (path && !(scene->input = input_file_read(scene, path, error)))
         return false;
     const KsPreset *preset = preset_find(sim, options->preset ? options->preset : "1", error);
     Options rest = *options;
@@ -79,7 +90,7 @@ static bool read_axes(Sweep *sweep, const Options *options, GError **error) {
             options->words[1]);
     for (size_t i = 0; i < sweep->axis_count; i++) {
         Axis *axis = &sweep->axes[i];
-        if (!axis_read(axis, options->overs[i], sweep->scene, sweep->catalog, error)) {
+        if (!axis_read(axis, options->overs[i], sweep->scene, sweep->context.catalog, error)) {
             g_prefix_error(error, "--over '%.60s': ", options->overs[i]);
             return false;
         }
@@ -99,7 +110,7 @@ static bool read_axes(Sweep *sweep, const Options *options, GError **error) {
         if (!applies)
             complain("%s has no effect with the other parameters as they are", sweep->axes[i].name);
     }
-    return !options->device || catalog_find(sweep->catalog, options->device, error);
+    return !options->device || catalog_find(sweep->context.catalog, options->device, error);
 }
 
 static bool check_point_outputs(const Sweep *sweep, const Options *options, const char *given,
@@ -317,7 +328,7 @@ static Status run_sweep(Sweep *sweep, const Options *options, Guard *guard) {
 static Status run(const Options *options, Guest *guest, Catalog *catalog, Guard *guard) {
     interrupt_block();
     g_autoptr(GError) error = NULL;
-    g_auto(Sweep) sweep = {catalog, .device = options->device,
+    g_auto(Sweep) sweep = {built_in_context(catalog, NULL), .device = options->device,
                            .rows = g_array_new(FALSE, FALSE, sizeof(Row))};
     const KsSim *sim = guest_find_sim(guest, catalog, &error);
     if (!sim || !read_scene(&sweep, options, sim, &error) || !read_axes(&sweep, options, &error) ||

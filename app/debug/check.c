@@ -1,5 +1,6 @@
 #include "debug/check.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "debug/margins.h"

@@ -3,8 +3,8 @@
 #ifndef DEBUG_CHECK_H
 #define DEBUG_CHECK_H
 
+#include "core/queue.h"
 #include "debug/finding.h"
-#include "engine/queue.h"
 
 typedef struct Check Check;
 

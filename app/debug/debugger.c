@@ -1,43 +1,47 @@
 #include "debug/debugger.h"
 
+#include "core/drawing.h"
+#include "core/placement.h"
+#include "debug/inspector_draw.h"
+#include "debug/inspector_launch.h"
 #include "debug/margins.h"
+#include "debug/twin.h"
 
-static bool before(Watcher *watcher, Workspace *workspace, const Job *job, bool is_aside,
+static bool before(Watcher *watcher, Engine *engine, const Job *job, bool is_aside,
                    GError **error) {
     Debugger *debugger = (Debugger *)watcher;
     if (is_aside)
         return true;
     const bool is_stepped = debugger->launches_wanted > 0 && job->kind == OPERATION_LAUNCH;
     return (!debugger->inspector.is_open ||
-            inspector_before(&debugger->inspector, debugger->engine, job, is_stepped, error)) &&
-           (!debugger->check || check_before(debugger->check, workspace, job, error));
+            inspector_before(&debugger->inspector, engine, job, is_stepped, error)) &&
+           (!debugger->check ||
+            check_before(debugger->check, engine_workspace(engine), job, error));
 }
 
-static void date_finding(Debugger *debugger) {
-    const Engine *engine = debugger->engine;
+static void date_finding(Debugger *debugger, const Engine *engine) {
     g_autofree char *text = debugger->finding.text;
-    if (engine->starting)
+    if (engine_is_starting(engine))
         debugger->finding.text = g_strconcat("at the start, ", text, NULL);
     else
-        debugger->finding.text =
-            g_strdup_printf("%s step %" G_GUINT64_FORMAT ", %s",
-                            engine_is_mid_step(engine) && engine->preparing ? "before" : "in",
-                            engine->step + 1, text);
+        debugger->finding.text = g_strdup_printf(
+            "%s step %" G_GUINT64_FORMAT ", %s",
+            engine_is_mid_step(engine) && engine_is_preparing(engine) ? "before" : "in",
+            engine_steps(engine) + 1, text);
 }
 
-static bool after(Watcher *watcher, Workspace *workspace, const Job *job, bool is_aside,
-                  GError **error) {
+static bool after(Watcher *watcher, Engine *engine, const Job *job, bool is_aside, GError **error) {
     Debugger *debugger = (Debugger *)watcher;
     Finding *finding = &debugger->finding;
     const bool had_finding = finding->text != NULL;
     if (!is_aside && job->kind == OPERATION_LAUNCH && debugger->launches_wanted > 0)
         debugger->holds = --debugger->launches_wanted == 0;
-    const bool ok =
-        (debugger->checking == CHECK_NOTHING || margins_check(workspace, job, finding, error)) &&
-        (is_aside || !debugger->check ||
-         check_after(debugger->check, workspace, job, finding, error));
-    if (finding->text && !had_finding && debugger->engine)
-        date_finding(debugger);
+    const bool ok = (debugger->checking == CHECK_NOTHING ||
+                     margins_check(engine_workspace(engine), job, finding, error)) &&
+                    (is_aside || !debugger->check ||
+                     check_after(debugger->check, engine_workspace(engine), job, finding, error));
+    if (finding->text && !had_finding)
+        date_finding(debugger, engine);
     return ok;
 }
 
@@ -61,17 +65,17 @@ static void drop_twin(Debugger *debugger, GError *why) {
 static bool begins(Watcher *watcher, Engine *engine, bool is_step, GError **error) {
     Debugger *debugger = (Debugger *)watcher;
     Pulse *pulse = catalog_setup(debugger->catalog)->pulse;
-    debugger->engine = engine;
     if (pulse)
-        pulse->step = engine->starting && engine->step == 0 ? 0 : engine->step + 1;
+        pulse->step =
+            engine_is_starting(engine) && engine_steps(engine) == 0 ? 0 : engine_steps(engine) + 1;
     if (debugger->inspector.is_open)
-        inspector_follow(&debugger->inspector, engine->scene->sim, NULL);
+        inspector_follow(&debugger->inspector, engine_sim(engine), NULL);
     debugger->inspector.marked = NULL;
-    if (engine->steps_timed < 2)
+    if (engine_timer(engine)->steps_averaged < 2)
         timing_restart(&debugger->timing);
 
-    const KsSim *sim = engine->scene->sim;
-    const double usual = fmax(rung_tolerance(sim, engine->rung),
+    const KsSim *sim = engine_sim(engine);
+    const double usual = fmax(rung_tolerance(sim, engine_rung(engine)),
                               rung_tolerance(sim, debugger->twin ? debugger->twin->chosen : NULL));
     const double tolerance = isnan(debugger->tolerance) ? usual : debugger->tolerance;
     if (debugger->twin)
@@ -82,7 +86,8 @@ static bool begins(Watcher *watcher, Engine *engine, bool is_step, GError **erro
     else if (debugger->twin &&
              !(twin_suit(debugger->twin, engine, &why) && twin_begin(debugger->twin, engine, &why)))
         drop_twin(debugger, why);
-    return !debugger->check || check_begin(debugger->check, engine->workspace, tolerance, error);
+    return !debugger->check ||
+           check_begin(debugger->check, engine_workspace(engine), tolerance, error);
 }
 
 static bool works(Watcher *watcher, G_GNUC_UNUSED Engine *engine) {
@@ -103,7 +108,7 @@ static void ends(Watcher *watcher, Engine *engine) {
     if (!twin_judge(debugger->twin, engine, &debugger->finding, &why))
         drop_twin(debugger, why);
     else if (debugger->finding.text)
-        date_finding(debugger);
+        date_finding(debugger, engine);
 }
 
 static bool wants_jobs(const Watcher *watcher) {
@@ -140,9 +145,10 @@ void debugger_use_twin(Debugger *debugger, Twin *twin) {
 
 bool debugger_begin_comparing(Debugger *debugger, Engine *engine, GError **error) {
     const bool changes_rung =
-        engine->rung != engine_rung_on(engine, engine_device(engine), engine->scene);
-    if ((!changes_rung || engine_change(engine, engine->scene, false, error)) &&
-        (!debugger->twin || (changes_rung && engine->unsettled) ||
+        engine_rung(engine) !=
+        placement_rung(engine_context(engine), engine_device(engine), engine_scene(engine));
+    if ((!changes_rung || engine_change(engine, engine_scene(engine), false, error)) &&
+        (!debugger->twin || (changes_rung && engine_has_pending_settings(engine)) ||
          twin_suit(debugger->twin, engine, error)))
         return true;
     debugger_use_twin(debugger, NULL);
@@ -153,12 +159,12 @@ void debugger_note_step(Debugger *debugger, Engine *engine) {
     timing_note_step(&debugger->timing, engine, wants_jobs(&debugger->watcher));
 }
 
-char *debugger_take_finding(Debugger *debugger) {
+char *debugger_take_finding(Debugger *debugger, const Engine *engine) {
     const Finding *finding = &debugger->finding;
-    if (inspector_follow(&debugger->inspector, debugger->engine->scene->sim, NULL))
+    if (inspector_follow(&debugger->inspector, engine_sim(engine), NULL))
         inspector_mark(&debugger->inspector, finding->buffer, finding->index);
     debugger->launches_wanted = 0;
-    debugger->holds = !debugger->engine->preparing;
+    debugger->holds = !engine_is_preparing(engine);
     return g_steal_pointer(&debugger->finding.text);
 }
 
@@ -187,7 +193,7 @@ void debugger_close_tools(Debugger *debugger) {
 
 bool debugger_draw(Debugger *debugger, Engine *engine, Frame *frame, GError **error) {
     Inspector *inspector = &debugger->inspector;
-    if (!inspector->is_open || !inspector_follow(inspector, engine->scene->sim, NULL))
+    if (!inspector->is_open || !inspector_follow(inspector, engine_sim(engine), NULL))
         return engine_draw(engine, frame, error);
     inspector->is_open = inspector_draw(inspector, engine, debugger->twin, frame, error);
     return inspector->is_open;

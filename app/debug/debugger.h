@@ -1,11 +1,11 @@
-// The tools that watch an engine: the inspector, comparison, checks and timing, and their commands.
+// The tools that watch an engine: the inspector, comparison, checks and timing.
 #ifndef DEBUG_DEBUGGER_H
 #define DEBUG_DEBUGGER_H
 
 #include "debug/check.h"
 #include "debug/inspector.h"
 #include "debug/timing.h"
-#include "engine/actions.h"
+#include "debug/twin.h"
 
 typedef enum { CHECK_NOTHING, CHECK_MARGINS, CHECK_EVERYTHING } Checking;
 
@@ -13,7 +13,6 @@ typedef enum { CHECK_NOTHING, CHECK_MARGINS, CHECK_EVERYTHING } Checking;
 typedef struct {
     Watcher watcher; // To make the engine with.
     Catalog *catalog;
-    Engine *engine; // Once that has begun.
     Checking checking;
     double tolerance; // For the caller to set. NaN, as at first, stands for the sim's.
     Check *check;
@@ -42,7 +41,7 @@ bool debugger_begin_comparing(Debugger *debugger, Engine *engine, GError **error
 void debugger_note_step(Debugger *debugger, Engine *engine);
 
 // Opens the inspector on the finding, and hands over its text.
-char *debugger_take_finding(Debugger *debugger);
+char *debugger_take_finding(Debugger *debugger, const Engine *engine);
 
 // The run goes on at its own pace.
 void debugger_release(Debugger *debugger);
@@ -56,14 +55,5 @@ void debugger_close_tools(Debugger *debugger);
 // The sim's picture or the inspector's, and what goes with it.
 bool debugger_draw(Debugger *debugger, Engine *engine, Frame *frame, GError **error);
 void debugger_report(Debugger *debugger, Frame *frame);
-
-// From debug_actions.c, as in actions.h.
-bool is_debug_command(const Command *command);
-bool debug_action_perform(Debugger *debugger, Controls *controls, const Command *command,
-                          GError **error);
-
-// As action_check(), for these commands too.
-bool command_check(const Scene *scene, const Command *command, bool columns_are_fixed,
-                   GError **error);
 
 #endif

@@ -1,7 +1,9 @@
-// The inspector's settings.
 #include "debug/inspector.h"
 
 #include <string.h>
+
+#include "core/adjust.h"
+#include "core/settings.h"
 
 static bool has_vectors(const void *settings) {
     return ((const InspectorSettings *)settings)->components > 1;

@@ -5,8 +5,8 @@
 #ifndef DEBUG_INSPECTOR_H
 #define DEBUG_INSPECTOR_H
 
-#include "debug/heat_map.h"
-#include "debug/twin.h"
+#include "core/engine.h"
+#include "core/heat_map.h"
 
 // What the arrow keys put before a setting's name, so that it is not taken for the sim's.
 #define INSPECTOR_PREFIX "inspect."
@@ -49,8 +49,6 @@ typedef struct {
     char *news; // For whoever runs it to take and pass on. Or NULL.
 } Inspector;
 
-extern const KsBuffer inspector_copy;
-
 void inspector_clear(Inspector *inspector);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Inspector, inspector_clear)
 
@@ -68,20 +66,6 @@ bool inspector_adjust(Inspector *inspector, const char *name, double presses, GE
 
 // Opens on a buffer, with a ring round an element of it unless the index is SIZE_MAX.
 void inspector_mark(Inspector *inspector, const KsBuffer *buffer, size_t index);
-
-// From inspector_launch.c. `is_stepped` says that the user has asked for just this launch.
-bool inspector_wants_jobs(const Inspector *inspector);
-bool inspector_before(Inspector *inspector, Engine *engine, const Job *job, bool is_stepped,
-                      GError **error);
-void inspector_note_job(Inspector *inspector, const Job *job);
-
-// From inspector_draw.c. `twin` may be NULL.
-bool inspector_draw(Inspector *inspector, Engine *engine, const Twin *twin, Frame *frame,
-                    GError **error);
-void inspector_report(const Inspector *inspector, Report *report);
-
-// From inspector_groups.c.
-void inspector_outline_groups(KsRun *run, const Cells *cells, KsShape shape, KsGrid grid);
 
 enum {
     FIGURE_LEAST,

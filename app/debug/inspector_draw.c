@@ -1,8 +1,11 @@
-// The inspector's picture: one heat map, or in a comparison three, and the numbers on them.
+#include "debug/inspector_draw.h"
+
 #include <float.h>
 #include <string.h>
 
-#include "debug/inspector.h"
+#include "core/drawing.h"
+#include "debug/group_outlines.h"
+#include "debug/inspector_launch.h"
 
 enum { MOST_PANES = 3, LONGEST_VECTOR = 4, FEW_ELEMENTS = 64 };
 static const double rows_with_numbers = 12; // In view, at most.
@@ -310,7 +313,7 @@ static void draw(KsRun *run, void *data) {
 bool inspector_draw(Inspector *inspector, Engine *engine, const Twin *twin, Frame *frame,
                     GError **error) {
     const KsBuffer *declared = inspector_buffer(inspector);
-    const Buffer *buffer = workspace_find(engine->workspace, declared);
+    const Buffer *buffer = workspace_find(engine_workspace(engine), declared);
     const bool is_compared = declared->role == KS_STATE || declared->role == KS_RESULT;
     Sitting sitting = {
         inspector, is_compared && !inspector->launch ? twin : NULL, {buffer, buffer}};

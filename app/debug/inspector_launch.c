@@ -1,6 +1,4 @@
-// What the inspector keeps of each launch: its grid, its arguments, and the buffer as it was
-// before.
-#include "debug/inspector.h"
+#include "debug/inspector_launch.h"
 
 const KsBuffer inspector_copy = {"copy", "", KS_U8, KS_SCRATCH};
 
@@ -55,17 +53,17 @@ bool inspector_before(Inspector *inspector, Engine *engine, const Job *job, bool
     }
     if (job->kind == OPERATION_LAUNCH) {
         g_free(inspector->launch);
-        inspector->launch = is_stepped ? describe(engine->workspace, job) : NULL;
+        inspector->launch = is_stepped ? describe(engine_workspace(engine), job) : NULL;
     }
-    const Buffer *buffer = workspace_find(engine->workspace, inspector_buffer(inspector));
+    const Buffer *buffer = workspace_find(engine_workspace(engine), inspector_buffer(inspector));
     if (!inspector_wants_jobs(inspector) || !job_may_change(job, buffer->declared))
         return true;
     g_autoptr(Queue) queue = queue_new((QueueStyle){0});
     KsRun run = engine_side_run(engine);
     run.queue = queue;
     // Without the room for a copy, the changes just go unseen.
-    const bool has_room =
-        workspace_annex(engine->workspace, &inspector_copy, KS_SHAPE(buffer->size), NULL) != NULL;
+    const bool has_room = workspace_annex(engine_workspace(engine), &inspector_copy,
+                                          KS_SHAPE(buffer->size), NULL) != NULL;
     if (has_room)
         heat_map_copy(&run, &inspector_copy, buffer->declared, buffer->size);
     inspector->copied = has_room ? buffer->declared : NULL;

@@ -2,8 +2,8 @@
 #ifndef DEBUG_MARGINS_H
 #define DEBUG_MARGINS_H
 
+#include "core/queue.h"
 #include "debug/finding.h"
-#include "engine/queue.h"
 
 // Looks at the margins of the buffers that a launch has just been given, and mends them.
 bool margins_check(Workspace *workspace, const Job *launch, Finding *finding, GError **error);

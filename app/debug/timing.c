@@ -15,14 +15,14 @@ void timing_restart(Timing *timing) {
 
 void timing_note_job(Timing *timing, const Job *job, bool is_first_slice, double seconds) {
     const char *name = job->kind == OPERATION_LAUNCH ? job->kernel.name : job->buffer->name;
-    Tally *tally = timing->tallies;
-    const Tally *end = tally + timing->tally_count;
+    JobTime *tally = timing->tallies;
+    const JobTime *end = tally + timing->tally_count;
     while (tally < end && (tally->kind != job->kind || strcmp(tally->name, name) != 0))
         tally++;
     if (tally == timing->tallies + G_N_ELEMENTS(timing->tallies))
-        *--tally = (Tally){OPERATION_LAUNCH, "others", end[-1].calls, end[-1].seconds};
+        *--tally = (JobTime){OPERATION_LAUNCH, "others", end[-1].calls, end[-1].seconds};
     else if (tally == end)
-        timing->tallies[timing->tally_count++] = (Tally){job->kind, name};
+        timing->tallies[timing->tally_count++] = (JobTime){job->kind, name};
     tally->calls += is_first_slice;
     tally->seconds += seconds;
 }
@@ -30,7 +30,7 @@ void timing_note_job(Timing *timing, const Job *job, bool is_first_slice, double
 static void note_rate(Timings *shown, const Engine *engine, double rate) {
     Tried latest = {.rate = rate, .is_current = true};
     g_snprintf(latest.name, sizeof latest.name, "%s %s", engine_device(engine)->id,
-               engine->rung->name);
+               engine_rung(engine)->name);
     size_t place = shown->tried_count;
     for (size_t i = 0; i < shown->tried_count; i++) {
         shown->tried[i].is_current = false;
@@ -43,7 +43,7 @@ static void note_rate(Timings *shown, const Engine *engine, double rate) {
 }
 
 void timing_note_step(Timing *timing, Engine *engine, bool is_hindered) {
-    const StepTime *time = &engine->step_time;
+    const StepTime *time = &engine_timer(engine)->step;
     timing->steps++;
     if (is_hindered)
         return;
@@ -54,8 +54,9 @@ void timing_note_step(Timing *timing, Engine *engine, bool is_hindered) {
         timing->shown.tried_count = 0;
     }
     // The first steps on a device or a rung are often many times slower, and are forgotten at once.
-    const double kept =
-        engine->steps_timed <= 2 ? 0 : CLAMP(1 - time->wall / averaging_seconds, 0, 0.98);
+    const double kept = engine_timer(engine)->steps_averaged <= 2
+                            ? 0
+                            : CLAMP(1 - time->wall / averaging_seconds, 0, 0.98);
     timing->recent_work = kept * timing->recent_work + work;
     timing->recent_kernel_seconds = kept * timing->recent_kernel_seconds + time->device.kernel;
     if (timing->recent_kernel_seconds > 0)
@@ -76,7 +77,7 @@ void timing_publish(Timing *timing, bool has_drawn, bool at_rest) {
         return;
     shown->steps = timing->steps / timing->pictures;
     shown->spent_count = 0;
-    for (const Tally *tally = timing->tallies; tally < timing->tallies + timing->tally_count;
+    for (const JobTime *tally = timing->tallies; tally < timing->tallies + timing->tally_count;
          tally++) {
         Spent *spent = &shown->spent[shown->spent_count++];
         *spent = (Spent){"", tally->kind == OPERATION_LAUNCH ? SPENT_IN_KERNEL : SPENT_IN_TRANSFER,

@@ -2,17 +2,17 @@
 #ifndef DEBUG_TIMING_H
 #define DEBUG_TIMING_H
 
-#include "engine/engine.h"
+#include "core/engine.h"
 
 typedef struct {
     OperationKind kind;
     const char *name; // Of the kernel or the buffer. Sims outlast the run.
     double calls, seconds;
-} Tally;
+} JobTime;
 
 typedef struct {
     // Since the figures were last published.
-    Tally tallies[MOST_SPENT - 1];
+    JobTime tallies[MOST_SPENT - 1];
     size_t tally_count;
     double steps, pictures, host_seconds, since;
 

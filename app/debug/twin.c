@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "debug/replay.h"
+
 static bool parse(const KsSim *sim, const char *text, char **id, const KsRung **rung,
                   GError **error) {
     g_auto(GStrv) parts = g_strsplit(*text ? text : " ", "/", 2);
@@ -56,20 +58,20 @@ static bool draw_alike(const KsRung *a, const KsRung *b) {
 
 // An edit is best held against the original, which `cpu` has. Otherwise the fastest will do.
 char *twin_suggest(Engine *engine, GError **error) {
-    const KsSim *sim = engine->scene->sim;
-    const Edition *edition = catalog_setup(engine->catalog)->edition;
+    const KsSim *sim = engine_sim(engine);
+    const Edition *edition = catalog_setup(engine_context(engine)->catalog)->edition;
     const bool prefers_cpu = edition && !edition->sketch;
     const char *here = engine_device(engine)->id;
-    g_autoptr(GPtrArray) all = catalog_all(engine->catalog);
+    g_autoptr(GPtrArray) all = catalog_all(engine_context(engine)->catalog);
     for (unsigned i = 0; i < all->len; i++) {
         const DeviceInfo *device = all->pdata[prefers_cpu ? (i + all->len - 1) % all->len : i];
         if (!g_str_equal(device->id, here) && rung_runs_on(sim->rungs, device) &&
-            scene_check_offered(engine->scene, device, NULL))
+            scene_check_offered(engine_scene(engine), device, NULL))
             return g_strdup(device->id);
     }
     for (const KsRung *rung = sim->rungs; rung < sim->rungs + sim->rungs_count; rung++)
-        if (rung != engine->rung && rung_runs_on(rung, engine_device(engine)) &&
-            draw_alike(rung, engine->rung))
+        if (rung != engine_rung(engine) && rung_runs_on(rung, engine_device(engine)) &&
+            draw_alike(rung, engine_rung(engine)))
             return g_strdup_printf("%s/%s", here, rung->name);
     (void)refusal(error, "no other device or kernel can run %s; 'compare %s' runs it twice here",
                   sim->name, here);
@@ -86,7 +88,7 @@ static bool has_same_layout(const Workspace *a, const Workspace *b) {
 
 static void name_sides(Twin *twin, const Engine *engine) {
     const char *ids[] = {engine_device(engine)->id, twin->device->id};
-    const KsRung *rungs[] = {engine->rung, twin->rung};
+    const KsRung *rungs[] = {engine_rung(engine), twin->rung};
     const bool differ = rungs[0] != rungs[1];
     for (int i = 0; i < 2; i++)
         g_snprintf(twin->names[i].text, sizeof twin->names[i].text, "%s%s%s", ids[i],
@@ -97,33 +99,33 @@ static void name_sides(Twin *twin, const Engine *engine) {
 }
 
 bool twin_suit(Twin *twin, Engine *engine, GError **error) {
-    const KsSim *sim = engine->active->sim;
-    twin->rung = twin->chosen ? twin->chosen : engine->rung;
+    const KsSim *sim = engine_sim(engine);
+    twin->rung = twin->chosen ? twin->chosen : engine_rung(engine);
     name_sides(twin, engine);
-    if (!draw_alike(twin->rung, engine->rung))
+    if (!draw_alike(twin->rung, engine_rung(engine)))
         return refusal(error,
                        "the kernels '%s' and '%s' draw different random numbers, so their results "
                        "differ by design; compare one of them on two devices",
-                       engine->rung->name, twin->rung->name);
-    Device *device = scene_check_offered(engine->active, twin->device, error)
-                         ? catalog_open(engine->catalog, twin->device, error)
+                       engine_rung(engine)->name, twin->rung->name);
+    Device *device = scene_check_offered(engine_active_scene(engine), twin->device, error)
+                         ? catalog_open(engine_context(engine)->catalog, twin->device, error)
                          : NULL;
-    if (!device || !build_for(device, engine->active, twin->rung, error))
+    if (!device || !build_for(device, engine_active_scene(engine), twin->rung, error))
         return false;
-    if (twin->workspace && has_same_layout(twin->workspace, engine->workspace))
+    if (twin->workspace && has_same_layout(twin->workspace, engine_workspace(engine)))
         return true;
     twin_lose_track(twin);
     g_clear_pointer(&twin->workspace, workspace_free);
     g_free(twin->least_sizes);
-    twin->least_sizes = g_new0(double, engine->workspace->count);
-    twin->workspace = workspace_like(device, sim, engine->workspace, error);
+    twin->least_sizes = g_new0(double, engine_workspace(engine)->count);
+    twin->workspace = workspace_like(device, sim, engine_workspace(engine), error);
     return twin->workspace != NULL;
 }
 
 bool twin_begin(Twin *twin, Engine *engine, GError **error) {
     twin_lose_track(twin);
-    twin->start = snapshot_new(scene_copy(engine->active), engine->step);
-    return snapshot_fill(twin->start, engine->workspace, KEEP_ALL_BUT_SCRATCH, error) &&
+    twin->start = snapshot_new(scene_copy(engine_active_scene(engine)), engine_steps(engine));
+    return snapshot_fill(twin->start, engine_workspace(engine), KEEP_ALL_BUT_SCRATCH, error) &&
            workspace_fill(twin->workspace, twin->start->contents, error) &&
            engine_queue_step(engine, twin->workspace, twin->rung, twin->queue, error);
 }
@@ -136,7 +138,7 @@ bool twin_work(Twin *twin, GError **error) {
 // Inputs follow from the state, and scratch memory is each rung's own affair.
 static bool judge_role(Twin *twin, Engine *engine, KsRole role, Finding *finding, GError **error) {
     for (size_t i = 0; !finding->text && i < twin->workspace->count; i++) {
-        const Buffer *buffer = &engine->workspace->buffers[i];
+        const Buffer *buffer = &engine_workspace(engine)->buffers[i];
         if (buffer->declared->role != role)
             continue;
         Mismatch found = {0};
@@ -148,8 +150,11 @@ static bool judge_role(Twin *twin, Engine *engine, KsRole role, Finding *finding
         if (found.count == 0)
             continue;
         Fault fault = {FAULT_MISMATCH};
+        const Replay replay = {twin->workspace->device, twin->rung, twin->start, twin->tolerance};
         g_autofree char *kernel =
-            twin->rung == engine->rung ? twin_blame(twin, engine, buffer->declared, &fault) : NULL;
+            twin->rung == engine_rung(engine)
+                ? replay_find_kernel(&replay, engine, buffer->declared, &fault)
+                : NULL;
         finding_make(
             finding, fault, buffer->declared, found.first, "%s%s%s%s is %s on %s and %s on %s; %s",
             kernel ? kernel : "", kernel ? " differs: " : "", buffer->declared->name,

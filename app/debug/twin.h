@@ -2,8 +2,8 @@
 #ifndef DEBUG_TWIN_H
 #define DEBUG_TWIN_H
 
+#include "core/engine.h"
 #include "debug/finding.h"
-#include "engine/engine.h"
 
 // Others may read the fields.
 typedef struct {
@@ -41,9 +41,5 @@ bool twin_judge(Twin *twin, Engine *engine, Finding *finding, GError **error);
 
 // The engine's state has changed by other means than a step.
 void twin_lose_track(Twin *twin);
-
-// From twin_replay.c. Takes the step again on both sides, a launch at a time, and names the first
-// kernel that comes out differently. If none does, it names the last to write the buffer.
-char *twin_blame(const Twin *twin, Engine *engine, const KsBuffer *differing, Fault *fault);
 
 #endif

@@ -2,10 +2,10 @@
 #include <cuda.h>
 #include <string.h>
 
+#include "base/dynamic_loading.h"
+#include "compile/nvrtc_build.h"
 #include "device/backend.h"
 #include "device/cpu_team.h"
-#include "device/library.h"
-#include "device/nvrtc_build.h"
 
 // From cudaGL.h, which would bring in all of OpenGL's header.
 CUresult cuGraphicsGLRegisterBuffer(CUgraphicsResource *resource, unsigned buffer, unsigned flags);

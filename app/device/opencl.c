@@ -1,35 +1,11 @@
 // The `opencl` backend: its devices, memory and launches.
-#include "device/opencl.h"
-
 #include <string.h>
 
+#include "device/opencl_build.h"
 #include "device/opencl_drivers.h"
+#include "device/opencl_interop.h"
 
-enum { MOST_PLATFORMS = 16, MOST_DEVICES = 64 };
-
-bool opencl_check(cl_int status, const char *call, GError **error) {
-    if (status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_HOST_MEMORY)
-        return refusal(error, "the device is out of memory; choose a smaller size");
-    if (status == CL_INVALID_ARG_SIZE)
-        return refusal(error, "an argument has another size in the kernel than in its launch");
-    if (status == CL_INVALID_WORK_GROUP_SIZE)
-        return refusal(error, "the kernel does not allow its launch's size of group");
-    return status == CL_SUCCESS || failure(error, "%s gave OpenCL error %d", call, status);
-}
-
-char *opencl_device_text(cl_device_id device, cl_device_info what) {
-    size_t size = 0;
-    clGetDeviceInfo(device, what, 0, NULL, &size);
-    g_autofree char *text = g_malloc0(size + 1);
-    clGetDeviceInfo(device, what, size, text, NULL);
-    return g_utf8_make_valid(g_strstrip(text), -1);
-}
-
-bool opencl_has_extension(cl_device_id device, const char *extension) {
-    g_autofree char *all = opencl_device_text(device, CL_DEVICE_EXTENSIONS);
-    g_auto(GStrv) names = split_words(all);
-    return g_strv_contains((const char *const *)names, extension);
-}
+enum { MOST_DEVICES = 64 };
 
 static cl_ulong device_number(cl_device_id device, cl_device_info what) {
     cl_ulong number = 0;
@@ -73,24 +49,6 @@ static int best_first(const void *a, const void *b) {
     return preference_of(b) - preference_of(a);
 }
 
-static cl_uint find_platforms(cl_platform_id platforms[MOST_PLATFORMS]) {
-    cl_uint count = 0;
-    return clGetPlatformIDs(MOST_PLATFORMS, platforms, &count) == CL_SUCCESS
-               ? MIN(count, MOST_PLATFORMS)
-               : 0;
-}
-
-char *opencl_platform_names(void) {
-    cl_platform_id platforms[MOST_PLATFORMS];
-    GString *names = g_string_new(NULL);
-    for (cl_uint i = 0, count = find_platforms(platforms); i < count; i++) {
-        char name[128] = "";
-        clGetPlatformInfo(platforms[i], CL_PLATFORM_NAME, sizeof name - 1, name, NULL);
-        g_string_append_printf(names, "%s%s", i > 0 ? ", " : "", name);
-    }
-    return g_string_free(names, FALSE);
-}
-
 static bool explain_no_device(GError **error) {
     g_autofree char *names = opencl_platform_names();
     if (strstr(names, "Portable Computing Language"))
@@ -107,7 +65,7 @@ static bool explain_no_device(GError **error) {
 
 static bool list(GArray *infos, GError **error) {
     cl_platform_id platforms[MOST_PLATFORMS];
-    const cl_uint platform_count = find_platforms(platforms);
+    const cl_uint platform_count = opencl_find_platforms(platforms);
     for (cl_uint i = 0; i < platform_count; i++) {
         cl_device_id devices[MOST_DEVICES];
         cl_uint count = 0;

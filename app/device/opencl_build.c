@@ -1,10 +1,10 @@
-// The `opencl` backend: building programs, through the disk cache.
+#include "device/opencl_build.h"
+
 #include <string.h>
 
-#include "device/cache.h"
-#include "device/dialect.h"
-#include "device/opencl.h"
-#include "device/tokens.h"
+#include "compile/cache.h"
+#include "compile/dialect.h"
+#include "compile/tokens.h"
 
 typedef struct {
     cl_program program;

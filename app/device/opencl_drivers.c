@@ -4,6 +4,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "device/opencl_common.h"
+
 // Rusticl lists no device unless this names its driver. These are the drivers for AMD and Intel
 // GPUs, on which it has passed Khronos's conformance tests.
 static const char rusticl_variable[] = "RUSTICL_ENABLE";

@@ -22,7 +22,4 @@ char *opencl_gpu_advice(const GArray *infos);
 // The same, from the facts. `kernel_driver` is Linux's for an AMD or Intel GPU.
 char *gpu_advice_for(const char *kernel_driver, bool can_open_gpu, bool has_rusticl);
 
-// From opencl.c: the names of the installed drivers, with commas between them.
-char *opencl_platform_names(void);
-
 #endif

@@ -2,7 +2,7 @@
 #ifndef DEVICE_SETUP_H
 #define DEVICE_SETUP_H
 
-#include "device/edition.h"
+#include "compile/edition.h"
 
 // Tells another process which of the user's kernels is running, for when this one dies of it.
 typedef struct {
@@ -21,8 +21,7 @@ typedef struct {
     bool is_plugin;      // Then all of the sim's kernels are the user's.
     bool has_margins;    // Every buffer lies between two of MARGIN_SIZE bytes.
     bool has_window;
-    bool is_self_testing; // The engines that start now are those of self_test_rung().
-    Pulse *pulse;         // Or NULL.
+    Pulse *pulse; // Or NULL.
 } Setup;
 
 #endif

@@ -1,125 +1,201 @@
 #include "io/array.h"
 
+#include <inttypes.h>
+#include <math.h>
 #include <string.h>
-#include <sys/stat.h>
 
-#include "io/array_npy.h"
-#include "io/file.h"
-#include "io/grid.h"
-#include "media/still.h"
+#include "base/system.h"
 
-enum { MOST_PIXELS = 250 * 1000 * 1000 };
+static const struct {
+    NumberKind kind;
+    uint64_t most;
+} ranges[] = {
+    [KS_I8] = {KIND_SIGNED, INT8_MAX},
+    [KS_U8] = {KIND_UNSIGNED, UINT8_MAX},
+    [KS_I16] = {KIND_SIGNED, INT16_MAX},
+    [KS_U16] = {KIND_UNSIGNED, UINT16_MAX},
+    [KS_I32] = {KIND_SIGNED, INT32_MAX},
+    [KS_U32] = {KIND_UNSIGNED, UINT32_MAX},
+    [KS_I64] = {KIND_SIGNED, INT64_MAX},
+    [KS_U64] = {KIND_UNSIGNED, UINT64_MAX},
+    [KS_F32] = {KIND_REAL},
+    [KS_F64] = {KIND_REAL},
+};
 
-typedef struct {
-    const char *path;
-    GBytes *start; // Enough to tell its format.
-    GBytes *whole; // NULL until it is needed.
-} Input;
-
-static void input_clear(Input *input) {
-    g_bytes_unref(input->start);
-    g_bytes_unref(input->whole);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Input, input_clear)
-
-static bool read_whole(Input *input, GError **error) {
-    if (!input->whole)
-        input->whole = file_read(input->path, MOST_ARRAY_BYTES + LONGEST_NPY_HEADER, error);
-    return input->whole != NULL;
+static uint64_t most_below_zero(KsType type) {
+    return ranges[type].kind == KIND_SIGNED ? ranges[type].most + 1 : 0;
 }
 
-// A pipe can be read only once. Devices and directories are left to the readers to refuse.
-static bool read_start(Input *input, GError **error) {
-    struct stat status;
-    const mode_t mode = stat(input->path, &status) == 0 ? status.st_mode : 0;
-    if (S_ISFIFO(mode)) {
-        input->start = read_whole(input, error) ? g_bytes_ref(input->whole) : NULL;
-        return input->start != NULL;
+static bool store_integer(Value value, KsType type, void *values, size_t index) {
+    if (!value.is_integer) {
+        const double size = fabs(value.real);
+        if (!(size < 0x1p64) || size != (double)(uint64_t)size)
+            return false;
+        value = (Value){.negative = value.real < 0, .magnitude = (uint64_t)size};
     }
-    void *bytes = g_malloc(LONGEST_NPY_HEADER);
-    FILE *stream = S_ISREG(mode) ? fopen(input->path, "rbe") : NULL;
-    input->start =
-        g_bytes_new_take(bytes, stream ? fread(bytes, 1, LONGEST_NPY_HEADER, stream) : 0);
-    if (stream)
-        fclose(stream);
+    if (value.magnitude > (value.negative ? most_below_zero(type) : ranges[type].most))
+        return false;
+    const uint64_t bits = value.negative ? -value.magnitude : value.magnitude;
+    if (ranges[type].most <= UINT8_MAX)
+        ((uint8_t *)values)[index] = (uint8_t)bits;
+    else if (ranges[type].most <= UINT16_MAX)
+        ((uint16_t *)values)[index] = (uint16_t)bits;
+    else if (ranges[type].most <= UINT32_MAX)
+        ((uint32_t *)values)[index] = (uint32_t)bits;
+    else
+        ((uint64_t *)values)[index] = bits;
     return true;
 }
 
-static bool begins_with(const Input *input, const char *magic) {
-    size_t size = 0;
-    const void *bytes = g_bytes_get_data(input->start, &size);
-    return size >= strlen(magic) && memcmp(bytes, magic, strlen(magic)) == 0;
-}
-
-static Array *read_npy(Input *input, KsType type, GError **error) {
-    NpyHeader header;
-    return npy_read_header(input->start, &header, error) &&
-                   check_array_memory((double)header.size, error) && read_whole(input, error)
-               ? npy_read(input->whole, &header, type, error)
-               : NULL;
-}
-
-static Still *read_still(const Input *input, StillReading reading, GError **error) {
-    g_autoptr(Still) still = input->whole
-                                 ? still_read_bytes(input->whole, reading, MOST_PIXELS, error)
-                                 : still_read(input->path, reading, MOST_PIXELS, error);
-    if (still && still->is_damaged) {
-        (void)refusal(error, "the picture is damaged or cut short; try another copy");
-        return NULL;
+bool value_store(Value value, KsType type, void *values, size_t index) {
+    const int sign = value.negative ? -1 : 1;
+    if (type == KS_F64) {
+        ((double *)values)[index] = value.is_integer ? sign * (double)value.magnitude : value.real;
+        return true;
     }
-    return g_steal_pointer(&still);
+    if (type == KS_F32) {
+        const float real =
+            value.is_integer ? (float)sign * (float)value.magnitude : (float)value.real;
+        ((float *)values)[index] = real;
+        return !isinf(real) || isinf(value.real);
+    }
+    return store_integer(value, type, values, index);
 }
 
-// Colour comes with 8 bits, which would not be the counts of a deeper file.
-static bool check_shallow(const Input *input, GError **error) {
-    g_autoptr(Still) grey = read_still(input, STILL_AS_GREY, error);
-    return grey && (grey->layout == STILL_GREY8 ||
-                    refusal(error, "its colours have more than 8 bits, and cannot be read as "
-                                   "counts; save it with 8 bits, or as .npy"));
+bool refuse_value(const char *text, size_t index, KsShape shape, KsType type, GError **error) {
+    const Word place = shape_index_text(shape, index);
+    if (type_is_float(type))
+        return refusal(error, "the value at %s is %s, which is too large for a %s; scale it down",
+                       place.text, text, type_name(type));
+    return refusal(error,
+                   "the value at %s is %s, but the type %s holds whole numbers from %s%" PRIu64
+                   " to %" PRIu64 "; round or scale the values",
+                   place.text, text, type_name(type), most_below_zero(type) > 0 ? "-" : "",
+                   most_below_zero(type), ranges[type].most);
 }
 
-static Array *read_picture(const Input *input, KsType type, size_t channels, GError **error) {
-    const bool in_colour = channels > 1, as_counts = !type_is_float(type);
-    if (in_colour && as_counts && !check_shallow(input, error))
+static uint64_t load_bits(const uint8_t *from, size_t size, bool swapped) {
+    union {
+        uint16_t two;
+        uint32_t four;
+        uint64_t eight;
+    } bits;
+    switch (size) {
+    case 1:
+        return *from;
+    case 2:
+        memcpy(&bits, from, 2);
+        return swapped ? GUINT16_SWAP_LE_BE(bits.two) : bits.two;
+    case 4:
+        memcpy(&bits, from, 4);
+        return swapped ? GUINT32_SWAP_LE_BE(bits.four) : bits.four;
+    default:
+        memcpy(&bits, from, 8);
+        return swapped ? GUINT64_SWAP_LE_BE(bits.eight) : bits.eight;
+    }
+}
+
+// A sign, 5 bits of exponent and 10 of fraction.
+static double half_from_bits(uint64_t bits) {
+    const int exponent = (int)(bits >> 10 & 31), fraction = (int)(bits & 1023);
+    const double size = exponent == 31  ? (fraction > 0 ? NAN : INFINITY)
+                        : exponent == 0 ? ldexp(fraction, -24)
+                                        : ldexp(1024 + fraction, exponent - 25);
+    return bits >> 15 ? -size : size;
+}
+
+static double real_from_bits(uint64_t bits, size_t size) {
+    const union {
+        uint32_t bits;
+        float real;
+    } narrow = {(uint32_t)bits};
+    const union {
+        uint64_t bits;
+        double real;
+    } wide = {bits};
+    return size == 2 ? half_from_bits(bits) : size == 4 ? narrow.real : wide.real;
+}
+
+static Value load_value(const uint8_t *from, const Storage *storage) {
+    const uint64_t bits = load_bits(from, storage->size, storage->swapped);
+    const uint64_t sign_bit = (uint64_t)1 << (8 * storage->size - 1);
+    if (storage->kind == KIND_REAL)
+        return (Value){.real = real_from_bits(bits, storage->size)};
+    if (storage->white > 0)
+        return (Value){.real = (double)bits / storage->white};
+    if (storage->kind == KIND_SIGNED && bits >= sign_bit)
+        return (Value){.is_integer = true, .negative = true, .magnitude = 2 * sign_bit - bits};
+    return (Value){.is_integer = true, .magnitude = storage->kind == KIND_BOOL ? bits != 0 : bits};
+}
+
+static Word format_value(Value value) {
+    if (!value.is_integer)
+        return format_exact(isnan(value.real) ? NAN : value.real); // Not "-nan".
+    Word word;
+    g_snprintf(word.text, sizeof word.text, "%s%" PRIu64, value.negative ? "-" : "",
+               value.magnitude);
+    return word;
+}
+
+// The offset of a row's first number. Rows run along the last axis, and are counted in C order.
+static size_t row_offset(const Storage *storage, size_t row) {
+    size_t offset = 0;
+    for (size_t axis = storage->shape.rank - 1; axis-- > 0; row /= storage->shape.size[axis])
+        offset += row % storage->shape.size[axis] * storage->strides[axis];
+    return offset;
+}
+
+static bool convert(const uint8_t *data, const Storage *storage, KsType type, void *values,
+                    GError **error) {
+    const KsShape shape = storage->shape;
+    const size_t count = (size_t)shape_bytes(KS_U8, shape), last = shape.rank - 1;
+    for (size_t row = 0, index = 0; index < count; row++) {
+        size_t offset = row_offset(storage, row);
+        for (size_t i = 0; i < shape.size[last]; i++, index++, offset += storage->strides[last]) {
+            const Value value = load_value(data + offset * storage->size, storage);
+            if (!value_store(value, type, values, index))
+                return refuse_value(format_value(value).text, index, shape, type, error);
+        }
+    }
+    return true;
+}
+
+static bool is_as_wanted(const void *data, const Storage *storage, KsType type) {
+    size_t stride = 1;
+    for (size_t axis = storage->shape.rank; axis-- > 0; stride *= storage->shape.size[axis])
+        if (storage->shape.size[axis] > 1 && storage->strides[axis] != stride)
+            return false;
+    return storage->kind == ranges[type].kind && storage->size == type_size(type) &&
+           !storage->swapped && (uintptr_t)data % storage->size == 0;
+}
+
+Array *array_convert(GBytes *data, const Storage *storage, KsType type, GError **error) {
+    const uint8_t *from = g_bytes_get_data(data, NULL);
+    if (is_as_wanted(from, storage, type))
+        return array_new(type, storage->shape, g_bytes_ref(data));
+    const double size = shape_bytes(type, storage->shape);
+    if (!check_array_memory(size, error))
         return NULL;
-    const StillReading grey = as_counts ? STILL_AS_COUNTS : STILL_AS_GREY;
-    g_autoptr(Still) still = read_still(input, in_colour ? STILL_AS_RGBA : grey, error);
-    if (!still)
+    g_autofree void *values = g_malloc((size_t)size);
+    if (!convert(from, storage, type, values, error))
         return NULL;
-    const bool is_deep = still->layout == STILL_GREY16;
-    const size_t size = is_deep ? 2 : 1, stride = still_pixel_bytes(still->layout) / size;
-    const double white = is_deep ? UINT16_MAX : UINT8_MAX;
-    const Storage storage = {
-        .kind = KIND_UNSIGNED,
-        .size = size,
-        .shape = {in_colour ? 3 : 2, {still->height, still->width, in_colour ? channels : 0}},
-        .strides = {still->width * stride, stride, 1},
-        .white = as_counts ? 0 : white,
-    };
-    g_autoptr(GBytes) pixels = g_bytes_new_take(g_steal_pointer(&still->pixels),
-                                                still->height * storage.strides[0] * size);
-    return array_convert(pixels, &storage, type, error);
+    return array_new(type, storage->shape,
+                     g_bytes_new_take(g_steal_pointer(&values), (size_t)size));
 }
 
-static bool is_table(const char *path) {
-    return has_extension(path, ".csv") || has_extension(path, ".tsv") ||
-           has_extension(path, ".txt") || has_extension(path, ".dat");
+Array *array_new(KsType type, KsShape shape, GBytes *values) {
+    Array *array = g_new(Array, 1);
+    *array = (Array){type, shape, values};
+    return array;
 }
 
-Array *array_read(const char *path, KsType type, size_t channels, GError **error) {
-    g_auto(Input) input = {.path = path};
-    if (!read_start(&input, error))
-        return NULL;
-    if (begins_with(&input, NPY_MAGIC))
-        return read_npy(&input, type, error);
-    if (begins_with(&input, "PK\3\4") || begins_with(&input, "PK\5\6"))
-        (void)refusal(error, "it is an archive, such as .npz or a workbook; save one array with "
-                             "numpy.save, or one sheet as CSV");
-    else if (has_extension(path, ".npy") && g_bytes_get_size(input.start) > 0)
-        (void)refusal(error, "it does not begin as a NumPy file does; write it with numpy.save");
-    else if (!is_table(path))
-        return read_picture(&input, type, channels, error);
-    else if (read_whole(&input, error))
-        return grid_read(input.whole, type, error);
-    return NULL;
+void array_free(Array *array) {
+    g_bytes_unref(array->values);
+    g_free(array);
+}
+
+bool check_array_memory(double bytes, GError **error) {
+    return bytes < memory_available() ||
+           refusal(error, "it needs %s of memory, which is more than is free; use a smaller one",
+                   format_bytes(bytes).text);
 }

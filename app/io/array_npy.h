@@ -2,19 +2,15 @@
 #ifndef IO_ARRAY_NPY_H
 #define IO_ARRAY_NPY_H
 
-#include "io/array_values.h"
+#include "io/npy_header.h"
 
-#define NPY_MAGIC "\x93NUMPY"
-enum { LONGEST_NPY_HEADER = 1 << 17 };
+// Refuses an array that does not hold plain numbers, that is empty, or that is over the limit.
+bool npy_check_numbers(const NpyHeader *header, GError **error);
 
-typedef struct {
-    Storage storage;
-    size_t offset, size; // Of the numbers, in bytes.
-} NpyHeader;
+// In bytes, for a header that has passed that check.
+size_t npy_data_size(const NpyHeader *header);
 
-// `start` is the file, or at least LONGEST_NPY_HEADER bytes of it, and begins with NPY_MAGIC.
-bool npy_read_header(GBytes *start, NpyHeader *header, GError **error);
-
+// Converts the numbers of a whole file, whose header has passed that check, to `type`.
 Array *npy_read(GBytes *file, const NpyHeader *header, KsType type, GError **error);
 
 #endif

@@ -1,4 +1,4 @@
-// Points with classes, some of them unknown, as CSV. docs/files.md has the rules.
+// A dataset: points with classes, some of which may be unknown.
 #ifndef IO_EXAMPLES_H
 #define IO_EXAMPLES_H
 
@@ -17,14 +17,7 @@ typedef struct {
 
 enum { MAX_SPELLINGS = 2048 };
 
-// A refusal names the line and the column, and leaves the file's name to the caller.
-Examples *examples_read(GBytes *text, GError **error);
 void examples_free(Examples *examples);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Examples, examples_free)
-
-// Whole or not at all. `fill` gives each row as doubles, and `examples->values` is not used. A row
-// that still has the class that it has in `given`, which may be NULL, keeps its spelling too.
-bool examples_write(const char *path, const Examples *examples, const Examples *given,
-                    KsRowFunction *fill, const void *source, GError **error);
 
 #endif

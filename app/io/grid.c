@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "io/array_values.h"
+#include "io/array.h"
 #include "io/grid_rows.h"
 #include "io/table_numbers.h"
 

@@ -5,38 +5,20 @@
 
 #include "base/system.h"
 #include "io/file.h"
+#include "io/npy_header.h"
 #include "io/protected.h"
 
-// A file opens with this, two bytes of length, and that many bytes of a Python dictionary.
-static const char magic[] = "\x93NUMPY\x01\x00";
-enum { MAGIC_SIZE = sizeof magic - 1, PREFIX_SIZE = MAGIC_SIZE + 2, ALIGNMENT = 64 };
 enum { LONGEST_TEXT = 64 << 20 };
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(zip_file_t, zip_fclose)
-
-static char *dictionary_for(const char *numpy_type, KsShape shape) {
-    g_autofree char *sizes = shape_text(shape);
-    return g_strdup_printf("{'descr': '%s', 'fortran_order': False, 'shape': %s, }", numpy_type,
-                           sizes);
-}
-
-static GBytes *header_for(const char *numpy_type, KsShape shape) {
-    g_autofree char *dictionary = dictionary_for(numpy_type, shape);
-    const size_t size = (PREFIX_SIZE + strlen(dictionary) + ALIGNMENT) / ALIGNMENT * ALIGNMENT;
-    const size_t length = size - PREFIX_SIZE;
-    GString *header = g_string_new_len(magic, MAGIC_SIZE);
-    g_string_append_c(header, (char)(length & 0xff));
-    g_string_append_c(header, (char)(length >> 8));
-    g_string_append_printf(header, "%-*s\n", (int)length - 1, dictionary);
-    return g_string_free_to_bytes(header);
-}
 
 bool npy_write(const char *path, KsType type, KsShape shape, KsRowFunction *fill,
                const void *source, GError **error) {
     g_autoptr(NewFile) file = new_file_open(path, error);
     if (!file)
         return false;
-    g_autoptr(GBytes) header = header_for(type_numpy_name(type), shape_as_stored(type, shape));
+    g_autoptr(GBytes) header =
+        npy_header_format(type_numpy_name(type), shape_as_stored(type, shape));
     fwrite(g_bytes_get_data(header, NULL), 1, g_bytes_get_size(header), file->stream);
 
     const size_t row_size = (size_t)shape_bytes(type, KS_SHAPE(shape.size[shape.rank - 1]));
@@ -80,7 +62,7 @@ bool npz_write(const char *path, const NpzEntry *entries, size_t count, GError *
     g_autoptr(GPtrArray) headers = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
     bool ok = zip != NULL;
     for (size_t i = 0; ok && i < count; i++) {
-        g_ptr_array_add(headers, header_for(entries[i].numpy_type, entries[i].shape));
+        g_ptr_array_add(headers, npy_header_format(entries[i].numpy_type, entries[i].shape));
         ok = add_entry(zip, &entries[i], headers->pdata[i]);
     }
     if (ok && zip_close(zip) == 0)
@@ -106,24 +88,39 @@ bool npz_has(Npz *npz, const char *name) {
     return zip_name_locate(npz, entry, 0) >= 0;
 }
 
+static bool read_header(zip_file_t *file, NpyHeader *header) {
+    uint8_t prefix[NPY_PREFIX_SIZE];
+    const size_t size =
+        zip_fread(file, prefix, sizeof prefix) == sizeof prefix ? npy_header_size(prefix, NULL) : 0;
+    if (size == 0)
+        return false;
+    uint8_t *whole = memcpy(g_malloc(size), prefix, sizeof prefix);
+    g_autoptr(GBytes) bytes = g_bytes_new_take(whole, size);
+    const size_t rest = size - sizeof prefix;
+    return zip_fread(file, whole + sizeof prefix, rest) == (zip_int64_t)rest &&
+           npy_header_parse(bytes, header, NULL);
+}
+
 // Leaves the file at the start of the data, whose size goes to `size`.
-static zip_file_t *open_array(Npz *npz, const char *name, char **dictionary, size_t *size,
+static zip_file_t *open_array(Npz *npz, const char *name, NpyHeader *header, size_t *size,
                               GError **error) {
     g_autofree char *entry = g_strconcat(name, ".npy", NULL);
     zip_stat_t status;
     g_autoptr(zip_file_t) file =
         zip_stat(npz, entry, 0, &status) == 0 ? zip_fopen(npz, entry, 0) : NULL;
-    uint8_t prefix[PREFIX_SIZE];
-    if (file && zip_fread(file, prefix, PREFIX_SIZE) == PREFIX_SIZE &&
-        memcmp(prefix, magic, MAGIC_SIZE) == 0) {
-        const size_t length = prefix[MAGIC_SIZE] | (size_t)prefix[MAGIC_SIZE + 1] << 8;
-        *dictionary = g_malloc0(length + 1);
-        *size = status.size - PREFIX_SIZE - length;
-        if (zip_fread(file, *dictionary, length) == (zip_int64_t)length)
-            return g_steal_pointer(&file);
+    if (file && read_header(file, header)) {
+        *size = status.size - header->offset;
+        return g_steal_pointer(&file);
     }
     (void)refusal(error, file ? "its array '%s' is damaged" : "it has no array '%s'", name);
     return NULL;
+}
+
+static bool is_stored_as(const NpyHeader *header, KsType type, KsShape shape) {
+    const Storage *storage = &header->storage;
+    const char kind = type_numpy_name(type)[1]; // After the sign for the byte order.
+    return (char)storage->kind == kind && storage->size == type_size(type) && !storage->swapped &&
+           !header->is_fortran_order && shapes_equal(storage->shape, shape_as_stored(type, shape));
 }
 
 // Adds a zero after the data.
@@ -143,13 +140,13 @@ static char *read_rest(zip_file_t *file, const char *name, size_t size, GError *
 }
 
 GBytes *npz_read(Npz *npz, const char *name, KsType type, KsShape shape, GError **error) {
-    g_autofree char *dictionary = NULL;
+    NpyHeader header;
     size_t size = 0;
-    g_autoptr(zip_file_t) file = open_array(npz, name, &dictionary, &size, error);
+    g_autoptr(zip_file_t) file = open_array(npz, name, &header, &size, error);
     if (!file)
         return NULL;
-    g_autofree char *wanted = dictionary_for(type_numpy_name(type), shape_as_stored(type, shape));
-    if (strcmp(g_strchomp(dictionary), wanted) != 0 || (double)size != shape_bytes(type, shape)) {
+    g_autofree char *wanted = npy_dictionary(type_numpy_name(type), shape_as_stored(type, shape));
+    if (!is_stored_as(&header, type, shape) || (double)size != shape_bytes(type, shape)) {
         (void)refusal(error, "its array '%s' does not fit its parameters, which call for %s", name,
                       wanted);
         return NULL;
@@ -159,10 +156,10 @@ GBytes *npz_read(Npz *npz, const char *name, KsType type, KsShape shape, GError 
 }
 
 char *npz_read_text(Npz *npz, const char *name, GError **error) {
-    g_autofree char *dictionary = NULL;
+    NpyHeader header;
     size_t size = 0;
-    g_autoptr(zip_file_t) file = open_array(npz, name, &dictionary, &size, error);
-    if (file && strstr(dictionary, "'|S") && size <= LONGEST_TEXT)
+    g_autoptr(zip_file_t) file = open_array(npz, name, &header, &size, error);
+    if (file && (char)header.storage.kind == 'S' && size <= LONGEST_TEXT)
         return read_rest(file, name, size, error);
     if (file)
         (void)refusal(error, "its array '%s' is not a short byte string", name);

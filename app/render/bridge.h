@@ -2,7 +2,7 @@
 #ifndef RENDER_BRIDGE_H
 #define RENDER_BRIDGE_H
 
-#include "engine/frame.h"
+#include "core/frame.h"
 #include "render/gl.h"
 
 typedef struct {

@@ -2,7 +2,7 @@
 #ifndef RENDER_LENS_H
 #define RENDER_LENS_H
 
-#include "engine/frame.h"
+#include "core/frame.h"
 
 // Rows that take (x, y, z, 1) to the eye's frame, in units of the eye's distance from the origin.
 typedef struct {

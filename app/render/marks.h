@@ -2,7 +2,7 @@
 #ifndef RENDER_MARKS_H
 #define RENDER_MARKS_H
 
-#include "engine/frame.h"
+#include "core/frame.h"
 #include "render/gl.h"
 
 typedef struct {

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "core/settings.h"
+
 static bool refuse_length(GError **error) {
     return refusal(error, "a sweep may have %d points; take larger steps", MOST_POINTS);
 }

@@ -2,8 +2,8 @@
 #ifndef SWEEP_AXIS_H
 #define SWEEP_AXIS_H
 
+#include "core/scene.h"
 #include "device/catalog.h"
-#include "engine/scene.h"
 
 enum { MOST_POINTS = 10000, DEVICE_AXIS = -1 };
 

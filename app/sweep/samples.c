@@ -1,6 +1,6 @@
 #include "sweep/samples.h"
 
-#include "engine/equilibration.h"
+#include "core/equilibration.h"
 
 typedef struct {
     BlockAverage values;
@@ -15,7 +15,7 @@ struct Samples {
 };
 
 Samples *samples_begin(Engine *engine) {
-    const KsSim *sim = engine->scene->sim;
+    const KsSim *sim = engine_sim(engine);
     Samples *samples = g_malloc0(sizeof(Samples) + sim->observables_count * sizeof(Record));
     samples->engine = engine;
     samples->sim = sim;
@@ -35,11 +35,11 @@ static bool is_averaged(const Samples *samples, size_t observable) {
 // A running mean is turned back into what each step has added to it. Those have the same mean, and
 // their scatter gives its error. They start again whenever the engine starts the mean again.
 void samples_add(Samples *samples) {
-    const Equilibration *equilibration = samples->engine->equilibration;
+    const Equilibration *equilibration = engine_observables(samples->engine)->equilibration;
     for (size_t i = 0; i < samples->sim->observables_count; i++) {
         Record *record = &samples->of[i];
         const bool is_running_mean = samples->sim->observables[i].span == KS_RUNNING_MEAN;
-        double value = samples->engine->raw_observables[i];
+        double value = engine_observables(samples->engine)->raw[i];
         if (is_running_mean && equilibration && equilibration->window_steps == 0) {
             *record = (Record){0};
             continue;
@@ -74,7 +74,8 @@ static bool spans_slowest(const Samples *samples) {
 }
 
 bool samples_are_resolved(const Samples *samples) {
-    return spans_slowest(samples) && !engine_is_equilibrating(samples->engine);
+    return spans_slowest(samples) &&
+           !observables_are_equilibrating(engine_observables(samples->engine));
 }
 
 // The observable's own series gets half the length, as it is one more noisy test to pass.
@@ -82,19 +83,19 @@ bool samples_lack_error(const Samples *samples, size_t observable) {
     const BlockAverage *values = &samples->of[observable].values;
     const bool is_constant = values->count > 1 && values->squares == 0;
     if (samples->sim->observables[observable].span == KS_RUNNING_MEAN &&
-        isnan(samples->engine->observables[observable]))
-        return isfinite(samples->engine->raw_observables[observable]);
+        isnan(engine_observables(samples->engine)->values[observable]))
+        return isfinite(engine_observables(samples->engine)->raw[observable]);
     return values->count > 0 && !is_constant &&
            !(spans_slowest(samples) && block_average_spans(values, MIN_CORRELATION_TIMES / 2.0));
 }
 
-Estimate samples_estimate(const Samples *samples, size_t observable) {
-    const double last = samples->engine->observables[observable];
+MeanWithError samples_estimate(const Samples *samples, size_t observable) {
+    const double last = engine_observables(samples->engine)->values[observable];
     const bool is_running_mean = samples->sim->observables[observable].span == KS_RUNNING_MEAN;
     if (!is_averaged(samples, observable) || (is_running_mean && isnan(last)))
-        return (Estimate){last, NAN};
+        return (MeanWithError){last, NAN};
     const BlockAverage *values = &samples->of[observable].values;
-    return (Estimate){block_average_estimate(values).mean, samples_lack_error(samples, observable)
-                                                               ? NAN
-                                                               : block_average_upper_error(values)};
+    return (MeanWithError){
+        block_average_estimate(values).mean,
+        samples_lack_error(samples, observable) ? NAN : block_average_upper_error(values)};
 }

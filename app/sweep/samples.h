@@ -3,7 +3,7 @@
 #define SWEEP_SAMPLES_H
 
 #include "base/statistics.h"
-#include "engine/engine.h"
+#include "core/engine.h"
 
 // A shorter run underrates its correlation time, and with that its error.
 enum { MIN_CORRELATION_TIMES = 200 };
@@ -28,6 +28,6 @@ bool samples_are_resolved(const Samples *samples);
 // can be so for one observable alone, whose sign is slower to change than its size.
 bool samples_lack_error(const Samples *samples, size_t observable);
 
-Estimate samples_estimate(const Samples *samples, size_t observable);
+MeanWithError samples_estimate(const Samples *samples, size_t observable);
 
 #endif

@@ -4,6 +4,9 @@
 #include <string.h>
 
 #include "base/system.h"
+#include "core/defaults.h"
+#include "core/outputs.h"
+#include "core/settings.h"
 #include "sweep/samples.h"
 
 const char *const swept_time_names[SWEPT_TIMES] = {"kernel_ms", "transfer_ms", "wall_ms"};
@@ -66,7 +69,7 @@ typedef struct {
     Engine *engine;
     uint64_t planned_steps; // To be counted in this repeat. It grows as the run goes on.
     uint64_t max_steps;     // As in Sweep, or its `steps` once the point has shown no equilibrium.
-    Estimate *runs;         // [observable, repeat]
+    MeanWithError *runs;    // [observable, repeat]
     bool *lacks_error;      // For each observable, in any repeat.
     double correlation_time;
     bool is_unresolved; // Any repeat was too short for all of its observables.
@@ -76,7 +79,7 @@ typedef struct {
 static void show_progress(const Sitting *sitting) {
     Sweep *sweep = sitting->sweep;
     const double of_run =
-        ((double)sitting->engine->step + queue_progress(sitting->engine->step_queue)) /
+        ((double)engine_steps(sitting->engine) + engine_progress(sitting->engine)) /
         (double)(sweep->warmup + sitting->planned_steps);
     const double of_point = ((double)sitting->repeat + of_run) / (double)sweep->repeats;
     g_autofree char *name = sweep_point_name(sweep, sitting->point);
@@ -88,17 +91,18 @@ static void show_progress(const Sitting *sitting) {
 // False after an interrupt too, however slow the step is.
 static bool take_step(Sitting *sitting, GError **error) {
     Engine *engine = sitting->engine;
-    for (const uint64_t step = engine->step; engine->step == step && !engine_has_ended(engine);) {
+    for (const uint64_t step = engine_steps(engine);
+         engine_steps(engine) == step && !engine_has_ended(engine);) {
         if (sitting->sweep->is_interrupted || !engine_advance(engine, error))
             return false;
         if (progress_is_due(&sitting->sweep->progress))
             show_progress(sitting);
     }
-    return !engine->halt || refusal(error, "%s", engine->halt);
+    return !engine_halt(engine) || refusal(error, "%s", engine_halt(engine));
 }
 
 static void note_times(Sitting *sitting) {
-    const StepTime *time = &sitting->engine->step_time;
+    const StepTime *time = &engine_timer(sitting->engine)->step;
     const double seconds[SWEPT_TIMES] = {time->device.kernel, time->device.transfer, time->wall};
     for (int i = 0; i < SWEPT_TIMES; i++)
         g_array_append_vals(sitting->times[i], &(double){1e3 * seconds[i]}, 1);
@@ -107,18 +111,18 @@ static void note_times(Sitting *sitting) {
 // Without random numbers there is no equilibrium to sample, and more steps would only give the
 // mean of another stretch of time. They would also change any total.
 static bool may_run_on(const Engine *engine) {
-    const KsSim *sim = engine->scene->sim;
+    const KsSim *sim = engine_sim(engine);
     bool has_total = false;
     for (size_t i = 0; i < sim->observables_count; i++)
         has_total |= sim->observables[i].span == KS_SO_FAR;
-    return engine->is_stochastic && !engine->player && !has_total;
+    return engine_is_stochastic(engine) && !engine_player(engine) && !has_total;
 }
 
 // A sim with running means is known to have an equilibrium. Any other may be like a random walk,
 // whose correlation time is a fixed share of the run however long that is.
 static bool is_drifting(const Sitting *sitting, const Samples *samples) {
     const uint64_t patience = 64; // Times the usual steps.
-    return !sitting->engine->equilibration &&
+    return !engine_observables(sitting->engine)->equilibration &&
            sitting->planned_steps >= patience * sitting->sweep->steps &&
            samples_correlation_time(samples) > (double)sitting->planned_steps / 8;
 }
@@ -129,10 +133,10 @@ static bool count_steps(Sitting *sitting, Samples *samples, GError **error) {
     Engine *engine = sitting->engine;
     for (uint64_t taken = 1; taken <= sitting->planned_steps && !engine_has_ended(engine);
          taken++) {
-        const uint64_t before = engine->step;
+        const uint64_t before = engine_steps(engine);
         if (!take_step(sitting, error))
             return false;
-        if (engine->step == before)
+        if (engine_steps(engine) == before)
             continue;
         samples_add(samples);
         note_times(sitting);
@@ -156,7 +160,7 @@ static bool run_once(Sitting *sitting, GError **error) {
     g_autoptr(Samples) samples = samples_begin(engine);
     if (!count_steps(sitting, samples, error))
         return false;
-    for (size_t i = 0; i < engine->scene->sim->observables_count; i++) {
+    for (size_t i = 0; i < engine_sim(engine)->observables_count; i++) {
         sitting->runs[i * sweep->repeats + sitting->repeat] = samples_estimate(samples, i);
         sitting->lacks_error[i] |= samples_lack_error(samples, i);
     }
@@ -179,23 +183,24 @@ static bool begin_repeat(Sitting *sitting, Scene *scene, GError **error) {
     g_clear_pointer(&sitting->engine, engine_free);
     const char *device_id = device_at(sweep, sitting->point);
     const bool is_swept = device_id != sweep->device; // Then no other device may stand in.
-    if (is_swept && !scene_suit(scene, catalog_find(sweep->catalog, device_id, NULL), error))
+    if (is_swept &&
+        !scene_suit(scene, catalog_find(sweep->context.catalog, device_id, NULL), error))
         return false;
-    sitting->engine = engine_new(sweep->catalog, scene, NULL, device_id, error);
+    sitting->engine = engine_new(sweep->context, scene, NULL, device_id, error);
     if (!sitting->engine)
         return false;
     const DeviceInfo *device = engine_device(sitting->engine);
     if (!device_id) // All the points are to share it.
-        sweep->device = catalog_find(sweep->catalog, device->id, NULL)->id;
-    g_autofree char *warning = g_steal_pointer(&sitting->engine->warning);
+        sweep->device = catalog_find(sweep->context.catalog, device->id, NULL)->id;
+    g_autofree char *warning = engine_take_warnings(sitting->engine);
     if (warning && sitting->repeat == 0) {
         g_autofree char *name = sweep_point_name(sweep, sitting->point);
         progress_hide(&sweep->progress);
         complain("%s: %s", name, warning);
     }
     return !scene->rung ||
-           (rung_check_for(sitting->engine->scene, scene->rung, device, error) &&
-            (sitting->engine->rung == scene->rung ||
+           (rung_check_for(engine_scene(sitting->engine), scene->rung, device, error) &&
+            (engine_rung(sitting->engine) == scene->rung ||
              refusal(error, "%s must not run the kernel '%s'", device->id, scene->rung->name)));
 }
 
@@ -203,11 +208,11 @@ static bool begin_repeat(Sitting *sitting, Scene *scene, GError **error) {
 // equilibrium, as short runs from one start share their bias.
 static bool lacks_error(const Sitting *sitting, size_t observable) {
     return sitting->lacks_error[observable] &&
-           (sitting->sweep->repeats == 1 || sitting->engine->equilibration);
+           (sitting->sweep->repeats == 1 || engine_observables(sitting->engine)->equilibration);
 }
 
 static char *explain_missing_errors(const Sitting *sitting) {
-    const KsSim *sim = sitting->engine->scene->sim;
+    const KsSim *sim = engine_sim(sitting->engine);
     g_autoptr(GString) names = g_string_new(NULL);
     for (size_t i = 0; i < sim->observables_count; i++)
         if (lacks_error(sitting, i))
@@ -237,14 +242,14 @@ static char *explain_missing_errors(const Sitting *sitting) {
 static void add_row(const Sitting *sitting) {
     Sweep *sweep = sitting->sweep;
     Engine *engine = sitting->engine;
-    const size_t count = engine->scene->sim->observables_count;
+    const size_t count = engine_sim(engine)->observables_count;
     Row row = {sitting->point,
                {place_on(sweep, sitting->point, 0), place_on(sweep, sitting->point, 1)},
-               scene_copy(engine->scene),
+               scene_copy(engine_scene(engine)),
                *engine_device(engine),
-               engine->rung,
+               engine_rung(engine),
                sitting->times[WALL_MS]->len,
-               g_new(Estimate, count),
+               g_new(MeanWithError, count),
                sitting->correlation_time,
                explain_missing_errors(sitting)};
     for (size_t i = 0; i < count; i++) {
@@ -282,14 +287,15 @@ static bool measure_up_to(Sweep *sweep, size_t point, uint64_t max_steps, bool *
                           GError **error) {
     const size_t count = sweep->scene->sim->observables_count + 1;
     g_autofree bool *lacks_error = g_new0(bool, count);
-    g_autofree Estimate *runs = g_new0(Estimate, count * sweep->repeats);
+    g_autofree MeanWithError *runs = g_new0(MeanWithError, count * sweep->repeats);
     Sitting sitting = {sweep, point,       .max_steps = max_steps,
                        runs,  lacks_error, .correlation_time = NAN};
     for (int i = 0; i < SWEPT_TIMES; i++)
         sitting.times[i] = g_array_new(FALSE, FALSE, sizeof(double));
     g_autoptr(Scene) scene = sweep_scene(sweep, point, error);
     const bool ok = scene && run_repeats(&sitting, scene, error);
-    *ran_in_vain = ok && sitting.is_unresolved && !sitting.engine->equilibration &&
+    *ran_in_vain = ok && sitting.is_unresolved &&
+                   !engine_observables(sitting.engine)->equilibration &&
                    sitting.times[WALL_MS]->len > sweep->steps * sweep->repeats;
     if (ok && !*ran_in_vain)
         add_row(&sitting);

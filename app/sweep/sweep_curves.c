@@ -1,5 +1,4 @@
-// A sweep's rows, sorted into curves.
-#include "sweep/sweep.h"
+#include "sweep/sweep_curves.h"
 
 static bool counts_groups(const Axis *axis) {
     return axis->is_numeric && g_str_equal(axis->name, "groups");

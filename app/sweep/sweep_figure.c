@@ -1,7 +1,9 @@
-// A sweep's curves as a figure, with theory and Amdahl's law.
+#include "sweep/sweep_figure.h"
+
 #include <string.h>
 
-#include "sweep/sweep.h"
+#include "core/settings.h"
+#include "sweep/sweep_curves.h"
 #include "ui/figure.h"
 
 enum { MOST_PLOTS = 9, MOST_CURVES = 24, THEORY_POINTS = 400, RATE = 0, FIRST_TIME = 1 };
@@ -74,10 +76,11 @@ typedef struct {
     GStringChunk *text;
 } Sheet;
 
-static Estimate estimate_of(const Row *row, int quantity) {
+static MeanWithError estimate_of(const Row *row, int quantity) {
     if (observable_of(quantity) >= 0)
         return row->observables[observable_of(quantity)];
-    return (Estimate){quantity == RATE ? row->rate : row->times[quantity - FIRST_TIME].median, NAN};
+    return (MeanWithError){quantity == RATE ? row->rate : row->times[quantity - FIRST_TIME].median,
+                           NAN};
 }
 
 static const char *keep(const Sheet *sheet, char *text) {
@@ -178,7 +181,7 @@ static void add_curve(const Sheet *sheet, size_t curve) {
             break;
         add_series(sheet, styles[i], i == 0 ? name : NULL, colour)->width = 0.9 * width;
         for (unsigned j = 0; j < rows->len; j++) {
-            const Estimate y = estimate_of(rows->pdata[j], sheet->quantity);
+            const MeanWithError y = estimate_of(rows->pdata[j], sheet->quantity);
             const double x = x_of(sheet, rows->pdata[j]) + shift;
             const double reach = styles[i] == KS_SPANS ? y.error : 0;
             ks_point(sheet->run, x, y.mean - reach);

@@ -1,5 +1,4 @@
-// A sweep's rows as CSV. docs/sweeps.md lists the columns.
-#include "sweep/sweep.h"
+#include "sweep/sweep_table.h"
 
 typedef struct {
     GPtrArray *names, *cells;
@@ -58,7 +57,7 @@ static char *joined(const Sweep *sweep, const Row *row, bool is_header) {
     add_number(&line, "correlation_time", "", shortened(row->correlation_time));
     const unsigned own_end = names->len;
     for (size_t i = 0; i < sim->observables_count; i++) {
-        const Estimate estimate = is_header ? (Estimate){0} : row->observables[i];
+        const MeanWithError estimate = is_header ? (MeanWithError){0} : row->observables[i];
         add_number(&line, sim->observables[i].name, "", estimate.mean);
         add_number(&line, names->pdata[names->len - 1], "_stderr", estimate.error);
     }

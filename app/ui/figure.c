@@ -3,6 +3,7 @@
 #include <cairo-pdf.h>
 #include <cairo-svg.h>
 
+#include "core/settings.h"
 #include "io/file.h"
 #include "ui/drawer.h"
 #include "ui/plot.h"

@@ -2,7 +2,7 @@
 #ifndef UI_FIGURE_H
 #define UI_FIGURE_H
 
-#include "engine/frame.h"
+#include "core/frame.h"
 
 // Refuses another format, or a path that could not be written.
 bool figure_check_path(const char *path, GError **error);

@@ -2,11 +2,12 @@
 #ifndef UI_FRONT_H
 #define UI_FRONT_H
 
-#include "engine/runner.h"
-#include "engine/seat.h"
+#include "core/seat.h"
+#include "session/runner.h"
 #include "ui/window.h"
 
 typedef struct {
+    const CommandTable *commands;
     Window *window; // Offscreen, or NULL, when headless.
     bool headless;
     bool fullscreen;

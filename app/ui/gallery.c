@@ -2,8 +2,8 @@
 
 #include "base/system.h"
 #include "media/still.h"
-#include "show/tour.h"
-#include "sims.h"
+#include "session/tour.h"
+#include "session/tour_file.h"
 
 // Lengths in ems.
 static const double margin = 2;
@@ -20,14 +20,11 @@ typedef struct {
     Point pitch;
 } Grid;
 
-static size_t tile_count(void) {
-    g_auto(GStrv) tours = tour_names();
-    return sim_count + g_strv_length(tours);
-}
-
 // It has as many columns as make the tiles largest.
-static Grid grid_for(Size size) {
-    Grid best = {tile_count(), 1, natural_em(size)};
+static Grid grid_for(const View *view) {
+    const Size size = view->size;
+    g_auto(GStrv) tours = tour_names();
+    Grid best = {view->sims->count + g_strv_length(tours), 1, natural_em(size)};
     const double em = best.em;
     const Extent room = {size.width - (2 * margin - gap) * em,
                          size.height - (head_height + foot_height - gap) * em};
@@ -53,15 +50,13 @@ static KsRect place_of(const Grid *grid, size_t tile) {
                     grid->first.height};
 }
 
-size_t gallery_tile_of(const KsSim *sim) {
-    size_t tile = sim_count - 1;
-    while (tile > 0 && sims[tile] != sim)
-        tile--;
-    return tile;
+size_t gallery_tile_of_sim(const View *view) {
+    const BuiltInSim *entry = sim_list_entry(view->sims, view->report->scene->sim);
+    return entry ? (size_t)(entry - view->sims->at) : 0;
 }
 
 bool gallery_tile_at(const View *view, Point at, size_t *tile) {
-    const Grid grid = grid_for(view->size);
+    const Grid grid = grid_for(view);
     for (size_t i = 0; i < grid.count; i++) {
         const KsRect box = place_of(&grid, i);
         if (at.x < box.x || at.x >= box.x + box.width || at.y < box.y ||
@@ -74,7 +69,7 @@ bool gallery_tile_at(const View *view, Point at, size_t *tile) {
 }
 
 size_t gallery_tile_beside(const View *view, int right, int down) {
-    const Grid grid = grid_for(view->size);
+    const Grid grid = grid_for(view);
     const int count = (int)grid.count;
     const int columns = (int)grid.columns;
     const int cells = (count + columns - 1) / columns * columns;
@@ -82,10 +77,12 @@ size_t gallery_tile_beside(const View *view, int right, int down) {
     return (size_t)((MIN(below, count - 1) + right + count) % count);
 }
 
-Command *gallery_command(size_t tile) {
+Command *gallery_command(const View *view) {
+    const SimList *sims = view->sims;
     g_auto(GStrv) tours = tour_names();
-    return tile < sim_count ? command_new(COMMAND_SIM, sims[tile]->name, NULL)
-                            : command_new(COMMAND_TOUR, tours[tile - sim_count], NULL);
+    return view->tile < sims->count
+               ? command_new(view->commands, "sim", sims->at[view->tile].sim->name, NULL)
+               : command_new(view->commands, "tour", tours[view->tile - sims->count], NULL);
 }
 
 static void destroy_surface(void *surface) {
@@ -165,7 +162,7 @@ void gallery_draw(Sheet *sheet, Pen pen, const View *view, GHashTable **thumbnai
         return;
     if (!*thumbnails)
         *thumbnails = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, destroy_surface);
-    const Grid grid = grid_for(view->size);
+    const Grid grid = grid_for(view);
     const KsRect window = {0, 0, view->size.width, view->size.height};
     g_auto(GStrv) tours = tour_names();
     pen.em = grid.em;
@@ -174,9 +171,12 @@ void gallery_draw(Sheet *sheet, Pen pen, const View *view, GHashTable **thumbnai
     pen_text(&pen, window.width / 2, 1.3 * pen.em, (Type){pen.theme->text, 1.7, true, ALIGN_CENTRE},
              "Kernelscope");
     for (size_t i = 0; i < grid.count; i++) {
-        g_autoptr(Tour) tour = i < sim_count ? NULL : tour_read(tours[i - sim_count], NULL);
+        const KsSim *sim = view->sims->at[MIN(i, view->sims->count - 1)].sim;
+        g_autoptr(Tour) tour = i < view->sims->count
+                                   ? NULL
+                                   : tour_read(view->commands, tours[i - view->sims->count], NULL);
         const Tile tile = tour ? (Tile){tour->name, tour->title, tour->help, true}
-                               : (Tile){sims[i]->name, sims[i]->title, sims[i]->help};
+                               : (Tile){sim->name, sim->title, sim->help};
         draw_tile(&pen, view, *thumbnails, place_of(&grid, i), tile, i == view->tile);
     }
     pen_text(&pen, window.width / 2, window.height - 2.1 * pen.em,

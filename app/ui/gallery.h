@@ -9,8 +9,8 @@
 // `thumbnails`, which is NULL at first, and for the caller to free.
 void gallery_draw(Sheet *sheet, Pen pen, const View *view, GHashTable **thumbnails);
 
-// The tile that a sim has, or the first.
-size_t gallery_tile_of(const KsSim *sim);
+// The tile of the sim on show, or the first tile if that sim is not built in.
+size_t gallery_tile_of_sim(const View *view);
 
 // False if there is no tile at that point of the window.
 bool gallery_tile_at(const View *view, Point at, size_t *tile);
@@ -18,7 +18,7 @@ bool gallery_tile_at(const View *view, Point at, size_t *tile);
 // The tile so many to the right and down, round the edges.
 size_t gallery_tile_beside(const View *view, int right, int down);
 
-// What opens a tile.
-Command *gallery_command(size_t tile);
+// Returns the command that opens the chosen tile.
+Command *gallery_command(const View *view);
 
 #endif

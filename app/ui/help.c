@@ -19,12 +19,15 @@ static GArray *rows_for(const View *view) {
     const KsSim *sim = view->report->scene->sim;
     const bool in_space = view->world.is_space;
     GArray *rows = g_array_new(FALSE, FALSE, sizeof(Row));
+    const InputKind *input_kind = view->report->scene->input_kind;
+    g_autoptr(GPtrArray) commands = command_table_rows(view->commands);
     for (size_t i = 0; i < MIN(sim->presets_count, MOST_BINDINGS); i++)
-        add_row(rows, command_table[COMMAND_PRESET].bindings[i].key, sim->presets[i].name);
-    for (const CommandInfo *info = command_table; info < command_table + COMMAND_COUNT; info++) {
+        add_row(rows, format_count(i + 1).text, sim->presets[i].name);
+    for (unsigned i = 0; i < commands->len; i++) {
+        const CommandInfo *info = commands->pdata[i];
         g_autofree char *keys = command_keys(info, true);
-        if (*keys && info != &command_table[COMMAND_PRESET] &&
-            (sim->plays_video || !info->needs_video))
+        if (*keys && !g_str_equal(info->name, "preset") &&
+            (input_kind->is_streamed || !info->needs_video))
             add_row(rows, keys, info->help);
     }
     add_row(rows, "Wheel", "zoom; on a value, change it");
@@ -32,7 +35,8 @@ static GArray *rows_for(const View *view) {
             in_space ? "orbit; with Shift, move the view" : "move the view");
     if (sim->tool_help)
         add_row(rows, in_space ? "Double click" : "Left button", sim->tool_help);
-    add_row(rows, "Drop a file", takes_input(sim) ? "open it" : "open a scene, tour or checkpoint");
+    add_row(rows, "Drop a file",
+            input_kind->takes_file ? "open it" : "open a scene, tour or checkpoint");
     return rows;
 }
 

@@ -1,6 +1,7 @@
 #include "ui/input.h"
 
 #include "ui/gallery.h"
+#include "ui/view_commands.h"
 
 enum { LONGEST_TYPED = 400 };
 static const double zoom_per_notch = 1.3;
@@ -35,44 +36,43 @@ char *input_key_name(SDL_Keysym key) {
 
 static Command *press_key(const SDL_KeyboardEvent *event, View *view, GError **error) {
     g_autofree char *name = input_key_name(event->keysym);
-    g_autoptr(Command) command = name ? command_for_key(name) : NULL;
+    g_autoptr(Command) command = name ? command_for_key(view->commands, name) : NULL;
     if (!command)
         return NULL;
-    if (command->id == COMMAND_STOP) // A remote has no other way out of the prompt.
+    if (command_is(command, "stop")) // A remote has no other way out of the prompt.
         view->prompt = PROMPT_NONE;
     if (view->prompt == PROMPT_NONE)
-        return !event->repeat || command_table[command->id].repeats ? g_steal_pointer(&command)
-                                                                    : NULL;
+        return !event->repeat || command->info->repeats ? g_steal_pointer(&command) : NULL;
 
     GString *typed = view->typed;
-    if (command->id == COMMAND_TYPE && !event->repeat)
+    if (command_is(command, "type") && !event->repeat)
         return view_submit(view, error);
-    if (command->id == COMMAND_RESET && typed->len > 0)
+    if (command_is(command, "reset") && typed->len > 0)
         g_string_truncate(typed, (gsize)(g_utf8_prev_char(typed->str + typed->len) - typed->str));
-    return command->id == COMMAND_CLOSE || command->id == COMMAND_QUIT ? g_steal_pointer(&command)
+    return command_is(command, "close") || command_is(command, "quit") ? g_steal_pointer(&command)
                                                                        : NULL;
 }
 
-static Command *use_tool(CommandId id, const View *view, Point at) {
+static Command *use_tool(const char *name, const View *view, Point at) {
     const Viewport viewport = view_viewport(view);
     const KsRect visible = viewport_rect(viewport, view->world);
     const double unit = visible.width / viewport.width;
     const double numbers[] = {visible.x + at.x * unit, visible.y + at.y * unit,
                               tool_radius * visible.height, (SDL_GetModState() & KMOD_SHIFT) != 0};
-    return command_with_numbers(id, numbers, id == COMMAND_PRESS ? 4 : 2);
+    return command_with_numbers(view->commands, name, numbers, g_str_equal(name, "press") ? 4 : 2);
 }
 
-static Command *change_by(double presses) {
+static Command *change_by(const View *view, double presses) {
     const SDL_Keymod held = SDL_GetModState();
     presses *= held & KMOD_SHIFT ? 10 : held & KMOD_ALT ? 0.1 : 1;
-    return command_with_numbers(COMMAND_CHANGE, &presses, 1);
+    return command_with_numbers(view->commands, "change", &presses, 1);
 }
 
 static Command *seek_to(const View *view, const PanelRows *rows, Point at) {
     const double share = CLAMP((at.x - rows->timeline.x) / rows->timeline.width, 0, 1);
     const Scene *scene = view->report->scene;
-    const double time = scene->sim->plays_video ? share * scene->input->video.duration : 0;
-    return rows->timeline.width > 0 ? command_with_numbers(COMMAND_SEEK, &time, 1) : NULL;
+    const double time = scene->input_kind->is_streamed ? share * scene->input->video.duration : 0;
+    return rows->timeline.width > 0 ? command_with_numbers(view->commands, "seek", &time, 1) : NULL;
 }
 
 // With no place, the mouse has left the window.
@@ -83,37 +83,38 @@ static Command *point(const View *view, const Point *at) {
         (!is_inside && !view->has_pointer))
         return NULL;
     const double place[] = {at ? at->x / viewport.width : 0, at ? at->y / viewport.height : 0};
-    return command_with_numbers(COMMAND_POINT, place, is_inside ? 2 : 0);
+    return command_with_numbers(view->commands, "point", place, is_inside ? 2 : 0);
 }
 
 static Command *let_go(Input *input, const View *view) {
     const bool was_using_tool = input->using_tool;
     input->using_tool = input->scrolling_rows = input->seeking = false;
-    return was_using_tool && !view->world.is_space ? command_new(COMMAND_RELEASE, NULL, NULL)
-                                                   : NULL;
+    return was_using_tool && !view->world.is_space
+               ? command_new(view->commands, "release", NULL, NULL)
+               : NULL;
 }
 
-static Command *open_dropped(char *path) {
-    Command *command = command_verbatim(COMMAND_OPEN, path);
+static Command *open_dropped(const View *view, char *path) {
+    Command *command = command_verbatim(view->commands, "open", path);
     SDL_free(path);
     return command;
 }
 
 static Command *click(Input *input, View *view, const PanelRows *rows, Point at, bool is_double) {
     if (view->cover == COVER_GALLERY && gallery_tile_at(view, at, &view->tile))
-        return command_new(COMMAND_TYPE, NULL, NULL);
+        return command_new(view->commands, "type", NULL, NULL);
     if (view_is_busy(view))
-        return command_new(COMMAND_CLOSE, NULL, NULL);
+        return command_new(view->commands, "close", NULL, NULL);
     const Viewport viewport = view_viewport(view);
     if (at.x < viewport.width && (at.y >= viewport.height || view->report->inspection.is_open))
         return NULL;
     input->using_tool = at.x < viewport.width;
     view->has_pointer = false; // It is not followed during a drag.
     if (input->using_tool && !view->world.is_space)
-        return use_tool(COMMAND_PRESS, view, at);
+        return use_tool("press", view, at);
     if (input->using_tool) {
         const double place[] = {at.x / viewport.width, at.y / viewport.height};
-        return is_double ? command_with_numbers(COMMAND_PICK, place, 2) : NULL;
+        return is_double ? command_with_numbers(view->commands, "pick", place, 2) : NULL;
     }
 
     size_t index = 0;
@@ -125,8 +126,8 @@ static Command *click(Input *input, View *view, const PanelRows *rows, Point at,
     if (part != PART_NONE)
         *(part == PART_SCROLLBAR ? &view->first_row : &view->selected) = index;
     if (part == PART_LESS || part == PART_MORE)
-        return change_by(part == PART_MORE ? 1 : -1);
-    return part == PART_VALUE ? command_new(COMMAND_TYPE, NULL, NULL) : NULL;
+        return change_by(view, part == PART_MORE ? 1 : -1);
+    return part == PART_VALUE ? command_new(view->commands, "type", NULL, NULL) : NULL;
 }
 
 static Command *move(const Input *input, const SDL_MouseMotionEvent *event, View *view,
@@ -143,11 +144,11 @@ static Command *move(const Input *input, const SDL_MouseMotionEvent *event, View
         if (in_space && !(event->state & SDL_BUTTON_MMASK) && !(SDL_GetModState() & KMOD_SHIFT)) {
             const double per_pixel = orbit_degrees * density / viewport.height;
             const double turn[] = {-event->xrel * per_pixel, event->yrel * per_pixel};
-            return command_with_numbers(COMMAND_ORBIT, turn, 2);
+            return command_with_numbers(view->commands, "orbit", turn, 2);
         }
         const double by[] = {-event->xrel * density / viewport.width,
                              -event->yrel * density / viewport.height};
-        return command_with_numbers(COMMAND_PAN, by, 2);
+        return command_with_numbers(view->commands, "pan", by, 2);
     }
     if (!(event->state & SDL_BUTTON_LMASK))
         return point(view, &at);
@@ -157,7 +158,7 @@ static Command *move(const Input *input, const SDL_MouseMotionEvent *event, View
     if (input->scrolling_rows &&
         panel_part_at(view, rows, view->size.width, at.y, &row) == PART_SCROLLBAR)
         view->first_row = row;
-    return input->using_tool ? use_tool(COMMAND_DRAG, view, at) : NULL;
+    return input->using_tool ? use_tool("drag", view, at) : NULL;
 }
 
 static Command *turn_wheel(const Input *input, double notches, View *view, const PanelRows *rows) {
@@ -168,7 +169,7 @@ static Command *turn_wheel(const Input *input, double notches, View *view, const
     if (at.x < viewport.width) {
         const double zoom[] = {pow(zoom_per_notch, notches), at.x / viewport.width,
                                at.y / viewport.height};
-        return command_with_numbers(COMMAND_ZOOM, zoom, 3);
+        return command_with_numbers(view->commands, "zoom", zoom, 3);
     }
     size_t index = 0;
     const PanelPart part = panel_part_at(view, rows, at.x, at.y, &index);
@@ -177,14 +178,14 @@ static Command *turn_wheel(const Input *input, double notches, View *view, const
         return NULL;
     }
     view->selected = index;
-    return change_by(notches);
+    return change_by(view, notches);
 }
 
 Command *input_translate(Input *input, const SDL_Event *event, View *view, const PanelRows *rows,
                          double density, GError **error) {
     switch (event->type) {
     case SDL_QUIT:
-        return command_new(COMMAND_QUIT, NULL, NULL);
+        return command_new(view->commands, "quit", NULL, NULL);
     case SDL_KEYDOWN:
         return press_key(&event->key, view, error);
     case SDL_TEXTINPUT:
@@ -202,7 +203,7 @@ Command *input_translate(Input *input, const SDL_Event *event, View *view, const
     case SDL_WINDOWEVENT:
         return event->window.event == SDL_WINDOWEVENT_LEAVE ? point(view, NULL) : NULL;
     case SDL_DROPFILE:
-        return open_dropped(event->drop.file);
+        return open_dropped(view, event->drop.file);
     case SDL_MOUSEMOTION:
         input->pointer = (Point){event->motion.x * density, event->motion.y * density};
         return move(input, &event->motion, view, rows, density);

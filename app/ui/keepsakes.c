@@ -21,34 +21,6 @@ static const char *after_number(const char *argument, unsigned *number) {
     return has_number ? rest + (*rest == ' ') : argument;
 }
 
-static char *path_for(const Command *command, const char *stem) {
-    unsigned unused = 0;
-    const char *argument = command->id == COMMAND_EXPORT ? after_number(command->argument, &unused)
-                                                         : command->argument;
-    const char *usual = command->id == COMMAND_SCREENSHOT ? "png"
-                        : command->id == COMMAND_RECORD   ? "mp4"
-                                                          : "svg";
-    g_autofree char *extension = g_strconcat(".", *argument ? argument : usual, NULL);
-    return names_a_file(argument) ? g_strdup(argument) : unused_path(stem, extension);
-}
-
-static bool is_off(const Command *command) {
-    return command->id == COMMAND_RECORD && names_match(command->argument, "off");
-}
-
-static bool check_path(CommandId id, const char *path, GError **error) {
-    return id == COMMAND_SCREENSHOT ? check_output_path(path, ".png", error)
-           : id == COMMAND_RECORD   ? recorder_check_path(path, error)
-                                    : figure_check_path(path, error);
-}
-
-bool keepsake_check(const Command *command, GError **error) {
-    if (command->id < FIRST_VIEW_COMMAND || !command_table[command->id].writes || is_off(command))
-        return true;
-    g_autofree char *path = path_for(command, "kernelscope");
-    return check_path(command->id, path, error);
-}
-
 int keepsakes_film_rate(const Keepsakes *keepsakes) {
     return keepsakes->films ? recorder_rate(keepsakes->films->pdata[0]) : 0;
 }
@@ -122,44 +94,134 @@ static char *end_film(Keepsakes *keepsakes, GError **error) {
                : NULL;
 }
 
-static bool make(Keepsakes *keepsakes, const Command *command, const char *path, GError **error) {
-    Screen *screen = keepsakes->screen;
-    View *view = screen->view;
-    unsigned number = 0;
-    switch (command->id) {
-    case COMMAND_SCREENSHOT:
-        if (!view->notice_is_warning) // The last key's echo does not belong in the picture.
-            g_clear_pointer(&view->notice, g_free);
-        return screen_save(screen, path, error);
-    case COMMAND_EXPORT:
-        after_number(command->argument, &number);
-        return figure_export(path, view->report, number, error);
-    default:
-        return begin_film(keepsakes, path, error);
-    }
+// What the three commands have in common.
+typedef struct {
+    const char *default_format;
+    bool (*check_path)(const char *path, GError **error);
+    bool (*write)(Keepsakes *keepsakes, const Command *command, const char *path, GError **error);
+    const char *done, *advice; // The notice, before and after the path.
+} FileKind;
+
+// The file that an argument names, or else a free name that begins with `stem`.
+static char *path_for(const FileKind *kind, const char *argument, const char *stem) {
+    g_autofree char *extension =
+        g_strconcat(".", *argument ? argument : kind->default_format, NULL);
+    return names_a_file(argument) ? g_strdup(argument) : unused_path(stem, extension);
 }
 
-char *keepsake_make(Keepsakes *keepsakes, const Command *command, GError **error) {
-    const bool records = command->id == COMMAND_RECORD;
-    if (records && keepsakes->films) {
-        g_autofree char *news = end_film(keepsakes, error);
-        if (!news || !names_a_file(command->argument))
-            return g_steal_pointer(&news);
-    }
-    if (is_off(command))
-        return g_strdup("Nothing is being recorded");
-    g_autofree char *path = path_for(command, keepsakes->screen->view->report->scene->sim->name);
+static bool check_file(const FileKind *kind, const char *argument, GError **error) {
+    g_autofree char *path = path_for(kind, argument, "kernelscope");
+    return kind->check_path(path, error);
+}
+
+static bool write_file(const FileKind *kind, const Command *command, const char *argument,
+                       CaptureTarget *target, GError **error) {
+    g_autofree char *path =
+        path_for(kind, argument, target->keepsakes->screen->view->report->scene->sim->name);
     g_autofree char *aside = NULL;
-    if (!check_path(command->id, path, error) || !file_set_aside(path, &aside, error))
-        return NULL;
-    if (!make(keepsakes, command, path, error)) {
+    if (!kind->check_path(path, error) || !file_set_aside(path, &aside, error))
+        return false;
+    if (!kind->write(target->keepsakes, command, path, error)) {
         if (aside)
             rename(aside, path);
-        return NULL;
+        return false;
     }
     g_autofree char *remark =
         aside ? g_strdup_printf("; the earlier one is now %s", aside) : g_strdup("");
     if (aside && isatty(STDERR_FILENO)) // It is no fault, so a script's log is spared.
         complain("'%s' is taken%s", path, remark);
-    return g_strdup_printf(records ? "Recording %s%s. M ends it." : "Saved %s%s", path, remark);
+    target->notice = g_strdup_printf("%s %s%s%s", kind->done, path, remark, kind->advice);
+    return true;
 }
+
+// Screenshots.
+
+static bool check_png_path(const char *path, GError **error) {
+    return check_output_path(path, ".png", error);
+}
+
+static bool write_screenshot(Keepsakes *keepsakes, G_GNUC_UNUSED const Command *command,
+                             const char *path, GError **error) {
+    View *view = keepsakes->screen->view;
+    if (!view->notice_is_warning) // The notice of the last key does not belong in the picture.
+        g_clear_pointer(&view->notice, g_free);
+    return screen_save(keepsakes->screen, path, error);
+}
+
+static const FileKind screenshots = {"png", check_png_path, write_screenshot, "Saved", ""};
+
+static bool check_screenshot(const Command *command, G_GNUC_UNUSED const CommandContext *context,
+                             GError **error) {
+    return check_file(&screenshots, command->argument, error);
+}
+
+static bool take_screenshot(const Command *command, void *target, GError **error) {
+    return write_file(&screenshots, command, command->argument, target, error);
+}
+
+// Recordings.
+
+static bool write_film(Keepsakes *keepsakes, G_GNUC_UNUSED const Command *command, const char *path,
+                       GError **error) {
+    return begin_film(keepsakes, path, error);
+}
+
+static const FileKind videos = {"mp4", recorder_check_path, write_film, "Recording",
+                                ". M ends it."};
+
+static bool check_record(const Command *command, G_GNUC_UNUSED const CommandContext *context,
+                         GError **error) {
+    return names_match(command->argument, "off") || check_file(&videos, command->argument, error);
+}
+
+// A recording that is under way ends. Another then begins only if the command names its file.
+static bool record(const Command *command, void *target, GError **error) {
+    CaptureTarget *capture = target;
+    if (capture->keepsakes->films) {
+        capture->notice = end_film(capture->keepsakes, error);
+        if (!capture->notice || !names_a_file(command->argument))
+            return capture->notice != NULL;
+        g_clear_pointer(&capture->notice, g_free);
+    }
+    if (!names_match(command->argument, "off"))
+        return write_file(&videos, command, command->argument, capture, error);
+    capture->notice = g_strdup("Nothing is being recorded");
+    return true;
+}
+
+// Plots.
+
+static bool write_plots(Keepsakes *keepsakes, const Command *command, const char *path,
+                        GError **error) {
+    unsigned number = 0;
+    after_number(command->argument, &number);
+    return figure_export(path, keepsakes->screen->view->report, number, error);
+}
+
+static const FileKind plots = {"svg", figure_check_path, write_plots, "Saved", ""};
+
+static bool check_export(const Command *command, G_GNUC_UNUSED const CommandContext *context,
+                         GError **error) {
+    unsigned unused = 0;
+    return check_file(&plots, after_number(command->argument, &unused), error);
+}
+
+static bool export_plots(const Command *command, void *target, GError **error) {
+    unsigned unused = 0;
+    return write_file(&plots, command, after_number(command->argument, &unused), target, error);
+}
+
+// clang-format off
+static const CommandInfo rows[] = {
+    {"screenshot", "[FILE.png]", "save a screenshot", {{"S"}},
+     .handler = take_screenshot, .check = check_screenshot, .needs_picture = true, .writes = true},
+    {"record", "[FILE|mp4|gif|off]", "record an MP4; with Shift, a GIF",
+     {{"M"}, {"Shift+M", "gif"}},
+     .handler = record, .check = check_record, .needs_picture = true, .writes = true},
+    {"export", "[NUMBER] [FILE|svg|pdf|png]", "save the plots as SVG; with Shift, PDF",
+     {{"E"}, {"Shift+E", "pdf"}},
+     .handler = export_plots, .check = check_export, .needs_picture = true, .writes = true},
+};
+// clang-format on
+
+const CommandGroup capture_commands = {rows, G_N_ELEMENTS(rows)};

@@ -14,11 +14,13 @@ typedef struct {
     unsigned film_frames;
 } Keepsakes;
 
-// Refuses a command whose file could not be made, and passes any other.
-bool keepsake_check(const Command *command, GError **error);
+typedef struct {
+    Keepsakes *keepsakes;
+    char *notice; // A handler that succeeds puts here what to tell the user. The caller frees it.
+} CaptureTarget;
 
-// For `screenshot`, `record` and `export`. Returns what to tell the user, or NULL after an error.
-char *keepsake_make(Keepsakes *keepsakes, const Command *command, GError **error);
+// `screenshot`, `record` and `export`. Its target is a CaptureTarget.
+extern const CommandGroup capture_commands;
 
 // Frames a second, or 0 if nothing is being recorded.
 int keepsakes_film_rate(const Keepsakes *keepsakes);

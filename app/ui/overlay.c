@@ -1,5 +1,6 @@
 #include "ui/overlay.h"
 
+#include "core/settings.h"
 #include "render/lens.h"
 
 static bool overlaps_any(KsRect a, const GArray *others) {

@@ -1,5 +1,6 @@
 #include "ui/panel.h"
 
+#include "core/settings.h"
 #include "ui/playback.h"
 #include "ui/plot.h"
 
@@ -277,14 +278,13 @@ static void draw_footer(const Pen *pen, KsRect box, const Report *report) {
 
 void panel_draw(const Pen *pen, KsRect box, View *view, PanelRows *rows) {
     const Report *report = view->report;
-    const KsSim *sim = report->scene->sim;
     const double em = pen->em;
     pen_box(pen, box, 0, pen->theme->panel, 1);
     box = (KsRect){box.x + margin * em, box.y + 0.7 * em, box.width - 2 * margin * em,
                    box.height - 1.4 * em};
     double y = draw_head(pen, box, view);
     rows->timeline = (KsRect){0};
-    if (sim->plays_video)
+    if (report->scene->input_kind->is_streamed)
         y = draw_rule(pen, box, playback_draw(pen, box, y, report, &rows->timeline));
 
     // What is left goes to a few rows, then to the plots, and then to the other rows.

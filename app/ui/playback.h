@@ -2,7 +2,7 @@
 #ifndef UI_PLAYBACK_H
 #define UI_PLAYBACK_H
 
-#include "engine/frame.h"
+#include "core/frame.h"
 #include "ui/pen.h"
 
 // Draws across `box` from `y` down, and returns where it ends. `timeline` gets the area in which a

@@ -2,7 +2,7 @@
 #ifndef UI_PLOT_H
 #define UI_PLOT_H
 
-#include "engine/frame.h"
+#include "core/frame.h"
 #include "ui/pen.h"
 
 void plot_draw(const Pen *pen, KsRect box, const Report *report, const Plot *plot);

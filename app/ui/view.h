@@ -2,8 +2,8 @@
 #ifndef UI_VIEW_H
 #define UI_VIEW_H
 
-#include "engine/command.h"
-#include "engine/frame.h"
+#include "core/command.h"
+#include "core/frame.h"
 #include "ui/pen.h"
 
 typedef enum { PROMPT_NONE, PROMPT_VALUE, PROMPT_COMMAND } PromptKind;
@@ -11,6 +11,9 @@ typedef enum { PROMPT_NONE, PROMPT_VALUE, PROMPT_COMMAND } PromptKind;
 typedef enum { COVER_NONE, COVER_HELP, COVER_GALLERY } Cover; // Of the whole window.
 
 typedef struct {
+    const SimList *sims; // For the gallery.
+    const CommandTable *commands;
+
     Size size; // Of the window.
     World world;
     Camera camera;
@@ -43,7 +46,7 @@ typedef struct {
 } View;
 
 // Takes the report.
-void view_init(View *view, Report *report);
+void view_init(View *view, const SimList *sims, const CommandTable *commands, Report *report);
 void view_clear(View *view);
 
 // Takes the report, and moves the selection off a row that it hides.
@@ -74,12 +77,8 @@ const char *view_problem(const View *view);
 
 void view_notify(View *view, bool is_warning, const char *text);
 
-// Carries out a view command other than `pick` and those that write. Some come down to a command
-// for the engine, which is returned.
-Command *view_perform(View *view, const Command *command, GError **error);
-
-// Closes the prompt, and returns the command that was typed. NULL with no error if there was none.
-Command *view_submit(View *view, GError **error);
+// Selects the next setting that applies, or with a negative direction the one before.
+void view_select_along(View *view, int direction);
 
 bool view_is_gliding(const View *view);
 

@@ -1,6 +1,7 @@
 # These suites start the kernelscope that lies beside them, and see only what a user would.
 add_library(end_to_end_support STATIC process.c results.c bodies.c flags.c sketches.c)
-target_link_libraries(end_to_end_support PUBLIC PkgConfig::CMOCKA PkgConfig::GLIB PkgConfig::LIBRARIES m)
+target_link_libraries(end_to_end_support PUBLIC PkgConfig::CMOCKA PkgConfig::GLIB PkgConfig::JANSSON
+  PkgConfig::PNG PkgConfig::ZIP PkgConfig::DRAWING m)
 target_compile_definitions(end_to_end_support PUBLIC _GNU_SOURCE)
 
 function(add_end_to_end_suite name)
@@ -22,7 +23,7 @@ add_library(eager_library MODULE eager_library.c)
 target_link_libraries(eager_library PRIVATE Threads::Threads)
 add_dependencies(test_command_line eager_library)
 
-find_path(OPENCL_LAYER_HEADERS CL/cl_layer.h HINTS ${LIBRARIES_INCLUDE_DIRS})
+find_path(OPENCL_LAYER_HEADERS CL/cl_layer.h HINTS ${OPENCL_INCLUDE_DIRS})
 if(OPENCL_LAYER_HEADERS)
   add_library(faulty_driver MODULE faulty_driver.c)
   target_include_directories(faulty_driver SYSTEM PRIVATE "${OPENCL_LAYER_HEADERS}")

@@ -1,9 +1,11 @@
 // The seeds that are not plain text, or that follow the sims' own tables.
 #include <string.h>
 
-#include "engine/checkpoint.h"
+#include "cli/built_ins.h"
+#include "core/checkpoint.h"
+#include "core/scene_ini.h"
+#include "core/settings.h"
 #include "io/file.h"
-#include "sims.h"
 #include "targets.h"
 
 void add_tipsy_seeds(GPtrArray *seeds) {
@@ -44,7 +46,7 @@ void add_model_seeds(GPtrArray *seeds) {
 
 static Scene *scene_with_zeros(const KsSim *sim, size_t rows, size_t columns) {
     Scene *scene = scene_new(sim);
-    const size_t size = rows * columns * type_size(input_type(sim));
+    const size_t size = rows * columns * type_size(input_kind_of(sim)->type);
     scene->input = input_file_new("zeros", rows, columns);
     scene->input->values = g_bytes_new_take(g_malloc0(size), size);
     return scene;
@@ -61,21 +63,24 @@ static GBytes *checkpoint_of(Scene *scene, const char *settings) {
         snapshot->contents->pdata[i] = g_bytes_new_take(g_malloc0(size + 1), size);
     }
     g_autoptr(Scrap) path = scrap_new(".npz");
-    g_assert_true(checkpoint_write(snapshot, path, NULL));
+    g_assert_true(checkpoint_write(&built_in_sims, snapshot, path, NULL));
     return file_read(path, SIZE_MAX, NULL);
 }
 
 void add_checkpoint_seeds(GPtrArray *seeds) {
-    g_ptr_array_add(seeds, checkpoint_of(scene_new(sim_find("ising", NULL)), "size=4"));
-    g_ptr_array_add(seeds, checkpoint_of(scene_with_zeros(sim_find("nbody", NULL), 2, 8),
-                                         "shape=file bodies=2 trails=0"));
+    g_ptr_array_add(
+        seeds, checkpoint_of(scene_new(sim_list_find(&built_in_sims, "ising", NULL)), "size=4"));
+    g_ptr_array_add(
+        seeds, checkpoint_of(scene_with_zeros(sim_list_find(&built_in_sims, "nbody", NULL), 2, 8),
+                             "shape=file bodies=2 trails=0"));
 }
 
 // One for each sim, with an input if it takes one.
 void add_scene_seeds(GPtrArray *seeds) {
-    for (size_t i = 0; i < sim_count; i++) {
-        const KsSim *sim = sims[i];
-        g_autoptr(Scene) scene = takes_input(sim) ? scene_with_zeros(sim, 8, 8) : scene_new(sim);
+    for (size_t i = 0; i < built_in_sims.count; i++) {
+        const KsSim *sim = built_in_sims.at[i].sim;
+        g_autoptr(Scene) scene =
+            input_kind_of(sim)->takes_file ? scene_with_zeros(sim, 8, 8) : scene_new(sim);
         if (sim->sample_examples)
             scene->input->class_names = g_strsplit("cat dog", " ", 0);
         if (sim->plays_video)
@@ -83,7 +88,7 @@ void add_scene_seeds(GPtrArray *seeds) {
         if (setting_find(sim, "model", NULL) >= 0 && sim->still_in_colour)
             scene->param_file = input_file_new("model", 1, 60);
         g_assert_true(!sim->input_settings || scene_assign(scene, sim->input_settings, NULL));
-        char *text = scene_to_text(scene, 7);
+        char *text = scene_to_text(&built_in_sims, scene, 7);
         g_ptr_array_add(seeds, g_bytes_new_take(text, strlen(text)));
     }
 }

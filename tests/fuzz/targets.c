@@ -3,16 +3,24 @@
 #include <glib/gstdio.h>
 #include <string.h>
 
-#include "device/dialect.h"
-#include "engine/checkpoint.h"
-#include "guest/sketch.h"
+#include "cli/built_ins.h"
+#include "compile/dialect.h"
+#include "core/checkpoint.h"
+#include "core/input_reader.h"
+#include "core/scene_ini.h"
+#include "core/settings.h"
 #include "io/array.h"
 #include "io/numpy.h"
-#include "show/tour.h"
+#include "media/array_file.h"
+#include "session/tour.h"
+#include "session/tour_file.h"
+#include "session/tour_scene.h"
+#include "user/sketch.h"
 
 static bool read_input(const char *sim_name, Specimen specimen, GError **error) {
-    const KsSim *sim = sim_find(sim_name, NULL);
-    g_autoptr(InputFile) input = input_file_read(sim, specimen.path, error);
+    const KsSim *sim = sim_list_find(&built_in_sims, sim_name, NULL);
+    g_autoptr(Scene) scene = scene_new(sim);
+    g_autoptr(InputFile) input = input_file_read(scene, specimen.path, error);
     if (!input)
         return false;
     size_t size = 0;
@@ -20,7 +28,8 @@ static bool read_input(const char *sim_name, Specimen specimen, GError **error) 
     g_assert_true(size > 0 && size == input->rows * input->columns * sizeof *values);
     for (size_t i = 0; i < size / sizeof *values; i++)
         g_assert_true(isfinite(values[i]));
-    g_assert_true(input_file_check(sim, input, NULL)); // Or its checkpoint would not open.
+    if (scene->input_kind->check)
+        g_assert_true(scene->input_kind->check(input, NULL)); // Or its checkpoint would not open.
     return true;
 }
 
@@ -46,7 +55,7 @@ static bool read_array(Specimen specimen, GError **error) {
 }
 
 static bool read_model(Specimen specimen, GError **error) {
-    KsSim sim = *sim_find("waifu2x", NULL);
+    KsSim sim = *sim_list_find(&built_in_sims, "waifu2x", NULL);
     sim.sample_still = NULL; // Decoding it would take most of the time.
     const KsParam *param = &sim.params[setting_find(&sim, "model", NULL)];
     g_autoptr(InputFile) model = input_file_of_param(&sim, param, specimen.path, error);
@@ -54,7 +63,8 @@ static bool read_model(Specimen specimen, GError **error) {
 }
 
 static bool read_checkpoint(Specimen specimen, GError **error) {
-    g_autoptr(Snapshot) snapshot = checkpoint_load(specimen.path, NULL, NULL, error);
+    g_autoptr(Snapshot) snapshot =
+        checkpoint_load(&built_in_sims, specimen.path, NULL, NULL, error);
     g_assert_true(!snapshot || snapshot_has_all_state(snapshot));
     return snapshot != NULL;
 }
@@ -72,7 +82,7 @@ static void open_without_state(const char *text, const Scene *scene) {
     g_autofree char *text_type = g_strdup_printf("|S%zu", strlen(text));
     const NpzEntry entries[] = {
         {"scene", text_type, {0}, g_bytes_new_static(text, strlen(text))},
-        zeros("input", input_type(scene->sim), KS_SHAPE(input->rows, input->columns)),
+        zeros("input", scene->input_kind->type, KS_SHAPE(input->rows, input->columns)),
         zeros("file", KS_U8, KS_SHAPE(scene->param_file ? scene->param_file->columns : 1)),
     };
     g_autoptr(Scrap) path = scrap_new(".npz");
@@ -85,7 +95,7 @@ static void open_without_state(const char *text, const Scene *scene) {
 // A zip's checksums keep most mutations away from the text within it.
 static bool read_checkpoint_scene(Specimen specimen, GError **error) {
     uint64_t step = 0;
-    g_autoptr(Scene) scene = scene_from_text(specimen.text, NULL, &step, error);
+    g_autoptr(Scene) scene = scene_from_text(&built_in_sims, specimen.text, NULL, &step, error);
     if (scene)
         open_without_state(specimen.text, scene);
     return scene != NULL;
@@ -104,7 +114,7 @@ static bool read_sketch(Specimen specimen, GError **error) {
         return false;
     Scene *scene = scene_new(sketch_sim(sketch));
     g_free(scene_layout(scene, NULL));
-    g_free(scene_to_text(scene, 0));
+    g_free(scene_to_text(&built_in_sims, scene, 0));
     scene_free(scene);
     sketch_free(sketch);
     return true;
@@ -113,10 +123,10 @@ static bool read_sketch(Specimen specimen, GError **error) {
 // Checking a tour opens the files that it names, which have targets of their own. So only a tour
 // that names none is checked.
 static bool read_tour(Specimen specimen, GError **error) {
-    g_autoptr(Tour) tour = tour_read(specimen.path, error);
+    g_autoptr(Tour) tour = tour_read(&all_commands, specimen.path, error);
     const bool may_name_files = g_regex_match_simple("input|checkpoint|model|open", specimen.text,
                                                      G_REGEX_RAW | G_REGEX_CASELESS, 0);
-    return tour && (may_name_files || tour_check(tour, NULL, NULL, error));
+    return tour && (may_name_files || tour_check(&built_in_sims, tour, NULL, NULL, error));
 }
 
 const Target targets[] = {

@@ -1,8 +1,8 @@
 // Small inputs that would take the parsers minutes or gigabytes, but for their limits.
 #include <string.h>
 
-#include "device/source.h"
-#include "engine/checkpoint.h"
+#include "compile/source.h"
+#include "core/checkpoint.h"
 #include "io/numpy.h"
 #include "support.h"
 #include "targets.h"
@@ -143,7 +143,7 @@ static void kept_files_are_limited_before_they_are_unpacked(G_GNUC_UNUSED void *
         g_autoptr(Scrap) path = scrap_new(".npz");
         g_autoptr(GBytes) text = g_bytes_new_static(cases[i][0], strlen(cases[i][0]));
         assert_works(npz_write(path, &(NpzEntry){"scene", "|S", {0}, text}, 1, &error));
-        assert_refused(checkpoint_load(path, NULL, NULL, &error), cases[i][1]);
+        assert_refused(checkpoint_load(&built_in_sims, path, NULL, NULL, &error), cases[i][1]);
     }
 }
 

@@ -1,7 +1,7 @@
 # Suites that call the host in their own process. Each runs anywhere, without the build tree.
 add_library(test_support OBJECT support.c spins.c bodies.c clips.c footage.c contours.c lab.c
   counter_sim.c)
-target_link_libraries(test_support PUBLIC kernelscope_host kernelscope_sims PkgConfig::CMOCKA)
+target_link_libraries(test_support PUBLIC kernelscope_cli kernelscope_sims PkgConfig::CMOCKA)
 add_kernels(test_support "${CMAKE_CURRENT_SOURCE_DIR}/kernels")
 embed_files(test_support truth "${PROJECT_SOURCE_DIR}/assets" sample_path.csv)
 
@@ -9,6 +9,6 @@ file(GLOB suites CONFIGURE_DEPENDS test_*.c)
 foreach(path IN LISTS suites)
   get_filename_component(suite "${path}" NAME_WE)
   add_executable(${suite} "${path}")
-  target_link_libraries(${suite} PRIVATE test_support kernelscope_host kernelscope_sims)
+  target_link_libraries(${suite} PRIVATE test_support kernelscope_all)
   add_test(NAME ${suite} COMMAND ${suite})
 endforeach()

@@ -3,6 +3,8 @@
 #include <float.h>
 #include <string.h>
 
+#include "core/settings.h"
+
 const char *const precision_names[2] = {[FP32] = "fp32", [FP64] = "fp64"};
 const double precision_epsilons[2] = {[FP32] = FLT_EPSILON, [FP64] = DBL_EPSILON};
 
@@ -43,7 +45,7 @@ Engine *start_bodies(const char *device_id, const Body *bodies, size_t count, co
 }
 
 const Nbody *params_of(const Engine *engine) {
-    return engine->scene->params;
+    return engine_scene(engine)->params;
 }
 
 size_t count_of(const Engine *engine) {

@@ -2,6 +2,9 @@
 
 #include <string.h>
 
+#include "core/scene_input.h"
+#include "core/settings.h"
+
 enum { MOST_PASSES = 3000 };
 
 void rung_or_skip(const char *where) {
@@ -23,7 +26,7 @@ uint16_t *greys_in(const InputFile *image) {
 
 Engine *start_snake(const char *where, InputFile *image, const char *settings) {
     g_auto(GStrv) words = g_strsplit(where, " ", 2);
-    g_autoptr(Scene) scene = scene_new(sim_find("snake", NULL));
+    g_autoptr(Scene) scene = scene_new(built_in_sim("snake"));
     if (image) {
         scene_use_input(scene, image);
         assert_works(scene_assign(scene, "image=file", &error));
@@ -32,7 +35,7 @@ Engine *start_snake(const char *where, InputFile *image, const char *settings) {
     assert_works(scene_set(scene, "kernel", words[1] ? words[1] : "best", &error));
     Engine *engine = start_scene(scene, words[0]);
     if (words[1])
-        assert_string_equal(engine->rung->name, words[1]);
+        assert_string_equal(engine_rung(engine)->name, words[1]);
     return engine;
 }
 
@@ -54,10 +57,11 @@ GArray *polygon_of(Engine *engine) {
 }
 
 void put_polygon(Engine *engine, const Node *nodes, size_t count) {
-    const Buffer *polygon = workspace_find(engine->workspace, &snake_polygon);
+    const Buffer *polygon = workspace_find(engine_workspace(engine), &snake_polygon);
     assert_works(memory_transfer(OPERATION_WRITE, polygon->memory, (void *)nodes,
                                  count * sizeof *nodes, &error));
-    ((Progress *)workspace_find(engine->workspace, &snake_progress)->host)->nodes = (int64_t)count;
+    ((Progress *)workspace_find(engine_workspace(engine), &snake_progress)->host)->nodes =
+        (int64_t)count;
     assert_works(engine_drag(engine, NULL, 0, &error)); // That measures again.
     assert_works(engine_reach_step_end(engine, &error));
 }
@@ -142,7 +146,7 @@ void assert_tallies_are_exact(Engine *engine) {
     const Snake found = regions_of(engine);
     assert_memory_equal(&found.whole, &expected[0], sizeof(Tally));
     assert_memory_equal(&found.inside, &expected[1], sizeof(Tally));
-    assert_int_equal(engine->observables[AREA], expected[1].count);
+    assert_int_equal(engine_observables(engine)->values[AREA], expected[1].count);
 }
 
 double overlap_with(Engine *engine, const Node *nodes, size_t count) {

@@ -2,6 +2,9 @@
 
 #include <math.h>
 
+#include "core/scene_input.h"
+#include "core/settings.h"
+
 void write_footage(const char *name, Footage footage) {
     g_autoptr(GString) file = g_string_new(NULL);
     g_autofree Rgb *row = g_new(Rgb, footage.width);
@@ -31,7 +34,7 @@ Engine *start_on_video(const char *sim, const char *name, const char *device_id,
     va_end(arguments);
     g_autoptr(InputFile) input = NULL;
     assert_works(input = input_file_of_video(name, &error));
-    g_autoptr(Scene) scene = scene_new(sim_find(sim, NULL));
+    g_autoptr(Scene) scene = scene_new(built_in_sim(sim));
     scene_use_input(scene, input);
     assert_works(scene_assign(scene, settings, &error));
     return start_scene(scene, device_id);

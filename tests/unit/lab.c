@@ -5,18 +5,18 @@ Engine *start_lab(const char *sim, const char *device_id, const char *format, ..
     va_start(arguments, format);
     g_autofree char *settings = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    return start_sim(sim_find(sim, NULL), device_id, settings);
+    return start_sim(built_in_sim(sim), device_id, settings);
 }
 
 double observed(const Engine *engine, const char *name) {
-    const KsSim *sim = engine->scene->sim;
+    const KsSim *sim = engine_sim(engine);
     const int found = names_find(NAMES(sim->observables, sim->observables_count), name, "", NULL);
     assert_true(found >= 0);
-    return engine->observables[found];
+    return engine_observables(engine)->values[found];
 }
 
 GBytes *read_named(Engine *engine, const char *buffer) {
-    const KsSim *sim = engine->scene->sim;
+    const KsSim *sim = engine_sim(engine);
     return read_buffer(engine, sim->buffers[buffer_find(sim, buffer, NULL)]);
 }
 

@@ -1,7 +1,7 @@
 #include "spins.h"
 
 Spins *spins_read(Engine *engine, int replica) {
-    const size_t size = (size_t)((const Ising *)engine->active->params)->size;
+    const size_t size = (size_t)((const Ising *)engine_active_scene(engine)->params)->size;
     const size_t row_bits = (size / 2 + KS_BIT_ROW_UNIT - 1) / KS_BIT_ROW_UNIT * KS_BIT_ROW_UNIT;
     g_autoptr(GBytes) contents = read_buffer(engine, &ising_spins);
     const uint8_t *row = g_bytes_get_data(contents, NULL);

@@ -3,7 +3,10 @@
 #include <glib/gstdio.h>
 #include <string.h>
 
-#include "engine/checkpoint.h"
+#include "core/checkpoint.h"
+#include "core/input_reader.h"
+#include "core/scene_ini.h"
+#include "core/settings.h"
 
 static Catalog *catalog;
 
@@ -45,6 +48,16 @@ int close_shared_catalog(G_GNUC_UNUSED void **state) {
     return 0;
 }
 
+EngineContext shared_context(void) {
+    return built_in_context(shared_catalog(), NULL);
+}
+
+const KsSim *built_in_sim(const char *name) {
+    const KsSim *sim = NULL;
+    assert_works(sim = sim_list_find(&built_in_sims, name, &error));
+    return sim;
+}
+
 Device *device_or_skip(const char *id) {
     const DeviceInfo *info = catalog_find(shared_catalog(), id, NULL);
     if (!info)
@@ -61,13 +74,13 @@ Scene *scene_with(const KsSim *sim, const char *settings) {
 }
 
 static void finish_preparing(Engine *engine) {
-    while (engine->preparing)
+    while (engine_is_preparing(engine))
         assert_works(engine_advance(engine, &error));
 }
 
 Engine *start_scene(const Scene *scene, const char *device_id) {
     Engine *engine = NULL;
-    assert_works(engine = engine_new(shared_catalog(), scene, NULL, device_id, &error));
+    assert_works(engine = engine_new(shared_context(), scene, NULL, device_id, &error));
     g_assert_nonnull(engine);
     finish_preparing(engine);
     return engine;
@@ -83,7 +96,7 @@ Engine *start_ising(const char *device_id, const char *format, ...) {
     va_start(arguments, format);
     g_autofree char *settings = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    return start_sim(sim_find("ising", NULL), device_id, settings);
+    return start_sim(built_in_sim("ising"), device_id, settings);
 }
 
 void take_steps(Engine *engine, unsigned count) {
@@ -92,7 +105,7 @@ void take_steps(Engine *engine, unsigned count) {
 }
 
 void change_settings(Engine *engine, const char *settings) {
-    g_autoptr(Scene) scene = scene_copy(engine->scene);
+    g_autoptr(Scene) scene = scene_copy(engine_scene(engine));
     assert_works(scene_assign(scene, settings, &error));
     assert_works(engine_change(engine, scene, false, &error));
     finish_preparing(engine);
@@ -117,8 +130,8 @@ void temp_file_remove(TempFile *path) {
 }
 
 Scene *scene_with_input(const char *sim, const char *path, const char *settings) {
-    Scene *scene = scene_new(sim_find(sim, NULL));
-    assert_works(scene->input = input_file_read(scene->sim, path, &error));
+    Scene *scene = scene_new(built_in_sim(sim));
+    assert_works(scene->input = input_file_read(scene, path, &error));
     assert_works(scene_assign(scene, scene->sim->input_settings, &error));
     assert_works(scene_assign(scene, settings, &error));
     return scene;
@@ -140,12 +153,12 @@ Engine *save_and_resume(Engine *engine, const char *device_id) {
     g_autofree char *path = g_build_filename(folder, "saved.npz", NULL);
     assert_works(checkpoint_save(engine, path, &error));
     g_autoptr(Snapshot) saved = NULL;
-    assert_works(saved = checkpoint_load(path, NULL, NULL, &error));
+    assert_works(saved = checkpoint_load(&built_in_sims, path, NULL, NULL, &error));
     g_assert_nonnull(saved);
     assert_int_equal(g_remove(path), 0);
     assert_int_equal(g_rmdir(folder), 0);
     Engine *resumed = NULL;
-    assert_works(resumed = engine_new(shared_catalog(), saved->scene, saved, device_id, &error));
+    assert_works(resumed = engine_new(shared_context(), saved->scene, saved, device_id, &error));
     g_assert_nonnull(resumed);
     finish_preparing(resumed);
     return resumed;
@@ -165,26 +178,27 @@ static void slow_down(Device *device, const KsProgram *program, double items) {
 
 void take_slice(Engine *engine, double items) {
     DeviceInfo *device = (DeviceInfo *)engine_device(engine);
-    const KsProgram *program = engine->rung->program;
-    slow_down(engine->workspace->device, program, items);
+    const KsProgram *program = engine_rung(engine)->program;
+    slow_down(engine_workspace(engine)->device, program, items);
     if (program->in_doubles && (device->offers & KS_NEEDS_DOUBLES))
-        slow_down(engine->workspace->device, program->in_doubles, items);
+        slow_down(engine_workspace(engine)->device, program->in_doubles, items);
     const uint32_t lanes = device->lanes;
     device->lanes = 0; // Or a GPU would be given enough to fill it.
     assert_works(engine_advance(engine, &error));
     device->lanes = lanes;
-    engine->pace = 1;
+    ((StepTimer *)engine_timer(engine))->mean_wall =
+        1; // So that a device switch carries the step along.
 }
 
 GBytes *read_buffer(Engine *engine, const KsBuffer *buffer) {
     GBytes *contents = NULL;
-    assert_works(contents = buffer_read(workspace_find(engine->workspace, buffer), &error));
+    assert_works(contents = buffer_read(workspace_find(engine_workspace(engine), buffer), &error));
     return contents;
 }
 
 void assert_same_state(Engine *a, Engine *b) {
-    const KsSim *sim = a->scene->sim;
-    assert_int_equal(a->step, b->step);
+    const KsSim *sim = engine_sim(a);
+    assert_int_equal(engine_steps(a), engine_steps(b));
     for (size_t i = 0; i < sim->buffers_count; i++) {
         if (!buffer_is_state(sim->buffers[i]))
             continue;
@@ -192,11 +206,12 @@ void assert_same_state(Engine *a, Engine *b) {
         g_autoptr(GBytes) in_b = read_buffer(b, sim->buffers[i]);
         if (!g_bytes_equal(in_a, in_b))
             fail_msg("'%s' differs between %s and %s, with\n%s", sim->buffers[i]->name,
-                     engine_device(a)->id, engine_device(b)->id, scene_to_text(b->scene, b->step));
+                     engine_device(a)->id, engine_device(b)->id,
+                     scene_to_text(&built_in_sims, engine_scene(b), engine_steps(b)));
     }
     for (size_t i = 0; i < sim->observables_count; i++)
-        if (!isnan(a->observables[i]) || !isnan(b->observables[i]))
-            assert_near(a->observables[i], b->observables[i], 0);
+        if (!isnan(engine_observables(a)->values[i]) || !isnan(engine_observables(b)->values[i]))
+            assert_near(engine_observables(a)->values[i], engine_observables(b)->values[i], 0);
 }
 
 char *read_from_list(const char *path, void *context, char **shown) {

@@ -9,7 +9,8 @@
 
 #include <cmocka.h>
 
-#include "engine/engine.h"
+#include "cli/built_ins.h"
+#include "core/engine.h"
 
 // A case for each backend, so that a missing one is a visible skip. The state is the device's ID.
 // clang-format off
@@ -45,6 +46,11 @@ void check_near(double value, double expected, double tolerance, const char *wha
 // One catalog serves a whole suite, so that kernels are built once. Close it in the teardown.
 Catalog *shared_catalog(void);
 int close_shared_catalog(void **state);
+
+// An engine's context with that catalog and the built-in sims.
+EngineContext shared_context(void);
+
+const KsSim *built_in_sim(const char *name);
 
 // Skips the test if there is no such device, so call it before allocating anything.
 Device *device_or_skip(const char *id);

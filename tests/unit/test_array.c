@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "io/array.h"
+#include "media/array_file.h"
 #include "media/still.h"
 #include "support.h"
 

@@ -1,8 +1,8 @@
 // The disk cache of built kernels. This suite keeps its own, in a temporary folder.
 #include <glib/gstdio.h>
 
+#include "compile/cache.h"
 #include "counter_sim.h"
-#include "device/cache.h"
 #include "support.h"
 
 static char *cache_folder(void) {

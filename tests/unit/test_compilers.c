@@ -1,7 +1,7 @@
 // Building kernels at run time: all of ours build, and a mistake is reported where it is.
 #include "base/system.h"
-#include "device/nvrtc_build.h"
-#include "sims.h"
+#include "cli/built_ins.h"
+#include "compile/nvrtc_build.h"
 #include "support.h"
 
 static const KsProgram broken_program = {"test/broken.h"};
@@ -43,9 +43,9 @@ static NvrtcTarget nvrtc_or_skip(int architecture) {
 }
 
 static bool has_tensor_cores_in_it(const char *path) {
-    for (size_t i = 0; i < sim_count; i++)
-        for (const KsRung *rung = sims[i]->rungs; rung < sims[i]->rungs + sims[i]->rungs_count;
-             rung++)
+    for (size_t i = 0; i < built_in_sims.count; i++)
+        for (const KsRung *rung = built_in_sims.at[i].sim->rungs;
+             rung < built_in_sims.at[i].sim->rungs + built_in_sims.at[i].sim->rungs_count; rung++)
             if (rung->needs & KS_NEEDS_TENSOR_CORES && g_str_equal(rung->program->path, path))
                 return true;
     return false;
@@ -74,13 +74,13 @@ static void nvrtc_builds_every_program(void **state) {
             check_build(&(KsProgram){*path, .is_in_doubles = true}, architecture);
         built++;
     }
-    assert_true(built > 3 * sim_count);
+    assert_true(built > 3 * built_in_sims.count);
 }
 
 static void a_gpu_newer_than_nvrtc_gets_ptx(G_GNUC_UNUSED void **state) {
     const int of_the_future = 990;
     const NvrtcTarget target = nvrtc_or_skip(of_the_future);
-    g_autoptr(Source) source = source_of_program(sims[0]->program, NULL);
+    g_autoptr(Source) source = source_of_program(built_in_sims.at[0].sim->program, NULL);
     g_autoptr(GBytes) ptx = NULL;
     assert_works(ptx = nvrtc_build(source, of_the_future, driver_major(), &error));
     g_autofree char *line = g_strdup_printf(".target sm_%d", target.architecture);

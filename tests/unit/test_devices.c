@@ -1,7 +1,8 @@
 // A sim gives the same bits wherever it runs, and survives being moved, saved and refused.
+#include "cli/built_ins.h"
+#include "core/self_test.h"
+#include "core/settings.h"
 #include "device/opencl_drivers.h"
-#include "engine/self_test.h"
-#include "sims.h"
 #include "spins.h"
 
 // They share one size, as each shape of work group costs an OpenCL driver for the CPU a
@@ -15,7 +16,7 @@ static const char *const scenes[] = {
 
 static void check_against_cpu(Engine *engine, const char *settings) {
     g_autoptr(Engine) reference = start_ising("cpu", "%s", settings);
-    take_steps(reference, (unsigned)engine->step);
+    take_steps(reference, (unsigned)engine_steps(engine));
     assert_same_state(reference, engine);
 }
 
@@ -51,7 +52,7 @@ static void every_bit_of_the_seed_matters(G_GNUC_UNUSED void **state) {
     take_steps(engine, 3);
     g_autoptr(GBytes) usual = read_buffer(engine, &ising_spins);
     for (size_t i = 0; i < KS_COUNT(seeds); i++) {
-        g_autoptr(Scene) scene = scene_copy(engine->scene);
+        g_autoptr(Scene) scene = scene_copy(engine_scene(engine));
         scene->seed = seeds[i];
         assert_works(engine_change(engine, scene, true, &error));
         take_steps(engine, 3);
@@ -79,9 +80,9 @@ static void same_bits_after_switches_in_mid_step(void **state) {
     device_or_skip(*state);
     for (size_t i = 0; i < KS_COUNT(scenes); i++) {
         g_autoptr(Engine) engine = start_ising("cpu", "%s", scenes[i]);
-        const double items = g_str_equal(engine->rung->name, "plain") ? 9000 : 32;
+        const double items = g_str_equal(engine_rung(engine)->name, "plain") ? 9000 : 32;
         unsigned switches_in_mid_step = 0;
-        for (unsigned slice = 0; engine->step < 2; slice++) {
+        for (unsigned slice = 0; engine_steps(engine) < 2; slice++) {
             move_to(engine, slice % 2 ? "cpu" : *state);
             switches_in_mid_step += engine_is_mid_step(engine);
             take_slice(engine, items);
@@ -115,7 +116,7 @@ static void same_bits_across_a_checkpoint(void **state) {
         take_steps(second, 3);
         g_autoptr(Engine) third = save_and_resume(second, "cpu");
         take_steps(third, 2);
-        assert_int_equal(third->step, 8);
+        assert_int_equal(engine_steps(third), 8);
         check_against_cpu(third, scenes[i]);
     }
 }
@@ -133,7 +134,7 @@ static void a_failed_switch_leaves_the_sim_running(void **state) {
     assert_string_equal(engine_device(engine)->id, *state);
     assert_int_equal(device_memory_used(catalog_open(shared_catalog(), &cramped, NULL)), 0);
     take_steps(engine, 2);
-    assert_int_equal(engine->step, 4);
+    assert_int_equal(engine_steps(engine), 4);
     check_against_cpu(engine, scenes[1]);
 }
 
@@ -141,11 +142,11 @@ static void a_refused_change_leaves_the_sim_running(void **state) {
     device_or_skip(*state);
     g_autoptr(Engine) engine = start_ising(*state, "%s", scenes[1]);
     g_autoptr(Scene) vast =
-        scene_with(engine->scene->sim, "size=1048576 layout=grid lattices=256 temperature=1");
+        scene_with(engine_sim(engine), "size=1048576 layout=grid lattices=256 temperature=1");
     take_steps(engine, 2);
     assert_refused(engine_change(engine, vast, false, &error), "choose a smaller size");
     take_steps(engine, 2);
-    assert_int_equal(engine->step, 4);
+    assert_int_equal(engine_steps(engine), 4);
     check_against_cpu(engine, scenes[1]);
 }
 
@@ -207,16 +208,17 @@ static void an_old_rusticl_is_used_only_if_the_user_asks(G_GNUC_UNUSED void **st
 
 static void every_rung_passes_its_self_test(void **state) {
     const DeviceInfo *device = device_info(device_or_skip(*state));
-    for (size_t i = 0; i < sim_count; i++) {
-        g_autoptr(Scene) scene = scene_new(sims[i]);
-        assert_works(scene_assign(scene, sim_self_test(sims[i])->settings, &error));
-        for (const KsRung *rung = sims[i]->rungs; rung < sims[i]->rungs + sims[i]->rungs_count;
-             rung++) {
-            g_autofree char *wrong = rung_runs_on(rung, device)
-                                         ? self_test_rung(shared_catalog(), device, scene, rung)
-                                         : NULL;
+    for (size_t i = 0; i < built_in_sims.count; i++) {
+        g_autoptr(Scene) scene = scene_new(built_in_sims.at[i].sim);
+        assert_works(scene_assign(scene, built_in_sims.at[i].self_test.settings, &error));
+        for (const KsRung *rung = built_in_sims.at[i].sim->rungs;
+             rung < built_in_sims.at[i].sim->rungs + built_in_sims.at[i].sim->rungs_count; rung++) {
+            g_autofree char *wrong =
+                rung_runs_on(rung, device)
+                    ? self_test_rung((EngineContext[]){shared_context()}, device, scene, rung)
+                    : NULL;
             if (wrong)
-                fail_msg("%s, %s: %s", sims[i]->name, rung->name, wrong);
+                fail_msg("%s, %s: %s", built_in_sims.at[i].sim->name, rung->name, wrong);
         }
     }
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "io/examples.h"
+#include "io/examples_csv.h"
 #include "support.h"
 
 // A file, and what it must give: a description, or words of the refusal.

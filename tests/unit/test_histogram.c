@@ -1,4 +1,5 @@
 // The histogram's counts are exact on every device and rung, and its observables follow from them.
+#include "core/scene_ini.h"
 #include "footage.h"
 #include "histogram/histogram.h"
 
@@ -17,14 +18,14 @@ static void check_counts(Engine *engine, const uint32_t *expected, Levels levels
         const uint32_t wanted = bin < bins_of(levels) ? expected[bin] : 0;
         if (counts[bin] != wanted)
             fail_msg("bin %d has %u pixels, not %u, with\n%s", bin, counts[bin], wanted,
-                     scene_to_text(engine->scene, engine->step));
+                     scene_to_text(&built_in_sims, engine_scene(engine), engine_steps(engine)));
         total += wanted;
     }
-    assert_near(engine->observables[PIXELS], total, 0);
+    assert_near(engine_observables(engine)->values[PIXELS], total, 0);
 }
 
 static void check_every_rung(Engine *engine, const uint32_t *expected, Levels levels) {
-    const KsSim *sim = engine->scene->sim;
+    const KsSim *sim = engine_sim(engine);
     int checked = 0;
     engine_set_looping(engine, true);
     for (const KsRung *rung = sim->rungs; rung < sim->rungs + sim->rungs_count; rung++) {
@@ -33,7 +34,7 @@ static void check_every_rung(Engine *engine, const uint32_t *expected, Levels le
         g_autofree char *setting = g_strconcat("kernel=", rung->name, NULL);
         change_settings(engine, setting);
         take_steps(engine, 1);
-        assert_ptr_equal(engine->rung, rung);
+        assert_ptr_equal(engine_rung(engine), rung);
         check_counts(engine, expected, levels);
         checked++;
     }
@@ -98,7 +99,7 @@ static const Footage speckles = {96, 50, 12, speckle};
 
 static void check_frame(Engine *engine, int frame, KsBox box, Levels levels) {
     g_autofree uint32_t *expected = expected_counts(speckles, frame, box, levels);
-    assert_near(engine->observables[FRAME], frame, 0);
+    assert_near(engine_observables(engine)->values[FRAME], frame, 0);
     check_counts(engine, expected, levels);
 }
 
@@ -151,9 +152,9 @@ static void observables_follow_from_the_counts(G_GNUC_UNUSED void **state) {
     for (size_t frame = 0; frame < G_N_ELEMENTS(expected); frame++) {
         assert_false(engine_has_ended(engine));
         take_steps(engine, 1);
-        assert_int_equal(isnan(engine->observables[DISTANCE]) != 0, frame == 0);
+        assert_int_equal(isnan(engine_observables(engine)->values[DISTANCE]) != 0, frame == 0);
         for (int i = frame == 0; i < OBSERVABLES; i++)
-            assert_near(engine->observables[i], expected[frame][i], 1e-12);
+            assert_near(engine_observables(engine)->values[i], expected[frame][i], 1e-12);
     }
     assert_true(engine_has_ended(engine));
 }
@@ -165,16 +166,16 @@ static void new_levels_or_a_new_box_are_no_cut(G_GNUC_UNUSED void **state) {
     take_steps(engine, 2);
     change_settings(engine, "hue_bins=17 box=1,2,9,9");
     take_steps(engine, 1);
-    assert_near(engine->observables[DISTANCE], 0, 1e-7);
+    assert_near(engine_observables(engine)->values[DISTANCE], 0, 1e-7);
 }
 
 static void the_samples_cuts_stand_out(G_GNUC_UNUSED void **state) {
     enum { SCENE_FRAMES = 72 };
-    g_autoptr(Engine) engine = start_sim(sim_find("histogram", NULL), "cpu", "");
+    g_autoptr(Engine) engine = start_sim(built_in_sim("histogram"), "cpu", "");
     take_steps(engine, 1);
     for (int frame = 1; frame <= 2 * SCENE_FRAMES; frame++) {
         take_steps(engine, 1);
-        const double distance = engine->observables[DISTANCE];
+        const double distance = engine_observables(engine)->values[DISTANCE];
         assert_true(frame % SCENE_FRAMES == 0 ? distance > 0.4 : distance < 0.15);
     }
 }

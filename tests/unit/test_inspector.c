@@ -2,9 +2,11 @@
 #include <float.h>
 #include <string.h>
 
+#include "cli/built_ins.h"
+#include "core/drawing.h"
+#include "debug/debug_commands.h"
 #include "debug/debugger.h"
 #include "debug/timing.h"
-#include "sims.h"
 #include "support.h"
 
 enum { ROWS = 37, COLUMNS = 201, COUNT = ROWS * COLUMNS };
@@ -12,7 +14,7 @@ enum { ROWS = 37, COLUMNS = 201, COUNT = ROWS * COLUMNS };
 static const KsBuffer *put(Engine *engine, const KsBuffer *declared, KsShape shape,
                            const void *data) {
     const Buffer *buffer = NULL;
-    assert_works(buffer = workspace_annex(engine->workspace, declared, shape, &error));
+    assert_works(buffer = workspace_annex(engine_workspace(engine), declared, shape, &error));
     assert_works(
         memory_transfer(OPERATION_WRITE, buffer->memory, (void *)data, buffer->size, &error));
     return declared;
@@ -117,25 +119,26 @@ static void ignore(G_GNUC_UNUSED void *listener, G_GNUC_UNUSED bool is_warning,
 static Bench bench_new(const KsSim *sim, const char *settings) {
     Bench bench = {debugger_new(shared_catalog(), CHECK_NOTHING), .frame = frame_new()};
     g_autoptr(Scene) scene = scene_with(sim, settings);
-    assert_works(bench.engine = engine_new_watched(shared_catalog(), scene, NULL, "cpu",
-                                                   &bench.debugger->watcher, &error));
+    assert_works(bench.engine =
+                     engine_new(built_in_context(shared_catalog(), &bench.debugger->watcher), scene,
+                                NULL, "cpu", &error));
     assert_works(engine_reach_step_end(bench.engine, &error));
-    bench.controls = controls_new(bench.engine, ignore, NULL);
+    bench.controls = (Controls){bench.engine, .tell = ignore};
     bench.frame->viewport = (Viewport){CAMERA_HOME, 360, 360};
     return bench;
 }
 
 static void bench_clear(Bench *bench) {
     frame_free(bench->frame);
-    controls_clear(&bench->controls);
     engine_free(bench->engine);
     debugger_free(bench->debugger);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Bench, bench_clear)
 
 static const Report *after(Bench *bench, const char *text) {
-    g_autoptr(Command) command = command_parse(text, NULL);
-    assert_works(debug_action_perform(bench->debugger, &bench->controls, command, &error));
+    g_autoptr(Command) command = command_parse(&all_commands, text, NULL);
+    assert_works(
+        command->info->handler(command, &(DebugTarget){bench->debugger, &bench->controls}, &error));
     while (bench->debugger->launches_wanted > 0)
         assert_works(engine_advance(bench->engine, &error));
     assert_works(debugger_draw(bench->debugger, bench->engine, bench->frame, &error));
@@ -147,11 +150,12 @@ static const Report *after(Bench *bench, const char *text) {
 }
 
 static void every_buffer_of_every_sim_can_be_shown(G_GNUC_UNUSED void **state) {
-    for (size_t i = 0; i < sim_count; i++) {
+    for (size_t i = 0; i < built_in_sims.count; i++) {
         g_auto(Bench) bench =
-            bench_new(sims[i], g_str_equal(sims[i]->name, "nbody") ? "bodies=300" : "");
-        for (size_t j = 0; j < sims[i]->buffers_count; j++) {
-            const char *name = sims[i]->buffers[j]->name;
+            bench_new(built_in_sims.at[i].sim,
+                      g_str_equal(built_in_sims.at[i].sim->name, "nbody") ? "bodies=300" : "");
+        for (size_t j = 0; j < built_in_sims.at[i].sim->buffers_count; j++) {
+            const char *name = built_in_sims.at[i].sim->buffers[j]->name;
             g_autofree char *command = g_strconcat("inspect ", name, " groups=on scale=log", NULL);
             assert_non_null(strstr(after(&bench, command)->inspection.title, name));
             assert_int_equal(bench.frame->layers->len, 1);
@@ -161,8 +165,8 @@ static void every_buffer_of_every_sim_can_be_shown(G_GNUC_UNUSED void **state) {
 
 // So hot that Metropolis flips every spin, and each launch has one colour of the chessboard.
 static void a_stepped_launch_shows_its_arguments_and_changes(G_GNUC_UNUSED void **state) {
-    g_auto(Bench) bench =
-        bench_new(sims[0], "size=64 kernel=plain start=up coupling=0 group_size=64");
+    g_auto(Bench) bench = bench_new(built_in_sims.at[0].sim,
+                                    "size=64 kernel=plain start=up coupling=0 group_size=64");
     const Report *report = after(&bench, "launch");
     assert_string_equal(report->inspection.launch,
                         "sweep_plain(spins, odds, lattice: Lattice, colour = 0, key: KsRandom) "
@@ -176,7 +180,7 @@ static void a_stepped_launch_shows_its_arguments_and_changes(G_GNUC_UNUSED void 
     assert_int_equal(bench.frame->marks->len, 3 + 33);
     assert_near(after(&bench, "launch")->observables[FIGURE_MEAN], 0, 0);
     assert_non_null(strstr(after(&bench, "launch")->inspection.title, "tallies"));
-    assert_int_equal(bench.engine->step, 0);
+    assert_int_equal(engine_steps(bench.engine), 0);
 
     bench.frame->viewport.camera.zoom = 16;
     after(&bench, "inspect spins low=-1");
@@ -186,7 +190,7 @@ static void a_stepped_launch_shows_its_arguments_and_changes(G_GNUC_UNUSED void 
 }
 
 static void timing_counts_each_kernel_and_keeps_each_rate(G_GNUC_UNUSED void **state) {
-    g_auto(Bench) bench = bench_new(sims[0], "size=64");
+    g_auto(Bench) bench = bench_new(built_in_sims.at[0].sim, "size=64");
     for (int step = 0; step < 12; step++) {
         if (step == 5)
             change_settings(bench.engine, "kernel=plain");
@@ -227,11 +231,12 @@ static void comparing_values_follows_its_rules(G_GNUC_UNUSED void **state) {
 
 // As in a product whose check on the host takes longer on one rung than on another.
 static void rungs_are_charted_by_their_kernels_time(G_GNUC_UNUSED void **state) {
-    g_autoptr(Engine) engine = start_sim(sim_find("matmul", NULL), "cpu", "kernel=plain");
+    g_autoptr(Engine) engine = start_sim(built_in_sim("matmul"), "cpu", "kernel=plain");
     Timing timing = {0};
     for (int rung = 0; rung < 2; rung++) {
         take_steps(engine, 1);
-        engine->step_time = (StepTime){.device.kernel = 0.002, .wall = 0.003 + 0.004 * rung};
+        ((StepTimer *)engine_timer(engine))->step =
+            (StepTime){.device.kernel = 0.002, .wall = 0.003 + 0.004 * rung};
         timing_note_step(&timing, engine, false);
         assert_near(timing.shown.tried[rung].rate, engine_work(engine) / 0.002, 1e-9);
         change_settings(engine, "kernel=coalesced");

@@ -63,10 +63,10 @@ static void check_method(const Known *known, const char *method) {
         start_ising("cpu", "layout=grid lattices=%d temperature_low=%s temperature_high=%s %s %s",
                     LATTICES, temperature.text, temperature.text, known->settings, method);
     take_steps(engine, known->sweeps / 4);
-    workspace_clear_averages(engine->workspace);
+    workspace_clear_averages(engine_workspace(engine));
 
     // In a field, the known value is that of m and not of |m|, and only the spins give that.
-    const Ising *ising = engine->scene->params;
+    const Ising *ising = engine_scene(engine)->params;
     const unsigned between_looks = 10;
     double signed_m[LATTICES] = {0};
     for (unsigned sweep = 0; sweep < known->sweeps; sweep += between_looks) {
@@ -77,7 +77,7 @@ static void check_method(const Known *known, const char *method) {
         }
     }
 
-    const Averages *averages = workspace_find(engine->workspace, &ising_averages)->host;
+    const Averages *averages = workspace_find(engine_workspace(engine), &ising_averages)->host;
     double energy[LATTICES];
     double order[LATTICES];
     double heat[LATTICES];

@@ -1,4 +1,5 @@
 // Drawing the lattice, and painting on it.
+#include "core/drawing.h"
 #include "spins.h"
 
 static double share_up(const Spins *spins, int left, int top, int stride, bool staggered) {
@@ -16,7 +17,7 @@ static double share_up(const Spins *spins, int left, int top, int stride, bool s
 static void check_layer(Engine *engine, const Frame *frame, int replica) {
     const Layer layer = g_array_index(frame->layers, Layer, replica);
     const KsTexels texels = layer.texels;
-    const bool staggered = ((const Ising *)engine->scene->params)->view == VIEW_STAGGERED;
+    const bool staggered = ((const Ising *)engine_scene(engine)->params)->view == VIEW_STAGGERED;
     g_autofree Spins *spins = spins_read(engine, replica);
     const uint8_t *texel = frame->pixels->data + texels.first;
     for (uint32_t y = 0; y < texels.height; y++)
@@ -41,7 +42,7 @@ static void check_layer(Engine *engine, const Frame *frame, int replica) {
 static uint32_t check_picture(Engine *engine, Viewport viewport, int lattices) {
     Frame *frame = frame_new();
     frame->viewport = viewport;
-    frame->download_from = engine->workspace->device;
+    frame->download_from = engine_workspace(engine)->device;
     assert_works(engine_draw(engine, frame, &error));
     assert_true(frame->has_picture && frame->has_pixels);
     assert_int_equal(frame->layers->len, lattices);
@@ -97,7 +98,7 @@ static void check_stroke(Engine *engine, KsStroke stroke, int painted) {
                                  beyond < 0 ? painted : spin_at(before, x, y));
         }
     }
-    assert_near(engine->observables[ENERGY], spins_energy(after, 1, 0), 1e-12);
+    assert_near(engine_observables(engine)->values[ENERGY], spins_energy(after, 1, 0), 1e-12);
 }
 
 static void brush_paints_what_it_covers(void **state) {
@@ -113,7 +114,7 @@ static void brush_paints_what_it_covers(void **state) {
 static void brush_paints_down_when_most_spins_are_up(G_GNUC_UNUSED void **state) {
     g_autoptr(Engine) engine = start_ising("cpu", "size=66 start=up");
     check_stroke(engine, (KsStroke){33, 33, 33, 33, 30, .begins = true}, -1);
-    assert_true(engine->observables[MAGNETIZATION] < 0);
+    assert_true(engine_observables(engine)->values[MAGNETIZATION] < 0);
     check_stroke(engine, (KsStroke){33, 33, 0, 0, 5}, -1); // A stroke keeps its colour.
     check_stroke(engine, (KsStroke){33, 33, 33, 33, 5, .begins = true}, 1);
 }

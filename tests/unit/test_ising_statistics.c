@@ -2,12 +2,13 @@
 #include "spins.h"
 
 static double samples_of(Engine *engine) {
-    return ((const Averages *)workspace_find(engine->workspace, &ising_averages)->host)->samples;
+    return ((const Averages *)workspace_find(engine_workspace(engine), &ising_averages)->host)
+        ->samples;
 }
 
 // Takes sweeps until the running values have settled. They must cover only the last of those.
 static void check_fresh_averages(Engine *engine) {
-    const Ising ising = *(const Ising *)engine->scene->params;
+    const Ising ising = *(const Ising *)engine_scene(engine)->params;
     g_autoptr(GArray) series = g_array_new(FALSE, FALSE, sizeof(double[2]));
     do {
         take_steps(engine, 1);
@@ -16,7 +17,7 @@ static void check_fresh_averages(Engine *engine) {
                                   fabs(spins_magnetization(spins, false))};
         g_array_append_val(series, sample);
         assert_true(series->len < 100000);
-    } while (engine_is_equilibrating(engine));
+    } while (observables_are_equilibrating(engine_observables(engine)));
     const unsigned sweeps = (unsigned)samples_of(engine);
     assert_true(sweeps <= series->len);
     double e[3] = {0}; // The mean of each power.
@@ -29,9 +30,12 @@ static void check_fresh_averages(Engine *engine) {
     }
     const double count = pow(ising.size, 2);
     const double t = ising.temperature;
-    assert_near(engine->observables[SPECIFIC_HEAT], count * (e[2] - e[1] * e[1]) / t / t, 1e-9);
-    assert_near(engine->observables[SUSCEPTIBILITY], count * (m[2] - m[1] * m[1]) / t, 1e-9);
-    assert_near(engine->observables[BINDER_CUMULANT], 1 - m[4] / (3 * m[2] * m[2]), 1e-9);
+    assert_near(engine_observables(engine)->values[SPECIFIC_HEAT],
+                count * (e[2] - e[1] * e[1]) / t / t, 1e-9);
+    assert_near(engine_observables(engine)->values[SUSCEPTIBILITY],
+                count * (m[2] - m[1] * m[1]) / t, 1e-9);
+    assert_near(engine_observables(engine)->values[BINDER_CUMULANT], 1 - m[4] / (3 * m[2] * m[2]),
+                1e-9);
 }
 
 static void averages_start_afresh_on_a_change(G_GNUC_UNUSED void **state) {
@@ -41,7 +45,7 @@ static void averages_start_afresh_on_a_change(G_GNUC_UNUSED void **state) {
     check_fresh_averages(engine);
     for (size_t i = 0; i < KS_COUNT(changes); i++) {
         change_settings(engine, changes[i]);
-        assert_true(isnan(engine->observables[SPECIFIC_HEAT]));
+        assert_true(isnan(engine_observables(engine)->values[SPECIFIC_HEAT]));
         check_fresh_averages(engine);
     }
     assert_works(engine_drag(engine, &(KsStroke){4, 4, 4, 4, 2, .begins = true}, 1, &error));
@@ -63,9 +67,9 @@ static void averages_outlast_a_switch(void **state) {
     device_or_skip(*state);
     g_autoptr(Engine) engine = start_ising("cpu", "size=258");
     take_steps(engine, 10);
-    const double heat = engine->raw_observables[SPECIFIC_HEAT];
+    const double heat = engine_observables(engine)->raw[SPECIFIC_HEAT];
     move_to(engine, *state);
-    assert_near(engine->raw_observables[SPECIFIC_HEAT], heat, 0);
+    assert_near(engine_observables(engine)->raw[SPECIFIC_HEAT], heat, 0);
     take_steps(engine, 1);
     assert_near(samples_of(engine), 11, 0);
 }
@@ -76,9 +80,9 @@ static void fluctuations_need_one_temperature_above_zero(G_GNUC_UNUSED void **st
     for (size_t i = 0; i < KS_COUNT(scenes); i++) {
         g_autoptr(Engine) engine = start_ising("cpu", "size=16 %s", scenes[i]);
         take_steps(engine, 5);
-        assert_true(isnan(engine->raw_observables[SPECIFIC_HEAT]));
-        assert_true(isnan(engine->raw_observables[SUSCEPTIBILITY]));
-        assert_true(isfinite(engine->observables[ENERGY]));
+        assert_true(isnan(engine_observables(engine)->raw[SPECIFIC_HEAT]));
+        assert_true(isnan(engine_observables(engine)->raw[SUSCEPTIBILITY]));
+        assert_true(isfinite(engine_observables(engine)->values[ENERGY]));
     }
 }
 
@@ -91,7 +95,7 @@ static void averages_drop_the_approach_to_equilibrium(G_GNUC_UNUSED void **state
     for (size_t i = 0; i < KS_COUNT(cases); i++) {
         g_autoptr(Engine) engine = start_ising("cpu", "%s", cases[i].settings);
         take_steps(engine, 2500);
-        assert_near(engine->observables[SPECIFIC_HEAT] / cases[i].heat, 1, 0.15);
+        assert_near(engine_observables(engine)->values[SPECIFIC_HEAT] / cases[i].heat, 1, 0.15);
     }
 }
 
@@ -101,11 +105,12 @@ static void there_is_no_value_while_domains_grow(G_GNUC_UNUSED void **state) {
     for (int sweep = 0; sweep < 3000; sweep++) {
         take_steps(critical, 1);
         take_steps(quenched, 1);
-        assert_true(engine_is_equilibrating(critical));
-        assert_true(isnan(critical->observables[SPECIFIC_HEAT]));
-        assert_false(quenched->observables[SPECIFIC_HEAT] > 0.04);
+        assert_true(observables_are_equilibrating(engine_observables(critical)));
+        assert_true(isnan(engine_observables(critical)->values[SPECIFIC_HEAT]));
+        assert_false(engine_observables(quenched)->values[SPECIFIC_HEAT] > 0.04);
     }
-    assert_near(quenched->observables[SPECIFIC_HEAT], 0.0234, 0.003); // One domain has won.
+    assert_near(engine_observables(quenched)->values[SPECIFIC_HEAT], 0.0234,
+                0.003); // One domain has won.
 }
 
 static void settling_goes_on_across_a_checkpoint(G_GNUC_UNUSED void **state) {
@@ -116,7 +121,7 @@ static void settling_goes_on_across_a_checkpoint(G_GNUC_UNUSED void **state) {
         take_steps(resumed, 70);
         assert_same_state(engine, resumed);
     }
-    assert_true(isfinite(engine->observables[SPECIFIC_HEAT]));
+    assert_true(isfinite(engine_observables(engine)->values[SPECIFIC_HEAT]));
 }
 
 int main(void) {

@@ -9,10 +9,11 @@ static const double sigmas = 5;
 static const int awkward_sizes[] = {4, 6, 62, 64, 66, 254, 256, 258, 520};
 
 static void check_observables(Engine *engine) {
-    const Ising *ising = engine->scene->params;
+    const Ising *ising = engine_scene(engine)->params;
     const int lattices = ising->layout == LAYOUT_GRID ? ising->lattices : 1;
-    const double field = ising->field + ising->field_swing * sin(2 * G_PI * (double)engine->step /
-                                                                 ising->field_period);
+    const double field =
+        ising->field +
+        ising->field_swing * sin(2 * G_PI * (double)engine_steps(engine) / ising->field_period);
     double sums[OBSERVABLES] = {0};
     for (int i = 0; i < lattices; i++) {
         g_autofree Spins *spins = spins_read(engine, i);
@@ -21,7 +22,7 @@ static void check_observables(Engine *engine) {
         sums[ABS_MAGNETIZATION] += fabs(spins_magnetization(spins, false));
         sums[STAGGERED_MAGNETIZATION] += spins_magnetization(spins, true);
     }
-    const double *reported = engine->observables;
+    const double *reported = engine_observables(engine)->values;
     assert_near(reported[ENERGY], sums[ENERGY] / lattices, 1e-12);
     assert_near(reported[MAGNETIZATION], sums[MAGNETIZATION] / lattices, 1e-12);
     assert_near(reported[ABS_MAGNETIZATION], sums[ABS_MAGNETIZATION] / lattices, 1e-12);
@@ -47,12 +48,12 @@ static void starts_are_up_or_fair(G_GNUC_UNUSED void **state) {
     const int size = 258;
     g_autoptr(Engine) up = start_ising("cpu", "size=%d start=up", size);
     check_observables(up);
-    assert_near(up->observables[MAGNETIZATION], 1, 0);
-    assert_near(up->observables[ENERGY], -2, 0);
+    assert_near(engine_observables(up)->values[MAGNETIZATION], 1, 0);
+    assert_near(engine_observables(up)->values[ENERGY], -2, 0);
 
     g_autoptr(Engine) mixed = start_ising("cpu", "size=%d start=random", size);
-    assert_near(mixed->observables[MAGNETIZATION], 0, sigmas / size);
-    assert_near(mixed->observables[ENERGY], 0, sigmas * sqrt(2) / size);
+    assert_near(engine_observables(mixed)->values[MAGNETIZATION], 0, sigmas / size);
+    assert_near(engine_observables(mixed)->values[ENERGY], 0, sigmas * sqrt(2) / size);
 }
 
 static void sweep_at_zero(Spins *spins, const Ising *ising) {
@@ -75,7 +76,7 @@ static void frozen_sweep_is_the_textbook_one(void **state) {
             g_autoptr(Engine) engine = start_ising("cpu", "kernel=%s temperature=0 size=%d %s",
                                                    (char *)*state, size, scenes[j]);
             g_autofree Spins *expected = spins_read(engine, 0);
-            sweep_at_zero(expected, engine->scene->params);
+            sweep_at_zero(expected, engine_scene(engine)->params);
             take_steps(engine, 1);
             g_autofree Spins *spins = spins_read(engine, 0);
             assert_memory_equal(spins->at, expected->at, (size_t)size * size);
@@ -90,11 +91,11 @@ static void frozen_energy_never_rises(void **state) {
         g_autoptr(Engine) engine =
             start_ising("cpu", "kernel=%s temperature=0 size=66 %s", (char *)*state, scenes[i]);
         for (int sweep = 0; sweep < 40; sweep++) {
-            const double before = engine->observables[ENERGY];
+            const double before = engine_observables(engine)->values[ENERGY];
             take_steps(engine, 1);
-            assert_true(engine->observables[ENERGY] <= before + 1e-12);
+            assert_true(engine_observables(engine)->values[ENERGY] <= before + 1e-12);
         }
-        assert_true(engine->observables[ENERGY] < -1.5);
+        assert_true(engine_observables(engine)->values[ENERGY] < -1.5);
     }
 }
 
@@ -122,7 +123,8 @@ static void check_flip_rates(const char *rung, const char *settings) {
     }
     for (int up = 0; up < 2; up++) {
         for (int up_around = 0; up_around < 5; up_around++) {
-            const double p = chance_of_flip(engine->scene->params, 2 * up - 1, 2 * up_around - 4);
+            const double p =
+                chance_of_flip(engine_scene(engine)->params, 2 * up - 1, 2 * up_around - 4);
             const double expected = tries[up][up_around] * p;
             const double slack = p < 1 ? 2 : 0; // Very rare events are far from Gaussian.
             assert_near(flips[up][up_around], expected, sigmas * sqrt(expected * (1 - p)) + slack);
@@ -191,7 +193,7 @@ static void sweeps_and_lattices_draw_their_own_numbers(void **state) {
         overlap += first->at[i] * second->at[i];
     assert_near(overlap, 0, sigmas * size);
     take_steps(engine, 1); // The same flips again would turn every spin back up.
-    assert_near(engine->observables[MAGNETIZATION], 0, sigmas / size);
+    assert_near(engine_observables(engine)->values[MAGNETIZATION], 0, sigmas / size);
 }
 
 static void zero_field_shortcut_changes_no_bit(G_GNUC_UNUSED void **state) {

@@ -1,4 +1,6 @@
 // knn on every rung, against the sequential algorithm in whole numbers.
+#include "core/outputs.h"
+#include "core/settings.h"
 #include "knn/knn.h"
 #include "lab.h"
 
@@ -117,8 +119,8 @@ static void every_rung_gives_the_sequential_result(void **state) {
             run_to_end(engine);
             assert_holds(engine, "classes", answer.classes, (size_t)problem->count);
             assert_holds(engine, "rounds", answer.rounds, (size_t)problem->count);
-            assert_near(observed(engine, "rounds"), (double)engine->step, 0);
-            assert_true(!problem->is_ordinary || engine->step == 1);
+            assert_near(observed(engine, "rounds"), (double)engine_steps(engine), 0);
+            assert_true(!problem->is_ordinary || engine_steps(engine) == 1);
         }
     }
 }
@@ -173,7 +175,7 @@ static void waves_follow_the_shapes_and_ordinary_votes_do_not(G_GNUC_UNUSED void
                  {"blobs", 0.7, 1},
                  {"iris", 0.8, 1}};
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        g_autoptr(Scene) scene = scene_new(sim_find("knn", NULL));
+        g_autoptr(Scene) scene = scene_new(built_in_sim("knn"));
         assert_works(scene_use_preset(scene, cases[i].preset, &error));
         g_autoptr(Engine) engine = start_scene(scene, "cpu");
         run_to_end(engine);
@@ -230,7 +232,7 @@ static void a_click_adds_a_point_that_checkpoints_and_the_output_keep(void **sta
 }
 
 static void what_cannot_be_done_is_refused(G_GNUC_UNUSED void **state) {
-    const KsSim *sim = sim_find("knn", NULL);
+    const KsSim *sim = built_in_sim("knn");
     g_autoptr(Scene) few = scene_with(sim, "labelled=4 k=5");
     assert_refused(scene_layout(few, &error), "only 4 points are labelled");
     g_autoptr(Scene) vast = scene_with(sim, "unlabelled=1e6 dimensions=1024");
@@ -244,7 +246,7 @@ static void what_cannot_be_done_is_refused(G_GNUC_UNUSED void **state) {
     int32_t *neighbours = g_bytes_unref_to_data(saved->contents->pdata[place], &size);
     neighbours[3] = 68;
     saved->contents->pdata[place] = g_bytes_new_take(neighbours, size);
-    assert_refused(engine_new(shared_catalog(), saved->scene, saved, "cpu", &error),
+    assert_refused(engine_new(shared_context(), saved->scene, saved, "cpu", &error),
                    "'neighbours' holds 68");
 }
 
@@ -258,10 +260,11 @@ static void doubtful_files_are_warned_of(G_GNUC_UNUSED void **state) {
         g_autoptr(TempFile) path = temp_file(".csv", cases[i][0], -1);
         g_autoptr(Scene) scene = scene_with_input("knn", path, "k=1");
         g_autoptr(Engine) engine = start_scene(scene, "cpu");
+        g_autofree char *warnings = engine_take_warnings(engine);
         if (cases[i][1])
-            assert_true(engine->warning && strstr(engine->warning, cases[i][1]));
+            assert_true(warnings && strstr(warnings, cases[i][1]));
         else
-            assert_null(engine->warning);
+            assert_null(warnings);
     }
 }
 
@@ -280,7 +283,7 @@ static void a_thinned_crowd_keeps_every_class(G_GNUC_UNUSED void **state) {
 
 static void a_new_seed_does_not_move_the_points_of_a_checkpoint(G_GNUC_UNUSED void **state) {
     g_autoptr(Engine) engine = start_lab("knn", "cpu", "unlabelled=50");
-    g_autoptr(Scene) scene = scene_copy(engine->scene);
+    g_autoptr(Scene) scene = scene_copy(engine_scene(engine));
     scene->seed = 7;
     assert_works(engine_change(engine, scene, false, &error));
     g_autoptr(Engine) resumed = save_and_resume(engine, "cpu");
@@ -347,7 +350,7 @@ static void neighbours_are_those_of_the_files_doubles(void **state) {
         {2, 4, 5, 1, 1e300},   // A marker for a missing value.
         {2, 2, 1e-140, 1e-150},
     };
-    const KsSim *sim = sim_find("knn", NULL);
+    const KsSim *sim = built_in_sim("knn");
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autofree double *points = g_new(double, (size_t)CLUSTER_POINTS *cases[i].dimensions);
         g_autoptr(Scene) scene = scatter_clusters(cases[i], points);
@@ -366,7 +369,7 @@ static void a_click_finds_its_neighbour_in_doubles_too(G_GNUC_UNUSED void **stat
         temp_file(".csv", "1000.1234567,7,a\n1003.7654321,9,b\n1009.3333333,8,c\n1002,7,\n", -1);
     g_autoptr(Scene) scene = scene_with_input("knn", path, "k=1");
     g_autoptr(Engine) engine = start_scene(scene, "cpu");
-    assert_true(knn_uses_doubles(engine->scene->params));
+    assert_true(knn_uses_doubles(engine_scene(engine)->params));
     g_autoptr(GBytes) bytes = read_named(engine, "places");
     const Place third = ((const Place *)g_bytes_get_data(bytes, NULL))[2];
     assert_works(engine_drag(engine, &(KsStroke){.to_x = third.x, .to_y = third.y, .begins = true},

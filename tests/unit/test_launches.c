@@ -1,4 +1,5 @@
 // How the host checks launches, cuts them into slices, and picks a rung that the device can run.
+#include "core/settings.h"
 #include "counter_sim.h"
 #include "support.h"
 
@@ -8,7 +9,7 @@ enum { CELLS = COUNTER_WIDTH * COUNTER_HEIGHT * COUNTER_DEPTH };
 static const double slice_items[] = {1, 100, 500, 1000, 1e6};
 
 static void check_cells(Engine *engine, uint32_t steps) {
-    assert_int_equal(engine->step, steps);
+    assert_int_equal(engine_steps(engine), steps);
     g_autoptr(GBytes) contents = read_buffer(engine, &counter_cells);
     const uint32_t *cells = g_bytes_get_data(contents, NULL);
     for (uint32_t i = 0; i < CELLS; i++)
@@ -20,10 +21,10 @@ static void check_slices(const char *device_id, const char *settings) {
     unsigned last_slices = G_MAXUINT;
     for (uint32_t i = 0; i < KS_COUNT(slice_items); i++) {
         unsigned slices = 0;
-        for (double progress = 0; engine->step == i; slices++) {
+        for (double progress = 0; engine_steps(engine) == i; slices++) {
             take_slice(engine, slice_items[i]);
-            assert_true(engine->step > i || queue_progress(engine->step_queue) > progress);
-            progress = queue_progress(engine->step_queue);
+            assert_true(engine_steps(engine) > i || engine_progress(engine) > progress);
+            progress = engine_progress(engine);
         }
         check_cells(engine, i + 1);
         assert_true(slices < last_slices);
@@ -45,7 +46,7 @@ static void groups_share_local_memory(void **state) {
 static void uneven_slices_on_two_devices_cover_each_item_once(void **state) {
     device_or_skip(*state);
     g_autoptr(Engine) engine = start_sim(&counter_sim, "cpu", "");
-    for (unsigned slice = 0; engine->step < 8; slice++) {
+    for (unsigned slice = 0; engine_steps(engine) < 8; slice++) {
         move_to(engine, slice % 3 ? "cpu" : *state);
         take_slice(engine, slice_items[slice % (KS_COUNT(slice_items) - 1)]);
     }
@@ -56,11 +57,11 @@ static void uneven_slices_on_two_devices_cover_each_item_once(void **state) {
 static void slices_cover_each_item_once_as_groups_change(G_GNUC_UNUSED void **state) {
     static const uint32_t limits[] = {24, 12, 1024, 4, 1, 24, 2};
     g_autoptr(Engine) engine = start_sim(&counter_sim, "cpu", "");
-    Kernel *kernel =
-        device_kernel(engine->workspace->device, &(KsKernel){counter_sim.program, "count"}, NULL);
+    Kernel *kernel = device_kernel(engine_workspace(engine)->device,
+                                   &(KsKernel){counter_sim.program, "count"}, NULL);
     g_assert_nonnull(kernel);
     const uint32_t real_limit = kernel->largest_group;
-    for (unsigned slice = 0; engine->step < 20; slice++) {
+    for (unsigned slice = 0; engine_steps(engine) < 20; slice++) {
         kernel->largest_group = limits[slice % KS_COUNT(limits)];
         take_slice(engine, slice_items[slice % (KS_COUNT(slice_items) - 1)]);
     }
@@ -72,11 +73,11 @@ static void a_rung_falls_back_and_returns(void **state) {
     device_or_skip(*state);
     g_autoptr(Engine) engine = start_sim(&counter_sim, "cpu", "kernel=grouped");
     for (int round = 0; round < 2; round++) {
-        assert_string_equal(engine->rung->name, "plain");
-        assert_string_equal(engine->scene->rung->name, "grouped");
+        assert_string_equal(engine_rung(engine)->name, "plain");
+        assert_string_equal(engine_scene(engine)->rung->name, "grouped");
         take_steps(engine, 1);
         move_to(engine, *state);
-        assert_string_equal(engine->rung->name, "grouped");
+        assert_string_equal(engine_rung(engine)->name, "grouped");
         take_slice(engine, 100);
         assert_true(engine_is_mid_step(engine));
         move_to(engine, "cpu"); // It cannot run the rest of this step, so that is done first.
@@ -107,11 +108,11 @@ static void wrong_launches_are_refused(void **state) {
     g_autoptr(Scene) scene = scene_new(&counter_sim);
     for (size_t i = 0; i < KS_COUNT(mistakes); i++) {
         assert_works(scene_set(scene, "mistake", mistakes[i][0], &error));
-        assert_refused(engine_new(shared_catalog(), scene, NULL, *state, &error), mistakes[i][1]);
+        assert_refused(engine_new(shared_context(), scene, NULL, *state, &error), mistakes[i][1]);
     }
     assert_works(scene_set(scene, "mistake", "host", &error));
     g_autoptr(GError) fault = NULL;
-    assert_null(engine_new(shared_catalog(), scene, NULL, *state, &fault));
+    assert_null(engine_new(shared_context(), scene, NULL, *state, &fault));
     assert_true(fault && g_str_has_suffix(fault->message, "on host state where it may not"));
     assert_int_equal(device_memory_used(device), used);
 }

@@ -1,6 +1,7 @@
 // The matrix product on every rung, against the test's own in doubles.
 #include <float.h>
 
+#include "core/drawing.h"
 #include "lab.h"
 
 typedef struct {
@@ -37,14 +38,14 @@ static void every_rung_multiplies_any_shape(void **state) {
     device_or_skip(*state);
     static const Sizes shapes[] = {{1, 1, 1},      {200, 20, 1000}, {20, 200, 1000},
                                    {129, 131, 17}, {128, 256, 64},  {3, 250, 65}};
-    const KsSim *sim = sim_find("matmul", NULL);
+    const KsSim *sim = built_in_sim("matmul");
     for (const KsRung *rung = sim->rungs; rung < sim->rungs + sim->rungs_count; rung++) {
         for (size_t i = 0; runs_rung(*state, rung) && i < G_N_ELEMENTS(shapes); i++) {
             g_autoptr(Engine) engine = start_product(*state, shapes[i], rung->name, "fill=random");
             assert_true(isnan(observed(engine, "max_error")));
             take_steps(engine, 1);
             const double error = true_error(engine, shapes[i]);
-            assert_ptr_equal(engine->rung, rung);
+            assert_ptr_equal(engine_rung(engine), rung);
             assert_near(error, 0, 3e-6);
             assert_near(observed(engine, "max_error"), error, 1e-12);
             assert_true(observed(engine, "gflops") > 0);
@@ -86,7 +87,7 @@ static void tiles_fill_the_product_and_start_again(void **state) {
 
 // Positive terms would show up a sum that is always rounded towards zero.
 static void tensor_cores_keep_the_accuracy_of_floats(void **state) {
-    const KsSim *sim = sim_find("matmul", NULL);
+    const KsSim *sim = built_in_sim("matmul");
     if (!runs_rung(*state, &sim->rungs[sim->best_on_gpu]))
         skip();
     static const char *const fills[] = {"fill=random", "fill=positive", "fill=waves"};
@@ -111,7 +112,7 @@ static void a_large_product_is_checked_by_a_sample(G_GNUC_UNUSED void **state) {
 static double error_with_loaded(float entry) {
     const float a[] = {1, 2, 3, entry};
     const float b[] = {1, 0x1p-26F, 1, 1};
-    g_autoptr(Scene) scene = scene_with(sim_find("matmul", NULL), "m=2 n=2 k=2");
+    g_autoptr(Scene) scene = scene_with(built_in_sim("matmul"), "m=2 n=2 k=2");
     scene->loads = contents_new(scene->sim);
     scene->loads->pdata[0] = g_bytes_new(a, sizeof a);
     scene->loads->pdata[1] = g_bytes_new(b, sizeof b);
@@ -138,7 +139,7 @@ static void the_plot_shows_the_error_growing_with_k(G_GNUC_UNUSED void **state) 
 }
 
 static void a_matrix_past_the_limit_is_refused(G_GNUC_UNUSED void **state) {
-    g_autoptr(Scene) scene = scene_with(sim_find("matmul", NULL), "m=65536 n=65536 k=1");
+    g_autoptr(Scene) scene = scene_with(built_in_sim("matmul"), "m=65536 n=65536 k=1");
     assert_refused(scene_layout(scene, &error), "up to 2^30 entries");
 }
 
@@ -154,7 +155,7 @@ static void every_rung_carries_infinity_through(void **state) {
     device_or_skip(*state);
     const Sizes sizes = {140, 150, 40};
     g_autoptr(Engine) plain = start_product("cpu", sizes, "plain", "fill=positive");
-    g_autoptr(Scene) scene = scene_copy(plain->scene);
+    g_autoptr(Scene) scene = scene_copy(engine_scene(plain));
     scene->loads = contents_new(scene->sim);
     load_matrix(plain, scene, "a", 3 * sizes.k + 17, -INFINITY);
     load_matrix(plain, scene, "b", 5 * sizes.n + 130, FLT_MAX);
@@ -171,7 +172,7 @@ static void every_rung_carries_infinity_through(void **state) {
 
 static void loaded_matrices_outlive_a_checkpoint_and_a_restart(G_GNUC_UNUSED void **state) {
     g_autoptr(Engine) made = start_product("cpu", (Sizes){9, 7, 5}, "plain", "");
-    g_autoptr(Scene) scene = scene_copy(made->scene);
+    g_autoptr(Scene) scene = scene_copy(engine_scene(made));
     scene->loads = contents_new(scene->sim);
     load_matrix(made, scene, "a", 0, 42);
     load_matrix(made, scene, "c", 0, 43); // A step changes this one.

@@ -1,5 +1,6 @@
 // Where the N-body sim puts its points, trails and names.
 #include "bodies.h"
+#include "core/drawing.h"
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Frame, frame_free)
 
@@ -8,7 +9,7 @@ static const double float_tolerance = 5e-6;
 static Frame *draw(Engine *engine) {
     Frame *frame = frame_new();
     frame->viewport = (Viewport){CAMERA_HOME, 640, 360};
-    frame->download_from = engine->workspace->device;
+    frame->download_from = engine_workspace(engine)->device;
     assert_works(engine_draw(engine, frame, &error));
     assert_true(frame->has_picture && frame->has_pixels && frame->world.is_space);
     return frame;
@@ -113,7 +114,7 @@ static size_t body_at(const Engine *engine, const Body *bodies, KsVertex vertex)
 }
 
 static KsShape ring_of(Engine *engine) {
-    return workspace_find(engine->workspace, &nbody_trails)->shape;
+    return workspace_find(engine_workspace(engine), &nbody_trails)->shape;
 }
 
 // Each trail is a body, its `samples` from every so many steps back, and a gap.

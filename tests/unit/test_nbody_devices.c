@@ -2,6 +2,7 @@
 //
 // Devices round reciprocal square roots differently, so only runs on one device share their bits.
 #include "bodies.h"
+#include "core/settings.h"
 
 enum { COUNT = 600 };
 static const char smooth[] = "dt=0.05 softening=0.25";
@@ -12,12 +13,13 @@ static Engine *start_scattered(const char *device_id, const char *settings) {
 }
 
 static void check_close(Engine *engine, Engine *reference, double tolerance) {
-    assert_int_equal(engine->step, reference->step);
+    assert_int_equal(engine_steps(engine), engine_steps(reference));
     g_autofree Body *bodies = bodies_read(engine);
     g_autofree Body *expected = bodies_read(reference);
     assert_near(largest_difference(bodies, expected, COUNT), 0, tolerance);
     for (int i = 0; i < OBSERVABLES; i++)
-        assert_near(engine->observables[i], reference->observables[i], 10 * tolerance);
+        assert_near(engine_observables(engine)->values[i], engine_observables(reference)->values[i],
+                    10 * tolerance);
 }
 
 static void check_unmoved(Engine *engine, const Body *before) {
@@ -43,14 +45,15 @@ static void precision_switches_live(void **state) {
         g_autofree Body *before = bodies_read(engine);
         change_settings(engine, setting);
         check_unmoved(engine, before);
-        assert_int_equal(engine->step, 2 * turn);
+        assert_int_equal(engine_steps(engine), 2 * turn);
 
         g_autoptr(Engine) fresh = start_bodies(*state, before, COUNT, "%s %s", smooth, setting);
         take_steps(fresh, 2);
         take_steps(engine, 2);
         g_autofree Body *expected = bodies_read(fresh);
         check_unmoved(engine, expected);
-        assert_near(engine->observables[ENERGY], fresh->observables[ENERGY], 0);
+        assert_near(engine_observables(engine)->values[ENERGY],
+                    engine_observables(fresh)->values[ENERGY], 0);
         assert_int_equal(is_in_floats(engine), turn % 2 == FP32);
     }
 }
@@ -103,10 +106,10 @@ static void a_step_and_a_preparation_go_along_to_another_device(void **state) {
     change_settings(engine, "softening=0.5");
     unsigned while_stepping = 0;
     unsigned while_preparing = 0;
-    while (engine->step < 2) {
+    while (engine_steps(engine) < 2) {
         swap_device(engine, *state);
-        while_preparing += engine->preparing;
-        while_stepping += engine_is_mid_step(engine) && !engine->preparing;
+        while_preparing += engine_is_preparing(engine);
+        while_stepping += engine_is_mid_step(engine) && !engine_is_preparing(engine);
         take_slice(engine, 1);
     }
     assert_true(while_stepping >= 8 && while_preparing >= 2);
@@ -122,12 +125,12 @@ static void a_step_that_cannot_go_along_is_finished_first(void **state) {
     take_slice(engine, 1);
     assert_true(engine_is_mid_step(engine));
     move_to(engine, "cpu");
-    assert_int_equal(engine->step, 1);
-    assert_string_equal(engine->rung->name, "several");
+    assert_int_equal(engine_steps(engine), 1);
+    assert_string_equal(engine_rung(engine)->name, "several");
     take_steps(engine, 1);
     check_close(engine, reference, 1e-5);
     move_to(engine, *state);
-    assert_string_equal(engine->rung->name, "pairs");
+    assert_string_equal(engine_rung(engine)->name, "pairs");
 }
 
 static void same_bits_across_a_checkpoint(void **state) {
@@ -157,12 +160,12 @@ static void a_checkpoint_remembers_its_input(void **state) {
     take_steps(first, 3);
     g_autoptr(Engine) second = save_and_resume(first, *state);
     g_autoptr(Engine) third = save_and_resume(second, *state);
-    assert_string_equal(third->scene->input->name, first->scene->input->name);
+    assert_string_equal(engine_scene(third)->input->name, engine_scene(first)->input->name);
     take_steps(first, 3);
     take_steps(third, 3);
     assert_same_state(first, third);
 
-    assert_works(engine_change(third, third->scene, true, &error));
+    assert_works(engine_change(third, engine_scene(third), true, &error));
     assert_works(engine_reach_step_end(third, &error));
     check_unmoved(third, in_file);
     take_steps(third, 6);
@@ -188,7 +191,7 @@ static void a_device_without_doubles_refuses_an_fp64_run(G_GNUC_UNUSED void **st
     change_settings(engine, "precision=fp32");
     change_settings(reference, "precision=fp32");
     assert_works(engine_move(engine, &modest, &error));
-    g_autoptr(Scene) finer = scene_copy(engine->scene);
+    g_autoptr(Scene) finer = scene_copy(engine_scene(engine));
     assert_refused(scene_assign(finer, "precision=fp64", &error), "cannot do precision=fp64");
     take_steps(engine, 1);
     take_steps(reference, 1);

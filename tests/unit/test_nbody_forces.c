@@ -35,7 +35,7 @@ static Engine *start_problem(const char *device_id, const Problem *problem, size
         nbody_sim.rungs[rung].name, precision_names[precision],
         problem->law.law == LAW_NEWTON ? "newton" : "exponential", problem->law.softening,
         problem->settings ? problem->settings : "");
-    assert_ptr_equal(engine->rung, &nbody_sim.rungs[rung]);
+    assert_ptr_equal(engine_rung(engine), &nbody_sim.rungs[rung]);
     return engine;
 }
 
@@ -48,8 +48,8 @@ static void check_error(Engine *engine, const char *what, size_t body, double er
                         double tolerance) {
     if (!(fabs(error) <= tolerance * scale))
         fail_msg("on %s in %s, the %s of body %zu of %zu is off by %.3g, and may be by %.3g",
-                 engine->rung->name, precision_names[params_of(engine)->precision], what, body,
-                 count_of(engine), error, tolerance * scale);
+                 engine_rung(engine)->name, precision_names[params_of(engine)->precision], what,
+                 body, count_of(engine), error, tolerance * scale);
 }
 
 static void check_field(Engine *engine, const Problem *problem) {
@@ -61,12 +61,14 @@ static void check_field(Engine *engine, const Problem *problem) {
         const Pull pull = problem->pulls[i];
         check_error(engine, "acceleration", i, distance_between(field[i], pull.acceleration),
                     pull.strength, tolerance);
-        if (engine->rung != &nbody_sim.rungs[PAIRS]) // There, one body takes a pair's whole depth.
+        if (engine_rung(engine) !=
+            &nbody_sim.rungs[PAIRS]) // There, one body takes a pair's whole depth.
             check_error(engine, "depth", i, field[i][3] - pull.depth, pull.depth, tolerance);
         potential -= problem->bodies[i].mass * pull.depth / 2;
     }
     if (problem->stride == 1)
-        assert_near(engine->observables[POTENTIAL], potential, tolerance * -potential);
+        assert_near(engine_observables(engine)->values[POTENTIAL], potential,
+                    tolerance * -potential);
 }
 
 static bool can_run(const Device *device, size_t rung) {
@@ -172,12 +174,12 @@ static void check_many_bodies(const char *device_id, size_t count, int precision
         g_autoptr(Engine) engine = start_problem(device_id, &problem, rung, precision);
         check_field(engine, &problem);
         if (rung == PLAIN)
-            potential = engine->observables[POTENTIAL];
-        assert_near(engine->observables[POTENTIAL], potential,
+            potential = engine_observables(engine)->values[POTENTIAL];
+        assert_near(engine_observables(engine)->values[POTENTIAL], potential,
                     tolerance_of(&problem, precision) * -potential);
 
         // One launch would need a row of shares for each tile. If it has them, raise the count.
-        const size_t rows = workspace_find(engine->workspace, &nbody_shares)->shape.size[0];
+        const size_t rows = workspace_find(engine_workspace(engine), &nbody_shares)->shape.size[0];
         assert_true(rows / (precision == FP64 ? 2 : 1) < count / LARGEST_TILE);
 
         g_autoptr(Engine) again = start_problem(device_id, &problem, rung, precision);
@@ -210,7 +212,7 @@ static void same_bits_however_launches_are_sliced(void **state) {
         assert_same_state(whole, sliced);
         take_steps(whole, 2);
         unsigned slices = 0;
-        for (; sliced->step < 2; slices++)
+        for (; engine_steps(sliced) < 2; slices++)
             take_slice(sliced, 1);
         assert_true(slices >= 6);
         assert_same_state(whole, sliced);

@@ -55,7 +55,7 @@ static void the_figure_eight_closes(void **state) {
     g_autoptr(Engine) engine =
         start_nbody(*state, "shape=figure-eight precision=fp64 integrator=rk4 dt=%.17g",
                     figure_eight_period / STEPS);
-    assert_near(engine->observables[ENERGY], figure_eight_energy, 1e-9);
+    assert_near(engine_observables(engine)->values[ENERGY], figure_eight_energy, 1e-9);
     g_autofree Body *start = bodies_read(engine);
     take_steps(engine, STEPS / 2);
     g_autofree Body *half_way = bodies_read(engine);
@@ -63,8 +63,8 @@ static void the_figure_eight_closes(void **state) {
     take_steps(engine, STEPS / 2);
     g_autofree Body *end = bodies_read(engine);
     assert_near(largest_difference(start, end, 3), 0, 1e-6);
-    assert_near(engine->observables[ENERGY], figure_eight_energy, 1e-7);
-    assert_near(engine->observables[TIME], figure_eight_period, 1e-11);
+    assert_near(engine_observables(engine)->values[ENERGY], figure_eight_energy, 1e-7);
+    assert_near(engine_observables(engine)->values[TIME], figure_eight_period, 1e-11);
 }
 
 static int ascending(const void *a, const void *b) {
@@ -87,13 +87,13 @@ static void a_plummer_sphere_stays_as_it_is(void **state) {
     device_or_skip(*state);
     g_autoptr(Engine) engine =
         start_nbody(*state, "shape=plummer bodies=1024 dt=0.025 softening=0.03");
-    const double energy = engine->observables[ENERGY];
+    const double energy = engine_observables(engine)->values[ENERGY];
     assert_near(energy, -0.25, 0.01);
     assert_near(half_mass_radius(engine), plummer_half_mass_radius, 0.03);
     for (int look = 0; look < 4; look++) {
         take_steps(engine, 30);
-        assert_near(engine->observables[ENERGY], energy, 2e-4);
-        assert_near(engine->observables[VIRIAL_RATIO], 1, 0.1);
+        assert_near(engine_observables(engine)->values[ENERGY], energy, 2e-4);
+        assert_near(engine_observables(engine)->values[VIRIAL_RATIO], 1, 0.1);
         assert_near(half_mass_radius(engine), plummer_half_mass_radius, 0.08);
     }
 }
@@ -101,8 +101,9 @@ static void a_plummer_sphere_stays_as_it_is(void **state) {
 static double drift_of(const char *integrator) {
     g_autoptr(Engine) engine = start_nbody("cpu", "shape=binary dt=0.01 integrator=%s", integrator);
     take_steps(engine, 1000);
-    assert_near(engine->observables[ENERGY_DRIFT], (engine->observables[ENERGY] + 0.5) / 0.5, 1e-6);
-    return engine->observables[ENERGY_DRIFT];
+    assert_near(engine_observables(engine)->values[ENERGY_DRIFT],
+                (engine_observables(engine)->values[ENERGY] + 0.5) / 0.5, 1e-6);
+    return engine_observables(engine)->values[ENERGY_DRIFT];
 }
 
 static void euler_drifts_where_the_symplectic_ones_hold(G_GNUC_UNUSED void **state) {
@@ -126,8 +127,8 @@ static void damping_shrinks_speeds_by_the_time_passed(void **state) {
         const double tolerance = 50 * precision_epsilons[precision];
         for (int axis = 0; axis < 3; axis++)
             assert_near(body->velocity[axis], lone.velocity[axis] * exp(-1), tolerance);
-        assert_near(engine->observables[KINETIC], 14 * exp(-2), 4 * tolerance);
-        assert_near(engine->observables[TIME], 3, 1e-14);
+        assert_near(engine_observables(engine)->values[KINETIC], 14 * exp(-2), 4 * tolerance);
+        assert_near(engine_observables(engine)->values[TIME], 3, 1e-14);
     }
 }
 

@@ -1,5 +1,8 @@
 // Settings that depend on the device, the input or one another, with the N-body sim's as examples.
 #include "bodies.h"
+#include "core/adjust.h"
+#include "core/defaults.h"
+#include "core/settings.h"
 
 static const DeviceInfo laptop = {
     .id = "opencl", .is_gpu = true, .offers = KS_NEEDS_GROUPS, .largest_group = 256, .lanes = 192};
@@ -106,7 +109,7 @@ static void a_sun_among_many_asteroids_is_not_softened(G_GNUC_UNUSED void **stat
     assert_near(params_of(engine)->softening, 0, 0);
     take_steps(engine, 300);
     g_autofree Body *after = bodies_read(engine);
-    assert_true(engine->observables[TIME] > 1); // Most of Mercury's year.
+    assert_true(engine_observables(engine)->values[TIME] > 1); // Most of Mercury's year.
     assert_near(distance_between(after[MERCURY].position, after[SUN].position), 0.39, 1e-3);
 }
 
@@ -120,7 +123,7 @@ static void a_file_that_floats_would_spoil_gets_doubles(G_GNUC_UNUSED void **sta
     for (size_t i = 0; i < KS_COUNT(files); i++) {
         g_autoptr(Engine) engine = start_bodies("cpu", files[i], 2, "%s", "");
         assert_int_equal(params_of(engine)->precision, i + 1 < KS_COUNT(files) ? FP64 : FP32);
-        g_autoptr(Scene) scene = scene_copy(engine->scene);
+        g_autoptr(Scene) scene = scene_copy(engine_scene(engine));
         scene_reset(scene, setting_named("precision"));
         if (i + 1 < KS_COUNT(files))
             assert_refused(scene_suit(scene, &laptop, &error), "cannot do precision=fp64");

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "bodies.h"
+#include "core/settings.h"
 
 static const double origin[3] = {0};
 static const char *const clouds[] = {"ball", "box", "shell", "plummer", "disc"};
@@ -32,7 +33,7 @@ static double check_observables(Engine *engine) {
         }
     }
     const Body centre = bodies_centre(bodies, count);
-    const double *values = engine->observables;
+    const double *values = engine_observables(engine)->values;
     const double tolerance = 100 * precision_epsilons[nbody->precision]; // All are about 1.
     assert_near(values[KINETIC], kinetic, tolerance);
     assert_near(values[POTENTIAL], potential, tolerance);
@@ -55,11 +56,12 @@ static void observables_are_the_true_sums(void **state) {
                 *state, bodies, counts[i], "softening=0.25 dt=0.125 damping=0.5 precision=%s",
                 precision_names[precision]);
             const double before = check_observables(engine);
-            assert_near(engine->observables[ENERGY_DRIFT], 0, 0);
+            assert_near(engine_observables(engine)->values[ENERGY_DRIFT], 0, 0);
             take_steps(engine, 3);
             const double after = check_observables(engine);
-            assert_near(engine->observables[ENERGY_DRIFT], (after - before) / fabs(before), 1e-4);
-            assert_near(engine->observables[TIME], 0.375, 0);
+            assert_near(engine_observables(engine)->values[ENERGY_DRIFT],
+                        (after - before) / fabs(before), 1e-4);
+            assert_near(engine_observables(engine)->values[TIME], 0.375, 0);
         }
     }
 }
@@ -73,10 +75,11 @@ static void drift_starts_again_with_a_new_potential(G_GNUC_UNUSED void **state) 
     g_autoptr(Engine) engine = start_nbody("cpu", "shape=figure-eight damping=0.1");
     for (size_t i = 0; i < KS_COUNT(cases); i++) {
         take_steps(engine, 5);
-        const double drift = engine->observables[ENERGY_DRIFT];
+        const double drift = engine_observables(engine)->values[ENERGY_DRIFT];
         assert_true(drift < 0);
         change_settings(engine, cases[i].change);
-        assert_near(engine->observables[ENERGY_DRIFT], cases[i].starts_again ? 0 : drift, 0);
+        assert_near(engine_observables(engine)->values[ENERGY_DRIFT],
+                    cases[i].starts_again ? 0 : drift, 0);
         check_observables(engine);
     }
 }
@@ -88,9 +91,9 @@ static void check_at_rest_at_the_origin(const char *shape, int count, const char
     const Body centre = bodies_centre(bodies, count_of(engine));
     const double off =
         distance_between(centre.position, origin) + distance_between(centre.velocity, origin);
-    if (!(off < 1e-12) || engine->halt)
+    if (!(off < 1e-12) || engine_halt(engine))
         fail_msg("%s of %d with '%s' is %g off; halt: %s", shape, count, settings, off,
-                 engine->halt ? engine->halt : "none");
+                 engine_halt(engine) ? engine_halt(engine) : "none");
     for (size_t i = 0; i < count_of(engine); i++)
         assert_true(bodies[i].mass >= 0);
 }
@@ -119,7 +122,7 @@ static void virial_velocities_balance_gravity(void **state) {
         for (size_t i = 0; i < KS_COUNT(settings); i++) {
             g_autoptr(Engine) engine =
                 start_nbody(*state, "shape=%s velocities=virial %s", clouds[shape], settings[i]);
-            assert_near(engine->observables[VIRIAL_RATIO], 1, 1e-5);
+            assert_near(engine_observables(engine)->values[VIRIAL_RATIO], 1, 1e-5);
         }
     }
 }
@@ -128,10 +131,10 @@ static void clouds_have_unit_mass_and_the_chosen_motion(G_GNUC_UNUSED void **sta
     for (size_t shape = 0; shape < KS_COUNT(clouds); shape++) {
         g_autoptr(Engine) engine =
             start_nbody("cpu", "shape=%s bodies=50 velocities=rest masses=unequal", clouds[shape]);
-        assert_near(engine->observables[KINETIC], 0, 0);
+        assert_near(engine_observables(engine)->values[KINETIC], 0, 0);
         g_autofree Body *unequal = bodies_read(engine);
         change_settings(engine, "velocities=random masses=equal");
-        assert_true(engine->observables[KINETIC] > 0);
+        assert_true(engine_observables(engine)->values[KINETIC] > 0);
         g_autofree Body *equal = bodies_read(engine);
         double mass = 0;
         double heaviest = 0;
@@ -167,8 +170,8 @@ static void the_seed_decides_the_start(G_GNUC_UNUSED void **state) {
 }
 
 static void check_halt(const Engine *engine, const char *cause, const char *remedy) {
-    g_autofree char *step = g_strdup_printf("at step %d:", (int)engine->step);
-    const char *halt = engine->halt ? engine->halt : "no halt";
+    g_autofree char *step = g_strdup_printf("at step %d:", (int)engine_steps(engine));
+    const char *halt = engine_halt(engine) ? engine_halt(engine) : "no halt";
     if (!strstr(halt, step) || !strstr(halt, cause) || !strstr(halt, remedy))
         fail_msg("expected \"%s\", \"%s\" and \"%s\", but got: %s", step, cause, remedy, halt);
 }
@@ -190,11 +193,11 @@ static void a_bad_start_halts_until_it_is_mended_and_restarted(void **state) {
             start_bodies(*state, cases[i].bodies, 2, "precision=fp32 softening=%d", i == 3);
         check_halt(engine, cases[i].cause, cases[i].remedy);
         change_settings(engine, cases[i].mended);
-        assert_non_null(engine->halt); // Or the state could be written over a good file.
-        assert_works(engine_change(engine, engine->scene, true, &error));
+        assert_non_null(engine_halt(engine)); // Or the state could be written over a good file.
+        assert_works(engine_change(engine, engine_scene(engine), true, &error));
         assert_works(engine_reach_step_end(engine, &error));
-        assert_null(engine->halt);
-        assert_near(engine->observables[ENERGY_DRIFT], 0, 1e-6);
+        assert_null(engine_halt(engine));
+        assert_near(engine_observables(engine)->values[ENERGY_DRIFT], 0, 1e-6);
     }
 }
 
@@ -204,12 +207,12 @@ static void a_collision_halts(void **state) {
     device_or_skip(*state);
     g_autoptr(Engine) engine = start_bodies(*state, bodies, 2, "dt=0.5 softening=0");
     take_steps(engine, 1);
-    assert_null(engine->halt);
+    assert_null(engine_halt(engine));
     take_steps(engine, 1);
     check_halt(engine, "no longer finite", "raise softening or lower dt");
-    assert_works(engine_change(engine, engine->scene, true, &error));
+    assert_works(engine_change(engine, engine_scene(engine), true, &error));
     assert_works(engine_reach_step_end(engine, &error));
-    assert_null(engine->halt);
+    assert_null(engine_halt(engine));
 }
 
 static void a_near_miss_halts_once(void **state) {
@@ -218,12 +221,12 @@ static void a_near_miss_halts_once(void **state) {
     g_autoptr(Engine) engine =
         start_bodies(*state, bodies, 2, "dt=0.999 softening=0 integrator=euler");
     take_steps(engine, 1);
-    assert_null(engine->halt);
+    assert_null(engine_halt(engine));
     take_steps(engine, 1);
     check_halt(engine, "energy shot up", "lower dt");
     take_steps(engine, 3);
-    assert_null(engine->halt);
-    assert_int_equal(engine->halts, 1);
+    assert_null(engine_halt(engine));
+    assert_int_equal(engine_halt_count(engine), 1);
 }
 
 static void a_sudden_gain_halts_and_a_slow_one_does_not(G_GNUC_UNUSED void **state) {
@@ -232,15 +235,15 @@ static void a_sudden_gain_halts_and_a_slow_one_does_not(G_GNUC_UNUSED void **sta
     check_halt(sudden, "energy shot up", "lower dt");
     g_autoptr(Engine) slow = start_nbody("cpu", "shape=binary integrator=euler dt=0.05");
     take_steps(slow, 2000);
-    assert_true(slow->observables[ENERGY_DRIFT] > 0.5);
-    assert_int_equal(slow->halts, 0);
+    assert_true(engine_observables(slow)->values[ENERGY_DRIFT] > 0.5);
+    assert_int_equal(engine_halt_count(slow), 0);
 }
 
 static void bodies_without_any_mass_coast(G_GNUC_UNUSED void **state) {
     const Body bodies[] = {{0, {1}, {0, 1}}, {0, {-1}}};
     g_autoptr(Engine) engine = start_bodies("cpu", bodies, 2, "dt=0.5");
     take_steps(engine, 4);
-    assert_int_equal(engine->halts, 0);
+    assert_int_equal(engine_halt_count(engine), 0);
     g_autofree Body *after = bodies_read(engine);
     assert_near(after[0].position[1], 2, 0);
 }
@@ -250,7 +253,7 @@ static void no_preset_halts(G_GNUC_UNUSED void **state) {
         g_autoptr(Engine) engine =
             start_nbody("cpu", "%s bodies=200", nbody_sim.presets[i].settings);
         take_steps(engine, 400);
-        assert_int_equal(engine->halts, 0);
+        assert_int_equal(engine_halt_count(engine), 0);
     }
 }
 

@@ -3,6 +3,8 @@
 #include <string.h>
 
 #include "bodies.h"
+#include "core/input_reader.h"
+#include "core/settings.h"
 
 // A file is all words of four bytes. These are the header's.
 enum { TOTAL = 2, DIMENSIONS, GAS, DARK, STARS, PADDING, HEADER_WORDS };
@@ -46,7 +48,8 @@ static InputFile *read_tipsy(Tipsy file, bool is_big_endian, GError **error) {
     g_autofree char *path = g_build_filename(folder, "bodies.csv", NULL);
     assert_true(g_file_set_contents_full(path, (const char *)file.word, (gssize)file.size,
                                          G_FILE_SET_CONTENTS_NONE, 0600, NULL));
-    InputFile *input = input_file_read(&nbody_sim, path, error);
+    g_autoptr(Scene) scene = scene_new(&nbody_sim);
+    InputFile *input = input_file_read(scene, path, error);
     assert_int_equal(g_remove(path), 0);
     assert_int_equal(g_rmdir(folder), 0);
     return input;
@@ -110,7 +113,7 @@ static void any_mix_of_kinds_starts(G_GNUC_UNUSED void **state) {
         assert_near(bodies[last].position[1], value_of(last, COLUMN_X + 1), 0);
         assert_near(bodies[last].velocity[2], value_of(last, COLUMN_VX + 2), 0);
         take_steps(engine, 2);
-        assert_int_equal(engine->halts, 0);
+        assert_int_equal(engine_halt_count(engine), 0);
     }
 }
 

@@ -1,4 +1,5 @@
 // Pi's darts against code of the tests' own, and how the lab shares out its work.
+#include "core/settings.h"
 #include "lab.h"
 #include "lab/lab.h"
 #include "pi/layout.h"
@@ -135,7 +136,7 @@ static void the_picture_shows_the_darts_that_were_counted(void **state) {
 
 static void rounds_cover_the_work_exactly(G_GNUC_UNUSED void **state) {
     g_autoptr(GRand) dice = g_rand_new_with_seed(1);
-    g_autoptr(Scene) scene = scene_with(sim_find("pi", NULL), "");
+    g_autoptr(Scene) scene = scene_with(built_in_sim("pi"), "");
     Lab *lab = scene->params;
     for (int i = 0; i < 300; i++) {
         lab->groups = (int)exp2(g_rand_double_range(dice, 0, 20));
@@ -164,7 +165,7 @@ static void a_shape_that_cannot_run_is_refused_and_changes_nothing(void **state)
     const char *const cases[][2] = {{too_large, "groups of at most "},
                                     {"groups=1 group_size=1 samples=1e12", "lower samples"}};
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        g_autoptr(Scene) scene = scene_copy(engine->scene);
+        g_autoptr(Scene) scene = scene_copy(engine_scene(engine));
         assert_works(scene_assign(scene, cases[i][0], &error));
         assert_refused(engine_change(engine, scene, false, &error), cases[i][1]);
     }

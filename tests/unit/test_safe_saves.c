@@ -8,7 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "engine/checkpoint.h"
+#include "core/checkpoint.h"
 #include "io/file.h"
 #include "io/image.h"
 #include "io/numpy.h"
@@ -37,14 +37,14 @@ static void fill_number(const void *edition, size_t index, void *row) {
 }
 
 static bool save_checkpoint(const char *path, uint32_t edition, GError **error) {
-    g_autoptr(Snapshot) snapshot = snapshot_new(scene_new(sim_find("ising", NULL)), edition);
+    g_autoptr(Snapshot) snapshot = snapshot_new(scene_new(built_in_sim("ising")), edition);
     const KsSim *sim = snapshot->scene->sim;
     g_autofree KsShape *shapes = scene_layout(snapshot->scene, error);
     for (size_t i = 0; shapes && i < sim->buffers_count; i++) {
         const size_t size = (size_t)shape_bytes(sim->buffers[i]->type, shapes[i]);
         snapshot->contents->pdata[i] = g_bytes_new_take(g_malloc0(size), size);
     }
-    return shapes && checkpoint_write(snapshot, path, error);
+    return shapes && checkpoint_write(&built_in_sims, snapshot, path, error);
 }
 
 static bool save_array(const char *path, uint32_t edition, GError **error) {

@@ -1,9 +1,12 @@
 // Setting, adjusting and saving a sim's parameters.
-#include "sims.h"
+#include "cli/built_ins.h"
+#include "core/adjust.h"
+#include "core/scene_ini.h"
+#include "core/settings.h"
 #include "support.h"
 
 static Scene *ising_with(const char *settings) {
-    return scene_with(sim_find("ising", NULL), settings);
+    return scene_with(built_in_sim("ising"), settings);
 }
 
 static size_t setting_of(const Scene *scene, const char *name) {
@@ -59,7 +62,7 @@ static void bad_settings_are_refused_and_change_nothing(G_GNUC_UNUSED void **sta
         assert_refused(scene_assign(scene, cases[i][0], &error), cases[i][1]);
         assert_same_scene(scene, before);
     }
-    assert_refused(sim_find("icing", &error), "choose from: ising");
+    assert_refused(sim_list_find(&built_in_sims, "icing", &error), "choose from: ising");
 }
 
 static void arrow_keys_adjust(G_GNUC_UNUSED void **state) {
@@ -98,13 +101,14 @@ static void arrow_keys_adjust(G_GNUC_UNUSED void **state) {
 
 static void no_key_leads_to_a_value_that_could_not_be_typed(G_GNUC_UNUSED void **state) {
     static const double presses[] = {0, 0.1, 1, -0.1, 10, -1, -10, 1e6, -1e6};
-    for (size_t i = 0; i < sim_count; i++) {
-        g_autoptr(Scene) scene = scene_new(sims[i]);
-        for (size_t setting = 0; setting < setting_count(sims[i]); setting++) {
+    for (size_t i = 0; i < built_in_sims.count; i++) {
+        g_autoptr(Scene) scene = scene_new(built_in_sims.at[i].sim);
+        for (size_t setting = 0; setting < setting_count(built_in_sims.at[i].sim); setting++) {
             for (size_t press = 0; press < 25 * KS_COUNT(presses); press++) {
                 if (presses[press / 25] != 0)
-                    scene_adjust(scene, setting, presses[press / 25], sims[i]->rungs);
-                assert_works(scene_set(scene, setting_name(sims[i], setting),
+                    scene_adjust(scene, setting, presses[press / 25],
+                                 built_in_sims.at[i].sim->rungs);
+                assert_works(scene_set(scene, setting_name(built_in_sims.at[i].sim, setting),
                                        setting_text(scene, setting).text, &error));
             }
         }
@@ -112,11 +116,12 @@ static void no_key_leads_to_a_value_that_could_not_be_typed(G_GNUC_UNUSED void *
 }
 
 static void every_preset_is_valid(G_GNUC_UNUSED void **state) {
-    for (size_t i = 0; i < sim_count; i++) {
-        g_autoptr(Scene) scene = scene_new(sims[i]);
-        for (size_t preset = sims[i]->presets_count; preset-- > 0;)
-            assert_works(scene_use_preset(scene, sims[i]->presets[preset].name, &error));
-        g_autoptr(Scene) fresh = scene_new(sims[i]);
+    for (size_t i = 0; i < built_in_sims.count; i++) {
+        g_autoptr(Scene) scene = scene_new(built_in_sims.at[i].sim);
+        for (size_t preset = built_in_sims.at[i].sim->presets_count; preset-- > 0;)
+            assert_works(
+                scene_use_preset(scene, built_in_sims.at[i].sim->presets[preset].name, &error));
+        g_autoptr(Scene) fresh = scene_new(built_in_sims.at[i].sim);
         assert_same_scene(scene, fresh);
     }
 }
@@ -153,10 +158,10 @@ static void text_reads_back_exactly(G_GNUC_UNUSED void **state) {
     for (size_t i = 0; i < KS_COUNT(settings); i++) {
         g_autoptr(Scene) scene = ising_with(settings[i]);
         scene->seed = UINT64_MAX - i;
-        g_autofree char *text = scene_to_text(scene, INT64_MAX - i);
+        g_autofree char *text = scene_to_text(&built_in_sims, scene, INT64_MAX - i);
         uint64_t step = 0;
         g_autoptr(Scene) again = NULL;
-        assert_works(again = scene_from_text(text, NULL, &step, &error));
+        assert_works(again = scene_from_text(&built_in_sims, text, NULL, &step, &error));
         g_assert_nonnull(again);
         assert_same_scene(again, scene);
         assert_int_equal(step, INT64_MAX - i);
@@ -174,7 +179,8 @@ static void bad_text_is_refused(G_GNUC_UNUSED void **state) {
     };
     uint64_t step = 0;
     for (size_t i = 0; i < KS_COUNT(cases); i++)
-        assert_refused(scene_from_text(cases[i][0], NULL, &step, &error), cases[i][1]);
+        assert_refused(scene_from_text(&built_in_sims, cases[i][0], NULL, &step, &error),
+                       cases[i][1]);
 }
 
 int main(void) {

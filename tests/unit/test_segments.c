@@ -43,7 +43,7 @@ static double distance_of(const Rod *a, const Rod *b) {
 
 static Engine *start_with(const char *device_id, const Rod *rods, size_t count,
                           const char *settings) {
-    const KsSim *sim = sim_find("segments", NULL);
+    const KsSim *sim = built_in_sim("segments");
     g_autofree char *all = g_strdup_printf("count=%zu %s", count, settings);
     g_autoptr(Scene) scene = scene_with(sim, all);
     scene->loads = contents_new(sim);
@@ -164,10 +164,10 @@ static void no_step_repeats_the_start_and_no_nan_is_loaded(G_GNUC_UNUSED void **
     const double first = observed(engine, "min_distance");
     take_steps(engine, 1);
     assert_true(observed(engine, "min_distance") != first);
-    g_autoptr(Scene) scene = scene_copy(engine->scene);
+    g_autoptr(Scene) scene = scene_copy(engine_scene(engine));
     scene->loads = contents_new(scene->sim);
     scene->loads->pdata[0] = g_bytes_new((float[12]){[7] = NAN}, sizeof(float[12]));
-    assert_refused(engine_new(shared_catalog(), scene, NULL, "cpu", &error), "segment 1 has");
+    assert_refused(engine_new(shared_context(), scene, NULL, "cpu", &error), "segment 1 has");
 }
 
 static void every_device_and_rung_gives_the_same_bits(void **state) {

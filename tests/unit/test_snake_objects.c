@@ -19,11 +19,11 @@ static void generated_shapes_are_found(G_GNUC_UNUSED void **state) {
         Node truth[OUTLINE_NODES];
         snake_shape(cases[i].image, 768, truth);
         assert_near(overlap_with(engine, truth, OUTLINE_NODES), 1, 1 - cases[i].overlap);
-        assert_null(engine->warning);
+        assert_null(engine_take_warnings(engine));
         if (cases[i].image == IMAGE_STAR) {
-            assert_in_range(engine->observables[NODES], 10, 20);
-            assert_near(engine->observables[MEAN_INSIDE], 4000, 50);
-            assert_near(engine->observables[MEAN_OUTSIDE], 2000, 20);
+            assert_in_range(engine_observables(engine)->values[NODES], 10, 20);
+            assert_near(engine_observables(engine)->values[MEAN_INSIDE], 4000, 50);
+            assert_near(engine_observables(engine)->values[MEAN_OUTSIDE], 2000, 20);
         }
     }
 }
@@ -89,7 +89,7 @@ static void the_looks_suit_a_faint_object_on_a_bright_ground(G_GNUC_UNUSED void 
     g_autoptr(Engine) engine = start_snake("cpu", image, "");
     converge(engine);
     assert_near(overlap_with(engine, kite, 4), 1, 0.1);
-    assert_in_range(((const Settings *)engine->scene->params)->looks, 22000, 31000);
+    assert_in_range(((const Settings *)engine_scene(engine)->params)->looks, 22000, 31000);
 }
 
 static void images_without_an_object_end_cleanly(G_GNUC_UNUSED void **state) {
@@ -104,10 +104,11 @@ static void images_without_an_object_end_cleanly(G_GNUC_UNUSED void **state) {
         g_autoptr(Engine) engine = start_snake("cpu", image, models[i % KS_COUNT(models)]);
         converge(engine);
         for (int observable = 0; observable < OBSERVABLES; observable++)
-            assert_true(isfinite(engine->observables[observable]));
-        assert_near(engine->observables[MEAN_INSIDE], flat[2], 0);
-        assert_near(engine->observables[MEAN_OUTSIDE], flat[2], 0);
-        assert_non_null(strstr(engine->warning, "no object stands out"));
+            assert_true(isfinite(engine_observables(engine)->values[observable]));
+        assert_near(engine_observables(engine)->values[MEAN_INSIDE], flat[2], 0);
+        assert_near(engine_observables(engine)->values[MEAN_OUTSIDE], flat[2], 0);
+        g_autofree char *warnings = engine_take_warnings(engine);
+        assert_non_null(strstr(warnings, "no object stands out"));
     }
 }
 
@@ -163,8 +164,8 @@ static void a_dragged_box_starts_again(G_GNUC_UNUSED void **state) {
     drag(engine, (KsPoint){20, 100}, (KsPoint){20.1, 100}, false);
     assert_true(engine_has_ended(engine));
     drag(engine, (KsPoint){130, 90}, (KsPoint){70, -5}, false);
-    assert_int_equal(engine->step, 0);
-    assert_int_equal(engine->observables[AREA], 60 * 90);
+    assert_int_equal(engine_steps(engine), 0);
+    assert_int_equal(engine_observables(engine)->values[AREA], 60 * 90);
     drag(engine, (KsPoint){80, 0}, (KsPoint){999, 70}, true);
     assert_int_equal(regions_of(engine).whole.count, 80 * 70);
     converge(engine);
@@ -174,15 +175,15 @@ static void a_dragged_box_starts_again(G_GNUC_UNUSED void **state) {
 static void new_settings_wake_it_where_it_is(G_GNUC_UNUSED void **state) {
     g_autoptr(Engine) engine = start_snake("cpu", NULL, "");
     converge(engine);
-    const double area = engine->observables[AREA];
-    const double nodes = engine->observables[NODES];
+    const double area = engine_observables(engine)->values[AREA];
+    const double nodes = engine_observables(engine)->values[NODES];
     change_settings(engine, "view=contour kernel=plain");
     assert_true(engine_has_ended(engine));
     change_settings(engine, "node_cost=200");
     assert_false(engine_has_ended(engine));
-    assert_near(engine->observables[AREA], area, 0);
+    assert_near(engine_observables(engine)->values[AREA], area, 0);
     converge(engine);
-    assert_true(engine->observables[NODES] < nodes - 3);
+    assert_true(engine_observables(engine)->values[NODES] < nodes - 3);
 }
 
 int main(void) {

@@ -31,11 +31,11 @@ static Engine *start_tempted(const char *where, unsigned seed) {
 }
 
 static void assert_every_pass_is_sound(Engine *engine) {
-    const double *values = engine->observables;
+    const double *values = engine_observables(engine)->values;
     while (!engine_has_ended(engine)) {
         const double criterion = values[CRITERION];
         const double stride = values[STRIDE];
-        assert_true(engine->step < 3000);
+        assert_true(engine_steps(engine) < 3000);
         take_steps(engine, 1);
         g_autoptr(GArray) polygon = polygon_of(engine);
         assert_false(crosses_itself((Node *)polygon->data, polygon->len));
@@ -101,7 +101,7 @@ static void the_nodes_stop_at_their_limit(void **state) {
     g_autoptr(Engine) reference = start_crowded("cpu lazy");
     g_autoptr(Engine) engine = start_crowded(*state);
     assert_runs_alike(engine, reference);
-    assert_in_range(engine->observables[NODES], MOST_NODES - 1, MOST_NODES);
+    assert_in_range(engine_observables(engine)->values[NODES], MOST_NODES - 1, MOST_NODES);
     assert_tallies_are_exact(engine);
 }
 
@@ -117,7 +117,7 @@ static void switches_and_checkpoints_change_nothing(void **state) {
     take_slice(engine, 1);
     assert_true(engine_is_mid_step(engine));
     move_to(engine, "cpu");
-    take_steps(engine, 20 - (unsigned)engine->step);
+    take_steps(engine, 20 - (unsigned)engine_steps(engine));
     g_autoptr(Engine) resumed = save_and_resume(engine, *state);
     assert_runs_alike(resumed, reference);
 }
@@ -128,7 +128,8 @@ static void a_checkpoint_holds_its_image_and_its_end(G_GNUC_UNUSED void **state)
     g_autoptr(Engine) resumed = save_and_resume(engine, "cpu");
     assert_same_state(engine, resumed);
     assert_true(engine_has_ended(resumed));
-    assert_true(g_bytes_equal(engine->scene->input->values, resumed->scene->input->values));
+    assert_true(
+        g_bytes_equal(engine_scene(engine)->input->values, engine_scene(resumed)->input->values));
 }
 
 int main(void) {

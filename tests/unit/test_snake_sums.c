@@ -66,7 +66,7 @@ static void the_longest_white_row_and_column_fit(void **state) {
         g_autoptr(Engine) engine = start_snake(*state, image, "box=0,0,1,1");
         put_polygon(engine, (Node[]){{0, 0}, {width, 1}, {width, height}, {1, height}}, 4);
         assert_tallies_are_exact(engine);
-        assert_near(engine->observables[MEAN_INSIDE], UINT16_MAX, 0);
+        assert_near(engine_observables(engine)->values[MEAN_INSIDE], UINT16_MAX, 0);
     }
 }
 
@@ -150,11 +150,12 @@ static void the_observables_follow_the_formulas(G_GNUC_UNUSED void **state) {
     g_autoptr(Engine) engine = start_snake("cpu", image, "box=0,0,2,2 node_cost=1.5");
     for (size_t i = 0; i < KS_COUNT(models); i++) {
         change_settings(engine, models[i]);
-        assert_near(engine->observables[CRITERION], misfits[i] + 4 * 1.5, 0.002);
-        assert_near(engine->observables[MEAN_INSIDE], 2000, 0);
-        assert_near(engine->observables[MEAN_OUTSIDE], 50, 0);
+        assert_near(engine_observables(engine)->values[CRITERION], misfits[i] + 4 * 1.5, 0.002);
+        assert_near(engine_observables(engine)->values[MEAN_INSIDE], 2000, 0);
+        assert_near(engine_observables(engine)->values[MEAN_OUTSIDE], 50, 0);
     }
-    assert_near(engine->observables[GAIN], -8200 * log(1025) - misfits[2] - 4 * 1.5, 0.002);
+    assert_near(engine_observables(engine)->values[GAIN], -8200 * log(1025) - misfits[2] - 4 * 1.5,
+                0.002);
 }
 
 int main(void) {

@@ -1,7 +1,7 @@
 // Reading kernel files: includes, signatures, and translation for the other compilers.
 #include <string.h>
 
-#include "device/dialect.h"
+#include "compile/dialect.h"
 #include "support.h"
 
 static void check_formal(const Signature *signature, unsigned index, const char *name,

@@ -103,7 +103,7 @@ static void a_race_is_accounted_for(void **state) {
 
 static void full_counters_are_summed_exactly_and_then_start_over(void **state) {
     device_or_skip(*state);
-    const KsSim *sim = sim_find("splutter", NULL);
+    const KsSim *sim = built_in_sim("splutter");
     g_autoptr(Scene) scene = scene_with(sim, "cells=3 increments=10");
     static const uint32_t counts[] = {UINT32_MAX, UINT32_MAX - 3, UINT32_MAX - 6};
     scene->loads = contents_new(sim);

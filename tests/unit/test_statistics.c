@@ -40,12 +40,12 @@ static void too_little_data_gives_no_error(G_GNUC_UNUSED void **state) {
 }
 
 static void repeats_give_the_larger_of_two_errors(G_GNUC_UNUSED void **state) {
-    assert_near(estimates_pool((Estimate[]){{1, 0.1}, {3, 0.1}}, 2).mean, 2, 0);
-    assert_near(estimates_pool((Estimate[]){{1, 0.1}, {3, 0.1}}, 2).error, 1, 1e-15);
-    assert_near(estimates_pool((Estimate[]){{1, 6}, {3, 8}}, 2).error, 5, 1e-15);
-    assert_near(estimates_pool((Estimate[]){{1, NAN}, {3, NAN}}, 2).error, 1, 1e-15);
-    assert_near(estimates_pool((Estimate[]){{1, 0.1}}, 1).error, 0.1, 1e-15);
-    assert_true(isnan(estimates_pool((Estimate[]){{1, NAN}}, 1).error));
+    assert_near(estimates_pool((MeanWithError[]){{1, 0.1}, {3, 0.1}}, 2).mean, 2, 0);
+    assert_near(estimates_pool((MeanWithError[]){{1, 0.1}, {3, 0.1}}, 2).error, 1, 1e-15);
+    assert_near(estimates_pool((MeanWithError[]){{1, 6}, {3, 8}}, 2).error, 5, 1e-15);
+    assert_near(estimates_pool((MeanWithError[]){{1, NAN}, {3, NAN}}, 2).error, 1, 1e-15);
+    assert_near(estimates_pool((MeanWithError[]){{1, 0.1}}, 1).error, 0.1, 1e-15);
+    assert_true(isnan(estimates_pool((MeanWithError[]){{1, NAN}}, 1).error));
 }
 
 static void amdahls_law_is_found_again(G_GNUC_UNUSED void **state) {
@@ -78,7 +78,7 @@ static void values_are_read_as_people_type_them(G_GNUC_UNUSED void **state) {
         {"kernel=all", "plain packed"},
         {"device=CPU:0", "cpu"},
     };
-    g_autoptr(Scene) scene = scene_with(sim_find("ising", NULL), "");
+    g_autoptr(Scene) scene = scene_with(built_in_sim("ising"), "");
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         Axis axis;
         assert_works(axis_read(&axis, cases[i][0], scene, shared_catalog(), &error));

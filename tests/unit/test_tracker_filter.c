@@ -49,7 +49,7 @@ static double expected_match(Pose pose, int frame) {
 }
 
 static void check_weights(Engine *engine, size_t count, double lambda) {
-    const double *seen = engine->observables;
+    const double *seen = engine_observables(engine)->values;
     g_autofree Particle *particles = copy_of(engine, &tracker_particles);
     g_autofree uint32_t *weights = copy_of(engine, &tracker_weights);
     g_autofree double *expected = g_new(double, count);
@@ -95,7 +95,7 @@ static void each_round_begins_with_the_box_at_the_first_frame(G_GNUC_UNUSED void
     for (int round = 0; round < 2; round++) {
         take_steps(engine, 1);
         for (int i = 0; i < OBSERVABLES; i++)
-            assert_near(engine->observables[i], expected[i], 1e-12);
+            assert_near(engine_observables(engine)->values[i], expected[i], 1e-12);
         take_steps(engine, (unsigned)clip.frames - 6);
     }
 }
@@ -210,7 +210,7 @@ static void every_rung_takes_the_same_path(void **state) {
         "particles=33 box=0,0,160,90 noise_x=1000 noise_y=1000 noise_scale=1 least_scale=0.01",
     };
     device_or_skip(*state);
-    const KsSim *sim = sim_find("tracker", NULL);
+    const KsSim *sim = built_in_sim("tracker");
     for (const KsRung *rung = sim->rungs; rung < sim->rungs + sim->rungs_count; rung++) {
         if (!rung_runs_on(rung, catalog_find(shared_catalog(), *state, NULL)))
             continue;
@@ -221,10 +221,10 @@ static void every_rung_takes_the_same_path(void **state) {
             g_autoptr(Engine) reference = start_tracker("cpu", plain);
             take_steps(engine, 8);
             take_steps(reference, 8);
-            assert_ptr_equal(engine->rung, rung);
+            assert_ptr_equal(engine_rung(engine), rung);
             assert_same_state(engine, reference);
             for (int j = 0; j < OBSERVABLES; j++)
-                assert_true(isfinite(engine->observables[j]));
+                assert_true(isfinite(engine_observables(engine)->values[j]));
         }
     }
 }
@@ -244,7 +244,7 @@ static void a_switch_of_device_or_a_checkpoint_keeps_the_path(void **state) {
     g_autoptr(Engine) resumed = save_and_resume(moved, "cpu");
     take_steps(resumed, 3);
     assert_same_state(resumed, steady);
-    assert_near(resumed->observables[FRAME], 10, 0);
+    assert_near(engine_observables(resumed)->values[FRAME], 10, 0);
 }
 
 static int finish(void **state) {

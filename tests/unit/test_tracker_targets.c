@@ -31,14 +31,15 @@ static Engine *start_on_ball(const char *name, const char *settings, unsigned se
     Engine *engine =
         start_on_video("tracker", name, "cpu", "box=%d,%d,%d,%d %s", (int)ball_at(0).x - RADIUS,
                        (int)ball_at(0).y - RADIUS, 2 * RADIUS, 2 * RADIUS, settings);
-    g_autoptr(Scene) scene = scene_copy(engine->scene);
+    g_autoptr(Scene) scene = scene_copy(engine_scene(engine));
     scene->seed = seed;
     assert_works(engine_change(engine, scene, true, &error));
     return engine;
 }
 
 static double distance_from(const Engine *engine, KsPoint point) {
-    return hypot(engine->observables[X] - point.x, engine->observables[Y] - point.y);
+    return hypot(engine_observables(engine)->values[X] - point.x,
+                 engine_observables(engine)->values[Y] - point.y);
 }
 
 static void the_defaults_hold_a_small_fast_ball(G_GNUC_UNUSED void **state) {
@@ -49,7 +50,7 @@ static void the_defaults_hold_a_small_fast_ball(G_GNUC_UNUSED void **state) {
         for (int frame = 0; frame < FRAMES; frame++) {
             take_steps(engine, 1);
             assert_near(distance_from(engine, ball_at(frame)), 0, RADIUS);
-            assert_near(engine->observables[LOST], 0, 0);
+            assert_near(engine_observables(engine)->values[LOST], 0, 0);
             mean += distance_from(engine, ball_at(frame)) / FRAMES;
         }
         assert_near(mean, 0, 2);
@@ -61,7 +62,7 @@ static void too_little_noise_loses_it_and_says_so(G_GNUC_UNUSED void **state) {
     g_autoptr(Engine) engine = start_on_ball("ball.ppm", "particles=100 noise_x=1 noise_y=0.5", 1);
     take_steps(engine, 10);
     assert_true(distance_from(engine, ball_at(9)) > 4 * RADIUS);
-    assert_near(engine->observables[LOST], 1, 0);
+    assert_near(engine_observables(engine)->values[LOST], 1, 0);
 }
 
 enum { VANISHES = 5 };
@@ -77,21 +78,21 @@ static void a_target_that_vanishes_is_lost_until_the_video_loops(G_GNUC_UNUSED v
     engine_set_looping(engine, true);
     for (int step = 0; step < 3 * VANISHES; step++) {
         take_steps(engine, 1);
-        assert_near(engine->observables[LOST], step % (2 * VANISHES) >= VANISHES, 0);
-        assert_true(engine->observables[MATCH] > 0.5);
+        assert_near(engine_observables(engine)->values[LOST], step % (2 * VANISHES) >= VANISHES, 0);
+        assert_true(engine_observables(engine)->values[MATCH] > 0.5);
     }
 }
 
 static void the_samples_ball_is_followed_across_the_cuts(G_GNUC_UNUSED void **state) {
     g_autoptr(GBytes) path = embedded_bytes("truth/sample_path.csv");
     g_auto(GStrv) rows = g_strsplit(g_bytes_get_data(path, NULL), "\n", -1);
-    g_autoptr(Engine) engine = start_sim(sim_find("tracker", NULL), "cpu", "particles=512");
+    g_autoptr(Engine) engine = start_sim(built_in_sim("tracker"), "cpu", "particles=512");
     for (char **row = rows + 1; **row; row++) {
         g_auto(GStrv) cells = g_strsplit(*row, ",", -1);
         const KsPoint ball = {g_ascii_strtod(cells[1], NULL), g_ascii_strtod(cells[2], NULL)};
         take_steps(engine, 1);
         assert_near(distance_from(engine, ball), 0, g_ascii_strtod(cells[3], NULL));
-        assert_near(engine->observables[LOST], 0, 0);
+        assert_near(engine_observables(engine)->values[LOST], 0, 0);
     }
     assert_true(engine_has_ended(engine));
 }

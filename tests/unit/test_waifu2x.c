@@ -1,6 +1,8 @@
 // waifu2x on every rung, against the test's own network in doubles; and its model files.
 #include <string.h>
 
+#include "core/outputs.h"
+#include "core/settings.h"
 #include "lab.h"
 #include "media/still.h"
 
@@ -143,7 +145,7 @@ static void every_rung_gives_the_network_without_seams(void **state) {
                 continue;
             g_autoptr(Engine) engine = start_scene(scene, *state);
             assert_result(engine, expected, scene->rung->tolerance > 0 ? 0.5 / 255 : 2e-6);
-            assert_int_equal(engine->step, variant == 0 ? 6 : variant == 1 ? 1 : 12);
+            assert_int_equal(engine_steps(engine), variant == 0 ? 6 : variant == 1 ? 1 : 12);
         }
     }
 }
@@ -163,7 +165,7 @@ static void the_planes_on_show_are_the_layers_own(void **state) {
                             2e-3);
     take_steps(engine, 1);
     for (int timer = 1; timer <= KS_TIMERS; timer++)
-        assert_int_equal(engine->last_time.timers[timer] > 0, timer <= LAYERS);
+        assert_int_equal(engine_timer(engine)->last_step.timers[timer] > 0, timer <= LAYERS);
 }
 
 static void a_checkpoint_keeps_the_picture_and_the_model(void **state) {
@@ -173,10 +175,10 @@ static void a_checkpoint_keeps_the_picture_and_the_model(void **state) {
     g_autoptr(Engine) engine = start_scene(scene, "cpu");
     take_steps(engine, 5);
     g_autoptr(Engine) resumed = save_and_resume(engine, *state);
-    assert_int_equal(resumed->step, 5);
+    assert_int_equal(engine_steps(resumed), 5);
     assert_result(resumed, expected, 2e-6);
     assert_works(use_model(scene, binary_model(luma_planes), &error));
-    assert_non_null(scene_needs_restart(engine->scene, scene));
+    assert_non_null(scene_needs_restart(engine_scene(engine), scene));
 }
 
 static GString *changed(GString *text, const char *from, const char *to) {
@@ -222,7 +224,7 @@ static void a_faulty_model_is_refused_with_its_layer_named(G_GNUC_UNUSED void **
         {g_string_new(""), "neither"},
         {g_string_new("<!DOCTYPE html>"), "neither"},
     };
-    g_autoptr(Scene) scene = scene_new(sim_find("waifu2x", NULL));
+    g_autoptr(Scene) scene = scene_new(built_in_sim("waifu2x"));
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
         assert_refused(use_model(scene, cases[i].model, &error), cases[i].message);
     assert_refused(scene_assign(scene, "model=file", &error), "model=FILE");

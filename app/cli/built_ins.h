@@ -1,0 +1,18 @@
+// What this program is made of: its sims and its commands. The layers below know neither list, and
+// are handed them.
+#ifndef CLI_BUILT_INS_H
+#define CLI_BUILT_INS_H
+
+#include "core/command.h"
+#include "core/engine_context.h"
+
+extern const SimList built_in_sims;
+
+// The rows of every layer, in the order in which the help lists them.
+extern const CommandTable all_commands;
+
+// Returns a context for engines that know the built-in sims and self-test their rungs. `watcher`
+// may be NULL.
+EngineContext built_in_context(Catalog *catalog, Watcher *watcher);
+
+#endif

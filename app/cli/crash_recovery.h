@@ -1,0 +1,23 @@
+// Picks up a run after one of the user's kernels has crashed or hung its process. The supervisor
+// has started this process in its place, and has kept a recent state and the source sets that were
+// in use.
+#ifndef CLI_CRASH_RECOVERY_H
+#define CLI_CRASH_RECOVERY_H
+
+#include "cli/request.h"
+
+typedef struct {
+    const Options *options;
+    Guard *guard;
+    Guest *guest;
+
+    // recovery_read() fills these in, and the caller owns them even if it fails.
+    Edition *edition; // The last good kernels, or NULL.
+    bool paused;      // There are no earlier kernels, so the faulty ones would run again.
+    char *problem;    // What happened, for the user.
+} Recovery;
+
+// Reads the options again, and makes the request resume from the kept state.
+bool recovery_read(Recovery *recovery, Request *request, GError **error);
+
+#endif

@@ -1,0 +1,64 @@
+#include <errno.h>
+#include <signal.h>
+
+#include "base/fault.h"
+#include "cli/built_ins.h"
+#include "cli/interrupt.h"
+#include "cli/json_output.h"
+#include "cli/options.h"
+#include "cli/subcommands.h"
+#include "device/opencl_drivers.h"
+#include "user/trial_court.h"
+
+static Status dispatch(const Options *options) {
+    static const struct {
+        const char *name;
+        Status (*run)(const Options *options);
+    } subcommands[] = {{"list", cli_list},
+                       {"devices", cli_devices},
+                       {"bench", cli_bench},
+                       {"sweep", cli_sweep},
+                       {"edit", cli_edit}};
+
+    if (options->version) {
+        puts("kernelscope " KERNELSCOPE_VERSION);
+        return STATUS_DONE;
+    }
+    if (options->trial)
+        return trial_court(built_in_context(catalog_new(), NULL), options->trial, options->device);
+    for (size_t i = 0; options->words[0] && i < G_N_ELEMENTS(subcommands); i++)
+        if (names_match(options->words[0], subcommands[i].name))
+            return subcommands[i].run(options);
+    return cli_run(options);
+}
+
+// A library may start threads as it loads, as OpenBLAS does, and a signal that reached one of those
+// would end the program with its files unwritten. This runs before that, so they start deaf.
+static sigset_t inherited_mask;
+
+static void before_libraries(void) {
+    sigprocmask(SIG_BLOCK, NULL, &inherited_mask);
+    interrupt_block();
+}
+__attribute__((used,
+               section(".preinit_array"))) static void (*const at_first)(void) = before_libraries;
+
+int main(G_GNUC_UNUSED int argc, char **argv) {
+    sigprocmask(SIG_SETMASK, &inherited_mask, NULL);
+    signal(SIGXFSZ, SIG_IGN); // A file that may not grow is an ordinary write error.
+    opencl_prepare_environment();
+    g_autoptr(GError) error = NULL;
+    g_auto(Options) options = {0};
+    const bool is_understood = options_parse(&options, argv, &error);
+    const bool prints_json = is_understood && options.json && !options.version;
+    if (prints_json)
+        json_reserve_stdout();
+    Status status = is_understood ? dispatch(&options) : error_report(error);
+    const bool is_written =
+        prints_json ? json_finish(status) : fflush(stdout) == 0 && !ferror(stdout);
+    if (!is_written && status == STATUS_DONE) {
+        complain("could not write to standard output: %s", g_strerror(errno));
+        status = STATUS_FAILED;
+    }
+    return (int)status;
+}

@@ -1,0 +1,167 @@
+#include "compile/nvrtc_build.h"
+
+#include <nvrtc.h>
+#include <string.h>
+
+#include "base/dynamic_loading.h"
+#include "compile/cache.h"
+#include "compile/dialect.h"
+
+// clang-format off
+#define NVRTC_FUNCTIONS(X) \
+    X(nvrtcVersion) X(nvrtcGetErrorString) X(nvrtcGetNumSupportedArchs) X(nvrtcGetSupportedArchs) \
+    X(nvrtcCreateProgram) X(nvrtcDestroyProgram) X(nvrtcCompileProgram) \
+    X(nvrtcGetProgramLogSize) X(nvrtcGetProgramLog) X(nvrtcGetCUBINSize) X(nvrtcGetCUBIN) \
+    X(nvrtcGetPTXSize) X(nvrtcGetPTX)
+// clang-format on
+
+typedef struct {
+    NVRTC_FUNCTIONS(LIBRARY_MEMBER)
+    NvrtcTarget target;
+} Nvrtc;
+
+// The highest architecture that the library knows, up to the GPU's. 0 if all are higher.
+static int highest_known(const Nvrtc *api, int architecture) {
+    int count = 0;
+    if (api->nvrtcGetNumSupportedArchs(&count) != NVRTC_SUCCESS)
+        return 0;
+    g_autofree int *supported = g_new0(int, count);
+    api->nvrtcGetSupportedArchs(supported);
+    int highest = 0;
+    for (int i = 0; i < count; i++)
+        highest = supported[i] <= architecture ? MAX(highest, supported[i]) : highest;
+    return highest;
+}
+
+static bool explain_missing(int architecture, int driver_major, int found_major, GError **error) {
+    const int last_major = architecture >= 75 ? 13 : architecture >= 50 ? 12 : 11; // That knows it.
+    if (architecture < 35)
+        return failure(error, "this GPU (sm_%d) is too old for CUDA Toolkit 11; use opencl",
+                       architecture);
+    if (found_major > 0)
+        return failure(
+            error, "this GPU (sm_%d) is too old for CUDA Toolkit %d; install Toolkit %d beside it",
+            architecture, found_major, MIN(last_major, driver_major));
+    return failure(
+        error,
+        "there is no NVRTC library for this GPU (sm_%d) and driver; install CUDA Toolkit "
+        "%d, or an older one from 11.7 on",
+        architecture, MIN(last_major, driver_major));
+}
+
+// Takes the library that comes nearest to the GPU, and of those the newest.
+static bool load(Nvrtc *best, int architecture, int driver_major, GError **error) {
+    static const struct {
+        int major;
+        const char *file;
+    } versions[] = {{13, "libnvrtc.so.13"}, {12, "libnvrtc.so.12"}, {11, "libnvrtc.so.11.2"}};
+
+    *best = (Nvrtc){0};
+    int found_major = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(versions) && best->target.architecture != architecture;
+         i++) {
+        if (versions[i].major > driver_major)
+            continue;
+        g_autofree char *in_toolkit = g_build_filename(CUDA_LIBRARY_DIR, versions[i].file, NULL);
+        GModule *module = library_open(versions[i].file);
+        if (!module)
+            module = library_open(in_toolkit);
+        Nvrtc found = {0};
+        Nvrtc *api = &found;
+        if (!(module NVRTC_FUNCTIONS(LIBRARY_LOAD)))
+            continue;
+        found_major = versions[i].major;
+        api->nvrtcVersion(&found.target.major, &found.target.minor);
+        found.target.architecture = highest_known(api, architecture);
+        if (found.target.architecture > best->target.architecture)
+            *best = found;
+    }
+    return best->target.architecture > 0 ||
+           explain_missing(architecture, driver_major, found_major, error);
+}
+
+bool nvrtc_find(int architecture, int driver_major, NvrtcTarget *target, GError **error) {
+    Nvrtc api;
+    const bool ok = load(&api, architecture, driver_major, error);
+    if (target)
+        *target = api.target;
+    return ok;
+}
+
+static GBytes *compile(const Nvrtc *api, const char *text, const char *const *options, int count,
+                       bool is_ptx, GError **error) {
+    // NVRTC lacks these. What a kernel wants of them is built in, or in the prelude.
+    static const char *const headers[] = {
+        "stdio.h",  "cstdio",         "stdlib.h",
+        "cstdlib",  "stdint.h",       "cstdint",
+        "math.h",   "cmath",          "float.h",
+        "cfloat",   "limits.h",       "climits",
+        "assert.h", "cassert",        "stddef.h",
+        "cuda.h",   "cuda_runtime.h", "device_launch_parameters.h"};
+    const char *empty[G_N_ELEMENTS(headers)];
+    for (size_t i = 0; i < G_N_ELEMENTS(headers); i++)
+        empty[i] = "";
+    nvrtcProgram program = NULL;
+    nvrtcResult result =
+        api->nvrtcCreateProgram(&program, text, "kernel.cu", G_N_ELEMENTS(headers), empty, headers);
+    if (result == NVRTC_SUCCESS)
+        result = api->nvrtcCompileProgram(program, count, options);
+
+    GBytes *code = NULL;
+    size_t size = 0;
+    if (result == NVRTC_SUCCESS &&
+        (is_ptx ? api->nvrtcGetPTXSize : api->nvrtcGetCUBINSize)(program, &size) == NVRTC_SUCCESS) {
+        char *bytes = g_malloc(size);
+        (is_ptx ? api->nvrtcGetPTX : api->nvrtcGetCUBIN)(program, bytes);
+        code = g_bytes_new_take(bytes, size);
+    } else {
+        api->nvrtcGetProgramLogSize(program, &size);
+        g_autofree char *log = g_malloc0(size + 1);
+        api->nvrtcGetProgramLog(program, log);
+        char *summary = g_strrstr(g_strchomp(log), "\n"); // It names a file that does not exist.
+        if (summary && strstr(summary, "detected in the compilation"))
+            *summary = '\0';
+        (void)refusal(error, "\n%s", *log ? g_strchomp(log) : api->nvrtcGetErrorString(result));
+    }
+    api->nvrtcDestroyProgram(&program);
+    return code;
+}
+
+GBytes *nvrtc_build(const Source *source, int architecture, int driver_major, GError **error) {
+    Nvrtc api;
+    g_autofree char *text = dialect_whole_text(source, DIALECT_CUDA, error);
+    if (!text || !load(&api, architecture, driver_major, error))
+        return NULL;
+
+    const bool is_ptx = api.target.architecture != architecture;
+    g_autofree char *machine = g_strdup_printf("--gpu-architecture=%s_%d",
+                                               is_ptx ? "compute" : "sm", api.target.architecture);
+    // C++17 has hexadecimal floats, and is the default only from NVRTC 12 on.
+    const char *options[12] = {machine, "--std=c++17", "--device-as-default-execution-space",
+                               "--generate-line-info", "--disable-warnings"};
+    int count = 5;
+    if (source->is_cuda_c) {
+        options[count++] = "--include-path=" CUDA_INCLUDE_DIR;
+        options[count++] = "--include-path=" CUDA_INCLUDE_DIR "/cccl";
+    } else { // "Has no effect": a vector literal that we did not see.
+        options[count++] = "--diag-error=174";
+    }
+    if (source->fast_math)
+        options[count++] = "--use_fast_math";
+    const int major = api.target.major;
+    const int minor = api.target.minor;
+    if (source->is_users && 100 * major + minor >= 1202) // Someone is waiting, so use every core.
+        options[count++] = "--split-compile=0";
+    if (100 * major + minor >= 1209) // We have our own, and 13.0's can overlook --use_fast_math.
+        options[count++] = "--no-cache";
+    g_autofree char *flags = g_strjoinv(" ", (char **)options);
+    g_autofree char *target = g_strdup_printf("NVRTC %d.%d %s", major, minor, flags);
+
+    GBytes *code = cache_load(target, text);
+    if (!code) {
+        code = compile(&api, text, options, count, is_ptx, error);
+        if (code)
+            cache_store(target, text, code);
+    }
+    return code;
+}

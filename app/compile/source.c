@@ -1,0 +1,191 @@
+#include "compile/source.h"
+
+#include <string.h>
+
+#include "base/system.h"
+#include "compile/macros.h"
+
+enum { MOST_KERNELS = 256, LONGEST_HEAD = 1024, LONGEST_SOURCE = 2 << 20 };
+
+typedef struct {
+    SourceReader *read;
+    void *context;
+    GHashTable *joined;
+    GString *text;
+    bool is_cuda_c;
+} Joiner;
+
+char *source_read_embedded(const char *path, G_GNUC_UNUSED void *context, char **shown) {
+    *shown = g_strconcat("kernels/", path, NULL);
+    return g_strdup(embedded_text(*shown));
+}
+
+static bool is_quoted_include(const Token *token) {
+    return token_is(token, "#") && token_is(token + 1, "include") && token[2].length > 2 &&
+           token[2].start[0] == '"';
+}
+
+GStrv source_includes(const char *text) {
+    g_autoptr(GArray) tokens = tokens_scan(text);
+    GPtrArray *paths = g_ptr_array_new();
+    for (const Token *token = (Token *)tokens->data; token->length > 0; token++)
+        if (is_quoted_include(token))
+            g_ptr_array_add(paths, g_strndup(token[2].start + 1, token[2].length - 2));
+    return names_sorted(paths);
+}
+
+// Oclgrind quotes from the whole text by the file's own line number. So the first directive takes
+// the place of an opening comment, and in a sketch the two then agree.
+static const char *open_file(GString *joined, const char *text, const char *shown) {
+    const size_t length = strcspn(text, "\n");
+    const bool replaces =
+        joined->len == 0 && g_str_has_prefix(text, "//") && text[length - 1] != '\\';
+    g_string_append_printf(joined, replaces ? "#line 2 \"%s\"" : "\n#line 1 \"%s\"\n", shown);
+    return replaces ? text + length : text;
+}
+
+static bool check_length(const Joiner *joiner, const char *shown, GError **error) {
+    return joiner->text->len <= LONGEST_SOURCE ||
+           refusal(error, "%s: a program may have %s of text, with all that it includes", shown,
+                   format_bytes(LONGEST_SOURCE).text);
+}
+
+// `place` is where it is asked for.
+// NOLINTNEXTLINE(misc-no-recursion): includes nest, and each file is entered once.
+static bool join(Joiner *joiner, const char *path, const char *place, GError **error) {
+    if (!g_hash_table_add(joiner->joined, g_strdup(path)))
+        return true;
+    if (g_hash_table_size(joiner->joined) > MOST_SOURCE_FILES)
+        return refusal(error, "%sa program may have %d files; include fewer", place,
+                       MOST_SOURCE_FILES);
+    g_autofree char *shown = NULL;
+    g_autofree char *text = joiner->read(path, joiner->context, &shown);
+    if (!text && joiner->is_cuda_c && *place) { // It may be one of the toolkit's.
+        g_string_append_printf(joiner->text, "#include <%s>", path);
+        return true;
+    }
+    if (!text)
+        return refusal(error, "%sthere is no kernel file '%s'", place, path);
+
+    g_autoptr(GArray) tokens = tokens_scan(text);
+    const char *copied = open_file(joiner->text, text, g_strdelimit(shown, "\"\\\n", '_'));
+    unsigned line = 1;
+    for (const Token *token = (Token *)tokens->data; token->length > 0; token++) {
+        if (!is_quoted_include(token))
+            continue;
+        for (; copied < token->start; copied++) {
+            g_string_append_c(joiner->text, *copied);
+            line += *copied == '\n';
+        }
+        g_autofree char *included = g_strndup(token[2].start + 1, token[2].length - 2);
+        g_autofree char *here = g_strdup_printf("%s:%u: ", shown, line);
+        if (!check_length(joiner, shown, error) || !join(joiner, included, here, error))
+            return false;
+        g_string_append_printf(joiner->text, "\n#line %u \"%s\"\n", line, shown);
+        copied = token[2].start + token[2].length;
+    }
+    g_string_append(joiner->text, copied);
+    return check_length(joiner, shown, error);
+}
+
+// Each kernel costs a search of the text above it, and of its head for brackets that may not close.
+static bool check_kernel(const char *text, const Token *keyword, unsigned number, GError **error) {
+    const Token *end = keyword;
+    int depth = 0;
+    bool has_directive = false;
+    for (; !token_ends_head(end); end++) {
+        depth += token_is(end, "(") - token_is(end, ")");
+        has_directive |= depth > 0 && token_is(end, "#");
+    }
+    if (number <= MOST_KERNELS && end - keyword <= LONGEST_HEAD && !has_directive)
+        return true;
+    g_autofree char *place = token_place(text, keyword);
+    if (has_directive)
+        return refusal(error,
+                       "%s: this kernel's arguments depend on a condition that only the compiler "
+                       "can work out; in a sketch, use #ifdef with a name of your own",
+                       place);
+    if (number > MOST_KERNELS)
+        return refusal(error, "%s: a program may have %d kernels", place, MOST_KERNELS);
+    return refusal(error, "%s: a kernel may have %d words and signs before its '{'", place,
+                   LONGEST_HEAD);
+}
+
+static Source *source_join(const char *path, SourceReader *read, void *context, GError **error) {
+    g_autoptr(GHashTable) joined = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GString) text = g_string_new(NULL);
+    const char *extension = strrchr(path, '.');
+    const bool is_cuda_c = extension && names_match(extension, ".cu");
+    if (!join(&(Joiner){read, context, joined, text, is_cuda_c}, path, "", error))
+        return NULL;
+    Source *source = g_new0(Source, 1);
+    source->text = g_strdup(text->str);
+    source->is_cuda_c = is_cuda_c;
+    source->signatures = g_ptr_array_new_with_free_func(signature_free);
+    return source;
+}
+
+static bool find_kernels(Source *source, const GArray *tokens, GError **error) {
+    unsigned kernels = 0;
+    for (const Token *token = (Token *)tokens->data; token->length > 0; token++) {
+        source->cooperates |= token_is(token, "barrier") || token_is_keyword(token, "local");
+        source->sees_whole_grid |=
+            token_is(token, "get_global_size") || token_is(token, "get_num_groups");
+        source->uses_host_types |= token_is(token, "KsRandom");
+        const bool is_kernel =
+            source->is_cuda_c ? token_is(token, "__global__") : token_is_keyword(token, "kernel");
+        if (is_kernel && !check_kernel(source->text, token, ++kernels, error))
+            return false;
+        Signature *found = is_kernel ? signature_parse(source->text, token) : NULL;
+        if (!found)
+            continue;
+        g_ptr_array_add(source->signatures, found);
+        if (!signature_merge((Signature *)source_find(source, found->name), found, error))
+            return false;
+    }
+    return true;
+}
+
+Source *source_load(const char *path, SourceReader *read, void *context, GError **error) {
+    g_autoptr(Source) source = source_join(path, read, context, error);
+    g_autoptr(GArray) tokens = source ? tokens_scan(source->text) : NULL;
+    return tokens && find_kernels(source, tokens, error) ? g_steal_pointer(&source) : NULL;
+}
+
+Source *source_load_sketch(const char *path, SourceReader *read, void *context, GStrv defines,
+                           GError **error) {
+    g_autoptr(Source) source = source_join(path, read, context, error);
+    g_autoptr(GHashTable) macros = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    g_autoptr(GArray) tokens = source ? macros_follow(macros, source->text, defines, error) : NULL;
+    if (!tokens || !find_kernels(source, tokens, error))
+        return NULL;
+    source->is_sketch = source->is_users = true;
+    return g_steal_pointer(&source);
+}
+
+void source_free(Source *source) {
+    g_free(source->text);
+    g_ptr_array_unref(source->signatures);
+    g_free(source);
+}
+
+void source_define(Source *source, const char *definition) {
+    g_autofree char *rest = source->text;
+    source->text = g_strconcat("\n#define ", definition, "\n", rest, NULL);
+}
+
+Source *source_of_program(const KsProgram *program, GError **error) {
+    Source *source = source_load(program->path, source_read_embedded, NULL, error);
+    if (source && program->is_in_doubles)
+        source_define(source, "KS_DOUBLES");
+    return source;
+}
+
+const Signature *source_find(const Source *source, const char *kernel) {
+    for (size_t i = 0; i < source->signatures->len; i++) {
+        const Signature *signature = source->signatures->pdata[i];
+        if (strcmp(signature->name, kernel) == 0)
+            return signature;
+    }
+    return NULL;
+}

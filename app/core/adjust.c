@@ -1,0 +1,67 @@
+#include "core/adjust.h"
+
+// The next power of two upwards or downwards.
+static double next_power(double value, double presses) {
+    return presses > 0 ? exp2(floor(log2(value)) + 1) : exp2(ceil(log2(value)) - 1);
+}
+
+static size_t cycle(size_t index, double presses, size_t count) {
+    return (index + (presses > 0 ? 1 : count - 1)) % count;
+}
+
+// Doubling never leaves zero and halving never reaches it, so both jump the last stretch.
+static double doubled(const KsParam *param, double value, double presses) {
+    const double nearly_zero = param->initial / 64;
+    if (value == 0)
+        return presses > 0 ? nearly_zero : 0;
+    const double next = value * exp2(CLAMP(presses, -3, 3));
+    return param->min == 0 && value >= nearly_zero && next < nearly_zero ? 0 : next;
+}
+
+static double adjusted(const Scene *scene, const KsParam *param, double presses) {
+    double value = scene_get(scene, param);
+    if (param->choices)
+        return (double)cycle((size_t)value, presses, scene_choices_offered(scene, param));
+    const double least = param->even ? 2 : 1;
+    if (param->kind == KS_PARAM_INT && param->step == 0 && fabs(presses) >= 1) {
+        value = next_power(value, presses);
+    } else if (param->kind == KS_PARAM_INT) {
+        value += copysign(least * fmax(1, round(fabs(presses) * param->step / least)), presses);
+    } else if (param->step == 0) {
+        value = doubled(param, value, presses);
+    } else {
+        const double digits = 1e9; // Keeps 0.1 + 0.2 at 0.3.
+        value = round((value + presses * param->step) * digits) / digits + 0.0;
+    }
+    return CLAMP(value, param->min, param->max);
+}
+
+// By a pixel on every side for each press.
+static void grow(KsBox *box, double presses) {
+    const int32_t most_lost = (MIN(box->width, box->height) - 1) / 2;
+    const int32_t by = (int32_t)CLAMP(copysign(ceil(fabs(presses)), presses), -most_lost, 1000);
+    if (box->width > 0 && MAX(box->width, box->height) + by < MOST_VIDEO_PIXELS / 2)
+        *box = (KsBox){box->x - by, box->y - by, box->width + 2 * by, box->height + 2 * by};
+}
+
+void scene_adjust(Scene *scene, size_t setting, double presses, const KsRung *running) {
+    const KsSim *sim = scene->sim;
+    if (setting < sim->params_count) {
+        const KsParam *param = &sim->params[setting];
+        scene->is_suited &= param->kind != KS_PARAM_BOX;
+        if (param->kind == KS_PARAM_BOX)
+            grow(scene_box(scene, param), presses);
+        else
+            scene_put(scene, param, adjusted(scene, param, presses));
+    } else if (setting == sim->params_count) {
+        const KsRung *from = scene->rung ? scene->rung : running;
+        size_t place = (size_t)(from - sim->rungs);
+        do
+            place = cycle(place, presses, sim->rungs_count);
+        while (place > 0 && sim->rungs[place].needs & ~scene->device_offers);
+        scene->rung = &sim->rungs[place];
+    } else {
+        const double speed = next_power(fmin(scene->speed, 2 * FASTEST_SPEED), presses);
+        scene->speed = speed > FASTEST_SPEED ? FULL_SPEED : fmax(speed, SLOWEST_SPEED);
+    }
+}

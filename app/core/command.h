@@ -1,0 +1,127 @@
+// Whatever a person can do is a command with a text form, such as "set temperature=2". Keys, the
+// mouse,
+// --at and tours all make commands.
+//
+// One table describes them all. Each row has a command's name, keys, help, check and handler. A
+// module that carries out commands brings its rows as a CommandGroup, and cli/built_ins.c joins the
+// groups.
+#ifndef CORE_COMMAND_H
+#define CORE_COMMAND_H
+
+#include "core/scene.h"
+#include "core/sim_list.h"
+
+typedef struct Command Command;
+
+// What is known of the run at the point where a command will be given.
+typedef struct {
+    const SimList *sims;
+    const KsSim *first_sim; // The sim that the run starts with. It may be a sketch or a plug-in.
+    const Scene *scene;     // NULL if it cannot be foreseen.
+    bool columns_are_fixed; // As engine_has_fixed_columns().
+} CommandContext;
+
+// Finds what is wrong with a command before the run starts, and changes nothing.
+typedef bool CommandCheck(const Command *command, const CommandContext *context, GError **error);
+
+// Carries out a command. The declaration of each CommandGroup says what its `target` is.
+typedef bool CommandHandler(const Command *command, void *target, GError **error);
+
+// Makes a command's change to a scene. `running` is the rung that runs now.
+typedef bool SceneEdit(const Command *command, Scene *scene, const KsRung *running, GError **error);
+
+enum { MOST_BINDINGS = 9, MOST_NUMBERS = 5 };
+
+typedef struct {
+    const char *key; // "Ctrl+Left". Modifiers come in the order Ctrl, Alt, Shift.
+    const char *argument;
+} KeyBinding;
+
+// A row of the table.
+typedef struct {
+    const char *name;
+    const char *usage; // Its argument's words. Brackets mark those that may be left out.
+    const char *help;
+    KeyBinding bindings[MOST_BINDINGS];
+    CommandHandler *handler;
+    CommandCheck *check; // Or NULL, if it is enough that the argument fits `usage`.
+    SceneEdit *edit;     // For a command that only changes settings. Otherwise NULL.
+
+    // A row with this is a variant: it takes the place of the main row of the same name, for the
+    // arguments that it matches. So `open` has one row for inputs and one for checkpoints. A
+    // variant has no usage, help or keys.
+    bool (*matches)(const char *argument);
+
+    bool numeric;       // Each word of the argument is a number.
+    bool repeats;       // It comes again and again while a key is held.
+    bool needs_video;   // The help leaves it out for other sims.
+    bool needs_picture; // A run without a window has to draw for it.
+    bool pauses;        // So it needs someone at a window.
+    bool resumes;       // It ends a pause at a fault or between two launches.
+    bool
+        changes_state; // Steps no longer lead where they led before, so rewind keeps the old state.
+    bool leaves_scene; // It goes to another sim, scene or stop.
+    bool is_stroke;    // It is part of a drag, and such commands are applied in batches.
+    bool is_optional;  // If it fails, the run's results are the same.
+    bool writes;       // It writes a file.
+} CommandInfo;
+
+typedef struct {
+    const CommandInfo *rows;
+    size_t count;
+} CommandGroup;
+
+typedef struct {
+    const CommandGroup *const *groups;
+    size_t count;
+} CommandTable;
+
+// Returns the table's main rows in order, as pointers to CommandInfo.
+GPtrArray *command_table_rows(const CommandTable *table);
+
+// Returns the keys of a row: "Left, Right". With `brief`, it leaves out those with Shift and Alt.
+char *command_keys(const CommandInfo *info, bool brief);
+
+struct Command {
+    const CommandInfo *info;
+    const CommandGroup *group;
+    char *argument;               // All that follows the name. Empty if nothing does.
+    double numbers[MOST_NUMBERS]; // Of a numeric command.
+    size_t number_count;
+    const char *folder; // Of the tour that holds the command, where its paths start. Or NULL.
+};
+
+// Reads "NAME ARGUMENT". Refuses an unknown name, and an argument that does not fit the usage.
+Command *command_parse(const CommandTable *table, const char *text, GError **error);
+
+// As command_parse(), with the two parts given separately. `argument` may be NULL.
+Command *command_new(const CommandTable *table, const char *name, const char *argument,
+                     GError **error);
+
+// Takes the argument unchecked, and keeps any spaces at its ends, which a file's name may have.
+Command *command_verbatim(const CommandTable *table, const char *name, const char *argument);
+
+Command *command_with_numbers(const CommandTable *table, const char *name, const double *numbers,
+                              size_t count);
+
+// Returns the command that is bound to a key, or NULL.
+Command *command_for_key(const CommandTable *table, const char *key);
+
+Command *command_copy(const Command *command);
+void command_free(Command *command);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Command, command_free)
+
+bool command_is(const Command *command, const char *name);
+
+// Calls the row's check. If the context has no scene, only a command that writes a file or leaves
+// the scene is checked.
+bool command_check(const Command *command, const CommandContext *context, GError **error);
+
+// Returns 1 if the argument is "next" or empty, -1 if it is "previous", and otherwise 0.
+int command_direction(const Command *command);
+
+// Returns the new state of an on/off setting: true if the argument is `yes`, false if it is another
+// word, and the opposite of `now` if there is none.
+bool command_switch(const Command *command, const char *yes, bool now);
+
+#endif

@@ -1,0 +1,45 @@
+#include "core/defaults.h"
+
+#include "core/run.h"
+
+bool scene_suit(Scene *scene, const DeviceInfo *device, GError **error) {
+    const KsSim *sim = scene->sim;
+    scene->is_suited &= scene->device_offers == device->offers;
+    scene->device_offers = device->offers;
+    scene->nominal_gflops = device_nominal_gflops(device);
+    if (!scene_check_offered(scene, device, error))
+        return false;
+    if (scene->is_suited)
+        return true;
+    for (size_t i = 0; i < sim->params_count; i++) {
+        const KsParam *param = &sim->params[i];
+        const bool is_held = param->automatic && param->applies && !param->applies(scene->params);
+        if (!is_held && !(scene->automatic & scene_automatic_bit(scene, param)))
+            continue;
+        const double value = param->automatic(&(KsRun){.scene = scene});
+        const bool is_offered = scene_check_choice(scene, param, value, "", NULL);
+        if (!is_offered && scene_unmet_needs(scene, param) & ~KS_NEEDS_INPUT)
+            return refusal(error, "%s cannot do %s=%s, which a right result needs here", device->id,
+                           param->name, param->choices[(int)value]);
+        scene_put(scene, param, is_offered ? value : 0);
+        if (is_held || !param->restarts)
+            scene->automatic |= scene_automatic_bit(scene, param);
+        else // If it stayed automatic, a change of device could throw the state away.
+            scene->pinned |= scene_automatic_bit(scene, param);
+    }
+    scene->is_suited = true;
+    return true;
+}
+
+void scene_pin_defaults(Scene *scene) {
+    for (size_t i = 0; i < scene->sim->params_count; i++) {
+        const KsParam *param = &scene->sim->params[i];
+        if (!param->automatic || !(scene->automatic >> i & 1))
+            continue;
+        const double value = scene_get(scene, param);
+        if (value == param->automatic(&(KsRun){.scene = scene}) ||
+            (param->choices && value == param->initial))
+            scene->pinned |= (uint64_t)1 << i;
+    }
+    scene->automatic = 0;
+}

@@ -1,0 +1,759 @@
+#include "core/engine.h"
+
+#include "base/system.h"
+#include "core/defaults.h"
+#include "core/placement.h"
+#include "core/scene_input.h"
+#include "core/settings.h"
+
+static const double history_seconds = 1.0 / 60; // The plots get a sample at least this often.
+static const double moment_seconds = 0.2;       // How long one call may spend on preparing.
+static const double quick_step_seconds = 0.1; // A quicker step is finished before a device switch.
+
+// engine.h explains the fields that have an accessor.
+struct Engine {
+    EngineContext context;
+    Scene *scene, *active;
+    const KsRung *rung;
+    Workspace *workspace;
+    Queue *step_queue; // Empty between steps.
+    Queue *side_queue; // For everything else. Empty between calls.
+    Player *player;
+    Observables observables;
+    StepTimer timer;
+    KsStroke stroke; // The latest.
+
+    uint64_t step;
+    char *origin, *halt, *warnings;
+    unsigned halts;
+    bool preparing, starting;
+    bool loading; // The first part of starting, in which the input goes to the device.
+    bool has_pending_settings, finished, failed;
+    bool is_stochastic, loops, columns_are_fixed;
+};
+
+// Calling the sim.
+
+KsRun engine_side_run(Engine *engine) {
+    return (KsRun){.scene = engine->active,
+                   .rung = engine->rung,
+                   .step = engine->step,
+                   .random_stream = FIRST_STREAM_OUTSIDE_STEPS,
+                   .workspace = engine->workspace,
+                   .queue = engine->side_queue,
+                   .observables = engine->observables.raw,
+                   .last_time = &engine->timer.last_step,
+                   .warning = &engine->warnings,
+                   .player = engine->player,
+                   .stroke = &engine->stroke};
+}
+
+static KsRun deferred_run(Engine *engine) {
+    KsRun run = engine_side_run(engine);
+    run.queue = engine->step_queue;
+    run.is_deferred = true;
+    return run;
+}
+
+static bool call(Engine *engine, void (*callback)(KsRun *), GError **error) {
+    KsRun run = engine_side_run(engine);
+    if (callback)
+        callback(&run);
+    return run_complete(&run, error);
+}
+
+// Calls `step` or `measure` between the clearing and the reading of the results.
+static void call_for_results(KsRun *run, void (*callback)(KsRun *)) {
+    const KsSim *sim = run->scene->sim;
+    for (size_t i = 0; i < sim->buffers_count; i++)
+        if (sim->buffers[i]->role == KS_RESULT)
+            queue_transfer(run->queue, OPERATION_CLEAR, sim->buffers[i], NULL);
+    if (callback)
+        callback(run);
+    for (size_t i = 0; i < sim->buffers_count; i++)
+        if (sim->buffers[i]->role == KS_RESULT)
+            queue_transfer(run->queue, OPERATION_READ, sim->buffers[i], NULL);
+}
+
+double engine_work(Engine *engine) {
+    KsRun run = engine_side_run(engine);
+    return run_work(&run);
+}
+
+// Video. These do nothing for a sim that plays none, except for next_frame().
+
+static bool default_to_sample_video(const Engine *engine, Scene *scene, GError **error) {
+    if (scene->input_kind->is_streamed && !scene->input)
+        scene->input = engine->player ? input_file_ref(engine->player->input)
+                                      : input_file_of_video(NULL, error);
+    return scene->input || !scene->input_kind->is_streamed;
+}
+
+static VideoPlace first_frame_of(const Scene *scene) {
+    return (VideoPlace){scene->sim->first_frame ? scene->sim->first_frame(scene->params) : 0, NAN};
+}
+
+static bool cue_video(Engine *engine, const Scene *scene, const Snapshot *saved, GError **error) {
+    if (!scene->input_kind->is_streamed)
+        return true;
+    const Playhead playhead = saved ? saved->playhead : (Playhead){first_frame_of(scene)};
+    if (engine->player && engine->player->input == scene->input)
+        return player_cue(engine->player, playhead, error);
+    g_autoptr(Player) player = player_new(scene->input, error);
+    if (!player || !player_cue(player, playhead, error))
+        return false;
+    g_clear_pointer(&engine->player, player_free);
+    engine->player = g_steal_pointer(&player);
+    engine_set_looping(engine, engine->loops);
+    return true;
+}
+
+void engine_set_looping(Engine *engine, bool loops) {
+    engine->loops = loops;
+    if (loops && engine->player)
+        video_keep_up(engine->player->video);
+}
+
+static void queue_frame_upload(const Engine *engine, Queue *queue) {
+    if (!engine->player)
+        return;
+    const VideoFrame *shown = engine->player->shown;
+    queue_upload(queue, &ks_pixels, g_bytes_get_data(shown->pixels, NULL));
+}
+
+static bool next_frame(Engine *engine, GError **error) {
+    Player *player = engine->player;
+    if (engine_has_ended(engine))
+        return failure(error, "'%s' has ended", player->input->name);
+    const bool comes_round = player->shown->is_last && !player_is_urgent(player);
+    if ((comes_round && !player_seek(player, first_frame_of(engine->scene), error)) ||
+        !player_advance(player, error))
+        return false;
+    if (player->shown->warning)
+        warning_add(&engine->warnings, "'%s': %s", player->input->name, player->shown->warning);
+    return true;
+}
+
+// Preparing and stepping.
+
+void engine_clear_averages(Engine *engine) {
+    workspace_clear_averages(engine->workspace);
+    if (engine->observables.equilibration)
+        equilibration_reset(engine->observables.equilibration, engine->scene->sim);
+}
+
+void engine_forget_pace(Engine *engine) {
+    step_timer_forget(&engine->timer);
+}
+
+// `step` is the time of the step that has just ended, or NULL after a preparation.
+static bool observe(Engine *engine, const StepTime *step, GError **error) {
+    const KsSim *sim = engine->scene->sim;
+    KsRun run = engine_side_run(engine);
+    const bool was_halted = engine->halt != NULL;
+    run.step_seconds = step ? step->wall : 0;
+    run.halt = &engine->halt;
+    run.finished = &engine->finished;
+    engine->finished = false;
+    if (sim->observe)
+        sim->observe(&run);
+    engine->halts += engine->halt && !was_halted;
+    observables_update(&engine->observables, step != NULL);
+    return run_complete(&run, error);
+}
+
+// Queues what brings the inputs and the observables up to date with a state or with settings that
+// no step has made. `start`, unless it is NULL, makes that state first.
+static bool prepare(Engine *engine, void (*start)(KsRun *), GError **error) {
+    const KsSim *sim = engine->scene->sim;
+    KsRun run = deferred_run(engine);
+    if (engine->context.watcher)
+        engine->context.watcher->begins(engine->context.watcher, engine, false, &run.error);
+    if (start)
+        start(&run);
+    if (sim->configure)
+        sim->configure(&run);
+    call_for_results(&run, sim->measure);
+    engine->preparing = !run.error;
+    return run_complete(&run, error);
+}
+
+static bool prepare_for_a_moment(Engine *engine, GError **error) {
+    bool ok = true;
+    for (const double end = now() + moment_seconds; ok && engine->preparing && now() < end;)
+        ok = engine_advance(engine, error);
+    return ok;
+}
+
+static bool steps_differ(const Engine *engine) {
+    return scene_steps_differ(engine->active, engine->scene) ||
+           engine->rung != placement_rung(&engine->context, engine_device(engine), engine->scene);
+}
+
+// Between steps, makes the user's settings the active ones.
+static bool apply_settings(Engine *engine, GError **error) {
+    const bool differ = steps_differ(engine);
+    const bool chosen = scene_steps_differ(engine->active, engine->scene) ||
+                        engine->active->rung != engine->scene->rung;
+    if (scene_rescales(engine->active, engine->scene))
+        engine->observables.history.taken = 0;
+    scene_replace(&engine->active, engine->scene);
+    engine->has_pending_settings = false;
+    if (!differ)
+        return true;
+    engine->rung = placement_rung(&engine->context, engine_device(engine), engine->scene);
+    engine_forget_pace(engine);
+    if (chosen) // A rung that merely fell back leaves the averages alone.
+        engine_clear_averages(engine);
+    return prepare(engine, NULL, error);
+}
+
+static bool apply_settings_soon(Engine *engine, GError **error) {
+    engine->has_pending_settings = true;
+    return engine_is_mid_step(engine) ||
+           (apply_settings(engine, error) && prepare_for_a_moment(engine, error));
+}
+
+static bool check_alive(const Engine *engine, GError **error) {
+    return !engine->failed ||
+           failure(error, "%s has failed and the state is lost; restart, or choose another device",
+                   engine_device(engine)->id);
+}
+
+bool engine_queue_step(Engine *engine, Workspace *workspace, const KsRung *rung, Queue *queue,
+                       GError **error) {
+    KsRun run = deferred_run(engine);
+    run.workspace = workspace;
+    run.rung = rung;
+    run.queue = queue;
+    run.random_stream = 0;
+    queue_frame_upload(engine, queue);
+    call_for_results(&run, engine->scene->sim->step);
+    engine->is_stochastic |= run.random_stream > 0;
+    return run_complete(&run, error);
+}
+
+static bool begin_step(Engine *engine, GError **error) {
+    if (engine->context.watcher &&
+        !engine->context.watcher->begins(engine->context.watcher, engine, true, error))
+        return false;
+    const double start = now();
+    const bool ok =
+        engine_queue_step(engine, engine->workspace, engine->rung, engine->step_queue, error);
+    engine->timer.step =
+        (StepTime){.wall = now() - start,
+                   .decode = engine->player ? engine->player->shown->decode_seconds : 0};
+    return ok;
+}
+
+static bool end_step(Engine *engine, GError **error) {
+    const KsSim *sim = engine->scene->sim;
+    engine->step++;
+    engine->timer.last_step = engine->timer.step.device;
+    g_clear_pointer(&engine->halt, g_free);
+    if (engine->observables.equilibration && engine->observables.equilibration->window_steps == 0)
+        workspace_clear_averages(engine->workspace);
+    if (!call(engine, sim->accumulate, error) || !observe(engine, &engine->timer.step, error))
+        return false;
+    const History *history = &engine->observables.history;
+    if (engine->step % MAX(sim->steps_per_picture, 1) == 0 &&
+        ((double)(engine->step - history->last_step) >= engine->scene->speed ||
+         now() - history->last_time >= history_seconds))
+        observables_sample(&engine->observables, engine->step);
+    return true;
+}
+
+// The debugging tools' own work does not count towards the step's time.
+static bool advance_step(Engine *engine, GError **error) {
+    Watcher *watcher = engine->context.watcher;
+    if (!engine_is_mid_step(engine) && !begin_step(engine, error))
+        return false;
+    if (watcher && watcher->works(watcher, engine) && engine_is_mid_step(engine))
+        return true;
+    StepTime *time = &engine->timer.step;
+    double start = now();
+    bool ok = queue_advance(engine->step_queue, engine->workspace, NULL, &time->device, error);
+    time->wall += now() - start;
+    if (!ok || engine_is_mid_step(engine))
+        return ok;
+    if (watcher)
+        watcher->ends(watcher, engine);
+    start = now();
+    ok = end_step(engine, error);
+    time->wall += now() - start;
+    step_timer_add(&engine->timer, engine->player != NULL);
+    return ok;
+}
+
+static bool advance_preparation(Engine *engine, GError **error) {
+    const double start = now();
+    StepTime time = {0};
+    if (!queue_advance(engine->step_queue, engine->workspace, NULL, &time.device, error))
+        return false;
+    time.wall = now() - start;
+    if (engine->starting && !engine->loading)
+        step_time_add(&engine->timer.start, &time);
+    if (engine_is_mid_step(engine))
+        return true;
+    if (engine->loading) {
+        engine->loading = false;
+        return prepare(engine, engine->scene->sim->start, error);
+    }
+    engine->preparing = engine->starting = false;
+    const bool ok = observe(engine, NULL, error);
+    if (engine->observables.history.taken == 0)
+        observables_sample(&engine->observables, engine->step);
+    return ok;
+}
+
+bool engine_advance(Engine *engine, GError **error) {
+    if (!check_alive(engine, error))
+        return false;
+    GError *why = NULL;
+    if (engine->player && !engine_is_mid_step(engine) && !next_frame(engine, &why)) {
+        if (why)
+            g_propagate_error(error, why);
+        return !why;
+    }
+    const bool ok = (engine->preparing ? advance_preparation : advance_step)(engine, error) &&
+                    (engine_is_mid_step(engine) || !engine->has_pending_settings ||
+                     apply_settings(engine, error));
+    if (!ok) {
+        engine->failed = true;
+        engine->preparing = false;
+        queue_drop(engine->step_queue);
+        g_prefix_error(error, "step %" G_GUINT64_FORMAT " failed on %s: ", engine->step + 1,
+                       engine_device(engine)->id);
+    }
+    return ok;
+}
+
+bool engine_step(Engine *engine, GError **error) {
+    bool ok = true;
+    for (const uint64_t step = engine->step; ok && engine->step == step;)
+        ok = engine_advance(engine, error);
+    return ok;
+}
+
+bool engine_reach_step_end(Engine *engine, GError **error) {
+    bool ok = check_alive(engine, error);
+    while (ok && engine_is_mid_step(engine))
+        ok = engine_advance(engine, error);
+    return ok;
+}
+
+// Starting.
+
+static Workspace *workspace_for(Engine *engine, Device *device, const Scene *scene,
+                                GError **error) {
+    g_autofree KsShape *shapes = scene_layout(scene, error);
+    g_autoptr(Workspace) workspace =
+        shapes ? workspace_new(device, scene->sim, shapes, error) : NULL;
+    return workspace && placement_build(&engine->context, device, scene, &engine->warnings, error)
+               ? g_steal_pointer(&workspace)
+               : NULL;
+}
+
+static void adopt(Engine *engine, Workspace *workspace) {
+    if (engine->workspace && engine->workspace != workspace)
+        workspace_free(engine->workspace);
+    engine->workspace = workspace;
+    engine_forget_pace(engine);
+}
+
+// `load` gets the random numbers of step 0, so a checkpoint gets the same input again.
+static bool queue_load(Engine *engine, GError **error) {
+    const KsSim *sim = engine->scene->sim;
+    const InputFile *input = engine->scene->input;
+    Scene as_at_first = *engine->active;
+    as_at_first.seed = as_at_first.first_seed;
+    KsRun run = deferred_run(engine);
+    run.scene = &as_at_first;
+    run.step = 0;
+    run.random_stream = FIRST_STREAM_OF_LOADING;
+    if (input && input->is_damaged)
+        ks_warn(&run, "'%s' is damaged, and a part of it is guessed", input->name);
+    if (sim->load)
+        sim->load(&run);
+    return run_complete(&run, error);
+}
+
+// The given buffers are there for `start` to use, and are put back if it overwrites them.
+static bool start_around(Engine *engine, const GPtrArray *given, GError **error) {
+    Workspace *workspace = engine->workspace;
+    if (!queue_drain(engine->step_queue, workspace, error) ||
+        !workspace_fill(workspace, given, error))
+        return false;
+    KsRun run = deferred_run(engine);
+    engine->scene->sim->start(&run);
+    return run_complete(&run, error) && queue_drain(engine->step_queue, workspace, error) &&
+           workspace_fill(workspace, given, error);
+}
+
+// `start` waits for the loading, so that it can be timed alone.
+static bool queue_beginning(Engine *engine, const Snapshot *saved, GError **error) {
+    const KsSim *sim = engine->scene->sim;
+    const GPtrArray *given = saved ? saved->contents : engine->scene->loads;
+    engine->timer.start = (StepTime){0};
+    engine->starting = true;
+    if (engine->context.watcher &&
+        !engine->context.watcher->begins(engine->context.watcher, engine, false, error))
+        return false;
+    const bool is_whole = saved && snapshot_has_all_state(saved);
+    if ((is_whole && !workspace_fill(engine->workspace, given, error)) ||
+        !queue_load(engine, error) || (given && !is_whole && !start_around(engine, given, error)))
+        return false;
+    engine->loading = engine->preparing = !given && sim->load && engine_is_mid_step(engine);
+    return engine->loading || prepare(engine, given ? sim->resume : sim->start, error);
+}
+
+// Takes a zeroed workspace, and fills it with step 0 or with a saved state.
+static bool begin(Engine *engine, Workspace *workspace, const Scene *scene, const Snapshot *saved,
+                  GError **error) {
+    adopt(engine, workspace);
+    queue_drop(engine->step_queue);
+    queue_frame_upload(engine, engine->step_queue);
+    scene_replace(&engine->active, scene);
+    if (!saved)
+        engine->active->first_seed = engine->active->seed;
+    scene_replace(&engine->scene, engine->active);
+    engine->rung = placement_rung(&engine->context, engine_device(engine), engine->scene);
+    engine->step = saved ? saved->step : 0;
+    g_free(engine->origin);
+    engine->origin = saved ? g_strdup(saved->origin) : NULL;
+    engine->timer.last_step = (DeviceTime){0};
+    engine->has_pending_settings = engine->finished = false;
+    g_clear_pointer(&engine->halt, g_free);
+    observables_restart(&engine->observables, saved ? saved->equilibration : NULL);
+    engine->failed = !queue_beginning(engine, saved, error);
+    return !engine->failed && prepare_for_a_moment(engine, error);
+}
+
+static bool begin_on(Engine *engine, const DeviceInfo *info, const Scene *wanted,
+                     const Snapshot *saved, GError **error) {
+    g_autoptr(Scene) scene = scene_copy(wanted);
+    scene->is_watched = catalog_setup(engine->context.catalog)->has_window;
+    if (!info || !default_to_sample_video(engine, scene, error) || !scene_suit(scene, info, error))
+        return false;
+    Device *device = catalog_open(engine->context.catalog, info, error);
+    g_autoptr(Workspace) workspace = device ? workspace_for(engine, device, scene, error) : NULL;
+    return workspace && cue_video(engine, scene, saved, error) &&
+           begin(engine, g_steal_pointer(&workspace), scene, saved, error);
+}
+
+static const DeviceInfo *choose_device(Engine *engine, Scene *scene, const DeviceInfo *wanted,
+                                       GError **error) {
+    return wanted && default_to_sample_video(engine, scene, error)
+               ? placement_device(&engine->context, scene, wanted, &engine->warnings, error)
+               : NULL;
+}
+
+static bool begin_on_named(Engine *engine, const char *device_id, const Scene *wanted,
+                           const Snapshot *saved, GError **error) {
+    g_autoptr(Scene) scene = scene_copy(wanted);
+    scene->is_watched = catalog_setup(engine->context.catalog)->has_window;
+    const DeviceInfo *named = catalog_find(engine->context.catalog, device_id, error);
+    return begin_on(engine, choose_device(engine, scene, named, error), scene, saved, error);
+}
+
+// Tries the GPUs, and then the CPU.
+static bool begin_on_best(Engine *engine, const Scene *scene, const Snapshot *saved,
+                          GError **error) {
+    g_autoptr(GError) first = NULL;
+    for (size_t backend = 0; backend < BACKEND_COUNT; backend++) {
+        const GArray *infos = catalog_list(engine->context.catalog, backend, NULL);
+        for (unsigned i = 0; infos && i < infos->len; i++) {
+            const DeviceInfo *info = &g_array_index(infos, DeviceInfo, i);
+            if (!placement_is_candidate(&engine->context, info, scene))
+                continue;
+            if (begin_on(engine, info, scene, saved, first ? NULL : &first)) {
+                if (first)
+                    complain("%s. Using %s instead.", first->message, info->id);
+                return true;
+            }
+        }
+    }
+    if (!first && placement_partner(&engine->context))
+        return begin_on(engine, placement_partner(&engine->context), scene, saved, error);
+    if (!first)
+        return refusal(error, "your own kernels need OpenCL or CUDA, and neither is available; "
+                              "'kernelscope devices' says what to install");
+    g_propagate_error(error, g_steal_pointer(&first));
+    return false;
+}
+
+Engine *engine_new(EngineContext context, const Scene *scene, const Snapshot *saved,
+                   const char *device_id, GError **error) {
+    g_autoptr(Engine) engine = g_new0(Engine, 1);
+    engine->context = context;
+    engine->stroke.ends = true;
+    engine->step_queue = queue_new((QueueStyle){context.watcher, engine});
+    engine->side_queue = queue_new((QueueStyle){context.watcher, engine, .is_aside = true});
+    engine->observables = observables_new(scene->sim);
+
+    const Scene *first = saved ? saved->scene : scene;
+    const bool begun = device_id ? begin_on_named(engine, device_id, first, saved, error)
+                                 : begin_on_best(engine, first, saved, error);
+    return begun && (!saved || engine_change(engine, scene, false, error))
+               ? g_steal_pointer(&engine)
+               : NULL;
+}
+
+void engine_free(Engine *engine) {
+    g_clear_pointer(&engine->workspace, workspace_free);
+    g_clear_pointer(&engine->scene, scene_free);
+    g_clear_pointer(&engine->active, scene_free);
+    queue_free(engine->step_queue);
+    queue_free(engine->side_queue);
+    g_clear_pointer(&engine->player, player_free);
+    g_free(engine->origin);
+    g_free(engine->halt);
+    g_free(engine->warnings);
+    observables_clear(&engine->observables);
+    g_free(engine);
+}
+
+// Changing the run.
+
+void engine_inherit(Engine *engine, const Engine *old) {
+    engine->halts += old->halts;
+    if (engine->step == old->step &&
+        engine_sim(engine)->observables_count == engine_sim(old)->observables_count)
+        observables_copy(&engine->observables, &old->observables);
+}
+
+void engine_fix_columns(Engine *engine) {
+    engine->columns_are_fixed = true;
+}
+
+char *engine_take_warnings(Engine *engine) {
+    return g_steal_pointer(&engine->warnings);
+}
+
+bool engine_change(Engine *engine, const Scene *wanted, bool restart, GError **error) {
+    g_autoptr(Scene) scene = scene_copy(wanted);
+    const bool must_restart = scene_needs_restart(engine->scene, scene);
+    if (must_restart || scene_steps_differ(engine->scene, scene))
+        scene_unpin(scene, must_restart);
+    const DeviceInfo *here = engine_device(engine);
+    const DeviceInfo *info = choose_device(engine, scene, here, error);
+    if (!info ||
+        (engine->columns_are_fixed && !scene_check_same_columns(engine->scene, scene, error)))
+        return false;
+    if (scene_needs_restart(engine->scene, scene) || scene->input != engine->scene->input)
+        return begin_on(engine, catalog_find(engine->context.catalog, info->id, error), scene, NULL,
+                        error);
+    if (info != here && !engine_move(engine, info, error))
+        return false;
+    Device *device = engine->workspace->device;
+    g_autofree KsShape *checked = scene_layout(scene, error);
+    if (!checked || !placement_build(&engine->context, device, scene, &engine->warnings, error))
+        return false;
+    if (restart) // In place, as a second set of buffers may not fit.
+        return cue_video(engine, scene, NULL, error) && workspace_clear(engine->workspace, error) &&
+               begin(engine, engine->workspace, scene, NULL, error);
+    scene_replace(&engine->scene, scene);
+    return apply_settings_soon(engine, error);
+}
+
+bool engine_restore(Engine *engine, const Snapshot *state, bool is_same_run, GError **error) {
+    const KsSim *sim = engine->scene->sim;
+    const DeviceInfo *device =
+        catalog_find(engine->context.catalog, engine_device(engine)->id, error);
+    g_autoptr(Scene) scene = scene_copy(state->scene);
+    scene->speed = engine->scene->speed;
+    const bool keeps_appearance = !scene_needs_restart(engine->scene, state->scene);
+    for (const KsParam *param = sim->params; param < sim->params + sim->params_count; param++)
+        if (keeps_appearance && param->cosmetic && !param->automatic && param->kind != KS_PARAM_BOX)
+            scene_put(scene, param, scene_get(engine->scene, param));
+    if (engine->columns_are_fixed && !scene_check_same_columns(engine->scene, scene, error))
+        return false;
+    const bool keeps_past = is_same_run && !scene_rescales(engine->scene, scene);
+    History past = observables_history_until(&engine->observables, state->step);
+    const bool ok = begin_on(engine, device, scene, state, error);
+    if (ok && keeps_past && past.taken > 0) {
+        g_free(engine->observables.history.samples);
+        engine->observables.history = past;
+    } else {
+        g_free(past.samples);
+    }
+    return ok;
+}
+
+static Snapshot *snapshot_of(const Engine *engine, Keeping keeping, GError **error) {
+    g_autoptr(Snapshot) snapshot = snapshot_new(scene_copy(engine->scene), engine->step);
+    snapshot->origin = g_strdup(engine->origin);
+    snapshot->equilibration =
+        g_memdup2(engine->observables.equilibration, equilibration_size(engine->scene->sim));
+    if (engine->player)
+        snapshot->playhead = player_playhead(engine->player);
+    return snapshot_fill(snapshot, engine->workspace, keeping, error) ? g_steal_pointer(&snapshot)
+                                                                      : NULL;
+}
+
+bool engine_move(Engine *engine, const DeviceInfo *to, GError **error) {
+    if (engine->failed)
+        return begin_on(engine, to, engine->scene, NULL, error);
+    g_autoptr(Scene) scene = scene_copy(engine->scene);
+    Device *device =
+        scene_suit(scene, to, error) ? catalog_open(engine->context.catalog, to, error) : NULL;
+    if (device == engine->workspace->device)
+        return true;
+    g_autoptr(Workspace) workspace = device ? workspace_for(engine, device, scene, error) : NULL;
+    if (!workspace)
+        return false;
+    // The rest of a slow step goes along, unless the new device could not run it.
+    const bool is_quick =
+        engine->timer.mean_wall > 0 && engine->timer.mean_wall < quick_step_seconds;
+    g_autoptr(Scene) active = scene_copy(engine->active);
+    const bool goes_along = !is_quick &&
+                            !(engine->context.watcher &&
+                              engine->context.watcher->wants_jobs(engine->context.watcher)) &&
+                            rung_runs_on(engine->rung, to) &&
+                            !placement_has_barred(&engine->context, to, engine->rung) &&
+                            scene_suit(active, to, NULL);
+    if (engine_is_mid_step(engine) &&
+        !(goes_along ? device_build(device, engine->rung->program, error)
+                     : engine_reach_step_end(engine, error)))
+        return false;
+    g_autoptr(Snapshot) snapshot =
+        snapshot_of(engine, engine_is_mid_step(engine) ? KEEP_ALL : KEEP_ALL_BUT_SCRATCH, error);
+    if (!snapshot || !workspace_fill(workspace, snapshot->contents, error))
+        return false;
+    adopt(engine, g_steal_pointer(&workspace));
+    scene_replace(&engine->scene, scene);
+    return apply_settings_soon(engine, error);
+}
+
+bool engine_drag(Engine *engine, const KsStroke *strokes, size_t count, GError **error) {
+    if (!engine->scene->sim->drag)
+        return true;
+    if (!engine_reach_step_end(engine, error))
+        return false;
+    g_autoptr(GString) settings = g_string_new(NULL);
+    KsRun run = engine_side_run(engine);
+    run.settings = settings;
+    for (size_t i = 0; i < count; i++) {
+        engine->stroke = strokes[i];
+        engine->scene->sim->drag(&run, &strokes[i]);
+    }
+    engine_clear_averages(engine);
+    if (!run_complete(&run, error))
+        return false;
+    if (settings->len == 0)
+        return prepare(engine, NULL, error) && prepare_for_a_moment(engine, error);
+    g_autoptr(Scene) scene = scene_copy(engine->scene);
+    return scene_assign(scene, settings->str, error) && engine_change(engine, scene, false, error);
+}
+
+Snapshot *engine_snapshot(Engine *engine, GError **error) {
+    return engine_reach_step_end(engine, error) ? snapshot_of(engine, KEEP_STATE, error) : NULL;
+}
+
+Snapshot *engine_snapshot_as_it_stands(const Engine *engine, GError **error) {
+    return snapshot_of(engine, KEEP_STATE, error);
+}
+
+// The state of the run.
+
+const EngineContext *engine_context(const Engine *engine) {
+    return &engine->context;
+}
+
+const KsSim *engine_sim(const Engine *engine) {
+    return engine->observables.sim;
+}
+
+const Scene *engine_scene(const Engine *engine) {
+    return engine->scene;
+}
+
+const Scene *engine_active_scene(const Engine *engine) {
+    return engine->active;
+}
+
+const DeviceInfo *engine_device(const Engine *engine) {
+    return device_info(engine->workspace->device);
+}
+
+const KsRung *engine_rung(const Engine *engine) {
+    return engine->rung;
+}
+
+Workspace *engine_workspace(const Engine *engine) {
+    return engine->workspace;
+}
+
+Player *engine_player(const Engine *engine) {
+    return engine->player;
+}
+
+const Observables *engine_observables(const Engine *engine) {
+    return &engine->observables;
+}
+
+const StepTimer *engine_timer(const Engine *engine) {
+    return &engine->timer;
+}
+
+uint64_t engine_steps(const Engine *engine) {
+    return engine->step;
+}
+
+double engine_progress(const Engine *engine) {
+    return queue_progress(engine->step_queue);
+}
+
+const char *engine_origin(const Engine *engine) {
+    return engine->origin;
+}
+
+const char *engine_halt(const Engine *engine) {
+    return engine->halt;
+}
+
+unsigned engine_halt_count(const Engine *engine) {
+    return engine->halts;
+}
+
+bool engine_is_mid_step(const Engine *engine) {
+    return !queue_is_empty(engine->step_queue);
+}
+
+bool engine_is_preparing(const Engine *engine) {
+    return engine->preparing;
+}
+
+bool engine_is_starting(const Engine *engine) {
+    return engine->starting;
+}
+
+bool engine_has_pending_settings(const Engine *engine) {
+    return engine->has_pending_settings;
+}
+
+bool engine_has_failed(const Engine *engine) {
+    return engine->failed;
+}
+
+bool engine_has_finished(const Engine *engine) {
+    return engine->finished;
+}
+
+bool engine_is_stochastic(const Engine *engine) {
+    return engine->is_stochastic;
+}
+
+bool engine_is_looping(const Engine *engine) {
+    return engine->loops;
+}
+
+bool engine_has_fixed_columns(const Engine *engine) {
+    return engine->columns_are_fixed;
+}
+
+bool engine_has_ended(const Engine *engine) {
+    return !engine_is_mid_step(engine) &&
+           (engine->finished ||
+            (engine->player && player_has_ended(engine->player, engine->loops)));
+}

@@ -1,0 +1,99 @@
+#include "core/frame.h"
+
+static const double fewest_units_in_view = 4;
+static const double closest_in_small_world = 256; // Whose units are no cells, then.
+
+bool worlds_equal(World a, World b) {
+    return a.width == b.width && a.height == b.height && a.is_space == b.is_space &&
+           a.tilt == b.tilt && a.turn == b.turn;
+}
+
+double viewport_scale(Viewport viewport, World world) {
+    return viewport.camera.zoom *
+           fmin(viewport.width / world.width, viewport.height / world.height);
+}
+
+// Keeps the middle of a span of `length` where the span stays inside the world, or covers it
+// evenly.
+static double confine(double middle, double length) {
+    return length >= 1 ? 0.5 : CLAMP(middle, length / 2, 1 - length / 2);
+}
+
+Camera viewport_confine(Viewport viewport, World world) {
+    const double longest = fmax(world.width, world.height) / fewest_units_in_view;
+    const double closest = longest < 1 ? closest_in_small_world : longest;
+    viewport.camera.zoom = CLAMP(viewport.camera.zoom, 1, closest);
+    const double scale = viewport_scale(viewport, world);
+    return (Camera){confine(viewport.camera.x, viewport.width / scale / world.width),
+                    confine(viewport.camera.y, viewport.height / scale / world.height),
+                    viewport.camera.zoom};
+}
+
+KsRect viewport_rect(Viewport viewport, World world) {
+    viewport.camera = viewport_confine(viewport, world);
+    const double scale = viewport_scale(viewport, world);
+    const double width = viewport.width / scale;
+    const double height = viewport.height / scale;
+    return (KsRect){viewport.camera.x * world.width - width / 2,
+                    viewport.camera.y * world.height - height / 2, width, height};
+}
+
+bool viewports_equal(Viewport a, Viewport b) {
+    return a.width == b.width && a.height == b.height && a.camera.x == b.camera.x &&
+           a.camera.y == b.camera.y && a.camera.zoom == b.camera.zoom &&
+           a.has_pointer == b.has_pointer && a.pointer.x == b.pointer.x &&
+           a.pointer.y == b.pointer.y;
+}
+
+Report *report_new(void) {
+    Report *report = g_atomic_rc_box_new0(Report);
+    report->plots = g_array_new(FALSE, FALSE, sizeof(Plot));
+    report->series = g_array_new(FALSE, FALSE, sizeof(Series));
+    report->points = g_array_new(FALSE, FALSE, sizeof(Point));
+    return report;
+}
+
+Report *report_ref(Report *report) {
+    return g_atomic_rc_box_acquire(report);
+}
+
+static void report_clear(void *data) {
+    Report *report = data;
+    g_clear_pointer(&report->scene, scene_free);
+    g_clear_pointer(&report->knobs, scene_free);
+    g_free(report->halt);
+    g_free(report->caption);
+    g_free(report->problem);
+    g_free(report->gpu_advice);
+    g_free(report->observables);
+    g_array_unref(report->plots);
+    g_array_unref(report->series);
+    g_array_unref(report->points);
+}
+
+void report_unref(Report *report) {
+    g_atomic_rc_box_release_full(report, report_clear);
+}
+
+Frame *frame_new(void) {
+    Frame *frame = g_new0(Frame, 1);
+    frame->layers = g_array_new(FALSE, FALSE, sizeof(Layer));
+    frame->glows = g_array_new(FALSE, FALSE, sizeof(Glow));
+    frame->mark_layers = g_array_new(FALSE, FALSE, sizeof(MarkLayer));
+    frame->marks = g_array_new(FALSE, FALSE, sizeof(KsMark));
+    frame->labels = g_array_new(FALSE, FALSE, sizeof(Label));
+    frame->pixels = g_byte_array_new();
+    return frame;
+}
+
+void frame_free(Frame *frame) {
+    g_clear_pointer(&frame->report, report_unref);
+    g_clear_pointer(&frame->canvas, memory_free);
+    g_array_unref(frame->layers);
+    g_array_unref(frame->glows);
+    g_array_unref(frame->mark_layers);
+    g_array_unref(frame->marks);
+    g_array_unref(frame->labels);
+    g_byte_array_unref(frame->pixels);
+    g_free(frame);
+}

@@ -1,0 +1,33 @@
+// Decides which device and which rung run a scene, where the user has not said or has asked for
+// something that cannot work. Each fallback adds a line to `warnings`, as warning_add() does.
+#ifndef CORE_PLACEMENT_H
+#define CORE_PLACEMENT_H
+
+#include "core/engine_context.h"
+
+// Returns the scene's rung, or the nearest one below it that suits the settings, the device, and
+// the other device of a comparison, and that has not failed on this device.
+const KsRung *placement_rung(const EngineContext *context, const DeviceInfo *device,
+                             const Scene *scene);
+
+// Whether the rung has failed on the device, by its self-test or by the size of its groups.
+bool placement_has_barred(const EngineContext *context, const DeviceInfo *device,
+                          const KsRung *rung);
+
+// Builds and tests that rung, and steps down the ladder for as long as a rung fails.
+bool placement_build(const EngineContext *context, Device *device, const Scene *scene,
+                     char **warnings, GError **error);
+
+// Whether the device is a candidate for a scene whose user has named no device.
+bool placement_is_candidate(const EngineContext *context, const DeviceInfo *device,
+                            const Scene *scene);
+
+// Works out the scene's automatic values, and returns the device to run it on. That is `wanted`,
+// unless one of those values needs something that it lacks, such as doubles.
+const DeviceInfo *placement_device(const EngineContext *context, Scene *scene,
+                                   const DeviceInfo *wanted, char **warnings, GError **error);
+
+// The other device of a comparison, or NULL.
+const DeviceInfo *placement_partner(const EngineContext *context);
+
+#endif

@@ -1,0 +1,109 @@
+// A scene is a sim with its settings: all that a person chooses, and nothing that is computed.
+// settings.h reads and writes those as text.
+#ifndef CORE_SCENE_H
+#define CORE_SCENE_H
+
+#include <math.h>
+
+#include "base/text.h"
+#include "core/input_kind.h"
+#include "device/device.h"
+
+#define FULL_SPEED INFINITY
+#define SLOWEST_SPEED (1.0 / 64)
+#define FASTEST_SPEED 4096.0
+
+typedef struct {
+    const KsSim *sim;
+    void *params;       // The sim's own struct.
+    const KsRung *rung; // The `kernel` setting. NULL stands for the best one for the device.
+    uint64_t seed;
+    uint64_t first_seed; // The one that the sim started with, and generated its input from.
+    double speed; // Steps a frame, or for a video a multiple of its own speed; or FULL_SPEED.
+
+    const InputKind *input_kind;
+    InputFile *input;      // Or NULL.
+    InputFile *sample;     // The sim's built-in image or dataset, or NULL.
+    InputFile *param_file; // The last file that the parameter with `read_file` named, or NULL.
+    GPtrArray *loads;      // From --load: GBytes or NULL for each buffer. Or NULL.
+
+    // What automatic parameters go by. See defaults.h.
+    unsigned device_offers;
+    double nominal_gflops;
+    bool is_watched; // Somebody sees the pictures. The engine sets this.
+
+    uint64_t automatic; // A bit for each parameter that scene_suit() is to choose.
+    uint64_t pinned; // A bit for each that was automatic, and keeps its value until scene_unpin().
+    bool is_suited;  // The automatic values are up to date. Working them out can be slow.
+} Scene;
+
+// Every setting has its default.
+Scene *scene_new(const KsSim *sim);
+Scene *scene_copy(const Scene *scene);
+void scene_free(Scene *scene);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scene, scene_free)
+
+// Frees `*scene`, unless it is NULL, and puts a copy of `with` there.
+void scene_replace(Scene **scene, const Scene *with);
+
+// Whether the sim is the empty stand-in for a sketch that has not built yet.
+static inline bool sim_is_blank(const KsSim *sim) {
+    return sim->buffers_count == 0;
+}
+
+// A parameter's value as a number, which for a choice is its index. scene_put() does not check the
+// value, and takes it for the user's own choice. A box is no number, so it has scene_box().
+double scene_get(const Scene *scene, const KsParam *param);
+void scene_put(Scene *scene, const KsParam *param, double value);
+KsBox *scene_box(const Scene *scene, const KsParam *param);
+
+// Gives the parameter its default, which may be automatic.
+void scene_reset_param(Scene *scene, const KsParam *param);
+
+// Choices. The last one of a parameter may need something, such as doubles or an INPUT.
+
+Names param_choices(const KsParam *param);
+
+// The KS_NEEDS_ flags of the parameter's last choice that the device or the input does not meet.
+unsigned scene_unmet_needs(const Scene *scene, const KsParam *param);
+
+// How many of the parameter's choices the device and the input allow.
+size_t scene_choices_offered(const Scene *scene, const KsParam *param);
+
+// Refuses a value that is a choice with unmet needs. `device_id` is for the message.
+bool scene_check_choice(const Scene *scene, const KsParam *param, double value,
+                        const char *device_id, GError **error);
+
+// Refuses a scene with a choice that `device` cannot do.
+bool scene_check_offered(const Scene *scene, const DeviceInfo *device, GError **error);
+
+// Automatic and pinned parameters.
+
+// The parameter's bit in `automatic` and `pinned`, or 0 if it cannot be automatic.
+uint64_t scene_automatic_bit(const Scene *scene, const KsParam *param);
+
+// Pins the scene's automatic parameters at the values that they have in `from`.
+void scene_inherit(Scene *scene, const Scene *from);
+
+// Makes pinned parameters automatic again, as what they depend on has changed. Those that would
+// restart the sim stay pinned, unless it `restarts` anyway.
+void scene_unpin(Scene *scene, bool restarts);
+
+// Differences between two scenes of one sim.
+
+// Returns the first parameter that differs and restarts the sim, or NULL.
+const KsParam *scene_needs_restart(const Scene *from, const Scene *to);
+
+// Whether a parameter with the flag `picks_input` differs.
+bool scene_picks_another_input(const Scene *from, const Scene *to);
+
+// Whether a parameter with the flag `rescales` differs.
+bool scene_rescales(const Scene *from, const Scene *to);
+
+// Refuses a change to a parameter that decides the columns of an output.
+bool scene_check_same_columns(const Scene *from, const Scene *to, GError **error);
+
+// Whether a step could give another result with the one than with the other.
+bool scene_steps_differ(const Scene *from, const Scene *to);
+
+#endif

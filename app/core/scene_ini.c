@@ -1,0 +1,208 @@
+#include "core/scene_ini.h"
+
+#include "core/settings.h"
+
+enum { FORMAT_VERSION = 1, MOST_ENTRIES = 4096 };
+static const char head[] = "kernelscope";
+static const char settings[] = "params";
+static const char input[] = "input";
+static const char param_file[] = "file";
+static const char video[] = "video";
+static const char automatic_key[] = "automatic";
+
+// A URI keeps every byte of a name, which need not be text.
+static void write_video(GKeyFile *file, const InputFile *played) {
+    g_autofree char *uri = played->path ? g_filename_to_uri(played->path, NULL, NULL) : NULL;
+    if (uri)
+        g_key_file_set_string(file, video, "file", uri);
+    g_key_file_set_uint64(file, video, "width", played->video.width);
+    g_key_file_set_uint64(file, video, "height", played->video.height);
+}
+
+static void write_names(GKeyFile *file, const char *group, const char *key, GStrv names) {
+    if (names)
+        g_key_file_set_string_list(file, group, key, (const char **)names, g_strv_length(names));
+}
+
+static void write_kept(GKeyFile *file, const char *group, const InputFile *kept) {
+    g_key_file_set_string(file, group, "name", kept->name);
+    g_key_file_set_uint64(file, group, "rows", kept->rows);
+    g_key_file_set_uint64(file, group, "columns", kept->columns);
+    write_names(file, group, "column_names", kept->column_names);
+    write_names(file, group, "class_names", kept->class_names);
+    write_names(file, group, "spellings", kept->spellings);
+}
+
+// A size that stands in a sketch as a bare number belongs to the sketch, which may yet be edited.
+static bool is_as_written(const Scene *scene, size_t setting) {
+    const KsSim *sim = scene->sim;
+    return !setting_applies(scene, setting) && sim->params[setting].restarts &&
+           !sim->params[setting].automatic &&
+           scene_get(scene, &sim->params[setting]) == sim->params[setting].initial;
+}
+
+static void write_automatic(GKeyFile *file, const Scene *scene) {
+    g_autoptr(GString) names = g_string_new(NULL);
+    bool can_have_any = false;
+    for (size_t i = 0; i < scene->sim->params_count; i++) {
+        const KsParam *param = &scene->sim->params[i];
+        can_have_any |= param->automatic != NULL;
+        if (param->automatic && (scene->automatic | scene->pinned) >> i & 1)
+            g_string_append_printf(names, "%s;", param->name);
+    }
+    if (can_have_any)
+        g_key_file_set_value(file, head, automatic_key, names->str);
+}
+
+char *scene_to_text(const SimList *sims, const Scene *scene, uint64_t step) {
+    const bool is_own = !sim_is_built_in(sims, scene->sim);
+    g_autoptr(GKeyFile) file = g_key_file_new();
+    g_key_file_set_integer(file, head, "format", FORMAT_VERSION);
+    g_key_file_set_string(file, head, "sim", scene->sim->name);
+    if (is_own)
+        g_key_file_set_boolean(file, head, "own", true);
+    g_key_file_set_uint64(file, head, "seed", scene->seed);
+    if (scene->sim->load && scene->first_seed != scene->seed)
+        g_key_file_set_uint64(file, head, "first_seed", scene->first_seed);
+    g_key_file_set_uint64(file, head, "step", step);
+    write_automatic(file, scene);
+    for (size_t i = 0; i < setting_count(scene->sim); i++)
+        if (!is_own || !is_as_written(scene, i))
+            g_key_file_set_string(file, settings, setting_name(scene->sim, i),
+                                  setting_text(scene, i).text);
+    if (scene->input && scene->input_kind->is_streamed)
+        write_video(file, scene->input);
+    else if (scene->input)
+        write_kept(file, input, scene->input);
+    if (scene->param_file)
+        write_kept(file, param_file, scene->param_file);
+    return g_key_file_to_data(file, NULL, NULL);
+}
+
+static char *read_text(GKeyFile *file, const char *group, const char *key, GError **error) {
+    char *text = g_key_file_get_value(file, group, key, NULL);
+    if (!text)
+        (void)refusal(error, "its scene does not give '%s'", key);
+    return text ? g_strstrip(text) : NULL;
+}
+
+static bool read_count(GKeyFile *file, const char *group, const char *key, uint64_t max,
+                       uint64_t *value, GError **error) {
+    g_autofree char *text = read_text(file, group, key, error);
+    return text && parse_count(text, key, max, value, error);
+}
+
+// Lines, and names in lists. Each takes far more time and memory than its text.
+static size_t count_entries(const char *text) {
+    size_t count = 0;
+    for (bool is_escaped = false; *text != '\0'; text++) {
+        count += *text == '\n' || (*text == ';' && !is_escaped);
+        is_escaped = *text == '\\' && !is_escaped;
+    }
+    return count;
+}
+
+static bool read_format(GKeyFile *file, const char *text, GError **error) {
+    uint64_t format = 0;
+    if (count_entries(text) > MOST_ENTRIES)
+        return refusal(error, "its scene has more than %d lines and names", MOST_ENTRIES);
+    if (!g_key_file_load_from_data(file, text, (gsize)-1, G_KEY_FILE_NONE, NULL))
+        return refusal(error, "its scene is damaged");
+    return read_count(file, head, "format", G_MAXINT, &format, error) &&
+           (format == FORMAT_VERSION ||
+            refusal(error,
+                    "it has format %d, and this version reads format %d; use a newer "
+                    "Kernelscope",
+                    (int)format, FORMAT_VERSION));
+}
+
+static bool read_video(GKeyFile *file, Scene *scene, GError **error) {
+    uint64_t width = 0;
+    uint64_t height = 0;
+    if (!g_key_file_has_group(file, video))
+        return true;
+    if (!read_count(file, video, "width", MOST_VIDEO_PIXELS, &width, error) ||
+        !read_count(file, video, "height", MOST_VIDEO_PIXELS, &height, error))
+        return false;
+    g_autofree char *uri = g_key_file_get_value(file, video, "file", NULL);
+    scene->input = input_file_new(video, 0, 0);
+    scene->input->video = (VideoInfo){(uint32_t)width, (uint32_t)height};
+    scene->input->path = uri ? g_filename_from_uri(g_strstrip(uri), NULL, NULL) : NULL;
+    return !uri || scene->input->path ||
+           refusal(error, "its scene names the video '%s', which is not a file:// address", uri);
+}
+
+static bool read_kept(GKeyFile *file, const char *group, InputFile **kept, GError **error) {
+    uint64_t rows = 0;
+    uint64_t columns = 0;
+    if (!g_key_file_has_group(file, group))
+        return true;
+    if (!read_count(file, group, "rows", G_MAXINT, &rows, error) ||
+        !read_count(file, group, "columns", G_MAXINT, &columns, error))
+        return false;
+    g_autofree char *name = g_key_file_get_string(file, group, "name", NULL);
+    *kept = input_file_new(name ? name : group, rows, columns);
+    (*kept)->column_names = g_key_file_get_string_list(file, group, "column_names", NULL, NULL);
+    (*kept)->class_names = g_key_file_get_string_list(file, group, "class_names", NULL, NULL);
+    (*kept)->spellings = g_key_file_get_string_list(file, group, "spellings", NULL, NULL);
+    return true;
+}
+
+static const KsSim *read_sim(GKeyFile *file, const SimList *sims, const KsSim *own,
+                             GError **error) {
+    g_autofree char *name = g_key_file_get_string(file, head, "sim", NULL);
+    if (!name)
+        (void)refusal(error, "its scene does not give 'sim'");
+    else if (own && !g_str_equal(g_strstrip(name), own->name))
+        (void)refusal(error, "it belongs to '%s', and not to '%s'", name, own->name);
+    else if (!own && g_key_file_get_boolean(file, head, "own", NULL))
+        (void)refusal(error, "it belongs to the sketch or plug-in '%s'; name that file before it",
+                      name);
+    else
+        return own ? own : sim_list_find(sims, g_strstrip(name), error);
+    return NULL;
+}
+
+// A text that does not list them leaves all those that can be automatic so, for its reader to
+// judge.
+static void read_automatic(GKeyFile *file, Scene *scene) {
+    g_auto(GStrv) names = g_key_file_get_string_list(file, head, automatic_key, NULL, NULL);
+    scene->automatic = 0;
+    for (size_t i = 0; i < scene->sim->params_count; i++) {
+        const KsParam *param = &scene->sim->params[i];
+        if (param->automatic && !names)
+            scene->automatic |= (uint64_t)1 << i;
+        else if (param->automatic && g_strv_contains((const char **)names, param->name))
+            scene->pinned |= (uint64_t)1 << i;
+    }
+}
+
+Scene *scene_from_text(const SimList *sims, const char *text, const KsSim *own, uint64_t *step,
+                       GError **error) {
+    g_autoptr(GKeyFile) file = g_key_file_new();
+    if (!read_format(file, text, error))
+        return NULL;
+    const KsSim *sim = read_sim(file, sims, own, error);
+    if (!sim)
+        return NULL;
+
+    g_autoptr(Scene) scene = scene_new(sim);
+    bool ok = read_count(file, head, "seed", UINT64_MAX, &scene->seed, error) &&
+              read_count(file, head,
+                         g_key_file_has_key(file, head, "first_seed", NULL) ? "first_seed" : "seed",
+                         UINT64_MAX, &scene->first_seed, error) &&
+              read_count(file, head, "step", INT64_MAX, step, error) &&
+              (scene->input_kind->is_streamed ? read_video(file, scene, error)
+                                              : read_kept(file, input, &scene->input, error)) &&
+              read_kept(file, param_file, &scene->param_file, error);
+    g_auto(GStrv) keys = g_key_file_get_keys(file, settings, NULL, NULL);
+    for (char **key = keys; ok && key && *key; key++) {
+        g_autofree char *value = read_text(file, settings, *key, error);
+        const bool is_gone = own && setting_find(own, *key, NULL) < 0; // By an edit since.
+        // A checkpoint holds its file, and names none.
+        ok = value && (is_gone || (setting_check_no_path(sim, *key, value, error) &&
+                                   scene_set(scene, *key, value, error)));
+    }
+    read_automatic(file, scene);
+    return ok ? g_steal_pointer(&scene) : NULL;
+}

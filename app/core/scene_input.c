@@ -1,0 +1,41 @@
+#include "core/scene_input.h"
+
+#include "core/input_reader.h"
+#include "core/settings.h"
+#include "io/file.h"
+
+void scene_use_input(Scene *scene, InputFile *input) {
+    g_clear_pointer(&scene->input, input_file_unref);
+    scene->input = input_file_ref(input);
+    scene->is_suited = false;
+    scene_unpin(scene, true);
+    scene_forget_places(scene);
+}
+
+void scene_forget_places(Scene *scene) {
+    for (size_t i = 0; i < scene->sim->params_count; i++)
+        if (scene->sim->params[i].of_input)
+            scene_reset(scene, i);
+}
+
+bool scene_heed_input(Scene *scene, GError **error) {
+    return !scene->sim->input_settings || scene_assign(scene, scene->sim->input_settings, error);
+}
+
+// It may start from a shape of its own instead.
+static bool uses_input(const Scene *scene) {
+    g_autoptr(Scene) using = scene->input ? scene_copy(scene) : NULL;
+    return using && scene_heed_input(using, NULL) && !scene_needs_restart(scene, using);
+}
+
+bool scene_input_is_updated_by(const Scene *scene, const char *path) {
+    return scene->input_kind->is_read_by_sim && uses_input(scene) && scene->input->path &&
+           is_same_file(scene->input->path, path);
+}
+
+bool scene_open_input(Scene *scene, const char *path, GError **error) {
+    g_autoptr(InputFile) input = input_file_read(scene, path, error);
+    if (input)
+        scene_use_input(scene, input);
+    return input && scene_heed_input(scene, error);
+}

@@ -1,0 +1,23 @@
+// Gives a scene another INPUT, and keeps its parameters consistent with that.
+#ifndef CORE_SCENE_INPUT_H
+#define CORE_SCENE_INPUT_H
+
+#include "core/scene.h"
+
+// Loads `path` as the input, and applies the sim's `input_settings`.
+bool scene_open_input(Scene *scene, const char *path, GError **error);
+
+// Replaces the input, taking a reference to the new one. The automatic parameters will be chosen
+// afresh, and those that pointed into the old input are reset.
+void scene_use_input(Scene *scene, InputFile *input);
+
+// Resets the parameters that point into the input, such as a box on an image.
+void scene_forget_places(Scene *scene);
+
+// Applies the sim's `input_settings`, if it has any: the settings under which it uses its input.
+bool scene_heed_input(Scene *scene, GError **error);
+
+// Whether an output at `path` would update the table that the sim starts from.
+bool scene_input_is_updated_by(const Scene *scene, const char *path);
+
+#endif

@@ -1,0 +1,101 @@
+#include "core/self_test.h"
+
+#include <string.h>
+
+#include "compile/cache.h"
+#include "core/engine.h"
+#include "core/scene_ini.h"
+#include "core/settings.h"
+
+static const char passed[] = "passed";
+
+static Scene *small_case(const SelfTestCase *test, const Scene *scene, const KsRung *rung) {
+    g_autoptr(Scene) small = scene_new(scene->sim);
+    g_auto(GStrv) inherited = split_words(test->inherited);
+    small->rung = rung;
+    bool ok = scene_assign(small, test->settings, NULL);
+    for (char **name = inherited; ok && *name; name++) {
+        const size_t setting = (size_t)setting_find(scene->sim, *name, NULL);
+        ok = scene_set(small, *name, setting_text(scene, setting).text, NULL);
+    }
+    return ok ? g_steal_pointer(&small) : NULL;
+}
+
+// All that the verdict depends on, but for the device. NULL if any of it is the user's.
+static char *subject_of(const Setup *setup, const Scene *small, const char *settings) {
+    g_autoptr(Source) shared = edition_source(setup->edition, small->sim->program, NULL, NULL);
+    g_autoptr(Source) own = edition_source(setup->edition, small->rung->program, NULL, NULL);
+    return shared && own && !shared->is_users && !own->is_users
+               ? g_strconcat(settings, shared->text, own->text, NULL)
+               : NULL;
+}
+
+static Engine *run_on(EngineContext context, const char *device_id, const Scene *small,
+                      unsigned steps) {
+    g_autoptr(Engine) engine = engine_new(context, small, NULL, device_id, NULL);
+    bool ok = engine && engine_rung(engine) == small->rung && engine_reach_step_end(engine, NULL);
+    for (unsigned step = 0; ok && step < steps; step++)
+        ok = engine_step(engine, NULL);
+    return ok ? g_steal_pointer(&engine) : NULL;
+}
+
+// Scratch memory is each rung's own affair, and inputs follow from the state.
+static char *compare(const Engine *tried, const Engine *reference) {
+    const double tolerance = rung_tolerance(engine_sim(tried), engine_rung(tried));
+    for (size_t i = 0; i < engine_workspace(tried)->count; i++) {
+        const Buffer *buffer = &engine_workspace(tried)->buffers[i];
+        const KsRole role = buffer->declared->role;
+        Mismatch mismatch = {0};
+        Word values[2];
+        if ((role == KS_STATE || role == KS_RESULT) &&
+            !buffers_compare(buffer, &engine_workspace(reference)->buffers[i], tolerance, &mismatch,
+                             values, NULL))
+            return NULL;
+        if (mismatch.count > 0)
+            return g_strdup_printf("%s%s is %s there and %s on cpu", buffer->declared->name,
+                                   shape_index_text(buffer->shape, mismatch.first).text,
+                                   values[0].text, values[1].text);
+    }
+    return g_strdup(passed);
+}
+
+// NULL if the case could not be run, as when memory is short. That is no verdict on the rung.
+static char *find_verdict(const EngineContext *context, const DeviceInfo *device,
+                          const Scene *small, unsigned steps) {
+    const DeviceInfo *cpu = catalog_find(context->catalog, "cpu", NULL);
+    g_autoptr(Scene) on_cpu = scene_copy(small);
+    on_cpu->rung = rung_runs_on(small->rung, cpu) ? small->rung : small->sim->rungs;
+    const EngineContext untested = {context->catalog, context->sims};
+    g_autoptr(Engine) tried = run_on(untested, device->id, small, steps);
+    g_autoptr(Engine) reference = tried ? run_on(untested, cpu->id, on_cpu, steps) : NULL;
+    return reference ? compare(tried, reference) : NULL;
+}
+
+char *self_test_rung(const EngineContext *context, const DeviceInfo *device, const Scene *scene,
+                     const KsRung *rung) {
+    const Setup *setup = catalog_setup(context->catalog);
+    const BuiltInSim *entry = sim_list_entry(context->sims, scene->sim);
+    const SelfTestCase *test = entry ? &entry->self_test : NULL;
+    if (!test || !(device->offers & KS_NEEDS_COMPILER) || setup->defines || setup->fast_math)
+        return NULL;
+    g_autoptr(Scene) small = small_case(test, scene, rung);
+    g_autofree char *settings = small ? scene_to_text(context->sims, small, 0) : NULL;
+    GHashTable *seen = catalog_record(context->catalog, device)->passed_cases;
+    if (!settings || g_hash_table_contains(seen, settings))
+        return NULL;
+    g_autofree char *subject = subject_of(setup, small, settings);
+    g_autofree char *target =
+        g_strjoin(" ", "self-test", KERNELSCOPE_VERSION, device->name, device->driver, NULL);
+    g_autoptr(GBytes) cached = subject ? cache_load(target, subject) : NULL;
+    g_autofree char *verdict =
+        cached    ? g_strndup(g_bytes_get_data(cached, NULL), g_bytes_get_size(cached))
+        : subject ? find_verdict(context, device, small, test->steps)
+                  : NULL;
+    g_autoptr(GBytes) fresh = verdict && !cached ? g_bytes_new(verdict, strlen(verdict)) : NULL;
+    if (fresh)
+        cache_store(target, subject, fresh);
+    if (verdict && !g_str_equal(verdict, passed))
+        return g_steal_pointer(&verdict);
+    g_hash_table_add(seen, g_steal_pointer(&settings));
+    return NULL;
+}

@@ -1,0 +1,143 @@
+#include "debug/debug_commands.h"
+
+#include <string.h>
+
+#include "debug/debugger.h"
+#include "debug/twin.h"
+
+static bool is_off(const Command *command) {
+    return names_match(command->argument, "off");
+}
+
+// The arrow keys send `adjust` and `default`, with this prefix while the inspector is open.
+static bool names_inspector_setting(const char *argument) {
+    return g_str_has_prefix(argument, INSPECTOR_PREFIX);
+}
+
+static bool set_up_inspector(Inspector *inspector, const KsSim *sim, const Command *command,
+                             GError **error) {
+    if (!inspector_follow(inspector, sim, error))
+        return false;
+    if (command_is(command, "inspect"))
+        return is_off(command) || inspector_assign(inspector, command->argument, error);
+    g_auto(GStrv) words = split_words(command->argument + strlen(INSPECTOR_PREFIX));
+    double presses = 0;
+    return (!words[0] || !words[1] || parse_real(words[1], "adjust", &presses, error)) &&
+           inspector_adjust(inspector, words[0] ? words[0] : "", presses, error);
+}
+
+static bool check_inspect(const Command *command, const CommandContext *context, GError **error) {
+    g_auto(Inspector) scratch = {0};
+    return set_up_inspector(&scratch, context->scene->sim, command, error);
+}
+
+static bool inspect(const Command *command, void *target, GError **error) {
+    const DebugTarget *tools = target;
+    Inspector *inspector = &tools->debugger->inspector;
+    if (!set_up_inspector(inspector, engine_sim(tools->controls->engine), command, error))
+        return false;
+    inspector->is_open = *command->argument ? !is_off(command) : !inspector->is_open;
+    return true;
+}
+
+static bool check_compare(const Command *command, const CommandContext *context, GError **error) {
+    return !*command->argument || is_off(command) ||
+           twin_check_text(context->scene->sim, command->argument, error);
+}
+
+static bool compare(const Command *command, void *target, GError **error) {
+    Debugger *debugger = ((DebugTarget *)target)->debugger;
+    Controls *controls = ((DebugTarget *)target)->controls;
+    Engine *engine = controls->engine;
+    if (is_off(command) || (debugger->twin && !*command->argument)) {
+        debugger_use_twin(debugger, NULL);
+        debugger->inspector.is_open = false;
+        return debugger_begin_comparing(debugger, engine, error) &&
+               controls_say(controls, "The comparison has ended");
+    }
+    g_autofree char *text =
+        *command->argument ? g_strdup(command->argument) : twin_suggest(engine, error);
+    Twin *twin =
+        text ? twin_new(engine_context(engine)->catalog, engine_sim(engine), text, error) : NULL;
+    if (!twin)
+        return false;
+    controls_say(controls, "Starting %s…", twin->device->id);
+    debugger_use_twin(debugger, twin);
+    if (!debugger_begin_comparing(debugger, engine, error))
+        return false;
+    debugger->inspector.is_open = inspector_follow(&debugger->inspector, engine_sim(engine), NULL);
+    return controls_say(controls, "Comparing each step with %s. I shows the sim's own picture.",
+                        text);
+}
+
+static bool step_launch(G_GNUC_UNUSED const Command *command, void *target, GError **error) {
+    Debugger *debugger = ((DebugTarget *)target)->debugger;
+    Controls *controls = ((DebugTarget *)target)->controls;
+    Engine *engine = controls->engine;
+    Inspector *inspector = &debugger->inspector;
+    if (!inspector_follow(inspector, engine_sim(engine), error))
+        return false;
+    if (engine_has_ended(engine))
+        return controls_say(controls, "It has finished; R starts it again");
+    if (!inspector->launch && !inspector_settings(inspector)->changes)
+        inspector_settings(inspector)->changes = debugger->has_shown_changes = true;
+    inspector->is_open = controls->paused = true;
+    controls->single_steps = 0;
+    debugger->launches_wanted++;
+    debugger->holds = false;
+    return true;
+}
+
+// If the buffer on show has nothing bad, another may.
+static bool jump(G_GNUC_UNUSED const Command *command, void *target, GError **error) {
+    Debugger *debugger = ((DebugTarget *)target)->debugger;
+    Engine *engine = ((DebugTarget *)target)->controls->engine;
+    Inspector *inspector = &debugger->inspector;
+    if (!inspector_follow(inspector, engine_sim(engine), error))
+        return false;
+    inspector->is_open = inspector->wants_jump = true;
+    const Workspace *workspace = engine_workspace(engine);
+    const size_t shown = (size_t)inspector_settings(inspector)->buffer;
+    KsRun run = engine_side_run(engine);
+    for (size_t i = 0; !inspector->marked && !debugger->twin && i < workspace->count; i++) {
+        const Buffer *buffer = &workspace->buffers[(shown + i) % workspace->count];
+        const KsBuffer *declared = buffer->declared;
+        if (!buffer->memory || !type_is_float(declared->type) ||
+            (i > 0 && declared->role == KS_SCRATCH))
+            continue;
+        const HeatMap map = heat_map_of(declared, declared->type, buffer->shape, 1);
+        const Survey survey = heat_map_survey(&run, &map);
+        if (survey.nans + survey.infinities > 0)
+            inspector_mark(inspector, declared, survey.first_bad);
+    }
+    if (inspector->marked)
+        inspector_mark(inspector, inspector->marked, inspector->marked_index);
+    return run_complete(&run, error);
+}
+
+static bool show_timing(const Command *command, void *target, G_GNUC_UNUSED GError **error) {
+    Timings *shown = &((DebugTarget *)target)->debugger->timing.shown;
+    shown->is_open = command_switch(command, "on", shown->is_open);
+    return true;
+}
+
+// clang-format off
+static const CommandInfo rows[] = {
+    {"launch", "", "pause after one more launch", {{"Shift+N"}},
+     .handler = step_launch, .repeats = true, .pauses = true},
+    {"inspect", "[BUFFER|off] [NAME=VALUE...]", "inspect the buffers", {{"I"}},
+     .handler = inspect, .check = check_inspect},
+    {"adjust", .matches = names_inspector_setting,
+     .handler = inspect, .check = check_inspect, .repeats = true, .changes_state = true},
+    {"default", .matches = names_inspector_setting,
+     .handler = inspect, .check = check_inspect, .changes_state = true},
+    {"jump", "", "jump to the first bad value", {{"J"}},
+     .handler = jump},
+    {"compare", "[ID[/KERNEL]|off]", "compare with another device", {{"C"}},
+     .handler = compare, .check = check_compare},
+    {"timing", "[on|off]", "show where the time goes", {{"T"}},
+     .handler = show_timing},
+};
+// clang-format on
+
+const CommandGroup debug_commands = {rows, G_N_ELEMENTS(rows)};

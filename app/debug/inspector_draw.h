@@ -1,0 +1,15 @@
+// The inspector's picture: one heat map, or three in a comparison, with the numbers on them.
+#ifndef DEBUG_INSPECTOR_DRAW_H
+#define DEBUG_INSPECTOR_DRAW_H
+
+#include "debug/inspector.h"
+#include "debug/twin.h"
+
+// Fills in the frame's picture. `twin` is the other side of a comparison, or NULL.
+bool inspector_draw(Inspector *inspector, Engine *engine, const Twin *twin, Frame *frame,
+                    GError **error);
+
+// Replaces the report's settings, observables and plots with the inspector's, as last drawn.
+void inspector_report(const Inspector *inspector, Report *report);
+
+#endif

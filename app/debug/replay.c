@@ -1,0 +1,92 @@
+#include "debug/replay.h"
+
+#include <string.h>
+
+#include "debug/margins.h"
+
+typedef struct {
+    Workspace *workspace;
+    Queue *queue;
+} Side;
+
+static void side_clear(Side *side) {
+    g_clear_pointer(&side->workspace, workspace_free);
+    g_clear_pointer(&side->queue, queue_free);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Side, side_clear)
+
+static bool side_open(Side *side, Device *device, const Replay *replay, Engine *engine) {
+    side->queue = queue_new((QueueStyle){.by_job = true});
+    side->workspace = workspace_like(device, engine_sim(engine), engine_workspace(engine), NULL);
+    return side->workspace && workspace_fill(side->workspace, replay->start->contents, NULL) &&
+           engine_queue_step(engine, side->workspace, replay->rung, side->queue, NULL);
+}
+
+static bool do_job(const Side *side) {
+    DeviceTime unused = {0};
+    bool ok = true;
+    for (const Job *job = queue_job(side->queue, 0); ok && job && job == queue_job(side->queue, 0);)
+        ok = queue_advance(side->queue, side->workspace, NULL, &unused, NULL);
+    return ok;
+}
+
+static char *last_to_write(const Side *side, const KsBuffer *buffer, Fault *fault) {
+    size_t count = 0;
+    while (queue_job(side->queue, count))
+        count++;
+    while (count-- > 0) {
+        const Job *job = queue_job(side->queue, count);
+        if (job->kind == OPERATION_LAUNCH && job_may_change(job, buffer)) {
+            *fault = launch_fault(side->workspace, job, FAULT_MISMATCH);
+            return launch_name(side->workspace, job);
+        }
+        if (job->kind == OPERATION_SWAP && job_may_change(job, buffer))
+            buffer = job->buffer == buffer ? job->other : job->buffer;
+    }
+    return NULL;
+}
+
+// A grid that is sized to its device shares out the work otherwise, and its scratch with it.
+static GPtrArray *worth_comparing(const Job *a, const Job *b) {
+    const bool is_alike = memcmp(a->grid.size, b->grid.size, sizeof a->grid.size) == 0;
+    GPtrArray *buffers = g_ptr_array_new();
+    for (size_t i = 0; i < a->argument_count; i++) {
+        const KsBuffer *buffer = job_buffer(a, i);
+        if (a->writes >> i & 1 && !buffer->is_raw && (is_alike || buffer->role != KS_SCRATCH))
+            g_ptr_array_add(buffers, (void *)buffer);
+    }
+    return buffers;
+}
+
+static bool any_differs(const GPtrArray *buffers, const Side *a, const Side *b, double tolerance) {
+    Mismatch found = {0};
+    Word unused[2];
+    for (unsigned i = 0; found.count == 0 && i < buffers->len; i++)
+        buffers_compare(workspace_find(a->workspace, buffers->pdata[i]),
+                        workspace_find(b->workspace, buffers->pdata[i]), tolerance, &found, unused,
+                        NULL);
+    return found.count > 0;
+}
+
+char *replay_find_kernel(const Replay *replay, Engine *engine, const KsBuffer *differing,
+                         Fault *fault) {
+    g_auto(Side) a = {0};
+    g_auto(Side) b = {0};
+    if (!side_open(&a, engine_workspace(engine)->device, replay, engine) ||
+        !side_open(&b, replay->other, replay, engine))
+        return NULL;
+    g_autofree char *last = last_to_write(&a, differing, fault);
+    for (const Job *job, *other; (job = queue_job(a.queue, 0)) && (other = queue_job(b.queue, 0)) &&
+                                 g_strcmp0(job->kernel.name, other->kernel.name) == 0;) {
+        g_autoptr(GPtrArray) buffers = worth_comparing(job, other);
+        g_autofree char *name = buffers->len > 0 ? launch_name(a.workspace, job) : NULL;
+        const Fault own = name ? launch_fault(a.workspace, job, FAULT_MISMATCH) : *fault;
+        if (!do_job(&a) || !do_job(&b))
+            break;
+        if (any_differs(buffers, &a, &b, replay->tolerance)) {
+            *fault = own;
+            return g_steal_pointer(&name);
+        }
+    }
+    return g_steal_pointer(&last);
+}

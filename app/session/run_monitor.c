@@ -1,0 +1,191 @@
+#include "session/run_monitor.h"
+
+struct RunMonitor {
+    const Plan *plan;
+    Controls *controls;
+    const Mailbox *outbox;
+    Progress *progress;
+
+    Status status;
+    char *problem; // A diagnostic, or the crash that the run has come back from. Or NULL.
+    bool is_paused_by_problem;
+    unsigned halts_seen;
+    bool is_kept; // The supervisor has the state as it is now.
+};
+
+RunMonitor *run_monitor_new(const Plan *plan, Controls *controls, const Mailbox *outbox,
+                            Progress *progress) {
+    RunMonitor *monitor = g_new(RunMonitor, 1);
+    *monitor = (RunMonitor){plan,
+                            controls,
+                            outbox,
+                            progress,
+                            .problem = g_strdup(plan->problem),
+                            .is_paused_by_problem = plan->problem && plan->paused};
+    return monitor;
+}
+
+void run_monitor_free(RunMonitor *monitor) {
+    g_free(monitor->problem);
+    g_free(monitor);
+}
+
+Status run_monitor_status(const RunMonitor *monitor) {
+    return monitor->status;
+}
+
+void run_monitor_report(RunMonitor *monitor, const GError *error, bool lost_something) {
+    // After an illegal address, every call to CUDA fails until the process ends.
+    Device *device = engine_workspace(monitor->controls->engine)->device;
+    if (monitor->plan->guard && error->code == STATUS_FAILED && !device_answers(device))
+        guard_give_up(monitor->plan->guard, error->message);
+    controls_warn(monitor->controls, error->message);
+    fault_log_add_error(error);
+    if (lost_something)
+        monitor->status = STATUS_FAILED;
+}
+
+void run_monitor_report_step(RunMonitor *monitor, const GError *error) {
+    const bool is_unattended = plan_is_unattended(monitor->plan);
+    const bool has_failed = engine_has_failed(monitor->controls->engine);
+    run_monitor_report(monitor, error, is_unattended || !has_failed);
+    if (is_unattended && has_failed &&
+        error->code == STATUS_REFUSED) // A kernel did not build, say.
+        monitor->status = STATUS_REFUSED;
+    monitor->controls->quit |= is_unattended;
+}
+
+// The window shows it over the picture, so it needs no notice as well.
+static void log_problem(RunMonitor *monitor, const char *text) {
+    progress_hide(monitor->progress);
+    mailbox_send(monitor->outbox, (Message){MESSAGE_LOG, .text = g_strdup(text)});
+    monitor->controls->needs_redraw = true;
+}
+
+static void end_with(RunMonitor *monitor, Status status) {
+    monitor->status = status;
+    monitor->controls->quit = true;
+}
+
+static void handle_finding(RunMonitor *monitor) {
+    Debugger *debugger = monitor->plan->debugger;
+    g_autoptr(GError) dropped = g_steal_pointer(&debugger->dropped);
+    if (dropped) {
+        run_monitor_report(monitor, dropped, false);
+        if (plan_is_unattended(monitor->plan)) // A comparison that has stopped must not pass.
+            end_with(monitor, STATUS_FAILED);
+    }
+    if (!debugger->finding.text)
+        return;
+    g_autofree char *text = debugger_take_finding(debugger, monitor->controls->engine);
+    if (monitor->controls->quit)
+        return;
+    log_problem(monitor, text);
+    fault_log_add(debugger->finding.fault, text);
+    if (monitor->plan->reloader)
+        g_clear_pointer(&monitor->plan->reloader->problem, g_free);
+    g_free(monitor->problem);
+    monitor->problem = g_strconcat(
+        "Paused at a fault. J jumps to it, Space goes on, and R restarts.\n", text, NULL);
+    monitor->status = STATUS_FOUND;
+    monitor->controls->quit = plan_is_unattended(monitor->plan);
+    monitor->controls->paused = monitor->is_paused_by_problem = true;
+    monitor->controls->single_steps = 0;
+}
+
+static void follow_edits(RunMonitor *monitor) {
+    Controls *controls = monitor->controls;
+    g_autofree char *news = NULL;
+    g_autoptr(GError) error = NULL;
+    const Reload outcome = reloader_poll(monitor->plan->reloader, &controls->engine, &news, &error);
+    if (outcome == RELOAD_FAILED) {
+        log_problem(monitor, error->message);
+        fault_log_add_error(error);
+        if (plan_is_unattended(monitor->plan))
+            end_with(monitor, error->code == STATUS_REFUSED ? STATUS_REFUSED : STATUS_FAILED);
+    } else if (outcome == RELOAD_BEGUN) {
+        controls_say(controls, "Trying the edit…");
+    } else if (outcome != RELOAD_NOTHING) {
+        mailbox_send(monitor->outbox, (Message){MESSAGE_LOG, .text = g_strdup(news)});
+        controls_say(controls, "%s", news);
+    }
+    if (outcome != RELOAD_DONE)
+        return;
+    g_clear_pointer(&monitor->problem, g_free);
+    controls->paused &= !monitor->is_paused_by_problem;
+    monitor->is_paused_by_problem = monitor->is_kept = false;
+    monitor->controls->needs_redraw = true;
+}
+
+// A pause that a blow-up caused ends by itself with a restart.
+void run_monitor_check_halt(RunMonitor *monitor) {
+    Controls *controls = monitor->controls;
+    const Engine *engine = controls->engine;
+    if (engine_halt_count(engine) != monitor->halts_seen && engine_halt(engine)) {
+        progress_hide(monitor->progress);
+        controls_warn(controls, engine_halt(engine));
+        if (plan_is_unattended(monitor->plan) &&
+            monitor->status != STATUS_FOUND) // The fault is its cause.
+            monitor->status = STATUS_FAILED;
+        controls->quit |= plan_is_unattended(monitor->plan);
+        controls->is_paused_by_halt |= !controls->paused;
+        controls->paused = controls->needs_redraw = true;
+        controls->single_steps = 0;
+    } else if (controls->is_paused_by_halt && !engine_halt(engine) && engine_steps(engine) == 0) {
+        controls->paused = false;
+    }
+    controls->is_paused_by_halt &= controls->paused;
+    monitor->halts_seen = engine_halt_count(engine);
+}
+
+void run_monitor_release(RunMonitor *monitor) {
+    debugger_release(monitor->plan->debugger);
+    monitor->is_paused_by_problem = false;
+    g_clear_pointer(&monitor->problem, g_free);
+}
+
+char *run_monitor_problem(const RunMonitor *monitor, bool is_first_sim) {
+    const Reloader *reloader = monitor->plan->reloader;
+    return g_strdup(reloader && reloader->problem && is_first_sim ? reloader->problem
+                                                                  : monitor->problem);
+}
+
+void run_monitor_poll(RunMonitor *monitor, bool is_first_sim) {
+    const Plan *plan = monitor->plan;
+    Controls *controls = monitor->controls;
+    g_autofree char *warnings = engine_take_warnings(controls->engine);
+    if (warnings) {
+        progress_hide(monitor->progress);
+        controls_warn(controls, warnings);
+    }
+    if (controls->has_finished)
+        return;
+    if (plan->reloader && is_first_sim)
+        follow_edits(monitor);
+    handle_finding(monitor);
+    if (plan->guard && !monitor->is_kept && !engine_has_failed(controls->engine))
+        monitor->is_kept = !is_first_sim || guard_keep_state(plan->guard, controls->engine);
+}
+
+double run_monitor_interval(const RunMonitor *monitor) {
+    const Plan *plan = monitor->plan;
+    if (plan->reloader && plan->reloader->on_trial)
+        return RELOADER_SECONDS / 4;
+    return plan->reloader || (plan->guard && !monitor->is_kept) ? RELOADER_SECONDS : INFINITY;
+}
+
+bool run_monitor_has_new_halt(const RunMonitor *monitor) {
+    return engine_halt_count(monitor->controls->engine) != monitor->halts_seen;
+}
+
+void run_monitor_note_change(RunMonitor *monitor) {
+    monitor->is_kept = false;
+}
+
+void run_monitor_note_switch(RunMonitor *monitor) {
+    Controls *controls = monitor->controls;
+    monitor->halts_seen = engine_halt_count(controls->engine);
+    monitor->is_kept = false;
+    controls->paused = controls->is_paused_by_halt =
+        engine_halt(controls->engine) && !plan_is_unattended(monitor->plan);
+}

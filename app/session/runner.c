@@ -1,0 +1,448 @@
+#include "session/runner.h"
+
+#include "base/system.h"
+#include "core/drawing.h"
+#include "debug/debug_commands.h"
+#include "session/frame_request.h"
+#include "session/sim_commands.h"
+#include "session/tour_player.h"
+
+// On a CPU, a sim shows one picture in this long while an edit is being compiled. At full speed it
+// would make the build take three times as long.
+static const double yielding_seconds = 0.12;
+static const double tour_tick_seconds = 0.04; // Between looks at a tour's clock.
+
+struct Runner {
+    Plan plan;
+    GThread *thread;
+    Mailbox inbox, outbox;
+
+    Controls controls;
+    Deferred deferred;
+    RunMonitor *monitor;
+    SimSwitcher *switcher;
+    TourPlayer *tour;
+    SimTarget sim_target;
+    DebugTarget debug_target;
+    FrameRequest request;
+    Pace pace;
+    Log log;
+    Outcome outcome;
+
+    uint64_t first_step;     // The schedule's steps count on from here, even through a restart.
+    unsigned next_scheduled; // An index into the schedule.
+    unsigned switches_seen;
+    double step_end_time;
+    bool awaits_window; // It is carrying out a scheduled command.
+    bool is_tour_busy;  // It has just had something to do, and may have more.
+    bool is_stopped;
+};
+
+static void tell(void *listener, bool is_warning, const char *text) {
+    const Runner *runner = listener;
+    mailbox_send(&runner->outbox,
+                 (Message){is_warning ? MESSAGE_WARNING : MESSAGE_NOTICE, .text = g_strdup(text)});
+}
+
+// Steps.
+
+// The schedule and the log start here. A sketch that did not build at first gets here after its
+// edit.
+static void begin_counting(Runner *runner) {
+    Engine *engine = runner->controls.engine;
+    runner->first_step = engine_steps(engine);
+    runner->log = log_begin(engine, runner->plan.files, runner->plan.headless, runner->plan.steps);
+}
+
+static void count_step(Runner *runner, GError **error) {
+    Controls *controls = &runner->controls;
+    Engine *engine = controls->engine;
+    Outcome *outcome = &runner->outcome;
+    outcome->steps++;
+    outcome->timed_steps++;
+    outcome->work += engine_work(engine);
+    step_time_add(&outcome->time, &engine_timer(engine)->step);
+    controls->single_steps -= controls->single_steps > 0;
+    pace_count_step(&runner->pace, engine);
+    debugger_note_step(runner->plan.debugger, engine);
+    runner->request.has_stepped = true;
+    runner->step_end_time = now();
+    run_monitor_note_change(runner->monitor);
+    switcher_note_change(runner->switcher);
+    tour_player_count_step(runner->tour);
+    if (switcher_shows_first_sim(runner->switcher))
+        log_step(&runner->log, engine, outcome->steps, error);
+}
+
+// Pacing and timing start again when another engine has come on.
+static void follow_switch(Runner *runner) {
+    if (runner->switches_seen == switcher_switch_count(runner->switcher))
+        return;
+    runner->switches_seen = switcher_switch_count(runner->switcher);
+    pace_begin(&runner->pace, runner->controls.engine);
+    runner->outcome = (Outcome){.steps = runner->outcome.steps, .framing = runner->outcome.framing};
+}
+
+// If the work `is_required`, its failure counts in the exit status.
+static void flush_deferred(Runner *runner, bool is_required) {
+    g_autoptr(GError) error = NULL;
+    if (!deferred_flush(&runner->deferred, &runner->controls, &runner->outcome.framing, &error))
+        run_monitor_report(runner->monitor, error, is_required);
+}
+
+// Call it before leaving the state that the waiting saves were meant for.
+static void finish_saves(Runner *runner) {
+    Engine *engine = runner->controls.engine;
+    const uint64_t step = engine_steps(engine);
+    g_autoptr(GError) error = NULL;
+    if (runner->deferred.saves->len > 0 && engine_reach_step_end(engine, &error) &&
+        engine_steps(engine) > step)
+        count_step(runner, &error);
+    if (error)
+        run_monitor_report(runner->monitor, error, false);
+    flush_deferred(runner, false);
+}
+
+static bool yields_to_compiler(const Runner *runner) {
+    const Reloader *reloader = runner->plan.reloader;
+    return reloader && reloader->on_trial && switcher_shows_first_sim(runner->switcher) &&
+           !engine_device(runner->controls.engine)->is_gpu &&
+           now() - runner->step_end_time < yielding_seconds;
+}
+
+static bool wants_to_step(const Runner *runner) {
+    const Controls *controls = &runner->controls;
+    const Engine *engine = controls->engine;
+    const Debugger *debugger = runner->plan.debugger;
+    const bool is_unattended = plan_is_unattended(&runner->plan);
+    if (controls->has_finished || runner->awaits_window || engine_has_failed(engine) ||
+        engine_has_ended(engine) || plan_awaits_edit(&runner->plan) || runner->is_tour_busy)
+        return false;
+    const bool is_step_end_wanted = controls->quit || runner->deferred.saves->len > 0;
+    if (debugger->holds && !engine_is_preparing(engine) && !is_step_end_wanted)
+        return false;
+    if (controls->paused)
+        return controls->single_steps > 0 || debugger->launches_wanted > 0 ||
+               engine_is_mid_step(engine);
+    if ((is_unattended && runner->pace.film_rate == 0) || !is_at_picture(engine))
+        return true;
+    const bool is_held =
+        engine_sim(engine)->tool_holds && !runner->deferred.stroke.ends && !is_unattended;
+    return !is_held && !yields_to_compiler(runner) && pace_allows_step(&runner->pace, engine);
+}
+
+static void advance(Runner *runner) {
+    Controls *controls = &runner->controls;
+    Engine *engine = controls->engine;
+    g_autoptr(GError) error = NULL;
+    flush_deferred(runner, false);
+    switcher_snapshot_if_due(runner->switcher);
+    const uint64_t step = engine_steps(engine);
+    const bool was_preparing = engine_is_preparing(engine);
+    if (engine_advance(engine, &error) && engine_steps(engine) > step)
+        count_step(runner, &error);
+    controls->needs_redraw |= runner->plan.debugger->holds ||
+                              (was_preparing && !engine_is_preparing(engine)) ||
+                              runner->deferred.strokes->len > 0;
+    flush_deferred(runner, false);
+    if (error)
+        run_monitor_report_step(runner->monitor, error);
+}
+
+// Commands.
+
+// Returns what a command's handler works on, or NULL if the command is the window's.
+static void *target_of(Runner *runner, const Command *command) {
+    const struct {
+        const CommandGroup *group;
+        void *target;
+    } targets[] = {{&sim_commands, &runner->sim_target},
+                   {&switcher_commands, runner->switcher},
+                   {&tour_commands, runner->tour},
+                   {&debug_commands, &runner->debug_target}};
+    for (size_t i = 0; i < G_N_ELEMENTS(targets); i++)
+        if (targets[i].group == command->group)
+            return targets[i].target;
+    return NULL;
+}
+
+// Brings up to date what a saved scene records besides the sim.
+static void update_framing(Runner *runner) {
+    const Debugger *debugger = runner->plan.debugger;
+    Framing *framing = &runner->outcome.framing;
+    framing->shows_timing = debugger->timing.shown.is_open;
+    framing->inspected =
+        debugger->inspector.is_open ? inspector_buffer(&debugger->inspector)->name : NULL;
+    framing->commands = runner->plan.commands;
+    framing->guest = runner->plan.guest;
+    framing->is_guests = switcher_shows_first_sim(runner->switcher);
+    framing->scene_path = tour_player_scene_path(runner->tour);
+}
+
+// If the command `is_required`, its failure counts in the exit status.
+static void perform(Runner *runner, const Command *command, bool is_required) {
+    const CommandInfo *info = command->info;
+    const bool may_replace_state =
+        command->group == &switcher_commands || command->group == &tour_commands;
+    if (may_replace_state || (info->changes_state && !info->is_stroke))
+        finish_saves(runner);
+    const uint64_t step = engine_steps(runner->controls.engine);
+    if (!info->is_stroke)
+        flush_deferred(runner, false);
+    if (info->resumes)
+        run_monitor_release(runner->monitor);
+    update_framing(runner);
+    switcher_snapshot_before(runner->switcher, command);
+
+    g_autoptr(GError) error = NULL;
+    const bool is_done = info->handler(command, target_of(runner, command), &error);
+    follow_switch(runner);
+    // A change of device, for one, may have had to finish the step.
+    if (!may_replace_state && engine_steps(runner->controls.engine) > step)
+        count_step(runner, is_done ? &error : NULL);
+    if (error)
+        run_monitor_report(runner->monitor, error, is_required && !info->is_optional);
+    if (is_required || info->writes)
+        flush_deferred(runner, is_required);
+    runner->controls.needs_redraw = true;
+    run_monitor_note_change(runner->monitor);
+}
+
+// For a command of the schedule or of a tour. The run waits for one that is the window's.
+static void perform_scripted(Runner *runner, const Command *command, bool is_required) {
+    runner->awaits_window = !target_of(runner, command);
+    if (runner->awaits_window)
+        mailbox_send(&runner->outbox, (Message){MESSAGE_COMMAND, .command = command_copy(command)});
+    else
+        perform(runner, command, is_required);
+}
+
+static bool can_follow_script(const Runner *runner) {
+    return !runner->controls.has_finished && !runner->controls.quit && !runner->awaits_window &&
+           !plan_awaits_edit(&runner->plan);
+}
+
+// Returns whether the tour had something to do.
+static bool follow_tour(Runner *runner) {
+    if (!can_follow_script(runner))
+        return false;
+    if (tour_player_has_new_stop(runner->tour)) {
+        finish_saves(runner);
+        tour_player_open_stop(runner->tour);
+        follow_switch(runner);
+        return true;
+    }
+    const Command *due = NULL;
+    const bool was_busy = tour_player_advance(runner->tour, &due);
+    if (due)
+        perform_scripted(runner, due, plan_is_unattended(&runner->plan));
+    return was_busy;
+}
+
+static void follow_schedule(Runner *runner) {
+    const GArray *schedule = runner->plan.schedule;
+    while (can_follow_script(runner) && !engine_is_preparing(runner->controls.engine) &&
+           !run_monitor_has_new_halt(runner->monitor) && !runner->is_tour_busy &&
+           runner->next_scheduled < schedule->len) {
+        const Scheduled *next = &g_array_index(schedule, Scheduled, runner->next_scheduled);
+        if (next->step > runner->first_step + runner->outcome.steps)
+            return;
+        runner->next_scheduled++;
+        perform_scripted(runner, next->command, true);
+        runner->is_tour_busy = next->command->info->leaves_scene; // The tour has its turn first.
+    }
+}
+
+// Messages.
+
+static void explain_slow_exit(const Runner *runner) {
+    const Engine *engine = runner->controls.engine;
+    const StepTimer *timer = engine_timer(engine);
+    const bool is_slow = timer->mean_wall == 0 ? engine_is_preparing(engine) || timer->step.wall > 1
+                                               : timer->mean_wall > 1;
+    if (runner->plan.ends_on_whole_step && engine_is_mid_step(engine) && is_slow)
+        controls_warn(&runner->controls,
+                      "finishing the step, to write the files; another Ctrl-C gives them up");
+}
+
+static void note_seat(Runner *runner, const Seat *seat) {
+    runner->outcome.framing.seat = *seat;
+    if (runner->pace.film_rate == seat->film_rate)
+        return;
+    runner->pace.film_rate = seat->film_rate;
+    pace_begin(&runner->pace, runner->controls.engine);
+}
+
+static void handle_message(Runner *runner, const Message *message) {
+    if (message->seat.is_taken)
+        note_seat(runner, &message->seat);
+    if (message->kind == MESSAGE_FRAME) {
+        runner->request.frame = message->frame;
+        runner->request.time = now();
+        pace_request(&runner->pace, runner->controls.engine, !message->frame->as_it_stands);
+    } else if (message->kind == MESSAGE_COMMAND && !runner->controls.has_finished) {
+        perform(runner, message->command, false);
+        if (command_is(message->command, "quit"))
+            explain_slow_exit(runner);
+    }
+    pace_limit(&runner->pace, runner->controls.engine);
+    runner->awaits_window &= message->kind != MESSAGE_RESUME;
+    runner->is_stopped |= message->kind == MESSAGE_STOP;
+}
+
+static void add_report(Runner *runner, Frame *frame, bool is_stepping) {
+    Engine *engine = runner->controls.engine;
+    Debugger *debugger = runner->plan.debugger;
+    g_clear_pointer(&frame->report, report_unref);
+    Report *report = frame->report = engine_report(engine);
+    report->paused = runner->controls.paused || engine_has_failed(engine) ||
+                     engine_has_ended(engine) || plan_awaits_edit(&runner->plan);
+    report->at_rest = report->paused && !is_stepping;
+    report->problem =
+        run_monitor_problem(runner->monitor, switcher_shows_first_sim(runner->switcher));
+    tour_player_report(runner->tour, report);
+    debugger_report(debugger, frame);
+    g_autofree char *news = g_steal_pointer(&debugger->inspector.news);
+    if (news)
+        controls_say(&runner->controls, "%s", news);
+}
+
+static void answer_frame(Runner *runner, bool is_stepping) {
+    Controls *controls = &runner->controls;
+    if (!frame_request_is_due(&runner->request, controls->engine, is_stepping))
+        return;
+    flush_deferred(runner, false);
+    g_autoptr(GError) error = NULL;
+    if (!frame_request_draw(&runner->request, controls, runner->plan.debugger, is_stepping, &error))
+        run_monitor_report(runner->monitor, error, false);
+    Frame *frame = g_steal_pointer(&runner->request.frame);
+    add_report(runner, frame, is_stepping);
+    frame->is_filmed = frame->films && runner->pace.film_rate > 0 && !is_stepping &&
+                       !runner->awaits_window && !controls->has_finished && !runner->is_tour_busy;
+    if (frame->is_filmed && !controls->paused)
+        pace_count_film_frame(&runner->pace, controls->engine);
+    if (frame->is_filmed)
+        tour_player_count_film_frame(runner->tour);
+    if (runner->plan.guard && frame->has_picture)
+        runner->plan.guard->lifeline->is_settled = true;
+    mailbox_send(&runner->outbox, (Message){MESSAGE_FRAME, .frame = frame});
+}
+
+// The thread's loop.
+
+static bool should_finish(const Runner *runner) {
+    const Controls *controls = &runner->controls;
+    const Engine *engine = controls->engine;
+    const bool is_step_end_wanted =
+        runner->plan.ends_on_whole_step || runner->deferred.saves->len > 0;
+    const bool has_work_left = runner->awaits_window || runner->is_tour_busy ||
+                               runner->plan.debugger->finding.text ||
+                               (engine_is_preparing(engine) && !controls->quit) ||
+                               (engine_is_mid_step(engine) && is_step_end_wanted);
+    const bool has_run_out = plan_is_unattended(&runner->plan) && engine_has_ended(engine) &&
+                             !tour_player_has_more(runner->tour);
+    return !controls->has_finished && !has_work_left &&
+           (controls->quit || runner->outcome.steps == runner->plan.steps || has_run_out);
+}
+
+static void finish(Runner *runner) {
+    runner->controls.has_finished = true;
+    progress_hide(&runner->log.progress);
+    const GArray *schedule = runner->plan.schedule;
+    if (runner->next_scheduled < schedule->len && !runner->controls.quit) {
+        g_autofree char *text = g_strdup_printf(
+            "the run ended before step %" G_GUINT64_FORMAT ", so the --at commands from there on "
+            "did not run",
+            g_array_index(schedule, Scheduled, runner->next_scheduled).step);
+        controls_warn(&runner->controls, text);
+    }
+    mailbox_send(&runner->outbox, (Message){MESSAGE_FINISHED});
+}
+
+// How long the thread may sleep if no message comes.
+static double idle_seconds(const Runner *runner) {
+    return fmin(run_monitor_interval(runner->monitor),
+                tour_player_is_timed(runner->tour) ? tour_tick_seconds : INFINITY);
+}
+
+static void *run(void *data) {
+    Runner *runner = data;
+    while (!runner->is_stopped) {
+        const bool awaited_edit = plan_awaits_edit(&runner->plan);
+        run_monitor_poll(runner->monitor, switcher_shows_first_sim(runner->switcher));
+        if (awaited_edit && !plan_awaits_edit(&runner->plan))
+            begin_counting(runner);
+        run_monitor_check_halt(runner->monitor);
+        runner->is_tour_busy = follow_tour(runner);
+        follow_schedule(runner);
+        run_monitor_check_halt(runner->monitor);
+        if (should_finish(runner))
+            finish(runner);
+        if (runner->request.frame)
+            answer_frame(runner, wants_to_step(runner));
+
+        const bool is_stepping = wants_to_step(runner);
+        g_autoptr(Message) message = mailbox_receive(
+            &runner->inbox, is_stepping || runner->is_tour_busy ? 0 : idle_seconds(runner));
+        if (message)
+            handle_message(runner, message);
+        else if (is_stepping)
+            advance(runner);
+    }
+    return NULL;
+}
+
+Runner *runner_start(Engine *engine, Plan plan) {
+    Runner *runner = g_new0(Runner, 1);
+    Controls *controls = &runner->controls;
+    runner->plan = plan;
+    runner->inbox = mailbox_new(NULL);
+    runner->outbox = mailbox_new(plan.wake);
+    *controls =
+        (Controls){engine, plan.paused, .needs_redraw = true, .tell = tell, .listener = runner};
+    engine_set_looping(engine, !plan.headless);
+    runner->deferred = deferred_new();
+    runner->sim_target = (SimTarget){controls, &runner->deferred};
+    runner->debug_target = (DebugTarget){plan.debugger, controls};
+    runner->monitor =
+        run_monitor_new(&runner->plan, controls, &runner->outbox, &runner->log.progress);
+    runner->switcher = switcher_new(&runner->plan, controls, &runner->deferred, runner->monitor);
+    runner->tour =
+        tour_player_new((TourContext){&runner->plan, controls, runner->monitor, runner->switcher,
+                                      &runner->outbox, &runner->pace, &runner->outcome.framing});
+    if (!plan_awaits_edit(&plan))
+        begin_counting(runner);
+    runner->thread = g_thread_new("engine", run, runner);
+    return runner;
+}
+
+void runner_send(Runner *runner, Message message) {
+    mailbox_send(&runner->inbox, message);
+}
+
+Message *runner_receive(Runner *runner, bool wait) {
+    return mailbox_receive(&runner->outbox, wait ? INFINITY : 0);
+}
+
+Outcome runner_join(Runner *runner) {
+    Outcome *outcome = &runner->outcome;
+    runner_send(runner, (Message){MESSAGE_STOP});
+    g_thread_join(runner->thread);
+    update_framing(runner);
+    outcome->status = run_monitor_status(runner->monitor);
+    outcome->switch_seconds = runner->sim_target.switch_seconds;
+    outcome->current = runner->controls.engine;
+    outcome->first = switcher_first_engine(runner->switcher);
+    return *outcome;
+}
+
+void runner_free(Runner *runner) {
+    tour_player_free(runner->tour);
+    switcher_free(runner->switcher);
+    run_monitor_free(runner->monitor);
+    deferred_clear(&runner->deferred);
+    engine_free(runner->controls.engine);
+    mailbox_clear(&runner->inbox);
+    mailbox_clear(&runner->outbox);
+    g_free(runner);
+}

@@ -1,0 +1,356 @@
+#include "session/tour_player.h"
+
+#include "base/system.h"
+#include "session/guide.h"
+#include "session/tour_file.h"
+#include "session/tour_scene.h"
+#include "session/wings.h"
+
+struct TourPlayer {
+    TourContext run;
+    const SimList *sims;
+    Guide guide;
+    const KsSim *toured;  // The sim of the open stop.
+    unsigned scene_count; // The switcher's, when that stop was opened.
+    char *caption;        // Or NULL.
+    char *marked_path;    // The tour that stops were last added to, or NULL.
+    double tour_time;     // When the stop's clock was last moved on, or 0 while it stands still.
+    uint64_t rehearsed_steps; // Of the stop, when its clock last jumped.
+};
+
+// With nobody there and nothing recorded, a tour skips to whatever is next after so many steps.
+enum { REHEARSED_STEPS = 2 };
+
+static void set_caption(TourPlayer *player, const char *text) {
+    g_free(player->caption);
+    player->caption = *text ? g_strdup(text) : NULL;
+    player->run.controls->needs_redraw = true;
+    mailbox_send(player->run.outbox,
+                 (Message){MESSAGE_NOTICE}); // A window at rest has to be woken.
+}
+
+static bool plays_through(const TourPlayer *player) {
+    return tour_has_stops(player->guide.tour) && player->guide.is_unwatched;
+}
+
+bool tour_player_has_more(const TourPlayer *player) {
+    const Guide *guide = &player->guide;
+    return guide->tour &&
+           (!guide->is_open || guide->stop < guide->goal || plays_through(player) ||
+            (guide->stop + 1 < guide->tour->stops->len && tour_player_is_timed(player)));
+}
+
+static void note_opened(TourPlayer *player, bool has_worked) {
+    Guide *guide = &player->guide;
+    guide_note_opened(guide, has_worked);
+    player->toured = engine_sim(player->run.controls->engine);
+    player->scene_count = switcher_scene_count(player->run.switcher);
+    player->rehearsed_steps = 0;
+    set_caption(player, tour_stop(guide->tour, guide->goal)->caption->str);
+    if (plays_through(player))
+        engine_set_looping(player->run.controls->engine, true);
+    if (player->run.plan->guard && guide->tour == player->run.plan->tour)
+        player->run.plan->guard->lifeline->stop = guide->goal;
+}
+
+static void begin_tour(TourPlayer *player) {
+    const Plan *plan = player->run.plan;
+    player->guide.is_unwatched = plan->headless && plan->steps == NO_STEP_LIMIT;
+    if (!plan->tour)
+        return;
+    const bool has_come_back = plan->problem != NULL;
+    guide_take(&player->guide, tour_ref(plan->tour),
+               has_come_back ? MIN(plan->guard->lifeline->stop, plan->tour->stops->len - 1) : 0);
+    if (has_come_back || plan->is_at_first_stop)
+        note_opened(player, true);
+    if (has_come_back)
+        guide_skip_cues(&player->guide);
+}
+
+TourPlayer *tour_player_new(TourContext context) {
+    TourPlayer *player = g_new0(TourPlayer, 1);
+    player->run = context;
+    player->sims = engine_context(context.controls->engine)->sims;
+    begin_tour(player);
+    return player;
+}
+
+void tour_player_free(TourPlayer *player) {
+    guide_clear(&player->guide);
+    g_free(player->caption);
+    g_free(player->marked_path);
+    g_free(player);
+}
+
+static bool open_stop(TourPlayer *player, GError **error) {
+    const Tour *tour = player->guide.tour;
+    const Stop *stop = tour_stop(tour, player->guide.stop);
+    Engine *engine = player->run.controls->engine;
+    g_autoptr(Snapshot) saved = NULL;
+    if (stop_starts_anew(stop)) {
+        g_autoptr(Scene) scene = stop_scene(player->sims, tour, stop,
+                                            switcher_own_sim(player->run.switcher), &saved, error);
+        return scene && (switcher_open_scene(player->run.switcher, scene, saved, error) ||
+                         tour_blame(tour, stop->line, error));
+    }
+    if (player->guide.is_broken)
+        return false;
+    g_autoptr(Scene) scene = scene_copy(engine_scene(engine));
+    switcher_note_change(player->run.switcher);
+    run_monitor_release(player->run.monitor);
+    player->run.controls->paused = false;
+    return stop_apply(tour, stop, scene, error) &&
+           (engine_change(engine, scene, stop->preset || stop->input, error) ||
+            tour_blame(tour, stop->line, error));
+}
+
+// Whether the user has gone to another sim than the stop's.
+static bool is_away(const TourPlayer *player) {
+    return !sims_are_same(player->sims, player->toured, engine_sim(player->run.controls->engine));
+}
+
+const char *tour_player_scene_path(const TourPlayer *player) {
+    const Tour *tour = player->guide.tour;
+    return tour && tour->is_scene && player->guide.is_open && !player->guide.is_broken &&
+                   player->scene_count == switcher_scene_count(player->run.switcher) &&
+                   !is_away(player)
+               ? tour->name
+               : NULL;
+}
+
+static void head_for(TourPlayer *player, unsigned stop) {
+    guide_go(&player->guide, stop,
+             !is_away(player) && !engine_has_failed(player->run.controls->engine));
+}
+
+// After the last stop, a tour with someone at the window starts again.
+static bool move_on(TourPlayer *player) {
+    const Guide *guide = &player->guide;
+    const bool is_last = guide->stop + 1 == guide->tour->stops->len;
+    if (is_last && plan_is_unattended(player->run.plan)) {
+        player->run.controls->quit |= plays_through(player);
+        return false;
+    }
+    head_for(player, is_last ? 0 : guide->stop + 1);
+    return true;
+}
+
+// A stop's clock follows the wall clock. In a recording it follows the frames instead, and in a
+// headless run it jumps to whatever is due next.
+static void keep_time(TourPlayer *player) {
+    Guide *guide = &player->guide;
+    const Engine *engine = player->run.controls->engine;
+    const double time = now();
+    const double passed = player->tour_time > 0 ? time - player->tour_time : 0;
+    const bool runs = player->run.pace->film_rate == 0 && tour_player_is_timed(player) &&
+                      !engine_is_preparing(engine);
+    player->tour_time = runs ? time : 0;
+    if (!runs)
+        return;
+    if (!player->run.plan->headless) {
+        guide->seconds += passed;
+    } else if (engine_has_ended(engine) || engine_has_failed(engine) ||
+               (plays_through(player) &&
+                guide->steps >= player->rehearsed_steps + REHEARSED_STEPS &&
+                !guide_awaits_steps(guide))) {
+        guide->seconds = guide_next_time(guide);
+        player->rehearsed_steps = guide->steps;
+    }
+}
+
+// With --advance, a pause or a visit to another sim does not stop the clock, so a kiosk goes on.
+bool tour_player_is_timed(const TourPlayer *player) {
+    const Guide *guide = &player->guide;
+    return guide->tour && guide->is_open && !player->run.controls->has_finished &&
+           (!(player->run.controls->paused || is_away(player)) || guide->advance > 0 ||
+            guide->is_unwatched) &&
+           isfinite(guide_next_time(guide));
+}
+
+bool tour_player_has_new_stop(const TourPlayer *player) {
+    return player->guide.tour && !player->guide.is_open;
+}
+
+void tour_player_open_stop(TourPlayer *player) {
+    const Controls *controls = player->run.controls;
+    g_autoptr(GError) error = NULL;
+    mailbox_send(player->run.outbox, (Message){MESSAGE_NEW_STOP});
+    note_opened(player, open_stop(player, &error));
+    if (error)
+        run_monitor_report(player->run.monitor, error, plan_is_unattended(player->run.plan));
+    else if (engine_has_pending_settings(controls->engine) &&
+             engine_timer(controls->engine)->mean_wall > 1)
+        controls_say(controls, "This takes effect once the step under way is done");
+    player->tour_time = 0;
+}
+
+// --no-panel overrules a tour. A pause is left out where nobody would see it, or could end it.
+static bool is_wanted(const TourPlayer *player, const Command *command) {
+    if (command_is(command, "panel"))
+        return !player->run.plan->hides_panel;
+    const bool is_skipping = player->guide.stop < player->guide.goal;
+    return !(command->info->pauses && (is_skipping || player->run.plan->headless));
+}
+
+bool tour_player_advance(TourPlayer *player, const Command **due) {
+    Guide *guide = &player->guide;
+    if (!guide->tour)
+        return false;
+    keep_time(player);
+    if (engine_is_preparing(player->run.controls->engine))
+        return false;
+    const Cue *cue = is_away(player) ? NULL : guide_take_cue(guide);
+    if (cue && is_wanted(player, cue->command))
+        *due = cue->command;
+    return cue || guide_hurry(guide) || (guide_has_stayed_its_time(guide) && move_on(player));
+}
+
+void tour_player_count_film_frame(TourPlayer *player) {
+    if (tour_player_is_timed(player))
+        player->guide.seconds += 1.0 / player->run.pace->film_rate;
+}
+
+void tour_player_count_step(TourPlayer *player) {
+    Guide *guide = &player->guide;
+    if (!guide->tour || (is_away(player) && !tour_player_is_timed(player)))
+        return;
+    guide->steps++;
+    if (player->run.plan->headless && player->run.pace->film_rate == 0 && !plays_through(player))
+        guide->seconds += pace_step_seconds(player->run.controls->engine);
+}
+
+static Tour *read_tour(const TourPlayer *player, const char *name, GError **error) {
+    g_autoptr(Tour) tour =
+        check_not_pipe(name, error) ? tour_read(player->run.plan->commands, name, error) : NULL;
+    return tour && tour_check_code(tour, player->run.plan->guest, error) ? g_steal_pointer(&tour)
+                                                                         : NULL;
+}
+
+static bool start_tour(const Command *command, void *target, GError **error) {
+    TourPlayer *player = target;
+    g_autoptr(Tour) tour = read_tour(player, command->argument, error);
+    if (!tour ||
+        !tour_check(player->sims, tour, switcher_own_sim(player->run.switcher), NULL, error))
+        return false;
+    guide_take(&player->guide, g_steal_pointer(&tour), 0);
+    return true;
+}
+
+static bool choose_stop(const Command *command, void *target, GError **error) {
+    TourPlayer *player = target;
+    const Guide *guide = &player->guide;
+    if (!guide->tour)
+        return refusal(error, "there is no tour; G lists some, and Ctrl+T begins your own");
+    const int64_t count = guide->tour->stops->len;
+    const int direction = command_direction(command);
+    uint64_t number = 0;
+    if (direction == 0 && !parse_count(command->argument, "the stop", INT32_MAX, &number, error))
+        return false;
+    const int64_t goal = direction != 0 ? (int64_t)guide->goal + direction : (int64_t)number - 1;
+    if (direction == 0 && (goal < 0 || goal >= count))
+        return refusal(error, "the stops are numbered from 1 to %d", (int)count);
+    if ((goal < 0 || goal >= count) && !is_away(player))
+        return controls_say(player->run.controls, "This is the %s stop",
+                            goal < 0 ? "first" : "last");
+    head_for(player, (unsigned)CLAMP(goal, 0, count - 1));
+    return true;
+}
+
+// A talk that is under way keeps its place. Otherwise the run is then at the new stop.
+static void follow_addition(TourPlayer *player, Tour *tour, bool is_running) {
+    Guide *guide = &player->guide;
+    const bool has_talk = tour_has_stops(guide->tour);
+    if (has_talk && !is_running)
+        return;
+    if (has_talk && guide->goal + 1 < guide->tour->stops->len && guide->goal < tour->stops->len) {
+        guide_renew(guide, tour_ref(tour));
+        return;
+    }
+    guide_take(guide, tour_ref(tour), tour->stops->len - 1);
+    note_opened(player, true);
+    guide_skip_cues(guide);
+}
+
+// A stop that is added during a pause keeps the state, in a checkpoint.
+static bool add_stop(const Command *command, void *target, GError **error) {
+    TourPlayer *player = target;
+    const char *caption = command->argument;
+    Controls *controls = player->run.controls;
+    const Tour *running = player->guide.tour;
+    const bool is_users = tour_has_stops(running) && !running->is_built_in;
+    const bool keeps_state = controls->paused && engine_steps(controls->engine) > 0;
+    if (is_users || !player->marked_path) {
+        g_free(player->marked_path);
+        player->marked_path = is_users ? g_strdup(running->name) : unused_path("tour", ".ini");
+    }
+    const char *path = player->marked_path;
+    if (!scene_file_add_stop(controls->engine, player->run.framing, path,
+                             *caption ? caption : engine_sim(controls->engine)->title, keeps_state,
+                             error)) {
+        g_prefix_error(error, "no stop was added: ");
+        return false;
+    }
+    g_autoptr(Tour) tour = read_tour(player, path, error);
+    if (tour)
+        follow_addition(player, tour, is_users);
+    return tour && controls_say(controls, "Added stop %u to %s%s", tour->stops->len, path,
+                                keeps_state ? ", with the state as it is"
+                                            : ". It starts afresh; pause first to keep a moment.");
+}
+
+static bool check_advance(const Command *command, G_GNUC_UNUSED const CommandContext *context,
+                          GError **error) {
+    return guide_set_advance(NULL, command->argument, error);
+}
+
+static bool set_advance(const Command *command, void *target, GError **error) {
+    TourPlayer *player = target;
+    Guide *guide = &player->guide;
+    return guide_set_advance(guide, command->argument, error) &&
+           controls_say(player->run.controls, guide->is_held ? "The tour waits for Page Down"
+                                              : guide->advance > 0
+                                                  ? "The tour moves on by itself"
+                                                  : "The tour keeps its own times");
+}
+
+void tour_player_report(const TourPlayer *player, Report *report) {
+    const Guide *guide = &player->guide;
+    if (guide->tour && is_away(player))
+        return;
+    report->caption = g_strdup(player->caption);
+    if (tour_has_stops(guide->tour)) {
+        report->stop = guide->goal + 1;
+        report->stops = guide->tour->stops->len;
+    }
+}
+
+static bool show_caption(const Command *command, void *target, GError **error) {
+    if (!caption_check(command->argument, error))
+        return false;
+    set_caption(target, command->argument);
+    return true;
+}
+
+static bool names_scene_or_tour(const char *argument) {
+    return has_extension(argument, ".ini");
+}
+
+// clang-format off
+static const CommandInfo rows[] = {
+    {"tour", "NAME|FILE.ini", "start a tour",
+     .handler = start_tour, .leaves_scene = true},
+    {"open", .matches = names_scene_or_tour,
+     .handler = start_tour, .changes_state = true, .leaves_scene = true},
+    {"stop", "[NUMBER|next|previous]", "next or previous stop of the tour",
+     {{"PageDown", "next"}, {"PageUp", "previous"}},
+     .handler = choose_stop, .leaves_scene = true},
+    {"mark", "[CAPTION...]", "add this scene to your tour", {{"Ctrl+T"}},
+     .handler = add_stop, .writes = true},
+    {"advance", "SECONDS|off", "let the tour move on by itself, or never",
+     .handler = set_advance, .check = check_advance},
+    {"caption", "[TEXT...]", "show a caption below the picture, or none",
+     .handler = show_caption},
+};
+// clang-format on
+
+const CommandGroup tour_commands = {rows, G_N_ELEMENTS(rows)};

@@ -1,0 +1,348 @@
+#include "ui/view_commands.h"
+
+#include <string.h>
+
+#include "core/settings.h"
+#include "debug/inspector.h"
+#include "ui/gallery.h"
+
+enum { FEWEST_TEXT_STEPS = -3, MOST_TEXT_STEPS = 5 };
+
+static View *view_of(void *target) {
+    return ((ViewTarget *)target)->view;
+}
+
+static bool send_to_engine(void *target, const char *name, const char *argument, GError **error) {
+    ViewTarget *ui = target;
+    ui->for_engine = command_new(ui->view->commands, name, argument, error);
+    return ui->for_engine != NULL;
+}
+
+// The panel. While the gallery is open, the same keys serve that instead.
+
+// The name by which `adjust` and `default` know the selected setting.
+static char *selected_name(const View *view) {
+    return g_strconcat(view->report->inspection.is_open ? INSPECTOR_PREFIX : "",
+                       setting_name(view->report->knobs->sim, view->selected), NULL);
+}
+
+static bool check_select(const Command *command, const CommandContext *context, GError **error) {
+    return command_direction(command) != 0 ||
+           setting_find(context->scene->sim, command->argument, error) >= 0;
+}
+
+static bool select_setting(const Command *command, void *target, GError **error) {
+    View *view = view_of(target);
+    const int direction = command_direction(command);
+    if (view->cover == COVER_GALLERY) {
+        view->tile = gallery_tile_beside(view, 0, direction);
+        return true;
+    }
+    const KsSim *sim = view->report->knobs->sim;
+    const int named = direction == 0 ? setting_find(sim, command->argument, error) : -1;
+    if (direction != 0)
+        view_select_along(view, direction);
+    else if (named >= 0)
+        view->selected = (size_t)named;
+    if (view->panel_hidden)
+        view_notify(view, false, setting_name(sim, view->selected));
+    return direction != 0 || named >= 0;
+}
+
+static bool change_setting(const Command *command, void *target, GError **error) {
+    View *view = view_of(target);
+    if (view->cover == COVER_GALLERY) {
+        view->tile = gallery_tile_beside(view, command->numbers[0] > 0 ? 1 : -1, 0);
+        return true;
+    }
+    g_autofree char *name = selected_name(view);
+    g_autofree char *argument = g_strconcat(name, " ", command->argument, NULL);
+    return send_to_engine(target, "adjust", argument, error);
+}
+
+static bool reset_setting(G_GNUC_UNUSED const Command *command, void *target, GError **error) {
+    View *view = view_of(target);
+    g_autofree char *name = selected_name(view);
+    return view->cover == COVER_GALLERY || send_to_engine(target, "default", name, error);
+}
+
+static void open_prompt(View *view, PromptKind kind) {
+    view->prompt = kind;
+    view->cover = COVER_NONE;
+    g_string_truncate(view->typed, 0);
+}
+
+static bool type_value(G_GNUC_UNUSED const Command *command, void *target,
+                       G_GNUC_UNUSED GError **error) {
+    View *view = view_of(target);
+    if (view->cover == COVER_GALLERY)
+        ((ViewTarget *)target)->for_engine = gallery_command(view);
+    else
+        open_prompt(view, PROMPT_VALUE);
+    view->cover = COVER_NONE;
+    return true;
+}
+
+static bool type_command(G_GNUC_UNUSED const Command *command, void *target,
+                         G_GNUC_UNUSED GError **error) {
+    open_prompt(view_of(target), PROMPT_COMMAND);
+    return true;
+}
+
+Command *view_submit(View *view, GError **error) {
+    const PromptKind prompt = view->prompt;
+    view->prompt = PROMPT_NONE;
+    if (view->typed->len == strspn(view->typed->str, " "))
+        return NULL;
+    if (prompt == PROMPT_COMMAND)
+        return command_parse(view->commands, view->typed->str, error);
+    g_autofree char *assignment = g_strconcat(
+        setting_name(view->report->knobs->sim, view->selected), "=", view->typed->str, NULL);
+    return command_new(view->commands, view->report->inspection.is_open ? "inspect" : "set",
+                       assignment, error);
+}
+
+// clang-format off
+static const CommandInfo panel_rows[] = {
+    {"select", "[NAME|next|previous]", "choose a parameter", {{"Up", "previous"}, {"Down", "next"}},
+     .handler = select_setting, .check = check_select, .repeats = true, .needs_picture = true},
+    {"change", "PRESSES", "change it; Shift coarse, Alt fine",
+     {{"Left", "-1"}, {"Right", "1"}, {"Shift+Left", "-10"}, {"Shift+Right", "10"},
+      {"Alt+Left", "-0.1"}, {"Alt+Right", "0.1"}},
+     .handler = change_setting, .numeric = true, .repeats = true, .needs_picture = true},
+    {"type", "", "type its value", {{"Enter"}},
+     .handler = type_value, .needs_picture = true},
+    {"reset", "", "back to its default", {{"Backspace"}},
+     .handler = reset_setting, .needs_picture = true},
+    {"prompt", "", "type a command", {{"F2"}},
+     .handler = type_command, .needs_picture = true},
+};
+// clang-format on
+
+const CommandGroup panel_commands = {panel_rows, G_N_ELEMENTS(panel_rows)};
+
+// The camera.
+
+// One of a command's numbers, or `absent` if it was left out.
+static double number_at(const Command *command, size_t index, double absent) {
+    return index < command->number_count ? CLAMP(command->numbers[index], -1e9, 1e9) : absent;
+}
+
+// Zooms the goal, keeping the point at (x, y) of the picture where it is, and then moves it.
+static void aim(View *view, double factor, double x, double y, double right, double down) {
+    Viewport viewport = view_viewport(view);
+    viewport.camera = view->goal;
+    const KsRect before = viewport_rect(viewport, view->world);
+    viewport.camera.zoom *= factor;
+    const KsRect after = viewport_rect(viewport, view->world);
+    viewport.camera.x =
+        (before.x + x * before.width + (0.5 - x + right) * after.width) / view->world.width;
+    viewport.camera.y =
+        (before.y + y * before.height + (0.5 - y + down) * after.height) / view->world.height;
+    view->goal = viewport_confine(viewport, view->world);
+}
+
+// Without a picture, the world that it will be confined to is not known.
+static void put_camera(View *view, Camera camera) {
+    Viewport viewport = view_viewport(view);
+    viewport.camera = camera;
+    view->goal = !view->has_picture     ? camera
+                 : view->world.is_space ? lens_confine(camera, view->world)
+                                        : viewport_confine(viewport, view->world);
+    view->camera.yaw = view->goal.yaw + remainder(view->camera.yaw - view->goal.yaw, 360);
+}
+
+static bool zoom(const Command *command, void *target, G_GNUC_UNUSED GError **error) {
+    View *view = view_of(target);
+    const double factor = number_at(command, 0, 1);
+    if (view->world.is_space) {
+        view->goal.zoom *= factor;
+        view->goal = lens_confine(view->goal, view->world);
+    } else {
+        aim(view, factor, number_at(command, 1, 0.5), number_at(command, 2, 0.5), 0, 0);
+    }
+    return true;
+}
+
+static bool pan(const Command *command, void *target, G_GNUC_UNUSED GError **error) {
+    View *view = view_of(target);
+    const double right = number_at(command, 0, 0);
+    const double down = number_at(command, 1, 0);
+    if (view->world.is_space) {
+        view->goal.x += right / view->goal.zoom;
+        view->goal.y += down / view->goal.zoom;
+        view->goal = lens_confine(view->goal, view->world);
+    } else {
+        view->goal =
+            view->camera; // There is no glide, so that a drag holds the picture under the pointer.
+        aim(view, 1, 0.5, 0.5, right, down);
+        view->camera = view->goal;
+    }
+    return true;
+}
+
+static bool orbit(const Command *command, void *target, G_GNUC_UNUSED GError **error) {
+    View *view = view_of(target);
+    if (!view->world.is_space)
+        return true;
+    view->goal.yaw += remainder(number_at(command, 0, 0), 360);
+    view->goal.pitch += number_at(command, 1, 0);
+    view->goal = lens_confine(view->goal, view->world);
+    return true;
+}
+
+static bool pick(const Command *command, void *target, GError **error) {
+    View *view = view_of(target);
+    const Sky *sky = ((ViewTarget *)target)->sky;
+    if (!sky)
+        return true;
+    const Lens lens = lens_of(view_viewport(view), view->world);
+    const Point at = {command->numbers[0] * lens.width, command->numbers[1] * lens.height};
+    size_t number = 0;
+    const char *param = sky_pick(sky, &lens, at, &number);
+    g_autofree char *assignment = param ? g_strdup_printf("%s=%zu", param, number) : NULL;
+    return !assignment || send_to_engine(target, "set", assignment, error);
+}
+
+static bool point(const Command *command, void *target, G_GNUC_UNUSED GError **error) {
+    View *view = view_of(target);
+    view->has_pointer = command->number_count == 2;
+    view->pointer = (Point){command->numbers[0], command->numbers[1]};
+    return true;
+}
+
+static bool go_home(G_GNUC_UNUSED const Command *command, void *target,
+                    G_GNUC_UNUSED GError **error) {
+    View *view = view_of(target);
+    view->camera.yaw = remainder(view->camera.yaw, 360); // So that it glides the short way round.
+    view->goal = CAMERA_HOME;
+    return true;
+}
+
+static bool set_camera(const Command *command, void *target, G_GNUC_UNUSED GError **error) {
+    put_camera(view_of(target), (Camera){number_at(command, 0, 0), number_at(command, 1, 0),
+                                         fmax(number_at(command, 2, 0), 1e-9),
+                                         number_at(command, 3, 0), number_at(command, 4, 0)});
+    return true;
+}
+
+// clang-format off
+static const CommandInfo camera_rows[] = {
+    {"zoom", "FACTOR [X] [Y]", "zoom about a point of the picture, from 0 to 1",
+     .handler = zoom, .numeric = true, .needs_picture = true},
+    {"pan", "X Y", "move the view by parts of the picture's size",
+     .handler = pan, .numeric = true, .needs_picture = true},
+    {"orbit", "RIGHT UP", "go round a 3D view, by degrees",
+     .handler = orbit, .numeric = true, .needs_picture = true},
+    {"pick", "X Y", "pick what is at a point of a 3D view, from 0 to 1",
+     .handler = pick, .numeric = true, .needs_picture = true},
+    {"point", "[X] [Y]", "point into the picture, from 0 to 1; or at nothing",
+     .handler = point, .numeric = true, .needs_picture = true},
+    {"home", "", "reset the view", {{"Home"}},
+     .handler = go_home, .needs_picture = true},
+    {"camera", "X Y ZOOM [YAW] [PITCH]", "put the view where a scene's [view] would",
+     .handler = set_camera, .numeric = true},
+};
+// clang-format on
+
+const CommandGroup camera_commands = {camera_rows, G_N_ELEMENTS(camera_rows)};
+
+// The window and its overlays.
+
+static bool set_fullscreen(const Command *command, void *target, G_GNUC_UNUSED GError **error) {
+    View *view = view_of(target);
+    view->fullscreen = command_switch(command, "on", view->fullscreen);
+    return true;
+}
+
+static bool show_panel(const Command *command, void *target, G_GNUC_UNUSED GError **error) {
+    View *view = view_of(target);
+    view->panel_hidden = !command_switch(command, "on", !view->panel_hidden);
+    return true;
+}
+
+static bool set_theme(const Command *command, void *target, G_GNUC_UNUSED GError **error) {
+    View *view = view_of(target);
+    view->light = command_switch(command, "light", view->light);
+    return true;
+}
+
+static bool change_text_size(const Command *command, void *target, G_GNUC_UNUSED GError **error) {
+    View *view = view_of(target);
+    view->text_steps =
+        (int)CLAMP(view->text_steps + command->numbers[0], FEWEST_TEXT_STEPS, MOST_TEXT_STEPS);
+    return true;
+}
+
+static bool set_text_size(const Command *command, void *target, G_GNUC_UNUSED GError **error) {
+    view_of(target)->text_steps =
+        (int)CLAMP(command->numbers[0], FEWEST_TEXT_STEPS, MOST_TEXT_STEPS);
+    return true;
+}
+
+static void set_cover(View *view, Cover cover, const Command *command) {
+    const bool is_wanted = command_switch(command, "on", view->cover == cover);
+    view->cover = is_wanted ? cover : view->cover == cover ? COVER_NONE : view->cover;
+    view->tile = gallery_tile_of_sim(view);
+    view->notice_ends = 0;
+}
+
+static bool show_gallery(const Command *command, void *target, G_GNUC_UNUSED GError **error) {
+    set_cover(view_of(target), COVER_GALLERY, command);
+    return true;
+}
+
+static bool show_help(const Command *command, void *target, G_GNUC_UNUSED GError **error) {
+    set_cover(view_of(target), COVER_HELP, command);
+    return true;
+}
+
+static bool show_card(const Command *command, void *target, G_GNUC_UNUSED GError **error) {
+    View *view = view_of(target);
+    view->card = command_switch(command, "on", view->card);
+    view->notice_ends = 0;
+    return true;
+}
+
+static bool close_uppermost(G_GNUC_UNUSED const Command *command, void *target, GError **error) {
+    View *view = view_of(target);
+    const bool was_busy = view_is_busy(view) || view->card;
+    view->card &= view_is_busy(view);
+    view->cover = COVER_NONE;
+    view->prompt = PROMPT_NONE;
+    view->notice_ends = 0;
+    if (was_busy)
+        return true;
+    if (view_problem(view)) {
+        view->dismissed = g_strdup(view->report->problem);
+        return true;
+    }
+    if (view->report->inspection.is_open)
+        return send_to_engine(target, "inspect", "off", error);
+    return !view->report->timings.is_open || send_to_engine(target, "timing", NULL, error);
+}
+
+// clang-format off
+static const CommandInfo window_rows[] = {
+    {"fullscreen", "[on|off]", "full screen", {{"F"}, {"F11"}},
+     .handler = set_fullscreen, .needs_picture = true},
+    {"panel", "[on|off]", "hide or show the panel", {{"P"}},
+     .handler = show_panel},
+    {"theme", "[light|dark]", "light or dark theme", {{"L"}},
+     .handler = set_theme},
+    {"text", "STEPS", "text size", {{"Ctrl+Up", "1"}, {"Ctrl+Down", "-1"}},
+     .handler = change_text_size, .numeric = true, .repeats = true, .needs_picture = true},
+    {"font", "STEPS", "set the text size, from -3 to 5",
+     .handler = set_text_size, .numeric = true},
+    {"gallery", "[on|off]", "gallery of sims and tours", {{"G"}},
+     .handler = show_gallery, .needs_picture = true},
+    {"about", "[on|off]", "what this shows, and what to try", {{"A"}},
+     .handler = show_card, .needs_picture = true},
+    {"help", "", "show the keys", {{"H"}, {"F1"}},
+     .handler = show_help, .needs_picture = true},
+    {"close", "", "close an overlay", {{"Escape"}},
+     .handler = close_uppermost, .needs_picture = true},
+};
+// clang-format on
+
+const CommandGroup window_commands = {window_rows, G_N_ELEMENTS(window_rows)};

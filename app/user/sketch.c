@@ -1,0 +1,203 @@
+#include "user/sketch.h"
+
+#include <string.h>
+
+#include "base/fault.h"
+#include "compile/macros.h"
+#include "io/file.h"
+#include "user/sketch_actions.h"
+#include "user/sketch_data.h"
+#include "user/sketch_declaration.h"
+#include "user/sketch_model.h"
+#include "user/sketch_run.h"
+
+enum { MOST_IN_FULL = 4 }; // More results than this share their lines of the panel.
+enum { MOST_DECLARATIONS = 1000 };
+static const char marker[] = "//:";
+
+bool is_sketch_path(const char *path) {
+    return has_extension(path, ".cl") || has_extension(path, ".cu");
+}
+
+const KsSim *sketch_sim(const Sketch *sketch) {
+    return &sketch->sim;
+}
+
+Sketch *sketch_blank(const char *name) {
+    Sketch *sketch = g_new0(Sketch, 1);
+    sketch->text = g_string_chunk_new(1024);
+    sketch->macros = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    sketch->program.path = sketch_keep(sketch, g_strdup(name));
+    const unsigned needs = KS_NEEDS_COMPILER | (has_extension(name, ".cu") ? KS_NEEDS_CUDA : 0);
+    sketch->rung = (KsRung){"sketch", "The sketch's own kernels.", NULL, needs};
+    sketch->preset = (KsPreset){"default", "The parameters as the sketch declares them.", "", 1};
+    sketch->sim = (KsSim){
+        .name = sketch_keep(sketch, g_utf8_make_valid(name, (gssize)strlen(name) - 3)),
+        .title = sketch_keep(sketch, g_utf8_make_valid(name, -1)),
+        .help = "A sketch. Edit it and save, and the window follows.",
+        .params_size = sizeof(double) * MOST_PARAMS,
+        .params = sketch->params,
+        .presets = &sketch->preset,
+        .presets_count = 1,
+        .buffers = sketch->buffer_list,
+        .observables = sketch->observables,
+        .rungs = &sketch->rung,
+        .rungs_count = 1,
+        .tolerance = USUAL_SKETCH_TOLERANCE,
+        .step_name = "step",
+        .rate_unit = "M items/s",
+    };
+    sketch_set_callbacks(&sketch->sim);
+    return sketch;
+}
+
+void sketch_free(void *sketch) {
+    Sketch *own = sketch;
+    g_clear_pointer(&own->source, source_free);
+    g_clear_pointer(&own->tokens, g_array_unref);
+    g_string_chunk_free(own->text);
+    g_hash_table_unref(own->macros);
+    g_free(own);
+}
+
+static double read_setting(Declaration *declaration, const char *name, double least, double most) {
+    phrase_takes(&declaration->phrase, "=");
+    const double value = phrase_sum(&declaration->phrase).value;
+    if (!(value >= least && value <= most))
+        phrase_refuse(&declaration->phrase, "%s must be from %s to %s", name,
+                      format_exact(least).text, format_exact(most).text);
+    return value;
+}
+
+// In the order in which they are read, so that a line may use what a later one declares.
+enum { PARAM, BUFFER, SCRATCH, RESULT, START, STEP, DRAG, VIEW, TITLE, SPEED, TOLERANCE, KEYWORDS };
+static const char *const keywords[KEYWORDS] = {"param", "buffer", "scratch",  "result",
+                                               "start", "step",   "drag",     "view",
+                                               "title", "speed",  "tolerance"};
+
+static int round_of(int keyword) {
+    return keyword == PARAM ? 0 : keyword <= RESULT ? 1 : 2;
+}
+
+static void declare(Declaration *declaration, int keyword) {
+    Sketch *sketch = declaration->sketch;
+    Phrase *phrase = &declaration->phrase;
+    if (keyword == PARAM) {
+        declare_param(declaration);
+    } else if (keyword <= RESULT) {
+        declare_buffer(declaration, keyword == BUFFER    ? KS_STATE
+                                    : keyword == SCRATCH ? KS_SCRATCH
+                                                         : KS_RESULT);
+    } else if (keyword <= DRAG) {
+        declare_action(declaration, (Occasion)(keyword - START));
+    } else if (keyword == VIEW) {
+        declare_view(declaration);
+    } else if (keyword == TITLE) {
+        sketch->sim.title = sketch_keep(sketch, g_strstrip(g_utf8_make_valid(phrase->at, -1)));
+        phrase->at = "";
+    } else if (keyword == SPEED) {
+        sketch->preset.speed = read_setting(declaration, "speed", SLOWEST_SPEED, FASTEST_SPEED);
+    } else {
+        sketch->sim.tolerance = read_setting(declaration, "tolerance", 0, 1);
+    }
+    phrase_takes(phrase, ";");
+    if (phrase_takes(phrase, "<<<"))
+        phrase_refuse(phrase, "in place of <<< >>>, write 'over THREADS group THREADS_IN_A_BLOCK'");
+    if (keyword <= RESULT && phrase_takes(phrase, ","))
+        phrase_refuse(phrase, "give each declaration a line of its own");
+    if (!phrase_has_ended(phrase))
+        phrase_expected(phrase, "the end of the line");
+}
+
+static bool read_line(Sketch *sketch, const char *text, unsigned line, int round, GError **error) {
+    Declaration declaration = {sketch, {text, scope_lookup, &declaration.scope}, {sketch}, line};
+    Phrase *phrase = &declaration.phrase;
+    if (phrase_has_ended(phrase))
+        return true;
+    const Word word = phrase_name(phrase, "a declaration");
+    const int keyword = phrase->error ? -1
+                                      : names_find(NAMES(keywords, KEYWORDS), word.text,
+                                                   "declaration", &phrase->error);
+    g_autofree char *doubtful = macros_first_in_doubt(sketch->macros, phrase->at);
+    if (doubtful && keyword != TITLE)
+        phrase_refuse(phrase, "'%s' has several definitions; leave one, or choose with #ifdef",
+                      doubtful);
+    else if (keyword >= 0 && round_of(keyword) == round)
+        declare(&declaration, keyword);
+    if (declaration.scope.expanded > MOST_EXPANDED) {
+        g_clear_error(&phrase->error); // It says only that a name is no number.
+        phrase_refuse(phrase, "the macros in one line may come to %d characters", MOST_EXPANDED);
+    }
+    if (phrase->error)
+        g_propagate_prefixed_error(error, phrase->error, "%s:%u: ", sketch->shown, line);
+    return !phrase->error;
+}
+
+static bool read_lines(Sketch *sketch, char **lines, GError **error) {
+    bool ok = true;
+    for (int round = 0; round <= round_of(STEP); round++) {
+        for (unsigned i = 0, count = 0; ok && lines[i]; i++) {
+            const char *text = g_strchug(lines[i]);
+            if (!g_str_has_prefix(text, marker))
+                continue;
+            if (++count > MOST_DECLARATIONS)
+                return refusal(error, "%s:%u: a sketch may have %d lines that begin with '%s'",
+                               sketch->shown, i + 1, MOST_DECLARATIONS, marker);
+            ok = read_line(sketch, text + strlen(marker), i + 1, round, error);
+        }
+    }
+    if (lines[0] && g_str_has_prefix(lines[0], "// "))
+        sketch->sim.help = sketch_keep(sketch, g_strstrip(g_utf8_make_valid(lines[0] + 3, -1)));
+    return ok;
+}
+
+static bool has_action(const Sketch *sketch, Occasion occasion) {
+    for (size_t i = 0; i < sketch->action_count; i++)
+        if (sketch->actions[i].occasion == occasion && sketch->actions[i].kind == OPERATION_LAUNCH)
+            return true;
+    return false;
+}
+
+static bool complete(Sketch *sketch, GError **error) {
+    const GPtrArray *kernels = sketch->source->signatures;
+    if (sketch->sim.buffers_count == 0 || !has_action(sketch, AT_STEP))
+        return refusal(error,
+                       "%s: a sketch needs a buffer and a kernel to step, declared in comments "
+                       "such as these:\n//: buffer float cells[256][256]\n//: step %s",
+                       sketch->shown,
+                       kernels->len > 0 ? ((Signature *)kernels->pdata[0])->name : "KERNEL");
+    if (has_action(sketch, AT_DRAG))
+        sketch->sim.tool_help = "the sketch's own tool";
+    else
+        sketch->sim.drag = NULL;
+    for (size_t i = 0; i < sketch->sim.params_count; i++) // Or else a change would do nothing.
+        sketch->params[i].restarts |= (sketch->used[0] & ~sketch->used[1]) >> i & 1;
+    Declaration last = {sketch};
+    if (sketch->view_count > 1)
+        declaration_add_param(&last, (KsParam){"view", "Which of the sketch's views to show.",
+                                               KS_PARAM_CHOICE, .choices = sketch->view_names,
+                                               .cosmetic = true});
+    if (sketch->view_count == 0)
+        sketch->views[sketch->view_count++] = (SketchView){sketch->buffers};
+    sketch->sim.first_inspected = (size_t)(sketch->views[0].buffer - sketch->buffers);
+    for (size_t i = 0; i < sketch->sim.observables_count; i++)
+        sketch->observables[i].in_full = sketch->sim.observables_count <= MOST_IN_FULL;
+    sketch->sim.program = sketch->rung.program = &sketch->program;
+    if (last.phrase.error)
+        g_propagate_prefixed_error(error, last.phrase.error, "%s: ", sketch->shown);
+    return !last.phrase.error;
+}
+
+Sketch *sketch_read(const Edition *edition, GStrv defines, GError **error) {
+    Sketch *sketch = sketch_blank(edition->sketch);
+    sketch->shown = sketch_keep(sketch, edition_path(edition, edition->sketch));
+    sketch->source = edition_source(edition, &sketch->program, defines, error);
+    g_auto(GStrv) lines = g_strsplit(g_hash_table_lookup(edition->files, edition->sketch), "\n", 0);
+    sketch->tokens =
+        sketch->source ? macros_follow(sketch->macros, sketch->source->text, defines, error) : NULL;
+    if (!sketch->tokens || !read_lines(sketch, lines, error) || !complete(sketch, error)) {
+        error_set_build_fault(error);
+        g_clear_pointer(&sketch, sketch_free);
+    }
+    return sketch;
+}

@@ -1,0 +1,88 @@
+#include "user/sketch_model.h"
+
+#include <string.h>
+
+enum { DEEPEST_MACRO = 8 };
+
+const KsParam *sketch_param(const Sketch *sketch, const char *name) {
+    for (size_t i = 0; i < sketch->sim.params_count; i++)
+        if (g_str_equal(sketch->params[i].name, name))
+            return &sketch->params[i];
+    return NULL;
+}
+
+const SketchBuffer *sketch_buffer(const Sketch *sketch, const char *name) {
+    for (size_t i = 0; i < sketch->sim.buffers_count; i++)
+        if (g_str_equal(sketch->buffers[i].declared.name, name))
+            return &sketch->buffers[i];
+    return NULL;
+}
+
+static bool look_up_built_in(const Scope *scope, const char *name, Amount *amount) {
+    const uint32_t *size = scope->grid ? scope->grid->size : (uint32_t[3]){0};
+    const KsStroke *stroke = scope->stroke ? scope->stroke : &(KsStroke){0};
+    const struct {
+        const char *name;
+        const void *needs;
+        Amount amount;
+    } known[] = {
+        {"step", scope, {(double)scope->step, true}},
+        {"seed", scope, {scope->scene ? (uint32_t)scope->scene->seed : 1, true}},
+        {"width", scope->grid, {size[0], true}},
+        {"height", scope->grid, {size[1], true}},
+        {"depth", scope->grid, {size[2], true}},
+        {"count", scope->grid, {(double)size[0] * size[1] * size[2], true}},
+        {"x", scope->stroke, {stroke->to_x}},
+        {"y", scope->stroke, {stroke->to_y}},
+        {"radius", scope->stroke, {stroke->radius}},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(known); i++) {
+        *amount = known[i].amount;
+        if (known[i].needs && g_str_equal(known[i].name, name))
+            return true;
+    }
+    return false;
+}
+
+bool scope_lookup(void *context, const char *name, Amount *amount) {
+    Scope *scope = context;
+    const KsParam *param = sketch_param(scope->sketch, name);
+    if (param) {
+        scope->used |= (uint64_t)1 << (param - scope->sketch->params);
+        *amount = (Amount){scope->scene ? scene_get(scope->scene, param) : param->initial,
+                           param->kind != KS_PARAM_REAL};
+        return true;
+    }
+    const char *macro = g_hash_table_lookup(scope->sketch->macros, name);
+    scope->uses_seed |= !macro && g_str_equal(name, "seed");
+    if (!macro || scope->depth == DEEPEST_MACRO)
+        return look_up_built_in(scope, name, amount);
+    scope->expanded += strlen(macro);
+    if (scope->expanded > MOST_EXPANDED)
+        return false;
+    Phrase phrase = {macro, scope_lookup, scope};
+    scope->depth++;
+    *amount = phrase_sum(&phrase);
+    scope->depth--;
+    g_autoptr(GError) error = phrase.error;
+    return !error && phrase_has_ended(&phrase);
+}
+
+const char *sketch_keep(Sketch *sketch, char *text) {
+    g_autofree char *own = text;
+    return own ? g_string_chunk_insert(sketch->text, own) : NULL;
+}
+
+KsType sketch_type(const Sketch *sketch, const char *text, uint32_t *lanes) {
+    const char *meant = g_hash_table_lookup(sketch->macros, text);
+    g_autofree char *name = g_strdup(meant ? meant : text);
+    size_t length = strlen(name);
+    while (length > 0 && g_ascii_isdigit(name[length - 1]))
+        length--;
+    const guint64 count = name[length] ? g_ascii_strtoull(name + length, NULL, 10) : 1;
+    name[length] = '\0';
+    const bool is_valid =
+        count > 0 && count <= MOST_LANES && (count == 3 || !(count & (count - 1)));
+    *lanes = count == 3 && !sketch->source->is_cuda_c ? 4 : (uint32_t)count; // OpenCL pads it.
+    return is_valid ? type_from_name(name) : KS_STRUCT;
+}

@@ -1,0 +1,314 @@
+#include "user/sketch_run.h"
+
+#include <string.h>
+
+#include "core/heat_map.h"
+#include "user/sketch_model.h"
+
+enum { USUAL_GROUP = 256, USUAL_WIDTH = 32, MOST_GROUPS = 65535, MOST_PLOTS = 2 };
+
+static const Sketch *sketch_of(const KsRun *run) {
+    return (const Sketch *)run->scene->sim;
+}
+
+static Scope scope_of(const KsRun *run) {
+    return (Scope){sketch_of(run), run->scene, run->step};
+}
+
+static double work_out(Scope scope, Formula formula) {
+    Phrase phrase = {formula, scope_lookup, &scope};
+    const double value = phrase_sum(&phrase).value;
+    g_clear_error(&phrase.error); // It was read once already.
+    return value;
+}
+
+static uint32_t size_from(KsRun *run, Formula formula, unsigned line) {
+    const double size = formula ? work_out(scope_of(run), formula) : 1;
+    if (size >= 1 && size <= INT32_MAX && size == floor(size))
+        return (uint32_t)size;
+    ks_refuse(run, "%s:%u: '%s' comes to %s, and a size must be a whole number from 1 to %d",
+              sketch_of(run)->shown, line, formula, format_exact(size).text, INT32_MAX);
+    return 1;
+}
+
+// Without its vectors' lanes.
+static KsShape cells_of(KsRun *run, const SketchBuffer *buffer) {
+    KsShape shape = {MAX(buffer->rank, 1)};
+    for (size_t axis = 0; axis < shape.rank; axis++)
+        shape.size[axis] = size_from(run, buffer->sizes[axis], buffer->line);
+    return shape;
+}
+
+static KsShape shape_of(KsRun *run, const SketchBuffer *buffer) {
+    KsShape shape = cells_of(run, buffer);
+    if (buffer->lanes > 1)
+        shape.size[shape.rank++] = buffer->lanes;
+    return shape;
+}
+
+static uint32_t largest_divisor(uint32_t number, uint32_t at_most) {
+    while (number % at_most != 0)
+        at_most--;
+    return at_most;
+}
+
+// The first of the largest among a launch's buffers, or NULL if none has more than one cell.
+static const SketchBuffer *largest_buffer(KsRun *run, const Action *action) {
+    const SketchBuffer *largest = NULL;
+    size_t most_cells = 1;
+    for (unsigned i = 0; i < action->signature->formals->len; i++) {
+        const SketchBuffer *buffer = action->bindings[i].buffer;
+        const size_t cells = buffer ? shape_count(cells_of(run, buffer)) : 0;
+        largest = cells > most_cells ? buffer : largest;
+        most_cells = MAX(most_cells, cells);
+    }
+    return largest;
+}
+
+// An item for each cell. The last dimension runs along x.
+static KsGrid grid_over(KsShape shape) {
+    KsGrid grid = {{1, 1, 1}};
+    for (size_t i = 0; i < shape.rank; i++)
+        grid.size[MIN(i, 2)] *= (uint32_t)shape.size[shape.rank - 1 - i];
+    return grid;
+}
+
+// By default there is an item for each cell of the kernel's largest buffer, in groups that leave
+// none over. So an ordinary kernel need not check its bounds.
+static KsGrid grid_of(KsRun *run, const Action *action) {
+    const SketchBuffer *largest = action->over[0] ? NULL : largest_buffer(run, action);
+    KsGrid grid = grid_over(largest ? cells_of(run, largest) : (KsShape){0});
+    for (int axis = 0; action->over[0] && axis < 3; axis++)
+        grid.size[axis] = size_from(run, action->over[axis], action->line);
+    uint32_t room = USUAL_GROUP;
+    for (int axis = 0; axis < 3; axis++) {
+        const uint32_t most = axis == 0 && grid.size[1] == 1 ? room : MIN(room, USUAL_WIDTH);
+        grid.group[axis] = action->group[0] ? size_from(run, action->group[axis], action->line)
+                                            : largest_divisor(grid.size[axis], MAX(most, 1));
+        room /= grid.group[axis];
+    }
+    grid.shared_bytes = action->shared ? size_from(run, action->shared, action->line) : 0;
+    return grid;
+}
+
+// A kernel that goes by the launch's own width reaches all of a plain list, as one long row.
+static bool follows_width(const Sketch *sketch, const Action *action) {
+    const bool is_built_in =
+        !sketch_param(sketch, "width") && !g_hash_table_contains(sketch->macros, "width");
+    for (unsigned i = 0; is_built_in && i < action->signature->formals->len; i++)
+        if (g_strcmp0(action->bindings[i].formulas[0], "width") == 0)
+            return true;
+    return action->axes.asks_size;
+}
+
+// A kernel that counts along other axes than its buffer has would reach only a part of it.
+static void check_axes(KsRun *run, const Action *action) {
+    const SketchBuffer *buffer = largest_buffer(run, action);
+    const AxesUsed used = action->axes;
+    const KsShape shape = buffer ? cells_of(run, buffer) : (KsShape){0};
+    const KsGrid grid = grid_over(shape);
+    for (unsigned axis = 0; buffer && used.perhaps != 0 && axis < 3; axis++) {
+        const bool is_ignored = grid.size[axis] > 1 && !(used.perhaps >> axis & 1);
+        const bool is_missing =
+            axis >= shape.rank && used.surely >> axis & 1 && !follows_width(sketch_of(run), action);
+        if (is_ignored || is_missing)
+            ks_refuse(run,
+                      "%s:%u: kernel %s %s for its index in dimension %u, but its largest buffer, "
+                      "'%s%s', %s; say how many items it needs, by ending this line with 'over %s'",
+                      sketch_of(run)->shown, action->line, action->kernel.name,
+                      is_ignored ? "never asks" : "asks", axis, buffer->declared.name,
+                      buffer->written,
+                      is_ignored ? "would give it items there" : "has no such dimension",
+                      used.perhaps >= 4   ? "X, Y, Z"
+                      : used.perhaps >= 2 ? "X, Y"
+                                          : "COUNT");
+    }
+}
+
+static void layout(KsRun *run) {
+    const Sketch *sketch = sketch_of(run);
+    for (size_t i = 0; i < sketch->sim.buffers_count; i++)
+        ks_shape(run, sketch->buffer_list[i], shape_of(run, &sketch->buffers[i]));
+    for (const Action *action = sketch->actions; action < sketch->actions + sketch->action_count;
+         action++) {
+        if (action->kind == OPERATION_LAUNCH && !action->over[0])
+            check_axes(run, action);
+        const SketchBuffer *const *pair = action->buffers;
+        if (action->kind == OPERATION_SWAP &&
+            (pair[0]->declared.type != pair[1]->declared.type ||
+             !shapes_equal(shape_of(run, pair[0]), shape_of(run, pair[1]))))
+            ks_refuse(run,
+                      "%s:%u: '%s' and '%s' cannot be swapped, as they differ in type or shape",
+                      sketch->shown, action->line, pair[0]->declared.name, pair[1]->declared.name);
+    }
+}
+
+// The queue would cut the group down or the launch up, and the kernel could tell.
+static void check_grid(KsRun *run, const Action *action, KsGrid grid) {
+    const Kernel *kernel =
+        run->error ? NULL : device_kernel(run->workspace->device, &action->kernel, &run->error);
+    const double items = (double)grid.group[0] * grid.group[1] * grid.group[2];
+    if (kernel && action->group[0] && items > kernel->largest_group)
+        ks_refuse(run, "%s:%u: a group has %.0f items, and %s allows this kernel %u",
+                  sketch_of(run)->shown, action->line, items,
+                  device_info(run->workspace->device)->id, kernel->largest_group);
+    if (MAX(ks_divide_up(grid.size[1], grid.group[1]), ks_divide_up(grid.size[2], grid.group[2])) >
+        MOST_GROUPS)
+        ks_refuse(run, "%s:%u: a launch may have %d groups along y and z", sketch_of(run)->shown,
+                  action->line, MOST_GROUPS);
+}
+
+typedef union {
+    const KsBuffer *buffer;
+    KsRandom key;
+    uint32_t local_bytes;
+    double numbers[MOST_LANES];
+} Slot;
+
+static KsArgument argument_for(KsRun *run, const Binding *binding, Scope scope, Slot *slot) {
+    const size_t size = type_size(binding->type);
+    const uint32_t *group = scope.grid->group;
+    switch (binding->kind) {
+    case GETS_BUFFER:
+        slot->buffer = &binding->buffer->declared;
+        return (KsArgument){KS_BUFFER, sizeof slot->buffer, slot};
+    case GETS_RANDOM:
+        slot->key = ks_random_key(run);
+        return (KsArgument){KS_STRUCT, sizeof slot->key, slot};
+    case GETS_LOCAL:
+        number_store(KS_U32,
+                     (double)(size * binding->lanes) *
+                         (binding->formulas[0] ? work_out(scope, binding->formulas[0])
+                                               : (double)group[0] * group[1] * group[2]),
+                     slot);
+        return (KsArgument){KS_U32, sizeof slot->local_bytes, slot};
+    default:
+        for (uint32_t lane = 0; lane < binding->lanes; lane++)
+            number_store(binding->type,
+                         binding->formulas[lane] ? work_out(scope, binding->formulas[lane]) : 0,
+                         (char *)slot + lane * size);
+        return (KsArgument){binding->formal->type, size * binding->lanes, slot};
+    }
+}
+
+static void launch(KsRun *run, const Action *action, const KsStroke *stroke) {
+    const KsGrid grid = grid_of(run, action);
+    Scope scope = scope_of(run);
+    scope.grid = &grid;
+    scope.stroke = stroke;
+    Slot slots[MAX_ARGUMENTS];
+    KsArgument arguments[MAX_ARGUMENTS];
+    const size_t count = action->signature->formals->len;
+    for (size_t i = 0; i < count; i++)
+        arguments[i] = argument_for(run, &action->bindings[i], scope, &slots[i]);
+    check_grid(run, action, grid);
+    ks_launch(run, &action->kernel, grid, arguments, count);
+}
+
+static void act(KsRun *run, Occasion occasion, const KsStroke *stroke) {
+    const Sketch *sketch = sketch_of(run);
+    for (const Action *action = sketch->actions; action < sketch->actions + sketch->action_count;
+         action++) {
+        if (action->occasion != occasion)
+            continue;
+        if (action->kind == OPERATION_LAUNCH)
+            launch(run, action, stroke);
+        else if (action->kind == OPERATION_SWAP)
+            ks_swap(run, &action->buffers[0]->declared, &action->buffers[1]->declared);
+        else
+            ks_clear(run, &action->buffers[0]->declared);
+    }
+}
+
+static void start(KsRun *run) {
+    act(run, AT_START, NULL);
+}
+
+static void step(KsRun *run) {
+    act(run, AT_STEP, NULL);
+    if (sketch_of(run)->step_uses_seed) // It has its own generator. This tells the host so.
+        ks_random_key(run);
+}
+
+static void drag(KsRun *run, const KsStroke *stroke) {
+    act(run, AT_DRAG, stroke);
+}
+
+static double mega_items(KsRun *run) {
+    const Sketch *sketch = sketch_of(run);
+    double items = 0;
+    for (const Action *action = sketch->actions; action < sketch->actions + sketch->action_count;
+         action++) {
+        const KsGrid grid =
+            action->occasion == AT_STEP && action->signature ? grid_of(run, action) : (KsGrid){0};
+        items += (double)grid.size[0] * grid.size[1] * grid.size[2];
+    }
+    g_clear_error(&run->error); // The step has reported it.
+    return 1e-6 * items;
+}
+
+// Only a step fills the results, so this is not the sim's `observe`.
+static void take_results(KsRun *run) {
+    const Sketch *sketch = sketch_of(run);
+    for (size_t i = 0; i < sketch->sim.observables_count; i++) {
+        const KsBuffer *result = sketch->observed[i];
+        ks_observables(run)[i] =
+            values_at((Values){result->type, KS_SHAPE(1), ks_host(run, result)}, 0);
+    }
+}
+
+static void plot(KsRun *run) {
+    const KsSim *sim = run->scene->sim;
+    for (size_t i = 0; i < MIN(sim->observables_count, MOST_PLOTS); i++) {
+        ks_plot(run, (KsAxis){"step"}, (KsAxis){sim->observables[i].name});
+        ks_history(run, KS_STEP_NUMBER, (int)i, NULL);
+    }
+}
+
+static void draw(KsRun *run) {
+    const Sketch *sketch = sketch_of(run);
+    const KsParam *choice = sketch_param(sketch, "view");
+    const SketchView *view = &sketch->views[choice ? (size_t)scene_get(run->scene, choice) : 0];
+    if (!view->buffer)
+        return;
+    const KsBuffer *declared = &view->buffer->declared;
+    HeatMap map =
+        heat_map_of(declared, declared->type, shape_of(run, view->buffer), view->buffer->lanes);
+    map.cells.component = view->component;
+    if (view->low) {
+        heat_map_set_range(&map, work_out(scope_of(run), view->low),
+                           work_out(scope_of(run), view->high), view->is_log);
+    } else if (view->form == AS_HEAT_MAP) {
+        const Survey survey = heat_map_survey(run, &map);
+        heat_map_set_range(&map, view->is_log ? survey.least_positive : survey.least,
+                           view->is_log ? fmaxf(survey.most, -survey.least) : survey.most,
+                           view->is_log);
+    } else {
+        heat_map_set_range(&map, 0, type_is_float(declared->type) ? 1 : UINT8_MAX, false);
+    }
+    if (view->form == AS_DOTS) {
+        ks_world(run, 1, 1);
+        heat_map_place_dots(run, &map);
+        return;
+    }
+    ks_world(run, map.cells.columns, map.cells.rows);
+    if (view->form == AS_COLOURS)
+        heat_map_paint_colours(run, &map);
+    else
+        heat_map_paint(run, &map, (KsPoint){0, 0});
+}
+
+bool sim_is_sketch(const KsSim *sim) {
+    return sim->step == step;
+}
+
+void sketch_set_callbacks(KsSim *sim) {
+    sim->layout = layout;
+    sim->start = start;
+    sim->step = step;
+    sim->accumulate = take_results;
+    sim->draw = draw;
+    sim->plot = plot;
+    sim->drag = drag;
+    sim->work = mega_items;
+}
