@@ -1,8 +1,9 @@
-// random_batch() for the `cpu` backend on x86: the same bits, by hand.
+// random_batch() in AVX2 intrinsics, for the `cpu` backend on x86. It returns the same bits as the
+// portable version in random.h.
 //
 // The processor multiplies 32 bits by 32 into lanes of 64. A compiler packs the results back into
 // lanes of 32 after every round, which costs more than the round. Here each word stays in the low
-// half of a wide lane throughout, and the high half may hold anything.
+// half of a 64-bit lane throughout, and the high half may hold anything.
 #ifndef RANDOM_AVX2_H
 #define RANDOM_AVX2_H
 
@@ -13,10 +14,10 @@ typedef struct {
 } FourBlocks;
 
 static inline FourBlocks philox_round_avx2(FourBlocks in, __m256i key_0, __m256i key_1) {
-    const __m256i first = _mm256_mul_epu32(in.a, _mm256_set1_epi64x(PHILOX_MULTIPLIER_0));
-    const __m256i second = _mm256_mul_epu32(in.c, _mm256_set1_epi64x(PHILOX_MULTIPLIER_1));
-    return (FourBlocks){_mm256_srli_epi64(second, 32) ^ (in.b ^ key_0), second,
-                        _mm256_srli_epi64(first, 32) ^ (in.d ^ key_1), first};
+    const __m256i product_0 = _mm256_mul_epu32(in.a, _mm256_set1_epi64x(PHILOX_MULTIPLIER_0));
+    const __m256i product_1 = _mm256_mul_epu32(in.c, _mm256_set1_epi64x(PHILOX_MULTIPLIER_1));
+    return (FourBlocks){_mm256_srli_epi64(product_1, 32) ^ (in.b ^ key_0), product_1,
+                        _mm256_srli_epi64(product_0, 32) ^ (in.d ^ key_1), product_0};
 }
 
 static inline RandomBatch random_batch(KsRandom key, ulong element) {

@@ -1,18 +1,21 @@
-// The few instructions of NVIDIA's, from sm_80 on, that the tensor rungs need and the dialect
-// lacks.
+// Wrappers for the PTX instructions that the tensor-core rungs need and OpenCL C lacks. They
+// require an NVIDIA GPU of sm_80 or later.
 //
-// In an `mma` the 32 threads of a warp together add a·b to a piece of 16 rows by 8 columns. Call a
-// thread's number in its warp 4·slot + lane. Then it holds these parts, a word each:
+// In an `mma` (matrix multiply-accumulate) instruction, the 32 threads of a warp together add a·b
+// to a fragment of 16 rows by 8 columns. Write a thread's index in its warp as 4·g + t. The kernels
+// call g `mma_group` and t `mma_lane`, and NVIDIA's manual calls them groupID and
+// threadID_in_group. The thread then holds these parts, one 32-bit word each:
 //
-//     a      rows slot and slot + 8 at depth lane, and then both at depth lane + 4
-//     b      column slot at depths lane and lane + 4
-//     sums   columns 2·lane and 2·lane + 1 of row slot, and then of row slot + 8
+//     a      rows g and g + 8 at depth t, and then both at depth t + 4
+//     b      column g at depths t and t + 4
+//     sums   columns 2t and 2t + 1 of row g, and then of row g + 8
 #ifndef DENSE_TENSOR_H
 #define DENSE_TENSOR_H
 
 enum { WARP = 32 };
 
-// --check numbers the threads backwards, but the tensor cores go by their true numbers.
+// Returns the hardware's threadIdx.x. --check reverses what get_local_id() returns, but the tensor
+// cores go by the hardware's numbering.
 static inline uint true_local_id(void) {
     uint id = 0;
     asm("mov.u32 %0, %%tid.x;" : "=r"(id));
@@ -25,16 +28,18 @@ static inline uint true_local_id(void) {
         : "+f"((sums)[0]), "+f"((sums)[1]), "+f"((sums)[2]), "+f"((sums)[3]) \
         : "r"((a).x), "r"((a).y), "r"((a).z), "r"((a).w), "r"((b).x), "r"((b).y))
 
-// A word is a float, of which the lowest 13 bits are ignored.
+// Adds a·b to `sums` in TF32: each word of `a` and `b` is a float, whose lowest 13 bits are
+// ignored.
 static inline void mma_tf32(float sums[4], uint4 a, uint2 b) {
     MMA("m16n8k8.row.col.f32.tf32.tf32.f32", sums, a, b);
 }
 
-// A word is two halves, one after the other in depth.
+// Adds a·b to `sums` in FP16: each word of `a` and `b` is two halves, at consecutive depths.
 static inline void mma_half(float sums[4], uint4 a, uint2 b) {
     MMA("m16n8k16.row.col.f32.f16.f16.f32", sums, a, b);
 }
 
+// Rounds two floats to FP16 and packs them into a word, with `first` in the low bits.
 static inline uint two_halves(float first, float second) {
     uint word = 0;
     asm("cvt.rn.f16x2.f32 %0, %2, %1;" : "=r"(word) : "f"(first), "f"(second));
@@ -47,7 +52,8 @@ static inline float float_of_half(ushort bits) {
     return value;
 }
 
-// Sixteen bytes go to local memory while the thread carries on, and through no register.
+// Starts an asynchronous copy of 16 bytes from global to shared memory. The data passes through no
+// register, and the thread carries on. finish_copies() waits for all of a thread's copies.
 static inline void begin_copy(local const void *to, global const void *from) {
     asm volatile("{ .reg .u64 wide; .reg .u32 narrow;"
                  "cvta.to.shared.u64 wide, %0; cvt.u32.u64 narrow, wide;"

@@ -1,5 +1,6 @@
-// What comes before every kernel file on the `cpu` backend: OpenCL C's built-ins in plain C.
-// Keywords and vector literals are beyond macros, and are rewritten by app/device/dialect.c.
+// The prelude that precedes every kernel file on the `cpu` backend. It defines OpenCL C's built-ins
+// in plain C. Macros cannot translate keywords or vector literals, so app/device/dialect.c does
+// that.
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -7,7 +8,7 @@
 
 #include "kernelscope/program.h"
 
-#undef I // tgmath.h brings the imaginary unit along.
+#undef I // tgmath.h defines I as the imaginary unit.
 
 typedef unsigned char uchar;
 typedef unsigned short ushort;
@@ -32,7 +33,8 @@ KS_VECTORS(int)
 KS_VECTORS(uint)
 KS_VECTORS(float)
 
-// The work item that this thread is running. A GPU keeps the same in special registers.
+// The indices of the work item that this CPU thread is running. A GPU keeps them in special
+// registers.
 static _Thread_local struct { size_t id[3], group[3], groups[3]; } ks_item __attribute__((unused));
 
 #define get_global_id(axis) (ks_item.id[axis])
@@ -42,7 +44,8 @@ static _Thread_local struct { size_t id[3], group[3], groups[3]; } ks_item __att
 #define get_group_id(axis) (get_global_id(axis) / get_local_size(axis))
 #define get_global_size(axis) (get_num_groups(axis) * get_local_size(axis))
 
-// The body of a kernel's wrapper: what a GPU does all at once, as three loops.
+// The body of a kernel's wrapper. Three loops run, one by one, the work items that a GPU would run
+// in parallel.
 #define KS_FOR_EACH_ITEM(items, call)                                             \
     const KsItems ks_range = *(items);                                            \
     for (int ks_axis = 0; ks_axis < 3; ks_axis++) {                               \
@@ -58,12 +61,13 @@ static _Thread_local struct { size_t id[3], group[3], groups[3]; } ks_item __att
                 call;                                                             \
             }
 
-// Each level's build defines its own list of kernels.
+// Kernels are compiled once for each KsCpuLevel, and each build names its list of kernels by level.
 #define KS_PASTE(symbol, level) symbol##_##level
 #define KS_AT_LEVEL(symbol, level) KS_PASTE(symbol, level)
 
-// Goes before a short loop whose turns are independent. A GPU unrolls it, and a CPU vectorises it.
-// Unrolled, it would be too late for the vectoriser.
+// KS_SIDE_BY_SIDE goes before a short loop whose iterations are independent. A GPU unrolls the
+// loop, and a CPU vectorises it. GCC must not unroll it first, or the vectoriser would find no
+// loop.
 #define KS_SIDE_BY_SIDE _Pragma("GCC unroll 1")
 
 #define atomic_add(address, value) __atomic_fetch_add(address, value, __ATOMIC_RELAXED)

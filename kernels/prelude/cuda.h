@@ -1,5 +1,5 @@
-// What comes before every kernel file on CUDA: OpenCL C's built-ins in terms of CUDA's own.
-// Keywords and vector literals are beyond macros, and are rewritten by app/device/dialect.c.
+// The prelude that precedes every kernel file on CUDA. It defines OpenCL C's built-ins in terms of
+// CUDA's. Macros cannot translate keywords or vector literals, so app/device/dialect.c does that.
 #define KS_OPENCL_C
 #include "prelude/cuda_c.h"
 
@@ -11,7 +11,8 @@
 #define get_global_id(axis) (get_group_id(axis) * get_local_size(axis) + get_local_id(axis))
 #define get_global_size(axis) (get_num_groups(axis) * get_local_size(axis))
 
-// Goes before a short loop whose turns are independent. A GPU unrolls it, and a CPU vectorises it.
+// KS_SIDE_BY_SIDE goes before a short loop whose iterations are independent. A GPU unrolls the
+// loop, and a CPU vectorises it.
 #define KS_SIDE_BY_SIDE _Pragma("unroll")
 
 #define CLK_LOCAL_MEM_FENCE 1
@@ -53,7 +54,7 @@ static inline uint rotate(uint bits, uint by) {
 static inline uint bitselect(uint if_clear, uint if_set, uint mask) {
     return (if_clear & ~mask) | (if_set & mask);
 }
-// One instruction. rsqrtf() spends three more on denormal numbers.
+// This version is one instruction. rsqrtf() spends three more on denormal numbers.
 static inline float native_rsqrt(float value) {
     asm("rsqrt.approx.ftz.f32 %0, %0;" : "+f"(value));
     return value;
@@ -62,8 +63,9 @@ static inline float native_recip(float value) {
     asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(value));
     return value;
 }
-// A guess of 20 bits, and a step that triples them. rsqrt() does the same behind a branch for odd
-// cases, and a branch keeps the compiler from overlapping one with the next.
+// The hardware gives an estimate of 20 bits, and one third-order iteration triples them. rsqrt()
+// does the same behind a branch for special cases, and a branch keeps the compiler from overlapping
+// one call with the next.
 static inline double native_rsqrt(double value) {
     double guess;
     asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(guess) : "d"(value));
@@ -74,7 +76,7 @@ template <typename Number> static inline Number clamp(Number value, Number low, 
     return min(max(value, low), high);
 }
 
-// Only sketches and edited kernels may use these, as the `cpu` backend lacks them.
+// Only sketches and edited kernels may use the names below, as the `cpu` backend lacks them.
 #define M_PI_F 3.14159265F
 #define atomic_min atomicMin
 #define atomic_cmpxchg atomicCAS
@@ -87,6 +89,6 @@ template <typename Number> static inline Number clamp(Number value, Number low, 
 static inline float mad(float a, float b, float c) {
     return a * b + c;
 }
-static inline float mix(float from, float to, float share) {
-    return from + (to - from) * share;
+static inline float mix(float from, float to, float fraction) {
+    return from + (to - from) * fraction;
 }

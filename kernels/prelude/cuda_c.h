@@ -1,5 +1,5 @@
-// What comes before a sketch in CUDA C, and before cuda.h: what nvcc has from the C library's
-// headers, and NVRTC lacks.
+// The prelude that precedes a sketch in CUDA C, and that cuda.h builds on. It supplies the types
+// and constants that nvcc takes from the C library's headers, which NVRTC lacks.
 #define KS_KERNEL_BUILD
 
 typedef signed char int8_t;
@@ -12,7 +12,7 @@ typedef unsigned long ulong;
 #ifdef KS_OPENCL_C
 typedef long int64_t;
 typedef ulong uint64_t;
-#else // As the toolkit's headers have them.
+#else // CUDA C gets the same types as the toolkit's headers declare.
 typedef long long int64_t;
 typedef unsigned long long uint64_t;
 #endif
@@ -28,7 +28,7 @@ typedef unsigned long long uint64_t;
 #define INT_MIN (-INT_MAX - 1)
 #define UINT_MAX 4294967295U
 
-// The first group of this slice of the launch. The host sets it.
+// The host cuts a long launch into slices, and sets this to the current slice's first block index.
 __constant__ uint ks_first_group[3];
 
 #include "kernelscope/arguments.h"

@@ -1,5 +1,6 @@
-// Numbers the work items backwards, so that a device runs them in another order. A kernel without
-// races cannot tell. --check builds each file once more with this before it.
+// Reverses the numbering of the threads, so that a device runs them in another order. A kernel
+// without data races gives the same result either way. To find races, --check builds each kernel
+// file a second time with this header before it.
 #if defined(__OPENCL_VERSION__)
 
 #undef get_group_id
@@ -15,7 +16,7 @@ static __device__ inline uint3 ks_backwards(uint3 index, dim3 count) {
     return make_uint3(count.x - 1 - index.x, count.y - 1 - index.y, count.z - 1 - index.z);
 }
 #define blockIdx ks_backwards(blockIdx, gridDim)
-#ifdef KS_OPENCL_C // CUDA C may count on which threads share a warp.
+#ifdef KS_OPENCL_C // Only blocks are reversed in CUDA C, which may rely on who shares a warp.
 #define threadIdx ks_backwards(threadIdx, blockDim)
 #endif
 
