@@ -1,11 +1,13 @@
-// The same darts as plain.cl, sixteen at a time. Nearly all of a dart's cost is its random numbers.
-// Eight blocks of Philox made together share a quarter of their multiplications, and leave a GPU's
-// thread, or a CPU's vectors, eight independent things to do.
+// Counts the same darts as plain.cl, sixteen at a time.
+//
+// Nearly all of a dart's cost is its random numbers. Eight Philox blocks that are computed together
+// share a quarter of their multiplications, and give a GPU's thread, or a CPU's vector unit, eight
+// independent chains of instructions to overlap.
 #include "real.h"
 
 #include "pi/darts.h"
 
-// Of a batch's first `darts`.
+// Counts the hits among the first `darts` darts of a batch.
 static inline uint hits_in_batch(uint type, const Round *round, ulong batch, uint darts) {
     const RandomBatch words = random_batch(round->key, batch);
     uint hits = 0;
@@ -17,21 +19,23 @@ static inline uint hits_in_batch(uint type, const Round *round, ulong batch, uin
     return hits;
 }
 
-// A share counts batches here. The round's last one may be short, and stays out of the loop.
+// A thread's range counts batches here, not darts. The round's last batch may be short, so it is
+// handled outside the loop.
 static inline uint count_hits(uint type, const Round *round, uint thread) {
-    const Share share = share_of(round, thread);
-    const ulong first = share.first - round->first + round->first / BATCH_DARTS;
-    const uint is_short = share.count > 0 && (first + share.count) * BATCH_DARTS > round->end;
-    const uint whole = share.count - is_short;
+    const WorkRange range = thread_range(round, thread);
+    const ulong first = range.first - round->first + round->first / BATCH_DARTS;
+    const uint is_short = range.count > 0 && (first + range.count) * BATCH_DARTS > round->end;
+    const uint full_batches = range.count - is_short;
     uint hits =
-        is_short ? hits_in_batch(type, round, first + whole, (uint)round->end % BATCH_DARTS) : 0;
-    for (uint i = 0; i < whole; i++)
+        is_short ? hits_in_batch(type, round, first + full_batches, (uint)round->end % BATCH_DARTS)
+                 : 0;
+    for (uint i = 0; i < full_batches; i++)
         hits += hits_in_batch(type, round, first + i, BATCH_DARTS);
     return hits;
 }
 
 kernel void throw_batches(global uint *hits, Round round, uint arithmetic) {
-    uint own = 0;
-    WITH_TYPE(arithmetic, own = count_hits(type, &round, (uint)get_global_id(0)));
-    add_wide(hits, own);
+    uint thread_hits = 0;
+    WITH_TYPE(arithmetic, thread_hits = count_hits(type, &round, (uint)get_global_id(0)));
+    add_wide(hits, thread_hits);
 }

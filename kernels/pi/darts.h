@@ -1,32 +1,37 @@
-// Whether a dart hits the quarter circle, in each type of arithmetic.
+// Tests whether a dart hits the quarter circle, in each type of arithmetic.
 //
-// A coordinate is one random word, taken as signed. Squaring drops the sign, and the radius is left
-// at 2^31, which spares scaling the words down to 1.
+// A coordinate is one random word, read as a signed integer. Squaring drops the sign, and the
+// circle's radius is 2^31, which avoids scaling the words down to the range 0 to 1.
 #ifndef PI_DARTS_H
 #define PI_DARTS_H
 
-#include "lab/dice.h"
+#include "lab/rng.h"
 #include "pi/layout.h"
 #include "wide.h"
 
-// The sum of two squares must fit 31 bits, so a coordinate keeps only 15. A dart then stands for a
-// whole cell of the grid and lands on its inner corner, which makes pi 3.1417138.
-static inline uint coarse(uint word) {
+// In int32 the sum of two squares must fit 31 bits, so a coordinate keeps only 15. A dart then
+// stands for a whole cell of a grid and lands on its inner corner, which biases pi to 3.1417138.
+static inline uint top_15_bits(uint word) {
     return word >> 17;
 }
 
-// `real` is double for fp64. Written as fma(), the sum is rounded alike on every device.
+// Returns 1 for a hit and 0 for a miss. `real` is double for fp64. The sum is written as fma() so
+// that every device rounds it the same way.
 static inline uint is_hit(uint type, uint x_word, uint y_word) {
     const int x = (int)x_word;
     const int y = (int)y_word;
     if (type == TYPE_INT32)
-        return coarse(x_word) * coarse(x_word) + coarse(y_word) * coarse(y_word) < 1U << 30;
+        return top_15_bits(x_word) * top_15_bits(x_word) +
+                   top_15_bits(y_word) * top_15_bits(y_word) <
+               1U << 30;
     if (type == TYPE_INT64)
         return (ulong)((long)x * x) + (ulong)((long)y * y) < (ulong)1 << 62;
     return fma((real)x, (real)x, (real)y * (real)y) < (real)0x1p62F;
 }
 
-// Like WITH_GENERATOR. The last two differ only in the build that they use.
+// Runs `statement` with `type` defined as a compile-time constant, as WITH_GENERATOR does.
+// TYPE_FP32 and TYPE_FP64 share a case, since they differ only in which build of the file is
+// launched.
 #define WITH_TYPE(chosen, statement)            \
     switch (min(chosen, (uint)TYPE_FP32)) {     \
         CASE_WITH(type, TYPE_INT32, statement); \

@@ -1,4 +1,4 @@
-// What the host and the kernels of pi agree on.
+// The constants and types that pi's host code and kernels share.
 #ifndef PI_LAYOUT_H
 #define PI_LAYOUT_H
 
@@ -8,9 +8,9 @@ enum { TYPE_INT32, TYPE_INT64, TYPE_FP32, TYPE_FP64 };
 enum { BATCH_DARTS = 16, KEPT_DARTS = 1 << 14 };
 enum { NOT_THROWN, MISSED, HIT };
 
-#define MARGIN 0.04F // Round the square, in the picture.
+#define PICTURE_MARGIN 0.04F // The space around the unit square.
 
-// One that is kept for the picture.
+// A dart that is kept for the picture. `outcome` is NOT_THROWN, MISSED or HIT.
 typedef struct {
     float x, y;
     float outcome;

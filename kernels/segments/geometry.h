@@ -1,7 +1,8 @@
-// The distance between two segments in a box whose opposite faces are joined.
+// The distance between two line segments in a unit box with periodic boundaries.
 //
-// Whether two touch must not depend on the device. So every sum of a product is written as fma(),
-// which no compiler may round otherwise, and roots and quotients are made of those too.
+// Whether two segments touch must not depend on the device. So every multiply-add is written as
+// fma(), which all compilers must round the same way, and square roots and quotients are built from
+// fma() too.
 #ifndef SEGMENTS_GEOMETRY_H
 #define SEGMENTS_GEOMETRY_H
 
@@ -13,18 +14,19 @@ typedef struct {
     float x, y, z;
 } Vector;
 
-static inline float dot_of(Vector a, Vector b) {
+static inline float dot_product(Vector a, Vector b) {
     return fma(a.x, b.x, fma(a.y, b.y, a.z * b.z));
 }
 
-// a + times * b
-static inline Vector plus(Vector a, float times, Vector b) {
-    const Vector sum = {fma(times, b.x, a.x), fma(times, b.y, a.y), fma(times, b.z, a.z)};
+// Returns a + factor * b.
+static inline Vector add_scaled(Vector a, float factor, Vector b) {
+    const Vector sum = {fma(factor, b.x, a.x), fma(factor, b.y, a.y), fma(factor, b.z, a.z)};
     return sum;
 }
 
-// Halving a float's bits about halves its exponent. Each of Newton's steps doubles the digits.
-static inline float inverse_root(float value) {
+// Returns 1 / sqrt(value). Halving a float's bits roughly halves its exponent, which gives a first
+// guess. Each of Newton's iterations then doubles the correct digits.
+static inline float portable_rsqrt(float value) {
     value = max(value, TINY);
     float guess = as_float(0x5F375A86U - (as_uint(value) >> 1));
     for (int i = 0; i < 3; i++)
@@ -32,14 +34,14 @@ static inline float inverse_root(float value) {
     return guess;
 }
 
-static inline float root(float value) {
-    return value * inverse_root(value);
+static inline float portable_sqrt(float value) {
+    return value * portable_rsqrt(value);
 }
 
-// Within 0 to 1, and 0 if both are.
-static inline float share(float part, float whole) {
-    const float inverse = inverse_root(whole);
-    return min(max(part * inverse * inverse, 0.0F), 1.0F);
+// Returns numerator / denominator, clamped to the range 0 to 1. It is 0 if both are 0.
+static inline float clamped_ratio(float numerator, float denominator) {
+    const float inverse = portable_rsqrt(denominator);
+    return min(max(numerator * inverse * inverse, 0.0F), 1.0F);
 }
 
 static inline Vector start_of(Segment segment) {
@@ -47,32 +49,35 @@ static inline Vector start_of(Segment segment) {
     return start;
 }
 
-static inline Vector span_of(Segment segment) {
+static inline Vector displacement_of(Segment segment) {
     const Vector end = {segment.end[0], segment.end[1], segment.end[2]};
-    return plus(end, -1, start_of(segment));
+    return add_scaled(end, -1, start_of(segment));
 }
 
-// The closest points lie a share s along the one and t along the other. The s of the two whole
-// lines is cut to its segment, and then t and s are each made the best for the other. For parallel
-// segments, or a point, the first s is arbitrary, and those two moves still find the answer.
+// The closest points lie a fraction s along `one` and t along `other`. First s is found for the two
+// infinite lines, and clamped to its segment. Then t is made optimal for that s, and s for that t.
+// For parallel segments, or a point, the first s is arbitrary, and those two steps still find the
+// answer.
 static inline float squared_distance(Segment one, Segment other) {
-    const Vector u = span_of(one);
-    const Vector v = span_of(other);
-    Vector gap = plus(start_of(one), -1, start_of(other));
-    const Vector middles = plus(plus(gap, 0.5F, u), -0.5F, v);
-    const Vector boxes = {rint(middles.x), rint(middles.y), rint(middles.z)};
-    gap = plus(gap, -1, boxes); // To the nearest copy of the other.
+    const Vector u = displacement_of(one);
+    const Vector v = displacement_of(other);
+    Vector gap = add_scaled(start_of(one), -1, start_of(other));
+    const Vector centre_gap = add_scaled(add_scaled(gap, 0.5F, u), -0.5F, v);
+    const Vector periods = {rint(centre_gap.x), rint(centre_gap.y), rint(centre_gap.z)};
+    gap = add_scaled(gap, -1, periods); // Use the nearest periodic image of `other`.
 
-    const float uv = dot_of(u, v);
-    const float vv = dot_of(v, v);
-    const float inverse = inverse_root(vv);
-    const Vector across = plus(u, -uv * inverse * inverse, v); // The part of u that is square to v.
-    const Vector aside = plus(gap, -dot_of(gap, v) * inverse * inverse, v);
-    float s = share(-dot_of(aside, across), dot_of(across, across));
-    const float t = share(fma(s, uv, dot_of(gap, v)), vv);
-    s = share(fma(t, uv, -dot_of(gap, u)), dot_of(u, u));
-    const Vector between = plus(plus(gap, s, u), -t, v);
-    return dot_of(between, between);
+    const float uv = dot_product(u, v);
+    const float vv = dot_product(v, v);
+    const float inverse = portable_rsqrt(vv);
+    // The part of u perpendicular to v.
+    const Vector u_perpendicular = add_scaled(u, -uv * inverse * inverse, v);
+    const Vector gap_perpendicular = add_scaled(gap, -dot_product(gap, v) * inverse * inverse, v);
+    float s = clamped_ratio(-dot_product(gap_perpendicular, u_perpendicular),
+                            dot_product(u_perpendicular, u_perpendicular));
+    const float t = clamped_ratio(fma(s, uv, dot_product(gap, v)), vv);
+    s = clamped_ratio(fma(t, uv, -dot_product(gap, u)), dot_product(u, u));
+    const Vector between = add_scaled(add_scaled(gap, s, u), -t, v);
+    return dot_product(between, between);
 }
 
 #endif

@@ -1,15 +1,17 @@
-// Scatters segments in the box, measures them, and turns them into glowing lines.
-#include "lab/dice.h"
+// The kernels that every rung uses: they scatter random segments in the box, compute their lengths
+// and bounding spheres, and draw them as glowing lines.
+#include "lab/rng.h"
 #include "segments/geometry.h"
 #include "wide.h"
 
-// From 0 to 1.
-static inline float fraction(uint word) {
+// Converts a random word to a float from 0 up to 1.
+static inline float unit_float(uint word) {
     return (float)(word >> 8) * 0x1p-24F;
 }
 
-// By its series, as sin() differs between devices. The angle is within a right angle of 0.
-static inline float sine(float angle) {
+// Returns the sine by its Taylor series, as sin() differs between devices. The angle must be
+// between -pi/2 and pi/2.
+static inline float portable_sin(float angle) {
     const float square = angle * angle;
     const float series =
         fma(fma(fma(fma(fma(-1 / 39916800.0F, square, 1 / 362880.0F), square, -1 / 5040.0F), square,
@@ -19,20 +21,22 @@ static inline float sine(float angle) {
     return angle * series;
 }
 
-// As Archimedes found, every height on a sphere has the same area. So the height is uniform, and
-// so is the angle round it. Two uniform angles would crowd the poles.
-static inline Vector direction_of(uint height_word, uint angle_word) {
+// Returns a unit vector that is uniform on the sphere. As Archimedes found, slices of a sphere with
+// equal heights have equal areas. So the height z is uniform, and so is the azimuth. Two uniform
+// angles would crowd the poles.
+static inline Vector random_direction(uint height_word, uint angle_word) {
     const float right_angle = 1.57079633F;
-    const float z = fma(2.0F, fraction(height_word), -1.0F);
-    const float turn = fma(2.0F, fraction(angle_word << 1), -1.0F);
-    const float radius = root(fma(-z, z, 1.0F));
+    const float z = fma(2.0F, unit_float(height_word), -1.0F);
+    const float azimuth = fma(2.0F, unit_float(angle_word << 1), -1.0F);
+    const float radius = portable_sqrt(fma(-z, z, 1.0F));
     const Vector direction = {(angle_word >> 31 ? -radius : radius) *
-                                  sine(right_angle * (1 - fabs(turn))),
-                              radius * sine(right_angle * turn), z};
+                                  portable_sin(right_angle * (1 - fabs(azimuth))),
+                              radius * portable_sin(right_angle * azimuth), z};
     return direction;
 }
 
-// A segment's age at a step. The segments take turns to be renewed.
+// Returns the steps since segment i was last scattered. The ages are staggered, so that only some
+// segments are replaced in each step.
 static inline uint age_of(uint i, uint phase, uint lifetime) {
     return (i + phase) % lifetime;
 }
@@ -40,79 +44,84 @@ static inline uint age_of(uint i, uint phase, uint lifetime) {
 kernel void scatter(global Segment *segments, Round round, float length, uint phase,
                     uint lifetime) {
     const uint thread = get_global_id(0);
-    const Share own = share_of(&round, thread);
-    Dice dice = dice_for(round.generator, &round, thread, WORDS_TO_A_SEGMENT * own.first);
-    for (uint i = (uint)own.first; i < own.first + own.count; i++) {
-        uint words[WORDS_TO_A_SEGMENT];
-        for (uint k = 0; k < WORDS_TO_A_SEGMENT; k++)
-            words[k] = roll(round.generator, &dice, &round);
-        const Vector start = {fraction(words[0]), fraction(words[1]), fraction(words[2])};
-        const Vector end = plus(start, length, direction_of(words[3], words[4]));
+    const WorkRange range = thread_range(&round, thread);
+    Rng rng = rng_init(round.generator, &round, thread, WORDS_PER_SEGMENT * range.first);
+    for (uint i = (uint)range.first; i < range.first + range.count; i++) {
+        uint words[WORDS_PER_SEGMENT];
+        for (uint k = 0; k < WORDS_PER_SEGMENT; k++)
+            words[k] = rng_next(round.generator, &rng, &round);
+        const Vector start = {unit_float(words[0]), unit_float(words[1]), unit_float(words[2])};
+        const Vector end = add_scaled(start, length, random_direction(words[3], words[4]));
         const Segment segment = {{start.x, start.y, start.z}, {end.x, end.y, end.z}};
         if (age_of(i, phase, lifetime) == 0)
             segments[i] = segment;
     }
 }
 
-// The lengths come from the ends as they are stored, and not from the parameter. The last bundle is
-// filled up with copies of the last segment.
+// Sums the segments' lengths, and computes their bounding spheres. The lengths come from the stored
+// ends, and not from the parameter. The last bundle is padded with copies of the last segment.
 kernel void measure(global Tally *tally, global Bundle *bundles, global const Segment *segments,
                     uint count) {
     const uint i = get_global_id(0);
     if (i / BUNDLE_SEGMENTS > (count - 1) / BUNDLE_SEGMENTS)
         return;
     const Segment segment = segments[min(i, count - 1)];
-    const Vector span = span_of(segment);
-    const Vector middle = plus(start_of(segment), 0.5F, span);
-    const float length = root(dot_of(span, span));
+    const Vector displacement = displacement_of(segment);
+    const Vector middle = add_scaled(start_of(segment), 0.5F, displacement);
+    const float length = portable_sqrt(dot_product(displacement, displacement));
     global Bundle *bundle = &bundles[i / BUNDLE_SEGMENTS];
     bundle->x[i % BUNDLE_SEGMENTS] = middle.x - floor(middle.x);
     bundle->y[i % BUNDLE_SEGMENTS] = middle.y - floor(middle.y);
     bundle->z[i % BUNDLE_SEGMENTS] = middle.z - floor(middle.z);
     bundle->radius[i % BUNDLE_SEGMENTS] = 0.5F * length;
     if (i < count)
-        add_wide(tally->lengths, (ulong)(min(length, 1024.0F) * (1 / LENGTH_UNIT)));
+        add_wide(tally->length_sum, (ulong)(min(length, 1024.0F) * (1 / LENGTH_UNIT)));
 }
 
-// A line is its two ends, and a vertex of size 0 that parts it from the next.
+// Writes three vertices for each segment: its two ends, and one of size 0 that separates it from
+// the next.
 kernel void draw_segments(global KsVertex *canvas, uint first, global const Segment *segments,
-                          global const float *nearest, uint count, float contact, uint phase,
-                          uint lifetime, float light) {
+                          global const float *nearest, uint count, float contact_distance,
+                          uint phase, uint lifetime, float light) {
     const uint i = get_global_id(0);
     if (i >= count)
         return;
     const float life = ((float)age_of(i, phase, lifetime) + 0.5F) / (float)lifetime;
     const float fade = min(1.0F, 8 * min(life, 1 - life));
     const float dim = fade * light;
-    const float bright = fade * sqrt(light); // The few that touch stand out of any crowd.
-    const bool touches = nearest[i] < contact;
-    const Vector span = span_of(segments[i]);
-    const float stub = dot_of(span, span) < 1e-5F ? 0.004F : 0; // So that a point shows too.
-    for (uint corner = 0; corner < 3; corner++) {
-        global const float *end = corner == 0 ? segments[i].start : segments[i].end;
-        const KsVertex cold = {end[0] - 0.5F,
-                               end[1] - 0.5F,
-                               end[2] - 0.5F + (corner == 0 ? 0 : stub),
-                               corner < 2 ? 1.5F : 0,
-                               0.3F * dim,
-                               0.75F * dim,
-                               1.7F * dim};
-        const KsVertex lit = {cold.x,     cold.y,     cold.z,       1.4F * cold.size,
-                              9 * bright, 5 * bright, 1.3F * bright};
-        canvas[first + 3 * i + corner] = touches ? lit : cold;
+    // Segments in contact stand out, however many others there are.
+    const float bright = fade * sqrt(light);
+    const bool touches = nearest[i] < contact_distance;
+    const Vector displacement = displacement_of(segments[i]);
+    // Shows a zero length too.
+    const float stub = dot_product(displacement, displacement) < 1e-5F ? 0.004F : 0;
+    for (uint vertex_index = 0; vertex_index < 3; vertex_index++) {
+        global const float *end = vertex_index == 0 ? segments[i].start : segments[i].end;
+        const KsVertex plain_vertex = {end[0] - 0.5F,
+                                       end[1] - 0.5F,
+                                       end[2] - 0.5F + (vertex_index == 0 ? 0 : stub),
+                                       vertex_index < 2 ? 1.5F : 0,
+                                       0.3F * dim,
+                                       0.75F * dim,
+                                       1.7F * dim};
+        const KsVertex touching_vertex = {
+            plain_vertex.x, plain_vertex.y, plain_vertex.z, 1.4F * plain_vertex.size,
+            9 * bright,     5 * bright,     1.3F * bright};
+        canvas[first + 3 * i + vertex_index] = touches ? touching_vertex : plain_vertex;
     }
 }
 
-// Four edges along each axis.
+// Draws the box's twelve edges, four along each axis, with three vertices each.
 kernel void draw_box(global KsVertex *canvas, uint first) {
     const uint i = get_global_id(0);
     if (i >= BOX_VERTICES)
         return;
     const uint axis = i / 12;
-    float place[3];
-    place[axis] = i % 3 == 0 ? -0.5F : 0.5F;
-    place[(axis + 1) % 3] = i / 3 % 2 ? -0.5F : 0.5F;
-    place[(axis + 2) % 3] = i / 6 % 2 ? -0.5F : 0.5F;
-    const KsVertex vertex = {place[0], place[1], place[2], i % 3 < 2 ? 1.5F : 0, 0.5F, 0.55F, 0.7F};
+    float position[3];
+    position[axis] = i % 3 == 0 ? -0.5F : 0.5F;
+    position[(axis + 1) % 3] = i / 3 % 2 ? -0.5F : 0.5F;
+    position[(axis + 2) % 3] = i / 6 % 2 ? -0.5F : 0.5F;
+    const KsVertex vertex = {position[0], position[1], position[2], i % 3 < 2 ? 1.5F : 0,
+                             0.5F,        0.55F,       0.7F};
     canvas[first + i] = vertex;
 }

@@ -1,16 +1,20 @@
-// Every thread adds 1 to random cells of an array. An increment is a read and then a write, and
-// these are the three ways to deal with another thread's write falling between the two.
-#include "splutter/pick.h"
+// Every thread adds 1 to random cells of an array in global memory.
+//
+// An increment is a read followed by a write, and another thread's write may fall between the two.
+// The kernels show three ways to deal with that race: use atomics, ignore it, or give each thread
+// cells of its own. The last two kernels gather statistics of the cells, for every rung.
+#include "splutter/random_cell.h"
 #include "wide.h"
 
-// Make them one indivisible operation. Or hope for the best, and lose updates.
-static inline void anywhere(uint generator, volatile global uint *counts, const Round *round,
-                            uint cells, bool is_atomic) {
+// With `is_atomic`, the read and the write are one indivisible operation. Without it, threads
+// overwrite each other's results, and updates are lost.
+static inline void increment_any_cells(uint generator, volatile global uint *counts,
+                                       const Round *round, uint cells, bool is_atomic) {
     const uint thread = get_global_id(0);
-    const Share share = share_of(round, thread);
-    Dice dice = dice_for(generator, round, thread, WORDS_TO_A_PICK * share.first);
-    for (uint i = 0; i < share.count; i++) {
-        const uint cell = pick(generator, &dice, round, cells);
+    const WorkRange range = thread_range(round, thread);
+    Rng rng = rng_init(generator, round, thread, WORDS_PER_CELL_INDEX * range.first);
+    for (uint i = 0; i < range.count; i++) {
+        const uint cell = random_cell(generator, &rng, round, cells);
         if (is_atomic)
             atomic_inc((global uint *)&counts[cell]);
         else
@@ -19,58 +23,61 @@ static inline void anywhere(uint generator, volatile global uint *counts, const 
 }
 
 kernel void splutter_atomic(global uint *counts, Round round, uint cells) {
-    WITH_GENERATOR(round.generator, anywhere(generator, counts, &round, cells, true));
+    WITH_GENERATOR(round.generator, increment_any_cells(generator, counts, &round, cells, true));
 }
 
 kernel void splutter_racy(global uint *counts, Round round, uint cells) {
-    WITH_GENERATOR(round.generator, anywhere(generator, counts, &round, cells, false));
+    WITH_GENERATOR(round.generator, increment_any_cells(generator, counts, &round, cells, false));
 }
 
-// Or give each thread cells of its own. Its share of the increments is then its share of the cells,
-// and a random offset sees to it that the rounding favours nobody.
-static inline void at_home(uint generator, global uint *counts, const Round *round, uint cells,
-                           uint pattern) {
+// Each thread increments only cells that it owns, so there is no race. Its fraction of the
+// increments is its fraction of the cells, and a random offset keeps the rounding from favouring
+// any thread.
+static inline void increment_owned_cells(uint generator, global uint *counts, const Round *round,
+                                         uint cells, uint pattern) {
     const uint thread = get_global_id(0);
-    const Patch own = patch_of(pattern, cells, round->threads, thread);
-    const ulong all = round->end - round->first;
+    const OwnedCells owned = owned_cells(pattern, cells, round->threads, thread);
+    const ulong increments = round->end - round->first;
     const uint offset =
         mul_hi(random_block(round->key, round->first, SEEDING_DRAW - 1).word[0], cells);
-    const ulong first = (all * own.before + offset) / cells;
-    const ulong end = (all * (own.before + own.count) + offset) / cells;
-    Dice dice = dice_for(generator, round, thread, WORDS_TO_A_PICK * (round->first + first));
+    const ulong first = (increments * owned.cells_before + offset) / cells;
+    const ulong end = (increments * (owned.cells_before + owned.count) + offset) / cells;
+    Rng rng = rng_init(generator, round, thread, WORDS_PER_CELL_INDEX * (round->first + first));
     for (ulong i = first; i < end; i++)
-        counts[own.first + own.apart * pick(generator, &dice, round, own.count)]++;
+        counts[owned.first + owned.stride * random_cell(generator, &rng, round, owned.count)]++;
 }
 
 kernel void splutter_owned(global uint *counts, Round round, uint cells, uint pattern) {
     if (get_global_id(0) < round.threads)
-        WITH_GENERATOR(round.generator, at_home(generator, counts, &round, cells, pattern));
+        WITH_GENERATOR(round.generator,
+                       increment_owned_cells(generator, counts, &round, cells, pattern));
 }
 
-// Adds up the cells and their squares. A GPU's items read side by side, and a CPU's in long runs.
-kernel void survey(global uint *sums, global const uint *counts, uint cells, uint items,
+// Sums the cells and their squares into a Sums. `pattern` makes a GPU's threads read interleaved
+// cells, so that their loads coalesce, and a CPU's threads read long contiguous runs.
+kernel void survey(global uint *sums, global const uint *counts, uint cells, uint threads,
                    uint pattern) {
-    const uint item = get_global_id(0);
-    if (item >= items)
+    const uint thread = get_global_id(0);
+    if (thread >= threads)
         return;
-    const Patch own = patch_of(pattern, cells, items, item);
-    Sums seen = {0, 0, 0};
-    for (uint i = 0; i < own.count; i++) {
-        const ulong count = counts[own.first + own.apart * i];
-        seen.total += count;
-        seen.squares_low += (uint)(count * count);
-        seen.squares_high += count * count >> 32;
+    const OwnedCells owned = owned_cells(pattern, cells, threads, thread);
+    Sums partial = {0, 0, 0};
+    for (uint i = 0; i < owned.count; i++) {
+        const ulong count = counts[owned.first + owned.stride * i];
+        partial.total += count;
+        partial.squares_low += (uint)(count * count);
+        partial.squares_high += count * count >> 32;
     }
-    add_wide(&sums[0], seen.total);
-    add_wide(&sums[2], seen.squares_low);
-    add_wide(&sums[4], seen.squares_high);
+    add_wide(&sums[0], partial.total);
+    add_wide(&sums[2], partial.squares_low);
+    add_wide(&sums[4], partial.squares_high);
 }
 
-// A histogram of the counts of some cells, spread over the whole array.
-kernel void count_bars(global uint *bars, global const uint *counts, uint cells, uint taken,
-                       uint least, uint width) {
+// Builds a histogram of the counts of `samples` cells, which are spread over the whole array.
+kernel void count_bars(global uint *histogram, global const uint *counts, uint cells, uint samples,
+                       uint first_count, uint bin_width) {
     const uint i = get_global_id(0);
-    const uint count = i < taken ? counts[(ulong)i * cells / taken] : 0;
-    if (i < taken && count >= least && (count - least) / width < BARS)
-        atomic_inc(&bars[(count - least) / width]);
+    const uint count = i < samples ? counts[(ulong)i * cells / samples] : 0;
+    if (i < samples && count >= first_count && (count - first_count) / bin_width < HISTOGRAM_BINS)
+        atomic_inc(&histogram[(count - first_count) / bin_width]);
 }

@@ -1,4 +1,5 @@
-// Pi by darts: the share of them that lands within a quarter circle is pi / 4.
+// The pi sim: estimates pi by Monte Carlo. The fraction of random darts that lands within a quarter
+// circle is pi / 4.
 #include <math.h>
 
 #include "lab/lab.h"
@@ -30,14 +31,14 @@ static const KsPreset presets[] = {
      "samples=4294967296 groups=4096 group_size=256", 1},
 };
 
-// The estimate after about 2^(i / MARKS_TO_A_DOUBLING) darts, for the plot.
-enum { MARKS_TO_A_DOUBLING = 6, MARKS = 64 * MARKS_TO_A_DOUBLING };
+// For the plot, history[i] holds the counts after about 2^(i / HISTORY_PER_DOUBLING) darts.
+enum { HISTORY_PER_DOUBLING = 6, HISTORY_LENGTH = 64 * HISTORY_PER_DOUBLING };
 typedef struct {
     uint64_t hits, samples;
 } Count;
 
 typedef struct {
-    Count all, marks[MARKS];
+    Count all, history[HISTORY_LENGTH];
 } Tally;
 
 static const KsBuffer darts = {"darts", "Recent darts: x, y, and 1 for a miss or 2 for a hit.",
@@ -63,7 +64,7 @@ static const KsObservable observables[] = {
 extern const KsProgram pi_plain_program, pi_batches_program;
 
 static bool uses_philox(const void *pi) {
-    return !lab_has_seeds(pi);
+    return !lab_generator_needs_seeds(pi);
 }
 
 enum { PLAIN, BATCHES };
@@ -73,7 +74,8 @@ static const KsRung rungs[] = {
                  &pi_batches_program, .same_as = "plain", .can_do = uses_philox},
 };
 
-static const double standard_error = 1.6421834; // Of one dart: 4 sqrt(p (1 - p)), with p = pi / 4.
+// Of one dart's estimate: 4 sqrt(p (1 - p)), with p = pi / 4.
+static const double standard_error = 1.6421834;
 static const double pi_on_15_bits = 3.141713824;
 
 static KsKernel kernel_of(const Pi *pi, const KsProgram *program, const char *name) {
@@ -82,39 +84,40 @@ static KsKernel kernel_of(const Pi *pi, const KsProgram *program, const char *na
 
 static void layout(KsRun *run) {
     const Pi *pi = ks_params(run);
-    lab_check(run, (Work){(uint64_t)pi->samples, 1}, "samples");
+    lab_check_work(run, (Work){(uint64_t)pi->samples, 1}, "samples");
     ks_shape(run, &darts, KS_SHAPE(KEPT_DARTS, 3));
     ks_shape(run, &hits, KS_SHAPE(2));
-    ks_shape(run, &tally, KS_SHAPE(1 + MARKS, 2));
+    ks_shape(run, &tally, KS_SHAPE(1 + HISTORY_LENGTH, 2));
 }
 
 static void start(KsRun *run) {
     ks_clear(run, &darts);
 }
 
-// Few enough that the picture changes calmly.
-static uint32_t kept_in_a_step(const Pi *pi) {
+// Only a few darts are kept in each step, so that the picture changes calmly.
+static uint32_t darts_kept_per_step(const Pi *pi) {
     return (uint32_t)fmin((double)pi->samples, 64);
 }
 
 static void keep_darts(KsRun *run, const Pi *pi, Round round) {
-    const uint32_t kept = kept_in_a_step(pi);
-    const uint32_t keepers = ks_least(kept, round.threads);
+    const uint32_t kept = darts_kept_per_step(pi);
+    const uint32_t sampled_threads = ks_least(kept, round.threads);
     const KsKernel kernel = kernel_of(pi, &pi_plain_program, "keep_darts");
-    KS_LAUNCH(run, &kernel, ((KsGrid){{keepers}, {32}}), &darts, round, (uint32_t)pi->type,
-              (uint32_t)(ks_step(run) * kept % KEPT_DARTS), keepers, kept / keepers);
+    KS_LAUNCH(run, &kernel, ((KsGrid){{sampled_threads}, {32}}), &darts, round, (uint32_t)pi->type,
+              (uint32_t)(ks_step(run) * kept % KEPT_DARTS), sampled_threads,
+              kept / sampled_threads);
 }
 
 static void step(KsRun *run) {
     const Pi *pi = ks_params(run);
     const Work one_by_one = {(uint64_t)pi->samples, 1};
-    const Round rounds = lab_rounds(run);
+    const Round rounds = lab_begin_rounds(run);
     Round first = rounds;
     lab_next_round(run, one_by_one, &first);
     keep_darts(run, pi, first);
 
     const bool in_batches = ks_rung(run) == BATCHES;
-    const Work work = {one_by_one.units, 1, .bundle = in_batches ? BATCH_DARTS : 1};
+    const Work work = {one_by_one.units, 1, .batch_size = in_batches ? BATCH_DARTS : 1};
     const KsKernel kernel = in_batches ? kernel_of(pi, &pi_batches_program, "throw_batches")
                                        : kernel_of(pi, &pi_plain_program, "throw_plain");
     for (Round round = rounds; lab_next_round(run, work, &round);)
@@ -123,11 +126,11 @@ static void step(KsRun *run) {
 
 static void accumulate(KsRun *run) {
     const Pi *pi = ks_params(run);
-    Tally *so_far = ks_host(run, &tally);
-    so_far->all.hits += *(const uint64_t *)ks_host(run, &hits);
-    so_far->all.samples += (uint64_t)pi->samples;
-    const double mark = MARKS_TO_A_DOUBLING * log2((double)so_far->all.samples);
-    so_far->marks[(size_t)fmin(fmax(mark, 0), MARKS - 1)] = so_far->all;
+    Tally *totals = ks_host(run, &tally);
+    totals->all.hits += *(const uint64_t *)ks_host(run, &hits);
+    totals->all.samples += (uint64_t)pi->samples;
+    const double entry = HISTORY_PER_DOUBLING * log2((double)totals->all.samples);
+    totals->history[(size_t)fmin(fmax(entry, 0), HISTORY_LENGTH - 1)] = totals->all;
 }
 
 static double estimate_of(Count count) {
@@ -145,32 +148,32 @@ static void observe(KsRun *run) {
 }
 
 static KsPoint on_arc(double angle) {
-    return (KsPoint){MARGIN + cos(angle), MARGIN + 1 - sin(angle)};
+    return (KsPoint){PICTURE_MARGIN + cos(angle), PICTURE_MARGIN + 1 - sin(angle)};
 }
 
 static void draw(KsRun *run) {
-    enum { ARC_PIECES = 96 };
+    enum { ARC_SEGMENTS = 96 };
     const Pi *pi = ks_params(run);
     const KsColour line = KS_RGBA(125, 135, 170, 255);
-    const uint64_t kept = ks_step(run) * kept_in_a_step(pi);
+    const uint64_t kept = ks_step(run) * darts_kept_per_step(pi);
     const double thickness = fmin(14, 600 / sqrt(fmin((double)kept + 1, KEPT_DARTS)));
-    ks_world(run, 1 + 2 * MARGIN, 1 + 2 * MARGIN);
+    ks_world(run, 1 + 2 * PICTURE_MARGIN, 1 + 2 * PICTURE_MARGIN);
     KS_LAUNCH(run, &((KsKernel){&pi_plain_program, "draw_darts"}), ((KsGrid){{KEPT_DARTS}, {64}}),
               &ks_canvas, ks_marks(run, KEPT_DARTS), &darts, (uint32_t)(kept % KEPT_DARTS),
               (float)thickness);
-    ks_outline(run, (KsRect){MARGIN, MARGIN, 1, 1}, 2, line);
-    for (int i = 0; i < ARC_PIECES; i++) {
-        const double from = M_PI_2 * i / ARC_PIECES;
-        const double to = M_PI_2 * (i + 1) / ARC_PIECES;
+    ks_outline(run, (KsRect){PICTURE_MARGIN, PICTURE_MARGIN, 1, 1}, 2, line);
+    for (int i = 0; i < ARC_SEGMENTS; i++) {
+        const double from = M_PI_2 * i / ARC_SEGMENTS;
+        const double to = M_PI_2 * (i + 1) / ARC_SEGMENTS;
         ks_line(run, on_arc(from), on_arc(to), 3, line);
     }
 }
 
 static void plot(KsRun *run) {
     const Pi *pi = ks_params(run);
-    const Tally *so_far = ks_host(run, &tally);
+    const Tally *totals = ks_host(run, &tally);
     const double ends[] = {(double)pi->samples,
-                           fmax((double)so_far->all.samples, 100.0 * (double)pi->samples)};
+                           fmax((double)totals->all.samples, 100.0 * (double)pi->samples)};
     ks_plot(run, (KsAxis){"darts", .is_log = true}, (KsAxis){"error", .is_log = true});
     ks_series(run, KS_THEORY, "1.64/√n");
     for (int i = 0; i < 2; i++)
@@ -181,8 +184,8 @@ static void plot(KsRun *run) {
             ks_point(run, ends[i], pi_on_15_bits - M_PI);
     }
     ks_series(run, KS_DOTS, NULL);
-    for (const Count *mark = so_far->marks; mark < so_far->marks + MARKS; mark++)
-        ks_point(run, (double)mark->samples, fabs(estimate_of(*mark) - M_PI));
+    for (const Count *entry = totals->history; entry < totals->history + HISTORY_LENGTH; entry++)
+        ks_point(run, (double)entry->samples, fabs(estimate_of(*entry) - M_PI));
 }
 
 static double theory(const void *pi, size_t observable) {

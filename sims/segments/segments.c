@@ -1,4 +1,5 @@
-// Random segments in a box, and how many of them touch.
+// The segments sim: scatters random line segments in a periodic box, and counts the pairs that
+// touch.
 #include <math.h>
 #include <string.h>
 
@@ -12,7 +13,8 @@ typedef struct {
     int lifetime;
 } Segments;
 
-// The two limits add up to half the box, so that a pair can touch in only one way.
+// The maxima of `length` and `distance` add up to half the box, so that a segment can touch only
+// one periodic image of another.
 static const KsParam params[] = {
     KS_INT(Segments, count, 2048, .min = 2, .max = 1 << 20, .restarts = true,
            .help = "Segments in the box."),
@@ -65,15 +67,16 @@ static const KsRung rungs[] = {
                .same_as = "plain"},
 };
 
-// A unit is one segment against all the others, and a dart takes about as long as 16 cheap tests.
-static Work pairing(const Segments *box) {
+// A unit of work is one segment against all the others. Sixteen bounding-sphere tests cost about as
+// much as one dart of pi.
+static Work pair_work(const Segments *box) {
     return (Work){(uint64_t)box->count, ks_divide_up((uint32_t)box->count, BUNDLE_SEGMENTS)};
 }
 
 static void layout(KsRun *run) {
     const Segments *box = ks_params(run);
     const uint32_t count = (uint32_t)box->count;
-    lab_check(run, pairing(box), "count");
+    lab_check_work(run, pair_work(box), "count");
     ks_shape(run, &segments, KS_SHAPE(count, 2, 3));
     ks_shape(run, &nearest, KS_SHAPE(count));
     ks_shape(run, &bundles, KS_SHAPE(ks_divide_up(count, BUNDLE_SEGMENTS), 4, BUNDLE_SEGMENTS));
@@ -82,8 +85,8 @@ static void layout(KsRun *run) {
 
 static void scatter(KsRun *run, uint64_t step, int lifetime) {
     const Segments *box = ks_params(run);
-    const Work work = {(uint64_t)box->count, WORDS_TO_A_SEGMENT / 2, .follows_start = step > 0};
-    for (Round round = lab_rounds(run); lab_next_round(run, work, &round);)
+    const Work work = {(uint64_t)box->count, WORDS_PER_SEGMENT / 2, .follows_start = step > 0};
+    for (Round round = lab_begin_rounds(run); lab_next_round(run, work, &round);)
         KS_LAUNCH(run, KERNEL(scatter, scatter), lab_grid(run, work, round), &segments, round,
                   (float)box->length, (uint32_t)(step % (uint64_t)lifetime), (uint32_t)lifetime);
 }
@@ -92,31 +95,31 @@ static void start(KsRun *run) {
     scatter(run, 0, 1);
 }
 
-// They may have come from a file.
+// Checks the segments, which may have come from a file.
 static void resume(KsRun *run) {
-    enum { FARTHEST = 100 };
-    const float *numbers = ks_read(run, &segments);
-    for (int i = 0; numbers && i < 6 * ((const Segments *)ks_params(run))->count; i++)
-        if (!(fabsf(numbers[i]) <= FARTHEST))
+    enum { MAX_COORDINATE = 100 };
+    const float *coordinates = ks_read(run, &segments);
+    for (int i = 0; coordinates && i < 6 * ((const Segments *)ks_params(run))->count; i++)
+        if (!(fabsf(coordinates[i]) <= MAX_COORDINATE))
             ks_refuse(run, "segment %d has a coordinate of %g; the box runs from 0 to 1", i / 6,
-                      numbers[i]);
+                      coordinates[i]);
 }
 
 static void measure(KsRun *run) {
     const Segments *box = ks_params(run);
     const uint32_t count = (uint32_t)box->count;
-    const float contact = (float)box->distance;
-    const Work work = pairing(box);
+    const float contact_distance = (float)box->distance;
+    const Work work = pair_work(box);
     KS_LAUNCH(run, KERNEL(scatter, measure), ((KsGrid){{count + BUNDLE_SEGMENTS}, {64}}), &tally,
               &bundles, &segments, count);
-    for (Round round = lab_rounds(run); lab_next_round(run, work, &round);) {
+    for (Round round = lab_begin_rounds(run); lab_next_round(run, work, &round);) {
         const KsGrid grid = lab_grid(run, work, round);
         if (ks_rung(run) == PLAIN)
             KS_LAUNCH(run, KERNEL(plain, pairs_plain), grid, &tally, &nearest, &segments, round,
-                      count, contact);
+                      count, contact_distance);
         else
             KS_LAUNCH(run, KERNEL(balls, pairs_balls), grid, &tally, &nearest, &segments, &bundles,
-                      round, count, contact);
+                      round, count, contact_distance);
     }
 }
 
@@ -125,34 +128,36 @@ static void step(KsRun *run) {
     measure(run);
 }
 
-// The pairs, times the mean volume from which one segment's middle is shut out by another.
-static double pairs_within(const Segments *box, double d) {
+// Returns the expected number of pairs closer than d: the number of pairs, times the mean excluded
+// volume of two segments.
+static double expected_pairs_within(const Segments *box, double d) {
     const double l = box->length;
     return box->count * (box->count - 1.0) / 2 * M_PI *
            (l * l * d / 2 + 2 * l * d * d + 4 * d * d * d / 3);
 }
 
-static double wide(const uint32_t counter[2]) {
+static double wide_counter_value(const uint32_t counter[2]) {
     return counter[0] + 0x1p32 * counter[1];
 }
 
 static void observe(KsRun *run) {
     const Segments *box = ks_params(run);
-    const Tally *found = ks_host(run, &tally);
+    const Tally *totals = ks_host(run, &tally);
     float closest = 0;
-    memcpy(&closest, &(uint32_t){~found->closest}, sizeof closest);
+    memcpy(&closest, &(uint32_t){~totals->closest}, sizeof closest);
     double *values = ks_observables(run);
     values[CONTACTS] = 0;
     for (int bin = 0; bin < BINS; bin++)
-        values[CONTACTS] += wide(found->bins[bin]);
-    values[EXPECTED_CONTACTS] = pairs_within(box, box->distance);
-    values[TOUCHING] = found->touching;
-    values[MEAN_LENGTH] = wide(found->lengths) * LENGTH_UNIT / box->count;
-    values[MEAN_NEAREST] = wide(found->nearests) * LENGTH_UNIT / box->count;
+        values[CONTACTS] += wide_counter_value(totals->bins[bin]);
+    values[EXPECTED_CONTACTS] = expected_pairs_within(box, box->distance);
+    values[TOUCHING] = totals->touching;
+    values[MEAN_LENGTH] = wide_counter_value(totals->length_sum) * LENGTH_UNIT / box->count;
+    values[MEAN_NEAREST] = wide_counter_value(totals->nearest_sum) * LENGTH_UNIT / box->count;
     values[MIN_DISTANCE] = closest;
 }
 
-// Beside a CPU, OpenGL is likely to draw in software, where a million lines would take a minute.
+// Draws only some of the segments if there are many. When the device is a CPU, OpenGL probably
+// renders in software, where a million lines would take a minute.
 static void draw(KsRun *run) {
     const Segments *box = ks_params(run);
     const uint32_t count = ks_least((uint32_t)box->count, ks_lanes(run) > 0 ? 1 << 17 : 1 << 14);
@@ -170,24 +175,26 @@ static void draw(KsRun *run) {
 
 static void plot(KsRun *run) {
     const Segments *box = ks_params(run);
-    const Tally *found = ks_host(run, &tally);
+    const Tally *totals = ks_host(run, &tally);
     ks_plot(run, (KsAxis){"step"}, (KsAxis){"contacts"});
     ks_history(run, KS_STEP_NUMBER, CONTACTS, NULL);
-    ks_level(run, pairs_within(box, box->distance), "theory");
+    ks_level(run, expected_pairs_within(box, box->distance), "theory");
 
     ks_plot(run, (KsAxis){"distance"}, (KsAxis){"closer pairs"});
     ks_series(run, KS_THEORY, "theory");
     for (int bin = 0; bin <= BINS; bin++)
-        ks_point(run, box->distance * bin / BINS, pairs_within(box, box->distance * bin / BINS));
+        ks_point(run, box->distance * bin / BINS,
+                 expected_pairs_within(box, box->distance * bin / BINS));
     ks_series(run, KS_DOTS, NULL);
     double pairs = 0;
     for (int bin = 0; bin < BINS; bin++)
-        ks_point(run, box->distance * (bin + 1) / BINS, pairs += wide(found->bins[bin]));
+        ks_point(run, box->distance * (bin + 1) / BINS,
+                 pairs += wide_counter_value(totals->bins[bin]));
 }
 
 static double theory(const void *settings, size_t observable) {
     const Segments *box = settings;
-    return observable == CONTACTS      ? pairs_within(box, box->distance)
+    return observable == CONTACTS      ? expected_pairs_within(box, box->distance)
            : observable == MEAN_LENGTH ? box->length
                                        : NAN;
 }

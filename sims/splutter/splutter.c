@@ -1,4 +1,5 @@
-// Memory scatter: every thread increments random cells of one array.
+// The splutter sim: every thread increments random cells of one array. It shows atomics, data
+// races, ownership and caches.
 #include <math.h>
 
 #include "lab/lab.h"
@@ -11,8 +12,8 @@ typedef struct {
     int pattern;
 } Splutter;
 
-// With fewer than one to a cell, adding up the cells would take longer than the increments.
-static double enough_increments(KsRun *run) {
+// With fewer increments than cells, summing the cells would take longer than the increments.
+static double default_increments(KsRun *run) {
     return fmax(1 << 20, ((const Splutter *)ks_params(run))->cells);
 }
 
@@ -23,7 +24,7 @@ static const KsParam params[] = {
     KS_INT(Splutter, cells, 4096, .min = 1, .max = 1 << 30, .restarts = true,
            .help = "Of 4 bytes each. The rate drops whenever they outgrow a cache."),
     KS_INT(Splutter, increments, 1 << 20, .min = 1, .max = UINT32_MAX,
-           .automatic = enough_increments, .help = "In each step, by all the threads together."),
+           .automatic = default_increments, .help = "In each step, by all the threads together."),
     LAB_PARAMS,
 };
 
@@ -42,9 +43,10 @@ static const KsPreset presets[] = {
      "generator=cong seeding=naive increments=512 cells=65536", 1},
 };
 
+// The increments that have been attempted, which the cells would add up to if none were lost.
 typedef struct {
     double increments;
-    double fixed_sums; // Their mean over those increments, as the shape may change meanwhile.
+    double constraints; // The mean of constraints() over them, as the launch shape may change.
 } Tried;
 
 static const KsBuffer counts = {"counts", "The cells.", KS_U32, KS_STATE};
@@ -73,42 +75,45 @@ static const KsObservable observables[] = {
 extern const KsProgram splutter_plain_program, splutter_local_program;
 #define KERNEL(file, name) (&(const KsKernel){&splutter_##file##_program, #name})
 
-static bool fits_locally(const void *settings) {
+static bool fits_shared_memory(const void *settings) {
     const Splutter *splutter = settings;
-    return splutter->pattern == PATTERN_ATOMIC && splutter->cells <= MOST_LOCAL_CELLS;
+    return splutter->pattern == PATTERN_ATOMIC && splutter->cells <= MAX_SHARED_CELLS;
 }
 
 enum { PLAIN, LOCAL };
 static const KsRung rungs[] = {
     [PLAIN] = {"plain", "Every increment goes to the array.", &splutter_plain_program},
     [LOCAL] = {"local", "Atomics in local memory, for up to 4,096 cells.", &splutter_local_program,
-               KS_NEEDS_GROUPS, "plain", .can_do = fits_locally},
+               KS_NEEDS_GROUPS, "plain", .can_do = fits_shared_memory},
 };
 
-enum { LEAST_OWNED = 16 };
+enum { MIN_OWNED_CELLS = 16 };
 
 static bool is_owned(const Splutter *splutter) {
     return splutter->pattern >= PATTERN_DENSE;
 }
 
-// With one cell each, the owners would leave nothing to chance. So further threads stay idle.
+// If each thread owned one cell, nothing would be left to chance. So the threads are limited to one
+// for every MIN_OWNED_CELLS cells, and the others stay idle.
 static Work work_of(const Splutter *splutter) {
     return (Work){(uint64_t)splutter->increments, 1,
-                  is_owned(splutter) ? ks_divide_up((uint32_t)splutter->cells, LEAST_OWNED) : 0};
+                  is_owned(splutter) ? ks_divide_up((uint32_t)splutter->cells, MIN_OWNED_CELLS)
+                                     : 0};
 }
 
-// How many sums are fixed and not left to chance: one for each owner, or else just the total.
-static uint32_t fixed_sums(const Splutter *splutter) {
-    return is_owned(splutter) ? lab_threads(&splutter->lab, work_of(splutter)) : 1;
+// Returns how many sums of cells are fixed in advance: one for each owner, or else only the total.
+// Each takes a degree of freedom from the chi-square test.
+static uint32_t constraints(const Splutter *splutter) {
+    return is_owned(splutter) ? lab_thread_count(&splutter->lab, work_of(splutter)) : 1;
 }
 
 static void layout(KsRun *run) {
     const Splutter *splutter = ks_params(run);
-    lab_check(run, work_of(splutter), "increments");
+    lab_check_work(run, work_of(splutter), "increments");
     ks_shape(run, &counts, KS_SHAPE((size_t)splutter->cells));
     ks_shape(run, &tried, KS_SHAPE(2));
     ks_shape(run, &sums, KS_SHAPE(sizeof(Sums) / sizeof(uint64_t), 2));
-    ks_shape(run, &bars, KS_SHAPE(BARS));
+    ks_shape(run, &bars, KS_SHAPE(HISTOGRAM_BINS));
 }
 
 static void start(KsRun *run) {
@@ -117,15 +122,16 @@ static void start(KsRun *run) {
 
 static void measure(KsRun *run) {
     const uint32_t cells = (uint32_t)((const Splutter *)ks_params(run))->cells;
-    const uint32_t items =
+    const uint32_t threads =
         ks_least(ks_divide_up(cells, 16), ks_lanes(run) > 0 ? 8 * ks_lanes(run) : 64);
     const uint32_t pattern = ks_lanes(run) > 0 ? PATTERN_SPARSE : PATTERN_DENSE;
     KS_LAUNCH(run, KERNEL(plain, survey),
-              ((KsGrid){{items}, {ks_lanes(run) > 0 ? 128 : 1}, cells / items}), &sums, &counts,
-              cells, items, pattern);
+              ((KsGrid){{threads}, {ks_lanes(run) > 0 ? 128 : 1}, cells / threads}), &sums, &counts,
+              cells, threads, pattern);
 }
 
-// The count starts over before a cell could overflow, unless it got 256 times its share.
+// Returns whether the counts must be reset before the next step. The limit keeps a cell from
+// overflowing unless it gets 256 times its expected count.
 static bool would_overflow(KsRun *run) {
     const Splutter *splutter = ks_params(run);
     const double after =
@@ -137,18 +143,19 @@ static void step(KsRun *run) {
     const Splutter *splutter = ks_params(run);
     const Work work = work_of(splutter);
     const uint32_t cells = (uint32_t)splutter->cells;
-    const KsKernel *anywhere = ks_rung(run) == LOCAL               ? KERNEL(local, splutter_local)
-                               : splutter->pattern == PATTERN_RACY ? KERNEL(plain, splutter_racy)
-                                                                   : KERNEL(plain, splutter_atomic);
+    const KsKernel *unowned_kernel = ks_rung(run) == LOCAL ? KERNEL(local, splutter_local)
+                                     : splutter->pattern == PATTERN_RACY
+                                         ? KERNEL(plain, splutter_racy)
+                                         : KERNEL(plain, splutter_atomic);
     if (would_overflow(run))
         ks_clear(run, &counts);
-    for (Round round = lab_rounds(run); lab_next_round(run, work, &round);) {
+    for (Round round = lab_begin_rounds(run); lab_next_round(run, work, &round);) {
         const KsGrid grid = lab_grid(run, work, round);
         if (is_owned(splutter))
             KS_LAUNCH(run, KERNEL(plain, splutter_owned), grid, &counts, round, cells,
                       (uint32_t)splutter->pattern);
         else
-            KS_LAUNCH(run, anywhere, grid, &counts, round, cells);
+            KS_LAUNCH(run, unowned_kernel, grid, &counts, round, cells);
     }
     measure(run);
 }
@@ -156,32 +163,32 @@ static void step(KsRun *run) {
 static void accumulate(KsRun *run) {
     const Splutter *splutter = ks_params(run);
     const double added = (double)splutter->increments;
-    Tried *so_far = ks_host(run, &tried);
-    so_far->increments = (would_overflow(run) ? 0 : so_far->increments) + added;
-    so_far->fixed_sums +=
-        (fixed_sums(splutter) - so_far->fixed_sums) * (added / so_far->increments);
+    Tried *attempted = ks_host(run, &tried);
+    attempted->increments = (would_overflow(run) ? 0 : attempted->increments) + added;
+    attempted->constraints +=
+        (constraints(splutter) - attempted->constraints) * (added / attempted->increments);
 }
 
 static void observe(KsRun *run) {
     const Splutter *splutter = ks_params(run);
-    const Sums *found = ks_host(run, &sums);
-    Tried *so_far = ks_host(run, &tried);
-    if (ks_step(run) == 0) // The cells may have been loaded.
-        *so_far = (Tried){(double)found->total, 1};
-    // The difference of two huge numbers, so it is taken in integers.
-    const __uint128_t squares = ((__uint128_t)found->squares_high << 32) + found->squares_low;
-    const __uint128_t scatter =
-        squares * (uint32_t)splutter->cells - (__uint128_t)found->total * found->total;
+    const Sums *measured = ks_host(run, &sums);
+    Tried *attempted = ks_host(run, &tried);
+    if (ks_step(run) == 0) // The cells may have been loaded from a file.
+        *attempted = (Tried){(double)measured->total, 1};
+    // The variance is the difference of two huge numbers, so it is computed exactly, in integers.
+    const __uint128_t squares = ((__uint128_t)measured->squares_high << 32) + measured->squares_low;
+    const __uint128_t scaled_variance =
+        squares * (uint32_t)splutter->cells - (__uint128_t)measured->total * measured->total;
     double *values = ks_observables(run);
-    values[TOTAL] = (double)found->total;
-    values[LOST] = so_far->increments - values[TOTAL];
-    values[LOST_SHARE] = values[LOST] / so_far->increments;
-    values[CHI_SQUARE] = (double)scatter / values[TOTAL];
-    values[REDUCED_CHI_SQUARE] = values[CHI_SQUARE] / (splutter->cells - so_far->fixed_sums);
+    values[TOTAL] = (double)measured->total;
+    values[LOST] = attempted->increments - values[TOTAL];
+    values[LOST_SHARE] = values[LOST] / attempted->increments;
+    values[CHI_SQUARE] = (double)scaled_variance / values[TOTAL];
+    values[REDUCED_CHI_SQUARE] = values[CHI_SQUARE] / (splutter->cells - attempted->constraints);
     values[RATE] = ks_rate(run);
 }
 
-// The mean that the cells should have, and the range that they do lie in.
+// The mean count that the cells should have, and the range that their counts do lie in.
 typedef struct {
     double expected, low, high;
 } Range;
@@ -190,17 +197,18 @@ static Range range_of(KsRun *run, double deviations) {
     const double cells = ((const Splutter *)ks_params(run))->cells;
     const double *values = ks_observables(run);
     const double mean = values[TOTAL] / cells;
-    const double reach = deviations * sqrt(fmax(mean * values[CHI_SQUARE] / cells, 0.1));
-    return (Range){mean + values[LOST] / cells, floor(fmax(0, mean - reach)), ceil(mean + reach)};
+    const double half_width = deviations * sqrt(fmax(mean * values[CHI_SQUARE] / cells, 0.1));
+    return (Range){mean + values[LOST] / cells, floor(fmax(0, mean - half_width)),
+                   ceil(mean + half_width)};
 }
 
 static void mark_owner(KsRun *run, const Splutter *splutter, KsPoint size, uint32_t thread,
                        KsColour colour) {
-    enum { MOST_MARKED = 1024 };
-    const Patch own = patch_of((uint32_t)splutter->pattern, (uint32_t)splutter->cells,
-                               fixed_sums(splutter), thread);
-    for (uint32_t i = 0; i < ks_least(own.count, MOST_MARKED); i++) {
-        const double cell = own.first + own.apart * i;
+    enum { MAX_MARKED_CELLS = 1024 };
+    const OwnedCells owned = owned_cells((uint32_t)splutter->pattern, (uint32_t)splutter->cells,
+                                         constraints(splutter), thread);
+    for (uint32_t i = 0; i < ks_least(owned.count, MAX_MARKED_CELLS); i++) {
+        const double cell = owned.first + owned.stride * i;
         const KsPoint at = {fmod(cell, size.x) + 0.5, floor(cell / size.x) + 0.5};
         ks_line(run, at, at, 16, KS_RGBA(0, 0, 0, 255));
         ks_line(run, at, at, 12, colour);
@@ -211,7 +219,8 @@ static void draw(KsRun *run) {
     const Splutter *splutter = ks_params(run);
     const Range range = range_of(run, 2.5);
     const KsPoint size = ks_heat_map(run, &counts, range.low, range.high);
-    const uint32_t middle = fixed_sums(splutter) / 2; // Of the owners, if there are several.
+    // The middle owner, or 0 if there is only one.
+    const uint32_t middle = constraints(splutter) / 2;
     const KsRect view = ks_view(run);
     const KsPoint top = {view.x + view.width / 2, view.y + 0.03 * view.height};
     ks_text(run, top, 0.5, KS_TAG, "Blue is %.0f and gold %.0f. The mean should be %.*f.",
@@ -226,27 +235,28 @@ static void draw(KsRun *run) {
 
 static void plot(KsRun *run) {
     const uint32_t cells = (uint32_t)((const Splutter *)ks_params(run))->cells;
-    const uint32_t taken = ks_least(cells, 1 << 14);
-    Range range = range_of(run, 4); // It is widened to take in Poisson's law.
+    const uint32_t samples = ks_least(cells, 1 << 14);
+    Range range = range_of(run, 4); // The next lines widen it to cover the Poisson curve.
     range.low = fmin(range.low, floor(fmax(0, range.expected - 4 * sqrt(range.expected))));
     range.high = fmax(range.high, ceil(range.expected + 4 * sqrt(range.expected)));
     if (!(range.high <= UINT32_MAX))
         return;
-    const double width = ceil((range.high + 1 - range.low) / BARS);
+    const double width = ceil((range.high + 1 - range.low) / HISTOGRAM_BINS);
     ks_clear(run, &bars);
-    KS_LAUNCH(run, KERNEL(plain, count_bars), ((KsGrid){{taken}, {64}}), &bars, &counts, cells,
-              taken, (uint32_t)range.low, (uint32_t)width);
-    const uint32_t *found = ks_read(run, &bars);
+    KS_LAUNCH(run, KERNEL(plain, count_bars), ((KsGrid){{samples}, {64}}), &bars, &counts, cells,
+              samples, (uint32_t)range.low, (uint32_t)width);
+    const uint32_t *histogram = ks_read(run, &bars);
     ks_plot(run, (KsAxis){"count"}, (KsAxis){"% of cells"});
     ks_series(run, KS_AREA, NULL);
-    for (int i = 0; found && i < BARS && range.low + i * width <= range.high; i++)
+    for (int i = 0; histogram && i < HISTOGRAM_BINS && range.low + i * width <= range.high; i++)
         for (int side = 0; side < 2; side++)
-            ks_point(run, range.low + (i + side) * width - 0.5, 100.0 * found[i] / taken);
+            ks_point(run, range.low + (i + side) * width - 0.5, 100.0 * histogram[i] / samples);
     ks_series(run, KS_THEORY, "Poisson");
-    for (int i = 0; i <= 4 * BARS; i++) {
-        const double count = round(range.low + (range.high - range.low) * i / (4 * BARS));
-        const double chance = exp(count * log(range.expected) - range.expected - lgamma(count + 1));
-        ks_point(run, count, 100 * fmin(1, width * chance));
+    for (int i = 0; i <= 4 * HISTOGRAM_BINS; i++) {
+        const double count = round(range.low + (range.high - range.low) * i / (4 * HISTOGRAM_BINS));
+        const double probability =
+            exp(count * log(range.expected) - range.expected - lgamma(count + 1));
+        ks_point(run, count, 100 * fmin(1, width * probability));
     }
     const bool is_racy = ((const Splutter *)ks_params(run))->pattern == PATTERN_RACY;
     ks_plot(run, (KsAxis){"step"}, (KsAxis){is_racy ? "share lost" : "χ²/ν"});
@@ -256,7 +266,7 @@ static void plot(KsRun *run) {
 
 static double theory(const void *settings, size_t observable) {
     const Splutter *splutter = settings;
-    return observable == CHI_SQUARE           ? (double)splutter->cells - fixed_sums(splutter)
+    return observable == CHI_SQUARE           ? (double)splutter->cells - constraints(splutter)
            : observable == REDUCED_CHI_SQUARE ? 1
                                               : NAN;
 }
