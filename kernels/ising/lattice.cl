@@ -1,27 +1,28 @@
-// What is done to the lattice besides sweeping it: starting, measuring, painting and drawing it.
+// The Ising kernels that every rung uses: they initialise, measure, paint and draw the lattice.
 #include "ising/tiles.h"
 #include "random.h"
 
-// Sets every spin up, or each by the toss of a coin. An item fills one tile of each colour.
+// Sets every spin up, or each one at random. A thread fills one tile of each colour.
 kernel void start(global Tile *spins, Lattice lattice, uint all_up, KsRandom key) {
     const uint column = get_global_id(0);
     const uint y = get_global_id(1);
     if (column >= lattice.row_tiles || y >= lattice.size)
         return;
 
-    const Tile used = used_lanes(lattice, column);
+    const Tile valid = valid_lanes(lattice, column);
     for (uint colour = 0; colour < 2; colour++) {
-        const ulong place = row_start(lattice, get_global_id(2), colour, y) + column;
-        const RandomBlock coins = random_block(key, place, 0);
+        const ulong index = row_start(lattice, get_global_id(2), colour, y) + column;
+        const RandomBlock random = random_block(key, index, 0);
         Tile tile;
         EACH_WORD (i) {
-            tile.word[i] = (all_up ? ~0U : coins.word[i]) & used.word[i];
+            tile.word[i] = (all_up ? ~0U : random.word[i]) & valid.word[i];
         }
-        spins[place] = tile;
+        spins[index] = tile;
     }
 }
 
-// Counts opposed bonds and up spins. An item sums a strip by itself, and adds that to its band.
+// Counts opposed bonds and up spins. A thread sums a strip of rows privately, and then adds the
+// result to its band's tally.
 kernel void measure(global const Tile *spins, global Tally *tallies, Lattice lattice) {
     const uint column = get_global_id(0);
     const uint first_row = get_global_id(1) * lattice.strip_rows;
@@ -29,18 +30,20 @@ kernel void measure(global const Tile *spins, global Tally *tallies, Lattice lat
     if (column >= lattice.row_tiles || first_row >= lattice.size)
         return;
 
-    const Tile used = used_lanes(lattice, column);
-    global const Tile *others = spins + row_start(lattice, replica, 0, 0);
+    const Tile valid = valid_lanes(lattice, column);
+    global const Tile *other_colour = spins + row_start(lattice, replica, 0, 0);
     Tally tally = {0, {0, 0}};
     for (uint y = first_row; y < min(first_row + lattice.strip_rows, lattice.size); y++) {
-        const Neighbours around = neighbours_of(others, lattice, column, y, y % 2 == 1, used);
-        tally_tile(&tally, spins[row_start(lattice, replica, 1, y) + column], &around, used);
+        const Neighbours neighbours =
+            neighbours_of(other_colour, lattice, column, y, y % 2 == 1, valid);
+        tally_tile(&tally, spins[row_start(lattice, replica, 1, y) + column], &neighbours, valid);
     }
     add_tally(&tallies[band_of_group(lattice)], tally);
 }
 
-// Whether a point is within the brush's radius of its stroke. In integers, so all devices agree.
-static inline bool is_under(Brush brush, long x, long y) {
+// Returns whether a point is within the brush's radius of its stroke. The arithmetic is in
+// integers, so all devices agree.
+static inline bool is_under_brush(Brush brush, long x, long y) {
     const long stroke_x = brush.to_x - brush.from_x;
     const long stroke_y = brush.to_y - brush.from_y;
     long dx = x - brush.from_x;
@@ -51,12 +54,12 @@ static inline bool is_under(Brush brush, long x, long y) {
         dy -= stroke_y;
     } else if (along > 0) {
         const long across = dx * stroke_y - dy * stroke_x;
-        return -brush.reach <= across && across <= brush.reach;
+        return -brush.radius_times_length <= across && across <= brush.radius_times_length;
     }
     return dx * dx + dy * dy <= brush.radius * brush.radius;
 }
 
-// Sets the spins under a stroke. An item owns one word of one colour, and so needs no atomics.
+// Sets the spins under a stroke. A thread owns one word of one colour, and so needs no atomics.
 kernel void paint(global uint *spins, Lattice lattice, Brush brush) {
     const uint word = brush.first_word + get_global_id(0);
     const uint y = brush.first_row + get_global_id(1);
@@ -67,25 +70,25 @@ kernel void paint(global uint *spins, Lattice lattice, Brush brush) {
     uint covered = 0;
     for (uint lane = 0; lane < WORD_SPINS; lane++) {
         const uint x = 2 * (word * WORD_SPINS + lane) + (y + colour) % 2;
-        if (x < lattice.size && is_under(brush, 2 * (long)x + 1, 2 * (long)y + 1))
+        if (x < lattice.size && is_under_brush(brush, 2 * (long)x + 1, 2 * (long)y + 1))
             covered |= 1U << lane;
     }
-    const ulong place = row_start(lattice, brush.replica, colour, y) * TILE_WORDS + word;
-    spins[place] = brush.up ? spins[place] | covered : spins[place] & ~covered;
+    const ulong index = row_start(lattice, brush.replica, colour, y) * TILE_WORDS + word;
+    spins[index] = brush.up ? spins[index] | covered : spins[index] & ~covered;
 }
 
-// The number of set bits from `first` up to `end`, a word at a time.
+// Counts the set bits of a row from `first` up to `end`, a word at a time.
 static inline uint count_bits(global const uint *row, uint first, uint end) {
     uint count = 0;
     for (uint start = first - first % WORD_SPINS; start < end; start += WORD_SPINS) {
-        const uint wanted = low_bits((int)(end - start)) & ~low_bits((int)(first - start));
-        count += popcount(row[start / WORD_SPINS] & wanted);
+        const uint mask = low_bits((int)(end - start)) & ~low_bits((int)(first - start));
+        count += popcount(row[start / WORD_SPINS] & mask);
     }
     return count;
 }
 
-// Reduces the lattice to the pixels on screen: each texel is the share of its spins that are up.
-// With `staggered`, colour 1 counts the other way round, so an antiferromagnet's domains show.
+// Downsamples the lattice to the screen: each texel is the fraction of its spins that are up. With
+// `staggered`, the spins of colour 1 are inverted, so that an antiferromagnet's domains show.
 kernel void draw(global uchar *canvas, KsTexels texels, global const uint *spins, Lattice lattice,
                  uint replica, uint staggered) {
     const uint texel_x = get_global_id(0);
@@ -116,6 +119,6 @@ kernel void draw(global uchar *canvas, KsTexels texels, global const uint *spins
             up += staggered & colour ? end - first - set : set;
         }
     }
-    const ulong all = (ulong)(right - left) * (bottom - top);
-    *texel = (uchar)((255 * up + all / 2) / all);
+    const ulong area = (ulong)(right - left) * (bottom - top);
+    *texel = (uchar)((255 * up + area / 2) / area);
 }

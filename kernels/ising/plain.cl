@@ -1,5 +1,6 @@
 // Half a sweep of the Ising model, as the textbook has it: a thread and a random number for each
-// spin of one colour. The thread looks at four neighbours, looks up the odds, and rolls the dice.
+// spin of one checkerboard colour. The thread reads four neighbours, looks up the probability of a
+// flip, and compares its random number with that.
 #include "ising/layout.h"
 #include "random.h"
 
@@ -44,10 +45,10 @@ kernel void sweep_plain(global uint *spins, global const Odds *odds, Lattice lat
                          (is_up(spins, lattice, replica, right, y) != up) +
                          (is_up(spins, lattice, replica, x, above) != up) +
                          (is_up(spins, lattice, replica, x, below) != up);
-    const uint situation = opposed + (up ? SITUATION_UP : 0);
+    const uint flip_case = opposed + (up ? FLIP_CASE_UP : 0);
 
     const uint band = replica * lattice.bands + (y >> lattice.band_shift);
     const ulong site = ((ulong)replica * size + y) * size + x;
-    if (random_block(key, site, 0).word[0] < odds[band].threshold[situation])
+    if (random_block(key, site, 0).word[0] < odds[band].threshold[flip_case])
         flip(spins, lattice, replica, x, y);
 }

@@ -1,4 +1,5 @@
-// The Ising sim: what it declares, and how it sets up and takes a sweep.
+// The Ising sim's tables (parameters, presets, buffers, observables and rungs), and the launches
+// that initialise the lattice and take a sweep.
 #include "ising/ising.h"
 
 #include <math.h>
@@ -15,7 +16,7 @@ static bool is_grid(const void *params) {
     return ((const Ising *)params)->layout == LAYOUT_GRID;
 }
 
-static bool field_swings(const void *params) {
+static bool field_oscillates(const void *params) {
     return ((const Ising *)params)->field_swing != 0;
 }
 
@@ -43,7 +44,7 @@ static const KsParam params[] = {
            .applies = is_grid, .help = "How many independent lattices the grid has."),
     KS_REAL(Ising, field_swing, 0, .min = 0, .max = 100, .step = 0.05,
             .help = "The amplitude of a sine wave that is added to the field."),
-    KS_INT(Ising, field_period, 2000, .min = 4, .max = 1 << 30, .applies = field_swings,
+    KS_INT(Ising, field_period, 2000, .min = 4, .max = 1 << 30, .applies = field_oscillates,
            .help = "Sweeps in one swing of the field."),
     KS_CHOICE(Ising, view, VIEW_SPINS, .choices = KS_NAMES("spins", "staggered"), .cosmetic = true,
               .help = "Staggered inverts every other spin, to show an antiferromagnet."),
@@ -110,9 +111,9 @@ static const KsKernel sweep_packed = {&ising_packed_program, "sweep_packed"};
 static const KsKernel sweep_packed_simple = {&ising_packed_program, "sweep_packed_simple"};
 
 enum {
-    WIDEST_BAND_SHIFT = 7, // A band's counts then fit 32 bits at any size.
-    RAMP_BANDS = 64,       // At least, where the lattice has the rows for them.
-    LONGEST_STRIP = 8,
+    MAX_BAND_SHIFT = 7,  // Keeps a band's counts within 32 bits at any lattice size.
+    MIN_RAMP_BANDS = 64, // Applies if the lattice has enough rows.
+    MAX_STRIP_ROWS = 8,
 };
 
 uint32_t ising_replicas(const Ising *ising) {
@@ -121,17 +122,19 @@ uint32_t ising_replicas(const Ising *ising) {
 
 Lattice ising_lattice(const Ising *ising) {
     const uint32_t size = (uint32_t)ising->size;
-    uint32_t shift = WIDEST_BAND_SHIFT;
-    while (ising->layout == LAYOUT_RAMP && shift > 1 && size >> shift < RAMP_BANDS)
+    uint32_t shift = MAX_BAND_SHIFT;
+    while (ising->layout == LAYOUT_RAMP && shift > 1 && size >> shift < MIN_RAMP_BANDS)
         shift--;
     return (Lattice){.size = size,
                      .row_tiles = ks_divide_up(size / 2, TILE_SPINS),
-                     .strip_rows = ks_least(size < LONGEST_STRIP ? 2 : LONGEST_STRIP, 1U << shift),
+                     .strip_rows =
+                         ks_least(size < MAX_STRIP_ROWS ? 2 : MAX_STRIP_ROWS, 1U << shift),
                      .band_shift = shift,
                      .bands = ks_divide_up(size, 1U << shift)};
 }
 
-// An item for each strip. A group's height is a power of two, so that it lies within one band.
+// Returns a grid with a thread for each strip. A group's height is a power of two, so that the
+// group lies within one band.
 static KsGrid strip_grid(const Ising *ising) {
     const Lattice lattice = ising_lattice(ising);
     const uint32_t group_size = (uint32_t)ising->group_size;
@@ -166,7 +169,8 @@ static void start(KsRun *run) {
     KS_LAUNCH(run, &start_kernel, grid, &ising_spins, lattice, all_up, ks_random_key(run));
 }
 
-// The odds are worked out here, in doubles, so that every device compares the same integers.
+// Computes the flip probabilities on the host, in doubles, so that every device compares its random
+// numbers with the same integers.
 static void configure(KsRun *run) {
     const Ising *ising = ks_params(run);
     const uint32_t bands = ising_lattice(ising).bands;
@@ -197,9 +201,9 @@ static void step_plain(KsRun *run, const Ising *ising) {
 }
 
 static void step_packed(KsRun *run, const Ising *ising) {
-    const double weakest_coupling = 1e-6; // Below this, every chance may round to certainty.
-    const bool simple = ising->rule == RULE_METROPOLIS && ising->coupling > weakest_coupling &&
-                        ising->field == 0 && !field_swings(ising);
+    const double min_coupling = 1e-6; // Below this, every probability may round to 1.
+    const bool simple = ising->rule == RULE_METROPOLIS && ising->coupling > min_coupling &&
+                        ising->field == 0 && !field_oscillates(ising);
     for (uint32_t colour = 0; colour < 2; colour++)
         KS_LAUNCH(run, simple ? &sweep_packed_simple : &sweep_packed, strip_grid(ising),
                   &ising_spins, &odds, &ising_tallies, ising_lattice(ising), colour,
@@ -208,7 +212,7 @@ static void step_packed(KsRun *run, const Ising *ising) {
 
 static void step(KsRun *run) {
     const Ising *ising = ks_params(run);
-    if (field_swings(ising))
+    if (field_oscillates(ising))
         configure(run);
     if (ks_rung(run) == PLAIN)
         step_plain(run, ising);
@@ -243,13 +247,13 @@ const KsSim ising_sim = {
     .best_on_gpu = PACKED,
     .best_on_cpu = PACKED,
     .step_name = "sweep",
-    .steps_per_picture = 2, // Hot Metropolis inverts almost every spin at every sweep.
+    .steps_per_picture = 2, // When hot, Metropolis inverts almost every spin in each sweep.
     .tool_help = "paint spins; with Shift, the other way",
     .rate_unit = "flips/ns",
     .work = giga_flips,
     .gpu_bench = "size=32768",
     .cpu_bench = "size=2048",
-    // A random start would stick in domains below the critical point.
+    // Below the critical point, a random start would get stuck in domains.
     .sweep = {"size=256 start=up", .warmup = 2000, .steps = 4000, "energy abs_magnetization",
               ising_theory, "Onsager"},
     .layout = layout,

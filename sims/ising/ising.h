@@ -1,5 +1,5 @@
-// The Ising model: H = -J sum(s s') - B sum(s), on a periodic square lattice, with k = 1.
-// Start with ising.c. This is what its companions share.
+// The Ising model: H = -J sum(s s') - B sum(s), on a periodic square lattice, with k = 1. This
+// header declares what the sim's files share. Start reading at ising.c.
 #ifndef ISING_H
 #define ISING_H
 
@@ -41,22 +41,23 @@ enum {
 extern const KsBuffer ising_spins, ising_tallies, ising_averages, ising_brush;
 extern const KsProgram ising_lattice_program, ising_plain_program, ising_packed_program;
 
-// ising.c
+// ising.c: the shape of one lattice, and the number of independent lattices.
 Lattice ising_lattice(const Ising *ising);
 uint32_t ising_replicas(const Ising *ising);
 
-// physics.c
+// physics.c: the temperature and field, the flip probabilities, and the exact solution.
 double ising_temperature(const Ising *ising, uint32_t replica, uint32_t band);
 double ising_field(const Ising *ising, uint64_t sweep);
 Odds ising_odds(const Ising *ising, double temperature, double field);
 double onsager_energy(double coupling, double temperature);
-double onsager_order(double coupling, double temperature);
+double onsager_order_parameter(double coupling, double temperature);
 
-// statistics.c. Running means for one lattice, per spin, and sums of squared deviations from them.
+// statistics.c: observables and plots. Averages holds one lattice's running means, per spin, and
+// the sums of squared deviations from them.
 typedef struct {
     double samples;
-    double energy, energy_scatter;
-    double abs_m, abs_m_scatter;
+    double energy, energy_squared_deviations;
+    double abs_m, abs_m_squared_deviations;
     double m_fourth;
 } Averages;
 
@@ -65,7 +66,7 @@ void ising_observe(KsRun *run);
 double ising_theory(const void *params, size_t observable);
 void ising_plot(KsRun *run);
 
-// pictures.c
+// pictures.c: drawing, painting with the mouse, and output files.
 void ising_draw(KsRun *run);
 void ising_drag(KsRun *run, const KsStroke *stroke);
 void ising_write_png(KsRun *run);

@@ -1,5 +1,5 @@
-// The lattice as a picture: on screen, under the brush, and in files. A unit of the world is a
-// spin.
+// Draws the lattice, paints spins under the mouse, and writes the lattice to PNG and NumPy files.
+// One unit of the world is one spin.
 #include <math.h>
 
 #include "ising/ising.h"
@@ -8,7 +8,7 @@ static const KsKernel draw_kernel = {&ising_lattice_program, "draw"};
 static const KsKernel paint_kernel = {&ising_lattice_program, "paint"};
 
 enum { RAMP_LABELS = 8, MID_GREY = 128 };
-static const double grid_gap = 0.03; // Of a lattice's side.
+static const double grid_gap = 0.03; // As a fraction of a lattice's side.
 
 static uint32_t grid_columns(const Ising *ising) {
     return (uint32_t)ceil(sqrt(ising_replicas(ising)));
@@ -22,7 +22,7 @@ static double gap_of(const Ising *ising) {
     return ising->layout == LAYOUT_GRID ? grid_gap * ising->size : 0;
 }
 
-static KsRect place_of(const Ising *ising, uint32_t replica) {
+static KsRect replica_rect(const Ising *ising, uint32_t replica) {
     const double gap = gap_of(ising);
     const uint32_t column = replica % grid_columns(ising);
     const uint32_t row = replica / grid_columns(ising);
@@ -46,7 +46,7 @@ void ising_draw(KsRun *run) {
     ks_world(run, gap + grid_columns(ising) * (ising->size + gap),
              gap + grid_rows(ising) * (ising->size + gap));
     for (uint32_t replica = 0; replica < ising_replicas(ising); replica++) {
-        const KsImage image = {place_of(ising, replica), lattice.size, lattice.size,
+        const KsImage image = {replica_rect(ising, replica), lattice.size, lattice.size,
                                .periodic = ising->layout != LAYOUT_GRID};
         const KsTexels texels = ks_image(run, image);
         const KsGrid grid = {{texels.width, texels.height}, {32, 4}};
@@ -60,43 +60,45 @@ void ising_draw(KsRun *run) {
         label_ramp(run, ising);
 }
 
-// Keeps even a wild coordinate within what the kernel's 64-bit products can hold.
+// Converts a coordinate to half spins, clamped so that the kernel's 64-bit products cannot
+// overflow.
 static int64_t half_spins(double spins) {
-    const double far = 1 << 24;
-    return (int64_t)round(2 * fmax(-far, fmin(spins, far)));
+    const double limit = 1 << 24;
+    return (int64_t)round(2 * fmax(-limit, fmin(spins, limit)));
 }
 
 static void paint(KsRun *run, const KsStroke *stroke, uint32_t replica, uint32_t up) {
     const Ising *ising = ks_params(run);
-    const KsRect place = place_of(ising, replica);
-    const double radius = fmax(stroke->radius, 0.75); // Always reaches the spin under the pointer.
-    const double left = fmax(0, fmin(stroke->from_x, stroke->to_x) - radius - place.x - 1);
-    const double top = fmax(0, fmin(stroke->from_y, stroke->to_y) - radius - place.y - 1);
+    const KsRect rect = replica_rect(ising, replica);
+    const double radius = fmax(stroke->radius, 0.75); // Covers the spin under the pointer.
+    const double left = fmax(0, fmin(stroke->from_x, stroke->to_x) - radius - rect.x - 1);
+    const double top = fmax(0, fmin(stroke->from_y, stroke->to_y) - radius - rect.y - 1);
     const double right =
-        fmin(ising->size, fmax(stroke->from_x, stroke->to_x) + radius - place.x + 1);
+        fmin(ising->size, fmax(stroke->from_x, stroke->to_x) + radius - rect.x + 1);
     const double bottom =
-        fmin(ising->size, fmax(stroke->from_y, stroke->to_y) + radius - place.y + 1);
+        fmin(ising->size, fmax(stroke->from_y, stroke->to_y) + radius - rect.y + 1);
     if (left >= right || top >= bottom)
         return;
 
-    Brush brush = {.from_x = half_spins(stroke->from_x - place.x),
-                   .from_y = half_spins(stroke->from_y - place.y),
-                   .to_x = half_spins(stroke->to_x - place.x),
-                   .to_y = half_spins(stroke->to_y - place.y),
+    Brush brush = {.from_x = half_spins(stroke->from_x - rect.x),
+                   .from_y = half_spins(stroke->from_y - rect.y),
+                   .to_x = half_spins(stroke->to_x - rect.x),
+                   .to_y = half_spins(stroke->to_y - rect.y),
                    .radius = half_spins(radius),
                    .first_word = (uint32_t)left / 2 / WORD_SPINS,
                    .first_row = (uint32_t)top,
                    .replica = replica,
                    .up = up};
-    brush.reach = (int64_t)((double)brush.radius * hypot((double)(brush.to_x - brush.from_x),
-                                                         (double)(brush.to_y - brush.from_y)));
+    brush.radius_times_length =
+        (int64_t)((double)brush.radius *
+                  hypot((double)(brush.to_x - brush.from_x), (double)(brush.to_y - brush.from_y)));
     const KsGrid grid = {{(uint32_t)right / 2 / WORD_SPINS - brush.first_word + 1,
                           (uint32_t)bottom - brush.first_row + 1, 2},
                          {4, 16}};
     KS_LAUNCH(run, &paint_kernel, grid, &ising_spins, ising_lattice(ising), brush);
 }
 
-// A stroke paints up, unless most spins are up already and that would not show.
+// A stroke paints spins up, unless most are up already and the stroke would not show.
 void ising_drag(KsRun *run, const KsStroke *stroke) {
     const double mostly_up = 0.3;
     uint32_t *up = ks_host(run, &ising_brush);
@@ -111,49 +113,50 @@ typedef struct {
     const uint32_t *words;
 } Download;
 
-static void unpack_row(const Download *from, uint32_t replica, uint32_t y, uint8_t down, uint8_t up,
-                       uint8_t *row) {
-    const Lattice lattice = ising_lattice(from->ising);
+static void unpack_row(const Download *download, uint32_t replica, uint32_t y, uint8_t down,
+                       uint8_t up, uint8_t *row) {
+    const Lattice lattice = ising_lattice(download->ising);
     for (uint32_t colour = 0; colour < 2; colour++) {
-        const uint32_t *words = from->words + row_start(lattice, replica, colour, y) * TILE_WORDS;
+        const uint32_t *words =
+            download->words + row_start(lattice, replica, colour, y) * TILE_WORDS;
         for (uint32_t i = 0; i < lattice.size / 2; i++)
             row[2 * i + (y + colour) % 2] = words[i / WORD_SPINS] >> i % WORD_SPINS & 1 ? up : down;
     }
 }
 
 static void fill_spins(const void *source, size_t index, void *row) {
-    const Download *from = source;
-    const size_t size = (size_t)from->ising->size;
-    unpack_row(from, (uint32_t)(index / size), (uint32_t)(index % size), (uint8_t)-1, 1, row);
+    const Download *download = source;
+    const size_t size = (size_t)download->ising->size;
+    unpack_row(download, (uint32_t)(index / size), (uint32_t)(index % size), (uint8_t)-1, 1, row);
 }
 
-// A grid's lattices lie as they do on screen, without gaps. Places left over are grey.
+// Lays out a grid's lattices as they are on screen, but without gaps. Unused cells are grey.
 static void fill_greys(const void *source, size_t y, void *row) {
-    const Download *from = source;
-    const size_t size = (size_t)from->ising->size;
-    const uint32_t columns = grid_columns(from->ising);
-    uint8_t *part = row;
-    for (uint32_t column = 0; column < columns; column++, part += size) {
+    const Download *download = source;
+    const size_t size = (size_t)download->ising->size;
+    const uint32_t columns = grid_columns(download->ising);
+    uint8_t *pixels = row;
+    for (uint32_t column = 0; column < columns; column++, pixels += size) {
         const uint32_t replica = (uint32_t)(y / size) * columns + column;
-        if (replica < ising_replicas(from->ising))
-            unpack_row(from, replica, (uint32_t)(y % size), 0, UINT8_MAX, part);
+        if (replica < ising_replicas(download->ising))
+            unpack_row(download, replica, (uint32_t)(y % size), 0, UINT8_MAX, pixels);
         else
             for (size_t x = 0; x < size; x++)
-                part[x] = MID_GREY;
+                pixels[x] = MID_GREY;
     }
 }
 
 void ising_write_png(KsRun *run) {
-    const Download from = {ks_params(run), ks_read(run, &ising_spins)};
-    const size_t size = (size_t)from.ising->size;
-    ks_save_greys(run, size * grid_columns(from.ising), size * grid_rows(from.ising), fill_greys,
-                  &from);
+    const Download download = {ks_params(run), ks_read(run, &ising_spins)};
+    const size_t size = (size_t)download.ising->size;
+    ks_save_greys(run, size * grid_columns(download.ising), size * grid_rows(download.ising),
+                  fill_greys, &download);
 }
 
 void ising_write_npy(KsRun *run) {
-    const Download from = {ks_params(run), ks_read(run, &ising_spins)};
-    const size_t size = (size_t)from.ising->size;
-    const size_t replicas = ising_replicas(from.ising);
+    const Download download = {ks_params(run), ks_read(run, &ising_spins)};
+    const size_t size = (size_t)download.ising->size;
+    const size_t replicas = ising_replicas(download.ising);
     ks_save_array(run, KS_I8, replicas > 1 ? KS_SHAPE(replicas, size, size) : KS_SHAPE(size, size),
-                  fill_spins, &from);
+                  fill_spins, &download);
 }

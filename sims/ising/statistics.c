@@ -1,4 +1,4 @@
-// From the kernels' tallies to observables, running averages and plots.
+// Turns the kernels' tallies into observables, running averages and plots.
 #include <math.h>
 
 #include "ising/ising.h"
@@ -9,7 +9,7 @@ typedef struct {
     double energy, m, staggered_m;
 } PerSpin;
 
-// Over `count` bands of a replica, from `first`.
+// Returns the means over `count` bands of a replica, starting at band `first`.
 static PerSpin per_spin(KsRun *run, uint32_t replica, uint32_t first, uint32_t count) {
     const Ising *ising = ks_params(run);
     const Lattice lattice = ising_lattice(ising);
@@ -26,7 +26,7 @@ static PerSpin per_spin(KsRun *run, uint32_t replica, uint32_t first, uint32_t c
         fmin((first + count) << lattice.band_shift, lattice.size) - (first << lattice.band_shift);
     const double spins = rows * lattice.size;
     const double m = (2 * (double)(up[0] + up[1]) - spins) / spins;
-    const double bonds = (2 * (double)opposed - 2 * spins) / spins; // Opposed less aligned.
+    const double bonds = (2 * (double)opposed - 2 * spins) / spins; // Opposed minus aligned.
     return (PerSpin){.energy = ising->coupling * bonds - ising_field(ising, ks_step(run)) * m,
                      .m = m,
                      .staggered_m = 2 * ((double)up[0] - (double)up[1]) / spins};
@@ -36,11 +36,12 @@ static PerSpin whole_replica(KsRun *run, uint32_t replica) {
     return per_spin(run, replica, 0, ising_lattice(ks_params(run)).bands);
 }
 
-// Welford's update. A sum of squares would cancel to noise on a billion spins.
-static void add_sample(double samples, double value, double *mean, double *scatter) {
-    const double before = value - *mean;
-    *mean += before / samples;
-    *scatter += before * (value - *mean);
+// Welford's online update of a mean and variance. A plain sum of squares would cancel to noise on a
+// billion spins.
+static void add_sample(double samples, double value, double *mean, double *squared_deviations) {
+    const double delta = value - *mean;
+    *mean += delta / samples;
+    *squared_deviations += delta * (value - *mean);
 }
 
 void ising_accumulate(KsRun *run) {
@@ -49,14 +50,14 @@ void ising_accumulate(KsRun *run) {
         const PerSpin sample = whole_replica(run, replica);
         Averages *a = &averages[replica];
         a->samples++;
-        add_sample(a->samples, sample.energy, &a->energy, &a->energy_scatter);
-        add_sample(a->samples, fabs(sample.m), &a->abs_m, &a->abs_m_scatter);
+        add_sample(a->samples, sample.energy, &a->energy, &a->energy_squared_deviations);
+        add_sample(a->samples, fabs(sample.m), &a->abs_m, &a->abs_m_squared_deviations);
         a->m_fourth += (sample.m * sample.m * sample.m * sample.m - a->m_fourth) / a->samples;
     }
 }
 
-// A grid reports the mean over its lattices. What is undefined comes out as NaN: fluctuations
-// before the first sweep, at zero temperature, or where there is no one temperature or field.
+// A grid reports the mean over its lattices. Undefined values come out as NaN: the fluctuations
+// before the first sweep, at zero temperature, or without a single temperature and field.
 void ising_observe(KsRun *run) {
     const Ising *ising = ks_params(run);
     const uint32_t replicas = ising_replicas(ising);
@@ -64,17 +65,17 @@ void ising_observe(KsRun *run) {
     const double spins = (double)ising->size * ising->size;
     double sums[OBSERVABLES] = {0};
     for (uint32_t replica = 0; replica < replicas; replica++) {
-        const PerSpin present = whole_replica(run, replica);
+        const PerSpin current = whole_replica(run, replica);
         const Averages *a = &averages[replica];
         const double temperature = ising_temperature(ising, replica, 0);
         const double beta = ising->layout != LAYOUT_RAMP && temperature > 0 ? 1 / temperature : NAN;
-        const double m_variance = a->abs_m_scatter / a->samples;
+        const double m_variance = a->abs_m_squared_deviations / a->samples;
         const double m_squared = m_variance + a->abs_m * a->abs_m;
-        sums[ENERGY] += present.energy;
-        sums[MAGNETIZATION] += present.m;
-        sums[ABS_MAGNETIZATION] += fabs(present.m);
-        sums[STAGGERED_MAGNETIZATION] += present.staggered_m;
-        sums[SPECIFIC_HEAT] += spins * beta * beta * a->energy_scatter / a->samples;
+        sums[ENERGY] += current.energy;
+        sums[MAGNETIZATION] += current.m;
+        sums[ABS_MAGNETIZATION] += fabs(current.m);
+        sums[STAGGERED_MAGNETIZATION] += current.staggered_m;
+        sums[SPECIFIC_HEAT] += spins * beta * beta * a->energy_squared_deviations / a->samples;
         sums[SUSCEPTIBILITY] += spins * beta * m_variance;
         sums[BINDER_CUMULANT] += 1 - a->m_fourth / (3 * m_squared * m_squared);
     }
@@ -87,20 +88,21 @@ void ising_observe(KsRun *run) {
     values[APPLIED_FIELD] = ising_field(ising, ks_step(run));
 }
 
-static bool is_solved(const Ising *ising) {
+static bool has_exact_solution(const Ising *ising) {
     return ising->field == 0 && ising->field_swing == 0;
 }
 
 double ising_theory(const void *params, size_t observable) {
     const Ising *ising = params;
-    if (!is_solved(ising) || ising->layout != LAYOUT_SINGLE)
+    if (!has_exact_solution(ising) || ising->layout != LAYOUT_SINGLE)
         return NAN;
     if (observable == ABS_MAGNETIZATION && ising->coupling > 0)
-        return onsager_order(ising->coupling, ising->temperature);
+        return onsager_order_parameter(ising->coupling, ising->temperature);
     return observable == ENERGY ? onsager_energy(ising->coupling, ising->temperature) : NAN;
 }
 
-// One of E(T) and |M|(T): a dot for each lattice of a grid or band of a ramp, over the exact curve.
+// Plots E(T) or |M|(T) over the exact curve, with a dot for each lattice of a grid or band of a
+// ramp.
 static void plot_against_temperature(KsRun *run, bool energy) {
     const Ising *ising = ks_params(run);
     const bool anti = ising->coupling < 0;
@@ -108,11 +110,12 @@ static void plot_against_temperature(KsRun *run, bool energy) {
     const double high = ising->temperature_high;
     ks_plot(run, (KsAxis){"temperature"},
             energy ? (KsAxis){"energy"} : (KsAxis){anti ? "staggered |M|" : "|M|", 0, 1});
-    if (is_solved(ising)) {
+    if (has_exact_solution(ising)) {
         ks_series(run, KS_THEORY, "Onsager");
         for (int i = 0; i <= CURVE_POINTS; i++) {
             const double t = low + (high - low) * i / CURVE_POINTS;
-            ks_point(run, t, (energy ? onsager_energy : onsager_order)(ising->coupling, t));
+            ks_point(run, t,
+                     (energy ? onsager_energy : onsager_order_parameter)(ising->coupling, t));
         }
     }
     ks_series(run, KS_DOTS, NULL);
@@ -145,7 +148,7 @@ void ising_plot(KsRun *run) {
     } else {
         ks_plot(run, (KsAxis){"sweep"}, (KsAxis){"energy"});
         ks_history(run, KS_STEP_NUMBER, ENERGY, NULL);
-        if (is_solved(ising))
+        if (has_exact_solution(ising))
             ks_level(run, onsager_energy(ising->coupling, ising->temperature), "Onsager");
     }
     const bool anti = ising->coupling < 0;
