@@ -1,7 +1,7 @@
-// A histogram as the textbook has it: a thread for each pixel, which adds 1 to its bin.
+// A colour histogram as the textbook has it: a thread for each pixel, which adds 1 to its bin.
 //
-// The addition must be atomic, and additions to one bin take turns. So the flatter the picture,
-// the longer the queue.
+// The addition must be atomic, and atomic additions to one bin are serialised. So the more uniform
+// the picture, the more the threads contend, and the slower this runs.
 #include "video/bin.h"
 
 kernel void count_plain(global uint *counts, global const uint *pixels, uint pixel_count,

@@ -1,12 +1,13 @@
-// A histogram for a CPU: a few threads, each with a long strip of pixels and bins of its own.
+// A colour histogram for a CPU: a few threads, each with a long strip of pixels and private bins.
 //
-// Nothing is shared until the end, so counting needs no atomics. Binning is kept apart from
-// counting, so that it can be done in vectors. And neighbouring pixels, which often share a bin,
-// go to different tallies, so that one addition need not wait for the last.
+// Nothing is shared until the end, so counting needs no atomics. Computing the bins is a separate
+// loop from counting them, so that it can be vectorised. And neighbouring pixels, which often fall
+// in the same bin, go to different copies of it, so that one addition need not wait for the
+// previous one.
 #include "histogram/layout.h"
-#include "video/quick_bin.h"
+#include "video/fast_bin.h"
 
-enum { RUN = 256 }; // Pixels that are binned together.
+enum { BATCH = 256 }; // Pixels that are binned together.
 
 kernel void count_strips(global uint *counts, global const uint *restrict pixels, uint pixel_count,
                          Binning binning, global uint *restrict partial_counts, uint strip_length) {
@@ -16,28 +17,28 @@ kernel void count_strips(global uint *counts, global const uint *restrict pixels
         return;
     const uint end = min(first + strip_length, pixel_count);
     const uint bins = bin_count(binning);
-    const QuickBinning quick = quick_binning(binning);
-    global uint *mine = partial_counts + (ulong)strip * bins * STRIP_TALLIES;
-    for (uint i = 0; i < bins * STRIP_TALLIES; i++)
-        mine[i] = 0;
+    const FastBinning fast = fast_binning(binning);
+    global uint *private_counts = partial_counts + (ulong)strip * bins * STRIP_COPIES;
+    for (uint i = 0; i < bins * STRIP_COPIES; i++)
+        private_counts[i] = 0;
 
-    for (; first + RUN <= end; first += RUN) {
-        global const uint *run = pixels + first;
-        uint slots[RUN];
+    for (; first + BATCH <= end; first += BATCH) {
+        global const uint *batch = pixels + first;
+        uint slots[BATCH];
         KS_SIDE_BY_SIDE
-        for (int i = 0; i < RUN; i++)
-            slots[i] = quick_bin_of(run[i], quick) * STRIP_TALLIES + (i & (STRIP_TALLIES - 1));
+        for (int i = 0; i < BATCH; i++)
+            slots[i] = fast_bin_of(batch[i], fast) * STRIP_COPIES + (i & (STRIP_COPIES - 1));
 #pragma unroll 8
-        for (int i = 0; i < RUN; i++)
-            mine[slots[i]]++;
+        for (int i = 0; i < BATCH; i++)
+            private_counts[slots[i]]++;
     }
     for (; first < end; first++)
-        mine[(ulong)quick_bin_of(pixels[first], quick) * STRIP_TALLIES]++;
+        private_counts[(ulong)fast_bin_of(pixels[first], fast) * STRIP_COPIES]++;
 
     for (uint bin = 0; bin < bins; bin++) {
         uint sum = 0;
-        for (uint tally = 0; tally < STRIP_TALLIES; tally++)
-            sum += mine[bin * STRIP_TALLIES + tally];
+        for (uint copy = 0; copy < STRIP_COPIES; copy++)
+            sum += private_counts[bin * STRIP_COPIES + copy];
         if (sum > 0)
             atomic_add(&counts[bin], sum);
     }

@@ -1,57 +1,58 @@
-// A histogram at nearly the speed of a GPU's memory.
+// A colour histogram at nearly the bandwidth of a GPU's memory.
 //
-// Three things slow `groups` down. Its divisions go, by way of quick_bin.h. Its threads wait for
-// one pixel at a time, so here they ask for sixteen before they look at any. And threads that run
-// together collide in local memory, so here each of 32 neighbours has its own copy of every bin,
-// in its own bank. A flat frame then costs just what a random one does.
-#include "video/quick_bin.h"
+// This kernel removes three things that slow groups.cl down. It replaces the integer divisions,
+// using fast_bin.h. It loads sixteen pixels before it uses any, so that a thread does not wait for
+// them one at a time. And it gives each of a warp's 32 threads its own copy of every bin, in its
+// own bank of shared memory, so that they do not conflict. (With many bins there is room for fewer
+// copies.) A uniform frame then costs the same as a random one.
+#include "video/fast_bin.h"
 
-enum { LOCAL_WORDS = 4096, BANKS = 32, LOADS = 4 };
+enum { SHARED_WORDS = 4096, BANKS = 32, LOADS_IN_FLIGHT = 4 };
 
-static inline void count_quad(local uint *mine, uint copies, uint4 quad, QuickBinning quick) {
-    atomic_inc(&mine[(ulong)(quick_bin_of(quad.x, quick) * copies)]);
-    atomic_inc(&mine[(ulong)(quick_bin_of(quad.y, quick) * copies)]);
-    atomic_inc(&mine[(ulong)(quick_bin_of(quad.z, quick) * copies)]);
-    atomic_inc(&mine[(ulong)(quick_bin_of(quad.w, quick) * copies)]);
+static inline void count_quad(local uint *own_copy, uint copies, uint4 quad, FastBinning fast) {
+    atomic_inc(&own_copy[(ulong)(fast_bin_of(quad.x, fast) * copies)]);
+    atomic_inc(&own_copy[(ulong)(fast_bin_of(quad.y, fast) * copies)]);
+    atomic_inc(&own_copy[(ulong)(fast_bin_of(quad.z, fast) * copies)]);
+    atomic_inc(&own_copy[(ulong)(fast_bin_of(quad.w, fast) * copies)]);
 }
 
 kernel void count_tuned(global uint *counts, global const uint *restrict pixels, uint pixel_count,
                         Binning binning) {
-    local uint ours[LOCAL_WORDS]; // [bin][copy]
-    const uint lane = get_local_id(0);
+    local uint shared_counts[SHARED_WORDS]; // [bin][copy]
+    const uint thread = get_local_id(0);
     const uint bins = bin_count(binning);
     uint copies = BANKS;
-    while (bins * copies > LOCAL_WORDS)
+    while (bins * copies > SHARED_WORDS)
         copies /= 2;
-    for (uint i = lane; i < bins * copies; i += get_local_size(0))
-        ours[i] = 0;
+    for (uint i = thread; i < bins * copies; i += get_local_size(0))
+        shared_counts[i] = 0;
     barrier(CLK_LOCAL_MEM_FENCE);
 
-    local uint *mine = ours + (lane & (copies - 1));
-    const QuickBinning quick = quick_binning(binning);
+    local uint *own_copy = shared_counts + (thread & (copies - 1));
+    const FastBinning fast = fast_binning(binning);
     global const uint4 *quads = (global const uint4 *)pixels;
     const uint quad_count = pixel_count / 4;
     const uint threads = get_global_size(0);
     uint next = get_global_id(0);
-    for (; next + (LOADS - 1) * threads < quad_count; next += LOADS * threads) {
-        uint4 loaded[LOADS];
+    for (; next + (LOADS_IN_FLIGHT - 1) * threads < quad_count; next += LOADS_IN_FLIGHT * threads) {
+        uint4 loaded[LOADS_IN_FLIGHT];
 #pragma unroll
-        for (uint i = 0; i < LOADS; i++)
+        for (uint i = 0; i < LOADS_IN_FLIGHT; i++)
             loaded[i] = quads[next + i * threads];
 #pragma unroll
-        for (uint i = 0; i < LOADS; i++)
-            count_quad(mine, copies, loaded[i], quick);
+        for (uint i = 0; i < LOADS_IN_FLIGHT; i++)
+            count_quad(own_copy, copies, loaded[i], fast);
     }
     for (; next < quad_count; next += threads)
-        count_quad(mine, copies, quads[next], quick);
+        count_quad(own_copy, copies, quads[next], fast);
     for (uint i = 4 * quad_count + (uint)get_global_id(0); i < pixel_count; i += threads)
-        atomic_inc(&mine[(ulong)(quick_bin_of(pixels[i], quick) * copies)]);
+        atomic_inc(&own_copy[(ulong)(fast_bin_of(pixels[i], fast) * copies)]);
     barrier(CLK_LOCAL_MEM_FENCE);
 
-    for (uint bin = lane; bin < bins; bin += get_local_size(0)) {
+    for (uint bin = thread; bin < bins; bin += get_local_size(0)) {
         uint sum = 0;
-        for (uint i = 0; i < copies; i++) // Each thread starts in another bank.
-            sum += ours[bin * copies + ((lane + i) & (copies - 1))];
+        for (uint i = 0; i < copies; i++) // Each thread starts in a different bank.
+            sum += shared_counts[bin * copies + ((thread + i) & (copies - 1))];
         if (sum > 0)
             atomic_add(&counts[bin], sum);
     }

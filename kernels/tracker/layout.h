@@ -1,7 +1,7 @@
-// How the tracker lays out its data. The host code and the kernels both compile this file.
+// The types and constants that the tracker's host code and kernels share.
 //
-// All is in fixed point. One rounding that differed would change who is resampled, and from there
-// on everything, so with floats no two devices would follow the same path.
+// All arithmetic is in fixed point. A single rounding difference would change which particles are
+// resampled, and everything after that, so with floats no two devices would follow the same path.
 #ifndef TRACKER_LAYOUT_H
 #define TRACKER_LAYOUT_H
 
@@ -9,25 +9,25 @@
 
 enum {
     BINS = 110,
-    MOST_PARTICLES = 65536,
-    LONGEST_SIDE = 32768, // Of a frame. A weighted sum of positions then fits 64 bits.
+    MAX_PARTICLES = 65536,
+    MAX_FRAME_SIDE = 32768, // Keeps a weighted sum of positions within 64 bits.
 
-    // What 1 is, for each kind of number.
+    // The fixed-point value of 1, for each kind of number.
     ONE_PIXEL = 1 << 8,
     ONE_SCALE = 1 << 16,
     ONE_MATCH = 1 << 22,
-    ONE_WEIGHT = 1 << 20, // The best particle's.
+    ONE_WEIGHT = 1 << 20, // The weight of the best particle.
     ONE_SIGMA = 1 << 12,
 
-    MOST_SCALE = ONE_SCALE * 8,
+    MAX_SCALE = ONE_SCALE * 8,
 
-    // Sums over all particles are taken in two stages, a chunk at a time and then over the chunks.
+    // Reductions over the particles take two passes: within each chunk, and then over the chunks.
     CHUNK = 256,
-    MOST_CHUNKS = MOST_PARTICLES / CHUNK,
+    MAX_CHUNKS = MAX_PARTICLES / CHUNK,
 
-    BINNED_TOGETHER = 32, // By one thread. It fills a CPU's vector with bytes.
+    PIXELS_PER_THREAD = 32, // In `bin_frame`. 32 bytes fill a CPU's SIMD vector.
     BOX_THREADS = 128,
-    SLIDE_LENGTH = 128, // Particles that one thread of `sliding` matches.
+    PARTICLES_PER_THREAD = 128, // In `match_sliding`.
 
     QUANTILES = 4096,
     HALF_MATCH_BITS = 11,
@@ -40,31 +40,33 @@ typedef struct {
 } Pose;
 
 typedef struct {
-    Pose now, before;
+    Pose current, previous;
 } Particle;
 
-// The frame, and the first box's size. In whole pixels.
+// The sizes of the frame and of the first box, in whole pixels.
 typedef struct {
     int32_t frame_width, frame_height;
     int32_t box_width, box_height;
 } Sizes;
 
-// What the host works out in doubles, so that no kernel needs exp() or log().
+// Look-up tables that the host computes in doubles, so that no kernel needs exp() or log().
 typedef struct {
-    int32_t normal[QUANTILES]; // The normal law's quantiles.
-    // exp(-lambda * shortfall) out of 2^DECAY_BITS, for the high half of a shortfall's bits and the
-    // low.
+    int32_t normal[QUANTILES]; // The standard normal distribution's quantiles, out of ONE_SIGMA.
+    // exp(-lambda * deficit) out of 2^DECAY_BITS, where the deficit is how far a match is below the
+    // best. Table 0 takes the deficit's high bits and table 1 its low bits, and their entries are
+    // multiplied.
     uint32_t decay[2][1 << HALF_MATCH_BITS];
 } Tables;
 
-// Sums over a chunk of particles, or over all. The last three are weighted.
+// Sums over a chunk of particles, or over all of them. x, y and scale are weighted.
 typedef struct {
     uint64_t weight, squared_weight;
     uint64_t x, y, scale;
 } Sums;
 
 typedef struct {
-    Pose mean; // First, so that a kernel can take an Estimate for a Pose, as it can a Particle.
+    // It comes first so that a kernel can read an Estimate as a Pose, as it can a Particle.
+    Pose mean;
     uint32_t padding;
     uint64_t weight, squared_weight;
 } Estimate;

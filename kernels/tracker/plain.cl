@@ -1,5 +1,5 @@
-// Matching every particle against the target, as the textbook has it: a thread for each particle,
-// which walks through its box and keeps a histogram of its own.
+// Matches every particle against the target, as the textbook has it: a thread for each particle,
+// which reads every pixel of its box into a private histogram.
 #include "tracker/match.h"
 
 kernel void match_plain(global uint *matches, global const Particle *particles, uint count,
@@ -7,7 +7,7 @@ kernel void match_plain(global uint *matches, global const Particle *particles, 
     const uint i = get_global_id(0);
     if (i >= count)
         return;
-    const KsBox box = box_of(particles[i].now, sizes);
+    const KsBox box = box_of(particles[i].current, sizes);
 
     uint counts[BINS];
     for (int bin = 0; bin < BINS; bin++)

@@ -1,4 +1,5 @@
-// A pixel's bin, by the definition. It is all in integers, so that every device agrees.
+// Computes a pixel's HSV bin directly from the definition. The arithmetic is all in integers, so
+// that every device agrees.
 #ifndef VIDEO_BIN_H
 #define VIDEO_BIN_H
 
@@ -12,19 +13,20 @@ static inline uint bin_of(uint pixel, Binning binning) {
     const uint lowest = min(min(red, green), blue);
     const uint chroma = value - lowest; // The saturation is chroma / value.
 
-    if (FULL_SATURATION * chroma < binning.least_saturation * value || value < binning.least_value)
+    if (FULL_SATURATION * chroma < binning.min_saturation * value || value < binning.min_value)
         return first_grey(binning) + min(binning.greys * value / FULL_VALUE, binning.greys - 1);
 
-    // The hue is the way round a hexagon with sides of `chroma`, from red by green and blue.
-    const uint round_trip = 6 * chroma;
-    uint way = 4 * chroma + red - green;
+    // The hue is the distance around a hexagon with sides of `chroma`, from red through green and
+    // blue.
+    const uint perimeter = 6 * chroma;
+    uint hue_distance = 4 * chroma + red - green;
     if (value == red)
-        way = green >= blue ? green - blue : round_trip + green - blue;
+        hue_distance = green >= blue ? green - blue : perimeter + green - blue;
     else if (value == green)
-        way = 2 * chroma + blue - red;
+        hue_distance = 2 * chroma + blue - red;
 
     const uint saturation = min(binning.saturations * chroma / value, binning.saturations - 1);
-    return saturation * binning.hues + binning.hues * way / round_trip;
+    return saturation * binning.hues + binning.hues * hue_distance / perimeter;
 }
 
 #endif

@@ -1,4 +1,5 @@
-// The histogram sim: what it declares, and how it counts a frame.
+// The histogram sim's tables (parameters, presets, buffers, observables and rungs), and the
+// launches that count a frame.
 #include "histogram/histogram.h"
 
 #include <math.h>
@@ -7,11 +8,11 @@
 static const KsParam params[] = {
     KS_CHOICE(Histogram, view, VIEW_BARS, .choices = KS_NAMES("bars", "wheel", "scroll", "repaint"),
               .cosmetic = true, .help = "Point at a bin in any of them to light up its pixels."),
-    KS_INT(Histogram, hue_bins, CLASSIC_LEVELS, .min = 1, .max = MOST_HUES, .step = 1,
+    KS_INT(Histogram, hue_bins, CLASSIC_LEVELS, .min = 1, .max = MAX_HUE_BINS, .step = 1,
            .shapes_output = true, .help = "Levels of hue, round the colour wheel from red."),
-    KS_INT(Histogram, saturation_bins, CLASSIC_LEVELS, .min = 1, .max = MOST_SATURATIONS, .step = 1,
-           .shapes_output = true, .help = "Levels of saturation within each hue."),
-    KS_INT(Histogram, value_bins, CLASSIC_LEVELS, .min = 1, .max = MOST_GREYS, .step = 1,
+    KS_INT(Histogram, saturation_bins, CLASSIC_LEVELS, .min = 1, .max = MAX_SATURATION_BINS,
+           .step = 1, .shapes_output = true, .help = "Levels of saturation within each hue."),
+    KS_INT(Histogram, value_bins, CLASSIC_LEVELS, .min = 1, .max = MAX_GREY_BINS, .step = 1,
            .shapes_output = true, .help = "Levels for the greys, from black to white."),
     KS_REAL(Histogram, saturation_threshold, CLASSIC_SATURATION, .min = 0, .max = 1, .step = 0.02,
             .help = "A paler pixel counts as a grey."),
@@ -57,11 +58,11 @@ static const KsObservable observables[OBSERVABLES] = {
 };
 
 static void write_row(KsRun *run) {
-    const Counted counted = histogram_counted(run);
+    const BinCounts histogram = histogram_bin_counts(run);
     ks_cell(run, (double)ks_video(run).frame, "frame");
     ks_cell(run, ks_video(run).time, "time");
-    for (uint32_t bin = 0; bin < bin_count(counted.binning); bin++)
-        ks_cell(run, counted.counts[bin], "bin%u", bin);
+    for (uint32_t bin = 0; bin < bin_count(histogram.binning); bin++)
+        ks_cell(run, histogram.counts[bin], "bin%u", bin);
 }
 
 static const KsOutput outputs[] = {
@@ -90,20 +91,20 @@ static const KsKernel crop_kernel = {&histogram_views_program, "crop"};
 static const KsKernel remember_kernel = {&histogram_views_program, "remember"};
 
 enum {
-    SHORTEST_STRIP = 4096,
-    THREADS_TO_A_LANE = 8,   // Enough to work while others wait for memory.
-    PIXELS_TO_A_THREAD = 16, // At least, or a group's own bins would cost more than they save.
-    GROUPS_ON_A_CPU = 64,
+    MIN_STRIP_LENGTH = 4096,
+    THREADS_PER_LANE = 8,       // Enough to hide the latency of memory.
+    MIN_PIXELS_PER_THREAD = 16, // With fewer, private bins would cost more than they save.
+    CPU_GROUPS = 64,
 };
 
-static Binning binning_now(const KsRun *run) {
+static Binning current_binning(const KsRun *run) {
     const Histogram *histogram = ks_params(run);
     return binning_of(histogram->hue_bins, histogram->saturation_bins, histogram->value_bins,
                       histogram->saturation_threshold, histogram->value_threshold);
 }
 
-Counted histogram_counted(KsRun *run) {
-    return (Counted){binning_now(run), ks_host(run, &histogram_counts)};
+BinCounts histogram_bin_counts(KsRun *run) {
+    return (BinCounts){current_binning(run), ks_host(run, &histogram_counts)};
 }
 
 KsBox histogram_box(const KsRun *run) {
@@ -118,11 +119,11 @@ static uint32_t area_of(KsBox box) {
 static void layout(KsRun *run) {
     ks_check_box(run, "box", ((const Histogram *)ks_params(run))->box, "frame", whole_frame(run));
     ks_shape(run, &cropped, KS_SHAPE(area_of(whole_frame(run))));
-    ks_shape(run, &partial_counts, KS_SHAPE(MOST_STRIPS, MOST_BINS, STRIP_TALLIES));
-    ks_shape(run, &histogram_counts, KS_SHAPE(MOST_BINS));
-    ks_shape(run, &histogram_scroll, KS_SHAPE((size_t)SCROLL_FRAMES * MOST_BINS));
+    ks_shape(run, &partial_counts, KS_SHAPE(MAX_STRIPS, MAX_BINS, STRIP_COPIES));
+    ks_shape(run, &histogram_counts, KS_SHAPE(MAX_BINS));
+    ks_shape(run, &histogram_scroll, KS_SHAPE((size_t)SCROLL_FRAMES * MAX_BINS));
     ks_shape(run, &histogram_past, KS_SHAPE(sizeof(Past) / sizeof(uint32_t)));
-    ks_shape(run, &bin_palette, KS_SHAPE(MOST_BINS));
+    ks_shape(run, &bin_palette, KS_SHAPE(MAX_BINS));
 }
 
 static void start(KsRun *run) {
@@ -130,22 +131,23 @@ static void start(KsRun *run) {
 }
 
 static void configure(KsRun *run) {
-    const Binning binning = binning_now(run);
+    const Binning binning = current_binning(run);
     Past *past = ks_host(run, &histogram_past);
     write_palette(run, binning);
     if (binning.hues != past->binning.hues || binning.saturations != past->binning.saturations ||
         binning.greys != past->binning.greys) {
-        ks_write(run, &histogram_scroll); // Writing nothing clears it. Its bins were others.
-        past->tallest = 0;
+        ks_write(run, &histogram_scroll); // Writing nothing clears the old bins' history.
+        past->peak_fraction = 0;
     }
     past->binning = binning;
 }
 
-// Just enough groups to fill the device. Each goes on through the pixels until none are left.
-static KsGrid filling_grid(const KsRun *run, uint32_t pixel_count, uint32_t group_size) {
-    const uint32_t filling =
-        ks_lanes(run) > 0 ? ks_lanes(run) * THREADS_TO_A_LANE : GROUPS_ON_A_CPU * group_size;
-    return (KsGrid){{ks_least(filling, ks_divide_up(pixel_count, PIXELS_TO_A_THREAD))},
+// Returns just enough groups to fill the device. The kernels cover the pixels with a grid-stride
+// loop.
+static KsGrid device_filling_grid(const KsRun *run, uint32_t pixel_count, uint32_t group_size) {
+    const uint32_t device_threads =
+        ks_lanes(run) > 0 ? ks_lanes(run) * THREADS_PER_LANE : CPU_GROUPS * group_size;
+    return (KsGrid){{ks_least(device_threads, ks_divide_up(pixel_count, MIN_PIXELS_PER_THREAD))},
                     {group_size}};
 }
 
@@ -162,49 +164,50 @@ static void count(KsRun *run) {
     const KsKernel *kernel = &count_kernels[ks_rung(run)];
     if (ks_rung(run) == STRIPS) {
         const uint32_t length =
-            SHORTEST_STRIP * ks_divide_up(pixel_count, SHORTEST_STRIP * MOST_STRIPS);
+            MIN_STRIP_LENGTH * ks_divide_up(pixel_count, MIN_STRIP_LENGTH * MAX_STRIPS);
         const KsGrid grid = {{ks_divide_up(pixel_count, length)}, {1}, .effort = length};
-        KS_LAUNCH(run, kernel, grid, &histogram_counts, pixels, pixel_count, binning_now(run),
+        KS_LAUNCH(run, kernel, grid, &histogram_counts, pixels, pixel_count, current_binning(run),
                   &partial_counts, length);
         return;
     }
     const KsGrid grid = ks_rung(run) == PLAIN ? (KsGrid){{pixel_count}, {group_size}}
-                                              : filling_grid(run, pixel_count, group_size);
-    KS_LAUNCH(run, kernel, grid, &histogram_counts, pixels, pixel_count, binning_now(run));
+                                              : device_filling_grid(run, pixel_count, group_size);
+    KS_LAUNCH(run, kernel, grid, &histogram_counts, pixels, pixel_count, current_binning(run));
 }
 
 static void accumulate(KsRun *run) {
-    const double sinking = 0.99;
-    const Counted counted = histogram_counted(run);
+    const double decay = 0.99;
+    const BinCounts histogram = histogram_bin_counts(run);
     Past *past = ks_host(run, &histogram_past);
     if (ks_step(run) > 1)
         past->distance =
-            sqrt(fmax(0, 1 - likeness(counted, (Counted){counted.binning, past->counts})));
-    past->tallest = fmax(largest_share(counted), sinking * past->tallest);
+            sqrt(fmax(0, 1 - bhattacharyya_coefficient(
+                                 histogram, (BinCounts){histogram.binning, past->counts})));
+    past->peak_fraction = fmax(max_bin_fraction(histogram), decay * past->peak_fraction);
 
     const uint32_t frame = (uint32_t)((ks_step(run) - 1) % SCROLL_FRAMES);
-    const KsGrid grid = {{bin_count(counted.binning)}, {64}};
+    const KsGrid grid = {{bin_count(histogram.binning)}, {64}};
     KS_LAUNCH(run, &remember_kernel, grid, &histogram_scroll, frame, &histogram_counts,
-              area_of(histogram_box(run)), counted.binning);
+              area_of(histogram_box(run)), histogram.binning);
 }
 
 static void observe(KsRun *run) {
-    const Counted counted = histogram_counted(run);
-    const double total = total_of(counted);
+    const BinCounts histogram = histogram_bin_counts(run);
+    const double total = total_count(histogram);
     double entropy = 0;
     double greys = 0;
     uint32_t fullest = 0;
-    for (uint32_t bin = 0; bin < bin_count(counted.binning); bin++) {
-        const double count = counted.counts[bin];
+    for (uint32_t bin = 0; bin < bin_count(histogram.binning); bin++) {
+        const double count = histogram.counts[bin];
         entropy += count > 0 ? count / total * log2(total / count) : 0;
-        greys += bin >= first_grey(counted.binning) ? count : 0;
-        fullest = count > counted.counts[fullest] ? bin : fullest;
+        greys += bin >= first_grey(histogram.binning) ? count : 0;
+        fullest = count > histogram.counts[fullest] ? bin : fullest;
     }
 
-    // A change of the bins or the box counts this frame again, so the next is compared with its
-    // like.
+    // The counts are saved here, and not in `accumulate`, because a change of the bins or the box
+    // counts this frame again. The next frame is then compared with counts of the same kind.
     Past *past = ks_host(run, &histogram_past);
-    memcpy(past->counts, counted.counts, sizeof past->counts);
+    memcpy(past->counts, histogram.counts, sizeof past->counts);
 
     double *values = ks_observables(run);
     values[DISTANCE] = past->distance;

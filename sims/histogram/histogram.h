@@ -1,5 +1,5 @@
-// The histogram of a video's hues, saturations and greys, frame by frame.
-// Start with histogram.c. This is what it shares with pictures.c.
+// The histogram sim: counts a video's hues, saturations and greys, frame by frame. This header
+// declares what the sim's files share. Start reading at histogram.c.
 #ifndef HISTOGRAM_H
 #define HISTOGRAM_H
 
@@ -7,7 +7,7 @@
 
 #include "histogram/layout.h"
 #include "video/bins.h"
-#include "video/stage.h"
+#include "video/viewport.h"
 
 enum { VIEW_BARS, VIEW_WHEEL, VIEW_SCROLL, VIEW_REPAINT };
 
@@ -23,21 +23,21 @@ enum { DISTANCE, ENTROPY, GREY_SHARE, PIXELS, FULLEST_BIN, FRAME, TIME, OBSERVAB
 
 // What the host remembers of earlier frames.
 typedef struct {
-    double distance; // Of the last step's frame from the one before it.
-    double tallest;  // A share that the charts make room for. It sinks slowly, to keep them calm.
-    Binning binning; // Of the scroll.
-    uint32_t counts[MOST_BINS];
+    double distance;      // Between the last two frames' histograms.
+    double peak_fraction; // Scales the charts. It decays slowly, to keep them steady.
+    Binning binning;      // The bins that the scroll was recorded with.
+    uint32_t counts[MAX_BINS];
 } Past;
 
 extern const KsBuffer histogram_counts, histogram_scroll, histogram_past;
 extern const KsProgram histogram_views_program, histogram_plain_program, histogram_groups_program,
     histogram_strips_program, histogram_tuned_program;
 
-// histogram.c
-Counted histogram_counted(KsRun *run);
+// histogram.c: the current frame's counts, and the box of pixels that they cover.
+BinCounts histogram_bin_counts(KsRun *run);
 KsBox histogram_box(const KsRun *run);
 
-// pictures.c
+// pictures.c: the views, the plot and the mouse.
 void histogram_draw(KsRun *run);
 void histogram_plot(KsRun *run);
 void histogram_drag(KsRun *run, const KsStroke *stroke);

@@ -1,4 +1,5 @@
-// The tracker's launches: a step resamples, moves, matches, weighs and estimates.
+// The tracker's launches. A step resamples the particles, moves them, matches and weights them, and
+// estimates the target's position.
 #include <math.h>
 
 #include "tracker/tracker.h"
@@ -27,7 +28,7 @@ Binning tracker_binning(void) {
                       CLASSIC_VALUE);
 }
 
-static bool follows_the_ball(const KsRun *run) {
+static bool tracks_sample_ball(const KsRun *run) {
     const Tracker *tracker = ks_params(run);
     return tracker->box.width == 0 && tracker->first_frame == 0 && ks_video(run).is_sample;
 }
@@ -36,17 +37,17 @@ KsBox tracker_first_box(const KsRun *run) {
     const KsBox given = ks_box_within(((const Tracker *)ks_params(run))->box, whole_frame(run));
     if (given.width > 0)
         return given;
-    if (follows_the_ball(run))
+    if (tracks_sample_ball(run))
         return sample_ball;
     const KsBox frame = whole_frame(run);
     const int32_t side = (int32_t)ks_divide_up(ks_least(frame.width, frame.height), 8);
     return (KsBox){(frame.width - side) / 2, (frame.height - side) / 2, side, side};
 }
 
-// A checkpoint may hold any number.
-uint32_t tracker_cloud_size(KsRun *run) {
+// Returns the number of particles, clamped to its range, since a checkpoint may hold any number.
+uint32_t tracker_particle_count(KsRun *run) {
     const uint32_t particles = ((const Track *)ks_host(run, &tracker_track))->particles;
-    return particles > 0 ? ks_least(particles, MOST_PARTICLES) : 1;
+    return particles > 0 ? ks_least(particles, MAX_PARTICLES) : 1;
 }
 
 static Sizes sizes_of(const KsRun *run) {
@@ -54,7 +55,7 @@ static Sizes sizes_of(const KsRun *run) {
     return (Sizes){whole_frame(run).width, whole_frame(run).height, box.width, box.height};
 }
 
-static KsGrid row_of(uint32_t threads, uint32_t effort) {
+static KsGrid grid_1d(uint32_t threads, uint32_t effort) {
     return (KsGrid){{threads}, {32}, effort};
 }
 
@@ -65,36 +66,36 @@ static void place_on_box(KsRun *run) {
     Track *track = ks_host(run, &tracker_track);
     track->particles = (uint32_t)((const Tracker *)ks_params(run))->particles;
     track->trail_steps = 0;
-    KS_LAUNCH(run, &place_kernel, row_of(track->particles, 1), &tracker_particles, track->particles,
-              pose);
+    KS_LAUNCH(run, &place_kernel, grid_1d(track->particles, 1), &tracker_particles,
+              track->particles, pose);
 }
 
-static void bin_the_frame(KsRun *run) {
+static void compute_pixel_bins(KsRun *run) {
     const uint32_t pixel_count = ks_video(run).width * ks_video(run).height;
-    const KsGrid grid = {{ks_divide_up(pixel_count, BINNED_TOGETHER)}, {128}};
+    const KsGrid grid = {{ks_divide_up(pixel_count, PIXELS_PER_THREAD)}, {128}};
     KS_LAUNCH(run, &bin_frame, grid, &tracker_bins, &ks_pixels, pixel_count, tracker_binning());
 }
 
 void tracker_start(KsRun *run) {
-    if (((const Tracker *)ks_params(run))->box.width == 0 && !follows_the_ball(run))
+    if (((const Tracker *)ks_params(run))->box.width == 0 && !tracks_sample_ball(run))
         ks_warn(run, "following the middle of the frame; drag a box round something, or set "
                      "box=X,Y,W,H");
     place_on_box(run);
-    bin_the_frame(run);
+    compute_pixel_bins(run);
     const Sizes sizes = sizes_of(run);
-    const Sizes wider = {sizes.frame_width, sizes.frame_height, 2 * sizes.box_width,
-                         2 * sizes.box_height};
-    const KsGrid rows = row_of(BOX_THREADS, 1);
+    const Sizes surround = {sizes.frame_width, sizes.frame_height, 2 * sizes.box_width,
+                            2 * sizes.box_height};
+    const KsGrid rows = grid_1d(BOX_THREADS, 1);
     KS_LAUNCH(run, &count_box, rows, &tracker_target, 0U, &tracker_particles, &tracker_bins, sizes);
     KS_LAUNCH(run, &count_box, rows, &tracker_target, (uint32_t)BINS, &tracker_particles,
-              &tracker_bins, wider);
+              &tracker_bins, surround);
 }
 
-// By Newton's method, from the quantile before it.
-static double normal_quantile(double chance, double guess) {
+// Inverts the normal distribution by Newton's method. `guess` is the previous quantile.
+static double normal_quantile(double probability, double guess) {
     const double root_two_pi = 2.5066282746310002;
     for (int i = 0; i < 8; i++)
-        guess -= (erfc(-guess / sqrt(2)) / 2 - chance) * root_two_pi * exp(guess * guess / 2);
+        guess -= (erfc(-guess / sqrt(2)) / 2 - probability) * root_two_pi * exp(guess * guess / 2);
     return guess;
 }
 
@@ -108,24 +109,24 @@ void tracker_configure(KsRun *run) {
         tables->normal[QUANTILES - 1 - i] = -tables->normal[i];
     }
     for (int i = 0; i < 1 << HALF_MATCH_BITS; i++) {
-        const double shortfall = (double)i / ONE_MATCH;
+        const double match_deficit = (double)i / ONE_MATCH;
         tables->decay[0][i] =
-            (uint32_t)ldexp(exp(-lambda * ldexp(shortfall, HALF_MATCH_BITS)), DECAY_BITS);
-        tables->decay[1][i] = (uint32_t)ldexp(exp(-lambda * shortfall), DECAY_BITS);
+            (uint32_t)ldexp(exp(-lambda * ldexp(match_deficit, HALF_MATCH_BITS)), DECAY_BITS);
+        tables->decay[1][i] = (uint32_t)ldexp(exp(-lambda * match_deficit), DECAY_BITS);
     }
     write_palette(run, tracker_binning());
 }
 
-static void resample(KsRun *run, uint32_t count, uint32_t children) {
+static void resample(KsRun *run, uint32_t count, uint32_t offspring_count) {
     if (((const Tracker *)ks_params(run))->resampling == RESAMPLING_SYSTEMATIC) {
-        KS_LAUNCH(run, &resample_systematic, row_of(count, 1), &tracker_offspring, children,
+        KS_LAUNCH(run, &resample_systematic, grid_1d(count, 1), &tracker_offspring, offspring_count,
                   &tracker_particles, count, &tracker_weights, &tracker_ends, &tracker_chunk_starts,
                   ks_random_key(run));
         return;
     }
-    KS_LAUNCH(run, &count_copies, row_of(count, 1), &tracker_copies, children, &tracker_weights,
-              count, &tracker_chunk_starts);
-    KS_LAUNCH(run, &resample_copies, row_of(count, count), &tracker_offspring, children,
+    KS_LAUNCH(run, &count_copies, grid_1d(count, 1), &tracker_copies, offspring_count,
+              &tracker_weights, count, &tracker_chunk_starts);
+    KS_LAUNCH(run, &resample_copies, grid_1d(count, count), &tracker_offspring, offspring_count,
               &tracker_particles, count, &tracker_weights, &tracker_copies);
 }
 
@@ -134,7 +135,7 @@ static void move(KsRun *run, uint32_t count) {
     const Pose sigma = {(int32_t)round(tracker->noise_x * ONE_PIXEL),
                         (int32_t)round(tracker->noise_y * ONE_PIXEL),
                         (int32_t)round(tracker->noise_scale * ONE_SCALE)};
-    KS_LAUNCH(run, &move_kernel, row_of(count, 1), &tracker_particles, count, &tracker_offspring,
+    KS_LAUNCH(run, &move_kernel, grid_1d(count, 1), &tracker_particles, count, &tracker_offspring,
               sigma, (int32_t)round(tracker->least_scale * ONE_SCALE), &tracker_tables,
               sizes_of(run), ks_random_key(run));
 }
@@ -143,10 +144,10 @@ static void match(KsRun *run, uint32_t count) {
     const Sizes sizes = sizes_of(run);
     const uint32_t area = (uint32_t)sizes.box_width * (uint32_t)sizes.box_height;
     if (ks_rung(run) == PLAIN) {
-        KS_LAUNCH(run, &match_plain, row_of(count, area), &tracker_matches, &tracker_particles,
+        KS_LAUNCH(run, &match_plain, grid_1d(count, area), &tracker_matches, &tracker_particles,
                   count, &tracker_bins, &tracker_target, sizes);
     } else if (ks_rung(run) == SLIDING) {
-        const KsGrid grid = {{ks_divide_up(count, SLIDE_LENGTH)}, {1}, area};
+        const KsGrid grid = {{ks_divide_up(count, PARTICLES_PER_THREAD)}, {1}, area};
         KS_LAUNCH(run, &line_up, (KsGrid){{1}}, &tracker_line, &tracker_particles, count);
         KS_LAUNCH(run, &match_sliding, grid, &tracker_matches, &tracker_particles, count,
                   &tracker_line, &tracker_bins, &tracker_target, sizes);
@@ -158,33 +159,34 @@ static void match(KsRun *run, uint32_t count) {
 }
 
 void tracker_measure(KsRun *run) {
-    const uint32_t count = tracker_cloud_size(run);
+    const uint32_t count = tracker_particle_count(run);
     const KsGrid chunks = {{ks_divide_up(count, CHUNK)}, {1}};
-    bin_the_frame(run);
+    compute_pixel_bins(run);
     match(run, count);
     KS_LAUNCH(run, &find_best, chunks, &tracker_chunk_bests, &tracker_matches, count);
-    KS_LAUNCH(run, &weigh_kernel, row_of(count, 1), &tracker_weights, &tracker_matches, count,
+    KS_LAUNCH(run, &weigh_kernel, grid_1d(count, 1), &tracker_weights, &tracker_matches, count,
               &tracker_chunk_bests, &tracker_tables);
     KS_LAUNCH(run, &sum_chunks, chunks, &tracker_chunk_sums, &tracker_ends, &tracker_particles,
               &tracker_weights, count);
     KS_LAUNCH(run, &sum_all, (KsGrid){{1}}, &tracker_estimate, &tracker_chunk_starts,
               &tracker_chunk_sums, count);
-    KS_LAUNCH(run, &count_box, row_of(BOX_THREADS, 1), &tracker_histograms, 0U, &tracker_estimate,
+    KS_LAUNCH(run, &count_box, grid_1d(BOX_THREADS, 1), &tracker_histograms, 0U, &tracker_estimate,
               &tracker_bins, sizes_of(run));
-    KS_LAUNCH(run, &report_target, row_of(2 * BINS, 1), &tracker_histograms, &tracker_target);
+    KS_LAUNCH(run, &report_target, grid_1d(2 * BINS, 1), &tracker_histograms, &tracker_target);
 }
 
-// In the first frame the target is known to be in the box, also when the video comes round again.
+// In the first frame the target is known to be in the box, so the particles are reset there, also
+// when the video loops.
 void tracker_step(KsRun *run) {
     const Tracker *tracker = ks_params(run);
     const KsVideo video = ks_video(run);
     if (ks_step(run) == 0 || (video.frame == tracker->first_frame && !video.is_live)) {
         place_on_box(run);
     } else {
-        const uint32_t children = (uint32_t)tracker->particles;
-        resample(run, tracker_cloud_size(run), children);
-        move(run, children);
-        ((Track *)ks_host(run, &tracker_track))->particles = children;
+        const uint32_t offspring_count = (uint32_t)tracker->particles;
+        resample(run, tracker_particle_count(run), offspring_count);
+        move(run, offspring_count);
+        ((Track *)ks_host(run, &tracker_track))->particles = offspring_count;
     }
     tracker_measure(run);
 }

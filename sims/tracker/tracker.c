@@ -1,4 +1,5 @@
-// The tracker sim: what it declares, and what it reports.
+// The tracker sim's tables (parameters, presets, buffers, observables and rungs), and its
+// observables. The launches are in filter.c.
 #include "tracker/tracker.h"
 
 #include <math.h>
@@ -8,7 +9,7 @@ static int first_frame(const void *params) {
 }
 
 static const KsParam params[] = {
-    KS_INT(Tracker, particles, 2048, .min = 1, .max = MOST_PARTICLES,
+    KS_INT(Tracker, particles, 2048, .min = 1, .max = MAX_PARTICLES,
            .help = "Guesses at the target's place and size."),
     KS_REAL(Tracker, noise_x, 14, .min = 0, .max = 1000, .step = 0.5,
             .help = "How far a particle strays from its course in a frame, in pixels."),
@@ -49,7 +50,8 @@ const KsBuffer tracker_target = {
     "target", "The first box's histogram, and that of one twice as wide.", KS_U32, KS_STATE};
 const KsBuffer tracker_track = {"track", "The cloud's size, and the trail.", KS_I32, KS_HOST_STATE};
 const KsBuffer tracker_tables = {"tables", "The normal law and the exponential.", KS_I32, KS_INPUT};
-// The next step resamples by these three. They follow from the state, so `measure` fills them.
+// The next step resamples by the next three buffers. They follow from the state, so `measure` fills
+// them.
 const KsBuffer tracker_weights = {"weights", "Of each particle.", KS_U32, KS_INPUT};
 const KsBuffer tracker_ends = {"ends", "Running sums of a chunk's weights.", KS_U64, KS_INPUT};
 const KsBuffer tracker_chunk_starts = {"chunk_starts", "The weight before each chunk, and in all.",
@@ -109,29 +111,30 @@ static void layout(KsRun *run) {
     const KsVideo video = ks_video(run);
     const size_t word = sizeof(uint32_t);
     ks_check_box(run, "box", ((const Tracker *)ks_params(run))->box, "frame", whole_frame(run));
-    if (video.width > LONGEST_SIDE || video.height > LONGEST_SIDE)
+    if (video.width > MAX_FRAME_SIDE || video.height > MAX_FRAME_SIDE)
         ks_refuse(run, "the tracker takes frames of up to %d pixels on a side, not %ux%u",
-                  LONGEST_SIDE, video.width, video.height);
-    ks_shape(run, &tracker_particles, KS_SHAPE(MOST_PARTICLES, 2, 3));
+                  MAX_FRAME_SIDE, video.width, video.height);
+    ks_shape(run, &tracker_particles, KS_SHAPE(MAX_PARTICLES, 2, 3));
     ks_shape(run, &tracker_target, KS_SHAPE(2, BINS));
     ks_shape(run, &tracker_track, KS_SHAPE(sizeof(Track) / word));
     ks_shape(run, &tracker_tables, KS_SHAPE(sizeof(Tables) / word));
-    ks_shape(run, &tracker_weights, KS_SHAPE(MOST_PARTICLES));
-    ks_shape(run, &tracker_ends, KS_SHAPE(MOST_PARTICLES));
-    ks_shape(run, &tracker_chunk_starts, KS_SHAPE(MOST_CHUNKS + 1));
+    ks_shape(run, &tracker_weights, KS_SHAPE(MAX_PARTICLES));
+    ks_shape(run, &tracker_ends, KS_SHAPE(MAX_PARTICLES));
+    ks_shape(run, &tracker_chunk_starts, KS_SHAPE(MAX_CHUNKS + 1));
     ks_shape(run, &tracker_bins, KS_SHAPE(video.height, video.width));
-    ks_shape(run, &tracker_offspring, KS_SHAPE(MOST_PARTICLES, 2, 3));
-    ks_shape(run, &tracker_copies, KS_SHAPE(MOST_PARTICLES));
-    ks_shape(run, &tracker_line, KS_SHAPE(2, MOST_PARTICLES));
-    ks_shape(run, &tracker_matches, KS_SHAPE(MOST_PARTICLES));
-    ks_shape(run, &tracker_chunk_bests, KS_SHAPE(MOST_CHUNKS));
-    ks_shape(run, &tracker_chunk_sums, KS_SHAPE(MOST_CHUNKS, sizeof(Sums) / sizeof(uint64_t)));
+    ks_shape(run, &tracker_offspring, KS_SHAPE(MAX_PARTICLES, 2, 3));
+    ks_shape(run, &tracker_copies, KS_SHAPE(MAX_PARTICLES));
+    ks_shape(run, &tracker_line, KS_SHAPE(2, MAX_PARTICLES));
+    ks_shape(run, &tracker_matches, KS_SHAPE(MAX_PARTICLES));
+    ks_shape(run, &tracker_chunk_bests, KS_SHAPE(MAX_CHUNKS));
+    ks_shape(run, &tracker_chunk_sums, KS_SHAPE(MAX_CHUNKS, sizeof(Sums) / sizeof(uint64_t)));
     ks_shape(run, &tracker_estimate, KS_SHAPE(sizeof(Estimate) / word));
     ks_shape(run, &tracker_histograms, KS_SHAPE(3, BINS));
     ks_shape(run, &bin_palette, KS_SHAPE(BINS));
 }
 
-// The trail begins again where the video jumps. A camera skips frames without jumping.
+// Extends the trail, which restarts where the video jumps. A camera's skipped frames are not a
+// jump.
 static void accumulate(KsRun *run) {
     const KsVideo video = ks_video(run);
     Track *track = ks_host(run, &tracker_track);
@@ -142,26 +145,29 @@ static void accumulate(KsRun *run) {
         ((const Estimate *)ks_host(run, &tracker_estimate))->mean;
 }
 
-// The match cannot tell that the target has gone: the background in the first box still matches.
-// So this looks at the colours that the first box had more of than the ring round it. The others
-// count a little, and decide if it had none, as inside a large plain object.
+// Returns how much of the target is in the estimated box, from 0 to 1. The match cannot tell that
+// the target has gone, because the background in the first box still matches. So this function
+// looks at the colours that the first box had more of than the ring around it. The other colours
+// have a small weight, and decide the result if there were no such colours, as inside a large plain
+// object.
 static double presence(const Histograms *histograms) {
-    const double little = 0.04;
-    const double found_area = total_of((Counted){tracker_binning(), histograms->found});
-    const double target_area = total_of((Counted){tracker_binning(), histograms->target});
-    const double wider_area = total_of((Counted){tracker_binning(), histograms->wider});
-    double telling = 0;
+    const double base_weight = 0.04;
+    const double estimate_area = total_count((BinCounts){tracker_binning(), histograms->estimate});
+    const double target_area = total_count((BinCounts){tracker_binning(), histograms->target});
+    const double surround_area = total_count((BinCounts){tracker_binning(), histograms->surround});
+    double distinctive = 0;
     double present = 0;
     for (int bin = 0; bin < BINS; bin++) {
-        const double usual = ((double)histograms->wider[bin] - histograms->target[bin]) /
-                             fmax(wider_area - target_area, 1);
-        const double wanted = histograms->target[bin] / target_area;
-        const double found = histograms->found[bin] / found_area;
-        const double excess = fmax(wanted - usual, 0);
-        telling += excess + little * wanted;
-        present += fmin(fmax(found - usual, 0), excess) + little * fmin(found, wanted);
+        const double background = ((double)histograms->surround[bin] - histograms->target[bin]) /
+                                  fmax(surround_area - target_area, 1);
+        const double in_target = histograms->target[bin] / target_area;
+        const double in_estimate = histograms->estimate[bin] / estimate_area;
+        const double excess = fmax(in_target - background, 0);
+        distinctive += excess + base_weight * in_target;
+        present += fmin(fmax(in_estimate - background, 0), excess) +
+                   base_weight * fmin(in_estimate, in_target);
     }
-    return present / fmax(telling, little);
+    return present / fmax(distinctive, base_weight);
 }
 
 static void observe(KsRun *run) {
@@ -173,8 +179,8 @@ static void observe(KsRun *run) {
     values[Y] = (double)estimate->mean.y / ONE_PIXEL;
     values[WIDTH] = (double)estimate->mean.scale / ONE_SCALE * box.width;
     values[HEIGHT] = (double)estimate->mean.scale / ONE_SCALE * box.height;
-    values[MATCH] = likeness((Counted){tracker_binning(), histograms->found},
-                             (Counted){tracker_binning(), histograms->target});
+    values[MATCH] = bhattacharyya_coefficient((BinCounts){tracker_binning(), histograms->estimate},
+                                              (BinCounts){tracker_binning(), histograms->target});
     values[EFFECTIVE_PARTICLES] =
         pow((double)estimate->weight, 2) / (double)estimate->squared_weight;
     values[PRESENCE] = presence(histograms);

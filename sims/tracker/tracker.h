@@ -1,5 +1,5 @@
-// A particle filter that follows a patch of colours through a video.
-// Start with tracker.c. This is what its companions share.
+// The tracker sim: a particle filter that follows a patch of colours through a video. This header
+// declares what the sim's files share. Start reading at tracker.c.
 #ifndef TRACKER_H
 #define TRACKER_H
 
@@ -7,7 +7,7 @@
 
 #include "tracker/layout.h"
 #include "video/bins.h"
-#include "video/stage.h"
+#include "video/viewport.h"
 
 enum { RESAMPLING_SYSTEMATIC, RESAMPLING_COPIES };
 enum { VIEW_VIDEO, VIEW_REPAINT };
@@ -29,13 +29,13 @@ enum { GROUP_SIZE = 128, TRAIL_LENGTH = 48 };
 
 // What the host keeps between steps.
 typedef struct {
-    uint32_t particles; // In the cloud. A change of the parameter takes effect at a resampling.
-    uint32_t frame;     // The last step's.
+    uint32_t particles; // The current count. The parameter takes effect at the next resampling.
+    uint32_t frame;     // The video frame of the last step.
     uint32_t trail_steps;
-    Pose trail[TRAIL_LENGTH]; // A ring of the latest estimates.
+    Pose trail[TRAIL_LENGTH]; // A ring buffer of the latest estimates.
 } Track;
 
-// On the device, a particle's weight and the sums over them always belong to the frame shown.
+// The buffers. The weights, and the sums over them, always belong to the frame that is shown.
 extern const KsBuffer tracker_particles, tracker_target, tracker_track, tracker_tables,
     tracker_weights, tracker_ends, tracker_chunk_starts, tracker_bins, tracker_offspring,
     tracker_copies, tracker_line, tracker_matches, tracker_chunk_bests, tracker_chunk_sums,
@@ -43,23 +43,23 @@ extern const KsBuffer tracker_particles, tracker_target, tracker_track, tracker_
 extern const KsProgram tracker_filter_program, tracker_plain_program, tracker_sliding_program,
     tracker_groups_program, tracker_views_program;
 
-// As they come back from the device.
+// The three histograms that the host reads back.
 typedef struct {
-    uint32_t found[BINS];  // The estimate's.
-    uint32_t target[BINS]; // The first box's,
-    uint32_t wider[BINS];  // and that of a box round it, twice as wide and high.
+    uint32_t estimate[BINS]; // Of the estimated box.
+    uint32_t target[BINS];   // Of the first box.
+    uint32_t surround[BINS]; // Of a box around the first, twice as wide and high.
 } Histograms;
 
-// filter.c
+// filter.c: the launches of the particle filter.
 Binning tracker_binning(void);
 KsBox tracker_first_box(const KsRun *run);
-uint32_t tracker_cloud_size(KsRun *run);
+uint32_t tracker_particle_count(KsRun *run);
 void tracker_start(KsRun *run);
 void tracker_configure(KsRun *run);
 void tracker_step(KsRun *run);
 void tracker_measure(KsRun *run);
 
-// pictures.c
+// pictures.c: drawing, the plot and the mouse.
 void tracker_draw(KsRun *run);
 void tracker_plot(KsRun *run);
 void tracker_drag(KsRun *run, const KsStroke *stroke);

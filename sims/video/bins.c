@@ -1,18 +1,19 @@
+// The colours of HSV bins, comparisons of histograms, and bar charts. See bins.h.
 #include "video/bins.h"
 
 #include <math.h>
 
 const KsBuffer bin_palette = {"palette", "Each bin's colour.", KS_U32, KS_INPUT};
 
-Binning binning_of(int hues, int saturations, int greys, double least_saturation,
-                   double least_value) {
-    const double slack = 1e-9; // 0.2 is a little more than a fifth in binary.
+Binning binning_of(int hues, int saturations, int greys, double min_saturation, double min_value) {
+    const double epsilon = 1e-9; // 0.2 is a little more than a fifth in binary.
     return (Binning){(uint32_t)hues, (uint32_t)saturations, (uint32_t)greys,
-                     (uint32_t)fmax(1, round(FULL_SATURATION * least_saturation)),
-                     (uint32_t)fmax(1, ceil(FULL_VALUE * least_value - slack))};
+                     (uint32_t)fmax(1, round(FULL_SATURATION * min_saturation)),
+                     (uint32_t)fmax(1, ceil(FULL_VALUE * min_value - epsilon))};
 }
 
-// One of red, green and blue, which is strongest at its own hue. Hues are in turns.
+// Returns the red, green or blue channel of a colour. The channel is strongest at `own_hue`. Hues
+// run from 0 to 1.
 static uint32_t primary(double own_hue, double hue, double saturation) {
     const double brightest = 245;
     const double sides_away = 6 * fabs(remainder(hue - own_hue, 1));
@@ -38,86 +39,87 @@ void write_palette(KsRun *run, Binning binning) {
         palette[bin] = bin_colour(binning, bin);
 }
 
-double total_of(Counted counted) {
+double total_count(BinCounts histogram) {
     double total = 0;
-    for (uint32_t bin = 0; bin < bin_count(counted.binning); bin++)
-        total += counted.counts[bin];
+    for (uint32_t bin = 0; bin < bin_count(histogram.binning); bin++)
+        total += histogram.counts[bin];
     return total;
 }
 
-double largest_share(Counted counted) {
+double max_bin_fraction(BinCounts histogram) {
     double largest = 0;
-    for (uint32_t bin = 0; bin < bin_count(counted.binning); bin++)
-        largest = fmax(largest, counted.counts[bin]);
-    return largest / fmax(total_of(counted), 1);
+    for (uint32_t bin = 0; bin < bin_count(histogram.binning); bin++)
+        largest = fmax(largest, histogram.counts[bin]);
+    return largest / fmax(total_count(histogram), 1);
 }
 
-double likeness(Counted a, Counted b) {
+double bhattacharyya_coefficient(BinCounts a, BinCounts b) {
     double sum = 0;
     for (uint32_t bin = 0; bin < bin_count(a.binning); bin++)
         sum += sqrt((double)a.counts[bin] * b.counts[bin]);
-    return sum / sqrt(fmax(total_of(a) * total_of(b), 1));
+    return sum / sqrt(fmax(total_count(a) * total_count(b), 1));
 }
 
-static const double swatch_height = 12; // Under each bar, so that an empty bin shows its colour.
+static const double swatch_height = 12; // A swatch under each bar shows an empty bin's colour too.
 
 uint32_t chart_bin_at(Chart chart, Binning binning, KsPoint point) {
-    const double across = (point.x - chart.place.x) / chart.place.width;
-    const double down = (point.y - chart.place.y) / chart.place.height;
+    const double across = (point.x - chart.rect.x) / chart.rect.width;
+    const double down = (point.y - chart.rect.y) / chart.rect.height;
     if (!(across >= 0 && across < 1 && down >= 0 && down < 1))
         return NO_BIN;
-    return bin_at_place(binning, chart.first + (uint32_t)(across * (chart.end - chart.first)));
+    return bin_at_chart_index(binning,
+                              chart.first + (uint32_t)(across * (chart.end - chart.first)));
 }
 
-// Rules at round shares, as many as have room. Their labels go to the left of the chart.
-static void draw_rules(KsRun *run, KsRect bars, double top) {
+// Draws gridlines at round percentages, as many as fit, with their labels to the left of the chart.
+static void draw_gridlines(KsRun *run, KsRect bars, double max_fraction) {
     static const double percents[] = {100, 50, 20, 10, 5, 2, 1, 0.5, 0.2, 0.1};
-    const double least_gap = 42;
+    const double min_gap = 42;
     double last = INFINITY;
     for (size_t i = 0; i < KS_COUNT(percents); i++) {
-        const double height = bars.height * sqrt(percents[i] / 100 / top);
-        if (height > bars.height || height > last - least_gap || height < least_gap / 2)
+        const double height = bars.height * sqrt(percents[i] / 100 / max_fraction);
+        if (height > bars.height || height > last - min_gap || height < min_gap / 2)
             continue;
         const KsPoint left = {bars.x, bars.y + bars.height - height};
-        ks_line(run, left, (KsPoint){bars.x + bars.width, left.y}, 1, CHART_RULE);
+        ks_line(run, left, (KsPoint){bars.x + bars.width, left.y}, 1, CHART_GRIDLINE);
         ks_text(run, left, 1, KS_NOTE, "%g%%", percents[i]);
         last = height;
     }
 }
 
-void chart_draw(KsRun *run, Chart chart, Counted counted, uint32_t lit) {
-    const KsRect bars = {chart.place.x, chart.place.y, chart.place.width,
-                         chart.place.height - 1.3 * swatch_height};
+void chart_draw(KsRun *run, Chart chart, BinCounts histogram, uint32_t highlighted) {
+    const KsRect bars = {chart.rect.x, chart.rect.y, chart.rect.width,
+                         chart.rect.height - 1.3 * swatch_height};
     const double floor_y = bars.y + bars.height;
     const double pitch = bars.width / (chart.end - chart.first);
     const double width = pitch > 6 ? pitch - 1.5 : pitch;
-    const double full = chart.top * fmax(total_of(counted), 1);
-    ks_fill(run, bars, CHART_GROUND);
-    draw_rules(run, bars, chart.top);
-    for (uint32_t place = chart.first; place < chart.end; place++) {
-        const uint32_t bin = bin_at_place(counted.binning, place);
-        const KsColour colour = bin_colour(counted.binning, bin);
-        const double x = bars.x + (place - chart.first) * pitch;
-        const double height = bars.height * sqrt(fmin(counted.counts[bin] / full, 1));
+    const double full = chart.max_fraction * fmax(total_count(histogram), 1);
+    ks_fill(run, bars, CHART_BACKGROUND);
+    draw_gridlines(run, bars, chart.max_fraction);
+    for (uint32_t index = chart.first; index < chart.end; index++) {
+        const uint32_t bin = bin_at_chart_index(histogram.binning, index);
+        const KsColour colour = bin_colour(histogram.binning, bin);
+        const double x = bars.x + (index - chart.first) * pitch;
+        const double height = bars.height * sqrt(fmin(histogram.counts[bin] / full, 1));
         const KsRect bar = {x + (pitch - width) / 2, floor_y - height, width, height};
-        if (bin == lit)
-            ks_fill(run, (KsRect){x, bars.y, pitch, bars.height}, CHART_RULE);
+        if (bin == highlighted)
+            ks_fill(run, (KsRect){x, bars.y, pitch, bars.height}, CHART_GRIDLINE);
         ks_fill(run, (KsRect){x, floor_y + 0.3 * swatch_height, pitch, swatch_height}, colour);
         ks_fill(run, bar, colour);
-        if (bin >= first_grey(counted.binning) && height > 0) // It may be the ground's own grey.
-            ks_outline(run, bar, 1, CHART_RULE);
+        if (bin >= first_grey(histogram.binning) && height > 0) // The bar may match the background.
+            ks_outline(run, bar, 1, CHART_GRIDLINE);
     }
 }
 
-void chart_caption(KsRun *run, KsRect chart, double across, const char *text) {
-    const KsPoint at = {chart.x + across * chart.width, chart.y + chart.height + 22};
-    ks_text(run, at, across, KS_NOTE, "%s", text);
+void chart_caption(KsRun *run, KsRect chart, double anchor, const char *text) {
+    const KsPoint at = {chart.x + anchor * chart.width, chart.y + chart.height + 22};
+    ks_text(run, at, anchor, KS_NOTE, "%s", text);
 }
 
-void bin_tag(KsRun *run, Stage stage, Counted counted, uint32_t bin) {
-    const KsPoint at = {WORLD_WIDTH / 2.0, stage.place.y + stage.place.height - 30};
-    const Binning binning = counted.binning;
-    const double percent = 100 * counted.counts[bin] / fmax(total_of(counted), 1);
+void draw_bin_label(KsRun *run, VideoViewport viewport, BinCounts histogram, uint32_t bin) {
+    const KsPoint at = {WORLD_WIDTH / 2.0, viewport.rect.y + viewport.rect.height - 30};
+    const Binning binning = histogram.binning;
+    const double percent = 100 * histogram.counts[bin] / fmax(total_count(histogram), 1);
     if (bin >= first_grey(binning)) {
         const double level = bin - first_grey(binning);
         ks_text(run, at, 0.5, KS_TAG, "bin %u · grey %.3g–%.3g · %.2f%%", bin,
