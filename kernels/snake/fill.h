@@ -1,10 +1,12 @@
-// Which pixels a polygon holds: those with an odd number of edges on their left.
+// Finds the pixels inside a polygon by the even-odd rule: a pixel is inside if an odd number of
+// edges cross its row to its left.
 #ifndef SNAKE_FILL_H
 #define SNAKE_FILL_H
 
 #include "snake/geometry.h"
 
-// A bit for each of SPAN pixels of row y, `spacing` apart from column `left` on.
+// Returns a bit for each of SPAN_PIXELS pixels of row y, which start at column `left` and lie
+// `spacing` apart. The bit is set if the pixel is inside.
 static inline ulong inside_bits(global const Node *polygon, int nodes, int left, int y,
                                 int spacing) {
     ulong bits = 0;
@@ -13,7 +15,7 @@ static inline ulong inside_bits(global const Node *polygon, int nodes, int left,
             continue;
         const int beyond = max(cut_column(polygon[previous], polygon[i], y) - left, 0);
         const int first = (beyond + spacing - 1) / spacing;
-        bits ^= first < SPAN ? ~(ulong)0 << first : 0;
+        bits ^= first < SPAN_PIXELS ? ~(ulong)0 << first : 0;
     }
     return bits;
 }

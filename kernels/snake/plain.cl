@@ -1,4 +1,5 @@
-// The snake with a thread for each row, and then for each node. turn.h has the rules.
+// The snake in its simplest form: a thread for each row of the image computes prefix sums, and then
+// a thread for each node proposes its best move. turn.h has the rules and numbers the stages.
 #include "snake/turn.h"
 
 kernel void sum_rows(global RunningSum *sums, global const ushort *greys, Rules rules) {
@@ -17,56 +18,56 @@ kernel void sum_rows(global RunningSum *sums, global const ushort *greys, Rules 
     }
 }
 
-// Stages 1 and 2.
+// Stages 1 and 2: each thread proposes its slot's best edit.
 kernel void propose(global Edit *edits, global const Node *polygon, global const Snake *snake,
                     global const RunningSum *sums, Turn turn, Rules rules) {
     const int slot = (int)get_global_id(0);
     const int nodes = snake->nodes;
-    if (slot >= slots_in(turn, nodes))
+    if (slot >= slot_count(turn, nodes))
         return;
-    const int node = node_in(turn, slot);
-    const Memo memo = tally_places(sums, chain_at(polygon, nodes, turn, node), turn, rules);
+    const int node = node_of_slot(turn, slot);
+    const Memo memo = tally_options(sums, chain_at(polygon, nodes, turn, node), turn, rules);
     edits[slot] = best_edit(&memo, polygon, *snake, node, turn, rules);
 }
 
-// Stage 3.
-kernel void give_way(global uchar *stands, global const Edit *edits, global const Snake *snake,
+// Stage 3: an edit survives unless it conflicts with a better one.
+kernel void give_way(global uchar *surviving, global const Edit *edits, global const Snake *snake,
                      Turn turn) {
     const int slot = (int)get_global_id(0);
-    const int slots = slots_in(turn, snake->nodes);
+    const int slots = slot_count(turn, snake->nodes);
     if (slot >= slots)
         return;
     const Edit own = edits[slot];
-    bool holds = own.gain > 0;
-    for (int other = 0; holds && other < slots; other++)
-        holds = !outranks(edits[other].gain, other, own.gain, slot) ||
-                !edits_clash(own.chain, slot, edits[other].chain, other, turn, snake->nodes);
-    stands[slot] = holds;
+    bool survives = own.gain > 0;
+    for (int other = 0; survives && other < slots; other++)
+        survives = !outranks(edits[other].gain, other, own.gain, slot) ||
+                   !edits_conflict(own.chain, slot, edits[other].chain, other, turn, snake->nodes);
+    surviving[slot] = survives;
 }
 
-// Stage 4, by a single thread.
+// Stage 4, in a single thread: applies the surviving edits, and rewrites the polygon.
 kernel void commit(global Node *polygon, global Snake *snake, global Outcome *outcome,
-                   global Node *spare, global const uchar *stands, global const Edit *edits,
-                   Turn turn, Rules rules) {
+                   global Node *new_polygon, global const uchar *surviving,
+                   global const Edit *edits, Turn turn, Rules rules) {
     const int nodes = snake->nodes;
-    Effect all = {{0, 0, 0}, 0, 0};
-    const int best = best_slot(edits, slots_in(turn, nodes));
-    for (int slot = 0; slot < slots_in(turn, nodes); slot++)
-        if (stands[slot])
-            all = combined(all, effect_of(edits[slot], turn));
-    const bool takes_all = all.edits > 0 && accept(snake, outcome, all, turn, rules);
+    EditTotals all = {{0, 0, 0}, 0, 0};
+    const int best = best_slot(edits, slot_count(turn, nodes));
+    for (int slot = 0; slot < slot_count(turn, nodes); slot++)
+        if (surviving[slot])
+            all = add_totals(all, totals_of(edits[slot], turn));
+    const bool takes_all = all.edits > 0 && try_apply(snake, outcome, all, turn, rules);
     const bool takes_best = all.edits > 0 && !takes_all &&
-                            accept(snake, outcome, effect_of(edits[best], turn), turn, rules);
+                            try_apply(snake, outcome, totals_of(edits[best], turn), turn, rules);
 
     int count = 0;
     for (int node = 0; node < nodes; node++) {
         const int slot = slot_of(turn, node);
-        if (slot >= 0 && (takes_all ? stands[slot] : takes_best && slot == best))
-            count += write_edited(spare + count, edits[slot].chain, turn);
+        if (slot >= 0 && (takes_all ? surviving[slot] : takes_best && slot == best))
+            count += write_edited_nodes(new_polygon + count, edits[slot].chain, turn);
         else
-            spare[count++] = polygon[node];
+            new_polygon[count++] = polygon[node];
     }
     for (int node = 0; node < count; node++)
-        polygon[node] = spare[node];
+        polygon[node] = new_polygon[node];
     outcome->snake = *snake;
 }

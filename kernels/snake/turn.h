@@ -1,48 +1,50 @@
-// The rules of a turn, which every rung follows.
+// The rules of a turn, which is one parallel update of the polygon. Every rung follows them.
 //
-// Moving a node, removing one and splitting an edge are the same edit: a chain from one node to
-// another takes the place of what ran between them. A turn has a slot for each node or edge that
-// may ask for an edit, and four stages.
+// Moving a node, removing a node and splitting an edge are all the same kind of edit: a new chain
+// between two nodes replaces the old one. A turn has a slot for each node or edge that may propose
+// an edit, and runs in four stages.
 //
-//   1. Each slot works out the gain of its places, as if nothing else changed.
-//   2. It asks for the best one that meets no edge of the polygon as it stands.
-//   3. Of two edits that meet each other, the one with less gain gives way.
-//   4. The rest are all made, if together they lower the criterion. If not, only the best is.
+// 1. Each slot computes the gain of each of its options, as if nothing else changed.
+// 2. Each slot proposes its best option that intersects no edge of the current polygon.
+// 3. Where two proposed edits conflict, the one with less gain is dropped.
+// 4. The surviving edits are all applied, if together they lower the criterion. Otherwise only the
+//    best one is.
 #ifndef SNAKE_TURN_H
 #define SNAKE_TURN_H
 
 #include "snake/sums.h"
 
-static inline int slots_in(Turn turn, int nodes) {
+static inline int slot_count(Turn turn, int nodes) {
     return turn.kind == SPLIT ? nodes : (nodes + 1 - turn.parity) / 2;
 }
 
-// The node that moves, or that the edge to be split begins at.
-static inline int node_in(Turn turn, int slot) {
+// Returns the node that a slot moves, or at which the edge that it splits begins.
+static inline int node_of_slot(Turn turn, int slot) {
     return turn.kind == SPLIT ? slot : 2 * slot + turn.parity;
 }
 
-// The chain as it stands.
+// Returns the current chain that an edit at `node` would replace.
 static inline Chain chain_at(global const Node *polygon, int nodes, Turn turn, int node) {
-    const Chain chain = {polygon[turn.kind == SPLIT ? node : before(node, nodes)], polygon[node],
-                         polygon[after(node, nodes)]};
+    const Chain chain = {polygon[turn.kind == SPLIT ? node : previous_node(node, nodes)],
+                         polygon[node], polygon[next_node(node, nodes)]};
     return chain;
 }
 
-// Sixteen points round a square, in half strides. A turn takes every other one. A narrow gap that
-// the compass points miss may well lie between them.
+// Sixteen points around a square, in half strides. A turn uses every other one. Passes alternate
+// between the two sets, since a narrow gap may lie between the compass points.
 constant int square_x[2 * CANDIDATES] = {2, 2, 2, 1, 0, -1, -2, -2, -2, -2, -2, -1, 0, 1, 2, 2};
 constant int square_y[2 * CANDIDATES] = {0, 1, 2, 2, 2, 2, 2, 1, 0, -1, -2, -2, -2, -2, -2, -1};
 
-// An edge has one candidate, which is its middle.
-static inline Chain chain_through(Chain chain, int place, Turn turn, KsBox roi) {
-    if (place == REMOVED) {
+// Returns the chain that an option would produce. A split has only one candidate, the edge's
+// midpoint.
+static inline Chain chain_for_option(Chain chain, int option, Turn turn, KsBox roi) {
+    if (option == OPTION_REMOVE) {
         chain.via = chain.from;
-    } else if (place != STAYS && turn.kind == SPLIT) {
+    } else if (option != OPTION_STAY && turn.kind == SPLIT) {
         chain.via.x = (chain.from.x + chain.to.x) / 2;
         chain.via.y = (chain.from.y + chain.to.y) / 2;
-    } else if (place != STAYS) {
-        const int point = 2 * place + turn.twist;
+    } else if (option != OPTION_STAY) {
+        const int point = 2 * option + turn.rotated;
         chain.via.x =
             clamp(chain.via.x + square_x[point] * turn.stride / 2, roi.x, roi.x + roi.width);
         chain.via.y =
@@ -51,72 +53,76 @@ static inline Chain chain_through(Chain chain, int place, Turn turn, KsBox roi) 
     return chain;
 }
 
-static inline bool is_offered(Chain chain, int place, Turn turn) {
+static inline bool is_allowed(Chain chain, int option, Turn turn) {
     if (turn.kind != SPLIT)
-        return place != REMOVED || turn.kind == MOVE_OR_REMOVE;
-    const long across = chain.to.x - chain.from.x;
-    const long down = chain.to.y - chain.from.y;
-    return (place == 0 || place == STAYS) &&
-           across * across + down * down > (long)turn.longest_edge * turn.longest_edge;
+        return option != OPTION_REMOVE || turn.kind == MOVE_OR_REMOVE;
+    const long dx = chain.to.x - chain.from.x;
+    const long dy = chain.to.y - chain.from.y;
+    return (option == 0 || option == OPTION_STAY) &&
+           dx * dx + dy * dy > (long)turn.max_edge_length * turn.max_edge_length;
 }
 
-// A split is made whatever it costs, in the hope that the new node will pay later.
-static inline long gain_of(Chain chain, int place, Tally change, Snake snake, Turn turn,
+// Returns how much an edit would lower the criterion, or BLOCKED. A split always gets MIN_GAIN,
+// whatever it costs, since the new node may pay off once it moves.
+static inline long gain_of(Chain chain, int option, Tally change, Snake snake, Turn turn,
                            Rules rules) {
-    const Tally inside = plus(snake.inside, change);
-    if (!is_region(inside, snake.whole) ||
-        (place != REMOVED && folds_back(chain.from, chain.via, chain.to)))
+    const Tally inside = tally_add(snake.inside, change);
+    if (!is_valid_region(inside, snake.whole) ||
+        (option != OPTION_REMOVE && folds_back(chain.from, chain.via, chain.to)))
         return BLOCKED;
     if (turn.kind == SPLIT)
-        return LEAST_GAIN;
-    return snake.misfit - misfit_of(inside, snake.whole, rules) +
-           (place == REMOVED ? rules.node_cost : 0);
+        return MIN_GAIN;
+    return snake.misfit - partition_misfit(inside, snake.whole, rules) +
+           (option == OPTION_REMOVE ? rules.node_cost : 0);
 }
 
 static inline bool improves_on(Edit edit, Edit best) {
-    return edit.gain >= LEAST_GAIN && edit.gain > best.gain;
+    return edit.gain >= MIN_GAIN && edit.gain > best.gain;
 }
 
-// Edge i runs from node i to the next.
+// Returns whether an edit at `node` replaces `edge`. Edge i runs from node i to the next node.
 static inline bool is_replaced(int edge, int node, int nodes, Turn turn) {
-    return edge == node || (turn.kind != SPLIT && edge == before(node, nodes));
+    return edge == node || (turn.kind != SPLIT && edge == previous_node(node, nodes));
 }
 
-// One lane's share of the edges.
-static inline bool meets_polygon(Chain chain, global const Node *polygon, int nodes, Turn turn,
-                                 int node, int lane, int lanes) {
+// Returns whether `chain` intersects an edge that it does not replace. When `lanes` threads
+// cooperate, each tests every `lanes`-th edge.
+static inline bool intersects_polygon(Chain chain, global const Node *polygon, int nodes, Turn turn,
+                                      int node, int lane, int lanes) {
     for (int edge = lane; edge < nodes; edge += lanes)
-        if (chain_meets_edge(chain, polygon[edge], polygon[after(edge, nodes)]) &&
+        if (chain_intersects_edge(chain, polygon[edge], polygon[next_node(edge, nodes)]) &&
             !is_replaced(edge, node, nodes, turn))
             return true;
     return false;
 }
 
-// The sums of stage 1, by one thread. It leaves out the places that are not on offer.
-static inline Memo tally_places(global const RunningSum *sums, Chain present, Turn turn,
-                                Rules rules) {
-    Memo memo = {present, turn.stride, turn.twist, {{0, 0, 0}}};
-    const Tally given_up = tally_chain(sums, rules.width, present, 0, 1);
-    for (int place = 0; place < OPTIONS; place++) {
-        const Chain chain = chain_through(present, place, turn, rules.roi);
-        if (is_offered(present, place, turn))
-            memo.changes[place] = minus(tally_chain(sums, rules.width, chain, 0, 1), given_up);
+// Computes the tallies for stage 1, in one thread. It skips the options that this turn does not
+// allow.
+static inline Memo tally_options(global const RunningSum *sums, Chain current, Turn turn,
+                                 Rules rules) {
+    Memo memo = {current, turn.stride, turn.rotated, {{0, 0, 0}}};
+    const Tally old_tally = tally_chain(sums, rules.width, current, 0, 1);
+    for (int option = 0; option < EDIT_OPTIONS; option++) {
+        const Chain chain = chain_for_option(current, option, turn, rules.roi);
+        if (is_allowed(current, option, turn))
+            memo.changes[option] =
+                tally_subtract(tally_chain(sums, rules.width, chain, 0, 1), old_tally);
     }
     return memo;
 }
 
-// The gains, and stage 2, by one thread.
+// Computes the gains for stage 1, and does stage 2, in one thread.
 static inline Edit best_edit(const Memo *memo, global const Node *polygon, Snake snake, int node,
                              Turn turn, Rules rules) {
     Edit best = {memo->chain, {0, 0, 0}, 0};
-    for (int place = 0; place < OPTIONS; place++) {
-        if (!is_offered(memo->chain, place, turn))
+    for (int option = 0; option < EDIT_OPTIONS; option++) {
+        if (!is_allowed(memo->chain, option, turn))
             continue;
-        const Chain chain = chain_through(memo->chain, place, turn, rules.roi);
-        const Tally change = memo->changes[place];
-        const Edit edit = {chain, change, gain_of(chain, place, change, snake, turn, rules)};
+        const Chain chain = chain_for_option(memo->chain, option, turn, rules.roi);
+        const Tally change = memo->changes[option];
+        const Edit edit = {chain, change, gain_of(chain, option, change, snake, turn, rules)};
         if (improves_on(edit, best) &&
-            !meets_polygon(chain, polygon, snake.nodes, turn, node, 0, 1))
+            !intersects_polygon(chain, polygon, snake.nodes, turn, node, 0, 1))
             best = edit;
     }
     return best;
@@ -133,52 +139,55 @@ static inline int best_slot(global const Edit *edits, int slots) {
     return best;
 }
 
-// With an odd number of nodes, the first and the last are both even, and yet neighbours. Each has
-// reckoned on the other standing still.
-static inline bool edits_clash(Chain a, int slot_a, Chain b, int slot_b, Turn turn, int nodes) {
-    const int apart = node_in(turn, max(slot_a, slot_b)) - node_in(turn, min(slot_a, slot_b));
-    return (turn.kind != SPLIT && apart == nodes - 1) || chains_meet(a, b);
+// Two edits conflict if their chains intersect, or if their nodes are neighbours, since each
+// assumed that the other stays put. With an odd number of nodes, the first and the last are
+// neighbours although both are even.
+static inline bool edits_conflict(Chain a, int slot_a, Chain b, int slot_b, Turn turn, int nodes) {
+    const int separation =
+        node_of_slot(turn, max(slot_a, slot_b)) - node_of_slot(turn, min(slot_a, slot_b));
+    return (turn.kind != SPLIT && separation == nodes - 1) || chains_intersect(a, b);
 }
 
 static inline int nodes_added(Chain chain, Turn turn) {
-    return turn.kind == SPLIT ? 1 : is_one_edge(chain) ? -1 : 0;
+    return turn.kind == SPLIT ? 1 : is_single_edge(chain) ? -1 : 0;
 }
 
-// What some edits do together.
+// The combined effect of some edits.
 typedef struct {
     Tally change;
     int added;
     int edits;
-} Effect;
+} EditTotals;
 
-static inline Effect combined(Effect a, Effect b) {
-    const Effect both = {plus(a.change, b.change), a.added + b.added, a.edits + b.edits};
-    return both;
+static inline EditTotals add_totals(EditTotals a, EditTotals b) {
+    const EditTotals sum = {tally_add(a.change, b.change), a.added + b.added, a.edits + b.edits};
+    return sum;
 }
 
-static inline Effect effect_of(Edit edit, Turn turn) {
-    const Effect effect = {edit.change, nodes_added(edit.chain, turn), 1};
-    return effect;
+static inline EditTotals totals_of(Edit edit, Turn turn) {
+    const EditTotals totals = {edit.change, nodes_added(edit.chain, turn), 1};
+    return totals;
 }
 
-// Brings the snake up to date with the edits, unless they must not be made together.
-static inline bool accept(global Snake *snake, global Outcome *outcome, Effect effect, Turn turn,
-                          Rules rules) {
-    const Tally inside = plus(snake->inside, effect.change);
-    if (!is_region(inside, snake->whole) || snake->nodes + effect.added > MOST_NODES)
+// Updates the snake's statistics with the edits, and returns true. If the edits must not be applied
+// together, it changes nothing and returns false.
+static inline bool try_apply(global Snake *snake, global Outcome *outcome, EditTotals totals,
+                             Turn turn, Rules rules) {
+    const Tally inside = tally_add(snake->inside, totals.change);
+    if (!is_valid_region(inside, snake->whole) || snake->nodes + totals.added > MAX_NODES)
         return false;
-    const long misfit = misfit_of(inside, snake->whole, rules);
-    if (turn.kind != SPLIT && misfit + effect.added * rules.node_cost >= snake->misfit)
+    const long misfit = partition_misfit(inside, snake->whole, rules);
+    if (turn.kind != SPLIT && misfit + totals.added * rules.node_cost >= snake->misfit)
         return false;
     snake->inside = inside;
     snake->misfit = misfit;
-    snake->nodes += effect.added;
-    outcome->moves += turn.kind == SPLIT ? 0 : effect.edits;
+    snake->nodes += totals.added;
+    outcome->moves += turn.kind == SPLIT ? 0 : totals.edits;
     return true;
 }
 
-// Writes what becomes of a node that has an edit: no node, one or two. Returns how many.
-static inline int write_edited(global Node *to, Chain chain, Turn turn) {
+// Writes the zero, one or two nodes that replace an edited node, and returns how many.
+static inline int write_edited_nodes(global Node *to, Chain chain, Turn turn) {
     const int count = 1 + nodes_added(chain, turn);
     if (count == 2)
         to[0] = chain.from;
@@ -187,7 +196,7 @@ static inline int write_edited(global Node *to, Chain chain, Turn turn) {
     return count;
 }
 
-// -1 if the node sits this turn out.
+// Returns a node's slot, or -1 if it has none in this turn.
 static inline int slot_of(Turn turn, int node) {
     return turn.kind == SPLIT ? node : node % 2 == turn.parity ? node / 2 : -1;
 }

@@ -1,4 +1,4 @@
-// The image that the snake works on, and how it gets onto the device.
+// Chooses or generates the image that the snake works on, and loads it onto the device.
 #include <math.h>
 
 #include "snake/snake.h"
@@ -39,25 +39,26 @@ static void generate(KsRun *run, Rules rules) {
     const uint32_t inside = (uint32_t)lround(brighter_mean * fmin(settings->contrast, 1));
     const uint32_t outside = (uint32_t)lround(brighter_mean / fmax(settings->contrast, 1));
     const uint32_t side = (uint32_t)settings->size;
-    const KsGrid grid = {{ks_divide_up(side, SPAN), side}, {4, 32}, 2 * OUTLINE_NODES};
+    const KsGrid grid = {{ks_divide_up(side, SPAN_PIXELS), side}, {4, 32}, 2 * OUTLINE_NODES};
     KS_LAUNCH(run, &speckle_kernel, grid, &snake_greys, &snake_outline, (int32_t)OUTLINE_NODES,
               inside, outside, ks_random_key(run), rules);
 }
 
-// At least 1, so that even a flat image takes noise.
+// Returns the range of the greys, but at least 1, so that noise can be added even to a flat image.
 static double range_of(KsGreys greys) {
-    uint16_t least = UINT16_MAX;
-    uint16_t most = 0;
+    uint16_t low = UINT16_MAX;
+    uint16_t high = 0;
     for (size_t i = 0; i < (size_t)greys.width * greys.height; i++) {
-        least = greys.values[i] < least ? greys.values[i] : least;
-        most = greys.values[i] > most ? greys.values[i] : most;
+        low = greys.values[i] < low ? greys.values[i] : low;
+        high = greys.values[i] > high ? greys.values[i] : high;
     }
-    return fmax(most - least, 1);
+    return fmax(high - low, 1);
 }
 
-// The mean squared over the variance, from a sample of the region of interest. The object adds to
-// that variance, so this errs towards trusting pixels too little.
-double snake_usual_looks(KsRun *run) {
+// Estimates the equivalent number of looks, which is the squared mean over the variance, from a
+// sample of the region of interest. The object adds to that variance, so the estimate errs towards
+// trusting pixels too little.
+double snake_default_looks(KsRun *run) {
     const Settings *settings = ks_params(run);
     const KsGreys greys = stored_greys(run);
     const KsBox roi = snake_roi(run);
@@ -77,7 +78,7 @@ double snake_usual_looks(KsRun *run) {
     const double mean = sum / count;
     const double added = settings->noise > 0 ? settings->noise * range_of(greys) : 0;
     const double variance = squares / count - mean * mean + added * added + 1.0 / 12;
-    return fmin(fmax(floor(mean * mean / variance), 1), MOST_LOOKS);
+    return fmin(fmax(floor(mean * mean / variance), 1), MAX_LOOKS);
 }
 
 static void add_noise(KsRun *run, Rules rules) {

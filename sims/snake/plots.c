@@ -1,4 +1,4 @@
-// The snake's plots: both regions' histograms under the laws fitted to them, and the gain so far.
+// The snake's plots: both regions' histograms with their fitted distributions, and the gain so far.
 #include <math.h>
 
 #include "snake/snake.h"
@@ -7,32 +7,32 @@ static const KsKernel count_kernel = {&snake_views_program, "count_regions"};
 
 enum { CURVE_POINTS = 4 * HISTOGRAM_BINS };
 
-// The model's law, with a region's mean and as far as it can, its variance.
+// The model's distribution, fitted to a region's mean and, if the model allows, its variance.
 typedef struct {
     int model;
     double mean, variance; // Of the greys.
-} Law;
+} Distribution;
 
-static Law law_of(const Settings *settings, Tally region) {
+static Distribution fit_distribution(const Settings *settings, Tally region) {
     const double count = fmax((double)region.count, 1);
     const double mean = (double)region.sum / count;
-    return (Law){settings->model, mean,
-                 fmax((double)region.squares / count - mean * mean, 0) + 1.0 / 12};
+    return (Distribution){settings->model, mean,
+                          fmax((double)region.squares / count - mean * mean, 0) + 1.0 / 12};
 }
 
-static double density(Law law, double grey) {
+static double density(Distribution fit, double grey) {
     const double two_pi = 6.283185307179586;
-    const double mean = law.mean + 1.0 / 256;
-    const double shape = mean * mean / law.variance;
+    const double mean = fit.mean + 1.0 / 256;
+    const double shape = mean * mean / fit.variance;
     const double rate = shape / mean;
-    if (law.model == GAUSSIAN)
-        return exp(-pow(grey - mean, 2) / (2 * law.variance)) / sqrt(two_pi * law.variance);
-    if (law.model == GAMMA)
+    if (fit.model == GAUSSIAN)
+        return exp(-pow(grey - mean, 2) / (2 * fit.variance)) / sqrt(two_pi * fit.variance);
+    if (fit.model == GAMMA)
         return rate * exp((shape - 1) * log(rate * grey) - rate * grey - lgamma(shape));
     return exp(grey * log(mean) - mean - lgamma(grey + 1));
 }
 
-static KsBox box_round(Polygon polygon, KsBox roi) {
+static KsBox bounding_box(Polygon polygon, KsBox roi) {
     KsPoint low = {INFINITY, INFINITY};
     KsPoint high = {0, 0};
     for (int i = 0; i < polygon.count; i++) {
@@ -42,66 +42,71 @@ static KsBox box_round(Polygon polygon, KsBox roi) {
     return ks_box_between(low, high, roi);
 }
 
-// Bins are a whole number of greys wide, and reach three deviations from either mean.
-static Survey survey_of(const Law laws[2], Polygon polygon, KsBox roi) {
+// Chooses bins that are a whole number of greys wide, and that reach three standard deviations from
+// either mean.
+static Survey histogram_sampling(const Distribution fits[2], Polygon polygon, KsBox roi) {
     double low = INFINITY;
     double high = 0;
     for (int i = 0; i < 2; i++) {
-        low = fmin(low, fmax(floor(laws[i].mean - 3 * sqrt(laws[i].variance)), 0));
-        high = fmax(high, fmin(laws[i].mean + 3 * sqrt(laws[i].variance), LEVELS));
+        low = fmin(low, fmax(floor(fits[i].mean - 3 * sqrt(fits[i].variance)), 0));
+        high = fmax(high, fmin(fits[i].mean + 3 * sqrt(fits[i].variance), LEVELS));
     }
-    return (Survey){{box_round(polygon, roi), roi},
+    return (Survey){{bounding_box(polygon, roi), roi},
                     (uint32_t)low,
                     (uint32_t)ceil((high + 1 - low) / HISTOGRAM_BINS)};
 }
 
-// In per cent of the region's pixels.
-static double share_in(const uint32_t *counts, int bin) {
+// Returns a bin's count as a percentage of the region's samples.
+static double percent_in_bin(const uint32_t *counts, int bin) {
     double total = 0;
     for (int i = 0; i <= HISTOGRAM_BINS; i++)
         total += counts[i];
     return 100 * counts[bin] / fmax(total, 1);
 }
 
-static void plot_region(KsRun *run, const char *name, const uint32_t *counts, Law law,
-                        Survey survey) {
+static void plot_region(KsRun *run, const char *name, const uint32_t *counts, Distribution fit,
+                        Survey sampling) {
     ks_series(run, KS_AREA, name);
     for (int bin = 0; bin < HISTOGRAM_BINS; bin++)
         for (uint32_t side = 0; side < 2; side++)
-            ks_point(run, survey.least + ((uint32_t)bin + side) * survey.bin_width - 0.5,
-                     share_in(counts, bin));
+            ks_point(run, sampling.first_grey + ((uint32_t)bin + side) * sampling.bin_width - 0.5,
+                     percent_in_bin(counts, bin));
     ks_series(run, KS_FIT, NULL);
     for (int i = 0; i <= CURVE_POINTS; i++) {
         const double grey =
-            survey.least + (double)i / CURVE_POINTS * HISTOGRAM_BINS * survey.bin_width;
+            sampling.first_grey + (double)i / CURVE_POINTS * HISTOGRAM_BINS * sampling.bin_width;
         ks_point(run, grey,
-                 100 * survey.bin_width * density(law, fmax(grey, 0.25 * survey.bin_width)));
+                 100 * sampling.bin_width * density(fit, fmax(grey, 0.25 * sampling.bin_width)));
     }
 }
 
 static void plot_regions(KsRun *run, Polygon polygon) {
     const Snake *snake = &((const Outcome *)ks_host(run, &snake_outcome))->snake;
-    const Tally outside = minus(snake->whole, snake->inside);
-    const Law laws[] = {law_of(ks_params(run), snake->inside),
-                        law_of(ks_params(run), outside.count > 0 ? outside : snake->whole)};
+    const Tally outside = tally_subtract(snake->whole, snake->inside);
+    const Distribution fits[] = {
+        fit_distribution(ks_params(run), snake->inside),
+        fit_distribution(ks_params(run), outside.count > 0 ? outside : snake->whole)};
     const Rules rules = snake_rules(run);
-    const Survey survey = survey_of(laws, polygon, rules.roi);
+    const Survey sampling = histogram_sampling(fits, polygon, rules.roi);
     ks_write(run, &snake_counts);
-    const KsGrid grid = {{SAMPLES_ACROSS / SPAN, SAMPLES_ACROSS, 2}, {SAMPLES_ACROSS / SPAN, 8}};
+    const KsGrid grid = {{SAMPLES_ACROSS / SPAN_PIXELS, SAMPLES_ACROSS, 2},
+                         {SAMPLES_ACROSS / SPAN_PIXELS, 8}};
     KS_LAUNCH(run, &count_kernel, grid, &snake_counts, &snake_greys, &snake_polygon,
-              (int32_t)polygon.count, survey, rules);
+              (int32_t)polygon.count, sampling, rules);
     const uint32_t(*counts)[HISTOGRAM_BINS + 1] = ks_read(run, &snake_counts);
     if (!counts)
         return;
-    double tallest = 1;
+    double peak = 1;
     for (int bin = 1; bin < HISTOGRAM_BINS; bin++)
-        tallest = fmax(tallest, fmax(share_in(counts[0], bin), share_in(counts[1], bin)));
-    const double first = fmax(share_in(counts[0], 0), share_in(counts[1], 0));
-    tallest = fmin(fmax(tallest, first), 2 * tallest); // Black may tower over all the rest.
-    ks_plot(run, (KsAxis){"grey", survey.least, survey.least + HISTOGRAM_BINS * survey.bin_width},
-            (KsAxis){"% pixels", 0, 1.15 * tallest});
-    plot_region(run, "inside", counts[0], laws[0], survey);
-    plot_region(run, "outside", counts[1], laws[1], survey);
+        peak = fmax(peak, fmax(percent_in_bin(counts[0], bin), percent_in_bin(counts[1], bin)));
+    const double first = fmax(percent_in_bin(counts[0], 0), percent_in_bin(counts[1], 0));
+    peak = fmin(fmax(peak, first), 2 * peak); // The black bin may dwarf the rest.
+    ks_plot(run,
+            (KsAxis){"grey", sampling.first_grey,
+                     sampling.first_grey + HISTOGRAM_BINS * sampling.bin_width},
+            (KsAxis){"% pixels", 0, 1.15 * peak});
+    plot_region(run, "inside", counts[0], fits[0], sampling);
+    plot_region(run, "outside", counts[1], fits[1], sampling);
 }
 
 void snake_plot(KsRun *run) {

@@ -1,18 +1,19 @@
-// The polygon on the host: checking it, and writing it out.
+// The host's side of the polygon: reading it back, checking it, and writing it to files.
 #include <math.h>
 #include <string.h>
 
 #include "snake/snake.h"
 
-// In the middle of a pass, only the device knows the count.
+// Reads the node count from the device too, because in the middle of a pass the host's is out of
+// date.
 Polygon snake_read_polygon(KsRun *run) {
     const Snake *snake = ks_read(run, &snake_regions);
     const Node *nodes = ks_read(run, &snake_polygon);
     return snake && nodes ? (Polygon){nodes, snake->nodes} : (Polygon){0};
 }
 
-static Node next_to(Polygon polygon, int node) {
-    return polygon.nodes[after(node, polygon.count)];
+static Node node_after(Polygon polygon, int node) {
+    return polygon.nodes[next_node(node, polygon.count)];
 }
 
 int snake_nearest_node(Polygon polygon, KsPoint to, double within) {
@@ -27,32 +28,32 @@ int snake_nearest_node(Polygon polygon, KsPoint to, double within) {
     return nearest;
 }
 
-static int64_t pixels_in(Polygon polygon) {
+static int64_t signed_area(Polygon polygon) {
     int64_t pixels = 0;
     for (int i = 0; i < polygon.count; i++) {
         const Node a = polygon.nodes[i];
-        const Node b = next_to(polygon, i);
+        const Node b = node_after(polygon, i);
         for (int32_t y = a.y < b.y ? a.y : b.y; crosses_row(a, b, y); y++)
             pixels += a.y < b.y ? cut_column(a, b, y) : -cut_column(a, b, y);
     }
     return pixels;
 }
 
-// Whether an edge meets none of the first `others`, itself apart.
-static bool is_clear(Polygon polygon, int edge, int others) {
+// Returns whether `edge` intersects none of the first `others` edges, apart from itself.
+static bool edge_is_clear(Polygon polygon, int edge, int others) {
     for (int i = 0; i < others; i++)
-        if (i != edge && edges_meet(polygon.nodes[edge], next_to(polygon, edge), polygon.nodes[i],
-                                    next_to(polygon, i)))
+        if (i != edge && edges_intersect(polygon.nodes[edge], node_after(polygon, edge),
+                                         polygon.nodes[i], node_after(polygon, i)))
             return false;
     return true;
 }
 
-bool snake_is_still_sound(Polygon polygon, int moved) {
-    return is_clear(polygon, before(moved, polygon.count), polygon.count) &&
-           is_clear(polygon, moved, polygon.count) && pixels_in(polygon) > 0;
+bool snake_move_is_valid(Polygon polygon, int moved) {
+    return edge_is_clear(polygon, previous_node(moved, polygon.count), polygon.count) &&
+           edge_is_clear(polygon, moved, polygon.count) && signed_area(polygon) > 0;
 }
 
-bool snake_is_sound(Polygon polygon, KsBox roi) {
+bool snake_polygon_is_valid(Polygon polygon, KsBox roi) {
     for (int i = 0; i < polygon.count; i++) {
         const Node node = polygon.nodes[i];
         if (node.x < roi.x || node.y < roi.y || node.x > roi.x + roi.width ||
@@ -60,9 +61,9 @@ bool snake_is_sound(Polygon polygon, KsBox roi) {
             return false;
     }
     for (int i = 0; i < polygon.count; i++)
-        if (!is_clear(polygon, i, i))
+        if (!edge_is_clear(polygon, i, i))
             return false;
-    return pixels_in(polygon) > 0;
+    return signed_area(polygon) > 0;
 }
 
 typedef struct {
@@ -70,13 +71,13 @@ typedef struct {
     int32_t width;
 } Mask;
 
-// Marks where the edges cut the row, and then changes colour at each mark.
+// Scanline fill: marks where the edges cross the row, and then toggles the colour at each mark.
 static void fill_mask_row(const void *source, size_t y, void *row) {
     const Mask *mask = source;
     uint8_t *pixels = memset(row, 0, (size_t)mask->width);
     for (int i = 0; i < mask->polygon.count; i++) {
         const Node a = mask->polygon.nodes[i];
-        const Node b = next_to(mask->polygon, i);
+        const Node b = node_after(mask->polygon, i);
         if (crosses_row(a, b, (int32_t)y) && cut_column(a, b, (int32_t)y) < mask->width)
             pixels[cut_column(a, b, (int32_t)y)] ^= UINT8_MAX;
     }

@@ -1,12 +1,13 @@
-// The search, from the running sums to convergence: which kernels run, and when.
+// The snake's search, from the prefix sums to convergence: which kernels run, and when.
 //
-// The host decides only between passes, from the one small result that each returns.
+// The host makes decisions only between passes, from the one small result that each pass returns.
 #include <math.h>
 #include <string.h>
 
 #include "snake/snake.h"
 
-// Each halves the edges that are still too long. With fewer, narrow gaps are often missed.
+// Each round halves the edges that are still too long. With fewer rounds, narrow gaps are often
+// missed.
 enum { SPLIT_ROUNDS = 4 };
 
 static const KsKernel bands_kernel = {&snake_start_program, "tally_bands"};
@@ -74,19 +75,21 @@ void snake_start(KsRun *run) {
     ((Progress *)ks_host(run, &snake_progress))->nodes = 4;
 }
 
-// The kernels trust every node, and NumPy may have been at them.
+// Validates a checkpoint. The kernels trust every node, and the file may have been edited with
+// NumPy.
 void snake_resume(KsRun *run) {
     Progress *progress = ks_host(run, &snake_progress);
-    const bool is_possible = progress->nodes >= 3 && progress->nodes <= MOST_NODES &&
-                             progress->stride >= 1 && progress->stride <= LONGEST_SIDE &&
-                             progress->phase >= MOVING && progress->phase <= STILL;
+    const bool is_valid = progress->nodes >= 3 && progress->nodes <= MAX_NODES &&
+                          progress->stride >= 1 && progress->stride <= MAX_IMAGE_SIDE &&
+                          progress->phase >= MOVING && progress->phase <= STILL;
     const Node *nodes = ks_read(run, &snake_polygon);
-    if (!is_possible)
+    if (!is_valid)
         ks_refuse(run, "the checkpoint's 'progress' is damaged");
-    else if (nodes && !snake_is_sound((Polygon){nodes, (int)progress->nodes}, snake_roi(run)))
+    else if (nodes &&
+             !snake_polygon_is_valid((Polygon){nodes, (int)progress->nodes}, snake_roi(run)))
         ks_refuse(run, "the checkpoint's 'polygon' must run clockwise within the region of "
                        "interest, and not cross itself");
-    progress->held = 0;
+    progress->dragged_node = 0;
     sum_rows(run, snake_rules(run));
 }
 
@@ -94,21 +97,22 @@ void snake_resume(KsRun *run) {
 void snake_configure(KsRun *run) {
     const Settings *settings = ks_params(run);
     Progress *progress = ks_host(run, &snake_progress);
-    const Terms terms = {settings->model, settings->model == GAMMA ? settings->looks : 1,
-                         snake_rules(run).node_cost, settings->first_stride,
-                         settings->shortest_edge};
-    if (memcmp(&terms, &progress->terms, sizeof terms) == 0)
+    const SearchSettings search_settings = {
+        settings->model, settings->model == GAMMA ? settings->looks : 1, snake_rules(run).node_cost,
+        settings->first_stride, settings->shortest_edge};
+    if (memcmp(&search_settings, &progress->search_settings, sizeof search_settings) == 0)
         return;
-    progress->terms = terms;
+    progress->search_settings = search_settings;
     progress->stride = settings->first_stride;
     progress->phase = MOVING;
 }
 
-// The device knows how many nodes there are by now. The host knows only how many there may be.
-static void take_turn(KsRun *run, Turn turn, uint32_t most_nodes) {
+// Only the device knows the current number of nodes, so the grids are sized for the upper bound
+// `max_nodes`.
+static void launch_turn(KsRun *run, Turn turn, uint32_t max_nodes) {
     const Rules rules = snake_rules(run);
-    const uint32_t slots = turn.kind == SPLIT ? most_nodes : ks_divide_up(most_nodes, 2);
-    const uint32_t rows = (uint32_t)rules.roi.height / most_nodes + 1; // To an edge, roughly.
+    const uint32_t slots = turn.kind == SPLIT ? max_nodes : ks_divide_up(max_nodes, 2);
+    const uint32_t rows = (uint32_t)rules.roi.height / max_nodes + 1; // Roughly, per edge.
     if (ks_rung(run) == GROUPS) {
         const KsGrid groups = {{GROUP_SIZE, slots}, {GROUP_SIZE}};
         KS_LAUNCH(run, &group_propose_kernel, groups, &snake_edits, &snake_polygon, &snake_regions,
@@ -133,35 +137,35 @@ static void take_turn(KsRun *run, Turn turn, uint32_t most_nodes) {
               &snake_spare, &snake_stands, &snake_edits, turn, rules);
 }
 
-// Returns how many nodes there may be afterwards.
+// Splits the long edges, and returns an upper bound on the number of nodes afterwards.
 static uint32_t split_edges(KsRun *run, const Progress *progress) {
-    const int64_t least = 2 * (int64_t)((const Settings *)ks_params(run))->shortest_edge;
-    const Turn turn = {SPLIT,
-                       .longest_edge = (int32_t)fmax((double)least, (double)progress->stride)};
-    uint32_t most_nodes = (uint32_t)progress->nodes;
+    const int64_t min_length = 2 * (int64_t)((const Settings *)ks_params(run))->shortest_edge;
+    const Turn turn = {SPLIT, .max_edge_length =
+                                  (int32_t)fmax((double)min_length, (double)progress->stride)};
+    uint32_t max_nodes = (uint32_t)progress->nodes;
     for (int round = 0; round < SPLIT_ROUNDS; round++) {
-        take_turn(run, turn, most_nodes);
-        most_nodes = ks_least(2 * most_nodes, MOST_NODES);
+        launch_turn(run, turn, max_nodes);
+        max_nodes = ks_least(2 * max_nodes, MAX_NODES);
     }
-    return most_nodes;
+    return max_nodes;
 }
 
 Turn snake_turn(const KsRun *run, const Progress *progress, int32_t parity) {
     return (Turn){progress->phase == MOVING ? MOVE : MOVE_OR_REMOVE, parity,
                   (int32_t)progress->stride,
-                  .twist = progress->stride > 1 && ks_step(run) % 2 == 1};
+                  .rotated = progress->stride > 1 && ks_step(run) % 2 == 1};
 }
 
 void snake_step(KsRun *run) {
     Progress *progress = ks_host(run, &snake_progress);
-    uint32_t most_nodes = (uint32_t)progress->nodes;
+    uint32_t max_nodes = (uint32_t)progress->nodes;
     if (progress->phase == STILL && progress->stride > 1) {
         progress->stride /= 2;
         progress->phase = MOVING;
-        most_nodes = split_edges(run, progress);
+        max_nodes = split_edges(run, progress);
     }
-    take_turn(run, snake_turn(run, progress, 0), most_nodes);
-    take_turn(run, snake_turn(run, progress, 1), most_nodes);
+    launch_turn(run, snake_turn(run, progress, 0), max_nodes);
+    launch_turn(run, snake_turn(run, progress, 1), max_nodes);
 }
 
 void snake_measure(KsRun *run) {
@@ -183,7 +187,7 @@ void snake_accumulate(KsRun *run) {
         return;
     progress->phase++;
     if (snake_has_converged(progress) &&
-        snake->misfit + snake->nodes * snake_rules(run).node_cost >= snake->lone_misfit)
+        snake->misfit + snake->nodes * snake_rules(run).node_cost >= snake->one_region_misfit)
         ks_warn(run, "no object stands out, so the polygon means nothing; try a roi or model=%s",
                 snake_rules(run).model == GAUSSIAN ? "gamma" : "gaussian");
 }

@@ -1,16 +1,16 @@
-// The outlines of the generated shapes, in a square from 0 to 1. All lie off its centre.
+// The outlines of the generated shapes, in the unit square. All of them lie off its centre.
 #include <math.h>
 
 #include "snake/snake.h"
 
-static const double full_turn = 6.283185307179586;
+static const double two_pi = 6.283185307179586;
 
 static KsPoint polar(KsPoint centre, double radius, double turns) {
-    return (KsPoint){centre.x + radius * cos(full_turn * turns),
-                     centre.y + radius * sin(full_turn * turns)};
+    return (KsPoint){centre.x + radius * cos(two_pi * turns),
+                     centre.y + radius * sin(two_pi * turns)};
 }
 
-// Each takes how far round its outline the point is, from 0 to 1.
+// Each shape function returns the point that is a fraction `along` of the way around its outline.
 
 static KsPoint star(double along) {
     const double corner = floor(10 * along + 1e-9);
@@ -18,21 +18,21 @@ static KsPoint star(double along) {
 }
 
 static KsPoint flower(double along) {
-    return polar((KsPoint){0.46, 0.52}, 0.28 + 0.09 * cos(6 * full_turn * along), along + 0.03);
+    return polar((KsPoint){0.46, 0.52}, 0.28 + 0.09 * cos(6 * two_pi * along), along + 0.03);
 }
 
-// Out along one arc, and back along a smaller one.
+// The outline runs out along one arc, and back along a smaller one.
 static KsPoint horseshoe(double along) {
     const bool is_outer = along < 0.5;
-    const double share = is_outer ? 2 * along : 2 - 2 * along;
-    return polar((KsPoint){0.53, 0.48}, is_outer ? 0.36 : 0.19, 0.78 * share - 0.08);
+    const double fraction = is_outer ? 2 * along : 2 - 2 * along;
+    return polar((KsPoint){0.53, 0.48}, is_outer ? 0.36 : 0.19, 0.78 * fraction - 0.08);
 }
 
-// Bays within bays: ever shorter waves, each lower than the last.
+// A fractal coastline: a sum of ever shorter waves, each lower than the last.
 static KsPoint island(double along) {
     double radius = 0.3;
     for (int waves = 2; waves <= 24; waves++)
-        radius += 0.11 * pow(waves, -1.15) * cos(full_turn * waves * (along + 0.618 * waves));
+        radius += 0.11 * pow(waves, -1.15) * cos(two_pi * waves * (along + 0.618 * waves));
     return polar((KsPoint){0.52, 0.48}, radius, along);
 }
 

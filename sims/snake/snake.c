@@ -1,4 +1,5 @@
-// The snake sim: what it declares, and what it reports.
+// The snake sim's tables (parameters, presets, buffers, observables and rungs), and its
+// observables. The launches are in search.c.
 #include "snake/snake.h"
 
 #include <math.h>
@@ -7,15 +8,15 @@ static double longest_side(const KsRun *run) {
     return fmax(snake_roi(run).width, snake_roi(run).height);
 }
 
-static double usual_first_stride(KsRun *run) {
+static double default_first_stride(KsRun *run) {
     return exp2(fmax(round(log2(longest_side(run) / 8)), 3));
 }
 
-static double usual_shortest_edge(KsRun *run) {
+static double default_shortest_edge(KsRun *run) {
     return fmax(round(sqrt(longest_side(run)) / 6), 2);
 }
 
-static double usual_node_cost(KsRun *run) {
+static double default_node_cost(KsRun *run) {
     const double pixels = (double)snake_roi(run).width * snake_roi(run).height;
     return round(10 * log(fmax(pixels, 2))) / 10;
 }
@@ -39,15 +40,16 @@ static const KsParam params[] = {
             .help = "The shape's mean over its ground's. Under 1, it is the darker."),
     KS_INT(Settings, size, 768, .min = 1, .max = 15800, .restarts = true, .picks_input = true,
            .applies = snake_is_generated, .help = "Pixels on a side. 12,248 make 150 million."),
-    KS_REAL(Settings, node_cost, 12, .min = 0, .max = 1e9, .automatic = usual_node_cost,
+    KS_REAL(Settings, node_cost, 12, .min = 0, .max = 1e9, .automatic = default_node_cost,
             .help = "A node that lowers the criterion by less than this is removed."),
-    KS_INT(Settings, first_stride, 32, .min = 1, .max = LONGEST_SIDE,
-           .automatic = usual_first_stride, .help = "How far a node may jump at first, in pixels."),
-    KS_INT(Settings, shortest_edge, 4, .min = 2, .max = LONGEST_SIDE,
-           .automatic = usual_shortest_edge,
+    KS_INT(Settings, first_stride, 32, .min = 1, .max = MAX_IMAGE_SIDE,
+           .automatic = default_first_stride,
+           .help = "How far a node may jump at first, in pixels."),
+    KS_INT(Settings, shortest_edge, 4, .min = 2, .max = MAX_IMAGE_SIDE,
+           .automatic = default_shortest_edge,
            .help = "Edges are not split into pieces shorter than this, in pixels."),
-    KS_INT(Settings, looks, 1, .min = 1, .max = MOST_LOOKS, .applies = is_gamma,
-           .automatic = snake_usual_looks, .rescales = true,
+    KS_INT(Settings, looks, 1, .min = 1, .max = MAX_LOOKS, .applies = is_gamma,
+           .automatic = snake_default_looks, .rescales = true,
            .help = "The Gamma law's mean² / variance. With more, pixels are trusted more."),
     KS_BOX(Settings, roi, .restarts = true, .of_input = true,
            .help = "The region of interest. No other pixel counts. Drag one with Shift."),
@@ -57,19 +59,19 @@ static const KsParam params[] = {
               .cosmetic = true, .help = "All of the search, only the contour, or the bare image."),
 };
 
-#define SLOWLY (1.0 / 8)
+#define SLOW_SPEED (1.0 / 8)
 
 static const KsPreset presets[] = {
-    {"cell", "A real cell. Drag a node away, and watch it spring back.", "", SLOWLY / 2},
+    {"cell", "A real cell. Drag a node away, and watch it spring back.", "", SLOW_SPEED / 2},
     {"star",
      "In radar speckle. Hundreds of nodes are tried, and few but the corners pay their cost.",
-     "image=star", SLOWLY},
+     "image=star", SLOW_SPEED},
     {"faint", "The flower is 30% brighter than its ground. Press V twice, and look for it.",
-     "image=flower contrast=1.3", SLOWLY},
-    {"dark", "A hollow shape, darker than its ground.", "image=horseshoe contrast=0.4", SLOWLY},
+     "image=flower contrast=1.3", SLOW_SPEED},
+    {"dark", "A hollow shape, darker than its ground.", "image=horseshoe contrast=0.4", SLOW_SPEED},
     {"large", "16 megapixels. Zoom in to single ones, and press K and B.", "image=island size=4000",
-     2 * SLOWLY},
-    {"huge", "150 megapixels, which take 2.1 GB.", "image=island size=12248", 2 * SLOWLY},
+     2 * SLOW_SPEED},
+    {"huge", "150 megapixels, which take 2.1 GB.", "image=island size=12248", 2 * SLOW_SPEED},
 };
 
 const KsBuffer snake_polygon = {"polygon", "Each node's x and y, clockwise.", KS_I32, KS_STATE};
@@ -138,23 +140,23 @@ static void layout(KsRun *run) {
     const KsBox image = snake_whole_image(run);
     const size_t width = (size_t)image.width;
     const size_t height = (size_t)image.height;
-    if (width > LONGEST_SIDE || height > LONGEST_SIDE)
+    if (width > MAX_IMAGE_SIDE || height > MAX_IMAGE_SIDE)
         ks_refuse(run, "the snake takes up to %d pixels on a side, not %zux%zu; crop the image",
-                  LONGEST_SIDE, width, height);
+                  MAX_IMAGE_SIDE, width, height);
     ks_check_box(run, "roi", settings->roi, "image", image);
     ks_check_box(run, "box", settings->box, settings->roi.width ? "roi" : "image", snake_roi(run));
-    ks_shape(run, &snake_polygon, KS_SHAPE(MOST_NODES, 2));
+    ks_shape(run, &snake_polygon, KS_SHAPE(MAX_NODES, 2));
     ks_shape(run, &snake_progress, KS_SHAPE(WORDS(Progress)));
     ks_shape(run, &snake_greys, KS_SHAPE(height, width));
     ks_shape(run, &snake_sums, KS_SHAPE(height, width + 1, 3));
     ks_shape(run, &snake_regions, KS_SHAPE(WORDS(Snake)));
     ks_shape(run, &snake_stretch, KS_SHAPE(3));
     ks_shape(run, &snake_outcome, KS_SHAPE(WORDS(Outcome)));
-    ks_shape(run, &snake_edits, KS_SHAPE(MOST_NODES, WORDS(Edit)));
-    ks_shape(run, &snake_shelves, KS_SHAPE(1 << MEMO_BITS, WORDS(Memo)));
-    ks_shape(run, &snake_fresh, KS_SHAPE(MOST_NODES / 2, WORDS(Memo)));
-    ks_shape(run, &snake_stands, KS_SHAPE(MOST_NODES));
-    ks_shape(run, &snake_spare, KS_SHAPE(MOST_NODES, 2));
+    ks_shape(run, &snake_edits, KS_SHAPE(MAX_NODES, WORDS(Edit)));
+    ks_shape(run, &snake_shelves, KS_SHAPE(1 << CACHE_INDEX_BITS, WORDS(Memo)));
+    ks_shape(run, &snake_fresh, KS_SHAPE(MAX_NODES / 2, WORDS(Memo)));
+    ks_shape(run, &snake_stands, KS_SHAPE(MAX_NODES));
+    ks_shape(run, &snake_spare, KS_SHAPE(MAX_NODES, 2));
     ks_shape(run, &snake_crossings, KS_SHAPE(GRID_LINES, GRID_LINES, WORDS(Tally)));
     ks_shape(run, &snake_guesses, KS_SHAPE(GRID_CELLS, GRID_CELLS, GRID_CELLS, WORDS(Guess)));
     ks_shape(run, &snake_shares, KS_SHAPE(2, RECOUNT_LANES, WORDS(Tally)));
@@ -164,16 +166,16 @@ static void layout(KsRun *run) {
     ks_shape(run, &snake_candidates, KS_SHAPE(NODES_RATED, CANDIDATES, WORDS(Edit)));
 }
 
-// If the polygon holds every pixel, the whole stands in for the outside.
+// If the polygon holds every pixel, the outside's mean is reported as the inside's.
 static void observe(KsRun *run) {
     const Progress *progress = ks_host(run, &snake_progress);
     const Snake *snake = &((const Outcome *)ks_host(run, &snake_outcome))->snake;
-    const Tally outside = minus(snake->whole, snake->inside);
+    const Tally outside = tally_subtract(snake->whole, snake->inside);
     double *values = ks_observables(run);
     values[CRITERION] =
         (double)(snake->misfit + snake->nodes * snake_rules(run).node_cost) / ONE_NAT;
-    values[GAIN] = (double)snake->lone_misfit / ONE_NAT - values[CRITERION];
-    values[GROSS_GAIN] = (double)(snake->lone_misfit - snake->misfit) / ONE_NAT;
+    values[GAIN] = (double)snake->one_region_misfit / ONE_NAT - values[CRITERION];
+    values[GROSS_GAIN] = (double)(snake->one_region_misfit - snake->misfit) / ONE_NAT;
     values[NODES] = snake->nodes;
     values[AREA] = (double)snake->inside.count;
     values[STRIDE] = (double)progress->stride;

@@ -1,5 +1,6 @@
-// A polygon that finds an object by the statistics of the greys inside and outside it.
-// Start with snake.c. This is what its companions share.
+// The snake sim: a region-based active contour. A polygon finds an object by the statistics of the
+// greys inside and outside it. This header declares what the sim's files share. Start reading at
+// snake.c.
 #ifndef SNAKE_H
 #define SNAKE_H
 
@@ -40,22 +41,23 @@ enum {
 enum { PLAIN, LAZY, GROUPS };
 enum { OUTLINE_NODES = 720, NODES_RATED = 24 };
 
-// At each stride, the nodes first only move. Once they are still, they may also be removed.
+// The phases of the search at each stride. At first the nodes only move. Once none moves, they may
+// also be removed.
 enum { MOVING, PRUNING, STILL };
 
-// The settings that the search has got this far with.
+// The settings that the search has run with so far. A change restarts it at the first stride.
 typedef struct {
     int64_t model, looks, node_cost, first_stride, shortest_edge;
-} Terms;
+} SearchSettings;
 
 // What the host keeps between steps.
 typedef struct {
     int64_t nodes;
     int64_t stride;
     int64_t phase;
-    int64_t moves; // Of the last pass.
-    int64_t held;  // The node under the mouse, counted from 1. Or 0.
-    Terms terms;
+    int64_t moves;        // Nodes that the last pass moved or removed.
+    int64_t dragged_node; // Counted from 1. 0 if no node is being dragged.
+    SearchSettings search_settings;
 } Progress;
 
 extern const KsBuffer snake_polygon, snake_progress, snake_greys, snake_sums, snake_regions,
@@ -65,17 +67,17 @@ extern const KsBuffer snake_polygon, snake_progress, snake_greys, snake_sums, sn
 extern const KsProgram snake_start_program, snake_image_program, snake_plain_program,
     snake_lazy_program, snake_groups_program, snake_views_program;
 
-// image.c
+// image.c: the image and the region of interest.
 bool snake_is_generated(const void *params);
 KsBox snake_whole_image(const KsRun *run);
 KsBox snake_roi(const KsRun *run);
-double snake_usual_looks(KsRun *run);
+double snake_default_looks(KsRun *run);
 void snake_load(KsRun *run);
 
-// shapes.c. The true outline of a generated image.
+// shapes.c: the true outline of a generated image.
 void snake_shape(int image, int size, Node outline[OUTLINE_NODES]);
 
-// search.c
+// search.c: the launches of the search.
 Rules snake_rules(const KsRun *run);
 bool snake_has_converged(const Progress *progress);
 Turn snake_turn(const KsRun *run, const Progress *progress, int32_t parity);
@@ -86,25 +88,28 @@ void snake_step(KsRun *run);
 void snake_measure(KsRun *run);
 void snake_accumulate(KsRun *run);
 
-// polygon.c
+// polygon.c: the host's copy of the polygon, checks on it, and output files.
 typedef struct {
     const Node *nodes;
     int count; // 0 after a fault.
 } Polygon;
 
 Polygon snake_read_polygon(KsRun *run);
-int snake_nearest_node(Polygon polygon, KsPoint to, double within); // -1 if there is none.
-bool snake_is_sound(Polygon polygon, KsBox roi);
-bool snake_is_still_sound(Polygon polygon, int moved); // After one node has moved within the roi.
+// Returns the node nearest to `to`, or -1 if none is closer than `within`.
+int snake_nearest_node(Polygon polygon, KsPoint to, double within);
+// Returns whether the polygon is clockwise, lies within `roi`, and does not cross itself.
+bool snake_polygon_is_valid(Polygon polygon, KsBox roi);
+// A quicker check, for a valid polygon of which one node has moved within the region of interest.
+bool snake_move_is_valid(Polygon polygon, int moved);
 void snake_write_mask(KsRun *run);
 void snake_write_table(KsRun *run);
 void snake_write_svg(KsRun *run);
 
-// tool.c
+// mouse.c: dragging nodes and boxes.
 KsBox snake_dragged_box(const KsRun *run, const KsStroke *stroke);
 void snake_drag(KsRun *run, const KsStroke *stroke);
 
-// pictures.c and plots.c
+// pictures.c and plots.c: the picture, and the panel's plots.
 void snake_draw(KsRun *run);
 void snake_plot(KsRun *run);
 
