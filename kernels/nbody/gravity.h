@@ -1,4 +1,4 @@
-// The force between two bodies, which every rung shares.
+// The gravitational interaction of two bodies, which every rung shares.
 #ifndef NBODY_GRAVITY_H
 #define NBODY_GRAVITY_H
 
@@ -7,68 +7,78 @@
 #include "nbody/layout.h"
 
 #ifdef KS_DOUBLES
-#define HELD HELD_DOUBLES
+#define BODIES_PER_THREAD BODIES_PER_THREAD_FP64
 #define SERIES_RANGE 1e-3
 #else
-#define HELD HELD_FLOATS
+#define BODIES_PER_THREAD BODIES_PER_THREAD_FP32
 #define SERIES_RANGE 0.05F
 #endif
 
-#define NOBODY 0xFFFFFFFFU
+// Passed for the index `self` when none of the sources in a loop is the body itself.
+#define NO_SELF 0xFFFFFFFFU
 
-// Kernels pass the kind on as a constant, so that their loops have no branch on it.
+// The force law. Kernels pass `kind` as a compile-time constant, so that their loops do not branch
+// on it.
 typedef struct {
     uint kind;
     real softening_squared;
-} Law;
+} ForceLaw;
 
-static inline Law law_of(Gravity gravity, uint kind) {
-    const Law law = {kind, narrow(gravity.softening_squared)};
+static inline ForceLaw force_law(Gravity gravity, uint kind) {
+    const ForceLaw law = {kind, narrow(gravity.softening_squared)};
     return law;
 }
 
-// A mass m at offset d gives an acceleration m pull d, and a potential -m depth.
+// A mass m at offset d causes an acceleration m * force_factor * d, and a potential -m *
+// potential_factor.
 typedef struct {
-    real pull, depth;
-} Coupling;
+    real force_factor, potential_factor;
+} Interaction;
 
-// Two multiplications and a reciprocal square root: no division.
-static inline Coupling newton(real distance_squared) {
+// Newton's law takes a reciprocal square root and two multiplications, and no division.
+static inline Interaction newton_interaction(real distance_squared) {
     const real inverse = quick_rsqrt(distance_squared);
-    const Coupling coupling = {inverse * inverse * inverse, inverse};
-    return coupling;
+    const Interaction interaction = {inverse * inverse * inverse, inverse};
+    return interaction;
 }
 
-// The potential -(1 - exp(-r)) / r. Close in, the differences cancel, so series take over.
-static inline Coupling exponential(real distance_squared) {
+// The law whose potential is -(1 - exp(-r)) / r. At small r the subtractions would cancel, so
+// Taylor series replace them.
+static inline Interaction exponential_interaction(real distance_squared) {
     const real inverse = distance_squared > 0 ? rsqrt(distance_squared) : 0;
     const real r = distance_squared * inverse;
-    const real lost = -expm1(-r);
-    const bool close = r < SERIES_RANGE;
-    const real depth = close ? (24 - r * (12 - r * (4 - r))) * ((real)1 / 24) : lost * inverse;
-    const real force = close ? (60 - r * (40 - r * (15 - r * 4))) * ((real)1 / 120)
-                             : (depth - (1 - lost)) * inverse;
-    const Coupling coupling = {force * inverse, depth};
-    return coupling;
+    const real one_minus_exp = -expm1(-r);
+    const bool use_series = r < SERIES_RANGE;
+    const real potential =
+        use_series ? (24 - r * (12 - r * (4 - r))) * ((real)1 / 24) : one_minus_exp * inverse;
+    const real force = use_series ? (60 - r * (40 - r * (15 - r * 4))) * ((real)1 / 120)
+                                  : (potential - (1 - one_minus_exp)) * inverse;
+    const Interaction interaction = {force * inverse, potential};
+    return interaction;
 }
 
-// A body must skip itself: without softening, its own pull is infinite.
-static inline Coupling couple(Law law, real dx, real dy, real dz, bool is_self) {
-    const Coupling both = law.kind == LAW_NEWTON
-                              ? newton(law.softening_squared + dx * dx + dy * dy + dz * dz)
-                              : exponential(dx * dx + dy * dy + dz * dz);
-    const Coupling coupling = {is_self ? 0 : both.pull, is_self ? 0 : both.depth};
-    return coupling;
+// Returns the interaction at offset (dx, dy, dz), or zero if `is_self`: without softening, a body's
+// force on itself would be infinite.
+static inline Interaction interact(ForceLaw law, real dx, real dy, real dz, bool is_self) {
+    const Interaction unmasked =
+        law.kind == LAW_NEWTON
+            ? newton_interaction(law.softening_squared + dx * dx + dy * dy + dz * dz)
+            : exponential_interaction(dx * dx + dy * dy + dz * dz);
+    const Interaction interaction = {is_self ? 0 : unmasked.force_factor,
+                                     is_self ? 0 : unmasked.potential_factor};
+    return interaction;
 }
 
-static inline Real4 add_pull(Real4 sum, Law law, Real4 body, Real4 source, bool is_self) {
+// Returns `sum` plus the acceleration and potential that `source` causes at `body`.
+static inline Real4 add_interaction(Real4 sum, ForceLaw law, Real4 body, Real4 source,
+                                    bool is_self) {
     const real dx = source.x - body.x;
     const real dy = source.y - body.y;
     const real dz = source.z - body.z;
-    const Coupling coupling = couple(law, dx, dy, dz, is_self);
-    const real pull = source.w * coupling.pull;
-    const Real4 next = {sum.x + pull * dx, sum.y + pull * dy, sum.z + pull * dz,
-                        sum.w + source.w * coupling.depth};
+    const Interaction interaction = interact(law, dx, dy, dz, is_self);
+    const real strength = source.w * interaction.force_factor;
+    const Real4 next = {sum.x + strength * dx, sum.y + strength * dy, sum.z + strength * dz,
+                        sum.w + source.w * interaction.potential_factor};
     return next;
 }
 

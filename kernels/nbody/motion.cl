@@ -1,17 +1,20 @@
-// All that an N-body step does besides the forces: moving the bodies, and adding up the results.
-// Each kernel makes one pass over the bodies, so none of this shows in the time of a large step.
+// The N-body kernels that every rung uses: time integration, and reductions for the observables.
+// Each makes one pass over the bodies, so its time is negligible beside the N^2 forces of a large
+// step.
 //
-// Positions and velocities are [body][axis]. `field` is [body][4], like a share.
+// Positions and velocities are [body][axis]. `field` is [body][4]: the acceleration, and then minus
+// the potential.
 #include "real.h"
 
 #include "nbody/layout.h"
 
 #define FAR_AWAY 1e18F // Its square still fits a float.
 
+// Packs each body's position and mass into one Real4, for the force kernels.
 kernel void pack(global Real4 *sources, global const Wide *position, global const Wide *mass,
                  Gravity gravity) {
     const size_t i = get_global_id(0);
-    if (i >= gravity.padded)
+    if (i >= gravity.padded_bodies)
         return;
     Real4 source = {FAR_AWAY, 0, 0, 0};
     if (i < gravity.bodies) {
@@ -23,17 +26,18 @@ kernel void pack(global Real4 *sources, global const Wide *position, global cons
     sources[i] = source;
 }
 
-kernel void gather(global Wide *field, global const Real4 *shares, Gravity gravity) {
+// Adds each body's partial sums, in a fixed order, to give the field.
+kernel void gather(global Wide *field, global const Real4 *partial_sums, Gravity gravity) {
     const size_t i = get_global_id(0);
     if (i >= gravity.bodies)
         return;
     Real4 sum = {0, 0, 0, 0};
     for (size_t row = 0; row < gravity.rows; row++) {
-        const Real4 share = shares[row * gravity.padded + i];
-        sum.x += share.x;
-        sum.y += share.y;
-        sum.z += share.z;
-        sum.w += share.w;
+        const Real4 partial = partial_sums[row * gravity.padded_bodies + i];
+        sum.x += partial.x;
+        sum.y += partial.y;
+        sum.z += partial.z;
+        sum.w += partial.w;
     }
     field[4 * i] = widen(sum.x);
     field[4 * i + 1] = widen(sum.y);
@@ -41,58 +45,64 @@ kernel void gather(global Wide *field, global const Real4 *shares, Gravity gravi
     field[4 * i + 3] = widen(sum.w);
 }
 
-// The next few kernels have an item for each axis of each body.
+// The kernels from `kick` to `runge_kutta` have a thread for each axis of each body.
 
-static inline real acceleration_at(global const Wide *field, uint at) {
-    return narrow(field[at + at / 3]);
+static inline real acceleration_at(global const Wide *field, uint index) {
+    return narrow(field[index + index / 3]);
 }
 
 kernel void kick(global Wide *velocity, global const Wide *field, uint bodies, Factor time) {
-    const uint at = get_global_id(0);
-    if (at < 3 * bodies)
-        velocity[at] = widen(narrow(velocity[at]) + narrow(time.by) * acceleration_at(field, at));
+    const uint index = get_global_id(0);
+    if (index < 3 * bodies)
+        velocity[index] =
+            widen(narrow(velocity[index]) + narrow(time.value) * acceleration_at(field, index));
 }
 
 kernel void drift(global Wide *position, global const Wide *velocity, uint bodies, Factor time) {
-    const uint at = get_global_id(0);
-    if (at < 3 * bodies)
-        position[at] = widen(narrow(position[at]) + narrow(time.by) * narrow(velocity[at]));
+    const uint index = get_global_id(0);
+    if (index < 3 * bodies)
+        position[index] =
+            widen(narrow(position[index]) + narrow(time.value) * narrow(velocity[index]));
 }
 
 kernel void damp(global Wide *velocity, uint bodies, Factor factor) {
-    const uint at = get_global_id(0);
-    if (at < 3 * bodies)
-        velocity[at] = widen(narrow(velocity[at]) * narrow(factor.by));
+    const uint index = get_global_id(0);
+    if (index < 3 * bodies)
+        velocity[index] = widen(narrow(velocity[index]) * narrow(factor.value));
 }
 
-// Takes one number through a stage. `memo` is its value before the step, and its change so far.
-static inline Wide staged(Wide value, real slope, global Wide *memo, Stage stage) {
-    const Wide before = stage.is_first ? value : memo[0];
-    const real change = (stage.is_first ? 0 : narrow(memo[1])) + narrow(stage.weight) * slope;
-    memo[0] = before;
-    memo[1] = widen(change);
-    return widen(narrow(before) + (stage.is_last ? change : narrow(stage.reach) * slope));
+// Takes one coordinate through a Runge-Kutta stage. saved[0] is its value before the step, and
+// saved[1] its change so far.
+static inline Wide apply_stage(Wide value, real slope, global Wide *saved, Stage stage) {
+    const Wide before = stage.is_first ? value : saved[0];
+    const real change = (stage.is_first ? 0 : narrow(saved[1])) + narrow(stage.weight) * slope;
+    saved[0] = before;
+    saved[1] = widen(change);
+    return widen(narrow(before) + (stage.is_last ? change : narrow(stage.advance) * slope));
 }
 
-// All bodies go through each stage together. If the others stood still, it would be first order.
-kernel void runge_kutta(global Wide *position, global Wide *velocity, global Wide *memos,
+// All bodies go through each stage together. If a body took its stages while the others stood
+// still, the method would be only first order.
+kernel void runge_kutta(global Wide *position, global Wide *velocity, global Wide *saved,
                         global const Wide *field, uint bodies, Stage stage) {
-    const size_t at = get_global_id(0);
-    if (at >= 3 * (size_t)bodies)
+    const size_t index = get_global_id(0);
+    if (index >= 3 * (size_t)bodies)
         return;
-    position[at] = staged(position[at], narrow(velocity[at]), &memos[4 * at], stage);
-    velocity[at] = staged(velocity[at], acceleration_at(field, at), &memos[4 * at + 2], stage);
+    position[index] =
+        apply_stage(position[index], narrow(velocity[index]), &saved[4 * index], stage);
+    velocity[index] =
+        apply_stage(velocity[index], acceleration_at(field, index), &saved[4 * index + 2], stage);
 }
 
-// The first of two rounds of sums. Item k takes bodies k, k + items, and so on.
+// The first pass of a reduction over the bodies. Thread k sums bodies k, k + threads, and so on.
 kernel void sum_bodies(global Wide *subtotals, global const Wide *mass, global const Wide *position,
                        global const Wide *velocity, global const Wide *field, uint bodies,
-                       uint items) {
-    const uint item = get_global_id(0);
-    if (item >= items)
+                       uint threads) {
+    const uint thread = get_global_id(0);
+    if (thread >= threads)
         return;
     real sum[TOTALS] = {0};
-    for (size_t i = item; i < bodies; i += items) {
+    for (size_t i = thread; i < bodies; i += threads) {
         const real m = narrow(mass[i]);
         real x[3];
         real v[3];
@@ -111,32 +121,33 @@ kernel void sum_bodies(global Wide *subtotals, global const Wide *mass, global c
             sum[TOTAL_VIRIAL] += m * x[axis] * narrow(field[4 * i + axis]);
             sum[TOTAL_MOMENT + axis] += m * x[axis];
             sum[TOTAL_MOMENTUM + axis] += m * v[axis];
-            sum[TOTAL_SPIN + axis] += m * (x[next] * v[last] - x[last] * v[next]);
+            sum[TOTAL_ANGULAR_MOMENTUM + axis] += m * (x[next] * v[last] - x[last] * v[next]);
         }
     }
 #pragma unroll
     for (uint total = 0; total < TOTALS; total++)
-        subtotals[total * items + item] = widen(sum[total]);
+        subtotals[total * threads + thread] = widen(sum[total]);
 }
 
-kernel void sum_subtotals(global Wide *totals, global const Wide *subtotals, uint items) {
+// The second pass of the reduction, which leaves TOTAL_PARTS partial sums of each total.
+kernel void sum_subtotals(global Wide *totals, global const Wide *subtotals, uint threads) {
     const uint part = get_global_id(0);
     const uint total = get_global_id(1);
     real sum = 0;
-    for (uint item = part; item < items; item += TOTAL_PARTS)
-        sum += narrow(subtotals[total * items + item]);
+    for (uint thread = part; thread < threads; thread += TOTAL_PARTS)
+        sum += narrow(subtotals[total * threads + thread]);
     totals[total * TOTAL_PARTS + part] = widen(sum);
 }
 
 // Scales the velocities until twice the kinetic energy balances the virial.
 kernel void virialise(global Wide *velocity, global const Wide *totals, uint bodies) {
-    const uint at = get_global_id(0);
+    const uint index = get_global_id(0);
     real kinetic = 0;
     real virial = 0;
     for (uint part = 0; part < TOTAL_PARTS; part++) {
         kinetic += narrow(totals[TOTAL_KINETIC * TOTAL_PARTS + part]);
         virial += narrow(totals[TOTAL_VIRIAL * TOTAL_PARTS + part]);
     }
-    if (at < 3 * bodies && kinetic > 0)
-        velocity[at] = widen(narrow(velocity[at]) * sqrt(fabs(virial) / (2 * kinetic)));
+    if (index < 3 * bodies && kinetic > 0)
+        velocity[index] = widen(narrow(velocity[index]) * sqrt(fabs(virial) / (2 * kinetic)));
 }

@@ -1,133 +1,149 @@
-// Gravity with each pair taken once. By Newton's third law, one distance serves both bodies, so
-// two interactions cost 18 instructions and not 28.
+// Gravity between all pairs, with each pair computed once. By Newton's third law, one distance
+// serves both bodies, so two interactions cost 18 instructions and not 28.
 //
-// The catch is that many threads now have something to add to the same body. Atomics would add in
-// a different order on every run, so the threads take turns instead, on two levels:
+// The catch is that many threads now have something to add to the same body. Atomics would add in a
+// different order on every run, so the work is scheduled to need none, on two levels:
 //
-// - A group holds one tile of bodies in registers, and another tile visits it in local memory. At
-//   each turn, every thread has a different seat of visitors to itself.
-// - Tile t is visited by tile t + offset, round a ring. Offsets up to half the ring meet every pair
-//   of tiles. Each offset of a launch has two rows of shares to itself: hosts' and visitors'.
+// - A group keeps one tile of bodies resident in registers, and streams another tile through shared
+//   memory. In each iteration a thread owns one slot of the streamed tile, and no other thread
+//   touches that slot.
+// - Resident tile t is paired with streamed tile t + offset, modulo the number of tiles. Offsets up
+//   to half that number cover every pair of tiles. Each offset of a launch has two rows of partial
+//   sums to itself: one for the resident bodies, and one for the streamed bodies.
 #include "real.h"
 
 #include "nbody/gravity.h"
 
-#define TILE (HELD * PAIRS_GROUP)
+#define TILE (BODIES_PER_THREAD * PAIRS_GROUP_SIZE)
 
-// One thread's part of a tile.
+// One thread's part of the resident tile, which stays in registers.
 typedef struct {
-    Real4 body[HELD];
-    Real4 sum[HELD];
-} Hosts;
+    Real4 body[BODIES_PER_THREAD];
+    Real4 sum[BODIES_PER_THREAD];
+} ResidentBodies;
 
-// All of a tile, with a seat for each thread. It is 32 KiB, which every OpenCL GPU has.
+// The streamed tile, in shared memory. A slot is one column: body[k][slot] for every k. The tile
+// takes 32 KiB, which every OpenCL GPU has.
 typedef struct {
-    Real4 body[HELD][PAIRS_GROUP];
-    Real4 sum[HELD][PAIRS_GROUP];
-} Tile;
+    Real4 body[BODIES_PER_THREAD][PAIRS_GROUP_SIZE];
+    Real4 sum[BODIES_PER_THREAD][PAIRS_GROUP_SIZE];
+} StreamedTile;
 
-// A GPU loads four numbers into neighbouring registers, so every x would land in an even one. But
-// reading two from the same bank takes a cycle more, so visitors are stored the other way about.
-static inline Real4 crossed(Real4 body) {
+// A GPU loads a Real4 into consecutive registers, so every x would land in an even one. An
+// instruction that reads two operands from the same register bank takes a cycle more, so streamed
+// bodies are stored with their components swapped. Swapping again restores them.
+static inline Real4 swap_pairs(Real4 body) {
     const Real4 swapped = {body.y, body.x, body.w, body.z};
     return swapped;
 }
 
-// Only the total of the potential is wanted, so the visitor takes all of it.
-static inline Real4 meet(Hosts *hosts, Real4 visitor, Real4 sum, Law law, uint self) {
+// Computes the interactions of one streamed body with this thread's resident bodies. It updates
+// their sums, and returns the streamed body's updated `sum`. Only the total potential energy is
+// needed, so the streamed body takes all of each pair's potential.
+static inline Real4 interact_with_resident(ResidentBodies *resident, Real4 streamed_body, Real4 sum,
+                                           ForceLaw law, uint self) {
 #pragma unroll
-    for (uint k = 0; k < HELD; k++) {
-        const Real4 host = hosts->body[k];
-        const real dx = host.x - visitor.x;
-        const real dy = host.y - visitor.y;
-        const real dz = host.z - visitor.z;
-        const Coupling coupling = couple(law, dx, dy, dz, k == self);
-        const real on_visitor = host.w * coupling.pull;
-        const real on_host = visitor.w * coupling.pull;
-        sum.x += on_visitor * dx;
-        sum.y += on_visitor * dy;
-        sum.z += on_visitor * dz;
-        hosts->sum[k].z -= on_host * dz;
-        hosts->sum[k].y -= on_host * dy;
-        hosts->sum[k].x -= on_host * dx;
-        sum.w += host.w * coupling.depth;
+    for (uint k = 0; k < BODIES_PER_THREAD; k++) {
+        const Real4 resident_body = resident->body[k];
+        const real dx = resident_body.x - streamed_body.x;
+        const real dy = resident_body.y - streamed_body.y;
+        const real dz = resident_body.z - streamed_body.z;
+        const Interaction interaction = interact(law, dx, dy, dz, k == self);
+        const real on_streamed = resident_body.w * interaction.force_factor;
+        const real on_resident = streamed_body.w * interaction.force_factor;
+        sum.x += on_streamed * dx;
+        sum.y += on_streamed * dy;
+        sum.z += on_streamed * dz;
+        resident->sum[k].z -= on_resident * dz;
+        resident->sum[k].y -= on_resident * dy;
+        resident->sum[k].x -= on_resident * dx;
+        sum.w += resident_body.w * interaction.potential_factor;
     }
     return sum;
 }
 
-// Has every host meet every visitor. A thread's first turn is with the visitors that it fetches,
-// which are its own hosts if the tile is visiting itself.
-static inline void receive(Hosts *hosts, local Tile *visitors, global const Real4 *arrivals,
-                           Law law, bool is_itself) {
-    const Real4 nothing = {0, 0, 0, 0};
-    const uint lane = get_local_id(0);
+// Computes the interaction of every resident body with every streamed body. A thread starts with
+// the slot that it loads, which holds its own resident bodies if the two tiles are the same.
+static inline void interact_tiles(ResidentBodies *resident, local StreamedTile *streamed,
+                                  global const Real4 *streamed_sources, ForceLaw law,
+                                  bool is_same_tile) {
+    const Real4 zero = {0, 0, 0, 0};
+    const uint thread = get_local_id(0);
 #pragma unroll
-    for (uint k = 0; k < HELD; k++) {
-        const Real4 visitor = arrivals[k * PAIRS_GROUP + lane];
-        visitors->body[k][lane] = crossed(visitor);
-        visitors->sum[k][lane] = meet(hosts, visitor, nothing, law, is_itself ? k : NOBODY);
+    for (uint k = 0; k < BODIES_PER_THREAD; k++) {
+        const Real4 streamed_body = streamed_sources[k * PAIRS_GROUP_SIZE + thread];
+        streamed->body[k][thread] = swap_pairs(streamed_body);
+        streamed->sum[k][thread] =
+            interact_with_resident(resident, streamed_body, zero, law, is_same_tile ? k : NO_SELF);
     }
     barrier(CLK_LOCAL_MEM_FENCE);
 #pragma unroll 1
-    for (uint turn = 1; turn < PAIRS_GROUP; turn++) {
-        const uint seat = lane ^ turn;
+    for (uint iteration = 1; iteration < PAIRS_GROUP_SIZE; iteration++) {
+        const uint slot = thread ^ iteration;
 #pragma unroll
-        for (uint k = 0; k < HELD; k++)
-            visitors->sum[k][seat] =
-                meet(hosts, crossed(visitors->body[k][seat]), visitors->sum[k][seat], law, NOBODY);
+        for (uint k = 0; k < BODIES_PER_THREAD; k++)
+            streamed->sum[k][slot] =
+                interact_with_resident(resident, swap_pairs(streamed->body[k][slot]),
+                                       streamed->sum[k][slot], law, NO_SELF);
         barrier(CLK_LOCAL_MEM_FENCE);
     }
 }
 
-static inline void add_share(global Real4 *share, Real4 sum, bool is_first) {
-    const Real4 nothing = {0, 0, 0, 0};
-    const Real4 old = is_first ? nothing : *share;
+static inline void add_partial_sum(global Real4 *partial, Real4 sum, bool is_first) {
+    const Real4 zero = {0, 0, 0, 0};
+    const Real4 old = is_first ? zero : *partial;
     const Real4 total = {old.x + sum.x, old.y + sum.y, old.z + sum.z, old.w + sum.w};
-    *share = total;
+    *partial = total;
 }
 
-static inline void visit(global Real4 *shares, global const Real4 *sources, Gravity gravity,
-                         uint first_offset, Law law, local Tile *visitors) {
-    const Real4 nothing = {0, 0, 0, 0};
-    const uint lane = get_local_id(0);
-    const uint tiles = gravity.padded / TILE;
+static inline void process_tile_pair(global Real4 *partial_sums, global const Real4 *sources,
+                                     Gravity gravity, uint first_offset, ForceLaw law,
+                                     local StreamedTile *streamed) {
+    const Real4 zero = {0, 0, 0, 0};
+    const uint thread = get_local_id(0);
+    const uint tiles = gravity.padded_bodies / TILE;
     const uint offset = first_offset + get_group_id(1);
-    const uint home = (uint)get_group_id(0) * TILE;
-    const uint away = ((uint)get_group_id(0) + offset) % tiles * TILE;
+    const uint resident_start = (uint)get_group_id(0) * TILE;
+    const uint streamed_start = ((uint)get_group_id(0) + offset) % tiles * TILE;
 
-    Hosts hosts;
+    ResidentBodies resident;
 #pragma unroll
-    for (uint k = 0; k < HELD; k++) {
-        hosts.body[k] = sources[home + k * PAIRS_GROUP + lane];
-        hosts.sum[k] = nothing;
+    for (uint k = 0; k < BODIES_PER_THREAD; k++) {
+        resident.body[k] = sources[resident_start + k * PAIRS_GROUP_SIZE + thread];
+        resident.sum[k] = zero;
     }
-    receive(&hosts, visitors, &sources[away], law, offset == 0);
+    interact_tiles(&resident, streamed, &sources[streamed_start], law, offset == 0);
 
-    // A tile with itself, and tiles straight across the ring, meet both ways round.
-    const bool met_twice = offset == 0 || 2 * offset == tiles;
-    global Real4 *host_row = shares + 2 * get_group_id(1) * gravity.padded;
-    global Real4 *visitor_row = host_row + gravity.padded;
+    // A tile that is paired with itself, or at exactly half the number of tiles, sees each pair of
+    // bodies in both orders, so only the streamed bodies' sums are kept.
+    const bool is_computed_twice = offset == 0 || 2 * offset == tiles;
+    global Real4 *resident_row = partial_sums + 2 * get_group_id(1) * gravity.padded_bodies;
+    global Real4 *streamed_row = resident_row + gravity.padded_bodies;
 #pragma unroll
-    for (uint k = 0; k < HELD; k++) {
-        const uint at = k * PAIRS_GROUP + lane;
-        Real4 sum = visitors->sum[k][lane];
-        sum.w *= met_twice ? 1 : 2;
-        add_share(&visitor_row[away + at], sum, first_offset == 0);
-        add_share(&host_row[home + at], met_twice ? nothing : hosts.sum[k], first_offset == 0);
+    for (uint k = 0; k < BODIES_PER_THREAD; k++) {
+        const uint index = k * PAIRS_GROUP_SIZE + thread;
+        Real4 sum = streamed->sum[k][thread];
+        sum.w *= is_computed_twice ? 1 : 2;
+        add_partial_sum(&streamed_row[streamed_start + index], sum, first_offset == 0);
+        add_partial_sum(&resident_row[resident_start + index],
+                        is_computed_twice ? zero : resident.sum[k], first_offset == 0);
     }
 }
 
-// Neither name may begin with the other, or Oclgrind counts the local memory of both.
-kernel __attribute__((reqd_work_group_size(PAIRS_GROUP, 1, 1))) void
-forces_pairs_newton(global Real4 *shares, global const Real4 *sources, Gravity gravity,
+// Neither kernel's name may be a prefix of the other's, or Oclgrind counts the shared memory of
+// both.
+kernel __attribute__((reqd_work_group_size(PAIRS_GROUP_SIZE, 1, 1))) void
+forces_pairs_newton(global Real4 *partial_sums, global const Real4 *sources, Gravity gravity,
                     uint first_offset) {
-    local Tile visitors;
-    visit(shares, sources, gravity, first_offset, law_of(gravity, LAW_NEWTON), &visitors);
+    local StreamedTile streamed;
+    process_tile_pair(partial_sums, sources, gravity, first_offset, force_law(gravity, LAW_NEWTON),
+                      &streamed);
 }
 
-kernel __attribute__((reqd_work_group_size(PAIRS_GROUP, 1, 1))) void
-forces_pairs_exponential(global Real4 *shares, global const Real4 *sources, Gravity gravity,
+kernel __attribute__((reqd_work_group_size(PAIRS_GROUP_SIZE, 1, 1))) void
+forces_pairs_exponential(global Real4 *partial_sums, global const Real4 *sources, Gravity gravity,
                          uint first_offset) {
-    local Tile visitors;
-    visit(shares, sources, gravity, first_offset, law_of(gravity, LAW_EXPONENTIAL), &visitors);
+    local StreamedTile streamed;
+    process_tile_pair(partial_sums, sources, gravity, first_offset,
+                      force_law(gravity, LAW_EXPONENTIAL), &streamed);
 }

@@ -1,11 +1,12 @@
-// The defaults that suit a shape, an input or a device.
+// The automatic defaults of the N-body parameters, which depend on the shape, the input and the
+// device.
 #include <stdlib.h>
 #include <string.h>
 
 #include "nbody/start.h"
 
-// Down to 1, 2 or 5 times a power of ten, within the range of the parameters.
-static double rounded(double value) {
+// Rounds down to 1, 2 or 5 times a power of ten, within the range of the parameters.
+static double round_down_to_1_2_5(double value) {
     value = fmax(1e-15, fmin(value, 1e15));
     const double power = floor(log10(value));
     const double digit = value / pow(10, power);
@@ -26,8 +27,9 @@ double nbody_fixed_count(KsRun *run) {
     }
 }
 
-// A round number whose step takes about half a frame: 6,144 on two cores, 131,072 on an H100.
-double nbody_usual_bodies(KsRun *run) {
+// Returns a round number of bodies whose step takes about half a frame: 6,144 on two cores, and
+// 131,072 on an H100.
+double nbody_default_bodies(KsRun *run) {
     if (!nbody_has_free_count(ks_params(run)))
         return nbody_fixed_count(run);
     const double affordable = fmax(1024, fmin(600 * sqrt(ks_nominal_gflops(run)), 131072));
@@ -39,21 +41,22 @@ static bool is_file(KsRun *run) {
     return ((const Nbody *)ks_params(run))->shape == SHAPE_FILE;
 }
 
-// The user's own bodies as the rows of an input, from a file or from --load. No rows if there are
-// none. Masses that were not loaded add up to 1, as those of the built-in shapes do.
+// The user's own bodies, from a file or from --load, as the rows of an input matrix. The matrix has
+// no rows if there are none. Masses that were not loaded add up to 1, as those of the built-in
+// shapes do.
 typedef struct {
     KsMatrix matrix;
-    double *own_values; // To be freed. Or NULL.
-} Given;
+    double *allocation; // The caller frees it. It may be NULL.
+} UserBodies;
 
-static Given given_bodies(KsRun *run) {
+static UserBodies user_bodies(KsRun *run) {
     const Vector *position = ks_loaded(run, &nbody_position);
     const Vector *velocity = ks_loaded(run, &nbody_velocity);
     const double *mass = ks_loaded(run, &nbody_mass);
     const size_t count = (size_t)((const Nbody *)ks_params(run))->bodies;
     double *rows = position ? calloc(count, COLUMNS * sizeof *rows) : NULL;
     if (!rows)
-        return (Given){is_file(run) ? ks_input(run) : (KsMatrix){0}};
+        return (UserBodies){is_file(run) ? ks_input(run) : (KsMatrix){0}};
     for (size_t body = 0; body < count; body++) {
         double *row = &rows[body * COLUMNS];
         row[COLUMN_MASS] = mass ? mass[body] : 1 / (double)count;
@@ -61,69 +64,74 @@ static Given given_bodies(KsRun *run) {
         if (velocity)
             memcpy(&row[COLUMN_VX], &velocity[body], sizeof(Vector));
     }
-    return (Given){{count, COLUMNS, rows}, rows};
+    return (UserBodies){{count, COLUMNS, rows}, rows};
 }
 
-// Calls `choose` on the user's bodies, and returns `otherwise` if there are none.
-static double for_given_bodies(KsRun *run, double (*choose)(KsMatrix, const Nbody *),
-                               double otherwise) {
-    const Given given = given_bodies(run);
-    const double value = given.matrix.rows > 0 ? choose(given.matrix, ks_params(run)) : otherwise;
-    free(given.own_values);
+// Returns what `choose` makes of the user's bodies, or `fallback` if there are none.
+static double default_for_user_bodies(KsRun *run, double (*choose)(KsMatrix, const Nbody *),
+                                      double fallback) {
+    const UserBodies user = user_bodies(run);
+    const double value = user.matrix.rows > 0 ? choose(user.matrix, ks_params(run)) : fallback;
+    free(user.allocation);
     return value;
 }
 
-// Real bodies get about 300 steps to their quickest orbit. A crowd is softened, and needs fewer.
+// Single stars and planets get about 300 steps for their fastest orbit. A collisionless system is
+// softened, and needs fewer.
 static double dt_for(KsMatrix bodies, __attribute__((unused)) const Nbody *nbody) {
-    return rounded((masses_of(bodies).is_crowd ? 0.1 : 0.025) * quickest_motion(bodies).time);
+    return round_down_to_1_2_5((mass_statistics(bodies).is_collisionless ? 0.1 : 0.025) *
+                               shortest_timescale(bodies).time);
 }
 
-double nbody_usual_dt(KsRun *run) {
+double nbody_default_dt(KsRun *run) {
     const int shape = ((const Nbody *)ks_params(run))->shape;
-    return for_given_bodies(run, dt_for,
-                            shape == SHAPE_GALAXIES       ? 0.015
-                            : shape == SHAPE_FIGURE_EIGHT ? 0.002
-                                                          : 0.01);
+    return default_for_user_bodies(run, dt_for,
+                                   shape == SHAPE_GALAXIES       ? 0.015
+                                   : shape == SHAPE_FIGURE_EIGHT ? 0.002
+                                                                 : 0.01);
 }
 
 static double softening_for(KsMatrix bodies, __attribute__((unused)) const Nbody *nbody) {
-    return masses_of(bodies).is_crowd ? rounded(0.25 * quickest_motion(bodies).length) : 0;
+    return mass_statistics(bodies).is_collisionless
+               ? round_down_to_1_2_5(0.25 * shortest_timescale(bodies).length)
+               : 0;
 }
 
-double nbody_usual_softening(KsRun *run) {
-    return for_given_bodies(run, softening_for, nbody_has_free_count(ks_params(run)) ? 0.03 : 0);
+double nbody_default_softening(KsRun *run) {
+    return default_for_user_bodies(run, softening_for,
+                                   nbody_has_free_count(ks_params(run)) ? 0.03 : 0);
 }
 
 // A float has 24 bits. A step's motion must keep 9 of them. A pair's separation must keep 17, as
 // the two move by only a fiftieth of it in a step, and their errors add up over many orbits.
-static const double smallest_motion_in_floats = 0x1p-15;
-static const double smallest_separation_in_floats = 0x1p-7;
+static const double min_motion_in_floats = 0x1p-15;
+static const double min_separation_in_floats = 0x1p-7;
 static const double neptune_angular_speed = 0.0061; // In the solar system's units.
 
 static double precision_for(KsMatrix bodies, const Nbody *nbody) {
     const Extent extent = extent_of(bodies);
-    const double mass = masses_of(bodies).total;
-    const Resolution needed = resolution_needed(bodies, nbody->softening);
-    const bool is_too_fine = needed.separation < smallest_separation_in_floats ||
-                             needed.speed * nbody->dt < smallest_motion_in_floats;
-    const bool is_far_out = length_of(extent.centre) > 100 * extent.radius;
+    const double mass = mass_statistics(bodies).total;
+    const Resolution needed = required_resolution(bodies, nbody->softening);
+    const bool is_too_fine = needed.separation < min_separation_in_floats ||
+                             needed.speed * nbody->dt < min_motion_in_floats;
+    const bool is_far_out = vector_length(extent.centre) > 100 * extent.radius;
     const bool energy_underflows = mass > 0 && mass * mass / extent.radius < 1e-30;
     return is_too_fine || is_far_out || energy_underflows || !nbody_fits_floats(mass, extent.radius)
                ? FP64
                : FP32;
 }
 
-// The built-in shapes have sizes and speeds of about 1, but for the outer planets.
-double nbody_usual_precision(KsRun *run) {
+// The built-in shapes have sizes and speeds of about 1, except for the outer planets.
+double nbody_default_precision(KsRun *run) {
     const Nbody *nbody = ks_params(run);
-    if (nbody->damping > 0 && nbody->damping * nbody->dt < smallest_motion_in_floats)
+    if (nbody->damping > 0 && nbody->damping * nbody->dt < min_motion_in_floats)
         return FP64;
     const double slowest = nbody->shape == SHAPE_SOLAR_SYSTEM ? neptune_angular_speed : 1;
-    return for_given_bodies(run, precision_for,
-                            slowest * nbody->dt < smallest_motion_in_floats ? FP64 : FP32);
+    return default_for_user_bodies(run, precision_for,
+                                   slowest * nbody->dt < min_motion_in_floats ? FP64 : FP32);
 }
 
-double nbody_usual_trails(KsRun *run) {
-    const size_t most_that_stay_clear = 32;
-    return is_file(run) && ks_input(run).rows <= most_that_stay_clear ? 2000 : 0;
+double nbody_default_trails(KsRun *run) {
+    const size_t max_bodies_with_trails = 32;
+    return is_file(run) && ks_input(run).rows <= max_bodies_with_trails ? 2000 : 0;
 }

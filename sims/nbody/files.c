@@ -1,4 +1,5 @@
-// Bodies from a Tipsy or CSV file, and to CSV. docs/files.md describes both.
+// Reads bodies from a Tipsy or CSV file, and writes them as CSV. docs/files.md describes both
+// formats.
 #include <math.h>
 #include <string.h>
 
@@ -6,8 +7,8 @@
 
 static const char *const columns[] = {"mass", "x", "y", "z", "vx", "vy", "vz", NULL};
 
-enum { HEADER_SIZE = 32, TOTAL_AT = 8, DIMENSIONS_AT = 12, COUNTS_AT = 16, KINDS = 3 };
-static const size_t record_floats[KINDS] = {12, 9, 11}; // Gas, dark matter and stars.
+enum { HEADER_SIZE = 32, TOTAL_OFFSET = 8, DIMENSIONS_OFFSET = 12, COUNTS_OFFSET = 16, KINDS = 3 };
+static const size_t record_floats[KINDS] = {12, 9, 11}; // For gas, dark matter and stars.
 
 typedef struct {
     const uint8_t *bytes;
@@ -15,41 +16,42 @@ typedef struct {
     bool is_big_endian;
 } Tipsy;
 
-static uint32_t word_at(Tipsy file, size_t at) {
+static uint32_t word_at(Tipsy file, size_t offset) {
     uint32_t word = 0;
     for (size_t i = 0; i < 4; i++)
-        word = word << 8 | file.bytes[at + (file.is_big_endian ? i : 3 - i)];
+        word = word << 8 | file.bytes[offset + (file.is_big_endian ? i : 3 - i)];
     return word;
 }
 
-static float float_at(Tipsy file, size_t at) {
-    const uint32_t word = word_at(file, at);
+static float float_at(Tipsy file, size_t offset) {
+    const uint32_t word = word_at(file, offset);
     float number = 0;
     memcpy(&number, &word, sizeof number);
     return number;
 }
 
-// Tipsy has no signature, but no text has the zero bytes of its count of dimensions. That count
-// also gives away the byte order.
+// Tipsy has no magic number, but its count of dimensions contains zero bytes, which no text does.
+// That count also reveals the byte order.
 static bool is_tipsy(Tipsy *file) {
-    if (file->size < COUNTS_AT)
+    if (file->size < COUNTS_OFFSET)
         return false;
-    file->is_big_endian = file->bytes[DIMENSIONS_AT] == 0;
-    const uint32_t dimensions = word_at(*file, DIMENSIONS_AT);
+    file->is_big_endian = file->bytes[DIMENSIONS_OFFSET] == 0;
+    const uint32_t dimensions = word_at(*file, DIMENSIONS_OFFSET);
     return dimensions >= 1 && dimensions <= 3;
 }
 
-// The number of bodies, or 0 after a refusal. Nothing is allocated on the header's word.
+// Returns the number of bodies, or 0 after a refusal. The header's counts are checked against the
+// file's size before anything is allocated.
 static size_t check_header(KsRun *run, Tipsy file) {
     if (file.size < HEADER_SIZE) {
         ks_refuse(run, "it is a Tipsy file that is cut off in its header");
         return 0;
     }
-    const uint64_t total = word_at(file, TOTAL_AT);
+    const uint64_t total = word_at(file, TOTAL_OFFSET);
     unsigned long long sum = 0;
     unsigned long long size = HEADER_SIZE;
     for (size_t kind = 0; kind < KINDS; kind++) {
-        const uint64_t count = word_at(file, COUNTS_AT + 4 * kind);
+        const uint64_t count = word_at(file, COUNTS_OFFSET + 4 * kind);
         sum += count;
         size += count * record_floats[kind] * sizeof(float);
     }
@@ -61,8 +63,8 @@ static size_t check_header(KsRun *run, Tipsy file) {
                   sum, size, file.size,
                   size > file.size ? "it is truncated"
                                    : "only single snapshots in floats are read");
-    else if (total == 0 || total > MOST_BODIES)
-        ks_refuse(run, "it has %llu bodies, and there must be from 1 to %d", sum, MOST_BODIES);
+    else if (total == 0 || total > MAX_BODIES)
+        ks_refuse(run, "it has %llu bodies, and there must be from 1 to %d", sum, MAX_BODIES);
     else
         return total;
     return 0;
@@ -73,12 +75,13 @@ static void read_tipsy(KsRun *run, Tipsy file) {
     if (total == 0)
         return;
     double *row = ks_keep_input(run, total, COLUMNS);
-    size_t at = HEADER_SIZE;
+    size_t offset = HEADER_SIZE;
     size_t body = 1;
     for (size_t kind = 0; kind < KINDS; kind++) {
-        for (uint32_t left = word_at(file, COUNTS_AT + 4 * kind); left > 0; left--) {
+        for (uint32_t remaining = word_at(file, COUNTS_OFFSET + 4 * kind); remaining > 0;
+             remaining--) {
             for (size_t column = 0; column < COLUMN_KIND; column++) {
-                row[column] = float_at(file, at + column * sizeof(float));
+                row[column] = float_at(file, offset + column * sizeof(float));
                 if (!isfinite(row[column]) || row[COLUMN_MASS] < 0) {
                     ks_refuse(run, "body %zu has %s = %g, which must be %s", body, columns[column],
                               row[column], isfinite(row[column]) ? "0 or more" : "a finite number");
@@ -86,7 +89,7 @@ static void read_tipsy(KsRun *run, Tipsy file) {
                 }
             }
             row[COLUMN_KIND] = (double)(KIND_GAS + kind);
-            at += record_floats[kind] * sizeof(float);
+            offset += record_floats[kind] * sizeof(float);
             row += COLUMNS;
             body++;
         }
@@ -95,7 +98,7 @@ static void read_tipsy(KsRun *run, Tipsy file) {
 
 static void read_csv(KsRun *run) {
     const size_t *lines = NULL;
-    const KsMatrix table = ks_input_table(run, columns, MOST_BODIES, &lines);
+    const KsMatrix table = ks_input_table(run, columns, MAX_BODIES, &lines);
     double *kept = ks_keep_input(run, table.rows, COLUMNS);
     for (size_t body = 0; body < table.rows; body++) {
         const double *row = &table.values[body * table.columns];
@@ -122,15 +125,16 @@ typedef struct {
 } Download;
 
 static void fill_row(const void *source, size_t body, void *numbers) {
-    const Download *from = source;
+    const Download *download = source;
     double *row = numbers;
-    row[COLUMN_MASS] = from->mass[body];
-    memcpy(&row[COLUMN_X], &from->position[3 * body], 3 * sizeof *row);
-    memcpy(&row[COLUMN_VX], &from->velocity[3 * body], 3 * sizeof *row);
+    row[COLUMN_MASS] = download->mass[body];
+    memcpy(&row[COLUMN_X], &download->position[3 * body], 3 * sizeof *row);
+    memcpy(&row[COLUMN_VX], &download->velocity[3 * body], 3 * sizeof *row);
 }
 
 void nbody_write_csv(KsRun *run) {
-    const Download from = {ks_read(run, &nbody_mass), ks_read(run, &nbody_position),
-                           ks_read(run, &nbody_velocity)};
-    ks_save_table(run, columns, (size_t)((const Nbody *)ks_params(run))->bodies, fill_row, &from);
+    const Download download = {ks_read(run, &nbody_mass), ks_read(run, &nbody_position),
+                               ks_read(run, &nbody_velocity)};
+    ks_save_table(run, columns, (size_t)((const Nbody *)ks_params(run))->bodies, fill_row,
+                  &download);
 }

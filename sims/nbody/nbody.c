@@ -1,24 +1,25 @@
-// The N-body sim: what it declares.
+// The N-body sim's tables: its parameters, presets, buffers, observables and rungs. The launches
+// are in step.c.
 #include "nbody/nbody.h"
 
 static const KsParam params[] = {
-    KS_INT(Nbody, bodies, 8192, .min = 1, .max = MOST_BODIES, .restarts = true,
-           .applies = nbody_has_free_count, .automatic = nbody_usual_bodies,
+    KS_INT(Nbody, bodies, 8192, .min = 1, .max = MAX_BODIES, .restarts = true,
+           .applies = nbody_has_free_count, .automatic = nbody_default_bodies,
            .help = "Twice as many are four times the work."),
-    KS_REAL(Nbody, dt, 0.015, .min = 1e-15, .max = 1e15, .automatic = nbody_usual_dt,
+    KS_REAL(Nbody, dt, 0.015, .min = 1e-15, .max = 1e15, .automatic = nbody_default_dt,
             .help = "The time that one step covers."),
     KS_CHOICE(Nbody, integrator, LEAPFROG,
               .choices = KS_NAMES("euler", "symplectic-euler", "leapfrog", "heun", "rk4"),
               .help = "Their orders are 1, 1, 2, 2 and 4. The symplectic two hold the energy."),
     KS_CHOICE(Nbody, colour, COLOUR_ORIGIN, .choices = KS_NAMES("origin", "speed", "mass"),
               .cosmetic = true, .help = "Speed and mass run from blue through rose to gold."),
-    KS_INT(Nbody, trails, 0, .min = 0, .max = 1000000, .step = 50, .automatic = nbody_usual_trails,
-           .cosmetic = true,
+    KS_INT(Nbody, trails, 0, .min = 0, .max = 1000000, .step = 50,
+           .automatic = nbody_default_trails, .cosmetic = true,
            .help = "How many steps of their paths up to 256 bodies leave behind."),
-    KS_REAL(Nbody, softening, 0.03, .min = 0, .max = 1e15, .automatic = nbody_usual_softening,
+    KS_REAL(Nbody, softening, 0.03, .min = 0, .max = 1e15, .automatic = nbody_default_softening,
             .help = "Within about this distance, Newton's pull stops growing."),
     KS_CHOICE(Nbody, precision, FP32, .choices = KS_NAMES("fp32", "fp64"),
-              .last_needs = KS_NEEDS_DOUBLES, .automatic = nbody_usual_precision,
+              .last_needs = KS_NEEDS_DOUBLES, .automatic = nbody_default_precision,
               .help = "Floats or doubles, for all of a step."),
     KS_CHOICE(Nbody, shape, SHAPE_GALAXIES,
               .choices = KS_NAMES("galaxies", "ball", "box", "shell", "plummer", "disc", "binary",
@@ -36,14 +37,14 @@ static const KsParam params[] = {
             .help = "Friction. Speeds shrink by exp(-damping dt) a step, so 0 is none."),
     KS_CHOICE(Nbody, view, VIEW_POSITIONS, .choices = KS_NAMES("positions", "velocities"),
               .cosmetic = true, .help = "In velocity space, each body is drawn at its velocity."),
-    KS_INT(Nbody, follow, 0, .min = 0, .max = MOST_BODIES, .step = 1, .cosmetic = true,
+    KS_INT(Nbody, follow, 0, .min = 0, .max = MAX_BODIES, .step = 1, .cosmetic = true,
            .help = "The body in the middle of the view, from 1. 0 is the centre of mass."),
     KS_REAL(Nbody, brightness, 1, .min = 1.0 / 1024, .max = 1024, .cosmetic = true,
             .help = "The exposure of the picture. Raise it for a dim projector."),
     KS_CHOICE(Nbody, plot, PLOT_DRIFT,
               .choices = KS_NAMES("drift", "virial", "momentum", "spin", "centre"),
               .cosmetic = true, .help = "What is plotted beside the energies."),
-    KS_INT(Nbody, group_size, 128, .min = 1, .max = LARGEST_GROUP, .cosmetic = true,
+    KS_INT(Nbody, group_size, 128, .min = 1, .max = MAX_GROUP_SIZE, .cosmetic = true,
            .help = "Work items in a group, at most. The pairs kernel always has 128."),
 };
 
@@ -103,9 +104,10 @@ static const KsOutput outputs[] = {
      nbody_write_csv},
 };
 
-// With fewer, most of a GPU would stand idle, and the rest would spend its time on padding.
+// With fewer than 16 tiles, `pairs` would leave most of a GPU idle, and the rest would spend its
+// time on padding.
 static bool has_many_tiles(const void *settings) {
-    return ((const Nbody *)settings)->bodies >= 16 * LARGEST_TILE;
+    return ((const Nbody *)settings)->bodies >= 16 * MAX_TILE_BODIES;
 }
 
 static const KsRung rungs[] = {
@@ -115,24 +117,24 @@ static const KsRung rungs[] = {
     [SEVERAL] = {"several", "Several bodies a thread, in registers or vectors.",
                  &nbody_several_program},
     [PAIRS] = {"pairs", "Each pair once: one distance serves both bodies.", &nbody_pairs_program,
-               KS_NEEDS_GROUPS, .group_size = PAIRS_GROUP, .suits = has_many_tiles},
+               KS_NEEDS_GROUPS, .group_size = PAIRS_GROUP_SIZE, .suits = has_many_tiles},
 };
 
 static void layout(KsRun *run) {
     const Nbody *nbody = ks_params(run);
     const size_t bodies = (size_t)nbody->bodies;
     const KsMatrix input = ks_input(run);
-    if (input.rows > 0 && (input.columns != COLUMNS || input.rows > MOST_BODIES))
+    if (input.rows > 0 && (input.columns != COLUMNS || input.rows > MAX_BODIES))
         ks_refuse(run, "its input should have %d columns, and at most %d rows", COLUMNS,
-                  MOST_BODIES);
+                  MAX_BODIES);
     if (!nbody_has_free_count(nbody) && nbody->bodies != nbody_fixed_count(run))
         ks_refuse(run, "its shape has %.0f bodies, not %zu", nbody_fixed_count(run), bodies);
     ks_shape(run, &nbody_mass, KS_SHAPE(bodies));
     ks_shape(run, &nbody_position, KS_SHAPE(bodies, 3));
     ks_shape(run, &nbody_velocity, KS_SHAPE(bodies, 3));
     ks_shape(run, &nbody_ledger, KS_SHAPE(sizeof(Ledger) / sizeof(double)));
-    nbody_lay_out_steps(run);
-    nbody_lay_out_pictures(run);
+    nbody_shape_step_buffers(run);
+    nbody_shape_picture_buffers(run);
 }
 
 const KsSim nbody_sim = {
@@ -156,7 +158,7 @@ const KsSim nbody_sim = {
     KS_TABLE(rungs),
     .best_on_gpu = PAIRS,
     .best_on_cpu = SEVERAL,
-    .tolerance = 1e-4, // Rungs add up to millions of floats, each in its own order.
+    .tolerance = 1e-4, // Each rung sums up to millions of floats in its own order.
     .step_name = "step",
     .tool_help = "follow a body; on empty sky, stop",
     .input_help = "a Tipsy file, or CSV with the columns mass,x,y,z,vx,vy,vz",

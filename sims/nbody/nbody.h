@@ -1,5 +1,5 @@
-// Gravity between all pairs of bodies, with G = 1.
-// Start with nbody.c and step.c. This is what they and their companions share.
+// The N-body sim: gravity between all pairs of bodies, with G = 1. This header declares what the
+// sim's files share. Start reading at nbody.c and step.c.
 #ifndef NBODY_H
 #define NBODY_H
 
@@ -9,7 +9,7 @@ typedef double Wide; // See kernels/real.h.
 
 #include "nbody/layout.h"
 
-enum { MOST_BODIES = 1 << 22, PLANETS_AND_SUN = 9 };
+enum { MAX_BODIES = 1 << 22, PLANETS_AND_SUN = 9 };
 
 enum { FP32, FP64 };
 enum { EULER, SYMPLECTIC_EULER, LEAPFROG, HEUN, RK4 };
@@ -26,7 +26,7 @@ enum {
     SHAPE_SHELL,
     SHAPE_PLUMMER,
     SHAPE_DISC,
-    SHAPE_BINARY, // From here on, the shape fixes the number of bodies.
+    SHAPE_BINARY, // This shape and the later ones fix the number of bodies.
     SHAPE_FIGURE_EIGHT,
     SHAPE_SOLAR_SYSTEM,
     SHAPE_FILE,
@@ -63,23 +63,27 @@ enum {
     OBSERVABLES
 };
 
-// The host's part of the state. Each is all doubles, so that NumPy can read it.
+// The next three structs are host state. They hold only doubles, so that NumPy can read them from a
+// checkpoint.
 
-// The sizes of things at the start, which the view and the colours go by.
+// The system's typical sizes at the start, which set the camera and the colour maps.
 typedef struct {
     double radius, speed, mean_mass, tilt;
 } Scales;
 
+// The simulated time, and the reference energies against which drift and blow-ups are measured.
 typedef struct {
     double time;
-    double is_set, law, softening; // The next two are only good for this potential.
-    double energy, in_play;        // E and K + |U|, when they were set.
+    // The reference energies are valid only for this law and softening.
+    double is_set, law, softening;
+    double energy, energy_scale; // E and K + |U|, when the reference was set.
     double last_step, last_energy;
 } Ledger;
 
+// The state of trail recording. The samples are dropped when `interval` or `followed` changes.
 typedef struct {
-    double every, followed; // What the samples were taken with.
-    double taken;
+    double interval, followed; // Steps between samples, and the body that they are relative to.
+    double samples_taken;
 } TrailLog;
 
 extern const KsBuffer nbody_mass, nbody_position, nbody_velocity, nbody_looks, nbody_trails;
@@ -90,47 +94,48 @@ extern const KsBuffer nbody_totals, nbody_named;
 extern const KsProgram nbody_motion_program, nbody_scenery_program, nbody_plain_program,
     nbody_tiles_program, nbody_several_program, nbody_pairs_program;
 
-// step.c
+// step.c: force launches and integrators. KERNEL() names a kernel in the current precision.
 const KsKernel *nbody_kernel(KsRun *run, KsKernel *kernel);
 #define KERNEL(file, name) nbody_kernel(run, &(KsKernel){&nbody_##file##_program, #name})
-KsGrid nbody_line_of(uint32_t items);
-void nbody_lay_out_steps(KsRun *run);
+KsGrid nbody_grid_1d(uint32_t items);
+void nbody_shape_step_buffers(KsRun *run);
 void nbody_step(KsRun *run);
 void nbody_measure(KsRun *run);
 void nbody_virialise(KsRun *run);
 double nbody_giga_interactions(KsRun *run);
 
-// start.c
+// start.c: the initial conditions.
 void nbody_start(KsRun *run);
 
-// defaults.c
+// defaults.c: the parameters' automatic defaults.
 double nbody_fixed_count(KsRun *run);
-double nbody_usual_bodies(KsRun *run);
-double nbody_usual_dt(KsRun *run);
-double nbody_usual_softening(KsRun *run);
-double nbody_usual_precision(KsRun *run);
-double nbody_usual_trails(KsRun *run);
+double nbody_default_bodies(KsRun *run);
+double nbody_default_dt(KsRun *run);
+double nbody_default_softening(KsRun *run);
+double nbody_default_precision(KsRun *run);
+double nbody_default_trails(KsRun *run);
 
-// files.c. The input is a row for each body.
+// files.c: reading and writing bodies. The input matrix has a row for each body, with these
+// columns.
 enum { COLUMN_MASS, COLUMN_X, COLUMN_VX = COLUMN_X + 3, COLUMN_KIND = COLUMN_VX + 3, COLUMNS };
 enum { KIND_UNKNOWN, KIND_GAS, KIND_DARK, KIND_STAR };
 void nbody_read(KsRun *run);
 void nbody_write_csv(KsRun *run);
 
-// statistics.c
+// statistics.c: observables, plots and the detection of blow-ups.
 bool nbody_fits_floats(double mass, double radius);
 void nbody_centre(KsRun *run, int total, double centre[3]);
 void nbody_accumulate(KsRun *run);
 void nbody_observe(KsRun *run);
 void nbody_plot(KsRun *run);
 
-// pictures.c
-void nbody_lay_out_pictures(KsRun *run);
+// pictures.c: points, trails and labels.
+void nbody_shape_picture_buffers(KsRun *run);
 void nbody_record_trails(KsRun *run);
-void nbody_report_places(KsRun *run);
+void nbody_report_planets(KsRun *run);
 void nbody_draw(KsRun *run);
 
-// orbits.c
+// orbits.c: the name of a body of the solar system.
 const char *nbody_planet_name(size_t body);
 
 #endif

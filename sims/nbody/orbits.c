@@ -1,30 +1,32 @@
-// A few bodies on known orbits.
+// Initial conditions for a few bodies on known orbits: a binary, the figure eight and the solar
+// system.
 #include "nbody/start.h"
 
-static const Hue gold = {1.3, 0.75, 0.25};
-static const Hue blue = {0.25, 0.55, 1.3};
-static const Hue rose = {1.2, 0.35, 0.6};
+static const Rgb gold = {1.3, 0.75, 0.25};
+static const Rgb blue = {0.25, 0.55, 1.3};
+static const Rgb rose = {1.2, 0.35, 0.6};
 
-static void put_star(const Bodies *bodies, size_t i, Vector place, Vector velocity, Hue hue) {
+static void set_star(const Bodies *bodies, size_t i, Vector position, Vector velocity, Rgb colour) {
     bodies->mass[i] = 1;
-    bodies->position[i] = place;
+    bodies->position[i] = position;
     bodies->velocity[i] = velocity;
-    bodies->looks[i] = lamp_look(hue, 0.12, 14);
+    bodies->appearances[i] = point_appearance(colour, 0.12, 14);
 }
 
-// Unit masses a unit apart, on a circle.
+// Two unit masses, a unit apart, on a circular orbit.
 Scales make_binary(const Bodies *bodies) {
-    put_star(bodies, 0, (Vector){-0.5}, (Vector){0, -M_SQRT1_2}, gold);
-    put_star(bodies, 1, (Vector){0.5}, (Vector){0, M_SQRT1_2}, blue);
+    set_star(bodies, 0, (Vector){-0.5}, (Vector){0, -M_SQRT1_2}, gold);
+    set_star(bodies, 1, (Vector){0.5}, (Vector){0, M_SQRT1_2}, blue);
     return (Scales){.radius = 1.25, .speed = 0.8, .tilt = 90};
 }
 
-// Found by Moore (1993), and proved by Chenciner and Montgomery (2000).
+// The three-body orbit that Moore found (1993), and Chenciner and Montgomery proved to exist
+// (2000).
 Scales make_figure_eight(const Bodies *bodies) {
     const Vector outer = {0.3471168881, 0.5327249454, 0};
-    put_star(bodies, 0, (Vector){-1}, outer, gold);
-    put_star(bodies, 1, (Vector){1}, outer, blue);
-    put_star(bodies, 2, (Vector){0}, scaled(outer, -2), rose);
+    set_star(bodies, 0, (Vector){-1}, outer, gold);
+    set_star(bodies, 1, (Vector){1}, outer, blue);
+    set_star(bodies, 2, (Vector){0}, vector_scale(outer, -2), rose);
     return (Scales){.radius = 1.1, .speed = 1.3, .tilt = 90};
 }
 
@@ -35,7 +37,7 @@ typedef struct {
     double suns_per_mass;
     double semi_major_axis, eccentricity;
     double inclination, mean_longitude, perihelion, node; // Degrees.
-    Hue hue;
+    Rgb colour;
     double size;
 } Planet;
 
@@ -58,20 +60,19 @@ const char *nbody_planet_name(size_t body) {
 }
 
 static Vector into_ecliptic(Vector in_orbit, const Planet *planet) {
-    const Vector from_node =
-        turned_about_z(in_orbit, (planet->perihelion - planet->node) * DEGREES);
-    return turned_about_z(turned_about_x(from_node, planet->inclination * DEGREES),
-                          planet->node * DEGREES);
+    const Vector from_node = rotate_z(in_orbit, (planet->perihelion - planet->node) * DEGREES);
+    return rotate_z(rotate_x(from_node, planet->inclination * DEGREES), planet->node * DEGREES);
 }
 
-static void put_planet(const Bodies *bodies, size_t i) {
+static void set_planet(const Bodies *bodies, size_t i) {
     const Planet *planet = &planets[i];
     const double a = planet->semi_major_axis;
     const double e = planet->eccentricity;
     const double b = a * sqrt(1 - e * e);
     const double mean_anomaly = (planet->mean_longitude - planet->perihelion) * DEGREES;
     double anomaly = mean_anomaly;
-    for (int turn = 0; turn < 30; turn++) // Kepler's equation. Each turn gains a factor of e.
+    // Solves Kepler's equation. Each iteration multiplies the error by at most the eccentricity.
+    for (int iteration = 0; iteration < 30; iteration++)
         anomaly = mean_anomaly + e * sin(anomaly);
     const double rate = sqrt((1 + bodies->mass[i]) / (a * a * a)) / (1 - e * cos(anomaly));
     bodies->position[i] = into_ecliptic((Vector){a * (cos(anomaly) - e), b * sin(anomaly)}, planet);
@@ -84,11 +85,12 @@ Scales make_solar_system(const Bodies *bodies) {
         const Planet *planet = &planets[i];
         const double year = 2 * M_PI * pow(planet->semi_major_axis, 1.5);
         bodies->mass[i] = 1 / planet->suns_per_mass;
-        bodies->looks[i] = lamp_look(
-            planet->hue, i == 0 ? 0.1 : 1.3e-4 * planet->size * planet->size, planet->size);
-        bodies->looks[i].trail = (float)year; // Or the inner orbits would be drawn over and over.
+        bodies->appearances[i] = point_appearance(
+            planet->colour, i == 0 ? 0.1 : 1.3e-4 * planet->size * planet->size, planet->size);
+        // Longer trails would overdraw the inner orbits.
+        bodies->appearances[i].trail = (float)year;
         if (i > 0)
-            put_planet(bodies, i);
+            set_planet(bodies, i);
     }
     return (Scales){.radius = 5, .speed = 1.4, .tilt = 32};
 }

@@ -1,12 +1,12 @@
-// The bodies as a picture: points, trails, names and axes.
+// Draws the bodies as points, with their trails, the planets' names and the axes.
 #include <math.h>
 
 #include "nbody/nbody.h"
 
-enum { FEWER_TRAILS = 64, LARGE_CROWD = 1 << 15 };
-enum { MOST_TRAILS = 256, ALL_SAMPLES = 1 << 16, LONGEST_TRAIL = 4096, AXIS_VERTICES = 9 };
+enum { MAX_TRAILS_ON_CPU = 64, LARGE_SYSTEM_BODIES = 1 << 15 };
+enum { MAX_TRAILS = 256, MAX_TRAIL_SAMPLES = 1 << 16, MAX_TRAIL_LENGTH = 4096, AXIS_VERTICES = 9 };
 
-static uint32_t named_bodies(const Nbody *nbody) {
+static uint32_t labelled_bodies(const Nbody *nbody) {
     return nbody->shape == SHAPE_SOLAR_SYSTEM ? PLANETS_AND_SUN : 0;
 }
 
@@ -15,58 +15,58 @@ static uint32_t followed(const Nbody *nbody) {
 }
 
 static Trails empty_trails(const Nbody *nbody) {
-    // A middling crowd is likely to be on a CPU, which also has to draw the lines.
-    const bool is_middling = nbody->bodies > MOST_TRAILS && nbody->bodies < LARGE_CROWD;
+    // A moderate number of bodies is probably running on a CPU, which also has to draw the lines.
+    const bool is_cpu_sized = nbody->bodies > MAX_TRAILS && nbody->bodies < LARGE_SYSTEM_BODIES;
     const uint32_t count =
-        ks_least((uint32_t)nbody->bodies, is_middling ? FEWER_TRAILS : MOST_TRAILS);
+        ks_least((uint32_t)nbody->bodies, is_cpu_sized ? MAX_TRAILS_ON_CPU : MAX_TRAILS);
     return (Trails){count, (uint32_t)nbody->bodies / count,
-                    ks_least(ALL_SAMPLES / count, LONGEST_TRAIL)};
+                    ks_least(MAX_TRAIL_SAMPLES / count, MAX_TRAIL_LENGTH)};
 }
 
-// A long trail takes a sample only every so many steps. 0 for none.
-static double steps_to_a_sample(const Nbody *nbody) {
+// A long trail takes a sample only every few steps. Returns that interval, or 0 if trails are off.
+static double steps_per_sample(const Nbody *nbody) {
     return ceil((double)nbody->trails / empty_trails(nbody).length);
 }
 
 static bool is_current(const TrailLog *log, const Nbody *nbody) {
-    return log->every == steps_to_a_sample(nbody) && log->followed == followed(nbody) &&
-           log->taken >= 0 && isfinite(log->taken);
+    return log->interval == steps_per_sample(nbody) && log->followed == followed(nbody) &&
+           log->samples_taken >= 0 && isfinite(log->samples_taken);
 }
 
 static Trails trails_of(const Nbody *nbody, const TrailLog *log) {
     Trails trails = empty_trails(nbody);
     if (nbody->trails > 0 && is_current(log, nbody)) {
-        trails.wanted = (uint32_t)ceil(nbody->trails / log->every);
-        trails.newest = (uint32_t)fmod(log->taken, trails.length);
-        trails.filled = (uint32_t)fmin(log->taken, trails.wanted);
+        trails.full_length = (uint32_t)ceil(nbody->trails / log->interval);
+        trails.newest = (uint32_t)fmod(log->samples_taken, trails.length);
+        trails.filled = (uint32_t)fmin(log->samples_taken, trails.full_length);
     }
     return trails;
 }
 
-void nbody_lay_out_pictures(KsRun *run) {
+void nbody_shape_picture_buffers(KsRun *run) {
     const Nbody *nbody = ks_params(run);
     const Trails trails = empty_trails(nbody);
     ks_shape(run, &nbody_looks, KS_SHAPE((size_t)nbody->bodies, sizeof(Look) / sizeof(float)));
     ks_shape(run, &nbody_trails, KS_SHAPE(trails.count, trails.length, 6));
     ks_shape(run, &nbody_scales, KS_SHAPE(sizeof(Scales) / sizeof(double)));
     ks_shape(run, &nbody_trail_log, KS_SHAPE(sizeof(TrailLog) / sizeof(double)));
-    ks_shape(run, &nbody_named, KS_SHAPE(2, named_bodies(nbody), 3));
+    ks_shape(run, &nbody_named, KS_SHAPE(2, labelled_bodies(nbody), 3));
 }
 
 static Scenery scenery_of(KsRun *run, int view) {
     const Nbody *nbody = ks_params(run);
     const Scales *scales = ks_host(run, &nbody_scales);
     const double trails = empty_trails(nbody).count;
-    Scenery scenery = {.per_speed = 1 / scales->speed,
-                       .per_mass = 1 / scales->mean_mass,
+    Scenery scenery = {.inverse_speed = 1 / scales->speed,
+                       .inverse_mass = 1 / scales->mean_mass,
                        .bodies = (uint32_t)nbody->bodies,
                        .followed = followed(nbody),
                        .velocities = view == VIEW_VELOCITIES,
                        .colour = (uint32_t)nbody->colour,
                        .exposure = (float)nbody->brightness,
-                       .even_light = (float)(1.0 / fmax(nbody->bodies, 100)),
+                       .uniform_light = (float)(1.0 / fmax(nbody->bodies, 100)),
                        .samples_per_time =
-                           (float)(1 / (nbody->dt * fmax(1, steps_to_a_sample(nbody)))),
+                           (float)(1 / (nbody->dt * fmax(1, steps_per_sample(nbody)))),
                        .trail_light = (float)(10 / pow(trails, 0.2)),
                        .trail_size = (float)(1.2 + 3 / sqrt(trails))};
     nbody_centre(run, view == VIEW_VELOCITIES ? TOTAL_MOMENTUM : TOTAL_MOMENT, scenery.centre);
@@ -77,42 +77,45 @@ void nbody_record_trails(KsRun *run) {
     const Nbody *nbody = ks_params(run);
     TrailLog *log = ks_host(run, &nbody_trail_log);
     if (!is_current(log, nbody))
-        *log = (TrailLog){steps_to_a_sample(nbody), followed(nbody)};
-    if (nbody->trails == 0 || ks_step(run) % (uint64_t)log->every != 0)
+        *log = (TrailLog){steps_per_sample(nbody), followed(nbody)};
+    if (nbody->trails == 0 || ks_step(run) % (uint64_t)log->interval != 0)
         return;
-    log->taken++;
+    log->samples_taken++;
     const Trails trails = trails_of(nbody, log);
-    KS_LAUNCH(run, KERNEL(scenery, record_trails), nbody_line_of(trails.count), &nbody_trails,
+    KS_LAUNCH(run, KERNEL(scenery, record_trails), nbody_grid_1d(trails.count), &nbody_trails,
               trails, scenery_of(run, VIEW_POSITIONS), scenery_of(run, VIEW_VELOCITIES),
               &nbody_position, &nbody_velocity);
 }
 
-void nbody_report_places(KsRun *run) {
-    const uint32_t count = named_bodies(ks_params(run));
+void nbody_report_planets(KsRun *run) {
+    const uint32_t count = labelled_bodies(ks_params(run));
     if (count > 0)
-        KS_LAUNCH(run, KERNEL(scenery, report_places), nbody_line_of(3 * count), &nbody_named,
+        KS_LAUNCH(run, KERNEL(scenery, report_places), nbody_grid_1d(3 * count), &nbody_named,
                   &nbody_position, &nbody_velocity, count);
 }
 
-// From the outside in, as the inner names are the ones to leave out where they crowd.
-static void name_planets(KsRun *run, Scenery scenery) {
+// Labels the planets from the outside in. Where labels overlap the earlier one shows, and the inner
+// planets are the ones to leave out.
+static void label_planets(KsRun *run, Scenery scenery) {
     const double(*named)[PLANETS_AND_SUN][3] = ks_host(run, &nbody_named);
-    const double(*places)[3] = named[scenery.velocities];
-    const double *centre = scenery.followed ? places[scenery.followed - 1] : scenery.centre;
+    const double(*coordinates)[3] = named[scenery.velocities];
+    const double *centre = scenery.followed ? coordinates[scenery.followed - 1] : scenery.centre;
     for (size_t body = PLANETS_AND_SUN; body-- > 1;) {
-        const double *at = places[body];
-        ks_name(run, (double[]){at[0] - centre[0], at[1] - centre[1], at[2] - centre[2]},
-                nbody_planet_name(body));
+        const double *position = coordinates[body];
+        ks_name(
+            run,
+            (double[]){position[0] - centre[0], position[1] - centre[1], position[2] - centre[2]},
+            nbody_planet_name(body));
     }
 }
 
-static void draw_axes(KsRun *run, double reach) {
+static void draw_axes(KsRun *run, double half_length) {
     static const char *const names[] = {"vx", "vy", "vz"};
     KS_LAUNCH(run, KERNEL(scenery, draw_axes), ((KsGrid){{AXIS_VERTICES}, {AXIS_VERTICES}}),
-              &ks_canvas, ks_lines(run, AXIS_VERTICES), (float)reach);
+              &ks_canvas, ks_lines(run, AXIS_VERTICES), (float)half_length);
     for (int axis = 0; axis < 3; axis++) {
         double end[3] = {0};
-        end[axis] = reach;
+        end[axis] = half_length;
         ks_name(run, end, names[axis]);
     }
 }
@@ -124,18 +127,18 @@ void nbody_draw(KsRun *run) {
     const double radius = scenery.velocities ? 1.5 * scales->speed : scales->radius;
     const bool would_hide_an_axis = scenery.velocities && scales->tilt < 90;
     ks_space(run, radius, scales->tilt, would_hide_an_axis ? 25 : 0);
-    KS_LAUNCH(run, KERNEL(scenery, draw_bodies), nbody_line_of(scenery.bodies), &ks_canvas,
+    KS_LAUNCH(run, KERNEL(scenery, draw_bodies), nbody_grid_1d(scenery.bodies), &ks_canvas,
               ks_points(run, scenery.bodies, "follow"), scenery, &nbody_mass, &nbody_position,
               &nbody_velocity, &nbody_looks);
 
     const Trails trails = trails_of(nbody, ks_host(run, &nbody_trail_log));
-    const uint32_t corners = trails.filled + 2;
+    const uint32_t vertices = trails.filled + 2;
     if (trails.filled > 0)
-        KS_LAUNCH(run, KERNEL(scenery, draw_trails), ((KsGrid){{corners, trails.count}, {64}}),
-                  &ks_canvas, ks_lines(run, corners * trails.count), scenery, trails, &nbody_trails,
-                  &nbody_mass, &nbody_position, &nbody_velocity, &nbody_looks);
+        KS_LAUNCH(run, KERNEL(scenery, draw_trails), ((KsGrid){{vertices, trails.count}, {64}}),
+                  &ks_canvas, ks_lines(run, vertices * trails.count), scenery, trails,
+                  &nbody_trails, &nbody_mass, &nbody_position, &nbody_velocity, &nbody_looks);
     if (scenery.velocities)
         draw_axes(run, 0.8 * radius);
-    if (named_bodies(nbody) > 0)
-        name_planets(run, scenery);
+    if (labelled_bodies(nbody) > 0)
+        label_planets(run, scenery);
 }

@@ -1,44 +1,47 @@
-// The state of step 0: one of the built-in shapes, or the input as it is.
+// Builds the state of step 0, from one of the built-in shapes or from the input file.
 #include "nbody/start.h"
 
-static Look look_in_crowd(const Bodies *bodies, size_t i, double kind, const Extent *extent) {
-    const Hue gas = {0.3, 1.0, 0.8};
-    const double share = distance_between(bodies->position[i], extent->centre) / extent->radius;
+static Look collisionless_appearance(const Bodies *bodies, size_t i, double kind,
+                                     const Extent *extent) {
+    const Rgb gas = {0.3, 1.0, 0.8};
+    const double fraction = vector_distance(bodies->position[i], extent->centre) / extent->radius;
     if (kind == KIND_DARK && !extent->is_all_dark)
-        return dark_look(bodies);
-    return star_look(bodies, kind == KIND_GAS ? gas : hue_of_radius(share), 2.5,
-                     &(Dice){&bodies->key, i});
+        return dark_matter_appearance(bodies);
+    return star_appearance(bodies, kind == KIND_GAS ? gas : colour_at_radius(fraction), 2.5,
+                           &(Rng){&bodies->key, i});
 }
 
-// A Sun is large, a planet small, and dust smaller still. Neighbours differ in colour.
-static Look look_by_mass(const Bodies *bodies, size_t i, double heaviest) {
+// A sun is drawn large, a planet small, and dust smaller still. Consecutive bodies differ in
+// colour.
+static Look appearance_by_mass(const Bodies *bodies, size_t i, double max_mass) {
     const double golden_ratio = 0.618034;
-    const double weight = pow(positive_or(bodies->mass[i] / heaviest, 0), 1.0 / 6);
+    const double weight = pow(positive_or(bodies->mass[i] / max_mass, 0), 1.0 / 6);
     const double size = (3 + 11 * weight) / pow((double)bodies->count / 3, 0.15 * (1 - weight));
     const double light = (1e-4 + 4e-4 * weight * weight) * size * size;
-    return lamp_look(hue_of_radius(fmod(golden_ratio * (double)i, 1)), light, size);
+    return point_appearance(colour_at_radius(fmod(golden_ratio * (double)i, 1)), light, size);
 }
 
 static Scales copy_input(const Bodies *bodies, KsMatrix input) {
     const Extent extent = extent_of(input);
-    const Masses masses = masses_of(input);
+    const MassStatistics masses = mass_statistics(input);
     for (size_t i = 0; i < bodies->count; i++) {
         const double *row = &input.values[i * COLUMNS];
         bodies->mass[i] = row[COLUMN_MASS];
-        bodies->position[i] = vector_at(&row[COLUMN_X]);
-        bodies->velocity[i] = vector_at(&row[COLUMN_VX]);
-        bodies->looks[i] = masses.is_crowd ? look_in_crowd(bodies, i, row[COLUMN_KIND], &extent)
-                                           : look_by_mass(bodies, i, masses.heaviest);
+        bodies->position[i] = vector_from_array(&row[COLUMN_X]);
+        bodies->velocity[i] = vector_from_array(&row[COLUMN_VX]);
+        bodies->appearances[i] =
+            masses.is_collisionless ? collisionless_appearance(bodies, i, row[COLUMN_KIND], &extent)
+                                    : appearance_by_mass(bodies, i, masses.max_mass);
     }
     return (Scales){1.3 * extent.radius, 1.2 * extent.speed, .tilt = 45};
 }
 
-static void bring_to_rest(Vector *vectors, const Bodies *bodies, double all_mass) {
+static void subtract_weighted_mean(Vector *vectors, const Bodies *bodies, double total_mass) {
     Vector shift = {0};
     for (size_t i = 0; i < bodies->count; i++)
-        shift = added(shift, scaled(vectors[i], -bodies->mass[i] / all_mass));
+        shift = vector_add(shift, vector_scale(vectors[i], -bodies->mass[i] / total_mass));
     for (size_t i = 0; i < bodies->count; i++)
-        vectors[i] = added(vectors[i], shift);
+        vectors[i] = vector_add(vectors[i], shift);
 }
 
 static Scales make_shape(KsRun *run, const Bodies *bodies, const Nbody *nbody) {
@@ -66,13 +69,13 @@ void nbody_start(KsRun *run) {
     Scales *scales = ks_host(run, &nbody_scales);
     *scales = make_shape(run, &bodies, nbody);
 
-    double all_mass = 0;
+    double total_mass = 0;
     for (size_t i = 0; i < bodies.count; i++)
-        all_mass += bodies.mass[i];
-    scales->mean_mass = positive_or(all_mass / (double)bodies.count, 1);
+        total_mass += bodies.mass[i];
+    scales->mean_mass = positive_or(total_mass / (double)bodies.count, 1);
     if (nbody->shape != SHAPE_FILE) {
-        bring_to_rest(bodies.position, &bodies, all_mass);
-        bring_to_rest(bodies.velocity, &bodies, all_mass);
+        subtract_weighted_mean(bodies.position, &bodies, total_mass);
+        subtract_weighted_mean(bodies.velocity, &bodies, total_mass);
     }
     if (nbody_is_cloud(nbody) && nbody->velocities == VELOCITIES_VIRIAL)
         nbody_virialise(run);

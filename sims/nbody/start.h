@@ -1,113 +1,116 @@
-// What the makers of starting states share. They run on the host, in doubles, so that every device
-// starts from the same numbers.
+// What the generators of initial conditions share. They run on the host, in doubles, so that every
+// device starts from the same numbers.
 #ifndef NBODY_START_H
 #define NBODY_START_H
 
 #include <math.h>
 
-#include "dice/dice.h"
 #include "nbody/nbody.h"
+#include "rng/rng.h"
 
 typedef struct {
     double x, y, z;
 } Vector;
 
-static inline Vector scaled(Vector vector, double by) {
-    return (Vector){vector.x * by, vector.y * by, vector.z * by};
+static inline Vector vector_scale(Vector vector, double factor) {
+    return (Vector){vector.x * factor, vector.y * factor, vector.z * factor};
 }
 
-static inline Vector added(Vector a, Vector b) {
+static inline Vector vector_add(Vector a, Vector b) {
     return (Vector){a.x + b.x, a.y + b.y, a.z + b.z};
 }
 
-static inline double length_of(Vector vector) {
+static inline double vector_length(Vector vector) {
     return hypot(hypot(vector.x, vector.y), vector.z);
 }
 
-static inline double distance_between(Vector a, Vector b) {
-    return length_of(added(a, scaled(b, -1)));
+static inline double vector_distance(Vector a, Vector b) {
+    return vector_length(vector_add(a, vector_scale(b, -1)));
 }
 
-static inline Vector vector_at(const double numbers[3]) {
+static inline Vector vector_from_array(const double numbers[3]) {
     return (Vector){numbers[0], numbers[1], numbers[2]};
 }
 
-static inline double positive_or(double value, double otherwise) {
-    return value > 0 && isfinite(value) ? value : otherwise;
+static inline double positive_or(double value, double fallback) {
+    return value > 0 && isfinite(value) ? value : fallback;
 }
 
-// Turned anticlockwise about an axis, by radians.
-static inline Vector turned_about_z(Vector v, double angle) {
+// rotate_z() and rotate_x() rotate a vector anticlockwise about that axis, by an angle in radians.
+static inline Vector rotate_z(Vector v, double angle) {
     return (Vector){v.x * cos(angle) - v.y * sin(angle), v.x * sin(angle) + v.y * cos(angle), v.z};
 }
 
-static inline Vector turned_about_x(Vector v, double angle) {
+static inline Vector rotate_x(Vector v, double angle) {
     return (Vector){v.x, v.y * cos(angle) - v.z * sin(angle), v.y * sin(angle) + v.z * cos(angle)};
 }
 
 #define DEGREES (M_PI / 180)
 
-// The arrays that will be uploaded.
+// The arrays that a generator fills, and that are then uploaded.
 typedef struct {
     size_t count;
     double *mass;
     Vector *position, *velocity;
-    Look *looks;
+    Look *appearances;
     KsRandom key;
 } Bodies;
 
-// dice.c
-Vector dice_direction(Dice *dice);
-Vector dice_normal_vector(Dice *dice);
+// random_vectors.c: a uniform unit vector, and a vector of three standard normal numbers.
+Vector rng_direction(Rng *rng);
+Vector rng_normal_vector(Rng *rng);
 
-// looks.c. Colours are in light, not in the values of a screen.
+// appearance.c: the bodies' colours and sizes. Colours are in linear light, not in sRGB.
 typedef struct {
     double red, green, blue;
-} Hue;
+} Rgb;
 
-Hue hue_between(Hue from, Hue to, double share);
-Hue hue_of_radius(double share_inside);
-Look star_look(const Bodies *bodies, Hue hue, double light, Dice *dice);
-Look lamp_look(Hue hue, double light, double size);
-Look dark_look(const Bodies *bodies);
+Rgb mix_colours(Rgb from, Rgb to, double fraction);
+Rgb colour_at_radius(double mass_fraction);
+Look star_appearance(const Bodies *bodies, Rgb colour, double light, Rng *rng);
+Look point_appearance(Rgb colour, double light, double size);
+Look dark_matter_appearance(const Bodies *bodies);
 
-// survey.c
+// input_statistics.c: the scales of the user's own bodies, from which the defaults are chosen.
 typedef struct {
-    double total, heaviest;
-    bool is_crowd; // Many bodies that stand for a smooth whole, and not real stars or planets.
-} Masses;
+    double total, max_mass;
+    bool is_collisionless; // The bodies sample a smooth distribution, and are not single stars.
+} MassStatistics;
 
+// The time over which an orbit or a region changes, and its size.
 typedef struct {
     double time, length;
-} Pace;
+} Timescale;
 
 typedef struct {
     Vector centre;
-    double radius, speed; // Most bodies stay within these.
-    bool is_all_dark;     // Otherwise dark matter is left out, here and in the picture.
+    double radius, speed; // Nine bodies in ten stay within these.
+    bool is_all_dark;     // Unless all matter is dark, dark matter is left out, here and on screen.
 } Extent;
 
-// What the digits of a position must resolve, as shares of its distance from the origin.
+// The smallest changes that a position's digits must resolve, as fractions of its distance from the
+// origin.
 typedef struct {
-    double separation; // Of the closest pair.
-    double speed;      // Of the slowest body, in a unit of time.
+    double separation; // The distance between the closest pair.
+    double speed;      // The distance that the slowest body covers in a unit of time.
 } Resolution;
 
-Masses masses_of(KsMatrix input);
-Pace quickest_motion(KsMatrix input);
-Resolution resolution_needed(KsMatrix input, double softening);
+MassStatistics mass_statistics(KsMatrix input);
+Timescale shortest_timescale(KsMatrix input);
+Resolution required_resolution(KsMatrix input, double softening);
 Extent extent_of(KsMatrix input);
 
-// Each fills in all the bodies, and gives the radius and the tilt of the view.
+// Each generator fills in all the bodies, and returns the scales for the camera.
 Scales make_cloud(const Bodies *bodies, const Nbody *nbody);  // clouds.c
 Scales make_galaxies(const Bodies *bodies, double softening); // galaxies.c
 Scales make_binary(const Bodies *bodies);                     // orbits.c
 Scales make_figure_eight(const Bodies *bodies);
 Scales make_solar_system(const Bodies *bodies);
 
-// The radius that holds a share of a Plummer sphere's mass, in units of its scale.
-static inline double plummer_radius(double share_inside) {
-    return 1 / sqrt(pow(share_inside, -2.0 / 3) - 1);
+// Returns the radius that encloses a fraction of a Plummer sphere's mass, in units of its scale
+// length.
+static inline double plummer_radius(double mass_fraction) {
+    return 1 / sqrt(pow(mass_fraction, -2.0 / 3) - 1);
 }
 
 #endif

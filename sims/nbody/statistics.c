@@ -1,9 +1,9 @@
-// The observables, from the sums that the device has made; their plots; and the watch for blow-ups.
+// Computes the observables from the device's sums, plots them, and halts a run that has blown up.
 #include <math.h>
 
 #include "nbody/nbody.h"
 
-// To gain this many times all the energy in play, in one step, is no drift.
+// A step that gains this many times the system's energy scale is a blow-up, and not drift.
 static const double blow_up_factor = 2;
 
 // Floats must hold the inverse cube of a distance, with room for close encounters, and the energy.
@@ -19,12 +19,13 @@ static double total_of(KsRun *run, int total) {
     return sum;
 }
 
-static double size_of(KsRun *run, int vector) {
+static double magnitude_of(KsRun *run, int vector) {
     return hypot(hypot(total_of(run, vector), total_of(run, vector + 1)),
                  total_of(run, vector + 2));
 }
 
-// TOTAL_MOMENT gives the centre of mass, and TOTAL_MOMENTUM its velocity. 0 if there is none.
+// Writes the centre of mass if `total` is TOTAL_MOMENT, or its velocity for TOTAL_MOMENTUM. The
+// result is 0 where it is undefined.
 void nbody_centre(KsRun *run, int total, double centre[3]) {
     for (int axis = 0; axis < 3; axis++) {
         const double mean = total_of(run, total + axis) / total_of(run, TOTAL_MASS);
@@ -38,20 +39,20 @@ void nbody_accumulate(KsRun *run) {
 }
 
 static void halt(KsRun *run, const char *cause, const char *remedy) {
-    const double heavier_than_any_gm = 1e22; // In SI units, the Sun's is 1e20.
-    if (total_of(run, TOTAL_MASS) > heavier_than_any_gm)
+    const double max_plausible_gm = 1e22; // In SI units, the Sun's GM is 1e20.
+    if (total_of(run, TOTAL_MASS) > max_plausible_gm)
         remedy = "multiply masses in kg by 6.674e-11, as G is 1 here";
     ks_halt(run, "The run blew up at step %llu: %s. To mend it, %s, and start again.",
             (unsigned long long)ks_step(run), cause, remedy);
 }
 
-static void watch(KsRun *run, const double *values, const Ledger *ledger) {
+static void check_for_blow_up(KsRun *run, const double *values, const Ledger *ledger) {
     const Nbody *nbody = ks_params(run);
     const Scales *scales = ks_host(run, &nbody_scales);
     const bool is_finite = isfinite(values[ENERGY] + values[ANGULAR_MOMENTUM] +
-                                    size_of(run, TOTAL_MOMENT) + total_of(run, TOTAL_VIRIAL));
+                                    magnitude_of(run, TOTAL_MOMENT) + total_of(run, TOTAL_VIRIAL));
     const bool has_stepped = (double)ks_step(run) > ledger->last_step;
-    const double most_gain = blow_up_factor * fmax(ledger->in_play, ledger->last_energy);
+    const double max_gain = blow_up_factor * fmax(ledger->energy_scale, ledger->last_energy);
     const char *remedy = nbody->law == LAW_NEWTON ? "raise softening or lower dt" : "lower dt";
     if (nbody->precision == FP32 &&
         !nbody_fits_floats(scales->mean_mass * nbody->bodies, scales->radius))
@@ -66,7 +67,7 @@ static void watch(KsRun *run, const double *values, const Ledger *ledger) {
                                       : "use other units");
     else if (!is_finite)
         halt(run, "some bodies' numbers are no longer finite", remedy);
-    else if (has_stepped && values[ENERGY] - ledger->last_energy > most_gain)
+    else if (has_stepped && values[ENERGY] - ledger->last_energy > max_gain)
         halt(run, "the energy shot up, as dt is too long for a close encounter", remedy);
 }
 
@@ -78,9 +79,9 @@ void nbody_observe(KsRun *run) {
     values[POTENTIAL] = total_of(run, TOTAL_POTENTIAL);
     values[ENERGY] = values[KINETIC] + values[POTENTIAL];
     values[VIRIAL_RATIO] = 2 * values[KINETIC] / fabs(total_of(run, TOTAL_VIRIAL));
-    values[MOMENTUM] = size_of(run, TOTAL_MOMENTUM);
-    values[ANGULAR_MOMENTUM] = size_of(run, TOTAL_SPIN);
-    values[CENTRE_OF_MASS] = size_of(run, TOTAL_MOMENT) / total_of(run, TOTAL_MASS);
+    values[MOMENTUM] = magnitude_of(run, TOTAL_MOMENTUM);
+    values[ANGULAR_MOMENTUM] = magnitude_of(run, TOTAL_ANGULAR_MOMENTUM);
+    values[CENTRE_OF_MASS] = magnitude_of(run, TOTAL_MOMENT) / total_of(run, TOTAL_MASS);
     values[TIME] = ledger->time;
 
     const double softening = nbody->law == LAW_NEWTON ? nbody->softening : 0;
@@ -91,12 +92,12 @@ void nbody_observe(KsRun *run) {
                            .law = nbody->law,
                            .softening = softening,
                            .energy = values[ENERGY],
-                           .in_play = values[KINETIC] + fabs(values[POTENTIAL]),
+                           .energy_scale = values[KINETIC] + fabs(values[POTENTIAL]),
                            .last_step = (double)ks_step(run)};
     }
     const double gain = values[ENERGY] - ledger->energy;
     values[ENERGY_DRIFT] = gain == 0 ? 0 : gain / fabs(ledger->energy);
-    watch(run, values, ledger);
+    check_for_blow_up(run, values, ledger);
     ledger->last_step = (double)ks_step(run);
     ledger->last_energy = values[ENERGY];
 }
