@@ -1,30 +1,33 @@
-// The rules that every rung keeps: who may be a neighbour, who is nearer, and who wins a vote.
+// The rules that every knn rung follows: which points may be neighbours, which is nearer, and which
+// class wins a vote.
 #ifndef KNN_NEAREST_H
 #define KNN_NEAREST_H
 
 #include "knn/layout.h"
 
-// The nearest so far, in order. It is too large for registers, but it seldom changes.
+// The k nearest points so far, from the nearest. The list is too large for registers, but it seldom
+// changes.
 typedef struct {
-    float distances[MOST_K]; // Squared.
-    int points[MOST_K];
-} Nearest;
+    float distances[MAX_K]; // Squared distances.
+    int points[MAX_K];
+} TopK;
 
-static inline float endless(void) {
+static inline float float_infinity(void) {
     return as_float(0x7F800000U);
 }
 
-// The last turn whose point a query may have as a neighbour.
-static inline uint last_turn_for(Search search, uint query) {
+// Returns the highest order that a neighbour of `query` may have.
+static inline uint max_order_for(Search search, uint query) {
     return search.is_incremental ? query : 0;
 }
 
-// With fma(), and in this order, every device and rung gets the same bits, and so the same ties.
+// Returns sum + difference². With fma(), and the axes in a fixed sequence, every device and rung
+// gets the same bits, and so the same ties.
 static inline float add_square(float sum, float difference) {
     return fma(difference, difference, sum);
 }
 
-static inline float distance_between(global const float4 *points, Search search, uint a, uint b) {
+static inline float squared_distance(global const float4 *points, Search search, uint a, uint b) {
     const uint quads = search.dimensions / 4;
     float sum = 0;
 #pragma unroll 4
@@ -37,20 +40,21 @@ static inline float distance_between(global const float4 *points, Search search,
     return sum;
 }
 
-static inline void forget_all(Nearest *nearest, uint k) {
+static inline void top_k_clear(TopK *nearest, uint k) {
     do {
-        nearest->distances[--k] = endless();
+        nearest->distances[--k] = float_infinity();
         nearest->points[k] = UNKNOWN;
     } while (k > 0);
 }
 
-static inline bool is_nearer(float distance, int point, const Nearest *nearest, uint rank) {
+static inline bool is_nearer(float distance, int point, const TopK *nearest, uint rank) {
     return distance < nearest->distances[rank] ||
            (distance == nearest->distances[rank] && point < nearest->points[rank]);
 }
 
-// Puts a point in its place, if it has one. Returns the distance that the next must not exceed.
-static inline float offer(Nearest *nearest, uint k, float distance, int point) {
+// Inserts a point if it is among the k nearest. Returns the k-th distance, which the next point
+// must not exceed.
+static inline float top_k_insert(TopK *nearest, uint k, float distance, int point) {
     if (is_nearer(distance, point, nearest, k - 1)) {
         uint rank = k - 1;
         for (; rank > 0 && is_nearer(distance, point, nearest, rank - 1); rank--) {
@@ -63,16 +67,17 @@ static inline float offer(Nearest *nearest, uint k, float distance, int point) {
     return nearest->distances[k - 1];
 }
 
-// The commonest of the classes, which come nearest first. So a tie goes to the nearest member.
-static inline int winner_of(const uchar *classes, uint k) {
-    uint most = 0;
+// Returns the most common of k classes. They are sorted from the nearest, so a tie goes to the
+// class with the nearest member.
+static inline int majority_class(const uchar *classes, uint k) {
+    uint max_votes = 0;
     int winner = UNKNOWN;
-    for (uint i = 0; i + most < k; i++) {
+    for (uint i = 0; i + max_votes < k; i++) {
         uint votes = 0;
         for (uint j = i; j < k; j++)
             votes += classes[j] == classes[i];
-        winner = votes > most ? classes[i] : winner;
-        most = max(most, votes);
+        winner = votes > max_votes ? classes[i] : winner;
+        max_votes = max(max_votes, votes);
     }
     return winner;
 }

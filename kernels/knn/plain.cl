@@ -1,23 +1,23 @@
-// The k nearest neighbours as the textbook has it: a thread for each query tries every point.
+// The k nearest neighbours as the textbook has it: a thread for each query tests every point.
 //
-// Who is near a query does not depend on anyone's class. So all the lists can be found at once,
-// though the classes have to be settled in order.
+// Which points are near a query does not depend on any point's class. So all the neighbour lists
+// can be found in parallel, although the classes have to be assigned in order.
 #include "knn/nearest.h"
 
 kernel void search_plain(global int *neighbours, global const float4 *points,
-                         global const uint *turns, global const uint *queries, Search search) {
+                         global const uint *orders, global const uint *queries, Search search) {
     if (get_global_id(0) >= search.count)
         return;
     const uint query = search.first + (uint)get_global_id(0);
-    Nearest nearest;
-    forget_all(&nearest, search.k);
-    float limit = endless();
+    TopK nearest;
+    top_k_clear(&nearest, search.k);
+    float threshold = float_infinity();
     for (uint point = 0; point < search.points; point++) {
-        if (turns[point] > last_turn_for(search, query))
+        if (orders[point] > max_order_for(search, query))
             continue;
-        const float distance = distance_between(points, search, queries[query], point);
-        if (distance < limit)
-            limit = offer(&nearest, search.k, distance, (int)point);
+        const float distance = squared_distance(points, search, queries[query], point);
+        if (distance < threshold)
+            threshold = top_k_insert(&nearest, search.k, distance, (int)point);
     }
     for (uint i = 0; i < search.k; i++)
         neighbours[query * search.k + i] = nearest.points[i];

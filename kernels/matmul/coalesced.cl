@@ -1,7 +1,7 @@
-// C = A·B as in plain.cl, with the two indices of the grid exchanged.
+// C = A·B as in plain.cl, but with the grid's two indices swapped so that memory accesses coalesce.
 //
-// Neighbouring threads now read the same entry of A and neighbouring entries of B. A GPU serves
-// them all with two requests to memory, in place of one each.
+// Neighbouring threads now read the same entry of A and neighbouring entries of B. A GPU serves a
+// whole warp with two memory transactions, instead of one for each thread.
 #include "matmul/layout.h"
 
 kernel void multiply_coalesced(global float *c, global const float *a, global const float *b,
@@ -12,6 +12,6 @@ kernel void multiply_coalesced(global float *c, global const float *a, global co
         return;
     float sum = 0;
     for (uint k = 0; k < product.depth; k++)
-        sum += a[at(product.a, row, k)] * b[at(product.b, k, column)];
-    c[at(product.c, row, column)] = sum;
+        sum += a[entry_index(product.a, row, k)] * b[entry_index(product.b, k, column)];
+    c[entry_index(product.c, row, column)] = sum;
 }

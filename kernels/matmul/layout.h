@@ -1,4 +1,4 @@
-// What the host and the kernels of the matrix product both know.
+// The types and constants that the matrix product's host code and kernels share.
 #ifndef MATMUL_LAYOUT_H
 #define MATMUL_LAYOUT_H
 
@@ -13,37 +13,41 @@ enum {
 
 enum { FILL_WAVES, FILL_RANDOM, FILL_POSITIVE };
 
-// A block of a matrix whose rows lie one after another.
+// A submatrix of a row-major matrix.
 typedef struct {
     uint32_t first; // The index of its top left entry.
-    uint32_t pitch; // From one row to the next.
+    uint32_t pitch; // The distance from one row to the next (the leading dimension).
 } Block;
 
-// c = a·b, for a block of each. A tile of C needs only some rows of A and some columns of B.
+// The product c = a·b of three submatrices, where `depth` is the length of each sum. A tile of C
+// needs only some rows of A and some columns of B.
 typedef struct {
     uint32_t rows, columns, depth;
     Block a, b, c;
 } Product;
 
-// How to make panels of `count` rows or columns, `width` to a panel.
+// How to pack `count` rows or columns into panels of `width` each. See dense/layout.h.
 typedef struct {
     uint32_t count, depth, width;
     uint32_t first;
-    uint32_t across, along; // How far apart entries lie, across a panel and along its depth.
+    // In the source matrix, across a panel and along its depth.
+    uint32_t width_stride, depth_stride;
 } Packing;
 
-// The entries of C that are checked: evenly spread, and all of them if it is small.
+// The entries of C that are checked against doubles: an evenly spaced grid, or all of them if C is
+// small.
 typedef struct {
     uint32_t rows, columns;
-    uint32_t m, n; // Of C.
+    uint32_t m, n; // The size of C.
 } Sample;
 
-static inline uint32_t at(Block block, uint32_t row, uint32_t column) {
+static inline uint32_t entry_index(Block block, uint32_t row, uint32_t column) {
     return block.first + row * block.pitch + column;
 }
 
-// The first and the last are always among them.
-static inline uint32_t spread(uint32_t index, uint32_t count, uint32_t size) {
+// Returns the index-th of `count` evenly spaced indices below `size`. The first and the last are
+// always among them.
+static inline uint32_t sampled_index(uint32_t index, uint32_t count, uint32_t size) {
     return count > 1 ? index * (size - 1) / (count - 1) : 0;
 }
 

@@ -1,13 +1,14 @@
-// What every rung of the product needs: the matrices, their panels, the errors, and pictures.
+// The matrix product's kernels that every rung uses: they fill the matrices, pack them into panels,
+// measure the errors, and draw the pictures.
 #include "matmul/layout.h"
 #include "random.h"
 
 // Each row of A, and each column of B, is a wave along k. Two waves make a large entry of C only
-// where they agree in length, so the product shows fringes that neither factor has.
+// where their wavelengths agree, so the product shows fringes that neither factor has.
 static inline float wave(float across, float along, float bend) {
-    const float turns = 1.5F + 5 * across + bend * sin(9 * across);
-    return cos(6.2831853F * (turns * (along - 0.5F) + bend * across)) +
-           0.7F * cos(6.2831853F * ((9 - turns) * along + 2 * across));
+    const float cycles = 1.5F + 5 * across + bend * sin(9 * across);
+    return cos(6.2831853F * (cycles * (along - 0.5F) + bend * across)) +
+           0.7F * cos(6.2831853F * ((9 - cycles) * along + 2 * across));
 }
 
 kernel void fill_matrix(global float *matrix, uint rows, uint columns, uint fill, uint is_right,
@@ -26,59 +27,62 @@ kernel void fill_matrix(global float *matrix, uint rows, uint columns, uint fill
         matrix[index] = fill == FILL_RANDOM ? 2 * uniform - 1 : uniform;
 }
 
-// A thread moves four entries.
+// Copies part of a matrix into zero-padded panels. A thread moves four entries.
 kernel void pack_panels(global float4 *panels, global const float *restrict matrix,
                         Packing packing) {
     const uint first = 4 * (uint)get_global_id(0);
     const uint k = get_global_id(1);
-    const uint depth = rounded_up(packing.depth, DEPTH_UNIT);
-    if (first >= rounded_up(packing.count, packing.width) || k >= depth)
+    const uint depth = round_up(packing.depth, DEPTH_UNIT);
+    if (first >= round_up(packing.count, packing.width) || k >= depth)
         return;
-    float four[4];
+    float quad[4];
 #pragma unroll
     for (uint i = 0; i < 4; i++)
-        four[i] = first + i < packing.count && k < packing.depth
-                      ? matrix[packing.first + (first + i) * packing.across + k * packing.along]
+        quad[i] = first + i < packing.count && k < packing.depth
+                      ? matrix[packing.first + (first + i) * packing.width_stride +
+                               k * packing.depth_stride]
                       : 0;
     const uint within = first % packing.width;
     panels[((first - within) * depth + k * packing.width + within) / 4] =
-        (float4)(four[0], four[1], four[2], four[3]);
+        (float4)(quad[0], quad[1], quad[2], quad[3]);
 }
 
-// Floats that are not negative have the order of their bits, and NaN comes above them all.
-kernel void find_errors(global float *errors, global uint *worst, global const float *c,
+// Computes the error of each sampled entry, and the maximum. An integer atomic_max() can find that,
+// because non-negative floats are ordered like their bits, with NaN above them all.
+kernel void find_errors(global float *errors, global uint *max_error, global const float *c,
                         global const float2 *exact, Sample sample, KsBox last_tile) {
     if (get_global_id(0) >= sample.columns || get_global_id(1) >= sample.rows)
         return;
     const uint index = (uint)get_global_id(1) * sample.columns + (uint)get_global_id(0);
-    const uint column = spread(get_global_id(0), sample.columns, sample.n);
-    const uint row = spread(get_global_id(1), sample.rows, sample.m);
-    const float error = is_done(last_tile, (int)column, (int)row)
+    const uint column = sampled_index(get_global_id(0), sample.columns, sample.n);
+    const uint row = sampled_index(get_global_id(1), sample.rows, sample.m);
+    const float error = is_in_finished_tile(last_tile, (int)column, (int)row)
                             ? c[row * sample.n + column] - exact[index].x - exact[index].y
                             : 0;
     errors[index] = error;
-    atomic_max(worst, as_uint(fabs(error)));
+    atomic_max(max_error, as_uint(fabs(error)));
 }
 
-static inline float channel(float ground, float bright, float value) {
-    return ground + (bright - ground) * value;
+static inline float blend(float background, float bright, float value) {
+    return background + (bright - background) * value;
 }
 
-// Gold above zero and blue below it. What lies outside `lit` is dimmed.
+// Draws positive entries gold and negative ones blue, and dims those outside `highlight`.
 kernel void draw_matrix(global KsColour *canvas, KsTexels texels, global const float *matrix,
-                        Block block, float scale, KsBox lit, uint rows) {
+                        Block block, float scale, KsBox highlight, uint rows) {
     const uint x = get_global_id(0);
     const uint y = get_global_id(1);
     if (x >= texels.width || y >= texels.height)
         return;
     const uint column = min(texels.left + x * texels.stride, block.pitch - 1);
     const uint row = min(texels.top + y * texels.stride, rows - 1);
-    const bool is_lit =
-        column - (uint)lit.x < (uint)lit.width && row - (uint)lit.y < (uint)lit.height;
-    const float value = scale * matrix[at(block, row, column)];
-    const float size = fmin(fabs(value), 1.0F) * (is_lit ? 1 : 0.38F);
+    const bool is_highlighted = column - (uint)highlight.x < (uint)highlight.width &&
+                                row - (uint)highlight.y < (uint)highlight.height;
+    const float value = scale * matrix[entry_index(block, row, column)];
+    const float magnitude = fmin(fabs(value), 1.0F) * (is_highlighted ? 1 : 0.38F);
     canvas[texels.first + y * texels.width + x] =
-        value > 0
-            ? KS_RGBA(channel(24, 255, size), channel(28, 199, size), channel(44, 97, size), 255)
-            : KS_RGBA(channel(24, 96, size), channel(28, 170, size), channel(44, 255, size), 255);
+        value > 0 ? KS_RGBA(blend(24, 255, magnitude), blend(28, 199, magnitude),
+                            blend(44, 97, magnitude), 255)
+                  : KS_RGBA(blend(24, 96, magnitude), blend(28, 170, magnitude),
+                            blend(44, 255, magnitude), 255);
 }

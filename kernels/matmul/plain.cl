@@ -1,7 +1,8 @@
 // C = A·B as the textbook has it: a thread for each entry of C.
 //
-// The first index of the grid is the row, as in the mathematics. But it is the first index that
-// differs between neighbouring threads, so they read A and write C a whole row apart.
+// The grid's first index is the row, as in the mathematics. But the first index is the one that
+// differs between neighbouring threads, so they read A and write C a whole row apart, and their
+// memory accesses do not coalesce.
 #include "matmul/layout.h"
 
 kernel void multiply_plain(global float *c, global const float *a, global const float *b,
@@ -12,6 +13,6 @@ kernel void multiply_plain(global float *c, global const float *a, global const 
         return;
     float sum = 0;
     for (uint k = 0; k < product.depth; k++)
-        sum += a[at(product.a, row, k)] * b[at(product.b, k, column)];
-    c[at(product.c, row, column)] = sum;
+        sum += a[entry_index(product.a, row, k)] * b[entry_index(product.b, k, column)];
+    c[entry_index(product.c, row, column)] = sum;
 }

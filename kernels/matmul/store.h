@@ -1,26 +1,27 @@
-// Writes four entries of a row of C, as far as they are inside it. In one piece, where they can be.
+// Stores four consecutive entries of a row of C, leaving out any that lie past its edge. If all
+// four fit and are aligned, one vector store writes them.
 #ifndef MATMUL_STORE_H
 #define MATMUL_STORE_H
 
 #include "matmul/layout.h"
 
-static inline void store_four(global float *c, Product product, uint row, uint column,
-                              float4 four) {
+static inline void store_float4(global float *c, Product product, uint row, uint column,
+                                float4 quad) {
     if (row >= product.rows || column >= product.columns)
         return;
-    const uint index = at(product.c, row, column);
-    const uint room = product.columns - column;
-    if (room >= 4 && index % 4 == 0) {
-        *(global float4 *)(c + index) = four;
+    const uint index = entry_index(product.c, row, column);
+    const uint remaining = product.columns - column;
+    if (remaining >= 4 && index % 4 == 0) {
+        *(global float4 *)(c + index) = quad;
         return;
     }
-    c[index] = four.x;
-    if (room > 1)
-        c[index + 1] = four.y;
-    if (room > 2)
-        c[index + 2] = four.z;
-    if (room > 3)
-        c[index + 3] = four.w;
+    c[index] = quad.x;
+    if (remaining > 1)
+        c[index + 1] = quad.y;
+    if (remaining > 2)
+        c[index + 2] = quad.z;
+    if (remaining > 3)
+        c[index + 3] = quad.w;
 }
 
 #endif

@@ -1,9 +1,10 @@
-// A layer of the network as the textbook has it: a thread for each pixel of each output plane.
+// One convolution layer, as the textbook has it: a thread for each pixel of each output plane.
 //
-// It weighs the 3 by 3 pixels round its own in every input plane, and adds them up.
+// The thread takes a weighted sum of the 3 by 3 pixels around its own, over all the input planes,
+// and applies the leaky ReLU.
 #include "waifu2x/layout.h"
 
-kernel void convolve_plain(global float *made, global const float *given,
+kernel void convolve_plain(global float *out_planes, global const float *in_planes,
                            global const float *weights, global const float *biases, Pass pass) {
     const uint pixel = get_global_id(0);
     const uint output = get_global_id(1);
@@ -11,9 +12,9 @@ kernel void convolve_plain(global float *made, global const float *given,
         return;
     float sum = biases[pass.first_bias + output];
     for (uint input = 0; input < pass.inputs; input++)
-        for (uint dy = 0; dy < SIDE; dy++)
-            for (uint dx = 0; dx < SIDE; dx++)
-                sum += weights[weight_at(pass, output, input, dy * SIDE + dx)] *
-                       given[input * pass.stride + pixel + dy * pass.pitch + dx];
-    made[output * pass.stride + pixel] = rectified(sum, pass);
+        for (uint dy = 0; dy < FILTER_SIDE; dy++)
+            for (uint dx = 0; dx < FILTER_SIDE; dx++)
+                sum += weights[weight_at(pass, output, input, dy * FILTER_SIDE + dx)] *
+                       in_planes[input * pass.stride + pixel + dy * pass.pitch + dx];
+    out_planes[output * pass.stride + pixel] = leaky_relu(sum, pass);
 }

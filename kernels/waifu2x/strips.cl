@@ -1,10 +1,11 @@
-// A layer of the network for a CPU: a thread makes 16 pixels of 8 planes.
+// One convolution layer for a CPU: a thread computes 16 pixels of 8 output planes.
 //
-// Each plane's pixels are a vector that stays in a register, and each vector that is read serves
-// all eight of them.
+// Each plane's 16 sums are a SIMD vector that stays in a register, and each input vector that is
+// loaded serves all eight planes.
 #include "waifu2x/layout.h"
 
-kernel void convolve_strips(global float *restrict made, global const float *restrict given,
+kernel void convolve_strips(global float *restrict out_planes,
+                            global const float *restrict in_planes,
                             global const float *restrict weights, global const float *biases,
                             Pass pass) {
     const uint output = (uint)get_global_id(0) * STRIP_PLANES;
@@ -16,8 +17,8 @@ kernel void convolve_strips(global float *restrict made, global const float *res
     for (size_t input = 0; input < pass.inputs; input++) {
 #pragma unroll
         for (size_t tap = 0; tap < TAPS; tap++, weight += GROUP_PLANES) {
-            global const float *strip =
-                given + input * pass.stride + pixel + tap / SIDE * pass.pitch + tap % SIDE;
+            global const float *strip = in_planes + input * pass.stride + pixel +
+                                        tap / FILTER_SIDE * pass.pitch + tap % FILTER_SIDE;
 #pragma unroll
             for (int i = 0; i < STRIP_PLANES; i++) {
                 KS_SIDE_BY_SIDE
@@ -30,6 +31,7 @@ kernel void convolve_strips(global float *restrict made, global const float *res
         const float bias = biases[pass.first_bias + output + i];
         KS_SIDE_BY_SIDE
         for (size_t j = 0; j < STRIP_PIXELS; j++)
-            made[(output + i) * pass.stride + pixel + j] = rectified(sums[i][j] + bias, pass);
+            out_planes[(output + i) * pass.stride + pixel + j] =
+                leaky_relu(sums[i][j] + bias, pass);
     }
 }

@@ -1,4 +1,4 @@
-// The points on their way to the device, and back into a table.
+// Loads the points onto the device, and writes them back out as a table.
 #include <stdio.h>
 
 #include "knn/knn.h"
@@ -22,7 +22,8 @@ const double *knn_row(KsExamples examples, size_t row) {
     return examples.values + row * (examples.dimensions + 1);
 }
 
-// Iris keeps the classes of `labelled` flowers, which are evenly spread through it.
+// In the iris data, `labelled` flowers keep their class, and they are evenly spread through the
+// file.
 static bool is_labelled(const Knn *knn, KsExamples examples, size_t row) {
     if (examples.rows == 0)
         return row < (size_t)knn->labelled;
@@ -31,59 +32,60 @@ static bool is_labelled(const Knn *knn, KsExamples examples, size_t row) {
                : knn_row(examples, row)[examples.dimensions] >= 0;
 }
 
-Census knn_census(const KsRun *run) {
+DatasetSize knn_dataset_size(const KsRun *run) {
     const Knn *knn = ks_params(run);
     if (knn_is_generated(knn))
-        return (Census){(uint32_t)(knn->labelled + knn->unlabelled), (uint32_t)knn->unlabelled,
-                        (uint32_t)knn->dimensions,
-                        knn->data == DATA_MOONS ? 2 : (uint32_t)knn->classes};
+        return (DatasetSize){(uint32_t)(knn->labelled + knn->unlabelled), (uint32_t)knn->unlabelled,
+                             (uint32_t)knn->dimensions,
+                             knn->data == DATA_MOONS ? 2 : (uint32_t)knn->classes};
     const KsExamples examples = knn_examples(run);
-    Census census = {(uint32_t)examples.rows, 0, (uint32_t)examples.dimensions,
-                     (uint32_t)examples.classes};
+    DatasetSize dataset = {(uint32_t)examples.rows, 0, (uint32_t)examples.dimensions,
+                           (uint32_t)examples.classes};
     for (size_t row = 0; row < examples.rows; row++)
-        census.queries += !is_labelled(knn, examples, row);
-    return census;
+        dataset.queries += !is_labelled(knn, examples, row);
+    return dataset;
 }
 
-// Classes may take turns, so a skip that shared a factor with their number would miss some.
-uint32_t knn_skip(Census census, uint32_t least) {
-    for (uint32_t skip = least > 1 ? least : 1;; skip++) {
+// The classes may alternate from point to point, so a stride that shared a factor with their number
+// would miss some.
+uint32_t knn_sampling_stride(DatasetSize dataset, uint32_t min_stride) {
+    for (uint32_t stride = min_stride > 1 ? min_stride : 1;; stride++) {
         uint32_t factor = 2;
-        while (factor <= census.classes && (skip % factor != 0 || census.classes % factor != 0))
+        while (factor <= dataset.classes && (stride % factor != 0 || dataset.classes % factor != 0))
             factor++;
-        if (factor > census.classes)
-            return skip;
+        if (factor > dataset.classes)
+            return stride;
     }
 }
 
 static bool first_column_counts_rows(KsExamples examples) {
-    enum { TOO_MANY_FOR_CHANCE = 8 };
+    enum { MIN_ROWS_FOR_ID = 8 };
     for (size_t row = 1; row < examples.rows; row++)
         if (knn_row(examples, row)[0] != knn_row(examples, row - 1)[0] + 1)
             return false;
-    return examples.rows >= TOO_MANY_FOR_CHANCE && examples.dimensions > 1;
+    return examples.rows >= MIN_ROWS_FOR_ID && examples.dimensions > 1;
 }
 
-// Such points can be classified, but perhaps not as was meant.
-static void warn_of_odd_input(KsRun *run, KsExamples examples, Census census) {
-    if (census.classes == 1)
+// Warns of input that can be classified, but is probably not what the user meant.
+static void check_input(KsRun *run, KsExamples examples, DatasetSize dataset) {
+    if (dataset.classes == 1)
         ks_warn(run, "the file has only one class, so every point gets it");
     else if (first_column_counts_rows(examples))
         ks_warn(run, "the first column counts the rows, and is taken as a coordinate; if it is an "
                      "ID, remove it");
-    else if (census.queries == 0)
+    else if (dataset.queries == 0)
         ks_warn(run, "every row has a class already; leave some empty, or click to add points");
 }
 
 void knn_load(KsRun *run) {
     const Knn *knn = ks_params(run);
     const KsExamples examples = knn_examples(run);
-    const Census census = knn_census(run);
+    const DatasetSize dataset = knn_dataset_size(run);
     const KsRandom key = ks_random_key(run);
     Axes *frame = ks_host(run, &knn_frame);
     float *points = ks_write(run, &knn_points);
-    int32_t *truths = ks_write(run, &knn_truths);
-    uint32_t *turns = ks_write(run, &knn_turns);
+    int32_t *true_classes = ks_write(run, &knn_truths);
+    uint32_t *orders = ks_write(run, &knn_turns);
     uint32_t *queries = ks_write(run, &knn_queries);
 
     *frame = (Axes){.unit = 1};
@@ -91,22 +93,22 @@ void knn_load(KsRun *run) {
         knn_convert_to_floats(examples, frame, points);
     if (knn_uses_doubles(knn))
         knn_convert_to_doubles(examples, frame, ks_write(run, &knn_exact),
-                               census.points + MOST_ADDED);
+                               dataset.points + MAX_ADDED_POINTS);
     for (size_t row = 0; row < examples.rows; row++)
-        truths[row] = (int32_t)knn_row(examples, row)[examples.dimensions];
-    for (uint32_t i = 0; examples.rows == 0 && i < census.points; i++)
-        truths[i] =
-            knn_generate(knn, &key, i, points + (size_t)i * rounded_up(census.dimensions, 4));
-    for (uint32_t i = 0, count = 0; i < census.points + MOST_ADDED; i++) {
-        if (i < census.points && is_labelled(knn, examples, i))
+        true_classes[row] = (int32_t)knn_row(examples, row)[examples.dimensions];
+    for (uint32_t i = 0; examples.rows == 0 && i < dataset.points; i++)
+        true_classes[i] =
+            knn_generate(knn, &key, i, points + (size_t)i * round_up(dataset.dimensions, 4));
+    for (uint32_t i = 0, count = 0; i < dataset.points + MAX_ADDED_POINTS; i++) {
+        if (i < dataset.points && is_labelled(knn, examples, i))
             continue;
         queries[count] = i;
-        turns[i] = ++count;
-        truths[i] = i < census.points ? truths[i] : UNKNOWN;
+        orders[i] = ++count;
+        true_classes[i] = i < dataset.points ? true_classes[i] : UNKNOWN;
     }
     if (knn->data == DATA_FILE)
-        warn_of_odd_input(run, examples, census);
-    knn_project(run, census, points);
+        check_input(run, examples, dataset);
+    knn_project(run, dataset, points);
 }
 
 typedef struct {
@@ -119,7 +121,7 @@ typedef struct {
 
 static void fill_row(const void *source, size_t index, void *row) {
     const Table *table = source;
-    const float *point = table->points + index * rounded_up((uint32_t)table->dimensions, 4);
+    const float *point = table->points + index * round_up((uint32_t)table->dimensions, 4);
     double *values = row;
     for (size_t axis = 0; axis < table->dimensions; axis++)
         values[axis] = index < table->examples.rows
@@ -130,7 +132,7 @@ static void fill_row(const void *source, size_t index, void *row) {
 
 void knn_write_table(KsRun *run) {
     const Progress *progress = ks_host(run, &knn_progress);
-    const Table table = {knn_examples(run), progress->census.dimensions, ks_host(run, &knn_frame),
+    const Table table = {knn_examples(run), progress->dataset.dimensions, ks_host(run, &knn_frame),
                          ks_read(run, &knn_points), ks_read(run, &knn_classes)};
     char numbers[KS_MOST_CLASSES][sizeof "-2147483648"];
     const char *names[KS_MOST_CLASSES + 1] = {0};
@@ -139,7 +141,7 @@ void knn_write_table(KsRun *run) {
         names[i] = numbers[i];
     }
     KsExamples whole = table.examples;
-    whole.rows = progress->census.points + progress->added;
+    whole.rows = progress->dataset.points + progress->added;
     whole.dimensions = table.dimensions;
     whole.class_names = whole.class_names ? whole.class_names : names;
     if (ks_observables(run)[WAITING] > 0)

@@ -1,4 +1,5 @@
-// Incremental k-nearest neighbours: each point, once it has a class, may vote on the later ones.
+// The knn sim's tables and steps. In incremental k-nearest neighbours, each point, once it has a
+// class, may vote on the later ones.
 #include "knn/knn.h"
 
 #include <math.h>
@@ -11,7 +12,7 @@ static bool is_file(const void *settings) {
     return !hides_classes(settings);
 }
 
-static bool has_any_classes(const void *settings) {
+static bool has_class_count(const void *settings) {
     return knn_is_generated(settings) && ((const Knn *)settings)->data != DATA_MOONS;
 }
 
@@ -24,7 +25,7 @@ static const KsParam params[] = {
               .choices = KS_NAMES("spirals", "moons", "blobs", "random", "iris", "file"),
               .last_needs = KS_NEEDS_INPUT, .restarts = true,
               .help = "Generated points, Fisher's irises, or the INPUT."),
-    KS_INT(Knn, k, 5, .min = 1, .max = MOST_K, .step = 1, .restarts = true,
+    KS_INT(Knn, k, 5, .min = 1, .max = MAX_K, .step = 1, .restarts = true,
            .help = "The neighbours that vote."),
     KS_CHOICE(Knn, mode, MODE_INCREMENTAL, .choices = KS_NAMES("incremental", "ordinary"),
               .restarts = true, .help = "Earlier points vote too, or only the labelled ones do."),
@@ -36,13 +37,13 @@ static const KsParam params[] = {
            .applies = knn_is_generated,
            .help = "More than two are seen along their principal axes."),
     KS_INT(Knn, classes, 3, .min = 1, .max = KS_MOST_CLASSES, .step = 1, .restarts = true,
-           .applies = has_any_classes, .help = "Arms of the spiral, blobs, or slices of the cube."),
+           .applies = has_class_count, .help = "Arms of the spiral, blobs, or slices of the cube."),
     KS_REAL(Knn, scatter, 0.025, .min = 0, .max = 1, .step = 0.005, .restarts = true,
             .applies = has_shape,
             .help = "Noise on every axis. The shapes have a radius of about 1."),
     KS_CHOICE(Knn, precision, FP32, .choices = KS_NAMES("fp32", "fp64"),
               .last_needs = KS_NEEDS_DOUBLES, .restarts = true, .applies = is_file,
-              .automatic = knn_usual_precision,
+              .automatic = knn_default_precision,
               .help = "Distances in floats, or in doubles where floats would round them."),
     KS_CHOICE(Knn, view, VIEW_ALL, .choices = KS_NAMES("all", "regions", "points"),
               .cosmetic = true,
@@ -133,64 +134,64 @@ static const KsRung rungs[] = {
 
 static void layout(KsRun *run) {
     const size_t k = (size_t)((const Knn *)ks_params(run))->k;
-    const Census census = knn_census(run);
-    const uint32_t labelled = census.points - census.queries;
-    if (census.points > KS_MOST_EXAMPLES ||
-        (size_t)census.points * census.dimensions > KS_MOST_COORDINATES)
+    const DatasetSize dataset = knn_dataset_size(run);
+    const uint32_t labelled = dataset.points - dataset.queries;
+    if (dataset.points > KS_MOST_EXAMPLES ||
+        (size_t)dataset.points * dataset.dimensions > KS_MOST_COORDINATES)
         ks_refuse(run, "there may be 2^20 points with 2^26 coordinates in all, not %u with %u each",
-                  census.points, census.dimensions);
+                  dataset.points, dataset.dimensions);
     if (k > labelled)
         ks_refuse(run,
                   "k=%zu neighbours are asked for, but only %u point%s labelled; set k=%u or less, "
                   "or label more",
                   k, labelled, labelled == 1 ? " is" : "s are", labelled);
-    const size_t points = census.points + MOST_ADDED;
-    const size_t queries = census.queries + MOST_ADDED;
-    const size_t dimensions = rounded_up(census.dimensions, 4);
-    const size_t blocks = REGION_CELLS / BLOCK + 1;
-    const KsBuffer *const of_points[] = {&knn_classes, &knn_rounds, &knn_turns, &knn_truths};
-    for (size_t i = 0; i < KS_COUNT(of_points); i++)
-        ks_shape(run, of_points[i], KS_SHAPE(points));
+    const size_t points = dataset.points + MAX_ADDED_POINTS;
+    const size_t queries = dataset.queries + MAX_ADDED_POINTS;
+    const size_t dimensions = round_up(dataset.dimensions, 4);
+    const size_t blocks = REGION_CELLS / REGION_BLOCK + 1;
+    const KsBuffer *const per_point[] = {&knn_classes, &knn_rounds, &knn_turns, &knn_truths};
+    for (size_t i = 0; i < KS_COUNT(per_point); i++)
+        ks_shape(run, per_point[i], KS_SHAPE(points));
     ks_shape(run, &knn_neighbours, KS_SHAPE(queries, k));
     ks_shape(run, &knn_progress, KS_SHAPE(WORDS(Progress)));
-    ks_shape(run, &knn_clicks, KS_SHAPE(MOST_ADDED, WORDS(Place)));
+    ks_shape(run, &knn_clicks, KS_SHAPE(MAX_ADDED_POINTS, WORDS(Place)));
     ks_shape(run, &knn_frame, KS_SHAPE(sizeof(Axes) / sizeof(double)));
     ks_shape(run, &knn_points, KS_SHAPE(points + BATCH_QUERIES, dimensions));
     ks_shape(run, &knn_queries, KS_SHAPE(queries));
     ks_shape(run, &knn_places, KS_SHAPE(points, WORDS(Place)));
     ks_shape(run, &knn_plane, KS_SHAPE(3, dimensions));
-    ks_shape(run, &knn_shortlists, KS_SHAPE(blocks, blocks, SHORTLIST));
+    ks_shape(run, &knn_shortlists, KS_SHAPE(blocks, blocks, SHORTLIST_SIZE));
     ks_shape(run, &knn_picked, KS_SHAPE(WORDS(Picked)));
     ks_shape(run, &verdicts, KS_SHAPE(queries));
     ks_shape(run, &tally, KS_SHAPE(WORDS(Tally)));
-    knn_shape_search(run, census);
+    knn_shape_search(run, dataset);
 }
 
-static KsGrid each_of(uint32_t count) {
+static KsGrid grid_1d(uint32_t count) {
     return (KsGrid){{count}, {128}};
 }
 
 static void start(KsRun *run) {
     Progress *progress = ks_host(run, &knn_progress);
-    *progress = (Progress){.census = knn_census(run)};
-    const uint32_t count = progress->census.points + MOST_ADDED;
-    KS_LAUNCH(run, KERNEL(rounds, begin), each_of(count), &knn_classes, &knn_rounds, &knn_truths,
+    *progress = (Progress){.dataset = knn_dataset_size(run)};
+    const uint32_t count = progress->dataset.points + MAX_ADDED_POINTS;
+    KS_LAUNCH(run, KERNEL(rounds, begin), grid_1d(count), &knn_classes, &knn_rounds, &knn_truths,
               &knn_turns, count);
 }
 
-static void place_click(KsRun *run, uint32_t index) {
+static void add_clicked_point(KsRun *run, uint32_t index) {
     const Progress *progress = ks_host(run, &knn_progress);
     const Place *clicks = ks_host(run, &knn_clicks);
     const uint32_t dimensions = knn_search(run).dimensions;
-    KS_LAUNCH(run, KERNEL(rounds, add_point), each_of(dimensions), &knn_points, &knn_places,
-              &knn_plane, dimensions, progress->census.points + index, clicks[index]);
+    KS_LAUNCH(run, KERNEL(rounds, add_point), grid_1d(dimensions), &knn_points, &knn_places,
+              &knn_plane, dimensions, progress->dataset.points + index, clicks[index]);
     if (knn_uses_doubles(ks_params(run)))
-        KS_LAUNCH(run, KERNEL(exact, widen_point), each_of(dimensions), &knn_exact, &knn_points,
-                  dimensions, progress->census.points + index,
-                  progress->census.points + MOST_ADDED);
+        KS_LAUNCH(run, KERNEL(exact, widen_point), grid_1d(dimensions), &knn_exact, &knn_points,
+                  dimensions, progress->dataset.points + index,
+                  progress->dataset.points + MAX_ADDED_POINTS);
 }
 
-static bool is_in_reach(double coordinate) {
+static bool is_in_range(double coordinate) {
     return fabs(coordinate) < 1e9;
 }
 
@@ -203,24 +204,24 @@ static void check_range(KsRun *run, const KsBuffer *buffer, size_t count, int32_
                       low, end - 1);
 }
 
-// The state may have come from a file.
+// Validates the state, which may have come from a file, and adds the clicked points again.
 static void resume(KsRun *run) {
     Progress *progress = ks_host(run, &knn_progress);
     const Place *clicks = ks_host(run, &knn_clicks);
-    progress->census = knn_census(run);
+    progress->dataset = knn_dataset_size(run);
     const Search search = knn_search(run);
-    if (progress->added > MOST_ADDED || progress->searched > search.count ||
+    if (progress->added > MAX_ADDED_POINTS || progress->searched > search.count ||
         progress->rounds > KS_MOST_EXAMPLES * 2) {
         ks_refuse(run, "'progress' counts more points or rounds than there can be");
         return;
     }
-    check_range(run, &knn_classes, progress->census.points + MOST_ADDED, UNKNOWN,
-                progress->census.classes);
+    check_range(run, &knn_classes, progress->dataset.points + MAX_ADDED_POINTS, UNKNOWN,
+                progress->dataset.classes);
     check_range(run, &knn_neighbours, (size_t)progress->searched * search.k, 0, search.points);
     for (uint32_t i = 0; i < progress->added; i++) {
-        if (!is_in_reach(clicks[i].x) || !is_in_reach(clicks[i].y))
+        if (!is_in_range(clicks[i].x) || !is_in_range(clicks[i].y))
             ks_refuse(run, "click %u is at no place in the picture", i + 1);
-        place_click(run, i);
+        add_clicked_point(run, i);
     }
 }
 
@@ -228,55 +229,55 @@ static void step(KsRun *run) {
     const Progress *progress = ks_host(run, &knn_progress);
     const Search search = knn_search(run);
     knn_find_neighbours(run, progress->searched);
-    KS_LAUNCH(run, KERNEL(rounds, vote), each_of(search.count), &verdicts, &knn_classes,
+    KS_LAUNCH(run, KERNEL(rounds, vote), grid_1d(search.count), &verdicts, &knn_classes,
               &knn_neighbours, &knn_queries, search);
-    KS_LAUNCH(run, KERNEL(rounds, settle), each_of(search.count), &knn_classes, &knn_rounds, &tally,
+    KS_LAUNCH(run, KERNEL(rounds, settle), grid_1d(search.count), &knn_classes, &knn_rounds, &tally,
               &verdicts, &knn_truths, &knn_queries, search.count, (int32_t)progress->rounds + 1);
 }
 
 static void measure(KsRun *run) {
     const Progress *progress = ks_host(run, &knn_progress);
     const uint32_t count = knn_search(run).count;
-    KS_LAUNCH(run, KERNEL(rounds, take_stock), each_of(count), &tally, &knn_classes, &knn_rounds,
+    KS_LAUNCH(run, KERNEL(rounds, take_stock), grid_1d(count), &tally, &knn_classes, &knn_rounds,
               &knn_truths, &knn_queries, count, (int32_t)progress->rounds);
 }
 
 static void accumulate(KsRun *run) {
     Progress *progress = ks_host(run, &knn_progress);
-    const Tally *found = ks_host(run, &tally);
+    const Tally *counts = ks_host(run, &tally);
     progress->searched = knn_search(run).count;
-    progress->rounds += found->just_settled > 0;
-    if (found->waiting > 0 && found->just_settled == 0)
+    progress->rounds += counts->just_classified > 0;
+    if (counts->waiting > 0 && counts->just_classified == 0)
         ks_refuse(run, "the points wait for each other, so 'neighbours' or 'classes' is damaged");
 }
 
 static void observe(KsRun *run) {
-    const Tally *found = ks_host(run, &tally);
+    const Tally *counts = ks_host(run, &tally);
     double *values = ks_observables(run);
-    values[WAITING] = found->waiting;
-    values[SETTLED] = knn_search(run).count - found->waiting;
-    values[JUST_SETTLED] = found->just_settled;
+    values[WAITING] = counts->waiting;
+    values[SETTLED] = knn_search(run).count - counts->waiting;
+    values[JUST_SETTLED] = counts->just_classified;
     values[ROUNDS] = ((const Progress *)ks_host(run, &knn_progress))->rounds;
-    values[ACCURACY] = found->judged > 0 ? (double)found->right / found->judged : NAN;
+    values[ACCURACY] = counts->with_truth > 0 ? (double)counts->correct / counts->with_truth : NAN;
     if (ks_seconds(run, SEARCH_TIMER) > 0)
         values[SEARCH_MS] = 1e3 * ks_seconds(run, SEARCH_TIMER);
-    if (found->waiting == 0)
+    if (counts->waiting == 0)
         ks_finish(run);
 }
 
 static void drag(KsRun *run, const KsStroke *stroke) {
     Progress *progress = ks_host(run, &knn_progress);
-    if (!stroke->begins || !is_in_reach(stroke->to_x) || !is_in_reach(stroke->to_y))
+    if (!stroke->begins || !is_in_range(stroke->to_x) || !is_in_range(stroke->to_y))
         return;
-    if (progress->added == MOST_ADDED) {
+    if (progress->added == MAX_ADDED_POINTS) {
         ks_warn(run, "%d points have been added, and there is no room for more; press R",
-                MOST_ADDED);
+                MAX_ADDED_POINTS);
         return;
     }
     const Axes *frame = ks_host(run, &knn_frame);
-    const double y = progress->census.dimensions > 1 ? stroke->to_y : frame->height / 2;
+    const double y = progress->dataset.dimensions > 1 ? stroke->to_y : frame->height / 2;
     ((Place *)ks_host(run, &knn_clicks))[progress->added] = (Place){(float)stroke->to_x, (float)y};
-    place_click(run, progress->added++);
+    add_clicked_point(run, progress->added++);
 }
 
 const KsSim knn_sim = {

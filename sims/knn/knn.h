@@ -1,4 +1,5 @@
-// What the files of knn share.
+// The knn sim: incremental k-nearest-neighbour classification. This header declares what the sim's
+// files share. Start reading at knn.c.
 #ifndef KNN_KNN_H
 #define KNN_KNN_H
 
@@ -11,7 +12,7 @@ enum { FP32, FP64 };
 enum { VIEW_ALL, VIEW_REGIONS, VIEW_POINTS };
 enum { PLAIN, BATCHES, SIEVE };
 enum { WAITING, SETTLED, JUST_SETTLED, ROUNDS, ACCURACY, SEARCH_MS };
-enum { MOST_ADDED = 1024, REGION_CELLS = 1280, SEARCH_TIMER = 1 };
+enum { MAX_ADDED_POINTS = 1024, REGION_CELLS = 1280, SEARCH_TIMER = 1 };
 
 typedef struct {
     int data;
@@ -23,19 +24,21 @@ typedef struct {
     int view;
 } Knn;
 
-// Of the data as it came, without the points that clicks have added.
+// The size of the data set, without the points that clicks have added.
 typedef struct {
     uint32_t points, queries, dimensions, classes;
-} Census;
+} DatasetSize;
 
+// What the host keeps between steps.
 typedef struct {
-    uint32_t added;
-    uint32_t searched; // The queries that have their neighbours.
+    uint32_t added;    // Points that clicks have added.
+    uint32_t searched; // Queries whose neighbours have been found.
     uint32_t rounds;
-    Census census;
+    DatasetSize dataset;
 } Progress;
 
-// The device has (coordinate − origin) × unit, and the picture is `width` by `height`.
+// The coordinate frames. The device holds (coordinate − origin) × unit, and the picture is `width`
+// by `height`.
 typedef struct {
     double unit;
     double width, height;
@@ -50,34 +53,37 @@ extern const KsProgram knn_rounds_program, knn_views_program, knn_plain_program,
     knn_batches_program, knn_sieve_program, knn_exact_program;
 #define KERNEL(file, name) (&(const KsKernel){&knn_##file##_program, #name})
 
-// data.c
+// data.c: loading the points, and writing them out.
 bool knn_is_generated(const void *params);
 bool knn_uses_doubles(const Knn *knn);
-KsExamples knn_examples(const KsRun *run); // No rows, if they are generated.
-Census knn_census(const KsRun *run);
+KsExamples knn_examples(const KsRun *run); // It has no rows if the points are generated.
+DatasetSize knn_dataset_size(const KsRun *run);
 const double *knn_row(KsExamples examples, size_t row);
-uint32_t knn_skip(Census census, uint32_t least); // A crowd is thinned to every so many points.
+// Returns a stride of at least `min_stride` for subsampling the points, which misses no class.
+uint32_t knn_sampling_stride(DatasetSize dataset, uint32_t min_stride);
 void knn_load(KsRun *run);
 void knn_write_table(KsRun *run);
 
-// coordinates.c. A file's numbers as the device gets them: in floats, and if need be in doubles.
-double knn_usual_precision(KsRun *run);
+// coordinates.c: converts a file's coordinates for the device, to floats and if necessary to
+// doubles.
+double knn_default_precision(KsRun *run);
 void knn_convert_to_floats(KsExamples examples, Axes *frame, float *points);
-// After the points, from `info_row`, come the floats' origin and then the ratio of the two units.
+// Also writes the floats' origin to row `info_row`, and the ratio of the two units after it.
 void knn_convert_to_doubles(KsExamples examples, const Axes *frame, double *exact, size_t info_row);
 
-// shapes.c. Makes one generated point, and returns its true class.
+// shapes.c: generates one point, and returns its true class.
 int32_t knn_generate(const Knn *knn, const KsRandom *key, uint32_t index, float *point);
 
-// plane.c. Fills the places, the plane and the frame's size. `points` are as the device has them.
-void knn_project(KsRun *run, Census census, const float *points);
+// projection.c: projects the points onto the picture's plane, and sets the picture's size. `points`
+// are in the device's coordinates.
+void knn_project(KsRun *run, DatasetSize dataset, const float *points);
 
-// search.c
-Search knn_search(KsRun *run); // For all the queries.
-void knn_shape_search(KsRun *run, Census census);
+// search.c: the launches that find neighbours.
+Search knn_search(KsRun *run); // Returns a search that covers all the queries.
+void knn_shape_search(KsRun *run, DatasetSize dataset);
 void knn_find_neighbours(KsRun *run, uint32_t first_query);
 
-// pictures.c
+// pictures.c: the picture and the plot.
 void knn_draw(KsRun *run);
 void knn_plot(KsRun *run);
 

@@ -1,16 +1,16 @@
-// The product in doubles on the host, and how far the device's is from it.
+// Computes a reference product in doubles on the host, and measures the device's error against it.
 #include <math.h>
 #include <string.h>
 
 #include "matmul/matmul.h"
 
-enum { LARGEST_SAMPLE = 256 };           // On a side.
-static const double most_terms = 0x1p26; // Of all the sample's sums: a tenth of a second.
+enum { MAX_SAMPLE_SIDE = 256 };
+static const double max_terms = 0x1p26; // In all the sample's sums. They take a tenth of a second.
 
 Sample matmul_sample_of(const Matmul *matmul) {
     const uint32_t m = (uint32_t)matmul->m;
     const uint32_t n = (uint32_t)matmul->n;
-    const uint32_t side = ks_least(LARGEST_SAMPLE, (uint32_t)sqrt(most_terms / matmul->k));
+    const uint32_t side = ks_least(MAX_SAMPLE_SIDE, (uint32_t)sqrt(max_terms / matmul->k));
     return (Sample){ks_least(m, side), ks_least(n, side), m, n};
 }
 
@@ -19,36 +19,36 @@ uint32_t matmul_depth(const Matmul *matmul, uint32_t index) {
     return (1U << index) / 2 < k ? ks_least(1U << index, k) : 0;
 }
 
-// Unlike fmax(), it lets no NaN pass unseen.
-static double larger(double so_far, double value) {
-    return fabs(value) > so_far || isnan(value) ? fabs(value) : so_far;
+// Returns the larger of `maximum` and |value|. Unlike fmax(), it propagates NaN.
+static double max_abs(double maximum, double value) {
+    return fabs(value) > maximum || isnan(value) ? fabs(value) : maximum;
 }
 
-// `exact` gets each sum as a float and what that leaves out, so the device needs no doubles.
+// Stores each sum in `exact` as a float and a float remainder, so that the device needs no doubles.
 static void multiply_sample(const Matmul *matmul, const float *a, const float *b, float (*exact)[2],
                             Reference *reference) {
-    enum { BAND = 16 }; // Rows at a time, so that B is gathered seldom.
+    enum { BAND = 16 }; // Rows at a time, so that B is gathered less often.
     const Sample sample = matmul_sample_of(matmul);
     const size_t depth = (size_t)matmul->k;
     for (uint32_t top = 0; top < sample.rows; top += BAND) {
         const uint32_t rows = ks_least(BAND, sample.rows - top);
-        double sums[BAND][LARGEST_SAMPLE] = {{0}};
+        double sums[BAND][MAX_SAMPLE_SIDE] = {{0}};
         for (size_t k = 0; k < depth; k++) {
-            double across[LARGEST_SAMPLE];
+            double b_values[MAX_SAMPLE_SIDE];
             for (uint32_t j = 0; j < sample.columns; j++) {
-                across[j] = b[k * sample.n + spread(j, sample.columns, sample.n)];
-                reference->largest_b = larger(reference->largest_b, across[j]);
+                b_values[j] = b[k * sample.n + sampled_index(j, sample.columns, sample.n)];
+                reference->max_abs_b = max_abs(reference->max_abs_b, b_values[j]);
             }
             for (uint32_t i = 0; i < rows; i++) {
-                const double down = a[spread(top + i, sample.rows, sample.m) * depth + k];
-                reference->largest_a = larger(reference->largest_a, down);
+                const double a_value = a[sampled_index(top + i, sample.rows, sample.m) * depth + k];
+                reference->max_abs_a = max_abs(reference->max_abs_a, a_value);
                 for (uint32_t j = 0; j < sample.columns; j++)
-                    sums[i][j] += down * across[j];
+                    sums[i][j] += a_value * b_values[j];
             }
         }
         for (uint32_t i = 0; i < rows; i++) {
             for (uint32_t j = 0; j < sample.columns; j++, exact++) {
-                reference->largest_c = larger(reference->largest_c, sums[i][j]);
+                reference->max_abs_c = max_abs(reference->max_abs_c, sums[i][j]);
                 (*exact)[0] = (float)sums[i][j];
                 (*exact)[1] = (float)(sums[i][j] - (*exact)[0]);
             }
@@ -68,7 +68,7 @@ static void multiply_corners(const Matmul *matmul, const float *a, const float *
     }
 }
 
-static void find_reference(KsRun *run) {
+static void compute_reference(KsRun *run) {
     Reference *reference = ks_host(run, &matmul_reference);
     const float *a = reference->is_known ? NULL : ks_read(run, &matmul_a);
     const float *b = a ? ks_read(run, &matmul_b) : NULL;
@@ -82,28 +82,29 @@ static void find_reference(KsRun *run) {
 double matmul_measure_error(KsRun *run) {
     static const KsKernel kernel = {&matmul_matrices_program, "find_errors"};
     const Sample sample = matmul_sample_of(ks_params(run));
-    find_reference(run);
+    compute_reference(run);
     if (ks_step(run) == 0)
         return NAN;
     ks_clear(run, &matmul_worst);
     KS_LAUNCH(run, &kernel, ((KsGrid){{sample.columns, sample.rows}, {32, 8}}), &matmul_errors,
               &matmul_worst, &matmul_c, &matmul_exact, sample, matmul_last_tile(run));
-    const float *worst = ks_read(run, &matmul_worst);
-    const double largest = ((const Reference *)ks_host(run, &matmul_reference))->largest_c;
-    return worst ? *worst / (largest == 0 ? 1 : largest) : NAN;
+    const float *max_error = ks_read(run, &matmul_worst);
+    const double largest = ((const Reference *)ks_host(run, &matmul_reference))->max_abs_c;
+    return max_error ? *max_error / (largest == 0 ? 1 : largest) : NAN;
 }
 
-static double corner_error(const float *found, const double *exact) {
-    double worst = 0;
+static double corner_error(const float *computed, const double *exact) {
+    double max_error = 0;
     double largest = 0;
     for (int i = 0; i < CORNER * CORNER; i++) {
-        worst = larger(worst, found[i] - exact[i]);
-        largest = larger(largest, exact[i]);
+        max_error = max_abs(max_error, computed[i] - exact[i]);
+        largest = max_abs(largest, exact[i]);
     }
-    return worst / largest;
+    return max_error / largest;
 }
 
-// Each addition is rounded by up to 2^-24 of the sum, and the roundings add up as a random walk.
+// Plots the error against k. Each addition is rounded by up to 2^-24 of the sum, and the roundings
+// add up as a random walk.
 void matmul_plot(KsRun *run) {
     const Matmul *matmul = ks_params(run);
     const Reference *reference = ks_host(run, &matmul_reference);

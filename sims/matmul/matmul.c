@@ -1,12 +1,13 @@
-// The matrix product C = A·B, on a ladder from the textbook to tensor cores.
+// The matmul sim's tables and launches: the product C = A·B, on a ladder of kernels from the
+// textbook's to tensor cores.
 #include "matmul/matmul.h"
 
 #include <math.h>
 
-enum { LONGEST_SIDE = 1 << 20, MOST_ENTRIES = 1 << 30, PRODUCT_TIMER = 1 };
+enum { MAX_MATRIX_SIDE = 1 << 20, MAX_ENTRIES = 1 << 30, PRODUCT_TIMER = 1 };
 
-// A small product would be over before anyone saw it, so a window gets it in pieces.
-static double usual_tile(KsRun *run) {
+// A small product would be over before anyone saw it, so with a window it is computed tile by tile.
+static double default_tile(KsRun *run) {
     const Matmul *matmul = ks_params(run);
     const double entries = (double)matmul->m * matmul->n;
     return ks_is_watched(run) && entries <= 512 * 512
@@ -15,17 +16,17 @@ static double usual_tile(KsRun *run) {
 }
 
 static const KsParam params[] = {
-    KS_INT(Matmul, m, 192, .min = 1, .max = LONGEST_SIDE, .restarts = true,
+    KS_INT(Matmul, m, 192, .min = 1, .max = MAX_MATRIX_SIDE, .restarts = true,
            .help = "Rows of A and of C."),
-    KS_INT(Matmul, n, 256, .min = 1, .max = LONGEST_SIDE, .restarts = true,
+    KS_INT(Matmul, n, 256, .min = 1, .max = MAX_MATRIX_SIDE, .restarts = true,
            .help = "Columns of B and of C."),
-    KS_INT(Matmul, k, 128, .min = 1, .max = LONGEST_SIDE, .restarts = true,
+    KS_INT(Matmul, k, 128, .min = 1, .max = MAX_MATRIX_SIDE, .restarts = true,
            .help = "Columns of A and rows of B: the length of each sum."),
     KS_CHOICE(Matmul, fill, FILL_WAVES, .choices = KS_NAMES("waves", "random", "positive"),
               .restarts = true,
               .help = "A and B hold waves, or random numbers from -1 to 1, or from 0 to 1."),
-    KS_INT(Matmul, tile, 0, .min = 0, .max = LONGEST_SIDE, .step = 8, .restarts = true,
-           .automatic = usual_tile,
+    KS_INT(Matmul, tile, 0, .min = 0, .max = MAX_MATRIX_SIDE, .step = 8, .restarts = true,
+           .automatic = default_tile,
            .help = "The side of the part of C that a step works out. 0: all of it."),
     KS_CHOICE(Matmul, view, VIEW_MATRICES, .choices = KS_NAMES("matrices", "error"),
               .cosmetic = true, .help = "A, B and C, or how far C is from a product in doubles."),
@@ -68,14 +69,14 @@ static const KsObservable observables[] = {
                 "kernels' GFLOP/s", .whole = true, .in_full = true},
 };
 
-// The part of C that a step works out. After the last, it starts again.
+// Returns the part of C that a step computes. After the last tile, the product starts again.
 static KsBox tile_at(const Matmul *matmul, uint64_t step) {
     const KsBox whole = {0, 0, matmul->n, matmul->m};
-    const uint32_t side = matmul->tile > 0 ? (uint32_t)matmul->tile : LONGEST_SIDE;
-    const uint64_t across = ks_divide_up((uint32_t)matmul->n, side);
-    const uint64_t down = ks_divide_up((uint32_t)matmul->m, side);
-    return ks_box_within((KsBox){(int32_t)(step % across * side),
-                                 (int32_t)(step / across % down * side), (int32_t)side,
+    const uint32_t side = matmul->tile > 0 ? (uint32_t)matmul->tile : MAX_MATRIX_SIDE;
+    const uint64_t tiles_across = ks_divide_up((uint32_t)matmul->n, side);
+    const uint64_t tiles_down = ks_divide_up((uint32_t)matmul->m, side);
+    return ks_box_within((KsBox){(int32_t)(step % tiles_across * side),
+                                 (int32_t)(step / tiles_across % tiles_down * side), (int32_t)side,
                                  (int32_t)side},
                          whole);
 }
@@ -94,7 +95,7 @@ static void write_product(KsRun *run) {
 
 static const KsOutput outputs[] = {{".npy", "C, as floats.", write_product}};
 
-// With fewer large tiles than this, most of a GPU would have none.
+// With fewer than 32 large tiles, most of a GPU would be idle.
 static bool fills_large_tiles(const void *settings) {
     const KsBox tile = tile_at(settings, 0);
     return tile.width >= TILE / 4 && tile.height >= TILE / 4 &&
@@ -128,12 +129,12 @@ static void layout(KsRun *run) {
     const size_t m = (size_t)matmul->m;
     const size_t n = (size_t)matmul->n;
     const size_t k = (size_t)matmul->k;
-    if (m * k > MOST_ENTRIES || k * n > MOST_ENTRIES || m * n > MOST_ENTRIES)
+    if (m * k > MAX_ENTRIES || k * n > MAX_ENTRIES || m * n > MAX_ENTRIES)
         ks_refuse(run,
                   "a matrix may have up to 2^30 entries, so m=%zu, n=%zu and k=%zu is too large", m,
                   n, k);
     const KsBox tile = tile_at(matmul, 0);
-    const size_t depth = rounded_up((uint32_t)k, DEPTH_UNIT);
+    const size_t depth = round_up((uint32_t)k, DEPTH_UNIT);
     const Sample sample = matmul_sample_of(matmul);
     ks_shape(run, &matmul_a, KS_SHAPE(m, k));
     ks_shape(run, &matmul_b, KS_SHAPE(k, n));
@@ -144,7 +145,7 @@ static void layout(KsRun *run) {
     ks_shape(run, &matmul_exact, KS_SHAPE(sample.rows, sample.columns, 2));
     ks_shape(run, &matmul_errors, KS_SHAPE(sample.rows, sample.columns));
     ks_shape(run, &matmul_reference, KS_SHAPE(sizeof(Reference) / sizeof(double)));
-    ks_shape(run, &matmul_corners, KS_SHAPE(MOST_DEPTHS, CORNER, CORNER));
+    ks_shape(run, &matmul_corners, KS_SHAPE(MAX_DEPTHS, CORNER, CORNER));
 }
 
 static void fill(KsRun *run, const KsBuffer *matrix, uint32_t rows, uint32_t columns) {
@@ -160,36 +161,36 @@ static void start(KsRun *run) {
     fill(run, &matmul_b, (uint32_t)matmul->k, (uint32_t)matmul->n);
 }
 
-// A and B may have come from files.
+// A and B may have come from files, so the reference must be recomputed.
 static void resume(KsRun *run) {
     ((Reference *)ks_host(run, &matmul_reference))->is_known = false;
 }
 
-// The groups are shaped so that neighbouring threads read neighbouring entries.
+// Packs A and B into panels. The groups are shaped so that neighbouring threads read neighbouring
+// entries.
 static void pack(KsRun *run, Product product, uint32_t rows, uint32_t columns) {
-    const uint32_t depth = rounded_up(product.depth, DEPTH_UNIT);
+    const uint32_t depth = round_up(product.depth, DEPTH_UNIT);
     const Packing a = {product.rows, product.depth, rows, product.a.first, product.a.pitch, 1};
     const Packing b = {product.columns, product.depth, columns, product.b.first, 1,
                        product.b.pitch};
     KS_LAUNCH(run, KERNEL(matrices, pack_panels),
-              ((KsGrid){{rounded_up(a.count, rows) / 4, depth}, {4, 64}, .timer = PRODUCT_TIMER}),
+              ((KsGrid){{round_up(a.count, rows) / 4, depth}, {4, 64}, .timer = PRODUCT_TIMER}),
               &a_panels, &matmul_a, a);
-    KS_LAUNCH(
-        run, KERNEL(matrices, pack_panels),
-        ((KsGrid){{rounded_up(b.count, columns) / 4, depth}, {32, 8}, .timer = PRODUCT_TIMER}),
-        &b_panels, &matmul_b, b);
+    KS_LAUNCH(run, KERNEL(matrices, pack_panels),
+              ((KsGrid){{round_up(b.count, columns) / 4, depth}, {32, 8}, .timer = PRODUCT_TIMER}),
+              &b_panels, &matmul_b, b);
 }
 
 static void multiply(KsRun *run, const KsBuffer *c, Product product) {
     const uint32_t rows = product.rows;
     const uint32_t columns = product.columns;
-    const uint32_t across = ks_divide_up(columns, TILE);
-    const uint32_t down = ks_divide_up(rows, TILE);
+    const uint32_t tiles_across = ks_divide_up(columns, TILE);
+    const uint32_t tiles_down = ks_divide_up(rows, TILE);
     const struct {
         const char *name;
         KsGrid grid;
-        uint32_t panel_rows, panel_columns; // 0 if it reads A and B as they are.
-    } ways[] = {
+        uint32_t panel_rows, panel_columns; // 0 if the kernel reads A and B unpacked.
+    } launches[] = {
         [PLAIN] = {"multiply_plain", {{rows, columns}, {32, 8}}},
         [COALESCED] = {"multiply_coalesced", {{columns, rows}, {32, 8}}},
         [STRIPS] = {"multiply_strips",
@@ -199,22 +200,22 @@ static void multiply(KsRun *run, const KsBuffer *c, Product product) {
                     STRIP_COLUMNS},
         [SHARED] = {"multiply_shared", {{columns, rows}, {SHARED_TILE, SHARED_TILE}}},
         [REGISTERS] = {"multiply_registers",
-                       {{across * TILE_THREADS, down}, {TILE_THREADS}},
+                       {{tiles_across * TILE_THREADS, tiles_down}, {TILE_THREADS}},
                        TILE,
                        TILE},
         [TENSOR] = {"multiply_tensor",
-                    {{across * TENSOR_THREADS, down}, {TENSOR_THREADS}},
+                    {{tiles_across * TENSOR_THREADS, tiles_down}, {TENSOR_THREADS}},
                     TILE,
                     TILE},
     };
     const size_t rung = ks_rung(run);
-    const bool packs = ways[rung].panel_rows > 0;
-    KsGrid grid = ways[rung].grid;
+    const bool packs = launches[rung].panel_rows > 0;
+    KsGrid grid = launches[rung].grid;
     grid.effort = product.depth;
     grid.timer = PRODUCT_TIMER;
     if (packs)
-        pack(run, product, ways[rung].panel_rows, ways[rung].panel_columns);
-    KS_LAUNCH(run, (&(KsKernel){rungs[rung].program, ways[rung].name}), grid, c,
+        pack(run, product, launches[rung].panel_rows, launches[rung].panel_columns);
+    KS_LAUNCH(run, (&(KsKernel){rungs[rung].program, launches[rung].name}), grid, c,
               packs ? &a_panels : &matmul_a, packs ? &b_panels : &matmul_b, product);
     if (rung == TENSOR)
         KS_LAUNCH(run, KERNEL(non_finite, sum_non_finite_again),
@@ -231,7 +232,7 @@ static Product product_for(const Matmul *matmul, KsBox tile) {
                      {top * n + left, n}};
 }
 
-// For the plot of the error against k, which is each rung's own.
+// Computes C's corner at each depth with the current rung, for the plot of its error against k.
 static void configure(KsRun *run) {
     const Matmul *matmul = ks_params(run);
     Product product = product_for(
@@ -250,7 +251,7 @@ static void step(KsRun *run) {
     multiply(run, &matmul_c, product_for(matmul, tile));
 }
 
-// Of the last step: a multiplication and an addition for each term.
+// Returns the last step's work: a multiplication and an addition for each term.
 static double gigaflops(KsRun *run) {
     const Matmul *matmul = ks_params(run);
     const KsBox tile = matmul_last_tile(run);

@@ -1,4 +1,5 @@
-// What the files of the matrix product share.
+// The matmul sim: the matrix product C = A·B. This header declares what the sim's files share.
+// Start reading at matmul.c.
 #ifndef MATMUL_MATMUL_H
 #define MATMUL_MATMUL_H
 
@@ -17,30 +18,31 @@ typedef struct {
 } Matmul;
 
 // The error's growth is measured on C's top left corner, at depths that double up to k.
-enum { CORNER = 16, MOST_DEPTHS = 21 };
+enum { CORNER = 16, MAX_DEPTHS = 21 };
 
-// What the host has worked out from A and B, beside the exact entries.
+// What the host has computed in doubles from A and B, besides the sample's exact entries.
 typedef struct {
     double is_known;
-    double largest_a, largest_b, largest_c; // Among the entries that the sample involves.
-    double corners[MOST_DEPTHS][CORNER][CORNER];
+    double max_abs_a, max_abs_b, max_abs_c; // Among the entries that the sample involves.
+    double corners[MAX_DEPTHS][CORNER][CORNER];
 } Reference;
 
 extern const KsBuffer matmul_a, matmul_b, matmul_c, matmul_worst, matmul_exact, matmul_reference,
     matmul_corners, matmul_errors;
 extern const KsProgram matmul_matrices_program;
 
-// The part of C that the last step worked out, or that the first is about to.
+// Returns the part of C that the last step computed, or that the first step is about to.
 KsBox matmul_last_tile(const KsRun *run);
 
-// accuracy.c
+// accuracy.c: the entries of C that are checked.
 Sample matmul_sample_of(const Matmul *matmul);
-uint32_t matmul_depth(const Matmul *matmul, uint32_t index); // 0 past the last.
-// Fills in the errors, which are 0 where C is not there yet, and returns `max_error`.
+// Returns the index-th depth at which the corner is measured, or 0 past the last.
+uint32_t matmul_depth(const Matmul *matmul, uint32_t index);
+// Fills the buffer of errors, with 0 where C is not yet computed, and returns `max_error`.
 double matmul_measure_error(KsRun *run);
 void matmul_plot(KsRun *run);
 
-// pictures.c
+// pictures.c: the views of the matrices and of the errors.
 void matmul_draw(KsRun *run);
 
 #endif

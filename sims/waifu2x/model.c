@@ -1,10 +1,10 @@
-// The binary form of a model, and what a model must be like in either form.
+// Parses the binary form of a model, and validates a model's layers in either form.
 #include "waifu2x/model.h"
 
 #include <math.h>
 #include <string.h>
 
-static int32_t number_at(const uint8_t *bytes, size_t index) {
+static int32_t int32_at(const uint8_t *bytes, size_t index) {
     int32_t number = 0;
     memcpy(&number, bytes + index * sizeof number, sizeof number);
     return number;
@@ -26,21 +26,21 @@ size_t layer_size(size_t inputs, size_t outputs) {
     return 3 * sizeof(int32_t) + outputs * (inputs * TAPS * sizeof(float) + sizeof(double));
 }
 
-bool layer_check(KsRun *run, size_t index, int64_t given, int64_t inputs, int64_t outputs,
-                 int64_t side) {
+bool layer_check(KsRun *run, size_t index, int64_t previous_outputs, int64_t inputs,
+                 int64_t outputs, int64_t side) {
     const size_t number = index + 1;
-    if (index >= MOST_LAYERS)
-        ks_refuse(run, "it has a layer %zu, and a model may have up to %d", number, MOST_LAYERS);
+    if (index >= MAX_LAYERS)
+        ks_refuse(run, "it has a layer %zu, and a model may have up to %d", number, MAX_LAYERS);
     else if (index == 0 && inputs != 1 && inputs != 3)
         ks_refuse(run, "layer 1 takes %lld planes; it should take 1 for luma, or 3 for RGB",
                   (long long)inputs);
-    else if (index > 0 && inputs != given)
+    else if (index > 0 && inputs != previous_outputs)
         ks_refuse(run, "layer %zu takes %lld planes, but layer %zu makes %lld", number,
-                  (long long)inputs, index, (long long)given);
-    else if (outputs < 1 || outputs > MOST_PLANES)
+                  (long long)inputs, index, (long long)previous_outputs);
+    else if (outputs < 1 || outputs > MAX_PLANES)
         ks_refuse(run, "layer %zu makes %lld planes; it may make from 1 to %d", number,
-                  (long long)outputs, MOST_PLANES);
-    else if (side != SIDE)
+                  (long long)outputs, MAX_PLANES);
+    else if (side != FILTER_SIDE)
         ks_refuse(run, "layer %zu has a window of %lld pixels; only 3 by 3 is known, as in vgg_7",
                   number, (long long)side);
     else
@@ -48,29 +48,30 @@ bool layer_check(KsRun *run, size_t index, int64_t given, int64_t inputs, int64_
     return false;
 }
 
-Model model_of(KsRun *run, KsFile file) {
-    const int32_t count = file.size >= sizeof(int32_t) ? number_at(file.bytes, 0) : 0;
-    if (count < 1 || count > MOST_LAYERS) {
+Model model_parse(KsRun *run, KsFile file) {
+    const int32_t count = file.size >= sizeof(int32_t) ? int32_at(file.bytes, 0) : 0;
+    if (count < 1 || count > MAX_LAYERS) {
         ks_refuse(run, "it is neither a JSON array of layers, nor a binary model of 1 to %d layers",
-                  MOST_LAYERS);
+                  MAX_LAYERS);
         return (Model){0};
     }
     Model model = {(uint32_t)count};
     size_t used = sizeof(int32_t);
     for (size_t i = 0; i < model.count; i++) {
-        const uint8_t *head = file.bytes + used;
-        const bool has_head = file.size - used >= layer_size(0, 0);
-        if (has_head && !layer_check(run, i, i > 0 ? model.layers[i - 1].outputs : 0,
-                                     number_at(head, 0), number_at(head, 1), number_at(head, 2)))
+        const uint8_t *header = file.bytes + used;
+        const bool has_header = file.size - used >= layer_size(0, 0);
+        if (has_header &&
+            !layer_check(run, i, i > 0 ? model.layers[i - 1].outputs : 0, int32_at(header, 0),
+                         int32_at(header, 1), int32_at(header, 2)))
             return (Model){0};
-        const uint32_t inputs = has_head ? (uint32_t)number_at(head, 0) : 0;
-        const uint32_t outputs = has_head ? (uint32_t)number_at(head, 1) : 0;
+        const uint32_t inputs = has_header ? (uint32_t)int32_at(header, 0) : 0;
+        const uint32_t outputs = has_header ? (uint32_t)int32_at(header, 1) : 0;
         used += layer_size(inputs, outputs);
         if (used > file.size) {
             ks_refuse(run, "it is cut short in layer %zu of %d", i + 1, count);
             return (Model){0};
         }
-        model.layers[i] = (Layer){inputs, outputs, head + layer_size(0, 0),
+        model.layers[i] = (Layer){inputs, outputs, header + layer_size(0, 0),
                                   file.bytes + used - outputs * sizeof(double)};
     }
     if (model.layers[count - 1].outputs != model.layers[0].inputs)
@@ -85,7 +86,7 @@ Model model_of(KsRun *run, KsFile file) {
     return (Model){0};
 }
 
-void model_check_numbers(KsRun *run, const Model *model) {
+void model_check_finite(KsRun *run, const Model *model) {
     for (uint32_t i = 0; i < model->count; i++) {
         const Layer layer = model->layers[i];
         bool is_finite = true;
@@ -98,7 +99,7 @@ void model_check_numbers(KsRun *run, const Model *model) {
     }
 }
 
-// The binary form opens with a small count, which has zeros in its upper bytes. Text has none.
+// The binary form begins with a small count, whose upper bytes are zero. Text has no zero bytes.
 void model_read(KsRun *run) {
     KsFile file = {0};
     file.bytes = ks_input_bytes(run, &file.size);
@@ -106,6 +107,6 @@ void model_read(KsRun *run) {
         memcpy(ks_keep_file(run, file.size), file.bytes, file.size);
     else
         file = model_from_json(run, (const char *)file.bytes, file.size);
-    const Model model = model_of(run, file);
-    model_check_numbers(run, &model);
+    const Model model = model_parse(run, file);
+    model_check_finite(run, &model);
 }

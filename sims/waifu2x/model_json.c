@@ -1,5 +1,5 @@
-// Turns a model in JSON into the binary form. Each layer is parsed alone, so that a fault, and
-// above all a download that was cut short, can be put down to a layer.
+// Converts a model from JSON to the binary form. Each layer is parsed separately, so that an error,
+// and above all a truncated download, can be attributed to a layer.
 #include <glib.h>
 #include <jansson.h>
 #include <string.h>
@@ -37,10 +37,10 @@ static bool append_numbers(GByteArray *bytes, const json_t *value, const int64_t
     return fits;
 }
 
-// `planes` is what the layer before makes, and becomes what this one makes.
+// `planes` comes in as the previous layer's number of outputs, and goes out as this layer's.
 static bool append_layer(KsRun *run, GByteArray *bytes, size_t index, const json_t *layer,
                          int64_t *planes) {
-    const int64_t given = *planes;
+    const int64_t previous_outputs = *planes;
     int64_t inputs = 0;
     int64_t width = 0;
     int64_t height = 0;
@@ -48,35 +48,36 @@ static bool append_layer(KsRun *run, GByteArray *bytes, size_t index, const json
         !read_count(run, index, layer, "nOutputPlane", planes) ||
         !read_count(run, index, layer, "kW", &width) ||
         !read_count(run, index, layer, "kH", &height) ||
-        !layer_check(run, index, given, inputs, *planes, width == SIDE ? height : width))
+        !layer_check(run, index, previous_outputs, inputs, *planes,
+                     width == FILTER_SIDE ? height : width))
         return false;
-    const int32_t head[] = {(int32_t)inputs, (int32_t)*planes, SIDE};
-    g_byte_array_append(bytes, (const uint8_t *)head, sizeof head);
+    const int32_t header[] = {(int32_t)inputs, (int32_t)*planes, FILTER_SIDE};
+    g_byte_array_append(bytes, (const uint8_t *)header, sizeof header);
     if (!append_numbers(bytes, json_object_get(layer, "weight"),
-                        (int64_t[]){*planes, inputs, SIDE, SIDE, 0}, false))
+                        (int64_t[]){*planes, inputs, FILTER_SIDE, FILTER_SIDE, 0}, false))
         ks_refuse(run, "layer %zu should have a \"weight\" of %d by %d by 3 by 3 numbers",
-                  index + 1, head[1], head[0]);
+                  index + 1, header[1], header[0]);
     else if (!append_numbers(bytes, json_object_get(layer, "bias"), (int64_t[]){*planes, 0}, true))
-        ks_refuse(run, "layer %zu should have a \"bias\" of %d numbers", index + 1, head[1]);
+        ks_refuse(run, "layer %zu should have a \"bias\" of %d numbers", index + 1, header[1]);
     else
         return true;
     return false;
 }
 
-// Passes white space and then one sign, which it returns. 0 at the end.
-static int next_sign(const char **at, const char *end) {
+// Skips white space, and consumes and returns the next character. Returns 0 at the end.
+static int next_delimiter(const char **at, const char *end) {
     while (*at < end && g_ascii_isspace(**at))
         ++*at;
     return *at < end ? (unsigned char)*(*at)++ : '\0';
 }
 
-// Jansson takes hundreds of bytes for a value, so they are counted first. The largest layer has
-// under a million.
+// Counts a layer's values before it is parsed, because Jansson allocates hundreds of bytes for
+// each. The largest valid layer has under a million.
 static bool is_too_large(const char *at, const char *end) {
-    enum { MOST_VALUES = 1 << 20 };
+    enum { MAX_VALUES = 1 << 20 };
     size_t values = 0;
     bool is_quoted = false;
-    for (int depth = 0; at < end && values <= MOST_VALUES; at++) {
+    for (int depth = 0; at < end && values <= MAX_VALUES; at++) {
         is_quoted ^= *at == '"';
         if (is_quoted) {
             at += *at == '\\' && at + 1 < end;
@@ -87,30 +88,31 @@ static bool is_too_large(const char *at, const char *end) {
         if (depth <= 0 && values > 0)
             break;
     }
-    return values > MOST_VALUES;
+    return values > MAX_VALUES;
 }
 
 static bool append_layers(KsRun *run, GByteArray *bytes, const char *at, const char *end,
                           int32_t *count) {
-    int sign = ',';
-    for (int64_t planes = 0; sign == ','; sign = next_sign(&at, end), ++*count) {
+    int delimiter = ',';
+    for (int64_t planes = 0; delimiter == ','; delimiter = next_delimiter(&at, end), ++*count) {
         if (is_too_large(at, end)) {
             ks_refuse(run, "layer %d has more values than %d planes could need", *count + 1,
-                      MOST_PLANES);
+                      MAX_PLANES);
             return false;
         }
-        json_error_t fault;
-        json_auto_t *layer = json_loadb(at, (size_t)(end - at), JSON_DISABLE_EOF_CHECK, &fault);
-        if (!layer && fault.position >= end - at)
+        json_error_t error;
+        json_auto_t *layer = json_loadb(at, (size_t)(end - at), JSON_DISABLE_EOF_CHECK, &error);
+        if (!layer && error.position >= end - at)
             ks_refuse(run, "it is cut short in layer %d", *count + 1);
         else if (!layer)
-            ks_refuse(run, "layer %d is not valid JSON: %s", *count + 1, fault.text);
+            ks_refuse(run, "layer %d is not valid JSON: %s", *count + 1, error.text);
         if (!layer || !append_layer(run, bytes, (size_t)*count, layer, &planes))
             return false;
-        at += fault.position;
+        at += error.position;
     }
-    if (sign != ']' || next_sign(&at, end) != '\0')
-        ks_refuse(run, "it %s after layer %d", sign ? "is not valid JSON" : "is cut short", *count);
+    if (delimiter != ']' || next_delimiter(&at, end) != '\0')
+        ks_refuse(run, "it %s after layer %d", delimiter ? "is not valid JSON" : "is cut short",
+                  *count);
     return true;
 }
 
@@ -120,7 +122,7 @@ KsFile model_from_json(KsRun *run, const char *text, size_t size) {
     const char *at = size >= 3 && memcmp(text, byte_order_mark, 3) == 0 ? text + 3 : text;
     int32_t count = 0;
     g_autoptr(GByteArray) bytes = g_byte_array_set_size(g_byte_array_new(), sizeof count);
-    if (next_sign(&at, end) != '[' || !append_layers(run, bytes, at, end, &count))
+    if (next_delimiter(&at, end) != '[' || !append_layers(run, bytes, at, end, &count))
         return (KsFile){0};
     memcpy(bytes->data, &count, sizeof count);
     return (KsFile){"", memcpy(ks_keep_file(run, bytes->len), bytes->data, bytes->len), bytes->len};

@@ -1,22 +1,23 @@
-// A tile's way through the layers.
+// Lays out the network's weights and planes, and launches the layers for one tile.
 #include "waifu2x/waifu2x.h"
 
 #define KERNEL(file, name) (&(const KsKernel){&waifu2x_##file##_program, #name})
 
-static const float leak = 0.1F;
+static const float negative_slope = 0.1F;
 
-// The passes over one tile. The first stands for cutting the tile out, and has no weights.
+// The passes over one tile. Pass 0 stands for cutting the tile out, and has no weights.
 typedef struct {
     Tile tile;
     uint32_t layers;
-    Pass passes[1 + MOST_LAYERS];
-    uint32_t weights, biases; // Of all the layers, with their padding.
+    Pass passes[1 + MAX_LAYERS];
+    uint32_t weights, biases; // The totals over all layers, including padding.
 } Plan;
 
 Model waifu2x_model(KsRun *run) {
     const Waifu2x *settings = ks_params(run);
-    const char *own = settings->scale == 2 ? "waifu2x/double.bin" : "waifu2x/denoise.bin";
-    return model_of(run, settings->model == MODEL_FILE ? ks_param_file(run) : ks_asset(own));
+    const char *built_in = settings->scale == 2 ? "waifu2x/double.bin" : "waifu2x/denoise.bin";
+    return model_parse(run,
+                       settings->model == MODEL_FILE ? ks_param_file(run) : ks_asset(built_in));
 }
 
 uint32_t waifu2x_first_plane(const Model *model, uint32_t stage) {
@@ -27,39 +28,43 @@ uint32_t waifu2x_first_plane(const Model *model, uint32_t stage) {
 }
 
 static Plan plan_for(const Model *model, KsBox box) {
-    const uint32_t pitch = rounded_up((uint32_t)box.width + 2 * model->count, THREAD_PIXELS);
-    const uint32_t used_up = rounded_up((SIDE - 1) * (pitch + 1), RUN); // By each layer.
-    const uint32_t last = rounded_up((uint32_t)box.height * pitch, RUN);
-    const uint32_t first = last + model->count * used_up;
-    // An odd number of runs apart, planes do not crowd into the same few sets of a cache.
-    Plan plan = {{box, (int32_t)model->count, pitch, first | RUN}, model->count};
+    const uint32_t pitch = round_up((uint32_t)box.width + 2 * model->count, THREAD_PIXELS);
+    // Per layer.
+    const uint32_t shrinkage = round_up((FILTER_SIDE - 1) * (pitch + 1), PLANE_ALIGNMENT);
+    const uint32_t last = round_up((uint32_t)box.height * pitch, PLANE_ALIGNMENT);
+    const uint32_t first = last + model->count * shrinkage;
+    // The stride is an odd multiple of PLANE_ALIGNMENT, so that the planes do not all map to the
+    // same few cache sets.
+    Plan plan = {{box, (int32_t)model->count, pitch, first | PLANE_ALIGNMENT}, model->count};
     plan.passes[0] = (Pass){0, model->layers[0].inputs, first, pitch, plan.tile.stride};
     for (uint32_t i = 1; i <= model->count; i++) {
         const Layer layer = model->layers[i - 1];
-        plan.passes[i] =
-            (Pass){layer.inputs, layer.outputs, first - i * used_up,        pitch, plan.tile.stride,
-                   plan.weights, plan.biases,   i < model->count ? leak : 1};
-        plan.weights += rounded_up(layer.outputs, GROUP_PLANES) * layer.inputs * TAPS;
-        plan.biases += rounded_up(layer.outputs, CHUNK);
+        plan.passes[i] = (Pass){layer.inputs,          layer.outputs,
+                                first - i * shrinkage, pitch,
+                                plan.tile.stride,      plan.weights,
+                                plan.biases,           i < model->count ? negative_slope : 1};
+        plan.weights += round_up(layer.outputs, GROUP_PLANES) * layer.inputs * TAPS;
+        plan.biases += round_up(layer.outputs, CHUNK_PLANES);
     }
     return plan;
 }
 
 void waifu2x_shape_network(KsRun *run, const Model *model) {
     const Plan plan = plan_for(model, waifu2x_tile(run, 0));
-    const uint32_t for_patch = plan_for(model, waifu2x_patch(run)).tile.stride;
-    const uint32_t stride = plan.tile.stride > for_patch ? plan.tile.stride : for_patch;
-    uint32_t widest = 0;
+    const uint32_t patch_stride = plan_for(model, waifu2x_patch(run)).tile.stride;
+    const uint32_t stride = plan.tile.stride > patch_stride ? plan.tile.stride : patch_stride;
+    uint32_t max_outputs = 0;
     for (uint32_t i = 0; i < model->count; i++)
-        widest = model->layers[i].outputs > widest ? model->layers[i].outputs : widest;
-    const uint32_t planes = rounded_up(widest, CHUNK);
+        max_outputs =
+            model->layers[i].outputs > max_outputs ? model->layers[i].outputs : max_outputs;
+    const uint32_t planes = round_up(max_outputs, CHUNK_PLANES);
     const uint32_t kept = waifu2x_first_plane(model, model->count + 1);
     ks_shape(run, &waifu2x_weights, KS_SHAPE(plan.weights));
     ks_shape(run, &waifu2x_biases, KS_SHAPE(plan.biases));
     ks_shape(run, &waifu2x_given, KS_SHAPE(planes, stride));
     ks_shape(run, &waifu2x_made, KS_SHAPE(planes, stride));
     ks_shape(run, &waifu2x_arranged, KS_SHAPE(planes, planes, TAPS));
-    ks_shape(run, &waifu2x_features, KS_SHAPE(kept, PATCH, PATCH));
+    ks_shape(run, &waifu2x_features, KS_SHAPE(kept, PATCH_SIDE, PATCH_SIDE));
     ks_shape(run, &waifu2x_ranges, KS_SHAPE(kept, 2));
 }
 
@@ -68,7 +73,7 @@ void waifu2x_load_weights(KsRun *run) {
     const Plan plan = plan_for(&model, waifu2x_patch(run));
     float *weights = ks_write(run, &waifu2x_weights);
     float *biases = ks_write(run, &waifu2x_biases);
-    model_check_numbers(run, &model);
+    model_check_finite(run, &model);
     for (uint32_t i = 0; i < model.count; i++) {
         const Layer layer = model.layers[i];
         const Pass pass = plan.passes[i + 1];
@@ -80,13 +85,14 @@ void waifu2x_load_weights(KsRun *run) {
     }
 }
 
-// The weights are arranged anew for each tile. That takes microseconds, and leaves nothing to bring
-// up to date when the rung changes.
+// The weights are rearranged for each tile. That takes microseconds, and leaves nothing to update
+// when the rung changes.
 static void convolve_halves(KsRun *run, Pass pass, uint32_t timer) {
-    enum { GROUP_PIXELS = 4 * RUN };
-    const uint32_t chunks = ks_divide_up(pass.outputs, CHUNK);
-    const KsGrid quads = {
-        {TAP_QUADS, ks_divide_up(pass.inputs, CHUNK) * TAPS, chunks}, {TAP_QUADS}, .timer = timer};
+    enum { GROUP_PIXELS = 4 * PLANE_ALIGNMENT };
+    const uint32_t chunks = ks_divide_up(pass.outputs, CHUNK_PLANES);
+    const KsGrid quads = {{TAP_QUADS, ks_divide_up(pass.inputs, CHUNK_PLANES) * TAPS, chunks},
+                          {TAP_QUADS},
+                          .timer = timer};
     KS_LAUNCH(run, KERNEL(half, arrange_weights), quads, &waifu2x_arranged, &waifu2x_weights, pass);
     const KsGrid grid = {{chunks * LAYER_THREADS, ks_divide_up(pass.length, GROUP_PIXELS)},
                          {LAYER_THREADS},
@@ -115,8 +121,9 @@ static void convolve_floats(KsRun *run, Pass pass, uint32_t timer) {
               &waifu2x_biases, pass);
 }
 
-// Afterwards `given` holds what that stage makes. Stage 0 cuts the tile out.
-static void take_stage(KsRun *run, const Plan *plan, uint32_t stage) {
+// Runs one stage, and swaps the buffers so that `waifu2x_given` holds its output. Stage 0 cuts the
+// tile out.
+static void launch_stage(KsRun *run, const Plan *plan, uint32_t stage) {
     const Pass pass = plan->passes[stage];
     const bool in_halves = ks_rung(run) == HALF;
     if (stage == 0)
@@ -131,8 +138,9 @@ static void take_stage(KsRun *run, const Plan *plan, uint32_t stage) {
     ks_swap(run, &waifu2x_given, &waifu2x_made);
 }
 
-// The buffer that holds the last stage's planes as floats.
-static const KsBuffer *in_floats(KsRun *run, Pass pass) {
+// Returns the buffer that holds the last stage's planes as floats, converting them from FP16 if
+// necessary.
+static const KsBuffer *output_as_floats(KsRun *run, Pass pass) {
     if (ks_rung(run) != HALF)
         return &waifu2x_given;
     KS_LAUNCH(run, KERNEL(half, to_floats), ((KsGrid){{pass.length, pass.outputs}, {256}}),
@@ -140,30 +148,30 @@ static const KsBuffer *in_floats(KsRun *run, Pass pass) {
     return &waifu2x_made;
 }
 
-void waifu2x_enlarge(KsRun *run, KsBox box) {
+void waifu2x_process_tile(KsRun *run, KsBox box) {
     const Model model = waifu2x_model(run);
     const Plan plan = plan_for(&model, box);
     for (uint32_t stage = 0; stage <= plan.layers; stage++)
-        take_stage(run, &plan, stage);
+        launch_stage(run, &plan, stage);
     const Pass last = plan.passes[plan.layers];
-    const KsBuffer *planes = in_floats(run, last);
+    const KsBuffer *planes = output_as_floats(run, last);
     const KsGrid grid = {{(uint32_t)box.width, (uint32_t)box.height, last.outputs}, {32, 8}};
     KS_LAUNCH(run, KERNEL(tiles, paste_tile), grid, &waifu2x_result, planes, waifu2x_picture(run),
               plan.tile);
 }
 
-void waifu2x_find_features(KsRun *run, KsBox patch) {
+void waifu2x_compute_features(KsRun *run, KsBox patch) {
     const Model model = waifu2x_model(run);
     const Plan plan = plan_for(&model, patch);
     Tile tile = plan.tile;
     for (uint32_t stage = 0; stage <= plan.layers; stage++, tile.margin--) {
-        take_stage(run, &plan, stage);
-        const KsBuffer *planes = in_floats(run, plan.passes[stage]);
-        const KsGrid grid = {{PATCH, PATCH, plan.passes[stage].outputs}, {32, 8}};
+        launch_stage(run, &plan, stage);
+        const KsBuffer *planes = output_as_floats(run, plan.passes[stage]);
+        const KsGrid grid = {{PATCH_SIDE, PATCH_SIDE, plan.passes[stage].outputs}, {32, 8}};
         KS_LAUNCH(run, KERNEL(tiles, keep_features), grid, &waifu2x_features, planes, tile,
                   waifu2x_first_plane(&model, stage));
     }
     const uint32_t kept = waifu2x_first_plane(&model, model.count + 1);
-    KS_LAUNCH(run, KERNEL(views, find_ranges), ((KsGrid){{kept}, {32}, PATCH * PATCH}),
+    KS_LAUNCH(run, KERNEL(views, find_ranges), ((KsGrid){{kept}, {32}, PATCH_SIDE * PATCH_SIDE}),
               &waifu2x_ranges, &waifu2x_features, kept);
 }

@@ -1,26 +1,27 @@
-// The picture that the network is given, and how it is cut into tiles.
+// Prepares the picture that the network is given, and divides the result into tiles.
 #include <math.h>
 
-#include "dice/dice.h"
+#include "rng/rng.h"
 #include "waifu2x/waifu2x.h"
 
-enum { WALL_WIDTH = 960, WALL_HEIGHT = 540, BLEED = 4 };
+enum { WALL_WIDTH = 960, WALL_HEIGHT = 540, BLEED_RADIUS = 4 };
 
-static KsColours stored(const KsRun *run) {
+static KsColours stored_picture(const KsRun *run) {
     const Waifu2x *settings = ks_params(run);
     return settings->image == IMAGE_FILE ? ks_input_colours(run) : ks_sample_colours(run);
 }
 
-KsBox waifu2x_whole(const KsRun *run) {
+KsBox waifu2x_result_box(const KsRun *run) {
     const Waifu2x *settings = ks_params(run);
     const bool is_wall = settings->image == IMAGE_WALL;
-    return (KsBox){0, 0, settings->scale * (is_wall ? WALL_WIDTH : (int32_t)stored(run).width),
-                   settings->scale * (is_wall ? WALL_HEIGHT : (int32_t)stored(run).height)};
+    return (KsBox){0, 0,
+                   settings->scale * (is_wall ? WALL_WIDTH : (int32_t)stored_picture(run).width),
+                   settings->scale * (is_wall ? WALL_HEIGHT : (int32_t)stored_picture(run).height)};
 }
 
 Picture waifu2x_picture(KsRun *run) {
     const int32_t scale = ((const Waifu2x *)ks_params(run))->scale;
-    const KsBox whole = waifu2x_whole(run);
+    const KsBox whole = waifu2x_result_box(run);
     return (Picture){whole.width / scale, whole.height / scale, scale,
                      waifu2x_model(run).layers[0].inputs};
 }
@@ -29,16 +30,17 @@ static uint32_t channel_of(KsColour colour, int channel) {
     return colour >> 8 * channel & 255;
 }
 
-// What a file holds under a clear pixel is often junk, which would show at the edges of the rest.
-// So it takes the colour of the visible pixels nearby, the nearest above all.
-static KsColour bled(KsColours picture, int32_t x, int32_t y) {
-    const KsBox near =
-        ks_box_within((KsBox){x - BLEED, y - BLEED, 2 * BLEED + 1, 2 * BLEED + 1},
-                      (KsBox){0, 0, (int32_t)picture.width, (int32_t)picture.height});
+// Alpha bleeding. The colour under a transparent pixel is often junk, which would show at the edges
+// of the visible ones. So this returns a mean of the visible pixels nearby, weighted strongly
+// towards the nearest.
+static KsColour alpha_bleed(KsColours picture, int32_t x, int32_t y) {
+    const KsBox window = ks_box_within(
+        (KsBox){x - BLEED_RADIUS, y - BLEED_RADIUS, 2 * BLEED_RADIUS + 1, 2 * BLEED_RADIUS + 1},
+        (KsBox){0, 0, (int32_t)picture.width, (int32_t)picture.height});
     double sums[3] = {0};
     double total = 1e-9;
-    for (int32_t j = near.y; j < near.y + near.height; j++) {
-        for (int32_t i = near.x; i < near.x + near.width; i++) {
+    for (int32_t j = window.y; j < window.y + window.height; j++) {
+        for (int32_t i = window.x; i < window.x + window.width; i++) {
             const KsColour colour = picture.values[(size_t)j * picture.width + (size_t)i];
             if (channel_of(colour, 3) == 0)
                 continue;
@@ -52,7 +54,7 @@ static KsColour bled(KsColours picture, int32_t x, int32_t y) {
     return KS_RGBA(sums[0] / total + 0.5, sums[1] / total + 0.5, sums[2] / total + 0.5, 0);
 }
 
-static KsColour brightened(KsColour colour, double levels) {
+static KsColour add_brightness(KsColour colour, double levels) {
     KsColour changed = colour & KS_RGBA(0, 0, 0, 255);
     for (int channel = 0; channel < 3; channel++)
         changed |= (KsColour)lround(fmin(fmax(channel_of(colour, channel) + levels, 0), 255))
@@ -62,19 +64,19 @@ static KsColour brightened(KsColour colour, double levels) {
 
 void waifu2x_load_source(KsRun *run) {
     const double noise = ((const Waifu2x *)ks_params(run))->noise;
-    const KsColours from = stored(run);
+    const KsColours from = stored_picture(run);
     const Picture picture = waifu2x_picture(run);
     const KsRandom key = ks_random_key(run);
     KsColour *to = ks_write(run, &waifu2x_source);
     for (int32_t y = 0; y < picture.height; y++) {
         const KsColour *row = from.values + (size_t)((uint32_t)y % from.height) * from.width;
-        Dice dice = {&key, (size_t)y};
+        Rng rng = {&key, (size_t)y};
         for (int32_t x = 0; x < picture.width; x++, to++) {
             *to = row[(uint32_t)x % from.width];
             if (channel_of(*to, 3) == 0)
-                *to = bled(from, x, y);
+                *to = alpha_bleed(from, x, y);
             if (noise > 0)
-                *to = brightened(*to, noise * dice_normal(&dice));
+                *to = add_brightness(*to, noise * rng_normal(&rng));
         }
     }
 }
@@ -84,18 +86,18 @@ static uint32_t tiles_along(const KsRun *run, int32_t length) {
 }
 
 uint32_t waifu2x_tile_count(const KsRun *run) {
-    const KsBox whole = waifu2x_whole(run);
+    const KsBox whole = waifu2x_result_box(run);
     return tiles_along(run, whole.width) * tiles_along(run, whole.height);
 }
 
-// They share the picture evenly, so none is a sliver that is mostly margin.
+// The tiles divide the picture evenly, so that none is a sliver that is mostly halo.
 KsBox waifu2x_tile(const KsRun *run, uint32_t index) {
-    const KsBox whole = waifu2x_whole(run);
-    const uint32_t across = tiles_along(run, whole.width);
-    const uint32_t width = ks_divide_up((uint32_t)whole.width, across);
+    const KsBox whole = waifu2x_result_box(run);
+    const uint32_t tiles_across = tiles_along(run, whole.width);
+    const uint32_t width = ks_divide_up((uint32_t)whole.width, tiles_across);
     const uint32_t height = ks_divide_up((uint32_t)whole.height, tiles_along(run, whole.height));
-    return ks_box_within((KsBox){(int32_t)(index % across * width),
-                                 (int32_t)(index / across * height), (int32_t)width,
+    return ks_box_within((KsBox){(int32_t)(index % tiles_across * width),
+                                 (int32_t)(index / tiles_across * height), (int32_t)width,
                                  (int32_t)height},
                          whole);
 }
@@ -106,13 +108,13 @@ KsBox waifu2x_last_tile(const KsRun *run) {
     return done > 0 ? waifu2x_tile(run, done - 1) : (KsBox){0};
 }
 
-static int32_t patch_start(double share, int32_t length) {
-    return (int32_t)fmax(fmin(share * length - PATCH / 2.0, length - PATCH), 0);
+static int32_t patch_start(double fraction, int32_t length) {
+    return (int32_t)fmax(fmin(fraction * length - PATCH_SIDE / 2.0, length - PATCH_SIDE), 0);
 }
 
 KsBox waifu2x_patch(const KsRun *run) {
     const Waifu2x *settings = ks_params(run);
-    const KsBox whole = waifu2x_whole(run);
+    const KsBox whole = waifu2x_result_box(run);
     return (KsBox){patch_start(settings->patch_x, whole.width),
-                   patch_start(settings->patch_y, whole.height), PATCH, PATCH};
+                   patch_start(settings->patch_y, whole.height), PATCH_SIDE, PATCH_SIDE};
 }

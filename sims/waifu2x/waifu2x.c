@@ -1,17 +1,19 @@
-// waifu2x: a network of seven layers doubles a picture, or takes the noise out of it.
+// The waifu2x sim's tables and callbacks. A convolutional network of seven layers doubles a
+// picture's size, or removes its noise.
 #include "waifu2x/waifu2x.h"
 
 #include <math.h>
 #include <string.h>
 
-enum { SMALLEST_TILE = 8, LARGEST_TILE = 1024, TILES_TO_WATCH = 48 };
+enum { MIN_TILE_SIDE = 8, MAX_TILE_SIDE = 1024, TILES_TO_WATCH = 48 };
 
-// A large tile wastes less on its margin, and keeps a GPU busy. But it needs a kilobyte a pixel.
-static double usual_tile(KsRun *run) {
-    const KsBox whole = waifu2x_whole(run);
-    const double largest = ks_nominal_gflops(run) > 5000 ? LARGEST_TILE : 256;
+// A large tile wastes less on its halo, and keeps a GPU busy, but it needs a kilobyte for each
+// pixel.
+static double default_tile(KsRun *run) {
+    const KsBox whole = waifu2x_result_box(run);
+    const double max_side = ks_nominal_gflops(run) > 5000 ? MAX_TILE_SIDE : 256;
     const double side = sqrt((double)whole.width * whole.height / TILES_TO_WATCH);
-    return ks_is_watched(run) ? fmin(exp2(round(log2(fmax(side, 32)))), largest) : largest;
+    return ks_is_watched(run) ? fmin(exp2(round(log2(fmax(side, 32)))), max_side) : max_side;
 }
 
 static bool shows_picture(const void *settings) {
@@ -33,14 +35,14 @@ static const KsParam params[] = {
            .help = "2 doubles the picture. 1 keeps its size, for a model that removes noise."),
     KS_REAL(Waifu2x, noise, 0, .min = 0, .max = 100, .step = 2, .restarts = true,
             .help = "Spoils the picture first, with noise of so many grey levels."),
-    KS_INT(Waifu2x, tile, 256, .min = SMALLEST_TILE, .max = LARGEST_TILE, .restarts = true,
-           .of_input = true, .automatic = usual_tile,
+    KS_INT(Waifu2x, tile, 256, .min = MIN_TILE_SIDE, .max = MAX_TILE_SIDE, .restarts = true,
+           .of_input = true, .automatic = default_tile,
            .help = "The longest side of a step's part of the result."),
     KS_CHOICE(Waifu2x, view, VIEW_PICTURE, .choices = KS_NAMES("picture", "layers"),
               .help = "The result beside bicubic, or the planes that each layer makes."),
     KS_REAL(Waifu2x, divider, 0.5, .min = 0, .max = 1, .step = 0.02, .cosmetic = true,
             .applies = shows_picture, .help = "Where bicubic ends and the network begins."),
-    KS_INT(Waifu2x, layer, 2, .min = 0, .max = MOST_LAYERS, .step = 1, .cosmetic = true,
+    KS_INT(Waifu2x, layer, 2, .min = 0, .max = MAX_LAYERS, .step = 1, .cosmetic = true,
            .applies = shows_layers, .help = "The one whose planes are shown. 0 is the input."),
     KS_REAL(Waifu2x, patch_x, 0.62, .min = 0, .max = 1, .step = 0.02, .applies = shows_layers,
             .help = "The middle of the patch whose planes are shown, across the picture."),
@@ -86,8 +88,8 @@ static const KsObservable observables[] = {
 
 static void write_picture(KsRun *run) {
     const KsKernel compose = {&waifu2x_tiles_program, "compose"};
-    const uint32_t width = (uint32_t)waifu2x_whole(run).width;
-    const uint32_t height = (uint32_t)waifu2x_whole(run).height;
+    const uint32_t width = (uint32_t)waifu2x_result_box(run).width;
+    const uint32_t height = (uint32_t)waifu2x_result_box(run).height;
     if (ks_step(run) < waifu2x_tile_count(run))
         ks_warn(run, "only %d of %u tiles were done, so the rest of the picture is bicubic",
                 (int)ks_step(run), waifu2x_tile_count(run));
@@ -127,8 +129,8 @@ static const KsRung rungs[] = {
 static void layout(KsRun *run) {
     const Model model = waifu2x_model(run);
     const Picture picture = waifu2x_picture(run);
-    const size_t width = (size_t)waifu2x_whole(run).width;
-    const size_t height = (size_t)waifu2x_whole(run).height;
+    const size_t width = (size_t)waifu2x_result_box(run).width;
+    const size_t height = (size_t)waifu2x_result_box(run).height;
     ks_shape(run, &waifu2x_source, KS_SHAPE((size_t)picture.height, (size_t)picture.width));
     ks_shape(run, &waifu2x_result,
              picture.planes == 1 ? KS_SHAPE(height, width)
@@ -140,7 +142,7 @@ static void layout(KsRun *run) {
         waifu2x_shape_network(run, &model);
 }
 
-// Nothing in a model tells what it is for, but the published ones say so in their names.
+// Nothing in a model file says what it is for, but the published ones say so in their names.
 static void load(KsRun *run) {
     const Waifu2x *settings = ks_params(run);
     const char *name = settings->model == MODEL_FILE ? ks_param_file(run).name : "";
@@ -156,26 +158,27 @@ static void start(KsRun *run) {
 
 static void configure(KsRun *run) {
     if (shows_layers(ks_params(run)))
-        waifu2x_find_features(run, waifu2x_patch(run));
+        waifu2x_compute_features(run, waifu2x_patch(run));
 }
 
 static void step(KsRun *run) {
     if (ks_step(run) < waifu2x_tile_count(run))
-        waifu2x_enlarge(run, waifu2x_tile(run, (uint32_t)ks_step(run)));
+        waifu2x_process_tile(run, waifu2x_tile(run, (uint32_t)ks_step(run)));
 }
 
 static void observe(KsRun *run) {
     double *values = ks_observables(run);
     values[TILES] = waifu2x_tile_count(run);
     values[TILES_DONE] = fmin((double)ks_step(run), values[TILES]);
-    values[WIDTH] = waifu2x_whole(run).width;
-    values[HEIGHT] = waifu2x_whole(run).height;
+    values[WIDTH] = waifu2x_result_box(run).width;
+    values[HEIGHT] = waifu2x_result_box(run).height;
     if (values[TILES_DONE] == values[TILES])
         ks_finish(run);
 }
 
 static double megapixels(KsRun *run) {
-    return 1e-6 * waifu2x_whole(run).width * waifu2x_whole(run).height / waifu2x_tile_count(run);
+    return 1e-6 * waifu2x_result_box(run).width * waifu2x_result_box(run).height /
+           waifu2x_tile_count(run);
 }
 
 const KsSim waifu2x_sim = {

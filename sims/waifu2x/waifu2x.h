@@ -1,4 +1,5 @@
-// What the files of waifu2x share.
+// The waifu2x sim: a convolutional network that enlarges or denoises a picture. This header
+// declares what the sim's files share. Start reading at waifu2x.c.
 #ifndef WAIFU2X_WAIFU2X_H
 #define WAIFU2X_WAIFU2X_H
 
@@ -24,25 +25,26 @@ extern const KsBuffer waifu2x_source, waifu2x_result, waifu2x_weights, waifu2x_b
 extern const KsProgram waifu2x_tiles_program, waifu2x_views_program, waifu2x_plain_program,
     waifu2x_strips_program, waifu2x_registers_program, waifu2x_half_program;
 
-// source.c
-KsBox waifu2x_whole(const KsRun *run); // The result's size.
+// source.c: the source picture, and the tiles and the patch of the result.
+KsBox waifu2x_result_box(const KsRun *run);
 Picture waifu2x_picture(KsRun *run);
 void waifu2x_load_source(KsRun *run);
 uint32_t waifu2x_tile_count(const KsRun *run);
 KsBox waifu2x_tile(const KsRun *run, uint32_t index);
-KsBox waifu2x_last_tile(const KsRun *run); // No box before the first step.
+KsBox waifu2x_last_tile(const KsRun *run); // The box is empty before the first step.
 KsBox waifu2x_patch(const KsRun *run);
 
-// network.c
+// network.c: the model, and the launches of its layers.
 Model waifu2x_model(KsRun *run);
-// Among all that are kept of the patch. Stage 0 is the input, and stage i what layer i makes.
+// Returns the index of a stage's first plane, among all that are kept of the patch. Stage 0 is the
+// input, and stage i is the output of layer i.
 uint32_t waifu2x_first_plane(const Model *model, uint32_t stage);
 void waifu2x_shape_network(KsRun *run, const Model *model);
 void waifu2x_load_weights(KsRun *run);
-void waifu2x_enlarge(KsRun *run, KsBox box);
-void waifu2x_find_features(KsRun *run, KsBox patch);
+void waifu2x_process_tile(KsRun *run, KsBox box);
+void waifu2x_compute_features(KsRun *run, KsBox patch);
 
-// pictures.c
+// pictures.c: the views, the plot and the mouse.
 void waifu2x_draw(KsRun *run);
 void waifu2x_plot(KsRun *run);
 void waifu2x_drag(KsRun *run, const KsStroke *stroke);
