@@ -220,7 +220,7 @@ static void resume(KsRun *run) {
     check_range(run, &knn_neighbours, (size_t)progress->searched * search.k, 0, search.points);
     for (uint32_t i = 0; i < progress->added; i++) {
         if (!is_in_range(clicks[i].x) || !is_in_range(clicks[i].y))
-            ks_refuse(run, "click %u is at no place in the picture", i + 1);
+            ks_refuse(run, "click %u has a position that is out of range", i + 1);
         add_clicked_point(run, i);
     }
 }

@@ -89,7 +89,8 @@ static void write_product(KsRun *run) {
     const Matmul *matmul = ks_params(run);
     const KsBox tile = matmul_last_tile(run);
     if (ks_step(run) == 0 || tile.x + tile.width < matmul->n || tile.y + tile.height < matmul->m)
-        ks_warn(run, "C is not whole, and its other entries are 0; with tile=0, one step makes it");
+        ks_warn(run,
+                "C is incomplete, and its other entries are 0; with tile=0, one step computes it");
     ks_save_buffer(run, &matmul_c);
 }
 

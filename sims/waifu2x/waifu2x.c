@@ -137,7 +137,7 @@ static void layout(KsRun *run) {
                                  : KS_SHAPE(picture.planes, height, width));
     ks_shape(run, &colours, KS_SHAPE(height, width));
     if (width == 0 || height == 0 || width * height > 4 * (size_t)KS_MOST_COLOURS)
-        ks_refuse(run, "there can be no result of %zu by %zu pixels", width, height);
+        ks_refuse(run, "a result of %zu by %zu pixels is empty or too large", width, height);
     else
         waifu2x_shape_network(run, &model);
 }
