@@ -23,7 +23,7 @@ static bool faulty_driver_loads(void) {
 
 static void a_miscompiled_rung_is_passed_over(G_GNUC_UNUSED void **state) {
     NEEDS_FAULTY_DRIVER;
-    g_autofree char *wrapper = wrapper_for("sums.x[k];=sums.x[HELD - 1];");
+    g_autofree char *wrapper = wrapper_for("sums.x[k];=sums.x[BODIES_PER_THREAD - 1];");
     const char *scene = "nbody -s bodies=99 -s kernel=several --headless -n 1 --json";
     g_autoptr(Process) right = kernelscope("", "%s -d cpu", scene);
     g_autofree char *mended = wrapper_for("none"); // The verdict must then come from the cache.

@@ -14,7 +14,7 @@ static void check_counts(Engine *engine, const uint32_t *expected, Levels levels
     g_autoptr(GBytes) bytes = read_buffer(engine, &histogram_counts);
     const uint32_t *counts = g_bytes_get_data(bytes, NULL);
     double total = 0;
-    for (int bin = 0; bin < MOST_BINS; bin++) {
+    for (int bin = 0; bin < MAX_BINS; bin++) {
         const uint32_t wanted = bin < bins_of(levels) ? expected[bin] : 0;
         if (counts[bin] != wanted)
             fail_msg("bin %d has %u pixels, not %u, with\n%s", bin, counts[bin], wanted,
@@ -61,7 +61,7 @@ static Rgb each_colour(int x, int y, G_GNUC_UNUSED int frame) {
 // The colours are symmetric, so errors could cancel over all of them. In the box they cannot.
 static void all_colours_are_counted_exactly(void **state) {
     static const Footage colours = {4096, 4096, 1, each_colour};
-    static const Levels finest = {MOST_HUES, MOST_SATURATIONS, MOST_GREYS, 0, 0};
+    static const Levels finest = {MAX_HUE_BINS, MAX_SATURATION_BINS, MAX_GREY_BINS, 0, 0};
     const struct {
         Levels levels;
         KsBox box;

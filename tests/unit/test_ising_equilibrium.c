@@ -88,7 +88,7 @@ static void check_method(const Known *known, const char *method) {
     // A variance about the lattice's own mean would come out too small in so short a run.
     for (int i = 0; i < LATTICES; i++)
         heat[i] = pow(ising->size / known->temperature, 2) *
-                  (averages[i].energy_scatter / averages[i].samples +
+                  (averages[i].energy_squared_deviations / averages[i].samples +
                    pow(energy[i] - mean_of(energy), 2));
     compare("energy", method, energy, known->energy);
     compare("specific heat", method, heat, known->specific_heat);
@@ -111,12 +111,12 @@ static void onsager_curves_are_right(G_GNUC_UNUSED void **state) {
     assert_near(onsager_energy(1, 0), -2, 1e-12);
     assert_near(onsager_energy(0, 1), 0, 0);
 
-    assert_near(onsager_order(1, 1.5), 0.9864996026, 1e-9);
-    assert_near(onsager_order(1, 2), 0.9113193779, 1e-9);
-    assert_near(onsager_order(-2, 4), 0.9113193779, 1e-9);
-    assert_near(onsager_order(1, 0), 1, 0);
-    assert_near(onsager_order(1, 2.27), 0, 0);
-    assert_near(onsager_order(0, 0), 0, 0);
+    assert_near(onsager_order_parameter(1, 1.5), 0.9864996026, 1e-9);
+    assert_near(onsager_order_parameter(1, 2), 0.9113193779, 1e-9);
+    assert_near(onsager_order_parameter(-2, 4), 0.9113193779, 1e-9);
+    assert_near(onsager_order_parameter(1, 0), 1, 0);
+    assert_near(onsager_order_parameter(1, 2.27), 0, 0);
+    assert_near(onsager_order_parameter(0, 0), 0, 0);
 }
 
 int main(void) {

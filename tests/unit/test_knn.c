@@ -271,7 +271,7 @@ static void doubtful_files_are_warned_of(G_GNUC_UNUSED void **state) {
 static void a_thinned_crowd_keeps_every_class(G_GNUC_UNUSED void **state) {
     for (uint32_t classes = 1; classes <= 12; classes++) {
         for (uint32_t least = 0; least < 40; least++) {
-            const uint32_t skip = knn_skip((Census){.classes = classes}, least);
+            const uint32_t skip = knn_sampling_stride((DatasetSize){.classes = classes}, least);
             unsigned seen = 0;
             for (uint32_t i = 0; i < classes; i++)
                 seen |= 1U << i * skip % classes;

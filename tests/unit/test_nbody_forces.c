@@ -100,18 +100,18 @@ static void check_counts(const char *device_id, Law law, const size_t *counts, s
 
 static void newton_is_right_for_any_count(void **state) {
     static const size_t counts[] = {
-        1, 2, 7, 9, 129, LARGEST_TILE - 1, LARGEST_TILE, LARGEST_TILE + 1};
+        1, 2, 7, 9, 129, MAX_TILE_BODIES - 1, MAX_TILE_BODIES, MAX_TILE_BODIES + 1};
     check_counts(*state, newton, counts, KS_COUNT(counts));
 }
 
 // An even ring has tiles straight across from one another, and an odd one has not.
 static void softened_newton_is_right_on_odd_and_even_rings(void **state) {
-    static const size_t counts[] = {1, 9, 2 * LARGEST_TILE + 5, 3 * LARGEST_TILE + 1};
+    static const size_t counts[] = {1, 9, 2 * MAX_TILE_BODIES + 5, 3 * MAX_TILE_BODIES + 1};
     check_counts(*state, softened, counts, KS_COUNT(counts));
 }
 
 static void the_exponential_law_is_right(void **state) {
-    static const size_t counts[] = {1, 7, 129, LARGEST_TILE + 1};
+    static const size_t counts[] = {1, 7, 129, MAX_TILE_BODIES + 1};
     check_counts(*state, exponential, counts, KS_COUNT(counts));
 }
 
@@ -166,7 +166,7 @@ static void any_group_size_will_do(void **state) {
 // `plain` has its depths checked on the sample, so its potential energy stands in for the true one.
 static void check_many_bodies(const char *device_id, size_t count, int precision) {
     g_autofree Body *bodies = bodies_scattered(count);
-    Problem problem = {bodies, count, LARGEST_TILE / 2 - 3, newton};
+    Problem problem = {bodies, count, MAX_TILE_BODIES / 2 - 3, newton};
     g_autofree Pull *pulls = true_pulls(&problem);
     problem.pulls = pulls;
     double potential = 0;
@@ -180,7 +180,7 @@ static void check_many_bodies(const char *device_id, size_t count, int precision
 
         // One launch would need a row of shares for each tile. If it has them, raise the count.
         const size_t rows = workspace_find(engine_workspace(engine), &nbody_shares)->shape.size[0];
-        assert_true(rows / (precision == FP64 ? 2 : 1) < count / LARGEST_TILE);
+        assert_true(rows / (precision == FP64 ? 2 : 1) < count / MAX_TILE_BODIES);
 
         g_autoptr(Engine) again = start_problem(device_id, &problem, rung, precision);
         take_steps(engine, 2);
@@ -201,7 +201,7 @@ static void many_bodies_take_several_launches(void **state) {
 
 static void same_bits_however_launches_are_sliced(void **state) {
     const Device *device = device_or_skip(*state);
-    const size_t count = 2 * LARGEST_TILE + 5;
+    const size_t count = 2 * MAX_TILE_BODIES + 5;
     g_autofree Body *bodies = bodies_scattered(count);
     const Problem problem = {bodies, count, 1, softened};
     for (size_t rung = 0; rung < nbody_sim.rungs_count; rung++) {

@@ -215,10 +215,10 @@ static void rungs_fall_back_to_what_the_device_can_run(G_GNUC_UNUSED void **stat
         uint32_t largest_group;
         const char *rung;
     } cases[] = {
-        {"bodies=100000", KS_NEEDS_GROUPS, PAIRS_GROUP, "pairs"},
-        {"bodies=100000", KS_NEEDS_GROUPS, PAIRS_GROUP - 1, "several"},
-        {"bodies=1000", KS_NEEDS_GROUPS, PAIRS_GROUP, "several"},
-        {"bodies=1000 kernel=pairs", KS_NEEDS_GROUPS, PAIRS_GROUP, "pairs"},
+        {"bodies=100000", KS_NEEDS_GROUPS, PAIRS_GROUP_SIZE, "pairs"},
+        {"bodies=100000", KS_NEEDS_GROUPS, PAIRS_GROUP_SIZE - 1, "several"},
+        {"bodies=1000", KS_NEEDS_GROUPS, PAIRS_GROUP_SIZE, "several"},
+        {"bodies=1000 kernel=pairs", KS_NEEDS_GROUPS, PAIRS_GROUP_SIZE, "pairs"},
         {"kernel=pairs", KS_NEEDS_GROUPS, 64, "several"},
         {"kernel=tiles", KS_NEEDS_GROUPS, 64, "tiles"},
         {"kernel=pairs", 0, 1024, "several"},

@@ -146,12 +146,12 @@ static void rounds_cover_the_work_exactly(G_GNUC_UNUSED void **state) {
                            1};
         KsRun run = {.scene = scene};
         uint64_t done = 0;
-        for (Round round = lab_rounds(&run); lab_next_round(&run, work, &round);) {
+        for (Round round = lab_begin_rounds(&run); lab_next_round(&run, work, &round);) {
             assert_int_equal(round.first, done);
-            assert_in_range(round.threads, MAX(round.extra, 1),
+            assert_in_range(round.threads, MAX(round.leftover, 1),
                             (uint64_t)lab->groups * lab->group_size);
-            assert_in_range(round.each + (round.extra > 0), 1, 1 << 14);
-            done += (uint64_t)round.each * round.threads + round.extra;
+            assert_in_range(round.per_thread + (round.leftover > 0), 1, 1 << 14);
+            done += (uint64_t)round.per_thread * round.threads + round.leftover;
         }
         assert_int_equal(done, work.units);
     }

@@ -81,7 +81,7 @@ static void every_pass_is_the_same_everywhere(void **state) {
 
 // A long band whose edges are all due to be split twice, which there is no room for.
 static Engine *start_crowded(const char *where) {
-    enum { SIDE = MOST_NODES / 4 - 2, STEP = 10 };
+    enum { SIDE = MAX_NODES / 4 - 2, STEP = 10 };
     g_autoptr(InputFile) image = greys_new(SIDE * STEP, 8);
     for (int i = 0; i < SIDE * STEP * 8; i++)
         greys_in(image)[i] = i / (SIDE * STEP) % 7 ? 200 : 10;
@@ -101,7 +101,7 @@ static void the_nodes_stop_at_their_limit(void **state) {
     g_autoptr(Engine) reference = start_crowded("cpu lazy");
     g_autoptr(Engine) engine = start_crowded(*state);
     assert_runs_alike(engine, reference);
-    assert_in_range(engine_observables(engine)->values[NODES], MOST_NODES - 1, MOST_NODES);
+    assert_in_range(engine_observables(engine)->values[NODES], MAX_NODES - 1, MAX_NODES);
     assert_tallies_are_exact(engine);
 }
 

@@ -59,8 +59,8 @@ static void sums_along_any_simple_polygon_are_those_of_its_pixels(void **state) 
 static void the_longest_white_row_and_column_fit(void **state) {
     rung_or_skip(*state);
     for (int is_tall = 0; is_tall < 2; is_tall++) {
-        const int width = is_tall ? 3 : LONGEST_SIDE;
-        const int height = is_tall ? LONGEST_SIDE : 3;
+        const int width = is_tall ? 3 : MAX_IMAGE_SIDE;
+        const int height = is_tall ? MAX_IMAGE_SIDE : 3;
         g_autoptr(InputFile) image = greys_new(width, height);
         memset(greys_in(image), 0xFF, g_bytes_get_size(image->values));
         g_autoptr(Engine) engine = start_snake(*state, image, "box=0,0,1,1");
@@ -82,7 +82,7 @@ static void crossings_are_seen_exactly(G_GNUC_UNUSED void **state) {
             nodes[i] = random_node(random, 3, 3);
         for (size_t i = 0; i < count; i++)
             for (size_t j = 0; j < i; j++)
-                meets |= edges_meet(nodes[i], nodes[(i + 1) % count], nodes[j], nodes[j + 1]);
+                meets |= edges_intersect(nodes[i], nodes[(i + 1) % count], nodes[j], nodes[j + 1]);
         assert_int_equal(meets, crosses_itself(nodes, count));
         simple += !meets;
     }

@@ -55,7 +55,7 @@ static void check_weights(Engine *engine, size_t count, double lambda) {
     g_autofree double *expected = g_new(double, count);
     double total = 0, heaviest = 0;
     for (size_t i = 0; i < count; i++) {
-        expected[i] = exp(-lambda * (1 - expected_match(particles[i].now, (int)seen[FRAME])));
+        expected[i] = exp(-lambda * (1 - expected_match(particles[i].current, (int)seen[FRAME])));
         total += expected[i];
         heaviest = fmax(heaviest, expected[i]);
     }
@@ -63,9 +63,9 @@ static void check_weights(Engine *engine, size_t count, double lambda) {
     for (size_t i = 0; i < count; i++) {
         const double share = expected[i] / total;
         assert_near((double)weights[i] / ONE_WEIGHT, expected[i] / heaviest, 1e-3);
-        x += share * particles[i].now.x / ONE_PIXEL;
-        y += share * particles[i].now.y / ONE_PIXEL;
-        scale += share * particles[i].now.scale / ONE_SCALE;
+        x += share * particles[i].current.x / ONE_PIXEL;
+        y += share * particles[i].current.y / ONE_PIXEL;
+        scale += share * particles[i].current.scale / ONE_SCALE;
         squares += share * share;
     }
     assert_near(seen[X], x, 0.02);
@@ -110,11 +110,12 @@ static void particles_go_on_as_they_were_going(G_GNUC_UNUSED void **state) {
     g_autofree Particle *moved = copy_of(engine, &tracker_particles);
     double moments[3][5] = {0}, product = 0;
     for (size_t i = 0; i < COUNT; i++) {
-        const Pose now = parents[i].now, before = parents[i].before;
-        const double noise[3] = {(moved[i].now.x - 2.0 * now.x + before.x) / sigmas[0],
-                                 (moved[i].now.y - 2.0 * now.y + before.y) / sigmas[1],
-                                 (moved[i].now.scale - 2.0 * now.scale + before.scale) / sigmas[2]};
-        assert_memory_equal(&moved[i].before, &now, sizeof now);
+        const Pose now = parents[i].current, before = parents[i].previous;
+        const double noise[3] = {(moved[i].current.x - 2.0 * now.x + before.x) / sigmas[0],
+                                 (moved[i].current.y - 2.0 * now.y + before.y) / sigmas[1],
+                                 (moved[i].current.scale - 2.0 * now.scale + before.scale) /
+                                     sigmas[2]};
+        assert_memory_equal(&moved[i].previous, &now, sizeof now);
         for (int axis = 0; axis < 3; axis++)
             for (int power = 1; power <= 4; power++)
                 moments[axis][power] += pow(noise[axis], power) / COUNT;
