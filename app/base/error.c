@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-void complain(const char *format, ...) {
+void log_error(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     g_autofree char *message = g_strdup_vprintf(format, arguments);

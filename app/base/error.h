@@ -18,6 +18,6 @@ typedef enum { STATUS_DONE = 0, STATUS_FAILED = 1, STATUS_REFUSED = 2, STATUS_FO
     (g_set_error(error, KERNELSCOPE_ERROR, STATUS_REFUSED, __VA_ARGS__), false)
 
 // Writes one line to standard error, after the program's name.
-void complain(const char *format, ...) G_GNUC_PRINTF(1, 2);
+void log_error(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
 #endif

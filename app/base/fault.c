@@ -105,7 +105,7 @@ const char *fault_log_last_message(void) {
 }
 
 Status error_report(const GError *error) {
-    complain("%s", error->message);
+    log_error("%s", error->message);
     fault_log_add_error(error);
     return error_status(error);
 }

@@ -52,22 +52,22 @@ bool parse_box(const char *text, const char *what, KsBox *box, GError **error) {
     return true;
 }
 
-Word format_box(KsBox box) {
-    Word word = {"none"};
+ShortString format_box(KsBox box) {
+    ShortString word = {"none"};
     if (box.width > 0)
         g_snprintf(word.text, sizeof word.text, "%d,%d,%d,%d", box.x, box.y, box.width, box.height);
     return word;
 }
 
-Word word_of(const char *text) {
-    Word word;
+ShortString short_string(const char *text) {
+    ShortString word;
     g_strlcpy(word.text, text, sizeof word.text);
     return word;
 }
 
-Word format_exact(double value) {
+ShortString format_exact(double value) {
     static const char *const formats[] = {"%.15g", "%.16g", "%.17g"};
-    Word word;
+    ShortString word;
     for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
         if (g_ascii_strtod(g_ascii_formatd(word.text, sizeof word.text, formats[i], value), NULL) ==
             value)
@@ -75,14 +75,14 @@ Word format_exact(double value) {
     return word;
 }
 
-Word format_count(uint64_t value) {
-    Word word;
+ShortString format_count(uint64_t value) {
+    ShortString word;
     g_snprintf(word.text, sizeof word.text, "%" G_GUINT64_FORMAT, value);
     return word;
 }
 
-Word format_rounded(double value) {
-    Word word;
+ShortString format_rounded(double value) {
+    ShortString word;
     const double size = fabs(value);
     if (size < 999.5) {
         const int decimals = value == floor(value) ? 0 : (int)fmin(9, 2 - floor(log10(size)));
@@ -99,46 +99,46 @@ Word format_rounded(double value) {
     return word;
 }
 
-static Word with_short_power(const char *format, double value) {
-    Word word;
+static ShortString with_short_power(const char *format, double value) {
+    ShortString word;
     char *power = strchr(g_ascii_formatd(word.text, sizeof word.text, format, value), 'e');
     if (power)
         g_snprintf(power, 8, "e%d", (int)g_ascii_strtoll(power + 1, NULL, 10));
     return word;
 }
 
-Word format_six_digits(double value) {
+ShortString format_six_digits(double value) {
     return with_short_power("%.6g", value);
 }
 
-Word format_power(double value) {
+ShortString format_power(double value) {
     return with_short_power("%.0e", value);
 }
 
-Word format_brief(double value) {
+ShortString format_brief(double value) {
     const double size = fabs(value);
     if (isnan(value))
-        return (Word){"NaN"};
+        return (ShortString){"NaN"};
     return with_short_power(size >= 999.5 && size < 1e5 ? "%.0f"
                             : size > 0 && size < 0.01   ? "%.1e"
                                                         : "%.3g",
                             value);
 }
 
-Word format_four_digits(double value) {
+ShortString format_four_digits(double value) {
     const double size = fabs(value);
     if (isnan(value))
-        return (Word){"NaN"};
+        return (ShortString){"NaN"};
     return with_short_power(size >= 9999.5 && size < 1e7 ? "%.0f"
                             : size > 0 && size < 1e-3    ? "%.3e"
                                                          : "%.4g",
                             value);
 }
 
-Word format_clock(double seconds) {
+ShortString format_clock(double seconds) {
     const int64_t tenths = (int64_t)fmin(fmax(10 * seconds + 1e-6, 0), 1e10);
     const int whole = (int)(tenths / 10);
-    Word word;
+    ShortString word;
     if (whole >= 3600)
         g_snprintf(word.text, sizeof word.text, "%d:%02d:%02d", whole / 3600, whole / 60 % 60,
                    whole % 60);
@@ -148,12 +148,12 @@ Word format_clock(double seconds) {
     return word;
 }
 
-Word format_bytes(double bytes) {
+ShortString format_bytes(double bytes) {
     static const char *const units[] = {"bytes", "KiB", "MiB", "GiB", "TiB"};
     size_t unit = 0;
     for (; bytes >= 1024 && unit + 1 < G_N_ELEMENTS(units); unit++)
         bytes /= 1024;
-    Word word;
+    ShortString word;
     g_snprintf(word.text, sizeof word.text, "%s %s", format_rounded(bytes).text, units[unit]);
     return word;
 }
@@ -216,8 +216,8 @@ char *format_duration(double seconds) {
     return g_strdup_printf("%.*f µs", seconds < 9.95e-6, 1e6 * seconds);
 }
 
-Word format_rate(double rate) {
-    return rate >= 0.01 ? format_rounded(rate) : rate > 0 ? format_power(rate) : (Word){"–"};
+ShortString format_rate(double rate) {
+    return rate >= 0.01 ? format_rounded(rate) : rate > 0 ? format_power(rate) : (ShortString){"–"};
 }
 
 char *shell_word(const char *text) {
@@ -225,7 +225,7 @@ char *shell_word(const char *text) {
                                                                         : g_shell_quote(text);
 }
 
-bool parse_amount(const char *text, const char *what, double *value, GError **error) {
+bool parse_non_negative(const char *text, const char *what, double *value, GError **error) {
     return parse_real(text, what, value, error) &&
            (*value >= 0 || refusal(error, "%s must be 0 or more, not %s", what, text));
 }

@@ -10,53 +10,53 @@
 // Short text that is returned by value, and so needs no freeing.
 typedef struct {
     char text[48];
-} Word;
+} ShortString;
 
-Word word_of(const char *text); // Cut short, if need be.
+ShortString short_string(const char *text); // Cut short, if need be.
 
 // Reads a finite number, with a decimal point or comma. `what` names it in a refusal.
 bool parse_real(const char *text, const char *what, double *value, GError **error);
 
 // The same, and refuses one below zero.
-bool parse_amount(const char *text, const char *what, double *value, GError **error);
+bool parse_non_negative(const char *text, const char *what, double *value, GError **error);
 
 // Reads a whole number from 0 to `max`. "1e6" is one.
 bool parse_count(const char *text, const char *what, uint64_t max, uint64_t *value, GError **error);
 
 // Reads "X,Y,W,H", rounded to whole pixels, or "none".
 bool parse_box(const char *text, const char *what, KsBox *box, GError **error);
-Word format_box(KsBox box);
+ShortString format_box(KsBox box);
 
 // The fewest digits that read back as exactly this value.
-Word format_exact(double value);
+ShortString format_exact(double value);
 
-Word format_count(uint64_t value);
+ShortString format_count(uint64_t value);
 
 // About three significant digits, with separators between thousands and no exponent.
-Word format_rounded(double value);
+ShortString format_rounded(double value);
 
 // Three significant digits, with a power of ten where that is shorter: "0.125", "1.25e-7".
-Word format_brief(double value);
+ShortString format_brief(double value);
 
 // At least four, but without zeros at the end of a plain fraction: "0.5", "312500", "1.250e-7".
-Word format_four_digits(double value);
+ShortString format_four_digits(double value);
 
 // Six, without zeros at the end: "1.25", "3.14159e10".
-Word format_six_digits(double value);
+ShortString format_six_digits(double value);
 
 // One significant digit and a power of ten: "3e-7".
-Word format_power(double value);
+ShortString format_power(double value);
 
 // "1:07.5", or from an hour on, "1:02:07".
-Word format_clock(double seconds);
+ShortString format_clock(double seconds);
 
-Word format_bytes(double bytes);
+ShortString format_bytes(double bytes);
 
 // "1.2 ms" or "35 µs".
 char *format_duration(double seconds);
 
 // A dash if it is 0, which stands for unmeasured.
-Word format_rate(double rate);
+ShortString format_rate(double rate);
 
 // Quoted if a shell would need that.
 char *shell_word(const char *text);

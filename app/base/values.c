@@ -27,14 +27,14 @@ bool shapes_equal(KsShape a, KsShape b) {
     return a.rank == b.rank && memcmp(a.size, b.size, a.rank * sizeof *a.size) == 0;
 }
 
-Word shape_index_text(KsShape shape, size_t index) {
+ShortString shape_index_text(KsShape shape, size_t index) {
     g_autoptr(GString) text = g_string_new("]");
     for (size_t axis = shape.rank; axis-- > 0; index /= shape.size[axis]) {
         g_autofree char *part =
             g_strdup_printf("%s%zu", axis ? ", " : "[", index % shape.size[axis]);
         g_string_prepend(text, part);
     }
-    Word word;
+    ShortString word;
     g_strlcpy(word.text, text->str, sizeof word.text);
     return word;
 }
@@ -60,9 +60,9 @@ double values_at(Values values, size_t index) {
     }
 }
 
-Word values_text(Values values, size_t index) {
+ShortString values_text(Values values, size_t index) {
     const double value = values_at(values, index);
-    Word word = {"NaN"};
+    ShortString word = {"NaN"};
     if (values.type == KS_I64)
         g_snprintf(word.text, sizeof word.text, "%" G_GINT64_FORMAT,
                    ((const int64_t *)values.data)[index]);
@@ -98,7 +98,7 @@ void number_store(KsType type, double number, void *element) {
 }
 
 // The mean size, without markers such as 1e9 or FLT_MAX: huge values that tower over all the rest.
-static double usual_size(Values values) {
+static double default_size(Values values) {
     enum { HUGE_POWER = 24, TOWERING_POWERS = 12 };
     const size_t count = shape_count(values.shape);
     double shares[DBL_MAX_EXP] = {0}; // Of the mean, by the power of two.
@@ -119,14 +119,14 @@ static double usual_size(Values values) {
     return mean;
 }
 
-static double relative_difference(double a, double b, double least_size) {
-    return fabs(a - b) / fmax(least_size, fmax(fabs(a), fabs(b)));
+static double relative_difference(double a, double b, double min_size) {
+    return fabs(a - b) / fmax(min_size, fmax(fabs(a), fabs(b)));
 }
 
-static bool floats_agree(double a, double b, double tolerance, double least_size, bool nan_passes) {
+static bool floats_agree(double a, double b, double tolerance, double min_size, bool nan_passes) {
     if (!isfinite(a) || !isfinite(b))
         return a == b || (nan_passes && isnan(a) && isnan(b));
-    return fabs(a - b) <= tolerance * fmax(least_size, fmax(fabs(a), fabs(b)));
+    return fabs(a - b) <= tolerance * fmax(min_size, fmax(fabs(a), fabs(b)));
 }
 
 Mismatch values_compare(Values a, const void *b, double tolerance, bool nan_passes) {
@@ -138,10 +138,10 @@ Mismatch values_compare(Values a, const void *b, double tolerance, bool nan_pass
     if (count == 0 ||
         ((!is_float || nan_passes) && memcmp(a.data, b, (size_t)shape_bytes(a.type, a.shape)) == 0))
         return found;
-    found.least_size = is_float ? usual_size(other) : 0;
+    found.min_size = is_float ? default_size(other) : 0;
     for (size_t i = 0; i < count; i++) {
         const bool agree = is_float ? floats_agree(values_at(a, i), values_at(other, i), tolerance,
-                                                   found.least_size, nan_passes)
+                                                   found.min_size, nan_passes)
                            : a.type == KS_BITS ? values_at(a, i) == values_at(other, i)
                                                : memcmp((const char *)a.data + i * size,
                                                         (const char *)b + i * size, size) == 0;
@@ -150,14 +150,14 @@ Mismatch values_compare(Values a, const void *b, double tolerance, bool nan_pass
         if (!agree && is_float)
             found.largest =
                 fmax(found.largest,
-                     relative_difference(values_at(a, i), values_at(other, i), found.least_size));
+                     relative_difference(values_at(a, i), values_at(other, i), found.min_size));
     }
     return found;
 }
 
-Word mismatch_text(Mismatch mismatch, KsShape shape) {
+ShortString mismatch_text(Mismatch mismatch, KsShape shape) {
     g_autofree char *text = g_strdup_printf(
         "%s of %s values differ%s", format_rounded((double)mismatch.count).text,
         format_rounded((double)shape_count(shape)).text, mismatch.count == 1 ? "s" : "");
-    return word_of(text);
+    return short_string(text);
 }

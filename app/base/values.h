@@ -16,7 +16,7 @@ size_t shape_count(KsShape shape);
 bool shapes_equal(KsShape a, KsShape b);
 
 // "[3, 4]"
-Word shape_index_text(KsShape shape, size_t index);
+ShortString shape_index_text(KsShape shape, size_t index);
 
 // Where an element is, in bits from the start.
 size_t values_bit(Values values, size_t index);
@@ -24,7 +24,7 @@ size_t values_bit(Values values, size_t index);
 double values_at(Values values, size_t index);
 
 // With all the digits that tell it from its neighbours.
-Word values_text(Values values, size_t index);
+ShortString values_text(Values values, size_t index);
 
 // Writes a number into `element`. Integers are rounded towards zero, and held to their range.
 void number_store(KsType type, double number, void *element);
@@ -32,8 +32,8 @@ void number_store(KsType type, double number, void *element);
 typedef struct {
     size_t count;
     size_t first;
-    double least_size; // That the tolerance was multiplied by.
-    double largest;    // The largest difference between finite floats, on the scale of a tolerance.
+    double min_size; // That the tolerance was multiplied by.
+    double largest;  // The largest difference between finite floats, on the scale of a tolerance.
 } Mismatch;
 
 // Integers must be equal. Floats may differ by `tolerance` times their size, or times the mean size
@@ -42,6 +42,6 @@ typedef struct {
 Mismatch values_compare(Values a, const void *b, double tolerance, bool nan_passes);
 
 // "3 of 4,096 values differ"
-Word mismatch_text(Mismatch mismatch, KsShape shape);
+ShortString mismatch_text(Mismatch mismatch, KsShape shape);
 
 #endif

@@ -3,18 +3,18 @@
 #include <string.h>
 
 #include "base/fault.h"
+#include "core/buffer_set.h"
 #include "core/engine.h"
+#include "core/engine_hooks.h"
 #include "core/input_reader.h"
 #include "core/ladder.h"
 #include "core/run.h"
 #include "core/scene_input.h"
 #include "core/settings.h"
 #include "core/snapshot.h"
-#include "core/watcher.h"
-#include "core/workspace.h"
 #include "io/array.h"
 #include "io/file.h"
-#include "io/protected.h"
+#include "io/protected_files.h"
 #include "media/array_file.h"
 #include "user/sketch.h"
 #include "user/sketch_run.h"
@@ -130,10 +130,11 @@ static void take_shapes(Scene *scene, const GArray *loads) {
         before = best;
         for (const KsParam *param = sim->params; param < sim->params + sim->params_count; param++) {
             for (unsigned i = 0; is_size(param) && i < sizes->len; i++) {
-                const Word size = format_exact(g_array_index(sizes, double, i));
-                g_autoptr(Scene) trial = scene_copy(scene);
-                const int score =
-                    scene_set(trial, param->name, size.text, NULL) ? agreement(trial, loads) : -1;
+                const ShortString size = format_exact(g_array_index(sizes, double, i));
+                g_autoptr(Scene) preflight = scene_copy(scene);
+                const int score = scene_set(preflight, param->name, size.text, NULL)
+                                      ? agreement(preflight, loads)
+                                      : -1;
                 if (score > best)
                     scene_set(scene, param->name, size.text, NULL);
                 best = MAX(best, score);
@@ -173,7 +174,7 @@ static bool load_input(Scene *scene, const KsBuffer *buffer, const char *path, G
         scene->input = input_file_ref(input);
         scene_unpin(scene, true);
     }
-    return input && scene_heed_input(scene, error);
+    return input && scene_apply_input_settings(scene, error);
 }
 
 // Adds the file to `loads`, unless it is the sim's input.
@@ -287,7 +288,7 @@ bool array_dump(const char *assignment, const Options *options, Engine *engine, 
         return false;
     G_GNUC_UNUSED g_autoptr(UpdatePermit) permit =
         engine_halt(engine) ? NULL : permit_for(assignment, options, engine_scene(engine));
-    return buffer_save(&engine_workspace(engine)->buffers[place], array_path(assignment), error);
+    return buffer_save(&engine_buffer_set(engine)->buffers[place], array_path(assignment), error);
 }
 
 Expectation *expectation_read(const char *assignment, const KsSim *sim, GError **error) {
@@ -313,7 +314,7 @@ void expectation_free(void *expectation) {
 static const Buffer *expected_buffer(const Expectation *expectation, const Engine *engine,
                                      GError **error) {
     const int place = buffer_find(engine_sim(engine), expectation->name, error);
-    const Buffer *buffer = place < 0 ? NULL : &engine_workspace(engine)->buffers[place];
+    const Buffer *buffer = place < 0 ? NULL : &engine_buffer_set(engine)->buffers[place];
     const KsType type =
         buffer && buffer->declared->type != KS_BITS ? buffer->declared->type : KS_U8;
     if (buffer && type != expectation->array->type)
@@ -331,14 +332,14 @@ bool expectation_check_shape(const Expectation *expectation, const Engine *engin
 // A sketch can declare any tolerance, so one that is looser than usual must not pass in silence.
 static void tell_of_own_tolerance(const Expectation *expectation, Values found, Values expected,
                                   const KsSim *sim) {
-    const Mismatch strict = values_compare(found, expected.data, USUAL_SKETCH_TOLERANCE, false);
+    const Mismatch strict = values_compare(found, expected.data, DEFAULT_SKETCH_TOLERANCE, false);
     if (strict.count == 0)
         return;
-    complain("%s passes against '%s' only by the sketch's own tolerance of %s: %s by more than "
-             "the usual %s, and by up to %s of their size; --tolerance overrides that",
-             expectation->name, expectation->path, format_exact(sim->tolerance).text,
-             mismatch_text(strict, found.shape).text, format_exact(USUAL_SKETCH_TOLERANCE).text,
-             format_brief(strict.largest).text);
+    log_error("%s passes against '%s' only by the sketch's own tolerance of %s: %s by more than "
+              "the usual %s, and by up to %s of their size; --tolerance overrides that",
+              expectation->name, expectation->path, format_exact(sim->tolerance).text,
+              mismatch_text(strict, found.shape).text, format_exact(DEFAULT_SKETCH_TOLERANCE).text,
+              format_brief(strict.largest).text);
 }
 
 bool expectation_check(const Expectation *expectation, Engine *engine, double tolerance,

@@ -12,7 +12,7 @@
 #include "core/scene_input.h"
 #include "core/settings.h"
 
-enum { FEWEST_STEPS = 3, MOST_STEPS = 1000000 };
+enum { MIN_STEPS = 3, MAX_STEPS = 1000000 };
 static const double warm_up_seconds = 0.25;
 static const double timed_seconds = 1;
 
@@ -52,7 +52,7 @@ static unsigned time_steps(Engine *engine, uint64_t wanted, Spread spreads[TIMES
         times[i] = g_array_new(FALSE, FALSE, sizeof(double));
     unsigned steps = 0;
     const double end = now() + timed_seconds;
-    for (; ok && (wanted ? steps < wanted : steps < FEWEST_STEPS || now() < end); steps++) {
+    for (; ok && (wanted ? steps < wanted : steps < MIN_STEPS || now() < end); steps++) {
         ok = take_timed(engine, &time, error);
         const double seconds[TIMES] = {time.device.kernel, time.device.transfer,
                                        time.wall,          time.decode,
@@ -120,7 +120,7 @@ static json_t *report(Engine *engine, unsigned steps, const Spread spreads[TIMES
 
 typedef struct {
     const Options *options;
-    Catalog *catalog;
+    DeviceRegistry *registry;
     uint64_t steps;
     json_t *results;
     InputFile *input; // Or NULL.
@@ -141,7 +141,8 @@ static Scene *scene_for(const Bench *bench, const KsSim *sim, bool is_gpu, GErro
 static bool bench_device(const Bench *bench, const KsSim *sim, const DeviceInfo *device,
                          GError **error) {
     g_autoptr(Scene) scene = scene_for(bench, sim, device->is_gpu, error);
-    if (!scene || !scene_suit(scene, device, error)) // No other device may stand in for this one.
+    if (!scene ||
+        !scene_resolve_defaults(scene, device, error)) // No other device may stand in for this one.
         return false;
     const KsRung *chosen = scene->rung;
     bool headed = bench->options->json;
@@ -150,10 +151,10 @@ static bool bench_device(const Bench *bench, const KsSim *sim, const DeviceInfo 
             continue;
         scene->rung = rung;
         g_autoptr(Engine) engine =
-            engine_new(built_in_context(bench->catalog, NULL), scene, NULL, device->id, error);
+            engine_new(built_in_context(bench->registry, NULL), scene, NULL, device->id, error);
         g_autofree char *warnings = engine ? engine_take_warnings(engine) : NULL;
         if (warnings)
-            complain("%s", warnings);
+            log_error("%s", warnings);
         if (engine && engine_rung(engine) != rung && !chosen)
             continue;
         if (engine)
@@ -197,33 +198,33 @@ static GPtrArray *devices_for(Bench *bench, GError **error) {
             "device set preset seed steps json headless kernels define fast-math time-limit", 3,
             error) ||
         (options->steps &&
-         !parse_count(options->steps, "--steps", MOST_STEPS, &bench->steps, error)))
+         !parse_count(options->steps, "--steps", MAX_STEPS, &bench->steps, error)))
         return NULL;
     if (options->kernels && !options->words[1]) {
         (void)refusal(error, "--kernels needs the sim to be named");
         return NULL;
     }
     if (!options->device) {
-        GPtrArray *all = catalog_all(bench->catalog);
-        if (catalog_setup(bench->catalog)->wants_compiler && all->len > 1)
+        GPtrArray *all = registry_all(bench->registry);
+        if (registry_setup(bench->registry)->wants_compiler && all->len > 1)
             g_ptr_array_set_size(all, (int)all->len - 1); // The last is `cpu`.
         return all;
     }
-    const DeviceInfo *device = catalog_find(bench->catalog, options->device, error);
+    const DeviceInfo *device = registry_find(bench->registry, options->device, error);
     GPtrArray *devices = device ? g_ptr_array_new() : NULL;
     if (devices)
         g_ptr_array_add(devices, (void *)device);
     return devices;
 }
 
-static Status run(const Options *options, Guest *guest, Catalog *catalog,
-                  G_GNUC_UNUSED Guard *guard) {
+static Status run(const Options *options, UserCode *user_code, DeviceRegistry *registry,
+                  G_GNUC_UNUSED Supervisor *supervisor) {
     g_autoptr(GError) error = NULL;
     json_auto_t *results = json_array();
-    Bench bench = {options, catalog, 0, results};
+    Bench bench = {options, registry, 0, results};
     g_autoptr(GPtrArray) devices = devices_for(&bench, &error);
     const KsSim *only =
-        devices && options->words[1] ? guest_find_sim(guest, catalog, &error) : NULL;
+        devices && options->words[1] ? user_code_find_sim(user_code, registry, &error) : NULL;
     const char *path = only ? options->words[2] : NULL;
     g_autoptr(Scene) scene = path ? scene_new(only) : NULL;
     if (scene && !scene->input_kind->takes_file)
@@ -241,5 +242,5 @@ static Status run(const Options *options, Guest *guest, Catalog *catalog,
 }
 
 Status cli_bench(const Options *options) {
-    return measure_guarded(options, run);
+    return measure_supervised(options, run);
 }

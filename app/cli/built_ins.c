@@ -5,7 +5,7 @@
 #include "session/sim_commands.h"
 #include "session/sim_switcher.h"
 #include "session/tour_player.h"
-#include "ui/keepsakes.h"
+#include "ui/screen_capture.h"
 #include "ui/view_commands.h"
 
 extern const KsSim ising_sim, nbody_sim, histogram_sim, tracker_sim, snake_sim, pi_sim,
@@ -32,6 +32,6 @@ static const CommandGroup *const groups[] = {
 };
 const CommandTable all_commands = {groups, G_N_ELEMENTS(groups)};
 
-EngineContext built_in_context(Catalog *catalog, Watcher *watcher) {
-    return (EngineContext){catalog, &built_in_sims, self_test_rung, watcher};
+EngineContext built_in_context(DeviceRegistry *registry, EngineHooks *hooks) {
+    return (EngineContext){registry, &built_in_sims, self_test_rung, hooks};
 }

@@ -13,6 +13,6 @@ extern const CommandTable all_commands;
 
 // Returns a context for engines that know the built-in sims and self-test their rungs. `watcher`
 // may be NULL.
-EngineContext built_in_context(Catalog *catalog, Watcher *watcher);
+EngineContext built_in_context(DeviceRegistry *registry, EngineHooks *hooks);
 
 #endif

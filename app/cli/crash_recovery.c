@@ -6,20 +6,20 @@
 #include "io/file.h"
 #include "user/sketch_migration.h"
 
-// A plug-in, the sketch as one of its editions had it, or NULL.
+// A plug-in, the sketch as one of its source sets had it, or NULL.
 static const KsSim *own_sim(const Recovery *recovery, unsigned number) {
-    Guest *guest = recovery->guest;
-    g_autoptr(Edition) edition = guard_edition(recovery->guard, number);
-    return guest->sketch ? guest_sketch(guest, edition, NULL) : guest->plugin;
+    UserCode *user_code = recovery->user_code;
+    g_autoptr(SourceSet) source_set = supervisor_source_set(recovery->supervisor, number);
+    return user_code->sketch ? user_code_sketch(user_code, source_set, NULL) : user_code->plugin;
 }
 
 // Going back to an earlier sketch is one more edit, so the defaults of the one that failed go too.
 static Snapshot *kept_state(const Recovery *recovery, const KsSim *own) {
-    g_autofree char *path = guard_state_path(recovery->guard);
-    const KsSim *keeper = own_sim(recovery, recovery->guard->lifeline->kept_edition);
-    g_autoptr(Snapshot) kept = checkpoint_load(recovery->guest->sims, path, keeper, NULL, NULL);
-    return kept && recovery->guest->sketch ? sketch_carry_over(kept, own, NULL)
-                                           : g_steal_pointer(&kept);
+    g_autofree char *path = supervisor_state_path(recovery->supervisor);
+    const KsSim *keeper = own_sim(recovery, recovery->supervisor->crash_state->kept_source_set);
+    g_autoptr(Snapshot) kept = checkpoint_load(recovery->user_code->sims, path, keeper, NULL, NULL);
+    return kept && recovery->user_code->sketch ? sketch_carry_over(kept, own, NULL)
+                                               : g_steal_pointer(&kept);
 }
 
 // The kept state has all that the options had set or loaded.
@@ -34,10 +34,10 @@ static void resume(Request *request, Snapshot *saved) {
 // The options were written for the sketch as it first loaded, and may not fit a later one.
 static bool read_again(const Recovery *recovery, Request *request, const KsSim *own,
                        GError **error) {
-    const KsSim *first = own_sim(recovery, MIN(1, recovery->guard->lifeline->editions));
+    const KsSim *first = own_sim(recovery, MIN(1, recovery->supervisor->crash_state->source_sets));
     if (!request_read(request, recovery->options, first, error))
         return false;
-    if (!recovery->guest->sketch)
+    if (!recovery->user_code->sketch)
         return true;
     Snapshot *start = request_opening(request, own, error);
     if (!start)
@@ -50,8 +50,8 @@ static bool read_again(const Recovery *recovery, Request *request, const KsSim *
 static char *set_logs_aside(const Recovery *recovery) {
     GString *news = g_string_new(NULL);
     for (size_t i = 0; i < MAX_LOGS; i++) {
-        const char *unfinished = recovery->guard->lifeline->logs[i].temporary;
-        const char *wanted = recovery->guard->lifeline->logs[i].path;
+        const char *unfinished = recovery->supervisor->crash_state->logs[i].temporary;
+        const char *wanted = recovery->supervisor->crash_state->logs[i].path;
         if (!*unfinished)
             continue;
         const size_t length = strlen(wanted) - (has_extension(wanted, ".csv") ? 4 : 0);
@@ -64,14 +64,14 @@ static char *set_logs_aside(const Recovery *recovery) {
 }
 
 bool recovery_read(Recovery *recovery, Request *request, GError **error) {
-    Lifeline *lifeline = recovery->guard->lifeline;
-    const bool has_earlier = lifeline->editions > (recovery->guest->sketch ? 1 : 0);
-    lifeline->editions -= has_earlier;
-    recovery->edition = guard_edition(recovery->guard, lifeline->editions);
-    const KsSim *own = own_sim(recovery, lifeline->editions);
+    CrashState *crash_state = recovery->supervisor->crash_state;
+    const bool has_earlier = crash_state->source_sets > (recovery->user_code->sketch ? 1 : 0);
+    crash_state->source_sets -= has_earlier;
+    recovery->source_set = supervisor_source_set(recovery->supervisor, crash_state->source_sets);
+    const KsSim *own = own_sim(recovery, crash_state->source_sets);
     g_autofree char *logs = set_logs_aside(recovery);
     if (!read_again(recovery, request, own, error)) {
-        g_prefix_error(error, "%s. Coming back from that failed: ", lifeline->fault);
+        g_prefix_error(error, "%s. Coming back from that failed: ", crash_state->fault);
         return false;
     }
     Snapshot *kept = kept_state(recovery, own);
@@ -87,7 +87,7 @@ bool recovery_read(Recovery *recovery, Request *request, GError **error) {
         "Kernelscope has come back at step %" G_GUINT64_FORMAT ", %s.\n%s%s",
         request->saved ? request->saved->step : 0,
         has_earlier ? "on the last good kernels" : "paused, as it has no earlier kernels to run",
-        lifeline->fault, logs);
-    complain("%s", recovery->problem);
+        crash_state->fault, logs);
+    log_error("%s", recovery->problem);
     return true;
 }

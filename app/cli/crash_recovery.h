@@ -8,13 +8,13 @@
 
 typedef struct {
     const Options *options;
-    Guard *guard;
-    Guest *guest;
+    Supervisor *supervisor;
+    UserCode *user_code;
 
     // recovery_read() fills these in, and the caller owns them even if it fails.
-    Edition *edition; // The last good kernels, or NULL.
-    bool paused;      // There are no earlier kernels, so the faulty ones would run again.
-    char *problem;    // What happened, for the user.
+    SourceSet *source_set; // The last good kernels, or NULL.
+    bool paused;           // There are no earlier kernels, so the faulty ones would run again.
+    char *problem;         // What happened, for the user.
 } Recovery;
 
 // Reads the options again, and makes the request resume from the kept state.

@@ -9,7 +9,7 @@
 #include "cli/options.h"
 #include "cli/subcommands.h"
 #include "io/file.h"
-#include "user/guest.h"
+#include "user/user_code.h"
 
 typedef struct {
     const char *folder;
@@ -68,9 +68,9 @@ static bool edit(const Options *options, GError **error) {
         return refusal(error, "'%s' is a sketch, which is edited where it is", target);
     const int found = names_find(NAMES(collections, G_N_ELEMENTS(collections)), target, "", NULL);
     const Collection *collection = found < 0 ? NULL : &collections[found];
-    g_autoptr(Guest) guest =
-        collection ? NULL : guest_new(&built_in_sims, target, NULL, NULL, error);
-    const KsSim *sim = guest ? guest_find_sim(guest, NULL, error) : NULL;
+    g_autoptr(UserCode) user_code =
+        collection ? NULL : user_code_new(&built_in_sims, target, NULL, NULL, error);
+    const KsSim *sim = user_code ? user_code_find_sim(user_code, NULL, error) : NULL;
     if (!sim && !collection)
         return false;
     json_auto_t *written = json_array();

@@ -20,7 +20,7 @@ json_t *json_setting(const Scene *scene, size_t setting) {
     const InputFile *file = setting_file(scene, setting);
     if (file)
         return json_text(file->path ? file->path : file->name);
-    const Word text = setting_text(scene, setting);
+    const ShortString text = setting_text(scene, setting);
     double number = 0;
     if (!parse_real(text.text, "", &number, NULL)) // A box's three commas make it no number.
         return json_string(text.text);

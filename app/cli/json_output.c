@@ -6,7 +6,7 @@
 
 #include "base/fault.h"
 #include "cli/json.h"
-#include "user/vigil.h"
+#include "user/watchdog.h"
 
 // There is one standard output, so there is one of these.
 static struct {

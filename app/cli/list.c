@@ -8,7 +8,7 @@
 #include "core/command.h"
 #include "core/settings.h"
 #include "session/tour_file.h"
-#include "user/guest.h"
+#include "user/user_code.h"
 
 static void list_sims(bool json) {
     json_auto_t *all = json_array();
@@ -142,8 +142,8 @@ Status cli_list(const Options *options) {
     } else if (names_match(what, "commands")) {
         list_commands(options->json);
     } else {
-        g_autoptr(Guest) guest = guest_new(&built_in_sims, what, NULL, NULL, &error);
-        const KsSim *sim = guest ? guest_find_sim(guest, NULL, &error) : NULL;
+        g_autoptr(UserCode) user_code = user_code_new(&built_in_sims, what, NULL, NULL, &error);
+        const KsSim *sim = user_code ? user_code_find_sim(user_code, NULL, &error) : NULL;
         if (!sim)
             return error_report(error);
         list_sim(sim, options->json);
@@ -155,12 +155,12 @@ Status cli_devices(const Options *options) {
     g_autoptr(GError) error = NULL;
     if (!options_allow(options, "json", 1, &error))
         return error_report(error);
-    g_autoptr(Catalog) catalog = catalog_new();
+    g_autoptr(DeviceRegistry) registry = registry_new();
     json_auto_t *devices = json_array();
     json_auto_t *missing = json_array();
     for (size_t backend = 0; backend < BACKEND_COUNT; backend++) {
         g_autoptr(GError) why = NULL;
-        const GArray *infos = catalog_list(catalog, backend, &why);
+        const GArray *infos = registry_list(registry, backend, &why);
         if (!infos) {
             json_array_append_new(missing, json_pack("{ss so}", "backend", backend_name(backend),
                                                      "reason", json_text(why->message)));
@@ -173,14 +173,14 @@ Status cli_devices(const Options *options) {
                                   json_pack("{ss ss so so sb sb sI}", "id", info->id, "backend",
                                             backend_name(backend), "name", json_text(info->name),
                                             "driver", json_text(info->driver), "gpu", info->is_gpu,
-                                            "doubles", (info->offers & KS_NEEDS_DOUBLES) != 0,
+                                            "doubles", (info->capabilities & KS_NEEDS_DOUBLES) != 0,
                                             "memory", (json_int_t)info->memory));
             if (!options->json)
                 printf("%-9s %s (%s; %s)\n", info->id, info->name, format_bytes(info->memory).text,
                        info->driver);
         }
     }
-    const char *advice = catalog_gpu_advice(catalog);
+    const char *advice = registry_gpu_advice(registry);
     if (options->json)
         json_set_result(
             json_pack("{sO sO ss?}", "devices", devices, "missing", missing, "advice", advice));

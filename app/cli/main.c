@@ -8,7 +8,7 @@
 #include "cli/options.h"
 #include "cli/subcommands.h"
 #include "device/opencl_drivers.h"
-#include "user/trial_court.h"
+#include "user/preflight_worker.h"
 
 static Status dispatch(const Options *options) {
     static const struct {
@@ -24,8 +24,9 @@ static Status dispatch(const Options *options) {
         puts("kernelscope " KERNELSCOPE_VERSION);
         return STATUS_DONE;
     }
-    if (options->trial)
-        return trial_court(built_in_context(catalog_new(), NULL), options->trial, options->device);
+    if (options->preflight)
+        return preflight_worker(built_in_context(registry_new(), NULL), options->preflight,
+                                options->device);
     for (size_t i = 0; options->words[0] && i < G_N_ELEMENTS(subcommands); i++)
         if (names_match(options->words[0], subcommands[i].name))
             return subcommands[i].run(options);
@@ -57,7 +58,7 @@ int main(G_GNUC_UNUSED int argc, char **argv) {
     const bool is_written =
         prints_json ? json_finish(status) : fflush(stdout) == 0 && !ferror(stdout);
     if (!is_written && status == STATUS_DONE) {
-        complain("could not write to standard output: %s", g_strerror(errno));
+        log_error("could not write to standard output: %s", g_strerror(errno));
         status = STATUS_FAILED;
     }
     return (int)status;

@@ -58,7 +58,7 @@ static GOptionEntry *entries_for(Options *options) {
         TEXT("repeats", 0, repeats, "N", "Sweep: runs at each point, each on the next seed"),
         TEXTS("y", 0, ys, "NAME", "Sweep: what to plot; repeats"),
         FLAG("log", log, "Sweep: plot on log axes"),
-        {"trial", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_FILENAME, &options->trial},
+        {"trial", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_FILENAME, &options->preflight},
         FLAG("no-share", no_share, "Copy the picture through main memory"),
         FLAG("version", version, "Print the version"),
         TEXTS(G_OPTION_REMAINING, 0, words, NULL, NULL),
@@ -135,10 +135,10 @@ void options_clear(Options *options) {
     }
 }
 
-bool options_allow(const Options *options, const char *allowed, size_t most_words, GError **error) {
-    if (g_strv_length(options->words) > most_words)
+bool options_allow(const Options *options, const char *allowed, size_t max_words, GError **error) {
+    if (g_strv_length(options->words) > max_words)
         return refusal(error, "unexpected '%s'; see 'kernelscope --help'",
-                       options->words[most_words]);
+                       options->words[max_words]);
     g_auto(GStrv) names = split_words(allowed);
     Options copy = *options;
     g_autofree GOptionEntry *entries = entries_for(&copy);
@@ -156,7 +156,7 @@ bool options_apply(const Options *options, Scene *scene, GError **error) {
         return false;
     const bool is_given_input = scene->sim->input_settings && scene->input && options->words[1] &&
                                 !has_extension(options->words[1], ".npz");
-    if (is_given_input && !scene_heed_input(scene, error))
+    if (is_given_input && !scene_apply_input_settings(scene, error))
         return false;
     for (char **set = options->sets; set && *set; set++)
         if (!scene_assign(scene, *set, error))

@@ -14,7 +14,7 @@ typedef struct {
     char *kernels, *compare, *tolerance, *time_limit;
     GStrv overs, ys;
     char *warmup, *repeats;
-    char *trial; // Only the program gives this, to a copy of itself.
+    char *preflight; // Only the program gives this, to a copy of itself.
     gboolean headless, json, paused, fullscreen, no_share, check, fast_math, log, version;
     gboolean no_panel, allow_code;
 
@@ -32,7 +32,7 @@ void options_clear(Options *options);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Options, options_clear)
 
 // Refuses any option that was given and is not in `allowed`, as in "device set", and extra words.
-bool options_allow(const Options *options, const char *allowed, size_t most_words, GError **error);
+bool options_allow(const Options *options, const char *allowed, size_t max_words, GError **error);
 
 // Applies --preset, then the settings that go with an INPUT, and then --set and --seed.
 bool options_apply(const Options *options, Scene *scene, GError **error);

@@ -4,7 +4,7 @@
 #include "cli/built_ins.h"
 #include "core/settings.h"
 #include "io/file.h"
-#include "io/protected.h"
+#include "io/protected_files.h"
 #include "session/plan.h"
 #include "session/tour_file.h"
 

@@ -11,8 +11,8 @@
 #include "core/outputs.h"
 #include "core/scene_input.h"
 #include "core/settings.h"
-#include "debug/twin.h"
-#include "io/protected.h"
+#include "debug/reference_run.h"
+#include "io/protected_files.h"
 #include "media/recorder.h"
 #include "session/rewind.h"
 #include "session/save.h"
@@ -23,14 +23,14 @@
 #include "user/sketch.h"
 #include "user/sketch_migration.h"
 
-enum { LONGEST_SIDE = 8192 };
+enum { MAX_SIDE = 8192 };
 
 static void warn_of_idle_settings(const Scene *scene, GStrv sets) {
     for (char **set = sets; set && *set; set++) {
         g_autofree char *name = g_strndup(*set, strcspn(*set, "= "));
         const int setting = setting_find(scene->sim, name, NULL);
         if (setting >= 0 && !setting_applies(scene, (size_t)setting))
-            complain("%s has no effect with the other parameters as they are", name);
+            log_error("%s has no effect with the other parameters as they are", name);
     }
 }
 
@@ -64,7 +64,7 @@ static bool check_input_is_used(const Scene *scene, GError **error) {
     if (!scene->sim->input_settings)
         return true;
     g_autoptr(Scene) using = scene_copy(scene);
-    scene_heed_input(using, NULL);
+    scene_apply_input_settings(using, NULL);
     const KsParam *clash = scene_needs_restart(scene, using);
     return !clash || refusal(error, "setting %s would leave '%s' unused; leave out one of the two",
                              clash->name, scene->input->name);
@@ -126,7 +126,7 @@ static bool read_start(Request *request, const Options *options, const KsSim *ow
         !arrays_load(options->loads, request->scene, request->saved, error))
         return false;
     warn_of_idle_settings(request->scene, options->sets);
-    return !request->saved || snapshot_suits(request->saved, request->scene, error);
+    return !request->saved || snapshot_prepare_scene(request->saved, request->scene, error);
 }
 
 static bool read_window(Request *request, const char *text, GError **error) {
@@ -134,10 +134,10 @@ static bool read_window(Request *request, const char *text, GError **error) {
     guint64 width = 0;
     guint64 height = 0;
     if (g_strv_length(sides) != 2 ||
-        !g_ascii_string_to_unsigned(sides[0], 10, LEAST_WIDTH, LONGEST_SIDE, &width, NULL) ||
-        !g_ascii_string_to_unsigned(sides[1], 10, LEAST_HEIGHT, LONGEST_SIDE, &height, NULL))
-        return refusal(error, "--window must be from %dx%d to %dx%d, not '%s'", LEAST_WIDTH,
-                       LEAST_HEIGHT, LONGEST_SIDE, LONGEST_SIDE, text);
+        !g_ascii_string_to_unsigned(sides[0], 10, MIN_WIDTH, MAX_SIDE, &width, NULL) ||
+        !g_ascii_string_to_unsigned(sides[1], 10, MIN_HEIGHT, MAX_SIDE, &height, NULL))
+        return refusal(error, "--window must be from %dx%d to %dx%d, not '%s'", MIN_WIDTH,
+                       MIN_HEIGHT, MAX_SIDE, MAX_SIDE, text);
     request->window = (Size){(int)width, (int)height};
     return true;
 }
@@ -177,7 +177,7 @@ static bool check_outputs(Request *request, const Options *options, GError **err
 static bool read_debugging(Request *request, const Options *options, GError **error) {
     const KsSim *sim = request->scene->sim;
     if (options->tolerance &&
-        !parse_amount(options->tolerance, "--tolerance", &request->tolerance, error))
+        !parse_non_negative(options->tolerance, "--tolerance", &request->tolerance, error))
         return false;
     if (sim_is_blank(sim))
         return true;
@@ -187,20 +187,20 @@ static bool read_debugging(Request *request, const Options *options, GError **er
             return false;
         g_ptr_array_add(request->expectations, expectation);
     }
-    return !options->compare || twin_check_text(sim, options->compare, error);
+    return !options->compare || reference_check_text(sim, options->compare, error);
 }
 
 static bool read_presenting(Request *request, const Options *options, GError **error) {
     uint64_t rate = 0;
-    double mebibytes = USUAL_REWIND_MIB;
+    double mebibytes = DEFAULT_REWIND_MIB;
     if (options->fps &&
-        (!parse_count(options->fps, "--fps", MOST_FILM_RATE, &rate, NULL) || rate == 0))
-        return refusal(error, "--fps must be a whole number from 1 to %d", MOST_FILM_RATE);
-    if (options->rewind && !parse_amount(options->rewind, "--rewind", &mebibytes, error))
+        (!parse_count(options->fps, "--fps", MAX_RECORDING_RATE, &rate, NULL) || rate == 0))
+        return refusal(error, "--fps must be a whole number from 1 to %d", MAX_RECORDING_RATE);
+    if (options->rewind && !parse_non_negative(options->rewind, "--rewind", &mebibytes, error))
         return false;
     if (options->advance && !tour_has_stops(options->tour))
         return refusal(error, "--advance needs a tour; 'kernelscope list tours' names some");
-    request->film_rate = (int)rate;
+    request->recording_rate = (int)rate;
     request->rewind_bytes = mebibytes * (1 << 20);
     return true;
 }

@@ -16,7 +16,7 @@ typedef struct {
     double tolerance; // NaN for the sim's own.
     Size window;
     bool needs_opengl;
-    int film_rate; // 0 for the usual one.
+    int recording_rate; // 0 for the usual one.
     double rewind_bytes;
     bool is_at_first_stop; // The scene is that of the tour's.
 } Request;

@@ -16,7 +16,7 @@ static bool is_worth_writing(const Engine *engine, const char *path, GError **er
     return !engine_halt(engine) || failure(error, "'%s' was not written, as the run blew up", path);
 }
 
-// A failure outweighs a finding, as it may be the cause.
+// A failure outweighs a diagnostic, as it may be the cause.
 static Status worse_of(Status a, Status b) {
     return a == STATUS_DONE || (a == STATUS_FOUND && b != STATUS_DONE) ? b : a;
 }
@@ -35,7 +35,7 @@ static Status write_files(const Outcome *outcome, const Options *options, const 
     GError *error = NULL;
     EACH_VALUE (options->saves, path) {
         if (is_worth_writing(outcome->current, *path, &error))
-            save_to(outcome->current, &outcome->framing, *path, &error);
+            save_to(outcome->current, &outcome->view_state, *path, &error);
         note_trouble(&status, &error);
     }
     EACH_VALUE (options->outputs, path) {
@@ -46,14 +46,14 @@ static Status write_files(const Outcome *outcome, const Options *options, const 
     }
     g_autofree char *warning = engine_take_warnings(engine);
     if (warning)
-        complain("%s", warning);
+        log_error("%s", warning);
     EACH_VALUE (options->dumps, dump) {
         array_dump(*dump, options, engine, &error);
         note_trouble(&status, &error);
     }
     for (size_t i = 0; i < logs->count; i++) {
         if (!ferror(logs->at[i].file->stream)) // The runner has reported an earlier failure.
-            new_file_commit(logs->at[i].file, &error);
+            atomic_file_commit(logs->at[i].file, &error);
         note_trouble(&status, &error);
     }
     return status;
@@ -69,46 +69,46 @@ static Status check_expectations(Engine *engine, const Request *request) {
     return status;
 }
 
-static bool open_logs(const Session *session, LogFiles *logs, GError **error) {
-    const Options *options = session->options;
+static bool open_logs(const Startup *startup, LogFiles *logs, GError **error) {
+    const Options *options = startup->options;
     EACH_VALUE (options->csvs, path)
         if (!log_files_add(logs, *path, NULL, error))
             return false;
     EACH_VALUE (options->outputs, path) {
-        const KsOutput *output = output_find(engine_sim(session->engine), *path, NULL);
+        const KsOutput *output = output_find(engine_sim(startup->engine), *path, NULL);
         if (output && output->row && !log_files_add(logs, *path, output, error))
             return false;
     }
-    for (size_t i = 0; session->guard && i < logs->count; i++) {
-        const NewFile *log = logs->at[i].file;
-        guard_note_log(session->guard, i, log);
+    for (size_t i = 0; startup->supervisor && i < logs->count; i++) {
+        const AtomicFile *log = logs->at[i].file;
+        supervisor_note_log(startup->supervisor, i, log);
         if (log->temporary && is_attended(options)) // So that a crash leaves whole rows.
             setvbuf(log->stream, NULL, _IOLBF, 0);
     }
     return true;
 }
 
-static Plan plan_for(const Session *session, LogFiles files) {
-    const Options *options = session->options;
+static Plan plan_for(const Startup *startup, LogFiles files) {
+    const Options *options = startup->options;
     return (Plan){.commands = &all_commands,
-                  .steps = session->request.steps,
+                  .steps = startup->request.steps,
                   .headless = options->headless,
-                  .paused = session->paused,
+                  .paused = startup->paused,
                   .ends_on_whole_step =
                       options->saves || options->outputs || options->dumps || options->expects,
-                  .schedule = session->request.schedule,
+                  .schedule = startup->request.schedule,
                   .files = files,
                   .wake = options->headless ? NULL : window_wake,
-                  .rewind_bytes = session->request.rewind_bytes,
+                  .rewind_bytes = startup->request.rewind_bytes,
                   .must_compare = options->compare != NULL,
                   .tour = options->tour,
                   .hides_panel = options->no_panel,
-                  .is_at_first_stop = session->request.is_at_first_stop,
-                  .guest = session->guest,
-                  .debugger = session->debugger,
-                  .reloader = session->reloader,
-                  .guard = is_attended(options) ? session->guard : NULL,
-                  .problem = session->problem};
+                  .is_at_first_stop = startup->request.is_at_first_stop,
+                  .user_code = startup->user_code,
+                  .debugger = startup->debugger,
+                  .reloader = startup->reloader,
+                  .supervisor = is_attended(options) ? startup->supervisor : NULL,
+                  .problem = startup->problem};
 }
 
 static void send_quit(void *runner) {
@@ -116,34 +116,35 @@ static void send_quit(void *runner) {
                                   .command = command_new(&all_commands, "quit", NULL, NULL)});
 }
 
-static Status run_session(Session *session, double launch_time) {
-    const Options *options = session->options;
-    const Request *request = &session->request;
+static Status run_startup(Startup *startup, double launch_time) {
+    const Options *options = startup->options;
+    const Request *request = &startup->request;
     g_autoptr(GError) error = NULL;
     g_auto(LogFiles) files = {0};
-    open_logs(session, &files, &error);
-    const FrontPlan shows = {&all_commands,
-                             session->window,
-                             options->headless,
-                             options->fullscreen,
-                             !options->no_share,
-                             options->screenshots,
-                             options->plots,
-                             options->records,
-                             request->film_rate,
-                             launch_time,
-                             tour_has_stops(options->tour),
-                             session->guard ? &session->guard->lifeline->seat : NULL};
-    g_autoptr(Front) front = error ? NULL : front_new(session->engine, shows, &error);
-    if (!front)
+    open_logs(startup, &files, &error);
+    const MainLoopPlan shows = {
+        &all_commands,
+        startup->window,
+        options->headless,
+        options->fullscreen,
+        !options->no_share,
+        options->screenshots,
+        options->plots,
+        options->records,
+        request->recording_rate,
+        launch_time,
+        tour_has_stops(options->tour),
+        startup->supervisor ? &startup->supervisor->crash_state->window_state : NULL};
+    g_autoptr(MainLoop) loop = error ? NULL : main_loop_new(startup->engine, shows, &error);
+    if (!loop)
         return error_report(error);
 
     g_autoptr(Runner) runner =
-        runner_start(g_steal_pointer(&session->engine), plan_for(session, files));
+        runner_start(g_steal_pointer(&startup->engine), plan_for(startup, files));
     G_GNUC_UNUSED g_autoptr(Interrupt) interrupt = interrupt_watch(send_quit, runner);
-    const FrontOutcome shown = front_run(front, runner);
+    const MainLoopOutcome shown = main_loop_run(loop, runner);
     const Outcome outcome = runner_join(runner);
-    if (session->reloader && session->reloader->is_waiting)
+    if (startup->reloader && startup->reloader->is_waiting)
         return STATUS_REFUSED;
 
     const Status written = write_files(&outcome, options, &files);
@@ -164,7 +165,7 @@ static void tell_of_guesses(const Scene *scene) {
             g_string_append_printf(guesses, " %s=%s", param->name, setting_shown(scene, i).text);
     }
     if (guesses->len > 0)
-        complain("chose%s to suit '%s'; --set overrides that", guesses->str, scene->input->name);
+        log_error("chose%s to suit '%s'; --set overrides that", guesses->str, scene->input->name);
 }
 
 typedef struct {
@@ -172,28 +173,28 @@ typedef struct {
     double time;
 } Launch;
 
-static Status run(const void *data, Guard *guard) {
+static Status run(const void *data, Supervisor *supervisor) {
     const Launch *launch = data;
     const Options *options = launch->options;
     g_autoptr(GError) error = NULL;
-    g_auto(Session) session = {0};
-    if (!session_open(&session, options, guard, &error))
+    g_auto(Startup) startup = {0};
+    if (!startup_open(&startup, options, supervisor, &error))
         return error_report(error);
-    Request *request = &session.request;
-    const bool is_waiting = session.reloader && session.reloader->is_waiting;
+    Request *request = &startup.request;
+    const bool is_waiting = startup.reloader && startup.reloader->is_waiting;
     const bool keeps_shapes = !is_waiting && request->schedule->len == 0;
     for (unsigned i = 0; keeps_shapes && i < request->expectations->len; i++)
-        if (!expectation_check_shape(request->expectations->pdata[i], session.engine, &error))
+        if (!expectation_check_shape(request->expectations->pdata[i], startup.engine, &error))
             return error_report(error);
-    if (options->headless && engine_scene(session.engine)->input && request->steps > 0)
-        tell_of_guesses(engine_scene(session.engine));
-    const KsRung *chosen = engine_scene(session.engine)->rung;
-    if (chosen && !request->saved && !rung_runs_on(chosen, engine_device(session.engine)))
-        complain("%s cannot run the kernel '%s', so %s runs", engine_device(session.engine)->id,
-                 chosen->name, engine_rung(session.engine)->name);
+    if (options->headless && engine_scene(startup.engine)->input && request->steps > 0)
+        tell_of_guesses(engine_scene(startup.engine));
+    const KsRung *chosen = engine_scene(startup.engine)->rung;
+    if (chosen && !request->saved && !rung_runs_on(chosen, engine_device(startup.engine)))
+        log_error("%s cannot run the kernel '%s', so %s runs", engine_device(startup.engine)->id,
+                  chosen->name, engine_rung(startup.engine)->name);
     if (!is_waiting)
         g_clear_pointer(&request->saved, snapshot_free);
-    return run_session(&session, launch->time);
+    return run_startup(&startup, launch->time);
 }
 
 // A tour's code is taken as if the command line had named it.
@@ -206,7 +207,7 @@ static bool take_tour(Options *options, GError **error) {
     if (tour->code_line > 0 && !options->allow_code) {
         (void)refusal(error, "this loads a sketch, a plug-in or edited kernels, which can do all "
                              "that a program can; if you trust the file, add --allow-code");
-        return tour_blame(tour, tour->code_line, error);
+        return tour_prefix_error(tour, tour->code_line, error);
     }
     options->kernels = options->kernels ? options->kernels : tour->kernels;
     options->defines = options->defines ? options->defines : tour->defines;
@@ -225,6 +226,6 @@ Status cli_run(const Options *options) {
         return error_report(error);
     char *words[] = {tour ? tour->own : NULL, NULL};
     own.words = words[0] ? words : own.words;
-    const GuardPlan plan = {is_attended(&own), follows_edits(&own)};
-    return guard_if_needed(&own, own.words[0], plan, run, &launch);
+    const SupervisorPlan plan = {is_attended(&own), follows_edits(&own)};
+    return supervise_if_needed(&own, own.words[0], plan, run, &launch);
 }

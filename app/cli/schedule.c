@@ -2,7 +2,7 @@
 
 #include "cli/built_ins.h"
 #include "cli/paths.h"
-#include "io/protected.h"
+#include "io/protected_files.h"
 
 static bool read_scheduled(GArray *schedule, const Snapshot *saved, const char *text,
                            GError **error) {

@@ -3,7 +3,7 @@
 #include "cli/json.h"
 #include "cli/json_output.h"
 
-static json_t *json_timings(const Engine *engine, const Outcome *run, const FrontOutcome *front) {
+static json_t *json_timings(const Engine *engine, const Outcome *run, const MainLoopOutcome *loop) {
     const KsSim *sim = engine_sim(engine);
     const double to_mean_ms = 1e3 / (double)run->timed_steps;
     json_t *timings = json_pack(
@@ -12,7 +12,7 @@ static json_t *json_timings(const Engine *engine, const Outcome *run, const Fron
         json_number(run->time.device.transfer * to_mean_ms), "wall_ms",
         json_number(run->time.wall * to_mean_ms), "rate", json_number(run->work / run->time.wall),
         "unit", sim->rate_unit, "first_frame_ms",
-        json_number(front->first_frame_seconds > 0 ? 1e3 * front->first_frame_seconds : NAN),
+        json_number(loop->first_frame_seconds > 0 ? 1e3 * loop->first_frame_seconds : NAN),
         "switch_ms", json_number(run->switch_seconds > 0 ? 1e3 * run->switch_seconds : NAN));
     if (engine_scene(engine)->input_kind->is_streamed)
         json_object_update_new(
@@ -28,7 +28,7 @@ static json_t *json_timings(const Engine *engine, const Outcome *run, const Fron
     return timings;
 }
 
-void summary_print(const Engine *engine, const Outcome *run, const FrontOutcome *front) {
+void summary_print(const Engine *engine, const Outcome *run, const MainLoopOutcome *loop) {
     const KsSim *sim = engine_sim(engine);
     json_t *observables = json_object();
     for (size_t i = 0; i < sim->observables_count; i++)
@@ -36,7 +36,7 @@ void summary_print(const Engine *engine, const Outcome *run, const FrontOutcome 
                             json_number(engine_observables(engine)->values[i]));
     json_set_result(json_pack("{ss ss sI ss sf so so so}", "sim", sim->name, "device",
                               engine_device(engine)->id, "step", (json_int_t)engine_steps(engine),
-                              "display", front->display, "fps", front->fps, "params",
+                              "display", loop->display, "fps", loop->fps, "params",
                               json_settings(engine), "observables", observables, "timings",
-                              json_timings(engine, run, front)));
+                              json_timings(engine, run, loop)));
 }

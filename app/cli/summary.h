@@ -3,8 +3,8 @@
 #define CLI_SUMMARY_H
 
 #include "cli/options.h"
-#include "ui/front.h"
+#include "ui/main_loop.h"
 
-void summary_print(const Engine *engine, const Outcome *run, const FrontOutcome *front);
+void summary_print(const Engine *engine, const Outcome *run, const MainLoopOutcome *loop);
 
 #endif

@@ -20,7 +20,7 @@
 #include "sweep/sweep_table.h"
 #include "ui/figure.h"
 
-enum { USUAL_WARMUP = 10, USUAL_STEPS = 100, MOST_STEPS = 10000000, MOST_REPEATS = 10000 };
+enum { DEFAULT_WARMUP = 10, DEFAULT_STEPS = 100, MAX_STEPS = 10000000, MAX_REPEATS = 10000 };
 enum {
     MAX_RUN_ON_FACTOR = 1024
 }; // Without --steps, a run may take this many times its usual steps.
@@ -49,26 +49,26 @@ static bool read_scene(Sweep *sweep, const Options *options, const KsSim *sim, G
 
 static bool read_counts(Sweep *sweep, const Options *options, GError **error) {
     const KsSim *sim = sweep->scene->sim;
-    sweep->warmup = sim->finishes ? 0 : sim->sweep.steps ? sim->sweep.warmup : USUAL_WARMUP;
+    sweep->warmup = sim->finishes ? 0 : sim->sweep.steps ? sim->sweep.warmup : DEFAULT_WARMUP;
     sweep->steps = sim->sweep.steps ? sim->sweep.steps
-                   : sim->finishes  ? 100 * USUAL_STEPS
-                                    : USUAL_STEPS;
+                   : sim->finishes  ? 100 * DEFAULT_STEPS
+                                    : DEFAULT_STEPS;
     sweep->repeats = 1;
     if ((options->warmup &&
          !parse_count(options->warmup, "--warmup", INT32_MAX, &sweep->warmup, error)) ||
         (options->steps &&
-         !parse_count(options->steps, "--steps", MOST_STEPS, &sweep->steps, error)) ||
+         !parse_count(options->steps, "--steps", MAX_STEPS, &sweep->steps, error)) ||
         (options->repeats &&
-         !parse_count(options->repeats, "--repeats", MOST_REPEATS, &sweep->repeats, error)))
+         !parse_count(options->repeats, "--repeats", MAX_REPEATS, &sweep->repeats, error)))
         return false;
     if (sweep->steps == 0 || sweep->repeats == 0)
         return refusal(error, "--steps and --repeats must be at least 1");
     sweep->explains_missing_errors = sweep_plots_observables(sweep, options->ys);
-    const uint64_t limit = MIN(MAX_RUN_ON_FACTOR * sweep->steps, MOST_STEPS / sweep->repeats);
+    const uint64_t limit = MIN(MAX_RUN_ON_FACTOR * sweep->steps, MAX_STEPS / sweep->repeats);
     const bool runs_on = !options->steps && sweep->explains_missing_errors;
     sweep->max_steps = runs_on ? MAX(limit, sweep->steps) : sweep->steps;
-    return sweep->steps * sweep->repeats <= MOST_STEPS ||
-           refusal(error, "--steps times --repeats may be at most %d", MOST_STEPS);
+    return sweep->steps * sweep->repeats <= MAX_STEPS ||
+           refusal(error, "--steps times --repeats may be at most %d", MAX_STEPS);
 }
 
 static bool is_set(GStrv sets, const char *name) {
@@ -82,7 +82,7 @@ static bool is_set(GStrv sets, const char *name) {
 
 static bool read_axes(Sweep *sweep, const Options *options, GError **error) {
     sweep->axis_count = options->overs ? g_strv_length(options->overs) : 0;
-    if (sweep->axis_count == 0 || sweep->axis_count > MOST_AXES)
+    if (sweep->axis_count == 0 || sweep->axis_count > MAX_AXES)
         return refusal(
             error,
             "a sweep needs --over once or twice, as in '--over kernel' or '--over NAME=1:2:0.1'; "
@@ -90,7 +90,7 @@ static bool read_axes(Sweep *sweep, const Options *options, GError **error) {
             options->words[1]);
     for (size_t i = 0; i < sweep->axis_count; i++) {
         Axis *axis = &sweep->axes[i];
-        if (!axis_read(axis, options->overs[i], sweep->scene, sweep->context.catalog, error)) {
+        if (!axis_read(axis, options->overs[i], sweep->scene, sweep->context.registry, error)) {
             g_prefix_error(error, "--over '%.60s': ", options->overs[i]);
             return false;
         }
@@ -98,9 +98,9 @@ static bool read_axes(Sweep *sweep, const Options *options, GError **error) {
             is_set(options->sets, axis->name) || (axis->setting == DEVICE_AXIS && options->device))
             return refusal(error, "%s is given twice; leave one out", axis->name);
     }
-    if (sweep_points(sweep) > MOST_POINTS)
+    if (sweep_points(sweep) > MAX_POINTS)
         return refusal(error, "that makes %zu points, and a sweep may have %d", sweep_points(sweep),
-                       MOST_POINTS);
+                       MAX_POINTS);
     for (size_t i = 0; i < sweep->axis_count; i++) {
         bool applies = !sweep->axes[i].param;
         for (size_t point = 0; !applies && point < sweep_points(sweep); point++) {
@@ -108,9 +108,10 @@ static bool read_axes(Sweep *sweep, const Options *options, GError **error) {
             applies = scene && setting_applies(scene, (size_t)sweep->axes[i].setting);
         }
         if (!applies)
-            complain("%s has no effect with the other parameters as they are", sweep->axes[i].name);
+            log_error("%s has no effect with the other parameters as they are",
+                      sweep->axes[i].name);
     }
-    return !options->device || catalog_find(sweep->context.catalog, options->device, error);
+    return !options->device || registry_find(sweep->context.registry, options->device, error);
 }
 
 static bool check_point_outputs(const Sweep *sweep, const Options *options, const char *given,
@@ -149,12 +150,14 @@ static void interrupt(void *sweep) {
 }
 
 // Should a kernel end this process, the guard names the point and keeps the rows so far.
-static void brief_guard(const Sweep *sweep, size_t point, const LogFiles *tables, Guard *guard) {
+static void tell_supervisor(const Sweep *sweep, size_t point, const LogFiles *tables,
+                            Supervisor *supervisor) {
     g_autofree char *name = sweep_point_name(sweep, point);
-    g_snprintf(guard->lifeline->doing, sizeof guard->lifeline->doing, "stopped at %s: ", name);
+    g_snprintf(supervisor->crash_state->doing, sizeof supervisor->crash_state->doing,
+               "stopped at %s: ", name);
     for (size_t i = 0; i < tables->count; i++)
-        guard_note_log(guard, i, tables->at[i].file);
-    guard->lifeline->keeps_logs = sweep->rows->len > 0;
+        supervisor_note_log(supervisor, i, tables->at[i].file);
+    supervisor->crash_state->keeps_logs = sweep->rows->len > 0;
 }
 
 static void write_last_row(Sweep *sweep, const LogFiles *tables, GError **error) {
@@ -162,24 +165,24 @@ static void write_last_row(Sweep *sweep, const LogFiles *tables, GError **error)
     g_autofree char *line =
         sweep_line(sweep, &g_array_index(sweep->rows, Row, sweep->rows->len - 1));
     for (size_t i = 0; i < tables->count; i++) {
-        const NewFile *table = tables->at[i].file;
+        const AtomicFile *table = tables->at[i].file;
         if (isatty(fileno(table->stream)))
             progress_hide(&sweep->progress);
         fprintf(table->stream, "%s%s", header, line);
         fflush(table->stream);
-        new_file_check(table, *error ? NULL : error);
+        atomic_file_check(table, *error ? NULL : error);
     }
 }
 
 // A point that the device or the sim refuses is passed over, unless all are.
-static Status run_points(Sweep *sweep, const LogFiles *tables, Guard *guard) {
+static Status run_points(Sweep *sweep, const LogFiles *tables, Supervisor *supervisor) {
     G_GNUC_UNUSED g_autoptr(Interrupt) watch = interrupt_watch(interrupt, sweep);
     sweep->start_time = now();
     sweep->progress = progress_after(first_progress_seconds);
     for (size_t point = 0; point < sweep_points(sweep) && !sweep->is_interrupted; point++) {
         g_autoptr(GError) error = NULL;
-        if (guard)
-            brief_guard(sweep, point, tables, guard);
+        if (supervisor)
+            tell_supervisor(sweep, point, tables, supervisor);
         if (sweep_measure(sweep, point, &error))
             write_last_row(sweep, tables, &error);
         if (error)
@@ -193,7 +196,7 @@ static Status run_points(Sweep *sweep, const LogFiles *tables, Guard *guard) {
     }
     progress_hide(&sweep->progress);
     if (sweep->is_interrupted)
-        complain("interrupted after %u of %zu points", sweep->rows->len, sweep_points(sweep));
+        log_error("interrupted after %u of %zu points", sweep->rows->len, sweep_points(sweep));
     return sweep->rows->len > 0 || sweep->is_interrupted ? STATUS_DONE : STATUS_REFUSED;
 }
 
@@ -235,13 +238,13 @@ static void explain_missing_errors(const Sweep *sweep) {
         g_autofree char *first = sweep_point_name(sweep, rows[i].point);
         g_autofree char *last = next > i + 1 ? sweep_point_name(sweep, rows[next - 1].point) : NULL;
         if (rows[i].why_no_error && messages++ < max_messages)
-            complain("%s%s%s: %s", first, last ? " to " : "", last ? last : "",
-                     rows[i].why_no_error);
+            log_error("%s%s%s: %s", first, last ? " to " : "", last ? last : "",
+                      rows[i].why_no_error);
         else if (rows[i].why_no_error)
             untold += next - i;
     }
     if (untold > 0)
-        complain("and so for %u more points; --json has the reason for each", untold);
+        log_error("and so for %u more points; --json has the reason for each", untold);
 }
 
 // Tells of the fits too.
@@ -255,8 +258,8 @@ static void sum_up(const Sweep *sweep, bool in_json) {
             continue;
         json_array_append_new(fits, json_pack("{ss sf sf}", "curve", name, "serial_fraction",
                                               law.serial, "one_group_ms", law.time));
-        complain("Amdahl's law%s%s: %s%% is serial", *name ? " for " : "", name,
-                 format_brief(100 * law.serial).text);
+        log_error("Amdahl's law%s%s: %s%% is serial", *name ? " for " : "", name,
+                  format_brief(100 * law.serial).text);
     }
     if (!in_json)
         return;
@@ -284,7 +287,7 @@ static Status write_results(const Sweep *sweep, const Options *options, const Lo
     Status status = STATUS_DONE;
     for (size_t i = 0; i < tables->count; i++) {
         g_autoptr(GError) error = NULL;
-        if (!ferror(tables->at[i].file->stream) && !new_file_commit(tables->at[i].file, &error))
+        if (!ferror(tables->at[i].file->stream) && !atomic_file_commit(tables->at[i].file, &error))
             status = error_report(error);
     }
     EACH_VALUE (figures, path) {
@@ -293,14 +296,14 @@ static Status write_results(const Sweep *sweep, const Options *options, const Lo
             error_report(error);
             status = STATUS_FAILED;
         } else if (!options->plots) {
-            complain("the figure is in %s", *path);
+            log_error("the figure is in %s", *path);
         }
     }
     return status;
 }
 
 // With no file asked for, the table goes to standard output and the figure to a new name.
-static Status run_sweep(Sweep *sweep, const Options *options, Guard *guard) {
+static Status run_sweep(Sweep *sweep, const Options *options, Supervisor *supervisor) {
     const bool draws =
         options->plots || options->ys || options->log || !(options->csvs || options->json);
     g_autofree char *stem =
@@ -312,7 +315,7 @@ static Status run_sweep(Sweep *sweep, const Options *options, Guard *guard) {
     if (error || (figure && !figure_check_path(figure, &error)) ||
         !open_tables(options, &tables, &error))
         return error_report(error);
-    const Status status = run_points(sweep, &tables, guard);
+    const Status status = run_points(sweep, &tables, supervisor);
     if (sweep->rows->len > 0 || status == STATUS_DONE)
         sum_up(sweep, options->json);
     if (sweep->rows->len == 0)
@@ -325,16 +328,17 @@ static Status run_sweep(Sweep *sweep, const Options *options, Guard *guard) {
     return written == STATUS_DONE ? status : written;
 }
 
-static Status run(const Options *options, Guest *guest, Catalog *catalog, Guard *guard) {
+static Status run(const Options *options, UserCode *user_code, DeviceRegistry *registry,
+                  Supervisor *supervisor) {
     interrupt_block();
     g_autoptr(GError) error = NULL;
-    g_auto(Sweep) sweep = {built_in_context(catalog, NULL), .device = options->device,
+    g_auto(Sweep) sweep = {built_in_context(registry, NULL), .device = options->device,
                            .rows = g_array_new(FALSE, FALSE, sizeof(Row))};
-    const KsSim *sim = guest_find_sim(guest, catalog, &error);
+    const KsSim *sim = user_code_find_sim(user_code, registry, &error);
     if (!sim || !read_scene(&sweep, options, sim, &error) || !read_axes(&sweep, options, &error) ||
         !read_counts(&sweep, options, &error) || !check_outputs(&sweep, options, &error))
         return error_report(error);
-    return run_sweep(&sweep, options, guard);
+    return run_sweep(&sweep, options, supervisor);
 }
 
 Status cli_sweep(const Options *options) {
@@ -348,5 +352,5 @@ Status cli_sweep(const Options *options) {
             "device set preset seed steps json headless kernels define fast-math time-limit "
             "over warmup repeats csv plot y log output",
             3, &error);
-    return error ? error_report(error) : measure_guarded(options, run);
+    return error ? error_report(error) : measure_supervised(options, run);
 }

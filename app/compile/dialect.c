@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "compile/tokens.h"
+#include "compile/tokenizer.h"
 
 static bool is_one_of(const Token *token, const char *characters) {
     return token->length == 1 && strchr(characters, token->start[0]);
@@ -11,9 +11,9 @@ static bool is_one_of(const Token *token, const char *characters) {
 // An address space on a pointer says where it points, which CUDA and C need not be told. On
 // anything else it says where the variable lives.
 static bool declares_pointer(const Token *qualifier) {
-    enum { LONGEST_TYPE = 32 }; // In tokens.
+    enum { MAX_TYPE_LENGTH = 32 }; // In tokens.
     for (const Token *at = qualifier;
-         at - qualifier < LONGEST_TYPE && at->length > 0 && !is_one_of(at, ";,=[(){"); at++)
+         at - qualifier < MAX_TYPE_LENGTH && at->length > 0 && !is_one_of(at, ";,=[(){"); at++)
         if (token_is(at, "*"))
             return true;
     return false;
@@ -134,7 +134,7 @@ char *dialect_whole_text(const Source *source, Dialect dialect, GError **error) 
         append_prelude(text, source->is_cuda_c ? "prelude/cuda_c.h" : "prelude/cuda.h");
     else if (!source->is_sketch || source->uses_host_types)
         append_prelude(text, "prelude/opencl.h");
-    if (source->is_mirrored)
+    if (source->is_reversed)
         append_prelude(text, "prelude/mirror.h");
     return g_string_free(g_string_append(text, body), FALSE);
 }

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "compile/tokens.h"
+#include "compile/tokenizer.h"
 
 static const char macro_in_doubt[] = "?"; // In place of a text.
 

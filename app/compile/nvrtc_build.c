@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "base/dynamic_loading.h"
-#include "compile/cache.h"
 #include "compile/dialect.h"
+#include "compile/disk_cache.h"
 
 // clang-format off
 #define NVRTC_FUNCTIONS(X) \

@@ -5,7 +5,7 @@
 #include "base/system.h"
 #include "compile/macros.h"
 
-enum { MOST_KERNELS = 256, LONGEST_HEAD = 1024, LONGEST_SOURCE = 2 << 20 };
+enum { MAX_KERNELS = 256, MAX_HEAD_LENGTH = 1024, MAX_SOURCE_LENGTH = 2 << 20 };
 
 typedef struct {
     SourceReader *read;
@@ -45,9 +45,9 @@ static const char *open_file(GString *joined, const char *text, const char *show
 }
 
 static bool check_length(const Joiner *joiner, const char *shown, GError **error) {
-    return joiner->text->len <= LONGEST_SOURCE ||
+    return joiner->text->len <= MAX_SOURCE_LENGTH ||
            refusal(error, "%s: a program may have %s of text, with all that it includes", shown,
-                   format_bytes(LONGEST_SOURCE).text);
+                   format_bytes(MAX_SOURCE_LENGTH).text);
 }
 
 // `place` is where it is asked for.
@@ -55,9 +55,9 @@ static bool check_length(const Joiner *joiner, const char *shown, GError **error
 static bool join(Joiner *joiner, const char *path, const char *place, GError **error) {
     if (!g_hash_table_add(joiner->joined, g_strdup(path)))
         return true;
-    if (g_hash_table_size(joiner->joined) > MOST_SOURCE_FILES)
+    if (g_hash_table_size(joiner->joined) > MAX_SOURCE_FILES)
         return refusal(error, "%sa program may have %d files; include fewer", place,
-                       MOST_SOURCE_FILES);
+                       MAX_SOURCE_FILES);
     g_autofree char *shown = NULL;
     g_autofree char *text = joiner->read(path, joiner->context, &shown);
     if (!text && joiner->is_cuda_c && *place) { // It may be one of the toolkit's.
@@ -97,7 +97,7 @@ static bool check_kernel(const char *text, const Token *keyword, unsigned number
         depth += token_is(end, "(") - token_is(end, ")");
         has_directive |= depth > 0 && token_is(end, "#");
     }
-    if (number <= MOST_KERNELS && end - keyword <= LONGEST_HEAD && !has_directive)
+    if (number <= MAX_KERNELS && end - keyword <= MAX_HEAD_LENGTH && !has_directive)
         return true;
     g_autofree char *place = token_place(text, keyword);
     if (has_directive)
@@ -105,10 +105,10 @@ static bool check_kernel(const char *text, const Token *keyword, unsigned number
                        "%s: this kernel's arguments depend on a condition that only the compiler "
                        "can work out; in a sketch, use #ifdef with a name of your own",
                        place);
-    if (number > MOST_KERNELS)
-        return refusal(error, "%s: a program may have %d kernels", place, MOST_KERNELS);
+    if (number > MAX_KERNELS)
+        return refusal(error, "%s: a program may have %d kernels", place, MAX_KERNELS);
     return refusal(error, "%s: a kernel may have %d words and signs before its '{'", place,
-                   LONGEST_HEAD);
+                   MAX_HEAD_LENGTH);
 }
 
 static Source *source_join(const char *path, SourceReader *read, void *context, GError **error) {

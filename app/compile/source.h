@@ -2,9 +2,9 @@
 #ifndef COMPILE_SOURCE_H
 #define COMPILE_SOURCE_H
 
-#include "compile/formals.h"
+#include "compile/kernel_signature.h"
 
-enum { MOST_SOURCE_FILES = 64 }; // In one program.
+enum { MAX_SOURCE_FILES = 64 }; // In one program.
 
 typedef struct {
     char *text;            // With #line directives, so compilers name the original places.
@@ -17,7 +17,7 @@ typedef struct {
     // For whoever has it built to set.
     bool is_sketch; // It is built as nearly as possible as it stands.
     bool is_users;  // It has not been through our tests.
-    bool is_mirrored;
+    bool is_reversed;
     bool fast_math;
 } Source;
 

@@ -27,9 +27,10 @@ static void append_wrapper(GString *out, const Signature *signature) {
         "__attribute__((flatten)) static void ks_run_%s(const KsItems *ks_items, "
         "void *const *ks_values) {\n",
         signature->name);
-    for (unsigned i = 0; i < signature->formals->len; i++) {
-        const Formal *formal = &g_array_index(signature->formals, Formal, i);
-        const char *type = formal->is_pointer ? "void *" : formal->type_text;
+    for (unsigned i = 0; i < signature->parameters->len; i++) {
+        const KernelParameter *parameter =
+            &g_array_index(signature->parameters, KernelParameter, i);
+        const char *type = parameter->is_pointer ? "void *" : parameter->type_text;
         g_string_append_printf(out, "    %s const ks_%u = *(%s const *)ks_values[%u];\n", type, i,
                                type, i);
         g_string_append_printf(call, "%sks_%u", i > 0 ? ", " : "", i);
@@ -40,7 +41,7 @@ static void append_wrapper(GString *out, const Signature *signature) {
 
 static void append_program(GString *out, const char *symbol, const char *precision,
                            const char *path) {
-    g_autofree char *twin =
+    g_autofree char *reference =
         g_str_equal(precision, "fp32") ? g_strconcat("&", symbol, "_fp64", NULL) : g_strdup("NULL");
     g_string_append_printf(
         out,
@@ -54,7 +55,7 @@ static void append_program(GString *out, const char *symbol, const char *precisi
         "extern const KsProgram %1$s_fp64;\n"
         "const KsProgram %1$s = {\"%2$s\", {%1$s_0, %1$s_1, %1$s_2}, %3$s, %4$d};\n"
         "#endif\n",
-        symbol, path, twin, g_str_equal(precision, "fp64"));
+        symbol, path, reference, g_str_equal(precision, "fp64"));
 }
 
 static bool wrap(const char *output, const char *symbol, const char *precision, const char *path,
@@ -87,7 +88,7 @@ static bool wrap(const char *output, const char *symbol, const char *precision, 
 int main(int argc, char **argv) {
     g_autoptr(GError) error = NULL;
     if (argc < 6) {
-        complain("usage: wrap_kernels OUTPUT.c SYMBOL PRECISION PATH FOLDER...");
+        log_error("usage: wrap_kernels OUTPUT.c SYMBOL PRECISION PATH FOLDER...");
         return STATUS_REFUSED;
     }
     return (int)(wrap(argv[1], argv[2], argv[3], argv[4], argv + 5, &error) ? STATUS_DONE

@@ -21,7 +21,7 @@ static double doubled(const KsParam *param, double value, double presses) {
 static double adjusted(const Scene *scene, const KsParam *param, double presses) {
     double value = scene_get(scene, param);
     if (param->choices)
-        return (double)cycle((size_t)value, presses, scene_choices_offered(scene, param));
+        return (double)cycle((size_t)value, presses, scene_choices_supported(scene, param));
     const double least = param->even ? 2 : 1;
     if (param->kind == KS_PARAM_INT && param->step == 0 && fabs(presses) >= 1) {
         value = next_power(value, presses);
@@ -38,9 +38,9 @@ static double adjusted(const Scene *scene, const KsParam *param, double presses)
 
 // By a pixel on every side for each press.
 static void grow(KsBox *box, double presses) {
-    const int32_t most_lost = (MIN(box->width, box->height) - 1) / 2;
-    const int32_t by = (int32_t)CLAMP(copysign(ceil(fabs(presses)), presses), -most_lost, 1000);
-    if (box->width > 0 && MAX(box->width, box->height) + by < MOST_VIDEO_PIXELS / 2)
+    const int32_t max_lost = (MIN(box->width, box->height) - 1) / 2;
+    const int32_t by = (int32_t)CLAMP(copysign(ceil(fabs(presses)), presses), -max_lost, 1000);
+    if (box->width > 0 && MAX(box->width, box->height) + by < MAX_VIDEO_PIXELS / 2)
         *box = (KsBox){box->x - by, box->y - by, box->width + 2 * by, box->height + 2 * by};
 }
 
@@ -48,7 +48,7 @@ void scene_adjust(Scene *scene, size_t setting, double presses, const KsRung *ru
     const KsSim *sim = scene->sim;
     if (setting < sim->params_count) {
         const KsParam *param = &sim->params[setting];
-        scene->is_suited &= param->kind != KS_PARAM_BOX;
+        scene->has_resolved_defaults &= param->kind != KS_PARAM_BOX;
         if (param->kind == KS_PARAM_BOX)
             grow(scene_box(scene, param), presses);
         else
@@ -58,10 +58,10 @@ void scene_adjust(Scene *scene, size_t setting, double presses, const KsRung *ru
         size_t place = (size_t)(from - sim->rungs);
         do
             place = cycle(place, presses, sim->rungs_count);
-        while (place > 0 && sim->rungs[place].needs & ~scene->device_offers);
+        while (place > 0 && sim->rungs[place].needs & ~scene->device_capabilities);
         scene->rung = &sim->rungs[place];
     } else {
-        const double speed = next_power(fmin(scene->speed, 2 * FASTEST_SPEED), presses);
-        scene->speed = speed > FASTEST_SPEED ? FULL_SPEED : fmax(speed, SLOWEST_SPEED);
+        const double speed = next_power(fmin(scene->speed, 2 * MAX_SPEED), presses);
+        scene->speed = speed > MAX_SPEED ? FULL_SPEED : fmax(speed, MIN_SPEED);
     }
 }

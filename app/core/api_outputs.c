@@ -1,9 +1,9 @@
 // The calls of sim.h that write output files.
 #include "core/run.h"
-#include "io/examples.h"
-#include "io/examples_csv.h"
-#include "io/image.h"
+#include "io/dataset.h"
+#include "io/dataset_csv.h"
 #include "io/numpy.h"
+#include "io/png_writer.h"
 #include "media/still.h"
 
 void ks_save_array(KsRun *run, KsType type, KsShape shape, KsRowFunction *fill,
@@ -13,8 +13,8 @@ void ks_save_array(KsRun *run, KsType type, KsShape shape, KsRowFunction *fill,
 }
 
 void ks_save_buffer(KsRun *run, const KsBuffer *buffer) {
-    const Buffer *found = run->output_path ? workspace_find(run->workspace, buffer) : NULL;
-    if (run_allows(run, found, __func__) && queue_drain(run->queue, run->workspace, &run->error))
+    const Buffer *found = run->output_path ? buffer_set_find(run->buffer_set, buffer) : NULL;
+    if (run_allows(run, found, __func__) && queue_drain(run->queue, run->buffer_set, &run->error))
         buffer_save(found, run->output_path, &run->error);
 }
 
@@ -33,19 +33,19 @@ void ks_save_table(KsRun *run, const char *const *columns, size_t rows, KsRowFun
 }
 
 void ks_save_examples(KsRun *run, KsExamples examples, KsRowFunction *fill, const void *source) {
-    const Examples named = {examples.rows, examples.dimensions, NULL, (GStrv)examples.columns,
-                            (GStrv)examples.class_names};
+    const Dataset named = {examples.rows, examples.dimensions, NULL, (GStrv)examples.columns,
+                           (GStrv)examples.class_names};
     const InputFile *input = run->scene->input;
     const bool is_input =
         input && input->spellings && (GStrv)examples.class_names == input->class_names;
-    const Examples given =
-        is_input ? (Examples){input->rows, input->columns - 1,
-                              (double *)g_bytes_get_data(input->values, NULL),
-                              .spellings = input->spellings,
-                              (uint16_t *)g_bytes_get_data(input->row_spellings, NULL)}
-                 : (Examples){0};
+    const Dataset given = is_input
+                              ? (Dataset){input->rows, input->columns - 1,
+                                          (double *)g_bytes_get_data(input->values, NULL),
+                                          .spellings = input->spellings,
+                                          (uint16_t *)g_bytes_get_data(input->row_spellings, NULL)}
+                              : (Dataset){0};
     if (run_allows(run, run->output_path, __func__))
-        examples_write(run->output_path, &named, &given, fill, source, &run->error);
+        dataset_write(run->output_path, &named, &given, fill, source, &run->error);
 }
 
 void ks_save_colours(KsRun *run, KsColours picture) {

@@ -3,7 +3,7 @@
 
 // A texel is a whole number of cells wide, so that the picture holds still as it is panned. This
 // keeps it between 2/3 and 4/3 of a pixel, where linear filtering is neither blurred nor noisy.
-static const double most_texels_to_a_pixel = 1.5;
+static const double max_texels_to_a_pixel = 1.5;
 
 #define LAST(array, type) (&g_array_index((array), type, (array)->len - 1))
 
@@ -43,7 +43,7 @@ KsTexels ks_image(KsRun *run, KsImage image) {
     const double left = (view.x - image.place.x) * across;
     const double top = (view.y - image.place.y) * down;
 
-    KsTexels texels = {.stride = (uint32_t)ceil(cells_per_pixel / most_texels_to_a_pixel)};
+    KsTexels texels = {.stride = (uint32_t)ceil(cells_per_pixel / max_texels_to_a_pixel)};
     texels.width =
         cover(left, left + view.width * across, image.columns, texels.stride, &texels.left);
     texels.height = cover(top, top + view.height * down, image.rows, texels.stride, &texels.top);
@@ -124,21 +124,21 @@ void ks_space(KsRun *run, double radius, double tilt, double turn) {
             (World){2 * radius, 2 * radius, .is_space = true, .tilt = tilt, .turn = turn};
 }
 
-static uint32_t add_glow(KsRun *run, Glow glow) {
+static uint32_t add_vertex_layer(KsRun *run, VertexLayer vertex_layer) {
     Frame *frame = run->frame;
-    if (!run_allows(run, frame, "ks_points or ks_lines") || glow.count == 0)
+    if (!run_allows(run, frame, "ks_points or ks_lines") || vertex_layer.count == 0)
         return 0;
-    glow.first = take_canvas(frame, glow.count, sizeof(KsVertex));
-    g_array_append_val(frame->glows, glow);
-    return glow.first;
+    vertex_layer.first = take_canvas(frame, vertex_layer.count, sizeof(KsVertex));
+    g_array_append_val(frame->vertex_layers, vertex_layer);
+    return vertex_layer.first;
 }
 
 uint32_t ks_points(KsRun *run, uint32_t count, const char *picks) {
-    return add_glow(run, (Glow){.count = count, .picks = picks});
+    return add_vertex_layer(run, (VertexLayer){.count = count, .picks = picks});
 }
 
 uint32_t ks_lines(KsRun *run, uint32_t count) {
-    return add_glow(run, (Glow){.count = count, .is_lines = true});
+    return add_vertex_layer(run, (VertexLayer){.count = count, .is_lines = true});
 }
 
 void ks_name(KsRun *run, const double place[3], const char *text) {

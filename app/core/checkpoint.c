@@ -7,7 +7,7 @@
 #include "core/scene_ini.h"
 #include "io/file.h"
 #include "io/numpy.h"
-#include "io/protected.h"
+#include "io/protected_files.h"
 
 static const char scene_entry[] = "scene";
 static const char input_entry[] = "input";
@@ -18,7 +18,7 @@ static const char equilibration_entry[] = "host.equilibration";
 static const char spellings_entry[] = "input.spellings";
 static const char loaded_prefix[] = "loaded.";
 enum { PLAYHEAD_FRAME, PLAYHEAD_TIME, PLAYHEAD_TAKEN, PLAYHEAD_NUMBERS };
-enum { MOST_FILE_BYTES = 1 << 27 };
+enum { MAX_FILE_BYTES = 1 << 27 };
 
 bool checkpoint_save(Engine *engine, const char *path, GError **error) {
     if (is_protected(path) && !(engine_origin(engine) && is_same_file(engine_origin(engine), path)))
@@ -114,11 +114,12 @@ bool checkpoint_write_scratch(const SimList *sims, const Snapshot *snapshot, con
 
 bool checkpoint_write(const SimList *sims, const Snapshot *snapshot, const char *path,
                       GError **error) {
-    g_autoptr(NewFile) file = check_plain_file(path, error) ? new_file_open(path, error) : NULL;
+    g_autoptr(AtomicFile) file =
+        check_plain_file(path, error) ? atomic_file_open(path, error) : NULL;
     if (!file)
         return false;
     return (write_arrays(sims, snapshot, file->temporary, error) || write_failed(path, error)) &&
-           new_file_commit(file, error);
+           atomic_file_commit(file, error);
 }
 
 // Kernels count on the padding of bit rows being zero, and an edit in NumPy may not have kept it
@@ -231,7 +232,7 @@ static Snapshot *load(const SimList *sims, const char *path, const KsSim *own, c
     g_autoptr(Snapshot) snapshot = snapshot_new(scene, step);
     snapshot->origin = g_strdup(path);
     InputFile *input = scene->input;
-    if (!check_size(file_entry, scene->param_file, MOST_FILE_BYTES, error))
+    if (!check_size(file_entry, scene->param_file, MAX_FILE_BYTES, error))
         return NULL;
     if (scene->input_kind->is_streamed) {
         if (!load_playhead(npz, &snapshot->playhead, error) || !reopen_video(scene, video, error))

@@ -12,7 +12,7 @@ GPtrArray *command_table_rows(const CommandTable *table) {
 }
 
 char *command_keys(const CommandInfo *info, bool brief) {
-    const KeyBinding *last = &info->bindings[MOST_BINDINGS - 1];
+    const KeyBinding *last = &info->bindings[MAX_BINDINGS - 1];
     if (last->key)
         return g_strdup_printf("%s-%s", info->bindings[0].key, last->key);
     GString *keys = g_string_new(NULL);
@@ -106,7 +106,7 @@ Command *command_for_key(const CommandTable *table, const char *key) {
     g_autoptr(GPtrArray) rows = command_table_rows(table);
     for (unsigned i = 0; i < rows->len; i++) {
         const CommandInfo *info = rows->pdata[i];
-        for (size_t j = 0; j < MOST_BINDINGS; j++)
+        for (size_t j = 0; j < MAX_BINDINGS; j++)
             if (g_strcmp0(info->bindings[j].key, key) == 0)
                 return command_new(table, info->name, info->bindings[j].argument, NULL);
     }

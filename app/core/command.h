@@ -30,7 +30,7 @@ typedef bool CommandHandler(const Command *command, void *target, GError **error
 // Makes a command's change to a scene. `running` is the rung that runs now.
 typedef bool SceneEdit(const Command *command, Scene *scene, const KsRung *running, GError **error);
 
-enum { MOST_BINDINGS = 9, MOST_NUMBERS = 5 };
+enum { MAX_BINDINGS = 9, MAX_NUMBERS = 5 };
 
 typedef struct {
     const char *key; // "Ctrl+Left". Modifiers come in the order Ctrl, Alt, Shift.
@@ -42,7 +42,7 @@ typedef struct {
     const char *name;
     const char *usage; // Its argument's words. Brackets mark those that may be left out.
     const char *help;
-    KeyBinding bindings[MOST_BINDINGS];
+    KeyBinding bindings[MAX_BINDINGS];
     CommandHandler *handler;
     CommandCheck *check; // Or NULL, if it is enough that the argument fits `usage`.
     SceneEdit *edit;     // For a command that only changes settings. Otherwise NULL.
@@ -85,8 +85,8 @@ char *command_keys(const CommandInfo *info, bool brief);
 struct Command {
     const CommandInfo *info;
     const CommandGroup *group;
-    char *argument;               // All that follows the name. Empty if nothing does.
-    double numbers[MOST_NUMBERS]; // Of a numeric command.
+    char *argument;              // All that follows the name. Empty if nothing does.
+    double numbers[MAX_NUMBERS]; // Of a numeric command.
     size_t number_count;
     const char *folder; // Of the tour that holds the command, where its paths start. Or NULL.
 };

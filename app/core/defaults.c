@@ -2,14 +2,14 @@
 
 #include "core/run.h"
 
-bool scene_suit(Scene *scene, const DeviceInfo *device, GError **error) {
+bool scene_resolve_defaults(Scene *scene, const DeviceInfo *device, GError **error) {
     const KsSim *sim = scene->sim;
-    scene->is_suited &= scene->device_offers == device->offers;
-    scene->device_offers = device->offers;
+    scene->has_resolved_defaults &= scene->device_capabilities == device->capabilities;
+    scene->device_capabilities = device->capabilities;
     scene->nominal_gflops = device_nominal_gflops(device);
-    if (!scene_check_offered(scene, device, error))
+    if (!scene_check_supported(scene, device, error))
         return false;
-    if (scene->is_suited)
+    if (scene->has_resolved_defaults)
         return true;
     for (size_t i = 0; i < sim->params_count; i++) {
         const KsParam *param = &sim->params[i];
@@ -17,17 +17,17 @@ bool scene_suit(Scene *scene, const DeviceInfo *device, GError **error) {
         if (!is_held && !(scene->automatic & scene_automatic_bit(scene, param)))
             continue;
         const double value = param->automatic(&(KsRun){.scene = scene});
-        const bool is_offered = scene_check_choice(scene, param, value, "", NULL);
-        if (!is_offered && scene_unmet_needs(scene, param) & ~KS_NEEDS_INPUT)
+        const bool is_supported = scene_check_choice(scene, param, value, "", NULL);
+        if (!is_supported && scene_unmet_needs(scene, param) & ~KS_NEEDS_INPUT)
             return refusal(error, "%s cannot do %s=%s, which a right result needs here", device->id,
                            param->name, param->choices[(int)value]);
-        scene_put(scene, param, is_offered ? value : 0);
+        scene_put(scene, param, is_supported ? value : 0);
         if (is_held || !param->restarts)
             scene->automatic |= scene_automatic_bit(scene, param);
         else // If it stayed automatic, a change of device could throw the state away.
             scene->pinned |= scene_automatic_bit(scene, param);
     }
-    scene->is_suited = true;
+    scene->has_resolved_defaults = true;
     return true;
 }
 

@@ -7,7 +7,7 @@
 
 // Works out the scene's automatic parameters for a device. Refuses a choice that the device cannot
 // do, whether the user made it or the data calls for it.
-bool scene_suit(Scene *scene, const DeviceInfo *device, GError **error);
+bool scene_resolve_defaults(Scene *scene, const DeviceInfo *device, GError **error);
 
 // Leaves no parameter automatic. Of those that were, it pins the ones that have the value which
 // they would get anyway, and takes the others for the user's own choice. It is for a stored scene

@@ -22,9 +22,9 @@ static bool download_canvas(const Engine *engine, Frame *frame, GError **error) 
     if (read.size > 0 && !(device_submit(frame->canvas->device, &read, error) &&
                            device_finish(frame->canvas->device, seconds, error)))
         return false;
-    Watcher *watcher = engine_context(engine)->watcher;
-    if (watcher)
-        watcher->timed(watcher, &(Job){OPERATION_READ, &ks_canvas}, true, *seconds);
+    EngineHooks *hooks = engine_context(engine)->hooks;
+    if (hooks)
+        hooks->timed(hooks, &(Job){OPERATION_READ, &ks_canvas}, true, *seconds);
     return true;
 }
 
@@ -39,13 +39,13 @@ bool engine_draw(Engine *engine, Frame *frame, GError **error) {
 
 bool engine_draw_with(Engine *engine, Frame *frame, void (*draw)(KsRun *, void *), void *data,
                       GError **error) {
-    Device *device = engine_workspace(engine)->device;
+    Device *device = engine_buffer_set(engine)->device;
     frame->has_picture = false;
     frame->world = (World){1, 1};
     frame->canvas_used = 0;
     frame->look_at = (Camera){0};
     g_array_set_size(frame->layers, 0);
-    g_array_set_size(frame->glows, 0);
+    g_array_set_size(frame->vertex_layers, 0);
     g_array_set_size(frame->mark_layers, 0);
     g_array_set_size(frame->marks, 0);
     g_array_set_size(frame->labels, 0);
@@ -71,11 +71,11 @@ Report *engine_report(Engine *engine) {
     const Observables *observables = engine_observables(engine);
     Report *report = report_new();
     report->scene = scene_copy(engine_scene(engine));
-    report->knobs = scene_copy(engine_scene(engine));
+    report->panel_scene = scene_copy(engine_scene(engine));
     report->rung = engine_rung(engine);
     report->device = *engine_device(engine);
     if (!report->device.is_gpu)
-        report->gpu_advice = g_strdup(catalog_gpu_advice(engine_context(engine)->catalog));
+        report->gpu_advice = g_strdup(registry_gpu_advice(engine_context(engine)->registry));
     report->halt = g_strdup(engine_halt(engine));
     report->step = engine_steps(engine);
     report->finished = engine_has_finished(engine) && engine_has_ended(engine);

@@ -15,7 +15,7 @@ struct Engine {
     EngineContext context;
     Scene *scene, *active;
     const KsRung *rung;
-    Workspace *workspace;
+    BufferSet *buffer_set;
     Queue *step_queue; // Empty between steps.
     Queue *side_queue; // For everything else. Empty between calls.
     Player *player;
@@ -39,7 +39,7 @@ KsRun engine_side_run(Engine *engine) {
                    .rung = engine->rung,
                    .step = engine->step,
                    .random_stream = FIRST_STREAM_OUTSIDE_STEPS,
-                   .workspace = engine->workspace,
+                   .buffer_set = engine->buffer_set,
                    .queue = engine->side_queue,
                    .observables = engine->observables.raw,
                    .last_time = &engine->timer.last_step,
@@ -137,12 +137,12 @@ static bool next_frame(Engine *engine, GError **error) {
 // Preparing and stepping.
 
 void engine_clear_averages(Engine *engine) {
-    workspace_clear_averages(engine->workspace);
+    buffer_set_clear_averages(engine->buffer_set);
     if (engine->observables.equilibration)
         equilibration_reset(engine->observables.equilibration, engine->scene->sim);
 }
 
-void engine_forget_pace(Engine *engine) {
+void engine_restart_timing(Engine *engine) {
     step_timer_forget(&engine->timer);
 }
 
@@ -167,8 +167,8 @@ static bool observe(Engine *engine, const StepTime *step, GError **error) {
 static bool prepare(Engine *engine, void (*start)(KsRun *), GError **error) {
     const KsSim *sim = engine->scene->sim;
     KsRun run = deferred_run(engine);
-    if (engine->context.watcher)
-        engine->context.watcher->begins(engine->context.watcher, engine, false, &run.error);
+    if (engine->context.hooks)
+        engine->context.hooks->begins(engine->context.hooks, engine, false, &run.error);
     if (start)
         start(&run);
     if (sim->configure)
@@ -202,7 +202,7 @@ static bool apply_settings(Engine *engine, GError **error) {
     if (!differ)
         return true;
     engine->rung = placement_rung(&engine->context, engine_device(engine), engine->scene);
-    engine_forget_pace(engine);
+    engine_restart_timing(engine);
     if (chosen) // A rung that merely fell back leaves the averages alone.
         engine_clear_averages(engine);
     return prepare(engine, NULL, error);
@@ -220,10 +220,10 @@ static bool check_alive(const Engine *engine, GError **error) {
                    engine_device(engine)->id);
 }
 
-bool engine_queue_step(Engine *engine, Workspace *workspace, const KsRung *rung, Queue *queue,
+bool engine_queue_step(Engine *engine, BufferSet *buffer_set, const KsRung *rung, Queue *queue,
                        GError **error) {
     KsRun run = deferred_run(engine);
-    run.workspace = workspace;
+    run.buffer_set = buffer_set;
     run.rung = rung;
     run.queue = queue;
     run.random_stream = 0;
@@ -234,12 +234,12 @@ bool engine_queue_step(Engine *engine, Workspace *workspace, const KsRung *rung,
 }
 
 static bool begin_step(Engine *engine, GError **error) {
-    if (engine->context.watcher &&
-        !engine->context.watcher->begins(engine->context.watcher, engine, true, error))
+    if (engine->context.hooks &&
+        !engine->context.hooks->begins(engine->context.hooks, engine, true, error))
         return false;
     const double start = now();
     const bool ok =
-        engine_queue_step(engine, engine->workspace, engine->rung, engine->step_queue, error);
+        engine_queue_step(engine, engine->buffer_set, engine->rung, engine->step_queue, error);
     engine->timer.step =
         (StepTime){.wall = now() - start,
                    .decode = engine->player ? engine->player->shown->decode_seconds : 0};
@@ -252,7 +252,7 @@ static bool end_step(Engine *engine, GError **error) {
     engine->timer.last_step = engine->timer.step.device;
     g_clear_pointer(&engine->halt, g_free);
     if (engine->observables.equilibration && engine->observables.equilibration->window_steps == 0)
-        workspace_clear_averages(engine->workspace);
+        buffer_set_clear_averages(engine->buffer_set);
     if (!call(engine, sim->accumulate, error) || !observe(engine, &engine->timer.step, error))
         return false;
     const History *history = &engine->observables.history;
@@ -265,19 +265,19 @@ static bool end_step(Engine *engine, GError **error) {
 
 // The debugging tools' own work does not count towards the step's time.
 static bool advance_step(Engine *engine, GError **error) {
-    Watcher *watcher = engine->context.watcher;
+    EngineHooks *hooks = engine->context.hooks;
     if (!engine_is_mid_step(engine) && !begin_step(engine, error))
         return false;
-    if (watcher && watcher->works(watcher, engine) && engine_is_mid_step(engine))
+    if (hooks && hooks->works(hooks, engine) && engine_is_mid_step(engine))
         return true;
     StepTime *time = &engine->timer.step;
     double start = now();
-    bool ok = queue_advance(engine->step_queue, engine->workspace, NULL, &time->device, error);
+    bool ok = queue_advance(engine->step_queue, engine->buffer_set, NULL, &time->device, error);
     time->wall += now() - start;
     if (!ok || engine_is_mid_step(engine))
         return ok;
-    if (watcher)
-        watcher->ends(watcher, engine);
+    if (hooks)
+        hooks->ends(hooks, engine);
     start = now();
     ok = end_step(engine, error);
     time->wall += now() - start;
@@ -288,7 +288,7 @@ static bool advance_step(Engine *engine, GError **error) {
 static bool advance_preparation(Engine *engine, GError **error) {
     const double start = now();
     StepTime time = {0};
-    if (!queue_advance(engine->step_queue, engine->workspace, NULL, &time.device, error))
+    if (!queue_advance(engine->step_queue, engine->buffer_set, NULL, &time.device, error))
         return false;
     time.wall = now() - start;
     if (engine->starting && !engine->loading)
@@ -344,21 +344,21 @@ bool engine_reach_step_end(Engine *engine, GError **error) {
 
 // Starting.
 
-static Workspace *workspace_for(Engine *engine, Device *device, const Scene *scene,
-                                GError **error) {
+static BufferSet *buffer_set_for(Engine *engine, Device *device, const Scene *scene,
+                                 GError **error) {
     g_autofree KsShape *shapes = scene_layout(scene, error);
-    g_autoptr(Workspace) workspace =
-        shapes ? workspace_new(device, scene->sim, shapes, error) : NULL;
-    return workspace && placement_build(&engine->context, device, scene, &engine->warnings, error)
-               ? g_steal_pointer(&workspace)
+    g_autoptr(BufferSet) buffer_set =
+        shapes ? buffer_set_new(device, scene->sim, shapes, error) : NULL;
+    return buffer_set && placement_build(&engine->context, device, scene, &engine->warnings, error)
+               ? g_steal_pointer(&buffer_set)
                : NULL;
 }
 
-static void adopt(Engine *engine, Workspace *workspace) {
-    if (engine->workspace && engine->workspace != workspace)
-        workspace_free(engine->workspace);
-    engine->workspace = workspace;
-    engine_forget_pace(engine);
+static void adopt(Engine *engine, BufferSet *buffer_set) {
+    if (engine->buffer_set && engine->buffer_set != buffer_set)
+        buffer_set_free(engine->buffer_set);
+    engine->buffer_set = buffer_set;
+    engine_restart_timing(engine);
 }
 
 // `load` gets the random numbers of step 0, so a checkpoint gets the same input again.
@@ -380,14 +380,14 @@ static bool queue_load(Engine *engine, GError **error) {
 
 // The given buffers are there for `start` to use, and are put back if it overwrites them.
 static bool start_around(Engine *engine, const GPtrArray *given, GError **error) {
-    Workspace *workspace = engine->workspace;
-    if (!queue_drain(engine->step_queue, workspace, error) ||
-        !workspace_fill(workspace, given, error))
+    BufferSet *buffer_set = engine->buffer_set;
+    if (!queue_drain(engine->step_queue, buffer_set, error) ||
+        !buffer_set_fill(buffer_set, given, error))
         return false;
     KsRun run = deferred_run(engine);
     engine->scene->sim->start(&run);
-    return run_complete(&run, error) && queue_drain(engine->step_queue, workspace, error) &&
-           workspace_fill(workspace, given, error);
+    return run_complete(&run, error) && queue_drain(engine->step_queue, buffer_set, error) &&
+           buffer_set_fill(buffer_set, given, error);
 }
 
 // `start` waits for the loading, so that it can be timed alone.
@@ -396,21 +396,21 @@ static bool queue_beginning(Engine *engine, const Snapshot *saved, GError **erro
     const GPtrArray *given = saved ? saved->contents : engine->scene->loads;
     engine->timer.start = (StepTime){0};
     engine->starting = true;
-    if (engine->context.watcher &&
-        !engine->context.watcher->begins(engine->context.watcher, engine, false, error))
+    if (engine->context.hooks &&
+        !engine->context.hooks->begins(engine->context.hooks, engine, false, error))
         return false;
     const bool is_whole = saved && snapshot_has_all_state(saved);
-    if ((is_whole && !workspace_fill(engine->workspace, given, error)) ||
+    if ((is_whole && !buffer_set_fill(engine->buffer_set, given, error)) ||
         !queue_load(engine, error) || (given && !is_whole && !start_around(engine, given, error)))
         return false;
     engine->loading = engine->preparing = !given && sim->load && engine_is_mid_step(engine);
     return engine->loading || prepare(engine, given ? sim->resume : sim->start, error);
 }
 
-// Takes a zeroed workspace, and fills it with step 0 or with a saved state.
-static bool begin(Engine *engine, Workspace *workspace, const Scene *scene, const Snapshot *saved,
+// Takes a zeroed buffer set, and fills it with step 0 or with a saved state.
+static bool begin(Engine *engine, BufferSet *buffer_set, const Scene *scene, const Snapshot *saved,
                   GError **error) {
-    adopt(engine, workspace);
+    adopt(engine, buffer_set);
     queue_drop(engine->step_queue);
     queue_frame_upload(engine, engine->step_queue);
     scene_replace(&engine->active, scene);
@@ -432,13 +432,14 @@ static bool begin(Engine *engine, Workspace *workspace, const Scene *scene, cons
 static bool begin_on(Engine *engine, const DeviceInfo *info, const Scene *wanted,
                      const Snapshot *saved, GError **error) {
     g_autoptr(Scene) scene = scene_copy(wanted);
-    scene->is_watched = catalog_setup(engine->context.catalog)->has_window;
-    if (!info || !default_to_sample_video(engine, scene, error) || !scene_suit(scene, info, error))
+    scene->is_watched = registry_setup(engine->context.registry)->has_window;
+    if (!info || !default_to_sample_video(engine, scene, error) ||
+        !scene_resolve_defaults(scene, info, error))
         return false;
-    Device *device = catalog_open(engine->context.catalog, info, error);
-    g_autoptr(Workspace) workspace = device ? workspace_for(engine, device, scene, error) : NULL;
-    return workspace && cue_video(engine, scene, saved, error) &&
-           begin(engine, g_steal_pointer(&workspace), scene, saved, error);
+    Device *device = registry_open(engine->context.registry, info, error);
+    g_autoptr(BufferSet) buffer_set = device ? buffer_set_for(engine, device, scene, error) : NULL;
+    return buffer_set && cue_video(engine, scene, saved, error) &&
+           begin(engine, g_steal_pointer(&buffer_set), scene, saved, error);
 }
 
 static const DeviceInfo *choose_device(Engine *engine, Scene *scene, const DeviceInfo *wanted,
@@ -451,8 +452,8 @@ static const DeviceInfo *choose_device(Engine *engine, Scene *scene, const Devic
 static bool begin_on_named(Engine *engine, const char *device_id, const Scene *wanted,
                            const Snapshot *saved, GError **error) {
     g_autoptr(Scene) scene = scene_copy(wanted);
-    scene->is_watched = catalog_setup(engine->context.catalog)->has_window;
-    const DeviceInfo *named = catalog_find(engine->context.catalog, device_id, error);
+    scene->is_watched = registry_setup(engine->context.registry)->has_window;
+    const DeviceInfo *named = registry_find(engine->context.registry, device_id, error);
     return begin_on(engine, choose_device(engine, scene, named, error), scene, saved, error);
 }
 
@@ -461,14 +462,14 @@ static bool begin_on_best(Engine *engine, const Scene *scene, const Snapshot *sa
                           GError **error) {
     g_autoptr(GError) first = NULL;
     for (size_t backend = 0; backend < BACKEND_COUNT; backend++) {
-        const GArray *infos = catalog_list(engine->context.catalog, backend, NULL);
+        const GArray *infos = registry_list(engine->context.registry, backend, NULL);
         for (unsigned i = 0; infos && i < infos->len; i++) {
             const DeviceInfo *info = &g_array_index(infos, DeviceInfo, i);
             if (!placement_is_candidate(&engine->context, info, scene))
                 continue;
             if (begin_on(engine, info, scene, saved, first ? NULL : &first)) {
                 if (first)
-                    complain("%s. Using %s instead.", first->message, info->id);
+                    log_error("%s. Using %s instead.", first->message, info->id);
                 return true;
             }
         }
@@ -487,8 +488,8 @@ Engine *engine_new(EngineContext context, const Scene *scene, const Snapshot *sa
     g_autoptr(Engine) engine = g_new0(Engine, 1);
     engine->context = context;
     engine->stroke.ends = true;
-    engine->step_queue = queue_new((QueueStyle){context.watcher, engine});
-    engine->side_queue = queue_new((QueueStyle){context.watcher, engine, .is_aside = true});
+    engine->step_queue = queue_new((QueueStyle){context.hooks, engine});
+    engine->side_queue = queue_new((QueueStyle){context.hooks, engine, .is_aside = true});
     engine->observables = observables_new(scene->sim);
 
     const Scene *first = saved ? saved->scene : scene;
@@ -500,7 +501,7 @@ Engine *engine_new(EngineContext context, const Scene *scene, const Snapshot *sa
 }
 
 void engine_free(Engine *engine) {
-    g_clear_pointer(&engine->workspace, workspace_free);
+    g_clear_pointer(&engine->buffer_set, buffer_set_free);
     g_clear_pointer(&engine->scene, scene_free);
     g_clear_pointer(&engine->active, scene_free);
     queue_free(engine->step_queue);
@@ -541,17 +542,18 @@ bool engine_change(Engine *engine, const Scene *wanted, bool restart, GError **e
         (engine->columns_are_fixed && !scene_check_same_columns(engine->scene, scene, error)))
         return false;
     if (scene_needs_restart(engine->scene, scene) || scene->input != engine->scene->input)
-        return begin_on(engine, catalog_find(engine->context.catalog, info->id, error), scene, NULL,
-                        error);
+        return begin_on(engine, registry_find(engine->context.registry, info->id, error), scene,
+                        NULL, error);
     if (info != here && !engine_move(engine, info, error))
         return false;
-    Device *device = engine->workspace->device;
+    Device *device = engine->buffer_set->device;
     g_autofree KsShape *checked = scene_layout(scene, error);
     if (!checked || !placement_build(&engine->context, device, scene, &engine->warnings, error))
         return false;
     if (restart) // In place, as a second set of buffers may not fit.
-        return cue_video(engine, scene, NULL, error) && workspace_clear(engine->workspace, error) &&
-               begin(engine, engine->workspace, scene, NULL, error);
+        return cue_video(engine, scene, NULL, error) &&
+               buffer_set_clear(engine->buffer_set, error) &&
+               begin(engine, engine->buffer_set, scene, NULL, error);
     scene_replace(&engine->scene, scene);
     return apply_settings_soon(engine, error);
 }
@@ -559,7 +561,7 @@ bool engine_change(Engine *engine, const Scene *wanted, bool restart, GError **e
 bool engine_restore(Engine *engine, const Snapshot *state, bool is_same_run, GError **error) {
     const KsSim *sim = engine->scene->sim;
     const DeviceInfo *device =
-        catalog_find(engine->context.catalog, engine_device(engine)->id, error);
+        registry_find(engine->context.registry, engine_device(engine)->id, error);
     g_autoptr(Scene) scene = scene_copy(state->scene);
     scene->speed = engine->scene->speed;
     const bool keeps_appearance = !scene_needs_restart(engine->scene, state->scene);
@@ -580,47 +582,48 @@ bool engine_restore(Engine *engine, const Snapshot *state, bool is_same_run, GEr
     return ok;
 }
 
-static Snapshot *snapshot_of(const Engine *engine, Keeping keeping, GError **error) {
+static Snapshot *snapshot_of(const Engine *engine, SnapshotScope scope, GError **error) {
     g_autoptr(Snapshot) snapshot = snapshot_new(scene_copy(engine->scene), engine->step);
     snapshot->origin = g_strdup(engine->origin);
     snapshot->equilibration =
         g_memdup2(engine->observables.equilibration, equilibration_size(engine->scene->sim));
     if (engine->player)
         snapshot->playhead = player_playhead(engine->player);
-    return snapshot_fill(snapshot, engine->workspace, keeping, error) ? g_steal_pointer(&snapshot)
-                                                                      : NULL;
+    return snapshot_fill(snapshot, engine->buffer_set, scope, error) ? g_steal_pointer(&snapshot)
+                                                                     : NULL;
 }
 
 bool engine_move(Engine *engine, const DeviceInfo *to, GError **error) {
     if (engine->failed)
         return begin_on(engine, to, engine->scene, NULL, error);
     g_autoptr(Scene) scene = scene_copy(engine->scene);
-    Device *device =
-        scene_suit(scene, to, error) ? catalog_open(engine->context.catalog, to, error) : NULL;
-    if (device == engine->workspace->device)
+    Device *device = scene_resolve_defaults(scene, to, error)
+                         ? registry_open(engine->context.registry, to, error)
+                         : NULL;
+    if (device == engine->buffer_set->device)
         return true;
-    g_autoptr(Workspace) workspace = device ? workspace_for(engine, device, scene, error) : NULL;
-    if (!workspace)
+    g_autoptr(BufferSet) buffer_set = device ? buffer_set_for(engine, device, scene, error) : NULL;
+    if (!buffer_set)
         return false;
     // The rest of a slow step goes along, unless the new device could not run it.
     const bool is_quick =
         engine->timer.mean_wall > 0 && engine->timer.mean_wall < quick_step_seconds;
     g_autoptr(Scene) active = scene_copy(engine->active);
-    const bool goes_along = !is_quick &&
-                            !(engine->context.watcher &&
-                              engine->context.watcher->wants_jobs(engine->context.watcher)) &&
-                            rung_runs_on(engine->rung, to) &&
-                            !placement_has_barred(&engine->context, to, engine->rung) &&
-                            scene_suit(active, to, NULL);
+    const bool goes_along =
+        !is_quick &&
+        !(engine->context.hooks && engine->context.hooks->wants_jobs(engine->context.hooks)) &&
+        rung_runs_on(engine->rung, to) &&
+        !placement_has_barred(&engine->context, to, engine->rung) &&
+        scene_resolve_defaults(active, to, NULL);
     if (engine_is_mid_step(engine) &&
         !(goes_along ? device_build(device, engine->rung->program, error)
                      : engine_reach_step_end(engine, error)))
         return false;
-    g_autoptr(Snapshot) snapshot =
-        snapshot_of(engine, engine_is_mid_step(engine) ? KEEP_ALL : KEEP_ALL_BUT_SCRATCH, error);
-    if (!snapshot || !workspace_fill(workspace, snapshot->contents, error))
+    g_autoptr(Snapshot) snapshot = snapshot_of(
+        engine, engine_is_mid_step(engine) ? SNAPSHOT_ALL : SNAPSHOT_ALL_BUT_SCRATCH, error);
+    if (!snapshot || !buffer_set_fill(buffer_set, snapshot->contents, error))
         return false;
-    adopt(engine, g_steal_pointer(&workspace));
+    adopt(engine, g_steal_pointer(&buffer_set));
     scene_replace(&engine->scene, scene);
     return apply_settings_soon(engine, error);
 }
@@ -647,11 +650,11 @@ bool engine_drag(Engine *engine, const KsStroke *strokes, size_t count, GError *
 }
 
 Snapshot *engine_snapshot(Engine *engine, GError **error) {
-    return engine_reach_step_end(engine, error) ? snapshot_of(engine, KEEP_STATE, error) : NULL;
+    return engine_reach_step_end(engine, error) ? snapshot_of(engine, SNAPSHOT_STATE, error) : NULL;
 }
 
 Snapshot *engine_snapshot_as_it_stands(const Engine *engine, GError **error) {
-    return snapshot_of(engine, KEEP_STATE, error);
+    return snapshot_of(engine, SNAPSHOT_STATE, error);
 }
 
 // The state of the run.
@@ -673,15 +676,15 @@ const Scene *engine_active_scene(const Engine *engine) {
 }
 
 const DeviceInfo *engine_device(const Engine *engine) {
-    return device_info(engine->workspace->device);
+    return device_info(engine->buffer_set->device);
 }
 
 const KsRung *engine_rung(const Engine *engine) {
     return engine->rung;
 }
 
-Workspace *engine_workspace(const Engine *engine) {
-    return engine->workspace;
+BufferSet *engine_buffer_set(const Engine *engine) {
+    return engine->buffer_set;
 }
 
 Player *engine_player(const Engine *engine) {

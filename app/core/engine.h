@@ -52,7 +52,7 @@ bool engine_drag(Engine *engine, const KsStroke *strokes, size_t count, GError *
 void engine_clear_averages(Engine *engine);
 
 // Starts the average time of a step again, after the kernels have changed.
-void engine_forget_pace(Engine *engine);
+void engine_restart_timing(Engine *engine);
 
 // A video that loops starts again after its last frame, and a camera then drops frames to keep up.
 void engine_set_looping(Engine *engine, bool loops);
@@ -82,7 +82,7 @@ Snapshot *engine_snapshot_as_it_stands(const Engine *engine, GError **error);
 KsRun engine_side_run(Engine *engine);
 
 // Queues the next step, or the one under way once more, for other buffers of the same sim.
-bool engine_queue_step(Engine *engine, Workspace *workspace, const KsRung *rung, Queue *queue,
+bool engine_queue_step(Engine *engine, BufferSet *buffer_set, const KsRung *rung, Queue *queue,
                        GError **error);
 
 // The rate, in the sim's unit, if the last step had taken one second.
@@ -96,7 +96,7 @@ const Scene *engine_scene(const Engine *engine);        // As the user has set i
 const Scene *engine_active_scene(const Engine *engine); // As the step under way began with it.
 const DeviceInfo *engine_device(const Engine *engine);
 const KsRung *engine_rung(const Engine *engine); // The one that runs, which may be a fallback.
-Workspace *engine_workspace(const Engine *engine);
+BufferSet *engine_buffer_set(const Engine *engine);
 Player *engine_player(const Engine *engine); // NULL unless the sim plays a video.
 const Observables *engine_observables(const Engine *engine);
 const StepTimer *engine_timer(const Engine *engine);

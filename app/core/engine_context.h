@@ -2,10 +2,10 @@
 #ifndef CORE_ENGINE_CONTEXT_H
 #define CORE_ENGINE_CONTEXT_H
 
+#include "core/engine_hooks.h"
 #include "core/scene.h"
 #include "core/sim_list.h"
-#include "core/watcher.h"
-#include "device/catalog.h"
+#include "device/registry.h"
 
 typedef struct EngineContext EngineContext;
 
@@ -14,10 +14,10 @@ typedef char *RungTest(const EngineContext *context, const DeviceInfo *device, c
                        const KsRung *rung);
 
 struct EngineContext {
-    Catalog *catalog;
+    DeviceRegistry *registry;
     const SimList *sims;
     RungTest *test_rung; // Or NULL, to trust every rung. See self_test.h.
-    Watcher *watcher;    // Or NULL.
+    EngineHooks *hooks;  // Or NULL.
 };
 
 #endif

@@ -1,6 +1,6 @@
 #include "core/frame.h"
 
-static const double fewest_units_in_view = 4;
+static const double min_units_in_view = 4;
 static const double closest_in_small_world = 256; // Whose units are no cells, then.
 
 bool worlds_equal(World a, World b) {
@@ -20,7 +20,7 @@ static double confine(double middle, double length) {
 }
 
 Camera viewport_confine(Viewport viewport, World world) {
-    const double longest = fmax(world.width, world.height) / fewest_units_in_view;
+    const double longest = fmax(world.width, world.height) / min_units_in_view;
     const double closest = longest < 1 ? closest_in_small_world : longest;
     viewport.camera.zoom = CLAMP(viewport.camera.zoom, 1, closest);
     const double scale = viewport_scale(viewport, world);
@@ -60,7 +60,7 @@ Report *report_ref(Report *report) {
 static void report_clear(void *data) {
     Report *report = data;
     g_clear_pointer(&report->scene, scene_free);
-    g_clear_pointer(&report->knobs, scene_free);
+    g_clear_pointer(&report->panel_scene, scene_free);
     g_free(report->halt);
     g_free(report->caption);
     g_free(report->problem);
@@ -78,7 +78,7 @@ void report_unref(Report *report) {
 Frame *frame_new(void) {
     Frame *frame = g_new0(Frame, 1);
     frame->layers = g_array_new(FALSE, FALSE, sizeof(Layer));
-    frame->glows = g_array_new(FALSE, FALSE, sizeof(Glow));
+    frame->vertex_layers = g_array_new(FALSE, FALSE, sizeof(VertexLayer));
     frame->mark_layers = g_array_new(FALSE, FALSE, sizeof(MarkLayer));
     frame->marks = g_array_new(FALSE, FALSE, sizeof(KsMark));
     frame->labels = g_array_new(FALSE, FALSE, sizeof(Label));
@@ -90,7 +90,7 @@ void frame_free(Frame *frame) {
     g_clear_pointer(&frame->report, report_unref);
     g_clear_pointer(&frame->canvas, memory_free);
     g_array_unref(frame->layers);
-    g_array_unref(frame->glows);
+    g_array_unref(frame->vertex_layers);
     g_array_unref(frame->mark_layers);
     g_array_unref(frame->marks);
     g_array_unref(frame->labels);

@@ -3,7 +3,7 @@
 #ifndef CORE_FRAME_H
 #define CORE_FRAME_H
 
-#include "core/readout.h"
+#include "core/debug_report.h"
 #include "core/scene.h"
 #include "core/step_timer.h"
 #include "device/device.h"
@@ -56,7 +56,7 @@ typedef struct {
     uint32_t first, count; // Of the canvas's KsVertex.
     bool is_lines;
     const char *picks;
-} Glow;
+} VertexLayer;
 
 typedef struct {
     uint32_t first, count; // Of the canvas's KsMark.
@@ -90,8 +90,8 @@ typedef struct {
 // All that the panel needs. It is not changed once made, and is counted by references.
 typedef struct {
     Scene *scene;
-    Scene *knobs; // Whose settings, observables and plots the panel shows: the sim's, or the
-                  // inspector's.
+    Scene *panel_scene; // Whose settings, observables and plots the panel shows: the sim's, or the
+                        // inspector's.
     const KsRung *rung;
     DeviceInfo device;
     char *gpu_advice; // What to install or set, if it runs on a CPU beside an unused GPU. Or NULL.
@@ -123,19 +123,19 @@ void report_unref(Report *report);
 
 typedef struct {
     // From the window.
-    bool as_it_stands; // Draw at once and in any case, and take no steps on its account.
-    bool films;        // The recording is ready for its next picture.
+    bool as_it_stands;     // Draw at once and in any case, and take no steps on its account.
+    bool is_for_recording; // The recording is ready for its next picture.
     Viewport viewport;
     const Device *download_from; // It cannot share, so its canvas is to be read into `pixels`.
 
     // From the engine.
     Report *report;
     bool follows_command;
-    bool is_filmed;   // The sim has got to that picture.
+    bool is_ready_to_record; // The sim has got to that picture.
     bool has_picture; // If not, the last picture still stands, and what follows means nothing.
     World world;
     Camera look_at; // Where the view should go, unless its zoom is 0.
-    GArray *layers, *glows, *mark_layers, *marks, *labels;
+    GArray *layers, *vertex_layers, *mark_layers, *marks, *labels;
     Memory *canvas;
     size_t canvas_used;
     bool has_pixels;

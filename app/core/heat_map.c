@@ -5,10 +5,10 @@
 extern const KsProgram host_heat_map_program;
 #define KERNEL(name) (&(const KsKernel){&host_heat_map_program, #name})
 
-enum { THINNEST = 24, UNFOLDED_CELLS = 16, SHORTEST_RUN = 256, MOST_ITEMS = 1 << 16 };
-enum { MOST_DOTS = 1 << 20 };
+enum { MAX_ASPECT = 24, UNFOLDED_CELLS = 16, MIN_RUN_LENGTH = 256, MAX_ITEMS = 1 << 16 };
+enum { MAX_DOTS = 1 << 20 };
 
-static const KsBuffer surveys = {"surveys", "", KS_U64, KS_SCRATCH};
+static const KsBuffer partial_statistics = {"surveys", "", KS_U64, KS_SCRATCH};
 static const KsBuffer bar_counts = {"bars", "", KS_U32, KS_SCRATCH};
 
 // Short rows are kept whole, side by side.
@@ -22,7 +22,7 @@ static size_t folded_width(size_t count, size_t row) {
 static void lay_out(Cells *cells, size_t row, size_t plane_rows) {
     const size_t count = cells->count;
     const bool is_thin =
-        count > UNFOLDED_CELLS && MAX(row, plane_rows) > THINNEST * MIN(row, plane_rows);
+        count > UNFOLDED_CELLS && MAX(row, plane_rows) > MAX_ASPECT * MIN(row, plane_rows);
     const size_t width = is_thin ? folded_width(count, row) : MAX(row, 1);
     const size_t height = MAX(1, is_thin ? (count + width - 1) / width : plane_rows);
     const size_t planes = MAX(1, count / (width * height));
@@ -76,22 +76,24 @@ typedef struct {
 } Shares;
 
 static Shares shares_of(const KsRun *run, const Cells *cells) {
-    const uint32_t items = (uint32_t)CLAMP(cells->count / SHORTEST_RUN, 1, MOST_ITEMS);
+    const uint32_t items = (uint32_t)CLAMP(cells->count / MIN_RUN_LENGTH, 1, MAX_ITEMS);
     const uint32_t turns = (uint32_t)MAX(1, (cells->count + items - 1) / items);
     return (Shares){items, turns, ks_lanes(run) > 0 ? items : 1, {{items}, {64}, turns}};
 }
 
-Survey heat_map_survey(KsRun *run, const HeatMap *map) {
+BufferStatistics heat_map_statistics(KsRun *run, const HeatMap *map) {
     const Shares shares = shares_of(run, &map->cells);
-    Survey all = {UINT64_MAX, .least = FLT_MAX, .most = -FLT_MAX, .least_positive = FLT_MAX};
+    BufferStatistics all = {UINT64_MAX, .least = FLT_MAX, .most = -FLT_MAX,
+                            .min_positive = FLT_MAX};
     if (!run->error)
-        workspace_annex(run->workspace, &surveys,
-                        KS_SHAPE(shares.items, sizeof(Survey) / sizeof(uint64_t)), &run->error);
-    KS_LAUNCH(run, KERNEL(survey), shares.grid, &surveys, map->data, map->second, map->cells,
-              shares.items, shares.run, shares.apart);
-    const Survey *parts = ks_read(run, &surveys);
+        buffer_set_auxiliary(run->buffer_set, &partial_statistics,
+                             KS_SHAPE(shares.items, sizeof(BufferStatistics) / sizeof(uint64_t)),
+                             &run->error);
+    KS_LAUNCH(run, KERNEL(statistics), shares.grid, &partial_statistics, map->data, map->second,
+              map->cells, shares.items, shares.run, shares.apart);
+    const BufferStatistics *parts = ks_read(run, &partial_statistics);
     double sum = 0;
-    for (const Survey *part = parts; parts && part < parts + shares.items; part++) {
+    for (const BufferStatistics *part = parts; parts && part < parts + shares.items; part++) {
         all.first_bad = MIN(all.first_bad, part->first_bad);
         all.nans += part->nans;
         all.infinities += part->infinities;
@@ -99,7 +101,7 @@ Survey heat_map_survey(KsRun *run, const HeatMap *map) {
         all.finite += part->finite;
         all.least = fminf(all.least, part->least);
         all.most = fmaxf(all.most, part->most);
-        all.least_positive = fminf(all.least_positive, part->least_positive);
+        all.min_positive = fminf(all.min_positive, part->min_positive);
         sum += (double)part->mean * shares.run;
     }
     if (all.finite == 0)
@@ -111,7 +113,7 @@ Survey heat_map_survey(KsRun *run, const HeatMap *map) {
 void heat_map_count_bars(KsRun *run, const HeatMap *map, uint64_t bars[BARS]) {
     const Shares shares = shares_of(run, &map->cells);
     if (!run->error)
-        workspace_annex(run->workspace, &bar_counts, KS_SHAPE(BARS, 2), &run->error);
+        buffer_set_auxiliary(run->buffer_set, &bar_counts, KS_SHAPE(BARS, 2), &run->error);
     ks_clear(run, &bar_counts);
     KS_LAUNCH(run, KERNEL(count_bars), shares.grid, &bar_counts, map->data, map->cells,
               shares.items, shares.run, shares.apart);
@@ -135,7 +137,7 @@ void heat_map_paint(KsRun *run, const HeatMap *map, KsPoint corner) {
 }
 
 KsPoint ks_heat_map(KsRun *run, const KsBuffer *buffer, double low, double high) {
-    const Buffer *found = run->frame ? workspace_find(run->workspace, buffer) : NULL;
+    const Buffer *found = run->frame ? buffer_set_find(run->buffer_set, buffer) : NULL;
     if (!run_allows(run, found, __func__) || !found)
         return (KsPoint){1, 1};
     HeatMap map = heat_map_of(buffer, buffer->type, found->shape, 1);
@@ -152,7 +154,7 @@ void heat_map_paint_colours(KsRun *run, const HeatMap *map) {
 }
 
 void heat_map_place_dots(KsRun *run, const HeatMap *map) {
-    const uint32_t count = (uint32_t)MIN(map->cells.count, MOST_DOTS);
+    const uint32_t count = (uint32_t)MIN(map->cells.count, MAX_DOTS);
     const float thickness = (float)CLAMP(300 / sqrt(count + 1), 1.5, 14);
     const uint32_t first = ks_marks(run, count);
     KS_LAUNCH(run, KERNEL(place_dots), ((KsGrid){{count}, {64}}), &ks_canvas, first, count,

@@ -18,7 +18,7 @@ HeatMap heat_map_of(const KsBuffer *data, KsType type, KsShape shape, uint32_t c
 KsPoint heat_map_place(const Cells *cells, size_t cell);
 
 // These two download, so they come before any layer.
-Survey heat_map_survey(KsRun *run, const HeatMap *map);
+BufferStatistics heat_map_statistics(KsRun *run, const HeatMap *map);
 void heat_map_count_bars(KsRun *run, const HeatMap *map, uint64_t bars[BARS]);
 
 // A log scale goes by the size of each value.

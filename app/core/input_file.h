@@ -16,7 +16,7 @@ typedef struct {
     GBytes *values;  // Of its InputKind's type, or bytes for a parameter's file. NULL for a video.
     bool is_damaged; // The decoder had to guess a part of the image.
 
-    // Only a dataset has these. See KsExamples, and for the spellings, which may be NULL, Examples.
+    // Only a dataset has these. See KsExamples, and for the spellings, which may be NULL, Dataset.
     GStrv column_names, class_names, spellings;
     GBytes *row_spellings;
 

@@ -3,8 +3,8 @@
 #include <math.h>
 
 #include "base/system.h"
-#include "io/examples.h"
-#include "io/examples_csv.h"
+#include "io/dataset.h"
+#include "io/dataset_csv.h"
 #include "io/file.h"
 #include "media/still.h"
 
@@ -40,17 +40,17 @@ static InputFile *read_colour_image(const char *path, GBytes *contents, GError *
 static InputFile *read_dataset(const char *path, GBytes *contents, GError **error) {
     g_autoptr(GBytes) bytes =
         contents ? g_bytes_ref(contents) : file_read(path, MAX_INPUT_FILE_SIZE, error);
-    g_autoptr(Examples) examples = bytes ? examples_read(bytes, error) : NULL;
-    if (!examples)
+    g_autoptr(Dataset) dataset = bytes ? dataset_read(bytes, error) : NULL;
+    if (!dataset)
         return NULL;
-    InputFile *input = input_named_after(path, examples->rows, examples->dimensions + 1);
-    input->values = g_bytes_new_take(g_steal_pointer(&examples->values),
+    InputFile *input = input_named_after(path, dataset->rows, dataset->dimensions + 1);
+    input->values = g_bytes_new_take(g_steal_pointer(&dataset->values),
                                      input->rows * input->columns * sizeof(double));
-    input->column_names = g_steal_pointer(&examples->columns);
-    input->class_names = g_steal_pointer(&examples->classes);
-    input->spellings = g_steal_pointer(&examples->spellings);
+    input->column_names = g_steal_pointer(&dataset->columns);
+    input->class_names = g_steal_pointer(&dataset->classes);
+    input->spellings = g_steal_pointer(&dataset->spellings);
     if (input->spellings)
-        input->row_spellings = g_bytes_new_take(g_steal_pointer(&examples->row_spellings),
+        input->row_spellings = g_bytes_new_take(g_steal_pointer(&dataset->row_spellings),
                                                 input->rows * sizeof(uint16_t));
     return input;
 }

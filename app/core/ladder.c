@@ -1,11 +1,11 @@
 #include "core/ladder.h"
 
 bool rung_runs_on(const KsRung *rung, const DeviceInfo *device) {
-    return (rung->needs & ~device->offers) == 0 && rung->group_size <= device->largest_group;
+    return (rung->needs & ~device->capabilities) == 0 && rung->group_size <= device->max_group_size;
 }
 
 bool rung_check(const KsSim *sim, const KsRung *rung, const DeviceInfo *device, GError **error) {
-    const unsigned lacking = rung->needs & ~device->offers;
+    const unsigned lacking = rung->needs & ~device->capabilities;
     if (lacking & KS_NEEDS_TENSOR_CORES)
         return refusal(error, "%s cannot run the kernel '%s', which needs CUDA on sm_80 or later",
                        device->id, rung->name);
@@ -52,8 +52,8 @@ static bool check_group_size(Device *device, const Scene *scene, const KsRung *r
     for (const KsParam *param = sim->params; param < sim->params + sim->params_count; param++) {
         if (!param->is_group_size)
             continue;
-        const uint32_t limit = MIN(device_largest_group(device, sim->program),
-                                   device_largest_group(device, rung->program));
+        const uint32_t limit = MIN(device_max_group_size(device, sim->program),
+                                   device_max_group_size(device, rung->program));
         if (scene_get(scene, param) > limit)
             return refusal(error,
                            "%s runs these kernels in groups of at most %u, so %s cannot be %.0f",

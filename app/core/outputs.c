@@ -3,7 +3,7 @@
 #include "core/input_reader.h"
 #include "core/scene_input.h"
 #include "io/file.h"
-#include "io/protected.h"
+#include "io/protected_files.h"
 
 const KsOutput *output_find(const KsSim *sim, const char *path, GError **error) {
     for (size_t i = 0; i < sim->outputs_count; i++)

@@ -5,11 +5,11 @@
 #include "core/run.h"
 
 const DeviceInfo *placement_partner(const EngineContext *context) {
-    return context->watcher ? context->watcher->partner : NULL;
+    return context->hooks ? context->hooks->partner : NULL;
 }
 
 static GHashTable *barred_rungs(const EngineContext *context, const DeviceInfo *device) {
-    return catalog_record(context->catalog, device)->barred_rungs;
+    return registry_record(context->registry, device)->barred_rungs;
 }
 
 bool placement_has_barred(const EngineContext *context, const DeviceInfo *device,
@@ -27,7 +27,7 @@ const KsRung *placement_rung(const EngineContext *context, const DeviceInfo *dev
 static char *find_objection(const EngineContext *context, Device *device, const Scene *scene,
                             const KsRung *rung) {
     const DeviceInfo *info = device_info(device);
-    const uint32_t limit = rung->group_size ? device_largest_group(device, rung->program) : 0;
+    const uint32_t limit = rung->group_size ? device_max_group_size(device, rung->program) : 0;
     if (rung->group_size > limit)
         return g_strdup_printf("the kernel '%s' needs groups of %u, and %s allows it %u",
                                rung->name, rung->group_size, info->id, limit);
@@ -64,25 +64,26 @@ bool placement_is_candidate(const EngineContext *context, const DeviceInfo *devi
                             const Scene *scene) {
     const KsRung *on_cpu = scene->rung ? scene->rung : &scene->sim->rungs[scene->sim->best_on_cpu];
     const DeviceInfo *partner = placement_partner(context);
-    const bool has_compiler = device->offers & KS_NEEDS_COMPILER;
-    if (catalog_setup(context->catalog)->wants_compiler)
+    const bool has_compiler = device->capabilities & KS_NEEDS_COMPILER;
+    if (registry_setup(context->registry)->wants_compiler)
         return has_compiler && device != partner;
     return device != partner &&
            (device->is_gpu || !has_compiler || on_cpu->needs & KS_NEEDS_GROUPS ||
-            (partner && !(partner->offers & KS_NEEDS_COMPILER)));
+            (partner && !(partner->capabilities & KS_NEEDS_COMPILER)));
 }
 
 const DeviceInfo *placement_device(const EngineContext *context, Scene *scene,
                                    const DeviceInfo *wanted, char **warnings, GError **error) {
     g_autoptr(GError) why = NULL;
-    if (!scene_check_offered(scene, wanted, error))
+    if (!scene_check_supported(scene, wanted, error))
         return NULL;
-    if (scene_suit(scene, wanted, &why))
+    if (scene_resolve_defaults(scene, wanted, &why))
         return wanted;
-    g_autoptr(GPtrArray) all = catalog_all(context->catalog);
+    g_autoptr(GPtrArray) all = registry_all(context->registry);
     for (unsigned i = 0; i < all->len; i++) {
         const DeviceInfo *other = all->pdata[i];
-        if (placement_is_candidate(context, other, scene) && scene_suit(scene, other, NULL)) {
+        if (placement_is_candidate(context, other, scene) &&
+            scene_resolve_defaults(scene, other, NULL)) {
             warning_add(warnings, "%s. Using %s instead.", why->message, other->id);
             return other;
         }

@@ -27,7 +27,7 @@ double ks_seconds(const KsRun *run, uint32_t timer) {
 }
 
 uint32_t ks_lanes(const KsRun *run) {
-    return run->workspace ? device_info(run->workspace->device)->lanes : 0;
+    return run->buffer_set ? device_info(run->buffer_set->device)->lanes : 0;
 }
 
 KsVideo ks_video(const KsRun *run) {
@@ -144,7 +144,7 @@ KsShape *scene_layout(const Scene *scene, GError **error) {
 }
 
 static Buffer *find(KsRun *run, const KsBuffer *declared) {
-    Buffer *buffer = run->workspace ? workspace_find(run->workspace, declared) : NULL;
+    Buffer *buffer = run->buffer_set ? buffer_set_find(run->buffer_set, declared) : NULL;
     if (!buffer)
         ks_refuse(run, "the sim %s uses '%s', which it has not laid out", run->scene->sim->name,
                   declared->name);
@@ -207,12 +207,12 @@ void ks_launch(KsRun *run, const KsKernel *kernel, KsGrid grid, const KsArgument
                size_t count) {
     if (!run_allows(run, run->queue, __func__))
         return;
-    const Kernel *built = device_kernel(run->workspace->device, kernel, &run->error);
+    const Kernel *built = device_kernel(run->buffer_set->device, kernel, &run->error);
     bool ok = built && signature_accepts(built->signature, arguments, count, &run->error);
     uint32_t writes = 0;
     for (size_t i = 0; ok && i < count; i++) {
         ok = argument_is_usable(run, &arguments[i]);
-        if (!g_array_index(built->signature->formals, Formal, i).is_const)
+        if (!g_array_index(built->signature->parameters, KernelParameter, i).is_const)
             writes |= (uint32_t)(arguments[i].type == KS_BUFFER) << i;
     }
     if (ok)
@@ -236,7 +236,7 @@ static void flush(KsRun *run) {
     DeviceTime time = {0};
     Memory *canvas = run->frame ? run->frame->canvas : NULL;
     while (!run->error && !queue_is_empty(run->queue))
-        queue_advance(run->queue, run->workspace, canvas, &time, &run->error);
+        queue_advance(run->queue, run->buffer_set, canvas, &time, &run->error);
 }
 
 bool run_complete(KsRun *run, GError **error) {

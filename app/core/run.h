@@ -3,9 +3,9 @@
 #define CORE_RUN_H
 
 #include "core/frame.h"
+#include "core/job_queue.h"
 #include "core/observables.h"
-#include "core/player.h"
-#include "core/queue.h"
+#include "core/video_player.h"
 #include "io/table.h"
 
 // An INPUT file while a sim reads it.
@@ -34,7 +34,7 @@ struct KsRun {
     GString *row;      // Of a table that grows.
     bool is_header;
     KsShape *shapes;
-    Workspace *workspace;
+    BufferSet *buffer_set;
     Queue *queue;
     double *observables;
     double step_seconds; // Of the step that is being observed, or 0.

@@ -15,7 +15,7 @@ KsBox *scene_box(const Scene *scene, const KsParam *param) {
 void scene_put(Scene *scene, const KsParam *param, double value) {
     scene->automatic &= ~scene_automatic_bit(scene, param);
     scene->pinned &= ~scene_automatic_bit(scene, param);
-    scene->is_suited &= param->cosmetic && !param->restarts && !param->automatic;
+    scene->has_resolved_defaults &= param->cosmetic && !param->restarts && !param->automatic;
     void *field = (char *)scene->params + param->offset;
     if (param->kind == KS_PARAM_REAL)
         *(double *)field = value;
@@ -48,7 +48,7 @@ Scene *scene_new(const KsSim *sim) {
                      .speed = sim->rungs ? sim->presets[0].speed : 0,
                      .input_kind = input_kind_of(sim),
                      .sample = input_sample_of(sim),
-                     .device_offers = ~KS_NEEDS_INPUT};
+                     .device_capabilities = ~KS_NEEDS_INPUT};
     for (size_t i = 0; i < sim->params_count; i++)
         scene_reset_param(scene, &sim->params[i]);
     return scene;
@@ -91,16 +91,16 @@ Names param_choices(const KsParam *param) {
 unsigned scene_unmet_needs(const Scene *scene, const KsParam *param) {
     if (param->read_file)
         return scene->param_file ? 0 : KS_NEEDS_INPUT;
-    return param->last_needs & ~(scene->device_offers | (scene->input ? KS_NEEDS_INPUT : 0));
+    return param->last_needs & ~(scene->device_capabilities | (scene->input ? KS_NEEDS_INPUT : 0));
 }
 
-size_t scene_choices_offered(const Scene *scene, const KsParam *param) {
+size_t scene_choices_supported(const Scene *scene, const KsParam *param) {
     return param_choices(param).count - (scene_unmet_needs(scene, param) != 0);
 }
 
 bool scene_check_choice(const Scene *scene, const KsParam *param, double value,
                         const char *device_id, GError **error) {
-    if (!param->choices || value < (double)scene_choices_offered(scene, param))
+    if (!param->choices || value < (double)scene_choices_supported(scene, param))
         return true;
     const char *choice = param->choices[(int)value];
     if (param->read_file)
@@ -112,9 +112,9 @@ bool scene_check_choice(const Scene *scene, const KsParam *param, double value,
                    choice, param->choices[0]);
 }
 
-bool scene_check_offered(const Scene *scene, const DeviceInfo *device, GError **error) {
+bool scene_check_supported(const Scene *scene, const DeviceInfo *device, GError **error) {
     Scene there = *scene;
-    there.device_offers = device->offers;
+    there.device_capabilities = device->capabilities;
     for (size_t i = 0; i < scene->sim->params_count; i++) {
         const KsParam *param = &scene->sim->params[i];
         if (!scene_check_choice(&there, param, scene_get(scene, param), device->id, error))
@@ -140,7 +140,7 @@ void scene_unpin(Scene *scene, bool restarts) {
             restarts || !param->restarts ? scene->pinned & scene_automatic_bit(scene, param) : 0;
         scene->pinned &= ~bit;
         scene->automatic |= bit;
-        scene->is_suited &= bit == 0;
+        scene->has_resolved_defaults &= bit == 0;
     }
 }
 

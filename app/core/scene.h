@@ -10,8 +10,8 @@
 #include "device/device.h"
 
 #define FULL_SPEED INFINITY
-#define SLOWEST_SPEED (1.0 / 64)
-#define FASTEST_SPEED 4096.0
+#define MIN_SPEED (1.0 / 64)
+#define MAX_SPEED 4096.0
 
 typedef struct {
     const KsSim *sim;
@@ -28,13 +28,14 @@ typedef struct {
     GPtrArray *loads;      // From --load: GBytes or NULL for each buffer. Or NULL.
 
     // What automatic parameters go by. See defaults.h.
-    unsigned device_offers;
+    unsigned device_capabilities;
     double nominal_gflops;
     bool is_watched; // Somebody sees the pictures. The engine sets this.
 
-    uint64_t automatic; // A bit for each parameter that scene_suit() is to choose.
+    uint64_t automatic; // A bit for each parameter that scene_resolve_defaults() is to choose.
     uint64_t pinned; // A bit for each that was automatic, and keeps its value until scene_unpin().
-    bool is_suited;  // The automatic values are up to date. Working them out can be slow.
+    bool
+        has_resolved_defaults; // The automatic values are up to date. Working them out can be slow.
 } Scene;
 
 // Every setting has its default.
@@ -68,14 +69,14 @@ Names param_choices(const KsParam *param);
 unsigned scene_unmet_needs(const Scene *scene, const KsParam *param);
 
 // How many of the parameter's choices the device and the input allow.
-size_t scene_choices_offered(const Scene *scene, const KsParam *param);
+size_t scene_choices_supported(const Scene *scene, const KsParam *param);
 
 // Refuses a value that is a choice with unmet needs. `device_id` is for the message.
 bool scene_check_choice(const Scene *scene, const KsParam *param, double value,
                         const char *device_id, GError **error);
 
 // Refuses a scene with a choice that `device` cannot do.
-bool scene_check_offered(const Scene *scene, const DeviceInfo *device, GError **error);
+bool scene_check_supported(const Scene *scene, const DeviceInfo *device, GError **error);
 
 // Automatic and pinned parameters.
 

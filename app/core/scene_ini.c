@@ -2,7 +2,7 @@
 
 #include "core/settings.h"
 
-enum { FORMAT_VERSION = 1, MOST_ENTRIES = 4096 };
+enum { FORMAT_VERSION = 1, MAX_ENTRIES = 4096 };
 static const char head[] = "kernelscope";
 static const char settings[] = "params";
 static const char input[] = "input";
@@ -104,8 +104,8 @@ static size_t count_entries(const char *text) {
 
 static bool read_format(GKeyFile *file, const char *text, GError **error) {
     uint64_t format = 0;
-    if (count_entries(text) > MOST_ENTRIES)
-        return refusal(error, "its scene has more than %d lines and names", MOST_ENTRIES);
+    if (count_entries(text) > MAX_ENTRIES)
+        return refusal(error, "its scene has more than %d lines and names", MAX_ENTRIES);
     if (!g_key_file_load_from_data(file, text, (gsize)-1, G_KEY_FILE_NONE, NULL))
         return refusal(error, "its scene is damaged");
     return read_count(file, head, "format", G_MAXINT, &format, error) &&
@@ -121,8 +121,8 @@ static bool read_video(GKeyFile *file, Scene *scene, GError **error) {
     uint64_t height = 0;
     if (!g_key_file_has_group(file, video))
         return true;
-    if (!read_count(file, video, "width", MOST_VIDEO_PIXELS, &width, error) ||
-        !read_count(file, video, "height", MOST_VIDEO_PIXELS, &height, error))
+    if (!read_count(file, video, "width", MAX_VIDEO_PIXELS, &width, error) ||
+        !read_count(file, video, "height", MAX_VIDEO_PIXELS, &height, error))
         return false;
     g_autofree char *uri = g_key_file_get_value(file, video, "file", NULL);
     scene->input = input_file_new(video, 0, 0);

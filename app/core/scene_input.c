@@ -7,7 +7,7 @@
 void scene_use_input(Scene *scene, InputFile *input) {
     g_clear_pointer(&scene->input, input_file_unref);
     scene->input = input_file_ref(input);
-    scene->is_suited = false;
+    scene->has_resolved_defaults = false;
     scene_unpin(scene, true);
     scene_forget_places(scene);
 }
@@ -18,14 +18,14 @@ void scene_forget_places(Scene *scene) {
             scene_reset(scene, i);
 }
 
-bool scene_heed_input(Scene *scene, GError **error) {
+bool scene_apply_input_settings(Scene *scene, GError **error) {
     return !scene->sim->input_settings || scene_assign(scene, scene->sim->input_settings, error);
 }
 
 // It may start from a shape of its own instead.
 static bool uses_input(const Scene *scene) {
     g_autoptr(Scene) using = scene->input ? scene_copy(scene) : NULL;
-    return using && scene_heed_input(using, NULL) && !scene_needs_restart(scene, using);
+    return using && scene_apply_input_settings(using, NULL) && !scene_needs_restart(scene, using);
 }
 
 bool scene_input_is_updated_by(const Scene *scene, const char *path) {
@@ -37,5 +37,5 @@ bool scene_open_input(Scene *scene, const char *path, GError **error) {
     g_autoptr(InputFile) input = input_file_read(scene, path, error);
     if (input)
         scene_use_input(scene, input);
-    return input && scene_heed_input(scene, error);
+    return input && scene_apply_input_settings(scene, error);
 }

@@ -15,7 +15,7 @@ void scene_use_input(Scene *scene, InputFile *input);
 void scene_forget_places(Scene *scene);
 
 // Applies the sim's `input_settings`, if it has any: the settings under which it uses its input.
-bool scene_heed_input(Scene *scene, GError **error);
+bool scene_apply_input_settings(Scene *scene, GError **error);
 
 // Whether an output at `path` would update the table that the sim starts from.
 bool scene_input_is_updated_by(const Scene *scene, const char *path);

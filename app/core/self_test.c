@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "compile/cache.h"
+#include "compile/disk_cache.h"
 #include "core/engine.h"
 #include "core/scene_ini.h"
 #include "core/settings.h"
@@ -23,8 +23,9 @@ static Scene *small_case(const SelfTestCase *test, const Scene *scene, const KsR
 
 // All that the verdict depends on, but for the device. NULL if any of it is the user's.
 static char *subject_of(const Setup *setup, const Scene *small, const char *settings) {
-    g_autoptr(Source) shared = edition_source(setup->edition, small->sim->program, NULL, NULL);
-    g_autoptr(Source) own = edition_source(setup->edition, small->rung->program, NULL, NULL);
+    g_autoptr(Source) shared =
+        source_set_source(setup->source_set, small->sim->program, NULL, NULL);
+    g_autoptr(Source) own = source_set_source(setup->source_set, small->rung->program, NULL, NULL);
     return shared && own && !shared->is_users && !own->is_users
                ? g_strconcat(settings, shared->text, own->text, NULL)
                : NULL;
@@ -42,14 +43,14 @@ static Engine *run_on(EngineContext context, const char *device_id, const Scene 
 // Scratch memory is each rung's own affair, and inputs follow from the state.
 static char *compare(const Engine *tried, const Engine *reference) {
     const double tolerance = rung_tolerance(engine_sim(tried), engine_rung(tried));
-    for (size_t i = 0; i < engine_workspace(tried)->count; i++) {
-        const Buffer *buffer = &engine_workspace(tried)->buffers[i];
+    for (size_t i = 0; i < engine_buffer_set(tried)->count; i++) {
+        const Buffer *buffer = &engine_buffer_set(tried)->buffers[i];
         const KsRole role = buffer->declared->role;
         Mismatch mismatch = {0};
-        Word values[2];
+        ShortString values[2];
         if ((role == KS_STATE || role == KS_RESULT) &&
-            !buffers_compare(buffer, &engine_workspace(reference)->buffers[i], tolerance, &mismatch,
-                             values, NULL))
+            !buffers_compare(buffer, &engine_buffer_set(reference)->buffers[i], tolerance,
+                             &mismatch, values, NULL))
             return NULL;
         if (mismatch.count > 0)
             return g_strdup_printf("%s%s is %s there and %s on cpu", buffer->declared->name,
@@ -60,12 +61,12 @@ static char *compare(const Engine *tried, const Engine *reference) {
 }
 
 // NULL if the case could not be run, as when memory is short. That is no verdict on the rung.
-static char *find_verdict(const EngineContext *context, const DeviceInfo *device,
-                          const Scene *small, unsigned steps) {
-    const DeviceInfo *cpu = catalog_find(context->catalog, "cpu", NULL);
+static char *find_result(const EngineContext *context, const DeviceInfo *device, const Scene *small,
+                         unsigned steps) {
+    const DeviceInfo *cpu = registry_find(context->registry, "cpu", NULL);
     g_autoptr(Scene) on_cpu = scene_copy(small);
     on_cpu->rung = rung_runs_on(small->rung, cpu) ? small->rung : small->sim->rungs;
-    const EngineContext untested = {context->catalog, context->sims};
+    const EngineContext untested = {context->registry, context->sims};
     g_autoptr(Engine) tried = run_on(untested, device->id, small, steps);
     g_autoptr(Engine) reference = tried ? run_on(untested, cpu->id, on_cpu, steps) : NULL;
     return reference ? compare(tried, reference) : NULL;
@@ -73,29 +74,29 @@ static char *find_verdict(const EngineContext *context, const DeviceInfo *device
 
 char *self_test_rung(const EngineContext *context, const DeviceInfo *device, const Scene *scene,
                      const KsRung *rung) {
-    const Setup *setup = catalog_setup(context->catalog);
+    const Setup *setup = registry_setup(context->registry);
     const BuiltInSim *entry = sim_list_entry(context->sims, scene->sim);
     const SelfTestCase *test = entry ? &entry->self_test : NULL;
-    if (!test || !(device->offers & KS_NEEDS_COMPILER) || setup->defines || setup->fast_math)
+    if (!test || !(device->capabilities & KS_NEEDS_COMPILER) || setup->defines || setup->fast_math)
         return NULL;
     g_autoptr(Scene) small = small_case(test, scene, rung);
     g_autofree char *settings = small ? scene_to_text(context->sims, small, 0) : NULL;
-    GHashTable *seen = catalog_record(context->catalog, device)->passed_cases;
+    GHashTable *seen = registry_record(context->registry, device)->passed_cases;
     if (!settings || g_hash_table_contains(seen, settings))
         return NULL;
     g_autofree char *subject = subject_of(setup, small, settings);
     g_autofree char *target =
         g_strjoin(" ", "self-test", KERNELSCOPE_VERSION, device->name, device->driver, NULL);
     g_autoptr(GBytes) cached = subject ? cache_load(target, subject) : NULL;
-    g_autofree char *verdict =
+    g_autofree char *result =
         cached    ? g_strndup(g_bytes_get_data(cached, NULL), g_bytes_get_size(cached))
-        : subject ? find_verdict(context, device, small, test->steps)
+        : subject ? find_result(context, device, small, test->steps)
                   : NULL;
-    g_autoptr(GBytes) fresh = verdict && !cached ? g_bytes_new(verdict, strlen(verdict)) : NULL;
+    g_autoptr(GBytes) fresh = result && !cached ? g_bytes_new(result, strlen(result)) : NULL;
     if (fresh)
         cache_store(target, subject, fresh);
-    if (verdict && !g_str_equal(verdict, passed))
-        return g_steal_pointer(&verdict);
+    if (result && !g_str_equal(result, passed))
+        return g_steal_pointer(&result);
     g_hash_table_add(seen, g_steal_pointer(&settings));
     return NULL;
 }

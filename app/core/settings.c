@@ -7,13 +7,13 @@
 
 static const char *const host_settings[] = {"kernel", "speed"};
 static const char best_rung[] = "best";
-static const KsParam speed_param = {.name = "speed", .min = SLOWEST_SPEED, .max = FASTEST_SPEED};
+static const KsParam speed_param = {.name = "speed", .min = MIN_SPEED, .max = MAX_SPEED};
 
-static Word param_text(const Scene *scene, const KsParam *param) {
+static ShortString param_text(const Scene *scene, const KsParam *param) {
     if (param->kind == KS_PARAM_BOX)
         return format_box(*scene_box(scene, param));
     const double value = scene_get(scene, param);
-    return param->choices ? word_of(param->choices[(int)value]) : format_exact(value);
+    return param->choices ? short_string(param->choices[(int)value]) : format_exact(value);
 }
 
 static char *param_range(const KsParam *param) {
@@ -68,13 +68,13 @@ int setting_find(const KsSim *sim, const char *name, GError **error) {
     return names_find(NAMES(names, setting_count(sim)), name, "parameter", error);
 }
 
-Word setting_text(const Scene *scene, size_t setting) {
+ShortString setting_text(const Scene *scene, size_t setting) {
     const KsSim *sim = scene->sim;
     if (setting < sim->params_count)
         return param_text(scene, &sim->params[setting]);
     if (is_kernel(sim, setting))
-        return word_of(scene->rung ? scene->rung->name : best_rung);
-    return scene->speed == FULL_SPEED ? word_of("max") : format_exact(scene->speed);
+        return short_string(scene->rung ? scene->rung->name : best_rung);
+    return scene->speed == FULL_SPEED ? short_string("max") : format_exact(scene->speed);
 }
 
 const InputFile *setting_file(const Scene *scene, size_t setting) {
@@ -84,9 +84,9 @@ const InputFile *setting_file(const Scene *scene, size_t setting) {
                : NULL;
 }
 
-Word setting_shown(const Scene *scene, size_t setting) {
+ShortString setting_shown(const Scene *scene, size_t setting) {
     const InputFile *file = setting_file(scene, setting);
-    Word word = file ? word_of(file->name) : setting_text(scene, setting);
+    ShortString word = file ? short_string(file->name) : setting_text(scene, setting);
     const KsSim *sim = scene->sim;
     if (setting < sim->params_count && sim->params[setting].kind == KS_PARAM_REAL)
         g_ascii_formatd(word.text, sizeof word.text, "%.4g",
@@ -98,7 +98,7 @@ bool setting_applies(const Scene *scene, size_t setting) {
     if (setting >= scene->sim->params_count)
         return true;
     const KsParam *param = &scene->sim->params[setting];
-    return (!param->choices || param->read_file || scene_choices_offered(scene, param) > 1) &&
+    return (!param->choices || param->read_file || scene_choices_supported(scene, param) > 1) &&
            (!param->applies || param->applies(scene->params));
 }
 
@@ -169,7 +169,7 @@ bool scene_set(Scene *scene, const char *name, const char *value, GError **error
         return false;
     if ((size_t)setting >= sim->params_count)
         return (is_kernel(sim, (size_t)setting) ? set_rung : set_speed)(scene, value, error);
-    scene->is_suited &= sim->params[setting].kind != KS_PARAM_BOX;
+    scene->has_resolved_defaults &= sim->params[setting].kind != KS_PARAM_BOX;
     if (sim->params[setting].kind == KS_PARAM_BOX)
         return parse_box(value, name, scene_box(scene, &sim->params[setting]), error);
     if (setting_names_a_file(sim, name, value))

@@ -16,10 +16,10 @@ char *setting_range(const KsSim *sim, size_t setting); // "0 to 100", or the cho
 int setting_find(const KsSim *sim, const char *name, GError **error);
 
 // The value as text that reads back exactly.
-Word setting_text(const Scene *scene, size_t setting);
+ShortString setting_text(const Scene *scene, size_t setting);
 
 // The value with only the digits that are worth showing.
-Word setting_shown(const Scene *scene, size_t setting);
+ShortString setting_shown(const Scene *scene, size_t setting);
 
 // The file that the setting names, or NULL.
 const InputFile *setting_file(const Scene *scene, size_t setting);

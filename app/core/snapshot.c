@@ -14,11 +14,11 @@ void snapshot_free(Snapshot *snapshot) {
     g_free(snapshot);
 }
 
-bool snapshot_fill(Snapshot *snapshot, const Workspace *from, Keeping keeping, GError **error) {
+bool snapshot_fill(Snapshot *snapshot, const BufferSet *from, SnapshotScope scope, GError **error) {
     for (size_t i = 0; i < from->count; i++) {
         const KsBuffer *declared = from->buffers[i].declared;
-        if (keeping == KEEP_STATE ? !buffer_is_state(declared)
-                                  : keeping != KEEP_ALL && declared->role == KS_SCRATCH)
+        if (scope == SNAPSHOT_STATE ? !buffer_is_state(declared)
+                                    : scope != SNAPSHOT_ALL && declared->role == KS_SCRATCH)
             continue;
         snapshot->contents->pdata[i] = buffer_read(&from->buffers[i], error);
         if (!snapshot->contents->pdata[i])
@@ -27,7 +27,7 @@ bool snapshot_fill(Snapshot *snapshot, const Workspace *from, Keeping keeping, G
     return true;
 }
 
-bool snapshot_suits(const Snapshot *snapshot, Scene *scene, GError **error) {
+bool snapshot_prepare_scene(const Snapshot *snapshot, Scene *scene, GError **error) {
     scene_inherit(scene, snapshot->scene);
     const KsParam *clash = scene_needs_restart(snapshot->scene, scene);
     return !clash || refusal(error,

@@ -3,9 +3,9 @@
 #ifndef CORE_SNAPSHOT_H
 #define CORE_SNAPSHOT_H
 
+#include "core/buffer_set.h"
 #include "core/equilibration.h"
 #include "core/scene.h"
-#include "core/workspace.h"
 
 typedef struct {
     Scene *scene;
@@ -23,14 +23,14 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Snapshot, snapshot_free)
 
 // Which buffers a snapshot holds. The state is enough to start from. Inputs and results spare
 // measuring again, and scratch buffers matter only in the middle of a step.
-typedef enum { KEEP_STATE, KEEP_ALL_BUT_SCRATCH, KEEP_ALL } Keeping;
+typedef enum { SNAPSHOT_STATE, SNAPSHOT_ALL_BUT_SCRATCH, SNAPSHOT_ALL } SnapshotScope;
 
 // Downloads the buffers into the snapshot.
-bool snapshot_fill(Snapshot *snapshot, const Workspace *from, Keeping keeping, GError **error);
+bool snapshot_fill(Snapshot *snapshot, const BufferSet *from, SnapshotScope scope, GError **error);
 
 // Readies `scene` to go on from the snapshot, by giving it the snapshot's automatic values. Refuses
 // a scene whose parameters would restart the sim instead.
-bool snapshot_suits(const Snapshot *snapshot, Scene *scene, GError **error);
+bool snapshot_prepare_scene(const Snapshot *snapshot, Scene *scene, GError **error);
 
 // Whether it holds every state buffer. If not, the sim's `start` has to make the rest.
 bool snapshot_has_all_state(const Snapshot *snapshot);

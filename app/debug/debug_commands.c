@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "debug/debugger.h"
-#include "debug/twin.h"
+#include "debug/reference_run.h"
 
 static bool is_off(const Command *command) {
     return names_match(command->argument, "off");
@@ -42,27 +42,28 @@ static bool inspect(const Command *command, void *target, GError **error) {
 
 static bool check_compare(const Command *command, const CommandContext *context, GError **error) {
     return !*command->argument || is_off(command) ||
-           twin_check_text(context->scene->sim, command->argument, error);
+           reference_check_text(context->scene->sim, command->argument, error);
 }
 
 static bool compare(const Command *command, void *target, GError **error) {
     Debugger *debugger = ((DebugTarget *)target)->debugger;
     Controls *controls = ((DebugTarget *)target)->controls;
     Engine *engine = controls->engine;
-    if (is_off(command) || (debugger->twin && !*command->argument)) {
-        debugger_use_twin(debugger, NULL);
+    if (is_off(command) || (debugger->reference && !*command->argument)) {
+        debugger_use_reference(debugger, NULL);
         debugger->inspector.is_open = false;
         return debugger_begin_comparing(debugger, engine, error) &&
                controls_say(controls, "The comparison has ended");
     }
     g_autofree char *text =
-        *command->argument ? g_strdup(command->argument) : twin_suggest(engine, error);
-    Twin *twin =
-        text ? twin_new(engine_context(engine)->catalog, engine_sim(engine), text, error) : NULL;
-    if (!twin)
+        *command->argument ? g_strdup(command->argument) : reference_suggest(engine, error);
+    ReferenceRun *reference =
+        text ? reference_new(engine_context(engine)->registry, engine_sim(engine), text, error)
+             : NULL;
+    if (!reference)
         return false;
-    controls_say(controls, "Starting %s…", twin->device->id);
-    debugger_use_twin(debugger, twin);
+    controls_say(controls, "Starting %s…", reference->device->id);
+    debugger_use_reference(debugger, reference);
     if (!debugger_begin_comparing(debugger, engine, error))
         return false;
     debugger->inspector.is_open = inspector_follow(&debugger->inspector, engine_sim(engine), NULL);
@@ -96,19 +97,19 @@ static bool jump(G_GNUC_UNUSED const Command *command, void *target, GError **er
     if (!inspector_follow(inspector, engine_sim(engine), error))
         return false;
     inspector->is_open = inspector->wants_jump = true;
-    const Workspace *workspace = engine_workspace(engine);
+    const BufferSet *buffer_set = engine_buffer_set(engine);
     const size_t shown = (size_t)inspector_settings(inspector)->buffer;
     KsRun run = engine_side_run(engine);
-    for (size_t i = 0; !inspector->marked && !debugger->twin && i < workspace->count; i++) {
-        const Buffer *buffer = &workspace->buffers[(shown + i) % workspace->count];
+    for (size_t i = 0; !inspector->marked && !debugger->reference && i < buffer_set->count; i++) {
+        const Buffer *buffer = &buffer_set->buffers[(shown + i) % buffer_set->count];
         const KsBuffer *declared = buffer->declared;
         if (!buffer->memory || !type_is_float(declared->type) ||
             (i > 0 && declared->role == KS_SCRATCH))
             continue;
         const HeatMap map = heat_map_of(declared, declared->type, buffer->shape, 1);
-        const Survey survey = heat_map_survey(&run, &map);
-        if (survey.nans + survey.infinities > 0)
-            inspector_mark(inspector, declared, survey.first_bad);
+        const BufferStatistics statistics = heat_map_statistics(&run, &map);
+        if (statistics.nans + statistics.infinities > 0)
+            inspector_mark(inspector, declared, statistics.first_bad);
     }
     if (inspector->marked)
         inspector_mark(inspector, inspector->marked, inspector->marked_index);

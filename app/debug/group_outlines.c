@@ -2,7 +2,7 @@
 
 static const KsColour colour = KS_RGBA(255, 255, 255, 150);
 static const double thickness = 1.6;
-static const double most_in_view = 100; // Along the view's height.
+static const double max_in_view = 100; // Along the view's height.
 
 static void line(KsRun *run, double from_x, double from_y, double to_x, double to_y) {
     ks_line(run, (KsPoint){from_x, from_y}, (KsPoint){to_x, to_y}, thickness, colour);
@@ -19,7 +19,7 @@ static void outline_blocks(KsRun *run, const Cells *cells, const KsGrid *grid) {
     const double height = cells_to_a_group(cells->plane_rows, grid, 1);
     const double right = fmin(cells->columns, view.x + view.width);
     const double bottom = fmin(cells->rows, view.y + view.height);
-    if (fmin(width, height) * most_in_view < view.height)
+    if (fmin(width, height) * max_in_view < view.height)
         return;
     for (int64_t column = (int64_t)fmax(0, view.x); (double)column <= right; column++)
         if (fmod((double)(column % cells->plane_columns), width) == 0)
@@ -36,7 +36,7 @@ static void outline_runs(KsRun *run, const Cells *cells, const KsGrid *grid) {
     const uint64_t length =
         (uint64_t)(grid->group[0] * fmax(1, round((double)cells->count / items)));
     const uint64_t columns = cells->columns;
-    if (fmax(1, (double)length / (double)columns) * most_in_view < view.height)
+    if (fmax(1, (double)length / (double)columns) * max_in_view < view.height)
         return;
     const uint64_t left = (uint64_t)fmax(0, view.x);
     const uint64_t right = (uint64_t)fmin((double)columns, view.x + view.width);

@@ -35,16 +35,16 @@ static const KsParam params[SETTINGS] = {
 };
 
 static const KsObservable observables[FIGURES] = {
-    [FIGURE_LEAST] = {"least", "", "min", true, .in_full = true},
+    [FIGURE_MIN] = {"least", "", "min", true, .in_full = true},
     [FIGURE_MEAN] = {"mean", "", "mean", true, .in_full = true},
-    [FIGURE_MOST] = {"most", "", "max", true, .in_full = true},
+    [FIGURE_MAX] = {"most", "", "max", true, .in_full = true},
     [FIGURE_NANS] = {"nans", "", "NaN", .whole = true},
     [FIGURE_INFINITIES] = {"infinities", "", "∞", .whole = true},
     [FIGURE_CHANGED] = {"changed", "", "changed", .whole = true},
 };
 
 void inspector_clear(Inspector *inspector) {
-    g_clear_pointer(&inspector->knobs, scene_free);
+    g_clear_pointer(&inspector->panel_scene, scene_free);
     g_clear_pointer(&inspector->arena, g_ptr_array_unref);
     g_free(inspector->launch);
     g_free(inspector->news);
@@ -77,20 +77,20 @@ bool inspector_follow(Inspector *inspector, const KsSim *sim, GError **error) {
         return true;
     if (!inspector->arena)
         inspector->arena = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(Scene) old = inspector->knobs;
+    g_autoptr(Scene) old = inspector->panel_scene;
     const char *looked_at = old ? inspector_buffer(inspector)->name : "";
-    inspector->knobs = scene_new(describe(inspector, sim));
+    inspector->panel_scene = scene_new(describe(inspector, sim));
     inspector->subject = sim;
     inspector->copied = inspector->marked = inspector->coverage.buffer = NULL;
     if (old)
-        memcpy(inspector->knobs->params, old->params, sizeof(InspectorSettings));
+        memcpy(inspector->panel_scene->params, old->params, sizeof(InspectorSettings));
     const int same = buffer_find(sim, looked_at, NULL);
     inspector_settings(inspector)->buffer = same < 0 ? (int)sim->first_inspected : same;
     return true;
 }
 
 InspectorSettings *inspector_settings(const Inspector *inspector) {
-    return inspector->knobs->params;
+    return inspector->panel_scene->params;
 }
 
 const KsBuffer *inspector_buffer(const Inspector *inspector) {
@@ -111,7 +111,7 @@ static void follow_change(Inspector *inspector, InspectorSettings old) {
         settings->low = sets_low ? settings->low : inspector->inspection.low;
         settings->high = sets_high ? settings->high : inspector->inspection.high;
     }
-    KsParam *own = (KsParam *)inspector->knobs->sim->params;
+    KsParam *own = (KsParam *)inspector->panel_scene->sim->params;
     const double span = settings->high - settings->low;
     own[LOW].step = own[HIGH].step = span > 0 ? pow(10, floor(log10(span / 5))) : 1;
 }
@@ -121,7 +121,7 @@ bool inspector_assign(Inspector *inspector, const char *words, GError **error) {
     const size_t length = strcspn(words, " \t=");
     const bool names_buffer = length > 0 && words[length + strspn(words + length, " \t")] != '=';
     g_autofree char *assignments = g_strconcat(names_buffer ? "buffer=" : "", words, NULL);
-    if (!scene_assign(inspector->knobs, assignments, error)) {
+    if (!scene_assign(inspector->panel_scene, assignments, error)) {
         *inspector_settings(inspector) = old;
         return false;
     }
@@ -132,13 +132,13 @@ bool inspector_assign(Inspector *inspector, const char *words, GError **error) {
 bool inspector_adjust(Inspector *inspector, const char *name, double presses, GError **error) {
     InspectorSettings *settings = inspector_settings(inspector);
     const InspectorSettings old = *settings;
-    const int setting = setting_find(inspector->knobs->sim, name, error);
+    const int setting = setting_find(inspector->panel_scene->sim, name, error);
     if (setting < 0)
         return false;
     if (presses == 0)
-        scene_reset(inspector->knobs, (size_t)setting);
+        scene_reset(inspector->panel_scene, (size_t)setting);
     else
-        scene_adjust(inspector->knobs, (size_t)setting, CLAMP(presses, -1e6, 1e6), NULL);
+        scene_adjust(inspector->panel_scene, (size_t)setting, CLAMP(presses, -1e6, 1e6), NULL);
     if (setting == COMPONENT && settings->component >= settings->components)
         settings->component = presses > 0 ? 0 : MAX(0, settings->components - 1);
     follow_change(inspector, old);

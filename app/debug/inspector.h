@@ -30,7 +30,7 @@ typedef struct {
 typedef struct {
     bool is_open;
     const KsSim *subject;
-    Scene *knobs;
+    Scene *panel_scene;
     GPtrArray *arena; // Reports refer to what describes the knobs, so it is kept to the end.
 
     const KsBuffer *copied; // Whose contents from before the last job are in the annex, or NULL.
@@ -42,7 +42,7 @@ typedef struct {
     bool wants_jump;
 
     // As last drawn.
-    Survey survey;
+    BufferStatistics statistics;
     bool counts_changes;
     uint64_t bars[BARS];
     Inspection inspection;
@@ -68,9 +68,9 @@ bool inspector_adjust(Inspector *inspector, const char *name, double presses, GE
 void inspector_mark(Inspector *inspector, const KsBuffer *buffer, size_t index);
 
 enum {
-    FIGURE_LEAST,
+    FIGURE_MIN,
     FIGURE_MEAN,
-    FIGURE_MOST,
+    FIGURE_MAX,
     FIGURE_NANS,
     FIGURE_INFINITIES,
     FIGURE_CHANGED,

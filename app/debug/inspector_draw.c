@@ -7,7 +7,7 @@
 #include "debug/group_outlines.h"
 #include "debug/inspector_launch.h"
 
-enum { MOST_PANES = 3, LONGEST_VECTOR = 4, FEW_ELEMENTS = 64 };
+enum { MAX_PANES = 3, MAX_VECTOR_LENGTH = 4, FEW_ELEMENTS = 64 };
 static const double rows_with_numbers = 12; // In view, at most.
 static const double rows_after_jump = 9;
 static const double log_decades = 9; // At most, in an automatic range.
@@ -16,30 +16,30 @@ static const KsBuffer stand_in = {"stand-in", "", KS_U8, KS_SCRATCH};
 
 typedef struct {
     Inspector *inspector;
-    const Twin *twin; // NULL unless it has this buffer to show.
+    const ReferenceRun *reference; // NULL unless it has this buffer to show.
     const Buffer *buffers[2];
     KsType type;
     KsShape shape;
     size_t pane_count;
-    HeatMap maps[MOST_PANES];
-    KsPoint corners[MOST_PANES];
+    HeatMap maps[MAX_PANES];
+    KsPoint corners[MAX_PANES];
     World world;
-} Sitting;
+} Drawing;
 
 // A video's pixels are words to the kernels, and four bytes to a person.
-static void take_form(Sitting *sitting) {
-    const Buffer *buffer = sitting->buffers[0];
-    sitting->type = buffer->declared->type;
-    sitting->shape = buffer->shape;
+static void take_form(Drawing *drawing) {
+    const Buffer *buffer = drawing->buffers[0];
+    drawing->type = buffer->declared->type;
+    drawing->shape = buffer->shape;
     if (buffer->declared == &ks_pixels) {
-        sitting->type = KS_U8;
-        sitting->shape.size[sitting->shape.rank++] = sizeof(KsColour);
+        drawing->type = KS_U8;
+        drawing->shape.size[drawing->shape.rank++] = sizeof(KsColour);
     }
-    const KsShape shape = sitting->shape;
+    const KsShape shape = drawing->shape;
     const size_t last = shape.size[shape.rank - 1];
-    InspectorSettings *settings = inspector_settings(sitting->inspector);
-    const bool has_vectors = shape.rank > 1 && last <= LONGEST_VECTOR && sitting->type != KS_BITS &&
-                             shape_count(shape) > FEW_ELEMENTS;
+    InspectorSettings *settings = inspector_settings(drawing->inspector);
+    const bool has_vectors = shape.rank > 1 && last <= MAX_VECTOR_LENGTH &&
+                             drawing->type != KS_BITS && shape_count(shape) > FEW_ELEMENTS;
     settings->components = has_vectors ? (int)last : 1;
     settings->component = MIN(settings->component, settings->components - 1);
 }
@@ -47,23 +47,23 @@ static void take_form(Sitting *sitting) {
 // Brings over what is on the host, or on another device.
 static const KsBuffer *bring_here(KsRun *run, const Buffer *buffer) {
     g_autoptr(GBytes) contents = buffer_read(buffer, &run->error);
-    const Buffer *place =
-        contents ? workspace_annex(run->workspace, &stand_in, KS_SHAPE(buffer->size), &run->error)
-                 : NULL;
+    const Buffer *place = contents ? buffer_set_auxiliary(run->buffer_set, &stand_in,
+                                                          KS_SHAPE(buffer->size), &run->error)
+                                   : NULL;
     if (place)
         memory_transfer(OPERATION_WRITE, place->memory, (void *)g_bytes_get_data(contents, NULL),
                         buffer->size, &run->error);
     return &stand_in;
 }
 
-static HeatMap first_map(KsRun *run, const Sitting *sitting) {
-    const Inspector *inspector = sitting->inspector;
+static HeatMap first_map(KsRun *run, const Drawing *drawing) {
+    const Inspector *inspector = drawing->inspector;
     const InspectorSettings *settings = inspector_settings(inspector);
-    const Buffer *buffer = sitting->buffers[0];
+    const Buffer *buffer = drawing->buffers[0];
     HeatMap map = heat_map_of(buffer->memory ? buffer->declared : bring_here(run, buffer),
-                              sitting->type, sitting->shape, (uint32_t)settings->components);
+                              drawing->type, drawing->shape, (uint32_t)settings->components);
     map.cells.component = (uint32_t)settings->component;
-    const Buffer *copy = workspace_find(run->workspace, &inspector_copy);
+    const Buffer *copy = buffer_set_find(run->buffer_set, &inspector_copy);
     if (settings->changes && inspector->copied == buffer->declared && copy &&
         copy->size == buffer->size) {
         map.second = &inspector_copy;
@@ -74,92 +74,95 @@ static HeatMap first_map(KsRun *run, const Sitting *sitting) {
 
 static void choose_range(Inspector *inspector, HeatMap *map) {
     const InspectorSettings *settings = inspector_settings(inspector);
-    const Survey *survey = &inspector->survey;
+    const BufferStatistics *statistics = &inspector->statistics;
     Inspection *shown = &inspector->inspection;
     const bool is_fixed = settings->range == RANGE_FIXED;
     shown->is_log = settings->scale != 0;
-    shown->low = is_fixed ? settings->low : survey->least;
-    shown->high = is_fixed ? settings->high : survey->most;
+    shown->low = is_fixed ? settings->low : statistics->least;
+    shown->high = is_fixed ? settings->high : statistics->most;
     if (shown->is_log) {
         shown->high = fmax(fmax(fabs(shown->low), fabs(shown->high)), FLT_MIN);
         if (!is_fixed || shown->low <= 0)
             shown->low =
-                CLAMP(survey->least_positive, shown->high * pow(10, -log_decades), shown->high);
+                CLAMP(statistics->min_positive, shown->high * pow(10, -log_decades), shown->high);
     }
     heat_map_set_range(map, shown->low, shown->high, shown->is_log);
 }
 
 // Returns the first element that is beyond the tolerance, or all ones.
-static uint64_t add_twin(KsRun *run, Sitting *sitting) {
-    Inspector *inspector = sitting->inspector;
-    const Twin *twin = sitting->twin;
-    HeatMap *other = &sitting->maps[1];
-    HeatMap *difference = &sitting->maps[2];
-    *other = *difference = sitting->maps[0];
+static uint64_t add_reference(KsRun *run, Drawing *drawing) {
+    Inspector *inspector = drawing->inspector;
+    const ReferenceRun *reference = drawing->reference;
+    HeatMap *other = &drawing->maps[1];
+    HeatMap *difference = &drawing->maps[2];
+    *other = *difference = drawing->maps[0];
     other->cells.use = ALONE;
-    if (sitting->buffers[1] != sitting->buffers[0])
-        other->data = bring_here(run, sitting->buffers[1]);
+    if (drawing->buffers[1] != drawing->buffers[0])
+        other->data = bring_here(run, drawing->buffers[1]);
     difference->second = other->data;
-    difference->cells.use = AGAINST_TWIN;
-    difference->cells.tolerance = (float)twin->tolerance;
-    if (sitting->buffers[1] != sitting->buffers[0])
-        difference->cells.least_size =
-            (float)twin->least_sizes[sitting->buffers[1] - twin->workspace->buffers];
-    const Survey survey = heat_map_survey(run, difference);
-    heat_map_set_range(difference, 0, survey.most, false);
-    sitting->pane_count = MOST_PANES;
+    difference->cells.use = AGAINST_REFERENCE;
+    difference->cells.tolerance = (float)reference->tolerance;
+    if (drawing->buffers[1] != drawing->buffers[0])
+        difference->cells.min_size =
+            (float)reference->min_sizes[drawing->buffers[1] - reference->buffer_set->buffers];
+    const BufferStatistics statistics = heat_map_statistics(run, difference);
+    heat_map_set_range(difference, 0, statistics.most, false);
+    drawing->pane_count = MAX_PANES;
 
     g_autoptr(GString) text = g_string_new(NULL);
-    if (survey.nans > 0)
+    if (statistics.nans > 0)
         g_string_printf(text, "Values that differ: %s, in cyan. J jumps to the first.",
-                        format_rounded((double)survey.nans).text);
+                        format_rounded((double)statistics.nans).text);
     else
-        g_string_printf(text, "%s and %s have agreed for %s step%s.", twin->names[0].text,
-                        twin->names[1].text, format_rounded((double)twin->steps_agreed).text,
-                        twin->steps_agreed == 1 ? "" : "s");
-    if (survey.most > 0)
+        g_string_printf(text, "%s and %s have agreed for %s step%s.", reference->names[0].text,
+                        reference->names[1].text,
+                        format_rounded((double)reference->steps_agreed).text,
+                        reference->steps_agreed == 1 ? "" : "s");
+    if (statistics.most > 0)
         g_string_append_printf(text, " Differences within the tolerance reach %s, in gold.",
-                               format_four_digits(survey.most).text);
+                               format_four_digits(statistics.most).text);
     g_strlcpy(inspector->inspection.launch, text->str, sizeof inspector->inspection.launch);
-    return survey.first_bad;
+    return statistics.first_bad;
 }
 
 // Side by side or one above the other, whichever leaves them larger, with room for their titles.
-static void arrange(KsRun *run, Sitting *sitting) {
-    const Cells *cells = &sitting->maps[0].cells;
+static void arrange(KsRun *run, Drawing *drawing) {
+    const Cells *cells = &drawing->maps[0].cells;
     const Viewport viewport = run->frame->viewport;
     const double width = cells->columns;
     const double height = cells->rows;
-    const double gap = sitting->pane_count > 1 ? 0.04 * fmax(width, height) : 0;
+    const double gap = drawing->pane_count > 1 ? 0.04 * fmax(width, height) : 0;
     const double title = 3 * gap;
     const World across = {3 * width + 4 * gap, height + 2 * title};
     const World down = {width + 2 * gap, 3 * (height + title) + gap};
     const bool is_across = viewport_scale(viewport, across) >= viewport_scale(viewport, down);
-    sitting->world = sitting->pane_count == 1 ? (World){width, height} : is_across ? across : down;
-    for (size_t i = 0; i < sitting->pane_count; i++)
-        sitting->corners[i] = (KsPoint){gap + (is_across ? (double)i * (width + gap) : 0),
+    drawing->world = drawing->pane_count == 1 ? (World){width, height} : is_across ? across : down;
+    for (size_t i = 0; i < drawing->pane_count; i++)
+        drawing->corners[i] = (KsPoint){gap + (is_across ? (double)i * (width + gap) : 0),
                                         title + (is_across ? 0 : (double)i * (height + title))};
-    ks_world(run, sitting->world.width, sitting->world.height);
-    const char *names[] = {sitting->twin ? sitting->twin->names[0].text : "",
-                           sitting->twin ? sitting->twin->names[1].text : "", "difference"};
-    for (size_t i = 0; sitting->twin && i < MOST_PANES; i++)
+    ks_world(run, drawing->world.width, drawing->world.height);
+    const char *names[] = {drawing->reference ? drawing->reference->names[0].text : "",
+                           drawing->reference ? drawing->reference->names[1].text : "",
+                           "difference"};
+    for (size_t i = 0; drawing->reference && i < MAX_PANES; i++)
         ks_text(run,
-                (KsPoint){sitting->corners[i].x + width / 2, sitting->corners[i].y - title / 2},
+                (KsPoint){drawing->corners[i].x + width / 2, drawing->corners[i].y - title / 2},
                 0.5, KS_TAG, "%s", names[i]);
 }
 
 // `word` gets it with all its digits.
-static double fetch(KsRun *run, const Sitting *sitting, size_t side, size_t index, Word *word) {
-    const Buffer *buffer = sitting->buffers[side];
-    const size_t bit = values_bit((Values){sitting->type, sitting->shape}, index);
-    const size_t size = type_size(sitting->type);
+static double fetch(KsRun *run, const Drawing *drawing, size_t side, size_t index,
+                    ShortString *word) {
+    const Buffer *buffer = drawing->buffers[side];
+    const size_t bit = values_bit((Values){drawing->type, drawing->shape}, index);
+    const size_t size = type_size(drawing->type);
     uint64_t element = 0;
     if (!buffer->memory)
         memcpy(&element, (const char *)buffer->host + bit / 8, size);
     else if (!run->error)
         memory_transfer_at(OPERATION_READ, buffer->memory, bit / 8, &element, size, &run->error);
     element >>= bit % 8;
-    const Values values = {sitting->type, KS_SHAPE(1), &element};
+    const Values values = {drawing->type, KS_SHAPE(1), &element};
     *word = values_text(values, 0);
     return values_at(values, 0);
 }
@@ -171,10 +174,10 @@ static size_t index_at(const Cells *cells, double column, double row) {
 }
 
 // A cell that the window's side cuts gets none, as its number would be nudged over the next one's.
-static void write_numbers(KsRun *run, const Sitting *sitting, size_t side) {
+static void write_numbers(KsRun *run, const Drawing *drawing, size_t side) {
     const KsRect view = ks_view(run);
-    const KsPoint corner = sitting->corners[side];
-    const Cells *cells = &sitting->maps[side].cells;
+    const KsPoint corner = drawing->corners[side];
+    const Cells *cells = &drawing->maps[side].cells;
     const uint32_t left = (uint32_t)CLAMP(ceil(view.x - corner.x), 0, cells->columns);
     const uint32_t top = (uint32_t)CLAMP(view.y - corner.y, 0, cells->rows);
     for (uint32_t row = top; row < cells->rows && corner.y + row < view.y + view.height; row++) {
@@ -182,8 +185,8 @@ static void write_numbers(KsRun *run, const Sitting *sitting, size_t side) {
             const size_t index = index_at(cells, column, row);
             if (index == SIZE_MAX)
                 break;
-            Word exact;
-            const double value = fetch(run, sitting, side, index, &exact);
+            ShortString exact;
+            const double value = fetch(run, drawing, side, index, &exact);
             Label label = {{corner.x + column + 0.5, corner.y + row + 0.5},
                            .is_anchored = true,
                            .anchor = 0.5,
@@ -197,33 +200,33 @@ static void write_numbers(KsRun *run, const Sitting *sitting, size_t side) {
     }
 }
 
-static void probe(KsRun *run, const Sitting *sitting) {
-    Inspection *shown = &sitting->inspector->inspection;
+static void probe(KsRun *run, const Drawing *drawing) {
+    Inspection *shown = &drawing->inspector->inspection;
     const KsPoint pointer = ks_pointer(run);
     g_strlcpy(shown->probe, "Point at a value, or zoom in for numbers.", sizeof shown->probe);
-    for (size_t pane = 0; pane < sitting->pane_count; pane++) {
-        const size_t index = index_at(&sitting->maps[0].cells, pointer.x - sitting->corners[pane].x,
-                                      pointer.y - sitting->corners[pane].y);
+    for (size_t pane = 0; pane < drawing->pane_count; pane++) {
+        const size_t index = index_at(&drawing->maps[0].cells, pointer.x - drawing->corners[pane].x,
+                                      pointer.y - drawing->corners[pane].y);
         if (index == SIZE_MAX)
             continue;
-        g_autoptr(GString) text = g_string_new(sitting->buffers[0]->declared->name);
-        g_string_append_printf(text, "%s =", shape_index_text(sitting->shape, index).text);
-        for (size_t side = 0; side < (sitting->twin ? 2 : 1); side++) {
-            Word value;
-            fetch(run, sitting, side, index, &value);
+        g_autoptr(GString) text = g_string_new(drawing->buffers[0]->declared->name);
+        g_string_append_printf(text, "%s =", shape_index_text(drawing->shape, index).text);
+        for (size_t side = 0; side < (drawing->reference ? 2 : 1); side++) {
+            ShortString value;
+            fetch(run, drawing, side, index, &value);
             g_string_append_printf(text, "%s %s%s%s", side > 0 ? "," : "", value.text,
-                                   sitting->twin ? " on " : "",
-                                   sitting->twin ? sitting->twin->names[side].text : "");
+                                   drawing->reference ? " on " : "",
+                                   drawing->reference ? drawing->reference->names[side].text : "");
         }
         g_strlcpy(shown->probe, text->str, sizeof shown->probe);
     }
 }
 
-static KsPoint middle_of(const Sitting *sitting, size_t pane, size_t index) {
-    const Cells *cells = &sitting->maps[0].cells;
+static KsPoint middle_of(const Drawing *drawing, size_t pane, size_t index) {
+    const Cells *cells = &drawing->maps[0].cells;
     const KsPoint place = heat_map_place(cells, index / cells->components);
-    return (KsPoint){sitting->corners[pane].x + place.x + 0.5,
-                     sitting->corners[pane].y + place.y + 0.5};
+    return (KsPoint){drawing->corners[pane].x + place.x + 0.5,
+                     drawing->corners[pane].y + place.y + 0.5};
 }
 
 static void ring(KsRun *run, KsPoint middle) {
@@ -233,93 +236,94 @@ static void ring(KsRun *run, KsPoint middle) {
     ks_outline(run, box, 4, KS_RGBA(255, 255, 255, 255));
 }
 
-static void jump(KsRun *run, const Sitting *sitting, size_t index) {
-    Inspector *inspector = sitting->inspector;
-    const char *name = sitting->buffers[0]->declared->name;
+static void jump(KsRun *run, const Drawing *drawing, size_t index) {
+    Inspector *inspector = drawing->inspector;
+    const char *name = drawing->buffers[0]->declared->name;
     g_free(inspector->news);
     if (index == SIZE_MAX) {
         inspector->news = g_strdup_printf("Nothing is amiss in '%s'", name);
         return;
     }
-    Word value;
-    fetch(run, sitting, 0, index, &value);
+    ShortString value;
+    fetch(run, drawing, 0, index, &value);
     inspector->news = g_strdup_printf("%s%s is %s", name,
-                                      shape_index_text(sitting->shape, index).text, value.text);
-    const KsPoint middle = middle_of(sitting, 0, index);
+                                      shape_index_text(drawing->shape, index).text, value.text);
+    const KsPoint middle = middle_of(drawing, 0, index);
     Viewport home = run->frame->viewport;
     home.camera = CAMERA_HOME;
     run->frame->look_at =
-        (Camera){middle.x / sitting->world.width, middle.y / sitting->world.height,
-                 viewport_rect(home, sitting->world).height / rows_after_jump};
+        (Camera){middle.x / drawing->world.width, middle.y / drawing->world.height,
+                 viewport_rect(home, drawing->world).height / rows_after_jump};
 }
 
-static void decorate(KsRun *run, const Sitting *sitting, size_t marked) {
-    const Inspector *inspector = sitting->inspector;
-    for (size_t pane = 0; pane < sitting->pane_count; pane++) {
-        heat_map_paint(run, &sitting->maps[pane], sitting->corners[pane]);
+static void decorate(KsRun *run, const Drawing *drawing, size_t marked) {
+    const Inspector *inspector = drawing->inspector;
+    for (size_t pane = 0; pane < drawing->pane_count; pane++) {
+        heat_map_paint(run, &drawing->maps[pane], drawing->corners[pane]);
         if (pane < 2 && ks_view(run).height <= rows_with_numbers)
-            write_numbers(run, sitting, pane);
+            write_numbers(run, drawing, pane);
         if (marked != SIZE_MAX)
-            ring(run, middle_of(sitting, pane, marked));
+            ring(run, middle_of(drawing, pane, marked));
     }
-    if (inspector_settings(inspector)->groups && sitting->pane_count == 1 &&
-        inspector->coverage.buffer == sitting->buffers[0]->declared)
-        inspector_outline_groups(run, &sitting->maps[0].cells, sitting->shape,
+    if (inspector_settings(inspector)->groups && drawing->pane_count == 1 &&
+        inspector->coverage.buffer == drawing->buffers[0]->declared)
+        inspector_outline_groups(run, &drawing->maps[0].cells, drawing->shape,
                                  inspector->coverage.grid);
-    probe(run, sitting);
+    probe(run, drawing);
 }
 
-static void entitle(const Sitting *sitting, Inspection *shown) {
-    const KsBuffer *declared = sitting->buffers[0]->declared;
+static void entitle(const Drawing *drawing, Inspection *shown) {
+    const KsBuffer *declared = drawing->buffers[0]->declared;
     g_autoptr(GString) title = g_string_new(NULL);
-    g_string_printf(title, "%s %s", type_name(sitting->type), declared->name);
-    for (size_t axis = 0; axis < sitting->shape.rank; axis++)
-        g_string_append_printf(title, "[%zu]", sitting->shape.size[axis]);
+    g_string_printf(title, "%s %s", type_name(drawing->type), declared->name);
+    for (size_t axis = 0; axis < drawing->shape.rank; axis++)
+        g_string_append_printf(title, "[%zu]", drawing->shape.size[axis]);
     g_snprintf(shown->title, sizeof shown->title, "%s, %s", title->str, role_name(declared->role));
-    const char *launch = sitting->inspector->launch;
+    const char *launch = drawing->inspector->launch;
     g_snprintf(shown->launch, sizeof shown->launch, "%s%s", launch ? launch : declared->help,
                launch ? "" : "\nShift+N takes one launch. J jumps to the first bad value.");
-    shown->has_floats = type_is_float(sitting->type);
-    shown->is_compared = sitting->twin != NULL;
+    shown->has_floats = type_is_float(drawing->type);
+    shown->is_compared = drawing->reference != NULL;
     shown->is_open = true;
 }
 
 static void draw(KsRun *run, void *data) {
-    Sitting *sitting = data;
-    Inspector *inspector = sitting->inspector;
-    const bool is_marked = inspector->marked == sitting->buffers[0]->declared &&
-                           inspector->marked_index < shape_count(sitting->buffers[0]->shape);
-    take_form(sitting);
+    Drawing *drawing = data;
+    Inspector *inspector = drawing->inspector;
+    const bool is_marked = inspector->marked == drawing->buffers[0]->declared &&
+                           inspector->marked_index < shape_count(drawing->buffers[0]->shape);
+    take_form(drawing);
     InspectorSettings *settings = inspector_settings(inspector);
-    entitle(sitting, &inspector->inspection);
-    HeatMap *map = &sitting->maps[0];
-    *map = first_map(run, sitting);
-    inspector->survey = heat_map_survey(run, map);
+    entitle(drawing, &inspector->inspection);
+    HeatMap *map = &drawing->maps[0];
+    *map = first_map(run, drawing);
+    inspector->statistics = heat_map_statistics(run, map);
     choose_range(inspector, map);
     heat_map_count_bars(run, map, inspector->bars);
     inspector->counts_changes = map->cells.use == SINCE_BEFORE;
-    sitting->pane_count = 1;
-    const size_t first_bad = sitting->twin ? add_twin(run, sitting) : inspector->survey.first_bad;
-    const size_t marked = is_marked && !sitting->twin ? inspector->marked_index : first_bad;
-    arrange(run, sitting);
-    decorate(run, sitting, marked);
+    drawing->pane_count = 1;
+    const size_t first_bad =
+        drawing->reference ? add_reference(run, drawing) : inspector->statistics.first_bad;
+    const size_t marked = is_marked && !drawing->reference ? inspector->marked_index : first_bad;
+    arrange(run, drawing);
+    decorate(run, drawing, marked);
     if (inspector->wants_jump)
-        jump(run, sitting, marked);
+        jump(run, drawing, marked);
     if (inspector->wants_jump && marked != SIZE_MAX)
         settings->component = (int)(marked % map->cells.components);
     inspector->wants_jump = false;
 }
 
-bool inspector_draw(Inspector *inspector, Engine *engine, const Twin *twin, Frame *frame,
-                    GError **error) {
+bool inspector_draw(Inspector *inspector, Engine *engine, const ReferenceRun *reference,
+                    Frame *frame, GError **error) {
     const KsBuffer *declared = inspector_buffer(inspector);
-    const Buffer *buffer = workspace_find(engine_workspace(engine), declared);
+    const Buffer *buffer = buffer_set_find(engine_buffer_set(engine), declared);
     const bool is_compared = declared->role == KS_STATE || declared->role == KS_RESULT;
-    Sitting sitting = {
-        inspector, is_compared && !inspector->launch ? twin : NULL, {buffer, buffer}};
-    if (sitting.twin && twin->is_level)
-        sitting.buffers[1] = workspace_find(twin->workspace, declared);
-    return engine_draw_with(engine, frame, draw, &sitting, error);
+    Drawing drawing = {
+        inspector, is_compared && !inspector->launch ? reference : NULL, {buffer, buffer}};
+    if (drawing.reference && reference->is_level)
+        drawing.buffers[1] = buffer_set_find(reference->buffer_set, declared);
+    return engine_draw_with(engine, frame, draw, &drawing, error);
 }
 
 static void plot_bars(const Inspector *inspector, KsRun *run) {
@@ -327,7 +331,7 @@ static void plot_bars(const Inspector *inspector, KsRun *run) {
     const double low = shown->is_log ? log10(shown->low) : shown->low;
     const double high = shown->is_log ? log10(shown->high) : shown->high;
     const double width = (high > low ? high - low : 1) / BARS;
-    const double top = ceil(log10((double)inspector->survey.finite + 2));
+    const double top = ceil(log10((double)inspector->statistics.finite + 2));
     ks_plot(run, (KsAxis){shown->is_log ? "log10 size" : "value"}, (KsAxis){"log10 count", 0, top});
     ks_series(run, KS_AREA, NULL);
     ks_point(run, low, 0);
@@ -338,17 +342,17 @@ static void plot_bars(const Inspector *inspector, KsRun *run) {
 }
 
 void inspector_report(const Inspector *inspector, Report *report) {
-    const Survey *survey = &inspector->survey;
-    const double figures[FIGURES] = {survey->least,
-                                     survey->mean,
-                                     survey->most,
-                                     (double)survey->nans,
-                                     (double)survey->infinities,
-                                     inspector->counts_changes ? (double)survey->changed : NAN};
-    scene_replace(&report->knobs, inspector->knobs);
+    const BufferStatistics *statistics = &inspector->statistics;
+    const double figures[FIGURES] = {statistics->least,
+                                     statistics->mean,
+                                     statistics->most,
+                                     (double)statistics->nans,
+                                     (double)statistics->infinities,
+                                     inspector->counts_changes ? (double)statistics->changed : NAN};
+    scene_replace(&report->panel_scene, inspector->panel_scene);
     g_free(report->observables);
     report->observables = g_memdup2(figures, sizeof figures);
     report->inspection = inspector->inspection;
     g_array_set_size(report->plots, 0);
-    plot_bars(inspector, &(KsRun){.scene = report->knobs, .report = report});
+    plot_bars(inspector, &(KsRun){.scene = report->panel_scene, .report = report});
 }

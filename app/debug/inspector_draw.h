@@ -3,11 +3,11 @@
 #define DEBUG_INSPECTOR_DRAW_H
 
 #include "debug/inspector.h"
-#include "debug/twin.h"
+#include "debug/reference_run.h"
 
-// Fills in the frame's picture. `twin` is the other side of a comparison, or NULL.
-bool inspector_draw(Inspector *inspector, Engine *engine, const Twin *twin, Frame *frame,
-                    GError **error);
+// Fills in the frame's picture. `reference run` is the other side of a comparison, or NULL.
+bool inspector_draw(Inspector *inspector, Engine *engine, const ReferenceRun *reference,
+                    Frame *frame, GError **error);
 
 // Replaces the report's settings, observables and plots with the inspector's, as last drawn.
 void inspector_report(const Inspector *inspector, Report *report);

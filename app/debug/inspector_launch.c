@@ -12,23 +12,24 @@ static void append_sizes(GString *text, const uint32_t sizes[3], const KsGrid *g
         g_string_append_printf(text, "%s%u", axis > 0 ? "×" : "", sizes[axis]);
 }
 
-static char *describe(Workspace *workspace, const Job *job) {
-    const Kernel *kernel = device_kernel(workspace->device, &job->kernel, NULL);
+static char *describe(BufferSet *buffer_set, const Job *job) {
+    const Kernel *kernel = device_kernel(buffer_set->device, &job->kernel, NULL);
     GString *text = g_string_new(job->kernel.name);
     for (size_t i = 0; kernel && i < job->argument_count; i++) {
         const KsArgument *argument = &job->arguments[i];
-        const Formal *formal = &g_array_index(kernel->signature->formals, Formal, i);
+        const KernelParameter *parameter =
+            &g_array_index(kernel->signature->parameters, KernelParameter, i);
         const KsBuffer *buffer = job_buffer(job, i);
-        g_string_append_printf(text, "%s%s", i > 0 ? ", " : "(", formal->name);
-        if (buffer && !g_str_equal(buffer->name, formal->name))
+        g_string_append_printf(text, "%s%s", i > 0 ? ", " : "(", parameter->name);
+        if (buffer && !g_str_equal(buffer->name, parameter->name))
             g_string_append_printf(text, " = %s", buffer->name);
         else if (argument->type == KS_STRUCT)
-            g_string_append_printf(text, ": %s", formal->type_text);
+            g_string_append_printf(text, ": %s", parameter->type_text);
         else if (!buffer)
             g_string_append_printf(
                 text, " = %s%s",
                 values_text((Values){argument->type, KS_SHAPE(1), argument->value}, 0).text,
-                formal->is_local ? " bytes" : "");
+                parameter->is_local ? " bytes" : "");
     }
     g_string_append(text, job->argument_count > 0 ? ") over " : "() over ");
     append_sizes(text, job->grid.size, &job->grid);
@@ -53,17 +54,17 @@ bool inspector_before(Inspector *inspector, Engine *engine, const Job *job, bool
     }
     if (job->kind == OPERATION_LAUNCH) {
         g_free(inspector->launch);
-        inspector->launch = is_stepped ? describe(engine_workspace(engine), job) : NULL;
+        inspector->launch = is_stepped ? describe(engine_buffer_set(engine), job) : NULL;
     }
-    const Buffer *buffer = workspace_find(engine_workspace(engine), inspector_buffer(inspector));
+    const Buffer *buffer = buffer_set_find(engine_buffer_set(engine), inspector_buffer(inspector));
     if (!inspector_wants_jobs(inspector) || !job_may_change(job, buffer->declared))
         return true;
     g_autoptr(Queue) queue = queue_new((QueueStyle){0});
     KsRun run = engine_side_run(engine);
     run.queue = queue;
     // Without the room for a copy, the changes just go unseen.
-    const bool has_room = workspace_annex(engine_workspace(engine), &inspector_copy,
-                                          KS_SHAPE(buffer->size), NULL) != NULL;
+    const bool has_room = buffer_set_auxiliary(engine_buffer_set(engine), &inspector_copy,
+                                               KS_SHAPE(buffer->size), NULL) != NULL;
     if (has_room)
         heat_map_copy(&run, &inspector_copy, buffer->declared, buffer->size);
     inspector->copied = has_room ? buffer->declared : NULL;

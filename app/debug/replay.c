@@ -2,31 +2,31 @@
 
 #include <string.h>
 
-#include "debug/margins.h"
+#include "debug/guard_zones.h"
 
 typedef struct {
-    Workspace *workspace;
+    BufferSet *buffer_set;
     Queue *queue;
 } Side;
 
 static void side_clear(Side *side) {
-    g_clear_pointer(&side->workspace, workspace_free);
+    g_clear_pointer(&side->buffer_set, buffer_set_free);
     g_clear_pointer(&side->queue, queue_free);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Side, side_clear)
 
 static bool side_open(Side *side, Device *device, const Replay *replay, Engine *engine) {
     side->queue = queue_new((QueueStyle){.by_job = true});
-    side->workspace = workspace_like(device, engine_sim(engine), engine_workspace(engine), NULL);
-    return side->workspace && workspace_fill(side->workspace, replay->start->contents, NULL) &&
-           engine_queue_step(engine, side->workspace, replay->rung, side->queue, NULL);
+    side->buffer_set = buffer_set_like(device, engine_sim(engine), engine_buffer_set(engine), NULL);
+    return side->buffer_set && buffer_set_fill(side->buffer_set, replay->start->contents, NULL) &&
+           engine_queue_step(engine, side->buffer_set, replay->rung, side->queue, NULL);
 }
 
 static bool do_job(const Side *side) {
     DeviceTime unused = {0};
     bool ok = true;
     for (const Job *job = queue_job(side->queue, 0); ok && job && job == queue_job(side->queue, 0);)
-        ok = queue_advance(side->queue, side->workspace, NULL, &unused, NULL);
+        ok = queue_advance(side->queue, side->buffer_set, NULL, &unused, NULL);
     return ok;
 }
 
@@ -37,8 +37,8 @@ static char *last_to_write(const Side *side, const KsBuffer *buffer, Fault *faul
     while (count-- > 0) {
         const Job *job = queue_job(side->queue, count);
         if (job->kind == OPERATION_LAUNCH && job_may_change(job, buffer)) {
-            *fault = launch_fault(side->workspace, job, FAULT_MISMATCH);
-            return launch_name(side->workspace, job);
+            *fault = launch_fault(side->buffer_set, job, FAULT_MISMATCH);
+            return launch_name(side->buffer_set, job);
         }
         if (job->kind == OPERATION_SWAP && job_may_change(job, buffer))
             buffer = job->buffer == buffer ? job->other : job->buffer;
@@ -60,11 +60,11 @@ static GPtrArray *worth_comparing(const Job *a, const Job *b) {
 
 static bool any_differs(const GPtrArray *buffers, const Side *a, const Side *b, double tolerance) {
     Mismatch found = {0};
-    Word unused[2];
+    ShortString unused[2];
     for (unsigned i = 0; found.count == 0 && i < buffers->len; i++)
-        buffers_compare(workspace_find(a->workspace, buffers->pdata[i]),
-                        workspace_find(b->workspace, buffers->pdata[i]), tolerance, &found, unused,
-                        NULL);
+        buffers_compare(buffer_set_find(a->buffer_set, buffers->pdata[i]),
+                        buffer_set_find(b->buffer_set, buffers->pdata[i]), tolerance, &found,
+                        unused, NULL);
     return found.count > 0;
 }
 
@@ -72,15 +72,15 @@ char *replay_find_kernel(const Replay *replay, Engine *engine, const KsBuffer *d
                          Fault *fault) {
     g_auto(Side) a = {0};
     g_auto(Side) b = {0};
-    if (!side_open(&a, engine_workspace(engine)->device, replay, engine) ||
+    if (!side_open(&a, engine_buffer_set(engine)->device, replay, engine) ||
         !side_open(&b, replay->other, replay, engine))
         return NULL;
     g_autofree char *last = last_to_write(&a, differing, fault);
     for (const Job *job, *other; (job = queue_job(a.queue, 0)) && (other = queue_job(b.queue, 0)) &&
                                  g_strcmp0(job->kernel.name, other->kernel.name) == 0;) {
         g_autoptr(GPtrArray) buffers = worth_comparing(job, other);
-        g_autofree char *name = buffers->len > 0 ? launch_name(a.workspace, job) : NULL;
-        const Fault own = name ? launch_fault(a.workspace, job, FAULT_MISMATCH) : *fault;
+        g_autofree char *name = buffers->len > 0 ? launch_name(a.buffer_set, job) : NULL;
+        const Fault own = name ? launch_fault(a.buffer_set, job, FAULT_MISMATCH) : *fault;
         if (!do_job(&a) || !do_job(&b))
             break;
         if (any_differs(buffers, &a, &b, replay->tolerance)) {

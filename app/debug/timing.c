@@ -36,7 +36,7 @@ static void note_rate(Timings *shown, const Engine *engine, double rate) {
         shown->tried[i].is_current = false;
         place = g_str_equal(shown->tried[i].name, latest.name) ? i : place;
     }
-    if (place == MOST_TRIED) // The oldest gives way.
+    if (place == MAX_TRIED) // The oldest gives way.
         memmove(shown->tried, shown->tried + 1, --place * sizeof latest);
     shown->tried[place] = latest;
     shown->tried_count = MAX(shown->tried_count, place + 1);

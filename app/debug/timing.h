@@ -12,7 +12,7 @@ typedef struct {
 
 typedef struct {
     // Since the figures were last published.
-    JobTime tallies[MOST_SPENT - 1];
+    JobTime tallies[MAX_SPENT - 1];
     size_t tally_count;
     double steps, pictures, host_seconds, since;
 

@@ -25,7 +25,7 @@ struct Backend {
 
     void *(*build)(void *context, const KsProgram *program, const Source *source, GError **error);
     void (*unload)(void *context, void *module);
-    // Fills in `handle` and `largest_group`, from `module` and `signature`.
+    // Fills in `handle` and `max_group_size`, from `module` and `signature`.
     bool (*find)(void *context, Kernel *kernel, GError **error);
 
     // `slot` counts the operations since the last finish.

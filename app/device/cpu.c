@@ -5,24 +5,25 @@
 
 #include "base/system.h"
 #include "device/backend.h"
-#include "device/cpu_team.h"
+#include "device/thread_pool.h"
 
-enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20, LARGEST_GROUP = 1024, PIECES_PER_THREAD = 16 };
+enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20, MAX_GROUP_ITEMS = 1024, PIECES_PER_THREAD = 16 };
 
 // Below this much work, waking the other cores costs more than it saves.
 static const double seconds_worth_sharing = 60e-6;
 
 typedef struct {
-    Team *team;
-    uint32_t most_pieces;
+    ThreadPool *pool;
+    uint32_t max_pieces;
     double seconds[MAX_IN_FLIGHT];
 } Cpu;
 
 static bool list(GArray *infos, G_GNUC_UNUSED GError **error) {
-    DeviceInfo info = {
-        .offers = KS_NEEDS_DOUBLES, .largest_group = LARGEST_GROUP, .memory = memory_available()};
-    info.largest_buffer = info.memory;
-    const unsigned threads = team_size();
+    DeviceInfo info = {.capabilities = KS_NEEDS_DOUBLES,
+                       .max_group_size = MAX_GROUP_ITEMS,
+                       .memory = memory_available()};
+    info.max_buffer_size = info.memory;
+    const unsigned threads = thread_pool_size();
     g_snprintf(info.name, sizeof info.name, "CPU, %u thread%s", threads, threads == 1 ? "" : "s");
     g_strlcpy(info.driver, "compiled as C", sizeof info.driver);
     g_array_append_val(infos, info);
@@ -32,13 +33,13 @@ static bool list(GArray *infos, G_GNUC_UNUSED GError **error) {
 static void *open_cpu(G_GNUC_UNUSED const DeviceInfo *info, G_GNUC_UNUSED GlHandles gl,
                       G_GNUC_UNUSED GError **error) {
     Cpu *cpu = g_new0(Cpu, 1);
-    cpu->team = team_new(team_size());
-    cpu->most_pieces = PIECES_PER_THREAD * team_size();
+    cpu->pool = thread_pool_new(thread_pool_size());
+    cpu->max_pieces = PIECES_PER_THREAD * thread_pool_size();
     return cpu;
 }
 
 static void close_cpu(void *context) {
-    team_free(((Cpu *)context)->team);
+    thread_pool_free(((Cpu *)context)->pool);
     g_free(context);
 }
 
@@ -84,7 +85,7 @@ static void unload(G_GNUC_UNUSED void *context, G_GNUC_UNUSED void *module) {
 }
 
 static bool find(G_GNUC_UNUSED void *context, Kernel *kernel, GError **error) {
-    kernel->largest_group = LARGEST_GROUP;
+    kernel->max_group_size = MAX_GROUP_ITEMS;
     for (KsCpuKernel *entry = kernel->module; entry->name; entry++) {
         if (strcmp(entry->name, kernel->signature->name) == 0) {
             kernel->handle = entry;
@@ -130,14 +131,14 @@ static void launch(const Cpu *cpu, const Operation *operation) {
     for (int axis = 2; axis >= 0; axis--) {
         const uint32_t length = operation->items.end[axis] - operation->items.first[axis];
         cut.cuts[axis] = MIN((length - 1) / grain_of(operation, axis) + 1,
-                             (cpu->most_pieces + pieces - 1) / pieces);
+                             (cpu->max_pieces + pieces - 1) / pieces);
         pieces *= cut.cuts[axis];
         seconds *= length;
     }
     if (seconds > 0 && seconds < seconds_worth_sharing)
         run_piece(&(CutLaunch){operation, {1, 1, 1}}, 0);
     else
-        team_run(cpu->team, pieces, run_piece, &cut);
+        thread_pool_run(cpu->pool, pieces, run_piece, &cut);
 }
 
 static bool submit(void *context, const Operation *operation, size_t slot,

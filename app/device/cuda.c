@@ -5,12 +5,12 @@
 #include "base/dynamic_loading.h"
 #include "compile/nvrtc_build.h"
 #include "device/backend.h"
-#include "device/cpu_team.h"
+#include "device/thread_pool.h"
 
 // From cudaGL.h, which would bring in all of OpenGL's header.
 CUresult cuGraphicsGLRegisterBuffer(CUgraphicsResource *resource, unsigned buffer, unsigned flags);
 CUresult cuGLGetDevices_v2(unsigned *count, CUdevice *devices, unsigned capacity, int which);
-enum { GL_DEVICES_ALL = 1, MOST_GL_DEVICES = 16 };
+enum { GL_DEVICES_ALL = 1, MAX_GL_DEVICES = 16 };
 
 // New headers map this name to a version that older drivers lack.
 #undef cuEventElapsedTime
@@ -44,9 +44,9 @@ typedef struct {
     char *bytes; // NULL until it is needed.
     size_t size;
     bool is_busy;
-    Team *copiers;
+    ThreadPool *copiers;
 } UploadRoom;
-enum { LARGEST_UPLOAD_ROOM = 64 << 20, COPIERS = 4 }; // More were no faster.
+enum { MAX_UPLOAD_BYTES = 64 << 20, COPIERS = 4 }; // More were no faster.
 
 typedef struct {
     Driver api;
@@ -126,12 +126,12 @@ static bool describe(const Driver *api, int ordinal, DeviceInfo *info, GError **
                api->version / 1000, api->version % 1000 / 10, architecture, target.major,
                target.minor, by_ptx);
     info->is_gpu = true;
-    info->offers = KS_NEEDS_GROUPS | KS_NEEDS_DOUBLES | KS_NEEDS_CUDA | KS_NEEDS_COMPILER |
-                   (target.architecture >= 80 ? KS_NEEDS_TENSOR_CORES : 0);
-    info->largest_group = attribute_of(api, device, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
+    info->capabilities = KS_NEEDS_GROUPS | KS_NEEDS_DOUBLES | KS_NEEDS_CUDA | KS_NEEDS_COMPILER |
+                         (target.architecture >= 80 ? KS_NEEDS_TENSOR_CORES : 0);
+    info->max_group_size = attribute_of(api, device, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
     info->lanes =
         NVIDIA_LANES * attribute_of(api, device, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
-    info->memory = info->largest_buffer = (double)memory;
+    info->memory = info->max_buffer_size = (double)memory;
     info->native = GINT_TO_POINTER(device);
     return true;
 }
@@ -173,7 +173,7 @@ static void close_cuda(void *context) {
             api->cuStreamDestroy(cuda->display);
         api->cuDevicePrimaryCtxRelease(cuda->device);
     }
-    g_clear_pointer(&cuda->upload_room.copiers, team_free);
+    g_clear_pointer(&cuda->upload_room.copiers, thread_pool_free);
     g_free(cuda);
 }
 
@@ -240,7 +240,7 @@ static bool find(void *context, Kernel *kernel, GError **error) {
         !TRY(cuFuncGetAttribute, &largest, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, function))
         return false;
     kernel->handle = function;
-    kernel->largest_group = (uint32_t)largest;
+    kernel->max_group_size = (uint32_t)largest;
     return true;
 }
 
@@ -249,7 +249,7 @@ static bool check_argument_sizes(const Driver *api, const Operation *operation, 
     const Kernel *kernel = operation->kernel;
     if (!kernel->is_users || kernel->seconds_per_item > 0 || !api->cuFuncGetParamInfo)
         return true;
-    for (unsigned i = 0; i < kernel->signature->formals->len; i++) {
+    for (unsigned i = 0; i < kernel->signature->parameters->len; i++) {
         size_t offset = 0;
         size_t size = 0;
         if (api->cuFuncGetParamInfo(kernel->handle, i, &offset, &size) != CUDA_SUCCESS ||
@@ -294,7 +294,7 @@ static void copy_share(const void *data, unsigned copier) {
 
 static bool claim_upload_room(Cuda *cuda, size_t size) {
     UploadRoom *room = &cuda->upload_room;
-    if (size <= STAGING_SIZE || size > LARGEST_UPLOAD_ROOM || room->is_busy)
+    if (size <= STAGING_SIZE || size > MAX_UPLOAD_BYTES || room->is_busy)
         return false;
     if (size > room->size) {
         void *larger = NULL;
@@ -306,7 +306,7 @@ static bool claim_upload_room(Cuda *cuda, size_t size) {
         room->size = size;
     }
     if (!room->copiers)
-        room->copiers = team_new(COPIERS);
+        room->copiers = thread_pool_new(COPIERS);
     room->is_busy = true;
     return true;
 }
@@ -315,7 +315,7 @@ static bool upload(Cuda *cuda, CUdeviceptr to, const char *from, size_t size, GE
     const Driver *api = &cuda->api;
     UploadRoom *room = &cuda->upload_room;
     if (claim_upload_room(cuda, size)) {
-        team_run(room->copiers, COPIERS, copy_share, &(Copy){room->bytes, from, size});
+        thread_pool_run(room->copiers, COPIERS, copy_share, &(Copy){room->bytes, from, size});
         from = room->bytes;
     }
     return TRY(cuMemcpyHtoDAsync, to, from, size, cuda->compute);
@@ -356,9 +356,9 @@ static bool finish(void *context, size_t count, double *seconds, GError **error)
 
 // Hybrid laptops, WSL and remote desktops draw with some other GPU, or with none.
 static bool drives_opengl(const Cuda *cuda) {
-    CUdevice devices[MOST_GL_DEVICES];
+    CUdevice devices[MAX_GL_DEVICES];
     unsigned count = 0;
-    if (!cuda->api.has_interop || cuda->api.cuGLGetDevices_v2(&count, devices, MOST_GL_DEVICES,
+    if (!cuda->api.has_interop || cuda->api.cuGLGetDevices_v2(&count, devices, MAX_GL_DEVICES,
                                                               GL_DEVICES_ALL) != CUDA_SUCCESS)
         return false;
     for (unsigned i = 0; i < count; i++)

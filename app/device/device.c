@@ -2,8 +2,8 @@
 
 #include "base/fault.h"
 #include "base/system.h"
-#include "device/cpu_team.h"
-#include "device/programs.h"
+#include "device/program_cache.h"
+#include "device/thread_pool.h"
 
 typedef struct {
     void *to;
@@ -56,7 +56,7 @@ const DeviceInfo *device_info(const Device *device) {
 double device_nominal_gflops(const DeviceInfo *info) {
     const double of_a_gpu_lane = 3;
     const double of_a_cpu_core = 60; // It has the window to draw as well.
-    return info->is_gpu ? of_a_gpu_lane * info->lanes : of_a_cpu_core * team_size();
+    return info->is_gpu ? of_a_gpu_lane * info->lanes : of_a_cpu_core * thread_pool_size();
 }
 
 size_t device_memory_used(const Device *device) {
@@ -73,12 +73,12 @@ bool device_check_room(const Device *device, double total, double largest, GErro
                        "this needs %s, and %s has room for %s; choose a smaller size or "
                        "another device",
                        format_bytes(total).text, info->id, format_bytes(room).text);
-    if (largest > info->largest_buffer)
+    if (largest > info->max_buffer_size)
         return refusal(error,
                        "this needs a buffer of %s, and the largest on %s is %s; choose a "
                        "smaller size or another device",
                        format_bytes(largest).text, info->id,
-                       format_bytes(info->largest_buffer).text);
+                       format_bytes(info->max_buffer_size).text);
     return true;
 }
 
@@ -106,38 +106,39 @@ void poison(uint8_t *bytes, size_t size, Poison word) {
         bytes[i] = (uint8_t)(word >> 8 * (i % sizeof word));
 }
 
-bool memory_transfer_margins(OperationKind kind, const Memory *memory, Margins *margins,
-                             GError **error) {
-    return memory_transfer(kind, memory->with_margins, margins->bytes[0], MARGIN_SIZE, error) &&
-           memory_transfer_at(kind, memory->with_margins, MARGIN_SIZE + memory->size,
-                              margins->bytes[1], MARGIN_SIZE, error);
+bool memory_transfer_guard_zones(OperationKind kind, const Memory *memory, GuardZones *guard_zones,
+                                 GError **error) {
+    return memory_transfer(kind, memory->with_guard_zones, guard_zones->bytes[0], GUARD_ZONE_SIZE,
+                           error) &&
+           memory_transfer_at(kind, memory->with_guard_zones, GUARD_ZONE_SIZE + memory->size,
+                              guard_zones->bytes[1], GUARD_ZONE_SIZE, error);
 }
 
-bool memory_fill_margins(const Memory *memory, bool poisons, GError **error) {
-    Margins margins = {0};
+bool memory_fill_guard_zones(const Memory *memory, bool poisons, GError **error) {
+    GuardZones guard_zones = {0};
     if (poisons)
-        poison((uint8_t *)&margins, sizeof margins, memory->poison);
-    return memory_transfer_margins(OPERATION_WRITE, memory, &margins, error);
+        poison((uint8_t *)&guard_zones, sizeof guard_zones, memory->poison);
+    return memory_transfer_guard_zones(OPERATION_WRITE, memory, &guard_zones, error);
 }
 
-bool memory_poison_margins(Memory *memory, KsType type, size_t place, GError **error) {
-    if (!memory->with_margins)
+bool memory_poison_guard_zones(Memory *memory, KsType type, size_t place, GError **error) {
+    if (!memory->with_guard_zones)
         return true;
     memory->poison = (type == KS_F64 ? 0xFFF7B640 : 0xFFB7B640) + (Poison)place % 64;
-    return memory_fill_margins(memory, true, error);
+    return memory_fill_guard_zones(memory, true, error);
 }
 
 Memory *memory_new(Device *device, size_t size, GError **error) {
-    if (!device->setup->has_margins)
+    if (!device->setup->has_guard_zones)
         return allocate(device, size, error);
-    Memory *whole = allocate(device, size + 2 * (size_t)MARGIN_SIZE, error);
+    Memory *whole = allocate(device, size + 2 * (size_t)GUARD_ZONE_SIZE, error);
     if (!whole)
         return NULL;
     const Backend *backend = device->backend;
-    Memory part = {device, size, (char *)whole->handle + MARGIN_SIZE, whole};
+    Memory part = {device, size, (char *)whole->handle + GUARD_ZONE_SIZE, whole};
     if (backend->part_of)
         part.handle =
-            backend->part_of(device->context, whole->handle, MARGIN_SIZE, MAX(size, 1), error);
+            backend->part_of(device->context, whole->handle, GUARD_ZONE_SIZE, MAX(size, 1), error);
     if (part.handle)
         return g_memdup2(&part, sizeof part);
     release(whole);
@@ -146,10 +147,10 @@ Memory *memory_new(Device *device, size_t size, GError **error) {
 
 void memory_free(Memory *memory) {
     const Device *device = memory->device;
-    if (memory->with_margins && device->backend->part_of)
+    if (memory->with_guard_zones && device->backend->part_of)
         device->backend->release(device->context, memory->handle);
-    g_autofree Memory *part = memory->with_margins ? memory : NULL;
-    release(part ? part->with_margins : memory);
+    g_autofree Memory *part = memory->with_guard_zones ? memory : NULL;
+    release(part ? part->with_guard_zones : memory);
 }
 
 bool device_answers(Device *device) {
@@ -172,30 +173,30 @@ Kernel *device_kernel(Device *device, const KsKernel *wanted, GError **error) {
     return programs_kernel(device->programs, wanted, false, error);
 }
 
-Kernel *device_mirrored_kernel(Device *device, const KsKernel *wanted, GError **error) {
+Kernel *device_reversed_kernel(Device *device, const KsKernel *wanted, GError **error) {
     return programs_kernel(device->programs, wanted, true, error);
 }
 
-uint32_t device_largest_group(Device *device, const KsProgram *program) {
-    return programs_largest_group(device->programs, program);
+uint32_t device_max_group_size(Device *device, const KsProgram *program) {
+    return programs_max_group_size(device->programs, program);
 }
 
 void device_drop_stale(Device *device) {
     programs_drop_stale(device->programs);
 }
 
-bool device_would_share_blame(const Device *device, const Kernel *kernel) {
+bool device_has_other_user_kernel(const Device *device, const Kernel *kernel) {
     return kernel->is_users && device->suspect && device->suspect != kernel;
 }
 
 static void suspect(Device *device, Operation *launch) {
     const Kernel *kernel = launch->kernel;
-    Pulse *pulse = device->setup->pulse;
-    if (pulse && !device->suspect) {
-        g_strlcpy(pulse->kernel, kernel->signature->name, sizeof pulse->kernel);
-        g_strlcpy(pulse->place, kernel->signature->place, sizeof pulse->place);
-        pulse->beats++;
-        launch->pulse = pulse;
+    Heartbeat *heartbeat = device->setup->heartbeat;
+    if (heartbeat && !device->suspect) {
+        g_strlcpy(heartbeat->kernel, kernel->signature->name, sizeof heartbeat->kernel);
+        g_strlcpy(heartbeat->place, kernel->signature->place, sizeof heartbeat->place);
+        heartbeat->beats++;
+        launch->heartbeat = heartbeat;
     }
     device->suspect = kernel;
 }
@@ -255,9 +256,9 @@ bool device_finish(Device *device, double seconds[MAX_IN_FLIGHT], GError **error
         memcpy(device->staged[i].to, device->staged[i].from, device->staged[i].size);
     device->in_flight = device->staging_used = device->staged_count = 0;
     const Kernel *suspected = g_steal_pointer(&device->suspect);
-    if (suspected && device->setup->pulse) {
-        device->setup->pulse->is_building = false;
-        device->setup->pulse->beats++;
+    if (suspected && device->setup->heartbeat) {
+        device->setup->heartbeat->is_building = false;
+        device->setup->heartbeat->beats++;
     }
     return ok || blame(suspected, error);
 }

@@ -8,7 +8,7 @@
 
 #include "device/setup.h"
 
-enum { MAX_ARGUMENTS = 24, MAX_ARGUMENT_SIZE = 256, MARGIN_SIZE = 16 << 10 };
+enum { MAX_ARGUMENTS = 24, MAX_ARGUMENT_SIZE = 256, GUARD_ZONE_SIZE = 16 << 10 };
 
 typedef struct Backend Backend;
 typedef struct Device Device;
@@ -19,11 +19,11 @@ typedef struct {
     char name[128];
     char driver[160];
     bool is_gpu;
-    unsigned offers; // KS_NEEDS_ flags.
-    uint32_t largest_group;
+    unsigned capabilities; // KS_NEEDS_ flags.
+    uint32_t max_group_size;
     uint32_t lanes; // On a GPU, about how many work items it computes at once. 0 on a CPU.
     double memory;
-    double largest_buffer;
+    double max_buffer_size;
     void *native; // The backend's own handle.
 } DeviceInfo;
 
@@ -40,16 +40,16 @@ typedef uint32_t Poison;
 typedef struct Memory {
     Device *device;
     size_t size;
-    void *handle;                // What a kernel takes as its argument.
-    struct Memory *with_margins; // The same memory and its margins, if the Setup has those.
-    Poison poison;               // What those hold.
+    void *handle;                    // What a kernel takes as its argument.
+    struct Memory *with_guard_zones; // The same memory and its margins, if the Setup has those.
+    Poison poison;                   // What those hold.
 } Memory;
 
 typedef struct {
     const Signature *signature;
     bool can_slice;
     bool is_users; // As in Source.
-    uint32_t largest_group;
+    uint32_t max_group_size;
     double seconds_per_item; // For each unit of its effort, as last measured. 0 at first.
     void *module;
     void *handle;
@@ -72,7 +72,7 @@ typedef struct {
     double effort; // Of each item. See KsGrid.
     uint32_t shared_bytes;
     bool groups_stay_whole;
-    Pulse *pulse; // For the backend, if this launch has just made it odd. Or NULL.
+    Heartbeat *heartbeat; // For the backend, if this launch has just made it odd. Or NULL.
     void *arguments[MAX_ARGUMENTS];
     size_t sizes[MAX_ARGUMENTS];
 
@@ -115,17 +115,17 @@ bool device_try_build(Device *device, const KsProgram *program, GError **error);
 // Builds the kernel's program if need be. The device owns the result. A mirrored kernel numbers its
 // work items backwards, where the backend has a compiler.
 Kernel *device_kernel(Device *device, const KsKernel *wanted, GError **error);
-Kernel *device_mirrored_kernel(Device *device, const KsKernel *wanted, GError **error);
+Kernel *device_reversed_kernel(Device *device, const KsKernel *wanted, GError **error);
 
 // That all of a program's kernels can run.
-uint32_t device_largest_group(Device *device, const KsProgram *program);
+uint32_t device_max_group_size(Device *device, const KsProgram *program);
 
-// After the setup's edition has changed. Nothing may be in flight.
+// After the setup's source set has changed. Nothing may be in flight.
 void device_drop_stale(Device *device);
 
 // Whether another of the user's kernels is in flight. A fault could not be laid at the door of
 // either, so finish that one first.
-bool device_would_share_blame(const Device *device, const Kernel *kernel);
+bool device_has_other_user_kernel(const Device *device, const Kernel *kernel);
 
 // Starts an operation. Operations run in order, and at most MAX_IN_FLIGHT between finishes.
 enum { MAX_IN_FLIGHT = 64 };
@@ -144,19 +144,19 @@ bool memory_transfer_at(OperationKind kind, const Memory *memory, size_t offset,
 
 // The margin before the memory, and then the one after it.
 typedef struct {
-    uint8_t bytes[2][MARGIN_SIZE];
-} Margins;
+    uint8_t bytes[2][GUARD_ZONE_SIZE];
+} GuardZones;
 
-bool memory_transfer_margins(OperationKind kind, const Memory *memory, Margins *margins,
-                             GError **error);
+bool memory_transfer_guard_zones(OperationKind kind, const Memory *memory, GuardZones *guard_zones,
+                                 GError **error);
 
 // Fills the margins, if it has any. Each of a sim's buffers gets a poison of its own, by its place
 // among them, so a copy from one margin into another shows. So does arithmetic in place, as the
 // poison is a signalling NaN and comes out as a quiet one.
-bool memory_poison_margins(Memory *memory, KsType type, size_t place, GError **error);
+bool memory_poison_guard_zones(Memory *memory, KsType type, size_t place, GError **error);
 
 // Fills them again with that poison, or with zeros.
-bool memory_fill_margins(const Memory *memory, bool poisons, GError **error);
+bool memory_fill_guard_zones(const Memory *memory, bool poisons, GError **error);
 
 // Lets the device write to an OpenGL buffer, or says why it cannot. Registering is slow, so keep
 // the result, and unshare it before the buffer is resized.

@@ -5,7 +5,7 @@
 #include "device/opencl_drivers.h"
 #include "device/opencl_interop.h"
 
-enum { MOST_DEVICES = 64 };
+enum { MAX_DEVICES = 64 };
 
 static cl_ulong device_number(cl_device_id device, cl_device_info what) {
     cl_ulong number = 0;
@@ -24,11 +24,11 @@ static uint32_t lanes_of(cl_device_id device) {
 static DeviceInfo describe(cl_platform_id platform, cl_device_id device) {
     DeviceInfo info = {
         .is_gpu = (device_number(device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU) == 0,
-        .offers = KS_NEEDS_GROUPS | KS_NEEDS_COMPILER |
-                  (opencl_has_extension(device, "cl_khr_fp64") ? KS_NEEDS_DOUBLES : 0),
-        .largest_group = (uint32_t)device_number(device, CL_DEVICE_MAX_WORK_GROUP_SIZE),
+        .capabilities = KS_NEEDS_GROUPS | KS_NEEDS_COMPILER |
+                        (opencl_has_extension(device, "cl_khr_fp64") ? KS_NEEDS_DOUBLES : 0),
+        .max_group_size = (uint32_t)device_number(device, CL_DEVICE_MAX_WORK_GROUP_SIZE),
         .memory = (double)device_number(device, CL_DEVICE_GLOBAL_MEM_SIZE),
-        .largest_buffer = (double)device_number(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
+        .max_buffer_size = (double)device_number(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
         .native = device,
     };
     info.lanes = info.is_gpu ? lanes_of(device) : 0;
@@ -64,15 +64,15 @@ static bool explain_no_device(GError **error) {
 }
 
 static bool list(GArray *infos, GError **error) {
-    cl_platform_id platforms[MOST_PLATFORMS];
+    cl_platform_id platforms[MAX_PLATFORMS];
     const cl_uint platform_count = opencl_find_platforms(platforms);
     for (cl_uint i = 0; i < platform_count; i++) {
-        cl_device_id devices[MOST_DEVICES];
+        cl_device_id devices[MAX_DEVICES];
         cl_uint count = 0;
-        if (clGetDeviceIDs(platforms[i], CL_DEVICE_TYPE_ALL, MOST_DEVICES, devices, &count) !=
+        if (clGetDeviceIDs(platforms[i], CL_DEVICE_TYPE_ALL, MAX_DEVICES, devices, &count) !=
             CL_SUCCESS)
             continue;
-        for (cl_uint j = 0; j < MIN(count, MOST_DEVICES); j++) {
+        for (cl_uint j = 0; j < MIN(count, MAX_DEVICES); j++) {
             const DeviceInfo info = describe(platforms[i], devices[j]);
             if (!opencl_is_unproven(&info))
                 g_array_append_val(infos, info);
@@ -145,23 +145,23 @@ static void *staging(void *context) {
 }
 
 static void CL_CALLBACK note_running(G_GNUC_UNUSED cl_event event, G_GNUC_UNUSED cl_int status,
-                                     void *pulse) {
-    ((Pulse *)pulse)->is_building = false;
+                                     void *heartbeat) {
+    ((Heartbeat *)heartbeat)->is_building = false;
 }
 
 // PoCL compiles a kernel at its launch, for seconds on end, and that must not pass for a hang.
-static bool note_building(const OpenCl *cl, cl_event event, Pulse *pulse) {
-    if (pulse && !cl->info.is_gpu) {
-        pulse->is_building = true;
-        if (clSetEventCallback(event, CL_RUNNING, note_running, pulse) != CL_SUCCESS)
-            pulse->is_building = false;
+static bool note_building(const OpenCl *cl, cl_event event, Heartbeat *heartbeat) {
+    if (heartbeat && !cl->info.is_gpu) {
+        heartbeat->is_building = true;
+        if (clSetEventCallback(event, CL_RUNNING, note_running, heartbeat) != CL_SUCCESS)
+            heartbeat->is_building = false;
     }
     return true;
 }
 
 static bool launch(const OpenCl *cl, const Operation *operation, cl_event *event, GError **error) {
     const Kernel *kernel = operation->kernel;
-    for (cl_uint i = 0; i < kernel->signature->formals->len; i++)
+    for (cl_uint i = 0; i < kernel->signature->parameters->len; i++)
         if (!TRY(clSetKernelArg, kernel->handle, i, operation->sizes[i], operation->arguments[i]))
             return false;
     size_t offset[3];
@@ -183,7 +183,8 @@ static bool submit(void *context, const Operation *operation, size_t slot, GErro
     OpenCl *cl = context;
     cl_event *event = &cl->events[slot];
     if (operation->kind == OPERATION_LAUNCH)
-        return launch(cl, operation, event, error) && note_building(cl, *event, operation->pulse);
+        return launch(cl, operation, event, error) &&
+               note_building(cl, *event, operation->heartbeat);
 
     cl_mem memory = operation->memory->handle;
     const size_t size = operation->size;

@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-#include "compile/cache.h"
 #include "compile/dialect.h"
-#include "compile/tokens.h"
+#include "compile/disk_cache.h"
+#include "compile/tokenizer.h"
 
 typedef struct {
     cl_program program;
@@ -124,6 +124,6 @@ bool opencl_find(void *context, Kernel *kernel, GError **error) {
     size_t largest = 0;
     const bool ok = TRY(clGetKernelWorkGroupInfo, kernel->handle, cl->device,
                         CL_KERNEL_WORK_GROUP_SIZE, sizeof largest, &largest, NULL);
-    kernel->largest_group = (uint32_t)largest;
+    kernel->max_group_size = (uint32_t)largest;
     return ok;
 }

@@ -24,15 +24,15 @@ bool opencl_has_extension(cl_device_id device, const char *extension) {
     return g_strv_contains((const char *const *)names, extension);
 }
 
-cl_uint opencl_find_platforms(cl_platform_id platforms[MOST_PLATFORMS]) {
+cl_uint opencl_find_platforms(cl_platform_id platforms[MAX_PLATFORMS]) {
     cl_uint count = 0;
-    return clGetPlatformIDs(MOST_PLATFORMS, platforms, &count) == CL_SUCCESS
-               ? MIN(count, MOST_PLATFORMS)
+    return clGetPlatformIDs(MAX_PLATFORMS, platforms, &count) == CL_SUCCESS
+               ? MIN(count, MAX_PLATFORMS)
                : 0;
 }
 
 char *opencl_platform_names(void) {
-    cl_platform_id platforms[MOST_PLATFORMS];
+    cl_platform_id platforms[MAX_PLATFORMS];
     GString *names = g_string_new(NULL);
     for (cl_uint i = 0, count = opencl_find_platforms(platforms); i < count; i++) {
         char name[128] = "";

@@ -26,10 +26,10 @@ bool opencl_check(cl_int status, const char *call, GError **error);
 char *opencl_device_text(cl_device_id device, cl_device_info what);
 bool opencl_has_extension(cl_device_id device, const char *extension);
 
-enum { MOST_PLATFORMS = 16 };
+enum { MAX_PLATFORMS = 16 };
 
 // Returns how many drivers are installed.
-cl_uint opencl_find_platforms(cl_platform_id platforms[MOST_PLATFORMS]);
+cl_uint opencl_find_platforms(cl_platform_id platforms[MAX_PLATFORMS]);
 
 // Returns their names, with commas between them.
 char *opencl_platform_names(void);

@@ -2,7 +2,7 @@
 #ifndef DEVICE_SETUP_H
 #define DEVICE_SETUP_H
 
-#include "compile/edition.h"
+#include "compile/source_set.h"
 
 // Tells another process which of the user's kernels is running, for when this one dies of it.
 typedef struct {
@@ -11,17 +11,17 @@ typedef struct {
     uint64_t step;            // The one under way, or 0 before the first.
     char kernel[64];          // The latest. Empty until one has run.
     char place[256];
-} Pulse;
+} Heartbeat;
 
 typedef struct {
-    Edition *edition; // Or NULL. Only the catalog may change it.
-    GStrv defines;    // "NAME=VALUE" or "NAME". May be NULL.
+    SourceSet *source_set; // Or NULL. Only the registry may change it.
+    GStrv defines;         // "NAME=VALUE" or "NAME". May be NULL.
     bool fast_math;
-    bool wants_compiler; // The default device is to be one that can take edits.
-    bool is_plugin;      // Then all of the sim's kernels are the user's.
-    bool has_margins;    // Every buffer lies between two of MARGIN_SIZE bytes.
+    bool wants_compiler;  // The default device is to be one that can take edits.
+    bool is_plugin;       // Then all of the sim's kernels are the user's.
+    bool has_guard_zones; // Every buffer lies between two of GUARD_ZONE_SIZE bytes.
     bool has_window;
-    Pulse *pulse; // Or NULL.
+    Heartbeat *heartbeat; // Or NULL.
 } Setup;
 
 #endif

@@ -22,7 +22,7 @@ static const struct {
     [KS_F64] = {KIND_REAL},
 };
 
-static uint64_t most_below_zero(KsType type) {
+static uint64_t max_below_zero(KsType type) {
     return ranges[type].kind == KIND_SIGNED ? ranges[type].most + 1 : 0;
 }
 
@@ -33,7 +33,7 @@ static bool store_integer(Value value, KsType type, void *values, size_t index) 
             return false;
         value = (Value){.negative = value.real < 0, .magnitude = (uint64_t)size};
     }
-    if (value.magnitude > (value.negative ? most_below_zero(type) : ranges[type].most))
+    if (value.magnitude > (value.negative ? max_below_zero(type) : ranges[type].most))
         return false;
     const uint64_t bits = value.negative ? -value.magnitude : value.magnitude;
     if (ranges[type].most <= UINT8_MAX)
@@ -63,15 +63,15 @@ bool value_store(Value value, KsType type, void *values, size_t index) {
 }
 
 bool refuse_value(const char *text, size_t index, KsShape shape, KsType type, GError **error) {
-    const Word place = shape_index_text(shape, index);
+    const ShortString place = shape_index_text(shape, index);
     if (type_is_float(type))
         return refusal(error, "the value at %s is %s, which is too large for a %s; scale it down",
                        place.text, text, type_name(type));
     return refusal(error,
                    "the value at %s is %s, but the type %s holds whole numbers from %s%" PRIu64
                    " to %" PRIu64 "; round or scale the values",
-                   place.text, text, type_name(type), most_below_zero(type) > 0 ? "-" : "",
-                   most_below_zero(type), ranges[type].most);
+                   place.text, text, type_name(type), max_below_zero(type) > 0 ? "-" : "",
+                   max_below_zero(type), ranges[type].most);
 }
 
 static uint64_t load_bits(const uint8_t *from, size_t size, bool swapped) {
@@ -128,10 +128,10 @@ static Value load_value(const uint8_t *from, const Storage *storage) {
     return (Value){.is_integer = true, .magnitude = storage->kind == KIND_BOOL ? bits != 0 : bits};
 }
 
-static Word format_value(Value value) {
+static ShortString format_value(Value value) {
     if (!value.is_integer)
         return format_exact(isnan(value.real) ? NAN : value.real); // Not "-nan".
-    Word word;
+    ShortString word;
     g_snprintf(word.text, sizeof word.text, "%s%" PRIu64, value.negative ? "-" : "",
                value.magnitude);
     return word;

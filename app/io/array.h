@@ -14,7 +14,7 @@ typedef struct {
 void array_free(Array *array);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Array, array_free)
 
-#define MOST_ARRAY_BYTES ((size_t)2 << 30)
+#define MAX_ARRAY_BYTES ((size_t)2 << 30)
 
 // Any integer of 64 bits, signed or not, or any double.
 typedef struct {

@@ -34,9 +34,9 @@ bool npy_check_numbers(const NpyHeader *header, GError **error) {
     if (size == 0)
         return refusal(error, "the array of shape %s has no elements; save one that has some",
                        shape);
-    if (size > (double)MOST_ARRAY_BYTES)
+    if (size > (double)MAX_ARRAY_BYTES)
         return refusal(error, "the array of shape %s is over the limit of %s; save a smaller one",
-                       shape, format_bytes((double)MOST_ARRAY_BYTES).text);
+                       shape, format_bytes((double)MAX_ARRAY_BYTES).text);
     return true;
 }
 

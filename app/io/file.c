@@ -8,10 +8,10 @@
 #include <unistd.h>
 
 #include "base/text.h"
-#include "io/protected.h"
+#include "io/protected_files.h"
 
-enum { CAMERAS = 81 };       // The major number of Video4Linux.
-enum { LONGEST_STEM = 200 }; // Of a temporary name, so that its endings fit.
+enum { CAMERAS = 81 };          // The major number of Video4Linux.
+enum { MAX_STEM_LENGTH = 200 }; // Of a temporary name, so that its endings fit.
 
 GBytes *file_peek(const char *path, size_t most, GError **error) {
     enum { PIECE = 1 << 16 };
@@ -46,7 +46,7 @@ static bool is_special(const char *path) {
     return stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode);
 }
 
-static FILE *open_beside(NewFile *file) {
+static FILE *open_beside(AtomicFile *file) {
     struct stat old;
     const bool exists = stat(file->path, &old) == 0;
     if (!exists && errno != ENOENT)
@@ -59,7 +59,7 @@ static FILE *open_beside(NewFile *file) {
         return NULL;
     g_autofree char *folder = g_path_get_dirname(file->path);
     g_autofree char *name = g_path_get_basename(file->path);
-    char *temporary = g_strdup_printf("%s/%.*s.XXXXXX", folder, LONGEST_STEM, name);
+    char *temporary = g_strdup_printf("%s/%.*s.XXXXXX", folder, MAX_STEM_LENGTH, name);
     const int descriptor = g_mkstemp_full(temporary, O_WRONLY | O_CLOEXEC, exists ? 0600 : 0666);
     if (descriptor < 0) {
         g_free(temporary);
@@ -73,9 +73,9 @@ static FILE *open_beside(NewFile *file) {
 
 // Where a chain of links ends, even if nothing is there yet.
 static char *link_target(const char *path) {
-    enum { MOST_LINKS = 40 };
+    enum { MAX_LINKS = 40 };
     char *target = g_strdup(path);
-    for (int i = 0; i < MOST_LINKS; i++) {
+    for (int i = 0; i < MAX_LINKS; i++) {
         g_autofree char *next = g_file_read_link(target, NULL);
         if (!next)
             break;
@@ -86,10 +86,10 @@ static char *link_target(const char *path) {
     return target;
 }
 
-NewFile *new_file_open(const char *path, GError **error) {
+AtomicFile *atomic_file_open(const char *path, GError **error) {
     if (strcmp(path, "-") != 0 && !check_not_protected(path, error))
         return NULL;
-    g_autoptr(NewFile) file = g_new0(NewFile, 1);
+    g_autoptr(AtomicFile) file = g_new0(AtomicFile, 1);
     file->path = is_special(path) ? g_strdup(path) : link_target(path);
     errno = ENOENT;
     if (strcmp(path, "-") == 0)
@@ -104,11 +104,11 @@ NewFile *new_file_open(const char *path, GError **error) {
     return NULL;
 }
 
-static bool write_failed(const NewFile *file, GError **error) {
+static bool write_failed(const AtomicFile *file, GError **error) {
     return failure(error, "could not write '%s': %s", file->path, g_strerror(errno));
 }
 
-bool new_file_check(const NewFile *file, GError **error) {
+bool atomic_file_check(const AtomicFile *file, GError **error) {
     return !ferror(file->stream) || write_failed(file, error);
 }
 
@@ -121,7 +121,7 @@ static bool reaches_disk(const char *path) {
     return ok;
 }
 
-bool new_file_commit(NewFile *file, GError **error) {
+bool atomic_file_commit(AtomicFile *file, GError **error) {
     if (fflush(file->stream) != 0 || ferror(file->stream) ||
         (file->temporary &&
          (!reaches_disk(file->temporary) || rename(file->temporary, file->path) != 0)))
@@ -132,7 +132,7 @@ bool new_file_commit(NewFile *file, GError **error) {
     return true;
 }
 
-void new_file_free(NewFile *file) {
+void atomic_file_free(AtomicFile *file) {
     if (file->stream && file->stream != stdout)
         fclose(file->stream);
     if (file->temporary)
@@ -143,10 +143,10 @@ void new_file_free(NewFile *file) {
 }
 
 bool file_write_text(const char *path, const char *text, GError **error) {
-    g_autoptr(NewFile) file = new_file_open(path, error);
+    g_autoptr(AtomicFile) file = atomic_file_open(path, error);
     if (file)
         fputs(text, file->stream);
-    return file && new_file_commit(file, error);
+    return file && atomic_file_commit(file, error);
 }
 
 bool file_set_aside(const char *path, char **aside, GError **error) {
@@ -198,7 +198,7 @@ bool is_same_file(const char *a, const char *b) {
 bool check_writable(const char *path, GError **error) {
     if (is_special(path) && access(path, W_OK) == 0) // Opening a pipe would end its reader's input.
         return true;
-    g_autoptr(NewFile) file = new_file_open(path, error);
+    g_autoptr(AtomicFile) file = atomic_file_open(path, error);
     return file != NULL;
 }
 

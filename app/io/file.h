@@ -19,18 +19,18 @@ typedef struct {
     char *path;
     char *temporary; // NULL for "-" (standard output), a pipe or a device, which are written
                      // directly.
-} NewFile;
+} AtomicFile;
 
 // Refuses a file that the run reads.
-NewFile *new_file_open(const char *path, GError **error);
+AtomicFile *atomic_file_open(const char *path, GError **error);
 
 // Fails if any write so far has. Call it straight after writing, while errno holds the reason.
-bool new_file_check(const NewFile *file, GError **error);
+bool atomic_file_check(const AtomicFile *file, GError **error);
 
 // Puts the file in place. Freeing it without this leaves what was there before.
-bool new_file_commit(NewFile *file, GError **error);
-void new_file_free(NewFile *file);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(NewFile, new_file_free)
+bool atomic_file_commit(AtomicFile *file, GError **error);
+void atomic_file_free(AtomicFile *file);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(AtomicFile, atomic_file_free)
 
 bool file_write_text(const char *path, const char *text, GError **error);
 

@@ -57,7 +57,7 @@ static bool read_heading(GArray *items, const char *line, unsigned number, GErro
 }
 
 static bool read_line(GArray *items, char *line, unsigned number, GError **error) {
-    enum { LONGEST_VALUE = 4096 };
+    enum { MAX_VALUE_LENGTH = 4096 };
     const bool is_indented = g_ascii_isspace(*line);
     IniItem *last = items->len > 0 ? &g_array_index(items, IniItem, items->len - 1) : NULL;
     if (!g_utf8_validate(line, -1, NULL))
@@ -85,8 +85,8 @@ static bool read_line(GArray *items, char *line, unsigned number, GError **error
     } else {
         return !last || refusal(error, "this should be NAME = VALUE, a [heading] or a # comment");
     }
-    return strlen(last->value) <= LONGEST_VALUE ||
-           refusal(error, "a value may have up to %d bytes", LONGEST_VALUE);
+    return strlen(last->value) <= MAX_VALUE_LENGTH ||
+           refusal(error, "a value may have up to %d bytes", MAX_VALUE_LENGTH);
 }
 
 GArray *ini_read(GBytes *bytes, GError **error) {

@@ -23,7 +23,7 @@ size_t npy_header_size(const uint8_t prefix[NPY_PREFIX_SIZE], GError **error) {
     for (size_t at = dictionary_offset(version); at-- > LENGTH_AT;)
         length = length << 8 | prefix[at];
     const size_t size = dictionary_offset(version) + length;
-    return size >= NPY_PREFIX_SIZE && size <= LONGEST_NPY_HEADER ? size : npy_refuse_header(error);
+    return size >= NPY_PREFIX_SIZE && size <= MAX_NPY_HEADER_SIZE ? size : npy_refuse_header(error);
 }
 
 // What the first group of `pattern` matches in the key's value, or NULL.

@@ -7,7 +7,7 @@
 #include "io/array.h"
 
 #define NPY_MAGIC "\x93NUMPY"
-enum { NPY_PREFIX_SIZE = 12, LONGEST_NPY_HEADER = 1 << 17 };
+enum { NPY_PREFIX_SIZE = 12, MAX_NPY_HEADER_SIZE = 1 << 17 };
 
 typedef struct {
     // Its `kind` may be any of NumPy's letters, or '[' for records. A scalar has the shape (1,).

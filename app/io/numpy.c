@@ -6,15 +6,15 @@
 #include "base/system.h"
 #include "io/file.h"
 #include "io/npy_header.h"
-#include "io/protected.h"
+#include "io/protected_files.h"
 
-enum { LONGEST_TEXT = 64 << 20 };
+enum { MAX_TEXT_LENGTH = 64 << 20 };
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(zip_file_t, zip_fclose)
 
 bool npy_write(const char *path, KsType type, KsShape shape, KsRowFunction *fill,
                const void *source, GError **error) {
-    g_autoptr(NewFile) file = new_file_open(path, error);
+    g_autoptr(AtomicFile) file = atomic_file_open(path, error);
     if (!file)
         return false;
     g_autoptr(GBytes) header =
@@ -28,7 +28,7 @@ bool npy_write(const char *path, KsType type, KsShape shape, KsRowFunction *fill
         fill(source, index, row);
         fwrite(row, 1, row_size, file->stream);
     }
-    return new_file_commit(file, error);
+    return atomic_file_commit(file, error);
 }
 
 static bool add_entry(zip_t *zip, const NpzEntry *entry, GBytes *header) {
@@ -159,7 +159,7 @@ char *npz_read_text(Npz *npz, const char *name, GError **error) {
     NpyHeader header;
     size_t size = 0;
     g_autoptr(zip_file_t) file = open_array(npz, name, &header, &size, error);
-    if (file && (char)header.storage.kind == 'S' && size <= LONGEST_TEXT)
+    if (file && (char)header.storage.kind == 'S' && size <= MAX_TEXT_LENGTH)
         return read_rest(file, name, size, error);
     if (file)
         (void)refusal(error, "its array '%s' is not a short byte string", name);

@@ -171,7 +171,7 @@ void table_free(Table *table) {
 
 bool table_write(const char *path, const char *const *columns, size_t rows, KsRowFunction *fill,
                  const void *source, GError **error) {
-    g_autoptr(NewFile) file = new_file_open(path, error);
+    g_autoptr(AtomicFile) file = atomic_file_open(path, error);
     if (!file)
         return false;
     g_autofree char *header = g_strjoinv(",", (char **)columns);
@@ -188,5 +188,5 @@ bool table_write(const char *path, const char *const *columns, size_t rows, KsRo
             fputc(column + 1 < count ? ',' : '\n', file->stream);
         }
     }
-    return new_file_commit(file, error);
+    return atomic_file_commit(file, error);
 }

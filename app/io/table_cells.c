@@ -3,7 +3,7 @@
 #include <csv.h>
 #include <string.h>
 
-enum { LONGEST_ROW = 1 << 20 };
+enum { MAX_ROW_LENGTH = 1 << 20 };
 
 bool cursor_start(Cursor *cursor, GBytes *text, GError **error) {
     size_t size = 0;
@@ -21,8 +21,8 @@ bool cursor_at_end(Cursor cursor) {
 }
 
 bool cursor_in_titles(Cursor cursor, Cursor start) {
-    return !cursor_at_end(cursor) && cursor.line - start.line <= MOST_TITLE_LINES &&
-           cursor.next - start.next <= MOST_TITLE_BYTES;
+    return !cursor_at_end(cursor) && cursor.line - start.line <= MAX_TITLE_LINES &&
+           cursor.next - start.next <= MAX_TITLE_BYTES;
 }
 
 // Searches a stretch at a time, or each line of a file without LF would search all the rest.
@@ -93,7 +93,7 @@ GStrv line_words(Line line) {
 
 Row *row_new(void) {
     Row *row = g_new0(Row, 1);
-    row->longest = LONGEST_ROW;
+    row->longest = MAX_ROW_LENGTH;
     row->text = g_string_new(NULL);
     row->starts = g_array_new(FALSE, FALSE, sizeof(size_t));
     return row;
@@ -206,11 +206,11 @@ bool row_read(Row *row, Cursor *cursor, char separator, GError **error) {
                                      row->line, row->count + 1);
 }
 
-Word cell_excerpt(const char *cell) {
-    enum { LONGEST = 32 };
-    Word word = {0};
+ShortString cell_excerpt(const char *cell) {
+    enum { MAX_LENGTH = 32 };
+    ShortString word = {0};
     size_t length = 0;
-    while (*cell != '\0' && length < LONGEST) {
+    while (*cell != '\0' && length < MAX_LENGTH) {
         const gunichar letter = g_utf8_get_char_validated(cell, -1);
         const bool valid = g_unichar_validate(letter);
         const bool visible =

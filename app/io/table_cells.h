@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 
-enum { MOST_TITLE_LINES = 1000, MOST_TITLE_BYTES = 1 << 20 };
+enum { MAX_TITLE_LINES = 1000, MAX_TITLE_BYTES = 1 << 20 };
 
 // Commas and spaces come last, because they also turn up inside cells. Trying each makes Excel's
 // "sep=;" line just another title.
@@ -63,6 +63,6 @@ bool row_read(Row *row, Cursor *cursor, char separator, GError **error);
 const char *row_cell(const Row *row, size_t index);
 
 // Fit for a message: short, valid UTF-8, and free of control characters.
-Word cell_excerpt(const char *cell);
+ShortString cell_excerpt(const char *cell);
 
 #endif

@@ -55,11 +55,11 @@ typedef struct {
     bool comment;
     size_t names, numbers;
     char name_separator, number_separator;
-} Survey;
+} BufferStatistics;
 
-static Survey survey_line(Cursor start, Names columns) {
+static BufferStatistics survey_line(Cursor start, Names columns) {
     g_autoptr(Row) row = row_new();
-    Survey survey = {.start = start, .name_separator = ',', .number_separator = ','};
+    BufferStatistics survey = {.start = start, .name_separator = ',', .number_separator = ','};
     for (const char *separator = SEPARATORS; *separator != '\0'; separator++) {
         Cursor cursor = start;
         row_read(row, &cursor, *separator, NULL); // A title need not be valid CSV.
@@ -99,7 +99,7 @@ static LineKind kind_by_words(Cursor cursor, Names columns) {
 }
 
 // A line just as wide as the table is part of it, even if its names are all unknown.
-static LineKind kind_by_width(Cursor cursor, Survey first_row) {
+static LineKind kind_by_width(Cursor cursor, BufferStatistics first_row) {
     g_autoptr(Row) row = row_new();
     row_read(row, &first_row.start, first_row.number_separator, NULL);
     const size_t width = row->filled;
@@ -115,7 +115,7 @@ static LineKind kind_by_width(Cursor cursor, Survey first_row) {
 // The last line to name every column, and the first with a number for each. A line that was not
 // found has no names and no numbers.
 typedef struct {
-    Survey header, first_row;
+    BufferStatistics header, first_row;
     Cursor stop;
 } Landmarks;
 
@@ -123,7 +123,7 @@ static Landmarks find_landmarks(Cursor start, Names columns) {
     Landmarks found = {0};
     Cursor cursor = start;
     for (; cursor_in_titles(cursor, start); cursor_take_line(&cursor)) {
-        const Survey survey = survey_line(cursor, columns);
+        const BufferStatistics survey = survey_line(cursor, columns);
         const bool has_plain_header = found.header.names > 0 && !found.header.comment;
         if (survey.names == columns.count && !(survey.comment && has_plain_header))
             found.header = survey;
@@ -137,7 +137,7 @@ static Landmarks find_landmarks(Cursor start, Names columns) {
     return found;
 }
 
-static bool use_header(Layout *layout, Survey survey, GError **error) {
+static bool use_header(Layout *layout, BufferStatistics survey, GError **error) {
     g_autoptr(Row) header = row_new();
     layout->separator = survey.name_separator;
     layout->header_line = survey.start.line;
@@ -181,7 +181,7 @@ static bool look_below_titles(Layout *layout, Cursor cursor, Landmarks found, GE
             kind = kind_by_width(cursor, found.first_row);
         if (kind == LINE_TITLE)
             continue;
-        const Survey survey = survey_line(cursor, layout->columns);
+        const BufferStatistics survey = survey_line(cursor, layout->columns);
         if (kind == LINE_HEADER)
             return use_header(layout, survey, error);
         return use_no_header(layout, cursor, (has_row ? found.first_row : survey).number_separator);

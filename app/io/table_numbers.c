@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { GROUP = 3, LONGEST_NUMBER = 400 }; // Room for the largest double without an exponent.
+enum { GROUP = 3, MAX_NUMBER_LENGTH = 400 }; // Room for the largest double without an exponent.
 
 static const char *const mark_names[] = {[MARK_POINT] = "point", [MARK_COMMA] = "comma"};
 
@@ -90,10 +90,10 @@ static bool copy_mantissa(Copy *copy, Mark thousands, Number *number) {
 }
 
 static bool copy_number(const char *cell, Mark thousands, Number *number,
-                        char plain[LONGEST_NUMBER + 1]) {
+                        char plain[MAX_NUMBER_LENGTH + 1]) {
     Copy copy = {.from = cell, .to = plain};
     *number = (Number){.mark = MARK_NONE};
-    if (strlen(cell) > LONGEST_NUMBER)
+    if (strlen(cell) > MAX_NUMBER_LENGTH)
         return false;
     copy_sign(&copy);
     if (!copy_mantissa(&copy, thousands, number))
@@ -109,7 +109,7 @@ static bool copy_number(const char *cell, Mark thousands, Number *number,
 }
 
 bool number_read(const char *cell, Mark thousands, Number *number) {
-    char plain[LONGEST_NUMBER + 1];
+    char plain[MAX_NUMBER_LENGTH + 1];
     if (!copy_number(cell, thousands, number, plain))
         return false;
     number->value = g_ascii_strtod(plain, NULL);
@@ -122,7 +122,7 @@ static bool append_digit(uint64_t *whole, char digit) {
 }
 
 bool number_read_magnitude(const char *cell, Mark thousands, uint64_t *magnitude) {
-    char plain[LONGEST_NUMBER + 1];
+    char plain[MAX_NUMBER_LENGTH + 1];
     Number number;
     if (!copy_number(cell, thousands, &number, plain))
         return false;

@@ -29,7 +29,7 @@ typedef struct {
     size_t line; // Zero until one is seen.
     size_t column;
     const char *name; // Of the column, or NULL.
-    Word cell;
+    ShortString cell;
 } Sighting;
 
 // The first number in a file to use each mark in each way.

@@ -28,7 +28,7 @@ static void write_row(FILE *stream, const char *at, const char *end, const Layou
         while (column < layout->columns.count && layout->places[column] != place)
             column++;
         if (column < layout->columns.count) {
-            Word number = format_exact(values[column]);
+            ShortString number = format_exact(values[column]);
             g_strdelimit(number.text, ".", has_decimal_commas ? ',' : '.');
             fprintf(stream, *at == '"' || strchr(number.text, separator) ? "\"%s\"" : "%s",
                     number.text);
@@ -60,7 +60,7 @@ bool table_update(const char *path, GBytes *text, const char *const *columns, si
                        "writing '%s' would replace the input, which has other rows or columns; "
                        "give it another name",
                        path);
-    g_autoptr(NewFile) file = new_file_open(path, error);
+    g_autoptr(AtomicFile) file = atomic_file_open(path, error);
     g_autoptr(Row) row = row_new();
     g_autofree double *values = g_new0(double, layout->columns.count);
     const char *copied = cursor.next;
@@ -76,5 +76,5 @@ bool table_update(const char *path, GBytes *text, const char *const *columns, si
     }
     if (file)
         fwrite(copied, 1, (size_t)(cursor.end - copied), file->stream);
-    return file && new_file_commit(file, error);
+    return file && atomic_file_commit(file, error);
 }

@@ -5,10 +5,10 @@
 
 #include "io/array_npy.h"
 #include "io/file.h"
-#include "io/grid.h"
+#include "io/matrix_csv.h"
 #include "media/still.h"
 
-enum { MOST_PIXELS = 250 * 1000 * 1000 };
+enum { MAX_PIXELS = 250 * 1000 * 1000 };
 
 typedef struct {
     const char *path;
@@ -24,7 +24,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Input, input_clear)
 
 static bool read_whole(Input *input, GError **error) {
     if (!input->whole)
-        input->whole = file_read(input->path, MOST_ARRAY_BYTES + LONGEST_NPY_HEADER, error);
+        input->whole = file_read(input->path, MAX_ARRAY_BYTES + MAX_NPY_HEADER_SIZE, error);
     return input->whole != NULL;
 }
 
@@ -36,10 +36,10 @@ static bool read_start(Input *input, GError **error) {
         input->start = read_whole(input, error) ? g_bytes_ref(input->whole) : NULL;
         return input->start != NULL;
     }
-    void *bytes = g_malloc(LONGEST_NPY_HEADER);
+    void *bytes = g_malloc(MAX_NPY_HEADER_SIZE);
     FILE *stream = S_ISREG(mode) ? fopen(input->path, "rbe") : NULL;
     input->start =
-        g_bytes_new_take(bytes, stream ? fread(bytes, 1, LONGEST_NPY_HEADER, stream) : 0);
+        g_bytes_new_take(bytes, stream ? fread(bytes, 1, MAX_NPY_HEADER_SIZE, stream) : 0);
     if (stream)
         fclose(stream);
     return true;
@@ -62,8 +62,8 @@ static Array *read_npy(Input *input, KsType type, GError **error) {
 
 static Still *read_still(const Input *input, StillReading reading, GError **error) {
     g_autoptr(Still) still = input->whole
-                                 ? still_read_bytes(input->whole, reading, MOST_PIXELS, error)
-                                 : still_read(input->path, reading, MOST_PIXELS, error);
+                                 ? still_read_bytes(input->whole, reading, MAX_PIXELS, error)
+                                 : still_read(input->path, reading, MAX_PIXELS, error);
     if (still && still->is_damaged) {
         (void)refusal(error, "the picture is damaged or cut short; try another copy");
         return NULL;
@@ -121,6 +121,6 @@ Array *array_read(const char *path, KsType type, size_t channels, GError **error
     else if (!is_table(path))
         return read_picture(&input, type, channels, error);
     else if (read_whole(&input, error))
-        return grid_read(input.whole, type, error);
+        return matrix_read(input.whole, type, error);
     return NULL;
 }

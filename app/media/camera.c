@@ -9,7 +9,7 @@
 
 #include "base/system.h"
 
-enum { MOST_SILENT_SECONDS = 10, POLL_MICROSECONDS = 2000 };
+enum { MAX_SILENT_SECONDS = 10, POLL_MICROSECONDS = 2000 };
 
 bool camera_is_named(const char *path) {
     return g_str_has_prefix(path, "/dev/video") || g_str_has_prefix(path, "/dev/v4l/");
@@ -68,7 +68,7 @@ AVFormatContext *camera_open(const char *path, GError **error) {
 }
 
 int camera_read(AVFormatContext *camera, AVPacket *packet, const _Atomic bool *cancelled) {
-    const double deadline = now() + MOST_SILENT_SECONDS;
+    const double deadline = now() + MAX_SILENT_SECONDS;
     while (!*cancelled && now() < deadline) {
         const int result = av_read_frame(camera, packet);
         if (result != AVERROR(EAGAIN))

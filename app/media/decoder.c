@@ -4,16 +4,16 @@
 #include "media/camera.h"
 
 enum {
-    MOST_PACKETS_BEFORE_A_FRAME = 2000, // A recording may begin long before its first keyframe.
-    MOST_ERRORS_IN_DRAINING = 64,
-    MOST_PIXELS_IN_FLIGHT = 1 << 28,
+    MAX_PACKETS_BEFORE_A_FRAME = 2000, // A recording may begin long before its first keyframe.
+    MAX_ERRORS_IN_DRAINING = 64,
+    MAX_PIXELS_IN_FLIGHT = 1 << 28,
     SEEK_ATTEMPTS = 3,
 };
 
 static bool refuse_size(const Decoder *decoder, int64_t pixels, GError **error) {
     return refusal(error, "it has %s pixels, over the limit of %s; scale it down",
                    format_rounded((double)pixels).text,
-                   format_rounded((double)decoder->most_pixels).text);
+                   format_rounded((double)decoder->max_pixels).text);
 }
 
 // FFmpeg's own decoders for VP8 and VP9 ignore the alpha that WebM keeps beside the frames.
@@ -27,19 +27,19 @@ static const AVCodec *codec_for(const AVStream *stream) {
 }
 
 static bool open_codec(Decoder *decoder, GError **error) {
-    const AVStream *stream = decoder->container->stream;
+    const AVStream *stream = decoder->demuxer->stream;
     const int64_t pixels = (int64_t)stream->codecpar->width * stream->codecpar->height;
-    if (pixels > decoder->most_pixels)
+    if (pixels > decoder->max_pixels)
         return refuse_size(decoder, pixels, error);
     const AVCodec *kind = codec_for(stream);
     if (!kind)
         return refusal(error, "this FFmpeg cannot decode its codec (%s); convert it to H.264",
                        avcodec_get_name(stream->codecpar->codec_id));
     AVCodecContext *codec = decoder->codec = allocated(avcodec_alloc_context3(kind));
-    decoder->monitor = monitor_new(codec, decoder->most_pixels);
+    decoder->hooks = decoder_hooks_new(codec, decoder->max_pixels);
     codec->pkt_timebase = stream->time_base;
     codec->thread_type = FF_THREAD_FRAME;
-    codec->thread_count = (int)CLAMP(MOST_PIXELS_IN_FLIGHT / MAX(pixels, 1), 1, decoder->threads);
+    codec->thread_count = (int)CLAMP(MAX_PIXELS_IN_FLIGHT / MAX(pixels, 1), 1, decoder->threads);
     return (avcodec_parameters_to_context(codec, stream->codecpar) >= 0 &&
             avcodec_open2(codec, kind, NULL) >= 0) ||
            decoder_refuse(decoder, error);
@@ -48,29 +48,29 @@ static bool open_codec(Decoder *decoder, GError **error) {
 static void close_all(Decoder *decoder) {
     av_packet_unref(decoder->packet); // A camera's packets point into its container.
     avcodec_free_context(&decoder->codec);
-    g_clear_pointer(&decoder->monitor, monitor_free);
-    g_clear_pointer(&decoder->container, container_free);
+    g_clear_pointer(&decoder->hooks, decoder_hooks_free);
+    g_clear_pointer(&decoder->demuxer, demuxer_free);
 }
 
 bool decoder_reopen(Decoder *decoder, GError **error) {
     close_all(decoder);
     decoder->is_draining = false;
-    decoder->container = container_open(decoder->origin, decoder->most_pixels, error);
-    if (!decoder->container || !open_codec(decoder, error))
+    decoder->demuxer = demuxer_open(decoder->source, decoder->max_pixels, error);
+    if (!decoder->demuxer || !open_codec(decoder, error))
         return false;
-    decoder->holds_packet = container_read(decoder->container, decoder->packet);
+    decoder->holds_packet = demuxer_read(decoder->demuxer, decoder->packet);
     decoder->first = stamps_of(decoder->packet);
-    decoder->overlooked = overlooked_in(decoder->packet);
-    if (decoder->overlooked.is_jpeg_in_tiff)
+    decoder->quirks = quirks_find(decoder->packet);
+    if (decoder->quirks.is_jpeg_in_tiff)
         return refusal(error,
                        "FFmpeg cannot decode a TIFF that is compressed as JPEG; convert it to PNG");
     return decoder->holds_packet || decoder_refuse(decoder, error);
 }
 
-Decoder *decoder_open(Origin *origin, int64_t most_pixels, int threads, GError **error) {
+Decoder *decoder_open(MediaSource *source, int64_t max_pixels, int threads, GError **error) {
     g_autoptr(Decoder) decoder = g_new0(Decoder, 1);
-    decoder->origin = origin;
-    decoder->most_pixels = most_pixels;
+    decoder->source = source;
+    decoder->max_pixels = max_pixels;
     decoder->threads = threads;
     decoder->packet = allocated(av_packet_alloc());
     return decoder_reopen(decoder, error) ? g_steal_pointer(&decoder) : NULL;
@@ -83,16 +83,16 @@ void decoder_free(Decoder *decoder) {
 }
 
 bool decoder_refuse(const Decoder *decoder, GError **error) {
-    if (decoder->container->error != 0)
-        return camera_refuse(decoder->container->error, error);
+    if (decoder->demuxer->error != 0)
+        return camera_refuse(decoder->demuxer->error, error);
     // A decoder may give up after its header, before it asks for memory.
-    const int64_t pixels = MAX(monitor_denied_pixels(decoder->monitor),
+    const int64_t pixels = MAX(decoder_hooks_denied_pixels(decoder->hooks),
                                (int64_t)decoder->codec->width * decoder->codec->height);
-    if (pixels > decoder->most_pixels)
+    if (pixels > decoder->max_pixels)
         return refuse_size(decoder, pixels, error);
-    if (decoder->overlooked.is_deep_tiff)
+    if (decoder->quirks.is_deep_tiff)
         return refusal(error, "this FFmpeg cannot decode a TIFF of 32 or 64 bits; save it with 16");
-    if (decoder->container->origin->kind == ORIGIN_PIPE)
+    if (decoder->demuxer->source->kind == SOURCE_PIPE)
         return refusal(error, "no frame of it can be decoded; most MP4 files need to seek, so send "
                               "Matroska, MPEG-TS or Y4M through a pipe");
     return refusal(error,
@@ -103,61 +103,61 @@ bool decoder_refuse(const Decoder *decoder, GError **error) {
 // Sends a packet, or after the last one, asks for the frames that the codec still holds.
 static void feed(Decoder *decoder) {
     AVPacket *packet = decoder->packet;
-    decoder->is_draining = !decoder->holds_packet && !container_read(decoder->container, packet);
+    decoder->is_draining = !decoder->holds_packet && !demuxer_read(decoder->demuxer, packet);
     if (!decoder->is_draining && (packet->flags & AV_PKT_FLAG_CORRUPT))
-        monitor_note_damage(decoder->monitor, packet->pts);
+        decoder_hooks_note_damage(decoder->hooks, packet->pts);
     // After a jump into the last open GOP, H.264 would take its last frames for broken ones.
     if (decoder->is_draining && decoder->has_decoded &&
         decoder->codec->codec_id == AV_CODEC_ID_H264)
         decoder->codec->flags |= AV_CODEC_FLAG_OUTPUT_CORRUPT;
-    if (!decoder->is_draining && decoder->overlooked.stretch > 0)
-        overlooked_mend(packet);
+    if (!decoder->is_draining && decoder->quirks.stretch > 0)
+        quirks_fix_packet(packet);
     const int result = avcodec_send_packet(decoder->codec, decoder->is_draining ? NULL : packet);
     decoder->holds_packet = false;
     if (result < 0)
-        monitor_note_damage(decoder->monitor, AV_NOPTS_VALUE);
+        decoder_hooks_note_damage(decoder->hooks, AV_NOPTS_VALUE);
 }
 
 static bool is_hopeless(const Decoder *decoder, int64_t tries) {
     return !decoder->has_decoded &&
-           (tries > MOST_PACKETS_BEFORE_A_FRAME || monitor_denied_pixels(decoder->monitor) > 0);
+           (tries > MAX_PACKETS_BEFORE_A_FRAME || decoder_hooks_denied_pixels(decoder->hooks) > 0);
 }
 
 AVFrame *decoder_next(Decoder *decoder, bool *damaged) {
     g_autoptr(AVFrame) frame = allocated(av_frame_alloc());
     int errors = 0;
-    for (int64_t tries = 0; !decoder->origin->cancelled && !is_hopeless(decoder, tries); tries++) {
+    for (int64_t tries = 0; !decoder->source->cancelled && !is_hopeless(decoder, tries); tries++) {
         const int result = avcodec_receive_frame(decoder->codec, frame);
         if (result >= 0) {
             decoder->has_decoded = true;
-            overlooked_apply(&decoder->overlooked, frame);
-            *damaged = monitor_take_damage(decoder->monitor, frame->pts) ||
+            quirks_fix_frame(&decoder->quirks, frame);
+            *damaged = decoder_hooks_take_damage(decoder->hooks, frame->pts) ||
                        frame->decode_error_flags || (frame->flags & AV_FRAME_FLAG_CORRUPT);
             return g_steal_pointer(&frame);
         }
-        if (result == AVERROR_EOF || (decoder->is_draining && ++errors > MOST_ERRORS_IN_DRAINING))
+        if (result == AVERROR_EOF || (decoder->is_draining && ++errors > MAX_ERRORS_IN_DRAINING))
             break;
         if (result != AVERROR(EAGAIN))
-            monitor_note_damage(decoder->monitor, AV_NOPTS_VALUE);
+            decoder_hooks_note_damage(decoder->hooks, AV_NOPTS_VALUE);
         if (!decoder->is_draining)
             feed(decoder);
     }
     *damaged =
-        monitor_take_damage(decoder->monitor, AV_NOPTS_VALUE) || decoder->container->is_cut_short;
+        decoder_hooks_take_damage(decoder->hooks, AV_NOPTS_VALUE) || decoder->demuxer->is_cut_short;
     return NULL;
 }
 
-// Reads on to the first keyframe that is shown at or after `least_pts`, and holds it.
-static bool land(Decoder *decoder, int64_t stamp, int64_t byte, int64_t least_pts) {
+// Reads on to the first keyframe that is shown at or after `min_pts`, and holds it.
+static bool land(Decoder *decoder, int64_t stamp, int64_t byte, int64_t min_pts) {
     decoder->codec->flags &= ~AV_CODEC_FLAG_OUTPUT_CORRUPT;
     avcodec_flush_buffers(decoder->codec);
-    (void)monitor_take_damage(decoder->monitor, AV_NOPTS_VALUE);
+    (void)decoder_hooks_take_damage(decoder->hooks, AV_NOPTS_VALUE);
     decoder->is_draining = decoder->holds_packet = false;
-    if (!container_seek(decoder->container, stamp, byte))
+    if (!demuxer_seek(decoder->demuxer, stamp, byte))
         return false;
     const AVPacket *packet = decoder->packet;
-    while (!decoder->holds_packet && container_read(decoder->container, decoder->packet))
-        decoder->holds_packet = (packet->flags & AV_PKT_FLAG_KEY) && packet->pts >= least_pts;
+    while (!decoder->holds_packet && demuxer_read(decoder->demuxer, decoder->packet))
+        decoder->holds_packet = (packet->flags & AV_PKT_FLAG_KEY) && packet->pts >= min_pts;
     return decoder->holds_packet && packet->pts != AV_NOPTS_VALUE;
 }
 

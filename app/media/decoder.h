@@ -2,9 +2,9 @@
 #ifndef MEDIA_DECODER_H
 #define MEDIA_DECODER_H
 
-#include "media/container.h"
-#include "media/monitor.h"
-#include "media/overlooked.h"
+#include "media/decoder_hooks.h"
+#include "media/demuxer.h"
+#include "media/ffmpeg_quirks.h"
 
 typedef struct {
     int64_t pts, dts;
@@ -16,21 +16,21 @@ static inline Stamps stamps_of(const AVPacket *packet) {
 }
 
 typedef struct {
-    Origin *origin;
-    int64_t most_pixels;
+    MediaSource *source;
+    int64_t max_pixels;
     int threads;
-    Container *container;
+    Demuxer *demuxer;
     AVCodecContext *codec;
-    Monitor *monitor;
+    DecoderHooks *hooks;
     AVPacket *packet;
     bool holds_packet; // It has been read, but not yet sent.
     bool is_draining;
     bool has_decoded;
-    Overlooked overlooked;
+    FfmpegQuirks quirks;
     Stamps first; // Of the first packet.
 } Decoder;
 
-Decoder *decoder_open(Origin *origin, int64_t most_pixels, int threads, GError **error);
+Decoder *decoder_open(MediaSource *source, int64_t max_pixels, int threads, GError **error);
 void decoder_free(Decoder *decoder);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Decoder, decoder_free)
 

@@ -10,32 +10,32 @@ struct Filters {
 };
 
 // The matrix takes (x, y) to (m[0] x + m[3] y, m[1] x + m[4] y).
-static Turn turn_of_matrix(const int32_t *matrix) {
+static Orientation orientation_of_matrix(const int32_t *matrix) {
     if (llabs(matrix[1]) > llabs(matrix[0]))
-        return (Turn){true, matrix[3] < 0, matrix[1] < 0};
-    return (Turn){false, matrix[0] < 0, matrix[4] < 0};
+        return (Orientation){true, matrix[3] < 0, matrix[1] < 0};
+    return (Orientation){false, matrix[0] < 0, matrix[4] < 0};
 }
 
-Turn turn_of(const AVFrame *frame, const AVStream *stream) {
-    static const Turn exif_turns[] = {
+Orientation orientation_of(const AVFrame *frame, const AVStream *stream) {
+    static const Orientation exif_turns[] = {
         [2] = {false, true, false}, [3] = {false, true, true}, [4] = {false, false, true},
         [5] = {true, false, false}, [6] = {true, true, false}, [7] = {true, true, true},
         [8] = {true, false, true}};
     const AVFrameSideData *side = av_frame_get_side_data(frame, AV_FRAME_DATA_DISPLAYMATRIX);
     if (side && side->size >= 9 * sizeof(int32_t))
-        return turn_of_matrix((const int32_t *)side->data);
+        return orientation_of_matrix((const int32_t *)side->data);
     const AVDictionaryEntry *tag = av_dict_get(frame->metadata, "Orientation", NULL, 0);
     const uint64_t orientation = tag ? g_ascii_strtoull(tag->value, NULL, 10) : 0;
     if (orientation > 0 && orientation < G_N_ELEMENTS(exif_turns))
         return exif_turns[orientation];
     const int32_t *matrix = stream_display_matrix(stream);
-    return matrix ? turn_of_matrix(matrix) : (Turn){0};
+    return matrix ? orientation_of_matrix(matrix) : (Orientation){0};
 }
 
-Conversion conversion_of(const AVFrame *frame, Turn turn, enum AVPixelFormat format) {
-    return (Conversion){.width = turn.transpose ? frame->height : frame->width,
-                        .height = turn.transpose ? frame->width : frame->height,
-                        .turn = turn,
+Conversion conversion_of(const AVFrame *frame, Orientation orientation, enum AVPixelFormat format) {
+    return (Conversion){.width = orientation.transpose ? frame->height : frame->width,
+                        .height = orientation.transpose ? frame->width : frame->height,
+                        .orientation = orientation,
                         .format = format,
                         .threads = 1,
                         .is_careful = true};
@@ -51,11 +51,11 @@ void filters_free(Filters *filters) {
     g_free(filters);
 }
 
-static const char *turning_filters(Turn turn) {
+static const char *turning_filters(Orientation orientation) {
     static const char *const filters[2][2][2] = {{{"", "vflip,"}, {"hflip,", "hflip,vflip,"}},
                                                  {{"transpose=cclock_flip,", "transpose=cclock,"},
                                                   {"transpose=clock,", "transpose=clock_flip,"}}};
-    return filters[turn.transpose][turn.mirror_x][turn.mirror_y];
+    return filters[orientation.transpose][orientation.mirror_x][orientation.mirror_y];
 }
 
 // The scale filter takes the matrix and the range from the frame. Turning comes after it, because
@@ -68,11 +68,12 @@ static char *write_recipe(const AVFrame *frame, Conversion to) {
     g_string_append_printf(recipe, ":colorspace=%d:range=%d", frame->colorspace,
                            frame->color_range);
 #endif
-    g_string_append_printf(
-        recipe, ",scale=%d:%d:flags=bicubic%s:threads=%d,format=%s,%sbuffersink@out",
-        to.turn.transpose ? to.height : to.width, to.turn.transpose ? to.width : to.height,
-        to.is_careful ? "+accurate_rnd+full_chroma_int" : "", to.threads,
-        av_get_pix_fmt_name(to.format), turning_filters(to.turn));
+    g_string_append_printf(recipe,
+                           ",scale=%d:%d:flags=bicubic%s:threads=%d,format=%s,%sbuffersink@out",
+                           to.orientation.transpose ? to.height : to.width,
+                           to.orientation.transpose ? to.width : to.height,
+                           to.is_careful ? "+accurate_rnd+full_chroma_int" : "", to.threads,
+                           av_get_pix_fmt_name(to.format), turning_filters(to.orientation));
     return g_string_free(recipe, false);
 }
 

@@ -17,21 +17,21 @@ int graph_build(Graph *graph, const char *recipe, int threads);
 // What makes a frame upright, in this order.
 typedef struct {
     bool transpose, mirror_x, mirror_y;
-} Turn;
+} Orientation;
 
 // From the frame's Exif, or else from the stream's display matrix. To the nearest quarter turn.
-Turn turn_of(const AVFrame *frame, const AVStream *stream);
+Orientation orientation_of(const AVFrame *frame, const AVStream *stream);
 
 typedef struct {
     int width, height; // Upright.
-    Turn turn;
+    Orientation orientation;
     enum AVPixelFormat format;
     int threads;
     bool is_careful; // Slower, but rounds well and interpolates subsampled colour.
 } Conversion;
 
 // It keeps the frame's size, is careful and uses one thread.
-Conversion conversion_of(const AVFrame *frame, Turn turn, enum AVPixelFormat format);
+Conversion conversion_of(const AVFrame *frame, Orientation orientation, enum AVPixelFormat format);
 
 typedef struct Filters Filters;
 

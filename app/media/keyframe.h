@@ -11,8 +11,8 @@ typedef struct {
 
 typedef struct {
     int64_t first_pts; // Of frame 0.
-    int64_t most_number;
-    int64_t most_pts;
+    int64_t max_number;
+    int64_t max_pts;
     const atomic_bool *abandon;
 } KeyframeSearch;
 

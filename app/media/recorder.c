@@ -7,12 +7,12 @@
 
 #include "base/system.h"
 #include "io/file.h"
+#include "media/decoder_hooks.h"
 #include "media/ffmpeg.h"
 #include "media/filters.h"
-#include "media/monitor.h"
 
 // A GIF counts time in hundredths of a second, and players slow down one that is faster than 50.
-enum { MP4_RATE = 30, GIF_RATE = 25, MOST_GIF_RATE = 50, FRAMES_IN_FLIGHT = 3 };
+enum { MP4_RATE = 30, GIF_RATE = 25, MAX_GIF_RATE = 50, FRAMES_IN_FLIGHT = 3 };
 static const double fragment_seconds = 0.5; // By the wall, as a slow sim's frames come seldom.
 
 struct Recorder {
@@ -177,13 +177,13 @@ static int open_file(Recorder *recorder) {
 int recorder_rate_for(const char *path, int wanted) {
     const bool is_gif = has_extension(path, ".gif");
     int rate = wanted > 0 ? wanted : is_gif ? GIF_RATE : MP4_RATE;
-    while (is_gif && (rate > MOST_GIF_RATE || 100 % rate != 0))
+    while (is_gif && (rate > MAX_GIF_RATE || 100 % rate != 0))
         rate--;
     return rate;
 }
 
 Recorder *recorder_open(const char *path, int width, int height, int rate, GError **error) {
-    monitor_take_over_log();
+    decoder_hooks_take_over_log();
     Recorder *recorder = g_new0(Recorder, 1);
     recorder->path = g_strdup(path);
     recorder->is_gif = has_extension(path, ".gif");

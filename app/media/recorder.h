@@ -7,7 +7,7 @@
 
 #include "base/error.h"
 
-enum { MOST_FILM_RATE = 120 };
+enum { MAX_RECORDING_RATE = 120 };
 
 typedef struct Recorder Recorder;
 

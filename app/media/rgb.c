@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-#include "media/monitor.h"
+#include "media/decoder_hooks.h"
 
-enum { PIXEL_BYTES = 4, PIXELS_PER_THREAD = 1 << 17, MOST_THREADS = 4 };
+enum { PIXEL_BYTES = 4, PIXELS_PER_THREAD = 1 << 17, MAX_THREADS = 4 };
 
 struct RgbMaker {
     int width, height, threads;
@@ -15,7 +15,7 @@ struct RgbMaker {
 
 RgbMaker *rgb_maker_new(int width, int height) {
     RgbMaker *maker = g_new(RgbMaker, 1);
-    const int cores = MIN((int)g_get_num_processors(), MOST_THREADS);
+    const int cores = MIN((int)g_get_num_processors(), MAX_THREADS);
     const size_t row_bytes = (size_t)width * PIXEL_BYTES;
     *maker = (RgbMaker){.width = width,
                         .height = height,
@@ -86,8 +86,9 @@ static GBytes *repack(RgbMaker *maker, const AVFrame *frame, GError **error) {
     return g_bytes_new_with_free_func(buffer->data, maker->bytes, release_buffer, buffer);
 }
 
-GBytes *rgb_make(RgbMaker *maker, AVFrame *frame, Turn turn, double *seconds, GError **error) {
-    const Conversion conversion = {maker->width, maker->height, turn, format_for(frame),
+GBytes *rgb_make(RgbMaker *maker, AVFrame *frame, Orientation orientation, double *seconds,
+                 GError **error) {
+    const Conversion conversion = {maker->width, maker->height, orientation, format_for(frame),
                                    maker->threads};
     const double start = thread_seconds();
     AVFrame *converted = filters_run(maker->filters, frame, conversion, error);

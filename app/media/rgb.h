@@ -11,6 +11,7 @@ void rgb_maker_free(RgbMaker *maker);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RgbMaker, rgb_maker_free)
 
 // Adds the processor's time to `seconds`. The pixels may outlive the maker.
-GBytes *rgb_make(RgbMaker *maker, AVFrame *frame, Turn turn, double *seconds, GError **error);
+GBytes *rgb_make(RgbMaker *maker, AVFrame *frame, Orientation orientation, double *seconds,
+                 GError **error);
 
 #endif

@@ -129,15 +129,15 @@ static bool restore_counts(Still *still, double stretch, GError **error) {
 
 static double stretch_of(const Decoder *decoder, const AVFrame *frame) {
     const int depth = av_pix_fmt_desc_get(frame->format)->comp[0].depth;
-    if (decoder->overlooked.stretch > 0)
-        return decoder->overlooked.stretch;
+    if (decoder->quirks.stretch > 0)
+        return decoder->quirks.stretch;
     return depth > 8 && depth < 16 ? (double)UINT16_MAX / ((1 << depth) - 1) : 1;
 }
 
 // The decoder's memory is given back before the still takes its own.
-static AVFrame *decode_upright(Origin *origin, StillReading reading, size_t most_pixels,
+static AVFrame *decode_upright(MediaSource *source, StillReading reading, size_t max_pixels,
                                bool *damaged, double *stretch, GError **error) {
-    g_autoptr(Decoder) decoder = decoder_open(origin, (int64_t)MIN(most_pixels, INT_MAX), 1, error);
+    g_autoptr(Decoder) decoder = decoder_open(source, (int64_t)MIN(max_pixels, INT_MAX), 1, error);
     if (!decoder)
         return NULL;
     g_autoptr(AVFrame) frame = decoder_next(decoder, damaged);
@@ -147,29 +147,29 @@ static AVFrame *decode_upright(Origin *origin, StillReading reading, size_t most
     }
     *stretch = stretch_of(decoder, frame);
     g_autoptr(Filters) filters = filters_new();
-    const Turn turn = turn_of(frame, decoder->container->stream);
-    return filters_run(filters, frame, conversion_of(frame, turn, format_for(frame, reading)),
-                       error);
+    const Orientation orientation = orientation_of(frame, decoder->demuxer->stream);
+    return filters_run(filters, frame,
+                       conversion_of(frame, orientation, format_for(frame, reading)), error);
 }
 
-static Still *read_origin(Origin *origin, StillReading reading, size_t most_pixels,
+static Still *read_source(MediaSource *source, StillReading reading, size_t max_pixels,
                           GError **error) {
     g_autoptr(Still) still = g_new0(Still, 1);
     double stretch = 1;
     g_autoptr(AVFrame) frame =
-        decode_upright(origin, reading, most_pixels, &still->is_damaged, &stretch, error);
+        decode_upright(source, reading, max_pixels, &still->is_damaged, &stretch, error);
     return frame && pack(still, frame, reading, error) &&
                    (reading != STILL_AS_COUNTS || restore_counts(still, stretch, error))
                ? g_steal_pointer(&still)
                : NULL;
 }
 
-Still *still_read(const char *path, StillReading reading, size_t most_pixels, GError **error) {
-    g_autoptr(Origin) origin = origin_open(path, error);
-    return origin ? read_origin(origin, reading, most_pixels, error) : NULL;
+Still *still_read(const char *path, StillReading reading, size_t max_pixels, GError **error) {
+    g_autoptr(MediaSource) source = media_source_open(path, error);
+    return source ? read_source(source, reading, max_pixels, error) : NULL;
 }
 
-Still *still_read_bytes(GBytes *bytes, StillReading reading, size_t most_pixels, GError **error) {
-    g_autoptr(Origin) origin = origin_from_bytes(bytes);
-    return read_origin(origin, reading, most_pixels, error);
+Still *still_read_bytes(GBytes *bytes, StillReading reading, size_t max_pixels, GError **error) {
+    g_autoptr(MediaSource) source = media_source_from_bytes(bytes);
+    return read_source(source, reading, max_pixels, error);
 }

@@ -27,8 +27,8 @@ typedef enum {
 } StillReading;
 
 // Upright. A video gives its first frame. A refusal leaves the file's name to the caller.
-Still *still_read(const char *path, StillReading reading, size_t most_pixels, GError **error);
-Still *still_read_bytes(GBytes *bytes, StillReading reading, size_t most_pixels, GError **error);
+Still *still_read(const char *path, StillReading reading, size_t max_pixels, GError **error);
+Still *still_read_bytes(GBytes *bytes, StillReading reading, size_t max_pixels, GError **error);
 
 // In the format that the extension names, whole or not at all.
 bool still_write(const char *path, const Still *still, GError **error);

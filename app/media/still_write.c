@@ -4,8 +4,8 @@
 #include <libavutil/opt.h>
 
 #include "io/file.h"
+#include "media/decoder_hooks.h"
 #include "media/filters.h"
-#include "media/monitor.h"
 #include "media/still_format.h"
 
 enum { JPEG_QUANTISER = 2 }; // About quality 93 in other programs.
@@ -53,7 +53,7 @@ static AVFrame *convert(const Still *still, const FileKind *kind, GError **error
     frame->linesize[0] = (int)(still->width * still_pixel_bytes(still->layout));
     g_autoptr(Filters) filters = filters_new();
     const enum AVPixelFormat format = av_get_pix_fmt(kind->stored_as[still->layout]);
-    return filters_run(filters, frame, conversion_of(frame, (Turn){0}, format), error);
+    return filters_run(filters, frame, conversion_of(frame, (Orientation){0}, format), error);
 }
 
 static int encode(AVFrame *frame, const FileKind *kind, AVPacket *packet) {
@@ -79,14 +79,14 @@ static int encode(AVFrame *frame, const FileKind *kind, AVPacket *packet) {
 }
 
 bool still_write(const char *path, const Still *still, GError **error) {
-    monitor_take_over_log();
+    decoder_hooks_take_over_log();
     const FileKind *kind = kind_for(path, still->layout, error);
     if (!kind)
         return false;
     if (av_image_check_size(still->width, still->height, 0, NULL) < 0)
         return refusal(error, "cannot write '%s': FFmpeg takes no picture of %u by %u pixels", path,
                        still->width, still->height);
-    g_autoptr(NewFile) file = new_file_open(path, error);
+    g_autoptr(AtomicFile) file = atomic_file_open(path, error);
     g_autoptr(AVFrame) frame = file ? convert(still, kind, error) : NULL;
     if (!frame)
         return false;
@@ -95,7 +95,7 @@ bool still_write(const char *path, const Still *still, GError **error) {
     if (result < 0)
         return failure(error, "could not write '%s': %s", path, av_err2str(result));
     fwrite(packet->data, 1, (size_t)packet->size, file->stream);
-    return new_file_commit(file, error);
+    return atomic_file_commit(file, error);
 }
 
 static StillLayout plainest_layout(const uint8_t *pixels, size_t count) {
@@ -127,9 +127,9 @@ bool still_write_to_fit(const char *path, const Still *still, GError **error) {
     if (layout == STILL_RGBA)
         return still_write(path, still, error);
     if (layout != needed)
-        complain("'%s' cannot hold %s; a .png would", path,
-                 layout == STILL_RGB ? "transparency, so the picture lies on white"
-                                     : "colour or transparency, so it has only greys");
+        log_error("'%s' cannot hold %s; a .png would", path,
+                  layout == STILL_RGB ? "transparency, so the picture lies on white"
+                                      : "colour or transparency, so it has only greys");
     const size_t size = still_pixel_bytes(layout);
     g_autofree uint8_t *pixels = g_malloc_n(count, size);
     for (size_t i = 0; i < count; i++)

@@ -5,17 +5,17 @@
 #include <pthread.h>
 #include <signal.h>
 
-#include "media/reader.h"
+#include "media/frame_reader.h"
 #include "media/rgb.h"
 
 #define STILL_DURATION (1.0 / 30)
 #define CLOSING_SECONDS 0.2 // Usually enough to let go of a camera, so that it can be opened again.
 #define STRETCH_SECONDS 1.0 // Damage this close to other damage gets no warning of its own.
-enum { MOST_QUEUED_FRAMES = 16, MOST_QUEUED_BYTES = 1 << 27, MOST_THREADS = 16, PIPE_THREADS = 3 };
+enum { MAX_QUEUED_FRAMES = 16, MAX_QUEUED_BYTES = 1 << 27, MAX_THREADS = 16, PIPE_THREADS = 3 };
 
 // The caller and the thread each hold a reference.
 struct Video {
-    Origin *origin;
+    MediaSource *source;
     VideoInfo info; // Fixed once there is a frame.
     GMutex mutex;   // For the rest.
     GCond changed;
@@ -51,26 +51,26 @@ static void clear_video(void *data) {
     Video *video = data;
     clear_queue(video);
     g_clear_error(&video->error);
-    origin_free(video->origin);
+    media_source_free(video->source);
     g_cond_clear(&video->changed);
     g_mutex_clear(&video->mutex);
 }
 
 static VideoInfo describe(const Reader *reader) {
-    const Container *container = reader->decoder->container;
+    const Demuxer *demuxer = reader->decoder->demuxer;
     AVFrame *frame = reader->current.frame;
     const Conversion upright =
-        conversion_of(frame, turn_of(frame, container->stream), AV_PIX_FMT_NONE);
+        conversion_of(frame, orientation_of(frame, demuxer->stream), AV_PIX_FMT_NONE);
     const double stated =
-        av_q2d(av_guess_sample_aspect_ratio(container->format, container->stream, frame));
+        av_q2d(av_guess_sample_aspect_ratio(demuxer->format, demuxer->stream, frame));
     const double aspect = stated > 0 ? stated : 1;
     return (VideoInfo){.width = (uint32_t)upright.width,
                        .height = (uint32_t)upright.height,
-                       .pixel_aspect = upright.turn.transpose ? 1 / aspect : aspect,
-                       .duration = reader_is_last(reader) ? 0 : container_duration(container),
+                       .pixel_aspect = upright.orientation.transpose ? 1 / aspect : aspect,
+                       .duration = reader_is_last(reader) ? 0 : demuxer_duration(demuxer),
                        .is_still = reader_is_last(reader),
-                       .is_camera = container->origin->kind == ORIGIN_CAMERA,
-                       .can_seek = origin_can_seek(container->origin)};
+                       .is_camera = demuxer->source->kind == SOURCE_CAMERA,
+                       .can_seek = media_source_can_seek(demuxer->source)};
 }
 
 static char *warning_for(Work *work) {
@@ -100,15 +100,17 @@ static VideoFrame *make_frame(Work *work, bool is_still, GError **error) {
                           .is_last = reader_is_last(reader),
                           .decode_seconds = decoded->decode_seconds,
                           .warning = warning_for(work)};
-    const Turn turn = turn_of(decoded->frame, reader->decoder->container->stream);
-    frame->pixels = rgb_make(work->maker, decoded->frame, turn, &frame->decode_seconds, error);
+    const Orientation orientation =
+        orientation_of(decoded->frame, reader->decoder->demuxer->stream);
+    frame->pixels =
+        rgb_make(work->maker, decoded->frame, orientation, &frame->decode_seconds, error);
     return frame->pixels ? g_steal_pointer(&frame) : NULL;
 }
 
 static bool is_full(const Video *video) {
     const size_t frame_bytes = (size_t)video->info.width * video->info.height * 4;
-    return !video->keeps_up && (video->queue.length >= MOST_QUEUED_FRAMES ||
-                                video->queue.length * frame_bytes >= MOST_QUEUED_BYTES);
+    return !video->keeps_up && (video->queue.length >= MAX_QUEUED_FRAMES ||
+                                video->queue.length * frame_bytes >= MAX_QUEUED_BYTES);
 }
 
 // Queues the frame and waits for room for another. True if a seek is due instead.
@@ -135,7 +137,7 @@ static void decode_ahead(Video *video, Work *work, GError **error) {
             return;
         VideoPlace target;
         const bool must_seek = deliver(video, frame, &target);
-        if (video->info.is_still || video->origin->cancelled)
+        if (video->info.is_still || video->source->cancelled)
             return;
         going = must_seek ? reader_seek(work->reader, target, &video->is_interrupted, error)
                           : reader_advance(work->reader, error);
@@ -143,17 +145,17 @@ static void decode_ahead(Video *video, Work *work, GError **error) {
 }
 
 // Each thread holds a frame back, which a live source cannot afford.
-static int threads_for(const Origin *origin) {
+static int threads_for(const MediaSource *source) {
     const int cores = (int)g_get_num_processors();
-    if (origin->kind == ORIGIN_CAMERA || cores == 1)
+    if (source->kind == SOURCE_CAMERA || cores == 1)
         return 1;
-    return MIN(cores + 1, origin->kind == ORIGIN_PIPE ? PIPE_THREADS : MOST_THREADS);
+    return MIN(cores + 1, source->kind == SOURCE_PIPE ? PIPE_THREADS : MAX_THREADS);
 }
 
 static void *run_thread(void *data) {
     Video *video = data;
     GError *error = NULL;
-    Work work = {.reader = reader_open(video->origin, threads_for(video->origin), &error),
+    Work work = {.reader = reader_open(video->source, threads_for(video->source), &error),
                  .last_damage = {-1, -INFINITY}};
     if (work.reader) {
         video->info = describe(work.reader);
@@ -203,9 +205,9 @@ static bool await_frame(Video *video, double patience, GError **error) {
     return video->queue.length > 0;
 }
 
-static Video *open_origin(Origin *origin, GError **error) {
+static Video *open_source(MediaSource *source, GError **error) {
     g_autoptr(Video) video = g_atomic_rc_box_new0(Video);
-    video->origin = origin;
+    video->source = source;
     video->last_warned = -INFINITY;
     g_mutex_init(&video->mutex);
     g_cond_init(&video->changed);
@@ -216,19 +218,19 @@ static Video *open_origin(Origin *origin, GError **error) {
 }
 
 Video *video_open(const char *path, GError **error) {
-    Origin *origin = origin_open(path, error);
-    return origin ? open_origin(origin, error) : NULL;
+    MediaSource *source = media_source_open(path, error);
+    return source ? open_source(source, error) : NULL;
 }
 
 Video *video_open_bytes(GBytes *bytes, GError **error) {
-    return open_origin(origin_from_bytes(bytes), error);
+    return open_source(media_source_from_bytes(bytes), error);
 }
 
 // A thread that is stuck in a driver, or on a dead disk, is left to clean up by itself.
 void video_close(Video *video) {
     const int64_t deadline = deadline_after(CLOSING_SECONDS);
     g_mutex_lock(&video->mutex);
-    video->origin->cancelled = true;
+    video->source->cancelled = true;
     video->is_interrupted = true;
     g_cond_broadcast(&video->changed);
     while (!video->has_finished && g_cond_wait_until(&video->changed, &video->mutex, deadline))

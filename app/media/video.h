@@ -7,7 +7,7 @@
 
 #include "base/error.h"
 
-enum { MOST_VIDEO_PIXELS = 1 << 27 }; // In a frame.
+enum { MAX_VIDEO_PIXELS = 1 << 27 }; // In a frame.
 
 typedef struct {
     uint32_t width, height; // Of the first frame, upright. Frames of another size are scaled to it.

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/system.h"
-#include "io/image.h"
+#include "io/png_writer.h"
 
 static void attach(GLuint program, GLenum kind, const char *name) {
     g_autofree char *path = g_strconcat("shaders/", name, NULL);

@@ -3,20 +3,20 @@
 static const float copy_veil = 0.78F; // How far the copies round a periodic image fade.
 
 bool picture_init(Picture *picture, bool may_share, GError **error) {
-    *picture = (Picture){.bridge.forbidden = !may_share,
+    *picture = (Picture){.interop.forbidden = !may_share,
                          .program = gl_program_new("quad.vert", NULL, "image.frag", error),
                          .textures = g_array_new(FALSE, FALSE, sizeof(GLuint)),
                          .world = {1, 1},
                          .layers = g_array_new(FALSE, FALSE, sizeof(Layer)),
                          .labels = g_array_new(FALSE, FALSE, sizeof(Label))};
-    return picture->program != 0 && sky_init(&picture->sky, error) &&
-           marks_init(&picture->marks, error);
+    return picture->program != 0 && hdr_points_init(&picture->hdr_points, error) &&
+           shapes2d_init(&picture->marks, error);
 }
 
 void picture_clear(Picture *picture) {
-    bridge_clear(&picture->bridge);
-    sky_clear(&picture->sky);
-    marks_clear(&picture->marks);
+    gl_interop_clear(&picture->interop);
+    hdr_points_clear(&picture->hdr_points);
+    shapes2d_clear(&picture->marks);
     glDeleteProgram(picture->program);
     glDeleteTextures((GLsizei)picture->textures->len, (GLuint *)picture->textures->data);
     g_array_unref(picture->textures);
@@ -30,13 +30,13 @@ static void copy_array(GArray *to, const GArray *from) {
 
 bool picture_take(Picture *picture, Frame *frame) {
     uintptr_t address = 0;
-    if (!bridge_cross(&picture->bridge, frame, &address))
+    if (!gl_interop_upload(&picture->interop, frame, &address))
         return false;
     picture->world = frame->world;
     copy_array(picture->layers, frame->layers);
     copy_array(picture->labels, frame->labels);
-    sky_take(&picture->sky, frame, address);
-    marks_take(&picture->marks, frame, address);
+    hdr_points_take(&picture->hdr_points, frame, address);
+    shapes2d_take(&picture->marks, frame, address);
 
     glPixelStorei(GL_UNPACK_ALIGNMENT, 1);
     for (unsigned i = 0; i < picture->layers->len; i++) {
@@ -92,8 +92,8 @@ static void draw_layer(GLuint program, const Layer *layer, Size target, KsRect v
 
 void picture_draw(Picture *picture, Size target, Viewport viewport, Colour background) {
     if (picture->world.is_space) {
-        const Lens lens = lens_of(viewport, picture->world);
-        sky_draw(&picture->sky, target, &lens, background);
+        const Camera3d camera3d = camera3d_of(viewport, picture->world);
+        hdr_points_draw(&picture->hdr_points, target, &camera3d, background);
         return;
     }
     const KsRect view = viewport_rect(viewport, picture->world);
@@ -107,6 +107,6 @@ void picture_draw(Picture *picture, Size target, Viewport viewport, Colour backg
         draw_layer(picture->program, &g_array_index(picture->layers, Layer, i), target, view,
                    viewport.width / view.width, background);
     }
-    marks_draw(&picture->marks, target, viewport, view);
+    shapes2d_draw(&picture->marks, target, viewport, view);
     glDisable(GL_SCISSOR_TEST);
 }

@@ -3,14 +3,14 @@
 #ifndef RENDER_PICTURE_H
 #define RENDER_PICTURE_H
 
-#include "render/bridge.h"
-#include "render/marks.h"
-#include "render/sky.h"
+#include "render/gl_interop.h"
+#include "render/hdr_points.h"
+#include "render/shapes2d.h"
 
 typedef struct {
-    Bridge bridge;
-    Sky sky;
-    Marks marks;
+    GlInterop interop;
+    HdrPoints hdr_points;
+    Shapes2d marks;
     GLuint program;
     GArray *textures;
     World world;
@@ -20,7 +20,7 @@ typedef struct {
 bool picture_init(Picture *picture, bool may_share, GError **error);
 void picture_clear(Picture *picture);
 
-// False if the frame has to be sent again. See bridge_cross().
+// False if the frame has to be sent again. See gl_interop_upload().
 bool picture_take(Picture *picture, Frame *frame);
 
 // Draws into the top left corner of the target.

@@ -6,10 +6,10 @@
 
 static const double first_progress_seconds = 1;
 
-static bool write_line(NewFile **file, const char *line, GError **error) {
+static bool write_line(AtomicFile **file, const char *line, GError **error) {
     if (line)
         fprintf((*file)->stream, "%s\n", line);
-    if (!line || !new_file_check(*file, error))
+    if (!line || !atomic_file_check(*file, error))
         *file = NULL;
     return *file != NULL;
 }
@@ -17,14 +17,14 @@ static bool write_line(NewFile **file, const char *line, GError **error) {
 bool log_files_add(LogFiles *files, const char *path, const KsOutput *output, GError **error) {
     if (files->count == MAX_LOGS)
         return refusal(error, "a run may write %d tables that grow with each step", MAX_LOGS);
-    files->at[files->count].file = new_file_open(path, error);
+    files->at[files->count].file = atomic_file_open(path, error);
     files->at[files->count].output = output;
     return files->at[files->count++].file != NULL;
 }
 
 void log_files_clear(LogFiles *files) {
     for (size_t i = 0; i < files->count; i++)
-        g_clear_pointer(&files->at[i].file, new_file_free);
+        g_clear_pointer(&files->at[i].file, atomic_file_free);
 }
 
 static char *observables_row(const Engine *engine, bool is_header) {
@@ -68,7 +68,7 @@ Log log_begin(Engine *engine, LogFiles files, bool headless, uint64_t planned_st
 }
 
 static void show_progress(Log *log, const Player *player, uint64_t steps_taken) {
-    const Word taken = format_rounded((double)steps_taken);
+    const ShortString taken = format_rounded((double)steps_taken);
     if (player && player->input->video.duration > 0)
         progress_show(&log->progress, "step %s, at %s of %s", taken.text,
                       format_clock(player->shown->place.time).text,

@@ -6,12 +6,12 @@
 #include "base/progress.h"
 #include "core/engine.h"
 #include "io/file.h"
-#include "user/guard.h"
+#include "user/supervisor.h"
 
 typedef struct {
     size_t count;
     struct {
-        NewFile *file;          // NULL once writing to it has failed.
+        AtomicFile *file;       // NULL once writing to it has failed.
         const KsOutput *output; // What fills its rows, or NULL for the observables.
     } at[MAX_LOGS];
 } LogFiles;

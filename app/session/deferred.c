@@ -51,23 +51,23 @@ void deferred_save(Deferred *deferred, const char *path) {
 }
 
 // Without a name it saves both, under the first number that neither has.
-static bool save(const Controls *controls, const Framing *framing, const char *wanted,
+static bool save(const Controls *controls, const ViewState *view_state, const char *wanted,
                  GError **error) {
     Engine *engine = controls->engine;
     if (*wanted)
-        return save_to(engine, framing, wanted, error) &&
+        return save_to(engine, view_state, wanted, error) &&
                controls_say(controls, "Saved %s", wanted);
     for (unsigned number = 1;; number++) {
         g_autofree char *scene = g_strdup_printf("%s-%u.ini", engine_sim(engine)->name, number);
         g_autofree char *state = g_strdup_printf("%s-%u.npz", engine_sim(engine)->name, number);
         if (!g_file_test(scene, G_FILE_TEST_EXISTS) && !g_file_test(state, G_FILE_TEST_EXISTS))
             return checkpoint_save(engine, state, error) &&
-                   scene_file_save(engine, framing, scene, state, error) &&
+                   scene_file_save(engine, view_state, scene, state, error) &&
                    controls_say(controls, "Saved %s, and its state in %s", scene, state);
     }
 }
 
-bool deferred_flush(Deferred *deferred, const Controls *controls, const Framing *framing,
+bool deferred_flush(Deferred *deferred, const Controls *controls, const ViewState *view_state,
                     GError **error) {
     GArray *strokes = deferred->strokes;
     GPtrArray *saves = deferred->saves;
@@ -76,7 +76,7 @@ bool deferred_flush(Deferred *deferred, const Controls *controls, const Framing 
     bool ok = strokes->len == 0 ||
               engine_drag(controls->engine, (KsStroke *)strokes->data, strokes->len, error);
     for (unsigned i = 0; ok && i < saves->len; i++)
-        ok = save(controls, framing, saves->pdata[i], error);
+        ok = save(controls, view_state, saves->pdata[i], error);
     g_array_set_size(strokes, 0);
     g_ptr_array_set_size(saves, 0);
     return ok;

@@ -28,7 +28,7 @@ void deferred_drop_strokes(Deferred *deferred);
 void deferred_save(Deferred *deferred, const char *path);
 
 // Carries out all that waits, unless a step is under way.
-bool deferred_flush(Deferred *deferred, const Controls *controls, const Framing *framing,
+bool deferred_flush(Deferred *deferred, const Controls *controls, const ViewState *view_state,
                     GError **error);
 
 #endif

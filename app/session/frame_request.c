@@ -13,7 +13,7 @@ bool is_at_picture(const Engine *engine) {
 // A recording's next picture is there only once all the steps that it has earned are done.
 bool frame_request_is_due(const FrameRequest *request, const Engine *engine, bool is_stepping) {
     const Frame *frame = request->frame;
-    return frame && (!is_stepping || (is_at_picture(engine) && !frame->films) ||
+    return frame && (!is_stepping || (is_at_picture(engine) && !frame->is_for_recording) ||
                      frame->as_it_stands || now() - request->time >= max_wait_seconds);
 }
 

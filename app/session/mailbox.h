@@ -4,7 +4,7 @@
 
 #include "core/command.h"
 #include "core/frame.h"
-#include "core/seat.h"
+#include "core/window_state.h"
 
 typedef enum {
     // In both directions.
@@ -28,7 +28,7 @@ typedef struct {
     Frame *frame;     // Lent by the window.
     Command *command; // The message owns this and `text`.
     char *text;
-    Seat seat; // The window sends this with every message.
+    WindowState window_state; // The window sends this with every message.
 } Message;
 
 void message_free(Message *message);

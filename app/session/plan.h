@@ -4,7 +4,7 @@
 
 #include "session/csv_log.h"
 #include "session/tour.h"
-#include "user/reloader.h"
+#include "user/hot_reload.h"
 
 #define NO_STEP_LIMIT UINT64_MAX
 
@@ -33,10 +33,10 @@ typedef struct {
     bool hides_panel;      // Whatever the tour says.
     bool is_at_first_stop; // The engine has started with the scene of the tour's first stop.
 
-    const Guest *guest;
-    Debugger *debugger;  // It is also the engine's hooks.
-    Reloader *reloader;  // NULL unless the user's kernel files are followed.
-    Guard *guard;        // NULL unless the run is to come back after a crash.
+    const UserCode *user_code;
+    Debugger *debugger;     // It is also the engine's hooks.
+    Reloader *reloader;     // NULL unless the user's kernel files are followed.
+    Supervisor *supervisor; // NULL unless the run is to come back after a crash.
     const char *problem; // The crash that it has come back from, to show over the picture. Or NULL.
 } Plan;
 

@@ -2,8 +2,8 @@
 
 #include "base/system.h"
 
-static const double keeping_seconds = 0.25;
-static const double keeping_share = 0.01; // Of all the time.
+static const double snapshot_interval_seconds = 0.25;
+static const double snapshot_time_share = 0.01; // Of all the time.
 static const double cheap_seconds = 0.02;
 
 Rewind rewind_new(double limit) {
@@ -35,16 +35,16 @@ void rewind_note_change(Rewind *rewind) {
     rewind->is_at_last = false;
 }
 
-static double state_bytes(const Workspace *workspace) {
+static double state_bytes(const BufferSet *buffer_set) {
     double bytes = 0;
-    for (size_t i = 0; i < workspace->count; i++)
-        if (buffer_is_state(workspace->buffers[i].declared))
-            bytes += (double)workspace->buffers[i].size;
+    for (size_t i = 0; i < buffer_set->count; i++)
+        if (buffer_is_state(buffer_set->buffers[i].declared))
+            bytes += (double)buffer_set->buffers[i].size;
     return bytes;
 }
 
 static bool has_room(const Rewind *rewind, const Engine *engine) {
-    return rewind->limit > 0 && 2 * state_bytes(engine_workspace(engine)) <= rewind->limit;
+    return rewind->limit > 0 && 2 * state_bytes(engine_buffer_set(engine)) <= rewind->limit;
 }
 
 static bool can_go_back(const Engine *engine) {
@@ -56,7 +56,7 @@ static bool refuse_to_go_back(const Rewind *rewind, const Engine *engine, GError
         return refusal(error, "a camera or a pipe cannot go back");
     if (!has_room(rewind, engine))
         return refusal(error, "two states take %s, and --rewind allows %s",
-                       format_bytes(2 * state_bytes(engine_workspace(engine))).text,
+                       format_bytes(2 * state_bytes(engine_buffer_set(engine))).text,
                        format_bytes(rewind->limit).text);
     return refusal(error, "no earlier state is kept");
 }
@@ -71,19 +71,21 @@ static void forget_if_foreign(Rewind *rewind, const Scene *scene) {
         rewind_forget(rewind);
 }
 
-static bool is_due(const Rewind *rewind, Keenness keenness) {
-    return keenness == KEEP_ALWAYS || (keenness == KEEP_IF_CHEAP && rewind->cost < cheap_seconds) ||
-           now() - rewind->last_time >= fmax(keeping_seconds, rewind->cost / keeping_share);
+static bool is_due(const Rewind *rewind, SnapshotPolicy policy) {
+    return policy == SNAPSHOT_ALWAYS ||
+           (policy == SNAPSHOT_IF_CHEAP && rewind->cost < cheap_seconds) ||
+           now() - rewind->last_time >=
+               fmax(snapshot_interval_seconds, rewind->cost / snapshot_time_share);
 }
 
-void rewind_keep(Rewind *rewind, const Engine *engine, Keenness keenness) {
+void rewind_keep(Rewind *rewind, const Engine *engine, SnapshotPolicy policy) {
     forget_if_foreign(rewind, engine_scene(engine));
     if (rewind->is_at_last || engine_is_mid_step(engine) || engine_has_failed(engine) ||
-        !is_due(rewind, keenness) || !can_go_back(engine) || !has_room(rewind, engine))
+        !is_due(rewind, policy) || !can_go_back(engine) || !has_room(rewind, engine))
         return;
     const double start = now();
-    const double bytes = state_bytes(engine_workspace(engine));
-    while (rewind->states->len == MOST_REWIND_STATES || rewind->bytes + bytes > rewind->limit)
+    const double bytes = state_bytes(engine_buffer_set(engine));
+    while (rewind->states->len == MAX_REWIND_STATES || rewind->bytes + bytes > rewind->limit)
         drop(rewind, 0, 1);
     Snapshot *snapshot = engine_snapshot_as_it_stands(engine, NULL);
     if (snapshot) {
@@ -99,7 +101,7 @@ void rewind_keep(Rewind *rewind, const Engine *engine, Keenness keenness) {
 bool rewind_go(Rewind *rewind, Engine *engine, int count, GError **error) {
     forget_if_foreign(rewind, engine_scene(engine));
     if (count > 0)
-        rewind_keep(rewind, engine, KEEP_ALWAYS);
+        rewind_keep(rewind, engine, SNAPSHOT_ALWAYS);
     // A step that is under way is given up, and its start is the first state back.
     const bool is_past_last =
         !rewind->is_at_last || (engine_is_mid_step(engine) && !engine_is_preparing(engine));

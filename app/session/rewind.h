@@ -4,7 +4,7 @@
 
 #include "core/engine.h"
 
-enum { USUAL_REWIND_MIB = 256, MOST_REWIND_STATES = 1024 };
+enum { DEFAULT_REWIND_MIB = 256, MAX_REWIND_STATES = 1024 };
 
 typedef struct {
     double limit;      // In bytes. At 0, nothing is kept.
@@ -20,13 +20,13 @@ void rewind_clear(Rewind *rewind);
 void rewind_forget(Rewind *rewind);
 
 typedef enum {
-    KEEP_NOW_AND_THEN, // A few times a second, if that takes next to none of the time.
-    KEEP_IF_CHEAP,
-    KEEP_ALWAYS,
-} Keenness;
+    SNAPSHOT_PERIODICALLY, // A few times a second, if that takes next to none of the time.
+    SNAPSHOT_IF_CHEAP,
+    SNAPSHOT_ALWAYS,
+} SnapshotPolicy;
 
 // Keeps the engine's state, unless a step is under way.
-void rewind_keep(Rewind *rewind, const Engine *engine, Keenness keenness);
+void rewind_keep(Rewind *rewind, const Engine *engine, SnapshotPolicy policy);
 
 // The engine has left the state that it was in, so those that lay ahead go.
 void rewind_note_change(Rewind *rewind);

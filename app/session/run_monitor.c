@@ -36,9 +36,9 @@ Status run_monitor_status(const RunMonitor *monitor) {
 
 void run_monitor_report(RunMonitor *monitor, const GError *error, bool lost_something) {
     // After an illegal address, every call to CUDA fails until the process ends.
-    Device *device = engine_workspace(monitor->controls->engine)->device;
-    if (monitor->plan->guard && error->code == STATUS_FAILED && !device_answers(device))
-        guard_give_up(monitor->plan->guard, error->message);
+    Device *device = engine_buffer_set(monitor->controls->engine)->device;
+    if (monitor->plan->supervisor && error->code == STATUS_FAILED && !device_answers(device))
+        supervisor_give_up(monitor->plan->supervisor, error->message);
     controls_warn(monitor->controls, error->message);
     fault_log_add_error(error);
     if (lost_something)
@@ -67,7 +67,7 @@ static void end_with(RunMonitor *monitor, Status status) {
     monitor->controls->quit = true;
 }
 
-static void handle_finding(RunMonitor *monitor) {
+static void handle_diagnostic(RunMonitor *monitor) {
     Debugger *debugger = monitor->plan->debugger;
     g_autoptr(GError) dropped = g_steal_pointer(&debugger->dropped);
     if (dropped) {
@@ -75,13 +75,13 @@ static void handle_finding(RunMonitor *monitor) {
         if (plan_is_unattended(monitor->plan)) // A comparison that has stopped must not pass.
             end_with(monitor, STATUS_FAILED);
     }
-    if (!debugger->finding.text)
+    if (!debugger->diagnostic.text)
         return;
-    g_autofree char *text = debugger_take_finding(debugger, monitor->controls->engine);
+    g_autofree char *text = debugger_take_diagnostic(debugger, monitor->controls->engine);
     if (monitor->controls->quit)
         return;
     log_problem(monitor, text);
-    fault_log_add(debugger->finding.fault, text);
+    fault_log_add(debugger->diagnostic.fault, text);
     if (monitor->plan->reloader)
         g_clear_pointer(&monitor->plan->reloader->problem, g_free);
     g_free(monitor->problem);
@@ -162,16 +162,17 @@ void run_monitor_poll(RunMonitor *monitor, bool is_first_sim) {
         return;
     if (plan->reloader && is_first_sim)
         follow_edits(monitor);
-    handle_finding(monitor);
-    if (plan->guard && !monitor->is_kept && !engine_has_failed(controls->engine))
-        monitor->is_kept = !is_first_sim || guard_keep_state(plan->guard, controls->engine);
+    handle_diagnostic(monitor);
+    if (plan->supervisor && !monitor->is_kept && !engine_has_failed(controls->engine))
+        monitor->is_kept =
+            !is_first_sim || supervisor_keep_state(plan->supervisor, controls->engine);
 }
 
 double run_monitor_interval(const RunMonitor *monitor) {
     const Plan *plan = monitor->plan;
-    if (plan->reloader && plan->reloader->on_trial)
+    if (plan->reloader && plan->reloader->in_preflight)
         return RELOADER_SECONDS / 4;
-    return plan->reloader || (plan->guard && !monitor->is_kept) ? RELOADER_SECONDS : INFINITY;
+    return plan->reloader || (plan->supervisor && !monitor->is_kept) ? RELOADER_SECONDS : INFINITY;
 }
 
 bool run_monitor_has_new_halt(const RunMonitor *monitor) {

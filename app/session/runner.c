@@ -80,13 +80,14 @@ static void follow_switch(Runner *runner) {
         return;
     runner->switches_seen = switcher_switch_count(runner->switcher);
     pace_begin(&runner->pace, runner->controls.engine);
-    runner->outcome = (Outcome){.steps = runner->outcome.steps, .framing = runner->outcome.framing};
+    runner->outcome =
+        (Outcome){.steps = runner->outcome.steps, .view_state = runner->outcome.view_state};
 }
 
 // If the work `is_required`, its failure counts in the exit status.
 static void flush_deferred(Runner *runner, bool is_required) {
     g_autoptr(GError) error = NULL;
-    if (!deferred_flush(&runner->deferred, &runner->controls, &runner->outcome.framing, &error))
+    if (!deferred_flush(&runner->deferred, &runner->controls, &runner->outcome.view_state, &error))
         run_monitor_report(runner->monitor, error, is_required);
 }
 
@@ -105,7 +106,7 @@ static void finish_saves(Runner *runner) {
 
 static bool yields_to_compiler(const Runner *runner) {
     const Reloader *reloader = runner->plan.reloader;
-    return reloader && reloader->on_trial && switcher_shows_first_sim(runner->switcher) &&
+    return reloader && reloader->in_preflight && switcher_shows_first_sim(runner->switcher) &&
            !engine_device(runner->controls.engine)->is_gpu &&
            now() - runner->step_end_time < yielding_seconds;
 }
@@ -124,7 +125,7 @@ static bool wants_to_step(const Runner *runner) {
     if (controls->paused)
         return controls->single_steps > 0 || debugger->launches_wanted > 0 ||
                engine_is_mid_step(engine);
-    if ((is_unattended && runner->pace.film_rate == 0) || !is_at_picture(engine))
+    if ((is_unattended && runner->pace.recording_rate == 0) || !is_at_picture(engine))
         return true;
     const bool is_held =
         engine_sim(engine)->tool_holds && !runner->deferred.stroke.ends && !is_unattended;
@@ -167,16 +168,16 @@ static void *target_of(Runner *runner, const Command *command) {
 }
 
 // Brings up to date what a saved scene records besides the sim.
-static void update_framing(Runner *runner) {
+static void update_view_state(Runner *runner) {
     const Debugger *debugger = runner->plan.debugger;
-    Framing *framing = &runner->outcome.framing;
-    framing->shows_timing = debugger->timing.shown.is_open;
-    framing->inspected =
+    ViewState *view_state = &runner->outcome.view_state;
+    view_state->shows_timing = debugger->timing.shown.is_open;
+    view_state->inspected =
         debugger->inspector.is_open ? inspector_buffer(&debugger->inspector)->name : NULL;
-    framing->commands = runner->plan.commands;
-    framing->guest = runner->plan.guest;
-    framing->is_guests = switcher_shows_first_sim(runner->switcher);
-    framing->scene_path = tour_player_scene_path(runner->tour);
+    view_state->commands = runner->plan.commands;
+    view_state->user_code = runner->plan.user_code;
+    view_state->has_user_kernels = switcher_shows_first_sim(runner->switcher);
+    view_state->scene_path = tour_player_scene_path(runner->tour);
 }
 
 // If the command `is_required`, its failure counts in the exit status.
@@ -191,7 +192,7 @@ static void perform(Runner *runner, const Command *command, bool is_required) {
         flush_deferred(runner, false);
     if (info->resumes)
         run_monitor_release(runner->monitor);
-    update_framing(runner);
+    update_view_state(runner);
     switcher_snapshot_before(runner->switcher, command);
 
     g_autoptr(GError) error = NULL;
@@ -265,17 +266,17 @@ static void explain_slow_exit(const Runner *runner) {
                       "finishing the step, to write the files; another Ctrl-C gives them up");
 }
 
-static void note_seat(Runner *runner, const Seat *seat) {
-    runner->outcome.framing.seat = *seat;
-    if (runner->pace.film_rate == seat->film_rate)
+static void note_window_state(Runner *runner, const WindowState *window_state) {
+    runner->outcome.view_state.window_state = *window_state;
+    if (runner->pace.recording_rate == window_state->recording_rate)
         return;
-    runner->pace.film_rate = seat->film_rate;
+    runner->pace.recording_rate = window_state->recording_rate;
     pace_begin(&runner->pace, runner->controls.engine);
 }
 
 static void handle_message(Runner *runner, const Message *message) {
-    if (message->seat.is_taken)
-        note_seat(runner, &message->seat);
+    if (message->window_state.is_taken)
+        note_window_state(runner, &message->window_state);
     if (message->kind == MESSAGE_FRAME) {
         runner->request.frame = message->frame;
         runner->request.time = now();
@@ -317,14 +318,15 @@ static void answer_frame(Runner *runner, bool is_stepping) {
         run_monitor_report(runner->monitor, error, false);
     Frame *frame = g_steal_pointer(&runner->request.frame);
     add_report(runner, frame, is_stepping);
-    frame->is_filmed = frame->films && runner->pace.film_rate > 0 && !is_stepping &&
-                       !runner->awaits_window && !controls->has_finished && !runner->is_tour_busy;
-    if (frame->is_filmed && !controls->paused)
-        pace_count_film_frame(&runner->pace, controls->engine);
-    if (frame->is_filmed)
-        tour_player_count_film_frame(runner->tour);
-    if (runner->plan.guard && frame->has_picture)
-        runner->plan.guard->lifeline->is_settled = true;
+    frame->is_ready_to_record = frame->is_for_recording && runner->pace.recording_rate > 0 &&
+                                !is_stepping && !runner->awaits_window && !controls->has_finished &&
+                                !runner->is_tour_busy;
+    if (frame->is_ready_to_record && !controls->paused)
+        pace_count_recording_frame(&runner->pace, controls->engine);
+    if (frame->is_ready_to_record)
+        tour_player_count_recording_frame(runner->tour);
+    if (runner->plan.supervisor && frame->has_picture)
+        runner->plan.supervisor->crash_state->is_settled = true;
     mailbox_send(&runner->outbox, (Message){MESSAGE_FRAME, .frame = frame});
 }
 
@@ -336,7 +338,7 @@ static bool should_finish(const Runner *runner) {
     const bool is_step_end_wanted =
         runner->plan.ends_on_whole_step || runner->deferred.saves->len > 0;
     const bool has_work_left = runner->awaits_window || runner->is_tour_busy ||
-                               runner->plan.debugger->finding.text ||
+                               runner->plan.debugger->diagnostic.text ||
                                (engine_is_preparing(engine) && !controls->quit) ||
                                (engine_is_mid_step(engine) && is_step_end_wanted);
     const bool has_run_out = plan_is_unattended(&runner->plan) && engine_has_ended(engine) &&
@@ -409,7 +411,7 @@ Runner *runner_start(Engine *engine, Plan plan) {
     runner->switcher = switcher_new(&runner->plan, controls, &runner->deferred, runner->monitor);
     runner->tour =
         tour_player_new((TourContext){&runner->plan, controls, runner->monitor, runner->switcher,
-                                      &runner->outbox, &runner->pace, &runner->outcome.framing});
+                                      &runner->outbox, &runner->pace, &runner->outcome.view_state});
     if (!plan_awaits_edit(&plan))
         begin_counting(runner);
     runner->thread = g_thread_new("engine", run, runner);
@@ -428,7 +430,7 @@ Outcome runner_join(Runner *runner) {
     Outcome *outcome = &runner->outcome;
     runner_send(runner, (Message){MESSAGE_STOP});
     g_thread_join(runner->thread);
-    update_framing(runner);
+    update_view_state(runner);
     outcome->status = run_monitor_status(runner->monitor);
     outcome->switch_seconds = runner->sim_target.switch_seconds;
     outcome->current = runner->controls.engine;

@@ -15,7 +15,7 @@ typedef struct {
     StepTime time;         // Summed over those steps.
     double work;           // Likewise, as KsSim.work gives it.
     double switch_seconds; // How long the last change of device took, or 0.
-    Framing framing;
+    ViewState view_state;
     Engine *current; // The one on show.
     Engine *first;   // That of the sim that the run began with.
 } Outcome;

@@ -7,6 +7,6 @@
 // Refuses a name that is neither a scene's nor a checkpoint's, or a path that could not be written.
 bool save_check_path(const char *path, GError **error);
 
-bool save_to(Engine *engine, const Framing *framing, const char *path, GError **error);
+bool save_to(Engine *engine, const ViewState *view_state, const char *path, GError **error);
 
 #endif

@@ -7,7 +7,7 @@
 #include "core/scene_input.h"
 #include "core/settings.h"
 #include "io/file.h"
-#include "io/protected.h"
+#include "io/protected_files.h"
 #include "session/scene_merge.h"
 #include "session/tour.h"
 #include "session/tour_parse.h"
@@ -16,7 +16,7 @@ typedef struct {
     GString *text;
     const char *path; // That the text is for.
     Engine *engine;
-    const Framing *framing;
+    const ViewState *view_state;
     bool keeps_state;
     const Stop *old; // The scene that is being brought up to date, or NULL.
 } Writer;
@@ -60,7 +60,7 @@ static void write_params(const Writer *writer, bool is_held_by_checkpoint) {
         scene_use_preset(fresh, old->preset->bare, NULL);
     fresh->input = scene->input ? input_file_ref(scene->input) : NULL;
     if (scene->input)
-        scene_heed_input(fresh, NULL);
+        scene_apply_input_settings(fresh, NULL);
     g_string_append(writer->text, "\n[params]\n");
     for (size_t i = 0; i < setting_count(scene->sim); i++) {
         const char *name = setting_name(scene->sim, i);
@@ -76,45 +76,47 @@ static void write_params(const Writer *writer, bool is_held_by_checkpoint) {
 
 // A tour leaves the theme and the size of the text to the hall, and the panel unless it hides that.
 static void write_view(const Writer *writer, bool is_stop) {
-    const Framing *framing = writer->framing;
-    const Seat *seat = &framing->seat;
-    const Camera camera = seat->is_taken ? seat->camera : CAMERA_HOME;
+    const ViewState *view_state = writer->view_state;
+    const WindowState *window_state = &view_state->window_state;
+    const Camera camera = window_state->is_taken ? window_state->camera : CAMERA_HOME;
     const struct {
         const char *key;
         double value, usual;
     } numbers[] = {{"zoom", camera.zoom, NAN}, {"x", camera.x, 0.5},
                    {"y", camera.y, 0.5},       {"yaw", camera.yaw, 0},
-                   {"pitch", camera.pitch, 0}, {"font", is_stop ? 0 : seat->text_steps, 0}};
+                   {"pitch", camera.pitch, 0}, {"font", is_stop ? 0 : window_state->text_steps, 0}};
     g_string_append(writer->text, "\n[view]\n");
     for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
         if (numbers[i].value != numbers[i].usual ||
             (writer->old && items_find(writer->old->views, numbers[i].key)))
             ini_write(writer->text, numbers[i].key, format_exact(numbers[i].value).text);
-    if (!is_stop || seat->panel_hidden || strstr(writer->text->str, "\npanel = off"))
-        ini_write(writer->text, "panel", seat->panel_hidden ? "off" : "on");
-    if ((seat->light && !is_stop) || (writer->old && items_find(writer->old->views, "theme")))
-        ini_write(writer->text, "theme", seat->light ? "light" : "dark");
-    if (framing->shows_timing || (writer->old && items_find(writer->old->views, "timing")))
-        ini_write(writer->text, "timing", framing->shows_timing ? "on" : "off");
-    if (framing->inspected)
-        ini_write(writer->text, "inspect", framing->inspected);
+    if (!is_stop || window_state->panel_hidden || strstr(writer->text->str, "\npanel = off"))
+        ini_write(writer->text, "panel", window_state->panel_hidden ? "off" : "on");
+    if ((window_state->light && !is_stop) ||
+        (writer->old && items_find(writer->old->views, "theme")))
+        ini_write(writer->text, "theme", window_state->light ? "light" : "dark");
+    if (view_state->shows_timing || (writer->old && items_find(writer->old->views, "timing")))
+        ini_write(writer->text, "timing", view_state->shows_timing ? "on" : "off");
+    if (view_state->inspected)
+        ini_write(writer->text, "inspect", view_state->inspected);
 }
 
 static void write_sim(const Writer *writer) {
     const Scene *scene = engine_scene(writer->engine);
-    const Guest *guest = writer->framing->guest;
-    if (sim_is_built_in(engine_context(writer->engine)->sims, scene->sim) || !guest)
+    const UserCode *user_code = writer->view_state->user_code;
+    if (sim_is_built_in(engine_context(writer->engine)->sims, scene->sim) || !user_code)
         ini_write(writer->text, "sim", scene->sim->name);
     else
-        write_path(writer, "sim", guest->target);
-    if (guest && guest->folder && !guest->sketch && writer->framing->is_guests)
-        write_path(writer, "kernels", guest->folder);
+        write_path(writer, "sim", user_code->target);
+    if (user_code && user_code->folder && !user_code->sketch &&
+        writer->view_state->has_user_kernels)
+        write_path(writer, "kernels", user_code->folder);
     ini_write(writer->text, "seed", format_count(scene->seed).text);
 }
 
 static void write_defines(const Writer *writer) {
-    const Guest *guest = writer->framing->guest;
-    for (char **define = guest ? guest->defines : NULL; define && *define; define++)
+    const UserCode *user_code = writer->view_state->user_code;
+    for (char **define = user_code ? user_code->defines : NULL; define && *define; define++)
         ini_write(writer->text, "define", *define);
 }
 
@@ -149,7 +151,7 @@ static void write_head(const Writer *writer) {
 // It goes by the headings, as a tour with a mistake in it is still somebody's work.
 bool scene_file_check_path(const char *path, GError **error) {
     g_autoptr(GBytes) old =
-        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? file_peek(path, LARGEST_TOUR, NULL) : NULL;
+        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? file_peek(path, MAX_TOUR_SIZE, NULL) : NULL;
     g_autofree char *text =
         old ? g_strndup(g_bytes_get_data(old, NULL), g_bytes_get_size(old)) : NULL;
     if (text && g_regex_match_simple("\\[\\s*stop", text, G_REGEX_RAW | G_REGEX_CASELESS, 0))
@@ -160,52 +162,52 @@ bool scene_file_check_path(const char *path, GError **error) {
     return check_writable(path, error);
 }
 
-static Tour *parse_text(const Framing *framing, const char *text, const char *path,
+static Tour *parse_text(const ViewState *view_state, const char *text, const char *path,
                         GError **error) {
     g_autoptr(GBytes) bytes = g_bytes_new_static(text, strlen(text));
-    return tour_parse(framing->commands, bytes, path, error);
+    return tour_parse(view_state->commands, bytes, path, error);
 }
 
 // The file is read again, as it may have been edited since the run began from it.
-static bool update_in_place(Engine *engine, const Framing *framing, const char *path,
+static bool update_in_place(Engine *engine, const ViewState *view_state, const char *path,
                             GError **error) {
     G_GNUC_UNUSED g_autoptr(UpdatePermit) permit = update_permit_new(path);
     g_autoptr(GBytes) bytes =
-        scene_file_check_path(path, error) ? file_read(path, LARGEST_TOUR, error) : NULL;
-    g_autoptr(Tour) old = bytes ? tour_parse(framing->commands, bytes, path, error) : NULL;
+        scene_file_check_path(path, error) ? file_read(path, MAX_TOUR_SIZE, error) : NULL;
+    g_autoptr(Tour) old = bytes ? tour_parse(view_state->commands, bytes, path, error) : NULL;
     if (!old)
         return false;
     const Stop *stop = tour_stop(old, 0);
     g_autoptr(GString) text = g_string_new(NULL);
-    const Writer writer = {text, path, engine, framing, stop->checkpoint != NULL, stop};
+    const Writer writer = {text, path, engine, view_state, stop->checkpoint != NULL, stop};
     g_autoptr(Tour) saved = write_scene(&writer, NULL, false, error)
-                                ? parse_text(framing, text->str, path, error)
+                                ? parse_text(view_state, text->str, path, error)
                                 : NULL;
     g_autofree char *old_text = g_strndup(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
     g_autofree char *merged = saved ? scene_merge(old_text, old, saved) : NULL;
-    g_autoptr(Tour) checked = merged ? parse_text(framing, merged, path, error) : NULL;
+    g_autoptr(Tour) checked = merged ? parse_text(view_state, merged, path, error) : NULL;
     return checked && file_write_text(path, merged, error);
 }
 
-bool scene_file_save(Engine *engine, const Framing *framing, const char *path,
+bool scene_file_save(Engine *engine, const ViewState *view_state, const char *path,
                      const char *checkpoint, GError **error) {
-    if (framing->scene_path && is_same_file(framing->scene_path, path))
-        return update_in_place(engine, framing, path, error);
+    if (view_state->scene_path && is_same_file(view_state->scene_path, path))
+        return update_in_place(engine, view_state, path, error);
     if (!scene_file_check_path(path, error))
         return false;
     g_autoptr(GString) text = g_string_new(NULL);
-    const Writer writer = {text, path, engine, framing};
+    const Writer writer = {text, path, engine, view_state};
     write_head(&writer);
     return write_scene(&writer, checkpoint, false, error) &&
            file_write_text(path, text->str, error);
 }
 
-bool scene_file_add_stop(Engine *engine, const Framing *framing, const char *path,
+bool scene_file_add_stop(Engine *engine, const ViewState *view_state, const char *path,
                          const char *caption, bool keeps_state, GError **error) {
     g_autoptr(GString) text = g_string_new(NULL);
-    const Writer writer = {text, path, engine, framing, keeps_state};
+    const Writer writer = {text, path, engine, view_state, keeps_state};
     const bool exists = g_file_test(path, G_FILE_TEST_EXISTS);
-    g_autoptr(GBytes) old = exists ? file_read(path, LARGEST_TOUR, error) : NULL;
+    g_autoptr(GBytes) old = exists ? file_read(path, MAX_TOUR_SIZE, error) : NULL;
     if (exists && !old)
         return false;
     if (old)
@@ -218,8 +220,8 @@ bool scene_file_add_stop(Engine *engine, const Framing *framing, const char *pat
     if (!write_scene(&writer, NULL, true, error))
         return false;
     // The file may have been edited since it was read, and must not be left worse.
-    g_autoptr(Tour) tour = parse_text(framing, text->str, path, error);
+    g_autoptr(Tour) tour = parse_text(view_state, text->str, path, error);
     G_GNUC_UNUSED g_autoptr(UpdatePermit) permit = update_permit_new(path);
-    return tour && (text->len <= LARGEST_TOUR || refusal(error, "'%s' is full", path)) &&
+    return tour && (text->len <= MAX_TOUR_SIZE || refusal(error, "'%s' is full", path)) &&
            file_write_text(path, text->str, error);
 }

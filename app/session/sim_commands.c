@@ -119,8 +119,8 @@ static bool move_to(SimTarget *target, const DeviceInfo *device, GError **error)
         return false;
     }
     target->switch_seconds = now() - start;
-    if (catalog_setup(engine_context(controls->engine)->catalog)->wants_compiler &&
-        !(device->offers & KS_NEEDS_COMPILER)) {
+    if (registry_setup(engine_context(controls->engine)->registry)->wants_compiler &&
+        !(device->capabilities & KS_NEEDS_COMPILER)) {
         controls_warn(controls, CPU_HAS_NO_COMPILER);
         return true;
     }
@@ -131,7 +131,7 @@ static bool move_to(SimTarget *target, const DeviceInfo *device, GError **error)
 static bool move_along(SimTarget *target, int direction, bool other_backend, GError **error) {
     Controls *controls = target->controls;
     const DeviceInfo from = *engine_device(controls->engine);
-    g_autoptr(GPtrArray) all = catalog_all(engine_context(controls->engine)->catalog);
+    g_autoptr(GPtrArray) all = registry_all(engine_context(controls->engine)->registry);
     unsigned here = 0;
     while (!g_str_equal(((const DeviceInfo *)all->pdata[here])->id, from.id))
         here++;
@@ -169,7 +169,7 @@ static bool change_device(const Command *command, void *target, GError **error) 
         return move_along(target, command_direction(command), false, error);
     const Engine *engine = ((SimTarget *)target)->controls->engine;
     const DeviceInfo *device =
-        catalog_find(engine_context(engine)->catalog, command->argument, error);
+        registry_find(engine_context(engine)->registry, command->argument, error);
     return device && move_to(target, device, error);
 }
 

@@ -2,7 +2,7 @@
 
 #include "core/checkpoint.h"
 #include "session/rewind.h"
-#include "session/wings.h"
+#include "session/suspended_sims.h"
 
 struct SimSwitcher {
     const Plan *plan;
@@ -12,7 +12,7 @@ struct SimSwitcher {
 
     const SimList *sims;
     const KsSim *first_sim;
-    Wings wings;
+    SuspendedSims suspended;
     Rewind rewind;
     unsigned switch_count, scene_count;
 };
@@ -26,14 +26,14 @@ SimSwitcher *switcher_new(const Plan *plan, Controls *controls, Deferred *deferr
                               monitor,
                               engine_context(controls->engine)->sims,
                               engine_sim(controls->engine),
-                              wings_new(&controls->engine),
+                              suspended_new(&controls->engine),
                               rewind_new(plan->rewind_bytes)};
     return switcher;
 }
 
 void switcher_free(SimSwitcher *switcher) {
     rewind_clear(&switcher->rewind);
-    wings_clear(&switcher->wings);
+    suspended_clear(&switcher->suspended);
     g_free(switcher);
 }
 
@@ -46,7 +46,7 @@ unsigned switcher_scene_count(const SimSwitcher *switcher) {
 }
 
 Engine *switcher_first_engine(const SimSwitcher *switcher) {
-    return wings_find(&switcher->wings, switcher->first_sim);
+    return suspended_find(&switcher->suspended, switcher->first_sim);
 }
 
 bool switcher_shows_first_sim(const SimSwitcher *switcher) {
@@ -54,7 +54,7 @@ bool switcher_shows_first_sim(const SimSwitcher *switcher) {
 }
 
 const KsSim *switcher_own_sim(const SimSwitcher *switcher) {
-    return wings_own_sim(&switcher->wings);
+    return suspended_own_sim(&switcher->suspended);
 }
 
 // The debugging tools keep notes on the step under way, which would be stale after another sim's
@@ -85,7 +85,7 @@ static void note_switch(SimSwitcher *switcher) {
 
 bool switcher_open_scene(SimSwitcher *switcher, const Scene *scene, const Snapshot *saved,
                          GError **error) {
-    if (!leave_state(switcher, error) || !wings_open(&switcher->wings, scene, saved, error))
+    if (!leave_state(switcher, error) || !suspended_open(&switcher->suspended, scene, saved, error))
         return false;
     switcher->scene_count++;
     note_switch(switcher);
@@ -102,8 +102,8 @@ static bool visit(const Command *command, void *target, GError **error) {
     SimSwitcher *switcher = target;
     Controls *controls = switcher->controls;
     const int direction = command_direction(command);
-    const KsSim *own = wings_own_sim(&switcher->wings);
-    const KsSim *sim = direction != 0 ? wings_next_sim(&switcher->wings, direction)
+    const KsSim *own = suspended_own_sim(&switcher->suspended);
+    const KsSim *sim = direction != 0 ? suspended_next_sim(&switcher->suspended, direction)
                        : own && names_match(command->argument, own->name)
                            ? own
                            : sim_list_find(switcher->sims, command->argument, error);
@@ -112,7 +112,8 @@ static bool visit(const Command *command, void *target, GError **error) {
     if (sim != engine_sim(controls->engine)) {
         const bool was_paused = controls->paused && !controls->is_paused_by_halt;
         controls_say(controls, "Opening %s…", sim->name);
-        const bool ok = leave_state(switcher, error) && wings_visit(&switcher->wings, sim, error);
+        const bool ok =
+            leave_state(switcher, error) && suspended_resume(&switcher->suspended, sim, error);
         if (ok)
             note_switch(switcher);
         controls->paused |= was_paused;
@@ -131,7 +132,7 @@ static bool names_checkpoint(const char *argument) {
 static bool open_checkpoint(const Command *command, void *target, GError **error) {
     SimSwitcher *switcher = target;
     const char *path = command->argument;
-    const KsSim *own = wings_own_sim(&switcher->wings);
+    const KsSim *own = suspended_own_sim(&switcher->suspended);
     if (!check_not_pipe(path, error))
         return false;
     g_autoptr(Snapshot) saved = own ? checkpoint_load(switcher->sims, path, own, NULL, NULL) : NULL;
@@ -174,7 +175,7 @@ void switcher_snapshot_before(SimSwitcher *switcher, const Command *command) {
     if (!command->info->changes_state)
         return;
     rewind_keep(&switcher->rewind, switcher->controls->engine,
-                command->info->repeats ? KEEP_NOW_AND_THEN : KEEP_IF_CHEAP);
+                command->info->repeats ? SNAPSHOT_PERIODICALLY : SNAPSHOT_IF_CHEAP);
     rewind_note_change(&switcher->rewind);
 }
 
@@ -182,9 +183,9 @@ void switcher_snapshot_before(SimSwitcher *switcher, const Command *command) {
 void switcher_snapshot_if_due(SimSwitcher *switcher) {
     if (!switcher->controls->has_finished && !switcher->plan->debugger->holds)
         rewind_keep(&switcher->rewind, switcher->controls->engine,
-                    switcher->plan->headless     ? KEEP_ALWAYS
-                    : switcher->controls->paused ? KEEP_IF_CHEAP
-                                                 : KEEP_NOW_AND_THEN);
+                    switcher->plan->headless     ? SNAPSHOT_ALWAYS
+                    : switcher->controls->paused ? SNAPSHOT_IF_CHEAP
+                                                 : SNAPSHOT_PERIODICALLY);
 }
 
 void switcher_note_change(SimSwitcher *switcher) {

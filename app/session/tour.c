@@ -39,7 +39,7 @@ void tour_unref(Tour *tour) {
     g_atomic_rc_box_release_full(tour, tour_clear);
 }
 
-bool tour_blame(const Tour *tour, unsigned line, GError **error) {
+bool tour_prefix_error(const Tour *tour, unsigned line, GError **error) {
     g_prefix_error(error, "%s, line %u: ", tour->name, line);
     return false;
 }
@@ -53,8 +53,8 @@ bool tour_has_cue(const Tour *tour, CommandTest *passes, const void *data) {
 }
 
 bool caption_check(const char *text, GError **error) {
-    return g_utf8_strlen(text, -1) <= LONGEST_CAPTION ||
-           refusal(error, "a caption may have up to %d letters", LONGEST_CAPTION);
+    return g_utf8_strlen(text, -1) <= MAX_CAPTION_LENGTH ||
+           refusal(error, "a caption may have up to %d letters", MAX_CAPTION_LENGTH);
 }
 
 bool stop_is_own(const Stop *stop) {

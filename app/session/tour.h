@@ -6,8 +6,8 @@
 #include "core/command.h"
 #include "io/ini.h"
 
-enum { TOUR_FORMAT = 1, MOST_STOPS = 1000, MOST_CUES = 1000, LONGEST_CAPTION = 500 };
-enum { LARGEST_TOUR = 1 << 20 }; // In bytes.
+enum { TOUR_FORMAT = 1, MAX_STOPS = 1000, MAX_CUES = 1000, MAX_CAPTION_LENGTH = 500 };
+enum { MAX_TOUR_SIZE = 1 << 20 }; // In bytes.
 
 // A command that waits for so many steps and seconds of its stop.
 typedef struct {
@@ -71,7 +71,7 @@ static inline bool stop_starts_anew(const Stop *stop) {
 }
 
 // Puts the place before the error's message, and is false.
-bool tour_blame(const Tour *tour, unsigned line, GError **error);
+bool tour_prefix_error(const Tour *tour, unsigned line, GError **error);
 
 // Whether the stop's sim is a sketch or a plug-in.
 bool stop_is_own(const Stop *stop);

@@ -31,7 +31,8 @@ bool is_tour_name(const char *name) {
 
 Tour *tour_read(const CommandTable *commands, const char *name, GError **error) {
     const bool is_file = has_extension(name, ".ini");
-    g_autoptr(GBytes) bytes = is_file ? file_read(name, LARGEST_TOUR, error) : built_in_bytes(name);
+    g_autoptr(GBytes) bytes =
+        is_file ? file_read(name, MAX_TOUR_SIZE, error) : built_in_bytes(name);
     if (!bytes && is_file) {
         g_prefix_error(error, "cannot read '%s': ", name);
     } else if (!bytes) {

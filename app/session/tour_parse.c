@@ -98,8 +98,8 @@ static bool take_heading(Parser *parser, unsigned index, GError **error) {
     }
     end_stop(parser);
     begin_stop(parser, item->line);
-    return tour->stops->len <= MOST_STOPS ||
-           refusal(error, "a tour may have up to %d stops", MOST_STOPS);
+    return tour->stops->len <= MAX_STOPS ||
+           refusal(error, "a tour may have up to %d stops", MAX_STOPS);
 }
 
 static bool add_cue(const Parser *parser, Cue cue, const char *text, GError **error) {
@@ -112,8 +112,8 @@ static bool add_cue(const Parser *parser, Cue cue, const char *text, GError **er
         return refusal(error, "'%s' writes a file, which a scene or a tour may not do", info->name);
     if (info->leaves_scene)
         return refusal(error, "'%s' would leave this stop; begin another with [stop]", info->name);
-    if (cues->len == MOST_CUES)
-        return refusal(error, "a stop may have up to %d commands", MOST_CUES);
+    if (cues->len == MAX_CUES)
+        return refusal(error, "a stop may have up to %d commands", MAX_CUES);
     command->folder = parser->tour->folder;
     cue.command = g_steal_pointer(&command);
     g_array_append_val(cues, cue);
@@ -128,7 +128,7 @@ static bool take_timed(const Parser *parser, const IniItem *item, int key, GErro
                        key == KEY_AT ? "STEPS" : "SECONDS");
     g_strstrip(sides[0]);
     return (key == KEY_AT ? parse_count(sides[0], "the step", INT64_MAX, &cue.steps, error)
-                          : parse_amount(sides[0], "the time", &cue.seconds, error)) &&
+                          : parse_non_negative(sides[0], "the time", &cue.seconds, error)) &&
            add_cue(parser, cue, sides[1], error);
 }
 
@@ -171,13 +171,13 @@ static bool take_once(const IniItem **place, const IniItem *item, GError **error
 }
 
 static bool take_param(const Parser *parser, const IniItem *item, GError **error) {
-    enum { MOST_PARAMS = 256 };
+    enum { MAX_PARAMS = 256 };
     GPtrArray *params = last_stop(parser)->params;
     for (unsigned i = 0; i < params->len; i++)
         if (names_match(((const IniItem *)params->pdata[i])->name, item->name))
             return refuse_twice(item, params->pdata[i], error);
     g_ptr_array_add(params, (IniItem *)item);
-    return params->len <= MOST_PARAMS || refusal(error, "no sim has so many parameters");
+    return params->len <= MAX_PARAMS || refusal(error, "no sim has so many parameters");
 }
 
 static bool take_code(Tour *tour, char **path, const IniItem *item, GError **error) {
@@ -192,13 +192,13 @@ static bool take_code(Tour *tour, char **path, const IniItem *item, GError **err
 }
 
 static bool take_define(Tour *tour, const IniItem *item, GError **error) {
-    enum { MOST_DEFINES = 64 };
+    enum { MAX_DEFINES = 64 };
     const unsigned count = tour->defines ? g_strv_length(tour->defines) : 0;
     tour->defines = g_renew(char *, tour->defines, count + 2);
     tour->defines[count] = g_strdup(item->bare);
     tour->defines[count + 1] = NULL;
     tour->code_line = tour->code_line > 0 ? tour->code_line : item->line;
-    return count < MOST_DEFINES || refusal(error, "there may be up to %d of these", MOST_DEFINES);
+    return count < MAX_DEFINES || refusal(error, "there may be up to %d of these", MAX_DEFINES);
 }
 
 static bool take_format(const IniItem *item, GError **error) {
@@ -217,7 +217,7 @@ static bool take_caption(Stop *stop, const IniItem *item, GError **error) {
 
 static bool take_seconds(Parser *parser, const IniItem *item, GError **error) {
     Stop *stop = last_stop(parser);
-    if (!parse_amount(item->bare, "seconds", &stop->seconds, error))
+    if (!parse_non_negative(item->bare, "seconds", &stop->seconds, error))
         return false;
     parser->seconds = parser->section == SECTION_HEAD ? stop->seconds : parser->seconds;
     return true;
@@ -286,14 +286,14 @@ static bool take_items(Tour *tour, const CommandTable *commands, GError **error)
                         : section == SECTION_VIEW   ? take_view(&parser, item, error)
                                                     : take_key(&parser, item, error);
         if (!ok)
-            return tour_blame(tour, item->line, error);
+            return tour_prefix_error(tour, item->line, error);
     }
     end_stop(&parser);
     if (stop_starts_anew(tour_stop(tour, 0)))
         return true;
     (void)refusal(error, "%s names no sim; add a line such as 'sim = ising'",
                   tour->is_scene ? "the scene" : "the first stop");
-    return tour_blame(tour, tour_stop(tour, 0)->line, error);
+    return tour_prefix_error(tour, tour_stop(tour, 0)->line, error);
 }
 
 Tour *tour_parse(const CommandTable *commands, GBytes *bytes, const char *name, GError **error) {

@@ -1,15 +1,15 @@
 #include "session/tour_player.h"
 
 #include "base/system.h"
-#include "session/guide.h"
+#include "session/suspended_sims.h"
 #include "session/tour_file.h"
+#include "session/tour_position.h"
 #include "session/tour_scene.h"
-#include "session/wings.h"
 
 struct TourPlayer {
     TourContext run;
     const SimList *sims;
-    Guide guide;
+    TourPosition position;
     const KsSim *toured;  // The sim of the open stop.
     unsigned scene_count; // The switcher's, when that stop was opened.
     char *caption;        // Or NULL.
@@ -30,41 +30,42 @@ static void set_caption(TourPlayer *player, const char *text) {
 }
 
 static bool plays_through(const TourPlayer *player) {
-    return tour_has_stops(player->guide.tour) && player->guide.is_unwatched;
+    return tour_has_stops(player->position.tour) && player->position.is_unwatched;
 }
 
 bool tour_player_has_more(const TourPlayer *player) {
-    const Guide *guide = &player->guide;
-    return guide->tour &&
-           (!guide->is_open || guide->stop < guide->goal || plays_through(player) ||
-            (guide->stop + 1 < guide->tour->stops->len && tour_player_is_timed(player)));
+    const TourPosition *position = &player->position;
+    return position->tour &&
+           (!position->is_open || position->stop < position->goal || plays_through(player) ||
+            (position->stop + 1 < position->tour->stops->len && tour_player_is_timed(player)));
 }
 
 static void note_opened(TourPlayer *player, bool has_worked) {
-    Guide *guide = &player->guide;
-    guide_note_opened(guide, has_worked);
+    TourPosition *position = &player->position;
+    tour_position_note_opened(position, has_worked);
     player->toured = engine_sim(player->run.controls->engine);
     player->scene_count = switcher_scene_count(player->run.switcher);
     player->rehearsed_steps = 0;
-    set_caption(player, tour_stop(guide->tour, guide->goal)->caption->str);
+    set_caption(player, tour_stop(position->tour, position->goal)->caption->str);
     if (plays_through(player))
         engine_set_looping(player->run.controls->engine, true);
-    if (player->run.plan->guard && guide->tour == player->run.plan->tour)
-        player->run.plan->guard->lifeline->stop = guide->goal;
+    if (player->run.plan->supervisor && position->tour == player->run.plan->tour)
+        player->run.plan->supervisor->crash_state->stop = position->goal;
 }
 
 static void begin_tour(TourPlayer *player) {
     const Plan *plan = player->run.plan;
-    player->guide.is_unwatched = plan->headless && plan->steps == NO_STEP_LIMIT;
+    player->position.is_unwatched = plan->headless && plan->steps == NO_STEP_LIMIT;
     if (!plan->tour)
         return;
     const bool has_come_back = plan->problem != NULL;
-    guide_take(&player->guide, tour_ref(plan->tour),
-               has_come_back ? MIN(plan->guard->lifeline->stop, plan->tour->stops->len - 1) : 0);
+    tour_position_take(
+        &player->position, tour_ref(plan->tour),
+        has_come_back ? MIN(plan->supervisor->crash_state->stop, plan->tour->stops->len - 1) : 0);
     if (has_come_back || plan->is_at_first_stop)
         note_opened(player, true);
     if (has_come_back)
-        guide_skip_cues(&player->guide);
+        tour_position_skip_cues(&player->position);
 }
 
 TourPlayer *tour_player_new(TourContext context) {
@@ -76,24 +77,24 @@ TourPlayer *tour_player_new(TourContext context) {
 }
 
 void tour_player_free(TourPlayer *player) {
-    guide_clear(&player->guide);
+    tour_position_clear(&player->position);
     g_free(player->caption);
     g_free(player->marked_path);
     g_free(player);
 }
 
 static bool open_stop(TourPlayer *player, GError **error) {
-    const Tour *tour = player->guide.tour;
-    const Stop *stop = tour_stop(tour, player->guide.stop);
+    const Tour *tour = player->position.tour;
+    const Stop *stop = tour_stop(tour, player->position.stop);
     Engine *engine = player->run.controls->engine;
     g_autoptr(Snapshot) saved = NULL;
     if (stop_starts_anew(stop)) {
         g_autoptr(Scene) scene = stop_scene(player->sims, tour, stop,
                                             switcher_own_sim(player->run.switcher), &saved, error);
         return scene && (switcher_open_scene(player->run.switcher, scene, saved, error) ||
-                         tour_blame(tour, stop->line, error));
+                         tour_prefix_error(tour, stop->line, error));
     }
-    if (player->guide.is_broken)
+    if (player->position.is_broken)
         return false;
     g_autoptr(Scene) scene = scene_copy(engine_scene(engine));
     switcher_note_change(player->run.switcher);
@@ -101,7 +102,7 @@ static bool open_stop(TourPlayer *player, GError **error) {
     player->run.controls->paused = false;
     return stop_apply(tour, stop, scene, error) &&
            (engine_change(engine, scene, stop->preset || stop->input, error) ||
-            tour_blame(tour, stop->line, error));
+            tour_prefix_error(tour, stop->line, error));
 }
 
 // Whether the user has gone to another sim than the stop's.
@@ -110,8 +111,8 @@ static bool is_away(const TourPlayer *player) {
 }
 
 const char *tour_player_scene_path(const TourPlayer *player) {
-    const Tour *tour = player->guide.tour;
-    return tour && tour->is_scene && player->guide.is_open && !player->guide.is_broken &&
+    const Tour *tour = player->position.tour;
+    return tour && tour->is_scene && player->position.is_open && !player->position.is_broken &&
                    player->scene_count == switcher_scene_count(player->run.switcher) &&
                    !is_away(player)
                ? tour->name
@@ -119,56 +120,56 @@ const char *tour_player_scene_path(const TourPlayer *player) {
 }
 
 static void head_for(TourPlayer *player, unsigned stop) {
-    guide_go(&player->guide, stop,
-             !is_away(player) && !engine_has_failed(player->run.controls->engine));
+    tour_position_go(&player->position, stop,
+                     !is_away(player) && !engine_has_failed(player->run.controls->engine));
 }
 
 // After the last stop, a tour with someone at the window starts again.
 static bool move_on(TourPlayer *player) {
-    const Guide *guide = &player->guide;
-    const bool is_last = guide->stop + 1 == guide->tour->stops->len;
+    const TourPosition *position = &player->position;
+    const bool is_last = position->stop + 1 == position->tour->stops->len;
     if (is_last && plan_is_unattended(player->run.plan)) {
         player->run.controls->quit |= plays_through(player);
         return false;
     }
-    head_for(player, is_last ? 0 : guide->stop + 1);
+    head_for(player, is_last ? 0 : position->stop + 1);
     return true;
 }
 
 // A stop's clock follows the wall clock. In a recording it follows the frames instead, and in a
 // headless run it jumps to whatever is due next.
 static void keep_time(TourPlayer *player) {
-    Guide *guide = &player->guide;
+    TourPosition *position = &player->position;
     const Engine *engine = player->run.controls->engine;
     const double time = now();
     const double passed = player->tour_time > 0 ? time - player->tour_time : 0;
-    const bool runs = player->run.pace->film_rate == 0 && tour_player_is_timed(player) &&
+    const bool runs = player->run.pace->recording_rate == 0 && tour_player_is_timed(player) &&
                       !engine_is_preparing(engine);
     player->tour_time = runs ? time : 0;
     if (!runs)
         return;
     if (!player->run.plan->headless) {
-        guide->seconds += passed;
+        position->seconds += passed;
     } else if (engine_has_ended(engine) || engine_has_failed(engine) ||
                (plays_through(player) &&
-                guide->steps >= player->rehearsed_steps + REHEARSED_STEPS &&
-                !guide_awaits_steps(guide))) {
-        guide->seconds = guide_next_time(guide);
-        player->rehearsed_steps = guide->steps;
+                position->steps >= player->rehearsed_steps + REHEARSED_STEPS &&
+                !tour_position_awaits_steps(position))) {
+        position->seconds = tour_position_next_time(position);
+        player->rehearsed_steps = position->steps;
     }
 }
 
 // With --advance, a pause or a visit to another sim does not stop the clock, so a kiosk goes on.
 bool tour_player_is_timed(const TourPlayer *player) {
-    const Guide *guide = &player->guide;
-    return guide->tour && guide->is_open && !player->run.controls->has_finished &&
-           (!(player->run.controls->paused || is_away(player)) || guide->advance > 0 ||
-            guide->is_unwatched) &&
-           isfinite(guide_next_time(guide));
+    const TourPosition *position = &player->position;
+    return position->tour && position->is_open && !player->run.controls->has_finished &&
+           (!(player->run.controls->paused || is_away(player)) || position->advance > 0 ||
+            position->is_unwatched) &&
+           isfinite(tour_position_next_time(position));
 }
 
 bool tour_player_has_new_stop(const TourPlayer *player) {
-    return player->guide.tour && !player->guide.is_open;
+    return player->position.tour && !player->position.is_open;
 }
 
 void tour_player_open_stop(TourPlayer *player) {
@@ -188,42 +189,45 @@ void tour_player_open_stop(TourPlayer *player) {
 static bool is_wanted(const TourPlayer *player, const Command *command) {
     if (command_is(command, "panel"))
         return !player->run.plan->hides_panel;
-    const bool is_skipping = player->guide.stop < player->guide.goal;
+    const bool is_skipping = player->position.stop < player->position.goal;
     return !(command->info->pauses && (is_skipping || player->run.plan->headless));
 }
 
 bool tour_player_advance(TourPlayer *player, const Command **due) {
-    Guide *guide = &player->guide;
-    if (!guide->tour)
+    TourPosition *position = &player->position;
+    if (!position->tour)
         return false;
     keep_time(player);
     if (engine_is_preparing(player->run.controls->engine))
         return false;
-    const Cue *cue = is_away(player) ? NULL : guide_take_cue(guide);
+    const Cue *cue = is_away(player) ? NULL : tour_position_take_cue(position);
     if (cue && is_wanted(player, cue->command))
         *due = cue->command;
-    return cue || guide_hurry(guide) || (guide_has_stayed_its_time(guide) && move_on(player));
+    return cue || tour_position_skip_ahead(position) ||
+           (tour_position_is_time_up(position) && move_on(player));
 }
 
-void tour_player_count_film_frame(TourPlayer *player) {
+void tour_player_count_recording_frame(TourPlayer *player) {
     if (tour_player_is_timed(player))
-        player->guide.seconds += 1.0 / player->run.pace->film_rate;
+        player->position.seconds += 1.0 / player->run.pace->recording_rate;
 }
 
 void tour_player_count_step(TourPlayer *player) {
-    Guide *guide = &player->guide;
-    if (!guide->tour || (is_away(player) && !tour_player_is_timed(player)))
+    TourPosition *position = &player->position;
+    if (!position->tour || (is_away(player) && !tour_player_is_timed(player)))
         return;
-    guide->steps++;
-    if (player->run.plan->headless && player->run.pace->film_rate == 0 && !plays_through(player))
-        guide->seconds += pace_step_seconds(player->run.controls->engine);
+    position->steps++;
+    if (player->run.plan->headless && player->run.pace->recording_rate == 0 &&
+        !plays_through(player))
+        position->seconds += pace_step_seconds(player->run.controls->engine);
 }
 
 static Tour *read_tour(const TourPlayer *player, const char *name, GError **error) {
     g_autoptr(Tour) tour =
         check_not_pipe(name, error) ? tour_read(player->run.plan->commands, name, error) : NULL;
-    return tour && tour_check_code(tour, player->run.plan->guest, error) ? g_steal_pointer(&tour)
-                                                                         : NULL;
+    return tour && tour_check_code(tour, player->run.plan->user_code, error)
+               ? g_steal_pointer(&tour)
+               : NULL;
 }
 
 static bool start_tour(const Command *command, void *target, GError **error) {
@@ -232,21 +236,21 @@ static bool start_tour(const Command *command, void *target, GError **error) {
     if (!tour ||
         !tour_check(player->sims, tour, switcher_own_sim(player->run.switcher), NULL, error))
         return false;
-    guide_take(&player->guide, g_steal_pointer(&tour), 0);
+    tour_position_take(&player->position, g_steal_pointer(&tour), 0);
     return true;
 }
 
 static bool choose_stop(const Command *command, void *target, GError **error) {
     TourPlayer *player = target;
-    const Guide *guide = &player->guide;
-    if (!guide->tour)
+    const TourPosition *position = &player->position;
+    if (!position->tour)
         return refusal(error, "there is no tour; G lists some, and Ctrl+T begins your own");
-    const int64_t count = guide->tour->stops->len;
+    const int64_t count = position->tour->stops->len;
     const int direction = command_direction(command);
     uint64_t number = 0;
     if (direction == 0 && !parse_count(command->argument, "the stop", INT32_MAX, &number, error))
         return false;
-    const int64_t goal = direction != 0 ? (int64_t)guide->goal + direction : (int64_t)number - 1;
+    const int64_t goal = direction != 0 ? (int64_t)position->goal + direction : (int64_t)number - 1;
     if (direction == 0 && (goal < 0 || goal >= count))
         return refusal(error, "the stops are numbered from 1 to %d", (int)count);
     if ((goal < 0 || goal >= count) && !is_away(player))
@@ -258,17 +262,18 @@ static bool choose_stop(const Command *command, void *target, GError **error) {
 
 // A talk that is under way keeps its place. Otherwise the run is then at the new stop.
 static void follow_addition(TourPlayer *player, Tour *tour, bool is_running) {
-    Guide *guide = &player->guide;
-    const bool has_talk = tour_has_stops(guide->tour);
+    TourPosition *position = &player->position;
+    const bool has_talk = tour_has_stops(position->tour);
     if (has_talk && !is_running)
         return;
-    if (has_talk && guide->goal + 1 < guide->tour->stops->len && guide->goal < tour->stops->len) {
-        guide_renew(guide, tour_ref(tour));
+    if (has_talk && position->goal + 1 < position->tour->stops->len &&
+        position->goal < tour->stops->len) {
+        tour_position_renew(position, tour_ref(tour));
         return;
     }
-    guide_take(guide, tour_ref(tour), tour->stops->len - 1);
+    tour_position_take(position, tour_ref(tour), tour->stops->len - 1);
     note_opened(player, true);
-    guide_skip_cues(guide);
+    tour_position_skip_cues(position);
 }
 
 // A stop that is added during a pause keeps the state, in a checkpoint.
@@ -276,7 +281,7 @@ static bool add_stop(const Command *command, void *target, GError **error) {
     TourPlayer *player = target;
     const char *caption = command->argument;
     Controls *controls = player->run.controls;
-    const Tour *running = player->guide.tour;
+    const Tour *running = player->position.tour;
     const bool is_users = tour_has_stops(running) && !running->is_built_in;
     const bool keeps_state = controls->paused && engine_steps(controls->engine) > 0;
     if (is_users || !player->marked_path) {
@@ -284,7 +289,7 @@ static bool add_stop(const Command *command, void *target, GError **error) {
         player->marked_path = is_users ? g_strdup(running->name) : unused_path("tour", ".ini");
     }
     const char *path = player->marked_path;
-    if (!scene_file_add_stop(controls->engine, player->run.framing, path,
+    if (!scene_file_add_stop(controls->engine, player->run.view_state, path,
                              *caption ? caption : engine_sim(controls->engine)->title, keeps_state,
                              error)) {
         g_prefix_error(error, "no stop was added: ");
@@ -300,27 +305,27 @@ static bool add_stop(const Command *command, void *target, GError **error) {
 
 static bool check_advance(const Command *command, G_GNUC_UNUSED const CommandContext *context,
                           GError **error) {
-    return guide_set_advance(NULL, command->argument, error);
+    return tour_position_set_advance(NULL, command->argument, error);
 }
 
 static bool set_advance(const Command *command, void *target, GError **error) {
     TourPlayer *player = target;
-    Guide *guide = &player->guide;
-    return guide_set_advance(guide, command->argument, error) &&
-           controls_say(player->run.controls, guide->is_held ? "The tour waits for Page Down"
-                                              : guide->advance > 0
+    TourPosition *position = &player->position;
+    return tour_position_set_advance(position, command->argument, error) &&
+           controls_say(player->run.controls, position->is_held ? "The tour waits for Page Down"
+                                              : position->advance > 0
                                                   ? "The tour moves on by itself"
                                                   : "The tour keeps its own times");
 }
 
 void tour_player_report(const TourPlayer *player, Report *report) {
-    const Guide *guide = &player->guide;
-    if (guide->tour && is_away(player))
+    const TourPosition *position = &player->position;
+    if (position->tour && is_away(player))
         return;
     report->caption = g_strdup(player->caption);
-    if (tour_has_stops(guide->tour)) {
-        report->stop = guide->goal + 1;
-        report->stops = guide->tour->stops->len;
+    if (tour_has_stops(position->tour)) {
+        report->stop = position->goal + 1;
+        report->stops = position->tour->stops->len;
     }
 }
 

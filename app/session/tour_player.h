@@ -3,7 +3,7 @@
 #ifndef SESSION_TOUR_PLAYER_H
 #define SESSION_TOUR_PLAYER_H
 
-#include "session/pace.h"
+#include "session/pacing.h"
 #include "session/sim_switcher.h"
 
 typedef struct TourPlayer TourPlayer;
@@ -18,7 +18,7 @@ typedef struct {
     SimSwitcher *switcher;
     const Mailbox *outbox;
     const Pace *pace;
-    const Framing *framing; // For the stops that `mark` adds.
+    const ViewState *view_state; // For the stops that `mark` adds.
 } TourContext;
 
 // Starts the plan's tour, if it has one. After a crash, it goes on at the stop that was on show.
@@ -35,7 +35,7 @@ bool tour_player_advance(TourPlayer *player, const Command **due);
 
 // Call these after each step, and after each frame of a recording.
 void tour_player_count_step(TourPlayer *player);
-void tour_player_count_film_frame(TourPlayer *player);
+void tour_player_count_recording_frame(TourPlayer *player);
 
 // Whether the stop's clock is running, and something will be due by it.
 bool tour_player_is_timed(const TourPlayer *player);

@@ -34,15 +34,15 @@ static bool apply_input(const Tour *tour, const IniItem *item, Scene *scene, GEr
 
 bool stop_apply(const Tour *tour, const Stop *stop, Scene *scene, GError **error) {
     if (stop->preset && !scene_use_preset(scene, stop->preset->bare, error))
-        return tour_blame(tour, stop->preset->line, error);
+        return tour_prefix_error(tour, stop->preset->line, error);
     if (stop->input && !stop->checkpoint && !apply_input(tour, stop->input, scene, error))
-        return tour_blame(tour, stop->input->line, error);
+        return tour_prefix_error(tour, stop->input->line, error);
     if (stop->seed && !parse_count(stop->seed->bare, "seed", UINT64_MAX, &scene->seed, error))
-        return tour_blame(tour, stop->seed->line, error);
+        return tour_prefix_error(tour, stop->seed->line, error);
     for (unsigned i = 0; i < stop->params->len; i++) {
         const IniItem *item = stop->params->pdata[i];
         if (!apply_param(tour, stop, item, scene, error))
-            return tour_blame(tour, item->line, error);
+            return tour_prefix_error(tour, item->line, error);
     }
     return true;
 }
@@ -66,20 +66,20 @@ Scene *stop_scene(const SimList *sims, const Tour *tour, const Stop *stop, const
                   Snapshot **saved, GError **error) {
     const KsSim *sim = stop_is_own(stop) ? own : NULL;
     if (stop->sim && !sim && !(sim = sim_list_find(sims, stop->sim->bare, error))) {
-        tour_blame(tour, stop->sim->line, error);
+        tour_prefix_error(tour, stop->sim->line, error);
         return NULL;
     }
     g_autoptr(Snapshot) kept =
         stop->checkpoint ? load_checkpoint(sims, tour, stop, sim, error) : NULL;
     if (stop->checkpoint && !kept) {
-        tour_blame(tour, stop->checkpoint->line, error);
+        tour_prefix_error(tour, stop->checkpoint->line, error);
         return NULL;
     }
     g_autoptr(Scene) scene = kept ? scene_copy(kept->scene) : scene_new(sim);
     if (!stop_apply(tour, stop, scene, error))
         return NULL;
-    if (kept && !snapshot_suits(kept, scene, error)) {
-        tour_blame(tour, stop->checkpoint->line, error);
+    if (kept && !snapshot_prepare_scene(kept, scene, error)) {
+        tour_prefix_error(tour, stop->checkpoint->line, error);
         return NULL;
     }
     *saved = g_steal_pointer(&kept);
@@ -97,7 +97,7 @@ static bool check_cues(const Tour *tour, const Stop *stop, Scene *scene, GError 
     for (unsigned i = 0; i < stop->cues->len; i++) {
         const Cue *cue = &g_array_index(stop->cues, Cue, i);
         if (!check_cue(cue->command, scene, error))
-            return tour_blame(tour, cue->line, error);
+            return tour_prefix_error(tour, cue->line, error);
     }
     return true;
 }
@@ -126,15 +126,16 @@ bool tour_check(const SimList *sims, const Tour *tour, const KsSim *own, const S
     return true;
 }
 
-bool tour_check_code(const Tour *tour, const Guest *guest, GError **error) {
+bool tour_check_code(const Tour *tour, const UserCode *user_code, GError **error) {
     const bool is_running =
-        (!tour->own || (guest->target && is_same_file(tour->own, guest->target))) &&
-        (!tour->kernels || (guest->folder && is_same_file(tour->kernels, guest->folder))) &&
-        (!tour->defines || (guest->defines && g_strv_equal((const char *const *)tour->defines,
-                                                           (const char *const *)guest->defines)));
+        (!tour->own || (user_code->target && is_same_file(tour->own, user_code->target))) &&
+        (!tour->kernels || (user_code->folder && is_same_file(tour->kernels, user_code->folder))) &&
+        (!tour->defines ||
+         (user_code->defines && g_strv_equal((const char *const *)tour->defines,
+                                             (const char *const *)user_code->defines)));
     if (is_running)
         return true;
     (void)refusal(error, "this asks for code of your own; if you trust it, name the file on the "
                          "command line, with --allow-code");
-    return tour_blame(tour, tour->code_line, error);
+    return tour_prefix_error(tour, tour->code_line, error);
 }

@@ -5,7 +5,7 @@
 
 #include "core/snapshot.h"
 #include "session/tour.h"
-#include "user/guest.h"
+#include "user/user_code.h"
 
 // Returns the scene of a stop that starts anew. `saved` gets its checkpoint, or NULL.
 Scene *stop_scene(const SimList *sims, const Tour *tour, const Stop *stop, const KsSim *own,
@@ -20,6 +20,6 @@ bool tour_check(const SimList *sims, const Tour *tour, const KsSim *own, const S
                 GError **error);
 
 // Refuses a tour that asks for other user code than what the run has loaded.
-bool tour_check_code(const Tour *tour, const Guest *guest, GError **error);
+bool tour_check_code(const Tour *tour, const UserCode *user_code, GError **error);
 
 #endif

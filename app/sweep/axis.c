@@ -5,12 +5,12 @@
 #include "core/settings.h"
 
 static bool refuse_length(GError **error) {
-    return refusal(error, "a sweep may have %d points; take larger steps", MOST_POINTS);
+    return refusal(error, "a sweep may have %d points; take larger steps", MAX_POINTS);
 }
 
 // With the digits that rounding has spoilt left out, so that 0.1 + 0.2 is 0.3.
 static char *tidied(double value, double size) {
-    Word word;
+    ShortString word;
     g_ascii_formatd(word.text, sizeof word.text, "%.14g", fabs(value) < 1e-13 * size ? 0 : value);
     return g_strdup(word.text);
 }
@@ -34,7 +34,7 @@ static bool read_range(Axis *axis, char **parts, GPtrArray *values, GError **err
     if (step == 0)
         return refusal(error, "the range's step cannot be 0");
     const double steps = axis->is_geometric ? log(to / from) / log(step) : (to - from) / step;
-    if (!(fabs(steps) < MOST_POINTS))
+    if (!(fabs(steps) < MAX_POINTS))
         return refuse_length(error);
     if (from != to && fabs(steps) < 1 - 1e-9)
         return refusal(error, "its first step goes past its end; the order is FROM:TO:STEP");
@@ -49,17 +49,17 @@ static bool read_range(Axis *axis, char **parts, GPtrArray *values, GError **err
     return true;
 }
 
-static bool list_all(const Axis *axis, const Scene *scene, Catalog *catalog, GPtrArray *values,
-                     GError **error) {
+static bool list_all(const Axis *axis, const Scene *scene, DeviceRegistry *registry,
+                     GPtrArray *values, GError **error) {
     if (axis->setting == DEVICE_AXIS) {
-        g_autoptr(GPtrArray) devices = catalog_all(catalog);
+        g_autoptr(GPtrArray) devices = registry_all(registry);
         for (unsigned i = 0; i < devices->len; i++)
             g_ptr_array_add(values, g_strdup(((DeviceInfo *)devices->pdata[i])->id));
     } else if (!axis->param) {
         for (size_t i = 0; i < scene->sim->rungs_count; i++)
             g_ptr_array_add(values, g_strdup(scene->sim->rungs[i].name));
     } else if (axis->param->choices) {
-        for (size_t i = 0; i < scene_choices_offered(scene, axis->param); i++)
+        for (size_t i = 0; i < scene_choices_supported(scene, axis->param); i++)
             g_ptr_array_add(values, g_strdup(axis->param->choices[i]));
     }
     return values->len > 0 ||
@@ -73,16 +73,16 @@ static bool read_list(const char *text, GPtrArray *values, GError **error) {
     for (char **word = words; *word; word++)
         if (**word)
             g_ptr_array_add(values, g_strdup(*word));
-    if (values->len > MOST_POINTS)
+    if (values->len > MAX_POINTS)
         return refuse_length(error);
     return values->len > 0 || refusal(error, "there are no values");
 }
 
 // As the program spells it, or NULL.
-static char *checked(const Axis *axis, const char *value, const Scene *scene, Catalog *catalog,
-                     GError **error) {
+static char *checked(const Axis *axis, const char *value, const Scene *scene,
+                     DeviceRegistry *registry, GError **error) {
     if (axis->setting == DEVICE_AXIS) {
-        const DeviceInfo *device = catalog_find(catalog, value, error);
+        const DeviceInfo *device = registry_find(registry, value, error);
         return device ? g_strdup(device->id) : NULL;
     }
     g_autoptr(Scene) trial = scene_copy(scene);
@@ -108,21 +108,22 @@ static bool read_name(Axis *axis, const char *name, const KsSim *sim, GError **e
            refusal(error, "a box cannot be swept");
 }
 
-bool axis_read(Axis *axis, const char *text, const Scene *scene, Catalog *catalog, GError **error) {
+bool axis_read(Axis *axis, const char *text, const Scene *scene, DeviceRegistry *registry,
+               GError **error) {
     g_auto(GStrv) sides = g_strsplit(text, "=", 2);
     if (!read_name(axis, sides[0] ? g_strstrip(sides[0]) : "", scene->sim, error))
         return false;
     const char *given = sides[1] ? g_strstrip(sides[1]) : "all";
     g_auto(GStrv) parts = g_strsplit(given, ":", 4);
     g_autoptr(GPtrArray) values = g_ptr_array_new_with_free_func(g_free);
-    if (!(names_match(given, "all")                  ? list_all(axis, scene, catalog, values, error)
+    if (!(names_match(given, "all") ? list_all(axis, scene, registry, values, error)
           : axis->is_numeric && parts[0] && parts[1] ? read_range(axis, parts, values, error)
                                                      : read_list(given, values, error)))
         return false;
     axis->count = values->len;
     axis->values = g_new0(char *, values->len + 1);
     for (unsigned i = 0; i < values->len; i++)
-        if (!(axis->values[i] = checked(axis, values->pdata[i], scene, catalog, error)))
+        if (!(axis->values[i] = checked(axis, values->pdata[i], scene, registry, error)))
             return false;
     return true;
 }

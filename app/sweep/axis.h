@@ -3,9 +3,9 @@
 #define SWEEP_AXIS_H
 
 #include "core/scene.h"
-#include "device/catalog.h"
+#include "device/registry.h"
 
-enum { MOST_POINTS = 10000, DEVICE_AXIS = -1 };
+enum { MAX_POINTS = 10000, DEVICE_AXIS = -1 };
 
 typedef struct {
     const char *name;
@@ -19,7 +19,8 @@ typedef struct {
 
 // `text` is "NAME=FROM:TO:STEP", "NAME=FROM:TO:xFACTOR", "NAME=A,B,C", or a NAME whose values can
 // be listed. Clear the axis whether or not this succeeds.
-bool axis_read(Axis *axis, const char *text, const Scene *scene, Catalog *catalog, GError **error);
+bool axis_read(Axis *axis, const char *text, const Scene *scene, DeviceRegistry *registry,
+               GError **error);
 void axis_clear(Axis *axis);
 
 // Where a value lies in a plot: at its number, or else at its place in the list.

@@ -9,15 +9,15 @@
 #include "core/engine.h"
 #include "sweep/axis.h"
 
-enum { MOST_AXES = 2 };
+enum { MAX_AXES = 2 };
 enum { KERNEL_MS, TRANSFER_MS, WALL_MS, SWEPT_TIMES };
 extern const char *const swept_time_names[SWEPT_TIMES];
 
 // What was measured at one point.
 typedef struct {
     size_t point;
-    size_t at[MOST_AXES]; // Its place along each axis.
-    Scene *scene;         // With the automatic parameters worked out.
+    size_t at[MAX_AXES]; // Its place along each axis.
+    Scene *scene;        // With the automatic parameters worked out.
     DeviceInfo device;
     const KsRung *rung;
     uint64_t steps;             // That were counted, in all repeats.
@@ -32,7 +32,7 @@ typedef struct {
     EngineContext context;
     Scene *scene;       // Without what the axes set.
     const char *device; // NULL until the first point has chosen one.
-    Axis axes[MOST_AXES];
+    Axis axes[MAX_AXES];
     size_t axis_count;
     uint64_t warmup, steps, repeats;
     uint64_t max_steps; // A run with random steps goes on to as many, until its errors are sound.

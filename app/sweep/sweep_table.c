@@ -21,7 +21,7 @@ static void add_number(Line *line, const char *name, const char *suffix, double 
 
 // A timer's last digits are noise.
 static double shortened(double value) {
-    Word word;
+    ShortString word;
     return g_ascii_strtod(g_ascii_formatd(word.text, sizeof word.text, "%.6g", value), NULL);
 }
 

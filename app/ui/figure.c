@@ -5,8 +5,9 @@
 
 #include "core/settings.h"
 #include "io/file.h"
-#include "ui/drawer.h"
+#include "ui/bottom_panel.h"
 #include "ui/plot.h"
+#include "ui/timing_panel.h"
 
 // Lengths in ems, but for the em itself.
 enum { EM = 20, PIXELS_TO_A_POINT = 2 };
@@ -28,7 +29,7 @@ static cairo_status_t write_bytes(void *stream, const unsigned char *bytes, unsi
 }
 
 // Names each series once, in as many lines as it takes. Returns where those end.
-static double draw_legend(const Pen *pen, KsRect box, const Report *report) {
+static double draw_legend(const Painter *painter, KsRect box, const Report *report) {
     g_autoptr(GHashTable) named = g_hash_table_new(g_str_hash, g_str_equal);
     Point at = {box.x, box.y};
     for (unsigned i = 0; i < report->plots->len; i++) {
@@ -37,16 +38,16 @@ static double draw_legend(const Pen *pen, KsRect box, const Report *report) {
             const Series *series = &g_array_index(report->series, Series, plot->first + j);
             if (!series->name || !g_hash_table_add(named, (char *)series->name))
                 continue;
-            const Type type = {pen->theme->text, 0.85, .width = box.width - 1.4 * EM};
-            const double width = pen_measure(pen, type, series->name).width + 1.4 * EM;
+            const Type type = {painter->theme->text, 0.85, .width = box.width - 1.4 * EM};
+            const double width = painter_measure(painter, type, series->name).width + 1.4 * EM;
             if (at.x > box.x && at.x + width > box.x + box.width)
                 at = (Point){box.x, at.y + legend_line * EM};
             const bool is_line = series->style != KS_DOTS && series->style != KS_BARS;
             const KsRect line = {at.x, at.y + 0.48 * EM, EM, 0.13 * EM};
             const KsRect dot = {at.x + 0.4 * EM, at.y + 0.3 * EM, 0.5 * EM, 0.5 * EM};
-            pen_box(pen, is_line ? line : dot, is_line ? 0 : 0.25 * EM,
-                    plot_colour(pen->theme, report, plot, j), 1);
-            pen_text(pen, at.x + 1.4 * EM, at.y, type, series->name);
+            painter_box(painter, is_line ? line : dot, is_line ? 0 : 0.25 * EM,
+                        plot_colour(painter->theme, report, plot, j), 1);
+            painter_text(painter, at.x + 1.4 * EM, at.y, type, series->name);
             at.x += width + 1.2 * EM;
         }
     }
@@ -55,33 +56,33 @@ static double draw_legend(const Pen *pen, KsRect box, const Report *report) {
 
 // Returns the size of what it has drawn.
 static Extent draw(cairo_t *cairo, const char *title, const char *caption, const Report *report) {
-    g_autoptr(PangoLayout) layout = pen_layout_new();
-    const Pen pen = {cairo, layout, &light_theme, EM};
+    g_autoptr(PangoLayout) layout = painter_layout_new();
+    const Painter painter = {cairo, layout, &light_theme, EM};
     const unsigned count = report->plots->len;
     const unsigned columns = count == 4 ? 2 : CLAMP(count, 1, 3);
     const double plot_width = (count == 1 ? 36 : 24) * EM;
     KsRect box = {margin * EM, margin * EM, columns * (plot_width + gap * EM) - gap * EM};
     box.width = fmax(box.width, report->timings.is_open ? timings_width * EM : 0);
-    pen_colour(&pen, light_theme.panel, 1);
+    painter_colour(&painter, light_theme.panel, 1);
     cairo_paint(cairo);
-    box.y += pen_text(&pen, box.x, box.y, (Type){light_theme.text, 1.25, true, .width = box.width},
-                      title)
+    box.y += painter_text(&painter, box.x, box.y,
+                          (Type){light_theme.text, 1.25, true, .width = box.width}, title)
                  .height;
-    box.y += pen_text(&pen, box.x, box.y + 0.2 * EM,
-                      (Type){light_theme.faint, 0.8, .width = box.width, .lines = 3}, caption)
+    box.y += painter_text(&painter, box.x, box.y + 0.2 * EM,
+                          (Type){light_theme.faint, 0.8, .width = box.width, .lines = 3}, caption)
                  .height;
     box.y += 0.8 * EM;
-    box.y = draw_legend(&pen, box, report) + 0.6 * EM;
+    box.y = draw_legend(&painter, box, report) + 0.6 * EM;
     double bottom = box.y;
     for (unsigned i = 0; i < count; i++) {
         const unsigned row = i / columns;
         const KsRect place = {box.x + i % columns * (plot_width + gap * EM),
                               box.y + row * (plot_height + 1) * EM, plot_width, plot_height * EM};
-        plot_draw(&pen, place, report, &g_array_index(report->plots, Plot, i));
+        plot_draw(&painter, place, report, &g_array_index(report->plots, Plot, i));
         bottom = place.y + place.height;
     }
     if (report->timings.is_open) {
-        timings_draw(&pen, (KsRect){box.x, bottom + EM, box.width, TIMING_EMS * EM}, report);
+        timings_draw(&painter, (KsRect){box.x, bottom + EM, box.width, TIMING_EMS * EM}, report);
         bottom += (1 + TIMING_EMS) * EM;
     }
     return (Extent){box.width + 2 * margin * EM, ceil(bottom + margin * EM / 2)};
@@ -110,7 +111,7 @@ static cairo_surface_t *surface_for(const char *path, FILE *stream, Extent size)
 
 bool figure_write(const char *path, const char *title, const char *caption, const Report *report,
                   GError **error) {
-    g_autoptr(NewFile) file = new_file_open(path, error);
+    g_autoptr(AtomicFile) file = atomic_file_open(path, error);
     if (!file)
         return false;
     Extent size;
@@ -124,14 +125,14 @@ bool figure_write(const char *path, const char *title, const char *caption, cons
         status = cairo_surface_write_to_png_stream(surface, write_bytes, file->stream);
     cairo_surface_finish(surface);
     cairo_surface_destroy(surface);
-    return new_file_check(file, error) &&
+    return atomic_file_check(file, error) &&
            (status == CAIRO_STATUS_SUCCESS ||
             failure(error, "cannot draw '%s': %s", path, cairo_status_to_string(status))) &&
-           new_file_commit(file, error);
+           atomic_file_commit(file, error);
 }
 
 static char *caption_for(const Report *report) {
-    const Scene *scene = report->knobs;
+    const Scene *scene = report->panel_scene;
     GString *text = g_string_new(NULL);
     g_string_printf(text, "At %s %s on %s, with", report->scene->sim->step_name,
                     format_rounded((double)report->step).text, report->device.id);

@@ -114,15 +114,15 @@ static cairo_surface_t *thumbnail_new(const char *name, KsRect box) {
     return fitted;
 }
 
-static void draw_thumbnail(const Pen *pen, GHashTable *kept, const char *name, KsRect box) {
+static void draw_thumbnail(const Painter *painter, GHashTable *kept, const char *name, KsRect box) {
     cairo_surface_t *thumbnail = g_hash_table_lookup(kept, name);
     if (!thumbnail || cairo_image_surface_get_width(thumbnail) != (int)box.width) {
         thumbnail = thumbnail_new(name, box);
         g_hash_table_insert(kept, g_strdup(name), thumbnail);
     }
-    cairo_set_source_surface(pen->cairo, thumbnail, box.x, box.y);
-    cairo_rectangle(pen->cairo, box.x, box.y, box.width, box.height);
-    cairo_fill(pen->cairo);
+    cairo_set_source_surface(painter->cairo, thumbnail, box.x, box.y);
+    cairo_rectangle(painter->cairo, box.x, box.y, box.width, box.height);
+    cairo_fill(painter->cairo);
 }
 
 typedef struct {
@@ -130,34 +130,36 @@ typedef struct {
     bool is_tour;
 } Tile;
 
-static void draw_tile(const Pen *pen, const View *view, GHashTable *kept, KsRect box, Tile tile,
-                      bool is_chosen) {
-    const Theme *theme = pen->theme;
-    const double em = pen->em;
+static void draw_tile(const Painter *painter, const View *view, GHashTable *kept, KsRect box,
+                      Tile tile, bool is_chosen) {
+    const Theme *theme = painter->theme;
+    const double em = painter->em;
     const double rim = round((is_chosen ? 0.25 : 0.08) * em);
-    pen_box(pen, (KsRect){box.x - rim, box.y - rim, box.width + 2 * rim, box.height + 2 * rim}, rim,
-            is_chosen ? theme->accent : theme->line, 1);
-    draw_thumbnail(pen, kept, tile.name, box);
-    pen_text(pen, box.x + box.width / 2, box.y + box.height + 0.55 * em,
-             (Type){is_chosen ? theme->accent : theme->text, 1, is_chosen, ALIGN_CENTRE,
-                    box.width + gap * em},
-             tile.title);
+    painter_box(painter,
+                (KsRect){box.x - rim, box.y - rim, box.width + 2 * rim, box.height + 2 * rim}, rim,
+                is_chosen ? theme->accent : theme->line, 1);
+    draw_thumbnail(painter, kept, tile.name, box);
+    painter_text(painter, box.x + box.width / 2, box.y + box.height + 0.55 * em,
+                 (Type){is_chosen ? theme->accent : theme->text, 1, is_chosen, ALIGN_CENTRE,
+                        box.width + gap * em},
+                 tile.title);
     if (tile.is_tour) {
         const Type badge = {theme->panel, 0.9, true};
-        const double width = pen_measure(pen, badge, "Tour").width + em;
-        pen_box(pen, (KsRect){box.x + 0.4 * em, box.y + 0.4 * em, width, 1.4 * em}, 0.3 * em,
-                theme->accent, 1);
-        pen_text(pen, box.x + 0.9 * em, box.y + 0.52 * em, badge, "Tour");
+        const double width = painter_measure(painter, badge, "Tour").width + em;
+        painter_box(painter, (KsRect){box.x + 0.4 * em, box.y + 0.4 * em, width, 1.4 * em},
+                    0.3 * em, theme->accent, 1);
+        painter_text(painter, box.x + 0.9 * em, box.y + 0.52 * em, badge, "Tour");
     }
     if (is_chosen)
-        pen_text(
-            pen, view->size.width / 2.0, view->size.height - (foot_height - 0.2) * em,
+        painter_text(
+            painter, view->size.width / 2.0, view->size.height - (foot_height - 0.2) * em,
             (Type){theme->text, 1.2, .align = ALIGN_CENTRE, .width = view->size.width - 2 * em},
             tile.help);
 }
 
-void gallery_draw(Sheet *sheet, Pen pen, const View *view, GHashTable **thumbnails) {
-    sheet->place = (KsRect){0};
+void gallery_draw(OverlayTexture *overlay, Painter painter, const View *view,
+                  GHashTable **thumbnails) {
+    overlay->place = (KsRect){0};
     if (view->cover != COVER_GALLERY)
         return;
     if (!*thumbnails)
@@ -165,11 +167,11 @@ void gallery_draw(Sheet *sheet, Pen pen, const View *view, GHashTable **thumbnai
     const Grid grid = grid_for(view);
     const KsRect window = {0, 0, view->size.width, view->size.height};
     g_auto(GStrv) tours = tour_names();
-    pen.em = grid.em;
-    pen.cairo = sheet_begin(sheet, window);
-    pen_box(&pen, window, 0, pen.theme->background, 1);
-    pen_text(&pen, window.width / 2, 1.3 * pen.em, (Type){pen.theme->text, 1.7, true, ALIGN_CENTRE},
-             "Kernelscope");
+    painter.em = grid.em;
+    painter.cairo = overlay_texture_begin(overlay, window);
+    painter_box(&painter, window, 0, painter.theme->background, 1);
+    painter_text(&painter, window.width / 2, 1.3 * painter.em,
+                 (Type){painter.theme->text, 1.7, true, ALIGN_CENTRE}, "Kernelscope");
     for (size_t i = 0; i < grid.count; i++) {
         const KsSim *sim = view->sims->at[MIN(i, view->sims->count - 1)].sim;
         g_autoptr(Tour) tour = i < view->sims->count
@@ -177,10 +179,10 @@ void gallery_draw(Sheet *sheet, Pen pen, const View *view, GHashTable **thumbnai
                                    : tour_read(view->commands, tours[i - view->sims->count], NULL);
         const Tile tile = tour ? (Tile){tour->name, tour->title, tour->help, true}
                                : (Tile){sim->name, sim->title, sim->help};
-        draw_tile(&pen, view, *thumbnails, place_of(&grid, i), tile, i == view->tile);
+        draw_tile(&painter, view, *thumbnails, place_of(&grid, i), tile, i == view->tile);
     }
-    pen_text(&pen, window.width / 2, window.height - 2.1 * pen.em,
-             (Type){pen.theme->faint, 0.9, .align = ALIGN_CENTRE},
-             "The arrow keys choose, Enter or a click opens, and Esc goes back.");
-    sheet_end(sheet, pen.cairo);
+    painter_text(&painter, window.width / 2, window.height - 2.1 * painter.em,
+                 (Type){painter.theme->faint, 0.9, .align = ALIGN_CENTRE},
+                 "The arrow keys choose, Enter or a click opens, and Esc goes back.");
+    overlay_texture_end(overlay, painter.cairo);
 }

@@ -2,12 +2,13 @@
 #ifndef UI_GALLERY_H
 #define UI_GALLERY_H
 
-#include "render/sheet.h"
+#include "render/overlay_texture.h"
 #include "ui/view.h"
 
 // Paints the sheet afresh, and leaves it empty if the gallery is shut. It keeps its pictures in
 // `thumbnails`, which is NULL at first, and for the caller to free.
-void gallery_draw(Sheet *sheet, Pen pen, const View *view, GHashTable **thumbnails);
+void gallery_draw(OverlayTexture *overlay, Painter painter, const View *view,
+                  GHashTable **thumbnails);
 
 // The tile of the sim on show, or the first tile if that sim is not built in.
 size_t gallery_tile_of_sim(const View *view);

@@ -6,12 +6,12 @@ static const double help_line = 1.42;
 static const double heading_and_margins = 6.8;
 
 typedef struct {
-    Word keys;
+    ShortString keys;
     const char *what;
 } Row;
 
 static void add_row(GArray *rows, const char *keys, const char *what) {
-    const Row row = {word_of(keys), what};
+    const Row row = {short_string(keys), what};
     g_array_append_val(rows, row);
 }
 
@@ -21,7 +21,7 @@ static GArray *rows_for(const View *view) {
     GArray *rows = g_array_new(FALSE, FALSE, sizeof(Row));
     const InputKind *input_kind = view->report->scene->input_kind;
     g_autoptr(GPtrArray) commands = command_table_rows(view->commands);
-    for (size_t i = 0; i < MIN(sim->presets_count, MOST_BINDINGS); i++)
+    for (size_t i = 0; i < MIN(sim->presets_count, MAX_BINDINGS); i++)
         add_row(rows, format_count(i + 1).text, sim->presets[i].name);
     for (unsigned i = 0; i < commands->len; i++) {
         const CommandInfo *info = commands->pdata[i];
@@ -40,8 +40,8 @@ static GArray *rows_for(const View *view) {
     return rows;
 }
 
-void help_draw_keys(Sheet *sheet, Pen pen, const View *view) {
-    sheet->place = (KsRect){0};
+void help_draw_keys(OverlayTexture *overlay, Painter painter, const View *view) {
+    overlay->place = (KsRect){0};
     if (view->cover != COVER_HELP)
         return;
     const KsSim *sim = view->report->scene->sim;
@@ -52,73 +52,75 @@ void help_draw_keys(Sheet *sheet, Pen pen, const View *view) {
     const double em = fmin(window.width / (HELP_WIDTH + 2), window.height / (height + 2));
     const KsRect card = {(window.width - HELP_WIDTH * em) / 2, (window.height - height * em) / 2,
                          HELP_WIDTH * em, height * em};
-    pen.em = em;
-    pen.cairo = sheet_begin(sheet, window);
-    pen_box(&pen, window, 0, pen.theme->background, 0.75);
-    pen_box(&pen, card, em, pen.theme->panel, 1);
-    pen_text(&pen, window.width / 2, card.y + 1.1 * em,
-             (Type){pen.theme->text, 1.5, true, ALIGN_CENTRE}, sim->title);
-    pen_text(&pen, window.width / 2, card.y + 3.2 * em,
-             (Type){pen.theme->faint, 1, .align = ALIGN_CENTRE, .width = card.width}, sim->help);
+    painter.em = em;
+    painter.cairo = overlay_texture_begin(overlay, window);
+    painter_box(&painter, window, 0, painter.theme->background, 0.75);
+    painter_box(&painter, card, em, painter.theme->panel, 1);
+    painter_text(&painter, window.width / 2, card.y + 1.1 * em,
+                 (Type){painter.theme->text, 1.5, true, ALIGN_CENTRE}, sim->title);
+    painter_text(&painter, window.width / 2, card.y + 3.2 * em,
+                 (Type){painter.theme->faint, 1, .align = ALIGN_CENTRE, .width = card.width},
+                 sim->help);
     for (unsigned i = 0; i < rows->len; i++) {
         const Row *row = &g_array_index(rows, Row, i);
         const double x = card.x + (KEY_WIDTH + (i < in_a_column ? 0 : COLUMN_WIDTH)) * em;
         const double y = card.y + (5.6 + help_line * (i < in_a_column ? i : i - in_a_column)) * em;
-        pen_text(&pen, x - em, y, (Type){pen.theme->accent, 1, .align = ALIGN_RIGHT},
-                 row->keys.text);
-        pen_text(&pen, x, y,
-                 (Type){pen.theme->text, 1, .width = (COLUMN_WIDTH + 1 - KEY_WIDTH) * em},
-                 row->what);
+        painter_text(&painter, x - em, y, (Type){painter.theme->accent, 1, .align = ALIGN_RIGHT},
+                     row->keys.text);
+        painter_text(&painter, x, y,
+                     (Type){painter.theme->text, 1, .width = (COLUMN_WIDTH + 1 - KEY_WIDTH) * em},
+                     row->what);
     }
-    sheet_end(sheet, pen.cairo);
+    overlay_texture_end(overlay, painter.cairo);
 }
 
 // Without a surface it only measures. Returns where the text ends.
-static double write_paragraph(const Pen *pen, KsRect box, Type type, const char *text) {
+static double write_paragraph(const Painter *painter, KsRect box, Type type, const char *text) {
     type.width = box.width;
     type.lines = 12;
-    return box.y +
-           (pen->cairo ? pen_text(pen, box.x, box.y, type, text) : pen_measure(pen, type, text))
-               .height;
+    return box.y + (painter->cairo ? painter_text(painter, box.x, box.y, type, text)
+                                   : painter_measure(painter, type, text))
+                       .height;
 }
 
-static double write_card(const Pen *pen, KsRect box, const KsSim *sim) {
-    const Theme *theme = pen->theme;
-    const double em = pen->em;
+static double write_card(const Painter *painter, KsRect box, const KsSim *sim) {
+    const Theme *theme = painter->theme;
+    const double em = painter->em;
     const Type plain = {theme->text, 1.05};
-    box.y = write_paragraph(pen, box, (Type){theme->text, 1.4, true}, sim->title) + 0.5 * em;
-    box.y = write_paragraph(pen, box, plain, sim->about ? sim->about : sim->help);
+    box.y = write_paragraph(painter, box, (Type){theme->text, 1.4, true}, sim->title) + 0.5 * em;
+    box.y = write_paragraph(painter, box, plain, sim->about ? sim->about : sim->help);
     if (!sim->tries)
         return box.y;
     box.y += 0.9 * em;
-    box.y = write_paragraph(pen, box, (Type){theme->accent, 1.05, true}, "Try this");
+    box.y = write_paragraph(painter, box, (Type){theme->accent, 1.05, true}, "Try this");
     for (const char *const *try = sim->tries; *try; try++) {
         box.y += 0.4 * em;
-        write_paragraph(pen, box, (Type){theme->accent, 1.05}, "•");
-        box.y = write_paragraph(pen, (KsRect){box.x + em, box.y, box.width - em}, plain, *try);
+        write_paragraph(painter, box, (Type){theme->accent, 1.05}, "•");
+        box.y = write_paragraph(painter, (KsRect){box.x + em, box.y, box.width - em}, plain, *try);
     }
     return box.y;
 }
 
 // It leaves most of the picture in sight, and its text shrinks if it must.
-void help_draw_card(Sheet *sheet, Pen pen, const View *view) {
-    enum { WIDTH = 27, MOST_SHRINKINGS = 12 };
-    sheet->place = (KsRect){0};
+void help_draw_card(OverlayTexture *overlay, Painter painter, const View *view) {
+    enum { WIDTH = 27, MAX_SHRINKINGS = 12 };
+    overlay->place = (KsRect){0};
     if (!view->card)
         return;
     const KsSim *sim = view->report->scene->sim;
     const Viewport viewport = view_viewport(view);
-    const double margin = pen.em;
-    KsRect box = {margin, margin, fmax(margin, fmin(WIDTH * pen.em, viewport.width - 2 * margin))};
+    const double margin = painter.em;
+    KsRect box = {margin, margin,
+                  fmax(margin, fmin(WIDTH * painter.em, viewport.width - 2 * margin))};
     const KsRect text = {box.x + margin, box.y + 0.8 * margin,
                          fmax(margin, box.width - 2 * margin)};
-    pen.cairo = NULL;
-    for (int i = 0; (box.height = write_card(&pen, text, sim)) > viewport.height - 2 * margin &&
-                    i < MOST_SHRINKINGS;
+    painter.cairo = NULL;
+    for (int i = 0; (box.height = write_card(&painter, text, sim)) > viewport.height - 2 * margin &&
+                    i < MAX_SHRINKINGS;
          i++)
-        pen.em *= 0.92;
-    pen.cairo = sheet_begin(sheet, box);
-    pen_box(&pen, box, 0.6 * margin, pen.theme->panel, 0.95);
-    write_card(&pen, text, sim);
-    sheet_end(sheet, pen.cairo);
+        painter.em *= 0.92;
+    painter.cairo = overlay_texture_begin(overlay, box);
+    painter_box(&painter, box, 0.6 * margin, painter.theme->panel, 0.95);
+    write_card(&painter, text, sim);
+    overlay_texture_end(overlay, painter.cairo);
 }

@@ -3,10 +3,10 @@
 #ifndef UI_HELP_H
 #define UI_HELP_H
 
-#include "render/sheet.h"
+#include "render/overlay_texture.h"
 #include "ui/view.h"
 
-void help_draw_keys(Sheet *sheet, Pen pen, const View *view);
-void help_draw_card(Sheet *sheet, Pen pen, const View *view);
+void help_draw_keys(OverlayTexture *overlay, Painter painter, const View *view);
+void help_draw_card(OverlayTexture *overlay, Painter painter, const View *view);
 
 #endif

@@ -3,7 +3,7 @@
 #include "ui/gallery.h"
 #include "ui/view_commands.h"
 
-enum { LONGEST_TYPED = 400 };
+enum { MAX_TYPED_LENGTH = 400 };
 static const double zoom_per_notch = 1.3;
 static const double orbit_degrees = 180;    // For a drag down the whole picture.
 static const double tool_radius = 1.0 / 36; // Of the picture's height.
@@ -189,7 +189,7 @@ Command *input_translate(Input *input, const SDL_Event *event, View *view, const
     case SDL_KEYDOWN:
         return press_key(&event->key, view, error);
     case SDL_TEXTINPUT:
-        if (view->prompt != PROMPT_NONE && view->typed->len < LONGEST_TYPED)
+        if (view->prompt != PROMPT_NONE && view->typed->len < MAX_TYPED_LENGTH)
             g_string_append(view->typed, event->text.text);
         return NULL;
     case SDL_MOUSEBUTTONDOWN:

@@ -1,7 +1,7 @@
 #include "ui/overlay.h"
 
 #include "core/settings.h"
-#include "render/lens.h"
+#include "render/camera3d.h"
 
 static bool overlaps_any(KsRect a, const GArray *others) {
     for (unsigned i = 0; i < others->len; i++) {
@@ -16,13 +16,13 @@ static bool overlaps_any(KsRect a, const GArray *others) {
 // In a space, a name goes on the side away from the middle. Names close to the middle would keep
 // running into one another as they go round, so they wait for a zoom.
 static bool place_in_space(const View *view, const Label *label, double em, KsRect *box) {
-    const Lens lens = lens_of(view_viewport(view), view->world);
+    const Camera3d camera3d = camera3d_of(view_viewport(view), view->world);
     const double reach = hypot(hypot(label->place[0], label->place[1]), label->place[2]) *
-                         lens.zoom * MIN(lens.width, lens.height) / view->world.width;
+                         camera3d.zoom * MIN(camera3d.width, camera3d.height) / view->world.width;
     Point middle;
     Point at;
-    lens_project(&lens, (double[3]){0}, &middle);
-    if (!lens_project(&lens, label->place, &at) || (reach > 0 && reach < 3.8 * em))
+    camera3d_project(&camera3d, (double[3]){0}, &middle);
+    if (!camera3d_project(&camera3d, label->place, &at) || (reach > 0 && reach < 3.8 * em))
         return false;
     const double angle = reach > 0 ? atan2(at.y - middle.y, at.x - middle.x) : G_PI / 2;
     box->x = at.x + (cos(angle) - 1) * box->width / 2 + cos(angle) * 0.6 * em;
@@ -57,7 +57,7 @@ static Type type_of(const Label *label, const Theme *theme, double widest) {
 }
 
 // The factor on the size of all labels that have a max_width, so that each of them fits.
-static double shrink_to_fit(Pen *pen, const View *view, const GArray *labels, double pad) {
+static double shrink_to_fit(Painter *painter, const View *view, const GArray *labels, double pad) {
     const Viewport viewport = view_viewport(view);
     const double scale = viewport.width / viewport_rect(viewport, view->world).width;
     double factor = 1;
@@ -65,31 +65,33 @@ static double shrink_to_fit(Pen *pen, const View *view, const GArray *labels, do
         const Label *label = &g_array_index(labels, Label, i);
         if (label->max_width == 0)
             continue;
-        const Extent text = pen_measure(pen, type_of(label, pen->theme, 0), label->text);
+        const Extent text =
+            painter_measure(painter, type_of(label, painter->theme, 0), label->text);
         factor = fmin(factor, label->max_width * scale / (text.width + 2 * pad));
     }
     return fmax(factor, 0.5);
 }
 
 // A label needs some clear picture around it. Where they crowd, the later ones wait for a zoom.
-void overlay_labels(Sheet *sheet, Pen pen, const View *view, const GArray *labels) {
-    sheet->place = (KsRect){0};
+void overlay_labels(OverlayTexture *overlay, Painter painter, const View *view,
+                    const GArray *labels) {
+    overlay->place = (KsRect){0};
     if (labels->len == 0)
         return;
     const Viewport viewport = view_viewport(view);
     const bool in_space = view->world.is_space;
-    const double em = pen.em;
+    const double em = painter.em;
     g_autoptr(GArray) taken = g_array_new(FALSE, FALSE, sizeof(KsRect));
-    pen.cairo = sheet_begin(sheet, (KsRect){0, 0, viewport.width, viewport.height});
-    const double shrink = shrink_to_fit(&pen, view, labels, 0.3 * em);
+    painter.cairo = overlay_texture_begin(overlay, (KsRect){0, 0, viewport.width, viewport.height});
+    const double shrink = shrink_to_fit(&painter, view, labels, 0.3 * em);
     for (unsigned i = 0; i < labels->len; i++) {
         const Label *label = &g_array_index(labels, Label, i);
-        pen.em = label->max_width > 0 ? shrink * em : em;
-        const double pad = 0.3 * pen.em;
-        const Type type = type_of(label, pen.theme, viewport.width - 4 * pad);
-        const Extent text = pen_measure(&pen, type, label->text);
+        painter.em = label->max_width > 0 ? shrink * em : em;
+        const double pad = 0.3 * painter.em;
+        const Type type = type_of(label, painter.theme, viewport.width - 4 * pad);
+        const Extent text = painter_measure(&painter, type, label->text);
         KsRect box = {0, 0, text.width + 2 * pad, text.height + pad};
-        if (!(in_space ? place_in_space : place_in_plane)(view, label, pen.em, &box))
+        if (!(in_space ? place_in_space : place_in_plane)(view, label, painter.em, &box))
             continue;
         const KsRect roomy = {box.x, box.y, box.width + 2 * pad, (in_space ? 1 : 3) * box.height};
         const KsRect tight = {box.x, box.y + pad, box.width, box.height - 2 * pad};
@@ -99,16 +101,16 @@ void overlay_labels(Sheet *sheet, Pen pen, const View *view, const GArray *label
             continue;
         g_array_append_val(taken, clearing);
         if (!in_space && !(label->is_anchored && label->tone == KS_NOTE))
-            pen_box(&pen, box, pad, pen.theme->panel, 0.88);
-        pen_text(&pen, box.x + pad, box.y + pad / 2, type, label->text);
+            painter_box(&painter, box, pad, painter.theme->panel, 0.88);
+        painter_text(&painter, box.x + pad, box.y + pad / 2, type, label->text);
     }
-    sheet_end(sheet, pen.cairo);
+    overlay_texture_end(overlay, painter.cairo);
 }
 
 static char *prompt_text(const View *view) {
     if (view->prompt == PROMPT_COMMAND)
         return g_strdup_printf("Command: %s|", view->typed->str);
-    const KsSim *sim = view->report->knobs->sim;
+    const KsSim *sim = view->report->panel_scene->sim;
     g_autofree char *range = setting_range(sim, view->selected);
     return g_strdup_printf("%s (%s) = %s|", setting_name(sim, view->selected), range,
                            view->typed->str);
@@ -123,95 +125,96 @@ static char *notice_text(const View *view) {
     return g_strconcat(halt, " R restarts.", has_news ? "\n" : NULL, view->notice, NULL);
 }
 
-void overlay_notice(Sheet *sheet, Pen pen, const View *view) {
-    sheet->place = (KsRect){0};
+void overlay_notice(OverlayTexture *overlay, Painter painter, const View *view) {
+    overlay->place = (KsRect){0};
     const bool prompting = view->prompt != PROMPT_NONE;
     g_autofree char *text = prompting ? prompt_text(view) : notice_text(view);
     if (!text)
         return;
     const Viewport viewport = view_viewport(view);
-    const Theme *theme = pen.theme;
-    const double pad = 0.7 * pen.em;
+    const Theme *theme = painter.theme;
+    const double pad = 0.7 * painter.em;
     const Colour plain =
         view->notice_is_warning || view->report->halt ? theme->warning : theme->text;
     const Type type = {prompting ? theme->accent : plain, 1.15,
-                       .width = fmax(pen.em, viewport.width - 6 * pad), .lines = 10};
-    const Extent extent = pen_measure(&pen, type, text);
+                       .width = fmax(painter.em, viewport.width - 6 * pad), .lines = 10};
+    const Extent extent = painter_measure(&painter, type, text);
     const KsRect box = {(viewport.width - extent.width) / 2 - 1.4 * pad,
                         viewport.height - extent.height - 4 * pad, extent.width + 2.8 * pad,
                         extent.height + 2 * pad};
-    pen.cairo = sheet_begin(sheet, box);
-    pen_box(&pen, box, pad, theme->panel, 0.95);
-    pen_text(&pen, box.x + 1.4 * pad, box.y + pad, type, text);
-    sheet_end(sheet, pen.cairo);
+    painter.cairo = overlay_texture_begin(overlay, box);
+    painter_box(&painter, box, pad, theme->panel, 0.95);
+    painter_text(&painter, box.x + 1.4 * pad, box.y + pad, type, text);
+    overlay_texture_end(overlay, painter.cairo);
 }
 
 // Its first line is a heading. The rest may be a compiler's, which lines things up by spaces.
-void overlay_problem(Sheet *sheet, Pen pen, const View *view) {
-    sheet->place = (KsRect){0};
+void overlay_problem(OverlayTexture *overlay, Painter painter, const View *view) {
+    overlay->place = (KsRect){0};
     if (!view_problem(view))
         return;
     const Viewport viewport = view_viewport(view);
-    const double em = pen.em;
+    const double em = painter.em;
     const double width = fmax(em, viewport.width - 4 * em);
     g_auto(GStrv) parts = g_strsplit(view_problem(view), "\n", 2);
-    const Type heading = {pen.theme->warning, 1.15, true, .width = width, .lines = 2};
-    const Type body = {pen.theme->text, 1, .width = width, .is_code = true,
+    const Type heading = {painter.theme->warning, 1.15, true, .width = width, .lines = 2};
+    const Type body = {painter.theme->text, 1, .width = width, .is_code = true,
                        .height = 0.6 * viewport.height - 4 * em};
-    const Extent head = pen_measure(&pen, heading, parts[0]);
-    const Extent rest = pen_measure(&pen, body, parts[1] ? parts[1] : "");
+    const Extent head = painter_measure(&painter, heading, parts[0]);
+    const Extent rest = painter_measure(&painter, body, parts[1] ? parts[1] : "");
     const double height = head.height + rest.height + 1.8 * em;
     // The inspector's first bad value tends to be at the top.
     const double top =
         view->report->inspection.is_open ? fmax(0, viewport.height - height - em) : em;
     const KsRect box = {em, top, fmax(head.width, rest.width) + 2 * em, height};
-    pen.cairo = sheet_begin(sheet, box);
-    pen_box(&pen, box, 0.6 * em, pen.theme->panel, 0.95);
-    pen_text(&pen, 2 * em, top + 0.7 * em, heading, parts[0]);
-    pen_text(&pen, 2 * em, top + 1.1 * em + head.height, body, parts[1] ? parts[1] : "");
-    sheet_end(sheet, pen.cairo);
+    painter.cairo = overlay_texture_begin(overlay, box);
+    painter_box(&painter, box, 0.6 * em, painter.theme->panel, 0.95);
+    painter_text(&painter, 2 * em, top + 0.7 * em, heading, parts[0]);
+    painter_text(&painter, 2 * em, top + 1.1 * em + head.height, body, parts[1] ? parts[1] : "");
+    overlay_texture_end(overlay, painter.cairo);
 }
 
-void overlay_caption(Sheet *sheet, Pen pen, const View *view) {
+void overlay_caption(OverlayTexture *overlay, Painter painter, const View *view) {
     const Report *report = view->report;
     const double height = view_caption_height(view);
     const KsRect box = {0, view->size.height - height, view_viewport(view).width, height};
-    const double em = pen.em;
-    sheet->place = (KsRect){0};
+    const double em = painter.em;
+    overlay->place = (KsRect){0};
     if (height <= 0)
         return;
-    Type type = {pen.theme->text, CAPTION_SIZE, .width = fmax(em, box.width - 3 * em),
+    Type type = {painter.theme->text, CAPTION_SIZE, .width = fmax(em, box.width - 3 * em),
                  .height = 1e4};
-    while (pen_measure(&pen, type, report->caption).height > height - em && type.size > 0.5)
+    while (painter_measure(&painter, type, report->caption).height > height - em && type.size > 0.5)
         type.size *= 0.94;
     type.height = fmax(height - 0.6 * em, 1);
-    const Extent text = pen_measure(&pen, type, report->caption);
-    pen.cairo = sheet_begin(sheet, box);
-    pen_box(&pen, box, 0, pen.theme->raised, 1);
-    pen_text(&pen, 1.5 * em, box.y + (height - text.height) / 2, type, report->caption);
+    const Extent text = painter_measure(&painter, type, report->caption);
+    painter.cairo = overlay_texture_begin(overlay, box);
+    painter_box(&painter, box, 0, painter.theme->raised, 1);
+    painter_text(&painter, 1.5 * em, box.y + (height - text.height) / 2, type, report->caption);
     for (unsigned i = 0; i < report->stops; i++) {
         const double pitch = box.width / report->stops;
-        pen_box(&pen, (KsRect){i * pitch, box.y, fmax(pitch - 0.2 * em, 0.7 * pitch), 0.2 * em}, 0,
-                i < report->stop ? pen.theme->accent : pen.theme->faint,
-                i < report->stop ? 1 : 0.35);
+        painter_box(&painter,
+                    (KsRect){i * pitch, box.y, fmax(pitch - 0.2 * em, 0.7 * pitch), 0.2 * em}, 0,
+                    i < report->stop ? painter.theme->accent : painter.theme->faint,
+                    i < report->stop ? 1 : 0.35);
     }
-    sheet_end(sheet, pen.cairo);
+    overlay_texture_end(overlay, painter.cairo);
 }
 
-void overlay_recording(Sheet *sheet, Pen pen, const View *view) {
-    const double em = pen.em;
-    sheet->place = (KsRect){0};
-    if (isnan(view->film_seconds))
+void overlay_recording(OverlayTexture *overlay, Painter painter, const View *view) {
+    const double em = painter.em;
+    overlay->place = (KsRect){0};
+    if (isnan(view->recording_seconds))
         return;
-    const int seconds = (int)view->film_seconds;
+    const int seconds = (int)view->recording_seconds;
     g_autofree char *text = g_strdup_printf("%d:%02d", seconds / 60, seconds % 60);
-    const Type type = {pen.theme->text, 0.95, true};
-    const double width = pen_measure(&pen, type, text).width + 2.5 * em;
+    const Type type = {painter.theme->text, 0.95, true};
+    const double width = painter_measure(&painter, type, text).width + 2.5 * em;
     const KsRect box = {view_viewport(view).width - width - 0.7 * em, 0.7 * em, width, 1.8 * em};
-    pen.cairo = sheet_begin(sheet, box);
-    pen_box(&pen, box, 0.85 * em, pen.theme->panel, 0.95);
-    pen_box(&pen, (KsRect){box.x + 0.6 * em, box.y + 0.5 * em, 0.8 * em, 0.8 * em}, 0.38 * em,
-            (Colour){0.95, 0.2, 0.2}, 1);
-    pen_text(&pen, box.x + 1.75 * em, box.y + 0.3 * em, type, text);
-    sheet_end(sheet, pen.cairo);
+    painter.cairo = overlay_texture_begin(overlay, box);
+    painter_box(&painter, box, 0.85 * em, painter.theme->panel, 0.95);
+    painter_box(&painter, (KsRect){box.x + 0.6 * em, box.y + 0.5 * em, 0.8 * em, 0.8 * em},
+                0.38 * em, (Colour){0.95, 0.2, 0.2}, 1);
+    painter_text(&painter, box.x + 1.75 * em, box.y + 0.3 * em, type, text);
+    overlay_texture_end(overlay, painter.cairo);
 }

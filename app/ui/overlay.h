@@ -3,13 +3,15 @@
 #ifndef UI_OVERLAY_H
 #define UI_OVERLAY_H
 
-#include "render/sheet.h"
+#include "render/overlay_texture.h"
 #include "ui/view.h"
 
-void overlay_labels(Sheet *sheet, Pen pen, const View *view, const GArray *labels);
-void overlay_notice(Sheet *sheet, Pen pen, const View *view);
-void overlay_problem(Sheet *sheet, Pen pen, const View *view);
-void overlay_caption(Sheet *sheet, Pen pen, const View *view);
-void overlay_recording(Sheet *sheet, Pen pen, const View *view); // A sign that it is going on.
+void overlay_labels(OverlayTexture *overlay, Painter painter, const View *view,
+                    const GArray *labels);
+void overlay_notice(OverlayTexture *overlay, Painter painter, const View *view);
+void overlay_problem(OverlayTexture *overlay, Painter painter, const View *view);
+void overlay_caption(OverlayTexture *overlay, Painter painter, const View *view);
+void overlay_recording(OverlayTexture *overlay, Painter painter,
+                       const View *view); // A sign that it is going on.
 
 #endif

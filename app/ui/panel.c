@@ -1,8 +1,8 @@
 #include "ui/panel.h"
 
 #include "core/settings.h"
-#include "ui/playback.h"
 #include "ui/plot.h"
+#include "ui/video_panel.h"
 
 // Lengths in ems.
 static const double margin = 1;
@@ -11,34 +11,34 @@ static const double value_width = 6.2;
 static const double arrow_width = 1.1;
 static const double small = 0.82;
 static const double help_height = 2.6;
-static const double least_plot_height = 8.2;
-static const double most_plot_height = 12;
+static const double min_plot_height = 8.2;
+static const double max_plot_height = 12;
 static const double footer_height = 1.9;
-enum { OBSERVABLES_IN_A_ROW = 3, LONGEST_SHORT_SYMBOL = 8, FEWEST_ROWS = 5 };
+enum { OBSERVABLES_IN_A_ROW = 3, MAX_SHORT_SYMBOL_LENGTH = 8, MIN_ROWS = 5 };
 
-static double draw_rule(const Pen *pen, KsRect box, double y) {
-    const KsRect line = {box.x, y + 0.3 * pen->em, box.width, fmax(1, round(pen->em / 16))};
-    pen_box(pen, line, 0, pen->theme->line, 1);
-    return y + 0.75 * pen->em;
+static double draw_rule(const Painter *painter, KsRect box, double y) {
+    const KsRect line = {box.x, y + 0.3 * painter->em, box.width, fmax(1, round(painter->em / 16))};
+    painter_box(painter, line, 0, painter->theme->line, 1);
+    return y + 0.75 * painter->em;
 }
 
-static double draw_device(const Pen *pen, KsRect box, double y, const DeviceInfo *device) {
-    const Theme *theme = pen->theme;
-    const double em = pen->em;
+static double draw_device(const Painter *painter, KsRect box, double y, const DeviceInfo *device) {
+    const Theme *theme = painter->theme;
+    const double em = painter->em;
     const Type badge = {theme->panel, 0.9, .bold = true};
-    const double width = pen_measure(pen, badge, device->id).width + em;
-    pen_box(pen, (KsRect){box.x, y, width, 1.4 * em}, 0.3 * em, theme->accent, 1);
-    pen_text(pen, box.x + 0.5 * em, y + 0.12 * em, badge, device->id);
-    pen_text(pen, box.x + width + 0.5 * em, y + 0.12 * em,
-             (Type){theme->text, 0.9, .width = box.width - width - 0.5 * em}, device->name);
+    const double width = painter_measure(painter, badge, device->id).width + em;
+    painter_box(painter, (KsRect){box.x, y, width, 1.4 * em}, 0.3 * em, theme->accent, 1);
+    painter_text(painter, box.x + 0.5 * em, y + 0.12 * em, badge, device->id);
+    painter_text(painter, box.x + width + 0.5 * em, y + 0.12 * em,
+                 (Type){theme->text, 0.9, .width = box.width - width - 0.5 * em}, device->name);
     return y + 1.65 * em;
 }
 
-static void draw_rate(const Pen *pen, KsRect box, double y, const View *view) {
-    const Theme *theme = pen->theme;
+static void draw_rate(const Painter *painter, KsRect box, double y, const View *view) {
+    const Theme *theme = painter->theme;
     const Report *report = view->report;
-    const double em = pen->em;
-    const Word rate = format_rate(report->rate);
+    const double em = painter->em;
+    const ShortString rate = format_rate(report->rate);
     g_autofree char *what =
         g_strconcat(report->scene->sim->rate_unit, ", ", report->rung->name, NULL);
     g_autofree char *pace = report->paused ? g_strdup(report->finished ? "done" : "paused")
@@ -47,22 +47,23 @@ static void draw_rate(const Pen *pen, KsRect box, double y, const View *view) {
                         ALIGN_RIGHT};
 
     const double left =
-        box.x + pen_text(pen, box.x, y, (Type){theme->accent, 1.6, .bold = true}, rate.text).width +
+        box.x +
+        painter_text(painter, box.x, y, (Type){theme->accent, 1.6, .bold = true}, rate.text).width +
         0.4 * em;
     double right = box.x + box.width;
     if (report->paused || view->fps > 0)
-        right -= pen_text(pen, right, y + 0.76 * em, aside, pace).width + 0.3 * em;
-    const double natural = pen_measure(pen, (Type){.size = 1}, what).width;
+        right -= painter_text(painter, right, y + 0.76 * em, aside, pace).width + 0.3 * em;
+    const double natural = painter_measure(painter, (Type){.size = 1}, what).width;
     const double size = CLAMP(0.96 * (right - left) / natural, 0.7, 0.95);
-    pen_text(pen, left, y + (1.55 - 0.98 * size) * em,
-             (Type){theme->text, size, .width = right - left}, what);
+    painter_text(painter, left, y + (1.55 - 0.98 * size) * em,
+                 (Type){theme->text, size, .width = right - left}, what);
 }
 
-static double draw_head(const Pen *pen, KsRect box, const View *view) {
-    const Theme *theme = pen->theme;
+static double draw_head(const Painter *painter, KsRect box, const View *view) {
+    const Theme *theme = painter->theme;
     const Report *report = view->report;
     const KsSim *sim = report->scene->sim;
-    const double em = pen->em;
+    const double em = painter->em;
     const double right = box.x + box.width;
     const Type aside = {theme->faint, small, .align = ALIGN_RIGHT};
     double y = box.y;
@@ -71,16 +72,17 @@ static double draw_head(const Pen *pen, KsRect box, const View *view) {
     g_string_printf(step, "%s %s", sim->step_name, format_rounded((double)report->step).text);
     if (report->progress > 0 && report->is_slow)
         g_string_append_printf(step, " +%.0f%%", 100 * report->progress);
-    const double taken = pen_text(pen, right, y + 0.4 * em, aside, step->str).width;
-    pen_text(pen, box.x, y, (Type){theme->text, 1.25, true, .width = box.width - taken},
-             sim->title);
-    y = draw_device(pen, box, y + 1.9 * em, &report->device);
+    const double taken = painter_text(painter, right, y + 0.4 * em, aside, step->str).width;
+    painter_text(painter, box.x, y, (Type){theme->text, 1.25, true, .width = box.width - taken},
+                 sim->title);
+    y = draw_device(painter, box, y + 1.9 * em, &report->device);
     if (report->gpu_advice)
-        y += pen_text(pen, box.x, y, (Type){theme->accent, small, .width = box.width, .lines = 3},
-                      report->gpu_advice)
+        y += painter_text(painter, box.x, y,
+                          (Type){theme->accent, small, .width = box.width, .lines = 3},
+                          report->gpu_advice)
                  .height;
 
-    draw_rate(pen, box, y, view);
+    draw_rate(painter, box, y, view);
     y += 2.05 * em;
 
     g_autofree char *display =
@@ -88,7 +90,8 @@ static double draw_head(const Pen *pen, KsRect box, const View *view) {
             ? g_strconcat("Copied: ", view->why_copied, NULL)
             : g_strdup(view->has_picture ? "Shared: the picture stays on the device" : "Drawing…");
     const Type note = {theme->faint, small, .width = box.width, .lines = 2};
-    return draw_rule(pen, box, y + pen_text(pen, box.x, y, note, display).height + 0.1 * em);
+    return draw_rule(painter, box,
+                     y + painter_text(painter, box.x, y, note, display).height + 0.1 * em);
 }
 
 // The setting that row number `row` holds, counting only the rows that apply.
@@ -106,50 +109,51 @@ static size_t rows_before(const Scene *scene, size_t setting) {
     return rows;
 }
 
-static void draw_arrow(const Pen *pen, double x, double y, double direction, Colour colour) {
-    const double size = 0.24 * pen->em;
-    cairo_move_to(pen->cairo, x - direction * size / 2, y - size);
-    cairo_line_to(pen->cairo, x + direction * size / 2, y);
-    cairo_line_to(pen->cairo, x - direction * size / 2, y + size);
-    pen_colour(pen, colour, 1);
-    cairo_set_line_width(pen->cairo, 0.1 * pen->em);
-    cairo_stroke(pen->cairo);
+static void draw_arrow(const Painter *painter, double x, double y, double direction,
+                       Colour colour) {
+    const double size = 0.24 * painter->em;
+    cairo_move_to(painter->cairo, x - direction * size / 2, y - size);
+    cairo_line_to(painter->cairo, x + direction * size / 2, y);
+    cairo_line_to(painter->cairo, x - direction * size / 2, y + size);
+    painter_colour(painter, colour, 1);
+    cairo_set_line_width(painter->cairo, 0.1 * painter->em);
+    cairo_stroke(painter->cairo);
 }
 
-static void draw_row(const Pen *pen, KsRect box, const View *view, size_t setting) {
-    const Theme *theme = pen->theme;
-    const Scene *scene = view->report->knobs;
-    const double em = pen->em;
+static void draw_row(const Painter *painter, KsRect box, const View *view, size_t setting) {
+    const Theme *theme = painter->theme;
+    const Scene *scene = view->report->panel_scene;
+    const double em = painter->em;
     const bool selected = setting == view->selected;
     const double right = box.x + box.width;
     const double top = box.y + 0.1 * em;
     if (selected)
-        pen_box(pen, (KsRect){box.x - 0.45 * em, box.y, box.width + 0.6 * em, box.height}, 0.3 * em,
-                theme->raised, 1);
+        painter_box(painter, (KsRect){box.x - 0.45 * em, box.y, box.width + 0.6 * em, box.height},
+                    0.3 * em, theme->raised, 1);
 
     const char *name = setting_name(scene->sim, setting);
-    const Word value = setting_shown(scene, setting);
-    pen_text(pen, box.x, top,
-             (Type){selected ? theme->text : theme->faint, 1,
-                    .width = box.width - (value_width + 2 * arrow_width) * em},
-             name);
+    const ShortString value = setting_shown(scene, setting);
+    painter_text(painter, box.x, top,
+                 (Type){selected ? theme->text : theme->faint, 1,
+                        .width = box.width - (value_width + 2 * arrow_width) * em},
+                 name);
     const char *text = g_str_equal(name, "kernel") ? view->report->rung->name : value.text;
     const double room = (value_width + 0.6) * em;
-    const double needed = pen_measure(pen, (Type){.size = 1}, text).width;
+    const double needed = painter_measure(painter, (Type){.size = 1}, text).width;
     const double size =
         CLAMP(0.97 * room / needed, 0.68, 1); // A long value, such as a box, shrinks.
-    pen_text(
-        pen, right - (arrow_width + value_width / 2) * em, top + 0.65 * (1 - size) * em,
+    painter_text(
+        painter, right - (arrow_width + value_width / 2) * em, top + 0.65 * (1 - size) * em,
         (Type){selected ? theme->accent : theme->text, size, .align = ALIGN_CENTRE, .width = room},
         text);
     const Colour arrows = selected ? theme->accent : theme->line;
     const double middle = box.y + box.height / 2;
-    draw_arrow(pen, right - (1.5 * arrow_width + value_width) * em, middle, -1, arrows);
-    draw_arrow(pen, right - arrow_width / 2 * em, middle, 1, arrows);
+    draw_arrow(painter, right - (1.5 * arrow_width + value_width) * em, middle, -1, arrows);
+    draw_arrow(painter, right - arrow_width / 2 * em, middle, 1, arrows);
 }
 
-static double draw_rows(const Pen *pen, View *view, PanelRows *rows) {
-    const Scene *scene = view->report->knobs;
+static double draw_rows(const Painter *painter, View *view, PanelRows *rows) {
+    const Scene *scene = view->report->panel_scene;
     const KsRect box = rows->box;
     const size_t selected = rows_before(scene, view->selected);
     if (rows->followed != view->selected)
@@ -159,23 +163,23 @@ static double draw_rows(const Pen *pen, View *view, PanelRows *rows) {
     view->first_row = MIN(view->first_row, rows->total - rows->shown);
 
     for (size_t i = 0; i < rows->shown; i++)
-        draw_row(pen,
+        draw_row(painter,
                  (KsRect){box.x, box.y + (double)i * rows->row_height, box.width, rows->row_height},
                  view, setting_in_row(scene, view->first_row + i));
     if (rows->shown < rows->total) {
         const double each = box.height / (double)rows->total;
-        const KsRect track = {box.x + box.width + 0.42 * pen->em, box.y, 0.26 * pen->em,
+        const KsRect track = {box.x + box.width + 0.42 * painter->em, box.y, 0.26 * painter->em,
                               box.height};
         const KsRect thumb = {track.x, box.y + each * (double)view->first_row, track.width,
                               each * (double)rows->shown};
-        pen_box(pen, track, 0.12 * pen->em, pen->theme->raised, 1);
-        pen_box(pen, thumb, 0.12 * pen->em, pen->theme->faint, 0.8);
+        painter_box(painter, track, 0.12 * painter->em, painter->theme->raised, 1);
+        painter_box(painter, thumb, 0.12 * painter->em, painter->theme->faint, 0.8);
     }
     const double y = box.y + box.height;
-    pen_text(pen, box.x, y + 0.35 * pen->em,
-             (Type){pen->theme->faint, small, .width = box.width, .lines = 2},
-             setting_help(scene->sim, view->selected));
-    return draw_rule(pen, box, y + (help_height - 0.3) * pen->em);
+    painter_text(painter, box.x, y + 0.35 * painter->em,
+                 (Type){painter->theme->faint, small, .width = box.width, .lines = 2},
+                 setting_help(scene->sim, view->selected));
+    return draw_rule(painter, box, y + (help_height - 0.3) * painter->em);
 }
 
 // Gives an observable its first cell of the panel, and counts on to the next free one.
@@ -183,7 +187,7 @@ static size_t take_cell(const KsObservable *observable, size_t *next) {
     if (!observable->symbol)
         return *next;
     const bool is_wide =
-        observable->in_full || g_utf8_strlen(observable->symbol, -1) > LONGEST_SHORT_SYMBOL;
+        observable->in_full || g_utf8_strlen(observable->symbol, -1) > MAX_SHORT_SYMBOL_LENGTH;
     const size_t cells = is_wide ? OBSERVABLES_IN_A_ROW : 1;
     const size_t first = (*next + cells - 1) / cells * cells;
     *next = first + cells;
@@ -197,8 +201,8 @@ static double observable_rows(const KsSim *sim) {
     return ceil((double)cells / OBSERVABLES_IN_A_ROW);
 }
 
-static Word format_observable(double value, const KsObservable *observable) {
-    Word word = {"–"};
+static ShortString format_observable(double value, const KsObservable *observable) {
+    ShortString word = {"–"};
     if (observable->in_full && observable->whole && fabs(value) < 0x1p53)
         return format_rounded(value);
     if (observable->in_full && isfinite(value) && observable->scientific)
@@ -223,9 +227,9 @@ static Word format_observable(double value, const KsObservable *observable) {
     return word;
 }
 
-static void draw_observables(const Pen *pen, KsRect box, double y, const Report *report) {
-    const KsSim *sim = report->knobs->sim;
-    const double em = pen->em;
+static void draw_observables(const Painter *painter, KsRect box, double y, const Report *report) {
+    const KsSim *sim = report->panel_scene->sim;
+    const double em = painter->em;
     const double gap = 1.1 * em;
     const double pitch = (box.width + gap) / OBSERVABLES_IN_A_ROW;
     size_t next = 0;
@@ -240,19 +244,20 @@ static void draw_observables(const Pen *pen, KsRect box, double y, const Report 
         const char *symbol = sim->observables[i].symbol;
         const bool is_settling =
             report->is_equilibrating && sim->observables[i].span == KS_RUNNING_MEAN;
-        const Word value = is_settling
-                               ? word_of("settling")
-                               : format_observable(report->observables[i], &sim->observables[i]);
-        const Type type = {is_settling ? pen->theme->faint : pen->theme->text, 0.95,
+        const ShortString value =
+            is_settling ? short_string("settling")
+                        : format_observable(report->observables[i], &sim->observables[i]);
+        const Type type = {is_settling ? painter->theme->faint : painter->theme->text, 0.95,
                            .align = ALIGN_RIGHT};
-        const double taken = pen_text(pen, left + width, top, type, value.text).width;
-        const double natural = pen_measure(pen, (Type){.size = 1}, symbol).width;
+        const double taken = painter_text(painter, left + width, top, type, value.text).width;
+        const double natural = painter_measure(painter, (Type){.size = 1}, symbol).width;
         const double size = CLAMP((width - taken - 0.35 * em) / natural, 0.7, 0.95);
-        pen_text(pen, left, top + (0.95 - size) * em, (Type){pen->theme->faint, size}, symbol);
+        painter_text(painter, left, top + (0.95 - size) * em, (Type){painter->theme->faint, size},
+                     symbol);
     }
 }
 
-static void draw_footer(const Pen *pen, KsRect box, const Report *report) {
+static void draw_footer(const Painter *painter, KsRect box, const Report *report) {
     const KsSim *sim = report->scene->sim;
     const bool inspects = report->inspection.is_open;
     const char *const hints[][2] = {
@@ -263,57 +268,59 @@ static void draw_footer(const Pen *pen, KsRect box, const Report *report) {
                                                               : sim->presets_count == 1
                                                                   ? "inspect"
                                                                   : "presets"}};
-    const double y = box.y + box.height - 0.9 * pen->em;
+    const double y = box.y + box.height - 0.9 * painter->em;
     double x = box.x;
     for (size_t i = 0; i < G_N_ELEMENTS(hints); i++) {
-        const Type key = {pen->theme->accent, small, .bold = true};
-        const Type what = {pen->theme->faint, small};
-        const double width = pen_measure(pen, key, hints[i][0]).width + 0.25 * pen->em;
-        if (x + width + pen_measure(pen, what, hints[i][1]).width > box.x + box.width + pen->em / 2)
+        const Type key = {painter->theme->accent, small, .bold = true};
+        const Type what = {painter->theme->faint, small};
+        const double width = painter_measure(painter, key, hints[i][0]).width + 0.25 * painter->em;
+        if (x + width + painter_measure(painter, what, hints[i][1]).width >
+            box.x + box.width + painter->em / 2)
             break;
-        pen_text(pen, x, y, key, hints[i][0]);
-        x += width + pen_text(pen, x + width, y, what, hints[i][1]).width + 0.75 * pen->em;
+        painter_text(painter, x, y, key, hints[i][0]);
+        x += width + painter_text(painter, x + width, y, what, hints[i][1]).width +
+             0.75 * painter->em;
     }
 }
 
-void panel_draw(const Pen *pen, KsRect box, View *view, PanelRows *rows) {
+void panel_draw(const Painter *painter, KsRect box, View *view, PanelRows *rows) {
     const Report *report = view->report;
-    const double em = pen->em;
-    pen_box(pen, box, 0, pen->theme->panel, 1);
+    const double em = painter->em;
+    painter_box(painter, box, 0, painter->theme->panel, 1);
     box = (KsRect){box.x + margin * em, box.y + 0.7 * em, box.width - 2 * margin * em,
                    box.height - 1.4 * em};
-    double y = draw_head(pen, box, view);
+    double y = draw_head(painter, box, view);
     rows->timeline = (KsRect){0};
     if (report->scene->input_kind->is_streamed)
-        y = draw_rule(pen, box, playback_draw(pen, box, y, report, &rows->timeline));
+        y = draw_rule(painter, box, playback_draw(painter, box, y, report, &rows->timeline));
 
     // What is left goes to a few rows, then to the plots, and then to the other rows.
-    const double numbers = row_height * observable_rows(report->knobs->sim) + 0.4;
+    const double numbers = row_height * observable_rows(report->panel_scene->sim) + 0.4;
     double room =
         (box.y + box.height - y) / em - help_height - 0.45 - numbers - footer_height + 0.7;
     const double plots =
-        CLAMP(floor((room - FEWEST_ROWS * row_height) / least_plot_height), 0, report->plots->len);
-    rows->total = rows_before(report->knobs, setting_count(report->knobs->sim));
-    rows->shown = (size_t)CLAMP(floor((room - plots * least_plot_height) / row_height), 1,
-                                (double)rows->total);
+        CLAMP(floor((room - MIN_ROWS * row_height) / min_plot_height), 0, report->plots->len);
+    rows->total = rows_before(report->panel_scene, setting_count(report->panel_scene->sim));
+    rows->shown =
+        (size_t)CLAMP(floor((room - plots * min_plot_height) / row_height), 1, (double)rows->total);
     rows->row_height = row_height * em;
     rows->box = (KsRect){box.x, y, box.width, rows->row_height * (double)rows->shown};
     room -= row_height * (double)rows->shown;
 
-    y = draw_rows(pen, view, rows);
-    draw_observables(pen, box, y, report);
+    y = draw_rows(painter, view, rows);
+    draw_observables(painter, box, y, report);
     y += numbers * em;
     for (unsigned i = 0; i < plots; i++) {
-        const double height = fmin(room / plots, most_plot_height) * em;
-        plot_draw(pen, (KsRect){box.x, y + i * height, box.width, height}, report,
+        const double height = fmin(room / plots, max_plot_height) * em;
+        plot_draw(painter, (KsRect){box.x, y + i * height, box.width, height}, report,
                   &g_array_index(report->plots, Plot, i));
     }
-    draw_footer(pen, box, report);
+    draw_footer(painter, box, report);
 }
 
 PanelPart panel_part_at(const View *view, const PanelRows *rows, double x, double y,
                         size_t *index) {
-    const Scene *scene = view->report->knobs;
+    const Scene *scene = view->report->panel_scene;
     const KsRect box = rows->box;
     const KsRect line = rows->timeline;
     if (!view->panel_hidden && y >= line.y && y < line.y + line.height)

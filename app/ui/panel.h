@@ -14,7 +14,7 @@ typedef struct {
 } PanelRows;
 
 // Scrolls the view's rows if the selection has moved out of sight.
-void panel_draw(const Pen *pen, KsRect box, View *view, PanelRows *rows);
+void panel_draw(const Painter *painter, KsRect box, View *view, PanelRows *rows);
 
 typedef enum {
     PART_NONE,

@@ -1,6 +1,6 @@
 #include "ui/plot.h"
 
-#include "ui/scale.h"
+#include "ui/axis_scale.h"
 
 static const double small = 0.8; // The size of a plot's text, in ems.
 
@@ -61,16 +61,16 @@ Colour plot_colour(const Theme *theme, const Report *report, const Plot *plot, s
     return in_turn[series->name && series->style != KS_DOTS ? turn % G_N_ELEMENTS(in_turn) : 0];
 }
 
-static void trace(const Pen *pen, const Series *series, size_t i, Point at, const Scale *x,
+static void trace(const Painter *painter, const Series *series, size_t i, Point at, const Scale *x,
                   const Scale *y) {
-    cairo_t *cairo = pen->cairo;
-    const double radius = pen->em * (series->count > 32 ? 0.12 : 0.19);
+    cairo_t *cairo = painter->cairo;
+    const double radius = painter->em * (series->count > 32 ? 0.12 : 0.19);
     if (series->style == KS_DOTS) {
         cairo_new_sub_path(cairo);
         cairo_arc(cairo, at.x, at.y, radius, 0, 2 * G_PI);
     } else if (series->style == KS_BARS) {
         const double width =
-            fmin(4 * pen->em, series->width * (x->to - x->from) / (x->max - x->min));
+            fmin(4 * painter->em, series->width * (x->to - x->from) / (x->max - x->min));
         cairo_rectangle(cairo, at.x - width / 2, at.y, width, scale_place(y, 0) - at.y);
     } else if (series->style == KS_SPANS) {
         if (i % 2 == 1)
@@ -87,99 +87,101 @@ static void trace(const Pen *pen, const Series *series, size_t i, Point at, cons
     }
 }
 
-static void draw_series(const Pen *pen, const Report *report, const Plot *plot, size_t place,
-                        const Scale *x, const Scale *y) {
+static void draw_series(const Painter *painter, const Report *report, const Plot *plot,
+                        size_t place, const Scale *x, const Scale *y) {
     const Series *series = series_at(report, plot, place);
     const KsStyle style = series->style;
     for (size_t i = 0; i < series->count; i++) {
         const Point point = g_array_index(report->points, Point, series->first + i);
         if (style == KS_SPANS || can_show(plot, point))
-            trace(pen, series, i, (Point){scale_place(x, point.x), scale_place(y, point.y)}, x, y);
+            trace(painter, series, i, (Point){scale_place(x, point.x), scale_place(y, point.y)}, x,
+                  y);
     }
-    pen_colour(pen, plot_colour(pen->theme, report, plot, place),
-               style == KS_AREA   ? 0.4
-               : style == KS_BARS ? 0.75
-                                  : 1);
-    cairo_set_line_width(pen->cairo, (style == KS_SPANS ? 0.07 : 0.11) * pen->em);
-    cairo_set_line_join(pen->cairo, CAIRO_LINE_JOIN_BEVEL);
+    painter_colour(painter, plot_colour(painter->theme, report, plot, place),
+                   style == KS_AREA   ? 0.4
+                   : style == KS_BARS ? 0.75
+                                      : 1);
+    cairo_set_line_width(painter->cairo, (style == KS_SPANS ? 0.07 : 0.11) * painter->em);
+    cairo_set_line_join(painter->cairo, CAIRO_LINE_JOIN_BEVEL);
     if (style == KS_DOTS || style == KS_AREA || style == KS_BARS)
-        cairo_fill(pen->cairo);
+        cairo_fill(painter->cairo);
     else
-        cairo_stroke(pen->cairo);
+        cairo_stroke(painter->cairo);
 }
 
 // The gridlines and their labels. Labels that would collide or stick out are left out.
-static void draw_ticks(const Pen *pen, const Scale *x, const Scale *y) {
-    const Theme *theme = pen->theme;
-    const double thin = fmax(1, round(pen->em / 16));
+static void draw_ticks(const Painter *painter, const Scale *x, const Scale *y) {
+    const Theme *theme = painter->theme;
+    const double thin = fmax(1, round(painter->em / 16));
     double value = 0;
-    Word label;
+    ShortString label;
     for (int i = 0; scale_tick(y, i, &value, &label); i++) {
         const double down = scale_place(y, value);
-        pen_box(pen, (KsRect){x->from, down, x->to - x->from, thin}, 0, theme->line, 1);
-        pen_text(pen, x->from - 0.4 * pen->em, down - 0.5 * pen->em,
-                 (Type){theme->faint, small, .align = ALIGN_RIGHT}, label.text);
+        painter_box(painter, (KsRect){x->from, down, x->to - x->from, thin}, 0, theme->line, 1);
+        painter_text(painter, x->from - 0.4 * painter->em, down - 0.5 * painter->em,
+                     (Type){theme->faint, small, .align = ALIGN_RIGHT}, label.text);
     }
     const Type type = {theme->faint, small, .align = ALIGN_CENTRE};
     double taken = -INFINITY;
     for (int i = 0; scale_tick(x, i, &value, &label); i++) {
         const double across = scale_place(x, value);
-        const double half = pen_measure(pen, type, label.text).width / 2;
-        pen_box(pen, (KsRect){across, y->to, thin, y->from - y->to}, 0, theme->line, 0.6);
-        if (across - half > taken && across + half < x->to + 0.8 * pen->em) {
-            pen_text(pen, across, y->from + 0.3 * pen->em, type, label.text);
-            taken = across + half + 0.6 * pen->em;
+        const double half = painter_measure(painter, type, label.text).width / 2;
+        painter_box(painter, (KsRect){across, y->to, thin, y->from - y->to}, 0, theme->line, 0.6);
+        if (across - half > taken && across + half < x->to + 0.8 * painter->em) {
+            painter_text(painter, across, y->from + 0.3 * painter->em, type, label.text);
+            taken = across + half + 0.6 * painter->em;
         }
     }
 }
 
 // From the right, as far as there is room. Returns its left edge.
-static double draw_legend(const Pen *pen, KsRect box, const Report *report, const Plot *plot) {
-    const double em = pen->em;
+static double draw_legend(const Painter *painter, KsRect box, const Report *report,
+                          const Plot *plot) {
+    const double em = painter->em;
     double left = box.x + box.width;
     for (size_t i = 0; i < plot->count; i++) {
         const Series *series = series_at(report, plot, i);
         if (!series->name)
             continue;
-        const Colour colour = plot_colour(pen->theme, report, plot, i);
+        const Colour colour = plot_colour(painter->theme, report, plot, i);
         const Type type = {colour, small, .align = ALIGN_RIGHT};
-        left -= pen_text(pen, left, box.y, type, series->name).width + 1.2 * em;
-        pen_box(pen, (KsRect){left, box.y + 0.45 * em, 0.9 * em, 0.13 * em}, 0, colour, 1);
+        left -= painter_text(painter, left, box.y, type, series->name).width + 1.2 * em;
+        painter_box(painter, (KsRect){left, box.y + 0.45 * em, 0.9 * em, 0.13 * em}, 0, colour, 1);
         left -= 0.5 * em;
     }
     return left;
 }
 
-void plot_draw(const Pen *pen, KsRect box, const Report *report, const Plot *plot) {
-    const Theme *theme = pen->theme;
-    const double em = pen->em;
+void plot_draw(const Painter *painter, KsRect box, const Report *report, const Plot *plot) {
+    const Theme *theme = painter->theme;
+    const double em = painter->em;
     Scale x;
     Scale y;
     find_scales(report, plot, &x, &y);
 
     double labels = 2.3 * em;
     double value = 0;
-    Word label;
+    ShortString label;
     for (int i = 0; scale_tick(&y, i, &value, &label); i++)
-        labels = fmax(labels, pen_measure(pen, (Type){.size = small}, label.text).width);
+        labels = fmax(labels, painter_measure(painter, (Type){.size = small}, label.text).width);
     x.from = box.x + labels + 0.4 * em;
     x.to = box.x + box.width;
     y.from = box.y + box.height - (plot->is_figure ? 3 : 1.6) * em;
     y.to = box.y + 1.6 * em;
-    draw_ticks(pen, &x, &y);
+    draw_ticks(painter, &x, &y);
     for (size_t i = 0; i < plot->count; i++)
-        draw_series(pen, report, plot, i, &x, &y);
+        draw_series(painter, report, plot, i, &x, &y);
 
     const double legend = !plot->is_figure || plot->keeps_legend
-                              ? draw_legend(pen, box, report, plot)
+                              ? draw_legend(painter, box, report, plot)
                               : box.x + box.width;
     if (plot->is_figure) {
-        pen_text(pen, box.x, box.y - 0.2 * em, (Type){theme->text, 0.95, .width = legend - box.x},
-                 plot->y.label);
-        pen_text(pen, (x.from + x.to) / 2, y.from + 1.6 * em,
-                 (Type){theme->text, 0.95, .align = ALIGN_CENTRE}, plot->x.label);
+        painter_text(painter, box.x, box.y - 0.2 * em,
+                     (Type){theme->text, 0.95, .width = legend - box.x}, plot->y.label);
+        painter_text(painter, (x.from + x.to) / 2, y.from + 1.6 * em,
+                     (Type){theme->text, 0.95, .align = ALIGN_CENTRE}, plot->x.label);
         return;
     }
     g_autofree char *title = g_strdup_printf("%s against %s", plot->y.label, plot->x.label);
-    pen_text(pen, box.x, box.y, (Type){theme->text, small, .width = legend - box.x}, title);
+    painter_text(painter, box.x, box.y, (Type){theme->text, small, .width = legend - box.x}, title);
 }

@@ -15,21 +15,21 @@ void view_init(View *view, const SimList *sims, const CommandTable *commands, Re
                    .camera = CAMERA_HOME,
                    .goal = CAMERA_HOME,
                    .typed = g_string_new(NULL),
-                   .film_seconds = NAN,
-                   .outlooks = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free)};
+                   .recording_seconds = NAN,
+                   .saved_views = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free)};
     view_update(view, report);
 }
 
 void view_clear(View *view) {
     g_string_free(view->typed, TRUE);
-    g_hash_table_unref(view->outlooks);
+    g_hash_table_unref(view->saved_views);
     g_free(view->notice);
     g_free(view->dismissed);
     report_unref(view->report);
 }
 
 void view_select_along(View *view, int direction) {
-    const Scene *scene = view->report->knobs;
+    const Scene *scene = view->report->panel_scene;
     const size_t count = setting_count(scene->sim);
     do
         view->selected = (view->selected + (direction > 0 ? 1 : count - 1)) % count;
@@ -40,17 +40,18 @@ typedef struct {
     World world;
     Camera camera;
     size_t selected;
-} Outlook;
+} SavedView;
 
 bool view_enter(View *view, const KsSim *sim, World world) {
     const char *left = view->report->scene->sim->name;
     const bool is_other = !g_str_equal(left, sim->name);
     if (is_other) {
         const bool inspects = view->report->inspection.is_open;
-        const Outlook last = {view->world, view->goal, inspects ? view->set_aside : view->selected};
-        g_hash_table_insert(view->outlooks, (char *)left, g_memdup2(&last, sizeof last));
-        const Outlook *known = g_hash_table_lookup(view->outlooks, sim->name);
-        const Outlook next = known ? *known : (Outlook){world, CAMERA_HOME};
+        const SavedView last = {view->world, view->goal,
+                                inspects ? view->set_aside : view->selected};
+        g_hash_table_insert(view->saved_views, (char *)left, g_memdup2(&last, sizeof last));
+        const SavedView *known = g_hash_table_lookup(view->saved_views, sim->name);
+        const SavedView next = known ? *known : (SavedView){world, CAMERA_HOME};
         view->world = next.world;
         view->camera = view->goal = next.camera;
         *(inspects ? &view->set_aside : &view->selected) = next.selected;
@@ -79,11 +80,11 @@ void view_update(View *view, Report *report) {
     view->report = report;
     if (g_strcmp0(view->dismissed, report->problem) != 0)
         g_clear_pointer(&view->dismissed, g_free);
-    if (view->selected < setting_count(report->knobs->sim) &&
-        setting_applies(report->knobs, view->selected))
+    if (view->selected < setting_count(report->panel_scene->sim) &&
+        setting_applies(report->panel_scene, view->selected))
         return;
     view->selected = 0;
-    if (!setting_applies(report->knobs, 0))
+    if (!setting_applies(report->panel_scene, 0))
         view_select_along(view, 1);
 }
 
@@ -110,7 +111,7 @@ int view_panel_width(const View *view) {
     return view->panel_hidden ? 0 : (int)round(PANEL_EMS * view_em(view));
 }
 
-double view_drawer_ems(const View *view) {
+double view_bottom_panel_ems(const View *view) {
     return INSPECTION_EMS * view->report->inspection.is_open +
            TIMING_EMS * view->report->timings.is_open;
 }
@@ -132,10 +133,11 @@ int view_caption_height(const View *view) {
 }
 
 Viewport view_viewport(const View *view) {
-    const double most_for_drawers = 0.42 * view->size.height;
-    const int drawers = (int)round(fmin(view_drawer_ems(view) * view_em(view), most_for_drawers));
+    const double max_for_bottom_panels = 0.42 * view->size.height;
+    const int bottom_panels =
+        (int)round(fmin(view_bottom_panel_ems(view) * view_em(view), max_for_bottom_panels));
     return (Viewport){view->camera, MAX(1, view->size.width - view_panel_width(view)),
-                      MAX(1, view->size.height - drawers - view_caption_height(view)),
+                      MAX(1, view->size.height - bottom_panels - view_caption_height(view)),
                       view->has_pointer, view->pointer};
 }
 

@@ -4,7 +4,7 @@
 
 #include "core/command.h"
 #include "core/frame.h"
-#include "ui/pen.h"
+#include "ui/painter.h"
 
 typedef enum { PROMPT_NONE, PROMPT_VALUE, PROMPT_COMMAND } PromptKind;
 
@@ -23,9 +23,9 @@ typedef struct {
     bool panel_hidden, light, card, fullscreen;
     int text_steps;
     Cover cover;
-    size_t tile;          // The one that is chosen in the gallery.
-    double film_seconds;  // Recorded so far, or NaN.
-    GHashTable *outlooks; // Where the camera was, by the name of each sim that has been left.
+    size_t tile;              // The one that is chosen in the gallery.
+    double recording_seconds; // Recorded so far, or NaN.
+    GHashTable *saved_views;  // Where the camera was, by the name of each sim that has been left.
 
     size_t selected;  // A setting.
     size_t set_aside; // The sim's while the inspector is open, and the other way round.
@@ -70,7 +70,7 @@ Viewport view_viewport(const View *view);
 int view_caption_height(const View *view);
 #define INSPECTION_EMS 6.1
 #define TIMING_EMS 9.8
-double view_drawer_ems(const View *view);
+double view_bottom_panel_ems(const View *view);
 
 // The report's problem, unless it has been dismissed.
 const char *view_problem(const View *view);

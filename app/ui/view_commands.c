@@ -6,7 +6,7 @@
 #include "debug/inspector.h"
 #include "ui/gallery.h"
 
-enum { FEWEST_TEXT_STEPS = -3, MOST_TEXT_STEPS = 5 };
+enum { MIN_TEXT_STEPS = -3, MAX_TEXT_STEPS = 5 };
 
 static View *view_of(void *target) {
     return ((ViewTarget *)target)->view;
@@ -23,7 +23,7 @@ static bool send_to_engine(void *target, const char *name, const char *argument,
 // The name by which `adjust` and `default` know the selected setting.
 static char *selected_name(const View *view) {
     return g_strconcat(view->report->inspection.is_open ? INSPECTOR_PREFIX : "",
-                       setting_name(view->report->knobs->sim, view->selected), NULL);
+                       setting_name(view->report->panel_scene->sim, view->selected), NULL);
 }
 
 static bool check_select(const Command *command, const CommandContext *context, GError **error) {
@@ -38,7 +38,7 @@ static bool select_setting(const Command *command, void *target, GError **error)
         view->tile = gallery_tile_beside(view, 0, direction);
         return true;
     }
-    const KsSim *sim = view->report->knobs->sim;
+    const KsSim *sim = view->report->panel_scene->sim;
     const int named = direction == 0 ? setting_find(sim, command->argument, error) : -1;
     if (direction != 0)
         view_select_along(view, direction);
@@ -97,7 +97,7 @@ Command *view_submit(View *view, GError **error) {
     if (prompt == PROMPT_COMMAND)
         return command_parse(view->commands, view->typed->str, error);
     g_autofree char *assignment = g_strconcat(
-        setting_name(view->report->knobs->sim, view->selected), "=", view->typed->str, NULL);
+        setting_name(view->report->panel_scene->sim, view->selected), "=", view->typed->str, NULL);
     return command_new(view->commands, view->report->inspection.is_open ? "inspect" : "set",
                        assignment, error);
 }
@@ -147,7 +147,7 @@ static void put_camera(View *view, Camera camera) {
     Viewport viewport = view_viewport(view);
     viewport.camera = camera;
     view->goal = !view->has_picture     ? camera
-                 : view->world.is_space ? lens_confine(camera, view->world)
+                 : view->world.is_space ? camera3d_confine(camera, view->world)
                                         : viewport_confine(viewport, view->world);
     view->camera.yaw = view->goal.yaw + remainder(view->camera.yaw - view->goal.yaw, 360);
 }
@@ -157,7 +157,7 @@ static bool zoom(const Command *command, void *target, G_GNUC_UNUSED GError **er
     const double factor = number_at(command, 0, 1);
     if (view->world.is_space) {
         view->goal.zoom *= factor;
-        view->goal = lens_confine(view->goal, view->world);
+        view->goal = camera3d_confine(view->goal, view->world);
     } else {
         aim(view, factor, number_at(command, 1, 0.5), number_at(command, 2, 0.5), 0, 0);
     }
@@ -171,7 +171,7 @@ static bool pan(const Command *command, void *target, G_GNUC_UNUSED GError **err
     if (view->world.is_space) {
         view->goal.x += right / view->goal.zoom;
         view->goal.y += down / view->goal.zoom;
-        view->goal = lens_confine(view->goal, view->world);
+        view->goal = camera3d_confine(view->goal, view->world);
     } else {
         view->goal =
             view->camera; // There is no glide, so that a drag holds the picture under the pointer.
@@ -187,19 +187,19 @@ static bool orbit(const Command *command, void *target, G_GNUC_UNUSED GError **e
         return true;
     view->goal.yaw += remainder(number_at(command, 0, 0), 360);
     view->goal.pitch += number_at(command, 1, 0);
-    view->goal = lens_confine(view->goal, view->world);
+    view->goal = camera3d_confine(view->goal, view->world);
     return true;
 }
 
 static bool pick(const Command *command, void *target, GError **error) {
     View *view = view_of(target);
-    const Sky *sky = ((ViewTarget *)target)->sky;
-    if (!sky)
+    const HdrPoints *hdr_points = ((ViewTarget *)target)->hdr_points;
+    if (!hdr_points)
         return true;
-    const Lens lens = lens_of(view_viewport(view), view->world);
-    const Point at = {command->numbers[0] * lens.width, command->numbers[1] * lens.height};
+    const Camera3d camera3d = camera3d_of(view_viewport(view), view->world);
+    const Point at = {command->numbers[0] * camera3d.width, command->numbers[1] * camera3d.height};
     size_t number = 0;
-    const char *param = sky_pick(sky, &lens, at, &number);
+    const char *param = hdr_points_pick(hdr_points, &camera3d, at, &number);
     g_autofree char *assignment = param ? g_strdup_printf("%s=%zu", param, number) : NULL;
     return !assignment || send_to_engine(target, "set", assignment, error);
 }
@@ -270,13 +270,12 @@ static bool set_theme(const Command *command, void *target, G_GNUC_UNUSED GError
 static bool change_text_size(const Command *command, void *target, G_GNUC_UNUSED GError **error) {
     View *view = view_of(target);
     view->text_steps =
-        (int)CLAMP(view->text_steps + command->numbers[0], FEWEST_TEXT_STEPS, MOST_TEXT_STEPS);
+        (int)CLAMP(view->text_steps + command->numbers[0], MIN_TEXT_STEPS, MAX_TEXT_STEPS);
     return true;
 }
 
 static bool set_text_size(const Command *command, void *target, G_GNUC_UNUSED GError **error) {
-    view_of(target)->text_steps =
-        (int)CLAMP(command->numbers[0], FEWEST_TEXT_STEPS, MOST_TEXT_STEPS);
+    view_of(target)->text_steps = (int)CLAMP(command->numbers[0], MIN_TEXT_STEPS, MAX_TEXT_STEPS);
     return true;
 }
 

@@ -2,12 +2,12 @@
 #ifndef UI_VIEW_COMMANDS_H
 #define UI_VIEW_COMMANDS_H
 
-#include "render/sky.h"
+#include "render/hdr_points.h"
 #include "ui/view.h"
 
 typedef struct {
     View *view;
-    const Sky *sky; // For `pick`. NULL if nothing is drawn.
+    const HdrPoints *hdr_points; // For `pick`. NULL if nothing is drawn.
     // Some of these commands come down to one for the engine's thread, as an arrow key does. The
     // handler puts that here, and the caller takes ownership of it.
     Command *for_engine;

@@ -43,7 +43,7 @@ static bool create(Window *window, Size size, GError **error) {
     const GLenum status = glewInit();
     if (!GLEW_VERSION_3_3)
         return failure(error, "OpenGL does not load (%s)", glewGetErrorString(status));
-    SDL_SetWindowMinimumSize(window->sdl, LEAST_WIDTH, LEAST_HEIGHT);
+    SDL_SetWindowMinimumSize(window->sdl, MIN_WIDTH, MIN_HEIGHT);
     SDL_GL_SetSwapInterval(1);
     glGenVertexArrays(1, &window->vertex_array);
     glBindVertexArray(window->vertex_array);
@@ -59,7 +59,7 @@ Window *window_open(Size size, bool offscreen, GThreadFunc meanwhile, void *data
     // would hang the child. So the thread comes after.
     if (start_video(offscreen, &why)) {
         GThread *thread = g_thread_new("meanwhile", meanwhile, data);
-        create(window, offscreen ? (Size){LEAST_WIDTH, LEAST_HEIGHT} : size, &why);
+        create(window, offscreen ? (Size){MIN_WIDTH, MIN_HEIGHT} : size, &why);
         g_thread_join(thread);
     }
     if (!why)

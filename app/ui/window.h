@@ -5,7 +5,7 @@
 #include "device/device.h"
 #include "render/gl.h"
 
-enum { LEAST_WIDTH = 320, LEAST_HEIGHT = 240 };
+enum { MIN_WIDTH = 320, MIN_HEIGHT = 240 };
 
 typedef struct Window Window;
 

@@ -3,7 +3,7 @@
 #include <gmodule.h>
 
 #include "io/file.h"
-#include "io/protected.h"
+#include "io/protected_files.h"
 
 bool is_plugin_path(const char *path) {
     return has_extension(path, ".so");

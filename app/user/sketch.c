@@ -11,8 +11,8 @@
 #include "user/sketch_model.h"
 #include "user/sketch_run.h"
 
-enum { MOST_IN_FULL = 4 }; // More results than this share their lines of the panel.
-enum { MOST_DECLARATIONS = 1000 };
+enum { MAX_IN_FULL = 4 }; // More results than this share their lines of the panel.
+enum { MAX_DECLARATIONS = 1000 };
 static const char marker[] = "//:";
 
 bool is_sketch_path(const char *path) {
@@ -35,7 +35,7 @@ Sketch *sketch_blank(const char *name) {
         .name = sketch_keep(sketch, g_utf8_make_valid(name, (gssize)strlen(name) - 3)),
         .title = sketch_keep(sketch, g_utf8_make_valid(name, -1)),
         .help = "A sketch. Edit it and save, and the window follows.",
-        .params_size = sizeof(double) * MOST_PARAMS,
+        .params_size = sizeof(double) * MAX_PARAMS,
         .params = sketch->params,
         .presets = &sketch->preset,
         .presets_count = 1,
@@ -43,7 +43,7 @@ Sketch *sketch_blank(const char *name) {
         .observables = sketch->observables,
         .rungs = &sketch->rung,
         .rungs_count = 1,
-        .tolerance = USUAL_SKETCH_TOLERANCE,
+        .tolerance = DEFAULT_SKETCH_TOLERANCE,
         .step_name = "step",
         .rate_unit = "M items/s",
     };
@@ -61,10 +61,10 @@ void sketch_free(void *sketch) {
 }
 
 static double read_setting(Declaration *declaration, const char *name, double least, double most) {
-    phrase_takes(&declaration->phrase, "=");
-    const double value = phrase_sum(&declaration->phrase).value;
+    parser_accept(&declaration->parser, "=");
+    const double value = parser_evaluate(&declaration->parser).value;
     if (!(value >= least && value <= most))
-        phrase_refuse(&declaration->phrase, "%s must be from %s to %s", name,
+        parser_refuse(&declaration->parser, "%s must be from %s to %s", name,
                       format_exact(least).text, format_exact(most).text);
     return value;
 }
@@ -81,7 +81,7 @@ static int round_of(int keyword) {
 
 static void declare(Declaration *declaration, int keyword) {
     Sketch *sketch = declaration->sketch;
-    Phrase *phrase = &declaration->phrase;
+    LineParser *parser = &declaration->parser;
     if (keyword == PARAM) {
         declare_param(declaration);
     } else if (keyword <= RESULT) {
@@ -89,48 +89,48 @@ static void declare(Declaration *declaration, int keyword) {
                                     : keyword == SCRATCH ? KS_SCRATCH
                                                          : KS_RESULT);
     } else if (keyword <= DRAG) {
-        declare_action(declaration, (Occasion)(keyword - START));
+        declare_action(declaration, (Trigger)(keyword - START));
     } else if (keyword == VIEW) {
         declare_view(declaration);
     } else if (keyword == TITLE) {
-        sketch->sim.title = sketch_keep(sketch, g_strstrip(g_utf8_make_valid(phrase->at, -1)));
-        phrase->at = "";
+        sketch->sim.title = sketch_keep(sketch, g_strstrip(g_utf8_make_valid(parser->at, -1)));
+        parser->at = "";
     } else if (keyword == SPEED) {
-        sketch->preset.speed = read_setting(declaration, "speed", SLOWEST_SPEED, FASTEST_SPEED);
+        sketch->preset.speed = read_setting(declaration, "speed", MIN_SPEED, MAX_SPEED);
     } else {
         sketch->sim.tolerance = read_setting(declaration, "tolerance", 0, 1);
     }
-    phrase_takes(phrase, ";");
-    if (phrase_takes(phrase, "<<<"))
-        phrase_refuse(phrase, "in place of <<< >>>, write 'over THREADS group THREADS_IN_A_BLOCK'");
-    if (keyword <= RESULT && phrase_takes(phrase, ","))
-        phrase_refuse(phrase, "give each declaration a line of its own");
-    if (!phrase_has_ended(phrase))
-        phrase_expected(phrase, "the end of the line");
+    parser_accept(parser, ";");
+    if (parser_accept(parser, "<<<"))
+        parser_refuse(parser, "in place of <<< >>>, write 'over THREADS group THREADS_IN_A_BLOCK'");
+    if (keyword <= RESULT && parser_accept(parser, ","))
+        parser_refuse(parser, "give each declaration a line of its own");
+    if (!parser_at_end(parser))
+        parser_expected(parser, "the end of the line");
 }
 
 static bool read_line(Sketch *sketch, const char *text, unsigned line, int round, GError **error) {
     Declaration declaration = {sketch, {text, scope_lookup, &declaration.scope}, {sketch}, line};
-    Phrase *phrase = &declaration.phrase;
-    if (phrase_has_ended(phrase))
+    LineParser *parser = &declaration.parser;
+    if (parser_at_end(parser))
         return true;
-    const Word word = phrase_name(phrase, "a declaration");
-    const int keyword = phrase->error ? -1
+    const ShortString word = parser_name(parser, "a declaration");
+    const int keyword = parser->error ? -1
                                       : names_find(NAMES(keywords, KEYWORDS), word.text,
-                                                   "declaration", &phrase->error);
-    g_autofree char *doubtful = macros_first_in_doubt(sketch->macros, phrase->at);
+                                                   "declaration", &parser->error);
+    g_autofree char *doubtful = macros_first_in_doubt(sketch->macros, parser->at);
     if (doubtful && keyword != TITLE)
-        phrase_refuse(phrase, "'%s' has several definitions; leave one, or choose with #ifdef",
+        parser_refuse(parser, "'%s' has several definitions; leave one, or choose with #ifdef",
                       doubtful);
     else if (keyword >= 0 && round_of(keyword) == round)
         declare(&declaration, keyword);
-    if (declaration.scope.expanded > MOST_EXPANDED) {
-        g_clear_error(&phrase->error); // It says only that a name is no number.
-        phrase_refuse(phrase, "the macros in one line may come to %d characters", MOST_EXPANDED);
+    if (declaration.scope.expanded > MAX_EXPANDED) {
+        g_clear_error(&parser->error); // It says only that a name is no number.
+        parser_refuse(parser, "the macros in one line may come to %d characters", MAX_EXPANDED);
     }
-    if (phrase->error)
-        g_propagate_prefixed_error(error, phrase->error, "%s:%u: ", sketch->shown, line);
-    return !phrase->error;
+    if (parser->error)
+        g_propagate_prefixed_error(error, parser->error, "%s:%u: ", sketch->shown, line);
+    return !parser->error;
 }
 
 static bool read_lines(Sketch *sketch, char **lines, GError **error) {
@@ -140,9 +140,9 @@ static bool read_lines(Sketch *sketch, char **lines, GError **error) {
             const char *text = g_strchug(lines[i]);
             if (!g_str_has_prefix(text, marker))
                 continue;
-            if (++count > MOST_DECLARATIONS)
+            if (++count > MAX_DECLARATIONS)
                 return refusal(error, "%s:%u: a sketch may have %d lines that begin with '%s'",
-                               sketch->shown, i + 1, MOST_DECLARATIONS, marker);
+                               sketch->shown, i + 1, MAX_DECLARATIONS, marker);
             ok = read_line(sketch, text + strlen(marker), i + 1, round, error);
         }
     }
@@ -151,9 +151,9 @@ static bool read_lines(Sketch *sketch, char **lines, GError **error) {
     return ok;
 }
 
-static bool has_action(const Sketch *sketch, Occasion occasion) {
+static bool has_action(const Sketch *sketch, Trigger trigger) {
     for (size_t i = 0; i < sketch->action_count; i++)
-        if (sketch->actions[i].occasion == occasion && sketch->actions[i].kind == OPERATION_LAUNCH)
+        if (sketch->actions[i].trigger == trigger && sketch->actions[i].kind == OPERATION_LAUNCH)
             return true;
     return false;
 }
@@ -181,18 +181,19 @@ static bool complete(Sketch *sketch, GError **error) {
         sketch->views[sketch->view_count++] = (SketchView){sketch->buffers};
     sketch->sim.first_inspected = (size_t)(sketch->views[0].buffer - sketch->buffers);
     for (size_t i = 0; i < sketch->sim.observables_count; i++)
-        sketch->observables[i].in_full = sketch->sim.observables_count <= MOST_IN_FULL;
+        sketch->observables[i].in_full = sketch->sim.observables_count <= MAX_IN_FULL;
     sketch->sim.program = sketch->rung.program = &sketch->program;
-    if (last.phrase.error)
-        g_propagate_prefixed_error(error, last.phrase.error, "%s: ", sketch->shown);
-    return !last.phrase.error;
+    if (last.parser.error)
+        g_propagate_prefixed_error(error, last.parser.error, "%s: ", sketch->shown);
+    return !last.parser.error;
 }
 
-Sketch *sketch_read(const Edition *edition, GStrv defines, GError **error) {
-    Sketch *sketch = sketch_blank(edition->sketch);
-    sketch->shown = sketch_keep(sketch, edition_path(edition, edition->sketch));
-    sketch->source = edition_source(edition, &sketch->program, defines, error);
-    g_auto(GStrv) lines = g_strsplit(g_hash_table_lookup(edition->files, edition->sketch), "\n", 0);
+Sketch *sketch_read(const SourceSet *source_set, GStrv defines, GError **error) {
+    Sketch *sketch = sketch_blank(source_set->sketch);
+    sketch->shown = sketch_keep(sketch, source_set_path(source_set, source_set->sketch));
+    sketch->source = source_set_source(source_set, &sketch->program, defines, error);
+    g_auto(GStrv) lines =
+        g_strsplit(g_hash_table_lookup(source_set->files, source_set->sketch), "\n", 0);
     sketch->tokens =
         sketch->source ? macros_follow(sketch->macros, sketch->source->text, defines, error) : NULL;
     if (!sketch->tokens || !read_lines(sketch, lines, error) || !complete(sketch, error)) {

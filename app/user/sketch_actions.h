@@ -6,6 +6,6 @@
 #include "user/sketch_declaration.h"
 
 // Takes the rest of the line after the keyword, and adds an Action to the sketch.
-void declare_action(Declaration *declaration, Occasion occasion);
+void declare_action(Declaration *declaration, Trigger trigger);
 
 #endif

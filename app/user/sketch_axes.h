@@ -3,7 +3,7 @@
 #ifndef USER_SKETCH_AXES_H
 #define USER_SKETCH_AXES_H
 
-#include "compile/formals.h"
+#include "compile/kernel_signature.h"
 
 // The axes along which a kernel asks for its index, a bit for each.
 typedef struct {

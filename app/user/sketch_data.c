@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-enum { LARGEST_INT = 2000000000 };
-static const double largest_real = 1e30;
+enum { MAX_INT = 2000000000 };
+static const double max_real = 1e30;
 
 static void check_name_is_free(Declaration *declaration, const char *name, bool is_param) {
     const Sketch *sketch = declaration->sketch;
@@ -11,29 +11,29 @@ static void check_name_is_free(Declaration *declaration, const char *name, bool 
                                             names_match(name, "view")
                                       : names_match(name, "scene") || names_match(name, "step");
     if (is_reserved)
-        phrase_refuse(&declaration->phrase, "every sim has a '%s' already; choose another name",
+        parser_refuse(&declaration->parser, "every sim has a '%s' already; choose another name",
                       name);
     for (size_t i = 0; i < sketch->sim.params_count + sketch->sim.buffers_count; i++) {
         const size_t params = sketch->sim.params_count;
         if (names_match(name, i < params ? sketch->params[i].name
                                          : sketch->buffer_list[i - params]->name))
-            phrase_refuse(&declaration->phrase, "'%s' is declared twice", name);
+            parser_refuse(&declaration->parser, "'%s' is declared twice", name);
     }
 }
 
 static const char *read_help(Declaration *declaration) {
-    const char *help = sketch_keep(declaration->sketch, phrase_quoted(&declaration->phrase));
+    const char *help = sketch_keep(declaration->sketch, parser_quoted(&declaration->parser));
     return help ? help : "";
 }
 
 static bool is_taken_as_float(const Sketch *sketch, const char *name) {
     for (unsigned i = 0; i < sketch->source->signatures->len; i++) {
-        const GArray *formals = ((Signature *)sketch->source->signatures->pdata[i])->formals;
-        for (unsigned j = 0; j < formals->len; j++) {
-            const Formal *formal = &g_array_index(formals, Formal, j);
+        const GArray *parameters = ((Signature *)sketch->source->signatures->pdata[i])->parameters;
+        for (unsigned j = 0; j < parameters->len; j++) {
+            const KernelParameter *parameter = &g_array_index(parameters, KernelParameter, j);
             uint32_t lanes = 0;
-            if (!formal->is_pointer && g_str_equal(formal->name, name) &&
-                type_is_float(sketch_type(sketch, formal->type_text, &lanes)))
+            if (!parameter->is_pointer && g_str_equal(parameter->name, name) &&
+                type_is_float(sketch_type(sketch, parameter->type_text, &lanes)))
                 return true;
         }
     }
@@ -48,27 +48,27 @@ static double round_step(double about) {
 
 // NAME = DEFAULT [, LOW to HIGH] ["help"]
 void declare_param(Declaration *declaration) {
-    Phrase *phrase = &declaration->phrase;
-    const bool says_real = phrase_takes(phrase, "float") || phrase_takes(phrase, "double");
+    LineParser *parser = &declaration->parser;
+    const bool says_real = parser_accept(parser, "float") || parser_accept(parser, "double");
     const bool says_whole =
-        !says_real && (phrase_takes(phrase, "int") || phrase_takes(phrase, "uint"));
-    const Word name = phrase_name(phrase, "a parameter's name");
+        !says_real && (parser_accept(parser, "int") || parser_accept(parser, "uint"));
+    const ShortString name = parser_name(parser, "a parameter's name");
     check_name_is_free(declaration, name.text, true);
-    phrase_needs(phrase, "=");
-    Amount amounts[3] = {phrase_sum(phrase), {-LARGEST_INT, true}, {LARGEST_INT, true}};
-    if (phrase->at[0] == ',' && g_ascii_isdigit(phrase->at[1]))
-        phrase_refuse(phrase,
+    parser_expect(parser, "=");
+    ExpressionValue amounts[3] = {parser_evaluate(parser), {-MAX_INT, true}, {MAX_INT, true}};
+    if (parser->at[0] == ',' && g_ascii_isdigit(parser->at[1]))
+        parser_refuse(parser,
                       "write a decimal point as in C, or a space after the comma of a range");
-    const bool has_range = phrase_takes(phrase, ",") || phrase_takes(phrase, "from");
+    const bool has_range = parser_accept(parser, ",") || parser_accept(parser, "from");
     if (has_range) {
-        amounts[1] = phrase_sum(phrase);
-        phrase_needs(phrase, "to");
-        amounts[2] = phrase_sum(phrase);
+        amounts[1] = parser_evaluate(parser);
+        parser_expect(parser, "to");
+        amounts[2] = parser_evaluate(parser);
     }
     const bool is_whole =
         says_whole || (!says_real && amounts[0].is_whole && amounts[1].is_whole &&
                        amounts[2].is_whole && !is_taken_as_float(declaration->sketch, name.text));
-    const double limit = is_whole ? LARGEST_INT : largest_real;
+    const double limit = is_whole ? MAX_INT : max_real;
     KsParam param = {name.text,
                      read_help(declaration),
                      is_whole ? KS_PARAM_INT : KS_PARAM_REAL,
@@ -76,12 +76,12 @@ void declare_param(Declaration *declaration) {
                      .min = has_range ? amounts[1].value : -limit,
                      .max = has_range ? amounts[2].value : limit};
     if (!(param.min >= -limit && param.max <= limit))
-        phrase_refuse(phrase, "its range may reach %s at most", format_exact(limit).text);
+        parser_refuse(parser, "its range may reach %s at most", format_exact(limit).text);
     if (!(param.initial >= param.min && param.initial <= param.max))
-        phrase_refuse(phrase, "the default must be from %s to %s", format_exact(param.min).text,
+        parser_refuse(parser, "the default must be from %s to %s", format_exact(param.min).text,
                       format_exact(param.max).text);
     if (is_whole && param.initial != floor(param.initial))
-        phrase_refuse(phrase, "an int's default must be a whole number");
+        parser_refuse(parser, "an int's default must be a whole number");
     const double about = fmin(param.initial != 0 ? fabs(param.initial) / 10 : 0.1,
                               param.max > param.min ? (param.max - param.min) / 20 : 1);
     param.step = is_whole ? fmax(1, round_step(about)) : round_step(about);
@@ -93,10 +93,11 @@ static bool is_never_shown(G_GNUC_UNUSED const void *params) {
 }
 
 // A size that is a bare number becomes a hidden parameter, so that --load can change it.
-static Formula read_size(Declaration *declaration, const char *buffer, size_t axis, bool may_name) {
+static Expression read_size(Declaration *declaration, const char *buffer, size_t axis,
+                            bool may_name) {
     Sketch *sketch = declaration->sketch;
     declaration->scope.used = 0;
-    const Formula size = declaration_formula(declaration);
+    const Expression size = declaration_expression(declaration);
     for (size_t i = 0; i < sketch->sim.params_count; i++) {
         KsParam *param = &sketch->params[i];
         param->restarts |= declaration->scope.used >> i & 1;
@@ -107,42 +108,42 @@ static Formula read_size(Declaration *declaration, const char *buffer, size_t ax
                 param->max,    .restarts = true, .applies = param->applies};
     }
     guint64 number = 0;
-    if (!may_name || !g_ascii_string_to_unsigned(size, 10, 1, LARGEST_INT, &number, NULL))
+    if (!may_name || !g_ascii_string_to_unsigned(size, 10, 1, MAX_INT, &number, NULL))
         return size;
     g_autofree char *name = g_strdup_printf("%.32s_size%zu", buffer, axis);
     check_name_is_free(declaration, name, true);
     const KsParam *param = declaration_add_param(
         declaration,
         (KsParam){name, "A size of that buffer.", KS_PARAM_INT, .initial = (double)number, .min = 1,
-                  .max = LARGEST_INT, .restarts = true, .applies = is_never_shown});
+                  .max = MAX_INT, .restarts = true, .applies = is_never_shown});
     return param ? param->name : size;
 }
 
 // Buffers whose sizes are written alike keep the same shape.
 static void read_sizes(Declaration *declaration, SketchBuffer *buffer) {
-    Phrase *phrase = &declaration->phrase;
+    LineParser *parser = &declaration->parser;
     g_autoptr(GString) written = g_string_new(NULL);
-    for (const char *at = phrase->at; *at && *at != '"' && !g_str_has_prefix(at, "//"); at++)
+    for (const char *at = parser->at; *at && *at != '"' && !g_str_has_prefix(at, "//"); at++)
         if (!strchr(" \t\r;", *at))
             g_string_append_c(written, *at);
     buffer->written = sketch_keep(declaration->sketch, g_strdup(written->str));
     const SketchBuffer *alike = declaration->sketch->buffers;
     while (alike < buffer && !g_str_equal(alike->written, buffer->written))
         alike++;
-    for (bool more = phrase_takes(phrase, "["); more && !phrase->error;) {
+    for (bool more = parser_accept(parser, "["); more && !parser->error;) {
         if (buffer->rank + (buffer->lanes > 1) == KS_MAX_RANK) {
-            phrase_refuse(phrase, "a buffer may have %d dimensions, a vector's included",
+            parser_refuse(parser, "a buffer may have %d dimensions, a vector's included",
                           KS_MAX_RANK);
             return;
         }
-        const Formula size =
+        const Expression size =
             read_size(declaration, buffer->declared.name, buffer->rank, alike == buffer);
         buffer->sizes[buffer->rank] = alike == buffer ? size : alike->sizes[buffer->rank];
         buffer->rank++;
-        more = phrase_takes(phrase, ",");
+        more = parser_accept(parser, ",");
         if (!more) {
-            phrase_needs(phrase, "]");
-            more = phrase_takes(phrase, "[");
+            parser_expect(parser, "]");
+            more = parser_accept(parser, "[");
         }
     }
 }
@@ -150,15 +151,14 @@ static void read_sizes(Declaration *declaration, SketchBuffer *buffer) {
 // TYPE NAME[SIZE]... ["help"]
 void declare_buffer(Declaration *declaration, KsRole role) {
     Sketch *sketch = declaration->sketch;
-    Phrase *phrase = &declaration->phrase;
-    if (sketch->sim.buffers_count == MOST_BUFFERS) {
-        phrase_refuse(phrase, "a sketch may have %d buffers", MOST_BUFFERS);
+    LineParser *parser = &declaration->parser;
+    if (sketch->sim.buffers_count == MAX_BUFFERS) {
+        parser_refuse(parser, "a sketch may have %d buffers", MAX_BUFFERS);
         return;
     }
-    g_autoptr(GString) type = g_string_new(phrase_name(phrase, "a type such as 'float'").text);
-    Word name = phrase_name(phrase, "a type and then the buffer's name");
-    for (; !phrase_has_ended(phrase) && g_ascii_isalpha(*phrase->at);
-         name = phrase_name(phrase, ""))
+    g_autoptr(GString) type = g_string_new(parser_name(parser, "a type such as 'float'").text);
+    ShortString name = parser_name(parser, "a type and then the buffer's name");
+    for (; !parser_at_end(parser) && g_ascii_isalpha(*parser->at); name = parser_name(parser, ""))
         g_string_append_printf(type, " %s", name.text);
     check_name_is_free(declaration, name.text, false);
     SketchBuffer *buffer = &sketch->buffers[sketch->sim.buffers_count];
@@ -166,7 +166,7 @@ void declare_buffer(Declaration *declaration, KsRole role) {
                                   sketch_type(sketch, type->str, &buffer->lanes), role};
     buffer->line = declaration->line;
     if (buffer->declared.type == KS_STRUCT)
-        phrase_refuse(phrase,
+        parser_refuse(parser,
                       "'%s' is no type of number or vector; for a struct of four floats, "
                       "declare 'float %s[COUNT][4]'",
                       type->str, name.text);
@@ -185,36 +185,36 @@ void declare_buffer(Declaration *declaration, KsRole role) {
 void declare_view(Declaration *declaration) {
     static const char *const components[] = {"x", "y", "z", "w"};
     Sketch *sketch = declaration->sketch;
-    Phrase *phrase = &declaration->phrase;
-    const char *start = phrase->at;
+    LineParser *parser = &declaration->parser;
+    const char *start = parser->at;
     SketchView view = {declaration_buffer(declaration)};
     if (!view.buffer)
         return;
-    if (*phrase->at == '.' && phrase_takes(phrase, ".")) {
+    if (*parser->at == '.' && parser_accept(parser, ".")) {
         while (view.component < G_N_ELEMENTS(components) &&
-               !phrase_takes(phrase, components[view.component]))
+               !parser_accept(parser, components[view.component]))
             view.component++;
         if (view.component >= MIN(view.buffer->lanes, G_N_ELEMENTS(components)))
-            phrase_refuse(phrase, "'%s' has no such component", view.buffer->declared.name);
+            parser_refuse(parser, "'%s' has no such component", view.buffer->declared.name);
     }
     const char *name =
-        phrase->error
+        parser->error
             ? ""
-            : sketch_keep(sketch, g_strstrip(g_strndup(start, (size_t)(phrase->at - start))));
-    view.form = phrase_takes(phrase, "colour") || phrase_takes(phrase, "color") ? AS_COLOURS
-                : phrase_takes(phrase, "dots")                                  ? AS_DOTS
-                                                                                : AS_HEAT_MAP;
+            : sketch_keep(sketch, g_strstrip(g_strndup(start, (size_t)(parser->at - start))));
+    view.form = parser_accept(parser, "colour") || parser_accept(parser, "color") ? AS_COLOURS
+                : parser_accept(parser, "dots")                                   ? AS_DOTS
+                                                                                  : AS_HEAT_MAP;
     if (view.buffer->lanes < (view.form == AS_COLOURS ? 3 : view.form == AS_DOTS ? 2 : 1))
-        phrase_refuse(phrase, "that view needs a buffer of vectors, such as float4");
-    view.is_log = view.form == AS_HEAT_MAP && phrase_takes(phrase, "log");
-    if (phrase_takes(phrase, "from") || phrase_takes(phrase, ",") || !phrase_has_ended(phrase)) {
-        view.low = declaration_formula(declaration);
-        phrase_needs(phrase, "to");
-        view.high = declaration_formula(declaration);
+        parser_refuse(parser, "that view needs a buffer of vectors, such as float4");
+    view.is_log = view.form == AS_HEAT_MAP && parser_accept(parser, "log");
+    if (parser_accept(parser, "from") || parser_accept(parser, ",") || !parser_at_end(parser)) {
+        view.low = declaration_expression(declaration);
+        parser_expect(parser, "to");
+        view.high = declaration_expression(declaration);
     }
-    if (sketch->view_count == MOST_VIEWS)
-        phrase_refuse(phrase, "a sketch may have %d views", MOST_VIEWS);
-    if (phrase->error)
+    if (sketch->view_count == MAX_VIEWS)
+        parser_refuse(parser, "a sketch may have %d views", MAX_VIEWS);
+    if (parser->error)
         return;
     sketch->view_names[sketch->view_count] =
         g_strv_contains(sketch->view_names, name)

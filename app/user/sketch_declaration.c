@@ -1,14 +1,14 @@
 #include "user/sketch_declaration.h"
 
-Formula declaration_formula(Declaration *declaration) {
-    return sketch_keep(declaration->sketch, phrase_formula(&declaration->phrase));
+Expression declaration_expression(Declaration *declaration) {
+    return sketch_keep(declaration->sketch, parser_expression(&declaration->parser));
 }
 
 const SketchBuffer *declaration_buffer(Declaration *declaration) {
-    const Word name = phrase_name(&declaration->phrase, "a buffer's name");
+    const ShortString name = parser_name(&declaration->parser, "a buffer's name");
     const SketchBuffer *buffer = sketch_buffer(declaration->sketch, name.text);
     if (!buffer)
-        phrase_refuse(&declaration->phrase,
+        parser_refuse(&declaration->parser,
                       "there is no buffer '%s'; declare it, as in '//: buffer float %s[256]'",
                       name.text, name.text);
     return buffer;
@@ -16,9 +16,9 @@ const SketchBuffer *declaration_buffer(Declaration *declaration) {
 
 KsParam *declaration_add_param(Declaration *declaration, KsParam param) {
     Sketch *sketch = declaration->sketch;
-    if (sketch->sim.params_count == MOST_PARAMS)
-        phrase_refuse(&declaration->phrase, "a sketch may have %d parameters", MOST_PARAMS);
-    if (declaration->phrase.error)
+    if (sketch->sim.params_count == MAX_PARAMS)
+        parser_refuse(&declaration->parser, "a sketch may have %d parameters", MAX_PARAMS);
+    if (declaration->parser.error)
         return NULL;
     param.offset = sizeof(double) * sketch->sim.params_count;
     param.name = sketch_keep(sketch, g_strdup(param.name));

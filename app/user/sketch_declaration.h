@@ -6,13 +6,13 @@
 
 typedef struct {
     Sketch *sketch;
-    Phrase phrase;
+    LineParser parser;
     Scope scope;
     unsigned line;
 } Declaration;
 
 // Reads an expression, and returns its text, to be evaluated whenever it is needed.
-Formula declaration_formula(Declaration *declaration);
+Expression declaration_expression(Declaration *declaration);
 
 // Reads the name of a buffer that has been declared. NULL after a mistake.
 const SketchBuffer *declaration_buffer(Declaration *declaration);

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { DEEPEST_MACRO = 8 };
+enum { MAX_MACRO_DEPTH = 8 };
 
 const KsParam *sketch_param(const Sketch *sketch, const char *name) {
     for (size_t i = 0; i < sketch->sim.params_count; i++)
@@ -18,13 +18,13 @@ const SketchBuffer *sketch_buffer(const Sketch *sketch, const char *name) {
     return NULL;
 }
 
-static bool look_up_built_in(const Scope *scope, const char *name, Amount *amount) {
+static bool look_up_built_in(const Scope *scope, const char *name, ExpressionValue *amount) {
     const uint32_t *size = scope->grid ? scope->grid->size : (uint32_t[3]){0};
     const KsStroke *stroke = scope->stroke ? scope->stroke : &(KsStroke){0};
     const struct {
         const char *name;
         const void *needs;
-        Amount amount;
+        ExpressionValue amount;
     } known[] = {
         {"step", scope, {(double)scope->step, true}},
         {"seed", scope, {scope->scene ? (uint32_t)scope->scene->seed : 1, true}},
@@ -44,28 +44,28 @@ static bool look_up_built_in(const Scope *scope, const char *name, Amount *amoun
     return false;
 }
 
-bool scope_lookup(void *context, const char *name, Amount *amount) {
+bool scope_lookup(void *context, const char *name, ExpressionValue *amount) {
     Scope *scope = context;
     const KsParam *param = sketch_param(scope->sketch, name);
     if (param) {
         scope->used |= (uint64_t)1 << (param - scope->sketch->params);
-        *amount = (Amount){scope->scene ? scene_get(scope->scene, param) : param->initial,
-                           param->kind != KS_PARAM_REAL};
+        *amount = (ExpressionValue){scope->scene ? scene_get(scope->scene, param) : param->initial,
+                                    param->kind != KS_PARAM_REAL};
         return true;
     }
     const char *macro = g_hash_table_lookup(scope->sketch->macros, name);
     scope->uses_seed |= !macro && g_str_equal(name, "seed");
-    if (!macro || scope->depth == DEEPEST_MACRO)
+    if (!macro || scope->depth == MAX_MACRO_DEPTH)
         return look_up_built_in(scope, name, amount);
     scope->expanded += strlen(macro);
-    if (scope->expanded > MOST_EXPANDED)
+    if (scope->expanded > MAX_EXPANDED)
         return false;
-    Phrase phrase = {macro, scope_lookup, scope};
+    LineParser parser = {macro, scope_lookup, scope};
     scope->depth++;
-    *amount = phrase_sum(&phrase);
+    *amount = parser_evaluate(&parser);
     scope->depth--;
-    g_autoptr(GError) error = phrase.error;
-    return !error && phrase_has_ended(&phrase);
+    g_autoptr(GError) error = parser.error;
+    return !error && parser_at_end(&parser);
 }
 
 const char *sketch_keep(Sketch *sketch, char *text) {
@@ -81,8 +81,7 @@ KsType sketch_type(const Sketch *sketch, const char *text, uint32_t *lanes) {
         length--;
     const guint64 count = name[length] ? g_ascii_strtoull(name + length, NULL, 10) : 1;
     name[length] = '\0';
-    const bool is_valid =
-        count > 0 && count <= MOST_LANES && (count == 3 || !(count & (count - 1)));
+    const bool is_valid = count > 0 && count <= MAX_LANES && (count == 3 || !(count & (count - 1)));
     *lanes = count == 3 && !sketch->source->is_cuda_c ? 4 : (uint32_t)count; // OpenCL pads it.
     return is_valid ? type_from_name(name) : KS_STRUCT;
 }

@@ -4,20 +4,20 @@
 #define USER_SKETCH_MODEL_H
 
 #include "core/run.h"
-#include "user/phrase.h"
+#include "user/expression.h"
 #include "user/sketch_axes.h"
 
-enum { MOST_PARAMS = 48, MOST_BUFFERS = 32, MOST_ACTIONS = 64, MOST_VIEWS = 16, MOST_LANES = 16 };
-enum { MOST_EXPANDED = 4096 }; // Bytes of macros in one line, as a few can stand for billions.
+enum { MAX_PARAMS = 48, MAX_BUFFERS = 32, MAX_ACTIONS = 64, MAX_VIEWS = 16, MAX_LANES = 16 };
+enum { MAX_EXPANDED = 4096 }; // Bytes of macros in one line, as a few can stand for billions.
 
 // A formula is the text of a sum, which is worked out whenever it is needed.
-typedef const char *Formula;
+typedef const char *Expression;
 
 typedef struct {
     KsBuffer declared;
     uint32_t lanes; // Of a vector type. They are one more dimension, unless there is only one.
     size_t rank;
-    Formula sizes[KS_MAX_RANK];
+    Expression sizes[KS_MAX_RANK];
     const char *written; // The sizes as they were typed.
     unsigned line;
 } SketchBuffer;
@@ -25,25 +25,25 @@ typedef struct {
 // What one of a kernel's arguments gets.
 typedef struct {
     enum { GETS_BUFFER, GETS_NUMBERS, GETS_LOCAL, GETS_RANDOM } kind;
-    const Formal *formal;
+    const KernelParameter *parameter;
     const SketchBuffer *buffer;
     KsType type; // Of the numbers, or of local memory's elements. With the next.
     uint32_t lanes;
-    Formula formulas[MOST_LANES]; // For local memory, the count, or NULL for one to an item.
+    Expression expressions[MAX_LANES]; // For local memory, the count, or NULL for one to an item.
 } Binding;
 
-typedef enum { AT_START, AT_STEP, AT_DRAG } Occasion;
+typedef enum { AT_START, AT_STEP, AT_DRAG } Trigger;
 
 typedef struct {
     OperationKind kind; // A launch, a clear or a swap.
-    Occasion occasion;
+    Trigger trigger;
     unsigned line;
     const SketchBuffer *buffers[2];
 
     KsKernel kernel;
     const Signature *signature;
     Binding bindings[MAX_ARGUMENTS];
-    Formula over[3], group[3], shared; // NULL where they are left out.
+    Expression over[3], group[3], shared; // NULL where they are left out.
     AxesUsed axes;
 } Action;
 
@@ -51,7 +51,7 @@ typedef struct {
     const SketchBuffer *buffer;
     enum { AS_HEAT_MAP, AS_COLOURS, AS_DOTS } form;
     uint32_t component;
-    Formula low, high; // NULL for an automatic range.
+    Expression low, high; // NULL for an automatic range.
     bool is_log;
 } SketchView;
 
@@ -66,18 +66,18 @@ typedef struct Sketch {
     GStringChunk *text; // All the strings.
     GHashTable *macros; // Name to text, of each #define and typedef.
 
-    KsParam params[MOST_PARAMS]; // Each has eight bytes of the scene's struct.
-    const KsBuffer *buffer_list[MOST_BUFFERS];
-    SketchBuffer buffers[MOST_BUFFERS];
-    KsObservable observables[MOST_BUFFERS];
-    const KsBuffer *observed[MOST_BUFFERS];
+    KsParam params[MAX_PARAMS]; // Each has eight bytes of the scene's struct.
+    const KsBuffer *buffer_list[MAX_BUFFERS];
+    SketchBuffer buffers[MAX_BUFFERS];
+    KsObservable observables[MAX_BUFFERS];
+    const KsBuffer *observed[MAX_BUFFERS];
     uint64_t
         used[2]; // A bit for each parameter that the start uses, and for each that the rest do.
     bool step_uses_seed;
     size_t action_count, view_count;
-    Action actions[MOST_ACTIONS];
-    SketchView views[MOST_VIEWS];
-    const char *view_names[MOST_VIEWS + 1];
+    Action actions[MAX_ACTIONS];
+    SketchView views[MAX_VIEWS];
+    const char *view_names[MAX_VIEWS + 1];
 } Sketch;
 
 // What the names in a formula stand for. Without a scene, parameters have their defaults.

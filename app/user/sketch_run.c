@@ -5,7 +5,7 @@
 #include "core/heat_map.h"
 #include "user/sketch_model.h"
 
-enum { USUAL_GROUP = 256, USUAL_WIDTH = 32, MOST_GROUPS = 65535, MOST_PLOTS = 2 };
+enum { DEFAULT_GROUP = 256, DEFAULT_WIDTH = 32, MAX_GROUPS = 65535, MAX_PLOTS = 2 };
 
 static const Sketch *sketch_of(const KsRun *run) {
     return (const Sketch *)run->scene->sim;
@@ -15,19 +15,19 @@ static Scope scope_of(const KsRun *run) {
     return (Scope){sketch_of(run), run->scene, run->step};
 }
 
-static double work_out(Scope scope, Formula formula) {
-    Phrase phrase = {formula, scope_lookup, &scope};
-    const double value = phrase_sum(&phrase).value;
-    g_clear_error(&phrase.error); // It was read once already.
+static double work_out(Scope scope, Expression expression) {
+    LineParser parser = {expression, scope_lookup, &scope};
+    const double value = parser_evaluate(&parser).value;
+    g_clear_error(&parser.error); // It was read once already.
     return value;
 }
 
-static uint32_t size_from(KsRun *run, Formula formula, unsigned line) {
-    const double size = formula ? work_out(scope_of(run), formula) : 1;
+static uint32_t size_from(KsRun *run, Expression expression, unsigned line) {
+    const double size = expression ? work_out(scope_of(run), expression) : 1;
     if (size >= 1 && size <= INT32_MAX && size == floor(size))
         return (uint32_t)size;
     ks_refuse(run, "%s:%u: '%s' comes to %s, and a size must be a whole number from 1 to %d",
-              sketch_of(run)->shown, line, formula, format_exact(size).text, INT32_MAX);
+              sketch_of(run)->shown, line, expression, format_exact(size).text, INT32_MAX);
     return 1;
 }
 
@@ -53,14 +53,14 @@ static uint32_t largest_divisor(uint32_t number, uint32_t at_most) {
 }
 
 // The first of the largest among a launch's buffers, or NULL if none has more than one cell.
-static const SketchBuffer *largest_buffer(KsRun *run, const Action *action) {
+static const SketchBuffer *max_buffer_size(KsRun *run, const Action *action) {
     const SketchBuffer *largest = NULL;
-    size_t most_cells = 1;
-    for (unsigned i = 0; i < action->signature->formals->len; i++) {
+    size_t max_cells = 1;
+    for (unsigned i = 0; i < action->signature->parameters->len; i++) {
         const SketchBuffer *buffer = action->bindings[i].buffer;
         const size_t cells = buffer ? shape_count(cells_of(run, buffer)) : 0;
-        largest = cells > most_cells ? buffer : largest;
-        most_cells = MAX(most_cells, cells);
+        largest = cells > max_cells ? buffer : largest;
+        max_cells = MAX(max_cells, cells);
     }
     return largest;
 }
@@ -76,13 +76,13 @@ static KsGrid grid_over(KsShape shape) {
 // By default there is an item for each cell of the kernel's largest buffer, in groups that leave
 // none over. So an ordinary kernel need not check its bounds.
 static KsGrid grid_of(KsRun *run, const Action *action) {
-    const SketchBuffer *largest = action->over[0] ? NULL : largest_buffer(run, action);
+    const SketchBuffer *largest = action->over[0] ? NULL : max_buffer_size(run, action);
     KsGrid grid = grid_over(largest ? cells_of(run, largest) : (KsShape){0});
     for (int axis = 0; action->over[0] && axis < 3; axis++)
         grid.size[axis] = size_from(run, action->over[axis], action->line);
-    uint32_t room = USUAL_GROUP;
+    uint32_t room = DEFAULT_GROUP;
     for (int axis = 0; axis < 3; axis++) {
-        const uint32_t most = axis == 0 && grid.size[1] == 1 ? room : MIN(room, USUAL_WIDTH);
+        const uint32_t most = axis == 0 && grid.size[1] == 1 ? room : MIN(room, DEFAULT_WIDTH);
         grid.group[axis] = action->group[0] ? size_from(run, action->group[axis], action->line)
                                             : largest_divisor(grid.size[axis], MAX(most, 1));
         room /= grid.group[axis];
@@ -95,15 +95,15 @@ static KsGrid grid_of(KsRun *run, const Action *action) {
 static bool follows_width(const Sketch *sketch, const Action *action) {
     const bool is_built_in =
         !sketch_param(sketch, "width") && !g_hash_table_contains(sketch->macros, "width");
-    for (unsigned i = 0; is_built_in && i < action->signature->formals->len; i++)
-        if (g_strcmp0(action->bindings[i].formulas[0], "width") == 0)
+    for (unsigned i = 0; is_built_in && i < action->signature->parameters->len; i++)
+        if (g_strcmp0(action->bindings[i].expressions[0], "width") == 0)
             return true;
     return action->axes.asks_size;
 }
 
 // A kernel that counts along other axes than its buffer has would reach only a part of it.
 static void check_axes(KsRun *run, const Action *action) {
-    const SketchBuffer *buffer = largest_buffer(run, action);
+    const SketchBuffer *buffer = max_buffer_size(run, action);
     const AxesUsed used = action->axes;
     const KsShape shape = buffer ? cells_of(run, buffer) : (KsShape){0};
     const KsGrid grid = grid_over(shape);
@@ -146,23 +146,23 @@ static void layout(KsRun *run) {
 // The queue would cut the group down or the launch up, and the kernel could tell.
 static void check_grid(KsRun *run, const Action *action, KsGrid grid) {
     const Kernel *kernel =
-        run->error ? NULL : device_kernel(run->workspace->device, &action->kernel, &run->error);
+        run->error ? NULL : device_kernel(run->buffer_set->device, &action->kernel, &run->error);
     const double items = (double)grid.group[0] * grid.group[1] * grid.group[2];
-    if (kernel && action->group[0] && items > kernel->largest_group)
+    if (kernel && action->group[0] && items > kernel->max_group_size)
         ks_refuse(run, "%s:%u: a group has %.0f items, and %s allows this kernel %u",
                   sketch_of(run)->shown, action->line, items,
-                  device_info(run->workspace->device)->id, kernel->largest_group);
+                  device_info(run->buffer_set->device)->id, kernel->max_group_size);
     if (MAX(ks_divide_up(grid.size[1], grid.group[1]), ks_divide_up(grid.size[2], grid.group[2])) >
-        MOST_GROUPS)
+        MAX_GROUPS)
         ks_refuse(run, "%s:%u: a launch may have %d groups along y and z", sketch_of(run)->shown,
-                  action->line, MOST_GROUPS);
+                  action->line, MAX_GROUPS);
 }
 
 typedef union {
     const KsBuffer *buffer;
     KsRandom key;
     uint32_t local_bytes;
-    double numbers[MOST_LANES];
+    double numbers[MAX_LANES];
 } Slot;
 
 static KsArgument argument_for(KsRun *run, const Binding *binding, Scope scope, Slot *slot) {
@@ -178,16 +178,17 @@ static KsArgument argument_for(KsRun *run, const Binding *binding, Scope scope, 
     case GETS_LOCAL:
         number_store(KS_U32,
                      (double)(size * binding->lanes) *
-                         (binding->formulas[0] ? work_out(scope, binding->formulas[0])
-                                               : (double)group[0] * group[1] * group[2]),
+                         (binding->expressions[0] ? work_out(scope, binding->expressions[0])
+                                                  : (double)group[0] * group[1] * group[2]),
                      slot);
         return (KsArgument){KS_U32, sizeof slot->local_bytes, slot};
     default:
         for (uint32_t lane = 0; lane < binding->lanes; lane++)
             number_store(binding->type,
-                         binding->formulas[lane] ? work_out(scope, binding->formulas[lane]) : 0,
+                         binding->expressions[lane] ? work_out(scope, binding->expressions[lane])
+                                                    : 0,
                          (char *)slot + lane * size);
-        return (KsArgument){binding->formal->type, size * binding->lanes, slot};
+        return (KsArgument){binding->parameter->type, size * binding->lanes, slot};
     }
 }
 
@@ -198,18 +199,18 @@ static void launch(KsRun *run, const Action *action, const KsStroke *stroke) {
     scope.stroke = stroke;
     Slot slots[MAX_ARGUMENTS];
     KsArgument arguments[MAX_ARGUMENTS];
-    const size_t count = action->signature->formals->len;
+    const size_t count = action->signature->parameters->len;
     for (size_t i = 0; i < count; i++)
         arguments[i] = argument_for(run, &action->bindings[i], scope, &slots[i]);
     check_grid(run, action, grid);
     ks_launch(run, &action->kernel, grid, arguments, count);
 }
 
-static void act(KsRun *run, Occasion occasion, const KsStroke *stroke) {
+static void act(KsRun *run, Trigger trigger, const KsStroke *stroke) {
     const Sketch *sketch = sketch_of(run);
     for (const Action *action = sketch->actions; action < sketch->actions + sketch->action_count;
          action++) {
-        if (action->occasion != occasion)
+        if (action->trigger != trigger)
             continue;
         if (action->kind == OPERATION_LAUNCH)
             launch(run, action, stroke);
@@ -240,7 +241,7 @@ static double mega_items(KsRun *run) {
     for (const Action *action = sketch->actions; action < sketch->actions + sketch->action_count;
          action++) {
         const KsGrid grid =
-            action->occasion == AT_STEP && action->signature ? grid_of(run, action) : (KsGrid){0};
+            action->trigger == AT_STEP && action->signature ? grid_of(run, action) : (KsGrid){0};
         items += (double)grid.size[0] * grid.size[1] * grid.size[2];
     }
     g_clear_error(&run->error); // The step has reported it.
@@ -259,7 +260,7 @@ static void take_results(KsRun *run) {
 
 static void plot(KsRun *run) {
     const KsSim *sim = run->scene->sim;
-    for (size_t i = 0; i < MIN(sim->observables_count, MOST_PLOTS); i++) {
+    for (size_t i = 0; i < MIN(sim->observables_count, MAX_PLOTS); i++) {
         ks_plot(run, (KsAxis){"step"}, (KsAxis){sim->observables[i].name});
         ks_history(run, KS_STEP_NUMBER, (int)i, NULL);
     }
@@ -279,9 +280,10 @@ static void draw(KsRun *run) {
         heat_map_set_range(&map, work_out(scope_of(run), view->low),
                            work_out(scope_of(run), view->high), view->is_log);
     } else if (view->form == AS_HEAT_MAP) {
-        const Survey survey = heat_map_survey(run, &map);
-        heat_map_set_range(&map, view->is_log ? survey.least_positive : survey.least,
-                           view->is_log ? fmaxf(survey.most, -survey.least) : survey.most,
+        const BufferStatistics statistics = heat_map_statistics(run, &map);
+        heat_map_set_range(&map, view->is_log ? statistics.min_positive : statistics.least,
+                           view->is_log ? fmaxf(statistics.most, -statistics.least)
+                                        : statistics.most,
                            view->is_log);
     } else {
         heat_map_set_range(&map, 0, type_is_float(declared->type) ? 1 : UINT8_MAX, false);

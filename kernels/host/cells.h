@@ -3,7 +3,7 @@
 #define HOST_CELLS_H
 
 enum { KIND_BIT, KIND_SIGNED, KIND_UNSIGNED, KIND_FLOAT };
-enum { ALONE, SINCE_BEFORE, AGAINST_TWIN }; // What the second buffer is for.
+enum { ALONE, SINCE_BEFORE, AGAINST_REFERENCE }; // What the second buffer is for.
 enum { BARS = 48 };
 
 // The colour map of shaders/image.frag.
@@ -24,8 +24,8 @@ typedef struct {
     uint32_t kind, element_size;
     uint32_t row_bits, padded_row_bits;
     uint32_t use;
-    float tolerance, least_size; // As in values_compare().
-    float low, high;             // The ends of the colour map, as logarithms if `is_log`.
+    float tolerance, min_size; // As in values_compare().
+    float low, high;           // The ends of the colour map, as logarithms if `is_log`.
     uint32_t is_log;
 } Cells;
 
@@ -39,14 +39,14 @@ static inline uint64_t cell_at(const Cells *cells, uint32_t column, uint32_t row
     return (plane * height + row % height) * width + column % width;
 }
 
-// What a work item has seen of its share of the cells. Against a twin, values are differences, and
-// NaN stands for one that is too large.
+// What a work item has seen of its share of the cells. Against a reference run, values are
+// differences, and NaN stands for one that is too large.
 typedef struct {
     uint64_t first_bad;                 // An element, in any component, or all ones.
     uint64_t nans, infinities, changed; // Likewise.
     uint64_t finite;                    // This and the rest are of the chosen component.
-    float least, most, least_positive;
+    float least, most, min_positive;
     float mean;
-} Survey;
+} BufferStatistics;
 
 #endif

@@ -70,16 +70,15 @@ static inline float difference(ulong a, ulong b, const Cells *cells) {
     const float gap = first != second ? SIZE(first - second)
                       : a == b        ? 0
                                       : size * last_places * 1.6e-16F;
-    const bool passes =
-        is_finite(gap) && gap <= cells->tolerance * GREATER(size, cells->least_size);
+    const bool passes = is_finite(gap) && gap <= cells->tolerance * GREATER(size, cells->min_size);
     return passes ? gap : as_float(NAN_BITS);
 }
 
 static inline float value_at(global const Anything *data, global const Anything *second,
                              const Cells *cells, ulong index) {
     const ulong bits = bits_at(data, cells, index);
-    return cells->use == AGAINST_TWIN ? difference(bits, bits_at(second, cells, index), cells)
-                                      : number_of(bits, cells);
+    return cells->use == AGAINST_REFERENCE ? difference(bits, bits_at(second, cells, index), cells)
+                                           : number_of(bits, cells);
 }
 
 static inline bool has_changed(global const Anything *data, global const Anything *second,
@@ -101,12 +100,13 @@ static inline ulong cell_of(ulong item, uint turn, uint run, uint apart) {
     return apart == 1 ? item * run + turn : item + (ulong)turn * apart;
 }
 
-kernel void survey(global Survey *surveys, global const Anything *data,
-                   global const Anything *second, Cells cells, uint items, uint run, uint apart) {
+kernel void statistics(global BufferStatistics *partial_statistics, global const Anything *data,
+                       global const Anything *second, Cells cells, uint items, uint run,
+                       uint apart) {
     const uint item = get_global_id(0);
     if (item >= items)
         return;
-    Survey seen = {~(ulong)0, 0, 0, 0, 0, LARGEST, -LARGEST, LARGEST, 0};
+    BufferStatistics seen = {~(ulong)0, 0, 0, 0, 0, LARGEST, -LARGEST, LARGEST, 0};
     const float weight = 1.0F / (float)run;
     for (uint turn = 0; turn < run; turn++) {
         const ulong cell = cell_of(item, turn, run, apart);
@@ -122,13 +122,12 @@ kernel void survey(global Survey *surveys, global const Anything *data,
                 seen.finite++;
                 seen.least = LESSER(seen.least, value);
                 seen.most = GREATER(seen.most, value);
-                seen.least_positive =
-                    LESSER(seen.least_positive, value != 0 ? SIZE(value) : LARGEST);
+                seen.min_positive = LESSER(seen.min_positive, value != 0 ? SIZE(value) : LARGEST);
                 seen.mean += weight * value;
             }
         }
     }
-    surveys[item] = seen;
+    partial_statistics[item] = seen;
 }
 
 kernel void count_bars(global uint *bars, global const Anything *data, Cells cells, uint items,

@@ -103,13 +103,14 @@ static bool read_checkpoint_scene(Specimen specimen, GError **error) {
 
 static bool read_sketch(Specimen specimen, GError **error) {
     const char *name = strstr(specimen.text, "__global__") ? "sketch.cu" : "sketch.cl";
-    g_autoptr(Edition) edition = edition_of_text(name, specimen.text);
-    g_autoptr(Source) source = edition_source(edition, &(KsProgram){.path = name}, NULL, NULL);
+    g_autoptr(SourceSet) source_set = source_set_of_text(name, specimen.text);
+    g_autoptr(Source) source =
+        source_set_source(source_set, &(KsProgram){.path = name}, NULL, NULL);
     if (source) {
         g_free(dialect_translate(source, DIALECT_CUDA, NULL));
         g_free(dialect_translate(source, DIALECT_C, NULL));
     }
-    Sketch *sketch = sketch_read(edition, (char *[]){"GIVEN=4", NULL}, error);
+    Sketch *sketch = sketch_read(source_set, (char *[]){"GIVEN=4", NULL}, error);
     if (!sketch)
         return false;
     Scene *scene = scene_new(sketch_sim(sketch));

@@ -73,8 +73,8 @@ static void kernels_are_limited(G_GNUC_UNUSED void **state) {
 
 static void a_bracket_left_open_spares_the_next_kernel(G_GNUC_UNUSED void **state) {
     g_autoptr(Source) source = source_of("kernel void f(int a, {} kernel void g(int b, int c);");
-    assert_int_equal(source_find(source, "f")->formals->len, 1);
-    assert_int_equal(source_find(source, "g")->formals->len, 2);
+    assert_int_equal(source_find(source, "f")->parameters->len, 1);
+    assert_int_equal(source_find(source, "g")->parameters->len, 2);
 }
 
 static char *read_chain(const char *path, void *length, char **shown) {
@@ -86,7 +86,7 @@ static char *read_chain(const char *path, void *length, char **shown) {
 
 static void includes_are_limited(G_GNUC_UNUSED void **state) {
     g_autoptr(Source) source = NULL;
-    assert_works(source = source_load("1", read_chain, &(int){MOST_SOURCE_FILES}, &error));
+    assert_works(source = source_load("1", read_chain, &(int){MAX_SOURCE_FILES}, &error));
     assert_refused(source_load("1", read_chain, &(int){G_MAXINT}, &error), "64:1: a program may");
 }
 

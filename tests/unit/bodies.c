@@ -9,7 +9,7 @@ const char *const precision_names[2] = {[FP32] = "fp32", [FP64] = "fp64"};
 const double precision_epsilons[2] = {[FP32] = FLT_EPSILON, [FP64] = DBL_EPSILON};
 
 int precisions_on(const Device *device) {
-    return device_info(device)->offers & KS_NEEDS_DOUBLES ? 2 : 1;
+    return device_info(device)->capabilities & KS_NEEDS_DOUBLES ? 2 : 1;
 }
 
 Device *doubles_or_skip(const char *id) {

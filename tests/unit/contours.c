@@ -57,10 +57,10 @@ GArray *polygon_of(Engine *engine) {
 }
 
 void put_polygon(Engine *engine, const Node *nodes, size_t count) {
-    const Buffer *polygon = workspace_find(engine_workspace(engine), &snake_polygon);
+    const Buffer *polygon = buffer_set_find(engine_buffer_set(engine), &snake_polygon);
     assert_works(memory_transfer(OPERATION_WRITE, polygon->memory, (void *)nodes,
                                  count * sizeof *nodes, &error));
-    ((Progress *)workspace_find(engine_workspace(engine), &snake_progress)->host)->nodes =
+    ((Progress *)buffer_set_find(engine_buffer_set(engine), &snake_progress)->host)->nodes =
         (int64_t)count;
     assert_works(engine_drag(engine, NULL, 0, &error)); // That measures again.
     assert_works(engine_reach_step_end(engine, &error));

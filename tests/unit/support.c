@@ -8,7 +8,7 @@
 #include "core/scene_ini.h"
 #include "core/settings.h"
 
-static Catalog *catalog;
+static DeviceRegistry *registry;
 
 void check_worked(bool worked, GError *error, const char *file, int line) {
     if (worked && !error)
@@ -37,14 +37,14 @@ void check_near(double value, double expected, double tolerance, const char *wha
     _fail(file, line);
 }
 
-Catalog *shared_catalog(void) {
-    if (!catalog)
-        catalog = catalog_new();
-    return catalog;
+DeviceRegistry *shared_catalog(void) {
+    if (!registry)
+        registry = registry_new();
+    return registry;
 }
 
 int close_shared_catalog(G_GNUC_UNUSED void **state) {
-    g_clear_pointer(&catalog, catalog_free);
+    g_clear_pointer(&registry, registry_free);
     return 0;
 }
 
@@ -59,11 +59,11 @@ const KsSim *built_in_sim(const char *name) {
 }
 
 Device *device_or_skip(const char *id) {
-    const DeviceInfo *info = catalog_find(shared_catalog(), id, NULL);
+    const DeviceInfo *info = registry_find(shared_catalog(), id, NULL);
     if (!info)
         skip();
     Device *device = NULL;
-    assert_works(device = catalog_open(shared_catalog(), info, &error));
+    assert_works(device = registry_open(shared_catalog(), info, &error));
     return device;
 }
 
@@ -143,7 +143,7 @@ void run_to_end(Engine *engine) {
 }
 
 void move_to(Engine *engine, const char *device_id) {
-    assert_works(engine_move(engine, catalog_find(shared_catalog(), device_id, NULL), &error));
+    assert_works(engine_move(engine, registry_find(shared_catalog(), device_id, NULL), &error));
     finish_preparing(engine);
     assert_string_equal(engine_device(engine)->id, device_id);
 }
@@ -179,9 +179,9 @@ static void slow_down(Device *device, const KsProgram *program, double items) {
 void take_slice(Engine *engine, double items) {
     DeviceInfo *device = (DeviceInfo *)engine_device(engine);
     const KsProgram *program = engine_rung(engine)->program;
-    slow_down(engine_workspace(engine)->device, program, items);
-    if (program->in_doubles && (device->offers & KS_NEEDS_DOUBLES))
-        slow_down(engine_workspace(engine)->device, program->in_doubles, items);
+    slow_down(engine_buffer_set(engine)->device, program, items);
+    if (program->in_doubles && (device->capabilities & KS_NEEDS_DOUBLES))
+        slow_down(engine_buffer_set(engine)->device, program->in_doubles, items);
     const uint32_t lanes = device->lanes;
     device->lanes = 0; // Or a GPU would be given enough to fill it.
     assert_works(engine_advance(engine, &error));
@@ -192,7 +192,8 @@ void take_slice(Engine *engine, double items) {
 
 GBytes *read_buffer(Engine *engine, const KsBuffer *buffer) {
     GBytes *contents = NULL;
-    assert_works(contents = buffer_read(workspace_find(engine_workspace(engine), buffer), &error));
+    assert_works(contents =
+                     buffer_read(buffer_set_find(engine_buffer_set(engine), buffer), &error));
     return contents;
 }
 

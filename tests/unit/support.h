@@ -43,11 +43,11 @@ void check_refused(bool worked, GError *error, const char *words, const char *fi
 void check_near(double value, double expected, double tolerance, const char *what, const char *file,
                 int line);
 
-// One catalog serves a whole suite, so that kernels are built once. Close it in the teardown.
-Catalog *shared_catalog(void);
+// One registry serves a whole suite, so that kernels are built once. Close it in the teardown.
+DeviceRegistry *shared_catalog(void);
 int close_shared_catalog(void **state);
 
-// An engine's context with that catalog and the built-in sims.
+// An engine's context with that registry and the built-in sims.
 EngineContext shared_context(void);
 
 const KsSim *built_in_sim(const char *name);

@@ -1,7 +1,7 @@
 // The disk cache of built kernels. This suite keeps its own, in a temporary folder.
 #include <glib/gstdio.h>
 
-#include "compile/cache.h"
+#include "compile/disk_cache.h"
 #include "counter_sim.h"
 #include "support.h"
 
@@ -68,7 +68,7 @@ static void only_the_same_target_and_text_hit(void **state) {
     }
 }
 
-// An open device keeps its programs, so each run needs a new catalog.
+// An open device keeps its programs, so each run needs a new registry.
 static void run_afresh(const char *device_id) {
     close_shared_catalog(NULL);
     g_autoptr(Engine) engine = start_sim(&counter_sim, device_id, "");

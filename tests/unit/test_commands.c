@@ -97,7 +97,7 @@ static void every_binding_is_unique_and_can_be_pressed(G_GNUC_UNUSED void **stat
         const CommandInfo *info = rows->pdata[row];
         assert_true(g_hash_table_add(seen, (void *)info->name));
         assert_non_null(info->handler);
-        for (size_t i = 0; i < MOST_BINDINGS && info->bindings[i].key; i++) {
+        for (size_t i = 0; i < MAX_BINDINGS && info->bindings[i].key; i++) {
             const KeyBinding *binding = &info->bindings[i];
             assert_true(g_hash_table_add(seen, (void *)binding->key));
             g_autofree char *name = input_key_name(press_of(binding->key));

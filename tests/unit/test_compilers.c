@@ -122,10 +122,10 @@ static void cuda_c_may_include_the_toolkits_headers(G_GNUC_UNUSED void **state) 
     g_autoptr(Source) source = source_load("own.cu", read_cuda_c, NULL, NULL);
     g_autoptr(GBytes) cubin = NULL;
     assert_works(cubin = nvrtc_build(source, ampere, driver_major(), &error));
-    source->is_mirrored = true;
-    g_autoptr(GBytes) mirrored = NULL;
-    assert_works(mirrored = nvrtc_build(source, ampere, driver_major(), &error));
-    assert_false(g_bytes_equal(cubin, mirrored));
+    source->is_reversed = true;
+    g_autoptr(GBytes) reversed = NULL;
+    assert_works(reversed = nvrtc_build(source, ampere, driver_major(), &error));
+    assert_false(g_bytes_equal(cubin, reversed));
 }
 
 #endif

@@ -2,8 +2,8 @@
 #include <glib/gstdio.h>
 #include <string.h>
 
-#include "io/examples.h"
-#include "io/examples_csv.h"
+#include "io/dataset.h"
+#include "io/dataset_csv.h"
 #include "support.h"
 
 // A file, and what it must give: a description, or words of the refusal.
@@ -12,13 +12,13 @@ typedef struct {
     const char *result;
 } Sample;
 
-static Examples *read_text(const char *text, GError **error) {
+static Dataset *read_text(const char *text, GError **error) {
     g_autoptr(GBytes) bytes = g_bytes_new(text, strlen(text)); // No final zero to hide an overrun.
-    return examples_read(bytes, error);
+    return dataset_read(bytes, error);
 }
 
 // "columns: rows: classes"
-static char *describe(const Examples *examples) {
+static char *describe(const Dataset *examples) {
     g_autofree char *columns = examples->columns ? g_strjoinv("|", examples->columns) : NULL;
     g_autofree char *classes = g_strjoinv("|", examples->classes);
     GString *text = g_string_new(columns);
@@ -36,7 +36,7 @@ static char *describe(const Examples *examples) {
 static void assert_all_read(const Sample *samples, size_t count) {
     for (size_t i = 0; i < count; i++) {
         g_autoptr(GError) error = NULL;
-        g_autoptr(Examples) examples = read_text(samples[i].text, &error);
+        g_autoptr(Dataset) examples = read_text(samples[i].text, &error);
         g_autofree char *result = examples ? describe(examples) : g_strdup(error->message);
         if (strcmp(result, samples[i].result) != 0)
             fail_msg("%s\ngave %s", samples[i].text, result);
@@ -195,7 +195,7 @@ static char *repeat(const char *text, size_t count, const char *end) {
 
 static void limits_are_kept(G_GNUC_UNUSED void **state) {
     g_autofree char *widest = repeat("1,", KS_MOST_DIMENSIONS, "0\n");
-    g_autoptr(Examples) examples = NULL;
+    g_autoptr(Dataset) examples = NULL;
     assert_works((examples = read_text(widest, &error)));
     g_autofree char *wide = repeat("1,", KS_MOST_DIMENSIONS + 1, "0\n");
     assert_refused(read_text(wide, &error), "1025 dimensions");
@@ -213,23 +213,23 @@ static void limits_are_kept(G_GNUC_UNUSED void **state) {
 
 static void the_only_class_may_come_last(G_GNUC_UNUSED void **state) {
     g_autofree char *text = repeat("1,2,\n", 5000, "3,4,7\n");
-    g_autoptr(Examples) examples = NULL;
+    g_autoptr(Dataset) examples = NULL;
     assert_works((examples = read_text(text, &error)));
     assert_int_equal(examples->dimensions, 2);
     assert_string_equal(examples->classes[0], "7");
 }
 
 static void copy_row(const void *source, size_t index, void *row) {
-    const Examples *examples = source;
+    const Dataset *examples = source;
     const size_t stride = examples->dimensions + 1;
     memcpy(row, &examples->values[index * stride], stride * sizeof(double));
 }
 
 static void assert_written(const char *path, const char *text, const char *expected) {
-    g_autoptr(Examples) examples = NULL;
+    g_autoptr(Dataset) examples = NULL;
     g_autofree char *written = NULL;
     assert_works((examples = read_text(text, &error)));
-    assert_works(examples_write(path, examples, NULL, copy_row, examples, &error));
+    assert_works(dataset_write(path, examples, NULL, copy_row, examples, &error));
     assert_works(g_file_get_contents(path, &written, NULL, &error));
     assert_string_equal(written, expected);
 }

@@ -14,7 +14,7 @@ enum { ROWS = 37, COLUMNS = 201, COUNT = ROWS * COLUMNS };
 static const KsBuffer *put(Engine *engine, const KsBuffer *declared, KsShape shape,
                            const void *data) {
     const Buffer *buffer = NULL;
-    assert_works(buffer = workspace_annex(engine_workspace(engine), declared, shape, &error));
+    assert_works(buffer = buffer_set_auxiliary(engine_buffer_set(engine), declared, shape, &error));
     assert_works(
         memory_transfer(OPERATION_WRITE, buffer->memory, (void *)data, buffer->size, &error));
     return declared;
@@ -41,15 +41,15 @@ static void check_survey(Engine *engine, KsType type) {
     buffers[type] = (KsBuffer){"data", "", type, KS_SCRATCH};
     HeatMap map = heat_map_of(put(engine, &buffers[type], shape, bytes), type, shape, 1);
     KsRun run = engine_side_run(engine);
-    const Survey survey = heat_map_survey(&run, &map);
+    const BufferStatistics statistics = heat_map_statistics(&run, &map);
     uint64_t bars[BARS];
     heat_map_set_range(&map, -32, 160, false);
     heat_map_count_bars(&run, &map, bars);
     assert_works(run_complete(&run, &error));
-    assert_int_equal(survey.finite, COUNT);
-    assert_near(survey.least, least, 0);
-    assert_near(survey.most, most, 0);
-    assert_near(survey.mean, sum / COUNT, 1e-3);
+    assert_int_equal(statistics.finite, COUNT);
+    assert_near(statistics.least, least, 0);
+    assert_near(statistics.most, most, 0);
+    assert_near(statistics.mean, sum / COUNT, 1e-3);
     uint64_t up_to_the_middle = 0; // A bar is 4 wide, and values on an edge may round either way.
     uint64_t counted[2] = {0};
     for (size_t i = 0; i < COUNT; i++)
@@ -82,13 +82,13 @@ static void bad_values_are_found_in_any_component(void **state) {
     map.second = &second;
     map.cells.use = SINCE_BEFORE;
     KsRun run = engine_side_run(engine);
-    const Survey survey = heat_map_survey(&run, &map);
+    const BufferStatistics statistics = heat_map_statistics(&run, &map);
     assert_works(run_complete(&run, &error));
-    assert_int_equal(survey.nans, 2);
-    assert_int_equal(survey.infinities, 1);
-    assert_int_equal(survey.first_bad, 4001);
-    assert_int_equal(survey.changed, 4);
-    assert_near(survey.most, FLT_MAX, 0);
+    assert_int_equal(statistics.nans, 2);
+    assert_int_equal(statistics.infinities, 1);
+    assert_int_equal(statistics.first_bad, 4001);
+    assert_int_equal(statistics.changed, 4);
+    assert_near(statistics.most, FLT_MAX, 0);
 }
 
 static void every_cell_has_one_place(G_GNUC_UNUSED void **state) {
@@ -120,7 +120,7 @@ static Bench bench_new(const KsSim *sim, const char *settings) {
     Bench bench = {debugger_new(shared_catalog(), CHECK_NOTHING), .frame = frame_new()};
     g_autoptr(Scene) scene = scene_with(sim, settings);
     assert_works(bench.engine =
-                     engine_new(built_in_context(shared_catalog(), &bench.debugger->watcher), scene,
+                     engine_new(built_in_context(shared_catalog(), &bench.debugger->hooks), scene,
                                 NULL, "cpu", &error));
     assert_works(engine_reach_step_end(bench.engine, &error));
     bench.controls = (Controls){bench.engine, .tell = ignore};

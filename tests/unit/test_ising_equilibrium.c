@@ -58,12 +58,12 @@ static void compare(const char *what, const char *method, const double values[LA
 }
 
 static void check_method(const Known *known, const char *method) {
-    const Word temperature = format_exact(known->temperature);
+    const ShortString temperature = format_exact(known->temperature);
     g_autoptr(Engine) engine =
         start_ising("cpu", "layout=grid lattices=%d temperature_low=%s temperature_high=%s %s %s",
                     LATTICES, temperature.text, temperature.text, known->settings, method);
     take_steps(engine, known->sweeps / 4);
-    workspace_clear_averages(engine_workspace(engine));
+    buffer_set_clear_averages(engine_buffer_set(engine));
 
     // In a field, the known value is that of m and not of |m|, and only the spins give that.
     const Ising *ising = engine_scene(engine)->params;
@@ -77,7 +77,7 @@ static void check_method(const Known *known, const char *method) {
         }
     }
 
-    const Averages *averages = workspace_find(engine_workspace(engine), &ising_averages)->host;
+    const Averages *averages = buffer_set_find(engine_buffer_set(engine), &ising_averages)->host;
     double energy[LATTICES];
     double order[LATTICES];
     double heat[LATTICES];

@@ -42,7 +42,7 @@ static void check_layer(Engine *engine, const Frame *frame, int replica) {
 static uint32_t check_picture(Engine *engine, Viewport viewport, int lattices) {
     Frame *frame = frame_new();
     frame->viewport = viewport;
-    frame->download_from = engine_workspace(engine)->device;
+    frame->download_from = engine_buffer_set(engine)->device;
     assert_works(engine_draw(engine, frame, &error));
     assert_true(frame->has_picture && frame->has_pixels);
     assert_int_equal(frame->layers->len, lattices);

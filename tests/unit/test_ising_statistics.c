@@ -2,7 +2,7 @@
 #include "spins.h"
 
 static double samples_of(Engine *engine) {
-    return ((const Averages *)workspace_find(engine_workspace(engine), &ising_averages)->host)
+    return ((const Averages *)buffer_set_find(engine_buffer_set(engine), &ising_averages)->host)
         ->samples;
 }
 

@@ -340,7 +340,7 @@ static int *neighbours_in_doubles(Clusters clusters, const double *points) {
 }
 
 static void neighbours_are_those_of_the_files_doubles(void **state) {
-    if (!(device_info(device_or_skip(*state))->offers & KS_NEEDS_DOUBLES))
+    if (!(device_info(device_or_skip(*state))->capabilities & KS_NEEDS_DOUBLES))
         skip();
     static const Clusters cases[] = {
         {2, 3, 139.69, 1e-4},  // Two cities, to the metre.

@@ -57,15 +57,15 @@ static void uneven_slices_on_two_devices_cover_each_item_once(void **state) {
 static void slices_cover_each_item_once_as_groups_change(G_GNUC_UNUSED void **state) {
     static const uint32_t limits[] = {24, 12, 1024, 4, 1, 24, 2};
     g_autoptr(Engine) engine = start_sim(&counter_sim, "cpu", "");
-    Kernel *kernel = device_kernel(engine_workspace(engine)->device,
+    Kernel *kernel = device_kernel(engine_buffer_set(engine)->device,
                                    &(KsKernel){counter_sim.program, "count"}, NULL);
     g_assert_nonnull(kernel);
-    const uint32_t real_limit = kernel->largest_group;
+    const uint32_t real_limit = kernel->max_group_size;
     for (unsigned slice = 0; engine_steps(engine) < 20; slice++) {
-        kernel->largest_group = limits[slice % KS_COUNT(limits)];
+        kernel->max_group_size = limits[slice % KS_COUNT(limits)];
         take_slice(engine, slice_items[slice % (KS_COUNT(slice_items) - 1)]);
     }
-    kernel->largest_group = real_limit;
+    kernel->max_group_size = real_limit;
     check_cells(engine, 20);
 }
 

@@ -9,21 +9,22 @@ static const double float_tolerance = 5e-6;
 static Frame *draw(Engine *engine) {
     Frame *frame = frame_new();
     frame->viewport = (Viewport){CAMERA_HOME, 640, 360};
-    frame->download_from = engine_workspace(engine)->device;
+    frame->download_from = engine_buffer_set(engine)->device;
     assert_works(engine_draw(engine, frame, &error));
     assert_true(frame->has_picture && frame->has_pixels && frame->world.is_space);
     return frame;
 }
 
-static Glow glow_of(const Frame *frame, unsigned layer) {
-    assert_true(layer < frame->glows->len);
-    const Glow glow = g_array_index(frame->glows, Glow, layer);
-    assert_true(((size_t)glow.first + glow.count) * sizeof(KsVertex) <= frame->pixels->len);
-    return glow;
+static VertexLayer glow_of(const Frame *frame, unsigned layer) {
+    assert_true(layer < frame->vertex_layers->len);
+    const VertexLayer vertex_layer = g_array_index(frame->vertex_layers, VertexLayer, layer);
+    assert_true(((size_t)vertex_layer.first + vertex_layer.count) * sizeof(KsVertex) <=
+                frame->pixels->len);
+    return vertex_layer;
 }
 
-static const KsVertex *vertices_of(const Frame *frame, Glow glow) {
-    return (const KsVertex *)frame->pixels->data + glow.first;
+static const KsVertex *vertices_of(const Frame *frame, VertexLayer vertex_layer) {
+    return (const KsVertex *)frame->pixels->data + vertex_layer.first;
 }
 
 // The bodies as seen from the one that is followed, or else from their centre of mass.
@@ -52,12 +53,12 @@ static double miss_of(KsVertex vertex, const double place[3]) {
 static void check_points(Engine *engine) {
     g_autoptr(Frame) frame = draw(engine);
     g_autofree Body *bodies = bodies_seen(engine);
-    const Glow glow = glow_of(frame, 0);
-    assert_false(glow.is_lines);
-    assert_string_equal(glow.picks, "follow");
-    assert_int_equal(glow.count, count_of(engine));
-    for (size_t i = 0; i < glow.count; i++) {
-        const KsVertex point = vertices_of(frame, glow)[i];
+    const VertexLayer vertex_layer = glow_of(frame, 0);
+    assert_false(vertex_layer.is_lines);
+    assert_string_equal(vertex_layer.picks, "follow");
+    assert_int_equal(vertex_layer.count, count_of(engine));
+    for (size_t i = 0; i < vertex_layer.count; i++) {
+        const KsVertex point = vertices_of(frame, vertex_layer)[i];
         assert_near(miss_of(point, place_of(engine, &bodies[i])), 0, float_tolerance);
         assert_true(isfinite(point.size + point.red + point.green + point.blue));
     }
@@ -114,20 +115,20 @@ static size_t body_at(const Engine *engine, const Body *bodies, KsVertex vertex)
 }
 
 static KsShape ring_of(Engine *engine) {
-    return workspace_find(engine_workspace(engine), &nbody_trails)->shape;
+    return buffer_set_find(engine_buffer_set(engine), &nbody_trails)->shape;
 }
 
 // Each trail is a body, its `samples` from every so many steps back, and a gap.
 static void check_trails(Engine *engine, const GPtrArray *past, size_t samples, size_t every) {
     g_autoptr(Frame) frame = draw(engine);
-    const Glow glow = glow_of(frame, 1);
+    const VertexLayer vertex_layer = glow_of(frame, 1);
     const size_t trails = ring_of(engine).size[0];
     const size_t present = past->len - 1;
-    assert_true(glow.is_lines);
-    assert_int_equal(glow.count, trails * (samples + 2));
+    assert_true(vertex_layer.is_lines);
+    assert_int_equal(vertex_layer.count, trails * (samples + 2));
     size_t least_body = 0;
     for (size_t trail = 0; trail < trails; trail++) {
-        const KsVertex *corners = vertices_of(frame, glow) + trail * (samples + 2);
+        const KsVertex *corners = vertices_of(frame, vertex_layer) + trail * (samples + 2);
         const size_t body = body_at(engine, past->pdata[present], corners[0]);
         assert_true(body >= least_body);
         least_body = body + 1;
@@ -142,7 +143,7 @@ static void check_trails(Engine *engine, const GPtrArray *past, size_t samples, 
 
 static unsigned layers_drawn(Engine *engine) {
     g_autoptr(Frame) frame = draw(engine);
-    return frame->glows->len;
+    return frame->vertex_layers->len;
 }
 
 static void trails_hold_the_past(void **state) {

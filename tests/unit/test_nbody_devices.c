@@ -88,7 +88,7 @@ static void a_switch_of_device_keeps_the_bodies(void **state) {
 // Unlike move_to(), this leaves a preparation under way.
 static void swap_device(Engine *engine, const char *other) {
     const char *to = g_str_equal(engine_device(engine)->id, "cpu") ? other : "cpu";
-    assert_works(engine_move(engine, catalog_find(shared_catalog(), to, NULL), &error));
+    assert_works(engine_move(engine, registry_find(shared_catalog(), to, NULL), &error));
     assert_string_equal(engine_device(engine)->id, to);
 }
 
@@ -179,9 +179,9 @@ static void a_checkpoint_remembers_its_input(void **state) {
 }
 
 static void a_device_without_doubles_refuses_an_fp64_run(G_GNUC_UNUSED void **state) {
-    static DeviceInfo modest; // The catalog knows a device by this address until it closes.
+    static DeviceInfo modest; // The registry knows a device by this address until it closes.
     modest = *device_info(device_or_skip("cpu"));
-    modest.offers &= ~KS_NEEDS_DOUBLES;
+    modest.capabilities &= ~KS_NEEDS_DOUBLES;
     g_autoptr(Engine) engine = start_scattered("cpu", "precision=fp64");
     g_autoptr(Engine) reference = start_scattered("cpu", "precision=fp64");
     assert_refused(engine_move(engine, &modest, &error), "cannot do precision=fp64");

@@ -179,7 +179,8 @@ static void check_many_bodies(const char *device_id, size_t count, int precision
                     tolerance_of(&problem, precision) * -potential);
 
         // One launch would need a row of shares for each tile. If it has them, raise the count.
-        const size_t rows = workspace_find(engine_workspace(engine), &nbody_shares)->shape.size[0];
+        const size_t rows =
+            buffer_set_find(engine_buffer_set(engine), &nbody_shares)->shape.size[0];
         assert_true(rows / (precision == FP64 ? 2 : 1) < count / MAX_TILE_BODIES);
 
         g_autoptr(Engine) again = start_problem(device_id, &problem, rung, precision);

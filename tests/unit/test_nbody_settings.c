@@ -4,12 +4,16 @@
 #include "core/defaults.h"
 #include "core/settings.h"
 
-static const DeviceInfo laptop = {
-    .id = "opencl", .is_gpu = true, .offers = KS_NEEDS_GROUPS, .largest_group = 256, .lanes = 192};
+static const DeviceInfo laptop = {.id = "opencl",
+                                  .is_gpu = true,
+                                  .capabilities = KS_NEEDS_GROUPS,
+                                  .max_group_size = 256,
+                                  .lanes = 192};
 static const DeviceInfo server = {.id = "cuda",
                                   .is_gpu = true,
-                                  .offers = KS_NEEDS_GROUPS | KS_NEEDS_DOUBLES | KS_NEEDS_CUDA,
-                                  .largest_group = 1024,
+                                  .capabilities =
+                                      KS_NEEDS_GROUPS | KS_NEEDS_DOUBLES | KS_NEEDS_CUDA,
+                                  .max_group_size = 1024,
                                   .lanes = 132 * 128};
 
 static size_t setting_named(const char *name) {
@@ -20,7 +24,7 @@ static size_t setting_named(const char *name) {
 
 static const Nbody *suited(Scene *scene, const char *settings, const DeviceInfo *device) {
     assert_works(scene_assign(scene, settings, &error));
-    assert_works(scene_suit(scene, device, &error));
+    assert_works(scene_resolve_defaults(scene, device, &error));
     return scene->params;
 }
 
@@ -126,13 +130,14 @@ static void a_file_that_floats_would_spoil_gets_doubles(G_GNUC_UNUSED void **sta
         g_autoptr(Scene) scene = scene_copy(engine_scene(engine));
         scene_reset(scene, setting_named("precision"));
         if (i + 1 < KS_COUNT(files))
-            assert_refused(scene_suit(scene, &laptop, &error), "cannot do precision=fp64");
+            assert_refused(scene_resolve_defaults(scene, &laptop, &error),
+                           "cannot do precision=fp64");
         assert_int_equal(suited(scene, "precision=fp32", &laptop)->precision, FP32);
     }
 }
 
 static void a_running_sim_keeps_its_count_on_another_device(G_GNUC_UNUSED void **state) {
-    static DeviceInfo feeble; // The catalog knows a device by this address until it closes.
+    static DeviceInfo feeble; // The registry knows a device by this address until it closes.
     feeble = *device_info(device_or_skip("cpu"));
     feeble.is_gpu = true;
     feeble.lanes = 1;
@@ -146,7 +151,7 @@ static void a_running_sim_keeps_its_count_on_another_device(G_GNUC_UNUSED void *
 static void fp64_is_offered_only_with_doubles(G_GNUC_UNUSED void **state) {
     const size_t precision = setting_named("precision");
     g_autoptr(Scene) scene = scene_with(&nbody_sim, "precision=fp64");
-    assert_refused(scene_suit(scene, &laptop, &error),
+    assert_refused(scene_resolve_defaults(scene, &laptop, &error),
                    "opencl cannot do precision=fp64; choose fp32 or another device");
     suited(scene, "precision=fp32", &laptop);
     assert_false(setting_applies(scene, precision));
@@ -211,8 +216,8 @@ static void arrows_never_take_dt_to_zero(G_GNUC_UNUSED void **state) {
 static void rungs_fall_back_to_what_the_device_can_run(G_GNUC_UNUSED void **state) {
     static const struct {
         const char *settings;
-        unsigned offers;
-        uint32_t largest_group;
+        unsigned capabilities;
+        uint32_t max_group_size;
         const char *rung;
     } cases[] = {
         {"bodies=100000", KS_NEEDS_GROUPS, PAIRS_GROUP_SIZE, "pairs"},
@@ -226,8 +231,9 @@ static void rungs_fall_back_to_what_the_device_can_run(G_GNUC_UNUSED void **stat
     };
     for (size_t i = 0; i < KS_COUNT(cases); i++) {
         g_autoptr(Scene) scene = scene_with(&nbody_sim, cases[i].settings);
-        const DeviceInfo device = {
-            .is_gpu = true, .offers = cases[i].offers, .largest_group = cases[i].largest_group};
+        const DeviceInfo device = {.is_gpu = true,
+                                   .capabilities = cases[i].capabilities,
+                                   .max_group_size = cases[i].max_group_size};
         assert_string_equal(rung_on(&device, NULL, NULL, scene)->name, cases[i].rung);
     }
 }

@@ -14,7 +14,7 @@ static bool lands_inside(const char *type, uint32_t x_word, uint32_t y_word) {
 
 // 20,011 darts are a prime number, and more than one thread takes in a launch.
 static void every_dart_is_thrown_once_in_any_shape(void **state) {
-    const bool has_doubles = device_info(device_or_skip(*state))->offers & KS_NEEDS_DOUBLES;
+    const bool has_doubles = device_info(device_or_skip(*state))->capabilities & KS_NEEDS_DOUBLES;
     enum { DARTS = 20011 };
     static const char *const types[] = {"int32", "int64", "fp32", "fp64"};
     static const char *const shapes[] = {"groups=1 group_size=1", "groups=7 group_size=1",
@@ -106,7 +106,7 @@ static void int32_settles_on_its_bias(void **state) {
 
 // Rounding moves about one dart in ten million across the line.
 static void only_floats_round_darts_across_the_line(void **state) {
-    if (!(device_info(device_or_skip(*state))->offers & KS_NEEDS_DOUBLES))
+    if (!(device_info(device_or_skip(*state))->capabilities & KS_NEEDS_DOUBLES))
         skip();
     double hits[3];
     for (int i = 0; i < 3; i++) {
@@ -158,7 +158,7 @@ static void rounds_cover_the_work_exactly(G_GNUC_UNUSED void **state) {
 }
 
 static void a_shape_that_cannot_run_is_refused_and_changes_nothing(void **state) {
-    const uint32_t limit = device_info(device_or_skip(*state))->largest_group;
+    const uint32_t limit = device_info(device_or_skip(*state))->max_group_size;
     g_autoptr(Engine) engine = start_lab("pi", *state, "samples=100");
     take_steps(engine, 1);
     g_autofree char *too_large = g_strdup_printf("group_size=%u", limit + 1);

@@ -10,8 +10,8 @@
 
 #include "core/checkpoint.h"
 #include "io/file.h"
-#include "io/image.h"
 #include "io/numpy.h"
+#include "io/png_writer.h"
 #include "io/table.h"
 #include "media/still.h"
 #include "support.h"
@@ -19,25 +19,25 @@
 
 enum { SIDE = 128 };
 
-// Files of different editions differ.
+// Files of different source sets differ.
 typedef struct {
     const char *name;
-    bool (*save)(const char *path, uint32_t edition, GError **error);
+    bool (*save)(const char *path, uint32_t source_set, GError **error);
 } Saver;
 
-static void fill_noise(const void *edition, size_t index, void *row) {
+static void fill_noise(const void *source_set, size_t index, void *row) {
     g_autoptr(GRand) dice =
-        g_rand_new_with_seed(*(const uint32_t *)edition * SIDE + (uint32_t)index);
+        g_rand_new_with_seed(*(const uint32_t *)source_set * SIDE + (uint32_t)index);
     for (size_t i = 0; i < SIDE; i++)
         ((uint8_t *)row)[i] = (uint8_t)g_rand_int(dice);
 }
 
-static void fill_number(const void *edition, size_t index, void *row) {
-    *(double *)row = *(const uint32_t *)edition + 1.0 / (double)(index + 1);
+static void fill_number(const void *source_set, size_t index, void *row) {
+    *(double *)row = *(const uint32_t *)source_set + 1.0 / (double)(index + 1);
 }
 
-static bool save_checkpoint(const char *path, uint32_t edition, GError **error) {
-    g_autoptr(Snapshot) snapshot = snapshot_new(scene_new(built_in_sim("ising")), edition);
+static bool save_checkpoint(const char *path, uint32_t source_set, GError **error) {
+    g_autoptr(Snapshot) snapshot = snapshot_new(scene_new(built_in_sim("ising")), source_set);
     const KsSim *sim = snapshot->scene->sim;
     g_autofree KsShape *shapes = scene_layout(snapshot->scene, error);
     for (size_t i = 0; shapes && i < sim->buffers_count; i++) {
@@ -47,28 +47,28 @@ static bool save_checkpoint(const char *path, uint32_t edition, GError **error) 
     return shapes && checkpoint_write(&built_in_sims, snapshot, path, error);
 }
 
-static bool save_array(const char *path, uint32_t edition, GError **error) {
-    return npy_write(path, KS_U8, KS_SHAPE(SIDE, SIDE), fill_noise, &edition, error);
+static bool save_array(const char *path, uint32_t source_set, GError **error) {
+    return npy_write(path, KS_U8, KS_SHAPE(SIDE, SIDE), fill_noise, &source_set, error);
 }
 
-static bool save_png(const char *path, uint32_t edition, GError **error) {
-    return image_write_png(path, SIDE, SIDE, false, fill_noise, &edition, error);
+static bool save_png(const char *path, uint32_t source_set, GError **error) {
+    return image_write_png(path, SIDE, SIDE, false, fill_noise, &source_set, error);
 }
 
-static bool save_still(const char *path, uint32_t edition, GError **error) {
+static bool save_still(const char *path, uint32_t source_set, GError **error) {
     uint8_t pixels[SIDE][SIDE];
     for (size_t y = 0; y < SIDE; y++)
-        fill_noise(&edition, y, pixels[y]);
+        fill_noise(&source_set, y, pixels[y]);
     return still_write(path, &(Still){SIDE, SIDE, STILL_GREY8, pixels}, error);
 }
 
-static bool save_table(const char *path, uint32_t edition, GError **error) {
-    return table_write(path, (const char *[]){"x", NULL}, 1000, fill_number, &edition, error);
+static bool save_table(const char *path, uint32_t source_set, GError **error) {
+    return table_write(path, (const char *[]){"x", NULL}, 1000, fill_number, &source_set, error);
 }
 
-static bool save_figure(const char *path, uint32_t edition, GError **error) {
+static bool save_figure(const char *path, uint32_t source_set, GError **error) {
     Report *report = report_new();
-    const bool ok = figure_write(path, "A figure", format_exact(edition).text, report, error);
+    const bool ok = figure_write(path, "A figure", format_exact(source_set).text, report, error);
     report_unref(report);
     return ok;
 }
@@ -78,7 +78,7 @@ static void die(G_GNUC_UNUSED int number) {
 }
 
 // Returns the child's status. The parent never saves, as the libraries' threads would not fork.
-static int save_in_child(const Saver *saver, const char *path, uint32_t edition, rlim_t room,
+static int save_in_child(const Saver *saver, const char *path, uint32_t source_set, rlim_t room,
                          void (*at_limit)(int)) {
     const pid_t child = fork();
     if (child == 0) {
@@ -86,7 +86,7 @@ static int save_in_child(const Saver *saver, const char *path, uint32_t edition,
         signal(SIGXFSZ, at_limit);
         if (room > 0)
             setrlimit(RLIMIT_FSIZE, &(struct rlimit){room, room});
-        if (saver->save(path, edition, &error))
+        if (saver->save(path, source_set, &error))
             _exit(STATUS_DONE);
         const bool is_explained =
             strstr(error->message, saver->name) && strstr(error->message, g_strerror(EFBIG));

@@ -6,11 +6,12 @@
 
 static void check_formal(const Signature *signature, unsigned index, const char *name,
                          const char *type_text, KsType type, bool is_pointer) {
-    const Formal *formal = &g_array_index(signature->formals, Formal, index);
-    assert_string_equal(formal->name, name);
-    assert_string_equal(formal->type_text, type_text);
-    assert_int_equal(formal->type, type);
-    assert_int_equal(formal->is_pointer, is_pointer);
+    const KernelParameter *parameter =
+        &g_array_index(signature->parameters, KernelParameter, index);
+    assert_string_equal(parameter->name, name);
+    assert_string_equal(parameter->type_text, type_text);
+    assert_int_equal(parameter->type, type);
+    assert_int_equal(parameter->is_pointer, is_pointer);
 }
 
 static void signatures_are_parsed(G_GNUC_UNUSED void **state) {
@@ -26,14 +27,14 @@ static void signatures_are_parsed(G_GNUC_UNUSED void **state) {
     const Signature *second = source_find(source, "second");
     g_assert_nonnull(first);
     g_assert_nonnull(second);
-    assert_int_equal(first->formals->len, 6);
+    assert_int_equal(first->parameters->len, 6);
     check_formal(first, 0, "places", "float4", KS_F32, true);
     check_formal(first, 1, "count", "unsigned int", KS_U32, false);
     check_formal(first, 2, "lattice", "Lattice", KS_STRUCT, false);
     check_formal(first, 3, "far", "int64_t", KS_I64, false);
     check_formal(first, 4, "tiles", "Tile", KS_STRUCT, true);
     check_formal(first, 5, "scale", "double", KS_F64, false);
-    assert_int_equal(second->formals->len, 0);
+    assert_int_equal(second->parameters->len, 0);
     assert_null(source_find(source, "commented"));
 }
 

@@ -2,7 +2,7 @@
 #include "base/statistics.h"
 #include "support.h"
 #include "sweep/axis.h"
-#include "ui/scale.h"
+#include "ui/axis_scale.h"
 
 // Each sample keeps a share of the last. Its mean's error is that of the noise, over 1 - share.
 static void errors_allow_for_correlation(G_GNUC_UNUSED void **state) {
@@ -91,7 +91,7 @@ static void values_are_read_as_people_type_them(G_GNUC_UNUSED void **state) {
 static void assert_ticks(Scale scale, const char *expected) {
     g_autoptr(GString) text = g_string_new(NULL);
     double value = 0;
-    Word label;
+    ShortString label;
     for (int i = 0; scale_tick(&scale, i, &value, &label); i++)
         g_string_append_printf(text, "%s ", label.text);
     assert_string_equal(g_strchomp(text->str), expected);

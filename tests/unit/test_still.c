@@ -153,7 +153,7 @@ static void a_picture_cut_short_is_refused_or_marked(void **state) {
     g_autoptr(GBytes) file = contents_of(name);
     write_file(name, g_bytes_get_data(file, NULL), g_bytes_get_size(file) * 3 / 4);
     g_autoptr(GError) error = NULL;
-    g_autoptr(Still) still = still_read(name, STILL_AS_RGBA, MOST_VIDEO_PIXELS, &error);
+    g_autoptr(Still) still = still_read(name, STILL_AS_RGBA, MAX_VIDEO_PIXELS, &error);
     assert_true(still ? still->is_damaged : strstr(error->message, "cut short") != NULL);
 }
 

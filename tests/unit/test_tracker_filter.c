@@ -213,7 +213,7 @@ static void every_rung_takes_the_same_path(void **state) {
     device_or_skip(*state);
     const KsSim *sim = built_in_sim("tracker");
     for (const KsRung *rung = sim->rungs; rung < sim->rungs + sim->rungs_count; rung++) {
-        if (!rung_runs_on(rung, catalog_find(shared_catalog(), *state, NULL)))
+        if (!rung_runs_on(rung, registry_find(shared_catalog(), *state, NULL)))
             continue;
         for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
             g_autofree char *settings = g_strdup_printf("%s kernel=%s", cases[i], rung->name);

@@ -118,7 +118,7 @@ static void assert_top_corners(const char *name, uint32_t width, int left, int r
     assert_colour(pixel_at(frame, 0), left, left, left, 4);
     assert_colour(pixel_at(frame, width - 1), right, right, right, 4);
     g_autoptr(Still) still = NULL;
-    assert_works((still = still_read(name, STILL_AS_GREY, MOST_VIDEO_PIXELS, &error)) != NULL);
+    assert_works((still = still_read(name, STILL_AS_GREY, MAX_VIDEO_PIXELS, &error)) != NULL);
     assert_int_equal(still->width, width);
     assert_near(((uint8_t *)still->pixels)[0], left, 4);
     assert_near(((uint8_t *)still->pixels)[width - 1], right, 4);

@@ -47,8 +47,8 @@ static void assert_seeks_are_exact(const char *name, const GPtrArray *frames) {
 
 // A slow seek would be just as exact, so this makes sure that the quick way is open.
 static void assert_keyframes_are_counted(const char *name) {
-    g_autoptr(Origin) origin = origin_open(name, NULL);
-    g_autoptr(Decoder) decoder = decoder_open(origin, MOST_VIDEO_PIXELS, 1, NULL);
+    g_autoptr(MediaSource) origin = media_source_open(name, NULL);
+    g_autoptr(Decoder) decoder = decoder_open(origin, MAX_VIDEO_PIXELS, 1, NULL);
     bool damaged = false;
     g_autoptr(AVFrame) first = decoder_next(decoder, &damaged);
     assert_true(keyframes_are_reliable(decoder));

@@ -1,0 +1,186 @@
+#include "compile/source_set.h"
+
+#include <string.h>
+
+#include "base/system.h"
+#include "compile/kernel_signature.h"
+#include "io/file.h"
+
+enum { MAX_FILE_SIZE = 1 << 20 };
+
+static SourceSet *source_set_new(const char *folder, const char *sketch) {
+    SourceSet *source_set = g_atomic_rc_box_new(SourceSet);
+    *source_set = (SourceSet){g_strdup(folder), g_strdup(sketch),
+                              g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
+    return source_set;
+}
+
+SourceSet *source_set_of_text(const char *sketch, const char *text) {
+    SourceSet *source_set = source_set_new(".", sketch);
+    g_hash_table_insert(source_set->files, g_strdup(sketch), g_strdup(text));
+    return source_set;
+}
+
+SourceSet *source_set_ref(SourceSet *source_set) {
+    return g_atomic_rc_box_acquire(source_set);
+}
+
+static void clear(void *data) {
+    SourceSet *source_set = data;
+    g_free(source_set->folder);
+    g_free(source_set->sketch);
+    g_hash_table_unref(source_set->files);
+}
+
+void source_set_unref(SourceSet *source_set) {
+    g_atomic_rc_box_release_full(source_set, clear);
+}
+
+char *source_set_path(const SourceSet *source_set, const char *path) {
+    return g_str_equal(source_set->folder, ".") ? g_strdup(path)
+                                                : g_build_filename(source_set->folder, path, NULL);
+}
+
+static const char *text_in(const SourceSet *source_set, const char *path) {
+    const char *own = source_set ? g_hash_table_lookup(source_set->files, path) : NULL;
+    g_autofree char *embedded = own ? NULL : g_strconcat("kernels/", path, NULL);
+    return own ? own : embedded_text(embedded);
+}
+
+static char *read_text(const char *path, GError **error) {
+    g_autoptr(GBytes) bytes = file_read(path, MAX_FILE_SIZE, error);
+    size_t size = 0;
+    const char *data = bytes ? g_bytes_get_data(bytes, &size) : NULL;
+    if (size > 0 && memchr(data, '\0', size))
+        (void)refusal(error, "it is not plain text; save it as UTF-8");
+    else if (bytes) {
+        g_autofree char *text = g_strndup(size > 0 ? data : "", size);
+        return g_strdup(text + byte_order_mark_size(text, size));
+    }
+    g_prefix_error(error, "cannot read '%s': ", path);
+    return NULL;
+}
+
+// Takes in a file and all that it includes, as far as the folder has them.
+// NOLINTNEXTLINE(misc-no-recursion): includes nest, and each file is entered once.
+static bool gather(SourceSet *source_set, const char *path, GError **error) {
+    enum { MAX_FILES = 256 };
+    g_autofree char *whole = source_set_path(source_set, path);
+    if (g_hash_table_contains(source_set->files, path) ||
+        !g_file_test(whole, G_FILE_TEST_IS_REGULAR))
+        return true;
+    if (g_hash_table_size(source_set->files) == MAX_FILES)
+        return refusal(error, "'%s' is one too many: kernels may have up to %d files", whole,
+                       MAX_FILES);
+    char *text = read_text(whole, error);
+    if (!text)
+        return false;
+    g_hash_table_insert(source_set->files, g_strdup(path), text);
+    g_auto(GStrv) included = source_includes(text);
+    bool ok = true;
+    for (char **name = included; ok && *name; name++)
+        ok = gather(source_set, *name, error);
+    return ok;
+}
+
+SourceSet *source_set_read(const char *folder, const char *sketch, GError **error) {
+    g_autoptr(SourceSet) source_set = source_set_new(folder, sketch);
+    g_auto(GStrv) built_in = sketch ? NULL : embedded_files("kernels");
+    bool ok = !sketch || gather(source_set, sketch, error);
+    for (char **path = built_in; ok && path && *path; path++)
+        ok = g_str_has_prefix(*path, "prelude/") || gather(source_set, *path, error);
+    if (ok && sketch && g_hash_table_size(source_set->files) == 0) {
+        g_autofree char *whole = source_set_path(source_set, sketch);
+        ok = refusal(
+            error, "there is no file '%s'; 'kernelscope edit sketches DIR' writes examples", whole);
+    }
+    return ok ? g_steal_pointer(&source_set) : NULL;
+}
+
+GStrv source_set_changes(const SourceSet *from, const SourceSet *to) {
+    GPtrArray *paths = g_ptr_array_new();
+    const SourceSet *both[] = {from, to};
+    for (size_t side = 0; side < G_N_ELEMENTS(both); side++) {
+        g_autoptr(GList) own = both[side] ? g_hash_table_get_keys(both[side]->files) : NULL;
+        for (const GList *path = own; path; path = path->next)
+            if (g_strcmp0(text_in(from, path->data), text_in(to, path->data)) != 0 &&
+                !g_ptr_array_find_with_equal_func(paths, path->data, g_str_equal, NULL))
+                g_ptr_array_add(paths, g_strdup(path->data));
+    }
+    return names_sorted(paths);
+}
+
+GVariant *source_set_pack(const SourceSet *source_set) {
+    GVariantBuilder files;
+    g_variant_builder_init(&files, G_VARIANT_TYPE("a(ayay)"));
+    g_autoptr(GList) paths = source_set ? g_hash_table_get_keys(source_set->files) : NULL;
+    for (const GList *path = paths; path; path = path->next)
+        g_variant_builder_add(&files, "(^ay^ay)", path->data, text_in(source_set, path->data));
+    return g_variant_new("(^ay^aya(ayay))", source_set ? source_set->folder : "",
+                         source_set && source_set->sketch ? source_set->sketch : "", &files);
+}
+
+SourceSet *source_set_unpack(GVariant *packed) {
+    g_autofree char *folder = NULL;
+    g_autofree char *sketch = NULL;
+    g_autoptr(GVariantIter) files = NULL;
+    if (packed)
+        g_variant_get(packed, "(^ay^aya(ayay))", &folder, &sketch, &files);
+    if (!folder || *folder == '\0')
+        return NULL;
+    SourceSet *source_set = source_set_new(folder, *sketch ? sketch : NULL);
+    for (char *path, *text; g_variant_iter_next(files, "(^ay^ay)", &path, &text);)
+        g_hash_table_insert(source_set->files, path, text);
+    return source_set;
+}
+
+typedef struct {
+    const SourceSet *source_set;
+    bool has_changed;
+} Reading;
+
+static char *read_from_source_set(const char *path, void *context, char **shown) {
+    Reading *reading = context;
+    const char *own = g_hash_table_lookup(reading->source_set->files, path);
+    if (!own)
+        return source_read_embedded(path, NULL, shown);
+    reading->has_changed |= g_strcmp0(own, text_in(NULL, path)) != 0;
+    *shown = source_set_path(reading->source_set, path);
+    return g_strdup(own);
+}
+
+static bool check_fit(const SourceSet *source_set, const char *path, const Source *edited,
+                      const Source *original, GError **error) {
+    for (unsigned i = 0; i < original->signatures->len; i++) {
+        const Signature *launched = original->signatures->pdata[i];
+        const Signature *found = source_find(edited, launched->name);
+        g_autofree char *whole = source_set_path(source_set, path);
+        if (!found)
+            return refusal(error, "%s: the kernel %s is missing, and the sim launches it", whole,
+                           launched->name);
+        if (!signature_stands_for(found, launched, error))
+            return false;
+    }
+    return true;
+}
+
+Source *source_set_source(const SourceSet *source_set, const KsProgram *program, GStrv defines,
+                          GError **error) {
+    const bool is_sketch = source_set && g_strcmp0(source_set->sketch, program->path) == 0;
+    Reading reading = {source_set};
+    if (!source_set || (source_set->sketch && !is_sketch))
+        return source_of_program(program, error);
+    if (is_sketch)
+        return source_load_sketch(program->path, read_from_source_set, &reading, defines, error);
+    g_autoptr(Source) edited = source_load(program->path, read_from_source_set, &reading, error);
+    if (!edited)
+        return NULL;
+    edited->is_users = true;
+    g_autoptr(Source) original = source_of_program(program, error);
+    if (!original || !reading.has_changed)
+        return g_steal_pointer(&original);
+    if (program->is_in_doubles)
+        source_define(edited, "KS_DOUBLES");
+    return check_fit(source_set, program->path, edited, original, error) ? g_steal_pointer(&edited)
+                                                                         : NULL;
+}

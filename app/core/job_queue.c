@@ -1,0 +1,312 @@
+#include "core/job_queue.h"
+
+#include <math.h>
+#include <string.h>
+
+enum {
+    FIRST_SLICE_ITEMS = 1 << 16, // For a kernel that has not been timed yet.
+    DEFAULT_EFFORT = 256,        // With more than this, that slice has fewer items.
+    ITEMS_TO_A_LANE = 16,        // With fewer, a GPU would take as long and stand partly idle.
+    MAX_GROUPS = 65535,          // CUDA's limit along the second and third axes.
+    MAX_GROUP_DEPTH = 64,        // And its limit on a group along the third.
+};
+
+struct Queue {
+    QueueStyle style;
+    GArray *jobs;
+    size_t next;
+    uint32_t cursor[3];   // The first item that the next job has not done.
+    uint32_t last_end[3]; // Where its last slice ended.
+    bool is_watched;      // The watcher has seen it begin.
+};
+
+static void job_clear(void *job) {
+    g_free(((Job *)job)->data);
+}
+
+Queue *queue_new(QueueStyle style) {
+    Queue *queue = g_new0(Queue, 1);
+    queue->style = style;
+    queue->jobs = g_array_new(FALSE, FALSE, sizeof(Job));
+    g_array_set_clear_func(queue->jobs, job_clear);
+    return queue;
+}
+
+void queue_free(Queue *queue) {
+    g_array_unref(queue->jobs);
+    g_free(queue);
+}
+
+void queue_drop(Queue *queue) {
+    *queue = (Queue){queue->style, g_array_set_size(queue->jobs, 0)};
+}
+
+bool queue_is_empty(const Queue *queue) {
+    return queue->jobs->len == 0;
+}
+
+const Job *queue_job(const Queue *queue, size_t index) {
+    index += queue->next;
+    return index < queue->jobs->len ? &g_array_index(queue->jobs, Job, index) : NULL;
+}
+
+double queue_progress(const Queue *queue) {
+    double all = 0;
+    double done = 0;
+    for (size_t i = 0; i < queue->jobs->len; i++) {
+        const KsGrid *grid = &g_array_index(queue->jobs, Job, i).grid;
+        const uint32_t *size = grid->size;
+        const uint32_t *at = queue->cursor;
+        if (i == queue->next)
+            done = all + (((double)at[2] * size[1] + at[1]) * size[0] + at[0]) * grid->effort;
+        all += (double)size[0] * size[1] * size[2] * grid->effort;
+    }
+    return all > 0 ? done / all : 0;
+}
+
+void queue_launch(Queue *queue, const KsKernel *kernel, KsGrid grid, const KsArgument *arguments,
+                  size_t count, uint32_t writes) {
+    if (grid.size[0] == 0)
+        return;
+    Job job = {
+        .kind = OPERATION_LAUNCH, .kernel = *kernel, .argument_count = count, .writes = writes};
+    for (int axis = 0; axis < 3; axis++) {
+        job.grid.size[axis] = MAX(grid.size[axis], 1);
+        job.grid.group[axis] = MAX(grid.group[axis], 1);
+    }
+    job.grid.effort = MAX(grid.effort, 1);
+    job.grid.shared_bytes = grid.shared_bytes;
+    job.grid.groups_stay_whole = grid.groups_stay_whole;
+    job.grid.timer = grid.timer <= KS_TIMERS ? grid.timer : 0;
+    job.data = g_malloc0(count * MAX_ARGUMENT_SIZE);
+    for (size_t i = 0; i < count; i++) {
+        job.arguments[i] = arguments[i];
+        job.arguments[i].value =
+            memcpy((char *)job.data + i * MAX_ARGUMENT_SIZE, arguments[i].value, arguments[i].size);
+    }
+    g_array_append_val(queue->jobs, job);
+}
+
+void queue_transfer(Queue *queue, OperationKind kind, const KsBuffer *buffer, void *data) {
+    const Job job = {.kind = kind, .buffer = buffer, .data = data};
+    g_array_append_val(queue->jobs, job);
+}
+
+void queue_upload(Queue *queue, const KsBuffer *buffer, const void *lent) {
+    const Job job = {.kind = OPERATION_WRITE, .buffer = buffer, .lent = lent};
+    g_array_append_val(queue->jobs, job);
+}
+
+void queue_swap(Queue *queue, const KsBuffer *buffer, const KsBuffer *other) {
+    const Job job = {.kind = OPERATION_SWAP, .buffer = buffer, .other = other};
+    g_array_append_val(queue->jobs, job);
+}
+
+// Cuts the group down, outer axes first, until the kernel can run it. Each side stays a divisor of
+// what it was, so the slices that another device has done still end between groups.
+static void fit_group(uint32_t group[3], uint32_t largest) {
+    for (int axis = 2; axis >= 0; axis--)
+        while (group[axis] > 1 &&
+               ((uint64_t)group[0] * group[1] * group[2] > largest || group[2] > MAX_GROUP_DEPTH))
+            group[axis] = group[axis] % 2 == 0 ? group[axis] / 2 : 1;
+}
+
+// The next box of whole groups with about `budget` items: some planes, or some rows of one plane,
+// or a part of one row.
+static KsItems next_slice(const Queue *queue, KsGrid grid, double budget) {
+    KsItems slice;
+    double items = (double)grid.group[0] * grid.group[1] * grid.group[2];
+    bool may_grow = true;
+    bool resumes = false; // The rest of a row or a plane must be as thick as its beginning was.
+    for (int axis = 0; axis < 3; axis++) {
+        const uint32_t size = grid.size[axis];
+        const uint32_t group = grid.group[axis];
+        const uint32_t first = queue->cursor[axis];
+        const uint32_t left = (size - first - 1) / group + 1;
+        const double allowed = fmin(budget / items, axis == 0 ? INT32_MAX : MAX_GROUPS);
+        const uint32_t groups = may_grow ? (uint32_t)CLAMP(allowed, 1, left) : 1;
+        slice.group[axis] = group;
+        slice.groups[axis] = (size - 1) / group + 1;
+        slice.first[axis] = first;
+        slice.end[axis] = resumes          ? queue->last_end[axis]
+                          : groups == left ? size
+                                           : first + groups * group;
+        may_grow &= groups == slice.groups[axis];
+        resumes |= first != 0;
+        items *= groups;
+    }
+    return slice;
+}
+
+static double items_in(const KsItems *slice) {
+    double items = 1;
+    for (int axis = 0; axis < 3; axis++)
+        items *= slice->end[axis] - slice->first[axis];
+    return items;
+}
+
+static void pass_slice(Queue *queue, const Job *job, const KsItems *slice) {
+    memcpy(queue->last_end, slice->end, sizeof slice->end);
+    for (int axis = 0; axis < 3; axis++) {
+        queue->cursor[axis] = slice->end[axis] % job->grid.size[axis];
+        if (queue->cursor[axis] != 0)
+            return;
+    }
+    queue->next++;
+}
+
+typedef struct {
+    const Job *job;
+    Kernel *kernel; // NULL for a transfer.
+    double effort;
+    bool is_first; // Of its job's slices.
+} Submitted;
+
+typedef struct {
+    BufferSet *buffer_set;
+    Memory *canvas;
+    size_t count;
+    double expected_seconds;
+    Submitted submitted[MAX_IN_FLIGHT];
+} Batch;
+
+static bool is_between_jobs(const Queue *queue) {
+    return (queue->cursor[0] | queue->cursor[1] | queue->cursor[2]) == 0;
+}
+
+static void bind_arguments(Operation *operation, const Job *job, const Batch *batch) {
+    for (size_t i = 0; i < job->argument_count; i++) {
+        const KsArgument *argument = &job->arguments[i];
+        const KsBuffer *declared = job_buffer(job, i);
+        operation->arguments[i] = (void *)argument->value;
+        operation->sizes[i] = argument->size;
+        if (declared) {
+            Memory *memory = declared == &ks_canvas
+                                 ? batch->canvas
+                                 : buffer_set_find(batch->buffer_set, declared)->memory;
+            operation->arguments[i] = &memory->handle;
+        } else if (g_array_index(operation->kernel->signature->parameters, KernelParameter, i)
+                       .is_local) {
+            operation->arguments[i] = NULL;
+            operation->sizes[i] = *(const uint32_t *)argument->value;
+        }
+    }
+}
+
+static bool submit_slice(Queue *queue, Job *job, Batch *batch, GError **error) {
+    Device *device = batch->buffer_set->device;
+    Kernel *kernel = (queue->style.reverses ? device_reversed_kernel
+                                            : device_kernel)(device, &job->kernel, error);
+    if (!kernel)
+        return false;
+    if (device_has_other_user_kernel(device, kernel)) {
+        batch->expected_seconds = INFINITY;
+        return true;
+    }
+    fit_group(job->grid.group, kernel->max_group_size);
+    const double effort = job->grid.effort;
+    const double cost = kernel->seconds_per_item * effort;
+    const double budget =
+        fmax(cost > 0 ? SLICE_SECONDS / cost : FIRST_SLICE_ITEMS * fmin(1, DEFAULT_EFFORT / effort),
+             ITEMS_TO_A_LANE * device_info(device)->lanes);
+    Operation operation = {
+        .kind = OPERATION_LAUNCH,
+        .kernel = kernel,
+        .items = next_slice(queue, job->grid, kernel->can_slice ? budget : INFINITY),
+        .effort = effort,
+        .shared_bytes = job->grid.shared_bytes,
+        .groups_stay_whole = job->grid.groups_stay_whole,
+    };
+    bind_arguments(&operation, job, batch);
+    if (!device_submit(device, &operation, error))
+        return false;
+    const double items = items_in(&operation.items);
+    batch->submitted[batch->count++] =
+        (Submitted){job, kernel, items * effort, is_between_jobs(queue)};
+    batch->expected_seconds += cost > 0 ? cost * items : SLICE_SECONDS;
+    pass_slice(queue, job, &operation.items);
+    return true;
+}
+
+static bool submit_transfer(Queue *queue, const Job *job, Batch *batch, GError **error) {
+    Buffer *buffer = buffer_set_find(batch->buffer_set, job->buffer);
+    void *given = job->lent ? (void *)job->lent : job->data;
+    const Operation operation = {.kind = job->kind,
+                                 .memory = buffer->memory,
+                                 .size = buffer->size,
+                                 .host = given ? given : buffer->host};
+    queue->next++;
+    if (job->kind == OPERATION_SWAP) {
+        Buffer *other = buffer_set_find(batch->buffer_set, job->other);
+        buffer->memory = other->memory;
+        other->memory = (Memory *)operation.memory;
+    }
+    if (buffer->size == 0 || job->kind == OPERATION_SWAP)
+        return true;
+    batch->submitted[batch->count++] = (Submitted){job, .is_first = true};
+    return device_submit(batch->buffer_set->device, &operation, error);
+}
+
+static void note_time(const Queue *queue, const Submitted *done, double seconds, DeviceTime *time) {
+    EngineHooks *hooks = queue->style.hooks;
+    if (hooks)
+        hooks->timed(hooks, done->job, done->is_first, seconds);
+    if (done->kernel) {
+        // A clock that did not tick must not make a kernel look untimed, or free.
+        done->kernel->seconds_per_item = fmax(seconds, 1e-7) / done->effort;
+        time->kernel += seconds;
+        time->timers[done->job->grid.timer] += seconds;
+    } else {
+        time->transfer += seconds;
+        time->upload += done->job->kind == OPERATION_WRITE ? seconds : 0;
+        time->download += done->job->kind == OPERATION_READ ? seconds : 0;
+    }
+}
+
+// Goes no further than the job before `end`.
+static bool run_batch(Queue *queue, Batch *batch, size_t end, DeviceTime *time, GError **error) {
+    bool ok = true;
+    while (ok && queue->next < end && batch->count < MAX_IN_FLIGHT &&
+           batch->expected_seconds < SLICE_SECONDS / 2) {
+        Job *job = &g_array_index(queue->jobs, Job, queue->next);
+        ok = job->kind == OPERATION_LAUNCH ? submit_slice(queue, job, batch, error)
+                                           : submit_transfer(queue, job, batch, error);
+    }
+    double seconds[MAX_IN_FLIGHT];
+    ok = device_finish(batch->buffer_set->device, seconds, ok ? error : NULL) && ok;
+    for (size_t i = 0; ok && i < batch->count; i++)
+        note_time(queue, &batch->submitted[i], seconds[i], time);
+    return ok;
+}
+
+bool queue_advance(Queue *queue, BufferSet *buffer_set, Memory *canvas, DeviceTime *time,
+                   GError **error) {
+    const QueueStyle style = queue->style;
+    const Job *job = queue_job(queue, 0);
+    if (!job)
+        return true;
+    const bool is_asked = style.hooks && style.hooks->wants_jobs(style.hooks);
+    bool ok = true;
+    if (is_asked && is_between_jobs(queue)) {
+        queue->is_watched = true;
+        ok = style.hooks->before(style.hooks, style.engine, job, style.is_aside, error);
+    }
+    const size_t end =
+        style.by_job || is_asked || queue->is_watched ? queue->next + 1 : queue->jobs->len;
+    ok = ok && run_batch(queue, &(Batch){buffer_set, canvas}, end, time, error);
+    if (ok && style.hooks && queue->is_watched && queue->next == end) {
+        queue->is_watched = false;
+        ok = style.hooks->after(style.hooks, style.engine, job, style.is_aside, error);
+    }
+    if (!ok || queue->next == queue->jobs->len)
+        queue_drop(queue);
+    return ok;
+}
+
+bool queue_drain(Queue *queue, BufferSet *buffer_set, GError **error) {
+    DeviceTime unused = {0};
+    bool ok = true;
+    while (ok && !queue_is_empty(queue))
+        ok = queue_advance(queue, buffer_set, NULL, &unused, error);
+    return ok;
+}

@@ -1,0 +1,140 @@
+#include "media/ffmpeg_quirks.h"
+
+#include <libavutil/intreadwrite.h>
+#include <math.h>
+#include <string.h>
+
+enum { FIRST_CHUNK = 8, DEPTH_AT = 24, COLOUR_TYPE_AT = 25, GREY_TYPE = 0 }; // In a PNG.
+enum { NAME_AT = 4, CONTENT_AT = 8, EMPTY_CHUNK_BYTES = 12 };                // In a chunk.
+enum { DIRECTORY_OFFSET_AT = 4, TIFF_HEAD_BYTES = 8, ENTRY_BYTES = 12, VALUE_AT = 8 };
+enum { BITS_TAG = 258, COMPRESSION_TAG = 259, ORIENTATION_TAG = 274, DNG_VERSION_TAG = 50706 };
+enum { JPEG_COMPRESSION = 7 };
+
+typedef struct {
+    const uint8_t *bytes;
+    int64_t size;
+} Span;
+
+static bool starts_with(Span span, const char magic[4]) {
+    return span.size >= 4 && memcmp(span.bytes, magic, 4) == 0;
+}
+
+// The content of the first chunk of that name. Empty if there is none.
+static Span png_chunk(Span png, const char name[4]) {
+    for (int64_t at = FIRST_CHUNK; at + EMPTY_CHUNK_BYTES <= png.size;) {
+        const int64_t size = AV_RB32(png.bytes + at), end = at + EMPTY_CHUNK_BYTES + size;
+        if (end <= png.size && memcmp(png.bytes + at + NAME_AT, name, 4) == 0)
+            return (Span){png.bytes + at + CONTENT_AT, size};
+        at = end;
+    }
+    return (Span){0};
+}
+
+static int png_clear_shade(Span png) {
+    if (png.size <= COLOUR_TYPE_AT || png.bytes[COLOUR_TYPE_AT] != GREY_TYPE ||
+        (png.bytes[DEPTH_AT] != 2 && png.bytes[DEPTH_AT] != 4))
+        return -1;
+    const int white = (1 << png.bytes[DEPTH_AT]) - 1;
+    const Span shade = png_chunk(png, "tRNS");
+    return shade.size >= 2 ? (AV_RB16(shade.bytes) & white) * (UINT8_MAX / white) : -1;
+}
+
+static int tiff_word(Span tiff, int64_t at) {
+    return tiff.bytes[0] == 'M' ? AV_RB16(tiff.bytes + at) : AV_RL16(tiff.bytes + at);
+}
+
+// A 16-bit value in the first directory of a TIFF, which is also the form of Exif. 0 if absent.
+static int tiff_value(Span tiff, int tag) {
+    if (tiff.size < TIFF_HEAD_BYTES || !(starts_with(tiff, "MM\0*") || starts_with(tiff, "II*\0")))
+        return 0;
+    const uint8_t *offset = tiff.bytes + DIRECTORY_OFFSET_AT;
+    const int64_t directory = tiff.bytes[0] == 'M' ? AV_RB32(offset) : AV_RL32(offset);
+    int entries = directory + 2 <= tiff.size ? tiff_word(tiff, directory) : 0;
+    for (int64_t at = directory + 2; entries-- > 0 && at + ENTRY_BYTES <= tiff.size;
+         at += ENTRY_BYTES)
+        if (tiff_word(tiff, at) == tag)
+            return tiff_word(tiff, at + VALUE_AT);
+    return 0;
+}
+
+typedef struct {
+    uint32_t white; // 0 if it is no PGM or PPM.
+    int64_t end;    // Of that number's digits.
+    bool is_binary;
+} Pnm;
+
+// White is the third number of the header, after the width and the height.
+static Pnm pnm_header(Span file) {
+    if (file.size < 2 || file.bytes[0] != 'P' || file.bytes[1] < '2' || file.bytes[1] > '6' ||
+        file.bytes[1] == '4')
+        return (Pnm){0};
+    uint32_t number = 0;
+    int ended = 0;
+    bool in_comment = false;
+    for (int64_t at = 2; at < file.size; at++) {
+        const char byte = (char)file.bytes[at];
+        in_comment = byte == '#' || (in_comment && byte != '\n');
+        if (!in_comment && g_ascii_isdigit(byte))
+            number = MIN(10 * number + (uint32_t)(byte - '0'), UINT16_MAX);
+        else if (number > 0 && ++ended == 3)
+            return (Pnm){number, at, file.bytes[1] >= '5'};
+        else
+            number = 0;
+    }
+    return (Pnm){0};
+}
+
+static double full_scale(Pnm pnm) {
+    return pnm.white > UINT8_MAX ? UINT16_MAX : UINT8_MAX;
+}
+
+// For binary files, FFmpeg rounds the factor to 7 or 15 binary places.
+static double stretch_of(Pnm pnm) {
+    const double exact = pnm.white > 0 ? full_scale(pnm) / pnm.white : 0;
+    const double places = (full_scale(pnm) + 1) / 2;
+    return pnm.is_binary ? round(exact * places) / places : exact;
+}
+
+// Rounded up, that factor can carry white past the top and round to black.
+static Pnm without_overflow(Pnm pnm) {
+    const double white = pnm.white;
+    while (round(white * stretch_of(pnm)) > full_scale(pnm))
+        pnm.white++;
+    return pnm;
+}
+
+void quirks_fix_packet(AVPacket *packet) {
+    const Pnm stated = pnm_header((Span){packet->data, packet->size});
+    uint32_t white = without_overflow(stated).white;
+    if (white == stated.white || av_packet_make_writable(packet) < 0)
+        return;
+    for (int64_t at = stated.end - 1; white > 0; white /= 10)
+        packet->data[at--] = (uint8_t)('0' + white % 10);
+}
+
+FfmpegQuirks quirks_find(const AVPacket *packet) {
+    const Span file = {packet->data, packet->size};
+    if (starts_with(file, "\x89PNG"))
+        return (FfmpegQuirks){.clear_shade = png_clear_shade(file),
+                              .orientation = tiff_value(png_chunk(file, "eXIf"), ORIENTATION_TAG)};
+    return (FfmpegQuirks){
+        .clear_shade = -1,
+        .orientation = tiff_value(file, ORIENTATION_TAG),
+        .is_jpeg_in_tiff = tiff_value(file, COMPRESSION_TAG) == JPEG_COMPRESSION &&
+                           !tiff_value(file, DNG_VERSION_TAG),
+        .is_deep_tiff = tiff_value(file, BITS_TAG) == 32 || tiff_value(file, BITS_TAG) == 64,
+        .stretch = stretch_of(without_overflow(pnm_header(file)))};
+}
+
+void quirks_fix_frame(const FfmpegQuirks *quirks, AVFrame *frame) {
+    if (quirks->orientation > 0)
+        av_dict_set_int(&frame->metadata, "Orientation", quirks->orientation, 0);
+    if (quirks->clear_shade < 0 || frame->format != AV_PIX_FMT_YA8 ||
+        av_frame_make_writable(frame) < 0)
+        return;
+    for (int y = 0; y < frame->height; y++) {
+        uint8_t *pixel = frame->data[0] + (ptrdiff_t)y * frame->linesize[0];
+        for (int x = 0; x < frame->width; x++, pixel += 2)
+            pixel[1] = pixel[0] == quirks->clear_shade ? 0 : UINT8_MAX;
+    }
+}

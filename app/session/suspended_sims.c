@@ -1,0 +1,84 @@
+#include "session/suspended_sims.h"
+
+SuspendedSims suspended_new(Engine **current) {
+    return (SuspendedSims){current, g_ptr_array_new_with_free_func((GDestroyNotify)engine_free)};
+}
+
+void suspended_clear(SuspendedSims *suspended) {
+    g_ptr_array_unref(suspended->engines);
+}
+
+bool sims_are_same(const SimList *sims, const KsSim *a, const KsSim *b) {
+    return sim_list_entry(sims, a) == sim_list_entry(sims, b);
+}
+
+Engine *suspended_find(const SuspendedSims *suspended, const KsSim *sim) {
+    const SimList *sims = engine_context(*suspended->current)->sims;
+    for (unsigned i = 0; i <= suspended->engines->len; i++) {
+        Engine *engine = i == 0 ? *suspended->current : suspended->engines->pdata[i - 1];
+        if (sims_are_same(sims, engine_sim(engine), sim))
+            return engine;
+    }
+    return NULL;
+}
+
+const KsSim *suspended_own_sim(const SuspendedSims *suspended) {
+    const Engine *engine =
+        suspended_find(suspended, NULL); // Like the user's own sim, NULL is not built in.
+    return engine ? engine_sim(engine) : NULL;
+}
+
+const KsSim *suspended_next_sim(const SuspendedSims *suspended, int direction) {
+    const SimList *sims = engine_context(*suspended->current)->sims;
+    const BuiltInSim *entry = sim_list_entry(sims, engine_sim(*suspended->current));
+    const KsSim *own = suspended_own_sim(suspended);
+    const size_t count = MAX(sims->count, 1) + (own != NULL);
+    const size_t here = entry ? (size_t)(entry - sims->at) : sims->count;
+    const size_t next = (here + (direction > 0 ? 1 : count - 1)) % count;
+    return next < sims->count ? sims->at[next].sim : own;
+}
+
+static void make_current(SuspendedSims *suspended, Engine *engine) {
+    g_ptr_array_add(suspended->engines, *suspended->current);
+    *suspended->current = engine;
+}
+
+bool suspended_open(SuspendedSims *suspended, const Scene *scene, const Snapshot *saved,
+                    GError **error) {
+    const Engine *current = *suspended->current;
+    Engine *old = suspended_find(suspended, scene->sim);
+    const bool has_fixed_columns = old && engine_has_fixed_columns(old);
+    if (has_fixed_columns && !scene_check_same_columns(engine_scene(old), scene, error))
+        return false;
+    const DeviceInfo *device = engine_device(current);
+    const bool stays = !engine_has_failed(current) && rung_runs_on(scene->sim->rungs, device) &&
+                       scene_check_supported(scene, device, NULL);
+    Engine *engine =
+        engine_new(*engine_context(current), scene, saved, stays ? device->id : NULL, error);
+    if (!engine)
+        return false;
+    if (has_fixed_columns)
+        engine_fix_columns(engine);
+    engine_set_looping(engine, engine_is_looping(current));
+    make_current(suspended, engine);
+    if (old)
+        g_ptr_array_remove(suspended->engines, old);
+    return true;
+}
+
+bool suspended_resume(SuspendedSims *suspended, const KsSim *sim, GError **error) {
+    const Engine *left = *suspended->current;
+    Engine *engine = suspended_find(suspended, sim);
+    if (!engine) {
+        g_autoptr(Scene) scene = scene_new(sim);
+        return suspended_open(suspended, scene, NULL, error);
+    }
+    unsigned index = 0;
+    if (g_ptr_array_find(suspended->engines, engine, &index))
+        make_current(suspended, g_ptr_array_steal_index(suspended->engines, index));
+    const DeviceInfo *device =
+        registry_find(engine_context(left)->registry, engine_device(left)->id, NULL);
+    if (device && !engine_has_failed(left)) // If the move fails, the sim goes on where it was.
+        engine_move(engine, device, NULL);
+    return true;
+}

@@ -1,0 +1,147 @@
+#include "ui/compositor.h"
+
+#include "ui/bottom_panel.h"
+#include "ui/gallery.h"
+#include "ui/help.h"
+#include "ui/overlay.h"
+
+Compositor *compositor_new(View *view, bool may_share, GError **error) {
+    Compositor *compositor = g_new0(Compositor, 1);
+    compositor->view = view;
+    compositor->layout = painter_layout_new();
+    compositor->panel_is_stale = true;
+    if (picture_init(&compositor->picture, may_share, error))
+        compositor->overlay_texture_program =
+            gl_program_new("quad.vert", NULL, "sheet.frag", error);
+    if (!compositor->overlay_texture_program)
+        g_clear_pointer(&compositor, compositor_free);
+    return compositor;
+}
+
+void compositor_free(Compositor *compositor) {
+    picture_clear(&compositor->picture);
+    glDeleteProgram(compositor->overlay_texture_program);
+    g_object_unref(compositor->layout);
+    overlay_texture_clear(&compositor->panel);
+    overlay_texture_clear(&compositor->bottom_panels);
+    for (size_t i = 0; i < OVERLAY_COUNT; i++) {
+        overlay_texture_clear(&compositor->overlays[i]);
+        g_free(compositor->showing[i]);
+    }
+    g_clear_pointer(&compositor->thumbnails, g_hash_table_unref);
+    g_free(compositor);
+}
+
+// Takes a note of what an overlay should show, adds what all of them depend on, and says if that is
+// new.
+G_GNUC_PRINTF(3, 4)
+static bool is_news(Compositor *compositor, Overlay overlay, const char *format, ...) {
+    const View *view = compositor->view;
+    g_autoptr(GString) note = g_string_new(NULL);
+    va_list arguments;
+    va_start(arguments, format);
+    g_string_vprintf(note, format, arguments);
+    va_end(arguments);
+    g_autofree char *old = compositor->showing[overlay];
+    compositor->showing[overlay] =
+        g_strdup_printf("%s %d %d %d %d %d %d %s", note->str, view->size.width, view->size.height,
+                        view_viewport(view).height, view->light, view->text_steps,
+                        view->panel_hidden, view->report->scene->sim->name);
+    return g_strcmp0(old, compositor->showing[overlay]) != 0;
+}
+
+static const char *or_nothing(const char *text) {
+    return text ? text : "";
+}
+
+static void refresh_overlays(Compositor *compositor, Painter painter) {
+    const View *view = compositor->view;
+    const Report *report = view->report;
+    const GArray *labels = compositor->picture.labels;
+    const Camera camera = view->camera;
+    OverlayTexture *sheets = compositor->overlays;
+    g_autoptr(GString) note = g_string_new(NULL);
+    for (unsigned i = 0; i < labels->len; i++) {
+        const Label *label = &g_array_index(labels, Label, i);
+        g_string_append_printf(note, "%a %a %a %s ", label->place[0], label->place[1],
+                               label->place[2], label->text);
+    }
+    if (is_news(compositor, OVERLAY_LABELS, "%s %a %a %a %a %a", note->str, camera.x, camera.y,
+                camera.zoom, camera.yaw, camera.pitch))
+        overlay_labels(&sheets[OVERLAY_LABELS], painter, view, labels);
+    if (is_news(compositor, OVERLAY_CAPTION, "%u %u %s", report->stop, report->stops,
+                or_nothing(report->caption)))
+        overlay_caption(&sheets[OVERLAY_CAPTION], painter, view);
+    if (is_news(compositor, OVERLAY_CARD, "%d", view->card))
+        help_draw_card(&sheets[OVERLAY_CARD], painter, view);
+    if (is_news(compositor, OVERLAY_PROBLEM, "%s", or_nothing(view_problem(view))))
+        overlay_problem(&sheets[OVERLAY_PROBLEM], painter, view);
+    if (is_news(compositor, OVERLAY_HELP, "%d", view->cover))
+        help_draw_keys(&sheets[OVERLAY_HELP], painter, view);
+    if (is_news(compositor, OVERLAY_GALLERY, "%d %zu", view->cover, view->tile))
+        gallery_draw(&sheets[OVERLAY_GALLERY], painter, view, &compositor->thumbnails);
+    if (is_news(compositor, OVERLAY_NOTICE, "%s %d %zu %s %s", or_nothing(view->notice),
+                view->prompt, view->selected, view->typed->str, or_nothing(report->halt)))
+        overlay_notice(&sheets[OVERLAY_NOTICE], painter, view);
+    if (is_news(compositor, OVERLAY_RECORDING, "%.0f", floor(view->recording_seconds)))
+        overlay_recording(&sheets[OVERLAY_RECORDING], painter, view);
+}
+
+static void draw_up_to(Compositor *compositor, Overlay end) {
+    View *view = compositor->view;
+    const Viewport viewport = view_viewport(view);
+    Painter painter = {NULL, compositor->layout, view_theme(view), view_em(view)};
+    refresh_overlays(compositor, painter);
+    if (compositor->panel_is_stale && !view->panel_hidden) {
+        const KsRect box = {viewport.width, 0, view_panel_width(view), view->size.height};
+        painter.cairo = overlay_texture_begin(&compositor->panel, box);
+        panel_draw(&painter, box, view, &compositor->rows);
+        overlay_texture_end(&compositor->panel, painter.cairo);
+    }
+    const KsRect below = {0, viewport.height, viewport.width,
+                          view->size.height - viewport.height - view_caption_height(view)};
+    const KsRect drawn = compositor->bottom_panels.place;
+    const bool has_bottom_panels = below.height > 0 && view_bottom_panel_ems(view) > 0;
+    if (has_bottom_panels &&
+        (compositor->panel_is_stale || drawn.y != below.y || drawn.width != below.width)) {
+        painter.cairo = overlay_texture_begin(&compositor->bottom_panels, below);
+        bottom_panels_draw(&painter, below, view);
+        overlay_texture_end(&compositor->bottom_panels, painter.cairo);
+    }
+    compositor->panel_is_stale = false;
+
+    glViewport(0, 0, view->size.width, view->size.height);
+    picture_draw(&compositor->picture, view->size, viewport, painter.theme->background);
+    if (!view->panel_hidden)
+        overlay_texture_draw(&compositor->panel, compositor->overlay_texture_program, view->size);
+    if (has_bottom_panels)
+        overlay_texture_draw(&compositor->bottom_panels, compositor->overlay_texture_program,
+                             view->size);
+    glEnable(GL_BLEND);
+    glBlendFunc(GL_ONE, GL_ONE_MINUS_SRC_ALPHA); // Cairo's colours are multiplied by alpha already.
+    for (size_t i = 0; i < end; i++)
+        overlay_texture_draw(&compositor->overlays[i], compositor->overlay_texture_program,
+                             view->size);
+    glDisable(GL_BLEND);
+}
+
+void compositor_draw(Compositor *compositor) {
+    draw_up_to(compositor, OVERLAY_COUNT);
+}
+
+static void draw_for_screenshot(void *compositor) {
+    draw_up_to(compositor, OVERLAY_RECORDING);
+}
+
+bool compositor_save(Compositor *compositor, const char *path, GError **error) {
+    compositor->panel_is_stale = true;
+    return gl_save_png(path, compositor->view->size, draw_for_screenshot, compositor, error);
+}
+
+static void draw_for_recording(void *compositor) {
+    draw_up_to(compositor, OVERLAY_NOTICE);
+}
+
+uint8_t *compositor_capture(Compositor *compositor, GError **error) {
+    return gl_capture(compositor->view->size, draw_for_recording, compositor, error);
+}

@@ -1,0 +1,149 @@
+#include "user/expression.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { MAX_DEPTH = 32 };
+
+void parser_refuse(LineParser *parser, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    if (!parser->error)
+        parser->error = g_error_new_valist(KERNELSCOPE_ERROR, STATUS_REFUSED, format, arguments);
+    va_end(arguments);
+    parser->at = "";
+}
+
+bool parser_at_end(LineParser *parser) {
+    parser->at += strspn(parser->at, " \t\r");
+    return *parser->at == '\0' || g_str_has_prefix(parser->at, "//");
+}
+
+void parser_expected(LineParser *parser, const char *what) {
+    if (parser_at_end(parser))
+        parser_refuse(parser, "expected %s, and the line ends", what);
+    else
+        parser_refuse(parser, "expected %s before '%.*s'", what,
+                      (int)MIN(strcspn(parser->at, "\r"), 24), parser->at);
+}
+
+static size_t name_length(const char *at) {
+    size_t length = 0;
+    while (g_ascii_isalpha(at[length]) || at[length] == '_' ||
+           (length > 0 && g_ascii_isdigit(at[length])))
+        length++;
+    return length;
+}
+
+bool parser_accept(LineParser *parser, const char *text) {
+    const size_t length = strlen(text);
+    const bool is_next = !parser_at_end(parser) &&
+                         g_ascii_strncasecmp(parser->at, text, length) == 0 &&
+                         (name_length(text) == 0 || name_length(parser->at) == length);
+    parser->at += is_next ? length : 0;
+    return is_next;
+}
+
+void parser_expect(LineParser *parser, const char *text) {
+    g_autofree char *quoted = parser_accept(parser, text) ? NULL : g_strdup_printf("'%s'", text);
+    if (quoted)
+        parser_expected(parser, quoted);
+}
+
+ShortString parser_name(LineParser *parser, const char *what) {
+    ShortString word = {""};
+    const size_t length = parser_at_end(parser) ? 0 : name_length(parser->at);
+    if (length == 0) {
+        parser_expected(parser, what);
+    } else if (length >= sizeof word.text) {
+        parser_refuse(parser, "a name may have at most %zu letters", sizeof word.text - 1);
+    } else {
+        memcpy(word.text, parser->at, length);
+        parser->at += length;
+    }
+    return word;
+}
+
+char *parser_quoted(LineParser *parser) {
+    if (!parser_accept(parser, "\""))
+        return NULL;
+    const size_t length = strcspn(parser->at, "\"");
+    char *text = g_utf8_make_valid(parser->at, (gssize)length);
+    parser->at += length;
+    parser_expect(parser, "\"");
+    return text;
+}
+
+static ExpressionValue read_number(LineParser *parser) {
+    char *end = NULL;
+    const double value = g_ascii_strtod(parser->at, &end);
+    const bool is_hexadecimal = g_ascii_strncasecmp(parser->at, "0x", 2) == 0;
+    const bool is_whole =
+        is_hexadecimal || strspn(parser->at, "0123456789") == (size_t)(end - parser->at);
+    parser->at = end + (name_length(end) <= 2 ? strspn(end, "fFuUlL") : 0); // As in 0.5f.
+    return (ExpressionValue){value, is_whole};
+}
+
+// NOLINTBEGIN(misc-no-recursion): brackets nest, as far as MAX_DEPTH.
+static ExpressionValue read_factor(LineParser *parser) {
+    ExpressionValue amount = {0};
+    if (++parser->depth > MAX_DEPTH) {
+        parser_refuse(parser, "brackets may nest %d deep", MAX_DEPTH);
+    } else if (parser_accept(parser, "-")) {
+        amount = read_factor(parser);
+        amount.value = 0 - amount.value;
+    } else if (parser_accept(parser, "(")) {
+        amount = parser_evaluate(parser);
+        parser_expect(parser, ")");
+    } else if (g_ascii_isdigit(parser->at[*parser->at == '.'])) {
+        amount = read_number(parser);
+    } else {
+        const ShortString name = parser_name(parser, "a number or a name");
+        if (!parser->error && !parser->lookup(parser->context, name.text, &amount))
+            parser_refuse(parser, "'%s' is no number here; declare it, as in '//: param %s = 1'",
+                          name.text, name.text);
+    }
+    parser->depth--;
+    return amount;
+}
+
+static ExpressionValue read_product(LineParser *parser) {
+    ExpressionValue product = read_factor(parser);
+    while (parser_accept(parser, "*") || parser_accept(parser, "/") || parser_accept(parser, "%")) {
+        const char sign = parser->at[-1];
+        const ExpressionValue factor = read_factor(parser);
+        product.is_whole &= factor.is_whole;
+        product.value = sign == '*'   ? product.value * factor.value
+                        : sign == '/' ? product.value / factor.value
+                                      : fmod(product.value, factor.value);
+        product.value = product.is_whole ? trunc(product.value) : product.value;
+    }
+    return product;
+}
+
+static ExpressionValue read_terms(LineParser *parser) {
+    ExpressionValue sum = read_product(parser);
+    while (parser_accept(parser, "+") || parser_accept(parser, "-")) {
+        const double sign = parser->at[-1] == '+' ? 1 : -1;
+        const ExpressionValue term = read_product(parser);
+        sum = (ExpressionValue){sum.value + sign * term.value, sum.is_whole && term.is_whole};
+    }
+    return sum;
+}
+
+ExpressionValue parser_evaluate(LineParser *parser) {
+    ExpressionValue sum = read_terms(parser);
+    while (parser_accept(parser, "<<") || parser_accept(parser, ">>")) {
+        const bool is_left = parser->at[-1] == '<';
+        const double factor = exp2(read_terms(parser).value);
+        sum.value = is_left ? sum.value * factor : floor(sum.value / factor);
+    }
+    return sum;
+}
+// NOLINTEND(misc-no-recursion)
+
+char *parser_expression(LineParser *parser) {
+    const char *start = parser->at;
+    parser_evaluate(parser);
+    return g_strstrip(g_strndup(start, parser->error ? 0 : (size_t)(parser->at - start)));
+}

@@ -1,0 +1,200 @@
+#include "user/hot_reload.h"
+
+#include <string.h>
+
+#include "base/system.h"
+#include "user/sketch_migration.h"
+
+// A trial takes the state between steps, unless a step is slower than this.
+static const double patience_seconds = 0.25;
+
+Reloader *reloader_new(UserCode *user_code, Supervisor *supervisor, Debugger *debugger,
+                       bool fast_math, SourceSet *seen) {
+    Reloader *reloader = g_new(Reloader, 1);
+    *reloader =
+        (Reloader){user_code, supervisor, debugger,
+                   preflight_new(user_code, fast_math, supervisor->folder, supervisor->time_limit),
+                   .seen = seen ? source_set_ref(seen) : NULL};
+    return reloader;
+}
+
+void reloader_free(Reloader *reloader) {
+    preflight_free(reloader->preflight);
+    g_free(reloader->problem);
+    g_clear_pointer(&reloader->seen, source_set_unref);
+    g_clear_pointer(&reloader->glimpsed, source_set_unref);
+    g_clear_pointer(&reloader->in_preflight, source_set_unref);
+    g_clear_pointer(&reloader->first, snapshot_free);
+    g_free(reloader);
+}
+
+static void replace_source_set(SourceSet **source_set, SourceSet *with) {
+    G_GNUC_UNUSED g_autoptr(SourceSet) old = *source_set;
+    *source_set = with ? source_set_ref(with) : NULL;
+}
+
+static bool differ(const SourceSet *a, const SourceSet *b) {
+    g_auto(GStrv) changes = source_set_changes(a, b);
+    return changes[0] != NULL;
+}
+
+static bool check_columns(const Reloader *reloader, const KsSim *old, const KsSim *sim,
+                          GError **error) {
+    g_autofree char *before = names_join(NAMES(old->observables, old->observables_count));
+    g_autofree char *after = names_join(NAMES(sim->observables, sim->observables_count));
+    return !reloader->keeps_columns || reloader->is_waiting || g_str_equal(before, after) ||
+           refusal(error,
+                   "the results are the columns of --csv, so they cannot change in this run");
+}
+
+// The state as it stands, as the sim on trial would have it.
+static Snapshot *state_for(const Reloader *reloader, Engine *engine, GError **error) {
+    g_autoptr(Snapshot) state = engine_snapshot_as_it_stands(engine, error);
+    return state && reloader->user_code->sketch ? sketch_carry_over(state, reloader->sim, error)
+                                                : g_steal_pointer(&state);
+}
+
+static bool begin_preflight(Reloader *reloader, Engine *engine, SourceSet *source_set,
+                            GError **error) {
+    UserCode *user_code = reloader->user_code;
+    const DeviceInfo *device = engine_device(engine);
+    replace_source_set(&reloader->seen, source_set);
+    reloader->sim = engine_sim(engine);
+    if (user_code->sketch && !(reloader->sim = user_code_sketch(user_code, source_set, error)))
+        return false;
+    if (!check_columns(reloader, engine_sim(engine), reloader->sim, error))
+        return false;
+    g_autoptr(Snapshot) state =
+        reloader->is_waiting ? reloader->opening(reloader->opening_data, reloader->sim, error)
+                             : state_for(reloader, engine, error);
+    if (!state || !preflight_begin(reloader->preflight, device->id, source_set, state, error))
+        return false;
+    replace_source_set(&reloader->in_preflight, source_set);
+    g_clear_pointer(&reloader->first, snapshot_free);
+    reloader->first = reloader->is_waiting ? g_steal_pointer(&state) : NULL;
+    return true;
+}
+
+// An edited sketch is another KsSim, so it gets another engine.
+static bool replace_engine(Reloader *reloader, Engine **engine, const Snapshot *state,
+                           GError **error) {
+    Engine *next = engine_new(*engine_context(*engine), state->scene, state,
+                              engine_device(*engine)->id, error);
+    if (!next)
+        return false;
+    engine_inherit(next, *engine);
+    engine_free(*engine);
+    *engine = next;
+    reloader->is_waiting = false;
+    return true;
+}
+
+static bool swap_in(Reloader *reloader, Engine **engine, SourceSet *source_set, GError **error) {
+    const bool is_sketch = reloader->user_code->sketch != NULL;
+    DeviceRegistry *registry = engine_context(*engine)->registry;
+    g_autoptr(Snapshot) state = g_steal_pointer(&reloader->first);
+    if (is_sketch && !state &&
+        !((engine_has_failed(*engine) || engine_reach_step_end(*engine, error)) &&
+          (state = state_for(reloader, *engine, error))))
+        return false;
+    g_autoptr(SourceSet) old = NULL;
+    replace_source_set(&old, registry_setup(registry)->source_set);
+    registry_use_source_set(registry, source_set);
+    if (is_sketch ? !replace_engine(reloader, engine, state, error)
+                  : !build_for(engine_buffer_set(*engine)->device, engine_active_scene(*engine),
+                               engine_rung(*engine), error)) {
+        registry_use_source_set(registry, old);
+        return false;
+    }
+    engine_restart_timing(*engine);
+    debugger_forget(reloader->debugger);
+    supervisor_push_source_set(reloader->supervisor, source_set);
+    reloader->supervisor->next_snapshot_time = 0;
+    g_clear_pointer(&reloader->problem, g_free);
+    return true;
+}
+
+static char *describe_edit(const Engine *engine, const SourceSet *source_set) {
+    const KsSim *sim = engine_sim(engine);
+    g_auto(GStrv) changes = source_set_changes(
+        registry_setup(engine_context(engine)->registry)->source_set, source_set);
+    g_autofree char *names = changes[0] ? g_strjoinv(", ", changes) : g_strdup("the kernels");
+    for (const KsRung *rung = sim->rungs;
+         !source_set->sketch && rung < sim->rungs + sim->rungs_count; rung++)
+        if (changes[0] && !changes[1] && g_str_equal(changes[0], rung->program->path) &&
+            rung->program != engine_rung(engine)->program && rung->program != sim->program)
+            return g_strdup_printf("Reloaded %s, which is not running; K leads to %s", names,
+                                   rung->name);
+    return g_strdup_printf("Reloaded %s", names);
+}
+
+static Reload turn_down(Reloader *reloader, GError *why, GError **error) {
+    g_free(reloader->problem);
+    reloader->problem =
+        g_strconcat(reloader->is_waiting ? "This sketch waits for an edit.\n"
+                                         : "The last good kernels are still running.\n",
+                    why->message, NULL);
+    g_propagate_error(error, why);
+    return RELOAD_FAILED;
+}
+
+static Reload await_result(Reloader *reloader, Engine **engine, double seconds, char **news,
+                           GError **error) {
+    GError *why = NULL;
+    if (!preflight_has_ended(reloader->preflight, seconds, &why))
+        return RELOAD_NOTHING;
+    g_autoptr(SourceSet) source_set = g_steal_pointer(&reloader->in_preflight);
+    g_autofree char *description = describe_edit(*engine, source_set);
+    if (why || !swap_in(reloader, engine, source_set, &why))
+        return turn_down(reloader, why, error);
+    *news = g_steal_pointer(&description);
+    return RELOAD_DONE;
+}
+
+bool reloader_load(Reloader *reloader, Engine **engine, SourceSet *source_set, GError **error) {
+    GError *why = NULL;
+    g_autofree char *unused = NULL;
+    Reload outcome = begin_preflight(reloader, *engine, source_set, &why)
+                         ? RELOAD_NOTHING
+                         : turn_down(reloader, why, error);
+    while (outcome == RELOAD_NOTHING)
+        outcome = await_result(reloader, engine, RELOADER_SECONDS, &unused, error);
+    return outcome == RELOAD_DONE;
+}
+
+// Editors save in several moves, so an edit counts once two polls have seen the same.
+static SourceSet *settled_edit(Reloader *reloader) {
+    g_autoptr(SourceSet) found = user_code_read(reloader->user_code, NULL);
+    const bool is_new = found && differ(reloader->seen, found);
+    const bool has_settled = is_new && reloader->glimpsed && !differ(reloader->glimpsed, found);
+    if (!has_settled)
+        reloader->glimpse_time = now();
+    replace_source_set(&reloader->glimpsed, is_new ? found : NULL);
+    return has_settled ? g_steal_pointer(&found) : NULL;
+}
+
+Reload reloader_poll(Reloader *reloader, Engine **engine, char **news, GError **error) {
+    const double time = now();
+    const bool is_awaited = reloader->glimpsed && !engine_is_mid_step(*engine) &&
+                            time - reloader->glimpse_time > RELOADER_SECONDS &&
+                            !reloader->has_mentioned_cpu;
+    if (time < reloader->next_poll && !is_awaited)
+        return RELOAD_NOTHING;
+    reloader->next_poll = time + RELOADER_SECONDS / (reloader->in_preflight ? 4 : 1);
+    if (reloader->in_preflight)
+        return await_result(reloader, engine, 0, news, error);
+    g_autoptr(SourceSet) edit = settled_edit(reloader);
+    const bool can_build = engine_device(*engine)->capabilities & KS_NEEDS_COMPILER;
+    const bool mentions_cpu = edit && !can_build && !reloader->has_mentioned_cpu;
+    reloader->has_mentioned_cpu = edit && !can_build;
+    if (mentions_cpu)
+        *news = g_strdup(
+            "cpu cannot run edited kernels, so this edit waits; B leads to a backend that can");
+    if (!edit || !can_build ||
+        (engine_is_mid_step(*engine) && time - reloader->glimpse_time < patience_seconds))
+        return mentions_cpu ? RELOAD_NEWS : RELOAD_NOTHING;
+    g_clear_pointer(&reloader->glimpsed, source_set_unref);
+    GError *why = NULL;
+    return begin_preflight(reloader, *engine, edit, &why) ? RELOAD_BEGUN
+                                                          : turn_down(reloader, why, error);
+}

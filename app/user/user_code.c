@@ -1,0 +1,127 @@
+#include "user/user_code.h"
+
+#include <string.h>
+
+#include "base/fault.h"
+#include "base/system.h"
+#include "io/file.h"
+#include "user/plugin.h"
+
+static bool check_defines(GStrv defines, GError **error) {
+    for (char **define = defines; define && *define; define++)
+        if (!g_regex_match_simple("^[A-Za-z_]\\w*(=[^\\n\\r]*)?\\z", *define, G_REGEX_RAW, 0))
+            return refusal(error, "-D takes NAME or NAME=VALUE, not '%s'", *define);
+    return true;
+}
+
+UserCode *user_code_new(const SimList *sims, const char *target, const char *kernels, GStrv defines,
+                        GError **error) {
+    g_autoptr(UserCode) user_code = g_new0(UserCode, 1);
+    const bool is_sketch = target && is_sketch_path(target);
+    user_code->sims = sims;
+    user_code->target = g_strdup(target);
+    user_code->folder = is_sketch ? g_path_get_dirname(target) : g_strdup(kernels);
+    user_code->sketch = is_sketch ? g_path_get_basename(target) : NULL;
+    user_code->defines = g_strdupv(defines);
+    user_code->sketches = g_ptr_array_new_with_free_func(sketch_free);
+    if (is_sketch && kernels) {
+        (void)refusal(error, "a sketch is reloaded by itself, so it takes no --kernels");
+        return NULL;
+    }
+    if (target && is_plugin_path(target) && !(user_code->plugin = plugin_load(target, error)))
+        return NULL;
+    return check_defines(defines, error) ? g_steal_pointer(&user_code) : NULL;
+}
+
+void user_code_free(UserCode *user_code) {
+    g_free(user_code->target);
+    g_free(user_code->folder);
+    g_free(user_code->sketch);
+    g_strfreev(user_code->defines);
+    g_ptr_array_unref(user_code->sketches);
+    g_free(user_code);
+}
+
+SourceSet *user_code_read(const UserCode *user_code, GError **error) {
+    return source_set_read(user_code->folder, user_code->sketch, error);
+}
+
+const KsSim *user_code_sketch(UserCode *user_code, const SourceSet *source_set, GError **error) {
+    Sketch *sketch = source_set ? sketch_read(source_set, user_code->defines, error)
+                                : sketch_blank(user_code->sketch);
+    if (sketch)
+        g_ptr_array_add(user_code->sketches, sketch);
+    return sketch ? sketch_sim(sketch) : NULL;
+}
+
+const KsSim *user_code_find_sim(UserCode *user_code, DeviceRegistry *registry, GError **error) {
+    g_autoptr(SourceSet) source_set = user_code->folder ? user_code_read(user_code, error) : NULL;
+    if (user_code->folder && !source_set)
+        return NULL;
+    if (registry)
+        registry_use_source_set(registry, source_set);
+    return user_code->sketch   ? user_code_sketch(user_code, source_set, error)
+           : user_code->plugin ? user_code->plugin
+                               : sim_list_find(user_code->sims, user_code->target, error);
+}
+
+void user_code_set_up(const UserCode *user_code, DeviceRegistry *registry, bool fast_math) {
+    Setup *setup = registry_setup(registry);
+    setup->defines = user_code->defines;
+    setup->fast_math = fast_math;
+    setup->wants_compiler = user_code->folder || user_code->defines || fast_math;
+    setup->is_plugin = user_code->plugin != NULL;
+}
+
+static const KsProgram *declared_program(const KsSim *sim, const char *path) {
+    for (size_t i = 0; i < sim->rungs_count; i++)
+        if (sim->rungs[i].program && g_str_equal(sim->rungs[i].program->path, path))
+            return sim->rungs[i].program;
+    return g_str_equal(sim->program->path, path) ? sim->program : NULL;
+}
+
+static bool is_beyond(const KsSim *sim, const KsProgram *program, const Device *device) {
+    for (size_t i = 0; i < sim->rungs_count; i++)
+        if (sim->rungs[i].program == program &&
+            sim->rungs[i].needs & ~device_info(device)->capabilities)
+            return true;
+    return false;
+}
+
+bool user_code_build_edits(const SourceSet *source_set, const KsSim *sim, Device *device,
+                           GError **error) {
+    if (!source_set || source_set->sketch)
+        return true;
+    g_auto(GStrv) paths = sim_kernel_files(sim);
+    for (char **path = paths; *path; path++) {
+        const KsProgram other = {*path};
+        const KsProgram *declared = declared_program(sim, *path);
+        const bool is_program = has_extension(*path, ".cl") && !is_beyond(sim, declared, device);
+        g_autoptr(Source) source =
+            is_program ? source_set_source(source_set, &other, NULL, error) : NULL;
+        if (is_program && (!source || (source->is_users &&
+                                       !(declared ? device_build(device, declared, error)
+                                                  : device_try_build(device, &other, error)))))
+            return source ? false : error_set_build_fault(error);
+    }
+    return true;
+}
+
+GStrv sim_kernel_files(const KsSim *sim) {
+    GPtrArray *paths = g_ptr_array_new();
+    const char *own = sim->program->path;
+    const size_t folder_length = strcspn(own, "/") + 1;
+    g_auto(GStrv) all = embedded_files("kernels");
+    for (char **path = all; *path; path++)
+        if (strncmp(*path, own, folder_length) == 0)
+            g_ptr_array_add(paths, g_strdup(*path));
+    for (unsigned i = 0; i < paths->len; i++) {
+        g_autofree char *whole = g_strconcat("kernels/", paths->pdata[i], NULL);
+        g_auto(GStrv) included = source_includes(embedded_text(whole));
+        for (char **path = included; *path; path++)
+            if (g_strv_contains((const char *const *)all, *path) &&
+                !g_ptr_array_find_with_equal_func(paths, *path, g_str_equal, NULL))
+                g_ptr_array_add(paths, g_strdup(*path));
+    }
+    return names_sorted(paths);
+}
