@@ -6,7 +6,7 @@ find_program(GLIB_COMPILE_RESOURCES glib-compile-resources REQUIRED)
 # embed_files(TARGET PREFIX FOLDER FILE...) builds the files, named relative to FOLDER, into TARGET.
 # embedded_text("PREFIX/FILE") finds them.
 function(embed_files target prefix folder)
-  string(MD5 digest "${folder}")
+  string(MD5 digest "${target} ${folder}")
   string(SUBSTRING "${digest}" 0 8 digest)
   set(name "embedded_${prefix}_${digest}")
   set(stem "${CMAKE_CURRENT_BINARY_DIR}/generated/${name}")

@@ -6,9 +6,12 @@ two lines for each of parameters, presets, kernels and observables, and gets the
 
     <!-- reference: parameters -->
     <!-- /reference -->
+
+assets/kernel_digests.txt gets a line for each kernel file that has changed, and never loses one.
 """
 
 import argparse
+import hashlib
 import json
 import os
 import re
@@ -23,6 +26,7 @@ ROOT = Path(__file__).resolve().parent.parent
 NOTICE = "Written by tools/reference.py from the program's own tables. Do not edit."
 END_MARKER = "<!-- /reference -->"
 PRESET_KEYS = 9
+DIGESTS = "assets/kernel_digests.txt"
 
 Entry = dict[str, Any]  # An object from the program's JSON.
 
@@ -222,6 +226,19 @@ def man_page(parts: Help, sims: list[Entry], commands: list[Entry]) -> str:
     return "\n".join(lines) + "\n"
 
 
+def kernel_digests() -> str:
+    """Every version of each file that `kernelscope edit` writes, as its path and its digest."""
+    kernels = ROOT / "kernels"
+    files = {path.relative_to(kernels).as_posix(): path for path in kernels.rglob("*")}
+    files["kernelscope/arguments.h"] = ROOT / "app/include/kernelscope/arguments.h"
+    lines = set((ROOT / DIGESTS).read_text(encoding="utf-8").splitlines()[1:])
+    for name, path in files.items():
+        if name.endswith((".cl", ".h")) and not name.startswith(("prelude/", "host/")):
+            lines.add(f"{name} {hashlib.sha256(path.read_bytes()).hexdigest()[:16]}")
+    heading = "# Each kernel file that has been shipped. tools/reference.py adds to this list."
+    return "\n".join([heading, *sorted(lines)]) + "\n"
+
+
 def fresh_files(program: Path) -> tuple[dict[str, str], list[str]]:
     """What each file should hold, by its path in the project; and why some pages cannot be made."""
     parts = parse_help(ask(program, "--help"))
@@ -230,6 +247,7 @@ def fresh_files(program: Path) -> tuple[dict[str, str], list[str]]:
     files = {
         "docs/reference.md": reference_page(parts, sims, commands),
         "packaging/kernelscope.1": man_page(parts, sims, commands),
+        DIGESTS: kernel_digests(),
     }
     faults = []
     for sim in sims:

@@ -9,3 +9,10 @@ void log_error(const char *format, ...) {
     va_end(arguments);
     fprintf(stderr, "kernelscope: %s\n", message);
 }
+
+void error_append_line(GError **error, const char *line) {
+    if (!error)
+        return;
+    g_autofree char *message = (*error)->message;
+    (*error)->message = g_strconcat(g_strchomp(message), "\n", line, NULL);
+}

@@ -17,6 +17,9 @@ typedef enum { STATUS_DONE = 0, STATUS_FAILED = 1, STATUS_REFUSED = 2, STATUS_FO
 #define refusal(error, ...) \
     (g_set_error(error, KERNELSCOPE_ERROR, STATUS_REFUSED, __VA_ARGS__), false)
 
+// Adds a line to the message of an error that has been set. `error` may be NULL.
+void error_append_line(GError **error, const char *line);
+
 // Writes one line to standard error, after the program's name.
 void log_error(const char *format, ...) G_GNUC_PRINTF(1, 2);
 

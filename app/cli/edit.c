@@ -10,10 +10,12 @@
 #include "cli/subcommands.h"
 #include "io/file.h"
 #include "user/user_code.h"
+#include "compile/shipped_kernels.h"
 
 typedef struct {
     const char *folder;
     json_t *written, *kept;
+    json_t *edited, *outdated; // The two kinds of file that are kept.
 } Copying;
 
 // A file that is there is never touched. It counts as kept if it differs.
@@ -23,9 +25,12 @@ static bool copy_out(const Copying *copying, const char *prefix, const char *pat
     g_autofree char *parent = g_path_get_dirname(target);
     g_autofree char *old = NULL;
     if (g_file_test(target, G_FILE_TEST_EXISTS | G_FILE_TEST_IS_SYMLINK)) {
-        if (!g_file_get_contents(target, &old, NULL, NULL) ||
-            !g_str_equal(old, embedded_text(name)))
-            json_array_append_new(copying->kept, json_text(target));
+        const bool is_read = g_file_get_contents(target, &old, NULL, NULL);
+        if (is_read && g_str_equal(old, embedded_text(name)))
+            return true;
+        const bool is_outdated = is_read && kernel_file_state(path, old) == KERNEL_FILE_OUTDATED;
+        json_array_append_new(copying->kept, json_text(target));
+        json_array_append_new(is_outdated ? copying->outdated : copying->edited, json_text(target));
         return true;
     }
     if (g_mkdir_with_parents(parent, 0777) != 0)
@@ -75,7 +80,9 @@ static bool edit(const Options *options, GError **error) {
         return false;
     json_auto_t *written = json_array();
     json_auto_t *kept = json_array();
-    const Copying copying = {options->words[2], written, kept};
+    json_auto_t *edited = json_array();
+    json_auto_t *outdated = json_array();
+    const Copying copying = {options->words[2], written, kept, edited, outdated};
     g_auto(GStrv) paths = sim ? sim_kernel_files(sim) : embedded_files(collection->name);
     for (char **path = paths; *path; path++)
         if (!copy_out(&copying, sim ? "kernels" : collection->name, *path, error))
@@ -85,7 +92,8 @@ static bool edit(const Options *options, GError **error) {
         return true;
     }
     print_paths("wrote", written, "");
-    print_paths("kept ", kept, ", which has your edits");
+    print_paths("kept ", edited, ", which has your edits");
+print_paths("kept ", outdated, ", which an earlier version wrote; a new folder gets the present one");
     print_next_step(target, copying.folder, collection);
     return true;
 }

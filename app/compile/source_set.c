@@ -5,6 +5,7 @@
 #include "base/system.h"
 #include "compile/kernel_signature.h"
 #include "io/file.h"
+#include "compile/shipped_kernels.h"
 
 enum { MAX_FILE_SIZE = 1 << 20 };
 
@@ -41,10 +42,10 @@ char *source_set_path(const SourceSet *source_set, const char *path) {
                                                 : g_build_filename(source_set->folder, path, NULL);
 }
 
-static const char *text_in(const SourceSet *source_set, const char *path) {
-    const char *own = source_set ? g_hash_table_lookup(source_set->files, path) : NULL;
-    g_autofree char *embedded = own ? NULL : g_strconcat("kernels/", path, NULL);
-    return own ? own : embedded_text(embedded);
+// Returns the file's text if the user has edited it, and otherwise NULL.
+static const char *edited_text(const SourceSet *source_set, const char *path) {
+    const char *text = source_set ? g_hash_table_lookup(source_set->files, path) : NULL;
+    return text && kernel_file_state(path, text) == KERNEL_FILE_EDITED ? text : NULL;
 }
 
 static char *read_text(const char *path, GError **error) {
@@ -103,7 +104,7 @@ GStrv source_set_changes(const SourceSet *from, const SourceSet *to) {
     for (size_t side = 0; side < G_N_ELEMENTS(both); side++) {
         g_autoptr(GList) own = both[side] ? g_hash_table_get_keys(both[side]->files) : NULL;
         for (const GList *path = own; path; path = path->next)
-            if (g_strcmp0(text_in(from, path->data), text_in(to, path->data)) != 0 &&
+            if (g_strcmp0(edited_text(from, path->data), edited_text(to, path->data)) != 0 &&
                 !g_ptr_array_find_with_equal_func(paths, path->data, g_str_equal, NULL))
                 g_ptr_array_add(paths, g_strdup(path->data));
     }
@@ -115,7 +116,7 @@ GVariant *source_set_pack(const SourceSet *source_set) {
     g_variant_builder_init(&files, G_VARIANT_TYPE("a(ayay)"));
     g_autoptr(GList) paths = source_set ? g_hash_table_get_keys(source_set->files) : NULL;
     for (const GList *path = paths; path; path = path->next)
-        g_variant_builder_add(&files, "(^ay^ay)", path->data, text_in(source_set, path->data));
+        g_variant_builder_add(&files, "(^ay^ay)", path->data, g_hash_table_lookup(source_set->files, path->data));
     return g_variant_new("(^ay^aya(ayay))", source_set ? source_set->folder : "",
                          source_set && source_set->sketch ? source_set->sketch : "", &files);
 }
@@ -134,17 +135,27 @@ SourceSet *source_set_unpack(GVariant *packed) {
     return source_set;
 }
 
+bool source_set_has_outdated_files(const SourceSet *source_set) {
+    g_autoptr(GList) paths = source_set ? g_hash_table_get_keys(source_set->files) : NULL;
+    for (const GList *path = paths; path; path = path->next)
+        if (kernel_file_state(path->data, g_hash_table_lookup(source_set->files, path->data)) == KERNEL_FILE_OUTDATED)
+            return true;
+    return false;
+}
+
 typedef struct {
     const SourceSet *source_set;
-    bool has_changed;
+    bool takes_only_edits; // Any other file is read as it is built in.
+    bool has_met_edit;
 } Reading;
 
 static char *read_from_source_set(const char *path, void *context, char **shown) {
     Reading *reading = context;
-    const char *own = g_hash_table_lookup(reading->source_set->files, path);
+    const char *edited = edited_text(reading->source_set, path);
+    const char *own = reading->takes_only_edits ? edited : g_hash_table_lookup(reading->source_set->files, path);
     if (!own)
         return source_read_embedded(path, NULL, shown);
-    reading->has_changed |= g_strcmp0(own, text_in(NULL, path)) != 0;
+    reading->has_met_edit |= edited != NULL;
     *shown = source_set_path(reading->source_set, path);
     return g_strdup(own);
 }
@@ -164,23 +175,32 @@ static bool check_fit(const SourceSet *source_set, const char *path, const Sourc
     return true;
 }
 
-Source *source_set_source(const SourceSet *source_set, const KsProgram *program, GStrv defines,
-                          GError **error) {
+// Returns the built-in source if the reading meets no edited file.
+static Source *load_edited(Reading reading, const KsProgram *program, GError **error) {
+    g_autoptr(Source) edited = source_load(program->path, read_from_source_set, &reading, error);
+    g_autoptr(Source) original = edited ? source_of_program(program, error) : NULL;
+    if (!original || !reading.has_met_edit)
+        return g_steal_pointer(&original);
+    edited->is_users = true;
+    if (program->is_in_doubles)
+        source_define(edited, "KS_DOUBLES");
+    g_autoptr(GError) misfit = NULL;
+    if (check_fit(reading.source_set, program->path, edited, original, &misfit))
+        return g_steal_pointer(&edited);
+    (void)refusal(error, "%s. " HOW_TO_UPDATE_KERNELS, misfit->message);
+    return NULL;
+}
+
+// An edited file is built with the folder's own headers, even outdated ones, as it was written for those.
+// A .cl file that the user never changed gives way to the built-in one if it no longer fits.
+Source *source_set_source(const SourceSet *source_set, const KsProgram *program, GStrv defines, GError **error) {
     const bool is_sketch = source_set && g_strcmp0(source_set->sketch, program->path) == 0;
-    Reading reading = {source_set};
     if (!source_set || (source_set->sketch && !is_sketch))
         return source_of_program(program, error);
     if (is_sketch)
-        return source_load_sketch(program->path, read_from_source_set, &reading, defines, error);
-    g_autoptr(Source) edited = source_load(program->path, read_from_source_set, &reading, error);
-    if (!edited)
-        return NULL;
-    edited->is_users = true;
-    g_autoptr(Source) original = source_of_program(program, error);
-    if (!original || !reading.has_changed)
-        return g_steal_pointer(&original);
-    if (program->is_in_doubles)
-        source_define(edited, "KS_DOUBLES");
-    return check_fit(source_set, program->path, edited, original, error) ? g_steal_pointer(&edited)
-                                                                         : NULL;
+        return source_load_sketch(program->path, read_from_source_set, &(Reading){source_set}, defines, error);
+    if (edited_text(source_set, program->path))
+        return load_edited((Reading){source_set}, program, error);
+    Source *source = load_edited((Reading){source_set}, program, NULL);
+    return source ? source : load_edited((Reading){source_set, .takes_only_edits = true}, program, error);
 }

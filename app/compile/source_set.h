@@ -21,8 +21,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(SourceSet, source_set_unref)
 // A path within the folder, as the user would write it.
 char *source_set_path(const SourceSet *source_set, const char *path);
 
-// The paths whose text differs between the two, in order. NULL stands for the built-in files.
+// Returns, in order, the paths at which the two sets differ in what the user has edited. A set that is NULL
+// stands for the built-in files.
 GStrv source_set_changes(const SourceSet *from, const SourceSet *to);
+
+// Whether the set, which may be NULL, has a file as an earlier version wrote it.
+bool source_set_has_outdated_files(const SourceSet *source_set);
 
 // For handing one to another process. Either may be given NULL, and the second may return it.
 #define SOURCE_SET_FORMAT "(ayaya(ayay))"

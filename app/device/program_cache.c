@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/fault.h"
+#include "compile/shipped_kernels.h"
 
 typedef struct {
     const Programs *owner;
@@ -72,6 +73,8 @@ static Program *build(Programs *programs, const KsProgram *program, bool reverse
     void *module = programs->info->backend->build(programs->context, program, source, error);
     if (!module) {
         error_set_build_fault(error);
+        if (source->is_users && source_set_has_outdated_files(programs->setup->source_set))
+            error_append_line(error, HOW_TO_UPDATE_KERNELS);
         g_prefix_error(error, "%s does not build on %s:%s", program->path, programs->info->id,
                        error && *error && (*error)->message[0] == '\n' ? "" : " ");
         return NULL;

@@ -187,8 +187,7 @@ static void the_window_outlasts_a_monkey(void **state) {
     for (size_t i = 0; i < G_N_ELEMENTS(alarms); i++)
         if (strstr(app->err, alarms[i]))
             fail_msg("%s", strstr(app->err, alarms[i]));
-    assert_status(app,
-                  app->status == FOUND ? FOUND : DONE); // A comparison may have found something.
+    assert_status(app, DONE); // Not even a comparison may have found a fault.
 }
 
 int main(void) {
