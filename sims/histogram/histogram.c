@@ -1,4 +1,4 @@
-// The histogram sim's tables (parameters, presets, buffers, observables and rungs), and the
+// Defines the histogram sim: its tables (parameters, presets, observables and rungs), and the
 // launches that count a frame.
 #include "histogram/histogram.h"
 
@@ -34,14 +34,11 @@ static const KsPreset presets[] = {
      "view=repaint hue_bins=6 saturation_bins=2 value_bins=4 saturation_threshold=0.3", 1},
 };
 
-const KsBuffer histogram_counts = {"counts", "Pixels in each bin, and zeros after the last bin.",
-                                   KS_U32, KS_RESULT};
-const KsBuffer histogram_scroll = {"scroll", "A ring of the latest frames' shares.", KS_U16,
-                                   KS_STATE};
-const KsBuffer histogram_past = {"past", "The counts of the frame before.", KS_U32, KS_HOST_STATE};
+// Only this file uses these buffers. The others are in buffers.c.
 static const KsBuffer cropped = {"cropped", "The box's pixels.", KS_U32, KS_SCRATCH};
 static const KsBuffer partial_counts = {"partial_counts", "Each strip's own bins.", KS_U32,
                                         KS_SCRATCH};
+
 static const KsBuffer *const buffers[] = {&ks_pixels,        &cropped,          &partial_counts,
                                           &histogram_counts, &histogram_scroll, &histogram_past,
                                           &bin_palette};
@@ -97,21 +94,6 @@ enum {
     CPU_GROUPS = 64,
 };
 
-static Binning current_binning(const KsRun *run) {
-    const Histogram *histogram = ks_params(run);
-    return binning_of(histogram->hue_bins, histogram->saturation_bins, histogram->value_bins,
-                      histogram->saturation_threshold, histogram->value_threshold);
-}
-
-BinCounts histogram_bin_counts(KsRun *run) {
-    return (BinCounts){current_binning(run), ks_host(run, &histogram_counts)};
-}
-
-KsBox histogram_box(const KsRun *run) {
-    const KsBox box = ks_box_within(((const Histogram *)ks_params(run))->box, whole_frame(run));
-    return box.width > 0 ? box : whole_frame(run);
-}
-
 static uint32_t area_of(KsBox box) {
     return (uint32_t)box.width * (uint32_t)box.height;
 }
@@ -131,7 +113,7 @@ static void start(KsRun *run) {
 }
 
 static void configure(KsRun *run) {
-    const Binning binning = current_binning(run);
+    const Binning binning = histogram_binning(run);
     Past *past = ks_host(run, &histogram_past);
     write_palette(run, binning);
     if (binning.hues != past->binning.hues || binning.saturations != past->binning.saturations ||
@@ -166,13 +148,13 @@ static void count(KsRun *run) {
         const uint32_t length =
             MIN_STRIP_LENGTH * ks_divide_up(pixel_count, MIN_STRIP_LENGTH * MAX_STRIPS);
         const KsGrid grid = {{ks_divide_up(pixel_count, length)}, {1}, .effort = length};
-        KS_LAUNCH(run, kernel, grid, &histogram_counts, pixels, pixel_count, current_binning(run),
+        KS_LAUNCH(run, kernel, grid, &histogram_counts, pixels, pixel_count, histogram_binning(run),
                   &partial_counts, length);
         return;
     }
     const KsGrid grid = ks_rung(run) == PLAIN ? (KsGrid){{pixel_count}, {group_size}}
                                               : device_filling_grid(run, pixel_count, group_size);
-    KS_LAUNCH(run, kernel, grid, &histogram_counts, pixels, pixel_count, current_binning(run));
+    KS_LAUNCH(run, kernel, grid, &histogram_counts, pixels, pixel_count, histogram_binning(run));
 }
 
 static void accumulate(KsRun *run) {

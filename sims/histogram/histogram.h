@@ -29,11 +29,15 @@ typedef struct {
     uint32_t counts[MAX_BINS];
 } Past;
 
-extern const KsBuffer histogram_counts, histogram_scroll, histogram_past;
 extern const KsProgram histogram_views_program, histogram_plain_program, histogram_groups_program,
     histogram_strips_program, histogram_tuned_program;
 
-// histogram.c: the current frame's counts, and the box of pixels that they cover.
+// The sim's files follow from the bottom up: each uses only those before it. histogram.c, which
+// defines the KsSim, comes last, and no other file uses it.
+
+// buffers.c: the buffers, the current bins and their counts, and the box of pixels that they cover.
+extern const KsBuffer histogram_counts, histogram_scroll, histogram_past;
+Binning histogram_binning(const KsRun *run);
 BinCounts histogram_bin_counts(KsRun *run);
 KsBox histogram_box(const KsRun *run);
 

@@ -1,4 +1,4 @@
-// The histogram sim's views. Each has the video above and a chart below.
+// Draws the histogram sim's views. Each has the video above and a chart below.
 #include <math.h>
 
 #include "histogram/histogram.h"

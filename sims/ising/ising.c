@@ -1,4 +1,4 @@
-// The Ising sim's tables (parameters, presets, buffers, observables and rungs), and the launches
+// Defines the Ising sim: its tables (parameters, presets, observables and rungs), and the launches
 // that initialise the lattice and take a sweep.
 #include "ising/ising.h"
 
@@ -66,14 +66,9 @@ static const KsPreset presets[] = {
      "coupling=-1 temperature=1.6 size=80", 0.25},
 };
 
-const KsBuffer ising_spins = {"spins", "[lattice, colour, y, x / 2], set for up.", KS_BITS,
-                              KS_STATE};
-const KsBuffer ising_tallies = {"tallies", "A Tally for each band of rows.", KS_U32, KS_RESULT};
-const KsBuffer ising_averages = {"averages", "Running moments of each lattice.", KS_F64,
-                                 KS_AVERAGE};
-const KsBuffer ising_brush = {"brush", "1 if the stroke under way paints up.", KS_U32,
-                              KS_HOST_STATE};
+// Only this file uses this buffer. The others are in buffers.c.
 static const KsBuffer odds = {"odds", "The Odds for each band of rows.", KS_U32, KS_INPUT};
+
 static const KsBuffer *const buffers[] = {&ising_spins, &odds, &ising_tallies, &ising_averages,
                                           &ising_brush};
 
@@ -109,29 +104,6 @@ static const KsKernel measure_kernel = {&ising_lattice_program, "measure"};
 static const KsKernel sweep_plain = {&ising_plain_program, "sweep_plain"};
 static const KsKernel sweep_packed = {&ising_packed_program, "sweep_packed"};
 static const KsKernel sweep_packed_simple = {&ising_packed_program, "sweep_packed_simple"};
-
-enum {
-    MAX_BAND_SHIFT = 7,  // Keeps a band's counts within 32 bits at any lattice size.
-    MIN_RAMP_BANDS = 64, // Applies if the lattice has enough rows.
-    MAX_STRIP_ROWS = 8,
-};
-
-uint32_t ising_replicas(const Ising *ising) {
-    return is_grid(ising) ? (uint32_t)ising->lattices : 1;
-}
-
-Lattice ising_lattice(const Ising *ising) {
-    const uint32_t size = (uint32_t)ising->size;
-    uint32_t shift = MAX_BAND_SHIFT;
-    while (ising->layout == LAYOUT_RAMP && shift > 1 && size >> shift < MIN_RAMP_BANDS)
-        shift--;
-    return (Lattice){.size = size,
-                     .row_tiles = ks_divide_up(size / 2, TILE_SPINS),
-                     .strip_rows =
-                         ks_least(size < MAX_STRIP_ROWS ? 2 : MAX_STRIP_ROWS, 1U << shift),
-                     .band_shift = shift,
-                     .bands = ks_divide_up(size, 1U << shift)};
-}
 
 // Returns a grid with a thread for each strip. A group's height is a power of two, so that the
 // group lies within one band.

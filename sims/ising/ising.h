@@ -38,10 +38,13 @@ enum {
     OBSERVABLES
 };
 
-extern const KsBuffer ising_spins, ising_tallies, ising_averages, ising_brush;
 extern const KsProgram ising_lattice_program, ising_plain_program, ising_packed_program;
 
-// ising.c: the shape of one lattice, and the number of independent lattices.
+// The sim's files follow from the bottom up: each uses only those before it. ising.c, which defines
+// the KsSim, comes last, and no other file uses it.
+
+// buffers.c: the buffers, the shape of one lattice, and the number of independent lattices.
+extern const KsBuffer ising_spins, ising_tallies, ising_averages, ising_brush;
 Lattice ising_lattice(const Ising *ising);
 uint32_t ising_replicas(const Ising *ising);
 

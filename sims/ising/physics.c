@@ -1,5 +1,5 @@
-// The physics of the Ising model: the temperature and field, the probability of a flip, and
-// Onsager's exact solution.
+// Computes the physics of the Ising model: the temperature and field, the probability of a flip,
+// and Onsager's exact solution.
 #include <math.h>
 
 #include "ising/ising.h"

@@ -45,24 +45,28 @@ typedef struct {
     double origin[KS_MOST_DIMENSIONS];
 } Axes;
 
-extern const KsBuffer knn_classes, knn_rounds, knn_neighbours, knn_progress, knn_clicks, knn_frame,
-    knn_points, knn_turns, knn_queries, knn_truths, knn_places, knn_plane, knn_shortlists,
-    knn_picked, knn_point_panels, knn_point_slots, knn_query_panels, knn_query_slots, knn_survivors,
-    knn_counts, knn_bars, knn_distances, knn_exact, knn_candidates;
 extern const KsProgram knn_rounds_program, knn_views_program, knn_plain_program,
     knn_batches_program, knn_sieve_program, knn_exact_program;
 #define KERNEL(file, name) (&(const KsKernel){&knn_##file##_program, #name})
 
-// data.c: loading the points, and writing them out.
+// The sim's files follow from the bottom up: each uses only those before it. knn.c, which defines
+// the KsSim, comes last, and no other file uses it.
+
+// buffers.c: the buffers.
+extern const KsBuffer knn_classes, knn_rounds, knn_neighbours, knn_progress, knn_clicks, knn_frame,
+    knn_points, knn_turns, knn_queries, knn_truths, knn_places, knn_plane, knn_shortlists,
+    knn_picked, knn_point_panels, knn_point_slots, knn_query_panels, knn_query_slots, knn_survivors,
+    knn_counts, knn_bars, knn_distances, knn_exact, knn_candidates;
+
+// dataset.c: the source, the size and the rows of the chosen data set.
 bool knn_is_generated(const void *params);
 bool knn_uses_doubles(const Knn *knn);
 KsExamples knn_examples(const KsRun *run); // It has no rows if the points are generated.
 DatasetSize knn_dataset_size(const KsRun *run);
 const double *knn_row(KsExamples examples, size_t row);
+bool knn_is_labelled(const Knn *knn, KsExamples examples, size_t row);
 // Returns a stride of at least `min_stride` for subsampling the points, which misses no class.
 uint32_t knn_sampling_stride(DatasetSize dataset, uint32_t min_stride);
-void knn_load(KsRun *run);
-void knn_write_table(KsRun *run);
 
 // coordinates.c: converts a file's coordinates for the device, to floats and if necessary to
 // doubles.
@@ -77,6 +81,10 @@ int32_t knn_generate(const Knn *knn, const KsRandom *key, uint32_t index, float 
 // projection.c: projects the points onto the picture's plane, and sets the picture's size. `points`
 // are in the device's coordinates.
 void knn_project(KsRun *run, DatasetSize dataset, const float *points);
+
+// io.c: loading the points, and writing them out.
+void knn_load(KsRun *run);
+void knn_write_table(KsRun *run);
 
 // search.c: the launches that find neighbours.
 Search knn_search(KsRun *run); // Returns a search that covers all the queries.

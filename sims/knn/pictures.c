@@ -1,5 +1,5 @@
-// knn's picture: the decision regions, links and points, a legend, and a caption for the point
-// under the pointer.
+// Draws knn's picture: the decision regions, links and points, a legend, and a caption for the
+// point under the pointer.
 #include <math.h>
 #include <stdio.h>
 

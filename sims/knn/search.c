@@ -1,4 +1,4 @@
-// The launches that find every query's neighbours, on each rung.
+// Launches the kernels that find every query's neighbours, on each rung.
 #include "knn/knn.h"
 
 enum {

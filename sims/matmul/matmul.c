@@ -1,10 +1,10 @@
-// The matmul sim's tables and launches: the product C = A·B, on a ladder of kernels from the
-// textbook's to tensor cores.
+// Defines the matmul sim: its tables, and the launches that compute the product C = A·B on a ladder
+// of kernels from the textbook's to tensor cores.
 #include "matmul/matmul.h"
 
 #include <math.h>
 
-enum { MAX_MATRIX_SIDE = 1 << 20, MAX_ENTRIES = 1 << 30, PRODUCT_TIMER = 1 };
+enum { MAX_ENTRIES = 1 << 30, PRODUCT_TIMER = 1 };
 
 // A small product would be over before anyone saw it, so with a window it is computed tile by tile.
 static double default_tile(KsRun *run) {
@@ -47,17 +47,10 @@ static const KsPreset presets[] = {
      "m=96 n=128 k=16384 fill=positive tile=0 view=error", 1.0 / 16},
 };
 
-const KsBuffer matmul_a = {"a", "[m, k]", KS_F32, KS_STATE};
-const KsBuffer matmul_b = {"b", "[k, n]", KS_F32, KS_STATE};
-const KsBuffer matmul_c = {"c", "[m, n]", KS_F32, KS_STATE};
+// Only this file uses these buffers. The others are in buffers.c.
 static const KsBuffer a_panels = {"a_panels", "Rows of A, packed.", KS_F32, KS_SCRATCH};
 static const KsBuffer b_panels = {"b_panels", "Columns of B, packed.", KS_F32, KS_SCRATCH};
-const KsBuffer matmul_exact = {"exact", "A sample of C in doubles, each as two floats.", KS_F32,
-                               KS_INPUT};
-const KsBuffer matmul_reference = {"reference", "See Reference.", KS_F64, KS_HOST_STATE};
-const KsBuffer matmul_corners = {"corners", "C's corner, from shorter sums.", KS_F32, KS_INPUT};
-const KsBuffer matmul_errors = {"errors", "How far C is from the sample.", KS_F32, KS_INPUT};
-const KsBuffer matmul_worst = {"worst", "The bits of the largest of those.", KS_U32, KS_SCRATCH};
+
 static const KsBuffer *const buffers[] = {
     &matmul_a,     &matmul_b,         &matmul_c,       &a_panels,      &b_panels,
     &matmul_exact, &matmul_reference, &matmul_corners, &matmul_errors, &matmul_worst};
@@ -68,22 +61,6 @@ static const KsObservable observables[] = {
     [GFLOPS] = {"gflops", "GFLOP/s of the last step, by the time of the product's kernels alone.",
                 "kernels' GFLOP/s", .whole = true, .in_full = true},
 };
-
-// Returns the part of C that a step computes. After the last tile, the product starts again.
-static KsBox tile_at(const Matmul *matmul, uint64_t step) {
-    const KsBox whole = {0, 0, matmul->n, matmul->m};
-    const uint32_t side = matmul->tile > 0 ? (uint32_t)matmul->tile : MAX_MATRIX_SIDE;
-    const uint64_t tiles_across = ks_divide_up((uint32_t)matmul->n, side);
-    const uint64_t tiles_down = ks_divide_up((uint32_t)matmul->m, side);
-    return ks_box_within((KsBox){(int32_t)(step % tiles_across * side),
-                                 (int32_t)(step / tiles_across % tiles_down * side), (int32_t)side,
-                                 (int32_t)side},
-                         whole);
-}
-
-KsBox matmul_last_tile(const KsRun *run) {
-    return tile_at(ks_params(run), ks_step(run) - (ks_step(run) > 0));
-}
 
 static void write_product(KsRun *run) {
     const Matmul *matmul = ks_params(run);
@@ -98,7 +75,7 @@ static const KsOutput outputs[] = {{".npy", "C, as floats.", write_product}};
 
 // With fewer than 32 large tiles, most of a GPU would be idle.
 static bool fills_large_tiles(const void *settings) {
-    const KsBox tile = tile_at(settings, 0);
+    const KsBox tile = matmul_tile_at(settings, 0);
     return tile.width >= TILE / 4 && tile.height >= TILE / 4 &&
            (double)tile.width * tile.height >= 32 * TILE * TILE;
 }
@@ -134,7 +111,7 @@ static void layout(KsRun *run) {
         ks_refuse(run,
                   "a matrix may have up to 2^30 entries, so m=%zu, n=%zu and k=%zu is too large", m,
                   n, k);
-    const KsBox tile = tile_at(matmul, 0);
+    const KsBox tile = matmul_tile_at(matmul, 0);
     const size_t depth = round_up((uint32_t)k, DEPTH_UNIT);
     const Sample sample = matmul_sample_of(matmul);
     ks_shape(run, &matmul_a, KS_SHAPE(m, k));
@@ -246,7 +223,7 @@ static void configure(KsRun *run) {
 
 static void step(KsRun *run) {
     const Matmul *matmul = ks_params(run);
-    const KsBox tile = tile_at(matmul, ks_step(run));
+    const KsBox tile = matmul_tile_at(matmul, ks_step(run));
     if (tile.x == 0 && tile.y == 0 && (tile.width < matmul->n || tile.height < matmul->m))
         ks_clear(run, &matmul_c);
     multiply(run, &matmul_c, product_for(matmul, tile));

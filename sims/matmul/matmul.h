@@ -9,6 +9,7 @@
 enum { VIEW_MATRICES, VIEW_ERROR };
 enum { PLAIN, COALESCED, STRIPS, SHARED, REGISTERS, TENSOR };
 enum { MAX_ERROR, GFLOPS };
+enum { MAX_MATRIX_SIDE = 1 << 20 };
 
 typedef struct {
     int m, n, k;
@@ -27,10 +28,16 @@ typedef struct {
     double corners[MAX_DEPTHS][CORNER][CORNER];
 } Reference;
 
-extern const KsBuffer matmul_a, matmul_b, matmul_c, matmul_worst, matmul_exact, matmul_reference,
-    matmul_corners, matmul_errors;
 extern const KsProgram matmul_matrices_program;
 
+// The sim's files follow from the bottom up: each uses only those before it. matmul.c, which
+// defines the KsSim, comes last, and no other file uses it.
+
+// buffers.c: the buffers, and the tiles of C.
+extern const KsBuffer matmul_a, matmul_b, matmul_c, matmul_worst, matmul_exact, matmul_reference,
+    matmul_corners, matmul_errors;
+// Returns the part of C that a step computes. After the last tile, the product starts again.
+KsBox matmul_tile_at(const Matmul *matmul, uint64_t step);
 // Returns the part of C that the last step computed, or that the first step is about to.
 KsBox matmul_last_tile(const KsRun *run);
 

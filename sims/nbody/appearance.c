@@ -1,4 +1,4 @@
-// The colours, sizes and brightnesses that the bodies are given at the start.
+// Chooses the colours, sizes and brightnesses that the bodies are given at the start.
 #include "nbody/start.h"
 
 // With fewer bodies, each is larger and the whole is dimmer.

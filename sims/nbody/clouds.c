@@ -1,5 +1,5 @@
-// Initial conditions for clouds of unit mass and about unit size: a ball, a box, a shell, a Plummer
-// sphere and a disc.
+// Generates initial conditions for clouds of unit mass and about unit size: a ball, a box, a shell,
+// a Plummer sphere and a disc.
 #include "nbody/start.h"
 
 static const double plummer_scale = 3 * M_PI / 16; // Gives an energy of -1/4: Henon's units.

@@ -1,5 +1,5 @@
-// The automatic defaults of the N-body parameters, which depend on the shape, the input and the
-// device.
+// Chooses the automatic defaults of the N-body parameters, which depend on the shape, the input and
+// the device.
 #include <stdlib.h>
 #include <string.h>
 

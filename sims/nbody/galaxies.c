@@ -1,6 +1,6 @@
-// Initial conditions for two disc galaxies on a parabolic orbit, after Toomre and Toomre (1972).
-// Both spin in the direction of their orbit, so the tide keeps pace with their outer stars and
-// draws them out into tails.
+// Generates initial conditions for two disc galaxies on a parabolic orbit, after Toomre and Toomre
+// (1972). Both spin in the direction of their orbit, so the tide keeps pace with their outer stars
+// and draws them out into tails.
 //
 // Each galaxy has unit mass: an exponential disc, a Plummer bulge, and a Plummer halo of dark
 // matter that keeps the disc from breaking up. The halo has most of the mass and few of the bodies.

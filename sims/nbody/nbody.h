@@ -86,34 +86,26 @@ typedef struct {
     double samples_taken;
 } TrailLog;
 
+extern const KsProgram nbody_motion_program, nbody_scenery_program, nbody_plain_program,
+    nbody_tiles_program, nbody_several_program, nbody_pairs_program;
+
+// The sim's files follow from the bottom up: each uses only those before it. nbody.c, which defines
+// the KsSim, comes last, and no other file uses it. start.h declares the generators of initial
+// conditions and their helpers, which use none of these files.
+
+// buffers.c: the buffers.
 extern const KsBuffer nbody_mass, nbody_position, nbody_velocity, nbody_looks, nbody_trails;
 extern const KsBuffer nbody_scales, nbody_ledger, nbody_trail_log;
 extern const KsBuffer nbody_field, nbody_sources, nbody_shares, nbody_memos, nbody_subtotals;
 extern const KsBuffer nbody_totals, nbody_named;
 
-extern const KsProgram nbody_motion_program, nbody_scenery_program, nbody_plain_program,
-    nbody_tiles_program, nbody_several_program, nbody_pairs_program;
-
-// step.c: force launches and integrators. KERNEL() names a kernel in the current precision.
+// launch.c: what every launch needs. KERNEL() names a kernel in the current precision.
 const KsKernel *nbody_kernel(KsRun *run, KsKernel *kernel);
 #define KERNEL(file, name) nbody_kernel(run, &(KsKernel){&nbody_##file##_program, #name})
 KsGrid nbody_grid_1d(uint32_t items);
-void nbody_shape_step_buffers(KsRun *run);
-void nbody_step(KsRun *run);
-void nbody_measure(KsRun *run);
-void nbody_virialise(KsRun *run);
-double nbody_giga_interactions(KsRun *run);
 
-// start.c: the initial conditions.
-void nbody_start(KsRun *run);
-
-// defaults.c: the parameters' automatic defaults.
-double nbody_fixed_count(KsRun *run);
-double nbody_default_bodies(KsRun *run);
-double nbody_default_dt(KsRun *run);
-double nbody_default_softening(KsRun *run);
-double nbody_default_precision(KsRun *run);
-double nbody_default_trails(KsRun *run);
+// orbits.c: the name of a body of the solar system.
+const char *nbody_planet_name(size_t body);
 
 // files.c: reading and writing bodies. The input matrix has a row for each body, with these
 // columns.
@@ -129,13 +121,28 @@ void nbody_accumulate(KsRun *run);
 void nbody_observe(KsRun *run);
 void nbody_plot(KsRun *run);
 
+// defaults.c: the parameters' automatic defaults.
+double nbody_fixed_count(KsRun *run);
+double nbody_default_bodies(KsRun *run);
+double nbody_default_dt(KsRun *run);
+double nbody_default_softening(KsRun *run);
+double nbody_default_precision(KsRun *run);
+double nbody_default_trails(KsRun *run);
+
 // pictures.c: points, trails and labels.
 void nbody_shape_picture_buffers(KsRun *run);
 void nbody_record_trails(KsRun *run);
 void nbody_report_planets(KsRun *run);
 void nbody_draw(KsRun *run);
 
-// orbits.c: the name of a body of the solar system.
-const char *nbody_planet_name(size_t body);
+// step.c: force launches and integrators.
+void nbody_shape_step_buffers(KsRun *run);
+void nbody_step(KsRun *run);
+void nbody_measure(KsRun *run);
+void nbody_virialise(KsRun *run);
+double nbody_giga_interactions(KsRun *run);
+
+// start.c: the initial conditions.
+void nbody_start(KsRun *run);
 
 #endif

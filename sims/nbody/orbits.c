@@ -1,5 +1,5 @@
-// Initial conditions for a few bodies on known orbits: a binary, the figure eight and the solar
-// system.
+// Generates initial conditions for a few bodies on known orbits: a binary, the figure eight and the
+// solar system.
 #include "nbody/start.h"
 
 static const Rgb gold = {1.3, 0.75, 0.25};

@@ -1,4 +1,4 @@
-// Random vectors for the initial conditions.
+// Generates random vectors for the initial conditions.
 #include "nbody/start.h"
 
 Vector rng_direction(Rng *rng) {

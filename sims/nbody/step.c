@@ -1,4 +1,4 @@
-// One N-body step: the force launches for each rung, and the integrators that call them.
+// Takes one N-body step, with the force launches for each rung and the integrators that call them.
 //
 // Every step ends by computing the field at the new positions. That gives the potential energy, and
 // is also the first thing that the next step needs. So the observables cost no extra force pass.
@@ -14,16 +14,6 @@ enum {
     MAX_REDUCTION_THREADS = 8192,
     BODIES_PER_SUBTOTAL = 16,
 };
-
-const KsKernel *nbody_kernel(KsRun *run, KsKernel *kernel) {
-    if (((const Nbody *)ks_params(run))->precision == FP64)
-        kernel->program = kernel->program->in_doubles;
-    return kernel;
-}
-
-KsGrid nbody_grid_1d(uint32_t threads) {
-    return (KsGrid){{threads}, {64}};
-}
 
 static uint32_t padded_bodies(const Nbody *nbody) {
     return ks_divide_up((uint32_t)nbody->bodies, MAX_TILE_BODIES) * MAX_TILE_BODIES;

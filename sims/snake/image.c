@@ -1,4 +1,5 @@
-// Chooses or generates the image that the snake works on, and loads it onto the device.
+// Generates or uploads the image that the snake works on, adds its noise, and estimates its number
+// of looks and its contrast stretch.
 #include <math.h>
 
 #include "snake/snake.h"
@@ -10,28 +11,6 @@ static const KsKernel stretch_kernel = {&snake_image_program, "find_stretch"};
 
 // Speckle reaches 16 times its mean once in ten million pixels, so 16 bits hold nearly all of it.
 static const double brighter_mean = 4000;
-
-bool snake_is_generated(const void *params) {
-    const int image = ((const Settings *)params)->image;
-    return image != IMAGE_CELL && image != IMAGE_FILE;
-}
-
-static KsGreys stored_greys(const KsRun *run) {
-    const Settings *settings = ks_params(run);
-    return settings->image == IMAGE_FILE ? ks_input_greys(run) : ks_sample_greys(run);
-}
-
-KsBox snake_whole_image(const KsRun *run) {
-    const Settings *settings = ks_params(run);
-    if (snake_is_generated(settings))
-        return (KsBox){0, 0, settings->size, settings->size};
-    return (KsBox){0, 0, (int32_t)stored_greys(run).width, (int32_t)stored_greys(run).height};
-}
-
-KsBox snake_roi(const KsRun *run) {
-    const KsBox roi = ((const Settings *)ks_params(run))->roi;
-    return roi.width > 0 ? ks_box_within(roi, snake_whole_image(run)) : snake_whole_image(run);
-}
 
 static void generate(KsRun *run, Rules rules) {
     const Settings *settings = ks_params(run);
@@ -60,7 +39,7 @@ static double range_of(KsGreys greys) {
 // trusting pixels too little.
 double snake_default_looks(KsRun *run) {
     const Settings *settings = ks_params(run);
-    const KsGreys greys = stored_greys(run);
+    const KsGreys greys = snake_stored_greys(run);
     const KsBox roi = snake_roi(run);
     if (snake_is_generated(settings) || roi.width == 0)
         return 1;
@@ -83,7 +62,8 @@ double snake_default_looks(KsRun *run) {
 
 static void add_noise(KsRun *run, Rules rules) {
     const Settings *settings = ks_params(run);
-    const double range = snake_is_generated(settings) ? brighter_mean : range_of(stored_greys(run));
+    const double range =
+        snake_is_generated(settings) ? brighter_mean : range_of(snake_stored_greys(run));
     const double deviation_of_draws = LEVELS * sqrt(8.0 / 12);
     const int64_t scale = llround(0x1p24 * settings->noise * range / deviation_of_draws);
     const KsGrid grid = {{(uint32_t)rules.width, (uint32_t)rules.height}, {64, 4}};
@@ -96,7 +76,7 @@ void snake_load(KsRun *run) {
     if (snake_is_generated(settings))
         generate(run, rules);
     else
-        ks_upload(run, &snake_greys, stored_greys(run).values);
+        ks_upload(run, &snake_greys, snake_stored_greys(run).values);
     if (settings->noise > 0)
         add_noise(run, rules);
     ks_write(run, &snake_levels);

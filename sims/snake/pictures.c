@@ -1,4 +1,4 @@
-// The snake's picture: the tinted image, the contour over it, and one node's candidate moves.
+// Draws the snake's picture: the tinted image, the contour over it, and one node's candidate moves.
 #include <math.h>
 
 #include "snake/snake.h"

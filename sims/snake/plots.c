@@ -1,4 +1,4 @@
-// The snake's plots: both regions' histograms with their fitted distributions, and the gain so far.
+// Plots both regions' histograms with their fitted distributions, and the gain so far.
 #include <math.h>
 
 #include "snake/snake.h"

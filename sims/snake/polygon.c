@@ -1,4 +1,4 @@
-// The host's side of the polygon: reading it back, checking it, and writing it to files.
+// Reads the polygon back to the host, checks it, and writes it to files.
 #include <math.h>
 #include <string.h>
 

@@ -1,4 +1,4 @@
-// The snake's search, from the prefix sums to convergence: which kernels run, and when.
+// Runs the snake's search, from the prefix sums to convergence. It decides which kernels run when.
 //
 // The host makes decisions only between passes, from the one small result that each pass returns.
 #include <math.h>
@@ -31,13 +31,6 @@ static const KsKernel group_propose_kernel = {&snake_groups_program, "propose_in
 static const KsKernel settle_kernel = {&snake_groups_program, "settle"};
 
 static const KsGrid one_thread = {{1}};
-
-Rules snake_rules(const KsRun *run) {
-    const Settings *settings = ks_params(run);
-    const KsBox image = snake_whole_image(run);
-    return (Rules){settings->model, settings->looks, llround(settings->node_cost * ONE_NAT),
-                   snake_roi(run),  image.width,     image.height};
-}
 
 bool snake_has_converged(const Progress *progress) {
     return progress->phase == STILL && progress->stride == 1;

@@ -1,4 +1,5 @@
-// The outlines of the generated shapes, in the unit square. All of them lie off its centre.
+// Computes the outlines of the generated shapes, in the unit square. All of them lie off its
+// centre.
 #include <math.h>
 
 #include "snake/snake.h"

@@ -1,5 +1,5 @@
-// The snake sim's tables (parameters, presets, buffers, observables and rungs), and its
-// observables. The launches are in search.c.
+// Defines the snake sim and its tables (parameters, presets, observables and rungs), and computes
+// the observables. The launches are in search.c.
 #include "snake/snake.h"
 
 #include <math.h>
@@ -74,30 +74,6 @@ static const KsPreset presets[] = {
     {"huge", "150 megapixels, which take 2.1 GB.", "image=island size=12248", 2 * SLOW_SPEED},
 };
 
-const KsBuffer snake_polygon = {"polygon", "Each node's x and y, clockwise.", KS_I32, KS_STATE};
-const KsBuffer snake_progress = {"progress", "The nodes in use, the stride and the phase.", KS_I64,
-                                 KS_HOST_STATE};
-const KsBuffer snake_greys = {"greys", "The image.", KS_U16, KS_INPUT};
-const KsBuffer snake_sums = {"sums", "Each row's running sums of greys and their squares.", KS_U32,
-                             KS_INPUT};
-const KsBuffer snake_regions = {"regions", "The polygon's tallies and misfit.", KS_I64, KS_INPUT};
-const KsBuffer snake_stretch = {"stretch", "The greys drawn black and white, and the median.",
-                                KS_U32, KS_INPUT};
-const KsBuffer snake_shelves = {"shelves", "What `lazy` remembers of each node.", KS_I64, KS_INPUT};
-const KsBuffer snake_outcome = {"outcome", "The regions, and the moves of a pass.", KS_I64,
-                                KS_RESULT};
-const KsBuffer snake_edits = {"edits", "What each slot of a turn asks for.", KS_I64, KS_SCRATCH};
-const KsBuffer snake_fresh = {"fresh", "The memos of this turn.", KS_I64, KS_SCRATCH};
-const KsBuffer snake_stands = {"stands", "Which edits have not given way.", KS_U8, KS_SCRATCH};
-const KsBuffer snake_spare = {"spare", "The polygon, while it is rewritten.", KS_I32, KS_SCRATCH};
-const KsBuffer snake_crossings = {"crossings", "Tallies at the coarse grid.", KS_I64, KS_SCRATCH};
-const KsBuffer snake_guesses = {"guesses", "The coarse search's rectangles.", KS_I64, KS_SCRATCH};
-const KsBuffer snake_shares = {"shares", "Each lane's part of a recount.", KS_I64, KS_SCRATCH};
-const KsBuffer snake_outline = {"outline", "A generated shape's.", KS_I32, KS_SCRATCH};
-const KsBuffer snake_levels = {"levels", "How many samples have each grey.", KS_U32, KS_SCRATCH};
-const KsBuffer snake_counts = {"counts", "Both regions' histograms.", KS_U32, KS_SCRATCH};
-const KsBuffer snake_candidates = {"candidates", "Those of nodes that might be shown.", KS_I64,
-                                   KS_SCRATCH};
 static const KsBuffer *const buffers[] = {
     &snake_polygon,   &snake_progress,   &snake_greys,   &snake_sums,    &snake_regions,
     &snake_stretch,   &snake_outcome,    &snake_edits,   &snake_stands,  &snake_spare,

@@ -60,33 +60,29 @@ typedef struct {
     SearchSettings search_settings;
 } Progress;
 
+extern const KsProgram snake_start_program, snake_image_program, snake_plain_program,
+    snake_lazy_program, snake_groups_program, snake_views_program;
+
+// The sim's files follow from the bottom up: each uses only those before it. snake.c, which defines
+// the KsSim, comes last, and no other file uses it.
+
+// buffers.c: the buffers, the image's source and size, the region of interest, and the Rules.
 extern const KsBuffer snake_polygon, snake_progress, snake_greys, snake_sums, snake_regions,
     snake_stretch, snake_outcome, snake_edits, snake_stands, snake_spare, snake_crossings,
     snake_guesses, snake_shares, snake_outline, snake_levels, snake_counts, snake_candidates,
     snake_shelves, snake_fresh;
-extern const KsProgram snake_start_program, snake_image_program, snake_plain_program,
-    snake_lazy_program, snake_groups_program, snake_views_program;
-
-// image.c: the image and the region of interest.
 bool snake_is_generated(const void *params);
+KsGreys snake_stored_greys(const KsRun *run); // The INPUT's, or else the sample's.
 KsBox snake_whole_image(const KsRun *run);
 KsBox snake_roi(const KsRun *run);
-double snake_default_looks(KsRun *run);
-void snake_load(KsRun *run);
+Rules snake_rules(const KsRun *run);
 
 // shapes.c: the true outline of a generated image.
 void snake_shape(int image, int size, Node outline[OUTLINE_NODES]);
 
-// search.c: the launches of the search.
-Rules snake_rules(const KsRun *run);
-bool snake_has_converged(const Progress *progress);
-Turn snake_turn(const KsRun *run, const Progress *progress, int32_t parity);
-void snake_start(KsRun *run);
-void snake_resume(KsRun *run);
-void snake_configure(KsRun *run);
-void snake_step(KsRun *run);
-void snake_measure(KsRun *run);
-void snake_accumulate(KsRun *run);
+// image.c: estimating the image's number of looks, and putting the image on the device.
+double snake_default_looks(KsRun *run);
+void snake_load(KsRun *run);
 
 // polygon.c: the host's copy of the polygon, checks on it, and output files.
 typedef struct {
@@ -105,12 +101,24 @@ void snake_write_mask(KsRun *run);
 void snake_write_table(KsRun *run);
 void snake_write_svg(KsRun *run);
 
+// search.c: the launches of the search.
+bool snake_has_converged(const Progress *progress);
+Turn snake_turn(const KsRun *run, const Progress *progress, int32_t parity);
+void snake_start(KsRun *run);
+void snake_resume(KsRun *run);
+void snake_configure(KsRun *run);
+void snake_step(KsRun *run);
+void snake_measure(KsRun *run);
+void snake_accumulate(KsRun *run);
+
 // mouse.c: dragging nodes and boxes.
 KsBox snake_dragged_box(const KsRun *run, const KsStroke *stroke);
 void snake_drag(KsRun *run, const KsStroke *stroke);
 
-// pictures.c and plots.c: the picture, and the panel's plots.
+// pictures.c: the picture.
 void snake_draw(KsRun *run);
+
+// plots.c: the panel's plots.
 void snake_plot(KsRun *run);
 
 #endif

@@ -1,5 +1,5 @@
-// The tracker's launches. A step resamples the particles, moves them, matches and weights them, and
-// estimates the target's position.
+// Launches the filter's kernels. A step resamples the particles, moves them, matches and weights
+// them, and estimates the target's position.
 #include <math.h>
 
 #include "tracker/tracker.h"
@@ -23,11 +23,6 @@ static const KsKernel report_target = {&tracker_filter_program, "report_target"}
 
 static const KsBox sample_ball = {789, 316, 90, 90}; // In frame 0. See assets/sample_path.csv.
 
-Binning tracker_binning(void) {
-    return binning_of(CLASSIC_LEVELS, CLASSIC_LEVELS, CLASSIC_LEVELS, CLASSIC_SATURATION,
-                      CLASSIC_VALUE);
-}
-
 static bool tracks_sample_ball(const KsRun *run) {
     const Tracker *tracker = ks_params(run);
     return tracker->box.width == 0 && tracker->first_frame == 0 && ks_video(run).is_sample;
@@ -42,12 +37,6 @@ KsBox tracker_first_box(const KsRun *run) {
     const KsBox frame = whole_frame(run);
     const int32_t side = (int32_t)ks_divide_up(ks_least(frame.width, frame.height), 8);
     return (KsBox){(frame.width - side) / 2, (frame.height - side) / 2, side, side};
-}
-
-// Returns the number of particles, clamped to its range, since a checkpoint may hold any number.
-uint32_t tracker_particle_count(KsRun *run) {
-    const uint32_t particles = ((const Track *)ks_host(run, &tracker_track))->particles;
-    return particles > 0 ? ks_least(particles, MAX_PARTICLES) : 1;
 }
 
 static Sizes sizes_of(const KsRun *run) {

@@ -1,5 +1,5 @@
-// The tracker's picture: the particles and the estimate over the video, and two histograms under
-// it.
+// Draws the tracker's picture: the particles and the estimate over the video, and two histograms
+// under it.
 #include <math.h>
 
 #include "tracker/tracker.h"

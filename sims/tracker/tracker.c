@@ -1,5 +1,5 @@
-// The tracker sim's tables (parameters, presets, buffers, observables and rungs), and its
-// observables. The launches are in filter.c.
+// Defines the tracker sim and its tables (parameters, presets, observables and rungs), and computes
+// the observables. The launches are in filter.c.
 #include "tracker/tracker.h"
 
 #include <math.h>
@@ -44,30 +44,6 @@ static const KsPreset presets[] = {
     {"lenient", "Poor matches survive, and the cloud spreads out.", "lambda=3", 1},
 };
 
-const KsBuffer tracker_particles = {"particles", "[x, y, scale], now and a frame ago.", KS_I32,
-                                    KS_STATE};
-const KsBuffer tracker_target = {
-    "target", "The first box's histogram, and that of one twice as wide.", KS_U32, KS_STATE};
-const KsBuffer tracker_track = {"track", "The cloud's size, and the trail.", KS_I32, KS_HOST_STATE};
-const KsBuffer tracker_tables = {"tables", "The normal law and the exponential.", KS_I32, KS_INPUT};
-// The next step resamples by the next three buffers. They follow from the state, so `measure` fills
-// them.
-const KsBuffer tracker_weights = {"weights", "Of each particle.", KS_U32, KS_INPUT};
-const KsBuffer tracker_ends = {"ends", "Running sums of a chunk's weights.", KS_U64, KS_INPUT};
-const KsBuffer tracker_chunk_starts = {"chunk_starts", "The weight before each chunk, and in all.",
-                                       KS_U64, KS_INPUT};
-const KsBuffer tracker_bins = {"bins", "Each pixel's bin.", KS_U8, KS_SCRATCH};
-const KsBuffer tracker_offspring = {"offspring", "The particles, resampled.", KS_I32, KS_SCRATCH};
-const KsBuffer tracker_copies = {"copies", "How many each particle earns.", KS_U32, KS_SCRATCH};
-const KsBuffer tracker_line = {"line", "The particles in order of place, and room to sort them.",
-                               KS_U32, KS_SCRATCH};
-const KsBuffer tracker_matches = {"matches", "Of each particle.", KS_U32, KS_SCRATCH};
-const KsBuffer tracker_chunk_bests = {"chunk_bests", "Each chunk's best match.", KS_U32,
-                                      KS_SCRATCH};
-const KsBuffer tracker_chunk_sums = {"chunk_sums", "Each chunk's Sums.", KS_U64, KS_SCRATCH};
-const KsBuffer tracker_estimate = {"estimate", "The cloud's weighted mean.", KS_U32, KS_RESULT};
-const KsBuffer tracker_histograms = {"histograms", "The estimate's, and the two of the target.",
-                                     KS_U32, KS_RESULT};
 static const KsBuffer *const buffers[] = {
     &ks_pixels,           &tracker_particles,  &tracker_target,   &tracker_track,
     &tracker_tables,      &tracker_weights,    &tracker_ends,     &tracker_chunk_starts,

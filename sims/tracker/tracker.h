@@ -35,14 +35,6 @@ typedef struct {
     Pose trail[TRAIL_LENGTH]; // A ring buffer of the latest estimates.
 } Track;
 
-// The buffers. The weights, and the sums over them, always belong to the frame that is shown.
-extern const KsBuffer tracker_particles, tracker_target, tracker_track, tracker_tables,
-    tracker_weights, tracker_ends, tracker_chunk_starts, tracker_bins, tracker_offspring,
-    tracker_copies, tracker_line, tracker_matches, tracker_chunk_bests, tracker_chunk_sums,
-    tracker_estimate, tracker_histograms;
-extern const KsProgram tracker_filter_program, tracker_plain_program, tracker_sliding_program,
-    tracker_groups_program, tracker_views_program;
-
 // The three histograms that the host reads back.
 typedef struct {
     uint32_t estimate[BINS]; // Of the estimated box.
@@ -50,10 +42,23 @@ typedef struct {
     uint32_t surround[BINS]; // Of a box around the first, twice as wide and high.
 } Histograms;
 
-// filter.c: the launches of the particle filter.
+extern const KsProgram tracker_filter_program, tracker_plain_program, tracker_sliding_program,
+    tracker_groups_program, tracker_views_program;
+
+// The sim's files follow from the bottom up: each uses only those before it. tracker.c, which
+// defines the KsSim, comes last, and no other file uses it.
+
+// buffers.c: the buffers, the histograms' bins, and the number of particles. The weights, and the
+// sums over them, always belong to the frame that is shown.
+extern const KsBuffer tracker_particles, tracker_target, tracker_track, tracker_tables,
+    tracker_weights, tracker_ends, tracker_chunk_starts, tracker_bins, tracker_offspring,
+    tracker_copies, tracker_line, tracker_matches, tracker_chunk_bests, tracker_chunk_sums,
+    tracker_estimate, tracker_histograms;
 Binning tracker_binning(void);
-KsBox tracker_first_box(const KsRun *run);
 uint32_t tracker_particle_count(KsRun *run);
+
+// filter.c: the launches of the particle filter.
+KsBox tracker_first_box(const KsRun *run);
 void tracker_start(KsRun *run);
 void tracker_configure(KsRun *run);
 void tracker_step(KsRun *run);

@@ -1,4 +1,4 @@
-// The colours of HSV bins, comparisons of histograms, and bar charts. See bins.h.
+// Colours the HSV bins, compares histograms, and draws bar charts. See bins.h.
 #include "video/bins.h"
 
 #include <math.h>

@@ -99,15 +99,3 @@ void model_check_finite(KsRun *run, const Model *model) {
             ks_refuse(run, "layer %u has a weight or a bias that is not a finite float", i + 1);
     }
 }
-
-// The binary form begins with a small count, whose upper bytes are zero. Text has no zero bytes.
-void model_read(KsRun *run) {
-    KsFile file = {0};
-    file.bytes = ks_input_bytes(run, &file.size);
-    if (file.size >= sizeof(int32_t) && file.bytes[2] == 0 && file.bytes[3] == 0)
-        memcpy(ks_keep_file(run, file.size), file.bytes, file.size);
-    else
-        file = model_from_json(run, (const char *)file.bytes, file.size);
-    const Model model = model_parse(run, file);
-    model_check_finite(run, &model);
-}

@@ -19,6 +19,8 @@ typedef struct {
     Layer layers[MAX_LAYERS];
 } Model;
 
+// model.c: the binary form, and the checks on a model.
+
 // Parses a file in the binary form, and returns pointers into it. This is quick, as it reads no
 // weights.
 Model model_parse(KsRun *run, KsFile file);
@@ -27,16 +29,15 @@ void model_check_finite(KsRun *run, const Model *model);
 float layer_weight(Layer layer, size_t index);
 float layer_bias(Layer layer, size_t output);
 
-// The `read_file` callback. It accepts either form, and has the host keep the binary one.
-void model_read(KsRun *run);
-
 // Refuses a layer with an unsupported shape, and returns whether it is valid. `index` counts from
 // 0.
 bool layer_check(KsRun *run, size_t index, int64_t previous_outputs, int64_t inputs,
                  int64_t outputs, int64_t side);
 // Returns a layer's bytes in the binary form, including its header of three counts.
 size_t layer_size(size_t inputs, size_t outputs);
-// Converts JSON to the binary form, which the host keeps.
-KsFile model_from_json(KsRun *run, const char *text, size_t size);
+
+// model_file.c: the `read_file` callback. It accepts either form, and has the host keep the binary
+// one.
+void model_read(KsRun *run);
 
 #endif

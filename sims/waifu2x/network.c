@@ -13,13 +13,6 @@ typedef struct {
     uint32_t weights, biases; // The totals over all layers, including padding.
 } Plan;
 
-Model waifu2x_model(KsRun *run) {
-    const Waifu2x *settings = ks_params(run);
-    const char *built_in = settings->scale == 2 ? "waifu2x/double.bin" : "waifu2x/denoise.bin";
-    return model_parse(run,
-                       settings->model == MODEL_FILE ? ks_param_file(run) : ks_asset(built_in));
-}
-
 uint32_t waifu2x_first_plane(const Model *model, uint32_t stage) {
     uint32_t planes = stage > 0 ? model->layers[0].inputs : 0;
     for (uint32_t i = 1; i < stage; i++)

@@ -1,4 +1,4 @@
-// waifu2x's two views, the comparison and the layers, and what a drag does in each.
+// Draws waifu2x's two views, the comparison and the layers, and handles a drag in each.
 #include <math.h>
 
 #include "waifu2x/waifu2x.h"

@@ -1,5 +1,5 @@
-// The waifu2x sim's tables and callbacks. A convolutional network of seven layers doubles a
-// picture's size, or removes its noise.
+// Defines the waifu2x sim: its tables and its callbacks. A convolutional network of seven layers
+// doubles a picture's size, or removes its noise.
 #include "waifu2x/waifu2x.h"
 
 #include <math.h>
@@ -59,21 +59,10 @@ static const KsPreset presets[] = {
      "image=wall tile=1024", 1},
 };
 
-const KsBuffer waifu2x_result = {
-    "result", "What the network makes, from 0 to 1: luma, or R, G and B.", KS_F32, KS_STATE};
-const KsBuffer waifu2x_source = {"source", "The picture, as RGBA.", KS_U32, KS_INPUT};
-const KsBuffer waifu2x_weights = {"weights", "See weight_at().", KS_F32, KS_INPUT};
-const KsBuffer waifu2x_biases = {"biases", "Layer after layer.", KS_F32, KS_INPUT};
-const KsBuffer waifu2x_given = {"given", "The planes that a layer reads.", KS_F32, KS_SCRATCH,
-                                .is_raw = true};
-const KsBuffer waifu2x_made = {"made", "And those that it writes.", KS_F32, KS_SCRATCH,
-                               .is_raw = true};
-const KsBuffer waifu2x_arranged = {"arranged", "A layer's weights, as halves.", KS_U16, KS_SCRATCH,
-                                   .is_raw = true};
-const KsBuffer waifu2x_features = {"features", "Every plane of the patch.", KS_F32, KS_INPUT};
-const KsBuffer waifu2x_ranges = {"ranges", "What the colour map spans in each.", KS_F32, KS_INPUT};
+// Only this file uses this buffer. The others are in buffers.c.
 static const KsBuffer colours = {"colours", "The result as RGBA, for the output.", KS_U32,
                                  KS_SCRATCH};
+
 static const KsBuffer *const buffers[] = {
     &waifu2x_result, &waifu2x_source,   &waifu2x_weights,  &waifu2x_biases, &waifu2x_given,
     &waifu2x_made,   &waifu2x_arranged, &waifu2x_features, &waifu2x_ranges, &colours};

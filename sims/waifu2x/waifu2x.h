@@ -20,10 +20,16 @@ typedef struct {
     double patch_x, patch_y;
 } Waifu2x;
 
-extern const KsBuffer waifu2x_source, waifu2x_result, waifu2x_weights, waifu2x_biases,
-    waifu2x_given, waifu2x_made, waifu2x_arranged, waifu2x_features, waifu2x_ranges;
 extern const KsProgram waifu2x_tiles_program, waifu2x_views_program, waifu2x_plain_program,
     waifu2x_strips_program, waifu2x_registers_program, waifu2x_half_program;
+
+// The sim's files follow from the bottom up: each uses only those before it. waifu2x.c, which
+// defines the KsSim, comes last, and no other file uses it.
+
+// buffers.c: the buffers, and the chosen model. It builds on the files of model.h.
+extern const KsBuffer waifu2x_source, waifu2x_result, waifu2x_weights, waifu2x_biases,
+    waifu2x_given, waifu2x_made, waifu2x_arranged, waifu2x_features, waifu2x_ranges;
+Model waifu2x_model(KsRun *run);
 
 // source.c: the source picture, and the tiles and the patch of the result.
 KsBox waifu2x_result_box(const KsRun *run);
@@ -34,8 +40,7 @@ KsBox waifu2x_tile(const KsRun *run, uint32_t index);
 KsBox waifu2x_last_tile(const KsRun *run); // The box is empty before the first step.
 KsBox waifu2x_patch(const KsRun *run);
 
-// network.c: the model, and the launches of its layers.
-Model waifu2x_model(KsRun *run);
+// network.c: the layout of the weights and planes, and the launches of the layers.
 // Returns the index of a stage's first plane, among all that are kept of the patch. Stage 0 is the
 // input, and stage i is the output of layer i.
 uint32_t waifu2x_first_plane(const Model *model, uint32_t stage);

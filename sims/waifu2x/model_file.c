@@ -1,5 +1,6 @@
-// Converts a model from JSON to the binary form. Each layer is parsed separately, so that an error,
-// and above all a truncated download, can be attributed to a layer.
+// Reads the user's model file, and converts it to the binary form if it is JSON. Each layer is
+// parsed separately, so that an error, and above all a truncated download, can be attributed to a
+// layer.
 #include <glib.h>
 #include <jansson.h>
 #include <string.h>
@@ -116,7 +117,8 @@ static bool append_layers(KsRun *run, GByteArray *bytes, const char *at, const c
     return true;
 }
 
-KsFile model_from_json(KsRun *run, const char *text, size_t size) {
+// Converts JSON to the binary form, which the host keeps.
+static KsFile model_from_json(KsRun *run, const char *text, size_t size) {
     static const char byte_order_mark[] = "\xEF\xBB\xBF";
     const char *end = size > 0 ? text + size : text;
     const char *at = size >= 3 && memcmp(text, byte_order_mark, 3) == 0 ? text + 3 : text;
@@ -126,4 +128,16 @@ KsFile model_from_json(KsRun *run, const char *text, size_t size) {
         return (KsFile){0};
     memcpy(bytes->data, &count, sizeof count);
     return (KsFile){"", memcpy(ks_keep_file(run, bytes->len), bytes->data, bytes->len), bytes->len};
+}
+
+// The binary form begins with a small count, whose upper bytes are zero. Text has no zero bytes.
+void model_read(KsRun *run) {
+    KsFile file = {0};
+    file.bytes = ks_input_bytes(run, &file.size);
+    if (file.size >= sizeof(int32_t) && file.bytes[2] == 0 && file.bytes[3] == 0)
+        memcpy(ks_keep_file(run, file.size), file.bytes, file.size);
+    else
+        file = model_from_json(run, (const char *)file.bytes, file.size);
+    const Model model = model_parse(run, file);
+    model_check_finite(run, &model);
 }
