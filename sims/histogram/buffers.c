@@ -4,8 +4,8 @@
 
 const KsBuffer histogram_counts = {"counts", "Pixels in each bin, and zeros after the last bin.",
                                    KS_U32, KS_RESULT};
-const KsBuffer histogram_scroll = {"scroll", "A ring of the latest frames' shares.", KS_U16,
-                                   KS_STATE};
+const KsBuffer histogram_scroll = {"scroll", "A ring buffer of the latest frames' bin fractions.",
+                                   KS_U16, KS_STATE};
 const KsBuffer histogram_past = {"past", "The counts of the frame before.", KS_U32, KS_HOST_STATE};
 
 Binning histogram_binning(const KsRun *run) {

@@ -65,7 +65,8 @@ static const KsPreset presets[] = {
 };
 
 // Only this file uses these buffers. The others are in buffers.c.
-static const KsBuffer verdicts = {"verdicts", "Of this round, or -1.", KS_I32, KS_SCRATCH};
+static const KsBuffer verdicts = {"verdicts", "The class that won this round's vote, or -1.",
+                                  KS_I32, KS_SCRATCH};
 static const KsBuffer tally = {"tally", "See Tally.", KS_U32, KS_RESULT};
 
 static const KsBuffer *const buffers[] = {

@@ -13,8 +13,8 @@ const KsBuffer nbody_field = {"field", "Each body's acceleration, and its part o
                               KS_F64, KS_INPUT};
 const KsBuffer nbody_sources = {"sources", "x, y, z and mass. In fp64 it holds doubles.", KS_F32,
                                 KS_SCRATCH, .is_raw = true};
-const KsBuffer nbody_shares = {"shares", "Parts of the field. In fp64 it holds doubles.", KS_F32,
-                               KS_SCRATCH, .is_raw = true};
+const KsBuffer nbody_shares = {"shares", "Partial sums of the field. In fp64 it holds doubles.",
+                               KS_F32, KS_SCRATCH, .is_raw = true};
 const KsBuffer nbody_memos = {"memos", "Kept between Runge-Kutta stages.", KS_F64, KS_SCRATCH};
 const KsBuffer nbody_subtotals = {"subtotals", "[total, item]", KS_F64, KS_SCRATCH};
 const KsBuffer nbody_totals = {"totals", "[total, part]", KS_F64, KS_RESULT,

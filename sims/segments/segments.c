@@ -41,7 +41,7 @@ static const KsPreset presets[] = {
 static const KsBuffer segments = {"segments", "[segment, start or end, axis]", KS_F32, KS_STATE};
 static const KsBuffer nearest = {"nearest", "Each one's distance from the nearest other.", KS_F32,
                                  KS_STATE};
-static const KsBuffer bundles = {"bundles", "The balls round them. See Bundle.", KS_F32,
+static const KsBuffer bundles = {"bundles", "The segments' bounding spheres. See Bundle.", KS_F32,
                                  KS_SCRATCH};
 static const KsBuffer tally = {"tally", "A Tally of lengths and contacts.", KS_U32, KS_RESULT};
 static const KsBuffer *const buffers[] = {&segments, &nearest, &bundles, &tally};

@@ -8,21 +8,24 @@ const KsBuffer snake_polygon = {"polygon", "Each node's x and y, clockwise.", KS
 const KsBuffer snake_progress = {"progress", "The nodes in use, the stride and the phase.", KS_I64,
                                  KS_HOST_STATE};
 const KsBuffer snake_greys = {"greys", "The image.", KS_U16, KS_INPUT};
-const KsBuffer snake_sums = {"sums", "Each row's running sums of greys and their squares.", KS_U32,
+const KsBuffer snake_sums = {"sums", "Each row's prefix sums of greys and their squares.", KS_U32,
                              KS_INPUT};
 const KsBuffer snake_regions = {"regions", "The polygon's tallies and misfit.", KS_I64, KS_INPUT};
 const KsBuffer snake_stretch = {"stretch", "The greys drawn black and white, and the median.",
                                 KS_U32, KS_INPUT};
-const KsBuffer snake_shelves = {"shelves", "What `lazy` remembers of each node.", KS_I64, KS_INPUT};
+const KsBuffer snake_shelves = {"shelves", "The cache of nodes' tallies, for `lazy`.", KS_I64,
+                                KS_INPUT};
 const KsBuffer snake_outcome = {"outcome", "The regions, and the moves of a pass.", KS_I64,
                                 KS_RESULT};
-const KsBuffer snake_edits = {"edits", "What each slot of a turn asks for.", KS_I64, KS_SCRATCH};
-const KsBuffer snake_fresh = {"fresh", "The memos of this turn.", KS_I64, KS_SCRATCH};
-const KsBuffer snake_stands = {"stands", "Which edits have not given way.", KS_U8, KS_SCRATCH};
+const KsBuffer snake_edits = {"edits", "The edit that each slot of a turn proposes.", KS_I64,
+                              KS_SCRATCH};
+const KsBuffer snake_fresh = {"fresh", "This turn's pending cache entries.", KS_I64, KS_SCRATCH};
+const KsBuffer snake_stands = {"stands", "Which edits survive their conflicts.", KS_U8, KS_SCRATCH};
 const KsBuffer snake_spare = {"spare", "The polygon, while it is rewritten.", KS_I32, KS_SCRATCH};
 const KsBuffer snake_crossings = {"crossings", "Tallies at the coarse grid.", KS_I64, KS_SCRATCH};
 const KsBuffer snake_guesses = {"guesses", "The coarse search's rectangles.", KS_I64, KS_SCRATCH};
-const KsBuffer snake_shares = {"shares", "Each lane's part of a recount.", KS_I64, KS_SCRATCH};
+const KsBuffer snake_shares = {"shares", "Each lane's partial sums in a recount.", KS_I64,
+                               KS_SCRATCH};
 const KsBuffer snake_outline = {"outline", "A generated shape's.", KS_I32, KS_SCRATCH};
 const KsBuffer snake_levels = {"levels", "How many samples have each grey.", KS_U32, KS_SCRATCH};
 const KsBuffer snake_counts = {"counts", "Both regions' histograms.", KS_U32, KS_SCRATCH};

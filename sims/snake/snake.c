@@ -28,7 +28,7 @@ static bool is_gamma(const void *params) {
 static const KsParam params[] = {
     KS_CHOICE(Settings, model, GAMMA, .choices = KS_NAMES("gaussian", "gamma", "poisson"),
               .rescales = true,
-              .help = "The law of the noise. Gamma suits speckle, and Poisson counted photons."),
+              .help = "The noise distribution. Gamma suits speckle, and Poisson counted photons."),
     KS_REAL(Settings, noise, 0, .min = 0, .max = 10, .step = 0.05, .restarts = true,
             .help = "Added Gaussian noise. 1 is a deviation as wide as the image's range."),
     KS_CHOICE(Settings, image, IMAGE_CELL,

@@ -6,18 +6,21 @@ const KsBuffer tracker_particles = {"particles", "[x, y, scale], now and a frame
                                     KS_STATE};
 const KsBuffer tracker_target = {
     "target", "The first box's histogram, and that of one twice as wide.", KS_U32, KS_STATE};
-const KsBuffer tracker_track = {"track", "The cloud's size, and the trail.", KS_I32, KS_HOST_STATE};
-const KsBuffer tracker_tables = {"tables", "The normal law and the exponential.", KS_I32, KS_INPUT};
+const KsBuffer tracker_track = {"track", "The number of particles, and the trail.", KS_I32,
+                                KS_HOST_STATE};
+const KsBuffer tracker_tables = {"tables", "Normal quantiles, and the exponential.", KS_I32,
+                                 KS_INPUT};
 // The next step resamples by the next three buffers. They follow from the state, so `measure` fills
 // them.
 const KsBuffer tracker_weights = {"weights", "Of each particle.", KS_U32, KS_INPUT};
-const KsBuffer tracker_ends = {"ends", "Running sums of a chunk's weights.", KS_U64, KS_INPUT};
+const KsBuffer tracker_ends = {"ends", "Prefix sums of a chunk's weights.", KS_U64, KS_INPUT};
 const KsBuffer tracker_chunk_starts = {"chunk_starts", "The weight before each chunk, and in all.",
                                        KS_U64, KS_INPUT};
 const KsBuffer tracker_bins = {"bins", "Each pixel's bin.", KS_U8, KS_SCRATCH};
 const KsBuffer tracker_offspring = {"offspring", "The particles, resampled.", KS_I32, KS_SCRATCH};
-const KsBuffer tracker_copies = {"copies", "How many each particle earns.", KS_U32, KS_SCRATCH};
-const KsBuffer tracker_line = {"line", "The particles in order of place, and room to sort them.",
+const KsBuffer tracker_copies = {"copies", "Each particle's number of offspring.", KS_U32,
+                                 KS_SCRATCH};
+const KsBuffer tracker_line = {"line", "The particles in serpentine order, and sorting space.",
                                KS_U32, KS_SCRATCH};
 const KsBuffer tracker_matches = {"matches", "Of each particle.", KS_U32, KS_SCRATCH};
 const KsBuffer tracker_chunk_bests = {"chunk_bests", "Each chunk's best match.", KS_U32,
