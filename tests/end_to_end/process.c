@@ -10,6 +10,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "../required_devices.h"
+
 enum { PATIENCE_SECONDS = 240, POLL_MICROSECONDS = 5000, STATUS_AFTER_SIGNAL = 128 };
 
 int folder_enter(void **state) {
@@ -238,9 +240,24 @@ double number_at(const Process *process, const char *path) {
     return json_number_value(value);
 }
 
+// Many cases go through whichever devices there are, so they would pass without a required one.
+static void assert_required_devices(const json_t *devices) {
+    g_auto(GStrv) required = required_devices();
+    for (char **id = required; *id; id++) {
+        bool is_there = false;
+        for (size_t i = 0; i < json_array_size(devices); i++)
+            is_there |= g_str_equal(
+                *id, json_string_value(json_object_get(json_array_get(devices, i), "id")));
+        if (!is_there)
+            fail_msg("KERNELSCOPE_TEST_REQUIRE names %s, which is not there", *id);
+    }
+}
+
 GStrv devices_with(const char *wrapper, const char *field, const char *part) {
     g_autoptr(Process) listed = kernelscope(wrapper, "devices --json");
     const json_t *devices = json_at(listed, "devices");
+    if (*wrapper == '\0') // A wrapper may hide devices on purpose.
+        assert_required_devices(devices);
     GStrv ids = g_new0(char *, json_array_size(devices) + 1);
     for (size_t i = 0, count = 0; i < json_array_size(devices); i++) {
         const json_t *device = json_array_get(devices, i);

@@ -253,16 +253,16 @@ static void small_work_groups_give_the_same_bits(G_GNUC_UNUSED void **state) {
 }
 
 static void the_sim_moves_between_devices_of_one_backend(G_GNUC_UNUSED void **state) {
-    static const char twins[] = "env 'POCL_DEVICES=pthread basic'";
-    SKIP_UNLESS(count_devices(twins, "driver", POCL) == 2, "two PoCL devices");
-    g_auto(GStrv) pocl = devices_with(twins, "driver", POCL);
+    static const char two_devices[] = "env 'POCL_DEVICES=pthread basic'";
+    SKIP_UNLESS(count_devices(two_devices, "driver", POCL) == 2, "two PoCL devices");
+    g_auto(GStrv) pocl = devices_with(two_devices, "driver", POCL);
     g_autofree char *expected = lattice_after("-n 4");
-    g_autoptr(Process) by_device =
-        kernelscope(twins, HEADLESS " -d %s -n 4 --at '2:device next' -o end.npy --json", pocl[0]);
+    g_autoptr(Process) by_device = kernelscope(
+        two_devices, HEADLESS " -d %s -n 4 --at '2:device next' -o end.npy --json", pocl[0]);
     assert_string_equal(text_at(by_device, "device"), pocl[1]);
     assert_lattice("end.npy", expected);
     g_autoptr(Process) by_backend =
-        kernelscope(twins, HEADLESS " -d %s -n 4 --at '2:backend next' --json", pocl[0]);
+        kernelscope(two_devices, HEADLESS " -d %s -n 4 --at '2:backend next' --json", pocl[0]);
     assert_string_equal(text_at(by_backend, "device"), "cpu");
 }
 

@@ -137,7 +137,7 @@ static void an_endless_loop_names_its_kernel(G_GNUC_UNUSED void **state) {
                     "endless loop");
 }
 
-static void bench_is_guarded_too(G_GNUC_UNUSED void **state) {
+static void bench_is_supervised_too(G_GNUC_UNUSED void **state) {
     SKIP_UNLESS(device_to_hang(), "PoCL");
     write_sketch("if (i == 0) cells[(long)(step == 3) << 44] = 1", "");
     g_autoptr(Process) run = kernelscope_try("", "bench own.cl -d %s", device_to_hang());
@@ -155,7 +155,7 @@ static void a_compile_error_names_the_users_line(G_GNUC_UNUSED void **state) {
     }
 }
 
-static void an_interrupt_passes_through_the_guard(G_GNUC_UNUSED void **state) {
+static void an_interrupt_passes_through_the_supervisor(G_GNUC_UNUSED void **state) {
     NEEDS_COMPILER;
     write_sketch("spare[i] = 0", "");
     g_autoptr(Process) run = kernelscope_start("", "own.cl --headless --csv - --save end.npz");
@@ -191,11 +191,11 @@ int main(void) {
         TEST(subtler_faults_are_told_apart),
         TEST(overruns_are_caught_whatever_they_write),
         TEST(a_nan_that_is_only_passed_on_is_told_apart),
-        TEST(bench_is_guarded_too),
+        TEST(bench_is_supervised_too),
         TEST(a_wild_write_names_its_kernel),
         TEST(an_endless_loop_names_its_kernel),
         TEST(a_compile_error_names_the_users_line),
-        TEST(an_interrupt_passes_through_the_guard),
+        TEST(an_interrupt_passes_through_the_supervisor),
         TEST(sanitizers_name_the_users_line),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -9,7 +9,7 @@
 enum { SHORT_RUN = 330, BATCH = 15, PATIENCE_MINUTES = 10 };
 
 typedef struct {
-    GRand *dice;
+    GRand *rng;
     bool is_bold;
     unsigned long window;
     const Process *sim; // What `list SIM --json` says of the sim that it went to last.
@@ -17,7 +17,7 @@ typedef struct {
 } Monkey;
 
 static int roll(const Monkey *monkey, int sides) {
-    return g_rand_int_range(monkey->dice, 0, sides);
+    return g_rand_int_range(monkey->rng, 0, sides);
 }
 
 // One of the parts between bars.
@@ -64,7 +64,7 @@ static char *any_setting(const Monkey *monkey) {
     else if (json_is_number(usual))
         value =
             g_strdup_printf(json_is_integer(usual) ? "%.0f" : "%g",
-                            json_number_value(usual) * g_rand_double_range(monkey->dice, 0, 1.5));
+                            json_number_value(usual) * g_rand_double_range(monkey->rng, 0, 1.5));
     else
         value = any_of(monkey, g_strdelimit(range, ",", '|'));
     return g_strdup_printf("set %s=%s", name_in(param), g_strstrip(value));
@@ -133,8 +133,8 @@ static bool hears_of_mark(Process *app, unsigned number) {
     return true;
 }
 
-// The engine complains of the mark once it has been through all that came before. With no window
-// manager, the full screen can cost the window its keyboard, so the mark is typed again.
+// The engine reports the mark as an error once it has been through all that came before. With no
+// window manager, the full screen can cost the window its keyboard, so the mark is typed again.
 static void play_batch(Desktop *desktop, const Monkey *monkey, unsigned number) {
     Process *app = window_process(desktop);
     const gint64 deadline = g_get_monotonic_time() + PATIENCE_MINUTES * G_TIME_SPAN_MINUTE;
@@ -158,7 +158,7 @@ static void the_window_outlasts_a_monkey(void **state) {
     const char *wish = g_getenv("KERNELSCOPE_MONKEY");
     char *rest = NULL;
     const unsigned actions = wish ? (unsigned)g_ascii_strtoull(wish, &rest, 10) : SHORT_RUN;
-    g_autoptr(GRand) dice =
+    g_autoptr(GRand) rng =
         g_rand_new_with_seed(rest && *rest ? (guint32)g_ascii_strtoull(rest + 1, NULL, 10) : 1);
     g_autoptr(GString) batch = g_string_new(NULL);
     g_autoptr(Process) list = kernelscope("", "list --json");
@@ -168,7 +168,7 @@ static void the_window_outlasts_a_monkey(void **state) {
                                           name_in(json_array_get(json_at(list, "sims"), i))));
 
     window_open(desktop, "", "");
-    Monkey monkey = {dice, wish != NULL, window_id(desktop), .batch = batch};
+    Monkey monkey = {rng, wish != NULL, window_id(desktop), .batch = batch};
     for (unsigned number = 0; number * BATCH < actions; number++) {
         monkey.sim = sims->pdata[number / 2 % sims->len];
         g_autofree char *command = g_strconcat("sim ", text_at(monkey.sim, "name"), NULL);

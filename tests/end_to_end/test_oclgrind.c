@@ -1,4 +1,5 @@
-// Every kernel runs on Oclgrind's simulated device, which reports stray accesses and data races.
+// A small case of each sim runs on the simulated device of Oclgrind, which reports stray accesses
+// and data races.
 #include "bodies.h"
 #include "flags.h"
 

@@ -26,8 +26,8 @@ static void a_miscompiled_rung_is_passed_over(G_GNUC_UNUSED void **state) {
     g_autofree char *wrapper = wrapper_for("sums.x[k];=sums.x[BODIES_PER_THREAD - 1];");
     const char *scene = "nbody -s bodies=99 -s kernel=several --headless -n 1 --json";
     g_autoptr(Process) right = kernelscope("", "%s -d cpu", scene);
-    g_autofree char *mended = wrapper_for("none"); // The verdict must then come from the cache.
-    const char *wrappers[] = {wrapper, mended};
+    g_autofree char *repaired = wrapper_for("none"); // The result must then come from the cache.
+    const char *wrappers[] = {wrapper, repaired};
     for (size_t i = 0; i < G_N_ELEMENTS(wrappers); i++) {
         g_autoptr(Process) run = kernelscope(wrappers[i], "%s -d opencl", scene);
         assert_one_message(run, "'several' wrong in a self-test|Using 'tiles'");

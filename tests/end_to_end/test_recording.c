@@ -47,16 +47,16 @@ static void each_frame_shows_the_step_that_is_due(G_GNUC_UNUSED void **state) {
     static const struct {
         const char *path, *options;
         int rate, steps_a_frame;
-    } films[] = {{"12:30.mp4", "-s speed=2", 30, 4}, {"a.gif", "-s speed=2 --fps 20", 20, 6}};
-    for (size_t i = 0; i < G_N_ELEMENTS(films); i++) {
-        process_free(
-            kernelscope("", SMALL " " RUN "-n 24 %s --record %s", films[i].options, films[i].path));
-        assert_int_equal(count_frames(films[i].path, films[i].rate),
-                         1 + 24 / films[i].steps_a_frame);
+    } recordings[] = {{"12:30.mp4", "-s speed=2", 30, 4}, {"a.gif", "-s speed=2 --fps 20", 20, 6}};
+    for (size_t i = 0; i < G_N_ELEMENTS(recordings); i++) {
+        process_free(kernelscope("", SMALL " " RUN "-n 24 %s --record %s", recordings[i].options,
+                                 recordings[i].path));
+        assert_int_equal(count_frames(recordings[i].path, recordings[i].rate),
+                         1 + 24 / recordings[i].steps_a_frame);
         for (int number = 0; number < 4; number += 3) {
-            g_autofree char *steps = g_strdup_printf("-n %d", number * films[i].steps_a_frame);
+            g_autofree char *steps = g_strdup_printf("-n %d", number * recordings[i].steps_a_frame);
             g_autofree char *expected = lattice_after(steps);
-            g_autofree Picture *frame = frame_of(films[i].path, number);
+            g_autofree Picture *frame = frame_of(recordings[i].path, number);
             g_autofree char *seen = lattice_in(frame);
             assert_string_equal(seen, expected);
         }

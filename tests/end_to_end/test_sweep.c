@@ -31,10 +31,10 @@ static double cell_of(const char *table, unsigned row, const char *column) {
 }
 
 static void assert_agrees(const char *table, unsigned row, const char *column, double exact,
-                          double most_error) {
+                          double max_error) {
     g_autofree char *name = g_strconcat(column, "_stderr", NULL);
     const double error = cell_of(table, row, name);
-    assert_true(error > 0 && error < most_error);
+    assert_true(error > 0 && error < max_error);
     if (!(fabs(cell_of(table, row, column) - exact) < 4 * error))
         fail_msg("%s is %g, and not within 4 x %g of %g", column, cell_of(table, row, column),
                  error, exact);

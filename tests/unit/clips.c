@@ -25,13 +25,13 @@ int leave_scratch_directory(void **state) {
 static bool run_ffmpeg(const char *format, va_list arguments) {
     g_autofree char *words = g_strdup_vprintf(format, arguments);
     g_autofree char *command = g_strconcat("ffmpeg -nostdin -v error -y ", words, NULL);
-    g_autofree char *complaints = NULL;
+    g_autofree char *errors = NULL;
     int status = 0;
-    if (!g_spawn_command_line_sync(command, NULL, &complaints, &status, NULL) ||
-        strstr(complaints, "Unknown encoder"))
+    if (!g_spawn_command_line_sync(command, NULL, &errors, &status, NULL) ||
+        strstr(errors, "Unknown encoder"))
         return false;
     if (status != 0)
-        fail_msg("%s\n%s", command, complaints);
+        fail_msg("%s\n%s", command, errors);
     return true;
 }
 

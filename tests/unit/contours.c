@@ -5,7 +5,7 @@
 #include "core/scene_input.h"
 #include "core/settings.h"
 
-enum { MOST_PASSES = 3000 };
+enum { MAX_PASSES = 3000 };
 
 void rung_or_skip(const char *where) {
     char device[16] = "";
@@ -40,7 +40,7 @@ Engine *start_snake(const char *where, InputFile *image, const char *settings) {
 }
 
 void converge(Engine *engine) {
-    for (int pass = 0; pass < MOST_PASSES && !engine_has_ended(engine); pass++)
+    for (int pass = 0; pass < MAX_PASSES && !engine_has_ended(engine); pass++)
         take_steps(engine, 1);
     assert_true(engine_has_ended(engine));
 }

@@ -3,6 +3,7 @@
 #include <glib/gstdio.h>
 #include <string.h>
 
+#include "../required_devices.h"
 #include "core/checkpoint.h"
 #include "core/input_reader.h"
 #include "core/scene_ini.h"
@@ -37,19 +38,19 @@ void check_near(double value, double expected, double tolerance, const char *wha
     _fail(file, line);
 }
 
-DeviceRegistry *shared_catalog(void) {
+DeviceRegistry *shared_registry(void) {
     if (!registry)
         registry = registry_new();
     return registry;
 }
 
-int close_shared_catalog(G_GNUC_UNUSED void **state) {
+int close_shared_registry(G_GNUC_UNUSED void **state) {
     g_clear_pointer(&registry, registry_free);
     return 0;
 }
 
 EngineContext shared_context(void) {
-    return built_in_context(shared_catalog(), NULL);
+    return built_in_context(shared_registry(), NULL);
 }
 
 const KsSim *built_in_sim(const char *name) {
@@ -59,11 +60,13 @@ const KsSim *built_in_sim(const char *name) {
 }
 
 Device *device_or_skip(const char *id) {
-    const DeviceInfo *info = registry_find(shared_catalog(), id, NULL);
+    const DeviceInfo *info = registry_find(shared_registry(), id, NULL);
+    if (!info && is_required(id))
+        fail_msg("KERNELSCOPE_TEST_REQUIRE names %s, which is not there", id);
     if (!info)
         skip();
     Device *device = NULL;
-    assert_works(device = registry_open(shared_catalog(), info, &error));
+    assert_works(device = registry_open(shared_registry(), info, &error));
     return device;
 }
 
@@ -143,7 +146,7 @@ void run_to_end(Engine *engine) {
 }
 
 void move_to(Engine *engine, const char *device_id) {
-    assert_works(engine_move(engine, registry_find(shared_catalog(), device_id, NULL), &error));
+    assert_works(engine_move(engine, registry_find(shared_registry(), device_id, NULL), &error));
     finish_preparing(engine);
     assert_string_equal(engine_device(engine)->id, device_id);
 }

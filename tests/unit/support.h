@@ -44,8 +44,8 @@ void check_near(double value, double expected, double tolerance, const char *wha
                 int line);
 
 // One registry serves a whole suite, so that kernels are built once. Close it in the teardown.
-DeviceRegistry *shared_catalog(void);
-int close_shared_catalog(void **state);
+DeviceRegistry *shared_registry(void);
+int close_shared_registry(void **state);
 
 // An engine's context with that registry and the built-in sims.
 EngineContext shared_context(void);

@@ -70,7 +70,7 @@ static void only_the_same_target_and_text_hit(void **state) {
 
 // An open device keeps its programs, so each run needs a new registry.
 static void run_afresh(const char *device_id) {
-    close_shared_catalog(NULL);
+    close_shared_registry(NULL);
     g_autoptr(Engine) engine = start_sim(&counter_sim, device_id, "");
     take_steps(engine, 2);
     g_autoptr(GBytes) contents = read_buffer(engine, &counter_cells);
@@ -110,7 +110,7 @@ int main(void) {
         cmocka_unit_test(only_the_same_target_and_text_hit),
         ON_COMPILING_BACKENDS(a_damaged_file_is_built_again),
     };
-    const int failures = cmocka_run_group_tests(tests, NULL, close_shared_catalog);
+    const int failures = cmocka_run_group_tests(tests, NULL, close_shared_registry);
     empty_cache(NULL);
     g_rmdir(folder);
     return failures;

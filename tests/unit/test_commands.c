@@ -222,5 +222,5 @@ int main(void) {
         cmocka_unit_test(a_stroke_waits_for_the_end_of_a_slow_step),
         cmocka_unit_test(a_variant_takes_the_arguments_that_it_matches),
     };
-    return cmocka_run_group_tests(tests, NULL, close_shared_catalog);
+    return cmocka_run_group_tests(tests, NULL, close_shared_registry);
 }

@@ -1,4 +1,5 @@
 // Building kernels at run time: all of ours build, and a mistake is reported where it is.
+#include "../required_devices.h"
 #include "base/system.h"
 #include "cli/built_ins.h"
 #include "compile/nvrtc_build.h"
@@ -35,7 +36,7 @@ static int driver_major(void) {
 
 static NvrtcTarget nvrtc_or_skip(int architecture) {
     NvrtcTarget target;
-    if (g_getenv("KERNELSCOPE_TEST_DRIVER"))
+    if (g_getenv("KERNELSCOPE_TEST_DRIVER") || is_required("cuda"))
         assert_works(nvrtc_find(architecture, driver_major(), &target, &error));
     else if (!nvrtc_find(architecture, driver_major(), &target, NULL))
         skip();
@@ -142,5 +143,5 @@ int main(void) {
         cmocka_unit_test(a_gpu_older_than_nvrtc_is_told_which_toolkit),
 #endif
     };
-    return cmocka_run_group_tests(tests, NULL, close_shared_catalog);
+    return cmocka_run_group_tests(tests, NULL, close_shared_registry);
 }

@@ -63,7 +63,7 @@ static void every_bit_of_the_seed_matters(G_GNUC_UNUSED void **state) {
 
 static void same_bits_after_many_switches(void **state) {
     device_or_skip(*state);
-    g_autoptr(GPtrArray) all = registry_all(shared_catalog());
+    g_autoptr(GPtrArray) all = registry_all(shared_registry());
     for (size_t i = 0; i < KS_COUNT(scenes); i++) {
         g_autoptr(Engine) engine = start_ising("cpu", "%s", scenes[i]);
         for (unsigned round = 0; round < 3 * all->len; round++) {
@@ -122,17 +122,17 @@ static void same_bits_across_a_checkpoint(void **state) {
 }
 
 static void a_failed_switch_leaves_the_sim_running(void **state) {
-    static DeviceInfo cramped; // The registry knows a device by this address until it closes.
+    static DeviceInfo small_memory; // The registry knows a device by this address until it closes.
     device_or_skip(*state);
-    cramped = *device_info(device_or_skip("cpu"));
-    cramped.memory = 1000;
+    small_memory = *device_info(device_or_skip("cpu"));
+    small_memory.memory = 1000;
     g_autoptr(Engine) engine = start_ising(*state, "%s", scenes[1]);
     take_steps(engine, 2);
-    assert_refused(engine_move(engine, &cramped, &error), "has room for");
+    assert_refused(engine_move(engine, &small_memory, &error), "has room for");
     take_slice(engine, 32);
-    assert_refused(engine_move(engine, &cramped, &error), "has room for");
+    assert_refused(engine_move(engine, &small_memory, &error), "has room for");
     assert_string_equal(engine_device(engine)->id, *state);
-    assert_int_equal(device_memory_used(registry_open(shared_catalog(), &cramped, NULL)), 0);
+    assert_int_equal(device_memory_used(registry_open(shared_registry(), &small_memory, NULL)), 0);
     take_steps(engine, 2);
     assert_int_equal(engine_steps(engine), 4);
     check_against_cpu(engine, scenes[1]);
@@ -167,12 +167,12 @@ static void memory_is_given_back(void **state) {
 }
 
 static void unknown_devices_are_refused(G_GNUC_UNUSED void **state) {
-    assert_refused(registry_find(shared_catalog(), "metal", &error), "cuda, opencl, cpu");
-    assert_refused(registry_find(shared_catalog(), "", &error), "unknown device");
-    assert_refused(registry_find(shared_catalog(), "cpu:-1", &error), "unknown device");
-    assert_refused(registry_find(shared_catalog(), "cpu:1", &error), "there is no device");
-    assert_ptr_equal(registry_find(shared_catalog(), "CPU:0", NULL),
-                     registry_find(shared_catalog(), "cpu", NULL));
+    assert_refused(registry_find(shared_registry(), "metal", &error), "cuda, opencl, cpu");
+    assert_refused(registry_find(shared_registry(), "", &error), "unknown device");
+    assert_refused(registry_find(shared_registry(), "cpu:-1", &error), "unknown device");
+    assert_refused(registry_find(shared_registry(), "cpu:1", &error), "there is no device");
+    assert_ptr_equal(registry_find(shared_registry(), "CPU:0", NULL),
+                     registry_find(shared_registry(), "cpu", NULL));
 }
 
 static void no_test_has_left_memory_behind(void **state) {
@@ -241,5 +241,5 @@ int main(void) {
         ON_COMPILING_BACKENDS(every_rung_passes_its_self_test),
         cmocka_unit_test(an_old_rusticl_is_used_only_if_the_user_asks),
     };
-    return cmocka_run_group_tests(tests, NULL, close_shared_catalog);
+    return cmocka_run_group_tests(tests, NULL, close_shared_registry);
 }

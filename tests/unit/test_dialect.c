@@ -79,5 +79,5 @@ int main(void) {
         ON_EVERY_BACKEND(vector_literals_keep_every_component),
         ON_EVERY_BACKEND(atomics_agree),
     };
-    return cmocka_run_group_tests(tests, NULL, close_shared_catalog);
+    return cmocka_run_group_tests(tests, NULL, close_shared_registry);
 }

@@ -1,11 +1,11 @@
 // The histogram's counts are exact on every device and rung, and its observables follow from them.
 #include "core/scene_ini.h"
-#include "footage.h"
 #include "histogram/histogram.h"
+#include "synthetic_video.h"
 
 // clang-format off
 #define LEVELS "hue_bins=%d saturation_bins=%d value_bins=%d saturation_threshold=%de-3 value_threshold=%de-3"
-#define LEVELS_OF(l) (l).hues, (l).saturations, (l).greys, (l).least_saturation, (l).least_value
+#define LEVELS_OF(l) (l).hues, (l).saturations, (l).greys, (l).min_saturation, (l).min_value
 // clang-format on
 
 static const KsBox everything = {0, 0, 1 << 20, 1 << 20};
@@ -60,7 +60,7 @@ static Rgb each_colour(int x, int y, G_GNUC_UNUSED int frame) {
 
 // The colours are symmetric, so errors could cancel over all of them. In the box they cannot.
 static void all_colours_are_counted_exactly(void **state) {
-    static const Footage colours = {4096, 4096, 1, each_colour};
+    static const SyntheticVideo colours = {4096, 4096, 1, each_colour};
     static const Levels finest = {MAX_HUE_BINS, MAX_SATURATION_BINS, MAX_GREY_BINS, 0, 0};
     const struct {
         Levels levels;
@@ -70,7 +70,7 @@ static void all_colours_are_counted_exactly(void **state) {
                  {{63, 31, 7, 333, 1}, {100, 7, 1001, 2999}}};
     device_or_skip(*state);
     if (!g_file_test("colours.ppm", G_FILE_TEST_EXISTS))
-        write_footage("colours.ppm", colours);
+        write_synthetic_video("colours.ppm", colours);
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         const KsBox box = cases[i].box;
         g_autofree uint32_t *expected = expected_counts(colours, 0, box, cases[i].levels);
@@ -86,8 +86,8 @@ static void any_size_of_frame_and_group_is_counted(void **state) {
                                    {67, 61, 33}, {202, 203, 1}, {854, 481, 1024}};
     device_or_skip(*state);
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        const Footage still = {cases[i][0], cases[i][1], 1, speckle};
-        write_footage("still.ppm", still);
+        const SyntheticVideo still = {cases[i][0], cases[i][1], 1, speckle};
+        write_synthetic_video("still.ppm", still);
         g_autofree uint32_t *expected = expected_counts(still, 0, everything, classic_levels);
         g_autoptr(Engine) engine =
             start_on_video("histogram", "still.ppm", *state, "group_size=%d", cases[i][2]);
@@ -95,7 +95,7 @@ static void any_size_of_frame_and_group_is_counted(void **state) {
     }
 }
 
-static const Footage speckles = {96, 50, 12, speckle};
+static const SyntheticVideo speckles = {96, 50, 12, speckle};
 
 static void check_frame(Engine *engine, int frame, KsBox box, Levels levels) {
     g_autofree uint32_t *expected = expected_counts(speckles, frame, box, levels);
@@ -107,7 +107,7 @@ static void new_levels_count_the_same_frame_again(void **state) {
     static const Levels cases[] = {
         {1, 1, 1, 100, 200}, {24, 3, 256, 500, 0}, {10, 10, 10, 1000, 1000}, {7, 32, 2, 1, 999}};
     device_or_skip(*state);
-    write_footage("clip.ppm", speckles);
+    write_synthetic_video("clip.ppm", speckles);
     g_autoptr(Engine) engine = start_on_video("histogram", "clip.ppm", *state, " ");
     take_steps(engine, 3);
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
@@ -120,7 +120,7 @@ static void new_levels_count_the_same_frame_again(void **state) {
 static void a_box_is_cut_to_the_frame(void **state) {
     static const KsBox boxes[] = {{5, 7, 31, 13}, {95, 49, 1, 1}, {90, 40, 50, 50}, {0, 3, 96, 1}};
     device_or_skip(*state);
-    write_footage("clip.ppm", speckles);
+    write_synthetic_video("clip.ppm", speckles);
     g_autoptr(Engine) engine = start_on_video("histogram", "clip.ppm", *state, " ");
     for (int i = 0; i < (int)G_N_ELEMENTS(boxes); i++) {
         const KsBox box = boxes[i];
@@ -147,7 +147,7 @@ static void observables_follow_from_the_counts(G_GNUC_UNUSED void **state) {
                                             {0, 0, 0, 32, 90, 1, 0.04},
                                             {half, 1, 0.5, 32, 90, 2, 0.08},
                                             {1, 0, 0, 32, 96, 3, 0.12}};
-    write_footage("cuts.ppm", (Footage){8, 4, 4, cuts});
+    write_synthetic_video("cuts.ppm", (SyntheticVideo){8, 4, 4, cuts});
     g_autoptr(Engine) engine = start_on_video("histogram", "cuts.ppm", "cpu", " ");
     for (size_t frame = 0; frame < G_N_ELEMENTS(expected); frame++) {
         assert_false(engine_has_ended(engine));
@@ -160,7 +160,7 @@ static void observables_follow_from_the_counts(G_GNUC_UNUSED void **state) {
 }
 
 static void new_levels_or_a_new_box_are_no_cut(G_GNUC_UNUSED void **state) {
-    write_footage("still.ppm", (Footage){40, 30, 1, speckle});
+    write_synthetic_video("still.ppm", (SyntheticVideo){40, 30, 1, speckle});
     g_autoptr(Engine) engine = start_on_video("histogram", "still.ppm", "cpu", " ");
     engine_set_looping(engine, true);
     take_steps(engine, 2);
@@ -182,7 +182,7 @@ static void the_samples_cuts_stand_out(G_GNUC_UNUSED void **state) {
 
 static void a_switch_of_device_or_a_checkpoint_keeps_the_place(void **state) {
     device_or_skip(*state);
-    write_footage("clip.ppm", speckles);
+    write_synthetic_video("clip.ppm", speckles);
     g_autoptr(Engine) steady = start_on_video("histogram", "clip.ppm", "cpu", "hue_bins=12");
     g_autoptr(Engine) moved = start_on_video("histogram", "clip.ppm", "cpu", "hue_bins=12");
     take_steps(moved, 3);
@@ -197,7 +197,7 @@ static void a_switch_of_device_or_a_checkpoint_keeps_the_place(void **state) {
 }
 
 static int finish(void **state) {
-    return close_shared_catalog(state) || leave_scratch_directory(state);
+    return close_shared_registry(state) || leave_scratch_directory(state);
 }
 
 int main(void) {

@@ -20,7 +20,7 @@ static const KsBuffer *put(Engine *engine, const KsBuffer *declared, KsShape sha
     return declared;
 }
 
-static void check_survey(Engine *engine, KsType type) {
+static void check_statistics(Engine *engine, KsType type) {
     static KsBuffer buffers[KS_F64 + 1];
     const KsShape shape = KS_SHAPE(ROWS, COLUMNS);
     g_autofree uint8_t *bytes = g_malloc0((size_t)shape_bytes(type, shape));
@@ -64,7 +64,7 @@ static void every_type_is_reduced_as_the_host_would(void **state) {
     device_or_skip(*state);
     g_autoptr(Engine) engine = start_ising(*state, "size=36");
     for (KsType type = KS_BITS; type <= KS_F64; type++)
-        check_survey(engine, type);
+        check_statistics(engine, type);
 }
 
 static void bad_values_are_found_in_any_component(void **state) {
@@ -117,10 +117,10 @@ static void ignore(G_GNUC_UNUSED void *listener, G_GNUC_UNUSED bool is_warning,
 }
 
 static Bench bench_new(const KsSim *sim, const char *settings) {
-    Bench bench = {debugger_new(shared_catalog(), CHECK_NOTHING), .frame = frame_new()};
+    Bench bench = {debugger_new(shared_registry(), CHECK_NOTHING), .frame = frame_new()};
     g_autoptr(Scene) scene = scene_with(sim, settings);
     assert_works(bench.engine =
-                     engine_new(built_in_context(shared_catalog(), &bench.debugger->hooks), scene,
+                     engine_new(built_in_context(shared_registry(), &bench.debugger->hooks), scene,
                                 NULL, "cpu", &error));
     assert_works(engine_reach_step_end(bench.engine, &error));
     bench.controls = (Controls){bench.engine, .tell = ignore};
@@ -254,5 +254,5 @@ int main(void) {
         cmocka_unit_test(comparing_values_follows_its_rules),
         cmocka_unit_test(rungs_are_charted_by_their_kernels_time),
     };
-    return cmocka_run_group_tests(tests, NULL, close_shared_catalog);
+    return cmocka_run_group_tests(tests, NULL, close_shared_registry);
 }

@@ -128,5 +128,5 @@ int main(void) {
         CASE(averages_are_exact, "when hot", &hot),
         CASE(averages_are_exact, "for an antiferromagnet", &antiferromagnet),
     };
-    return cmocka_run_group_tests(tests, NULL, close_shared_catalog);
+    return cmocka_run_group_tests(tests, NULL, close_shared_registry);
 }

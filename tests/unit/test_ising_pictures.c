@@ -137,5 +137,5 @@ int main(void) {
         cmocka_unit_test(brush_paints_down_when_most_spins_are_up),
         cmocka_unit_test(brush_paints_one_lattice_of_a_grid),
     };
-    return cmocka_run_group_tests(tests, NULL, close_shared_catalog);
+    return cmocka_run_group_tests(tests, NULL, close_shared_registry);
 }

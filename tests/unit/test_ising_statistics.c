@@ -134,5 +134,5 @@ int main(void) {
         cmocka_unit_test(there_is_no_value_while_domains_grow),
         cmocka_unit_test(settling_goes_on_across_a_checkpoint),
     };
-    return cmocka_run_group_tests(tests, NULL, close_shared_catalog);
+    return cmocka_run_group_tests(tests, NULL, close_shared_registry);
 }

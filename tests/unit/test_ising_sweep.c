@@ -246,5 +246,5 @@ int main(void) {
         ON_BOTH_RUNGS(each_part_has_its_own_temperature),
         cmocka_unit_test(zero_field_shortcut_changes_no_bit),
     };
-    return cmocka_run_group_tests(tests, NULL, close_shared_catalog);
+    return cmocka_run_group_tests(tests, NULL, close_shared_registry);
 }

@@ -409,5 +409,5 @@ int main(void) {
         cmocka_unit_test(a_click_finds_its_neighbour_in_doubles_too),
         cmocka_unit_test(each_row_keeps_the_spelling_of_its_class),
     };
-    return cmocka_run_group_tests(tests, NULL, close_shared_catalog);
+    return cmocka_run_group_tests(tests, NULL, close_shared_registry);
 }

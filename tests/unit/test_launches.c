@@ -127,5 +127,5 @@ int main(void) {
         cmocka_unit_test(the_cpu_refuses_kernels_that_cooperate),
         ON_EVERY_BACKEND(wrong_launches_are_refused),
     };
-    return cmocka_run_group_tests(tests, NULL, close_shared_catalog);
+    return cmocka_run_group_tests(tests, NULL, close_shared_registry);
 }

@@ -199,5 +199,5 @@ int main(void) {
         ON_EVERY_BACKEND(every_rung_carries_infinity_through),
         cmocka_unit_test(loaded_matrices_outlive_a_checkpoint_and_a_restart),
     };
-    return cmocka_run_group_tests(tests, NULL, close_shared_catalog);
+    return cmocka_run_group_tests(tests, NULL, close_shared_registry);
 }

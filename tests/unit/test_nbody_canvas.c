@@ -126,12 +126,12 @@ static void check_trails(Engine *engine, const GPtrArray *past, size_t samples, 
     const size_t present = past->len - 1;
     assert_true(vertex_layer.is_lines);
     assert_int_equal(vertex_layer.count, trails * (samples + 2));
-    size_t least_body = 0;
+    size_t min_body = 0;
     for (size_t trail = 0; trail < trails; trail++) {
         const KsVertex *corners = vertices_of(frame, vertex_layer) + trail * (samples + 2);
         const size_t body = body_at(engine, past->pdata[present], corners[0]);
-        assert_true(body >= least_body);
-        least_body = body + 1;
+        assert_true(body >= min_body);
+        min_body = body + 1;
         for (size_t age = 0; age < samples; age++) {
             const Body *then = past->pdata[((present - 1) / every - age) * every];
             assert_near(miss_of(corners[1 + age], place_of(engine, &then[body])), 0,
@@ -222,5 +222,5 @@ int main(void) {
         ON_EVERY_BACKEND(names_stand_at_their_planets),
         cmocka_unit_test(a_change_of_view_in_mid_step_shows_at_once),
     };
-    return cmocka_run_group_tests(tests, NULL, close_shared_catalog);
+    return cmocka_run_group_tests(tests, NULL, close_shared_registry);
 }

@@ -88,7 +88,7 @@ static void a_switch_of_device_keeps_the_bodies(void **state) {
 // Unlike move_to(), this leaves a preparation under way.
 static void swap_device(Engine *engine, const char *other) {
     const char *to = g_str_equal(engine_device(engine)->id, "cpu") ? other : "cpu";
-    assert_works(engine_move(engine, registry_find(shared_catalog(), to, NULL), &error));
+    assert_works(engine_move(engine, registry_find(shared_registry(), to, NULL), &error));
     assert_string_equal(engine_device(engine)->id, to);
 }
 
@@ -179,18 +179,19 @@ static void a_checkpoint_remembers_its_input(void **state) {
 }
 
 static void a_device_without_doubles_refuses_an_fp64_run(G_GNUC_UNUSED void **state) {
-    static DeviceInfo modest; // The registry knows a device by this address until it closes.
-    modest = *device_info(device_or_skip("cpu"));
-    modest.capabilities &= ~KS_NEEDS_DOUBLES;
+    static DeviceInfo
+        without_doubles; // The registry knows a device by this address until it closes.
+    without_doubles = *device_info(device_or_skip("cpu"));
+    without_doubles.capabilities &= ~KS_NEEDS_DOUBLES;
     g_autoptr(Engine) engine = start_scattered("cpu", "precision=fp64");
     g_autoptr(Engine) reference = start_scattered("cpu", "precision=fp64");
-    assert_refused(engine_move(engine, &modest, &error), "cannot do precision=fp64");
+    assert_refused(engine_move(engine, &without_doubles, &error), "cannot do precision=fp64");
     take_steps(engine, 1);
     take_steps(reference, 1);
 
     change_settings(engine, "precision=fp32");
     change_settings(reference, "precision=fp32");
-    assert_works(engine_move(engine, &modest, &error));
+    assert_works(engine_move(engine, &without_doubles, &error));
     g_autoptr(Scene) finer = scene_copy(engine_scene(engine));
     assert_refused(scene_assign(finer, "precision=fp64", &error), "cannot do precision=fp64");
     take_steps(engine, 1);
@@ -209,5 +210,5 @@ int main(void) {
         ON_EVERY_BACKEND(a_checkpoint_remembers_its_input),
         cmocka_unit_test(a_device_without_doubles_refuses_an_fp64_run),
     };
-    return cmocka_run_group_tests(tests, NULL, close_shared_catalog);
+    return cmocka_run_group_tests(tests, NULL, close_shared_registry);
 }

@@ -232,5 +232,5 @@ int main(void) {
         ON_COMPILING_BACKENDS(many_bodies_take_several_launches),
         ON_EVERY_BACKEND(same_bits_however_launches_are_sliced),
     };
-    return cmocka_run_group_tests(tests, NULL, close_shared_catalog);
+    return cmocka_run_group_tests(tests, NULL, close_shared_registry);
 }

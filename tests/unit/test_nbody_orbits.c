@@ -165,5 +165,5 @@ int main(void) {
         ON_EVERY_BACKEND(damping_shrinks_speeds_by_the_time_passed),
         cmocka_unit_test(the_earth_returns_after_a_year),
     };
-    return cmocka_run_group_tests(tests, NULL, close_shared_catalog);
+    return cmocka_run_group_tests(tests, NULL, close_shared_registry);
 }

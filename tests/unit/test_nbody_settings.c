@@ -137,14 +137,14 @@ static void a_file_that_floats_would_spoil_gets_doubles(G_GNUC_UNUSED void **sta
 }
 
 static void a_running_sim_keeps_its_count_on_another_device(G_GNUC_UNUSED void **state) {
-    static DeviceInfo feeble; // The registry knows a device by this address until it closes.
-    feeble = *device_info(device_or_skip("cpu"));
-    feeble.is_gpu = true;
-    feeble.lanes = 1;
+    static DeviceInfo slow_gpu; // The registry knows a device by this address until it closes.
+    slow_gpu = *device_info(device_or_skip("cpu"));
+    slow_gpu.is_gpu = true;
+    slow_gpu.lanes = 1;
     g_autoptr(Engine) engine = start_nbody("cpu", "shape=ball velocities=rest");
     const size_t count = count_of(engine);
-    assert_true((size_t)usual("", &feeble).bodies < count);
-    assert_works(engine_move(engine, &feeble, &error));
+    assert_true((size_t)usual("", &slow_gpu).bodies < count);
+    assert_works(engine_move(engine, &slow_gpu, &error));
     assert_int_equal(count_of(engine), count);
 }
 
@@ -309,5 +309,5 @@ int main(void) {
         cmocka_unit_test(a_step_that_floats_would_lose_gets_doubles),
         cmocka_unit_test(a_checkpoint_pins_automatic_values_until_the_next_shape),
     };
-    return cmocka_run_group_tests(tests, NULL, close_shared_catalog);
+    return cmocka_run_group_tests(tests, NULL, close_shared_registry);
 }

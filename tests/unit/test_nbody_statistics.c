@@ -272,5 +272,5 @@ int main(void) {
         cmocka_unit_test(bodies_without_any_mass_coast),
         cmocka_unit_test(no_preset_halts),
     };
-    return cmocka_run_group_tests(tests, NULL, close_shared_catalog);
+    return cmocka_run_group_tests(tests, NULL, close_shared_registry);
 }

@@ -8,12 +8,12 @@
 
 // A file is all words of four bytes. These are the header's.
 enum { TOTAL = 2, DIMENSIONS, GAS, DARK, STARS, PADDING, HEADER_WORDS };
-enum { KINDS = 3, MOST_WORDS = 200 };
+enum { KINDS = 3, MAX_WORDS = 200 };
 
 static const size_t record_words[KINDS] = {12, 9, 11};
 
 typedef struct {
-    uint32_t word[MOST_WORDS];
+    uint32_t word[MAX_WORDS];
     size_t size; // In bytes.
 } Tipsy;
 
@@ -42,7 +42,7 @@ static Tipsy tipsy_of(uint32_t gas, uint32_t dark, uint32_t stars) {
 
 // The name is misleading, as only the content counts.
 static InputFile *read_tipsy(Tipsy file, bool is_big_endian, GError **error) {
-    for (size_t i = 0; i < MOST_WORDS; i++)
+    for (size_t i = 0; i < MAX_WORDS; i++)
         file.word[i] = is_big_endian ? GUINT32_TO_BE(file.word[i]) : GUINT32_TO_LE(file.word[i]);
     g_autofree char *folder = g_dir_make_tmp("kernelscope-XXXXXX", NULL);
     g_autofree char *path = g_build_filename(folder, "bodies.csv", NULL);
@@ -167,5 +167,5 @@ int main(void) {
         cmocka_unit_test(a_header_that_lies_is_refused),
         cmocka_unit_test(bad_numbers_are_refused_by_body_and_column),
     };
-    return cmocka_run_group_tests(tests, NULL, close_shared_catalog);
+    return cmocka_run_group_tests(tests, NULL, close_shared_registry);
 }

@@ -66,10 +66,10 @@ static void marsaglias_generators_follow_their_recipes(void **state) {
         take_steps(engine, 2);
         int hits = 0;
         for (uint32_t seed = 1; seed <= 2 * THREADS; seed++) {
-            Marsaglia dice = {seed, seed, seed, seed};
+            Marsaglia rng = {seed, seed, seed, seed};
             for (int dart = 0; dart < EACH; dart++) {
-                const uint32_t x = next_of(generators[i], &dice);
-                hits += lands_inside("int64", x, next_of(generators[i], &dice));
+                const uint32_t x = next_of(generators[i], &rng);
+                hits += lands_inside("int64", x, next_of(generators[i], &rng));
             }
         }
         assert_int_equal(observed(engine, "hits"), hits);
@@ -135,15 +135,15 @@ static void the_picture_shows_the_darts_that_were_counted(void **state) {
 }
 
 static void rounds_cover_the_work_exactly(G_GNUC_UNUSED void **state) {
-    g_autoptr(GRand) dice = g_rand_new_with_seed(1);
+    g_autoptr(GRand) rng = g_rand_new_with_seed(1);
     g_autoptr(Scene) scene = scene_with(built_in_sim("pi"), "");
     Lab *lab = scene->params;
     for (int i = 0; i < 300; i++) {
-        lab->groups = (int)exp2(g_rand_double_range(dice, 0, 20));
-        lab->group_size = (int)exp2(g_rand_double_range(dice, 0, 10));
-        const Work work = {(uint64_t)(exp2(g_rand_double_range(dice, 0, 20)) * sqrt(lab->groups) *
-                                      lab->group_size),
-                           1};
+        lab->groups = (int)exp2(g_rand_double_range(rng, 0, 20));
+        lab->group_size = (int)exp2(g_rand_double_range(rng, 0, 10));
+        const Work work = {
+            (uint64_t)(exp2(g_rand_double_range(rng, 0, 20)) * sqrt(lab->groups) * lab->group_size),
+            1};
         KsRun run = {.scene = scene};
         uint64_t done = 0;
         for (Round round = lab_begin_rounds(&run); lab_next_round(&run, work, &round);) {
@@ -200,5 +200,5 @@ int main(void) {
         ON_EVERY_BACKEND(a_shape_that_cannot_run_is_refused_and_changes_nothing),
         ON_EVERY_BACKEND(a_switch_or_a_checkpoint_keeps_every_bit),
     };
-    return cmocka_run_group_tests(tests, NULL, close_shared_catalog);
+    return cmocka_run_group_tests(tests, NULL, close_shared_registry);
 }

@@ -126,5 +126,5 @@ int main(void) {
         ON_EVERY_BACKEND(ties_go_to_even),
         ON_EVERY_BACKEND(any_bits_convert),
     };
-    return cmocka_run_group_tests(tests, NULL, close_shared_catalog);
+    return cmocka_run_group_tests(tests, NULL, close_shared_registry);
 }

@@ -26,10 +26,10 @@ typedef struct {
 } Saver;
 
 static void fill_noise(const void *source_set, size_t index, void *row) {
-    g_autoptr(GRand) dice =
+    g_autoptr(GRand) rng =
         g_rand_new_with_seed(*(const uint32_t *)source_set * SIDE + (uint32_t)index);
     for (size_t i = 0; i < SIDE; i++)
-        ((uint8_t *)row)[i] = (uint8_t)g_rand_int(dice);
+        ((uint8_t *)row)[i] = (uint8_t)g_rand_int(rng);
 }
 
 static void fill_number(const void *source_set, size_t index, void *row) {
@@ -159,10 +159,10 @@ static void links_and_modes_are_kept(void **state) {
 }
 
 static void the_longest_name_can_be_saved(void **state) {
-    enum { LONGEST_NAME = 255 };
+    enum { MAX_NAME_LENGTH = 255 };
     const Saver *saver = *state;
     g_autofree char *folder = g_dir_make_tmp("kernelscope-XXXXXX", NULL);
-    g_autofree char *filler = g_strnfill(LONGEST_NAME - strlen(saver->name), 'x');
+    g_autofree char *filler = g_strnfill(MAX_NAME_LENGTH - strlen(saver->name), 'x');
     g_autofree char *path = g_strconcat(folder, "/", filler, saver->name, NULL);
     assert_int_equal(save_in_child(saver, path, 1, 0, SIG_IGN), STATUS_DONE);
     assert_int_equal(g_remove(path), 0);

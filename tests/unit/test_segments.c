@@ -190,5 +190,5 @@ int main(void) {
         cmocka_unit_test(no_step_repeats_the_start_and_no_nan_is_loaded),
         ON_EVERY_BACKEND(every_device_and_rung_gives_the_same_bits),
     };
-    return cmocka_run_group_tests(tests, NULL, close_shared_catalog);
+    return cmocka_run_group_tests(tests, NULL, close_shared_registry);
 }

@@ -199,5 +199,5 @@ int main(void) {
         cmocka_unit_test(a_dragged_box_starts_again),
         cmocka_unit_test(new_settings_wake_it_where_it_is),
     };
-    return cmocka_run_group_tests(tests, NULL, close_shared_catalog);
+    return cmocka_run_group_tests(tests, NULL, close_shared_registry);
 }

@@ -143,5 +143,5 @@ int main(void) {
         ON_COMPILING_BACKENDS(switches_and_checkpoints_change_nothing),
         cmocka_unit_test(a_checkpoint_holds_its_image_and_its_end),
     };
-    return cmocka_run_group_tests(tests, NULL, close_shared_catalog);
+    return cmocka_run_group_tests(tests, NULL, close_shared_registry);
 }

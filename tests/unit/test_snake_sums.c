@@ -166,5 +166,5 @@ int main(void) {
         ON_EVERY_BACKEND(the_criterion_is_that_of_long_doubles),
         cmocka_unit_test(the_observables_follow_the_formulas),
     };
-    return cmocka_run_group_tests(tests, NULL, close_shared_catalog);
+    return cmocka_run_group_tests(tests, NULL, close_shared_registry);
 }

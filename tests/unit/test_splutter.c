@@ -125,5 +125,5 @@ int main(void) {
         ON_EVERY_BACKEND(a_race_is_accounted_for),
         ON_EVERY_BACKEND(full_counters_are_summed_exactly_and_then_start_over),
     };
-    return cmocka_run_group_tests(tests, NULL, close_shared_catalog);
+    return cmocka_run_group_tests(tests, NULL, close_shared_registry);
 }

@@ -6,7 +6,7 @@
 
 // Each sample keeps a share of the last. Its mean's error is that of the noise, over 1 - share.
 static void errors_allow_for_correlation(G_GNUC_UNUSED void **state) {
-    g_autoptr(GRand) dice = g_rand_new_with_seed(1);
+    g_autoptr(GRand) rng = g_rand_new_with_seed(1);
     static const double cases[][2] = {{0, 1000}, {0.9, 2000}, {0.99, 100003}};
     enum { RUNS = 40 };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
@@ -18,7 +18,7 @@ static void errors_allow_for_correlation(G_GNUC_UNUSED void **state) {
             double value = 0;
             double sum = 0;
             for (int step = 0; step < cases[i][1]; step++) {
-                value = kept * value + g_rand_double_range(dice, -1, 1);
+                value = kept * value + g_rand_double_range(rng, -1, 1);
                 sum += value;
                 block_average_add(&chain, 1e6 + value);
             }
@@ -81,7 +81,7 @@ static void values_are_read_as_people_type_them(G_GNUC_UNUSED void **state) {
     g_autoptr(Scene) scene = scene_with(built_in_sim("ising"), "");
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         Axis axis;
-        assert_works(axis_read(&axis, cases[i][0], scene, shared_catalog(), &error));
+        assert_works(axis_read(&axis, cases[i][0], scene, shared_registry(), &error));
         g_autofree char *values = g_strjoinv(" ", axis.values);
         assert_string_equal(values, cases[i][1]);
         axis_clear(&axis);
@@ -133,5 +133,5 @@ int main(void) {
         cmocka_unit_test(log_axes_have_round_ticks),
         cmocka_unit_test(the_correlation_time_is_found),
     };
-    return cmocka_run_group_tests(tests, NULL, close_shared_catalog);
+    return cmocka_run_group_tests(tests, NULL, close_shared_registry);
 }

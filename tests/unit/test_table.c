@@ -7,7 +7,7 @@
 #include "io/table.h"
 #include "support.h"
 
-enum { COLUMNS = 4, MOST_ROWS = 5 };
+enum { COLUMNS = 4, MAX_ROWS = 5 };
 static const char *const columns[] = {"mass", "x", "y", "vx", NULL};
 
 #define HEADER "mass,x,y,vx\n"
@@ -19,7 +19,7 @@ static const char *const columns[] = {"mass", "x", "y", "vx", NULL};
 
 static Table *read_bytes(const char *text, size_t size, GError **error) {
     g_autoptr(GBytes) bytes = g_bytes_new(text, size); // No final zero to hide an overrun.
-    return table_read(bytes, columns, MOST_ROWS, error);
+    return table_read(bytes, columns, MAX_ROWS, error);
 }
 
 static Table *read_text(const char *text) {

@@ -1,5 +1,5 @@
 // Each stage of the particle filter against its formula, and the same bits on every device.
-#include "footage.h"
+#include "synthetic_video.h"
 #include "tracker/tracker.h"
 
 // Speckle that grows redder to the right and bluer downwards, so that no two boxes match alike.
@@ -8,13 +8,13 @@ static Rgb tinted(int x, int y, int frame) {
     return (Rgb){(uint8_t)(noise.red / 4 + x), noise.green / 2, (uint8_t)(noise.blue / 4 + 2 * y)};
 }
 
-static const Footage clip = {160, 90, 16, tinted};
+static const SyntheticVideo clip = {160, 90, 16, tinted};
 static const KsBox first_box = {70, 35, 21, 16};
 #define FIRST_BOX "box=70,35,21,16 "
 
 static int prepare(void **state) {
     const int result = enter_scratch_directory(state);
-    write_footage("clip.ppm", clip);
+    write_synthetic_video("clip.ppm", clip);
     return result;
 }
 
@@ -213,7 +213,7 @@ static void every_rung_takes_the_same_path(void **state) {
     device_or_skip(*state);
     const KsSim *sim = built_in_sim("tracker");
     for (const KsRung *rung = sim->rungs; rung < sim->rungs + sim->rungs_count; rung++) {
-        if (!rung_runs_on(rung, registry_find(shared_catalog(), *state, NULL)))
+        if (!rung_runs_on(rung, registry_find(shared_registry(), *state, NULL)))
             continue;
         for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
             g_autofree char *settings = g_strdup_printf("%s kernel=%s", cases[i], rung->name);
@@ -249,7 +249,7 @@ static void a_switch_of_device_or_a_checkpoint_keeps_the_path(void **state) {
 }
 
 static int finish(void **state) {
-    return close_shared_catalog(state) || leave_scratch_directory(state);
+    return close_shared_registry(state) || leave_scratch_directory(state);
 }
 
 int main(void) {

@@ -1,6 +1,6 @@
 // What the tracker holds with its defaults, and what it says when it does not.
 #include "base/system.h"
-#include "footage.h"
+#include "synthetic_video.h"
 #include "tracker/tracker.h"
 
 enum { ACROSS = 320, DOWN = 200, RADIUS = 7, FRAMES = 70 };
@@ -43,7 +43,7 @@ static double distance_from(const Engine *engine, KsPoint point) {
 }
 
 static void the_defaults_hold_a_small_fast_ball(G_GNUC_UNUSED void **state) {
-    write_footage("ball.ppm", (Footage){ACROSS, DOWN, FRAMES, ball_on_a_lawn});
+    write_synthetic_video("ball.ppm", (SyntheticVideo){ACROSS, DOWN, FRAMES, ball_on_a_lawn});
     for (unsigned seed = 1; seed <= 4; seed++) {
         g_autoptr(Engine) engine = start_on_ball("ball.ppm", "", seed);
         double mean = 0;
@@ -58,7 +58,7 @@ static void the_defaults_hold_a_small_fast_ball(G_GNUC_UNUSED void **state) {
 }
 
 static void too_little_noise_loses_it_and_says_so(G_GNUC_UNUSED void **state) {
-    write_footage("ball.ppm", (Footage){ACROSS, DOWN, 10, ball_on_a_lawn});
+    write_synthetic_video("ball.ppm", (SyntheticVideo){ACROSS, DOWN, 10, ball_on_a_lawn});
     g_autoptr(Engine) engine = start_on_ball("ball.ppm", "particles=100 noise_x=1 noise_y=0.5", 1);
     take_steps(engine, 10);
     assert_true(distance_from(engine, ball_at(9)) > 4 * RADIUS);
@@ -73,7 +73,7 @@ static Rgb vanishing_ball(int x, int y, int frame) {
 
 // The box is so loose that the lawn alone matches it well.
 static void a_target_that_vanishes_is_lost_until_the_video_loops(G_GNUC_UNUSED void **state) {
-    write_footage("gone.ppm", (Footage){ACROSS, DOWN, 2 * VANISHES, vanishing_ball});
+    write_synthetic_video("gone.ppm", (SyntheticVideo){ACROSS, DOWN, 2 * VANISHES, vanishing_ball});
     g_autoptr(Engine) engine = start_on_ball("gone.ppm", "box=93,53,28,28", 1);
     engine_set_looping(engine, true);
     for (int step = 0; step < 3 * VANISHES; step++) {
@@ -98,7 +98,7 @@ static void the_samples_ball_is_followed_across_the_cuts(G_GNUC_UNUSED void **st
 }
 
 static int finish(void **state) {
-    return close_shared_catalog(state) || leave_scratch_directory(state);
+    return close_shared_registry(state) || leave_scratch_directory(state);
 }
 
 int main(void) {

@@ -145,7 +145,7 @@ static void a_picture_made_of_tiles_is_refused(void **state) {
 // The sanitizers have a heap of their own, of which the C library knows nothing.
 static void memory_does_not_grow_with_the_length(void **state) {
     (void)state;
-    enum { EARLY = 1000, LATE = 21000, MOST_BYTES_A_FRAME = 16 };
+    enum { EARLY = 1000, LATE = 21000, MAX_BYTES_A_FRAME = 16 };
     if (mallinfo2().uordblks == 0)
         skip();
     ffmpeg("-f lavfi -i testsrc2=16x16:25:d=10 " H264 "-g 250 piece.mkv");
@@ -157,7 +157,7 @@ static void memory_does_not_grow_with_the_length(void **state) {
         if (i == EARLY)
             early = mallinfo2().uordblks;
     }
-    assert_in_range(mallinfo2().uordblks, 0, early + (size_t)MOST_BYTES_A_FRAME * (LATE - EARLY));
+    assert_in_range(mallinfo2().uordblks, 0, early + (size_t)MAX_BYTES_A_FRAME * (LATE - EARLY));
 }
 
 static size_t count_warnings(const GPtrArray *frames, const VideoFrame **warned) {

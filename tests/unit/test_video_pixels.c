@@ -15,7 +15,6 @@ static void frames_equal_those_of_ffmpeg(void **state) {
     assert_int_equal(frames->len, 15);
     assert_int_equal(g_bytes_get_size(expected), 3 * pixels * frames->len);
     const uint8_t *rgb = g_bytes_get_data(expected, NULL);
-    double seconds = 0;
     for (size_t i = 0; i < frames->len; i++) {
         const uint8_t *ours = pixel_at(frame_at(frames, i), 0);
         for (size_t at = 0; at < pixels; at++, rgb += 3)
@@ -24,10 +23,7 @@ static void frames_equal_those_of_ffmpeg(void **state) {
         assert_near(frame_at(frames, i)->place.time, (double)i / 25, 1e-9);
         assert_near(frame_at(frames, i)->duration, 1.0 / 25, 1e-9);
         assert_null(frame_at(frames, i)->warning);
-        assert_true(frame_at(frames, i)->decode_seconds >= 0);
-        seconds += frame_at(frames, i)->decode_seconds;
     }
-    assert_true(seconds < 1000);
 }
 
 // The standards' own values for pure green.

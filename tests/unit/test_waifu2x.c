@@ -313,5 +313,5 @@ int main(void) {
         ON(our_own_weights_improve_a_picture, "cpu"),
         cmocka_unit_test(colour_and_transparency_come_through),
     };
-    return cmocka_run_group_tests(tests, NULL, close_shared_catalog);
+    return cmocka_run_group_tests(tests, NULL, close_shared_registry);
 }

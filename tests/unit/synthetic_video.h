@@ -1,6 +1,6 @@
 // Frames that a test paints itself, and the bins that their pixels belong in.
-#ifndef TESTS_FOOTAGE_H
-#define TESTS_FOOTAGE_H
+#ifndef TESTS_SYNTHETIC_VIDEO_H
+#define TESTS_SYNTHETIC_VIDEO_H
 
 #include "clips.h"
 
@@ -11,10 +11,10 @@ typedef struct {
 typedef struct {
     int width, height, frames;
     Rgb (*paint)(int x, int y, int frame);
-} Footage;
+} SyntheticVideo;
 
 // PPM pictures, one after another, which play as a video of 25 frames a second.
-void write_footage(const char *name, Footage footage);
+void write_synthetic_video(const char *name, SyntheticVideo video);
 
 // A colour that looks random, and is the same for the same three numbers.
 Rgb speckle(int x, int y, int frame);
@@ -24,7 +24,7 @@ Engine *start_on_video(const char *sim, const char *name, const char *device_id,
 
 typedef struct {
     int hues, saturations, greys;
-    int least_saturation, least_value; // In thousandths.
+    int min_saturation, min_value; // In thousandths.
 } Levels;
 
 static const Levels classic_levels = {10, 10, 10, 100, 200};
@@ -35,6 +35,6 @@ int bins_of(Levels levels);
 int expected_bin(Rgb colour, Levels levels);
 
 // bins_of(levels) counts, for the caller to free.
-uint32_t *expected_counts(Footage footage, int frame, KsBox box, Levels levels);
+uint32_t *expected_counts(SyntheticVideo video, int frame, KsBox box, Levels levels);
 
 #endif

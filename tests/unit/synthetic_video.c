@@ -1,19 +1,19 @@
-#include "footage.h"
+#include "synthetic_video.h"
 
 #include <math.h>
 
 #include "core/scene_input.h"
 #include "core/settings.h"
 
-void write_footage(const char *name, Footage footage) {
+void write_synthetic_video(const char *name, SyntheticVideo video) {
     g_autoptr(GString) file = g_string_new(NULL);
-    g_autofree Rgb *row = g_new(Rgb, footage.width);
-    for (int frame = 0; frame < footage.frames; frame++) {
-        g_string_append_printf(file, "P6\n%d %d\n255\n", footage.width, footage.height);
-        for (int y = 0; y < footage.height; y++) {
-            for (int x = 0; x < footage.width; x++)
-                row[x] = footage.paint(x, y, frame);
-            g_string_append_len(file, (const char *)row, footage.width * (gssize)sizeof *row);
+    g_autofree Rgb *row = g_new(Rgb, video.width);
+    for (int frame = 0; frame < video.frames; frame++) {
+        g_string_append_printf(file, "P6\n%d %d\n255\n", video.width, video.height);
+        for (int y = 0; y < video.height; y++) {
+            for (int x = 0; x < video.width; x++)
+                row[x] = video.paint(x, y, frame);
+            g_string_append_len(file, (const char *)row, video.width * (gssize)sizeof *row);
         }
     }
     write_file(name, file->str, file->len);
@@ -55,8 +55,8 @@ int expected_bin(Rgb colour, Levels levels) {
     const double red = colour.red / 255.0, green = colour.green / 255.0, blue = colour.blue / 255.0;
     const double value = MAX(MAX(red, green), blue);
     const double chroma = value - MIN(MIN(red, green), blue);
-    if (chroma == 0 || chroma / value + slack < levels.least_saturation / 1000.0 ||
-        value + slack < levels.least_value / 1000.0)
+    if (chroma == 0 || chroma / value + slack < levels.min_saturation / 1000.0 ||
+        value + slack < levels.min_value / 1000.0)
         return levels.hues * levels.saturations + level_of(value, levels.greys);
     const double sextant = value == red     ? (green - blue) / chroma
                            : value == green ? (blue - red) / chroma + 2
@@ -65,10 +65,10 @@ int expected_bin(Rgb colour, Levels levels) {
     return level_of(chroma / value, levels.saturations) * levels.hues + level_of(hue, levels.hues);
 }
 
-uint32_t *expected_counts(Footage footage, int frame, KsBox box, Levels levels) {
+uint32_t *expected_counts(SyntheticVideo video, int frame, KsBox box, Levels levels) {
     uint32_t *counts = g_new0(uint32_t, bins_of(levels));
-    for (int y = MAX(box.y, 0); y < MIN(box.y + box.height, footage.height); y++)
-        for (int x = MAX(box.x, 0); x < MIN(box.x + box.width, footage.width); x++)
-            counts[expected_bin(footage.paint(x, y, frame), levels)]++;
+    for (int y = MAX(box.y, 0); y < MIN(box.y + box.height, video.height); y++)
+        for (int x = MAX(box.x, 0); x < MIN(box.x + box.width, video.width); x++)
+            counts[expected_bin(video.paint(x, y, frame), levels)]++;
     return counts;
 }

@@ -11,7 +11,7 @@ static World space(double tilt) {
     return (World){2 * radius, 2 * radius, true, tilt};
 }
 
-static Camera3d lens_at(double yaw, double pitch, double zoom) {
+static Camera3d camera_at(double yaw, double pitch, double zoom) {
     return camera3d_of((Viewport){{0.5, 0.5, zoom, yaw, pitch}, WIDTH, HEIGHT}, space(0));
 }
 
@@ -28,7 +28,7 @@ static Point pixel_of(Camera3d camera3d, double x, double y, double z) {
     } while (0)
 
 static void the_ball_just_fits_the_shorter_side(G_GNUC_UNUSED void **state) {
-    const Camera3d wide = lens_at(0, 0, 1);
+    const Camera3d wide = camera_at(0, 0, 1);
     assert_pixel(pixel_of(wide, 0, 0, 0), 400, 300);
     assert_pixel(pixel_of(wide, 0, 0, radius), 400, 0);
     assert_pixel(pixel_of(wide, radius, 0, 0), 700, 300);
@@ -37,27 +37,27 @@ static void the_ball_just_fits_the_shorter_side(G_GNUC_UNUSED void **state) {
 }
 
 static void what_is_further_is_smaller(G_GNUC_UNUSED void **state) {
-    const Camera3d camera3d = lens_at(0, 0, 1);
+    const Camera3d camera3d = camera_at(0, 0, 1);
     const double near = pixel_of(camera3d, 1, -radius, 0).x - 400;
     const double middle = pixel_of(camera3d, 1, 0, 0).x - 400;
     const double far = pixel_of(camera3d, 1, radius, 0).x - 400;
     assert_true(near > middle && middle > far);
     assert_near(1 / near + 1 / far, 2 / middle, 1e-7); // Size goes as one over the depth.
-    assert_pixel(pixel_of(lens_at(0, 0, 4), 1, 0, 0), 400 + 4 * middle, 300);
+    assert_pixel(pixel_of(camera_at(0, 0, 4), 1, 0, 0), 400 + 4 * middle, 300);
 }
 
 static void the_eye_goes_round_and_over(G_GNUC_UNUSED void **state) {
-    assert_pixel(pixel_of(lens_at(90, 0, 1), 0, radius, 0), 700, 300);
-    assert_pixel(pixel_of(lens_at(180, 0, 1), radius, 0, radius), 100, 0);
-    assert_pixel(pixel_of(lens_at(0, 90, 1), radius, radius, 0), 700, 0);
-    assert_pixel(pixel_of(lens_at(0, -90, 1), radius, radius, 0), 700, 600);
-    assert_true(pixel_of(lens_at(0, 90, 1), radius, 0, 1).x > 700); // From above, z is nearer.
+    assert_pixel(pixel_of(camera_at(90, 0, 1), 0, radius, 0), 700, 300);
+    assert_pixel(pixel_of(camera_at(180, 0, 1), radius, 0, radius), 100, 0);
+    assert_pixel(pixel_of(camera_at(0, 90, 1), radius, radius, 0), 700, 0);
+    assert_pixel(pixel_of(camera_at(0, -90, 1), radius, radius, 0), 700, 600);
+    assert_true(pixel_of(camera_at(0, 90, 1), radius, 0, 1).x > 700); // From above, z is nearer.
 
     // Turning the eye and the place alike changes nothing.
-    const Point still = pixel_of(lens_at(0, 25, 1), 3, 0, 2);
+    const Point still = pixel_of(camera_at(0, 25, 1), 3, 0, 2);
     for (int yaw = -400; yaw <= 400; yaw += 50) {
         const double angle = yaw * G_PI / 180;
-        assert_pixel(pixel_of(lens_at(yaw, 25, 1), 3 * cos(angle), 3 * sin(angle), 2), still.x,
+        assert_pixel(pixel_of(camera_at(yaw, 25, 1), 3 * cos(angle), 3 * sin(angle), 2), still.x,
                      still.y);
     }
     const Camera3d tilted =
@@ -72,8 +72,8 @@ static void panning_slides_the_picture(G_GNUC_UNUSED void **state) {
 }
 
 static void what_is_behind_the_eye_has_no_pixel(G_GNUC_UNUSED void **state) {
-    const Camera3d home = lens_at(0, 0, 1);
-    const Camera3d close = lens_at(0, 0, 100);
+    const Camera3d home = camera_at(0, 0, 1);
+    const Camera3d close = camera_at(0, 0, 100);
     Point pixel;
     assert_true(camera3d_project(&home, (double[]){0, 100 * radius, 0}, &pixel));
     assert_false(camera3d_project(&home, (double[]){0, -100 * radius, 0}, &pixel));
