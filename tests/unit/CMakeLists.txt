@@ -1,5 +1,5 @@
 # Suites that call the host in their own process. Each runs anywhere, without the build tree.
-add_library(test_support OBJECT support.c spins.c bodies.c clips.c video_runs.c contours.c lab.c
+add_library(test_support OBJECT support.c spins.c bodies.c clips.c synthetic_video.c contours.c lab.c
   counter_sim.c)
 target_link_libraries(test_support PUBLIC kernelscope_cli kernelscope_sims PkgConfig::CMOCKA)
 add_kernels(test_support "${CMAKE_CURRENT_SOURCE_DIR}/kernels")
