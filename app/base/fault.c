@@ -73,35 +73,35 @@ static struct {
     LoggedFault faults[MAX_LOGGED_FAULTS];
     size_t count;
     char *last_message;
-} told;
+} fault_log;
 
-static void add(const Fault *fault, const char *message) {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) lock = g_mutex_locker_new(&told.mutex);
-    if (fault && told.count < MAX_LOGGED_FAULTS)
-        told.faults[told.count++] = (LoggedFault){*fault, g_strdup(message)};
-    g_free(told.last_message);
-    told.last_message = g_strdup(message);
+static void log_message(const Fault *fault, const char *message) {
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) lock = g_mutex_locker_new(&fault_log.mutex);
+    if (fault && fault_log.count < MAX_LOGGED_FAULTS)
+        fault_log.faults[fault_log.count++] = (LoggedFault){*fault, g_strdup(message)};
+    g_free(fault_log.last_message);
+    fault_log.last_message = g_strdup(message);
 }
 
 void fault_log_add(Fault fault, const char *message) {
-    add(&fault, message);
+    log_message(&fault, message);
 }
 
 void fault_log_add_error(const GError *error) {
-    add(error->domain == fault_error_quark() ? fault_error_get_private(error) : NULL,
-        error->message);
+    log_message(error->domain == fault_error_quark() ? fault_error_get_private(error) : NULL,
+                error->message);
 }
 
 size_t fault_log_count(void) {
-    return told.count;
+    return fault_log.count;
 }
 
 const LoggedFault *fault_log_at(size_t index) {
-    return &told.faults[index];
+    return &fault_log.faults[index];
 }
 
 const char *fault_log_last_message(void) {
-    return told.last_message;
+    return fault_log.last_message;
 }
 
 Status error_report(const GError *error) {

@@ -1,4 +1,4 @@
-// Faults of kernels, in a form that a program can read: what --json lists.
+// Faults in kernels, in a form that a program can read, and the log of them that --json prints.
 #ifndef BASE_FAULT_H
 #define BASE_FAULT_H
 
@@ -16,43 +16,54 @@ typedef enum {
     FAULT_CRASH,
 } FaultKind;
 
+// Returns the kind's name as --json prints it, such as "out-of-bounds".
 const char *fault_kind_name(FaultKind kind);
 
-// What is not known is empty, or 0.
+// One fault. A field whose value is not known is empty or 0.
 typedef struct {
     FaultKind kind;
     char kernel[64];
     char file[256];
-    unsigned line;       // Of the faulty statement.
-    unsigned other_line; // Of the other access of a race.
+    unsigned line;       // The line of the faulty statement.
+    unsigned other_line; // In a race, the line of the other access.
 } Fault;
 
-// `place` is the "file:line" of the kernel's head. That is not the faulty statement's line.
+// Returns a fault in the named kernel. `place` is the "file:line" of the kernel's definition. Only
+// the file is kept, because that line is not the faulty statement's.
 Fault fault_in_kernel(FaultKind kind, const char *kernel, const char *place);
 
-// Makes an error that has been set stand for a fault, and is false.
+// Attaches `fault` to an error that has already been set, and returns false. It does nothing if
+// there is no error.
 bool error_set_fault(GError **error, Fault fault);
 
-// The same for a build error, whose place is taken from the compiler's or our own message.
+// Attaches a FAULT_BUILD to an error that has already been set, and returns false. The fault's file
+// and line are parsed from the message, which is a compiler's or our own.
 bool error_set_build_fault(GError **error);
 
-// The exit status that an error leads to.
+// Returns the exit status that an error leads to. An error from a library gives STATUS_FAILED.
 Status error_status(const GError *error);
 
 // Prints the error, logs it for --json, and returns its exit status.
 Status error_report(const GError *error);
 
-// The log of what the user has been told, for the whole process. Any thread may add to it, and it
-// is read at exit.
+// An entry in the fault log, which records the faults that the user has been told about. There is
+// one log for the whole process. Any thread may add to it, and it is read at exit.
 typedef struct {
     Fault fault;
     char *message;
 } LoggedFault;
 
+// Logs a fault with a copy of its message. Only the first 100 faults are kept.
 void fault_log_add(Fault fault, const char *message);
-void fault_log_add_error(const GError *error); // Whether it stands for a fault or not.
+
+// Records the error's message as the last one, and logs its fault if it has one attached.
+void fault_log_add_error(const GError *error);
+
+// These functions read the log without locking it. The log owns what they return.
 size_t fault_log_count(void);
 const LoggedFault *fault_log_at(size_t index);
-const char *fault_log_last_message(void); // Of a fault or an error. Or NULL.
+
+// Returns the message of the latest fault or error, or NULL if there has been none.
+const char *fault_log_last_message(void);
 
 #endif

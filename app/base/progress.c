@@ -5,7 +5,7 @@
 
 #include "base/system.h"
 
-static const double seconds_apart = 0.25;
+static const double update_interval_seconds = 0.25;
 static const char clear_line[] = "\r\033[K";
 
 Progress progress_after(double seconds) {
@@ -13,7 +13,7 @@ Progress progress_after(double seconds) {
 }
 
 bool progress_is_due(const Progress *progress) {
-    return progress->is_wanted && now() >= progress->next_time;
+    return progress->is_enabled && now() >= progress->next_time;
 }
 
 void progress_show(Progress *progress, const char *format, ...) {
@@ -23,7 +23,7 @@ void progress_show(Progress *progress, const char *format, ...) {
     va_end(arguments);
     fprintf(stderr, "%s%s", clear_line, text);
     progress->is_showing = true;
-    progress->next_time = now() + seconds_apart;
+    progress->next_time = now() + update_interval_seconds;
 }
 
 void progress_hide(Progress *progress) {

@@ -1,22 +1,26 @@
-// A line on the terminal that tells how far long work has got, and is written over as it goes on.
+// A progress line on the terminal, which is overwritten as long work goes on.
 #ifndef BASE_PROGRESS_H
 #define BASE_PROGRESS_H
 
 #include "base/error.h"
 
-// As zeros, it shows nothing.
+// The state of a progress line. A zero-initialised Progress is never due.
 typedef struct {
-    bool is_wanted, is_showing;
+    bool is_enabled, is_showing;
     double next_time;
 } Progress;
 
-// It first shows after so many seconds, and only if standard error is a terminal.
+// Returns a progress line that is first due after `seconds`. It is never due if standard error is
+// not a terminal.
 Progress progress_after(double seconds);
 
+// Whether it is time to call progress_show().
 bool progress_is_due(const Progress *progress);
+
+// Replaces the line's text. The next update is due a quarter of a second later.
 void progress_show(Progress *progress, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-// Makes way for a message.
+// Erases the line if it is showing, so that a message can be printed.
 void progress_hide(Progress *progress);
 
 #endif

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-static int ascending(const void *a, const void *b) {
+static int compare_doubles(const void *a, const void *b) {
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
@@ -11,16 +11,16 @@ Spread spread_of(GArray *values) {
     const unsigned count = values->len;
     if (count == 0)
         return (Spread){NAN, NAN, NAN};
-    g_array_sort(values, ascending);
+    g_array_sort(values, compare_doubles);
     const double *sorted = (const double *)values->data;
     double mean = 0;
-    double scatter = 0;
+    double squared_deviations = 0;
     for (unsigned i = 0; i < count; i++)
         mean += sorted[i] / count;
     for (unsigned i = 0; i < count; i++)
-        scatter += pow(sorted[i] - mean, 2);
+        squared_deviations += pow(sorted[i] - mean, 2);
     return (Spread){(sorted[(count - 1) / 2] + sorted[count / 2]) / 2, mean,
-                    sqrt(scatter / MAX(count - 1, 1))};
+                    sqrt(squared_deviations / MAX(count - 1, 1))};
 }
 
 // A block holds 2^doublings samples: the fewest with which `count` samples fit the blocks.
@@ -43,7 +43,7 @@ void block_average_add(BlockAverage *series, double sample) {
     series->squares += difference * difference;
 }
 
-// The mean, less the first sample.
+// Returns the mean minus the first sample.
 static double mean_difference(const BlockAverage *series) {
     double sum = 0;
     for (size_t i = 0; i < MAX_BLOCKS; i++)
@@ -67,7 +67,7 @@ static double covariance(const double *values, size_t count, double mean, size_t
 // are only noise, so the sum stops where a pair of them is no longer positive (Geyer, 1992).
 MeanWithError block_average_estimate(const BlockAverage *series) {
     const unsigned doublings = doublings_for((uint64_t)series->count);
-    const size_t blocks = (uint64_t)series->count >> doublings; // The whole ones.
+    const size_t blocks = (uint64_t)series->count >> doublings; // Complete blocks only.
     double mean = 0;
     for (size_t i = 0; i < blocks; i++)
         mean += series->sums[i] / (double)blocks;
@@ -79,7 +79,7 @@ MeanWithError block_average_estimate(const BlockAverage *series) {
                               covariance(series->sums, blocks, mean, lag + 1));
         sum += 2 * fmax(last, 0);
     }
-    // It is never taken as less than that of independent samples.
+    // The error is never taken as smaller than it would be for independent blocks.
     const double error = sqrt(fmax(sum, variance) / ((double)blocks - 1));
     return (MeanWithError){series->origin + mean_difference(series),
                            blocks < 2 ? NAN : ldexp(error, -(int)doublings)};
@@ -94,8 +94,8 @@ double block_average_correlation_time(const BlockAverage *series) {
                 (pow(block_average_estimate(series).error, 2) * series->count / variance - 1) / 2);
 }
 
-// The estimate of the variance of a mean is itself uncertain, by a share of about sqrt(4 W / n)
-// when the correlations are summed over W = 6 tau lags of n samples (Madras and Sokal, 1988).
+// The estimated variance of a mean has a relative uncertainty of about sqrt(4 W / n) when the
+// correlations are summed over W = 6 tau lags of n samples (Madras and Sokal, 1988).
 double block_average_upper_error(const BlockAverage *series) {
     const double lags = 6 * block_average_correlation_time(series);
     const double uncertainty = sqrt(4 * lags / series->count);
@@ -128,7 +128,7 @@ MeanWithError estimates_pool(const MeanWithError *runs, size_t count) {
 }
 
 Amdahl amdahl_fit(const double *workers, const double *times, size_t count) {
-    // Each point asks that serial_time * u + parallel_time * v be 1.
+    // Each timing gives the equation serial * u + parallel * v = 1. Sum up the normal equations.
     double uu = 0;
     double uv = 0;
     double vv = 0;
@@ -148,7 +148,8 @@ Amdahl amdahl_fit(const double *workers, const double *times, size_t count) {
         return (Amdahl){NAN, NAN};
     const double serial = (u_sum * vv - v_sum * uv) / determinant;
     const double parallel = (v_sum * uu - u_sum * uv) / determinant;
-    if (serial < 0 || parallel < 0) // Faster than linear, or slower with more: the nearest law.
+    // If the speed-up is superlinear, or more workers are slower, fit only the other term.
+    if (serial < 0 || parallel < 0)
         return serial < 0 ? (Amdahl){v_sum / vv, 0} : (Amdahl){u_sum / uu, 1};
     return (Amdahl){serial + parallel, serial / (serial + parallel)};
 }

@@ -1,4 +1,5 @@
-// Means, their errors, and the spread of timings.
+// Statistics for timings and observables: summaries of samples, standard errors of correlated
+// series, and fits of Amdahl's law.
 #ifndef BASE_STATISTICS_H
 #define BASE_STATISTICS_H
 
@@ -7,20 +8,22 @@
 #include <stdint.h>
 
 typedef struct {
-    double median, mean, deviation;
+    double median, mean, deviation; // `deviation` is the sample standard deviation.
 } Spread;
 
-// Sorts the doubles. NaN if there are none.
+// Summarises an array of doubles, which it sorts in place. Every field is NaN if the array is
+// empty.
 Spread spread_of(GArray *values);
 
-// NaN where there is too little to tell.
+// A mean and its standard error. Either is NaN if there are too few samples to estimate it.
 typedef struct {
     double mean, error;
 } MeanWithError;
 
-// Samples in the order of their steps, each of which may be correlated with the ones before. It
-// starts as zeros. However long it grows, it keeps only the sums of MAX_BLOCKS blocks of samples.
-// Every field is a double, so that a checkpoint can store it as an array.
+// A BlockAverage accumulates a series of samples, each of which may be correlated with earlier
+// ones. It starts zero-initialised. However long the series grows, only the sums of MAX_BLOCKS
+// blocks of samples are kept. Every field is a double, so that a checkpoint can store the struct as
+// an array.
 enum { MAX_BLOCKS = 512 };
 typedef struct {
     double count;
@@ -31,25 +34,29 @@ typedef struct {
 
 void block_average_add(BlockAverage *series, double sample);
 
-// The standard error allows for the correlation between samples.
+// Returns the mean, with a standard error that allows for the correlation between samples.
 MeanWithError block_average_estimate(const BlockAverage *series);
 
-// The integrated autocorrelation time in steps: the sum of the correlations at lags 1, 2 and so on.
-// It is 0 for independent samples, and is underrated by a series that is not many times longer.
+// Returns the integrated autocorrelation time in samples: the sum of the correlations at lags 1, 2
+// and so on. It is 0 for independent samples. A series that is not many times longer than its
+// correlation time underestimates it.
 double block_average_correlation_time(const BlockAverage *series);
 
-// The standard error, plus two standard deviations of its own uncertainty. A run that stops when it
-// seems long enough tends to stop just when it has underrated its error, and this allows for that.
+// Returns the standard error plus two standard deviations of its own uncertainty. A run that stops
+// once its error seems small enough tends to stop just when it has underestimated that error, and
+// this bound allows for that.
 double block_average_upper_error(const BlockAverage *series);
 
-// Whether the series spans at least that many correlation times, and has the samples to tell.
+// Whether the series is at least `correlation_times` correlation times long, and has enough samples
+// for that to be estimated.
 bool block_average_spans(const BlockAverage *series, double correlation_times);
 
-// How far the first sample lies from the mean, in standard deviations.
+// Returns how far the first sample lies from the mean, in standard deviations.
 double block_average_first_z_score(const BlockAverage *series);
 
-// Of independent runs. The error comes from their own errors or from their scatter, whichever gives
-// more: a short run underrates its own, and a few runs may agree by chance.
+// Combines the results of independent runs. The error comes from the runs' own errors or from the
+// scatter of their means, whichever gives more: a short run underestimates its own error, and a few
+// runs may agree by chance.
 MeanWithError estimates_pool(const MeanWithError *runs, size_t count);
 
 // Amdahl's law: on n workers, a job takes time * (serial + (1 - serial) / n).
@@ -57,8 +64,11 @@ typedef struct {
     double time, serial;
 } Amdahl;
 
-// By least squares on the relative errors. NaN with fewer than two different counts.
+// Fits Amdahl's law to `count` timings, by least squares on the relative errors. The result is NaN
+// unless there are at least two different numbers of workers.
 Amdahl amdahl_fit(const double *workers, const double *times, size_t count);
+
+// Returns the time that the law predicts for that many workers.
 double amdahl_time(Amdahl law, double workers);
 
 #endif

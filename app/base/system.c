@@ -13,7 +13,8 @@ double now(void) {
     return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }
 
-// The number that follows `label` in a file. Infinite if there is none, as where no limit is set.
+// Returns the number that follows `label` in a file, or infinity if there is none, as when no limit
+// is set.
 static double limit_in(const char *path, const char *label) {
     g_autofree char *text = NULL;
     const char *found = g_file_get_contents(path, &text, NULL, NULL) ? strstr(text, label) : NULL;
@@ -33,7 +34,7 @@ GBytes *embedded_bytes(const char *path) {
 }
 
 const char *embedded_text(const char *path) {
-    // The files are not compressed, so the bytes are the program's own and end with a zero.
+    // The files are not compressed, so the bytes lie in the executable and end with a zero.
     g_autoptr(GBytes) bytes = embedded_bytes(path);
     return bytes ? g_bytes_get_data(bytes, NULL) : NULL;
 }

@@ -34,12 +34,12 @@ bool parse_count(const char *text, const char *what, uint64_t max, uint64_t *val
 }
 
 bool parse_box(const char *text, const char *what, KsBox *box, GError **error) {
-    const double farthest = 1e8;
+    const double max_coordinate = 1e8;
     g_auto(GStrv) parts = g_strsplit_set(text, ",;", 0);
     double numbers[4] = {0};
     bool ok = g_strv_length(parts) == G_N_ELEMENTS(numbers);
     for (size_t i = 0; ok && i < G_N_ELEMENTS(numbers); i++)
-        ok = parse_real(parts[i], what, &numbers[i], NULL) && fabs(numbers[i]) <= farthest;
+        ok = parse_real(parts[i], what, &numbers[i], NULL) && fabs(numbers[i]) <= max_coordinate;
     if (!ok && !names_match(text, "none"))
         return refusal(error,
                        "%s must be X,Y,W,H (the top left corner and the size, in pixels) or "
@@ -53,99 +53,101 @@ bool parse_box(const char *text, const char *what, KsBox *box, GError **error) {
 }
 
 ShortString format_box(KsBox box) {
-    ShortString word = {"none"};
+    ShortString result = {"none"};
     if (box.width > 0)
-        g_snprintf(word.text, sizeof word.text, "%d,%d,%d,%d", box.x, box.y, box.width, box.height);
-    return word;
+        g_snprintf(result.text, sizeof result.text, "%d,%d,%d,%d", box.x, box.y, box.width,
+                   box.height);
+    return result;
 }
 
 ShortString short_string(const char *text) {
-    ShortString word;
-    g_strlcpy(word.text, text, sizeof word.text);
-    return word;
+    ShortString result;
+    g_strlcpy(result.text, text, sizeof result.text);
+    return result;
 }
 
 ShortString format_exact(double value) {
     static const char *const formats[] = {"%.15g", "%.16g", "%.17g"};
-    ShortString word;
+    ShortString result;
     for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
-        if (g_ascii_strtod(g_ascii_formatd(word.text, sizeof word.text, formats[i], value), NULL) ==
-            value)
+        if (g_ascii_strtod(g_ascii_formatd(result.text, sizeof result.text, formats[i], value),
+                           NULL) == value)
             break;
-    return word;
+    return result;
 }
 
 ShortString format_count(uint64_t value) {
-    ShortString word;
-    g_snprintf(word.text, sizeof word.text, "%" G_GUINT64_FORMAT, value);
-    return word;
+    ShortString result;
+    g_snprintf(result.text, sizeof result.text, "%" G_GUINT64_FORMAT, value);
+    return result;
 }
 
 ShortString format_rounded(double value) {
-    ShortString word;
+    ShortString result;
     const double size = fabs(value);
     if (size < 999.5) {
         const int decimals = value == floor(value) ? 0 : (int)fmin(9, 2 - floor(log10(size)));
         char format[16];
         g_snprintf(format, sizeof format, "%%.%df", decimals);
-        g_ascii_formatd(word.text, sizeof word.text, format, value);
-        return word;
+        g_ascii_formatd(result.text, sizeof result.text, format, value);
+        return result;
     }
     g_autoptr(GString) digits = g_string_new(NULL);
     g_string_printf(digits, "%.0f", size);
     for (gssize at = (gssize)digits->len - 3; at > 0; at -= 3)
         g_string_insert_c(digits, at, ',');
-    g_snprintf(word.text, sizeof word.text, "%s%s", value < 0 ? "-" : "", digits->str);
-    return word;
+    g_snprintf(result.text, sizeof result.text, "%s%s", value < 0 ? "-" : "", digits->str);
+    return result;
 }
 
-static ShortString with_short_power(const char *format, double value) {
-    ShortString word;
-    char *power = strchr(g_ascii_formatd(word.text, sizeof word.text, format, value), 'e');
-    if (power)
-        g_snprintf(power, 8, "e%d", (int)g_ascii_strtoll(power + 1, NULL, 10));
-    return word;
+// Formats a number, and strips the plus sign and leading zeros from its exponent.
+static ShortString with_short_exponent(const char *format, double value) {
+    ShortString result;
+    char *exponent = strchr(g_ascii_formatd(result.text, sizeof result.text, format, value), 'e');
+    if (exponent)
+        g_snprintf(exponent, 8, "e%d", (int)g_ascii_strtoll(exponent + 1, NULL, 10));
+    return result;
 }
 
 ShortString format_six_digits(double value) {
-    return with_short_power("%.6g", value);
+    return with_short_exponent("%.6g", value);
 }
 
 ShortString format_power(double value) {
-    return with_short_power("%.0e", value);
+    return with_short_exponent("%.0e", value);
 }
 
 ShortString format_brief(double value) {
     const double size = fabs(value);
     if (isnan(value))
         return (ShortString){"NaN"};
-    return with_short_power(size >= 999.5 && size < 1e5 ? "%.0f"
-                            : size > 0 && size < 0.01   ? "%.1e"
-                                                        : "%.3g",
-                            value);
+    return with_short_exponent(size >= 999.5 && size < 1e5 ? "%.0f"
+                               : size > 0 && size < 0.01   ? "%.1e"
+                                                           : "%.3g",
+                               value);
 }
 
 ShortString format_four_digits(double value) {
     const double size = fabs(value);
     if (isnan(value))
         return (ShortString){"NaN"};
-    return with_short_power(size >= 9999.5 && size < 1e7 ? "%.0f"
-                            : size > 0 && size < 1e-3    ? "%.3e"
-                                                         : "%.4g",
-                            value);
+    return with_short_exponent(size >= 9999.5 && size < 1e7 ? "%.0f"
+                               : size > 0 && size < 1e-3    ? "%.3e"
+                                                            : "%.4g",
+                               value);
 }
 
 ShortString format_clock(double seconds) {
     const int64_t tenths = (int64_t)fmin(fmax(10 * seconds + 1e-6, 0), 1e10);
     const int whole = (int)(tenths / 10);
-    ShortString word;
+    ShortString result;
     if (whole >= 3600)
-        g_snprintf(word.text, sizeof word.text, "%d:%02d:%02d", whole / 3600, whole / 60 % 60,
+        g_snprintf(result.text, sizeof result.text, "%d:%02d:%02d", whole / 3600, whole / 60 % 60,
                    whole % 60);
     else
-        g_snprintf(word.text, sizeof word.text, "%d:%02d.%d", whole / 60, whole % 60,
+        g_snprintf(result.text, sizeof result.text, "%d:%02d.%d", whole / 60, whole % 60,
                    (int)(tenths % 10));
-    return word;
+    return result;
 }
 
 ShortString format_bytes(double bytes) {
@@ -153,9 +155,9 @@ ShortString format_bytes(double bytes) {
     size_t unit = 0;
     for (; bytes >= 1024 && unit + 1 < G_N_ELEMENTS(units); unit++)
         bytes /= 1024;
-    ShortString word;
-    g_snprintf(word.text, sizeof word.text, "%s %s", format_rounded(bytes).text, units[unit]);
-    return word;
+    ShortString result;
+    g_snprintf(result.text, sizeof result.text, "%s %s", format_rounded(bytes).text, units[unit]);
+    return result;
 }
 
 size_t byte_order_mark_size(const char *text, size_t size) {
@@ -168,12 +170,12 @@ GStrv split_words(const char *text) {
     return g_regex_split_simple("[ \\t\\r\\n]+", trimmed, G_REGEX_RAW, 0);
 }
 
-static char fold(char letter) {
+static char fold_letter(char letter) {
     return (char)(letter == '-' ? '_' : g_ascii_tolower(letter));
 }
 
 bool names_match(const char *a, const char *b) {
-    while (*a != '\0' && fold(*a) == fold(*b)) {
+    while (*a != '\0' && fold_letter(*a) == fold_letter(*b)) {
         a++;
         b++;
     }
@@ -200,12 +202,12 @@ int names_find(Names names, const char *name, const char *what, GError **error) 
     return -1;
 }
 
-static int by_name(const void *a, const void *b) {
+static int compare_names(const void *a, const void *b) {
     return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
 GStrv names_sorted(GPtrArray *names) {
-    g_ptr_array_sort(names, by_name);
+    g_ptr_array_sort(names, compare_names);
     g_ptr_array_add(names, NULL);
     return (GStrv)g_ptr_array_free(names, FALSE);
 }

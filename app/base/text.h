@@ -1,4 +1,7 @@
-// Numbers and names as people type and read them. Nothing here depends on the locale.
+// Parsing and formatting of numbers and names as people type and read them. Nothing here depends on
+// the locale.
+//
+// The `what` parameter of a parser is the name by which a refusal calls the value.
 #ifndef BASE_TEXT_H
 #define BASE_TEXT_H
 
@@ -12,68 +15,79 @@ typedef struct {
     char text[48];
 } ShortString;
 
-ShortString short_string(const char *text); // Cut short, if need be.
+// Returns a copy of `text`, truncated if it does not fit.
+ShortString short_string(const char *text);
 
-// Reads a finite number, with a decimal point or comma. `what` names it in a refusal.
+// Parses a finite number with a decimal point or a decimal comma. Refuses an ambiguous one such as
+// "1,234".
 bool parse_real(const char *text, const char *what, double *value, GError **error);
 
-// The same, and refuses one below zero.
+// Parses a number as parse_real() does, and refuses one below zero.
 bool parse_non_negative(const char *text, const char *what, double *value, GError **error);
 
-// Reads a whole number from 0 to `max`. "1e6" is one.
+// Parses a whole number from 0 to `max`. Forms such as "1e6" are accepted.
 bool parse_count(const char *text, const char *what, uint64_t max, uint64_t *value, GError **error);
 
-// Reads "X,Y,W,H", rounded to whole pixels, or "none".
+// Parses "X,Y,W,H", rounded to whole pixels, or "none", which gives a box of zeros.
 bool parse_box(const char *text, const char *what, KsBox *box, GError **error);
+
+// Formats a box so that parse_box() reads it back.
 ShortString format_box(KsBox box);
 
-// The fewest digits that read back as exactly this value.
+// Formats a number with the fewest digits that read back as exactly that value.
 ShortString format_exact(double value);
 
+// Formats a whole number with all its digits and no separators.
 ShortString format_count(uint64_t value);
 
-// About three significant digits, with separators between thousands and no exponent.
+// Formats a number without an exponent, to three significant digits or to the nearest whole number,
+// with commas between thousands: "0.125", "4,096".
 ShortString format_rounded(double value);
 
-// Three significant digits, with a power of ten where that is shorter: "0.125", "1.25e-7".
+// Formats a number to about three significant digits, with an exponent if it is very large or very
+// small: "0.125", "1.2e-7".
 ShortString format_brief(double value);
 
-// At least four, but without zeros at the end of a plain fraction: "0.5", "312500", "1.250e-7".
+// Formats a number to at least four significant digits. A plain fraction loses its trailing zeros:
+// "0.5", "312500", "1.250e-7".
 ShortString format_four_digits(double value);
 
-// Six, without zeros at the end: "1.25", "3.14159e10".
+// Formats a number to six significant digits, without trailing zeros: "1.25", "3.14159e10".
 ShortString format_six_digits(double value);
 
-// One significant digit and a power of ten: "3e-7".
+// Formats a number as one significant digit and an exponent: "3e-7".
 ShortString format_power(double value);
 
-// "1:07.5", or from an hour on, "1:02:07".
+// Formats a time as "1:07.5", or from an hour on, as "1:02:07".
 ShortString format_clock(double seconds);
 
+// Formats a size in binary units: "512 bytes", "1.50 MiB".
 ShortString format_bytes(double bytes);
 
-// "1.2 ms" or "35 µs".
+// Formats a short time as "1.2 ms" or "35 µs". The caller frees the result.
 char *format_duration(double seconds);
 
-// A dash if it is 0, which stands for unmeasured.
+// Formats a rate. A rate of 0 means that none has been measured, and gives a dash.
 ShortString format_rate(double rate);
 
-// Quoted if a shell would need that.
+// Returns a copy of `text`, quoted if a shell would need that. The caller frees it.
 char *shell_word(const char *text);
 
-// Of the mark that some editors put before UTF-8. 0 if the text does not begin with it.
+// Returns the size of the UTF-8 byte-order mark that `text` begins with, or 0 if it has none.
 size_t byte_order_mark_size(const char *text, size_t size);
 
-// Splits at white space. No word is empty.
+// Splits text at white space into words, none of which is empty. The caller frees the list.
 GStrv split_words(const char *text);
 
-// Takes an array of strings that has no free function.
+// Turns an array of allocated strings into a sorted list, which the caller frees. It consumes the
+// array, which must have no free function.
 GStrv names_sorted(GPtrArray *names);
 
-// Ignores letter case, and takes '-' and '_' as the same.
+// Whether two names are equal if letter case is ignored and '-' is taken as '_'.
 bool names_match(const char *a, const char *b);
 
-// A table of `count` rows, `stride` bytes apart, each of which begins with its name.
+// A view of the names in a table of `count` rows, `stride` bytes apart. Each row begins with a
+// pointer to its name.
 typedef struct {
     const void *rows;
     size_t count;
@@ -84,13 +98,14 @@ typedef struct {
 
 const char *names_at(Names names, size_t index);
 
-// "a, b, c"
+// Returns the names as "a, b, c". The caller frees the result.
 char *names_join(Names names);
 
-// The row with that name, or -1 and a refusal that lists the valid names. `what` is "preset", say.
+// Returns the index of the row whose name matches, or -1 and a refusal that lists the valid names.
+// `what` says what kind of name it is, such as "preset".
 int names_find(Names names, const char *name, const char *what, GError **error);
 
-// Takes off the spaces round a text, and then one pair of quotes, in place. Returns the text.
+// Removes the spaces round `text` and then one pair of quotes, in place. Returns `text`.
 char *unquoted(char *text);
 
 #endif

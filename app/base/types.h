@@ -1,31 +1,34 @@
-// What the host knows about element types and shapes.
+// The names and sizes of the element types of buffers, and the sizes of their shapes.
 #ifndef BASE_TYPES_H
 #define BASE_TYPES_H
 
 #include "base/text.h"
 #include "kernelscope/sim.h"
 
-// As kernels spell it: "uint".
+// Returns the type's name as kernels spell it, such as "uint".
 const char *type_name(KsType type);
 
+// Returns the name of a buffer's role, such as "scratch".
 const char *role_name(KsRole role);
 
-// As NumPy spells it: "<u4". Bits are stored as bytes.
+// Returns the type's name as NumPy spells it, such as "<u4". KS_BITS is stored as bytes.
 const char *type_numpy_name(KsType type);
 
-// In bytes. Bits count as one.
+// Returns the size of an element in bytes. It is 1 for KS_BITS, and 0 for KS_STRUCT and KS_BUFFER.
 size_t type_size(KsType type);
 
-// The type that a kernel means by "uint" or "uint32_t". KS_STRUCT for anything but a plain number.
+// Returns the type that a kernel means by a name such as "uint" or "uint32_t". Anything but a
+// scalar number gives KS_STRUCT.
 KsType type_from_name(const char *name);
 
-// The shape in whole elements of type_numpy_name(): a row of bits becomes its padded bytes.
+// Returns the shape in elements of type_numpy_name(): a row of bits becomes its padded bytes, and
+// other types keep their shape.
 KsShape shape_as_stored(KsType type, KsShape shape);
 
-// A double, so that an absurd shape gives an absurd size and not an overflow.
+// Returns the size of an array in bytes. It is a double, so that an absurd shape cannot overflow.
 double shape_bytes(KsType type, KsShape shape);
 
-// As Python writes a tuple: "(2, 64)".
+// Formats a shape as a Python tuple, such as "(2, 64)". The caller frees the result.
 char *shape_text(KsShape shape);
 
 #endif

@@ -34,9 +34,9 @@ ShortString shape_index_text(KsShape shape, size_t index) {
             g_strdup_printf("%s%zu", axis ? ", " : "[", index % shape.size[axis]);
         g_string_prepend(text, part);
     }
-    ShortString word;
-    g_strlcpy(word.text, text->str, sizeof word.text);
-    return word;
+    ShortString result;
+    g_strlcpy(result.text, text->str, sizeof result.text);
+    return result;
 }
 
 size_t values_bit(Values values, size_t index) {
@@ -62,21 +62,22 @@ double values_at(Values values, size_t index) {
 
 ShortString values_text(Values values, size_t index) {
     const double value = values_at(values, index);
-    ShortString word = {"NaN"};
+    ShortString result = {"NaN"};
     if (values.type == KS_I64)
-        g_snprintf(word.text, sizeof word.text, "%" G_GINT64_FORMAT,
+        g_snprintf(result.text, sizeof result.text, "%" G_GINT64_FORMAT,
                    ((const int64_t *)values.data)[index]);
     else if (values.type == KS_U64)
-        g_snprintf(word.text, sizeof word.text, "%" G_GUINT64_FORMAT,
+        g_snprintf(result.text, sizeof result.text, "%" G_GUINT64_FORMAT,
                    ((const uint64_t *)values.data)[index]);
     else if (values.type != KS_F32 && !isnan(value))
-        word = format_exact(value);
+        result = format_exact(value);
     static const char *const formats[] = {"%.6g", "%.7g", "%.8g", "%.9g"};
     for (size_t i = 0; values.type == KS_F32 && !isnan(value) && i < G_N_ELEMENTS(formats); i++)
-        if ((float)g_ascii_strtod(g_ascii_formatd(word.text, sizeof word.text, formats[i], value),
-                                  NULL) == (float)value)
+        if ((float)g_ascii_strtod(
+                g_ascii_formatd(result.text, sizeof result.text, formats[i], value), NULL) ==
+            (float)value)
             break;
-    return word;
+    return result;
 }
 
 void number_store(KsType type, double number, void *element) {
@@ -97,24 +98,25 @@ void number_store(KsType type, double number, void *element) {
     }
 }
 
-// The mean size, without markers such as 1e9 or FLT_MAX: huge values that tower over all the rest.
-static double default_size(Values values) {
-    enum { HUGE_POWER = 24, TOWERING_POWERS = 12 };
+// Returns the mean magnitude, without sentinels such as 1e9 or FLT_MAX: huge values that are many
+// powers of two above all the rest.
+static double typical_magnitude(Values values) {
+    enum { MIN_SENTINEL_EXPONENT = 24, SENTINEL_GAP = 12 };
     const size_t count = shape_count(values.shape);
-    double shares[DBL_MAX_EXP] = {0}; // Of the mean, by the power of two.
-    int below = DBL_MAX_EXP;
+    double partial_means[DBL_MAX_EXP] = {0}; // Each binary exponent's part of the mean.
+    int last_exponent = DBL_MAX_EXP;
     for (size_t i = 0; i < count; i++) {
         const double size = fabs(values_at(values, i));
-        const int power = size >= 2 && isfinite(size) ? ilogb(size) : 0;
-        shares[power] += isfinite(size) ? size / (double)count : 0;
-        below = MIN(below, power);
+        const int exponent = size >= 2 && isfinite(size) ? ilogb(size) : 0;
+        partial_means[exponent] += isfinite(size) ? size / (double)count : 0;
+        last_exponent = MIN(last_exponent, exponent);
     }
     double mean = 0;
-    for (int power = below; power < DBL_MAX_EXP; power++) {
-        if (power >= HUGE_POWER && power - below > TOWERING_POWERS)
+    for (int exponent = last_exponent; exponent < DBL_MAX_EXP; exponent++) {
+        if (exponent >= MIN_SENTINEL_EXPONENT && exponent - last_exponent > SENTINEL_GAP)
             break;
-        mean += shares[power];
-        below = shares[power] > 0 ? power : below;
+        mean += partial_means[exponent];
+        last_exponent = partial_means[exponent] > 0 ? exponent : last_exponent;
     }
     return mean;
 }
@@ -123,36 +125,36 @@ static double relative_difference(double a, double b, double min_size) {
     return fabs(a - b) / fmax(min_size, fmax(fabs(a), fabs(b)));
 }
 
-static bool floats_agree(double a, double b, double tolerance, double min_size, bool nan_passes) {
+static bool floats_agree(double a, double b, double tolerance, double min_size, bool allow_nan) {
     if (!isfinite(a) || !isfinite(b))
-        return a == b || (nan_passes && isnan(a) && isnan(b));
+        return a == b || (allow_nan && isnan(a) && isnan(b));
     return fabs(a - b) <= tolerance * fmax(min_size, fmax(fabs(a), fabs(b)));
 }
 
-Mismatch values_compare(Values a, const void *b, double tolerance, bool nan_passes) {
+Mismatch values_compare(Values a, const void *b, double tolerance, bool allow_nan) {
     const Values other = {a.type, a.shape, b};
     const bool is_float = type_is_float(a.type);
     const size_t size = type_size(a.type);
     const size_t count = shape_count(a.shape);
-    Mismatch found = {0};
+    Mismatch mismatch = {0};
     if (count == 0 ||
-        ((!is_float || nan_passes) && memcmp(a.data, b, (size_t)shape_bytes(a.type, a.shape)) == 0))
-        return found;
-    found.min_size = is_float ? default_size(other) : 0;
+        ((!is_float || allow_nan) && memcmp(a.data, b, (size_t)shape_bytes(a.type, a.shape)) == 0))
+        return mismatch;
+    mismatch.min_size = is_float ? typical_magnitude(other) : 0;
     for (size_t i = 0; i < count; i++) {
         const bool agree = is_float ? floats_agree(values_at(a, i), values_at(other, i), tolerance,
-                                                   found.min_size, nan_passes)
+                                                   mismatch.min_size, allow_nan)
                            : a.type == KS_BITS ? values_at(a, i) == values_at(other, i)
                                                : memcmp((const char *)a.data + i * size,
                                                         (const char *)b + i * size, size) == 0;
-        if (!agree && found.count++ == 0)
-            found.first = i;
+        if (!agree && mismatch.count++ == 0)
+            mismatch.first = i;
         if (!agree && is_float)
-            found.largest =
-                fmax(found.largest,
-                     relative_difference(values_at(a, i), values_at(other, i), found.min_size));
+            mismatch.largest =
+                fmax(mismatch.largest,
+                     relative_difference(values_at(a, i), values_at(other, i), mismatch.min_size));
     }
-    return found;
+    return mismatch;
 }
 
 ShortString mismatch_text(Mismatch mismatch, KsShape shape) {

@@ -1,10 +1,11 @@
-// A buffer's contents in main memory, element by element. An index counts the elements in C's
-// order, and leaves out the padding of bit rows.
+// Reading, writing and comparing the elements of a buffer in host memory. An index is flat: it
+// counts the elements in row-major order, and leaves out the padding of bit rows.
 #ifndef BASE_VALUES_H
 #define BASE_VALUES_H
 
 #include "base/types.h"
 
+// A typed view of an array. It does not own `data`.
 typedef struct {
     KsType type;
     KsShape shape;
@@ -12,36 +13,40 @@ typedef struct {
 } Values;
 
 bool type_is_float(KsType type);
-size_t shape_count(KsShape shape);
+size_t shape_count(KsShape shape); // The number of elements.
 bool shapes_equal(KsShape a, KsShape b);
 
-// "[3, 4]"
+// Formats a flat index as coordinates, such as "[3, 4]".
 ShortString shape_index_text(KsShape shape, size_t index);
 
-// Where an element is, in bits from the start.
+// Returns an element's offset from the start of the data, in bits.
 size_t values_bit(Values values, size_t index);
 
+// Returns an element as a double, which may round a 64-bit integer.
 double values_at(Values values, size_t index);
 
-// With all the digits that tell it from its neighbours.
+// Formats an element with enough digits to tell it from every other value of its type.
 ShortString values_text(Values values, size_t index);
 
-// Writes a number into `element`. Integers are rounded towards zero, and held to their range.
+// Converts a number to `type` and writes it to `element`. For an integer type it is rounded towards
+// zero and clamped to the type's range, and NaN becomes 0.
 void number_store(KsType type, double number, void *element);
 
+// The result of values_compare().
 typedef struct {
-    size_t count;
-    size_t first;
-    double min_size; // That the tolerance was multiplied by.
-    double largest;  // The largest difference between finite floats, on the scale of a tolerance.
+    size_t count;    // How many elements differ.
+    size_t first;    // The index of the first element that differs.
+    double min_size; // The smallest magnitude that the tolerance was multiplied by.
+    double largest;  // The largest relative difference among the finite floats that differ.
 } Mismatch;
 
-// Integers must be equal. Floats may differ by `tolerance` times their size, or times the mean size
-// of `b`'s, huge markers aside, if that is more. NaN passes only if `nan_passes`, and then only
-// beside another.
-Mismatch values_compare(Values a, const void *b, double tolerance, bool nan_passes);
+// Compares `a` with `b`, which has the same type and shape. Integers must be equal. Two floats may
+// differ by `tolerance` times the larger of their magnitudes, or times the mean magnitude in `b` if
+// that is more. That mean leaves out huge sentinel values. A NaN matches only another NaN, and only
+// if `allow_nan` is set.
+Mismatch values_compare(Values a, const void *b, double tolerance, bool allow_nan);
 
-// "3 of 4,096 values differ"
+// Describes a mismatch, as in "3 of 4,096 values differ".
 ShortString mismatch_text(Mismatch mismatch, KsShape shape);
 
 #endif
