@@ -8,7 +8,7 @@
 
 static const struct {
     NumberKind kind;
-    uint64_t most;
+    uint64_t max;
 } ranges[] = {
     [KS_I8] = {KIND_SIGNED, INT8_MAX},
     [KS_U8] = {KIND_UNSIGNED, UINT8_MAX},
@@ -22,8 +22,8 @@ static const struct {
     [KS_F64] = {KIND_REAL},
 };
 
-static uint64_t max_below_zero(KsType type) {
-    return ranges[type].kind == KIND_SIGNED ? ranges[type].most + 1 : 0;
+static uint64_t max_negative_magnitude(KsType type) {
+    return ranges[type].kind == KIND_SIGNED ? ranges[type].max + 1 : 0;
 }
 
 static bool store_integer(Value value, KsType type, void *values, size_t index) {
@@ -33,14 +33,14 @@ static bool store_integer(Value value, KsType type, void *values, size_t index) 
             return false;
         value = (Value){.negative = value.real < 0, .magnitude = (uint64_t)size};
     }
-    if (value.magnitude > (value.negative ? max_below_zero(type) : ranges[type].most))
+    if (value.magnitude > (value.negative ? max_negative_magnitude(type) : ranges[type].max))
         return false;
     const uint64_t bits = value.negative ? -value.magnitude : value.magnitude;
-    if (ranges[type].most <= UINT8_MAX)
+    if (ranges[type].max <= UINT8_MAX)
         ((uint8_t *)values)[index] = (uint8_t)bits;
-    else if (ranges[type].most <= UINT16_MAX)
+    else if (ranges[type].max <= UINT16_MAX)
         ((uint16_t *)values)[index] = (uint16_t)bits;
-    else if (ranges[type].most <= UINT32_MAX)
+    else if (ranges[type].max <= UINT32_MAX)
         ((uint32_t *)values)[index] = (uint32_t)bits;
     else
         ((uint64_t *)values)[index] = bits;
@@ -63,15 +63,16 @@ bool value_store(Value value, KsType type, void *values, size_t index) {
 }
 
 bool refuse_value(const char *text, size_t index, KsShape shape, KsType type, GError **error) {
-    const ShortString place = shape_index_text(shape, index);
+    const ShortString coordinates = shape_index_text(shape, index);
     if (type_is_float(type))
         return refusal(error, "the value at %s is %s, which is too large for a %s; scale it down",
-                       place.text, text, type_name(type));
+                       coordinates.text, text, type_name(type));
     return refusal(error,
                    "the value at %s is %s, but the type %s holds whole numbers from %s%" PRIu64
                    " to %" PRIu64 "; round or scale the values",
-                   place.text, text, type_name(type), max_below_zero(type) > 0 ? "-" : "",
-                   max_below_zero(type), ranges[type].most);
+                   coordinates.text, text, type_name(type),
+                   max_negative_magnitude(type) > 0 ? "-" : "", max_negative_magnitude(type),
+                   ranges[type].max);
 }
 
 static uint64_t load_bits(const uint8_t *from, size_t size, bool swapped) {
@@ -95,7 +96,7 @@ static uint64_t load_bits(const uint8_t *from, size_t size, bool swapped) {
     }
 }
 
-// A sign, 5 bits of exponent and 10 of fraction.
+// Decodes a half-precision float: a sign, 5 bits of exponent and 10 of fraction.
 static double half_from_bits(uint64_t bits) {
     const int exponent = (int)(bits >> 10 & 31), fraction = (int)(bits & 1023);
     const double size = exponent == 31  ? (fraction > 0 ? NAN : INFINITY)
@@ -121,8 +122,8 @@ static Value load_value(const uint8_t *from, const Storage *storage) {
     const uint64_t sign_bit = (uint64_t)1 << (8 * storage->size - 1);
     if (storage->kind == KIND_REAL)
         return (Value){.real = real_from_bits(bits, storage->size)};
-    if (storage->white > 0)
-        return (Value){.real = (double)bits / storage->white};
+    if (storage->full_scale > 0)
+        return (Value){.real = (double)bits / storage->full_scale};
     if (storage->kind == KIND_SIGNED && bits >= sign_bit)
         return (Value){.is_integer = true, .negative = true, .magnitude = 2 * sign_bit - bits};
     return (Value){.is_integer = true, .magnitude = storage->kind == KIND_BOOL ? bits != 0 : bits};
@@ -131,13 +132,13 @@ static Value load_value(const uint8_t *from, const Storage *storage) {
 static ShortString format_value(Value value) {
     if (!value.is_integer)
         return format_exact(isnan(value.real) ? NAN : value.real); // Not "-nan".
-    ShortString word;
-    g_snprintf(word.text, sizeof word.text, "%s%" PRIu64, value.negative ? "-" : "",
+    ShortString result;
+    g_snprintf(result.text, sizeof result.text, "%s%" PRIu64, value.negative ? "-" : "",
                value.magnitude);
-    return word;
+    return result;
 }
 
-// The offset of a row's first number. Rows run along the last axis, and are counted in C order.
+// Returns the offset of a row's first number. Rows run along the last axis, in row-major order.
 static size_t row_offset(const Storage *storage, size_t row) {
     size_t offset = 0;
     for (size_t axis = storage->shape.rank - 1; axis-- > 0; row /= storage->shape.size[axis])
@@ -160,7 +161,7 @@ static bool convert(const uint8_t *data, const Storage *storage, KsType type, vo
     return true;
 }
 
-static bool is_as_wanted(const void *data, const Storage *storage, KsType type) {
+static bool needs_no_conversion(const void *data, const Storage *storage, KsType type) {
     size_t stride = 1;
     for (size_t axis = storage->shape.rank; axis-- > 0; stride *= storage->shape.size[axis])
         if (storage->shape.size[axis] > 1 && storage->strides[axis] != stride)
@@ -171,7 +172,7 @@ static bool is_as_wanted(const void *data, const Storage *storage, KsType type) 
 
 Array *array_convert(GBytes *data, const Storage *storage, KsType type, GError **error) {
     const uint8_t *from = g_bytes_get_data(data, NULL);
-    if (is_as_wanted(from, storage, type))
+    if (needs_no_conversion(from, storage, type))
         return array_new(type, storage->shape, g_bytes_ref(data));
     const double size = shape_bytes(type, storage->shape);
     if (!check_array_memory(size, error))

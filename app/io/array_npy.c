@@ -26,8 +26,8 @@ size_t npy_data_size(const NpyHeader *header) {
 bool npy_check_numbers(const NpyHeader *header, GError **error) {
     const Storage *storage = &header->storage;
     const char kind = (char)storage->kind;
-    const bool is_word = storage->size == 2 || storage->size == 4 || storage->size == 8;
-    if (!(storage->size == 1 && strchr("biu", kind)) && !(is_word && strchr("iuf", kind)))
+    const bool is_multibyte = storage->size == 2 || storage->size == 4 || storage->size == 8;
+    if (!(storage->size == 1 && strchr("biu", kind)) && !(is_multibyte && strchr("iuf", kind)))
         return refuse_kind(kind, error);
     g_autofree char *shape = shape_text(storage->shape);
     const double size = shape_bytes(KS_U8, storage->shape) * (double)storage->size;

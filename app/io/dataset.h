@@ -1,4 +1,4 @@
-// A dataset: points with classes, some of which may be unknown.
+// A dataset for classification: points, each of which has a class or is unlabelled.
 #ifndef IO_DATASET_H
 #define IO_DATASET_H
 
@@ -8,9 +8,10 @@
 typedef struct {
     size_t rows, dimensions;
     double *values; // In each row, finite coordinates and then an index into `classes`, or -1.
-    GStrv columns;  // One for each value of a row, or NULL if the file named none. Valid UTF-8.
-    GStrv classes;  // As the file first spelt them. Valid UTF-8.
-    // If a class has several spellings, as 1 and 1.0: all of them, and each row's. Or else NULL.
+    GStrv columns;  // A name for each value of a row, or NULL if the file named none. Valid UTF-8.
+    GStrv classes;  // The names of the classes, as the file first spelt them. Valid UTF-8.
+    // If the file spells some class in several ways, such as 1 and 1.0, these hold every spelling
+    // and each row's index into them. Otherwise both are NULL.
     GStrv spellings;
     uint16_t *row_spellings;
 } Dataset;

@@ -4,12 +4,14 @@
 
 #include "io/dataset.h"
 
-// A refusal names the line and the column, and leaves the file's name to the caller.
+// Parses CSV text into a new dataset. A refusal names the line and the column, and leaves it to the
+// caller to name the file.
 Dataset *dataset_read(GBytes *text, GError **error);
 
-// Whole or not at all. `fill` gives each row as doubles, and `examples->values` is not used. A row
-// that still has the class that it has in `given`, which may be NULL, keeps its spelling too.
-bool dataset_write(const char *path, const Dataset *dataset, const Dataset *given,
+// Writes a dataset atomically. `fill` gives each row as doubles, and `dataset->values` is not used.
+// `original` is the dataset as it was read, or NULL. A row whose class is the same as in `original`
+// keeps its spelling of that class.
+bool dataset_write(const char *path, const Dataset *dataset, const Dataset *original,
                    KsRowFunction *fill, const void *source, GError **error);
 
 #endif

@@ -15,7 +15,8 @@ static bool is_class_heading(const char *cell) {
                                 G_REGEX_CASELESS | G_REGEX_RAW, 0);
 }
 
-// Passes over blank rows and comments. A faulty row ends the search, and is refused later.
+// Reads the next row that is not blank or a comment. A faulty row ends the search, and is refused
+// later.
 static bool next_row(Row *row, Cursor *cursor, char separator) {
     while (!cursor_at_end(*cursor) && row_read(row, cursor, separator, NULL))
         if (row->filled > 0 && !row->comment)
@@ -23,7 +24,7 @@ static bool next_row(Row *row, Cursor *cursor, char separator) {
     return false;
 }
 
-// How many cells from `first` on read 0, 1, 2 and so on.
+// Returns how many cells from `first` on read 0, 1, 2 and so on.
 static size_t count_numbered(const Row *row, size_t first) {
     size_t count = 0;
     while (strcmp(row_cell(row, first + count), format_exact((double)count).text) == 0)
@@ -40,19 +41,20 @@ static bool has_class_below(const Row *row, Cursor cursor, char separator) {
     return false;
 }
 
-// ",0,1", "0,1,2,3" or "0,1,2,pet" as pandas writes them, or "400,410,class". Not "0,1,cat".
+// Whether a row of numbers is really a header: ",0,1", "0,1,2,3" or "0,1,2,pet" as pandas writes
+// them, or "400,410,class". The row "0,1,cat" is a point.
 static bool is_numbered_header(const Row *row, Cursor cursor, char separator) {
-    enum { TELLING_WIDTH = 4 }; // A shorter count from zero is a likely point.
+    enum { MIN_NUMBERED_WIDTH = 4 }; // A shorter count from zero is a likely point.
     if (*row_cell(row, 0) == '\0')
         return row->filled > 2 && count_numbered(row, 1) + 2 >= row->filled;
     const bool ends_with_name = !is_number(last_cell(row)) && !means_unknown(last_cell(row));
     const bool is_count =
-        row->filled >= TELLING_WIDTH && count_numbered(row, 0) + ends_with_name == row->filled;
+        row->filled >= MIN_NUMBERED_WIDTH && count_numbered(row, 0) + ends_with_name == row->filled;
     return (is_count || is_class_heading(last_cell(row))) &&
            !has_class_below(row, cursor, separator);
 }
 
-// With its class, or with an empty cell for one.
+// Whether a row is a damaged point, either with its class or with an empty cell for one.
 static bool is_damaged_point(const Row *row, const MatrixLayout *matrix) {
     const MatrixLayout classless = {.separator = matrix->separator,
                                     .width = MAX(matrix->width - 1, 1)};
@@ -61,8 +63,8 @@ static bool is_damaged_point(const Row *row, const MatrixLayout *matrix) {
             (row->count >= matrix->width && is_damaged_row(row, &classless)));
 }
 
-// If the first row has no class, only a later one shows the width. Where nothing suggests that,
-// the longer row is left to be refused.
+// Widens the layout by a cell if the first row has no class and a later row has one. If nothing
+// suggests that the first row lacks its class, the longer row is left to be refused.
 static void find_width(MatrixLayout *matrix, const Row *first) {
     Number last;
     if (!number_read(last_cell(first), MARK_NONE, &last))
@@ -83,8 +85,8 @@ static size_t max_rows_with(size_t dimensions) {
     return MIN(KS_MOST_EXAMPLES, KS_MOST_COORDINATES / MAX(dimensions, 1));
 }
 
-bool explain_length(const PointLayout *layout, GError **error) {
-    if (layout->most_rows < KS_MOST_EXAMPLES && error) {
+bool explain_row_limit(const PointLayout *layout, GError **error) {
+    if (layout->max_rows < KS_MOST_EXAMPLES && error) {
         g_autoptr(GError) plain = g_steal_pointer(error);
         (void)refusal(error, "%s with %zu dimensions (%s coordinates in all)", plain->message,
                       layout->dimensions, format_rounded(KS_MOST_COORDINATES).text);
@@ -92,14 +94,15 @@ bool explain_length(const PointLayout *layout, GError **error) {
     return false;
 }
 
-static bool measure(PointLayout *layout, GError **error) {
+static bool find_dimensions(PointLayout *layout, GError **error) {
     const MatrixLayout *matrix = &layout->matrix;
     layout->dimensions = matrix->width - 1 - matrix->has_index;
     if (layout->dimensions > KS_MOST_DIMENSIONS)
         return refusal(error, "line %zu: the points have %zu dimensions, and the limit is %d",
                        matrix->width_line, layout->dimensions, KS_MOST_DIMENSIONS);
-    layout->most_rows = max_rows_with(layout->dimensions);
-    return check_row_count(matrix->body, layout->most_rows, error) || explain_length(layout, error);
+    layout->max_rows = max_rows_with(layout->dimensions);
+    return check_row_count(matrix->body, layout->max_rows, error) ||
+           explain_row_limit(layout, error);
 }
 
 static void take_header(PointLayout *layout, Cursor header) {
@@ -108,7 +111,7 @@ static void take_header(PointLayout *layout, Cursor header) {
     matrix_use_header(&layout->matrix, row);
 }
 
-bool is_under_header(const Start *start) {
+bool is_under_header(const DatasetStart *start) {
     if (start->above.line == 0)
         return false;
     g_autoptr(Row) above = peek_row(start->above, start->separator);
@@ -118,14 +121,15 @@ bool is_under_header(const Start *start) {
            (start->separator != ' ' || is_class_heading(last_cell(above)));
 }
 
-static bool names_columns(const Row *above, const Start *start, const Row *first, size_t width) {
+static bool names_columns(const Row *above, const DatasetStart *start, const Row *first,
+                          size_t width) {
     // "Pets, 2024" has as many cells as a first row without its class.
     const bool is_title = above->filled < width && count_matrix_values(above) > 0;
     return above->filled == width ||
            (!is_title && is_matrix_header(above, start->above, first, start->separator));
 }
 
-static void find_header(PointLayout *layout, const Start *start, const Row *first) {
+static void find_header(PointLayout *layout, const DatasetStart *start, const Row *first) {
     MatrixLayout *matrix = &layout->matrix;
     if (!is_under_header(start) && is_numbered_header(first, start->first, matrix->separator)) {
         take_header(layout, start->first);
@@ -133,7 +137,7 @@ static void find_header(PointLayout *layout, const Start *start, const Row *firs
         cursor_take_line(&matrix->body);
         return;
     }
-    // The search may read the whole file, so one that is past a limit is spared it.
+    // find_width() may read the whole file, so skip it for a file that is past a limit.
     if (first->filled <= KS_MOST_DIMENSIONS + 1 &&
         check_row_count(matrix->body, max_rows_with(first->filled - 1), NULL))
         find_width(matrix, first);
@@ -144,15 +148,16 @@ static void find_header(PointLayout *layout, const Start *start, const Row *firs
         else if (names_columns(above, start, first, matrix->width))
             take_header(layout, start->above);
     }
-    if (layout->header.line == 0 && start->remark.line > start->above.line) { // As NumPy writes it.
-        g_autoptr(Row) remark = peek_row(start->remark, matrix->separator);
-        if (remark->filled == matrix->width && is_class_heading(last_cell(remark)))
-            take_header(layout, start->remark);
+    // NumPy writes its header as a comment.
+    if (layout->header.line == 0 && start->comment.line > start->above.line) {
+        g_autoptr(Row) comment = peek_row(start->comment, matrix->separator);
+        if (comment->filled == matrix->width && is_class_heading(last_cell(comment)))
+            take_header(layout, start->comment);
     }
 }
 
-// "1,5 cat" is a point with either separator.
-static bool check_separator(const Start *start, GError **error) {
+// Refuses a first row such as "1,5 cat", which is a valid point with either separator.
+static bool check_separator(const DatasetStart *start, GError **error) {
     g_autoptr(Row) spaced = peek_row(start->first, ' ');
     if (start->separator != ',' || spaced->filled < 2 || !is_number(row_cell(spaced, 0)) ||
         !strchr(row_cell(spaced, 0), ',') || *row_cell(spaced, 1) == ',')
@@ -161,17 +166,18 @@ static bool check_separator(const Start *start, GError **error) {
                   "'%s' could be one number or two; use decimal points, or put a header such as "
                   "'x,class' above the rows",
                   cell_excerpt(row_cell(spaced, 0)).text);
-    return at_place(spaced->line, 0, error);
+    return error_at_cell(spaced->line, 0, error);
 }
 
-bool point_layout_find(const Start *start, PointLayout *layout, GError **error) {
+bool point_layout_find(const DatasetStart *start, PointLayout *layout, GError **error) {
     g_autoptr(Row) first = peek_row(start->first, start->separator);
     *layout = (PointLayout){.matrix = {.separator = start->separator,
                                        .body = start->body,
                                        .width = first->filled,
                                        .width_line = first->line}};
     find_header(layout, start, first);
-    if ((layout->header.line == 0 && !check_separator(start, error)) || !measure(layout, error))
+    if ((layout->header.line == 0 && !check_separator(start, error)) ||
+        !find_dimensions(layout, error))
         return false;
     return layout->dimensions > 0 ||
            refusal(error, "line %zu: a row needs at least one coordinate and then a class",

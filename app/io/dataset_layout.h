@@ -1,4 +1,4 @@
-// The header and the width of a file of points, whose rows may end before their class.
+// Finds the header and the width of a dataset's CSV file, whose rows may end before their class.
 #ifndef IO_DATASET_LAYOUT_H
 #define IO_DATASET_LAYOUT_H
 
@@ -7,19 +7,20 @@
 
 typedef struct {
     MatrixLayout matrix;
-    Cursor header; // Its line is zero if there is none.
-    size_t dimensions;
-    size_t most_rows;
+    Cursor header;     // Its `line` is 0 if the file has no header.
+    size_t dimensions; // The number of coordinates in a row.
+    size_t max_rows;   // The limit on rows with that many dimensions.
 } PointLayout;
 
-// Takes `start->first` for a point or a header, never for counts. Refuses a file that is plainly
-// past a limit.
-bool point_layout_find(const Start *start, PointLayout *layout, GError **error);
+// Fills in `layout`. It takes `start->first` for a point or a header, never for a counts line.
+// Refuses a file that clearly has too many rows or dimensions.
+bool point_layout_find(const DatasetStart *start, PointLayout *layout, GError **error);
 
 // Whether the line above `start->first` names as many columns as that row has.
-bool is_under_header(const Start *start);
+bool is_under_header(const DatasetStart *start);
 
-// Adds the limit on coordinates to a refusal of too many rows, if that is the cause.
-bool explain_length(const PointLayout *layout, GError **error);
+// Extends a refusal of too many rows with the limit on coordinates, if that limit is the cause.
+// Returns false.
+bool explain_row_limit(const PointLayout *layout, GError **error);
 
 #endif

@@ -3,15 +3,15 @@
 #include <math.h>
 #include <string.h>
 
-// Looks past a name's own apostrophes, so that reading can always take off just one.
-bool name_needs_guard(const char *name) {
+// A name's own apostrophes are skipped, so that reading can always remove exactly one.
+bool name_needs_escape(const char *name) {
     name += strspn(name, "'");
     return *name != '\0' && strchr("=+-@\t\r", *name) && !is_number(name);
 }
 
 char *name_read(const char *cell, GError **error) {
     if (g_utf8_validate(cell, -1, NULL))
-        return g_strdup(cell + (*cell == '\'' && name_needs_guard(cell)));
+        return g_strdup(cell + (*cell == '\'' && name_needs_escape(cell)));
     (void)refusal(error, "'%s' is not UTF-8 text; save the file as UTF-8 CSV",
                   cell_excerpt(cell).text);
     return NULL;
@@ -23,9 +23,9 @@ static bool is_minus_one(const char *cell) {
 }
 
 bool means_unknown(const char *cell) {
-    static const char *const marks[] = {"", "?", "NA", "N/A", "#N/A", "nan"};
-    for (size_t i = 0; i < G_N_ELEMENTS(marks); i++)
-        if (names_match(cell, marks[i]))
+    static const char *const markers[] = {"", "?", "NA", "N/A", "#N/A", "nan"};
+    for (size_t i = 0; i < G_N_ELEMENTS(markers); i++)
+        if (names_match(cell, markers[i]))
             return strcmp(cell, "Na") != 0; // Sodium.
     return is_minus_one(cell);
 }
@@ -54,7 +54,8 @@ void classes_free(Classes *classes) {
     g_free(classes);
 }
 
-// The same for all spellings of a class. "a" and "A" differ, as in a set of handwritten letters.
+// Returns a key that is equal for all spellings of a class. Single letters such as "a" and "A" stay
+// distinct, as they are in a dataset of handwritten letters.
 static char *key_of(const char *name, Mark thousands, double number, bool case_matters) {
     uint64_t magnitude = 0;
     if (number_read_magnitude(name, thousands, &magnitude))
@@ -115,8 +116,8 @@ const Spelling *classes_add(Classes *classes, const char *cell, Mark thousands, 
     return spelling;
 }
 
-// In a word, letter case is only a typist's habit. In a code it has a meaning: in the
-// genotypes Aa and AaBb, the ratings Aaa and AAA, or the formulas Co and CO.
+// Whether a name is a code, in which letter case has a meaning: the genotypes Aa and AaBb, the
+// ratings Aaa and AAA, or the formulas Co and CO. In an ordinary word, case is ignored.
 static bool is_code(const char *name) {
     const gunichar first = g_unichar_tolower(g_utf8_get_char(name));
     bool is_one_letter = true;
@@ -137,14 +138,14 @@ static bool is_in_capitals(const char *name) {
     return strlen(name) >= 2 && strspn(name, G_CSET_A_2_Z) == strlen(name);
 }
 
-// A file has one way to say "unknown". So beside another mark, -1 is a class, and so it is if
-// the only other is 1. Beside blanks, Nan is a name, and among codes
-// such as EU, NA is one more.
+// A file has only one way to say "unknown". So -1 is a class if the file has another such marker,
+// or if the only other class is 1. With another marker, "Nan" is a name too, and "NA" is a class if
+// the others are codes such as "EU".
 ClassRules classes_rules(const Classes *classes) {
     bool has_minus_one = false;
     bool has_na = false;
     bool has_nan = false;
-    bool has_other_mark = false;
+    bool has_other_marker = false;
     bool all_are_codes = classes->count > 0;
     bool case_matters = false;
     for (size_t i = 0; i < classes->spelling_count; i++) {
@@ -154,7 +155,8 @@ ClassRules classes_rules(const Classes *classes) {
             has_minus_one |= is_minus_one(text);
             has_na |= g_str_equal(text, "NA");
             has_nan |= g_str_equal(text, "Nan");
-            has_other_mark |= !is_minus_one(text) && !g_strv_contains(KS_NAMES("NA", "Nan"), text);
+            has_other_marker |=
+                !is_minus_one(text) && !g_strv_contains(KS_NAMES("NA", "Nan"), text);
             continue;
         }
         const Class *class = &classes->at[spelling->class];
@@ -163,8 +165,8 @@ ClassRules classes_rules(const Classes *classes) {
                         (is_code(text) || is_code(class->name));
     }
     const bool is_plus_and_minus = classes->count == 1 && classes->at[0].number == 1;
-    return (ClassRules){has_minus_one && (has_other_mark || has_na || is_plus_and_minus),
-                        has_na && has_other_mark && all_are_codes, has_nan && has_other_mark,
+    return (ClassRules){has_minus_one && (has_other_marker || has_na || is_plus_and_minus),
+                        has_na && has_other_marker && all_are_codes, has_nan && has_other_marker,
                         case_matters};
 }
 

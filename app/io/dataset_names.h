@@ -1,4 +1,5 @@
-// The names of classes and columns, between cells and memory.
+// The names of a dataset's classes and columns: how they are escaped in CSV, and which spellings
+// mean the same class or an unknown one.
 #ifndef IO_DATASET_NAMES_H
 #define IO_DATASET_NAMES_H
 
@@ -7,54 +8,62 @@
 
 enum { UNKNOWN_CLASS = -1 };
 
-// Whether a name is written after an apostrophe, lest a spreadsheet run it as a formula.
-bool name_needs_guard(const char *name);
+// Whether a name must be written after an apostrophe, so that a spreadsheet does not run it as a
+// formula.
+bool name_needs_escape(const char *name);
 
-// Takes that apostrophe off again. Refuses what is not UTF-8.
+// Returns the name in a cell, without the apostrophe that escapes it, for the caller to free.
+// Refuses a cell that is not UTF-8.
 char *name_read(const char *cell, GError **error);
 
-// How a file's class cells are read. The zeros suit most files, and classes_rules() says if not.
+// The rules for reading a file's class cells. The default rules, all false, are right for most
+// files, and classes_rules() finds the exceptions.
 typedef struct {
     bool minus_one_is_class, na_is_class, nan_is_class, case_matters;
 } ClassRules;
 
-// By the usual rules.
+// Whether a cell marks an unknown class under the default rules, as "", "?", "NA" and -1 do.
 bool means_unknown(const char *cell);
 
 typedef struct {
     char *name;
-    double number; // NaN if the name is not one.
-    size_t line;   // Where it first appears.
+    double number; // The name as a number, or NaN if it is not a number.
+    size_t line;   // The line on which the class first appears.
 } Class;
 
-// One way in which the file writes a class, or that a class is unknown.
+// One way in which the file writes a class, or marks a class as unknown.
 typedef struct {
     char *text;
-    int class; // An index, or UNKNOWN_CLASS.
+    int class; // An index into `Classes.at`, or UNKNOWN_CLASS.
 } Spelling;
 
+// The classes and spellings that a file has had so far, each in order of appearance.
 typedef struct {
     ClassRules rules;
     size_t count, spelling_count;
-    Class at[KS_MOST_CLASSES];         // In order of appearance.
-    Spelling spellings[MAX_SPELLINGS]; // Likewise.
-    GHashTable *by_key, *by_cell;
+    Class at[KS_MOST_CLASSES];
+    Spelling spellings[MAX_SPELLINGS];
+    GHashTable *by_key;  // From a normalised name to its Class.
+    GHashTable *by_cell; // From a cell's text to its Spelling.
 } Classes;
 
 Classes *classes_new(ClassRules rules);
 void classes_free(Classes *classes);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Classes, classes_free)
 
-// Finds the cell's spelling, or adds it and its class. A refusal leaves the place to the caller.
+// Returns the cell's spelling, which `classes` owns. A new spelling is added, and so is a new
+// class. A refusal leaves it to the caller to name the line and the column.
 const Spelling *classes_add(Classes *classes, const char *cell, Mark thousands, size_t line,
                             GError **error);
 
-// The rules that a whole file's spellings call for, once it has been read by the usual ones.
+// Returns the rules that a file's spellings call for. `classes` must hold the whole file, read
+// under the default rules.
 ClassRules classes_rules(const Classes *classes);
 
+// Returns how many classes have a number for a name.
 size_t classes_count_numbers(const Classes *classes);
 
-// The place of a class in numerical order if all are numbers, and otherwise just `index`.
+// Returns a class's position in numerical order if all classes are numbers, and otherwise `index`.
 size_t classes_rank(const Classes *classes, size_t index);
 
 #endif

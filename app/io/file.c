@@ -10,11 +10,11 @@
 #include "base/text.h"
 #include "io/protected_files.h"
 
-enum { CAMERAS = 81 };          // The major number of Video4Linux.
-enum { MAX_STEM_LENGTH = 200 }; // Of a temporary name, so that its endings fit.
+enum { VIDEO4LINUX_MAJOR = 81 }; // The major device number of cameras.
+enum { MAX_STEM_LENGTH = 200 };  // Keeps a temporary name, with its suffix, short enough.
 
-GBytes *file_peek(const char *path, size_t most, GError **error) {
-    enum { PIECE = 1 << 16 };
+GBytes *file_peek(const char *path, size_t max_size, GError **error) {
+    enum { CHUNK_SIZE = 1 << 16 };
     struct stat status;
     FILE *stream = fopen(path, "rbe");
     if (!stream) {
@@ -22,23 +22,23 @@ GBytes *file_peek(const char *path, size_t most, GError **error) {
         return NULL;
     }
     g_autoptr(GByteArray) bytes = g_byte_array_new();
-    bool too_large = fstat(fileno(stream), &status) == 0 && (size_t)status.st_size > most;
+    bool too_large = fstat(fileno(stream), &status) == 0 && (size_t)status.st_size > max_size;
     while (!too_large && !feof(stream) && !ferror(stream)) {
-        uint8_t piece[PIECE];
-        const size_t got = fread(piece, 1, PIECE, stream);
-        too_large = bytes->len + got > most;
-        g_byte_array_append(bytes, piece, too_large ? 0 : (unsigned)got);
+        uint8_t chunk[CHUNK_SIZE];
+        const size_t got = fread(chunk, 1, CHUNK_SIZE, stream);
+        too_large = bytes->len + got > max_size;
+        g_byte_array_append(bytes, chunk, too_large ? 0 : (unsigned)got);
     }
-    const bool ok =
-        too_large ? refusal(error, "it is over the limit of %s", format_bytes((double)most).text)
-                  : !ferror(stream) || refusal(error, "%s", g_strerror(errno));
+    const bool ok = too_large ? refusal(error, "it is over the limit of %s",
+                                        format_bytes((double)max_size).text)
+                              : !ferror(stream) || refusal(error, "%s", g_strerror(errno));
     fclose(stream);
     return ok ? g_byte_array_free_to_bytes(g_steal_pointer(&bytes)) : NULL;
 }
 
-GBytes *file_read(const char *path, size_t most, GError **error) {
+GBytes *file_read(const char *path, size_t max_size, GError **error) {
     protect_input(path);
-    return file_peek(path, most, error);
+    return file_peek(path, max_size, error);
 }
 
 static bool is_special(const char *path) {
@@ -46,7 +46,7 @@ static bool is_special(const char *path) {
     return stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode);
 }
 
-static FILE *open_beside(AtomicFile *file) {
+static FILE *open_temporary(AtomicFile *file) {
     struct stat old;
     const bool exists = stat(file->path, &old) == 0;
     if (!exists && errno != ENOENT)
@@ -71,7 +71,7 @@ static FILE *open_beside(AtomicFile *file) {
     return fdopen(descriptor, "wb");
 }
 
-// Where a chain of links ends, even if nothing is there yet.
+// Returns where a chain of symbolic links ends, even if no file is there yet.
 static char *link_target(const char *path) {
     enum { MAX_LINKS = 40 };
     char *target = g_strdup(path);
@@ -97,7 +97,7 @@ AtomicFile *atomic_file_open(const char *path, GError **error) {
     else if (is_special(path))
         file->stream = fopen(path, "wbe");
     else if (*path != '\0')
-        file->stream = open_beside(file);
+        file->stream = open_temporary(file);
     if (file->stream)
         return g_steal_pointer(&file);
     (void)refusal(error, "cannot write '%s': %s; choose another place", path, g_strerror(errno));
@@ -112,8 +112,8 @@ bool atomic_file_check(const AtomicFile *file, GError **error) {
     return !ferror(file->stream) || write_failed(file, error);
 }
 
-// By name, as a library may have put a file of its own there.
-static bool reaches_disk(const char *path) {
+// Opens the file by name, because a library may have replaced it with a file of its own.
+static bool sync_to_disk(const char *path) {
     const int descriptor = open(path, O_WRONLY | O_CLOEXEC);
     const bool ok = descriptor >= 0 && fsync(descriptor) == 0;
     if (descriptor >= 0)
@@ -124,7 +124,7 @@ static bool reaches_disk(const char *path) {
 bool atomic_file_commit(AtomicFile *file, GError **error) {
     if (fflush(file->stream) != 0 || ferror(file->stream) ||
         (file->temporary &&
-         (!reaches_disk(file->temporary) || rename(file->temporary, file->path) != 0)))
+         (!sync_to_disk(file->temporary) || rename(file->temporary, file->path) != 0)))
         return write_failed(file, error);
     if (file->temporary)
         protect_as_own(file->path);
@@ -149,9 +149,9 @@ bool file_write_text(const char *path, const char *text, GError **error) {
     return file && atomic_file_commit(file, error);
 }
 
-bool file_set_aside(const char *path, char **aside, GError **error) {
+bool file_set_aside(const char *path, char **new_path, GError **error) {
     struct stat status;
-    *aside = NULL;
+    *new_path = NULL;
     if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0)
         return true;
     const char *extension = strrchr(path, '.');
@@ -159,7 +159,7 @@ bool file_set_aside(const char *path, char **aside, GError **error) {
     g_autofree char *other = unused_path(stem, extension ? extension : "");
     if (rename(path, other) != 0)
         return refusal(error, "cannot set the earlier '%s' aside: %s", path, g_strerror(errno));
-    *aside = g_steal_pointer(&other);
+    *new_path = g_steal_pointer(&other);
     return true;
 }
 
@@ -167,9 +167,10 @@ bool check_not_pipe(const char *path, GError **error) {
     struct stat status;
     const bool is_stream =
         stat(path, &status) == 0 &&
-        (S_ISFIFO(status.st_mode) || (S_ISCHR(status.st_mode) && major(status.st_rdev) != CAMERAS));
+        (S_ISFIFO(status.st_mode) ||
+         (S_ISCHR(status.st_mode) && major(status.st_rdev) != VIDEO4LINUX_MAJOR));
     return !is_stream || refusal(error,
-                                 "'%s' is a pipe or a device, which could hold the run up for "
+                                 "'%s' is a pipe or a device, which could block the run for "
                                  "ever; name it on the command line",
                                  path);
 }

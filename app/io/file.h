@@ -1,5 +1,4 @@
-// Reading a whole file, and files that are written whole or not at all: under a temporary
-// name, and renamed at the end.
+// Reading whole files, writing files atomically, and checking paths.
 #ifndef IO_FILE_H
 #define IO_FILE_H
 
@@ -7,58 +6,70 @@
 
 #include "base/error.h"
 
-// Refuses more than `most` bytes, also from a pipe or a device.
-// No output may replace the file from then on: see protected.h.
-GBytes *file_read(const char *path, size_t most, GError **error);
+// Returns a file's contents, and refuses more than `max_size` bytes, also from a pipe or a device.
+// From then on no output may replace the file: see io/protected_files.h. A refusal leaves it to the
+// caller to name the file.
+GBytes *file_read(const char *path, size_t max_size, GError **error);
 
-// The same, for a file that is no input of the run.
-GBytes *file_peek(const char *path, size_t most, GError **error);
+// Reads a file as file_read() does, but does not protect it. This is for a file that is not an
+// input of the run.
+GBytes *file_peek(const char *path, size_t max_size, GError **error);
 
+// A file that is written under a temporary name and renamed at the end, so that it is replaced
+// completely or not at all. Standard output ("-"), pipes and devices are written directly.
 typedef struct {
     FILE *stream;
     char *path;
-    char *temporary; // NULL for "-" (standard output), a pipe or a device, which are written
-                     // directly.
+    char *temporary; // The temporary name, or NULL if the file is written directly.
 } AtomicFile;
 
-// Refuses a file that the run reads.
+// Opens `path` for writing. Refuses a path that cannot be written, or a protected file.
 AtomicFile *atomic_file_open(const char *path, GError **error);
 
-// Fails if any write so far has. Call it straight after writing, while errno holds the reason.
+// Fails if any write so far has failed. Call it straight after writing, while errno holds the
+// reason.
 bool atomic_file_check(const AtomicFile *file, GError **error);
 
-// Puts the file in place. Freeing it without this leaves what was there before.
+// Flushes the file to disk and renames it into place. The caller still frees `file`.
 bool atomic_file_commit(AtomicFile *file, GError **error);
+
+// Closes the file. Unless it has been committed, whatever was at its path stays as it was.
 void atomic_file_free(AtomicFile *file);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(AtomicFile, atomic_file_free)
 
+// Writes `text` as the whole contents of a file, atomically.
 bool file_write_text(const char *path, const char *text, GError **error);
 
-// Gives a file that is in the way a name with a number. `aside` gets that, or NULL if none was.
-bool file_set_aside(const char *path, char **aside, GError **error);
+// If `path` is a regular file that is not empty, renames it with a number, as unused_path() does.
+// `new_path` gets the new name, for the caller to free, or NULL if nothing was renamed.
+bool file_set_aside(const char *path, char **new_path, GError **error);
 
-// A pipe could hold a run up for ever, so only the command line may name one.
+// Refuses a pipe, or a character device other than a camera. Reading one could block for ever, so
+// only the command line may name one.
 bool check_not_pipe(const char *path, GError **error);
 
-// A path that a file in `folder` gives, from the current folder. It may begin with ~/ or file://.
-// With no folder, it stays as it is.
+// Resolves a path that is given in a file in `folder`, so that it works from the current folder.
+// `given` may begin with ~/ or file://. If `folder` is NULL, `given` is copied unchanged. The
+// caller frees the result.
 char *path_from(const char *folder, const char *given);
 
+// Whether two paths lead to the same existing file or folder. It is false for pipes and devices.
 bool is_same_file(const char *a, const char *b);
 
 // Refuses a path that could not be written, and changes nothing.
 bool check_writable(const char *path, GError **error);
 
-// The same, and refuses a name without that extension.
+// Refuses a path that does not end with `extension`, or that check_writable() refuses.
 bool check_output_path(const char *path, const char *extension, GError **error);
 
-// For what cannot be written as a stream.
+// Refuses a pipe or a device, for an output that cannot be written as a stream.
 bool check_plain_file(const char *path, GError **error);
 
-// In any letter case.
+// Whether `path` ends with `extension`, such as ".png", in any letter case.
 bool has_extension(const char *path, const char *extension);
 
-// "STEM-1EXTENSION", or with the first higher number that no file has.
+// Returns "STEM-1EXTENSION", or that with the first higher number that no file has. The caller
+// frees the result.
 char *unused_path(const char *stem, const char *extension);
 
 #endif

@@ -13,7 +13,7 @@ static void item_clear(void *data) {
     g_free(item->bare);
 }
 
-// A comment follows a space, and not within quotes.
+// A comment begins with a '#' or ';' that follows white space and is not within quotes.
 const char *ini_comment_after(const char *value) {
     value += strspn(value, " \t");
     const char *closing = *value && strchr("\"'", *value) ? strchr(value + 1, *value) : NULL;
@@ -38,8 +38,8 @@ static void set_value(IniItem *item, const char *value) {
     item->bare = bare;
 }
 
-// Where the = or : after a name is, or NULL.
-static const char *sign_in(const char *line) {
+// Returns the '=' or ':' that follows the name at the start of a line, or NULL.
+static const char *find_sign(const char *line) {
     const char *end = line;
     while (g_ascii_isalnum(*end) || *end == '_' || *end == '-')
         end++;
@@ -62,23 +62,23 @@ static bool read_line(GArray *items, char *line, unsigned number, GError **error
     IniItem *last = items->len > 0 ? &g_array_index(items, IniItem, items->len - 1) : NULL;
     if (!g_utf8_validate(line, -1, NULL))
         return refusal(error, "this is not UTF-8; save the file as that");
-    for (char *space = line;
-         (space = strstr(space, no_break_space));) // Word processors leave them.
+    // Word processors leave no-break spaces in text.
+    for (char *space = line; (space = strstr(space, no_break_space));)
         memset(space, ' ', strlen(no_break_space));
     g_strstrip(line);
     if (*line == '\0' || *line == '#' || *line == ';')
         return true;
     if (*line == '[')
         return read_heading(items, line, number, error);
-    const char *sign = sign_in(line);
-    const bool goes_on =
+    const char *sign = find_sign(line);
+    const bool is_continuation =
         last && last->value && is_indented && (!sign || (*sign == ':' && last->sign == '='));
-    if (sign && !goes_on) {
+    if (sign && !is_continuation) {
         const IniItem item = {number, g_strstrip(g_strndup(line, (size_t)(sign - line))),
                               .sign = *sign};
         last = &g_array_index(g_array_append_val(items, item), IniItem, items->len - 1);
         set_value(last, sign + 1 + strspn(sign + 1, " \t"));
-    } else if (goes_on) {
+    } else if (is_continuation) {
         g_autofree char *joined = g_strconcat(last->value, " ", line, NULL);
         set_value(last, joined);
         last->last_line = number;

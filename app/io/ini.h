@@ -1,5 +1,5 @@
-// INI files as people type them. GLib's reader knows no line numbers, and merges sections that
-// share a name, so it could neither place a mistake nor hold the stops of a tour.
+// Reads and writes INI files as people type them. GLib's reader gives no line numbers and merges
+// sections that share a name, so it could neither locate a mistake nor hold the stops of a tour.
 #ifndef IO_INI_H
 #define IO_INI_H
 
@@ -7,22 +7,24 @@
 
 // The heading of a section, which has no value, or a key with its value.
 typedef struct {
-    unsigned line; // From 1.
+    unsigned line; // Counted from 1.
     char *name;
-    char *value;        // Without spaces or quotes round it.
-    char *bare;         // The same, and without a comment after it.
-    char sign;          // '=' or ':'.
-    unsigned last_line; // Where the value ends, if it goes on past `line`. Otherwise 0.
+    char *value;        // Without the spaces or quotes round it. NULL for a heading.
+    char *bare;         // `value` without any comment that follows it.
+    char sign;          // The '=' or ':' after the key.
+    unsigned last_line; // The line on which a value of several lines ends. Otherwise 0.
 } IniItem;
 
-// An array of IniItem. Comments, blank lines and a title above the first heading are left out. An
-// indented line that is no key goes on with the value above it. A refusal opens with "line N: ".
+// Parses a file into a new array of IniItem. Comments, blank lines and a title before the first
+// item are left out. An indented line that is not a key continues the value above it. A refusal
+// opens with "line N: ".
 GArray *ini_read(GBytes *bytes, GError **error);
 
-// Where the spaces and the comment after a value begin, or else its end.
+// Returns a pointer to the spaces and the comment that follow a value, or else to the value's end.
 const char *ini_comment_after(const char *value);
 
-// One line that reads back as that value, which must be UTF-8 with no line end in it.
+// Appends a "key = value" line, with quotes if the value needs them to read back unchanged. The
+// value must be UTF-8, with no line end in it.
 void ini_write(GString *text, const char *key, const char *value);
 
 #endif

@@ -5,9 +5,9 @@
 #include "io/table_numbers.h"
 
 Row *matrix_row_new(void) {
-    enum { ROOM_PER_CELL = 64 };
+    enum { MAX_BYTES_PER_CELL = 64 };
     Row *row = row_new();
-    row->longest = (size_t)MAX_MATRIX_COLUMNS * ROOM_PER_CELL;
+    row->max_length = (size_t)MAX_MATRIX_COLUMNS * MAX_BYTES_PER_CELL;
     return row;
 }
 
@@ -31,11 +31,11 @@ Row *peek_row(Cursor cursor, char separator) {
 
 // The first line that is mostly numbers, and the last above it that is not blank or a comment.
 typedef struct {
-    Cursor first_row, above; // Their line is zero if there is none.
-} Landmarks;
+    Cursor first_row, above; // A line that was not found has the number 0.
+} KeyLines;
 
-static bool find_landmarks(Cursor cursor, Landmarks *found, GError **error) {
-    Landmarks with_a_number = {0}; // Reading from here will at least name a cell that is wrong.
+static bool find_key_lines(Cursor cursor, KeyLines *found, GError **error) {
+    KeyLines with_a_number = {0}; // Reading from here will at least name a cell that is wrong.
     Cursor above = {0};
     while (!cursor_at_end(cursor) && cursor.line <= MAX_TITLE_LINES + 1) {
         const Cursor start = cursor;
@@ -46,7 +46,7 @@ static bool find_landmarks(Cursor cursor, Landmarks *found, GError **error) {
         size_t count = 0, values = 0;
         for (; words[count]; count++)
             values += is_matrix_value(words[count]);
-        *found = (Landmarks){start, above};
+        *found = (KeyLines){start, above};
         if (2 * values > count)
             return true;
         if (values > 0 && with_a_number.first_row.line == 0)
@@ -62,7 +62,7 @@ static bool find_landmarks(Cursor cursor, Landmarks *found, GError **error) {
                    cursor.line - 1);
 }
 
-// Prefers one that leaves no words, then one that brings out more values, then more cells.
+// Prefers a separator that leaves no words, then one that yields more values, then more cells.
 static char find_separator(Cursor first_row) {
     char best = ',';
     size_t best_values = 0, best_count = 0;
@@ -88,7 +88,7 @@ static char find_separator(Cursor first_row) {
     return best;
 }
 
-// ",0,1,2" above a row that begins with 0.
+// Whether the row is like ",0,1,2", and the row below it begins with 0.
 static bool is_pandas_header(const Row *row, Cursor cursor, char separator) {
     for (size_t i = 1; i < row->filled; i++)
         if (strcmp(row_cell(row, i), format_exact((double)(i - 1)).text) != 0)
@@ -100,16 +100,17 @@ static bool is_pandas_header(const Row *row, Cursor cursor, char separator) {
     return *row_cell(row, 0) == '\0' && strcmp(row_cell(next, 0), "0") == 0;
 }
 
-// "1.5kg", "<2" or "about 1.5", but not "x1" or "Run 3".
+// True for "1.5kg", "<2" or "about 1.5", but not for "x1" or "Run 3".
 static bool resembles_number(const char *cell) {
     g_autofree char *text = g_utf8_make_valid(cell, -1);
     return g_regex_match_simple("^\\PL*\\p{Nd}| -?\\d+[.,]\\d+$", text, 0, 0);
 }
 
 bool is_damaged_row(const Row *row, const MatrixLayout *layout) {
-    static const char *const gaps[] = {"NA", "N/A", "n/a", "NULL", "null", "None", "-", NULL};
+    static const char *const missing_values[] = {"NA",   "N/A",  "n/a", "NULL",
+                                                 "null", "None", "-",   NULL};
     const char *first = row_cell(row, 0);
-    if (row->filled == layout->width && g_strv_contains(gaps, first))
+    if (row->filled == layout->width && g_strv_contains(missing_values, first))
         return true;
     if (layout->width == 1)
         return is_matrix_value(first) || resembles_number(first);
@@ -118,7 +119,7 @@ bool is_damaged_row(const Row *row, const MatrixLayout *layout) {
            (layout->separator != ' ' && is_matrix_value(first));
 }
 
-// "x,y", but not "Run 3, final" or "Bodies,2".
+// True for "x,y", but not for "Run 3, final" or "Bodies,2".
 static bool is_list_of_names(const Row *row) {
     return row->filled > 1 && count_matrix_values(row) == 0 &&
            !memchr(row->source.text, ' ', row->source.length);
@@ -146,7 +147,7 @@ static void start_below(MatrixLayout *layout, Cursor line) {
     cursor_take_line(&layout->body);
 }
 
-static void place_matrix(MatrixLayout *layout, Cursor start, Landmarks found, char separator) {
+static void set_layout(MatrixLayout *layout, Cursor start, KeyLines found, char separator) {
     g_autoptr(Row) first_row = peek_row(found.first_row, separator);
     *layout = (MatrixLayout){.separator = separator,
                              .body = start,
@@ -167,8 +168,9 @@ static void place_matrix(MatrixLayout *layout, Cursor start, Landmarks found, ch
     }
 }
 
-// The first line like "1,5", if every comma in the file could be a decimal comma. Else line zero.
-static Cursor find_doubtful_comma(Cursor cursor) {
+// Returns the first line like "1,5", if every comma in the file could be a decimal comma. Otherwise
+// the result's line is 0.
+static Cursor find_ambiguous_comma(Cursor cursor) {
     Cursor first = {0};
     while (!cursor_at_end(cursor)) {
         const Cursor start = cursor;
@@ -184,7 +186,7 @@ static Cursor find_doubtful_comma(Cursor cursor) {
     return first;
 }
 
-// How many columns the line above the numbers names, or zero if it could as well be a title.
+// Returns how many columns the line above the numbers names, or 0 if it could as well be a title.
 static size_t columns_named(Cursor above) {
     if (above.line == 0)
         return 0;
@@ -195,22 +197,23 @@ static size_t columns_named(Cursor above) {
     return row->count == 1 && (!space || space[1] == '(' || space[1] == '[');
 }
 
-bool matrix_layout_find(Cursor start, bool whole, MatrixLayout *layout, GError **error) {
-    Landmarks found;
-    if (!find_landmarks(start, &found, error))
+bool matrix_layout_find(Cursor start, bool integers_only, MatrixLayout *layout, GError **error) {
+    KeyLines found;
+    if (!find_key_lines(start, &found, error))
         return false;
-    place_matrix(layout, start, found, find_separator(found.first_row));
+    set_layout(layout, start, found, find_separator(found.first_row));
     if (layout->separator != ',' || layout->has_index)
         return true;
-    Cursor doubtful = find_doubtful_comma(found.first_row);
-    if (doubtful.line == 0)
+    Cursor ambiguous = find_ambiguous_comma(found.first_row);
+    if (ambiguous.line == 0)
         return true;
     const size_t columns = columns_named(found.above);
-    if (columns == 1) // Semicolons would also be taken as a sign of what 1,234 means.
-        place_matrix(layout, start, found, '\t');
-    if (columns > 0 || whole)
+    // One column: split at tabs, since semicolons would also affect what 1,234 is taken to mean.
+    if (columns == 1)
+        set_layout(layout, start, found, '\t');
+    if (columns > 0 || integers_only)
         return true;
-    g_autoptr(Row) row = peek_row(doubtful, '\t');
+    g_autoptr(Row) row = peek_row(ambiguous, '\t');
     return refusal(error,
                    "line %zu, column 1: '%s' could be one number or two; put a header above the "
                    "numbers, such as 'x' for one column or 'x,y' for two",

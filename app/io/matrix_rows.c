@@ -4,7 +4,7 @@
 
 #include "io/table_numbers.h"
 
-bool at_place(size_t line, size_t column, GError **error) {
+bool error_at_cell(size_t line, size_t column, GError **error) {
     g_prefix_error(error, "line %zu, column %zu: ", line, column + 1);
     return false;
 }
@@ -25,10 +25,10 @@ bool matrix_check_index(const Row *row, size_t rows, bool *counts_from_one, GErr
                   "the column has no name, but '%s' is not the row's number; name the column if "
                   "it is data, or save without it (index=False in pandas)",
                   cell_excerpt(cell).text);
-    return at_place(row->line, 0, error);
+    return error_at_cell(row->line, 0, error);
 }
 
-// A spreadsheet's "#N/A" or "#DIV/0!", without the '#'.
+// Whether a cell is a spreadsheet's "#N/A" or "#DIV/0!", without the '#'.
 static bool is_error_value(const char *cell) {
 #define CAPITALS "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
     const char *sign = cell + strspn(cell, CAPITALS);
@@ -46,5 +46,5 @@ bool matrix_check_comment(const MatrixLayout *layout, const Row *row, GError **e
         return true;
     (void)refusal(error, "'#%s' could begin a row or a comment; put a space after a comment's '#'",
                   cell_excerpt(first).text);
-    return at_place(row->line, 0, error);
+    return error_at_cell(row->line, 0, error);
 }

@@ -26,7 +26,7 @@ size_t npy_header_size(const uint8_t prefix[NPY_PREFIX_SIZE], GError **error) {
     return size >= NPY_PREFIX_SIZE && size <= MAX_NPY_HEADER_SIZE ? size : npy_refuse_header(error);
 }
 
-// What the first group of `pattern` matches in the key's value, or NULL.
+// Returns what the first group of `pattern` matches in the key's value, or NULL.
 static char *find_entry(const char *dictionary, const char *key, const char *pattern) {
     g_autofree char *entry = g_strdup_printf("[{,]\\s*['\"]%s['\"]\\s*:\\s*%s", key, pattern);
     g_autoptr(GRegex) regex = g_regex_new(entry, G_REGEX_RAW, 0, NULL);
@@ -34,7 +34,7 @@ static char *find_entry(const char *dictionary, const char *key, const char *pat
     return g_regex_match(regex, dictionary, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
 }
 
-// A type is written as '<f8', and that of records as a list.
+// A plain type is written as '<f8', and a record type as a list.
 static bool read_type(const char *dictionary, Storage *storage, GError **error) {
     g_autofree char *text = find_entry(dictionary, "descr", "['\"]?([<>|=]?[[:alpha:][]\\d*)");
     if (!text)
@@ -46,7 +46,7 @@ static bool read_type(const char *dictionary, Storage *storage, GError **error) 
     return true;
 }
 
-// Python 2 wrote (3L, 4L).
+// A size may end with L, since Python 2 wrote (3L, 4L).
 static bool read_shape(const char *dictionary, KsShape *shape, GError **error) {
     g_autofree char *text =
         find_entry(dictionary, "shape", "\\(((\\s*\\d+L?\\s*(,|(?=\\))))*)\\s*\\)");

@@ -10,7 +10,8 @@
 enum { NPY_PREFIX_SIZE = 12, MAX_NPY_HEADER_SIZE = 1 << 17 };
 
 typedef struct {
-    // Its `kind` may be any of NumPy's letters, or '[' for records. A scalar has the shape (1,).
+    // The storage's `kind` may be any of NumPy's letters, or '[' for records. A scalar has the
+    // shape (1,).
     Storage storage;
     bool is_fortran_order;
     size_t offset; // Where the data begins, in bytes.
@@ -19,16 +20,19 @@ typedef struct {
 // Returns the size of the header that begins with these bytes, or 0 after a refusal.
 size_t npy_header_size(const uint8_t prefix[NPY_PREFIX_SIZE], GError **error);
 
-// `start` must hold the whole header, and may go on beyond it.
+// Parses the header at the start of a file. `start` must hold the whole header, and may go on
+// beyond it.
 bool npy_header_parse(GBytes *start, NpyHeader *header, GError **error);
 
-// The refusal for a header that makes no sense.
+// Sets the refusal for a damaged header, and returns false.
 bool npy_refuse_header(GError **error);
 
-// Returns the dictionary for an array in C order. `numpy_type` is "<f8", say.
+// Returns the header's dictionary for an array in row-major order, for the caller to free.
+// `numpy_type` is a name such as "<f8".
 char *npy_dictionary(const char *numpy_type, KsShape shape);
 
-// Returns a whole header of version 1 with that dictionary.
+// Returns a whole header of version 1 for an array in row-major order. The caller drops the
+// reference.
 GBytes *npy_header_format(const char *numpy_type, KsShape shape);
 
 #endif

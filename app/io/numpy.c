@@ -56,7 +56,7 @@ static zip_t *open_zip(const char *path, int flags, GError **error) {
     return zip;
 }
 
-// libzip writes under a temporary name and renames, so the file is whole or as it was.
+// libzip writes under a temporary name and then renames, which makes the write atomic.
 bool npz_write(const char *path, const NpzEntry *entries, size_t count, GError **error) {
     zip_t *zip = open_zip(path, ZIP_CREATE | ZIP_TRUNCATE, error);
     g_autoptr(GPtrArray) headers = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
@@ -101,7 +101,7 @@ static bool read_header(zip_file_t *file, NpyHeader *header) {
            npy_header_parse(bytes, header, NULL);
 }
 
-// Leaves the file at the start of the data, whose size goes to `size`.
+// Opens an array and reads its header, so that its data comes next. `size` gets the data's size.
 static zip_file_t *open_array(Npz *npz, const char *name, NpyHeader *header, size_t *size,
                               GError **error) {
     g_autofree char *entry = g_strconcat(name, ".npy", NULL);
@@ -123,7 +123,7 @@ static bool is_stored_as(const NpyHeader *header, KsType type, KsShape shape) {
            !header->is_fortran_order && shapes_equal(storage->shape, shape_as_stored(type, shape));
 }
 
-// Adds a zero after the data.
+// Reads an array's data, and adds a terminating zero.
 static char *read_rest(zip_file_t *file, const char *name, size_t size, GError **error) {
     g_autofree char *data = (double)size < memory_available() ? g_try_malloc(size + 1) : NULL;
     if (!data)

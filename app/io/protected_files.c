@@ -3,15 +3,16 @@
 #include <stdlib.h>
 
 typedef struct {
-    bool is_own;      // If not, it is protected.
-    unsigned permits; // That are held for it now.
+    bool is_own;      // The file is the process's own output. Otherwise it is protected.
+    unsigned permits; // How many permits are held for the file.
 } Entry;
 
 struct UpdatePermit {
     Entry *entry; // NULL if the file was not known.
 };
 
-// By a file's real path, so that links and "../" lead to the same entry. Entries are never removed.
+// Entries are keyed by real path, so that links and "../" lead to the same one. They are never
+// removed.
 static GHashTable *entries;
 static GMutex mutex;
 

@@ -1,4 +1,5 @@
-// Tables of numbers as CSV, read as people really save them. docs/files.md has the rules.
+// Reads and writes CSV tables of numbers in named columns, as people really save them.
+// docs/files.md has the rules.
 #ifndef IO_TABLE_H
 #define IO_TABLE_H
 
@@ -7,23 +8,25 @@
 
 typedef struct {
     size_t rows;
-    double *values; // Row by row, with the columns in the order that they were asked for. Finite.
+    double *values; // Finite numbers, row by row, with the columns in the order asked for.
     size_t *lines;  // The line of the file, from 1, on which each row begins.
     bool has_decimal_commas;
 } Table;
 
-// `columns` ends with NULL. A file without a header must have just those, in that order.
-// A refusal names the line and the column, and leaves the file's name to the caller.
-Table *table_read(GBytes *text, const char *const *columns, size_t most_rows, GError **error);
+// Reads the named columns into a new table. `columns` ends with NULL. A file without a header must
+// have just those columns, in that order. A refusal names the line and the column, and leaves it to
+// the caller to name the file.
+Table *table_read(GBytes *text, const char *const *columns, size_t max_rows, GError **error);
 void table_free(Table *table);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Table, table_free)
 
-// Writes a header, and rows of doubles that read back exactly.
+// Writes a header and `rows` rows atomically, with numbers that read back exactly. It calls `fill`
+// with `source` for each row, as doubles.
 bool table_write(const char *path, const char *const *columns, size_t rows, KsRowFunction *fill,
                  const void *source, GError **error);
 
-// Writes the table `text` again with other numbers in `columns`. Its other columns, titles,
-// comments, separators and line ends stay. It must have just as many rows.
+// Writes the table `text` to `path` with new numbers, from `fill`, in `columns`. Its other columns,
+// titles, comments, separators and line ends stay. Refuses a table that does not have `rows` rows.
 bool table_update(const char *path, GBytes *text, const char *const *columns, size_t rows,
                   KsRowFunction *fill, const void *source, GError **error);
 

@@ -25,11 +25,11 @@ bool cursor_in_titles(Cursor cursor, Cursor start) {
            cursor.next - start.next <= MAX_TITLE_BYTES;
 }
 
-// Searches a stretch at a time, or each line of a file without LF would search all the rest.
+// Searches a chunk at a time. Otherwise each line of a file without LF would search all the rest.
 static const char *find_line_end(const char *text, const char *end) {
-    enum { STRETCH = 256 };
+    enum { CHUNK_SIZE = 256 };
     while (text < end) {
-        const size_t length = MIN((size_t)(end - text), STRETCH);
+        const size_t length = MIN((size_t)(end - text), CHUNK_SIZE);
         const char *feed = memchr(text, '\n', length);
         const char *carriage = memchr(text, '\r', feed ? (size_t)(feed - text) : length);
         if (carriage || feed)
@@ -49,16 +49,16 @@ Line cursor_take_line(Cursor *cursor) {
         cursor->next++;
     cursor->line++;
 
-    // On any line, because files get joined end to end.
+    // Any line may have a byte-order mark, because files get concatenated.
     start += byte_order_mark_size(start, (size_t)(stop - start));
     while (start < stop && *start == ' ')
         start++;
     return (Line){start, (size_t)(stop - start)};
 }
 
-bool refuse_row_count(size_t line, size_t most_rows, GError **error) {
+bool refuse_row_count(size_t line, size_t max_rows, GError **error) {
     return refusal(error, "line %zu: the table has more than %s rows, which is the limit", line,
-                   format_rounded((double)most_rows).text);
+                   format_rounded((double)max_rows).text);
 }
 
 static bool leaves_quote_open(Line line) {
@@ -69,7 +69,7 @@ static bool leaves_quote_open(Line line) {
     return open;
 }
 
-bool check_row_count(Cursor cursor, size_t most_rows, GError **error) {
+bool check_row_count(Cursor cursor, size_t max_rows, GError **error) {
     for (size_t rows = 0; !cursor_at_end(cursor);) {
         const Line line = cursor_take_line(&cursor);
         if (line.length == 0 || *line.text == '#')
@@ -79,21 +79,21 @@ bool check_row_count(Cursor cursor, size_t most_rows, GError **error) {
         const bool has_prefix = line.length > 1 && (*line.text == '-' || *line.text == '"');
         rows +=
             g_ascii_isdigit(line.text[has_prefix]) || g_ascii_isdigit(line.text[line.length - 1]);
-        if (rows > most_rows)
-            return refuse_row_count(cursor.line - 1, most_rows, error);
+        if (rows > max_rows)
+            return refuse_row_count(cursor.line - 1, max_rows, error);
     }
     return true;
 }
 
 GStrv line_words(Line line) {
-    enum { ENOUGH = 4096 };
-    g_autofree char *text = g_strndup(line.text, MIN(line.length, ENOUGH));
+    enum { MAX_LENGTH = 4096 };
+    g_autofree char *text = g_strndup(line.text, MIN(line.length, MAX_LENGTH));
     return split_words(g_strdelimit(text, SEPARATORS "\"#", ' '));
 }
 
 Row *row_new(void) {
     Row *row = g_new0(Row, 1);
-    row->longest = MAX_ROW_LENGTH;
+    row->max_length = MAX_ROW_LENGTH;
     row->text = g_string_new(NULL);
     row->starts = g_array_new(FALSE, FALSE, sizeof(size_t));
     return row;
@@ -180,13 +180,13 @@ static Line begin_row(Row *row, Cursor *cursor) {
 bool row_read(Row *row, Cursor *cursor, char separator, GError **error) {
     const char *start = cursor->next;
     const Line first = begin_row(row, cursor);
-    if (first.length > row->longest)
+    if (first.length > row->max_length)
         return refusal(error, "line %zu is longer than %s", row->line,
-                       format_bytes((double)row->longest).text);
+                       format_bytes((double)row->max_length).text);
     if (first.length == 0)
         return true;
 
-    // Strict, since otherwise one stray quote swallows the rows up to the next.
+    // Parse strictly, or one stray quote would pull all rows up to the next quote into a cell.
     g_auto(Splitter) splitter = {.row = row, .separator = separator};
     csv_init(&splitter.parser, CSV_STRICT | CSV_REPALL_NL | CSV_EMPTY_IS_NULL);
     csv_set_delim(&splitter.parser, (unsigned char)separator);
@@ -200,7 +200,7 @@ bool row_read(Row *row, Cursor *cursor, char separator, GError **error) {
                        row->line, row->count + 1);
     while (valid && !splitter.ended && !cursor_at_end(*cursor)) {
         const Line line = cursor_take_line(cursor);
-        valid = (size_t)(cursor->next - start) <= row->longest && split_line(&splitter, line);
+        valid = (size_t)(cursor->next - start) <= row->max_length && split_line(&splitter, line);
     }
     return splitter.ended || refusal(error, "line %zu, column %zu: the quote is never closed",
                                      row->line, row->count + 1);
@@ -208,17 +208,17 @@ bool row_read(Row *row, Cursor *cursor, char separator, GError **error) {
 
 ShortString cell_excerpt(const char *cell) {
     enum { MAX_LENGTH = 32 };
-    ShortString word = {0};
+    ShortString excerpt = {0};
     size_t length = 0;
     while (*cell != '\0' && length < MAX_LENGTH) {
         const gunichar letter = g_utf8_get_char_validated(cell, -1);
         const bool valid = g_unichar_validate(letter);
         const bool visible =
             letter == ' ' || (valid && g_unichar_isgraph(letter) && !g_unichar_isspace(letter));
-        length += (size_t)g_unichar_to_utf8(visible ? letter : '?', word.text + length);
+        length += (size_t)g_unichar_to_utf8(visible ? letter : '?', excerpt.text + length);
         cell = valid ? g_utf8_next_char(cell) : cell + 1;
     }
     if (*cell != '\0')
-        g_strlcat(word.text, "...", sizeof word.text);
-    return word;
+        g_strlcat(excerpt.text, "...", sizeof excerpt.text);
+    return excerpt;
 }

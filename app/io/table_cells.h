@@ -1,68 +1,80 @@
-// A text file as rows of cells with line numbers, whatever the cells mean.
+// Splits a text file into rows of cells with line numbers, whatever the cells mean. All the CSV
+// readers build on this.
 #ifndef IO_TABLE_CELLS_H
 #define IO_TABLE_CELLS_H
 
 #include "base/text.h"
 
+// How much text may come before the first row of data.
 enum { MAX_TITLE_LINES = 1000, MAX_TITLE_BYTES = 1 << 20 };
 
-// Commas and spaces come last, because they also turn up inside cells. Trying each makes Excel's
-// "sep=;" line just another title.
+// The separators that the readers try. Commas and spaces come last, because they also occur inside
+// cells. As each one is tried, Excel's "sep=;" line can be skipped like any other title.
 #define SEPARATORS ";\t|, "
 
-// The start of a line. A copy serves as a bookmark.
+// A position at the start of a line. Copy it to come back to that position later.
 typedef struct {
     const char *next;
     const char *end;
-    size_t line;
+    size_t line; // Counted from 1.
 } Cursor;
 
-// Points into the file, so it does not end with a zero.
+// A line of text. It points into the file, so it does not end with a zero.
 typedef struct {
     const char *text;
     size_t length;
 } Line;
 
-// Refuses a file that is not text. `text` must outlive the cursor.
+// Sets `cursor` to the first line of `text`, which must outlive it. Refuses a file that is empty or
+// is not text.
 bool cursor_start(Cursor *cursor, GBytes *text, GError **error);
 bool cursor_at_end(Cursor cursor);
 
-// Whether a search for the first row may go on to this line. It tries every separator on each.
+// Whether a search for the first row that began at `start` may go on to this line. The search is
+// limited because it tries every separator on each line.
 bool cursor_in_titles(Cursor cursor, Cursor start);
 
-// Leaves out a byte-order mark, leading spaces, and the LF, CRLF or CR.
+// Returns the line at the cursor and advances to the next. The result leaves out a byte-order mark,
+// leading spaces, and the LF, CRLF or CR.
 Line cursor_take_line(Cursor *cursor);
 
-// Counts the lines that are surely rows, which is far quicker than reading them.
-bool check_row_count(Cursor cursor, size_t most_rows, GError **error);
-bool refuse_row_count(size_t line, size_t most_rows, GError **error);
+// Refuses a file that clearly has more than `max_rows` rows from `cursor` on. It counts only lines
+// that are surely rows, which is far quicker than parsing them.
+bool check_row_count(Cursor cursor, size_t max_rows, GError **error);
 
-// The words at the start of a line, whatever separates or quotes them.
+// Sets the refusal for too many rows, and returns false.
+bool refuse_row_count(size_t line, size_t max_rows, GError **error);
+
+// Returns the words in the first 4 KiB of a line, whatever separates or quotes them. The caller
+// frees the list.
 GStrv line_words(Line line);
 
+// A row that has been split into cells. One Row can be reused for each call of row_read().
 typedef struct {
-    size_t longest; // In bytes. Longer rows are refused.
-    size_t line;
-    Line source;   // Its first line, as written.
-    bool comment;  // It begins with '#'. The cells are what follows, since that may be a header.
-    size_t count;  // Of cells, empty ones included.
-    size_t filled; // The count up to the last cell that is not empty.
-    GString *text;
-    GArray *starts;
+    size_t max_length; // In bytes. Longer rows are refused.
+    size_t line;       // The number of the row's first line.
+    Line source;       // The row's first line, as written.
+    bool comment;      // The row begins with '#'. The rest is split too, since it may be a header.
+    size_t count;      // The number of cells, empty ones included.
+    size_t filled;     // The number of cells up to the last that is not empty.
+    GString *text;     // The cells, each of which ends with a zero.
+    GArray *starts;    // Each cell's offset in `text`.
 } Row;
 
 Row *row_new(void);
 void row_free(Row *row);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Row, row_free)
 
-// Reads one line, or more if a quoted cell goes on. A `separator` of ' ' stands for any run of
-// spaces and tabs. After a refusal, the row holds the cells before the fault.
+// Reads one line into `row`, or more if a quoted cell continues, and advances the cursor. A
+// `separator` of ' ' stands for any run of spaces and tabs. After a refusal, the row holds the
+// cells before the mistake.
 bool row_read(Row *row, Cursor *cursor, char separator, GError **error);
 
-// Without quotes or surrounding spaces, and empty past the row's end.
+// Returns a cell without its quotes or surrounding spaces, or "" past the row's end. The text is
+// valid until the row is read again.
 const char *row_cell(const Row *row, size_t index);
 
-// Fit for a message: short, valid UTF-8, and free of control characters.
+// Returns the start of a cell in a form fit for a message: valid UTF-8 without control characters.
 ShortString cell_excerpt(const char *cell);
 
 #endif

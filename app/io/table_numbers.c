@@ -3,11 +3,13 @@
 #include <math.h>
 #include <string.h>
 
-enum { GROUP = 3, MAX_NUMBER_LENGTH = 400 }; // Room for the largest double without an exponent.
+enum { GROUP_DIGITS = 3 };
+enum { MAX_NUMBER_LENGTH = 400 }; // Enough for the largest double without an exponent.
 
 static const char *const mark_names[] = {[MARK_POINT] = "point", [MARK_COMMA] = "comma"};
 
-// Copies a number as strtod wants it. strtod alone would also take "nan", "inf" and "0x1p3".
+// The state of copying a number into the plain form that strtod takes. The copy also checks the
+// syntax, since strtod alone would accept "nan", "inf" and "0x1p3".
 typedef struct {
     const char *from;
     char *to;
@@ -46,12 +48,13 @@ static size_t copy_digits(Copy *copy) {
 
 static size_t copy_groups(Copy *copy, const char *divider) {
     size_t groups = 0;
-    for (Copy ahead = *copy; skip(&ahead, divider) && copy_digits(&ahead) == GROUP; groups++)
+    for (Copy ahead = *copy; skip(&ahead, divider) && copy_digits(&ahead) == GROUP_DIGITS; groups++)
         *copy = ahead;
     return groups;
 }
 
-// Follows the leading digits of 1,234,567 or 1 234,5, and leaves the mark in 1,234 or 1.234e5.
+// Copies the groups that follow the leading digits of 1,234,567 or 1 234,5. It leaves the mark in
+// 1,234 or 1.234e5 to be read as a decimal mark, unless 1,234 has the `thousands` mark.
 static void copy_thousands(Copy *copy, Mark thousands, Number *number) {
     static const char *const dividers[] = {".", ",", " ", "\u00a0", "\u202f", "'", "\u2019"};
     for (size_t i = 0; i < G_N_ELEMENTS(dividers); i++) {
@@ -63,7 +66,7 @@ static void copy_thousands(Copy *copy, Mark thousands, Number *number) {
         const bool lone = mark != MARK_NONE && groups == 1 && mark_of(*ahead.from) == MARK_NONE;
         if (lone && *ahead.from != '\0')
             return;
-        *number = (Number){.mark = mark, .use = lone ? USE_DOUBTFUL : USE_THOUSANDS};
+        *number = (Number){.mark = mark, .use = lone ? USE_AMBIGUOUS : USE_THOUSANDS};
         if (!lone || mark == thousands)
             *copy = ahead;
         return;
@@ -73,7 +76,7 @@ static void copy_thousands(Copy *copy, Mark thousands, Number *number) {
 static bool copy_mantissa(Copy *copy, Mark thousands, Number *number) {
     const bool leading_zero = *copy->from == '0';
     const size_t whole = copy_digits(copy);
-    if (whole > 0 && whole <= GROUP && !leading_zero)
+    if (whole > 0 && whole <= GROUP_DIGITS && !leading_zero)
         copy_thousands(copy, thousands, number);
     const Mark mark = mark_of(*copy->from);
     if (mark == MARK_NONE)
@@ -129,11 +132,11 @@ bool number_read_magnitude(const char *cell, Mark thousands, uint64_t *magnitude
     const char *digit = plain + (*plain == '-');
     const char *end = digit + strcspn(digit, "e");
     const double exponent = *end == 'e' ? g_ascii_strtod(end + 1, NULL) : 0;
-    double places = (double)strcspn(digit, ".e") + exponent; // Still to come before the point.
+    double digits_left = (double)strcspn(digit, ".e") + exponent; // Still to come before the point.
     for (*magnitude = 0; digit < end; digit++)
-        if (*digit != '.' && !(places-- > 0 ? append_digit(magnitude, *digit) : *digit == '0'))
+        if (*digit != '.' && !(digits_left-- > 0 ? append_digit(magnitude, *digit) : *digit == '0'))
             return false;
-    while (*magnitude > 0 && places-- > 0)
+    while (*magnitude > 0 && digits_left-- > 0)
         if (!append_digit(magnitude, '0'))
             return false;
     return true;
@@ -157,67 +160,68 @@ bool is_number(const char *cell) {
     return number_read(cell, MARK_NONE, &number);
 }
 
-static bool seen(const Evidence *evidence, Mark mark, MarkUse use) {
-    return evidence->first[mark][use].line > 0;
+static bool seen(const MarkTracker *tracker, Mark mark, MarkUse use) {
+    return tracker->first[mark][use].line > 0;
 }
 
-void evidence_note(Evidence *evidence, Number number, const Row *row, size_t column,
-                   const char *name) {
-    if (number.mark != MARK_NONE && !seen(evidence, number.mark, number.use))
-        evidence->first[number.mark][number.use] =
-            (Sighting){row->line, column, name, cell_excerpt(row_cell(row, column))};
+void mark_tracker_add(MarkTracker *tracker, Number number, const Row *row, size_t column,
+                      const char *name) {
+    if (number.mark != MARK_NONE && !seen(tracker, number.mark, number.use))
+        tracker->first[number.mark][number.use] =
+            (CellLocation){row->line, column, name, cell_excerpt(row_cell(row, column))};
 }
 
-static bool marks_decimals(const Evidence *evidence, Mark mark) {
-    return seen(evidence, mark, USE_DECIMAL) || seen(evidence, other_mark(mark), USE_THOUSANDS);
+static bool marks_decimals(const MarkTracker *tracker, Mark mark) {
+    return seen(tracker, mark, USE_DECIMAL) || seen(tracker, other_mark(mark), USE_THOUSANDS);
 }
 
-// What the doubtful numbers with this mark mean. Semicolons are themselves a sign of decimal
-// commas, for that is why spreadsheets use them.
-static MarkUse likely_use(const Evidence *evidence, Mark mark, char separator) {
-    const bool points = marks_decimals(evidence, MARK_POINT);
-    const bool commas = marks_decimals(evidence, MARK_COMMA);
+// Returns what the ambiguous numbers with this mark most likely mean. Semicolons as separators are
+// a sign of decimal commas, because that is why spreadsheets use them.
+static MarkUse likely_use(const MarkTracker *tracker, Mark mark, char separator) {
+    const bool points = marks_decimals(tracker, MARK_POINT);
+    const bool commas = marks_decimals(tracker, MARK_COMMA);
     const bool semicolons = separator == ';';
     if (points && (commas || (semicolons && mark == MARK_COMMA)))
-        return USE_DOUBTFUL;
+        return USE_AMBIGUOUS;
     if (points || commas)
         return points == (mark == MARK_POINT) ? USE_DECIMAL : USE_THOUSANDS;
-    return semicolons == (mark == MARK_COMMA) ? USE_DECIMAL : USE_DOUBTFUL;
+    return semicolons == (mark == MARK_COMMA) ? USE_DECIMAL : USE_AMBIGUOUS;
 }
 
-static bool refuse_mark(const Sighting *sighting, Mark mark, GError **error) {
+static bool refuse_mark(const CellLocation *location, Mark mark, GError **error) {
     g_autofree char *name =
-        sighting->name ? g_strdup_printf(" (%s)", sighting->name) : g_strdup("");
+        location->name ? g_strdup_printf(" (%s)", location->name) : g_strdup("");
     return refusal(error,
                    "line %zu, column %zu%s: the %s in '%s' could mark decimals or thousands; "
                    "use one decimal mark throughout, and no marks between thousands, or add a "
                    "zero after the decimals",
-                   sighting->line, sighting->column + 1, name, mark_names[mark],
-                   sighting->cell.text);
+                   location->line, location->column + 1, name, mark_names[mark],
+                   location->cell.text);
 }
 
-bool evidence_settle(const Evidence *evidence, char separator, Mark *thousands, GError **error) {
+bool mark_tracker_resolve(const MarkTracker *tracker, char separator, Mark *thousands,
+                          GError **error) {
     *thousands = MARK_NONE;
     for (Mark mark = MARK_POINT; mark < MARK_NONE; mark++) {
-        if (seen(evidence, mark, USE_THOUSANDS) && marks_decimals(evidence, mark))
-            return refuse_mark(&evidence->first[mark][USE_THOUSANDS], mark, error);
-        if (!seen(evidence, mark, USE_DOUBTFUL))
+        if (seen(tracker, mark, USE_THOUSANDS) && marks_decimals(tracker, mark))
+            return refuse_mark(&tracker->first[mark][USE_THOUSANDS], mark, error);
+        if (!seen(tracker, mark, USE_AMBIGUOUS))
             continue;
-        const MarkUse use = likely_use(evidence, mark, separator);
-        if (use == USE_DOUBTFUL)
-            return refuse_mark(&evidence->first[mark][USE_DOUBTFUL], mark, error);
+        const MarkUse use = likely_use(tracker, mark, separator);
+        if (use == USE_AMBIGUOUS)
+            return refuse_mark(&tracker->first[mark][USE_AMBIGUOUS], mark, error);
         if (use == USE_THOUSANDS)
             *thousands = mark;
     }
     return true;
 }
 
-Mark evidence_decimal_mark(const Evidence *evidence, char separator, Mark thousands) {
+Mark mark_tracker_decimal_mark(const MarkTracker *tracker, char separator, Mark thousands) {
     for (Mark mark = MARK_POINT; mark <= MARK_COMMA; mark++) {
         const Mark other = mark == MARK_POINT ? MARK_COMMA : MARK_POINT;
-        if (evidence->first[mark][USE_DECIMAL].line > 0 || thousands == other ||
-            evidence->first[other][USE_THOUSANDS].line > 0 ||
-            (evidence->first[mark][USE_DOUBTFUL].line > 0 && thousands != mark))
+        if (tracker->first[mark][USE_DECIMAL].line > 0 || thousands == other ||
+            tracker->first[other][USE_THOUSANDS].line > 0 ||
+            (tracker->first[mark][USE_AMBIGUOUS].line > 0 && thousands != mark))
             return mark;
     }
     return separator == ';' ? MARK_COMMA : MARK_POINT;

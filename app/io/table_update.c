@@ -1,4 +1,4 @@
-// Writing new numbers into a table of the user's, and leaving the rest of it as it is.
+// table_update(), which writes new numbers into a user's table and leaves the rest of it as it is.
 #include <string.h>
 
 #include "io/file.h"
@@ -15,17 +15,16 @@ static const char *end_of_cell(const char *at, const char *end, char separator) 
     return at;
 }
 
-// Copies the row from `at` to `end` byte for byte, but for the cells that hold the layout's
-// columns.
+// Copies the row from `at` to `end` byte for byte, except for the cells of the layout's columns.
 static void write_row(FILE *stream, const char *at, const char *end, const Layout *layout,
                       const double *values, bool has_decimal_commas) {
     const char separator = layout->separator;
-    for (size_t place = 0; at < end; place++) {
+    for (size_t cell_index = 0; at < end; cell_index++) {
         for (; at < end && (*at == ' ' || (separator == ' ' && *at == '\t')); at++)
             fputc(*at, stream);
         const char *next = end_of_cell(at, end, separator);
         size_t column = 0;
-        while (column < layout->columns.count && layout->places[column] != place)
+        while (column < layout->columns.count && layout->cell_indices[column] != cell_index)
             column++;
         if (column < layout->columns.count) {
             ShortString number = format_exact(values[column]);
@@ -41,7 +40,7 @@ static void write_row(FILE *stream, const char *at, const char *end, const Layou
     }
 }
 
-// Where the line end before `next` begins.
+// Returns where the LF, CRLF or CR that comes just before `next` begins.
 static const char *line_end_before(const char *next, const char *start) {
     next -= next > start && next[-1] == '\n';
     return next - (next > start && next[-1] == '\r');

@@ -12,8 +12,8 @@ enum { MAX_PIXELS = 250 * 1000 * 1000 };
 
 typedef struct {
     const char *path;
-    GBytes *start; // Enough to tell its format.
-    GBytes *whole; // NULL until it is needed.
+    GBytes *start; // Enough of the file to tell its format.
+    GBytes *whole; // The whole file, or NULL until it is needed.
 } Input;
 
 static void input_clear(Input *input) {
@@ -28,7 +28,8 @@ static bool read_whole(Input *input, GError **error) {
     return input->whole != NULL;
 }
 
-// A pipe can be read only once. Devices and directories are left to the readers to refuse.
+// Reads the start of the file, or all of a pipe, which can be read only once. Devices and
+// directories are left to the readers to refuse.
 static bool read_start(Input *input, GError **error) {
     struct stat status;
     const mode_t mode = stat(input->path, &status) == 0 ? status.st_mode : 0;
@@ -60,10 +61,9 @@ static Array *read_npy(Input *input, KsType type, GError **error) {
                : NULL;
 }
 
-static Still *read_still(const Input *input, StillReading reading, GError **error) {
-    g_autoptr(Still) still = input->whole
-                                 ? still_read_bytes(input->whole, reading, MAX_PIXELS, error)
-                                 : still_read(input->path, reading, MAX_PIXELS, error);
+static Still *read_still(const Input *input, StillReading mode, GError **error) {
+    g_autoptr(Still) still = input->whole ? still_read_bytes(input->whole, mode, MAX_PIXELS, error)
+                                          : still_read(input->path, mode, MAX_PIXELS, error);
     if (still && still->is_damaged) {
         (void)refusal(error, "the picture is damaged or cut short; try another copy");
         return NULL;
@@ -71,8 +71,9 @@ static Still *read_still(const Input *input, StillReading reading, GError **erro
     return g_steal_pointer(&still);
 }
 
-// Colour comes with 8 bits, which would not be the counts of a deeper file.
-static bool check_shallow(const Input *input, GError **error) {
+// Refuses a picture of more than 8 bits. Colour is decoded to 8 bits, which would not be the values
+// that such a file stores.
+static bool check_8_bit(const Input *input, GError **error) {
     g_autoptr(Still) grey = read_still(input, STILL_AS_GREY, error);
     return grey && (grey->layout == STILL_GREY8 ||
                     refusal(error, "its colours have more than 8 bits, and cannot be read as "
@@ -81,7 +82,7 @@ static bool check_shallow(const Input *input, GError **error) {
 
 static Array *read_picture(const Input *input, KsType type, size_t channels, GError **error) {
     const bool in_colour = channels > 1, as_counts = !type_is_float(type);
-    if (in_colour && as_counts && !check_shallow(input, error))
+    if (in_colour && as_counts && !check_8_bit(input, error))
         return NULL;
     const StillReading grey = as_counts ? STILL_AS_COUNTS : STILL_AS_GREY;
     g_autoptr(Still) still = read_still(input, in_colour ? STILL_AS_RGBA : grey, error);
@@ -95,7 +96,7 @@ static Array *read_picture(const Input *input, KsType type, size_t channels, GEr
         .size = size,
         .shape = {in_colour ? 3 : 2, {still->height, still->width, in_colour ? channels : 0}},
         .strides = {still->width * stride, stride, 1},
-        .white = as_counts ? 0 : white,
+        .full_scale = as_counts ? 0 : white,
     };
     g_autoptr(GBytes) pixels = g_bytes_new_take(g_steal_pointer(&still->pixels),
                                                 still->height * storage.strides[0] * size);
