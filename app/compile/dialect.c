@@ -32,7 +32,8 @@ static bool begins_vector_literal(const Token *token) {
            token_is(token + 3, "(");
 }
 
-static const char *keyword_in(Dialect dialect, const Token *token) {
+// Returns what replaces a token in CUDA or C, or NULL if the token stays as it is.
+static const char *translate_keyword(Dialect dialect, const Token *token) {
     const bool cuda = dialect == DIALECT_CUDA;
     if (!cuda && token_is(token, "pragma") && token_is(token + 1, "unroll"))
         return "pragma GCC";
@@ -71,9 +72,9 @@ static bool check_kernel_head(const Source *source, const Token *kernel, GError 
     return true;
 }
 
-// Kernels are looked up by their plain names, so each gets C linkage. A template cannot have that,
-// nor be launched.
-static char *with_plain_names(const char *cuda_c) {
+// Gives each kernel of a .cu file C linkage, because kernels are looked up by their unmangled
+// names. Templates are left alone: they can neither have C linkage nor be launched.
+static char *with_c_linkage(const char *cuda_c) {
     g_autoptr(GArray) tokens = tokens_scan(cuda_c);
     GString *text = g_string_new(NULL);
     const char *copied = cuda_c;
@@ -97,7 +98,7 @@ char *dialect_translate(const Source *source, Dialect dialect, GError **error) {
     if (dialect == DIALECT_OPENCL)
         return g_strdup(source->text);
     if (source->is_cuda_c)
-        return with_plain_names(source->text);
+        return with_c_linkage(source->text);
 
     g_autoptr(GArray) tokens = tokens_scan(source->text);
     g_autoptr(GString) text = g_string_new(NULL);
@@ -106,7 +107,7 @@ char *dialect_translate(const Source *source, Dialect dialect, GError **error) {
         if (token_is_keyword(token, "kernel") && !check_kernel_head(source, token, error))
             return NULL;
         g_string_append_len(text, copied, token->start - copied);
-        const char *keyword = keyword_in(dialect, token);
+        const char *keyword = translate_keyword(dialect, token);
         if (keyword) {
             g_string_append(text, keyword);
         } else if (begins_vector_literal(token)) {

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-// A file is the binary's SHA-256 in hexadecimal, and then the binary. Drivers crash on damaged
-// ones.
+// A cache file holds the binary's SHA-256 in hexadecimal, and then the binary. The digest is
+// checked because drivers crash on damaged binaries.
 enum { DIGEST_LENGTH = 64 };
 
 static char *path_for(const char *target, const char *text) {

@@ -1,12 +1,19 @@
-// Built kernels, kept on disk between runs. The cache only saves time, so it never fails: what is
-// missing or damaged is built again, and what cannot be stored is not.
+// A cache of compiled kernels, kept on disk between runs. It only saves time, so it reports no
+// errors: a binary that is missing or damaged is built again, and one that cannot be stored is
+// dropped.
+//
+// A binary is keyed by its source `text` and by `target`, which must name everything else that the
+// binary depends on: the compiler, its options and the device.
 #ifndef COMPILE_DISK_CACHE_H
 #define COMPILE_DISK_CACHE_H
 
 #include <glib.h>
 
-// `target` names everything but the text that a binary depends on: compiler, options and device.
+// Returns the cached binary, or NULL if there is none or it is damaged. The caller drops the
+// reference.
 GBytes *cache_load(const char *target, const char *text);
+
+// Stores a binary, and replaces any that has the same key.
 void cache_store(const char *target, const char *text, GBytes *binary);
 
 #endif

@@ -19,7 +19,8 @@ static KsType type_of(const char *text, bool is_pointer) {
     return type_from_name(name);
 }
 
-// Reads the tokens from `first` up to `end`, the last of which is the name, but for brackets.
+// Parses one parameter from the tokens `first` up to `end`. Its name is the last token before any
+// array brackets, default value or attribute.
 static KernelParameter parse_parameter(const Token *first, const Token *end) {
     const Token *name = first + 1;
     while (name + 1 < end && !token_is(name + 1, "[") && !token_is(name + 1, "=") &&
@@ -124,8 +125,9 @@ bool signature_accepts(const Signature *signature, const KsArgument *arguments, 
     return true;
 }
 
-// What a pointer to a struct points to is left to the kernel, as at a launch.
-static bool parameter_stands_for(const KernelParameter *edited, const KernelParameter *original) {
+// A pointer to a struct is compatible with any other pointer, as it is at a launch.
+static bool parameter_is_compatible(const KernelParameter *edited,
+                                    const KernelParameter *original) {
     if (edited->is_pointer != original->is_pointer || edited->is_local != original->is_local)
         return false;
     if (edited->type == KS_STRUCT && !edited->is_pointer)
@@ -134,20 +136,20 @@ static bool parameter_stands_for(const KernelParameter *edited, const KernelPara
            (edited->is_pointer && (edited->type == KS_STRUCT || original->type == KS_STRUCT));
 }
 
-bool signature_stands_for(const Signature *edited, const Signature *original, GError **error) {
+bool signature_is_compatible(const Signature *edited, const Signature *original, GError **error) {
     if (!check_count(edited, original->parameters->len, error))
         return false;
     for (unsigned i = 0; i < edited->parameters->len; i++) {
         const KernelParameter *parameter = &g_array_index(edited->parameters, KernelParameter, i);
         const KernelParameter *given = &g_array_index(original->parameters, KernelParameter, i);
-        if (!parameter_stands_for(parameter, given))
+        if (!parameter_is_compatible(parameter, given))
             return refuse_parameter(edited, parameter, given->is_pointer, given->type_text, error);
     }
     return true;
 }
 
 bool signature_merge(Signature *first, const Signature *other, GError **error) {
-    if (!signature_stands_for(other, first, NULL))
+    if (!signature_is_compatible(other, first, NULL))
         return refusal(error,
                        "%s: kernel %s has other arguments at %s; rename one, or comment it out",
                        other->place, other->name, first->place);

@@ -1,4 +1,4 @@
-// A kernel's signature, and whether a launch fits it.
+// Parses a kernel's signature from its source, and checks the arguments of a launch against it.
 #ifndef COMPILE_KERNEL_SIGNATURE_H
 #define COMPILE_KERNEL_SIGNATURE_H
 
@@ -8,29 +8,32 @@
 typedef struct {
     char *name;
     char *type_text; // "Lattice", or "uint" for a `global const uint *`.
-    KsType type;     // Of the value, or of what it points to. A vector has its component's type.
+    KsType type;     // The value's type, or the scalar type that a pointer's elements are made of.
     bool is_pointer;
-    bool is_const; // The kernel cannot write through it.
-    bool is_local; // It takes a uint, which is the bytes of local memory to point to.
+    bool is_const; // The kernel cannot write through the pointer.
+    bool is_local; // It points to local memory, and a launch gives its size in bytes as a uint.
 } KernelParameter;
 
 typedef struct {
     char *name;
-    char *place;        // "file:line"
-    GArray *parameters; // Of KernelParameter.
+    char *place;        // Where the kernel is defined, as "file:line".
+    GArray *parameters; // An array of KernelParameter.
 } Signature;
 
-// Reads on from the keyword that marks a kernel in `text`. NULL if no kernel follows.
+// Parses the signature that follows `keyword`, a `kernel` or `__global__` token in `text`. Returns
+// a new Signature, or NULL if no kernel follows.
 Signature *signature_parse(const char *text, const Token *keyword);
 void signature_free(void *signature);
 
-// Makes the first of a kernel's definitions hold for another too, as #if may pick either.
+// Merges another definition of a kernel into its first, since an #if may pick either. A parameter
+// stays const only if it is const in both. Refuses definitions whose parameters are incompatible.
 bool signature_merge(Signature *first, const Signature *other, GError **error);
 
+// Refuses a launch whose arguments differ from the kernel's parameters in number or type.
 bool signature_accepts(const Signature *signature, const KsArgument *arguments, size_t count,
                        GError **error);
 
-// Whether an edited kernel takes all that the original did.
-bool signature_stands_for(const Signature *edited, const Signature *original, GError **error);
+// Refuses an edited kernel unless it accepts the arguments that launches give the original.
+bool signature_is_compatible(const Signature *edited, const Signature *original, GError **error);
 
 #endif

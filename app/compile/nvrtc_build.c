@@ -20,7 +20,7 @@ typedef struct {
     NvrtcTarget target;
 } Nvrtc;
 
-// The highest architecture that the library knows, up to the GPU's. 0 if all are higher.
+// Returns the highest architecture that the library knows, up to the GPU's, or 0 if all are higher.
 static int highest_known(const Nvrtc *api, int architecture) {
     int count = 0;
     if (api->nvrtcGetNumSupportedArchs(&count) != NVRTC_SUCCESS)
@@ -34,7 +34,8 @@ static int highest_known(const Nvrtc *api, int architecture) {
 }
 
 static bool explain_missing(int architecture, int driver_major, int found_major, GError **error) {
-    const int last_major = architecture >= 75 ? 13 : architecture >= 50 ? 12 : 11; // That knows it.
+    // The last major version of the toolkit that supports the GPU.
+    const int last_major = architecture >= 75 ? 13 : architecture >= 50 ? 12 : 11;
     if (architecture < 35)
         return failure(error, "this GPU (sm_%d) is too old for CUDA Toolkit 11; use opencl",
                        architecture);
@@ -49,7 +50,7 @@ static bool explain_missing(int architecture, int driver_major, int found_major,
         architecture, MIN(last_major, driver_major));
 }
 
-// Takes the library that comes nearest to the GPU, and of those the newest.
+// Loads the library whose highest architecture is nearest to the GPU's, and of those the newest.
 static bool load(Nvrtc *best, int architecture, int driver_major, GError **error) {
     static const struct {
         int major;
@@ -90,7 +91,8 @@ bool nvrtc_find(int architecture, int driver_major, NvrtcTarget *target, GError 
 
 static GBytes *compile(const Nvrtc *api, const char *text, const char *const *options, int count,
                        bool is_ptx, GError **error) {
-    // NVRTC lacks these. What a kernel wants of them is built in, or in the prelude.
+    // NVRTC lacks these headers, so they are given as empty files. What a kernel needs from them is
+    // built in, or is in the prelude.
     static const char *const headers[] = {
         "stdio.h",  "cstdio",         "stdlib.h",
         "cstdlib",  "stdint.h",       "cstdint",
@@ -118,7 +120,8 @@ static GBytes *compile(const Nvrtc *api, const char *text, const char *const *op
         api->nvrtcGetProgramLogSize(program, &size);
         g_autofree char *log = g_malloc0(size + 1);
         api->nvrtcGetProgramLog(program, log);
-        char *summary = g_strrstr(g_strchomp(log), "\n"); // It names a file that does not exist.
+        // Drop the log's closing summary, which names a file that does not exist.
+        char *summary = g_strrstr(g_strchomp(log), "\n");
         if (summary && strstr(summary, "detected in the compilation"))
             *summary = '\0';
         (void)refusal(error, "\n%s", *log ? g_strchomp(log) : api->nvrtcGetErrorString(result));
@@ -134,25 +137,29 @@ GBytes *nvrtc_build(const Source *source, int architecture, int driver_major, GE
         return NULL;
 
     const bool is_ptx = api.target.architecture != architecture;
-    g_autofree char *machine = g_strdup_printf("--gpu-architecture=%s_%d",
-                                               is_ptx ? "compute" : "sm", api.target.architecture);
+    g_autofree char *architecture_flag = g_strdup_printf(
+        "--gpu-architecture=%s_%d", is_ptx ? "compute" : "sm", api.target.architecture);
     // C++17 has hexadecimal floats, and is the default only from NVRTC 12 on.
-    const char *options[12] = {machine, "--std=c++17", "--device-as-default-execution-space",
-                               "--generate-line-info", "--disable-warnings"};
+    const char *options[12] = {architecture_flag, "--std=c++17",
+                               "--device-as-default-execution-space", "--generate-line-info",
+                               "--disable-warnings"};
     int count = 5;
     if (source->is_cuda_c) {
         options[count++] = "--include-path=" CUDA_INCLUDE_DIR;
         options[count++] = "--include-path=" CUDA_INCLUDE_DIR "/cccl";
-    } else { // "Has no effect": a vector literal that we did not see.
+    } else {
+        // "Expression has no effect" reveals a vector literal that was not translated.
         options[count++] = "--diag-error=174";
     }
     if (source->fast_math)
         options[count++] = "--use_fast_math";
     const int major = api.target.major;
     const int minor = api.target.minor;
-    if (source->is_users && 100 * major + minor >= 1202) // Someone is waiting, so use every core.
+    // A user is waiting for this build, so use every core.
+    if (source->is_users && 100 * major + minor >= 1202)
         options[count++] = "--split-compile=0";
-    if (100 * major + minor >= 1209) // We have our own, and 13.0's can overlook --use_fast_math.
+    // We have our own cache, and the one in NVRTC 13.0 can overlook --use_fast_math.
+    if (100 * major + minor >= 1209)
         options[count++] = "--no-cache";
     g_autofree char *flags = g_strjoinv(" ", (char **)options);
     g_autofree char *target = g_strdup_printf("NVRTC %d.%d %s", major, minor, flags);

@@ -1,4 +1,8 @@
-// Compiles kernel source for an NVIDIA GPU. It needs NVRTC, but neither a driver nor a GPU.
+// Compiles kernel source for an NVIDIA GPU with NVRTC, CUDA's run-time compiler. It needs the NVRTC
+// library, but neither a driver nor a GPU.
+//
+// An `architecture` is a compute capability, such as 90 for sm_90. `driver_major` is the newest
+// major version of CUDA that the driver runs.
 #ifndef COMPILE_NVRTC_BUILD_H
 #define COMPILE_NVRTC_BUILD_H
 
@@ -6,16 +10,17 @@
 
 typedef struct {
     int major, minor; // NVRTC's version.
-    int architecture; // That it builds for: the GPU's, or if it is too old to know that, a lower
-                      // one.
+    int architecture; // The target: the GPU's own, or a lower one if NVRTC is too old for that.
 } NvrtcTarget;
 
-// `architecture` is 90 for sm_90. `driver_major` is the newest major version of CUDA that the
-// driver runs. Says what to install if no NVRTC suits both. `target` may be NULL.
+// Finds the installed NVRTC that best supports the GPU and the driver, and describes it in `target`
+// unless that is NULL. If there is none, the error says what to install.
 bool nvrtc_find(int architecture, int driver_major, NvrtcTarget *target, GError **error);
 
-// A cubin, from the disk cache if it is there, as PTX would not load on a driver older than NVRTC.
-// For a GPU that is newer than NVRTC it is PTX, which the driver then compiles.
+// Returns the compiled code, from the disk cache if it is there. The code is normally a cubin
+// (machine code), because PTX would not load on a driver that is older than NVRTC. For a GPU that
+// is newer than NVRTC it is PTX, which the driver then compiles. A compile error is a refusal that
+// holds NVRTC's log. The caller drops the reference.
 GBytes *nvrtc_build(const Source *source, int architecture, int driver_major, GError **error);
 
 #endif

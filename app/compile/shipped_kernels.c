@@ -12,5 +12,6 @@ KernelFileState kernel_file_state(const char *path, const char *text) {
         return KERNEL_FILE_CURRENT;
     g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
     g_autofree char *line = g_strdup_printf("\n%s %.*s\n", path, DIGEST_LENGTH, digest);
-    return strstr(embedded_text("assets/kernel_digests.txt"), line) ? KERNEL_FILE_OUTDATED : KERNEL_FILE_EDITED;
+    return strstr(embedded_text("assets/kernel_digests.txt"), line) ? KERNEL_FILE_OUTDATED
+                                                                    : KERNEL_FILE_EDITED;
 }

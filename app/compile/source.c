@@ -10,14 +10,14 @@ enum { MAX_KERNELS = 256, MAX_HEAD_LENGTH = 1024, MAX_SOURCE_LENGTH = 2 << 20 };
 typedef struct {
     SourceReader *read;
     void *context;
-    GHashTable *joined;
+    GHashTable *seen_paths;
     GString *text;
     bool is_cuda_c;
-} Joiner;
+} Expander;
 
-char *source_read_embedded(const char *path, G_GNUC_UNUSED void *context, char **shown) {
-    *shown = g_strconcat("kernels/", path, NULL);
-    return g_strdup(embedded_text(*shown));
+char *source_read_embedded(const char *path, G_GNUC_UNUSED void *context, char **display_name) {
+    *display_name = g_strconcat("kernels/", path, NULL);
+    return g_strdup(embedded_text(*display_name));
 }
 
 static bool is_quoted_include(const Token *token) {
@@ -34,61 +34,68 @@ GStrv source_includes(const char *text) {
     return names_sorted(paths);
 }
 
-// Oclgrind quotes from the whole text by the file's own line number. So the first directive takes
-// the place of an opening comment, and in a sketch the two then agree.
-static const char *open_file(GString *joined, const char *text, const char *shown) {
+// Appends the #line directive that begins a file, and returns where to copy its text from. Oclgrind
+// quotes the expanded text by the file's own line numbers. So the first directive replaces an
+// opening comment, and in a sketch the two numberings then agree.
+static const char *begin_file(GString *expanded, const char *text, const char *display_name) {
     const size_t length = strcspn(text, "\n");
     const bool replaces =
-        joined->len == 0 && g_str_has_prefix(text, "//") && text[length - 1] != '\\';
-    g_string_append_printf(joined, replaces ? "#line 2 \"%s\"" : "\n#line 1 \"%s\"\n", shown);
+        expanded->len == 0 && g_str_has_prefix(text, "//") && text[length - 1] != '\\';
+    g_string_append_printf(expanded, replaces ? "#line 2 \"%s\"" : "\n#line 1 \"%s\"\n",
+                           display_name);
     return replaces ? text + length : text;
 }
 
-static bool check_length(const Joiner *joiner, const char *shown, GError **error) {
-    return joiner->text->len <= MAX_SOURCE_LENGTH ||
-           refusal(error, "%s: a program may have %s of text, with all that it includes", shown,
-                   format_bytes(MAX_SOURCE_LENGTH).text);
+static bool check_length(const Expander *expander, const char *display_name, GError **error) {
+    return expander->text->len <= MAX_SOURCE_LENGTH ||
+           refusal(error, "%s: a program may have %s of text, with all that it includes",
+                   display_name, format_bytes(MAX_SOURCE_LENGTH).text);
 }
 
-// `place` is where it is asked for.
+// Appends a file with its includes expanded. `place` is the "file:line: " of the #include that asks
+// for it, or empty for the main file.
 // NOLINTNEXTLINE(misc-no-recursion): includes nest, and each file is entered once.
-static bool join(Joiner *joiner, const char *path, const char *place, GError **error) {
-    if (!g_hash_table_add(joiner->joined, g_strdup(path)))
+static bool expand_file(Expander *expander, const char *path, const char *place, GError **error) {
+    if (!g_hash_table_add(expander->seen_paths, g_strdup(path)))
         return true;
-    if (g_hash_table_size(joiner->joined) > MAX_SOURCE_FILES)
+    if (g_hash_table_size(expander->seen_paths) > MAX_SOURCE_FILES)
         return refusal(error, "%sa program may have %d files; include fewer", place,
                        MAX_SOURCE_FILES);
-    g_autofree char *shown = NULL;
-    g_autofree char *text = joiner->read(path, joiner->context, &shown);
-    if (!text && joiner->is_cuda_c && *place) { // It may be one of the toolkit's.
-        g_string_append_printf(joiner->text, "#include <%s>", path);
+    g_autofree char *display_name = NULL;
+    g_autofree char *text = expander->read(path, expander->context, &display_name);
+    if (!text && expander->is_cuda_c && *place) { // It may be a CUDA Toolkit header.
+        g_string_append_printf(expander->text, "#include <%s>", path);
         return true;
     }
     if (!text)
         return refusal(error, "%sthere is no kernel file '%s'", place, path);
 
     g_autoptr(GArray) tokens = tokens_scan(text);
-    const char *copied = open_file(joiner->text, text, g_strdelimit(shown, "\"\\\n", '_'));
+    const char *copied =
+        begin_file(expander->text, text, g_strdelimit(display_name, "\"\\\n", '_'));
     unsigned line = 1;
     for (const Token *token = (Token *)tokens->data; token->length > 0; token++) {
         if (!is_quoted_include(token))
             continue;
         for (; copied < token->start; copied++) {
-            g_string_append_c(joiner->text, *copied);
+            g_string_append_c(expander->text, *copied);
             line += *copied == '\n';
         }
         g_autofree char *included = g_strndup(token[2].start + 1, token[2].length - 2);
-        g_autofree char *here = g_strdup_printf("%s:%u: ", shown, line);
-        if (!check_length(joiner, shown, error) || !join(joiner, included, here, error))
+        g_autofree char *here = g_strdup_printf("%s:%u: ", display_name, line);
+        if (!check_length(expander, display_name, error) ||
+            !expand_file(expander, included, here, error))
             return false;
-        g_string_append_printf(joiner->text, "\n#line %u \"%s\"\n", line, shown);
+        g_string_append_printf(expander->text, "\n#line %u \"%s\"\n", line, display_name);
         copied = token[2].start + token[2].length;
     }
-    g_string_append(joiner->text, copied);
-    return check_length(joiner, shown, error);
+    g_string_append(expander->text, copied);
+    return check_length(expander, display_name, error);
 }
 
-// Each kernel costs a search of the text above it, and of its head for brackets that may not close.
+// Limits the number of kernels and the length of their heads, since each kernel costs a search of
+// the text above it, and of its head for brackets that may not close. Also refuses a directive
+// among the parameters.
 static bool check_kernel(const char *text, const Token *keyword, unsigned number, GError **error) {
     const Token *end = keyword;
     int depth = 0;
@@ -111,12 +118,12 @@ static bool check_kernel(const char *text, const Token *keyword, unsigned number
                    MAX_HEAD_LENGTH);
 }
 
-static Source *source_join(const char *path, SourceReader *read, void *context, GError **error) {
-    g_autoptr(GHashTable) joined = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+static Source *source_expand(const char *path, SourceReader *read, void *context, GError **error) {
+    g_autoptr(GHashTable) seen_paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GString) text = g_string_new(NULL);
     const char *extension = strrchr(path, '.');
     const bool is_cuda_c = extension && names_match(extension, ".cu");
-    if (!join(&(Joiner){read, context, joined, text, is_cuda_c}, path, "", error))
+    if (!expand_file(&(Expander){read, context, seen_paths, text, is_cuda_c}, path, "", error))
         return NULL;
     Source *source = g_new0(Source, 1);
     source->text = g_strdup(text->str);
@@ -147,14 +154,14 @@ static bool find_kernels(Source *source, const GArray *tokens, GError **error) {
 }
 
 Source *source_load(const char *path, SourceReader *read, void *context, GError **error) {
-    g_autoptr(Source) source = source_join(path, read, context, error);
+    g_autoptr(Source) source = source_expand(path, read, context, error);
     g_autoptr(GArray) tokens = source ? tokens_scan(source->text) : NULL;
     return tokens && find_kernels(source, tokens, error) ? g_steal_pointer(&source) : NULL;
 }
 
 Source *source_load_sketch(const char *path, SourceReader *read, void *context, GStrv defines,
                            GError **error) {
-    g_autoptr(Source) source = source_join(path, read, context, error);
+    g_autoptr(Source) source = source_expand(path, read, context, error);
     g_autoptr(GHashTable) macros = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_autoptr(GArray) tokens = source ? macros_follow(macros, source->text, defines, error) : NULL;
     if (!tokens || !find_kernels(source, tokens, error))

@@ -1,51 +1,55 @@
-// A kernel file with its includes joined in, and the signatures of its kernels.
+// Loads a kernel file, expands its includes, and finds the signatures of its kernels.
 #ifndef COMPILE_SOURCE_H
 #define COMPILE_SOURCE_H
 
 #include "compile/kernel_signature.h"
 
-enum { MAX_SOURCE_FILES = 64 }; // In one program.
+enum { MAX_SOURCE_FILES = 64 }; // In one program, with its includes.
 
 typedef struct {
-    char *text;            // With #line directives, so compilers name the original places.
-    GPtrArray *signatures; // Of Signature.
-    bool cooperates;       // It uses barriers or local memory.
-    bool sees_whole_grid;  // It asks for the size of the grid, which a slice would misreport.
-    bool is_cuda_c;        // It is a .cu file, and not in our dialect.
-    bool uses_host_types;  // Those of arguments.h.
+    char *text;            // It has #line directives, so compilers name the original lines.
+    GPtrArray *signatures; // Pointers to Signature.
+    bool cooperates;       // The source uses barriers or local memory.
+    bool sees_whole_grid;  // The source asks for the grid's size, which a slice would misreport.
+    bool is_cuda_c;        // The source is a .cu file, and not in our dialect.
+    bool uses_host_types;  // The source uses KsRandom, from kernelscope/arguments.h.
 
-    // For whoever has it built to set.
-    bool is_sketch; // It is built as nearly as possible as it stands.
-    bool is_users;  // It has not been through our tests.
-    bool is_reversed;
+    // Build options, which the caller may set before it hands the source to a backend.
+    bool is_sketch;   // Build it with as few changes as possible.
+    bool is_users;    // The code is the user's, so it has not been through our tests.
+    bool is_reversed; // Number the work items backwards, to expose races.
     bool fast_math;
 } Source;
 
-// Returns a file's text, or NULL if there is no such file. `shown` is its name in messages.
-typedef char *SourceReader(const char *path, void *context, char **shown);
+// A callback that returns a file's text, or NULL if there is no such file. `display_name` gets the
+// file's name for messages. The caller frees both strings.
+typedef char *SourceReader(const char *path, void *context, char **display_name);
 
-// Reads the files that are built into the program.
+// The SourceReader for the kernel files that are embedded in the program. It needs no context.
 SourceReader source_read_embedded;
 
-// An `#include "path"` is relative to kernels/, and each file is joined in once. Drivers never see
-// an include: their caches miss edits to included files, and some cannot take a space in a path.
+// Loads `path` and its includes through `read`, and returns a new Source. An `#include "path"` is
+// relative to kernels/, and each file is included only once. Includes are expanded here because
+// drivers' caches miss edits to included files, and some drivers cannot take a space in a path.
 Source *source_load(const char *path, SourceReader *read, void *context, GError **error);
 
-// The same, and its kernels are those that its #if lines and `defines`, as of -D, leave in.
+// Loads a sketch as source_load() does, but finds only the kernels that its #if lines leave in.
+// `defines` are "NAME" or "NAME=VALUE" as for -D, and may be NULL.
 Source *source_load_sketch(const char *path, SourceReader *read, void *context, GStrv defines,
                            GError **error);
 void source_free(Source *source);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Source, source_free)
 
-// The paths that a file's text includes.
+// Returns the sorted paths of the `#include "path"` lines in `text`. The caller frees the list.
 GStrv source_includes(const char *text);
 
 // Defines a macro above the first line, as "NAME" or "NAME VALUE".
 void source_define(Source *source, const char *definition);
 
-// The embedded source of a program, in that program's precision.
+// Returns a new Source from a program's embedded file, in that program's precision.
 Source *source_of_program(const KsProgram *program, GError **error);
 
+// Returns the signature of the named kernel, which `source` owns, or NULL if there is none.
 const Signature *source_find(const Source *source, const char *kernel);
 
 #endif

@@ -4,8 +4,8 @@
 
 #include "base/system.h"
 #include "compile/kernel_signature.h"
-#include "io/file.h"
 #include "compile/shipped_kernels.h"
+#include "io/file.h"
 
 enum { MAX_FILE_SIZE = 1 << 20 };
 
@@ -62,38 +62,39 @@ static char *read_text(const char *path, GError **error) {
     return NULL;
 }
 
-// Takes in a file and all that it includes, as far as the folder has them.
+// Adds a file and all that it includes to the set, as far as the folder has those files.
 // NOLINTNEXTLINE(misc-no-recursion): includes nest, and each file is entered once.
-static bool gather(SourceSet *source_set, const char *path, GError **error) {
+static bool add_with_includes(SourceSet *source_set, const char *path, GError **error) {
     enum { MAX_FILES = 256 };
-    g_autofree char *whole = source_set_path(source_set, path);
+    g_autofree char *full_path = source_set_path(source_set, path);
     if (g_hash_table_contains(source_set->files, path) ||
-        !g_file_test(whole, G_FILE_TEST_IS_REGULAR))
+        !g_file_test(full_path, G_FILE_TEST_IS_REGULAR))
         return true;
     if (g_hash_table_size(source_set->files) == MAX_FILES)
-        return refusal(error, "'%s' is one too many: kernels may have up to %d files", whole,
+        return refusal(error, "'%s' is one too many: kernels may have up to %d files", full_path,
                        MAX_FILES);
-    char *text = read_text(whole, error);
+    char *text = read_text(full_path, error);
     if (!text)
         return false;
     g_hash_table_insert(source_set->files, g_strdup(path), text);
     g_auto(GStrv) included = source_includes(text);
     bool ok = true;
     for (char **name = included; ok && *name; name++)
-        ok = gather(source_set, *name, error);
+        ok = add_with_includes(source_set, *name, error);
     return ok;
 }
 
 SourceSet *source_set_read(const char *folder, const char *sketch, GError **error) {
     g_autoptr(SourceSet) source_set = source_set_new(folder, sketch);
     g_auto(GStrv) built_in = sketch ? NULL : embedded_files("kernels");
-    bool ok = !sketch || gather(source_set, sketch, error);
+    bool ok = !sketch || add_with_includes(source_set, sketch, error);
     for (char **path = built_in; ok && path && *path; path++)
-        ok = g_str_has_prefix(*path, "prelude/") || gather(source_set, *path, error);
+        ok = g_str_has_prefix(*path, "prelude/") || add_with_includes(source_set, *path, error);
     if (ok && sketch && g_hash_table_size(source_set->files) == 0) {
-        g_autofree char *whole = source_set_path(source_set, sketch);
-        ok = refusal(
-            error, "there is no file '%s'; 'kernelscope edit sketches DIR' writes examples", whole);
+        g_autofree char *full_path = source_set_path(source_set, sketch);
+        ok =
+            refusal(error, "there is no file '%s'; 'kernelscope edit sketches DIR' writes examples",
+                    full_path);
     }
     return ok ? g_steal_pointer(&source_set) : NULL;
 }
@@ -116,7 +117,8 @@ GVariant *source_set_pack(const SourceSet *source_set) {
     g_variant_builder_init(&files, G_VARIANT_TYPE("a(ayay)"));
     g_autoptr(GList) paths = source_set ? g_hash_table_get_keys(source_set->files) : NULL;
     for (const GList *path = paths; path; path = path->next)
-        g_variant_builder_add(&files, "(^ay^ay)", path->data, g_hash_table_lookup(source_set->files, path->data));
+        g_variant_builder_add(&files, "(^ay^ay)", path->data,
+                              g_hash_table_lookup(source_set->files, path->data));
     return g_variant_new("(^ay^aya(ayay))", source_set ? source_set->folder : "",
                          source_set && source_set->sketch ? source_set->sketch : "", &files);
 }
@@ -138,69 +140,76 @@ SourceSet *source_set_unpack(GVariant *packed) {
 bool source_set_has_outdated_files(const SourceSet *source_set) {
     g_autoptr(GList) paths = source_set ? g_hash_table_get_keys(source_set->files) : NULL;
     for (const GList *path = paths; path; path = path->next)
-        if (kernel_file_state(path->data, g_hash_table_lookup(source_set->files, path->data)) == KERNEL_FILE_OUTDATED)
+        if (kernel_file_state(path->data, g_hash_table_lookup(source_set->files, path->data)) ==
+            KERNEL_FILE_OUTDATED)
             return true;
     return false;
 }
 
 typedef struct {
     const SourceSet *source_set;
-    bool takes_only_edits; // Any other file is read as it is built in.
-    bool has_met_edit;
-} Reading;
+    bool takes_only_edits; // For a file that the user has not edited, read the built-in one.
+    bool found_edit;
+} ReaderState;
 
-static char *read_from_source_set(const char *path, void *context, char **shown) {
-    Reading *reading = context;
-    const char *edited = edited_text(reading->source_set, path);
-    const char *own = reading->takes_only_edits ? edited : g_hash_table_lookup(reading->source_set->files, path);
+static char *read_from_source_set(const char *path, void *context, char **display_name) {
+    ReaderState *state = context;
+    const char *edited = edited_text(state->source_set, path);
+    const char *own =
+        state->takes_only_edits ? edited : g_hash_table_lookup(state->source_set->files, path);
     if (!own)
-        return source_read_embedded(path, NULL, shown);
-    reading->has_met_edit |= edited != NULL;
-    *shown = source_set_path(reading->source_set, path);
+        return source_read_embedded(path, NULL, display_name);
+    state->found_edit |= edited != NULL;
+    *display_name = source_set_path(state->source_set, path);
     return g_strdup(own);
 }
 
-static bool check_fit(const SourceSet *source_set, const char *path, const Source *edited,
-                      const Source *original, GError **error) {
+static bool check_compatible(const SourceSet *source_set, const char *path, const Source *edited,
+                             const Source *original, GError **error) {
     for (unsigned i = 0; i < original->signatures->len; i++) {
         const Signature *launched = original->signatures->pdata[i];
         const Signature *found = source_find(edited, launched->name);
-        g_autofree char *whole = source_set_path(source_set, path);
+        g_autofree char *full_path = source_set_path(source_set, path);
         if (!found)
-            return refusal(error, "%s: the kernel %s is missing, and the sim launches it", whole,
-                           launched->name);
-        if (!signature_stands_for(found, launched, error))
+            return refusal(error, "%s: the kernel %s is missing, and the sim launches it",
+                           full_path, launched->name);
+        if (!signature_is_compatible(found, launched, error))
             return false;
     }
     return true;
 }
 
-// Returns the built-in source if the reading meets no edited file.
-static Source *load_edited(Reading reading, const KsProgram *program, GError **error) {
-    g_autoptr(Source) edited = source_load(program->path, read_from_source_set, &reading, error);
+// Loads a program from the user's files. Returns the built-in source if none of them is edited.
+static Source *load_edited(ReaderState state, const KsProgram *program, GError **error) {
+    g_autoptr(Source) edited = source_load(program->path, read_from_source_set, &state, error);
     g_autoptr(Source) original = edited ? source_of_program(program, error) : NULL;
-    if (!original || !reading.has_met_edit)
+    if (!original || !state.found_edit)
         return g_steal_pointer(&original);
     edited->is_users = true;
     if (program->is_in_doubles)
         source_define(edited, "KS_DOUBLES");
-    g_autoptr(GError) misfit = NULL;
-    if (check_fit(reading.source_set, program->path, edited, original, &misfit))
+    g_autoptr(GError) mismatch = NULL;
+    if (check_compatible(state.source_set, program->path, edited, original, &mismatch))
         return g_steal_pointer(&edited);
-    (void)refusal(error, "%s. " HOW_TO_UPDATE_KERNELS, misfit->message);
+    (void)refusal(error, "%s. " HOW_TO_UPDATE_KERNELS, mismatch->message);
     return NULL;
 }
 
-// An edited file is built with the folder's own headers, even outdated ones, as it was written for those.
-// A .cl file that the user never changed gives way to the built-in one if it no longer fits.
-Source *source_set_source(const SourceSet *source_set, const KsProgram *program, GStrv defines, GError **error) {
+// An edited file is built with the folder's own headers, even outdated ones, as it was written for
+// those. A .cl file that the user never changed is replaced by the built-in one if it no longer
+// fits.
+Source *source_set_source(const SourceSet *source_set, const KsProgram *program, GStrv defines,
+                          GError **error) {
     const bool is_sketch = source_set && g_strcmp0(source_set->sketch, program->path) == 0;
     if (!source_set || (source_set->sketch && !is_sketch))
         return source_of_program(program, error);
     if (is_sketch)
-        return source_load_sketch(program->path, read_from_source_set, &(Reading){source_set}, defines, error);
+        return source_load_sketch(program->path, read_from_source_set, &(ReaderState){source_set},
+                                  defines, error);
     if (edited_text(source_set, program->path))
-        return load_edited((Reading){source_set}, program, error);
-    Source *source = load_edited((Reading){source_set}, program, NULL);
-    return source ? source : load_edited((Reading){source_set, .takes_only_edits = true}, program, error);
+        return load_edited((ReaderState){source_set}, program, error);
+    Source *source = load_edited((ReaderState){source_set}, program, NULL);
+    return source
+               ? source
+               : load_edited((ReaderState){source_set, .takes_only_edits = true}, program, error);
 }

@@ -1,5 +1,5 @@
-// The user's own kernel files as they stood at one moment: a sketch with its includes, or what
-// --kernels names. Counted by references, and never changed.
+// A source set is a snapshot of the user's own kernel files: a sketch with its includes, or the
+// folder that --kernels names. It is reference-counted and immutable.
 #ifndef COMPILE_SOURCE_SET_H
 #define COMPILE_SOURCE_SET_H
 
@@ -7,34 +7,42 @@
 
 typedef struct {
     char *folder;
-    char *sketch;      // Its name within the folder, or NULL.
-    GHashTable *files; // Path within the folder, to text.
+    char *sketch;      // The sketch's name within the folder, or NULL for a folder of kernels.
+    GHashTable *files; // From a path within the folder to that file's text.
 } SourceSet;
 
-// Reads a sketch, or with none, whichever of the built-in kernel files the folder has.
+// Reads a sketch and its includes into a new set. If `sketch` is NULL, it reads whichever of the
+// built-in kernel files the folder has copies of, and their includes.
 SourceSet *source_set_read(const char *folder, const char *sketch, GError **error);
+
+// Returns a new set with one sketch, whose name and text are given.
 SourceSet *source_set_of_text(const char *sketch, const char *text);
+
+// Takes another reference, and returns `source_set`.
 SourceSet *source_set_ref(SourceSet *source_set);
 void source_set_unref(SourceSet *source_set);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SourceSet, source_set_unref)
 
-// A path within the folder, as the user would write it.
+// Joins the set's folder and a path within it, as the user would write that. The caller frees it.
 char *source_set_path(const SourceSet *source_set, const char *path);
 
-// Returns, in order, the paths at which the two sets differ in what the user has edited. A set that is NULL
-// stands for the built-in files.
+// Returns the sorted paths at which the two sets differ in what the user has edited. A set that is
+// NULL stands for the built-in files. The caller frees the list.
 GStrv source_set_changes(const SourceSet *from, const SourceSet *to);
 
-// Whether the set, which may be NULL, has a file as an earlier version wrote it.
+// Whether the set, which may be NULL, has a file exactly as an earlier version wrote it.
 bool source_set_has_outdated_files(const SourceSet *source_set);
 
-// For handing one to another process. Either may be given NULL, and the second may return it.
+// Packing turns a set, or NULL, into a GVariant of this format, to be sent to another process.
 #define SOURCE_SET_FORMAT "(ayaya(ayay))"
 GVariant *source_set_pack(const SourceSet *source_set);
+
+// Returns a new set from a packed one. Returns NULL if `packed` is NULL or was packed from NULL.
 SourceSet *source_set_unpack(GVariant *packed);
 
-// The source of a program, in that program's precision. Where the source set, which may be NULL,
-// has changed it, its kernels must still take what the sim's launches give them.
+// Returns a new Source for a program, in that program's precision, with the user's files in place
+// of the built-in ones. `source_set` may be NULL, and `defines` matters only for a sketch. Refuses
+// edited kernels that no longer accept what the sim's launches give them.
 Source *source_set_source(const SourceSet *source_set, const KsProgram *program, GStrv defines,
                           GError **error);
 

@@ -11,21 +11,25 @@ typedef struct {
     size_t length;
 } Token;
 
-// Leaves out white space and comments. The array ends with an empty Token.
+// Returns a new array of the Tokens in `text`, which must outlive it. White space and comments are
+// left out. The last token is followed by one of length 0.
 GArray *tokens_scan(const char *text);
 
+// Whether the token is exactly `text`.
 bool token_is(const Token *token, const char *text);
 
-// Matches "kernel" and "__kernel" alike.
+// Whether the token is `keyword`, with or without two underscores before it, as in "__kernel".
 bool token_is_keyword(const Token *token, const char *keyword);
 
-// Whether a function's name and arguments can go no further.
+// Whether the token is a '{', a ';' or the end of the text. Any of them ends a function's head,
+// which is the part with its name and parameters.
 bool token_ends_head(const Token *token);
 
-// The token after the bracket that closes the one at `open`, or the one that ends the head.
+// Returns the token after the ')' that closes the '(' at `open`. If the function's head ends first,
+// returns the token that ends it.
 const Token *token_after_brackets(const Token *open);
 
-// "file:line", by the #line directives in `text`.
+// Returns a token's "file:line", by the #line directives in `text`. The caller frees the result.
 char *token_place(const char *text, const Token *token);
 
 #endif

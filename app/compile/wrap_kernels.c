@@ -8,12 +8,12 @@
 #include "base/fault.h"
 #include "compile/dialect.h"
 
-static char *read_from_folders(const char *path, void *context, char **shown) {
+static char *read_from_folders(const char *path, void *context, char **display_name) {
     for (char **folder = context; *folder; folder++) {
         g_autofree char *file = g_build_filename(*folder, path, NULL);
         char *text = NULL;
         if (g_file_get_contents(file, &text, NULL, NULL)) {
-            *shown = g_steal_pointer(&file);
+            *display_name = g_steal_pointer(&file);
             return text;
         }
     }
