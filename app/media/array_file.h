@@ -4,9 +4,9 @@
 
 #include "io/array.h"
 
-// Reads .npy, a table of numbers, or a picture, converted to `type` (KS_I8 to KS_F64). `channels`
-// is 3 or 4 if a picture is wanted in colour, and otherwise 1. A refusal leaves the file's name to
-// the caller.
+// Reads a .npy file, a table of numbers or a picture into a new array of `type` (KS_I8 to KS_F64).
+// `channels` is 3 or 4 if a picture is wanted in colour, and otherwise 1. A refusal leaves it to
+// the caller to name the file.
 Array *array_read(const char *path, KsType type, size_t channels, GError **error);
 
 #endif

@@ -9,7 +9,7 @@
 
 #include "base/system.h"
 
-enum { MAX_SILENT_SECONDS = 10, POLL_MICROSECONDS = 2000 };
+enum { TIMEOUT_SECONDS = 10, POLL_MICROSECONDS = 2000 };
 
 bool camera_is_named(const char *path) {
     return g_str_has_prefix(path, "/dev/video") || g_str_has_prefix(path, "/dev/v4l/");
@@ -40,15 +40,15 @@ bool camera_check(const char *path, GError **error) {
     if (descriptor < 0)
         return camera_refuse(errno, error);
     struct v4l2_capability device = {0};
-    const bool answers = ioctl(descriptor, VIDIOC_QUERYCAP, &device) == 0;
+    const bool is_video4linux = ioctl(descriptor, VIDIOC_QUERYCAP, &device) == 0;
     close(descriptor);
-    if (!answers)
+    if (!is_video4linux)
         return refusal(error, "it is a device, but no camera; name a file, or a camera such as "
                               "/dev/video0");
     // Most cameras have a second node, for metadata, which only `device_caps` tells apart.
-    const uint32_t abilities =
+    const uint32_t capabilities =
         device.capabilities & V4L2_CAP_DEVICE_CAPS ? device.device_caps : device.capabilities;
-    return ((abilities & V4L2_CAP_VIDEO_CAPTURE) && (abilities & V4L2_CAP_STREAMING)) ||
+    return ((capabilities & V4L2_CAP_VIDEO_CAPTURE) && (capabilities & V4L2_CAP_STREAMING)) ||
            refusal(error, "this device does not capture video; try another /dev/video*");
 }
 
@@ -68,7 +68,7 @@ AVFormatContext *camera_open(const char *path, GError **error) {
 }
 
 int camera_read(AVFormatContext *camera, AVPacket *packet, const _Atomic bool *cancelled) {
-    const double deadline = now() + MAX_SILENT_SECONDS;
+    const double deadline = now() + TIMEOUT_SECONDS;
     while (!*cancelled && now() < deadline) {
         const int result = av_read_frame(camera, packet);
         if (result != AVERROR(EAGAIN))

@@ -31,22 +31,22 @@ static bool open_codec(Decoder *decoder, GError **error) {
     const int64_t pixels = (int64_t)stream->codecpar->width * stream->codecpar->height;
     if (pixels > decoder->max_pixels)
         return refuse_size(decoder, pixels, error);
-    const AVCodec *kind = codec_for(stream);
-    if (!kind)
+    const AVCodec *implementation = codec_for(stream);
+    if (!implementation)
         return refusal(error, "this FFmpeg cannot decode its codec (%s); convert it to H.264",
                        avcodec_get_name(stream->codecpar->codec_id));
-    AVCodecContext *codec = decoder->codec = allocated(avcodec_alloc_context3(kind));
+    AVCodecContext *codec = decoder->codec = allocated(avcodec_alloc_context3(implementation));
     decoder->hooks = decoder_hooks_new(codec, decoder->max_pixels);
     codec->pkt_timebase = stream->time_base;
     codec->thread_type = FF_THREAD_FRAME;
     codec->thread_count = (int)CLAMP(MAX_PIXELS_IN_FLIGHT / MAX(pixels, 1), 1, decoder->threads);
     return (avcodec_parameters_to_context(codec, stream->codecpar) >= 0 &&
-            avcodec_open2(codec, kind, NULL) >= 0) ||
+            avcodec_open2(codec, implementation, NULL) >= 0) ||
            decoder_refuse(decoder, error);
 }
 
 static void close_all(Decoder *decoder) {
-    av_packet_unref(decoder->packet); // A camera's packets point into its container.
+    av_packet_unref(decoder->packet); // A camera's packets point into its demuxer's memory.
     avcodec_free_context(&decoder->codec);
     g_clear_pointer(&decoder->hooks, decoder_hooks_free);
     g_clear_pointer(&decoder->demuxer, demuxer_free);
@@ -59,7 +59,7 @@ bool decoder_reopen(Decoder *decoder, GError **error) {
     if (!decoder->demuxer || !open_codec(decoder, error))
         return false;
     decoder->holds_packet = demuxer_read(decoder->demuxer, decoder->packet);
-    decoder->first = stamps_of(decoder->packet);
+    decoder->first = packet_position(decoder->packet);
     decoder->quirks = quirks_find(decoder->packet);
     if (decoder->quirks.is_jpeg_in_tiff)
         return refusal(error,
@@ -101,16 +101,16 @@ bool decoder_refuse(const Decoder *decoder, GError **error) {
 }
 
 // Sends a packet, or after the last one, asks for the frames that the codec still holds.
-static void feed(Decoder *decoder) {
+static void send_next_packet(Decoder *decoder) {
     AVPacket *packet = decoder->packet;
     decoder->is_draining = !decoder->holds_packet && !demuxer_read(decoder->demuxer, packet);
     if (!decoder->is_draining && (packet->flags & AV_PKT_FLAG_CORRUPT))
         decoder_hooks_note_damage(decoder->hooks, packet->pts);
-    // After a jump into the last open GOP, H.264 would take its last frames for broken ones.
+    // After a seek into the last open GOP, the H.264 decoder would drop its last frames as corrupt.
     if (decoder->is_draining && decoder->has_decoded &&
         decoder->codec->codec_id == AV_CODEC_ID_H264)
         decoder->codec->flags |= AV_CODEC_FLAG_OUTPUT_CORRUPT;
-    if (!decoder->is_draining && decoder->quirks.stretch > 0)
+    if (!decoder->is_draining && decoder->quirks.value_scale > 0)
         quirks_fix_packet(packet);
     const int result = avcodec_send_packet(decoder->codec, decoder->is_draining ? NULL : packet);
     decoder->holds_packet = false;
@@ -118,7 +118,7 @@ static void feed(Decoder *decoder) {
         decoder_hooks_note_damage(decoder->hooks, AV_NOPTS_VALUE);
 }
 
-static bool is_hopeless(const Decoder *decoder, int64_t tries) {
+static bool should_give_up(const Decoder *decoder, int64_t tries) {
     return !decoder->has_decoded &&
            (tries > MAX_PACKETS_BEFORE_A_FRAME || decoder_hooks_denied_pixels(decoder->hooks) > 0);
 }
@@ -126,7 +126,8 @@ static bool is_hopeless(const Decoder *decoder, int64_t tries) {
 AVFrame *decoder_next(Decoder *decoder, bool *damaged) {
     g_autoptr(AVFrame) frame = allocated(av_frame_alloc());
     int errors = 0;
-    for (int64_t tries = 0; !decoder->source->cancelled && !is_hopeless(decoder, tries); tries++) {
+    for (int64_t tries = 0; !decoder->source->cancelled && !should_give_up(decoder, tries);
+         tries++) {
         const int result = avcodec_receive_frame(decoder->codec, frame);
         if (result >= 0) {
             decoder->has_decoded = true;
@@ -140,20 +141,20 @@ AVFrame *decoder_next(Decoder *decoder, bool *damaged) {
         if (result != AVERROR(EAGAIN))
             decoder_hooks_note_damage(decoder->hooks, AV_NOPTS_VALUE);
         if (!decoder->is_draining)
-            feed(decoder);
+            send_next_packet(decoder);
     }
     *damaged =
         decoder_hooks_take_damage(decoder->hooks, AV_NOPTS_VALUE) || decoder->demuxer->is_cut_short;
     return NULL;
 }
 
-// Reads on to the first keyframe that is shown at or after `min_pts`, and holds it.
-static bool land(Decoder *decoder, int64_t stamp, int64_t byte, int64_t min_pts) {
+// Seeks, reads on to the first keyframe that is shown at or after `min_pts`, and holds its packet.
+static bool seek_to_keyframe(Decoder *decoder, int64_t timestamp, int64_t byte, int64_t min_pts) {
     decoder->codec->flags &= ~AV_CODEC_FLAG_OUTPUT_CORRUPT;
     avcodec_flush_buffers(decoder->codec);
     (void)decoder_hooks_take_damage(decoder->hooks, AV_NOPTS_VALUE);
     decoder->is_draining = decoder->holds_packet = false;
-    if (!demuxer_seek(decoder->demuxer, stamp, byte))
+    if (!demuxer_seek(decoder->demuxer, timestamp, byte))
         return false;
     const AVPacket *packet = decoder->packet;
     while (!decoder->holds_packet && demuxer_read(decoder->demuxer, decoder->packet))
@@ -161,23 +162,25 @@ static bool land(Decoder *decoder, int64_t stamp, int64_t byte, int64_t min_pts)
     return decoder->holds_packet && packet->pts != AV_NOPTS_VALUE;
 }
 
-// Some demuxers seek by the time of showing and some by that of decoding, which is never later.
-static int64_t earlier_stamp(Stamps stamps) {
-    return stamps.dts == AV_NOPTS_VALUE ? stamps.pts : MIN(stamps.dts, stamps.pts);
+// Some demuxers seek by presentation time, and some by decoding time, which is never later.
+static int64_t earlier_timestamp(PacketPosition position) {
+    return position.dts == AV_NOPTS_VALUE ? position.pts : MIN(position.dts, position.pts);
 }
 
-bool decoder_jump_to(Decoder *decoder, Stamps key) {
-    return land(decoder, earlier_stamp(key), key.byte, key.pts) && decoder->packet->pts == key.pts;
+bool decoder_jump_to(Decoder *decoder, PacketPosition key) {
+    return seek_to_keyframe(decoder, earlier_timestamp(key), key.byte, key.pts) &&
+           decoder->packet->pts == key.pts;
 }
 
-bool decoder_jump_before(Decoder *decoder, int64_t pts, Stamps *key) {
-    int64_t stamp = pts;
-    for (int attempt = 0; attempt < SEEK_ATTEMPTS && land(decoder, stamp, -1, INT64_MIN);
+bool decoder_jump_before(Decoder *decoder, int64_t pts, PacketPosition *key) {
+    int64_t timestamp = pts;
+    for (int attempt = 0;
+         attempt < SEEK_ATTEMPTS && seek_to_keyframe(decoder, timestamp, -1, INT64_MIN);
          attempt++) {
-        *key = stamps_of(decoder->packet);
+        *key = packet_position(decoder->packet);
         if (key->pts <= pts)
             return true;
-        stamp = MIN(stamp, earlier_stamp(*key)) - 1;
+        timestamp = MIN(timestamp, earlier_timestamp(*key)) - 1;
     }
     return false;
 }

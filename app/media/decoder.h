@@ -1,4 +1,4 @@
-// A container's frames, as the codec gives them, on the caller's thread.
+// Decodes the frames of a media source, in the codec's own pixel format, on the caller's thread.
 #ifndef MEDIA_DECODER_H
 #define MEDIA_DECODER_H
 
@@ -6,13 +6,14 @@
 #include "media/demuxer.h"
 #include "media/ffmpeg_quirks.h"
 
+// Where a packet is in its stream.
 typedef struct {
-    int64_t pts, dts;
-    int64_t byte; // In the file, or -1.
-} Stamps;
+    int64_t pts, dts; // Its presentation and decoding timestamps.
+    int64_t byte;     // Its offset in the file, or -1.
+} PacketPosition;
 
-static inline Stamps stamps_of(const AVPacket *packet) {
-    return (Stamps){packet->pts, packet->dts, packet->pos};
+static inline PacketPosition packet_position(const AVPacket *packet) {
+    return (PacketPosition){packet->pts, packet->dts, packet->pos};
 }
 
 typedef struct {
@@ -23,31 +24,36 @@ typedef struct {
     AVCodecContext *codec;
     DecoderHooks *hooks;
     AVPacket *packet;
-    bool holds_packet; // It has been read, but not yet sent.
-    bool is_draining;
-    bool has_decoded;
+    bool holds_packet; // `packet` has been read, but not yet sent to the codec.
+    bool is_draining;  // The packets have ended, and the codec is returning its last frames.
+    bool has_decoded;  // At least one frame has been decoded.
     FfmpegQuirks quirks;
-    Stamps first; // Of the first packet.
+    PacketPosition first; // The position of the first packet.
 } Decoder;
 
+// Opens a decoder that uses up to `threads` threads. `source` must outlive it. Refuses frames of
+// more than `max_pixels`.
 Decoder *decoder_open(MediaSource *source, int64_t max_pixels, int threads, GError **error);
 void decoder_free(Decoder *decoder);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Decoder, decoder_free)
 
-// NULL at the end. `damaged` tells of damage in this frame or just before it, or before the end.
+// Returns the next frame, for the caller to free, or NULL at the end. `damaged` is set if there was
+// damage in this frame or just before it, or just before the end.
 AVFrame *decoder_next(Decoder *decoder, bool *damaged);
 
-// Says why there was no first frame, and is false.
+// Sets a refusal that says why there was no first frame, and returns false.
 bool decoder_refuse(const Decoder *decoder, GError **error);
 
 // Goes back to the start by opening the file again, which works for any format. If this fails, the
 // decoder can only be freed.
 bool decoder_reopen(Decoder *decoder, GError **error);
 
-// These two are quicker, but if they are false, the decoder is lost until it has been reopened.
-// The first goes to exactly this keyframe. The second goes to one that is shown no later than
-// `pts`, and gives its stamps.
-bool decoder_jump_to(Decoder *decoder, Stamps key);
-bool decoder_jump_before(Decoder *decoder, int64_t pts, Stamps *key);
+// Seeks to exactly this keyframe, which is quicker than reopening. If it returns false, the decoder
+// is unusable until it has been reopened.
+bool decoder_jump_to(Decoder *decoder, PacketPosition key);
+
+// Seeks to a keyframe that is shown no later than `pts`, and gives its position in `key`. If it
+// returns false, the decoder is unusable until it has been reopened.
+bool decoder_jump_before(Decoder *decoder, int64_t pts, PacketPosition *key);
 
 #endif

@@ -10,18 +10,18 @@ enum { MAX_THREADS = 32 };
 typedef struct {
     pthread_t thread;
     clockid_t clock;
-    double counted; // Seconds of that clock.
-    int64_t stamp;  // Of the frame in its hands.
+    double counted;    // The seconds of `clock` that have been reported so far.
+    int64_t timestamp; // The timestamp of the frame that the thread is decoding.
 } Worker;
 
 struct DecoderHooks {
     int64_t max_pixels;
     _Atomic int64_t denied_pixels;
-    GMutex mutex; // For the rest.
+    GMutex mutex; // Guards the fields below.
     Worker workers[MAX_THREADS];
     size_t worker_count;
     bool has_damage;
-    int64_t damage_stamp;
+    int64_t damage_timestamp;
 };
 
 static double clock_seconds(clockid_t clock) {
@@ -34,12 +34,12 @@ double thread_seconds(void) {
     return clock_seconds(CLOCK_THREAD_CPUTIME_ID);
 }
 
-// The calling thread's entry, or NULL if there is no room.
+// Returns the calling thread's entry, which it adds if need be, or NULL if it cannot be added.
 static Worker *this_worker(DecoderHooks *hooks) {
     for (size_t i = 0; i < hooks->worker_count; i++)
         if (pthread_equal(hooks->workers[i].thread, pthread_self()))
             return &hooks->workers[i];
-    Worker worker = {.thread = pthread_self(), .stamp = AV_NOPTS_VALUE};
+    Worker worker = {.thread = pthread_self(), .timestamp = AV_NOPTS_VALUE};
     if (hooks->worker_count == MAX_THREADS ||
         pthread_getcpuclockid(worker.thread, &worker.clock) != 0)
         return NULL;
@@ -58,15 +58,15 @@ static int get_buffer(AVCodecContext *codec, AVFrame *frame, int flags) {
     g_mutex_lock(&hooks->mutex);
     Worker *worker = this_worker(hooks);
     if (worker)
-        worker->stamp = frame->pts;
+        worker->timestamp = frame->pts;
     g_mutex_unlock(&hooks->mutex);
     return avcodec_default_get_buffer2(codec, frame, flags);
 }
 
-// Decoders also log errors about sound files, so only these count.
-static bool tells_of_damage(const char *message) {
-    static const char *const beginnings[] = {
-        "concealing ",             // H.264, MPEG-2, MPEG-4 and their kin
+// Decoders also log errors about undamaged files, so only these messages count as damage.
+static bool is_damage_message(const char *message) {
+    static const char *const prefixes[] = {
+        "concealing ",             // H.264, MPEG-2, MPEG-4 and related codecs
         "Could not find ref",      // HEVC
         "Error parsing NAL unit",  // HEVC
         "error y=",                // JPEG
@@ -78,31 +78,31 @@ static bool tells_of_damage(const char *message) {
         "Decoded only ",
         "Uncompressing failed",
     };
-    for (size_t i = 0; i < G_N_ELEMENTS(beginnings); i++)
-        if (g_str_has_prefix(message, beginnings[i]))
+    for (size_t i = 0; i < G_N_ELEMENTS(prefixes); i++)
+        if (g_str_has_prefix(message, prefixes[i]))
             return true;
     return false;
 }
 
-static void hear_decoder(DecoderHooks *hooks) {
+static void note_damage_on_this_thread(DecoderHooks *hooks) {
     g_mutex_lock(&hooks->mutex);
     const Worker *worker = this_worker(hooks);
-    const int64_t stamp = worker ? worker->stamp : AV_NOPTS_VALUE;
+    const int64_t timestamp = worker ? worker->timestamp : AV_NOPTS_VALUE;
     g_mutex_unlock(&hooks->mutex);
-    decoder_hooks_note_damage(hooks, stamp);
+    decoder_hooks_note_damage(hooks, timestamp);
 }
 
-static void hear(void *speaker, int level, const char *message, va_list arguments) {
+static void on_log_message(void *context, int level, const char *message, va_list arguments) {
     (void)arguments;
-    if (!speaker || level > AV_LOG_INFO)
+    if (!context || level > AV_LOG_INFO)
         return;
-    const AVClass *class = *(const AVClass **)speaker;
+    const AVClass *class = *(const AVClass **)context;
     if (class == avcodec_get_class()) {
-        const AVCodecContext *codec = speaker;
-        if (codec->get_buffer2 == get_buffer && tells_of_damage(message))
-            hear_decoder(codec->opaque);
+        const AVCodecContext *codec = context;
+        if (codec->get_buffer2 == get_buffer && is_damage_message(message))
+            note_damage_on_this_thread(codec->opaque);
     } else if (class == avformat_get_class() && level <= AV_LOG_ERROR) {
-        const AVFormatContext *format = speaker;
+        const AVFormatContext *format = context;
         int64_t *byte = format->opaque;
         if (byte && *byte < 0)
             *byte = avio_tell(format->pb);
@@ -110,11 +110,11 @@ static void hear(void *speaker, int level, const char *message, va_list argument
 }
 
 void decoder_hooks_take_over_log(void) {
-    av_log_set_level(AV_LOG_QUIET); // Some of the libraries behind FFmpeg go by this.
-    av_log_set_callback(hear);
+    av_log_set_level(AV_LOG_QUIET); // Some of the libraries that FFmpeg uses obey this level.
+    av_log_set_callback(on_log_message);
 }
 
-void decoder_hooks_demuxer(AVFormatContext *format, int64_t *byte) {
+void decoder_hooks_watch_demuxer(AVFormatContext *format, int64_t *byte) {
     format->opaque = byte;
 }
 
@@ -124,7 +124,7 @@ DecoderHooks *decoder_hooks_new(AVCodecContext *codec, int64_t max_pixels) {
     hooks->max_pixels = max_pixels;
     codec->opaque = hooks;
     codec->get_buffer2 = get_buffer;
-    if (!(codec->codec->capabilities & AV_CODEC_CAP_DR1)) // It finds its own memory.
+    if (!(codec->codec->capabilities & AV_CODEC_CAP_DR1)) // The codec bypasses get_buffer.
         codec->max_pixels = MIN(max_pixels, INT_MAX);
     return hooks;
 }
@@ -138,15 +138,17 @@ int64_t decoder_hooks_denied_pixels(const DecoderHooks *hooks) {
     return hooks->denied_pixels;
 }
 
-void decoder_hooks_note_damage(DecoderHooks *hooks, int64_t stamp) {
+void decoder_hooks_note_damage(DecoderHooks *hooks, int64_t timestamp) {
     g_autoptr(GMutexLocker) lock = g_mutex_locker_new(&hooks->mutex);
-    hooks->damage_stamp = hooks->has_damage ? MIN(hooks->damage_stamp, stamp) : stamp;
+    hooks->damage_timestamp =
+        hooks->has_damage ? MIN(hooks->damage_timestamp, timestamp) : timestamp;
     hooks->has_damage = true;
 }
 
-bool decoder_hooks_take_damage(DecoderHooks *hooks, int64_t stamp) {
+bool decoder_hooks_take_damage(DecoderHooks *hooks, int64_t timestamp) {
     g_autoptr(GMutexLocker) lock = g_mutex_locker_new(&hooks->mutex);
-    const bool due = hooks->has_damage && (stamp == AV_NOPTS_VALUE || stamp >= hooks->damage_stamp);
+    const bool due =
+        hooks->has_damage && (timestamp == AV_NOPTS_VALUE || timestamp >= hooks->damage_timestamp);
     hooks->has_damage &= !due;
     return due;
 }

@@ -9,7 +9,7 @@
 #include "media/decoder_hooks.h"
 
 enum { HEAD_BYTES = 512, MAX_READ_ERRORS = 1000 };
-enum { PIPE_PIECE_BYTES = 1 << 12, FILE_PIECE_BYTES = 1 << 20, MAX_PIPED_PICTURE_BYTES = 1 << 28 };
+enum { PIPE_CHUNK_BYTES = 1 << 12, FILE_CHUNK_BYTES = 1 << 20, MAX_PIPED_PICTURE_BYTES = 1 << 28 };
 
 // Demuxers that follow names to other files, and those that draw text as pictures.
 #define PLAYLIST_FORMATS \
@@ -20,11 +20,11 @@ static bool refuse_playlist(GError **error) {
     return refusal(error, "it is a playlist, which only names other files; give the video itself");
 }
 
-// Says what a file that no demuxer may have seems to be.
-static bool refuse_unknown(AVIOContext *cursor, GError **error) {
+// Refuses a file that no permitted demuxer reads, and says what it seems to be.
+static bool refuse_unknown(AVIOContext *io, GError **error) {
     static const char *const playlists[] = {"#EXTM3U", "[playlist]", "<MPD", "<playlist", "<ASX"};
     char head[HEAD_BYTES + 1] = {0};
-    const int size = avio_read(cursor, (uint8_t *)head, HEAD_BYTES);
+    const int size = avio_read(io, (uint8_t *)head, HEAD_BYTES);
     if (size == 0 || size == AVERROR_EOF)
         return refusal(error, "it is empty");
     if (size < 0)
@@ -36,20 +36,21 @@ static bool refuse_unknown(AVIOContext *cursor, GError **error) {
                           "PNG");
 }
 
-// FFmpeg's own test wants the size on the second line, which Netpbm does not.
-static bool is_netpbm(AVIOContext *cursor) {
+// FFmpeg's own probe wants the size on the second line, which the Netpbm formats do not require.
+static bool is_netpbm(AVIOContext *io) {
     uint8_t head[3] = {0};
-    const int size = avio_read(cursor, head, sizeof head);
-    avio_skip(cursor, -MAX(size, 0));
+    const int size = avio_read(io, head, sizeof head);
+    avio_skip(io, -MAX(size, 0));
     return head[0] == 'P' && head[1] >= '1' && head[1] <= '6' && g_ascii_isspace(head[2]);
 }
 
-// The content decides. Only Targa, which has no signature, goes by its name.
+// Identifies the format by the content. Only Targa, which has no signature, goes by the file's
+// name.
 static const AVInputFormat *identify(Demuxer *demuxer, GError **error) {
     const MediaSource *source = demuxer->source;
     const AVInputFormat *format = NULL;
-    const int score = av_probe_input_buffer2(demuxer->cursor, &format, "", NULL, 0, 0);
-    if (is_netpbm(demuxer->cursor))
+    const int score = av_probe_input_buffer2(demuxer->io, &format, "", NULL, 0, 0);
+    if (is_netpbm(demuxer->io))
         return av_find_input_format("ppm_pipe"); // Its decoder reads all six kinds.
     if (score < AVPROBE_SCORE_EXTENSION && source->size > 0 &&
         has_extension(source->path, ".tga")) {
@@ -57,7 +58,7 @@ static const AVInputFormat *identify(Demuxer *demuxer, GError **error) {
         return av_find_input_format("image2pipe");
     }
     if (score < 0 || av_match_name(format->name, TEXT_FORMATS))
-        (void)refuse_unknown(demuxer->cursor, error);
+        (void)refuse_unknown(demuxer->io, error);
     else if (av_match_name(format->name, PLAYLIST_FORMATS) || (format->flags & AVFMT_NOFILE))
         (void)refuse_playlist(error);
     else
@@ -65,9 +66,9 @@ static const AVInputFormat *identify(Demuxer *demuxer, GError **error) {
     return NULL;
 }
 
-static int open_nothing(AVFormatContext *format, AVIOContext **cursor, const char *url, int flags,
-                        AVDictionary **options) {
-    (void)format, (void)cursor, (void)url, (void)flags, (void)options;
+static int deny_open(AVFormatContext *format, AVIOContext **io, const char *url, int flags,
+                     AVDictionary **options) {
+    (void)format, (void)io, (void)url, (void)flags, (void)options;
     return AVERROR(EPERM);
 }
 
@@ -77,18 +78,19 @@ static bool holds_pictures(const Demuxer *demuxer) {
 }
 
 // Where no parser can tell one picture from the next, the whole file must be one packet.
-static void choose_piece_size(const Demuxer *demuxer) {
+static void choose_packet_size(const Demuxer *demuxer) {
     const bool is_pipe = demuxer->source->kind == SOURCE_PIPE;
     AVCodecParserContext *parser =
         av_parser_init((int)demuxer->format->streams[0]->codecpar->codec_id);
-    const int64_t piece = is_pipe ? PIPE_PIECE_BYTES : FILE_PIECE_BYTES;
+    const int64_t chunk = is_pipe ? PIPE_CHUNK_BYTES : FILE_CHUNK_BYTES;
     const int64_t whole = is_pipe ? MAX_PIPED_PICTURE_BYTES : demuxer->source->size;
-    av_opt_set_int(demuxer->format->priv_data, "frame_size", parser ? piece : whole, 0);
+    av_opt_set_int(demuxer->format->priv_data, "frame_size", parser ? chunk : whole, 0);
     av_parser_close(parser);
 }
 
-// This decodes a few frames, so it needs the limit too. If it fails, the decoder will say why.
-static void study_streams(AVFormatContext *format, int64_t max_pixels) {
+// Probing decodes a few frames, so it needs the pixel limit too. If it fails, the decoder will say
+// why.
+static void probe_streams(AVFormatContext *format, int64_t max_pixels) {
     const unsigned count = format->nb_streams;
     g_autofree AVDictionary **options = g_new0(AVDictionary *, count);
     for (unsigned i = 0; i < count; i++)
@@ -99,11 +101,11 @@ static void study_streams(AVFormatContext *format, int64_t max_pixels) {
 }
 
 static bool open_file(Demuxer *demuxer, int64_t max_pixels, GError **error) {
-    demuxer->cursor = cursor_new(demuxer->source);
+    demuxer->io = media_io_new(demuxer->source);
     demuxer->format = allocated(avformat_alloc_context());
-    demuxer->format->pb = demuxer->cursor;
+    demuxer->format->pb = demuxer->io;
     demuxer->format->flags |= AVFMT_FLAG_CUSTOM_IO;
-    demuxer->format->io_open = open_nothing;
+    demuxer->format->io_open = deny_open;
     demuxer->format->protocol_whitelist = allocated(av_strdup("none"));
     const AVInputFormat *format = identify(demuxer, error);
     if (!format)
@@ -114,16 +116,17 @@ static bool open_file(Demuxer *demuxer, int64_t max_pixels, GError **error) {
     if (is_made_of_tiles(demuxer->format))
         return refusal(
             error, "it is made of tiles, which FFmpeg does not join; convert it to JPEG or PNG");
-    decoder_hooks_demuxer(demuxer->format, &demuxer->complaint_at);
+    decoder_hooks_watch_demuxer(demuxer->format, &demuxer->error_offset);
     if (holds_pictures(demuxer))
-        choose_piece_size(demuxer);
+        choose_packet_size(demuxer);
     else
-        study_streams(demuxer->format, max_pixels);
+        probe_streams(demuxer->format, max_pixels);
     return true;
 }
 
-// The stream marked as the default comes first, then a film before a picture, then the largest.
-static int64_t merit(const AVStream *stream) {
+// Ranks a stream: a video comes before a single picture, then the stream marked as the default, and
+// then the largest. Returns -1 for cover art, or for a stream that is not video.
+static int64_t stream_score(const AVStream *stream) {
     const AVCodecParameters *codec = stream->codecpar;
     if (codec->codec_type != AVMEDIA_TYPE_VIDEO ||
         (stream->disposition & AV_DISPOSITION_ATTACHED_PIC))
@@ -134,20 +137,20 @@ static int64_t merit(const AVStream *stream) {
 }
 
 static bool choose_stream(Demuxer *demuxer, GError **error) {
-    bool has_sound = false;
+    bool has_audio = false;
     int64_t best = -1;
     for (unsigned i = 0; i < demuxer->format->nb_streams; i++) {
         AVStream *stream = demuxer->format->streams[i];
-        has_sound |= stream->codecpar->codec_type == AVMEDIA_TYPE_AUDIO;
+        has_audio |= stream->codecpar->codec_type == AVMEDIA_TYPE_AUDIO;
         stream->discard = AVDISCARD_ALL;
-        if (merit(stream) > best) {
-            best = merit(stream);
+        if (stream_score(stream) > best) {
+            best = stream_score(stream);
             demuxer->stream = stream;
         }
     }
     if (!demuxer->stream)
         return refusal(error, "it has %s; choose a video or a picture",
-                       has_sound ? "only sound" : "no pictures");
+                       has_audio ? "only sound" : "no pictures");
     demuxer->stream->discard = AVDISCARD_DEFAULT;
     return true;
 }
@@ -156,7 +159,7 @@ Demuxer *demuxer_open(MediaSource *source, int64_t max_pixels, GError **error) {
     decoder_hooks_take_over_log();
     g_autoptr(Demuxer) demuxer = g_new0(Demuxer, 1);
     demuxer->source = source;
-    demuxer->complaint_at = -1;
+    demuxer->error_offset = -1;
     if (source->kind == SOURCE_CAMERA)
         demuxer->format = camera_open(source->path, error);
     else if (!open_file(demuxer, max_pixels, error))
@@ -166,11 +169,12 @@ Demuxer *demuxer_open(MediaSource *source, int64_t max_pixels, GError **error) {
 
 void demuxer_free(Demuxer *demuxer) {
     avformat_close_input(&demuxer->format);
-    g_clear_pointer(&demuxer->cursor, cursor_free);
+    g_clear_pointer(&demuxer->io, media_io_free);
     g_free(demuxer);
 }
 
-// Cameras append previews to a JPEG. Unlike the frames of Motion JPEG, it then has Exif or MPF.
+// Cameras append previews to a JPEG. Unlike a frame of Motion JPEG, such a file has Exif or MPF
+// data, or is named as a JPEG.
 static bool is_photograph(const Demuxer *demuxer, const AVPacket *first) {
     if (!av_match_name(demuxer->format->iformat->name, "jpeg_pipe,mjpeg"))
         return false;
@@ -202,33 +206,33 @@ bool demuxer_read(Demuxer *demuxer, AVPacket *packet) {
         errors += result < 0 && result != AVERROR(EAGAIN);
         if (result < 0 || packet->stream_index != demuxer->stream->index || packet->size == 0)
             continue;
-        const bool follows_complaint =
-            demuxer->complaint_at >= 0 && packet->pos >= demuxer->complaint_at;
-        if (follows_complaint)
-            demuxer->complaint_at = -1;
-        if (follows_complaint || errors > 0)
+        const bool follows_error =
+            demuxer->error_offset >= 0 && packet->pos >= demuxer->error_offset;
+        if (follows_error)
+            demuxer->error_offset = -1;
+        if (follows_error || errors > 0)
             packet->flags |= AV_PKT_FLAG_CORRUPT;
         if (demuxer->packets++ == 0)
             demuxer->is_photograph = is_photograph(demuxer, packet);
         return true;
     }
-    demuxer->is_cut_short = errors > 0 || demuxer->complaint_at >= 0;
+    demuxer->is_cut_short = errors > 0 || demuxer->error_offset >= 0;
     return false;
 }
 
-bool demuxer_seek(Demuxer *demuxer, int64_t stamp, int64_t byte) {
-    const bool by_byte = demuxer_may_jump(demuxer);
+bool demuxer_seek(Demuxer *demuxer, int64_t timestamp, int64_t byte) {
+    const bool by_byte = demuxer_may_be_discontinuous(demuxer);
     if (by_byte && byte < 0)
         return false;
     const int result =
-        av_seek_frame(demuxer->format, demuxer->stream->index, by_byte ? byte : stamp,
+        av_seek_frame(demuxer->format, demuxer->stream->index, by_byte ? byte : timestamp,
                       by_byte ? AVSEEK_FLAG_BYTE : AVSEEK_FLAG_BACKWARD);
-    demuxer->complaint_at = -1;
+    demuxer->error_offset = -1;
     demuxer->is_cut_short = false;
     return result >= 0;
 }
 
-bool demuxer_may_jump(const Demuxer *demuxer) {
+bool demuxer_may_be_discontinuous(const Demuxer *demuxer) {
     return demuxer->format->iformat->flags & AVFMT_TS_DISCONT;
 }
 

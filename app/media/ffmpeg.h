@@ -1,4 +1,5 @@
-// FFmpeg's headers, automatic clean-up for its types, and what differs between versions 5.1 and 8.
+// FFmpeg's headers, automatic clean-up for its types, and wrappers for what differs between
+// versions 5.1 and 8.
 #ifndef MEDIA_FFMPEG_H
 #define MEDIA_FFMPEG_H
 
@@ -23,7 +24,8 @@ static inline void free_codec(AVCodecContext *codec) {
 }
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(AVCodecContext, free_codec)
 
-// For FFmpeg's small structs: as with GLib's allocations, a failure ends the program.
+// Returns `pointer`, and ends the program if it is NULL, as GLib's allocators do. This is for
+// FFmpeg's small structs.
 static inline void *allocated(void *pointer) {
     if (!pointer)
         g_error("out of memory");
@@ -31,11 +33,11 @@ static inline void *allocated(void *pointer) {
 }
 
 static inline bool is_yuv(enum AVPixelFormat format) {
-    const AVPixFmtDescriptor *about = av_pix_fmt_desc_get(format);
-    return about->nb_components >= 3 && !(about->flags & AV_PIX_FMT_FLAG_RGB);
+    const AVPixFmtDescriptor *descriptor = av_pix_fmt_desc_get(format);
+    return descriptor->nb_components >= 3 && !(descriptor->flags & AV_PIX_FMT_FLAG_RGB);
 }
 
-// In the stream's time base. 0 if unknown.
+// Returns a frame's duration in the stream's time base, or 0 if it is unknown.
 static inline int64_t frame_duration(const AVFrame *frame) {
 #if LIBAVUTIL_VERSION_MAJOR >= 58
     return frame->duration;
@@ -44,7 +46,7 @@ static inline int64_t frame_duration(const AVFrame *frame) {
 #endif
 }
 
-// Nine numbers, or NULL.
+// Returns the stream's 3 by 3 display matrix, which the stream owns, or NULL if it has none.
 static inline const int32_t *stream_display_matrix(const AVStream *stream) {
     size_t size = 0;
 #if LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(60, 31, 100)
@@ -59,7 +61,8 @@ static inline const int32_t *stream_display_matrix(const AVStream *stream) {
     return size >= 9 * sizeof(int32_t) ? matrix : NULL;
 }
 
-// As in the HEIC and AVIF photographs of phones. Each tile is then a stream of its own.
+// Whether the picture is a grid of tiles, each a stream of its own, as in the HEIC and AVIF
+// photographs of phones. It is always false before FFmpeg 7.
 static inline bool is_made_of_tiles(const AVFormatContext *format) {
 #if LIBAVFORMAT_VERSION_MAJOR >= 61
     for (unsigned i = 0; i < format->nb_stream_groups; i++)

@@ -19,7 +19,7 @@ static bool starts_with(Span span, const char magic[4]) {
     return span.size >= 4 && memcmp(span.bytes, magic, 4) == 0;
 }
 
-// The content of the first chunk of that name. Empty if there is none.
+// Returns the content of the first chunk of that name, or an empty span if there is none.
 static Span png_chunk(Span png, const char name[4]) {
     for (int64_t at = FIRST_CHUNK; at + EMPTY_CHUNK_BYTES <= png.size;) {
         const int64_t size = AV_RB32(png.bytes + at), end = at + EMPTY_CHUNK_BYTES + size;
@@ -30,20 +30,21 @@ static Span png_chunk(Span png, const char name[4]) {
     return (Span){0};
 }
 
-static int png_clear_shade(Span png) {
+static int png_transparent_grey(Span png) {
     if (png.size <= COLOUR_TYPE_AT || png.bytes[COLOUR_TYPE_AT] != GREY_TYPE ||
         (png.bytes[DEPTH_AT] != 2 && png.bytes[DEPTH_AT] != 4))
         return -1;
-    const int white = (1 << png.bytes[DEPTH_AT]) - 1;
-    const Span shade = png_chunk(png, "tRNS");
-    return shade.size >= 2 ? (AV_RB16(shade.bytes) & white) * (UINT8_MAX / white) : -1;
+    const int maxval = (1 << png.bytes[DEPTH_AT]) - 1;
+    const Span grey = png_chunk(png, "tRNS");
+    return grey.size >= 2 ? (AV_RB16(grey.bytes) & maxval) * (UINT8_MAX / maxval) : -1;
 }
 
 static int tiff_word(Span tiff, int64_t at) {
     return tiff.bytes[0] == 'M' ? AV_RB16(tiff.bytes + at) : AV_RL16(tiff.bytes + at);
 }
 
-// A 16-bit value in the first directory of a TIFF, which is also the form of Exif. 0 if absent.
+// Returns a 16-bit value from the first directory of a TIFF, or 0 if it is absent. Exif data has
+// the same form.
 static int tiff_value(Span tiff, int tag) {
     if (tiff.size < TIFF_HEAD_BYTES || !(starts_with(tiff, "MM\0*") || starts_with(tiff, "II*\0")))
         return 0;
@@ -58,12 +59,12 @@ static int tiff_value(Span tiff, int tag) {
 }
 
 typedef struct {
-    uint32_t white; // 0 if it is no PGM or PPM.
-    int64_t end;    // Of that number's digits.
+    uint32_t maxval; // The value of white, or 0 if the file is not a PGM or PPM.
+    int64_t end;     // The offset just past the digits of `maxval`.
     bool is_binary;
 } Pnm;
 
-// White is the third number of the header, after the width and the height.
+// The maximum value is the third number of the header, after the width and the height.
 static Pnm pnm_header(Span file) {
     if (file.size < 2 || file.bytes[0] != 'P' || file.bytes[1] < '2' || file.bytes[1] > '6' ||
         file.bytes[1] == '4')
@@ -85,56 +86,58 @@ static Pnm pnm_header(Span file) {
 }
 
 static double full_scale(Pnm pnm) {
-    return pnm.white > UINT8_MAX ? UINT16_MAX : UINT8_MAX;
+    return pnm.maxval > UINT8_MAX ? UINT16_MAX : UINT8_MAX;
 }
 
-// For binary files, FFmpeg rounds the factor to 7 or 15 binary places.
-static double stretch_of(Pnm pnm) {
-    const double exact = pnm.white > 0 ? full_scale(pnm) / pnm.white : 0;
+// Returns the factor by which FFmpeg scales the values. For binary files, it rounds the factor to 7
+// or 15 binary places.
+static double value_scale_of(Pnm pnm) {
+    const double exact = pnm.maxval > 0 ? full_scale(pnm) / pnm.maxval : 0;
     const double places = (full_scale(pnm) + 1) / 2;
     return pnm.is_binary ? round(exact * places) / places : exact;
 }
 
-// Rounded up, that factor can carry white past the top and round to black.
+// Raises `maxval` until white no longer overflows. A factor that was rounded up can take white past
+// full scale, where it wraps round to black.
 static Pnm without_overflow(Pnm pnm) {
-    const double white = pnm.white;
-    while (round(white * stretch_of(pnm)) > full_scale(pnm))
-        pnm.white++;
+    const double maxval = pnm.maxval;
+    while (round(maxval * value_scale_of(pnm)) > full_scale(pnm))
+        pnm.maxval++;
     return pnm;
 }
 
 void quirks_fix_packet(AVPacket *packet) {
     const Pnm stated = pnm_header((Span){packet->data, packet->size});
-    uint32_t white = without_overflow(stated).white;
-    if (white == stated.white || av_packet_make_writable(packet) < 0)
+    uint32_t maxval = without_overflow(stated).maxval;
+    if (maxval == stated.maxval || av_packet_make_writable(packet) < 0)
         return;
-    for (int64_t at = stated.end - 1; white > 0; white /= 10)
-        packet->data[at--] = (uint8_t)('0' + white % 10);
+    for (int64_t at = stated.end - 1; maxval > 0; maxval /= 10)
+        packet->data[at--] = (uint8_t)('0' + maxval % 10);
 }
 
 FfmpegQuirks quirks_find(const AVPacket *packet) {
     const Span file = {packet->data, packet->size};
     if (starts_with(file, "\x89PNG"))
-        return (FfmpegQuirks){.clear_shade = png_clear_shade(file),
+        return (FfmpegQuirks){.transparent_grey = png_transparent_grey(file),
                               .orientation = tiff_value(png_chunk(file, "eXIf"), ORIENTATION_TAG)};
     return (FfmpegQuirks){
-        .clear_shade = -1,
+        .transparent_grey = -1,
         .orientation = tiff_value(file, ORIENTATION_TAG),
         .is_jpeg_in_tiff = tiff_value(file, COMPRESSION_TAG) == JPEG_COMPRESSION &&
                            !tiff_value(file, DNG_VERSION_TAG),
         .is_deep_tiff = tiff_value(file, BITS_TAG) == 32 || tiff_value(file, BITS_TAG) == 64,
-        .stretch = stretch_of(without_overflow(pnm_header(file)))};
+        .value_scale = value_scale_of(without_overflow(pnm_header(file)))};
 }
 
 void quirks_fix_frame(const FfmpegQuirks *quirks, AVFrame *frame) {
     if (quirks->orientation > 0)
         av_dict_set_int(&frame->metadata, "Orientation", quirks->orientation, 0);
-    if (quirks->clear_shade < 0 || frame->format != AV_PIX_FMT_YA8 ||
+    if (quirks->transparent_grey < 0 || frame->format != AV_PIX_FMT_YA8 ||
         av_frame_make_writable(frame) < 0)
         return;
     for (int y = 0; y < frame->height; y++) {
         uint8_t *pixel = frame->data[0] + (ptrdiff_t)y * frame->linesize[0];
         for (int x = 0; x < frame->width; x++, pixel += 2)
-            pixel[1] = pixel[0] == quirks->clear_shade ? 0 : UINT8_MAX;
+            pixel[1] = pixel[0] == quirks->transparent_grey ? 0 : UINT8_MAX;
     }
 }

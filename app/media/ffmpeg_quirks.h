@@ -1,26 +1,29 @@
-// What FFmpeg overlooks in a PNG, a TIFF or a PGM, read from the file itself.
+// Workarounds for what FFmpeg overlooks or gets wrong in PNG, TIFF, PGM and PPM files. The facts
+// are read from the file's own bytes.
 #ifndef MEDIA_FFMPEG_QUIRKS_H
 #define MEDIA_FFMPEG_QUIRKS_H
 
 #include "media/ffmpeg.h"
 
 typedef struct {
-    // The transparent shade of a 2- or 4-bit grey PNG, in 8 bits, or -1. FFmpeg widens the pixels
-    // but not this shade, and so leaves it opaque.
-    int clear_shade;
-    int orientation; // As in Exif, or 0. Before version 8, FFmpeg reads only a JPEG's or WebP's.
-    bool is_jpeg_in_tiff; // FFmpeg makes it black, and reports no error.
-    bool is_deep_tiff;    // Of 32- or 64-bit greys, which most versions cannot decode.
-    double stretch; // By which it multiplies a PGM's or PPM's values to fill 8 or 16 bits, or 0.
+    // The transparent grey of a 2- or 4-bit grey PNG, scaled to 8 bits, or -1. FFmpeg scales the
+    // pixels but not this value, and so leaves them opaque.
+    int transparent_grey;
+    // The Exif orientation, or 0. Before version 8, FFmpeg reads it only from a JPEG or a WebP.
+    int orientation;
+    bool is_jpeg_in_tiff; // FFmpeg decodes such a TIFF as black, and reports no error.
+    bool is_deep_tiff;    // The TIFF has 32- or 64-bit greys, which most versions cannot decode.
+    double value_scale;   // FFmpeg's factor to fill 8 or 16 bits from a PGM or PPM. Otherwise 0.
 } FfmpegQuirks;
 
-// Takes the first packet of any stream.
+// Returns the quirks of a file, given its first packet. The stream may be of any format.
 FfmpegQuirks quirks_find(const AVPacket *packet);
 
-// Makes the packet of a PGM or PPM state a slightly higher white, where FFmpeg would make it black.
+// Raises the maximum value in a PGM's or PPM's header slightly, if FFmpeg's scaling would otherwise
+// overflow and turn white into black.
 void quirks_fix_packet(AVPacket *packet);
 
-// Gives the frame its transparency and its orientation.
+// Gives a decoded frame the transparency and the orientation that FFmpeg left out.
 void quirks_fix_frame(const FfmpegQuirks *quirks, AVFrame *frame);
 
 #endif

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 struct Filters {
-    char *recipe; // The text from which the graph was built.
+    char *description; // The text from which the graph was built.
     Graph graph;
 };
 
@@ -17,7 +17,7 @@ static Orientation orientation_of_matrix(const int32_t *matrix) {
 }
 
 Orientation orientation_of(const AVFrame *frame, const AVStream *stream) {
-    static const Orientation exif_turns[] = {
+    static const Orientation exif_orientations[] = {
         [2] = {false, true, false}, [3] = {false, true, true}, [4] = {false, false, true},
         [5] = {true, false, false}, [6] = {true, true, false}, [7] = {true, true, true},
         [8] = {true, false, true}};
@@ -26,8 +26,8 @@ Orientation orientation_of(const AVFrame *frame, const AVStream *stream) {
         return orientation_of_matrix((const int32_t *)side->data);
     const AVDictionaryEntry *tag = av_dict_get(frame->metadata, "Orientation", NULL, 0);
     const uint64_t orientation = tag ? g_ascii_strtoull(tag->value, NULL, 10) : 0;
-    if (orientation > 0 && orientation < G_N_ELEMENTS(exif_turns))
-        return exif_turns[orientation];
+    if (orientation > 0 && orientation < G_N_ELEMENTS(exif_orientations))
+        return exif_orientations[orientation];
     const int32_t *matrix = stream_display_matrix(stream);
     return matrix ? orientation_of_matrix(matrix) : (Orientation){0};
 }
@@ -38,7 +38,7 @@ Conversion conversion_of(const AVFrame *frame, Orientation orientation, enum AVP
                         .orientation = orientation,
                         .format = format,
                         .threads = 1,
-                        .is_careful = true};
+                        .is_accurate = true};
 }
 
 Filters *filters_new(void) {
@@ -47,49 +47,51 @@ Filters *filters_new(void) {
 
 void filters_free(Filters *filters) {
     avfilter_graph_free(&filters->graph.graph);
-    g_free(filters->recipe);
+    g_free(filters->description);
     g_free(filters);
 }
 
-static const char *turning_filters(Orientation orientation) {
+static const char *orientation_filters(Orientation orientation) {
     static const char *const filters[2][2][2] = {{{"", "vflip,"}, {"hflip,", "hflip,vflip,"}},
                                                  {{"transpose=cclock_flip,", "transpose=cclock,"},
                                                   {"transpose=clock,", "transpose=clock_flip,"}}};
     return filters[orientation.transpose][orientation.mirror_x][orientation.mirror_y];
 }
 
-// The scale filter takes the matrix and the range from the frame. Turning comes after it, because
-// subsampled colour cannot be turned exactly.
-static char *write_recipe(const AVFrame *frame, Conversion to) {
-    GString *recipe = g_string_new(NULL);
-    g_string_printf(recipe, "buffer@in=video_size=%dx%d:pix_fmt=%d:time_base=1/1:pixel_aspect=1/1",
+// The scale filter takes the colour matrix and the range from the frame. Rotation comes after it,
+// because subsampled colour cannot be rotated exactly.
+static char *describe_graph(const AVFrame *frame, Conversion to) {
+    GString *description = g_string_new(NULL);
+    g_string_printf(description,
+                    "buffer@in=video_size=%dx%d:pix_fmt=%d:time_base=1/1:pixel_aspect=1/1",
                     frame->width, frame->height, frame->format);
 #if LIBAVFILTER_VERSION_MAJOR >= 10
-    g_string_append_printf(recipe, ":colorspace=%d:range=%d", frame->colorspace,
+    g_string_append_printf(description, ":colorspace=%d:range=%d", frame->colorspace,
                            frame->color_range);
 #endif
-    g_string_append_printf(recipe,
+    g_string_append_printf(description,
                            ",scale=%d:%d:flags=bicubic%s:threads=%d,format=%s,%sbuffersink@out",
                            to.orientation.transpose ? to.height : to.width,
                            to.orientation.transpose ? to.width : to.height,
-                           to.is_careful ? "+accurate_rnd+full_chroma_int" : "", to.threads,
-                           av_get_pix_fmt_name(to.format), turning_filters(to.orientation));
-    return g_string_free(recipe, false);
+                           to.is_accurate ? "+accurate_rnd+full_chroma_int" : "", to.threads,
+                           av_get_pix_fmt_name(to.format), orientation_filters(to.orientation));
+    return g_string_free(description, false);
 }
 
-int graph_build(Graph *graph, const char *recipe, int threads) {
+int graph_build(Graph *graph, const char *description, int threads) {
     avfilter_graph_free(&graph->graph);
     graph->graph = allocated(avfilter_graph_alloc());
     graph->graph->nb_threads = threads;
-    const int result = avfilter_graph_parse_ptr(graph->graph, recipe, NULL, NULL, NULL);
+    const int result = avfilter_graph_parse_ptr(graph->graph, description, NULL, NULL, NULL);
     graph->source = avfilter_graph_get_filter(graph->graph, "buffer@in");
     graph->sink = avfilter_graph_get_filter(graph->graph, "buffersink@out");
     return result < 0 ? result : avfilter_graph_config(graph->graph, NULL);
 }
 
-// Leaves only the tags that every version of swscale takes alike. Given a matrix that it lacks, one
-// would use BT.601 and another would fail. Some also fail on curves that they do not even apply.
-static bool settle_tags(AVFrame *frame, GError **error) {
+// Leaves only the tags that every version of swscale treats alike. Given a colour matrix that it
+// lacks, one version would use BT.601 and another would fail. Some also fail on transfer curves
+// that they do not even apply.
+static bool normalise_tags(AVFrame *frame, GError **error) {
     frame->sample_aspect_ratio = (AVRational){1, 1}; // A change would restart the scaler.
     frame->color_primaries = AVCOL_PRI_UNSPECIFIED;
     frame->color_trc = AVCOL_TRC_UNSPECIFIED;
@@ -104,13 +106,13 @@ static bool settle_tags(AVFrame *frame, GError **error) {
 }
 
 AVFrame *filters_run(Filters *filters, AVFrame *frame, Conversion conversion, GError **error) {
-    if (!settle_tags(frame, error))
+    if (!normalise_tags(frame, error))
         return NULL;
-    g_autofree char *recipe = write_recipe(frame, conversion);
-    int result = g_strcmp0(recipe, filters->recipe) == 0
+    g_autofree char *description = describe_graph(frame, conversion);
+    int result = g_strcmp0(description, filters->description) == 0
                      ? 0
-                     : graph_build(&filters->graph, recipe, conversion.threads);
-    g_clear_pointer(&filters->recipe, g_free);
+                     : graph_build(&filters->graph, description, conversion.threads);
+    g_clear_pointer(&filters->description, g_free);
     g_autoptr(AVFrame) converted = allocated(av_frame_alloc());
     if (result >= 0)
         result =
@@ -122,6 +124,6 @@ AVFrame *filters_run(Filters *filters, AVFrame *frame, Conversion conversion, GE
                       av_get_pix_fmt_name(frame->format), av_err2str(result));
         return NULL;
     }
-    filters->recipe = g_steal_pointer(&recipe);
+    filters->description = g_steal_pointer(&description);
     return g_steal_pointer(&converted);
 }

@@ -1,4 +1,4 @@
-// Converts frames and turns them upright, with FFmpeg's filters.
+// Scales frames, converts their pixel format and turns them upright, with FFmpeg's filters.
 #ifndef MEDIA_FILTERS_H
 #define MEDIA_FILTERS_H
 
@@ -6,41 +6,46 @@
 
 #include "media/ffmpeg.h"
 
+// A filter graph with one input and one output.
 typedef struct {
-    AVFilterGraph *graph; // Or NULL.
+    AVFilterGraph *graph; // NULL until graph_build() is called.
     AVFilterContext *source, *sink;
 } Graph;
 
-// Replaces it with one that leads from buffer@in to buffersink@out. Returns FFmpeg's code.
-int graph_build(Graph *graph, const char *recipe, int threads);
+// Replaces `graph` with one built from `description`, which must lead from buffer@in to
+// buffersink@out. Returns FFmpeg's result code, which is negative after an error.
+int graph_build(Graph *graph, const char *description, int threads);
 
-// What makes a frame upright, in this order.
+// The operations that make a frame upright, applied in the order of the fields.
 typedef struct {
     bool transpose, mirror_x, mirror_y;
 } Orientation;
 
-// From the frame's Exif, or else from the stream's display matrix. To the nearest quarter turn.
+// Returns a frame's orientation, to the nearest quarter turn. It comes from the frame's display
+// matrix or Exif tag, or else from the stream's display matrix.
 Orientation orientation_of(const AVFrame *frame, const AVStream *stream);
 
+// What filters_run() is to make of a frame.
 typedef struct {
-    int width, height; // Upright.
+    int width, height; // The size of the result, once it is upright.
     Orientation orientation;
     enum AVPixelFormat format;
     int threads;
-    bool is_careful; // Slower, but rounds well and interpolates subsampled colour.
+    bool is_accurate; // Round accurately and interpolate subsampled colour, which is slower.
 } Conversion;
 
-// It keeps the frame's size, is careful and uses one thread.
+// Returns a conversion that does not scale the frame, is accurate, and uses one thread.
 Conversion conversion_of(const AVFrame *frame, Orientation orientation, enum AVPixelFormat format);
 
+// A converter that keeps its filter graph for as long as the frames and the conversion stay alike.
 typedef struct Filters Filters;
 
 Filters *filters_new(void);
 void filters_free(Filters *filters);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Filters, filters_free)
 
-// Any frame may differ from the one before, and its tags may be changed. The result's rows may be
-// padded, or run backwards.
+// Returns the converted frame, for the caller to free. Its rows may be padded, or run backwards.
+// `frame` may differ in size and format from the one before, and its colour tags may be changed.
 AVFrame *filters_run(Filters *filters, AVFrame *frame, Conversion conversion, GError **error);
 
 #endif

@@ -5,42 +5,48 @@
 #include "media/decoder.h"
 #include "media/video.h"
 
-// Times that differ by less are the same.
+// Two times that differ by less than this many seconds count as equal.
 #define TIME_TOLERANCE 1e-6
 
 typedef struct {
     AVFrame *frame; // NULL if there is none.
     VideoPlace place;
-    bool is_damaged;
-    double decode_seconds;
-} Decoded;
+    bool is_damaged;       // There was damage in this frame or just before it.
+    double decode_seconds; // The CPU time that decoding it took.
+} DecodedFrame;
 
 typedef struct {
     Decoder *decoder;
-    Decoded current;
-    Decoded ahead; // Tells how long `current` lasts, and whether it is the last. Not for a camera.
-    bool ends_badly;
-    double default_duration;
-    VideoPlace last;        // Of the frame decoded last.
-    int64_t base_stamp;     // A frame with this timestamp...
-    double base_time;       // ...has this time.
-    int64_t first_pts;      // Of frame 0.
-    int64_t first_doubtful; // From this frame on, only decoding tells a frame's number and time.
-} Reader;
+    DecodedFrame current;
+    // The frame after `current`, which tells how long `current` lasts and whether it is the last. A
+    // camera is not read ahead.
+    DecodedFrame ahead;
+    bool ends_in_damage;      // The stream has ended, and was damaged or cut short.
+    double default_duration;  // In seconds, for a frame whose timestamps give none.
+    VideoPlace last;          // The position of the frame that was decoded last.
+    int64_t base_timestamp;   // A timestamp from which the times of frames are counted.
+    double base_time;         // The time in seconds at `base_timestamp`.
+    int64_t first_pts;        // The timestamp of frame 0.
+    int64_t first_unreliable; // From this frame on, only decoding tells a frame's number and time.
+} FrameReader;
 
-// It is then at frame 0.
-Reader *reader_open(MediaSource *source, int threads, GError **error);
-void reader_free(Reader *reader);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Reader, reader_free)
+// Returns a new reader whose current frame is frame 0. `source` must outlive it.
+FrameReader *reader_open(MediaSource *source, int threads, GError **error);
+void reader_free(FrameReader *reader);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FrameReader, reader_free)
 
-// Of the current frame.
-bool reader_is_last(const Reader *reader);
-double reader_duration(const Reader *reader);
+// Whether the current frame is the last. That is never so for a camera.
+bool reader_is_last(const FrameReader *reader);
 
-// Goes to the next frame, or from the last to the first. After an error, it can only be freed.
-bool reader_advance(Reader *reader, GError **error);
+// Returns how long the current frame is shown, in seconds, or 0 for a camera.
+double reader_duration(const FrameReader *reader);
 
-// Takes a place as video_seek does. Once `abandon` is set, it stops at some other frame.
-bool reader_seek(Reader *reader, VideoPlace place, const atomic_bool *abandon, GError **error);
+// Goes to the next frame, or from the last to the first. After an error, the reader can only be
+// freed.
+bool reader_advance(FrameReader *reader, GError **error);
+
+// Goes to the frame at `target`, which is given as for video_seek(). If another thread sets
+// `cancel`, the seek stops early at some other frame.
+bool reader_seek(FrameReader *reader, VideoPlace target, const atomic_bool *cancel, GError **error);
 
 #endif

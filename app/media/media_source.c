@@ -113,7 +113,7 @@ static int cursor_read(void *context, uint8_t *buffer, int size) {
     return (int)got;
 }
 
-// FFmpeg turns every other kind of seek into these two.
+// Handles only AVSEEK_SIZE and SEEK_SET, since FFmpeg turns every other kind of seek into those.
 static int64_t cursor_seek(void *context, int64_t offset, int whence) {
     Cursor *cursor = context;
     if (whence & AVSEEK_SIZE)
@@ -124,7 +124,7 @@ static int64_t cursor_seek(void *context, int64_t offset, int whence) {
     return offset;
 }
 
-AVIOContext *cursor_new(MediaSource *source) {
+AVIOContext *media_io_new(MediaSource *source) {
     Cursor *cursor = g_new0(Cursor, 1);
     cursor->source = source;
     return allocated(avio_alloc_context(allocated(av_malloc(BUFFER_BYTES)), BUFFER_BYTES, 0, cursor,
@@ -132,8 +132,8 @@ AVIOContext *cursor_new(MediaSource *source) {
                                         media_source_can_seek(source) ? cursor_seek : NULL));
 }
 
-void cursor_free(AVIOContext *cursor) {
-    g_free(cursor->opaque);
-    av_free(cursor->buffer);
-    avio_context_free(&cursor);
+void media_io_free(AVIOContext *io) {
+    g_free(io->opaque);
+    av_free(io->buffer);
+    avio_context_free(&io);
 }

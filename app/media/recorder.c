@@ -13,7 +13,10 @@
 
 // A GIF counts time in hundredths of a second, and players slow down one that is faster than 50.
 enum { MP4_RATE = 30, GIF_RATE = 25, MAX_GIF_RATE = 50, FRAMES_IN_FLIGHT = 3 };
-static const double fragment_seconds = 0.5; // By the wall, as a slow sim's frames come seldom.
+
+// The wall-clock time between MP4 fragments. Video time would not do, as a slow sim's frames come
+// seldom.
+static const double fragment_seconds = 0.5;
 
 struct Recorder {
     char *path;
@@ -22,14 +25,14 @@ struct Recorder {
     AVFormatContext *format;
     AVCodecContext *codec;
     Graph graph;
-    int given_width, given_height; // What the graph is for.
-    int64_t frames_given;
+    int input_width, input_height; // The frame size that the graph was built for.
+    int64_t frame_count;
     double fragment_time;
 
     GThread *thread;
-    GAsyncQueue *frames; // Of AVFrame. One without pixels is the end.
-    GAsyncQueue *room;   // A token for each frame that may be sent.
-    atomic_int fault;    // FFmpeg's code for the first, or 0.
+    GAsyncQueue *frames;     // The AVFrames to encode. One without pixels marks the end.
+    GAsyncQueue *free_slots; // A token for each further frame that may be queued.
+    atomic_int error_code;   // FFmpeg's code for the first error, or 0.
 };
 
 bool recorder_check_path(const char *path, GError **error) {
@@ -52,20 +55,20 @@ static int write_packet(Recorder *recorder, AVPacket *packet) {
     return result < 0 ? result : recorder->format->pb->error;
 }
 
-static bool is_pause(int result) {
+static bool is_drained(int result) {
     return result == AVERROR(EAGAIN) || result == AVERROR_EOF;
 }
 
-// With NULL, empties the encoder.
+// Encodes a frame and writes its packets. A NULL frame flushes the encoder.
 static int encode(Recorder *recorder, const AVFrame *frame) {
     g_autoptr(AVPacket) packet = allocated(av_packet_alloc());
     int result = avcodec_send_frame(recorder->codec, frame);
     while (result >= 0 && (result = avcodec_receive_packet(recorder->codec, packet)) >= 0)
         result = write_packet(recorder, packet);
-    return is_pause(result) ? 0 : result;
+    return is_drained(result) ? 0 : result;
 }
 
-// With NULL, empties the graph.
+// Filters a frame and encodes the result. A NULL frame flushes the graph.
 static int filter(Recorder *recorder, AVFrame *frame) {
     g_autoptr(AVFrame) filtered = allocated(av_frame_alloc());
     int result =
@@ -74,58 +77,59 @@ static int filter(Recorder *recorder, AVFrame *frame) {
         result = encode(recorder, filtered);
         av_frame_unref(filtered);
     }
-    return is_pause(result) ? 0 : result;
+    return is_drained(result) ? 0 : result;
 }
 
-// Colour is stored for two pixels by two.
+// Rounds a length down to an even number, because YUV 4:2:0 stores colour for 2 by 2 pixels.
 static int even(int length) {
     return MAX(2, length & ~1);
 }
 
-// Each frame of a GIF has a palette of its own, since one for all could be known only at the end.
-static int fit_graph(Recorder *recorder, int width, int height) {
+// Rebuilds the filter graph if the frame size has changed. Each frame of a GIF has a palette of its
+// own, since one for all could be known only at the end.
+static int update_graph(Recorder *recorder, int width, int height) {
     const AVCodecContext *codec = recorder->codec;
-    if (width == recorder->given_width && height == recorder->given_height)
+    if (width == recorder->input_width && height == recorder->input_height)
         return 0;
-    recorder->given_width = width;
-    recorder->given_height = height;
-    const int whole_width = even(width);
-    const int whole_height = even(height);
+    recorder->input_width = width;
+    recorder->input_height = height;
+    const int even_width = even(width);
+    const int even_height = even(height);
     const double scale =
-        fmin((double)codec->width / whole_width, (double)codec->height / whole_height);
-    g_autofree char *recipe = g_strdup_printf(
+        fmin((double)codec->width / even_width, (double)codec->height / even_height);
+    g_autofree char *description = g_strdup_printf(
         "buffer@in=video_size=%dx%d:pix_fmt=rgb0:time_base=1/%d:pixel_aspect=1/1,vflip,"
         "crop=%d:%d:0:0,scale=%d:%d:out_color_matrix=bt709,format=%s,pad=%d:%d:-1:-1,setsar=1,%"
         "sbuffersink@out",
-        width, height, recorder->rate, MIN(width, whole_width), MIN(height, whole_height),
-        even((int)lround(scale * whole_width)), even((int)lround(scale * whole_height)),
+        width, height, recorder->rate, MIN(width, even_width), MIN(height, even_height),
+        even((int)lround(scale * even_width)), even((int)lround(scale * even_height)),
         recorder->is_gif ? "rgb24" : "yuv420p", codec->width, codec->height,
         recorder->is_gif ? "split[a][b];[a]palettegen=stats_mode=single[colours];[b][colours]"
                            "paletteuse=new=1:dither=bayer:bayer_scale=4,"
                          : "format=yuv420p,");
     const int result = filter(recorder, NULL);
-    return result < 0 ? result : graph_build(&recorder->graph, recipe, 1);
+    return result < 0 ? result : graph_build(&recorder->graph, description, 1);
 }
 
-static void *work(void *data) {
+static void *run_encoder(void *data) {
     Recorder *recorder = data;
     for (;;) {
         g_autoptr(AVFrame) frame = g_async_queue_pop(recorder->frames);
         if (!frame->data[0])
             break;
-        int result = recorder->fault;
-        result = result < 0 ? result : fit_graph(recorder, frame->width, frame->height);
-        recorder->fault = result < 0 ? result : filter(recorder, frame);
-        g_async_queue_push(recorder->room, recorder);
+        int result = recorder->error_code;
+        result = result < 0 ? result : update_graph(recorder, frame->width, frame->height);
+        recorder->error_code = result < 0 ? result : filter(recorder, frame);
+        g_async_queue_push(recorder->free_slots, recorder);
     }
-    int result = recorder->fault;
+    int result = recorder->error_code;
     result = result < 0 ? result : filter(recorder, NULL);
     result = result < 0 ? result : encode(recorder, NULL);
-    recorder->fault = result < 0 ? result : av_write_trailer(recorder->format);
+    recorder->error_code = result < 0 ? result : av_write_trailer(recorder->format);
     return NULL;
 }
 
-// x264 is told to hold no frames back, and not every FFmpeg has it.
+// x264 is told to hold no frames back. Not every FFmpeg has it, so MPEG-4 is the fallback.
 static int open_codec(Recorder *recorder, int width, int height) {
     const AVCodec *encoder = recorder->is_gif ? avcodec_find_encoder(AV_CODEC_ID_GIF)
                                               : avcodec_find_encoder_by_name("libx264");
@@ -154,7 +158,7 @@ static int open_codec(Recorder *recorder, int width, int height) {
     return result;
 }
 
-// An MP4 in fragments needs no index at its end.
+// An MP4 is written in fragments, so that it needs no index at its end.
 static int open_file(Recorder *recorder) {
     g_autofree char *address = g_strconcat("file:", recorder->path, NULL);
     int result = avformat_alloc_output_context2(&recorder->format, NULL,
@@ -189,17 +193,17 @@ Recorder *recorder_open(const char *path, int width, int height, int rate, GErro
     recorder->is_gif = has_extension(path, ".gif");
     recorder->rate = recorder_rate_for(path, rate);
     recorder->frames = g_async_queue_new();
-    recorder->room = g_async_queue_new();
+    recorder->free_slots = g_async_queue_new();
     for (int i = 0; i < FRAMES_IN_FLIGHT; i++)
-        g_async_queue_push(recorder->room, recorder);
+        g_async_queue_push(recorder->free_slots, recorder);
     int result = open_codec(recorder, width, height);
     result = result < 0 ? result : open_file(recorder);
     if (result < 0) {
-        recorder->fault = result;
+        recorder->error_code = result;
         recorder_close(recorder, error);
         return NULL;
     }
-    recorder->thread = g_thread_new("recorder", work, recorder);
+    recorder->thread = g_thread_new("recorder", run_encoder, recorder);
     return recorder;
 }
 
@@ -212,7 +216,7 @@ const char *recorder_path(const Recorder *recorder) {
 }
 
 bool recorder_has_room(const Recorder *recorder) {
-    return g_async_queue_length(recorder->room) > 0;
+    return g_async_queue_length(recorder->free_slots) > 0;
 }
 
 static void free_pixels(G_GNUC_UNUSED void *context, uint8_t *pixels) {
@@ -224,14 +228,14 @@ bool recorder_add(Recorder *recorder, uint8_t *pixels, int width, int height) {
     frame->width = width;
     frame->height = height;
     frame->format = AV_PIX_FMT_RGB0;
-    frame->pts = recorder->frames_given++;
+    frame->pts = recorder->frame_count++;
     frame->buf[0] = allocated(av_buffer_create(pixels, 4 * (size_t)width * (size_t)height,
                                                free_pixels, NULL, AV_BUFFER_FLAG_READONLY));
     frame->data[0] = pixels;
     frame->linesize[0] = 4 * width;
-    g_async_queue_pop(recorder->room);
+    g_async_queue_pop(recorder->free_slots);
     g_async_queue_push(recorder->frames, frame);
-    return recorder->fault >= 0;
+    return recorder->error_code >= 0;
 }
 
 bool recorder_close(Recorder *recorder, GError **error) {
@@ -240,14 +244,14 @@ bool recorder_close(Recorder *recorder, GError **error) {
         g_thread_join(recorder->thread);
     }
     const int closed = recorder->format ? avio_closep(&recorder->format->pb) : 0;
-    const int result = recorder->fault < 0 ? recorder->fault : closed;
+    const int result = recorder->error_code < 0 ? recorder->error_code : closed;
     if (result < 0)
         (void)failure(error, "could not record '%s': %s", recorder->path, av_err2str(result));
     avformat_free_context(recorder->format);
     avcodec_free_context(&recorder->codec);
     avfilter_graph_free(&recorder->graph.graph);
     g_async_queue_unref(recorder->frames);
-    g_async_queue_unref(recorder->room);
+    g_async_queue_unref(recorder->free_slots);
     g_free(recorder->path);
     g_free(recorder);
     return result >= 0;

@@ -1,17 +1,20 @@
-// Makes a video's frames into the pixels that video.h promises: upright, opaque and of one size.
+// Converts a video's frames into the pixels that video.h promises: upright, opaque RGB of one size.
 #ifndef MEDIA_RGB_H
 #define MEDIA_RGB_H
 
 #include "media/filters.h"
 
-typedef struct RgbMaker RgbMaker;
+typedef struct RgbConverter RgbConverter;
 
-RgbMaker *rgb_maker_new(int width, int height);
-void rgb_maker_free(RgbMaker *maker);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(RgbMaker, rgb_maker_free)
+// Returns a converter whose results all have this size.
+RgbConverter *rgb_converter_new(int width, int height);
+void rgb_converter_free(RgbConverter *converter);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(RgbConverter, rgb_converter_free)
 
-// Adds the processor's time to `seconds`. The pixels may outlive the maker.
-GBytes *rgb_make(RgbMaker *maker, AVFrame *frame, Orientation orientation, double *seconds,
-                 GError **error);
+// Returns a frame's pixels, laid out as in VideoFrame, with any transparency blended onto black.
+// The caller drops the reference, which may outlive the converter. The CPU time that the conversion
+// took is added to `seconds`.
+GBytes *rgb_convert(RgbConverter *converter, AVFrame *frame, Orientation orientation,
+                    double *seconds, GError **error);
 
 #endif

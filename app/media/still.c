@@ -18,23 +18,25 @@ void still_free(Still *still) {
     g_free(still);
 }
 
-// The last steps are ours, because swscale's rounding would alter values.
-static enum AVPixelFormat format_for(const AVFrame *frame, StillReading reading) {
-    const AVPixFmtDescriptor *about = av_pix_fmt_desc_get(frame->format);
-    const bool is_deep = about->comp[0].depth > 8;
-    const bool is_grey = about->nb_components <= 2 && !(about->flags & AV_PIX_FMT_FLAG_PAL);
-    const bool has_alpha = about->flags & AV_PIX_FMT_FLAG_ALPHA;
+// Chooses the format that swscale converts to. pack() does the last steps, because swscale's
+// rounding would alter values.
+static enum AVPixelFormat format_for(const AVFrame *frame, StillReading mode) {
+    const AVPixFmtDescriptor *descriptor = av_pix_fmt_desc_get(frame->format);
+    const bool is_deep = descriptor->comp[0].depth > 8;
+    const bool is_grey =
+        descriptor->nb_components <= 2 && !(descriptor->flags & AV_PIX_FMT_FLAG_PAL);
+    const bool has_alpha = descriptor->flags & AV_PIX_FMT_FLAG_ALPHA;
     if (is_grey && is_deep)
         return has_alpha ? AV_PIX_FMT_YA16 : AV_PIX_FMT_GRAY16;
     const bool has_luma =
-        is_grey || (!(about->flags & (AV_PIX_FMT_FLAG_RGB | AV_PIX_FMT_FLAG_PAL)) &&
+        is_grey || (!(descriptor->flags & (AV_PIX_FMT_FLAG_RGB | AV_PIX_FMT_FLAG_PAL)) &&
                     frame->color_range == AVCOL_RANGE_JPEG);
-    if (reading != STILL_AS_RGBA && has_luma && !has_alpha && !is_deep)
+    if (mode != STILL_AS_RGBA && has_luma && !has_alpha && !is_deep)
         return AV_PIX_FMT_GRAY8;
     return is_deep ? AV_PIX_FMT_RGBA64 : AV_PIX_FMT_RGBA;
 }
 
-// Of 16 bits each.
+// A colour with 16 bits in each channel.
 typedef struct {
     uint32_t red, green, blue, alpha;
 } Colour;
@@ -57,7 +59,7 @@ static Colour colour_at(const void *row, size_t x, enum AVPixelFormat format) {
     }
 }
 
-// With the weights of BT.601, as in JPEG.
+// Returns the luma of a colour that is blended onto black, with the weights of BT.601, as in JPEG.
 static uint16_t luma_on_black(Colour colour) {
     const uint64_t divisor = 1000 * (uint64_t)UINT16_MAX;
     const uint64_t thousandths = 299 * colour.red + 587 * colour.green + 114 * colour.blue;
@@ -86,11 +88,11 @@ static void pack_row(const Still *still, void *to, const void *from, enum AVPixe
     }
 }
 
-static bool pack(Still *still, const AVFrame *frame, StillReading reading, GError **error) {
+static bool pack(Still *still, const AVFrame *frame, StillReading mode, GError **error) {
     const bool is_deep = av_pix_fmt_desc_get(frame->format)->comp[0].depth > 8;
     still->width = (uint32_t)frame->width;
     still->height = (uint32_t)frame->height;
-    still->layout = reading == STILL_AS_RGBA ? STILL_RGBA : is_deep ? STILL_GREY16 : STILL_GREY8;
+    still->layout = mode == STILL_AS_RGBA ? STILL_RGBA : is_deep ? STILL_GREY16 : STILL_GREY8;
     const size_t row_bytes = still->width * still_pixel_bytes(still->layout);
     still->pixels = g_try_malloc_n(still->height, row_bytes);
     if (!still->pixels)
@@ -107,36 +109,37 @@ static bool pack(Still *still, const AVFrame *frame, StillReading reading, GErro
     return true;
 }
 
-// FFmpeg stretches every depth to 8 or 16 bits, which rounding undoes exactly. It goes backwards,
-// as bytes become words in the same memory.
-static bool restore_counts(Still *still, double stretch, GError **error) {
+// Restores the file's own values. FFmpeg scales every depth to 8 or 16 bits, which dividing and
+// rounding undoes exactly. The loop runs backwards, as bytes become words in the same memory.
+static bool restore_counts(Still *still, double value_scale, GError **error) {
     const bool is_deep = still->layout == STILL_GREY16;
-    const uint32_t stretched = is_deep ? UINT16_MAX : UINT8_MAX;
+    const uint32_t full_scale = is_deep ? UINT16_MAX : UINT8_MAX;
     const size_t count = (size_t)still->width * still->height;
     uint16_t *words = g_try_realloc_n(still->pixels, count, sizeof *words);
     if (!words)
         return failure(error, "there is not enough memory for it");
     *still = (Still){still->width, still->height, STILL_GREY16, words, still->is_damaged};
-    if (stretch == 1 && is_deep)
+    if (value_scale == 1 && is_deep)
         return true;
-    g_autofree uint16_t *counts = g_new(uint16_t, stretched + 1);
-    for (uint32_t value = 0; value <= stretched; value++)
-        counts[value] = (uint16_t)lround(value / stretch);
+    g_autofree uint16_t *counts = g_new(uint16_t, full_scale + 1);
+    for (uint32_t value = 0; value <= full_scale; value++)
+        counts[value] = (uint16_t)lround(value / value_scale);
     for (size_t i = count; i-- > 0;)
         words[i] = counts[is_deep ? words[i] : ((const uint8_t *)words)[i]];
     return true;
 }
 
-static double stretch_of(const Decoder *decoder, const AVFrame *frame) {
+static double value_scale_of(const Decoder *decoder, const AVFrame *frame) {
     const int depth = av_pix_fmt_desc_get(frame->format)->comp[0].depth;
-    if (decoder->quirks.stretch > 0)
-        return decoder->quirks.stretch;
+    if (decoder->quirks.value_scale > 0)
+        return decoder->quirks.value_scale;
     return depth > 8 && depth < 16 ? (double)UINT16_MAX / ((1 << depth) - 1) : 1;
 }
 
-// The decoder's memory is given back before the still takes its own.
-static AVFrame *decode_upright(MediaSource *source, StillReading reading, size_t max_pixels,
-                               bool *damaged, double *stretch, GError **error) {
+// Decodes and converts the first frame. The decoder's memory is freed before the still allocates
+// its own.
+static AVFrame *decode_upright(MediaSource *source, StillReading mode, size_t max_pixels,
+                               bool *damaged, double *value_scale, GError **error) {
     g_autoptr(Decoder) decoder = decoder_open(source, (int64_t)MIN(max_pixels, INT_MAX), 1, error);
     if (!decoder)
         return NULL;
@@ -145,31 +148,31 @@ static AVFrame *decode_upright(MediaSource *source, StillReading reading, size_t
         (void)decoder_refuse(decoder, error);
         return NULL;
     }
-    *stretch = stretch_of(decoder, frame);
+    *value_scale = value_scale_of(decoder, frame);
     g_autoptr(Filters) filters = filters_new();
     const Orientation orientation = orientation_of(frame, decoder->demuxer->stream);
-    return filters_run(filters, frame,
-                       conversion_of(frame, orientation, format_for(frame, reading)), error);
+    return filters_run(filters, frame, conversion_of(frame, orientation, format_for(frame, mode)),
+                       error);
 }
 
-static Still *read_source(MediaSource *source, StillReading reading, size_t max_pixels,
+static Still *read_source(MediaSource *source, StillReading mode, size_t max_pixels,
                           GError **error) {
     g_autoptr(Still) still = g_new0(Still, 1);
-    double stretch = 1;
+    double value_scale = 1;
     g_autoptr(AVFrame) frame =
-        decode_upright(source, reading, max_pixels, &still->is_damaged, &stretch, error);
-    return frame && pack(still, frame, reading, error) &&
-                   (reading != STILL_AS_COUNTS || restore_counts(still, stretch, error))
+        decode_upright(source, mode, max_pixels, &still->is_damaged, &value_scale, error);
+    return frame && pack(still, frame, mode, error) &&
+                   (mode != STILL_AS_COUNTS || restore_counts(still, value_scale, error))
                ? g_steal_pointer(&still)
                : NULL;
 }
 
-Still *still_read(const char *path, StillReading reading, size_t max_pixels, GError **error) {
+Still *still_read(const char *path, StillReading mode, size_t max_pixels, GError **error) {
     g_autoptr(MediaSource) source = media_source_open(path, error);
-    return source ? read_source(source, reading, max_pixels, error) : NULL;
+    return source ? read_source(source, mode, max_pixels, error) : NULL;
 }
 
-Still *still_read_bytes(GBytes *bytes, StillReading reading, size_t max_pixels, GError **error) {
+Still *still_read_bytes(GBytes *bytes, StillReading mode, size_t max_pixels, GError **error) {
     g_autoptr(MediaSource) source = media_source_from_bytes(bytes);
-    return read_source(source, reading, max_pixels, error);
+    return read_source(source, mode, max_pixels, error);
 }

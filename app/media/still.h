@@ -1,4 +1,5 @@
-// Whole pictures in memory, read and written on the caller's thread. docs/video.md has the rules.
+// Reads and writes stills, which are whole pictures in memory, on the caller's thread.
+// docs/video.md has the rules.
 #ifndef MEDIA_STILL_H
 #define MEDIA_STILL_H
 
@@ -12,7 +13,7 @@ typedef struct {
     uint32_t width, height;
     StillLayout layout;
     void *pixels;    // Row by row, with no padding. 16-bit values are in the machine's byte order.
-    bool is_damaged; // The decoder had to guess a part of it.
+    bool is_damaged; // The decoder had to guess a part of the picture.
 } Still;
 
 size_t still_pixel_bytes(StillLayout layout);
@@ -20,24 +21,30 @@ size_t still_pixel_bytes(StillLayout layout);
 void still_free(Still *still);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Still, still_free)
 
+// The form in which still_read() returns a picture.
 typedef enum {
     STILL_AS_GREY,   // STILL_GREY16 if the file has more than 8 bits, and otherwise STILL_GREY8.
     STILL_AS_COUNTS, // STILL_GREY16 in the file's own units, such as 0 to 255 or 0 to 4,095.
     STILL_AS_RGBA,   // Alpha is kept, and the colours are not multiplied by it.
 } StillReading;
 
-// Upright. A video gives its first frame. A refusal leaves the file's name to the caller.
-Still *still_read(const char *path, StillReading reading, size_t max_pixels, GError **error);
-Still *still_read_bytes(GBytes *bytes, StillReading reading, size_t max_pixels, GError **error);
+// Reads a picture, or the first frame of a video, into a new still, and turns it upright. Refuses
+// more than `max_pixels`. A refusal leaves it to the caller to name the file.
+Still *still_read(const char *path, StillReading mode, size_t max_pixels, GError **error);
 
-// In the format that the extension names, whole or not at all.
+// Reads a picture as still_read() does, from a file's contents in memory.
+Still *still_read_bytes(GBytes *bytes, StillReading mode, size_t max_pixels, GError **error);
+
+// Writes a still atomically, in the format that the path's extension names.
 bool still_write(const char *path, const Still *still, GError **error);
 
-// Writes STILL_RGBA in the plainest layout that holds all of it. What the format cannot hold is
-// given up, with a complaint: transparency for a white ground, and colour for luma.
+// Writes a STILL_RGBA picture in the smallest layout that loses nothing. If the format cannot hold
+// that layout, it prints a warning, blends transparency onto white, and if need be turns colour
+// into grey.
 bool still_write_to_fit(const char *path, const Still *still, GError **error);
 
-// Refuses what still_write would, such as a format that cannot hold the layout. Changes nothing.
+// Refuses a path that still_write() would, such as one whose format cannot hold the layout. It
+// changes nothing.
 bool still_check_output(const char *path, StillLayout layout, GError **error);
 
 #endif

@@ -1,4 +1,4 @@
-// What reading and writing stills share.
+// The mapping from a still's layout to FFmpeg's pixel format, which reading and writing share.
 #ifndef MEDIA_STILL_FORMAT_H
 #define MEDIA_STILL_FORMAT_H
 

@@ -13,10 +13,11 @@ enum { JPEG_QUANTISER = 2 }; // About quality 93 in other programs.
 typedef struct {
     const char *extension, *other_extension;
     enum AVCodecID codec;
-    const char *stored_as[STILL_RGBA + 1]; // For each layout. NULL if something would be lost.
-} FileKind;
+    // The name of the pixel format for each layout, or NULL if something would be lost.
+    const char *stored_as[STILL_RGBA + 1];
+} FileFormat;
 
-static const FileKind kinds[] = {
+static const FileFormat kinds[] = {
     {".png", ".png", AV_CODEC_ID_PNG, {"gray", "gray16be", "rgb24", "rgba"}},
     {".tif", ".tiff", AV_CODEC_ID_TIFF, {"gray", "gray16le", "rgb24", "rgba"}},
     {".pgm", ".pgm", AV_CODEC_ID_PGM, {"gray", "gray16be", NULL, NULL}},
@@ -25,9 +26,9 @@ static const FileKind kinds[] = {
     {".jpg", ".jpeg", AV_CODEC_ID_MJPEG, {"yuvj420p", NULL, "yuvj444p", NULL}},
 };
 
-static const FileKind *kind_for(const char *path, StillLayout layout, GError **error) {
+static const FileFormat *kind_for(const char *path, StillLayout layout, GError **error) {
     static const char *const layouts[] = {"grey", "16-bit grey", "colour", "transparency"};
-    for (const FileKind *kind = kinds; kind < kinds + G_N_ELEMENTS(kinds); kind++) {
+    for (const FileFormat *kind = kinds; kind < kinds + G_N_ELEMENTS(kinds); kind++) {
         if (!has_extension(path, kind->extension) && !has_extension(path, kind->other_extension))
             continue;
         if (kind->stored_as[layout])
@@ -44,7 +45,7 @@ bool still_check_output(const char *path, StillLayout layout, GError **error) {
     return kind_for(path, layout, error) && check_writable(path, error);
 }
 
-static AVFrame *convert(const Still *still, const FileKind *kind, GError **error) {
+static AVFrame *convert(const Still *still, const FileFormat *kind, GError **error) {
     g_autoptr(AVFrame) frame = allocated(av_frame_alloc());
     frame->width = (int)still->width;
     frame->height = (int)still->height;
@@ -56,7 +57,7 @@ static AVFrame *convert(const Still *still, const FileKind *kind, GError **error
     return filters_run(filters, frame, conversion_of(frame, (Orientation){0}, format), error);
 }
 
-static int encode(AVFrame *frame, const FileKind *kind, AVPacket *packet) {
+static int encode(AVFrame *frame, const FileFormat *kind, AVPacket *packet) {
     const AVCodec *encoder = avcodec_find_encoder(kind->codec);
     if (!encoder)
         return AVERROR_ENCODER_NOT_FOUND;
@@ -80,7 +81,7 @@ static int encode(AVFrame *frame, const FileKind *kind, AVPacket *packet) {
 
 bool still_write(const char *path, const Still *still, GError **error) {
     decoder_hooks_take_over_log();
-    const FileKind *kind = kind_for(path, still->layout, error);
+    const FileFormat *kind = kind_for(path, still->layout, error);
     if (!kind)
         return false;
     if (av_image_check_size(still->width, still->height, 0, NULL) < 0)
@@ -98,7 +99,7 @@ bool still_write(const char *path, const Still *still, GError **error) {
     return atomic_file_commit(file, error);
 }
 
-static StillLayout plainest_layout(const uint8_t *pixels, size_t count) {
+static StillLayout smallest_layout(const uint8_t *pixels, size_t count) {
     StillLayout layout = STILL_GREY8;
     for (const uint8_t *pixel = pixels; pixel < pixels + 4 * count; pixel += 4) {
         if (pixel[3] < UINT8_MAX)
@@ -120,7 +121,7 @@ static void flatten(uint8_t *to, const uint8_t *pixel, StillLayout layout) {
 
 bool still_write_to_fit(const char *path, const Still *still, GError **error) {
     const size_t count = (size_t)still->width * still->height;
-    const StillLayout needed = plainest_layout(still->pixels, count);
+    const StillLayout needed = smallest_layout(still->pixels, count);
     const StillLayout layout = kind_for(path, needed, NULL)      ? needed
                                : kind_for(path, STILL_RGB, NULL) ? STILL_RGB
                                                                  : STILL_GREY8;
@@ -128,7 +129,7 @@ bool still_write_to_fit(const char *path, const Still *still, GError **error) {
         return still_write(path, still, error);
     if (layout != needed)
         log_error("'%s' cannot hold %s; a .png would", path,
-                  layout == STILL_RGB ? "transparency, so the picture lies on white"
+                  layout == STILL_RGB ? "transparency, so the picture is blended onto white"
                                       : "colour or transparency, so it has only greys");
     const size_t size = still_pixel_bytes(layout);
     g_autofree uint8_t *pixels = g_malloc_n(count, size);

@@ -9,32 +9,32 @@
 #include "media/rgb.h"
 
 #define STILL_DURATION (1.0 / 30)
-#define CLOSING_SECONDS 0.2 // Usually enough to let go of a camera, so that it can be opened again.
-#define STRETCH_SECONDS 1.0 // Damage this close to other damage gets no warning of its own.
+#define CLOSING_SECONDS 0.2 // Usually enough to release a camera, so that it can be opened again.
+#define WARNING_GAP_SECONDS 1.0 // Damage this close to other damage gets no warning of its own.
 enum { MAX_QUEUED_FRAMES = 16, MAX_QUEUED_BYTES = 1 << 27, MAX_THREADS = 16, PIPE_THREADS = 3 };
 
-// The caller and the thread each hold a reference.
+// The state that the caller and the decoding thread share. Each holds a reference.
 struct Video {
     MediaSource *source;
     VideoInfo info; // Fixed once there is a frame.
-    GMutex mutex;   // For the rest.
+    GMutex mutex;   // Guards the fields below.
     GCond changed;
     GQueue queue;
-    GError *error; // What follows the queue.
-    bool keeps_up;
+    GError *error; // Reported once the queue is empty.
+    bool drops_late_frames;
     bool has_finished;
-    atomic_bool is_interrupted; // By a seek to `target`, or by closing.
+    atomic_bool is_interrupted; // Set by a seek to `target`, or by closing.
     VideoPlace target;
     VideoFrame *taken;  // A copy of the frame that came before the queue, or NULL.
-    double last_warned; // The frame's time.
+    double last_warned; // The time of the last frame that was taken with a warning.
 };
 
-// What only the thread touches.
+// The state that only the decoding thread touches.
 typedef struct {
-    Reader *reader;
-    RgbMaker *maker;
+    FrameReader *reader;
+    RgbConverter *converter;
     VideoPlace last_damage;
-} Work;
+} ThreadState;
 
 void video_frame_free(VideoFrame *frame) {
     g_free(frame->warning);
@@ -56,7 +56,7 @@ static void clear_video(void *data) {
     g_mutex_clear(&video->mutex);
 }
 
-static VideoInfo describe(const Reader *reader) {
+static VideoInfo describe(const FrameReader *reader) {
     const Demuxer *demuxer = reader->decoder->demuxer;
     AVFrame *frame = reader->current.frame;
     const Conversion upright =
@@ -73,50 +73,51 @@ static VideoInfo describe(const Reader *reader) {
                        .can_seek = media_source_can_seek(demuxer->source)};
 }
 
-static char *warning_for(Work *work) {
-    const Reader *reader = work->reader;
+static char *warning_for(ThreadState *state) {
+    const FrameReader *reader = state->reader;
     const VideoPlace here = reader->current.place;
-    if (!reader->current.is_damaged && !reader->ends_badly)
+    if (!reader->current.is_damaged && !reader->ends_in_damage)
         return NULL;
-    const VideoPlace before = work->last_damage;
-    work->last_damage = here;
-    if (before.frame < here.frame && here.time - before.time <= STRETCH_SECONDS)
+    const VideoPlace before = state->last_damage;
+    state->last_damage = here;
+    if (before.frame < here.frame && here.time - before.time <= WARNING_GAP_SECONDS)
         return NULL;
     if (reader_is_last(reader) && here.frame == 0)
         return g_strdup("it is damaged or cut short; what could be decoded is shown");
-    if (reader->ends_badly)
+    if (reader->ends_in_damage)
         return g_strdup_printf("it is cut short or damaged after %.1f s, and ends there",
                                here.time);
     return g_strdup_printf("it is damaged near %.1f s; what cannot be decoded is skipped",
                            here.time);
 }
 
-static VideoFrame *make_frame(Work *work, bool is_still, GError **error) {
-    const Reader *reader = work->reader;
-    const Decoded *decoded = &reader->current;
+static VideoFrame *make_frame(ThreadState *state, bool is_still, GError **error) {
+    const FrameReader *reader = state->reader;
+    const DecodedFrame *decoded = &reader->current;
     g_autoptr(VideoFrame) frame = g_new(VideoFrame, 1);
     *frame = (VideoFrame){.place = decoded->place,
                           .duration = is_still ? STILL_DURATION : reader_duration(reader),
                           .is_last = reader_is_last(reader),
                           .decode_seconds = decoded->decode_seconds,
-                          .warning = warning_for(work)};
+                          .warning = warning_for(state)};
     const Orientation orientation =
         orientation_of(decoded->frame, reader->decoder->demuxer->stream);
     frame->pixels =
-        rgb_make(work->maker, decoded->frame, orientation, &frame->decode_seconds, error);
+        rgb_convert(state->converter, decoded->frame, orientation, &frame->decode_seconds, error);
     return frame->pixels ? g_steal_pointer(&frame) : NULL;
 }
 
 static bool is_full(const Video *video) {
     const size_t frame_bytes = (size_t)video->info.width * video->info.height * 4;
-    return !video->keeps_up && (video->queue.length >= MAX_QUEUED_FRAMES ||
-                                video->queue.length * frame_bytes >= MAX_QUEUED_BYTES);
+    return !video->drops_late_frames && (video->queue.length >= MAX_QUEUED_FRAMES ||
+                                         video->queue.length * frame_bytes >= MAX_QUEUED_BYTES);
 }
 
-// Queues the frame and waits for room for another. True if a seek is due instead.
+// Queues the frame and waits until the queue can take another. Returns true if a seek to `target`
+// has been asked for.
 static bool deliver(Video *video, VideoFrame *frame, VideoPlace *target) {
     g_autoptr(GMutexLocker) lock = g_mutex_locker_new(&video->mutex);
-    if (video->keeps_up)
+    if (video->drops_late_frames)
         clear_queue(video);
     if (frame && video->is_interrupted)
         video_frame_free(frame);
@@ -129,22 +130,22 @@ static bool deliver(Video *video, VideoFrame *frame, VideoPlace *target) {
     return atomic_exchange(&video->is_interrupted, false);
 }
 
-static void decode_ahead(Video *video, Work *work, GError **error) {
-    for (bool going = true; going;) {
+static void decode_ahead(Video *video, ThreadState *state, GError **error) {
+    for (bool ok = true; ok;) {
         const bool is_wanted = !video->is_interrupted;
-        VideoFrame *frame = is_wanted ? make_frame(work, video->info.is_still, error) : NULL;
+        VideoFrame *frame = is_wanted ? make_frame(state, video->info.is_still, error) : NULL;
         if (is_wanted && !frame)
             return;
         VideoPlace target;
         const bool must_seek = deliver(video, frame, &target);
         if (video->info.is_still || video->source->cancelled)
             return;
-        going = must_seek ? reader_seek(work->reader, target, &video->is_interrupted, error)
-                          : reader_advance(work->reader, error);
+        ok = must_seek ? reader_seek(state->reader, target, &video->is_interrupted, error)
+                       : reader_advance(state->reader, error);
     }
 }
 
-// Each thread holds a frame back, which a live source cannot afford.
+// Each decoding thread adds a frame of latency, which a live source cannot afford.
 static int threads_for(const MediaSource *source) {
     const int cores = (int)g_get_num_processors();
     if (source->kind == SOURCE_CAMERA || cores == 1)
@@ -155,14 +156,14 @@ static int threads_for(const MediaSource *source) {
 static void *run_thread(void *data) {
     Video *video = data;
     GError *error = NULL;
-    Work work = {.reader = reader_open(video->source, threads_for(video->source), &error),
-                 .last_damage = {-1, -INFINITY}};
-    if (work.reader) {
-        video->info = describe(work.reader);
-        work.maker = rgb_maker_new((int)video->info.width, (int)video->info.height);
-        decode_ahead(video, &work, &error);
-        rgb_maker_free(work.maker);
-        reader_free(work.reader);
+    ThreadState state = {.reader = reader_open(video->source, threads_for(video->source), &error),
+                         .last_damage = {-1, -INFINITY}};
+    if (state.reader) {
+        video->info = describe(state.reader);
+        state.converter = rgb_converter_new((int)video->info.width, (int)video->info.height);
+        decode_ahead(video, &state, &error);
+        rgb_converter_free(state.converter);
+        reader_free(state.reader);
     }
     g_mutex_lock(&video->mutex);
     video->error = error;
@@ -173,7 +174,8 @@ static void *run_thread(void *data) {
     return NULL;
 }
 
-// Signals are for the program's own threads. Those that FFmpeg starts inherit this one's mask.
+// Starts the decoding thread with all signals blocked, so that they go to the program's other
+// threads. The threads that FFmpeg starts inherit that mask.
 static bool start_thread(Video *video, GError **error) {
     sigset_t all, old;
     sigfillset(&all);
@@ -194,9 +196,9 @@ static int64_t deadline_after(double seconds) {
            (seconds > 0 ? (int64_t)(MIN(seconds, year) * G_USEC_PER_SEC) : 0);
 }
 
-// With the mutex held.
-static bool await_frame(Video *video, double patience, GError **error) {
-    const int64_t deadline = deadline_after(patience);
+// Waits until the queue has a frame, and returns false if none comes. The caller holds the mutex.
+static bool await_frame(Video *video, double timeout, GError **error) {
+    const int64_t deadline = deadline_after(timeout);
     while (video->queue.length == 0 && !video->has_finished)
         if (!g_cond_wait_until(&video->changed, &video->mutex, deadline))
             break;
@@ -243,7 +245,7 @@ const VideoInfo *video_info(const Video *video) {
     return &video->info;
 }
 
-// It has cost nothing, and its warning has been given.
+// Returns a copy of a frame to be taken again. It has no decoding time, and no warning to repeat.
 static VideoFrame *repeat_of(const VideoFrame *frame) {
     VideoFrame *repeat = g_memdup2(frame, sizeof *frame);
     repeat->decode_seconds = 0;
@@ -252,12 +254,12 @@ static VideoFrame *repeat_of(const VideoFrame *frame) {
     return repeat;
 }
 
-VideoFrame *video_take(Video *video, double patience, GError **error) {
+VideoFrame *video_take(Video *video, double timeout, GError **error) {
     g_autoptr(GMutexLocker) lock = g_mutex_locker_new(&video->mutex);
-    if (!await_frame(video, patience, error))
+    if (!await_frame(video, timeout, error))
         return NULL;
     VideoFrame *frame = g_queue_pop_head(&video->queue);
-    if (frame->place.time <= video->last_warned + STRETCH_SECONDS)
+    if (frame->place.time <= video->last_warned + WARNING_GAP_SECONDS)
         g_clear_pointer(&frame->warning, g_free);
     if (frame->warning)
         video->last_warned = frame->place.time;
@@ -272,31 +274,32 @@ VideoFrame *video_take(Video *video, double patience, GError **error) {
 
 void video_keep_up(Video *video) {
     g_autoptr(GMutexLocker) lock = g_mutex_locker_new(&video->mutex);
-    video->keeps_up = video->info.is_camera;
-    while (video->keeps_up && video->queue.length > 1)
+    video->drops_late_frames = video->info.is_camera;
+    while (video->drops_late_frames && video->queue.length > 1)
         video_frame_free(g_queue_pop_head(&video->queue));
     g_cond_broadcast(&video->changed);
 }
 
-static bool shows_at(const VideoFrame *frame, VideoPlace place) {
-    if (place.frame >= 0)
-        return frame->is_last ? place.frame >= frame->place.frame
-                              : place.frame == frame->place.frame;
-    const double since = place.time + TIME_TOLERANCE - frame->place.time;
+static bool shows_at(const VideoFrame *frame, VideoPlace target) {
+    if (target.frame >= 0)
+        return frame->is_last ? target.frame >= frame->place.frame
+                              : target.frame == frame->place.frame;
+    const double since = target.time + TIME_TOLERANCE - frame->place.time;
     return since >= 0 && (since < frame->duration || frame->is_last);
 }
 
-// True if the frame is the one just taken, or is in the queue, or is being decoded.
-static bool seek_in_queue(Video *video, VideoPlace place) {
+// Seeks without the decoder, if the target is the frame just taken, is in the queue, or is being
+// decoded. Otherwise returns false.
+static bool seek_in_queue(Video *video, VideoPlace target) {
     const VideoFrame *taken = video->taken;
-    if (taken && shows_at(taken, place)) {
+    if (taken && shows_at(taken, target)) {
         g_queue_push_head(&video->queue, g_steal_pointer(&video->taken));
         return true;
     }
-    if (taken && place.frame == (taken->is_last ? 0 : taken->place.frame + 1))
+    if (taken && target.frame == (taken->is_last ? 0 : taken->place.frame + 1))
         return true;
     for (unsigned i = 0; video->info.can_seek && i < video->queue.length; i++)
-        if (shows_at(g_queue_peek_nth(&video->queue, i), place)) {
+        if (shows_at(g_queue_peek_nth(&video->queue, i), target)) {
             for (; i > 0; i--) {
                 g_clear_pointer(&video->taken, video_frame_free);
                 video->taken = g_queue_pop_head(&video->queue);
@@ -306,15 +309,15 @@ static bool seek_in_queue(Video *video, VideoPlace place) {
     return false;
 }
 
-void video_seek(Video *video, VideoPlace place) {
-    if (place.frame < 0 && !(place.time > 0))
-        place = (VideoPlace){0, 0};
+void video_seek(Video *video, VideoPlace target) {
+    if (target.frame < 0 && !(target.time > 0))
+        target = (VideoPlace){0, 0};
     g_autoptr(GMutexLocker) lock = g_mutex_locker_new(&video->mutex);
     if (video->info.is_still)
         return;
-    if (!seek_in_queue(video, place) && video->info.can_seek) {
+    if (!seek_in_queue(video, target) && video->info.can_seek) {
         clear_queue(video);
-        video->target = place;
+        video->target = target;
         video->is_interrupted = true;
     }
     g_cond_broadcast(&video->changed);

@@ -10,7 +10,7 @@
 enum { MAX_VIDEO_PIXELS = 1 << 27 }; // In a frame.
 
 typedef struct {
-    uint32_t width, height; // Of the first frame, upright. Frames of another size are scaled to it.
+    uint32_t width, height; // The first frame's size, upright. Other frames are scaled to it.
     double pixel_aspect;    // A pixel's width over its height, on screen.
     double duration;        // In seconds, as the file states it. 0 if it does not, or for a still.
     bool is_still;
@@ -18,6 +18,7 @@ typedef struct {
     bool can_seek; // False for a camera or a pipe.
 } VideoInfo;
 
+// A position in a video.
 typedef struct {
     int64_t frame; // Counted from 0, in the order shown.
     double time;   // Seconds after frame 0.
@@ -25,10 +26,10 @@ typedef struct {
 
 typedef struct {
     VideoPlace place;
-    double duration; // Until the next frame is due. 0 from a camera.
+    double duration; // The seconds until the next frame is due. 0 from a camera.
     bool is_last;
-    double decode_seconds; // The processor's time for decoding and converting it.
-    char *warning;         // Of damage that was passed over next to it, or NULL.
+    double decode_seconds; // The CPU time that decoding and converting the frame took.
+    char *warning;         // A message about damage that was skipped near the frame, or NULL.
     GBytes *pixels;        // Red, green, blue and an unused byte, row by row, with no padding.
 } VideoFrame;
 
@@ -37,26 +38,32 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(VideoFrame, video_frame_free)
 
 typedef struct Video Video;
 
-// Both have decoded a frame when they return. A refusal leaves the file's name to the caller.
+// Opens a file, a pipe or a camera, and waits until its first frame is decoded. A refusal leaves it
+// to the caller to name the file.
 Video *video_open(const char *path, GError **error);
+
+// Opens a video as video_open() does, from a file's contents in memory.
 Video *video_open_bytes(GBytes *bytes, GError **error);
 
-// Returns at once, whatever the decoder is waiting for.
+// Stops decoding and frees the video. It returns within 0.2 s, whatever the decoder is waiting for.
 void video_close(Video *video);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Video, video_close)
 
 const VideoInfo *video_info(const Video *video);
 
-// The next frame. NULL with no error if it has not come within `patience` seconds. The first frame
-// follows the last, if the video can seek. An error means that no more frames will come.
-VideoFrame *video_take(Video *video, double patience, GError **error);
+// Returns the next frame, for the caller to free. Returns NULL without an error if the frame has
+// not come within `timeout` seconds. The first frame follows the last, if the video can seek. An
+// error means that no more frames will come.
+VideoFrame *video_take(Video *video, double timeout, GError **error);
 
-// From here on, a camera's frames that are not taken in time give way to newer ones.
+// From now on, drops a camera's frames that are not taken before a newer one comes. It has no
+// effect on other sources.
 void video_keep_up(Video *video);
 
-// Chooses the next frame to be taken, and returns at once. Give the frame's number and a time of
-// NAN, or a number of -1 and a time at which the frame shows, or both of a frame seen before, which
-// is quickest. A place past the end gives the last frame. Nothing happens unless `can_seek`.
-void video_seek(Video *video, VideoPlace place);
+// Chooses the next frame to be taken, and returns at once. `target` has a frame's number and a time
+// of NAN, or a number of -1 and a time at which the frame shows, or both for a frame seen before,
+// which is quickest. A target past the end gives the last frame. A video without `can_seek` can go
+// back only to the frame just taken, and a camera cannot even do that.
+void video_seek(Video *video, VideoPlace target);
 
 #endif
