@@ -1,37 +1,45 @@
-// What CUDA, OpenCL and the CPU each provide. Only app/device/ includes this.
+// The table of functions that each backend (CUDA, OpenCL and the CPU) provides. Only app/device/
+// includes this. device.c validates the calls, and device.h has their full contracts.
 #ifndef DEVICE_BACKEND_H
 #define DEVICE_BACKEND_H
 
 #include "device/device.h"
 
-enum { STAGING_SIZE = 1 << 20 };
-enum { NVIDIA_LANES = 128 }; // In a multiprocessor.
+enum { STAGING_SIZE = 1 << 20 }; // The bytes in a device's staging buffer.
+enum { NVIDIA_LANES = 128 };     // The CUDA cores in one multiprocessor.
 
-// `context` is what `open` returned. See device.h for the contracts.
+// In every function, `context` is what `open` returned.
 struct Backend {
     const char *name;
 
-    // Appends DeviceInfos. With none to append, the error says why and what to install.
+    // Appends a DeviceInfo for each device. If there is none, the error says why and what to
+    // install.
     bool (*list)(GArray *infos, GError **error);
     void *(*open)(const DeviceInfo *info, GlHandles gl, GError **error);
     void (*close)(void *context);
 
+    // Returns a handle to `size` bytes of device memory.
     void *(*allocate)(void *context, size_t size, GError **error);
-    // A handle on a part of a buffer, to be released too. NULL where handles are addresses.
-    void *(*part_of)(void *context, void *handle, size_t offset, size_t size, GError **error);
+    // Returns a handle to a part of a buffer, which must be released too. This member is NULL in a
+    // backend whose handles are addresses.
+    void *(*sub_buffer)(void *context, void *handle, size_t offset, size_t size, GError **error);
     void (*release)(void *context, void *handle);
-    // STAGING_SIZE bytes of main memory that the device reaches directly, until `close`. Optional.
+    // Returns STAGING_SIZE bytes of page-locked host memory, valid until `close`, or NULL if there
+    // is none. This member may be NULL.
     void *(*staging)(void *context);
 
+    // Compiles a program, and returns a module for `find` and `unload`.
     void *(*build)(void *context, const KsProgram *program, const Source *source, GError **error);
     void (*unload)(void *context, void *module);
-    // Fills in `handle` and `max_group_size`, from `module` and `signature`.
+    // Fills in the kernel's `handle` and `max_group_size`, from its `module` and `signature`.
     bool (*find)(void *context, Kernel *kernel, GError **error);
 
-    // `slot` counts the operations since the last finish.
+    // Starts an operation. `slot` is the number of operations submitted since the last `finish`.
     bool (*submit)(void *context, const Operation *operation, size_t slot, GError **error);
+    // Waits for the `count` operations in flight, and writes each one's time to `seconds`.
     bool (*finish)(void *context, size_t count, double *seconds, GError **error);
 
+    // OpenGL interop: see device_share(). If `share` always fails, the other two may be NULL.
     void *(*share)(void *context, unsigned gl_buffer, GError **error);
     void (*unshare)(void *context, void *shared);
     bool (*fill_shared)(void *context, void *shared, const Memory *memory, const void *host,
@@ -42,7 +50,7 @@ extern const Backend cuda_backend;
 extern const Backend opencl_backend;
 extern const Backend cpu_backend;
 
-// The groups that cover a slice along one axis.
+// Returns how many work groups cover a slice along one axis.
 static inline uint32_t groups_in(const KsItems *items, int axis) {
     return (items->end[axis] - items->first[axis] - 1) / items->group[axis] + 1;
 }

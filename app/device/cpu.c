@@ -7,14 +7,14 @@
 #include "device/backend.h"
 #include "device/thread_pool.h"
 
-enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20, MAX_GROUP_ITEMS = 1024, PIECES_PER_THREAD = 16 };
+enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20, MAX_GROUP_ITEMS = 1024, CHUNKS_PER_THREAD = 16 };
 
 // Below this much work, waking the other cores costs more than it saves.
-static const double seconds_worth_sharing = 60e-6;
+static const double min_parallel_seconds = 60e-6;
 
 typedef struct {
     ThreadPool *pool;
-    uint32_t max_pieces;
+    uint32_t max_chunks;
     double seconds[MAX_IN_FLIGHT];
 } Cpu;
 
@@ -34,7 +34,7 @@ static void *open_cpu(G_GNUC_UNUSED const DeviceInfo *info, G_GNUC_UNUSED GlHand
                       G_GNUC_UNUSED GError **error) {
     Cpu *cpu = g_new0(Cpu, 1);
     cpu->pool = thread_pool_new(thread_pool_size());
-    cpu->max_pieces = PIECES_PER_THREAD * thread_pool_size();
+    cpu->max_chunks = CHUNKS_PER_THREAD * thread_pool_size();
     return cpu;
 }
 
@@ -43,8 +43,8 @@ static void close_cpu(void *context) {
     g_free(context);
 }
 
-// Large buffers get huge pages, as on a GPU. With small ones, a kernel that walks down a column
-// needs another page's address at every row.
+// Large buffers get huge pages, as on a GPU. With small pages, a kernel that walks down a column
+// misses the TLB at every row.
 static void *allocate(G_GNUC_UNUSED void *context, size_t size, GError **error) {
     void *memory = NULL;
     const bool is_large = size >= 8 * (size_t)HUGE_PAGE;
@@ -59,7 +59,8 @@ static void release(G_GNUC_UNUSED void *context, void *handle) {
     free(handle);
 }
 
-// cmake/Kernels.cmake has the matching compiler flags.
+// Returns the widest vector instructions that this CPU has. cmake/Kernels.cmake has the matching
+// compiler flags.
 static KsCpuLevel widest_level(void) {
 #ifdef __x86_64__
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
@@ -95,50 +96,50 @@ static bool find(G_GNUC_UNUSED void *context, Kernel *kernel, GError **error) {
     return refusal(error, "kernel %s was not compiled with the program", kernel->signature->name);
 }
 
-// A launch whose box of items is cut so many ways along each axis.
+// A launch whose box of work items is split into `splits[axis]` chunks along each axis.
 typedef struct {
     const Operation *operation;
-    uint32_t cuts[3];
-} CutLaunch;
+    uint32_t splits[3];
+} SplitLaunch;
 
-// The items along an axis that are never parted.
-static uint32_t grain_of(const Operation *operation, int axis) {
+// Returns how many consecutive work items along an axis must stay in the same chunk.
+static uint32_t grain_size(const Operation *operation, int axis) {
     return operation->groups_stay_whole ? operation->items.group[axis] : 1;
 }
 
-static void run_piece(const void *data, unsigned piece) {
-    const CutLaunch *launch = data;
+static void run_chunk(const void *data, unsigned chunk) {
+    const SplitLaunch *launch = data;
     KsItems box = launch->operation->items;
     for (int axis = 0; axis < 3; axis++) {
-        const uint32_t cuts = launch->cuts[axis];
+        const uint32_t splits = launch->splits[axis];
         const uint64_t first = box.first[axis];
-        const uint64_t grain = grain_of(launch->operation, axis);
+        const uint64_t grain = grain_size(launch->operation, axis);
         const uint64_t grains = (box.end[axis] - first - 1) / grain + 1;
-        box.first[axis] = (uint32_t)(first + grains * (piece % cuts) / cuts * grain);
+        box.first[axis] = (uint32_t)(first + grains * (chunk % splits) / splits * grain);
         box.end[axis] =
-            (uint32_t)MIN(box.end[axis], first + grains * (piece % cuts + 1) / cuts * grain);
-        piece /= cuts;
+            (uint32_t)MIN(box.end[axis], first + grains * (chunk % splits + 1) / splits * grain);
+        chunk /= splits;
     }
     const KsCpuKernel *kernel = launch->operation->kernel->handle;
     kernel->run(&box, launch->operation->arguments);
 }
 
 static void launch(const Cpu *cpu, const Operation *operation) {
-    // Cut the outer axes first, so that the inner loop stays long.
-    CutLaunch cut = {operation};
-    uint32_t pieces = 1;
+    // Split the outer axes first, so that the inner loop stays long.
+    SplitLaunch split = {operation};
+    uint32_t chunks = 1;
     double seconds = operation->kernel->seconds_per_item * operation->effort;
     for (int axis = 2; axis >= 0; axis--) {
         const uint32_t length = operation->items.end[axis] - operation->items.first[axis];
-        cut.cuts[axis] = MIN((length - 1) / grain_of(operation, axis) + 1,
-                             (cpu->max_pieces + pieces - 1) / pieces);
-        pieces *= cut.cuts[axis];
+        split.splits[axis] = MIN((length - 1) / grain_size(operation, axis) + 1,
+                                 (cpu->max_chunks + chunks - 1) / chunks);
+        chunks *= split.splits[axis];
         seconds *= length;
     }
-    if (seconds > 0 && seconds < seconds_worth_sharing)
-        run_piece(&(CutLaunch){operation, {1, 1, 1}}, 0);
+    if (seconds > 0 && seconds < min_parallel_seconds)
+        run_chunk(&(SplitLaunch){operation, {1, 1, 1}}, 0);
     else
-        thread_pool_run(cpu->pool, pieces, run_piece, &cut);
+        thread_pool_run(cpu->pool, chunks, run_chunk, &split);
 }
 
 static bool submit(void *context, const Operation *operation, size_t slot,

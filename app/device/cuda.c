@@ -14,7 +14,7 @@ enum { GL_DEVICES_ALL = 1, MAX_GL_DEVICES = 16 };
 
 // New headers map this name to a version that older drivers lack.
 #undef cuEventElapsedTime
-CUresult cuEventElapsedTime(float *milliseconds, CUevent start, CUevent end);
+CUresult cuEventElapsedTime(float *milliseconds, CUevent from, CUevent to);
 
 // clang-format off
 #define DRIVER_FUNCTIONS(X) \
@@ -38,31 +38,31 @@ typedef struct {
     int version; // 12040 is 12.4.
 } Driver;
 
-// Page-locked memory for one large upload at a time, such as a video's frame. From ordinary memory
+// Page-locked memory for one large upload at a time, such as a video's frame. From pageable memory
 // the driver uploads with one core, and returns so late that the GPU waits for the next launch.
 typedef struct {
     char *bytes; // NULL until it is needed.
     size_t size;
     bool is_busy;
     ThreadPool *copiers;
-} UploadRoom;
-enum { MAX_UPLOAD_BYTES = 64 << 20, COPIERS = 4 }; // More were no faster.
+} UploadBuffer;
+enum { MAX_UPLOAD_BYTES = 64 << 20, COPIERS = 4 }; // More copying threads were no faster.
 
 typedef struct {
     Driver api;
     CUdevice device;
     CUcontext context;
     void *staging;
-    UploadRoom upload_room;
+    UploadBuffer upload_buffer;
     CUstream compute;
-    CUstream display; // The window's own, so that its copies do not queue behind long steps.
-    CUevent marks[MAX_IN_FLIGHT + 1]; // Operation i runs between marks i and i + 1.
+    CUstream display; // For the window, so that its copies do not queue behind long steps.
+    CUevent events[MAX_IN_FLIGHT + 1]; // Operation i runs between events i and i + 1.
 } Cuda;
 
 typedef struct {
     CUmodule module;
-    CUdeviceptr first_group_address; // Of ks_first_group, in the prelude.
-    uint32_t first_group[3];
+    CUdeviceptr first_group_address; // The address of the prelude's ks_first_group.
+    uint32_t first_group[3];         // The value that was last uploaded there.
 } Module;
 
 static bool check(const Driver *api, CUresult result, const char *call, GError **error) {
@@ -78,7 +78,7 @@ static bool check(const Driver *api, CUresult result, const char *call, GError *
     return failure(error, "%s: %s (%d)", call, reason ? reason : "unknown error", result);
 }
 
-// Calls the driver through `api`, and is false, with `error` set, if that fails.
+// Calls the driver through `api`. Evaluates to false, with `error` set, if the call fails.
 #define TRY(function, ...) check(api, api->function(__VA_ARGS__), #function, error)
 
 static bool load_driver(Driver *api, GError **error) {
@@ -151,8 +151,9 @@ static bool list(GArray *infos, GError **error) {
     return infos->len > 0 || failure(error, "%s", why ? why->message : "there is no NVIDIA GPU");
 }
 
-// Any thread may call in, and each has its own current context.
-static const Driver *enter(const Cuda *cuda) {
+// Makes the device's context current, and returns the driver. Any thread may call the backend, and
+// each thread has its own current context.
+static const Driver *make_current(const Cuda *cuda) {
     cuda->api.cuCtxSetCurrent(cuda->context);
     return &cuda->api;
 }
@@ -160,20 +161,20 @@ static const Driver *enter(const Cuda *cuda) {
 static void close_cuda(void *context) {
     Cuda *cuda = context;
     if (cuda->context) {
-        const Driver *api = enter(cuda);
-        for (size_t i = 0; i < G_N_ELEMENTS(cuda->marks) && cuda->marks[i]; i++)
-            api->cuEventDestroy(cuda->marks[i]);
+        const Driver *api = make_current(cuda);
+        for (size_t i = 0; i < G_N_ELEMENTS(cuda->events) && cuda->events[i]; i++)
+            api->cuEventDestroy(cuda->events[i]);
         if (cuda->staging)
             api->cuMemFreeHost(cuda->staging);
-        if (cuda->upload_room.bytes)
-            api->cuMemFreeHost(cuda->upload_room.bytes);
+        if (cuda->upload_buffer.bytes)
+            api->cuMemFreeHost(cuda->upload_buffer.bytes);
         if (cuda->compute)
             api->cuStreamDestroy(cuda->compute);
         if (cuda->display)
             api->cuStreamDestroy(cuda->display);
         api->cuDevicePrimaryCtxRelease(cuda->device);
     }
-    g_clear_pointer(&cuda->upload_room.copiers, thread_pool_free);
+    g_clear_pointer(&cuda->upload_buffer.copiers, thread_pool_free);
     g_free(cuda);
 }
 
@@ -186,38 +187,38 @@ static void *open_cuda(const DeviceInfo *info, G_GNUC_UNUSED GlHandles gl, GErro
               TRY(cuCtxSetCurrent, cuda->context) &&
               TRY(cuStreamCreate, &cuda->compute, CU_STREAM_NON_BLOCKING) &&
               TRY(cuStreamCreate, &cuda->display, CU_STREAM_NON_BLOCKING);
-    for (size_t i = 0; ok && i < G_N_ELEMENTS(cuda->marks); i++)
-        ok = TRY(cuEventCreate, &cuda->marks[i], CU_EVENT_DEFAULT);
+    for (size_t i = 0; ok && i < G_N_ELEMENTS(cuda->events); i++)
+        ok = TRY(cuEventCreate, &cuda->events[i], CU_EVENT_DEFAULT);
     if (!ok)
         g_clear_pointer(&cuda, close_cuda);
     return cuda;
 }
 
 static void *allocate(void *context, size_t size, GError **error) {
-    const Driver *api = enter(context);
+    const Driver *api = make_current(context);
     CUdeviceptr address = 0;
     return TRY(cuMemAlloc, &address, size) ? GSIZE_TO_POINTER(address) : NULL;
 }
 
 static void release(void *context, void *handle) {
-    enter(context)->cuMemFree((CUdeviceptr)handle);
+    make_current(context)->cuMemFree((CUdeviceptr)handle);
 }
 
 static void *staging(void *context) {
     Cuda *cuda = context;
-    enter(cuda)->cuMemHostAlloc(&cuda->staging, STAGING_SIZE, 0);
+    make_current(cuda)->cuMemHostAlloc(&cuda->staging, STAGING_SIZE, 0);
     return cuda->staging;
 }
 
 static void unload(void *context, void *module) {
-    enter(context)->cuModuleUnload(((Module *)module)->module);
+    make_current(context)->cuModuleUnload(((Module *)module)->module);
     g_free(module);
 }
 
 static void *build(void *context, G_GNUC_UNUSED const KsProgram *program, const Source *source,
                    GError **error) {
     const Cuda *cuda = context;
-    const Driver *api = enter(cuda);
+    const Driver *api = make_current(cuda);
     g_autoptr(GBytes) cubin =
         nvrtc_build(source, architecture_of(api, cuda->device), api->version / 1000, error);
     Module module = {0};
@@ -232,19 +233,20 @@ static void *build(void *context, G_GNUC_UNUSED const KsProgram *program, const 
 }
 
 static bool find(void *context, Kernel *kernel, GError **error) {
-    const Driver *api = enter(context);
+    const Driver *api = make_current(context);
     const Module *module = kernel->module;
     CUfunction function = NULL;
-    int largest = 0;
+    int max_threads = 0;
     if (!TRY(cuModuleGetFunction, &function, module->module, kernel->signature->name) ||
-        !TRY(cuFuncGetAttribute, &largest, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, function))
+        !TRY(cuFuncGetAttribute, &max_threads, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, function))
         return false;
     kernel->handle = function;
-    kernel->max_group_size = (uint32_t)largest;
+    kernel->max_group_size = (uint32_t)max_threads;
     return true;
 }
 
-// The driver copies as many bytes as the kernel takes, and an edit may have changed a struct.
+// Checks the sizes of a user kernel's arguments, until it has run once. The driver copies as many
+// bytes as the kernel takes, and an edit may have changed a struct.
 static bool check_argument_sizes(const Driver *api, const Operation *operation, GError **error) {
     const Kernel *kernel = operation->kernel;
     if (!kernel->is_users || kernel->seconds_per_item > 0 || !api->cuFuncGetParamInfo)
@@ -286,42 +288,42 @@ typedef struct {
     size_t size;
 } Copy;
 
-static void copy_share(const void *data, unsigned copier) {
+static void copy_chunk(const void *data, unsigned copier) {
     const Copy *copy = data;
     const size_t first = copy->size * copier / COPIERS;
     memcpy(copy->to + first, copy->from + first, copy->size * (copier + 1) / COPIERS - first);
 }
 
-static bool claim_upload_room(Cuda *cuda, size_t size) {
-    UploadRoom *room = &cuda->upload_room;
-    if (size <= STAGING_SIZE || size > MAX_UPLOAD_BYTES || room->is_busy)
+static bool claim_upload_buffer(Cuda *cuda, size_t size) {
+    UploadBuffer *buffer = &cuda->upload_buffer;
+    if (size <= STAGING_SIZE || size > MAX_UPLOAD_BYTES || buffer->is_busy)
         return false;
-    if (size > room->size) {
+    if (size > buffer->size) {
         void *larger = NULL;
         if (cuda->api.cuMemHostAlloc(&larger, size, 0) != CUDA_SUCCESS)
             return false;
-        if (room->bytes)
-            cuda->api.cuMemFreeHost(room->bytes);
-        room->bytes = larger;
-        room->size = size;
+        if (buffer->bytes)
+            cuda->api.cuMemFreeHost(buffer->bytes);
+        buffer->bytes = larger;
+        buffer->size = size;
     }
-    if (!room->copiers)
-        room->copiers = thread_pool_new(COPIERS);
-    room->is_busy = true;
+    if (!buffer->copiers)
+        buffer->copiers = thread_pool_new(COPIERS);
+    buffer->is_busy = true;
     return true;
 }
 
 static bool upload(Cuda *cuda, CUdeviceptr to, const char *from, size_t size, GError **error) {
     const Driver *api = &cuda->api;
-    UploadRoom *room = &cuda->upload_room;
-    if (claim_upload_room(cuda, size)) {
-        thread_pool_run(room->copiers, COPIERS, copy_share, &(Copy){room->bytes, from, size});
-        from = room->bytes;
+    UploadBuffer *buffer = &cuda->upload_buffer;
+    if (claim_upload_buffer(cuda, size)) {
+        thread_pool_run(buffer->copiers, COPIERS, copy_chunk, &(Copy){buffer->bytes, from, size});
+        from = buffer->bytes;
     }
     return TRY(cuMemcpyHtoDAsync, to, from, size, cuda->compute);
 }
 
-static bool start(Cuda *cuda, const Operation *operation, GError **error) {
+static bool enqueue(Cuda *cuda, const Operation *operation, GError **error) {
     const Driver *api = &cuda->api;
     if (operation->kind == OPERATION_LAUNCH)
         return launch(cuda, operation, error);
@@ -335,26 +337,27 @@ static bool start(Cuda *cuda, const Operation *operation, GError **error) {
 
 static bool submit(void *context, const Operation *operation, size_t slot, GError **error) {
     Cuda *cuda = context;
-    const Driver *api = enter(cuda);
-    return (slot > 0 || TRY(cuEventRecord, cuda->marks[0], cuda->compute)) &&
-           start(cuda, operation, error) &&
-           TRY(cuEventRecord, cuda->marks[slot + 1], cuda->compute);
+    const Driver *api = make_current(cuda);
+    return (slot > 0 || TRY(cuEventRecord, cuda->events[0], cuda->compute)) &&
+           enqueue(cuda, operation, error) &&
+           TRY(cuEventRecord, cuda->events[slot + 1], cuda->compute);
 }
 
 static bool finish(void *context, size_t count, double *seconds, GError **error) {
     Cuda *cuda = context;
-    const Driver *api = enter(cuda);
+    const Driver *api = make_current(cuda);
     bool ok = TRY(cuStreamSynchronize, cuda->compute);
-    cuda->upload_room.is_busy = false;
+    cuda->upload_buffer.is_busy = false;
     for (size_t i = 0; ok && i < count; i++) {
         float milliseconds = 0;
-        ok = TRY(cuEventElapsedTime, &milliseconds, cuda->marks[i], cuda->marks[i + 1]);
+        ok = TRY(cuEventElapsedTime, &milliseconds, cuda->events[i], cuda->events[i + 1]);
         seconds[i] = 1e-3 * milliseconds;
     }
     return ok;
 }
 
-// Hybrid laptops, WSL and remote desktops draw with some other GPU, or with none.
+// Whether this GPU runs the OpenGL context. Hybrid laptops, WSL and remote desktops draw with some
+// other GPU, or with none.
 static bool drives_opengl(const Cuda *cuda) {
     CUdevice devices[MAX_GL_DEVICES];
     unsigned count = 0;
@@ -368,7 +371,7 @@ static bool drives_opengl(const Cuda *cuda) {
 }
 
 static void *share(void *context, unsigned gl_buffer, GError **error) {
-    const Driver *api = enter(context);
+    const Driver *api = make_current(context);
     CUgraphicsResource resource = NULL;
     if (!drives_opengl(context))
         (void)failure(error, "this GPU does not draw the window");
@@ -379,17 +382,17 @@ static void *share(void *context, unsigned gl_buffer, GError **error) {
 }
 
 static void unshare(void *context, void *shared) {
-    enter(context)->cuGraphicsUnregisterResource(shared);
+    make_current(context)->cuGraphicsUnregisterResource(shared);
 }
 
 static bool fill_shared(void *context, void *shared, const Memory *memory, const void *host,
                         size_t size, GError **error) {
     const Cuda *cuda = context;
-    const Driver *api = enter(cuda);
+    const Driver *api = make_current(cuda);
     CUgraphicsResource resource = shared;
     if (!TRY(cuGraphicsMapResources, 1, &resource, cuda->display))
         return false;
-    CUdeviceptr address = 0; // It may differ at every map.
+    CUdeviceptr address = 0; // The address may change each time the buffer is mapped.
     size_t mapped = 0;
     const bool copied =
         TRY(cuGraphicsResourceGetMappedPointer, &address, &mapped, resource) &&

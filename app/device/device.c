@@ -16,12 +16,13 @@ struct Device {
     const Backend *backend;
     void *context;
     const Setup *setup;
-    Programs *programs;
+    ProgramCache *programs;
     size_t memory_used;
     size_t in_flight;
-    const Kernel *suspect; // The user's kernel that is in flight, or NULL.
+    const Kernel *user_kernel; // The user's kernel that is in flight, or NULL.
 
-    // A driver stalls on a transfer to ordinary memory, so small ones go by way of its own.
+    // A driver stalls on a transfer with pageable memory, so small transfers go through this
+    // page-locked buffer. Staged reads are copied to their destinations by device_finish().
     char *staging;
     size_t staging_used;
     StagedRead staged[MAX_IN_FLIGHT];
@@ -39,12 +40,12 @@ Device *device_open(const DeviceInfo *info, GlHandles gl, const Setup *setup, GE
     if (info->is_gpu && info->backend->staging)
         device->staging = info->backend->staging(context);
     device->setup = setup;
-    device->programs = programs_new(&device->info, context, setup);
+    device->programs = program_cache_new(&device->info, context, setup);
     return device;
 }
 
 void device_close(Device *device) {
-    programs_free(device->programs);
+    program_cache_free(device->programs);
     device->backend->close(device->context);
     g_free(device);
 }
@@ -54,9 +55,10 @@ const DeviceInfo *device_info(const Device *device) {
 }
 
 double device_nominal_gflops(const DeviceInfo *info) {
-    const double of_a_gpu_lane = 3;
-    const double of_a_cpu_core = 60; // It has the window to draw as well.
-    return info->is_gpu ? of_a_gpu_lane * info->lanes : of_a_cpu_core * thread_pool_size();
+    const double gflops_per_gpu_lane = 3;
+    const double gflops_per_cpu_core = 60; // The CPU has to draw the window as well.
+    return info->is_gpu ? gflops_per_gpu_lane * info->lanes
+                        : gflops_per_cpu_core * thread_pool_size();
 }
 
 size_t device_memory_used(const Device *device) {
@@ -65,14 +67,14 @@ size_t device_memory_used(const Device *device) {
 
 bool device_check_room(const Device *device, double total, double largest, GError **error) {
     const DeviceInfo *info = &device->info;
-    double room = info->memory - (double)device->memory_used;
+    double available = info->memory - (double)device->memory_used;
     if (!info->is_gpu)
-        room = MIN(room, memory_available());
-    if (total > room)
+        available = MIN(available, memory_available());
+    if (total > available)
         return refusal(error,
                        "this needs %s, and %s has room for %s; choose a smaller size or "
                        "another device",
-                       format_bytes(total).text, info->id, format_bytes(room).text);
+                       format_bytes(total).text, info->id, format_bytes(available).text);
     if (largest > info->max_buffer_size)
         return refusal(error,
                        "this needs a buffer of %s, and the largest on %s is %s; choose a "
@@ -114,17 +116,17 @@ bool memory_transfer_guard_zones(OperationKind kind, const Memory *memory, Guard
                               guard_zones->bytes[1], GUARD_ZONE_SIZE, error);
 }
 
-bool memory_fill_guard_zones(const Memory *memory, bool poisons, GError **error) {
+bool memory_fill_guard_zones(const Memory *memory, bool with_poison, GError **error) {
     GuardZones guard_zones = {0};
-    if (poisons)
+    if (with_poison)
         poison((uint8_t *)&guard_zones, sizeof guard_zones, memory->poison);
     return memory_transfer_guard_zones(OPERATION_WRITE, memory, &guard_zones, error);
 }
 
-bool memory_poison_guard_zones(Memory *memory, KsType type, size_t place, GError **error) {
+bool memory_poison_guard_zones(Memory *memory, KsType type, size_t buffer_index, GError **error) {
     if (!memory->with_guard_zones)
         return true;
-    memory->poison = (type == KS_F64 ? 0xFFF7B640 : 0xFFB7B640) + (Poison)place % 64;
+    memory->poison = (type == KS_F64 ? 0xFFF7B640 : 0xFFB7B640) + (Poison)buffer_index % 64;
     return memory_fill_guard_zones(memory, true, error);
 }
 
@@ -136,9 +138,9 @@ Memory *memory_new(Device *device, size_t size, GError **error) {
         return NULL;
     const Backend *backend = device->backend;
     Memory part = {device, size, (char *)whole->handle + GUARD_ZONE_SIZE, whole};
-    if (backend->part_of)
-        part.handle =
-            backend->part_of(device->context, whole->handle, GUARD_ZONE_SIZE, MAX(size, 1), error);
+    if (backend->sub_buffer)
+        part.handle = backend->sub_buffer(device->context, whole->handle, GUARD_ZONE_SIZE,
+                                          MAX(size, 1), error);
     if (part.handle)
         return g_memdup2(&part, sizeof part);
     release(whole);
@@ -147,7 +149,7 @@ Memory *memory_new(Device *device, size_t size, GError **error) {
 
 void memory_free(Memory *memory) {
     const Device *device = memory->device;
-    if (memory->with_guard_zones && device->backend->part_of)
+    if (memory->with_guard_zones && device->backend->sub_buffer)
         device->backend->release(device->context, memory->handle);
     g_autofree Memory *part = memory->with_guard_zones ? memory : NULL;
     release(part ? part->with_guard_zones : memory);
@@ -159,50 +161,52 @@ bool device_answers(Device *device) {
 }
 
 bool device_build(Device *device, const KsProgram *program, GError **error) {
-    return programs_build(device->programs, program, error);
+    return program_cache_build(device->programs, program, error);
 }
 
 bool device_try_build(Device *device, const KsProgram *program, GError **error) {
-    Programs *own = programs_new(&device->info, device->context, device->setup);
-    const bool ok = programs_build(own, program, error);
-    programs_free(own);
+    ProgramCache *temporary = program_cache_new(&device->info, device->context, device->setup);
+    const bool ok = program_cache_build(temporary, program, error);
+    program_cache_free(temporary);
     return ok;
 }
 
 Kernel *device_kernel(Device *device, const KsKernel *wanted, GError **error) {
-    return programs_kernel(device->programs, wanted, false, error);
+    return program_cache_kernel(device->programs, wanted, false, error);
 }
 
 Kernel *device_reversed_kernel(Device *device, const KsKernel *wanted, GError **error) {
-    return programs_kernel(device->programs, wanted, true, error);
+    return program_cache_kernel(device->programs, wanted, true, error);
 }
 
 uint32_t device_max_group_size(Device *device, const KsProgram *program) {
-    return programs_max_group_size(device->programs, program);
+    return program_cache_max_group_size(device->programs, program);
 }
 
 void device_drop_stale(Device *device) {
-    programs_drop_stale(device->programs);
+    program_cache_drop_stale(device->programs);
 }
 
 bool device_has_other_user_kernel(const Device *device, const Kernel *kernel) {
-    return kernel->is_users && device->suspect && device->suspect != kernel;
+    return kernel->is_users && device->user_kernel && device->user_kernel != kernel;
 }
 
-static void suspect(Device *device, Operation *launch) {
+// Records that a kernel of the user's is in flight, in the heartbeat too if there is one.
+static void track_user_kernel(Device *device, Operation *launch) {
     const Kernel *kernel = launch->kernel;
     Heartbeat *heartbeat = device->setup->heartbeat;
-    if (heartbeat && !device->suspect) {
+    if (heartbeat && !device->user_kernel) {
         g_strlcpy(heartbeat->kernel, kernel->signature->name, sizeof heartbeat->kernel);
         g_strlcpy(heartbeat->place, kernel->signature->place, sizeof heartbeat->place);
         heartbeat->beats++;
         launch->heartbeat = heartbeat;
     }
-    device->suspect = kernel;
+    device->user_kernel = kernel;
 }
 
-// A GPU catches some wild accesses itself, and its driver's message says which kind.
-static bool blame(const Kernel *kernel, GError **error) {
+// Attributes an error to a kernel, if there is one, and returns false. A GPU catches some invalid
+// accesses itself, and its driver's message says which kind.
+static bool attribute_to_kernel(const Kernel *kernel, GError **error) {
     if (!kernel || !error || !*error)
         return false;
     const Signature *signature = kernel->signature;
@@ -214,18 +218,19 @@ static bool blame(const Kernel *kernel, GError **error) {
     return error_set_fault(error, fault_in_kernel(kind, signature->name, signature->place));
 }
 
+// Redirects a read or a write through the staging buffer, if it fits there.
 static void stage(Device *device, Operation *operation) {
     if (!device->staging || !operation->host ||
         operation->size > STAGING_SIZE - device->staging_used)
         return;
-    char *place = device->staging + device->staging_used;
+    char *staged_bytes = device->staging + device->staging_used;
     device->staging_used += operation->size;
     if (operation->kind == OPERATION_WRITE)
-        memcpy(place, operation->host, operation->size);
+        memcpy(staged_bytes, operation->host, operation->size);
     else
         device->staged[device->staged_count++] =
-            (StagedRead){operation->host, place, operation->size};
-    operation->host = place;
+            (StagedRead){operation->host, staged_bytes, operation->size};
+    operation->host = staged_bytes;
 }
 
 bool device_submit(Device *device, const Operation *operation, GError **error) {
@@ -238,29 +243,30 @@ bool device_submit(Device *device, const Operation *operation, GError **error) {
     Operation staged = *operation;
     stage(device, &staged);
     if (operation->kernel && operation->kernel->is_users)
-        suspect(device, &staged);
+        track_user_kernel(device, &staged);
     if (!device->backend->submit(device->context, &staged, device->in_flight, error)) {
         device->staged_count = reads_before;
-        return blame(device->suspect ? device->suspect : operation->kernel, error);
+        return attribute_to_kernel(device->user_kernel ? device->user_kernel : operation->kernel,
+                                   error);
     }
     device->in_flight++;
     return true;
 }
 
 bool device_finish(Device *device, double seconds[MAX_IN_FLIGHT], GError **error) {
-    double unwanted[MAX_IN_FLIGHT];
+    double ignored[MAX_IN_FLIGHT];
     const bool ok =
         device->in_flight == 0 || device->backend->finish(device->context, device->in_flight,
-                                                          seconds ? seconds : unwanted, error);
+                                                          seconds ? seconds : ignored, error);
     for (size_t i = 0; ok && i < device->staged_count; i++)
         memcpy(device->staged[i].to, device->staged[i].from, device->staged[i].size);
     device->in_flight = device->staging_used = device->staged_count = 0;
-    const Kernel *suspected = g_steal_pointer(&device->suspect);
-    if (suspected && device->setup->heartbeat) {
+    const Kernel *user_kernel = g_steal_pointer(&device->user_kernel);
+    if (user_kernel && device->setup->heartbeat) {
         device->setup->heartbeat->is_building = false;
         device->setup->heartbeat->beats++;
     }
-    return ok || blame(suspected, error);
+    return ok || attribute_to_kernel(user_kernel, error);
 }
 
 bool memory_transfer(OperationKind kind, const Memory *memory, void *host, size_t size,

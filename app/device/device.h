@@ -1,8 +1,11 @@
 // One interface to every compute device. This layer checks arguments and counts memory, so that the
 // backends behind it (backend.h) stay thin.
 //
-// One thread at a time computes on a device. The sharing calls belong to the window's thread, and
-// may run alongside.
+// It uses OpenCL's terms: a work item is CUDA's thread, a work group is a block, and local memory
+// is shared memory.
+//
+// One thread at a time computes on a device. The OpenGL sharing calls belong to the window's
+// thread, and may run alongside.
 #ifndef DEVICE_DEVICE_H
 #define DEVICE_DEVICE_H
 
@@ -13,18 +16,19 @@ enum { MAX_ARGUMENTS = 24, MAX_ARGUMENT_SIZE = 256, GUARD_ZONE_SIZE = 16 << 10 }
 typedef struct Backend Backend;
 typedef struct Device Device;
 
+// What is known about a device without opening it.
 typedef struct {
     const Backend *backend;
-    char id[24]; // "opencl:1". The first of a backend is plain "opencl".
+    char id[24]; // Such as "opencl:1". A backend's first device is plain "opencl".
     char name[128];
     char driver[160];
     bool is_gpu;
-    unsigned capabilities; // KS_NEEDS_ flags.
+    unsigned capabilities; // The KS_NEEDS_ flags that the device satisfies.
     uint32_t max_group_size;
-    uint32_t lanes; // On a GPU, about how many work items it computes at once. 0 on a CPU.
-    double memory;
-    double max_buffer_size;
-    void *native; // The backend's own handle.
+    uint32_t lanes;         // About how many work items a GPU computes at once. 0 on a CPU.
+    double memory;          // In bytes.
+    double max_buffer_size; // In bytes.
+    void *native;           // The backend's own handle.
 } DeviceInfo;
 
 // The window's OpenGL context, which OpenCL must know about before it can share with it.
@@ -34,28 +38,32 @@ typedef struct {
     bool is_egl;
 } GlHandles;
 
-// A word that stands out if it is used: NaN as a float, and no byte of it zero.
+// A 32-bit pattern for memory that a kernel should not use. It is NaN as a float and has no zero
+// byte, so any use of it shows in the results.
 typedef uint32_t Poison;
 
+// An allocation in a device's memory.
 typedef struct Memory {
     Device *device;
     size_t size;
     void *handle;                    // What a kernel takes as its argument.
-    struct Memory *with_guard_zones; // The same memory and its margins, if the Setup has those.
-    Poison poison;                   // What those hold.
+    struct Memory *with_guard_zones; // The whole allocation if it has guard zones, or else NULL.
+    Poison poison;                   // The pattern that the guard zones hold.
 } Memory;
 
+// A compiled kernel on one device.
 typedef struct {
     const Signature *signature;
-    bool can_slice;
-    bool is_users; // As in Source.
+    bool can_slice; // A launch may be split into several smaller ones.
+    bool is_users;  // The code is the user's, so it has not been through our tests.
     uint32_t max_group_size;
-    double seconds_per_item; // For each unit of its effort, as last measured. 0 at first.
-    void *module;
-    void *handle;
+    double seconds_per_item; // The last measured time per item and unit of effort. 0 at first.
+    void *module;            // The backend's handle to the compiled program.
+    void *handle;            // The backend's handle to the kernel.
 } Kernel;
 
-// A device never sees the last, which exchanges the memory of two buffers.
+// OPERATION_SWAP exchanges the memory of two buffers. It is done on the host, and never submitted
+// to a device.
 typedef enum {
     OPERATION_LAUNCH,
     OPERATION_CLEAR,
@@ -64,106 +72,130 @@ typedef enum {
     OPERATION_SWAP
 } OperationKind;
 
+// One launch, clear or transfer, for device_submit().
 typedef struct {
     OperationKind kind;
 
+    // The fields for a launch.
     const Kernel *kernel;
-    KsItems items; // `first` is at the corner of a group.
-    double effort; // Of each item. See KsGrid.
+    KsItems items; // The slice to run. `first` is at the corner of a work group.
+    double effort; // The work that each item does. KsGrid explains this and the next two fields.
     uint32_t shared_bytes;
     bool groups_stay_whole;
-    Heartbeat *heartbeat; // For the backend, if this launch has just made it odd. Or NULL.
-    void *arguments[MAX_ARGUMENTS];
-    size_t sizes[MAX_ARGUMENTS];
+    Heartbeat *heartbeat; // Set by device_submit() if this launch made `beats` odd. Else NULL.
+    void *arguments[MAX_ARGUMENTS]; // Pointers to the arguments' values.
+    size_t sizes[MAX_ARGUMENTS];    // The arguments' sizes in bytes.
 
+    // The fields for a clear, a write or a read.
     const Memory *memory;
     size_t offset, size;
-    void *host; // Must stay valid until device_finish().
+    void *host; // The host memory, which must stay valid until device_finish().
 } Operation;
 
-// The setup outlasts the device.
+// Opens a device, which the caller closes. `setup` must outlive it.
 Device *device_open(const DeviceInfo *info, GlHandles gl, const Setup *setup, GError **error);
 void device_close(Device *device);
 const DeviceInfo *device_info(const Device *device);
 
-// A rough figure from the count of its cores alone, so that it is the same on every run.
+// Returns a rough speed in GFLOPS. It comes from the count of cores alone, so that it is the same
+// on every run.
 double device_nominal_gflops(const DeviceInfo *info);
 
-// Whether it still does the least thing that it is asked.
+// Whether the device still works, as tested by allocating and clearing one byte.
 bool device_answers(Device *device);
 
-// The bytes that are allocated now. Tests use it to find our own leaks among the drivers'.
+// Returns the bytes that are allocated now. Tests use it to tell our own leaks from the drivers'.
 size_t device_memory_used(const Device *device);
 
-// Refuses, without allocating, buffers that the device could not hold beside those it has.
+// Refuses buffers that the device could not hold beside those it has, and allocates nothing.
+// `total` is their combined size and `largest` is the size of the largest, in bytes.
 bool device_check_room(const Device *device, double total, double largest, GError **error);
 
-#define POISON_OF_SCRATCH 0xFFF7A5A5U // NaN as half of a double too.
+// The poison for scratch buffers. Two of these words are NaN as a double too.
+#define POISON_OF_SCRATCH 0xFFF7A5A5U
+
+// Fills host memory with a repeating poison word.
 void poison(uint8_t *bytes, size_t size, Poison word);
 
-// The contents are undefined, and so are the margins.
+// Allocates device memory, between guard zones if the Setup asks for them. The contents of the
+// memory and of its guard zones are undefined.
 Memory *memory_new(Device *device, size_t size, GError **error);
 void memory_free(Memory *memory);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Memory, memory_free)
 
-// Builds a program, or takes it from the disk cache. It is kept until its source changes.
+// Builds a program, or loads it from the disk cache. The device keeps it until its source changes.
+// If `program` is NULL, this does nothing and succeeds.
 bool device_build(Device *device, const KsProgram *program, GError **error);
 
-// The same, and keeps nothing.
+// Builds a program as device_build() does, and then unloads it. This shows whether it compiles, and
+// fills the disk cache.
 bool device_try_build(Device *device, const KsProgram *program, GError **error);
 
-// Builds the kernel's program if need be. The device owns the result. A mirrored kernel numbers its
-// work items backwards, where the backend has a compiler.
+// Returns a kernel, and builds its program if need be. The device owns the result, which is valid
+// until device_drop_stale() unloads that program.
 Kernel *device_kernel(Device *device, const KsKernel *wanted, GError **error);
+
+// Returns a kernel as device_kernel() does, but built to number its work items backwards, which
+// exposes races. A backend without a compiler keeps the normal order.
 Kernel *device_reversed_kernel(Device *device, const KsKernel *wanted, GError **error);
 
-// That all of a program's kernels can run.
+// Returns the largest work group that all of a program's kernels can run with. If the program does
+// not build, returns the device's own limit.
 uint32_t device_max_group_size(Device *device, const KsProgram *program);
 
-// After the setup's source set has changed. Nothing may be in flight.
+// Unloads the programs whose source has changed. Call it after the Setup's source set has changed,
+// with no operation in flight.
 void device_drop_stale(Device *device);
 
-// Whether another of the user's kernels is in flight. A fault could not be laid at the door of
-// either, so finish that one first.
+// Whether `kernel` is the user's, and a different kernel of the user's is in flight. If so, call
+// device_finish() before launching it, so that a crash can be attributed to one kernel.
 bool device_has_other_user_kernel(const Device *device, const Kernel *kernel);
 
-// Starts an operation. Operations run in order, and at most MAX_IN_FLIGHT between finishes.
+// The most operations that may be submitted between two calls of device_finish().
 enum { MAX_IN_FLIGHT = 64 };
+
+// Starts an operation, and may return before it is done. Operations run in the order submitted.
 bool device_submit(Device *device, const Operation *operation, GError **error);
 
-// Waits for all operations. `seconds`, unless NULL, gets each one's time on the device.
+// Waits for all submitted operations. Unless `seconds` is NULL, it gets each one's time on the
+// device. If a kernel of the user's was in flight, an error names it and carries a Fault.
 bool device_finish(Device *device, double seconds[MAX_IN_FLIGHT], GError **error);
 
-// Clears, writes or reads the first `size` bytes, and waits for that.
+// Clears, writes or reads the first `size` bytes of `memory`, and waits for the device to finish.
 bool memory_transfer(OperationKind kind, const Memory *memory, void *host, size_t size,
                      GError **error);
 
-// The same, from `offset` on.
+// Clears, writes or reads `size` bytes from `offset` on, and waits for the device to finish.
 bool memory_transfer_at(OperationKind kind, const Memory *memory, size_t offset, void *host,
                         size_t size, GError **error);
 
-// The margin before the memory, and then the one after it.
+// A host copy of an allocation's guard zones: the one before it, and then the one after it. A
+// kernel that writes a little out of bounds changes them, which is how that is detected.
 typedef struct {
     uint8_t bytes[2][GUARD_ZONE_SIZE];
 } GuardZones;
 
+// Reads or writes both guard zones of an allocation, which must have them.
 bool memory_transfer_guard_zones(OperationKind kind, const Memory *memory, GuardZones *guard_zones,
                                  GError **error);
 
-// Fills the margins, if it has any. Each of a sim's buffers gets a poison of its own, by its place
-// among them, so a copy from one margin into another shows. So does arithmetic in place, as the
-// poison is a signalling NaN and comes out as a quiet one.
-bool memory_poison_guard_zones(Memory *memory, KsType type, size_t place, GError **error);
+// Chooses the allocation's poison and fills its guard zones with it, if it has any. Each of a sim's
+// buffers gets its own poison, by `buffer_index`, so that a copy from one guard zone into another
+// is detected. So is arithmetic in place, as the poison is a signalling NaN and comes out as a
+// quiet one.
+bool memory_poison_guard_zones(Memory *memory, KsType type, size_t buffer_index, GError **error);
 
-// Fills them again with that poison, or with zeros.
-bool memory_fill_guard_zones(const Memory *memory, bool poisons, GError **error);
+// Refills the guard zones of an allocation that has them: with its poison, or else with zeros.
+bool memory_fill_guard_zones(const Memory *memory, bool with_poison, GError **error);
 
-// Lets the device write to an OpenGL buffer, or says why it cannot. Registering is slow, so keep
-// the result, and unshare it before the buffer is resized.
+// Registers an OpenGL buffer so that the device can write to it. Returns a handle, or NULL and the
+// reason why it cannot. Registering is slow, so keep the handle, and pass it to device_unshare()
+// before the buffer is resized.
 void *device_share(Device *device, unsigned gl_buffer, GError **error);
 void device_unshare(Device *device, void *shared);
 
-// Copies into the OpenGL buffer from `memory`, or from `host` if that is NULL.
+// Copies `size` bytes into a registered OpenGL buffer, and waits for the copy. They come from
+// `memory`, or from `host` if `memory` is NULL.
 bool device_fill_shared(Device *device, void *shared, const Memory *memory, const void *host,
                         size_t size, GError **error);
 

@@ -13,12 +13,14 @@ static cl_ulong device_number(cl_device_id device, cl_device_info what) {
     return number;
 }
 
-// OpenCL counts compute units, and each maker has its own idea of one.
+// Estimates a GPU's lanes. OpenCL counts compute units, whose width differs between vendors.
 static uint32_t lanes_of(cl_device_id device) {
     enum { NVIDIA = 0x10DE, AMD = 0x1002, AMD_LANES = 64, OTHERS_LANES = 8 };
-    const cl_ulong maker = device_number(device, CL_DEVICE_VENDOR_ID);
-    const uint32_t each = maker == NVIDIA ? NVIDIA_LANES : maker == AMD ? AMD_LANES : OTHERS_LANES;
-    return each * (uint32_t)device_number(device, CL_DEVICE_MAX_COMPUTE_UNITS);
+    const cl_ulong vendor = device_number(device, CL_DEVICE_VENDOR_ID);
+    const uint32_t lanes_per_unit = vendor == NVIDIA ? NVIDIA_LANES
+                                    : vendor == AMD  ? AMD_LANES
+                                                     : OTHERS_LANES;
+    return lanes_per_unit * (uint32_t)device_number(device, CL_DEVICE_MAX_COMPUTE_UNITS);
 }
 
 static DeviceInfo describe(cl_platform_id platform, cl_device_id device) {
@@ -122,8 +124,8 @@ static void *allocate(void *context, size_t size, GError **error) {
     return opencl_check(status, "clCreateBuffer", error) ? memory : NULL;
 }
 
-static void *part_of(G_GNUC_UNUSED void *context, void *handle, size_t offset, size_t size,
-                     GError **error) {
+static void *sub_buffer(G_GNUC_UNUSED void *context, void *handle, size_t offset, size_t size,
+                        GError **error) {
     cl_int status = CL_SUCCESS;
     cl_mem part = clCreateSubBuffer(handle, CL_MEM_READ_WRITE, CL_BUFFER_CREATE_TYPE_REGION,
                                     &(cl_buffer_region){offset, size}, &status);
@@ -144,16 +146,17 @@ static void *staging(void *context) {
     return cl->staging_mapped;
 }
 
-static void CL_CALLBACK note_running(G_GNUC_UNUSED cl_event event, G_GNUC_UNUSED cl_int status,
-                                     void *heartbeat) {
+static void CL_CALLBACK on_kernel_running(G_GNUC_UNUSED cl_event event, G_GNUC_UNUSED cl_int status,
+                                          void *heartbeat) {
     ((Heartbeat *)heartbeat)->is_building = false;
 }
 
-// PoCL compiles a kernel at its launch, for seconds on end, and that must not pass for a hang.
-static bool note_building(const OpenCl *cl, cl_event event, Heartbeat *heartbeat) {
+// PoCL compiles a kernel at its launch, which can take seconds. The heartbeat says so until the
+// kernel starts, so that the watchdog does not take the wait for a hang.
+static bool flag_building(const OpenCl *cl, cl_event event, Heartbeat *heartbeat) {
     if (heartbeat && !cl->info.is_gpu) {
         heartbeat->is_building = true;
-        if (clSetEventCallback(event, CL_RUNNING, note_running, heartbeat) != CL_SUCCESS)
+        if (clSetEventCallback(event, CL_RUNNING, on_kernel_running, heartbeat) != CL_SUCCESS)
             heartbeat->is_building = false;
     }
     return true;
@@ -184,7 +187,7 @@ static bool submit(void *context, const Operation *operation, size_t slot, GErro
     cl_event *event = &cl->events[slot];
     if (operation->kind == OPERATION_LAUNCH)
         return launch(cl, operation, event, error) &&
-               note_building(cl, *event, operation->heartbeat);
+               flag_building(cl, *event, operation->heartbeat);
 
     cl_mem memory = operation->memory->handle;
     const size_t size = operation->size;
@@ -224,7 +227,7 @@ const Backend opencl_backend = {
     .open = open_opencl,
     .close = close_opencl,
     .allocate = allocate,
-    .part_of = part_of,
+    .sub_buffer = sub_buffer,
     .release = release,
     .staging = staging,
     .build = opencl_build,

@@ -21,7 +21,7 @@ static cl_program from_binary(const OpenCl *cl, GBytes *binary, const char *opti
     return program;
 }
 
-static gboolean append_true_place(const GMatchInfo *match, GString *log, void *text) {
+static gboolean append_source_location(const GMatchInfo *match, GString *log, void *text) {
     g_autofree char *number = g_match_info_fetch(match, 1);
     const char *at = text;
     for (guint64 line = g_ascii_strtoull(number, NULL, 10); line > 1 && strchr(at, '\n'); line--)
@@ -31,13 +31,14 @@ static gboolean append_true_place(const GMatchInfo *match, GString *log, void *t
     return FALSE;
 }
 
-// NVIDIA's compiler ignores #line, and counts lines through the whole text.
-static char *with_true_places(const char *log, const char *text) {
+// Rewrites the locations in a build log as "file:line". NVIDIA's compiler ignores #line, and counts
+// lines through the whole text.
+static char *with_source_locations(const char *log, const char *text) {
     g_autoptr(GRegex) place = g_regex_new("<kernel>:(\\d+)", G_REGEX_RAW, 0, NULL);
-    return g_regex_replace_eval(place, log, -1, 0, 0, append_true_place, (void *)text, NULL);
+    return g_regex_replace_eval(place, log, -1, 0, 0, append_source_location, (void *)text, NULL);
 }
 
-// PoCL ends with a line that only names the device.
+// Removes the last line of PoCL's build log, which only names the device.
 static char *without_summary(char *log) {
     char *summary = strstr(log, "\nDevice ");
     if (summary && strstr(summary, "failed to build"))
@@ -59,7 +60,7 @@ static cl_program from_source(const OpenCl *cl, const char *text, const char *op
     clGetProgramBuildInfo(program, cl->device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
     g_autofree char *log = g_malloc0(size + 1);
     clGetProgramBuildInfo(program, cl->device, CL_PROGRAM_BUILD_LOG, size, log, NULL);
-    g_autofree char *message = with_true_places(without_summary(log), text);
+    g_autofree char *message = with_source_locations(without_summary(log), text);
     if (*message)
         (void)refusal(error, "\n%s", message);
     else
@@ -97,8 +98,8 @@ void *opencl_build(void *context, G_GNUC_UNUSED const KsProgram *program, const 
         module.program = from_source(cl, text, options, error);
         if (!module.program)
             return NULL;
-        // To hand over a binary, PoCL compiles every kernel once more, which an edit cannot wait
-        // for. It has a cache of its own.
+        // To return a binary, PoCL compiles every kernel once more, which is too slow after an
+        // edit. PoCL has a cache of its own.
         if (cl->info.is_gpu || !source->is_users)
             store_binary(module.program, target, text);
     }
@@ -121,9 +122,9 @@ bool opencl_find(void *context, Kernel *kernel, GError **error) {
     if (!opencl_check(status, "clCreateKernel", error))
         return false;
     g_ptr_array_add(module->kernels, kernel->handle);
-    size_t largest = 0;
+    size_t max_group_size = 0;
     const bool ok = TRY(clGetKernelWorkGroupInfo, kernel->handle, cl->device,
-                        CL_KERNEL_WORK_GROUP_SIZE, sizeof largest, &largest, NULL);
-    kernel->max_group_size = (uint32_t)largest;
+                        CL_KERNEL_WORK_GROUP_SIZE, sizeof max_group_size, &max_group_size, NULL);
+    kernel->max_group_size = (uint32_t)max_group_size;
     return ok;
 }

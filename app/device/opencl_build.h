@@ -1,4 +1,5 @@
-// Builds programs on an OpenCL device, through the disk cache. These are members of its Backend.
+// Builds programs on an OpenCL device, through the disk cache. These functions are the `build`,
+// `unload` and `find` members of the OpenCL Backend, and backend.h describes them.
 #ifndef DEVICE_OPENCL_BUILD_H
 #define DEVICE_OPENCL_BUILD_H
 

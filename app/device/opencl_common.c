@@ -6,7 +6,7 @@ bool opencl_check(cl_int status, const char *call, GError **error) {
     if (status == CL_INVALID_ARG_SIZE)
         return refusal(error, "an argument has another size in the kernel than in its launch");
     if (status == CL_INVALID_WORK_GROUP_SIZE)
-        return refusal(error, "the kernel does not allow its launch's size of group");
+        return refusal(error, "the kernel does not allow its launch's work-group size");
     return status == CL_SUCCESS || failure(error, "%s gave OpenCL error %d", call, status);
 }
 

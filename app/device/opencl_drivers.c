@@ -6,30 +6,32 @@
 
 #include "device/opencl_common.h"
 
-// Rusticl lists no device unless this names its driver. These are the drivers for AMD and Intel
-// GPUs, on which it has passed Khronos's conformance tests.
+// Rusticl lists no device unless this variable names its driver. We name the drivers for AMD and
+// Intel GPUs, on which it has passed Khronos's conformance tests.
 static const char rusticl_variable[] = "RUSTICL_ENABLE";
 static const char rusticl_drivers[] = "radeonsi,iris";
 enum { OLDEST_TRUSTED_MESA = 24 };
 
-// PoCL lists no device if it cannot write its cache, which is in the user's home.
-static void give_pocl_a_cache(void) {
-    g_autofree char *usual = g_build_filename(g_get_user_cache_dir(), "pocl", NULL);
+// PoCL lists no device if it cannot write its cache, which is in the user's home. In that case,
+// point it to a private temporary folder.
+static void ensure_pocl_cache(void) {
+    g_autofree char *default_folder = g_build_filename(g_get_user_cache_dir(), "pocl", NULL);
     if (g_getenv("POCL_CACHE_DIR") ||
-        (g_mkdir_with_parents(usual, 0700) == 0 && access(usual, W_OK) == 0))
+        (g_mkdir_with_parents(default_folder, 0700) == 0 && access(default_folder, W_OK) == 0))
         return;
-    g_autofree char *other = g_strdup_printf("%s/kernelscope-pocl-%u", g_get_tmp_dir(), getuid());
+    g_autofree char *fallback =
+        g_strdup_printf("%s/kernelscope-pocl-%u", g_get_tmp_dir(), getuid());
     struct stat status;
-    mkdir(other, 0700);
-    // It holds code, so it must be nobody else's.
-    if (lstat(other, &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == getuid() &&
+    mkdir(fallback, 0700);
+    // The cache holds code, so the folder must belong to this user and be closed to others.
+    if (lstat(fallback, &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == getuid() &&
         (status.st_mode & 077) == 0)
-        g_setenv("POCL_CACHE_DIR", other, FALSE);
+        g_setenv("POCL_CACHE_DIR", fallback, FALSE);
 }
 
 void opencl_prepare_environment(void) {
     g_setenv(rusticl_variable, rusticl_drivers, FALSE);
-    give_pocl_a_cache();
+    ensure_pocl_cache();
 }
 
 bool opencl_is_rusticl(const DeviceInfo *info) {
@@ -43,14 +45,14 @@ bool opencl_is_unproven(const DeviceInfo *info) {
 
 char *gpu_advice_for(const char *kernel_driver, bool can_open_gpu, bool has_rusticl) {
     const bool is_amd = g_strcmp0(kernel_driver, "amdgpu") == 0;
-    const char *maker = is_amd ? "AMD" : "Intel";
+    const char *vendor = is_amd ? "AMD" : "Intel";
     if (!can_open_gpu)
         return g_strdup_printf("To use the %s GPU, join the group 'render' and log in again",
-                               maker);
+                               vendor);
     if (!has_rusticl)
-        return g_strdup_printf("To use the %s GPU, install %s", maker,
+        return g_strdup_printf("To use the %s GPU, install %s", vendor,
                                is_amd ? "mesa-opencl-icd" : "intel-opencl-icd or mesa-opencl-icd");
-    return g_strdup_printf("To use the %s GPU, set %s=%s, or install Mesa %d or later", maker,
+    return g_strdup_printf("To use the %s GPU, set %s=%s, or install Mesa %d or later", vendor,
                            rusticl_variable, is_amd ? "radeonsi" : "iris", OLDEST_TRUSTED_MESA);
 }
 

@@ -1,25 +1,28 @@
-// What particular OpenCL drivers need before they list a device, and what to tell the user if a GPU
-// is left out all the same.
+// Workarounds for particular OpenCL drivers: what they need before they list a device, and what to
+// tell the user if a GPU is still not listed.
 #ifndef DEVICE_OPENCL_DRIVERS_H
 #define DEVICE_OPENCL_DRIVERS_H
 
 #include "device/device.h"
 
-// Sets the variables that the drivers read as they load, unless the user has. Call it before any
-// thread starts.
+// Sets the environment variables that the drivers read as they load, unless the user has set them.
+// Call it before any thread starts.
 void opencl_prepare_environment(void);
 
-// A device of Mesa's Rusticl that only we have switched on, in a version too old to rely on.
+// Whether a device belongs to a version of Mesa's Rusticl driver that is too old to rely on, and is
+// listed only because opencl_prepare_environment() enabled it.
 bool opencl_is_unproven(const DeviceInfo *info);
 
-// Whether a device is Rusticl's. A maker's own driver for the same GPU goes before it.
+// Whether a device belongs to Rusticl. A vendor's own driver for the same GPU is preferred.
 bool opencl_is_rusticl(const DeviceInfo *info);
 
-// `infos` are the OpenCL devices that were listed. NULL if one is a GPU, or if there is no sign of
-// one.
+// Returns advice on enabling an AMD or Intel GPU that OpenCL does not list, for the caller to free.
+// `infos` holds the devices that it does list. Returns NULL if one of them is a GPU, or if the
+// machine shows no sign of such a GPU.
 char *opencl_gpu_advice(const GArray *infos);
 
-// The same, from the facts. `kernel_driver` is Linux's for an AMD or Intel GPU.
+// Words the advice that opencl_gpu_advice() returns, from the given facts. `kernel_driver` is the
+// name of the GPU's Linux driver, such as "amdgpu".
 char *gpu_advice_for(const char *kernel_driver, bool can_open_gpu, bool has_rusticl);
 
 #endif

@@ -4,15 +4,15 @@
 
 typedef __typeof__(clGetGLContextInfoKHR) GlContextInfo;
 
-static bool draws_with(cl_device_id device, cl_platform_id platform,
-                       const cl_context_properties *properties) {
-    GlContextInfo *ask = (GlContextInfo *)clGetExtensionFunctionAddressForPlatform(
+static bool drives_opengl(cl_device_id device, cl_platform_id platform,
+                          const cl_context_properties *properties) {
+    GlContextInfo *get_info = (GlContextInfo *)clGetExtensionFunctionAddressForPlatform(
         platform, "clGetGLContextInfoKHR");
-    cl_device_id drawing = NULL;
-    return ask &&
-           ask(properties, CL_CURRENT_DEVICE_FOR_GL_CONTEXT_KHR, sizeof(cl_device_id), &drawing,
-               NULL) == CL_SUCCESS &&
-           drawing == device;
+    cl_device_id gl_device = NULL;
+    return get_info &&
+           get_info(properties, CL_CURRENT_DEVICE_FOR_GL_CONTEXT_KHR, sizeof(cl_device_id),
+                    &gl_device, NULL) == CL_SUCCESS &&
+           gl_device == device;
 }
 
 void opencl_open_shared(OpenCl *cl, cl_platform_id platform, GlHandles gl) {
@@ -25,10 +25,11 @@ void opencl_open_shared(OpenCl *cl, cl_platform_id platform, GlHandles gl) {
         (cl_context_properties)gl.display,
         0,
     };
-    // Ask first. PoCL makes such a context without complaint, and exits when it is used.
+    // Check for support first. PoCL creates a shared context without an error, and then exits when
+    // the context is used.
     if (!opencl_has_extension(cl->device, "cl_khr_gl_sharing")) {
         cl->why_not_shared = "this driver cannot share with OpenGL";
-    } else if (!gl.context || !draws_with(cl->device, platform, properties)) {
+    } else if (!gl.context || !drives_opengl(cl->device, platform, properties)) {
         cl->why_not_shared = "this device does not draw the window";
     } else {
         cl->why_not_shared = "the driver refused a shared context";

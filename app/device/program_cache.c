@@ -6,17 +6,17 @@
 #include "compile/shipped_kernels.h"
 
 typedef struct {
-    const Programs *owner;
+    const ProgramCache *owner;
     Source *source;
     void *module;
-    GHashTable *kernels; // Name to Kernel.
+    GHashTable *kernels; // From a name to its Kernel.
 } Program;
 
-struct Programs {
+struct ProgramCache {
     const DeviceInfo *info;
     void *context;
     const Setup *setup;
-    GHashTable *built[2]; // KsProgram to Program: as written, and mirrored.
+    GHashTable *built[2]; // From a KsProgram to its Program: in normal order, and reversed.
 };
 
 static void program_free(void *data) {
@@ -27,29 +27,30 @@ static void program_free(void *data) {
     g_free(program);
 }
 
-Programs *programs_new(const DeviceInfo *info, void *context, const Setup *setup) {
-    Programs *programs = g_new(Programs, 1);
-    *programs = (Programs){info, context, setup};
-    for (size_t i = 0; i < G_N_ELEMENTS(programs->built); i++)
-        programs->built[i] = g_hash_table_new_full(NULL, NULL, NULL, program_free);
-    return programs;
+ProgramCache *program_cache_new(const DeviceInfo *info, void *context, const Setup *setup) {
+    ProgramCache *cache = g_new(ProgramCache, 1);
+    *cache = (ProgramCache){info, context, setup};
+    for (size_t i = 0; i < G_N_ELEMENTS(cache->built); i++)
+        cache->built[i] = g_hash_table_new_full(NULL, NULL, NULL, program_free);
+    return cache;
 }
 
-void programs_free(Programs *programs) {
-    for (size_t i = 0; i < G_N_ELEMENTS(programs->built); i++)
-        g_hash_table_unref(programs->built[i]);
-    g_free(programs);
+void program_cache_free(ProgramCache *cache) {
+    for (size_t i = 0; i < G_N_ELEMENTS(cache->built); i++)
+        g_hash_table_unref(cache->built[i]);
+    g_free(cache);
 }
 
-// The host's own kernels, and any on a device without a compiler, are always as they were built in.
-static Source *source_for(const Programs *programs, const KsProgram *program, GError **error) {
-    const Setup *setup = programs->setup;
-    const bool is_hosts = g_str_has_prefix(program->path, "host/");
-    const bool is_fixed = is_hosts || !(programs->info->capabilities & KS_NEEDS_COMPILER);
+// Returns a program's source with the user's edits and build options. These do not apply to the
+// host's own kernels, or on a device without a compiler.
+static Source *source_for(const ProgramCache *cache, const KsProgram *program, GError **error) {
+    const Setup *setup = cache->setup;
+    const bool is_host_program = g_str_has_prefix(program->path, "host/");
+    const bool is_fixed = is_host_program || !(cache->info->capabilities & KS_NEEDS_COMPILER);
     Source *source =
         source_set_source(is_fixed ? NULL : setup->source_set, program, setup->defines, error);
     if (source)
-        source->is_users |= !is_hosts && setup->is_plugin;
+        source->is_users |= !is_host_program && setup->is_plugin;
     if (!source || is_fixed)
         return source;
     for (char **define = setup->defines; define && *define; define++) {
@@ -62,36 +63,38 @@ static Source *source_for(const Programs *programs, const KsProgram *program, GE
     return source;
 }
 
-static Program *build(Programs *programs, const KsProgram *program, bool reversed, GError **error) {
-    Program *built = g_hash_table_lookup(programs->built[reversed], program);
-    g_autoptr(Source) source = built ? NULL : source_for(programs, program, error);
+static Program *build(ProgramCache *cache, const KsProgram *program, bool reversed,
+                      GError **error) {
+    Program *built = g_hash_table_lookup(cache->built[reversed], program);
+    g_autoptr(Source) source = built ? NULL : source_for(cache, program, error);
     if (!source && !built)
         error_set_build_fault(error);
     if (!source)
         return built;
     source->is_reversed = reversed;
-    void *module = programs->info->backend->build(programs->context, program, source, error);
+    void *module = cache->info->backend->build(cache->context, program, source, error);
     if (!module) {
         error_set_build_fault(error);
-        if (source->is_users && source_set_has_outdated_files(programs->setup->source_set))
+        if (source->is_users && source_set_has_outdated_files(cache->setup->source_set))
             error_append_line(error, HOW_TO_UPDATE_KERNELS);
-        g_prefix_error(error, "%s does not build on %s:%s", program->path, programs->info->id,
+        g_prefix_error(error, "%s does not build on %s:%s", program->path, cache->info->id,
                        error && *error && (*error)->message[0] == '\n' ? "" : " ");
         return NULL;
     }
     built = g_new(Program, 1);
-    *built = (Program){programs, g_steal_pointer(&source), module,
+    *built = (Program){cache, g_steal_pointer(&source), module,
                        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free)};
-    g_hash_table_insert(programs->built[reversed], (void *)program, built);
+    g_hash_table_insert(cache->built[reversed], (void *)program, built);
     return built;
 }
 
-bool programs_build(Programs *programs, const KsProgram *program, GError **error) {
-    return !program || build(programs, program, false, error);
+bool program_cache_build(ProgramCache *cache, const KsProgram *program, GError **error) {
+    return !program || build(cache, program, false, error);
 }
 
-Kernel *programs_kernel(Programs *programs, const KsKernel *wanted, bool reversed, GError **error) {
-    const Program *program = build(programs, wanted->program, reversed, error);
+Kernel *program_cache_kernel(ProgramCache *cache, const KsKernel *wanted, bool reversed,
+                             GError **error) {
+    const Program *program = build(cache, wanted->program, reversed, error);
     Kernel *known = program ? g_hash_table_lookup(program->kernels, wanted->name) : NULL;
     if (!program || known)
         return known;
@@ -105,7 +108,7 @@ Kernel *programs_kernel(Programs *programs, const KsKernel *wanted, bool reverse
         (void)refusal(error, "%s has no kernel '%s'", wanted->program->path, wanted->name);
         return NULL;
     }
-    if (!programs->info->backend->find(programs->context, &kernel, error)) {
+    if (!cache->info->backend->find(cache->context, &kernel, error)) {
         g_prefix_error(error, "%s: kernel %s does not load: ", kernel.signature->place,
                        wanted->name);
         return NULL;
@@ -115,24 +118,24 @@ Kernel *programs_kernel(Programs *programs, const KsKernel *wanted, bool reverse
     return known;
 }
 
-uint32_t programs_max_group_size(Programs *programs, const KsProgram *declared) {
-    const Program *program = build(programs, declared, false, NULL);
-    uint32_t largest = programs->info->max_group_size;
+uint32_t program_cache_max_group_size(ProgramCache *cache, const KsProgram *declared) {
+    const Program *program = build(cache, declared, false, NULL);
+    uint32_t max_size = cache->info->max_group_size;
     for (unsigned i = 0; program && i < program->source->signatures->len; i++) {
         const KsKernel named = {declared,
                                 ((Signature *)program->source->signatures->pdata[i])->name};
-        const Kernel *kernel = programs_kernel(programs, &named, false, NULL);
-        largest = kernel ? MIN(largest, kernel->max_group_size) : largest;
+        const Kernel *kernel = program_cache_kernel(cache, &named, false, NULL);
+        max_size = kernel ? MIN(max_size, kernel->max_group_size) : max_size;
     }
-    return largest;
+    return max_size;
 }
 
-static gboolean is_stale(void *declared, void *built, void *programs) {
-    g_autoptr(Source) source = source_for(programs, declared, NULL);
+static gboolean is_stale(void *declared, void *built, void *cache) {
+    g_autoptr(Source) source = source_for(cache, declared, NULL);
     return !source || strcmp(source->text, ((Program *)built)->source->text) != 0;
 }
 
-void programs_drop_stale(Programs *programs) {
-    for (size_t i = 0; i < G_N_ELEMENTS(programs->built); i++)
-        g_hash_table_foreach_remove(programs->built[i], is_stale, programs);
+void program_cache_drop_stale(ProgramCache *cache) {
+    for (size_t i = 0; i < G_N_ELEMENTS(cache->built); i++)
+        g_hash_table_foreach_remove(cache->built[i], is_stale, cache);
 }

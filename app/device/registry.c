@@ -13,8 +13,8 @@ struct DeviceRegistry {
     Setup setup;
     GArray *infos[BACKEND_COUNT]; // NULL until listed.
     GError *why_empty[BACKEND_COUNT];
-    GHashTable *open;    // DeviceInfo to Device.
-    GHashTable *records; // A device's ID to its DeviceRecord.
+    GHashTable *open;    // From a DeviceInfo to its Device.
+    GHashTable *records; // From a device's ID to its DeviceRecord.
     char *gpu_advice;
 };
 

@@ -1,27 +1,29 @@
-// What a run asks of all its devices, beyond what the sim does.
+// The settings that a run applies to all its devices, whichever sim it runs, and the heartbeat
+// through which they report the user's kernels.
 #ifndef DEVICE_SETUP_H
 #define DEVICE_SETUP_H
 
 #include "compile/source_set.h"
 
-// Tells another process which of the user's kernels is running, for when this one dies of it.
+// A record in shared memory that tells another process which of the user's kernels is running, in
+// case that kernel hangs or crashes this process.
 typedef struct {
-    _Atomic uint32_t beats;   // Odd while the device has such a kernel to finish.
-    _Atomic bool is_building; // Its driver has not started it yet, and may be compiling it.
-    uint64_t step;            // The one under way, or 0 before the first.
-    char kernel[64];          // The latest. Empty until one has run.
-    char place[256];
+    _Atomic uint32_t beats;   // A counter that is odd while a kernel of the user's is in flight.
+    _Atomic bool is_building; // The driver has not started that kernel, and may be compiling it.
+    uint64_t step;            // The step under way, or 0 before the first.
+    char kernel[64];          // The name of the latest such kernel. Empty until one has run.
+    char place[256];          // Where that kernel is defined, as "file:line".
 } Heartbeat;
 
 typedef struct {
-    SourceSet *source_set; // Or NULL. Only the registry may change it.
-    GStrv defines;         // "NAME=VALUE" or "NAME". May be NULL.
+    SourceSet *source_set; // The user's kernel files, or NULL. Only the registry may change it.
+    GStrv defines;         // The -D options, each "NAME=VALUE" or "NAME". May be NULL.
     bool fast_math;
-    bool wants_compiler;  // The default device is to be one that can take edits.
-    bool is_plugin;       // Then all of the sim's kernels are the user's.
-    bool has_guard_zones; // Every buffer lies between two of GUARD_ZONE_SIZE bytes.
+    bool wants_compiler;  // The default device must be one that can compile edited kernels.
+    bool is_plugin;       // The sim is a plug-in, so all of its kernels are the user's.
+    bool has_guard_zones; // Every buffer lies between two guard zones of GUARD_ZONE_SIZE bytes.
     bool has_window;
-    Heartbeat *heartbeat; // Or NULL.
+    Heartbeat *heartbeat; // NULL if no process is watching this one.
 } Setup;
 
 #endif

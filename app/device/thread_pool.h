@@ -1,6 +1,6 @@
-// Spreads numbered pieces of work over all cores.
+// A thread pool that spreads numbered chunks of work over all cores.
 //
-// The caller takes pieces too, and waits only for those that a helper has begun. So a core
+// The calling thread takes chunks too, and waits only for those that a worker has begun. So a core
 // that another program is using costs its share of the speed, and never holds up a launch.
 #ifndef DEVICE_THREAD_POOL_H
 #define DEVICE_THREAD_POOL_H
@@ -8,16 +8,20 @@
 #include <glib.h>
 
 typedef struct ThreadPool ThreadPool;
-typedef void PieceFunction(const void *data, unsigned piece);
 
-// The cores that this process may use.
+// Does one chunk of the work. Several threads call it at once, each with a different chunk.
+typedef void ChunkFunction(const void *data, unsigned chunk);
+
+// Returns how many cores this process may use.
 unsigned thread_pool_size(void);
 
-// The caller counts as one of the threads.
+// Returns a pool with a thread for each core, up to `max_threads`. The caller counts as one of
+// them.
 ThreadPool *thread_pool_new(unsigned max_threads);
 void thread_pool_free(ThreadPool *pool);
 
-// Returns when every piece is done.
-void thread_pool_run(ThreadPool *pool, unsigned pieces, PieceFunction *function, const void *data);
+// Calls `function` once for each chunk from 0 to `chunks` - 1, and returns when all are done. There
+// must be at least one chunk.
+void thread_pool_run(ThreadPool *pool, unsigned chunks, ChunkFunction *function, const void *data);
 
 #endif
