@@ -1,4 +1,5 @@
-// Values that the host makes and a sim hands on to its kernels. Both sides compile this file.
+// The types of the values that the host makes and a sim passes on to its kernels. This file is
+// compiled both as host code and as kernel code, so the two agree on each struct's layout.
 #ifndef KERNELSCOPE_ARGUMENTS_H
 #define KERNELSCOPE_ARGUMENTS_H
 
@@ -8,16 +9,19 @@
 
 enum { KS_PHILOX_ROUNDS = 10 };
 
-// Names one supply of random numbers. See ks_random_key() and kernels/random.h.
+// The key to one stream of random numbers, for the Philox generator of kernels/random.h. A sim gets
+// one from ks_random_key().
 typedef struct {
-    uint32_t round_key[KS_PHILOX_ROUNDS][2]; // From the seed. The host spares each thread the sums.
-    uint32_t step;
-    uint32_t stream; // Its low byte is zero, and is the kernel's to count draws in.
+    // The key of each round. The host derives these from the seed, so that no thread has to.
+    uint32_t round_key[KS_PHILOX_ROUNDS][2];
+    uint32_t step;   // The low 32 bits of the step's number.
+    uint32_t stream; // Its low byte is zero, so that the kernel can count its draws there.
 } KsRandom;
 
-// The visible part of an image layer, which a kernel fills with a byte for each texel. Texel (x, y)
-// is canvas[first + y * width + x]. It stands for the square of `stride` cells a side whose top
-// left cell is (left + x * stride, top + y * stride), cut off where the image ends.
+// The visible part of an image layer, which a kernel fills with one byte for each texel (a pixel of
+// the layer's texture). Texel (x, y) is canvas[first + y * width + x]. It covers a square of
+// `stride` by `stride` cells of the image, whose top left cell is (left + x * stride, top + y *
+// stride). The square is cut off where the image ends.
 typedef struct {
     uint32_t width, height;
     uint32_t left, top;
@@ -25,38 +29,40 @@ typedef struct {
     uint32_t first;
 } KsTexels;
 
-// A byte each of red, green, blue and opacity, from the lowest. A layer in colour has one for each
-// texel, and its `first` counts in these.
+// A colour: one byte each of red, green, blue and opacity, from the lowest byte up. A layer in
+// colour has one KsColour for each texel, and its `first` counts KsColours instead of bytes.
 typedef uint32_t KsColour;
 
 #define KS_RGBA(red, green, blue, opacity) \
     ((KsColour)(red) | (KsColour)(green) << 8 | (KsColour)(blue) << 16 | (KsColour)(opacity) << 24)
 
-// A line with round ends, which is a dot if they coincide. Or a filled rectangle, by its corners.
+// A 2D shape. With a thickness it is a line with round ends, or a dot if the ends coincide. With a
+// thickness of 0 it is a filled rectangle, and the two points are opposite corners.
 typedef struct {
     float from_x, from_y, to_x, to_y;
     float thickness; // On screen, in thousandths of the picture's height. 0 for a rectangle.
     KsColour colour;
 } KsMark;
 
-// A rectangle of pixels, by its top left corner and its size. One without a width is no box.
+// A rectangle of pixels, given by its top left corner and its size. A width of 0 means "no box".
 typedef struct {
     int32_t x, y, width, height;
 } KsBox;
 
-// A glowing point, or a corner of a line. A point's colour is all of its light, and a few units of
-// that light up a picture. A line's is its brightness, where 1 is strong.
+// A glowing point in a 3D view, or a vertex of a line there. A point's colour is the total light
+// that it emits, and a total of a few units lights up a picture. A line's colour is its brightness,
+// where 1 is bright.
 typedef struct {
     float x, y, z;
     float size; // Its radius on screen, in thousandths of the picture's height.
     float red, green, blue;
 } KsVertex;
 
-// A run of work items, as the `cpu` backend hands it to the wrapper around a kernel.
+// A box of work items (threads), which the `cpu` backend hands to the wrapper around a kernel.
 typedef struct {
-    uint32_t first[3], end[3];
-    uint32_t group[3];
-    uint32_t groups[3];
+    uint32_t first[3], end[3]; // Along each axis, the first item and the one after the last.
+    uint32_t group[3];         // The size of a work group (a block).
+    uint32_t groups[3];        // The number of work groups in the whole launch.
 } KsItems;
 
 #endif

@@ -1,4 +1,5 @@
-// The part of sim.h that holds a sim's data, and that the other parts build on.
+// The part of sim.h that declares buffers, which hold all of a sim's data. The other parts build on
+// this one.
 #ifndef KERNELSCOPE_BUFFERS_H
 #define KERNELSCOPE_BUFFERS_H
 
@@ -8,13 +9,13 @@
 
 #include "kernelscope/program.h"
 
+// The handle that the host passes to each of a sim's callbacks. It is valid only during that call.
 typedef struct KsRun KsRun;
 
 #define KS_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 #define KS_PRINTF(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
 
-// Buffers hold all of a sim's data. Each is known by the address of its KsBuffer.
-
+// The type of a buffer's elements, or of a kernel's argument.
 typedef enum {
     KS_BITS, // Lowest bit first. Each row is padded with zeros to a multiple of KS_BIT_ROW_UNIT.
     KS_I8,
@@ -27,34 +28,39 @@ typedef enum {
     KS_U64,
     KS_F32,
     KS_F64,
-    KS_STRUCT, // These two describe kernel arguments only.
+    KS_STRUCT, // KS_STRUCT and KS_BUFFER describe kernel arguments only.
     KS_BUFFER,
 } KsType;
 
 enum { KS_BIT_ROW_UNIT = 128, KS_MAX_RANK = 4 };
 
+// A buffer's role decides where it lives and what the host does with it.
 typedef enum {
     KS_STATE,      // On the device. Saved in checkpoints.
-    KS_INPUT,      // On the device. Follows from the rest, and is filled again after a checkpoint.
-    KS_SCRATCH,    // On the device. Means nothing between steps.
-    KS_RESULT,     // Zeroed before each step or measurement, and read back after it.
+    KS_INPUT,      // On the device. Not saved, as the sim fills it again when it resumes.
+    KS_SCRATCH,    // On the device. Its contents are undefined between steps.
+    KS_RESULT,     // On the device. Zeroed before each step or measurement, and read back after it.
     KS_HOST_STATE, // On the host. Saved in checkpoints.
-    KS_AVERAGE,    // Host state that is zeroed when a parameter changes or the user interferes.
+    KS_AVERAGE,    // Host state that is zeroed when a parameter changes or the user drags.
 } KsRole;
 
+// The declaration of a buffer. The address of this struct identifies the buffer in every call.
 typedef struct {
     const char *name;
     const char *help;
     KsType type;
     KsRole role;
-    bool is_raw;       // It may hold other types, so any pointer takes it, and checks see bytes.
-    bool is_unordered; // Threads append to it in any order, so checks do not compare it.
-    // Each run of the last dimension holds parts of one sum, and rungs may share those out
-    // otherwise. So comparisons go by the sums.
+    // The buffer may hold other types than `type`. So it can be passed for any pointer, and checks
+    // compare its bits.
+    bool is_raw;
+    // Threads append to the buffer in any order, so --check does not compare its contents.
+    bool is_unordered;
+    // Each row (the last dimension) holds the partial sums of one total. Rungs may split the total
+    // differently, so comparisons use the totals.
     bool holds_partial_sums;
 } KsBuffer;
 
-// The last dimension runs fastest, as in C and NumPy.
+// The dimensions of a buffer. The last one varies fastest in memory, as in C and NumPy.
 typedef struct {
     size_t rank;
     size_t size[KS_MAX_RANK];
@@ -62,26 +68,33 @@ typedef struct {
 
 #define KS_SHAPE(...) ((KsShape){KS_COUNT(((size_t[]){__VA_ARGS__})), {__VA_ARGS__}})
 
-// Gives a buffer its shape. Only for `layout`, which must shape every buffer. Buffers start as
-// zeros.
+// Gives a buffer its shape. Only `layout` may call this, and it must do so for every buffer.
+// Buffers start out filled with zeros.
 void ks_shape(KsRun *run, const KsBuffer *buffer, KsShape shape);
 
-// The host's copy of a result, of host state or of an average. Valid until the callback returns.
+// Returns the host's copy of a KS_RESULT, KS_HOST_STATE or KS_AVERAGE buffer, or NULL for any
+// other. The pointer is valid until the callback returns.
 void *ks_host(KsRun *run, const KsBuffer *buffer);
 
-// Queues an upload of the whole buffer, and returns zeroed memory to put the new contents in.
+// Queues an upload of the whole buffer, and returns zeroed memory for the caller to fill with the
+// new contents. The host owns that memory.
 void *ks_write(KsRun *run, const KsBuffer *buffer);
 
-// The same without a copy, for memory that outlasts the run, such as that of KsGreys.
+// Queues an upload of the whole buffer straight from `contents`, which is not copied. So that
+// memory must outlast the run, as the values of a KsGreys do.
 void ks_upload(KsRun *run, const KsBuffer *buffer, const void *contents);
 
-// Queues the zeroing of a buffer, or the exchange of two that have the same type and shape.
+// Queues the zeroing of a buffer on the device.
 void ks_clear(KsRun *run, const KsBuffer *buffer);
+
+// Queues the exchange of two device buffers, which must have the same type and shape.
 void ks_swap(KsRun *run, const KsBuffer *a, const KsBuffer *b);
 
-// Downloads a buffer, until the callback returns. NULL after a fault. It waits for the device, so
-// steps use results instead. What `draw`, `plot`, `drag` or an output has queued is done first, and
-// `draw` must not have added a layer yet.
+// Downloads a buffer, and returns its contents, which are valid until the callback returns. Returns
+// NULL after a fault. It waits for the device, so steps should use KS_RESULT buffers instead.
+//
+// Work that `draw`, `plot`, `drag` or an output has queued is done first. `draw` must call this
+// before it adds any layer.
 const void *ks_read(KsRun *run, const KsBuffer *buffer);
 
 #endif
