@@ -1,11 +1,11 @@
-// How the arrow keys move each kind of setting.
+// How the arrow keys change each kind of setting.
 #ifndef CORE_ADJUST_H
 #define CORE_ADJUST_H
 
 #include "core/settings.h"
 
-// Moves a setting by so many presses of an arrow key, which may be negative or a fraction. Where
-// the scene names no rung, `kernel` moves on from `running`.
+// Changes a setting as `presses` presses of an arrow key would. That number may be negative or a
+// fraction. If the scene names no rung, the `kernel` setting moves on from the rung `running`.
 void scene_adjust(Scene *scene, size_t setting, double presses, const KsRung *running);
 
 #endif

@@ -1,4 +1,4 @@
-// The calls of sim.h for boxes of pixels.
+// The functions of sim.h for boxes of pixels and for mouse clicks.
 #include "core/run.h"
 
 KsBox ks_box_between(KsPoint a, KsPoint b, KsBox bounds) {
@@ -25,7 +25,7 @@ void ks_check_box(KsRun *run, const char *name, KsBox box, const char *place, Ks
 }
 
 bool ks_is_click(const KsStroke *stroke) {
-    const double slip = stroke->radius / 8; // A hand moves a little, even in a click.
-    return fabs(stroke->to_x - stroke->origin.x) < slip &&
-           fabs(stroke->to_y - stroke->origin.y) < slip;
+    const double max_movement = stroke->radius / 8; // A hand moves a little, even in a click.
+    return fabs(stroke->to_x - stroke->origin.x) < max_movement &&
+           fabs(stroke->to_y - stroke->origin.y) < max_movement;
 }

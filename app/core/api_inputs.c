@@ -1,4 +1,4 @@
-// The calls of sim.h that read files, and give back what was kept of them.
+// The functions of sim.h that read files, and that return what was kept of them.
 #include "base/system.h"
 #include "core/run.h"
 
@@ -22,7 +22,7 @@ KsMatrix ks_input_table(KsRun *run, const char *const *columns, size_t most_rows
                       reading->table->values};
 }
 
-static void *keep(KsRun *run, size_t rows, size_t columns, size_t size) {
+static void *allocate_kept_values(KsRun *run, size_t rows, size_t columns, size_t size) {
     Reading *reading = run->reading;
     if (!reading) {
         run_allows(run, reading, "ks_keep_input or ks_keep_file");
@@ -36,11 +36,11 @@ static void *keep(KsRun *run, size_t rows, size_t columns, size_t size) {
 }
 
 double *ks_keep_input(KsRun *run, size_t rows, size_t columns) {
-    return keep(run, rows, columns, sizeof(double));
+    return allocate_kept_values(run, rows, columns, sizeof(double));
 }
 
 uint8_t *ks_keep_file(KsRun *run, size_t size) {
-    return keep(run, 1, size, 1);
+    return allocate_kept_values(run, 1, size, 1);
 }
 
 KsFile ks_param_file(const KsRun *run) {
@@ -50,8 +50,9 @@ KsFile ks_param_file(const KsRun *run) {
 }
 
 KsFile ks_asset(const char *path) {
-    g_autofree char *whole = g_strconcat("assets/", path, NULL);
-    g_autoptr(GBytes) bytes = embedded_bytes(whole); // They lie in the program, and outlive this.
+    g_autofree char *full_path = g_strconcat("assets/", path, NULL);
+    g_autoptr(GBytes) bytes =
+        embedded_bytes(full_path); // The data is static, and outlives `bytes`.
     return bytes ? (KsFile){path, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)}
                  : (KsFile){path};
 }

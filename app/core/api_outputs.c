@@ -1,4 +1,4 @@
-// The calls of sim.h that write output files.
+// The functions of sim.h that write output files.
 #include "core/run.h"
 #include "io/dataset.h"
 #include "io/dataset_csv.h"

@@ -1,9 +1,10 @@
-// The calls of sim.h that show: layers, labels and plots.
+// The functions of sim.h that add layers, labels and plots.
 #include "core/run.h"
 
-// A texel is a whole number of cells wide, so that the picture holds still as it is panned. This
-// keeps it between 2/3 and 4/3 of a pixel, where linear filtering is neither blurred nor noisy.
-static const double max_texels_to_a_pixel = 1.5;
+// A texel is a whole number of cells wide, so that the picture does not shimmer as it is panned.
+// This limit keeps a texel between 2/3 and 4/3 of a pixel, where linear filtering is neither
+// blurred nor noisy.
+static const double max_texels_per_pixel = 1.5;
 
 #define LAST(array, type) (&g_array_index((array), type, (array)->len - 1))
 
@@ -16,15 +17,17 @@ KsRect ks_view(const KsRun *run) {
     return run->frame ? viewport_rect(run->frame->viewport, run->frame->world) : (KsRect){0};
 }
 
-// Makes room in the canvas for `count` things of one size, and returns the index of the first.
-static uint32_t take_canvas(Frame *frame, size_t count, size_t size) {
+// Reserves `count` elements of `size` bytes in the canvas, and returns the index of the first.
+static uint32_t reserve_canvas(Frame *frame, size_t count, size_t size) {
     const size_t first = (frame->canvas_used + size - 1) / size;
     frame->canvas_used = (first + count) * size;
     return (uint32_t)first;
 }
 
-// Along one axis, the texels that cover the cells from `low` to `high`, and one more on each side.
-static uint32_t cover(double low, double high, uint32_t cells, uint32_t stride, uint32_t *first) {
+// Returns how many texels cover the cells from `low` to `high` along one axis, with one more on
+// each side. `first` gets the first cell that they cover.
+static uint32_t covering_texels(double low, double high, uint32_t cells, uint32_t stride,
+                                uint32_t *first) {
     const double texels = ceil((double)cells / stride);
     const double begin = CLAMP(floor(low / stride) - 1, 0, texels);
     const double end = CLAMP(ceil(high / stride) + 1, 0, texels);
@@ -37,20 +40,21 @@ KsTexels ks_image(KsRun *run, KsImage image) {
         return (KsTexels){0};
     Frame *frame = run->frame;
     const KsRect view = viewport_rect(frame->viewport, frame->world);
-    const double across = image.columns / image.place.width; // Cells to a unit of the world.
+    const double across = image.columns / image.place.width; // Cells per unit of the world.
     const double down = image.rows / image.place.height;
     const double cells_per_pixel = fmax(across, down) * view.width / frame->viewport.width;
     const double left = (view.x - image.place.x) * across;
     const double top = (view.y - image.place.y) * down;
 
-    KsTexels texels = {.stride = (uint32_t)ceil(cells_per_pixel / max_texels_to_a_pixel)};
-    texels.width =
-        cover(left, left + view.width * across, image.columns, texels.stride, &texels.left);
-    texels.height = cover(top, top + view.height * down, image.rows, texels.stride, &texels.top);
+    KsTexels texels = {.stride = (uint32_t)ceil(cells_per_pixel / max_texels_per_pixel)};
+    texels.width = covering_texels(left, left + view.width * across, image.columns, texels.stride,
+                                   &texels.left);
+    texels.height =
+        covering_texels(top, top + view.height * down, image.rows, texels.stride, &texels.top);
     if (texels.width == 0 || texels.height == 0)
         return (KsTexels){0};
-    texels.first = take_canvas(frame, (size_t)texels.width * texels.height,
-                               image.in_colour ? sizeof(KsColour) : 1);
+    texels.first = reserve_canvas(frame, (size_t)texels.width * texels.height,
+                                  image.in_colour ? sizeof(KsColour) : 1);
     const Layer layer = {image, texels};
     g_array_append_val(frame->layers, layer);
     return texels;
@@ -79,7 +83,7 @@ void ks_text(KsRun *run, KsPoint at, double anchor, KsTone tone, const char *for
 uint32_t ks_marks(KsRun *run, uint32_t count) {
     if (!run_allows(run, run->frame, __func__) || count == 0)
         return 0;
-    const MarkLayer layer = {take_canvas(run->frame, count, sizeof(KsMark)), count};
+    const MarkLayer layer = {reserve_canvas(run->frame, count, sizeof(KsMark)), count};
     g_array_append_val(run->frame->mark_layers, layer);
     return layer.first;
 }
@@ -115,7 +119,7 @@ KsPoint ks_pointer(const KsRun *run) {
 }
 
 void ks_space(KsRun *run, double radius, double tilt, double turn) {
-    if (!(radius > 0) || !isfinite(2 * radius + tilt + turn)) { // As from a damaged checkpoint.
+    if (!(radius > 0) || !isfinite(2 * radius + tilt + turn)) { // A checkpoint may be damaged.
         radius = 1;
         tilt = turn = 0;
     }
@@ -128,7 +132,7 @@ static uint32_t add_vertex_layer(KsRun *run, VertexLayer vertex_layer) {
     Frame *frame = run->frame;
     if (!run_allows(run, frame, "ks_points or ks_lines") || vertex_layer.count == 0)
         return 0;
-    vertex_layer.first = take_canvas(frame, vertex_layer.count, sizeof(KsVertex));
+    vertex_layer.first = reserve_canvas(frame, vertex_layer.count, sizeof(KsVertex));
     g_array_append_val(frame->vertex_layers, vertex_layer);
     return vertex_layer.first;
 }

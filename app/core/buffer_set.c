@@ -16,7 +16,8 @@ bool buffer_is_state(const KsBuffer *declared) {
     return declared->role == KS_STATE || !is_on_device(declared);
 }
 
-static bool check_room(Device *device, const KsSim *sim, const KsShape *shapes, GError **error) {
+static bool check_memory_fits(Device *device, const KsSim *sim, const KsShape *shapes,
+                              GError **error) {
     double total = 0;
     double largest = 0;
     for (size_t i = 0; i < sim->buffers_count; i++) {
@@ -38,7 +39,7 @@ static void buffer_free(void *buffer) {
 }
 
 BufferSet *buffer_set_new(Device *device, const KsSim *sim, const KsShape *shapes, GError **error) {
-    if (!check_room(device, sim, shapes, error))
+    if (!check_memory_fits(device, sim, shapes, error))
         return NULL;
     g_autoptr(BufferSet) buffer_set =
         g_malloc0(sizeof(BufferSet) + sim->buffers_count * sizeof(Buffer));
@@ -89,11 +90,11 @@ Buffer *buffer_set_find(BufferSet *buffer_set, const KsBuffer *declared) {
 Buffer *buffer_set_auxiliary(BufferSet *buffer_set, const KsBuffer *declared, KsShape shape,
                              GError **error) {
     const double size = shape_bytes(declared->type, shape);
-    Buffer *known = buffer_set_find(buffer_set, declared);
-    if (known && (double)known->size == size)
-        return known;
-    if (known)
-        g_ptr_array_remove(buffer_set->auxiliary, known);
+    Buffer *existing = buffer_set_find(buffer_set, declared);
+    if (existing && (double)existing->size == size)
+        return existing;
+    if (existing)
+        g_ptr_array_remove(buffer_set->auxiliary, existing);
     Memory *memory = device_check_room(buffer_set->device, size, size, error)
                          ? memory_new(buffer_set->device, (size_t)size, error)
                          : NULL;
@@ -129,7 +130,7 @@ GBytes *buffer_read(const Buffer *buffer, GError **error) {
     g_autofree void *data =
         (double)buffer->size < memory_available() ? g_try_malloc(MAX(buffer->size, 1)) : NULL;
     if (!data)
-        (void)failure(error, "main memory has no room for a copy of '%s' (%s)",
+        (void)failure(error, "there is not enough main memory for a copy of '%s' (%s)",
                       buffer->declared->name, format_bytes((double)buffer->size).text);
     else if (memory_transfer(OPERATION_READ, buffer->memory, data, buffer->size, error))
         return g_bytes_new_take(g_steal_pointer(&data), buffer->size);
@@ -140,8 +141,8 @@ Values buffer_values(const Buffer *buffer, GBytes *contents) {
     return (Values){buffer->declared->type, buffer->shape, g_bytes_get_data(contents, NULL)};
 }
 
-// Doubles in the same shape, in which each part is replaced by the sum that it belongs to.
-static GBytes *summed_up(Values parts) {
+// Returns doubles in the shape of `parts`, with each partial sum replaced by the total of its row.
+static GBytes *row_totals(Values parts) {
     const size_t count = shape_count(parts.shape);
     const size_t length = parts.shape.size[parts.shape.rank - 1];
     double *sums = g_new0(double, count);
@@ -159,8 +160,8 @@ bool buffers_compare(const Buffer *a, const Buffer *b, double tolerance, Mismatc
     if (!second)
         return false;
     Values both[] = {buffer_values(a, first), buffer_values(b, second)};
-    g_autoptr(GBytes) first_sums = a->declared->holds_partial_sums ? summed_up(both[0]) : NULL;
-    g_autoptr(GBytes) second_sums = first_sums ? summed_up(both[1]) : NULL;
+    g_autoptr(GBytes) first_sums = a->declared->holds_partial_sums ? row_totals(both[0]) : NULL;
+    g_autoptr(GBytes) second_sums = first_sums ? row_totals(both[1]) : NULL;
     if (first_sums) {
         both[0] = (Values){KS_F64, a->shape, g_bytes_get_data(first_sums, NULL)};
         both[1] = (Values){KS_F64, b->shape, g_bytes_get_data(second_sums, NULL)};
@@ -184,15 +185,15 @@ GPtrArray *contents_new(const KsSim *sim) {
     return contents;
 }
 
-bool buffer_set_fill(BufferSet *buffer_set, const GPtrArray *all, GError **error) {
+bool buffer_set_fill(BufferSet *buffer_set, const GPtrArray *contents, GError **error) {
     for (size_t i = 0; i < buffer_set->count; i++) {
         const Buffer *buffer = &buffer_set->buffers[i];
-        GBytes *contents = all->pdata[i];
-        if (!contents || buffer->size == 0)
+        GBytes *bytes = contents->pdata[i];
+        if (!bytes || buffer->size == 0)
             continue;
-        if (g_bytes_get_size(contents) != buffer->size)
+        if (g_bytes_get_size(bytes) != buffer->size)
             return failure(error, "the saved '%s' has another size", buffer->declared->name);
-        void *data = (void *)g_bytes_get_data(contents, NULL);
+        void *data = (void *)g_bytes_get_data(bytes, NULL);
         if (buffer->host)
             memcpy(buffer->host, data, buffer->size);
         if (buffer->memory &&

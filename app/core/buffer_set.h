@@ -1,4 +1,4 @@
-// A sim's buffers on one device.
+// A buffer set is all of a sim's buffers, allocated on one device and in main memory.
 #ifndef CORE_BUFFER_SET_H
 #define CORE_BUFFER_SET_H
 
@@ -8,51 +8,67 @@
 typedef struct {
     const KsBuffer *declared;
     KsShape shape;
-    size_t size;
-    Memory *memory; // NULL if it lives only on the host.
-    void *host;     // NULL if it lives only on the device.
+    size_t size;    // In bytes.
+    Memory *memory; // The device's copy, or NULL if the buffer lives only on the host.
+    void *host;     // The host's copy, or NULL if the buffer lives only on the device.
 } Buffer;
 
 typedef struct {
     Device *device;
-    GPtrArray *auxiliary; // Of Buffer. See buffer_set_auxiliary().
+    GPtrArray *auxiliary; // The Buffers that buffer_set_auxiliary() has added.
     size_t count;
     Buffer buffers[]; // In the order of the sim's table.
 } BufferSet;
 
-// Allocates and zeroes a buffer of each shape, or refuses before taking any memory.
+// Allocates and zeroes the sim's buffers, with one of `shapes` for each. If they would not fit on
+// the device, it refuses before allocating any.
 BufferSet *buffer_set_new(Device *device, const KsSim *sim, const KsShape *shapes, GError **error);
+
+// As buffer_set_new(), with the shapes that the buffers have in `model`.
 BufferSet *buffer_set_like(Device *device, const KsSim *sim, const BufferSet *model,
                            GError **error);
+
+// Frees the buffers, including the auxiliary ones.
 void buffer_set_free(BufferSet *buffer_set);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(BufferSet, buffer_set_free)
 
+// Returns the buffer with that declaration, which may be an auxiliary one, or NULL.
 Buffer *buffer_set_find(BufferSet *buffer_set, const KsBuffer *declared);
 
-// A buffer of the host's own, beside the sim's, with that shape. It keeps its
-// contents until it is asked for in another size, and is in no snapshot.
+// Returns an auxiliary buffer: device memory that the host program needs for itself, beside the
+// sim's. It is allocated on first use, and keeps its contents until it is asked for in another
+// size. The set owns it, and snapshots leave it out. Returns NULL on failure.
 Buffer *buffer_set_auxiliary(BufferSet *buffer_set, const KsBuffer *declared, KsShape shape,
                              GError **error);
 
-// Takes GBytes or NULL for each of the sim's buffers.
-bool buffer_set_fill(BufferSet *buffer_set, const GPtrArray *all, GError **error);
+// Overwrites buffers. `contents` has a GBytes for each of the sim's buffers, or NULL for one that
+// is to stay as it is.
+bool buffer_set_fill(BufferSet *buffer_set, const GPtrArray *contents, GError **error);
+
+// Zeroes all of the sim's buffers.
 bool buffer_set_clear(BufferSet *buffer_set, GError **error);
+
+// Zeroes the KS_AVERAGE buffers.
 void buffer_set_clear_averages(BufferSet *buffer_set);
 
-// As a .npy file, in which each bit is a byte.
+// Writes a buffer as a .npy file. Each bit of a KS_BITS buffer becomes a byte.
 bool buffer_save(const Buffer *buffer, const char *path, GError **error);
 
-// Whether checkpoints hold this buffer. The others can be made again from those.
+// Whether checkpoints hold this buffer. The sim can compute all the others again from such buffers.
 bool buffer_is_state(const KsBuffer *declared);
 
+// Returns a copy of the buffer's contents, for the caller to unref, or NULL on failure.
 GBytes *buffer_read(const Buffer *buffer, GError **error);
+
+// Returns a typed view of `contents`, which buffer_read() gave. The view borrows the data.
 Values buffer_values(const Buffer *buffer, GBytes *contents);
 
-// Compares a buffer in two buffer sets. Where they differ, `values` gets both as text.
+// Compares two copies of a buffer, and fills in `mismatch`. If they differ, `values` gets the first
+// differing element of each as text. Returns false only if a copy could not be read.
 bool buffers_compare(const Buffer *a, const Buffer *b, double tolerance, Mismatch *mismatch,
                      ShortString values[2], GError **error);
 
-// The sim's buffer of that name, by its index. Or -1, and a refusal that lists them.
+// Returns the index of the sim's buffer with that name, or -1 and a refusal that lists the names.
 int buffer_find(const KsSim *sim, const char *name, GError **error);
 
 // Returns an array with a NULL for each of the sim's buffers. It owns the GBytes that replace them.

@@ -13,7 +13,7 @@ static const char scene_entry[] = "scene";
 static const char input_entry[] = "input";
 static const char file_entry[] = "file";
 static const char playhead_entry[] = "playhead";
-// With their dots, these cannot be the name of a buffer.
+// These names contain a dot, so they cannot clash with a buffer's.
 static const char equilibration_entry[] = "host.equilibration";
 static const char spellings_entry[] = "input.spellings";
 static const char loaded_prefix[] = "loaded.";
@@ -37,11 +37,12 @@ static KsShape equilibration_shape(const KsSim *sim) {
     return KS_SHAPE(equilibration_size(sim) / sizeof(double));
 }
 
-// What --load gave a buffer, for a restart. An empty array stands for the buffer's own contents.
+// Returns the entry for what --load gave a buffer, which a restart needs. If that equals the
+// buffer's state, an empty array stands for it.
 static NpzEntry loaded_entry(const char *name, const NpzEntry *state, GBytes *loaded,
-                             GBytes *nothing) {
+                             GBytes *empty_bytes) {
     return state->data && g_bytes_equal(loaded, state->data)
-               ? (NpzEntry){name, state->numpy_type, KS_SHAPE(0), nothing}
+               ? (NpzEntry){name, state->numpy_type, KS_SHAPE(0), empty_bytes}
                : (NpzEntry){name, state->numpy_type, state->shape, loaded};
 }
 
@@ -85,7 +86,7 @@ static bool write_arrays(const SimList *sims, const Snapshot *snapshot, const ch
                                       equilibration_shape(sim), equilibration};
     const GPtrArray *loads = snapshot->scene->loads;
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GBytes) nothing = g_bytes_new_static("", 0);
+    g_autoptr(GBytes) empty_bytes = g_bytes_new_static("", 0);
     for (size_t i = 0; i < sim->buffers_count; i++) {
         const KsBuffer *declared = sim->buffers[i];
         const NpzEntry state = {declared->name, type_numpy_name(declared->type),
@@ -97,7 +98,7 @@ static bool write_arrays(const SimList *sims, const Snapshot *snapshot, const ch
             continue;
         g_ptr_array_add(names, g_strconcat(loaded_prefix, declared->name, NULL));
         entries[count++] =
-            loaded_entry(names->pdata[names->len - 1], &state, loads->pdata[i], nothing);
+            loaded_entry(names->pdata[names->len - 1], &state, loads->pdata[i], empty_bytes);
     }
     return npz_write(path, entries, count, error);
 }
@@ -122,8 +123,7 @@ bool checkpoint_write(const SimList *sims, const Snapshot *snapshot, const char 
            atomic_file_commit(file, error);
 }
 
-// Kernels count on the padding of bit rows being zero, and an edit in NumPy may not have kept it
-// so.
+// Kernels rely on the padding of bit rows being zero, and an edit in NumPy may have broken that.
 static bool check_padding(const KsBuffer *declared, KsShape shape, GBytes *contents,
                           GError **error) {
     if (declared->type != KS_BITS)
@@ -148,7 +148,7 @@ static bool load_playhead(Npz *npz, Playhead *playhead, GError **error) {
     const double *numbers = g_bytes_get_data(bytes, NULL);
     const double frame = numbers[PLAYHEAD_FRAME];
     if (!(frame >= 0 && frame <= INT32_MAX && fabs(numbers[PLAYHEAD_TIME]) < INT32_MAX))
-        return refusal(error, "its array '%s' is no place in a video", playhead_entry);
+        return refusal(error, "its array '%s' is not a position in a video", playhead_entry);
     *playhead = (Playhead){{(int64_t)frame, numbers[PLAYHEAD_TIME]}, numbers[PLAYHEAD_TAKEN] != 0};
     return true;
 }
@@ -169,12 +169,13 @@ static bool reopen_video(Scene *scene, const char *moved_to, GError **error) {
                    named->video.height, scene->input->name, found->width, found->height);
 }
 
-// A small archive can unpack to any size, so what was kept of a file has that file's limit.
-static bool check_size(const char *entry, const InputFile *kept, size_t most, GError **error) {
+// A small archive can unpack to any size, so a file's saved values have the same limit as the file.
+static bool check_size(const char *entry, const InputFile *kept, size_t max_values,
+                       GError **error) {
     const double count = kept ? (double)kept->rows * (double)kept->columns : 1;
-    return (count >= 1 && count <= (double)most) ||
+    return (count >= 1 && count <= (double)max_values) ||
            refusal(error, "its scene gives the array '%s' %s values, and it may have from 1 to %s",
-                   entry, format_rounded(count).text, format_rounded((double)most).text);
+                   entry, format_rounded(count).text, format_rounded((double)max_values).text);
 }
 
 static bool load_input(Npz *npz, const InputKind *kind, InputFile *input, GError **error) {
@@ -198,11 +199,10 @@ static bool load_equilibration(Npz *npz, Snapshot *snapshot, GError **error) {
         return false;
     snapshot->equilibration = g_memdup2(g_bytes_get_data(bytes, NULL), equilibration_size(sim));
     return equilibration_is_valid(snapshot->equilibration, sim) ||
-           refusal(error, "its array '%s' holds a count of steps that is none",
-                   equilibration_entry);
+           refusal(error, "its array '%s' holds an invalid count of steps", equilibration_entry);
 }
 
-// A buffer's state, and what --load gave it.
+// Loads a buffer's state, and what --load gave it.
 static bool load_buffer(Npz *npz, Snapshot *snapshot, size_t index, KsShape shape, GError **error) {
     Scene *scene = snapshot->scene;
     const KsBuffer *declared = scene->sim->buffers[index];
@@ -221,12 +221,12 @@ static bool load_buffer(Npz *npz, Snapshot *snapshot, size_t index, KsShape shap
     return loaded && check_padding(declared, shape, loaded, error);
 }
 
-static Snapshot *load(const SimList *sims, const char *path, const KsSim *own, const char *video,
-                      GError **error) {
+static Snapshot *load(const SimList *sims, const char *path, const KsSim *user_sim,
+                      const char *video, GError **error) {
     g_autoptr(Npz) npz = npz_open(path, error);
     g_autofree char *text = npz ? npz_read_text(npz, scene_entry, error) : NULL;
     uint64_t step = 0;
-    Scene *scene = text ? scene_from_text(sims, text, own, &step, error) : NULL;
+    Scene *scene = text ? scene_from_text(sims, text, user_sim, &step, error) : NULL;
     if (!scene)
         return NULL;
     g_autoptr(Snapshot) snapshot = snapshot_new(scene, step);
@@ -251,16 +251,16 @@ static Snapshot *load(const SimList *sims, const char *path, const KsSim *own, c
     scene_pin_defaults(scene); // The arrays have the sizes that the scene states, on any device.
     for (size_t i = 0; i < scene->sim->buffers_count; i++) {
         const KsBuffer *declared = scene->sim->buffers[i];
-        if (buffer_is_state(declared) && (!own || npz_has(npz, declared->name)) &&
+        if (buffer_is_state(declared) && (!user_sim || npz_has(npz, declared->name)) &&
             !load_buffer(npz, snapshot, i, shapes[i], error))
             return NULL;
     }
     return g_steal_pointer(&snapshot);
 }
 
-Snapshot *checkpoint_load(const SimList *sims, const char *path, const KsSim *own,
+Snapshot *checkpoint_load(const SimList *sims, const char *path, const KsSim *user_sim,
                           const char *video, GError **error) {
-    Snapshot *snapshot = load(sims, path, own, video, error);
+    Snapshot *snapshot = load(sims, path, user_sim, video, error);
     if (!snapshot)
         g_prefix_error(error, "cannot open the checkpoint '%s': ", path);
     return snapshot;

@@ -1,6 +1,5 @@
 // Whatever a person can do is a command with a text form, such as "set temperature=2". Keys, the
-// mouse,
-// --at and tours all make commands.
+// mouse, --at and tours all make commands.
 //
 // One table describes them all. Each row has a command's name, keys, help, check and handler. A
 // module that carries out commands brings its rows as a CommandGroup, and cli/built_ins.c joins the
@@ -17,7 +16,7 @@ typedef struct Command Command;
 typedef struct {
     const SimList *sims;
     const KsSim *first_sim; // The sim that the run starts with. It may be a sketch or a plug-in.
-    const Scene *scene;     // NULL if it cannot be foreseen.
+    const Scene *scene;     // The scene at that point, or NULL if it cannot be predicted.
     bool columns_are_fixed; // As engine_has_fixed_columns().
 } CommandContext;
 
@@ -40,7 +39,7 @@ typedef struct {
 // A row of the table.
 typedef struct {
     const char *name;
-    const char *usage; // Its argument's words. Brackets mark those that may be left out.
+    const char *usage; // The words of its argument. Brackets mark those that may be left out.
     const char *help;
     KeyBinding bindings[MAX_BINDINGS];
     CommandHandler *handler;
@@ -53,17 +52,16 @@ typedef struct {
     bool (*matches)(const char *argument);
 
     bool numeric;       // Each word of the argument is a number.
-    bool repeats;       // It comes again and again while a key is held.
-    bool needs_video;   // The help leaves it out for other sims.
-    bool needs_picture; // A run without a window has to draw for it.
-    bool pauses;        // So it needs someone at a window.
-    bool resumes;       // It ends a pause at a fault or between two launches.
-    bool
-        changes_state; // Steps no longer lead where they led before, so rewind keeps the old state.
-    bool leaves_scene; // It goes to another sim, scene or stop.
-    bool is_stroke;    // It is part of a drag, and such commands are applied in batches.
-    bool is_optional;  // If it fails, the run's results are the same.
-    bool writes;       // It writes a file.
+    bool repeats;       // The command repeats while its key is held.
+    bool needs_video;   // The help leaves the command out for a sim that plays no video.
+    bool needs_picture; // A run without a window still has to draw for this command.
+    bool pauses;        // The command pauses the run, so it needs someone at a window.
+    bool resumes;       // The command ends a pause at a fault or between two launches.
+    bool changes_state; // The command changes what later steps compute, so rewind saves the state.
+    bool leaves_scene;  // The command goes to another sim, scene or stop of a tour.
+    bool is_stroke;     // The command is part of a drag. Such commands are applied in batches.
+    bool is_optional;   // A failure of the command does not affect the run's results.
+    bool writes;        // The command writes a file.
 } CommandInfo;
 
 typedef struct {
@@ -76,35 +74,40 @@ typedef struct {
     size_t count;
 } CommandTable;
 
-// Returns the table's main rows in order, as pointers to CommandInfo.
+// Returns the table's main rows in order, as pointers to CommandInfo. The caller frees the array.
 GPtrArray *command_table_rows(const CommandTable *table);
 
-// Returns the keys of a row: "Left, Right". With `brief`, it leaves out those with Shift and Alt.
+// Returns the keys of a row, such as "Left, Right", for the caller to free. With `brief`, it leaves
+// out those with Shift or Alt, except for the first key.
 char *command_keys(const CommandInfo *info, bool brief);
 
 struct Command {
     const CommandInfo *info;
     const CommandGroup *group;
     char *argument;              // All that follows the name. Empty if nothing does.
-    double numbers[MAX_NUMBERS]; // Of a numeric command.
+    double numbers[MAX_NUMBERS]; // The parsed argument of a numeric command.
     size_t number_count;
-    const char *folder; // Of the tour that holds the command, where its paths start. Or NULL.
+    // The folder of the tour that holds the command, where relative paths start. Or NULL.
+    const char *folder;
 };
 
-// Reads "NAME ARGUMENT". Refuses an unknown name, and an argument that does not fit the usage.
+// Parses "NAME ARGUMENT" into a command, for the caller to free. Refuses an unknown name, and an
+// argument that does not fit the usage.
 Command *command_parse(const CommandTable *table, const char *text, GError **error);
 
 // As command_parse(), with the two parts given separately. `argument` may be NULL.
 Command *command_new(const CommandTable *table, const char *name, const char *argument,
                      GError **error);
 
-// Takes the argument unchecked, and keeps any spaces at its ends, which a file's name may have.
+// As command_new(), but `name` must exist and the argument is not checked. Any spaces at its ends
+// are kept, as a file's name may have them.
 Command *command_verbatim(const CommandTable *table, const char *name, const char *argument);
 
+// As command_new(), for a numeric command. Returns NULL if the numbers do not fit its usage.
 Command *command_with_numbers(const CommandTable *table, const char *name, const double *numbers,
                               size_t count);
 
-// Returns the command that is bound to a key, or NULL.
+// Returns a new command for a key, or NULL if none is bound to it.
 Command *command_for_key(const CommandTable *table, const char *key);
 
 Command *command_copy(const Command *command);

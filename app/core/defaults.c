@@ -13,16 +13,17 @@ bool scene_resolve_defaults(Scene *scene, const DeviceInfo *device, GError **err
         return true;
     for (size_t i = 0; i < sim->params_count; i++) {
         const KsParam *param = &sim->params[i];
-        const bool is_held = param->automatic && param->applies && !param->applies(scene->params);
-        if (!is_held && !(scene->automatic & scene_automatic_bit(scene, param)))
+        const bool is_inapplicable =
+            param->automatic && param->applies && !param->applies(scene->params);
+        if (!is_inapplicable && !(scene->automatic & scene_automatic_bit(scene, param)))
             continue;
         const double value = param->automatic(&(KsRun){.scene = scene});
         const bool is_supported = scene_check_choice(scene, param, value, "", NULL);
         if (!is_supported && scene_unmet_needs(scene, param) & ~KS_NEEDS_INPUT)
-            return refusal(error, "%s cannot do %s=%s, which a right result needs here", device->id,
-                           param->name, param->choices[(int)value]);
+            return refusal(error, "%s cannot do %s=%s, which is needed here for a correct result",
+                           device->id, param->name, param->choices[(int)value]);
         scene_put(scene, param, is_supported ? value : 0);
-        if (is_held || !param->restarts)
+        if (is_inapplicable || !param->restarts)
             scene->automatic |= scene_automatic_bit(scene, param);
         else // If it stayed automatic, a change of device could throw the state away.
             scene->pinned |= scene_automatic_bit(scene, param);

@@ -5,13 +5,13 @@
 
 #include "core/scene.h"
 
-// Works out the scene's automatic parameters for a device. Refuses a choice that the device cannot
-// do, whether the user made it or the data calls for it.
+// Computes the scene's automatic parameters for a device. Refuses a choice that the device does not
+// support, whether the user made it or the input calls for it.
 bool scene_resolve_defaults(Scene *scene, const DeviceInfo *device, GError **error);
 
-// Leaves no parameter automatic. Of those that were, it pins the ones that have the value which
-// they would get anyway, and takes the others for the user's own choice. It is for a stored scene
-// that does not list its automatic parameters.
+// For a stored scene that does not list its automatic parameters, and so has them all marked. Each
+// one is pinned if it has the value that it would get anyway, and otherwise counts as the user's
+// own choice. No parameter is automatic afterwards.
 void scene_pin_defaults(Scene *scene);
 
 #endif

@@ -2,7 +2,8 @@
 
 #include <string.h>
 
-// Grows in large strides, so that zooming does not allocate at every frame.
+// Makes the canvas large enough. Its size is a power of two, so that zooming does not allocate at
+// every frame.
 static bool fit_canvas(Frame *frame, Device *device, GError **error) {
     if (frame->canvas && frame->canvas->device == device &&
         frame->canvas->size >= frame->canvas_used)
@@ -24,7 +25,7 @@ static bool download_canvas(const Engine *engine, Frame *frame, GError **error) 
         return false;
     EngineHooks *hooks = engine_context(engine)->hooks;
     if (hooks)
-        hooks->timed(hooks, &(Job){OPERATION_READ, &ks_canvas}, true, *seconds);
+        hooks->slice_timed(hooks, &(Job){OPERATION_READ, &ks_canvas}, true, *seconds);
     return true;
 }
 

@@ -3,11 +3,10 @@
 #include "base/system.h"
 #include "core/defaults.h"
 #include "core/placement.h"
-#include "core/scene_input.h"
 #include "core/settings.h"
 
-static const double history_seconds = 1.0 / 60; // The plots get a sample at least this often.
-static const double moment_seconds = 0.2;       // How long one call may spend on preparing.
+static const double history_seconds = 1.0 / 60;  // The plots get a sample at least this often.
+static const double max_preparing_seconds = 0.2; // How long one call may spend on preparing.
 static const double quick_step_seconds = 0.1; // A quicker step is finished before a device switch.
 
 // engine.h explains the fields that have an accessor.
@@ -21,7 +20,7 @@ struct Engine {
     Player *player;
     Observables observables;
     StepTimer timer;
-    KsStroke stroke; // The latest.
+    KsStroke stroke; // The latest segment of a drag.
 
     uint64_t step;
     char *origin, *halt, *warnings;
@@ -55,7 +54,7 @@ static KsRun deferred_run(Engine *engine) {
     return run;
 }
 
-static bool call(Engine *engine, void (*callback)(KsRun *), GError **error) {
+static bool call_sim(Engine *engine, void (*callback)(KsRun *), GError **error) {
     KsRun run = engine_side_run(engine);
     if (callback)
         callback(&run);
@@ -80,7 +79,7 @@ double engine_work(Engine *engine) {
     return run_work(&run);
 }
 
-// Video. These do nothing for a sim that plays none, except for next_frame().
+// Video. Except for next_frame(), these functions do nothing for a sim that plays no video.
 
 static bool default_to_sample_video(const Engine *engine, Scene *scene, GError **error) {
     if (scene->input_kind->is_streamed && !scene->input)
@@ -125,8 +124,8 @@ static bool next_frame(Engine *engine, GError **error) {
     Player *player = engine->player;
     if (engine_has_ended(engine))
         return failure(error, "'%s' has ended", player->input->name);
-    const bool comes_round = player->shown->is_last && !player_is_urgent(player);
-    if ((comes_round && !player_seek(player, first_frame_of(engine->scene), error)) ||
+    const bool wraps_around = player->shown->is_last && !player_is_urgent(player);
+    if ((wraps_around && !player_seek(player, first_frame_of(engine->scene), error)) ||
         !player_advance(player, error))
         return false;
     if (player->shown->warning)
@@ -143,7 +142,7 @@ void engine_clear_averages(Engine *engine) {
 }
 
 void engine_restart_timing(Engine *engine) {
-    step_timer_forget(&engine->timer);
+    step_timer_reset_averages(&engine->timer);
 }
 
 // `step` is the time of the step that has just ended, or NULL after a preparation.
@@ -162,13 +161,13 @@ static bool observe(Engine *engine, const StepTime *step, GError **error) {
     return run_complete(&run, error);
 }
 
-// Queues what brings the inputs and the observables up to date with a state or with settings that
-// no step has made. `start`, unless it is NULL, makes that state first.
+// Queues the work that brings the inputs and the observables up to date, when the state or the
+// settings have changed other than by a step. `start`, unless it is NULL, makes the state first.
 static bool prepare(Engine *engine, void (*start)(KsRun *), GError **error) {
     const KsSim *sim = engine->scene->sim;
     KsRun run = deferred_run(engine);
     if (engine->context.hooks)
-        engine->context.hooks->begins(engine->context.hooks, engine, false, &run.error);
+        engine->context.hooks->before_step(engine->context.hooks, engine, false, &run.error);
     if (start)
         start(&run);
     if (sim->configure)
@@ -178,9 +177,9 @@ static bool prepare(Engine *engine, void (*start)(KsRun *), GError **error) {
     return run_complete(&run, error);
 }
 
-static bool prepare_for_a_moment(Engine *engine, GError **error) {
+static bool advance_preparation_briefly(Engine *engine, GError **error) {
     bool ok = true;
-    for (const double end = now() + moment_seconds; ok && engine->preparing && now() < end;)
+    for (const double end = now() + max_preparing_seconds; ok && engine->preparing && now() < end;)
         ok = engine_advance(engine, error);
     return ok;
 }
@@ -193,8 +192,8 @@ static bool steps_differ(const Engine *engine) {
 // Between steps, makes the user's settings the active ones.
 static bool apply_settings(Engine *engine, GError **error) {
     const bool differ = steps_differ(engine);
-    const bool chosen = scene_steps_differ(engine->active, engine->scene) ||
-                        engine->active->rung != engine->scene->rung;
+    const bool is_users_change = scene_steps_differ(engine->active, engine->scene) ||
+                                 engine->active->rung != engine->scene->rung;
     if (scene_rescales(engine->active, engine->scene))
         engine->observables.history.taken = 0;
     scene_replace(&engine->active, engine->scene);
@@ -203,18 +202,18 @@ static bool apply_settings(Engine *engine, GError **error) {
         return true;
     engine->rung = placement_rung(&engine->context, engine_device(engine), engine->scene);
     engine_restart_timing(engine);
-    if (chosen) // A rung that merely fell back leaves the averages alone.
+    if (is_users_change) // A rung that merely fell back leaves the averages alone.
         engine_clear_averages(engine);
     return prepare(engine, NULL, error);
 }
 
-static bool apply_settings_soon(Engine *engine, GError **error) {
+static bool request_settings(Engine *engine, GError **error) {
     engine->has_pending_settings = true;
     return engine_is_mid_step(engine) ||
-           (apply_settings(engine, error) && prepare_for_a_moment(engine, error));
+           (apply_settings(engine, error) && advance_preparation_briefly(engine, error));
 }
 
-static bool check_alive(const Engine *engine, GError **error) {
+static bool check_not_failed(const Engine *engine, GError **error) {
     return !engine->failed ||
            failure(error, "%s has failed and the state is lost; restart, or choose another device",
                    engine_device(engine)->id);
@@ -235,7 +234,7 @@ bool engine_queue_step(Engine *engine, BufferSet *buffer_set, const KsRung *rung
 
 static bool begin_step(Engine *engine, GError **error) {
     if (engine->context.hooks &&
-        !engine->context.hooks->begins(engine->context.hooks, engine, true, error))
+        !engine->context.hooks->before_step(engine->context.hooks, engine, true, error))
         return false;
     const double start = now();
     const bool ok =
@@ -253,7 +252,7 @@ static bool end_step(Engine *engine, GError **error) {
     g_clear_pointer(&engine->halt, g_free);
     if (engine->observables.equilibration && engine->observables.equilibration->window_steps == 0)
         buffer_set_clear_averages(engine->buffer_set);
-    if (!call(engine, sim->accumulate, error) || !observe(engine, &engine->timer.step, error))
+    if (!call_sim(engine, sim->accumulate, error) || !observe(engine, &engine->timer.step, error))
         return false;
     const History *history = &engine->observables.history;
     if (engine->step % MAX(sim->steps_per_picture, 1) == 0 &&
@@ -268,7 +267,7 @@ static bool advance_step(Engine *engine, GError **error) {
     EngineHooks *hooks = engine->context.hooks;
     if (!engine_is_mid_step(engine) && !begin_step(engine, error))
         return false;
-    if (hooks && hooks->works(hooks, engine) && engine_is_mid_step(engine))
+    if (hooks && hooks->run_extra_slice(hooks, engine) && engine_is_mid_step(engine))
         return true;
     StepTime *time = &engine->timer.step;
     double start = now();
@@ -277,7 +276,7 @@ static bool advance_step(Engine *engine, GError **error) {
     if (!ok || engine_is_mid_step(engine))
         return ok;
     if (hooks)
-        hooks->ends(hooks, engine);
+        hooks->after_step(hooks, engine);
     start = now();
     ok = end_step(engine, error);
     time->wall += now() - start;
@@ -307,7 +306,7 @@ static bool advance_preparation(Engine *engine, GError **error) {
 }
 
 bool engine_advance(Engine *engine, GError **error) {
-    if (!check_alive(engine, error))
+    if (!check_not_failed(engine, error))
         return false;
     GError *why = NULL;
     if (engine->player && !engine_is_mid_step(engine) && !next_frame(engine, &why)) {
@@ -321,7 +320,7 @@ bool engine_advance(Engine *engine, GError **error) {
     if (!ok) {
         engine->failed = true;
         engine->preparing = false;
-        queue_drop(engine->step_queue);
+        queue_discard(engine->step_queue);
         g_prefix_error(error, "step %" G_GUINT64_FORMAT " failed on %s: ", engine->step + 1,
                        engine_device(engine)->id);
     }
@@ -336,7 +335,7 @@ bool engine_step(Engine *engine, GError **error) {
 }
 
 bool engine_reach_step_end(Engine *engine, GError **error) {
-    bool ok = check_alive(engine, error);
+    bool ok = check_not_failed(engine, error);
     while (ok && engine_is_mid_step(engine))
         ok = engine_advance(engine, error);
     return ok;
@@ -354,7 +353,7 @@ static BufferSet *buffer_set_for(Engine *engine, Device *device, const Scene *sc
                : NULL;
 }
 
-static void adopt(Engine *engine, BufferSet *buffer_set) {
+static void replace_buffer_set(Engine *engine, BufferSet *buffer_set) {
     if (engine->buffer_set && engine->buffer_set != buffer_set)
         buffer_set_free(engine->buffer_set);
     engine->buffer_set = buffer_set;
@@ -365,10 +364,10 @@ static void adopt(Engine *engine, BufferSet *buffer_set) {
 static bool queue_load(Engine *engine, GError **error) {
     const KsSim *sim = engine->scene->sim;
     const InputFile *input = engine->scene->input;
-    Scene as_at_first = *engine->active;
-    as_at_first.seed = as_at_first.first_seed;
+    Scene initial_scene = *engine->active;
+    initial_scene.seed = initial_scene.first_seed;
     KsRun run = deferred_run(engine);
-    run.scene = &as_at_first;
+    run.scene = &initial_scene;
     run.step = 0;
     run.random_stream = FIRST_STREAM_OF_LOADING;
     if (input && input->is_damaged)
@@ -378,8 +377,9 @@ static bool queue_load(Engine *engine, GError **error) {
     return run_complete(&run, error);
 }
 
-// The given buffers are there for `start` to use, and are put back if it overwrites them.
-static bool start_around(Engine *engine, const GPtrArray *given, GError **error) {
+// Calls `start` for a state of which only some buffers are given. `start` can read those, and they
+// are restored afterwards in case it overwrites them.
+static bool start_with_given_buffers(Engine *engine, const GPtrArray *given, GError **error) {
     BufferSet *buffer_set = engine->buffer_set;
     if (!queue_drain(engine->step_queue, buffer_set, error) ||
         !buffer_set_fill(buffer_set, given, error))
@@ -390,28 +390,30 @@ static bool start_around(Engine *engine, const GPtrArray *given, GError **error)
            buffer_set_fill(buffer_set, given, error);
 }
 
-// `start` waits for the loading, so that it can be timed alone.
-static bool queue_beginning(Engine *engine, const Snapshot *saved, GError **error) {
+// Queues the work that makes the first state. `start` is queued only once the work of `load` is
+// done, so that it can be timed alone.
+static bool queue_first_state(Engine *engine, const Snapshot *saved, GError **error) {
     const KsSim *sim = engine->scene->sim;
     const GPtrArray *given = saved ? saved->contents : engine->scene->loads;
     engine->timer.start = (StepTime){0};
     engine->starting = true;
     if (engine->context.hooks &&
-        !engine->context.hooks->begins(engine->context.hooks, engine, false, error))
+        !engine->context.hooks->before_step(engine->context.hooks, engine, false, error))
         return false;
-    const bool is_whole = saved && snapshot_has_all_state(saved);
-    if ((is_whole && !buffer_set_fill(engine->buffer_set, given, error)) ||
-        !queue_load(engine, error) || (given && !is_whole && !start_around(engine, given, error)))
+    const bool has_all_state = saved && snapshot_has_all_state(saved);
+    if ((has_all_state && !buffer_set_fill(engine->buffer_set, given, error)) ||
+        !queue_load(engine, error) ||
+        (given && !has_all_state && !start_with_given_buffers(engine, given, error)))
         return false;
     engine->loading = engine->preparing = !given && sim->load && engine_is_mid_step(engine);
     return engine->loading || prepare(engine, given ? sim->resume : sim->start, error);
 }
 
-// Takes a zeroed buffer set, and fills it with step 0 or with a saved state.
+// Takes ownership of a zeroed buffer set, and fills it with step 0 or with a saved state.
 static bool begin(Engine *engine, BufferSet *buffer_set, const Scene *scene, const Snapshot *saved,
                   GError **error) {
-    adopt(engine, buffer_set);
-    queue_drop(engine->step_queue);
+    replace_buffer_set(engine, buffer_set);
+    queue_discard(engine->step_queue);
     queue_frame_upload(engine, engine->step_queue);
     scene_replace(&engine->active, scene);
     if (!saved)
@@ -425,8 +427,8 @@ static bool begin(Engine *engine, BufferSet *buffer_set, const Scene *scene, con
     engine->has_pending_settings = engine->finished = false;
     g_clear_pointer(&engine->halt, g_free);
     observables_restart(&engine->observables, saved ? saved->equilibration : NULL);
-    engine->failed = !queue_beginning(engine, saved, error);
-    return !engine->failed && prepare_for_a_moment(engine, error);
+    engine->failed = !queue_first_state(engine, saved, error);
+    return !engine->failed && advance_preparation_briefly(engine, error);
 }
 
 static bool begin_on(Engine *engine, const DeviceInfo *info, const Scene *wanted,
@@ -488,8 +490,8 @@ Engine *engine_new(EngineContext context, const Scene *scene, const Snapshot *sa
     g_autoptr(Engine) engine = g_new0(Engine, 1);
     engine->context = context;
     engine->stroke.ends = true;
-    engine->step_queue = queue_new((QueueStyle){context.hooks, engine});
-    engine->side_queue = queue_new((QueueStyle){context.hooks, engine, .is_aside = true});
+    engine->step_queue = queue_new((QueueOptions){context.hooks, engine});
+    engine->side_queue = queue_new((QueueOptions){context.hooks, engine, .is_side_job = true});
     engine->observables = observables_new(scene->sim);
 
     const Scene *first = saved ? saved->scene : scene;
@@ -555,7 +557,7 @@ bool engine_change(Engine *engine, const Scene *wanted, bool restart, GError **e
                buffer_set_clear(engine->buffer_set, error) &&
                begin(engine, engine->buffer_set, scene, NULL, error);
     scene_replace(&engine->scene, scene);
-    return apply_settings_soon(engine, error);
+    return request_settings(engine, error);
 }
 
 bool engine_restore(Engine *engine, const Snapshot *state, bool is_same_run, GError **error) {
@@ -570,10 +572,10 @@ bool engine_restore(Engine *engine, const Snapshot *state, bool is_same_run, GEr
             scene_put(scene, param, scene_get(engine->scene, param));
     if (engine->columns_are_fixed && !scene_check_same_columns(engine->scene, scene, error))
         return false;
-    const bool keeps_past = is_same_run && !scene_rescales(engine->scene, scene);
+    const bool keeps_history = is_same_run && !scene_rescales(engine->scene, scene);
     History past = observables_history_until(&engine->observables, state->step);
     const bool ok = begin_on(engine, device, scene, state, error);
-    if (ok && keeps_past && past.taken > 0) {
+    if (ok && keeps_history && past.taken > 0) {
         g_free(engine->observables.history.samples);
         engine->observables.history = past;
     } else {
@@ -605,27 +607,27 @@ bool engine_move(Engine *engine, const DeviceInfo *to, GError **error) {
     g_autoptr(BufferSet) buffer_set = device ? buffer_set_for(engine, device, scene, error) : NULL;
     if (!buffer_set)
         return false;
-    // The rest of a slow step goes along, unless the new device could not run it.
+    // The rest of a slow step continues on the new device, unless that could not run it.
     const bool is_quick =
         engine->timer.mean_wall > 0 && engine->timer.mean_wall < quick_step_seconds;
     g_autoptr(Scene) active = scene_copy(engine->active);
-    const bool goes_along =
-        !is_quick &&
-        !(engine->context.hooks && engine->context.hooks->wants_jobs(engine->context.hooks)) &&
-        rung_runs_on(engine->rung, to) &&
-        !placement_has_barred(&engine->context, to, engine->rung) &&
-        scene_resolve_defaults(active, to, NULL);
+    const bool moves_mid_step = !is_quick &&
+                                !(engine->context.hooks && engine->context.hooks->wants_single_jobs(
+                                                               engine->context.hooks)) &&
+                                rung_runs_on(engine->rung, to) &&
+                                !placement_has_barred(&engine->context, to, engine->rung) &&
+                                scene_resolve_defaults(active, to, NULL);
     if (engine_is_mid_step(engine) &&
-        !(goes_along ? device_build(device, engine->rung->program, error)
-                     : engine_reach_step_end(engine, error)))
+        !(moves_mid_step ? device_build(device, engine->rung->program, error)
+                         : engine_reach_step_end(engine, error)))
         return false;
     g_autoptr(Snapshot) snapshot = snapshot_of(
         engine, engine_is_mid_step(engine) ? SNAPSHOT_ALL : SNAPSHOT_ALL_BUT_SCRATCH, error);
     if (!snapshot || !buffer_set_fill(buffer_set, snapshot->contents, error))
         return false;
-    adopt(engine, g_steal_pointer(&buffer_set));
+    replace_buffer_set(engine, g_steal_pointer(&buffer_set));
     scene_replace(&engine->scene, scene);
-    return apply_settings_soon(engine, error);
+    return request_settings(engine, error);
 }
 
 bool engine_drag(Engine *engine, const KsStroke *strokes, size_t count, GError **error) {
@@ -644,7 +646,7 @@ bool engine_drag(Engine *engine, const KsStroke *strokes, size_t count, GError *
     if (!run_complete(&run, error))
         return false;
     if (settings->len == 0)
-        return prepare(engine, NULL, error) && prepare_for_a_moment(engine, error);
+        return prepare(engine, NULL, error) && advance_preparation_briefly(engine, error);
     g_autoptr(Scene) scene = scene_copy(engine->scene);
     return scene_assign(scene, settings->str, error) && engine_change(engine, scene, false, error);
 }

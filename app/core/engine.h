@@ -15,7 +15,7 @@
 #include "core/run.h"
 #include "core/snapshot.h"
 
-// Starts at step 0 of `scene`, or resumes from `saved`, unless that is NULL, with the settings of
+// Starts at step 0 of `scene`. Or if `saved` is not NULL, resumes from it with the settings of
 // `scene`. If `device_id` is NULL, it takes the fastest device that works.
 Engine *engine_new(EngineContext context, const Scene *scene, const Snapshot *saved,
                    const char *device_id, GError **error);
@@ -38,7 +38,8 @@ bool engine_reach_step_end(Engine *engine, GError **error);
 // Takes new settings. The sim starts again from step 0 if they call for that, or if `restart`.
 bool engine_change(Engine *engine, const Scene *scene, bool restart, GError **error);
 
-// Goes on, bit for bit, on another device. If the old device has failed, the sim starts again.
+// Continues on another device, from the same state bit for bit. If the old device has failed, the
+// sim starts again.
 bool engine_move(Engine *engine, const DeviceInfo *to, GError **error);
 
 // Goes back to an earlier state, on the present device. The speed and the cosmetic parameters stay
@@ -48,13 +49,14 @@ bool engine_restore(Engine *engine, const Snapshot *state, bool is_same_run, GEr
 // Applies strokes of the mouse through the sim's `drag`, and then measures once for all of them.
 bool engine_drag(Engine *engine, const KsStroke *strokes, size_t count, GError **error);
 
-// Starts the running means again. They then drop the approach to equilibrium by themselves.
+// Resets the running means. They then leave out the approach to equilibrium by themselves.
 void engine_clear_averages(Engine *engine);
 
-// Starts the average time of a step again, after the kernels have changed.
+// Resets the average time of a step, after the kernels have changed.
 void engine_restart_timing(Engine *engine);
 
-// A video that loops starts again after its last frame, and a camera then drops frames to keep up.
+// Sets whether a video starts again after its last frame. With looping on, a camera also drops
+// frames to keep up.
 void engine_set_looping(Engine *engine, bool loops);
 
 // From now on, refuses changes to the columns of an output, as one is being written row by row.
@@ -77,7 +79,7 @@ Snapshot *engine_snapshot_as_it_stands(const Engine *engine, GError **error);
 
 // Calling the sim, for pictures, outputs and the debugging tools.
 
-// Returns a KsRun for a callback that is no step. Its work goes to a queue of its own, which
+// Returns a KsRun for a callback that is not part of a step. Its work goes to the side queue, which
 // run_complete() carries out.
 KsRun engine_side_run(Engine *engine);
 
@@ -85,7 +87,7 @@ KsRun engine_side_run(Engine *engine);
 bool engine_queue_step(Engine *engine, BufferSet *buffer_set, const KsRung *rung, Queue *queue,
                        GError **error);
 
-// The rate, in the sim's unit, if the last step had taken one second.
+// Returns the rate, in the sim's unit, that a step would have if it took one second.
 double engine_work(Engine *engine);
 
 // The state of the run. A pointer is valid until the next call that steps or changes the engine.
@@ -95,24 +97,24 @@ const KsSim *engine_sim(const Engine *engine);
 const Scene *engine_scene(const Engine *engine);        // As the user has set it.
 const Scene *engine_active_scene(const Engine *engine); // As the step under way began with it.
 const DeviceInfo *engine_device(const Engine *engine);
-const KsRung *engine_rung(const Engine *engine); // The one that runs, which may be a fallback.
+const KsRung *engine_rung(const Engine *engine); // The running rung, which may be a fallback.
 BufferSet *engine_buffer_set(const Engine *engine);
 Player *engine_player(const Engine *engine); // NULL unless the sim plays a video.
 const Observables *engine_observables(const Engine *engine);
 const StepTimer *engine_timer(const Engine *engine);
-uint64_t engine_steps(const Engine *engine);     // How many are done.
-double engine_progress(const Engine *engine);    // Of the step under way, from 0 to 1.
-const char *engine_origin(const Engine *engine); // The checkpoint that it has run on from, or NULL.
+uint64_t engine_steps(const Engine *engine);     // The number of steps done.
+double engine_progress(const Engine *engine);    // How much of the step is done, from 0 to 1.
+const char *engine_origin(const Engine *engine); // The checkpoint that it resumed from, or NULL.
 
-// Why the sim has called ks_halt(), until the next step or restart. Otherwise NULL.
+// Returns the message of the sim's ks_halt(), until the next step or restart. Otherwise NULL.
 const char *engine_halt(const Engine *engine);
-unsigned engine_halt_count(const Engine *engine); // How often a halt has begun.
+unsigned engine_halt_count(const Engine *engine); // How many times the sim has halted.
 
 bool engine_is_mid_step(const Engine *engine);
 bool engine_is_preparing(const Engine *engine);
 bool engine_is_starting(const Engine *engine);          // It is preparing for its first step.
-bool engine_has_pending_settings(const Engine *engine); // They wait for the end of the step.
-bool engine_has_failed(const Engine *engine);           // The device has, so the state is lost.
+bool engine_has_pending_settings(const Engine *engine); // New settings await the step's end.
+bool engine_has_failed(const Engine *engine);           // The device failed, and the state is lost.
 bool engine_has_finished(const Engine *engine);         // The sim has called ks_finish().
 bool engine_has_ended(const Engine *engine); // It has finished, or its video has no more frames.
 bool engine_is_stochastic(const Engine *engine); // Its steps have drawn random numbers.

@@ -1,4 +1,4 @@
-// What an engine is handed when it starts. All that it points to outlives the engine.
+// The services that an engine is given when it starts. All that they point to must outlive it.
 #ifndef CORE_ENGINE_CONTEXT_H
 #define CORE_ENGINE_CONTEXT_H
 
@@ -9,7 +9,8 @@
 
 typedef struct EngineContext EngineContext;
 
-// Returns what the device gets wrong in the rung, for the caller to free, or NULL if nothing.
+// Tests a rung on a device. Returns a description of what it computes wrongly, for the caller to
+// free, or NULL if no error was found.
 typedef char *RungTest(const EngineContext *context, const DeviceInfo *device, const Scene *scene,
                        const KsRung *rung);
 
@@ -17,7 +18,7 @@ struct EngineContext {
     DeviceRegistry *registry;
     const SimList *sims;
     RungTest *test_rung; // Or NULL, to trust every rung. See self_test.h.
-    EngineHooks *hooks;  // Or NULL.
+    EngineHooks *hooks;  // Or NULL, if no debugging tools are attached.
 };
 
 #endif

@@ -10,23 +10,25 @@ typedef struct Engine Engine;
 typedef struct EngineHooks EngineHooks;
 
 struct EngineHooks {
-    // The other device of a comparison, or NULL. The engine picks a rung that it can run too.
-    const DeviceInfo *partner;
+    // The device of a comparison's reference run, or NULL. The engine picks a rung that this device
+    // can run too.
+    const DeviceInfo *reference_device;
 
-    // While this returns true, each job runs alone, between a call of `before` and one of `after`.
-    bool (*wants_jobs)(const EngineHooks *);
-    // `is_aside` marks a job that is no part of a step: one for a picture, an output or a stroke.
-    bool (*before)(EngineHooks *, Engine *, const Job *, bool is_aside, GError **);
-    bool (*after)(EngineHooks *, Engine *, const Job *, bool is_aside, GError **);
+    // While this returns true, each job runs alone, between calls of `before_job` and `after_job`.
+    bool (*wants_single_jobs)(const EngineHooks *);
+    // `is_side_job` marks a job that is not part of a step: one for a picture, an output or a drag.
+    // Returning false, with the error set, abandons the rest of the queue.
+    bool (*before_job)(EngineHooks *, Engine *, const Job *, bool is_side_job, GError **);
+    bool (*after_job)(EngineHooks *, Engine *, const Job *, bool is_side_job, GError **);
     // Reports the device's time for one slice of a job.
-    void (*timed)(EngineHooks *, const Job *, bool is_first_slice, double seconds);
+    void (*slice_timed)(EngineHooks *, const Job *, bool is_first_slice, double seconds);
 
     // Called before a step is queued, and before the preparation for one.
-    bool (*begins)(EngineHooks *, Engine *, bool is_step, GError **);
-    // Does one slice of the tools' own work for this step. Returns false if none is left.
-    bool (*works)(EngineHooks *, Engine *);
+    bool (*before_step)(EngineHooks *, Engine *, bool is_step, GError **);
+    // Does one slice of the tools' own work for this step. Returns false if none was left.
+    bool (*run_extra_slice)(EngineHooks *, Engine *);
     // Called when the step's jobs are done, before the step is counted.
-    void (*ends)(EngineHooks *, Engine *);
+    void (*after_step)(EngineHooks *, Engine *);
 };
 
 #endif

@@ -5,8 +5,8 @@
 
 // Each test is more lenient once the means have settled, so that they do not flicker.
 typedef struct {
-    double max_z_score;           // Of the window's first sample.
-    double min_correlation_times; // In the window.
+    double max_z_score;           // The limit for the window's first sample.
+    double min_correlation_times; // How many the window must span.
 } Thresholds;
 
 static const Thresholds before_settling = {3, 100};
@@ -30,8 +30,8 @@ void equilibration_reset(Equilibration *equilibration, const KsSim *sim) {
     memset(equilibration, 0, equilibration_size(sim));
 }
 
-// A slow drift hides in the noise of a short window, so a window is judged only once it is
-// half as long as all that was dropped before it.
+// A slow drift hides in the noise of a short window, so a window is checked only once it is half as
+// long as all that was dropped before it.
 static bool is_check_due(const Equilibration *equilibration) {
     const uint64_t steps = (uint64_t)equilibration->window_steps;
     const uint64_t power_of_two = (uint64_t)1 << (g_bit_storage(steps) - 1);
@@ -45,7 +45,7 @@ static void check_window(Equilibration *equilibration, const KsSim *sim) {
     bool is_long_enough = true;
     for (size_t i = 0; i < sim->observables_count; i++) {
         const BlockAverage *series = &equilibration->series[i];
-        if (series->count < MIN_CHECK_INTERVAL) // It seldom or never has a value.
+        if (series->count < MIN_CHECK_INTERVAL) // This observable seldom or never has a value.
             continue;
         began_too_early |= block_average_first_z_score(series) > limits.max_z_score;
         is_long_enough =
@@ -59,7 +59,7 @@ static void check_window(Equilibration *equilibration, const KsSim *sim) {
     }
 }
 
-// The sign is left out, as that of an ordered magnet takes far longer to flip than any run, and
+// The sign is left out. An ordered magnet takes far longer than any run to flip its sign, and
 // neither its specific heat nor its susceptibility depends on it.
 void equilibration_add(Equilibration *equilibration, const KsSim *sim, const double *observables) {
     for (size_t i = 0; i < sim->observables_count; i++)

@@ -1,7 +1,9 @@
 #include "core/frame.h"
 
 static const double min_units_in_view = 4;
-static const double closest_in_small_world = 256; // Whose units are no cells, then.
+
+// For a world too small for its units to be cells.
+static const double max_zoom_in_small_world = 256;
 
 bool worlds_equal(World a, World b) {
     return a.width == b.width && a.height == b.height && a.is_space == b.is_space &&
@@ -13,19 +15,19 @@ double viewport_scale(Viewport viewport, World world) {
            fmin(viewport.width / world.width, viewport.height / world.height);
 }
 
-// Keeps the middle of a span of `length` where the span stays inside the world, or covers it
-// evenly.
-static double confine(double middle, double length) {
+// Clamps the middle of a span so that the span stays inside the world. A span that is longer than
+// the world is centred on it. All are fractions of the world's size.
+static double clamp_middle(double middle, double length) {
     return length >= 1 ? 0.5 : CLAMP(middle, length / 2, 1 - length / 2);
 }
 
 Camera viewport_confine(Viewport viewport, World world) {
-    const double longest = fmax(world.width, world.height) / min_units_in_view;
-    const double closest = longest < 1 ? closest_in_small_world : longest;
-    viewport.camera.zoom = CLAMP(viewport.camera.zoom, 1, closest);
+    const double zoom_at_min_units = fmax(world.width, world.height) / min_units_in_view;
+    const double max_zoom = zoom_at_min_units < 1 ? max_zoom_in_small_world : zoom_at_min_units;
+    viewport.camera.zoom = CLAMP(viewport.camera.zoom, 1, max_zoom);
     const double scale = viewport_scale(viewport, world);
-    return (Camera){confine(viewport.camera.x, viewport.width / scale / world.width),
-                    confine(viewport.camera.y, viewport.height / scale / world.height),
+    return (Camera){clamp_middle(viewport.camera.x, viewport.width / scale / world.width),
+                    clamp_middle(viewport.camera.y, viewport.height / scale / world.height),
                     viewport.camera.zoom};
 }
 

@@ -1,5 +1,6 @@
-// What the engine shows of itself at one moment: layers in a device buffer, and numbers.
-// The engine's thread and the window's hand one Frame back and forth, so neither locks it.
+// A frame is what the window shows of the engine at one moment: a picture, whose layers are in a
+// device buffer, and a report for the panel. The engine's thread and the window's thread pass one
+// Frame back and forth, so neither needs to lock it.
 #ifndef CORE_FRAME_H
 #define CORE_FRAME_H
 
@@ -14,38 +15,43 @@ typedef KsPoint Point;
 typedef struct {
     double x, y;       // The point in the middle of the picture, as a fraction of the world.
     double zoom;       // At 1, the whole world just fits.
-    double yaw, pitch; // In a space: degrees round and up, from where the sim opens the view.
+    double yaw, pitch; // In a 3D space: degrees round and up from the sim's opening view.
 } Camera;
 
 #define CAMERA_HOME ((Camera){0.5, 0.5, 1})
 
+// The area of the window that shows the picture, with the camera and the mouse.
 typedef struct {
     Camera camera;
     int width, height; // In pixels.
     bool has_pointer;
-    Point pointer; // From 0 to 1 across and down.
+    Point pointer; // The mouse's position, from 0 to 1 across and down.
 } Viewport;
 
+// The extent of what a sim draws, as ks_world() or ks_space() has set it.
 typedef struct {
     double width, height;
-    bool is_space; // Then both are the diameter of the ball in view.
+    bool is_space; // The world is 3D. Its width and height are the diameter of the ball in view.
     double tilt, turn;
 } World;
 
 bool worlds_equal(World a, World b);
 
-// Pixels to a unit of the world.
+// Returns the number of pixels per unit of the world.
 double viewport_scale(Viewport viewport, World world);
 
-// The part of the world that the viewport shows, which may reach beyond the world.
+// Returns the part of the world that the viewport shows. It may reach beyond the world's edges.
 KsRect viewport_rect(Viewport viewport, World world);
 
-// The nearest camera that wastes no room on the void and does not zoom past a few units.
+// Returns the camera nearest to the viewport's that shows as little as it can beyond the world's
+// edges, and that keeps at least a few units of the world in view.
 Camera viewport_confine(Viewport viewport, World world);
 
-// As far as what a sim draws can depend on them.
+// Whether a sim would draw the same for both. The yaw and the pitch do not count, as the window
+// applies them.
 bool viewports_equal(Viewport a, Viewport b);
 
+// An image layer, and the place of its texels in the canvas.
 typedef struct {
     KsImage image;
     KsTexels texels;
@@ -53,19 +59,19 @@ typedef struct {
 
 // A layer of points or lines.
 typedef struct {
-    uint32_t first, count; // Of the canvas's KsVertex.
+    uint32_t first, count; // A range of the canvas, counted in KsVertex.
     bool is_lines;
-    const char *picks;
+    const char *picks; // The parameter that a double click sets, or NULL. See ks_points().
 } VertexLayer;
 
 typedef struct {
-    uint32_t first, count; // Of the canvas's KsMark.
+    uint32_t first, count; // A range of the canvas, counted in KsMark.
 } MarkLayer;
 
 typedef struct {
     double place[3];
     char text[96];
-    bool is_anchored; // As ks_text() describes, with the next two.
+    bool is_anchored; // `anchor` and `tone` apply, as ks_text() describes them.
     double anchor;
     KsTone tone;
     double max_width; // In world units: the text shrinks to fit. 0 for no limit.
@@ -74,71 +80,77 @@ typedef struct {
 typedef struct {
     KsStyle style;
     const char *name;
-    size_t first, count; // In Report.points.
-    KsColour colour;     // 0 leaves it to the theme.
-    double width;        // Of bars, along x.
+    size_t first, count; // A range of Report.points.
+    KsColour colour;     // 0 lets the theme choose.
+    double width;        // The width of a bar, along x.
 } Series;
 
 typedef struct {
     KsAxis x, y;
-    size_t first, count;      // In Report.series.
-    const char *const *names; // What 0, 1, 2 and so on stand for along x. Or NULL.
-    bool is_figure;    // It has room for more ticks and for titles, and leaves out its legend,
-    bool keeps_legend; // unless its colours mean other things in the plots beside it.
+    size_t first, count;      // A range of Report.series.
+    const char *const *names; // The labels for x = 0, 1, 2 and so on, or NULL for numbers.
+    // The plot is part of an exported figure. It has more ticks and axis titles, but no legend.
+    bool is_figure;
+    // The plot has a legend even in a figure, as its colours mean other things in the other plots.
+    bool keeps_legend;
 } Plot;
 
-// All that the panel needs. It is not changed once made, and is counted by references.
+// All that the panel shows. A report is reference-counted, and does not change once it is sent.
 typedef struct {
     Scene *scene;
-    Scene *panel_scene; // Whose settings, observables and plots the panel shows: the sim's, or the
-                        // inspector's.
+    // The sim's scene or the inspector's: the one whose settings and plots the panel shows.
+    Scene *panel_scene;
     const KsRung *rung;
     DeviceInfo device;
-    char *gpu_advice; // What to install or set, if it runs on a CPU beside an unused GPU. Or NULL.
+    // What to install or set, if the sim runs on a CPU beside an unused GPU. Or NULL.
+    char *gpu_advice;
     uint64_t step;
-    double progress;          // Of a slow step that is under way.
+    double progress;          // How much of the step under way is done, from 0 to 1.
     bool is_slow;             // A step takes over a second, or has not been timed.
     double rate;              // In the sim's unit, while stepping. 0 until measured.
-    VideoPlace place;         // Of the frame shown, if the sim plays a video.
-    double parts[TIME_PARTS]; // Seconds, in recent steps.
-    char *halt;               // See Engine.
+    VideoPlace place;         // The position of the frame shown, if the sim plays a video.
+    double parts[TIME_PARTS]; // The mean seconds for each TimePart of a video's recent steps.
+    char *halt;               // As engine_halt().
     bool finished;
-    bool paused;  // Or finished.
+    bool paused;  // The run is paused, has ended or failed, or is waiting for an edit.
     bool at_rest; // Nothing will change until a command comes.
     double *observables;
-    bool is_equilibrating; // The running means among them have not settled, and are NaN.
-    GArray *plots, *series, *points;
+    bool is_equilibrating; // The running means among the observables have not settled, and are NaN.
+    GArray *plots, *series, *points; // Arrays of Plot, Series and Point.
 
     char *caption;        // Or NULL.
-    unsigned stop, stops; // Of a tour, from 1. Both are 0 without one.
+    unsigned stop, stops; // A tour's current stop, from 1, and its length. Both are 0 without one.
 
-    char *problem; // With the user's kernels. It stays over the picture. Or NULL.
+    char *problem; // A fault in the user's kernels, which stays over the picture. Or NULL.
     Inspection inspection;
     Timings timings;
 } Report;
 
+// Returns an empty report with one reference.
 Report *report_new(void);
 Report *report_ref(Report *report);
 void report_unref(Report *report);
 
 typedef struct {
-    // From the window.
-    bool as_it_stands;     // Draw at once and in any case, and take no steps on its account.
+    // The window fills in these fields, as its request.
+    bool as_it_stands;     // Draw at once, even if nothing changed, and take no steps for it.
     bool is_for_recording; // The recording is ready for its next picture.
     Viewport viewport;
-    const Device *download_from; // It cannot share, so its canvas is to be read into `pixels`.
+    // A device that cannot share memory with OpenGL, or NULL. If the sim runs on that device, the
+    // canvas is downloaded into `pixels`.
+    const Device *download_from;
 
-    // From the engine.
+    // The engine fills in these fields, as its answer.
     Report *report;
-    bool follows_command;
-    bool is_ready_to_record; // The sim has got to that picture.
-    bool has_picture; // If not, the last picture still stands, and what follows means nothing.
+    bool follows_command; // Something other than a step has changed the run since the last picture.
+    bool is_ready_to_record; // The sim has reached the recording's next picture.
+    bool has_picture; // If false, the last picture is still valid, and the fields below are not.
     World world;
-    Camera look_at; // Where the view should go, unless its zoom is 0.
+    Camera look_at; // Where the view should move to. A zoom of 0 leaves it where it is.
     GArray *layers, *vertex_layers, *mark_layers, *marks, *labels;
-    Memory *canvas;
-    size_t canvas_used;
-    bool has_pixels;
+    Memory *canvas;     // The device memory behind ks_canvas. The frame owns it.
+    size_t canvas_used; // In bytes.
+    bool has_pixels;    // `pixels` holds a copy of the canvas.
     GByteArray *pixels;
 } Frame;
 

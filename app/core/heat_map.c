@@ -5,13 +5,13 @@
 extern const KsProgram host_heat_map_program;
 #define KERNEL(name) (&(const KsKernel){&host_heat_map_program, #name})
 
-enum { MAX_ASPECT = 24, UNFOLDED_CELLS = 16, MIN_RUN_LENGTH = 256, MAX_ITEMS = 1 << 16 };
+enum { MAX_ASPECT = 24, MAX_UNFOLDED_CELLS = 16, MIN_CELLS_PER_ITEM = 256, MAX_ITEMS = 1 << 16 };
 enum { MAX_DOTS = 1 << 20 };
 
-static const KsBuffer partial_statistics = {"surveys", "", KS_U64, KS_SCRATCH};
+static const KsBuffer partial_statistics = {"statistics", "", KS_U64, KS_SCRATCH};
 static const KsBuffer bar_counts = {"bars", "", KS_U32, KS_SCRATCH};
 
-// Short rows are kept whole, side by side.
+// Returns the width that makes `count` cells about square. Short rows stay whole, side by side.
 static size_t folded_width(size_t count, size_t row) {
     size_t width = row < count / row ? row : 1;
     while (width * width < count)
@@ -22,7 +22,7 @@ static size_t folded_width(size_t count, size_t row) {
 static void lay_out(Cells *cells, size_t row, size_t plane_rows) {
     const size_t count = cells->count;
     const bool is_thin =
-        count > UNFOLDED_CELLS && MAX(row, plane_rows) > MAX_ASPECT * MIN(row, plane_rows);
+        count > MAX_UNFOLDED_CELLS && MAX(row, plane_rows) > MAX_ASPECT * MIN(row, plane_rows);
     const size_t width = is_thin ? folded_width(count, row) : MAX(row, 1);
     const size_t height = MAX(1, is_thin ? (count + width - 1) / width : plane_rows);
     const size_t planes = MAX(1, count / (width * height));
@@ -69,54 +69,55 @@ void heat_map_set_range(HeatMap *map, double low, double high, bool is_log) {
     map->cells.high = (float)(is_log ? log(fmax(high, FLT_MIN)) : CLAMP(high, -FLT_MAX, FLT_MAX));
 }
 
-// How the cells are shared out. See cell_of() in the kernels.
+// How the cells are divided among the work items. See cell_of() in heat_map.cl.
 typedef struct {
-    uint32_t items, run, apart;
+    uint32_t items, cells_per_item, stride;
     KsGrid grid;
-} Shares;
+} Partition;
 
-static Shares shares_of(const KsRun *run, const Cells *cells) {
-    const uint32_t items = (uint32_t)CLAMP(cells->count / MIN_RUN_LENGTH, 1, MAX_ITEMS);
-    const uint32_t turns = (uint32_t)MAX(1, (cells->count + items - 1) / items);
-    return (Shares){items, turns, ks_lanes(run) > 0 ? items : 1, {{items}, {64}, turns}};
+static Partition partition_cells(const KsRun *run, const Cells *cells) {
+    const uint32_t items = (uint32_t)CLAMP(cells->count / MIN_CELLS_PER_ITEM, 1, MAX_ITEMS);
+    const uint32_t cells_per_item = (uint32_t)MAX(1, (cells->count + items - 1) / items);
+    return (Partition){
+        items, cells_per_item, ks_lanes(run) > 0 ? items : 1, {{items}, {64}, cells_per_item}};
 }
 
 BufferStatistics heat_map_statistics(KsRun *run, const HeatMap *map) {
-    const Shares shares = shares_of(run, &map->cells);
-    BufferStatistics all = {UINT64_MAX, .least = FLT_MAX, .most = -FLT_MAX,
-                            .min_positive = FLT_MAX};
+    const Partition partition = partition_cells(run, &map->cells);
+    BufferStatistics total = {UINT64_MAX, .least = FLT_MAX, .most = -FLT_MAX,
+                              .min_positive = FLT_MAX};
     if (!run->error)
         buffer_set_auxiliary(run->buffer_set, &partial_statistics,
-                             KS_SHAPE(shares.items, sizeof(BufferStatistics) / sizeof(uint64_t)),
+                             KS_SHAPE(partition.items, sizeof(BufferStatistics) / sizeof(uint64_t)),
                              &run->error);
-    KS_LAUNCH(run, KERNEL(statistics), shares.grid, &partial_statistics, map->data, map->second,
-              map->cells, shares.items, shares.run, shares.apart);
+    KS_LAUNCH(run, KERNEL(statistics), partition.grid, &partial_statistics, map->data, map->second,
+              map->cells, partition.items, partition.cells_per_item, partition.stride);
     const BufferStatistics *parts = ks_read(run, &partial_statistics);
     double sum = 0;
-    for (const BufferStatistics *part = parts; parts && part < parts + shares.items; part++) {
-        all.first_bad = MIN(all.first_bad, part->first_bad);
-        all.nans += part->nans;
-        all.infinities += part->infinities;
-        all.changed += part->changed;
-        all.finite += part->finite;
-        all.least = fminf(all.least, part->least);
-        all.most = fmaxf(all.most, part->most);
-        all.min_positive = fminf(all.min_positive, part->min_positive);
-        sum += (double)part->mean * shares.run;
+    for (const BufferStatistics *part = parts; parts && part < parts + partition.items; part++) {
+        total.first_bad = MIN(total.first_bad, part->first_bad);
+        total.nans += part->nans;
+        total.infinities += part->infinities;
+        total.changed += part->changed;
+        total.finite += part->finite;
+        total.least = fminf(total.least, part->least);
+        total.most = fmaxf(total.most, part->most);
+        total.min_positive = fminf(total.min_positive, part->min_positive);
+        sum += (double)part->mean * partition.cells_per_item;
     }
-    if (all.finite == 0)
-        all.least = all.most = 0;
-    all.mean = (float)CLAMP(sum / (double)MAX(all.finite, 1), all.least, all.most);
-    return all;
+    if (total.finite == 0)
+        total.least = total.most = 0;
+    total.mean = (float)CLAMP(sum / (double)MAX(total.finite, 1), total.least, total.most);
+    return total;
 }
 
 void heat_map_count_bars(KsRun *run, const HeatMap *map, uint64_t bars[BARS]) {
-    const Shares shares = shares_of(run, &map->cells);
+    const Partition partition = partition_cells(run, &map->cells);
     if (!run->error)
         buffer_set_auxiliary(run->buffer_set, &bar_counts, KS_SHAPE(BARS, 2), &run->error);
     ks_clear(run, &bar_counts);
-    KS_LAUNCH(run, KERNEL(count_bars), shares.grid, &bar_counts, map->data, map->cells,
-              shares.items, shares.run, shares.apart);
+    KS_LAUNCH(run, KERNEL(count_bars), partition.grid, &bar_counts, map->data, map->cells,
+              partition.items, partition.cells_per_item, partition.stride);
     const uint64_t *counted = ks_read(run, &bar_counts);
     for (size_t i = 0; i < BARS; i++)
         bars[i] = counted ? counted[i] : 0;
@@ -161,12 +162,13 @@ void heat_map_place_dots(KsRun *run, const HeatMap *map) {
               map->data, map->cells, thickness);
 }
 
-bool heat_map_has_queued(const Job *job) {
+bool is_heat_map_job(const Job *job) {
     return job->kernel.program == &host_heat_map_program || job->buffer == &bar_counts;
 }
 
 void heat_map_copy(KsRun *run, const KsBuffer *to, const KsBuffer *from, size_t size) {
-    const uint32_t each = ks_lanes(run) > 0 ? 64 : 4096;
-    const KsGrid grid = {{(uint32_t)((size + each - 1) / each)}, {64}, each};
-    KS_LAUNCH(run, KERNEL(copy_bytes), grid, to, from, (uint64_t)size, each);
+    const uint32_t bytes_per_item = ks_lanes(run) > 0 ? 64 : 4096;
+    const KsGrid grid = {
+        {(uint32_t)((size + bytes_per_item - 1) / bytes_per_item)}, {64}, bytes_per_item};
+    KS_LAUNCH(run, KERNEL(copy_bytes), grid, to, from, (uint64_t)size, bytes_per_item);
 }

@@ -1,4 +1,5 @@
-// Draws any buffer, by kernels on the device that holds it. The inspector and sketches share this.
+// Draws any buffer as a heat map, with the kernels of kernels/host/heat_map.cl, on the device that
+// holds the buffer. The inspector, sketches and ks_heat_map() all use this.
 #ifndef CORE_HEAT_MAP_H
 #define CORE_HEAT_MAP_H
 
@@ -6,34 +7,43 @@
 #include "host/cells.h"
 
 typedef struct {
-    const KsBuffer *data, *second; // On the device. `cells.use` says what the second is for.
+    // Both buffers are on the device. `cells.use` says what `second` is for.
+    const KsBuffer *data, *second;
     Cells cells;
 } HeatMap;
 
-// The last dimension is taken as vectors if it has `components` elements. A long, thin buffer is
-// folded into a block.
+// Lays out a buffer as a grid of cells. If `components` is above 1, the last dimension has that
+// size, and each cell is a vector. A long, thin buffer is folded into a block.
 HeatMap heat_map_of(const KsBuffer *data, KsType type, KsShape shape, uint32_t components);
 
-// A cell's top left corner.
+// Returns the top left corner of a cell, in columns and rows from the map's own corner.
 KsPoint heat_map_place(const Cells *cells, size_t cell);
 
-// These two download, so they come before any layer.
+// Returns the statistics of the whole buffer. It calls ks_read(), so call it before adding a layer.
 BufferStatistics heat_map_statistics(KsRun *run, const HeatMap *map);
+
+// Fills in a histogram of the finite values over the map's range. It calls ks_read(), so call it
+// before adding a layer.
 void heat_map_count_bars(KsRun *run, const HeatMap *map, uint64_t bars[BARS]);
 
-// A log scale goes by the size of each value.
+// Sets the values at the two ends of the colour map. A log scale uses each value's magnitude.
 void heat_map_set_range(HeatMap *map, double low, double high, bool is_log);
 
-// With its top left corner there, and a unit of the world to a cell.
+// Adds the map as an image layer, with its top left corner at `corner` and one unit of the world
+// for each cell.
 void heat_map_paint(KsRun *run, const HeatMap *map, KsPoint corner);
+
+// Adds an image layer at the origin, in which each cell's first three components are its red, green
+// and blue.
 void heat_map_paint_colours(KsRun *run, const HeatMap *map);
 
-// Within a unit square.
+// Adds a dot for each cell, placed in the unit square by the cell's first two components.
 void heat_map_place_dots(KsRun *run, const HeatMap *map);
 
-bool heat_map_has_queued(const Job *job);
+// Whether this module queued the job, and not the sim.
+bool is_heat_map_job(const Job *job);
 
-// Queues a copy within the device.
+// Queues a copy of `size` bytes from one buffer to another on the same device.
 void heat_map_copy(KsRun *run, const KsBuffer *to, const KsBuffer *from, size_t size);
 
 #endif

@@ -31,7 +31,8 @@ void input_file_unref(InputFile *input) {
     g_atomic_rc_box_release_full(input, clear);
 }
 
-// Not made canonical, which would go astray at a ".." after a link.
+// Returns an absolute path. It is not made canonical, as that gives the wrong file for a ".." after
+// a symbolic link.
 static char *full_path(const char *path) {
     g_autofree char *folder = g_get_current_dir();
     return g_path_is_absolute(path) ? g_strdup(path) : g_build_filename(folder, path, NULL);

@@ -10,28 +10,30 @@
 
 typedef struct {
     bool takes_file;
-    // The sim's own `read` parses the file. An output may then bring the file up to date in place.
+    // The sim's own `read` parses the file. An output may then update the file in place.
     bool is_read_by_sim;
-    // Each step gets a frame of it, so there is a playhead. It is not kept in memory, and a
-    // checkpoint holds only its path.
+    // Each step gets one frame of the file, so there is a playhead. The file is not kept in memory,
+    // and a checkpoint holds only its path.
     bool is_streamed;
-    bool has_colours; // Its values are KsColours.
+    bool has_colours; // The values are KsColours.
 
-    KsType type;       // Of InputFile.values.
-    size_t max_values; // That a file, or its copy in a checkpoint, may have.
+    KsType type;       // The type of InputFile.values.
+    size_t max_values; // The limit for a file, and for its copy in a checkpoint.
 
-    // Each of these may be NULL. `read` is so if the sim parses the file, or if it is streamed. It
-    // takes the file's `contents`, or reads them from `path` if they are NULL.
+    // Parses `contents`, or reads the file at `path` if `contents` is NULL. This function is NULL
+    // if the sim parses the file, or if the file is streamed.
     InputFile *(*read)(const char *path, GBytes *contents, GError **error);
-    // Refuses values that `read` would never have given, as a checkpoint may have been edited.
+    // Refuses values that `read` would never have given, as a checkpoint may have been edited. This
+    // function is NULL if any values will do.
     bool (*check)(const InputFile *input, GError **error);
 } InputKind;
 
 #define MAX_INPUT_FILE_SIZE ((size_t)1 << 30)
 
+// Returns the sim's kind of input, which is static and never NULL.
 const InputKind *input_kind_of(const KsSim *sim);
 
-// Returns the sim's built-in image or dataset, or NULL if it has neither.
+// Reads the sim's built-in image or dataset, for the caller to unref. NULL if it has neither.
 InputFile *input_sample_of(const KsSim *sim);
 
 #endif

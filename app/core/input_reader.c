@@ -6,8 +6,8 @@
 static const size_t max_param_file_size = (size_t)1 << 27;
 
 // Calls one of the sim's callbacks on a file's contents, with every parameter at its default.
-static InputFile *parse_by_sim(const KsSim *sim, void (*read)(KsRun *), const char *path,
-                               GBytes *contents, GError **error) {
+static InputFile *parse_with_callback(const KsSim *sim, void (*read)(KsRun *), const char *path,
+                                      GBytes *contents, GError **error) {
     if (!contents)
         return NULL;
     g_autoptr(Scene) scene = scene_new(sim);
@@ -29,7 +29,7 @@ static InputFile *read_whole(const Scene *scene, const char *path, GError **erro
     if (scene->input_kind->read)
         return scene->input_kind->read(path, NULL, error);
     g_autoptr(GBytes) contents = file_read(path, MAX_INPUT_FILE_SIZE, error);
-    return parse_by_sim(scene->sim, scene->sim->read, path, contents, error);
+    return parse_with_callback(scene->sim, scene->sim->read, path, contents, error);
 }
 
 InputFile *input_file_read(const Scene *scene, const char *path, GError **error) {
@@ -46,7 +46,7 @@ InputFile *input_file_read(const Scene *scene, const char *path, GError **error)
 InputFile *input_file_of_param(const KsSim *sim, const KsParam *param, const char *path,
                                GError **error) {
     g_autoptr(GBytes) contents = file_read(path, max_param_file_size, error);
-    InputFile *file = parse_by_sim(sim, param->read_file, path, contents, error);
+    InputFile *file = parse_with_callback(sim, param->read_file, path, contents, error);
     if (file)
         file->path = g_strdup(path);
     else
@@ -58,7 +58,7 @@ GBytes *input_file_read_again(const Scene *scene, GError **error) {
     const InputFile *input = scene->input;
     g_autoptr(GBytes) contents = file_read(input->path, MAX_INPUT_FILE_SIZE, NULL);
     g_autoptr(InputFile) again =
-        parse_by_sim(scene->sim, scene->sim->read, input->path, contents, NULL);
+        parse_with_callback(scene->sim, scene->sim->read, input->path, contents, NULL);
     if (again && g_bytes_equal(again->values, input->values))
         return g_steal_pointer(&contents);
     (void)refusal(error, "'%s' has been changed since it was read, so it is left as it is",

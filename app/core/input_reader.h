@@ -1,5 +1,5 @@
-// Reads a file for a sim: with the host's reader for its kind of input, or by calling the sim's
-// own.
+// Reads a file for a sim, either with the host's reader for that kind of input or with the sim's
+// own callback. Each function returns a reference for the caller to drop, or NULL with an error.
 #ifndef CORE_INPUT_READER_H
 #define CORE_INPUT_READER_H
 
@@ -8,12 +8,12 @@
 // Reads `path`, which may be a pipe, as an INPUT for the scene's sim. The scene does not change.
 InputFile *input_file_read(const Scene *scene, const char *path, GError **error);
 
-// Reads the file that a parameter names. Its values are one row of bytes.
+// Reads the file that a parameter names. The result's values are one row of bytes.
 InputFile *input_file_of_param(const KsSim *sim, const KsParam *param, const char *path,
                                GError **error);
 
-// Returns the present bytes of the file that the sim parsed as the scene's input, so that it can be
-// brought up to date. Refuses a file that now gives other values.
+// Returns the current bytes of the file that the sim parsed as the scene's input, so that an output
+// can update it. Refuses a file that now parses to other values.
 GBytes *input_file_read_again(const Scene *scene, GError **error);
 
 #endif

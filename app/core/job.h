@@ -7,16 +7,19 @@
 
 typedef struct {
     OperationKind kind;
-    const KsBuffer *buffer;
-    const KsBuffer *other; // Of a swap.
-    void *data;       // What a write uploads, or a launch's arguments, MAX_ARGUMENT_SIZE apart.
-    const void *lent; // Or what a write uploads and does not own.
+    const KsBuffer *buffer; // The buffer of a transfer or a swap.
+    const KsBuffer *other;  // The second buffer of a swap.
+    // Memory that the job owns: what a write uploads, or a launch's arguments, which lie
+    // MAX_ARGUMENT_SIZE bytes apart.
+    void *data;
+    const void *borrowed; // What a write uploads if the job does not own it. Otherwise NULL.
 
+    // Only a launch has these.
     KsKernel kernel;
     KsGrid grid;
     KsArgument arguments[MAX_ARGUMENTS];
     size_t argument_count;
-    uint32_t writes; // A bit for each argument that is a pointer, and not to const.
+    uint32_t writes; // A bit for each argument that is a buffer which the kernel may write.
 } Job;
 
 // Returns the buffer that a launch passes as that argument, or NULL if the argument is a value.

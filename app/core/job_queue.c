@@ -5,28 +5,28 @@
 
 enum {
     FIRST_SLICE_ITEMS = 1 << 16, // For a kernel that has not been timed yet.
-    DEFAULT_EFFORT = 256,        // With more than this, that slice has fewer items.
-    ITEMS_TO_A_LANE = 16,        // With fewer, a GPU would take as long and stand partly idle.
+    DEFAULT_EFFORT = 256,        // With a greater effort, the first slice has fewer items.
+    MIN_ITEMS_PER_LANE = 16,     // A smaller slice would take as long, with the GPU partly idle.
     MAX_GROUPS = 65535,          // CUDA's limit along the second and third axes.
-    MAX_GROUP_DEPTH = 64,        // And its limit on a group along the third.
+    MAX_GROUP_DEPTH = 64,        // CUDA's limit on a group's size along the third axis.
 };
 
 struct Queue {
-    QueueStyle style;
+    QueueOptions options;
     GArray *jobs;
-    size_t next;
-    uint32_t cursor[3];   // The first item that the next job has not done.
-    uint32_t last_end[3]; // Where its last slice ended.
-    bool is_watched;      // The watcher has seen it begin.
+    size_t next;           // The index of the job that is next or under way.
+    uint32_t cursor[3];    // The first item that the next job has not done.
+    uint32_t last_end[3];  // Where that job's last slice ended.
+    bool needs_after_hook; // The hooks' `before_job` has been called for that job.
 };
 
 static void job_clear(void *job) {
     g_free(((Job *)job)->data);
 }
 
-Queue *queue_new(QueueStyle style) {
+Queue *queue_new(QueueOptions options) {
     Queue *queue = g_new0(Queue, 1);
-    queue->style = style;
+    queue->options = options;
     queue->jobs = g_array_new(FALSE, FALSE, sizeof(Job));
     g_array_set_clear_func(queue->jobs, job_clear);
     return queue;
@@ -37,8 +37,8 @@ void queue_free(Queue *queue) {
     g_free(queue);
 }
 
-void queue_drop(Queue *queue) {
-    *queue = (Queue){queue->style, g_array_set_size(queue->jobs, 0)};
+void queue_discard(Queue *queue) {
+    *queue = (Queue){queue->options, g_array_set_size(queue->jobs, 0)};
 }
 
 bool queue_is_empty(const Queue *queue) {
@@ -92,8 +92,8 @@ void queue_transfer(Queue *queue, OperationKind kind, const KsBuffer *buffer, vo
     g_array_append_val(queue->jobs, job);
 }
 
-void queue_upload(Queue *queue, const KsBuffer *buffer, const void *lent) {
-    const Job job = {.kind = OPERATION_WRITE, .buffer = buffer, .lent = lent};
+void queue_upload(Queue *queue, const KsBuffer *buffer, const void *borrowed) {
+    const Job job = {.kind = OPERATION_WRITE, .buffer = buffer, .borrowed = borrowed};
     g_array_append_val(queue->jobs, job);
 }
 
@@ -102,17 +102,17 @@ void queue_swap(Queue *queue, const KsBuffer *buffer, const KsBuffer *other) {
     g_array_append_val(queue->jobs, job);
 }
 
-// Cuts the group down, outer axes first, until the kernel can run it. Each side stays a divisor of
+// Shrinks the group, outer axes first, until the kernel can run it. Each side stays a divisor of
 // what it was, so the slices that another device has done still end between groups.
-static void fit_group(uint32_t group[3], uint32_t largest) {
+static void fit_group(uint32_t group[3], uint32_t max_items) {
     for (int axis = 2; axis >= 0; axis--)
         while (group[axis] > 1 &&
-               ((uint64_t)group[0] * group[1] * group[2] > largest || group[2] > MAX_GROUP_DEPTH))
+               ((uint64_t)group[0] * group[1] * group[2] > max_items || group[2] > MAX_GROUP_DEPTH))
             group[axis] = group[axis] % 2 == 0 ? group[axis] / 2 : 1;
 }
 
-// The next box of whole groups with about `budget` items: some planes, or some rows of one plane,
-// or a part of one row.
+// Returns the next box of whole groups with about `budget` items: some planes, or some rows of one
+// plane, or a part of one row.
 static KsItems next_slice(const Queue *queue, KsGrid grid, double budget) {
     KsItems slice;
     double items = (double)grid.group[0] * grid.group[1] * grid.group[2];
@@ -145,7 +145,7 @@ static double items_in(const KsItems *slice) {
     return items;
 }
 
-static void pass_slice(Queue *queue, const Job *job, const KsItems *slice) {
+static void move_cursor_past(Queue *queue, const Job *job, const KsItems *slice) {
     memcpy(queue->last_end, slice->end, sizeof slice->end);
     for (int axis = 0; axis < 3; axis++) {
         queue->cursor[axis] = slice->end[axis] % job->grid.size[axis];
@@ -159,7 +159,7 @@ typedef struct {
     const Job *job;
     Kernel *kernel; // NULL for a transfer.
     double effort;
-    bool is_first; // Of its job's slices.
+    bool is_first; // This is the first slice of its job.
 } Submitted;
 
 typedef struct {
@@ -195,8 +195,8 @@ static void bind_arguments(Operation *operation, const Job *job, const Batch *ba
 
 static bool submit_slice(Queue *queue, Job *job, Batch *batch, GError **error) {
     Device *device = batch->buffer_set->device;
-    Kernel *kernel = (queue->style.reverses ? device_reversed_kernel
-                                            : device_kernel)(device, &job->kernel, error);
+    Kernel *kernel = (queue->options.reverses ? device_reversed_kernel
+                                              : device_kernel)(device, &job->kernel, error);
     if (!kernel)
         return false;
     if (device_has_other_user_kernel(device, kernel)) {
@@ -208,7 +208,7 @@ static bool submit_slice(Queue *queue, Job *job, Batch *batch, GError **error) {
     const double cost = kernel->seconds_per_item * effort;
     const double budget =
         fmax(cost > 0 ? SLICE_SECONDS / cost : FIRST_SLICE_ITEMS * fmin(1, DEFAULT_EFFORT / effort),
-             ITEMS_TO_A_LANE * device_info(device)->lanes);
+             MIN_ITEMS_PER_LANE * device_info(device)->lanes);
     Operation operation = {
         .kind = OPERATION_LAUNCH,
         .kernel = kernel,
@@ -224,13 +224,13 @@ static bool submit_slice(Queue *queue, Job *job, Batch *batch, GError **error) {
     batch->submitted[batch->count++] =
         (Submitted){job, kernel, items * effort, is_between_jobs(queue)};
     batch->expected_seconds += cost > 0 ? cost * items : SLICE_SECONDS;
-    pass_slice(queue, job, &operation.items);
+    move_cursor_past(queue, job, &operation.items);
     return true;
 }
 
 static bool submit_transfer(Queue *queue, const Job *job, Batch *batch, GError **error) {
     Buffer *buffer = buffer_set_find(batch->buffer_set, job->buffer);
-    void *given = job->lent ? (void *)job->lent : job->data;
+    void *given = job->borrowed ? (void *)job->borrowed : job->data;
     const Operation operation = {.kind = job->kind,
                                  .memory = buffer->memory,
                                  .size = buffer->size,
@@ -247,10 +247,11 @@ static bool submit_transfer(Queue *queue, const Job *job, Batch *batch, GError *
     return device_submit(batch->buffer_set->device, &operation, error);
 }
 
-static void note_time(const Queue *queue, const Submitted *done, double seconds, DeviceTime *time) {
-    EngineHooks *hooks = queue->style.hooks;
+static void record_time(const Queue *queue, const Submitted *done, double seconds,
+                        DeviceTime *time) {
+    EngineHooks *hooks = queue->options.hooks;
     if (hooks)
-        hooks->timed(hooks, done->job, done->is_first, seconds);
+        hooks->slice_timed(hooks, done->job, done->is_first, seconds);
     if (done->kernel) {
         // A clock that did not tick must not make a kernel look untimed, or free.
         done->kernel->seconds_per_item = fmax(seconds, 1e-7) / done->effort;
@@ -263,7 +264,7 @@ static void note_time(const Queue *queue, const Submitted *done, double seconds,
     }
 }
 
-// Goes no further than the job before `end`.
+// Submits about one slice of work, from the jobs before index `end`, and waits for it.
 static bool run_batch(Queue *queue, Batch *batch, size_t end, DeviceTime *time, GError **error) {
     bool ok = true;
     while (ok && queue->next < end && batch->count < MAX_IN_FLIGHT &&
@@ -275,31 +276,34 @@ static bool run_batch(Queue *queue, Batch *batch, size_t end, DeviceTime *time, 
     double seconds[MAX_IN_FLIGHT];
     ok = device_finish(batch->buffer_set->device, seconds, ok ? error : NULL) && ok;
     for (size_t i = 0; ok && i < batch->count; i++)
-        note_time(queue, &batch->submitted[i], seconds[i], time);
+        record_time(queue, &batch->submitted[i], seconds[i], time);
     return ok;
 }
 
 bool queue_advance(Queue *queue, BufferSet *buffer_set, Memory *canvas, DeviceTime *time,
                    GError **error) {
-    const QueueStyle style = queue->style;
+    const QueueOptions options = queue->options;
     const Job *job = queue_job(queue, 0);
     if (!job)
         return true;
-    const bool is_asked = style.hooks && style.hooks->wants_jobs(style.hooks);
+    const bool calls_hooks = options.hooks && options.hooks->wants_single_jobs(options.hooks);
     bool ok = true;
-    if (is_asked && is_between_jobs(queue)) {
-        queue->is_watched = true;
-        ok = style.hooks->before(style.hooks, style.engine, job, style.is_aside, error);
+    if (calls_hooks && is_between_jobs(queue)) {
+        queue->needs_after_hook = true;
+        ok = options.hooks->before_job(options.hooks, options.engine, job, options.is_side_job,
+                                       error);
     }
-    const size_t end =
-        style.by_job || is_asked || queue->is_watched ? queue->next + 1 : queue->jobs->len;
+    const size_t end = options.one_job_at_a_time || calls_hooks || queue->needs_after_hook
+                           ? queue->next + 1
+                           : queue->jobs->len;
     ok = ok && run_batch(queue, &(Batch){buffer_set, canvas}, end, time, error);
-    if (ok && style.hooks && queue->is_watched && queue->next == end) {
-        queue->is_watched = false;
-        ok = style.hooks->after(style.hooks, style.engine, job, style.is_aside, error);
+    if (ok && options.hooks && queue->needs_after_hook && queue->next == end) {
+        queue->needs_after_hook = false;
+        ok = options.hooks->after_job(options.hooks, options.engine, job, options.is_side_job,
+                                      error);
     }
     if (!ok || queue->next == queue->jobs->len)
-        queue_drop(queue);
+        queue_discard(queue);
     return ok;
 }
 

@@ -31,15 +31,15 @@ bool rung_check_for(const Scene *scene, const KsRung *rung, const DeviceInfo *de
                     rung->help));
 }
 
-const KsRung *rung_on(const DeviceInfo *device, const DeviceInfo *partner, GHashTable *barred,
-                      const Scene *scene) {
+const KsRung *rung_on(const DeviceInfo *device, const DeviceInfo *reference_device,
+                      GHashTable *barred, const Scene *scene) {
     const KsSim *sim = scene->sim;
     const KsRung *best = &sim->rungs[device->is_gpu ? sim->best_on_gpu : sim->best_on_cpu];
     const KsRung *rung = scene->rung ? scene->rung : best;
     while (!scene->rung && rung->suits && !rung->suits(scene->params) && rung > sim->rungs)
         rung--;
     while (!(rung_can_do(rung, scene) && rung_runs_on(rung, device) &&
-             (!partner || rung_runs_on(rung, partner)) &&
+             (!reference_device || rung_runs_on(rung, reference_device)) &&
              !(barred && g_hash_table_contains(barred, rung))) &&
            rung > sim->rungs)
         rung--;
@@ -62,7 +62,7 @@ static bool check_group_size(Device *device, const Scene *scene, const KsRung *r
     return true;
 }
 
-bool build_for(Device *device, const Scene *scene, const KsRung *rung, GError **error) {
+bool rung_build(Device *device, const Scene *scene, const KsRung *rung, GError **error) {
     const KsSim *sim = scene->sim;
     return rung_check_for(scene, rung, device_info(device), error) &&
            device_build(device, sim->program, error) &&

@@ -1,4 +1,5 @@
-// Which rung of a sim's ladder runs on a device.
+// Which rung of a sim's ladder can run on a device. A ladder is the sim's implementations of its
+// step, from the plainest to the most optimised, and a rung is one of them.
 #ifndef CORE_LADDER_H
 #define CORE_LADDER_H
 
@@ -7,25 +8,28 @@
 // Whether the device can run a rung.
 bool rung_runs_on(const KsRung *rung, const DeviceInfo *device);
 
-// The same, with a refusal that says why not.
+// As rung_runs_on(), but with a refusal that says why the device cannot run the rung.
 bool rung_check(const KsSim *sim, const KsRung *rung, const DeviceInfo *device, GError **error);
 
-// Whether a rung is for the scene's settings.
+// Whether the rung can handle the scene's settings.
 bool rung_can_do(const KsRung *rung, const Scene *scene);
 
-// Refuses a rung that the device cannot run, or that is not for the settings.
+// Refuses a rung that the device cannot run, or that cannot handle the scene's settings.
 bool rung_check_for(const Scene *scene, const KsRung *rung, const DeviceInfo *device,
                     GError **error);
 
-// The scene's rung, or the nearest below it that is for the settings and that the device can run,
-// and `partner` too unless that is NULL. `barred` is a set of rungs to pass over, or NULL.
-const KsRung *rung_on(const DeviceInfo *device, const DeviceInfo *partner, GHashTable *barred,
-                      const Scene *scene);
+// Returns the scene's rung, or if it names none, the best one for the device. If that cannot handle
+// the settings, or `device` or `reference_device` cannot run it, or it is in the set `barred`, the
+// result is the nearest usable rung below it. `reference_device` and `barred` may be NULL.
+const KsRung *rung_on(const DeviceInfo *device, const DeviceInfo *reference_device,
+                      GHashTable *barred, const Scene *scene);
 
-// Builds the kernels of a rung, and those that every rung uses.
-bool build_for(Device *device, const Scene *scene, const KsRung *rung, GError **error);
+// Builds the kernels of a rung, and those that every rung uses. Refuses as rung_check_for() does,
+// and also a parameter that asks for larger groups than the device allows.
+bool rung_build(Device *device, const Scene *scene, const KsRung *rung, GError **error);
 
-// How far floats may be from those of any other rung. See KsSim.
+// Returns how far the rung's floats may differ from any other rung's: see KsSim. `rung` may be
+// NULL, for the sim's own tolerance.
 double rung_tolerance(const KsSim *sim, const KsRung *rung);
 
 #endif

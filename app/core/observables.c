@@ -31,7 +31,7 @@ void observables_restart(Observables *observables, const Equilibration *saved) {
     observables->equilibration = saved ? g_memdup2(saved, size) : g_malloc0(size);
 }
 
-static bool is_withheld(const Observables *observables, size_t index) {
+static bool is_unsettled_mean(const Observables *observables, size_t index) {
     return observables->sim->observables[index].span == KS_RUNNING_MEAN &&
            observables->equilibration && !observables->equilibration->has_settled;
 }
@@ -40,12 +40,12 @@ void observables_update(Observables *observables, bool ends_step) {
     if (ends_step && observables->equilibration)
         equilibration_add(observables->equilibration, observables->sim, observables->raw);
     for (size_t i = 0; i < observables->sim->observables_count; i++)
-        observables->values[i] = is_withheld(observables, i) ? NAN : observables->raw[i];
+        observables->values[i] = is_unsettled_mean(observables, i) ? NAN : observables->raw[i];
 }
 
 bool observables_are_equilibrating(const Observables *observables) {
     for (size_t i = 0; i < observables->sim->observables_count; i++)
-        if (is_withheld(observables, i) && isfinite(observables->raw[i]))
+        if (is_unsettled_mean(observables, i) && isfinite(observables->raw[i]))
             return true;
     return false;
 }

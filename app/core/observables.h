@@ -8,20 +8,21 @@ enum { HISTORY_LENGTH = 600 };
 
 // A sample is the number of a step, followed by the value of each observable.
 typedef struct {
-    double *samples; // A ring buffer of HISTORY_LENGTH samples.
-    size_t taken;    // How many have been added in all.
-    uint64_t last_step;
-    double last_time;
+    double *samples;    // A ring buffer of HISTORY_LENGTH samples.
+    size_t taken;       // How many samples have been added in all.
+    uint64_t last_step; // The step of the latest sample.
+    double last_time;   // When the latest sample was added, as now() gives it.
 } History;
 
 typedef struct {
     const KsSim *sim;
-    double *raw;    // As the sim's `observe` wrote them.
-    double *values; // The same, except that a running mean is NaN until it has settled.
+    double *raw;    // The values as the sim's `observe` wrote them.
+    double *values; // The values to show, in which a running mean is NaN until it has settled.
     Equilibration *equilibration; // NULL if the sim has no running mean that must settle.
     History history;
 } Observables;
 
+// Allocates the arrays for a sim. observables_clear() frees them.
 Observables observables_new(const KsSim *sim);
 void observables_clear(Observables *observables);
 

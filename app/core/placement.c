@@ -5,7 +5,7 @@
 #include "core/run.h"
 
 const DeviceInfo *placement_partner(const EngineContext *context) {
-    return context->hooks ? context->hooks->partner : NULL;
+    return context->hooks ? context->hooks->reference_device : NULL;
 }
 
 static GHashTable *barred_rungs(const EngineContext *context, const DeviceInfo *device) {
@@ -24,17 +24,17 @@ const KsRung *placement_rung(const EngineContext *context, const DeviceInfo *dev
 
 // Returns why the device must not run a rung that it has built, or NULL. The lowest rung is tested
 // only once another has failed, as the fault may then be in the kernels that they share.
-static char *find_objection(const EngineContext *context, Device *device, const Scene *scene,
-                            const KsRung *rung) {
+static char *find_rung_problem(const EngineContext *context, Device *device, const Scene *scene,
+                               const KsRung *rung) {
     const DeviceInfo *info = device_info(device);
     const uint32_t limit = rung->group_size ? device_max_group_size(device, rung->program) : 0;
     if (rung->group_size > limit)
         return g_strdup_printf("the kernel '%s' needs groups of %u, and %s allows it %u",
                                rung->name, rung->group_size, info->id, limit);
-    const bool is_suspect =
+    const bool needs_test =
         rung > scene->sim->rungs || g_hash_table_size(barred_rungs(context, info)) > 0;
     g_autofree char *wrong =
-        is_suspect && context->test_rung ? context->test_rung(context, info, scene, rung) : NULL;
+        needs_test && context->test_rung ? context->test_rung(context, info, scene, rung) : NULL;
     return wrong ? g_strdup_printf("%s (%s) gets the kernel '%s' wrong in a self-test: %s",
                                    info->id, info->driver, rung->name, wrong)
                  : NULL;
@@ -45,15 +45,15 @@ bool placement_build(const EngineContext *context, Device *device, const Scene *
     const DeviceInfo *info = device_info(device);
     for (;;) {
         const KsRung *rung = placement_rung(context, info, scene);
-        if (!build_for(device, scene, rung, error))
+        if (!rung_build(device, scene, rung, error))
             return false;
-        g_autofree char *objection = find_objection(context, device, scene, rung);
-        if (!objection)
+        g_autofree char *problem = find_rung_problem(context, device, scene, rung);
+        if (!problem)
             return true;
         if (rung == scene->sim->rungs)
-            return failure(error, "%s", objection);
+            return failure(error, "%s", problem);
         g_hash_table_add(barred_rungs(context, info), (void *)rung);
-        warning_add(warnings, "%s. Using '%s' instead.", objection,
+        warning_add(warnings, "%s. Using '%s' instead.", problem,
                     placement_rung(context, info, scene)->name);
     }
 }
@@ -63,13 +63,13 @@ bool placement_build(const EngineContext *context, Device *device, const Scene *
 bool placement_is_candidate(const EngineContext *context, const DeviceInfo *device,
                             const Scene *scene) {
     const KsRung *on_cpu = scene->rung ? scene->rung : &scene->sim->rungs[scene->sim->best_on_cpu];
-    const DeviceInfo *partner = placement_partner(context);
+    const DeviceInfo *reference_device = placement_partner(context);
     const bool has_compiler = device->capabilities & KS_NEEDS_COMPILER;
     if (registry_setup(context->registry)->wants_compiler)
-        return has_compiler && device != partner;
-    return device != partner &&
+        return has_compiler && device != reference_device;
+    return device != reference_device &&
            (device->is_gpu || !has_compiler || on_cpu->needs & KS_NEEDS_GROUPS ||
-            (partner && !(partner->capabilities & KS_NEEDS_COMPILER)));
+            (reference_device && !(reference_device->capabilities & KS_NEEDS_COMPILER)));
 }
 
 const DeviceInfo *placement_device(const EngineContext *context, Scene *scene,

@@ -5,29 +5,31 @@
 
 #include "core/engine_context.h"
 
-// Returns the scene's rung, or the nearest one below it that suits the settings, the device, and
-// the other device of a comparison, and that has not failed on this device.
+// Returns the scene's rung, or the nearest one below it that can handle the settings, that both
+// this device and a comparison's reference device can run, and that has not failed on this device.
 const KsRung *placement_rung(const EngineContext *context, const DeviceInfo *device,
                              const Scene *scene);
 
-// Whether the rung has failed on the device, by its self-test or by the size of its groups.
+// Whether the rung has failed on the device, in its self-test or by needing too large a group.
 bool placement_has_barred(const EngineContext *context, const DeviceInfo *device,
                           const KsRung *rung);
 
-// Builds and tests that rung, and steps down the ladder for as long as a rung fails.
+// Builds and self-tests the rung that placement_rung() gives, and steps down the ladder for as long
+// as a rung fails its test.
 bool placement_build(const EngineContext *context, Device *device, const Scene *scene,
                      char **warnings, GError **error);
 
-// Whether the device is a candidate for a scene whose user has named no device.
+// Whether the device is worth trying for a scene, when the user has named no device.
 bool placement_is_candidate(const EngineContext *context, const DeviceInfo *device,
                             const Scene *scene);
 
-// Works out the scene's automatic values, and returns the device to run it on. That is `wanted`,
-// unless one of those values needs something that it lacks, such as doubles.
+// Computes the scene's automatic values, and returns the device to run it on. That is `wanted`,
+// unless one of those values needs something that it lacks, such as doubles. Returns NULL and a
+// refusal if the user's own choice needs that, or if no device has it.
 const DeviceInfo *placement_device(const EngineContext *context, Scene *scene,
                                    const DeviceInfo *wanted, char **warnings, GError **error);
 
-// The other device of a comparison, or NULL.
+// Returns the device of a comparison's reference run, or NULL.
 const DeviceInfo *placement_partner(const EngineContext *context);
 
 #endif

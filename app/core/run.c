@@ -1,4 +1,4 @@
-// The calls of sim.h that compute: buffers, launches and random numbers.
+// The functions of sim.h for parameters, messages, buffers, launches and random numbers.
 #include "core/run.h"
 
 bool run_allows(KsRun *run, const void *needed, const char *call) {
@@ -36,14 +36,14 @@ KsVideo ks_video(const KsRun *run) {
         return (KsVideo){1, 1, 1, .is_sample = true};
     const VideoInfo *info = &input->video;
     const VideoPlace place = run->player ? run->player->shown->place : (VideoPlace){0};
-    const double digits = 1e6; // Of a second. More would only clutter the tables.
+    const double precision = 1e6; // Whole microseconds. More digits would only clutter the tables.
     return (KsVideo){info->width,
                      info->height,
                      info->pixel_aspect,
                      !input->path,
                      !info->can_seek && !info->is_still,
                      place.frame,
-                     round(place.time * digits) / digits};
+                     round(place.time * precision) / precision};
 }
 
 const KsStroke *ks_stroke(const KsRun *run) {
@@ -83,7 +83,7 @@ void ks_refuse(KsRun *run, const char *format, ...) {
 }
 
 void warning_add(char **warnings, const char *format, ...) {
-    enum { MAX_LENGTH = 1000 }; // Nobody may be taking them.
+    enum { MAX_LENGTH = 1000 }; // Bounds the text, in case nobody collects it.
     va_list arguments;
     va_start(arguments, format);
     g_autofree char *text = g_strdup_vprintf(format, arguments);
@@ -143,7 +143,7 @@ KsShape *scene_layout(const Scene *scene, GError **error) {
     return NULL;
 }
 
-static Buffer *find(KsRun *run, const KsBuffer *declared) {
+static Buffer *find_buffer(KsRun *run, const KsBuffer *declared) {
     Buffer *buffer = run->buffer_set ? buffer_set_find(run->buffer_set, declared) : NULL;
     if (!buffer)
         ks_refuse(run, "the sim %s uses '%s', which it has not laid out", run->scene->sim->name,
@@ -152,15 +152,15 @@ static Buffer *find(KsRun *run, const KsBuffer *declared) {
 }
 
 void *ks_host(KsRun *run, const KsBuffer *buffer) {
-    const Buffer *found = find(run, buffer);
+    const Buffer *found = find_buffer(run, buffer);
     return found ? found->host : NULL;
 }
 
 void *ks_write(KsRun *run, const KsBuffer *buffer) {
-    const Buffer *found = find(run, buffer);
+    const Buffer *found = find_buffer(run, buffer);
     if (!found)
         return NULL;
-    // The queue owns the memory even after a fault, so the sim can fill it without looking.
+    // The queue owns the memory even after a fault, so the sim can fill it without checking.
     void *data = g_malloc0(found->size);
     queue_transfer(run->queue, OPERATION_WRITE, buffer, data);
     run_allows(run, found->memory, __func__);
@@ -168,20 +168,20 @@ void *ks_write(KsRun *run, const KsBuffer *buffer) {
 }
 
 void ks_upload(KsRun *run, const KsBuffer *buffer, const void *contents) {
-    const Buffer *found = find(run, buffer);
+    const Buffer *found = find_buffer(run, buffer);
     if (found && run_allows(run, found->memory, __func__))
         queue_upload(run->queue, buffer, contents);
 }
 
 void ks_clear(KsRun *run, const KsBuffer *buffer) {
-    const Buffer *found = find(run, buffer);
+    const Buffer *found = find_buffer(run, buffer);
     if (found && run_allows(run, found->memory, __func__))
         queue_transfer(run->queue, OPERATION_CLEAR, buffer, NULL);
 }
 
 void ks_swap(KsRun *run, const KsBuffer *a, const KsBuffer *b) {
-    const Buffer *first = find(run, a);
-    const Buffer *second = find(run, b);
+    const Buffer *first = find_buffer(run, a);
+    const Buffer *second = find_buffer(run, b);
     if (!first || !second || !run_allows(run, first->memory ? second->memory : NULL, __func__))
         return;
     if (a->type == b->type && shapes_equal(first->shape, second->shape))
@@ -199,7 +199,7 @@ static bool argument_is_usable(KsRun *run, const KsArgument *argument) {
     const KsBuffer *declared = *(const KsBuffer *const *)argument->value;
     if (declared == &ks_canvas)
         return run_allows(run, run->frame, "a kernel on the canvas");
-    const Buffer *buffer = find(run, declared);
+    const Buffer *buffer = find_buffer(run, declared);
     return buffer && run_allows(run, buffer->memory, "a kernel on host state");
 }
 
@@ -219,8 +219,8 @@ void ks_launch(KsRun *run, const KsKernel *kernel, KsGrid grid, const KsArgument
         queue_launch(run->queue, kernel, grid, arguments, count, writes);
 }
 
-// The stream holds, from the top: the step's bits above 32, 12 bits that count the keys, and a byte
-// for the kernel's draws.
+// From its top bit down, `stream` holds the step's bits above 32, 12 bits that count the keys, and
+// a byte for the kernel's draws.
 KsRandom ks_random_key(KsRun *run) {
     static const uint32_t philox_key_steps[2] = {0x9E3779B9, 0xBB67AE85};
     KsRandom key = {.step = (uint32_t)run->step,
@@ -245,7 +245,7 @@ bool run_complete(KsRun *run, GError **error) {
     g_clear_pointer(&run->downloads, g_ptr_array_unref);
     if (!run->error)
         return true;
-    queue_drop(run->queue);
+    queue_discard(run->queue);
     g_propagate_error(error, g_steal_pointer(&run->error));
     return false;
 }
@@ -254,7 +254,7 @@ const void *ks_read(KsRun *run, const KsBuffer *buffer) {
     const bool awaits_canvas = run->frame && run->frame->canvas_used > 0;
     if (run_allows(run, awaits_canvas ? NULL : run->queue, __func__) && !run->is_deferred)
         flush(run);
-    const Buffer *found = run->error ? NULL : find(run, buffer);
+    const Buffer *found = run->error ? NULL : find_buffer(run, buffer);
     GBytes *contents = found ? buffer_read(found, &run->error) : NULL;
     if (!contents)
         return NULL;

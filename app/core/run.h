@@ -1,4 +1,5 @@
-// The host's side of a KsRun: what one callback of a sim may see and do.
+// The host's side of a KsRun: what one callback of a sim may see and do. run.c and the api_*.c
+// files implement the functions of sim.h on it.
 #ifndef CORE_RUN_H
 #define CORE_RUN_H
 
@@ -8,63 +9,68 @@
 #include "core/video_player.h"
 #include "io/table.h"
 
-// An INPUT file while a sim reads it.
+// A file while the sim's `read` or `read_file` parses it.
 typedef struct {
     GBytes *bytes;
     const char *name;
-    Table *table;
-    InputFile *kept;
+    Table *table;    // What ks_input_table() has parsed, or NULL.
+    InputFile *kept; // What ks_keep_input() or ks_keep_file() has made, or NULL.
 } Reading;
 
-// A field is NULL in callbacks that have no business with it.
+// The host sets only the fields that a callback may use. A call that needs a NULL one is a fault.
 struct KsRun {
     const Scene *scene;
     const KsRung *rung;
     uint64_t step;
-    uint32_t random_stream; // The next one to give out.
-    GError *error;
+    uint32_t random_stream; // The number of the stream that ks_random_key() gives out next.
+    GError *error;          // The first fault, or NULL.
 
     Reading *reading;
-    char **halt;
-    bool *finished;
-    char **warning;
+    char **halt;    // Where ks_halt() puts its message.
+    bool *finished; // What ks_finish() sets.
+    char **warning; // Where ks_warn() adds its lines.
     const Player *player;
     const KsStroke *stroke;
     GString *settings; // What ks_set() has asked for.
-    GString *row;      // Of a table that grows.
-    bool is_header;
-    KsShape *shapes;
+    GString *row;      // The row that ks_cell() adds to.
+    bool is_header;    // ks_cell() adds names instead of values.
+    KsShape *shapes;   // What ks_shape() fills in: a shape for each buffer.
     BufferSet *buffer_set;
     Queue *queue;
     double *observables;
-    double step_seconds; // Of the step that is being observed, or 0.
+    double step_seconds; // The wall time of the step that is being observed, or 0.
     const DeviceTime *last_time;
     Frame *frame;
     Report *report;
     const History *history;
     const char *output_path;
-    GBytes *updated;      // What that file holds, if it is the input and is updated in place.
-    GString *printed;     // By ks_print().
-    bool is_deferred;     // Its queue is a step's or a start's, which the engine does in slices.
-    GPtrArray *downloads; // GBytes that ks_read() has lent out, or NULL.
+    GBytes *updated;  // The output file's old contents, if it is the input table. Or NULL.
+    GString *printed; // The text from ks_print().
+    // The engine does the queued work later, in slices, and run_complete() does not.
+    bool is_deferred;
+    GPtrArray *downloads; // The GBytes behind the results of ks_read(), or NULL.
 };
 
-// Steps count their random streams from 0, and the other callbacks from here.
+// The first random stream of the callbacks outside steps, and of `load`. Steps count theirs from 0.
 enum { FIRST_STREAM_OUTSIDE_STEPS = 1 << 11, FIRST_STREAM_OF_LOADING = 3 << 10 };
 
-// False if the run already has a fault, or gets one now because `needed` is NULL.
+// Returns whether the function named `call` may go ahead. That is false if the run already has a
+// fault, or if `needed` is NULL, which becomes the run's fault.
 bool run_allows(KsRun *run, const void *needed, const char *call);
 
-// Adds a line to the warnings that wait to be passed on, unless they have it already.
+// Adds a line to the string `*warnings`, which may be NULL and is reallocated. The line is left out
+// if it is there already, or if the string has grown very long.
 void warning_add(char **warnings, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-// The rate, in the sim's unit, if a step took a second.
+// Returns the rate, in the sim's unit, that a step would have if it took one second.
 double run_work(KsRun *run);
 
-// Ends a callback's run: does its work, unless that is deferred, and passes on its fault.
+// Ends a callback's run, and does its queued work unless that is deferred. If the run has a fault,
+// it discards the work and returns false with that fault as the error.
 bool run_complete(KsRun *run, GError **error);
 
-// The shape of each of the sim's buffers.
+// Calls the sim's `layout`, and returns the shape of each buffer, for the caller to free. Returns
+// NULL if the sim refuses the scene.
 KsShape *scene_layout(const Scene *scene, GError **error);
 
 #endif

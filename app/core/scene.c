@@ -113,11 +113,11 @@ bool scene_check_choice(const Scene *scene, const KsParam *param, double value,
 }
 
 bool scene_check_supported(const Scene *scene, const DeviceInfo *device, GError **error) {
-    Scene there = *scene;
-    there.device_capabilities = device->capabilities;
+    Scene on_device = *scene;
+    on_device.device_capabilities = device->capabilities;
     for (size_t i = 0; i < scene->sim->params_count; i++) {
         const KsParam *param = &scene->sim->params[i];
-        if (!scene_check_choice(&there, param, scene_get(scene, param), device->id, error))
+        if (!scene_check_choice(&on_device, param, scene_get(scene, param), device->id, error))
             return false;
     }
     return true;
@@ -152,13 +152,13 @@ static bool differs(const Scene *from, const Scene *to, const KsParam *param) {
                : scene_get(from, param) != scene_get(to, param);
 }
 
-// The first parameter that differs and has a flag, which is one of KsParam's bools. Or NULL.
+// Returns the first parameter that differs and has `flag`, one of KsParam's bools, set. Or NULL.
 #define FIRST_CHANGED(from, to, flag) first_changed(from, to, offsetof(KsParam, flag))
 
-static const KsParam *first_changed(const Scene *from, const Scene *to, size_t flag_at) {
+static const KsParam *first_changed(const Scene *from, const Scene *to, size_t flag_offset) {
     for (size_t i = 0; i < from->sim->params_count; i++) {
         const KsParam *param = &from->sim->params[i];
-        if (G_STRUCT_MEMBER(bool, param, flag_at) && differs(from, to, param))
+        if (G_STRUCT_MEMBER(bool, param, flag_offset) && differs(from, to, param))
             return param;
     }
     return NULL;

@@ -18,28 +18,30 @@ typedef struct {
     void *params;       // The sim's own struct.
     const KsRung *rung; // The `kernel` setting. NULL stands for the best one for the device.
     uint64_t seed;
-    uint64_t first_seed; // The one that the sim started with, and generated its input from.
-    double speed; // Steps a frame, or for a video a multiple of its own speed; or FULL_SPEED.
+    uint64_t first_seed; // The seed that the sim started with, and generated its input from.
+    double speed; // Steps per frame, or for a video a multiple of its own speed; or FULL_SPEED.
 
     const InputKind *input_kind;
     InputFile *input;      // Or NULL.
     InputFile *sample;     // The sim's built-in image or dataset, or NULL.
     InputFile *param_file; // The last file that the parameter with `read_file` named, or NULL.
-    GPtrArray *loads;      // From --load: GBytes or NULL for each buffer. Or NULL.
+    GPtrArray *loads; // What --load gave: a GBytes or NULL for each buffer. NULL without --load.
 
-    // What automatic parameters go by. See defaults.h.
+    // What automatic parameters are computed from. See defaults.h.
     unsigned device_capabilities;
     double nominal_gflops;
-    bool is_watched; // Somebody sees the pictures. The engine sets this.
+    bool is_watched; // The run has a window or a recording. The engine sets this.
 
     uint64_t automatic; // A bit for each parameter that scene_resolve_defaults() is to choose.
-    uint64_t pinned; // A bit for each that was automatic, and keeps its value until scene_unpin().
-    bool
-        has_resolved_defaults; // The automatic values are up to date. Working them out can be slow.
+    // A bit for each parameter that was automatic, and is held until scene_unpin().
+    uint64_t pinned;
+    bool has_resolved_defaults; // The automatic values are up to date. Computing them can be slow.
 } Scene;
 
-// Every setting has its default.
+// Returns a scene in which every setting has its default.
 Scene *scene_new(const KsSim *sim);
+
+// Returns a copy with parameters of its own. It shares the input files by reference.
 Scene *scene_copy(const Scene *scene);
 void scene_free(Scene *scene);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scene, scene_free)
@@ -47,15 +49,19 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scene, scene_free)
 // Frees `*scene`, unless it is NULL, and puts a copy of `with` there.
 void scene_replace(Scene **scene, const Scene *with);
 
-// Whether the sim is the empty stand-in for a sketch that has not built yet.
+// Whether the sim is the empty placeholder for a sketch that has not built yet.
 static inline bool sim_is_blank(const KsSim *sim) {
     return sim->buffers_count == 0;
 }
 
-// A parameter's value as a number, which for a choice is its index. scene_put() does not check the
-// value, and takes it for the user's own choice. A box is no number, so it has scene_box().
+// Returns a parameter's value as a number, which for a choice is its index. A box has scene_box().
 double scene_get(const Scene *scene, const KsParam *param);
+
+// Sets a parameter without checking the value, and marks it as the user's own choice. A box is
+// cleared, whatever the value.
 void scene_put(Scene *scene, const KsParam *param, double value);
+
+// Returns a pointer to a box parameter's value within the scene.
 KsBox *scene_box(const Scene *scene, const KsParam *param);
 
 // Gives the parameter its default, which may be automatic.
@@ -65,10 +71,10 @@ void scene_reset_param(Scene *scene, const KsParam *param);
 
 Names param_choices(const KsParam *param);
 
-// The KS_NEEDS_ flags of the parameter's last choice that the device or the input does not meet.
+// Returns the KS_NEEDS_ flags of the last choice that the device or the input does not meet.
 unsigned scene_unmet_needs(const Scene *scene, const KsParam *param);
 
-// How many of the parameter's choices the device and the input allow.
+// Returns how many of the parameter's choices the device and the input allow.
 size_t scene_choices_supported(const Scene *scene, const KsParam *param);
 
 // Refuses a value that is a choice with unmet needs. `device_id` is for the message.
@@ -80,7 +86,7 @@ bool scene_check_supported(const Scene *scene, const DeviceInfo *device, GError 
 
 // Automatic and pinned parameters.
 
-// The parameter's bit in `automatic` and `pinned`, or 0 if it cannot be automatic.
+// Returns the parameter's bit in `automatic` and `pinned`, or 0 if it cannot be automatic.
 uint64_t scene_automatic_bit(const Scene *scene, const KsParam *param);
 
 // Pins the scene's automatic parameters at the values that they have in `from`.
@@ -104,7 +110,7 @@ bool scene_rescales(const Scene *from, const Scene *to);
 // Refuses a change to a parameter that decides the columns of an output.
 bool scene_check_same_columns(const Scene *from, const Scene *to, GError **error);
 
-// Whether a step could give another result with the one than with the other.
+// Whether a step could give different results in the two scenes.
 bool scene_steps_differ(const Scene *from, const Scene *to);
 
 #endif

@@ -3,8 +3,8 @@
 #include "core/settings.h"
 
 enum { FORMAT_VERSION = 1, MAX_ENTRIES = 4096 };
-static const char head[] = "kernelscope";
-static const char settings[] = "params";
+static const char main_group[] = "kernelscope";
+static const char settings_group[] = "params";
 static const char input[] = "input";
 static const char param_file[] = "file";
 static const char video[] = "video";
@@ -24,7 +24,7 @@ static void write_names(GKeyFile *file, const char *group, const char *key, GStr
         g_key_file_set_string_list(file, group, key, (const char **)names, g_strv_length(names));
 }
 
-static void write_kept(GKeyFile *file, const char *group, const InputFile *kept) {
+static void write_input_file(GKeyFile *file, const char *group, const InputFile *kept) {
     g_key_file_set_string(file, group, "name", kept->name);
     g_key_file_set_uint64(file, group, "rows", kept->rows);
     g_key_file_set_uint64(file, group, "columns", kept->columns);
@@ -33,8 +33,9 @@ static void write_kept(GKeyFile *file, const char *group, const InputFile *kept)
     write_names(file, group, "spellings", kept->spellings);
 }
 
-// A size that stands in a sketch as a bare number belongs to the sketch, which may yet be edited.
-static bool is_as_written(const Scene *scene, size_t setting) {
+// Whether the setting is a buffer size that a sketch gives as a bare number, and is unchanged. Such
+// a size is not saved, so that a later edit of the sketch takes effect.
+static bool is_literal_sketch_size(const Scene *scene, size_t setting) {
     const KsSim *sim = scene->sim;
     return !setting_applies(scene, setting) && sim->params[setting].restarts &&
            !sim->params[setting].automatic &&
@@ -51,31 +52,31 @@ static void write_automatic(GKeyFile *file, const Scene *scene) {
             g_string_append_printf(names, "%s;", param->name);
     }
     if (can_have_any)
-        g_key_file_set_value(file, head, automatic_key, names->str);
+        g_key_file_set_value(file, main_group, automatic_key, names->str);
 }
 
 char *scene_to_text(const SimList *sims, const Scene *scene, uint64_t step) {
-    const bool is_own = !sim_is_built_in(sims, scene->sim);
+    const bool is_user_sim = !sim_is_built_in(sims, scene->sim);
     g_autoptr(GKeyFile) file = g_key_file_new();
-    g_key_file_set_integer(file, head, "format", FORMAT_VERSION);
-    g_key_file_set_string(file, head, "sim", scene->sim->name);
-    if (is_own)
-        g_key_file_set_boolean(file, head, "own", true);
-    g_key_file_set_uint64(file, head, "seed", scene->seed);
+    g_key_file_set_integer(file, main_group, "format", FORMAT_VERSION);
+    g_key_file_set_string(file, main_group, "sim", scene->sim->name);
+    if (is_user_sim)
+        g_key_file_set_boolean(file, main_group, "own", true);
+    g_key_file_set_uint64(file, main_group, "seed", scene->seed);
     if (scene->sim->load && scene->first_seed != scene->seed)
-        g_key_file_set_uint64(file, head, "first_seed", scene->first_seed);
-    g_key_file_set_uint64(file, head, "step", step);
+        g_key_file_set_uint64(file, main_group, "first_seed", scene->first_seed);
+    g_key_file_set_uint64(file, main_group, "step", step);
     write_automatic(file, scene);
     for (size_t i = 0; i < setting_count(scene->sim); i++)
-        if (!is_own || !is_as_written(scene, i))
-            g_key_file_set_string(file, settings, setting_name(scene->sim, i),
+        if (!is_user_sim || !is_literal_sketch_size(scene, i))
+            g_key_file_set_string(file, settings_group, setting_name(scene->sim, i),
                                   setting_text(scene, i).text);
     if (scene->input && scene->input_kind->is_streamed)
         write_video(file, scene->input);
     else if (scene->input)
-        write_kept(file, input, scene->input);
+        write_input_file(file, input, scene->input);
     if (scene->param_file)
-        write_kept(file, param_file, scene->param_file);
+        write_input_file(file, param_file, scene->param_file);
     return g_key_file_to_data(file, NULL, NULL);
 }
 
@@ -92,7 +93,8 @@ static bool read_count(GKeyFile *file, const char *group, const char *key, uint6
     return text && parse_count(text, key, max, value, error);
 }
 
-// Lines, and names in lists. Each takes far more time and memory than its text.
+// Counts the lines and the names in lists. Parsing each takes far more time and memory than its
+// text does.
 static size_t count_entries(const char *text) {
     size_t count = 0;
     for (bool is_escaped = false; *text != '\0'; text++) {
@@ -108,7 +110,7 @@ static bool read_format(GKeyFile *file, const char *text, GError **error) {
         return refusal(error, "its scene has more than %d lines and names", MAX_ENTRIES);
     if (!g_key_file_load_from_data(file, text, (gsize)-1, G_KEY_FILE_NONE, NULL))
         return refusal(error, "its scene is damaged");
-    return read_count(file, head, "format", G_MAXINT, &format, error) &&
+    return read_count(file, main_group, "format", G_MAXINT, &format, error) &&
            (format == FORMAT_VERSION ||
             refusal(error,
                     "it has format %d, and this version reads format %d; use a newer "
@@ -132,7 +134,7 @@ static bool read_video(GKeyFile *file, Scene *scene, GError **error) {
            refusal(error, "its scene names the video '%s', which is not a file:// address", uri);
 }
 
-static bool read_kept(GKeyFile *file, const char *group, InputFile **kept, GError **error) {
+static bool read_input_file(GKeyFile *file, const char *group, InputFile **kept, GError **error) {
     uint64_t rows = 0;
     uint64_t columns = 0;
     if (!g_key_file_has_group(file, group))
@@ -148,25 +150,25 @@ static bool read_kept(GKeyFile *file, const char *group, InputFile **kept, GErro
     return true;
 }
 
-static const KsSim *read_sim(GKeyFile *file, const SimList *sims, const KsSim *own,
+static const KsSim *read_sim(GKeyFile *file, const SimList *sims, const KsSim *user_sim,
                              GError **error) {
-    g_autofree char *name = g_key_file_get_string(file, head, "sim", NULL);
+    g_autofree char *name = g_key_file_get_string(file, main_group, "sim", NULL);
     if (!name)
         (void)refusal(error, "its scene does not give 'sim'");
-    else if (own && !g_str_equal(g_strstrip(name), own->name))
-        (void)refusal(error, "it belongs to '%s', and not to '%s'", name, own->name);
-    else if (!own && g_key_file_get_boolean(file, head, "own", NULL))
+    else if (user_sim && !g_str_equal(g_strstrip(name), user_sim->name))
+        (void)refusal(error, "it belongs to '%s', and not to '%s'", name, user_sim->name);
+    else if (!user_sim && g_key_file_get_boolean(file, main_group, "own", NULL))
         (void)refusal(error, "it belongs to the sketch or plug-in '%s'; name that file before it",
                       name);
     else
-        return own ? own : sim_list_find(sims, g_strstrip(name), error);
+        return user_sim ? user_sim : sim_list_find(sims, g_strstrip(name), error);
     return NULL;
 }
 
-// A text that does not list them leaves all those that can be automatic so, for its reader to
-// judge.
+// Pins the parameters that the text lists as automatic. If it has no such list, all that can be
+// automatic are marked so, for scene_pin_defaults() to decide.
 static void read_automatic(GKeyFile *file, Scene *scene) {
-    g_auto(GStrv) names = g_key_file_get_string_list(file, head, automatic_key, NULL, NULL);
+    g_auto(GStrv) names = g_key_file_get_string_list(file, main_group, automatic_key, NULL, NULL);
     scene->automatic = 0;
     for (size_t i = 0; i < scene->sim->params_count; i++) {
         const KsParam *param = &scene->sim->params[i];
@@ -177,31 +179,33 @@ static void read_automatic(GKeyFile *file, Scene *scene) {
     }
 }
 
-Scene *scene_from_text(const SimList *sims, const char *text, const KsSim *own, uint64_t *step,
+Scene *scene_from_text(const SimList *sims, const char *text, const KsSim *user_sim, uint64_t *step,
                        GError **error) {
     g_autoptr(GKeyFile) file = g_key_file_new();
     if (!read_format(file, text, error))
         return NULL;
-    const KsSim *sim = read_sim(file, sims, own, error);
+    const KsSim *sim = read_sim(file, sims, user_sim, error);
     if (!sim)
         return NULL;
 
     g_autoptr(Scene) scene = scene_new(sim);
-    bool ok = read_count(file, head, "seed", UINT64_MAX, &scene->seed, error) &&
-              read_count(file, head,
-                         g_key_file_has_key(file, head, "first_seed", NULL) ? "first_seed" : "seed",
-                         UINT64_MAX, &scene->first_seed, error) &&
-              read_count(file, head, "step", INT64_MAX, step, error) &&
-              (scene->input_kind->is_streamed ? read_video(file, scene, error)
-                                              : read_kept(file, input, &scene->input, error)) &&
-              read_kept(file, param_file, &scene->param_file, error);
-    g_auto(GStrv) keys = g_key_file_get_keys(file, settings, NULL, NULL);
+    bool ok =
+        read_count(file, main_group, "seed", UINT64_MAX, &scene->seed, error) &&
+        read_count(file, main_group,
+                   g_key_file_has_key(file, main_group, "first_seed", NULL) ? "first_seed" : "seed",
+                   UINT64_MAX, &scene->first_seed, error) &&
+        read_count(file, main_group, "step", INT64_MAX, step, error) &&
+        (scene->input_kind->is_streamed ? read_video(file, scene, error)
+                                        : read_input_file(file, input, &scene->input, error)) &&
+        read_input_file(file, param_file, &scene->param_file, error);
+    g_auto(GStrv) keys = g_key_file_get_keys(file, settings_group, NULL, NULL);
     for (char **key = keys; ok && key && *key; key++) {
-        g_autofree char *value = read_text(file, settings, *key, error);
-        const bool is_gone = own && setting_find(own, *key, NULL) < 0; // By an edit since.
-        // A checkpoint holds its file, and names none.
-        ok = value && (is_gone || (setting_check_no_path(sim, *key, value, error) &&
-                                   scene_set(scene, *key, value, error)));
+        g_autofree char *value = read_text(file, settings_group, *key, error);
+        const bool is_removed =
+            user_sim && setting_find(user_sim, *key, NULL) < 0; // An edit removed it.
+        // A checkpoint holds a parameter's file itself, so it must not name a path.
+        ok = value && (is_removed || (setting_check_no_path(sim, *key, value, error) &&
+                                      scene_set(scene, *key, value, error)));
     }
     read_automatic(file, scene);
     return ok ? g_steal_pointer(&scene) : NULL;

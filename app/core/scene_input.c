@@ -22,10 +22,11 @@ bool scene_apply_input_settings(Scene *scene, GError **error) {
     return !scene->sim->input_settings || scene_assign(scene, scene->sim->input_settings, error);
 }
 
-// It may start from a shape of its own instead.
+// Whether the settings make the sim use its input. It may start from a built-in shape instead.
 static bool uses_input(const Scene *scene) {
-    g_autoptr(Scene) using = scene->input ? scene_copy(scene) : NULL;
-    return using && scene_apply_input_settings(using, NULL) && !scene_needs_restart(scene, using);
+    g_autoptr(Scene) with_input = scene->input ? scene_copy(scene) : NULL;
+    return with_input && scene_apply_input_settings(with_input, NULL) &&
+           !scene_needs_restart(scene, with_input);
 }
 
 bool scene_input_is_updated_by(const Scene *scene, const char *path) {

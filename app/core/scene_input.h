@@ -11,7 +11,7 @@ bool scene_open_input(Scene *scene, const char *path, GError **error);
 // afresh, and those that pointed into the old input are reset.
 void scene_use_input(Scene *scene, InputFile *input);
 
-// Resets the parameters that point into the input, such as a box on an image.
+// Resets the parameters that refer to a place in the input, such as a box on an image.
 void scene_forget_places(Scene *scene);
 
 // Applies the sim's `input_settings`, if it has any: the settings under which it uses its input.

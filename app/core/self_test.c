@@ -21,8 +21,9 @@ static Scene *small_case(const SelfTestCase *test, const Scene *scene, const KsR
     return ok ? g_steal_pointer(&small) : NULL;
 }
 
-// All that the verdict depends on, but for the device. NULL if any of it is the user's.
-static char *subject_of(const Setup *setup, const Scene *small, const char *settings) {
+// Returns all that the test's result depends on, except for the device: the settings and the
+// kernels' source. Returns NULL if any of that source is the user's.
+static char *cache_key_for(const Setup *setup, const Scene *small, const char *settings) {
     g_autoptr(Source) shared =
         source_set_source(setup->source_set, small->sim->program, NULL, NULL);
     g_autoptr(Source) own = source_set_source(setup->source_set, small->rung->program, NULL, NULL);
@@ -40,11 +41,12 @@ static Engine *run_on(EngineContext context, const char *device_id, const Scene 
     return ok ? g_steal_pointer(&engine) : NULL;
 }
 
-// Scratch memory is each rung's own affair, and inputs follow from the state.
-static char *compare(const Engine *tried, const Engine *reference) {
-    const double tolerance = rung_tolerance(engine_sim(tried), engine_rung(tried));
-    for (size_t i = 0; i < engine_buffer_set(tried)->count; i++) {
-        const Buffer *buffer = &engine_buffer_set(tried)->buffers[i];
+// Compares the state and the results. Each rung uses scratch memory in its own way, and the inputs
+// follow from the state. Returns `passed`, a description of the mismatch, or NULL on failure.
+static char *compare(const Engine *tested, const Engine *reference) {
+    const double tolerance = rung_tolerance(engine_sim(tested), engine_rung(tested));
+    for (size_t i = 0; i < engine_buffer_set(tested)->count; i++) {
+        const Buffer *buffer = &engine_buffer_set(tested)->buffers[i];
         const KsRole role = buffer->declared->role;
         Mismatch mismatch = {0};
         ShortString values[2];
@@ -60,16 +62,16 @@ static char *compare(const Engine *tried, const Engine *reference) {
     return g_strdup(passed);
 }
 
-// NULL if the case could not be run, as when memory is short. That is no verdict on the rung.
-static char *find_result(const EngineContext *context, const DeviceInfo *device, const Scene *small,
-                         unsigned steps) {
+// Returns NULL if the case could not be run, as when memory is short. The rung may still be right.
+static char *run_test(const EngineContext *context, const DeviceInfo *device, const Scene *small,
+                      unsigned steps) {
     const DeviceInfo *cpu = registry_find(context->registry, "cpu", NULL);
     g_autoptr(Scene) on_cpu = scene_copy(small);
     on_cpu->rung = rung_runs_on(small->rung, cpu) ? small->rung : small->sim->rungs;
     const EngineContext untested = {context->registry, context->sims};
-    g_autoptr(Engine) tried = run_on(untested, device->id, small, steps);
-    g_autoptr(Engine) reference = tried ? run_on(untested, cpu->id, on_cpu, steps) : NULL;
-    return reference ? compare(tried, reference) : NULL;
+    g_autoptr(Engine) tested = run_on(untested, device->id, small, steps);
+    g_autoptr(Engine) reference = tested ? run_on(untested, cpu->id, on_cpu, steps) : NULL;
+    return reference ? compare(tested, reference) : NULL;
 }
 
 char *self_test_rung(const EngineContext *context, const DeviceInfo *device, const Scene *scene,
@@ -84,17 +86,17 @@ char *self_test_rung(const EngineContext *context, const DeviceInfo *device, con
     GHashTable *seen = registry_record(context->registry, device)->passed_cases;
     if (!settings || g_hash_table_contains(seen, settings))
         return NULL;
-    g_autofree char *subject = subject_of(setup, small, settings);
+    g_autofree char *cache_key = cache_key_for(setup, small, settings);
     g_autofree char *target =
         g_strjoin(" ", "self-test", KERNELSCOPE_VERSION, device->name, device->driver, NULL);
-    g_autoptr(GBytes) cached = subject ? cache_load(target, subject) : NULL;
+    g_autoptr(GBytes) cached = cache_key ? cache_load(target, cache_key) : NULL;
     g_autofree char *result =
-        cached    ? g_strndup(g_bytes_get_data(cached, NULL), g_bytes_get_size(cached))
-        : subject ? find_result(context, device, small, test->steps)
-                  : NULL;
+        cached      ? g_strndup(g_bytes_get_data(cached, NULL), g_bytes_get_size(cached))
+        : cache_key ? run_test(context, device, small, test->steps)
+                    : NULL;
     g_autoptr(GBytes) fresh = result && !cached ? g_bytes_new(result, strlen(result)) : NULL;
     if (fresh)
-        cache_store(target, subject, fresh);
+        cache_store(target, cache_key, fresh);
     if (result && !g_str_equal(result, passed))
         return g_steal_pointer(&result);
     g_hash_table_add(seen, g_steal_pointer(&settings));

@@ -1,12 +1,13 @@
-// Tries a rung against `cpu` on a small case, the first time that it meets a device and a driver.
-// Drivers do miscompile, and a wrong force or product looks much like a right one.
+// Tests a rung against the `cpu` backend on a small case, the first time that it runs on a device
+// and a driver. Drivers do miscompile, and a wrong force or product looks much like a right one.
 #ifndef CORE_SELF_TEST_H
 #define CORE_SELF_TEST_H
 
 #include "core/engine_context.h"
 
-// Returns where the rung's result was wrong, or NULL. The result is cached on disk. The user's own
-// kernels are not tested, and neither is any rung on `cpu`.
+// Returns a description of the first wrong value, for the caller to free, or NULL if none was
+// found. The result is cached on disk. The user's own kernels are not tested, and neither is any
+// rung on `cpu`.
 RungTest self_test_rung;
 
 #endif

@@ -55,10 +55,10 @@ const char *setting_help(const KsSim *sim, size_t setting) {
 char *setting_range(const KsSim *sim, size_t setting) {
     if (setting < sim->params_count)
         return param_range(&sim->params[setting]);
-    g_autofree char *usual = is_kernel(sim, setting)
-                                 ? names_join(NAMES(sim->rungs, sim->rungs_count))
-                                 : param_range(&speed_param);
-    return g_strconcat(usual, ", ", is_kernel(sim, setting) ? best_rung : "max", NULL);
+    g_autofree char *values = is_kernel(sim, setting)
+                                  ? names_join(NAMES(sim->rungs, sim->rungs_count))
+                                  : param_range(&speed_param);
+    return g_strconcat(values, ", ", is_kernel(sim, setting) ? best_rung : "max", NULL);
 }
 
 int setting_find(const KsSim *sim, const char *name, GError **error) {
@@ -195,12 +195,13 @@ void scene_reset(Scene *scene, size_t setting) {
 }
 
 static GStrv split_assignments(const char *text) {
-    g_autoptr(GRegex) joints = g_regex_new("\\s*([=,;])\\s*", G_REGEX_RAW, 0, NULL);
-    g_autofree char *tight = g_regex_replace(joints, text, -1, 0, "\\1", 0, NULL);
-    return split_words(tight);
+    g_autoptr(GRegex) separators = g_regex_new("\\s*([=,;])\\s*", G_REGEX_RAW, 0, NULL);
+    g_autofree char *without_spaces = g_regex_replace(separators, text, -1, 0, "\\1", 0, NULL);
+    return split_words(without_spaces);
 }
 
-// A file's name may hold spaces and any sign, if nothing else is set along with it.
+// Whether the assignment names one file. Such a name may contain spaces and any punctuation,
+// provided that nothing else is set along with it.
 static bool names_one_file(const KsSim *sim, GStrv sides, const char *folder) {
     if (!sides[0] || !sides[1] ||
         !setting_names_a_file(sim, g_strstrip(sides[0]), unquoted(sides[1])))
@@ -238,7 +239,7 @@ bool scene_assign(Scene *scene, const char *assignments, GError **error) {
 GStrv assignments_values(const char *assignments) {
     g_auto(GStrv) words = split_assignments(assignments);
     GPtrArray *values = g_ptr_array_new();
-    for (char **word = words;; word++) { // Each word, and at last the whole text.
+    for (char **word = words;; word++) { // Each word, and finally the whole text.
         const char *sign = strchr(*word ? *word : assignments, '=');
         if (sign)
             g_ptr_array_add(values, unquoted(g_strdup(sign + 1)));

@@ -10,18 +10,20 @@
 size_t setting_count(const KsSim *sim);
 const char *setting_name(const KsSim *sim, size_t setting);
 const char *setting_help(const KsSim *sim, size_t setting);
-char *setting_range(const KsSim *sim, size_t setting); // "0 to 100", or the choices.
+
+// Returns the valid values as text, for the caller to free: "0 to 100", or the choices.
+char *setting_range(const KsSim *sim, size_t setting);
 
 // Returns the setting's number, or -1 and a refusal that lists the valid names.
 int setting_find(const KsSim *sim, const char *name, GError **error);
 
-// The value as text that reads back exactly.
+// Returns the value as text that reads back exactly.
 ShortString setting_text(const Scene *scene, size_t setting);
 
-// The value with only the digits that are worth showing.
+// Returns the value with only the digits that are worth showing, or the name of the setting's file.
 ShortString setting_shown(const Scene *scene, size_t setting);
 
-// The file that the setting names, or NULL.
+// Returns the file that the setting names, or NULL.
 const InputFile *setting_file(const Scene *scene, size_t setting);
 
 // Whether the setting has any effect, with the others as they are.
@@ -33,8 +35,7 @@ bool scene_set(Scene *scene, const char *name, const char *value, GError **error
 // Gives the setting its default.
 void scene_reset(Scene *scene, size_t setting);
 
-// Takes "NAME=VALUE NAME=VALUE". After a refusal, the assignments before the bad one have been
-// made.
+// Takes "NAME=VALUE NAME=VALUE". A refusal does not undo the assignments before the bad one.
 bool scene_assign(Scene *scene, const char *assignments, GError **error);
 
 // As scene_assign(), for assignments in a file in `folder`: relative paths start from there, and a
@@ -47,7 +48,7 @@ GStrv assignments_values(const char *assignments);
 // Whether `value` is a path. A parameter that reads files takes anything but its choices for one.
 bool setting_names_a_file(const KsSim *sim, const char *name, const char *value);
 
-// Refuses such a path, as it would a choice that the parameter does not have.
+// Refuses a value that setting_names_a_file() takes for a path, as if it were an unknown choice.
 bool setting_check_no_path(const KsSim *sim, const char *name, const char *value, GError **error);
 
 // Finds a preset by its name, or by its number from 1.

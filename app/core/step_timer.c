@@ -3,7 +3,9 @@
 #include <glib.h>
 
 static const double averaging_seconds = 0.3;
-static const double video_weight = 0.08; // Of the latest step. It keeps the panel's figures steady.
+
+// The weight of a video's latest step. It is small, to keep the panel's figures steady.
+static const double video_weight = 0.08;
 
 void step_time_add(StepTime *sum, const StepTime *time) {
     sum->device.kernel += time->device.kernel;
@@ -28,6 +30,6 @@ void step_timer_add(StepTimer *timer, bool is_video) {
     timer->mean_wall += weight * (time->wall - timer->mean_wall);
 }
 
-void step_timer_forget(StepTimer *timer) {
+void step_timer_reset_averages(StepTimer *timer) {
     timer->mean_wall = timer->steps_averaged = 0;
 }

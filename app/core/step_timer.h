@@ -13,12 +13,13 @@ typedef struct {
 typedef struct {
     DeviceTime device;
     double wall;   // Includes waiting for the device, but not what the host did between slices.
-    double decode; // Spent on the step's frame of video, beforehand and on other threads.
+    double decode; // The time to decode the step's video frame, beforehand and on other threads.
 } StepTime;
 
+// Adds `time` to `sum`, except for the per-launch `timers`.
 void step_time_add(StepTime *sum, const StepTime *time);
 
-// Where the time of a video's frame goes.
+// The parts into which the time for a video's frame is divided.
 typedef enum { TIME_DECODE, TIME_UPLOAD, TIME_KERNEL, TIME_DOWNLOAD, TIME_PARTS } TimePart;
 
 typedef struct {
@@ -35,7 +36,7 @@ typedef struct {
 // Adds `timer->step`, which has just ended, to the moving averages.
 void step_timer_add(StepTimer *timer, bool is_video);
 
-// Starts the moving averages again, after a change of device or kernels.
-void step_timer_forget(StepTimer *timer);
+// Resets the moving averages, after a change of device or kernels.
+void step_timer_reset_averages(StepTimer *timer);
 
 #endif

@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-// The engine takes commands and draws between waits.
-static const double patience_seconds = 0.004;
+// How long to wait for a frame. The engine takes commands and draws between waits.
+static const double frame_timeout_seconds = 0.004;
 
 Player *player_new(InputFile *input, GError **error) {
     Video *video = input_file_play(input, error);
@@ -22,60 +22,61 @@ void player_free(Player *player) {
     g_free(player);
 }
 
-static VideoFrame *take(Player *player, double patience, GError **error) {
+static VideoFrame *take_frame(Player *player, double timeout, GError **error) {
     GError *why = NULL;
-    VideoFrame *frame = video_take(player->video, patience, &why);
+    VideoFrame *frame = video_take(player->video, timeout, &why);
     player->is_broken = why != NULL;
     if (why)
         g_propagate_prefixed_error(error, why, "cannot go on with '%s': ", player->input->name);
     return frame;
 }
 
-static void show(Player *player, VideoFrame *frame, bool is_taken) {
+static void set_current_frame(Player *player, VideoFrame *frame, bool is_taken) {
     g_clear_pointer(&player->shown, video_frame_free);
     player->shown = frame;
     player->is_taken = is_taken;
     player->is_seeking = false;
 }
 
-static void return_to_shown(Player *player) {
+static void resume_after_current_frame(Player *player) {
     const VideoFrame *shown = player->shown;
     if (shown)
         video_seek(player->video, (VideoPlace){shown->is_last ? 0 : shown->place.frame + 1, NAN});
     player->is_seeking = false;
 }
 
-// What cannot seek gets to a frame's number by reading on. But a place with a time is from an
-// earlier run, and a live source would take as long again to reach it.
+// A source that cannot seek reaches a frame's number by decoding up to it. But a place with a time
+// is from an earlier run, and a live source would take as long again to reach it.
 static bool reads_up_to(const VideoInfo *info, VideoPlace place) {
     return !info->can_seek && isnan(place.time);
 }
 
 bool player_cue(Player *player, Playhead playhead, GError **error) {
     const VideoInfo *info = video_info(player->video);
-    // What cannot go back starts again from the frame that it has, and so waits for nothing.
+    // A source that cannot seek restarts from its current frame, so there is nothing to wait for.
     if (player->shown && !info->can_seek && !info->is_still) {
         player->is_taken = false;
         return true;
     }
     video_seek(player->video, playhead.place);
-    g_autoptr(VideoFrame) frame = take(player, INFINITY, error);
+    g_autoptr(VideoFrame) frame = take_frame(player, INFINITY, error);
     while (frame && reads_up_to(info, playhead.place) && !frame->is_last &&
            frame->place.frame < playhead.place.frame) {
         video_frame_free(frame);
-        frame = take(player, INFINITY, error);
+        frame = take_frame(player, INFINITY, error);
     }
     if (!frame)
         return false;
     if (frame->is_last && frame->place.frame < playhead.place.frame) {
-        return_to_shown(player);
+        resume_after_current_frame(player);
         return refusal(error,
                        "'%s' has no frame %" G_GINT64_FORMAT "; its last is %" G_GINT64_FORMAT
                        ", counted from 0",
                        player->input->name, playhead.place.frame, frame->place.frame);
     }
-    const bool is_the_same = frame->place.frame == playhead.place.frame && info->can_seek;
-    show(player, g_steal_pointer(&frame), playhead.is_taken && (is_the_same || info->is_still));
+    const bool is_exact_frame = frame->place.frame == playhead.place.frame && info->can_seek;
+    set_current_frame(player, g_steal_pointer(&frame),
+                      playhead.is_taken && (is_exact_frame || info->is_still));
     return true;
 }
 
@@ -88,16 +89,16 @@ bool player_advance(Player *player, GError **error) {
         player->is_taken = true;
         return true;
     }
-    VideoFrame *frame = take(player, patience_seconds, error);
+    VideoFrame *frame = take_frame(player, frame_timeout_seconds, error);
     if (frame)
-        show(player, frame, true);
+        set_current_frame(player, frame, true);
     return frame != NULL;
 }
 
 bool player_seek(Player *player, VideoPlace place, GError **error) {
     const VideoInfo *info = video_info(player->video);
     if (!info->can_seek && !info->is_still)
-        return refusal(error, "'%s' is %s, which can only go on", player->input->name,
+        return refusal(error, "'%s' is %s, which cannot seek", player->input->name,
                        info->is_camera ? "a camera" : "a pipe");
     video_seek(player->video, place);
     player->goal = place;

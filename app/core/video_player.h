@@ -1,42 +1,47 @@
-// An engine's place in its video: the frame that is on the device, and how the next one is chosen.
+// A player is an engine's position in its video: the current frame, and how the next one is chosen.
 #ifndef CORE_VIDEO_PLAYER_H
 #define CORE_VIDEO_PLAYER_H
 
 #include "core/input_file.h"
 
-// Others may read the fields.
+// Other modules may read the fields, but not write them.
 typedef struct {
     InputFile *input;
     Video *video;
-    VideoFrame *shown; // Never NULL once cued.
-    bool is_taken;
-    bool is_seeking;
-    VideoPlace goal; // Of that seek.
-    bool is_broken;  // No more frames will come.
+    VideoFrame *shown; // The current frame. Never NULL after player_cue() has succeeded.
+    bool is_taken;     // A step has used the current frame, so the next step gets another.
+    bool is_seeking;   // The frame that player_seek() asked for has not arrived yet.
+    VideoPlace goal;   // The place that player_seek() asked for.
+    bool is_broken;    // Decoding has failed, so no more frames will come.
 } Player;
 
+// Opens the input's video, and takes a reference to the input. Call player_cue() next.
 Player *player_new(InputFile *input, GError **error);
 void player_free(Player *player);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Player, player_free)
 
-// Waits for the frame at a place, as video_seek() takes it, and shows it. A place past the end is
-// refused, and the video then goes on from where it was.
+// Seeks to a place, given as for video_seek(), waits for its frame and makes that the current one.
+// A place past the end is refused, and the video then goes on from where it was.
 bool player_cue(Player *player, Playhead playhead, GError **error);
 
 Playhead player_playhead(const Player *player);
 
-// Shows the frame for the next step. False with no error if it has not come in a moment.
+// Makes the next step's frame the current one. Returns false with no error if that frame has not
+// been decoded within a few milliseconds.
 bool player_advance(Player *player, GError **error);
 
-// Chooses the frame for the next step.
+// Chooses the frame for the next step, without waiting for it. Refuses a camera or a pipe.
 bool player_seek(Player *player, VideoPlace place, GError **error);
 
-// Where the video is, or is about to be. Its frame is -1 or its time NAN, if that is not known yet.
+// Returns the current place, or during a seek, its goal. A goal's frame is -1 or its time is NAN,
+// if that is not known yet.
 VideoPlace player_heading(const Player *player);
 
-// Whether the next step's frame should show at once, and not in its turn.
+// Whether the next step's frame is due at once, regardless of the playback speed. That is so after
+// a cue or a seek.
 bool player_is_urgent(const Player *player);
 
+// Whether no further step can get a frame. With `loops`, a video that can seek starts again.
 bool player_has_ended(const Player *player, bool loops);
 
 #endif

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "debug/debugger.h"
 #include "debug/reference_run.h"
 
 static bool is_off(const Command *command) {
@@ -81,7 +80,7 @@ static bool step_launch(G_GNUC_UNUSED const Command *command, void *target, GErr
     if (engine_has_ended(engine))
         return controls_say(controls, "It has finished; R starts it again");
     if (!inspector->launch && !inspector_settings(inspector)->changes)
-        inspector_settings(inspector)->changes = debugger->has_shown_changes = true;
+        inspector_settings(inspector)->changes = debugger->stepping_shows_changes = true;
     inspector->is_open = controls->paused = true;
     controls->single_steps = 0;
     debugger->launches_wanted++;
@@ -89,7 +88,8 @@ static bool step_launch(G_GNUC_UNUSED const Command *command, void *target, GErr
     return true;
 }
 
-// If the buffer on show has nothing bad, another may.
+// Jumps to the first bad value. If the inspected buffer has no NaN or infinity, it searches the
+// other buffers.
 static bool jump(G_GNUC_UNUSED const Command *command, void *target, GError **error) {
     Debugger *debugger = ((DebugTarget *)target)->debugger;
     Engine *engine = ((DebugTarget *)target)->controls->engine;

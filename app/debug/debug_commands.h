@@ -6,6 +6,7 @@
 #include "core/controls.h"
 #include "debug/debugger.h"
 
+// What the handlers of these commands work on.
 typedef struct {
     Debugger *debugger;
     Controls *controls;

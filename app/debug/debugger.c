@@ -5,21 +5,21 @@
 #include "debug/guard_zones.h"
 #include "debug/inspector_draw.h"
 #include "debug/inspector_launch.h"
-#include "debug/reference_run.h"
 
-static bool before(EngineHooks *hooks, Engine *engine, const Job *job, bool is_aside,
-                   GError **error) {
+static bool before_job(EngineHooks *hooks, Engine *engine, const Job *job, bool is_side_job,
+                       GError **error) {
     Debugger *debugger = (Debugger *)hooks;
-    if (is_aside)
+    if (is_side_job)
         return true;
     const bool is_stepped = debugger->launches_wanted > 0 && job->kind == OPERATION_LAUNCH;
     return (!debugger->inspector.is_open ||
-            inspector_before(&debugger->inspector, engine, job, is_stepped, error)) &&
+            inspector_before_job(&debugger->inspector, engine, job, is_stepped, error)) &&
            (!debugger->check ||
             check_before(debugger->check, engine_buffer_set(engine), job, error));
 }
 
-static void date_diagnostic(Debugger *debugger, const Engine *engine) {
+// Prefixes the diagnostic's text with the step in which it was found.
+static void add_step_to_diagnostic(Debugger *debugger, const Engine *engine) {
     g_autofree char *text = debugger->diagnostic.text;
     if (engine_is_starting(engine))
         debugger->diagnostic.text = g_strconcat("at the start, ", text, NULL);
@@ -30,41 +30,41 @@ static void date_diagnostic(Debugger *debugger, const Engine *engine) {
             engine_steps(engine) + 1, text);
 }
 
-static bool after(EngineHooks *hooks, Engine *engine, const Job *job, bool is_aside,
-                  GError **error) {
+static bool after_job(EngineHooks *hooks, Engine *engine, const Job *job, bool is_side_job,
+                      GError **error) {
     Debugger *debugger = (Debugger *)hooks;
     Diagnostic *diagnostic = &debugger->diagnostic;
     const bool had_diagnostic = diagnostic->text != NULL;
-    if (!is_aside && job->kind == OPERATION_LAUNCH && debugger->launches_wanted > 0)
+    if (!is_side_job && job->kind == OPERATION_LAUNCH && debugger->launches_wanted > 0)
         debugger->holds = --debugger->launches_wanted == 0;
     const bool ok =
         (debugger->checking == CHECK_NOTHING ||
          guard_zones_check(engine_buffer_set(engine), job, diagnostic, error)) &&
-        (is_aside || !debugger->check ||
+        (is_side_job || !debugger->check ||
          check_after(debugger->check, engine_buffer_set(engine), job, diagnostic, error));
     if (diagnostic->text && !had_diagnostic)
-        date_diagnostic(debugger, engine);
+        add_step_to_diagnostic(debugger, engine);
     return ok;
 }
 
-static void timed(EngineHooks *hooks, const Job *job, bool is_first_slice, double seconds) {
+static void slice_timed(EngineHooks *hooks, const Job *job, bool is_first_slice, double seconds) {
     Debugger *debugger = (Debugger *)hooks;
     static const Job drawing = {OPERATION_LAUNCH, .kernel.name = "heat map"};
-    const bool is_hosts = heat_map_has_queued(job);
-    timing_note_job(&debugger->timing, is_hosts ? &drawing : job, is_first_slice && !is_hosts,
-                    seconds);
-    if (debugger->inspector.is_open && !is_hosts)
-        inspector_note_job(&debugger->inspector, job);
+    const bool is_heat_map = is_heat_map_job(job);
+    timing_record_job(&debugger->timing, is_heat_map ? &drawing : job,
+                      is_first_slice && !is_heat_map, seconds);
+    if (debugger->inspector.is_open && !is_heat_map)
+        inspector_record_job(&debugger->inspector, job);
 }
 
-static void drop_reference(Debugger *debugger, GError *why) {
+static void end_comparison(Debugger *debugger, GError *why) {
     g_prefix_error(&why, "the comparison with %s has ended: ", debugger->reference->device->id);
     g_clear_error(&debugger->dropped);
     debugger->dropped = why;
     debugger_use_reference(debugger, NULL);
 }
 
-static bool begins(EngineHooks *hooks, Engine *engine, bool is_step, GError **error) {
+static bool before_step(EngineHooks *hooks, Engine *engine, bool is_step, GError **error) {
     Debugger *debugger = (Debugger *)hooks;
     Heartbeat *heartbeat = registry_setup(debugger->registry)->heartbeat;
     if (heartbeat)
@@ -77,10 +77,10 @@ static bool begins(EngineHooks *hooks, Engine *engine, bool is_step, GError **er
         timing_restart(&debugger->timing);
 
     const KsSim *sim = engine_sim(engine);
-    const double usual =
+    const double default_tolerance =
         fmax(rung_tolerance(sim, engine_rung(engine)),
              rung_tolerance(sim, debugger->reference ? debugger->reference->chosen : NULL));
-    const double tolerance = isnan(debugger->tolerance) ? usual : debugger->tolerance;
+    const double tolerance = isnan(debugger->tolerance) ? default_tolerance : debugger->tolerance;
     if (debugger->reference)
         debugger->reference->tolerance = tolerance;
     GError *why = NULL;
@@ -88,41 +88,42 @@ static bool begins(EngineHooks *hooks, Engine *engine, bool is_step, GError **er
         reference_invalidate(debugger->reference);
     else if (debugger->reference && !(reference_prepare(debugger->reference, engine, &why) &&
                                       reference_begin(debugger->reference, engine, &why)))
-        drop_reference(debugger, why);
+        end_comparison(debugger, why);
     return !debugger->check ||
            check_begin(debugger->check, engine_buffer_set(engine), tolerance, error);
 }
 
-static bool works(EngineHooks *hooks, G_GNUC_UNUSED Engine *engine) {
+static bool run_extra_slice(EngineHooks *hooks, G_GNUC_UNUSED Engine *engine) {
     Debugger *debugger = (Debugger *)hooks;
     if (!debugger->reference || queue_is_empty(debugger->reference->queue))
         return false;
     GError *why = NULL;
-    if (!reference_work(debugger->reference, &why))
-        drop_reference(debugger, why);
+    if (!reference_advance(debugger->reference, &why))
+        end_comparison(debugger, why);
     return true;
 }
 
-static void ends(EngineHooks *hooks, Engine *engine) {
+static void after_step(EngineHooks *hooks, Engine *engine) {
     Debugger *debugger = (Debugger *)hooks;
     GError *why = NULL;
     if (!debugger->reference || debugger->diagnostic.text)
         return;
     if (!reference_compare(debugger->reference, engine, &debugger->diagnostic, &why))
-        drop_reference(debugger, why);
+        end_comparison(debugger, why);
     else if (debugger->diagnostic.text)
-        date_diagnostic(debugger, engine);
+        add_step_to_diagnostic(debugger, engine);
 }
 
-static bool wants_jobs(const EngineHooks *hooks) {
+static bool wants_single_jobs(const EngineHooks *hooks) {
     const Debugger *debugger = (const Debugger *)hooks;
     return debugger->checking != CHECK_NOTHING || debugger->launches_wanted > 0 ||
-           inspector_wants_jobs(&debugger->inspector);
+           inspector_wants_single_jobs(&debugger->inspector);
 }
 
 Debugger *debugger_new(DeviceRegistry *registry, Checking checking) {
     Debugger *debugger = g_new0(Debugger, 1);
-    debugger->hooks = (EngineHooks){NULL, wants_jobs, before, after, timed, begins, works, ends};
+    debugger->hooks = (EngineHooks){NULL,        wants_single_jobs, before_job,      after_job,
+                                    slice_timed, before_step,       run_extra_slice, after_step};
     debugger->registry = registry;
     debugger->checking = checking;
     debugger->tolerance = NAN;
@@ -143,7 +144,7 @@ void debugger_free(Debugger *debugger) {
 void debugger_use_reference(Debugger *debugger, ReferenceRun *reference) {
     g_clear_pointer(&debugger->reference, reference_free);
     debugger->reference = reference;
-    debugger->hooks.partner = reference && !reference->chosen ? reference->device : NULL;
+    debugger->hooks.reference_device = reference && !reference->chosen ? reference->device : NULL;
 }
 
 bool debugger_begin_comparing(Debugger *debugger, Engine *engine, GError **error) {
@@ -159,7 +160,7 @@ bool debugger_begin_comparing(Debugger *debugger, Engine *engine, GError **error
 }
 
 void debugger_note_step(Debugger *debugger, Engine *engine) {
-    timing_note_step(&debugger->timing, engine, wants_jobs(&debugger->hooks));
+    timing_note_step(&debugger->timing, engine, wants_single_jobs(&debugger->hooks));
 }
 
 char *debugger_take_diagnostic(Debugger *debugger, const Engine *engine) {
@@ -175,8 +176,8 @@ void debugger_release(Debugger *debugger) {
     debugger->launches_wanted = 0;
     debugger->holds = false;
     Inspector *inspector = &debugger->inspector;
-    if (debugger->has_shown_changes)
-        inspector_settings(inspector)->changes = debugger->has_shown_changes = false;
+    if (debugger->stepping_shows_changes)
+        inspector_settings(inspector)->changes = debugger->stepping_shows_changes = false;
     g_clear_pointer(&inspector->launch, g_free);
 }
 

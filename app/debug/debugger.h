@@ -1,4 +1,5 @@
-// The tools that watch an engine: the inspector, comparison, checks and timing.
+// The debugger holds the tools that observe an engine through its hooks: the inspector, the
+// comparison with a reference run, the checks of --check, and timing.
 #ifndef DEBUG_DEBUGGER_H
 #define DEBUG_DEBUGGER_H
 
@@ -7,54 +8,64 @@
 #include "debug/reference_run.h"
 #include "debug/timing.h"
 
+// What is checked after each launch. CHECK_EVERYTHING adds the checks of launch_checks.h.
 typedef enum { CHECK_NOTHING, CHECK_GUARD_ZONES, CHECK_EVERYTHING } Checking;
 
-// Others may read the fields.
+// Other modules may read the fields, and may set `tolerance`.
 typedef struct {
-    EngineHooks hooks; // To make the engine with.
+    // The hooks to put in the engine's context. They come first, so that a hook can find the rest.
+    EngineHooks hooks;
     DeviceRegistry *registry;
     Checking checking;
-    double tolerance; // For the caller to set. NaN, as at first, stands for the sim's.
-    Check *check;
-    ReferenceRun *reference; // Or NULL.
+    double tolerance; // The tolerance of checks and comparisons. NaN, the default, means the sim's.
+    Check *check;     // NULL unless `checking` is CHECK_EVERYTHING.
+    ReferenceRun *reference; // NULL unless a comparison is on.
     Inspector inspector;
     Timing timing;
 
-    unsigned launches_wanted; // By the user, one at a time.
-    bool holds;               // The step under way is to wait where it is.
-    bool has_shown_changes;   // On their account, and not as the user's own setting.
-    Diagnostic diagnostic;
-    GError *dropped; // Why the comparison could not go on, until that is taken. Or NULL.
+    // The launches that the user has asked to step through, one at a time.
+    unsigned launches_wanted;
+    bool holds;                  // The step under way is paused where it is.
+    bool stepping_shows_changes; // Stepping, and not the user, turned `changes` on.
+    Diagnostic diagnostic;       // The first fault found, until debugger_take_diagnostic().
+    GError *dropped; // Why the comparison had to end, for the caller to take and free. Or NULL.
 } Debugger;
 
-// Before any device is opened.
+// Call this before any device is opened, as checking needs guard zones around every buffer.
 Debugger *debugger_new(DeviceRegistry *registry, Checking checking);
 void debugger_free(Debugger *debugger);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Debugger, debugger_free)
 
-// Takes the reference run, or NULL for none. Before there is an engine, that only steers its
-// choices.
+// Takes ownership of a reference run, or ends the comparison if that is NULL. If there is no engine
+// yet, the reference run only guides the engine's choice of device and rung.
 void debugger_use_reference(Debugger *debugger, ReferenceRun *reference);
 
-// After that, settles on a rung that both sides can run, or drops the reference run and says why.
+// Call this after debugger_use_reference(). It moves the engine to a rung that both sides can run,
+// and prepares the reference run. On failure it ends the comparison, and returns false.
 bool debugger_begin_comparing(Debugger *debugger, Engine *engine, GError **error);
 
+// Adds the step that has just ended to the timing figures.
 void debugger_note_step(Debugger *debugger, Engine *engine);
 
-// Opens the inspector on the diagnostic, and hands over its text.
+// Opens the inspector where the diagnostic points, and pauses the step. Returns the diagnostic's
+// text, for the caller to free.
 char *debugger_take_diagnostic(Debugger *debugger, const Engine *engine);
 
-// The run goes on at its own pace.
+// Ends a pause at a fault or between two launches, so that the run can go on.
 void debugger_release(Debugger *debugger);
 
-// After the kernels, or the whole sim, have been replaced.
+// As debugger_release(), and also discards the marked element and the reference run's step. Call it
+// after the kernels, or the whole sim, have been replaced.
 void debugger_forget(Debugger *debugger);
 
-// Before another sim or scene comes on.
+// Closes the inspector and the timing panel, and ends any comparison. Call it before switching to
+// another sim or scene.
 void debugger_close_tools(Debugger *debugger);
 
-// The sim's picture or the inspector's, and what goes with it.
+// Fills in the frame's picture: the inspector's if that is open, and otherwise the sim's.
 bool debugger_draw(Debugger *debugger, Engine *engine, Frame *frame, GError **error);
+
+// Adds the timing figures to the frame's report, and the inspector's data if that is open.
 void debugger_report(Debugger *debugger, Frame *frame);
 
 #endif

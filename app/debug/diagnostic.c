@@ -1,7 +1,7 @@
 #include "debug/diagnostic.h"
 
-void diagnostic_make(Diagnostic *diagnostic, Fault fault, const KsBuffer *buffer, size_t index,
-                     const char *format, ...) {
+void diagnostic_set(Diagnostic *diagnostic, Fault fault, const KsBuffer *buffer, size_t index,
+                    const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     if (!diagnostic->text)

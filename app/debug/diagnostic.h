@@ -1,4 +1,4 @@
-// A fault that a check or a comparison has found.
+// A diagnostic describes a fault that a check or a comparison has found.
 #ifndef DEBUG_DIAGNOSTIC_H
 #define DEBUG_DIAGNOSTIC_H
 
@@ -6,14 +6,15 @@
 #include "kernelscope/sim.h"
 
 typedef struct {
-    char *text;             // NULL if nothing has been found.
-    const KsBuffer *buffer; // Where to look.
-    size_t index;
-    Fault fault;
+    char *text; // The message, which the diagnostic owns. NULL if nothing has been found.
+    const KsBuffer *buffer; // The buffer in which the fault shows.
+    size_t index;           // The element of that buffer.
+    Fault fault;            // The fault's kind and place, for --json.
 } Diagnostic;
 
-// The first diagnostic stands, until its text is taken.
-void diagnostic_make(Diagnostic *diagnostic, Fault fault, const KsBuffer *buffer, size_t index,
-                     const char *format, ...) G_GNUC_PRINTF(5, 6);
+// Fills in the diagnostic, unless it already has a text. So the first fault found is kept until its
+// text has been taken.
+void diagnostic_set(Diagnostic *diagnostic, Fault fault, const KsBuffer *buffer, size_t index,
+                    const char *format, ...) G_GNUC_PRINTF(5, 6);
 
 #endif

@@ -28,12 +28,12 @@ static bool check_buffer(BufferSet *buffer_set, const Job *launch, const Buffer 
         const size_t size = declared->type == KS_BITS ? 4 : type_size(declared->type);
         const size_t count = buffer->size / size;
         g_autofree char *name = launch_name(buffer_set, launch);
-        diagnostic_make(diagnostic, launch_fault(buffer_set, launch, FAULT_OUT_OF_BOUNDS), declared,
-                        is_past ? shape_count(buffer->shape) - 1 : 0,
-                        "%s writes %s of '%s': at index %s%zu, and it has %zu %s", name,
-                        is_past ? "past the end" : "before the start", declared->name,
-                        is_past ? "" : "-", (is_past ? count : 1) + distance / size, count,
-                        declared->type == KS_BITS ? "words" : "elements");
+        diagnostic_set(diagnostic, launch_fault(buffer_set, launch, FAULT_OUT_OF_BOUNDS), declared,
+                       is_past ? shape_count(buffer->shape) - 1 : 0,
+                       "%s writes %s of '%s': at index %s%zu, and it has %zu %s", name,
+                       is_past ? "past the end" : "before the start", declared->name,
+                       is_past ? "" : "-", (is_past ? count : 1) + distance / size, count,
+                       declared->type == KS_BITS ? "words" : "elements");
         return memory_fill_guard_zones(buffer->memory, true, error);
     }
     return true;

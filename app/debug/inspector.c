@@ -21,9 +21,9 @@ static const KsParam params[SETTINGS] = {
         KS_CHOICE(InspectorSettings, component, 0, .choices = KS_NAMES("x", "y", "z", "w"),
                   .applies = has_vectors, .help = "The part of each vector to show."),
     [SCALE] = KS_CHOICE(InspectorSettings, scale, 0, .choices = KS_NAMES("linear", "log"),
-                        .help = "A log scale goes by the size of each value."),
+                        .help = "A log scale shows the magnitude of each value."),
     [RANGE] = KS_CHOICE(InspectorSettings, range, 0, .choices = KS_NAMES("automatic", "fixed"),
-                        .help = "An automatic range runs from the least value to the most."),
+                        .help = "An automatic range runs from the minimum to the maximum."),
     [LOW] = KS_REAL(InspectorSettings, low, 0, .min = -1e38, .max = 1e38, .step = 0.1,
                     .applies = has_fixed_range, .help = "The value that is dark blue."),
     [HIGH] = KS_REAL(InspectorSettings, high, 1, .min = -1e38, .max = 1e38, .step = 0.1,
@@ -50,23 +50,23 @@ void inspector_clear(Inspector *inspector) {
     g_free(inspector->news);
 }
 
-static void *keep(Inspector *inspector, void *memory) {
+static void *arena_add(Inspector *inspector, void *memory) {
     g_ptr_array_add(inspector->arena, memory);
     return memory;
 }
 
-static const KsSim *describe(Inspector *inspector, const KsSim *subject) {
-    const char **names = keep(inspector, g_new0(const char *, subject->buffers_count + 1));
+static const KsSim *make_panel_sim(Inspector *inspector, const KsSim *subject) {
+    const char **names = arena_add(inspector, g_new0(const char *, subject->buffers_count + 1));
     for (size_t i = 0; i < subject->buffers_count; i++)
         names[i] = subject->buffers[i]->name;
-    KsParam *own = keep(inspector, g_memdup2(params, sizeof params));
-    own[BUFFER].choices = names;
+    KsParam *panel_params = arena_add(inspector, g_memdup2(params, sizeof params));
+    panel_params[BUFFER].choices = names;
     const KsSim sim = {.name = "the inspector",
                        .params_size = sizeof(InspectorSettings),
-                       .params = own,
+                       .params = panel_params,
                        .params_count = SETTINGS,
                        KS_TABLE(observables)};
-    return keep(inspector, g_memdup2(&sim, sizeof sim));
+    return arena_add(inspector, g_memdup2(&sim, sizeof sim));
 }
 
 bool inspector_follow(Inspector *inspector, const KsSim *sim, GError **error) {
@@ -78,13 +78,13 @@ bool inspector_follow(Inspector *inspector, const KsSim *sim, GError **error) {
     if (!inspector->arena)
         inspector->arena = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(Scene) old = inspector->panel_scene;
-    const char *looked_at = old ? inspector_buffer(inspector)->name : "";
-    inspector->panel_scene = scene_new(describe(inspector, sim));
+    const char *inspected_name = old ? inspector_buffer(inspector)->name : "";
+    inspector->panel_scene = scene_new(make_panel_sim(inspector, sim));
     inspector->subject = sim;
     inspector->copied = inspector->marked = inspector->coverage.buffer = NULL;
     if (old)
         memcpy(inspector->panel_scene->params, old->params, sizeof(InspectorSettings));
-    const int same = buffer_find(sim, looked_at, NULL);
+    const int same = buffer_find(sim, inspected_name, NULL);
     inspector_settings(inspector)->buffer = same < 0 ? (int)sim->first_inspected : same;
     return true;
 }
@@ -97,8 +97,9 @@ const KsBuffer *inspector_buffer(const Inspector *inspector) {
     return inspector->subject->buffers[inspector_settings(inspector)->buffer];
 }
 
-// A range that is fixed starts as it was drawn, and the arrow keys move it by about a tenth.
-static void follow_change(Inspector *inspector, InspectorSettings old) {
+// Keeps the range consistent after a change of settings. A range that becomes fixed starts as it
+// was last drawn, and the arrow keys move its ends by about a tenth of it.
+static void update_range(Inspector *inspector, InspectorSettings old) {
     InspectorSettings *settings = inspector_settings(inspector);
     const bool sets_low = settings->low != old.low;
     const bool sets_high = settings->high != old.high;
@@ -111,9 +112,10 @@ static void follow_change(Inspector *inspector, InspectorSettings old) {
         settings->low = sets_low ? settings->low : inspector->inspection.low;
         settings->high = sets_high ? settings->high : inspector->inspection.high;
     }
-    KsParam *own = (KsParam *)inspector->panel_scene->sim->params;
+    KsParam *panel_params = (KsParam *)inspector->panel_scene->sim->params;
     const double span = settings->high - settings->low;
-    own[LOW].step = own[HIGH].step = span > 0 ? pow(10, floor(log10(span / 5))) : 1;
+    panel_params[LOW].step = panel_params[HIGH].step =
+        span > 0 ? pow(10, floor(log10(span / 5))) : 1;
 }
 
 bool inspector_assign(Inspector *inspector, const char *words, GError **error) {
@@ -125,7 +127,7 @@ bool inspector_assign(Inspector *inspector, const char *words, GError **error) {
         *inspector_settings(inspector) = old;
         return false;
     }
-    follow_change(inspector, old);
+    update_range(inspector, old);
     return true;
 }
 
@@ -141,7 +143,7 @@ bool inspector_adjust(Inspector *inspector, const char *name, double presses, GE
         scene_adjust(inspector->panel_scene, (size_t)setting, CLAMP(presses, -1e6, 1e6), NULL);
     if (setting == COMPONENT && settings->component >= settings->components)
         settings->component = presses > 0 ? 0 : MAX(0, settings->components - 1);
-    follow_change(inspector, old);
+    update_range(inspector, old);
     return true;
 }
 
@@ -150,7 +152,7 @@ void inspector_mark(Inspector *inspector, const KsBuffer *buffer, size_t index) 
     for (size_t i = 0; i < inspector->subject->buffers_count; i++)
         if (inspector->subject->buffers[i] == buffer)
             inspector_settings(inspector)->buffer = (int)i;
-    follow_change(inspector, old);
+    update_range(inspector, old);
     inspector->is_open = true;
     inspector->marked = index == SIZE_MAX ? NULL : buffer;
     inspector->marked_index = index;

@@ -8,16 +8,18 @@
 #include "debug/inspector_launch.h"
 
 enum { MAX_PANES = 3, MAX_VECTOR_LENGTH = 4, FEW_ELEMENTS = 64 };
-static const double rows_with_numbers = 12; // In view, at most.
-static const double rows_after_jump = 9;
-static const double log_decades = 9; // At most, in an automatic range.
 
-static const KsBuffer stand_in = {"stand-in", "", KS_U8, KS_SCRATCH};
+// Cells show numbers with at most this many rows in view.
+static const double max_rows_with_numbers = 12;
+static const double rows_after_jump = 9;
+static const double max_log_decades = 9; // The most decades in an automatic log range.
+
+static const KsBuffer staging = {"staging", "", KS_U8, KS_SCRATCH};
 
 typedef struct {
     Inspector *inspector;
-    const ReferenceRun *reference; // NULL unless it has this buffer to show.
-    const Buffer *buffers[2];
+    const ReferenceRun *reference; // NULL unless the reference run has this buffer to show.
+    const Buffer *buffers[2];      // The engine's copy of the buffer, and the reference run's.
     KsType type;
     KsShape shape;
     size_t pane_count;
@@ -26,8 +28,9 @@ typedef struct {
     World world;
 } Drawing;
 
-// A video's pixels are words to the kernels, and four bytes to a person.
-static void take_form(Drawing *drawing) {
+// Chooses the type and shape to show. A video's pixel is one word to the kernels, but is shown as a
+// vector of four bytes.
+static void choose_type_and_shape(Drawing *drawing) {
     const Buffer *buffer = drawing->buffers[0];
     drawing->type = buffer->declared->type;
     drawing->shape = buffer->shape;
@@ -44,23 +47,23 @@ static void take_form(Drawing *drawing) {
     settings->component = MIN(settings->component, settings->components - 1);
 }
 
-// Brings over what is on the host, or on another device.
-static const KsBuffer *bring_here(KsRun *run, const Buffer *buffer) {
+// Copies a buffer from the host, or from another device, into the staging buffer on this device.
+static const KsBuffer *upload_to_staging(KsRun *run, const Buffer *buffer) {
     g_autoptr(GBytes) contents = buffer_read(buffer, &run->error);
-    const Buffer *place = contents ? buffer_set_auxiliary(run->buffer_set, &stand_in,
+    const Buffer *place = contents ? buffer_set_auxiliary(run->buffer_set, &staging,
                                                           KS_SHAPE(buffer->size), &run->error)
                                    : NULL;
     if (place)
         memory_transfer(OPERATION_WRITE, place->memory, (void *)g_bytes_get_data(contents, NULL),
                         buffer->size, &run->error);
-    return &stand_in;
+    return &staging;
 }
 
-static HeatMap first_map(KsRun *run, const Drawing *drawing) {
+static HeatMap make_main_map(KsRun *run, const Drawing *drawing) {
     const Inspector *inspector = drawing->inspector;
     const InspectorSettings *settings = inspector_settings(inspector);
     const Buffer *buffer = drawing->buffers[0];
-    HeatMap map = heat_map_of(buffer->memory ? buffer->declared : bring_here(run, buffer),
+    HeatMap map = heat_map_of(buffer->memory ? buffer->declared : upload_to_staging(run, buffer),
                               drawing->type, drawing->shape, (uint32_t)settings->components);
     map.cells.component = (uint32_t)settings->component;
     const Buffer *copy = buffer_set_find(run->buffer_set, &inspector_copy);
@@ -83,24 +86,25 @@ static void choose_range(Inspector *inspector, HeatMap *map) {
     if (shown->is_log) {
         shown->high = fmax(fmax(fabs(shown->low), fabs(shown->high)), FLT_MIN);
         if (!is_fixed || shown->low <= 0)
-            shown->low =
-                CLAMP(statistics->min_positive, shown->high * pow(10, -log_decades), shown->high);
+            shown->low = CLAMP(statistics->min_positive, shown->high * pow(10, -max_log_decades),
+                               shown->high);
     }
     heat_map_set_range(map, shown->low, shown->high, shown->is_log);
 }
 
-// Returns the first element that is beyond the tolerance, or all ones.
+// Adds the panes for the reference run and for the difference. Returns the first element that
+// differs beyond the tolerance, or all ones.
 static uint64_t add_reference(KsRun *run, Drawing *drawing) {
     Inspector *inspector = drawing->inspector;
     const ReferenceRun *reference = drawing->reference;
     HeatMap *other = &drawing->maps[1];
     HeatMap *difference = &drawing->maps[2];
     *other = *difference = drawing->maps[0];
-    other->cells.use = ALONE;
+    other->cells.use = SECOND_UNUSED;
     if (drawing->buffers[1] != drawing->buffers[0])
-        other->data = bring_here(run, drawing->buffers[1]);
+        other->data = upload_to_staging(run, drawing->buffers[1]);
     difference->second = other->data;
-    difference->cells.use = AGAINST_REFERENCE;
+    difference->cells.use = SECOND_IS_REFERENCE;
     difference->cells.tolerance = (float)reference->tolerance;
     if (drawing->buffers[1] != drawing->buffers[0])
         difference->cells.min_size =
@@ -125,8 +129,9 @@ static uint64_t add_reference(KsRun *run, Drawing *drawing) {
     return statistics.first_bad;
 }
 
-// Side by side or one above the other, whichever leaves them larger, with room for their titles.
-static void arrange(KsRun *run, Drawing *drawing) {
+// Places the panes side by side or one above the other, whichever leaves them larger, with space
+// for their titles.
+static void arrange_panes(KsRun *run, Drawing *drawing) {
     const Cells *cells = &drawing->maps[0].cells;
     const Viewport viewport = run->frame->viewport;
     const double width = cells->columns;
@@ -150,9 +155,9 @@ static void arrange(KsRun *run, Drawing *drawing) {
                 0.5, KS_TAG, "%s", names[i]);
 }
 
-// `word` gets it with all its digits.
-static double fetch(KsRun *run, const Drawing *drawing, size_t side, size_t index,
-                    ShortString *word) {
+// Downloads one element and returns it. `exact` gets it as text, with all its digits.
+static double read_element(KsRun *run, const Drawing *drawing, size_t side, size_t index,
+                           ShortString *exact) {
     const Buffer *buffer = drawing->buffers[side];
     const size_t bit = values_bit((Values){drawing->type, drawing->shape}, index);
     const size_t size = type_size(drawing->type);
@@ -163,7 +168,7 @@ static double fetch(KsRun *run, const Drawing *drawing, size_t side, size_t inde
         memory_transfer_at(OPERATION_READ, buffer->memory, bit / 8, &element, size, &run->error);
     element >>= bit % 8;
     const Values values = {drawing->type, KS_SHAPE(1), &element};
-    *word = values_text(values, 0);
+    *exact = values_text(values, 0);
     return values_at(values, 0);
 }
 
@@ -173,7 +178,8 @@ static size_t index_at(const Cells *cells, double column, double row) {
     return cell < cells->count ? cell * cells->components + cells->component : SIZE_MAX;
 }
 
-// A cell that the window's side cuts gets none, as its number would be nudged over the next one's.
+// Writes each visible cell's value on it. A cell that is cut by the window's side gets no number,
+// as that would be pushed over its neighbour's.
 static void write_numbers(KsRun *run, const Drawing *drawing, size_t side) {
     const KsRect view = ks_view(run);
     const KsPoint corner = drawing->corners[side];
@@ -186,7 +192,7 @@ static void write_numbers(KsRun *run, const Drawing *drawing, size_t side) {
             if (index == SIZE_MAX)
                 break;
             ShortString exact;
-            const double value = fetch(run, drawing, side, index, &exact);
+            const double value = read_element(run, drawing, side, index, &exact);
             Label label = {{corner.x + column + 0.5, corner.y + row + 0.5},
                            .is_anchored = true,
                            .anchor = 0.5,
@@ -200,7 +206,7 @@ static void write_numbers(KsRun *run, const Drawing *drawing, size_t side) {
     }
 }
 
-static void probe(KsRun *run, const Drawing *drawing) {
+static void describe_pointer(KsRun *run, const Drawing *drawing) {
     Inspection *shown = &drawing->inspector->inspection;
     const KsPoint pointer = ks_pointer(run);
     g_strlcpy(shown->probe, "Point at a value, or zoom in for numbers.", sizeof shown->probe);
@@ -213,7 +219,7 @@ static void probe(KsRun *run, const Drawing *drawing) {
         g_string_append_printf(text, "%s =", shape_index_text(drawing->shape, index).text);
         for (size_t side = 0; side < (drawing->reference ? 2 : 1); side++) {
             ShortString value;
-            fetch(run, drawing, side, index, &value);
+            read_element(run, drawing, side, index, &value);
             g_string_append_printf(text, "%s %s%s%s", side > 0 ? "," : "", value.text,
                                    drawing->reference ? " on " : "",
                                    drawing->reference ? drawing->reference->names[side].text : "");
@@ -229,7 +235,7 @@ static KsPoint middle_of(const Drawing *drawing, size_t pane, size_t index) {
                      drawing->corners[pane].y + place.y + 0.5};
 }
 
-static void ring(KsRun *run, KsPoint middle) {
+static void draw_highlight(KsRun *run, KsPoint middle) {
     const double side = fmax(1, ks_view(run).height / 36);
     const KsRect box = {middle.x - side / 2, middle.y - side / 2, side, side};
     ks_outline(run, box, 8, KS_RGBA(0, 0, 0, 255));
@@ -241,11 +247,11 @@ static void jump(KsRun *run, const Drawing *drawing, size_t index) {
     const char *name = drawing->buffers[0]->declared->name;
     g_free(inspector->news);
     if (index == SIZE_MAX) {
-        inspector->news = g_strdup_printf("Nothing is amiss in '%s'", name);
+        inspector->news = g_strdup_printf("There is no bad value in '%s'", name);
         return;
     }
     ShortString value;
-    fetch(run, drawing, 0, index, &value);
+    read_element(run, drawing, 0, index, &value);
     inspector->news = g_strdup_printf("%s%s is %s", name,
                                       shape_index_text(drawing->shape, index).text, value.text);
     const KsPoint middle = middle_of(drawing, 0, index);
@@ -256,23 +262,23 @@ static void jump(KsRun *run, const Drawing *drawing, size_t index) {
                  viewport_rect(home, drawing->world).height / rows_after_jump};
 }
 
-static void decorate(KsRun *run, const Drawing *drawing, size_t marked) {
+static void draw_panes(KsRun *run, const Drawing *drawing, size_t marked) {
     const Inspector *inspector = drawing->inspector;
     for (size_t pane = 0; pane < drawing->pane_count; pane++) {
         heat_map_paint(run, &drawing->maps[pane], drawing->corners[pane]);
-        if (pane < 2 && ks_view(run).height <= rows_with_numbers)
+        if (pane < 2 && ks_view(run).height <= max_rows_with_numbers)
             write_numbers(run, drawing, pane);
         if (marked != SIZE_MAX)
-            ring(run, middle_of(drawing, pane, marked));
+            draw_highlight(run, middle_of(drawing, pane, marked));
     }
     if (inspector_settings(inspector)->groups && drawing->pane_count == 1 &&
         inspector->coverage.buffer == drawing->buffers[0]->declared)
         inspector_outline_groups(run, &drawing->maps[0].cells, drawing->shape,
                                  inspector->coverage.grid);
-    probe(run, drawing);
+    describe_pointer(run, drawing);
 }
 
-static void entitle(const Drawing *drawing, Inspection *shown) {
+static void set_titles(const Drawing *drawing, Inspection *shown) {
     const KsBuffer *declared = drawing->buffers[0]->declared;
     g_autoptr(GString) title = g_string_new(NULL);
     g_string_printf(title, "%s %s", type_name(drawing->type), declared->name);
@@ -292,11 +298,11 @@ static void draw(KsRun *run, void *data) {
     Inspector *inspector = drawing->inspector;
     const bool is_marked = inspector->marked == drawing->buffers[0]->declared &&
                            inspector->marked_index < shape_count(drawing->buffers[0]->shape);
-    take_form(drawing);
+    choose_type_and_shape(drawing);
     InspectorSettings *settings = inspector_settings(inspector);
-    entitle(drawing, &inspector->inspection);
+    set_titles(drawing, &inspector->inspection);
     HeatMap *map = &drawing->maps[0];
-    *map = first_map(run, drawing);
+    *map = make_main_map(run, drawing);
     inspector->statistics = heat_map_statistics(run, map);
     choose_range(inspector, map);
     heat_map_count_bars(run, map, inspector->bars);
@@ -305,8 +311,8 @@ static void draw(KsRun *run, void *data) {
     const size_t first_bad =
         drawing->reference ? add_reference(run, drawing) : inspector->statistics.first_bad;
     const size_t marked = is_marked && !drawing->reference ? inspector->marked_index : first_bad;
-    arrange(run, drawing);
-    decorate(run, drawing, marked);
+    arrange_panes(run, drawing);
+    draw_panes(run, drawing, marked);
     if (inspector->wants_jump)
         jump(run, drawing, marked);
     if (inspector->wants_jump && marked != SIZE_MAX)
@@ -321,7 +327,7 @@ bool inspector_draw(Inspector *inspector, Engine *engine, const ReferenceRun *re
     const bool is_compared = declared->role == KS_STATE || declared->role == KS_RESULT;
     Drawing drawing = {
         inspector, is_compared && !inspector->launch ? reference : NULL, {buffer, buffer}};
-    if (drawing.reference && reference->is_level)
+    if (drawing.reference && reference->is_in_sync)
         drawing.buffers[1] = buffer_set_find(reference->buffer_set, declared);
     return engine_draw_with(engine, frame, draw, &drawing, error);
 }

@@ -5,7 +5,7 @@
 #include "debug/inspector.h"
 #include "debug/reference_run.h"
 
-// Fills in the frame's picture. `reference run` is the other side of a comparison, or NULL.
+// Fills in the frame's picture. `reference` is the other side of a comparison, or NULL.
 bool inspector_draw(Inspector *inspector, Engine *engine, const ReferenceRun *reference,
                     Frame *frame, GError **error);
 

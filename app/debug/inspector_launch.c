@@ -2,7 +2,7 @@
 
 const KsBuffer inspector_copy = {"copy", "", KS_U8, KS_SCRATCH};
 
-bool inspector_wants_jobs(const Inspector *inspector) {
+bool inspector_wants_single_jobs(const Inspector *inspector) {
     return inspector->is_open && inspector_settings(inspector)->changes;
 }
 
@@ -12,7 +12,7 @@ static void append_sizes(GString *text, const uint32_t sizes[3], const KsGrid *g
         g_string_append_printf(text, "%s%u", axis > 0 ? "×" : "", sizes[axis]);
 }
 
-static char *describe(BufferSet *buffer_set, const Job *job) {
+static char *describe_launch(BufferSet *buffer_set, const Job *job) {
     const Kernel *kernel = device_kernel(buffer_set->device, &job->kernel, NULL);
     GString *text = g_string_new(job->kernel.name);
     for (size_t i = 0; kernel && i < job->argument_count; i++) {
@@ -45,33 +45,34 @@ static const KsBuffer *first_written(const Job *job) {
     return NULL;
 }
 
-bool inspector_before(Inspector *inspector, Engine *engine, const Job *job, bool is_stepped,
-                      GError **error) {
+bool inspector_before_job(Inspector *inspector, Engine *engine, const Job *job, bool is_stepped,
+                          GError **error) {
     if (is_stepped) {
-        const bool stays = job_may_change(job, inspector_buffer(inspector)) || !first_written(job);
-        inspector_mark(inspector, stays ? inspector_buffer(inspector) : first_written(job),
+        const bool keeps_buffer =
+            job_may_change(job, inspector_buffer(inspector)) || !first_written(job);
+        inspector_mark(inspector, keeps_buffer ? inspector_buffer(inspector) : first_written(job),
                        SIZE_MAX);
     }
     if (job->kind == OPERATION_LAUNCH) {
         g_free(inspector->launch);
-        inspector->launch = is_stepped ? describe(engine_buffer_set(engine), job) : NULL;
+        inspector->launch = is_stepped ? describe_launch(engine_buffer_set(engine), job) : NULL;
     }
     const Buffer *buffer = buffer_set_find(engine_buffer_set(engine), inspector_buffer(inspector));
-    if (!inspector_wants_jobs(inspector) || !job_may_change(job, buffer->declared))
+    if (!inspector_wants_single_jobs(inspector) || !job_may_change(job, buffer->declared))
         return true;
-    g_autoptr(Queue) queue = queue_new((QueueStyle){0});
+    g_autoptr(Queue) queue = queue_new((QueueOptions){0});
     KsRun run = engine_side_run(engine);
     run.queue = queue;
-    // Without the room for a copy, the changes just go unseen.
-    const bool has_room = buffer_set_auxiliary(engine_buffer_set(engine), &inspector_copy,
+    // If there is no memory for a copy, the changes are not shown.
+    const bool has_copy = buffer_set_auxiliary(engine_buffer_set(engine), &inspector_copy,
                                                KS_SHAPE(buffer->size), NULL) != NULL;
-    if (has_room)
+    if (has_copy)
         heat_map_copy(&run, &inspector_copy, buffer->declared, buffer->size);
-    inspector->copied = has_room ? buffer->declared : NULL;
+    inspector->copied = has_copy ? buffer->declared : NULL;
     return run_complete(&run, error);
 }
 
-void inspector_note_job(Inspector *inspector, const Job *job) {
+void inspector_record_job(Inspector *inspector, const Job *job) {
     const KsBuffer *buffer = inspector_buffer(inspector);
     const Coverage *known = &inspector->coverage;
     for (size_t i = 0; i < job->argument_count; i++)

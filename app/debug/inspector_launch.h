@@ -8,13 +8,14 @@
 extern const KsBuffer inspector_copy;
 
 // Whether the inspector has to see each job alone, as it does to show changes.
-bool inspector_wants_jobs(const Inspector *inspector);
+bool inspector_wants_single_jobs(const Inspector *inspector);
 
-// Call it before a job runs. `is_stepped` says that the user has asked for just this launch.
-bool inspector_before(Inspector *inspector, Engine *engine, const Job *job, bool is_stepped,
-                      GError **error);
+// Call this before a job runs. It copies the inspected buffer if changes are shown and the job may
+// write it. `is_stepped` says that the user has asked for just this launch.
+bool inspector_before_job(Inspector *inspector, Engine *engine, const Job *job, bool is_stepped,
+                          GError **error);
 
-// Notes the grid of a launch that uses the inspected buffer, for the outlines of its work groups.
-void inspector_note_job(Inspector *inspector, const Job *job);
+// Records the grid of a launch that uses the inspected buffer, for the outlines of its work groups.
+void inspector_record_job(Inspector *inspector, const Job *job);
 
 #endif

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "core/job_queue.h"
 #include "debug/guard_zones.h"
 
 // A buffer that the launch under way is given.
@@ -10,23 +11,23 @@ typedef struct {
     const Buffer *buffer;
     bool may_change;
     uint8_t *unwritten; // A flag for each byte that still holds its poison. NULL if none does.
-    GBytes *before;     // NULL if no run will change it.
-    GBytes *first;      // After the first run. This and the next are NULL unless it may change.
-    GBytes *again;      // After the latest.
+    GBytes *before;     // The contents before the launch. NULL if no run will change them.
+    GBytes *first;      // The contents after the first run. NULL unless `may_change`.
+    GBytes *again;      // The contents after the latest rerun. NULL unless `may_change`.
 } Operand;
 
 struct Check {
     double tolerance;
-    GHashTable *unwritten; // KsBuffer to its flags.
+    GHashTable *unwritten; // Maps a KsBuffer to its flags, as in Operand.
     GArray *operands;
 
-    // While a launch is being judged.
+    // These are set while a launch is being checked.
     BufferSet *buffer_set;
     const Job *job;
     GError *error;
 };
 
-// How a launch is run again: what is zeroed that was poison, and in which order its items go.
+// How a launch is run again: which poison is replaced by zeros, and in which order its items run.
 typedef struct {
     uint32_t guard_zones, unwritten; // A bit for each operand.
     bool reverses;
@@ -76,7 +77,7 @@ bool check_begin(Check *check, BufferSet *buffer_set, double tolerance, GError *
     return true;
 }
 
-static bool is_named_before(const Job *job, size_t argument) {
+static bool is_repeated_argument(const Job *job, size_t argument) {
     for (size_t i = 0; i < argument; i++)
         if (job_buffer(job, i) == job_buffer(job, argument))
             return true;
@@ -87,7 +88,7 @@ bool check_before(Check *check, BufferSet *buffer_set, const Job *job, GError **
     g_array_set_size(check->operands, 0);
     for (size_t i = 0; i < job->argument_count; i++) {
         const Buffer *buffer = buffer_set_find(buffer_set, job_buffer(job, i));
-        if (!buffer || buffer->size == 0 || is_named_before(job, i))
+        if (!buffer || buffer->size == 0 || is_repeated_argument(job, i))
             continue;
         Operand operand = {buffer, job_may_change(job, buffer->declared),
                            g_hash_table_lookup(check->unwritten, buffer->declared)};
@@ -99,7 +100,7 @@ bool check_before(Check *check, BufferSet *buffer_set, const Job *job, GError **
     return true;
 }
 
-static void put(Check *check, const Operand *operand, GBytes *contents, bool zeroes_unwritten) {
+static void upload(Check *check, const Operand *operand, GBytes *contents, bool zeroes_unwritten) {
     const size_t size = operand->buffer->size;
     g_autofree uint8_t *bytes = g_memdup2(g_bytes_get_data(contents, NULL), size);
     for (size_t i = 0; zeroes_unwritten && operand->unwritten && i < size; i++)
@@ -108,14 +109,15 @@ static void put(Check *check, const Operand *operand, GBytes *contents, bool zer
         memory_transfer(OPERATION_WRITE, operand->buffer->memory, bytes, size, &check->error);
 }
 
-static void put_guard_zones(Check *check, uint32_t operands, bool poisons) {
+static void fill_guard_zones(Check *check, uint32_t operands, bool poisons) {
     for (unsigned i = 0; !check->error && i < check->operands->len; i++)
         if (operands >> i & 1)
             memory_fill_guard_zones(g_array_index(check->operands, Operand, i).buffer->memory,
                                     poisons, &check->error);
 }
 
-// A byte that was poison in one run and zero in the other was left alone by both.
+// Takes `again`, and returns it with the bytes that neither run wrote made equal to the first
+// run's. Those are the bytes that stayed poison in one run and zero in the other.
 static GBytes *without_unwritten(const Operand *operand, GBytes *again) {
     size_t size = 0;
     uint8_t *bytes = g_bytes_unref_to_data(again, &size);
@@ -149,13 +151,13 @@ static Change rerun(Check *check, Rerun how) {
     Operand *operands = (Operand *)check->operands->data;
     for (unsigned i = 0; i < check->operands->len; i++)
         if (operands[i].before)
-            put(check, &operands[i], operands[i].before, how.unwritten >> i & 1);
-    put_guard_zones(check, how.guard_zones, false);
-    g_autoptr(Queue) queue = queue_new((QueueStyle){.reverses = how.reverses});
+            upload(check, &operands[i], operands[i].before, how.unwritten >> i & 1);
+    fill_guard_zones(check, how.guard_zones, false);
+    g_autoptr(Queue) queue = queue_new((QueueOptions){.reverses = how.reverses});
     queue_launch(queue, &job->kernel, job->grid, job->arguments, job->argument_count, job->writes);
     if (!check->error)
         queue_drain(queue, check->buffer_set, &check->error);
-    put_guard_zones(check, how.guard_zones, true);
+    fill_guard_zones(check, how.guard_zones, true);
 
     Change change = {0};
     for (unsigned i = 0; !check->error && i < check->operands->len; i++) {
@@ -175,15 +177,16 @@ static void report(const Check *check, Diagnostic *diagnostic, Change change, Fa
                    const char *fault) {
     const Buffer *buffer = change.operand->buffer;
     g_autofree char *name = launch_name(check->buffer_set, check->job);
-    diagnostic_make(diagnostic, launch_fault(check->buffer_set, check->job, kind), buffer->declared,
-                    change.index, "%s %s: from the same start, %s%s came out as %s and then as %s",
-                    name, fault, buffer->declared->name,
-                    shape_index_text(buffer->shape, change.index).text, change.first.text,
-                    change.again.text);
+    diagnostic_set(diagnostic, launch_fault(check->buffer_set, check->job, kind), buffer->declared,
+                   change.index, "%s %s: from the same start, %s%s came out as %s and then as %s",
+                   name, fault, buffer->declared->name,
+                   shape_index_text(buffer->shape, change.index).text, change.first.text,
+                   change.again.text);
 }
 
-// Poison makes its difference every time, where a race on a busy CPU shows now and then.
-static bool always_matters(Check *check, Rerun zeros) {
+// Whether zeros change the result every time, and poison never does. A read of poison shows in
+// every run, whereas a race on a busy CPU shows only now and then.
+static bool differs_consistently(Check *check, Rerun zeros) {
     enum { TRIES = 6 };
     for (int i = 0; i < TRIES; i++)
         if (!rerun(check, zeros).operand || rerun(check, (Rerun){0}).operand)
@@ -191,16 +194,17 @@ static bool always_matters(Check *check, Rerun zeros) {
     return true;
 }
 
-// Zeros in place of poison have made a difference. This finds whose, unless it was chance.
-static char *trace_poison(Check *check, FaultKind *kind) {
+// Call this when zeros in place of poison have changed the result. Returns a description of the bad
+// read and sets `kind`, or returns NULL if the change was due to a race.
+static char *find_poisoned_read(Check *check, FaultKind *kind) {
     for (unsigned i = 0; i < check->operands->len; i++) {
         const Operand *operand = &g_array_index(check->operands, Operand, i);
         const char *name = operand->buffer->declared->name;
-        if (operand->unwritten && always_matters(check, (Rerun){.unwritten = 1U << i})) {
+        if (operand->unwritten && differs_consistently(check, (Rerun){.unwritten = 1U << i})) {
             *kind = FAULT_UNINITIALISED;
             return g_strdup_printf("reads scratch memory of '%s' that nothing has written", name);
         }
-        if (always_matters(check, (Rerun){.guard_zones = 1U << i})) {
+        if (differs_consistently(check, (Rerun){.guard_zones = 1U << i})) {
             *kind = FAULT_OUT_OF_BOUNDS;
             return g_strdup_printf("reads beyond the ends of '%s'", name);
         }
@@ -208,8 +212,9 @@ static char *trace_poison(Check *check, FaultKind *kind) {
     return NULL;
 }
 
-// After a run with zeros in place of the poison.
-static void note_written(Check *check) {
+// Clears the flags of the bytes that the launch writes. Call it after a run with zeros in place of
+// the poison.
+static void mark_written(Check *check) {
     EACH_OPERAND (check, operand) {
         if (!operand->unwritten || !operand->again)
             continue;
@@ -221,15 +226,16 @@ static void note_written(Check *check) {
     }
 }
 
-static bool holds_numbers(const Buffer *buffer) {
+static bool holds_floats(const Buffer *buffer) {
     return type_is_float(buffer->declared->type) && !buffer->declared->is_raw;
 }
 
-// A kernel that only passes NaN on is not at fault.
+// Returns the end of a message that names a NaN among the launch's inputs, or an empty string. A
+// kernel that only passes NaN on is not at fault.
 static char *earlier_nan(Check *check) {
     EACH_OPERAND (check, operand) {
         const Buffer *buffer = operand->buffer;
-        if (!holds_numbers(buffer) || operand->unwritten || check->error)
+        if (!holds_floats(buffer) || operand->unwritten || check->error)
             continue;
         g_autoptr(GBytes) before =
             operand->before ? g_bytes_ref(operand->before) : buffer_read(buffer, &check->error);
@@ -244,7 +250,7 @@ static char *earlier_nan(Check *check) {
 
 static void scan_for_nan(Check *check, const Operand *operand, Diagnostic *diagnostic) {
     const Buffer *buffer = operand->buffer;
-    if (!operand->first || !holds_numbers(buffer))
+    if (!operand->first || !holds_floats(buffer))
         return;
     const Values values = buffer_values(buffer, operand->first);
     const char *before = g_bytes_get_data(operand->before, NULL);
@@ -254,15 +260,15 @@ static void scan_for_nan(Check *check, const Operand *operand, Diagnostic *diagn
             memcmp(before + i * size, (const char *)values.data + i * size, size) == 0)
             continue;
         g_autofree char *name = launch_name(check->buffer_set, check->job);
-        g_autofree char *excuse = earlier_nan(check);
-        diagnostic_make(diagnostic, launch_fault(check->buffer_set, check->job, FAULT_NAN),
-                        buffer->declared, i, "%s writes NaN to %s%s%s", name,
-                        buffer->declared->name, shape_index_text(buffer->shape, i).text, excuse);
+        g_autofree char *earlier = earlier_nan(check);
+        diagnostic_set(diagnostic, launch_fault(check->buffer_set, check->job, FAULT_NAN),
+                       buffer->declared, i, "%s writes NaN to %s%s%s", name, buffer->declared->name,
+                       shape_index_text(buffer->shape, i).text, earlier);
         return;
     }
 }
 
-static void judge(Check *check, Diagnostic *diagnostic) {
+static void run_checks(Check *check, Diagnostic *diagnostic) {
     static const char race[] = "has a race, as the order of its work items matters";
     const Rerun with_zeros = {UINT32_MAX, UINT32_MAX};
     const Change reversed = rerun(check, (Rerun){.reverses = true});
@@ -271,18 +277,19 @@ static void judge(Check *check, Diagnostic *diagnostic) {
         report(check, diagnostic, reversed, FAULT_RACE, race);
     } else if (zeroed.operand) {
         FaultKind kind = FAULT_RACE;
-        g_autofree char *fault = trace_poison(check, &kind);
+        g_autofree char *fault = find_poisoned_read(check, &kind);
         report(check, diagnostic, zeroed, kind, fault ? fault : race);
         rerun(check, with_zeros);
     }
-    note_written(check);
+    mark_written(check);
     EACH_OPERAND (check, operand)
         scan_for_nan(check, operand, diagnostic);
 }
 
-// Scratch memory that is swapped into the state has to be whole.
-static void follow_swap(Check *check, BufferSet *buffer_set, const Job *job,
-                        Diagnostic *diagnostic) {
+// Moves the flags of unwritten bytes along with a swap. Scratch memory that is swapped into the
+// state must have been written in full.
+static void check_swap(Check *check, BufferSet *buffer_set, const Job *job,
+                       Diagnostic *diagnostic) {
     const KsBuffer *pair[] = {job->buffer, job->other};
     uint8_t *flags[2];
     for (int i = 0; i < 2; i++) {
@@ -290,19 +297,19 @@ static void follow_swap(Check *check, BufferSet *buffer_set, const Job *job,
         g_hash_table_steal(check->unwritten, pair[i]);
     }
     for (int i = 0; i < 2; i++) {
-        const Buffer *taker = buffer_set_find(buffer_set, pair[1 - i]);
-        const uint8_t *gap = flags[i] ? memchr(flags[i], 1, taker->size) : NULL;
-        if (gap && taker->declared->role == KS_SCRATCH) {
-            g_hash_table_insert(check->unwritten, (void *)taker->declared, flags[i]);
+        const Buffer *destination = buffer_set_find(buffer_set, pair[1 - i]);
+        const uint8_t *gap = flags[i] ? memchr(flags[i], 1, destination->size) : NULL;
+        if (gap && destination->declared->role == KS_SCRATCH) {
+            g_hash_table_insert(check->unwritten, (void *)destination->declared, flags[i]);
             continue;
         }
         const size_t index = gap ? (size_t)(gap - flags[i]) / type_size(pair[i]->type) : 0;
         if (gap)
-            diagnostic_make(diagnostic, (Fault){FAULT_UNINITIALISED}, taker->declared, index,
-                            "'%s' is swapped into '%s', and nothing has written %s%s; write it, or "
-                            "make it state and not scratch",
-                            pair[i]->name, taker->declared->name, pair[i]->name,
-                            shape_index_text(taker->shape, index).text);
+            diagnostic_set(diagnostic, (Fault){FAULT_UNINITIALISED}, destination->declared, index,
+                           "'%s' is swapped into '%s', and nothing has written %s%s; write it, or "
+                           "make it state and not scratch",
+                           pair[i]->name, destination->declared->name, pair[i]->name,
+                           shape_index_text(destination->shape, index).text);
         g_free(flags[i]);
     }
 }
@@ -310,7 +317,7 @@ static void follow_swap(Check *check, BufferSet *buffer_set, const Job *job,
 bool check_after(Check *check, BufferSet *buffer_set, const Job *job, Diagnostic *diagnostic,
                  GError **error) {
     if (job->kind == OPERATION_SWAP)
-        follow_swap(check, buffer_set, job, diagnostic);
+        check_swap(check, buffer_set, job, diagnostic);
     else if (job->kind == OPERATION_CLEAR || job->kind == OPERATION_WRITE)
         g_hash_table_remove(check->unwritten, job->buffer);
     if (job->kind != OPERATION_LAUNCH || diagnostic->text)
@@ -321,10 +328,10 @@ bool check_after(Check *check, BufferSet *buffer_set, const Job *job, Diagnostic
     EACH_OPERAND (check, operand)
         if (operand->may_change && !(operand->first = buffer_read(operand->buffer, error)))
             return false;
-    judge(check, diagnostic);
+    run_checks(check, diagnostic);
     EACH_OPERAND (check, operand) {
         if (operand->before)
-            put(check, operand, operand->first ? operand->first : operand->before, false);
+            upload(check, operand, operand->first ? operand->first : operand->before, false);
         if (operand->unwritten && !memchr(operand->unwritten, 1, operand->buffer->size))
             g_hash_table_remove(check->unwritten, operand->buffer->declared);
     }

@@ -1,7 +1,5 @@
 #include "debug/reference_run.h"
 
-#include <string.h>
-
 #include "debug/replay.h"
 
 static bool parse(const KsSim *sim, const char *text, char **id, const KsRung **rung,
@@ -34,7 +32,7 @@ ReferenceRun *reference_new(DeviceRegistry *registry, const KsSim *sim, const ch
         return NULL;
     // A sketch has one rung, which an edit replaces.
     const ReferenceRun reference = {device, sim->rungs_count > 1 ? rung : NULL,
-                                    .queue = queue_new((QueueStyle){0})};
+                                    .queue = queue_new((QueueOptions){0})};
     return g_memdup2(&reference, sizeof reference);
 }
 
@@ -47,17 +45,18 @@ void reference_free(ReferenceRun *reference) {
 }
 
 void reference_invalidate(ReferenceRun *reference) {
-    queue_drop(reference->queue);
+    queue_discard(reference->queue);
     g_clear_pointer(&reference->start, snapshot_free);
-    reference->is_level = false;
+    reference->is_in_sync = false;
 }
 
-static bool draw_alike(const KsRung *a, const KsRung *b) {
+static bool use_same_random_numbers(const KsRung *a, const KsRung *b) {
     return a == b || (!a->draws_otherwise && !b->draws_otherwise) ||
            g_strcmp0(a->same_as ? a->same_as : a->name, b->same_as ? b->same_as : b->name) == 0;
 }
 
-// An edit is best held against the original, which `cpu` has. Otherwise the fastest will do.
+// Edited kernels are best compared with the originals, which `cpu` runs. Otherwise the fastest
+// device will do.
 char *reference_suggest(Engine *engine, GError **error) {
     const KsSim *sim = engine_sim(engine);
     const SourceSet *source_set = registry_setup(engine_context(engine)->registry)->source_set;
@@ -72,7 +71,7 @@ char *reference_suggest(Engine *engine, GError **error) {
     }
     for (const KsRung *rung = sim->rungs; rung < sim->rungs + sim->rungs_count; rung++)
         if (rung != engine_rung(engine) && rung_runs_on(rung, engine_device(engine)) &&
-            draw_alike(rung, engine_rung(engine)))
+            use_same_random_numbers(rung, engine_rung(engine)))
             return g_strdup_printf("%s/%s", here, rung->name);
     (void)refusal(error, "no other device or kernel can run %s; 'compare %s' runs it twice here",
                   sim->name, here);
@@ -103,7 +102,7 @@ bool reference_prepare(ReferenceRun *reference, Engine *engine, GError **error) 
     const KsSim *sim = engine_sim(engine);
     reference->rung = reference->chosen ? reference->chosen : engine_rung(engine);
     name_sides(reference, engine);
-    if (!draw_alike(reference->rung, engine_rung(engine)))
+    if (!use_same_random_numbers(reference->rung, engine_rung(engine)))
         return refusal(error,
                        "the kernels '%s' and '%s' draw different random numbers, so their results "
                        "differ by design; compare one of them on two devices",
@@ -111,7 +110,7 @@ bool reference_prepare(ReferenceRun *reference, Engine *engine, GError **error) 
     Device *device = scene_check_supported(engine_active_scene(engine), reference->device, error)
                          ? registry_open(engine_context(engine)->registry, reference->device, error)
                          : NULL;
-    if (!device || !build_for(device, engine_active_scene(engine), reference->rung, error))
+    if (!device || !rung_build(device, engine_active_scene(engine), reference->rung, error))
         return false;
     if (reference->buffer_set && has_same_layout(reference->buffer_set, engine_buffer_set(engine)))
         return true;
@@ -133,14 +132,15 @@ bool reference_begin(ReferenceRun *reference, Engine *engine, GError **error) {
                              error);
 }
 
-bool reference_work(ReferenceRun *reference, GError **error) {
+bool reference_advance(ReferenceRun *reference, GError **error) {
     DeviceTime unused = {0};
     return queue_advance(reference->queue, reference->buffer_set, NULL, &unused, error);
 }
 
-// Inputs follow from the state, and scratch memory is each rung's own affair.
-static bool judge_role(ReferenceRun *reference, Engine *engine, KsRole role, Diagnostic *diagnostic,
-                       GError **error) {
+// Compares the buffers with one role. Only the state and the results are worth comparing: the
+// inputs follow from the state, and each rung uses scratch memory in its own way.
+static bool compare_role(ReferenceRun *reference, Engine *engine, KsRole role,
+                         Diagnostic *diagnostic, GError **error) {
     for (size_t i = 0; !diagnostic->text && i < reference->buffer_set->count; i++) {
         const Buffer *buffer = &engine_buffer_set(engine)->buffers[i];
         if (buffer->declared->role != role)
@@ -160,12 +160,12 @@ static bool judge_role(ReferenceRun *reference, Engine *engine, KsRole role, Dia
             reference->rung == engine_rung(engine)
                 ? replay_find_kernel(&replay, engine, buffer->declared, &fault)
                 : NULL;
-        diagnostic_make(diagnostic, fault, buffer->declared, found.first,
-                        "%s%s%s%s is %s on %s and %s on %s; %s", kernel ? kernel : "",
-                        kernel ? " differs: " : "", buffer->declared->name,
-                        shape_index_text(buffer->shape, found.first).text, values[0].text,
-                        reference->names[0].text, values[1].text, reference->names[1].text,
-                        mismatch_text(found, buffer->shape).text);
+        diagnostic_set(diagnostic, fault, buffer->declared, found.first,
+                       "%s%s%s%s is %s on %s and %s on %s; %s", kernel ? kernel : "",
+                       kernel ? " differs: " : "", buffer->declared->name,
+                       shape_index_text(buffer->shape, found.first).text, values[0].text,
+                       reference->names[0].text, values[1].text, reference->names[1].text,
+                       mismatch_text(found, buffer->shape).text);
     }
     return true;
 }
@@ -174,10 +174,10 @@ bool reference_compare(ReferenceRun *reference, Engine *engine, Diagnostic *diag
                        GError **error) {
     if (!reference->start)
         return true;
-    reference->is_level = queue_drain(reference->queue, reference->buffer_set, error) &&
-                          judge_role(reference, engine, KS_STATE, diagnostic, error) &&
-                          judge_role(reference, engine, KS_RESULT, diagnostic, error);
+    reference->is_in_sync = queue_drain(reference->queue, reference->buffer_set, error) &&
+                            compare_role(reference, engine, KS_STATE, diagnostic, error) &&
+                            compare_role(reference, engine, KS_RESULT, diagnostic, error);
     reference->steps_agreed = diagnostic->text ? 0 : reference->steps_agreed + 1;
     g_clear_pointer(&reference->start, snapshot_free);
-    return reference->is_level;
+    return reference->is_in_sync;
 }

@@ -16,7 +16,7 @@ static void side_clear(Side *side) {
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Side, side_clear)
 
 static bool side_open(Side *side, Device *device, const Replay *replay, Engine *engine) {
-    side->queue = queue_new((QueueStyle){.by_job = true});
+    side->queue = queue_new((QueueOptions){.one_job_at_a_time = true});
     side->buffer_set = buffer_set_like(device, engine_sim(engine), engine_buffer_set(engine), NULL);
     return side->buffer_set && buffer_set_fill(side->buffer_set, replay->start->contents, NULL) &&
            engine_queue_step(engine, side->buffer_set, replay->rung, side->queue, NULL);
@@ -46,13 +46,14 @@ static char *last_to_write(const Side *side, const KsBuffer *buffer, Fault *faul
     return NULL;
 }
 
-// A grid that is sized to its device shares out the work otherwise, and its scratch with it.
-static GPtrArray *worth_comparing(const Job *a, const Job *b) {
-    const bool is_alike = memcmp(a->grid.size, b->grid.size, sizeof a->grid.size) == 0;
+// Returns the buffers to compare after a launch. A grid that is sized to its device divides the
+// work differently on each, so then its scratch buffers are left out.
+static GPtrArray *buffers_to_compare(const Job *a, const Job *b) {
+    const bool has_same_grid = memcmp(a->grid.size, b->grid.size, sizeof a->grid.size) == 0;
     GPtrArray *buffers = g_ptr_array_new();
     for (size_t i = 0; i < a->argument_count; i++) {
         const KsBuffer *buffer = job_buffer(a, i);
-        if (a->writes >> i & 1 && !buffer->is_raw && (is_alike || buffer->role != KS_SCRATCH))
+        if (a->writes >> i & 1 && !buffer->is_raw && (has_same_grid || buffer->role != KS_SCRATCH))
             g_ptr_array_add(buffers, (void *)buffer);
     }
     return buffers;
@@ -78,13 +79,13 @@ char *replay_find_kernel(const Replay *replay, Engine *engine, const KsBuffer *d
     g_autofree char *last = last_to_write(&a, differing, fault);
     for (const Job *job, *other; (job = queue_job(a.queue, 0)) && (other = queue_job(b.queue, 0)) &&
                                  g_strcmp0(job->kernel.name, other->kernel.name) == 0;) {
-        g_autoptr(GPtrArray) buffers = worth_comparing(job, other);
+        g_autoptr(GPtrArray) buffers = buffers_to_compare(job, other);
         g_autofree char *name = buffers->len > 0 ? launch_name(a.buffer_set, job) : NULL;
-        const Fault own = name ? launch_fault(a.buffer_set, job, FAULT_MISMATCH) : *fault;
+        const Fault job_fault = name ? launch_fault(a.buffer_set, job, FAULT_MISMATCH) : *fault;
         if (!do_job(&a) || !do_job(&b))
             break;
         if (any_differs(buffers, &a, &b, replay->tolerance)) {
-            *fault = own;
+            *fault = job_fault;
             return g_steal_pointer(&name);
         }
     }

@@ -8,13 +8,14 @@
 
 typedef struct {
     Device *other;         // The engine's own device is compared with this one.
-    const KsRung *rung;    // That both ran.
+    const KsRung *rung;    // The rung that both sides ran.
     const Snapshot *start; // The state before the step.
     double tolerance;
 } Replay;
 
-// Names the first kernel whose results differ, and fills in `fault` for it. If none does this time,
-// it names the last one to write the buffer that had differed. NULL if the step cannot be replayed.
+// Returns the name of the first kernel whose results differ, for the caller to free, and fills in
+// `fault` for it. If none differs this time, it names the last kernel to write the buffer
+// `differing`. Returns NULL if the step cannot be replayed.
 char *replay_find_kernel(const Replay *replay, Engine *engine, const KsBuffer *differing,
                          Fault *fault);
 

@@ -13,7 +13,7 @@ void timing_restart(Timing *timing) {
     timing->since = now();
 }
 
-void timing_note_job(Timing *timing, const Job *job, bool is_first_slice, double seconds) {
+void timing_record_job(Timing *timing, const Job *job, bool is_first_slice, double seconds) {
     const char *name = job->kind == OPERATION_LAUNCH ? job->kernel.name : job->buffer->name;
     JobTime *tally = timing->tallies;
     const JobTime *end = tally + timing->tally_count;
@@ -27,7 +27,7 @@ void timing_note_job(Timing *timing, const Job *job, bool is_first_slice, double
     tally->seconds += seconds;
 }
 
-static void note_rate(Timings *shown, const Engine *engine, double rate) {
+static void record_rate(Timings *shown, const Engine *engine, double rate) {
     Tried latest = {.rate = rate, .is_current = true};
     g_snprintf(latest.name, sizeof latest.name, "%s %s", engine_device(engine)->id,
                engine_rung(engine)->name);
@@ -36,31 +36,31 @@ static void note_rate(Timings *shown, const Engine *engine, double rate) {
         shown->tried[i].is_current = false;
         place = g_str_equal(shown->tried[i].name, latest.name) ? i : place;
     }
-    if (place == MAX_TRIED) // The oldest gives way.
+    if (place == MAX_TRIED) // Drop the oldest.
         memmove(shown->tried, shown->tried + 1, --place * sizeof latest);
     shown->tried[place] = latest;
     shown->tried_count = MAX(shown->tried_count, place + 1);
 }
 
-void timing_note_step(Timing *timing, Engine *engine, bool is_hindered) {
+void timing_note_step(Timing *timing, Engine *engine, bool is_slowed_by_tools) {
     const StepTime *time = &engine_timer(engine)->step;
     timing->steps++;
-    if (is_hindered)
+    if (is_slowed_by_tools)
         return;
     timing->host_seconds += fmax(0, time->wall - time->device.kernel - time->device.transfer);
     const double work = engine_work(engine);
-    if (work > 3 * timing->work || 3 * work < timing->work) { // Those rates would not compare.
+    if (work > 3 * timing->work || 3 * work < timing->work) { // Old rates no longer compare.
         timing->work = work;
         timing->shown.tried_count = 0;
     }
     // The first steps on a device or a rung are often many times slower, and are forgotten at once.
-    const double kept = engine_timer(engine)->steps_averaged <= 2
-                            ? 0
-                            : CLAMP(1 - time->wall / averaging_seconds, 0, 0.98);
-    timing->recent_work = kept * timing->recent_work + work;
-    timing->recent_kernel_seconds = kept * timing->recent_kernel_seconds + time->device.kernel;
+    const double decay = engine_timer(engine)->steps_averaged <= 2
+                             ? 0
+                             : CLAMP(1 - time->wall / averaging_seconds, 0, 0.98);
+    timing->recent_work = decay * timing->recent_work + work;
+    timing->recent_kernel_seconds = decay * timing->recent_kernel_seconds + time->device.kernel;
     if (timing->recent_kernel_seconds > 0)
-        note_rate(&timing->shown, engine, timing->recent_work / timing->recent_kernel_seconds);
+        record_rate(&timing->shown, engine, timing->recent_work / timing->recent_kernel_seconds);
 }
 
 void timing_publish(Timing *timing, bool has_drawn, bool at_rest) {

@@ -86,25 +86,25 @@ static ExpressionValue read_number(LineParser *parser) {
 
 // NOLINTBEGIN(misc-no-recursion): brackets nest, as far as MAX_DEPTH.
 static ExpressionValue read_factor(LineParser *parser) {
-    ExpressionValue amount = {0};
+    ExpressionValue factor = {0};
     if (++parser->depth > MAX_DEPTH) {
         parser_refuse(parser, "brackets may nest %d deep", MAX_DEPTH);
     } else if (parser_accept(parser, "-")) {
-        amount = read_factor(parser);
-        amount.value = 0 - amount.value;
+        factor = read_factor(parser);
+        factor.value = 0 - factor.value;
     } else if (parser_accept(parser, "(")) {
-        amount = parser_evaluate(parser);
+        factor = parser_evaluate(parser);
         parser_expect(parser, ")");
     } else if (g_ascii_isdigit(parser->at[*parser->at == '.'])) {
-        amount = read_number(parser);
+        factor = read_number(parser);
     } else {
         const ShortString name = parser_name(parser, "a number or a name");
-        if (!parser->error && !parser->lookup(parser->context, name.text, &amount))
+        if (!parser->error && !parser->lookup(parser->context, name.text, &factor))
             parser_refuse(parser, "'%s' is no number here; declare it, as in '//: param %s = 1'",
                           name.text, name.text);
     }
     parser->depth--;
-    return amount;
+    return factor;
 }
 
 static ExpressionValue read_product(LineParser *parser) {

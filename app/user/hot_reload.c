@@ -1,12 +1,10 @@
 #include "user/hot_reload.h"
 
-#include <string.h>
-
 #include "base/system.h"
 #include "user/sketch_migration.h"
 
-// A trial takes the state between steps, unless a step is slower than this.
-static const double patience_seconds = 0.25;
+// A preflight waits for the end of the step to copy the state, but no longer than this.
+static const double max_step_wait_seconds = 0.25;
 
 Reloader *reloader_new(UserCode *user_code, Supervisor *supervisor, Debugger *debugger,
                        bool fast_math, SourceSet *seen) {
@@ -22,7 +20,7 @@ void reloader_free(Reloader *reloader) {
     preflight_free(reloader->preflight);
     g_free(reloader->problem);
     g_clear_pointer(&reloader->seen, source_set_unref);
-    g_clear_pointer(&reloader->glimpsed, source_set_unref);
+    g_clear_pointer(&reloader->pending, source_set_unref);
     g_clear_pointer(&reloader->in_preflight, source_set_unref);
     g_clear_pointer(&reloader->first, snapshot_free);
     g_free(reloader);
@@ -47,7 +45,7 @@ static bool check_columns(const Reloader *reloader, const KsSim *old, const KsSi
                    "the results are the columns of --csv, so they cannot change in this run");
 }
 
-// The state as it stands, as the sim on trial would have it.
+// Returns the engine's current state, migrated to the sim that is being tested.
 static Snapshot *state_for(const Reloader *reloader, Engine *engine, GError **error) {
     g_autoptr(Snapshot) state = engine_snapshot_as_it_stands(engine, error);
     return state && reloader->user_code->sketch ? sketch_carry_over(state, reloader->sim, error)
@@ -101,8 +99,8 @@ static bool swap_in(Reloader *reloader, Engine **engine, SourceSet *source_set, 
     replace_source_set(&old, registry_setup(registry)->source_set);
     registry_use_source_set(registry, source_set);
     if (is_sketch ? !replace_engine(reloader, engine, state, error)
-                  : !build_for(engine_buffer_set(*engine)->device, engine_active_scene(*engine),
-                               engine_rung(*engine), error)) {
+                  : !rung_build(engine_buffer_set(*engine)->device, engine_active_scene(*engine),
+                                engine_rung(*engine), error)) {
         registry_use_source_set(registry, old);
         return false;
     }
@@ -123,12 +121,12 @@ static char *describe_edit(const Engine *engine, const SourceSet *source_set) {
          !source_set->sketch && rung < sim->rungs + sim->rungs_count; rung++)
         if (changes[0] && !changes[1] && g_str_equal(changes[0], rung->program->path) &&
             rung->program != engine_rung(engine)->program && rung->program != sim->program)
-            return g_strdup_printf("Reloaded %s, which is not running; K leads to %s", names,
+            return g_strdup_printf("Reloaded %s, which is not running; K switches to %s", names,
                                    rung->name);
     return g_strdup_printf("Reloaded %s", names);
 }
 
-static Reload turn_down(Reloader *reloader, GError *why, GError **error) {
+static Reload reject_edit(Reloader *reloader, GError *why, GError **error) {
     g_free(reloader->problem);
     reloader->problem =
         g_strconcat(reloader->is_waiting ? "This sketch waits for an edit.\n"
@@ -138,7 +136,7 @@ static Reload turn_down(Reloader *reloader, GError *why, GError **error) {
     return RELOAD_FAILED;
 }
 
-static Reload await_result(Reloader *reloader, Engine **engine, double seconds, char **news,
+static Reload await_result(Reloader *reloader, Engine **engine, double seconds, char **notice,
                            GError **error) {
     GError *why = NULL;
     if (!preflight_has_ended(reloader->preflight, seconds, &why))
@@ -146,8 +144,8 @@ static Reload await_result(Reloader *reloader, Engine **engine, double seconds, 
     g_autoptr(SourceSet) source_set = g_steal_pointer(&reloader->in_preflight);
     g_autofree char *description = describe_edit(*engine, source_set);
     if (why || !swap_in(reloader, engine, source_set, &why))
-        return turn_down(reloader, why, error);
-    *news = g_steal_pointer(&description);
+        return reject_edit(reloader, why, error);
+    *notice = g_steal_pointer(&description);
     return RELOAD_DONE;
 }
 
@@ -156,45 +154,45 @@ bool reloader_load(Reloader *reloader, Engine **engine, SourceSet *source_set, G
     g_autofree char *unused = NULL;
     Reload outcome = begin_preflight(reloader, *engine, source_set, &why)
                          ? RELOAD_NOTHING
-                         : turn_down(reloader, why, error);
+                         : reject_edit(reloader, why, error);
     while (outcome == RELOAD_NOTHING)
         outcome = await_result(reloader, engine, RELOADER_SECONDS, &unused, error);
     return outcome == RELOAD_DONE;
 }
 
-// Editors save in several moves, so an edit counts once two polls have seen the same.
-static SourceSet *settled_edit(Reloader *reloader) {
+// Editors save in several operations, so an edit counts once two polls have seen the same files.
+static SourceSet *find_stable_edit(Reloader *reloader) {
     g_autoptr(SourceSet) found = user_code_read(reloader->user_code, NULL);
     const bool is_new = found && differ(reloader->seen, found);
-    const bool has_settled = is_new && reloader->glimpsed && !differ(reloader->glimpsed, found);
-    if (!has_settled)
-        reloader->glimpse_time = now();
-    replace_source_set(&reloader->glimpsed, is_new ? found : NULL);
-    return has_settled ? g_steal_pointer(&found) : NULL;
+    const bool is_stable = is_new && reloader->pending && !differ(reloader->pending, found);
+    if (!is_stable)
+        reloader->pending_since = now();
+    replace_source_set(&reloader->pending, is_new ? found : NULL);
+    return is_stable ? g_steal_pointer(&found) : NULL;
 }
 
-Reload reloader_poll(Reloader *reloader, Engine **engine, char **news, GError **error) {
+Reload reloader_poll(Reloader *reloader, Engine **engine, char **notice, GError **error) {
     const double time = now();
-    const bool is_awaited = reloader->glimpsed && !engine_is_mid_step(*engine) &&
-                            time - reloader->glimpse_time > RELOADER_SECONDS &&
-                            !reloader->has_mentioned_cpu;
-    if (time < reloader->next_poll && !is_awaited)
+    const bool is_edit_ready = reloader->pending && !engine_is_mid_step(*engine) &&
+                               time - reloader->pending_since > RELOADER_SECONDS &&
+                               !reloader->has_warned_of_cpu;
+    if (time < reloader->next_poll && !is_edit_ready)
         return RELOAD_NOTHING;
     reloader->next_poll = time + RELOADER_SECONDS / (reloader->in_preflight ? 4 : 1);
     if (reloader->in_preflight)
-        return await_result(reloader, engine, 0, news, error);
-    g_autoptr(SourceSet) edit = settled_edit(reloader);
+        return await_result(reloader, engine, 0, notice, error);
+    g_autoptr(SourceSet) edit = find_stable_edit(reloader);
     const bool can_build = engine_device(*engine)->capabilities & KS_NEEDS_COMPILER;
-    const bool mentions_cpu = edit && !can_build && !reloader->has_mentioned_cpu;
-    reloader->has_mentioned_cpu = edit && !can_build;
-    if (mentions_cpu)
-        *news = g_strdup(
-            "cpu cannot run edited kernels, so this edit waits; B leads to a backend that can");
+    const bool warns_of_cpu = edit && !can_build && !reloader->has_warned_of_cpu;
+    reloader->has_warned_of_cpu = edit && !can_build;
+    if (warns_of_cpu)
+        *notice = g_strdup(
+            "cpu cannot run edited kernels, so this edit waits; B switches to a backend that can");
     if (!edit || !can_build ||
-        (engine_is_mid_step(*engine) && time - reloader->glimpse_time < patience_seconds))
-        return mentions_cpu ? RELOAD_NEWS : RELOAD_NOTHING;
-    g_clear_pointer(&reloader->glimpsed, source_set_unref);
+        (engine_is_mid_step(*engine) && time - reloader->pending_since < max_step_wait_seconds))
+        return warns_of_cpu ? RELOAD_NOTICE : RELOAD_NOTHING;
+    g_clear_pointer(&reloader->pending, source_set_unref);
     GError *why = NULL;
     return begin_preflight(reloader, *engine, edit, &why) ? RELOAD_BEGUN
-                                                          : turn_down(reloader, why, error);
+                                                          : reject_edit(reloader, why, error);
 }

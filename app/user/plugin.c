@@ -12,7 +12,7 @@ bool is_plugin_path(const char *path) {
 static const char *first_missing(const KsSim *sim) {
     const struct {
         const char *name;
-        bool is_there;
+        bool is_present;
     } required[] = {
         {"name", sim->name},
         {"title", sim->title},
@@ -27,7 +27,7 @@ static const char *first_missing(const KsSim *sim) {
         {"rungs", sim->rungs_count > MAX(sim->best_on_gpu, sim->best_on_cpu)},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(required); i++)
-        if (!required[i].is_there)
+        if (!required[i].is_present)
             return required[i].name;
     for (size_t i = 0; i < sim->params_count; i++)
         if (!sim->params[i].help)
@@ -37,7 +37,7 @@ static const char *first_missing(const KsSim *sim) {
 
 static bool check_plugin(const KsPlugin *plugin, GError **error) {
     if (!plugin)
-        return refusal(error, "it is no Kernelscope plug-in, as it has no KS_PLUGIN()");
+        return refusal(error, "it is not a Kernelscope plug-in, as it has no KS_PLUGIN()");
     if (plugin->interface_version != KS_INTERFACE_VERSION)
         return refusal(error,
                        "it was built for version %u of the interface, and this is version %d; "
@@ -50,9 +50,9 @@ static bool check_plugin(const KsPlugin *plugin, GError **error) {
 const KsSim *plugin_load(const char *path, GError **error) {
     protect_input(path);
     // A bare name would be looked for among the system's libraries.
-    g_autofree char *whole =
+    g_autofree char *explicit_path =
         g_path_is_absolute(path) ? g_strdup(path) : g_strconcat("./", path, NULL);
-    GModule *module = g_module_open(whole, G_MODULE_BIND_LAZY | G_MODULE_BIND_LOCAL);
+    GModule *module = g_module_open(explicit_path, G_MODULE_BIND_LAZY | G_MODULE_BIND_LOCAL);
     const KsPlugin *plugin = NULL;
     if (module)
         g_module_symbol(module, "ks_plugin", (void **)&plugin);

@@ -16,14 +16,15 @@
 #include "user/watchdog.h"
 
 enum { STEPS_TRIED = 2, IDLE_MILLISECONDS = 300 };
-static const double slow_seconds =
-    0.15; // Of the device's time. The rest of a slow step is skipped.
+
+// The limit on the device's time for those steps. The rest of a slow step is skipped.
+static const double max_busy_seconds = 0.15;
 
 typedef struct {
     const char *folder;
     EngineContext context;
     Debugger *debugger;
-    UserCode *user_code; // From the first case on.
+    UserCode *user_code; // NULL until the first request.
 } Worker;
 
 static bool take_diagnostic(Worker *worker, GError **error) {
@@ -36,7 +37,7 @@ static bool take_diagnostic(Worker *worker, GError **error) {
 static bool try_steps(Worker *worker, Engine *engine, GError **error) {
     const uint64_t end = engine_steps(engine) + STEPS_TRIED;
     double busy = 0;
-    while (engine_steps(engine) < end && !engine_has_ended(engine) && busy < slow_seconds) {
+    while (engine_steps(engine) < end && !engine_has_ended(engine) && busy < max_busy_seconds) {
         const double start = now();
         if (!engine_advance(engine, error) || !take_diagnostic(worker, error))
             return false;
@@ -45,7 +46,7 @@ static bool try_steps(Worker *worker, Engine *engine, GError **error) {
     return true;
 }
 
-// A sketch's picture is drawn by the host's own kernels.
+// Tests the sim's `draw`. A sketch needs no such test, as the host's own kernels draw it.
 static bool try_picture(Worker *worker, Engine *engine, GError **error) {
     Frame *frame = frame_new();
     frame->viewport = (Viewport){CAMERA_HOME, 640, 360};
@@ -73,7 +74,7 @@ static bool try_other_rungs(Worker *worker, Engine *engine, const SourceSet *sou
 static bool try_sim(Worker *worker, const KsSim *sim, const char *device, bool restarts,
                     GError **error) {
     const SourceSet *source_set = registry_setup(worker->context.registry)->source_set;
-    g_autofree char *path = g_build_filename(worker->folder, "trial.npz", NULL);
+    g_autofree char *path = g_build_filename(worker->folder, "preflight.npz", NULL);
     g_autoptr(Snapshot) saved = checkpoint_load(worker->context.sims, path, sim, NULL, error);
     g_autoptr(Engine) engine =
         saved ? engine_new(worker->context, saved->scene, saved, device, error) : NULL;
@@ -85,13 +86,13 @@ static bool try_sim(Worker *worker, const KsSim *sim, const char *device, bool r
            take_diagnostic(worker, error);
 }
 
-static bool hear_case(Worker *worker, GError **error) {
-    g_autofree char *path = g_build_filename(worker->folder, "case", NULL);
+static bool serve_request(Worker *worker, GError **error) {
+    g_autofree char *path = g_build_filename(worker->folder, "request", NULL);
     g_autoptr(GBytes) bytes = file_read(path, SIZE_MAX, error);
     if (!bytes)
         return false;
-    g_autoptr(GVariant) facts =
-        g_variant_ref_sink(g_variant_new_from_bytes(G_VARIANT_TYPE(CASE_TYPE), bytes, FALSE));
+    g_autoptr(GVariant) request =
+        g_variant_ref_sink(g_variant_new_from_bytes(G_VARIANT_TYPE(REQUEST_TYPE), bytes, FALSE));
     g_autofree char *device = NULL;
     g_autofree char *target = NULL;
     g_autofree char *name = NULL;
@@ -99,7 +100,7 @@ static bool hear_case(Worker *worker, GError **error) {
     g_auto(GStrv) defines = NULL;
     gboolean fast_math = FALSE;
     gboolean restarts = FALSE;
-    g_variant_get(facts, CASE_FORMAT, &device, &target, &name, &packed, &defines, &fast_math,
+    g_variant_get(request, REQUEST_FORMAT, &device, &target, &name, &packed, &defines, &fast_math,
                   &restarts);
     if (!worker->user_code &&
         !(worker->user_code = user_code_new(worker->context.sims, target, NULL, defines, error)))
@@ -115,7 +116,8 @@ static bool hear_case(Worker *worker, GError **error) {
     return sim && try_sim(worker, sim, device, restarts, error);
 }
 
-// A compiler's first build takes twice as long. The text is new, so that no cache has it.
+// Builds a small kernel, as a compiler's first build takes twice as long. The text is random, so
+// that no cache has it.
 static void warm_up(const Worker *worker, Device *device) {
     static const KsProgram program = {"warm_up.cl"};
     g_autofree char *text =
@@ -127,22 +129,23 @@ static void warm_up(const Worker *worker, Device *device) {
 
 Status preflight_worker(EngineContext context, const char *folder, const char *device) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    prctl(PR_SET_DUMPABLE, 0); // Crashing is its job, and a core would take seconds to write.
-    g_autofree char *path = g_build_filename(folder, "pulse", NULL);
+    prctl(PR_SET_DUMPABLE, 0); // Crashes are expected here, and a core dump takes seconds.
+    g_autofree char *path = g_build_filename(folder, "heartbeat", NULL);
     Worker worker = {folder, context};
     worker.debugger = debugger_new(context.registry, CHECK_GUARD_ZONES);
     worker.context.hooks = &worker.debugger->hooks;
     registry_setup(context.registry)->heartbeat =
         shared_page(open(path, O_RDWR), sizeof(Heartbeat));
     const DeviceInfo *info = device ? registry_find(context.registry, device, NULL) : NULL;
-    Device *cold = info ? registry_open(context.registry, info, NULL) : NULL;
-    for (char call;;) {
-        if (cold && poll(&(struct pollfd){STDIN_FILENO, POLLIN}, 1, IDLE_MILLISECONDS) == 0)
-            warm_up(&worker, g_steal_pointer(&cold));
-        if (recv(STDIN_FILENO, &call, 1, 0) != 1)
+    Device *unwarmed_device = info ? registry_open(context.registry, info, NULL) : NULL;
+    for (char wake_byte;;) {
+        if (unwarmed_device &&
+            poll(&(struct pollfd){STDIN_FILENO, POLLIN}, 1, IDLE_MILLISECONDS) == 0)
+            warm_up(&worker, g_steal_pointer(&unwarmed_device));
+        if (recv(STDIN_FILENO, &wake_byte, 1, 0) != 1)
             break;
         g_autoptr(GError) error = NULL;
-        PreflightResult result = {hear_case(&worker, &error) ? STATUS_DONE : STATUS_FAILED};
+        PreflightResult result = {serve_request(&worker, &error) ? STATUS_DONE : STATUS_FAILED};
         if (error && error->domain == KERNELSCOPE_ERROR)
             result.status = (Status)error->code;
         g_strlcpy(result.text, error ? error->message : "", sizeof result.text);

@@ -11,7 +11,7 @@
 #include "user/sketch_model.h"
 #include "user/sketch_run.h"
 
-enum { MAX_IN_FULL = 4 }; // More results than this share their lines of the panel.
+enum { MAX_RESULTS_IN_FULL = 4 }; // With more results than this, they share lines of the panel.
 enum { MAX_DECLARATIONS = 1000 };
 static const char marker[] = "//:";
 
@@ -27,13 +27,13 @@ Sketch *sketch_blank(const char *name) {
     Sketch *sketch = g_new0(Sketch, 1);
     sketch->text = g_string_chunk_new(1024);
     sketch->macros = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    sketch->program.path = sketch_keep(sketch, g_strdup(name));
+    sketch->program.path = sketch_intern(sketch, g_strdup(name));
     const unsigned needs = KS_NEEDS_COMPILER | (has_extension(name, ".cu") ? KS_NEEDS_CUDA : 0);
     sketch->rung = (KsRung){"sketch", "The sketch's own kernels.", NULL, needs};
     sketch->preset = (KsPreset){"default", "The parameters as the sketch declares them.", "", 1};
     sketch->sim = (KsSim){
-        .name = sketch_keep(sketch, g_utf8_make_valid(name, (gssize)strlen(name) - 3)),
-        .title = sketch_keep(sketch, g_utf8_make_valid(name, -1)),
+        .name = sketch_intern(sketch, g_utf8_make_valid(name, (gssize)strlen(name) - 3)),
+        .title = sketch_intern(sketch, g_utf8_make_valid(name, -1)),
         .help = "A sketch. Edit it and save, and the window follows.",
         .params_size = sizeof(double) * MAX_PARAMS,
         .params = sketch->params,
@@ -60,22 +60,23 @@ void sketch_free(void *sketch) {
     g_free(own);
 }
 
-static double read_setting(Declaration *declaration, const char *name, double least, double most) {
+static double read_setting(Declaration *declaration, const char *name, double min, double max) {
     parser_accept(&declaration->parser, "=");
     const double value = parser_evaluate(&declaration->parser).value;
-    if (!(value >= least && value <= most))
+    if (!(value >= min && value <= max))
         parser_refuse(&declaration->parser, "%s must be from %s to %s", name,
-                      format_exact(least).text, format_exact(most).text);
+                      format_exact(min).text, format_exact(max).text);
     return value;
 }
 
-// In the order in which they are read, so that a line may use what a later one declares.
+// The keywords, in the order of the passes that read them. The file is read in three passes, so
+// that a line may use what a later line declares.
 enum { PARAM, BUFFER, SCRATCH, RESULT, START, STEP, DRAG, VIEW, TITLE, SPEED, TOLERANCE, KEYWORDS };
 static const char *const keywords[KEYWORDS] = {"param", "buffer", "scratch",  "result",
                                                "start", "step",   "drag",     "view",
                                                "title", "speed",  "tolerance"};
 
-static int round_of(int keyword) {
+static int pass_of(int keyword) {
     return keyword == PARAM ? 0 : keyword <= RESULT ? 1 : 2;
 }
 
@@ -93,7 +94,7 @@ static void declare(Declaration *declaration, int keyword) {
     } else if (keyword == VIEW) {
         declare_view(declaration);
     } else if (keyword == TITLE) {
-        sketch->sim.title = sketch_keep(sketch, g_strstrip(g_utf8_make_valid(parser->at, -1)));
+        sketch->sim.title = sketch_intern(sketch, g_strstrip(g_utf8_make_valid(parser->at, -1)));
         parser->at = "";
     } else if (keyword == SPEED) {
         sketch->preset.speed = read_setting(declaration, "speed", MIN_SPEED, MAX_SPEED);
@@ -109,7 +110,7 @@ static void declare(Declaration *declaration, int keyword) {
         parser_expected(parser, "the end of the line");
 }
 
-static bool read_line(Sketch *sketch, const char *text, unsigned line, int round, GError **error) {
+static bool read_line(Sketch *sketch, const char *text, unsigned line, int pass, GError **error) {
     Declaration declaration = {sketch, {text, scope_lookup, &declaration.scope}, {sketch}, line};
     LineParser *parser = &declaration.parser;
     if (parser_at_end(parser))
@@ -118,15 +119,16 @@ static bool read_line(Sketch *sketch, const char *text, unsigned line, int round
     const int keyword = parser->error ? -1
                                       : names_find(NAMES(keywords, KEYWORDS), word.text,
                                                    "declaration", &parser->error);
-    g_autofree char *doubtful = macros_first_in_doubt(sketch->macros, parser->at);
-    if (doubtful && keyword != TITLE)
+    g_autofree char *ambiguous = macros_first_in_doubt(sketch->macros, parser->at);
+    if (ambiguous && keyword != TITLE)
         parser_refuse(parser, "'%s' has several definitions; leave one, or choose with #ifdef",
-                      doubtful);
-    else if (keyword >= 0 && round_of(keyword) == round)
+                      ambiguous);
+    else if (keyword >= 0 && pass_of(keyword) == pass)
         declare(&declaration, keyword);
-    if (declaration.scope.expanded > MAX_EXPANDED) {
-        g_clear_error(&parser->error); // It says only that a name is no number.
-        parser_refuse(parser, "the macros in one line may come to %d characters", MAX_EXPANDED);
+    if (declaration.scope.expanded > MAX_EXPANDED_BYTES) {
+        g_clear_error(&parser->error); // That error only says that a name is not a number.
+        parser_refuse(parser, "the macros in one line may expand to %d characters",
+                      MAX_EXPANDED_BYTES);
     }
     if (parser->error)
         g_propagate_prefixed_error(error, parser->error, "%s:%u: ", sketch->shown, line);
@@ -135,7 +137,7 @@ static bool read_line(Sketch *sketch, const char *text, unsigned line, int round
 
 static bool read_lines(Sketch *sketch, char **lines, GError **error) {
     bool ok = true;
-    for (int round = 0; round <= round_of(STEP); round++) {
+    for (int pass = 0; pass <= pass_of(STEP); pass++) {
         for (unsigned i = 0, count = 0; ok && lines[i]; i++) {
             const char *text = g_strchug(lines[i]);
             if (!g_str_has_prefix(text, marker))
@@ -143,11 +145,11 @@ static bool read_lines(Sketch *sketch, char **lines, GError **error) {
             if (++count > MAX_DECLARATIONS)
                 return refusal(error, "%s:%u: a sketch may have %d lines that begin with '%s'",
                                sketch->shown, i + 1, MAX_DECLARATIONS, marker);
-            ok = read_line(sketch, text + strlen(marker), i + 1, round, error);
+            ok = read_line(sketch, text + strlen(marker), i + 1, pass, error);
         }
     }
     if (lines[0] && g_str_has_prefix(lines[0], "// "))
-        sketch->sim.help = sketch_keep(sketch, g_strstrip(g_utf8_make_valid(lines[0] + 3, -1)));
+        sketch->sim.help = sketch_intern(sketch, g_strstrip(g_utf8_make_valid(lines[0] + 3, -1)));
     return ok;
 }
 
@@ -158,7 +160,7 @@ static bool has_action(const Sketch *sketch, Trigger trigger) {
     return false;
 }
 
-static bool complete(Sketch *sketch, GError **error) {
+static bool finish_sketch(Sketch *sketch, GError **error) {
     const GPtrArray *kernels = sketch->source->signatures;
     if (sketch->sim.buffers_count == 0 || !has_action(sketch, AT_STEP))
         return refusal(error,
@@ -170,7 +172,8 @@ static bool complete(Sketch *sketch, GError **error) {
         sketch->sim.tool_help = "the sketch's own tool";
     else
         sketch->sim.drag = NULL;
-    for (size_t i = 0; i < sketch->sim.params_count; i++) // Or else a change would do nothing.
+    // A parameter that only `start` uses must restart.
+    for (size_t i = 0; i < sketch->sim.params_count; i++)
         sketch->params[i].restarts |= (sketch->used[0] & ~sketch->used[1]) >> i & 1;
     Declaration last = {sketch};
     if (sketch->view_count > 1)
@@ -181,7 +184,7 @@ static bool complete(Sketch *sketch, GError **error) {
         sketch->views[sketch->view_count++] = (SketchView){sketch->buffers};
     sketch->sim.first_inspected = (size_t)(sketch->views[0].buffer - sketch->buffers);
     for (size_t i = 0; i < sketch->sim.observables_count; i++)
-        sketch->observables[i].in_full = sketch->sim.observables_count <= MAX_IN_FULL;
+        sketch->observables[i].in_full = sketch->sim.observables_count <= MAX_RESULTS_IN_FULL;
     sketch->sim.program = sketch->rung.program = &sketch->program;
     if (last.parser.error)
         g_propagate_prefixed_error(error, last.parser.error, "%s: ", sketch->shown);
@@ -190,13 +193,13 @@ static bool complete(Sketch *sketch, GError **error) {
 
 Sketch *sketch_read(const SourceSet *source_set, GStrv defines, GError **error) {
     Sketch *sketch = sketch_blank(source_set->sketch);
-    sketch->shown = sketch_keep(sketch, source_set_path(source_set, source_set->sketch));
+    sketch->shown = sketch_intern(sketch, source_set_path(source_set, source_set->sketch));
     sketch->source = source_set_source(source_set, &sketch->program, defines, error);
     g_auto(GStrv) lines =
         g_strsplit(g_hash_table_lookup(source_set->files, source_set->sketch), "\n", 0);
     sketch->tokens =
         sketch->source ? macros_follow(sketch->macros, sketch->source->text, defines, error) : NULL;
-    if (!sketch->tokens || !read_lines(sketch, lines, error) || !complete(sketch, error)) {
+    if (!sketch->tokens || !read_lines(sketch, lines, error) || !finish_sketch(sketch, error)) {
         error_set_build_fault(error);
         g_clear_pointer(&sketch, sketch_free);
     }

@@ -1,5 +1,5 @@
-// A sketch: a file of kernels whose comments declare the rest, made into a KsSim at run time.
-// docs/sketches.md has the language.
+// A sketch is one file of kernels whose `//:` comments declare its parameters, buffers and
+// launches. This module turns it into a KsSim at run time. docs/sketches.md describes the language.
 #ifndef USER_SKETCH_H
 #define USER_SKETCH_H
 
@@ -9,14 +9,17 @@ typedef struct Sketch Sketch;
 
 #define DEFAULT_SKETCH_TOLERANCE 1e-5
 
+// Whether the path names a sketch, going by its extension.
 bool is_sketch_path(const char *path);
 
-// `defines` are those of -D, and may be NULL. A refusal begins with the file's name and the line.
+// Parses the sketch in a source set, for the caller to free. `defines` are those of -D, and may be
+// NULL. A refusal begins with the file's name and the line.
 Sketch *sketch_read(const SourceSet *source_set, GStrv defines, GError **error);
 
-// One with nothing in it, to hold the window and the device while that file does not load.
+// Returns an empty sketch, to keep the window and the device open while `name` fails to load.
 Sketch *sketch_blank(const char *name);
 
+// Frees a Sketch, and with it the sim that sketch_sim() returns.
 void sketch_free(void *sketch);
 const KsSim *sketch_sim(const Sketch *sketch);
 

@@ -4,7 +4,7 @@
 
 static void bind_buffer(Declaration *declaration, const Action *action, Binding *binding) {
     const KernelParameter *parameter = binding->parameter;
-    binding->kind = GETS_BUFFER;
+    binding->kind = BIND_BUFFER;
     binding->buffer = declaration_buffer(declaration);
     if (binding->buffer && binding->type != KS_STRUCT &&
         binding->type != binding->buffer->declared.type)
@@ -16,7 +16,7 @@ static void bind_buffer(Declaration *declaration, const Action *action, Binding 
 static void bind_numbers(Declaration *declaration, const Action *action, Binding *binding) {
     LineParser *parser = &declaration->parser;
     const KernelParameter *parameter = binding->parameter;
-    binding->kind = GETS_NUMBERS;
+    binding->kind = BIND_NUMBERS;
     if (binding->type == KS_STRUCT) {
         parser_refuse(parser,
                       "kernel %s takes '%s %s', and a sketch can give only buffers, numbers "
@@ -35,9 +35,9 @@ static void bind_numbers(Declaration *declaration, const Action *action, Binding
 
 static void bind_given(Declaration *declaration, const Action *action, Binding *binding) {
     LineParser *parser = &declaration->parser;
-    if (binding->kind == GETS_RANDOM) {
+    if (binding->kind == BIND_RANDOM) {
         parser_name(parser, "any name for the random key");
-    } else if (binding->kind == GETS_LOCAL) {
+    } else if (binding->kind == BIND_LOCAL) {
         parser_expect(parser, "local");
         binding->expressions[0] = declaration_expression(declaration);
     } else {
@@ -45,9 +45,10 @@ static void bind_given(Declaration *declaration, const Action *action, Binding *
     }
 }
 
-// The built-in names stand for whole numbers. As floats, these may well be a time step or a
-// length of the kernel's own.
-static void check_meaning(Declaration *declaration, const Action *action, const Binding *binding) {
+// The built-in names stand for whole numbers. A float argument with such a name is ambiguous, as it
+// may well be a time step or a length of the kernel's own.
+static void check_not_ambiguous(Declaration *declaration, const Action *action,
+                                const Binding *binding) {
     const Sketch *sketch = declaration->sketch;
     const char *name = binding->parameter->name;
     const bool is_step = g_str_equal(name, "step");
@@ -63,11 +64,11 @@ static void check_meaning(Declaration *declaration, const Action *action, const 
                   action->kernel.name, name);
 }
 
-// As if the argument's own name had been written for it.
+// Binds an argument as if the launch had listed the argument's own name for it.
 static void bind_by_name(Declaration *declaration, const Action *action, Binding *binding) {
     LineParser *parser = &declaration->parser;
     const KernelParameter *parameter = binding->parameter;
-    if (binding->kind == GETS_RANDOM || binding->kind == GETS_LOCAL || parser->error)
+    if (binding->kind == BIND_RANDOM || binding->kind == BIND_LOCAL || parser->error)
         return;
     ExpressionValue unused;
     const bool is_known =
@@ -80,7 +81,7 @@ static void bind_by_name(Declaration *declaration, const Action *action, Binding
                       "list the arguments, as in %s(a, b)",
                       action->kernel.name, action->signature->place, parameter->name,
                       parameter->is_pointer ? "buffer" : "parameter", action->kernel.name);
-    check_meaning(declaration, action, binding);
+    check_not_ambiguous(declaration, action, binding);
     const char *rest = parser->at;
     parser->at = parser->error ? "" : parameter->name;
     bind_given(declaration, action, binding);
@@ -98,9 +99,9 @@ static void bind_all(Declaration *declaration, Action *action) {
         Binding *binding = &action->bindings[i];
         binding->parameter = parameter;
         binding->type = sketch_type(declaration->sketch, parameter->type_text, &binding->lanes);
-        binding->kind = parameter->is_local                             ? GETS_LOCAL
-                        : g_str_equal(parameter->type_text, "KsRandom") ? GETS_RANDOM
-                                                                        : GETS_NUMBERS;
+        binding->kind = parameter->is_local                             ? BIND_LOCAL
+                        : g_str_equal(parameter->type_text, "KsRandom") ? BIND_RANDOM
+                                                                        : BIND_NUMBERS;
         if (parameter->is_local && binding->type == KS_STRUCT)
             parser_refuse(parser, "local memory of '%s' has to be declared inside the kernel",
                           parameter->type_text);

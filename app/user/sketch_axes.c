@@ -57,7 +57,7 @@ static void define(GHashTable *bodies, const Token *name, Body body) {
     g_hash_table_replace(bodies, text, g_array_append_val(known, body));
 }
 
-// Each name that is defined outside all braces, with an array of its Bodies.
+// Returns a table from each name that is defined outside all braces to an array of its Bodies.
 static GHashTable *find_bodies(const GArray *tokens) {
     GHashTable *bodies =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
@@ -90,8 +90,8 @@ AxesUsed axes_used_by(const GArray *tokens, const Signature *kernel) {
         const Body body = g_array_index(reached, Body, i);
         for (const Token *token = body.first; token < body.end; token++) {
             const unsigned axes = axes_asked_at(token);
-            used.perhaps |= axes;
-            used.surely |= axes == ALL_AXES ? 0 : axes;
+            used.possible |= axes;
+            used.definite |= axes == ALL_AXES ? 0 : axes;
             used.asks_size |=
                 is_any_of(token, KS_NAMES("get_global_size", "get_num_groups", "gridDim"));
             g_autofree char *text = g_strndup(token->start, token->length);

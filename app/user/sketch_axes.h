@@ -1,18 +1,18 @@
-// Finds the axes along which a kernel asks for its index, so that a launch of another shape is
-// refused.
+// Finds the axes along which a kernel reads its index, so that a mismatched launch can be refused.
 #ifndef USER_SKETCH_AXES_H
 #define USER_SKETCH_AXES_H
 
 #include "compile/kernel_signature.h"
 
-// The axes along which a kernel asks for its index, a bit for each.
+// The axes along which a kernel reads its index, with a bit for each. The functions and macros that
+// the kernel uses count too.
 typedef struct {
-    unsigned surely;  // By a plain number, in its body or in a function or a macro that it uses.
-    unsigned perhaps; // Or by an argument that is no plain number.
-    bool asks_size;   // It asks how many items there are.
+    unsigned definite; // The axes given by a literal, as in get_global_id(1) or threadIdx.y.
+    unsigned possible; // The definite axes, or all three if an axis is not given by a literal.
+    bool asks_size;    // The kernel reads the launch's size.
 } AxesUsed;
 
-// `tokens` are those of the whole source.
+// Scans a kernel's source for its axes. `tokens` are those of the whole source file.
 AxesUsed axes_used_by(const GArray *tokens, const Signature *kernel);
 
 #endif

@@ -22,7 +22,7 @@ static void check_name_is_free(Declaration *declaration, const char *name, bool 
 }
 
 static const char *read_help(Declaration *declaration) {
-    const char *help = sketch_keep(declaration->sketch, parser_quoted(&declaration->parser));
+    const char *help = sketch_intern(declaration->sketch, parser_quoted(&declaration->parser));
     return help ? help : "";
 }
 
@@ -40,10 +40,10 @@ static bool is_taken_as_float(const Sketch *sketch, const char *name) {
     return false;
 }
 
-// 1, 2 or 5 times a power of ten.
-static double round_step(double about) {
-    const double power = pow(10, floor(log10(about)));
-    return power * (about >= 5 * power ? 5 : about >= 2 * power ? 2 : 1);
+// Rounds down to 1, 2 or 5 times a power of ten.
+static double round_step(double rough_step) {
+    const double power = pow(10, floor(log10(rough_step)));
+    return power * (rough_step >= 5 * power ? 5 : rough_step >= 2 * power ? 2 : 1);
 }
 
 // NAME = DEFAULT [, LOW to HIGH] ["help"]
@@ -55,26 +55,26 @@ void declare_param(Declaration *declaration) {
     const ShortString name = parser_name(parser, "a parameter's name");
     check_name_is_free(declaration, name.text, true);
     parser_expect(parser, "=");
-    ExpressionValue amounts[3] = {parser_evaluate(parser), {-MAX_INT, true}, {MAX_INT, true}};
+    ExpressionValue values[3] = {parser_evaluate(parser), {-MAX_INT, true}, {MAX_INT, true}};
     if (parser->at[0] == ',' && g_ascii_isdigit(parser->at[1]))
         parser_refuse(parser,
                       "write a decimal point as in C, or a space after the comma of a range");
     const bool has_range = parser_accept(parser, ",") || parser_accept(parser, "from");
     if (has_range) {
-        amounts[1] = parser_evaluate(parser);
+        values[1] = parser_evaluate(parser);
         parser_expect(parser, "to");
-        amounts[2] = parser_evaluate(parser);
+        values[2] = parser_evaluate(parser);
     }
     const bool is_whole =
-        says_whole || (!says_real && amounts[0].is_whole && amounts[1].is_whole &&
-                       amounts[2].is_whole && !is_taken_as_float(declaration->sketch, name.text));
+        says_whole || (!says_real && values[0].is_whole && values[1].is_whole &&
+                       values[2].is_whole && !is_taken_as_float(declaration->sketch, name.text));
     const double limit = is_whole ? MAX_INT : max_real;
     KsParam param = {name.text,
                      read_help(declaration),
                      is_whole ? KS_PARAM_INT : KS_PARAM_REAL,
-                     .initial = amounts[0].value,
-                     .min = has_range ? amounts[1].value : -limit,
-                     .max = has_range ? amounts[2].value : limit};
+                     .initial = values[0].value,
+                     .min = has_range ? values[1].value : -limit,
+                     .max = has_range ? values[2].value : limit};
     if (!(param.min >= -limit && param.max <= limit))
         parser_refuse(parser, "its range may reach %s at most", format_exact(limit).text);
     if (!(param.initial >= param.min && param.initial <= param.max))
@@ -82,9 +82,9 @@ void declare_param(Declaration *declaration) {
                       format_exact(param.max).text);
     if (is_whole && param.initial != floor(param.initial))
         parser_refuse(parser, "an int's default must be a whole number");
-    const double about = fmin(param.initial != 0 ? fabs(param.initial) / 10 : 0.1,
-                              param.max > param.min ? (param.max - param.min) / 20 : 1);
-    param.step = is_whole ? fmax(1, round_step(about)) : round_step(about);
+    const double rough_step = fmin(param.initial != 0 ? fabs(param.initial) / 10 : 0.1,
+                                   param.max > param.min ? (param.max - param.min) / 20 : 1);
+    param.step = is_whole ? fmax(1, round_step(rough_step)) : round_step(rough_step);
     declaration_add_param(declaration, param);
 }
 
@@ -94,7 +94,7 @@ static bool is_never_shown(G_GNUC_UNUSED const void *params) {
 
 // A size that is a bare number becomes a hidden parameter, so that --load can change it.
 static Expression read_size(Declaration *declaration, const char *buffer, size_t axis,
-                            bool may_name) {
+                            bool may_add_param) {
     Sketch *sketch = declaration->sketch;
     declaration->scope.used = 0;
     const Expression size = declaration_expression(declaration);
@@ -108,7 +108,7 @@ static Expression read_size(Declaration *declaration, const char *buffer, size_t
                 param->max,    .restarts = true, .applies = param->applies};
     }
     guint64 number = 0;
-    if (!may_name || !g_ascii_string_to_unsigned(size, 10, 1, MAX_INT, &number, NULL))
+    if (!may_add_param || !g_ascii_string_to_unsigned(size, 10, 1, MAX_INT, &number, NULL))
         return size;
     g_autofree char *name = g_strdup_printf("%.32s_size%zu", buffer, axis);
     check_name_is_free(declaration, name, true);
@@ -126,7 +126,7 @@ static void read_sizes(Declaration *declaration, SketchBuffer *buffer) {
     for (const char *at = parser->at; *at && *at != '"' && !g_str_has_prefix(at, "//"); at++)
         if (!strchr(" \t\r;", *at))
             g_string_append_c(written, *at);
-    buffer->written = sketch_keep(declaration->sketch, g_strdup(written->str));
+    buffer->written = sketch_intern(declaration->sketch, g_strdup(written->str));
     const SketchBuffer *alike = declaration->sketch->buffers;
     while (alike < buffer && !g_str_equal(alike->written, buffer->written))
         alike++;
@@ -162,7 +162,7 @@ void declare_buffer(Declaration *declaration, KsRole role) {
         g_string_append_printf(type, " %s", name.text);
     check_name_is_free(declaration, name.text, false);
     SketchBuffer *buffer = &sketch->buffers[sketch->sim.buffers_count];
-    buffer->declared = (KsBuffer){sketch_keep(sketch, g_strdup(name.text)), "",
+    buffer->declared = (KsBuffer){sketch_intern(sketch, g_strdup(name.text)), "",
                                   sketch_type(sketch, type->str, &buffer->lanes), role};
     buffer->line = declaration->line;
     if (buffer->declared.type == KS_STRUCT)
@@ -200,7 +200,7 @@ void declare_view(Declaration *declaration) {
     const char *name =
         parser->error
             ? ""
-            : sketch_keep(sketch, g_strstrip(g_strndup(start, (size_t)(parser->at - start))));
+            : sketch_intern(sketch, g_strstrip(g_strndup(start, (size_t)(parser->at - start))));
     view.form = parser_accept(parser, "colour") || parser_accept(parser, "color") ? AS_COLOURS
                 : parser_accept(parser, "dots")                                   ? AS_DOTS
                                                                                   : AS_HEAT_MAP;
@@ -218,7 +218,7 @@ void declare_view(Declaration *declaration) {
         return;
     sketch->view_names[sketch->view_count] =
         g_strv_contains(sketch->view_names, name)
-            ? sketch_keep(sketch, g_strdup_printf("%s-%zu", name, sketch->view_count + 1))
+            ? sketch_intern(sketch, g_strdup_printf("%s-%zu", name, sketch->view_count + 1))
             : name;
     sketch->views[sketch->view_count++] = view;
 }

@@ -1,7 +1,7 @@
 #include "user/sketch_declaration.h"
 
 Expression declaration_expression(Declaration *declaration) {
-    return sketch_keep(declaration->sketch, parser_expression(&declaration->parser));
+    return sketch_intern(declaration->sketch, parser_expression(&declaration->parser));
 }
 
 const SketchBuffer *declaration_buffer(Declaration *declaration) {
@@ -21,7 +21,7 @@ KsParam *declaration_add_param(Declaration *declaration, KsParam param) {
     if (declaration->parser.error)
         return NULL;
     param.offset = sizeof(double) * sketch->sim.params_count;
-    param.name = sketch_keep(sketch, g_strdup(param.name));
+    param.name = sketch_intern(sketch, g_strdup(param.name));
     sketch->params[sketch->sim.params_count] = param;
     return &sketch->params[sketch->sim.params_count++];
 }

@@ -1,11 +1,12 @@
-// Keeps a sketch's state through an edit.
+// Migrates a running sketch's state to an edited version of the sketch.
 #ifndef USER_SKETCH_MIGRATION_H
 #define USER_SKETCH_MIGRATION_H
 
 #include "core/snapshot.h"
 
-// Returns what of `old` carries over to the edited sketch `sim`: the parameters that the user has
-// set, and the buffers that still have their name, type and size.
+// Returns a new snapshot for the edited sketch `sim`, with what still applies of `old`: the
+// parameters that the user has set, and the buffers that have kept their name, type and size. If a
+// parameter that restarts has changed, the snapshot is for step 0. Returns NULL on a refusal.
 Snapshot *sketch_carry_over(const Snapshot *old, const KsSim *sim, GError **error);
 
 #endif

@@ -18,13 +18,13 @@ const SketchBuffer *sketch_buffer(const Sketch *sketch, const char *name) {
     return NULL;
 }
 
-static bool look_up_built_in(const Scope *scope, const char *name, ExpressionValue *amount) {
+static bool look_up_built_in(const Scope *scope, const char *name, ExpressionValue *value) {
     const uint32_t *size = scope->grid ? scope->grid->size : (uint32_t[3]){0};
     const KsStroke *stroke = scope->stroke ? scope->stroke : &(KsStroke){0};
     const struct {
         const char *name;
         const void *needs;
-        ExpressionValue amount;
+        ExpressionValue value;
     } known[] = {
         {"step", scope, {(double)scope->step, true}},
         {"seed", scope, {scope->scene ? (uint32_t)scope->scene->seed : 1, true}},
@@ -37,45 +37,45 @@ static bool look_up_built_in(const Scope *scope, const char *name, ExpressionVal
         {"radius", scope->stroke, {stroke->radius}},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(known); i++) {
-        *amount = known[i].amount;
+        *value = known[i].value;
         if (known[i].needs && g_str_equal(known[i].name, name))
             return true;
     }
     return false;
 }
 
-bool scope_lookup(void *context, const char *name, ExpressionValue *amount) {
+bool scope_lookup(void *context, const char *name, ExpressionValue *value) {
     Scope *scope = context;
     const KsParam *param = sketch_param(scope->sketch, name);
     if (param) {
         scope->used |= (uint64_t)1 << (param - scope->sketch->params);
-        *amount = (ExpressionValue){scope->scene ? scene_get(scope->scene, param) : param->initial,
-                                    param->kind != KS_PARAM_REAL};
+        *value = (ExpressionValue){scope->scene ? scene_get(scope->scene, param) : param->initial,
+                                   param->kind != KS_PARAM_REAL};
         return true;
     }
     const char *macro = g_hash_table_lookup(scope->sketch->macros, name);
     scope->uses_seed |= !macro && g_str_equal(name, "seed");
     if (!macro || scope->depth == MAX_MACRO_DEPTH)
-        return look_up_built_in(scope, name, amount);
+        return look_up_built_in(scope, name, value);
     scope->expanded += strlen(macro);
-    if (scope->expanded > MAX_EXPANDED)
+    if (scope->expanded > MAX_EXPANDED_BYTES)
         return false;
     LineParser parser = {macro, scope_lookup, scope};
     scope->depth++;
-    *amount = parser_evaluate(&parser);
+    *value = parser_evaluate(&parser);
     scope->depth--;
     g_autoptr(GError) error = parser.error;
     return !error && parser_at_end(&parser);
 }
 
-const char *sketch_keep(Sketch *sketch, char *text) {
+const char *sketch_intern(Sketch *sketch, char *text) {
     g_autofree char *own = text;
     return own ? g_string_chunk_insert(sketch->text, own) : NULL;
 }
 
 KsType sketch_type(const Sketch *sketch, const char *text, uint32_t *lanes) {
-    const char *meant = g_hash_table_lookup(sketch->macros, text);
-    g_autofree char *name = g_strdup(meant ? meant : text);
+    const char *expansion = g_hash_table_lookup(sketch->macros, text);
+    g_autofree char *name = g_strdup(expansion ? expansion : text);
     size_t length = strlen(name);
     while (length > 0 && g_ascii_isdigit(name[length - 1]))
         length--;

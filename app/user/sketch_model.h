@@ -8,37 +8,43 @@
 #include "user/sketch_axes.h"
 
 enum { MAX_PARAMS = 48, MAX_BUFFERS = 32, MAX_ACTIONS = 64, MAX_VIEWS = 16, MAX_LANES = 16 };
-enum { MAX_EXPANDED = 4096 }; // Bytes of macros in one line, as a few can stand for billions.
 
-// A formula is the text of a sum, which is worked out whenever it is needed.
+// The limit on the expanded macros of one line, as a few nested macros can expand to gigabytes.
+enum { MAX_EXPANDED_BYTES = 4096 };
+
+// The text of an arithmetic expression, which is evaluated whenever its value is needed.
 typedef const char *Expression;
 
 typedef struct {
     KsBuffer declared;
-    uint32_t lanes; // Of a vector type. They are one more dimension, unless there is only one.
+    uint32_t lanes; // The length of a vector type. Above 1, it is one more dimension.
     size_t rank;
     Expression sizes[KS_MAX_RANK];
     const char *written; // The sizes as they were typed.
     unsigned line;
 } SketchBuffer;
 
-// What one of a kernel's arguments gets.
+// What a launch passes for one of the kernel's arguments.
 typedef struct {
-    enum { GETS_BUFFER, GETS_NUMBERS, GETS_LOCAL, GETS_RANDOM } kind;
+    enum { BIND_BUFFER, BIND_NUMBERS, BIND_LOCAL, BIND_RANDOM } kind;
     const KernelParameter *parameter;
     const SketchBuffer *buffer;
-    KsType type; // Of the numbers, or of local memory's elements. With the next.
-    uint32_t lanes;
-    Expression expressions[MAX_LANES]; // For local memory, the count, or NULL for one to an item.
+    KsType type;    // The type of the numbers, or of local memory's elements.
+    uint32_t lanes; // The length of that type, if it is a vector. Otherwise 1.
+    // The value of each lane. For local memory, the first is the number of elements, or NULL for
+    // one element per work item.
+    Expression expressions[MAX_LANES];
 } Binding;
 
+// The callback in which an action runs.
 typedef enum { AT_START, AT_STEP, AT_DRAG } Trigger;
 
+// One `start`, `step` or `drag` line.
 typedef struct {
     OperationKind kind; // A launch, a clear or a swap.
     Trigger trigger;
     unsigned line;
-    const SketchBuffer *buffers[2];
+    const SketchBuffer *buffers[2]; // The buffer of a clear, or the two of a swap.
 
     KsKernel kernel;
     const Signature *signature;
@@ -47,6 +53,7 @@ typedef struct {
     AxesUsed axes;
 } Action;
 
+// One `view` line.
 typedef struct {
     const SketchBuffer *buffer;
     enum { AS_HEAT_MAP, AS_COLOURS, AS_DOTS } form;
@@ -56,23 +63,23 @@ typedef struct {
 } SketchView;
 
 typedef struct Sketch {
-    KsSim sim; // First, so that a callback can find the rest.
+    KsSim sim; // This comes first, so that a callback can cast its KsSim to the Sketch.
     KsProgram program;
     KsRung rung;
     KsPreset preset;
     Source *source;
-    GArray *tokens;     // Those of its text that the compiler may read.
+    GArray *tokens; // The source's tokens, without those that conditional compilation leaves out.
     const char *shown;  // The file's name in messages.
-    GStringChunk *text; // All the strings.
-    GHashTable *macros; // Name to text, of each #define and typedef.
+    GStringChunk *text; // The storage for all of the sketch's strings.
+    GHashTable *macros; // Maps the name of each #define and typedef to its text.
 
-    KsParam params[MAX_PARAMS]; // Each has eight bytes of the scene's struct.
+    KsParam params[MAX_PARAMS]; // Each parameter has eight bytes of the scene's struct.
     const KsBuffer *buffer_list[MAX_BUFFERS];
     SketchBuffer buffers[MAX_BUFFERS];
     KsObservable observables[MAX_BUFFERS];
-    const KsBuffer *observed[MAX_BUFFERS];
-    uint64_t
-        used[2]; // A bit for each parameter that the start uses, and for each that the rest do.
+    const KsBuffer *observed[MAX_BUFFERS]; // The result buffer behind each observable.
+    // A bit for each parameter that is used: in [0] by `start`, and in [1] by `step` or `drag`.
+    uint64_t used[2];
     bool step_uses_seed;
     size_t action_count, view_count;
     Action actions[MAX_ACTIONS];
@@ -80,7 +87,7 @@ typedef struct Sketch {
     const char *view_names[MAX_VIEWS + 1];
 } Sketch;
 
-// What the names in a formula stand for. Without a scene, parameters have their defaults.
+// What the names in an expression stand for. Without a scene, parameters have their defaults.
 typedef struct {
     const Sketch *sketch;
     const Scene *scene;
@@ -89,23 +96,24 @@ typedef struct {
     const KsStroke *stroke; // Gives `x`, `y` and `radius`. Or NULL.
     uint64_t used;          // A bit for each parameter that has been looked up.
     bool uses_seed;
-    unsigned depth;
-    size_t expanded; // Bytes of macros so far.
+    unsigned depth;  // How many macros are being expanded, one within another.
+    size_t expanded; // The bytes of macros that have been expanded so far.
 } Scope;
 
 // Looks up a name in an expression. Its context is a Scope.
 Lookup scope_lookup;
 
-// Each returns NULL if the sketch has none of that name.
+// Returns the sketch's parameter with that name, or NULL.
 const KsParam *sketch_param(const Sketch *sketch, const char *name);
+
+// Returns the sketch's buffer with that name, or NULL.
 const SketchBuffer *sketch_buffer(const Sketch *sketch, const char *name);
 
-// Takes ownership of `text`, which may be NULL, and returns a copy that lasts as long as the
-// sketch.
-const char *sketch_keep(Sketch *sketch, char *text);
+// Frees `text`, and returns a copy that lasts as long as the sketch. NULL gives NULL.
+const char *sketch_intern(Sketch *sketch, char *text);
 
-// Reads the name of a type: "float4" is KS_F32 with four lanes. KS_STRUCT if it is neither a number
-// nor a vector of numbers.
+// Parses the name of a type: "float4" is KS_F32 with four lanes. Returns KS_STRUCT if it is neither
+// a number nor a vector of numbers.
 KsType sketch_type(const Sketch *sketch, const char *text, uint32_t *lanes);
 
 #endif

@@ -1,7 +1,5 @@
 #include "user/sketch_run.h"
 
-#include <string.h>
-
 #include "core/heat_map.h"
 #include "user/sketch_model.h"
 
@@ -15,15 +13,15 @@ static Scope scope_of(const KsRun *run) {
     return (Scope){sketch_of(run), run->scene, run->step};
 }
 
-static double work_out(Scope scope, Expression expression) {
+static double evaluate(Scope scope, Expression expression) {
     LineParser parser = {expression, scope_lookup, &scope};
     const double value = parser_evaluate(&parser).value;
-    g_clear_error(&parser.error); // It was read once already.
+    g_clear_error(&parser.error); // Any error was reported when the sketch was read.
     return value;
 }
 
 static uint32_t size_from(KsRun *run, Expression expression, unsigned line) {
-    const double size = expression ? work_out(scope_of(run), expression) : 1;
+    const double size = expression ? evaluate(scope_of(run), expression) : 1;
     if (size >= 1 && size <= INT32_MAX && size == floor(size))
         return (uint32_t)size;
     ks_refuse(run, "%s:%u: '%s' comes to %s, and a size must be a whole number from 1 to %d",
@@ -31,7 +29,7 @@ static uint32_t size_from(KsRun *run, Expression expression, unsigned line) {
     return 1;
 }
 
-// Without its vectors' lanes.
+// Returns a buffer's shape in cells, that is, without the dimension of its vectors' lanes.
 static KsShape cells_of(KsRun *run, const SketchBuffer *buffer) {
     KsShape shape = {MAX(buffer->rank, 1)};
     for (size_t axis = 0; axis < shape.rank; axis++)
@@ -46,14 +44,14 @@ static KsShape shape_of(KsRun *run, const SketchBuffer *buffer) {
     return shape;
 }
 
-static uint32_t largest_divisor(uint32_t number, uint32_t at_most) {
-    while (number % at_most != 0)
-        at_most--;
-    return at_most;
+static uint32_t largest_divisor(uint32_t number, uint32_t max_divisor) {
+    while (number % max_divisor != 0)
+        max_divisor--;
+    return max_divisor;
 }
 
-// The first of the largest among a launch's buffers, or NULL if none has more than one cell.
-static const SketchBuffer *max_buffer_size(KsRun *run, const Action *action) {
+// Returns a launch's largest buffer, or the first of several. NULL if none has more than one cell.
+static const SketchBuffer *largest_buffer(KsRun *run, const Action *action) {
     const SketchBuffer *largest = NULL;
     size_t max_cells = 1;
     for (unsigned i = 0; i < action->signature->parameters->len; i++) {
@@ -65,7 +63,7 @@ static const SketchBuffer *max_buffer_size(KsRun *run, const Action *action) {
     return largest;
 }
 
-// An item for each cell. The last dimension runs along x.
+// Returns a grid with a work item for each cell. The last dimension runs along x.
 static KsGrid grid_over(KsShape shape) {
     KsGrid grid = {{1, 1, 1}};
     for (size_t i = 0; i < shape.rank; i++)
@@ -73,26 +71,28 @@ static KsGrid grid_over(KsShape shape) {
     return grid;
 }
 
-// By default there is an item for each cell of the kernel's largest buffer, in groups that leave
-// none over. So an ordinary kernel need not check its bounds.
+// By default there is a work item for each cell of the kernel's largest buffer, in groups that
+// divide the grid exactly. So an ordinary kernel need not check its bounds.
 static KsGrid grid_of(KsRun *run, const Action *action) {
-    const SketchBuffer *largest = action->over[0] ? NULL : max_buffer_size(run, action);
+    const SketchBuffer *largest = action->over[0] ? NULL : largest_buffer(run, action);
     KsGrid grid = grid_over(largest ? cells_of(run, largest) : (KsShape){0});
     for (int axis = 0; action->over[0] && axis < 3; axis++)
         grid.size[axis] = size_from(run, action->over[axis], action->line);
-    uint32_t room = DEFAULT_GROUP;
+    uint32_t items_left = DEFAULT_GROUP;
     for (int axis = 0; axis < 3; axis++) {
-        const uint32_t most = axis == 0 && grid.size[1] == 1 ? room : MIN(room, DEFAULT_WIDTH);
+        const uint32_t max_size =
+            axis == 0 && grid.size[1] == 1 ? items_left : MIN(items_left, DEFAULT_WIDTH);
         grid.group[axis] = action->group[0] ? size_from(run, action->group[axis], action->line)
-                                            : largest_divisor(grid.size[axis], MAX(most, 1));
-        room /= grid.group[axis];
+                                            : largest_divisor(grid.size[axis], MAX(max_size, 1));
+        items_left /= grid.group[axis];
     }
     grid.shared_bytes = action->shared ? size_from(run, action->shared, action->line) : 0;
     return grid;
 }
 
-// A kernel that goes by the launch's own width reaches all of a plain list, as one long row.
-static bool follows_width(const Sketch *sketch, const Action *action) {
+// Whether the kernel indexes by the launch's own width. Such a kernel covers all of a 1D buffer, as
+// one long row.
+static bool uses_launch_width(const Sketch *sketch, const Action *action) {
     const bool is_built_in =
         !sketch_param(sketch, "width") && !g_hash_table_contains(sketch->macros, "width");
     for (unsigned i = 0; is_built_in && i < action->signature->parameters->len; i++)
@@ -101,16 +101,17 @@ static bool follows_width(const Sketch *sketch, const Action *action) {
     return action->axes.asks_size;
 }
 
-// A kernel that counts along other axes than its buffer has would reach only a part of it.
+// Refuses a kernel that indexes along other axes than its buffer has, as it would reach only a part
+// of the buffer.
 static void check_axes(KsRun *run, const Action *action) {
-    const SketchBuffer *buffer = max_buffer_size(run, action);
+    const SketchBuffer *buffer = largest_buffer(run, action);
     const AxesUsed used = action->axes;
     const KsShape shape = buffer ? cells_of(run, buffer) : (KsShape){0};
     const KsGrid grid = grid_over(shape);
-    for (unsigned axis = 0; buffer && used.perhaps != 0 && axis < 3; axis++) {
-        const bool is_ignored = grid.size[axis] > 1 && !(used.perhaps >> axis & 1);
-        const bool is_missing =
-            axis >= shape.rank && used.surely >> axis & 1 && !follows_width(sketch_of(run), action);
+    for (unsigned axis = 0; buffer && used.possible != 0 && axis < 3; axis++) {
+        const bool is_ignored = grid.size[axis] > 1 && !(used.possible >> axis & 1);
+        const bool is_missing = axis >= shape.rank && used.definite >> axis & 1 &&
+                                !uses_launch_width(sketch_of(run), action);
         if (is_ignored || is_missing)
             ks_refuse(run,
                       "%s:%u: kernel %s %s for its index in dimension %u, but its largest buffer, "
@@ -119,9 +120,9 @@ static void check_axes(KsRun *run, const Action *action) {
                       is_ignored ? "never asks" : "asks", axis, buffer->declared.name,
                       buffer->written,
                       is_ignored ? "would give it items there" : "has no such dimension",
-                      used.perhaps >= 4   ? "X, Y, Z"
-                      : used.perhaps >= 2 ? "X, Y"
-                                          : "COUNT");
+                      used.possible >= 4   ? "X, Y, Z"
+                      : used.possible >= 2 ? "X, Y"
+                                           : "COUNT");
     }
 }
 
@@ -143,7 +144,8 @@ static void layout(KsRun *run) {
     }
 }
 
-// The queue would cut the group down or the launch up, and the kernel could tell.
+// Refuses a grid that the queue would have to alter, by shrinking the group or splitting the
+// launch, as the kernel could notice that.
 static void check_grid(KsRun *run, const Action *action, KsGrid grid) {
     const Kernel *kernel =
         run->error ? NULL : device_kernel(run->buffer_set->device, &action->kernel, &run->error);
@@ -163,32 +165,33 @@ typedef union {
     KsRandom key;
     uint32_t local_bytes;
     double numbers[MAX_LANES];
-} Slot;
+} ArgumentValue;
 
-static KsArgument argument_for(KsRun *run, const Binding *binding, Scope scope, Slot *slot) {
+static KsArgument argument_for(KsRun *run, const Binding *binding, Scope scope,
+                               ArgumentValue *value) {
     const size_t size = type_size(binding->type);
     const uint32_t *group = scope.grid->group;
     switch (binding->kind) {
-    case GETS_BUFFER:
-        slot->buffer = &binding->buffer->declared;
-        return (KsArgument){KS_BUFFER, sizeof slot->buffer, slot};
-    case GETS_RANDOM:
-        slot->key = ks_random_key(run);
-        return (KsArgument){KS_STRUCT, sizeof slot->key, slot};
-    case GETS_LOCAL:
+    case BIND_BUFFER:
+        value->buffer = &binding->buffer->declared;
+        return (KsArgument){KS_BUFFER, sizeof value->buffer, value};
+    case BIND_RANDOM:
+        value->key = ks_random_key(run);
+        return (KsArgument){KS_STRUCT, sizeof value->key, value};
+    case BIND_LOCAL:
         number_store(KS_U32,
                      (double)(size * binding->lanes) *
-                         (binding->expressions[0] ? work_out(scope, binding->expressions[0])
+                         (binding->expressions[0] ? evaluate(scope, binding->expressions[0])
                                                   : (double)group[0] * group[1] * group[2]),
-                     slot);
-        return (KsArgument){KS_U32, sizeof slot->local_bytes, slot};
+                     value);
+        return (KsArgument){KS_U32, sizeof value->local_bytes, value};
     default:
         for (uint32_t lane = 0; lane < binding->lanes; lane++)
             number_store(binding->type,
-                         binding->expressions[lane] ? work_out(scope, binding->expressions[lane])
+                         binding->expressions[lane] ? evaluate(scope, binding->expressions[lane])
                                                     : 0,
-                         (char *)slot + lane * size);
-        return (KsArgument){binding->parameter->type, size * binding->lanes, slot};
+                         (char *)value + lane * size);
+        return (KsArgument){binding->parameter->type, size * binding->lanes, value};
     }
 }
 
@@ -197,16 +200,16 @@ static void launch(KsRun *run, const Action *action, const KsStroke *stroke) {
     Scope scope = scope_of(run);
     scope.grid = &grid;
     scope.stroke = stroke;
-    Slot slots[MAX_ARGUMENTS];
+    ArgumentValue values[MAX_ARGUMENTS];
     KsArgument arguments[MAX_ARGUMENTS];
     const size_t count = action->signature->parameters->len;
     for (size_t i = 0; i < count; i++)
-        arguments[i] = argument_for(run, &action->bindings[i], scope, &slots[i]);
+        arguments[i] = argument_for(run, &action->bindings[i], scope, &values[i]);
     check_grid(run, action, grid);
     ks_launch(run, &action->kernel, grid, arguments, count);
 }
 
-static void act(KsRun *run, Trigger trigger, const KsStroke *stroke) {
+static void run_actions(KsRun *run, Trigger trigger, const KsStroke *stroke) {
     const Sketch *sketch = sketch_of(run);
     for (const Action *action = sketch->actions; action < sketch->actions + sketch->action_count;
          action++) {
@@ -222,17 +225,17 @@ static void act(KsRun *run, Trigger trigger, const KsStroke *stroke) {
 }
 
 static void start(KsRun *run) {
-    act(run, AT_START, NULL);
+    run_actions(run, AT_START, NULL);
 }
 
 static void step(KsRun *run) {
-    act(run, AT_STEP, NULL);
-    if (sketch_of(run)->step_uses_seed) // It has its own generator. This tells the host so.
+    run_actions(run, AT_STEP, NULL);
+    if (sketch_of(run)->step_uses_seed) // Taking a key tells the host that steps are random.
         ks_random_key(run);
 }
 
 static void drag(KsRun *run, const KsStroke *stroke) {
-    act(run, AT_DRAG, stroke);
+    run_actions(run, AT_DRAG, stroke);
 }
 
 static double mega_items(KsRun *run) {
@@ -248,8 +251,9 @@ static double mega_items(KsRun *run) {
     return 1e-6 * items;
 }
 
-// Only a step fills the results, so this is not the sim's `observe`.
-static void take_results(KsRun *run) {
+// Copies the results to the observables. Only a step fills a sketch's results, so this is the sim's
+// `accumulate` and not its `observe`.
+static void copy_results(KsRun *run) {
     const Sketch *sketch = sketch_of(run);
     for (size_t i = 0; i < sketch->sim.observables_count; i++) {
         const KsBuffer *result = sketch->observed[i];
@@ -277,8 +281,8 @@ static void draw(KsRun *run) {
         heat_map_of(declared, declared->type, shape_of(run, view->buffer), view->buffer->lanes);
     map.cells.component = view->component;
     if (view->low) {
-        heat_map_set_range(&map, work_out(scope_of(run), view->low),
-                           work_out(scope_of(run), view->high), view->is_log);
+        heat_map_set_range(&map, evaluate(scope_of(run), view->low),
+                           evaluate(scope_of(run), view->high), view->is_log);
     } else if (view->form == AS_HEAT_MAP) {
         const BufferStatistics statistics = heat_map_statistics(run, &map);
         heat_map_set_range(&map, view->is_log ? statistics.min_positive : statistics.least,
@@ -308,7 +312,7 @@ void sketch_set_callbacks(KsSim *sim) {
     sim->layout = layout;
     sim->start = start;
     sim->step = step;
-    sim->accumulate = take_results;
+    sim->accumulate = copy_results;
     sim->draw = draw;
     sim->plot = plot;
     sim->drag = drag;

@@ -9,12 +9,11 @@
 #include "base/fault.h"
 #include "base/system.h"
 #include "core/checkpoint.h"
-#include "io/file.h"
 #include "user/watchdog.h"
 
-enum { MAX_FALSE_STARTS = 3, STATUS_AFTER_SIGNAL = 128 };
+enum { MAX_FAILED_STARTS = 3, STATUS_AFTER_SIGNAL = 128 };
 static const double snapshot_interval_seconds = 2;
-static const double snapshot_time_share = 0.02;
+static const double max_snapshot_time_fraction = 0.02;
 
 static sigset_t watched_signals(void) {
     sigset_t signals;
@@ -30,32 +29,35 @@ typedef struct {
     int status; // From waitpid().
     bool was_stuck;
     bool was_asked_to_end;
-} Ending;
+} ChildExit;
 
-static Ending watch(pid_t child, Watchdog *watchdog) {
+static ChildExit wait_for_child(pid_t child, Watchdog *watchdog) {
     const sigset_t signals = watched_signals();
-    const struct timespec moment = {.tv_nsec = 100000000};
-    Ending ending = {0};
-    while (waitpid(child, &ending.status, WNOHANG) == 0) {
-        const int number = sigtimedwait(&signals, NULL, &moment);
+    const struct timespec poll_interval = {.tv_nsec = 100000000};
+    ChildExit child_exit = {0};
+    while (waitpid(child, &child_exit.status, WNOHANG) == 0) {
+        const int number = sigtimedwait(&signals, NULL, &poll_interval);
         if (number > 0 && number != SIGCHLD)
-            ending.was_asked_to_end = kill(child, number) == 0;
-        if (!ending.was_stuck && watchdog_is_stuck(watchdog))
-            ending.was_stuck = kill(child, SIGKILL) == 0;
+            child_exit.was_asked_to_end = kill(child, number) == 0;
+        if (!child_exit.was_stuck && watchdog_is_stuck(watchdog))
+            child_exit.was_stuck = kill(child, SIGKILL) == 0;
     }
-    return ending;
+    return child_exit;
 }
 
-// False if the child ended of its own accord.
-static bool note_fault(CrashState *crash_state, const Watchdog *watchdog, Ending ending) {
-    const bool was_cut_off = ending.was_stuck ||
-                             (crash_state->heartbeat.beats % 2 == 1 && !ending.was_asked_to_end) ||
-                             (WIFSIGNALED(ending.status) && !ending.was_asked_to_end);
-    if (!was_cut_off && !crash_state->has_given_up)
+// Writes the cause of a crash or a hang to `fault`. Returns false if the child ended normally, or
+// because it was asked to.
+static bool record_fault(CrashState *crash_state, const Watchdog *watchdog, ChildExit child_exit) {
+    const bool has_crashed =
+        child_exit.was_stuck ||
+        (crash_state->heartbeat.beats % 2 == 1 && !child_exit.was_asked_to_end) ||
+        (WIFSIGNALED(child_exit.status) && !child_exit.was_asked_to_end);
+    if (!has_crashed && !crash_state->has_reported_fault)
         return false;
-    g_autofree char *result = watchdog_explain_ending(watchdog, ending.was_stuck, ending.status);
+    g_autofree char *result =
+        watchdog_explain_ending(watchdog, child_exit.was_stuck, child_exit.status);
     const uint64_t step = crash_state->heartbeat.step;
-    if (crash_state->has_given_up)
+    if (crash_state->has_reported_fault)
         crash_state->fault[sizeof crash_state->fault - 1] = '\0';
     else if (step > 0)
         g_snprintf(crash_state->fault, sizeof crash_state->fault,
@@ -65,12 +67,12 @@ static bool note_fault(CrashState *crash_state, const Watchdog *watchdog, Ending
     return true;
 }
 
-static void report_fault(CrashState *crash_state, Ending ending, GError **error) {
+static void report_fault(CrashState *crash_state, ChildExit child_exit, GError **error) {
     Heartbeat *heartbeat = &crash_state->heartbeat;
     heartbeat->kernel[sizeof heartbeat->kernel - 1] =
         heartbeat->place[sizeof heartbeat->place - 1] = '\0';
     (void)failure(error, "%s%s", crash_state->doing, crash_state->fault);
-    error_set_fault(error, fault_in_kernel(ending.was_stuck ? FAULT_HANG : FAULT_CRASH,
+    error_set_fault(error, fault_in_kernel(child_exit.was_stuck ? FAULT_HANG : FAULT_CRASH,
                                            heartbeat->kernel, heartbeat->place));
 }
 
@@ -96,7 +98,7 @@ Status supervisor_run(SupervisorPlan plan, Status (*run)(const void *, Superviso
     signal(SIGCHLD, SIG_DFL);
     sigprocmask(SIG_BLOCK, &signals, &before);
     Status status = STATUS_FAILED;
-    for (unsigned false_starts = 0; !error;) {
+    for (unsigned failed_starts = 0; !error;) {
         const pid_t child = crash_state ? fork() : -1;
         if (child == 0) {
             prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -108,19 +110,21 @@ Status supervisor_run(SupervisorPlan plan, Status (*run)(const void *, Superviso
             break;
         }
         Watchdog watchdog = {&crash_state->heartbeat, plan.time_limit};
-        const Ending ending = watch(child, &watchdog);
-        if (!note_fault(crash_state, &watchdog, ending)) {
-            status = WIFEXITED(ending.status) ? WEXITSTATUS(ending.status)
-                                              : STATUS_AFTER_SIGNAL + WTERMSIG(ending.status);
+        const ChildExit child_exit = wait_for_child(child, &watchdog);
+        if (!record_fault(crash_state, &watchdog, child_exit)) {
+            status = WIFEXITED(child_exit.status)
+                         ? WEXITSTATUS(child_exit.status)
+                         : STATUS_AFTER_SIGNAL + WTERMSIG(child_exit.status);
             break;
         }
-        false_starts = crash_state->is_settled ? 0 : false_starts + 1;
-        if (!plan.comes_back || ending.was_asked_to_end || false_starts == MAX_FALSE_STARTS ||
+        failed_starts = crash_state->is_settled ? 0 : failed_starts + 1;
+        if (!plan.comes_back || child_exit.was_asked_to_end || failed_starts == MAX_FAILED_STARTS ||
             crash_state->device[0] == '\0' ||
-            (WIFSIGNALED(ending.status) && WTERMSIG(ending.status) == SIGKILL && !ending.was_stuck))
-            report_fault(crash_state, ending, &error);
+            (WIFSIGNALED(child_exit.status) && WTERMSIG(child_exit.status) == SIGKILL &&
+             !child_exit.was_stuck))
+            report_fault(crash_state, child_exit, &error);
         crash_state->heartbeat = (Heartbeat){0};
-        crash_state->has_given_up = crash_state->is_settled = false;
+        crash_state->has_reported_fault = crash_state->is_settled = false;
     }
     for (size_t i = 0; crash_state && i < MAX_LOGS; i++) {
         if (error && crash_state->keeps_logs)
@@ -139,7 +143,7 @@ void supervisor_note_log(Supervisor *supervisor, size_t index, const AtomicFile 
 
 void supervisor_give_up(Supervisor *supervisor, const char *why) {
     g_strlcpy(supervisor->crash_state->fault, why, sizeof supervisor->crash_state->fault);
-    supervisor->crash_state->has_given_up = true;
+    supervisor->crash_state->has_reported_fault = true;
     _exit(STATUS_FAILED);
 }
 
@@ -155,16 +159,16 @@ bool supervisor_keep_state(Supervisor *supervisor, Engine *engine) {
         return false;
     g_autofree char *path = supervisor_state_path(supervisor);
     g_autoptr(Snapshot) snapshot = engine_snapshot(engine, NULL);
-    // If this fails, the one before will have to do.
+    // If this fails, the previously saved state remains.
     if (snapshot && checkpoint_write_scratch(engine_context(engine)->sims, snapshot, path, NULL))
         crash_state->kept_source_set = crash_state->source_sets;
     supervisor->next_snapshot_time =
-        now() + fmax(snapshot_interval_seconds, (now() - start) / snapshot_time_share);
+        now() + fmax(snapshot_interval_seconds, (now() - start) / max_snapshot_time_fraction);
     return true;
 }
 
 static char *source_set_file(const Supervisor *supervisor, unsigned number) {
-    return g_strdup_printf("%s/edition-%u", supervisor->folder, number);
+    return g_strdup_printf("%s/source-set-%u", supervisor->folder, number);
 }
 
 void supervisor_push_source_set(Supervisor *supervisor, const SourceSet *source_set) {

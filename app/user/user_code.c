@@ -80,7 +80,7 @@ static const KsProgram *declared_program(const KsSim *sim, const char *path) {
     return g_str_equal(sim->program->path, path) ? sim->program : NULL;
 }
 
-static bool is_beyond(const KsSim *sim, const KsProgram *program, const Device *device) {
+static bool is_unsupported(const KsSim *sim, const KsProgram *program, const Device *device) {
     for (size_t i = 0; i < sim->rungs_count; i++)
         if (sim->rungs[i].program == program &&
             sim->rungs[i].needs & ~device_info(device)->capabilities)
@@ -96,7 +96,8 @@ bool user_code_build_edits(const SourceSet *source_set, const KsSim *sim, Device
     for (char **path = paths; *path; path++) {
         const KsProgram other = {*path};
         const KsProgram *declared = declared_program(sim, *path);
-        const bool is_program = has_extension(*path, ".cl") && !is_beyond(sim, declared, device);
+        const bool is_program =
+            has_extension(*path, ".cl") && !is_unsupported(sim, declared, device);
         g_autoptr(Source) source =
             is_program ? source_set_source(source_set, &other, NULL, error) : NULL;
         if (is_program && (!source || (source->is_users &&

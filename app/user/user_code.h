@@ -6,41 +6,44 @@
 #include "device/registry.h"
 #include "user/sketch.h"
 
-// Sims that it has made stay until it is freed, as scenes and reports point into them.
+// Every sim that a UserCode has made lives until it is freed, as scenes and reports point to it.
 typedef struct {
-    const SimList *sims; // The built-in ones.
-    char *target;        // As typed. Or NULL.
-    char *folder;        // Of the sketch, or of --kernels. Or NULL.
-    char *sketch;        // Its name in there, or NULL.
-    GStrv defines;
+    const SimList *sims; // The built-in sims.
+    char *target;        // The sim, sketch or other file that the command line names, or NULL.
+    char *folder;        // The sketch's folder, or the one that --kernels names, or NULL.
+    char *sketch;        // The sketch's file name within `folder`, or NULL.
+    GStrv defines;       // The values of -D, or NULL.
     const KsSim *plugin; // Or NULL.
-    GPtrArray *sketches;
+    GPtrArray *sketches; // Every version of the Sketch that has been read.
 } UserCode;
 
-// `target` and `kernels` may be NULL, and the target anything that the command line takes. This
-// loads a plug-in, and does not read kernels yet.
+// `target` is anything that the command line takes, and `kernels` is the folder of --kernels. Both
+// may be NULL. This loads a plug-in, but does not read any kernels yet.
 UserCode *user_code_new(const SimList *sims, const char *target, const char *kernels, GStrv defines,
                         GError **error);
 void user_code_free(UserCode *user_code);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(UserCode, user_code_free)
 
-// The kernel files as they now stand. The guest must have a folder.
+// Reads the kernel files as they are now, for the caller to unref. `user_code` must have a folder.
 SourceSet *user_code_read(const UserCode *user_code, GError **error);
 
-// The sketch that a source set holds, or with no source set, a blank one.
+// Parses the sketch in a source set, and returns its sim, or NULL and a refusal. If `source_set` is
+// NULL, it returns a blank sketch.
 const KsSim *user_code_sketch(UserCode *user_code, const SourceSet *source_set, GError **error);
 
-// For subcommands: the sim that the target names, with the source set that it needs in the
-// registry.
+// For subcommands. Returns the sim that the target names, and gives the source set that it needs to
+// the registry, unless that is NULL.
 const KsSim *user_code_find_sim(UserCode *user_code, DeviceRegistry *registry, GError **error);
 
-// Tells the devices what to build. The guest outlasts the registry.
+// Tells the registry's devices how to build kernels. `user_code` must outlive the registry.
 void user_code_set_up(const UserCode *user_code, DeviceRegistry *registry, bool fast_math);
 
-// The embedded files of a sim's own folder of kernels, and all that they include.
+// Returns the sorted paths of the embedded files in a sim's folder of kernels, and of all that they
+// include. The caller frees the list.
 GStrv sim_kernel_files(const KsSim *sim);
 
-// Builds every edited file of the sim's, whether or not it is in use.
+// Builds each of the sim's kernel files that the user has edited and the device can run, whether or
+// not it is in use. Returns false at the first build error.
 bool user_code_build_edits(const SourceSet *source_set, const KsSim *sim, Device *device,
                            GError **error);
 

@@ -28,12 +28,13 @@ bool watchdog_is_stuck(Watchdog *watchdog) {
     const double weight = watchdog->heartbeat->is_building
                               ? watchdog->limit / fmax(watchdog->limit, MAX_BUILD_SECONDS)
                               : 1;
-    watchdog->stuck = is_same_launch ? watchdog->stuck + weight * fmin(time - watchdog->last_look,
-                                                                       max_poll_gap_seconds)
-                                     : 0;
+    watchdog->launch_seconds =
+        is_same_launch ? watchdog->launch_seconds +
+                             weight * fmin(time - watchdog->last_poll_time, max_poll_gap_seconds)
+                       : 0;
     watchdog->beats = beats;
-    watchdog->last_look = time;
-    return watchdog->limit > 0 && watchdog->stuck > watchdog->limit;
+    watchdog->last_poll_time = time;
+    return watchdog->limit > 0 && watchdog->launch_seconds > watchdog->limit;
 }
 
 char *watchdog_explain_ending(const Watchdog *watchdog, bool was_stuck, int status) {

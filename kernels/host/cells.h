@@ -1,12 +1,15 @@
-// What the host and the kernels of heat_map.cl both know. Both sides compile this file.
+// The types that the host shares with the kernels of heat_map.cl. Both sides compile this file.
 #ifndef HOST_CELLS_H
 #define HOST_CELLS_H
 
-enum { KIND_BIT, KIND_SIGNED, KIND_UNSIGNED, KIND_FLOAT };
-enum { ALONE, SINCE_BEFORE, AGAINST_REFERENCE }; // What the second buffer is for.
-enum { BARS = 48 };
+enum { KIND_BIT, KIND_SIGNED, KIND_UNSIGNED, KIND_FLOAT }; // The values of Cells.kind.
 
-// The colour map of shaders/image.frag.
+// The values of Cells.use, which says what the second buffer holds: nothing, the first buffer's
+// earlier contents, or the reference run's copy of the buffer.
+enum { SECOND_UNUSED, SINCE_BEFORE, SECOND_IS_REFERENCE };
+enum { BARS = 48 }; // The number of bins in the histogram.
+
+// The evenly spaced colours of the colour map, which must match shaders/image.frag.
 #define MAP_STOPS                                                                          \
     {                                                                                      \
         KS_RGBA(20, 32, 81, 255), KS_RGBA(107, 60, 134, 255), KS_RGBA(213, 111, 102, 255), \
@@ -15,13 +18,15 @@ enum { BARS = 48 };
 #define NAN_COLOUR KS_RGBA(0, 240, 255, 255)
 #define INFINITY_COLOUR KS_RGBA(255, 255, 255, 255)
 
-// Any buffer as a picture: rows of cells, each of which is a vector of elements.
+// The layout of any buffer as a picture: rows of cells, each of which is a vector of elements. A
+// buffer with more than two dimensions is a series of 2D planes.
 typedef struct {
-    uint64_t count; // Of cells. The last row may be short.
-    uint32_t columns, rows;
-    uint32_t plane_columns, plane_rows; // Planes lie side by side, and then in rows of those.
-    uint32_t components, component;
+    uint64_t count;                     // The number of cells. The last row may be short.
+    uint32_t columns, rows;             // The size of the whole picture, in cells.
+    uint32_t plane_columns, plane_rows; // The size of one plane. Planes are tiled row by row.
+    uint32_t components, component;     // The elements in a cell, and which of them is shown.
     uint32_t kind, element_size;
+    // For KIND_BIT: a row's length without and with its padding.
     uint32_t row_bits, padded_row_bits;
     uint32_t use;
     float tolerance, min_size; // As in values_compare().
@@ -29,7 +34,7 @@ typedef struct {
     uint32_t is_log;
 } Cells;
 
-// It is `count` or more where there is none.
+// Returns the index of the cell at a column and row, or `count` or more if there is none.
 static inline uint64_t cell_at(const Cells *cells, uint32_t column, uint32_t row) {
     const uint32_t width = cells->plane_columns;
     const uint32_t height = cells->plane_rows;
@@ -39,12 +44,16 @@ static inline uint64_t cell_at(const Cells *cells, uint32_t column, uint32_t row
     return (plane * height + row % height) * width + column % width;
 }
 
-// What a work item has seen of its share of the cells. Against a reference run, values are
-// differences, and NaN stands for one that is too large.
+// Statistics of a buffer, or of one work item's part of it. In a comparison with a reference run,
+// the values are differences, and NaN stands for a difference beyond the tolerance.
 typedef struct {
-    uint64_t first_bad;                 // An element, in any component, or all ones.
-    uint64_t nans, infinities, changed; // Likewise.
-    uint64_t finite;                    // This and the rest are of the chosen component.
+    // These fields cover every component. `first_bad` is the index of the first element that is not
+    // finite, or all ones if there is none.
+    uint64_t first_bad;
+    uint64_t nans, infinities, changed;
+    // These fields cover the finite values of the shown component. `min_positive` is the smallest
+    // magnitude above zero.
+    uint64_t finite;
     float least, most, min_positive;
     float mean;
 } BufferStatistics;
