@@ -40,7 +40,7 @@ static char *observables_row(const Engine *engine, bool is_header) {
     return g_string_free(row, FALSE);
 }
 
-// One file that fails does not stop the others. The error is the first one's.
+// A file that fails does not stop the others. `error` gets the first failure.
 static bool write_rows(LogFiles *files, Engine *engine, bool is_header, GError **error) {
     bool ok = true;
     for (size_t i = 0; i < files->count; i++) {
@@ -55,7 +55,7 @@ static bool write_rows(LogFiles *files, Engine *engine, bool is_header, GError *
     return ok;
 }
 
-Log log_begin(Engine *engine, LogFiles files, bool headless, uint64_t planned_steps) {
+CsvLog csv_log_begin(Engine *engine, LogFiles files, bool headless, uint64_t planned_steps) {
     bool shows_progress = headless;
     for (size_t i = 0; i < files.count; i++) {
         if (files.at[i].output)
@@ -63,11 +63,11 @@ Log log_begin(Engine *engine, LogFiles files, bool headless, uint64_t planned_st
         shows_progress &= !isatty(fileno(files.at[i].file->stream));
     }
     write_rows(&files, engine, true, NULL);
-    return (Log){files, planned_steps,
-                 shows_progress ? progress_after(first_progress_seconds) : (Progress){0}};
+    return (CsvLog){files, planned_steps,
+                    shows_progress ? progress_after(first_progress_seconds) : (Progress){0}};
 }
 
-static void show_progress(Log *log, const Player *player, uint64_t steps_taken) {
+static void show_progress(CsvLog *log, const Player *player, uint64_t steps_taken) {
     const ShortString taken = format_rounded((double)steps_taken);
     if (player && player->input->video.duration > 0)
         progress_show(&log->progress, "step %s, at %s of %s", taken.text,
@@ -80,7 +80,7 @@ static void show_progress(Log *log, const Player *player, uint64_t steps_taken) 
                       format_rounded((double)log->planned_steps).text);
 }
 
-bool log_step(Log *log, Engine *engine, uint64_t steps_taken, GError **error) {
+bool csv_log_step(CsvLog *log, Engine *engine, uint64_t steps_taken, GError **error) {
     if (progress_is_due(&log->progress))
         show_progress(log, engine_player(engine), steps_taken);
     return write_rows(&log->files, engine, false, error);

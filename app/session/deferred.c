@@ -50,13 +50,12 @@ void deferred_save(Deferred *deferred, const char *path) {
     g_ptr_array_add(deferred->saves, g_strdup(path));
 }
 
-// Without a name it saves both, under the first number that neither has.
-static bool save(const Controls *controls, const ViewState *view_state, const char *wanted,
+// With an empty path, saves a scene and a checkpoint under the first number that is free for both.
+static bool save(const Controls *controls, const ViewState *view_state, const char *path,
                  GError **error) {
     Engine *engine = controls->engine;
-    if (*wanted)
-        return save_to(engine, view_state, wanted, error) &&
-               controls_say(controls, "Saved %s", wanted);
+    if (*path)
+        return save_to(engine, view_state, path, error) && controls_say(controls, "Saved %s", path);
     for (unsigned number = 1;; number++) {
         g_autofree char *scene = g_strdup_printf("%s-%u.ini", engine_sim(engine)->name, number);
         g_autofree char *state = g_strdup_printf("%s-%u.npz", engine_sim(engine)->name, number);

@@ -10,7 +10,7 @@ bool is_at_picture(const Engine *engine) {
            engine_steps(engine) % MAX(engine_sim(engine)->steps_per_picture, 1) == 0;
 }
 
-// A recording's next picture is there only once all the steps that it has earned are done.
+// A recording's next picture is ready only once all the steps of that frame are done.
 bool frame_request_is_due(const FrameRequest *request, const Engine *engine, bool is_stepping) {
     const Frame *frame = request->frame;
     return frame && (!is_stepping || (is_at_picture(engine) && !frame->is_for_recording) ||

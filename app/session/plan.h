@@ -1,4 +1,4 @@
-// What the command line asks of a run, and the tools that it has set up for it.
+// A plan is what the command line asks of a run, with the tools that have been set up for it.
 #ifndef SESSION_PLAN_H
 #define SESSION_PLAN_H
 
@@ -8,39 +8,38 @@
 
 #define NO_STEP_LIMIT UINT64_MAX
 
-// A command that waits for a step.
+// A command that is to be given once the run reaches `step`.
 typedef struct {
     uint64_t step;
     Command *command;
-    const char *text; // As --at gave it, or NULL.
+    const char *text; // The command as --at gave it, or NULL if another option implies it.
 } Scheduled;
 
-// All that it points to outlives the run.
+// All that a plan points to outlives the run.
 typedef struct {
     const CommandTable *commands;
     uint64_t steps; // How many to take, or NO_STEP_LIMIT.
     bool headless;
-    bool paused;
-    bool
-        ends_on_whole_step; // Quitting waits for the step under way, as its state is to be written.
-    const GArray *schedule; // Of Scheduled, in the order of their steps.
+    bool paused;             // The run starts paused.
+    bool ends_on_whole_step; // Quitting waits for the step under way, whose state is needed.
+    const GArray *schedule;  // Of Scheduled, in the order of their steps.
     LogFiles files;
-    void (*wake)(void); // Wakes the window when it has a message. Or NULL.
+    void (*wake)(void); // Wakes the window when there is a message for it. Or NULL.
 
-    double rewind_bytes;   // The memory for earlier states.
+    double rewind_bytes;   // The memory that the rewind history may use.
     bool must_compare;     // The exit status depends on a comparison.
     Tour *tour;            // Or NULL.
-    bool hides_panel;      // Whatever the tour says.
+    bool hides_panel;      // --no-panel was given, which overrules the tour.
     bool is_at_first_stop; // The engine has started with the scene of the tour's first stop.
 
     const UserCode *user_code;
-    Debugger *debugger;     // It is also the engine's hooks.
-    Reloader *reloader;     // NULL unless the user's kernel files are followed.
-    Supervisor *supervisor; // NULL unless the run is to come back after a crash.
-    const char *problem; // The crash that it has come back from, to show over the picture. Or NULL.
+    Debugger *debugger;     // The engine was made with this debugger's hooks.
+    Reloader *reloader;     // NULL unless the user's kernel files are watched for edits.
+    Supervisor *supervisor; // NULL unless the run is to be restarted after a crash.
+    const char *problem;    // The crash that the run has recovered from, for display. Or NULL.
 } Plan;
 
-// Whether the run goes at full speed to its end, with nobody there to go on after a failure.
+// Whether the run goes at full speed to its end, with nobody there to deal with a failure.
 static inline bool plan_is_unattended(const Plan *plan) {
     return plan->headless || plan->steps != NO_STEP_LIMIT;
 }

@@ -7,10 +7,10 @@ struct RunMonitor {
     Progress *progress;
 
     Status status;
-    char *problem; // A diagnostic, or the crash that the run has come back from. Or NULL.
+    char *problem; // A diagnostic, or the crash that the run has recovered from. Or NULL.
     bool is_paused_by_problem;
     unsigned halts_seen;
-    bool is_kept; // The supervisor has the state as it is now.
+    bool is_state_saved; // The supervisor has the state as it is now.
 };
 
 RunMonitor *run_monitor_new(const Plan *plan, Controls *controls, const Mailbox *outbox,
@@ -34,14 +34,14 @@ Status run_monitor_status(const RunMonitor *monitor) {
     return monitor->status;
 }
 
-void run_monitor_report(RunMonitor *monitor, const GError *error, bool lost_something) {
+void run_monitor_report(RunMonitor *monitor, const GError *error, bool fails_run) {
     // After an illegal address, every call to CUDA fails until the process ends.
     Device *device = engine_buffer_set(monitor->controls->engine)->device;
     if (monitor->plan->supervisor && error->code == STATUS_FAILED && !device_answers(device))
         supervisor_give_up(monitor->plan->supervisor, error->message);
     controls_warn(monitor->controls, error->message);
     fault_log_add_error(error);
-    if (lost_something)
+    if (fails_run)
         monitor->status = STATUS_FAILED;
 }
 
@@ -50,12 +50,12 @@ void run_monitor_report_step(RunMonitor *monitor, const GError *error) {
     const bool has_failed = engine_has_failed(monitor->controls->engine);
     run_monitor_report(monitor, error, is_unattended || !has_failed);
     if (is_unattended && has_failed &&
-        error->code == STATUS_REFUSED) // A kernel did not build, say.
+        error->code == STATUS_REFUSED) // For example, a kernel did not build.
         monitor->status = STATUS_REFUSED;
     monitor->controls->quit |= is_unattended;
 }
 
-// The window shows it over the picture, so it needs no notice as well.
+// The window shows a problem over the picture, so the problem needs no notice as well.
 static void log_problem(RunMonitor *monitor, const char *text) {
     progress_hide(monitor->progress);
     mailbox_send(monitor->outbox, (Message){MESSAGE_LOG, .text = g_strdup(text)});
@@ -93,11 +93,12 @@ static void handle_diagnostic(RunMonitor *monitor) {
     monitor->controls->single_steps = 0;
 }
 
-static void follow_edits(RunMonitor *monitor) {
+static void poll_edits(RunMonitor *monitor) {
     Controls *controls = monitor->controls;
-    g_autofree char *news = NULL;
+    g_autofree char *notice = NULL;
     g_autoptr(GError) error = NULL;
-    const Reload outcome = reloader_poll(monitor->plan->reloader, &controls->engine, &news, &error);
+    const Reload outcome =
+        reloader_poll(monitor->plan->reloader, &controls->engine, &notice, &error);
     if (outcome == RELOAD_FAILED) {
         log_problem(monitor, error->message);
         fault_log_add_error(error);
@@ -106,18 +107,18 @@ static void follow_edits(RunMonitor *monitor) {
     } else if (outcome == RELOAD_BEGUN) {
         controls_say(controls, "Trying the edit…");
     } else if (outcome != RELOAD_NOTHING) {
-        mailbox_send(monitor->outbox, (Message){MESSAGE_LOG, .text = g_strdup(news)});
-        controls_say(controls, "%s", news);
+        mailbox_send(monitor->outbox, (Message){MESSAGE_LOG, .text = g_strdup(notice)});
+        controls_say(controls, "%s", notice);
     }
     if (outcome != RELOAD_DONE)
         return;
     g_clear_pointer(&monitor->problem, g_free);
     controls->paused &= !monitor->is_paused_by_problem;
-    monitor->is_paused_by_problem = monitor->is_kept = false;
+    monitor->is_paused_by_problem = monitor->is_state_saved = false;
     monitor->controls->needs_redraw = true;
 }
 
-// A pause that a blow-up caused ends by itself with a restart.
+// A pause that a halt caused ends by itself when the sim restarts.
 void run_monitor_check_halt(RunMonitor *monitor) {
     Controls *controls = monitor->controls;
     const Engine *engine = controls->engine;
@@ -125,7 +126,7 @@ void run_monitor_check_halt(RunMonitor *monitor) {
         progress_hide(monitor->progress);
         controls_warn(controls, engine_halt(engine));
         if (plan_is_unattended(monitor->plan) &&
-            monitor->status != STATUS_FOUND) // The fault is its cause.
+            monitor->status != STATUS_FOUND) // A fault that was found is the halt's cause.
             monitor->status = STATUS_FAILED;
         controls->quit |= plan_is_unattended(monitor->plan);
         controls->is_paused_by_halt |= !controls->paused;
@@ -161,10 +162,10 @@ void run_monitor_poll(RunMonitor *monitor, bool is_first_sim) {
     if (controls->has_finished)
         return;
     if (plan->reloader && is_first_sim)
-        follow_edits(monitor);
+        poll_edits(monitor);
     handle_diagnostic(monitor);
-    if (plan->supervisor && !monitor->is_kept && !engine_has_failed(controls->engine))
-        monitor->is_kept =
+    if (plan->supervisor && !monitor->is_state_saved && !engine_has_failed(controls->engine))
+        monitor->is_state_saved =
             !is_first_sim || supervisor_keep_state(plan->supervisor, controls->engine);
 }
 
@@ -172,7 +173,8 @@ double run_monitor_interval(const RunMonitor *monitor) {
     const Plan *plan = monitor->plan;
     if (plan->reloader && plan->reloader->in_preflight)
         return RELOADER_SECONDS / 4;
-    return plan->reloader || (plan->supervisor && !monitor->is_kept) ? RELOADER_SECONDS : INFINITY;
+    return plan->reloader || (plan->supervisor && !monitor->is_state_saved) ? RELOADER_SECONDS
+                                                                            : INFINITY;
 }
 
 bool run_monitor_has_new_halt(const RunMonitor *monitor) {
@@ -180,13 +182,13 @@ bool run_monitor_has_new_halt(const RunMonitor *monitor) {
 }
 
 void run_monitor_note_change(RunMonitor *monitor) {
-    monitor->is_kept = false;
+    monitor->is_state_saved = false;
 }
 
 void run_monitor_note_switch(RunMonitor *monitor) {
     Controls *controls = monitor->controls;
     monitor->halts_seen = engine_halt_count(controls->engine);
-    monitor->is_kept = false;
+    monitor->is_state_saved = false;
     controls->paused = controls->is_paused_by_halt =
         engine_halt(controls->engine) && !plan_is_unattended(monitor->plan);
 }

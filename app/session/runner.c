@@ -7,10 +7,10 @@
 #include "session/sim_commands.h"
 #include "session/tour_player.h"
 
-// On a CPU, a sim shows one picture in this long while an edit is being compiled. At full speed it
-// would make the build take three times as long.
-static const double yielding_seconds = 0.12;
-static const double tour_tick_seconds = 0.04; // Between looks at a tour's clock.
+// While an edit is being compiled, a sim on a CPU takes the steps of only one picture in this long.
+// At full speed it would make the build take three times as long.
+static const double throttled_step_seconds = 0.12;
+static const double tour_tick_seconds = 0.04; // How often a tour's clock is checked.
 
 struct Runner {
     Plan plan;
@@ -26,15 +26,15 @@ struct Runner {
     DebugTarget debug_target;
     FrameRequest request;
     Pace pace;
-    Log log;
+    CsvLog log;
     Outcome outcome;
 
     uint64_t first_step;     // The schedule's steps count on from here, even through a restart.
     unsigned next_scheduled; // An index into the schedule.
     unsigned switches_seen;
-    double step_end_time;
-    bool awaits_window; // It is carrying out a scheduled command.
-    bool is_tour_busy;  // It has just had something to do, and may have more.
+    double last_step_time;
+    bool awaits_window; // The window is carrying out a command of the schedule or the tour.
+    bool is_tour_busy;  // The tour has just had something to do, and may have more.
     bool is_stopped;
 };
 
@@ -46,12 +46,13 @@ static void tell(void *listener, bool is_warning, const char *text) {
 
 // Steps.
 
-// The schedule and the log start here. A sketch that did not build at first gets here after its
-// edit.
+// Starts the schedule's count of steps, and the log. For a sketch that did not build at first, this
+// happens after the edit that repairs it.
 static void begin_counting(Runner *runner) {
     Engine *engine = runner->controls.engine;
     runner->first_step = engine_steps(engine);
-    runner->log = log_begin(engine, runner->plan.files, runner->plan.headless, runner->plan.steps);
+    runner->log =
+        csv_log_begin(engine, runner->plan.files, runner->plan.headless, runner->plan.steps);
 }
 
 static void count_step(Runner *runner, GError **error) {
@@ -66,16 +67,16 @@ static void count_step(Runner *runner, GError **error) {
     pace_count_step(&runner->pace, engine);
     debugger_note_step(runner->plan.debugger, engine);
     runner->request.has_stepped = true;
-    runner->step_end_time = now();
+    runner->last_step_time = now();
     run_monitor_note_change(runner->monitor);
     switcher_note_change(runner->switcher);
     tour_player_count_step(runner->tour);
     if (switcher_shows_first_sim(runner->switcher))
-        log_step(&runner->log, engine, outcome->steps, error);
+        csv_log_step(&runner->log, engine, outcome->steps, error);
 }
 
-// Pacing and timing start again when another engine has come on.
-static void follow_switch(Runner *runner) {
+// Starts pacing and timing again if there has been a switch to another sim or scene.
+static void handle_switch(Runner *runner) {
     if (runner->switches_seen == switcher_switch_count(runner->switcher))
         return;
     runner->switches_seen = switcher_switch_count(runner->switcher);
@@ -91,7 +92,7 @@ static void flush_deferred(Runner *runner, bool is_required) {
         run_monitor_report(runner->monitor, error, is_required);
 }
 
-// Call it before leaving the state that the waiting saves were meant for.
+// Completes the step and does the waiting saves, before the state that they are for is replaced.
 static void finish_saves(Runner *runner) {
     Engine *engine = runner->controls.engine;
     const uint64_t step = engine_steps(engine);
@@ -108,7 +109,7 @@ static bool yields_to_compiler(const Runner *runner) {
     const Reloader *reloader = runner->plan.reloader;
     return reloader && reloader->in_preflight && switcher_shows_first_sim(runner->switcher) &&
            !engine_device(runner->controls.engine)->is_gpu &&
-           now() - runner->step_end_time < yielding_seconds;
+           now() - runner->last_step_time < throttled_step_seconds;
 }
 
 static bool wants_to_step(const Runner *runner) {
@@ -127,9 +128,10 @@ static bool wants_to_step(const Runner *runner) {
                engine_is_mid_step(engine);
     if ((is_unattended && runner->pace.recording_rate == 0) || !is_at_picture(engine))
         return true;
-    const bool is_held =
+    const bool is_held_by_drag =
         engine_sim(engine)->tool_holds && !runner->deferred.stroke.ends && !is_unattended;
-    return !is_held && !yields_to_compiler(runner) && pace_allows_step(&runner->pace, engine);
+    return !is_held_by_drag && !yields_to_compiler(runner) &&
+           pace_allows_step(&runner->pace, engine);
 }
 
 static void advance(Runner *runner) {
@@ -197,8 +199,8 @@ static void perform(Runner *runner, const Command *command, bool is_required) {
 
     g_autoptr(GError) error = NULL;
     const bool is_done = info->handler(command, target_of(runner, command), &error);
-    follow_switch(runner);
-    // A change of device, for one, may have had to finish the step.
+    handle_switch(runner);
+    // Some commands, such as a change of device, may have had to finish the step.
     if (!may_replace_state && engine_steps(runner->controls.engine) > step)
         count_step(runner, is_done ? &error : NULL);
     if (error)
@@ -209,7 +211,8 @@ static void perform(Runner *runner, const Command *command, bool is_required) {
     run_monitor_note_change(runner->monitor);
 }
 
-// For a command of the schedule or of a tour. The run waits for one that is the window's.
+// Carries out a command of the schedule or of a tour. A command that is the window's is sent there,
+// and the run waits for it.
 static void perform_scripted(Runner *runner, const Command *command, bool is_required) {
     runner->awaits_window = !target_of(runner, command);
     if (runner->awaits_window)
@@ -218,19 +221,19 @@ static void perform_scripted(Runner *runner, const Command *command, bool is_req
         perform(runner, command, is_required);
 }
 
-static bool can_follow_script(const Runner *runner) {
+static bool can_run_script(const Runner *runner) {
     return !runner->controls.has_finished && !runner->controls.quit && !runner->awaits_window &&
            !plan_awaits_edit(&runner->plan);
 }
 
 // Returns whether the tour had something to do.
-static bool follow_tour(Runner *runner) {
-    if (!can_follow_script(runner))
+static bool run_tour(Runner *runner) {
+    if (!can_run_script(runner))
         return false;
     if (tour_player_has_new_stop(runner->tour)) {
         finish_saves(runner);
         tour_player_open_stop(runner->tour);
-        follow_switch(runner);
+        handle_switch(runner);
         return true;
     }
     const Command *due = NULL;
@@ -240,9 +243,9 @@ static bool follow_tour(Runner *runner) {
     return was_busy;
 }
 
-static void follow_schedule(Runner *runner) {
+static void run_schedule(Runner *runner) {
     const GArray *schedule = runner->plan.schedule;
-    while (can_follow_script(runner) && !engine_is_preparing(runner->controls.engine) &&
+    while (can_run_script(runner) && !engine_is_preparing(runner->controls.engine) &&
            !run_monitor_has_new_halt(runner->monitor) && !runner->is_tour_busy &&
            runner->next_scheduled < schedule->len) {
         const Scheduled *next = &g_array_index(schedule, Scheduled, runner->next_scheduled);
@@ -263,7 +266,7 @@ static void explain_slow_exit(const Runner *runner) {
                                                : timer->mean_wall > 1;
     if (runner->plan.ends_on_whole_step && engine_is_mid_step(engine) && is_slow)
         controls_warn(&runner->controls,
-                      "finishing the step, to write the files; another Ctrl-C gives them up");
+                      "finishing the step, to write the files; another Ctrl-C abandons them");
 }
 
 static void note_window_state(Runner *runner, const WindowState *window_state) {
@@ -303,9 +306,9 @@ static void add_report(Runner *runner, Frame *frame, bool is_stepping) {
         run_monitor_problem(runner->monitor, switcher_shows_first_sim(runner->switcher));
     tour_player_report(runner->tour, report);
     debugger_report(debugger, frame);
-    g_autofree char *news = g_steal_pointer(&debugger->inspector.news);
-    if (news)
-        controls_say(&runner->controls, "%s", news);
+    g_autofree char *notice = g_steal_pointer(&debugger->inspector.news);
+    if (notice)
+        controls_say(&runner->controls, "%s", notice);
 }
 
 static void answer_frame(Runner *runner, bool is_stepping) {
@@ -341,10 +344,10 @@ static bool should_finish(const Runner *runner) {
                                runner->plan.debugger->diagnostic.text ||
                                (engine_is_preparing(engine) && !controls->quit) ||
                                (engine_is_mid_step(engine) && is_step_end_wanted);
-    const bool has_run_out = plan_is_unattended(&runner->plan) && engine_has_ended(engine) &&
-                             !tour_player_has_more(runner->tour);
+    const bool has_sim_ended = plan_is_unattended(&runner->plan) && engine_has_ended(engine) &&
+                               !tour_player_has_more(runner->tour);
     return !controls->has_finished && !has_work_left &&
-           (controls->quit || runner->outcome.steps == runner->plan.steps || has_run_out);
+           (controls->quit || runner->outcome.steps == runner->plan.steps || has_sim_ended);
 }
 
 static void finish(Runner *runner) {
@@ -361,7 +364,7 @@ static void finish(Runner *runner) {
     mailbox_send(&runner->outbox, (Message){MESSAGE_FINISHED});
 }
 
-// How long the thread may sleep if no message comes.
+// Returns how long the thread may sleep if no message comes.
 static double idle_seconds(const Runner *runner) {
     return fmin(run_monitor_interval(runner->monitor),
                 tour_player_is_timed(runner->tour) ? tour_tick_seconds : INFINITY);
@@ -375,8 +378,8 @@ static void *run(void *data) {
         if (awaited_edit && !plan_awaits_edit(&runner->plan))
             begin_counting(runner);
         run_monitor_check_halt(runner->monitor);
-        runner->is_tour_busy = follow_tour(runner);
-        follow_schedule(runner);
+        runner->is_tour_busy = run_tour(runner);
+        run_schedule(runner);
         run_monitor_check_halt(runner->monitor);
         if (should_finish(runner))
             finish(runner);

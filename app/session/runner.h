@@ -1,5 +1,6 @@
-// The engine's thread. It takes steps, commands and requests for frames, so that the window answers
-// however slow a step is. The window talks to it only through messages: see mailbox.h.
+// The runner is the engine's thread. It takes steps, carries out commands and fills frames, so that
+// the window stays responsive however slow a step is. The window talks to it only through messages:
+// see mailbox.h.
 #ifndef SESSION_RUNNER_H
 #define SESSION_RUNNER_H
 
@@ -7,17 +8,17 @@
 #include "session/plan.h"
 #include "session/scene_file.h"
 
-// The engines in it belong to the runner.
+// How a run ended. The engines belong to the runner.
 typedef struct {
     Status status;
-    uint64_t steps;
-    uint64_t timed_steps;  // Since the sim that is on show came on.
-    StepTime time;         // Summed over those steps.
-    double work;           // Likewise, as KsSim.work gives it.
+    uint64_t steps;        // How many were taken in the whole run.
+    uint64_t timed_steps;  // How many were taken since the last switch of sim or scene.
+    StepTime time;         // The sum over the timed steps.
+    double work;           // The sum of KsSim.work over the timed steps.
     double switch_seconds; // How long the last change of device took, or 0.
     ViewState view_state;
-    Engine *current; // The one on show.
-    Engine *first;   // That of the sim that the run began with.
+    Engine *current; // The engine of the sim that was shown last.
+    Engine *first;   // The engine of the sim that the run began with. It may be `current`.
 } Outcome;
 
 typedef struct Runner Runner;
@@ -25,15 +26,17 @@ typedef struct Runner Runner;
 // Takes ownership of the engine, and starts the thread.
 Runner *runner_start(Engine *engine, Plan plan);
 
-// Any thread may send. The runner takes ownership of the message's command.
+// Sends a message to the runner, which takes ownership of its command. Any thread may call this.
 void runner_send(Runner *runner, Message message);
 
-// Returns the next message for the window. NULL if there is none and `wait` is false.
+// Returns the next message for the window, for the caller to free. Returns NULL if there is none
+// and `wait` is false.
 Message *runner_receive(Runner *runner, bool wait);
 
 // Ends the thread. The caller may then use the engines, until runner_free().
 Outcome runner_join(Runner *runner);
 
+// Frees the runner and its engines. Call runner_join() first.
 void runner_free(Runner *runner);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Runner, runner_free)
 

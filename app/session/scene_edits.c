@@ -55,7 +55,8 @@ bool edit_adjust(const Command *command, Scene *scene, const KsRung *running, GE
            adjust(scene, words[0], presses, running, error);
 }
 
-// What else points into the input, such as the box's frame, means nothing without the box.
+// Gives a setting its default. Resetting a box also resets the other parameters that point into the
+// input, such as the box's frame, as they mean nothing without it.
 static void reset(Scene *scene, size_t setting) {
     const KsSim *sim = scene->sim;
     const bool is_box = setting < sim->params_count && sim->params[setting].kind == KS_PARAM_BOX;

@@ -1,5 +1,5 @@
-// What each command that only changes settings does to a scene. Both checking and running use
-// these.
+// The SceneEdit functions of the commands that only change settings, each named after its command.
+// Checking a command and carrying it out both use them, so the two cannot disagree.
 #ifndef SESSION_SCENE_EDITS_H
 #define SESSION_SCENE_EDITS_H
 

@@ -14,14 +14,15 @@
 
 typedef struct {
     GString *text;
-    const char *path; // That the text is for.
+    const char *path; // The file that the text is for.
     Engine *engine;
     const ViewState *view_state;
     bool keeps_state;
     const Stop *old; // The scene that is being brought up to date, or NULL.
 } Writer;
 
-// From the scene's folder, if it lies below that. A URI keeps a name that is not plain text.
+// Writes a path, relative to the scene's folder if it lies below that. A name that is not plain
+// text is written as a URI.
 static void write_path(const Writer *writer, const char *key, const char *path) {
     g_autoptr(GFile) scene = g_file_new_for_path(writer->path);
     g_autoptr(GFile) folder = g_file_get_parent(scene);
@@ -42,52 +43,55 @@ static bool needs_checkpoint(const Scene *scene) {
            (!scene->input_kind->is_streamed && !can_read_again(scene->input));
 }
 
-// Whether a new scene of the sim, given the same input, would have it otherwise.
-static bool is_chosen(const Scene *scene, const Scene *fresh, size_t setting) {
+// Whether the setting differs from that of `defaults`, a new scene of the sim with the same input.
+static bool differs_from_default(const Scene *scene, const Scene *defaults, size_t setting) {
     const KsParam *param = setting < scene->sim->params_count ? &scene->sim->params[setting] : NULL;
     const bool is_size = param && param->restarts && param->kind == KS_PARAM_INT;
     if (param && param->automatic) // A pinned size may have been chosen for this device.
-        return !(
-            ((scene->automatic | (is_size ? 0 : scene->pinned)) & fresh->automatic) >> setting & 1);
-    return !g_str_equal(setting_text(scene, setting).text, setting_text(fresh, setting).text);
+        return !(((scene->automatic | (is_size ? 0 : scene->pinned)) & defaults->automatic) >>
+                     setting &
+                 1);
+    return !g_str_equal(setting_text(scene, setting).text, setting_text(defaults, setting).text);
 }
 
-static void write_params(const Writer *writer, bool is_held_by_checkpoint) {
+static void write_params(const Writer *writer, bool has_checkpoint) {
     const Scene *scene = engine_scene(writer->engine);
-    g_autoptr(Scene) fresh = scene_new(scene->sim);
+    g_autoptr(Scene) defaults = scene_new(scene->sim);
     const Stop *old = writer->old;
     if (old && old->preset)
-        scene_use_preset(fresh, old->preset->bare, NULL);
-    fresh->input = scene->input ? input_file_ref(scene->input) : NULL;
+        scene_use_preset(defaults, old->preset->bare, NULL);
+    defaults->input = scene->input ? input_file_ref(scene->input) : NULL;
     if (scene->input)
-        scene_apply_input_settings(fresh, NULL);
+        scene_apply_input_settings(defaults, NULL);
     g_string_append(writer->text, "\n[params]\n");
     for (size_t i = 0; i < setting_count(scene->sim); i++) {
         const char *name = setting_name(scene->sim, i);
         const InputFile *file = setting_file(scene, i);
         const bool is_listed = old && items_find(old->params, name);
         const bool is_automatic = i < scene->sim->params_count && scene->sim->params[i].automatic;
-        if (file && !is_held_by_checkpoint)
+        if (file && !has_checkpoint)
             write_path(writer, name, file->path);
-        else if (!file && (is_chosen(scene, fresh, i) || (is_listed && !is_automatic)))
+        else if (!file &&
+                 (differs_from_default(scene, defaults, i) || (is_listed && !is_automatic)))
             ini_write(writer->text, name, setting_text(scene, i).text);
     }
 }
 
-// A tour leaves the theme and the size of the text to the hall, and the panel unless it hides that.
+// A stop records neither the theme nor the text size, as those depend on where the tour is shown.
+// It records the panel only if this stop or an earlier one hides that.
 static void write_view(const Writer *writer, bool is_stop) {
     const ViewState *view_state = writer->view_state;
     const WindowState *window_state = &view_state->window_state;
     const Camera camera = window_state->is_taken ? window_state->camera : CAMERA_HOME;
     const struct {
         const char *key;
-        double value, usual;
+        double value, default_value;
     } numbers[] = {{"zoom", camera.zoom, NAN}, {"x", camera.x, 0.5},
                    {"y", camera.y, 0.5},       {"yaw", camera.yaw, 0},
                    {"pitch", camera.pitch, 0}, {"font", is_stop ? 0 : window_state->text_steps, 0}};
     g_string_append(writer->text, "\n[view]\n");
     for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
-        if (numbers[i].value != numbers[i].usual ||
+        if (numbers[i].value != numbers[i].default_value ||
             (writer->old && items_find(writer->old->views, numbers[i].key)))
             ini_write(writer->text, numbers[i].key, format_exact(numbers[i].value).text);
     if (!is_stop || window_state->panel_hidden || strstr(writer->text->str, "\npanel = off"))
@@ -123,32 +127,32 @@ static void write_defines(const Writer *writer) {
 static bool write_scene(const Writer *writer, const char *checkpoint, bool is_stop,
                         GError **error) {
     const Scene *scene = engine_scene(writer->engine);
-    const bool is_held = writer->keeps_state || needs_checkpoint(scene);
+    const bool needs_state = writer->keeps_state || needs_checkpoint(scene);
     g_autofree char *stem = g_strndup(writer->path, strlen(writer->path) - strlen(".ini"));
-    g_autofree char *own = is_held && !checkpoint ? unused_path(stem, ".npz") : NULL;
-    if (own && !checkpoint_save(writer->engine, own, error))
+    g_autofree char *new_checkpoint = needs_state && !checkpoint ? unused_path(stem, ".npz") : NULL;
+    if (new_checkpoint && !checkpoint_save(writer->engine, new_checkpoint, error))
         return false;
-    scene = engine_scene(writer->engine); // Saving may have ended a step, and settled the scene.
+    scene = engine_scene(writer->engine); // Saving may have ended a step and applied settings.
     write_sim(writer);
-    if (scene->input && scene->input->path && (!is_held || scene->input_kind->is_streamed))
+    if (scene->input && scene->input->path && (!needs_state || scene->input_kind->is_streamed))
         write_path(writer, "input", scene->input->path);
-    if (checkpoint && !is_held)
+    if (checkpoint && !needs_state)
         g_string_append_printf(writer->text,
                                "# To go on from step %s, take the # off the next line.\n# ",
                                format_count(engine_steps(writer->engine)).text);
-    if (checkpoint || own)
-        write_path(writer, "checkpoint", own ? own : checkpoint);
-    write_params(writer, is_held);
+    if (checkpoint || new_checkpoint)
+        write_path(writer, "checkpoint", new_checkpoint ? new_checkpoint : checkpoint);
+    write_params(writer, needs_state);
     write_view(writer, is_stop);
     return true;
 }
 
-static void write_head(const Writer *writer) {
+static void write_header(const Writer *writer) {
     g_string_append_printf(writer->text, "[kernelscope]\nformat = %d\n", TOUR_FORMAT);
     write_defines(writer);
 }
 
-// It goes by the headings, as a tour with a mistake in it is still somebody's work.
+// Looks for a [stop] heading instead of parsing, so that a tour with a mistake is protected too.
 bool scene_file_check_path(const char *path, GError **error) {
     g_autoptr(GBytes) old =
         g_file_test(path, G_FILE_TEST_IS_REGULAR) ? file_peek(path, MAX_TOUR_SIZE, NULL) : NULL;
@@ -197,7 +201,7 @@ bool scene_file_save(Engine *engine, const ViewState *view_state, const char *pa
         return false;
     g_autoptr(GString) text = g_string_new(NULL);
     const Writer writer = {text, path, engine, view_state};
-    write_head(&writer);
+    write_header(&writer);
     return write_scene(&writer, checkpoint, false, error) &&
            file_write_text(path, text->str, error);
 }
@@ -213,7 +217,7 @@ bool scene_file_add_stop(Engine *engine, const ViewState *view_state, const char
     if (old)
         g_string_append_len(text, g_bytes_get_data(old, NULL), (gssize)g_bytes_get_size(old));
     else
-        write_head(&writer);
+        write_header(&writer);
     g_string_append(text, g_str_has_suffix(text->str, "\n") ? "\n[stop]\n" : "\n\n[stop]\n");
     g_autofree char *valid = g_utf8_make_valid(caption, -1);
     g_string_append_printf(text, "caption = %s\n", g_strdelimit(valid, "\r\n", ' '));

@@ -5,10 +5,10 @@
 #include "io/file.h"
 
 typedef struct {
-    GStrv lines; // Without their ends. One may grow to hold several, joined by `line_end`.
+    GStrv lines; // Without line ends. One may grow to hold several, joined by `line_end`.
     const char *line_end;
     const Tour *old;
-} Text;
+} MergedText;
 
 const IniItem *items_find(const GPtrArray *items, const char *name) {
     for (unsigned i = 0; i < items->len; i++)
@@ -17,7 +17,7 @@ const IniItem *items_find(const GPtrArray *items, const char *name) {
     return NULL;
 }
 
-static void replace_line(Text *text, unsigned line, char *with) {
+static void replace_line(MergedText *text, unsigned line, char *with) {
     g_free(text->lines[line - 1]);
     text->lines[line - 1] = with;
 }
@@ -28,8 +28,9 @@ static char *line_for(const char *name, const char *value) {
     return g_string_free(g_string_truncate(line, line->len - 1), FALSE);
 }
 
-// However it was typed: as 2.50 or 2,5, in capitals, or by another path to the same file.
-static bool has_value(const Text *text, const IniItem *item, const char *value) {
+// Whether the item has that value, however it was typed: as 2.50 or 2,5, in capitals, or as another
+// path to the same file.
+static bool has_value(const MergedText *text, const IniItem *item, const char *value) {
     double numbers[2];
     g_autofree char *old_path = path_from(text->old->folder, item->bare);
     g_autofree char *path = path_from(text->old->folder, value);
@@ -44,7 +45,7 @@ static bool is_any_of(const char *name, const char *const *names) {
     return names_find(NAMES(names, g_strv_length((char **)names)), name, "", NULL) >= 0;
 }
 
-// A CommandTest: whether the command changes what the key `data` holds.
+// A CommandTest: whether the command changes the value of the key that `data` names.
 static bool changes_key(const Command *command, const void *data) {
     const char *key = data;
     const bool is_camera = is_any_of(key, KS_NAMES("x", "y", "zoom", "yaw", "pitch"));
@@ -67,17 +68,18 @@ static bool changes_key(const Command *command, const void *data) {
     return command->info->edit && names_match(key, name); // `seed`, `kernel` and `view`.
 }
 
-// What the scene's own commands have changed would otherwise take the place of where they start.
-static bool is_left_alone(const Text *text, const IniItem *item) {
-    return tour_has_cue(text->old, changes_key, item->name);
+// An item that the scene's own commands change is not updated, or its starting value would be
+// replaced by their result.
+static bool is_changed_by_commands(const MergedText *text, const IniItem *item) {
+    return tour_has_command(text->old, changes_key, item->name);
 }
 
-static void comment_out(Text *text, unsigned first, unsigned last) {
+static void comment_out(MergedText *text, unsigned first, unsigned last) {
     for (unsigned line = first; line <= last; line++)
         replace_line(text, line, g_strconcat("# ", text->lines[line - 1], NULL));
 }
 
-static void update_item(Text *text, const IniItem *item, const IniItem *saved) {
+static void update_item(MergedText *text, const IniItem *item, const IniItem *saved) {
     if (!saved) {
         comment_out(text, item->line, MAX(item->line, item->last_line));
     } else if (!has_value(text, item, saved->bare)) {
@@ -88,11 +90,11 @@ static void update_item(Text *text, const IniItem *item, const IniItem *saved) {
     }
 }
 
-static void add_after(Text *text, unsigned line, const char *addition) {
+static void add_after(MergedText *text, unsigned line, const char *addition) {
     replace_line(text, line, g_strconcat(text->lines[line - 1], text->line_end, addition, NULL));
 }
 
-static unsigned line_of_heading(const Text *text, const char *section) {
+static unsigned line_of_heading(const MergedText *text, const char *section) {
     for (unsigned i = 0; i < text->old->items->len; i++) {
         const IniItem *item = &g_array_index(text->old->items, IniItem, i);
         if (!item->value && names_match(item->name, section))
@@ -101,21 +103,20 @@ static unsigned line_of_heading(const Text *text, const char *section) {
     return 0;
 }
 
-// New items follow the section's last one. If the file lacks the section, they go to
-// `new_sections`.
-static void merge_items(Text *text, const GPtrArray *old, const GPtrArray *saved,
+// New items follow the section's last one, or go to `new_sections` if the file lacks the section.
+static void merge_items(MergedText *text, const GPtrArray *old, const GPtrArray *saved,
                         const char *section, GString *new_sections) {
     unsigned last = line_of_heading(text, section);
     for (unsigned i = 0; i < old->len; i++) {
         const IniItem *item = old->pdata[i];
-        if (!is_left_alone(text, item))
+        if (!is_changed_by_commands(text, item))
             update_item(text, item, items_find(saved, item->name));
         last = MAX(item->line, item->last_line);
     }
     const size_t length_before = new_sections->len;
     for (unsigned i = 0; i < saved->len; i++) {
         const IniItem *item = saved->pdata[i];
-        if (items_find(old, item->name) || is_left_alone(text, item))
+        if (items_find(old, item->name) || is_changed_by_commands(text, item))
             continue;
         g_autofree char *line = line_for(item->name, item->bare);
         if (last > 0) {
@@ -129,7 +130,7 @@ static void merge_items(Text *text, const GPtrArray *old, const GPtrArray *saved
     }
 }
 
-static GPtrArray *head_items(const Tour *scene) {
+static GPtrArray *header_items(const Tour *scene) {
     const Stop *stop = tour_stop(scene, 0);
     const IniItem *items[] = {stop->sim, stop->seed, stop->input, stop->checkpoint};
     GPtrArray *given = g_ptr_array_new();
@@ -144,13 +145,13 @@ char *scene_merge(const char *old_text, const Tour *old, const Tour *saved) {
     const unsigned count = g_strv_length(lines);
     if (count > 1 && *lines[count - 1] == '\0')
         g_clear_pointer(&lines[count - 1], g_free);
-    Text text = {lines, strstr(old_text, "\r\n") ? "\r\n" : "\n", old};
-    g_autoptr(GPtrArray) old_head = head_items(old);
-    g_autoptr(GPtrArray) saved_head = head_items(saved);
+    MergedText text = {lines, strstr(old_text, "\r\n") ? "\r\n" : "\n", old};
+    g_autoptr(GPtrArray) old_header = header_items(old);
+    g_autoptr(GPtrArray) saved_header = header_items(saved);
     const Stop *old_stop = tour_stop(old, 0);
     const Stop *saved_stop = tour_stop(saved, 0);
     g_autoptr(GString) new_sections = g_string_new(NULL);
-    merge_items(&text, old_head, saved_head, "kernelscope", new_sections);
+    merge_items(&text, old_header, saved_header, "kernelscope", new_sections);
     merge_items(&text, old_stop->params, saved_stop->params, "params", new_sections);
     merge_items(&text, old_stop->views, saved_stop->views, "view", new_sections);
     g_autofree char *joined = g_strjoinv(text.line_end, lines);

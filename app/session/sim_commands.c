@@ -20,8 +20,8 @@ static bool toggle_pause(G_GNUC_UNUSED const Command *command, void *target,
     return controls_say(controls, controls->paused ? "Paused" : "Running");
 }
 
-// A video's first step takes the frame that already shows, so it would seem to do nothing.
-static unsigned steps_to_move_on(const Controls *controls) {
+// A video's first step uses the frame that is already shown, so alone it would seem to do nothing.
+static unsigned steps_for_single_step(const Controls *controls) {
     const Player *player = engine_player(controls->engine);
     return player && !player->is_taken && !player->is_seeking && controls->single_steps == 0 ? 2
                                                                                              : 1;
@@ -34,7 +34,7 @@ static bool single_step(G_GNUC_UNUSED const Command *command, void *target,
     if (engine_has_finished(engine) && engine_has_ended(engine))
         return controls_say(controls, "It has finished; R starts it again");
     controls->paused = true;
-    controls->single_steps += steps_to_move_on(controls);
+    controls->single_steps += steps_for_single_step(controls);
     return controls_say(controls, "One %s", engine_sim(engine)->step_name);
 }
 
@@ -75,17 +75,18 @@ static bool apply_edit(const Command *command, void *target, GError **error) {
     g_autoptr(Scene) before = scene_copy(engine_scene(engine));
     g_autoptr(Scene) scene = scene_copy(engine_scene(engine));
     const bool is_preset = command_is(command, "preset");
-    const bool keeps_its_place = scene->input_kind->is_streamed && !scene->sim->first_frame;
+    const bool keeps_video_position = scene->input_kind->is_streamed && !scene->sim->first_frame;
     if (!command->info->edit(command, scene, engine_rung(engine), error))
         return false;
-    if (scene_picks_another_input(before, scene)) { // Only places that this command gives are kept.
+    // Parameters that point into the old input are reset, except those that this command sets.
+    if (scene_picks_another_input(before, scene)) {
         scene_forget_places(scene);
         if (command_is(command, "set"))
             scene_assign_from(scene, command->argument, command->folder, NULL);
     }
     if (scene_needs_restart(before, scene))
         controls_say(controls, "Starting…");
-    if (!engine_change(engine, scene, is_preset && !keeps_its_place, error))
+    if (!engine_change(engine, scene, is_preset && !keeps_video_position, error))
         return false;
     if (is_preset)
         return controls_say(controls, "%s", preset_find(scene->sim, command->argument, NULL)->help);
@@ -127,8 +128,9 @@ static bool move_to(SimTarget *target, const DeviceInfo *device, GError **error)
     return controls_say(controls, "Now on %s: %s", device->id, device->name);
 }
 
-// Goes round the devices, or with `other_backend` those of other backends, until one takes the sim.
-static bool move_along(SimTarget *target, int direction, bool other_backend, GError **error) {
+// Tries the devices in turn, or with `other_backend` those of other backends, until the sim has
+// moved to one.
+static bool cycle_device(SimTarget *target, int direction, bool other_backend, GError **error) {
     Controls *controls = target->controls;
     const DeviceInfo from = *engine_device(controls->engine);
     g_autoptr(GPtrArray) all = registry_all(engine_context(controls->engine)->registry);
@@ -154,7 +156,7 @@ static bool move_along(SimTarget *target, int direction, bool other_backend, GEr
 }
 
 static bool change_backend(const Command *command, void *target, GError **error) {
-    return move_along(target, command_direction(command), true, error);
+    return cycle_device(target, command_direction(command), true, error);
 }
 
 static bool check_device(const Command *command, G_GNUC_UNUSED const CommandContext *context,
@@ -166,7 +168,7 @@ static bool check_device(const Command *command, G_GNUC_UNUSED const CommandCont
 
 static bool change_device(const Command *command, void *target, GError **error) {
     if (command_direction(command) != 0)
-        return move_along(target, command_direction(command), false, error);
+        return cycle_device(target, command_direction(command), false, error);
     const Engine *engine = ((SimTarget *)target)->controls->engine;
     const DeviceInfo *device =
         registry_find(engine_context(engine)->registry, command->argument, error);
@@ -234,8 +236,8 @@ static bool check_plays_video(G_GNUC_UNUSED const Command *command, const Comman
            refusal(error, "%s plays no video", context->scene->sim->name);
 }
 
-// Relative moves count from where the video is heading, so that quick key presses add up.
-static VideoPlace place_asked_for(const Command *command, const Player *player) {
+// A relative seek counts from where any pending seek leads, so that quick key presses add up.
+static VideoPlace seek_destination(const Command *command, const Player *player) {
     const VideoFrame *shown = player->shown;
     const VideoPlace heading = player_heading(player);
     const double number = command->number_count > 0
@@ -256,14 +258,14 @@ static VideoPlace place_asked_for(const Command *command, const Player *player) 
                           : (VideoPlace){-1, fmax(0, time + number)};
 }
 
-// A paused video takes one step, to show where it has gone.
+// A paused video takes one step, to show the frame that it has moved to.
 static bool seek(const Command *command, void *target, GError **error) {
     Controls *controls = ((SimTarget *)target)->controls;
     if (!check_plays_video(command, &(CommandContext){.scene = engine_scene(controls->engine)},
                            error))
         return false;
     Player *player = engine_player(controls->engine);
-    const VideoPlace place = place_asked_for(command, player);
+    const VideoPlace place = seek_destination(command, player);
     if (!player_seek(player, place, error))
         return false;
     controls->paused |= command->info->pauses;

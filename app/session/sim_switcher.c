@@ -53,13 +53,13 @@ bool switcher_shows_first_sim(const SimSwitcher *switcher) {
     return switcher_first_engine(switcher) == switcher->controls->engine;
 }
 
-const KsSim *switcher_own_sim(const SimSwitcher *switcher) {
-    return suspended_own_sim(&switcher->suspended);
+const KsSim *switcher_user_sim(const SimSwitcher *switcher) {
+    return suspended_user_sim(&switcher->suspended);
 }
 
-// The debugging tools keep notes on the step under way, which would be stale after another sim's
-// steps.
-static bool leave_state(SimSwitcher *switcher, GError **error) {
+// Refuses a switch that the run does not allow. Otherwise closes the debugging tools, whose records
+// of the step under way would be stale after another sim's steps.
+static bool prepare_switch(SimSwitcher *switcher, GError **error) {
     Debugger *debugger = switcher->plan->debugger;
     Engine *engine = switcher->controls->engine;
     if (plan_awaits_edit(switcher->plan))
@@ -85,7 +85,8 @@ static void note_switch(SimSwitcher *switcher) {
 
 bool switcher_open_scene(SimSwitcher *switcher, const Scene *scene, const Snapshot *saved,
                          GError **error) {
-    if (!leave_state(switcher, error) || !suspended_open(&switcher->suspended, scene, saved, error))
+    if (!prepare_switch(switcher, error) ||
+        !suspended_open(&switcher->suspended, scene, saved, error))
         return false;
     switcher->scene_count++;
     note_switch(switcher);
@@ -98,14 +99,14 @@ static bool check_sim(const Command *command, const CommandContext *context, GEr
            sim_list_find(context->sims, command->argument, error);
 }
 
-static bool visit(const Command *command, void *target, GError **error) {
+static bool switch_sim(const Command *command, void *target, GError **error) {
     SimSwitcher *switcher = target;
     Controls *controls = switcher->controls;
     const int direction = command_direction(command);
-    const KsSim *own = suspended_own_sim(&switcher->suspended);
+    const KsSim *user_sim = suspended_user_sim(&switcher->suspended);
     const KsSim *sim = direction != 0 ? suspended_next_sim(&switcher->suspended, direction)
-                       : own && names_match(command->argument, own->name)
-                           ? own
+                       : user_sim && names_match(command->argument, user_sim->name)
+                           ? user_sim
                            : sim_list_find(switcher->sims, command->argument, error);
     if (!sim)
         return false;
@@ -113,7 +114,7 @@ static bool visit(const Command *command, void *target, GError **error) {
         const bool was_paused = controls->paused && !controls->is_paused_by_halt;
         controls_say(controls, "Opening %s…", sim->name);
         const bool ok =
-            leave_state(switcher, error) && suspended_resume(&switcher->suspended, sim, error);
+            prepare_switch(switcher, error) && suspended_resume(&switcher->suspended, sim, error);
         if (ok)
             note_switch(switcher);
         controls->paused |= was_paused;
@@ -132,17 +133,18 @@ static bool names_checkpoint(const char *argument) {
 static bool open_checkpoint(const Command *command, void *target, GError **error) {
     SimSwitcher *switcher = target;
     const char *path = command->argument;
-    const KsSim *own = suspended_own_sim(&switcher->suspended);
+    const KsSim *user_sim = suspended_user_sim(&switcher->suspended);
     if (!check_not_pipe(path, error))
         return false;
-    g_autoptr(Snapshot) saved = own ? checkpoint_load(switcher->sims, path, own, NULL, NULL) : NULL;
+    g_autoptr(Snapshot) saved =
+        user_sim ? checkpoint_load(switcher->sims, path, user_sim, NULL, NULL) : NULL;
     saved = saved ? saved : checkpoint_load(switcher->sims, path, NULL, NULL, error);
     return saved && switcher_open_scene(switcher, saved->scene, saved, error) &&
            controls_say(switcher->controls, "Opened %s", path);
 }
 
 // Goes back by `count` states, or forward if that is negative.
-static bool travel(SimSwitcher *switcher, int count, GError **error) {
+static bool move_in_history(SimSwitcher *switcher, int count, GError **error) {
     Controls *controls = switcher->controls;
     Engine *engine = controls->engine;
     if (!rewind_go(&switcher->rewind, engine, count, error))
@@ -159,33 +161,33 @@ static bool travel(SimSwitcher *switcher, int count, GError **error) {
                         count > 0 ? "Shift+Z goes forward" : "Z goes back");
 }
 
-static int states_asked_for(const Command *command) {
+static int requested_state_count(const Command *command) {
     return command->number_count > 0 ? (int)CLAMP(command->numbers[0], 1, INT32_MAX) : 1;
 }
 
 static bool go_back(const Command *command, void *target, GError **error) {
-    return travel(target, states_asked_for(command), error);
+    return move_in_history(target, requested_state_count(command), error);
 }
 
 static bool go_forward(const Command *command, void *target, GError **error) {
-    return travel(target, -states_asked_for(command), error);
+    return move_in_history(target, -requested_state_count(command), error);
 }
 
 void switcher_snapshot_before(SimSwitcher *switcher, const Command *command) {
     if (!command->info->changes_state)
         return;
-    rewind_keep(&switcher->rewind, switcher->controls->engine,
-                command->info->repeats ? SNAPSHOT_PERIODICALLY : SNAPSHOT_IF_CHEAP);
+    rewind_snapshot(&switcher->rewind, switcher->controls->engine,
+                    command->info->repeats ? SNAPSHOT_PERIODICALLY : SNAPSHOT_IF_CHEAP);
     rewind_note_change(&switcher->rewind);
 }
 
-// Without a window every step is kept, so that a script's rewind repeats.
+// Without a window every step is kept, so that a script's `rewind` always reaches the same state.
 void switcher_snapshot_if_due(SimSwitcher *switcher) {
     if (!switcher->controls->has_finished && !switcher->plan->debugger->holds)
-        rewind_keep(&switcher->rewind, switcher->controls->engine,
-                    switcher->plan->headless     ? SNAPSHOT_ALWAYS
-                    : switcher->controls->paused ? SNAPSHOT_IF_CHEAP
-                                                 : SNAPSHOT_PERIODICALLY);
+        rewind_snapshot(&switcher->rewind, switcher->controls->engine,
+                        switcher->plan->headless     ? SNAPSHOT_ALWAYS
+                        : switcher->controls->paused ? SNAPSHOT_IF_CHEAP
+                                                     : SNAPSHOT_PERIODICALLY);
 }
 
 void switcher_note_change(SimSwitcher *switcher) {
@@ -196,7 +198,7 @@ void switcher_note_change(SimSwitcher *switcher) {
 static const CommandInfo rows[] = {
     {"sim", "[NAME|next|previous]", "next sim; Shift goes back",
      {{"Tab", "next"}, {"Shift+Tab", "previous"}},
-     .handler = visit, .check = check_sim, .leaves_scene = true},
+     .handler = switch_sim, .check = check_sim, .leaves_scene = true},
     {"open", .matches = names_checkpoint,
      .handler = open_checkpoint, .changes_state = true, .leaves_scene = true},
     {"rewind", "[STATES]", "go back to an earlier state", {{"Z"}},

@@ -1,6 +1,6 @@
-// Replaces the state that is on show: by another sim's, a scene's, a checkpoint's, or an earlier
-// one. It owns the suspended sims and the rewind history, and closes the debugging tools before a
-// switch.
+// The switcher replaces the current state with that of another sim, a scene, a checkpoint, or an
+// earlier moment. It owns the suspended sims and the rewind history, and closes the debugging tools
+// before a switch to another sim or scene.
 #ifndef SESSION_SIM_SWITCHER_H
 #define SESSION_SIM_SWITCHER_H
 
@@ -10,37 +10,43 @@
 
 typedef struct SimSwitcher SimSwitcher;
 
-extern const CommandGroup switcher_commands; // Its target is a SimSwitcher.
+extern const CommandGroup switcher_commands; // The target of its handlers is a SimSwitcher.
 
-// All four outlive the switcher. It replaces the engine in `controls`.
+// The four arguments must outlive the switcher. Each switch replaces `controls->engine`, so keep no
+// copy of that pointer across one.
 SimSwitcher *switcher_new(const Plan *plan, Controls *controls, Deferred *deferred,
                           RunMonitor *monitor);
+
+// Frees the suspended engines too, but not the current one.
 void switcher_free(SimSwitcher *switcher);
 
-// Starts `scene` in a new engine, from `saved` unless that is NULL.
+// Starts `scene` in a new engine, from `saved` unless that is NULL, and makes that the current
+// engine. If it fails, the current engine stays.
 bool switcher_open_scene(SimSwitcher *switcher, const Scene *scene, const Snapshot *saved,
                          GError **error);
 
-// How often another engine has come on, and how many of those times opened a scene or a checkpoint.
+// Returns how many switches to another sim, scene or checkpoint there have been.
 unsigned switcher_switch_count(const SimSwitcher *switcher);
+
+// Returns how many times switcher_open_scene() has succeeded.
 unsigned switcher_scene_count(const SimSwitcher *switcher);
 
 // Returns the engine of the sim that the run began with. Logs, outputs and edited kernels belong to
-// that sim, whether or not it is on show.
+// that sim, whether it is current or suspended.
 Engine *switcher_first_engine(const SimSwitcher *switcher);
 bool switcher_shows_first_sim(const SimSwitcher *switcher);
 
 // Returns the run's sketch or plug-in, or NULL.
-const KsSim *switcher_own_sim(const SimSwitcher *switcher);
+const KsSim *switcher_user_sim(const SimSwitcher *switcher);
 
-// Keeps the state from just before a command that changes it, so that `rewind` takes the change
-// back.
+// Call it before each command. If the command changes the state, this takes a snapshot, so that
+// `rewind` undoes the change. A slow snapshot is taken only if one is due.
 void switcher_snapshot_before(SimSwitcher *switcher, const Command *command);
 
-// Call it between steps. It keeps a state for `rewind` if one is due.
+// Call it between steps. It takes a snapshot for `rewind` if one is due.
 void switcher_snapshot_if_due(SimSwitcher *switcher);
 
-// Call it when the state has moved on, so that `forward` no longer leads anywhere.
+// Call it when the state has changed. It discards the snapshots that `forward` would lead to.
 void switcher_note_change(SimSwitcher *switcher);
 
 #endif

@@ -22,20 +22,20 @@ Engine *suspended_find(const SuspendedSims *suspended, const KsSim *sim) {
     return NULL;
 }
 
-const KsSim *suspended_own_sim(const SuspendedSims *suspended) {
-    const Engine *engine =
-        suspended_find(suspended, NULL); // Like the user's own sim, NULL is not built in.
+const KsSim *suspended_user_sim(const SuspendedSims *suspended) {
+    // NULL is no built-in sim, so sims_are_same() matches it with the user's own.
+    const Engine *engine = suspended_find(suspended, NULL);
     return engine ? engine_sim(engine) : NULL;
 }
 
 const KsSim *suspended_next_sim(const SuspendedSims *suspended, int direction) {
     const SimList *sims = engine_context(*suspended->current)->sims;
     const BuiltInSim *entry = sim_list_entry(sims, engine_sim(*suspended->current));
-    const KsSim *own = suspended_own_sim(suspended);
-    const size_t count = MAX(sims->count, 1) + (own != NULL);
+    const KsSim *user_sim = suspended_user_sim(suspended);
+    const size_t count = MAX(sims->count, 1) + (user_sim != NULL);
     const size_t here = entry ? (size_t)(entry - sims->at) : sims->count;
     const size_t next = (here + (direction > 0 ? 1 : count - 1)) % count;
-    return next < sims->count ? sims->at[next].sim : own;
+    return next < sims->count ? sims->at[next].sim : user_sim;
 }
 
 static void make_current(SuspendedSims *suspended, Engine *engine) {
@@ -51,10 +51,11 @@ bool suspended_open(SuspendedSims *suspended, const Scene *scene, const Snapshot
     if (has_fixed_columns && !scene_check_same_columns(engine_scene(old), scene, error))
         return false;
     const DeviceInfo *device = engine_device(current);
-    const bool stays = !engine_has_failed(current) && rung_runs_on(scene->sim->rungs, device) &&
-                       scene_check_supported(scene, device, NULL);
+    const bool keeps_device = !engine_has_failed(current) &&
+                              rung_runs_on(scene->sim->rungs, device) &&
+                              scene_check_supported(scene, device, NULL);
     Engine *engine =
-        engine_new(*engine_context(current), scene, saved, stays ? device->id : NULL, error);
+        engine_new(*engine_context(current), scene, saved, keeps_device ? device->id : NULL, error);
     if (!engine)
         return false;
     if (has_fixed_columns)
@@ -67,7 +68,7 @@ bool suspended_open(SuspendedSims *suspended, const Scene *scene, const Snapshot
 }
 
 bool suspended_resume(SuspendedSims *suspended, const KsSim *sim, GError **error) {
-    const Engine *left = *suspended->current;
+    const Engine *previous = *suspended->current;
     Engine *engine = suspended_find(suspended, sim);
     if (!engine) {
         g_autoptr(Scene) scene = scene_new(sim);
@@ -77,8 +78,8 @@ bool suspended_resume(SuspendedSims *suspended, const KsSim *sim, GError **error
     if (g_ptr_array_find(suspended->engines, engine, &index))
         make_current(suspended, g_ptr_array_steal_index(suspended->engines, index));
     const DeviceInfo *device =
-        registry_find(engine_context(left)->registry, engine_device(left)->id, NULL);
-    if (device && !engine_has_failed(left)) // If the move fails, the sim goes on where it was.
+        registry_find(engine_context(previous)->registry, engine_device(previous)->id, NULL);
+    if (device && !engine_has_failed(previous)) // If the move fails, the sim goes on where it was.
         engine_move(engine, device, NULL);
     return true;
 }

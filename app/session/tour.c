@@ -7,7 +7,7 @@ static void stop_clear(void *data) {
     Stop *stop = data;
     g_ptr_array_unref(stop->params);
     g_ptr_array_unref(stop->views);
-    g_array_unref(stop->cues);
+    g_array_unref(stop->commands);
     g_string_free(stop->caption, TRUE);
 }
 
@@ -26,7 +26,7 @@ static void tour_clear(void *data) {
     g_clear_pointer(&tour->items, g_array_unref);
     g_free(tour->name);
     g_free(tour->folder);
-    g_free(tour->own);
+    g_free(tour->user_sim_path);
     g_free(tour->kernels);
     g_strfreev(tour->defines);
 }
@@ -44,10 +44,10 @@ bool tour_prefix_error(const Tour *tour, unsigned line, GError **error) {
     return false;
 }
 
-bool tour_has_cue(const Tour *tour, CommandTest *passes, const void *data) {
+bool tour_has_command(const Tour *tour, CommandTest *passes, const void *data) {
     for (unsigned i = 0; i < tour->stops->len; i++)
-        for (unsigned j = 0; j < tour_stop(tour, i)->cues->len; j++)
-            if (passes(g_array_index(tour_stop(tour, i)->cues, Cue, j).command, data))
+        for (unsigned j = 0; j < tour_stop(tour, i)->commands->len; j++)
+            if (passes(g_array_index(tour_stop(tour, i)->commands, TimedCommand, j).command, data))
                 return true;
     return false;
 }
@@ -57,6 +57,6 @@ bool caption_check(const char *text, GError **error) {
            refusal(error, "a caption may have up to %d letters", MAX_CAPTION_LENGTH);
 }
 
-bool stop_is_own(const Stop *stop) {
+bool stop_uses_user_sim(const Stop *stop) {
     return stop->sim && (is_sketch_path(stop->sim->bare) || is_plugin_path(stop->sim->bare));
 }

@@ -15,7 +15,7 @@ GStrv tour_names(void) {
     return names;
 }
 
-// NULL if there is none of that name.
+// Returns the text of the built-in tour with that name, or NULL if there is none.
 static GBytes *built_in_bytes(const char *name) {
     g_auto(GStrv) names = tour_names();
     const int found = names_find(NAMES(names, g_strv_length(names)), name, "tour", NULL);

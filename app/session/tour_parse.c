@@ -4,16 +4,18 @@
 
 #include "io/file.h"
 
-typedef enum { SECTION_HEAD, SECTION_STOP, SECTION_PARAMS, SECTION_VIEW } Section;
+typedef enum { SECTION_HEADER, SECTION_STOP, SECTION_PARAMS, SECTION_VIEW } Section;
 static const char *const sections[] = {"kernelscope", "stop", "params", "view"};
 
 // clang-format off
 enum { KEY_SIM, KEY_PRESET, KEY_SEED, KEY_INPUT, KEY_CHECKPOINT, KEY_CAPTION, KEY_COMMAND, KEY_AT,
-       KEY_AFTER, KEY_DEVICE, KEY_SECONDS, KEY_FORMAT, KEY_TITLE, KEY_HELP, KEY_KERNELS, KEY_DEFINE };
+       KEY_AFTER, KEY_DEVICE, KEY_SECONDS, KEY_FORMAT, KEY_TITLE, KEY_HELP, KEY_KERNELS,
+       KEY_DEFINE };
 static const char *const keys[] = {"sim", "preset", "seed", "input", "checkpoint", "caption",
     "command", "at", "after", "device", "seconds", "format", "title", "help", "kernels", "define"};
 
-// The first are the numbers of the command `camera`, and the others are commands themselves.
+// The first CAMERA_NUMBERS keys are the arguments of the `camera` command. Each of the others is a
+// command itself.
 static const char *const view_keys[] = {"x", "y", "zoom", "yaw", "pitch",
     "panel", "theme", "font", "timing", "inspect"};
 enum { CAMERA_NUMBERS = 5 };
@@ -23,45 +25,45 @@ typedef struct {
     Tour *tour;
     const CommandTable *commands;
     Section section;
-    double seconds; // The head's.
+    double seconds; // From [kernelscope]: the default for each stop.
     double camera[CAMERA_NUMBERS];
-    unsigned camera_line; // 0 if the stop has given none of it.
+    unsigned camera_line; // The last line of this stop that gave a camera key, or 0.
 } Parser;
 
 static Stop *last_stop(const Parser *parser) {
     return &g_array_index(parser->tour->stops, Stop, parser->tour->stops->len - 1);
 }
 
-static void cue_clear(void *cue) {
-    command_free(((Cue *)cue)->command);
+static void timed_command_clear(void *timed) {
+    command_free(((TimedCommand *)timed)->command);
 }
 
 static void begin_stop(Parser *parser, unsigned line) {
     const Stop stop = {line,
                        .params = g_ptr_array_new(),
                        .views = g_ptr_array_new(),
-                       .cues = g_array_new(FALSE, FALSE, sizeof(Cue)),
+                       .commands = g_array_new(FALSE, FALSE, sizeof(TimedCommand)),
                        .caption = g_string_new(NULL),
                        .seconds = parser->seconds};
     const double home[CAMERA_NUMBERS] = {0.5, 0.5, 1};
-    g_array_set_clear_func(stop.cues, cue_clear);
+    g_array_set_clear_func(stop.commands, timed_command_clear);
     g_array_append_val(parser->tour->stops, stop);
     memcpy(parser->camera, home, sizeof home);
     parser->camera_line = 0;
 }
 
-// The camera goes first, so that the stop's commands move on from it.
+// Puts the `camera` command first, so that the stop's other commands start from that view.
 static void end_stop(const Parser *parser) {
     Stop *stop = last_stop(parser);
-    if (parser->camera_line == 0 && !stop_starts_anew(stop))
+    if (parser->camera_line == 0 && !stop_starts_sim(stop))
         return;
-    const Cue cue = {parser->camera_line,
-                     .command = command_with_numbers(parser->commands, "camera", parser->camera,
-                                                     CAMERA_NUMBERS)};
-    g_array_prepend_val(stop->cues, cue);
+    const TimedCommand timed = {parser->camera_line,
+                                .command = command_with_numbers(parser->commands, "camera",
+                                                                parser->camera, CAMERA_NUMBERS)};
+    g_array_prepend_val(stop->commands, timed);
 }
 
-static bool section_starts_anew(const GArray *items, unsigned heading) {
+static bool section_starts_sim(const GArray *items, unsigned heading) {
     for (unsigned i = heading + 1; i < items->len && g_array_index(items, IniItem, i).value; i++)
         if (names_match(g_array_index(items, IniItem, i).name, keys[KEY_SIM]) ||
             names_match(g_array_index(items, IniItem, i).name, keys[KEY_CHECKPOINT]))
@@ -69,30 +71,31 @@ static bool section_starts_anew(const GArray *items, unsigned heading) {
     return false;
 }
 
-// What stands above the first [stop] belongs to it, unless that is a stop in its own right. A
-// heading may go on with a number or a name, which is for the reader.
-static bool take_heading(Parser *parser, unsigned index, GError **error) {
+// The keys above the first [stop] heading belong to that stop, unless they form a stop of their
+// own. A heading may end with a number or a name, which is ignored.
+static bool parse_heading(Parser *parser, unsigned index, GError **error) {
     Tour *tour = parser->tour;
     const IniItem *item = &g_array_index(tour->items, IniItem, index);
     g_autofree char *name = g_strndup(item->name, strcspn(item->name, " \t:.0123456789"));
-    const char *usual = names_match(name, "scene") || names_match(name, "tour") ? "kernelscope"
-                        : names_match(name, "parameters")                       ? "params"
-                        : names_match(name, "camera")                           ? "view"
-                                                                                : name;
+    const char *canonical = names_match(name, "scene") || names_match(name, "tour") ? "kernelscope"
+                            : names_match(name, "parameters")                       ? "params"
+                            : names_match(name, "camera")                           ? "view"
+                                                                                    : name;
     const int section =
-        names_find(NAMES(sections, G_N_ELEMENTS(sections)), usual, "section", error);
+        names_find(NAMES(sections, G_N_ELEMENTS(sections)), canonical, "section", error);
     if (section < 0)
         return false;
     parser->section = (Section)section;
-    if (section == SECTION_HEAD && !tour->is_scene)
+    if (section == SECTION_HEADER && !tour->is_scene)
         return refusal(error, "[%s] belongs above the first [stop]", item->name);
     if (section != SECTION_STOP)
         return true;
     const Stop *last = last_stop(parser);
-    const bool goes_on = tour->is_scene && last->caption->len == 0 &&
-                         !(stop_starts_anew(last) && section_starts_anew(tour->items, index));
+    const bool extends_first_stop =
+        tour->is_scene && last->caption->len == 0 &&
+        !(stop_starts_sim(last) && section_starts_sim(tour->items, index));
     tour->is_scene = false;
-    if (goes_on) {
+    if (extends_first_stop) {
         last_stop(parser)->line = item->line;
         return true;
     }
@@ -102,8 +105,9 @@ static bool take_heading(Parser *parser, unsigned index, GError **error) {
            refusal(error, "a tour may have up to %d stops", MAX_STOPS);
 }
 
-static bool add_cue(const Parser *parser, Cue cue, const char *text, GError **error) {
-    GArray *cues = last_stop(parser)->cues;
+static bool add_command(const Parser *parser, TimedCommand timed, const char *text,
+                        GError **error) {
+    GArray *commands = last_stop(parser)->commands;
     g_autoptr(Command) command = command_parse(parser->commands, text, error);
     if (!command)
         return false;
@@ -112,28 +116,28 @@ static bool add_cue(const Parser *parser, Cue cue, const char *text, GError **er
         return refusal(error, "'%s' writes a file, which a scene or a tour may not do", info->name);
     if (info->leaves_scene)
         return refusal(error, "'%s' would leave this stop; begin another with [stop]", info->name);
-    if (cues->len == MAX_CUES)
-        return refusal(error, "a stop may have up to %d commands", MAX_CUES);
+    if (commands->len == MAX_STOP_COMMANDS)
+        return refusal(error, "a stop may have up to %d commands", MAX_STOP_COMMANDS);
     command->folder = parser->tour->folder;
-    cue.command = g_steal_pointer(&command);
-    g_array_append_val(cues, cue);
+    timed.command = g_steal_pointer(&command);
+    g_array_append_val(commands, timed);
     return true;
 }
 
-static bool take_timed(const Parser *parser, const IniItem *item, int key, GError **error) {
+static bool parse_timed(const Parser *parser, const IniItem *item, int key, GError **error) {
     g_auto(GStrv) sides = g_strsplit(item->bare, ":", 2);
-    Cue cue = {item->line};
+    TimedCommand timed = {item->line};
     if (g_strv_length(sides) != 2)
         return refusal(error, "this is written '%s = %s: COMMAND'", keys[key],
                        key == KEY_AT ? "STEPS" : "SECONDS");
     g_strstrip(sides[0]);
-    return (key == KEY_AT ? parse_count(sides[0], "the step", INT64_MAX, &cue.steps, error)
-                          : parse_non_negative(sides[0], "the time", &cue.seconds, error)) &&
-           add_cue(parser, cue, sides[1], error);
+    return (key == KEY_AT ? parse_count(sides[0], "the step", INT64_MAX, &timed.steps, error)
+                          : parse_non_negative(sides[0], "the time", &timed.seconds, error)) &&
+           add_command(parser, timed, sides[1], error);
 }
 
-static bool take_as_command(const Parser *parser, const char *name, const IniItem *item,
-                            GError **error) {
+static bool parse_as_command(const Parser *parser, const char *name, const IniItem *item,
+                             GError **error) {
     static const char *const switches[] = {"off", "on", "no", "yes", "false", "true", "0", "1"};
     const bool is_switch = names_match(name, "panel") || names_match(name, "timing");
     const int found =
@@ -142,10 +146,10 @@ static bool take_as_command(const Parser *parser, const char *name, const IniIte
         return refusal(error, "%s is on or off, not '%s'", name, item->bare);
     g_autofree char *text =
         g_strconcat(name, " ", is_switch ? switches[found % 2] : item->bare, NULL);
-    return add_cue(parser, (Cue){item->line}, text, error);
+    return add_command(parser, (TimedCommand){item->line}, text, error);
 }
 
-static bool take_view(Parser *parser, const IniItem *item, GError **error) {
+static bool parse_view(Parser *parser, const IniItem *item, GError **error) {
     const int key =
         names_find(NAMES(view_keys, G_N_ELEMENTS(view_keys)), item->name, "view setting", error);
     if (key < 0)
@@ -154,7 +158,7 @@ static bool take_view(Parser *parser, const IniItem *item, GError **error) {
         return refusal(error, "%s has no value", view_keys[key]);
     g_ptr_array_add(last_stop(parser)->views, (IniItem *)item);
     if (key >= CAMERA_NUMBERS)
-        return take_as_command(parser, view_keys[key], item, error);
+        return parse_as_command(parser, view_keys[key], item, error);
     parser->camera_line = item->line;
     return parse_real(item->bare, view_keys[key], &parser->camera[key], error);
 }
@@ -163,14 +167,14 @@ static bool refuse_twice(const IniItem *item, const IniItem *earlier, GError **e
     return refusal(error, "%s was given on line %u already", item->name, earlier->line);
 }
 
-static bool take_once(const IniItem **place, const IniItem *item, GError **error) {
-    if (*place)
-        return refuse_twice(item, *place, error);
-    *place = *item->bare ? item : NULL;
+static bool set_once(const IniItem **slot, const IniItem *item, GError **error) {
+    if (*slot)
+        return refuse_twice(item, *slot, error);
+    *slot = *item->bare ? item : NULL;
     return true;
 }
 
-static bool take_param(const Parser *parser, const IniItem *item, GError **error) {
+static bool parse_param(const Parser *parser, const IniItem *item, GError **error) {
     enum { MAX_PARAMS = 256 };
     GPtrArray *params = last_stop(parser)->params;
     for (unsigned i = 0; i < params->len; i++)
@@ -180,7 +184,7 @@ static bool take_param(const Parser *parser, const IniItem *item, GError **error
     return params->len <= MAX_PARAMS || refusal(error, "no sim has so many parameters");
 }
 
-static bool take_code(Tour *tour, char **path, const IniItem *item, GError **error) {
+static bool parse_code_path(Tour *tour, char **path, const IniItem *item, GError **error) {
     g_autofree char *earlier = *path;
     *path = path_from(tour->folder, item->bare);
     tour->code_line = tour->code_line > 0 ? tour->code_line : item->line;
@@ -191,7 +195,7 @@ static bool take_code(Tour *tour, char **path, const IniItem *item, GError **err
                    earlier);
 }
 
-static bool take_define(Tour *tour, const IniItem *item, GError **error) {
+static bool parse_define(Tour *tour, const IniItem *item, GError **error) {
     enum { MAX_DEFINES = 64 };
     const unsigned count = tour->defines ? g_strv_length(tour->defines) : 0;
     tour->defines = g_renew(char *, tour->defines, count + 2);
@@ -201,7 +205,7 @@ static bool take_define(Tour *tour, const IniItem *item, GError **error) {
     return count < MAX_DEFINES || refusal(error, "there may be up to %d of these", MAX_DEFINES);
 }
 
-static bool take_format(const IniItem *item, GError **error) {
+static bool parse_format(const IniItem *item, GError **error) {
     uint64_t format = 0;
     return parse_count(item->bare, "format", G_MAXINT, &format, error) &&
            (format == TOUR_FORMAT ||
@@ -210,20 +214,20 @@ static bool take_format(const IniItem *item, GError **error) {
                     (int)format, TOUR_FORMAT));
 }
 
-static bool take_caption(Stop *stop, const IniItem *item, GError **error) {
+static bool parse_caption(Stop *stop, const IniItem *item, GError **error) {
     g_string_append_printf(stop->caption, "%s%s", stop->caption->len > 0 ? "\n" : "", item->value);
     return caption_check(stop->caption->str, error);
 }
 
-static bool take_seconds(Parser *parser, const IniItem *item, GError **error) {
+static bool parse_seconds(Parser *parser, const IniItem *item, GError **error) {
     Stop *stop = last_stop(parser);
     if (!parse_non_negative(item->bare, "seconds", &stop->seconds, error))
         return false;
-    parser->seconds = parser->section == SECTION_HEAD ? stop->seconds : parser->seconds;
+    parser->seconds = parser->section == SECTION_HEADER ? stop->seconds : parser->seconds;
     return true;
 }
 
-static bool take_key(Parser *parser, const IniItem *item, GError **error) {
+static bool parse_key(Parser *parser, const IniItem *item, GError **error) {
     Tour *tour = parser->tour;
     Stop *stop = last_stop(parser);
     const IniItem **singles[] = {&stop->sim, &stop->preset, &stop->seed, &stop->input,
@@ -237,59 +241,62 @@ static bool take_key(Parser *parser, const IniItem *item, GError **error) {
                        "'%s' is no key here; a parameter goes below [params], and the keys are %s",
                        item->name, valid);
     case KEY_CAPTION:
-        return take_caption(stop, item, error);
+        return parse_caption(stop, item, error);
     case KEY_COMMAND:
-        return add_cue(parser, (Cue){item->line}, item->bare, error);
+        return add_command(parser, (TimedCommand){item->line}, item->bare, error);
     case KEY_DEVICE:
-        return take_as_command(parser, keys[key], item, error);
+        return parse_as_command(parser, keys[key], item, error);
     case KEY_AT:
     case KEY_AFTER:
-        return take_timed(parser, item, key, error);
+        return parse_timed(parser, item, key, error);
     case KEY_SECONDS:
-        return take_seconds(parser, item, error);
+        return parse_seconds(parser, item, error);
     case KEY_FORMAT:
-        return take_format(item, error);
+        return parse_format(item, error);
     case KEY_TITLE:
     case KEY_HELP:
         *(key == KEY_TITLE ? &tour->title : &tour->help) = item->value;
         return true;
     case KEY_KERNELS:
-        return take_code(tour, &tour->kernels, item, error);
+        return parse_code_path(tour, &tour->kernels, item, error);
     case KEY_DEFINE:
-        return take_define(tour, item, error);
+        return parse_define(tour, item, error);
     default:
-        return take_once(singles[key], item, error) &&
-               (key != KEY_SIM || !stop_is_own(stop) || take_code(tour, &tour->own, item, error));
+        return set_once(singles[key], item, error) &&
+               (key != KEY_SIM || !stop_uses_user_sim(stop) ||
+                parse_code_path(tour, &tour->user_sim_path, item, error));
     }
 }
 
-// People add a caption or a command at the end of a stop, whatever heading is above it. But a
-// sketch may have a parameter of any name.
+// Returns the section that an item counts as being in. People add a caption or a command at the end
+// of a stop, whatever heading is above it, so such keys go to the stop. The exception is [params]
+// of a sketch or plug-in, which may have a parameter of any name.
 static Section section_of(const Parser *parser, const IniItem *item) {
     const int key = names_find(NAMES(keys, G_N_ELEMENTS(keys)), item->name, "", NULL);
-    const bool may_be_param = parser->section == SECTION_PARAMS && stop_is_own(last_stop(parser));
+    const bool may_be_param =
+        parser->section == SECTION_PARAMS && stop_uses_user_sim(last_stop(parser));
     return key >= KEY_CAPTION && key <= KEY_SECONDS && !may_be_param &&
-                   parser->section != SECTION_HEAD
+                   parser->section != SECTION_HEADER
                ? SECTION_STOP
                : parser->section;
 }
 
-static bool take_items(Tour *tour, const CommandTable *commands, GError **error) {
+static bool parse_items(Tour *tour, const CommandTable *commands, GError **error) {
     Parser parser = {tour, commands};
     tour->is_scene = true;
     begin_stop(&parser, tour->items->len > 0 ? g_array_index(tour->items, IniItem, 0).line : 1);
     for (unsigned i = 0; i < tour->items->len; i++) {
         const IniItem *item = &g_array_index(tour->items, IniItem, i);
         const Section section = section_of(&parser, item);
-        const bool ok = !item->value                ? take_heading(&parser, i, error)
-                        : section == SECTION_PARAMS ? take_param(&parser, item, error)
-                        : section == SECTION_VIEW   ? take_view(&parser, item, error)
-                                                    : take_key(&parser, item, error);
+        const bool ok = !item->value                ? parse_heading(&parser, i, error)
+                        : section == SECTION_PARAMS ? parse_param(&parser, item, error)
+                        : section == SECTION_VIEW   ? parse_view(&parser, item, error)
+                                                    : parse_key(&parser, item, error);
         if (!ok)
             return tour_prefix_error(tour, item->line, error);
     }
     end_stop(&parser);
-    if (stop_starts_anew(tour_stop(tour, 0)))
+    if (stop_starts_sim(tour_stop(tour, 0)))
         return true;
     (void)refusal(error, "%s names no sim; add a line such as 'sim = ising'",
                   tour->is_scene ? "the scene" : "the first stop");
@@ -301,5 +308,5 @@ Tour *tour_parse(const CommandTable *commands, GBytes *bytes, const char *name, 
     tour->items = ini_read(bytes, error);
     if (!tour->items)
         g_prefix_error(error, "%s, ", name);
-    return tour->items && take_items(tour, commands, error) ? g_steal_pointer(&tour) : NULL;
+    return tour->items && parse_items(tour, commands, error) ? g_steal_pointer(&tour) : NULL;
 }

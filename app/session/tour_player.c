@@ -10,44 +10,46 @@ struct TourPlayer {
     TourContext run;
     const SimList *sims;
     TourPosition position;
-    const KsSim *toured;  // The sim of the open stop.
-    unsigned scene_count; // The switcher's, when that stop was opened.
-    char *caption;        // Or NULL.
-    char *marked_path;    // The tour that stops were last added to, or NULL.
-    double tour_time;     // When the stop's clock was last moved on, or 0 while it stands still.
-    uint64_t rehearsed_steps; // Of the stop, when its clock last jumped.
+    const KsSim *stop_sim;        // The sim of the open stop.
+    unsigned scene_count;         // switcher_scene_count() when that stop was opened.
+    char *caption;                // Or NULL.
+    char *marked_path;            // The tour that stops were last added to, or NULL.
+    double clock_updated_at;      // When the stop's clock last advanced, or 0 while it is stopped.
+    uint64_t steps_at_clock_jump; // The stop's count of steps when its clock last jumped.
 };
 
-// With nobody there and nothing recorded, a tour skips to whatever is next after so many steps.
-enum { REHEARSED_STEPS = 2 };
+// In a headless run that records nothing, the stop's clock jumps to whatever is due next after this
+// many steps.
+enum { STEPS_PER_CLOCK_JUMP = 2 };
 
 static void set_caption(TourPlayer *player, const char *text) {
     g_free(player->caption);
     player->caption = *text ? g_strdup(text) : NULL;
     player->run.controls->needs_redraw = true;
-    mailbox_send(player->run.outbox,
-                 (Message){MESSAGE_NOTICE}); // A window at rest has to be woken.
+    // An idle window has to be woken.
+    mailbox_send(player->run.outbox, (Message){MESSAGE_NOTICE});
 }
 
-static bool plays_through(const TourPlayer *player) {
-    return tour_has_stops(player->position.tour) && player->position.is_unwatched;
+// Whether nobody can press a key, so that the tour goes through its stops and then ends the run.
+static bool plays_to_end(const TourPlayer *player) {
+    return tour_has_stops(player->position.tour) && player->position.is_noninteractive;
 }
 
 bool tour_player_has_more(const TourPlayer *player) {
     const TourPosition *position = &player->position;
     return position->tour &&
-           (!position->is_open || position->stop < position->goal || plays_through(player) ||
+           (!position->is_open || position->stop < position->goal || plays_to_end(player) ||
             (position->stop + 1 < position->tour->stops->len && tour_player_is_timed(player)));
 }
 
-static void note_opened(TourPlayer *player, bool has_worked) {
+static void note_opened(TourPlayer *player, bool has_succeeded) {
     TourPosition *position = &player->position;
-    tour_position_note_opened(position, has_worked);
-    player->toured = engine_sim(player->run.controls->engine);
+    tour_position_note_opened(position, has_succeeded);
+    player->stop_sim = engine_sim(player->run.controls->engine);
     player->scene_count = switcher_scene_count(player->run.switcher);
-    player->rehearsed_steps = 0;
+    player->steps_at_clock_jump = 0;
     set_caption(player, tour_stop(position->tour, position->goal)->caption->str);
-    if (plays_through(player))
+    if (plays_to_end(player))
         engine_set_looping(player->run.controls->engine, true);
     if (player->run.plan->supervisor && position->tour == player->run.plan->tour)
         player->run.plan->supervisor->crash_state->stop = position->goal;
@@ -55,17 +57,17 @@ static void note_opened(TourPlayer *player, bool has_worked) {
 
 static void begin_tour(TourPlayer *player) {
     const Plan *plan = player->run.plan;
-    player->position.is_unwatched = plan->headless && plan->steps == NO_STEP_LIMIT;
+    player->position.is_noninteractive = plan->headless && plan->steps == NO_STEP_LIMIT;
     if (!plan->tour)
         return;
-    const bool has_come_back = plan->problem != NULL;
-    tour_position_take(
+    const bool has_recovered = plan->problem != NULL;
+    tour_position_start(
         &player->position, tour_ref(plan->tour),
-        has_come_back ? MIN(plan->supervisor->crash_state->stop, plan->tour->stops->len - 1) : 0);
-    if (has_come_back || plan->is_at_first_stop)
+        has_recovered ? MIN(plan->supervisor->crash_state->stop, plan->tour->stops->len - 1) : 0);
+    if (has_recovered || plan->is_at_first_stop)
         note_opened(player, true);
-    if (has_come_back)
-        tour_position_skip_cues(&player->position);
+    if (has_recovered)
+        tour_position_skip_commands(&player->position);
 }
 
 TourPlayer *tour_player_new(TourContext context) {
@@ -88,13 +90,13 @@ static bool open_stop(TourPlayer *player, GError **error) {
     const Stop *stop = tour_stop(tour, player->position.stop);
     Engine *engine = player->run.controls->engine;
     g_autoptr(Snapshot) saved = NULL;
-    if (stop_starts_anew(stop)) {
+    if (stop_starts_sim(stop)) {
         g_autoptr(Scene) scene = stop_scene(player->sims, tour, stop,
-                                            switcher_own_sim(player->run.switcher), &saved, error);
+                                            switcher_user_sim(player->run.switcher), &saved, error);
         return scene && (switcher_open_scene(player->run.switcher, scene, saved, error) ||
                          tour_prefix_error(tour, stop->line, error));
     }
-    if (player->position.is_broken)
+    if (player->position.has_sim_failed)
         return false;
     g_autoptr(Scene) scene = scene_copy(engine_scene(engine));
     switcher_note_change(player->run.switcher);
@@ -105,66 +107,67 @@ static bool open_stop(TourPlayer *player, GError **error) {
             tour_prefix_error(tour, stop->line, error));
 }
 
-// Whether the user has gone to another sim than the stop's.
-static bool is_away(const TourPlayer *player) {
-    return !sims_are_same(player->sims, player->toured, engine_sim(player->run.controls->engine));
+// Whether the user has switched to a sim other than the stop's.
+static bool shows_other_sim(const TourPlayer *player) {
+    return !sims_are_same(player->sims, player->stop_sim, engine_sim(player->run.controls->engine));
 }
 
 const char *tour_player_scene_path(const TourPlayer *player) {
     const Tour *tour = player->position.tour;
-    return tour && tour->is_scene && player->position.is_open && !player->position.is_broken &&
+    return tour && tour->is_scene && player->position.is_open && !player->position.has_sim_failed &&
                    player->scene_count == switcher_scene_count(player->run.switcher) &&
-                   !is_away(player)
+                   !shows_other_sim(player)
                ? tour->name
                : NULL;
 }
 
-static void head_for(TourPlayer *player, unsigned stop) {
+static void go_to_stop(TourPlayer *player, unsigned stop) {
     tour_position_go(&player->position, stop,
-                     !is_away(player) && !engine_has_failed(player->run.controls->engine));
+                     !shows_other_sim(player) && !engine_has_failed(player->run.controls->engine));
 }
 
-// After the last stop, a tour with someone at the window starts again.
-static bool move_on(TourPlayer *player) {
+// Returns whether the tour has moved on. In an attended run, the first stop follows the last.
+static bool go_to_next_stop(TourPlayer *player) {
     const TourPosition *position = &player->position;
     const bool is_last = position->stop + 1 == position->tour->stops->len;
     if (is_last && plan_is_unattended(player->run.plan)) {
-        player->run.controls->quit |= plays_through(player);
+        player->run.controls->quit |= plays_to_end(player);
         return false;
     }
-    head_for(player, is_last ? 0 : position->stop + 1);
+    go_to_stop(player, is_last ? 0 : position->stop + 1);
     return true;
 }
 
 // A stop's clock follows the wall clock. In a recording it follows the frames instead, and in a
 // headless run it jumps to whatever is due next.
-static void keep_time(TourPlayer *player) {
+static void update_clock(TourPlayer *player) {
     TourPosition *position = &player->position;
     const Engine *engine = player->run.controls->engine;
     const double time = now();
-    const double passed = player->tour_time > 0 ? time - player->tour_time : 0;
-    const bool runs = player->run.pace->recording_rate == 0 && tour_player_is_timed(player) &&
-                      !engine_is_preparing(engine);
-    player->tour_time = runs ? time : 0;
-    if (!runs)
+    const double elapsed = player->clock_updated_at > 0 ? time - player->clock_updated_at : 0;
+    const bool is_ticking = player->run.pace->recording_rate == 0 && tour_player_is_timed(player) &&
+                            !engine_is_preparing(engine);
+    player->clock_updated_at = is_ticking ? time : 0;
+    if (!is_ticking)
         return;
     if (!player->run.plan->headless) {
-        position->seconds += passed;
+        position->seconds += elapsed;
     } else if (engine_has_ended(engine) || engine_has_failed(engine) ||
-               (plays_through(player) &&
-                position->steps >= player->rehearsed_steps + REHEARSED_STEPS &&
+               (plays_to_end(player) &&
+                position->steps >= player->steps_at_clock_jump + STEPS_PER_CLOCK_JUMP &&
                 !tour_position_awaits_steps(position))) {
         position->seconds = tour_position_next_time(position);
-        player->rehearsed_steps = position->steps;
+        player->steps_at_clock_jump = position->steps;
     }
 }
 
-// With --advance, a pause or a visit to another sim does not stop the clock, so a kiosk goes on.
+// With --advance, the clock runs on during a pause or while another sim is shown, so that a tour on
+// public display never gets stuck.
 bool tour_player_is_timed(const TourPlayer *player) {
     const TourPosition *position = &player->position;
     return position->tour && position->is_open && !player->run.controls->has_finished &&
-           (!(player->run.controls->paused || is_away(player)) || position->advance > 0 ||
-            position->is_unwatched) &&
+           (!(player->run.controls->paused || shows_other_sim(player)) ||
+            position->advance_seconds > 0 || position->is_noninteractive) &&
            isfinite(tour_position_next_time(position));
 }
 
@@ -182,10 +185,10 @@ void tour_player_open_stop(TourPlayer *player) {
     else if (engine_has_pending_settings(controls->engine) &&
              engine_timer(controls->engine)->mean_wall > 1)
         controls_say(controls, "This takes effect once the step under way is done");
-    player->tour_time = 0;
+    player->clock_updated_at = 0;
 }
 
-// --no-panel overrules a tour. A pause is left out where nobody would see it, or could end it.
+// --no-panel overrules a tour. A pause is left out where nobody would see it or could end it.
 static bool is_wanted(const TourPlayer *player, const Command *command) {
     if (command_is(command, "panel"))
         return !player->run.plan->hides_panel;
@@ -197,14 +200,14 @@ bool tour_player_advance(TourPlayer *player, const Command **due) {
     TourPosition *position = &player->position;
     if (!position->tour)
         return false;
-    keep_time(player);
+    update_clock(player);
     if (engine_is_preparing(player->run.controls->engine))
         return false;
-    const Cue *cue = is_away(player) ? NULL : tour_position_take_cue(position);
-    if (cue && is_wanted(player, cue->command))
-        *due = cue->command;
-    return cue || tour_position_skip_ahead(position) ||
-           (tour_position_is_time_up(position) && move_on(player));
+    const TimedCommand *timed = shows_other_sim(player) ? NULL : tour_position_take_due(position);
+    if (timed && is_wanted(player, timed->command))
+        *due = timed->command;
+    return timed || tour_position_skip_ahead(position) ||
+           (tour_position_is_time_up(position) && go_to_next_stop(player));
 }
 
 void tour_player_count_recording_frame(TourPlayer *player) {
@@ -214,11 +217,11 @@ void tour_player_count_recording_frame(TourPlayer *player) {
 
 void tour_player_count_step(TourPlayer *player) {
     TourPosition *position = &player->position;
-    if (!position->tour || (is_away(player) && !tour_player_is_timed(player)))
+    if (!position->tour || (shows_other_sim(player) && !tour_player_is_timed(player)))
         return;
     position->steps++;
     if (player->run.plan->headless && player->run.pace->recording_rate == 0 &&
-        !plays_through(player))
+        !plays_to_end(player))
         position->seconds += pace_step_seconds(player->run.controls->engine);
 }
 
@@ -234,9 +237,9 @@ static bool start_tour(const Command *command, void *target, GError **error) {
     TourPlayer *player = target;
     g_autoptr(Tour) tour = read_tour(player, command->argument, error);
     if (!tour ||
-        !tour_check(player->sims, tour, switcher_own_sim(player->run.switcher), NULL, error))
+        !tour_check(player->sims, tour, switcher_user_sim(player->run.switcher), NULL, error))
         return false;
-    tour_position_take(&player->position, g_steal_pointer(&tour), 0);
+    tour_position_start(&player->position, g_steal_pointer(&tour), 0);
     return true;
 }
 
@@ -253,27 +256,28 @@ static bool choose_stop(const Command *command, void *target, GError **error) {
     const int64_t goal = direction != 0 ? (int64_t)position->goal + direction : (int64_t)number - 1;
     if (direction == 0 && (goal < 0 || goal >= count))
         return refusal(error, "the stops are numbered from 1 to %d", (int)count);
-    if ((goal < 0 || goal >= count) && !is_away(player))
+    if ((goal < 0 || goal >= count) && !shows_other_sim(player))
         return controls_say(player->run.controls, "This is the %s stop",
                             goal < 0 ? "first" : "last");
-    head_for(player, (unsigned)CLAMP(goal, 0, count - 1));
+    go_to_stop(player, (unsigned)CLAMP(goal, 0, count - 1));
     return true;
 }
 
-// A talk that is under way keeps its place. Otherwise the run is then at the new stop.
-static void follow_addition(TourPlayer *player, Tour *tour, bool is_running) {
+// Updates the position after `mark` has added a stop to `tour`. If the running tour is another one,
+// or still has stops to come, it keeps its place. Otherwise the run is now at the new stop.
+static void handle_added_stop(TourPlayer *player, Tour *tour, bool is_running_tour) {
     TourPosition *position = &player->position;
-    const bool has_talk = tour_has_stops(position->tour);
-    if (has_talk && !is_running)
+    const bool has_tour = tour_has_stops(position->tour);
+    if (has_tour && !is_running_tour)
         return;
-    if (has_talk && position->goal + 1 < position->tour->stops->len &&
+    if (has_tour && position->goal + 1 < position->tour->stops->len &&
         position->goal < tour->stops->len) {
-        tour_position_renew(position, tour_ref(tour));
+        tour_position_replace_tour(position, tour_ref(tour));
         return;
     }
-    tour_position_take(position, tour_ref(tour), tour->stops->len - 1);
+    tour_position_start(position, tour_ref(tour), tour->stops->len - 1);
     note_opened(player, true);
-    tour_position_skip_cues(position);
+    tour_position_skip_commands(position);
 }
 
 // A stop that is added during a pause keeps the state, in a checkpoint.
@@ -282,11 +286,11 @@ static bool add_stop(const Command *command, void *target, GError **error) {
     const char *caption = command->argument;
     Controls *controls = player->run.controls;
     const Tour *running = player->position.tour;
-    const bool is_users = tour_has_stops(running) && !running->is_built_in;
+    const bool is_user_tour = tour_has_stops(running) && !running->is_built_in;
     const bool keeps_state = controls->paused && engine_steps(controls->engine) > 0;
-    if (is_users || !player->marked_path) {
+    if (is_user_tour || !player->marked_path) {
         g_free(player->marked_path);
-        player->marked_path = is_users ? g_strdup(running->name) : unused_path("tour", ".ini");
+        player->marked_path = is_user_tour ? g_strdup(running->name) : unused_path("tour", ".ini");
     }
     const char *path = player->marked_path;
     if (!scene_file_add_stop(controls->engine, player->run.view_state, path,
@@ -297,10 +301,10 @@ static bool add_stop(const Command *command, void *target, GError **error) {
     }
     g_autoptr(Tour) tour = read_tour(player, path, error);
     if (tour)
-        follow_addition(player, tour, is_users);
+        handle_added_stop(player, tour, is_user_tour);
     return tour && controls_say(controls, "Added stop %u to %s%s", tour->stops->len, path,
                                 keeps_state ? ", with the state as it is"
-                                            : ". It starts afresh; pause first to keep a moment.");
+                                            : ". It starts afresh; pause first to keep the state.");
 }
 
 static bool check_advance(const Command *command, G_GNUC_UNUSED const CommandContext *context,
@@ -312,15 +316,15 @@ static bool set_advance(const Command *command, void *target, GError **error) {
     TourPlayer *player = target;
     TourPosition *position = &player->position;
     return tour_position_set_advance(position, command->argument, error) &&
-           controls_say(player->run.controls, position->is_held ? "The tour waits for Page Down"
-                                              : position->advance > 0
-                                                  ? "The tour moves on by itself"
-                                                  : "The tour keeps its own times");
+           controls_say(player->run.controls,
+                        position->waits_for_key         ? "The tour waits for Page Down"
+                        : position->advance_seconds > 0 ? "The tour moves on by itself"
+                                                        : "The tour uses its own times");
 }
 
 void tour_player_report(const TourPlayer *player, Report *report) {
     const TourPosition *position = &player->position;
-    if (position->tour && is_away(player))
+    if (position->tour && shows_other_sim(player))
         return;
     report->caption = g_strdup(player->caption);
     if (tour_has_stops(position->tour)) {

@@ -2,11 +2,11 @@
 
 #include <string.h>
 
-static const GArray *cues_of(const TourPosition *position) {
-    return tour_stop(position->tour, position->stop)->cues;
+static const GArray *commands_of(const TourPosition *position) {
+    return tour_stop(position->tour, position->stop)->commands;
 }
 
-static void arrive(TourPosition *position, unsigned stop) {
+static void enter_stop(TourPosition *position, unsigned stop) {
     position->stop = stop;
     position->is_open = false;
     position->steps = 0;
@@ -14,15 +14,15 @@ static void arrive(TourPosition *position, unsigned stop) {
     memset(position->done, 0, sizeof position->done);
 }
 
-void tour_position_take(TourPosition *position, Tour *tour, unsigned stop) {
+void tour_position_start(TourPosition *position, Tour *tour, unsigned stop) {
     tour_position_clear(position);
     position->tour = tour;
     position->goal = stop;
-    position->is_broken = false;
-    arrive(position, stop);
+    position->has_sim_failed = false;
+    enter_stop(position, stop);
 }
 
-void tour_position_renew(TourPosition *position, Tour *tour) {
+void tour_position_replace_tour(TourPosition *position, Tour *tour) {
     tour_position_clear(position);
     position->tour = tour;
 }
@@ -31,13 +31,14 @@ void tour_position_clear(TourPosition *position) {
     g_clear_pointer(&position->tour, tour_unref);
 }
 
-void tour_position_go(TourPosition *position, unsigned goal, bool is_intact) {
+void tour_position_go(TourPosition *position, unsigned goal, bool can_continue) {
     unsigned start = goal;
-    while (!stop_starts_anew(tour_stop(position->tour, start)))
+    while (!stop_starts_sim(tour_stop(position->tour, start)))
         start--;
     position->goal = goal;
-    if (!is_intact || position->is_broken || start > position->stop || goal <= position->stop)
-        arrive(position, start);
+    if (!can_continue || position->has_sim_failed || start > position->stop ||
+        goal <= position->stop)
+        enter_stop(position, start);
 }
 
 bool tour_position_set_advance(TourPosition *position, const char *text, GError **error) {
@@ -46,81 +47,85 @@ bool tour_position_set_advance(TourPosition *position, const char *text, GError 
     if (!is_off && !parse_non_negative(text, "the time", &seconds, error))
         return false;
     if (position) {
-        position->advance = seconds;
-        position->is_held = is_off;
+        position->advance_seconds = seconds;
+        position->waits_for_key = is_off;
         position->seconds = 0;
     }
     return true;
 }
 
-void tour_position_note_opened(TourPosition *position, bool has_worked) {
+void tour_position_note_opened(TourPosition *position, bool has_succeeded) {
     position->is_open = true;
-    if (stop_starts_anew(tour_stop(position->tour, position->stop)))
-        position->is_broken = !has_worked;
-    if (!has_worked)
-        tour_position_skip_cues(position);
+    if (stop_starts_sim(tour_stop(position->tour, position->stop)))
+        position->has_sim_failed = !has_succeeded;
+    if (!has_succeeded)
+        tour_position_skip_commands(position);
 }
 
-void tour_position_skip_cues(TourPosition *position) {
+void tour_position_skip_commands(TourPosition *position) {
     memset(position->done, true, sizeof position->done);
 }
 
-static bool is_earlier(const Cue *a, const Cue *b) {
+static bool is_earlier(const TimedCommand *a, const TimedCommand *b) {
     return a->seconds < b->seconds || (a->seconds == b->seconds && a->steps < b->steps);
 }
 
-const Cue *tour_position_take_cue(TourPosition *position) {
-    const Cue *cues = (const Cue *)cues_of(position)->data;
-    const Cue *first = NULL;
-    for (unsigned i = 0; i < cues_of(position)->len; i++) {
+const TimedCommand *tour_position_take_due(TourPosition *position) {
+    const TimedCommand *commands = (const TimedCommand *)commands_of(position)->data;
+    const TimedCommand *first = NULL;
+    for (unsigned i = 0; i < commands_of(position)->len; i++) {
         const bool is_due =
             position->stop < position->goal ||
-            (cues[i].steps <= position->steps && cues[i].seconds <= position->seconds);
-        if (!position->done[i] && is_due && (!first || is_earlier(&cues[i], first)))
-            first = &cues[i];
+            (commands[i].steps <= position->steps && commands[i].seconds <= position->seconds);
+        if (!position->done[i] && is_due && (!first || is_earlier(&commands[i], first)))
+            first = &commands[i];
     }
     if (first)
-        position->done[first - cues] = true;
+        position->done[first - commands] = true;
     return first;
 }
 
 bool tour_position_skip_ahead(TourPosition *position) {
     if (position->stop == position->goal)
         return false;
-    arrive(position, position->stop + 1);
+    enter_stop(position, position->stop + 1);
     return true;
 }
 
-// A stop lasts a moment at the least, or a tour of such stops would leave no time for keys.
-static double time_to_stay(const TourPosition *position) {
+// Returns how many seconds the stop lasts, or INFINITY. There is a minimum, as a tour of very short
+// stops would leave no time to handle keys.
+static double stop_duration(const TourPosition *position) {
     const double min_seconds = 0.1;
-    const double unwatched_seconds = 10;
-    const double own = tour_stop(position->tour, position->stop)->seconds;
-    const double seconds = position->is_held ? 0 : own > 0 ? own : position->advance;
+    const double noninteractive_seconds = 10;
+    const double given = tour_stop(position->tour, position->stop)->seconds;
+    const double seconds = position->waits_for_key ? 0
+                           : given > 0             ? given
+                                                   : position->advance_seconds;
     if (position->tour->is_scene)
         return INFINITY;
-    return seconds > 0              ? fmax(seconds, min_seconds)
-           : position->is_unwatched ? unwatched_seconds
-                                    : INFINITY;
+    return seconds > 0                   ? fmax(seconds, min_seconds)
+           : position->is_noninteractive ? noninteractive_seconds
+                                         : INFINITY;
 }
 
 bool tour_position_is_time_up(const TourPosition *position) {
-    return position->seconds >= time_to_stay(position);
+    return position->seconds >= stop_duration(position);
 }
 
 double tour_position_next_time(const TourPosition *position) {
-    double time = time_to_stay(position);
-    for (unsigned i = 0; i < cues_of(position)->len; i++) {
-        const Cue *cue = &g_array_index(cues_of(position), Cue, i);
-        time = !position->done[i] && cue->seconds > position->seconds ? fmin(time, cue->seconds)
-                                                                      : time;
+    double time = stop_duration(position);
+    for (unsigned i = 0; i < commands_of(position)->len; i++) {
+        const TimedCommand *timed = &g_array_index(commands_of(position), TimedCommand, i);
+        time = !position->done[i] && timed->seconds > position->seconds ? fmin(time, timed->seconds)
+                                                                        : time;
     }
     return time;
 }
 
 bool tour_position_awaits_steps(const TourPosition *position) {
-    for (unsigned i = 0; i < cues_of(position)->len; i++)
-        if (!position->done[i] && g_array_index(cues_of(position), Cue, i).steps > position->steps)
+    for (unsigned i = 0; i < commands_of(position)->len; i++)
+        if (!position->done[i] &&
+            g_array_index(commands_of(position), TimedCommand, i).steps > position->steps)
             return true;
     return false;
 }

@@ -5,7 +5,8 @@
 #include "core/settings.h"
 #include "io/file.h"
 
-// A file's name may hold what looks like a comment. NULL after a refusal.
+// Returns the path that an item names, or NULL after a refusal. A file's name may hold what looks
+// like a comment, so the whole value is tried first.
 static char *path_in(const Tour *tour, const IniItem *item, GError **error) {
     g_autofree char *path = path_from(tour->folder, item->value);
     if (!g_file_test(path, G_FILE_TEST_EXISTS)) {
@@ -19,7 +20,7 @@ static bool apply_param(const Tour *tour, const Stop *stop, const IniItem *item,
                         GError **error) {
     if (!setting_names_a_file(scene->sim, item->name, item->bare))
         return scene_set(scene, item->name, item->bare, error);
-    if (stop->checkpoint) // That holds the file.
+    if (stop->checkpoint) // The checkpoint holds the file.
         return true;
     g_autofree char *path = path_in(tour, item, error);
     return path && scene_set(scene, item->name, path, error);
@@ -54,7 +55,7 @@ static Snapshot *load_checkpoint(const SimList *sims, const Tour *tour, const St
     if (!path || (stop->input && !video))
         return NULL;
     g_autoptr(Snapshot) saved =
-        checkpoint_load(sims, path, stop_is_own(stop) ? sim : NULL, video, error);
+        checkpoint_load(sims, path, stop_uses_user_sim(stop) ? sim : NULL, video, error);
     if (!saved || !sim || saved->scene->sim == sim)
         return g_steal_pointer(&saved);
     (void)refusal(error, "'%s' belongs to %s, and not to %s", path, saved->scene->sim->name,
@@ -62,48 +63,48 @@ static Snapshot *load_checkpoint(const SimList *sims, const Tour *tour, const St
     return NULL;
 }
 
-Scene *stop_scene(const SimList *sims, const Tour *tour, const Stop *stop, const KsSim *own,
+Scene *stop_scene(const SimList *sims, const Tour *tour, const Stop *stop, const KsSim *user_sim,
                   Snapshot **saved, GError **error) {
-    const KsSim *sim = stop_is_own(stop) ? own : NULL;
+    const KsSim *sim = stop_uses_user_sim(stop) ? user_sim : NULL;
     if (stop->sim && !sim && !(sim = sim_list_find(sims, stop->sim->bare, error))) {
         tour_prefix_error(tour, stop->sim->line, error);
         return NULL;
     }
-    g_autoptr(Snapshot) kept =
+    g_autoptr(Snapshot) loaded =
         stop->checkpoint ? load_checkpoint(sims, tour, stop, sim, error) : NULL;
-    if (stop->checkpoint && !kept) {
+    if (stop->checkpoint && !loaded) {
         tour_prefix_error(tour, stop->checkpoint->line, error);
         return NULL;
     }
-    g_autoptr(Scene) scene = kept ? scene_copy(kept->scene) : scene_new(sim);
+    g_autoptr(Scene) scene = loaded ? scene_copy(loaded->scene) : scene_new(sim);
     if (!stop_apply(tour, stop, scene, error))
         return NULL;
-    if (kept && !snapshot_prepare_scene(kept, scene, error)) {
+    if (loaded && !snapshot_prepare_scene(loaded, scene, error)) {
         tour_prefix_error(tour, stop->checkpoint->line, error);
         return NULL;
     }
-    *saved = g_steal_pointer(&kept);
+    *saved = g_steal_pointer(&loaded);
     return g_steal_pointer(&scene);
 }
 
-static bool check_cue(const Command *command, Scene *scene, GError **error) {
+static bool check_command(const Command *command, Scene *scene, GError **error) {
     g_autofree char *path =
         command_is(command, "open") ? path_from(command->folder, command->argument) : NULL;
     return command_check(command, &(CommandContext){.scene = scene}, error) &&
            (!path || (check_not_pipe(path, error) && scene_open_input(scene, path, error)));
 }
 
-static bool check_cues(const Tour *tour, const Stop *stop, Scene *scene, GError **error) {
-    for (unsigned i = 0; i < stop->cues->len; i++) {
-        const Cue *cue = &g_array_index(stop->cues, Cue, i);
-        if (!check_cue(cue->command, scene, error))
-            return tour_prefix_error(tour, cue->line, error);
+static bool check_commands(const Tour *tour, const Stop *stop, Scene *scene, GError **error) {
+    for (unsigned i = 0; i < stop->commands->len; i++) {
+        const TimedCommand *timed = &g_array_index(stop->commands, TimedCommand, i);
+        if (!check_command(timed->command, scene, error))
+            return tour_prefix_error(tour, timed->line, error);
     }
     return true;
 }
 
 // A sketch that does not build yet has no parameters to check against.
-bool tour_check(const SimList *sims, const Tour *tour, const KsSim *own, const Scene *first,
+bool tour_check(const SimList *sims, const Tour *tour, const KsSim *user_sim, const Scene *first,
                 GError **error) {
     g_autoptr(Scene) scene = NULL;
     for (unsigned i = 0; i < tour->stops->len; i++) {
@@ -111,29 +112,30 @@ bool tour_check(const SimList *sims, const Tour *tour, const KsSim *own, const S
         g_autoptr(Snapshot) saved = NULL;
         if (i == 0 && first) {
             scene = scene_copy(first);
-        } else if (stop_starts_anew(stop)) {
+        } else if (stop_starts_sim(stop)) {
             g_clear_pointer(&scene, scene_free);
-            if (stop_is_own(stop) && (!own || sim_is_blank(own)))
+            if (stop_uses_user_sim(stop) && (!user_sim || sim_is_blank(user_sim)))
                 continue;
-            if (!(scene = stop_scene(sims, tour, stop, own, &saved, error)))
+            if (!(scene = stop_scene(sims, tour, stop, user_sim, &saved, error)))
                 return false;
         } else if (scene && !stop_apply(tour, stop, scene, error)) {
             return false;
         }
-        if (scene && !check_cues(tour, stop, scene, error))
+        if (scene && !check_commands(tour, stop, scene, error))
             return false;
     }
     return true;
 }
 
 bool tour_check_code(const Tour *tour, const UserCode *user_code, GError **error) {
-    const bool is_running =
-        (!tour->own || (user_code->target && is_same_file(tour->own, user_code->target))) &&
+    const bool is_loaded =
+        (!tour->user_sim_path ||
+         (user_code->target && is_same_file(tour->user_sim_path, user_code->target))) &&
         (!tour->kernels || (user_code->folder && is_same_file(tour->kernels, user_code->folder))) &&
         (!tour->defines ||
          (user_code->defines && g_strv_equal((const char *const *)tour->defines,
                                              (const char *const *)user_code->defines)));
-    if (is_running)
+    if (is_loaded)
         return true;
     (void)refusal(error, "this asks for code of your own; if you trust it, name the file on the "
                          "command line, with --allow-code");
