@@ -1,10 +1,13 @@
 #version 330 core
-// An image layer: a number from 0 to 1 in each texel, shown through a colour map, or a colour.
+// Draws an image layer. Each texel holds a colour, or a value from 0 to 1 for the colour map.
 
-uniform sampler2D picture;
+uniform sampler2D source;
 uniform bool in_colour;
-uniform float texel_pixels; // How large a texel is on screen, and at least 1.
-uniform vec4 veil;          // The background, and how far a copy, which is in slate, fades to it.
+uniform float texel_pixels; // The size of a texel on screen, in pixels. At least 1.
+
+// The background's colour, and in alpha how far to fade to it. Alpha is 0 except for the copies
+// round a periodic image, which are drawn in slate blue.
+uniform vec4 fade;
 
 in vec2 texel;
 out vec4 colour;
@@ -21,9 +24,9 @@ void main() {
     // Blend only within a pixel of the seam between texels, so that large ones are crisp squares.
     vec2 seam = floor(texel + 0.5);
     vec2 at = seam + clamp((texel - seam) * texel_pixels, -0.5, 0.5);
-    vec4 found = texture(picture, at / textureSize(picture, 0));
-    float value = found.r;
+    vec4 sampled = texture(source, at / textureSize(source, 0));
+    float value = sampled.r;
     vec3 slate = mix(vec3(0.10, 0.14, 0.32), vec3(0.66, 0.72, 0.95), value);
-    vec3 own = in_colour ? mix(veil.rgb, found.rgb, found.a) : colour_map(value);
-    colour = vec4(veil.a > 0 ? mix(slate, veil.rgb, veil.a) : own, 1);
+    vec3 mapped = in_colour ? mix(fade.rgb, sampled.rgb, sampled.a) : colour_map(value);
+    colour = vec4(fade.a > 0 ? mix(slate, fade.rgb, fade.a) : mapped, 1);
 }

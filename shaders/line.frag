@@ -1,5 +1,5 @@
 #version 330 core
-// A ribbon with soft edges.
+// Shades the ribbon that line.geom has made, with a bell curve across it for soft edges.
 
 in vec3 light;
 in float across;

@@ -1,11 +1,11 @@
 #version 330 core
-// A star: a bell curve, close to a Gaussian, that ends at the edge of its sprite.
+// Shades a point with a bell curve, close to a Gaussian, that reaches 0 at the edge of its sprite.
 
-in Glow {
+in Splat {
     vec3 peak;
     vec3 light;
     float sigma;
-} glow;
+} splat;
 
 out vec4 colour;
 
@@ -13,5 +13,5 @@ void main() {
     vec2 offset = 2 * gl_PointCoord - 1;
     float bell = max(1 - dot(offset, offset), 0);
     bell *= bell;
-    colour = vec4(glow.peak * bell * bell, 0);
+    colour = vec4(splat.peak * bell * bell, 0);
 }

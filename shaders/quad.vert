@@ -1,8 +1,9 @@
 #version 330 core
-// A rectangle of the screen, with a rectangle of a texture on it. Drawn as four bare vertices.
+// Maps a rectangle of a texture onto a rectangle of the screen. It needs no vertex buffer, as the
+// four corners come from gl_VertexID.
 
 uniform vec4 screen_rect; // Left, top, right and bottom, in clip space.
-uniform vec2 texel_count; // From the texture's top left corner to the rectangle's far one.
+uniform vec2 texel_count; // The texture coordinates at the bottom right. The top left has 0.
 
 out vec2 texel;
 

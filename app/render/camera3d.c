@@ -1,9 +1,9 @@
 #include "render/camera3d.h"
 
-static const double home_distance = 3;    // In radii of the world.
-static const double nearest_depth = 0.02; // As in shaders/glow.vert.
-static const double widest_zoom = 1.0 / 1024;
-static const double closest_zoom = 4096;
+static const double home_distance = 3; // In radii of the world.
+static const double near_plane = 0.02; // As in shaders/hdr_points.vert.
+static const double min_zoom = 1.0 / 1024;
+static const double max_zoom = 4096;
 
 Camera3d camera3d_of(Viewport viewport, World world) {
     const Camera camera = viewport.camera;
@@ -15,13 +15,13 @@ Camera3d camera3d_of(Viewport viewport, World world) {
         {-sin(yaw) * cos(pitch), cos(yaw) * cos(pitch), -sin(pitch)},
     };
     const double aspect = (double)viewport.width / viewport.height;
-    const double focus = home_distance * fmin(1, aspect);
+    const double focal_length = home_distance * fmin(1, aspect);
     const double distance = home_distance * world.width / 2 / camera.zoom;
     Camera3d camera3d = {
-        .right[3] = (float)((1 - 2 * camera.x) * camera.zoom * aspect / focus),
-        .up[3] = (float)((2 * camera.y - 1) * camera.zoom / focus),
+        .right[3] = (float)((1 - 2 * camera.x) * camera.zoom * aspect / focal_length),
+        .up[3] = (float)((2 * camera.y - 1) * camera.zoom / focal_length),
         .depth[3] = 1,
-        .focus = (float)focus,
+        .focal_length = (float)focal_length,
         .zoom = (float)camera.zoom,
         .width = viewport.width,
         .height = viewport.height,
@@ -34,20 +34,20 @@ Camera3d camera3d_of(Viewport viewport, World world) {
     return camera3d;
 }
 
-static double along(const float row[4], const double place[3]) {
-    return row[0] * place[0] + row[1] * place[1] + row[2] * place[2] + row[3];
+static double apply_row(const float row[4], const double position[3]) {
+    return row[0] * position[0] + row[1] * position[1] + row[2] * position[2] + row[3];
 }
 
-bool camera3d_project(const Camera3d *camera3d, const double place[3], Point *pixel) {
-    const double depth = along(camera3d->depth, place);
-    const double scale = camera3d->focus / depth * camera3d->height / 2;
-    *pixel = (Point){camera3d->width / 2.0 + scale * along(camera3d->right, place),
-                     camera3d->height / 2.0 - scale * along(camera3d->up, place)};
-    return depth > nearest_depth && isfinite(pixel->x + pixel->y);
+bool camera3d_project(const Camera3d *camera3d, const double position[3], Point *pixel) {
+    const double depth = apply_row(camera3d->depth, position);
+    const double scale = camera3d->focal_length / depth * camera3d->height / 2;
+    *pixel = (Point){camera3d->width / 2.0 + scale * apply_row(camera3d->right, position),
+                     camera3d->height / 2.0 - scale * apply_row(camera3d->up, position)};
+    return depth > near_plane && isfinite(pixel->x + pixel->y);
 }
 
 Camera camera3d_confine(Camera camera, World world) {
-    camera.zoom = CLAMP(camera.zoom, widest_zoom, closest_zoom);
+    camera.zoom = CLAMP(camera.zoom, min_zoom, max_zoom);
     camera.pitch = CLAMP(camera.pitch, -90 - world.tilt, 90 - world.tilt);
     return camera;
 }

@@ -51,13 +51,13 @@ GLuint gl_bind_vertex_array(GLuint array) {
     return (GLuint)before;
 }
 
-void gl_draw_quad(GLuint program, Size target, KsRect place, double texels_wide,
+void gl_draw_quad(GLuint program, Size target, KsRect rect, double texels_wide,
                   double texels_high) {
     const double across = 2.0 / target.width;
     const double down = 2.0 / target.height;
-    glUniform4f(glGetUniformLocation(program, "screen_rect"), (float)(place.x * across - 1),
-                (float)(1 - place.y * down), (float)((place.x + place.width) * across - 1),
-                (float)(1 - (place.y + place.height) * down));
+    glUniform4f(glGetUniformLocation(program, "screen_rect"), (float)(rect.x * across - 1),
+                (float)(1 - rect.y * down), (float)((rect.x + rect.width) * across - 1),
+                (float)(1 - (rect.y + rect.height) * down));
     glUniform2f(glGetUniformLocation(program, "texel_count"), (float)texels_wide,
                 (float)texels_high);
     glDrawArrays(GL_TRIANGLE_STRIP, 0, 4);
@@ -66,10 +66,10 @@ void gl_draw_quad(GLuint program, Size target, KsRect place, double texels_wide,
 typedef struct {
     const uint8_t *pixels; // Bottom row first.
     size_t columns, rows;
-} Capture;
+} CapturedPixels;
 
 static void fill_row(const void *source, size_t y, void *row) {
-    const Capture *capture = source;
+    const CapturedPixels *capture = source;
     const uint8_t *pixels = capture->pixels + 4 * (capture->rows - 1 - y) * capture->columns;
     for (size_t x = 0; x < capture->columns; x++)
         memcpy((uint8_t *)row + 3 * x, pixels + 4 * x, 3);
@@ -86,7 +86,7 @@ uint8_t *gl_capture(Size size, void (*draw)(void *), void *data, GError **error)
     glFramebufferRenderbuffer(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_RENDERBUFFER, storage);
 
     const bool complete = glCheckFramebufferStatus(GL_FRAMEBUFFER) == GL_FRAMEBUFFER_COMPLETE;
-    // Vector code that reads it may overshoot.
+    // The extra bytes are for SIMD code, which may read past the last pixel.
     uint8_t *pixels = complete ? g_malloc(4 * (size_t)size.width * (size_t)size.height + 64) : NULL;
     if (complete) {
         draw(data);
@@ -105,7 +105,7 @@ uint8_t *gl_capture(Size size, void (*draw)(void *), void *data, GError **error)
 
 bool gl_save_png(const char *path, Size size, void (*draw)(void *), void *data, GError **error) {
     g_autofree uint8_t *pixels = gl_capture(size, draw, data, error);
-    const Capture capture = {pixels, (size_t)size.width, (size_t)size.height};
+    const CapturedPixels capture = {pixels, (size_t)size.width, (size_t)size.height};
     return pixels &&
            image_write_png(path, capture.columns, capture.rows, true, fill_row, &capture, error);
 }

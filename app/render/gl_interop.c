@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { PROOF_SIZE = 256 };
+enum { TEST_SIZE = 256 };
 
 static void release(GlInterop *interop) {
     if (interop->shared)
@@ -23,33 +23,34 @@ static bool fill(const GlInterop *interop, const Memory *memory, const void *hos
     return device_fill_shared(interop->device, interop->shared, memory, host, size, error);
 }
 
-// Drivers have been known to accept every call and share nothing, so look before trusting one.
-static bool prove(const GlInterop *interop, GError **error) {
-    uint8_t written[PROOF_SIZE];
-    uint8_t found[PROOF_SIZE] = {0};
-    for (size_t i = 0; i < PROOF_SIZE; i++)
+// Drivers have been known to accept every call and share nothing. So the device writes a pattern,
+// and OpenGL reads it back.
+static bool verify_sharing(const GlInterop *interop, GError **error) {
+    uint8_t written[TEST_SIZE];
+    uint8_t found[TEST_SIZE] = {0};
+    for (size_t i = 0; i < TEST_SIZE; i++)
         written[i] = (uint8_t)~i;
-    glBufferSubData(GL_PIXEL_UNPACK_BUFFER, 0, PROOF_SIZE, found);
-    if (!fill(interop, NULL, written, PROOF_SIZE, error))
+    glBufferSubData(GL_PIXEL_UNPACK_BUFFER, 0, TEST_SIZE, found);
+    if (!fill(interop, NULL, written, TEST_SIZE, error))
         return false;
-    glGetBufferSubData(GL_PIXEL_UNPACK_BUFFER, 0, PROOF_SIZE, found);
-    return memcmp(written, found, PROOF_SIZE) == 0 ||
+    glGetBufferSubData(GL_PIXEL_UNPACK_BUFFER, 0, TEST_SIZE, found);
+    return memcmp(written, found, TEST_SIZE) == 0 ||
            failure(error, "the driver's sharing failed a test");
 }
 
 static bool share(GlInterop *interop, const Frame *frame, GError **error) {
-    if (interop->forbidden)
+    if (interop->is_sharing_disabled)
         return failure(error, "--no-share was given");
     if (!interop->shared || interop->buffer_size < frame->canvas->size) {
         release(interop);
-        interop->buffer_size = MAX(frame->canvas->size, PROOF_SIZE);
+        interop->buffer_size = MAX(frame->canvas->size, TEST_SIZE);
         glGenBuffers(1, &interop->buffer);
         glBindBuffer(GL_PIXEL_UNPACK_BUFFER, interop->buffer);
         glBufferData(GL_PIXEL_UNPACK_BUFFER, (GLsizeiptr)interop->buffer_size, NULL,
                      GL_STREAM_DRAW);
         glFinish();
         interop->shared = device_share(interop->device, interop->buffer, error);
-        if (!interop->shared || !prove(interop, error))
+        if (!interop->shared || !verify_sharing(interop, error))
             return false;
     }
     glBindBuffer(GL_PIXEL_UNPACK_BUFFER, interop->buffer);

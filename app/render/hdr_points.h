@@ -1,8 +1,8 @@
-// Draws the points and lines of a space as light.
+// Draws the points and lines of a 3D view as light, with a high dynamic range (HDR).
 //
-// Light is added up in floats. A small copy of that picture is blurred at several scales into a
-// haze, and the sum of the two is compressed into the range of the screen. The vertices stay in a
-// buffer of their own, so the camera moves at once however slow the sim is.
+// Their light is added up in a floating-point texture. A small copy of that is blurred at several
+// scales into a bloom, and the sum of the two is tone-mapped into the range of the screen. The
+// vertices stay in a buffer of their own, so the camera moves at once however slow the sim is.
 #ifndef RENDER_HDR_POINTS_H
 #define RENDER_HDR_POINTS_H
 
@@ -11,31 +11,33 @@
 
 enum { BLOOM_LEVELS = 5 };
 
+// A framebuffer that draws into a floating-point texture.
 typedef struct {
     GLuint framebuffer, texture;
     Size size;
-} Target;
+} RenderTarget;
 
 typedef struct {
-    GLuint points, lines, shrink, blur, tone; // Programs.
+    GLuint points, lines, downsample, blur, tone_map; // Shader programs.
     GLuint vertex_array, vertices;
-    GArray *vertex_layers;
-    Target sharp, bloom[BLOOM_LEVELS];
+    GArray *vertex_layers;                 // Of VertexLayer.
+    RenderTarget hdr, bloom[BLOOM_LEVELS]; // `hdr` has the summed light at full size.
 } HdrPoints;
 
+// Builds the shader programs. Call hdr_points_clear() whether or not this succeeds.
 bool hdr_points_init(HdrPoints *hdr_points, GError **error);
 void hdr_points_clear(HdrPoints *hdr_points);
 
-// Copies the frame's vertices from the buffer that is bound for unpacking pixels, or if `address`
-// is not 0, from there.
-void hdr_points_take(HdrPoints *hdr_points, const Frame *frame, uintptr_t address);
+// Copies the frame's vertices into the vertex buffer. `address` is as gl_interop_upload() gave it.
+void hdr_points_upload(HdrPoints *hdr_points, const Frame *frame, uintptr_t address);
 
-// Draws into the top left corner of the target. On a light background, light is drawn as ink.
+// Draws into the top left corner of the bound framebuffer, whose size is `target`. On a light
+// background, brighter points are drawn darker.
 void hdr_points_draw(HdrPoints *hdr_points, Size target, const Camera3d *camera3d,
                      Colour background);
 
-// The parameter that points of the sky set, or NULL if there is none. `number` is that of the point
-// nearest the pixel, from 1, or 0 if none is near.
+// Returns the name of the parameter that picking a point sets, or NULL if no layer has one. Unless
+// that is NULL, `*number` gets the point nearest to `pixel`, counted from 1, or 0 if none is near.
 const char *hdr_points_pick(const HdrPoints *hdr_points, const Camera3d *camera3d, Point pixel,
                             size_t *number);
 

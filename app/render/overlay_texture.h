@@ -1,4 +1,5 @@
-// Something drawn with Cairo and laid over the picture. It is drawn again only when it changes.
+// An overlay texture holds something that was drawn with Cairo, to be laid over the picture.
+// Keeping it in a texture means that Cairo has to draw it again only when it changes.
 #ifndef RENDER_OVERLAY_TEXTURE_H
 #define RENDER_OVERLAY_TEXTURE_H
 
@@ -8,16 +9,17 @@
 
 typedef struct {
     GLuint texture;
-    KsRect place; // In whole pixels. Empty if there is nothing on it.
+    KsRect place; // Its rectangle in the window, in whole pixels. Empty if it shows nothing.
 } OverlayTexture;
 
-// A clear surface for that part of the window, in the window's coordinates.
+// Returns a Cairo context on a transparent surface for that part of the window. The context uses
+// the window's coordinates.
 cairo_t *overlay_texture_begin(OverlayTexture *overlay, KsRect place);
 
-// Takes the context, and uploads what was drawn.
+// Uploads what was drawn, and destroys the context.
 void overlay_texture_end(OverlayTexture *overlay, cairo_t *cairo);
 
-// `program` is made from shaders/sheet.frag.
+// Draws into a framebuffer of size `target`. `program` is made from shaders/overlay.frag.
 void overlay_texture_draw(const OverlayTexture *overlay, GLuint program, Size target);
 void overlay_texture_clear(OverlayTexture *overlay);
 

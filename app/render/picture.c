@@ -1,22 +1,22 @@
 #include "render/picture.h"
 
-static const float copy_veil = 0.78F; // How far the copies round a periodic image fade.
+static const float copy_fade = 0.78F; // How far the copies round a periodic image are faded.
 
 bool picture_init(Picture *picture, bool may_share, GError **error) {
-    *picture = (Picture){.interop.forbidden = !may_share,
+    *picture = (Picture){.interop.is_sharing_disabled = !may_share,
                          .program = gl_program_new("quad.vert", NULL, "image.frag", error),
                          .textures = g_array_new(FALSE, FALSE, sizeof(GLuint)),
                          .world = {1, 1},
                          .layers = g_array_new(FALSE, FALSE, sizeof(Layer)),
                          .labels = g_array_new(FALSE, FALSE, sizeof(Label))};
     return picture->program != 0 && hdr_points_init(&picture->hdr_points, error) &&
-           shapes2d_init(&picture->marks, error);
+           shapes2d_init(&picture->shapes, error);
 }
 
 void picture_clear(Picture *picture) {
     gl_interop_clear(&picture->interop);
     hdr_points_clear(&picture->hdr_points);
-    shapes2d_clear(&picture->marks);
+    shapes2d_clear(&picture->shapes);
     glDeleteProgram(picture->program);
     glDeleteTextures((GLsizei)picture->textures->len, (GLuint *)picture->textures->data);
     g_array_unref(picture->textures);
@@ -28,15 +28,15 @@ static void copy_array(GArray *to, const GArray *from) {
     g_array_append_vals(g_array_set_size(to, 0), from->data, from->len);
 }
 
-bool picture_take(Picture *picture, Frame *frame) {
+bool picture_upload(Picture *picture, Frame *frame) {
     uintptr_t address = 0;
     if (!gl_interop_upload(&picture->interop, frame, &address))
         return false;
     picture->world = frame->world;
     copy_array(picture->layers, frame->layers);
     copy_array(picture->labels, frame->labels);
-    hdr_points_take(&picture->hdr_points, frame, address);
-    shapes2d_take(&picture->marks, frame, address);
+    hdr_points_upload(&picture->hdr_points, frame, address);
+    shapes2d_upload(&picture->shapes, frame, address);
 
     glPixelStorei(GL_UNPACK_ALIGNMENT, 1);
     for (unsigned i = 0; i < picture->layers->len; i++) {
@@ -82,9 +82,9 @@ static void draw_layer(GLuint program, const Layer *layer, Size target, KsRect v
             const double top = image->place.y + y * image->place.height + texels->top * cell_height;
             const KsRect place = {(left - view.x) * scale, (top - view.y) * scale,
                                   columns * cell_width * scale, rows * cell_height * scale};
-            glUniform4f(glGetUniformLocation(program, "veil"), (float)background.red,
+            glUniform4f(glGetUniformLocation(program, "fade"), (float)background.red,
                         (float)background.green, (float)background.blue,
-                        x == 0 && y == 0 ? 0 : copy_veil);
+                        x == 0 && y == 0 ? 0 : copy_fade);
             gl_draw_quad(program, target, place, columns / texels->stride, rows / texels->stride);
         }
     }
@@ -107,6 +107,6 @@ void picture_draw(Picture *picture, Size target, Viewport viewport, Colour backg
         draw_layer(picture->program, &g_array_index(picture->layers, Layer, i), target, view,
                    viewport.width / view.width, background);
     }
-    shapes2d_draw(&picture->marks, target, viewport, view);
+    shapes2d_draw(&picture->shapes, target, viewport, view);
     glDisable(GL_SCISSOR_TEST);
 }

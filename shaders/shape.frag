@@ -1,5 +1,5 @@
 #version 330 core
-// How much of this pixel a mark covers.
+// Anti-aliases a 2D shape: its alpha is scaled by how much of this pixel the shape covers.
 
 in vec2 offset;
 flat in vec2 half_size;
@@ -10,7 +10,7 @@ out vec4 colour;
 void main() {
     vec2 outside = abs(offset) - half_size;
     vec2 overlap = clamp(0.5 - outside, vec2(0), min(2 * half_size, 1));
-    float cover = radius > 0 ? clamp(radius + 0.5 - length(max(outside, 0)), 0, 1)
+    float coverage = radius > 0 ? clamp(radius + 0.5 - length(max(outside, 0)), 0, 1)
                              : overlap.x * overlap.y;
-    colour = vec4(tint.rgb, tint.a * cover);
+    colour = vec4(tint.rgb, tint.a * coverage);
 }
