@@ -5,12 +5,12 @@
 
 static const double small = 0.82; // The size of text, in ems.
 
-// These go from right to left, and return their left edge.
+// Draws a colour and its name, ending at `right`. Returns where the next item to the left may end.
 static double draw_swatch(const Painter *painter, double right, double y, KsColour colour,
                           const char *name) {
     const double em = painter->em;
     right -= painter_text(painter, right, y,
-                          (Type){painter->theme->faint, small, .align = ALIGN_RIGHT}, name)
+                          (TextStyle){painter->theme->faint, small, .align = ALIGN_RIGHT}, name)
                  .width +
              0.3 * em;
     painter_box(painter, (KsRect){right - 0.9 * em, y + 0.05 * em, 0.9 * em, 0.9 * em}, 0,
@@ -20,13 +20,14 @@ static double draw_swatch(const Painter *painter, double right, double y, KsColo
     return right - 1.6 * em;
 }
 
-static double draw_scale(const Painter *painter, double right, double y, double width,
-                         const Inspection *shown) {
+// Draws the colour map with its lowest and highest value, ending at `right`. Returns its left edge.
+static double draw_colour_bar(const Painter *painter, double right, double y, double width,
+                              const Inspection *inspection) {
     static const KsColour stops[] = MAP_STOPS;
     const double em = painter->em;
-    const Type end = {painter->theme->text, small, .align = ALIGN_RIGHT};
-    g_autofree char *high =
-        g_strconcat(format_four_digits(shown->high).text, shown->is_log ? ", log" : "", NULL);
+    const TextStyle end = {painter->theme->text, small, .align = ALIGN_RIGHT};
+    g_autofree char *high = g_strconcat(format_four_digits(inspection->high).text,
+                                        inspection->is_log ? ", log" : "", NULL);
     right -= painter_text(painter, right, y, end, high).width + 0.4 * em;
     cairo_pattern_t *map = cairo_pattern_create_linear(right - width, 0, right, 0);
     for (size_t i = 0; i < G_N_ELEMENTS(stops); i++) {
@@ -39,53 +40,54 @@ static double draw_scale(const Painter *painter, double right, double y, double 
     cairo_fill(painter->cairo);
     cairo_pattern_destroy(map);
     right -= width + 0.4 * em;
-    return right - painter_text(painter, right, y, end, format_four_digits(shown->low).text).width;
+    return right -
+           painter_text(painter, right, y, end, format_four_digits(inspection->low).text).width;
 }
 
-static void draw_inspection(const Painter *painter, KsRect box, const Inspection *shown) {
+static void draw_inspection(const Painter *painter, KsRect box, const Inspection *inspection) {
     const Theme *theme = painter->theme;
     const double em = painter->em;
     double right = box.x + box.width;
-    if (shown->is_compared && box.width > 36 * em)
+    if (inspection->is_compared && box.width > 36 * em)
         right = draw_swatch(painter, right, box.y + 0.1 * em, NAN_COLOUR,
-                            shown->has_floats ? "differs, or NaN" : "differs");
-    else if (shown->has_floats && box.width > 36 * em)
+                            inspection->has_floats ? "differs, or NaN" : "differs");
+    else if (inspection->has_floats && box.width > 36 * em)
         right = draw_swatch(painter,
                             draw_swatch(painter, right, box.y + 0.1 * em, INFINITY_COLOUR, "∞"),
                             box.y + 0.1 * em, NAN_COLOUR, "NaN");
-    right = draw_scale(painter, right, box.y + 0.1 * em, box.width / 7, shown);
+    right = draw_colour_bar(painter, right, box.y + 0.1 * em, box.width / 7, inspection);
     painter_text(painter, box.x, box.y,
-                 (Type){theme->text, 1, true, .width = fmax(em, right - box.x - em)}, shown->title);
-    painter_text(painter, box.x, box.y + 1.45 * em, (Type){theme->accent, 1, .width = box.width},
-                 shown->probe);
-    g_auto(GStrv) lines = g_strsplit(shown->launch, "\n", 2);
+                 (TextStyle){theme->text, 1, true, .width = fmax(em, right - box.x - em)},
+                 inspection->title);
+    painter_text(painter, box.x, box.y + 1.45 * em,
+                 (TextStyle){theme->accent, 1, .width = box.width}, inspection->probe);
+    g_auto(GStrv) lines = g_strsplit(inspection->launch, "\n", 2);
     for (int i = 0; lines[i]; i++)
         painter_text(painter, box.x, box.y + (2.9 + 1.1 * i) * em,
-                     (Type){lines[1] ? theme->faint : theme->text, 0.88, .width = box.width,
-                            .lines = lines[1] ? 1 : 2},
+                     (TextStyle){lines[1] ? theme->faint : theme->text, 0.88, .width = box.width,
+                                 .lines = lines[1] ? 1 : 2},
                      lines[i]);
 }
 
-// Returns what lies within its margins.
-static KsRect open_bottom_panel(const Painter *painter, KsRect *room, double ems) {
+// Takes a panel `ems` high off the top of `remaining`, and draws the rule above it. Returns the
+// area within the panel's margins.
+static KsRect begin_panel(const Painter *painter, KsRect *remaining, double ems) {
     const double em = painter->em;
-    const KsRect bottom_panel = {room->x, room->y, room->width, ems * em};
-    painter_box(
-        painter,
-        (KsRect){bottom_panel.x, bottom_panel.y, bottom_panel.width, fmax(1, round(em / 16))}, 0,
-        painter->theme->line, 1);
-    room->y += bottom_panel.height;
-    return (KsRect){bottom_panel.x + em, bottom_panel.y + 0.55 * em, bottom_panel.width - 1.6 * em,
-                    bottom_panel.height - 1.1 * em};
+    const KsRect panel = {remaining->x, remaining->y, remaining->width, ems * em};
+    painter_box(painter, (KsRect){panel.x, panel.y, panel.width, fmax(1, round(em / 16))}, 0,
+                painter->theme->line, 1);
+    remaining->y += panel.height;
+    return (KsRect){panel.x + em, panel.y + 0.55 * em, panel.width - 1.6 * em,
+                    panel.height - 1.1 * em};
 }
 
 void bottom_panels_draw(const Painter *painter, KsRect box, const View *view) {
     const Report *report = view->report;
-    Painter own = *painter;
-    own.em = box.height / view_bottom_panel_ems(view);
+    Painter scaled = *painter;
+    scaled.em = box.height / view_bottom_panel_ems(view);
     painter_box(painter, box, 0, painter->theme->panel, 1);
     if (report->inspection.is_open)
-        draw_inspection(&own, open_bottom_panel(&own, &box, INSPECTION_EMS), &report->inspection);
+        draw_inspection(&scaled, begin_panel(&scaled, &box, INSPECTION_EMS), &report->inspection);
     if (report->timings.is_open)
-        timings_draw(&own, open_bottom_panel(&own, &box, TIMING_EMS), report);
+        timing_panel_draw(&scaled, begin_panel(&scaled, &box, TIMING_EMS), report);
 }

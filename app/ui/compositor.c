@@ -11,46 +11,45 @@ Compositor *compositor_new(View *view, bool may_share, GError **error) {
     compositor->layout = painter_layout_new();
     compositor->panel_is_stale = true;
     if (picture_init(&compositor->picture, may_share, error))
-        compositor->overlay_texture_program =
-            gl_program_new("quad.vert", NULL, "sheet.frag", error);
-    if (!compositor->overlay_texture_program)
+        compositor->overlay_program = gl_program_new("quad.vert", NULL, "overlay.frag", error);
+    if (!compositor->overlay_program)
         g_clear_pointer(&compositor, compositor_free);
     return compositor;
 }
 
 void compositor_free(Compositor *compositor) {
     picture_clear(&compositor->picture);
-    glDeleteProgram(compositor->overlay_texture_program);
+    glDeleteProgram(compositor->overlay_program);
     g_object_unref(compositor->layout);
     overlay_texture_clear(&compositor->panel);
     overlay_texture_clear(&compositor->bottom_panels);
     for (size_t i = 0; i < OVERLAY_COUNT; i++) {
         overlay_texture_clear(&compositor->overlays[i]);
-        g_free(compositor->showing[i]);
+        g_free(compositor->cache_keys[i]);
     }
     g_clear_pointer(&compositor->thumbnails, g_hash_table_unref);
     g_free(compositor);
 }
 
-// Takes a note of what an overlay should show, adds what all of them depend on, and says if that is
-// new.
+// Makes an overlay's cache key from `format` and from what every overlay depends on. Returns
+// whether the key has changed, so that the overlay must be drawn again.
 G_GNUC_PRINTF(3, 4)
-static bool is_news(Compositor *compositor, Overlay overlay, const char *format, ...) {
+static bool update_cache_key(Compositor *compositor, Overlay overlay, const char *format, ...) {
     const View *view = compositor->view;
-    g_autoptr(GString) note = g_string_new(NULL);
+    g_autoptr(GString) key = g_string_new(NULL);
     va_list arguments;
     va_start(arguments, format);
-    g_string_vprintf(note, format, arguments);
+    g_string_vprintf(key, format, arguments);
     va_end(arguments);
-    g_autofree char *old = compositor->showing[overlay];
-    compositor->showing[overlay] =
-        g_strdup_printf("%s %d %d %d %d %d %d %s", note->str, view->size.width, view->size.height,
+    g_autofree char *old = compositor->cache_keys[overlay];
+    compositor->cache_keys[overlay] =
+        g_strdup_printf("%s %d %d %d %d %d %d %s", key->str, view->size.width, view->size.height,
                         view_viewport(view).height, view->light, view->text_steps,
                         view->panel_hidden, view->report->scene->sim->name);
-    return g_strcmp0(old, compositor->showing[overlay]) != 0;
+    return g_strcmp0(old, compositor->cache_keys[overlay]) != 0;
 }
 
-static const char *or_nothing(const char *text) {
+static const char *or_empty(const char *text) {
     return text ? text : "";
 }
 
@@ -59,32 +58,32 @@ static void refresh_overlays(Compositor *compositor, Painter painter) {
     const Report *report = view->report;
     const GArray *labels = compositor->picture.labels;
     const Camera camera = view->camera;
-    OverlayTexture *sheets = compositor->overlays;
-    g_autoptr(GString) note = g_string_new(NULL);
+    OverlayTexture *textures = compositor->overlays;
+    g_autoptr(GString) key = g_string_new(NULL);
     for (unsigned i = 0; i < labels->len; i++) {
         const Label *label = &g_array_index(labels, Label, i);
-        g_string_append_printf(note, "%a %a %a %s ", label->place[0], label->place[1],
+        g_string_append_printf(key, "%a %a %a %s ", label->place[0], label->place[1],
                                label->place[2], label->text);
     }
-    if (is_news(compositor, OVERLAY_LABELS, "%s %a %a %a %a %a", note->str, camera.x, camera.y,
-                camera.zoom, camera.yaw, camera.pitch))
-        overlay_labels(&sheets[OVERLAY_LABELS], painter, view, labels);
-    if (is_news(compositor, OVERLAY_CAPTION, "%u %u %s", report->stop, report->stops,
-                or_nothing(report->caption)))
-        overlay_caption(&sheets[OVERLAY_CAPTION], painter, view);
-    if (is_news(compositor, OVERLAY_CARD, "%d", view->card))
-        help_draw_card(&sheets[OVERLAY_CARD], painter, view);
-    if (is_news(compositor, OVERLAY_PROBLEM, "%s", or_nothing(view_problem(view))))
-        overlay_problem(&sheets[OVERLAY_PROBLEM], painter, view);
-    if (is_news(compositor, OVERLAY_HELP, "%d", view->cover))
-        help_draw_keys(&sheets[OVERLAY_HELP], painter, view);
-    if (is_news(compositor, OVERLAY_GALLERY, "%d %zu", view->cover, view->tile))
-        gallery_draw(&sheets[OVERLAY_GALLERY], painter, view, &compositor->thumbnails);
-    if (is_news(compositor, OVERLAY_NOTICE, "%s %d %zu %s %s", or_nothing(view->notice),
-                view->prompt, view->selected, view->typed->str, or_nothing(report->halt)))
-        overlay_notice(&sheets[OVERLAY_NOTICE], painter, view);
-    if (is_news(compositor, OVERLAY_RECORDING, "%.0f", floor(view->recording_seconds)))
-        overlay_recording(&sheets[OVERLAY_RECORDING], painter, view);
+    if (update_cache_key(compositor, OVERLAY_LABELS, "%s %a %a %a %a %a", key->str, camera.x,
+                         camera.y, camera.zoom, camera.yaw, camera.pitch))
+        overlay_labels(&textures[OVERLAY_LABELS], painter, view, labels);
+    if (update_cache_key(compositor, OVERLAY_CAPTION, "%u %u %s", report->stop, report->stops,
+                         or_empty(report->caption)))
+        overlay_caption(&textures[OVERLAY_CAPTION], painter, view);
+    if (update_cache_key(compositor, OVERLAY_ABOUT, "%d", view->shows_about))
+        help_draw_about(&textures[OVERLAY_ABOUT], painter, view);
+    if (update_cache_key(compositor, OVERLAY_PROBLEM, "%s", or_empty(view_problem(view))))
+        overlay_problem(&textures[OVERLAY_PROBLEM], painter, view);
+    if (update_cache_key(compositor, OVERLAY_HELP, "%d", view->modal))
+        help_draw_keys(&textures[OVERLAY_HELP], painter, view);
+    if (update_cache_key(compositor, OVERLAY_GALLERY, "%d %zu", view->modal, view->tile))
+        gallery_draw(&textures[OVERLAY_GALLERY], painter, view, &compositor->thumbnails);
+    if (update_cache_key(compositor, OVERLAY_NOTICE, "%s %d %zu %s %s", or_empty(view->notice),
+                         view->prompt, view->selected, view->typed->str, or_empty(report->halt)))
+        overlay_notice(&textures[OVERLAY_NOTICE], painter, view);
+    if (update_cache_key(compositor, OVERLAY_RECORDING, "%.0f", floor(view->recording_seconds)))
+        overlay_recording(&textures[OVERLAY_RECORDING], painter, view);
 }
 
 static void draw_up_to(Compositor *compositor, Overlay end) {
@@ -113,15 +112,13 @@ static void draw_up_to(Compositor *compositor, Overlay end) {
     glViewport(0, 0, view->size.width, view->size.height);
     picture_draw(&compositor->picture, view->size, viewport, painter.theme->background);
     if (!view->panel_hidden)
-        overlay_texture_draw(&compositor->panel, compositor->overlay_texture_program, view->size);
+        overlay_texture_draw(&compositor->panel, compositor->overlay_program, view->size);
     if (has_bottom_panels)
-        overlay_texture_draw(&compositor->bottom_panels, compositor->overlay_texture_program,
-                             view->size);
+        overlay_texture_draw(&compositor->bottom_panels, compositor->overlay_program, view->size);
     glEnable(GL_BLEND);
-    glBlendFunc(GL_ONE, GL_ONE_MINUS_SRC_ALPHA); // Cairo's colours are multiplied by alpha already.
+    glBlendFunc(GL_ONE, GL_ONE_MINUS_SRC_ALPHA); // Cairo's colours have premultiplied alpha.
     for (size_t i = 0; i < end; i++)
-        overlay_texture_draw(&compositor->overlays[i], compositor->overlay_texture_program,
-                             view->size);
+        overlay_texture_draw(&compositor->overlays[i], compositor->overlay_program, view->size);
     glDisable(GL_BLEND);
 }
 

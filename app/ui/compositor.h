@@ -1,4 +1,4 @@
-// All that the window shows, put together: the picture, the panel and the overlays.
+// The compositor puts together all that the window shows: the picture, the panels and the overlays.
 #ifndef UI_COMPOSITOR_H
 #define UI_COMPOSITOR_H
 
@@ -6,13 +6,14 @@
 #include "render/picture.h"
 #include "ui/panel.h"
 
-enum { PANELS_A_SECOND = 10 }; // Drawings of the panel, while the sim runs.
+enum { PANEL_REDRAWS_PER_SECOND = 10 }; // While the sim runs.
 
-// From the lowest up. A recording has those below the notice.
+// The overlays, in the order in which they are drawn. A recording has those before OVERLAY_NOTICE,
+// and a screenshot has all but OVERLAY_RECORDING.
 typedef enum {
     OVERLAY_LABELS,
     OVERLAY_CAPTION,
-    OVERLAY_CARD,
+    OVERLAY_ABOUT,
     OVERLAY_PROBLEM,
     OVERLAY_HELP,
     OVERLAY_GALLERY,
@@ -22,29 +23,34 @@ typedef enum {
 } Overlay;
 
 typedef struct {
-    View *view;
+    View *view; // Borrowed.
     Picture picture;
-    GLuint overlay_texture_program;
+    GLuint overlay_program;
     PangoLayout *layout;
     PanelRows rows;
     OverlayTexture panel, bottom_panels, overlays[OVERLAY_COUNT];
-    GHashTable *thumbnails; // The gallery's.
+    GHashTable *thumbnails; // The gallery's cache, or NULL until it is first opened.
 
-    // Cairo is slow, so each overlay has a note of what it shows, and is left alone until that
-    // changes.
-    char *showing[OVERLAY_COUNT];
-    bool panel_is_stale; // And the drawers with it.
+    // Cairo is slow, so each overlay has a key that describes what it shows, and is drawn again
+    // only when that key changes.
+    char *cache_keys[OVERLAY_COUNT];
+
+    // Set this to have the side panel and the bottom panels drawn again.
+    bool panel_is_stale;
 } Compositor;
 
+// Returns NULL if OpenGL rejects a shader. `view` must outlive the compositor. Without `may_share`,
+// pictures always go through main memory.
 Compositor *compositor_new(View *view, bool may_share, GError **error);
 void compositor_free(Compositor *compositor);
 
-// Draws into the current target, which has the view's size.
+// Draws everything into the bound framebuffer, which must have the view's size.
 void compositor_draw(Compositor *compositor);
 
+// Saves a screenshot as a PNG file.
 bool compositor_save(Compositor *compositor, const char *path, GError **error);
 
-// For a recording, as gl_capture() gives it.
+// Draws one frame of a recording, and returns its pixels as gl_capture() does.
 uint8_t *compositor_capture(Compositor *compositor, GError **error);
 
 #endif

@@ -5,12 +5,11 @@
 
 #include "core/settings.h"
 #include "io/file.h"
-#include "ui/bottom_panel.h"
 #include "ui/plot.h"
 #include "ui/timing_panel.h"
 
-// Lengths in ems, but for the em itself.
-enum { EM = 20, PIXELS_TO_A_POINT = 2 };
+// EM is in points, and the lengths below are in ems.
+enum { EM = 20, PIXELS_PER_POINT = 2 };
 static const double margin = 1.5;
 static const double plot_height = 19;
 static const double timings_width = 56;
@@ -28,7 +27,7 @@ static cairo_status_t write_bytes(void *stream, const unsigned char *bytes, unsi
     return fwrite(bytes, 1, size, stream) == size ? CAIRO_STATUS_SUCCESS : CAIRO_STATUS_WRITE_ERROR;
 }
 
-// Names each series once, in as many lines as it takes. Returns where those end.
+// Draws a legend that names each series once, in as many lines as needed. Returns its bottom edge.
 static double draw_legend(const Painter *painter, KsRect box, const Report *report) {
     g_autoptr(GHashTable) named = g_hash_table_new(g_str_hash, g_str_equal);
     Point at = {box.x, box.y};
@@ -38,8 +37,8 @@ static double draw_legend(const Painter *painter, KsRect box, const Report *repo
             const Series *series = &g_array_index(report->series, Series, plot->first + j);
             if (!series->name || !g_hash_table_add(named, (char *)series->name))
                 continue;
-            const Type type = {painter->theme->text, 0.85, .width = box.width - 1.4 * EM};
-            const double width = painter_measure(painter, type, series->name).width + 1.4 * EM;
+            const TextStyle style = {painter->theme->text, 0.85, .width = box.width - 1.4 * EM};
+            const double width = painter_measure(painter, style, series->name).width + 1.4 * EM;
             if (at.x > box.x && at.x + width > box.x + box.width)
                 at = (Point){box.x, at.y + legend_line * EM};
             const bool is_line = series->style != KS_DOTS && series->style != KS_BARS;
@@ -47,14 +46,14 @@ static double draw_legend(const Painter *painter, KsRect box, const Report *repo
             const KsRect dot = {at.x + 0.4 * EM, at.y + 0.3 * EM, 0.5 * EM, 0.5 * EM};
             painter_box(painter, is_line ? line : dot, is_line ? 0 : 0.25 * EM,
                         plot_colour(painter->theme, report, plot, j), 1);
-            painter_text(painter, at.x + 1.4 * EM, at.y, type, series->name);
+            painter_text(painter, at.x + 1.4 * EM, at.y, style, series->name);
             at.x += width + 1.2 * EM;
         }
     }
     return at.y + (at.x > box.x ? legend_line * EM : 0);
 }
 
-// Returns the size of what it has drawn.
+// Draws the whole figure, and returns its size.
 static Extent draw(cairo_t *cairo, const char *title, const char *caption, const Report *report) {
     g_autoptr(PangoLayout) layout = painter_layout_new();
     const Painter painter = {cairo, layout, &light_theme, EM};
@@ -66,11 +65,12 @@ static Extent draw(cairo_t *cairo, const char *title, const char *caption, const
     painter_colour(&painter, light_theme.panel, 1);
     cairo_paint(cairo);
     box.y += painter_text(&painter, box.x, box.y,
-                          (Type){light_theme.text, 1.25, true, .width = box.width}, title)
+                          (TextStyle){light_theme.text, 1.25, true, .width = box.width}, title)
                  .height;
-    box.y += painter_text(&painter, box.x, box.y + 0.2 * EM,
-                          (Type){light_theme.faint, 0.8, .width = box.width, .lines = 3}, caption)
-                 .height;
+    box.y +=
+        painter_text(&painter, box.x, box.y + 0.2 * EM,
+                     (TextStyle){light_theme.faint, 0.8, .width = box.width, .lines = 3}, caption)
+            .height;
     box.y += 0.8 * EM;
     box.y = draw_legend(&painter, box, report) + 0.6 * EM;
     double bottom = box.y;
@@ -82,7 +82,8 @@ static Extent draw(cairo_t *cairo, const char *title, const char *caption, const
         bottom = place.y + place.height;
     }
     if (report->timings.is_open) {
-        timings_draw(&painter, (KsRect){box.x, bottom + EM, box.width, TIMING_EMS * EM}, report);
+        timing_panel_draw(&painter, (KsRect){box.x, bottom + EM, box.width, TIMING_EMS * EM},
+                          report);
         bottom += (1 + TIMING_EMS) * EM;
     }
     return (Extent){box.width + 2 * margin * EM, ceil(bottom + margin * EM / 2)};
@@ -103,9 +104,9 @@ static cairo_surface_t *surface_for(const char *path, FILE *stream, Extent size)
     if (has_extension(path, ".pdf"))
         return cairo_pdf_surface_create_for_stream(write_bytes, stream, size.width, size.height);
     cairo_surface_t *image =
-        cairo_image_surface_create(CAIRO_FORMAT_RGB24, PIXELS_TO_A_POINT * (int)size.width,
-                                   PIXELS_TO_A_POINT * (int)size.height);
-    cairo_surface_set_device_scale(image, PIXELS_TO_A_POINT, PIXELS_TO_A_POINT);
+        cairo_image_surface_create(CAIRO_FORMAT_RGB24, PIXELS_PER_POINT * (int)size.width,
+                                   PIXELS_PER_POINT * (int)size.height);
+    cairo_surface_set_device_scale(image, PIXELS_PER_POINT, PIXELS_PER_POINT);
     return image;
 }
 
@@ -115,9 +116,10 @@ bool figure_write(const char *path, const char *title, const char *caption, cons
     if (!file)
         return false;
     Extent size;
-    cairo_surface_t *trial = cairo_image_surface_create(CAIRO_FORMAT_RGB24, 1, 1);
-    draw_on(trial, title, caption, report, &size);
-    cairo_surface_destroy(trial);
+    // A surface needs its size in advance, so a first pass only measures the figure.
+    cairo_surface_t *probe = cairo_image_surface_create(CAIRO_FORMAT_RGB24, 1, 1);
+    draw_on(probe, title, caption, report, &size);
+    cairo_surface_destroy(probe);
 
     cairo_surface_t *surface = surface_for(path, file->stream, size);
     cairo_status_t status = draw_on(surface, title, caption, report, &size);

@@ -8,42 +8,43 @@
 // Lengths in ems.
 static const double margin = 2;
 static const double gap = 1.2;
-static const double head_height = 4;
-static const double foot_height = 4.4;
+static const double header_height = 4;
+static const double footer_height = 4.4;
 static const double title_height = 2;
 static const double aspect = 1.6; // Of a thumbnail.
 
 typedef struct {
     size_t count, columns;
     double em;
-    KsRect first; // Of the thumbnails.
-    Point pitch;
+    KsRect first; // The first tile's thumbnail.
+    Point pitch;  // From one tile to the next, across and down.
 } Grid;
 
-// It has as many columns as make the tiles largest.
+// Lays out the grid, with the number of columns that makes the tiles largest.
 static Grid grid_for(const View *view) {
     const Size size = view->size;
     g_auto(GStrv) tours = tour_names();
-    Grid best = {view->sims->count + g_strv_length(tours), 1, natural_em(size)};
+    Grid best = {view->sims->count + g_strv_length(tours), 1, default_em(size)};
     const double em = best.em;
-    const Extent room = {size.width - (2 * margin - gap) * em,
-                         size.height - (head_height + foot_height - gap) * em};
+    const Extent available = {size.width - (2 * margin - gap) * em,
+                              size.height - (header_height + footer_height - gap) * em};
     for (size_t columns = 1; columns <= best.count; columns++) {
         const double rows = ceil((double)best.count / (double)columns);
-        const double width = floor(fmin(room.width / (double)columns - gap * em,
-                                        aspect * (room.height / rows - (gap + title_height) * em)));
+        const double width =
+            floor(fmin(available.width / (double)columns - gap * em,
+                       aspect * (available.height / rows - (gap + title_height) * em)));
         if (width <= best.first.width)
             continue;
         best.columns = columns;
         best.pitch = (Point){width + gap * em, width / aspect + (gap + title_height) * em};
         best.first = (KsRect){(size.width - (double)columns * best.pitch.x + gap * em) / 2,
-                              head_height * em + (room.height - rows * best.pitch.y) / 2, width,
-                              floor(width / aspect)};
+                              header_height * em + (available.height - rows * best.pitch.y) / 2,
+                              width, floor(width / aspect)};
     }
     return best;
 }
 
-static KsRect place_of(const Grid *grid, size_t tile) {
+static KsRect tile_rect(const Grid *grid, size_t tile) {
     const size_t row = tile / grid->columns;
     return (KsRect){round(grid->first.x + (double)(tile % grid->columns) * grid->pitch.x),
                     round(grid->first.y + (double)row * grid->pitch.y), grid->first.width,
@@ -58,7 +59,7 @@ size_t gallery_tile_of_sim(const View *view) {
 bool gallery_tile_at(const View *view, Point at, size_t *tile) {
     const Grid grid = grid_for(view);
     for (size_t i = 0; i < grid.count; i++) {
-        const KsRect box = place_of(&grid, i);
+        const KsRect box = tile_rect(&grid, i);
         if (at.x < box.x || at.x >= box.x + box.width || at.y < box.y ||
             at.y >= box.y + box.height + title_height * grid.em)
             continue;
@@ -89,7 +90,7 @@ static void destroy_surface(void *surface) {
     cairo_surface_destroy(surface);
 }
 
-// At the size that it is shown in. It is blank if there is no such picture.
+// Returns a thumbnail scaled to the size of `box`. It is blank if there is no such picture.
 static cairo_surface_t *thumbnail_new(const char *name, KsRect box) {
     cairo_surface_t *fitted =
         cairo_image_surface_create(CAIRO_FORMAT_RGB24, (int)box.width, (int)box.height);
@@ -100,7 +101,7 @@ static cairo_surface_t *thumbnail_new(const char *name, KsRect box) {
         return fitted;
     uint32_t *pixels = still->pixels;
     for (size_t i = 0; i < (size_t)still->width * still->height; i++)
-        pixels[i] = GUINT32_SWAP_LE_BE(pixels[i]) >> 8; // Cairo has blue lowest.
+        pixels[i] = GUINT32_SWAP_LE_BE(pixels[i]) >> 8; // Cairo has blue in the low byte.
     cairo_surface_t *whole =
         cairo_image_surface_create_for_data(still->pixels, CAIRO_FORMAT_RGB24, (int)still->width,
                                             (int)still->height, 4 * (int)still->width);
@@ -114,11 +115,12 @@ static cairo_surface_t *thumbnail_new(const char *name, KsRect box) {
     return fitted;
 }
 
-static void draw_thumbnail(const Painter *painter, GHashTable *kept, const char *name, KsRect box) {
-    cairo_surface_t *thumbnail = g_hash_table_lookup(kept, name);
+static void draw_thumbnail(const Painter *painter, GHashTable *thumbnails, const char *name,
+                           KsRect box) {
+    cairo_surface_t *thumbnail = g_hash_table_lookup(thumbnails, name);
     if (!thumbnail || cairo_image_surface_get_width(thumbnail) != (int)box.width) {
         thumbnail = thumbnail_new(name, box);
-        g_hash_table_insert(kept, g_strdup(name), thumbnail);
+        g_hash_table_insert(thumbnails, g_strdup(name), thumbnail);
     }
     cairo_set_source_surface(painter->cairo, thumbnail, box.x, box.y);
     cairo_rectangle(painter->cairo, box.x, box.y, box.width, box.height);
@@ -130,37 +132,39 @@ typedef struct {
     bool is_tour;
 } Tile;
 
-static void draw_tile(const Painter *painter, const View *view, GHashTable *kept, KsRect box,
-                      Tile tile, bool is_chosen) {
+static void draw_tile(const Painter *painter, const View *view, GHashTable *thumbnails, KsRect box,
+                      Tile tile, bool is_selected) {
     const Theme *theme = painter->theme;
     const double em = painter->em;
-    const double rim = round((is_chosen ? 0.25 : 0.08) * em);
-    painter_box(painter,
-                (KsRect){box.x - rim, box.y - rim, box.width + 2 * rim, box.height + 2 * rim}, rim,
-                is_chosen ? theme->accent : theme->line, 1);
-    draw_thumbnail(painter, kept, tile.name, box);
+    const double border = round((is_selected ? 0.25 : 0.08) * em);
+    painter_box(
+        painter,
+        (KsRect){box.x - border, box.y - border, box.width + 2 * border, box.height + 2 * border},
+        border, is_selected ? theme->accent : theme->line, 1);
+    draw_thumbnail(painter, thumbnails, tile.name, box);
     painter_text(painter, box.x + box.width / 2, box.y + box.height + 0.55 * em,
-                 (Type){is_chosen ? theme->accent : theme->text, 1, is_chosen, ALIGN_CENTRE,
-                        box.width + gap * em},
+                 (TextStyle){is_selected ? theme->accent : theme->text, 1, is_selected,
+                             ALIGN_CENTRE, box.width + gap * em},
                  tile.title);
     if (tile.is_tour) {
-        const Type badge = {theme->panel, 0.9, true};
+        const TextStyle badge = {theme->panel, 0.9, true};
         const double width = painter_measure(painter, badge, "Tour").width + em;
         painter_box(painter, (KsRect){box.x + 0.4 * em, box.y + 0.4 * em, width, 1.4 * em},
                     0.3 * em, theme->accent, 1);
         painter_text(painter, box.x + 0.9 * em, box.y + 0.52 * em, badge, "Tour");
     }
-    if (is_chosen)
-        painter_text(
-            painter, view->size.width / 2.0, view->size.height - (foot_height - 0.2) * em,
-            (Type){theme->text, 1.2, .align = ALIGN_CENTRE, .width = view->size.width - 2 * em},
-            tile.help);
+    if (is_selected)
+        painter_text(painter, view->size.width / 2.0,
+                     view->size.height - (footer_height - 0.2) * em,
+                     (TextStyle){theme->text, 1.2, .align = ALIGN_CENTRE,
+                                 .width = view->size.width - 2 * em},
+                     tile.help);
 }
 
 void gallery_draw(OverlayTexture *overlay, Painter painter, const View *view,
                   GHashTable **thumbnails) {
     overlay->place = (KsRect){0};
-    if (view->cover != COVER_GALLERY)
+    if (view->modal != MODAL_GALLERY)
         return;
     if (!*thumbnails)
         *thumbnails = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, destroy_surface);
@@ -171,7 +175,7 @@ void gallery_draw(OverlayTexture *overlay, Painter painter, const View *view,
     painter.cairo = overlay_texture_begin(overlay, window);
     painter_box(&painter, window, 0, painter.theme->background, 1);
     painter_text(&painter, window.width / 2, 1.3 * painter.em,
-                 (Type){painter.theme->text, 1.7, true, ALIGN_CENTRE}, "Kernelscope");
+                 (TextStyle){painter.theme->text, 1.7, true, ALIGN_CENTRE}, "Kernelscope");
     for (size_t i = 0; i < grid.count; i++) {
         const KsSim *sim = view->sims->at[MIN(i, view->sims->count - 1)].sim;
         g_autoptr(Tour) tour = i < view->sims->count
@@ -179,10 +183,10 @@ void gallery_draw(OverlayTexture *overlay, Painter painter, const View *view,
                                    : tour_read(view->commands, tours[i - view->sims->count], NULL);
         const Tile tile = tour ? (Tile){tour->name, tour->title, tour->help, true}
                                : (Tile){sim->name, sim->title, sim->help};
-        draw_tile(&painter, view, *thumbnails, place_of(&grid, i), tile, i == view->tile);
+        draw_tile(&painter, view, *thumbnails, tile_rect(&grid, i), tile, i == view->tile);
     }
     painter_text(&painter, window.width / 2, window.height - 2.1 * painter.em,
-                 (Type){painter.theme->faint, 0.9, .align = ALIGN_CENTRE},
+                 (TextStyle){painter.theme->faint, 0.9, .align = ALIGN_CENTRE},
                  "The arrow keys choose, Enter or a click opens, and Esc goes back.");
     overlay_texture_end(overlay, painter.cairo);
 }

@@ -1,6 +1,6 @@
 #include "ui/help.h"
 
-// The keys stand in two columns, in ems of their own, so that they fit any window.
+// The keys are in two columns. These lengths are in ems, and the em is scaled to fit the window.
 enum { HELP_WIDTH = 64, KEY_WIDTH = 12, COLUMN_WIDTH = 31 };
 static const double help_line = 1.42;
 static const double heading_and_margins = 6.8;
@@ -42,13 +42,13 @@ static GArray *rows_for(const View *view) {
 
 void help_draw_keys(OverlayTexture *overlay, Painter painter, const View *view) {
     overlay->place = (KsRect){0};
-    if (view->cover != COVER_HELP)
+    if (view->modal != MODAL_HELP)
         return;
     const KsSim *sim = view->report->scene->sim;
     const KsRect window = {0, 0, view->size.width, view->size.height};
     g_autoptr(GArray) rows = rows_for(view);
-    const unsigned in_a_column = (rows->len + 1) / 2;
-    const double height = heading_and_margins + help_line * in_a_column;
+    const unsigned rows_per_column = (rows->len + 1) / 2;
+    const double height = heading_and_margins + help_line * rows_per_column;
     const double em = fmin(window.width / (HELP_WIDTH + 2), window.height / (height + 2));
     const KsRect card = {(window.width - HELP_WIDTH * em) / 2, (window.height - height * em) / 2,
                          HELP_WIDTH * em, height * em};
@@ -57,55 +57,59 @@ void help_draw_keys(OverlayTexture *overlay, Painter painter, const View *view) 
     painter_box(&painter, window, 0, painter.theme->background, 0.75);
     painter_box(&painter, card, em, painter.theme->panel, 1);
     painter_text(&painter, window.width / 2, card.y + 1.1 * em,
-                 (Type){painter.theme->text, 1.5, true, ALIGN_CENTRE}, sim->title);
+                 (TextStyle){painter.theme->text, 1.5, true, ALIGN_CENTRE}, sim->title);
     painter_text(&painter, window.width / 2, card.y + 3.2 * em,
-                 (Type){painter.theme->faint, 1, .align = ALIGN_CENTRE, .width = card.width},
+                 (TextStyle){painter.theme->faint, 1, .align = ALIGN_CENTRE, .width = card.width},
                  sim->help);
     for (unsigned i = 0; i < rows->len; i++) {
         const Row *row = &g_array_index(rows, Row, i);
-        const double x = card.x + (KEY_WIDTH + (i < in_a_column ? 0 : COLUMN_WIDTH)) * em;
-        const double y = card.y + (5.6 + help_line * (i < in_a_column ? i : i - in_a_column)) * em;
-        painter_text(&painter, x - em, y, (Type){painter.theme->accent, 1, .align = ALIGN_RIGHT},
-                     row->keys.text);
-        painter_text(&painter, x, y,
-                     (Type){painter.theme->text, 1, .width = (COLUMN_WIDTH + 1 - KEY_WIDTH) * em},
-                     row->what);
+        const double x = card.x + (KEY_WIDTH + (i < rows_per_column ? 0 : COLUMN_WIDTH)) * em;
+        const double y =
+            card.y + (5.6 + help_line * (i < rows_per_column ? i : i - rows_per_column)) * em;
+        painter_text(&painter, x - em, y,
+                     (TextStyle){painter.theme->accent, 1, .align = ALIGN_RIGHT}, row->keys.text);
+        painter_text(
+            &painter, x, y,
+            (TextStyle){painter.theme->text, 1, .width = (COLUMN_WIDTH + 1 - KEY_WIDTH) * em},
+            row->what);
     }
     overlay_texture_end(overlay, painter.cairo);
 }
 
-// Without a surface it only measures. Returns where the text ends.
-static double write_paragraph(const Painter *painter, KsRect box, Type type, const char *text) {
-    type.width = box.width;
-    type.lines = 12;
-    return box.y + (painter->cairo ? painter_text(painter, box.x, box.y, type, text)
-                                   : painter_measure(painter, type, text))
+// Returns the bottom edge of the text. If the painter has no Cairo context, it only measures.
+static double write_paragraph(const Painter *painter, KsRect box, TextStyle style,
+                              const char *text) {
+    style.width = box.width;
+    style.lines = 12;
+    return box.y + (painter->cairo ? painter_text(painter, box.x, box.y, style, text)
+                                   : painter_measure(painter, style, text))
                        .height;
 }
 
-static double write_card(const Painter *painter, KsRect box, const KsSim *sim) {
+static double write_about(const Painter *painter, KsRect box, const KsSim *sim) {
     const Theme *theme = painter->theme;
     const double em = painter->em;
-    const Type plain = {theme->text, 1.05};
-    box.y = write_paragraph(painter, box, (Type){theme->text, 1.4, true}, sim->title) + 0.5 * em;
+    const TextStyle plain = {theme->text, 1.05};
+    box.y =
+        write_paragraph(painter, box, (TextStyle){theme->text, 1.4, true}, sim->title) + 0.5 * em;
     box.y = write_paragraph(painter, box, plain, sim->about ? sim->about : sim->help);
     if (!sim->tries)
         return box.y;
     box.y += 0.9 * em;
-    box.y = write_paragraph(painter, box, (Type){theme->accent, 1.05, true}, "Try this");
+    box.y = write_paragraph(painter, box, (TextStyle){theme->accent, 1.05, true}, "Try this");
     for (const char *const *try = sim->tries; *try; try++) {
         box.y += 0.4 * em;
-        write_paragraph(painter, box, (Type){theme->accent, 1.05}, "•");
+        write_paragraph(painter, box, (TextStyle){theme->accent, 1.05}, "•");
         box.y = write_paragraph(painter, (KsRect){box.x + em, box.y, box.width - em}, plain, *try);
     }
     return box.y;
 }
 
-// It leaves most of the picture in sight, and its text shrinks if it must.
-void help_draw_card(OverlayTexture *overlay, Painter painter, const View *view) {
-    enum { WIDTH = 27, MAX_SHRINKINGS = 12 };
+// The card leaves most of the picture visible, and its text shrinks until it fits.
+void help_draw_about(OverlayTexture *overlay, Painter painter, const View *view) {
+    enum { WIDTH = 27, MAX_SHRINK_STEPS = 12 };
     overlay->place = (KsRect){0};
-    if (!view->card)
+    if (!view->shows_about)
         return;
     const KsSim *sim = view->report->scene->sim;
     const Viewport viewport = view_viewport(view);
@@ -115,12 +119,13 @@ void help_draw_card(OverlayTexture *overlay, Painter painter, const View *view) 
     const KsRect text = {box.x + margin, box.y + 0.8 * margin,
                          fmax(margin, box.width - 2 * margin)};
     painter.cairo = NULL;
-    for (int i = 0; (box.height = write_card(&painter, text, sim)) > viewport.height - 2 * margin &&
-                    i < MAX_SHRINKINGS;
+    for (int i = 0;
+         (box.height = write_about(&painter, text, sim)) > viewport.height - 2 * margin &&
+         i < MAX_SHRINK_STEPS;
          i++)
         painter.em *= 0.92;
     painter.cairo = overlay_texture_begin(overlay, box);
     painter_box(&painter, box, 0.6 * margin, painter.theme->panel, 0.95);
-    write_card(&painter, text, sim);
+    write_about(&painter, text, sim);
     overlay_texture_end(overlay, painter.cairo);
 }

@@ -8,21 +8,22 @@ static const double zoom_per_notch = 1.3;
 static const double orbit_degrees = 180;    // For a drag down the whole picture.
 static const double tool_radius = 1.0 / 36; // Of the picture's height.
 
-// Digits go by their place, as French keyboards need Shift for them. Letters go by their meaning,
-// unless the layout has no Latin letters.
+// Returns a key's name without its modifiers. Digits go by their position, as French keyboards need
+// Shift for them. Letters go by their meaning, unless the layout has no Latin letters.
 static const char *base_name(SDL_Keysym key) {
     static const char *const keypad[] = {"End",   "Down", "PageDown", "Left",  "Clear",
                                          "Right", "Home", "Up",       "PageUp"};
-    const SDL_Scancode place = key.scancode;
-    if (place >= SDL_SCANCODE_KP_1 && place <= SDL_SCANCODE_KP_9)
-        return key.mod & KMOD_NUM ? SDL_GetKeyName((SDL_Keycode)('1' + place - SDL_SCANCODE_KP_1))
-                                  : keypad[place - SDL_SCANCODE_KP_1];
+    const SDL_Scancode scancode = key.scancode;
+    if (scancode >= SDL_SCANCODE_KP_1 && scancode <= SDL_SCANCODE_KP_9)
+        return key.mod & KMOD_NUM
+                   ? SDL_GetKeyName((SDL_Keycode)('1' + scancode - SDL_SCANCODE_KP_1))
+                   : keypad[scancode - SDL_SCANCODE_KP_1];
     if (key.sym == SDLK_RETURN || key.sym == SDLK_KP_ENTER)
         return "Enter";
-    const bool is_digit = place >= SDL_SCANCODE_1 && place <= SDL_SCANCODE_9;
-    const bool is_foreign = place >= SDL_SCANCODE_A && place <= SDL_SCANCODE_Z &&
-                            (key.sym == SDLK_UNKNOWN || key.sym > 0x7f);
-    return is_digit || is_foreign ? SDL_GetScancodeName(place) : SDL_GetKeyName(key.sym);
+    const bool is_digit = scancode >= SDL_SCANCODE_1 && scancode <= SDL_SCANCODE_9;
+    const bool is_non_latin = scancode >= SDL_SCANCODE_A && scancode <= SDL_SCANCODE_Z &&
+                              (key.sym == SDLK_UNKNOWN || key.sym > 0x7f);
+    return is_digit || is_non_latin ? SDL_GetScancodeName(scancode) : SDL_GetKeyName(key.sym);
 }
 
 char *input_key_name(SDL_Keysym key) {
@@ -39,7 +40,7 @@ static Command *press_key(const SDL_KeyboardEvent *event, View *view, GError **e
     g_autoptr(Command) command = name ? command_for_key(view->commands, name) : NULL;
     if (!command)
         return NULL;
-    if (command_is(command, "stop")) // A remote has no other way out of the prompt.
+    if (command_is(command, "stop")) // A presenter's remote has no other way out of the prompt.
         view->prompt = PROMPT_NONE;
     if (view->prompt == PROMPT_NONE)
         return !event->repeat || command->info->repeats ? g_steal_pointer(&command) : NULL;
@@ -63,30 +64,32 @@ static Command *use_tool(const char *name, const View *view, Point at) {
 }
 
 static Command *change_by(const View *view, double presses) {
-    const SDL_Keymod held = SDL_GetModState();
-    presses *= held & KMOD_SHIFT ? 10 : held & KMOD_ALT ? 0.1 : 1;
+    const SDL_Keymod modifiers = SDL_GetModState();
+    presses *= modifiers & KMOD_SHIFT ? 10 : modifiers & KMOD_ALT ? 0.1 : 1;
     return command_with_numbers(view->commands, "change", &presses, 1);
 }
 
 static Command *seek_to(const View *view, const PanelRows *rows, Point at) {
-    const double share = CLAMP((at.x - rows->timeline.x) / rows->timeline.width, 0, 1);
+    const double fraction = CLAMP((at.x - rows->timeline.x) / rows->timeline.width, 0, 1);
     const Scene *scene = view->report->scene;
-    const double time = scene->input_kind->is_streamed ? share * scene->input->video.duration : 0;
+    const double time =
+        scene->input_kind->is_streamed ? fraction * scene->input->video.duration : 0;
     return rows->timeline.width > 0 ? command_with_numbers(view->commands, "seek", &time, 1) : NULL;
 }
 
-// With no place, the mouse has left the window.
+// Returns the `point` command for the mouse's position, or NULL if none is needed. `at` is NULL
+// when the mouse has left the window.
 static Command *point(const View *view, const Point *at) {
     const Viewport viewport = view_viewport(view);
     const bool is_inside = at && at->x < viewport.width && at->y < viewport.height;
     if (!(view->report->scene->sim->follows_pointer || view->report->inspection.is_open) ||
         (!is_inside && !view->has_pointer))
         return NULL;
-    const double place[] = {at ? at->x / viewport.width : 0, at ? at->y / viewport.height : 0};
-    return command_with_numbers(view->commands, "point", place, is_inside ? 2 : 0);
+    const double position[] = {at ? at->x / viewport.width : 0, at ? at->y / viewport.height : 0};
+    return command_with_numbers(view->commands, "point", position, is_inside ? 2 : 0);
 }
 
-static Command *let_go(Input *input, const View *view) {
+static Command *release_button(Input *input, const View *view) {
     const bool was_using_tool = input->using_tool;
     input->using_tool = input->scrolling_rows = input->seeking = false;
     return was_using_tool && !view->world.is_space
@@ -101,20 +104,20 @@ static Command *open_dropped(const View *view, char *path) {
 }
 
 static Command *click(Input *input, View *view, const PanelRows *rows, Point at, bool is_double) {
-    if (view->cover == COVER_GALLERY && gallery_tile_at(view, at, &view->tile))
+    if (view->modal == MODAL_GALLERY && gallery_tile_at(view, at, &view->tile))
         return command_new(view->commands, "type", NULL, NULL);
-    if (view_is_busy(view))
+    if (view_is_modal(view))
         return command_new(view->commands, "close", NULL, NULL);
     const Viewport viewport = view_viewport(view);
     if (at.x < viewport.width && (at.y >= viewport.height || view->report->inspection.is_open))
         return NULL;
     input->using_tool = at.x < viewport.width;
-    view->has_pointer = false; // It is not followed during a drag.
+    view->has_pointer = false; // The pointer is not followed during a drag.
     if (input->using_tool && !view->world.is_space)
         return use_tool("press", view, at);
     if (input->using_tool) {
-        const double place[] = {at.x / viewport.width, at.y / viewport.height};
-        return is_double ? command_with_numbers(view->commands, "pick", place, 2) : NULL;
+        const double position[] = {at.x / viewport.width, at.y / viewport.height};
+        return is_double ? command_with_numbers(view->commands, "pick", position, 2) : NULL;
     }
 
     size_t index = 0;
@@ -125,8 +128,8 @@ static Command *click(Input *input, View *view, const PanelRows *rows, Point at,
         return seek_to(view, rows, at);
     if (part != PART_NONE)
         *(part == PART_SCROLLBAR ? &view->first_row : &view->selected) = index;
-    if (part == PART_LESS || part == PART_MORE)
-        return change_by(view, part == PART_MORE ? 1 : -1);
+    if (part == PART_DECREASE || part == PART_INCREASE)
+        return change_by(view, part == PART_INCREASE ? 1 : -1);
     return part == PART_VALUE ? command_new(view->commands, "type", NULL, NULL) : NULL;
 }
 
@@ -135,7 +138,7 @@ static Command *move(const Input *input, const SDL_MouseMotionEvent *event, View
     const Point at = {event->x * density, event->y * density};
     const Viewport viewport = view_viewport(view);
     const bool in_space = view->world.is_space;
-    if (view->cover == COVER_GALLERY) {
+    if (view->modal == MODAL_GALLERY) {
         gallery_tile_at(view, at, &view->tile);
         return NULL;
     }
@@ -164,7 +167,7 @@ static Command *move(const Input *input, const SDL_MouseMotionEvent *event, View
 static Command *turn_wheel(const Input *input, double notches, View *view, const PanelRows *rows) {
     const Point at = input->pointer;
     const Viewport viewport = view_viewport(view);
-    if (notches == 0 || view_is_busy(view))
+    if (notches == 0 || view_is_modal(view))
         return NULL;
     if (at.x < viewport.width) {
         const double zoom[] = {pow(zoom_per_notch, notches), at.x / viewport.width,
@@ -199,7 +202,7 @@ Command *input_translate(Input *input, const SDL_Event *event, View *view, const
         input->using_tool = input->scrolling_rows = input->seeking = false;
         return click(input, view, rows, input->pointer, event->button.clicks == 2);
     case SDL_MOUSEBUTTONUP:
-        return event->button.button == SDL_BUTTON_LEFT ? let_go(input, view) : NULL;
+        return event->button.button == SDL_BUTTON_LEFT ? release_button(input, view) : NULL;
     case SDL_WINDOWEVENT:
         return event->window.event == SDL_WINDOWEVENT_LEAVE ? point(view, NULL) : NULL;
     case SDL_DROPFILE:

@@ -6,12 +6,12 @@
 #include "ui/screen_capture.h"
 #include "ui/view_commands.h"
 
-// We keep our own pace: vertical sync may report success and do nothing.
+// The loop limits its own frame rate, as vertical sync may report success and do nothing.
 static const double frame_seconds = 1.0 / 60;
-static const double fps_seconds = 1;
-static const double deserted_seconds = 10;
+static const double fps_seconds = 1; // The time over which the frame rate is averaged.
+static const double idle_timeout_seconds = 10;
 
-#define PANEL_SECONDS (1.0 / PANELS_A_SECOND)
+#define PANEL_SECONDS (1.0 / PANEL_REDRAWS_PER_SECOND)
 
 struct MainLoop {
     MainLoopPlan plan;
@@ -24,26 +24,26 @@ struct MainLoop {
     bool finished;
 
     Frame *frame;
-    bool frame_is_away;
-    bool needs_frame; // Even if the sim is at rest.
+    bool frame_in_flight; // The runner has the frame.
+    bool needs_frame;     // A frame is to be requested even if the sim is at rest.
     bool needs_paint;
     bool has_new_picture;
     bool is_fullscreen;
-    bool owes_recording_frame;
+    bool has_frame_to_record;
     double last_tick, next_tick, panel_time, next_recording_time, input_time;
 
     unsigned pictures, recent_pictures;
     double first_picture_time, last_picture_time, recent_time;
 };
 
-static void take_window_state(View *view, Window *window, const WindowState *window_state) {
-    window_set_place(window, window_state->place);
+static void apply_window_state(View *view, Window *window, const WindowState *window_state) {
+    window_set_geometry(window, window_state->place);
     view->fullscreen = window_state->fullscreen;
     view->light = window_state->light;
     view->panel_hidden = window_state->panel_hidden;
     view->text_steps = window_state->text_steps;
     view->world = window_state->world;
-    view->camera = view->goal = window_state->camera;
+    view->camera = view->camera_goal = window_state->camera;
 }
 
 static WindowState window_state_of(const MainLoop *loop) {
@@ -55,7 +55,7 @@ static WindowState window_state_of(const MainLoop *loop) {
                          view->panel_hidden,
                          view->text_steps,
                          view->world,
-                         view->goal,
+                         view->camera_goal,
                          capture_recording_rate(&loop->capture)};
 }
 
@@ -72,7 +72,7 @@ MainLoop *main_loop_new(Engine *engine, MainLoopPlan plan, GError **error) {
     view_init(&loop->view, engine_context(engine)->sims, plan.commands, engine_report(engine));
     loop->view.fullscreen = plan.fullscreen;
     if (plan.window_state && plan.window_state->is_taken)
-        take_window_state(&loop->view, plan.window, plan.window_state);
+        apply_window_state(&loop->view, plan.window, plan.window_state);
     if (plan.window) {
         loop->view.size = window_size(plan.window);
         loop->compositor = compositor_new(&loop->view, plan.may_share, error);
@@ -106,7 +106,7 @@ static void notify(MainLoop *loop, bool is_warning, const char *text) {
     invalidate(loop);
 }
 
-static void log_news(MainLoop *loop, const char *text) {
+static void log_message(MainLoop *loop, const char *text) {
     log_error("%s", text);
     g_clear_pointer(&loop->view.notice, g_free);
     invalidate(loop);
@@ -117,11 +117,11 @@ static void report_failure(MainLoop *loop, const GError *error) {
     loop->outcome.status = STATUS_FAILED;
 }
 
-// In a window a recording takes its frames no faster than it will show them.
+// In a window, a recording takes its frames no faster than they will be played back.
 static bool wants_recording_frame(const MainLoop *loop) {
     return loop->capture.recorders &&
            (loop->plan.headless ||
-            (now() >= loop->next_recording_time && capture_recording_has_room(&loop->capture)));
+            (now() >= loop->next_recording_time && capture_can_take_frame(&loop->capture)));
 }
 
 static void record_frame(MainLoop *loop) {
@@ -133,7 +133,7 @@ static void record_frame(MainLoop *loop) {
         send(loop, (Message){MESSAGE_COMMAND,
                              .command = command_new(loop->plan.commands, "quit", NULL, NULL)});
     if (loop->plan.headless)
-        view_glide(&loop->view, seconds);
+        view_animate_camera(&loop->view, seconds);
     loop->next_recording_time = fmax(loop->next_recording_time, now() - seconds) + seconds;
     loop->needs_paint = true;
 }
@@ -142,32 +142,32 @@ static void send_frame(MainLoop *loop, bool as_it_stands) {
     loop->frame->is_for_recording = !as_it_stands && wants_recording_frame(loop);
     loop->frame->viewport = view_viewport(&loop->view);
     loop->frame->as_it_stands = as_it_stands;
-    loop->frame_is_away = true;
+    loop->frame_in_flight = true;
     loop->needs_frame = false;
     send(loop, (Message){MESSAGE_FRAME, .frame = loop->frame});
 }
 
-static void take_frame(MainLoop *loop) {
+static void receive_frame(MainLoop *loop) {
     View *view = &loop->view;
     Frame *frame = loop->frame;
     Picture *picture = &loop->compositor->picture;
-    loop->frame_is_away = false;
-    const bool crossed = !frame->has_picture || picture_take(picture, frame);
+    loop->frame_in_flight = false;
+    const bool is_uploaded = !frame->has_picture || picture_upload(picture, frame);
     view->why_copied = picture->interop.why_copied;
-    loop->owes_recording_frame |= frame->is_ready_to_record;
-    if (!crossed) {
+    loop->has_frame_to_record |= frame->is_ready_to_record;
+    if (!is_uploaded) {
         send_frame(loop, true);
         return;
     }
     const KsSim *sim = frame->report->scene->sim;
     if (sim != view->report->scene->sim && !loop->plan.headless)
         window_set_title(loop->plan.window, sim->title);
-    loop->needs_frame |= view_enter(view, sim, picture->world);
+    loop->needs_frame |= view_switch_sim(view, sim, picture->world);
     view_update(view, report_ref(frame->report));
     if (frame->has_picture && frame->look_at.zoom > 0) {
-        Viewport looking = view_viewport(view);
-        looking.camera = frame->look_at;
-        view->goal = viewport_confine(looking, view->world);
+        Viewport viewport = view_viewport(view);
+        viewport.camera = frame->look_at;
+        view->camera_goal = viewport_confine(viewport, view->world);
     }
     if (frame->viewport.height != view_viewport(view).height ||
         (frame->has_picture && frame->look_at.zoom > 0))
@@ -178,51 +178,51 @@ static void take_frame(MainLoop *loop) {
     view->has_picture |= frame->has_picture;
     loop->has_new_picture |= frame->has_picture;
     loop->needs_paint |= frame->has_picture;
-    if (loop->owes_recording_frame && loop->capture.recorders)
+    if (loop->has_frame_to_record && loop->capture.recorders)
         record_frame(loop);
-    loop->owes_recording_frame = false;
+    loop->has_frame_to_record = false;
 }
 
-// At a new stop of a tour, the last notice goes. So does an overlay that was opened and then left
-// alone.
+// At a new stop of a tour, this removes the last notice. It also closes the help, the gallery or
+// the prompt, if the user has been idle.
 static void clear_overlays(MainLoop *loop) {
     View *view = &loop->view;
     g_clear_pointer(&view->notice, g_free);
-    if (!loop->plan.headless && now() - loop->input_time > deserted_seconds) {
-        view->cover = COVER_NONE;
+    if (!loop->plan.headless && now() - loop->input_time > idle_timeout_seconds) {
+        view->modal = MODAL_NONE;
         view->prompt = PROMPT_NONE;
     }
     invalidate(loop);
 }
 
 // Handles any message but a command, which must not run while a frame is awaited.
-static void take_news(MainLoop *loop, const Message *message) {
+static void handle_non_command(MainLoop *loop, const Message *message) {
     if (message->kind == MESSAGE_FRAME)
-        take_frame(loop);
+        receive_frame(loop);
     else if (message->kind == MESSAGE_FINISHED)
         loop->finished = true;
     else if (message->kind == MESSAGE_NEW_STOP)
         clear_overlays(loop);
     else if (message->kind == MESSAGE_LOG)
-        log_news(loop, message->text);
+        log_message(loop, message->text);
     else
         notify(loop, message->kind == MESSAGE_WARNING, message->text);
 }
 
 static void wait_for_frame(MainLoop *loop) {
-    while (loop->frame_is_away) {
+    while (loop->frame_in_flight) {
         g_autoptr(Message) message = runner_receive(loop->runner, true);
-        take_news(loop, message);
+        handle_non_command(loop, message);
     }
 }
 
-// Brings the view up to date with a runner that is standing still, without any glide.
+// Brings the view up to date while the runner takes no steps. The camera jumps to its goal.
 static void synchronise_view(MainLoop *loop) {
     if (!loop->compositor)
         return;
     wait_for_frame(loop);
     do {
-        loop->view.camera = loop->view.goal;
+        loop->view.camera = loop->view.camera_goal;
         send_frame(loop, true);
         wait_for_frame(loop);
     } while (loop->needs_frame && loop->frame->has_picture);
@@ -240,7 +240,7 @@ static bool run_capture_command(MainLoop *loop, const Command *command, GError *
 // Carries out a command of the window's, and sends any other to the engine's thread. It takes
 // ownership of the command.
 static bool perform(MainLoop *loop, Command *command, GError **error) {
-    g_autoptr(Command) own = command;
+    g_autoptr(Command) owned = command;
     const CommandGroup *group = command->group;
     ViewTarget target = {&loop->view,
                          loop->compositor ? &loop->compositor->picture.hdr_points : NULL};
@@ -248,11 +248,11 @@ static bool perform(MainLoop *loop, Command *command, GError **error) {
     if (group == &capture_commands)
         is_done = run_capture_command(loop, command, error);
     else if (group != &panel_commands && group != &camera_commands && group != &window_commands)
-        target.for_engine = g_steal_pointer(&own);
+        target.for_engine = g_steal_pointer(&owned);
     else if (loop->compositor || group != &panel_commands)
         is_done = command->info->handler(command, &target, error);
     if (target.for_engine && target.for_engine->info->leaves_scene)
-        loop->view.cover = COVER_NONE;
+        loop->view.modal = MODAL_NONE;
     if (target.for_engine)
         send(loop, (Message){MESSAGE_COMMAND, .command = target.for_engine});
     loop->needs_frame = loop->needs_paint = true;
@@ -261,7 +261,7 @@ static bool perform(MainLoop *loop, Command *command, GError **error) {
 
 static void handle_message(MainLoop *loop, Message *message) {
     if (message->kind != MESSAGE_COMMAND) {
-        take_news(loop, message);
+        handle_non_command(loop, message);
         return;
     }
     g_autoptr(GError) error = NULL;
@@ -274,7 +274,7 @@ static void handle_message(MainLoop *loop, Message *message) {
 
 static void run_headless(MainLoop *loop) {
     while (!loop->finished) {
-        if (!loop->frame_is_away && loop->capture.recorders)
+        if (!loop->frame_in_flight && loop->capture.recorders)
             send_frame(loop, false);
         g_autoptr(Message) message = runner_receive(loop->runner, true);
         handle_message(loop, message);
@@ -285,15 +285,15 @@ static void run_headless(MainLoop *loop) {
         synchronise_view(loop);
 }
 
-static void note_window_state(const MainLoop *loop, WindowState *window_state) {
+static void store_window_state(const MainLoop *loop, WindowState *window_state) {
     const KsBox place = loop->view.fullscreen && window_state->is_taken
                             ? window_state->place
-                            : window_place(loop->plan.window);
+                            : window_geometry(loop->plan.window);
     *window_state = window_state_of(loop);
     window_state->place = place;
 }
 
-static void take_event(MainLoop *loop, const SDL_Event *event) {
+static void handle_event(MainLoop *loop, const SDL_Event *event) {
     View *view = &loop->view;
     const size_t first_row = view->first_row;
     const size_t tile = view->tile;
@@ -337,7 +337,7 @@ static void paint(MainLoop *loop) {
     loop->needs_paint = loop->has_new_picture = false;
 }
 
-static void follow_window(MainLoop *loop) {
+static void synchronise_window(MainLoop *loop) {
     View *view = &loop->view;
     if (loop->is_fullscreen != view->fullscreen)
         window_set_fullscreen(loop->plan.window, view->fullscreen);
@@ -349,17 +349,17 @@ static void follow_window(MainLoop *loop) {
 }
 
 static bool wants_frame(const MainLoop *loop) {
-    return !loop->frame_is_away &&
+    return !loop->frame_in_flight &&
            (loop->needs_frame || !loop->view.report->at_rest || loop->capture.recorders);
 }
 
-// One beat of the window. The next frame is asked for first, so the engine works while we paint.
+// One tick of the window. The next frame is requested first, so the engine works during the paint.
 static void tick(MainLoop *loop, double time) {
     View *view = &loop->view;
-    follow_window(loop);
+    synchronise_window(loop);
     if (loop->plan.window_state)
-        note_window_state(loop, loop->plan.window_state);
-    if (view_glide(view, fmin(time - loop->last_tick, 2 * frame_seconds)))
+        store_window_state(loop, loop->plan.window_state);
+    if (view_animate_camera(view, fmin(time - loop->last_tick, 2 * frame_seconds)))
         loop->needs_frame = loop->needs_paint = true;
     if (view->notice && time >= view->notice_ends) {
         g_clear_pointer(&view->notice, g_free);
@@ -377,12 +377,12 @@ static void tick(MainLoop *loop, double time) {
     loop->next_tick = fmax(loop->next_tick, time - frame_seconds / 2) + frame_seconds;
 }
 
-// When the loop next has something to do, unless an event or a message comes first.
-static double next_duty(const MainLoop *loop) {
+// Returns when the loop next has something to do, unless an event or a message comes first.
+static double next_wake_time(const MainLoop *loop) {
     const View *view = &loop->view;
     if (!window_is_visible(loop->plan.window))
         return INFINITY;
-    if (loop->needs_paint || wants_frame(loop) || view_is_gliding(view))
+    if (loop->needs_paint || wants_frame(loop) || view_is_camera_moving(view))
         return loop->next_tick;
     return view->notice ? fmax(view->notice_ends, loop->next_tick) : INFINITY;
 }
@@ -390,7 +390,7 @@ static double next_duty(const MainLoop *loop) {
 static void run_window(MainLoop *loop) {
     window_set_title(loop->plan.window, loop->view.report->scene->sim->title);
     window_show(loop->plan.window);
-    follow_window(loop);
+    synchronise_window(loop);
     if (!loop->plan.window_state || !loop->plan.window_state->is_taken)
         view_notify(
             &loop->view, false,
@@ -399,22 +399,22 @@ static void run_window(MainLoop *loop) {
                 : "The arrow keys change parameters. Press G for more sims, and H for help.");
     send_frame(loop, true);
     while (!loop->finished) {
-        const double wait = fmin(next_duty(loop) - now(), 1);
+        const double wait = fmin(next_wake_time(loop) - now(), 1);
         SDL_Event event;
         for (int got = SDL_WaitEventTimeout(&event, (int)ceil(1000 * fmax(wait, 0))); got;
              got = SDL_PollEvent(&event))
-            take_event(loop, &event);
+            handle_event(loop, &event);
         for (Message *message; (message = runner_receive(loop->runner, false));
              message_free(message))
             handle_message(loop, message);
-        if (now() >= next_duty(loop))
+        if (now() >= next_wake_time(loop))
             tick(loop, now());
     }
     synchronise_view(loop);
     paint(loop);
 }
 
-static void make_at_end(MainLoop *loop, const char *name, const char *argument) {
+static void capture_at_exit(MainLoop *loop, const char *name, const char *argument) {
     g_autoptr(GError) error = NULL;
     g_autoptr(Command) command = command_verbatim(loop->plan.commands, name, argument);
     if (!run_capture_command(loop, command, &error))
@@ -431,10 +431,10 @@ MainLoopOutcome main_loop_run(MainLoop *loop, Runner *runner) {
     if (loop->capture.recorders)
         record_frame(loop);
     if (loop->capture.recorders)
-        make_at_end(loop, "record", "off");
+        capture_at_exit(loop, "record", "off");
     for (char **path = loop->plan.screenshots; path && *path; path++)
-        make_at_end(loop, "screenshot", *path);
+        capture_at_exit(loop, "screenshot", *path);
     for (char **path = loop->plan.plots; path && *path; path++)
-        make_at_end(loop, "export", *path);
+        capture_at_exit(loop, "export", *path);
     return *outcome;
 }

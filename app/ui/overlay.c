@@ -13,18 +13,19 @@ static bool overlaps_any(KsRect a, const GArray *others) {
     return false;
 }
 
-// In a space, a name goes on the side away from the middle. Names close to the middle would keep
-// running into one another as they go round, so they wait for a zoom.
+// Places a label in a 3D view, on the side of its point away from the origin. Returns false to hide
+// it. Labels close to the origin would keep colliding as they orbit, so they stay hidden until the
+// user zooms in.
 static bool place_in_space(const View *view, const Label *label, double em, KsRect *box) {
     const Camera3d camera3d = camera3d_of(view_viewport(view), view->world);
-    const double reach = hypot(hypot(label->place[0], label->place[1]), label->place[2]) *
-                         camera3d.zoom * MIN(camera3d.width, camera3d.height) / view->world.width;
+    const double radius = hypot(hypot(label->place[0], label->place[1]), label->place[2]) *
+                          camera3d.zoom * MIN(camera3d.width, camera3d.height) / view->world.width;
     Point middle;
     Point at;
     camera3d_project(&camera3d, (double[3]){0}, &middle);
-    if (!camera3d_project(&camera3d, label->place, &at) || (reach > 0 && reach < 3.8 * em))
+    if (!camera3d_project(&camera3d, label->place, &at) || (radius > 0 && radius < 3.8 * em))
         return false;
-    const double angle = reach > 0 ? atan2(at.y - middle.y, at.x - middle.x) : G_PI / 2;
+    const double angle = radius > 0 ? atan2(at.y - middle.y, at.x - middle.x) : G_PI / 2;
     box->x = at.x + (cos(angle) - 1) * box->width / 2 + cos(angle) * 0.6 * em;
     box->y = at.y + (sin(angle) - 1) * box->height / 2 + sin(angle) * 0.6 * em;
     return true;
@@ -49,14 +50,14 @@ static bool place_in_plane(const View *view, const Label *label, double em, KsRe
     return true;
 }
 
-static Type type_of(const Label *label, const Theme *theme, double widest) {
+static TextStyle style_of(const Label *label, const Theme *theme, double max_width) {
     if (label->is_anchored && label->tone == KS_ALERT)
-        return (Type){theme->warning, 1.25, .bold = true, .width = widest, .lines = 2};
+        return (TextStyle){theme->warning, 1.25, .bold = true, .width = max_width, .lines = 2};
     const bool is_note = label->is_anchored && label->tone == KS_NOTE;
-    return (Type){is_note ? theme->faint : theme->text, 0.85};
+    return (TextStyle){is_note ? theme->faint : theme->text, 0.85};
 }
 
-// The factor on the size of all labels that have a max_width, so that each of them fits.
+// Returns one factor for the size of all labels that have a max_width, so that each of them fits.
 static double shrink_to_fit(Painter *painter, const View *view, const GArray *labels, double pad) {
     const Viewport viewport = view_viewport(view);
     const double scale = viewport.width / viewport_rect(viewport, view->world).width;
@@ -66,13 +67,14 @@ static double shrink_to_fit(Painter *painter, const View *view, const GArray *la
         if (label->max_width == 0)
             continue;
         const Extent text =
-            painter_measure(painter, type_of(label, painter->theme, 0), label->text);
+            painter_measure(painter, style_of(label, painter->theme, 0), label->text);
         factor = fmin(factor, label->max_width * scale / (text.width + 2 * pad));
     }
     return fmax(factor, 0.5);
 }
 
-// A label needs some clear picture around it. Where they crowd, the later ones wait for a zoom.
+// A label needs some clear space around it. Where labels are crowded, the later ones stay hidden
+// until the user zooms in.
 void overlay_labels(OverlayTexture *overlay, Painter painter, const View *view,
                     const GArray *labels) {
     overlay->place = (KsRect){0};
@@ -81,28 +83,28 @@ void overlay_labels(OverlayTexture *overlay, Painter painter, const View *view,
     const Viewport viewport = view_viewport(view);
     const bool in_space = view->world.is_space;
     const double em = painter.em;
-    g_autoptr(GArray) taken = g_array_new(FALSE, FALSE, sizeof(KsRect));
+    g_autoptr(GArray) occupied = g_array_new(FALSE, FALSE, sizeof(KsRect));
     painter.cairo = overlay_texture_begin(overlay, (KsRect){0, 0, viewport.width, viewport.height});
     const double shrink = shrink_to_fit(&painter, view, labels, 0.3 * em);
     for (unsigned i = 0; i < labels->len; i++) {
         const Label *label = &g_array_index(labels, Label, i);
         painter.em = label->max_width > 0 ? shrink * em : em;
         const double pad = 0.3 * painter.em;
-        const Type type = type_of(label, painter.theme, viewport.width - 4 * pad);
-        const Extent text = painter_measure(&painter, type, label->text);
+        const TextStyle style = style_of(label, painter.theme, viewport.width - 4 * pad);
+        const Extent text = painter_measure(&painter, style, label->text);
         KsRect box = {0, 0, text.width + 2 * pad, text.height + pad};
         if (!(in_space ? place_in_space : place_in_plane)(view, label, painter.em, &box))
             continue;
-        const KsRect roomy = {box.x, box.y, box.width + 2 * pad, (in_space ? 1 : 3) * box.height};
+        const KsRect padded = {box.x, box.y, box.width + 2 * pad, (in_space ? 1 : 3) * box.height};
         const KsRect tight = {box.x, box.y + pad, box.width, box.height - 2 * pad};
-        const KsRect clearing = label->is_anchored ? tight : roomy;
+        const KsRect reserved = label->is_anchored ? tight : padded;
         if (box.x < 0 || box.y < 0 || box.x + box.width > viewport.width ||
-            box.y + box.height > viewport.height || overlaps_any(clearing, taken))
+            box.y + box.height > viewport.height || overlaps_any(reserved, occupied))
             continue;
-        g_array_append_val(taken, clearing);
+        g_array_append_val(occupied, reserved);
         if (!in_space && !(label->is_anchored && label->tone == KS_NOTE))
             painter_box(&painter, box, pad, painter.theme->panel, 0.88);
-        painter_text(&painter, box.x + pad, box.y + pad / 2, type, label->text);
+        painter_text(&painter, box.x + pad, box.y + pad / 2, style, label->text);
     }
     overlay_texture_end(overlay, painter.cairo);
 }
@@ -116,13 +118,13 @@ static char *prompt_text(const View *view) {
                            view->typed->str);
 }
 
-// A blow-up stays on screen, above any other news, while the user mends its cause.
+// The reason for a halt stays on screen, above any other notice, while the user fixes its cause.
 static char *notice_text(const View *view) {
     const char *halt = view->report->halt;
-    const bool has_news = view->notice && g_strcmp0(view->notice, halt) != 0;
+    const bool has_notice = view->notice && g_strcmp0(view->notice, halt) != 0;
     if (!halt)
         return g_strdup(view->notice);
-    return g_strconcat(halt, " R restarts.", has_news ? "\n" : NULL, view->notice, NULL);
+    return g_strconcat(halt, " R restarts.", has_notice ? "\n" : NULL, view->notice, NULL);
 }
 
 void overlay_notice(OverlayTexture *overlay, Painter painter, const View *view) {
@@ -136,19 +138,20 @@ void overlay_notice(OverlayTexture *overlay, Painter painter, const View *view) 
     const double pad = 0.7 * painter.em;
     const Colour plain =
         view->notice_is_warning || view->report->halt ? theme->warning : theme->text;
-    const Type type = {prompting ? theme->accent : plain, 1.15,
-                       .width = fmax(painter.em, viewport.width - 6 * pad), .lines = 10};
-    const Extent extent = painter_measure(&painter, type, text);
+    const TextStyle style = {prompting ? theme->accent : plain, 1.15,
+                             .width = fmax(painter.em, viewport.width - 6 * pad), .lines = 10};
+    const Extent extent = painter_measure(&painter, style, text);
     const KsRect box = {(viewport.width - extent.width) / 2 - 1.4 * pad,
                         viewport.height - extent.height - 4 * pad, extent.width + 2.8 * pad,
                         extent.height + 2 * pad};
     painter.cairo = overlay_texture_begin(overlay, box);
     painter_box(&painter, box, pad, theme->panel, 0.95);
-    painter_text(&painter, box.x + 1.4 * pad, box.y + pad, type, text);
+    painter_text(&painter, box.x + 1.4 * pad, box.y + pad, style, text);
     overlay_texture_end(overlay, painter.cairo);
 }
 
-// Its first line is a heading. The rest may be a compiler's, which lines things up by spaces.
+// A problem's first line is a heading. The rest may be a compiler's output, which needs a
+// monospaced font to line up.
 void overlay_problem(OverlayTexture *overlay, Painter painter, const View *view) {
     overlay->place = (KsRect){0};
     if (!view_problem(view))
@@ -157,9 +160,9 @@ void overlay_problem(OverlayTexture *overlay, Painter painter, const View *view)
     const double em = painter.em;
     const double width = fmax(em, viewport.width - 4 * em);
     g_auto(GStrv) parts = g_strsplit(view_problem(view), "\n", 2);
-    const Type heading = {painter.theme->warning, 1.15, true, .width = width, .lines = 2};
-    const Type body = {painter.theme->text, 1, .width = width, .is_code = true,
-                       .height = 0.6 * viewport.height - 4 * em};
+    const TextStyle heading = {painter.theme->warning, 1.15, true, .width = width, .lines = 2};
+    const TextStyle body = {painter.theme->text, 1, .width = width, .is_code = true,
+                            .height = 0.6 * viewport.height - 4 * em};
     const Extent head = painter_measure(&painter, heading, parts[0]);
     const Extent rest = painter_measure(&painter, body, parts[1] ? parts[1] : "");
     const double height = head.height + rest.height + 1.8 * em;
@@ -182,15 +185,16 @@ void overlay_caption(OverlayTexture *overlay, Painter painter, const View *view)
     overlay->place = (KsRect){0};
     if (height <= 0)
         return;
-    Type type = {painter.theme->text, CAPTION_SIZE, .width = fmax(em, box.width - 3 * em),
-                 .height = 1e4};
-    while (painter_measure(&painter, type, report->caption).height > height - em && type.size > 0.5)
-        type.size *= 0.94;
-    type.height = fmax(height - 0.6 * em, 1);
-    const Extent text = painter_measure(&painter, type, report->caption);
+    TextStyle style = {painter.theme->text, CAPTION_SIZE, .width = fmax(em, box.width - 3 * em),
+                       .height = 1e4};
+    while (painter_measure(&painter, style, report->caption).height > height - em &&
+           style.size > 0.5)
+        style.size *= 0.94;
+    style.height = fmax(height - 0.6 * em, 1);
+    const Extent text = painter_measure(&painter, style, report->caption);
     painter.cairo = overlay_texture_begin(overlay, box);
     painter_box(&painter, box, 0, painter.theme->raised, 1);
-    painter_text(&painter, 1.5 * em, box.y + (height - text.height) / 2, type, report->caption);
+    painter_text(&painter, 1.5 * em, box.y + (height - text.height) / 2, style, report->caption);
     for (unsigned i = 0; i < report->stops; i++) {
         const double pitch = box.width / report->stops;
         painter_box(&painter,
@@ -208,13 +212,13 @@ void overlay_recording(OverlayTexture *overlay, Painter painter, const View *vie
         return;
     const int seconds = (int)view->recording_seconds;
     g_autofree char *text = g_strdup_printf("%d:%02d", seconds / 60, seconds % 60);
-    const Type type = {painter.theme->text, 0.95, true};
-    const double width = painter_measure(&painter, type, text).width + 2.5 * em;
+    const TextStyle style = {painter.theme->text, 0.95, true};
+    const double width = painter_measure(&painter, style, text).width + 2.5 * em;
     const KsRect box = {view_viewport(view).width - width - 0.7 * em, 0.7 * em, width, 1.8 * em};
     painter.cairo = overlay_texture_begin(overlay, box);
     painter_box(&painter, box, 0.85 * em, painter.theme->panel, 0.95);
     painter_box(&painter, (KsRect){box.x + 0.6 * em, box.y + 0.5 * em, 0.8 * em, 0.8 * em},
                 0.38 * em, (Colour){0.95, 0.2, 0.2}, 1);
-    painter_text(&painter, box.x + 1.75 * em, box.y + 0.3 * em, type, text);
+    painter_text(&painter, box.x + 1.75 * em, box.y + 0.3 * em, style, text);
     overlay_texture_end(overlay, painter.cairo);
 }

@@ -33,33 +33,34 @@ const Theme light_theme = {
 PangoLayout *painter_layout_new(void) {
     PangoContext *context = pango_font_map_create_context(pango_cairo_font_map_get_default());
     cairo_font_options_t *options = cairo_font_options_create();
-    cairo_font_options_set_antialias(options,
-                                     CAIRO_ANTIALIAS_GRAY); // Projectors have no subpixels.
+    // Projectors have no subpixels.
+    cairo_font_options_set_antialias(options, CAIRO_ANTIALIAS_GRAY);
     pango_cairo_context_set_font_options(context, options);
     cairo_font_options_destroy(options);
 
     PangoLayout *layout = pango_layout_new(context);
     g_object_unref(context);
     g_autoptr(PangoAttrList) attributes = pango_attr_list_new();
-    pango_attr_list_insert(attributes,
-                           pango_attr_font_features_new("tnum, calt 0")); // Digits hold still.
+    // All digits get one width, so that a changing number does not jitter.
+    pango_attr_list_insert(attributes, pango_attr_font_features_new("tnum, calt 0"));
     pango_layout_set_attributes(layout, attributes);
     pango_layout_set_wrap(layout, PANGO_WRAP_WORD_CHAR);
     pango_layout_set_ellipsize(layout, PANGO_ELLIPSIZE_END);
     return layout;
 }
 
-Extent painter_measure(const Painter *painter, Type type, const char *text) {
+Extent painter_measure(const Painter *painter, TextStyle style, const char *text) {
     g_autoptr(PangoFontDescription) font = pango_font_description_new();
-    pango_font_description_set_family_static(font, type.is_code ? "DejaVu Sans Mono,monospace"
-                                                                : "Inter,DejaVu Sans,sans-serif");
+    pango_font_description_set_family_static(font, style.is_code ? "DejaVu Sans Mono,monospace"
+                                                                 : "Inter,DejaVu Sans,sans-serif");
     pango_font_description_set_weight(font,
-                                      type.bold ? PANGO_WEIGHT_SEMIBOLD : PANGO_WEIGHT_NORMAL);
-    pango_font_description_set_absolute_size(font, round(type.size * painter->em) * PANGO_SCALE);
+                                      style.bold ? PANGO_WEIGHT_SEMIBOLD : PANGO_WEIGHT_NORMAL);
+    pango_font_description_set_absolute_size(font, round(style.size * painter->em) * PANGO_SCALE);
     pango_layout_set_font_description(painter->layout, font);
-    pango_layout_set_width(painter->layout, type.width > 0 ? (int)(type.width * PANGO_SCALE) : -1);
-    pango_layout_set_height(painter->layout, type.height > 0 ? (int)(type.height * PANGO_SCALE)
-                                                             : -MAX(type.lines, 1));
+    pango_layout_set_width(painter->layout,
+                           style.width > 0 ? (int)(style.width * PANGO_SCALE) : -1);
+    pango_layout_set_height(painter->layout, style.height > 0 ? (int)(style.height * PANGO_SCALE)
+                                                              : -MAX(style.lines, 1));
     g_autofree char *valid = g_utf8_make_valid(text, -1);
     pango_layout_set_text(painter->layout, valid, -1);
     int width = 0;
@@ -68,10 +69,10 @@ Extent painter_measure(const Painter *painter, Type type, const char *text) {
     return (Extent){width, height};
 }
 
-Extent painter_text(const Painter *painter, double x, double y, Type type, const char *text) {
-    const Extent extent = painter_measure(painter, type, text);
-    painter_colour(painter, type.colour, 1);
-    cairo_move_to(painter->cairo, round(x - extent.width * type.align / 2), round(y));
+Extent painter_text(const Painter *painter, double x, double y, TextStyle style, const char *text) {
+    const Extent extent = painter_measure(painter, style, text);
+    painter_colour(painter, style.colour, 1);
+    cairo_move_to(painter->cairo, round(x - extent.width * style.align / 2), round(y));
     pango_cairo_show_layout(painter->cairo, painter->layout);
     cairo_new_path(painter->cairo);
     return extent;

@@ -1,4 +1,5 @@
-// Text, boxes and colours, as the panel and the overlays draw them. Lengths are in pixels.
+// The painter draws text and boxes with Cairo and Pango, for the panels, overlays and figures.
+// Lengths are in pixels unless they are said to be in ems.
 #ifndef UI_PAINTER_H
 #define UI_PAINTER_H
 
@@ -17,7 +18,7 @@ typedef struct {
     cairo_t *cairo; // May be NULL for painter_measure().
     PangoLayout *layout;
     const Theme *theme;
-    double em; // The size of ordinary text.
+    double em; // The size of ordinary text, in pixels.
 } Painter;
 
 typedef enum { ALIGN_LEFT, ALIGN_CENTRE, ALIGN_RIGHT } Align;
@@ -26,25 +27,33 @@ typedef struct {
     Colour colour;
     double size; // In ems.
     bool bold;
-    Align align;  // Which part of the text lies at x.
-    double width; // If not 0, the text wraps at this, and is cut short after `lines`.
-    int lines;
-    double height; // If not 0, it is cut short at this instead.
-    bool is_code;  // All its letters have one width.
-} Type;
+    Align align;   // Which part of the text lies at x.
+    double width;  // If not 0, the text wraps at this width, and is cut short after `lines`.
+    int lines;     // 0 counts as 1.
+    double height; // If not 0, the text is cut short at this height, and not after `lines`.
+    bool is_code;  // The font is monospaced.
+} TextStyle;
 
 typedef struct {
     double width, height;
 } Extent;
 
+// Returns a layout for a Painter. The caller frees it with g_object_unref().
 PangoLayout *painter_layout_new(void);
 
-// `y` is the top. The text is never read as markup.
-Extent painter_text(const Painter *painter, double x, double y, Type type, const char *text);
-Extent painter_measure(const Painter *painter, Type type, const char *text);
+// Draws text with its top at `y`, and returns its size. The text is never read as markup.
+Extent painter_text(const Painter *painter, double x, double y, TextStyle style, const char *text);
 
+// Returns the size that painter_text() would, and draws nothing.
+Extent painter_measure(const Painter *painter, TextStyle style, const char *text);
+
+// Converts a packed KsColour, and drops its alpha.
 Colour colour_of(KsColour colour);
+
+// Sets the colour for Cairo's next fill or stroke.
 void painter_colour(const Painter *painter, Colour colour, double opacity);
+
+// Fills a rectangle, snapped to whole pixels, with corners of that radius.
 void painter_box(const Painter *painter, KsRect box, double radius, Colour colour, double opacity);
 
 #endif

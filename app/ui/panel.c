@@ -14,7 +14,7 @@ static const double help_height = 2.6;
 static const double min_plot_height = 8.2;
 static const double max_plot_height = 12;
 static const double footer_height = 1.9;
-enum { OBSERVABLES_IN_A_ROW = 3, MAX_SHORT_SYMBOL_LENGTH = 8, MIN_ROWS = 5 };
+enum { OBSERVABLES_PER_ROW = 3, MAX_SHORT_SYMBOL_LENGTH = 8, MIN_ROWS = 5 };
 
 static double draw_rule(const Painter *painter, KsRect box, double y) {
     const KsRect line = {box.x, y + 0.3 * painter->em, box.width, fmax(1, round(painter->em / 16))};
@@ -25,12 +25,13 @@ static double draw_rule(const Painter *painter, KsRect box, double y) {
 static double draw_device(const Painter *painter, KsRect box, double y, const DeviceInfo *device) {
     const Theme *theme = painter->theme;
     const double em = painter->em;
-    const Type badge = {theme->panel, 0.9, .bold = true};
+    const TextStyle badge = {theme->panel, 0.9, .bold = true};
     const double width = painter_measure(painter, badge, device->id).width + em;
     painter_box(painter, (KsRect){box.x, y, width, 1.4 * em}, 0.3 * em, theme->accent, 1);
     painter_text(painter, box.x + 0.5 * em, y + 0.12 * em, badge, device->id);
     painter_text(painter, box.x + width + 0.5 * em, y + 0.12 * em,
-                 (Type){theme->text, 0.9, .width = box.width - width - 0.5 * em}, device->name);
+                 (TextStyle){theme->text, 0.9, .width = box.width - width - 0.5 * em},
+                 device->name);
     return y + 1.65 * em;
 }
 
@@ -41,44 +42,45 @@ static void draw_rate(const Painter *painter, KsRect box, double y, const View *
     const ShortString rate = format_rate(report->rate);
     g_autofree char *what =
         g_strconcat(report->scene->sim->rate_unit, ", ", report->rung->name, NULL);
-    g_autofree char *pace = report->paused ? g_strdup(report->finished ? "done" : "paused")
-                                           : g_strdup_printf("%.0f fps", view->fps);
-    const Type aside = {report->paused ? theme->accent : theme->faint, small, report->paused,
-                        ALIGN_RIGHT};
+    g_autofree char *status = report->paused ? g_strdup(report->finished ? "done" : "paused")
+                                             : g_strdup_printf("%.0f fps", view->fps);
+    const TextStyle note_style = {report->paused ? theme->accent : theme->faint, small,
+                                  report->paused, ALIGN_RIGHT};
 
     const double left =
         box.x +
-        painter_text(painter, box.x, y, (Type){theme->accent, 1.6, .bold = true}, rate.text).width +
+        painter_text(painter, box.x, y, (TextStyle){theme->accent, 1.6, .bold = true}, rate.text)
+            .width +
         0.4 * em;
     double right = box.x + box.width;
     if (report->paused || view->fps > 0)
-        right -= painter_text(painter, right, y + 0.76 * em, aside, pace).width + 0.3 * em;
-    const double natural = painter_measure(painter, (Type){.size = 1}, what).width;
+        right -= painter_text(painter, right, y + 0.76 * em, note_style, status).width + 0.3 * em;
+    const double natural = painter_measure(painter, (TextStyle){.size = 1}, what).width;
     const double size = CLAMP(0.96 * (right - left) / natural, 0.7, 0.95);
     painter_text(painter, left, y + (1.55 - 0.98 * size) * em,
-                 (Type){theme->text, size, .width = right - left}, what);
+                 (TextStyle){theme->text, size, .width = right - left}, what);
 }
 
-static double draw_head(const Painter *painter, KsRect box, const View *view) {
+static double draw_header(const Painter *painter, KsRect box, const View *view) {
     const Theme *theme = painter->theme;
     const Report *report = view->report;
     const KsSim *sim = report->scene->sim;
     const double em = painter->em;
     const double right = box.x + box.width;
-    const Type aside = {theme->faint, small, .align = ALIGN_RIGHT};
+    const TextStyle note_style = {theme->faint, small, .align = ALIGN_RIGHT};
     double y = box.y;
 
     g_autoptr(GString) step = g_string_new(NULL);
     g_string_printf(step, "%s %s", sim->step_name, format_rounded((double)report->step).text);
     if (report->progress > 0 && report->is_slow)
         g_string_append_printf(step, " +%.0f%%", 100 * report->progress);
-    const double taken = painter_text(painter, right, y + 0.4 * em, aside, step->str).width;
-    painter_text(painter, box.x, y, (Type){theme->text, 1.25, true, .width = box.width - taken},
-                 sim->title);
+    const double taken = painter_text(painter, right, y + 0.4 * em, note_style, step->str).width;
+    painter_text(painter, box.x, y,
+                 (TextStyle){theme->text, 1.25, true, .width = box.width - taken}, sim->title);
     y = draw_device(painter, box, y + 1.9 * em, &report->device);
     if (report->gpu_advice)
         y += painter_text(painter, box.x, y,
-                          (Type){theme->accent, small, .width = box.width, .lines = 3},
+                          (TextStyle){theme->accent, small, .width = box.width, .lines = 3},
                           report->gpu_advice)
                  .height;
 
@@ -89,12 +91,12 @@ static double draw_head(const Painter *painter, KsRect box, const View *view) {
         view->why_copied
             ? g_strconcat("Copied: ", view->why_copied, NULL)
             : g_strdup(view->has_picture ? "Shared: the picture stays on the device" : "Drawing…");
-    const Type note = {theme->faint, small, .width = box.width, .lines = 2};
+    const TextStyle note = {theme->faint, small, .width = box.width, .lines = 2};
     return draw_rule(painter, box,
                      y + painter_text(painter, box.x, y, note, display).height + 0.1 * em);
 }
 
-// The setting that row number `row` holds, counting only the rows that apply.
+// Returns the setting in that row. Only settings that apply have a row.
 static size_t setting_in_row(const Scene *scene, size_t row) {
     size_t setting = 0;
     while (!setting_applies(scene, setting) || row-- > 0)
@@ -134,18 +136,19 @@ static void draw_row(const Painter *painter, KsRect box, const View *view, size_
     const char *name = setting_name(scene->sim, setting);
     const ShortString value = setting_shown(scene, setting);
     painter_text(painter, box.x, top,
-                 (Type){selected ? theme->text : theme->faint, 1,
-                        .width = box.width - (value_width + 2 * arrow_width) * em},
+                 (TextStyle){selected ? theme->text : theme->faint, 1,
+                             .width = box.width - (value_width + 2 * arrow_width) * em},
                  name);
     const char *text = g_str_equal(name, "kernel") ? view->report->rung->name : value.text;
-    const double room = (value_width + 0.6) * em;
-    const double needed = painter_measure(painter, (Type){.size = 1}, text).width;
-    const double size =
-        CLAMP(0.97 * room / needed, 0.68, 1); // A long value, such as a box, shrinks.
-    painter_text(
-        painter, right - (arrow_width + value_width / 2) * em, top + 0.65 * (1 - size) * em,
-        (Type){selected ? theme->accent : theme->text, size, .align = ALIGN_CENTRE, .width = room},
-        text);
+    const double available = (value_width + 0.6) * em;
+    const double needed = painter_measure(painter, (TextStyle){.size = 1}, text).width;
+    // A long value, such as a box, shrinks.
+    const double size = CLAMP(0.97 * available / needed, 0.68, 1);
+    painter_text(painter, right - (arrow_width + value_width / 2) * em,
+                 top + 0.65 * (1 - size) * em,
+                 (TextStyle){selected ? theme->accent : theme->text, size, .align = ALIGN_CENTRE,
+                             .width = available},
+                 text);
     const Colour arrows = selected ? theme->accent : theme->line;
     const double middle = box.y + box.height / 2;
     draw_arrow(painter, right - (1.5 * arrow_width + value_width) * em, middle, -1, arrows);
@@ -156,10 +159,10 @@ static double draw_rows(const Painter *painter, View *view, PanelRows *rows) {
     const Scene *scene = view->report->panel_scene;
     const KsRect box = rows->box;
     const size_t selected = rows_before(scene, view->selected);
-    if (rows->followed != view->selected)
+    if (rows->last_selected != view->selected)
         view->first_row =
             CLAMP(view->first_row, selected + 1 - MIN(selected + 1, rows->shown), selected);
-    rows->followed = view->selected;
+    rows->last_selected = view->selected;
     view->first_row = MIN(view->first_row, rows->total - rows->shown);
 
     for (size_t i = 0; i < rows->shown; i++)
@@ -177,18 +180,18 @@ static double draw_rows(const Painter *painter, View *view, PanelRows *rows) {
     }
     const double y = box.y + box.height;
     painter_text(painter, box.x, y + 0.35 * painter->em,
-                 (Type){painter->theme->faint, small, .width = box.width, .lines = 2},
+                 (TextStyle){painter->theme->faint, small, .width = box.width, .lines = 2},
                  setting_help(scene->sim, view->selected));
     return draw_rule(painter, box, y + (help_height - 0.3) * painter->em);
 }
 
-// Gives an observable its first cell of the panel, and counts on to the next free one.
-static size_t take_cell(const KsObservable *observable, size_t *next) {
+// Returns an observable's first cell in the panel's grid, and moves `*next` to the next free cell.
+static size_t allocate_cell(const KsObservable *observable, size_t *next) {
     if (!observable->symbol)
         return *next;
     const bool is_wide =
         observable->in_full || g_utf8_strlen(observable->symbol, -1) > MAX_SHORT_SYMBOL_LENGTH;
-    const size_t cells = is_wide ? OBSERVABLES_IN_A_ROW : 1;
+    const size_t cells = is_wide ? OBSERVABLES_PER_ROW : 1;
     const size_t first = (*next + cells - 1) / cells * cells;
     *next = first + cells;
     return first;
@@ -197,63 +200,63 @@ static size_t take_cell(const KsObservable *observable, size_t *next) {
 static double observable_rows(const KsSim *sim) {
     size_t cells = 0;
     for (size_t i = 0; i < sim->observables_count; i++)
-        take_cell(&sim->observables[i], &cells);
-    return ceil((double)cells / OBSERVABLES_IN_A_ROW);
+        allocate_cell(&sim->observables[i], &cells);
+    return ceil((double)cells / OBSERVABLES_PER_ROW);
 }
 
 static ShortString format_observable(double value, const KsObservable *observable) {
-    ShortString word = {"–"};
+    ShortString formatted = {"–"};
     if (observable->in_full && observable->whole && fabs(value) < 0x1p53)
         return format_rounded(value);
     if (observable->in_full && isfinite(value) && observable->scientific)
         return fabs(value) < 0.1 ? format_four_digits(value) : format_six_digits(value);
     if (observable->in_full && isfinite(value)) {
-        g_ascii_formatd(word.text, sizeof word.text, "%#.8g", value);
-        return word;
+        g_ascii_formatd(formatted.text, sizeof formatted.text, "%#.8g", value);
+        return formatted;
     }
     if (observable->scientific && value != 0 && fabs(value) < 1e-3)
         return format_power(value);
     if (fabs(value) < 5e-4) // Not "-0.000".
         value = 0;
     if (observable->whole && value >= 1e4 && value < 1e9)
-        g_snprintf(word.text, sizeof word.text, value < 999500 ? "%.0fk" : "%.3gM",
+        g_snprintf(formatted.text, sizeof formatted.text, value < 999500 ? "%.0fk" : "%.3gM",
                    value / (value < 999500 ? 1e3 : 1e6));
     else if (fabs(value) >= 1e5)
-        word = isfinite(value) ? format_brief(value) : word;
+        formatted = isfinite(value) ? format_brief(value) : formatted;
     else if (isfinite(value))
-        g_snprintf(word.text, sizeof word.text, "%.*f",
+        g_snprintf(formatted.text, sizeof formatted.text, "%.*f",
                    observable->whole ? 0 : (int)fmax(0, 3 - floor(log10(fmax(fabs(value), 1)))),
                    value);
-    return word;
+    return formatted;
 }
 
 static void draw_observables(const Painter *painter, KsRect box, double y, const Report *report) {
     const KsSim *sim = report->panel_scene->sim;
     const double em = painter->em;
     const double gap = 1.1 * em;
-    const double pitch = (box.width + gap) / OBSERVABLES_IN_A_ROW;
+    const double pitch = (box.width + gap) / OBSERVABLES_PER_ROW;
     size_t next = 0;
     for (size_t i = 0; i < sim->observables_count; i++) {
         if (!sim->observables[i].symbol)
             continue;
-        const size_t cell = take_cell(&sim->observables[i], &next);
-        const size_t row = cell / OBSERVABLES_IN_A_ROW;
-        const double left = box.x + pitch * (double)(cell % OBSERVABLES_IN_A_ROW);
+        const size_t cell = allocate_cell(&sim->observables[i], &next);
+        const size_t row = cell / OBSERVABLES_PER_ROW;
+        const double left = box.x + pitch * (double)(cell % OBSERVABLES_PER_ROW);
         const double top = y + row_height * em * (double)row;
         const double width = pitch * (double)(next - cell) - gap;
         const char *symbol = sim->observables[i].symbol;
-        const bool is_settling =
+        const bool is_equilibrating =
             report->is_equilibrating && sim->observables[i].span == KS_RUNNING_MEAN;
         const ShortString value =
-            is_settling ? short_string("settling")
-                        : format_observable(report->observables[i], &sim->observables[i]);
-        const Type type = {is_settling ? painter->theme->faint : painter->theme->text, 0.95,
-                           .align = ALIGN_RIGHT};
-        const double taken = painter_text(painter, left + width, top, type, value.text).width;
-        const double natural = painter_measure(painter, (Type){.size = 1}, symbol).width;
+            is_equilibrating ? short_string("settling")
+                             : format_observable(report->observables[i], &sim->observables[i]);
+        const TextStyle style = {is_equilibrating ? painter->theme->faint : painter->theme->text,
+                                 0.95, .align = ALIGN_RIGHT};
+        const double taken = painter_text(painter, left + width, top, style, value.text).width;
+        const double natural = painter_measure(painter, (TextStyle){.size = 1}, symbol).width;
         const double size = CLAMP((width - taken - 0.35 * em) / natural, 0.7, 0.95);
-        painter_text(painter, left, top + (0.95 - size) * em, (Type){painter->theme->faint, size},
-                     symbol);
+        painter_text(painter, left, top + (0.95 - size) * em,
+                     (TextStyle){painter->theme->faint, size}, symbol);
     }
 }
 
@@ -271,8 +274,8 @@ static void draw_footer(const Painter *painter, KsRect box, const Report *report
     const double y = box.y + box.height - 0.9 * painter->em;
     double x = box.x;
     for (size_t i = 0; i < G_N_ELEMENTS(hints); i++) {
-        const Type key = {painter->theme->accent, small, .bold = true};
-        const Type what = {painter->theme->faint, small};
+        const TextStyle key = {painter->theme->accent, small, .bold = true};
+        const TextStyle what = {painter->theme->faint, small};
         const double width = painter_measure(painter, key, hints[i][0]).width + 0.25 * painter->em;
         if (x + width + painter_measure(painter, what, hints[i][1]).width >
             box.x + box.width + painter->em / 2)
@@ -289,29 +292,29 @@ void panel_draw(const Painter *painter, KsRect box, View *view, PanelRows *rows)
     painter_box(painter, box, 0, painter->theme->panel, 1);
     box = (KsRect){box.x + margin * em, box.y + 0.7 * em, box.width - 2 * margin * em,
                    box.height - 1.4 * em};
-    double y = draw_head(painter, box, view);
+    double y = draw_header(painter, box, view);
     rows->timeline = (KsRect){0};
     if (report->scene->input_kind->is_streamed)
-        y = draw_rule(painter, box, playback_draw(painter, box, y, report, &rows->timeline));
+        y = draw_rule(painter, box, video_panel_draw(painter, box, y, report, &rows->timeline));
 
-    // What is left goes to a few rows, then to the plots, and then to the other rows.
+    // The remaining height goes first to MIN_ROWS rows, then to the plots, and then to more rows.
     const double numbers = row_height * observable_rows(report->panel_scene->sim) + 0.4;
-    double room =
+    double available =
         (box.y + box.height - y) / em - help_height - 0.45 - numbers - footer_height + 0.7;
     const double plots =
-        CLAMP(floor((room - MIN_ROWS * row_height) / min_plot_height), 0, report->plots->len);
+        CLAMP(floor((available - MIN_ROWS * row_height) / min_plot_height), 0, report->plots->len);
     rows->total = rows_before(report->panel_scene, setting_count(report->panel_scene->sim));
-    rows->shown =
-        (size_t)CLAMP(floor((room - plots * min_plot_height) / row_height), 1, (double)rows->total);
+    rows->shown = (size_t)CLAMP(floor((available - plots * min_plot_height) / row_height), 1,
+                                (double)rows->total);
     rows->row_height = row_height * em;
     rows->box = (KsRect){box.x, y, box.width, rows->row_height * (double)rows->shown};
-    room -= row_height * (double)rows->shown;
+    available -= row_height * (double)rows->shown;
 
     y = draw_rows(painter, view, rows);
     draw_observables(painter, box, y, report);
     y += numbers * em;
     for (unsigned i = 0; i < plots; i++) {
-        const double height = fmin(room / plots, max_plot_height) * em;
+        const double height = fmin(available / plots, max_plot_height) * em;
         plot_draw(painter, (KsRect){box.x, y + i * height, box.width, height}, report,
                   &g_array_index(report->plots, Plot, i));
     }
@@ -338,8 +341,8 @@ PanelPart panel_part_at(const View *view, const PanelRows *rows, double x, doubl
         return PART_NONE;
     *index = setting_in_row(scene, row);
     if (from_right < arrow_width)
-        return PART_MORE;
+        return PART_INCREASE;
     if (from_right < arrow_width + value_width)
         return PART_VALUE;
-    return from_right < 2 * arrow_width + value_width ? PART_LESS : PART_NAME;
+    return from_right < 2 * arrow_width + value_width ? PART_DECREASE : PART_NAME;
 }

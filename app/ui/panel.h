@@ -1,33 +1,35 @@
-// The panel beside the picture: device and rate, then parameters, then observables and plots.
+// The side panel. From the top it shows the device and rate, the parameters, the observables and
+// the plots.
 #ifndef UI_PANEL_H
 #define UI_PANEL_H
 
 #include "ui/view.h"
 
-// Where the parameter rows and the timeline were last drawn, for the mouse.
+// Where the parameter rows and the video's timeline were last drawn, for hit testing.
 typedef struct {
     KsRect box;
     double row_height;
-    size_t shown, total;
-    size_t followed; // The selection that was last scrolled into view.
-    KsRect timeline; // Empty if there is none to click on.
+    size_t shown, total;  // How many rows fit, and how many there are.
+    size_t last_selected; // The selection that was last scrolled into view.
+    KsRect timeline;      // Empty if there is no timeline to click on.
 } PanelRows;
 
-// Scrolls the view's rows if the selection has moved out of sight.
+// Draws the panel into `box`, and records its layout in `rows`. It scrolls the view's rows if the
+// selection has moved out of sight.
 void panel_draw(const Painter *painter, KsRect box, View *view, PanelRows *rows);
 
 typedef enum {
     PART_NONE,
     PART_NAME,
-    PART_LESS,
+    PART_DECREASE,
     PART_VALUE,
-    PART_MORE,
+    PART_INCREASE,
     PART_SCROLLBAR,
     PART_TIMELINE
 } PanelPart;
 
-// What is at a point of the window. `index` is a setting, or for the scrollbar, the first row to
-// show.
+// Returns the part of the panel at a point of the window. For a part of a row, `*index` gets the
+// row's setting. For the scrollbar, it gets the first row to show.
 PanelPart panel_part_at(const View *view, const PanelRows *rows, double x, double y, size_t *index);
 
 #endif

@@ -15,7 +15,7 @@ static bool can_show(const Plot *plot, Point point) {
 static void find_scales(const Report *report, const Plot *plot, Scale *x, Scale *y) {
     Point low = {INFINITY, INFINITY};
     Point high = {-INFINITY, -INFINITY};
-    bool in_twos = plot->x.is_log && plot->is_figure;
+    bool is_log2 = plot->x.is_log && plot->is_figure;
     bool has_bars = false;
     for (size_t i = 0; i < plot->count; i++) {
         const Series *series = series_at(report, plot, i);
@@ -26,43 +26,45 @@ static void find_scales(const Report *report, const Plot *plot, Scale *x, Scale 
                 continue;
             low = (Point){fmin(low.x, point.x), fmin(low.y, point.y)};
             high = (Point){fmax(high.x, point.x), fmax(high.y, point.y)};
-            in_twos &= series->style != KS_DOTS || point.x == exp2(ilogb(point.x));
+            is_log2 &= series->style != KS_DOTS || point.x == exp2(ilogb(point.x));
         }
     }
-    const int more = plot->is_figure ? 2 : 1;
+    const int tick_factor = plot->is_figure ? 2 : 1;
     const double margin = plot->is_figure ? 0.03 : 0;
     *x = plot->names ? scale_of_names(plot->names)
-         : in_twos   ? scale_in_twos(low.x, high.x, margin, 6 * more)
-                     : scale_for(plot->x, low.x, high.x, margin, 5 * more);
+         : is_log2   ? scale_in_twos(low.x, high.x, margin, 6 * tick_factor)
+                     : scale_for(plot->x, low.x, high.x, margin, 5 * tick_factor);
     if (has_bars && !plot->y.is_log && low.y <= high.y)
-        *y = scale_for(plot->y, 1.1 * fmin(low.y, 0), 1.1 * fmax(high.y, 0), 0, 4 * more);
+        *y = scale_for(plot->y, 1.1 * fmin(low.y, 0), 1.1 * fmax(high.y, 0), 0, 4 * tick_factor);
     else
-        *y = scale_for(plot->y, low.y, high.y, 0.1 / more, 4 * more);
+        *y = scale_for(plot->y, low.y, high.y, 0.1 / tick_factor, 4 * tick_factor);
 }
 
-static bool follows_on(KsStyle style) {
+static bool inherits_colour(KsStyle style) {
     return style == KS_FIT || style == KS_SPANS;
 }
 
-// Named lines and areas take a colour each, in turn.
-Colour plot_colour(const Theme *theme, const Report *report, const Plot *plot, size_t place) {
-    const Colour in_turn[] = {theme->accent, theme->theory, theme->text};
-    while (place > 0 && follows_on(series_at(report, plot, place)->style))
-        place--;
-    const Series *series = series_at(report, plot, place);
+// Named lines and areas take the palette's colours in turn. Fits and error bars take the colour of
+// the series before them.
+Colour plot_colour(const Theme *theme, const Report *report, const Plot *plot, size_t index) {
+    const Colour palette[] = {theme->accent, theme->theory, theme->text};
+    while (index > 0 && inherits_colour(series_at(report, plot, index)->style))
+        index--;
+    const Series *series = series_at(report, plot, index);
     if (series->colour != 0)
         return colour_of(series->colour);
     if (series->style == KS_THEORY)
         return theme->theory;
-    size_t turn = 0;
-    for (size_t i = 0; i < place; i++)
-        turn += !follows_on(series_at(report, plot, i)->style);
-    turn += turn == 1 && series_at(report, plot, 0)->style == KS_THEORY; // That has the blue.
-    return in_turn[series->name && series->style != KS_DOTS ? turn % G_N_ELEMENTS(in_turn) : 0];
+    size_t ordinal = 0;
+    for (size_t i = 0; i < index; i++)
+        ordinal += !inherits_colour(series_at(report, plot, i)->style);
+    // A theory curve that comes first has the palette's second colour already.
+    ordinal += ordinal == 1 && series_at(report, plot, 0)->style == KS_THEORY;
+    return palette[series->name && series->style != KS_DOTS ? ordinal % G_N_ELEMENTS(palette) : 0];
 }
 
-static void trace(const Painter *painter, const Series *series, size_t i, Point at, const Scale *x,
-                  const Scale *y) {
+static void add_to_path(const Painter *painter, const Series *series, size_t i, Point at,
+                        const Scale *x, const Scale *y) {
     cairo_t *cairo = painter->cairo;
     const double radius = painter->em * (series->count > 32 ? 0.12 : 0.19);
     if (series->style == KS_DOTS) {
@@ -88,16 +90,16 @@ static void trace(const Painter *painter, const Series *series, size_t i, Point 
 }
 
 static void draw_series(const Painter *painter, const Report *report, const Plot *plot,
-                        size_t place, const Scale *x, const Scale *y) {
-    const Series *series = series_at(report, plot, place);
+                        size_t index, const Scale *x, const Scale *y) {
+    const Series *series = series_at(report, plot, index);
     const KsStyle style = series->style;
     for (size_t i = 0; i < series->count; i++) {
         const Point point = g_array_index(report->points, Point, series->first + i);
         if (style == KS_SPANS || can_show(plot, point))
-            trace(painter, series, i, (Point){scale_place(x, point.x), scale_place(y, point.y)}, x,
-                  y);
+            add_to_path(painter, series, i,
+                        (Point){scale_place(x, point.x), scale_place(y, point.y)}, x, y);
     }
-    painter_colour(painter, plot_colour(painter->theme, report, plot, place),
+    painter_colour(painter, plot_colour(painter->theme, report, plot, index),
                    style == KS_AREA   ? 0.4
                    : style == KS_BARS ? 0.75
                                       : 1);
@@ -109,7 +111,7 @@ static void draw_series(const Painter *painter, const Report *report, const Plot
         cairo_stroke(painter->cairo);
 }
 
-// The gridlines and their labels. Labels that would collide or stick out are left out.
+// Draws the gridlines and their labels. Labels that would collide or stick out are left out.
 static void draw_ticks(const Painter *painter, const Scale *x, const Scale *y) {
     const Theme *theme = painter->theme;
     const double thin = fmax(1, round(painter->em / 16));
@@ -119,22 +121,22 @@ static void draw_ticks(const Painter *painter, const Scale *x, const Scale *y) {
         const double down = scale_place(y, value);
         painter_box(painter, (KsRect){x->from, down, x->to - x->from, thin}, 0, theme->line, 1);
         painter_text(painter, x->from - 0.4 * painter->em, down - 0.5 * painter->em,
-                     (Type){theme->faint, small, .align = ALIGN_RIGHT}, label.text);
+                     (TextStyle){theme->faint, small, .align = ALIGN_RIGHT}, label.text);
     }
-    const Type type = {theme->faint, small, .align = ALIGN_CENTRE};
+    const TextStyle style = {theme->faint, small, .align = ALIGN_CENTRE};
     double taken = -INFINITY;
     for (int i = 0; scale_tick(x, i, &value, &label); i++) {
         const double across = scale_place(x, value);
-        const double half = painter_measure(painter, type, label.text).width / 2;
+        const double half = painter_measure(painter, style, label.text).width / 2;
         painter_box(painter, (KsRect){across, y->to, thin, y->from - y->to}, 0, theme->line, 0.6);
         if (across - half > taken && across + half < x->to + 0.8 * painter->em) {
-            painter_text(painter, across, y->from + 0.3 * painter->em, type, label.text);
+            painter_text(painter, across, y->from + 0.3 * painter->em, style, label.text);
             taken = across + half + 0.6 * painter->em;
         }
     }
 }
 
-// From the right, as far as there is room. Returns its left edge.
+// Draws the legend from the right of `box` leftwards, and returns its left edge.
 static double draw_legend(const Painter *painter, KsRect box, const Report *report,
                           const Plot *plot) {
     const double em = painter->em;
@@ -144,8 +146,8 @@ static double draw_legend(const Painter *painter, KsRect box, const Report *repo
         if (!series->name)
             continue;
         const Colour colour = plot_colour(painter->theme, report, plot, i);
-        const Type type = {colour, small, .align = ALIGN_RIGHT};
-        left -= painter_text(painter, left, box.y, type, series->name).width + 1.2 * em;
+        const TextStyle style = {colour, small, .align = ALIGN_RIGHT};
+        left -= painter_text(painter, left, box.y, style, series->name).width + 1.2 * em;
         painter_box(painter, (KsRect){left, box.y + 0.45 * em, 0.9 * em, 0.13 * em}, 0, colour, 1);
         left -= 0.5 * em;
     }
@@ -163,7 +165,8 @@ void plot_draw(const Painter *painter, KsRect box, const Report *report, const P
     double value = 0;
     ShortString label;
     for (int i = 0; scale_tick(&y, i, &value, &label); i++)
-        labels = fmax(labels, painter_measure(painter, (Type){.size = small}, label.text).width);
+        labels =
+            fmax(labels, painter_measure(painter, (TextStyle){.size = small}, label.text).width);
     x.from = box.x + labels + 0.4 * em;
     x.to = box.x + box.width;
     y.from = box.y + box.height - (plot->is_figure ? 3 : 1.6) * em;
@@ -177,11 +180,12 @@ void plot_draw(const Painter *painter, KsRect box, const Report *report, const P
                               : box.x + box.width;
     if (plot->is_figure) {
         painter_text(painter, box.x, box.y - 0.2 * em,
-                     (Type){theme->text, 0.95, .width = legend - box.x}, plot->y.label);
+                     (TextStyle){theme->text, 0.95, .width = legend - box.x}, plot->y.label);
         painter_text(painter, (x.from + x.to) / 2, y.from + 1.6 * em,
-                     (Type){theme->text, 0.95, .align = ALIGN_CENTRE}, plot->x.label);
+                     (TextStyle){theme->text, 0.95, .align = ALIGN_CENTRE}, plot->x.label);
         return;
     }
     g_autofree char *title = g_strdup_printf("%s against %s", plot->y.label, plot->x.label);
-    painter_text(painter, box.x, box.y, (Type){theme->text, small, .width = legend - box.x}, title);
+    painter_text(painter, box.x, box.y, (TextStyle){theme->text, small, .width = legend - box.x},
+                 title);
 }

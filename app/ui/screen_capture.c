@@ -3,15 +3,17 @@
 #include <unistd.h>
 
 #include "io/file.h"
+#include "media/recorder.h"
 #include "ui/figure.h"
 
-// A command's argument is a file, or only a format, or nothing.
+// Whether a command's argument names a file. It may instead be a format, "off", or empty.
 static bool names_a_file(const char *argument) {
     static const char *const formats[] = {"", "png", "svg", "pdf", "mp4", "gif", "off"};
     return names_find(NAMES(formats, G_N_ELEMENTS(formats)), argument, "format", NULL) < 0;
 }
 
-// Takes the number of one plot off the front, if it is there.
+// Returns what follows the plot's number at the start of `argument`. `*number` gets that number, or
+// 0 if there is none.
 static const char *after_number(const char *argument, unsigned *number) {
     const char *rest = argument;
     while (g_ascii_isdigit(*rest) && rest - argument < 3)
@@ -25,11 +27,11 @@ int capture_recording_rate(const Capture *capture) {
     return capture->recorders ? recorder_rate(capture->recorders->pdata[0]) : 0;
 }
 
-bool capture_recording_has_room(const Capture *capture) {
-    bool has_room = true;
+bool capture_can_take_frame(const Capture *capture) {
+    bool can_take = true;
     for (unsigned i = 0; i < capture->recorders->len; i++)
-        has_room &= recorder_has_room(capture->recorders->pdata[i]);
-    return has_room;
+        can_take &= recorder_has_room(capture->recorders->pdata[i]);
+    return can_take;
 }
 
 static char *close_recording(Capture *capture, GError **error) {
@@ -57,8 +59,8 @@ static bool begin_recording(Capture *capture, const char *path, GError **error) 
     capture->recording_frames = 0;
     g_ptr_array_add(capture->recorders, recorder);
     for (char **other = more_paths; recorder && other && *other; other++) {
-        g_autofree char *aside = NULL;
-        recorder = file_set_aside(*other, &aside, error)
+        g_autofree char *backup = NULL;
+        recorder = file_set_aside(*other, &backup, error)
                        ? recorder_open(*other, size.width, size.height, rate, error)
                        : NULL;
         if (recorder)
@@ -73,11 +75,13 @@ bool capture_record_frame(Capture *capture, GError **error) {
     Compositor *compositor = capture->compositor;
     const Size size = compositor->view->size;
     const unsigned rate = (unsigned)capture_recording_rate(capture);
-    compositor->panel_is_stale |= capture->recording_frames++ % MAX(rate / PANELS_A_SECOND, 1) == 0;
+    compositor->panel_is_stale |=
+        capture->recording_frames++ % MAX(rate / PANEL_REDRAWS_PER_SECOND, 1) == 0;
     compositor->view->recording_seconds = (double)capture->recording_frames / rate;
     uint8_t *pixels = compositor_capture(compositor, error);
     bool ok = pixels != NULL;
-    for (unsigned i = capture->recorders->len; pixels && i-- > 0;) // The first takes the pixels.
+    // The first recorder takes ownership of the pixels, so it comes last. The others get copies.
+    for (unsigned i = capture->recorders->len; pixels && i-- > 0;)
         ok &= recorder_add(capture->recorders->pdata[i],
                            i > 0 ? g_memdup2(pixels, (size_t)4 * size.width * size.height) : pixels,
                            size.width, size.height);
@@ -94,7 +98,7 @@ static char *end_recording(Capture *capture, GError **error) {
                : NULL;
 }
 
-// What the three commands have in common.
+// Describes the files that one of the three commands writes.
 typedef struct {
     const char *default_format;
     bool (*check_path)(const char *path, GError **error);
@@ -102,7 +106,7 @@ typedef struct {
     const char *done, *advice; // The notice, before and after the path.
 } FileKind;
 
-// The file that an argument names, or else a free name that begins with `stem`.
+// Returns the file that an argument names, or else an unused name that begins with `stem`.
 static char *path_for(const FileKind *kind, const char *argument, const char *stem) {
     g_autofree char *extension =
         g_strconcat(".", *argument ? argument : kind->default_format, NULL);
@@ -118,17 +122,17 @@ static bool write_file(const FileKind *kind, const Command *command, const char 
                        CaptureTarget *target, GError **error) {
     g_autofree char *path =
         path_for(kind, argument, target->capture->compositor->view->report->scene->sim->name);
-    g_autofree char *aside = NULL;
-    if (!kind->check_path(path, error) || !file_set_aside(path, &aside, error))
+    g_autofree char *backup = NULL;
+    if (!kind->check_path(path, error) || !file_set_aside(path, &backup, error))
         return false;
     if (!kind->write(target->capture, command, path, error)) {
-        if (aside)
-            rename(aside, path);
+        if (backup)
+            rename(backup, path);
         return false;
     }
     g_autofree char *remark =
-        aside ? g_strdup_printf("; the earlier one is now %s", aside) : g_strdup("");
-    if (aside && isatty(STDERR_FILENO)) // It is no fault, so a script's log is spared.
+        backup ? g_strdup_printf("; the earlier one is now %s", backup) : g_strdup("");
+    if (backup && isatty(STDERR_FILENO)) // It is not an error, so keep it out of a script's log.
         log_error("'%s' is taken%s", path, remark);
     target->notice = g_strdup_printf("%s %s%s%s", kind->done, path, remark, kind->advice);
     return true;

@@ -1,33 +1,33 @@
-// The files that the window makes of what it shows: screenshots, recordings and plots. None takes
-// the place of an earlier one.
+// Capture writes what the window shows to files: screenshots, recordings and plots. An earlier file
+// of the same name is renamed, and never overwritten.
 #ifndef UI_SCREEN_CAPTURE_H
 #define UI_SCREEN_CAPTURE_H
 
-#include "media/recorder.h"
 #include "ui/compositor.h"
 
 typedef struct {
     Compositor *compositor;
-    int wanted_rate;      // For recordings, or 0.
-    GStrv more_paths;     // That the next recording goes to as well. Or NULL.
-    GPtrArray *recorders; // Of Recorder, all at one rate. NULL if nothing is being recorded.
-    unsigned recording_frames;
+    int wanted_rate;           // Frames a second for recordings, or 0 for the default.
+    GStrv more_paths;          // Further files for the next recording to write. Borrowed, or NULL.
+    GPtrArray *recorders;      // Of Recorder, all at one rate. NULL if nothing is being recorded.
+    unsigned recording_frames; // How many frames the recording has so far.
 } Capture;
 
 typedef struct {
     Capture *capture;
-    char *notice; // A handler that succeeds puts here what to tell the user. The caller frees it.
+    char *notice; // What a handler that succeeds wants to tell the user. The caller frees it.
 } CaptureTarget;
 
-// `screenshot`, `record` and `export`. Its target is a CaptureTarget.
+// The commands `screenshot`, `record` and `export`, whose target is a CaptureTarget.
 extern const CommandGroup capture_commands;
 
-// Frames a second, or 0 if nothing is being recorded.
+// Returns the recording's frames a second, or 0 if nothing is being recorded.
 int capture_recording_rate(const Capture *capture);
 
-bool capture_recording_has_room(const Capture *capture); // As recorder_has_room().
+// During a recording, whether capture_record_frame() would not have to wait for an encoder.
+bool capture_can_take_frame(const Capture *capture);
 
-// Adds what the screen shows. A failure ends the recording.
+// Adds what the window shows to the recording that is under way. A failure ends the recording.
 bool capture_record_frame(Capture *capture, GError **error);
 
 #endif

@@ -1,12 +1,12 @@
-#include <string.h>
-
 #include "ui/timing_panel.h"
+
+#include <string.h>
 
 enum { ROWS = 6, COLOURS = 6 };
 static const double small = 0.85; // The size of text, in ems.
 static const double row_height = 1.2;
 
-// Okabe and Ito's, which colour-blind viewers can tell apart.
+// Okabe and Ito's palette, whose colours colour-blind viewers can tell apart.
 static const Colour colours[COLOURS] = {{0.90, 0.62, 0.00}, {0.34, 0.71, 0.91}, {0.00, 0.62, 0.45},
                                         {0.80, 0.47, 0.65}, {0.94, 0.89, 0.26}, {0.84, 0.37, 0.00}};
 
@@ -16,8 +16,9 @@ static int longest_first(const void *a, const void *b) {
     return (first < second) - (first > second);
 }
 
-// Keeps the order of the calls, so that rows and colours hold still. What has no room is summed.
-static size_t choose_parts(const Timings *timings, size_t room, Spent parts[MAX_SPENT]) {
+// Fills `parts` with the longest parts of a frame, sums any others as "the rest", and returns the
+// count. They stay in the order of their calls, so that rows and colours do not jump about.
+static size_t choose_parts(const Timings *timings, size_t max_parts, Spent parts[MAX_SPENT]) {
     Spent ranked[MAX_SPENT];
     const size_t count = timings->spent_count;
     memcpy(ranked, timings->spent, sizeof ranked);
@@ -25,12 +26,13 @@ static size_t choose_parts(const Timings *timings, size_t room, Spent parts[MAX_
     Spent rest = {"the rest", SPENT_ON_HOST};
     size_t chosen = 0;
     for (const Spent *spent = timings->spent; spent < timings->spent + count; spent++) {
-        if (count <= room || (chosen + 1 < room && spent->seconds >= ranked[room - 2].seconds))
+        if (count <= max_parts ||
+            (chosen + 1 < max_parts && spent->seconds >= ranked[max_parts - 2].seconds))
             parts[chosen++] = *spent;
         else
             rest.seconds += spent->seconds;
     }
-    if (count > room)
+    if (count > max_parts)
         parts[chosen++] = rest;
     return chosen;
 }
@@ -46,11 +48,11 @@ static void draw_part(const Painter *painter, KsRect row, const Spent *part, Col
     painter_box(painter, (KsRect){row.x, row.y + 0.18 * em, 0.7 * em, 0.7 * em}, 0, colour,
                 opacity);
     const double taken = painter_text(painter, row.x + row.width, row.y,
-                                      (Type){theme->text, small, .align = ALIGN_RIGHT}, time)
+                                      (TextStyle){theme->text, small, .align = ALIGN_RIGHT}, time)
                              .width;
     painter_text(painter, row.x + em, row.y,
-                 (Type){part->kind == SPENT_IN_KERNEL ? theme->text : theme->faint, small,
-                        .width = fmax(em, row.width - taken - 1.3 * em)},
+                 (TextStyle){part->kind == SPENT_IN_KERNEL ? theme->text : theme->faint, small,
+                             .width = fmax(em, row.width - taken - 1.3 * em)},
                  name);
 }
 
@@ -74,8 +76,8 @@ static void draw_frame(const Painter *painter, KsRect box, const Report *report)
                                      : g_str_has_suffix(report->scene->sim->step_name, "s") ? "es"
                                                                                             : "s",
                                      time);
-    painter_text(painter, box.x, box.y, (Type){painter->theme->text, 1, true, .width = box.width},
-                 title);
+    painter_text(painter, box.x, box.y,
+                 (TextStyle){painter->theme->text, 1, true, .width = box.width}, title);
 
     const double gap = 1.2 * em;
     const double pitch = (box.width + gap) / (double)columns;
@@ -104,34 +106,35 @@ static void draw_rates(const Painter *painter, KsRect box, const Report *report)
         fmin(1.45 * em, (box.height - 1.5 * em) / (double)MAX(timings->tried_count, 1));
     const double size = fmin(0.92, 0.8 * pitch / em);
     g_autofree char *title = g_strconcat(report->scene->sim->rate_unit, ", kernels alone", NULL);
-    painter_text(painter, box.x, box.y, (Type){theme->text, 1, true, .width = box.width}, title);
+    painter_text(painter, box.x, box.y, (TextStyle){theme->text, 1, true, .width = box.width},
+                 title);
     double fastest = 0;
     double names = 0;
     for (const Tried *tried = timings->tried; tried < timings->tried + timings->tried_count;
          tried++) {
         fastest = fmax(fastest, tried->rate);
-        names = fmax(names,
-                     painter_measure(painter, (Type){.size = size}, tried->name).width + 0.5 * em);
+        names = fmax(names, painter_measure(painter, (TextStyle){.size = size}, tried->name).width +
+                                0.5 * em);
     }
     const double longest = fmax(em, box.width - names - 4.2 * size * em);
     for (size_t i = 0; i < timings->tried_count; i++) {
         const Tried *tried = &timings->tried[i];
         const double y = box.y + 1.5 * em + pitch * (double)i;
         const double length = fmax(2, longest * tried->rate / fmax(fastest, 1e-300));
-        const Type type = {tried->is_current ? theme->accent : theme->text, size};
-        painter_text(painter, box.x, y, type, tried->name);
+        const TextStyle style = {tried->is_current ? theme->accent : theme->text, size};
+        painter_text(painter, box.x, y, style, tried->name);
         painter_box(painter, (KsRect){box.x + names, y + 0.1 * size * em, length, size * em}, 0,
                     tried->is_current ? theme->accent : theme->faint, 1);
-        painter_text(painter, box.x + names + length + 0.4 * em, y, type,
+        painter_text(painter, box.x + names + length + 0.4 * em, y, style,
                      format_rate(tried->rate).text);
     }
     if (timings->tried_count <= 1)
         painter_text(painter, box.x, box.y + 3.2 * em,
-                     (Type){theme->faint, small, .width = box.width, .lines = 2},
+                     (TextStyle){theme->faint, small, .width = box.width, .lines = 2},
                      "Press B or K, and the next rate joins the chart.");
 }
 
-void timings_draw(const Painter *painter, KsRect box, const Report *report) {
+void timing_panel_draw(const Painter *painter, KsRect box, const Report *report) {
     const double left = 0.58 * box.width;
     const double gap = 1.8 * painter->em;
     draw_frame(painter, (KsRect){box.x, box.y, left, box.height}, report);

@@ -1,13 +1,13 @@
-// The panel's part for a video: its name, its timeline, and where a frame's time goes.
+// The side panel's section for a video: its name, its timeline, and where a frame's time goes.
 #ifndef UI_VIDEO_PANEL_H
 #define UI_VIDEO_PANEL_H
 
 #include "core/frame.h"
 #include "ui/painter.h"
 
-// Draws across `box` from `y` down, and returns where it ends. `timeline` gets the area in which a
-// click seeks, if the video allows that.
-double playback_draw(const Painter *painter, KsRect box, double y, const Report *report,
-                     KsRect *timeline);
+// Draws across `box` from `y` down, and returns the bottom edge. If the video can seek, `*timeline`
+// gets the area in which a click does that.
+double video_panel_draw(const Painter *painter, KsRect box, double y, const Report *report,
+                        KsRect *timeline);
 
 #endif

@@ -1,4 +1,5 @@
-// How the window is set up and what it is showing besides the sim: plain data that commands change.
+// The view is the state of the user interface: the camera, the layout, the selection, and which
+// overlays are open. It is plain data, which commands change and the compositor draws.
 #ifndef UI_VIEW_H
 #define UI_VIEW_H
 
@@ -8,7 +9,8 @@
 
 typedef enum { PROMPT_NONE, PROMPT_VALUE, PROMPT_COMMAND } PromptKind;
 
-typedef enum { COVER_NONE, COVER_HELP, COVER_GALLERY } Cover; // Of the whole window.
+// An overlay that fills the whole window.
+typedef enum { MODAL_NONE, MODAL_HELP, MODAL_GALLERY } Modal;
 
 typedef struct {
     const SimList *sims; // For the gallery.
@@ -17,72 +19,89 @@ typedef struct {
     Size size; // Of the window.
     World world;
     Camera camera;
-    Camera goal; // Where the camera is gliding to.
+    Camera camera_goal; // Where the camera is moving to. See view_animate_camera().
     bool has_pointer;
     Point pointer; // As in Viewport.
-    bool panel_hidden, light, card, fullscreen;
-    int text_steps;
-    Cover cover;
-    size_t tile;              // The one that is chosen in the gallery.
-    double recording_seconds; // Recorded so far, or NaN.
-    GHashTable *saved_views;  // Where the camera was, by the name of each sim that has been left.
+    bool panel_hidden, fullscreen;
+    bool light;       // The light theme is in use.
+    bool shows_about; // The card that explains the sim is open.
+    int text_steps;   // Each step makes the text a tenth larger.
+    Modal modal;
+    size_t tile;              // The tile that is selected in the gallery.
+    double recording_seconds; // The length of the recording so far, or NaN if there is none.
+    GHashTable *saved_views;  // The camera and selection of each suspended sim, by its name.
 
-    size_t selected;  // A setting.
-    size_t set_aside; // The sim's while the inspector is open, and the other way round.
-    size_t first_row; // Of those that the panel has room for.
+    size_t selected;       // The selected setting: the inspector's if that is open, or the sim's.
+    size_t other_selected; // The sim's selection while the inspector is open, and vice versa.
+    size_t first_row;      // The first row of settings that the panel shows.
 
     PromptKind prompt;
-    GString *typed;
+    GString *typed; // The text at the prompt.
 
-    char *notice;
+    char *notice; // Or NULL.
     bool notice_is_warning;
-    double notice_ends;
-    char *dismissed; // A report's problem that the user has seen enough of, or NULL.
+    double notice_ends;      // When the notice disappears, as now() gives it.
+    char *dismissed_problem; // The report's problem, if the user has closed it. Otherwise NULL.
 
-    Report *report; // The latest. Never NULL.
+    Report *report; // The latest report. Never NULL.
     double fps;
     bool has_picture;
-    const char *why_copied; // NULL if the picture is shared.
+    const char *why_copied; // As in GlInterop. NULL if the picture is shared.
 } View;
 
-// Takes the report.
+// Takes over a reference to `report`. `sims` and `commands` must outlive the view.
 void view_init(View *view, const SimList *sims, const CommandTable *commands, Report *report);
 void view_clear(View *view);
 
-// Takes the report, and moves the selection off a row that it hides.
+// Takes over a reference to the latest report, and moves the selection if its row is now hidden.
 void view_update(View *view, Report *report);
 
-// Each sim has a camera of its own, which goes home when its world changes. Call it before
-// view_update(). True if the camera has been moved.
-bool view_enter(View *view, const KsSim *sim, World world);
+// Call it with each frame's sim and world, before view_update(). Each sim has a camera of its own,
+// which this saves and restores, and resets when the world changes. Returns true if the sim or the
+// world has changed.
+bool view_switch_sim(View *view, const KsSim *sim, World world);
 
-// A cover or the prompt is in the way of the picture.
-bool view_is_busy(const View *view);
+// Whether the help, the gallery or the prompt is open, and so takes the input.
+bool view_is_modal(const View *view);
 
 const Theme *view_theme(const View *view);
-double natural_em(Size size); // Before the user has had a say.
+
+// Returns the size of ordinary text in pixels for a window of that size, before any `text_steps`.
+double default_em(Size size);
+
+// Returns the size of ordinary text in pixels, which is the unit of the whole layout.
 double view_em(const View *view);
+
+// Returns the side panel's width in pixels, or 0 if it is hidden.
 int view_panel_width(const View *view);
+
+// Returns the top left part of the window that the panels and the caption leave for the picture.
 Viewport view_viewport(const View *view);
 
-// The caption lies at the foot of the window, and the drawers between that and the viewport.
-#define CAPTION_SIZE 1.4 // In ems.
-int view_caption_height(const View *view);
+// The caption lies at the bottom of the window, and the bottom panels lie between it and the
+// viewport. These are the size of the caption's text, and the heights of the two panels, in ems.
+#define CAPTION_SIZE 1.4
 #define INSPECTION_EMS 6.1
 #define TIMING_EMS 9.8
+
+// Returns the caption's height in pixels, or 0 if there is none.
+int view_caption_height(const View *view);
+
+// Returns the total height of the bottom panels that are open, in ems.
 double view_bottom_panel_ems(const View *view);
 
-// The report's problem, unless it has been dismissed.
+// Returns the report's problem, or NULL if there is none or the user has dismissed it.
 const char *view_problem(const View *view);
 
+// Shows a copy of `text` as the notice, for long enough to read it.
 void view_notify(View *view, bool is_warning, const char *text);
 
-// Selects the next setting that applies, or with a negative direction the one before.
-void view_select_along(View *view, int direction);
+// Selects the next setting that applies, or with a negative `direction` the previous one.
+void view_select_next(View *view, int direction);
 
-bool view_is_gliding(const View *view);
+bool view_is_camera_moving(const View *view);
 
-// Moves the camera on by so much time. False if it was already at its goal.
-bool view_glide(View *view, double seconds);
+// Eases the camera towards its goal for that many seconds. Returns false if it was there already.
+bool view_animate_camera(View *view, double seconds);
 
 #endif

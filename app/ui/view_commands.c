@@ -18,9 +18,9 @@ static bool send_to_engine(void *target, const char *name, const char *argument,
     return ui->for_engine != NULL;
 }
 
-// The panel. While the gallery is open, the same keys serve that instead.
+// The panel. While the gallery is open, the same keys move through its tiles instead.
 
-// The name by which `adjust` and `default` know the selected setting.
+// Returns the name by which `adjust` and `default` know the selected setting.
 static char *selected_name(const View *view) {
     return g_strconcat(view->report->inspection.is_open ? INSPECTOR_PREFIX : "",
                        setting_name(view->report->panel_scene->sim, view->selected), NULL);
@@ -34,14 +34,14 @@ static bool check_select(const Command *command, const CommandContext *context, 
 static bool select_setting(const Command *command, void *target, GError **error) {
     View *view = view_of(target);
     const int direction = command_direction(command);
-    if (view->cover == COVER_GALLERY) {
+    if (view->modal == MODAL_GALLERY) {
         view->tile = gallery_tile_beside(view, 0, direction);
         return true;
     }
     const KsSim *sim = view->report->panel_scene->sim;
     const int named = direction == 0 ? setting_find(sim, command->argument, error) : -1;
     if (direction != 0)
-        view_select_along(view, direction);
+        view_select_next(view, direction);
     else if (named >= 0)
         view->selected = (size_t)named;
     if (view->panel_hidden)
@@ -51,7 +51,7 @@ static bool select_setting(const Command *command, void *target, GError **error)
 
 static bool change_setting(const Command *command, void *target, GError **error) {
     View *view = view_of(target);
-    if (view->cover == COVER_GALLERY) {
+    if (view->modal == MODAL_GALLERY) {
         view->tile = gallery_tile_beside(view, command->numbers[0] > 0 ? 1 : -1, 0);
         return true;
     }
@@ -63,23 +63,23 @@ static bool change_setting(const Command *command, void *target, GError **error)
 static bool reset_setting(G_GNUC_UNUSED const Command *command, void *target, GError **error) {
     View *view = view_of(target);
     g_autofree char *name = selected_name(view);
-    return view->cover == COVER_GALLERY || send_to_engine(target, "default", name, error);
+    return view->modal == MODAL_GALLERY || send_to_engine(target, "default", name, error);
 }
 
 static void open_prompt(View *view, PromptKind kind) {
     view->prompt = kind;
-    view->cover = COVER_NONE;
+    view->modal = MODAL_NONE;
     g_string_truncate(view->typed, 0);
 }
 
 static bool type_value(G_GNUC_UNUSED const Command *command, void *target,
                        G_GNUC_UNUSED GError **error) {
     View *view = view_of(target);
-    if (view->cover == COVER_GALLERY)
+    if (view->modal == MODAL_GALLERY)
         ((ViewTarget *)target)->for_engine = gallery_command(view);
     else
         open_prompt(view, PROMPT_VALUE);
-    view->cover = COVER_NONE;
+    view->modal = MODAL_NONE;
     return true;
 }
 
@@ -123,15 +123,16 @@ const CommandGroup panel_commands = {panel_rows, G_N_ELEMENTS(panel_rows)};
 
 // The camera.
 
-// One of a command's numbers, or `absent` if it was left out.
+// Returns one of a command's numbers, or `absent` if it was left out.
 static double number_at(const Command *command, size_t index, double absent) {
     return index < command->number_count ? CLAMP(command->numbers[index], -1e9, 1e9) : absent;
 }
 
-// Zooms the goal, keeping the point at (x, y) of the picture where it is, and then moves it.
-static void aim(View *view, double factor, double x, double y, double right, double down) {
+// Zooms the camera's goal about the point (x, y) of the picture, and then pans it. All four
+// coordinates are fractions of the picture's size.
+static void zoom_and_pan(View *view, double factor, double x, double y, double right, double down) {
     Viewport viewport = view_viewport(view);
-    viewport.camera = view->goal;
+    viewport.camera = view->camera_goal;
     const KsRect before = viewport_rect(viewport, view->world);
     viewport.camera.zoom *= factor;
     const KsRect after = viewport_rect(viewport, view->world);
@@ -139,27 +140,28 @@ static void aim(View *view, double factor, double x, double y, double right, dou
         (before.x + x * before.width + (0.5 - x + right) * after.width) / view->world.width;
     viewport.camera.y =
         (before.y + y * before.height + (0.5 - y + down) * after.height) / view->world.height;
-    view->goal = viewport_confine(viewport, view->world);
+    view->camera_goal = viewport_confine(viewport, view->world);
 }
 
-// Without a picture, the world that it will be confined to is not known.
+// Sets the camera's goal. Until there is a picture, the world to confine it to is not known.
 static void put_camera(View *view, Camera camera) {
     Viewport viewport = view_viewport(view);
     viewport.camera = camera;
-    view->goal = !view->has_picture     ? camera
-                 : view->world.is_space ? camera3d_confine(camera, view->world)
-                                        : viewport_confine(viewport, view->world);
-    view->camera.yaw = view->goal.yaw + remainder(view->camera.yaw - view->goal.yaw, 360);
+    view->camera_goal = !view->has_picture     ? camera
+                        : view->world.is_space ? camera3d_confine(camera, view->world)
+                                               : viewport_confine(viewport, view->world);
+    view->camera.yaw =
+        view->camera_goal.yaw + remainder(view->camera.yaw - view->camera_goal.yaw, 360);
 }
 
 static bool zoom(const Command *command, void *target, G_GNUC_UNUSED GError **error) {
     View *view = view_of(target);
     const double factor = number_at(command, 0, 1);
     if (view->world.is_space) {
-        view->goal.zoom *= factor;
-        view->goal = camera3d_confine(view->goal, view->world);
+        view->camera_goal.zoom *= factor;
+        view->camera_goal = camera3d_confine(view->camera_goal, view->world);
     } else {
-        aim(view, factor, number_at(command, 1, 0.5), number_at(command, 2, 0.5), 0, 0);
+        zoom_and_pan(view, factor, number_at(command, 1, 0.5), number_at(command, 2, 0.5), 0, 0);
     }
     return true;
 }
@@ -169,14 +171,14 @@ static bool pan(const Command *command, void *target, G_GNUC_UNUSED GError **err
     const double right = number_at(command, 0, 0);
     const double down = number_at(command, 1, 0);
     if (view->world.is_space) {
-        view->goal.x += right / view->goal.zoom;
-        view->goal.y += down / view->goal.zoom;
-        view->goal = camera3d_confine(view->goal, view->world);
+        view->camera_goal.x += right / view->camera_goal.zoom;
+        view->camera_goal.y += down / view->camera_goal.zoom;
+        view->camera_goal = camera3d_confine(view->camera_goal, view->world);
     } else {
-        view->goal =
-            view->camera; // There is no glide, so that a drag holds the picture under the pointer.
-        aim(view, 1, 0.5, 0.5, right, down);
-        view->camera = view->goal;
+        // A pan is not animated, so that a drag holds the picture under the pointer.
+        view->camera_goal = view->camera;
+        zoom_and_pan(view, 1, 0.5, 0.5, right, down);
+        view->camera = view->camera_goal;
     }
     return true;
 }
@@ -185,9 +187,9 @@ static bool orbit(const Command *command, void *target, G_GNUC_UNUSED GError **e
     View *view = view_of(target);
     if (!view->world.is_space)
         return true;
-    view->goal.yaw += remainder(number_at(command, 0, 0), 360);
-    view->goal.pitch += number_at(command, 1, 0);
-    view->goal = camera3d_confine(view->goal, view->world);
+    view->camera_goal.yaw += remainder(number_at(command, 0, 0), 360);
+    view->camera_goal.pitch += number_at(command, 1, 0);
+    view->camera_goal = camera3d_confine(view->camera_goal, view->world);
     return true;
 }
 
@@ -214,8 +216,8 @@ static bool point(const Command *command, void *target, G_GNUC_UNUSED GError **e
 static bool go_home(G_GNUC_UNUSED const Command *command, void *target,
                     G_GNUC_UNUSED GError **error) {
     View *view = view_of(target);
-    view->camera.yaw = remainder(view->camera.yaw, 360); // So that it glides the short way round.
-    view->goal = CAMERA_HOME;
+    view->camera.yaw = remainder(view->camera.yaw, 360); // So that it turns the short way.
+    view->camera_goal = CAMERA_HOME;
     return true;
 }
 
@@ -279,41 +281,41 @@ static bool set_text_size(const Command *command, void *target, G_GNUC_UNUSED GE
     return true;
 }
 
-static void set_cover(View *view, Cover cover, const Command *command) {
-    const bool is_wanted = command_switch(command, "on", view->cover == cover);
-    view->cover = is_wanted ? cover : view->cover == cover ? COVER_NONE : view->cover;
+static void set_modal(View *view, Modal modal, const Command *command) {
+    const bool is_wanted = command_switch(command, "on", view->modal == modal);
+    view->modal = is_wanted ? modal : view->modal == modal ? MODAL_NONE : view->modal;
     view->tile = gallery_tile_of_sim(view);
     view->notice_ends = 0;
 }
 
 static bool show_gallery(const Command *command, void *target, G_GNUC_UNUSED GError **error) {
-    set_cover(view_of(target), COVER_GALLERY, command);
+    set_modal(view_of(target), MODAL_GALLERY, command);
     return true;
 }
 
 static bool show_help(const Command *command, void *target, G_GNUC_UNUSED GError **error) {
-    set_cover(view_of(target), COVER_HELP, command);
+    set_modal(view_of(target), MODAL_HELP, command);
     return true;
 }
 
-static bool show_card(const Command *command, void *target, G_GNUC_UNUSED GError **error) {
+static bool show_about(const Command *command, void *target, G_GNUC_UNUSED GError **error) {
     View *view = view_of(target);
-    view->card = command_switch(command, "on", view->card);
+    view->shows_about = command_switch(command, "on", view->shows_about);
     view->notice_ends = 0;
     return true;
 }
 
-static bool close_uppermost(G_GNUC_UNUSED const Command *command, void *target, GError **error) {
+static bool close_topmost(G_GNUC_UNUSED const Command *command, void *target, GError **error) {
     View *view = view_of(target);
-    const bool was_busy = view_is_busy(view) || view->card;
-    view->card &= view_is_busy(view);
-    view->cover = COVER_NONE;
+    const bool had_overlay = view_is_modal(view) || view->shows_about;
+    view->shows_about &= view_is_modal(view);
+    view->modal = MODAL_NONE;
     view->prompt = PROMPT_NONE;
     view->notice_ends = 0;
-    if (was_busy)
+    if (had_overlay)
         return true;
     if (view_problem(view)) {
-        view->dismissed = g_strdup(view->report->problem);
+        view->dismissed_problem = g_strdup(view->report->problem);
         return true;
     }
     if (view->report->inspection.is_open)
@@ -336,11 +338,11 @@ static const CommandInfo window_rows[] = {
     {"gallery", "[on|off]", "gallery of sims and tours", {{"G"}},
      .handler = show_gallery, .needs_picture = true},
     {"about", "[on|off]", "what this shows, and what to try", {{"A"}},
-     .handler = show_card, .needs_picture = true},
+     .handler = show_about, .needs_picture = true},
     {"help", "", "show the keys", {{"H"}, {"F1"}},
      .handler = show_help, .needs_picture = true},
     {"close", "", "close an overlay", {{"Escape"}},
-     .handler = close_uppermost, .needs_picture = true},
+     .handler = close_topmost, .needs_picture = true},
 };
 // clang-format on
 

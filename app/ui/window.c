@@ -10,7 +10,7 @@ struct Window {
 };
 
 static bool start_video(bool offscreen, GError **error) {
-    // Left to search, SDL would have each of its drivers complain in turn.
+    // Without this check SDL would try each of its drivers, and each would print an error.
     if (!offscreen && !g_getenv("DISPLAY") && !g_getenv("WAYLAND_DISPLAY") &&
         !g_getenv("SDL_VIDEODRIVER"))
         return failure(error, "there is no display");
@@ -22,8 +22,8 @@ static bool start_video(bool offscreen, GError **error) {
         return failure(error, "%s", SDL_GetError());
     // If the display does not answer, SDL falls back on a driver that shows nothing.
     const char *driver = SDL_GetCurrentVideoDriver();
-    const bool is_blind = g_str_equal(driver, "offscreen") || g_str_equal(driver, "dummy");
-    return offscreen || !is_blind || g_strcmp0(g_getenv("SDL_VIDEODRIVER"), driver) == 0 ||
+    const bool is_invisible = g_str_equal(driver, "offscreen") || g_str_equal(driver, "dummy");
+    return offscreen || !is_invisible || g_strcmp0(g_getenv("SDL_VIDEODRIVER"), driver) == 0 ||
            failure(error, "there is no display");
 }
 
@@ -50,7 +50,8 @@ static bool create(Window *window, Size size, GError **error) {
     return true;
 }
 
-Window *window_open(Size size, bool offscreen, GThreadFunc meanwhile, void *data, GError **error) {
+Window *window_open(Size size, bool offscreen, GThreadFunc background_task, void *data,
+                    GError **error) {
     g_autoptr(Window) window = g_new0(Window, 1);
     g_autoptr(GError) why = NULL;
     if (offscreen)
@@ -58,7 +59,7 @@ Window *window_open(Size size, bool offscreen, GThreadFunc meanwhile, void *data
     // SDL may fork as it starts, to find D-Bus, and a lock that another thread held at that moment
     // would hang the child. So the thread comes after.
     if (start_video(offscreen, &why)) {
-        GThread *thread = g_thread_new("meanwhile", meanwhile, data);
+        GThread *thread = g_thread_new("meanwhile", background_task, data);
         create(window, offscreen ? (Size){MIN_WIDTH, MIN_HEIGHT} : size, &why);
         g_thread_join(thread);
     }
@@ -110,16 +111,16 @@ void window_set_fullscreen(Window *window, bool fullscreen) {
     SDL_SetWindowFullscreen(window->sdl, fullscreen ? SDL_WINDOW_FULLSCREEN_DESKTOP : 0);
 }
 
-KsBox window_place(const Window *window) {
-    KsBox place;
-    SDL_GetWindowPosition(window->sdl, &place.x, &place.y);
-    SDL_GetWindowSize(window->sdl, &place.width, &place.height);
-    return place;
+KsBox window_geometry(const Window *window) {
+    KsBox geometry;
+    SDL_GetWindowPosition(window->sdl, &geometry.x, &geometry.y);
+    SDL_GetWindowSize(window->sdl, &geometry.width, &geometry.height);
+    return geometry;
 }
 
-void window_set_place(Window *window, KsBox place) {
-    SDL_SetWindowSize(window->sdl, place.width, place.height);
-    SDL_SetWindowPosition(window->sdl, place.x, place.y);
+void window_set_geometry(Window *window, KsBox geometry) {
+    SDL_SetWindowSize(window->sdl, geometry.width, geometry.height);
+    SDL_SetWindowPosition(window->sdl, geometry.x, geometry.y);
 }
 
 Size window_size(const Window *window) {
