@@ -8,11 +8,13 @@ static bool refuse_length(GError **error) {
     return refusal(error, "a sweep may have %d points; take larger steps", MAX_POINTS);
 }
 
-// With the digits that rounding has spoilt left out, so that 0.1 + 0.2 is 0.3.
-static char *tidied(double value, double size) {
-    ShortString word;
-    g_ascii_formatd(word.text, sizeof word.text, "%.14g", fabs(value) < 1e-13 * size ? 0 : value);
-    return g_strdup(word.text);
+// Formats a value without its rounding error, so that 0.1 + 0.2 gives "0.3". A value that is tiny
+// compared with `size` becomes 0.
+static char *format_grid_value(double value, double size) {
+    ShortString formatted;
+    g_ascii_formatd(formatted.text, sizeof formatted.text, "%.14g",
+                    fabs(value) < 1e-13 * size ? 0 : value);
+    return g_strdup(formatted.text);
 }
 
 static bool read_range(Axis *axis, char **parts, GPtrArray *values, GError **error) {
@@ -38,11 +40,13 @@ static bool read_range(Axis *axis, char **parts, GPtrArray *values, GError **err
         return refuse_length(error);
     if (from != to && fabs(steps) < 1 - 1e-9)
         return refusal(error, "its first step goes past its end; the order is FROM:TO:STEP");
-    for (int i = 0; i <= fabs(steps) + 1e-9; i++) { // It runs towards its end, whatever the sign.
+    // The range runs towards its end, whatever the sign of its step.
+    for (int i = 0; i <= fabs(steps) + 1e-9; i++) {
         const double taken = copysign(i, steps);
         const double value = axis->is_geometric ? from * pow(step, taken) : from + taken * step;
-        g_autofree char *text = tidied(axis->is_geometric && is_whole ? round(value) : value,
-                                       axis->is_geometric ? 0 : fabs(from));
+        g_autofree char *text =
+            format_grid_value(axis->is_geometric && is_whole ? round(value) : value,
+                              axis->is_geometric ? 0 : fabs(from));
         if (i == 0 || !g_str_equal(text, values->pdata[values->len - 1]))
             g_ptr_array_add(values, g_steal_pointer(&text));
     }
@@ -67,7 +71,7 @@ static bool list_all(const Axis *axis, const Scene *scene, DeviceRegistry *regis
                    axis->name, axis->name, axis->name);
 }
 
-// Semicolons leave the comma free for decimals.
+// Values are separated by commas, or by semicolons, which leave the comma free for decimals.
 static bool read_list(const char *text, GPtrArray *values, GError **error) {
     g_auto(GStrv) words = g_strsplit_set(text, strchr(text, ';') ? "; \t" : ", \t", -1);
     for (char **word = words; *word; word++)
@@ -78,18 +82,18 @@ static bool read_list(const char *text, GPtrArray *values, GError **error) {
     return values->len > 0 || refusal(error, "there are no values");
 }
 
-// As the program spells it, or NULL.
-static char *checked(const Axis *axis, const char *value, const Scene *scene,
-                     DeviceRegistry *registry, GError **error) {
+// Returns the value in the spelling that the program prints, or NULL after a refusal.
+static char *canonical_value(const Axis *axis, const char *value, const Scene *scene,
+                             DeviceRegistry *registry, GError **error) {
     if (axis->setting == DEVICE_AXIS) {
         const DeviceInfo *device = registry_find(registry, value, error);
         return device ? g_strdup(device->id) : NULL;
     }
-    g_autoptr(Scene) trial = scene_copy(scene);
+    g_autoptr(Scene) probe = scene_copy(scene);
     const size_t setting = (size_t)axis->setting;
-    if (!scene_set(trial, axis->name, value, error))
+    if (!scene_set(probe, axis->name, value, error))
         return NULL;
-    return g_strdup(setting_file(trial, setting) ? value : setting_text(trial, setting).text);
+    return g_strdup(setting_file(probe, setting) ? value : setting_text(probe, setting).text);
 }
 
 static bool read_name(Axis *axis, const char *name, const KsSim *sim, GError **error) {
@@ -123,7 +127,7 @@ bool axis_read(Axis *axis, const char *text, const Scene *scene, DeviceRegistry 
     axis->count = values->len;
     axis->values = g_new0(char *, values->len + 1);
     for (unsigned i = 0; i < values->len; i++)
-        if (!(axis->values[i] = checked(axis, values->pdata[i], scene, registry, error)))
+        if (!(axis->values[i] = canonical_value(axis, values->pdata[i], scene, registry, error)))
             return false;
     return true;
 }
@@ -132,10 +136,10 @@ void axis_clear(Axis *axis) {
     g_clear_pointer(&axis->values, g_strfreev);
 }
 
-double axis_place(const Axis *axis, size_t index) {
+double axis_position(const Axis *axis, size_t index) {
     return axis->is_numeric ? g_ascii_strtod(axis->values[index], NULL) : (double)index;
 }
 
-bool axis_is_about_speed(const Axis *axis) {
+bool axis_affects_only_speed(const Axis *axis) {
     return !axis->param || axis->param->cosmetic;
 }

@@ -4,19 +4,20 @@
 
 typedef struct {
     BlockAverage values;
-    BlockAverage sizes; // The absolute values.
-    double sum;         // Of the values.
-} Record;
+    BlockAverage magnitudes; // Of the absolute values.
+    double sum;              // Of the values.
+} ObservableSamples;
 
 struct Samples {
     const Engine *engine;
     const KsSim *sim;
-    Record of[]; // For each observable.
+    ObservableSamples of[]; // For each observable.
 };
 
 Samples *samples_begin(Engine *engine) {
     const KsSim *sim = engine_sim(engine);
-    Samples *samples = g_malloc0(sizeof(Samples) + sim->observables_count * sizeof(Record));
+    Samples *samples =
+        g_malloc0(sizeof(Samples) + sim->observables_count * sizeof(ObservableSamples));
     samples->engine = engine;
     samples->sim = sim;
     engine_clear_averages(engine);
@@ -27,38 +28,38 @@ void samples_free(Samples *samples) {
     g_free(samples);
 }
 
-// Of a total, or of a sim that finishes, what counts is where it ends up.
+// For a total, or in a sim that finishes, only the last value counts.
 static bool is_averaged(const Samples *samples, size_t observable) {
     return !samples->sim->finishes && samples->sim->observables[observable].span != KS_SO_FAR;
 }
 
-// A running mean is turned back into what each step has added to it. Those have the same mean, and
-// their scatter gives its error. They start again whenever the engine starts the mean again.
+// A running mean is turned back into the terms that the steps have added to it. Those have the same
+// mean, and their scatter gives its error. They are discarded when the engine restarts the mean.
 void samples_add(Samples *samples) {
     const Equilibration *equilibration = engine_observables(samples->engine)->equilibration;
     for (size_t i = 0; i < samples->sim->observables_count; i++) {
-        Record *record = &samples->of[i];
+        ObservableSamples *series = &samples->of[i];
         const bool is_running_mean = samples->sim->observables[i].span == KS_RUNNING_MEAN;
         double value = engine_observables(samples->engine)->raw[i];
         if (is_running_mean && equilibration && equilibration->window_steps == 0) {
-            *record = (Record){0};
+            *series = (ObservableSamples){0};
             continue;
         }
         if (!is_averaged(samples, i) || !isfinite(value))
             continue;
         if (is_running_mean)
-            value = (record->values.count + 1) * value - record->sum;
+            value = (series->values.count + 1) * value - series->sum;
         else
-            block_average_add(&record->sizes, fabs(value));
-        record->sum += value;
-        block_average_add(&record->values, value);
+            block_average_add(&series->magnitudes, fabs(value));
+        series->sum += value;
+        block_average_add(&series->values, value);
     }
 }
 
 double samples_correlation_time(const Samples *samples) {
     double longest = NAN;
     for (size_t i = 0; i < samples->sim->observables_count; i++)
-        longest = fmax(longest, block_average_correlation_time(&samples->of[i].sizes));
+        longest = fmax(longest, block_average_correlation_time(&samples->of[i].magnitudes));
     return longest;
 }
 
@@ -66,8 +67,8 @@ double samples_correlation_time(const Samples *samples) {
 // the slowest decides for all.
 static bool spans_slowest(const Samples *samples) {
     for (size_t i = 0; i < samples->sim->observables_count; i++) {
-        const BlockAverage *sizes = &samples->of[i].sizes;
-        if (sizes->count > 0 && !block_average_spans(sizes, MIN_CORRELATION_TIMES))
+        const BlockAverage *magnitudes = &samples->of[i].magnitudes;
+        if (magnitudes->count > 0 && !block_average_spans(magnitudes, MIN_CORRELATION_TIMES))
             return false;
     }
     return true;
@@ -78,7 +79,8 @@ bool samples_are_resolved(const Samples *samples) {
            !observables_are_equilibrating(engine_observables(samples->engine));
 }
 
-// The observable's own series gets half the length, as it is one more noisy test to pass.
+// The observable's own series needs to span only half as many correlation times, as this is one
+// more noisy test to pass.
 bool samples_lack_error(const Samples *samples, size_t observable) {
     const BlockAverage *values = &samples->of[observable].values;
     const bool is_constant = values->count > 1 && values->squares == 0;

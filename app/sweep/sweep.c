@@ -1,4 +1,3 @@
-// Running the points of a sweep.
 #include "sweep/sweep.h"
 
 #include <string.h>
@@ -13,9 +12,9 @@ const char *const swept_time_names[SWEPT_TIMES] = {"kernel_ms", "transfer_ms", "
 
 void sweep_clear(Sweep *sweep) {
     for (unsigned i = 0; sweep->rows && i < sweep->rows->len; i++) {
-        scene_free(g_array_index(sweep->rows, Row, i).scene);
-        g_free(g_array_index(sweep->rows, Row, i).observables);
-        g_free(g_array_index(sweep->rows, Row, i).why_no_error);
+        scene_free(g_array_index(sweep->rows, SweepRow, i).scene);
+        g_free(g_array_index(sweep->rows, SweepRow, i).observables);
+        g_free(g_array_index(sweep->rows, SweepRow, i).why_no_error);
     }
     g_clear_pointer(&sweep->rows, g_array_unref);
     for (size_t i = 0; i < MAX_AXES; i++)
@@ -27,13 +26,13 @@ size_t sweep_points(const Sweep *sweep) {
     return sweep->axes[0].count * (sweep->axis_count > 1 ? sweep->axes[1].count : 1);
 }
 
-static size_t place_on(const Sweep *sweep, size_t point, size_t axis) {
+static size_t index_on_axis(const Sweep *sweep, size_t point, size_t axis) {
     const size_t inner = sweep->axis_count > 1 ? sweep->axes[1].count : 1;
     return axis == 0 ? point / inner : point % inner;
 }
 
 static const char *value_at(const Sweep *sweep, size_t point, size_t axis) {
-    return sweep->axes[axis].values[place_on(sweep, point, axis)];
+    return sweep->axes[axis].values[index_on_axis(sweep, point, axis)];
 }
 
 Scene *sweep_scene(const Sweep *sweep, size_t point, GError **error) {
@@ -67,12 +66,12 @@ typedef struct {
     size_t point;
     uint64_t repeat;
     Engine *engine;
-    uint64_t planned_steps; // To be counted in this repeat. It grows as the run goes on.
-    uint64_t max_steps;     // As in Sweep, or its `steps` once the point has shown no equilibrium.
-    MeanWithError *runs;    // [observable, repeat]
+    uint64_t planned_steps; // The steps to measure in this repeat. It grows if the run is extended.
+    uint64_t max_steps;     // Sweep.max_steps, or Sweep.steps once no equilibrium was found.
+    MeanWithError *runs;    // The estimates, indexed by [observable, repeat].
     bool *lacks_error;      // For each observable, in any repeat.
     double correlation_time;
-    bool is_unresolved; // Any repeat was too short for all of its observables.
+    bool is_unresolved; // Some repeat was too short: see samples_are_resolved().
     GArray *times[SWEPT_TIMES];
 } PointRun;
 
@@ -88,7 +87,8 @@ static void show_progress(const PointRun *point_run) {
                   format_clock(now() - sweep->start_time).text);
 }
 
-// False after an interrupt too, however slow the step is.
+// Takes one step, slice by slice, so that an interrupt is noticed however slow the step is. Returns
+// false after an interrupt too.
 static bool take_step(PointRun *point_run, GError **error) {
     Engine *engine = point_run->engine;
     for (const uint64_t step = engine_steps(engine);
@@ -110,7 +110,7 @@ static void note_times(PointRun *point_run) {
 
 // Without random numbers there is no equilibrium to sample, and more steps would only give the
 // mean of another stretch of time. They would also change any total.
-static bool may_run_on(const Engine *engine) {
+static bool may_extend_run(const Engine *engine) {
     const KsSim *sim = engine_sim(engine);
     bool has_total = false;
     for (size_t i = 0; i < sim->observables_count; i++)
@@ -121,9 +121,9 @@ static bool may_run_on(const Engine *engine) {
 // A sim with running means is known to have an equilibrium. Any other may be like a random walk,
 // whose correlation time is a fixed share of the run however long that is.
 static bool is_drifting(const PointRun *point_run, const Samples *samples) {
-    const uint64_t patience = 64; // Times the usual steps.
+    const uint64_t min_extension_factor = 64; // Times the sweep's `steps`.
     return !engine_observables(point_run->engine)->equilibration &&
-           point_run->planned_steps >= patience * point_run->sweep->steps &&
+           point_run->planned_steps >= min_extension_factor * point_run->sweep->steps &&
            samples_correlation_time(samples) > (double)point_run->planned_steps / 8;
 }
 
@@ -140,7 +140,7 @@ static bool count_steps(PointRun *point_run, Samples *samples, GError **error) {
             continue;
         samples_add(samples);
         note_times(point_run);
-        if (taken == point_run->planned_steps && may_run_on(engine) &&
+        if (taken == point_run->planned_steps && may_extend_run(engine) &&
             !samples_are_resolved(samples) && !is_drifting(point_run, samples))
             point_run->planned_steps = MIN(2 * taken, point_run->max_steps);
     }
@@ -177,13 +177,14 @@ static const char *device_at(const Sweep *sweep, size_t point) {
     return sweep->device;
 }
 
-// A rung that has fallen back would be measured under another's name.
+// Starts a new engine for this repeat. Refuses a fallback rung, which would be measured under the
+// name of the one that was asked for.
 static bool begin_repeat(PointRun *point_run, Scene *scene, GError **error) {
     Sweep *sweep = point_run->sweep;
     scene->seed = sweep->scene->seed + point_run->repeat;
     g_clear_pointer(&point_run->engine, engine_free);
     const char *device_id = device_at(sweep, point_run->point);
-    const bool is_swept = device_id != sweep->device; // Then no other device may stand in.
+    const bool is_swept = device_id != sweep->device; // Then no other device may replace it.
     if (is_swept && !scene_resolve_defaults(
                         scene, registry_find(sweep->context.registry, device_id, NULL), error))
         return false;
@@ -191,7 +192,7 @@ static bool begin_repeat(PointRun *point_run, Scene *scene, GError **error) {
     if (!point_run->engine)
         return false;
     const DeviceInfo *device = engine_device(point_run->engine);
-    if (!device_id) // All the points are to share it.
+    if (!device_id) // All the points are to use this device.
         sweep->device = registry_find(sweep->context.registry, device->id, NULL)->id;
     g_autofree char *warning = engine_take_warnings(point_run->engine);
     if (warning && point_run->repeat == 0) {
@@ -205,8 +206,8 @@ static bool begin_repeat(PointRun *point_run, Scene *scene, GError **error) {
              refusal(error, "%s must not run the kernel '%s'", device->id, scene->rung->name)));
 }
 
-// The scatter between repeats is the error of a mean over just their steps. But it is none for an
-// equilibrium, as short runs from one start share their bias.
+// The scatter between repeats gives the error of a mean over just their steps. It does not give
+// that of an equilibrium value, as short runs from one start share their bias.
 static bool lacks_error(const PointRun *point_run, size_t observable) {
     return point_run->lacks_error[observable] &&
            (point_run->sweep->repeats == 1 || engine_observables(point_run->engine)->equilibration);
@@ -224,7 +225,7 @@ static char *explain_missing_errors(const PointRun *point_run) {
     const ShortString steps = format_rounded((double)point_run->planned_steps);
     if (point_run->max_steps < point_run->sweep->max_steps)
         return g_strdup_printf(
-            "no errors, as running on found no equilibrium; the means are those of "
+            "no errors, as a longer run found no equilibrium; the means are those of "
             "%s steps, and --repeats gives their scatter",
             steps.text);
     if (!point_run->is_unresolved)
@@ -244,15 +245,16 @@ static void add_row(const PointRun *point_run) {
     Sweep *sweep = point_run->sweep;
     Engine *engine = point_run->engine;
     const size_t count = engine_sim(engine)->observables_count;
-    Row row = {point_run->point,
-               {place_on(sweep, point_run->point, 0), place_on(sweep, point_run->point, 1)},
-               scene_copy(engine_scene(engine)),
-               *engine_device(engine),
-               engine_rung(engine),
-               point_run->times[WALL_MS]->len,
-               g_new(MeanWithError, count),
-               point_run->correlation_time,
-               explain_missing_errors(point_run)};
+    SweepRow row = {
+        point_run->point,
+        {index_on_axis(sweep, point_run->point, 0), index_on_axis(sweep, point_run->point, 1)},
+        scene_copy(engine_scene(engine)),
+        *engine_device(engine),
+        engine_rung(engine),
+        point_run->times[WALL_MS]->len,
+        g_new(MeanWithError, count),
+        point_run->correlation_time,
+        explain_missing_errors(point_run)};
     for (size_t i = 0; i < count; i++) {
         row.observables[i] = estimates_pool(&point_run->runs[i * sweep->repeats], sweep->repeats);
         if (lacks_error(point_run, i))
@@ -282,9 +284,10 @@ static bool run_repeats(PointRun *point_run, Scene *scene, GError **error) {
     return ok && point_run->engine;
 }
 
-// Running on in vain would give the mean of an arbitrary stretch of time, unless the sim is known
-// to have an equilibrium. Then this returns false with `ran_in_vain` set, and adds no row.
-static bool measure_up_to(Sweep *sweep, size_t point, uint64_t max_steps, bool *ran_in_vain,
+// Measures a point with runs of up to `max_steps`. An extended run that still has not converged
+// would give the mean of an arbitrary stretch of time, unless the sim is known to have an
+// equilibrium. In that case this sets `*is_unconverged`, adds no row, and returns false.
+static bool measure_up_to(Sweep *sweep, size_t point, uint64_t max_steps, bool *is_unconverged,
                           GError **error) {
     const size_t count = sweep->scene->sim->observables_count + 1;
     g_autofree bool *lacks_error = g_new0(bool, count);
@@ -295,19 +298,19 @@ static bool measure_up_to(Sweep *sweep, size_t point, uint64_t max_steps, bool *
         point_run.times[i] = g_array_new(FALSE, FALSE, sizeof(double));
     g_autoptr(Scene) scene = sweep_scene(sweep, point, error);
     const bool ok = scene && run_repeats(&point_run, scene, error);
-    *ran_in_vain = ok && point_run.is_unresolved &&
-                   !engine_observables(point_run.engine)->equilibration &&
-                   point_run.times[WALL_MS]->len > sweep->steps * sweep->repeats;
-    if (ok && !*ran_in_vain)
+    *is_unconverged = ok && point_run.is_unresolved &&
+                      !engine_observables(point_run.engine)->equilibration &&
+                      point_run.times[WALL_MS]->len > sweep->steps * sweep->repeats;
+    if (ok && !*is_unconverged)
         add_row(&point_run);
     g_clear_pointer(&point_run.engine, engine_free);
     for (int i = 0; i < SWEPT_TIMES; i++)
         g_array_unref(point_run.times[i]);
-    return ok && !*ran_in_vain;
+    return ok && !*is_unconverged;
 }
 
 bool sweep_measure(Sweep *sweep, size_t point, GError **error) {
-    bool ran_in_vain = false;
-    return measure_up_to(sweep, point, sweep->max_steps, &ran_in_vain, error) ||
-           (ran_in_vain && measure_up_to(sweep, point, sweep->steps, &ran_in_vain, error));
+    bool is_unconverged = false;
+    return measure_up_to(sweep, point, sweep->max_steps, &is_unconverged, error) ||
+           (is_unconverged && measure_up_to(sweep, point, sweep->steps, &is_unconverged, error));
 }

@@ -1,4 +1,4 @@
-// A sweep: one sim, measured at each point of a grid of one or two settings.
+// A sweep measures one sim at each point of a grid of one or two settings.
 #ifndef SWEEP_SWEEP_H
 #define SWEEP_SWEEP_H
 
@@ -16,44 +16,53 @@ extern const char *const swept_time_names[SWEPT_TIMES];
 // What was measured at one point.
 typedef struct {
     size_t point;
-    size_t at[MAX_AXES]; // Its place along each axis.
-    Scene *scene;        // With the automatic parameters worked out.
+    size_t at[MAX_AXES]; // The point's index along each axis.
+    Scene *scene;        // The point's scene, with the automatic parameters resolved.
     DeviceInfo device;
     const KsRung *rung;
-    uint64_t steps;             // That were counted, in all repeats.
-    MeanWithError *observables; // NaN for one that has no value.
-    double correlation_time;    // In steps, the longest of any repeat. NaN if nothing is averaged.
-    char *why_no_error;         // Why observables that are averaged have no error. Or NULL.
-    double rate;
-    Spread times[SWEPT_TIMES];
-} Row;
+    uint64_t steps;             // The steps that were measured, over all repeats.
+    MeanWithError *observables; // One for each observable. NaN if it has no value.
+    double correlation_time;    // The longest of any repeat, in steps, or NaN without averages.
+    char *why_no_error;         // Why averaged observables have no error. Or NULL.
+    double rate;                // In the sim's unit, from the median wall time.
+    Spread times[SWEPT_TIMES];  // Of a step, in milliseconds.
+} SweepRow;
 
 typedef struct {
     EngineContext context;
-    Scene *scene;       // Without what the axes set.
-    const char *device; // NULL until the first point has chosen one.
+    Scene *scene;       // The settings that all the points share.
+    const char *device; // The device's id. If NULL, the first point chooses one.
     Axis axes[MAX_AXES];
     size_t axis_count;
     uint64_t warmup, steps, repeats;
-    uint64_t max_steps; // A run with random steps goes on to as many, until its errors are sound.
-    bool explains_missing_errors; // On standard error, as well as in the rows.
-    GStrv outputs; // The names that each point's own outputs are named after, or NULL.
+    uint64_t max_steps; // A stochastic run is extended up to this many steps, to get its errors.
+    bool explains_missing_errors; // The reasons go to standard error, as well as into the rows.
+    GStrv outputs;                // The --output paths, or NULL. See sweep_output_path().
 
-    GArray *rows; // Of Row.
-    atomic_bool is_interrupted;
+    GArray *rows;               // Of SweepRow.
+    atomic_bool is_interrupted; // Any thread may set this, to stop the sweep.
     double start_time;
     Progress progress;
 } Sweep;
 
 void sweep_clear(Sweep *sweep);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Sweep, sweep_clear)
-// Points are numbered so that the last axis changes fastest.
+
+// Returns the number of points. They are numbered so that the last axis changes fastest.
 size_t sweep_points(const Sweep *sweep);
+
+// Returns the scene of a point, for the caller to free, or NULL if its settings are refused.
 Scene *sweep_scene(const Sweep *sweep, size_t point, GError **error);
-char *sweep_point_name(const Sweep *sweep, size_t point); // "temperature=2 size=64"
+
+// Returns a name such as "temperature=2 size=64", for the caller to free.
+char *sweep_point_name(const Sweep *sweep, size_t point);
+
+// Returns `output` with the point's values before its extension, as in "spins-2-64.png", for the
+// caller to free.
 char *sweep_output_path(const Sweep *sweep, const char *output, size_t point);
 
-// Adds a row, unless it is interrupted or fails. A refusal means that only this point cannot run.
+// Measures a point, and adds its row. Returns false if that fails, or without an error if it is
+// interrupted. A refusal means that only this point cannot run.
 bool sweep_measure(Sweep *sweep, size_t point, GError **error);
 
 #endif

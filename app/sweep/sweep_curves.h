@@ -1,16 +1,22 @@
-// A sweep's rows, sorted into curves. A curve runs along one axis, and there is one for each value
-// of the other.
+// Sorts a sweep's rows into curves. A curve runs along one axis, and there is one curve for each
+// value of the other axis.
 #ifndef SWEEP_SWEEP_CURVES_H
 #define SWEEP_SWEEP_CURVES_H
 
 #include "sweep/sweep.h"
 
+// Returns the index of the axis that the curves run along.
 size_t sweep_x_axis(const Sweep *sweep);
 size_t sweep_curve_count(const Sweep *sweep);
-char *sweep_curve_name(const Sweep *sweep, size_t curve); // "size=64", or "" if it is alone.
-GPtrArray *sweep_curve(const Sweep *sweep, size_t curve); // Its rows, from left to right.
 
-// Of the median wall time, in milliseconds. NaN unless the curve runs over `groups`.
+// Returns a name such as "size=64", or "" if the sweep has one axis. The caller frees it.
+char *sweep_curve_name(const Sweep *sweep, size_t curve);
+
+// Returns pointers to the curve's rows, from left to right. The caller frees the array.
+GPtrArray *sweep_curve(const Sweep *sweep, size_t curve);
+
+// Fits Amdahl's law to the curve's median wall times, in milliseconds. The result is NaN unless the
+// curve runs along the parameter `groups`.
 Amdahl sweep_amdahl(const Sweep *sweep, size_t curve);
 
 #endif

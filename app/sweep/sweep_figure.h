@@ -1,12 +1,20 @@
-// A sweep's curves as a figure, with theory and Amdahl's law. What can be plotted is numbered: the
-// rate, then the times, then the observables.
+// Draws a sweep's curves as a figure, with the sim's theory and Amdahl's law where they apply. The
+// quantities that can be plotted are numbered: the rate, then the times, then the observables.
 #ifndef SWEEP_SWEEP_FIGURE_H
 #define SWEEP_SWEEP_FIGURE_H
 
 #include "sweep/sweep.h"
 
-bool sweep_plots_observables(const Sweep *sweep, GStrv given); // Or else only speeds.
+// Whether the figure would plot any observable, and not only speeds. `given` is the values of --y,
+// or NULL for the default.
+bool sweep_plots_observables(const Sweep *sweep, GStrv given);
+
+// Returns the numbers of the quantities that `given` names, as an array of int for the caller to
+// free. Refuses an unknown name, and more plots or curves than a figure can hold.
 GArray *sweep_read_plotted(const Sweep *sweep, GStrv given, GError **error);
+
+// Writes a figure with a plot for each quantity in `plotted`. With `is_log`, each axis whose values
+// are all positive is logarithmic. The sweep must have at least one row.
 bool sweep_draw(const Sweep *sweep, const GArray *plotted, bool is_log, const char *path,
                 GError **error);
 

@@ -4,7 +4,7 @@ typedef struct {
     GPtrArray *names, *cells;
 } Line;
 
-// A name that is taken, as by a parameter and an observable, gets a prefix the second time.
+// Adds a column. If its name is taken, as by a parameter and an observable, it gets a prefix.
 static void add(Line *line, const char *name, const char *suffix, const char *cell) {
     char *whole = g_strconcat(name, suffix, NULL);
     while (g_ptr_array_find_with_equal_func(line->names, whole, g_str_equal, NULL)) {
@@ -20,21 +20,22 @@ static void add_number(Line *line, const char *name, const char *suffix, double 
 }
 
 // A timer's last digits are noise.
-static double shortened(double value) {
-    ShortString word;
-    return g_ascii_strtod(g_ascii_formatd(word.text, sizeof word.text, "%.6g", value), NULL);
+static double to_six_digits(double value) {
+    ShortString formatted;
+    return g_ascii_strtod(g_ascii_formatd(formatted.text, sizeof formatted.text, "%.6g", value),
+                          NULL);
 }
 
-static void add_speed(Line *line, const Row *row) {
-    add_number(line, "rate", "", shortened(row->rate));
+static void add_speed(Line *line, const SweepRow *row) {
+    add_number(line, "rate", "", to_six_digits(row->rate));
     for (int i = 0; i < SWEPT_TIMES; i++) {
-        add_number(line, swept_time_names[i], "_median", shortened(row->times[i].median));
-        add_number(line, swept_time_names[i], "_mean", shortened(row->times[i].mean));
-        add_number(line, swept_time_names[i], "_spread", shortened(row->times[i].deviation));
+        add_number(line, swept_time_names[i], "_median", to_six_digits(row->times[i].median));
+        add_number(line, swept_time_names[i], "_mean", to_six_digits(row->times[i].mean));
+        add_number(line, swept_time_names[i], "_spread", to_six_digits(row->times[i].deviation));
     }
 }
 
-static char *joined(const Sweep *sweep, const Row *row, bool is_header) {
+static char *format_line(const Sweep *sweep, const SweepRow *row, bool is_header) {
     const KsSim *sim = sweep->scene->sim;
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) cells = g_ptr_array_new_with_free_func(g_free);
@@ -54,7 +55,7 @@ static char *joined(const Sweep *sweep, const Row *row, bool is_header) {
         add(&line, "device", "", row->device.id);
     if (!has_kernel)
         add(&line, "kernel", "", row->rung->name);
-    add_number(&line, "correlation_time", "", shortened(row->correlation_time));
+    add_number(&line, "correlation_time", "", to_six_digits(row->correlation_time));
     const unsigned own_end = names->len;
     for (size_t i = 0; i < sim->observables_count; i++) {
         const MeanWithError estimate = is_header ? (MeanWithError){0} : row->observables[i];
@@ -70,9 +71,9 @@ static char *joined(const Sweep *sweep, const Row *row, bool is_header) {
 }
 
 char *sweep_header(const Sweep *sweep) {
-    return joined(sweep, &(Row){.rung = sweep->scene->sim->rungs}, true);
+    return format_line(sweep, &(SweepRow){.rung = sweep->scene->sim->rungs}, true);
 }
 
-char *sweep_line(const Sweep *sweep, const Row *row) {
-    return joined(sweep, row, false);
+char *sweep_line(const Sweep *sweep, const SweepRow *row) {
+    return format_line(sweep, row, false);
 }

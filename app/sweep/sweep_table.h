@@ -1,10 +1,13 @@
-// A sweep's rows as lines of CSV, with their line ends. docs/sweeps.md lists the columns.
+// Formats a sweep's rows as CSV. docs/sweeps.md lists the columns.
 #ifndef SWEEP_SWEEP_TABLE_H
 #define SWEEP_SWEEP_TABLE_H
 
 #include "sweep/sweep.h"
 
+// Returns the line of column names, with its line end, for the caller to free.
 char *sweep_header(const Sweep *sweep);
-char *sweep_line(const Sweep *sweep, const Row *row);
+
+// Returns the line for one row, with its line end, for the caller to free.
+char *sweep_line(const Sweep *sweep, const SweepRow *row);
 
 #endif
