@@ -4,7 +4,6 @@
 
 #include "base/fault.h"
 #include "core/buffer_set.h"
-#include "core/engine.h"
 #include "core/engine_hooks.h"
 #include "core/input_reader.h"
 #include "core/ladder.h"
@@ -38,7 +37,8 @@ static int find_buffer(const char *option, const char *assignment, const KsSim *
     return -1;
 }
 
-// In a file, each bit is a byte. A picture has colours for a buffer of three or four lanes.
+// Reads a file with the buffer's element type. In a file, each bit takes a byte. An image is read
+// in colour if the buffer's last dimension has three or four channels.
 static Array *read_for(const KsBuffer *buffer, KsShape shape, const char *path, GError **error) {
     const size_t lanes = shape.rank == 3 ? shape.size[2] : 1;
     Array *array = array_read(path, buffer->type == KS_BITS ? KS_U8 : buffer->type,
@@ -81,9 +81,10 @@ static void load_clear(void *load) {
     array_free(((Load *)load)->array);
 }
 
-// How many dimensions of the files agree with those of their buffers, counted from the last. A file
-// that fits counts for more than any that does not. It is -1 if the sim refuses the settings.
-static int agreement(const Scene *scene, const GArray *loads) {
+// Scores how well the scene's buffers fit the files: a point for each dimension that agrees,
+// counted from the last. A file that fits scores more than any that does not. Returns -1 if the sim
+// refuses the settings.
+static int shape_score(const Scene *scene, const GArray *loads) {
     g_autofree KsShape *shapes = scene_layout(scene, NULL);
     int count = shapes ? 0 : -1;
     for (unsigned i = 0; shapes && i < loads->len; i++) {
@@ -100,8 +101,8 @@ static int agreement(const Scene *scene, const GArray *loads) {
     return count;
 }
 
-// The values that a size may have: those of the files' dimensions, and as a buffer often has a cell
-// more than its size, or a border, those less 1 and 2.
+// Returns the values to try for a size parameter: 1 and the files' dimensions, and also those less
+// 1 and 2, as a buffer often has one cell more than its size, or a border.
 static GArray *candidate_sizes(const GArray *loads) {
     GArray *sizes = g_array_new(FALSE, FALSE, sizeof(double));
     for (size_t less = 0; less <= 2; less++) {
@@ -120,20 +121,20 @@ static bool is_size(const KsParam *param) {
     return param->restarts && param->kind == KS_PARAM_INT;
 }
 
-// Tries each candidate as each parameter that restarts the sim, for as long as that brings the
-// buffers' shapes closer to the files'. So a sim need not say how its shapes follow from those.
-static void take_shapes(Scene *scene, const GArray *loads) {
+// Tries each candidate for each size parameter, for as long as that brings the buffers' shapes
+// closer to the files'. So a sim need not say how its shapes follow from its parameters.
+static void infer_sizes(Scene *scene, const GArray *loads) {
     const KsSim *sim = scene->sim;
     g_autoptr(GArray) sizes = candidate_sizes(loads);
-    int best = agreement(scene, loads);
+    int best = shape_score(scene, loads);
     for (int before = -2; best > before;) {
         before = best;
         for (const KsParam *param = sim->params; param < sim->params + sim->params_count; param++) {
             for (unsigned i = 0; is_size(param) && i < sizes->len; i++) {
                 const ShortString size = format_exact(g_array_index(sizes, double, i));
-                g_autoptr(Scene) preflight = scene_copy(scene);
-                const int score = scene_set(preflight, param->name, size.text, NULL)
-                                      ? agreement(preflight, loads)
+                g_autoptr(Scene) candidate = scene_copy(scene);
+                const int score = scene_set(candidate, param->name, size.text, NULL)
+                                      ? shape_score(candidate, loads)
                                       : -1;
                 if (score > best)
                     scene_set(scene, param->name, size.text, NULL);
@@ -147,7 +148,7 @@ static void take_shapes(Scene *scene, const GArray *loads) {
 }
 
 // Anything but zero is a set bit.
-static GBytes *packed(const Array *array, KsShape shape) {
+static GBytes *pack_bits(const Array *array, KsShape shape) {
     const uint8_t *bytes = g_bytes_get_data(array->values, NULL);
     const size_t size = (size_t)shape_bytes(KS_BITS, shape);
     uint8_t *bits = g_malloc0(size);
@@ -182,11 +183,11 @@ static bool read_load(const char *assignment, Scene *scene, bool may_reshape, GA
                       GError **error) {
     const KsSim *sim = scene->sim;
     const char *path = array_path(assignment);
-    const int place = find_buffer("--load", assignment, sim, error);
-    g_autofree KsShape *shapes = place < 0 ? NULL : scene_layout(scene, error);
+    const int index = find_buffer("--load", assignment, sim, error);
+    g_autofree KsShape *shapes = index < 0 ? NULL : scene_layout(scene, error);
     if (!shapes)
         return false;
-    const KsBuffer *buffer = sim->buffers[place];
+    const KsBuffer *buffer = sim->buffers[index];
     if ((buffer == &ks_pixels || buffer == sim->still_buffer) && may_reshape)
         return load_input(scene, buffer, path, error);
     if (!buffer_is_state(buffer))
@@ -195,9 +196,9 @@ static bool read_load(const char *assignment, Scene *scene, bool may_reshape, GA
                        "'kernelscope list' gives the role of each of a sim's buffers",
                        buffer->name);
     for (unsigned i = loads->len; i-- > 0;) // The last file for a buffer counts.
-        if (g_array_index(loads, Load, i).buffer == place)
+        if (g_array_index(loads, Load, i).buffer == index)
             g_array_remove_index(loads, i);
-    const Load load = {path, place, read_for(buffer, shapes[place], path, error)};
+    const Load load = {path, index, read_for(buffer, shapes[index], path, error)};
     if (load.array)
         g_array_append_val(loads, load);
     return load.array != NULL;
@@ -218,7 +219,7 @@ bool arrays_load(GStrv assignments, Scene *scene, Snapshot *saved, GError **erro
     if (loads->len == 0)
         return true;
     if (!saved)
-        take_shapes(scene, loads);
+        infer_sizes(scene, loads);
     g_autofree KsShape *shapes = scene_layout(scene, error);
     if (shapes && !scene->loads)
         scene->loads = contents_new(scene->sim);
@@ -231,8 +232,8 @@ bool arrays_load(GStrv assignments, Scene *scene, Snapshot *saved, GError **erro
                                         : "no choice of sizes fits: ");
             return false;
         }
-        g_autoptr(GBytes) values =
-            buffer->type == KS_BITS ? packed(load->array, shape) : g_bytes_ref(load->array->values);
+        g_autoptr(GBytes) values = buffer->type == KS_BITS ? pack_bits(load->array, shape)
+                                                           : g_bytes_ref(load->array->values);
         put_contents(scene->loads, load->buffer, values);
         if (saved)
             put_contents(saved->contents, load->buffer, values);
@@ -241,31 +242,32 @@ bool arrays_load(GStrv assignments, Scene *scene, Snapshot *saved, GError **erro
 }
 
 // Whether the scene starts a buffer with just what the file holds now.
-static bool starts_from(const Scene *scene, int place, const char *path) {
-    GBytes *loaded = place >= 0 && scene->loads ? scene->loads->pdata[place] : NULL;
+static bool starts_from(const Scene *scene, int index, const char *path) {
+    GBytes *loaded = index >= 0 && scene->loads ? scene->loads->pdata[index] : NULL;
     g_autofree KsShape *shapes = loaded ? scene_layout(scene, NULL) : NULL;
-    const KsBuffer *buffer = shapes ? scene->sim->buffers[place] : NULL;
-    g_autoptr(Array) array = buffer ? read_for(buffer, shapes[place], path, NULL) : NULL;
-    if (!array || !fits(array->shape, shapes[place]))
+    const KsBuffer *buffer = shapes ? scene->sim->buffers[index] : NULL;
+    g_autoptr(Array) array = buffer ? read_for(buffer, shapes[index], path, NULL) : NULL;
+    if (!array || !fits(array->shape, shapes[index]))
         return false;
     g_autoptr(GBytes) values =
-        buffer->type == KS_BITS ? packed(array, shapes[place]) : g_bytes_ref(array->values);
+        buffer->type == KS_BITS ? pack_bits(array, shapes[index]) : g_bytes_ref(array->values);
     return g_bytes_equal(values, loaded);
 }
 
-// A file may get back the buffer that it was loaded into, if it is no other buffer's source.
+// Whether a dump writes a buffer back to the file that it was loaded from. That is allowed unless
+// another buffer was loaded from the same file.
 static bool is_update(const char *dump, GStrv loads, const Scene *scene) {
-    const int place = find_buffer("", dump, scene->sim, NULL);
+    const int index = find_buffer("", dump, scene->sim, NULL);
     bool is_source = false;
     EACH_VALUE (loads, load) {
         if (!is_same_file(array_path(*load), array_path(dump)))
             continue;
-        if (find_buffer("", *load, scene->sim, NULL) != place)
+        if (find_buffer("", *load, scene->sim, NULL) != index)
             return false;
         is_source = true;
     }
     return is_source && is_protected(array_path(dump)) &&
-           starts_from(scene, place, array_path(dump));
+           starts_from(scene, index, array_path(dump));
 }
 
 static UpdatePermit *permit_for(const char *dump, const Options *options, const Scene *scene) {
@@ -283,38 +285,38 @@ bool array_check_dump(const char *assignment, const Options *options, const Scen
 }
 
 bool array_dump(const char *assignment, const Options *options, Engine *engine, GError **error) {
-    const int place = find_buffer("--dump", assignment, engine_sim(engine), error);
-    if (place < 0 || !engine_reach_step_end(engine, error))
+    const int index = find_buffer("--dump", assignment, engine_sim(engine), error);
+    if (index < 0 || !engine_reach_step_end(engine, error))
         return false;
     G_GNUC_UNUSED g_autoptr(UpdatePermit) permit =
         engine_halt(engine) ? NULL : permit_for(assignment, options, engine_scene(engine));
-    return buffer_save(&engine_buffer_set(engine)->buffers[place], array_path(assignment), error);
+    return buffer_save(&engine_buffer_set(engine)->buffers[index], array_path(assignment), error);
 }
 
 Expectation *expectation_read(const char *assignment, const KsSim *sim, GError **error) {
-    const int place = find_buffer("--expect", assignment, sim, error);
-    Array *array = place < 0
+    const int index = find_buffer("--expect", assignment, sim, error);
+    Array *array = index < 0
                        ? NULL
-                       : read_for(sim->buffers[place], KS_SHAPE(1), array_path(assignment), error);
+                       : read_for(sim->buffers[index], KS_SHAPE(1), array_path(assignment), error);
     if (!array)
         return NULL;
-    const Expectation expectation = {g_strdup(sim->buffers[place]->name),
+    const Expectation expectation = {g_strdup(sim->buffers[index]->name),
                                      g_strdup(array_path(assignment)), array};
     return g_memdup2(&expectation, sizeof expectation);
 }
 
 void expectation_free(void *expectation) {
-    Expectation *own = expectation;
-    g_free(own->name);
-    g_free(own->path);
-    array_free(own->array);
-    g_free(own);
+    Expectation *owned = expectation;
+    g_free(owned->name);
+    g_free(owned->path);
+    array_free(owned->array);
+    g_free(owned);
 }
 
 static const Buffer *expected_buffer(const Expectation *expectation, const Engine *engine,
                                      GError **error) {
-    const int place = buffer_find(engine_sim(engine), expectation->name, error);
-    const Buffer *buffer = place < 0 ? NULL : &engine_buffer_set(engine)->buffers[place];
+    const int index = buffer_find(engine_sim(engine), expectation->name, error);
+    const Buffer *buffer = index < 0 ? NULL : &engine_buffer_set(engine)->buffers[index];
     const KsType type =
         buffer && buffer->declared->type != KS_BITS ? buffer->declared->type : KS_U8;
     if (buffer && type != expectation->array->type)
@@ -329,9 +331,9 @@ bool expectation_check_shape(const Expectation *expectation, const Engine *engin
     return expected_buffer(expectation, engine, error) != NULL;
 }
 
-// A sketch can declare any tolerance, so one that is looser than usual must not pass in silence.
-static void tell_of_own_tolerance(const Expectation *expectation, Values found, Values expected,
-                                  const KsSim *sim) {
+// A sketch can declare any tolerance, so warn if it passes only because that is above the default.
+static void warn_of_sketch_tolerance(const Expectation *expectation, Values found, Values expected,
+                                     const KsSim *sim) {
     const Mismatch strict = values_compare(found, expected.data, DEFAULT_SKETCH_TOLERANCE, false);
     if (strict.count == 0)
         return;
@@ -351,7 +353,7 @@ bool expectation_check(const Expectation *expectation, Engine *engine, double to
     if (!contents)
         return false;
     const Values found = buffer_values(buffer, contents);
-    g_autoptr(GBytes) answer = found.type == KS_BITS ? packed(expectation->array, found.shape)
+    g_autoptr(GBytes) answer = found.type == KS_BITS ? pack_bits(expectation->array, found.shape)
                                                      : g_bytes_ref(expectation->array->values);
     const Values expected = buffer_values(buffer, answer);
     const Mismatch mismatch = values_compare(
@@ -359,7 +361,7 @@ bool expectation_check(const Expectation *expectation, Engine *engine, double to
         isnan(tolerance) ? rung_tolerance(sim, engine_rung(engine)) : tolerance, false);
     if (mismatch.count == 0) {
         if (isnan(tolerance) && sim_is_sketch(sim))
-            tell_of_own_tolerance(expectation, found, expected, sim);
+            warn_of_sketch_tolerance(expectation, found, expected, sim);
         return true;
     }
     g_set_error(error, KERNELSCOPE_ERROR, STATUS_FOUND,

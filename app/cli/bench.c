@@ -1,5 +1,5 @@
-// `bench`: times the very steps that a run takes, observables included, on each device and rung.
-// A sim that finishes is timed by whole runs, from its input being on the device.
+// The `bench` subcommand times the same steps that a run takes, observables included, on each
+// device and rung. A sim that finishes is timed by whole runs, once its input is on the device.
 #include "base/statistics.h"
 #include "base/system.h"
 #include "cli/built_ins.h"
@@ -16,12 +16,13 @@ enum { MIN_STEPS = 3, MAX_STEPS = 1000000 };
 static const double warm_up_seconds = 0.25;
 static const double timed_seconds = 1;
 
-// The last three are shown only for a video.
+// The times from DECODE on are shown only for a video.
 enum { KERNEL, TRANSFER, WALL, DECODE, UPLOAD, DOWNLOAD, TIMES };
 static const char *const time_names[TIMES] = {"kernel_ms", "transfer_ms", "wall_ms",
                                               "decode_ms", "upload_ms",   "download_ms"};
 
-static bool take_timed(Engine *engine, StepTime *time, GError **error) {
+// Takes one step, or one whole run of a sim that finishes, and gives its time.
+static bool time_one(Engine *engine, StepTime *time, GError **error) {
     if (!engine_sim(engine)->finishes) {
         const bool ok = engine_step(engine, error);
         *time = engine_timer(engine)->step;
@@ -37,15 +38,15 @@ static bool take_timed(Engine *engine, StepTime *time, GError **error) {
     return ok;
 }
 
-// `wanted` steps or runs, or if that is 0, a second's worth. Returns how many, or 0 after a
-// failure.
+// Times `wanted` steps or runs, or a second's worth if that is 0. Returns how many it timed, or 0
+// after a failure.
 static unsigned time_steps(Engine *engine, uint64_t wanted, Spread spreads[TIMES], GError **error) {
     // The first step may wait for a compiler, so the warm-up's clock starts after it.
     StepTime time;
-    bool ok = take_timed(engine, &time, error);
+    bool ok = time_one(engine, &time, error);
     for (const double end = now() + warm_up_seconds;
          ok && time.device.kernel < timed_seconds && now() < end;)
-        ok = take_timed(engine, &time, error);
+        ok = time_one(engine, &time, error);
 
     GArray *times[TIMES];
     for (int i = 0; i < TIMES; i++)
@@ -53,7 +54,7 @@ static unsigned time_steps(Engine *engine, uint64_t wanted, Spread spreads[TIMES
     unsigned steps = 0;
     const double end = now() + timed_seconds;
     for (; ok && (wanted ? steps < wanted : steps < MIN_STEPS || now() < end); steps++) {
-        ok = take_timed(engine, &time, error);
+        ok = time_one(engine, &time, error);
         const double seconds[TIMES] = {time.device.kernel, time.device.transfer,
                                        time.wall,          time.decode,
                                        time.device.upload, time.device.download};
@@ -72,7 +73,7 @@ static unsigned time_steps(Engine *engine, uint64_t wanted, Spread spreads[TIMES
 
 static void print_heading(const Engine *engine) {
     const Scene *scene = engine_scene(engine);
-    g_autoptr(Scene) usual = scene_new(scene->sim);
+    g_autoptr(Scene) defaults = scene_new(scene->sim);
     printf("\n%s on %s (%s)", scene->sim->name, engine_device(engine)->id,
            engine_device(engine)->name);
     if (scene->input)
@@ -81,7 +82,7 @@ static void print_heading(const Engine *engine) {
         printf(", %ux%u", scene->input->video.width, scene->input->video.height);
     for (size_t i = 0; i < scene->sim->params_count; i++)
         if (setting_applies(scene, i) &&
-            !g_str_equal(setting_text(scene, i).text, setting_text(usual, i).text))
+            !g_str_equal(setting_text(scene, i).text, setting_text(defaults, i).text))
             printf(" %s=%s", setting_name(scene->sim, i), setting_shown(scene, i).text);
     printf("\n  %-8s %16s %7s  %-12s %9s %9s %9s\n", "kernel", scene->sim->rate_unit,
            scene->sim->finishes ? "runs" : "steps", scene->sim->finishes ? "ms a run" : "ms a step",
@@ -126,7 +127,8 @@ typedef struct {
     InputFile *input; // Or NULL.
 } Bench;
 
-// Unless a preset is named, the sim's own settings for this kind of device lie under the user's.
+// Returns the scene to time. The sim's own bench settings for this kind of device come first, and
+// the user's options override them. A preset resets them.
 static Scene *scene_for(const Bench *bench, const KsSim *sim, bool is_gpu, GError **error) {
     g_autoptr(Scene) scene = scene_new(sim);
     const char *settings = is_gpu ? sim->gpu_bench : sim->cpu_bench;
@@ -141,11 +143,11 @@ static Scene *scene_for(const Bench *bench, const KsSim *sim, bool is_gpu, GErro
 static bool bench_device(const Bench *bench, const KsSim *sim, const DeviceInfo *device,
                          GError **error) {
     g_autoptr(Scene) scene = scene_for(bench, sim, device->is_gpu, error);
-    if (!scene ||
-        !scene_resolve_defaults(scene, device, error)) // No other device may stand in for this one.
+    // Resolving the defaults here keeps the engine from choosing another device.
+    if (!scene || !scene_resolve_defaults(scene, device, error))
         return false;
     const KsRung *chosen = scene->rung;
-    bool headed = bench->options->json;
+    bool has_heading = bench->options->json;
     for (const KsRung *rung = sim->rungs; rung < sim->rungs + sim->rungs_count; rung++) {
         if (chosen ? rung != chosen : !rung_runs_on(rung, device) || !rung_can_do(rung, scene))
             continue;
@@ -159,9 +161,9 @@ static bool bench_device(const Bench *bench, const KsSim *sim, const DeviceInfo 
             continue;
         if (engine)
             engine_set_looping(engine, true);
-        if (engine && !headed)
+        if (engine && !has_heading)
             print_heading(engine);
-        headed = true;
+        has_heading = true;
         Spread spreads[TIMES];
         const unsigned steps = engine ? time_steps(engine, bench->steps, spreads, error) : 0;
         if (steps == 0)
@@ -171,7 +173,7 @@ static bool bench_device(const Bench *bench, const KsSim *sim, const DeviceInfo 
     return true;
 }
 
-// A device that cannot take part is passed over, unless none can.
+// A device that refuses the sim is skipped. That counts in the exit status only if all do.
 static Status bench_sim(const Bench *bench, const KsSim *sim, const GPtrArray *devices) {
     g_autoptr(GError) error = NULL;
     g_autoptr(Scene) checked = scene_for(bench, sim, false, &error);

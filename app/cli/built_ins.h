@@ -1,5 +1,5 @@
-// What this program is made of: its sims and its commands. The layers below know neither list, and
-// are handed them.
+// The lists of this program's sims and commands. The layers below know neither list, and are handed
+// them as arguments.
 #ifndef CLI_BUILT_INS_H
 #define CLI_BUILT_INS_H
 
@@ -8,11 +8,11 @@
 
 extern const SimList built_in_sims;
 
-// The rows of every layer, in the order in which the help lists them.
+// The commands of every layer, in the order in which the help lists them.
 extern const CommandTable all_commands;
 
-// Returns a context for engines that know the built-in sims and self-test their rungs. `watcher`
-// may be NULL.
+// Returns a context for engines that know the built-in sims and self-test their rungs. `hooks` may
+// be NULL.
 EngineContext built_in_context(DeviceRegistry *registry, EngineHooks *hooks);
 
 #endif

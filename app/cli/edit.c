@@ -1,4 +1,4 @@
-// `edit`: writing out kernel sources for the user to change.
+// The `edit` subcommand writes out a sim's kernels, the sketches or the tours, for editing.
 #include <errno.h>
 
 #include "base/fault.h"
@@ -8,20 +8,20 @@
 #include "cli/json_output.h"
 #include "cli/options.h"
 #include "cli/subcommands.h"
+#include "compile/shipped_kernels.h"
 #include "io/file.h"
 #include "user/user_code.h"
-#include "compile/shipped_kernels.h"
 
 typedef struct {
     const char *folder;
     json_t *written, *kept;
     json_t *edited, *outdated; // The two kinds of file that are kept.
-} Copying;
+} CopyJob;
 
-// A file that is there is never touched. It counts as kept if it differs.
-static bool copy_out(const Copying *copying, const char *prefix, const char *path, GError **error) {
+// Writes out one embedded file. An existing file is left alone, and counts as kept if it differs.
+static bool copy_out(const CopyJob *job, const char *prefix, const char *path, GError **error) {
     g_autofree char *name = g_strconcat(prefix, "/", path, NULL);
-    g_autofree char *target = g_build_filename(copying->folder, path, NULL);
+    g_autofree char *target = g_build_filename(job->folder, path, NULL);
     g_autofree char *parent = g_path_get_dirname(target);
     g_autofree char *old = NULL;
     if (g_file_test(target, G_FILE_TEST_EXISTS | G_FILE_TEST_IS_SYMLINK)) {
@@ -29,13 +29,13 @@ static bool copy_out(const Copying *copying, const char *prefix, const char *pat
         if (is_read && g_str_equal(old, embedded_text(name)))
             return true;
         const bool is_outdated = is_read && kernel_file_state(path, old) == KERNEL_FILE_OUTDATED;
-        json_array_append_new(copying->kept, json_text(target));
-        json_array_append_new(is_outdated ? copying->outdated : copying->edited, json_text(target));
+        json_array_append_new(job->kept, json_text(target));
+        json_array_append_new(is_outdated ? job->outdated : job->edited, json_text(target));
         return true;
     }
     if (g_mkdir_with_parents(parent, 0777) != 0)
         return refusal(error, "cannot make the folder '%s': %s", parent, g_strerror(errno));
-    json_array_append_new(copying->written, json_text(target));
+    json_array_append_new(job->written, json_text(target));
     return file_write_text(target, embedded_text(name), error);
 }
 
@@ -44,14 +44,14 @@ static void print_paths(const char *verb, const json_t *paths, const char *remar
         printf("%s %s%s\n", verb, json_string_value(json_array_get(paths, i)), remark);
 }
 
-// Files that belong to no sim.
+// A set of embedded files that belongs to no sim.
 typedef struct {
     const char *name, *first, *advice;
 } Collection;
 
 static const Collection collections[] = {
     {"sketches", "heat.cl", "Run this, and then edit and save"},
-    {"tours", "showcase.ini", "Edit one, and then run it so"},
+    {"tours", "showcase.ini", "Edit one, and then run it like this"},
 };
 
 static void print_next_step(const char *target, const char *folder, const Collection *collection) {
@@ -82,10 +82,10 @@ static bool edit(const Options *options, GError **error) {
     json_auto_t *kept = json_array();
     json_auto_t *edited = json_array();
     json_auto_t *outdated = json_array();
-    const Copying copying = {options->words[2], written, kept, edited, outdated};
+    const CopyJob job = {options->words[2], written, kept, edited, outdated};
     g_auto(GStrv) paths = sim ? sim_kernel_files(sim) : embedded_files(collection->name);
     for (char **path = paths; *path; path++)
-        if (!copy_out(&copying, sim ? "kernels" : collection->name, *path, error))
+        if (!copy_out(&job, sim ? "kernels" : collection->name, *path, error))
             return false;
     if (options->json) {
         json_set_result(json_pack("{sO sO}", "written", written, "kept", kept));
@@ -93,8 +93,9 @@ static bool edit(const Options *options, GError **error) {
     }
     print_paths("wrote", written, "");
     print_paths("kept ", edited, ", which has your edits");
-print_paths("kept ", outdated, ", which an earlier version wrote; a new folder gets the present one");
-    print_next_step(target, copying.folder, collection);
+    print_paths("kept ", outdated,
+                ", which an earlier version wrote; a new folder gets the present one");
+    print_next_step(target, job.folder, collection);
     return true;
 }
 

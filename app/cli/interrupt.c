@@ -23,7 +23,7 @@ static sigset_t ending_signals(void) {
     sigemptyset(&signals);
     sigaddset(&signals, SIGINT);
     sigaddset(&signals, SIGTERM);
-    if (!ignores_hangups) // As under nohup.
+    if (!ignores_hangups) // They are ignored under nohup.
         sigaddset(&signals, SIGHUP);
     return signals;
 }
@@ -36,7 +36,7 @@ void interrupt_block(void) {
 
 static void *watch(void *data) {
     // `timeout` signals a program twice in a row, and that is still one request.
-    const gint64 echo_microseconds = 200000;
+    const gint64 debounce_microseconds = 200000;
     Interrupt *interrupt = data;
     const sigset_t signals = ending_signals();
     gint64 first = 0;
@@ -46,7 +46,7 @@ static void *watch(void *data) {
             first = g_get_monotonic_time();
             interrupt->end(interrupt->data);
         } else if (!interrupt->end ||
-                   (number != SIGHUP && g_get_monotonic_time() - first > echo_microseconds)) {
+                   (number != SIGHUP && g_get_monotonic_time() - first > debounce_microseconds)) {
             _exit(STATUS_AFTER_SIGNAL + number);
         }
     }

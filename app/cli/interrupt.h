@@ -1,6 +1,8 @@
-// Ctrl-C, SIGTERM or a closed terminal ends a run in good order. A second signal ends it at once.
+// Signal handling. Ctrl-C, SIGTERM or a closed terminal ends a run cleanly, with its files written.
+// A second signal ends it at once.
 //
-// Drivers replace signal handlers, so we have none: every thread blocks the signals, and one waits.
+// Drivers replace signal handlers, so the program installs none. Instead every thread blocks the
+// signals, and one thread waits for them.
 #ifndef CLI_INTERRUPT_H
 #define CLI_INTERRUPT_H
 
@@ -8,11 +10,15 @@
 
 typedef struct Interrupt Interrupt;
 
-// Call before any thread or driver starts. A broken pipe becomes an ordinary write error too.
+// Blocks the signals. Call it before any thread or driver starts, as threads inherit the mask. It
+// also makes a broken pipe an ordinary write error.
 void interrupt_block(void);
 
-// Calls `end`, on another thread, when a signal comes or has come. With NULL, it exits at once.
+// Starts a thread that calls `end` with `data` when a signal comes, or if one is already pending.
+// If `end` is NULL, a signal exits the process at once. Returns NULL if the thread cannot start.
 Interrupt *interrupt_watch(void (*end)(void *), void *data);
+
+// Stops that thread. The signals stay blocked.
 void interrupt_free(Interrupt *interrupt);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Interrupt, interrupt_free)
 

@@ -1,4 +1,4 @@
-// The JSON values that several subcommands print. Each function returns a new reference.
+// Builds the JSON values that several subcommands print. Each function returns a new reference.
 #ifndef CLI_JSON_H
 #define CLI_JSON_H
 
@@ -7,10 +7,19 @@
 #include "base/statistics.h"
 #include "core/engine.h"
 
-json_t *json_number(double value); // null if it is not finite.
+// Returns a number, or JSON's null if the value is not finite.
+json_t *json_number(double value);
+
+// Returns an object with the median, the mean, and the standard deviation as "spread".
 json_t *json_spread(Spread spread);
-json_t *json_text(const char *text); // Bytes that are not UTF-8 are replaced.
+
+// Returns a string, in which any bytes that are not UTF-8 are replaced.
+json_t *json_text(const char *text);
+
+// Returns a setting's value: a number, or a string for a choice, a box or a file.
 json_t *json_setting(const Scene *scene, size_t setting);
-json_t *json_settings(const Engine *engine); // All of them, with the rung that really runs.
+
+// Returns an object with all of the engine's settings. Its "kernel" is the rung that really runs.
+json_t *json_settings(const Engine *engine);
 
 #endif

@@ -8,7 +8,7 @@
 #include "cli/json.h"
 #include "user/watchdog.h"
 
-// There is one standard output, so there is one of these.
+// This state is global, as the process has only one standard output.
 static struct {
     FILE *stream;     // The original standard output. NULL without --json.
     bool *is_printed; // Shared with any child process, as either may be the one to print.

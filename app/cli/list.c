@@ -1,4 +1,4 @@
-// `list` and `devices`: what there is to choose from.
+// The `list` and `devices` subcommands print the sims, tours, commands and devices that there are.
 #include "base/fault.h"
 #include "cli/built_ins.h"
 #include "cli/json.h"

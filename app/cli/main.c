@@ -1,3 +1,4 @@
+// The program's entry point: it parses the options, and dispatches to a subcommand.
 #include <errno.h>
 #include <signal.h>
 
@@ -34,15 +35,16 @@ static Status dispatch(const Options *options) {
 }
 
 // A library may start threads as it loads, as OpenBLAS does, and a signal that reached one of those
-// would end the program with its files unwritten. This runs before that, so they start deaf.
+// would end the program with its files unwritten. before_libraries() runs earlier still, so those
+// threads start with the signals blocked.
 static sigset_t inherited_mask;
 
 static void before_libraries(void) {
     sigprocmask(SIG_BLOCK, NULL, &inherited_mask);
     interrupt_block();
 }
-__attribute__((used,
-               section(".preinit_array"))) static void (*const at_first)(void) = before_libraries;
+__attribute__((used, section(".preinit_array"))) static void (*const preinit_hook)(void) =
+    before_libraries;
 
 int main(G_GNUC_UNUSED int argc, char **argv) {
     sigprocmask(SIG_SETMASK, &inherited_mask, NULL);
@@ -50,11 +52,11 @@ int main(G_GNUC_UNUSED int argc, char **argv) {
     opencl_prepare_environment();
     g_autoptr(GError) error = NULL;
     g_auto(Options) options = {0};
-    const bool is_understood = options_parse(&options, argv, &error);
-    const bool prints_json = is_understood && options.json && !options.version;
+    const bool is_parsed = options_parse(&options, argv, &error);
+    const bool prints_json = is_parsed && options.json && !options.version;
     if (prints_json)
         json_reserve_stdout();
-    Status status = is_understood ? dispatch(&options) : error_report(error);
+    Status status = is_parsed ? dispatch(&options) : error_report(error);
     const bool is_written =
         prints_json ? json_finish(status) : fflush(stdout) == 0 && !ferror(stdout);
     if (!is_written && status == STATUS_DONE) {

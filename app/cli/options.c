@@ -67,8 +67,9 @@ static GOptionEntry *entries_for(Options *options) {
     return g_memdup2(entries, sizeof entries);
 }
 
-// Compilers take -DNAME=VALUE as one word, so people will write that.
-static GStrv with_defines_apart(char **argv) {
+// Returns a copy of `argv` with each -DNAME=VALUE spelt as --define=NAME=VALUE. Compilers take that
+// as one word, so people will write it, but GLib does not.
+static GStrv expand_defines(char **argv) {
     GStrv words = g_strdupv(argv);
     for (char **word = words; *word && !g_str_equal(*word, "--"); word++) {
         if (!g_str_has_prefix(*word, "-D") || (*word)[2] == '\0')
@@ -79,13 +80,13 @@ static GStrv with_defines_apart(char **argv) {
     return words;
 }
 
-// GLib would turn its ellipsis into a question mark, as we keep to the C locale.
-static void print_as_it_is(const char *text) {
+// GLib's own printing would turn the help's ellipsis into a question mark in the C locale.
+static void print_verbatim(const char *text) {
     fputs(text, stdout);
 }
 
 bool options_parse(Options *options, char **argv, GError **error) {
-    g_set_print_handler(print_as_it_is);
+    g_set_print_handler(print_verbatim);
     g_set_prgname("kernelscope");
     g_autoptr(GOptionContext) context = g_option_context_new(
         "[SIM [INPUT] | TOUR | SCENE.ini | CHECKPOINT.npz | SKETCH.cl | PLUGIN.so]");
@@ -116,7 +117,7 @@ bool options_parse(Options *options, char **argv, GError **error) {
         "3 a comparison or a check found a fault.\n");
     g_autofree GOptionEntry *entries = entries_for(options);
     g_option_context_add_main_entries(context, entries, NULL);
-    g_auto(GStrv) arguments = with_defines_apart(argv);
+    g_auto(GStrv) arguments = expand_defines(argv);
     g_autoptr(GError) why = NULL;
     if (!g_option_context_parse_strv(context, &arguments, &why))
         return refusal(error, "%s; see 'kernelscope --help'", why->message);

@@ -1,12 +1,13 @@
-// The command line's options.
+// The command line's options, and their parser.
 #ifndef CLI_OPTIONS_H
 #define CLI_OPTIONS_H
 
 #include "session/tour.h"
 
-// As typed. Each subcommand reads the ones it has use for.
+// The options as they were typed. One that was not given is NULL or false, and each GStrv holds the
+// values of an option that may be repeated. Each subcommand reads the ones that it needs.
 typedef struct {
-    GStrv words; // What is not an option. Never NULL.
+    GStrv words; // The arguments that are not options. Never NULL.
     char *device, *preset, *seed, *steps, *window;
     GStrv sets, ats, loads, dumps, expects, defines;
     GStrv csvs, outputs, saves, screenshots, records, plots;
@@ -14,27 +15,28 @@ typedef struct {
     char *kernels, *compare, *tolerance, *time_limit;
     GStrv overs, ys;
     char *warmup, *repeats;
-    char *preflight; // Only the program gives this, to a copy of itself.
+    char *preflight; // The hidden --trial, with which the program starts its preflight worker.
     gboolean headless, json, paused, fullscreen, no_share, check, fast_math, log, version;
     gboolean no_panel, allow_code;
 
-    Tour *tour; // What the target names, once a run has read it. Or NULL.
+    Tour *tour; // The tour or scene that the first word names, once cli_run() has read it.
 } Options;
 
-// Goes through an option that may be repeated, or left out.
+// Loops over the values of a repeatable option, which may be NULL. `value` is a char **.
 // NOLINTBEGIN(bugprone-macro-parentheses): `value` is declared.
 #define EACH_VALUE(values, value) for (char **value = (values); value && *value; value++)
 // NOLINTEND(bugprone-macro-parentheses)
 
-// Prints the help and exits, if that is asked for.
+// Parses `argv` into `options`, which must start as zeros. For --help, it prints that and exits.
 bool options_parse(Options *options, char **argv, GError **error);
 void options_clear(Options *options);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Options, options_clear)
 
-// Refuses any option that was given and is not in `allowed`, as in "device set", and extra words.
+// Refuses any option that was given and is not in `allowed`, a list of long names such as "device
+// set". Also refuses more than `max_words` words.
 bool options_allow(const Options *options, const char *allowed, size_t max_words, GError **error);
 
-// Applies --preset, then the settings that go with an INPUT, and then --set and --seed.
+// Applies --preset to `scene`, then the settings that go with an INPUT, and then --set and --seed.
 bool options_apply(const Options *options, Scene *scene, GError **error);
 
 #endif

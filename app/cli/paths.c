@@ -8,7 +8,7 @@
 #include "session/plan.h"
 #include "session/tour_file.h"
 
-bool paths_check_apart(const Options *options, GError **error) {
+bool paths_check_distinct(const Options *options, GError **error) {
     const GStrv outputs[] = {options->dumps,       options->csvs,  options->outputs, options->saves,
                              options->screenshots, options->plots, options->records};
     g_autoptr(GPtrArray) seen = g_ptr_array_new_with_free_func(g_free);
@@ -34,7 +34,8 @@ static void protect_from(const char *folder, const char *given) {
     protect_input(path);
 }
 
-// It is a CommandTest that no command passes, so that it sees them all.
+// Protects the files that a command may read. As a CommandTest it always returns false, so that
+// tour_has_command() calls it for every command.
 static bool protect_read_by(const Command *command, G_GNUC_UNUSED const void *data) {
     g_auto(GStrv) values =
         command_is(command, "set") ? assignments_values(command->argument) : NULL;
@@ -45,7 +46,7 @@ static bool protect_read_by(const Command *command, G_GNUC_UNUSED const void *da
     return false;
 }
 
-// Which of a tour's values name files depends on its sims, so any that could is taken to.
+// Which of a tour's values name files depends on its sims, so every value is treated as a path.
 static void protect_tour(const Tour *tour) {
     for (unsigned i = 0; i < tour->items->len; i++) {
         const IniItem *item = &g_array_index(tour->items, IniItem, i);
@@ -54,11 +55,11 @@ static void protect_tour(const Tour *tour) {
         protect_from(tour->folder, item->value);
         protect_from(tour->folder, item->bare);
     }
-    tour_has_cue(tour, protect_read_by, NULL);
+    tour_has_command(tour, protect_read_by, NULL);
 }
 
-// A file that is saved before it is opened is the run's own. A mistake in a tour that a command
-// opens is reported later, with its place.
+// A file that is saved before it is opened is the run's own output, and is not protected. A mistake
+// in a tour that a command opens is reported later, with its line.
 void paths_protect_later_inputs(const Options *options, const GArray *schedule) {
     if (options->tour)
         protect_tour(options->tour);

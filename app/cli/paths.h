@@ -1,15 +1,15 @@
-// What can be known before a run of the files that it will read and write.
+// Checks, before a run starts, on the files that it will read and write.
 #ifndef CLI_PATHS_H
 #define CLI_PATHS_H
 
 #include "cli/options.h"
 #include "core/snapshot.h"
 
-// Refuses two outputs with one name, and a table on standard output beside --json.
-bool paths_check_apart(const Options *options, GError **error);
+// Refuses two outputs that go to one file, and a table on standard output together with --json.
+bool paths_check_distinct(const Options *options, GError **error);
 
-// Protects the files that commands and tours will read later, as if they had been read already.
-// `schedule` is of Scheduled.
+// Protects the files that commands and tours will read later, so that no output can replace them.
+// `schedule` is an array of Scheduled.
 void paths_protect_later_inputs(const Options *options, const GArray *schedule);
 
 // Whether the run starts from the checkpoint or scene at `path`, and so may save to it. `saved` is

@@ -20,12 +20,11 @@
 #include "session/tour_scene.h"
 #include "ui/figure.h"
 #include "ui/window.h"
-#include "user/sketch.h"
 #include "user/sketch_migration.h"
 
 enum { MAX_SIDE = 8192 };
 
-static void warn_of_idle_settings(const Scene *scene, GStrv sets) {
+static void warn_of_ineffective_settings(const Scene *scene, GStrv sets) {
     for (char **set = sets; set && *set; set++) {
         g_autofree char *name = g_strndup(*set, strcspn(*set, "= "));
         const int setting = setting_find(scene->sim, name, NULL);
@@ -50,7 +49,7 @@ static bool check_input_words(const Request *request, char **words, GError **err
                    words[!is_setting], sim->name);
 }
 
-// A checkpoint has opened its own.
+// Reads the INPUT, if one was given. A checkpoint has opened its own already.
 static bool read_input(Request *request, char **words, GError **error) {
     Scene *scene = request->scene;
     if (!check_input_words(request, words, error))
@@ -71,13 +70,14 @@ static bool check_input_is_used(const Scene *scene, GError **error) {
 }
 
 // The user's own sim is running from the start, even if the tour comes to it later.
-static bool read_first_stop(Request *request, const Tour *tour, const KsSim *own, GError **error) {
+static bool read_first_stop(Request *request, const Tour *tour, const KsSim *user_sim,
+                            GError **error) {
     const Stop *first = tour_stop(tour, 0);
-    request->is_at_first_stop = !own || stop_is_own(first);
+    request->is_at_first_stop = !user_sim || stop_uses_user_sim(first);
     request->scene = request->is_at_first_stop
-                         ? stop_scene(&built_in_sims, tour, first, own, &request->saved, error)
-                         : scene_new(own);
-    return request->scene && tour_check(&built_in_sims, tour, own,
+                         ? stop_scene(&built_in_sims, tour, first, user_sim, &request->saved, error)
+                         : scene_new(user_sim);
+    return request->scene && tour_check(&built_in_sims, tour, user_sim,
                                         request->is_at_first_stop ? request->scene : NULL, error);
 }
 
@@ -97,13 +97,13 @@ static const KsSim *find_target(const char *target, GError **error) {
     return NULL;
 }
 
-static bool read_target(Request *request, char **words, const KsSim *own, GError **error) {
+static bool read_target(Request *request, char **words, const KsSim *user_sim, GError **error) {
     const char *target = words[0];
     if (target && has_extension(target, ".npz")) {
-        request->saved = checkpoint_load(&built_in_sims, target, own, words[1], error);
+        request->saved = checkpoint_load(&built_in_sims, target, user_sim, words[1], error);
         request->scene = request->saved ? scene_copy(request->saved->scene) : NULL;
     } else {
-        const KsSim *sim = own      ? own
+        const KsSim *sim = user_sim ? user_sim
                            : target ? find_target(target, error)
                                     : built_in_sims.at[0].sim;
         request->scene = sim ? scene_new(sim) : NULL;
@@ -111,21 +111,23 @@ static bool read_target(Request *request, char **words, const KsSim *own, GError
     return request->scene && (!target || read_input(request, words + 1, error));
 }
 
-static bool read_start(Request *request, const Options *options, const KsSim *own, GError **error) {
+static bool read_start(Request *request, const Options *options, const KsSim *user_sim,
+                       GError **error) {
     char **words = options->words;
-    if (own && sim_is_blank(own)) {
-        request->scene = scene_new(own);
-        request->is_at_first_stop = options->tour && stop_is_own(tour_stop(options->tour, 0));
+    if (user_sim && sim_is_blank(user_sim)) {
+        request->scene = scene_new(user_sim);
+        request->is_at_first_stop =
+            options->tour && stop_uses_user_sim(tour_stop(options->tour, 0));
         return true;
     }
-    words += own && words[1] && has_extension(words[1], ".npz");
-    if (!(options->tour ? read_first_stop(request, options->tour, own, error)
-                        : read_target(request, words, own, error)) ||
+    words += user_sim && words[1] && has_extension(words[1], ".npz");
+    if (!(options->tour ? read_first_stop(request, options->tour, user_sim, error)
+                        : read_target(request, words, user_sim, error)) ||
         !options_apply(options, request->scene, error) ||
         (words[0] && words[1] && !check_input_is_used(request->scene, error)) ||
         !arrays_load(options->loads, request->scene, request->saved, error))
         return false;
-    warn_of_idle_settings(request->scene, options->sets);
+    warn_of_ineffective_settings(request->scene, options->sets);
     return !request->saved || snapshot_prepare_scene(request->saved, request->scene, error);
 }
 
@@ -150,7 +152,7 @@ static bool check_path(const char *path, bool is_update, bool (*check)(const cha
 }
 
 static bool check_outputs(Request *request, const Options *options, GError **error) {
-    bool ok = paths_check_apart(options, error);
+    bool ok = paths_check_distinct(options, error);
     EACH_VALUE (options->outputs, path) {
         const KsOutput *output = ok ? output_find(request->scene->sim, *path, error) : NULL;
         ok = output && check_path(*path, scene_input_is_updated_by(request->scene, *path),
@@ -190,7 +192,7 @@ static bool read_debugging(Request *request, const Options *options, GError **er
     return !options->compare || reference_check_text(sim, options->compare, error);
 }
 
-static bool read_presenting(Request *request, const Options *options, GError **error) {
+static bool read_presentation(Request *request, const Options *options, GError **error) {
     uint64_t rate = 0;
     double mebibytes = DEFAULT_REWIND_MIB;
     if (options->fps &&
@@ -205,7 +207,7 @@ static bool read_presenting(Request *request, const Options *options, GError **e
     return true;
 }
 
-bool request_read(Request *request, const Options *options, const KsSim *own, GError **error) {
+bool request_read(Request *request, const Options *options, const KsSim *user_sim, GError **error) {
     *request =
         (Request){.steps = NO_STEP_LIMIT,
                   .expectations = g_ptr_array_new_with_free_func(expectation_free),
@@ -218,13 +220,13 @@ bool request_read(Request *request, const Options *options, const KsSim *own, GE
             error, "--over, --warmup, --repeats, --y and --log belong to 'kernelscope sweep SIM'");
     size_t unused = 0;
     const bool is_read =
-        read_start(request, options, own, error) &&
+        read_start(request, options, user_sim, error) &&
         (!options->device || device_id_parse(options->device, &unused, &unused, error)) &&
         (!options->steps ||
          parse_count(options->steps, "--steps", INT64_MAX, &request->steps, error)) &&
         read_window(request, options->window ? options->window : "1280x720", error) &&
         (request->schedule = schedule_read(options, request->saved, error)) &&
-        read_debugging(request, options, error) && read_presenting(request, options, error);
+        read_debugging(request, options, error) && read_presentation(request, options, error);
     if (!is_read)
         return false;
     paths_protect_later_inputs(options, request->schedule);
@@ -237,7 +239,7 @@ bool request_read(Request *request, const Options *options, const KsSim *own, GE
                (ScheduleStart){request->scene, request->saved, request->has_growing_output}, error);
 }
 
-Snapshot *request_opening(const Request *request, const KsSim *sketch, GError **error) {
+Snapshot *request_initial_state(const Request *request, const KsSim *sketch, GError **error) {
     g_autoptr(Snapshot) state =
         snapshot_new(scene_copy(request->scene), request->saved ? request->saved->step : 0);
     state->origin = request->saved ? g_strdup(request->saved->origin) : NULL;

@@ -1,4 +1,4 @@
-// Running a sim, in a window or without one, and writing what was asked for at the end.
+// The default subcommand runs a sim, in a window or headless, and then writes its results.
 #include "base/system.h"
 #include "cli/arrays.h"
 #include "cli/built_ins.h"
@@ -11,50 +11,51 @@
 #include "session/save.h"
 #include "session/tour_file.h"
 
-// Nonsense must not replace a good file, which may even be the one that the run began from.
-static bool is_worth_writing(const Engine *engine, const char *path, GError **error) {
+// The state of a halted sim must not replace a good file, which may even be the one that the run
+// began from.
+static bool check_not_halted(const Engine *engine, const char *path, GError **error) {
     return !engine_halt(engine) || failure(error, "'%s' was not written, as the run blew up", path);
 }
 
-// A failure outweighs a diagnostic, as it may be the cause.
+// A failure outweighs a fault that a check has found, as it may be the cause.
 static Status worse_of(Status a, Status b) {
     return a == STATUS_DONE || (a == STATUS_FOUND && b != STATUS_DONE) ? b : a;
 }
 
-static void note_trouble(Status *status, GError **error) {
+static void report_and_clear(Status *status, GError **error) {
     if (*error)
         *status =
             worse_of(*status, error_report(*error) == STATUS_FOUND ? STATUS_FOUND : STATUS_FAILED);
     g_clear_error(error);
 }
 
-// One file that cannot be written does not cost the others.
+// A file that cannot be written does not stop the others.
 static Status write_files(const Outcome *outcome, const Options *options, const LogFiles *logs) {
     Engine *engine = outcome->first;
     Status status = STATUS_DONE;
     GError *error = NULL;
     EACH_VALUE (options->saves, path) {
-        if (is_worth_writing(outcome->current, *path, &error))
+        if (check_not_halted(outcome->current, *path, &error))
             save_to(outcome->current, &outcome->view_state, *path, &error);
-        note_trouble(&status, &error);
+        report_and_clear(&status, &error);
     }
     EACH_VALUE (options->outputs, path) {
         const KsOutput *output = output_find(engine_sim(engine), *path, &error);
-        if (output && !output->row && is_worth_writing(engine, *path, &error))
+        if (output && !output->row && check_not_halted(engine, *path, &error))
             engine_write_output(engine, *path, &error);
-        note_trouble(&status, &error);
+        report_and_clear(&status, &error);
     }
     g_autofree char *warning = engine_take_warnings(engine);
     if (warning)
         log_error("%s", warning);
     EACH_VALUE (options->dumps, dump) {
         array_dump(*dump, options, engine, &error);
-        note_trouble(&status, &error);
+        report_and_clear(&status, &error);
     }
     for (size_t i = 0; i < logs->count; i++) {
         if (!ferror(logs->at[i].file->stream)) // The runner has reported an earlier failure.
             atomic_file_commit(logs->at[i].file, &error);
-        note_trouble(&status, &error);
+        report_and_clear(&status, &error);
     }
     return status;
 }
@@ -64,7 +65,7 @@ static Status check_expectations(Engine *engine, const Request *request) {
     GError *error = NULL;
     for (unsigned i = 0; i < request->expectations->len && !engine_has_failed(engine); i++) {
         expectation_check(request->expectations->pdata[i], engine, request->tolerance, &error);
-        note_trouble(&status, &error);
+        report_and_clear(&status, &error);
     }
     return status;
 }
@@ -116,13 +117,13 @@ static void send_quit(void *runner) {
                                   .command = command_new(&all_commands, "quit", NULL, NULL)});
 }
 
-static Status run_startup(Startup *startup, double launch_time) {
+static Status run_session(Startup *startup, double launch_time) {
     const Options *options = startup->options;
     const Request *request = &startup->request;
     g_autoptr(GError) error = NULL;
     g_auto(LogFiles) files = {0};
     open_logs(startup, &files, &error);
-    const MainLoopPlan shows = {
+    const MainLoopPlan loop_plan = {
         &all_commands,
         startup->window,
         options->headless,
@@ -135,37 +136,38 @@ static Status run_startup(Startup *startup, double launch_time) {
         launch_time,
         tour_has_stops(options->tour),
         startup->supervisor ? &startup->supervisor->crash_state->window_state : NULL};
-    g_autoptr(MainLoop) loop = error ? NULL : main_loop_new(startup->engine, shows, &error);
+    g_autoptr(MainLoop) loop = error ? NULL : main_loop_new(startup->engine, loop_plan, &error);
     if (!loop)
         return error_report(error);
 
     g_autoptr(Runner) runner =
         runner_start(g_steal_pointer(&startup->engine), plan_for(startup, files));
     G_GNUC_UNUSED g_autoptr(Interrupt) interrupt = interrupt_watch(send_quit, runner);
-    const MainLoopOutcome shown = main_loop_run(loop, runner);
+    const MainLoopOutcome loop_outcome = main_loop_run(loop, runner);
     const Outcome outcome = runner_join(runner);
     if (startup->reloader && startup->reloader->is_waiting)
         return STATUS_REFUSED;
 
     const Status written = write_files(&outcome, options, &files);
-    const Status met = check_expectations(outcome.first, request);
+    const Status checked = check_expectations(outcome.first, request);
     if (options->json)
-        summary_print(outcome.current, &outcome, &shown);
-    return worse_of(worse_of(written, shown.status), worse_of(outcome.status, met));
+        summary_set_result(outcome.current, &outcome, &loop_outcome);
+    return worse_of(worse_of(written, loop_outcome.status), worse_of(outcome.status, checked));
 }
 
-// Without a panel, nothing else would show that the results rest on a guess.
-static void tell_of_guesses(const Scene *scene) {
-    g_autoptr(GString) guesses = g_string_new(NULL);
+// Reports the parameters that were chosen automatically. Without a panel, nothing else would show
+// that the results depend on them.
+static void report_automatic_choices(const Scene *scene) {
+    g_autoptr(GString) choices = g_string_new(NULL);
     for (size_t i = 0; i < scene->sim->params_count; i++) {
         const KsParam *param = &scene->sim->params[i];
-        const bool is_usual_choice = param->choices && scene_get(scene, param) == param->initial;
+        const bool is_default_choice = param->choices && scene_get(scene, param) == param->initial;
         if (param->automatic && scene->automatic >> i & 1 && setting_applies(scene, i) &&
-            !param->cosmetic && !is_usual_choice)
-            g_string_append_printf(guesses, " %s=%s", param->name, setting_shown(scene, i).text);
+            !param->cosmetic && !is_default_choice)
+            g_string_append_printf(choices, " %s=%s", param->name, setting_shown(scene, i).text);
     }
-    if (guesses->len > 0)
-        log_error("chose%s to suit '%s'; --set overrides that", guesses->str, scene->input->name);
+    if (choices->len > 0)
+        log_error("chose%s to suit '%s'; --set overrides that", choices->str, scene->input->name);
 }
 
 typedef struct {
@@ -187,18 +189,18 @@ static Status run(const void *data, Supervisor *supervisor) {
         if (!expectation_check_shape(request->expectations->pdata[i], startup.engine, &error))
             return error_report(error);
     if (options->headless && engine_scene(startup.engine)->input && request->steps > 0)
-        tell_of_guesses(engine_scene(startup.engine));
+        report_automatic_choices(engine_scene(startup.engine));
     const KsRung *chosen = engine_scene(startup.engine)->rung;
     if (chosen && !request->saved && !rung_runs_on(chosen, engine_device(startup.engine)))
         log_error("%s cannot run the kernel '%s', so %s runs", engine_device(startup.engine)->id,
                   chosen->name, engine_rung(startup.engine)->name);
     if (!is_waiting)
         g_clear_pointer(&request->saved, snapshot_free);
-    return run_startup(&startup, launch->time);
+    return run_session(&startup, launch->time);
 }
 
-// A tour's code is taken as if the command line had named it.
-static bool take_tour(Options *options, GError **error) {
+// Applies the user code that a tour asks for, as if the command line had named it.
+static bool apply_tour_options(Options *options, GError **error) {
     const Tour *tour = options->tour;
     if (options->words[1])
         return refusal(
@@ -215,17 +217,17 @@ static bool take_tour(Options *options, GError **error) {
 }
 
 Status cli_run(const Options *options) {
-    Options own = *options;
-    const Launch launch = {&own, now()};
+    Options resolved = *options;
+    const Launch launch = {&resolved, now()};
     const char *target = options->words[0];
     g_autoptr(GError) error = NULL;
     g_autoptr(Tour) tour =
         target && is_tour_name(target) ? tour_read(&all_commands, target, &error) : NULL;
-    own.tour = tour;
-    if (error || (tour && !take_tour(&own, &error)))
+    resolved.tour = tour;
+    if (error || (tour && !apply_tour_options(&resolved, &error)))
         return error_report(error);
-    char *words[] = {tour ? tour->own : NULL, NULL};
-    own.words = words[0] ? words : own.words;
-    const SupervisorPlan plan = {is_attended(&own), follows_edits(&own)};
-    return supervise_if_needed(&own, own.words[0], plan, run, &launch);
+    char *words[] = {tour ? tour->user_sim_path : NULL, NULL};
+    resolved.words = words[0] ? words : resolved.words;
+    const SupervisorPlan plan = {is_attended(&resolved), uses_hot_reload(&resolved)};
+    return supervise_if_needed(&resolved, resolved.words[0], plan, run, &launch);
 }

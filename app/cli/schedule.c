@@ -57,8 +57,8 @@ GArray *schedule_read(const Options *options, const Snapshot *saved, GError **er
     return g_steal_pointer(&schedule);
 }
 
-// Whether the command saves to a file that the run has opened by then, and may bring up to date.
-// Whether the state still comes from that file shows only when it is saved.
+// Whether the command saves to a file that the run has opened by then, and so may update. Whether
+// the state still comes from that file is known only when it is saved.
 static bool is_update(const GArray *schedule, const Options *options, const Snapshot *saved,
                       const Command *command) {
     if (!command_is(command, "save") || *command->argument == '\0')
@@ -71,8 +71,7 @@ static bool is_update(const GArray *schedule, const Options *options, const Snap
     return is_opened;
 }
 
-// Returns the scene after a command that leaves the present one, or NULL if that cannot be
-// foreseen.
+// Returns the scene after a command that leaves the present one, or NULL if it is not known yet.
 static Scene *scene_after(const Command *command, const KsSim *first_sim) {
     const bool names_other_sim =
         command_is(command, "sim") && !names_match(command->argument, first_sim->name);
@@ -96,12 +95,12 @@ bool schedule_check(const GArray *schedule, const Options *options, ScheduleStar
             is_update(schedule, options, start.saved, command)
                 ? update_permit_new(command->argument)
                 : NULL;
-        const bool is_sound = options->headless && command->info->pauses
+        const bool is_valid = options->headless && command->info->pauses
                                   ? refusal(error, "without a window, nothing could end the pause")
                                   : command_check(command, &context, error);
-        if (!is_sound && scheduled->text)
+        if (!is_valid && scheduled->text)
             g_prefix_error(error, "--at '%s': ", scheduled->text);
-        if (!is_sound)
+        if (!is_valid)
             return false;
         if (command->info->leaves_scene) {
             g_clear_pointer(&scene, scene_free);
@@ -115,7 +114,7 @@ static bool has_command(const GArray *schedule, const Tour *tour, CommandTest *p
     for (unsigned i = 0; i < schedule->len; i++)
         if (passes(g_array_index(schedule, Scheduled, i).command, NULL))
             return true;
-    return tour && tour_has_cue(tour, passes, NULL);
+    return tour && tour_has_command(tour, passes, NULL);
 }
 
 static bool needs_picture(const Command *command, G_GNUC_UNUSED const void *data) {

@@ -8,7 +8,8 @@
 #include "session/sim_commands.h"
 #include "user/plugin.h"
 
-// For one launch of the user's kernels. Without a window, nobody is kept waiting.
+// The default time limits for one launch of the user's kernels, in seconds. Without a window nobody
+// is kept waiting, so the limit is longer.
 static const double window_time_limit = 5;
 static const double headless_time_limit = 10;
 
@@ -16,7 +17,7 @@ bool is_attended(const Options *options) {
     return !options->headless && !options->steps;
 }
 
-bool follows_edits(const Options *options) {
+bool uses_hot_reload(const Options *options) {
     const char *target = options->words[0];
     return options->kernels || (target && is_sketch_path(target) && !options->headless);
 }
@@ -44,23 +45,23 @@ static DeviceRegistry *registry_for(const UserCode *user_code, const Options *op
 typedef struct {
     const Options *options;
     Measure *measure;
-} Measuring;
+} MeasureCall;
 
 static Status set_up_and_measure(const void *data, Supervisor *supervisor) {
-    const Measuring *measuring = data;
-    const Options *options = measuring->options;
+    const MeasureCall *call = data;
+    const Options *options = call->options;
     g_autoptr(GError) error = NULL;
     g_autoptr(UserCode) user_code = user_code_new(&built_in_sims, options->words[1],
                                                   options->kernels, options->defines, &error);
     if (!user_code)
         return error_report(error);
     g_autoptr(DeviceRegistry) registry = registry_for(user_code, options, supervisor);
-    return measuring->measure(options, user_code, registry, supervisor);
+    return call->measure(options, user_code, registry, supervisor);
 }
 
 Status measure_supervised(const Options *options, Measure *measure) {
     return supervise_if_needed(options, options->words[1], (SupervisorPlan){0}, set_up_and_measure,
-                               &(Measuring){options, measure});
+                               &(MeasureCall){options, measure});
 }
 
 static bool check_kernels_folder(const SourceSet *source_set, const KsSim *sim, GError **error) {
@@ -74,20 +75,20 @@ static bool check_kernels_folder(const SourceSet *source_set, const KsSim *sim, 
                    source_set->folder, sim->name, sim->program->path);
 }
 
-// Someone at the window can mend a sketch that does not even parse.
+// With someone at the window, a sketch that does not parse starts blank, and waits for an edit.
 static bool read_request(Startup *startup, GError **error) {
     UserCode *user_code = startup->user_code;
     if (user_code->folder && !(startup->source_set = user_code_read(user_code, error)))
         return false;
-    const KsSim *own = user_code->plugin;
+    const KsSim *user_sim = user_code->plugin;
     const bool may_wait = is_attended(startup->options);
     if (user_code->sketch &&
-        !(own = user_code_sketch(user_code, startup->source_set, may_wait ? NULL : error))) {
+        !(user_sim = user_code_sketch(user_code, startup->source_set, may_wait ? NULL : error))) {
         if (!may_wait)
             return false;
-        own = user_code_sketch(user_code, NULL, NULL);
+        user_sim = user_code_sketch(user_code, NULL, NULL);
     }
-    return request_read(&startup->request, startup->options, own, error) &&
+    return request_read(&startup->request, startup->options, user_sim, error) &&
            (!startup->options->kernels || tour_has_stops(startup->options->tour) ||
             check_kernels_folder(startup->source_set, startup->request.scene->sim, error));
 }
@@ -144,8 +145,8 @@ static bool has_edits(const SourceSet *source_set) {
     return changes[0] != NULL;
 }
 
-// With nobody there to mend them, kernels are not tried first: a fault ends the run anyway.
-static bool start_on_trust(Startup *startup, GError **error) {
+// Starts with the user's kernels untested. With nobody to fix them, a fault ends the run anyway.
+static bool start_without_preflight(Startup *startup, GError **error) {
     const Request *request = &startup->request;
     registry_use_source_set(startup->registry, startup->source_set);
     if (!start_engine(startup, request->scene, request->saved, error))
@@ -156,23 +157,25 @@ static bool start_on_trust(Startup *startup, GError **error) {
                                      engine_buffer_set(engine)->device, error);
     return is_attended(startup->options) || !has_edits(startup->source_set) ||
            refusal(error, "cpu cannot run edited kernels, only those that were built in; choose "
-                          "opencl or cuda, and add '--compare cpu' to hold the edit against those");
+                          "opencl or cuda, and add '--compare cpu' to compare the edit with those");
 }
 
-static Snapshot *opening(void *data, const KsSim *sim, GError **error) {
+// The reloader calls this for the state that a sketch starts from, when it first builds.
+static Snapshot *initial_state(void *data, const KsSim *sim, GError **error) {
     Startup *startup = data;
     Request *request = &startup->request;
     if (!sim_is_blank(request->scene->sim))
-        return request_opening(request, sim, error);
+        return request_initial_state(request, sim, error);
     g_auto(Request) again = {0}; // The options have not been read for a sketch yet.
     if (!request_read(&again, startup->options, sim, error))
         return NULL;
     g_ptr_array_unref(request->expectations);
     request->expectations = g_steal_pointer(&again.expectations);
-    return request_opening(&again, sim, error);
+    return request_initial_state(&again, sim, error);
 }
 
-// OpenCL C that is outside CUDA's subset still runs, if no device was asked for.
+// Tries a sketch on OpenCL after CUDA has refused it, unless a device was asked for. So OpenCL C
+// that is outside the subset which translates to CUDA still runs.
 static bool load_on_opencl(Startup *startup) {
     Reloader *reloader = startup->reloader;
     const DeviceInfo *from =
@@ -190,8 +193,9 @@ static bool load_on_opencl(Startup *startup) {
     return false;
 }
 
-// The run starts without the user's kernels, and takes them as it would an edit.
-static bool start_by_preflight(Startup *startup, GError **error) {
+// Starts without the user's kernels, and then loads them as an edit, so that the preflight worker
+// tests them first.
+static bool start_with_preflight(Startup *startup, GError **error) {
     Reloader *reloader = startup->reloader;
     const Request *request = &startup->request;
     const bool is_sketch = startup->user_code->sketch != NULL;
@@ -222,16 +226,17 @@ static bool start(Startup *startup, bool recovers, GError **error) {
             return false;
         debugger_use_reference(startup->debugger, reference);
     }
-    const bool is_tried = is_attended(options) && follows_edits(options) && !recovers;
-    if (follows_edits(options)) {
-        g_autoptr(SourceSet) seen = is_tried ? NULL : user_code_read(startup->user_code, NULL);
+    const bool uses_preflight = is_attended(options) && uses_hot_reload(options) && !recovers;
+    if (uses_hot_reload(options)) {
+        g_autoptr(SourceSet) seen =
+            uses_preflight ? NULL : user_code_read(startup->user_code, NULL);
         startup->reloader = reloader_new(startup->user_code, startup->supervisor, startup->debugger,
                                          options->fast_math, seen);
-        startup->reloader->opening = opening;
+        startup->reloader->opening = initial_state;
         startup->reloader->opening_data = startup;
         startup->reloader->keeps_columns = options->csvs != NULL;
     }
-    if (!(is_tried ? start_by_preflight : start_on_trust)(startup, error))
+    if (!(uses_preflight ? start_with_preflight : start_without_preflight)(startup, error))
         return false;
     const DeviceInfo *device = engine_device(startup->engine);
     if (startup->reloader && device->capabilities & KS_NEEDS_COMPILER)
@@ -263,7 +268,8 @@ bool startup_open(Startup *startup, const Options *options, Supervisor *supervis
     return open_window(startup, error) && start(startup, recovers, error);
 }
 
-// Backwards: the engine, then its devices, and then the window that they shared.
+// The order matters: the engine goes first, then its devices, and then the window that they shared
+// buffers with.
 void startup_clear(Startup *startup) {
     g_clear_pointer(&startup->reloader, reloader_free);
     g_clear_pointer(&startup->engine, engine_free);

@@ -1,11 +1,12 @@
-// What the first word of the command line leads to. Each returns the exit status, and has printed
-// any error.
+// The subcommands, which the first word of the command line chooses. Each prints its own errors,
+// and returns the exit status.
 #ifndef CLI_SUBCOMMANDS_H
 #define CLI_SUBCOMMANDS_H
 
 #include "cli/options.h"
 
-Status cli_run(const Options *options); // Any word that is no subcommand names something to run.
+// Runs the sim, tour, scene, checkpoint, sketch or plug-in that any other first word names.
+Status cli_run(const Options *options);
 Status cli_list(const Options *options);
 Status cli_devices(const Options *options);
 Status cli_bench(const Options *options);

@@ -28,7 +28,7 @@ static json_t *json_timings(const Engine *engine, const Outcome *run, const Main
     return timings;
 }
 
-void summary_print(const Engine *engine, const Outcome *run, const MainLoopOutcome *loop) {
+void summary_set_result(const Engine *engine, const Outcome *run, const MainLoopOutcome *loop) {
     const KsSim *sim = engine_sim(engine);
     json_t *observables = json_object();
     for (size_t i = 0; i < sim->observables_count; i++)

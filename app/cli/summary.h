@@ -1,10 +1,10 @@
-// What --json prints at the end of a run.
+// The summary that --json prints at the end of a run: the settings, observables and timings.
 #ifndef CLI_SUMMARY_H
 #define CLI_SUMMARY_H
 
-#include "cli/options.h"
 #include "ui/main_loop.h"
 
-void summary_print(const Engine *engine, const Outcome *run, const MainLoopOutcome *loop);
+// Builds the summary, and hands it to json_set_result().
+void summary_set_result(const Engine *engine, const Outcome *run, const MainLoopOutcome *loop);
 
 #endif

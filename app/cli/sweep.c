@@ -1,4 +1,5 @@
-// `sweep`: reads what is asked for, runs the points in turn, and writes the table and the figure.
+// The `sweep` subcommand reads what is asked for, measures the points in turn, and writes the table
+// and the figure.
 #include "sweep/sweep.h"
 
 #include <unistd.h>
@@ -15,18 +16,21 @@
 #include "core/outputs.h"
 #include "core/settings.h"
 #include "io/file.h"
+#include "session/csv_log.h"
 #include "sweep/sweep_curves.h"
 #include "sweep/sweep_figure.h"
 #include "sweep/sweep_table.h"
 #include "ui/figure.h"
 
 enum { DEFAULT_WARMUP = 10, DEFAULT_STEPS = 100, MAX_STEPS = 10000000, MAX_REPEATS = 10000 };
-enum {
-    MAX_RUN_ON_FACTOR = 1024
-}; // Without --steps, a run may take this many times its usual steps.
+
+// Without --steps, a run may be extended to this many times its default length.
+enum { MAX_EXTENSION_FACTOR = 1024 };
+
 static const double first_progress_seconds = 0.5;
 
-// The sim's own settings for sweeps lie under those that the preset names, and under the user's.
+// The sim's own settings for sweeps come first. The preset overrides them, and the user's options
+// override both.
 static bool read_scene(Sweep *sweep, const Options *options, const KsSim *sim, GError **error) {
     const char *path = options->words[2];
     Scene *scene = sweep->scene = scene_new(sim);
@@ -64,9 +68,9 @@ static bool read_counts(Sweep *sweep, const Options *options, GError **error) {
     if (sweep->steps == 0 || sweep->repeats == 0)
         return refusal(error, "--steps and --repeats must be at least 1");
     sweep->explains_missing_errors = sweep_plots_observables(sweep, options->ys);
-    const uint64_t limit = MIN(MAX_RUN_ON_FACTOR * sweep->steps, MAX_STEPS / sweep->repeats);
-    const bool runs_on = !options->steps && sweep->explains_missing_errors;
-    sweep->max_steps = runs_on ? MAX(limit, sweep->steps) : sweep->steps;
+    const uint64_t limit = MIN(MAX_EXTENSION_FACTOR * sweep->steps, MAX_STEPS / sweep->repeats);
+    const bool may_extend = !options->steps && sweep->explains_missing_errors;
+    sweep->max_steps = may_extend ? MAX(limit, sweep->steps) : sweep->steps;
     return sweep->steps * sweep->repeats <= MAX_STEPS ||
            refusal(error, "--steps times --repeats may be at most %d", MAX_STEPS);
 }
@@ -125,9 +129,9 @@ static bool check_point_outputs(const Sweep *sweep, const Options *options, cons
                refusal(error, "'%s' grows with each step, so a sweep cannot write it", given);
     for (size_t point = 0; point < sweep_points(sweep); point++) {
         g_autofree char *path = sweep_output_path(sweep, given, point);
-        Options own = *options;
-        own.outputs = (char *[]){path, NULL};
-        if (!paths_check_apart(&own, error) || !check_writable(path, error))
+        Options point_options = *options;
+        point_options.outputs = (char *[]){path, NULL};
+        if (!paths_check_distinct(&point_options, error) || !check_writable(path, error))
             return false;
     }
     return true;
@@ -136,7 +140,7 @@ static bool check_point_outputs(const Sweep *sweep, const Options *options, cons
 static bool check_outputs(Sweep *sweep, const Options *options, GError **error) {
     Options tables_and_figures = *options;
     tables_and_figures.outputs = NULL;
-    bool ok = paths_check_apart(&tables_and_figures, error);
+    bool ok = paths_check_distinct(&tables_and_figures, error);
     sweep->outputs = options->outputs;
     EACH_VALUE (options->outputs, path)
         ok = ok && check_point_outputs(sweep, options, *path, error);
@@ -149,7 +153,7 @@ static void interrupt(void *sweep) {
     ((Sweep *)sweep)->is_interrupted = true;
 }
 
-// Should a kernel end this process, the guard names the point and keeps the rows so far.
+// If a kernel ends this process, the supervisor is to name the point and keep the rows so far.
 static void tell_supervisor(const Sweep *sweep, size_t point, const LogFiles *tables,
                             Supervisor *supervisor) {
     g_autofree char *name = sweep_point_name(sweep, point);
@@ -163,7 +167,7 @@ static void tell_supervisor(const Sweep *sweep, size_t point, const LogFiles *ta
 static void write_last_row(Sweep *sweep, const LogFiles *tables, GError **error) {
     g_autofree char *header = sweep->rows->len == 1 ? sweep_header(sweep) : g_strdup("");
     g_autofree char *line =
-        sweep_line(sweep, &g_array_index(sweep->rows, Row, sweep->rows->len - 1));
+        sweep_line(sweep, &g_array_index(sweep->rows, SweepRow, sweep->rows->len - 1));
     for (size_t i = 0; i < tables->count; i++) {
         const AtomicFile *table = tables->at[i].file;
         if (isatty(fileno(table->stream)))
@@ -174,7 +178,7 @@ static void write_last_row(Sweep *sweep, const LogFiles *tables, GError **error)
     }
 }
 
-// A point that the device or the sim refuses is passed over, unless all are.
+// A point that the device or the sim refuses is skipped. The sweep is refused only if all are.
 static Status run_points(Sweep *sweep, const LogFiles *tables, Supervisor *supervisor) {
     G_GNUC_UNUSED g_autoptr(Interrupt) watch = interrupt_watch(interrupt, sweep);
     sweep->start_time = now();
@@ -200,7 +204,7 @@ static Status run_points(Sweep *sweep, const LogFiles *tables, Supervisor *super
     return sweep->rows->len > 0 || sweep->is_interrupted ? STATUS_DONE : STATUS_REFUSED;
 }
 
-static json_t *json_row(const Sweep *sweep, const Row *row) {
+static json_t *json_row(const Sweep *sweep, const SweepRow *row) {
     const KsSim *sim = sweep->scene->sim;
     json_t *params = json_object();
     for (size_t i = 0; i < sim->params_count; i++)
@@ -224,12 +228,13 @@ static json_t *json_row(const Sweep *sweep, const Row *row) {
     return result;
 }
 
-// Names the first few points, each with its reason, and counts the rest. Neighbours may share one.
+// Names the first few points that lack errors, each with its reason, and counts the rest.
+// Neighbouring points with one reason share a message.
 static void explain_missing_errors(const Sweep *sweep) {
     const unsigned max_messages = 4;
-    const Row *rows = (const Row *)sweep->rows->data;
+    const SweepRow *rows = (const SweepRow *)sweep->rows->data;
     unsigned messages = 0;
-    unsigned untold = 0;
+    unsigned unreported = 0;
     for (unsigned i = 0, next = 1; sweep->explains_missing_errors && i < sweep->rows->len;
          i = next++) {
         while (next < sweep->rows->len &&
@@ -241,14 +246,14 @@ static void explain_missing_errors(const Sweep *sweep) {
             log_error("%s%s%s: %s", first, last ? " to " : "", last ? last : "",
                       rows[i].why_no_error);
         else if (rows[i].why_no_error)
-            untold += next - i;
+            unreported += next - i;
     }
-    if (untold > 0)
-        log_error("and so for %u more points; --json has the reason for each", untold);
+    if (unreported > 0)
+        log_error("%u more points lack errors; --json has the reason for each", unreported);
 }
 
-// Tells of the fits too.
-static void sum_up(const Sweep *sweep, bool in_json) {
+// Reports missing errors and the fits of Amdahl's law, and with `in_json` sets the JSON result.
+static void summarise(const Sweep *sweep, bool in_json) {
     explain_missing_errors(sweep);
     json_auto_t *fits = json_array();
     for (size_t curve = 0; curve < sweep_curve_count(sweep); curve++) {
@@ -266,7 +271,7 @@ static void sum_up(const Sweep *sweep, bool in_json) {
     json_t *results = json_array();
     json_t *over = json_array();
     for (unsigned i = 0; i < sweep->rows->len; i++)
-        json_array_append_new(results, json_row(sweep, &g_array_index(sweep->rows, Row, i)));
+        json_array_append_new(results, json_row(sweep, &g_array_index(sweep->rows, SweepRow, i)));
     for (size_t i = 0; i < sweep->axis_count; i++)
         json_array_append_new(over, json_string(sweep->axes[i].name));
     json_set_result(json_pack("{ss so ss so sO}", "sim", sweep->scene->sim->name, "over", over,
@@ -281,7 +286,7 @@ static bool open_tables(const Options *options, LogFiles *tables, GError **error
     return options->csvs || options->json || log_files_add(tables, "-", NULL, error);
 }
 
-// One file that cannot be written does not cost the others.
+// A file that cannot be written does not stop the others.
 static Status write_results(const Sweep *sweep, const Options *options, const LogFiles *tables,
                             const GArray *plotted, GStrv figures) {
     Status status = STATUS_DONE;
@@ -317,7 +322,7 @@ static Status run_sweep(Sweep *sweep, const Options *options, Supervisor *superv
         return error_report(error);
     const Status status = run_points(sweep, &tables, supervisor);
     if (sweep->rows->len > 0 || status == STATUS_DONE)
-        sum_up(sweep, options->json);
+        summarise(sweep, options->json);
     if (sweep->rows->len == 0)
         return status;
     // Another sweep may have taken the name in the meantime.
@@ -333,7 +338,7 @@ static Status run(const Options *options, UserCode *user_code, DeviceRegistry *r
     interrupt_block();
     g_autoptr(GError) error = NULL;
     g_auto(Sweep) sweep = {built_in_context(registry, NULL), .device = options->device,
-                           .rows = g_array_new(FALSE, FALSE, sizeof(Row))};
+                           .rows = g_array_new(FALSE, FALSE, sizeof(SweepRow))};
     const KsSim *sim = user_code_find_sim(user_code, registry, &error);
     if (!sim || !read_scene(&sweep, options, sim, &error) || !read_axes(&sweep, options, &error) ||
         !read_counts(&sweep, options, &error) || !check_outputs(&sweep, options, &error))
