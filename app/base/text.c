@@ -222,7 +222,7 @@ ShortString format_rate(double rate) {
     return rate >= 0.01 ? format_rounded(rate) : rate > 0 ? format_power(rate) : (ShortString){"–"};
 }
 
-char *shell_word(const char *text) {
+char *shell_quote_if_needed(const char *text) {
     return g_regex_match_simple("^[\\w./+-]+\\z", text, G_REGEX_RAW, 0) ? g_strdup(text)
                                                                         : g_shell_quote(text);
 }
@@ -238,4 +238,8 @@ char *unquoted(char *text) {
         return text;
     text[length - 1] = '\0';
     return memmove(text, text + 1, length - 1);
+}
+
+const char *plural_ending(const char *noun, double count) {
+    return count == 1 ? "" : g_str_has_suffix(noun, "s") ? "es" : "s";
 }

@@ -71,7 +71,7 @@ char *format_duration(double seconds);
 ShortString format_rate(double rate);
 
 // Returns a copy of `text`, quoted if a shell would need that. The caller frees it.
-char *shell_word(const char *text);
+char *shell_quote_if_needed(const char *text);
 
 // Returns the size of the UTF-8 byte-order mark that `text` begins with, or 0 if it has none.
 size_t byte_order_mark_size(const char *text, size_t size);
@@ -107,5 +107,8 @@ int names_find(Names names, const char *name, const char *what, GError **error);
 
 // Removes the spaces round `text` and then one pair of quotes, in place. Returns `text`.
 char *unquoted(char *text);
+
+// Returns the ending that a noun gets after that count: "", "s" or "es".
+const char *plural_ending(const char *noun, double count);
 
 #endif

@@ -19,10 +19,10 @@ static const KsSim *user_sim_at(const Recovery *recovery, unsigned number) {
 static Snapshot *load_kept_state(const Recovery *recovery, const KsSim *user_sim) {
     g_autofree char *path = supervisor_state_path(recovery->supervisor);
     const KsSim *saved_sim =
-        user_sim_at(recovery, recovery->supervisor->crash_state->kept_source_set);
+        user_sim_at(recovery, recovery->supervisor->crash_state->saved_source_set);
     g_autoptr(Snapshot) kept =
         checkpoint_load(recovery->user_code->sims, path, saved_sim, NULL, NULL);
-    return kept && recovery->user_code->sketch ? sketch_carry_over(kept, user_sim, NULL)
+    return kept && recovery->user_code->sketch ? sketch_migrate(kept, user_sim, NULL)
                                                : g_steal_pointer(&kept);
 }
 

@@ -56,8 +56,8 @@ static const Collection collections[] = {
 
 static void print_next_step(const char *target, const char *folder, const Collection *collection) {
     g_autofree char *path = g_build_filename(folder, collection ? collection->first : NULL, NULL);
-    g_autofree char *shown_path = shell_word(path);
-    g_autofree char *shown_target = shell_word(target);
+    g_autofree char *shown_path = shell_quote_if_needed(path);
+    g_autofree char *shown_target = shell_quote_if_needed(target);
     printf("%s:\n    kernelscope %s%s%s\n", (collection ? collection : collections)->advice,
            collection ? "" : shown_target, collection ? "" : " --kernels ", shown_path);
 }

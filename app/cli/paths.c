@@ -73,7 +73,7 @@ void paths_protect_later_inputs(const Options *options, const GArray *schedule) 
         if (tour)
             protect_tour(tour);
         if (command_is(command, "save"))
-            protect_as_own(command->argument);
+            mark_as_own_output(command->argument);
         protect_read_by(command, NULL);
     }
 }

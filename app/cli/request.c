@@ -246,7 +246,7 @@ Snapshot *request_initial_state(const Request *request, const KsSim *sketch, GEr
     const GPtrArray *given = request->saved ? request->saved->contents : request->scene->loads;
     for (unsigned i = 0; given && i < given->len; i++)
         state->contents->pdata[i] = given->pdata[i] ? g_bytes_ref(given->pdata[i]) : NULL;
-    return sketch_carry_over(state, sketch, error);
+    return sketch_migrate(state, sketch, error);
 }
 
 void request_clear(Request *request) {

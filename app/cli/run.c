@@ -82,7 +82,7 @@ static bool open_logs(const Startup *startup, LogFiles *logs, GError **error) {
     }
     for (size_t i = 0; startup->supervisor && i < logs->count; i++) {
         const AtomicFile *log = logs->at[i].file;
-        supervisor_note_log(startup->supervisor, i, log);
+        supervisor_register_log(startup->supervisor, i, log);
         if (log->temporary && is_attended(options)) // So that a crash leaves whole rows.
             setvbuf(log->stream, NULL, _IOLBF, 0);
     }

@@ -24,7 +24,7 @@ bool uses_hot_reload(const Options *options) {
 
 Status supervise_if_needed(const Options *options, const char *target, SupervisorPlan plan,
                            Status (*run)(const void *, Supervisor *), const void *data) {
-    plan.time_limit = plan.comes_back ? window_time_limit : headless_time_limit;
+    plan.time_limit = plan.replaces_crashed_child ? window_time_limit : headless_time_limit;
     g_autoptr(GError) error = NULL;
     if (options->time_limit &&
         !parse_non_negative(options->time_limit, "--time-limit", &plan.time_limit, &error))
@@ -246,7 +246,7 @@ static bool start(Startup *startup, bool recovers, GError **error) {
         log_error(CPU_HAS_NO_COMPILER);
     if (options->compare && !options->headless)
         startup->debugger->inspector.is_open =
-            inspector_follow(&startup->debugger->inspector, engine_sim(startup->engine), NULL);
+            inspector_attach(&startup->debugger->inspector, engine_sim(startup->engine), NULL);
     return !options->compare || debugger_begin_comparing(startup->debugger, startup->engine, error);
 }
 

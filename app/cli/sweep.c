@@ -160,7 +160,7 @@ static void tell_supervisor(const Sweep *sweep, size_t point, const LogFiles *ta
     g_snprintf(supervisor->crash_state->doing, sizeof supervisor->crash_state->doing,
                "stopped at %s: ", name);
     for (size_t i = 0; i < tables->count; i++)
-        supervisor_note_log(supervisor, i, tables->at[i].file);
+        supervisor_register_log(supervisor, i, tables->at[i].file);
     supervisor->crash_state->keeps_logs = sweep->rows->len > 0;
 }
 

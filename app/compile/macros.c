@@ -131,7 +131,7 @@ static bool is_conditional(const Token *hash) {
     return false;
 }
 
-GArray *macros_follow(GHashTable *macros, const char *source, GStrv defines, GError **error) {
+GArray *macros_preprocess(GHashTable *macros, const char *source, GStrv defines, GError **error) {
     for (char **define = defines; define && *define; define++) {
         g_auto(GStrv) sides = g_strsplit(*define, "=", 2);
         record_macro(macros, sides[0], sides[1] ? g_strstrip(sides[1]) : "1");
@@ -159,7 +159,7 @@ GArray *macros_follow(GHashTable *macros, const char *source, GStrv defines, GEr
     return g_steal_pointer(&kept);
 }
 
-char *macros_first_in_doubt(GHashTable *macros, const char *line) {
+char *macros_first_ambiguous(GHashTable *macros, const char *line) {
     g_autoptr(GArray) tokens = tokens_scan(line);
     for (const Token *token = (Token *)tokens->data; token->length > 0; token++) {
         g_autofree char *name = g_strndup(token->start, token->length);

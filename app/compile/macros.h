@@ -11,10 +11,10 @@
 //
 // Returns a new array of the Tokens that the compiler may read. That leaves out the branches that
 // it surely skips, and the directives that decide them. Refuses a #define that would override a -D.
-GArray *macros_follow(GHashTable *macros, const char *source, GStrv defines, GError **error);
+GArray *macros_preprocess(GHashTable *macros, const char *source, GStrv defines, GError **error);
 
 // Returns the first name in `line` that has several definitions, any of which the compiler could
 // take, or NULL if there is none. The caller frees the name.
-char *macros_first_in_doubt(GHashTable *macros, const char *line);
+char *macros_first_ambiguous(GHashTable *macros, const char *line);
 
 #endif

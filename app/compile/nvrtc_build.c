@@ -156,7 +156,7 @@ GBytes *nvrtc_build(const Source *source, int architecture, int driver_major, GE
     const int major = api.target.major;
     const int minor = api.target.minor;
     // A user is waiting for this build, so use every core.
-    if (source->is_users && 100 * major + minor >= 1202)
+    if (source->is_user_code && 100 * major + minor >= 1202)
         options[count++] = "--split-compile=0";
     // We have our own cache, and the one in NVRTC 13.0 can overlook --use_fast_math.
     if (100 * major + minor >= 1209)

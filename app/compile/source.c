@@ -114,8 +114,7 @@ static bool check_kernel(const char *text, const Token *keyword, unsigned number
                        place);
     if (number > MAX_KERNELS)
         return refusal(error, "%s: a program may have %d kernels", place, MAX_KERNELS);
-    return refusal(error, "%s: a kernel may have %d words and signs before its '{'", place,
-                   MAX_HEAD_LENGTH);
+    return refusal(error, "%s: a kernel may have %d tokens before its '{'", place, MAX_HEAD_LENGTH);
 }
 
 static Source *source_expand(const char *path, SourceReader *read, void *context, GError **error) {
@@ -135,8 +134,8 @@ static Source *source_expand(const char *path, SourceReader *read, void *context
 static bool find_kernels(Source *source, const GArray *tokens, GError **error) {
     unsigned kernels = 0;
     for (const Token *token = (Token *)tokens->data; token->length > 0; token++) {
-        source->cooperates |= token_is(token, "barrier") || token_is_keyword(token, "local");
-        source->sees_whole_grid |=
+        source->uses_work_groups |= token_is(token, "barrier") || token_is_keyword(token, "local");
+        source->reads_grid_size |=
             token_is(token, "get_global_size") || token_is(token, "get_num_groups");
         source->uses_host_types |= token_is(token, "KsRandom");
         const bool is_kernel =
@@ -163,10 +162,11 @@ Source *source_load_sketch(const char *path, SourceReader *read, void *context, 
                            GError **error) {
     g_autoptr(Source) source = source_expand(path, read, context, error);
     g_autoptr(GHashTable) macros = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    g_autoptr(GArray) tokens = source ? macros_follow(macros, source->text, defines, error) : NULL;
+    g_autoptr(GArray) tokens =
+        source ? macros_preprocess(macros, source->text, defines, error) : NULL;
     if (!tokens || !find_kernels(source, tokens, error))
         return NULL;
-    source->is_sketch = source->is_users = true;
+    source->is_sketch = source->is_user_code = true;
     return g_steal_pointer(&source);
 }
 

@@ -9,15 +9,15 @@ enum { MAX_SOURCE_FILES = 64 }; // In one program, with its includes.
 typedef struct {
     char *text;            // It has #line directives, so compilers name the original lines.
     GPtrArray *signatures; // Pointers to Signature.
-    bool cooperates;       // The source uses barriers or local memory.
-    bool sees_whole_grid;  // The source asks for the grid's size, which a slice would misreport.
+    bool uses_work_groups; // The source uses barriers or local memory.
+    bool reads_grid_size;  // The source asks for the grid's size, which a slice would misreport.
     bool is_cuda_c;        // The source is a .cu file, and not in our dialect.
     bool uses_host_types;  // The source uses KsRandom, from kernelscope/arguments.h.
 
     // Build options, which the caller may set before it hands the source to a backend.
-    bool is_sketch;   // Build it with as few changes as possible.
-    bool is_users;    // The code is the user's, so it has not been through our tests.
-    bool is_reversed; // Number the work items backwards, to expose races.
+    bool is_sketch;    // Build it with as few changes as possible.
+    bool is_user_code; // The code is the user's, so it has not been through our tests.
+    bool is_reversed;  // Number the work items backwards, to expose races.
     bool fast_math;
 } Source;
 

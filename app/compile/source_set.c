@@ -185,7 +185,7 @@ static Source *load_edited(ReaderState state, const KsProgram *program, GError *
     g_autoptr(Source) original = edited ? source_of_program(program, error) : NULL;
     if (!original || !state.found_edit)
         return g_steal_pointer(&original);
-    edited->is_users = true;
+    edited->is_user_code = true;
     if (program->is_in_doubles)
         source_define(edited, "KS_DOUBLES");
     g_autoptr(GError) mismatch = NULL;

@@ -69,7 +69,7 @@ static bool wrap(const char *output, const char *symbol, const char *precision, 
 
     g_autoptr(GString) out = g_string_new("#include \"prelude/cpu.h\"\n");
     g_autoptr(GString) table = g_string_new(NULL);
-    if (!source->cooperates) {
+    if (!source->uses_work_groups) {
         g_string_append_printf(out, "%s#line 1 \"wrappers of %s\"\n", body, path);
         for (unsigned i = 0; i < source->signatures->len; i++) {
             const Signature *signature = source->signatures->pdata[i];

@@ -26,9 +26,11 @@ void ks_save_greys(KsRun *run, size_t width, size_t height, KsRowFunction *fill,
 
 void ks_save_table(KsRun *run, const char *const *columns, size_t rows, KsRowFunction *fill,
                    const void *source) {
+    if (!run_allows(run, run->output_path, __func__))
+        return;
     if (run->updated)
         table_update(run->output_path, run->updated, columns, rows, fill, source, &run->error);
-    else if (run_allows(run, run->output_path, __func__))
+    else
         table_write(run->output_path, columns, rows, fill, source, &run->error);
 }
 

@@ -25,7 +25,7 @@ static bool check_memory_fits(Device *device, const KsSim *sim, const KsShape *s
         total += bytes;
         largest = MAX(largest, bytes);
     }
-    return device_check_room(device, total, largest, error);
+    return device_check_capacity(device, total, largest, error);
 }
 
 static void buffer_clear(Buffer *buffer) {
@@ -95,7 +95,7 @@ Buffer *buffer_set_auxiliary(BufferSet *buffer_set, const KsBuffer *declared, Ks
         return existing;
     if (existing)
         g_ptr_array_remove(buffer_set->auxiliary, existing);
-    Memory *memory = device_check_room(buffer_set->device, size, size, error)
+    Memory *memory = device_check_capacity(buffer_set->device, size, size, error)
                          ? memory_new(buffer_set->device, (size_t)size, error)
                          : NULL;
     if (!memory)

@@ -129,9 +129,7 @@ bool command_is(const Command *command, const char *name) {
 }
 
 bool command_check(const Command *command, const CommandContext *context, GError **error) {
-    const CommandInfo *info = command->info;
-    const bool can_check = info->check && (context->scene || info->writes || info->leaves_scene);
-    return !can_check || info->check(command, context, error);
+    return !command->info->check || command->info->check(command, context, error);
 }
 
 int command_direction(const Command *command) {

@@ -116,8 +116,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Command, command_free)
 
 bool command_is(const Command *command, const char *name);
 
-// Calls the row's check. If the context has no scene, only a command that writes a file or leaves
-// the scene is checked.
+// Calls the row's check, if it has one. What depends on the scene passes if the context has none.
 bool command_check(const Command *command, const CommandContext *context, GError **error);
 
 // Returns 1 if the argument is "next" or empty, -1 if it is "previous", and otherwise 0.

@@ -24,7 +24,7 @@ typedef struct {
     char name[56];
     SpentKind kind;
     double calls, seconds;
-} Spent;
+} TimeSpent;
 
 // The measured rate of one rung on one device.
 typedef struct {
@@ -40,7 +40,7 @@ typedef struct {
     bool is_open;
     double steps; // Steps per frame.
     size_t spent_count;
-    Spent spent[MAX_SPENT]; // Calls and seconds per frame, in the order of their first calls.
+    TimeSpent spent[MAX_SPENT]; // Calls and seconds per frame, in the order of their first calls.
     size_t tried_count;
     Tried tried[MAX_TRIED]; // Each device and rung that has run, from the oldest.
 } Timings;

@@ -83,7 +83,8 @@ Report *engine_report(Engine *engine) {
     report->progress = engine_progress(engine);
     report->rate = timer->mean_wall > 0 ? engine_work(engine) / timer->mean_wall : 0;
     report->is_slow = timer->mean_wall == 0 || timer->mean_wall > 1;
-    report->place = engine_player(engine) ? engine_player(engine)->shown->place : (VideoPlace){0};
+    report->place =
+        engine_player(engine) ? engine_player(engine)->shown->place : (VideoPosition){0};
     memcpy(report->parts, timer->mean_parts, sizeof report->parts);
     report->observables = g_memdup2(observables->values, sim->observables_count * sizeof(double));
     report->is_equilibrating = observables_are_equilibrating(observables);

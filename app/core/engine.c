@@ -88,8 +88,9 @@ static bool default_to_sample_video(const Engine *engine, Scene *scene, GError *
     return scene->input || !scene->input_kind->is_streamed;
 }
 
-static VideoPlace first_frame_of(const Scene *scene) {
-    return (VideoPlace){scene->sim->first_frame ? scene->sim->first_frame(scene->params) : 0, NAN};
+static VideoPosition first_frame_of(const Scene *scene) {
+    return (VideoPosition){scene->sim->first_frame ? scene->sim->first_frame(scene->params) : 0,
+                           NAN};
 }
 
 static bool cue_video(Engine *engine, const Scene *scene, const Snapshot *saved, GError **error) {
@@ -110,7 +111,7 @@ static bool cue_video(Engine *engine, const Scene *scene, const Snapshot *saved,
 void engine_set_looping(Engine *engine, bool loops) {
     engine->loops = loops;
     if (loops && engine->player)
-        video_keep_up(engine->player->video);
+        video_drop_late_frames(engine->player->video);
 }
 
 static void queue_frame_upload(const Engine *engine, Queue *queue) {
@@ -476,8 +477,8 @@ static bool begin_on_best(Engine *engine, const Scene *scene, const Snapshot *sa
             }
         }
     }
-    if (!first && placement_partner(&engine->context))
-        return begin_on(engine, placement_partner(&engine->context), scene, saved, error);
+    if (!first && placement_reference_device(&engine->context))
+        return begin_on(engine, placement_reference_device(&engine->context), scene, saved, error);
     if (!first)
         return refusal(error, "your own kernels need OpenCL or CUDA, and neither is available; "
                               "'kernelscope devices' says what to install");
@@ -520,6 +521,7 @@ void engine_free(Engine *engine) {
 
 void engine_inherit(Engine *engine, const Engine *old) {
     engine->halts += old->halts;
+    engine_set_looping(engine, old->loops);
     if (engine->step == old->step &&
         engine_sim(engine)->observables_count == engine_sim(old)->observables_count)
         observables_copy(&engine->observables, &old->observables);
@@ -655,7 +657,7 @@ Snapshot *engine_snapshot(Engine *engine, GError **error) {
     return engine_reach_step_end(engine, error) ? snapshot_of(engine, SNAPSHOT_STATE, error) : NULL;
 }
 
-Snapshot *engine_snapshot_as_it_stands(const Engine *engine, GError **error) {
+Snapshot *engine_snapshot_now(const Engine *engine, GError **error) {
     return snapshot_of(engine, SNAPSHOT_STATE, error);
 }
 

@@ -62,8 +62,8 @@ void engine_set_looping(Engine *engine, bool loops);
 // From now on, refuses changes to the columns of an output, as one is being written row by row.
 void engine_fix_columns(Engine *engine);
 
-// For an engine that replaces `old` after an edit: takes over its plots and observables, if the two
-// are at the same step and have as many observables.
+// For an engine that replaces `old` after an edit: takes over its looping, and its plots and
+// observables if the two are at the same step and have as many observables.
 void engine_inherit(Engine *engine, const Engine *old);
 
 // Returns the warnings since the last call, one to a line, for the caller to free. Or NULL.
@@ -75,7 +75,7 @@ char *engine_take_warnings(Engine *engine);
 Snapshot *engine_snapshot(Engine *engine, GError **error);
 
 // Returns the state buffers as they are now, even in the middle of a step.
-Snapshot *engine_snapshot_as_it_stands(const Engine *engine, GError **error);
+Snapshot *engine_snapshot_now(const Engine *engine, GError **error);
 
 // Calling the sim, for pictures, outputs and the debugging tools.
 

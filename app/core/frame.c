@@ -21,7 +21,7 @@ static double clamp_middle(double middle, double length) {
     return length >= 1 ? 0.5 : CLAMP(middle, length / 2, 1 - length / 2);
 }
 
-Camera viewport_confine(Viewport viewport, World world) {
+Camera viewport_clamp_camera(Viewport viewport, World world) {
     const double zoom_at_min_units = fmax(world.width, world.height) / min_units_in_view;
     const double max_zoom = zoom_at_min_units < 1 ? max_zoom_in_small_world : zoom_at_min_units;
     viewport.camera.zoom = CLAMP(viewport.camera.zoom, 1, max_zoom);
@@ -32,7 +32,7 @@ Camera viewport_confine(Viewport viewport, World world) {
 }
 
 KsRect viewport_rect(Viewport viewport, World world) {
-    viewport.camera = viewport_confine(viewport, world);
+    viewport.camera = viewport_clamp_camera(viewport, world);
     const double scale = viewport_scale(viewport, world);
     const double width = viewport.width / scale;
     const double height = viewport.height / scale;

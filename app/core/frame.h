@@ -45,7 +45,7 @@ KsRect viewport_rect(Viewport viewport, World world);
 
 // Returns the camera nearest to the viewport's that shows as little as it can beyond the world's
 // edges, and that keeps at least a few units of the world in view.
-Camera viewport_confine(Viewport viewport, World world);
+Camera viewport_clamp_camera(Viewport viewport, World world);
 
 // Whether a sim would draw the same for both. The yaw and the pitch do not count, as the window
 // applies them.
@@ -108,7 +108,7 @@ typedef struct {
     double progress;          // How much of the step under way is done, from 0 to 1.
     bool is_slow;             // A step takes over a second, or has not been timed.
     double rate;              // In the sim's unit, while stepping. 0 until measured.
-    VideoPlace place;         // The position of the frame shown, if the sim plays a video.
+    VideoPosition place;      // The position of the frame shown, if the sim plays a video.
     double parts[TIME_PARTS]; // The mean seconds for each TimePart of a video's recent steps.
     char *halt;               // As engine_halt().
     bool finished;
@@ -133,7 +133,7 @@ void report_unref(Report *report);
 
 typedef struct {
     // The window fills in these fields, as its request.
-    bool as_it_stands;     // Draw at once, even if nothing changed, and take no steps for it.
+    bool is_immediate;     // Draw at once, even if nothing changed, and take no steps for it.
     bool is_for_recording; // The recording is ready for its next picture.
     Viewport viewport;
     // A device that cannot share memory with OpenGL, or NULL. If the sim runs on that device, the

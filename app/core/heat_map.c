@@ -84,7 +84,7 @@ static Partition partition_cells(const KsRun *run, const Cells *cells) {
 
 BufferStatistics heat_map_statistics(KsRun *run, const HeatMap *map) {
     const Partition partition = partition_cells(run, &map->cells);
-    BufferStatistics total = {UINT64_MAX, .least = FLT_MAX, .most = -FLT_MAX,
+    BufferStatistics total = {UINT64_MAX, .minimum = FLT_MAX, .maximum = -FLT_MAX,
                               .min_positive = FLT_MAX};
     if (!run->error)
         buffer_set_auxiliary(run->buffer_set, &partial_statistics,
@@ -100,26 +100,27 @@ BufferStatistics heat_map_statistics(KsRun *run, const HeatMap *map) {
         total.infinities += part->infinities;
         total.changed += part->changed;
         total.finite += part->finite;
-        total.least = fminf(total.least, part->least);
-        total.most = fmaxf(total.most, part->most);
+        total.minimum = fminf(total.minimum, part->minimum);
+        total.maximum = fmaxf(total.maximum, part->maximum);
         total.min_positive = fminf(total.min_positive, part->min_positive);
         sum += (double)part->mean * partition.cells_per_item;
     }
     if (total.finite == 0)
-        total.least = total.most = 0;
-    total.mean = (float)CLAMP(sum / (double)MAX(total.finite, 1), total.least, total.most);
+        total.minimum = total.maximum = 0;
+    total.mean = (float)CLAMP(sum / (double)MAX(total.finite, 1), total.minimum, total.maximum);
     return total;
 }
 
-void heat_map_count_bars(KsRun *run, const HeatMap *map, uint64_t bars[BARS]) {
+void heat_map_histogram(KsRun *run, const HeatMap *map, uint64_t bars[HISTOGRAM_BINS]) {
     const Partition partition = partition_cells(run, &map->cells);
     if (!run->error)
-        buffer_set_auxiliary(run->buffer_set, &bar_counts, KS_SHAPE(BARS, 2), &run->error);
+        buffer_set_auxiliary(run->buffer_set, &bar_counts, KS_SHAPE(HISTOGRAM_BINS, 2),
+                             &run->error);
     ks_clear(run, &bar_counts);
     KS_LAUNCH(run, KERNEL(count_bars), partition.grid, &bar_counts, map->data, map->cells,
               partition.items, partition.cells_per_item, partition.stride);
     const uint64_t *counted = ks_read(run, &bar_counts);
-    for (size_t i = 0; i < BARS; i++)
+    for (size_t i = 0; i < HISTOGRAM_BINS; i++)
         bars[i] = counted ? counted[i] : 0;
 }
 

@@ -24,7 +24,7 @@ BufferStatistics heat_map_statistics(KsRun *run, const HeatMap *map);
 
 // Fills in a histogram of the finite values over the map's range. It calls ks_read(), so call it
 // before adding a layer.
-void heat_map_count_bars(KsRun *run, const HeatMap *map, uint64_t bars[BARS]);
+void heat_map_histogram(KsRun *run, const HeatMap *map, uint64_t bars[HISTOGRAM_BINS]);
 
 // Sets the values at the two ends of the colour map. A log scale uses each value's magnitude.
 void heat_map_set_range(HeatMap *map, double low, double high, bool is_log);

@@ -31,7 +31,7 @@ typedef struct {
 
 // A sim's position in its video.
 typedef struct {
-    VideoPlace place;
+    VideoPosition place;
     bool is_taken; // A step has used this frame, so the next step gets another.
 } Playhead;
 

@@ -15,7 +15,7 @@ static InputFile *input_named_after(const char *path, size_t rows, size_t column
     return input_file_new(name, rows, columns);
 }
 
-static InputFile *read_image(const char *path, GBytes *contents, StillReading reading,
+static InputFile *read_image(const char *path, GBytes *contents, StillReadMode reading,
                              size_t max_pixels, GError **error) {
     g_autoptr(Still) still = contents ? still_read_bytes(contents, reading, max_pixels, error)
                                       : still_read(path, reading, max_pixels, error);

@@ -31,8 +31,8 @@ bool rung_check_for(const Scene *scene, const KsRung *rung, const DeviceInfo *de
                     rung->help));
 }
 
-const KsRung *rung_on(const DeviceInfo *device, const DeviceInfo *reference_device,
-                      GHashTable *barred, const Scene *scene) {
+const KsRung *rung_choose(const DeviceInfo *device, const DeviceInfo *reference_device,
+                          GHashTable *barred, const Scene *scene) {
     const KsSim *sim = scene->sim;
     const KsRung *best = &sim->rungs[device->is_gpu ? sim->best_on_gpu : sim->best_on_cpu];
     const KsRung *rung = scene->rung ? scene->rung : best;

@@ -21,8 +21,8 @@ bool rung_check_for(const Scene *scene, const KsRung *rung, const DeviceInfo *de
 // Returns the scene's rung, or if it names none, the best one for the device. If that cannot handle
 // the settings, or `device` or `reference_device` cannot run it, or it is in the set `barred`, the
 // result is the nearest usable rung below it. `reference_device` and `barred` may be NULL.
-const KsRung *rung_on(const DeviceInfo *device, const DeviceInfo *reference_device,
-                      GHashTable *barred, const Scene *scene);
+const KsRung *rung_choose(const DeviceInfo *device, const DeviceInfo *reference_device,
+                          GHashTable *barred, const Scene *scene);
 
 // Builds the kernels of a rung, and those that every rung uses. Refuses as rung_check_for() does,
 // and also a parameter that asks for larger groups than the device allows.

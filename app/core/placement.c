@@ -4,7 +4,7 @@
 #include "core/ladder.h"
 #include "core/run.h"
 
-const DeviceInfo *placement_partner(const EngineContext *context) {
+const DeviceInfo *placement_reference_device(const EngineContext *context) {
     return context->hooks ? context->hooks->reference_device : NULL;
 }
 
@@ -19,7 +19,8 @@ bool placement_has_barred(const EngineContext *context, const DeviceInfo *device
 
 const KsRung *placement_rung(const EngineContext *context, const DeviceInfo *device,
                              const Scene *scene) {
-    return rung_on(device, placement_partner(context), barred_rungs(context, device), scene);
+    return rung_choose(device, placement_reference_device(context), barred_rungs(context, device),
+                       scene);
 }
 
 // Returns why the device must not run a rung that it has built, or NULL. The lowest rung is tested
@@ -63,7 +64,7 @@ bool placement_build(const EngineContext *context, Device *device, const Scene *
 bool placement_is_candidate(const EngineContext *context, const DeviceInfo *device,
                             const Scene *scene) {
     const KsRung *on_cpu = scene->rung ? scene->rung : &scene->sim->rungs[scene->sim->best_on_cpu];
-    const DeviceInfo *reference_device = placement_partner(context);
+    const DeviceInfo *reference_device = placement_reference_device(context);
     const bool has_compiler = device->capabilities & KS_NEEDS_COMPILER;
     if (registry_setup(context->registry)->wants_compiler)
         return has_compiler && device != reference_device;

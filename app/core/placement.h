@@ -30,6 +30,6 @@ const DeviceInfo *placement_device(const EngineContext *context, Scene *scene,
                                    const DeviceInfo *wanted, char **warnings, GError **error);
 
 // Returns the device of a comparison's reference run, or NULL.
-const DeviceInfo *placement_partner(const EngineContext *context);
+const DeviceInfo *placement_reference_device(const EngineContext *context);
 
 #endif

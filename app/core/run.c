@@ -35,7 +35,7 @@ KsVideo ks_video(const KsRun *run) {
     if (!input) // A scene gets the sample only when it starts.
         return (KsVideo){1, 1, 1, .is_sample = true};
     const VideoInfo *info = &input->video;
-    const VideoPlace place = run->player ? run->player->shown->place : (VideoPlace){0};
+    const VideoPosition place = run->player ? run->player->shown->place : (VideoPosition){0};
     const double precision = 1e6; // Whole microseconds. More digits would only clutter the tables.
     return (KsVideo){info->width,
                      info->height,

@@ -9,10 +9,10 @@ void scene_use_input(Scene *scene, InputFile *input) {
     scene->input = input_file_ref(input);
     scene->has_resolved_defaults = false;
     scene_unpin(scene, true);
-    scene_forget_places(scene);
+    scene_reset_input_params(scene);
 }
 
-void scene_forget_places(Scene *scene) {
+void scene_reset_input_params(Scene *scene) {
     for (size_t i = 0; i < scene->sim->params_count; i++)
         if (scene->sim->params[i].of_input)
             scene_reset(scene, i);

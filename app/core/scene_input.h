@@ -12,7 +12,7 @@ bool scene_open_input(Scene *scene, const char *path, GError **error);
 void scene_use_input(Scene *scene, InputFile *input);
 
 // Resets the parameters that refer to a place in the input, such as a box on an image.
-void scene_forget_places(Scene *scene);
+void scene_reset_input_params(Scene *scene);
 
 // Applies the sim's `input_settings`, if it has any: the settings under which it uses its input.
 bool scene_apply_input_settings(Scene *scene, GError **error);

@@ -27,7 +27,7 @@ static char *cache_key_for(const Setup *setup, const Scene *small, const char *s
     g_autoptr(Source) shared =
         source_set_source(setup->source_set, small->sim->program, NULL, NULL);
     g_autoptr(Source) own = source_set_source(setup->source_set, small->rung->program, NULL, NULL);
-    return shared && own && !shared->is_users && !own->is_users
+    return shared && own && !shared->is_user_code && !own->is_user_code
                ? g_strconcat(settings, shared->text, own->text, NULL)
                : NULL;
 }
@@ -79,11 +79,12 @@ char *self_test_rung(const EngineContext *context, const DeviceInfo *device, con
     const Setup *setup = registry_setup(context->registry);
     const BuiltInSim *entry = sim_list_entry(context->sims, scene->sim);
     const SelfTestCase *test = entry ? &entry->self_test : NULL;
-    if (!test || !(device->capabilities & KS_NEEDS_COMPILER) || setup->defines || setup->fast_math)
+    if (!test || !(device->capabilities & KS_NEEDS_COMPILER) || device->is_simulator ||
+        setup->defines || setup->fast_math)
         return NULL;
     g_autoptr(Scene) small = small_case(test, scene, rung);
     g_autofree char *settings = small ? scene_to_text(context->sims, small, 0) : NULL;
-    GHashTable *seen = registry_record(context->registry, device)->passed_cases;
+    GHashTable *seen = registry_record(context->registry, device)->passed_self_tests;
     if (!settings || g_hash_table_contains(seen, settings))
         return NULL;
     g_autofree char *cache_key = cache_key_for(setup, small, settings);

@@ -7,7 +7,7 @@
 
 // Returns a description of the first wrong value, for the caller to free, or NULL if none was
 // found. The result is cached on disk. The user's own kernels are not tested, and neither is any
-// rung on `cpu`.
+// rung on `cpu`, or on a simulator, where the small case would take minutes.
 RungTest self_test_rung;
 
 #endif

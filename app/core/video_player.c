@@ -41,13 +41,14 @@ static void set_current_frame(Player *player, VideoFrame *frame, bool is_taken) 
 static void resume_after_current_frame(Player *player) {
     const VideoFrame *shown = player->shown;
     if (shown)
-        video_seek(player->video, (VideoPlace){shown->is_last ? 0 : shown->place.frame + 1, NAN});
+        video_seek(player->video,
+                   (VideoPosition){shown->is_last ? 0 : shown->place.frame + 1, NAN});
     player->is_seeking = false;
 }
 
 // A source that cannot seek reaches a frame's number by decoding up to it. But a place with a time
 // is from an earlier run, and a live source would take as long again to reach it.
-static bool reads_up_to(const VideoInfo *info, VideoPlace place) {
+static bool reads_up_to(const VideoInfo *info, VideoPosition place) {
     return !info->can_seek && isnan(place.time);
 }
 
@@ -95,7 +96,7 @@ bool player_advance(Player *player, GError **error) {
     return frame != NULL;
 }
 
-bool player_seek(Player *player, VideoPlace place, GError **error) {
+bool player_seek(Player *player, VideoPosition place, GError **error) {
     const VideoInfo *info = video_info(player->video);
     if (!info->can_seek && !info->is_still)
         return refusal(error, "'%s' is %s, which cannot seek", player->input->name,
@@ -107,7 +108,7 @@ bool player_seek(Player *player, VideoPlace place, GError **error) {
     return true;
 }
 
-VideoPlace player_heading(const Player *player) {
+VideoPosition player_target_place(const Player *player) {
     return player->is_seeking ? player->goal : player->shown->place;
 }
 

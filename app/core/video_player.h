@@ -8,11 +8,11 @@
 typedef struct {
     InputFile *input;
     Video *video;
-    VideoFrame *shown; // The current frame. Never NULL after player_cue() has succeeded.
-    bool is_taken;     // A step has used the current frame, so the next step gets another.
-    bool is_seeking;   // The frame that player_seek() asked for has not arrived yet.
-    VideoPlace goal;   // The place that player_seek() asked for.
-    bool is_broken;    // Decoding has failed, so no more frames will come.
+    VideoFrame *shown;  // The current frame. Never NULL after player_cue() has succeeded.
+    bool is_taken;      // A step has used the current frame, so the next step gets another.
+    bool is_seeking;    // The frame that player_seek() asked for has not arrived yet.
+    VideoPosition goal; // The place that player_seek() asked for.
+    bool is_broken;     // Decoding has failed, so no more frames will come.
 } Player;
 
 // Opens the input's video, and takes a reference to the input. Call player_cue() next.
@@ -31,11 +31,11 @@ Playhead player_playhead(const Player *player);
 bool player_advance(Player *player, GError **error);
 
 // Chooses the frame for the next step, without waiting for it. Refuses a camera or a pipe.
-bool player_seek(Player *player, VideoPlace place, GError **error);
+bool player_seek(Player *player, VideoPosition place, GError **error);
 
 // Returns the current place, or during a seek, its goal. A goal's frame is -1 or its time is NAN,
 // if that is not known yet.
-VideoPlace player_heading(const Player *player);
+VideoPosition player_target_place(const Player *player);
 
 // Whether the next step's frame is due at once, regardless of the playback speed. That is so after
 // a cue or a seek.

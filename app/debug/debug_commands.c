@@ -15,7 +15,7 @@ static bool names_inspector_setting(const char *argument) {
 
 static bool set_up_inspector(Inspector *inspector, const KsSim *sim, const Command *command,
                              GError **error) {
-    if (!inspector_follow(inspector, sim, error))
+    if (!inspector_attach(inspector, sim, error))
         return false;
     if (command_is(command, "inspect"))
         return is_off(command) || inspector_assign(inspector, command->argument, error);
@@ -27,7 +27,7 @@ static bool set_up_inspector(Inspector *inspector, const KsSim *sim, const Comma
 
 static bool check_inspect(const Command *command, const CommandContext *context, GError **error) {
     g_auto(Inspector) scratch = {0};
-    return set_up_inspector(&scratch, context->scene->sim, command, error);
+    return !context->scene || set_up_inspector(&scratch, context->scene->sim, command, error);
 }
 
 static bool inspect(const Command *command, void *target, GError **error) {
@@ -40,7 +40,7 @@ static bool inspect(const Command *command, void *target, GError **error) {
 }
 
 static bool check_compare(const Command *command, const CommandContext *context, GError **error) {
-    return !*command->argument || is_off(command) ||
+    return !context->scene || !*command->argument || is_off(command) ||
            reference_check_text(context->scene->sim, command->argument, error);
 }
 
@@ -65,7 +65,7 @@ static bool compare(const Command *command, void *target, GError **error) {
     debugger_use_reference(debugger, reference);
     if (!debugger_begin_comparing(debugger, engine, error))
         return false;
-    debugger->inspector.is_open = inspector_follow(&debugger->inspector, engine_sim(engine), NULL);
+    debugger->inspector.is_open = inspector_attach(&debugger->inspector, engine_sim(engine), NULL);
     return controls_say(controls, "Comparing each step with %s. I shows the sim's own picture.",
                         text);
 }
@@ -75,7 +75,7 @@ static bool step_launch(G_GNUC_UNUSED const Command *command, void *target, GErr
     Controls *controls = ((DebugTarget *)target)->controls;
     Engine *engine = controls->engine;
     Inspector *inspector = &debugger->inspector;
-    if (!inspector_follow(inspector, engine_sim(engine), error))
+    if (!inspector_attach(inspector, engine_sim(engine), error))
         return false;
     if (engine_has_ended(engine))
         return controls_say(controls, "It has finished; R starts it again");
@@ -94,7 +94,7 @@ static bool jump(G_GNUC_UNUSED const Command *command, void *target, GError **er
     Debugger *debugger = ((DebugTarget *)target)->debugger;
     Engine *engine = ((DebugTarget *)target)->controls->engine;
     Inspector *inspector = &debugger->inspector;
-    if (!inspector_follow(inspector, engine_sim(engine), error))
+    if (!inspector_attach(inspector, engine_sim(engine), error))
         return false;
     inspector->is_open = inspector->wants_jump = true;
     const BufferSet *buffer_set = engine_buffer_set(engine);

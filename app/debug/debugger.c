@@ -71,7 +71,7 @@ static bool before_step(EngineHooks *hooks, Engine *engine, bool is_step, GError
         heartbeat->step =
             engine_is_starting(engine) && engine_steps(engine) == 0 ? 0 : engine_steps(engine) + 1;
     if (debugger->inspector.is_open)
-        inspector_follow(&debugger->inspector, engine_sim(engine), NULL);
+        inspector_attach(&debugger->inspector, engine_sim(engine), NULL);
     debugger->inspector.marked = NULL;
     if (engine_timer(engine)->steps_averaged < 2)
         timing_restart(&debugger->timing);
@@ -159,13 +159,13 @@ bool debugger_begin_comparing(Debugger *debugger, Engine *engine, GError **error
     return false;
 }
 
-void debugger_note_step(Debugger *debugger, Engine *engine) {
-    timing_note_step(&debugger->timing, engine, wants_single_jobs(&debugger->hooks));
+void debugger_record_step(Debugger *debugger, Engine *engine) {
+    timing_record_step(&debugger->timing, engine, wants_single_jobs(&debugger->hooks));
 }
 
 char *debugger_take_diagnostic(Debugger *debugger, const Engine *engine) {
     const Diagnostic *diagnostic = &debugger->diagnostic;
-    if (inspector_follow(&debugger->inspector, engine_sim(engine), NULL))
+    if (inspector_attach(&debugger->inspector, engine_sim(engine), NULL))
         inspector_mark(&debugger->inspector, diagnostic->buffer, diagnostic->index);
     debugger->launches_wanted = 0;
     debugger->holds = !engine_is_preparing(engine);
@@ -181,7 +181,7 @@ void debugger_release(Debugger *debugger) {
     g_clear_pointer(&inspector->launch, g_free);
 }
 
-void debugger_forget(Debugger *debugger) {
+void debugger_invalidate(Debugger *debugger) {
     debugger_release(debugger);
     debugger->inspector.marked = NULL;
     if (debugger->reference)
@@ -189,7 +189,7 @@ void debugger_forget(Debugger *debugger) {
 }
 
 void debugger_close_tools(Debugger *debugger) {
-    debugger_forget(debugger);
+    debugger_invalidate(debugger);
     debugger_use_reference(debugger, NULL);
     debugger->inspector.is_open = false;
     debugger->timing = (Timing){0};
@@ -197,7 +197,7 @@ void debugger_close_tools(Debugger *debugger) {
 
 bool debugger_draw(Debugger *debugger, Engine *engine, Frame *frame, GError **error) {
     Inspector *inspector = &debugger->inspector;
-    if (!inspector->is_open || !inspector_follow(inspector, engine_sim(engine), NULL))
+    if (!inspector->is_open || !inspector_attach(inspector, engine_sim(engine), NULL))
         return engine_draw(engine, frame, error);
     inspector->is_open = inspector_draw(inspector, engine, debugger->reference, frame, error);
     return inspector->is_open;
@@ -205,7 +205,7 @@ bool debugger_draw(Debugger *debugger, Engine *engine, Frame *frame, GError **er
 
 void debugger_report(Debugger *debugger, Frame *frame) {
     Report *report = frame->report;
-    timing_publish(&debugger->timing, frame->has_picture, report->at_rest || frame->as_it_stands);
+    timing_publish(&debugger->timing, frame->has_picture, report->at_rest || frame->is_immediate);
     report->timings = debugger->timing.shown;
     if (debugger->inspector.is_open && debugger->inspector.inspection.is_open)
         inspector_report(&debugger->inspector, report);

@@ -45,7 +45,7 @@ void debugger_use_reference(Debugger *debugger, ReferenceRun *reference);
 bool debugger_begin_comparing(Debugger *debugger, Engine *engine, GError **error);
 
 // Adds the step that has just ended to the timing figures.
-void debugger_note_step(Debugger *debugger, Engine *engine);
+void debugger_record_step(Debugger *debugger, Engine *engine);
 
 // Opens the inspector where the diagnostic points, and pauses the step. Returns the diagnostic's
 // text, for the caller to free.
@@ -56,7 +56,7 @@ void debugger_release(Debugger *debugger);
 
 // As debugger_release(), and also discards the marked element and the reference run's step. Call it
 // after the kernels, or the whole sim, have been replaced.
-void debugger_forget(Debugger *debugger);
+void debugger_invalidate(Debugger *debugger);
 
 // Closes the inspector and the timing panel, and ends any comparison. Call it before switching to
 // another sim or scene.

@@ -69,7 +69,7 @@ static const KsSim *make_panel_sim(Inspector *inspector, const KsSim *subject) {
     return arena_add(inspector, g_memdup2(&sim, sizeof sim));
 }
 
-bool inspector_follow(Inspector *inspector, const KsSim *sim, GError **error) {
+bool inspector_attach(Inspector *inspector, const KsSim *sim, GError **error) {
     inspector->is_open &= !sim_is_blank(sim);
     if (sim_is_blank(sim))
         return refusal(error, "%s has no buffers to inspect", sim->name);

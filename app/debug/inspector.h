@@ -48,7 +48,7 @@ typedef struct {
     // The results of the last picture.
     BufferStatistics statistics;
     bool counts_changes;
-    uint64_t bars[BARS];
+    uint64_t bars[HISTOGRAM_BINS];
     Inspection inspection;
     char *news; // A notice for the user, for the caller to take and free. Or NULL.
 } Inspector;
@@ -58,7 +58,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Inspector, inspector_clear)
 
 // Attaches the inspector to a sim. Call it before the functions below, and whenever the sim may
 // have been replaced. Refuses a sim that has no buffers.
-bool inspector_follow(Inspector *inspector, const KsSim *sim, GError **error);
+bool inspector_attach(Inspector *inspector, const KsSim *sim, GError **error);
 
 InspectorSettings *inspector_settings(const Inspector *inspector);
 const KsBuffer *inspector_buffer(const Inspector *inspector);

@@ -70,7 +70,7 @@ static HeatMap make_main_map(KsRun *run, const Drawing *drawing) {
     if (settings->changes && inspector->copied == buffer->declared && copy &&
         copy->size == buffer->size) {
         map.second = &inspector_copy;
-        map.cells.use = SINCE_BEFORE;
+        map.cells.use = SECOND_IS_PREVIOUS;
     }
     return map;
 }
@@ -81,8 +81,8 @@ static void choose_range(Inspector *inspector, HeatMap *map) {
     Inspection *shown = &inspector->inspection;
     const bool is_fixed = settings->range == RANGE_FIXED;
     shown->is_log = settings->scale != 0;
-    shown->low = is_fixed ? settings->low : statistics->least;
-    shown->high = is_fixed ? settings->high : statistics->most;
+    shown->low = is_fixed ? settings->low : statistics->minimum;
+    shown->high = is_fixed ? settings->high : statistics->maximum;
     if (shown->is_log) {
         shown->high = fmax(fmax(fabs(shown->low), fabs(shown->high)), FLT_MIN);
         if (!is_fixed || shown->low <= 0)
@@ -110,7 +110,7 @@ static uint64_t add_reference(KsRun *run, Drawing *drawing) {
         difference->cells.min_size =
             (float)reference->min_sizes[drawing->buffers[1] - reference->buffer_set->buffers];
     const BufferStatistics statistics = heat_map_statistics(run, difference);
-    heat_map_set_range(difference, 0, statistics.most, false);
+    heat_map_set_range(difference, 0, statistics.maximum, false);
     drawing->pane_count = MAX_PANES;
 
     g_autoptr(GString) text = g_string_new(NULL);
@@ -122,9 +122,9 @@ static uint64_t add_reference(KsRun *run, Drawing *drawing) {
                         reference->names[1].text,
                         format_rounded((double)reference->steps_agreed).text,
                         reference->steps_agreed == 1 ? "" : "s");
-    if (statistics.most > 0)
+    if (statistics.maximum > 0)
         g_string_append_printf(text, " Differences within the tolerance reach %s, in gold.",
-                               format_four_digits(statistics.most).text);
+                               format_four_digits(statistics.maximum).text);
     g_strlcpy(inspector->inspection.launch, text->str, sizeof inspector->inspection.launch);
     return statistics.first_bad;
 }
@@ -305,8 +305,8 @@ static void draw(KsRun *run, void *data) {
     *map = make_main_map(run, drawing);
     inspector->statistics = heat_map_statistics(run, map);
     choose_range(inspector, map);
-    heat_map_count_bars(run, map, inspector->bars);
-    inspector->counts_changes = map->cells.use == SINCE_BEFORE;
+    heat_map_histogram(run, map, inspector->bars);
+    inspector->counts_changes = map->cells.use == SECOND_IS_PREVIOUS;
     drawing->pane_count = 1;
     const size_t first_bad =
         drawing->reference ? add_reference(run, drawing) : inspector->statistics.first_bad;
@@ -336,22 +336,22 @@ static void plot_bars(const Inspector *inspector, KsRun *run) {
     const Inspection *shown = &inspector->inspection;
     const double low = shown->is_log ? log10(shown->low) : shown->low;
     const double high = shown->is_log ? log10(shown->high) : shown->high;
-    const double width = (high > low ? high - low : 1) / BARS;
+    const double width = (high > low ? high - low : 1) / HISTOGRAM_BINS;
     const double top = ceil(log10((double)inspector->statistics.finite + 2));
     ks_plot(run, (KsAxis){shown->is_log ? "log10 size" : "value"}, (KsAxis){"log10 count", 0, top});
     ks_series(run, KS_AREA, NULL);
     ks_point(run, low, 0);
-    for (int bar = 0; bar < BARS; bar++)
+    for (int bar = 0; bar < HISTOGRAM_BINS; bar++)
         for (int side = 0; side < 2; side++)
             ks_point(run, low + (bar + side) * width, log10(1 + (double)inspector->bars[bar]));
-    ks_point(run, low + BARS * width, 0);
+    ks_point(run, low + HISTOGRAM_BINS * width, 0);
 }
 
 void inspector_report(const Inspector *inspector, Report *report) {
     const BufferStatistics *statistics = &inspector->statistics;
-    const double figures[FIGURES] = {statistics->least,
+    const double figures[FIGURES] = {statistics->minimum,
                                      statistics->mean,
-                                     statistics->most,
+                                     statistics->maximum,
                                      (double)statistics->nans,
                                      (double)statistics->infinities,
                                      inspector->counts_changes ? (double)statistics->changed : NAN};

@@ -69,7 +69,7 @@ bool check_begin(Check *check, BufferSet *buffer_set, double tolerance, GError *
             continue;
         uint8_t *bytes = g_malloc(buffer->size);
         g_hash_table_insert(check->unwritten, (void *)buffer->declared, bytes);
-        poison(bytes, buffer->size, POISON_OF_SCRATCH);
+        poison(bytes, buffer->size, SCRATCH_POISON);
         if (!memory_transfer(OPERATION_WRITE, buffer->memory, bytes, buffer->size, error))
             return false;
         memset(bytes, 1, buffer->size);

@@ -53,7 +53,8 @@ static GPtrArray *buffers_to_compare(const Job *a, const Job *b) {
     GPtrArray *buffers = g_ptr_array_new();
     for (size_t i = 0; i < a->argument_count; i++) {
         const KsBuffer *buffer = job_buffer(a, i);
-        if (a->writes >> i & 1 && !buffer->is_raw && (has_same_grid || buffer->role != KS_SCRATCH))
+        if (a->writes >> i & 1 && !buffer->is_raw && !buffer->is_unordered &&
+            (has_same_grid || buffer->role != KS_SCRATCH))
             g_ptr_array_add(buffers, (void *)buffer);
     }
     return buffers;

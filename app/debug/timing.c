@@ -42,7 +42,7 @@ static void record_rate(Timings *shown, const Engine *engine, double rate) {
     shown->tried_count = MAX(shown->tried_count, place + 1);
 }
 
-void timing_note_step(Timing *timing, Engine *engine, bool is_slowed_by_tools) {
+void timing_record_step(Timing *timing, Engine *engine, bool is_slowed_by_tools) {
     const StepTime *time = &engine_timer(engine)->step;
     timing->steps++;
     if (is_slowed_by_tools)
@@ -79,12 +79,13 @@ void timing_publish(Timing *timing, bool has_drawn, bool at_rest) {
     shown->spent_count = 0;
     for (const JobTime *tally = timing->tallies; tally < timing->tallies + timing->tally_count;
          tally++) {
-        Spent *spent = &shown->spent[shown->spent_count++];
-        *spent = (Spent){"", tally->kind == OPERATION_LAUNCH ? SPENT_IN_KERNEL : SPENT_IN_TRANSFER,
-                         tally->calls / timing->pictures, tally->seconds / timing->pictures};
+        TimeSpent *spent = &shown->spent[shown->spent_count++];
+        *spent =
+            (TimeSpent){"", tally->kind == OPERATION_LAUNCH ? SPENT_IN_KERNEL : SPENT_IN_TRANSFER,
+                        tally->calls / timing->pictures, tally->seconds / timing->pictures};
         g_snprintf(spent->name, sizeof spent->name, "%s%s", verbs[tally->kind], tally->name);
     }
     shown->spent[shown->spent_count++] =
-        (Spent){"host and driver", SPENT_ON_HOST, 0, timing->host_seconds / timing->pictures};
+        (TimeSpent){"host and driver", SPENT_ON_HOST, 0, timing->host_seconds / timing->pictures};
     timing_restart(timing);
 }

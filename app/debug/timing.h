@@ -31,7 +31,7 @@ void timing_record_job(Timing *timing, const Job *job, bool is_first_slice, doub
 
 // Adds the step that has just ended. If other tools have slowed it, it does not count towards the
 // rate or the host's time.
-void timing_note_step(Timing *timing, Engine *engine, bool is_slowed_by_tools);
+void timing_record_step(Timing *timing, Engine *engine, bool is_slowed_by_tools);
 
 // Call this for each frame. It updates `shown` a few times a second, so that the figures can be
 // read, or at once if `at_rest`.

@@ -75,7 +75,7 @@ static KsCpuLevel widest_level(void) {
 
 static void *build(G_GNUC_UNUSED void *context, const KsProgram *program, const Source *source,
                    GError **error) {
-    if (source->cooperates) {
+    if (source->uses_work_groups) {
         (void)refusal(error, "its work items cooperate, which needs OpenCL or CUDA");
         return NULL;
     }

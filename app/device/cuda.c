@@ -249,7 +249,7 @@ static bool find(void *context, Kernel *kernel, GError **error) {
 // bytes as the kernel takes, and an edit may have changed a struct.
 static bool check_argument_sizes(const Driver *api, const Operation *operation, GError **error) {
     const Kernel *kernel = operation->kernel;
-    if (!kernel->is_users || kernel->seconds_per_item > 0 || !api->cuFuncGetParamInfo)
+    if (!kernel->is_user_code || kernel->seconds_per_item > 0 || !api->cuFuncGetParamInfo)
         return true;
     for (unsigned i = 0; i < kernel->signature->parameters->len; i++) {
         size_t offset = 0;

@@ -65,7 +65,7 @@ size_t device_memory_used(const Device *device) {
     return device->memory_used;
 }
 
-bool device_check_room(const Device *device, double total, double largest, GError **error) {
+bool device_check_capacity(const Device *device, double total, double largest, GError **error) {
     const DeviceInfo *info = &device->info;
     double available = info->memory - (double)device->memory_used;
     if (!info->is_gpu)
@@ -155,7 +155,7 @@ void memory_free(Memory *memory) {
     release(part ? part->with_guard_zones : memory);
 }
 
-bool device_answers(Device *device) {
+bool device_is_responsive(Device *device) {
     g_autoptr(Memory) memory = memory_new(device, 1, NULL);
     return memory && memory_transfer(OPERATION_CLEAR, memory, NULL, 1, NULL);
 }
@@ -188,7 +188,7 @@ void device_drop_stale(Device *device) {
 }
 
 bool device_has_other_user_kernel(const Device *device, const Kernel *kernel) {
-    return kernel->is_users && device->user_kernel && device->user_kernel != kernel;
+    return kernel->is_user_code && device->user_kernel && device->user_kernel != kernel;
 }
 
 // Records that a kernel of the user's is in flight, in the heartbeat too if there is one.
@@ -242,7 +242,7 @@ bool device_submit(Device *device, const Operation *operation, GError **error) {
     const size_t reads_before = device->staged_count;
     Operation staged = *operation;
     stage(device, &staged);
-    if (operation->kernel && operation->kernel->is_users)
+    if (operation->kernel && operation->kernel->is_user_code)
         track_user_kernel(device, &staged);
     if (!device->backend->submit(device->context, &staged, device->in_flight, error)) {
         device->staged_count = reads_before;

@@ -23,6 +23,7 @@ typedef struct {
     char name[128];
     char driver[160];
     bool is_gpu;
+    bool is_simulator; // It interprets kernels, thousands of times more slowly than a real device.
     unsigned capabilities; // The KS_NEEDS_ flags that the device satisfies.
     uint32_t max_group_size;
     uint32_t lanes;         // About how many work items a GPU computes at once. 0 on a CPU.
@@ -54,8 +55,8 @@ typedef struct Memory {
 // A compiled kernel on one device.
 typedef struct {
     const Signature *signature;
-    bool can_slice; // A launch may be split into several smaller ones.
-    bool is_users;  // The code is the user's, so it has not been through our tests.
+    bool can_slice;    // A launch may be split into several smaller ones.
+    bool is_user_code; // The code is the user's, so it has not been through our tests.
     uint32_t max_group_size;
     double seconds_per_item; // The last measured time per item and unit of effort. 0 at first.
     void *module;            // The backend's handle to the compiled program.
@@ -102,17 +103,17 @@ const DeviceInfo *device_info(const Device *device);
 double device_nominal_gflops(const DeviceInfo *info);
 
 // Whether the device still works, as tested by allocating and clearing one byte.
-bool device_answers(Device *device);
+bool device_is_responsive(Device *device);
 
 // Returns the bytes that are allocated now. Tests use it to tell our own leaks from the drivers'.
 size_t device_memory_used(const Device *device);
 
 // Refuses buffers that the device could not hold beside those it has, and allocates nothing.
 // `total` is their combined size and `largest` is the size of the largest, in bytes.
-bool device_check_room(const Device *device, double total, double largest, GError **error);
+bool device_check_capacity(const Device *device, double total, double largest, GError **error);
 
 // The poison for scratch buffers. Two of these words are NaN as a double too.
-#define POISON_OF_SCRATCH 0xFFF7A5A5U
+#define SCRATCH_POISON 0xFFF7A5A5U
 
 // Fills host memory with a repeating poison word.
 void poison(uint8_t *bytes, size_t size, Poison word);

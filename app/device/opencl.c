@@ -39,6 +39,7 @@ static DeviceInfo describe(cl_platform_id platform, cl_device_id device) {
     g_autofree char *name = opencl_device_text(device, CL_DEVICE_NAME);
     g_autofree char *version = opencl_device_text(device, CL_DRIVER_VERSION);
     g_strlcpy(info.name, name, sizeof info.name);
+    info.is_simulator = g_str_equal(vendor, "Oclgrind");
     g_snprintf(info.driver, sizeof info.driver, "%s %s", vendor, version);
     return info;
 }
@@ -76,7 +77,7 @@ static bool list(GArray *infos, GError **error) {
             continue;
         for (cl_uint j = 0; j < MIN(count, MAX_DEVICES); j++) {
             const DeviceInfo info = describe(platforms[i], devices[j]);
-            if (!opencl_is_unproven(&info))
+            if (!opencl_is_old_rusticl(&info))
                 g_array_append_val(infos, info);
         }
     }

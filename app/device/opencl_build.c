@@ -100,7 +100,7 @@ void *opencl_build(void *context, G_GNUC_UNUSED const KsProgram *program, const 
             return NULL;
         // To return a binary, PoCL compiles every kernel once more, which is too slow after an
         // edit. PoCL has a cache of its own.
-        if (cl->info.is_gpu || !source->is_users)
+        if (cl->info.is_gpu || !source->is_user_code)
             store_binary(module.program, target, text);
     }
     module.kernels = g_ptr_array_new_with_free_func(release_kernel);

@@ -38,7 +38,7 @@ bool opencl_is_rusticl(const DeviceInfo *info) {
     return g_str_has_prefix(info->driver, "rusticl ");
 }
 
-bool opencl_is_unproven(const DeviceInfo *info) {
+bool opencl_is_old_rusticl(const DeviceInfo *info) {
     return opencl_is_rusticl(info) && g_strcmp0(g_getenv(rusticl_variable), rusticl_drivers) == 0 &&
            g_ascii_strtoll(info->driver + strlen("rusticl "), NULL, 10) < OLDEST_TRUSTED_MESA;
 }

@@ -11,7 +11,7 @@ void opencl_prepare_environment(void);
 
 // Whether a device belongs to a version of Mesa's Rusticl driver that is too old to rely on, and is
 // listed only because opencl_prepare_environment() enabled it.
-bool opencl_is_unproven(const DeviceInfo *info);
+bool opencl_is_old_rusticl(const DeviceInfo *info);
 
 // Whether a device belongs to Rusticl. A vendor's own driver for the same GPU is preferred.
 bool opencl_is_rusticl(const DeviceInfo *info);

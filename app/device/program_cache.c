@@ -50,14 +50,14 @@ static Source *source_for(const ProgramCache *cache, const KsProgram *program, G
     Source *source =
         source_set_source(is_fixed ? NULL : setup->source_set, program, setup->defines, error);
     if (source)
-        source->is_users |= !is_host_program && setup->is_plugin;
+        source->is_user_code |= !is_host_program && setup->is_plugin;
     if (!source || is_fixed)
         return source;
     for (char **define = setup->defines; define && *define; define++) {
         g_auto(GStrv) sides = g_strsplit(*define, "=", 2);
         g_autofree char *line = g_strconcat(sides[0], " ", sides[1] ? sides[1] : "1", NULL);
         source_define(source, line);
-        source->is_users = true;
+        source->is_user_code = true;
     }
     source->fast_math = setup->fast_math;
     return source;
@@ -75,7 +75,7 @@ static Program *build(ProgramCache *cache, const KsProgram *program, bool revers
     void *module = cache->info->backend->build(cache->context, program, source, error);
     if (!module) {
         error_set_build_fault(error);
-        if (source->is_users && source_set_has_outdated_files(cache->setup->source_set))
+        if (source->is_user_code && source_set_has_outdated_files(cache->setup->source_set))
             error_append_line(error, HOW_TO_UPDATE_KERNELS);
         g_prefix_error(error, "%s does not build on %s:%s", program->path, cache->info->id,
                        error && *error && (*error)->message[0] == '\n' ? "" : " ");
@@ -101,8 +101,8 @@ Kernel *program_cache_kernel(ProgramCache *cache, const KsKernel *wanted, bool r
 
     const Source *source = program->source;
     Kernel kernel = {.signature = source_find(source, wanted->name),
-                     .can_slice = !source->sees_whole_grid && !source->is_sketch,
-                     .is_users = source->is_users,
+                     .can_slice = !source->reads_grid_size && !source->is_sketch,
+                     .is_user_code = source->is_user_code,
                      .module = program->module};
     if (!kernel.signature) {
         (void)refusal(error, "%s has no kernel '%s'", wanted->program->path, wanted->name);

@@ -21,7 +21,7 @@ struct DeviceRegistry {
 static void record_free(void *data) {
     DeviceRecord *record = data;
     g_hash_table_unref(record->barred_rungs);
-    g_hash_table_unref(record->passed_cases);
+    g_hash_table_unref(record->passed_self_tests);
     g_free(record);
 }
 

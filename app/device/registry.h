@@ -44,7 +44,8 @@ const DeviceInfo *registry_find(DeviceRegistry *registry, const char *id, GError
 // What has been found out about a device's kernels.
 typedef struct {
     GHashTable *barred_rungs; // The set of KsRung that the device must not run.
-    GHashTable *passed_cases; // The set of self-tests, as scene texts, that need not run again.
+    GHashTable
+        *passed_self_tests; // The set of self-tests, as scene texts, that need not run again.
 } DeviceRecord;
 
 // Returns a device's record, which is empty at first. The registry owns it, and frees it when the

@@ -13,7 +13,7 @@
 enum { VIDEO4LINUX_MAJOR = 81 }; // The major device number of cameras.
 enum { MAX_STEM_LENGTH = 200 };  // Keeps a temporary name, with its suffix, short enough.
 
-GBytes *file_peek(const char *path, size_t max_size, GError **error) {
+GBytes *file_read_unprotected(const char *path, size_t max_size, GError **error) {
     enum { CHUNK_SIZE = 1 << 16 };
     struct stat status;
     FILE *stream = fopen(path, "rbe");
@@ -38,7 +38,7 @@ GBytes *file_peek(const char *path, size_t max_size, GError **error) {
 
 GBytes *file_read(const char *path, size_t max_size, GError **error) {
     protect_input(path);
-    return file_peek(path, max_size, error);
+    return file_read_unprotected(path, max_size, error);
 }
 
 static bool is_special(const char *path) {
@@ -127,7 +127,7 @@ bool atomic_file_commit(AtomicFile *file, GError **error) {
          (!sync_to_disk(file->temporary) || rename(file->temporary, file->path) != 0)))
         return write_failed(file, error);
     if (file->temporary)
-        protect_as_own(file->path);
+        mark_as_own_output(file->path);
     g_clear_pointer(&file->temporary, g_free);
     return true;
 }
@@ -149,7 +149,7 @@ bool file_write_text(const char *path, const char *text, GError **error) {
     return file && atomic_file_commit(file, error);
 }
 
-bool file_set_aside(const char *path, char **new_path, GError **error) {
+bool file_rename_to_backup(const char *path, char **new_path, GError **error) {
     struct stat status;
     *new_path = NULL;
     if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0)

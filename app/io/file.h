@@ -13,7 +13,7 @@ GBytes *file_read(const char *path, size_t max_size, GError **error);
 
 // Reads a file as file_read() does, but does not protect it. This is for a file that is not an
 // input of the run.
-GBytes *file_peek(const char *path, size_t max_size, GError **error);
+GBytes *file_read_unprotected(const char *path, size_t max_size, GError **error);
 
 // A file that is written under a temporary name and renamed at the end, so that it is replaced
 // completely or not at all. Standard output ("-"), pipes and devices are written directly.
@@ -42,7 +42,7 @@ bool file_write_text(const char *path, const char *text, GError **error);
 
 // If `path` is a regular file that is not empty, renames it with a number, as unused_path() does.
 // `new_path` gets the new name, for the caller to free, or NULL if nothing was renamed.
-bool file_set_aside(const char *path, char **new_path, GError **error);
+bool file_rename_to_backup(const char *path, char **new_path, GError **error);
 
 // Refuses a pipe, or a character device other than a camera. Reading one could block for ever, so
 // only the command line may name one.

@@ -39,7 +39,7 @@ void protect_input(const char *path) {
     add_unless_known(path, false);
 }
 
-void protect_as_own(const char *path) {
+void mark_as_own_output(const char *path) {
     add_unless_known(path, true);
 }
 

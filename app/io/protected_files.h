@@ -13,7 +13,7 @@ void protect_input(const char *path);
 
 // Marks a file as the process's own output, unless it is protected already. Reading it back later
 // does not protect it.
-void protect_as_own(const char *path);
+void mark_as_own_output(const char *path);
 
 bool is_protected(const char *path);
 

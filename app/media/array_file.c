@@ -61,7 +61,7 @@ static Array *read_npy(Input *input, KsType type, GError **error) {
                : NULL;
 }
 
-static Still *read_still(const Input *input, StillReading mode, GError **error) {
+static Still *read_still(const Input *input, StillReadMode mode, GError **error) {
     g_autoptr(Still) still = input->whole ? still_read_bytes(input->whole, mode, MAX_PIXELS, error)
                                           : still_read(input->path, mode, MAX_PIXELS, error);
     if (still && still->is_damaged) {
@@ -84,7 +84,7 @@ static Array *read_picture(const Input *input, KsType type, size_t channels, GEr
     const bool in_colour = channels > 1, as_counts = !type_is_float(type);
     if (in_colour && as_counts && !check_8_bit(input, error))
         return NULL;
-    const StillReading grey = as_counts ? STILL_AS_COUNTS : STILL_AS_GREY;
+    const StillReadMode grey = as_counts ? STILL_AS_COUNTS : STILL_AS_GREY;
     g_autoptr(Still) still = read_still(input, in_colour ? STILL_AS_RGBA : grey, error);
     if (!still)
         return NULL;

@@ -167,12 +167,12 @@ static int64_t earlier_timestamp(PacketPosition position) {
     return position.dts == AV_NOPTS_VALUE ? position.pts : MIN(position.dts, position.pts);
 }
 
-bool decoder_jump_to(Decoder *decoder, PacketPosition key) {
+bool decoder_seek_to(Decoder *decoder, PacketPosition key) {
     return seek_to_keyframe(decoder, earlier_timestamp(key), key.byte, key.pts) &&
            decoder->packet->pts == key.pts;
 }
 
-bool decoder_jump_before(Decoder *decoder, int64_t pts, PacketPosition *key) {
+bool decoder_seek_before(Decoder *decoder, int64_t pts, PacketPosition *key) {
     int64_t timestamp = pts;
     for (int attempt = 0;
          attempt < SEEK_ATTEMPTS && seek_to_keyframe(decoder, timestamp, -1, INT64_MIN);

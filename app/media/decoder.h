@@ -50,10 +50,10 @@ bool decoder_reopen(Decoder *decoder, GError **error);
 
 // Seeks to exactly this keyframe, which is quicker than reopening. If it returns false, the decoder
 // is unusable until it has been reopened.
-bool decoder_jump_to(Decoder *decoder, PacketPosition key);
+bool decoder_seek_to(Decoder *decoder, PacketPosition key);
 
 // Seeks to a keyframe that is shown no later than `pts`, and gives its position in `key`. If it
 // returns false, the decoder is unusable until it has been reopened.
-bool decoder_jump_before(Decoder *decoder, int64_t pts, PacketPosition *key);
+bool decoder_seek_before(Decoder *decoder, int64_t pts, PacketPosition *key);
 
 #endif

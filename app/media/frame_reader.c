@@ -43,7 +43,7 @@ static void assign_position(FrameReader *reader, DecodedFrame *decoded) {
     const bool has_own_timestamp = timestamp != AV_NOPTS_VALUE && timestamp == decoded->frame->pts;
     if (!has_own_timestamp || (number > 0 && (!follows || decoded->is_damaged)))
         reader->first_unreliable = MIN(reader->first_unreliable, number);
-    reader->last = decoded->place = (VideoPlace){number, time};
+    reader->last = decoded->place = (VideoPosition){number, time};
 }
 
 static DecodedFrame decode_next(FrameReader *reader) {
@@ -79,7 +79,7 @@ static void step(FrameReader *reader) {
 
 // Decodes frame 0 and the one after it. The decoder must be at the start.
 static bool begin(FrameReader *reader) {
-    reader->last = (VideoPlace){-1, 0};
+    reader->last = (VideoPosition){-1, 0};
     reader->base_timestamp = AV_NOPTS_VALUE;
     decode_into(reader, &reader->current);
     if (reader->current.frame && !is_camera(reader))
@@ -131,7 +131,7 @@ static bool restart(FrameReader *reader, GError **error) {
     Decoder *decoder = reader->decoder;
     const int64_t first_pts = reader->first_pts;
     if (can_seek_to_keyframes(reader) && !demuxer_may_be_discontinuous(decoder->demuxer) &&
-        decoder_jump_to(decoder, decoder->first) && begin(reader) && reader->first_pts == first_pts)
+        decoder_seek_to(decoder, decoder->first) && begin(reader) && reader->first_pts == first_pts)
         return true;
     return (decoder_reopen(decoder, NULL) && begin(reader)) ||
            failure(error, "it has changed since it was opened; open it again");
@@ -179,19 +179,19 @@ static bool decode_from_keyframe(FrameReader *reader, PacketPosition key, int64_
         return false;
     reader->base_timestamp = reader->first_pts;
     reader->base_time = 0;
-    reader->last = decoded->place = (VideoPlace){number, time_of(reader, pts)};
+    reader->last = decoded->place = (VideoPosition){number, time_of(reader, pts)};
     decoded->is_damaged = false;
     decode_into(reader, &reader->ahead);
     return true;
 }
 
-static bool is_beyond(VideoPlace position, VideoPlace target) {
+static bool is_beyond(VideoPosition position, VideoPosition target) {
     return target.frame >= 0 ? position.frame > target.frame
                              : position.time > target.time + TIME_TOLERANCE;
 }
 
-static bool is_near(const FrameReader *reader, VideoPlace target) {
-    const VideoPlace here = reader->current.place;
+static bool is_near(const FrameReader *reader, VideoPosition target) {
+    const VideoPosition here = reader->current.place;
     return !is_beyond(here, target) &&
            (target.frame >= 0 ? target.frame - here.frame <= NEAR_FRAMES
                               : target.time - here.time <= NEAR_SECONDS);
@@ -199,7 +199,7 @@ static bool is_near(const FrameReader *reader, VideoPlace target) {
 
 // Goes to a frame at or before the target, as close as possible without decoding all earlier
 // frames.
-static bool seek_near(FrameReader *reader, VideoPlace target, const atomic_bool *cancel,
+static bool seek_near(FrameReader *reader, VideoPosition target, const atomic_bool *cancel,
                       GError **error) {
     Decoder *decoder = reader->decoder;
     bool can_decode_on = !is_beyond(reader->current.place, target);
@@ -209,7 +209,7 @@ static bool seek_near(FrameReader *reader, VideoPlace target, const atomic_bool 
         !demuxer_may_be_discontinuous(decoder->demuxer)) {
         const int64_t pts = timestamp_at(reader, target.time);
         PacketPosition key;
-        if (decoder_jump_before(decoder, pts, &key) &&
+        if (decoder_seek_before(decoder, pts, &key) &&
             decode_from_keyframe(reader, key, pts, target.frame, cancel))
             return true;
         can_decode_on = false;
@@ -223,12 +223,12 @@ static bool seek_near(FrameReader *reader, VideoPlace target, const atomic_bool 
     const Keyframe key = keyframe_find(decoder, search);
     if (can_decode_on && key.number <= reader->current.place.frame)
         return true;
-    return (key.number > 0 && decoder_jump_to(decoder, key.stamps) &&
-            decode_from_keyframe(reader, key.stamps, key.stamps.pts, key.number, cancel)) ||
+    return (key.number > 0 && decoder_seek_to(decoder, key.position) &&
+            decode_from_keyframe(reader, key.position, key.position.pts, key.number, cancel)) ||
            restart(reader, error);
 }
 
-bool reader_seek(FrameReader *reader, VideoPlace target, const atomic_bool *cancel,
+bool reader_seek(FrameReader *reader, VideoPosition target, const atomic_bool *cancel,
                  GError **error) {
     if (!is_near(reader, target) && !seek_near(reader, target, cancel, error))
         return false;

@@ -10,7 +10,7 @@
 
 typedef struct {
     AVFrame *frame; // NULL if there is none.
-    VideoPlace place;
+    VideoPosition place;
     bool is_damaged;       // There was damage in this frame or just before it.
     double decode_seconds; // The CPU time that decoding it took.
 } DecodedFrame;
@@ -23,7 +23,7 @@ typedef struct {
     DecodedFrame ahead;
     bool ends_in_damage;      // The stream has ended, and was damaged or cut short.
     double default_duration;  // In seconds, for a frame whose timestamps give none.
-    VideoPlace last;          // The position of the frame that was decoded last.
+    VideoPosition last;       // The position of the frame that was decoded last.
     int64_t base_timestamp;   // A timestamp from which the times of frames are counted.
     double base_time;         // The time in seconds at `base_timestamp`.
     int64_t first_pts;        // The timestamp of frame 0.
@@ -47,6 +47,7 @@ bool reader_advance(FrameReader *reader, GError **error);
 
 // Goes to the frame at `target`, which is given as for video_seek(). If another thread sets
 // `cancel`, the seek stops early at some other frame.
-bool reader_seek(FrameReader *reader, VideoPlace target, const atomic_bool *cancel, GError **error);
+bool reader_seek(FrameReader *reader, VideoPosition target, const atomic_bool *cancel,
+                 GError **error);
 
 #endif

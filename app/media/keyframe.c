@@ -60,13 +60,13 @@ static bool is_out_of_order(const PacketCounter *counter, const AVPacket *packet
 
 static void accept_candidate(PacketCounter *counter, const KeyframeSearch *search) {
     if (counter->candidate.number <= search->max_number &&
-        counter->candidate.stamps.pts <= search->max_pts)
+        counter->candidate.position.pts <= search->max_pts)
         counter->found = counter->candidate;
 }
 
 static void count_packet(PacketCounter *counter, const AVPacket *packet,
                          const KeyframeSearch *search) {
-    if (packet->pts < counter->candidate.stamps.pts)
+    if (packet->pts < counter->candidate.position.pts)
         counter->candidate.number++;
     else
         accept_candidate(counter, search);
@@ -78,7 +78,7 @@ static void count_packet(PacketCounter *counter, const AVPacket *packet,
 
 Keyframe keyframe_find(const Decoder *decoder, KeyframeSearch search) {
     PacketCounter counter = {
-        .latest_pts = INT64_MIN, .last_dts = INT64_MIN, .candidate.stamps.pts = INT64_MIN};
+        .latest_pts = INT64_MIN, .last_dts = INT64_MIN, .candidate.position.pts = INT64_MIN};
     g_autoptr(Demuxer) demuxer = demuxer_open(decoder->source, decoder->max_pixels, NULL);
     g_autoptr(AVPacket) packet = allocated(av_packet_alloc());
     const enum AVCodecID codec = decoder->codec->codec_id;

@@ -5,7 +5,7 @@
 #include "media/decoder.h"
 
 typedef struct {
-    PacketPosition stamps;
+    PacketPosition position;
     int64_t number; // The frame's number, from 0 in the order shown.
 } Keyframe;
 

@@ -215,7 +215,7 @@ const char *recorder_path(const Recorder *recorder) {
     return recorder->path;
 }
 
-bool recorder_has_room(const Recorder *recorder) {
+bool recorder_can_accept(const Recorder *recorder) {
     return g_async_queue_length(recorder->free_slots) > 0;
 }
 

@@ -25,7 +25,7 @@ int recorder_rate(const Recorder *recorder);
 const char *recorder_path(const Recorder *recorder);
 
 // Whether recorder_add() would return without waiting for the encoder.
-bool recorder_has_room(const Recorder *recorder);
+bool recorder_can_accept(const Recorder *recorder);
 
 // Queues a frame of RGBA pixels, with the bottom row first. The recorder takes `pixels`, and frees
 // them with g_free(). A frame of another size than the recording is scaled and padded to fit.

@@ -20,7 +20,7 @@ void still_free(Still *still) {
 
 // Chooses the format that swscale converts to. pack() does the last steps, because swscale's
 // rounding would alter values.
-static enum AVPixelFormat format_for(const AVFrame *frame, StillReading mode) {
+static enum AVPixelFormat format_for(const AVFrame *frame, StillReadMode mode) {
     const AVPixFmtDescriptor *descriptor = av_pix_fmt_desc_get(frame->format);
     const bool is_deep = descriptor->comp[0].depth > 8;
     const bool is_grey =
@@ -88,7 +88,7 @@ static void pack_row(const Still *still, void *to, const void *from, enum AVPixe
     }
 }
 
-static bool pack(Still *still, const AVFrame *frame, StillReading mode, GError **error) {
+static bool pack(Still *still, const AVFrame *frame, StillReadMode mode, GError **error) {
     const bool is_deep = av_pix_fmt_desc_get(frame->format)->comp[0].depth > 8;
     still->width = (uint32_t)frame->width;
     still->height = (uint32_t)frame->height;
@@ -138,7 +138,7 @@ static double value_scale_of(const Decoder *decoder, const AVFrame *frame) {
 
 // Decodes and converts the first frame. The decoder's memory is freed before the still allocates
 // its own.
-static AVFrame *decode_upright(MediaSource *source, StillReading mode, size_t max_pixels,
+static AVFrame *decode_upright(MediaSource *source, StillReadMode mode, size_t max_pixels,
                                bool *damaged, double *value_scale, GError **error) {
     g_autoptr(Decoder) decoder = decoder_open(source, (int64_t)MIN(max_pixels, INT_MAX), 1, error);
     if (!decoder)
@@ -155,7 +155,7 @@ static AVFrame *decode_upright(MediaSource *source, StillReading mode, size_t ma
                        error);
 }
 
-static Still *read_source(MediaSource *source, StillReading mode, size_t max_pixels,
+static Still *read_source(MediaSource *source, StillReadMode mode, size_t max_pixels,
                           GError **error) {
     g_autoptr(Still) still = g_new0(Still, 1);
     double value_scale = 1;
@@ -167,12 +167,12 @@ static Still *read_source(MediaSource *source, StillReading mode, size_t max_pix
                : NULL;
 }
 
-Still *still_read(const char *path, StillReading mode, size_t max_pixels, GError **error) {
+Still *still_read(const char *path, StillReadMode mode, size_t max_pixels, GError **error) {
     g_autoptr(MediaSource) source = media_source_open(path, error);
     return source ? read_source(source, mode, max_pixels, error) : NULL;
 }
 
-Still *still_read_bytes(GBytes *bytes, StillReading mode, size_t max_pixels, GError **error) {
+Still *still_read_bytes(GBytes *bytes, StillReadMode mode, size_t max_pixels, GError **error) {
     g_autoptr(MediaSource) source = media_source_from_bytes(bytes);
     return read_source(source, mode, max_pixels, error);
 }

@@ -26,14 +26,14 @@ typedef enum {
     STILL_AS_GREY,   // STILL_GREY16 if the file has more than 8 bits, and otherwise STILL_GREY8.
     STILL_AS_COUNTS, // STILL_GREY16 in the file's own units, such as 0 to 255 or 0 to 4,095.
     STILL_AS_RGBA,   // Alpha is kept, and the colours are not multiplied by it.
-} StillReading;
+} StillReadMode;
 
 // Reads a picture, or the first frame of a video, into a new still, and turns it upright. Refuses
 // more than `max_pixels`. A refusal leaves it to the caller to name the file.
-Still *still_read(const char *path, StillReading mode, size_t max_pixels, GError **error);
+Still *still_read(const char *path, StillReadMode mode, size_t max_pixels, GError **error);
 
 // Reads a picture as still_read() does, from a file's contents in memory.
-Still *still_read_bytes(GBytes *bytes, StillReading mode, size_t max_pixels, GError **error);
+Still *still_read_bytes(GBytes *bytes, StillReadMode mode, size_t max_pixels, GError **error);
 
 // Writes a still atomically, in the format that the path's extension names.
 bool still_write(const char *path, const Still *still, GError **error);

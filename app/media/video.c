@@ -24,7 +24,7 @@ struct Video {
     bool drops_late_frames;
     bool has_finished;
     atomic_bool is_interrupted; // Set by a seek to `target`, or by closing.
-    VideoPlace target;
+    VideoPosition target;
     VideoFrame *taken;  // A copy of the frame that came before the queue, or NULL.
     double last_warned; // The time of the last frame that was taken with a warning.
 };
@@ -33,7 +33,7 @@ struct Video {
 typedef struct {
     FrameReader *reader;
     RgbConverter *converter;
-    VideoPlace last_damage;
+    VideoPosition last_damage;
 } ThreadState;
 
 void video_frame_free(VideoFrame *frame) {
@@ -75,10 +75,10 @@ static VideoInfo describe(const FrameReader *reader) {
 
 static char *warning_for(ThreadState *state) {
     const FrameReader *reader = state->reader;
-    const VideoPlace here = reader->current.place;
+    const VideoPosition here = reader->current.place;
     if (!reader->current.is_damaged && !reader->ends_in_damage)
         return NULL;
-    const VideoPlace before = state->last_damage;
+    const VideoPosition before = state->last_damage;
     state->last_damage = here;
     if (before.frame < here.frame && here.time - before.time <= WARNING_GAP_SECONDS)
         return NULL;
@@ -115,7 +115,7 @@ static bool is_full(const Video *video) {
 
 // Queues the frame and waits until the queue can take another. Returns true if a seek to `target`
 // has been asked for.
-static bool deliver(Video *video, VideoFrame *frame, VideoPlace *target) {
+static bool deliver(Video *video, VideoFrame *frame, VideoPosition *target) {
     g_autoptr(GMutexLocker) lock = g_mutex_locker_new(&video->mutex);
     if (video->drops_late_frames)
         clear_queue(video);
@@ -136,7 +136,7 @@ static void decode_ahead(Video *video, ThreadState *state, GError **error) {
         VideoFrame *frame = is_wanted ? make_frame(state, video->info.is_still, error) : NULL;
         if (is_wanted && !frame)
             return;
-        VideoPlace target;
+        VideoPosition target;
         const bool must_seek = deliver(video, frame, &target);
         if (video->info.is_still || video->source->cancelled)
             return;
@@ -272,7 +272,7 @@ VideoFrame *video_take(Video *video, double timeout, GError **error) {
     return frame;
 }
 
-void video_keep_up(Video *video) {
+void video_drop_late_frames(Video *video) {
     g_autoptr(GMutexLocker) lock = g_mutex_locker_new(&video->mutex);
     video->drops_late_frames = video->info.is_camera;
     while (video->drops_late_frames && video->queue.length > 1)
@@ -280,7 +280,7 @@ void video_keep_up(Video *video) {
     g_cond_broadcast(&video->changed);
 }
 
-static bool shows_at(const VideoFrame *frame, VideoPlace target) {
+static bool shows_at(const VideoFrame *frame, VideoPosition target) {
     if (target.frame >= 0)
         return frame->is_last ? target.frame >= frame->place.frame
                               : target.frame == frame->place.frame;
@@ -290,7 +290,7 @@ static bool shows_at(const VideoFrame *frame, VideoPlace target) {
 
 // Seeks without the decoder, if the target is the frame just taken, is in the queue, or is being
 // decoded. Otherwise returns false.
-static bool seek_in_queue(Video *video, VideoPlace target) {
+static bool seek_in_queue(Video *video, VideoPosition target) {
     const VideoFrame *taken = video->taken;
     if (taken && shows_at(taken, target)) {
         g_queue_push_head(&video->queue, g_steal_pointer(&video->taken));
@@ -309,9 +309,9 @@ static bool seek_in_queue(Video *video, VideoPlace target) {
     return false;
 }
 
-void video_seek(Video *video, VideoPlace target) {
+void video_seek(Video *video, VideoPosition target) {
     if (target.frame < 0 && !(target.time > 0))
-        target = (VideoPlace){0, 0};
+        target = (VideoPosition){0, 0};
     g_autoptr(GMutexLocker) lock = g_mutex_locker_new(&video->mutex);
     if (video->info.is_still)
         return;

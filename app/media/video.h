@@ -22,10 +22,10 @@ typedef struct {
 typedef struct {
     int64_t frame; // Counted from 0, in the order shown.
     double time;   // Seconds after frame 0.
-} VideoPlace;
+} VideoPosition;
 
 typedef struct {
-    VideoPlace place;
+    VideoPosition place;
     double duration; // The seconds until the next frame is due. 0 from a camera.
     bool is_last;
     double decode_seconds; // The CPU time that decoding and converting the frame took.
@@ -58,12 +58,12 @@ VideoFrame *video_take(Video *video, double timeout, GError **error);
 
 // From now on, drops a camera's frames that are not taken before a newer one comes. It has no
 // effect on other sources.
-void video_keep_up(Video *video);
+void video_drop_late_frames(Video *video);
 
 // Chooses the next frame to be taken, and returns at once. `target` has a frame's number and a time
 // of NAN, or a number of -1 and a time at which the frame shows, or both for a frame seen before,
 // which is quickest. A target past the end gives the last frame. A video without `can_seek` can go
 // back only to the frame just taken, and a camera cannot even do that.
-void video_seek(Video *video, VideoPlace target);
+void video_seek(Video *video, VideoPosition target);
 
 #endif

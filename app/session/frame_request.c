@@ -14,14 +14,14 @@ bool is_at_picture(const Engine *engine) {
 bool frame_request_is_due(const FrameRequest *request, const Engine *engine, bool is_stepping) {
     const Frame *frame = request->frame;
     return frame && (!is_stepping || (is_at_picture(engine) && !frame->is_for_recording) ||
-                     frame->as_it_stands || now() - request->time >= max_wait_seconds);
+                     frame->is_immediate || now() - request->time >= max_wait_seconds);
 }
 
 bool frame_request_draw(FrameRequest *request, Controls *controls, Debugger *debugger,
                         bool is_stepping, GError **error) {
     Frame *frame = request->frame;
     const bool is_showable = !is_stepping || is_at_picture(controls->engine);
-    const bool is_stale = frame->as_it_stands || controls->needs_redraw ||
+    const bool is_stale = frame->is_immediate || controls->needs_redraw ||
                           (request->has_stepped && is_showable) ||
                           !viewports_equal(frame->viewport, request->drawn) ||
                           frame->download_from != request->drawn_for_download;

@@ -87,7 +87,7 @@ void rewind_snapshot(Rewind *rewind, const Engine *engine, SnapshotPolicy policy
     const double bytes = state_bytes(engine_buffer_set(engine));
     while (rewind->states->len == MAX_REWIND_STATES || rewind->bytes + bytes > rewind->max_bytes)
         drop(rewind, 0, 1);
-    Snapshot *snapshot = engine_snapshot_as_it_stands(engine, NULL);
+    Snapshot *snapshot = engine_snapshot_now(engine, NULL);
     if (snapshot) {
         g_ptr_array_add(rewind->states, snapshot);
         rewind->bytes += bytes;

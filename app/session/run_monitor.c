@@ -37,8 +37,8 @@ Status run_monitor_status(const RunMonitor *monitor) {
 void run_monitor_report(RunMonitor *monitor, const GError *error, bool fails_run) {
     // After an illegal address, every call to CUDA fails until the process ends.
     Device *device = engine_buffer_set(monitor->controls->engine)->device;
-    if (monitor->plan->supervisor && error->code == STATUS_FAILED && !device_answers(device))
-        supervisor_give_up(monitor->plan->supervisor, error->message);
+    if (monitor->plan->supervisor && error->code == STATUS_FAILED && !device_is_responsive(device))
+        supervisor_abort_child(monitor->plan->supervisor, error->message);
     controls_warn(monitor->controls, error->message);
     fault_log_add_error(error);
     if (fails_run)
@@ -166,7 +166,7 @@ void run_monitor_poll(RunMonitor *monitor, bool is_first_sim) {
     handle_diagnostic(monitor);
     if (plan->supervisor && !monitor->is_state_saved && !engine_has_failed(controls->engine))
         monitor->is_state_saved =
-            !is_first_sim || supervisor_keep_state(plan->supervisor, controls->engine);
+            !is_first_sim || supervisor_save_state(plan->supervisor, controls->engine);
 }
 
 double run_monitor_interval(const RunMonitor *monitor) {

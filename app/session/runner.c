@@ -65,7 +65,7 @@ static void count_step(Runner *runner, GError **error) {
     step_time_add(&outcome->time, &engine_timer(engine)->step);
     controls->single_steps -= controls->single_steps > 0;
     pace_count_step(&runner->pace, engine);
-    debugger_note_step(runner->plan.debugger, engine);
+    debugger_record_step(runner->plan.debugger, engine);
     runner->request.has_stepped = true;
     runner->last_step_time = now();
     run_monitor_note_change(runner->monitor);
@@ -283,7 +283,7 @@ static void handle_message(Runner *runner, const Message *message) {
     if (message->kind == MESSAGE_FRAME) {
         runner->request.frame = message->frame;
         runner->request.time = now();
-        pace_request(&runner->pace, runner->controls.engine, !message->frame->as_it_stands);
+        pace_request(&runner->pace, runner->controls.engine, !message->frame->is_immediate);
     } else if (message->kind == MESSAGE_COMMAND && !runner->controls.has_finished) {
         perform(runner, message->command, false);
         if (command_is(message->command, "quit"))
@@ -329,7 +329,7 @@ static void answer_frame(Runner *runner, bool is_stepping) {
     if (frame->is_ready_to_record)
         tour_player_count_recording_frame(runner->tour);
     if (runner->plan.supervisor && frame->has_picture)
-        runner->plan.supervisor->crash_state->is_settled = true;
+        runner->plan.supervisor->crash_state->has_drawn_picture = true;
     mailbox_send(&runner->outbox, (Message){MESSAGE_FRAME, .frame = frame});
 }
 

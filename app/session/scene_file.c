@@ -154,8 +154,9 @@ static void write_header(const Writer *writer) {
 
 // Looks for a [stop] heading instead of parsing, so that a tour with a mistake is protected too.
 bool scene_file_check_path(const char *path, GError **error) {
-    g_autoptr(GBytes) old =
-        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? file_peek(path, MAX_TOUR_SIZE, NULL) : NULL;
+    g_autoptr(GBytes) old = g_file_test(path, G_FILE_TEST_IS_REGULAR)
+                                ? file_read_unprotected(path, MAX_TOUR_SIZE, NULL)
+                                : NULL;
     g_autofree char *text =
         old ? g_strndup(g_bytes_get_data(old, NULL), g_bytes_get_size(old)) : NULL;
     if (text && g_regex_match_simple("\\[\\s*stop", text, G_REGEX_RAW | G_REGEX_CASELESS, 0))

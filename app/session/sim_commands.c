@@ -52,6 +52,8 @@ static bool quit(G_GNUC_UNUSED const Command *command, void *target, G_GNUC_UNUS
 // Settings.
 
 static bool check_edit(const Command *command, const CommandContext *context, GError **error) {
+    if (!context->scene)
+        return true;
     g_autoptr(Scene) edited = scene_copy(context->scene);
     return command->info->edit(command, edited, edited->sim->rungs, error) &&
            (!context->columns_are_fixed || scene_check_same_columns(context->scene, edited, error));
@@ -80,7 +82,7 @@ static bool apply_edit(const Command *command, void *target, GError **error) {
         return false;
     // Parameters that point into the old input are reset, except those that this command sets.
     if (scene_picks_another_input(before, scene)) {
-        scene_forget_places(scene);
+        scene_reset_input_params(scene);
         if (command_is(command, "set"))
             scene_assign_from(scene, command->argument, command->folder, NULL);
     }
@@ -99,7 +101,7 @@ static bool apply_edit(const Command *command, void *target, GError **error) {
         if (running != scene->rung)
             return controls_say(controls, "%s cannot run %s, so %s runs",
                                 (rung_runs_on(scene->rung, device)
-                                     ? placement_partner(engine_context(engine))
+                                     ? placement_reference_device(engine_context(engine))
                                      : device)
                                     ->id,
                                 scene->rung->name, running->name);
@@ -200,7 +202,7 @@ static bool release(G_GNUC_UNUSED const Command *command, void *target,
 
 static bool check_takes_input(const Command *command, const CommandContext *context,
                               GError **error) {
-    return context->scene->input_kind->takes_file ||
+    return !context->scene || context->scene->input_kind->takes_file ||
            refusal(error, "%s takes no input, so it cannot open '%s'", context->scene->sim->name,
                    command->argument);
 }
@@ -232,30 +234,30 @@ static bool save(const Command *command, void *target, G_GNUC_UNUSED GError **er
 
 static bool check_plays_video(G_GNUC_UNUSED const Command *command, const CommandContext *context,
                               GError **error) {
-    return context->scene->input_kind->is_streamed ||
+    return !context->scene || context->scene->input_kind->is_streamed ||
            refusal(error, "%s plays no video", context->scene->sim->name);
 }
 
 // A relative seek counts from where any pending seek leads, so that quick key presses add up.
-static VideoPlace seek_destination(const Command *command, const Player *player) {
+static VideoPosition seek_destination(const Command *command, const Player *player) {
     const VideoFrame *shown = player->shown;
-    const VideoPlace heading = player_heading(player);
+    const VideoPosition heading = player_target_place(player);
     const double number = command->number_count > 0
                               ? CLAMP(command->numbers[0], -INT32_MAX, INT32_MAX)
                               : default_skip_seconds;
     const double time = isnan(heading.time) ? shown->place.time : heading.time;
     const int64_t frame = heading.frame < 0 ? shown->place.frame : heading.frame;
     if (command_is(command, "frame"))
-        return (VideoPlace){MAX(0, (int64_t)number), NAN};
+        return (VideoPosition){MAX(0, (int64_t)number), NAN};
     if (command_is(command, "back"))
-        return (VideoPlace){MAX(0, frame - 1), NAN};
+        return (VideoPosition){MAX(0, frame - 1), NAN};
     if (!command_is(command, "later"))
-        return (VideoPlace){-1, fmax(0, command_is(command, "seek") ? number : time - number)};
+        return (VideoPosition){-1, fmax(0, command_is(command, "seek") ? number : time - number)};
     // In a recording of slides, one frame may last longer than the skip.
     const bool stays_on_frame = number > 0 && !player->is_seeking &&
                                 fmax(0, time + number) < shown->place.time + shown->duration;
-    return stays_on_frame ? (VideoPlace){shown->place.frame + 1, NAN}
-                          : (VideoPlace){-1, fmax(0, time + number)};
+    return stays_on_frame ? (VideoPosition){shown->place.frame + 1, NAN}
+                          : (VideoPosition){-1, fmax(0, time + number)};
 }
 
 // A paused video takes one step, to show the frame that it has moved to.
@@ -265,7 +267,7 @@ static bool seek(const Command *command, void *target, GError **error) {
                            error))
         return false;
     Player *player = engine_player(controls->engine);
-    const VideoPlace place = seek_destination(command, player);
+    const VideoPosition place = seek_destination(command, player);
     if (!player_seek(player, place, error))
         return false;
     controls->paused |= command->info->pauses;

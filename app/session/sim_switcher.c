@@ -150,7 +150,7 @@ static bool move_in_history(SimSwitcher *switcher, int count, GError **error) {
     if (!rewind_go(&switcher->rewind, engine, count, error))
         return false;
     run_monitor_release(switcher->monitor);
-    debugger_forget(switcher->plan->debugger);
+    debugger_invalidate(switcher->plan->debugger);
     controls->paused = !switcher->plan->headless;
     controls->single_steps = 0;
     controls->is_paused_by_halt = false;

@@ -227,10 +227,13 @@ static char *caption_of(const Sweep *sweep) {
     GString *text = g_string_new(NULL);
     if (sweep->device)
         g_string_append_printf(text, "On %s (%s). ", first->device.id, first->device.name);
-    g_string_append_printf(
-        text, "Each point is %s%s %s%s after %s of warm-up", sim->finishes ? "at most " : "",
-        format_rounded((double)sweep->steps).text, sim->step_name, sweep->steps == 1 ? "" : "s",
-        format_rounded((double)sweep->warmup).text);
+    g_string_append_printf(text, "Each point is %s%s %s%s after %s of warm-up",
+                           sim->finishes                     ? "at most "
+                           : sweep->max_steps > sweep->steps ? "at least "
+                                                             : "",
+                           format_rounded((double)sweep->steps).text, sim->step_name,
+                           plural_ending(sim->step_name, (double)sweep->steps),
+                           format_rounded((double)sweep->warmup).text);
     if (sweep->repeats > 1)
         g_string_append_printf(text, ", on each of %" G_GUINT64_FORMAT " seeds", sweep->repeats);
     const char *separator = ", with";

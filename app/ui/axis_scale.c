@@ -50,15 +50,15 @@ Scale scale_for(KsAxis axis, double low, double high, double margin, int max_tic
                        : linear(low, high, margin, max_ticks);
 }
 
-Scale scale_in_twos(double low, double high, double margin, int max_ticks) {
+Scale scale_log2(double low, double high, double margin, int max_ticks) {
     return logarithmic(2, low, high, margin, max_ticks);
 }
 
-Scale scale_of_names(const char *const *names) {
+Scale scale_categorical(const char *const *names) {
     return (Scale){-0.5, g_strv_length((char **)names) - 0.5, 1, .names = names};
 }
 
-double scale_place(const Scale *scale, double value) {
+double scale_position(const Scale *scale, double value) {
     if (scale->base > 0)
         value = value > 0 ? log(value) / log(scale->base) : scale->min;
     const double fraction = (value - scale->min) / (scale->max - scale->min);

@@ -19,13 +19,13 @@ typedef struct {
 Scale scale_for(KsAxis axis, double low, double high, double margin, int max_ticks);
 
 // Returns a log scale whose ticks are powers of two. The arguments are those of scale_for().
-Scale scale_in_twos(double low, double high, double margin, int max_ticks);
+Scale scale_log2(double low, double high, double margin, int max_ticks);
 
 // Returns a scale with one tick for each name. It borrows `names`, which ends with NULL.
-Scale scale_of_names(const char *const *names);
+Scale scale_categorical(const char *const *names);
 
 // Returns where a value lies on screen. A value outside the range is clamped to it.
-double scale_place(const Scale *scale, double value);
+double scale_position(const Scale *scale, double value);
 
 // Gives the value and label of tick `i`, counted from the lowest. Returns false past the highest.
 bool scale_tick(const Scale *scale, int i, double *value, ShortString *label);

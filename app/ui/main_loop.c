@@ -138,10 +138,10 @@ static void record_frame(MainLoop *loop) {
     loop->needs_paint = true;
 }
 
-static void send_frame(MainLoop *loop, bool as_it_stands) {
-    loop->frame->is_for_recording = !as_it_stands && wants_recording_frame(loop);
+static void send_frame(MainLoop *loop, bool is_immediate) {
+    loop->frame->is_for_recording = !is_immediate && wants_recording_frame(loop);
     loop->frame->viewport = view_viewport(&loop->view);
-    loop->frame->as_it_stands = as_it_stands;
+    loop->frame->is_immediate = is_immediate;
     loop->frame_in_flight = true;
     loop->needs_frame = false;
     send(loop, (Message){MESSAGE_FRAME, .frame = loop->frame});
@@ -167,7 +167,7 @@ static void receive_frame(MainLoop *loop) {
     if (frame->has_picture && frame->look_at.zoom > 0) {
         Viewport viewport = view_viewport(view);
         viewport.camera = frame->look_at;
-        view->camera_goal = viewport_confine(viewport, view->world);
+        view->camera_goal = viewport_clamp_camera(viewport, view->world);
     }
     if (frame->viewport.height != view_viewport(view).height ||
         (frame->has_picture && frame->look_at.zoom > 0))

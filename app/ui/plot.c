@@ -31,8 +31,8 @@ static void find_scales(const Report *report, const Plot *plot, Scale *x, Scale 
     }
     const int tick_factor = plot->is_figure ? 2 : 1;
     const double margin = plot->is_figure ? 0.03 : 0;
-    *x = plot->names ? scale_of_names(plot->names)
-         : is_log2   ? scale_in_twos(low.x, high.x, margin, 6 * tick_factor)
+    *x = plot->names ? scale_categorical(plot->names)
+         : is_log2   ? scale_log2(low.x, high.x, margin, 6 * tick_factor)
                      : scale_for(plot->x, low.x, high.x, margin, 5 * tick_factor);
     if (has_bars && !plot->y.is_log && low.y <= high.y)
         *y = scale_for(plot->y, 1.1 * fmin(low.y, 0), 1.1 * fmax(high.y, 0), 0, 4 * tick_factor);
@@ -73,7 +73,7 @@ static void add_to_path(const Painter *painter, const Series *series, size_t i, 
     } else if (series->style == KS_BARS) {
         const double width =
             fmin(4 * painter->em, series->width * (x->to - x->from) / (x->max - x->min));
-        cairo_rectangle(cairo, at.x - width / 2, at.y, width, scale_place(y, 0) - at.y);
+        cairo_rectangle(cairo, at.x - width / 2, at.y, width, scale_position(y, 0) - at.y);
     } else if (series->style == KS_SPANS) {
         if (i % 2 == 1)
             cairo_line_to(cairo, at.x, at.y);
@@ -82,10 +82,10 @@ static void add_to_path(const Painter *painter, const Series *series, size_t i, 
         cairo_move_to(cairo, at.x, at.y);
     } else {
         if (series->style == KS_AREA && i == 0)
-            cairo_move_to(cairo, at.x, scale_place(y, 0));
+            cairo_move_to(cairo, at.x, scale_position(y, 0));
         cairo_line_to(cairo, at.x, at.y);
         if (series->style == KS_AREA && i + 1 == series->count)
-            cairo_line_to(cairo, at.x, scale_place(y, 0));
+            cairo_line_to(cairo, at.x, scale_position(y, 0));
     }
 }
 
@@ -97,7 +97,7 @@ static void draw_series(const Painter *painter, const Report *report, const Plot
         const Point point = g_array_index(report->points, Point, series->first + i);
         if (style == KS_SPANS || can_show(plot, point))
             add_to_path(painter, series, i,
-                        (Point){scale_place(x, point.x), scale_place(y, point.y)}, x, y);
+                        (Point){scale_position(x, point.x), scale_position(y, point.y)}, x, y);
     }
     painter_colour(painter, plot_colour(painter->theme, report, plot, index),
                    style == KS_AREA   ? 0.4
@@ -118,7 +118,7 @@ static void draw_ticks(const Painter *painter, const Scale *x, const Scale *y) {
     double value = 0;
     ShortString label;
     for (int i = 0; scale_tick(y, i, &value, &label); i++) {
-        const double down = scale_place(y, value);
+        const double down = scale_position(y, value);
         painter_box(painter, (KsRect){x->from, down, x->to - x->from, thin}, 0, theme->line, 1);
         painter_text(painter, x->from - 0.4 * painter->em, down - 0.5 * painter->em,
                      (TextStyle){theme->faint, small, .align = ALIGN_RIGHT}, label.text);
@@ -126,7 +126,7 @@ static void draw_ticks(const Painter *painter, const Scale *x, const Scale *y) {
     const TextStyle style = {theme->faint, small, .align = ALIGN_CENTRE};
     double taken = -INFINITY;
     for (int i = 0; scale_tick(x, i, &value, &label); i++) {
-        const double across = scale_place(x, value);
+        const double across = scale_position(x, value);
         const double half = painter_measure(painter, style, label.text).width / 2;
         painter_box(painter, (KsRect){across, y->to, thin, y->from - y->to}, 0, theme->line, 0.6);
         if (across - half > taken && across + half < x->to + 0.8 * painter->em) {

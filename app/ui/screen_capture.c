@@ -30,7 +30,7 @@ int capture_recording_rate(const Capture *capture) {
 bool capture_can_take_frame(const Capture *capture) {
     bool can_take = true;
     for (unsigned i = 0; i < capture->recorders->len; i++)
-        can_take &= recorder_has_room(capture->recorders->pdata[i]);
+        can_take &= recorder_can_accept(capture->recorders->pdata[i]);
     return can_take;
 }
 
@@ -60,7 +60,7 @@ static bool begin_recording(Capture *capture, const char *path, GError **error) 
     g_ptr_array_add(capture->recorders, recorder);
     for (char **other = more_paths; recorder && other && *other; other++) {
         g_autofree char *backup = NULL;
-        recorder = file_set_aside(*other, &backup, error)
+        recorder = file_rename_to_backup(*other, &backup, error)
                        ? recorder_open(*other, size.width, size.height, rate, error)
                        : NULL;
         if (recorder)
@@ -123,7 +123,7 @@ static bool write_file(const FileKind *kind, const Command *command, const char 
     g_autofree char *path =
         path_for(kind, argument, target->capture->compositor->view->report->scene->sim->name);
     g_autofree char *backup = NULL;
-    if (!kind->check_path(path, error) || !file_set_aside(path, &backup, error))
+    if (!kind->check_path(path, error) || !file_rename_to_backup(path, &backup, error))
         return false;
     if (!kind->write(target->capture, command, path, error)) {
         if (backup)

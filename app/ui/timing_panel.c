@@ -11,21 +11,21 @@ static const Colour colours[COLOURS] = {{0.90, 0.62, 0.00}, {0.34, 0.71, 0.91}, 
                                         {0.80, 0.47, 0.65}, {0.94, 0.89, 0.26}, {0.84, 0.37, 0.00}};
 
 static int longest_first(const void *a, const void *b) {
-    const double first = ((const Spent *)a)->seconds;
-    const double second = ((const Spent *)b)->seconds;
+    const double first = ((const TimeSpent *)a)->seconds;
+    const double second = ((const TimeSpent *)b)->seconds;
     return (first < second) - (first > second);
 }
 
 // Fills `parts` with the longest parts of a frame, sums any others as "the rest", and returns the
 // count. They stay in the order of their calls, so that rows and colours do not jump about.
-static size_t choose_parts(const Timings *timings, size_t max_parts, Spent parts[MAX_SPENT]) {
-    Spent ranked[MAX_SPENT];
+static size_t choose_parts(const Timings *timings, size_t max_parts, TimeSpent parts[MAX_SPENT]) {
+    TimeSpent ranked[MAX_SPENT];
     const size_t count = timings->spent_count;
     memcpy(ranked, timings->spent, sizeof ranked);
     qsort(ranked, count, sizeof *ranked, longest_first);
-    Spent rest = {"the rest", SPENT_ON_HOST};
+    TimeSpent rest = {"the rest", SPENT_ON_HOST};
     size_t chosen = 0;
-    for (const Spent *spent = timings->spent; spent < timings->spent + count; spent++) {
+    for (const TimeSpent *spent = timings->spent; spent < timings->spent + count; spent++) {
         if (count <= max_parts ||
             (chosen + 1 < max_parts && spent->seconds >= ranked[max_parts - 2].seconds))
             parts[chosen++] = *spent;
@@ -37,7 +37,7 @@ static size_t choose_parts(const Timings *timings, size_t max_parts, Spent parts
     return chosen;
 }
 
-static void draw_part(const Painter *painter, KsRect row, const Spent *part, Colour colour,
+static void draw_part(const Painter *painter, KsRect row, const TimeSpent *part, Colour colour,
                       double opacity) {
     const Theme *theme = painter->theme;
     const double em = painter->em;
@@ -61,7 +61,7 @@ static void draw_frame(const Painter *painter, KsRect box, const Report *report)
     const double em = painter->em;
     const size_t columns = box.width > 28 * em ? 2 : 1;
     const size_t rows = ROWS - 1;
-    Spent parts[MAX_SPENT];
+    TimeSpent parts[MAX_SPENT];
     const size_t count = choose_parts(timings, rows * columns, parts);
     double total = 0;
     for (size_t i = 0; i < count; i++)
@@ -72,10 +72,7 @@ static void draw_frame(const Painter *painter, KsRect box, const Report *report)
     g_autofree char *title =
         count == 0 ? g_strdup("No frame has been timed yet")
                    : g_strdup_printf("A frame of %g %s%s: %s", steps, report->scene->sim->step_name,
-                                     steps == 1                                             ? ""
-                                     : g_str_has_suffix(report->scene->sim->step_name, "s") ? "es"
-                                                                                            : "s",
-                                     time);
+                                     plural_ending(report->scene->sim->step_name, steps), time);
     painter_text(painter, box.x, box.y,
                  (TextStyle){painter->theme->text, 1, true, .width = box.width}, title);
 

@@ -27,7 +27,7 @@ static char *selected_name(const View *view) {
 }
 
 static bool check_select(const Command *command, const CommandContext *context, GError **error) {
-    return command_direction(command) != 0 ||
+    return !context->scene || command_direction(command) != 0 ||
            setting_find(context->scene->sim, command->argument, error) >= 0;
 }
 
@@ -140,7 +140,7 @@ static void zoom_and_pan(View *view, double factor, double x, double y, double r
         (before.x + x * before.width + (0.5 - x + right) * after.width) / view->world.width;
     viewport.camera.y =
         (before.y + y * before.height + (0.5 - y + down) * after.height) / view->world.height;
-    view->camera_goal = viewport_confine(viewport, view->world);
+    view->camera_goal = viewport_clamp_camera(viewport, view->world);
 }
 
 // Sets the camera's goal. Until there is a picture, the world to confine it to is not known.
@@ -149,7 +149,7 @@ static void put_camera(View *view, Camera camera) {
     viewport.camera = camera;
     view->camera_goal = !view->has_picture     ? camera
                         : view->world.is_space ? camera3d_confine(camera, view->world)
-                                               : viewport_confine(viewport, view->world);
+                                               : viewport_clamp_camera(viewport, view->world);
     view->camera.yaw =
         view->camera_goal.yaw + remainder(view->camera.yaw - view->camera_goal.yaw, 360);
 }

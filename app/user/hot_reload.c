@@ -47,8 +47,8 @@ static bool check_columns(const Reloader *reloader, const KsSim *old, const KsSi
 
 // Returns the engine's current state, migrated to the sim that is being tested.
 static Snapshot *state_for(const Reloader *reloader, Engine *engine, GError **error) {
-    g_autoptr(Snapshot) state = engine_snapshot_as_it_stands(engine, error);
-    return state && reloader->user_code->sketch ? sketch_carry_over(state, reloader->sim, error)
+    g_autoptr(Snapshot) state = engine_snapshot_now(engine, error);
+    return state && reloader->user_code->sketch ? sketch_migrate(state, reloader->sim, error)
                                                 : g_steal_pointer(&state);
 }
 
@@ -105,7 +105,7 @@ static bool swap_in(Reloader *reloader, Engine **engine, SourceSet *source_set, 
         return false;
     }
     engine_restart_timing(*engine);
-    debugger_forget(reloader->debugger);
+    debugger_invalidate(reloader->debugger);
     supervisor_push_source_set(reloader->supervisor, source_set);
     reloader->supervisor->next_snapshot_time = 0;
     g_clear_pointer(&reloader->problem, g_free);

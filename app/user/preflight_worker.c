@@ -64,7 +64,7 @@ static bool try_other_rungs(Worker *worker, Engine *engine, const SourceSet *sou
         if (scene->rung == tried || !rung_runs_on(scene->rung, engine_device(engine)))
             continue;
         g_autoptr(Source) source = source_set_source(source_set, scene->rung->program, NULL, NULL);
-        if (source && source->is_users &&
+        if (source && source->is_user_code &&
             !(engine_change(engine, scene, false, error) && try_steps(worker, engine, error)))
             return false;
     }

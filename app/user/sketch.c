@@ -119,7 +119,7 @@ static bool read_line(Sketch *sketch, const char *text, unsigned line, int pass,
     const int keyword = parser->error ? -1
                                       : names_find(NAMES(keywords, KEYWORDS), word.text,
                                                    "declaration", &parser->error);
-    g_autofree char *ambiguous = macros_first_in_doubt(sketch->macros, parser->at);
+    g_autofree char *ambiguous = macros_first_ambiguous(sketch->macros, parser->at);
     if (ambiguous && keyword != TITLE)
         parser_refuse(parser, "'%s' has several definitions; leave one, or choose with #ifdef",
                       ambiguous);
@@ -197,8 +197,9 @@ Sketch *sketch_read(const SourceSet *source_set, GStrv defines, GError **error) 
     sketch->source = source_set_source(source_set, &sketch->program, defines, error);
     g_auto(GStrv) lines =
         g_strsplit(g_hash_table_lookup(source_set->files, source_set->sketch), "\n", 0);
-    sketch->tokens =
-        sketch->source ? macros_follow(sketch->macros, sketch->source->text, defines, error) : NULL;
+    sketch->tokens = sketch->source
+                         ? macros_preprocess(sketch->macros, sketch->source->text, defines, error)
+                         : NULL;
     if (!sketch->tokens || !read_lines(sketch, lines, error) || !finish_sketch(sketch, error)) {
         error_set_build_fault(error);
         g_clear_pointer(&sketch, sketch_free);

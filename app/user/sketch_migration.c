@@ -33,7 +33,7 @@ static void migrate_buffers(const Scene *old, const GPtrArray *from, const Scene
     }
 }
 
-Snapshot *sketch_carry_over(const Snapshot *old, const KsSim *sim, GError **error) {
+Snapshot *sketch_migrate(const Snapshot *old, const KsSim *sim, GError **error) {
     g_autoptr(Snapshot) snapshot = snapshot_new(scene_new(sim), 0);
     Scene *scene = snapshot->scene;
     const bool keeps_state = migrate_settings(old->scene, scene);

@@ -285,9 +285,9 @@ static void draw(KsRun *run) {
                            evaluate(scope_of(run), view->high), view->is_log);
     } else if (view->form == AS_HEAT_MAP) {
         const BufferStatistics statistics = heat_map_statistics(run, &map);
-        heat_map_set_range(&map, view->is_log ? statistics.min_positive : statistics.least,
-                           view->is_log ? fmaxf(statistics.most, -statistics.least)
-                                        : statistics.most,
+        heat_map_set_range(&map, view->is_log ? statistics.min_positive : statistics.minimum,
+                           view->is_log ? fmaxf(statistics.maximum, -statistics.minimum)
+                                        : statistics.maximum,
                            view->is_log);
     } else {
         heat_map_set_range(&map, 0, type_is_float(declared->type) ? 1 : UINT8_MAX, false);

@@ -89,8 +89,9 @@ static void remove_folder(const char *path) {
 Status supervisor_run(SupervisorPlan plan, Status (*run)(const void *, Supervisor *),
                       const void *data) {
     g_autoptr(GError) error = NULL;
-    g_autofree char *folder =
-        plan.comes_back || plan.needs_folder ? g_dir_make_tmp("kernelscope-XXXXXX", &error) : NULL;
+    g_autofree char *folder = plan.replaces_crashed_child || plan.needs_folder
+                                  ? g_dir_make_tmp("kernelscope-XXXXXX", &error)
+                                  : NULL;
     Supervisor supervisor = {shared_page(-1, sizeof(CrashState)), folder, plan.time_limit};
     CrashState *crash_state = supervisor.crash_state;
     const sigset_t signals = watched_signals();
@@ -117,14 +118,14 @@ Status supervisor_run(SupervisorPlan plan, Status (*run)(const void *, Superviso
                          : STATUS_AFTER_SIGNAL + WTERMSIG(child_exit.status);
             break;
         }
-        failed_starts = crash_state->is_settled ? 0 : failed_starts + 1;
-        if (!plan.comes_back || child_exit.was_asked_to_end || failed_starts == MAX_FAILED_STARTS ||
-            crash_state->device[0] == '\0' ||
+        failed_starts = crash_state->has_drawn_picture ? 0 : failed_starts + 1;
+        if (!plan.replaces_crashed_child || child_exit.was_asked_to_end ||
+            failed_starts == MAX_FAILED_STARTS || crash_state->device[0] == '\0' ||
             (WIFSIGNALED(child_exit.status) && WTERMSIG(child_exit.status) == SIGKILL &&
              !child_exit.was_stuck))
             report_fault(crash_state, child_exit, &error);
         crash_state->heartbeat = (Heartbeat){0};
-        crash_state->has_reported_fault = crash_state->is_settled = false;
+        crash_state->has_reported_fault = crash_state->has_drawn_picture = false;
     }
     for (size_t i = 0; crash_state && i < MAX_LOGS; i++) {
         if (error && crash_state->keeps_logs)
@@ -135,13 +136,13 @@ Status supervisor_run(SupervisorPlan plan, Status (*run)(const void *, Superviso
     return error ? error_report(error) : status;
 }
 
-void supervisor_note_log(Supervisor *supervisor, size_t index, const AtomicFile *log) {
+void supervisor_register_log(Supervisor *supervisor, size_t index, const AtomicFile *log) {
     g_strlcpy(supervisor->crash_state->logs[index].temporary, log->temporary ? log->temporary : "",
               PATH_MAX);
     g_strlcpy(supervisor->crash_state->logs[index].path, log->path, PATH_MAX);
 }
 
-void supervisor_give_up(Supervisor *supervisor, const char *why) {
+void supervisor_abort_child(Supervisor *supervisor, const char *why) {
     g_strlcpy(supervisor->crash_state->fault, why, sizeof supervisor->crash_state->fault);
     supervisor->crash_state->has_reported_fault = true;
     _exit(STATUS_FAILED);
@@ -151,7 +152,7 @@ char *supervisor_state_path(const Supervisor *supervisor) {
     return g_build_filename(supervisor->folder, "state.npz", NULL);
 }
 
-bool supervisor_keep_state(Supervisor *supervisor, Engine *engine) {
+bool supervisor_save_state(Supervisor *supervisor, Engine *engine) {
     CrashState *crash_state = supervisor->crash_state;
     const double start = now();
     g_strlcpy(crash_state->device, engine_device(engine)->id, sizeof crash_state->device);
@@ -161,7 +162,7 @@ bool supervisor_keep_state(Supervisor *supervisor, Engine *engine) {
     g_autoptr(Snapshot) snapshot = engine_snapshot(engine, NULL);
     // If this fails, the previously saved state remains.
     if (snapshot && checkpoint_write_scratch(engine_context(engine)->sims, snapshot, path, NULL))
-        crash_state->kept_source_set = crash_state->source_sets;
+        crash_state->saved_source_set = crash_state->source_sets;
     supervisor->next_snapshot_time =
         now() + fmax(snapshot_interval_seconds, (now() - start) / max_snapshot_time_fraction);
     return true;
@@ -181,7 +182,7 @@ void supervisor_push_source_set(Supervisor *supervisor, const SourceSet *source_
 
 SourceSet *supervisor_source_set(const Supervisor *supervisor, unsigned number) {
     g_autofree char *path = source_set_file(supervisor, number);
-    g_autoptr(GBytes) bytes = file_peek(path, SIZE_MAX, NULL);
+    g_autoptr(GBytes) bytes = file_read_unprotected(path, SIZE_MAX, NULL);
     g_autoptr(GVariant) packed = bytes ? g_variant_ref_sink(g_variant_new_from_bytes(
                                              G_VARIANT_TYPE(SOURCE_SET_FORMAT), bytes, FALSE))
                                        : NULL;

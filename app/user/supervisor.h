@@ -19,13 +19,13 @@ enum { MAX_LOGS = 16 }; // A log is a file that grows with each step.
 // The memory that the supervisor shares with its child. It outlives a crash of the child.
 typedef struct {
     Heartbeat heartbeat;
-    char fault[1024];         // What ended the previous child. Empty in the first child.
-    bool has_reported_fault;  // The child has set `fault` itself.
-    bool is_settled;          // The child has got as far as drawing a picture.
-    unsigned source_sets;     // How many source sets are on the stack.
-    unsigned kept_source_set; // The number of the source set that the saved state belongs to.
-    char device[24];          // The ID of the child's device. Empty until its engine runs.
-    unsigned stop;            // The current stop of the child's tour.
+    char fault[1024];          // What ended the previous child. Empty in the first child.
+    bool has_reported_fault;   // The child has set `fault` itself.
+    bool has_drawn_picture;    // The child has got as far as drawing a picture.
+    unsigned source_sets;      // How many source sets are on the stack.
+    unsigned saved_source_set; // The number of the source set that the saved state belongs to.
+    char device[24];           // The ID of the child's device. Empty until its engine runs.
+    unsigned stop;             // The current stop of the child's tour.
     WindowState window_state;
     struct {
         char temporary[PATH_MAX], path[PATH_MAX];
@@ -38,11 +38,11 @@ typedef struct {
     CrashState *crash_state;
     char *folder; // A temporary folder for the run's files, or NULL.
     double time_limit;
-    double next_snapshot_time; // When supervisor_keep_state() next saves the state.
+    double next_snapshot_time; // When supervisor_save_state() next saves the state.
 } Supervisor;
 
 typedef struct {
-    bool comes_back;   // A child that crashes is replaced by another.
+    bool replaces_crashed_child; // A child that crashes is replaced by another.
     bool needs_folder; // The run needs the temporary folder even if no child is to be replaced.
     double time_limit; // Seconds for one launch, or 0 for no limit.
 } SupervisorPlan;
@@ -57,16 +57,16 @@ Status supervisor_run(SupervisorPlan plan, Status (*run)(const void *, Superviso
 
 // Tells the supervisor of a log that is being written, so that it can rename or remove the
 // temporary file after a crash.
-void supervisor_note_log(Supervisor *supervisor, size_t index, const AtomicFile *log);
+void supervisor_register_log(Supervisor *supervisor, size_t index, const AtomicFile *log);
 
 // Ends the child after a device has failed. The supervisor treats that as a crash, with `why` as
 // the fault.
-G_NORETURN void supervisor_give_up(Supervisor *supervisor, const char *why);
+G_NORETURN void supervisor_abort_child(Supervisor *supervisor, const char *why);
 
 // Saves the state for a later child, if the engine is between steps and a save is due. Returns
 // whether it tried. Saves are a few seconds apart, or further, so that they take at most a fiftieth
 // of the time.
-bool supervisor_keep_state(Supervisor *supervisor, Engine *engine);
+bool supervisor_save_state(Supervisor *supervisor, Engine *engine);
 
 // Returns the path of the saved state, for the caller to free.
 char *supervisor_state_path(const Supervisor *supervisor);

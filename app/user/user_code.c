@@ -100,7 +100,7 @@ bool user_code_build_edits(const SourceSet *source_set, const KsSim *sim, Device
             has_extension(*path, ".cl") && !is_unsupported(sim, declared, device);
         g_autoptr(Source) source =
             is_program ? source_set_source(source_set, &other, NULL, error) : NULL;
-        if (is_program && (!source || (source->is_users &&
+        if (is_program && (!source || (source->is_user_code &&
                                        !(declared ? device_build(device, declared, error)
                                                   : device_try_build(device, &other, error)))))
             return source ? false : error_set_build_fault(error);

@@ -6,8 +6,8 @@ enum { KIND_BIT, KIND_SIGNED, KIND_UNSIGNED, KIND_FLOAT }; // The values of Cell
 
 // The values of Cells.use, which says what the second buffer holds: nothing, the first buffer's
 // earlier contents, or the reference run's copy of the buffer.
-enum { SECOND_UNUSED, SINCE_BEFORE, SECOND_IS_REFERENCE };
-enum { BARS = 48 }; // The number of bins in the histogram.
+enum { SECOND_UNUSED, SECOND_IS_PREVIOUS, SECOND_IS_REFERENCE };
+enum { HISTOGRAM_BINS = 48 }; // The number of bins in the histogram.
 
 // The evenly spaced colours of the colour map, which must match shaders/image.frag.
 #define MAP_STOPS                                                                          \
@@ -54,7 +54,7 @@ typedef struct {
     // These fields cover the finite values of the shown component. `min_positive` is the smallest
     // magnitude above zero.
     uint64_t finite;
-    float least, most, min_positive;
+    float minimum, maximum, min_positive;
     float mean;
 } BufferStatistics;
 

@@ -93,7 +93,7 @@ static inline float value_at(global const Untyped *data, global const Untyped *s
 
 static inline bool has_changed(global const Untyped *data, global const Untyped *second,
                                const Cells *cells, ulong index) {
-    return cells->use == SINCE_BEFORE &&
+    return cells->use == SECOND_IS_PREVIOUS &&
            bits_at(data, cells, index) != bits_at(second, cells, index);
 }
 
@@ -134,8 +134,8 @@ kernel void statistics(global BufferStatistics *partial_statistics, global const
                 partial.infinities += !is_nan(value);
             } else if (component == cells.component) {
                 partial.finite++;
-                partial.least = MIN_OF(partial.least, value);
-                partial.most = MAX_OF(partial.most, value);
+                partial.minimum = MIN_OF(partial.minimum, value);
+                partial.maximum = MAX_OF(partial.maximum, value);
                 partial.min_positive =
                     MIN_OF(partial.min_positive, value != 0 ? ABS_OF(value) : MAX_FLOAT);
                 partial.mean += weight * value;
@@ -152,16 +152,17 @@ kernel void count_bars(global uint *bars, global const Untyped *data, Cells cell
     const uint item = get_global_id(0);
     if (item >= items)
         return;
-    uint private_bars[BARS] = {0};
+    uint private_bars[HISTOGRAM_BINS] = {0};
     for (uint i = 0; i < cells_per_item; i++) {
         const ulong cell = cell_of(item, i, cells_per_item, stride);
         if (cell >= cells.count)
             break;
         const float value = value_at(data, data, &cells, cell * cells.components + cells.component);
         if (is_finite(value))
-            private_bars[MIN_OF((uint)(map_position(value, &cells) * BARS), (uint)BARS - 1)]++;
+            private_bars[MIN_OF((uint)(map_position(value, &cells) * HISTOGRAM_BINS),
+                                (uint)HISTOGRAM_BINS - 1)]++;
     }
-    for (size_t bar = 0; bar < BARS; bar++)
+    for (size_t bar = 0; bar < HISTOGRAM_BINS; bar++)
         if (private_bars[bar] > 0)
             add_wide(&bars[2 * bar], private_bars[bar]);
 }
@@ -210,7 +211,7 @@ kernel void paint(global Untyped *canvas, KsTexels texels, global const Untyped 
             count++;
         }
     }
-    const bool is_dimmed = cells.use == SINCE_BEFORE && !changed;
+    const bool is_dimmed = cells.use == SECOND_IS_PREVIOUS && !changed;
     ((global KsColour *)canvas)[texels.first + y * texels.width + x] =
         bad_colour || count == 0 ? bad_colour : colour_of(position_sum / (float)count, is_dimmed);
 }

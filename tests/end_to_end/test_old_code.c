@@ -1,4 +1,5 @@
-// What users wrote for an earlier release still builds and runs: plug-ins, sketches and edited kernels.
+// What users wrote for an earlier release still builds and runs: plug-ins, sketches and edited
+// kernels.
 #include <string.h>
 
 #include "sketches.h"
@@ -16,11 +17,15 @@ static void the_plugin_template_builds_and_runs(G_GNUC_UNUSED void **state) {
     SKIP_UNLESS(has_program("cmake"), "CMake");
     g_autofree char *script = path_beside_tests("cmake_install.cmake");
     g_autofree char *here = g_get_current_dir();
-    must_run(process_start("cmake '-DCMAKE_INSTALL_PREFIX=%s/prefix' -DCOMPONENT=Unspecified -P '%s'", here, script));
-    must_run(process_start("cmake -S '%s/plugin_template' -B outside '-DCMAKE_PREFIX_PATH=%s/prefix' '-DCMAKE_C_FLAGS=-Wall -Werror'", RELEASE, here));
+    must_run(process_start(
+        "cmake '-DCMAKE_INSTALL_PREFIX=%s/prefix' -DCOMPONENT=Unspecified -P '%s'", here, script));
+    must_run(process_start("cmake -S '%s/plugin_template' -B outside "
+                           "'-DCMAKE_PREFIX_PATH=%s/prefix' '-DCMAKE_C_FLAGS=-Wall -Werror'",
+                           RELEASE, here));
     must_run(process_start("cmake --build outside"));
     for (const char *const *id = all_devices(); *id; id++) {
-        g_autoptr(Process) run = kernelscope("", "outside/waves.so --headless -n 20 -s size=32 -d %s --compare cpu --json", *id);
+        g_autoptr(Process) run = kernelscope(
+            "", "outside/waves.so --headless -n 20 -s size=32 -d %s --compare cpu --json", *id);
         assert_string_equal(text_at(run, "sim"), "waves");
         assert_true(number_at(run, "observables.height") != 0);
     }
@@ -30,10 +35,18 @@ static void the_plugin_template_builds_and_runs(G_GNUC_UNUSED void **state) {
 static void the_sketches_run(G_GNUC_UNUSED void **state) {
     NEEDS_FIXTURES;
     NEEDS_COMPILER;
-    static const char *const names[] = {"heat", "life", "gray_scott", "exercises/repaired/barrier", "exercises/repaired/lost_update", "exercises/repaired/nan", "exercises/repaired/past_the_end", "exercises/repaired/uninitialised"};
+    static const char *const names[] = {"heat",
+                                        "life",
+                                        "gray_scott",
+                                        "exercises/repaired/barrier",
+                                        "exercises/repaired/lost_update",
+                                        "exercises/repaired/nan",
+                                        "exercises/repaired/past_the_end",
+                                        "exercises/repaired/uninitialised"};
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
         EACH_COMPILER (id) {
-            g_autoptr(Process) run = kernelscope("", "'%s/sketches/%s.cl' --headless -n 3 -d %s --json", RELEASE, names[i], *id);
+            g_autoptr(Process) run = kernelscope(
+                "", "'%s/sketches/%s.cl' --headless -n 3 -d %s --json", RELEASE, names[i], *id);
             assert_int_equal(number_at(run, "step"), 3);
         }
     }
@@ -66,8 +79,10 @@ static void edited_kernels_run_with_their_own_headers(G_GNUC_UNUSED void **state
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         file_replace(cases[i][0], "#include", "// An edit.\n#include");
         EACH_COMPILER (id)
-            process_free(kernelscope("", "%s --headless -n 2 -d %s --kernels old --compare cpu", cases[i][1], *id));
-        g_autoptr(Process) on_cpu = kernelscope_try("", "%s --headless -n 1 -d cpu --kernels old", cases[i][1]);
+            process_free(kernelscope("", "%s --headless -n 2 -d %s --kernels old --compare cpu",
+                                     cases[i][1], *id));
+        g_autoptr(Process) on_cpu =
+            kernelscope_try("", "%s --headless -n 1 -d cpu --kernels old", cases[i][1]);
         assert_status(on_cpu, REFUSED);
     }
 }
@@ -75,12 +90,14 @@ static void edited_kernels_run_with_their_own_headers(G_GNUC_UNUSED void **state
 static void an_edit_that_no_longer_fits_says_how_to_update_it(G_GNUC_UNUSED void **state) {
     NEEDS_FIXTURES;
     NEEDS_COMPILER;
-    static const char *const edits[][2] = {{"sweep_plain(", "sweep_plain(int gone, "}, {"#include", "#error Gone.\n#include"}};
+    static const char *const edits[][2] = {{"sweep_plain(", "sweep_plain(int gone, "},
+                                           {"#include", "#error Gone.\n#include"}};
     for (size_t i = 0; i < G_N_ELEMENTS(edits); i++) {
         must_run(process_start("rm -rf old"));
         copy_old_kernels();
         file_replace("old/ising/plain.cl", edits[i][0], edits[i][1]);
-        g_autoptr(Process) run = kernelscope_try("", "ising --headless -n 1 -d %s --kernels old", compilers()[0]);
+        g_autoptr(Process) run =
+            kernelscope_try("", "ising --headless -n 1 -d %s --kernels old", compilers()[0]);
         assert_status(run, REFUSED);
         assert_contains(run->err, "old/ising/plain.cl");
         assert_contains(run->err, "kernelscope edit SIM DIR");
@@ -89,8 +106,11 @@ static void an_edit_that_no_longer_fits_says_how_to_update_it(G_GNUC_UNUSED void
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        TEST(the_plugin_template_builds_and_runs), TEST(the_sketches_run), TEST(files_that_were_never_changed_are_no_edits),
-        TEST(edited_kernels_run_with_their_own_headers), TEST(an_edit_that_no_longer_fits_says_how_to_update_it),
+        TEST(the_plugin_template_builds_and_runs),
+        TEST(the_sketches_run),
+        TEST(files_that_were_never_changed_are_no_edits),
+        TEST(edited_kernels_run_with_their_own_headers),
+        TEST(an_edit_that_no_longer_fits_says_how_to_update_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -65,8 +65,8 @@ static void kernels_are_limited(G_GNUC_UNUSED void **state) {
     check((Case){"sketch", SKETCH, "kernel void f();\n", 255, ""});
     check(
         (Case){"sketch", SKETCH, "kernel void f();\n", 256, "", "cl:259: a program may have 256"});
-    check((Case){"sketch", SKETCH, "kernel __attribute__(", 1000, "", "1024 words and signs"});
-    check((Case){"sketch", SKETCH "kernel void f(", "int a, ", 1000, ");", "1024 words and signs"});
+    check((Case){"sketch", SKETCH, "kernel __attribute__(", 1000, "", "1024 tokens"});
+    check((Case){"sketch", SKETCH "kernel void f(", "int a, ", 1000, ");", "1024 tokens"});
     check((Case){"sketch", SKETCH "//", WORDS, 1 << 16, "", "2 MiB of text"});
     check((Case){"sketch", SKETCH, "//: speed 1\n", 999, "", "cl:1002: a sketch may have 1000"});
 }

@@ -74,6 +74,11 @@ static void mistakes_are_found_before_the_run(G_GNUC_UNUSED void **state) {
             command_check(command, &(CommandContext){&built_in_sims, scene->sim, scene}, &error),
             cases[i][1]);
     }
+    g_autoptr(Command) advance = parsed("advance soon");
+    g_autoptr(Command) set = parsed("set size=5");
+    const CommandContext without_scene = {&built_in_sims, scene->sim};
+    assert_refused(command_check(advance, &without_scene, &error), "the time");
+    assert_works(command_check(set, &without_scene, &error));
     assert_refused(save_check_path("run.txt", &error), ".npz");
 }
 

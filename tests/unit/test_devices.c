@@ -199,11 +199,11 @@ static void an_old_rusticl_is_used_only_if_the_user_asks(G_GNUC_UNUSED void **st
     const DeviceInfo old = {.driver = "rusticl 22.3.6"};
     g_unsetenv("RUSTICL_ENABLE");
     opencl_prepare_environment();
-    assert_true(opencl_is_unproven(&old));
-    assert_false(opencl_is_unproven(&(DeviceInfo){.driver = "rusticl 25.0.7"}));
+    assert_true(opencl_is_old_rusticl(&old));
+    assert_false(opencl_is_old_rusticl(&(DeviceInfo){.driver = "rusticl 25.0.7"}));
     g_setenv("RUSTICL_ENABLE", "iris", TRUE);
     opencl_prepare_environment();
-    assert_false(opencl_is_unproven(&old));
+    assert_false(opencl_is_old_rusticl(&old));
 }
 
 static void every_rung_passes_its_self_test(void **state) {

@@ -42,20 +42,20 @@ static void check_statistics(Engine *engine, KsType type) {
     HeatMap map = heat_map_of(put(engine, &buffers[type], shape, bytes), type, shape, 1);
     KsRun run = engine_side_run(engine);
     const BufferStatistics statistics = heat_map_statistics(&run, &map);
-    uint64_t bars[BARS];
+    uint64_t bars[HISTOGRAM_BINS];
     heat_map_set_range(&map, -32, 160, false);
-    heat_map_count_bars(&run, &map, bars);
+    heat_map_histogram(&run, &map, bars);
     assert_works(run_complete(&run, &error));
     assert_int_equal(statistics.finite, COUNT);
-    assert_near(statistics.least, least, 0);
-    assert_near(statistics.most, most, 0);
+    assert_near(statistics.minimum, least, 0);
+    assert_near(statistics.maximum, most, 0);
     assert_near(statistics.mean, sum / COUNT, 1e-3);
     uint64_t up_to_the_middle = 0; // A bar is 4 wide, and values on an edge may round either way.
     uint64_t counted[2] = {0};
     for (size_t i = 0; i < COUNT; i++)
         up_to_the_middle += values_at(values, i) < 64;
-    for (size_t i = 0; i < BARS; i++)
-        counted[i >= BARS / 2] += bars[i];
+    for (size_t i = 0; i < HISTOGRAM_BINS; i++)
+        counted[i >= HISTOGRAM_BINS / 2] += bars[i];
     assert_int_equal(counted[0], up_to_the_middle);
     assert_int_equal(counted[1], COUNT - up_to_the_middle);
 }
@@ -80,7 +80,7 @@ static void bad_values_are_found_in_any_component(void **state) {
     values[30] = 1e300;
     HeatMap map = heat_map_of(put(engine, &first, shape, values), KS_F64, shape, 3);
     map.second = &second;
-    map.cells.use = SINCE_BEFORE;
+    map.cells.use = SECOND_IS_PREVIOUS;
     KsRun run = engine_side_run(engine);
     const BufferStatistics statistics = heat_map_statistics(&run, &map);
     assert_works(run_complete(&run, &error));
@@ -88,7 +88,7 @@ static void bad_values_are_found_in_any_component(void **state) {
     assert_int_equal(statistics.infinities, 1);
     assert_int_equal(statistics.first_bad, 4001);
     assert_int_equal(statistics.changed, 4);
-    assert_near(statistics.most, FLT_MAX, 0);
+    assert_near(statistics.maximum, FLT_MAX, 0);
 }
 
 static void every_cell_has_one_place(G_GNUC_UNUSED void **state) {
@@ -144,7 +144,7 @@ static const Report *after(Bench *bench, const char *text) {
     assert_works(debugger_draw(bench->debugger, bench->engine, bench->frame, &error));
     g_clear_pointer(&bench->frame->report, report_unref);
     bench->frame->report = engine_report(bench->engine);
-    bench->frame->as_it_stands = true;
+    bench->frame->is_immediate = true;
     debugger_report(bench->debugger, bench->frame);
     return bench->frame->report;
 }
@@ -195,7 +195,7 @@ static void timing_counts_each_kernel_and_keeps_each_rate(G_GNUC_UNUSED void **s
         if (step == 5)
             change_settings(bench.engine, "kernel=plain");
         take_steps(bench.engine, 1);
-        debugger_note_step(bench.debugger, bench.engine);
+        debugger_record_step(bench.debugger, bench.engine);
     }
     const Timings *timings = &after(&bench, "timing")->timings;
     assert_int_equal(timings->tried_count, 2);
@@ -237,7 +237,7 @@ static void rungs_are_charted_by_their_kernels_time(G_GNUC_UNUSED void **state) 
         take_steps(engine, 1);
         ((StepTimer *)engine_timer(engine))->step =
             (StepTime){.device.kernel = 0.002, .wall = 0.003 + 0.004 * rung};
-        timing_note_step(&timing, engine, false);
+        timing_record_step(&timing, engine, false);
         assert_near(timing.shown.tried[rung].rate, engine_work(engine) / 0.002, 1e-9);
         change_settings(engine, "kernel=coalesced");
     }

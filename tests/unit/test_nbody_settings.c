@@ -234,7 +234,7 @@ static void rungs_fall_back_to_what_the_device_can_run(G_GNUC_UNUSED void **stat
         const DeviceInfo device = {.is_gpu = true,
                                    .capabilities = cases[i].capabilities,
                                    .max_group_size = cases[i].max_group_size};
-        assert_string_equal(rung_on(&device, NULL, NULL, scene)->name, cases[i].rung);
+        assert_string_equal(rung_choose(&device, NULL, NULL, scene)->name, cases[i].rung);
     }
 }
 

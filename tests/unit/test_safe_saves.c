@@ -98,7 +98,7 @@ static int save_in_child(const Saver *saver, const char *path, uint32_t source_s
 }
 
 static bool holds(const char *path, GBytes *expected) {
-    g_autoptr(GBytes) found = file_peek(path, SIZE_MAX, NULL);
+    g_autoptr(GBytes) found = file_read_unprotected(path, SIZE_MAX, NULL);
     return found && g_bytes_equal(found, expected);
 }
 
@@ -118,7 +118,7 @@ static void the_earlier_file_stays_whole(void **state) {
     g_autofree char *folder = g_dir_make_tmp("kernelscope-XXXXXX", NULL);
     g_autofree char *path = g_build_filename(folder, saver->name, NULL);
     assert_int_equal(save_in_child(saver, path, 1, 0, SIG_IGN), STATUS_DONE);
-    g_autoptr(GBytes) earlier = file_peek(path, SIZE_MAX, NULL);
+    g_autoptr(GBytes) earlier = file_read_unprotected(path, SIZE_MAX, NULL);
     const size_t size = g_bytes_get_size(earlier);
     const size_t places[] = {1, size / 2, size - size / 8};
     for (size_t i = 0; i < KS_COUNT(places); i++) {
@@ -145,7 +145,7 @@ static void links_and_modes_are_kept(void **state) {
     assert_int_equal(save_in_child(saver, link, 1, 0, SIG_IGN), STATUS_DONE);
     const int modes[] = {0600, 0666};
     for (uint32_t i = 0; i < KS_COUNT(modes); i++) {
-        g_autoptr(GBytes) earlier = file_peek(path, SIZE_MAX, NULL);
+        g_autoptr(GBytes) earlier = file_read_unprotected(path, SIZE_MAX, NULL);
         assert_int_equal(g_chmod(path, modes[i]), 0);
         assert_int_equal(save_in_child(saver, link, 2 + i, 0, SIG_IGN), STATUS_DONE);
         GStatBuf status;

@@ -41,7 +41,7 @@ static void signatures_are_parsed(G_GNUC_UNUSED void **state) {
 static void needs_are_found_in_code_only(G_GNUC_UNUSED void **state) {
     static const struct {
         const char *text;
-        bool cooperates, sees_whole_grid;
+        bool uses_work_groups, reads_grid_size;
     } cases[] = {
         {"// barrier, local, get_global_size\nint local_sum = get_local_id(0);", false, false},
         {"barrier(CLK_LOCAL_MEM_FENCE);", true, false},
@@ -51,8 +51,8 @@ static void needs_are_found_in_code_only(G_GNUC_UNUSED void **state) {
     };
     for (size_t i = 0; i < KS_COUNT(cases); i++) {
         g_autoptr(Source) source = source_of(cases[i].text);
-        assert_int_equal(source->cooperates, cases[i].cooperates);
-        assert_int_equal(source->sees_whole_grid, cases[i].sees_whole_grid);
+        assert_int_equal(source->uses_work_groups, cases[i].uses_work_groups);
+        assert_int_equal(source->reads_grid_size, cases[i].reads_grid_size);
     }
 }
 

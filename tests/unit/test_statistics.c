@@ -101,11 +101,11 @@ static void log_axes_have_round_ticks(G_GNUC_UNUSED void **state) {
     const KsAxis axis = {.is_log = true};
     assert_ticks(scale_for(axis, 5e-7, 2e-3, 0, 4), "1e-6 1e-5 1e-4 1e-3");
     assert_ticks(scale_for(axis, 0.15, 6, 0, 5), "0.2 0.5 1 2 5");
-    assert_ticks(scale_in_twos(1024, 1 << 28, 0, 4), "1Ki 32Ki 1Mi 32Mi");
-    assert_ticks(scale_of_names(KS_NAMES("a", "b")), "a b");
+    assert_ticks(scale_log2(1024, 1 << 28, 0, 4), "1Ki 32Ki 1Mi 32Mi");
+    assert_ticks(scale_categorical(KS_NAMES("a", "b")), "a b");
     Scale scale = scale_for(axis, 1, 100, 0, 4);
     scale.to = 8;
-    assert_near(scale_place(&scale, 10), 4, 1e-12);
+    assert_near(scale_position(&scale, 10), 4, 1e-12);
 }
 
 // With that share kept, the correlations at all lags add up to share / (1 - share).

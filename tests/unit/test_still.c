@@ -7,7 +7,7 @@
 
 enum { WIDE = 37, HIGH = 23, PIXELS = WIDE * HIGH };
 
-static Still *read_still(const char *name, StillReading reading) {
+static Still *read_still(const char *name, StillReadMode reading) {
     Still *still = NULL;
     assert_works((still = still_read(name, reading, PIXELS, &error)) != NULL);
     assert_false(still->is_damaged);

@@ -130,7 +130,7 @@ static void a_camera_gives_each_frame_at_once(void **state) {
 static void late_frames_give_way_until_the_camera_is_unplugged(void **state) {
     (void)state;
     g_autoptr(Video) video = open_video("camera");
-    video_keep_up(video);
+    video_drop_late_frames(video);
     camera.allowed = 100;
     while (camera.sent < 100)
         g_usleep(1000);
@@ -173,10 +173,10 @@ static void a_pipe_plays_once(void **state) {
     g_autoptr(Video) video = NULL;
     open_through_pipe("clip.mkv", true, &video);
     assert_false(video_info(video)->can_seek);
-    video_seek(video, (VideoPlace){0, 0});
+    video_seek(video, (VideoPosition){0, 0});
     video_frame_free(take_frame(video));
-    video_seek(video, (VideoPlace){0, NAN});
-    video_seek(video, (VideoPlace){20, NAN});
+    video_seek(video, (VideoPosition){0, NAN});
+    video_seek(video, (VideoPosition){20, NAN});
     g_autoptr(GPtrArray) frames = take_frames(video);
     for (size_t i = 0; i < expected->len; i++)
         assert_same_frame(frame_at(frames, i), frame_at(expected, i));

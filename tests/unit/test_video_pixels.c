@@ -246,7 +246,7 @@ static void a_still_is_decoded_once(void **state) {
     assert_true(video_info(video)->is_still);
     assert_near(video_info(video)->duration, 0, 0);
     g_autoptr(VideoFrame) first = take_frame(video);
-    video_seek(video, (VideoPlace){5, 0.2});
+    video_seek(video, (VideoPosition){5, 0.2});
     g_autoptr(VideoFrame) second = take_frame(video);
     assert_ptr_equal(first->pixels, second->pixels);
     assert_true(second->place.frame == 0 && second->is_last && second->decode_seconds == 0);

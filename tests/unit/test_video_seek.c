@@ -13,7 +13,7 @@ typedef struct {
 #define OPEN_GOP H264 "-x264-params open-gop=1:b-adapt=0 "
 #define UNEVEN "-vf \"select='lt(n,20)+not(mod(n,3))'\" -fps_mode vfr "
 
-static void assert_seek_gives(Video *video, VideoPlace place, const VideoFrame *expected) {
+static void assert_seek_gives(Video *video, VideoPosition place, const VideoFrame *expected) {
     video_seek(video, place);
     g_autoptr(VideoFrame) frame = take_frame(video);
     assert_same_frame(frame, expected);
@@ -26,17 +26,17 @@ static void assert_seeks_are_exact(const char *name, const GPtrArray *frames) {
     for (size_t i = 1; i <= 36; i++) {
         const size_t number = i * STRIDE % frames->len;
         const VideoFrame *expected = frame_at(frames, number);
-        const VideoPlace place = expected->place;
-        const VideoPlace ways[] = {
+        const VideoPosition place = expected->place;
+        const VideoPosition ways[] = {
             place, {place.frame, NAN}, {-1, place.time + (i % 2 ? 0.9 * expected->duration : 0)}};
         assert_seek_gives(video, ways[i % 3], expected);
         g_autoptr(VideoFrame) next = take_frame(video);
         assert_same_frame(next, frame_at(frames, (number + 1) % frames->len));
     }
     const VideoFrame *last = frame_at(frames, frames->len - 1);
-    const VideoPlace beyond[] = {{INT64_MAX, NAN}, {-1, INFINITY}, {1000, 40}};
+    const VideoPosition beyond[] = {{INT64_MAX, NAN}, {-1, INFINITY}, {1000, 40}};
     for (size_t i = 0; i < KS_COUNT(beyond); i++) {
-        assert_seek_gives(video, (VideoPlace){2, NAN}, frame_at(frames, 2));
+        assert_seek_gives(video, (VideoPosition){2, NAN}, frame_at(frames, 2));
         assert_seek_gives(video, beyond[i], last);
     }
     g_autoptr(GPtrArray) again = take_frames(video);
@@ -55,7 +55,7 @@ static void assert_keyframes_are_counted(const char *name) {
     const Keyframe key =
         keyframe_find(decoder, (KeyframeSearch){first->pts, 40, INT64_MAX, &origin->cancelled});
     assert_in_range(key.number, 40 - 12, 40);
-    assert_true(decoder_jump_to(decoder, key.stamps));
+    assert_true(decoder_seek_to(decoder, key.position));
 }
 
 static void seeks_are_exact(void **state) {
@@ -118,10 +118,10 @@ static void the_newest_seek_wins_and_a_repeat_is_free(void **state) {
     assert_near(video_info(video)->duration, 4, 0.1);
     for (int64_t round = 0; round < 20; round++) {
         for (int64_t i = 0; i < 20; i++) {
-            video_seek(video, (VideoPlace){(round + i * 41) % 100, NAN});
+            video_seek(video, (VideoPosition){(round + i * 41) % 100, NAN});
             g_usleep(round * 20);
         }
-        assert_seek_gives(video, (VideoPlace){5 * round, NAN}, frame_at(frames, 5 * round));
+        assert_seek_gives(video, (VideoPosition){5 * round, NAN}, frame_at(frames, 5 * round));
     }
     g_autoptr(VideoFrame) taken = take_frame(video);
     video_seek(video, taken->place);
