@@ -58,7 +58,7 @@ static GOptionEntry *entries_for(Options *options) {
         TEXT("repeats", 0, repeats, "N", "Sweep: runs at each point, each on the next seed"),
         TEXTS("y", 0, ys, "NAME", "Sweep: what to plot; repeats"),
         FLAG("log", log, "Sweep: plot on log axes"),
-        {"trial", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_FILENAME, &options->preflight},
+        {"preflight", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_FILENAME, &options->preflight},
         FLAG("no-share", no_share, "Copy the picture through main memory"),
         FLAG("version", version, "Print the version"),
         TEXTS(G_OPTION_REMAINING, 0, words, NULL, NULL),

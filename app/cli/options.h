@@ -15,7 +15,7 @@ typedef struct {
     char *kernels, *compare, *tolerance, *time_limit;
     GStrv overs, ys;
     char *warmup, *repeats;
-    char *preflight; // The hidden --trial, with which the program starts its preflight worker.
+    char *preflight; // The hidden --preflight, with which the program starts its preflight worker.
     gboolean headless, json, paused, fullscreen, no_share, check, fast_math, log, version;
     gboolean no_panel, allow_code;
 

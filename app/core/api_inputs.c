@@ -8,13 +8,13 @@ const uint8_t *ks_input_bytes(KsRun *run, size_t *size) {
                                                    : NULL;
 }
 
-KsMatrix ks_input_table(KsRun *run, const char *const *columns, size_t most_rows,
+KsMatrix ks_input_table(KsRun *run, const char *const *columns, size_t max_rows,
                         const size_t **lines) {
     Reading *reading = run->reading;
     if (!run_allows(run, reading, __func__))
         return (KsMatrix){0};
     g_clear_pointer(&reading->table, table_free);
-    reading->table = table_read(reading->bytes, columns, most_rows, &run->error);
+    reading->table = table_read(reading->bytes, columns, max_rows, &run->error);
     if (!reading->table)
         return (KsMatrix){0};
     *lines = reading->table->lines;

@@ -84,8 +84,8 @@ void preflight_prepare(Preflight *preflight, const char *device) {
     posix_spawn_file_actions_adddup2(&files, ends[1], STDIN_FILENO);
     posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
     posix_spawn_file_actions_adddup2(&files, STDOUT_FILENO, STDERR_FILENO);
-    char *const arguments[] = {"kernelscope",          "--trial", preflight->folder, "--device",
-                               preflight->device.text, NULL};
+    char *const arguments[] = {"kernelscope", "--preflight",          preflight->folder,
+                               "--device",    preflight->device.text, NULL};
     preflight->worker_socket = ends[0];
     if (posix_spawn(&preflight->worker, "/proc/self/exe", &files, NULL, arguments, environ) != 0) {
         preflight->worker = 0;

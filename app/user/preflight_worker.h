@@ -1,5 +1,5 @@
 // The worker process in which edited kernels are tested: see preflight.h. The worker is this same
-// program, started with --trial. It serves one request after another until one fails.
+// program, started with --preflight. It serves one request after another until one fails.
 #ifndef USER_PREFLIGHT_WORKER_H
 #define USER_PREFLIGHT_WORKER_H
 

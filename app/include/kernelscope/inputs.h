@@ -20,7 +20,7 @@ const uint8_t *ks_input_bytes(KsRun *run, size_t *size);
 // list ends with NULL. `lines` is set to each row's line number in the file. The matrix and the
 // line numbers are valid until the callback returns. If the file is refused, the matrix has no
 // rows. Only `read` and `read_file` may call this.
-KsMatrix ks_input_table(KsRun *run, const char *const *columns, size_t most_rows,
+KsMatrix ks_input_table(KsRun *run, const char *const *columns, size_t max_rows,
                         const size_t **lines);
 
 // Returns a matrix of zeros for `read` to fill in. The host owns it, and keeps it as the input.
