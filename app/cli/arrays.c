@@ -6,7 +6,7 @@
 #include "core/buffer_set.h"
 #include "core/engine_hooks.h"
 #include "core/input_reader.h"
-#include "core/ladder.h"
+#include "core/kernel_ladder.h"
 #include "core/run.h"
 #include "core/scene_input.h"
 #include "core/settings.h"

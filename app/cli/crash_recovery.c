@@ -4,7 +4,7 @@
 
 #include "core/checkpoint.h"
 #include "io/file.h"
-#include "session/plan.h"
+#include "session/run_plan.h"
 #include "user/sketch_migration.h"
 
 // Returns the plug-in, or the sketch as source set `number` has it. NULL if the run has neither.

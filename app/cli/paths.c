@@ -5,7 +5,7 @@
 #include "core/settings.h"
 #include "io/file.h"
 #include "io/protected_files.h"
-#include "session/plan.h"
+#include "session/run_plan.h"
 #include "session/tour_file.h"
 
 bool paths_check_distinct(const Options *options, GError **error) {

@@ -4,7 +4,7 @@
 #define CLI_SCHEDULE_H
 
 #include "cli/options.h"
-#include "session/plan.h"
+#include "session/run_plan.h"
 
 // Returns the schedule for these options, for the caller to free, or NULL after a refusal. `saved`
 // is the checkpoint that the run resumes, or NULL.

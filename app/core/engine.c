@@ -2,7 +2,7 @@
 
 #include "base/system.h"
 #include "core/defaults.h"
-#include "core/placement.h"
+#include "core/device_placement.h"
 #include "core/settings.h"
 
 static const double history_seconds = 1.0 / 60;  // The plots get a sample at least this often.

@@ -11,7 +11,7 @@
 #define CORE_ENGINE_H
 
 #include "core/engine_context.h"
-#include "core/ladder.h"
+#include "core/kernel_ladder.h"
 #include "core/run.h"
 #include "core/snapshot.h"
 

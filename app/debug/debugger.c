@@ -1,7 +1,7 @@
 #include "debug/debugger.h"
 
+#include "core/device_placement.h"
 #include "core/drawing.h"
-#include "core/placement.h"
 #include "debug/guard_zones.h"
 #include "debug/inspector_draw.h"
 #include "debug/inspector_launch.h"

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "core/adjust.h"
 #include "core/settings.h"
+#include "core/settings_adjust.h"
 
 static bool has_vectors(const void *settings) {
     return ((const InspectorSettings *)settings)->components > 1;

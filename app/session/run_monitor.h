@@ -7,7 +7,7 @@
 
 #include "core/controls.h"
 #include "session/mailbox.h"
-#include "session/plan.h"
+#include "session/run_plan.h"
 
 typedef struct RunMonitor RunMonitor;
 

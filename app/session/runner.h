@@ -5,7 +5,7 @@
 #define SESSION_RUNNER_H
 
 #include "session/mailbox.h"
-#include "session/plan.h"
+#include "session/run_plan.h"
 #include "session/scene_file.h"
 
 // How a run ended. The engines belong to the runner.

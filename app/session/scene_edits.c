@@ -1,7 +1,7 @@
 #include "session/scene_edits.h"
 
-#include "core/adjust.h"
 #include "core/settings.h"
+#include "core/settings_adjust.h"
 
 static bool adjust(Scene *scene, const char *name, double presses, const KsRung *running,
                    GError **error) {

@@ -1,7 +1,7 @@
 #include "session/sim_commands.h"
 
 #include "base/system.h"
-#include "core/placement.h"
+#include "core/device_placement.h"
 #include "core/scene_input.h"
 #include "core/settings.h"
 #include "io/file.h"

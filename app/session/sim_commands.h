@@ -3,7 +3,7 @@
 #define SESSION_SIM_COMMANDS_H
 
 #include "core/command.h"
-#include "session/deferred.h"
+#include "session/deferred_commands.h"
 
 // The warning for a run that needs a compiler, and is on the `cpu` backend.
 #define CPU_HAS_NO_COMPILER \

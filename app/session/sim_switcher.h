@@ -5,7 +5,7 @@
 #define SESSION_SIM_SWITCHER_H
 
 #include "core/command.h"
-#include "session/deferred.h"
+#include "session/deferred_commands.h"
 #include "session/run_monitor.h"
 
 typedef struct SimSwitcher SimSwitcher;

@@ -120,7 +120,7 @@ def sample() -> Image.Image:
     tiger = Image.open(CLIP_ART / SAMPLE).convert("RGBA")
     height = round(1.03 * tiger.height)
     width = height * SAMPLE_SIZE[0] // SAMPLE_SIZE[1]
-    ground = ImageOps.colorize(Image.linear_gradient("L"), (24, 108, 116), (10, 36, 66))
+    ground = ImageOps.colorize(Image.linear_gradient("L"), "#186c74", "#0a2442")
     picture = ground.resize((width, height))
     picture.paste(tiger, ((width - tiger.width) // 2, (height - tiger.height) // 2), tiger)
     return picture.resize(SAMPLE_SIZE, Image.Resampling.BICUBIC)

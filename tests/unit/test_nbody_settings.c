@@ -1,8 +1,8 @@
 // Settings that depend on the device, the input or one another, with the N-body sim's as examples.
 #include "bodies.h"
-#include "core/adjust.h"
 #include "core/defaults.h"
 #include "core/settings.h"
+#include "core/settings_adjust.h"
 
 static const DeviceInfo laptop = {.id = "opencl",
                                   .is_gpu = true,

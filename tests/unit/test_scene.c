@@ -1,8 +1,8 @@
 // Setting, adjusting and saving a sim's parameters.
 #include "cli/built_ins.h"
-#include "core/adjust.h"
 #include "core/scene_ini.h"
 #include "core/settings.h"
+#include "core/settings_adjust.h"
 #include "support.h"
 
 static Scene *ising_with(const char *settings) {

@@ -1,4 +1,4 @@
-#include "session/deferred.h"
+#include "session/deferred_commands.h"
 
 #include "core/checkpoint.h"
 #include "session/save.h"

@@ -1,7 +1,7 @@
 // Which rung of a sim's ladder can run on a device. A ladder is the sim's implementations of its
 // step, from the plainest to the most optimised, and a rung is one of them.
-#ifndef CORE_LADDER_H
-#define CORE_LADDER_H
+#ifndef CORE_KERNEL_LADDER_H
+#define CORE_KERNEL_LADDER_H
 
 #include "core/scene.h"
 

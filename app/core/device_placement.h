@@ -1,7 +1,7 @@
 // Decides which device and which rung run a scene, where the user has not said or has asked for
 // something that cannot work. Each fallback adds a line to `warnings`, as warning_add() does.
-#ifndef CORE_PLACEMENT_H
-#define CORE_PLACEMENT_H
+#ifndef CORE_DEVICE_PLACEMENT_H
+#define CORE_DEVICE_PLACEMENT_H
 
 #include "core/engine_context.h"
 

@@ -1,4 +1,4 @@
-#include "core/ladder.h"
+#include "core/kernel_ladder.h"
 
 bool rung_runs_on(const KsRung *rung, const DeviceInfo *device) {
     return (rung->needs & ~device->capabilities) == 0 && rung->group_size <= device->max_group_size;

@@ -1,6 +1,6 @@
 // How the arrow keys change each kind of setting.
-#ifndef CORE_ADJUST_H
-#define CORE_ADJUST_H
+#ifndef CORE_SETTINGS_ADJUST_H
+#define CORE_SETTINGS_ADJUST_H
 
 #include "core/settings.h"
 

@@ -1,6 +1,6 @@
 // A plan is what the command line asks of a run, with the tools that have been set up for it.
-#ifndef SESSION_PLAN_H
-#define SESSION_PLAN_H
+#ifndef SESSION_RUN_PLAN_H
+#define SESSION_RUN_PLAN_H
 
 #include "session/csv_log.h"
 #include "session/tour.h"

@@ -1,4 +1,4 @@
-#include "core/adjust.h"
+#include "core/settings_adjust.h"
 
 // Returns the next power of two above `value`, or below it if `presses` is negative.
 static double next_power_of_two(double value, double presses) {

@@ -1,7 +1,7 @@
-#include "core/placement.h"
+#include "core/device_placement.h"
 
 #include "core/defaults.h"
-#include "core/ladder.h"
+#include "core/kernel_ladder.h"
 #include "core/run.h"
 
 const DeviceInfo *placement_reference_device(const EngineContext *context) {

@@ -1,8 +1,8 @@
 // Commands that wait for the end of a step: mouse strokes and saves. Both need a consistent state,
 // and finishing a slow step at once would hold up every other command. Strokes also come many at a
 // time, so they are applied in batches.
-#ifndef SESSION_DEFERRED_H
-#define SESSION_DEFERRED_H
+#ifndef SESSION_DEFERRED_COMMANDS_H
+#define SESSION_DEFERRED_COMMANDS_H
 
 #include "core/controls.h"
 #include "session/scene_file.h"
