@@ -2,8 +2,8 @@
 """Checks the host's structure, as docs/architecture.md describes it.
 
 No file may include a header of a higher layer, and a sim may include nothing of the host but the
-installed headers. No source files may depend on each other in a circle, which is read from the
-symbols of their object files, so build first.
+installed headers. No files may include or use each other in a circle. What a file uses is read from
+the symbols of its object file, so build first.
 """
 
 import argparse
@@ -45,15 +45,28 @@ def may_include(source: Path, header: Path, layers: list[str]) -> bool:
     return rank(header, layers) <= rank(source, layers)
 
 
+def circles(graph: dict[Path, set[Path]]) -> Iterator[str]:
+    """Describes one circle of the graph, if it has any."""
+    try:
+        graphlib.TopologicalSorter(graph).prepare()
+    except graphlib.CycleError as error:
+        circle = (str(path.relative_to(ROOT)) for path in reversed(error.args[1]))
+        yield "these files use each other in a circle: " + " -> ".join(circle)
+
+
 def wrong_includes(layers: list[str]) -> Iterator[str]:
+    includes: dict[Path, set[Path]] = {}
     for folder in ("app", "sims", "kernels"):
         for source in sorted((ROOT / folder).rglob("*")):
             if source.suffix not in (".c", ".h", ".cl"):
                 continue
-            for name in INCLUDE.findall(source.read_text(encoding="utf-8")):
-                header = included_file(source, name)
-                if header and not may_include(source, header, layers):
-                    yield f"{source.relative_to(ROOT)} includes {name}, against the layers"
+            names = INCLUDE.findall(source.read_text(encoding="utf-8"))
+            includes[source] = {path for name in names if (path := included_file(source, name))}
+    for source, headers in includes.items():
+        for header in headers:
+            if not may_include(source, header, layers):
+                yield f"{source.relative_to(ROOT)} may not include {header.relative_to(ROOT)}"
+    yield from circles(includes)
 
 
 def read_dependencies(build: Path) -> dict[Path, set[Path]]:
@@ -70,6 +83,8 @@ def read_dependencies(build: Path) -> dict[Path, set[Path]]:
         symbols = [line.split()[:2] for line in listing.splitlines()]
         defined |= {name: source for name, kind in symbols if kind != "U"}
         used[source] = [name for name, kind in symbols if kind == "U"]
+        if source.is_relative_to(ROOT / "sims"):  # The installed headers declare these.
+            used[source] = [name for name in used[source] if not name.startswith("ks_")]
     return {
         source: {defined[name] for name in names if name in defined}
         for source, names in used.items()
@@ -80,13 +95,9 @@ def wrong_dependencies(build: Path, layers: list[str]) -> Iterator[str]:
     dependencies = read_dependencies(build)
     for source, others in dependencies.items():
         for other in others:
-            if 0 <= rank(source, layers) < rank(other, layers):
+            if rank(source, layers) < rank(other, layers):
                 yield f"{source.relative_to(ROOT)} uses {other.relative_to(ROOT)}, a higher layer"
-    try:
-        graphlib.TopologicalSorter(dependencies).prepare()
-    except graphlib.CycleError as error:
-        circle = (str(path.relative_to(ROOT)) for path in reversed(error.args[1]))
-        yield "these files use each other in a circle: " + " -> ".join(circle)
+    yield from circles(dependencies)
 
 
 def main() -> int:

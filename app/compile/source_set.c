@@ -213,3 +213,14 @@ Source *source_set_source(const SourceSet *source_set, const KsProgram *program,
                ? source
                : load_edited((ReaderState){source_set, .takes_only_edits = true}, program, error);
 }
+
+Source *source_set_fallback(const SourceSet *source_set, const KsProgram *program,
+                            SourceFallback fallback) {
+    if (!source_set_has_outdated_files(source_set) || source_set->sketch)
+        return NULL;
+    if (fallback == FALLBACK_CURRENT_HEADERS)
+        return load_edited((ReaderState){source_set, .takes_only_edits = true}, program, NULL);
+    const char *own = g_hash_table_lookup(source_set->files, program->path);
+    const bool is_current = !own || kernel_file_state(program->path, own) == KERNEL_FILE_CURRENT;
+    return is_current ? source_of_program(program, NULL) : NULL;
+}

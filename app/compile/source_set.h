@@ -46,4 +46,18 @@ SourceSet *source_set_unpack(GVariant *packed);
 Source *source_set_source(const SourceSet *source_set, const KsProgram *program, GStrv defines,
                           GError **error);
 
+// A folder with outdated files may mix two versions, and only a compiler can tell which files go
+// together. These are the sources to try, in this order, if that of source_set_source() does not
+// compile.
+typedef enum {
+    FALLBACK_CURRENT_HEADERS, // The user's edits, with the built-in version of every other file.
+    FALLBACK_BUILT_IN, // No edits. It is only for a current .cl file, which is newer than the
+                       // headers.
+    FALLBACK_COUNT
+} SourceFallback;
+
+// Returns a new Source, or NULL if that fallback does not apply to the program.
+Source *source_set_fallback(const SourceSet *source_set, const KsProgram *program,
+                            SourceFallback fallback);
+
 #endif

@@ -41,18 +41,16 @@ void program_cache_free(ProgramCache *cache) {
     g_free(cache);
 }
 
-// Returns a program's source with the user's edits and build options. These do not apply to the
-// host's own kernels, or on a device without a compiler.
-static Source *source_for(const ProgramCache *cache, const KsProgram *program, GError **error) {
-    const Setup *setup = cache->setup;
-    const bool is_host_program = g_str_has_prefix(program->path, "host/");
-    const bool is_fixed = is_host_program || !(cache->info->capabilities & KS_NEEDS_COMPILER);
-    Source *source =
-        source_set_source(is_fixed ? NULL : setup->source_set, program, setup->defines, error);
-    if (source)
-        source->is_user_code |= !is_host_program && setup->is_plugin;
-    if (!source || is_fixed)
-        return source;
+static bool is_host_program(const KsProgram *program) {
+    return g_str_has_prefix(program->path, "host/");
+}
+
+// The user's edits and build options do not apply to the host's own kernels, or without a compiler.
+static bool is_fixed(const ProgramCache *cache, const KsProgram *program) {
+    return is_host_program(program) || !(cache->info->capabilities & KS_NEEDS_COMPILER);
+}
+
+static void add_options(const Setup *setup, Source *source) {
     for (char **define = setup->defines; define && *define; define++) {
         g_auto(GStrv) sides = g_strsplit(*define, "=", 2);
         g_autofree char *line = g_strconcat(sides[0], " ", sides[1] ? sides[1] : "1", NULL);
@@ -60,7 +58,41 @@ static Source *source_for(const ProgramCache *cache, const KsProgram *program, G
         source->is_user_code = true;
     }
     source->fast_math = setup->fast_math;
+}
+
+// Returns a program's source with the user's edits and build options.
+static Source *source_for(const ProgramCache *cache, const KsProgram *program, GError **error) {
+    const Setup *setup = cache->setup;
+    Source *source = source_set_source(is_fixed(cache, program) ? NULL : setup->source_set, program,
+                                       setup->defines, error);
+    if (source)
+        source->is_user_code |= !is_host_program(program) && setup->is_plugin;
+    if (source && !is_fixed(cache, program))
+        add_options(setup, source);
     return source;
+}
+
+// Returns the module of the first fallback that compiles, and puts its source in `*source`. Or
+// NULL.
+static void *build_fallback(const ProgramCache *cache, const KsProgram *program, Source **source) {
+    for (SourceFallback kind = 0; kind < FALLBACK_COUNT && !is_fixed(cache, program); kind++) {
+        g_autoptr(Source) other = source_set_fallback(cache->setup->source_set, program, kind);
+        if (!other)
+            continue;
+        add_options(cache->setup, other);
+        other->is_reversed = (*source)->is_reversed;
+        void *module = cache->info->backend->build(cache->context, program, other, NULL);
+        if (!module)
+            continue;
+        if (kind == FALLBACK_BUILT_IN)
+            log_error("%s runs without your edits, as it does not build with the headers in '%s', "
+                      "which an earlier version wrote",
+                      program->path, cache->setup->source_set->folder);
+        source_free(*source);
+        *source = g_steal_pointer(&other);
+        return module;
+    }
+    return NULL;
 }
 
 static Program *build(ProgramCache *cache, const KsProgram *program, bool reversed,
@@ -73,6 +105,8 @@ static Program *build(ProgramCache *cache, const KsProgram *program, bool revers
         return built;
     source->is_reversed = reversed;
     void *module = cache->info->backend->build(cache->context, program, source, error);
+    if (!module && (module = build_fallback(cache, program, &source)))
+        g_clear_error(error);
     if (!module) {
         error_set_build_fault(error);
         if (source->is_user_code && source_set_has_outdated_files(cache->setup->source_set))

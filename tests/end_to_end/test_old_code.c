@@ -104,6 +104,39 @@ static void an_edit_that_no_longer_fits_says_how_to_update_it(G_GNUC_UNUSED void
     }
 }
 
+// The folder has the old lab/layout.h, but none of the files of splutter, and no knn/exact.cl.
+static void newer_kernels_do_without_an_old_edited_header(G_GNUC_UNUSED void **state) {
+    NEEDS_FIXTURES;
+    NEEDS_COMPILER;
+    static const char *const cases[][3] = {
+        {"old/knn/layout.h", "knn -s precision=fp64", "knn/exact.cl runs without your edits"},
+        {"old/lab/layout.h", "splutter -s increments=4096",
+         "splutter/plain.cl runs without your edits"},
+    };
+    copy_old_kernels();
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        file_replace(cases[i][0], "#ifndef", "// An edit.\n#ifndef");
+        g_autoptr(Process) run =
+            kernelscope("", "%s --headless -n 1 -d %s --kernels old --compare cpu", cases[i][1],
+                        compilers()[0]);
+        assert_contains(run->err, cases[i][2]);
+    }
+}
+
+static void a_new_file_can_be_edited_beside_old_headers(G_GNUC_UNUSED void **state) {
+    NEEDS_FIXTURES;
+    NEEDS_COMPILER;
+    copy_old_kernels();
+    process_free(kernelscope("", "edit splutter old"));
+    file_replace("old/splutter/plain.cl", "#include",
+                 "#undef atomic_inc\n#define atomic_inc(cell) atomic_add(cell, 2)\n#include");
+    g_autoptr(Process) run = kernelscope_try("",
+                                             "splutter -s increments=4096 -s kernel=plain "
+                                             "--headless -n 1 -d %s --kernels old --compare cpu",
+                                             compilers()[0]);
+    assert_status(run, FOUND);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(the_plugin_template_builds_and_runs),
@@ -111,6 +144,8 @@ int main(void) {
         TEST(files_that_were_never_changed_are_no_edits),
         TEST(edited_kernels_run_with_their_own_headers),
         TEST(an_edit_that_no_longer_fits_says_how_to_update_it),
+        TEST(newer_kernels_do_without_an_old_edited_header),
+        TEST(a_new_file_can_be_edited_beside_old_headers),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
