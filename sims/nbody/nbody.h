@@ -102,7 +102,7 @@ extern const KsBuffer nbody_totals, nbody_named;
 // launch.c: what every launch needs. KERNEL() names a kernel in the current precision.
 const KsKernel *nbody_kernel(KsRun *run, KsKernel *kernel);
 #define KERNEL(file, name) nbody_kernel(run, &(KsKernel){&nbody_##file##_program, #name})
-KsGrid nbody_grid_1d(uint32_t items);
+KsGrid nbody_grid_1d(uint32_t threads);
 
 // orbits.c: the name of a body of the solar system.
 const char *nbody_planet_name(size_t body);

@@ -42,7 +42,7 @@ bool layer_check(KsRun *run, size_t index, int64_t previous_outputs, int64_t inp
                   (long long)outputs, MAX_PLANES);
     else if (side != FILTER_SIDE)
         ks_refuse(run,
-                  "layer %zu has a window of %lld pixels; only 3 by 3 is supported, as in vgg_7",
+                  "layer %zu has a filter of %lld pixels; only 3 by 3 is supported, as in vgg_7",
                   number, (long long)side);
     else
         return true;

@@ -14,8 +14,8 @@ static void must_run(Process *started) {
 
 static void the_plugin_template_builds_and_runs(G_GNUC_UNUSED void **state) {
     NEEDS_FIXTURES;
-    SKIP_UNLESS(has_program("cmake"), "CMake");
     g_autofree char *script = path_beside_tests("cmake_install.cmake");
+    SKIP_UNLESS(has_program("cmake") && g_file_test(script, G_FILE_TEST_EXISTS), "the build tree");
     g_autofree char *here = g_get_current_dir();
     must_run(process_start(
         "cmake '-DCMAKE_INSTALL_PREFIX=%s/prefix' -DCOMPONENT=Unspecified -P '%s'", here, script));

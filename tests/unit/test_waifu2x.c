@@ -219,7 +219,7 @@ static void a_faulty_model_is_refused_with_its_layer_named(G_GNUC_UNUSED void **
          "layer 3 has a weight or a bias"},
         {changed(json_model(planes), "\"bias\":[0.5", "\"bias\":[oops"),
          "layer 3 is not valid JSON"},
-        {changed(json_model(planes), "3.0", "4"), "layer 1 has a window of 4"},
+        {changed(json_model(planes), "3.0", "4"), "layer 1 has a filter of 4"},
         {changed(json_model(planes), "kW", "kw"), "layer 1 gives no whole number for \"kW\""},
         {g_string_new(""), "neither"},
         {g_string_new("<!DOCTYPE html>"), "neither"},
