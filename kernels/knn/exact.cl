@@ -89,6 +89,8 @@ kernel void refine(global int *neighbours, global const int *candidates, global 
 
     const double to_float_unit = unit_ratio(exact, search.dimensions, info_row);
     const double length = norm_of(points, search, self);
+    // The host refuses a dataset with fewer than k labelled points, so there are candidates.
+    // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage)
     float bound = float_bound(nearest.distances[nearest.count - 1], length, search, to_float_unit);
     const bool is_proven =
         last == UNKNOWN || squared_distance(points, search, self, (uint)last) > bound;
