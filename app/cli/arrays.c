@@ -241,14 +241,29 @@ bool arrays_load(GStrv assignments, Scene *scene, Snapshot *saved, GError **erro
     return shapes != NULL;
 }
 
-// Whether the scene starts a buffer with just what the file holds now.
-static bool starts_from(const Scene *scene, int index, const char *path) {
+// Whether the buffer holds every number of the file as it is, so that writing it back loses none.
+static bool holds_exactly(const KsBuffer *buffer, const Array *array) {
+    const uint8_t *bytes = g_bytes_get_data(array->values, NULL);
+    for (size_t i = 0; buffer->type == KS_BITS && i < shape_count(array->shape); i++)
+        if (bytes[i] > 1)
+            return false;
+    return !array->is_rounded;
+}
+
+// Whether the scene starts a buffer with just what the file holds now. Sets `loss` if it does not
+// because of the buffer's type.
+static bool starts_from(const Scene *scene, int index, const char *path, GError **loss) {
     GBytes *loaded = index >= 0 && scene->loads ? scene->loads->pdata[index] : NULL;
     g_autofree KsShape *shapes = loaded ? scene_layout(scene, NULL) : NULL;
     const KsBuffer *buffer = shapes ? scene->sim->buffers[index] : NULL;
     g_autoptr(Array) array = buffer ? read_for(buffer, shapes[index], path, NULL) : NULL;
     if (!array || !fits(array->shape, shapes[index]))
         return false;
+    if (!holds_exactly(buffer, array))
+        return refusal(loss,
+                       "writing '%s' would replace the input, and the buffer '%s', of type %s, "
+                       "cannot hold its values exactly; give it another name",
+                       path, buffer->name, type_name(buffer->type));
     g_autoptr(GBytes) values =
         buffer->type == KS_BITS ? pack_bits(array, shapes[index]) : g_bytes_ref(array->values);
     return g_bytes_equal(values, loaded);
@@ -256,7 +271,7 @@ static bool starts_from(const Scene *scene, int index, const char *path) {
 
 // Whether a dump writes a buffer back to the file that it was loaded from. That is allowed unless
 // another buffer was loaded from the same file.
-static bool is_update(const char *dump, GStrv loads, const Scene *scene) {
+static bool is_update(const char *dump, GStrv loads, const Scene *scene, GError **loss) {
     const int index = find_buffer("", dump, scene->sim, NULL);
     bool is_source = false;
     EACH_VALUE (loads, load) {
@@ -267,19 +282,26 @@ static bool is_update(const char *dump, GStrv loads, const Scene *scene) {
         is_source = true;
     }
     return is_source && is_protected(array_path(dump)) &&
-           starts_from(scene, index, array_path(dump));
+           starts_from(scene, index, array_path(dump), loss);
 }
 
-static UpdatePermit *permit_for(const char *dump, const Options *options, const Scene *scene) {
+static UpdatePermit *permit_for(const char *dump, const Options *options, const Scene *scene,
+                                GError **loss) {
     for (char **expect = options->expects; expect && *expect; expect++)
         if (is_same_file(array_path(*expect), array_path(dump)))
             return NULL;
-    return is_update(dump, options->loads, scene) ? update_permit_new(array_path(dump)) : NULL;
+    return is_update(dump, options->loads, scene, loss) ? update_permit_new(array_path(dump))
+                                                        : NULL;
 }
 
 bool array_check_dump(const char *assignment, const Options *options, const Scene *scene,
                       GError **error) {
-    G_GNUC_UNUSED g_autoptr(UpdatePermit) permit = permit_for(assignment, options, scene);
+    GError *loss = NULL;
+    G_GNUC_UNUSED g_autoptr(UpdatePermit) permit = permit_for(assignment, options, scene, &loss);
+    if (loss) {
+        g_propagate_error(error, loss);
+        return false;
+    }
     return find_buffer("--dump", assignment, scene->sim, error) >= 0 &&
            check_output_path(array_path(assignment), ".npy", error);
 }
@@ -289,7 +311,7 @@ bool array_dump(const char *assignment, const Options *options, Engine *engine, 
     if (index < 0 || !engine_reach_step_end(engine, error))
         return false;
     G_GNUC_UNUSED g_autoptr(UpdatePermit) permit =
-        engine_halt(engine) ? NULL : permit_for(assignment, options, engine_scene(engine));
+        engine_halt(engine) ? NULL : permit_for(assignment, options, engine_scene(engine), NULL);
     return buffer_save(&engine_buffer_set(engine)->buffers[index], array_path(assignment), error);
 }
 

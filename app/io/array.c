@@ -146,8 +146,16 @@ static size_t row_offset(const Storage *storage, size_t row) {
     return offset;
 }
 
+// Whether value_store() keeps every digit of a value that it accepts. A long double holds any
+// 64-bit integer.
+static bool is_stored_exactly(Value value, KsType type) {
+    const long double exact = value.is_integer ? (long double)value.magnitude : value.real;
+    return !type_is_float(type) || isnan(exact) ||
+           exact == (type == KS_F32 ? (double)(float)exact : (double)exact);
+}
+
 static bool convert(const uint8_t *data, const Storage *storage, KsType type, void *values,
-                    GError **error) {
+                    bool *is_rounded, GError **error) {
     const KsShape shape = storage->shape;
     const size_t count = (size_t)shape_bytes(KS_U8, shape), last = shape.rank - 1;
     for (size_t row = 0, index = 0; index < count; row++) {
@@ -156,6 +164,7 @@ static bool convert(const uint8_t *data, const Storage *storage, KsType type, vo
             const Value value = load_value(data + offset * storage->size, storage);
             if (!value_store(value, type, values, index))
                 return refuse_value(format_value(value).text, index, shape, type, error);
+            *is_rounded = *is_rounded || !is_stored_exactly(value, type);
         }
     }
     return true;
@@ -178,10 +187,13 @@ Array *array_convert(GBytes *data, const Storage *storage, KsType type, GError *
     if (!check_array_memory(size, error))
         return NULL;
     g_autofree void *values = g_malloc((size_t)size);
-    if (!convert(from, storage, type, values, error))
+    bool is_rounded = false;
+    if (!convert(from, storage, type, values, &is_rounded, error))
         return NULL;
-    return array_new(type, storage->shape,
-                     g_bytes_new_take(g_steal_pointer(&values), (size_t)size));
+    Array *array =
+        array_new(type, storage->shape, g_bytes_new_take(g_steal_pointer(&values), (size_t)size));
+    array->is_rounded = is_rounded;
+    return array;
 }
 
 Array *array_new(KsType type, KsShape shape, GBytes *values) {

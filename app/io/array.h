@@ -6,8 +6,9 @@
 
 typedef struct {
     KsType type;
-    KsShape shape;  // Its rank is from 1 to KS_MAX_RANK.
-    GBytes *values; // In row-major order, and in the machine's byte order.
+    KsShape shape;   // Its rank is from 1 to KS_MAX_RANK.
+    GBytes *values;  // In row-major order, and in the machine's byte order.
+    bool is_rounded; // array_convert() had to round a number to `type`.
 } Array;
 
 void array_free(Array *array);

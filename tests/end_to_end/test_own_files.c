@@ -81,6 +81,42 @@ static void bodies_are_updated_in_place_with_all_else_kept(G_GNUC_UNUSED void **
     }
 }
 
+static void an_array_is_updated_only_if_loading_it_lost_nothing(G_GNUC_UNUSED void **state) {
+    static const char script[] =
+        "import numpy\n"
+        "numpy.save('tenths.npy', numpy.full((2, 2), 0.1))\n"
+        "numpy.save('counts.npy', numpy.full((2, 2), 2**24 + 1))\n"
+        "numpy.save('masses.npy', numpy.full(3, 2**53 + 1))\n"
+        "numpy.save('mask.npy', numpy.full((2, 64, 32), 255, 'uint8'))\n"
+        "numpy.save('exact.npy', numpy.array([[0.5, -3], [numpy.nan, numpy.inf]]))\n"
+        "numpy.save('whole.npy', numpy.full((2, 2), -2**24))\n"
+        "numpy.save('bits.npy', numpy.ones((2, 64, 32), bool))\n";
+    const char *python = python_with_numpy();
+    SKIP_UNLESS(python, "NumPy");
+    g_autoptr(Process) saved = process_wait(process_start("%s -c \"%s\"", python, script));
+    assert_status(saved, DONE);
+    static const struct {
+        const char *sim, *buffer, *file;
+        int status;
+    } updates[] = {
+        {"matmul", "a", "tenths.npy", REFUSED},   {"matmul", "a", "counts.npy", REFUSED},
+        {"nbody", "mass", "masses.npy", REFUSED}, {"ising", "spins", "mask.npy", REFUSED},
+        {"matmul", "a", "exact.npy", DONE},       {"matmul", "a", "whole.npy", DONE},
+        {"ising", "spins", "bits.npy", DONE},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(updates); i++) {
+        g_autofree char *pair = g_strconcat(updates[i].buffer, "=", updates[i].file, NULL);
+        g_autoptr(Process) run =
+            kernelscope_try("", "%s " RUN " -n 0 --load %s --dump %s", updates[i].sim, pair, pair);
+        assert_status(run, updates[i].status);
+        if (updates[i].status == REFUSED)
+            assert_one_message(run, "cannot hold its values exactly");
+    }
+    g_autoptr(Process) kept = process_wait(process_start(
+        "%s -c \"import numpy; assert numpy.load('tenths.npy').item(0) == 0.1\"", python));
+    assert_status(kept, DONE);
+}
+
 static void an_update_is_refused_once_the_state_has_another_origin(G_GNUC_UNUSED void **state) {
     file_write("stars.csv", bodies);
     file_write("other.csv", "1,0,0,0,0,0,0\n1,1,0,0,0,1,0\n");
@@ -194,6 +230,7 @@ int main(void) {
         TEST(no_output_of_any_command_replaces_an_input),
         TEST(a_sketch_and_its_includes_are_inputs_too),
         TEST(bodies_are_updated_in_place_with_all_else_kept),
+        TEST(an_array_is_updated_only_if_loading_it_lost_nothing),
         TEST(an_update_is_refused_once_the_state_has_another_origin),
         TEST(a_scene_is_updated_in_place_with_its_comments_and_commands),
         TEST(a_repeated_option_writes_each_file),
