@@ -147,8 +147,11 @@ static void infer_sizes(Scene *scene, const GArray *loads) {
             scene_put(scene, &sim->params[i], scene_get(scene, &sim->params[i]));
 }
 
-// Anything but zero is a set bit.
-static GBytes *pack_bits(const Array *array, KsShape shape) {
+// Returns an array's values as a buffer of that type and shape stores them. For bits, anything but
+// zero is a set bit.
+static GBytes *as_contents(const Array *array, KsType type, KsShape shape) {
+    if (type != KS_BITS)
+        return g_bytes_ref(array->values);
     const uint8_t *bytes = g_bytes_get_data(array->values, NULL);
     const size_t size = (size_t)shape_bytes(KS_BITS, shape);
     uint8_t *bits = g_malloc0(size);
@@ -166,8 +169,7 @@ static bool load_input(Scene *scene, const KsBuffer *buffer, const char *path, G
     if (array && array->shape.rank != 2)
         return refusal(error, "'%s' should have rows and columns, as a picture does", path);
     if (array) {
-        g_autofree char *name = g_filename_display_basename(path);
-        input = input_file_new(name, array->shape.size[0], array->shape.size[1]);
+        input = input_file_named_after(path, array->shape.size[0], array->shape.size[1]);
         input->values = g_bytes_ref(array->values);
     }
     if (input) {
@@ -232,8 +234,7 @@ bool arrays_load(GStrv assignments, Scene *scene, Snapshot *saved, GError **erro
                                         : "no choice of sizes fits: ");
             return false;
         }
-        g_autoptr(GBytes) values = buffer->type == KS_BITS ? pack_bits(load->array, shape)
-                                                           : g_bytes_ref(load->array->values);
+        g_autoptr(GBytes) values = as_contents(load->array, buffer->type, shape);
         put_contents(scene->loads, load->buffer, values);
         if (saved)
             put_contents(saved->contents, load->buffer, values);
@@ -264,8 +265,7 @@ static bool starts_from(const Scene *scene, int index, const char *path, GError 
                        "writing '%s' would replace the input, and the buffer '%s', of type %s, "
                        "cannot hold its values exactly; give it another name",
                        path, buffer->name, type_name(buffer->type));
-    g_autoptr(GBytes) values =
-        buffer->type == KS_BITS ? pack_bits(array, shapes[index]) : g_bytes_ref(array->values);
+    g_autoptr(GBytes) values = as_contents(array, buffer->type, shapes[index]);
     return g_bytes_equal(values, loaded);
 }
 
@@ -375,8 +375,7 @@ bool expectation_check(const Expectation *expectation, Engine *engine, double to
     if (!contents)
         return false;
     const Values found = buffer_values(buffer, contents);
-    g_autoptr(GBytes) answer = found.type == KS_BITS ? pack_bits(expectation->array, found.shape)
-                                                     : g_bytes_ref(expectation->array->values);
+    g_autoptr(GBytes) answer = as_contents(expectation->array, found.type, found.shape);
     const Values expected = buffer_values(buffer, answer);
     const Mismatch mismatch = values_compare(
         found, expected.data,

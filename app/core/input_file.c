@@ -10,6 +10,11 @@ InputFile *input_file_new(const char *name, size_t rows, size_t columns) {
     return input;
 }
 
+InputFile *input_file_named_after(const char *path, size_t rows, size_t columns) {
+    g_autofree char *name = g_filename_display_basename(path);
+    return input_file_new(name, rows, columns);
+}
+
 InputFile *input_file_ref(InputFile *input) {
     return g_atomic_rc_box_acquire(input);
 }
@@ -50,8 +55,8 @@ InputFile *input_file_of_video(const char *path, GError **error) {
     Video *video = open_video(path, error);
     if (!video)
         return NULL;
-    g_autofree char *name = path ? g_filename_display_basename(path) : g_strdup("the sample");
-    InputFile *input = input_file_new(name, 0, 0);
+    InputFile *input =
+        path ? input_file_named_after(path, 0, 0) : input_file_new("the sample", 0, 0);
     input->path = path ? full_path(path) : NULL;
     input->video = *video_info(video);
     input->opened = video;

@@ -37,6 +37,10 @@ typedef struct {
 
 // Returns an input with one reference and no values. The caller sets those.
 InputFile *input_file_new(const char *name, size_t rows, size_t columns);
+
+// The same as input_file_new(), with the last part of `path` for the name.
+InputFile *input_file_named_after(const char *path, size_t rows, size_t columns);
+
 InputFile *input_file_ref(InputFile *input);
 void input_file_unref(InputFile *input);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(InputFile, input_file_unref)

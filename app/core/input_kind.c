@@ -10,18 +10,13 @@
 
 enum { MAX_MATRIX_VALUES = 1 << 27 };
 
-static InputFile *input_named_after(const char *path, size_t rows, size_t columns) {
-    g_autofree char *name = g_filename_display_basename(path);
-    return input_file_new(name, rows, columns);
-}
-
 static InputFile *read_image(const char *path, GBytes *contents, StillReadMode reading,
                              size_t max_pixels, GError **error) {
     g_autoptr(Still) still = contents ? still_read_bytes(contents, reading, max_pixels, error)
                                       : still_read(path, reading, max_pixels, error);
     if (!still)
         return NULL;
-    InputFile *input = input_named_after(path, still->height, still->width);
+    InputFile *input = input_file_named_after(path, still->height, still->width);
     input->values =
         g_bytes_new_take(g_steal_pointer(&still->pixels),
                          input->rows * input->columns * still_pixel_bytes(still->layout));
@@ -43,7 +38,7 @@ static InputFile *read_dataset(const char *path, GBytes *contents, GError **erro
     g_autoptr(Dataset) dataset = bytes ? dataset_read(bytes, error) : NULL;
     if (!dataset)
         return NULL;
-    InputFile *input = input_named_after(path, dataset->rows, dataset->dimensions + 1);
+    InputFile *input = input_file_named_after(path, dataset->rows, dataset->dimensions + 1);
     input->values = g_bytes_new_take(g_steal_pointer(&dataset->values),
                                      input->rows * input->columns * sizeof(double));
     input->column_names = g_steal_pointer(&dataset->columns);

@@ -43,8 +43,4 @@ bool still_write(const char *path, const Still *still, GError **error);
 // into grey.
 bool still_write_to_fit(const char *path, const Still *still, GError **error);
 
-// Refuses a path that still_write() would, such as one whose format cannot hold the layout. It
-// changes nothing.
-bool still_check_output(const char *path, StillLayout layout, GError **error);
-
 #endif

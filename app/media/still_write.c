@@ -41,10 +41,6 @@ static const FileFormat *kind_for(const char *path, StillLayout layout, GError *
     return NULL;
 }
 
-bool still_check_output(const char *path, StillLayout layout, GError **error) {
-    return kind_for(path, layout, error) && check_writable(path, error);
-}
-
 static AVFrame *convert(const Still *still, const FileFormat *kind, GError **error) {
     g_autoptr(AVFrame) frame = allocated(av_frame_alloc());
     frame->width = (int)still->width;

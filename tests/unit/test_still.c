@@ -194,9 +194,11 @@ static void nothing_is_written_that_would_lose_values(void **state) {
     assert_refused(still_write("old.jpg", deep, &error), "cannot hold 16-bit grey");
     g_autoptr(GBytes) old = contents_of("old.jpg");
     assert_int_equal(g_bytes_get_size(old), 3);
-    assert_refused(still_check_output("a.pgm", STILL_RGB, &error), "cannot hold colour");
-    assert_refused(still_check_output("a.bmp", STILL_RGBA, &error), "cannot hold transparency");
-    assert_refused(still_check_output("a.gif", STILL_RGB, &error), "must end with");
+    g_autoptr(Still) colour = noise(STILL_RGB);
+    g_autoptr(Still) transparent = noise(STILL_RGBA);
+    assert_refused(still_write("a.pgm", colour, &error), "cannot hold colour");
+    assert_refused(still_write("a.bmp", transparent, &error), "cannot hold transparency");
+    assert_refused(still_write("a.gif", colour, &error), "must end with");
     assert_refused(still_write("missing/a.png", deep, &error), "cannot write");
 }
 
