@@ -1,10 +1,10 @@
 # The host's layers, from the bottom up. Each is a folder and a target, and may use only those before
 # it. tools/check_layers.py reads this list, and docs/architecture.md explains it.
-set(layers base io compile media device core debug user session render ui sweep cli)
+set(layers base io compile simt media device core debug user session render ui sweep cli)
 
 set(programs cli/main.c compile/wrap_kernels.c)
 set(cuda_sources compile/nvrtc_build.c device/cuda.c)
-set(no_cuda_sources device/cuda_missing.c)
+set(no_cuda_sources compile/nvrtc_missing.c device/cuda_missing.c)
 
 foreach(layer IN LISTS layers)
   file(GLOB sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" ${layer}/*.c)
@@ -28,6 +28,11 @@ target_link_libraries(kernelscope_render PUBLIC PkgConfig::DRAWING)
 target_link_libraries(kernelscope_ui PUBLIC PkgConfig::SDL)
 target_link_libraries(kernelscope_cli PUBLIC PkgConfig::JANSSON)
 
+# simt's loops over a warp's lanes are to become vector instructions, and its arithmetic must round
+# exactly where PTX says, in any rounding mode. A register holds floats and integers in turn.
+target_compile_options(kernelscope_simt PRIVATE
+  -fopenmp-simd -fno-math-errno -fno-trapping-math -ffp-contract=off -fno-strict-aliasing)
+
 # Only the toolkit's headers are needed. The driver and NVRTC are loaded when the program runs.
 if(KERNELSCOPE_CUDA)
   find_path(CUDA_HEADERS nvrtc.h HINTS ENV CUDA_PATH ENV CUDA_HOME PATHS /usr/local/cuda /opt/cuda
@@ -43,7 +48,8 @@ if(KERNELSCOPE_CUDA AND CUDA_HEADERS)
     CUDA_LIBRARY_DIR="${cuda_libraries}" CUDA_INCLUDE_DIR="${CUDA_HEADERS}")
 else()
   message(STATUS "CUDA backend: off")
-  target_sources(kernelscope_device PRIVATE ${no_cuda_sources})
+  target_sources(kernelscope_compile PRIVATE compile/nvrtc_missing.c)
+  target_sources(kernelscope_device PRIVATE device/cuda_missing.c)
 endif()
 
 # The files that are built into the program.

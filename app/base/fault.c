@@ -5,9 +5,10 @@
 enum { MAX_LOGGED_FAULTS = 100 };
 
 const char *fault_kind_name(FaultKind kind) {
-    static const char *const names[] = {"out-of-bounds", "misaligned", "race",
-                                        "uninitialised", "nan",        "mismatch",
-                                        "build",         "hang",       "crash"};
+    static const char *const names[] = {
+        "out-of-bounds", "misaligned", "race",     "uninitialised", "divergent-barrier",
+        "bad-mask",      "nan",        "mismatch", "build",         "hang",
+        "crash"};
     return names[kind];
 }
 
@@ -43,6 +44,10 @@ bool error_set_fault(GError **error, Fault fault) {
     *error = g_error_new_literal(fault_error_quark(), error_status(plain), plain->message);
     *fault_error_get_private(*error) = fault;
     return false;
+}
+
+const Fault *error_fault(const GError *error) {
+    return error->domain == fault_error_quark() ? fault_error_get_private(error) : NULL;
 }
 
 // Clang writes "file:12:5: error", PoCL "error: file:12:5:", NVRTC "file(12): error", and a mistake
@@ -88,8 +93,7 @@ void fault_log_add(Fault fault, const char *message) {
 }
 
 void fault_log_add_error(const GError *error) {
-    log_message(error->domain == fault_error_quark() ? fault_error_get_private(error) : NULL,
-                error->message);
+    log_message(error_fault(error), error->message);
 }
 
 size_t fault_log_count(void) {

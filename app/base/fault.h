@@ -9,6 +9,8 @@ typedef enum {
     FAULT_MISALIGNED,
     FAULT_RACE,
     FAULT_UNINITIALISED,
+    FAULT_DIVERGENT_BARRIER,
+    FAULT_BAD_MASK,
     FAULT_NAN,
     FAULT_MISMATCH,
     FAULT_BUILD,
@@ -35,6 +37,9 @@ Fault fault_in_kernel(FaultKind kind, const char *kernel, const char *place);
 // Attaches `fault` to an error that has already been set, and returns false. It does nothing if
 // there is no error.
 bool error_set_fault(GError **error, Fault fault);
+
+// Returns the fault that is attached to an error, or NULL.
+const Fault *error_fault(const GError *error);
 
 // Attaches a FAULT_BUILD to an error that has already been set, and returns false. The fault's file
 // and line are parsed from the message, which is a compiler's or our own.

@@ -100,6 +100,10 @@ ShortString format_rounded(double value) {
     return result;
 }
 
+ShortString count_text(uint64_t value) {
+    return format_rounded((double)value);
+}
+
 // Formats a number, and strips the plus sign and leading zeros from its exponent.
 static ShortString with_short_exponent(const char *format, double value) {
     ShortString result;

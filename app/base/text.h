@@ -44,6 +44,9 @@ ShortString format_count(uint64_t value);
 // with commas between thousands: "0.125", "4,096".
 ShortString format_rounded(double value);
 
+// Formats a whole number with commas between thousands.
+ShortString count_text(uint64_t value);
+
 // Formats a number to about three significant digits, with an exponent if it is very large or very
 // small: "0.125", "1.2e-7".
 ShortString format_brief(double value);

@@ -173,8 +173,27 @@ static bool bench_device(const Bench *bench, const KsSim *sim, const DeviceInfo 
     return true;
 }
 
+// Returns those of the devices that can run the sim's kernels as the user has written them. simt is
+// among them only if there is no other. If none can, it returns them all, so that each says why.
+static GPtrArray *devices_that_suit(const Bench *bench, const KsSim *sim,
+                                    const GPtrArray *devices) {
+    const unsigned needs =
+        sim->rungs->needs |
+        (registry_setup(bench->registry)->wants_compiler ? KS_NEEDS_COMPILER : 0);
+    GPtrArray *suitable = g_ptr_array_new();
+    for (unsigned i = 0; i < devices->len; i++) {
+        DeviceInfo *device = devices->pdata[i];
+        if ((needs & ~device->capabilities) == 0 && (!device->is_simt || suitable->len == 0))
+            g_ptr_array_add(suitable, device);
+    }
+    if (suitable->len == 0)
+        g_ptr_array_extend(suitable, (GPtrArray *)devices, NULL, NULL);
+    return suitable;
+}
+
 // A device that refuses the sim is skipped. That counts in the exit status only if all do.
-static Status bench_sim(const Bench *bench, const KsSim *sim, const GPtrArray *devices) {
+static Status bench_sim(const Bench *bench, const KsSim *sim, const GPtrArray *offered) {
+    g_autoptr(GPtrArray) devices = devices_that_suit(bench, sim, offered);
     g_autoptr(GError) error = NULL;
     g_autoptr(Scene) checked = scene_for(bench, sim, false, &error);
     if (!checked)
@@ -206,12 +225,8 @@ static GPtrArray *devices_for(Bench *bench, GError **error) {
         (void)refusal(error, "--kernels needs the sim to be named");
         return NULL;
     }
-    if (!options->device) {
-        GPtrArray *all = registry_all(bench->registry);
-        if (registry_setup(bench->registry)->wants_compiler && all->len > 1)
-            g_ptr_array_set_size(all, (int)all->len - 1); // The last is `cpu`.
-        return all;
-    }
+    if (!options->device)
+        return registry_all(bench->registry);
     const DeviceInfo *device = registry_find(bench->registry, options->device, error);
     GPtrArray *devices = device ? g_ptr_array_new() : NULL;
     if (devices)

@@ -15,11 +15,8 @@ static Status dispatch(const Options *options) {
     static const struct {
         const char *name;
         Status (*run)(const Options *options);
-    } subcommands[] = {{"list", cli_list},
-                       {"devices", cli_devices},
-                       {"bench", cli_bench},
-                       {"sweep", cli_sweep},
-                       {"edit", cli_edit}};
+    } subcommands[] = {{"list", cli_list},   {"devices", cli_devices}, {"bench", cli_bench},
+                       {"sweep", cli_sweep}, {"profile", cli_profile}, {"edit", cli_edit}};
 
     if (options->version) {
         puts("kernelscope " KERNELSCOPE_VERSION);

@@ -16,7 +16,7 @@
 
 static GOptionEntry *entries_for(Options *options) {
     const GOptionEntry entries[] = {
-        TEXT("device", 'd', device, "ID", "cuda, opencl, cpu, or with a number: opencl:1"),
+        TEXT("device", 'd', device, "ID", "cuda, opencl, cpu, simt, or with a number: opencl:1"),
         TEXTS("set", 's', sets, "NAME=VALUE", "Set a parameter; repeats, and wins over the preset"),
         TEXT("preset", 'p', preset, "NAME", "Start from a preset"),
         TEXT("seed", 0, seed, "N", "Seed of the random numbers; 1 by default"),
@@ -46,7 +46,7 @@ static GOptionEntry *entries_for(Options *options) {
         TEXT("tolerance", 0, tolerance, "X", "How far floats may differ, as a share of their size"),
         TEXT("compare", 0, compare, "ID[/KERNEL]",
              "Take each step on a second device or kernel too"),
-        FLAG("check", check, "Check every launch for stray writes, races and NaN"),
+        FLAG("check", check, "Check every launch for bad indices, races and more"),
         TEXTS("define", 'D', defines, "NAME=VALUE", "Define a macro in kernel builds"),
         FLAG("fast-math", fast_math, "Build kernels with fast, less exact mathematics"),
         TEXT("kernels", 0, kernels, "DIR", "Take kernel sources from DIR, and follow edits"),
@@ -99,6 +99,7 @@ bool options_parse(Options *options, char **argv, GError **error) {
         "  kernelscope devices         every device, and what is missing\n"
         "  kernelscope bench [SIM]     timed runs of each device and kernel; an INPUT may follow\n"
         "  kernelscope sweep SIM --over NAME=1:2:0.1   measure a curve, as a table and a figure\n"
+        "  kernelscope profile SIM     count a step's memory traffic and idle lanes, line by line\n"
         "  kernelscope edit SIM DIR    write that sim's kernels to DIR, for --kernels\n"
         "  kernelscope edit sketches DIR   write the example sketches and exercises\n"
         "  kernelscope edit tours DIR  write the built-in tours");

@@ -19,7 +19,9 @@ typedef struct {
     gboolean headless, json, paused, fullscreen, no_share, check, fast_math, log, version;
     gboolean no_panel, allow_code;
 
-    Tour *tour; // The tour or scene that the first word names, once cli_run() has read it.
+    // run_target() fills in these.
+    Tour *tour;        // The tour or scene that the first word names, or NULL.
+    double start_time; // As now() gives it.
 } Options;
 
 // Loops over the values of a repeatable option, which may be NULL. `value` is a char **.

@@ -9,7 +9,6 @@
 #include "core/outputs.h"
 #include "core/settings.h"
 #include "session/save.h"
-#include "session/tour_file.h"
 
 // The state of a halted sim must not replace a good file, which may even be the one that the run
 // began from.
@@ -170,14 +169,7 @@ static void report_automatic_choices(const Scene *scene) {
         log_error("chose%s to suit '%s'; --set overrides that", choices->str, scene->input->name);
 }
 
-typedef struct {
-    const Options *options;
-    double time;
-} Launch;
-
-static Status run(const void *data, Supervisor *supervisor) {
-    const Launch *launch = data;
-    const Options *options = launch->options;
+static Status run(const Options *options, Supervisor *supervisor) {
     g_autoptr(GError) error = NULL;
     g_auto(Startup) startup = {0};
     if (!startup_open(&startup, options, supervisor, &error))
@@ -196,38 +188,9 @@ static Status run(const void *data, Supervisor *supervisor) {
                   chosen->name, engine_rung(startup.engine)->name);
     if (!is_waiting)
         g_clear_pointer(&request->saved, snapshot_free);
-    return run_session(&startup, launch->time);
-}
-
-// Applies the user code that a tour asks for, as if the command line had named it.
-static bool apply_tour_options(Options *options, GError **error) {
-    const Tour *tour = options->tour;
-    if (options->words[1])
-        return refusal(
-            error, "unexpected '%s'; a scene names its own input, and parameters go after --set",
-            options->words[1]);
-    if (tour->code_line > 0 && !options->allow_code) {
-        (void)refusal(error, "this loads a sketch, a plug-in or edited kernels, which can do all "
-                             "that a program can; if you trust the file, add --allow-code");
-        return tour_prefix_error(tour, tour->code_line, error);
-    }
-    options->kernels = options->kernels ? options->kernels : tour->kernels;
-    options->defines = options->defines ? options->defines : tour->defines;
-    return true;
+    return run_session(&startup, options->start_time);
 }
 
 Status cli_run(const Options *options) {
-    Options resolved = *options;
-    const Launch launch = {&resolved, now()};
-    const char *target = options->words[0];
-    g_autoptr(GError) error = NULL;
-    g_autoptr(Tour) tour =
-        target && is_tour_name(target) ? tour_read(&all_commands, target, &error) : NULL;
-    resolved.tour = tour;
-    if (error || (tour && !apply_tour_options(&resolved, &error)))
-        return error_report(error);
-    char *words[] = {tour ? tour->user_sim_path : NULL, NULL};
-    resolved.words = words[0] ? words : resolved.words;
-    const SupervisorPlan plan = {is_attended(&resolved), uses_hot_reload(&resolved)};
-    return supervise_if_needed(&resolved, resolved.words[0], plan, run, &launch);
+    return run_target(options, run);
 }

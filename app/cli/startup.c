@@ -1,11 +1,13 @@
 #include "cli/startup.h"
 
+#include "base/system.h"
 #include "cli/built_ins.h"
 #include "cli/crash_recovery.h"
 #include "cli/interrupt.h"
 #include "debug/debugger.h"
 #include "debug/reference_run.h"
 #include "session/sim_commands.h"
+#include "session/tour_file.h"
 #include "user/plugin.h"
 
 // The default time limits for one launch of the user's kernels, in seconds. Without a window nobody
@@ -32,6 +34,50 @@ Status supervise_if_needed(const Options *options, const char *target, Superviso
     const bool has_user_code = options->kernels || options->defines ||
                                (target && (is_sketch_path(target) || is_plugin_path(target)));
     return has_user_code ? supervisor_run(plan, run, data) : run(data, NULL);
+}
+
+// Applies the user code that a tour asks for, as if the command line had named it.
+static bool apply_tour_options(Options *options, GError **error) {
+    const Tour *tour = options->tour;
+    if (options->words[1])
+        return refusal(
+            error, "unexpected '%s'; a scene names its own input, and parameters go after --set",
+            options->words[1]);
+    if (tour->code_line > 0 && !options->allow_code) {
+        (void)refusal(error, "this loads a sketch, a plug-in or edited kernels, which can do all "
+                             "that a program can; if you trust the file, add --allow-code");
+        return tour_prefix_error(tour, tour->code_line, error);
+    }
+    options->kernels = options->kernels ? options->kernels : tour->kernels;
+    options->defines = options->defines ? options->defines : tour->defines;
+    return true;
+}
+
+typedef struct {
+    const Options *options;
+    TargetRun *run;
+} TargetCall;
+
+static Status call_target_run(const void *data, Supervisor *supervisor) {
+    const TargetCall *call = data;
+    return call->run(call->options, supervisor);
+}
+
+Status run_target(const Options *options, TargetRun *run) {
+    Options resolved = *options;
+    resolved.start_time = now();
+    const char *target = options->words[0];
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Tour) tour =
+        target && is_tour_name(target) ? tour_read(&all_commands, target, &error) : NULL;
+    resolved.tour = tour;
+    if (error || (tour && !apply_tour_options(&resolved, &error)))
+        return error_report(error);
+    char *words[] = {tour ? tour->user_sim_path : NULL, NULL};
+    resolved.words = words[0] ? words : resolved.words;
+    const SupervisorPlan plan = {is_attended(&resolved), uses_hot_reload(&resolved)};
+    return supervise_if_needed(&resolved, resolved.words[0], plan, call_target_run,
+                               &(TargetCall){&resolved, run});
 }
 
 static DeviceRegistry *registry_for(const UserCode *user_code, const Options *options,
@@ -157,7 +203,7 @@ static bool start_without_preflight(Startup *startup, GError **error) {
                                      engine_buffer_set(engine)->device, error);
     return is_attended(startup->options) || !has_edits(startup->source_set) ||
            refusal(error, "cpu cannot run edited kernels, only those that were built in; choose "
-                          "opencl or cuda, and add '--compare cpu' to compare the edit with those");
+                          "another device, and add '--compare cpu' to compare the edit with those");
 }
 
 // The reloader calls this for the state that a sketch starts from, when it first builds.
@@ -181,7 +227,7 @@ static bool load_on_opencl(Startup *startup) {
     const DeviceInfo *from =
         registry_find(startup->registry, engine_device(startup->engine)->id, NULL);
     const DeviceInfo *to = registry_find(startup->registry, "opencl", NULL);
-    if (startup->device || !to || !(from->capabilities & KS_NEEDS_CUDA) ||
+    if (startup->device || !to || !(from->capabilities & KS_NEEDS_CUDA) || from->is_simt ||
         !engine_move(startup->engine, to, NULL))
         return false;
     g_autofree char *problem = g_steal_pointer(&reloader->problem);
@@ -236,6 +282,8 @@ static bool start(Startup *startup, bool recovers, GError **error) {
         startup->reloader->opening_data = startup;
         startup->reloader->keeps_columns = options->csvs != NULL;
     }
+    if (startup->supervisor && !uses_preflight)
+        debugger_try_on_simt(startup->debugger, TRY_FOR_GPUS);
     if (!(uses_preflight ? start_with_preflight : start_without_preflight)(startup, error))
         return false;
     const DeviceInfo *device = engine_device(startup->engine);

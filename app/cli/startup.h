@@ -36,6 +36,12 @@ bool uses_hot_reload(const Options *options);
 Status supervise_if_needed(const Options *options, const char *target, SupervisorPlan plan,
                            Status (*run)(const void *, Supervisor *), const void *data);
 
+// The body of a subcommand that runs a target. It is called as `run` is above.
+typedef Status TargetRun(const Options *options, Supervisor *supervisor);
+
+// Reads the tour or scene that the first word names, if it names one, and calls `run`.
+Status run_target(const Options *options, TargetRun *run);
+
 // The body of a subcommand that measures a sim, such as `bench`. No driver has been loaded when it
 // is called, and `supervisor` may be NULL.
 typedef Status Measure(const Options *options, UserCode *user_code, DeviceRegistry *registry,

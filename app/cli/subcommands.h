@@ -11,6 +11,7 @@ Status cli_list(const Options *options);
 Status cli_devices(const Options *options);
 Status cli_bench(const Options *options);
 Status cli_sweep(const Options *options);
+Status cli_profile(const Options *options);
 Status cli_edit(const Options *options);
 
 #endif

@@ -4,6 +4,29 @@
 
 #include "compile/tokenizer.h"
 
+const char *const c_headers[C_HEADER_COUNT] = {"stdio.h",
+                                               "cstdio",
+                                               "stdlib.h",
+                                               "cstdlib",
+                                               "stdint.h",
+                                               "cstdint",
+                                               "math.h",
+                                               "cmath",
+                                               "float.h",
+                                               "cfloat",
+                                               "limits.h",
+                                               "climits",
+                                               "assert.h",
+                                               "cassert",
+                                               "stddef.h",
+                                               "cstddef",
+                                               "string.h",
+                                               "cstring",
+                                               "cuda.h",
+                                               "cuda_runtime.h",
+                                               "cuda_runtime_api.h",
+                                               "device_launch_parameters.h"};
+
 static bool is_one_of(const Token *token, const char *characters) {
     return token->length == 1 && strchr(characters, token->start[0]);
 }
@@ -126,16 +149,72 @@ static void append_prelude(GString *text, const char *path) {
     g_string_append_printf(text, "%s\n", prelude->text);
 }
 
-char *dialect_whole_text(const Source *source, Dialect dialect, GError **error) {
-    g_autofree char *body = dialect_translate(source, dialect, error);
-    if (!body)
-        return NULL;
-    GString *text = g_string_new(NULL);
+static void append_preludes(GString *text, const Source *source, Dialect dialect) {
     if (dialect == DIALECT_CUDA)
         append_prelude(text, source->is_cuda_c ? "prelude/cuda_c.h" : "prelude/cuda.h");
     else if (!source->is_sketch || source->uses_host_types)
         append_prelude(text, "prelude/opencl.h");
     if (source->is_reversed)
         append_prelude(text, "prelude/mirror.h");
+}
+
+char *dialect_whole_text(const Source *source, Dialect dialect, GError **error) {
+    g_autofree char *body = dialect_translate(source, dialect, error);
+    if (!body)
+        return NULL;
+    GString *text = g_string_new(NULL);
+    append_preludes(text, source, dialect);
     return g_string_free(g_string_append(text, body), FALSE);
+}
+
+// Returns the prelude that stands in for one of the toolkit's headers, "" if it needs none, or NULL
+// if we have nothing for it.
+static const char *prelude_for_header(const char *header) {
+    if (g_str_equal(header, "cuda_fp16.h"))
+        return "prelude/simt_half.h";
+    if (g_regex_match_simple("^cooperative_groups(/reduce|/scan)?\\.h$", header, G_REGEX_RAW, 0))
+        return "prelude/simt_groups.h";
+    for (size_t i = 0; i < C_HEADER_COUNT; i++)
+        if (g_str_equal(header, c_headers[i]))
+            return "";
+    return NULL;
+}
+
+// Blanks out each #include <…> of `body` that we have a prelude for, and appends that to `text`.
+static void replace_includes(GString *text, char *body) {
+    g_autoptr(GArray) tokens = tokens_scan(body);
+    g_autoptr(GHashTable) appended = g_hash_table_new(g_str_hash, g_str_equal);
+    for (const Token *token = (Token *)tokens->data; token->length > 0; token++) {
+        if (!token_is(token, "#") || !token_is(token + 1, "include") || !token_is(token + 2, "<"))
+            continue;
+        const char *name = token[2].start + 1;
+        const size_t length = strcspn(name, ">\n");
+        g_autofree char *header = g_strndup(name, length);
+        const char *prelude = name[length] == '>' ? prelude_for_header(header) : NULL;
+        if (prelude && *prelude && g_hash_table_add(appended, (char *)prelude))
+            append_prelude(text, prelude);
+        for (char *at = (char *)token->start; prelude && at <= name + length; at++)
+            *at = *at == '\n' ? '\n' : ' ';
+    }
+}
+
+// Every function is inlined, as NVIDIA's compiler would. Those of the preludes get no line numbers,
+// so their code counts towards the user's line that calls them.
+char *dialect_text_for_clang(const Source *source, Dialect dialect, GError **error) {
+    g_autofree char *body = dialect_translate(source, dialect, error);
+    if (!body)
+        return NULL;
+    const bool is_cuda = dialect == DIALECT_CUDA;
+    GString *text = g_string_new(is_cuda ? "#pragma clang force_cuda_host_device begin\n" : NULL);
+    g_string_append(
+        text, "#pragma clang attribute push(__attribute__((always_inline)), apply_to = function)\n"
+              "#pragma clang attribute push(__attribute__((nodebug)), apply_to = "
+              "hasType(functionType))\n");
+    append_prelude(text, is_cuda ? "prelude/simt_cuda.h" : "prelude/simt_opencl.h");
+    if (is_cuda)
+        replace_includes(text, body);
+    append_preludes(text, source, dialect);
+    g_string_append_printf(text, "#pragma clang attribute pop\n%s\n\n#pragma clang attribute pop\n",
+                           body);
+    return g_string_free(text, FALSE);
 }

@@ -15,4 +15,13 @@ char *dialect_translate(const Source *source, Dialect dialect, GError **error);
 // result of dialect_translate(). The caller frees it.
 char *dialect_whole_text(const Source *source, Dialect dialect, GError **error);
 
+// As dialect_whole_text(), for clang without the CUDA Toolkit. The built-ins that it lacks come
+// first.
+char *dialect_text_for_clang(const Source *source, Dialect dialect, GError **error);
+
+// The headers of the C library and of the CUDA runtime that a kernel may include. They count as
+// empty, since what it needs from them is built in, or is in the prelude.
+enum { C_HEADER_COUNT = 22 };
+extern const char *const c_headers[C_HEADER_COUNT];
+
 #endif

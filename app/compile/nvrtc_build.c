@@ -91,21 +91,12 @@ bool nvrtc_find(int architecture, int driver_major, NvrtcTarget *target, GError 
 
 static GBytes *compile(const Nvrtc *api, const char *text, const char *const *options, int count,
                        bool is_ptx, GError **error) {
-    // NVRTC lacks these headers, so they are given as empty files. What a kernel needs from them is
-    // built in, or is in the prelude.
-    static const char *const headers[] = {
-        "stdio.h",  "cstdio",         "stdlib.h",
-        "cstdlib",  "stdint.h",       "cstdint",
-        "math.h",   "cmath",          "float.h",
-        "cfloat",   "limits.h",       "climits",
-        "assert.h", "cassert",        "stddef.h",
-        "cuda.h",   "cuda_runtime.h", "device_launch_parameters.h"};
-    const char *empty[G_N_ELEMENTS(headers)];
-    for (size_t i = 0; i < G_N_ELEMENTS(headers); i++)
+    const char *empty[C_HEADER_COUNT];
+    for (size_t i = 0; i < C_HEADER_COUNT; i++)
         empty[i] = "";
     nvrtcProgram program = NULL;
     nvrtcResult result =
-        api->nvrtcCreateProgram(&program, text, "kernel.cu", G_N_ELEMENTS(headers), empty, headers);
+        api->nvrtcCreateProgram(&program, text, "kernel.cu", C_HEADER_COUNT, empty, c_headers);
     if (result == NVRTC_SUCCESS)
         result = api->nvrtcCompileProgram(program, count, options);
 
@@ -130,19 +121,17 @@ static GBytes *compile(const Nvrtc *api, const char *text, const char *const *op
     return code;
 }
 
-GBytes *nvrtc_build(const Source *source, int architecture, int driver_major, GError **error) {
-    Nvrtc api;
+static GBytes *build(Nvrtc api, const Source *source, bool is_ptx, bool is_unoptimised,
+                     GError **error) {
     g_autofree char *text = dialect_whole_text(source, DIALECT_CUDA, error);
-    if (!text || !load(&api, architecture, driver_major, error))
+    if (!text)
         return NULL;
-
-    const bool is_ptx = api.target.architecture != architecture;
     g_autofree char *architecture_flag = g_strdup_printf(
         "--gpu-architecture=%s_%d", is_ptx ? "compute" : "sm", api.target.architecture);
     // C++17 has hexadecimal floats, and is the default only from NVRTC 12 on.
-    const char *options[12] = {architecture_flag, "--std=c++17",
-                               "--device-as-default-execution-space", "--generate-line-info",
-                               "--disable-warnings"};
+    const char *options[12] = {
+        architecture_flag, "--std=c++17", "--device-as-default-execution-space",
+        is_unoptimised ? "--device-debug" : "--generate-line-info", "--disable-warnings"};
     int count = 5;
     if (source->is_cuda_c) {
         options[count++] = "--include-path=" CUDA_INCLUDE_DIR;
@@ -171,4 +160,31 @@ GBytes *nvrtc_build(const Source *source, int architecture, int driver_major, GE
             cache_store(target, text, code);
     }
     return code;
+}
+
+GBytes *nvrtc_build(const Source *source, int architecture, int driver_major, GError **error) {
+    Nvrtc api;
+    return load(&api, architecture, driver_major, error)
+               ? build(api, source, api.target.architecture != architecture, false, error)
+               : NULL;
+}
+
+// No driver is involved, so any version of NVRTC will do.
+static bool load_for_simt(Nvrtc *api, GError **error) {
+    enum { SIMT_ARCHITECTURE = 75 };
+    return load(api, SIMT_ARCHITECTURE, INT_MAX, error);
+}
+
+char *nvrtc_ptx_compiler(void) {
+    Nvrtc api;
+    return load_for_simt(&api, NULL)
+               ? g_strdup_printf("NVRTC %d.%d", api.target.major, api.target.minor)
+               : NULL;
+}
+
+char *nvrtc_build_ptx(const Source *source, bool is_unoptimised, GError **error) {
+    Nvrtc api;
+    g_autoptr(GBytes) ptx =
+        load_for_simt(&api, error) ? build(api, source, true, is_unoptimised, error) : NULL;
+    return ptx ? g_strndup(g_bytes_get_data(ptx, NULL), g_bytes_get_size(ptx)) : NULL;
 }

@@ -23,4 +23,11 @@ bool nvrtc_find(int architecture, int driver_major, NvrtcTarget *target, GError 
 // holds NVRTC's log. The caller drops the reference.
 GBytes *nvrtc_build(const Source *source, int architecture, int driver_major, GError **error);
 
+// Returns the name and version of the NVRTC that nvrtc_build_ptx() would use, for the caller to
+// free, or NULL if there is none.
+char *nvrtc_ptx_compiler(void);
+
+// Returns PTX for the simt device, as ptx_build() does.
+char *nvrtc_build_ptx(const Source *source, bool is_unoptimised, GError **error);
+
 #endif

@@ -196,3 +196,40 @@ const Signature *source_find(const Source *source, const char *kernel) {
     }
     return NULL;
 }
+
+// If a line is a #line directive, returns its file for the caller to free, and gives its number.
+static char *line_directive(const char *line, unsigned *number) {
+    char *name = NULL;
+    if (!g_str_has_prefix(line, "#line "))
+        return NULL;
+    *number = (unsigned)g_ascii_strtoull(line + strlen("#line "), &name, 10);
+    return g_str_has_prefix(name, " \"") ? g_strndup(name + 2, strcspn(name + 2, "\"\n")) : NULL;
+}
+
+static const char *next_line(const char *line) {
+    const char *end = strchr(line, '\n');
+    return end ? end + 1 : NULL;
+}
+
+GStrv source_files(const Source *source) {
+    GPtrArray *names = g_ptr_array_new();
+    for (const char *at = source->text; at; at = next_line(at)) {
+        g_autofree char *name = line_directive(at, &(unsigned){0});
+        if (name && !g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL))
+            g_ptr_array_add(names, g_steal_pointer(&name));
+    }
+    return names_sorted(names);
+}
+
+char *source_line(const Source *source, const char *file, unsigned line) {
+    bool is_in_file = false;
+    unsigned number = 0;
+    for (const char *at = source->text; at; at = next_line(at)) {
+        g_autofree char *name = line_directive(at, &number);
+        if (name)
+            is_in_file = g_str_equal(name, file);
+        else if (number++ == line && is_in_file)
+            return token_line(source->text, &(Token){at, 0});
+    }
+    return g_strdup("");
+}

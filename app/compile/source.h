@@ -52,4 +52,10 @@ Source *source_of_program(const KsProgram *program, GError **error);
 // Returns the signature of the named kernel, which `source` owns, or NULL if there is none.
 const Signature *source_find(const Source *source, const char *kernel);
 
+// Returns the names of the files that the source was made from. The caller frees the list.
+GStrv source_files(const Source *source);
+
+// Returns a line of one of those files, as token_line() does. It is empty if there is no such line.
+char *source_line(const Source *source, const char *file, unsigned line);
+
 #endif

@@ -73,3 +73,13 @@ char *token_place(const char *text, const Token *token) {
     name += strspn(name, " \"");
     return g_strdup_printf("%.*s:%" G_GUINT64_FORMAT, (int)strcspn(name, "\"\n"), name, line);
 }
+
+char *token_line(const char *text, const Token *token) {
+    enum { MAX_LENGTH = 200 };
+    const char *start = token->start;
+    while (start > text && start[-1] != '\n')
+        start--;
+    start += strspn(start, " \t");
+    g_autofree char *line = g_strndup(start, MIN(strcspn(start, "\n"), MAX_LENGTH));
+    return g_strchomp(g_utf8_make_valid(line, -1));
+}

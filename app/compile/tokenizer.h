@@ -32,4 +32,7 @@ const Token *token_after_brackets(const Token *open);
 // Returns a token's "file:line", by the #line directives in `text`. The caller frees the result.
 char *token_place(const char *text, const Token *token);
 
+// Returns the line that a token is in, without the spaces round it. The caller frees the result.
+char *token_line(const char *text, const Token *token);
+
 #endif

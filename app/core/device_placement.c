@@ -66,10 +66,12 @@ bool placement_is_candidate(const EngineContext *context, const DeviceInfo *devi
     const KsRung *on_cpu = scene->rung ? scene->rung : &scene->sim->rungs[scene->sim->best_on_cpu];
     const DeviceInfo *reference_device = placement_reference_device(context);
     const bool has_compiler = device->capabilities & KS_NEEDS_COMPILER;
+    if (scene->sim->rungs->needs & KS_NEEDS_CUDA & ~device->capabilities)
+        return false;
     if (registry_setup(context->registry)->wants_compiler)
         return has_compiler && device != reference_device;
     return device != reference_device &&
-           (device->is_gpu || !has_compiler || on_cpu->needs & KS_NEEDS_GROUPS ||
+           (device->is_gpu || device->is_simt || !has_compiler || on_cpu->needs & KS_NEEDS_GROUPS ||
             (reference_device && !(reference_device->capabilities & KS_NEEDS_COMPILER)));
 }
 

@@ -460,16 +460,21 @@ static bool begin_on_named(Engine *engine, const char *device_id, const Scene *w
     return begin_on(engine, choose_device(engine, scene, named, error), scene, saved, error);
 }
 
-// Tries the GPUs, and then the CPU.
+// Tries the GPUs, and then the CPU. simt is for kernels that no other device can compile.
 static bool begin_on_best(Engine *engine, const Scene *scene, const Snapshot *saved,
                           GError **error) {
     g_autoptr(GError) first = NULL;
+    const DeviceInfo *reference = placement_reference_device(&engine->context);
+    bool has_compiler =
+        reference && reference->capabilities & KS_NEEDS_COMPILER && !reference->is_simt;
     for (size_t backend = 0; backend < BACKEND_COUNT; backend++) {
         const GArray *infos = registry_list(engine->context.registry, backend, NULL);
         for (unsigned i = 0; infos && i < infos->len; i++) {
             const DeviceInfo *info = &g_array_index(infos, DeviceInfo, i);
-            if (!placement_is_candidate(&engine->context, info, scene))
+            if (!placement_is_candidate(&engine->context, info, scene) ||
+                (info->is_simt && has_compiler))
                 continue;
+            has_compiler |= info->capabilities & KS_NEEDS_COMPILER;
             if (begin_on(engine, info, scene, saved, first ? NULL : &first)) {
                 if (first)
                     log_error("%s. Using %s instead.", first->message, info->id);
@@ -477,11 +482,14 @@ static bool begin_on_best(Engine *engine, const Scene *scene, const Snapshot *sa
             }
         }
     }
-    if (!first && placement_reference_device(&engine->context))
-        return begin_on(engine, placement_reference_device(&engine->context), scene, saved, error);
+    if (!first && reference)
+        return begin_on(engine, reference, scene, saved, error);
     if (!first)
-        return refusal(error, "your own kernels need OpenCL or CUDA, and neither is available; "
-                              "'kernelscope devices' says what to install");
+        return refusal(error,
+                       "these kernels need %s, and none of them is available; 'kernelscope "
+                       "devices' says what to install",
+                       scene->sim->rungs->needs & KS_NEEDS_CUDA ? "cuda or simt"
+                                                                : "cuda, opencl or simt");
     g_propagate_error(error, g_steal_pointer(&first));
     return false;
 }

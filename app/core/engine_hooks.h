@@ -19,6 +19,9 @@ struct EngineHooks {
     // `is_side_job` marks a job that is not part of a step: one for a picture, an output or a drag.
     // Returning false, with the error set, abandons the rest of the queue.
     bool (*before_job)(EngineHooks *, Engine *, const Job *, bool is_side_job, GError **);
+    // Whether the job that `before_job` has just seen must be left out. `after_job` is still
+    // called.
+    bool (*skips_job)(const EngineHooks *);
     bool (*after_job)(EngineHooks *, Engine *, const Job *, bool is_side_job, GError **);
     // Reports the device's time for one slice of a job.
     void (*slice_timed)(EngineHooks *, const Job *, bool is_first_slice, double seconds);

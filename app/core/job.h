@@ -28,4 +28,8 @@ const KsBuffer *job_buffer(const Job *job, size_t argument);
 // Whether the job could write to the buffer.
 bool job_may_change(const Job *job, const KsBuffer *buffer);
 
+// Shrinks the group, outer axes first, until the kernel can run it. Each side stays a divisor of
+// what it was, so the slices that another device has done still end between groups.
+void fit_group(uint32_t group[3], uint32_t max_items);
+
 #endif

@@ -5,10 +5,10 @@
 
 enum {
     FIRST_SLICE_ITEMS = 1 << 16, // For a kernel that has not been timed yet.
-    DEFAULT_EFFORT = 256,        // With a greater effort, the first slice has fewer items.
-    MIN_ITEMS_PER_LANE = 16,     // A smaller slice would take as long, with the GPU partly idle.
-    MAX_GROUPS = 65535,          // CUDA's limit along the second and third axes.
-    MAX_GROUP_DEPTH = 64,        // CUDA's limit on a group's size along the third axis.
+    FIRST_SIMT_SLICE_ITEMS = 1 << 10,
+    DEFAULT_EFFORT = 256,    // With a greater effort, the first slice has fewer items.
+    MIN_ITEMS_PER_LANE = 16, // A smaller slice would take as long, with the GPU partly idle.
+    MAX_GROUPS = 65535,      // CUDA's limit along the second and third axes.
 };
 
 struct Queue {
@@ -100,15 +100,6 @@ void queue_upload(Queue *queue, const KsBuffer *buffer, const void *borrowed) {
 void queue_swap(Queue *queue, const KsBuffer *buffer, const KsBuffer *other) {
     const Job job = {.kind = OPERATION_SWAP, .buffer = buffer, .other = other};
     g_array_append_val(queue->jobs, job);
-}
-
-// Shrinks the group, outer axes first, until the kernel can run it. Each side stays a divisor of
-// what it was, so the slices that another device has done still end between groups.
-static void fit_group(uint32_t group[3], uint32_t max_items) {
-    for (int axis = 2; axis >= 0; axis--)
-        while (group[axis] > 1 &&
-               ((uint64_t)group[0] * group[1] * group[2] > max_items || group[2] > MAX_GROUP_DEPTH))
-            group[axis] = group[axis] % 2 == 0 ? group[axis] / 2 : 1;
 }
 
 // Returns the next box of whole groups with about `budget` items: some planes, or some rows of one
@@ -206,8 +197,10 @@ static bool submit_slice(Queue *queue, Job *job, Batch *batch, GError **error) {
     fit_group(job->grid.group, kernel->max_group_size);
     const double effort = job->grid.effort;
     const double cost = kernel->seconds_per_item * effort;
+    const double first_items =
+        device_info(device)->is_simt ? FIRST_SIMT_SLICE_ITEMS : FIRST_SLICE_ITEMS;
     const double budget =
-        fmax(cost > 0 ? SLICE_SECONDS / cost : FIRST_SLICE_ITEMS * fmin(1, DEFAULT_EFFORT / effort),
+        fmax(cost > 0 ? SLICE_SECONDS / cost : first_items * fmin(1, DEFAULT_EFFORT / effort),
              MIN_ITEMS_PER_LANE * device_info(device)->lanes);
     Operation operation = {
         .kind = OPERATION_LAUNCH,
@@ -288,14 +281,17 @@ bool queue_advance(Queue *queue, BufferSet *buffer_set, Memory *canvas, DeviceTi
         return true;
     const bool calls_hooks = options.hooks && options.hooks->wants_single_jobs(options.hooks);
     bool ok = true;
+    bool skips = false;
     if (calls_hooks && is_between_jobs(queue)) {
         queue->needs_after_hook = true;
         ok = options.hooks->before_job(options.hooks, options.engine, job, options.is_side_job,
                                        error);
+        skips = ok && options.hooks->skips_job(options.hooks);
     }
     const size_t end = options.one_job_at_a_time || calls_hooks || queue->needs_after_hook
                            ? queue->next + 1
                            : queue->jobs->len;
+    queue->next += skips;
     ok = ok && run_batch(queue, &(Batch){buffer_set, canvas}, end, time, error);
     if (ok && options.hooks && queue->needs_after_hook && queue->next == end) {
         queue->needs_after_hook = false;

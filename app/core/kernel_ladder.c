@@ -10,10 +10,12 @@ bool rung_check(const KsSim *sim, const KsRung *rung, const DeviceInfo *device, 
         return refusal(error, "%s cannot run the kernel '%s', which needs CUDA on sm_80 or later",
                        device->id, rung->name);
     if (lacking & KS_NEEDS_CUDA)
-        return refusal(error, "%s needs CUDA, so %s cannot run it; see 'kernelscope devices'",
-                       sim->name, device->id);
+        return refusal(
+            error, "%s needs CUDA, so %s cannot run it; use cuda, or simt without an NVIDIA GPU",
+            sim->name, device->id);
     if (lacking & KS_NEEDS_COMPILER)
-        return refusal(error, "%s has no compiler, so it cannot run a sketch; use opencl or cuda",
+        return refusal(error,
+                       "%s has no compiler, so it cannot run a sketch; use opencl, cuda or simt",
                        device->id);
     return rung_runs_on(rung, device) ||
            refusal(error, "%s cannot run the kernel '%s'; choose another", device->id, rung->name);
@@ -34,7 +36,8 @@ bool rung_check_for(const Scene *scene, const KsRung *rung, const DeviceInfo *de
 const KsRung *rung_choose(const DeviceInfo *device, const DeviceInfo *reference_device,
                           GHashTable *barred, const Scene *scene) {
     const KsSim *sim = scene->sim;
-    const KsRung *best = &sim->rungs[device->is_gpu ? sim->best_on_gpu : sim->best_on_cpu];
+    const KsRung *best =
+        &sim->rungs[device->is_gpu || device->is_simt ? sim->best_on_gpu : sim->best_on_cpu];
     const KsRung *rung = scene->rung ? scene->rung : best;
     while (!scene->rung && rung->suits && !rung->suits(scene->params) && rung > sim->rungs)
         rung--;

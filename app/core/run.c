@@ -1,6 +1,8 @@
 // The functions of sim.h for parameters, messages, buffers, launches and random numbers.
 #include "core/run.h"
 
+#include "base/fault.h"
+
 bool run_allows(KsRun *run, const void *needed, const char *call) {
     return !run->error && (needed || failure(&run->error, "the sim %s calls %s where it may not",
                                              run->scene->sim->name, call));
@@ -203,12 +205,31 @@ static bool argument_is_usable(KsRun *run, const KsArgument *argument) {
     return buffer && run_allows(run, buffer->memory, "a kernel on host state");
 }
 
+// Some drivers abort the program on such a launch.
+static bool check_shared_size(const DeviceInfo *device, const Kernel *kernel, KsGrid grid,
+                              const KsArgument *arguments, GError **error) {
+    const Signature *signature = kernel->signature;
+    double size = (double)kernel->shared_size + grid.shared_bytes;
+    for (unsigned i = 0; i < signature->parameters->len; i++)
+        if (g_array_index(signature->parameters, KernelParameter, i).is_local)
+            size += *(const uint32_t *)arguments[i].value;
+    if (size <= device->max_shared_size)
+        return true;
+    (void)refusal(
+        error, "%s: kernel %s needs %s bytes of shared (local) memory in each group, and %s has %s",
+        signature->place, signature->name, format_rounded(size).text, device->id,
+        format_rounded(device->max_shared_size).text);
+    return error_set_fault(error, fault_in_kernel(FAULT_BUILD, signature->name, signature->place));
+}
+
 void ks_launch(KsRun *run, const KsKernel *kernel, KsGrid grid, const KsArgument *arguments,
                size_t count) {
     if (!run_allows(run, run->queue, __func__))
         return;
     const Kernel *built = device_kernel(run->buffer_set->device, kernel, &run->error);
-    bool ok = built && signature_accepts(built->signature, arguments, count, &run->error);
+    bool ok = built && signature_accepts(built->signature, arguments, count, &run->error) &&
+              check_shared_size(device_info(run->buffer_set->device), built, grid, arguments,
+                                &run->error);
     uint32_t writes = 0;
     for (size_t i = 0; ok && i < count; i++) {
         ok = argument_is_usable(run, &arguments[i]);

@@ -5,18 +5,9 @@
 #include "debug/guard_zones.h"
 #include "debug/inspector_draw.h"
 #include "debug/inspector_launch.h"
+#include "debug/simt_checks.h"
 
-static bool before_job(EngineHooks *hooks, Engine *engine, const Job *job, bool is_side_job,
-                       GError **error) {
-    Debugger *debugger = (Debugger *)hooks;
-    if (is_side_job)
-        return true;
-    const bool is_stepped = debugger->launches_wanted > 0 && job->kind == OPERATION_LAUNCH;
-    return (!debugger->inspector.is_open ||
-            inspector_before_job(&debugger->inspector, engine, job, is_stepped, error)) &&
-           (!debugger->check ||
-            check_before(debugger->check, engine_buffer_set(engine), job, error));
-}
+enum { MAX_TRIALS = 4 }; // For each kernel.
 
 // Prefixes the diagnostic's text with the step in which it was found.
 static void add_step_to_diagnostic(Debugger *debugger, const Engine *engine) {
@@ -30,6 +21,46 @@ static void add_step_to_diagnostic(Debugger *debugger, const Engine *engine) {
             engine_steps(engine) + 1, text);
 }
 
+static bool try_on_simt(Debugger *debugger, Engine *engine, const Job *job, GError **error) {
+    BufferSet *buffer_set = engine_buffer_set(engine);
+    if (debugger->trial == TRY_NEVER || debugger->check || !job_can_be_replayed(job) ||
+        engine_device(engine)->is_simt)
+        return true;
+    const Kernel *kernel = device_kernel(buffer_set->device, &job->kernel, NULL);
+    g_autofree char *name = g_strconcat(job->kernel.program->path, " ", job->kernel.name, NULL);
+    const unsigned times = GPOINTER_TO_UINT(g_hash_table_lookup(debugger->tried, name));
+    if (!kernel || !kernel->is_user_code || times >= MAX_TRIALS)
+        return true;
+    g_hash_table_insert(debugger->tried, g_steal_pointer(&name), GUINT_TO_POINTER(times + 1));
+    return simt_try(debugger->trial_modules, buffer_set, job, engine_side_run(engine).warning,
+                    error);
+}
+
+static bool before_job(EngineHooks *hooks, Engine *engine, const Job *job, bool is_side_job,
+                       GError **error) {
+    Debugger *debugger = (Debugger *)hooks;
+    BufferSet *buffer_set = engine_buffer_set(engine);
+    const bool is_stepped = debugger->launches_wanted > 0 && job->kind == OPERATION_LAUNCH;
+    const bool had_diagnostic = debugger->diagnostic.text != NULL;
+    const CheckedJob checked = {buffer_set, job, is_side_job, &debugger->diagnostic,
+                                engine_side_run(engine).warning};
+    debugger->skips_job = false;
+    const bool ok =
+        try_on_simt(debugger, engine, job, error) &&
+        (is_side_job || !debugger->inspector.is_open ||
+         inspector_before_job(&debugger->inspector, engine, job, is_stepped, error)) &&
+        (is_side_job || !debugger->profiler || !job_can_be_replayed(job) ||
+         profiler_count(debugger->profiler, buffer_set, job, error)) &&
+        (!debugger->check || check_before(debugger->check, checked, &debugger->skips_job, error));
+    if (debugger->diagnostic.text && !had_diagnostic)
+        add_step_to_diagnostic(debugger, engine);
+    return ok;
+}
+
+static bool skips_job(const EngineHooks *hooks) {
+    return ((const Debugger *)hooks)->skips_job;
+}
+
 static bool after_job(EngineHooks *hooks, Engine *engine, const Job *job, bool is_side_job,
                       GError **error) {
     Debugger *debugger = (Debugger *)hooks;
@@ -40,8 +71,9 @@ static bool after_job(EngineHooks *hooks, Engine *engine, const Job *job, bool i
     const bool ok =
         (debugger->checking == CHECK_NOTHING ||
          guard_zones_check(engine_buffer_set(engine), job, diagnostic, error)) &&
-        (is_side_job || !debugger->check ||
-         check_after(debugger->check, engine_buffer_set(engine), job, diagnostic, error));
+        (!debugger->check ||
+         check_after(debugger->check,
+                     (CheckedJob){engine_buffer_set(engine), job, is_side_job, diagnostic}, error));
     if (diagnostic->text && !had_diagnostic)
         add_step_to_diagnostic(debugger, engine);
     return ok;
@@ -67,6 +99,8 @@ static void end_comparison(Debugger *debugger, GError *why) {
 static bool before_step(EngineHooks *hooks, Engine *engine, bool is_step, GError **error) {
     Debugger *debugger = (Debugger *)hooks;
     Heartbeat *heartbeat = registry_setup(debugger->registry)->heartbeat;
+    if (debugger->trial == TRY_FOR_GPUS && !engine_device(engine)->is_gpu)
+        debugger->trial = TRY_NEVER;
     if (heartbeat)
         heartbeat->step =
             engine_is_starting(engine) && engine_steps(engine) == 0 ? 0 : engine_steps(engine) + 1;
@@ -106,6 +140,8 @@ static bool run_extra_slice(EngineHooks *hooks, G_GNUC_UNUSED Engine *engine) {
 static void after_step(EngineHooks *hooks, Engine *engine) {
     Debugger *debugger = (Debugger *)hooks;
     GError *why = NULL;
+    if (debugger->trial == TRY_FOR_GPUS)
+        debugger->trial = TRY_NEVER;
     if (!debugger->reference || debugger->diagnostic.text)
         return;
     if (!reference_compare(debugger->reference, engine, &debugger->diagnostic, &why))
@@ -117,17 +153,21 @@ static void after_step(EngineHooks *hooks, Engine *engine) {
 static bool wants_single_jobs(const EngineHooks *hooks) {
     const Debugger *debugger = (const Debugger *)hooks;
     return debugger->checking != CHECK_NOTHING || debugger->launches_wanted > 0 ||
+           debugger->trial != TRY_NEVER || debugger->profiler ||
            inspector_wants_single_jobs(&debugger->inspector);
 }
 
 Debugger *debugger_new(DeviceRegistry *registry, Checking checking) {
     Debugger *debugger = g_new0(Debugger, 1);
-    debugger->hooks = (EngineHooks){NULL,        wants_single_jobs, before_job,      after_job,
-                                    slice_timed, before_step,       run_extra_slice, after_step};
+    debugger->hooks =
+        (EngineHooks){NULL,        wants_single_jobs, before_job,      skips_job, after_job,
+                      slice_timed, before_step,       run_extra_slice, after_step};
     debugger->registry = registry;
     debugger->checking = checking;
     debugger->tolerance = NAN;
     debugger->check = checking == CHECK_EVERYTHING ? check_new() : NULL;
+    debugger->trial_modules = simt_modules_new(PTX_TO_RUN);
+    debugger->tried = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     registry_setup(registry)->has_guard_zones = checking != CHECK_NOTHING;
     return debugger;
 }
@@ -135,10 +175,17 @@ Debugger *debugger_new(DeviceRegistry *registry, Checking checking) {
 void debugger_free(Debugger *debugger) {
     g_clear_pointer(&debugger->check, check_free);
     g_clear_pointer(&debugger->reference, reference_free);
+    simt_modules_free(debugger->trial_modules);
+    g_hash_table_unref(debugger->tried);
     inspector_clear(&debugger->inspector);
     g_free(debugger->diagnostic.text);
     g_clear_error(&debugger->dropped);
     g_free(debugger);
+}
+
+void debugger_try_on_simt(Debugger *debugger, Trial trial) {
+    debugger->trial = trial;
+    g_hash_table_remove_all(debugger->tried);
 }
 
 void debugger_use_reference(Debugger *debugger, ReferenceRun *reference) {

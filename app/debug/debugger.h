@@ -5,13 +5,21 @@
 
 #include "debug/inspector.h"
 #include "debug/launch_checks.h"
+#include "debug/profiler.h"
 #include "debug/reference_run.h"
 #include "debug/timing.h"
 
 // What is checked after each launch. CHECK_EVERYTHING adds the checks of launch_checks.h.
 typedef enum { CHECK_NOTHING, CHECK_GUARD_ZONES, CHECK_EVERYTHING } Checking;
 
-// Other modules may read the fields, and may set `tolerance`.
+// When the user's kernels are tried on simt before the device runs them.
+typedef enum {
+    TRY_NEVER,
+    TRY_FOR_GPUS, // At the start of a run and in its first step, if the device is a GPU.
+    TRY_ALWAYS    // On any other device than simt itself.
+} Trial;
+
+// Other modules may read the fields, and may set `tolerance` and `profiler`.
 typedef struct {
     // The hooks to put in the engine's context. They come first, so that a hook can find the rest.
     EngineHooks hooks;
@@ -20,8 +28,14 @@ typedef struct {
     double tolerance; // The tolerance of checks and comparisons. NaN, the default, means the sim's.
     Check *check;     // NULL unless `checking` is CHECK_EVERYTHING.
     ReferenceRun *reference; // NULL unless a comparison is on.
+    Profiler *profiler; // Counts every launch of a step. Or NULL. The debugger does not own it.
     Inspector inspector;
     Timing timing;
+
+    Trial trial;
+    SimtModules *trial_modules;
+    GHashTable *tried; // From a kernel's name to how often it has been tried.
+    bool skips_job;    // The checks have found the job under way unsafe to run.
 
     // The launches that the user has asked to step through, one at a time.
     unsigned launches_wanted;
@@ -35,6 +49,9 @@ typedef struct {
 Debugger *debugger_new(DeviceRegistry *registry, Checking checking);
 void debugger_free(Debugger *debugger);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Debugger, debugger_free)
+
+// From now on, each of the user's kernels is tried the first few times that it is launched.
+void debugger_try_on_simt(Debugger *debugger, Trial trial);
 
 // Takes ownership of a reference run, or ends the comparison if that is NULL. If there is no engine
 // yet, the reference run only guides the engine's choice of device and rung.

@@ -3,60 +3,31 @@
 #include <math.h>
 #include <string.h>
 
-#include "core/job_queue.h"
 #include "debug/guard_zones.h"
-
-// A buffer that the launch under way is given.
-typedef struct {
-    const Buffer *buffer;
-    bool may_change;
-    uint8_t *unwritten; // A flag for each byte that still holds its poison. NULL if none does.
-    GBytes *before;     // The contents before the launch. NULL if no run will change them.
-    GBytes *first;      // The contents after the first run. NULL unless `may_change`.
-    GBytes *again;      // The contents after the latest rerun. NULL unless `may_change`.
-} Operand;
+#include "debug/rerun_checks.h"
+#include "debug/simt_checks.h"
 
 struct Check {
+    SimtChecks *simt;
     double tolerance;
-    GHashTable *unwritten; // Maps a KsBuffer to its flags, as in Operand.
-    GArray *operands;
+    GHashTable *unwritten; // Maps a KsBuffer to its flags, as in BufferOperand.
 
-    // These are set while a launch is being checked.
-    BufferSet *buffer_set;
-    const Job *job;
-    GError *error;
+    // These are for the step's launch that is under way.
+    Operands operands;
+    CheckExtent extent;
 };
 
-// How a launch is run again: which poison is replaced by zeros, and in which order its items run.
-typedef struct {
-    uint32_t guard_zones, unwritten; // A bit for each operand.
-    bool reverses;
-} Rerun;
-
-// NOLINTBEGIN(bugprone-macro-parentheses): `operand` is declared.
-#define EACH_OPERAND(check, operand)                            \
-    for (Operand *operand = (Operand *)(check)->operands->data; \
-         operand < (Operand *)(check)->operands->data + (check)->operands->len; operand++)
-// NOLINTEND(bugprone-macro-parentheses)
-
-static void operand_clear(void *data) {
-    Operand *operand = data;
-    g_clear_pointer(&operand->before, g_bytes_unref);
-    g_clear_pointer(&operand->first, g_bytes_unref);
-    g_clear_pointer(&operand->again, g_bytes_unref);
-}
-
 Check *check_new(void) {
-    Check *check = g_new0(Check, 1);
-    check->unwritten = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    check->operands = g_array_sized_new(FALSE, FALSE, sizeof(Operand), MAX_ARGUMENTS);
-    g_array_set_clear_func(check->operands, operand_clear);
+    Check *check = g_new(Check, 1);
+    *check =
+        (Check){simt_checks_new(), .unwritten = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
     return check;
 }
 
 void check_free(Check *check) {
+    simt_checks_free(check->simt);
     g_hash_table_unref(check->unwritten);
-    g_array_unref(check->operands);
+    operands_clear(&check->operands);
     g_free(check);
 }
 
@@ -77,153 +48,22 @@ bool check_begin(Check *check, BufferSet *buffer_set, double tolerance, GError *
     return true;
 }
 
-static bool is_repeated_argument(const Job *job, size_t argument) {
-    for (size_t i = 0; i < argument; i++)
-        if (job_buffer(job, i) == job_buffer(job, argument))
-            return true;
-    return false;
-}
-
-bool check_before(Check *check, BufferSet *buffer_set, const Job *job, GError **error) {
-    g_array_set_size(check->operands, 0);
-    for (size_t i = 0; i < job->argument_count; i++) {
-        const Buffer *buffer = buffer_set_find(buffer_set, job_buffer(job, i));
-        if (!buffer || buffer->size == 0 || is_repeated_argument(job, i))
-            continue;
-        Operand operand = {buffer, job_may_change(job, buffer->declared),
-                           g_hash_table_lookup(check->unwritten, buffer->declared)};
-        if ((operand.may_change || operand.unwritten) &&
-            !(operand.before = buffer_read(buffer, error)))
-            return false;
-        g_array_append_val(check->operands, operand);
-    }
+// A side job may come between two slices of a step's launch, and may use scratch memory in any way.
+bool check_before(Check *check, CheckedJob checked, bool *is_unsafe, GError **error) {
+    if (!job_can_be_replayed(checked.job))
+        return true;
+    g_auto(Operands) side_operands = {0};
+    Operands *operands = checked.is_side_job ? &side_operands : &check->operands;
+    operands_clear(operands);
+    if (!operands_read(operands, checked.buffer_set, checked.job,
+                       checked.is_side_job ? NULL : check->unwritten, error))
+        return false;
+    const CheckExtent extent =
+        simt_check(check->simt, operands, checked.diagnostic, checked.warnings);
+    if (!checked.is_side_job)
+        check->extent = extent;
+    *is_unsafe = extent == FOUND_UNSAFE;
     return true;
-}
-
-static void upload(Check *check, const Operand *operand, GBytes *contents, bool zeroes_unwritten) {
-    const size_t size = operand->buffer->size;
-    g_autofree uint8_t *bytes = g_memdup2(g_bytes_get_data(contents, NULL), size);
-    for (size_t i = 0; zeroes_unwritten && operand->unwritten && i < size; i++)
-        bytes[i] = operand->unwritten[i] ? 0 : bytes[i];
-    if (!check->error)
-        memory_transfer(OPERATION_WRITE, operand->buffer->memory, bytes, size, &check->error);
-}
-
-static void fill_guard_zones(Check *check, uint32_t operands, bool poisons) {
-    for (unsigned i = 0; !check->error && i < check->operands->len; i++)
-        if (operands >> i & 1)
-            memory_fill_guard_zones(g_array_index(check->operands, Operand, i).buffer->memory,
-                                    poisons, &check->error);
-}
-
-// Takes `again`, and returns it with the bytes that neither run wrote made equal to the first
-// run's. Those are the bytes that stayed poison in one run and zero in the other.
-static GBytes *without_unwritten(const Operand *operand, GBytes *again) {
-    size_t size = 0;
-    uint8_t *bytes = g_bytes_unref_to_data(again, &size);
-    const uint8_t *before = g_bytes_get_data(operand->before, NULL);
-    const uint8_t *first = g_bytes_get_data(operand->first, NULL);
-    for (size_t i = 0; i < size; i++)
-        if (operand->unwritten[i] && first[i] == before[i] && bytes[i] == 0)
-            bytes[i] = first[i];
-    return g_bytes_new_take(bytes, size);
-}
-
-typedef struct {
-    const Operand *operand; // NULL if all came out as in the first run.
-    size_t index;
-    ShortString first, again;
-} Change;
-
-static Change change_in(const Check *check, const Operand *operand, GBytes *again) {
-    Values first = buffer_values(operand->buffer, operand->first);
-    if (operand->buffer->declared->is_raw && type_is_float(first.type))
-        first.type = first.type == KS_F32 ? KS_U32 : KS_U64;
-    const Values other = {first.type, first.shape, g_bytes_get_data(again, NULL)};
-    const Mismatch found = values_compare(first, other.data, check->tolerance, true);
-    return found.count == 0 ? (Change){0}
-                            : (Change){operand, found.first, values_text(first, found.first),
-                                       values_text(other, found.first)};
-}
-
-static Change rerun(Check *check, Rerun how) {
-    const Job *job = check->job;
-    Operand *operands = (Operand *)check->operands->data;
-    for (unsigned i = 0; i < check->operands->len; i++)
-        if (operands[i].before)
-            upload(check, &operands[i], operands[i].before, how.unwritten >> i & 1);
-    fill_guard_zones(check, how.guard_zones, false);
-    g_autoptr(Queue) queue = queue_new((QueueOptions){.reverses = how.reverses});
-    queue_launch(queue, &job->kernel, job->grid, job->arguments, job->argument_count, job->writes);
-    if (!check->error)
-        queue_drain(queue, check->buffer_set, &check->error);
-    fill_guard_zones(check, how.guard_zones, true);
-
-    Change change = {0};
-    for (unsigned i = 0; !check->error && i < check->operands->len; i++) {
-        Operand *operand = &operands[i];
-        g_clear_pointer(&operand->again, g_bytes_unref);
-        operand->again = operand->may_change ? buffer_read(operand->buffer, &check->error) : NULL;
-        g_autoptr(GBytes) again = operand->again ? g_bytes_ref(operand->again) : NULL;
-        if (again && operand->unwritten && how.unwritten >> i & 1)
-            again = without_unwritten(operand, again);
-        if (again && !change.operand && !operand->buffer->declared->is_unordered)
-            change = change_in(check, operand, again);
-    }
-    return change;
-}
-
-static void report(const Check *check, Diagnostic *diagnostic, Change change, FaultKind kind,
-                   const char *fault) {
-    const Buffer *buffer = change.operand->buffer;
-    g_autofree char *name = launch_name(check->buffer_set, check->job);
-    diagnostic_set(diagnostic, launch_fault(check->buffer_set, check->job, kind), buffer->declared,
-                   change.index, "%s %s: from the same start, %s%s came out as %s and then as %s",
-                   name, fault, buffer->declared->name,
-                   shape_index_text(buffer->shape, change.index).text, change.first.text,
-                   change.again.text);
-}
-
-// Whether zeros change the result every time, and poison never does. A read of poison shows in
-// every run, whereas a race on a busy CPU shows only now and then.
-static bool differs_consistently(Check *check, Rerun zeros) {
-    enum { TRIES = 6 };
-    for (int i = 0; i < TRIES; i++)
-        if (!rerun(check, zeros).operand || rerun(check, (Rerun){0}).operand)
-            return false;
-    return true;
-}
-
-// Call this when zeros in place of poison have changed the result. Returns a description of the bad
-// read and sets `kind`, or returns NULL if the change was due to a race.
-static char *find_poisoned_read(Check *check, FaultKind *kind) {
-    for (unsigned i = 0; i < check->operands->len; i++) {
-        const Operand *operand = &g_array_index(check->operands, Operand, i);
-        const char *name = operand->buffer->declared->name;
-        if (operand->unwritten && differs_consistently(check, (Rerun){.unwritten = 1U << i})) {
-            *kind = FAULT_UNINITIALISED;
-            return g_strdup_printf("reads scratch memory of '%s' that nothing has written", name);
-        }
-        if (differs_consistently(check, (Rerun){.guard_zones = 1U << i})) {
-            *kind = FAULT_OUT_OF_BOUNDS;
-            return g_strdup_printf("reads beyond the ends of '%s'", name);
-        }
-    }
-    return NULL;
-}
-
-// Clears the flags of the bytes that the launch writes. Call it after a run with zeros in place of
-// the poison.
-static void mark_written(Check *check) {
-    EACH_OPERAND (check, operand) {
-        if (!operand->unwritten || !operand->again)
-            continue;
-        const uint8_t *before = g_bytes_get_data(operand->before, NULL);
-        const uint8_t *first = g_bytes_get_data(operand->first, NULL);
-        const uint8_t *again = g_bytes_get_data(operand->again, NULL);
-        for (size_t i = 0; i < operand->buffer->size; i++)
-            operand->unwritten[i] &= first[i] == before[i] && again[i] == 0;
-    }
 }
 
 static bool holds_floats(const Buffer *buffer) {
@@ -232,15 +72,13 @@ static bool holds_floats(const Buffer *buffer) {
 
 // Returns the end of a message that names a NaN among the launch's inputs, or an empty string. A
 // kernel that only passes NaN on is not at fault.
-static char *earlier_nan(Check *check) {
-    EACH_OPERAND (check, operand) {
+static char *earlier_nan(Operands *operands) {
+    EACH_OPERAND (operands, operand) {
         const Buffer *buffer = operand->buffer;
-        if (!holds_floats(buffer) || operand->unwritten || check->error)
+        if (!holds_floats(buffer) || operand->unwritten)
             continue;
-        g_autoptr(GBytes) before =
-            operand->before ? g_bytes_ref(operand->before) : buffer_read(buffer, &check->error);
-        const Values values = before ? buffer_values(buffer, before) : (Values){0};
-        for (size_t i = 0; before && i < shape_count(buffer->shape); i++)
+        const Values values = buffer_values(buffer, operand->before);
+        for (size_t i = 0; i < shape_count(buffer->shape); i++)
             if (isnan(values_at(values, i)))
                 return g_strdup_printf(", but %s%s was NaN already", buffer->declared->name,
                                        shape_index_text(buffer->shape, i).text);
@@ -248,42 +86,42 @@ static char *earlier_nan(Check *check) {
     return g_strdup("");
 }
 
-static void scan_for_nan(Check *check, const Operand *operand, Diagnostic *diagnostic) {
+static void scan_for_nan(Check *check, const BufferOperand *operand, Diagnostic *diagnostic) {
+    Operands *operands = &check->operands;
     const Buffer *buffer = operand->buffer;
-    if (!operand->first || !holds_floats(buffer))
+    if (diagnostic->text || !operand->after || !holds_floats(buffer))
         return;
-    const Values values = buffer_values(buffer, operand->first);
+    const Values values = buffer_values(buffer, operand->after);
     const char *before = g_bytes_get_data(operand->before, NULL);
     const size_t size = type_size(values.type);
     for (size_t i = 0; i < buffer->size / size; i++) {
         if (!isnan(values_at(values, i)) ||
             memcmp(before + i * size, (const char *)values.data + i * size, size) == 0)
             continue;
-        g_autofree char *name = launch_name(check->buffer_set, check->job);
-        g_autofree char *earlier = earlier_nan(check);
-        diagnostic_set(diagnostic, launch_fault(check->buffer_set, check->job, FAULT_NAN),
+        g_autofree char *name = launch_name(operands->buffer_set, operands->job);
+        g_autofree char *earlier = earlier_nan(operands);
+        diagnostic_set(diagnostic, launch_fault(operands->buffer_set, operands->job, FAULT_NAN),
                        buffer->declared, i, "%s writes NaN to %s%s%s", name, buffer->declared->name,
                        shape_index_text(buffer->shape, i).text, earlier);
+        if (check->extent != CHECKED_NOTHING)
+            simt_name_writer(check->simt, operands, diagnostic);
         return;
     }
 }
 
-static void run_checks(Check *check, Diagnostic *diagnostic) {
-    static const char race[] = "has a race, as the order of its work items matters";
-    const Rerun with_zeros = {UINT32_MAX, UINT32_MAX};
-    const Change reversed = rerun(check, (Rerun){.reverses = true});
-    const Change zeroed = rerun(check, with_zeros);
-    if (reversed.operand) {
-        report(check, diagnostic, reversed, FAULT_RACE, race);
-    } else if (zeroed.operand) {
-        FaultKind kind = FAULT_RACE;
-        g_autofree char *fault = find_poisoned_read(check, &kind);
-        report(check, diagnostic, zeroed, kind, fault ? fault : race);
-        rerun(check, with_zeros);
-    }
-    mark_written(check);
-    EACH_OPERAND (check, operand)
-        scan_for_nan(check, operand, diagnostic);
+// An element that the device has changed is written, whatever simt saw: it may have left that group
+// out, or handed out the places in a queue in another order. In a group that it has left out, a
+// narrow element could also be written with the same bits as its poison, so then all of those
+// count.
+static void mark_changed_as_written(const BufferOperand *operand, bool has_seen_all) {
+    const KsBuffer *declared = operand->buffer->declared;
+    const size_t size = type_size(declared->type);
+    const uint8_t *before = g_bytes_get_data(operand->before, NULL);
+    const uint8_t *after = g_bytes_get_data(operand->after, NULL);
+    for (size_t at = 0; at < operand->buffer->size; at += size)
+        if ((!has_seen_all && (size < sizeof(Poison) || declared->is_raw)) ||
+            memcmp(before + at, after + at, size) != 0)
+            memset(operand->unwritten + at, 0, size);
 }
 
 // Moves the flags of unwritten bytes along with a swap. Scratch memory that is swapped into the
@@ -314,30 +152,32 @@ static void check_swap(Check *check, BufferSet *buffer_set, const Job *job,
     }
 }
 
-bool check_after(Check *check, BufferSet *buffer_set, const Job *job, Diagnostic *diagnostic,
-                 GError **error) {
+bool check_after(Check *check, CheckedJob checked, GError **error) {
+    const Job *job = checked.job;
+    Operands *operands = &check->operands;
+    if (checked.is_side_job)
+        return true;
     if (job->kind == OPERATION_SWAP)
-        check_swap(check, buffer_set, job, diagnostic);
+        check_swap(check, checked.buffer_set, job, checked.diagnostic);
     else if (job->kind == OPERATION_CLEAR || job->kind == OPERATION_WRITE)
         g_hash_table_remove(check->unwritten, job->buffer);
-    if (job->kind != OPERATION_LAUNCH || diagnostic->text)
+    if (!job_can_be_replayed(job) || operands->job != job)
         return true;
 
-    check->buffer_set = buffer_set;
-    check->job = job;
-    EACH_OPERAND (check, operand)
-        if (operand->may_change && !(operand->first = buffer_read(operand->buffer, error)))
-            return false;
-    run_checks(check, diagnostic);
-    EACH_OPERAND (check, operand) {
-        if (operand->before)
-            upload(check, operand, operand->first ? operand->first : operand->before, false);
+    // The run may have moved to another device in the middle of the launch.
+    operands_move(operands, checked.buffer_set);
+    const bool ok = operands_read_results(operands, error) &&
+                    (check->extent != CHECKED_NOTHING || checked.diagnostic->text ||
+                     rerun_check(operands, check->tolerance, checked.diagnostic, error));
+    EACH_OPERAND (operands, operand) {
+        if (ok)
+            scan_for_nan(check, operand, checked.diagnostic);
+        if (ok && operand->unwritten && operand->after && check->extent != CHECKED_NOTHING)
+            mark_changed_as_written(operand, check->extent == CHECKED_ALL);
+    }
+    EACH_OPERAND (operands, operand)
         if (operand->unwritten && !memchr(operand->unwritten, 1, operand->buffer->size))
             g_hash_table_remove(check->unwritten, operand->buffer->declared);
-    }
-    g_array_set_size(check->operands, 0);
-    if (!check->error)
-        return true;
-    g_propagate_error(error, g_steal_pointer(&check->error));
-    return false;
+    operands_clear(operands);
+    return ok;
 }

@@ -1,8 +1,6 @@
-// The checks that --check makes on each launch of a step. The launch is run again from the same
-// buffer contents, with a change that should not matter, and the results are compared:
-//
-// Reversing the order of the work items finds races. Replacing the poison in guard zones and in
-// unwritten scratch memory with zeros finds reads of either. The results are also scanned for NaN.
+// The checks that --check makes on each launch. It first runs on simt, which sees every access
+// (simt_checks.h), and its results on the device are then scanned for NaN. A kernel that simt
+// cannot run is judged by its results alone (rerun_checks.h).
 #ifndef DEBUG_LAUNCH_CHECKS_H
 #define DEBUG_LAUNCH_CHECKS_H
 
@@ -16,16 +14,20 @@ Check *check_new(void);
 void check_free(Check *check);
 
 // Call this before each step or preparation. It fills the scratch buffers with poison. Floats may
-// differ between the runs of a launch by `tolerance`.
+// differ between the reruns of a launch by `tolerance`.
 bool check_begin(Check *check, BufferSet *buffer_set, double tolerance, GError **error);
 
-// Call this before each job. It saves the contents of the job's buffers.
-bool check_before(Check *check, BufferSet *buffer_set, const Job *job, GError **error);
+typedef struct {
+    BufferSet *buffer_set;
+    const Job *job;
+    bool is_side_job;       // It is not part of a step.
+    Diagnostic *diagnostic; // Gets the fault, if one is found.
+    char **warnings;        // As for warning_add(). Only check_before() needs it.
+} CheckedJob;
 
-// Call this after each job. It runs the checks, sets the diagnostic if one finds a fault, and
-// leaves the buffers as the job's first run left them. Returns false only if a check could not be
-// run.
-bool check_after(Check *check, BufferSet *buffer_set, const Job *job, Diagnostic *diagnostic,
-                 GError **error);
+// Call these before and after each job. They leave the buffers as they find them, and return false
+// only if a check could not be run. `is_unsafe` is set if the job must be left out.
+bool check_before(Check *check, CheckedJob checked, bool *is_unsafe, GError **error);
+bool check_after(Check *check, CheckedJob checked, GError **error);
 
 #endif

@@ -1,5 +1,5 @@
-// The table of functions that each backend (CUDA, OpenCL and the CPU) provides. Only app/device/
-// includes this. device.c validates the calls, and device.h has their full contracts.
+// The table of functions that each backend (CUDA, OpenCL, the CPU and simt) provides. Only
+// app/device/ includes this. device.c validates the calls, and device.h has their full contracts.
 #ifndef DEVICE_BACKEND_H
 #define DEVICE_BACKEND_H
 
@@ -31,8 +31,12 @@ struct Backend {
     // Compiles a program, and returns a module for `find` and `unload`.
     void *(*build)(void *context, const KsProgram *program, const Source *source, GError **error);
     void (*unload)(void *context, void *module);
-    // Fills in the kernel's `handle` and `max_group_size`, from its `module` and `signature`.
+    // Fills in the kernel's `handle`, `max_group_size` and `shared_size`, from its `module` and
+    // `signature`.
     bool (*find)(void *context, Kernel *kernel, GError **error);
+    // This member is NULL in a backend whose programs have no variables that can change.
+    bool (*read_variable)(void *context, const Kernel *kernel, const char *name, void *bytes,
+                          size_t size);
 
     // Starts an operation. `slot` is the number of operations submitted since the last `finish`.
     bool (*submit)(void *context, const Operation *operation, size_t slot, GError **error);
@@ -49,6 +53,7 @@ struct Backend {
 extern const Backend cuda_backend;
 extern const Backend opencl_backend;
 extern const Backend cpu_backend;
+extern const Backend simt_backend;
 
 // Returns how many work groups cover a slice along one axis.
 static inline uint32_t groups_in(const KsItems *items, int axis) {

@@ -4,8 +4,8 @@
 #include <sys/mman.h>
 
 #include "base/system.h"
+#include "base/thread_pool.h"
 #include "device/backend.h"
-#include "device/thread_pool.h"
 
 enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20, MAX_GROUP_ITEMS = 1024, CHUNKS_PER_THREAD = 16 };
 
@@ -21,6 +21,8 @@ typedef struct {
 static bool list(GArray *infos, G_GNUC_UNUSED GError **error) {
     DeviceInfo info = {.capabilities = KS_NEEDS_DOUBLES,
                        .max_group_size = MAX_GROUP_ITEMS,
+                       .max_shared_size =
+                           UINT32_MAX, // Its kernels can use none, whatever a launch asks for.
                        .memory = memory_available()};
     info.max_buffer_size = info.memory;
     const unsigned threads = thread_pool_size();
@@ -76,7 +78,7 @@ static KsCpuLevel widest_level(void) {
 static void *build(G_GNUC_UNUSED void *context, const KsProgram *program, const Source *source,
                    GError **error) {
     if (source->uses_work_groups) {
-        (void)refusal(error, "its work items cooperate, which needs OpenCL or CUDA");
+        (void)refusal(error, "its work items cooperate, which needs cuda, opencl or simt");
         return NULL;
     }
     return (void *)program->cpu_kernels[widest_level()];

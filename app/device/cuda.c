@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "base/dynamic_loading.h"
+#include "base/thread_pool.h"
 #include "compile/nvrtc_build.h"
 #include "device/backend.h"
-#include "device/thread_pool.h"
 
 // From cudaGL.h, which would bring in all of OpenGL's header.
 CUresult cuGraphicsGLRegisterBuffer(CUgraphicsResource *resource, unsigned buffer, unsigned flags);
@@ -129,6 +129,8 @@ static bool describe(const Driver *api, int ordinal, DeviceInfo *info, GError **
     info->capabilities = KS_NEEDS_GROUPS | KS_NEEDS_DOUBLES | KS_NEEDS_CUDA | KS_NEEDS_COMPILER |
                          (target.architecture >= 80 ? KS_NEEDS_TENSOR_CORES : 0);
     info->max_group_size = attribute_of(api, device, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
+    info->max_shared_size =
+        attribute_of(api, device, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK);
     info->lanes =
         NVIDIA_LANES * attribute_of(api, device, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
     info->memory = info->max_buffer_size = (double)memory;
@@ -237,12 +239,28 @@ static bool find(void *context, Kernel *kernel, GError **error) {
     const Module *module = kernel->module;
     CUfunction function = NULL;
     int max_threads = 0;
+    int shared_size = 0;
     if (!TRY(cuModuleGetFunction, &function, module->module, kernel->signature->name) ||
-        !TRY(cuFuncGetAttribute, &max_threads, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, function))
+        !TRY(cuFuncGetAttribute, &max_threads, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, function) ||
+        !TRY(cuFuncGetAttribute, &shared_size, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, function))
         return false;
     kernel->handle = function;
     kernel->max_group_size = (uint32_t)max_threads;
+    kernel->shared_size = (uint32_t)shared_size;
     return true;
+}
+
+static bool read_variable(void *context, const Kernel *kernel, const char *name, void *bytes,
+                          size_t size) {
+    const Cuda *cuda = context;
+    const Driver *api = make_current(cuda);
+    const Module *module = kernel->module;
+    CUdeviceptr address = 0;
+    size_t found_size = 0;
+    return api->cuModuleGetGlobal(&address, &found_size, module->module, name) == CUDA_SUCCESS &&
+           found_size == size &&
+           api->cuMemcpyDtoHAsync(bytes, address, size, cuda->compute) == CUDA_SUCCESS &&
+           api->cuStreamSynchronize(cuda->compute) == CUDA_SUCCESS;
 }
 
 // Checks the sizes of a user kernel's arguments, until it has run once. The driver copies as many
@@ -414,6 +432,7 @@ const Backend cuda_backend = {
     .build = build,
     .unload = unload,
     .find = find,
+    .read_variable = read_variable,
     .submit = submit,
     .finish = finish,
     .share = share,

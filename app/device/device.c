@@ -2,8 +2,8 @@
 
 #include "base/fault.h"
 #include "base/system.h"
+#include "base/thread_pool.h"
 #include "device/program_cache.h"
-#include "device/thread_pool.h"
 
 typedef struct {
     void *to;
@@ -57,6 +57,9 @@ const DeviceInfo *device_info(const Device *device) {
 double device_nominal_gflops(const DeviceInfo *info) {
     const double gflops_per_gpu_lane = 3;
     const double gflops_per_cpu_core = 60; // The CPU has to draw the window as well.
+    const double gflops_per_simt_core = 1;
+    if (info->is_simt)
+        return gflops_per_simt_core * thread_pool_size();
     return info->is_gpu ? gflops_per_gpu_lane * info->lanes
                         : gflops_per_cpu_core * thread_pool_size();
 }
@@ -183,6 +186,12 @@ uint32_t device_max_group_size(Device *device, const KsProgram *program) {
     return program_cache_max_group_size(device->programs, program);
 }
 
+bool device_read_variable(Device *device, const Kernel *kernel, const char *name, void *bytes,
+                          size_t size) {
+    return device->backend->read_variable &&
+           device->backend->read_variable(device->context, kernel, name, bytes, size);
+}
+
 void device_drop_stale(Device *device) {
     program_cache_drop_stale(device->programs);
 }
@@ -191,10 +200,14 @@ bool device_has_other_user_kernel(const Device *device, const Kernel *kernel) {
     return kernel->is_user_code && device->user_kernel && device->user_kernel != kernel;
 }
 
-// Records that a kernel of the user's is in flight, in the heartbeat too if there is one.
+// Records that a kernel of the user's is in flight, in the heartbeat too if there is one. simt
+// needs no watching: a kernel cannot crash it, and it keeps the time limit itself.
 static void track_user_kernel(Device *device, Operation *launch) {
     const Kernel *kernel = launch->kernel;
     Heartbeat *heartbeat = device->setup->heartbeat;
+    launch->time_limit = heartbeat ? heartbeat->time_limit : 0;
+    if (device->info.is_simt)
+        return;
     if (heartbeat && !device->user_kernel) {
         g_strlcpy(heartbeat->kernel, kernel->signature->name, sizeof heartbeat->kernel);
         g_strlcpy(heartbeat->place, kernel->signature->place, sizeof heartbeat->place);
@@ -207,7 +220,7 @@ static void track_user_kernel(Device *device, Operation *launch) {
 // Attributes an error to a kernel, if there is one, and returns false. A GPU catches some invalid
 // accesses itself, and its driver's message says which kind.
 static bool attribute_to_kernel(const Kernel *kernel, GError **error) {
-    if (!kernel || !error || !*error)
+    if (!kernel || !error || !*error || error_fault(*error))
         return false;
     const Signature *signature = kernel->signature;
     const char *message = (*error)->message;

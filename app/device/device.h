@@ -23,13 +23,15 @@ typedef struct {
     char name[128];
     char driver[160];
     bool is_gpu;
-    bool is_simulator; // It interprets kernels, thousands of times more slowly than a real device.
+    bool is_simulator;     // It interprets kernels, far more slowly than a real device.
+    bool is_simt;          // It is our own simulated GPU.
     unsigned capabilities; // The KS_NEEDS_ flags that the device satisfies.
     uint32_t max_group_size;
-    uint32_t lanes;         // About how many work items a GPU computes at once. 0 on a CPU.
-    double memory;          // In bytes.
-    double max_buffer_size; // In bytes.
-    void *native;           // The backend's own handle.
+    uint32_t max_shared_size; // The bytes of shared memory that a group may have.
+    uint32_t lanes;           // About how many work items a GPU computes at once. 0 on a CPU.
+    double memory;            // In bytes.
+    double max_buffer_size;   // In bytes.
+    void *native;             // The backend's own handle.
 } DeviceInfo;
 
 // The window's OpenGL context, which OpenCL must know about before it can share with it.
@@ -58,6 +60,8 @@ typedef struct {
     bool can_slice;    // A launch may be split into several smaller ones.
     bool is_user_code; // The code is the user's, so it has not been through our tests.
     uint32_t max_group_size;
+    uint32_t shared_size;    // The bytes of the shared arrays that it declares.
+    const Source *source;    // What it was built from.
     double seconds_per_item; // The last measured time per item and unit of effort. 0 at first.
     void *module;            // The backend's handle to the compiled program.
     void *handle;            // The backend's handle to the kernel.
@@ -84,6 +88,7 @@ typedef struct {
     uint32_t shared_bytes;
     bool groups_stay_whole;
     Heartbeat *heartbeat; // Set by device_submit() if this launch made `beats` odd. Else NULL.
+    double time_limit;    // Set by device_submit(), for a backend that can stop a kernel itself.
     void *arguments[MAX_ARGUMENTS]; // Pointers to the arguments' values.
     size_t sizes[MAX_ARGUMENTS];    // The arguments' sizes in bytes.
 
@@ -124,6 +129,9 @@ Memory *memory_new(Device *device, size_t size, GError **error);
 void memory_free(Memory *memory);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Memory, memory_free)
 
+// Whether a program is one of the host's own, which draw and measure any sim's buffers.
+bool is_host_program(const KsProgram *program);
+
 // Builds a program, or loads it from the disk cache. The device keeps it until its source changes.
 // If `program` is NULL, this does nothing and succeeds.
 bool device_build(Device *device, const KsProgram *program, GError **error);
@@ -143,6 +151,11 @@ Kernel *device_reversed_kernel(Device *device, const KsKernel *wanted, GError **
 // Returns the largest work group that all of a program's kernels can run with. If the program does
 // not build, returns the device's own limit.
 uint32_t device_max_group_size(Device *device, const KsProgram *program);
+
+// Copies a __device__ variable of a kernel's program to `bytes`, if it has one with that name and
+// size. No operation may be in flight.
+bool device_read_variable(Device *device, const Kernel *kernel, const char *name, void *bytes,
+                          size_t size);
 
 // Unloads the programs whose source has changed. Call it after the Setup's source set has changed,
 // with no operation in flight.

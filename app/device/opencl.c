@@ -29,6 +29,8 @@ static DeviceInfo describe(cl_platform_id platform, cl_device_id device) {
         .capabilities = KS_NEEDS_GROUPS | KS_NEEDS_COMPILER |
                         (opencl_has_extension(device, "cl_khr_fp64") ? KS_NEEDS_DOUBLES : 0),
         .max_group_size = (uint32_t)device_number(device, CL_DEVICE_MAX_WORK_GROUP_SIZE),
+        .max_shared_size =
+            (uint32_t)MIN(device_number(device, CL_DEVICE_LOCAL_MEM_SIZE), UINT32_MAX),
         .memory = (double)device_number(device, CL_DEVICE_GLOBAL_MEM_SIZE),
         .max_buffer_size = (double)device_number(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
         .native = device,

@@ -123,8 +123,12 @@ bool opencl_find(void *context, Kernel *kernel, GError **error) {
         return false;
     g_ptr_array_add(module->kernels, kernel->handle);
     size_t max_group_size = 0;
+    cl_ulong shared_size = 0;
     const bool ok = TRY(clGetKernelWorkGroupInfo, kernel->handle, cl->device,
-                        CL_KERNEL_WORK_GROUP_SIZE, sizeof max_group_size, &max_group_size, NULL);
+                        CL_KERNEL_WORK_GROUP_SIZE, sizeof max_group_size, &max_group_size, NULL) &&
+                    TRY(clGetKernelWorkGroupInfo, kernel->handle, cl->device,
+                        CL_KERNEL_LOCAL_MEM_SIZE, sizeof shared_size, &shared_size, NULL);
+    kernel->shared_size = (uint32_t)MIN(shared_size, UINT32_MAX);
     kernel->max_group_size = (uint32_t)max_group_size;
     return ok;
 }

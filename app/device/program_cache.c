@@ -41,7 +41,7 @@ void program_cache_free(ProgramCache *cache) {
     g_free(cache);
 }
 
-static bool is_host_program(const KsProgram *program) {
+bool is_host_program(const KsProgram *program) {
     return g_str_has_prefix(program->path, "host/");
 }
 
@@ -137,6 +137,7 @@ Kernel *program_cache_kernel(ProgramCache *cache, const KsKernel *wanted, bool r
     Kernel kernel = {.signature = source_find(source, wanted->name),
                      .can_slice = !source->reads_grid_size && !source->is_sketch,
                      .is_user_code = source->is_user_code,
+                     .source = source,
                      .module = program->module};
     if (!kernel.signature) {
         (void)refusal(error, "%s has no kernel '%s'", wanted->program->path, wanted->name);

@@ -5,8 +5,8 @@
 #include "device/backend.h"
 #include "device/opencl_drivers.h"
 
-static const Backend *const backends[BACKEND_COUNT] = {&cuda_backend, &opencl_backend,
-                                                       &cpu_backend};
+static const Backend *const backends[BACKEND_COUNT] = {&cuda_backend, &opencl_backend, &cpu_backend,
+                                                       &simt_backend};
 
 struct DeviceRegistry {
     GlHandles gl;
@@ -113,7 +113,7 @@ bool device_id_parse(const char *id, size_t *backend, size_t *number, GError **e
         }
     }
     return refusal(error,
-                   "unknown device '%s'; choose from: cuda, opencl, cpu, or one of them with "
+                   "unknown device '%s'; choose from: cuda, opencl, cpu, simt, or one of them with "
                    "a number, as in opencl:1",
                    id);
 }

@@ -6,7 +6,7 @@
 
 #include "device/device.h"
 
-enum { BACKEND_COUNT = 3 };
+enum { BACKEND_COUNT = 4 };
 
 typedef struct DeviceRegistry DeviceRegistry;
 
@@ -24,7 +24,7 @@ Setup *registry_setup(DeviceRegistry *registry);
 // registry takes its own reference, and unloads the programs whose source has changed.
 void registry_use_source_set(DeviceRegistry *registry, SourceSet *source_set);
 
-// Returns a backend's name. Backends are numbered in order of preference: cuda, opencl, cpu.
+// Returns a backend's name. Backends are numbered in order of preference: cuda, opencl, cpu, simt.
 const char *backend_name(size_t backend);
 
 // Returns a backend's array of DeviceInfo, which the registry owns. Returns NULL if the backend has

@@ -10,9 +10,10 @@
 typedef struct {
     _Atomic uint32_t beats;   // A counter that is odd while a kernel of the user's is in flight.
     _Atomic bool is_building; // The driver has not started that kernel, and may be compiling it.
-    uint64_t step;            // The step under way, or 0 before the first.
-    char kernel[64];          // The name of the latest such kernel. Empty until one has run.
-    char place[256];          // Where that kernel is defined, as "file:line".
+    double time_limit; // The seconds that the watching process allows a launch. 0 for no limit.
+    uint64_t step;     // The step under way, or 0 before the first.
+    char kernel[64];   // The name of the latest such kernel. Empty until one has run.
+    char place[256];   // Where that kernel is defined, as "file:line".
 } Heartbeat;
 
 typedef struct {

@@ -131,7 +131,8 @@ static bool move_to(SimTarget *target, const DeviceInfo *device, GError **error)
 }
 
 // Tries the devices in turn, or with `other_backend` those of other backends, until the sim has
-// moved to one.
+// moved to one. simt is slow, so it is left out unless no other device can compile the user's
+// edits.
 static bool cycle_device(SimTarget *target, int direction, bool other_backend, GError **error) {
     Controls *controls = target->controls;
     const DeviceInfo from = *engine_device(controls->engine);
@@ -139,17 +140,22 @@ static bool cycle_device(SimTarget *target, int direction, bool other_backend, G
     unsigned here = 0;
     while (!g_str_equal(((const DeviceInfo *)all->pdata[here])->id, from.id))
         here++;
+    bool needs_simt = registry_setup(engine_context(controls->engine)->registry)->wants_compiler;
+    for (unsigned i = 0; i < all->len; i++) {
+        const DeviceInfo *device = all->pdata[i];
+        needs_simt &= device->is_simt || !(device->capabilities & KS_NEEDS_COMPILER);
+    }
     g_autoptr(GError) why = NULL;
     for (unsigned i = 1; i < all->len; i++) {
         const DeviceInfo *device =
             all->pdata[(here + (direction > 0 ? i : all->len - i)) % all->len];
-        if (other_backend && device->backend == from.backend)
+        if ((other_backend && device->backend == from.backend) || (device->is_simt && !needs_simt))
             continue;
+        if (why)
+            controls_warn(controls, why->message);
         g_clear_error(&why);
         if (move_to(target, device, &why))
             return true;
-        if (i + 1 < all->len)
-            controls_warn(controls, why->message);
     }
     if (why)
         return failure(error, "%s", why->message);

@@ -121,7 +121,7 @@ bool preflight_begin(Preflight *preflight, const char *device, const SourceSet *
     preflight_prepare(preflight, device);
     if (!preflight->worker || !preflight->heartbeat)
         return failure(error, "cannot start a process to try the kernels in");
-    *preflight->heartbeat = (Heartbeat){0};
+    *preflight->heartbeat = (Heartbeat){.time_limit = preflight->watchdog.limit};
     preflight->start_time = now();
     return write_state(user_code->sims, state, state_path, error) &&
            g_file_set_contents_full(request_path, g_variant_get_data(request),
@@ -145,6 +145,8 @@ bool preflight_has_ended(Preflight *preflight, double seconds, GError **error) {
     if (has_result && result.status != STATUS_DONE)
         g_set_error(error, KERNELSCOPE_ERROR, (int)result.status, "%.*s", (int)sizeof result.text,
                     result.text);
+    if (has_result && result.has_fault)
+        error_set_fault(error, result.fault);
     if (has_result && (result.status == STATUS_DONE || result.status == STATUS_REFUSED))
         return true;
 

@@ -31,7 +31,7 @@ static bool take_diagnostic(Worker *worker, GError **error) {
     g_autofree char *text = g_steal_pointer(&worker->debugger->diagnostic.text);
     if (text)
         g_set_error_literal(error, KERNELSCOPE_ERROR, STATUS_FAILED, text);
-    return !text;
+    return !text || error_set_fault(error, worker->debugger->diagnostic.fault);
 }
 
 static bool try_steps(Worker *worker, Engine *engine, GError **error) {
@@ -110,6 +110,7 @@ static bool serve_request(Worker *worker, GError **error) {
     user_code_set_up(user_code, worker->context.registry, fast_math);
     registry_use_source_set(worker->context.registry, source_set);
     g_clear_pointer(&worker->debugger->diagnostic.text, g_free);
+    debugger_try_on_simt(worker->debugger, TRY_ALWAYS);
     const KsSim *sim = user_code->sketch   ? user_code_sketch(user_code, source_set, error)
                        : user_code->plugin ? user_code->plugin
                                            : sim_list_find(user_code->sims, name, error);
@@ -146,8 +147,11 @@ Status preflight_worker(EngineContext context, const char *folder, const char *d
             break;
         g_autoptr(GError) error = NULL;
         PreflightResult result = {serve_request(&worker, &error) ? STATUS_DONE : STATUS_FAILED};
-        if (error && error->domain == KERNELSCOPE_ERROR)
-            result.status = (Status)error->code;
+        if (error)
+            result.status = error_status(error);
+        result.has_fault = error && error_fault(error);
+        if (result.has_fault)
+            result.fault = *error_fault(error);
         g_strlcpy(result.text, error ? error->message : "", sizeof result.text);
         send(STDIN_FILENO, &result, sizeof result, MSG_NOSIGNAL);
         if (result.status == STATUS_FAILED)

@@ -3,6 +3,7 @@
 #ifndef USER_PREFLIGHT_WORKER_H
 #define USER_PREFLIGHT_WORKER_H
 
+#include "base/fault.h"
 #include "core/engine_context.h"
 
 // A request is a GVariant in the file "request". It holds the device, the target, the sim's name,
@@ -14,6 +15,8 @@
 typedef struct {
     Status status;
     char text[4000];
+    bool has_fault;
+    Fault fault;
 } PreflightResult;
 
 // The worker's main function, which ends the process instead of returning. `context` has no hooks

@@ -100,6 +100,8 @@ Status supervisor_run(SupervisorPlan plan, Status (*run)(const void *, Superviso
     sigprocmask(SIG_BLOCK, &signals, &before);
     Status status = STATUS_FAILED;
     for (unsigned failed_starts = 0; !error;) {
+        if (crash_state)
+            crash_state->heartbeat.time_limit = plan.time_limit;
         const pid_t child = crash_state ? fork() : -1;
         if (child == 0) {
             prctl(PR_SET_PDEATHSIG, SIGKILL);

@@ -2,8 +2,8 @@
 //
 // The calling thread takes chunks too, and waits only for those that a worker has begun. So a core
 // that another program is using costs its share of the speed, and never holds up a launch.
-#ifndef DEVICE_THREAD_POOL_H
-#define DEVICE_THREAD_POOL_H
+#ifndef BASE_THREAD_POOL_H
+#define BASE_THREAD_POOL_H
 
 #include <glib.h>
 

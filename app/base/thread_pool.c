@@ -1,5 +1,5 @@
 #define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier): for sched_getaffinity.
-#include "device/thread_pool.h"
+#include "base/thread_pool.h"
 
 #include <sched.h>
 #include <stdatomic.h>

@@ -1,0 +1,134 @@
+#include "debug/simt_replay.h"
+
+#include <string.h>
+
+#include "simt/layout.h"
+
+// The outcome of building one text. One of `module` and `error` is NULL.
+typedef struct {
+    char *text;
+    SimtModule *module;
+    GError *error;
+} Build;
+
+struct SimtModules {
+    PtxPurpose purpose;
+    AddressSpace *space;
+    ThreadPool *pool;
+    GHashTable *builds; // From a program's path, and its precision, to its latest Build.
+};
+
+static void build_free(void *data) {
+    Build *build = data;
+    g_free(build->text);
+    g_clear_pointer(&build->module, simt_module_free);
+    g_clear_error(&build->error);
+    g_free(build);
+}
+
+SimtModules *simt_modules_new(PtxPurpose purpose) {
+    SimtModules *modules = g_new(SimtModules, 1);
+    *modules = (SimtModules){purpose, address_space_new(1), NULL,
+                             g_hash_table_new_full(g_str_hash, g_str_equal, g_free, build_free)};
+    return modules;
+}
+
+void simt_modules_free(SimtModules *modules) {
+    g_hash_table_unref(modules->builds);
+    address_space_free(modules->space);
+    g_clear_pointer(&modules->pool, thread_pool_free);
+    g_free(modules);
+}
+
+static const SimtModule *module_for(SimtModules *modules, const KsProgram *program,
+                                    const Source *source, GError **error) {
+    g_autofree char *key = g_strdup_printf("%s %d", program->path, program->is_in_doubles);
+    Build *build = g_hash_table_lookup(modules->builds, key);
+    if (!build || !g_str_equal(build->text, source->text)) {
+        build = g_new0(Build, 1);
+        build->text = g_strdup(source->text);
+        build->module = simt_module_build(source, modules->purpose, modules->space, &build->error);
+        g_hash_table_insert(modules->builds, g_steal_pointer(&key), build);
+    }
+    if (build->error)
+        g_propagate_error(error, g_error_copy(build->error));
+    return build->module;
+}
+
+// A variable that the device does not know by that name keeps what earlier dry runs left in it.
+static void copy_variables(const SimtModule *module, Device *device, const Kernel *kernel) {
+    const Symbols *symbols = module->symbols;
+    for (unsigned i = 0; i < symbols->variables->len; i++) {
+        const Variable variable = g_array_index(symbols->variables, Variable, i);
+        const Region *region = address_space_find(symbols->space, variable.address);
+        if (region->space == SPACE_GLOBAL && !variable.holds_addresses)
+            device_read_variable(device, kernel, variable.symbol->name, region->bytes,
+                                 region->size);
+    }
+}
+
+static void bind_arguments(SimtReplay *replay, const Operands *operands,
+                           const Signature *signature) {
+    static const uint64_t null_pointer = 0; // For a buffer that is empty.
+    const Job *job = operands->job;
+    for (unsigned i = 0; i < operands->count; i++)
+        replay->addresses[i] = dry_run_add_buffer(replay->run, operands->at[i].before);
+    for (size_t i = 0; i < job->argument_count; i++) {
+        const int operand = operands_find(operands, job_buffer(job, i));
+        replay->arguments[i] = (void *)job->arguments[i].value;
+        replay->sizes[i] = job->arguments[i].size;
+        if (job_buffer(job, i)) {
+            replay->arguments[i] =
+                operand < 0 ? (void *)&null_pointer : &replay->addresses[operand];
+        } else if (g_array_index(signature->parameters, KernelParameter, i).is_local) {
+            replay->arguments[i] = NULL;
+            replay->sizes[i] = *(const uint32_t *)job->arguments[i].value;
+        }
+    }
+}
+
+bool simt_replay_prepare(SimtReplay *replay, SimtModules *modules, const Operands *operands,
+                         GError **error) {
+    const Job *job = operands->job;
+    Device *device = operands->buffer_set->device;
+    const Kernel *kernel = device_kernel(device, &job->kernel, error);
+    const SimtModule *module =
+        kernel ? module_for(modules, job->kernel.program, kernel->source, error) : NULL;
+    const Program *program = module ? simt_module_kernel(module, job->kernel.name, error) : NULL;
+    if (!program)
+        return false;
+    if (!modules->pool)
+        modules->pool = thread_pool_new(thread_pool_size());
+    copy_variables(module, device, kernel);
+    replay->run = dry_run_new(module);
+    bind_arguments(replay, operands, kernel->signature);
+    replay->plan = (LaunchPlan){
+        {module, program, kernel->signature, .dynamic_shared_size = job->grid.shared_bytes},
+        replay->arguments,
+        replay->sizes,
+        job->argument_count,
+        MAX_SHARED_SIZE,
+        modules->pool};
+    Grid *grid = &replay->plan.grid;
+    memcpy(grid->group_size, job->grid.group, sizeof grid->group_size);
+    fit_group(grid->group_size, kernel->max_group_size);
+    for (int axis = 0; axis < 3; axis++)
+        grid->group_count[axis] = (job->grid.size[axis] - 1) / grid->group_size[axis] + 1;
+    return true;
+}
+
+void simt_replay_clear(SimtReplay *replay) {
+    g_clear_pointer(&replay->run, dry_run_free);
+}
+
+bool simt_replay_followed_pointer(const SimtReplay *replay, const KernelFault *fault) {
+    return fault->text && fault->is_outside_all_arrays &&
+           dry_run_holds_pointer(replay->run, fault->address);
+}
+
+bool job_can_be_replayed(const Job *job) {
+    for (size_t i = 0; i < job->argument_count; i++)
+        if (job_buffer(job, i) == &ks_canvas)
+            return false;
+    return job->kind == OPERATION_LAUNCH && !is_host_program(job->kernel.program);
+}
