@@ -52,7 +52,8 @@ const char *clang_find_libclc(void) {
 }
 
 // Keeps the errors of clang's log, each with its line of source. Its notes mostly list the
-// overloads in our preludes, and its summary names no file of the user's.
+// overloads in our preludes, and neither its summary nor the dump after a crash names a file of the
+// user's.
 static char *errors_in(const char *log) {
     g_autoptr(GRegex) heading =
         g_regex_new("^(\\S.*: (note|(fatal )?error): |\\d+ errors? generated|In file included)",
@@ -60,7 +61,7 @@ static char *errors_in(const char *log) {
     g_auto(GStrv) lines = g_strsplit(log, "\n", 0);
     GString *errors = g_string_new(NULL);
     bool keeps = true;
-    for (char **line = lines; *line; line++) {
+    for (char **line = lines; *line && !g_str_has_prefix(*line, "PLEASE submit"); line++) {
         if (g_regex_match(heading, *line, 0, NULL))
             keeps = strstr(*line, "error: ") ||
                     (strstr(*line, ": note: ") && !g_str_has_prefix(*line, "kernels/prelude/"));

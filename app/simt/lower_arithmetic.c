@@ -233,7 +233,7 @@ static void lower_set(Emitter *emitter) {
 // "ks" begins the mathematical functions of operations_library.c.
 const Lowering arithmetic_lowerings[] = {
     {" add sub mul mad fma div rem abs neg min max addc subc madc mul24 mad24 sad "
-     "and or xor not cnot lop3 shl shr shf popc clz brev bfind bfe bfi prmt "
+     "and or xor not cnot lop3 shl shr shf popc clz brev bfind fns bfe bfi prmt "
      "rcp sqrt rsqrt sin cos tanh lg2 ex2 copysign testp ks ",
      lower_arithmetic},
     {" dp4a ", lower_dot_product},

@@ -65,6 +65,19 @@ static inline U32 dot_bytes(U32 a, bool is_a_signed, U32 b, bool is_b_signed) {
     return (U32)sum;
 }
 
+// Returns the position of the `offset`th set bit, counting from `base` upwards or, if `offset` is
+// negative, downwards. Returns all ones if there is none.
+static inline U32 find_set_bit(U32 mask, U32 base, S32 offset) {
+    const S32 direction = offset > 0 ? 1 : -1;
+    for (U32 position = base; position < 32; position += direction) {
+        if (mask >> position & 1 && (offset == 0 || (offset -= direction) == 0))
+            return position;
+        if (offset == 0)
+            break;
+    }
+    return UINT32_MAX;
+}
+
 static inline S64 signed_24(U32 value) {
     return (S32)(value << 8) >> 8;
 }
@@ -142,6 +155,7 @@ static inline S64 signed_24(U32 value) {
     X(dot_su, "dp4a.s32.u32", U32, U32, U32, U32, NO, dot_bytes(a, true, b, false) + c) \
     X(dot_ss, "dp4a.s32.s32", U32, U32, U32, U32, NO, dot_bytes(a, true, b, true) + c) \
     X(permute, "prmt.b32", U32, U32, U32, U32, NO, permute_bytes(JOINED(a, b), c)) \
+    X(find_nth, "fns.b32", U32, U32, U32, S32, NO, find_set_bit(a, b, c)) \
     X(look_up, "lop3.b32", U32, U32, U32, U32, U32, look_up_bits(a, b, c, d)) \
     X(funnel_left, "shf.l.wrap.b32", U32, U32, U32, U32, NO, b << c % 32 | a >> 1 >> (31 - c % 32)) \
     X(funnel_right, "shf.r.wrap.b32", U32, U32, U32, U32, NO, a >> c % 32 | b << 1 << (31 - c % 32)) \

@@ -162,18 +162,19 @@ static inline int __hisinf(half a) {
 
 // Shuffles and atomics.
 
-#define KS_HALF_SHUFFLE(name)                                                                   \
-    static inline half2 name(unsigned mask, half2 value, int selector, int width = warpSize) {  \
-        return __builtin_bit_cast(half2,                                                        \
-                                  name(mask, __builtin_bit_cast(int, value), selector, width)); \
-    }                                                                                           \
-    static inline half name(unsigned mask, half value, int selector, int width = warpSize) {    \
-        return __short_as_half(name(mask, (int)value.bits, selector, width));                   \
+#define KS_HALF_SHUFFLE(name, Selector)                                                           \
+    static inline half2 name(unsigned mask, half2 value, Selector selector,                       \
+                             int width = warpSize) {                                              \
+        return __builtin_bit_cast(half2,                                                          \
+                                  name(mask, __builtin_bit_cast(int, value), selector, width));   \
+    }                                                                                             \
+    static inline half name(unsigned mask, half value, Selector selector, int width = warpSize) { \
+        return __short_as_half(name(mask, (int)value.bits, selector, width));                     \
     }
-KS_HALF_SHUFFLE(__shfl_sync)
-KS_HALF_SHUFFLE(__shfl_up_sync)
-KS_HALF_SHUFFLE(__shfl_down_sync)
-KS_HALF_SHUFFLE(__shfl_xor_sync)
+KS_HALF_SHUFFLE(__shfl_sync, int)
+KS_HALF_SHUFFLE(__shfl_up_sync, unsigned)
+KS_HALF_SHUFFLE(__shfl_down_sync, unsigned)
+KS_HALF_SHUFFLE(__shfl_xor_sync, int)
 
 KS_ATOMIC_NAMED(ks_add_half, short, "add.noftz.f16", given)
 KS_ATOMIC_NAMED(ks_add_halves, int, "add.noftz.f16x2", given)

@@ -56,6 +56,7 @@ KS_TERNARY(unsigned, __funnelshift_l, unsigned, unsigned, "shf.l.wrap.b32")
 KS_TERNARY(unsigned, __funnelshift_r, unsigned, unsigned, "shf.r.wrap.b32")
 KS_TERNARY(unsigned, __funnelshift_lc, unsigned, unsigned, "shf.l.clamp.b32")
 KS_TERNARY(unsigned, __funnelshift_rc, unsigned, unsigned, "shf.r.clamp.b32")
+KS_TERNARY(unsigned, __fns, unsigned, int, "fns.b32")
 KS_TERNARY(unsigned, ks_permute, unsigned, unsigned, "prmt.b32")
 
 static inline unsigned __byte_perm(unsigned a, unsigned b, unsigned selectors) {
@@ -84,17 +85,6 @@ static inline int __dp4a(char4 a, char4 b, int c) {
 }
 static inline unsigned __dp4a(uchar4 a, uchar4 b, unsigned c) {
     return __dp4a(__builtin_bit_cast(unsigned, a), __builtin_bit_cast(unsigned, b), c);
-}
-
-// Returns the position of the `offset`th set bit from position `base`, or -1.
-static inline unsigned __fns(unsigned mask, unsigned base, int offset) {
-    if (offset == 0)
-        return mask >> base & 1 ? base : -1;
-    const int direction = offset > 0 ? 1 : -1;
-    for (unsigned position = base; position < 32; position += direction)
-        if (mask >> position & 1 && (offset -= direction) == 0)
-            return position;
-    return -1;
 }
 
 // The bits of floats.
@@ -174,6 +164,18 @@ KS_STORE(__stwt)
 template <typename T> static inline T __ldcv(const T *address) {
     return *(const volatile T *)address;
 }
+
+#define KS_IS_SPACE(name, space)                                              \
+    static inline unsigned name(const void *address) {                        \
+        unsigned is_in_it;                                                    \
+        asm("{.reg .pred p; isspacep." space " p, %1; selp.u32 %0, 1, 0, p;}" \
+            : "=r"(is_in_it)                                                  \
+            : "l"(address));                                                  \
+        return is_in_it;                                                      \
+    }
+KS_IS_SPACE(__isGlobal, "global")
+KS_IS_SPACE(__isShared, "shared")
+KS_IS_SPACE(__isLocal, "local")
 
 // The clock counts the warp's instructions.
 static inline ks_long clock64() {
