@@ -95,6 +95,23 @@ static bool check_kernel_head(const Source *source, const Token *kernel, GError 
     return true;
 }
 
+// Returns the first token of the declaration that has this `__global__` in it.
+static const Token *declaration_start(const Token *first, const Token *global) {
+    for (const Token *head = global; head > first;) {
+        const Token *before = head - 1;
+        for (int depth = token_is(before, ")"); depth > 0 && before - first > 1;
+             before -= depth == 0) {
+            before--;
+            depth += token_is(before, ")") - token_is(before, "(");
+        }
+        if (!token_is(before, "static") && !token_is(before, "void") &&
+            !token_is(before, "__launch_bounds__"))
+            return head;
+        head = before;
+    }
+    return first;
+}
+
 // Gives each kernel of a .cu file C linkage, because kernels are looked up by their unmangled
 // names. Templates are left alone: they can neither have C linkage nor be launched.
 static char *with_c_linkage(const char *cuda_c) {
@@ -105,10 +122,10 @@ static char *with_c_linkage(const char *cuda_c) {
     for (const Token *token = first; token->length > 0; token++) {
         if (!token_is(token, "__global__"))
             continue;
-        const Token *head = token;
-        while (head > first && (token_is(head - 1, "static") || token_is(head - 1, "void")))
-            head--;
-        if (head > first && (token_is(head - 1, ">") || token_is(head - 1, "\"C\"")))
+        const Token *head = declaration_start(first, token);
+        g_autofree char *line_before = token_line(cuda_c, head - (head > first));
+        const bool is_template = head > first && token_is(head - 1, ">") && line_before[0] != '#';
+        if (is_template || (head > first && token_is(head - 1, "\"C\"")))
             continue;
         g_string_append_len(text, copied, head->start - copied);
         g_string_append(text, "extern \"C\" ");

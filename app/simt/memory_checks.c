@@ -255,6 +255,17 @@ static bool stores_same_value(const LaneAccess *at, uint64_t offset, unsigned si
                   size) == 0;
 }
 
+// The strong writes to one word take place in a single order, so whoever has seen the latest comes
+// after them all. That is how the last group to count itself in may reset the counter.
+static bool has_seen_strong_writes(const LaneAccess *at, const ShadowPage *page, size_t index) {
+    for (unsigned row = ROW_READS; row <= ROW_STRONG_WRITES; row++) {
+        const Record record = page->rows[row] ? page->rows[row][index] : (Record){0};
+        if (record.acquires && record.group == at->record.group && !is_concurrent(at, record))
+            return true;
+    }
+    return false;
+}
+
 // Checks and records the word, or the byte, at that offset in the array.
 static inline __attribute__((always_inline)) void
 check_unit(const LaneAccess *at, AccessKind kind, ShadowPage *page, size_t index, uint64_t offset) {
@@ -268,7 +279,7 @@ check_unit(const LaneAccess *at, AccessKind kind, ShadowPage *page, size_t index
             report_race(at, rows[row][index], offset);
     const bool is_plain = kind == PLAIN_READ || kind == PLAIN_WRITE;
     for (unsigned row = ROW_STRONG_WRITES; is_plain && row < ROW_COUNT && rows[row]; row++)
-        if (is_concurrent(at, rows[row][index]))
+        if (is_concurrent(at, rows[row][index]) && !has_seen_strong_writes(at, page, index))
             report_race(at, rows[row][index], offset);
 
     if (kind != PLAIN_WRITE) {
@@ -301,13 +312,10 @@ static void follow_first_guesses(const LaneAccess *at, uint64_t address) {
 }
 
 static void synchronise(const LaneAccess *at, uint64_t offset) {
-    const Access *access = at->access;
-    const Instruction *instruction = access->instruction;
-    if (instruction->kind == DO_LOAD ||
-        (instruction->kind == DO_ATOMIC && instruction->is_result_used))
-        ordering_acquire(at->memory->ordering, at->record.thread, &access->region, offset);
-    if (instruction->kind != DO_LOAD)
-        ordering_release(at->memory->ordering, at->record.thread, &access->region, offset);
+    if (at->record.acquires)
+        ordering_acquire(at->memory->ordering, at->record.thread, &at->access->region, offset);
+    if (at->record.kind == STRONG_WRITE)
+        ordering_release(at->memory->ordering, at->record.thread, &at->access->region, offset);
 }
 
 // `kind` is a constant wherever this is inlined.
@@ -368,11 +376,13 @@ void group_memory_check(GroupMemory *memory, const Access *access) {
     Shadow *shadow = array ? array->shadow : memory->shared;
     const bool is_strong = instruction->is_volatile || instruction->kind == DO_ATOMIC;
     const AccessKind kind = (instruction->kind == DO_LOAD ? PLAIN_READ : PLAIN_WRITE) + is_strong;
+    const bool acquires =
+        kind == STRONG_READ || (instruction->kind == DO_ATOMIC && instruction->is_result_used);
     LaneAccess at = {memory,
                      access,
                      is_global,
                      {memory->ordering->group, 0, memory->ordering->time,
-                      path_place(access->warp, access->path), kind}};
+                      path_place(access->warp, access->path), kind, acquires}};
     if (shadow && kind == PLAIN_READ)
         check_lanes(&at, PLAIN_READ, shadow, unwritten);
     else if (shadow && kind == PLAIN_WRITE)

@@ -1,9 +1,10 @@
 // Finds data races, and reads of memory that nothing has written.
 //
 // Two accesses to the same byte are a race if one writes and neither is ordered before the other
-// (ordering.h). There are three exceptions:
+// (ordering.h). There are four exceptions:
 //
 // - Strong accesses, which are atomics and volatile ones, do not race with each other.
+// - A thread that has read an address by a strong access comes after the strong writes that it saw.
 // - Plain writes of the same value do not race with each other.
 // - A plain read does not race with strong writes if it is only a first guess: a thread that has
 //   made it goes on to a compare-and-swap, exchange, minimum, maximum, and or or of that address.

@@ -6,7 +6,7 @@
 #include "simt/address_space.h"
 #include "simt/operations.h"
 
-enum { MAX_GROUP_THREADS = 1024, MAX_VECTOR = 4, MAX_PLACES = 1 << 16 };
+enum { MAX_GROUP_THREADS = 1024, MAX_VECTOR = 4, MAX_PLACES = 1 << 15 };
 
 // Every value that an instruction reads or writes is an array with an element for each lane. Such
 // arrays lie in four banks. Registers of up to 32 bits, predicates among them, take 32 bits a lane.

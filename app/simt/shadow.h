@@ -16,7 +16,8 @@ enum { MAX_TIME = (1 << 18) - 1 };
 // One access. `group` is the group's ordinal plus 1, so a record of zeros is empty. ordering.h
 // explains the time.
 typedef struct {
-    uint64_t group : 18, thread : 10, time : 18, place : 16, kind : 2;
+    uint64_t group : 18, thread : 10, time : 18, place : 15, kind : 2;
+    uint64_t acquires : 1; // It is strong, and the thread uses the value that it found.
 } Record;
 
 // A word keeps its last plain write. Reads can be concurrent with each other, and so can strong
