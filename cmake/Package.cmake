@@ -9,7 +9,8 @@ set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
 running simulation to another device or kernel. It is made for lectures, live
 demos and reading, and can edit, inspect, compare and time your own kernels.
 
-CUDA needs NVIDIA's driver and NVRTC, which are used if they are found.")
+CUDA needs NVIDIA's driver and NVRTC, which are used if they are found. Without
+them, CUDA C runs on a simulated GPU, which needs clang.")
 set(CPACK_DEBIAN_PACKAGE_SECTION education)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_COMPRESSION_TYPE xz)
@@ -24,7 +25,10 @@ set(CPACK_PRE_BUILD_SCRIPTS "${PROJECT_SOURCE_DIR}/packaging/debian.cmake")
 # pictures without a display, an OpenGL driver, the typefaces, and an OpenCL driver.
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "libegl1, libgl1-mesa-dri, fonts-inter, fonts-dejavu-core")
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "pocl-opencl-icd | opencl-icd")
+# simt needs clang and libclc. Every libclc-N provides libclc-x.y, and apt must be told which to take.
+execute_process(COMMAND clang -dumpversion OUTPUT_VARIABLE clang_version ERROR_QUIET)
+string(REGEX REPLACE "^([0-9]+).*" "libclc-\\1 | " libclc "${clang_version}")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "pocl-opencl-icd | opencl-icd, clang, ${libclc}libclc-x.y")
 # The last three build plug-ins.
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "bash-completion, cmake, gcc, libglib2.0-dev")
 

@@ -173,8 +173,8 @@ static bool bench_device(const Bench *bench, const KsSim *sim, const DeviceInfo 
     return true;
 }
 
-// Returns those of the devices that can run the sim's kernels as the user has written them. simt is
-// among them only if there is no other. If none can, it returns them all, so that each says why.
+// Returns those of the devices that can run the sim's kernels as the user has written them. If none
+// can, it returns them all, so that each says why.
 static GPtrArray *devices_that_suit(const Bench *bench, const KsSim *sim,
                                     const GPtrArray *devices) {
     const unsigned needs =
@@ -183,7 +183,8 @@ static GPtrArray *devices_that_suit(const Bench *bench, const KsSim *sim,
     GPtrArray *suitable = g_ptr_array_new();
     for (unsigned i = 0; i < devices->len; i++) {
         DeviceInfo *device = devices->pdata[i];
-        if ((needs & ~device->capabilities) == 0 && (!device->is_simt || suitable->len == 0))
+        if ((needs & ~device->capabilities) == 0 &&
+            !registry_passes_by(bench->registry, device, needs))
             g_ptr_array_add(suitable, device);
     }
     if (suitable->len == 0)

@@ -63,8 +63,11 @@ char *reference_suggest(Engine *engine, GError **error) {
     const bool prefers_cpu = source_set && !source_set->sketch;
     const char *here = engine_device(engine)->id;
     g_autoptr(GPtrArray) all = registry_all(engine_context(engine)->registry);
+    if (prefers_cpu)
+        g_ptr_array_insert(all, 0,
+                           (void *)registry_find(engine_context(engine)->registry, "cpu", NULL));
     for (unsigned i = 0; i < all->len; i++) {
-        const DeviceInfo *device = all->pdata[prefers_cpu ? (i + all->len - 1) % all->len : i];
+        const DeviceInfo *device = all->pdata[i];
         if (!g_str_equal(device->id, here) && rung_runs_on(sim->rungs, device) &&
             scene_check_supported(engine_scene(engine), device, NULL))
             return g_strdup(device->id);

@@ -101,6 +101,19 @@ GPtrArray *registry_all(DeviceRegistry *registry) {
     return all;
 }
 
+bool registry_passes_by(DeviceRegistry *registry, const DeviceInfo *device, unsigned needs) {
+    if (!device->is_simt)
+        return false;
+    needs |= registry_setup(registry)->wants_compiler ? KS_NEEDS_COMPILER : 0;
+    g_autoptr(GPtrArray) all = registry_all(registry);
+    for (unsigned i = 0; i < all->len; i++) {
+        const DeviceInfo *other = all->pdata[i];
+        if (!other->is_simt && (needs & ~other->capabilities) == 0)
+            return true;
+    }
+    return false;
+}
+
 bool device_id_parse(const char *id, size_t *backend, size_t *number, GError **error) {
     g_auto(GStrv) parts = g_strsplit(id, ":", 2);
     guint64 index = 0;

@@ -34,6 +34,10 @@ const GArray *registry_list(DeviceRegistry *registry, size_t backend, GError **e
 // Returns a new array of pointers to the DeviceInfo of every device, backend by backend.
 GPtrArray *registry_all(DeviceRegistry *registry);
 
+// simt is slow, so a key or a list of all devices passes it by, unless no other device can run
+// kernels with those KS_NEEDS_ flags as the user has written them.
+bool registry_passes_by(DeviceRegistry *registry, const DeviceInfo *device, unsigned needs);
+
 // Splits an ID such as "opencl:1" into a backend and a device number. It loads nothing, so it does
 // not check that the device exists.
 bool device_id_parse(const char *id, size_t *backend, size_t *number, GError **error);

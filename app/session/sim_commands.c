@@ -131,25 +131,22 @@ static bool move_to(SimTarget *target, const DeviceInfo *device, GError **error)
 }
 
 // Tries the devices in turn, or with `other_backend` those of other backends, until the sim has
-// moved to one. simt is slow, so it is left out unless no other device can compile the user's
-// edits.
+// moved to one.
 static bool cycle_device(SimTarget *target, int direction, bool other_backend, GError **error) {
     Controls *controls = target->controls;
     const DeviceInfo from = *engine_device(controls->engine);
-    g_autoptr(GPtrArray) all = registry_all(engine_context(controls->engine)->registry);
+    DeviceRegistry *registry = engine_context(controls->engine)->registry;
+    g_autoptr(GPtrArray) all = registry_all(registry);
     unsigned here = 0;
     while (!g_str_equal(((const DeviceInfo *)all->pdata[here])->id, from.id))
         here++;
-    bool needs_simt = registry_setup(engine_context(controls->engine)->registry)->wants_compiler;
-    for (unsigned i = 0; i < all->len; i++) {
-        const DeviceInfo *device = all->pdata[i];
-        needs_simt &= device->is_simt || !(device->capabilities & KS_NEEDS_COMPILER);
-    }
+    const unsigned needs = engine_sim(controls->engine)->rungs->needs;
     g_autoptr(GError) why = NULL;
     for (unsigned i = 1; i < all->len; i++) {
         const DeviceInfo *device =
             all->pdata[(here + (direction > 0 ? i : all->len - i)) % all->len];
-        if ((other_backend && device->backend == from.backend) || (device->is_simt && !needs_simt))
+        if ((other_backend && device->backend == from.backend) ||
+            registry_passes_by(registry, device, needs))
             continue;
         if (why)
             controls_warn(controls, why->message);

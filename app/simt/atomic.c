@@ -8,10 +8,17 @@ static uint64_t add_halves(uint64_t a, uint64_t b, unsigned shift) {
     return (uint64_t)half_of_double(sum) << shift;
 }
 
+// The adder beside global memory passes a NaN on unchanged.
+static uint64_t add_doubles(double old, double value, Space space) {
+    if (space == SPACE_GLOBAL && isunordered(old, value))
+        return bits_of_double(isnan(value) ? value : old);
+    return bits_of_double(isnan(old) ? with_quiet_nan(old) : old + value);
+}
+
 static uint64_t add_floats(const Atomic *atomic, uint64_t old) {
     const Instruction *instruction = atomic->instruction;
     if (instruction->size == 8)
-        return bits_of_double(double_of_bits(old) + double_of_bits(atomic->value));
+        return add_doubles(double_of_bits(old), double_of_bits(atomic->value), atomic->space);
     if (instruction->size == 2 || instruction->type == 'h')
         return add_halves(old, atomic->value, 0) | add_halves(old, atomic->value, 16);
     const float a = float_of_bits((uint32_t)old);

@@ -14,7 +14,8 @@ enum {
 double double_of_half(uint32_t bits) {
     const int exponent = (int)(bits >> FRACTION_BITS & 31);
     const int fraction = (int)(bits & ((1 << FRACTION_BITS) - 1));
-    double magnitude = fraction ? NAN : INFINITY;
+    double magnitude = with_quiet_nan(
+        double_of_bits(bits_of_double(INFINITY) | (uint64_t)fraction << (52 - FRACTION_BITS)));
     if (exponent == 0)
         magnitude = ldexp(fraction, MIN_EXPONENT - FRACTION_BITS);
     else if (exponent < 31)

@@ -36,6 +36,11 @@ static inline float with_standard_nan(float value) {
     return isnan(value) ? float_of_bits(0x7FFFFFFF) : value;
 }
 
+// Arithmetic on doubles passes on a NaN that it is given, with its quiet bit set.
+static inline double with_quiet_nan(double value) {
+    return isnan(value) ? double_of_bits(bits_of_double(value) | (uint64_t)1 << 51) : value;
+}
+
 // "Flush to zero" replaces a subnormal number by a zero of the same sign.
 static inline float flush_to_zero(float value) {
     const uint32_t bits = bits_of_float(value);
@@ -45,7 +50,7 @@ static inline float flush_to_zero(float value) {
 // A half has a sign, 5 bits of exponent and 10 of fraction.
 double double_of_half(uint32_t bits);
 
-// Rounds in the CPU's current rounding mode.
+// Rounds in the CPU's current rounding mode. Every NaN becomes the standard one.
 uint32_t half_of_double(double value);
 
 #endif

@@ -73,7 +73,7 @@ static void lower_float(Emitter *emitter, PtxType type) {
             result = COMPUTE(emitter, "ftz", type, result);
         if (saturates)
             result = COMPUTE(emitter, "sat", working_type(type), result);
-        results[part] = is_half(type) ? COMPUTE(emitter, "cvt.f16", PTX_F64, result) : result;
+        results[part] = is_half(type) ? COMPUTE(emitter, "half", PTX_F64, result) : result;
     }
     emit_write(emitter, operand_at(emitter, 0),
                parts == 2 ? join_halves(emitter, results) : results[0], type);

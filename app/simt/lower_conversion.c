@@ -85,11 +85,23 @@ static Value convert_to_float(Emitter *emitter, Value value, PtxType from, PtxTy
     if (from.kind != 'f')
         from.size = MAX(from.size, 4);
     if (to.size == 2 && !(from.kind == 'f' && from.size == 8)) {
-        value = convert(emitter, value, from, PTX_F64, rounding);
-        from = PTX_F64;
+        value = COMPUTE(emitter, "half", PTX_F64, convert(emitter, value, from, PTX_F64, rounding));
+        emit_set_rounding(emitter, rounding);
+        return value;
     }
     return from.kind == 'f' && from.size == to.size ? value
                                                     : convert(emitter, value, from, to, rounding);
+}
+
+// Gives an integer of at least 32 bits. A double's NaN gives the top bit of the final type alone.
+static Value convert_to_integer(Emitter *emitter, Value value, PtxType from, PtxType to,
+                                int rounding) {
+    const Value integer =
+        convert(emitter, value, from, (PtxType){to.kind, MAX(to.size, 4)}, rounding);
+    if (from.size < 8 || to.size >= 4 || to.kind == 's')
+        return integer;
+    return COMPUTE(emitter, "selp", PTX_B32, emit_constant(emitter, 1U << (8 * to.size - 1), 4),
+                   integer, COMPUTE(emitter, "testp.notanumber", from, value));
 }
 
 static void lower_conversion(Emitter *emitter) {
@@ -114,14 +126,13 @@ static void lower_conversion(Emitter *emitter) {
     if (to.kind == 'f') {
         value = convert_to_float(emitter, value, from, to, rounding);
         if (flushes && to.size == 4)
-            value = COMPUTE(emitter, "ftz", to, value);
+            value = COMPUTE(emitter, "flush", to, value);
         if (saturates)
             value = COMPUTE(emitter, "sat", to, value);
     } else {
         if (from.kind == 'f') {
-            const PtxType wide = {to.kind, MAX(to.size, 4)};
-            value = convert(emitter, value, from, wide, rounding);
-            from = wide;
+            value = convert_to_integer(emitter, value, from, to, rounding);
+            from = (PtxType){to.kind, MAX(to.size, 4)};
             saturates = to.size < 4;
         }
         if (saturates)

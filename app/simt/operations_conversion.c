@@ -8,6 +8,13 @@
 #define TRUNCATED(a, Integer, min, max, end, if_nan) \
     (isnan(a) ? (Integer)(if_nan) : (a) <= (min) ? (min) : (a) >= (end) ? (max) : (Integer)(a))
 
+// Only the conversion from a double keeps a NaN's sign and payload. All else that gives a half is
+// worked out in doubles too, and ends with "half.f64".
+static inline H half_nan_of(double nan) {
+    const U64 bits = bits_of_double(nan);
+    return (H)((bits >> 48 & 0x8000) | 0x7E00 | (bits >> 42 & 0x3FF));
+}
+
 #define TOP_BIT_32 0x80000000U
 #define TOP_BIT_64 0x8000000000000000U
 
@@ -40,7 +47,8 @@
     X(narrow_double, "cvt.f32.f64", F32, F64, NO, NO, NO, a) \
     X(float_of_half, "cvt.f32.f16", F32, H, NO, NO, NO, with_standard_nan((F32)double_of_half(a))) \
     X(widen_half, "cvt.f64.f16", F64, H, NO, NO, NO, double_of_half(a)) \
-    X(narrow_to_half, "cvt.f16.f64", H, F64, NO, NO, NO, half_of_double(a))
+    X(narrow_to_half, "cvt.f16.f64", H, F64, NO, NO, NO, isnan(a) ? half_nan_of(a) : half_of_double(a)) \
+    X(round_to_half, "half.f64", H, F64, NO, NO, NO, half_of_double(a))
 // clang-format on
 
 OPERATIONS(OPERATION_FUNCTION)

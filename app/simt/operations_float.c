@@ -11,20 +11,18 @@
 #define GREATER(a, b, bits_of, of_bits) \
     (isnan(a) ? (b) : (a) == (b) ? of_bits(bits_of(a) & bits_of(b)) : (b) > (a) ? (b) : (a))
 
-// Arithmetic on doubles passes on a NaN that it is given, with its quiet bit set.
-static inline double quiet(double value) {
-    return isnan(value) ? double_of_bits(bits_of_double(value) | (U64)1 << 51) : value;
-}
+// Of two NaNs, a sum or a product of doubles passes on the second. A CPU would take the first.
+#define OR_NAN(operand, result) (isnan(operand) ? (operand) : (result))
 
 // clang-format off
 
 // The operations that are the same for both sizes. F is the type, `f` ends the names of its C
 // functions, and NaN() gives a result the NaN that the hardware would.
 #define OF_SIZE(X, N, F, f, NaN, bits_of, of_bits, SMALLEST_NORMAL) \
-    X(add_##N, "add.f" #N, F, F, F, NO, NO, NaN(a + b)) \
-    X(subtract_##N, "sub.f" #N, F, F, F, NO, NO, NaN(a - b)) \
-    X(multiply_##N, "mul.f" #N, F, F, F, NO, NO, NaN(a * b)) \
-    X(multiply_add_##N, "fma.f" #N, F, F, F, F, NO, NaN(fma##f(a, b, c))) \
+    X(add_##N, "add.f" #N, F, F, F, NO, NO, NaN(OR_NAN(b, a + b))) \
+    X(subtract_##N, "sub.f" #N, F, F, F, NO, NO, NaN(OR_NAN(b, a - b))) \
+    X(multiply_##N, "mul.f" #N, F, F, F, NO, NO, NaN(OR_NAN(b, a * b))) \
+    X(multiply_add_##N, "fma.f" #N, F, F, F, F, NO, NaN(OR_NAN(b, OR_NAN(c, fma##f(a, b, c))))) \
     X(divide_##N, "div.f" #N, F, F, F, NO, NO, NaN(a / b)) \
     X(reciprocal_##N, "rcp.f" #N, F, F, NO, NO, NO, NaN(1 / a)) \
     X(root_##N, "sqrt.f" #N, F, F, NO, NO, NO, NaN(sqrt##f(a))) \
@@ -57,8 +55,9 @@ static inline double quiet(double value) {
 
 #define OPERATIONS(X) \
     OF_SIZE(X, 32, F32, f, with_standard_nan, bits_of_float, float_of_bits, FLT_MIN) \
-    OF_SIZE(X, 64, F64, , quiet, bits_of_double, double_of_bits, DBL_MIN) \
-    X(flush_32, "ftz.f32", F32, F32, NO, NO, NO, flush_to_zero(a)) \
+    OF_SIZE(X, 64, F64, , with_quiet_nan, bits_of_double, double_of_bits, DBL_MIN) \
+    X(flush_32, "ftz.f32", F32, F32, NO, NO, NO, with_standard_nan(flush_to_zero(a))) \
+    X(flush_keeping_nan, "flush.f32", F32, F32, NO, NO, NO, flush_to_zero(a)) \
     X(flush_64, "ftz.f64", F64, F64, NO, NO, NO, fabs(a) < DBL_MIN ? copysign(0, a) : a) \
     X(sine, "sin.f32", F32, F32, NO, NO, NO, with_standard_nan(sinf(a))) \
     X(cosine, "cos.f32", F32, F32, NO, NO, NO, with_standard_nan(cosf(a))) \

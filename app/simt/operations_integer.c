@@ -84,6 +84,9 @@ static inline S64 signed_24(U32 value) {
 
 #define JOINED(low, high) ((U64)(high) << 32 | (low))
 
+// A bit field's position or length. The 32-bit instructions look only at its low byte.
+#define FIELD(N, value) ((N) == 32 ? (value)&255 : (value))
+
 // clang-format off
 
 // The operations that are the same for both sizes. U and S are the unsigned and the signed type.
@@ -123,9 +126,9 @@ static inline S64 signed_24(U32 value) {
     X(find_u##N, "bfind.u" #N, U32, U, NO, NO, NO, bit_length(a) - 1) \
     X(find_s##N, "bfind.s" #N, U32, S, NO, NO, NO, bit_length((U)(a < 0 ? ~a : a)) - 1) \
     X(find_shift_##N, "bfind.shiftamt.u" #N, U32, U, NO, NO, NO, a ? (N) - bit_length(a) : ~0U) \
-    X(extract_u##N, "bfe.u" #N, U, U, U32, U32, NO, extract_field(a, b & 255, c & 255, false)) \
-    X(extract_s##N, "bfe.s" #N, U, S, U32, U32, NO, extract_field(a, b & 255, c & 255, true)) \
-    X(insert_##N, "bfi.b" #N, U, U, U, U32, U32, insert_field(a, b, c & 255, d & 255)) \
+    X(extract_u##N, "bfe.u" #N, U, U, U32, U32, NO, extract_field(a, FIELD(N, b), FIELD(N, c), false)) \
+    X(extract_s##N, "bfe.s" #N, U, S, U32, U32, NO, extract_field(a, FIELD(N, b), FIELD(N, c), true)) \
+    X(insert_##N, "bfi.b" #N, U, U, U, U32, U32, insert_field(a, b, FIELD(N, c), FIELD(N, d))) \
     X(equal_##N, "setp.eq.b" #N, P, U, U, NO, NO, a == b) \
     X(unequal_##N, "setp.ne.b" #N, P, U, U, NO, NO, a != b) \
     X(less_u##N, "setp.lt.u" #N, P, U, U, NO, NO, a < b) \

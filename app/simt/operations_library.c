@@ -14,12 +14,15 @@ static float log_gammaf(float value) {
     return (float)log_gamma(value);
 }
 
+// pow(NaN, 0) is 1 on a GPU for every NaN, but in the C library only for a quiet one.
+#define QUIET(value) (isnan(value) ? NAN : (value))
+
 // clang-format off
 #define IN_BOTH_SIZES(X, name, B32, B64, arguments) \
     X(name##_32, "ks." #name ".f32", F32, F32, B32, NO, NO, with_standard_nan(name##f arguments)) \
     X(name##_64, "ks." #name ".f64", F64, F64, B64, NO, NO, name arguments)
 #define UNARY(X, name) IN_BOTH_SIZES(X, name, NO, NO, (a))
-#define BINARY(X, name) IN_BOTH_SIZES(X, name, F32, F64, (a, b))
+#define BINARY(X, name) IN_BOTH_SIZES(X, name, F32, F64, (QUIET(a), QUIET(b)))
 
 #define OPERATIONS(X) \
     UNARY(X, sin) UNARY(X, cos) UNARY(X, tan) UNARY(X, asin) UNARY(X, acos) UNARY(X, atan) \

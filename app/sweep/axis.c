@@ -58,7 +58,8 @@ static bool list_all(const Axis *axis, const Scene *scene, DeviceRegistry *regis
     if (axis->setting == DEVICE_AXIS) {
         g_autoptr(GPtrArray) devices = registry_all(registry);
         for (unsigned i = 0; i < devices->len; i++)
-            g_ptr_array_add(values, g_strdup(((DeviceInfo *)devices->pdata[i])->id));
+            if (!registry_passes_by(registry, devices->pdata[i], scene->sim->rungs->needs))
+                g_ptr_array_add(values, g_strdup(((DeviceInfo *)devices->pdata[i])->id));
     } else if (!axis->param) {
         for (size_t i = 0; i < scene->sim->rungs_count; i++)
             g_ptr_array_add(values, g_strdup(scene->sim->rungs[i].name));

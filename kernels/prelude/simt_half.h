@@ -9,7 +9,7 @@ struct __half {
     short bits;
     __half() = default;
     template <typename Number, char = sizeof(char[__is_arithmetic(Number) ? 1 : -1])>
-    __half(Number value) : bits(ks_half_of_double(value)) {
+    __half(Number value) : bits(value != value ? 0x7FFF : ks_half_of_double(value)) {
     }
     operator float() const {
         return ks_float_of_half(bits);

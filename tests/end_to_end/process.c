@@ -261,7 +261,8 @@ GStrv devices_with(const char *wrapper, const char *field, const char *part) {
     GStrv ids = g_new0(char *, json_array_size(devices) + 1);
     for (size_t i = 0, count = 0; i < json_array_size(devices); i++) {
         const json_t *device = json_array_get(devices, i);
-        if (strstr(json_string_value(json_object_get(device, field)), part))
+        const bool is_simt = g_str_equal(json_string_value(json_object_get(device, "id")), "simt");
+        if (strstr(json_string_value(json_object_get(device, field)), part) && (*part || !is_simt))
             ids[count++] = g_strdup(json_string_value(json_object_get(device, "id")));
     }
     return ids;

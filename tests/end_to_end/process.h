@@ -80,6 +80,7 @@ double number_at(const Process *process, const char *path);
 
 #define POCL "Portable Computing Language" // In the "driver" field.
 
-// The IDs of the devices whose `field` in `kernelscope devices --json` contains `part`.
+// The IDs of the devices whose `field` in `kernelscope devices --json` contains `part`. An
+// empty `part` gives all but simt, as B, D and `bench` do. That has suites of its own.
 GStrv devices_with(const char *wrapper, const char *field, const char *part);
 unsigned count_devices(const char *wrapper, const char *field, const char *part);

@@ -5,8 +5,12 @@
 
 // cmocka's skip() jumps past clean-up, so this comes first in a test.
 #define NEEDS_COMPILER SKIP_UNLESS(compilers()[0], "OpenCL or CUDA")
+#define NEEDS_SIMT SKIP_UNLESS(count_devices("", "id", "simt") > 0, "clang or NVRTC")
 // NOLINTNEXTLINE(bugprone-macro-parentheses): `id` is declared.
 #define EACH_COMPILER(id) for (const char *const *id = compilers(); *id; id++)
+
+// A statement that PoCL runs and simt refuses, which leaves a kernel to the device's own checks.
+#define NOT_FOR_SIMT "__asm__ volatile(\"nop\"); "
 
 // The IDs of the devices that can build kernels, and of all. They are kept for the whole suite.
 const char *const *compilers(void);

@@ -79,8 +79,15 @@ static void an_edit_that_overruns_is_turned_down(void **state) {
 }
 
 static void an_edit_that_crashes_is_turned_down(void **state) {
-    assert_is_turned_down(desktop_or_skip(state), device_to_crash(),
-                          "cells[(long)(i == 0) << 44] = 0;", "kernel fill (own.cl:7)");
+    assert_is_turned_down(desktop_or_skip(state), device_to_hang(),
+                          NOT_FOR_SIMT "cells[(long)(i == 0) << 44] = 0;",
+                          "kernel fill (own.cl:7)");
+}
+
+static void a_wild_write_is_stopped_before_it_reaches_the_device(void **state) {
+    NEEDS_SIMT;
+    assert_is_turned_down(desktop_or_skip(state), device_to_hang(),
+                          "cells[(long)(i == 0) << 44] = 0;", "own.cl:9: cells[(long)");
 }
 
 static void an_edit_that_hangs_is_turned_down(void **state) {
@@ -214,6 +221,7 @@ int main(void) {
         WINDOW_TEST(an_edit_that_does_not_build_is_turned_down),
         WINDOW_TEST(an_edit_that_overruns_is_turned_down),
         WINDOW_TEST(an_edit_that_crashes_is_turned_down),
+        WINDOW_TEST(a_wild_write_is_stopped_before_it_reaches_the_device),
         WINDOW_TEST(an_edit_that_hangs_is_turned_down),
         WINDOW_TEST(a_sketch_that_fails_at_first_waits_for_an_edit),
         WINDOW_TEST(it_comes_back_from_a_later_wild_write),

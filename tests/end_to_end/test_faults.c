@@ -4,52 +4,40 @@
 
 #include "sketches.h"
 
-static void assert_caught(const char *name, const char *kernel, const char *message,
-                          bool may_hide) {
+static void each_exercise_is_caught_at_its_line(G_GNUC_UNUSED void **state) {
+    static const char *const exercises[][3] = {
+        {"barrier", "kernel transpose has a race on tile[", "= tile[x][y]"},
+        {"lost_update", "kernel throw_darts has a race on board[", "x] += 1"},
+        {"past_the_end", "writes water[10000], and it has 10,000 elements", "water[i] ="},
+        {"uninitialised", "nothing has written: thread (0, 0) of group (0, 0) reads across[0]",
+         "across[above]"},
+        {"nan", "writes NaN to next[58, 41]", "= wave / 2"},
+    };
+    NEEDS_COMPILER;
+    NEEDS_SIMT;
     process_free(kernelscope("", "edit sketches ."));
-    g_autofree char *broken = g_strdup_printf("exercises/%s.cl", name);
-    g_autofree char *head = g_strconcat("void ", kernel, NULL);
-    EACH_COMPILER (id) {
-        g_autoptr(Process) run =
-            kernelscope_try("", "%s --headless -n 10 --check -d %s", broken, *id);
-        process_free(
-            kernelscope("", "exercises/repaired/%s.cl --headless -n 10 --check -d %s", name, *id));
-        if (may_hide && run->status == DONE && !g_str_equal(*id, "cuda")) {
-            print_message("%s did not let it show.\n", *id);
-            continue;
+    for (size_t i = 0; i < G_N_ELEMENTS(exercises); i++) {
+        g_autofree char *broken = g_strdup_printf("exercises/%s.cl", exercises[i][0]);
+        const int steps = g_str_equal(exercises[i][0], "nan") ? 10 : 2;
+        EACH_COMPILER (id) {
+            g_autoptr(Process) run =
+                kernelscope_try("", "%s --headless -n %d --check -d %s", broken, steps, *id);
+            assert_status(run, FOUND);
+            assert_contains(run->err, exercises[i][1]);
+            assert_names_place(run->err, broken, exercises[i][2]);
+            process_free(kernelscope("", "exercises/repaired/%s.cl --headless -n %d --check -d %s",
+                                     exercises[i][0], steps, *id));
         }
-        assert_status(run, FOUND);
-        assert_one_message(run, message);
-        assert_contains(run->err, kernel);
-        assert_names_place(run->err, broken, head);
     }
 }
 
-static void a_missing_barrier_is_caught(G_GNUC_UNUSED void **state) {
-    NEEDS_COMPILER;
-    assert_caught("barrier", "transpose", "has a race|mirrored[", false);
-}
-
-// It takes two cores that run at the same moment.
-static void a_lost_update_is_caught(G_GNUC_UNUSED void **state) {
-    NEEDS_COMPILER;
-    assert_caught("lost_update", "throw_darts", "has a race|board[", true);
-}
-
-static void a_write_past_the_end_is_caught(G_GNUC_UNUSED void **state) {
-    NEEDS_COMPILER;
-    assert_caught("past_the_end", "ripple", "step 1,|past the end of 'water'|index 10000,", false);
-}
-
-static void an_uninitialised_read_is_caught(G_GNUC_UNUSED void **state) {
-    NEEDS_COMPILER;
-    assert_caught("uninitialised", "blur_down", "'across' that nothing has written|picture[0, 0]",
-                  false);
-}
-
-static void a_nan_is_caught(G_GNUC_UNUSED void **state) {
-    NEEDS_COMPILER;
-    assert_caught("nan", "radiate", "step 9,|NaN to next[58, 41]", false);
+// Checks own.cl, whose kernel simt cannot run.
+static void assert_results_show(const char *message) {
+    g_autoptr(Process) run =
+        kernelscope_try("", "own.cl --headless -n 2 --check -d %s", device_to_hang());
+    assert_status(run, FOUND);
+    assert_contains(run->err, "is checked only by its results");
+    assert_contains(run->err, message);
 }
 
 // The kernel at fault is the second of three.
@@ -65,39 +53,37 @@ static void write_sketch(const char *statement, const char *more) {
     file_write("own.cl", text);
 }
 
-static void subtler_faults_are_told_apart(G_GNUC_UNUSED void **state) {
-    NEEDS_COMPILER;
+static void results_alone_tell_faults_apart(G_GNUC_UNUSED void **state) {
+    SKIP_UNLESS(device_to_hang(), "PoCL");
     static const struct {
         const char *statement, *more, *message;
     } faults[] = {
         {"if (i == 0) cells[-3] = 1", "", "before the start of 'cells': at index -3,"},
-        {"spare[i] = cells[i + 1]", "", "culprit|reads beyond the ends of 'cells'"},
-        {"spare[i] += 1", "", "culprit|'spare' that nothing has written"},
+        {"spare[i] = cells[i + 1]", "", "reads beyond the ends of 'cells'"},
+        {"spare[i] += 1", "", "'spare' that nothing has written"},
         {"if (i < 63) spare[i] = 1", "//: step swap cells, spare\n",
          "nothing has written spare[63]"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(faults); i++) {
-        write_sketch(faults[i].statement, faults[i].more);
-        g_autoptr(Process) run = kernelscope_try("", "own.cl --headless -n 2 --check");
-        assert_status(run, FOUND);
-        assert_one_message(run, faults[i].message);
+        g_autofree char *statement = g_strconcat(NOT_FOR_SIMT, faults[i].statement, NULL);
+        write_sketch(statement, faults[i].more);
+        assert_results_show(faults[i].message);
     }
 }
 
 // What such kernels write beyond the end is made of what they have read there.
 static void overruns_are_caught_whatever_they_write(G_GNUC_UNUSED void **state) {
-    NEEDS_COMPILER;
+    SKIP_UNLESS(device_to_hang(), "PoCL");
     static const char *const statements[] = {"y[i] = x[i]", "y[i] += 2 * x[i]", "y[i] *= 2"};
     static const char *const types[] = {"float", "int", "uchar"};
     for (size_t i = 0; i < G_N_ELEMENTS(statements) * G_N_ELEMENTS(types); i++) {
         g_autofree char *text = g_strdup_printf(
             "//: buffer T x[63]\n//: buffer T y[63]\n//: step run group 64\n#define T %s\n"
-            "kernel void run(global const T *x, global T *y) { size_t i = get_global_id(0); %s; }",
+            "kernel void run(global const T *x, global T *y) { size_t i = "
+            "get_global_id(0); " NOT_FOR_SIMT "%s; }",
             types[i / 3], statements[i % 3]);
         file_write("own.cl", text);
-        g_autoptr(Process) run = kernelscope_try("", "own.cl --headless -n 1 --check");
-        assert_status(run, FOUND);
-        assert_one_message(run, "past the end of 'y': at index 63,");
+        assert_results_show("past the end of 'y': at index 63,");
     }
 }
 
@@ -110,7 +96,7 @@ static void a_nan_that_is_only_passed_on_is_told_apart(G_GNUC_UNUSED void **stat
     file_write("x.csv", "1\nnan\n");
     g_autoptr(Process) run = kernelscope_try("", "own.cl --headless -n 1 --check --load x=x.csv");
     assert_status(run, FOUND);
-    assert_one_message(run, "writes NaN to y[0], but x[1] was NaN already");
+    assert_contains(run->err, "writes NaN to y[0], but x[1] was NaN already");
 }
 
 static void assert_ends_run(const char *id, const char *statement, const char *message) {
@@ -183,12 +169,8 @@ static void sanitizers_name_the_users_line(G_GNUC_UNUSED void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        TEST(a_missing_barrier_is_caught),
-        TEST(a_lost_update_is_caught),
-        TEST(a_write_past_the_end_is_caught),
-        TEST(an_uninitialised_read_is_caught),
-        TEST(a_nan_is_caught),
-        TEST(subtler_faults_are_told_apart),
+        TEST(each_exercise_is_caught_at_its_line),
+        TEST(results_alone_tell_faults_apart),
         TEST(overruns_are_caught_whatever_they_write),
         TEST(a_nan_that_is_only_passed_on_is_told_apart),
         TEST(bench_is_supervised_too),

@@ -27,7 +27,10 @@ static void check_case(const char *device, const Case *expected) {
     assert_int_equal(json_object_size(json_at(run, "faults.0")), 6);
     assert_string_equal(text_at(run, "faults.0.kind"), expected->kind);
     assert_contains(run->err, text_at(run, "faults.0.message"));
-    assert_true(json_is_null(json_at(run, "faults.0.other_line")));
+    if (g_str_equal(expected->kind, "race"))
+        assert_int_equal(number_at(run, "faults.0.other_line"), expected->line);
+    else
+        assert_true(json_is_null(json_at(run, "faults.0.other_line")));
     if (expected->names_kernel)
         assert_string_equal(text_at(run, "faults.0.kernel"), "run");
     if (expected->names_kernel || expected->line > 0)
@@ -40,11 +43,12 @@ static void check_case(const char *device, const Case *expected) {
 
 static void each_kind_of_fault_is_listed(G_GNUC_UNUSED void **state) {
     NEEDS_COMPILER;
+    NEEDS_SIMT;
     static const Case cases[] = {
-        {"a[i + 1] = 1;", "--check", FOUND, "out-of-bounds", true},
-        {"a[i] = b[i];", "--check", FOUND, "uninitialised", true},
-        {"a[0] = i;", "--check", FOUND, "race", true},
-        {"a[i] = sqrt(a[i] - 1);", "--check", FOUND, "nan", true},
+        {"a[i + 1] = 1;", "--check", FOUND, "out-of-bounds", true, 6},
+        {"a[i] = b[i];", "--check", FOUND, "uninitialised", true, 6},
+        {"a[0] = i;", "--check", FOUND, "race", true, 6},
+        {"a[i] = sqrt(a[i] - 1);", "--check", FOUND, "nan", true, 6},
         {"a[i] = 1;", "--expect a=zeros.csv", FOUND, "mismatch"},
         {"a[i] = unknown;", "", REFUSED, "build", false, 6},
         {"//: view nothing", "", REFUSED, "build", false, 6},

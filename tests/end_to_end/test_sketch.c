@@ -177,7 +177,7 @@ static void a_device_that_cannot_run_a_sketch_says_so(G_GNUC_UNUSED void **state
     file_write("saxpy.cl", saxpy);
     static const Mistake mistakes[] = {
         {"sum.cu -d cpu", "needs CUDA"},
-        {"saxpy.cl -d cpu", "no compiler|opencl or cuda"},
+        {"saxpy.cl -d cpu", "no compiler|opencl, cuda or simt"},
         {"absent.cl", "no file 'absent.cl'|edit sketches"},
         {"saxpy.cl --kernels .", "no --kernels"},
         {"saxpy.cl -D 1=2", "NAME=VALUE"},

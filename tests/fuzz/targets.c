@@ -15,6 +15,8 @@
 #include "session/tour.h"
 #include "session/tour_file.h"
 #include "session/tour_scene.h"
+#include "simt/checker.h"
+#include "simt/kernel_fault.h"
 #include "user/sketch.h"
 
 static bool read_input(const char *sim_name, Specimen specimen, GError **error) {
@@ -130,6 +132,46 @@ static bool read_tour(Specimen specimen, GError **error) {
     return tour && (may_name_files || tour_check(&built_in_sims, tour, NULL, NULL, error));
 }
 
+// Each kernel also runs for a moment under the checks, with a small buffer for every pointer.
+static void check_ptx_kernel(const SimtModule *module, const Program *program) {
+    enum { MAX_PARAMETERS = 8, INSTRUCTIONS = 2000, MAX_BYTES = 1 << 16 };
+    const Function *kernel = function_at(program, 0);
+    if (program->parameter_count > MAX_PARAMETERS || kernel->frame_size > MAX_BYTES)
+        return;
+    g_autoptr(DryRun) run = dry_run_new(module);
+    g_autoptr(GBytes) zeros = g_bytes_new_take(g_malloc0(1024), 1024);
+    const CheckedBuffer buffer = {dry_run_add_buffer(run, zeros)};
+    void *arguments[MAX_PARAMETERS];
+    size_t sizes[MAX_PARAMETERS];
+    for (unsigned i = 0; i < program->parameter_count; i++) {
+        arguments[i] = (void *)&buffer.address;
+        sizes[i] =
+            MIN(g_array_index(program->group_regions, Region, i + 1).size, sizeof buffer.address);
+    }
+    FILE *nowhere = fopen("/dev/null", "w");
+    const LaunchPlan plan = {{module, program, NULL, {2, 1, 1}, {36, 1, 1}, 64, nowhere},
+                             arguments,
+                             sizes,
+                             program->parameter_count,
+                             MAX_BYTES,
+                             .max_instructions = INSTRUCTIONS};
+    g_autoptr(Launch) launch = check_launch(run, plan, (Budget){INSTRUCTIONS}, &buffer, 1, NULL);
+    if (launch && launch_outcome(launch)->fault.text)
+        g_free(
+            kernel_fault_message(&launch_outcome(launch)->fault, launch_grid(launch), &(Fault){0}));
+    fclose(nowhere);
+}
+
+static bool read_ptx(Specimen specimen, GError **error) {
+    const Source source = {"#line 1 \"a.cu\"\none\ntwo\n", .is_cuda_c = true};
+    g_autoptr(AddressSpace) space = address_space_new(0);
+    g_autoptr(SimtModule) module = simt_module_load(specimen.text, &source, space, error);
+    g_autoptr(GList) programs = module ? g_hash_table_get_values(module->programs) : NULL;
+    for (const GList *program = programs; program; program = program->next)
+        check_ptx_kernel(module, program->data);
+    return module != NULL;
+}
+
 const Target targets[] = {
     {"bodies",
      ".csv",
@@ -189,6 +231,36 @@ const Target targets[] = {
       "//: buffer unsigned int v[0x10]\n//: step add over 16, 1 group 4 shared 64\n"
       "#include \"cuda_fp16.h\"\nstatic __global__ void __launch_bounds__(4) add(unsigned *v) {}\n"
       "template <int N> __global__ void other(int n = 1);\n"}},
+    {"ptx",
+     ".ptx",
+     read_ptx,
+     {".version 7.5 .target sm_75, debug .address_size 64 .file 1 \"./a.cu\"\n"
+      ".global .align 4 .u32 n = 3; .global .u64 p = generic(n); .const .b8 t[4] = {1, 2};\n"
+      ".extern .shared .align 16 .b8 dyn[];\n"
+      ".visible .entry k(.param .u64 .ptr .global .align 4 a, .param .u32 b) .maxntid 64, 1, 1 {\n"
+      ".reg .pred %p<3>; .reg .b32 %r<6>; .reg .b64 %rd<4>; .reg .f32 %f; .reg .b16 %h;\n"
+      ".shared .align 4 .b8 _ZZ1kE1s[256]; .local .align 8 .b8 depot[16];\n"
+      ".loc 1 1 0 ld.param.u64 %rd1, [a]; mov.u32 %r1, %tid.x; mul.wide.s32 %rd2, %r1, 4;\n"
+      "add.s64 %rd3, %rd1, %rd2; mov.u32 %r2, _ZZ1kE1s; mad.lo.s32 %r2, %r1, 4, %r2;\n"
+      "L: ld.volatile.global.v2.u32 {%r3, _}, [%rd1+8]; st.shared.u32 [%r2], %r3; bar.sync 0;\n"
+      "shfl.sync.bfly.b32 %r4|%p2, %r1, 1, 31, -1; cvt.rz.sat.f32.s32 %f, %r4;\n"
+      "fma.rn.ftz.f32 %f, %f, 0f3F800000, 1.5e-3; cvt.rn.f16.f32 %h, %f; membar.gl;\n"
+      "atom.global.add.u32 %r5, [%rd1], 1; setp.lt.and.u32 %p1, %r5, 90, !%p2; @%p1 bra L;\n"
+      ".loc 1 2 3, function_name f, inlined_at 1 1 1 mov.u64 %rd2, depot;\n"
+      "ks_array %rd2, %rd2, 8, own, (2); st.u8 [%rd2+7], %r1; st.global.f32 [%rd3+16], %f; ret; }\n"
+      ".section .debug_str { .b8 0 }\n",
+      ".extern .func (.param .b32 r) vprintf(.param .b64 a, .param .b64 b);\n"
+      ".global .b8 $str[9] = {37, 53, 100, 37, 42, 115, 37, 102};\n"
+      ".func (.param .b32 r) f(.param .b32 x) { .reg .b32 %r; .reg .pred %p;\n"
+      "ld.param.b32 %r, [x]; setp.eq.b32 %p, %r, 0; @%p bra E; sub.cc.u32 %r, %r, 1;\n"
+      "{ .param .b32 a; .param .b32 b; st.param.b32 [a], %r; call.uni (b), f, (a); }\n"
+      "E: st.param.b32 [r+0], %r; ret; }\n"
+      ".entry k() { .reg .b32 %r; .reg .b64 %d; .reg .pred %p; mov.u32 %r, %laneid;\n"
+      "T: .branchtargets A, B; brx.idx %r, T; A: bar.warp.sync 1; B: mov.u64 %d, f;\n"
+      "{ .param .b32 a; .param .b32 b; P: .callprototype (.param .b32 _) _ (.param .b32 _);\n"
+      "st.param.b32 [a], %r; call (b), %d, (a), P; } vote.sync.any.pred %p, %p, -1;\n"
+      "{ .param .b64 a; .param .b64 b; .param .b32 c; st.param.b64 [a], $str;\n"
+      "call (c), vprintf, (a, b); } bar.red.popc.u32 %r, 0, %p; mov.b64 {%r, _}, %d; exit; }\n"}},
 };
 const size_t target_count = G_N_ELEMENTS(targets);
 

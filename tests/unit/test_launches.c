@@ -88,7 +88,7 @@ static void a_rung_falls_back_and_returns(void **state) {
 
 static void the_cpu_refuses_kernels_that_cooperate(G_GNUC_UNUSED void **state) {
     assert_refused(device_build(device_or_skip("cpu"), counter_sim.rungs[1].program, &error),
-                   "needs OpenCL or CUDA");
+                   "needs cuda, opencl or simt");
 }
 
 static void wrong_launches_are_refused(void **state) {
