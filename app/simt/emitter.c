@@ -106,7 +106,7 @@ Instruction *emit_instruction(Emitter *emitter, InstructionKind kind) {
 }
 
 const LaneOperation *operation_for(const char *name, PtxType type) {
-    const char kinds[] = {type.kind == 'p' ? 'b' : type.kind, type.kind == 'b' ? 'u' : 'b'};
+    const char kinds[] = {(char)(type.kind == 'p' ? 'b' : type.kind), type.kind == 'b' ? 'u' : 'b'};
     const LaneOperation *operation = NULL;
     for (size_t i = 0; !operation && i < (type.kind == 'f' ? 1 : sizeof kinds); i++) {
         char whole[64];

@@ -87,7 +87,7 @@ static void skip_past(Parser *parser, const char *text) {
 static PtxOperand parse_number(Parser *parser) {
     const bool is_negative = accept(parser, "-");
     const char *text = expect_kind(parser, PTX_NUMBER, "a number");
-    const char form = text[0] == '0' ? g_ascii_tolower(text[1]) : '\0';
+    const int form = text[0] == '0' ? g_ascii_tolower(text[1]) : '\0';
     PtxOperand number = {form == 'f' ? PTX_FLOAT : form == 'd' ? PTX_DOUBLE : PTX_INTEGER};
     if (number.kind != PTX_INTEGER || form == 'b') {
         number.value = g_ascii_strtoull(text + 2, NULL, form == 'b' ? 2 : 16);

@@ -4,7 +4,7 @@
 
 static void skip_blanks(PtxLexer *lexer) {
     const char *at = lexer->next;
-    for (const char *end = at;; at = end) {
+    for (const char *end = NULL;; at = end) {
         if (g_ascii_isspace(*at)) {
             end = at + 1;
         } else if (at[0] == '/' && at[1] == '/') {

@@ -28,6 +28,7 @@ VECTORISED static Lanes true_lanes(const uint32_t *predicates) {
     return lanes;
 }
 
+// NOLINTBEGIN(bugprone-branch-clone): it takes any two loops with a pragma for the same.
 // Copies the values of some lanes from one register to another.
 VECTORISED static void copy_lanes(void *to, const void *from, Lanes lanes, unsigned width) {
     if (width == 4) {
@@ -56,6 +57,7 @@ VECTORISED static void fill_lanes(void *to, uint64_t value, Lanes lanes, unsigne
             ((uint64_t *)to)[lane] = value;
     }
 }
+// NOLINTEND(bugprone-branch-clone)
 
 // `banks` has the addresses of the current frame's registers.
 static inline void *operand_in(uint8_t *const *banks, Operand operand) {

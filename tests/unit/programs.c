@@ -99,7 +99,7 @@ LaunchPlan test_program_plan(const TestProgram *program, const TestLaunch *launc
 }
 
 static void run_on_simt(const TestProgram *program, const TestLaunch *wanted) {
-    uint64_t addresses[MAX_BUFFERS];
+    uint64_t addresses[MAX_BUFFERS] = {0};
     void *arguments[MAX_BUFFERS];
     for (size_t i = 0; i < buffer_count(wanted); i++)
         addresses[i] =
