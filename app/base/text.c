@@ -117,6 +117,21 @@ ShortString format_six_digits(double value) {
     return with_short_exponent("%.6g", value);
 }
 
+ShortString format_to_fit(const char *text, double value, size_t room) {
+    ShortString fitted = short_string(text);
+    for (int decimals = 3; strlen(fitted.text) > room && decimals >= 0 && value != floor(value);
+         decimals--) {
+        g_ascii_formatd(fitted.text, sizeof fitted.text,
+                        (char[]){'%', '.', (char)('0' + decimals), 'f', '\0'}, value);
+        char *first_digit = fitted.text + (value < 0);
+        if (g_str_has_prefix(first_digit, "0.") && strlen(fitted.text) == room + 1)
+            memmove(first_digit, first_digit + 1, strlen(first_digit));
+    }
+    if (strlen(fitted.text) > room && isfinite(value))
+        fitted = format_power(value);
+    return strlen(fitted.text) <= room ? fitted : short_string("");
+}
+
 ShortString format_power(double value) {
     return with_short_exponent("%.0e", value);
 }

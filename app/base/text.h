@@ -58,6 +58,10 @@ ShortString format_four_digits(double value);
 // Formats a number to six significant digits, without trailing zeros: "1.25", "3.14159e10".
 ShortString format_six_digits(double value);
 
+// Returns a number's `text` if it has at most `room` characters. Otherwise returns the number with
+// fewer decimals, or an empty text if it does not fit even so.
+ShortString format_to_fit(const char *text, double value, size_t room);
+
 // Formats a number as one significant digit and an exponent: "3e-7".
 ShortString format_power(double value);
 

@@ -11,6 +11,7 @@
 #include "core/scene_input.h"
 #include "core/settings.h"
 #include "core/snapshot.h"
+#include "debug/element.h"
 #include "io/array.h"
 #include "io/file.h"
 #include "io/protected_files.h"
@@ -377,20 +378,22 @@ bool expectation_check(const Expectation *expectation, Engine *engine, double to
     const Values found = buffer_values(buffer, contents);
     g_autoptr(GBytes) answer = as_contents(expectation->array, found.type, found.shape);
     const Values expected = buffer_values(buffer, answer);
-    const Mismatch mismatch = values_compare(
-        found, expected.data,
-        isnan(tolerance) ? rung_tolerance(sim, engine_rung(engine)) : tolerance, false);
+    ShortString texts[2];
+    const Mismatch mismatch = contents_compare(
+        buffer->declared, found, expected.data,
+        isnan(tolerance) ? rung_tolerance(sim, engine_rung(engine)) : tolerance, texts);
     if (mismatch.count == 0) {
-        if (isnan(tolerance) && sim_is_sketch(sim))
+        if (isnan(tolerance) && sim_is_sketch(sim) && !buffer->declared->holds_structs)
             warn_of_sketch_tolerance(expectation, found, expected, sim);
         return true;
     }
+    g_autofree char *element =
+        element_name((Element){buffer->declared, found.shape, mismatch.first});
+    const ShortString step = format_count(engine_steps(engine));
     g_set_error(error, KERNELSCOPE_ERROR, STATUS_FOUND,
-                "after step %" G_GUINT64_FORMAT ", %s%s is %s on %s and %s in '%s'; %s",
-                engine_steps(engine), expectation->name,
-                shape_index_text(found.shape, mismatch.first).text,
-                values_text(found, mismatch.first).text, engine_device(engine)->id,
-                values_text(expected, mismatch.first).text, expectation->path,
-                mismatch_text(mismatch, found.shape).text);
+                "after step %s, %s is %s on %s and %s in '%s'; %s. --at '%s:writer %s' finds the "
+                "thread and the line that wrote it",
+                step.text, element, texts[0].text, engine_device(engine)->id, texts[1].text,
+                expectation->path, mismatch_text(mismatch, found.shape).text, step.text, element);
     return error_set_fault(error, (Fault){FAULT_MISMATCH});
 }

@@ -2,6 +2,7 @@
 
 #include "core/self_test.h"
 #include "debug/debug_commands.h"
+#include "debug/trace_commands.h"
 #include "session/sim_commands.h"
 #include "session/sim_switcher.h"
 #include "session/tour_player.h"
@@ -27,7 +28,7 @@ static const BuiltInSim sims[] = {
 const SimList built_in_sims = {sims, G_N_ELEMENTS(sims)};
 
 static const CommandGroup *const groups[] = {
-    &sim_commands,   &switcher_commands, &tour_commands,    &debug_commands,
+    &sim_commands,   &switcher_commands, &tour_commands,    &debug_commands,  &trace_commands,
     &panel_commands, &camera_commands,   &capture_commands, &window_commands,
 };
 const CommandTable all_commands = {groups, G_N_ELEMENTS(groups)};

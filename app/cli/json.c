@@ -38,3 +38,9 @@ json_t *json_settings(const Engine *engine) {
     json_object_set_new(settings, "kernel", json_string(engine_rung(engine)->name));
     return settings;
 }
+
+json_t *json_with_counts(json_t *object, const Counts *counts) {
+    for (size_t kind = 0; kind < COUNT_KINDS; kind++)
+        json_object_set_new(object, count_name(kind), json_integer((json_int_t)counts->of[kind]));
+    return object;
+}

@@ -6,6 +6,7 @@
 
 #include "base/statistics.h"
 #include "core/engine.h"
+#include "simt/counts.h"
 
 // Returns a number, or JSON's null if the value is not finite.
 json_t *json_number(double value);
@@ -15,6 +16,9 @@ json_t *json_spread(Spread spread);
 
 // Returns a string, in which any bytes that are not UTF-8 are replaced.
 json_t *json_text(const char *text);
+
+// Adds a field for each count to an object, and returns that.
+json_t *json_with_counts(json_t *object, const Counts *counts);
 
 // Returns a setting's value: a number, or a string for a choice, a box or a file.
 json_t *json_setting(const Scene *scene, size_t setting);

@@ -8,26 +8,20 @@
 
 enum { MAX_LINES_PRINTED = 12 };
 
-static json_t *with_counts(json_t *object, const Counts *counts) {
-    for (size_t kind = 0; kind < COUNT_KINDS; kind++)
-        json_object_set_new(object, count_name(kind), json_integer((json_int_t)counts->of[kind]));
-    return object;
-}
-
 static json_t *json_kernel(const KernelProfile *kernel) {
     json_t *lines = json_array();
     for (unsigned i = 0; i < kernel->lines->len; i++) {
         const LineProfile *line = &g_array_index(kernel->lines, LineProfile, i);
         json_array_append_new(
-            lines, with_counts(json_pack("{so si so}", "file", json_text(line->file), "line",
-                                         (int)line->line, "text", json_text(line->text)),
-                               &line->counts));
+            lines, json_with_counts(json_pack("{so si so}", "file", json_text(line->file), "line",
+                                              (int)line->line, "text", json_text(line->text)),
+                                    &line->counts));
     }
-    json_t *object =
-        with_counts(json_pack("{so sI sI sI}", "name", json_text(kernel->name), "launches",
-                              (json_int_t)kernel->launches, "groups", (json_int_t)kernel->groups,
-                              "groups_traced", (json_int_t)kernel->groups_traced),
-                    &kernel->total);
+    json_t *object = json_with_counts(json_pack("{so sI sI sI}", "name", json_text(kernel->name),
+                                                "launches", (json_int_t)kernel->launches, "groups",
+                                                (json_int_t)kernel->groups, "groups_traced",
+                                                (json_int_t)kernel->groups_traced),
+                                      &kernel->total);
     json_object_set_new(object, "lines", lines);
     return object;
 }
@@ -45,11 +39,6 @@ static char *access_row(const Counts *counts, CountKind kind, const char *name) 
         plural_ending("request", (double)of[REQUESTS]), count_text(of[COST]).text,
         kind < COUNT_SHARED_LOADS ? "sector" : "wavefront", of[COST] == 1 ? "" : "s",
         count_text(of[IDEAL_COST]).text, ratio);
-}
-
-static double lane_use(const Counts *counts) {
-    return 100.0 * (double)counts->of[COUNT_LANE_INSTRUCTIONS] / WARP_SIZE /
-           (double)MAX(counts->of[COUNT_INSTRUCTIONS], 1);
 }
 
 static void print_totals(const KernelProfile *kernel) {
@@ -72,7 +61,7 @@ static void print_totals(const KernelProfile *kernel) {
             printf("  %s\n", row);
     }
     printf("  %-14s%s, with %.0f%% of the lanes active, ideally 100%%\n", "instructions",
-           count_text(of[COUNT_INSTRUCTIONS]).text, lane_use(&kernel->total));
+           count_text(of[COUNT_INSTRUCTIONS]).text, 100 * counts_lane_use(&kernel->total));
     printf("  %-14sdivergent branches %s, barriers %s, atomics %s, flops %s\n", "others",
            count_text(of[COUNT_DIVERGENT_BRANCHES]).text, count_text(of[COUNT_BARRIERS]).text,
            count_text(of[COUNT_ATOMICS]).text, count_text(of[COUNT_FLOPS]).text);
@@ -91,10 +80,10 @@ static void print_line(const LineProfile *line, int place_width) {
     print_cell(of[COUNT_GLOBAL_LOADS] + of[COUNT_GLOBAL_STORES] + of[COUNT_SHARED_LOADS] +
                of[COUNT_SHARED_STORES]);
     for (int which = COST; which <= IDEAL_COST; which++)
-        print_cell(of[COUNT_GLOBAL_LOADS + which] + of[COUNT_GLOBAL_STORES + which]);
+        print_cell(counts_of_space(&line->counts, SPACE_GLOBAL, which));
     for (int which = COST; which <= IDEAL_COST; which++)
-        print_cell(of[COUNT_SHARED_LOADS + which] + of[COUNT_SHARED_STORES + which]);
-    printf(" %4.0f%%", lane_use(&line->counts));
+        print_cell(counts_of_space(&line->counts, SPACE_SHARED, which));
+    printf(" %4.0f%%", 100 * counts_lane_use(&line->counts));
     print_cell(of[COUNT_BARRIERS]);
     printf("\n      %s\n", line->text);
 }

@@ -73,7 +73,7 @@ static bool check_input_is_used(const Scene *scene, GError **error) {
 static bool read_first_stop(Request *request, const Tour *tour, const KsSim *user_sim,
                             GError **error) {
     const Stop *first = tour_stop(tour, 0);
-    request->is_at_first_stop = !user_sim || stop_uses_user_sim(first);
+    request->is_at_first_stop = !user_sim || (stop_uses_user_sim(first) && !first->secondary);
     request->scene = request->is_at_first_stop
                          ? stop_scene(&built_in_sims, tour, first, user_sim, &request->saved, error)
                          : scene_new(user_sim);
@@ -116,8 +116,9 @@ static bool read_start(Request *request, const Options *options, const KsSim *us
     char **words = options->words;
     if (user_sim && sim_is_blank(user_sim)) {
         request->scene = scene_new(user_sim);
-        request->is_at_first_stop =
-            options->tour && stop_uses_user_sim(tour_stop(options->tour, 0));
+        request->is_at_first_stop = options->tour &&
+                                    stop_uses_user_sim(tour_stop(options->tour, 0)) &&
+                                    !tour_stop(options->tour, 0)->secondary;
         return true;
     }
     words += user_sim && words[1] && has_extension(words[1], ".npz");

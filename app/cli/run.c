@@ -93,6 +93,7 @@ static Plan plan_for(const Startup *startup, LogFiles files) {
     return (Plan){.commands = &all_commands,
                   .steps = startup->request.steps,
                   .headless = options->headless,
+                  .has_pictures = startup->window != NULL,
                   .paused = startup->paused,
                   .ends_on_whole_step =
                       options->saves || options->outputs || options->dumps || options->expects,
@@ -107,6 +108,7 @@ static Plan plan_for(const Startup *startup, LogFiles files) {
                   .user_code = startup->user_code,
                   .debugger = startup->debugger,
                   .reloader = startup->reloader,
+                  .secondary_reloaders = startup->secondary_reloaders,
                   .supervisor = is_attended(options) ? startup->supervisor : NULL,
                   .problem = startup->problem};
 }
@@ -150,7 +152,8 @@ static Status run_session(Startup *startup, double launch_time) {
     const Status written = write_files(&outcome, options, &files);
     const Status checked = check_expectations(outcome.first, request);
     if (options->json)
-        summary_set_result(outcome.current, &outcome, &loop_outcome);
+        summary_set_result(outcome.current, &outcome, &loop_outcome,
+                           &startup->debugger->tracer.report);
     return worse_of(worse_of(written, loop_outcome.status), worse_of(outcome.status, checked));
 }
 

@@ -6,8 +6,10 @@
 #include "cli/interrupt.h"
 #include "debug/debugger.h"
 #include "debug/reference_run.h"
+#include "session/run_plan.h"
 #include "session/sim_commands.h"
 #include "session/tour_file.h"
+#include "session/tour_scene.h"
 #include "user/plugin.h"
 
 // The default time limits for one launch of the user's kernels, in seconds. Without a window nobody
@@ -282,7 +284,13 @@ static bool start(Startup *startup, bool recovers, GError **error) {
         startup->reloader->opening_data = startup;
         startup->reloader->keeps_columns = options->csvs != NULL;
     }
-    if (startup->supervisor && !uses_preflight)
+    for (unsigned i = 0; is_attended(options) && i < startup->user_code->secondaries->len; i++) {
+        UserCode *secondary = startup->user_code->secondaries->pdata[i];
+        g_ptr_array_add(startup->secondary_reloaders,
+                        reloader_new(secondary, startup->supervisor, startup->debugger,
+                                     options->fast_math, secondary->loaded));
+    }
+    if (startup->supervisor && (!uses_preflight || startup->secondary_reloaders->len > 0))
         debugger_try_on_simt(startup->debugger, TRY_FOR_GPUS);
     if (!(uses_preflight ? start_with_preflight : start_without_preflight)(startup, error))
         return false;
@@ -298,13 +306,27 @@ static bool start(Startup *startup, bool recovers, GError **error) {
     return !options->compare || debugger_begin_comparing(startup->debugger, startup->engine, error);
 }
 
+static bool looks_back_at_start(const Startup *startup) {
+    const GArray *schedule = startup->request.schedule;
+    bool looks_back =
+        startup->paused || (startup->options->tour && startup->options->tour->looks_back);
+    for (unsigned i = 0; i < schedule->len; i++) {
+        const Scheduled *scheduled = &g_array_index(schedule, Scheduled, i);
+        looks_back |= scheduled->step == 0 && scheduled->command->info->looks_back;
+    }
+    return looks_back;
+}
+
 bool startup_open(Startup *startup, const Options *options, Supervisor *supervisor,
                   GError **error) {
     *startup = (Startup){options, supervisor, .device = options->device, .paused = options->paused};
+    startup->secondary_reloaders = g_ptr_array_new_with_free_func((GDestroyNotify)reloader_free);
     const bool recovers = supervisor && supervisor->crash_state->fault[0] != '\0';
     startup->user_code =
         user_code_new(&built_in_sims, options->words[0], options->kernels, options->defines, error);
-    if (!startup->user_code || !(recovers ? recover : read_request)(startup, error))
+    if (!startup->user_code ||
+        (options->tour && !tour_load_sketches(options->tour, startup->user_code, error)) ||
+        !(recovers ? recover : read_request)(startup, error))
         return false;
     interrupt_block();
     startup->registry = registry_for(startup->user_code, options, supervisor);
@@ -313,6 +335,7 @@ bool startup_open(Startup *startup, const Options *options, Supervisor *supervis
     startup->debugger =
         debugger_new(startup->registry, options->check ? CHECK_EVERYTHING : CHECK_NOTHING);
     startup->debugger->tolerance = startup->request.tolerance;
+    startup->debugger->records_steps = looks_back_at_start(startup);
     return open_window(startup, error) && start(startup, recovers, error);
 }
 
@@ -320,6 +343,7 @@ bool startup_open(Startup *startup, const Options *options, Supervisor *supervis
 // buffers with.
 void startup_clear(Startup *startup) {
     g_clear_pointer(&startup->reloader, reloader_free);
+    g_clear_pointer(&startup->secondary_reloaders, g_ptr_array_unref);
     g_clear_pointer(&startup->engine, engine_free);
     g_clear_pointer(&startup->debugger, debugger_free);
     g_clear_pointer(&startup->registry, registry_free);

@@ -20,8 +20,9 @@ typedef struct {
     Window *window; // NULL if nothing is to be drawn.
     DeviceRegistry *registry;
     Debugger *debugger;
-    Reloader *reloader; // NULL without hot reload.
-    Engine *engine;     // NULL once the runner has taken it.
+    Reloader *reloader;             // NULL without hot reload.
+    GPtrArray *secondary_reloaders; // As in a Plan.
+    Engine *engine;                 // NULL once the runner has taken it.
 } Startup;
 
 // Whether someone is at the window, and could fix a kernel that fails.

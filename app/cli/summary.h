@@ -5,6 +5,7 @@
 #include "ui/main_loop.h"
 
 // Builds the summary, and hands it to json_set_result().
-void summary_set_result(const Engine *engine, const Outcome *run, const MainLoopOutcome *loop);
+void summary_set_result(const Engine *engine, const Outcome *run, const MainLoopOutcome *loop,
+                        const TraceReport *trace);
 
 #endif

@@ -7,10 +7,12 @@
 #include "compile/dialect.h"
 #include "compile/disk_cache.h"
 #include "compile/instrument_ir.h"
+#include "compile/vector_components.h"
 
 enum { OLDEST_CLANG = 14, NEWEST_CLANG = 40 };
 
-#define COMMON_FLAGS "-S -o - -w -fno-crash-diagnostics -fno-color-diagnostics -ferror-limit=5 "
+#define COMMON_FLAGS \
+    "-S -o - -w -fno-finite-loops -fno-crash-diagnostics -fno-color-diagnostics -ferror-limit=5 "
 #define PTX_VERSION "-Xclang -target-feature -Xclang +ptx64 "
 #define LINE_TABLES "-gline-tables-only -gdwarf-2 -fdebug-compilation-dir=. "
 #define CUDA_FLAGS                                                                         \
@@ -26,7 +28,8 @@ enum { OLDEST_CLANG = 14, NEWEST_CLANG = 40 };
 
 // Code as written takes two runs. The first only inlines functions, and gives LLVM's intermediate
 // representation (IR). The second turns variables into registers, and makes the PTX.
-#define TO_IR " -O0 -Xclang -disable-O0-optnone -fno-discard-value-names -emit-llvm"
+#define TO_IR \
+    " -g -fstandalone-debug -O0 -Xclang -disable-O0-optnone -fno-discard-value-names -emit-llvm"
 #define FROM_IR \
     "-x ir -O1 -Xclang -disable-llvm-passes -ffp-contract=fast -mllvm -enable-tail-merge=0 "
 
@@ -61,12 +64,17 @@ static char *errors_in(const char *log) {
     g_auto(GStrv) lines = g_strsplit(log, "\n", 0);
     GString *errors = g_string_new(NULL);
     bool keeps = true;
+    size_t added = 0;
     for (char **line = lines; *line && !g_str_has_prefix(*line, "PLEASE submit"); line++) {
         if (g_regex_match(heading, *line, 0, NULL))
             keeps = strstr(*line, "error: ") ||
                     (strstr(*line, ": note: ") && !g_str_has_prefix(*line, "kernels/prelude/"));
+        // The mark under a line moves along with it.
+        const size_t was_added = added;
+        added = g_str_has_prefix(*line, ADDED_LINKAGE "__global__") ? strlen(ADDED_LINKAGE) : 0;
         if (keeps && **line)
-            g_string_append_printf(errors, "\n%s", *line);
+            g_string_append_printf(errors, "\n%s",
+                                   *line + added + MIN(was_added, strspn(*line, " ")));
     }
     return g_string_free(errors, FALSE);
 }
@@ -111,17 +119,19 @@ static char *file_version(const char *path) {
 }
 
 static char *build_as_written(const char *clang, const char *flags, bool is_opencl,
-                              const char *text, GError **error) {
+                              PtxPurpose purpose, const char *text, GError **error) {
     g_autofree char *to_ir = g_strconcat(flags, TO_IR, NULL);
     g_autofree char *ir = run_clang(clang, to_ir, text, error);
-    g_autofree char *instrumented = ir ? instrument_ir(ir) : NULL;
+    g_autofree char *narrowed = ir ? access_vector_components(ir) : NULL;
+    g_autofree char *instrumented = ir ? instrument_ir(narrowed, purpose == PTX_TO_COUNT) : NULL;
     const char *from_ir = is_opencl ? FROM_IR OPENCL_TARGET
                                     : FROM_IR
                               "-target nvptx64-nvidia-cuda -march=sm_75 " PTX_VERSION;
     return ir ? run_clang(clang, from_ir, instrumented, error) : NULL;
 }
 
-char *clang_build(const char *clang, const Source *source, bool as_written, GError **error) {
+char *clang_build(const char *clang, const Source *source, PtxPurpose purpose, GError **error) {
+    const bool as_written = purpose != PTX_TO_RUN;
     const char *libclc = source->is_cuda_c ? NULL : clang_find_libclc();
     g_autofree char *text =
         dialect_text_for_clang(source, libclc ? DIALECT_OPENCL : DIALECT_CUDA, error);
@@ -132,14 +142,14 @@ char *clang_build(const char *clang, const Source *source, bool as_written, GErr
     g_autofree char *libclc_version = file_version(libclc);
     g_autofree char *our_version =
         file_version(as_written ? "/proc/self/exe" : NULL); // For instrument_ir().
-    g_autofree char *target =
-        g_strjoin(" ", clang, clang_version, libclc_version, our_version, flags, NULL);
+    g_autofree char *target = g_strdup_printf("%s %s %s %s %d %s", clang, clang_version,
+                                              libclc_version, our_version, purpose, flags);
     g_autoptr(GBytes) cached = cache_load(target, text);
     if (cached)
         return g_strndup(g_bytes_get_data(cached, NULL), g_bytes_get_size(cached));
 
     g_autofree char *optimising = g_strconcat(flags, " -O2", NULL);
-    char *ptx = as_written ? build_as_written(clang, flags, libclc != NULL, text, error)
+    char *ptx = as_written ? build_as_written(clang, flags, libclc != NULL, purpose, text, error)
                            : run_clang(clang, optimising, text, error);
     g_autoptr(GBytes) fresh = ptx ? g_bytes_new_static(ptx, strlen(ptx)) : NULL;
     if (fresh)

@@ -3,6 +3,7 @@
 #ifndef COMPILE_CLANG_BUILD_H
 #define COMPILE_CLANG_BUILD_H
 
+#include "compile/ptx_purpose.h"
 #include "compile/source.h"
 
 // Returns the path of the newest clang on the PATH, for the caller to free, or NULL. The newest is
@@ -13,8 +14,7 @@ char *clang_find(void);
 // translated to CUDA C, which works for the subset of docs/kernels.md.
 const char *clang_find_libclc(void);
 
-// Returns the PTX as ptx_build() does. `as_written` keeps every access to memory that the source
-// has.
-char *clang_build(const char *clang, const Source *source, bool as_written, GError **error);
+// Returns the PTX as ptx_build() does.
+char *clang_build(const char *clang, const Source *source, PtxPurpose purpose, GError **error);
 
 #endif

@@ -128,7 +128,7 @@ static char *with_c_linkage(const char *cuda_c) {
         if (is_template || (head > first && token_is(head - 1, "\"C\"")))
             continue;
         g_string_append_len(text, copied, head->start - copied);
-        g_string_append(text, "extern \"C\" ");
+        g_string_append(text, ADDED_LINKAGE);
         copied = head->start + (token_is(head, "static") ? head->length : 0);
     }
     return g_string_free(g_string_append(text, copied), FALSE);

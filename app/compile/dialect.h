@@ -24,4 +24,7 @@ char *dialect_text_for_clang(const Source *source, Dialect dialect, GError **err
 enum { C_HEADER_COUNT = 22 };
 extern const char *const c_headers[C_HEADER_COUNT];
 
+// What the translation puts before each kernel of a .cu file.
+#define ADDED_LINKAGE "extern \"C\" "
+
 #endif

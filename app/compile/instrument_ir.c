@@ -4,6 +4,8 @@
 #include <stdbool.h>
 #include <string.h>
 
+#include "compile/debug_info.h"
+
 enum { MAX_ACCESS_SIZE = 16, MAX_SPLIT_COPY_SIZE = 128 };
 
 typedef struct {
@@ -12,6 +14,10 @@ typedef struct {
         *variables; // The names of the current function's private variables that are not arrays.
     bool has_typed_pointers; // Before version 15, LLVM writes `float*` and not `ptr`.
     unsigned next_name;
+    const DebugInfo *debug_info;
+    bool is_for_counts;
+    GHashTable *declared;  // From the IR's name of a local variable to its DebugVariable.
+    GString *declarations; // Lines that go outside the functions, at the end.
 } Editor;
 
 // Returns "4, 33" for the type [4 x [33 x float]], for the caller to free. `element` gets the rest.
@@ -43,6 +49,13 @@ static void edit_global(Editor *editor, const char *line, char **parts) {
                                   : g_strdup(dimensions);
     g_string_append_printf(editor->text, "%s\nmodule asm \".const .u32 %s$shape[16] = {%s};\"\n",
                            line, name->str, values);
+    const char *scalar = element[0] == '<'                       ? strstr(element, " x ") + 3
+                         : g_str_has_prefix(element, "%struct.") ? element + strlen("%struct.")
+                                                                 : element;
+    if (number_size(scalar) > 0)
+        g_string_append_printf(editor->text,
+                               "module asm \".const .u32 %s$type$shape[2] = {%d, %u};\"\n",
+                               name->str, scalar[0] == 'i' ? 's' : 'f', number_size(scalar));
 }
 
 static void edit_variable(Editor *editor, const char *line, char **parts) {
@@ -109,6 +122,10 @@ static char *address_of_part(Editor *editor, const char *byte_pointer, const cha
     return g_strdup_printf("%s %%ks.part%u", pointer, name);
 }
 
+// The parts are the destination's pointer type, alignment and address, the same three for the
+// source, the size, and the location, as in:
+//
+//     call void @llvm.memcpy(ptr align 16 %to, ptr align 16 %from, i64 16, i1 false), !dbg !7
 static void edit_copy(Editor *editor, const char *line, char **parts) {
     const unsigned size = (unsigned)MIN(g_ascii_strtoull(parts[7], NULL, 10), G_MAXUINT);
     const unsigned alignment =
@@ -131,6 +148,73 @@ static void edit_copy(Editor *editor, const char *line, char **parts) {
     }
 }
 
+// A parameter is stored before it is declared, so all of a function's declarations are read first.
+static void begin_function(Editor *editor, const char *definition, const GRegex *declaration) {
+    g_hash_table_remove_all(editor->variables);
+    g_hash_table_remove_all(editor->declared);
+    const char *name = strchr(definition, '@');
+    const char *end = strstr(definition, "\n}");
+    g_autoptr(GMatchInfo) match = NULL;
+    g_regex_match_full(declaration, definition, name && end ? end - definition : 0, 0, 0, &match,
+                       NULL);
+    for (; g_match_info_matches(match); g_match_info_next(match, NULL)) {
+        g_autofree char *number = g_match_info_fetch(match, 2);
+        const DebugVariable variable =
+            debug_info_variable(editor->debug_info, (unsigned)g_ascii_strtoull(number, NULL, 10));
+        char *local = g_match_info_fetch(match, 1);
+        if (name && variable.argument > 0 && variable.pointee_size > 0 && name[1] != '"' &&
+            g_str_has_suffix(local, ".addr"))
+            g_string_append_printf(editor->declarations,
+                                   "module asm \".const .u32 %.*s_param_%u$shape[2] = {0, %u};\"\n",
+                                   (int)strcspn(name + 1, "("), name + 1, variable.argument - 1,
+                                   variable.pointee_size);
+        g_hash_table_insert(editor->declared, local, g_memdup2(&variable, sizeof variable));
+    }
+}
+
+static void edit_store(Editor *editor, const char *line, char **parts) {
+    const char *type = parts[1];
+    const DebugVariable *variable = g_hash_table_lookup(editor->declared, parts[3]);
+    g_string_append_printf(editor->text, "%s\n", line);
+    const unsigned size = number_size(type);
+    if (!editor->is_for_counts || !variable || !variable->kind || !variable->is_shown ||
+        size == 0 || size > 8 ||
+        !g_regex_match_simple("^[A-Za-z]\\w*$", variable->name.text, G_REGEX_RAW, 0))
+        return;
+    g_autofree char *value = g_strdup_printf("%s %s", type, parts[2]);
+    if (size < 4) {
+        const unsigned name = editor->next_name++;
+        g_string_append_printf(editor->text, "  %%ks.wide%u = %s %s to i32%s\n", name,
+                               variable->kind == 's' ? "sext" : "zext", value, parts[4]);
+        g_free(value);
+        value = g_strdup_printf("i32 %%ks.wide%u", name);
+    }
+    g_string_append_printf(
+        editor->text,
+        "  call void asm sideeffect \"ks_variable.%c%u $0, %s, %u, %u;\", \"%c\"(%s)%s\n",
+        variable->kind, MAX(8 * size, 32), variable->name.text, variable->first_line,
+        variable->last_line, (type[0] == 'i' ? "rl" : "fd")[size == 8], value, parts[4]);
+}
+
+static void edit_declaration(Editor *editor, G_GNUC_UNUSED const char *line,
+                             G_GNUC_UNUSED char **parts) {
+    g_string_append_c(editor->text, '\n');
+}
+
+static void edit_location(Editor *editor, const char *line, char **parts) {
+    g_autofree char *shown =
+        editor->is_for_counts
+            ? debug_info_shown_location(editor->debug_info,
+                                        (unsigned)g_ascii_strtoull(parts[2], NULL, 10))
+            : NULL;
+    g_string_append_printf(editor->text, "%s%s\n", shown ? parts[1] : line, shown ? shown : "");
+}
+
+// clang's backend for PTX is not reliable with full debug information.
+static void edit_unit(Editor *editor, G_GNUC_UNUSED const char *line, char **parts) {
+    g_string_append_printf(editor->text, "%semissionKind: LineTablesOnly)\n", parts[1]);
+}
+
 #define BYTE_POINTER "((?:ptr|i8)(?: addrspace\\(\\d\\))?\\*?)"
 #define NUMBER_TYPE "(?:i\\d+|float|double)"
 
@@ -148,13 +232,31 @@ static const struct {
      "^  call void @llvm\\.memcpy[\\w.]*\\(" BYTE_POINTER " align (\\d+) (.+), " BYTE_POINTER
      " align (\\d+) (.+), i64 (\\d+), i1 false\\).*?((?:, !dbg !\\d+)?)$",
      edit_copy},
+    {"  store ",
+     "^  store (" NUMBER_TYPE ") (\\S+), \\S+ (%[\\w.]+), align .*?((?:, !dbg !\\d+)?)$",
+     edit_store},
+    {"dbg", "^ +(call void @llvm\\.dbg\\.|#dbg_)", edit_declaration},
+    {"inlinedAt", "^(!(\\d+) = (?:distinct )?)!DILocation", edit_location},
+    {"!DICompileUnit", "^(!.*)emissionKind: FullDebug", edit_unit},
 };
 
-char *instrument_ir(const char *ir) {
+char *instrument_ir(const char *ir, bool is_for_counts) {
+    g_autoptr(DebugInfo) debug_info = debug_info_read(ir);
+    g_autoptr(GHashTable) declared = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    g_autoptr(GString) declarations = g_string_new(NULL);
+    g_autoptr(GRegex) declaration =
+        g_regex_new("dbg[._]declare\\(.* (%[\\w.]+), (?:metadata )?!(\\d+),",
+                    G_REGEX_RAW | G_REGEX_OPTIMIZE, 0, NULL);
     g_autoptr(GHashTable) variables = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     Editor editor = {
-        g_string_new(NULL), variables,
-        !g_regex_match_simple("^  store .*, ptr ", ir, G_REGEX_RAW | G_REGEX_MULTILINE, 0)};
+        g_string_new(NULL),
+        variables,
+        !g_regex_match_simple("^  store .*, ptr ", ir, G_REGEX_RAW | G_REGEX_MULTILINE, 0),
+        0,
+        debug_info,
+        is_for_counts,
+        declared,
+        declarations};
     g_autoptr(GPtrArray) regexes = g_ptr_array_new_with_free_func((GDestroyNotify)g_regex_unref);
     for (size_t i = 0; i < G_N_ELEMENTS(edits); i++)
         g_ptr_array_add(regexes,
@@ -162,10 +264,10 @@ char *instrument_ir(const char *ir) {
 
     for (const char *at = ir; *at;) {
         g_autofree char *line = g_strndup(at, strcspn(at, "\n"));
+        if (g_str_has_prefix(line, "define "))
+            begin_function(&editor, at, declaration);
         at += strlen(line);
         at += *at == '\n';
-        if (g_str_has_prefix(line, "define "))
-            g_hash_table_remove_all(variables);
         const size_t length_before = editor.text->len;
         for (size_t i = 0; i < G_N_ELEMENTS(edits); i++) {
             g_autoptr(GMatchInfo) match = NULL;
@@ -178,5 +280,5 @@ char *instrument_ir(const char *ir) {
         if (editor.text->len == length_before)
             g_string_append_printf(editor.text, "%s\n", line);
     }
-    return g_string_free(editor.text, FALSE);
+    return g_string_free(g_string_append(editor.text, declarations->str), FALSE);
 }

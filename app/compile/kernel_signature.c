@@ -41,6 +41,13 @@ static KernelParameter parse_parameter(const Token *first, const Token *end) {
     parameter.is_pointer |= token_is(name + 1, "[");
     parameter.type_text = g_string_free(type, FALSE);
     parameter.type = type_of(parameter.type_text, parameter.is_pointer);
+    parameter.is_image = g_str_has_suffix(parameter.type_text, "image2d_t");
+    parameter.is_sampler = g_str_equal(parameter.type_text, "sampler_t");
+    parameter.is_pointer |= parameter.is_image;
+    if (parameter.is_image)
+        parameter.is_const = !strstr(parameter.type_text, "write");
+    if (parameter.is_sampler)
+        parameter.type = KS_U32;
     return parameter;
 }
 

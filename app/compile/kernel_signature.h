@@ -10,9 +10,22 @@ typedef struct {
     char *type_text; // "Lattice", or "uint" for a `global const uint *`.
     KsType type;     // The value's type, or the scalar type that a pointer's elements are made of.
     bool is_pointer;
-    bool is_const; // The kernel cannot write through the pointer.
-    bool is_local; // It points to local memory, and a launch gives its size in bytes as a uint.
+    bool is_const;   // The kernel cannot write through the pointer.
+    bool is_local;   // It points to local memory, and a launch gives its size in bytes as a uint.
+    bool is_image;   // It is an image2d_t, which counts as a pointer: a launch gives it a buffer.
+    bool is_sampler; // It is a sampler_t, and a launch gives its SAMPLER_ flags as a uint.
 } KernelParameter;
+
+enum {
+    SAMPLER_NORMALISED = 1,
+    SAMPLER_CLAMP_TO_EDGE = 2,
+    SAMPLER_CLAMP = 4,
+    SAMPLER_REPEAT = 6,
+    SAMPLER_MIRROR = 8,
+    SAMPLER_ADDRESSING = 14, // The bits of those four.
+    SAMPLER_NEAREST = 16,
+    SAMPLER_LINEAR = 32
+};
 
 typedef struct {
     char *name;

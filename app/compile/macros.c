@@ -90,7 +90,7 @@ static bool record_macro(GHashTable *macros, const char *name, const char *text)
 static void record_typedef(GHashTable *macros, const Token *keyword) {
     g_autofree char *text = rest_of_line(keyword);
     char *space = strrchr(g_strdelimit(text, "\t", ' '), ' ');
-    if (!space)
+    if (!space || strchr(text, '{'))
         return;
     *space = '\0';
     record_macro(macros, space + 1, g_strchomp(text));

@@ -25,7 +25,7 @@ char *ptx_compilers(GError **error) {
 char *ptx_build(const Source *source, PtxPurpose purpose, GError **error) {
     g_autofree char *clang = clang_find();
     g_autoptr(GError) why = NULL;
-    char *ptx = clang ? clang_build(clang, source, purpose != PTX_TO_RUN, &why) : NULL;
+    char *ptx = clang ? clang_build(clang, source, purpose, &why) : NULL;
     // NVRTC takes only a subset of OpenCL C, so it cannot do better at that than clang and libclc.
     const bool may_try_nvrtc = !clang || source->is_cuda_c || !clang_find_libclc();
     g_autofree char *nvrtc = !ptx && may_try_nvrtc ? nvrtc_ptx_compiler() : NULL;

@@ -4,12 +4,8 @@
 #ifndef COMPILE_PTX_BUILD_H
 #define COMPILE_PTX_BUILD_H
 
+#include "compile/ptx_purpose.h"
 #include "compile/source.h"
-
-// An optimiser deletes reads whose values are not used, and moves or merges others. So checks and
-// counts need the code as it is written. NVRTC's unoptimised code splits vectors, though, so it
-// counts better when it is optimised.
-typedef enum { PTX_TO_RUN, PTX_TO_CHECK, PTX_TO_COUNT } PtxPurpose;
 
 // Returns the compilers that there are, and what is missing, for the caller to free. If there is
 // none, it returns NULL and the error says what to install.

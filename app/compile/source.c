@@ -13,6 +13,7 @@ typedef struct {
     GHashTable *seen_paths;
     GString *text;
     bool is_cuda_c;
+    GHashTable *files;
 } Expander;
 
 char *source_read_embedded(const char *path, G_GNUC_UNUSED void *context, char **display_name) {
@@ -73,6 +74,7 @@ static bool expand_file(Expander *expander, const char *path, const char *place,
     g_autoptr(GArray) tokens = tokens_scan(text);
     const char *copied =
         begin_file(expander->text, text, g_strdelimit(display_name, "\"\\\n", '_'));
+    g_hash_table_insert(expander->files, g_strdup(display_name), g_strdup(text));
     unsigned line = 1;
     for (const Token *token = (Token *)tokens->data; token->length > 0; token++) {
         if (!is_quoted_include(token))
@@ -122,11 +124,14 @@ static Source *source_expand(const char *path, SourceReader *read, void *context
     g_autoptr(GString) text = g_string_new(NULL);
     const char *extension = strrchr(path, '.');
     const bool is_cuda_c = extension && names_match(extension, ".cu");
-    if (!expand_file(&(Expander){read, context, seen_paths, text, is_cuda_c}, path, "", error))
+    g_autoptr(GHashTable) files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    if (!expand_file(&(Expander){read, context, seen_paths, text, is_cuda_c, files}, path, "",
+                     error))
         return NULL;
     Source *source = g_new0(Source, 1);
     source->text = g_strdup(text->str);
     source->is_cuda_c = is_cuda_c;
+    source->files = g_steal_pointer(&files);
     source->signatures = g_ptr_array_new_with_free_func(signature_free);
     return source;
 }
@@ -173,6 +178,7 @@ Source *source_load_sketch(const char *path, SourceReader *read, void *context, 
 void source_free(Source *source) {
     g_free(source->text);
     g_ptr_array_unref(source->signatures);
+    g_hash_table_unref(source->files);
     g_free(source);
 }
 

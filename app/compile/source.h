@@ -9,6 +9,7 @@ enum { MAX_SOURCE_FILES = 64 }; // In one program, with its includes.
 typedef struct {
     char *text;            // It has #line directives, so compilers name the original lines.
     GPtrArray *signatures; // Pointers to Signature.
+    GHashTable *files;     // From each file's name in those directives to its text as written.
     bool uses_work_groups; // The source uses barriers or local memory.
     bool reads_grid_size;  // The source asks for the grid's size, which a slice would misreport.
     bool is_cuda_c;        // The source is a .cu file, and not in our dialect.

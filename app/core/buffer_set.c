@@ -153,6 +153,16 @@ static GBytes *row_totals(Values parts) {
     return g_bytes_new_take(sums, count * sizeof *sums);
 }
 
+Mismatch contents_compare(const KsBuffer *declared, Values a, const void *b, double tolerance,
+                          ShortString texts[2]) {
+    if (declared->holds_structs)
+        return structs_compare(((const StructBuffer *)declared)->layout, a, b, tolerance, texts);
+    const Mismatch mismatch = values_compare(a, b, tolerance, false);
+    for (int i = 0; mismatch.count > 0 && i < 2; i++)
+        texts[i] = values_text((Values){a.type, a.shape, i == 0 ? a.data : b}, mismatch.first);
+    return mismatch;
+}
+
 bool buffers_compare(const Buffer *a, const Buffer *b, double tolerance, Mismatch *mismatch,
                      ShortString values[2], GError **error) {
     g_autoptr(GBytes) first = buffer_read(a, error);
@@ -166,9 +176,7 @@ bool buffers_compare(const Buffer *a, const Buffer *b, double tolerance, Mismatc
         both[0] = (Values){KS_F64, a->shape, g_bytes_get_data(first_sums, NULL)};
         both[1] = (Values){KS_F64, b->shape, g_bytes_get_data(second_sums, NULL)};
     }
-    *mismatch = values_compare(both[0], both[1].data, tolerance, false);
-    for (int i = 0; mismatch->count > 0 && i < 2; i++)
-        values[i] = values_text(both[i], mismatch->first);
+    *mismatch = contents_compare(a->declared, both[0], both[1].data, tolerance, values);
     return true;
 }
 

@@ -2,8 +2,15 @@
 #ifndef CORE_BUFFER_SET_H
 #define CORE_BUFFER_SET_H
 
+#include "base/struct_layout.h"
 #include "base/values.h"
 #include "device/device.h"
+
+// A KsBuffer with `holds_structs` is the first member of one of these.
+typedef struct {
+    KsBuffer declared;
+    const StructLayout *layout;
+} StructBuffer;
 
 typedef struct {
     const KsBuffer *declared;
@@ -62,6 +69,10 @@ GBytes *buffer_read(const Buffer *buffer, GError **error);
 
 // Returns a typed view of `contents`, which buffer_read() gave. The view borrows the data.
 Values buffer_values(const Buffer *buffer, GBytes *contents);
+
+// Compares a buffer's contents with others as values_compare() does, or as structs_compare() does.
+Mismatch contents_compare(const KsBuffer *declared, Values a, const void *b, double tolerance,
+                          ShortString texts[2]);
 
 // Compares two copies of a buffer, and fills in `mismatch`. If they differ, `values` gets the first
 // differing element of each as text. Returns false only if a copy could not be read.

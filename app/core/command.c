@@ -102,8 +102,14 @@ Command *command_parse(const CommandTable *table, const char *text, GError **err
     return command_new(table, name, text + length, error);
 }
 
-Command *command_for_key(const CommandTable *table, const char *key) {
+Command *command_for_key(const CommandTable *table, const char *key, bool is_tracing) {
     g_autoptr(GPtrArray) rows = command_table_rows(table);
+    for (unsigned i = 0; is_tracing && i < rows->len; i++) {
+        const CommandInfo *info = rows->pdata[i];
+        for (const KeyBinding *binding = info->trace_bindings; binding && binding->key; binding++)
+            if (g_str_equal(binding->key, key))
+                return command_new(table, info->name, binding->argument, NULL);
+    }
     for (unsigned i = 0; i < rows->len; i++) {
         const CommandInfo *info = rows->pdata[i];
         for (size_t j = 0; j < MAX_BINDINGS; j++)

@@ -34,6 +34,7 @@ enum { MAX_BINDINGS = 9, MAX_NUMBERS = 5 };
 typedef struct {
     const char *key; // "Ctrl+Left". Modifiers come in the order Ctrl, Alt, Shift.
     const char *argument;
+    const char *help; // Only for a key of the trace view. NULL keeps it out of the help.
 } KeyBinding;
 
 // A row of the table.
@@ -42,6 +43,9 @@ typedef struct {
     const char *usage; // The words of its argument. Brackets mark those that may be left out.
     const char *help;
     KeyBinding bindings[MAX_BINDINGS];
+    // Keys that take the place of any others while the trace view is open. The list ends with one
+    // that has no key. Or NULL.
+    const KeyBinding *trace_bindings;
     CommandHandler *handler;
     CommandCheck *check; // Or NULL, if it is enough that the argument fits `usage`.
     SceneEdit *edit;     // For a command that only changes settings. Otherwise NULL.
@@ -62,6 +66,7 @@ typedef struct {
     bool is_stroke;     // The command is part of a drag. Such commands are applied in batches.
     bool is_optional;   // A failure of the command does not affect the run's results.
     bool writes;        // The command writes a file.
+    bool looks_back;    // The command needs a record of the step before it.
 } CommandInfo;
 
 typedef struct {
@@ -108,7 +113,7 @@ Command *command_with_numbers(const CommandTable *table, const char *name, const
                               size_t count);
 
 // Returns a new command for a key, or NULL if none is bound to it.
-Command *command_for_key(const CommandTable *table, const char *key);
+Command *command_for_key(const CommandTable *table, const char *key, bool is_tracing);
 
 Command *command_copy(const Command *command);
 void command_free(Command *command);

@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "base/text.h"
+
 // The state of the inspector, as it was last drawn.
 typedef struct {
     bool is_open;
@@ -13,6 +15,8 @@ typedef struct {
     char launch[600]; // The launch that was last stepped, the comparison's state, or help.
     double low, high; // The values at the ends of the colour map.
     bool is_log;
+    bool is_pointed_at; // The mouse is over an element.
+    char element[120];  // The one under the mouse, or else the marked one, such as "c[3, 4]".
     bool has_floats;
     bool is_compared; // The buffer is shown beside the reference run's.
 } Inspection;

@@ -66,7 +66,7 @@ bool placement_is_candidate(const EngineContext *context, const DeviceInfo *devi
     const KsRung *on_cpu = scene->rung ? scene->rung : &scene->sim->rungs[scene->sim->best_on_cpu];
     const DeviceInfo *reference_device = placement_reference_device(context);
     const bool has_compiler = device->capabilities & KS_NEEDS_COMPILER;
-    if (scene->sim->rungs->needs & KS_NEEDS_CUDA & ~device->capabilities)
+    if (scene->sim->rungs->needs & (KS_NEEDS_CUDA | KS_NEEDS_IMAGES) & ~device->capabilities)
         return false;
     if (registry_setup(context->registry)->wants_compiler)
         return has_compiler && device != reference_device;

@@ -50,6 +50,8 @@ bool engine_draw_with(Engine *engine, Frame *frame, void (*draw)(KsRun *, void *
     g_array_set_size(frame->mark_layers, 0);
     g_array_set_size(frame->marks, 0);
     g_array_set_size(frame->labels, 0);
+    g_array_set_size(frame->cell_values, 0);
+    frame->axes = (BufferAxes){0};
 
     KsRun run = engine_side_run(engine);
     run.scene = engine_scene(engine); // A change of view need not wait for the end of a slow step.

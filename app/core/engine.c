@@ -175,6 +175,8 @@ static bool prepare(Engine *engine, void (*start)(KsRun *), GError **error) {
         sim->configure(&run);
     call_for_results(&run, sim->measure);
     engine->preparing = !run.error;
+    if (engine->context.hooks && engine->starting && !run.error)
+        engine->context.hooks->queued(engine->context.hooks, engine);
     return run_complete(&run, error);
 }
 
@@ -243,6 +245,8 @@ static bool begin_step(Engine *engine, GError **error) {
     engine->timer.step =
         (StepTime){.wall = now() - start,
                    .decode = engine->player ? engine->player->shown->decode_seconds : 0};
+    if (ok && engine->context.hooks)
+        engine->context.hooks->queued(engine->context.hooks, engine);
     return ok;
 }
 
@@ -486,10 +490,11 @@ static bool begin_on_best(Engine *engine, const Scene *scene, const Snapshot *sa
         return begin_on(engine, reference, scene, saved, error);
     if (!first)
         return refusal(error,
-                       "these kernels need %s, and none of them is available; 'kernelscope "
+                       "these kernels need %s, and there is none; 'kernelscope "
                        "devices' says what to install",
-                       scene->sim->rungs->needs & KS_NEEDS_CUDA ? "cuda or simt"
-                                                                : "cuda, opencl or simt");
+                       scene->sim->rungs->needs & KS_NEEDS_IMAGES ? "an OpenCL device with images"
+                       : scene->sim->rungs->needs & KS_NEEDS_CUDA ? "cuda or simt"
+                                                                  : "cuda, opencl or simt");
     g_propagate_error(error, g_steal_pointer(&first));
     return false;
 }
@@ -697,6 +702,10 @@ const KsRung *engine_rung(const Engine *engine) {
 
 BufferSet *engine_buffer_set(const Engine *engine) {
     return engine->buffer_set;
+}
+
+const Queue *engine_step_queue(const Engine *engine) {
+    return engine->step_queue;
 }
 
 Player *engine_player(const Engine *engine) {

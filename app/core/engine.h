@@ -99,7 +99,8 @@ const Scene *engine_active_scene(const Engine *engine); // As the step under way
 const DeviceInfo *engine_device(const Engine *engine);
 const KsRung *engine_rung(const Engine *engine); // The running rung, which may be a fallback.
 BufferSet *engine_buffer_set(const Engine *engine);
-Player *engine_player(const Engine *engine); // NULL unless the sim plays a video.
+const Queue *engine_step_queue(const Engine *engine); // What is left of the step under way.
+Player *engine_player(const Engine *engine);          // NULL unless the sim plays a video.
 const Observables *engine_observables(const Engine *engine);
 const StepTimer *engine_timer(const Engine *engine);
 uint64_t engine_steps(const Engine *engine);     // The number of steps done.

@@ -28,6 +28,8 @@ struct EngineHooks {
 
     // Called before a step is queued, and before the preparation for one.
     bool (*before_step)(EngineHooks *, Engine *, bool is_step, GError **);
+    // Called when a step has been queued, or the start of the sim, before any of its jobs has run.
+    void (*queued)(EngineHooks *, Engine *);
     // Does one slice of the tools' own work for this step. Returns false if none was left.
     bool (*run_extra_slice)(EngineHooks *, Engine *);
     // Called when the step's jobs are done, before the step is counted.

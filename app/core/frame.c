@@ -7,12 +7,19 @@ static const double max_zoom_in_small_world = 256;
 
 bool worlds_equal(World a, World b) {
     return a.width == b.width && a.height == b.height && a.is_space == b.is_space &&
-           a.tilt == b.tilt && a.turn == b.turn;
+           a.tilt == b.tilt && a.turn == b.turn && a.has_axes == b.has_axes;
+}
+
+KsRect viewport_inner(Viewport viewport, World world) {
+    const double em = world.has_axes ? viewport.em : 0;
+    const double across = round(fmin(5.5 * em, 0.17 * viewport.width));
+    const double down = round(fmin(2 * em, 0.12 * viewport.height));
+    return (KsRect){across, down, viewport.width - 2 * across, viewport.height - 2 * down};
 }
 
 double viewport_scale(Viewport viewport, World world) {
-    return viewport.camera.zoom *
-           fmin(viewport.width / world.width, viewport.height / world.height);
+    const KsRect inner = viewport_inner(viewport, world);
+    return viewport.camera.zoom * fmin(inner.width / world.width, inner.height / world.height);
 }
 
 // Clamps the middle of a span so that the span stays inside the world. A span that is longer than
@@ -26,8 +33,9 @@ Camera viewport_clamp_camera(Viewport viewport, World world) {
     const double max_zoom = zoom_at_min_units < 1 ? max_zoom_in_small_world : zoom_at_min_units;
     viewport.camera.zoom = CLAMP(viewport.camera.zoom, 1, max_zoom);
     const double scale = viewport_scale(viewport, world);
-    return (Camera){clamp_middle(viewport.camera.x, viewport.width / scale / world.width),
-                    clamp_middle(viewport.camera.y, viewport.height / scale / world.height),
+    const KsRect inner = viewport_inner(viewport, world);
+    return (Camera){clamp_middle(viewport.camera.x, inner.width / scale / world.width),
+                    clamp_middle(viewport.camera.y, inner.height / scale / world.height),
                     viewport.camera.zoom};
 }
 
@@ -44,7 +52,7 @@ bool viewports_equal(Viewport a, Viewport b) {
     return a.width == b.width && a.height == b.height && a.camera.x == b.camera.x &&
            a.camera.y == b.camera.y && a.camera.zoom == b.camera.zoom &&
            a.has_pointer == b.has_pointer && a.pointer.x == b.pointer.x &&
-           a.pointer.y == b.pointer.y;
+           a.pointer.y == b.pointer.y && a.em == b.em;
 }
 
 Report *report_new(void) {
@@ -68,6 +76,8 @@ static void report_clear(void *data) {
     g_free(report->problem);
     g_free(report->gpu_advice);
     g_free(report->observables);
+    trace_report_clear(&report->trace);
+    source_report_clear(&report->source);
     g_array_unref(report->plots);
     g_array_unref(report->series);
     g_array_unref(report->points);
@@ -84,6 +94,7 @@ Frame *frame_new(void) {
     frame->mark_layers = g_array_new(FALSE, FALSE, sizeof(MarkLayer));
     frame->marks = g_array_new(FALSE, FALSE, sizeof(KsMark));
     frame->labels = g_array_new(FALSE, FALSE, sizeof(Label));
+    frame->cell_values = g_array_new(FALSE, FALSE, sizeof(CellValue));
     frame->pixels = g_byte_array_new();
     return frame;
 }
@@ -96,6 +107,7 @@ void frame_free(Frame *frame) {
     g_array_unref(frame->mark_layers);
     g_array_unref(frame->marks);
     g_array_unref(frame->labels);
+    g_array_unref(frame->cell_values);
     g_byte_array_unref(frame->pixels);
     g_free(frame);
 }

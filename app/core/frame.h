@@ -7,6 +7,7 @@
 #include "core/debug_report.h"
 #include "core/scene.h"
 #include "core/step_timer.h"
+#include "core/trace_report.h"
 #include "device/device.h"
 
 typedef KsPoint Point;
@@ -26,6 +27,7 @@ typedef struct {
     int width, height; // In pixels.
     bool has_pointer;
     Point pointer; // The mouse's position, from 0 to 1 across and down.
+    double em;     // The size of text in pixels, by which axes get their room.
 } Viewport;
 
 // The extent of what a sim draws, as ks_world() or ks_space() has set it.
@@ -33,9 +35,13 @@ typedef struct {
     double width, height;
     bool is_space; // The world is 3D. Its width and height are the diameter of the ball in view.
     double tilt, turn;
+    bool has_axes; // It keeps a margin for them.
 } World;
 
 bool worlds_equal(World a, World b);
+
+// Returns the part of the viewport that is inside the margins for axes, in pixels.
+KsRect viewport_inner(Viewport viewport, World world);
 
 // Returns the number of pixels per unit of the world.
 double viewport_scale(Viewport viewport, World world);
@@ -76,6 +82,25 @@ typedef struct {
     KsTone tone;
     double max_width; // In world units: the text shrinks to fit. 0 for no limit.
 } Label;
+
+// One cell of a buffer whose value the window is to show.
+typedef struct {
+    uint32_t column, row;
+    double value;
+    bool is_dimmed;
+    char text[15];
+} CellValue;
+
+// What the window draws round a view of a buffer, and over it.
+typedef struct {
+    bool is_shown;
+    char title[100];
+    Cells cells;
+    bool is_folded; // Its rows are not the buffer's, so they are labelled with flat indices.
+    bool has_key;   // Its colours stand for values from `low` to `high`.
+    double low, high;
+    bool has_bars; // The window draws the values as bars, and there is no image.
+} BufferAxes;
 
 typedef struct {
     KsStyle style;
@@ -122,8 +147,11 @@ typedef struct {
     unsigned stop, stops; // A tour's current stop, from 1, and its length. Both are 0 without one.
 
     char *problem; // A fault in the user's kernels, which stays over the picture. Or NULL.
+    bool is_problem_a_fault; // It is not a rejected edit, so the trace view has no need of it.
     Inspection inspection;
     Timings timings;
+    TraceReport trace;
+    SourceReport source;
 } Report;
 
 // Returns an empty report with one reference.
@@ -148,9 +176,11 @@ typedef struct {
     World world;
     Camera look_at; // Where the view should move to. A zoom of 0 leaves it where it is.
     GArray *layers, *vertex_layers, *mark_layers, *marks, *labels;
-    Memory *canvas;     // The device memory behind ks_canvas. The frame owns it.
-    size_t canvas_used; // In bytes.
-    bool has_pixels;    // `pixels` holds a copy of the canvas.
+    BufferAxes axes;
+    GArray *cell_values; // Of CellValue.
+    Memory *canvas;      // The device memory behind ks_canvas. The frame owns it.
+    size_t canvas_used;  // In bytes.
+    bool has_pixels;     // `pixels` holds a copy of the canvas.
     GByteArray *pixels;
 } Frame;
 

@@ -64,6 +64,8 @@ HeatMap heat_map_of(const KsBuffer *data, KsType type, KsShape shape, uint32_t c
 }
 
 void heat_map_set_range(HeatMap *map, double low, double high, bool is_log) {
+    map->low = low;
+    map->high = high;
     map->cells.is_log = is_log;
     map->cells.low = (float)(is_log ? log(fmax(low, FLT_MIN)) : CLAMP(low, -FLT_MAX, FLT_MAX));
     map->cells.high = (float)(is_log ? log(fmax(high, FLT_MIN)) : CLAMP(high, -FLT_MAX, FLT_MAX));
@@ -111,16 +113,16 @@ BufferStatistics heat_map_statistics(KsRun *run, const HeatMap *map) {
     return total;
 }
 
-void heat_map_histogram(KsRun *run, const HeatMap *map, uint64_t bars[HISTOGRAM_BINS]) {
+void heat_map_histogram(KsRun *run, const HeatMap *map, uint64_t bars[INSPECTOR_BINS]) {
     const Partition partition = partition_cells(run, &map->cells);
     if (!run->error)
-        buffer_set_auxiliary(run->buffer_set, &bar_counts, KS_SHAPE(HISTOGRAM_BINS, 2),
+        buffer_set_auxiliary(run->buffer_set, &bar_counts, KS_SHAPE(INSPECTOR_BINS, 2),
                              &run->error);
     ks_clear(run, &bar_counts);
     KS_LAUNCH(run, KERNEL(count_bars), partition.grid, &bar_counts, map->data, map->cells,
               partition.items, partition.cells_per_item, partition.stride);
     const uint64_t *counted = ks_read(run, &bar_counts);
-    for (size_t i = 0; i < HISTOGRAM_BINS; i++)
+    for (size_t i = 0; i < INSPECTOR_BINS; i++)
         bars[i] = counted ? counted[i] : 0;
 }
 

@@ -10,6 +10,7 @@ typedef struct {
     // Both buffers are on the device. `cells.use` says what `second` is for.
     const KsBuffer *data, *second;
     Cells cells;
+    double low, high; // As heat_map_set_range() was given them.
 } HeatMap;
 
 // Lays out a buffer as a grid of cells. If `components` is above 1, the last dimension has that
@@ -24,7 +25,7 @@ BufferStatistics heat_map_statistics(KsRun *run, const HeatMap *map);
 
 // Fills in a histogram of the finite values over the map's range. It calls ks_read(), so call it
 // before adding a layer.
-void heat_map_histogram(KsRun *run, const HeatMap *map, uint64_t bars[HISTOGRAM_BINS]);
+void heat_map_histogram(KsRun *run, const HeatMap *map, uint64_t bars[INSPECTOR_BINS]);
 
 // Sets the values at the two ends of the colour map. A log scale uses each value's magnitude.
 void heat_map_set_range(HeatMap *map, double low, double high, bool is_log);

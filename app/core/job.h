@@ -1,12 +1,23 @@
-// A job is one queued operation: a kernel launch, a transfer, or a swap of two buffers. It names
-// its kernel and buffers by their declarations, so it can run on any device.
+// A job is one queued operation: a kernel launch, a transfer, a swap of two buffers, or a call on
+// the host. It names its kernel and buffers by their declarations, so it can run on any device.
 #ifndef CORE_JOB_H
 #define CORE_JOB_H
 
+#include "core/buffer_set.h"
 #include "device/device.h"
+
+typedef struct Queue Queue;
+
+// Work that is queued only once the jobs before it are done, as it depends on their results. It is
+// a reference-counted box of GLib's, does not change, and may be called more than once.
+typedef struct Continuation {
+    bool (*call)(const struct Continuation *, Queue *, BufferSet *, GError **);
+    GDestroyNotify clear;
+} Continuation;
 
 typedef struct {
     OperationKind kind;
+
     const KsBuffer *buffer; // The buffer of a transfer or a swap.
     const KsBuffer *other;  // The second buffer of a swap.
     // Memory that the job owns: what a write uploads, or a launch's arguments, which lie
@@ -20,6 +31,8 @@ typedef struct {
     KsArgument arguments[MAX_ARGUMENTS];
     size_t argument_count;
     uint32_t writes; // A bit for each argument that is a buffer which the kernel may write.
+
+    Continuation *continuation; // Only a call has this. The job holds a reference.
 } Job;
 
 // Returns the buffer that a launch passes as that argument, or NULL if the argument is a value.

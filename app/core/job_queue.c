@@ -14,14 +14,18 @@ enum {
 struct Queue {
     QueueOptions options;
     GArray *jobs;
+    uint64_t removed;      // The finished jobs that are no longer in the array.
     size_t next;           // The index of the job that is next or under way.
     uint32_t cursor[3];    // The first item that the next job has not done.
     uint32_t last_end[3];  // Where that job's last slice ended.
     bool needs_after_hook; // The hooks' `before_job` has been called for that job.
 };
 
-static void job_clear(void *job) {
-    g_free(((Job *)job)->data);
+static void job_clear(void *data) {
+    const Job *job = data;
+    g_free(job->data);
+    if (job->continuation)
+        g_rc_box_release_full(job->continuation, job->continuation->clear);
 }
 
 Queue *queue_new(QueueOptions options) {
@@ -38,7 +42,16 @@ void queue_free(Queue *queue) {
 }
 
 void queue_discard(Queue *queue) {
-    *queue = (Queue){queue->options, g_array_set_size(queue->jobs, 0)};
+    *queue = (Queue){queue->options, g_array_set_size(queue->jobs, 0), queue_jobs_done(queue)};
+}
+
+void queue_skip(Queue *queue) {
+    if (++queue->next == queue->jobs->len)
+        queue_discard(queue);
+}
+
+uint64_t queue_jobs_done(const Queue *queue) {
+    return queue->removed + queue->next;
 }
 
 bool queue_is_empty(const Queue *queue) {
@@ -100,6 +113,41 @@ void queue_upload(Queue *queue, const KsBuffer *buffer, const void *borrowed) {
 void queue_swap(Queue *queue, const KsBuffer *buffer, const KsBuffer *other) {
     const Job job = {.kind = OPERATION_SWAP, .buffer = buffer, .other = other};
     g_array_append_val(queue->jobs, job);
+}
+
+void queue_call(Queue *queue, Continuation *continuation) {
+    const Job job = {.kind = OPERATION_CALL, .continuation = continuation};
+    g_array_append_val(queue->jobs, job);
+}
+
+void queue_copy_job(Queue *queue, const Job *job, BufferSet *buffer_set) {
+    if (job->kind == OPERATION_LAUNCH) {
+        queue_launch(queue, &job->kernel, job->grid, job->arguments, job->argument_count,
+                     job->writes);
+        return;
+    }
+    Job copy = {job->kind, job->buffer, job->other};
+    const void *uploaded = job->borrowed ? job->borrowed : job->data;
+    if (uploaded)
+        copy.data = g_memdup2(uploaded, buffer_set_find(buffer_set, job->buffer)->size);
+    if (job->continuation)
+        copy.continuation = g_rc_box_acquire(job->continuation);
+    g_array_append_val(queue->jobs, copy);
+}
+
+// Replaces the next job, which is a call, by the jobs that it queues.
+static bool run_call(Queue *queue, BufferSet *buffer_set, GError **error) {
+    const Continuation *continuation = queue_job(queue, 0)->continuation;
+    g_autoptr(Queue) added = queue_new((QueueOptions){0});
+    if (!continuation->call(continuation, added, buffer_set, error))
+        return false;
+    queue->removed += queue->next + 1;
+    g_array_remove_range(queue->jobs, 0, (unsigned)queue->next + 1);
+    queue->next = 0;
+    size_t count = 0;
+    g_autofree Job *jobs = g_array_steal(added->jobs, &count);
+    g_array_prepend_vals(queue->jobs, jobs, (unsigned)count);
+    return true;
 }
 
 // Returns the next box of whole groups with about `budget` items: some planes, or some rows of one
@@ -176,6 +224,13 @@ static void bind_arguments(Operation *operation, const Job *job, const Batch *ba
                                  ? batch->canvas
                                  : buffer_set_find(batch->buffer_set, declared)->memory;
             operation->arguments[i] = &memory->handle;
+            if (g_array_index(operation->kernel->signature->parameters, KernelParameter, i)
+                    .is_image) {
+                const KsShape shape = buffer_set_find(batch->buffer_set, declared)->shape;
+                operation->images[i] =
+                    (ImageShape){declared->type, (uint32_t)shape.size[1], (uint32_t)shape.size[0],
+                                 shape.rank > 2 ? (uint32_t)shape.size[2] : 1};
+            }
         } else if (g_array_index(operation->kernel->signature->parameters, KernelParameter, i)
                        .is_local) {
             operation->arguments[i] = NULL;
@@ -261,7 +316,7 @@ static void record_time(const Queue *queue, const Submitted *done, double second
 static bool run_batch(Queue *queue, Batch *batch, size_t end, DeviceTime *time, GError **error) {
     bool ok = true;
     while (ok && queue->next < end && batch->count < MAX_IN_FLIGHT &&
-           batch->expected_seconds < SLICE_SECONDS / 2) {
+           batch->expected_seconds < SLICE_SECONDS / 2 && !queue_job(queue, 0)->continuation) {
         Job *job = &g_array_index(queue->jobs, Job, queue->next);
         ok = job->kind == OPERATION_LAUNCH ? submit_slice(queue, job, batch, error)
                                            : submit_transfer(queue, job, batch, error);
@@ -279,6 +334,12 @@ bool queue_advance(Queue *queue, BufferSet *buffer_set, Memory *canvas, DeviceTi
     const Job *job = queue_job(queue, 0);
     if (!job)
         return true;
+    if (job->continuation) {
+        const bool has_called = run_call(queue, buffer_set, error);
+        if (!has_called)
+            queue_discard(queue);
+        return has_called;
+    }
     const bool calls_hooks = options.hooks && options.hooks->wants_single_jobs(options.hooks);
     bool ok = true;
     bool skips = false;

@@ -11,8 +11,6 @@
 
 #define SLICE_SECONDS 0.02
 
-typedef struct Queue Queue;
-
 typedef struct {
     EngineHooks *hooks; // Or NULL.
     Engine *engine;     // The queue only passes this and `is_side_job` on to the hooks.
@@ -24,6 +22,15 @@ typedef struct {
 Queue *queue_new(QueueOptions options);
 void queue_free(Queue *queue);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Queue, queue_free)
+
+// Appends a copy of a job, which borrows nothing. `buffer_set` gives the size of what it uploads.
+void queue_copy_job(Queue *queue, const Job *job, BufferSet *buffer_set);
+
+// Returns how many jobs it has ever finished.
+uint64_t queue_jobs_done(const Queue *queue);
+
+// Passes over the next job, which must not have begun.
+void queue_skip(Queue *queue);
 
 // Discards all the jobs, including one that is partly done.
 void queue_discard(Queue *queue);
@@ -48,6 +55,9 @@ void queue_transfer(Queue *queue, OperationKind kind, const KsBuffer *buffer, vo
 void queue_upload(Queue *queue, const KsBuffer *buffer, const void *borrowed);
 
 void queue_swap(Queue *queue, const KsBuffer *buffer, const KsBuffer *other);
+
+// Queues a call, whose own jobs then go ahead of the rest. It takes over a reference.
+void queue_call(Queue *queue, Continuation *continuation);
 
 // Does about one slice of the work, waits for it, and adds the device's time to `time`. `canvas` is
 // the memory behind ks_canvas, or NULL if no job uses that. After a failure the queue is empty.

@@ -13,6 +13,10 @@ bool rung_check(const KsSim *sim, const KsRung *rung, const DeviceInfo *device, 
         return refusal(
             error, "%s needs CUDA, so %s cannot run it; use cuda, or simt without an NVIDIA GPU",
             sim->name, device->id);
+    if (lacking & KS_NEEDS_IMAGES)
+        return refusal(error,
+                       "%s uses images, so %s cannot run it; use an OpenCL device that has them",
+                       sim->name, device->id);
     if (lacking & KS_NEEDS_COMPILER)
         return refusal(error,
                        "%s has no compiler, so it cannot run a sketch; use opencl, cuda or simt",

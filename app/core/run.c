@@ -271,6 +271,49 @@ bool run_complete(KsRun *run, GError **error) {
     return false;
 }
 
+typedef struct {
+    Continuation continuation;
+    void (*callback)(KsRun *, const void *);
+    void *state;
+    Scene *scene;
+    const KsRung *rung;
+    uint64_t step;
+    uint32_t random_stream;
+} LaterCall;
+
+static void later_call_clear(void *data) {
+    const LaterCall *later = data;
+    g_free(later->state);
+    scene_free(later->scene);
+}
+
+static bool call_later(const Continuation *continuation, Queue *queue, BufferSet *buffer_set,
+                       GError **error) {
+    const LaterCall *later = (const LaterCall *)continuation;
+    KsRun run = {later->scene,
+                 later->rung,
+                 later->step,
+                 later->random_stream,
+                 .buffer_set = buffer_set,
+                 .queue = queue,
+                 .is_deferred = true};
+    later->callback(&run, later->state);
+    return run_complete(&run, error);
+}
+
+void run_continue_later(KsRun *run, void (*callback)(KsRun *, const void *), const void *state,
+                        size_t size) {
+    LaterCall *later = g_rc_box_new(LaterCall);
+    *later = (LaterCall){{call_later, later_call_clear},
+                         callback,
+                         g_memdup2(state, size),
+                         scene_copy(run->scene),
+                         run->rung,
+                         run->step,
+                         run->random_stream};
+    queue_call(run->queue, &later->continuation);
+}
+
 const void *ks_read(KsRun *run, const KsBuffer *buffer) {
     const bool awaits_canvas = run->frame && run->frame->canvas_used > 0;
     if (run_allows(run, awaits_canvas ? NULL : run->queue, __func__) && !run->is_deferred)

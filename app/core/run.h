@@ -65,6 +65,11 @@ void warning_add(char **warnings, const char *format, ...) G_GNUC_PRINTF(2, 3);
 // Returns the rate, in the sim's unit, that a step would have if it took one second.
 double run_work(KsRun *run);
 
+// Queues a call of `callback`, for when the jobs before it are done. It gets a copy of `state`, and
+// a run like this one, in which it may read buffers and queue more.
+void run_continue_later(KsRun *run, void (*callback)(KsRun *, const void *state), const void *state,
+                        size_t size);
+
 // Ends a callback's run, and does its queued work unless that is deferred. If the run has a fault,
 // it discards the work and returns false with that fault as the error.
 bool run_complete(KsRun *run, GError **error);

@@ -123,7 +123,11 @@ static bool parse_param(const KsParam *param, const char *text, double *value, G
 
 static bool set_rung(Scene *scene, const char *name, GError **error) {
     const KsSim *sim = scene->sim;
-    if (names_match(name, best_rung)) {
+    // A checkpoint of a sketch that had no rungs yet names the one that it had then.
+    const bool was_only_rung = g_str_equal(name, "sketch") &&
+                               sim->rungs->needs & KS_NEEDS_COMPILER &&
+                               names_find(NAMES(sim->rungs, sim->rungs_count), name, "", NULL) < 0;
+    if (names_match(name, best_rung) || was_only_rung) {
         scene->rung = NULL;
         return true;
     }

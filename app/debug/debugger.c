@@ -6,8 +6,10 @@
 #include "debug/inspector_draw.h"
 #include "debug/inspector_launch.h"
 #include "debug/simt_checks.h"
+#include "debug/trace_causes.h"
 
 enum { MAX_TRIALS = 4 }; // For each kernel.
+enum { MAX_RECORDED_BYTES = 256 << 20 };
 
 // Prefixes the diagnostic's text with the step in which it was found.
 static void add_step_to_diagnostic(Debugger *debugger, const Engine *engine) {
@@ -42,8 +44,9 @@ static bool before_job(EngineHooks *hooks, Engine *engine, const Job *job, bool 
     BufferSet *buffer_set = engine_buffer_set(engine);
     const bool is_stepped = debugger->launches_wanted > 0 && job->kind == OPERATION_LAUNCH;
     const bool had_diagnostic = debugger->diagnostic.text != NULL;
-    const CheckedJob checked = {buffer_set, job, is_side_job, &debugger->diagnostic,
-                                engine_side_run(engine).warning};
+    const CheckedJob checked = {buffer_set,  job,
+                                is_side_job, &debugger->diagnostic,
+                                engine,      engine_side_run(engine).warning};
     debugger->skips_job = false;
     const bool ok =
         try_on_simt(debugger, engine, job, error) &&
@@ -68,12 +71,12 @@ static bool after_job(EngineHooks *hooks, Engine *engine, const Job *job, bool i
     const bool had_diagnostic = diagnostic->text != NULL;
     if (!is_side_job && job->kind == OPERATION_LAUNCH && debugger->launches_wanted > 0)
         debugger->holds = --debugger->launches_wanted == 0;
-    const bool ok =
-        (debugger->checking == CHECK_NOTHING ||
-         guard_zones_check(engine_buffer_set(engine), job, diagnostic, error)) &&
-        (!debugger->check ||
-         check_after(debugger->check,
-                     (CheckedJob){engine_buffer_set(engine), job, is_side_job, diagnostic}, error));
+    const bool ok = (debugger->checking == CHECK_NOTHING ||
+                     guard_zones_check(engine_buffer_set(engine), job, diagnostic, error)) &&
+                    (!debugger->check || check_after(debugger->check,
+                                                     (CheckedJob){engine_buffer_set(engine), job,
+                                                                  is_side_job, diagnostic, engine},
+                                                     error));
     if (diagnostic->text && !had_diagnostic)
         add_step_to_diagnostic(debugger, engine);
     return ok;
@@ -99,6 +102,11 @@ static void end_comparison(Debugger *debugger, GError *why) {
 static bool before_step(EngineHooks *hooks, Engine *engine, bool is_step, GError **error) {
     Debugger *debugger = (Debugger *)hooks;
     Heartbeat *heartbeat = registry_setup(debugger->registry)->heartbeat;
+    const bool has_new_rung = debugger->tried_rung && debugger->tried_rung != engine_rung(engine);
+    if (has_new_rung && debugger->trial == TRY_NEVER)
+        debugger->trial = TRY_FOR_GPUS;
+    if (debugger->trial == TRY_FOR_GPUS)
+        debugger->tried_rung = engine_rung(engine);
     if (debugger->trial == TRY_FOR_GPUS && !engine_device(engine)->is_gpu)
         debugger->trial = TRY_NEVER;
     if (heartbeat)
@@ -125,6 +133,17 @@ static bool before_step(EngineHooks *hooks, Engine *engine, bool is_step, GError
         end_comparison(debugger, why);
     return !debugger->check ||
            check_begin(debugger->check, engine_buffer_set(engine), tolerance, error);
+}
+
+static void queued(EngineHooks *hooks, Engine *engine) {
+    Debugger *debugger = (Debugger *)hooks;
+    const BufferSet *buffer_set = engine_buffer_set(engine);
+    size_t size = 0;
+    for (size_t i = 0; i < buffer_set->count; i++)
+        size += buffer_set->buffers[i].size;
+    debugger_forget_step(debugger);
+    if (debugger->records_steps && size <= MAX_RECORDED_BYTES && engine_is_mid_step(engine))
+        debugger->last_step = step_record_new(engine, NULL);
 }
 
 static bool run_extra_slice(EngineHooks *hooks, G_GNUC_UNUSED Engine *engine) {
@@ -160,11 +179,12 @@ static bool wants_single_jobs(const EngineHooks *hooks) {
 Debugger *debugger_new(DeviceRegistry *registry, Checking checking) {
     Debugger *debugger = g_new0(Debugger, 1);
     debugger->hooks =
-        (EngineHooks){NULL,        wants_single_jobs, before_job,      skips_job, after_job,
-                      slice_timed, before_step,       run_extra_slice, after_step};
+        (EngineHooks){NULL,        wants_single_jobs, before_job, skips_job,       after_job,
+                      slice_timed, before_step,       queued,     run_extra_slice, after_step};
     debugger->registry = registry;
     debugger->checking = checking;
     debugger->tolerance = NAN;
+    tracer_init(&debugger->tracer);
     debugger->check = checking == CHECK_EVERYTHING ? check_new() : NULL;
     debugger->trial_modules = simt_modules_new(PTX_TO_RUN);
     debugger->tried = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -178,6 +198,10 @@ void debugger_free(Debugger *debugger) {
     simt_modules_free(debugger->trial_modules);
     g_hash_table_unref(debugger->tried);
     inspector_clear(&debugger->inspector);
+    tracer_clear(&debugger->tracer);
+    source_panel_clear(&debugger->source_panel);
+    debugger_forget_step(debugger);
+    g_clear_pointer(&debugger->diagnostic.record, step_record_unref);
     g_free(debugger->diagnostic.text);
     g_clear_error(&debugger->dropped);
     g_free(debugger);
@@ -208,10 +232,33 @@ bool debugger_begin_comparing(Debugger *debugger, Engine *engine, GError **error
 
 void debugger_record_step(Debugger *debugger, Engine *engine) {
     timing_record_step(&debugger->timing, engine, wants_single_jobs(&debugger->hooks));
+    const Timing *timing = &debugger->timing;
+    if (debugger->source_panel.report.is_open && timing->recent_work > 0)
+        source_panel_set_time(&debugger->source_panel, engine,
+                              engine_work(engine) * timing->recent_kernel_seconds /
+                                  timing->recent_work);
 }
 
-char *debugger_take_diagnostic(Debugger *debugger, const Engine *engine) {
-    const Diagnostic *diagnostic = &debugger->diagnostic;
+void debugger_forget_step(Debugger *debugger) {
+    g_clear_pointer(&debugger->last_step, step_record_unref);
+}
+
+bool debugger_refresh(Debugger *debugger, Engine *engine, bool follows_steps, GError **error) {
+    const bool is_between_steps = !engine_is_mid_step(engine);
+    if (engine_has_failed(engine) || !(is_between_steps || debugger->holds))
+        return true;
+    if (is_between_steps)
+        source_panel_refresh(&debugger->source_panel, engine, debugger->tracer.modules);
+    return tracer_refresh(&debugger->tracer, engine, follows_steps ? ~0U : ~(unsigned)CHANGED_STEP,
+                          error);
+}
+
+char *debugger_take_diagnostic(Debugger *debugger, Engine *engine, bool traces) {
+    Diagnostic *diagnostic = &debugger->diagnostic;
+    if (traces && diagnostic->record)
+        trace_fault(&debugger->tracer, engine, diagnostic, NULL);
+    g_clear_pointer(&diagnostic->record, step_record_unref);
+    diagnostic->site = (FaultSite){0};
     if (inspector_attach(&debugger->inspector, engine_sim(engine), NULL))
         inspector_mark(&debugger->inspector, diagnostic->buffer, diagnostic->index);
     debugger->launches_wanted = 0;
@@ -231,6 +278,8 @@ void debugger_release(Debugger *debugger) {
 void debugger_invalidate(Debugger *debugger) {
     debugger_release(debugger);
     debugger->inspector.marked = NULL;
+    debugger_forget_step(debugger);
+    run_version_clear(&debugger->tracer.version);
     if (debugger->reference)
         reference_invalidate(debugger->reference);
 }
@@ -240,10 +289,14 @@ void debugger_close_tools(Debugger *debugger) {
     debugger_use_reference(debugger, NULL);
     debugger->inspector.is_open = false;
     debugger->timing = (Timing){0};
+    tracer_close(&debugger->tracer);
+    source_panel_clear(&debugger->source_panel);
 }
 
 bool debugger_draw(Debugger *debugger, Engine *engine, Frame *frame, GError **error) {
     Inspector *inspector = &debugger->inspector;
+    if (tracer_is_open(&debugger->tracer))
+        return true;
     if (!inspector->is_open || !inspector_attach(inspector, engine_sim(engine), NULL))
         return engine_draw(engine, frame, error);
     inspector->is_open = inspector_draw(inspector, engine, debugger->reference, frame, error);
@@ -254,6 +307,8 @@ void debugger_report(Debugger *debugger, Frame *frame) {
     Report *report = frame->report;
     timing_publish(&debugger->timing, frame->has_picture, report->at_rest || frame->is_immediate);
     report->timings = debugger->timing.shown;
+    report->trace = trace_report_copy(&debugger->tracer.report);
+    report->source = source_report_copy(&debugger->source_panel.report);
     if (debugger->inspector.is_open && debugger->inspector.inspection.is_open)
         inspector_report(&debugger->inspector, report);
 }

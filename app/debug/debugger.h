@@ -1,5 +1,5 @@
 // The debugger holds the tools that observe an engine through its hooks: the inspector, the
-// comparison with a reference run, the checks of --check, and timing.
+// comparison with a reference run, the checks of --check, timing, the tracer and the source panel.
 #ifndef DEBUG_DEBUGGER_H
 #define DEBUG_DEBUGGER_H
 
@@ -7,7 +7,9 @@
 #include "debug/launch_checks.h"
 #include "debug/profiler.h"
 #include "debug/reference_run.h"
+#include "debug/source_panel.h"
 #include "debug/timing.h"
+#include "debug/tracer.h"
 
 // What is checked after each launch. CHECK_EVERYTHING adds the checks of launch_checks.h.
 typedef enum { CHECK_NOTHING, CHECK_GUARD_ZONES, CHECK_EVERYTHING } Checking;
@@ -19,7 +21,7 @@ typedef enum {
     TRY_ALWAYS    // On any other device than simt itself.
 } Trial;
 
-// Other modules may read the fields, and may set `tolerance` and `profiler`.
+// Other modules may read the fields, and may set `tolerance`, `profiler` and `records_steps`.
 typedef struct {
     // The hooks to put in the engine's context. They come first, so that a hook can find the rest.
     EngineHooks hooks;
@@ -31,11 +33,17 @@ typedef struct {
     Profiler *profiler; // Counts every launch of a step. Or NULL. The debugger does not own it.
     Inspector inspector;
     Timing timing;
+    Tracer tracer;
+    SourcePanel source_panel;
+
+    bool records_steps;    // Each step is recorded, so that `writer` can look back at it.
+    StepRecord *last_step; // The one under way, or else the one that gave the state. Or NULL.
 
     Trial trial;
     SimtModules *trial_modules;
-    GHashTable *tried; // From a kernel's name to how often it has been tried.
-    bool skips_job;    // The checks have found the job under way unsafe to run.
+    const KsRung *tried_rung; // Under TRY_FOR_GPUS, the last one. Any other gets its own trial.
+    GHashTable *tried;        // From a kernel's name to how often it has been tried.
+    bool skips_job;           // The checks have found the job under way unsafe to run.
 
     // The launches that the user has asked to step through, one at a time.
     unsigned launches_wanted;
@@ -64,9 +72,17 @@ bool debugger_begin_comparing(Debugger *debugger, Engine *engine, GError **error
 // Adds the step that has just ended to the timing figures.
 void debugger_record_step(Debugger *debugger, Engine *engine);
 
-// Opens the inspector where the diagnostic points, and pauses the step. Returns the diagnostic's
-// text, for the caller to free.
-char *debugger_take_diagnostic(Debugger *debugger, const Engine *engine);
+// Opens the inspector where the diagnostic points, and pauses the step. With `traces`, the trace
+// view opens over that, if the faulty statement is known. Returns the diagnostic's text, for the
+// caller to free.
+char *debugger_take_diagnostic(Debugger *debugger, Engine *engine, bool traces);
+
+// Call it when the state has changed other than by a step.
+void debugger_forget_step(Debugger *debugger);
+
+// Brings the trace view and the source panel up to date with the run. With `follows_steps`, a new
+// step is traced again too. Returns false if the trace view has had to close.
+bool debugger_refresh(Debugger *debugger, Engine *engine, bool follows_steps, GError **error);
 
 // Ends a pause at a fault or between two launches, so that the run can go on.
 void debugger_release(Debugger *debugger);
@@ -75,14 +91,15 @@ void debugger_release(Debugger *debugger);
 // after the kernels, or the whole sim, have been replaced.
 void debugger_invalidate(Debugger *debugger);
 
-// Closes the inspector and the timing panel, and ends any comparison. Call it before switching to
-// another sim or scene.
+// Closes the inspector, the timing panel and the trace view, and ends any comparison. Call it
+// before switching to another sim or scene.
 void debugger_close_tools(Debugger *debugger);
 
-// Fills in the frame's picture: the inspector's if that is open, and otherwise the sim's.
+// Fills in the frame's picture: the inspector's if that is open, and otherwise the sim's. The trace
+// view hides the picture, so then nothing is drawn.
 bool debugger_draw(Debugger *debugger, Engine *engine, Frame *frame, GError **error);
 
-// Adds the timing figures to the frame's report, and the inspector's data if that is open.
+// Adds what the open tools show to the frame's report.
 void debugger_report(Debugger *debugger, Frame *frame);
 
 #endif

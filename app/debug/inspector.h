@@ -48,7 +48,7 @@ typedef struct {
     // The results of the last picture.
     BufferStatistics statistics;
     bool counts_changes;
-    uint64_t bars[HISTOGRAM_BINS];
+    uint64_t bars[INSPECTOR_BINS];
     Inspection inspection;
     char *news; // A notice for the user, for the caller to take and free. Or NULL.
 } Inspector;

@@ -3,7 +3,9 @@
 #include <float.h>
 #include <string.h>
 
+#include "core/buffer_view.h"
 #include "core/drawing.h"
+#include "debug/element.h"
 #include "debug/group_outlines.h"
 #include "debug/inspector_launch.h"
 
@@ -136,12 +138,12 @@ static void arrange_panes(KsRun *run, Drawing *drawing) {
     const Viewport viewport = run->frame->viewport;
     const double width = cells->columns;
     const double height = cells->rows;
-    const double gap = drawing->pane_count > 1 ? 0.04 * fmax(width, height) : 0;
+    const double gap = 0.04 * fmax(width, height);
     const double title = 3 * gap;
     const World across = {3 * width + 4 * gap, height + 2 * title};
     const World down = {width + 2 * gap, 3 * (height + title) + gap};
     const bool is_across = viewport_scale(viewport, across) >= viewport_scale(viewport, down);
-    drawing->world = drawing->pane_count == 1 ? (World){width, height} : is_across ? across : down;
+    drawing->world = is_across ? across : down;
     for (size_t i = 0; i < drawing->pane_count; i++)
         drawing->corners[i] = (KsPoint){gap + (is_across ? (double)i * (width + gap) : 0),
                                         title + (is_across ? 0 : (double)i * (height + title))};
@@ -206,13 +208,28 @@ static void write_numbers(KsRun *run, const Drawing *drawing, size_t side) {
     }
 }
 
+// A video's pixel is one element, though it is shown as four.
+static void name_element(const Drawing *drawing, size_t index) {
+    Inspection *shown = &drawing->inspector->inspection;
+    const Buffer *buffer = drawing->buffers[0];
+    const size_t parts = shape_count(drawing->shape) / MAX(shape_count(buffer->shape), 1);
+    g_autofree char *name =
+        index == SIZE_MAX
+            ? g_strdup("")
+            : element_name((Element){buffer->declared, buffer->shape, index / MAX(parts, 1)});
+    g_strlcpy(shown->element, name, sizeof shown->element);
+}
+
 static void describe_pointer(KsRun *run, const Drawing *drawing) {
     Inspection *shown = &drawing->inspector->inspection;
     const KsPoint pointer = ks_pointer(run);
+    shown->is_pointed_at = false;
     g_strlcpy(shown->probe, "Point at a value, or zoom in for numbers.", sizeof shown->probe);
     for (size_t pane = 0; pane < drawing->pane_count; pane++) {
-        const size_t index = index_at(&drawing->maps[0].cells, pointer.x - drawing->corners[pane].x,
-                                      pointer.y - drawing->corners[pane].y);
+        const size_t index =
+            index_at(&drawing->maps[0].cells, pointer.x - drawing->corners[pane].x,
+                     run->frame->axes.has_bars ? pointer.y / drawing->world.height
+                                               : pointer.y - drawing->corners[pane].y);
         if (index == SIZE_MAX)
             continue;
         g_autoptr(GString) text = g_string_new(drawing->buffers[0]->declared->name);
@@ -225,6 +242,8 @@ static void describe_pointer(KsRun *run, const Drawing *drawing) {
                                    drawing->reference ? drawing->reference->names[side].text : "");
         }
         g_strlcpy(shown->probe, text->str, sizeof shown->probe);
+        name_element(drawing, index);
+        shown->is_pointed_at = true;
     }
 }
 
@@ -237,7 +256,9 @@ static KsPoint middle_of(const Drawing *drawing, size_t pane, size_t index) {
 
 static void draw_highlight(KsRun *run, KsPoint middle) {
     const double side = fmax(1, ks_view(run).height / 36);
-    const KsRect box = {middle.x - side / 2, middle.y - side / 2, side, side};
+    const KsRect box = run->frame->axes.has_bars
+                           ? (KsRect){middle.x - 0.5, 0, 1, run->frame->world.height}
+                           : (KsRect){middle.x - side / 2, middle.y - side / 2, side, side};
     ks_outline(run, box, 8, KS_RGBA(0, 0, 0, 255));
     ks_outline(run, box, 4, KS_RGBA(255, 255, 255, 255));
 }
@@ -254,6 +275,8 @@ static void jump(KsRun *run, const Drawing *drawing, size_t index) {
     read_element(run, drawing, 0, index, &value);
     inspector->news = g_strdup_printf("%s%s is %s", name,
                                       shape_index_text(drawing->shape, index).text, value.text);
+    if (run->frame->axes.has_bars)
+        return;
     const KsPoint middle = middle_of(drawing, 0, index);
     Viewport home = run->frame->viewport;
     home.camera = CAMERA_HOME;
@@ -265,8 +288,9 @@ static void jump(KsRun *run, const Drawing *drawing, size_t index) {
 static void draw_panes(KsRun *run, const Drawing *drawing, size_t marked) {
     const Inspector *inspector = drawing->inspector;
     for (size_t pane = 0; pane < drawing->pane_count; pane++) {
-        heat_map_paint(run, &drawing->maps[pane], drawing->corners[pane]);
-        if (pane < 2 && ks_view(run).height <= max_rows_with_numbers)
+        if (drawing->pane_count > 1)
+            heat_map_paint(run, &drawing->maps[pane], drawing->corners[pane]);
+        if (drawing->pane_count > 1 && pane < 2 && ks_view(run).height <= max_rows_with_numbers)
             write_numbers(run, drawing, pane);
         if (marked != SIZE_MAX)
             draw_highlight(run, middle_of(drawing, pane, marked));
@@ -275,6 +299,7 @@ static void draw_panes(KsRun *run, const Drawing *drawing, size_t marked) {
         inspector->coverage.buffer == drawing->buffers[0]->declared)
         inspector_outline_groups(run, &drawing->maps[0].cells, drawing->shape,
                                  inspector->coverage.grid);
+    name_element(drawing, marked);
     describe_pointer(run, drawing);
 }
 
@@ -287,7 +312,9 @@ static void set_titles(const Drawing *drawing, Inspection *shown) {
     g_snprintf(shown->title, sizeof shown->title, "%s, %s", title->str, role_name(declared->role));
     const char *launch = drawing->inspector->launch;
     g_snprintf(shown->launch, sizeof shown->launch, "%s%s", launch ? launch : declared->help,
-               launch ? "" : "\nShift+N takes one launch. J jumps to the first bad value.");
+               launch ? ""
+                      : "\nShift+N takes one launch. J jumps to the first bad value. W or a click "
+                        "shows who wrote one.");
     shown->has_floats = type_is_float(drawing->type);
     shown->is_compared = drawing->reference != NULL;
     shown->is_open = true;
@@ -311,7 +338,15 @@ static void draw(KsRun *run, void *data) {
     const size_t first_bad =
         drawing->reference ? add_reference(run, drawing) : inspector->statistics.first_bad;
     const size_t marked = is_marked && !drawing->reference ? inspector->marked_index : first_bad;
-    arrange_panes(run, drawing);
+    if (drawing->pane_count > 1) {
+        arrange_panes(run, drawing);
+    } else {
+        buffer_view_draw(run, map,
+                         (BufferView){drawing->buffers[0]->declared->name, drawing->type,
+                                      drawing->shape, .has_no_key = true,
+                                      .has_no_bars = settings->groups});
+        drawing->world = run->frame->world;
+    }
     draw_panes(run, drawing, marked);
     if (inspector->wants_jump)
         jump(run, drawing, marked);
@@ -336,15 +371,15 @@ static void plot_bars(const Inspector *inspector, KsRun *run) {
     const Inspection *shown = &inspector->inspection;
     const double low = shown->is_log ? log10(shown->low) : shown->low;
     const double high = shown->is_log ? log10(shown->high) : shown->high;
-    const double width = (high > low ? high - low : 1) / HISTOGRAM_BINS;
+    const double width = (high > low ? high - low : 1) / INSPECTOR_BINS;
     const double top = ceil(log10((double)inspector->statistics.finite + 2));
     ks_plot(run, (KsAxis){shown->is_log ? "log10 size" : "value"}, (KsAxis){"log10 count", 0, top});
     ks_series(run, KS_AREA, NULL);
     ks_point(run, low, 0);
-    for (int bar = 0; bar < HISTOGRAM_BINS; bar++)
+    for (int bar = 0; bar < INSPECTOR_BINS; bar++)
         for (int side = 0; side < 2; side++)
             ks_point(run, low + (bar + side) * width, log10(1 + (double)inspector->bars[bar]));
-    ks_point(run, low + HISTOGRAM_BINS * width, 0);
+    ks_point(run, low + INSPECTOR_BINS * width, 0);
 }
 
 void inspector_report(const Inspector *inspector, Report *report) {

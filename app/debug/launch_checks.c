@@ -48,6 +48,13 @@ bool check_begin(Check *check, BufferSet *buffer_set, double tolerance, GError *
     return true;
 }
 
+// Keeps a launch in which a fault has just been placed, for the trace view.
+static void record_faulty_launch(CheckedJob checked, const Operands *operands) {
+    Diagnostic *diagnostic = checked.diagnostic;
+    if (diagnostic->site.threads[0].is_known && !diagnostic->record)
+        diagnostic->record = step_record_of_launch(checked.engine, operands);
+}
+
 // A side job may come between two slices of a step's launch, and may use scratch memory in any way.
 bool check_before(Check *check, CheckedJob checked, bool *is_unsafe, GError **error) {
     if (!job_can_be_replayed(checked.job))
@@ -60,6 +67,7 @@ bool check_before(Check *check, CheckedJob checked, bool *is_unsafe, GError **er
         return false;
     const CheckExtent extent =
         simt_check(check->simt, operands, checked.diagnostic, checked.warnings);
+    record_faulty_launch(checked, operands);
     if (!checked.is_side_job)
         check->extent = extent;
     *is_unsafe = extent == FOUND_UNSAFE;
@@ -178,6 +186,7 @@ bool check_after(Check *check, CheckedJob checked, GError **error) {
     EACH_OPERAND (operands, operand)
         if (operand->unwritten && !memchr(operand->unwritten, 1, operand->buffer->size))
             g_hash_table_remove(check->unwritten, operand->buffer->declared);
+    record_faulty_launch(checked, operands);
     operands_clear(operands);
     return ok;
 }

@@ -22,7 +22,8 @@ typedef struct {
     const Job *job;
     bool is_side_job;       // It is not part of a step.
     Diagnostic *diagnostic; // Gets the fault, if one is found.
-    char **warnings;        // As for warning_add(). Only check_before() needs it.
+    const Engine *engine;
+    char **warnings; // As for warning_add(). Only check_before() needs it.
 } CheckedJob;
 
 // Call these before and after each job. They leave the buffers as they find them, and return false

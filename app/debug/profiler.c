@@ -46,7 +46,7 @@ static KernelProfile *profile_of(Profiler *profiler, const KsKernel *named) {
     return &g_array_index(kernels, KernelProfile, kernels->len - 1);
 }
 
-static void add_line(KernelProfile *kernel, const Source *source, Place place,
+static void add_line(KernelProfile *kernel, const Source *source, SourceLine place,
                      const Counts *counts) {
     counts_add(&kernel->total, counts);
     for (unsigned i = 0; i < kernel->lines->len; i++) {
@@ -63,8 +63,8 @@ static void add_line(KernelProfile *kernel, const Source *source, Place place,
 
 // Returns the sum of one count over the four kinds of access.
 static uint64_t access_total(const Counts *counts, AccessCount which) {
-    return counts->of[COUNT_GLOBAL_LOADS + which] + counts->of[COUNT_GLOBAL_STORES + which] +
-           counts->of[COUNT_SHARED_LOADS + which] + counts->of[COUNT_SHARED_STORES + which];
+    return counts_of_space(counts, SPACE_GLOBAL, which) +
+           counts_of_space(counts, SPACE_SHARED, which);
 }
 
 uint64_t counts_excess(const Counts *counts) {
@@ -92,14 +92,15 @@ static int compare_lines(const void *a, const void *b) {
 static void add_lines(KernelProfile *kernel, const Grid *grid, const Counts *lines) {
     g_autofree char *file = g_strdup(grid->signature->place);
     char *colon = strrchr(file, ':');
-    const Place definition = {file, colon ? (unsigned)g_ascii_strtoull(colon + 1, NULL, 10) : 0};
+    const SourceLine definition = {file,
+                                   colon ? (unsigned)g_ascii_strtoull(colon + 1, NULL, 10) : 0};
     if (colon)
         *colon = '\0';
     const GArray *places = grid->program->places;
     for (unsigned i = 0; i < places->len; i++)
         if (lines[i].of[COUNT_INSTRUCTIONS] > 0)
             add_line(kernel, &grid->module->source,
-                     i == 0 ? definition : g_array_index(places, Place, i), &lines[i]);
+                     i == 0 ? definition : g_array_index(places, SourceLine, i), &lines[i]);
     g_array_sort(kernel->lines, compare_lines);
 }
 

@@ -30,7 +30,6 @@ ReferenceRun *reference_new(DeviceRegistry *registry, const KsSim *sim, const ch
         parse(sim, text, &id, &rung, error) ? registry_find(registry, id, error) : NULL;
     if (!device || !rung_check(sim, rung ? rung : sim->rungs, device, error))
         return NULL;
-    // A sketch has one rung, which an edit replaces.
     const ReferenceRun reference = {device, sim->rungs_count > 1 ? rung : NULL,
                                     .queue = queue_new((QueueOptions){0})};
     return g_memdup2(&reference, sizeof reference);
@@ -103,6 +102,13 @@ static void name_sides(ReferenceRun *reference, const Engine *engine) {
 
 bool reference_prepare(ReferenceRun *reference, Engine *engine, GError **error) {
     const KsSim *sim = engine_sim(engine);
+    if (reference->chosen) { // An edit gives a sketch new rungs.
+        const int same = names_find(NAMES(sim->rungs, sim->rungs_count), reference->chosen->name,
+                                    "kernel", error);
+        if (same < 0)
+            return false;
+        reference->chosen = &sim->rungs[same];
+    }
     reference->rung = reference->chosen ? reference->chosen : engine_rung(engine);
     name_sides(reference, engine);
     if (!use_same_random_numbers(reference->rung, engine_rung(engine)))

@@ -25,7 +25,8 @@ static bool side_open(Side *side, Device *device, const Replay *replay, Engine *
 static bool do_job(const Side *side) {
     DeviceTime unused = {0};
     bool ok = true;
-    for (const Job *job = queue_job(side->queue, 0); ok && job && job == queue_job(side->queue, 0);)
+    for (const uint64_t done = queue_jobs_done(side->queue);
+         ok && queue_jobs_done(side->queue) == done;)
         ok = queue_advance(side->queue, side->buffer_set, NULL, &unused, NULL);
     return ok;
 }

@@ -7,9 +7,10 @@
 #include "simt/kernel_fault.h"
 #include "simt/last_writer.h"
 
-// Budgets, in instructions of warps. A kernel's first launch gets about a second. Each later one
+// Budgets, in instructions of warps. A kernel's first launch gets a few seconds. Each later one
 // gets a little, and another sample. A trial must not hold up an edit.
 enum { FIRST_BUDGET = 1 << 26, LATER_BUDGET = 1 << 22, TRIAL_BUDGET = 1 << 21 };
+enum { MAX_GROUP_INSTRUCTIONS = 1 << 23 }; // A longer group may well never end.
 
 typedef struct {
     uint32_t launches;
@@ -66,6 +67,24 @@ static char *describe_coverage(const char *kernel, GroupCoverage coverage) {
         kernel, count_text(coverage.finished).text, count_text(coverage.groups).text);
 }
 
+static FaultSite site_of(const KernelFault *fault, const Grid *grid) {
+    FaultSite site = {{fault->thread, fault->other_thread}};
+    for (int i = 0; i < 2; i++) {
+        const SourceLine place =
+            g_array_index(grid->program->places, SourceLine, i == 0 ? fault->place : fault->other);
+        g_strlcpy(site.files[i], place.file ? place.file : "", sizeof site.files[i]);
+        site.lines[i] = place.line;
+    }
+    const Region *region = address_space_find(grid->module->symbols->space, fault->address);
+    const uint64_t index = fault->address >> grid->program->range_bits;
+    if (!region && index > 0 && index < grid->group_regions->len)
+        region = &g_array_index(grid->group_regions, Region, index);
+    const char *name = region ? array_info(grid, region).name : NULL;
+    g_strlcpy(site.array, name ? name : "", sizeof site.array);
+    site.offset = region ? fault->address - region->address : 0;
+    return site;
+}
+
 // The inspector opens at the element that the fault concerns, or at the nearest one in bounds.
 static void set_diagnostic(Diagnostic *diagnostic, const SimtReplay *replay,
                            const Operands *operands, Launch *launch, bool is_unsafe) {
@@ -85,6 +104,8 @@ static void set_diagnostic(Diagnostic *diagnostic, const SimtReplay *replay,
     }
     Fault record;
     g_autofree char *message = kernel_fault_message(fault, launch_grid(launch), &record);
+    if (!diagnostic->text)
+        diagnostic->site = site_of(fault, launch_grid(launch));
     diagnostic_set(diagnostic, record, declared, index, "%s%s", message,
                    is_unsafe ? "\nThis launch was left out." : "");
 }
@@ -96,7 +117,7 @@ static Launch *run_checker(SimtReplay *replay, const Operands *operands, uint32_
         buffers[i] = (CheckedBuffer){replay->addresses[i], !operands->at[i].may_change,
                                      operands->at[i].unwritten};
     const Budget budget = {launches_before == 0 ? FIRST_BUDGET : LATER_BUDGET, launches_before};
-    replay->plan.max_instructions = budget.instructions;
+    replay->plan.max_instructions = MIN(budget.instructions, MAX_GROUP_INSTRUCTIONS);
     g_autoptr(Launch) launch =
         check_launch(replay->run, replay->plan, budget, buffers, operands->count, error);
     if (launch && simt_replay_followed_pointer(replay, &launch_outcome(launch)->fault)) {
@@ -154,6 +175,7 @@ void simt_name_writer(SimtChecks *checks, const Operands *operands, Diagnostic *
     if (!writer.text)
         return;
     writer.kind = diagnostic->fault.kind;
+    diagnostic->site = site_of(&writer, launch_grid(launch));
     g_autofree char *lines = kernel_fault_lines(&writer, launch_grid(launch), &diagnostic->fault);
     g_autofree char *message = diagnostic->text;
     diagnostic->text = g_strdup_printf("%s; %s writes it%s", message, writer.text, lines);

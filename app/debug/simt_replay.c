@@ -16,6 +16,7 @@ struct SimtModules {
     AddressSpace *space;
     ThreadPool *pool;
     GHashTable *builds; // From a program's path, and its precision, to its latest Build.
+    bool keeps_variables;
 };
 
 static void build_free(void *data) {
@@ -38,6 +39,10 @@ void simt_modules_free(SimtModules *modules) {
     address_space_free(modules->space);
     g_clear_pointer(&modules->pool, thread_pool_free);
     g_free(modules);
+}
+
+void simt_modules_keep_variables(SimtModules *modules, bool keeps) {
+    modules->keeps_variables = keeps;
 }
 
 static const SimtModule *module_for(SimtModules *modules, const KsProgram *program,
@@ -99,7 +104,8 @@ bool simt_replay_prepare(SimtReplay *replay, SimtModules *modules, const Operand
         return false;
     if (!modules->pool)
         modules->pool = thread_pool_new(thread_pool_size());
-    copy_variables(module, device, kernel);
+    if (!modules->keeps_variables)
+        copy_variables(module, device, kernel);
     replay->run = dry_run_new(module);
     bind_arguments(replay, operands, kernel->signature);
     replay->plan = (LaunchPlan){

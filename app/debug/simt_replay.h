@@ -12,6 +12,9 @@ typedef struct SimtModules SimtModules;
 SimtModules *simt_modules_new(PtxPurpose purpose);
 void simt_modules_free(SimtModules *modules);
 
+// While this is set, __device__ variables keep what the last dry run left in them.
+void simt_modules_keep_variables(SimtModules *modules, bool keeps);
+
 typedef struct {
     DryRun *run;
     LaunchPlan plan;

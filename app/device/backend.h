@@ -38,6 +38,10 @@ struct Backend {
     bool (*read_variable)(void *context, const Kernel *kernel, const char *name, void *bytes,
                           size_t size);
 
+    // This member is NULL in a backend that cannot tell.
+    Occupancy (*occupancy)(void *context, const Kernel *kernel, uint32_t group_size,
+                           uint32_t dynamic_shared_bytes);
+
     // Starts an operation. `slot` is the number of operations submitted since the last `finish`.
     bool (*submit)(void *context, const Operation *operation, size_t slot, GError **error);
     // Waits for the `count` operations in flight, and writes each one's time to `seconds`.

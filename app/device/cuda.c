@@ -26,7 +26,8 @@ CUresult cuEventElapsedTime(float *milliseconds, CUevent from, CUevent to);
     X(cuMemcpyDtoHAsync) X(cuMemcpyDtoDAsync) X(cuModuleLoadData) X(cuModuleUnload) \
     X(cuModuleGetFunction) X(cuModuleGetGlobal) X(cuFuncGetAttribute) X(cuLaunchKernel) \
     X(cuGraphicsMapResources) X(cuGraphicsUnmapResources) X(cuGraphicsUnregisterResource) \
-    X(cuGraphicsResourceGetMappedPointer) X(cuMemHostAlloc) X(cuMemFreeHost)
+    X(cuGraphicsResourceGetMappedPointer) X(cuMemHostAlloc) X(cuMemFreeHost) \
+    X(cuOccupancyMaxActiveBlocksPerMultiprocessor)
 #define INTEROP_FUNCTIONS(X) X(cuGLGetDevices_v2) X(cuGraphicsGLRegisterBuffer)
 // clang-format on
 
@@ -263,6 +264,42 @@ static bool read_variable(void *context, const Kernel *kernel, const char *name,
            api->cuStreamSynchronize(cuda->compute) == CUDA_SUCCESS;
 }
 
+// The driver gives the count. Its cause is the first limit that would allow no more than that.
+static Occupancy occupancy(void *context, const Kernel *kernel, uint32_t group_size,
+                           uint32_t dynamic_shared_bytes) {
+    enum { WARP = 32, REGISTER_UNIT = 256, SCHEDULERS = 4 };
+    const Cuda *cuda = context;
+    const Driver *api = make_current(cuda);
+    int groups = 0;
+    int registers = 0;
+    int max_threads = 0;
+    int max_groups = 0;
+    int max_registers = 0;
+    api->cuOccupancyMaxActiveBlocksPerMultiprocessor(&groups, kernel->handle, (int)group_size,
+                                                     dynamic_shared_bytes);
+    api->cuFuncGetAttribute(&registers, CU_FUNC_ATTRIBUTE_NUM_REGS, kernel->handle);
+    api->cuDeviceGetAttribute(&max_threads, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR,
+                              cuda->device);
+    api->cuDeviceGetAttribute(&max_groups, CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR,
+                              cuda->device);
+    api->cuDeviceGetAttribute(&max_registers, CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR,
+                              cuda->device);
+    const int group_warps = ((int)group_size - 1) / WARP + 1;
+    // Each warp takes whole units of registers, from the file of one of the schedulers.
+    const int warp_registers = ((MAX(registers, 1) * WARP - 1) / REGISTER_UNIT + 1) * REGISTER_UNIT;
+    const int warps_by_registers = max_registers / SCHEDULERS / warp_registers * SCHEDULERS;
+    const char *limit = groups >= max_threads / WARP / group_warps   ? "threads"
+                        : groups >= max_groups                       ? "groups"
+                        : groups >= warps_by_registers / group_warps ? "registers"
+                                                                     : "shared memory";
+    return (Occupancy){(uint32_t)groups,
+                       (uint32_t)(groups * group_warps),
+                       (uint32_t)max_threads / WARP,
+                       (uint32_t)registers,
+                       kernel->shared_size + dynamic_shared_bytes,
+                       limit};
+}
+
 // Checks the sizes of a user kernel's arguments, until it has run once. The driver copies as many
 // bytes as the kernel takes, and an edit may have changed a struct.
 static bool check_argument_sizes(const Driver *api, const Operation *operation, GError **error) {
@@ -433,6 +470,7 @@ const Backend cuda_backend = {
     .unload = unload,
     .find = find,
     .read_variable = read_variable,
+    .occupancy = occupancy,
     .submit = submit,
     .finish = finish,
     .share = share,

@@ -192,6 +192,13 @@ bool device_read_variable(Device *device, const Kernel *kernel, const char *name
            device->backend->read_variable(device->context, kernel, name, bytes, size);
 }
 
+Occupancy device_occupancy(Device *device, const Kernel *kernel, uint32_t group_size,
+                           uint32_t dynamic_shared_bytes) {
+    return device->backend->occupancy ? device->backend->occupancy(device->context, kernel,
+                                                                   group_size, dynamic_shared_bytes)
+                                      : (Occupancy){0};
+}
+
 void device_drop_stale(Device *device) {
     program_cache_drop_stale(device->programs);
 }

@@ -67,15 +67,22 @@ typedef struct {
     void *handle;            // The backend's handle to the kernel.
 } Kernel;
 
-// OPERATION_SWAP exchanges the memory of two buffers. It is done on the host, and never submitted
-// to a device.
+// OPERATION_SWAP exchanges the memory of two buffers, and OPERATION_CALL calls a function. Both are
+// done on the host, and never submitted to a device.
 typedef enum {
     OPERATION_LAUNCH,
     OPERATION_CLEAR,
     OPERATION_WRITE,
     OPERATION_READ,
-    OPERATION_SWAP
+    OPERATION_SWAP,
+    OPERATION_CALL
 } OperationKind;
+
+// The buffer behind an argument that is an image.
+typedef struct {
+    KsType type;
+    uint32_t width, height, channels;
+} ImageShape;
 
 // One launch, clear or transfer, for device_submit().
 typedef struct {
@@ -91,6 +98,7 @@ typedef struct {
     double time_limit;    // Set by device_submit(), for a backend that can stop a kernel itself.
     void *arguments[MAX_ARGUMENTS]; // Pointers to the arguments' values.
     size_t sizes[MAX_ARGUMENTS];    // The arguments' sizes in bytes.
+    ImageShape images[MAX_ARGUMENTS];
 
     // The fields for a clear, a write or a read.
     const Memory *memory;
@@ -156,6 +164,18 @@ uint32_t device_max_group_size(Device *device, const KsProgram *program);
 // size. No operation may be in flight.
 bool device_read_variable(Device *device, const Kernel *kernel, const char *name, void *bytes,
                           size_t size);
+
+// How many groups of a kernel one multiprocessor of a GPU holds at once.
+typedef struct {
+    uint32_t groups; // 0 if the device does not tell.
+    uint32_t warps, max_warps;
+    uint32_t registers;    // For each thread.
+    uint32_t shared_bytes; // For each group.
+    const char *limit;     // What keeps another group out, such as "registers".
+} Occupancy;
+
+Occupancy device_occupancy(Device *device, const Kernel *kernel, uint32_t group_size,
+                           uint32_t dynamic_shared_bytes);
 
 // Unloads the programs whose source has changed. Call it after the Setup's source set has changed,
 // with no operation in flight.

@@ -3,6 +3,7 @@
 
 #include "device/opencl_build.h"
 #include "device/opencl_drivers.h"
+#include "device/opencl_images.h"
 #include "device/opencl_interop.h"
 
 enum { MAX_DEVICES = 64 };
@@ -27,6 +28,7 @@ static DeviceInfo describe(cl_platform_id platform, cl_device_id device) {
     DeviceInfo info = {
         .is_gpu = (device_number(device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU) == 0,
         .capabilities = KS_NEEDS_GROUPS | KS_NEEDS_COMPILER |
+                        (device_number(device, CL_DEVICE_IMAGE_SUPPORT) ? KS_NEEDS_IMAGES : 0) |
                         (opencl_has_extension(device, "cl_khr_fp64") ? KS_NEEDS_DOUBLES : 0),
         .max_group_size = (uint32_t)device_number(device, CL_DEVICE_MAX_WORK_GROUP_SIZE),
         .max_shared_size =
@@ -167,9 +169,16 @@ static bool flag_building(const OpenCl *cl, cl_event event, Heartbeat *heartbeat
 
 static bool launch(const OpenCl *cl, const Operation *operation, cl_event *event, GError **error) {
     const Kernel *kernel = operation->kernel;
-    for (cl_uint i = 0; i < kernel->signature->parameters->len; i++)
-        if (!TRY(clSetKernelArg, kernel->handle, i, operation->sizes[i], operation->arguments[i]))
+    g_auto(LaunchImages) images = {0};
+    for (cl_uint i = 0; i < kernel->signature->parameters->len; i++) {
+        const KernelParameter *parameter =
+            &g_array_index(kernel->signature->parameters, KernelParameter, i);
+        if (!(parameter->is_image || parameter->is_sampler
+                  ? opencl_bind_image(cl, operation, i, &images, error)
+                  : TRY(clSetKernelArg, kernel->handle, i, operation->sizes[i],
+                        operation->arguments[i])))
             return false;
+    }
     size_t offset[3];
     size_t size[3];
     size_t group[3];
@@ -182,7 +191,8 @@ static bool launch(const OpenCl *cl, const Operation *operation, cl_event *event
         size[axis] = groups_in(&operation->items, axis) * group[axis];
     }
     return TRY(clEnqueueNDRangeKernel, cl->compute, kernel->handle, axes, offset, size, group, 0,
-               NULL, event);
+               NULL, event) &&
+           opencl_copy_images_back(cl, operation, &images, error);
 }
 
 static bool submit(void *context, const Operation *operation, size_t slot, GError **error) {

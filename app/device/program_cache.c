@@ -63,8 +63,12 @@ static void add_options(const Setup *setup, Source *source) {
 // Returns a program's source with the user's edits and build options.
 static Source *source_for(const ProgramCache *cache, const KsProgram *program, GError **error) {
     const Setup *setup = cache->setup;
-    Source *source = source_set_source(is_fixed(cache, program) ? NULL : setup->source_set, program,
-                                       setup->defines, error);
+    const SourceSet *own =
+        setup->sketch_sources ? g_hash_table_lookup(setup->sketch_sources, program) : NULL;
+    Source *source = source_set_source(own                        ? own
+                                       : is_fixed(cache, program) ? NULL
+                                                                  : setup->source_set,
+                                       program, setup->defines, error);
     if (source)
         source->is_user_code |= !is_host_program(program) && setup->is_plugin;
     if (source && !is_fixed(cache, program))

@@ -10,20 +10,20 @@ static const struct {
     NumberKind kind;
     uint64_t max;
 } ranges[] = {
-    [KS_I8] = {KIND_SIGNED, INT8_MAX},
-    [KS_U8] = {KIND_UNSIGNED, UINT8_MAX},
-    [KS_I16] = {KIND_SIGNED, INT16_MAX},
-    [KS_U16] = {KIND_UNSIGNED, UINT16_MAX},
-    [KS_I32] = {KIND_SIGNED, INT32_MAX},
-    [KS_U32] = {KIND_UNSIGNED, UINT32_MAX},
-    [KS_I64] = {KIND_SIGNED, INT64_MAX},
-    [KS_U64] = {KIND_UNSIGNED, UINT64_MAX},
-    [KS_F32] = {KIND_REAL},
-    [KS_F64] = {KIND_REAL},
+    [KS_I8] = {NUMBER_SIGNED, INT8_MAX},
+    [KS_U8] = {NUMBER_UNSIGNED, UINT8_MAX},
+    [KS_I16] = {NUMBER_SIGNED, INT16_MAX},
+    [KS_U16] = {NUMBER_UNSIGNED, UINT16_MAX},
+    [KS_I32] = {NUMBER_SIGNED, INT32_MAX},
+    [KS_U32] = {NUMBER_UNSIGNED, UINT32_MAX},
+    [KS_I64] = {NUMBER_SIGNED, INT64_MAX},
+    [KS_U64] = {NUMBER_UNSIGNED, UINT64_MAX},
+    [KS_F32] = {NUMBER_REAL},
+    [KS_F64] = {NUMBER_REAL},
 };
 
 static uint64_t max_negative_magnitude(KsType type) {
-    return ranges[type].kind == KIND_SIGNED ? ranges[type].max + 1 : 0;
+    return ranges[type].kind == NUMBER_SIGNED ? ranges[type].max + 1 : 0;
 }
 
 static bool store_integer(Value value, KsType type, void *values, size_t index) {
@@ -120,13 +120,14 @@ static double real_from_bits(uint64_t bits, size_t size) {
 static Value load_value(const uint8_t *from, const Storage *storage) {
     const uint64_t bits = load_bits(from, storage->size, storage->swapped);
     const uint64_t sign_bit = (uint64_t)1 << (8 * storage->size - 1);
-    if (storage->kind == KIND_REAL)
+    if (storage->kind == NUMBER_REAL)
         return (Value){.real = real_from_bits(bits, storage->size)};
     if (storage->full_scale > 0)
         return (Value){.real = (double)bits / storage->full_scale};
-    if (storage->kind == KIND_SIGNED && bits >= sign_bit)
+    if (storage->kind == NUMBER_SIGNED && bits >= sign_bit)
         return (Value){.is_integer = true, .negative = true, .magnitude = 2 * sign_bit - bits};
-    return (Value){.is_integer = true, .magnitude = storage->kind == KIND_BOOL ? bits != 0 : bits};
+    return (Value){.is_integer = true,
+                   .magnitude = storage->kind == NUMBER_BOOL ? bits != 0 : bits};
 }
 
 static ShortString format_value(Value value) {

@@ -34,10 +34,10 @@ bool refuse_value(const char *text, size_t index, KsShape shape, KsType type, GE
 
 // The kinds of number that a file can store. The letters are those of NumPy's `dtype.kind`.
 typedef enum {
-    KIND_BOOL = 'b',
-    KIND_SIGNED = 'i',
-    KIND_UNSIGNED = 'u',
-    KIND_REAL = 'f'
+    NUMBER_BOOL = 'b',
+    NUMBER_SIGNED = 'i',
+    NUMBER_UNSIGNED = 'u',
+    NUMBER_REAL = 'f'
 } NumberKind;
 
 // How a file lays out an array of numbers.

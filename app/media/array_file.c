@@ -92,7 +92,7 @@ static Array *read_picture(const Input *input, KsType type, size_t channels, GEr
     const size_t size = is_deep ? 2 : 1, stride = still_pixel_bytes(still->layout) / size;
     const double white = is_deep ? UINT16_MAX : UINT8_MAX;
     const Storage storage = {
-        .kind = KIND_UNSIGNED,
+        .kind = NUMBER_UNSIGNED,
         .size = size,
         .shape = {in_colour ? 3 : 2, {still->height, still->width, in_colour ? channels : 0}},
         .strides = {still->width * stride, stride, 1},

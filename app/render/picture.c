@@ -8,7 +8,8 @@ bool picture_init(Picture *picture, bool may_share, GError **error) {
                          .textures = g_array_new(FALSE, FALSE, sizeof(GLuint)),
                          .world = {1, 1},
                          .layers = g_array_new(FALSE, FALSE, sizeof(Layer)),
-                         .labels = g_array_new(FALSE, FALSE, sizeof(Label))};
+                         .labels = g_array_new(FALSE, FALSE, sizeof(Label)),
+                         .cell_values = g_array_new(FALSE, FALSE, sizeof(CellValue))};
     return picture->program != 0 && hdr_points_init(&picture->hdr_points, error) &&
            shapes2d_init(&picture->shapes, error);
 }
@@ -22,6 +23,7 @@ void picture_clear(Picture *picture) {
     g_array_unref(picture->textures);
     g_array_unref(picture->layers);
     g_array_unref(picture->labels);
+    g_array_unref(picture->cell_values);
 }
 
 static void copy_array(GArray *to, const GArray *from) {
@@ -35,6 +37,9 @@ bool picture_upload(Picture *picture, Frame *frame) {
     picture->world = frame->world;
     copy_array(picture->layers, frame->layers);
     copy_array(picture->labels, frame->labels);
+    copy_array(picture->cell_values, frame->cell_values);
+    picture->axes = frame->axes;
+    picture->uploads++;
     hdr_points_upload(&picture->hdr_points, frame, address);
     shapes2d_upload(&picture->shapes, frame, address);
 

@@ -16,6 +16,9 @@ typedef struct {
     GArray *textures; // Of GLuint: the texture of each image layer.
     World world;
     GArray *layers, *labels; // Of Layer, and of Label.
+    BufferAxes axes;
+    GArray *cell_values; // Of CellValue.
+    uint64_t uploads;    // How many pictures it has had.
 } Picture;
 
 // Builds the shader programs. Call picture_clear() whether or not this succeeds.

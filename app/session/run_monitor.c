@@ -77,28 +77,44 @@ static void handle_diagnostic(RunMonitor *monitor) {
     }
     if (!debugger->diagnostic.text)
         return;
-    g_autofree char *text = debugger_take_diagnostic(debugger, monitor->controls->engine);
+    const Engine *engine = monitor->controls->engine;
+    const Diagnostic *found = &debugger->diagnostic;
+    g_autofree char *element =
+        found->fault.kind == FAULT_MISMATCH && plan_is_unattended(monitor->plan)
+            ? element_name((Element){
+                  found->buffer, buffer_set_find(engine_buffer_set(engine), found->buffer)->shape,
+                  found->index})
+            : NULL;
+    g_autofree char *text =
+        debugger_take_diagnostic(debugger, monitor->controls->engine,
+                                 monitor->plan->has_pictures && !monitor->controls->quit);
     if (monitor->controls->quit)
         return;
+    if (element) {
+        g_autofree char *first = text;
+        text = g_strdup_printf("%s. Without --compare, --at '%s:writer %s' finds the thread and "
+                               "the line that wrote it",
+                               first, format_count(engine_steps(engine)).text, element);
+    }
     log_problem(monitor, text);
     fault_log_add(debugger->diagnostic.fault, text);
     if (monitor->plan->reloader)
         g_clear_pointer(&monitor->plan->reloader->problem, g_free);
     g_free(monitor->problem);
     monitor->problem = g_strconcat(
-        "Paused at a fault. J jumps to it, Space goes on, and R restarts.\n", text, NULL);
+        "Paused at a fault. J jumps to it, W shows who wrote it, Space goes on, and R restarts.\n",
+        text, NULL);
     monitor->status = STATUS_FOUND;
     monitor->controls->quit = plan_is_unattended(monitor->plan);
     monitor->controls->paused = monitor->is_paused_by_problem = true;
     monitor->controls->single_steps = 0;
 }
 
-static void poll_edits(RunMonitor *monitor) {
+static void poll_edits(RunMonitor *monitor, Reloader *reloader) {
     Controls *controls = monitor->controls;
     g_autofree char *notice = NULL;
     g_autoptr(GError) error = NULL;
-    const Reload outcome =
-        reloader_poll(monitor->plan->reloader, &controls->engine, &notice, &error);
+    const Reload outcome = reloader_poll(reloader, &controls->engine, &notice, &error);
     if (outcome == RELOAD_FAILED) {
         log_problem(monitor, error->message);
         fault_log_add_error(error);
@@ -145,10 +161,11 @@ void run_monitor_release(RunMonitor *monitor) {
     g_clear_pointer(&monitor->problem, g_free);
 }
 
-char *run_monitor_problem(const RunMonitor *monitor, bool is_first_sim) {
-    const Reloader *reloader = monitor->plan->reloader;
-    return g_strdup(reloader && reloader->problem && is_first_sim ? reloader->problem
-                                                                  : monitor->problem);
+char *run_monitor_problem(const RunMonitor *monitor, bool is_first_sim, bool *is_fault) {
+    const Reloader *reloader =
+        plan_reloader_for(monitor->plan, engine_sim(monitor->controls->engine), is_first_sim);
+    *is_fault = !(reloader && reloader->problem);
+    return g_strdup(reloader && reloader->problem ? reloader->problem : monitor->problem);
 }
 
 void run_monitor_poll(RunMonitor *monitor, bool is_first_sim) {
@@ -161,9 +178,15 @@ void run_monitor_poll(RunMonitor *monitor, bool is_first_sim) {
     }
     if (controls->has_finished)
         return;
-    if (plan->reloader && is_first_sim)
-        poll_edits(monitor);
+    Reloader *reloader = plan_reloader_for(plan, engine_sim(controls->engine), is_first_sim);
+    if (reloader)
+        poll_edits(monitor, reloader);
     handle_diagnostic(monitor);
+    g_autoptr(GError) error = NULL;
+    if (!debugger_refresh(plan->debugger, controls->engine, !plan_is_unattended(plan), &error)) {
+        run_monitor_report(monitor, error, false);
+        controls->needs_redraw = true;
+    }
     if (plan->supervisor && !monitor->is_state_saved && !engine_has_failed(controls->engine))
         monitor->is_state_saved =
             !is_first_sim || supervisor_save_state(plan->supervisor, controls->engine);
@@ -173,8 +196,10 @@ double run_monitor_interval(const RunMonitor *monitor) {
     const Plan *plan = monitor->plan;
     if (plan->reloader && plan->reloader->in_preflight)
         return RELOADER_SECONDS / 4;
-    return plan->reloader || (plan->supervisor && !monitor->is_state_saved) ? RELOADER_SECONDS
-                                                                            : INFINITY;
+    return plan->reloader || plan->secondary_reloaders->len > 0 ||
+                   (plan->supervisor && !monitor->is_state_saved)
+               ? RELOADER_SECONDS
+               : INFINITY;
 }
 
 bool run_monitor_has_new_halt(const RunMonitor *monitor) {

@@ -49,8 +49,9 @@ void run_monitor_note_switch(RunMonitor *monitor);
 // problem, and lets the debugger run freely again.
 void run_monitor_release(RunMonitor *monitor);
 
-// Returns the problem to show over the picture, for the caller to free. Or NULL.
-char *run_monitor_problem(const RunMonitor *monitor, bool is_first_sim);
+// Returns the problem to show over the picture, for the caller to free. Or NULL. `is_fault` gets
+// false if it is an edit that was rejected.
+char *run_monitor_problem(const RunMonitor *monitor, bool is_first_sim, bool *is_fault);
 
 // Returns the exit status that the run has so far.
 Status run_monitor_status(const RunMonitor *monitor);

@@ -3,6 +3,7 @@
 #include "base/system.h"
 #include "core/drawing.h"
 #include "debug/debug_commands.h"
+#include "debug/trace_commands.h"
 #include "session/frame_request.h"
 #include "session/sim_commands.h"
 #include "session/tour_player.h"
@@ -10,7 +11,8 @@
 // While an edit is being compiled, a sim on a CPU takes the steps of only one picture in this long.
 // At full speed it would make the build take three times as long.
 static const double throttled_step_seconds = 0.12;
-static const double tour_tick_seconds = 0.04; // How often a tour's clock is checked.
+static const double max_animation_seconds = 0.1; // That one frame may move a trace on by.
+static const double tour_tick_seconds = 0.04;    // How often a tour's clock is checked.
 
 struct Runner {
     Plan plan;
@@ -32,7 +34,7 @@ struct Runner {
     uint64_t first_step;     // The schedule's steps count on from here, even through a restart.
     unsigned next_scheduled; // An index into the schedule.
     unsigned switches_seen;
-    double last_step_time;
+    double last_step_time, last_frame_time;
     bool awaits_window; // The window is carrying out a command of the schedule or the tour.
     bool is_tour_busy;  // The tour has just had something to do, and may have more.
     bool is_stopped;
@@ -112,6 +114,12 @@ static bool yields_to_compiler(const Runner *runner) {
            now() - runner->last_step_time < throttled_step_seconds;
 }
 
+// The trace view hides the sim, so the sim waits for it, unless nobody is there to close it.
+static bool is_paused(const Runner *runner) {
+    return runner->controls.paused ||
+           (tracer_is_open(&runner->plan.debugger->tracer) && !plan_is_unattended(&runner->plan));
+}
+
 static bool wants_to_step(const Runner *runner) {
     const Controls *controls = &runner->controls;
     const Engine *engine = controls->engine;
@@ -123,7 +131,7 @@ static bool wants_to_step(const Runner *runner) {
     const bool is_step_end_wanted = controls->quit || runner->deferred.saves->len > 0;
     if (debugger->holds && !engine_is_preparing(engine) && !is_step_end_wanted)
         return false;
-    if (controls->paused)
+    if (is_paused(runner))
         return controls->single_steps > 0 || debugger->launches_wanted > 0 ||
                engine_is_mid_step(engine);
     if ((is_unattended && runner->pace.recording_rate == 0) || !is_at_picture(engine))
@@ -134,6 +142,24 @@ static bool wants_to_step(const Runner *runner) {
            pace_allows_step(&runner->pace, engine);
 }
 
+// `writer` needs a copy of the buffers from before the last step. That is too slow to make for
+// every step, so it is made where someone is likely to ask.
+static bool should_record_step(const Runner *runner) {
+    const Plan *plan = &runner->plan;
+    const Debugger *debugger = plan->debugger;
+    const uint64_t step = runner->first_step + runner->outcome.steps;
+    bool is_asked = tour_player_looks_back(runner->tour);
+    for (unsigned i = runner->next_scheduled; !is_asked && i < plan->schedule->len; i++) {
+        const Scheduled *next = &g_array_index(plan->schedule, Scheduled, i);
+        if (next->step > step + 1)
+            break;
+        is_asked = next->command->info->looks_back || next->command->info->pauses;
+    }
+    return is_asked || (!plan_is_unattended(plan) &&
+                        (is_paused(runner) || debugger->reference || debugger->check ||
+                         engine_sim(runner->controls.engine)->finishes));
+}
+
 static void advance(Runner *runner) {
     Controls *controls = &runner->controls;
     Engine *engine = controls->engine;
@@ -141,6 +167,7 @@ static void advance(Runner *runner) {
     flush_deferred(runner, false);
     switcher_snapshot_if_due(runner->switcher);
     const uint64_t step = engine_steps(engine);
+    runner->plan.debugger->records_steps = should_record_step(runner);
     const bool was_preparing = engine_is_preparing(engine);
     if (engine_advance(engine, &error) && engine_steps(engine) > step)
         count_step(runner, &error);
@@ -162,7 +189,8 @@ static void *target_of(Runner *runner, const Command *command) {
     } targets[] = {{&sim_commands, &runner->sim_target},
                    {&switcher_commands, runner->switcher},
                    {&tour_commands, runner->tour},
-                   {&debug_commands, &runner->debug_target}};
+                   {&debug_commands, &runner->debug_target},
+                   {&trace_commands, &runner->debug_target}};
     for (size_t i = 0; i < G_N_ELEMENTS(targets); i++)
         if (targets[i].group == command->group)
             return targets[i].target;
@@ -194,6 +222,8 @@ static void perform(Runner *runner, const Command *command, bool is_required) {
         flush_deferred(runner, false);
     if (info->resumes)
         run_monitor_release(runner->monitor);
+    if (info->is_stroke)
+        debugger_forget_step(runner->plan.debugger);
     update_view_state(runner);
     switcher_snapshot_before(runner->switcher, command);
 
@@ -205,6 +235,9 @@ static void perform(Runner *runner, const Command *command, bool is_required) {
         count_step(runner, is_done ? &error : NULL);
     if (error)
         run_monitor_report(runner->monitor, error, is_required && !info->is_optional);
+    const char *answer = runner->plan.debugger->tracer.report.remark;
+    if (info->looks_back && is_done && answer && runner->plan.headless)
+        mailbox_send(&runner->outbox, (Message){MESSAGE_LOG, .text = g_strdup(answer)});
     if (is_required || info->writes)
         flush_deferred(runner, is_required);
     runner->controls.needs_redraw = true;
@@ -277,6 +310,25 @@ static void note_window_state(Runner *runner, const WindowState *window_state) {
     pace_begin(&runner->pace, runner->controls.engine);
 }
 
+// Nobody can stop a running sim at an exact step. So before a key stops it, it takes one more, and
+// records that for `writer`.
+static void record_last_step(Runner *runner, const Command *command) {
+    const double max_seconds = 0.1;
+    const Engine *engine = runner->controls.engine;
+    Debugger *debugger = runner->plan.debugger;
+    const double seconds = engine_timer(engine)->mean_wall;
+    if (!(command->info->looks_back || command_is(command, "pause")) || is_paused(runner) ||
+        plan_is_unattended(&runner->plan) || debugger->last_step || debugger->holds ||
+        seconds == 0 || seconds > max_seconds || engine_player(engine))
+        return;
+    runner->controls.paused = true;
+    runner->controls.single_steps =
+        1 + (engine_is_mid_step(engine) && !engine_is_preparing(engine));
+    while (wants_to_step(runner) && !debugger->diagnostic.text)
+        advance(runner);
+    runner->controls.paused = false;
+}
+
 static void handle_message(Runner *runner, const Message *message) {
     if (message->window_state.is_taken)
         note_window_state(runner, &message->window_state);
@@ -285,6 +337,7 @@ static void handle_message(Runner *runner, const Message *message) {
         runner->request.time = now();
         pace_request(&runner->pace, runner->controls.engine, !message->frame->is_immediate);
     } else if (message->kind == MESSAGE_COMMAND && !runner->controls.has_finished) {
+        record_last_step(runner, message->command);
         perform(runner, message->command, false);
         if (command_is(message->command, "quit"))
             explain_slow_exit(runner);
@@ -299,11 +352,11 @@ static void add_report(Runner *runner, Frame *frame, bool is_stepping) {
     Debugger *debugger = runner->plan.debugger;
     g_clear_pointer(&frame->report, report_unref);
     Report *report = frame->report = engine_report(engine);
-    report->paused = runner->controls.paused || engine_has_failed(engine) ||
-                     engine_has_ended(engine) || plan_awaits_edit(&runner->plan);
-    report->at_rest = report->paused && !is_stepping;
-    report->problem =
-        run_monitor_problem(runner->monitor, switcher_shows_first_sim(runner->switcher));
+    report->paused = is_paused(runner) || engine_has_failed(engine) || engine_has_ended(engine) ||
+                     plan_awaits_edit(&runner->plan);
+    report->at_rest = report->paused && !is_stepping && !debugger->tracer.report.is_playing;
+    report->problem = run_monitor_problem(
+        runner->monitor, switcher_shows_first_sim(runner->switcher), &report->is_problem_a_fault);
     tour_player_report(runner->tour, report);
     debugger_report(debugger, frame);
     g_autofree char *notice = g_steal_pointer(&debugger->inspector.news);
@@ -320,14 +373,20 @@ static void answer_frame(Runner *runner, bool is_stepping) {
     if (!frame_request_draw(&runner->request, controls, runner->plan.debugger, is_stepping, &error))
         run_monitor_report(runner->monitor, error, false);
     Frame *frame = g_steal_pointer(&runner->request.frame);
+    Tracer *tracer = &runner->plan.debugger->tracer;
+    if (runner->pace.recording_rate == 0 && !runner->plan.headless && !frame->follows_command)
+        tracer_animate(tracer, fmin(now() - runner->last_frame_time, max_animation_seconds));
+    runner->last_frame_time = now();
     add_report(runner, frame, is_stepping);
     frame->is_ready_to_record = frame->is_for_recording && runner->pace.recording_rate > 0 &&
                                 !is_stepping && !runner->awaits_window && !controls->has_finished &&
                                 !runner->is_tour_busy;
     if (frame->is_ready_to_record && !controls->paused)
         pace_count_recording_frame(&runner->pace, controls->engine);
-    if (frame->is_ready_to_record)
+    if (frame->is_ready_to_record) {
         tour_player_count_recording_frame(runner->tour);
+        tracer_animate(tracer, 1.0 / runner->pace.recording_rate);
+    }
     if (runner->plan.supervisor && frame->has_picture)
         runner->plan.supervisor->crash_state->has_drawn_picture = true;
     mailbox_send(&runner->outbox, (Message){MESSAGE_FRAME, .frame = frame});

@@ -11,6 +11,7 @@
 #include "session/scene_merge.h"
 #include "session/tour.h"
 #include "session/tour_parse.h"
+#include "user/sketch.h"
 
 typedef struct {
     GString *text;
@@ -111,7 +112,9 @@ static void write_sim(const Writer *writer) {
     if (sim_is_built_in(engine_context(writer->engine)->sims, scene->sim) || !user_code)
         ini_write(writer->text, "sim", scene->sim->name);
     else
-        write_path(writer, "sim", user_code->target);
+        write_path(writer, "sim",
+                   secondary_sketch_path(scene->sim) ? secondary_sketch_path(scene->sim)
+                                                     : user_code->target);
     if (user_code && user_code->folder && !user_code->sketch &&
         writer->view_state->has_user_kernels)
         write_path(writer, "kernels", user_code->folder);

@@ -1,4 +1,5 @@
 #include "session/suspended_sims.h"
+#include "user/sketch.h"
 
 SuspendedSims suspended_new(Engine **current) {
     return (SuspendedSims){current, g_ptr_array_new_with_free_func((GDestroyNotify)engine_free)};
@@ -9,7 +10,8 @@ void suspended_clear(SuspendedSims *suspended) {
 }
 
 bool sims_are_same(const SimList *sims, const KsSim *a, const KsSim *b) {
-    return sim_list_entry(sims, a) == sim_list_entry(sims, b);
+    return sim_list_entry(sims, a) == sim_list_entry(sims, b) &&
+           g_strcmp0(secondary_sketch_path(a), secondary_sketch_path(b)) == 0;
 }
 
 Engine *suspended_find(const SuspendedSims *suspended, const KsSim *sim) {

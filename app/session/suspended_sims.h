@@ -15,8 +15,8 @@ SuspendedSims suspended_new(Engine **current);
 // Frees the suspended engines, and leaves the current one.
 void suspended_clear(SuspendedSims *suspended);
 
-// Whether `a` and `b` are the same built-in sim, or are both the user's own. So a sketch counts as
-// one sim through all its edits, although each edit makes a new KsSim.
+// Whether `a` and `b` are the same built-in sim, or the same one of the user's own. So a sketch
+// counts as one sim through all its edits, although each edit makes a new KsSim.
 bool sims_are_same(const SimList *sims, const KsSim *a, const KsSim *b);
 
 // Returns the sim's engine, whether it is current or suspended. NULL if the sim has never run.

@@ -9,6 +9,7 @@ static void stop_clear(void *data) {
     g_ptr_array_unref(stop->views);
     g_array_unref(stop->commands);
     g_string_free(stop->caption, TRUE);
+    g_free(stop->code_path);
 }
 
 Tour *tour_new(const char *name) {

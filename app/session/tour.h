@@ -5,6 +5,7 @@
 
 #include "core/command.h"
 #include "io/ini.h"
+#include "user/user_code.h"
 
 enum { TOUR_FORMAT = 1, MAX_STOPS = 1000, MAX_STOP_COMMANDS = 1000, MAX_CAPTION_LENGTH = 500 };
 enum { MAX_TOUR_SIZE = 1 << 20 }; // In bytes.
@@ -24,6 +25,8 @@ typedef struct {
     GPtrArray *params, *views; // Of IniItem: the keys of [params], and those of [view].
     GArray *commands;          // Of TimedCommand.
     GString *caption;
+    char *code_path;           // The file of its sketch or plug-in, or NULL.
+    const UserCode *secondary; // Once the tour is bound: its sketch, if that is a secondary one.
     double seconds; // How long until the tour moves on by itself, or 0 if the stop sets no time.
 } Stop;
 
@@ -33,10 +36,11 @@ typedef struct {
     bool is_built_in;         // It is embedded in the program, so `name` is not a path.
     bool is_scene;            // The file has no [stop] heading.
     const char *title, *help; // Each is NULL if the file leaves it out.
+    bool looks_back;          // It has a command that needs a record of the step before it.
     GArray *stops;            // Of Stop. Never empty.
 
     // The user code that the tour asks for, with paths from the current folder. Each may be NULL.
-    char *user_sim_path; // A sketch or a plug-in.
+    char *user_sim_path; // The plug-in, or else the first sketch. Any others are secondary.
     char *kernels;       // A folder of edited kernels.
     GStrv defines;
     unsigned code_line; // The first line that asks for user code, or 0.

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "io/file.h"
+#include "user/sketch.h"
 
 typedef enum { SECTION_HEADER, SECTION_STOP, SECTION_PARAMS, SECTION_VIEW } Section;
 static const char *const sections[] = {"kernelscope", "stop", "params", "view"};
@@ -119,6 +120,7 @@ static bool add_command(const Parser *parser, TimedCommand timed, const char *te
     if (commands->len == MAX_STOP_COMMANDS)
         return refusal(error, "a stop may have up to %d commands", MAX_STOP_COMMANDS);
     command->folder = parser->tour->folder;
+    parser->tour->looks_back |= info->looks_back;
     timed.command = g_steal_pointer(&command);
     g_array_append_val(commands, timed);
     return true;
@@ -190,9 +192,17 @@ static bool parse_code_path(Tour *tour, char **path, const IniItem *item, GError
     tour->code_line = tour->code_line > 0 ? tour->code_line : item->line;
     return !earlier || g_str_equal(earlier, *path) ||
            refusal(error,
-                   "'%s' is in use already; a tour may have one sketch or plug-in, and one folder "
-                   "of kernels",
+                   "'%s' is in use already; a tour may have one plug-in, and one folder of kernels",
                    earlier);
+}
+
+static bool parse_user_sim(Tour *tour, Stop *stop, const IniItem *item, GError **error) {
+    stop->code_path = path_from(tour->folder, item->bare);
+    if (tour->user_sim_path && is_sketch_path(item->bare))
+        return true;
+    if (tour->user_sim_path && is_sketch_path(tour->user_sim_path))
+        g_clear_pointer(&tour->user_sim_path, g_free);
+    return parse_code_path(tour, &tour->user_sim_path, item, error);
 }
 
 static bool parse_define(Tour *tour, const IniItem *item, GError **error) {
@@ -264,7 +274,7 @@ static bool parse_key(Parser *parser, const IniItem *item, GError **error) {
     default:
         return set_once(singles[key], item, error) &&
                (key != KEY_SIM || !stop_uses_user_sim(stop) ||
-                parse_code_path(tour, &tour->user_sim_path, item, error));
+                parse_user_sim(tour, stop, item, error));
     }
 }
 

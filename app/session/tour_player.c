@@ -112,6 +112,10 @@ static bool shows_other_sim(const TourPlayer *player) {
     return !sims_are_same(player->sims, player->stop_sim, engine_sim(player->run.controls->engine));
 }
 
+bool tour_player_looks_back(const TourPlayer *player) {
+    return player->position.tour && player->position.tour->looks_back;
+}
+
 const char *tour_player_scene_path(const TourPlayer *player) {
     const Tour *tour = player->position.tour;
     return tour && tour->is_scene && player->position.is_open && !player->position.has_sim_failed &&
@@ -228,9 +232,8 @@ void tour_player_count_step(TourPlayer *player) {
 static Tour *read_tour(const TourPlayer *player, const char *name, GError **error) {
     g_autoptr(Tour) tour =
         check_not_pipe(name, error) ? tour_read(player->run.plan->commands, name, error) : NULL;
-    return tour && tour_check_code(tour, player->run.plan->user_code, error)
-               ? g_steal_pointer(&tour)
-               : NULL;
+    return tour && tour_bind_code(tour, player->run.plan->user_code, error) ? g_steal_pointer(&tour)
+                                                                            : NULL;
 }
 
 static bool start_tour(const Command *command, void *target, GError **error) {

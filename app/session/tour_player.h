@@ -48,6 +48,9 @@ bool tour_player_is_timed(const TourPlayer *player);
 // Whether stops are still to come, so that the end of a sim must not end the run.
 bool tour_player_has_more(const TourPlayer *player);
 
+// Whether the tour has a command that looks back at the step before it.
+bool tour_player_looks_back(const TourPlayer *player);
+
 // Returns the scene file that the current state comes from, or NULL.
 const char *tour_player_scene_path(const TourPlayer *player);
 

@@ -65,7 +65,9 @@ static Snapshot *load_checkpoint(const SimList *sims, const Tour *tour, const St
 
 Scene *stop_scene(const SimList *sims, const Tour *tour, const Stop *stop, const KsSim *user_sim,
                   Snapshot **saved, GError **error) {
-    const KsSim *sim = stop_uses_user_sim(stop) ? user_sim : NULL;
+    const KsSim *sim = stop->secondary            ? stop->secondary->current
+                       : stop_uses_user_sim(stop) ? user_sim
+                                                  : NULL;
     if (stop->sim && !sim && !(sim = sim_list_find(sims, stop->sim->bare, error))) {
         tour_prefix_error(tour, stop->sim->line, error);
         return NULL;
@@ -114,7 +116,8 @@ bool tour_check(const SimList *sims, const Tour *tour, const KsSim *user_sim, co
             scene = scene_copy(first);
         } else if (stop_starts_sim(stop)) {
             g_clear_pointer(&scene, scene_free);
-            if (stop_uses_user_sim(stop) && (!user_sim || sim_is_blank(user_sim)))
+            if (stop_uses_user_sim(stop) && !stop->secondary &&
+                (!user_sim || sim_is_blank(user_sim)))
                 continue;
             if (!(scene = stop_scene(sims, tour, stop, user_sim, &saved, error)))
                 return false;
@@ -127,10 +130,32 @@ bool tour_check(const SimList *sims, const Tour *tour, const KsSim *user_sim, co
     return true;
 }
 
-bool tour_check_code(const Tour *tour, const UserCode *user_code, GError **error) {
+static bool is_primary(const Stop *stop, const UserCode *user_code) {
+    return user_code->target && (g_str_equal(stop->code_path, user_code->target) ||
+                                 is_same_file(stop->code_path, user_code->target));
+}
+
+bool tour_load_sketches(Tour *tour, UserCode *user_code, GError **error) {
+    for (unsigned i = 0; i < tour->stops->len; i++) {
+        const Stop *stop = tour_stop(tour, i);
+        if (stop->code_path && !is_primary(stop, user_code) &&
+            !user_code_add_secondary(user_code, stop->code_path, error))
+            return tour_prefix_error(tour, stop->sim->line, error);
+        g_array_index(tour->stops, Stop, i).secondary =
+            user_code_secondary(user_code, stop->code_path);
+    }
+    return true;
+}
+
+bool tour_bind_code(Tour *tour, const UserCode *user_code, GError **error) {
+    bool has_sims = true;
+    for (unsigned i = 0; i < tour->stops->len; i++) {
+        Stop *stop = &g_array_index(tour->stops, Stop, i);
+        stop->secondary = user_code_secondary(user_code, stop->code_path);
+        has_sims &= !stop->code_path || stop->secondary || is_primary(stop, user_code);
+    }
     const bool is_loaded =
-        (!tour->user_sim_path ||
-         (user_code->target && is_same_file(tour->user_sim_path, user_code->target))) &&
+        has_sims &&
         (!tour->kernels || (user_code->folder && is_same_file(tour->kernels, user_code->folder))) &&
         (!tour->defines ||
          (user_code->defines && g_strv_equal((const char *const *)tour->defines,

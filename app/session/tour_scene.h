@@ -21,7 +21,11 @@ bool stop_apply(const Tour *tour, const Stop *stop, Scene *scene, GError **error
 bool tour_check(const SimList *sims, const Tour *tour, const KsSim *user_sim, const Scene *first,
                 GError **error);
 
-// Refuses a tour that asks for user code which the run has not loaded.
-bool tour_check_code(const Tour *tour, const UserCode *user_code, GError **error);
+// Reads the sketches of a tour that are not the run's own, and binds its stops to them.
+bool tour_load_sketches(Tour *tour, UserCode *user_code, GError **error);
+
+// Binds a tour's stops to the sketches that the run has loaded. Refuses a tour that asks for any
+// other user code.
+bool tour_bind_code(Tour *tour, const UserCode *user_code, GError **error);
 
 #endif

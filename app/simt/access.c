@@ -170,17 +170,43 @@ static bool perform(Warp *warp, const Access *access) {
     return true;
 }
 
-// Returns whether a bad access is a read within the grid's margin, and then gives it zeros.
-static bool forgive_read(const Access *access, unsigned lane, uint64_t address) {
-    const Instruction *instruction = access->instruction;
+static bool is_read_within_margin(const Access *access, uint64_t address) {
     const uint64_t margin = access->warp->group->grid->read_margin;
-    if (instruction->kind != DO_LOAD || margin == 0 || access->region.address == 0 ||
-        address % access->size != 0 ||
-        address - access->region.address + margin >= access->region.size + 2 * margin)
+    return access->instruction->kind == DO_LOAD && margin > 0 && access->region.address != 0 &&
+           address % access->size == 0 &&
+           address - access->region.address + margin < access->region.size + 2 * margin;
+}
+
+// Returns whether the launch goes on after a bad access, which then gives zeros.
+static bool forgive(const Access *access, unsigned lane, uint64_t address, bool has_wrapped) {
+    const Instruction *instruction = access->instruction;
+    Observer *observer = access->warp->group->observer;
+    if (observer && observer->stray_access)
+        observer->stray_access(observer, access, lane, address);
+    else if (has_wrapped || !is_read_within_margin(access, address))
         return false;
-    for (unsigned i = 0; i < instruction->count; i++)
+    for (unsigned i = 0; instruction->kind != DO_STORE && i < instruction->count; i++)
         set_lane_value(access, instruction->results[i], lane, 0);
     return true;
+}
+
+// An unsigned index of -1 is 2^32 - 1, which leads far from its array. If the address looks like
+// that, this finds the array, and returns the address that was meant. Otherwise it changes nothing.
+static uint64_t without_wrap(const Warp *warp, uint64_t address, Access *access) {
+    enum { MAX_STRIDE = 4096, REACH = 1 << 16 };
+    const bool is_near =
+        access->region.address != 0 &&
+        address - access->region.address + REACH < access->region.size + (uint64_t)2 * REACH;
+    for (uint64_t i = 0; !is_near && i <= (is_private_address(address) ? 0 : MAX_STRIDE); i++) {
+        const uint64_t meant = address - ((i == 0 ? access->size : i) << 32);
+        Access other = *access;
+        find_array(warp, meant, &other);
+        if (other.region.address != 0 && other.region.address - meant - 1 < REACH) {
+            *access = other;
+            return meant;
+        }
+    }
+    return address;
 }
 
 // All lanes usually point into one array, and then the loop runs once.
@@ -202,8 +228,9 @@ bool access_execute(Warp *warp, const Path *path, Lanes lanes) {
              (access.region.space != SPACE_CONSTANT && access.region.space != SPACE_PARAMETER));
         access.lanes = is_allowed ? lanes & find_offsets(&access, addresses) : 0;
         if (!(access.lanes >> lane & 1)) {
-            if (!forgive_read(&access, lane, address))
-                return report_bad_access(&access, lane, address);
+            const uint64_t meant = without_wrap(warp, address, &access);
+            if (!forgive(&access, lane, meant, meant != address))
+                return report_bad_access(&access, lane, meant, meant != address);
             access.lanes = 1U << lane;
         } else if (!perform(warp, &access)) {
             return false;

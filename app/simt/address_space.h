@@ -18,7 +18,8 @@ enum { MAX_DIMENSIONS = 4 };
 typedef struct {
     const char *name;
     uint32_t dimensions[MAX_DIMENSIONS];
-} Declaration;
+    PtxType number; // The type of the numbers that its elements are made of.
+} ArrayDeclaration;
 
 // An array in memory.
 typedef struct {
@@ -27,7 +28,7 @@ typedef struct {
     Space space;
     uint8_t *bytes;  // Its contents, in global or constant memory. NULL in the other spaces.
     uint32_t offset; // Where it lies in a group's shared memory, or among the parameters.
-    Declaration declaration;
+    ArrayDeclaration declaration;
 } Region;
 
 // The regions of global and constant memory.

@@ -2,22 +2,22 @@
 
 #include <string.h>
 
-enum { MAX_DEPTH = 4096, MAX_BANK_SIZE = 16 << 20 };
+enum { MAX_DEPTH = 4096, MAX_FILE_SIZE = 16 << 20 };
 
 // A path's hash of calls is multiplied by this at a call, and by its inverse at a return.
 static const uint64_t multiplier = 0x9E3779B97F4A7C15;
 static const uint64_t inverse_multiplier = 0xF1DE83E19937733D;
 
-static void grow_bank(Warp *warp, Bank bank, uint32_t size) {
-    if (size <= warp->bank_sizes[bank])
+static void grow_file(Warp *warp, RegisterFile file, uint32_t size) {
+    if (size <= warp->file_sizes[file])
         return;
-    size = MAX(size, 2 * warp->bank_sizes[bank]);
+    size = MAX(size, 2 * warp->file_sizes[file]);
     uint8_t *larger = memset(aligned_alloc(ROW_32, size), 0, size);
-    if (warp->banks[bank])
-        memcpy(larger, warp->banks[bank], warp->bank_sizes[bank]);
-    free(warp->banks[bank]);
-    warp->banks[bank] = larger;
-    warp->bank_sizes[bank] = size;
+    if (warp->files[file])
+        memcpy(larger, warp->files[file], warp->file_sizes[file]);
+    free(warp->files[file]);
+    warp->files[file] = larger;
+    warp->file_sizes[file] = size;
 }
 
 static void grow_stacks(Warp *warp, uint32_t size) {
@@ -35,11 +35,11 @@ static void grow_stacks(Warp *warp, uint32_t size) {
 bool stack_reserve(Warp *warp, StackFrame frame, const Function *function,
                    uint32_t min_frame_size) {
     const uint32_t stack_end = frame.stack_base + MAX(function->frame_size, min_frame_size);
-    if (frame.base_32 + function->size_32 > MAX_BANK_SIZE ||
-        frame.base_64 + function->size_64 > MAX_BANK_SIZE || stack_end > MAX_STACK_SIZE)
+    if (frame.base_32 + function->size_32 > MAX_FILE_SIZE ||
+        frame.base_64 + function->size_64 > MAX_FILE_SIZE || stack_end > MAX_STACK_SIZE)
         return false;
-    grow_bank(warp, BANK_32, frame.base_32 + function->size_32);
-    grow_bank(warp, BANK_64, frame.base_64 + function->size_64);
+    grow_file(warp, FILE_32, frame.base_32 + function->size_32);
+    grow_file(warp, FILE_64, frame.base_64 + function->size_64);
     grow_stacks(warp, stack_end);
     return true;
 }

@@ -5,8 +5,8 @@
 
 #include "simt/execution.h"
 
-// Gives a warp the storage for a function whose frame begins there. The banks may move. Returns
-// false if that would pass the limits on the stack.
+// Gives a warp the storage for a function whose frame begins there. The register files may move.
+// Returns false if that would pass the limits on the stack.
 bool stack_reserve(Warp *warp, StackFrame frame, const Function *function, uint32_t min_frame_size);
 
 // Moves a path from its call instruction into the function. Returns false if the stack overflows.

@@ -26,9 +26,10 @@ static void begin_group(Observer *observer, Group *group) {
     convergence_begin_group(checker->convergence);
 }
 
-static void follow_instruction(Observer *observer, const Warp *warp, const Path *path,
+static bool follow_instruction(Observer *observer, const Warp *warp, const Path *path,
                                Lanes lanes) {
     convergence_follow(((GroupChecker *)observer)->convergence, warp, path, lanes);
+    return true;
 }
 
 static bool check_access(Observer *observer, const Access *access) {
@@ -36,7 +37,7 @@ static bool check_access(Observer *observer, const Access *access) {
     return true;
 }
 
-static bool follow_fence(Observer *observer, const Warp *warp, Lanes lanes, Scope scope) {
+static bool follow_fence(Observer *observer, const Warp *warp, Lanes lanes, FenceScope scope) {
     return ordering_fence(&((GroupChecker *)observer)->ordering, warp, lanes, scope);
 }
 
@@ -54,7 +55,8 @@ static bool check_collective(Observer *observer, const Meeting *meeting) {
         const unsigned lane = first_lane(meeting->undefined);
         kernel_fault_set(
             &launch->undefined_shuffle,
-            (KernelFault){FAULT_BAD_MASK, .place = path_place(meeting->warp, meeting->path)},
+            (KernelFault){FAULT_BAD_MASK, .place = path_place(meeting->warp, meeting->path),
+                          .thread = thread_id(meeting->warp, lane)},
             "uses the value of a lane that takes no part in a shuffle: %s reads lane %u, and the "
             "results depend on what it gets",
             lane_phrase(meeting->warp, lane).text, meeting->sources[lane]);

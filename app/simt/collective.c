@@ -95,6 +95,7 @@ static void compute(Exchange *exchange) {
 static CollectiveResult execute(Warp *warp, Lanes lanes) {
     Exchange exchange;
     exchange.meeting.warp = warp;
+    exchange.meeting.results = exchange.results[0];
     exchange.meeting.lanes = exchange.meeting.undefined = 0;
     exchange.mode = WARP_BARRIER;
     for (Path *path = warp->paths; path < warp->paths + warp->path_count; path++) {

@@ -72,7 +72,7 @@ static bool has_branched_round(const Convergence *convergence, unsigned thread, 
 }
 
 static unsigned line_of(const Convergence *convergence, uint16_t place) {
-    return g_array_index(convergence->grid->program->places, Place, place).line;
+    return g_array_index(convergence->grid->program->places, SourceLine, place).line;
 }
 
 // Returns what a thread that has exited does wrong, for the caller to free, or NULL if nothing.
@@ -93,7 +93,8 @@ bool convergence_check_barrier(const Convergence *convergence, Group *group) {
     while (first_warp->path_count == 0)
         first_warp++;
     const Path *first = &first_warp->paths[0];
-    KernelFault fault = {FAULT_DIVERGENT_BARRIER, .place = path_place(first_warp, first)};
+    KernelFault fault = {FAULT_DIVERGENT_BARRIER, .place = path_place(first_warp, first),
+                         .thread = thread_id(first_warp, first_lane(first->lanes))};
     for (const Warp *warp = group->warps; warp < group->warps + group->warp_count; warp++) {
         g_autofree char *problem = NULL;
         unsigned culprit = 0;
@@ -110,6 +111,7 @@ bool convergence_check_barrier(const Convergence *convergence, Group *group) {
             if (!problem && (problem = exit_problem(convergence, thread_of(warp, lane), first_warp,
                                                     first, &fault)))
                 culprit = lane;
+        fault.other_thread = thread_id(warp, culprit);
         if (problem)
             return kernel_fault_set(
                 &group->fault, fault,
@@ -150,7 +152,8 @@ bool convergence_check_collective(const Convergence *convergence, const Meeting 
         if (problem)
             return kernel_fault_set(
                 &warp->group->fault,
-                (KernelFault){FAULT_BAD_MASK, .place = path_place(warp, meeting->path)},
+                (KernelFault){FAULT_BAD_MASK, .place = path_place(warp, meeting->path),
+                              .thread = thread_id(warp, lane)},
                 "uses a wrong mask: %s gives 0x%08x, and lane %u %s", lane_phrase(warp, lane).text,
                 meeting->masks[lane], culprit, problem);
         left &= ~meeting->masks[lane];

@@ -2,8 +2,6 @@
 
 #include "simt/call_stack.h"
 
-enum { SECTOR_SIZE = 32, BANKS = 32, WORD_SIZE = 4, WAVEFRONT_SIZE = BANKS * WORD_SIZE };
-
 const char *count_name(size_t kind) {
     static const char *const names[COUNT_KINDS] = {"global_load_requests",
                                                    "global_load_sectors",
@@ -100,14 +98,14 @@ typedef struct {
     Counts lines[];
 } Counter;
 
-static bool count_access(Observer *observer, const Access *access) {
+void counts_add_access(Counts *sum, const Access *access) {
     const InstructionKind kind = access->instruction->kind;
     const bool is_shared = access->region.space == SPACE_SHARED;
-    uint64_t *counts = ((Counter *)observer)->lines[path_place(access->warp, access->path)].of;
+    uint64_t *counts = sum->of;
     if (kind == DO_ATOMIC)
         counts[COUNT_ATOMICS] += lane_count(access->lanes);
     if (kind == DO_ATOMIC || (!is_shared && access->region.space != SPACE_GLOBAL))
-        return true;
+        return;
     counts += is_shared ? (kind == DO_LOAD ? COUNT_SHARED_LOADS : COUNT_SHARED_STORES)
                         : (kind == DO_LOAD ? COUNT_GLOBAL_LOADS : COUNT_GLOBAL_STORES);
     uint64_t units[WARP_SIZE];
@@ -117,20 +115,30 @@ static bool count_access(Observer *observer, const Access *access) {
     counts[COST] +=
         is_shared ? wavefronts(access) : distinct_units(access, access->lanes, SECTOR_SIZE, units);
     counts[IDEAL_COST] += (bytes - 1) / (is_shared ? WAVEFRONT_SIZE : SECTOR_SIZE) + 1;
-    return true;
 }
 
-static void count_instruction(Observer *observer, const Warp *warp, const Path *path, Lanes lanes) {
-    const Instruction *instruction = path_instruction(warp, path);
+void counts_add_instruction(Counts *sum, const Instruction *instruction, const Path *path,
+                            Lanes lanes) {
     const InstructionKind kind = instruction->kind;
-    uint64_t *counts = ((Counter *)observer)
-                           ->lines[instruction->place ? instruction->place : path_place(warp, path)]
-                           .of;
+    uint64_t *counts = sum->of;
     counts[COUNT_INSTRUCTIONS]++;
     counts[COUNT_LANE_INSTRUCTIONS] += lane_count(path->lanes);
     counts[COUNT_FLOPS] += (uint64_t)instruction->flops * lane_count(lanes);
     counts[COUNT_BARRIERS] += kind == DO_BARRIER;
     counts[COUNT_DIVERGENT_BRANCHES] += kind >= DO_BRANCH && lanes != 0 && lanes != path->lanes;
+}
+
+static bool count_access(Observer *observer, const Access *access) {
+    counts_add_access(&((Counter *)observer)->lines[path_place(access->warp, access->path)],
+                      access);
+    return true;
+}
+
+static bool count_instruction(Observer *observer, const Warp *warp, const Path *path, Lanes lanes) {
+    const Instruction *instruction = path_instruction(warp, path);
+    const uint16_t place = instruction->place ? instruction->place : path_place(warp, path);
+    counts_add_instruction(&((Counter *)observer)->lines[place], instruction, path, lanes);
+    return true;
 }
 
 static void counter_free(Observer *observer) {

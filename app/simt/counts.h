@@ -7,6 +7,8 @@
 
 #include "simt/dry_run.h"
 
+enum { SECTOR_SIZE = 32, BANKS = 32, WORD_SIZE = 4, WAVEFRONT_SIZE = BANKS * WORD_SIZE };
+
 // For each kind of access there are three counts in a row: its requests, their cost in sectors or
 // wavefronts, and the least that the same bytes could cost.
 typedef enum { REQUESTS, COST, IDEAL_COST } AccessCount;
@@ -33,6 +35,24 @@ typedef struct {
 const char *count_name(size_t kind);
 
 void counts_add(Counts *sum, const Counts *more);
+
+// These count one access, and one instruction that has WATCH_ISSUED, as an Observer is given them.
+void counts_add_access(Counts *sum, const Access *access);
+void counts_add_instruction(Counts *sum, const Instruction *instruction, const Path *path,
+                            Lanes lanes);
+
+// Returns one count of loads and stores together, in global memory or in shared memory.
+static inline uint64_t counts_of_space(const Counts *counts, Space space, AccessCount which) {
+    const uint64_t *of = counts->of + which;
+    return space == SPACE_SHARED ? of[COUNT_SHARED_LOADS] + of[COUNT_SHARED_STORES]
+                                 : of[COUNT_GLOBAL_LOADS] + of[COUNT_GLOBAL_STORES];
+}
+
+// Returns the share of the lanes that were active, from 0 to 1.
+static inline double counts_lane_use(const Counts *counts) {
+    const double offered = WARP_SIZE * (double)counts->of[COUNT_INSTRUCTIONS];
+    return offered > 0 ? (double)counts->of[COUNT_LANE_INSTRUCTIONS] / offered : 1;
+}
 
 // Runs a launch, or a sample of it, and adds to `lines`, which has Counts for each of the program's
 // places. Returns the launch, for the caller to free, or NULL after a refusal.

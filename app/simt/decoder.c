@@ -42,7 +42,8 @@ static void decode_instruction(Emitter *emitter, const PtxStatement *statement) 
         emitter_fail_unsupported(emitter);
     if (emitter->code->len > length_before) {
         Instruction *last = &g_array_index(emitter->code, Instruction, emitter->code->len - 1);
-        last->watch_flags = last->kind == DO_BOUND_ARRAY ? 0 : WATCH_ISSUED;
+        last->watch_flags =
+            last->kind == DO_BOUND_ARRAY || last->kind == DO_NOTE_VARIABLE ? 0 : WATCH_ISSUED;
         last->flops = (uint8_t)emitter->flops;
     }
 }
@@ -145,6 +146,7 @@ Program *decode_kernel(Symbols *symbols, const PtxSymbol *kernel, GError **error
         .function_indices = g_hash_table_new(NULL, NULL),
         .group_regions = g_array_new(FALSE, TRUE, sizeof(Region)),
         .private_arrays = g_array_new(FALSE, FALSE, sizeof(Region)),
+        .variables = g_array_new(FALSE, FALSE, sizeof(LocalVariable)),
     };
     g_array_set_clear_func(program->calls, call_clear);
     g_autoptr(GArray) code = g_array_new(FALSE, FALSE, sizeof(Instruction));
@@ -161,6 +163,8 @@ Program *decode_kernel(Symbols *symbols, const PtxSymbol *kernel, GError **error
         return NULL;
     }
     analyse_atomics(program);
+    for (unsigned i = 0; i < program->instructions->len; i++)
+        g_array_index(program->instructions, Instruction, i).watch_flags |= WATCH_ALL;
     return program;
 }
 
@@ -172,5 +176,6 @@ void program_free(Program *program) {
     g_hash_table_unref(program->function_indices);
     g_array_unref(program->group_regions);
     g_array_unref(program->private_arrays);
+    g_array_unref(program->variables);
     g_free(program);
 }

@@ -92,10 +92,6 @@ bool dry_run_holds_pointer(const DryRun *run, uint64_t address) {
     return false;
 }
 
-static uint64_t group_total(const Grid *grid) {
-    return (uint64_t)grid->group_count[0] * grid->group_count[1] * grid->group_count[2];
-}
-
 GroupCoverage launch_coverage(Launch *launch) {
     const LaunchOutcome *outcome = launch_outcome(launch);
     return (GroupCoverage){group_total(launch_grid(launch)), outcome->exited,
@@ -197,13 +193,17 @@ void dry_run_sample(DryRun *run, Launch *launch, Budget budget) {
         launch_finish(launch);
 }
 
-void dry_run_repeat(DryRun *run, Launch *launch) {
+void dry_run_reset(DryRun *run) {
     for (unsigned i = 0; i < run->originals->len; i++) {
         const Original original = g_array_index(run->originals, Original, i);
         const Region *region = address_space_find(run->space, original.address);
         if (region->size > 0)
             memcpy(region->bytes, g_bytes_get_data(original.contents, NULL), region->size);
     }
+}
+
+void dry_run_repeat(DryRun *run, Launch *launch) {
+    dry_run_reset(run);
     if (run_added(run, launch))
         launch_finish(launch);
 }

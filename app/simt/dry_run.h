@@ -29,7 +29,10 @@ typedef struct {
 // at the edges of the grid, and a sample of the rest. If one waits for another, it runs them all.
 void dry_run_sample(DryRun *run, Launch *launch, Budget budget);
 
-// Puts the memory back as it was, and runs the same groups of another launch.
+// Puts the memory back as it was at first.
+void dry_run_reset(DryRun *run);
+
+// Resets the memory, and runs the same groups of another launch.
 void dry_run_repeat(DryRun *run, Launch *launch);
 
 // Returns the index in the grid of the group with that ordinal.

@@ -10,7 +10,8 @@ void emitter_fail(Emitter *emitter, const char *format, ...) {
     va_start(arguments, format);
     g_autofree char *message = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    const Place place = g_array_index(emitter->layout.symbols->places, Place, emitter->model.place);
+    const SourceLine place =
+        g_array_index(emitter->layout.symbols->places, SourceLine, emitter->model.place);
     if (place.file)
         (void)refusal(&emitter->error, "%s:%u: error: %s", place.file, place.line, message);
     else
@@ -153,7 +154,7 @@ Value emit_extend(Emitter *emitter, Value value, PtxType type, unsigned width) {
 }
 
 static Value special_register(SpecialRegister index) {
-    return (Value){index * ROW_32 + BANK_SPECIAL, 4};
+    return (Value){index * ROW_32 + FILE_SPECIAL, 4};
 }
 
 // %lanemask_lt and its relatives have a bit for each lane that is less than this one, and so on.
@@ -203,7 +204,7 @@ static Value read_address(Emitter *emitter, const PtxSymbol *symbol, unsigned wi
     Instruction *instruction = emit_instruction(emitter, DO_PRIVATE_ADDRESS);
     instruction->results[0] = address.operand;
     instruction->offset = layout_frame_offset(layout, symbol);
-    instruction->target = layout_private_array(layout, symbol->size, (Declaration){0});
+    instruction->target = layout_private_array(layout, symbol->size, (ArrayDeclaration){0});
     return address;
 }
 

@@ -61,12 +61,13 @@ typedef struct {
     unsigned path_count;
     Path paths[WARP_SIZE];
 
-    uint8_t *banks[BANK_COUNT];
-    uint32_t bank_sizes[BANK_COUNT];
+    uint8_t *files[REGISTER_FILES];
+    uint32_t file_sizes[REGISTER_FILES];
     uint8_t *stacks; // Each lane's private memory, `stack_size` bytes apart.
     uint32_t stack_size;
 
     uint64_t executed; // Instructions, since the group began.
+    uint64_t pause_at; // It pauses at the first loop or call after that many. 0 until it runs.
 
     // A loop is waiting if its volatile reads and failed atomics keep finding the same values.
     // These are hashes of what they found in this iteration and in the last, or 0 if there were
@@ -74,6 +75,13 @@ typedef struct {
     uint64_t polled, polled_before;
     unsigned polling_iterations, idle_iterations;
 } Warp;
+
+// One thread of a launch.
+typedef struct {
+    uint32_t group[3];
+    uint32_t thread; // Its number within the group.
+    bool is_known;
+} ThreadId;
 
 // A fault in a running kernel.
 typedef struct {
@@ -83,6 +91,7 @@ typedef struct {
     uint16_t other; // The other access of a race, or another statement that has a part in it. Or 0.
     uint64_t address; // The memory that it concerns, or 0.
     bool is_outside_all_arrays;
+    ThreadId thread, other_thread; // The threads at `place` and at `other`.
 } KernelFault;
 
 struct Group {
@@ -106,11 +115,11 @@ struct Group {
 
 // Returns the array of lanes' values that an operand means on a path.
 static inline void *path_operand(const Warp *warp, const Path *path, Operand operand) {
-    const Bank bank = operand_bank(operand);
-    const uint32_t base = bank == BANK_32   ? path->frame.base_32
-                          : bank == BANK_64 ? path->frame.base_64
+    const RegisterFile file = operand_file(operand);
+    const uint32_t base = file == FILE_32   ? path->frame.base_32
+                          : file == FILE_64 ? path->frame.base_64
                                             : 0;
-    return warp->banks[bank] + base + operand_offset(operand);
+    return warp->files[file] + base + operand_offset(operand);
 }
 
 static inline const Instruction *path_instruction(const Warp *warp, const Path *path) {
@@ -120,6 +129,11 @@ static inline const Instruction *path_instruction(const Warp *warp, const Path *
 // Returns a thread's number within its group.
 static inline unsigned thread_of(const Warp *warp, unsigned lane) {
     return warp->index * WARP_SIZE + lane;
+}
+
+static inline ThreadId thread_id(const Warp *warp, unsigned lane) {
+    const uint32_t *index = warp->group->index;
+    return (ThreadId){{index[0], index[1], index[2]}, thread_of(warp, lane), true};
 }
 
 // Call this before anything that must happen in the order of the groups.
@@ -152,6 +166,7 @@ typedef struct {
     uint32_t masks[WARP_SIZE];   // The lanes that each one names.
     uint32_t sources[WARP_SIZE]; // In a shuffle: the lane that each one reads.
     Lanes undefined;             // The lanes whose source takes no part.
+    const uint32_t *results;     // What each lane gets.
 } Meeting;
 
 // Follows one group at a time. Any function may be NULL. One that returns false stops the group,
@@ -159,14 +174,20 @@ typedef struct {
 struct Observer {
     unsigned watch_flags; // The instructions that `instruction` is called for.
     void (*begin_group)(Observer *, Group *);
-    // `lanes` are those of the path whose guard is true.
-    void (*instruction)(Observer *, const Warp *, const Path *, Lanes lanes);
+    // `lanes` are those of the path whose guard is true. Here false only ends the warp's turn, and
+    // the instruction comes again in its next one.
+    bool (*instruction)(Observer *, const Warp *, const Path *, Lanes lanes);
     bool (*access)(Observer *, const Access *); // Before it takes place.
-    bool (*fence)(Observer *, const Warp *, Lanes, Scope);
+    bool (*fence)(Observer *, const Warp *, Lanes, FenceScope);
     bool (*collective)(Observer *, const Meeting *);
     // Every thread is waiting at a barrier or has exited. `fences` has the FENCE_ flags.
     bool (*barrier)(Observer *, Group *, unsigned fences);
     void (*free)(Observer *);
+    // Each warp of the group is about to get a turn.
+    bool (*begin_round)(Observer *, Group *);
+    // With this, a lane whose access is out of bounds or misaligned is no fault. It reads zeros, or
+    // writes nothing. `access` has no region if the address lies in none.
+    void (*stray_access)(Observer *, const Access *, unsigned lane, uint64_t address);
 };
 
 #endif

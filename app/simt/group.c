@@ -7,15 +7,15 @@
 #include "simt/warp.h"
 
 static uint32_t *special_register(const Warp *warp, unsigned index) {
-    return (uint32_t *)(warp->banks[BANK_SPECIAL] + (size_t)index * ROW_32);
+    return (uint32_t *)(warp->files[FILE_SPECIAL] + (size_t)index * ROW_32);
 }
 
 static void warp_init(Warp *warp, Group *group, unsigned index) {
     const Grid *grid = group->grid;
     const unsigned missing = WARP_SIZE - MIN(grid->thread_count - index * WARP_SIZE, WARP_SIZE);
     *warp = (Warp){group, index, .present = ALL_LANES >> missing};
-    warp->banks[BANK_CONSTANTS] = grid->program->constants->data;
-    warp->banks[BANK_SPECIAL] = aligned_alloc(ROW_32, (size_t)SPECIAL_COUNT * ROW_32);
+    warp->files[FILE_CONSTANTS] = grid->program->constants->data;
+    warp->files[FILE_SPECIAL] = aligned_alloc(ROW_32, (size_t)SPECIAL_COUNT * ROW_32);
     stack_reserve(warp, (StackFrame){0}, function_at(grid->program, 0), 0);
     for (unsigned lane = 0; lane < WARP_SIZE; lane++) {
         unsigned thread = thread_of(warp, lane);
@@ -43,8 +43,8 @@ Group *group_new(const Grid *grid, Observer *observer) {
 
 void group_free(Group *group) {
     for (Warp *warp = group->warps; warp < group->warps + group->warp_count; warp++) {
-        for (Bank bank = BANK_SPECIAL; bank < BANK_COUNT; bank++)
-            free(warp->banks[bank]);
+        for (RegisterFile file = FILE_SPECIAL; file < REGISTER_FILES; file++)
+            free(warp->files[file]);
         g_free(warp->stacks);
     }
     if (group->observer)
@@ -70,7 +70,7 @@ void group_begin(Group *group, const uint32_t index[3]) {
         warp->live = warp->present;
         warp->paths[0] = (Path){warp->present};
         warp->path_count = 1;
-        warp->executed = warp->polled = warp->polled_before = 0;
+        warp->executed = warp->pause_at = warp->polled = warp->polled_before = 0;
         warp->polling_iterations = warp->idle_iterations = 0;
     }
     if (group->observer && group->observer->begin_group)
@@ -123,7 +123,10 @@ static bool release_barrier(Group *group) {
 }
 
 GroupStatus group_run(Group *group) {
+    Observer *observer = group->observer;
     for (;;) {
+        if (observer && observer->begin_round && !observer->begin_round(observer, group))
+            return GROUP_STOPPED;
         const uint64_t changes_before = group->changes;
         unsigned statuses = 0; // A bit for each WarpStatus.
         for (unsigned i = 0; i < group->warp_count; i++) {
@@ -153,8 +156,8 @@ uint64_t group_executed(const Group *group) {
 size_t group_memory_size(const Group *group) {
     const Warp *warp = &group->warps[0];
     return group->grid->shared_size +
-           group->warp_count * (sizeof *warp + warp->bank_sizes[BANK_32] +
-                                warp->bank_sizes[BANK_64] + (size_t)WARP_SIZE * warp->stack_size);
+           group->warp_count * (sizeof *warp + warp->file_sizes[FILE_32] +
+                                warp->file_sizes[FILE_64] + (size_t)WARP_SIZE * warp->stack_size);
 }
 
 // The lanes to blame are ones that are running, and not those that wait for them at a barrier.

@@ -21,7 +21,7 @@ void kernel_fault_clear(KernelFault *fault) {
     *fault = (KernelFault){0};
 }
 
-static void append_source_line(GString *message, const Source *source, Place place) {
+static void append_source_line(GString *message, const Source *source, SourceLine place) {
     if (!place.file)
         return;
     g_autofree char *text = source_line(source, place.file, place.line);
@@ -29,8 +29,8 @@ static void append_source_line(GString *message, const Source *source, Place pla
 }
 
 char *kernel_fault_lines(const KernelFault *fault, const Grid *grid, Fault *record) {
-    const Place place = g_array_index(grid->program->places, Place, fault->place);
-    const Place other = g_array_index(grid->program->places, Place, fault->other);
+    const SourceLine place = g_array_index(grid->program->places, SourceLine, fault->place);
+    const SourceLine other = g_array_index(grid->program->places, SourceLine, fault->other);
     *record = fault_in_kernel(fault->kind, grid->program->name,
                               grid->signature ? grid->signature->place : "");
     if (place.file)
@@ -57,8 +57,7 @@ bool kernel_fault_to_error(const KernelFault *fault, const Grid *grid, GError **
     return error_set_fault(error, record);
 }
 
-// Returns "5", "(5, 1)" or "(5, 1, 0)", by the axes along which there is more than one.
-static ShortString coordinates(const uint32_t index[3], const uint32_t count[3]) {
+ShortString coordinates_text(const uint32_t index[3], const uint32_t count[3]) {
     ShortString text;
     if (count[2] > 1)
         g_snprintf(text.text, sizeof text.text, "(%u, %u, %u)", index[0], index[1], index[2]);
@@ -75,7 +74,7 @@ Phrase thread_phrase(const Grid *grid, const uint32_t group[3], unsigned thread)
                                thread / size[0] / size[1]};
     Phrase phrase;
     g_snprintf(phrase.text, sizeof phrase.text, "thread %s of group %s",
-               coordinates(index, size).text, coordinates(group, grid->group_count).text);
+               coordinates_text(index, size).text, coordinates_text(group, grid->group_count).text);
     return phrase;
 }
 
@@ -83,8 +82,11 @@ Phrase lane_phrase(const Warp *warp, unsigned lane) {
     return thread_phrase(warp->group->grid, warp->group->index, thread_of(warp, lane));
 }
 
-// The parameter's type is that of a vector's components, so the count comes from its name.
-static uint64_t pointee_size(const KernelParameter *parameter) {
+// clang gives the size as for an `extern __shared__` array. Failing that, the parameter's type is
+// that of a vector's components, so the count comes from its name.
+static uint64_t pointee_size(const KernelParameter *parameter, const Region *slot) {
+    if (slot->declaration.dimensions[1] > 0)
+        return slot->declaration.dimensions[1];
     const size_t length = strlen(parameter->type_text);
     const bool is_vector = type_from_name(parameter->type_text) == KS_STRUCT && length > 0;
     return type_size(parameter->type) *
@@ -101,7 +103,8 @@ ArrayInfo array_info(const Grid *grid, const Region *region) {
             return (ArrayInfo){parameter->name};
         if (parameter->is_pointer && slot->size == sizeof region->address &&
             memcmp(grid->parameters + slot->offset, &region->address, slot->size) == 0)
-            return (ArrayInfo){parameter->name, pointee_size(parameter)};
+            return (ArrayInfo){parameter->name, pointee_size(parameter, slot),
+                               .parameter = parameter};
     }
     // An `extern __shared__` array has no dimensions, and the compiler gives its element's size in
     // place of the second.
@@ -125,11 +128,10 @@ static Phrase quoted_name(ArrayInfo array) {
     return phrase;
 }
 
-Phrase element_phrase(const Grid *grid, const Region *region, int64_t offset) {
-    const ArrayInfo array = array_info(grid, region);
+Phrase array_element_phrase(ArrayInfo array, uint64_t size, int64_t offset) {
     Phrase phrase;
     if (!array.name || array.element_size == 0) {
-        if (array.name && offset == 0 && region->size <= sizeof(double))
+        if (array.name && offset == 0 && size <= sizeof(double))
             return quoted_name(array);
         g_snprintf(phrase.text, sizeof phrase.text, "byte %" PRId64 " of %s", offset,
                    quoted_name(array).text);
@@ -151,6 +153,10 @@ Phrase element_phrase(const Grid *grid, const Region *region, int64_t offset) {
     return phrase;
 }
 
+Phrase element_phrase(const Grid *grid, const Region *region, int64_t offset) {
+    return array_element_phrase(array_info(grid, region), region->size, offset);
+}
+
 // Returns "64 elements", "16 by 17 elements" or "48 bytes".
 static Phrase extent_phrase(ArrayInfo array, uint64_t size) {
     g_autoptr(GString) text = g_string_new(NULL);
@@ -168,14 +174,14 @@ const char *access_verb(InstructionKind kind) {
     return kind == DO_LOAD ? "reads" : kind == DO_STORE ? "writes" : "atomically updates";
 }
 
-bool report_bad_access(const Access *access, unsigned lane, uint64_t address) {
+bool report_bad_access(const Access *access, unsigned lane, uint64_t address, bool has_wrapped) {
     Group *group = access->warp->group;
     const Region *region = &access->region;
     const bool reads = access->instruction->kind == DO_LOAD;
     const char *verb = access_verb(access->instruction->kind);
     const Phrase thread = lane_phrase(access->warp, lane);
     KernelFault fault = {FAULT_OUT_OF_BOUNDS, .place = path_place(access->warp, access->path),
-                         .address = address};
+                         .address = address, .thread = thread_id(access->warp, lane)};
     fault.is_outside_all_arrays = region->address == 0;
     if (fault.is_outside_all_arrays)
         return kernel_fault_set(
@@ -190,10 +196,15 @@ bool report_bad_access(const Access *access, unsigned lane, uint64_t address) {
         const bool starts_inside = offset >= 0 && (uint64_t)offset < region->size;
         g_autofree char *width = g_strdup_printf("%u bytes from ", access->size);
         return kernel_fault_set(
-            &group->fault, fault, "%s %s of %s: %s %s %s%s, and it has %s",
+            &group->fault, fault, "%s %s of %s: %s %s %s%s, and it has %s%s",
             reads ? "reads" : "writes", offset < 0 ? "before the start" : "past the end",
             quoted_name(array).text, thread.text, verb, starts_inside ? width : "", element.text,
-            extent_phrase(array, region->size).text);
+            extent_phrase(array, region->size).text,
+            has_wrapped
+                ? "; the index is unsigned, as threadIdx.x is, so it has wrapped round to 4 billion"
+            : region->size == 0 && region->space == SPACE_SHARED
+                ? "; give its launch a size, as in 'shared 1024'"
+                : "");
     }
     if (offset % access->size == 0)
         return kernel_fault_set(&group->fault, fault, "writes to constant memory: %s %s %s",

@@ -24,6 +24,9 @@ typedef struct {
     char text[160];
 } Phrase;
 
+// Returns "5", "(5, 1)" or "(5, 1, 0)", by the axes along which there is more than one.
+ShortString coordinates_text(const uint32_t index[3], const uint32_t count[3]);
+
 // Returns "thread 5 of group 2", with as many coordinates as the launch has.
 Phrase thread_phrase(const Grid *grid, const uint32_t group[3], unsigned thread);
 Phrase lane_phrase(const Warp *warp, unsigned lane);
@@ -32,7 +35,8 @@ Phrase lane_phrase(const Warp *warp, unsigned lane);
 typedef struct {
     const char *name;      // NULL if it is not known.
     uint64_t element_size; // 0 if it is not known.
-    Declaration declaration;
+    ArrayDeclaration declaration;
+    const KernelParameter *parameter; // The one that points to it, or NULL.
 } ArrayInfo;
 
 // A buffer takes its name and its type from the kernel's parameter that points to it.
@@ -40,12 +44,14 @@ ArrayInfo array_info(const Grid *grid, const Region *region);
 
 // Returns "tile[3][16]" for the element at a byte offset, which may be out of bounds.
 Phrase element_phrase(const Grid *grid, const Region *region, int64_t offset);
+Phrase array_element_phrase(ArrayInfo array, uint64_t size, int64_t offset);
 
 // Returns "reads", "writes" or "atomically updates".
 const char *access_verb(InstructionKind kind);
 
 // Sets the group's fault for a lane whose access is out of bounds, misaligned or to constant
-// memory. `access` has no region if the address lies in none. Returns false.
-bool report_bad_access(const Access *access, unsigned lane, uint64_t address);
+// memory. `access` has no region if the address lies in none. `has_wrapped` says that the address
+// is what an unsigned index below 0 was meant to give. Returns false.
+bool report_bad_access(const Access *access, unsigned lane, uint64_t address, bool has_wrapped);
 
 #endif

@@ -16,6 +16,10 @@ static inline unsigned first_lane(Lanes lanes) {
     return (unsigned)__builtin_ctz(lanes);
 }
 
+static inline unsigned last_lane(Lanes lanes) {
+    return WARP_SIZE - 1 - (unsigned)__builtin_clz(lanes);
+}
+
 static inline unsigned lane_count(Lanes lanes) {
     return (unsigned)__builtin_popcount(lanes);
 }

@@ -19,8 +19,10 @@ static bool watch_access(Observer *observer, const Access *access) {
             continue;
         kernel_fault_clear(watchpoint->writer);
         kernel_fault_set(watchpoint->writer,
-                         (KernelFault){.place = path_place(access->warp, access->path)}, "%s",
-                         lane_phrase(access->warp, lane).text);
+                         (KernelFault){.place = path_place(access->warp, access->path),
+                                       .address = watchpoint->address,
+                                       .thread = thread_id(access->warp, lane)},
+                         "%s", lane_phrase(access->warp, lane).text);
     }
     return true;
 }

@@ -284,6 +284,13 @@ bool launch_run(Launch *launch, GroupList groups) {
     return collect_outcomes(launch);
 }
 
+bool launch_run_range(Launch *launch, uint64_t first, uint64_t count) {
+    g_autofree uint64_t *indices = g_new(uint64_t, count + 1);
+    for (uint64_t i = 0; i < count; i++)
+        indices[i] = first + i;
+    return launch_run(launch, (GroupList){.indices = indices, .count = count});
+}
+
 bool launch_finish(Launch *launch) {
     run_waiting(launch, &launch->workers[0], 0);
     return collect_outcomes(launch);

@@ -47,6 +47,17 @@ typedef struct {
 // Converts between a group's index in the whole grid and its coordinates.
 void group_coordinates(const uint32_t count[3], uint64_t index, uint32_t coordinates[3]);
 
+static inline uint64_t group_index(const uint32_t count[3], const uint32_t coordinates[3]) {
+    return ((uint64_t)coordinates[2] * count[1] + coordinates[1]) * count[0] + coordinates[0];
+}
+
+static inline uint64_t group_total(const Grid *grid) {
+    return (uint64_t)grid->group_count[0] * grid->group_count[1] * grid->group_count[2];
+}
+
+// Runs `count` groups from the index `first` on, as launch_run() does.
+bool launch_run_range(Launch *launch, uint64_t first, uint64_t count);
+
 // Runs those groups, apart from any that must wait for groups to come. It may be called again with
 // more. Returns false if the launch cannot go on, after a fault or an abandoned group.
 bool launch_run(Launch *launch, GroupList groups);

@@ -16,7 +16,7 @@ Operand layout_constant(Layout *layout, uint64_t bits, unsigned width) {
     if (bits == 0 || operand != 0 ||
         !within_limit(layout, pool->len, MAX_CONSTANT_BYTES, "too many constants"))
         return operand;
-    operand = pool->len + BANK_CONSTANTS;
+    operand = pool->len + FILE_CONSTANTS;
     for (unsigned lane = 0; lane < WARP_SIZE; lane++)
         g_byte_array_append(pool, (const uint8_t *)&bits, width);
     g_hash_table_insert(known, GSIZE_TO_POINTER(bits), GUINT_TO_POINTER(operand));
@@ -25,7 +25,7 @@ Operand layout_constant(Layout *layout, uint64_t bits, unsigned width) {
 
 Operand layout_new_register(Layout *layout, unsigned width) {
     uint32_t *size = width == 4 ? &layout->function.size_32 : &layout->function.size_64;
-    const Operand operand = *size + (width == 4 ? BANK_32 : BANK_64);
+    const Operand operand = *size + (width == 4 ? FILE_32 : FILE_64);
     if (within_limit(layout, *size + ROW_64, MAX_REGISTER_BYTES, "too many registers"))
         *size += width * WARP_SIZE;
     return operand;
@@ -77,7 +77,7 @@ void layout_end_call(Layout *layout) {
     layout->next_offset = layout->variables_end;
 }
 
-uint32_t layout_private_array(Layout *layout, uint64_t size, Declaration declaration) {
+uint32_t layout_private_array(Layout *layout, uint64_t size, ArrayDeclaration declaration) {
     GArray *arrays = layout->program->private_arrays;
     g_autofree char *key =
         g_strdup_printf("%" G_GUINT64_FORMAT " %u %s", size, declaration.dimensions[0],

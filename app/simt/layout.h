@@ -1,5 +1,5 @@
-// Gives a kernel's names their places: registers in the banks, constants in the pool, and variables
-// in shared memory or in a function's frame. Each gets its place when it is first used.
+// Gives a kernel's names their places: registers in the register files, constants in the pool, and
+// variables in shared memory or in a function's frame. Each gets its place when it is first used.
 #ifndef SIMT_LAYOUT_H
 #define SIMT_LAYOUT_H
 
@@ -45,7 +45,7 @@ bool layout_is_in_frame(const Layout *layout, const PtxSymbol *variable);
 uint32_t layout_frame_offset(Layout *layout, const PtxSymbol *variable);
 
 // Returns the number of the private array with that size and declaration.
-uint32_t layout_private_array(Layout *layout, uint64_t size, Declaration declaration);
+uint32_t layout_private_array(Layout *layout, uint64_t size, ArrayDeclaration declaration);
 
 // Returns the index in `group_regions` of a shared array, or of one of the kernel's parameters.
 unsigned layout_group_region(Layout *layout, const PtxSymbol *variable);

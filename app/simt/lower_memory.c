@@ -132,7 +132,7 @@ static void lower_fence(Emitter *emitter) {
 //     ks_array pointer, address in the frame, bytes, name, {dimensions};
 static void lower_private_array(Emitter *emitter) {
     const PtxOperand *dimensions = operand_at(emitter, 4);
-    Declaration declaration = {operand_at(emitter, 3)->name};
+    ArrayDeclaration declaration = {operand_at(emitter, 3)->name};
     for (unsigned i = 0; item_count(dimensions) <= MAX_DIMENSIONS && i < item_count(dimensions);
          i++)
         declaration.dimensions[i] = (uint32_t)item_at(emitter, dimensions, i)->value;
@@ -146,7 +146,20 @@ static void lower_private_array(Emitter *emitter) {
     emit_write(emitter, operand_at(emitter, 0), pointer, PTX_U64);
 }
 
+// And another:  ks_variable.type value, name, the first and the last line of its scope;
+static void lower_variable(Emitter *emitter) {
+    GArray *variables = emitter->layout.program->variables;
+    const LocalVariable variable = {operand_at(emitter, 1)->name, take_type(emitter),
+                                    (unsigned)operand_at(emitter, 2)->value,
+                                    (unsigned)operand_at(emitter, 3)->value};
+    const Value value = emit_read(emitter, operand_at(emitter, 0), variable.type);
+    Instruction *instruction = emit_instruction(emitter, DO_NOTE_VARIABLE);
+    instruction->sources[0] = value.operand;
+    instruction->target = g_array_append_val(variables, variable)->len - 1;
+}
+
 const Lowering memory_lowerings[] = {
+    {" ks_variable ", lower_variable},
     {" ld ldu ", lower_load},
     {" st ", lower_store},
     {" atom red ", lower_atomic},

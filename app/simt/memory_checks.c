@@ -170,6 +170,9 @@ static const char *missing_ordering(const LaneAccess *at, Record earlier) {
     if (earlier.time < MAX(ordering->barrier_times[0], ordering->barrier_times[1]))
         return at->is_global ? "and the barrier between them lacks CLK_GLOBAL_MEM_FENCE"
                              : "and the barrier between them lacks CLK_LOCAL_MEM_FENCE";
+    if (earlier.place == at->record.place && earlier.kind != at->record.kind)
+        return "with nothing to order them; use an atomic for a shared total, or else a barrier "
+               "between the read and the write";
     const bool is_cuda = at->access->warp->group->grid->module->source.is_cuda_c;
     return is_cuda && earlier.thread / WARP_SIZE == at->record.thread / WARP_SIZE
                ? "with no barrier or __syncwarp between them"
@@ -188,18 +191,19 @@ static __attribute__((noinline)) void report_race(const LaneAccess *at, Record e
         launch, may_be_guess ? &launch->lines[read.place].read_beside_atomic : &launch->race);
     if (!fault)
         return;
-    uint32_t other_group[3];
+    ThreadId other = {.thread = earlier.thread, .is_known = true};
     group_coordinates(group->grid->group_count, dry_run_group_index(launch->run, earlier.group - 1),
-                      other_group);
-    const Place *places = (const Place *)group->grid->program->places->data;
+                      other.group);
+    const SourceLine *places = (const SourceLine *)group->grid->program->places->data;
     kernel_fault_set(fault,
                      (KernelFault){FAULT_RACE, NULL, at->record.place, earlier.place,
-                                   access->region.address + offset},
+                                   access->region.address + offset,
+                                   .thread = thread_id(access->warp, at->lane), other},
                      "has a race on %s: %s %s it in line %u, and %s %s it in line %u, %s",
                      element_phrase(group->grid, &access->region, (int64_t)offset).text,
                      lane_phrase(access->warp, at->lane).text, verb_of(at->record),
                      places[at->record.place].line,
-                     thread_phrase(group->grid, other_group, earlier.thread).text, verb_of(earlier),
+                     thread_phrase(group->grid, other.group, earlier.thread).text, verb_of(earlier),
                      places[earlier.place].line, missing_ordering(at, earlier));
 }
 
@@ -211,7 +215,8 @@ static __attribute__((noinline)) void report_unwritten(const LaneAccess *at, uin
         kernel_fault_set(
             fault,
             (KernelFault){FAULT_UNINITIALISED, .place = at->record.place,
-                          .address = access->region.address + offset},
+                          .address = access->region.address + offset,
+                          .thread = thread_id(access->warp, at->lane)},
             "reads %s memory that nothing has written: %s %s %s",
             at->is_global ? "scratch" : "shared", lane_phrase(access->warp, at->lane).text,
             access_verb(access->instruction->kind),

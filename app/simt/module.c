@@ -53,6 +53,9 @@ void simt_module_free(SimtModule *module) {
 const Program *simt_module_kernel(const SimtModule *module, const char *name, GError **error) {
     const Program *program = g_hash_table_lookup(module->programs, name);
     if (!program)
-        (void)refusal(error, "the compiled code has no kernel '%s'", name);
+        (void)refusal(error,
+                      "the compiled code has no kernel '%s'; if it is a template, make it a "
+                      "__device__ function, and call that from a plain kernel",
+                      name);
     return program;
 }

@@ -97,7 +97,7 @@ bool ordering_collective(Ordering *ordering, const Meeting *meeting) {
     return ordering->time < MAX_TIME;
 }
 
-bool ordering_fence(Ordering *ordering, const Warp *warp, Lanes lanes, Scope scope) {
+bool ordering_fence(Ordering *ordering, const Warp *warp, Lanes lanes, FenceScope scope) {
     ordering->time++;
     ordering->has_fences_or_acquires = true;
     for (int within = SCOPE_GROUP; within <= (int)scope; within++) {
@@ -126,7 +126,7 @@ void ordering_acquire(Ordering *ordering, unsigned thread, const Region *region,
 // A fence covers its own thread's accesses, and those that were ordered before it by a barrier or a
 // __syncwarp. It is also enough that each thread fences before the barrier, and one releases after
 // it.
-static void publish(const Ordering *ordering, Releases *releases, unsigned thread, Scope scope,
+static void publish(const Ordering *ordering, Releases *releases, unsigned thread, FenceScope scope,
                     uint32_t number) {
     const uint32_t fence_time = ordering->threads[thread].fence_times[scope];
     const uint32_t barrier_time = MAX(ordering->barrier_times[0], ordering->barrier_times[1]);

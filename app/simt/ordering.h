@@ -35,7 +35,7 @@ void releases_init(Releases *releases);
 void releases_clear(Releases *releases);
 
 typedef struct {
-    uint32_t fence_times[2]; // By Scope: the time of the thread's last fence, or 0.
+    uint32_t fence_times[2]; // By FenceScope: the time of the thread's last fence, or 0.
     uint32_t acquired;
 } ThreadOrder;
 
@@ -54,8 +54,8 @@ typedef struct {
 
     ThreadOrder *threads;
     bool has_fences_or_acquires;
-    bool has_new_fence[2];           // By Scope: there has been one since the last barrier.
-    uint32_t fenced_barrier_time[2]; // By Scope: the last barrier that had a fence before it.
+    bool has_new_fence[2];           // By FenceScope: there has been one since the last barrier.
+    uint32_t fenced_barrier_time[2]; // By FenceScope: the last barrier that had a fence before it.
     Releases own_releases;           // Those through shared memory, and those to its own threads.
 } Ordering;
 
@@ -66,7 +66,7 @@ void ordering_begin_group(Ordering *ordering, uint64_t ordinal);
 // These return false if the clock has run out, and then the group cannot be checked any further.
 bool ordering_barrier(Ordering *ordering, unsigned fences);
 bool ordering_collective(Ordering *ordering, const Meeting *meeting);
-bool ordering_fence(Ordering *ordering, const Warp *warp, Lanes lanes, Scope scope);
+bool ordering_fence(Ordering *ordering, const Warp *warp, Lanes lanes, FenceScope scope);
 
 // Call these for a strong read and a strong write.
 void ordering_acquire(Ordering *ordering, unsigned thread, const Region *region, uint64_t offset);

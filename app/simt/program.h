@@ -9,26 +9,26 @@
 enum { MAX_GROUP_THREADS = 1024, MAX_VECTOR = 4, MAX_PLACES = 1 << 15 };
 
 // Every value that an instruction reads or writes is an array with an element for each lane. Such
-// arrays lie in four banks. Registers of up to 32 bits, predicates among them, take 32 bits a lane.
-// The upper bits of a 16-bit register are undefined.
-typedef enum { BANK_CONSTANTS, BANK_SPECIAL, BANK_32, BANK_64, BANK_COUNT } Bank;
+// arrays lie in four register files. Registers of up to 32 bits, predicates among them, take 32
+// bits a lane. The upper bits of a 16-bit register are undefined.
+typedef enum { FILE_CONSTANTS, FILE_SPECIAL, FILE_32, FILE_64, REGISTER_FILES } RegisterFile;
 
-// An array's offset in its bank, in bytes, plus the Bank in the lowest bits. Operand 0 is all
-// zeros.
+// An array's offset in its register file, in bytes, plus the RegisterFile in the lowest bits.
+// Operand 0 is all zeros.
 typedef uint32_t Operand;
 
-static inline Bank operand_bank(Operand operand) {
-    return (Bank)(operand % BANK_COUNT);
+static inline RegisterFile operand_file(Operand operand) {
+    return (RegisterFile)(operand % REGISTER_FILES);
 }
 
 static inline uint32_t operand_offset(Operand operand) {
-    return operand - operand % BANK_COUNT;
+    return operand - operand % REGISTER_FILES;
 }
 
 // The bytes that one register takes for a whole warp.
 enum { ROW_32 = 4 * WARP_SIZE, ROW_64 = 8 * WARP_SIZE };
 
-// The registers of BANK_SPECIAL. Each of the first four stands for three: x, y and z.
+// The registers of FILE_SPECIAL. Each of the first four stands for three: x, y and z.
 typedef enum {
     SPECIAL_THREAD = 0,
     SPECIAL_GROUP_SIZE = 3,
@@ -50,14 +50,16 @@ typedef enum {
     DO_BOUND_ARRAY,     // A private address. Gives it the range of private array `target`.
     DO_CLOCK,           // None.
     DO_ACTIVE_MASK,     // None.
+    DO_NOTE_VARIABLE,   // The value that local variable `target` now has. Only a trace looks at it.
 
     DO_LOAD,   // The address.
     DO_STORE,  // The address, and the `count` values.
     DO_ATOMIC, // The address, the value, and for compare-and-swap the new value.
-    DO_FENCE,  // None. `mode` is a Scope.
+    DO_FENCE,  // None. `mode` is a FenceScope.
     DO_PRINT,  // The addresses of the format and of the values. `mode` is a PrintStyle.
 
-    // From here on, they may split the lanes, or leave them elsewhere than at the next instruction.
+    // The order matters, as code compares kinds. From here on, they may split the lanes, or leave
+    // them elsewhere than at the next instruction.
     DO_BRANCH,    // None. Goes to the instruction `target`.
     DO_CALL,      // The function's address. `target` is the index of the Call.
     DO_RETURN,    // None. In the kernel itself, the thread exits.
@@ -68,7 +70,7 @@ typedef enum {
     DO_COLLECTIVE // The value, two more for a shuffle, and the mask. `mode` is a Collective.
 } InstructionKind;
 
-typedef enum { SCOPE_GROUP, SCOPE_DEVICE } Scope;
+typedef enum { SCOPE_GROUP, SCOPE_DEVICE } FenceScope;
 typedef enum { PRINT_CUDA, PRINT_OPENCL } PrintStyle;
 typedef enum { BARRIER_PLAIN, BARRIER_COUNT, BARRIER_AND, BARRIER_OR } BarrierMode;
 enum {
@@ -76,6 +78,7 @@ enum {
     FENCE_GLOBAL = 2
 }; // OpenCL's CLK_LOCAL_MEM_FENCE and CLK_GLOBAL_MEM_FENCE.
 
+// Those from ATOMIC_MIN on give the same result if they are repeated.
 typedef enum {
     ATOMIC_ADD,
     ATOMIC_INC,
@@ -109,7 +112,8 @@ enum { MASK_SOURCE = 3 };
 enum {
     WATCH_ISSUED = 1, // The last of those that one PTX instruction became.
     WATCH_JOIN = 2,   // One that is the `join` of another.
-    WATCH_RETURN = 4  // A return or an exit.
+    WATCH_RETURN = 4, // A return or an exit.
+    WATCH_ALL = 8
 };
 
 #define NO_JOIN UINT32_MAX
@@ -145,16 +149,23 @@ typedef struct {
 typedef struct {
     const char *file;
     unsigned line;
-} Place;
+} SourceLine;
 
 typedef struct {
     uint32_t entry;            // Its first instruction.
-    uint32_t size_32, size_64; // The bytes of its registers in the two banks.
+    uint32_t size_32, size_64; // The bytes of its registers in the two register files.
     uint32_t frame_size;       // The bytes of each thread's private memory.
 } Function;
 
-// Register 0 of BANK_32 holds the index of the call that a function returns to.
-enum { RETURN_ADDRESS = BANK_32 };
+// A named local variable of the source, which holds a number.
+typedef struct {
+    const char *name;
+    PtxType type;
+    unsigned first_line, last_line; // Where it is in scope.
+} LocalVariable;
+
+// Register 0 of FILE_32 holds the index of the call that a function returns to.
+enum { RETURN_ADDRESS = FILE_32 };
 
 // A function's frame begins with its result and then its parameters, each at a multiple of this.
 enum { SLOT_ALIGNMENT = 16 };
@@ -190,6 +201,7 @@ typedef struct {
     unsigned parameter_count;
     uint32_t parameters_size, shared_size;
     GArray *private_arrays; // Of Region, with only a size and a declaration.
+    GArray *variables;      // Of LocalVariable. Only code that is built for traces has any.
 
     // The order of the groups can show in the results, as they use atomics or volatile global
     // memory.

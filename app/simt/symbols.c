@@ -32,14 +32,19 @@ static char *unmangled(const char *name) {
 }
 
 // compile/instrument_ir.c gives an array's dimensions as the values of a variable beside it.
-Declaration symbols_declaration(Symbols *symbols, const PtxSymbol *variable) {
+ArrayDeclaration symbols_declaration(Symbols *symbols, const PtxSymbol *variable) {
     g_autofree char *name = unmangled(variable->name);
-    Declaration declaration = {g_string_chunk_insert_const(symbols->ptx->strings, name)};
+    ArrayDeclaration declaration = {g_string_chunk_insert_const(symbols->ptx->strings, name)};
     g_autofree char *shape_name = g_strconcat(variable->name, "$shape", NULL);
     const PtxSymbol *shape = ptx_lookup(symbols->ptx->scope, shape_name);
     const unsigned rank = shape && shape->values ? shape->values->len : 0;
     for (unsigned i = 0; rank <= MAX_DIMENSIONS && i < rank; i++)
         declaration.dimensions[i] = (uint32_t)g_array_index(shape->values, PtxOperand, i).value;
+    g_autofree char *type_name = g_strconcat(variable->name, "$type$shape", NULL);
+    const PtxSymbol *type = ptx_lookup(symbols->ptx->scope, type_name);
+    if (type && type->values && type->values->len == 2)
+        declaration.number = (PtxType){(char)g_array_index(type->values, PtxOperand, 0).value,
+                                       (uint8_t)g_array_index(type->values, PtxOperand, 1).value};
     return declaration;
 }
 
@@ -125,8 +130,8 @@ static void match_files(Symbols *symbols, const Source *source) {
 }
 
 uint16_t symbols_place(Symbols *symbols, PtxLocation location) {
-    const Place place = {g_hash_table_lookup(symbols->user_files, GUINT_TO_POINTER(location.file)),
-                         location.line};
+    const SourceLine place = {
+        g_hash_table_lookup(symbols->user_files, GUINT_TO_POINTER(location.file)), location.line};
     if (!place.file || place.line == 0)
         return 0;
     g_autofree char *key = g_strdup_printf("%s:%u", place.file, place.line);
@@ -145,7 +150,7 @@ Symbols *symbols_new(PtxModule *ptx, const Source *source, AddressSpace *space, 
                          space,
                          g_array_new(FALSE, FALSE, sizeof(Variable)),
                          g_hash_table_new(NULL, NULL),
-                         g_array_set_size(g_array_new(FALSE, TRUE, sizeof(Place)), 1),
+                         g_array_set_size(g_array_new(FALSE, TRUE, sizeof(SourceLine)), 1),
                          g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                          g_hash_table_new(NULL, NULL)};
     match_files(symbols, source);

@@ -19,7 +19,7 @@ typedef struct {
     GArray *variables; // Of Variable.
     GHashTable
         *addresses; // From the PtxSymbol of such a variable, or of a function, to its address.
-    GArray *places; // Of Place. The first stands for an unknown line.
+    GArray *places; // Of SourceLine. The first stands for an unknown line.
     GHashTable *place_indices;
     GHashTable *user_files; // From the number of a .file to its name, if it is one of the source's.
 } Symbols;
@@ -33,7 +33,7 @@ void symbols_free(Symbols *symbols);
 uint64_t symbols_address(const Symbols *symbols, const PtxSymbol *symbol);
 
 // Returns a variable's name as the source spells it, and its dimensions if the compiler gave them.
-Declaration symbols_declaration(Symbols *symbols, const PtxSymbol *variable);
+ArrayDeclaration symbols_declaration(Symbols *symbols, const PtxSymbol *variable);
 
 // Returns the index of a location in `places`, or 0 if it is not in the user's source.
 uint16_t symbols_place(Symbols *symbols, PtxLocation location);

@@ -59,21 +59,21 @@ VECTORISED static void fill_lanes(void *to, uint64_t value, Lanes lanes, unsigne
 }
 // NOLINTEND(bugprone-branch-clone)
 
-// `banks` has the addresses of the current frame's registers.
-static inline void *operand_in(uint8_t *const *banks, Operand operand) {
-    return banks[operand_bank(operand)] + operand_offset(operand);
+// `files` has the addresses of the current frame's registers.
+static inline void *operand_in(uint8_t *const *files, Operand operand) {
+    return files[operand_file(operand)] + operand_offset(operand);
 }
 
 // The registers of lanes that have exited may be overwritten. Those of lanes on other paths may
 // not.
-static inline void compute(const Warp *warp, uint8_t *const *banks, const Instruction *instruction,
+static inline void compute(const Warp *warp, uint8_t *const *files, const Instruction *instruction,
                            Lanes lanes) {
     _Alignas(ROW_32) uint64_t computed[WARP_SIZE];
-    void *result = operand_in(banks, instruction->results[0]);
+    void *result = operand_in(files, instruction->results[0]);
     const Operand *sources = instruction->sources;
-    instruction->function(lanes == warp->live ? result : computed, operand_in(banks, sources[0]),
-                          operand_in(banks, sources[1]), operand_in(banks, sources[2]),
-                          operand_in(banks, sources[3]));
+    instruction->function(lanes == warp->live ? result : computed, operand_in(files, sources[0]),
+                          operand_in(files, sources[1]), operand_in(files, sources[2]),
+                          operand_in(files, sources[3]));
     if (lanes != warp->live)
         copy_lanes(result, computed, lanes, instruction->size);
 }
@@ -112,7 +112,7 @@ static Path *split_by_guard(Warp *warp, Path *path, Lanes lanes) {
 }
 
 // Call this at the end of each iteration of a loop, and at each call.
-static Outcome consider_pausing(Warp *warp, Path *path, uint64_t pause_at) {
+static Outcome consider_pausing(Warp *warp, Path *path) {
     if (warp->polled) {
         warp->idle_iterations = warp->polled == warp->polled_before ? warp->idle_iterations + 1 : 0;
         warp->polled_before = warp->polled;
@@ -124,23 +124,25 @@ static Outcome consider_pausing(Warp *warp, Path *path, uint64_t pause_at) {
             return is_idle ? CHOOSE_PATH : PAUSE;
         }
     }
-    if (warp->executed < pause_at)
+    if (warp->executed < warp->pause_at)
         return GO_ON;
-    if (pause_at % YIELD_INSTRUCTIONS == 0)
+    if (warp->pause_at % YIELD_INSTRUCTIONS == 0)
         path->state = PATH_YIELDED;
+    warp->pause_at = 0;
     return PAUSE;
 }
 
 static Outcome stop_at_fault(Warp *warp, const Path *path, Lanes lanes, const char *what,
                              const char *detail) {
     kernel_fault_set(&warp->group->fault,
-                     (KernelFault){FAULT_CRASH, .place = path_place(warp, path)}, "%s, in %s%s",
-                     what, lane_phrase(warp, first_lane(lanes)).text, detail);
+                     (KernelFault){FAULT_CRASH, .place = path_place(warp, path),
+                                   .thread = thread_id(warp, first_lane(lanes))},
+                     "%s, in %s%s", what, lane_phrase(warp, first_lane(lanes)).text, detail);
     return STOP;
 }
 
 // Lanes that call different functions through a pointer do so one function at a time.
-static Outcome call(Warp *warp, Path *path, uint64_t pause_at) {
+static Outcome call(Warp *warp, Path *path) {
     const Program *program = warp->group->grid->program;
     const uint64_t *addresses = path_operand(warp, path, path_instruction(warp, path)->sources[0]);
     const uint64_t address = addresses[first_lane(path->lanes)];
@@ -156,7 +158,10 @@ static Outcome call(Warp *warp, Path *path, uint64_t pause_at) {
     if (!stack_call(warp, path, function_at(program, index)))
         return stop_at_fault(warp, path, lanes, "overflows its stack",
                              "; look for recursion without end");
-    return warp->executed < pause_at ? CHOOSE_PATH : PAUSE;
+    if (warp->executed < warp->pause_at)
+        return CHOOSE_PATH;
+    warp->pause_at = 0;
+    return PAUSE;
 }
 
 static Outcome fail_assertion(Warp *warp, const Path *path) {
@@ -169,14 +174,15 @@ static Outcome fail_assertion(Warp *warp, const Path *path) {
 }
 
 // Executes an instruction after which the lanes are no longer simply at the next one.
-static Outcome transfer_control(Warp *warp, Path *path, uint64_t pause_at) {
+static Outcome transfer_control(Warp *warp, Path *path) {
     const InstructionKind kind = path_instruction(warp, path)->kind;
     if (kind == DO_CALL)
-        return call(warp, path, pause_at);
+        return call(warp, path);
     if (kind == DO_ASSERT)
         return fail_assertion(warp, path);
     if (kind == DO_TRAP)
-        return stop_at_fault(warp, path, path->lanes, "executes a trap", "");
+        return stop_at_fault(warp, path, path->lanes, "executes a trap",
+                             "; look for a function that ends without returning its value");
     if (kind == DO_BARRIER) {
         path->state = PATH_AT_BARRIER;
     } else if (kind == DO_COLLECTIVE) {
@@ -219,14 +225,14 @@ static void bound_array(const Warp *warp, const Path *path, Lanes lanes) {
 }
 
 // Executes one of the less common instructions that leave the lanes together.
-static bool execute_other(Warp *warp, const Path *path, uint8_t *const *banks, Lanes lanes) {
+static bool execute_other(Warp *warp, const Path *path, uint8_t *const *files, Lanes lanes) {
     const Instruction *instruction = path_instruction(warp, path);
     Observer *observer = warp->group->observer;
-    void *result = operand_in(banks, instruction->results[0]);
+    void *result = operand_in(files, instruction->results[0]);
     switch (instruction->kind) {
     case DO_COMPUTE_ROUNDED:
         fesetround((int)instruction->target);
-        compute(warp, banks, instruction, lanes);
+        compute(warp, files, instruction, lanes);
         fesetround(FE_TONEAREST);
         return true;
     case DO_PRIVATE_ADDRESS:
@@ -244,6 +250,8 @@ static bool execute_other(Warp *warp, const Path *path, uint8_t *const *banks, L
     case DO_ACTIVE_MASK:
         fill_lanes(result, lanes, lanes, 4);
         return true;
+    case DO_NOTE_VARIABLE:
+        return true;
     case DO_FENCE:
         return !observer || !observer->fence ||
                observer->fence(observer, warp, lanes, instruction->mode);
@@ -252,48 +260,50 @@ static bool execute_other(Warp *warp, const Path *path, uint8_t *const *banks, L
     }
 }
 
-// Runs a path until it splits, waits, or reaches the instruction `meeting`, where another one is.
-static Outcome run_path(Warp *warp, Path *path, uint32_t meeting, uint64_t pause_at) {
+// Runs a path until it splits, waits, or reaches the instruction `other_path_at`, where another one
+// is.
+static Outcome run_path(Warp *warp, Path *path, uint32_t other_path_at) {
     const Grid *grid = warp->group->grid;
     const Instruction *code = instruction_at(grid->program, 0);
     Observer *observer = warp->group->observer;
     const unsigned watch_flags = observer ? observer->watch_flags : 0;
-    uint8_t *const banks[BANK_COUNT] = {warp->banks[BANK_CONSTANTS], warp->banks[BANK_SPECIAL],
-                                        warp->banks[BANK_32] + path->frame.base_32,
-                                        warp->banks[BANK_64] + path->frame.base_64};
-    while (path->next < meeting) {
+    uint8_t *const files[REGISTER_FILES] = {warp->files[FILE_CONSTANTS], warp->files[FILE_SPECIAL],
+                                            warp->files[FILE_32] + path->frame.base_32,
+                                            warp->files[FILE_64] + path->frame.base_64};
+    while (path->next < other_path_at) {
         const Instruction *instruction = &code[path->next];
         const InstructionKind kind = instruction->kind;
         Lanes lanes = path->lanes;
         if (instruction->has_guard)
-            lanes &= true_lanes(operand_in(banks, instruction->guard)) ^
+            lanes &= true_lanes(operand_in(files, instruction->guard)) ^
                      -(Lanes)instruction->is_guard_negated;
-        if (instruction->watch_flags & watch_flags)
-            observer->instruction(observer, warp, path, lanes);
+        if (instruction->watch_flags & watch_flags &&
+            !observer->instruction(observer, warp, path, lanes))
+            return PAUSE;
         warp->executed++;
 
         if (kind == DO_COMPUTE) {
-            compute(warp, banks, instruction, lanes);
+            compute(warp, files, instruction, lanes);
         } else if (lanes == 0) {
             // The guard is false in every lane.
         } else if (kind == DO_LOAD || kind == DO_STORE || kind == DO_ATOMIC) {
             if (!access_execute(warp, path, lanes))
                 return STOP;
         } else if (kind == DO_PARAMETER) {
-            fill_lanes(operand_in(banks, instruction->results[0]),
+            fill_lanes(operand_in(files, instruction->results[0]),
                        parameter_value(grid, instruction), lanes == warp->live ? ALL_LANES : lanes,
                        MAX(instruction->size, 4));
         } else if (kind == DO_BRANCH) {
             const bool is_backwards = instruction->target <= path->next;
             Path *taken = split_by_guard(warp, path, lanes);
             taken->next = instruction->target;
-            const Outcome outcome = is_backwards ? consider_pausing(warp, taken, pause_at) : GO_ON;
+            const Outcome outcome = is_backwards ? consider_pausing(warp, taken) : GO_ON;
             if (outcome != GO_ON || taken != path)
                 return outcome == GO_ON ? CHOOSE_PATH : outcome;
             continue;
         } else if (kind >= DO_CALL) {
-            return transfer_control(warp, split_by_guard(warp, path, lanes), pause_at);
-        } else if (!execute_other(warp, path, banks, lanes)) {
+            return transfer_control(warp, split_by_guard(warp, path, lanes));
+        } else if (!execute_other(warp, path, files, lanes)) {
             return STOP;
         }
         path->next++;
@@ -319,9 +329,9 @@ static void merge_paths(Warp *warp) {
 }
 
 // Returns the ready path that is furthest behind, or NULL. One that is inside a call is behind
-// those that have returned from it. `meeting` gets the nearest instruction ahead that another is
-// at.
-static Path *choose_path(Warp *warp, uint32_t *meeting) {
+// those that have returned from it. `other_path_at` gets the nearest instruction ahead that another
+// is at.
+static Path *choose_path(Warp *warp, uint32_t *other_path_at) {
     merge_paths(warp);
     Path *chosen = NULL;
     Path *const end = warp->paths + warp->path_count;
@@ -330,10 +340,10 @@ static Path *choose_path(Warp *warp, uint32_t *meeting) {
             (!chosen || path->depth > chosen->depth ||
              (path->depth == chosen->depth && path->next < chosen->next)))
             chosen = path;
-    *meeting = UINT32_MAX;
+    *other_path_at = UINT32_MAX;
     for (const Path *path = warp->paths; chosen && path < end; path++)
         if (path->state == PATH_READY && path->depth == chosen->depth && path->next > chosen->next)
-            *meeting = MIN(*meeting, path->next);
+            *other_path_at = MIN(*other_path_at, path->next);
     return chosen;
 }
 
@@ -348,12 +358,13 @@ static bool wake_yielded_paths(Warp *warp) {
 }
 
 WarpStatus warp_run(Warp *warp) {
-    const uint64_t pause_at = (warp->executed / PAUSE_INSTRUCTIONS + 1) * PAUSE_INSTRUCTIONS;
+    if (warp->pause_at == 0)
+        warp->pause_at = (warp->executed / PAUSE_INSTRUCTIONS + 1) * PAUSE_INSTRUCTIONS;
     while (warp->path_count > 0) {
-        uint32_t meeting = 0;
-        Path *path = choose_path(warp, &meeting);
+        uint32_t other_path_at = 0;
+        Path *path = choose_path(warp, &other_path_at);
         if (path) {
-            const Outcome outcome = run_path(warp, path, meeting, pause_at);
+            const Outcome outcome = run_path(warp, path, other_path_at);
             if (outcome == STOP || outcome == PAUSE)
                 return outcome == STOP ? WARP_STOPPED : WARP_PAUSED;
             continue;

@@ -4,6 +4,7 @@
 #include "ui/gallery.h"
 #include "ui/help.h"
 #include "ui/overlay.h"
+#include "ui/source_view.h"
 
 Compositor *compositor_new(View *view, bool may_share, GError **error) {
     Compositor *compositor = g_new0(Compositor, 1);
@@ -27,6 +28,9 @@ void compositor_free(Compositor *compositor) {
         overlay_texture_clear(&compositor->overlays[i]);
         g_free(compositor->cache_keys[i]);
     }
+    trace_view_clear(&compositor->trace_view);
+    listing_clear(&compositor->listings[0]);
+    listing_clear(&compositor->listings[1]);
     g_clear_pointer(&compositor->thumbnails, g_hash_table_unref);
     g_free(compositor);
 }
@@ -45,12 +49,33 @@ static bool update_cache_key(Compositor *compositor, Overlay overlay, const char
     compositor->cache_keys[overlay] =
         g_strdup_printf("%s %d %d %d %d %d %d %s", key->str, view->size.width, view->size.height,
                         view_viewport(view).height, view->light, view->text_steps,
-                        view->panel_hidden, view->report->scene->sim->name);
+                        view_panel_width(view), view->report->scene->sim->name);
     return g_strcmp0(old, compositor->cache_keys[overlay]) != 0;
 }
 
 static const char *or_empty(const char *text) {
     return text ? text : "";
+}
+
+static void refresh_axes(Compositor *compositor, Painter painter) {
+    const View *view = compositor->view;
+    const Picture *picture = &compositor->picture;
+    const BufferAxes *axes = &picture->axes;
+    const Cells *cells = &axes->cells;
+    g_autofree char *key = g_strdup_printf(
+        "%s %d%d%d%d%d %u %u %u %u %a %a %a", axes->title, axes->is_shown, axes->is_folded,
+        axes->has_key, axes->has_bars, cells->is_log, cells->columns, cells->rows,
+        cells->plane_columns, cells->plane_rows, view->camera.x, view->camera.y, view->camera.zoom);
+    if (update_cache_key(compositor, OVERLAY_CELLS, "%s %" G_GUINT64_FORMAT, key,
+                         picture->cell_values->len > 0 ? picture->uploads : 0))
+        buffer_cells_draw(&compositor->overlays[OVERLAY_CELLS], painter, view, picture);
+    for (Margin margin = 0; margin < MARGINS; margin++) {
+        const bool shows_range = margin == (axes->has_bars ? MARGIN_LEFT : MARGIN_RIGHT);
+        if (update_cache_key(compositor, OVERLAY_MARGINS + margin, "%s %a %a", key,
+                             shows_range ? axes->low : 0, shows_range ? axes->high : 0))
+            buffer_margin_draw(&compositor->overlays[OVERLAY_MARGINS + margin], painter, view,
+                               picture, margin);
+    }
 }
 
 static void refresh_overlays(Compositor *compositor, Painter painter) {
@@ -75,7 +100,7 @@ static void refresh_overlays(Compositor *compositor, Painter painter) {
         help_draw_about(&textures[OVERLAY_ABOUT], painter, view);
     if (update_cache_key(compositor, OVERLAY_PROBLEM, "%s", or_empty(view_problem(view))))
         overlay_problem(&textures[OVERLAY_PROBLEM], painter, view);
-    if (update_cache_key(compositor, OVERLAY_HELP, "%d", view->modal))
+    if (update_cache_key(compositor, OVERLAY_HELP, "%d %d", view->modal, view_is_tracing(view)))
         help_draw_keys(&textures[OVERLAY_HELP], painter, view);
     if (update_cache_key(compositor, OVERLAY_GALLERY, "%d %zu", view->modal, view->tile))
         gallery_draw(&textures[OVERLAY_GALLERY], painter, view, &compositor->thumbnails);
@@ -86,15 +111,17 @@ static void refresh_overlays(Compositor *compositor, Painter painter) {
         overlay_recording(&textures[OVERLAY_RECORDING], painter, view);
 }
 
-static void draw_up_to(Compositor *compositor, Overlay end) {
+static void draw_picture_and_panels(Compositor *compositor, Painter painter) {
     View *view = compositor->view;
     const Viewport viewport = view_viewport(view);
-    Painter painter = {NULL, compositor->layout, view_theme(view), view_em(view)};
-    refresh_overlays(compositor, painter);
-    if (compositor->panel_is_stale && !view->panel_hidden) {
+    const bool has_panel = view_panel_width(view) > 0;
+    if (has_panel && (compositor->panel_is_stale || compositor->panel.place.x != viewport.width)) {
         const KsRect box = {viewport.width, 0, view_panel_width(view), view->size.height};
         painter.cairo = overlay_texture_begin(&compositor->panel, box);
-        panel_draw(&painter, box, view, &compositor->rows);
+        if (view_shows_source(view))
+            source_view_draw(&painter, box, view, compositor->listings);
+        else
+            panel_draw(&painter, box, view, &compositor->rows);
         overlay_texture_end(&compositor->panel, painter.cairo);
     }
     const KsRect below = {0, viewport.height, viewport.width,
@@ -109,15 +136,26 @@ static void draw_up_to(Compositor *compositor, Overlay end) {
     }
     compositor->panel_is_stale = false;
 
-    glViewport(0, 0, view->size.width, view->size.height);
     picture_draw(&compositor->picture, view->size, viewport, painter.theme->background);
-    if (!view->panel_hidden)
+    if (has_panel)
         overlay_texture_draw(&compositor->panel, compositor->overlay_program, view->size);
     if (has_bottom_panels)
         overlay_texture_draw(&compositor->bottom_panels, compositor->overlay_program, view->size);
+}
+
+static void draw_up_to(Compositor *compositor, Overlay end) {
+    const View *view = compositor->view;
+    const Painter painter = {NULL, compositor->layout, view_theme(view), view_em(view)};
+    refresh_axes(compositor, painter);
+    refresh_overlays(compositor, painter);
+    glViewport(0, 0, view->size.width, view->size.height);
+    if (view_is_tracing(view))
+        trace_view_draw(&compositor->trace_view, painter, view, compositor->overlay_program);
+    else
+        draw_picture_and_panels(compositor, painter);
     glEnable(GL_BLEND);
     glBlendFunc(GL_ONE, GL_ONE_MINUS_SRC_ALPHA); // Cairo's colours have premultiplied alpha.
-    for (size_t i = 0; i < end; i++)
+    for (size_t i = view_is_tracing(view) ? OVERLAY_CAPTION : 0; i < end; i++)
         overlay_texture_draw(&compositor->overlays[i], compositor->overlay_program, view->size);
     glDisable(GL_BLEND);
 }

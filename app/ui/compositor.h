@@ -4,14 +4,18 @@
 
 #include "render/overlay_texture.h"
 #include "render/picture.h"
+#include "ui/buffer_axes.h"
 #include "ui/panel.h"
+#include "ui/trace_view.h"
 
 enum { PANEL_REDRAWS_PER_SECOND = 10 }; // While the sim runs.
 
 // The overlays, in the order in which they are drawn. A recording has those before OVERLAY_NOTICE,
 // and a screenshot has all but OVERLAY_RECORDING.
 typedef enum {
-    OVERLAY_LABELS,
+    OVERLAY_CELLS,
+    OVERLAY_MARGINS,
+    OVERLAY_LABELS = OVERLAY_MARGINS + MARGINS,
     OVERLAY_CAPTION,
     OVERLAY_ABOUT,
     OVERLAY_PROBLEM,
@@ -29,6 +33,8 @@ typedef struct {
     PangoLayout *layout;
     PanelRows rows;
     OverlayTexture panel, bottom_panels, overlays[OVERLAY_COUNT];
+    TraceView trace_view;
+    Listing listings[2];    // For the source panel.
     GHashTable *thumbnails; // The gallery's cache, or NULL until it is first opened.
 
     // Cairo is slow, so each overlay has a key that describes what it shows, and is drawn again

@@ -89,15 +89,6 @@ static Extent draw(cairo_t *cairo, const char *title, const char *caption, const
     return (Extent){box.width + 2 * margin * EM, ceil(bottom + margin * EM / 2)};
 }
 
-static cairo_status_t draw_on(cairo_surface_t *surface, const char *title, const char *caption,
-                              const Report *report, Extent *size) {
-    cairo_t *cairo = cairo_create(surface);
-    *size = draw(cairo, title, caption, report);
-    const cairo_status_t status = cairo_status(cairo);
-    cairo_destroy(cairo);
-    return status;
-}
-
 static cairo_surface_t *surface_for(const char *path, FILE *stream, Extent size) {
     if (has_extension(path, ".svg"))
         return cairo_svg_surface_create_for_stream(write_bytes, stream, size.width, size.height);
@@ -110,19 +101,16 @@ static cairo_surface_t *surface_for(const char *path, FILE *stream, Extent size)
     return image;
 }
 
-bool figure_write(const char *path, const char *title, const char *caption, const Report *report,
-                  GError **error) {
+bool figure_write_drawing(const char *path, Extent size, Drawing *drawing, const void *data,
+                          GError **error) {
     g_autoptr(AtomicFile) file = atomic_file_open(path, error);
     if (!file)
         return false;
-    Extent size;
-    // A surface needs its size in advance, so a first pass only measures the figure.
-    cairo_surface_t *probe = cairo_image_surface_create(CAIRO_FORMAT_RGB24, 1, 1);
-    draw_on(probe, title, caption, report, &size);
-    cairo_surface_destroy(probe);
-
     cairo_surface_t *surface = surface_for(path, file->stream, size);
-    cairo_status_t status = draw_on(surface, title, caption, report, &size);
+    cairo_t *cairo = cairo_create(surface);
+    drawing(cairo, size, data);
+    cairo_status_t status = cairo_status(cairo);
+    cairo_destroy(cairo);
     if (status == CAIRO_STATUS_SUCCESS && has_extension(path, ".png"))
         status = cairo_surface_write_to_png_stream(surface, write_bytes, file->stream);
     cairo_surface_finish(surface);
@@ -131,6 +119,27 @@ bool figure_write(const char *path, const char *title, const char *caption, cons
            (status == CAIRO_STATUS_SUCCESS ||
             failure(error, "cannot draw '%s': %s", path, cairo_status_to_string(status))) &&
            atomic_file_commit(file, error);
+}
+
+typedef struct {
+    const char *title, *caption;
+    const Report *report;
+} Plots;
+
+static void draw_plots(cairo_t *cairo, G_GNUC_UNUSED Extent size, const void *data) {
+    const Plots *plots = data;
+    draw(cairo, plots->title, plots->caption, plots->report);
+}
+
+// A surface needs its size in advance, so a first pass only measures the figure.
+bool figure_write(const char *path, const char *title, const char *caption, const Report *report,
+                  GError **error) {
+    cairo_surface_t *probe = cairo_image_surface_create(CAIRO_FORMAT_RGB24, 1, 1);
+    cairo_t *cairo = cairo_create(probe);
+    const Extent size = draw(cairo, title, caption, report);
+    cairo_destroy(cairo);
+    cairo_surface_destroy(probe);
+    return figure_write_drawing(path, size, draw_plots, &(Plots){title, caption, report}, error);
 }
 
 static char *caption_for(const Report *report) {

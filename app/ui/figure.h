@@ -3,9 +3,15 @@
 #define UI_FIGURE_H
 
 #include "core/frame.h"
+#include "ui/painter.h"
 
 // Refuses a name that does not end with .png, .svg or .pdf, or a path that could not be written.
 bool figure_check_path(const char *path, GError **error);
+
+// Writes whatever a function draws, on a page of that size.
+typedef void Drawing(cairo_t *cairo, Extent size, const void *data);
+bool figure_write_drawing(const char *path, Extent size, Drawing *drawing, const void *data,
+                          GError **error);
 
 // Writes all of the report's plots under one legend, and its timings if they are open.
 bool figure_write(const char *path, const char *title, const char *caption, const Report *report,

@@ -18,13 +18,13 @@ typedef struct {
     double em;
     KsRect first; // The first tile's thumbnail.
     Point pitch;  // From one tile to the next, across and down.
-} Grid;
+} TileGrid;
 
 // Lays out the grid, with the number of columns that makes the tiles largest.
-static Grid grid_for(const View *view) {
+static TileGrid grid_for(const View *view) {
     const Size size = view->size;
     g_auto(GStrv) tours = tour_names();
-    Grid best = {view->sims->count + g_strv_length(tours), 1, default_em(size)};
+    TileGrid best = {view->sims->count + g_strv_length(tours), 1, default_em(size)};
     const double em = best.em;
     const Extent available = {size.width - (2 * margin - gap) * em,
                               size.height - (header_height + footer_height - gap) * em};
@@ -44,7 +44,7 @@ static Grid grid_for(const View *view) {
     return best;
 }
 
-static KsRect tile_rect(const Grid *grid, size_t tile) {
+static KsRect tile_rect(const TileGrid *grid, size_t tile) {
     const size_t row = tile / grid->columns;
     return (KsRect){round(grid->first.x + (double)(tile % grid->columns) * grid->pitch.x),
                     round(grid->first.y + (double)row * grid->pitch.y), grid->first.width,
@@ -57,7 +57,7 @@ size_t gallery_tile_of_sim(const View *view) {
 }
 
 bool gallery_tile_at(const View *view, Point at, size_t *tile) {
-    const Grid grid = grid_for(view);
+    const TileGrid grid = grid_for(view);
     for (size_t i = 0; i < grid.count; i++) {
         const KsRect box = tile_rect(&grid, i);
         if (at.x < box.x || at.x >= box.x + box.width || at.y < box.y ||
@@ -70,7 +70,7 @@ bool gallery_tile_at(const View *view, Point at, size_t *tile) {
 }
 
 size_t gallery_tile_beside(const View *view, int right, int down) {
-    const Grid grid = grid_for(view);
+    const TileGrid grid = grid_for(view);
     const int count = (int)grid.count;
     const int columns = (int)grid.columns;
     const int cells = (count + columns - 1) / columns * columns;
@@ -168,7 +168,7 @@ void gallery_draw(OverlayTexture *overlay, Painter painter, const View *view,
         return;
     if (!*thumbnails)
         *thumbnails = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, destroy_surface);
-    const Grid grid = grid_for(view);
+    const TileGrid grid = grid_for(view);
     const KsRect window = {0, 0, view->size.width, view->size.height};
     g_auto(GStrv) tours = tour_names();
     painter.em = grid.em;

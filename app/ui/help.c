@@ -15,6 +15,28 @@ static void add_row(GArray *rows, const char *keys, const char *what) {
     g_array_append_val(rows, row);
 }
 
+// The trace view's own keys, and those of the others that are of use in it.
+static GArray *trace_rows(const View *view) {
+    GArray *rows = g_array_new(FALSE, FALSE, sizeof(Row));
+    g_autoptr(GPtrArray) commands = command_table_rows(view->commands);
+    for (unsigned i = 0; i < commands->len; i++)
+        for (const KeyBinding *binding = ((CommandInfo *)commands->pdata[i])->trace_bindings;
+             binding && binding->key; binding++)
+            if (binding->help)
+                add_row(rows, binding->key, binding->help);
+    add_row(rows, "Click", "a lane, a line, a tick or an element");
+    add_row(rows, "Wheel", "scroll the source");
+    for (unsigned i = 0; i < commands->len; i++) {
+        const CommandInfo *info = commands->pdata[i];
+        g_autofree char *keys = command_keys(info, true);
+        if (g_strv_contains(KS_NAMES("step", "kernel", "stop", "screenshot", "record", "export",
+                                     "theme", "text", "close"),
+                            info->name))
+            add_row(rows, keys, info->help);
+    }
+    return rows;
+}
+
 static GArray *rows_for(const View *view) {
     const KsSim *sim = view->report->scene->sim;
     const bool in_space = view->world.is_space;
@@ -46,7 +68,7 @@ void help_draw_keys(OverlayTexture *overlay, Painter painter, const View *view) 
         return;
     const KsSim *sim = view->report->scene->sim;
     const KsRect window = {0, 0, view->size.width, view->size.height};
-    g_autoptr(GArray) rows = rows_for(view);
+    g_autoptr(GArray) rows = (view_is_tracing(view) ? trace_rows : rows_for)(view);
     const unsigned rows_per_column = (rows->len + 1) / 2;
     const double height = heading_and_margins + help_line * rows_per_column;
     const double em = fmin(window.width / (HELP_WIDTH + 2), window.height / (height + 2));

@@ -5,6 +5,7 @@
 
 enum { MAX_TYPED_LENGTH = 400 };
 static const double zoom_per_notch = 1.3;
+static const double rows_per_notch = 3;
 static const double orbit_degrees = 180;    // For a drag down the whole picture.
 static const double tool_radius = 1.0 / 36; // Of the picture's height.
 
@@ -37,7 +38,9 @@ char *input_key_name(SDL_Keysym key) {
 
 static Command *press_key(const SDL_KeyboardEvent *event, View *view, GError **error) {
     g_autofree char *name = input_key_name(event->keysym);
-    g_autoptr(Command) command = name ? command_for_key(view->commands, name) : NULL;
+    g_autoptr(Command) command =
+        name ? command_for_key(view->commands, name, view_is_tracing(view) && !view_is_modal(view))
+             : NULL;
     if (!command)
         return NULL;
     if (command_is(command, "stop")) // A presenter's remote has no other way out of the prompt.
@@ -82,7 +85,8 @@ static Command *seek_to(const View *view, const PanelRows *rows, Point at) {
 static Command *point(const View *view, const Point *at) {
     const Viewport viewport = view_viewport(view);
     const bool is_inside = at && at->x < viewport.width && at->y < viewport.height;
-    if (!(view->report->scene->sim->follows_pointer || view->report->inspection.is_open) ||
+    if (view_is_tracing(view) ||
+        !(view->report->scene->sim->follows_pointer || view->report->inspection.is_open) ||
         (!is_inside && !view->has_pointer))
         return NULL;
     const double position[] = {at ? at->x / viewport.width : 0, at ? at->y / viewport.height : 0};
@@ -109,8 +113,16 @@ static Command *click(Input *input, View *view, const PanelRows *rows, Point at,
     if (view_is_modal(view))
         return command_new(view->commands, "close", NULL, NULL);
     const Viewport viewport = view_viewport(view);
-    if (at.x < viewport.width && (at.y >= viewport.height || view->report->inspection.is_open))
+    if (view_is_tracing(view)) {
+        input->seeking = trace_view_scrubs_at(input->trace_view, at);
+        return trace_view_click(input->trace_view, view, at, false);
+    }
+    if (at.x < viewport.width ? at.y >= viewport.height : view_shows_source(view))
         return NULL;
+    if (at.x < viewport.width && view->report->inspection.is_open)
+        return view->report->inspection.is_pointed_at
+                   ? command_new(view->commands, "writer", view->report->inspection.element, NULL)
+                   : NULL;
     input->using_tool = at.x < viewport.width;
     view->has_pointer = false; // The pointer is not followed during a drag.
     if (input->using_tool && !view->world.is_space)
@@ -142,6 +154,8 @@ static Command *move(const Input *input, const SDL_MouseMotionEvent *event, View
         gallery_tile_at(view, at, &view->tile);
         return NULL;
     }
+    if (view_is_tracing(view))
+        return input->seeking ? trace_view_click(input->trace_view, view, at, true) : NULL;
     if (event->state & (SDL_BUTTON_RMASK | SDL_BUTTON_MMASK) ||
         (in_space && input->using_tool && event->state & SDL_BUTTON_LMASK)) {
         if (in_space && !(event->state & SDL_BUTTON_MMASK) && !(SDL_GetModState() & KMOD_SHIFT)) {
@@ -169,6 +183,10 @@ static Command *turn_wheel(const Input *input, double notches, View *view, const
     const Viewport viewport = view_viewport(view);
     if (notches == 0 || view_is_modal(view))
         return NULL;
+    if (view_is_tracing(view) || (view_shows_source(view) && at.x >= viewport.width)) {
+        view->source_scroll -= (int)(rows_per_notch * notches);
+        return NULL;
+    }
     if (at.x < viewport.width) {
         const double zoom[] = {pow(zoom_per_notch, notches), at.x / viewport.width,
                                at.y / viewport.height};

@@ -5,13 +5,15 @@
 #include <SDL.h>
 
 #include "ui/panel.h"
+#include "ui/trace_view.h"
 
 // What has to be remembered of the mouse between events.
 typedef struct {
-    Point pointer;       // In pixels.
-    bool using_tool;     // The left button went down on the picture, and is still down.
-    bool scrolling_rows; // The left button is dragging the panel's scrollbar.
-    bool seeking;        // The left button is dragging on the video's timeline.
+    Point pointer;               // In pixels.
+    bool using_tool;             // The left button went down on the picture, and is still down.
+    bool scrolling_rows;         // The left button is dragging the panel's scrollbar.
+    bool seeking;                // The left button is dragging on the video's timeline.
+    const TraceView *trace_view; // Borrowed.
 } Input;
 
 // Returns a key's name as a KeyBinding spells it, such as "Ctrl+S", for the caller to free. NULL

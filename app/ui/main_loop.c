@@ -78,6 +78,7 @@ MainLoop *main_loop_new(Engine *engine, MainLoopPlan plan, GError **error) {
         loop->compositor = compositor_new(&loop->view, plan.may_share, error);
         if (!loop->compositor)
             return NULL;
+        loop->input.trace_view = &loop->compositor->trace_view;
         loop->capture = (Capture){loop->compositor, plan.recording_rate,
                                   plan.recordings ? plan.recordings + 1 : NULL};
     }
@@ -170,14 +171,15 @@ static void receive_frame(MainLoop *loop) {
         view->camera_goal = viewport_clamp_camera(viewport, view->world);
     }
     if (frame->viewport.height != view_viewport(view).height ||
+        frame->viewport.width != view_viewport(view).width ||
         (frame->has_picture && frame->look_at.zoom > 0))
         invalidate(loop);
     if (!view->has_picture || frame->follows_command || view->report->at_rest ||
         now() - loop->panel_time >= PANEL_SECONDS)
         loop->compositor->panel_is_stale = loop->needs_paint = true;
     view->has_picture |= frame->has_picture;
-    loop->has_new_picture |= frame->has_picture;
-    loop->needs_paint |= frame->has_picture;
+    loop->has_new_picture |= frame->has_picture || view_is_tracing(view);
+    loop->needs_paint |= loop->has_new_picture;
     if (loop->has_frame_to_record && loop->capture.recorders)
         record_frame(loop);
     loop->has_frame_to_record = false;

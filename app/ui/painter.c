@@ -1,4 +1,5 @@
 #include "ui/painter.h"
+#include "host/cells.h"
 
 #include <math.h>
 
@@ -16,6 +17,8 @@ const Theme dark_theme = {
     .accent = RGB(0xffc761),
     .theory = RGB(0x6cc4ff),
     .warning = RGB(0xff9d8a),
+    .keyword = RGB(0xc9a7ff),
+    .number = RGB(0x8fe0c0),
 };
 
 const Theme light_theme = {
@@ -28,6 +31,8 @@ const Theme light_theme = {
     .accent = RGB(0xa84f00),
     .theory = RGB(0x0a62b5),
     .warning = RGB(0xb3261e),
+    .keyword = RGB(0x6b32c9),
+    .number = RGB(0x0a7355),
 };
 
 PangoLayout *painter_layout_new(void) {
@@ -78,6 +83,45 @@ Extent painter_text(const Painter *painter, double x, double y, TextStyle style,
     return extent;
 }
 
+// Pango's time goes into choosing fonts and shaping text, which ASCII in one font does not need.
+void painter_code(const Painter *painter, double x, double y, TextStyle style, const char *text) {
+    const double size = style.size * painter->em;
+    const double left = x - (double)g_utf8_strlen(text, -1) * CODE_ADVANCE * size * style.align / 2;
+    if (!g_str_is_ascii(text)) {
+        painter_text(painter, left, y - 0.58 * size,
+                     (TextStyle){style.colour, style.size, .is_code = true}, text);
+        return;
+    }
+    cairo_t *cairo = painter->cairo;
+    cairo_font_options_t *options = cairo_font_options_create();
+    cairo_font_options_set_antialias(options, CAIRO_ANTIALIAS_GRAY);
+    cairo_font_options_set_hint_metrics(options, CAIRO_HINT_METRICS_OFF);
+    cairo_font_options_set_hint_style(options, CAIRO_HINT_STYLE_SLIGHT);
+    cairo_set_font_options(cairo, options);
+    cairo_font_options_destroy(options);
+    cairo_select_font_face(cairo, "DejaVu Sans Mono", CAIRO_FONT_SLANT_NORMAL,
+                           style.bold ? CAIRO_FONT_WEIGHT_BOLD : CAIRO_FONT_WEIGHT_NORMAL);
+    cairo_set_font_size(cairo, size);
+    painter_colour(painter, style.colour, 1);
+    cairo_move_to(cairo, left, round(y + 0.35 * size));
+    cairo_show_text(cairo, text);
+    cairo_new_path(cairo);
+}
+
+Colour colour_mix(Colour from, Colour to, double share) {
+    return (Colour){from.red + share * (to.red - from.red),
+                    from.green + share * (to.green - from.green),
+                    from.blue + share * (to.blue - from.blue)};
+}
+
+Colour colour_on_map(double position) {
+    static const KsColour stops[] = MAP_STOPS;
+    const size_t last = G_N_ELEMENTS(stops) - 1;
+    const double scaled = (position > 0 ? fmin(position, 1) : 0) * (double)last;
+    const size_t below = MIN((size_t)scaled, last - 1);
+    return colour_mix(colour_of(stops[below]), colour_of(stops[below + 1]), scaled - (double)below);
+}
+
 Colour colour_of(KsColour colour) {
     return (Colour){(colour & 0xFF) / 255.0, (colour >> 8 & 0xFF) / 255.0,
                     (colour >> 16 & 0xFF) / 255.0};
@@ -93,10 +137,24 @@ void painter_box(const Painter *painter, KsRect box, double radius, Colour colou
     const double right = round(box.x + box.width) - radius;
     const double bottom = round(box.y + box.height) - radius;
     cairo_new_path(painter->cairo);
-    cairo_arc(painter->cairo, right, top, radius, -G_PI_2, 0);
-    cairo_arc(painter->cairo, right, bottom, radius, 0, G_PI_2);
-    cairo_arc(painter->cairo, left, bottom, radius, G_PI_2, G_PI);
-    cairo_arc(painter->cairo, left, top, radius, G_PI, 3 * G_PI_2);
+    if (radius == 0) {
+        cairo_rectangle(painter->cairo, left, top, right - left, bottom - top);
+    } else {
+        cairo_arc(painter->cairo, right, top, radius, -G_PI_2, 0);
+        cairo_arc(painter->cairo, right, bottom, radius, 0, G_PI_2);
+        cairo_arc(painter->cairo, left, bottom, radius, G_PI_2, G_PI);
+        cairo_arc(painter->cairo, left, top, radius, G_PI, 3 * G_PI_2);
+    }
     painter_colour(painter, colour, opacity);
     cairo_fill(painter->cairo);
+}
+
+void painter_frame(const Painter *painter, KsRect box, double thickness, Colour colour) {
+    const double width = fmax(1, round(thickness));
+    cairo_rectangle(painter->cairo, round(box.x) + width / 2, round(box.y) + width / 2,
+                    round(box.x + box.width) - round(box.x) - width,
+                    round(box.y + box.height) - round(box.y) - width);
+    cairo_set_line_width(painter->cairo, width);
+    painter_colour(painter, colour, 1);
+    cairo_stroke(painter->cairo);
 }

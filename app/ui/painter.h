@@ -10,6 +10,7 @@
 typedef struct {
     Colour background, panel, raised, line;
     Colour text, faint, accent, theory, warning;
+    Colour keyword, number; // In source code.
 } Theme;
 
 extern const Theme dark_theme, light_theme;
@@ -47,6 +48,18 @@ Extent painter_text(const Painter *painter, double x, double y, TextStyle style,
 // Returns the size that painter_text() would, and draws nothing.
 Extent painter_measure(const Painter *painter, TextStyle style, const char *text);
 
+// The width of a character of the monospaced font, as a share of its size.
+#define CODE_ADVANCE 0.602
+
+// Draws one line in the monospaced font, centred on `y`, many times faster than painter_text().
+void painter_code(const Painter *painter, double x, double y, TextStyle style, const char *text);
+
+// Returns a colour between two others, `share` of the way to the second.
+Colour colour_mix(Colour from, Colour to, double share);
+
+// Returns the colour of a heat map at a position from 0 to 1.
+Colour colour_on_map(double position);
+
 // Converts a packed KsColour, and drops its alpha.
 Colour colour_of(KsColour colour);
 
@@ -55,5 +68,13 @@ void painter_colour(const Painter *painter, Colour colour, double opacity);
 
 // Fills a rectangle, snapped to whole pixels, with corners of that radius.
 void painter_box(const Painter *painter, KsRect box, double radius, Colour colour, double opacity);
+
+// Draws a line just inside a rectangle's edges.
+void painter_frame(const Painter *painter, KsRect box, double thickness, Colour colour);
+
+// Returns the rectangle with each edge moved inwards.
+static inline KsRect rect_inset(KsRect box, double across, double down) {
+    return (KsRect){box.x + across, box.y + down, box.width - 2 * across, box.height - 2 * down};
+}
 
 #endif

@@ -199,7 +199,9 @@ static bool write_plots(Capture *capture, const Command *command, const char *pa
                         GError **error) {
     unsigned number = 0;
     after_number(command->argument, &number);
-    return figure_export(path, capture->compositor->view->report, number, error);
+    const View *view = capture->compositor->view;
+    return view_is_tracing(view) && number == 0 ? trace_view_export(view, path, error)
+                                                : figure_export(path, view->report, number, error);
 }
 
 static const FileKind plots = {"svg", figure_check_path, write_plots, "Saved", ""};
@@ -222,7 +224,7 @@ static const CommandInfo rows[] = {
     {"record", "[FILE|mp4|gif|off]", "record an MP4; with Shift, a GIF",
      {{"M"}, {"Shift+M", "gif"}},
      .handler = record, .check = check_record, .needs_picture = true, .writes = true},
-    {"export", "[NUMBER] [FILE|svg|pdf|png]", "save the plots as SVG; with Shift, PDF",
+    {"export", "[NUMBER] [FILE|svg|pdf|png]", "save plots or a trace as SVG; Shift, PDF",
      {{"E"}, {"Shift+E", "pdf"}},
      .handler = export_plots, .check = check_export, .needs_picture = true, .writes = true},
 };

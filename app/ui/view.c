@@ -6,6 +6,7 @@
 #include "core/settings.h"
 
 enum { PANEL_EMS = 21 };
+static const double source_share = 0.6; // Of the window's width.
 static const double camera_time_constant = 0.07;
 
 void view_init(View *view, const SimList *sims, const CommandTable *commands, Report *report) {
@@ -75,6 +76,9 @@ void view_update(View *view, Report *report) {
         view->other_selected = view->selected;
         view->selected = other;
     }
+    if (view->report && (view->report->trace.version != report->trace.version ||
+                         view->report->source.version != report->source.version))
+        view->source_scroll = 0;
     if (view->report)
         report_unref(view->report);
     view->report = report;
@@ -89,7 +93,9 @@ void view_update(View *view, Report *report) {
 }
 
 const char *view_problem(const View *view) {
-    return view->dismissed_problem ? NULL : view->report->problem;
+    return view->dismissed_problem || (view_is_tracing(view) && view->report->is_problem_a_fault)
+               ? NULL
+               : view->report->problem;
 }
 
 const Theme *view_theme(const View *view) {
@@ -108,10 +114,14 @@ double view_em(const View *view) {
 }
 
 int view_panel_width(const View *view) {
-    return view->panel_hidden ? 0 : (int)round(PANEL_EMS * view_em(view));
+    if (view_shows_source(view))
+        return (int)round(source_share * view->size.width);
+    return view->panel_hidden || view_is_tracing(view) ? 0 : (int)round(PANEL_EMS * view_em(view));
 }
 
 double view_bottom_panel_ems(const View *view) {
+    if (view_is_tracing(view))
+        return 0;
     return INSPECTION_EMS * view->report->inspection.is_open +
            TIMING_EMS * view->report->timings.is_open;
 }
@@ -137,9 +147,12 @@ Viewport view_viewport(const View *view) {
     const double max_for_bottom_panels = 0.42 * view->size.height;
     const int bottom_panels =
         (int)round(fmin(view_bottom_panel_ems(view) * view_em(view), max_for_bottom_panels));
-    return (Viewport){view->camera, MAX(1, view->size.width - view_panel_width(view)),
+    return (Viewport){view->camera,
+                      MAX(1, view->size.width - view_panel_width(view)),
                       MAX(1, view->size.height - bottom_panels - view_caption_height(view)),
-                      view->has_pointer, view->pointer};
+                      view->has_pointer,
+                      view->pointer,
+                      view_em(view)};
 }
 
 void view_notify(View *view, bool is_warning, const char *text) {

@@ -35,6 +35,7 @@ typedef struct {
     size_t other_selected; // The sim's selection while the inspector is open, and vice versa.
     size_t first_row;      // The first row of settings that the panel shows.
 
+    int source_scroll; // The rows by which the user has scrolled the source that is on show.
     PromptKind prompt;
     GString *typed; // The text at the prompt.
 
@@ -64,6 +65,16 @@ bool view_switch_sim(View *view, const KsSim *sim, World world);
 // Whether the help, the gallery or the prompt is open, and so takes the input.
 bool view_is_modal(const View *view);
 
+// Whether the trace view is open. It takes the place of the picture and all the panels.
+static inline bool view_is_tracing(const View *view) {
+    return view->report->trace.trace != NULL;
+}
+
+// Whether the source panel is on show, in place of the side panel.
+static inline bool view_shows_source(const View *view) {
+    return view->report->source.is_open && !view_is_tracing(view);
+}
+
 const Theme *view_theme(const View *view);
 
 // Returns the size of ordinary text in pixels for a window of that size, before any `text_steps`.
@@ -72,7 +83,7 @@ double default_em(Size size);
 // Returns the size of ordinary text in pixels, which is the unit of the whole layout.
 double view_em(const View *view);
 
-// Returns the side panel's width in pixels, or 0 if it is hidden.
+// Returns the width of the side panel or the source panel in pixels, or 0 if neither is on show.
 int view_panel_width(const View *view);
 
 // Returns the top left part of the window that the panels and the caption leave for the picture.

@@ -44,7 +44,7 @@ static bool select_setting(const Command *command, void *target, GError **error)
         view_select_next(view, direction);
     else if (named >= 0)
         view->selected = (size_t)named;
-    if (view->panel_hidden)
+    if (view->panel_hidden || view_shows_source(view))
         view_notify(view, false, setting_name(sim, view->selected));
     return direction != 0 || named >= 0;
 }
@@ -318,9 +318,13 @@ static bool close_topmost(G_GNUC_UNUSED const Command *command, void *target, GE
         view->dismissed_problem = g_strdup(view->report->problem);
         return true;
     }
-    if (view->report->inspection.is_open)
-        return send_to_engine(target, "inspect", "off", error);
-    return !view->report->timings.is_open || send_to_engine(target, "timing", NULL, error);
+    const Report *report = view->report;
+    const char *tool = view_is_tracing(view)        ? "trace"
+                       : report->inspection.is_open ? "inspect"
+                       : report->timings.is_open    ? "timing"
+                       : report->source.is_open     ? "source"
+                                                    : NULL;
+    return !tool || send_to_engine(target, tool, "off", error);
 }
 
 // clang-format off

@@ -92,6 +92,8 @@ static ExpressionValue read_factor(LineParser *parser) {
     } else if (parser_accept(parser, "-")) {
         factor = read_factor(parser);
         factor.value = 0 - factor.value;
+    } else if (parser_accept(parser, "!")) {
+        factor = (ExpressionValue){read_factor(parser).value == 0, true};
     } else if (parser_accept(parser, "(")) {
         factor = parser_evaluate(parser);
         parser_expect(parser, ")");
@@ -107,38 +109,70 @@ static ExpressionValue read_factor(LineParser *parser) {
     return factor;
 }
 
-static ExpressionValue read_product(LineParser *parser) {
-    ExpressionValue product = read_factor(parser);
-    while (parser_accept(parser, "*") || parser_accept(parser, "/") || parser_accept(parser, "%")) {
-        const char sign = parser->at[-1];
-        const ExpressionValue factor = read_factor(parser);
-        product.is_whole &= factor.is_whole;
-        product.value = sign == '*'   ? product.value * factor.value
-                        : sign == '/' ? product.value / factor.value
-                                      : fmod(product.value, factor.value);
-        product.value = product.is_whole ? trunc(product.value) : product.value;
-    }
-    return product;
+// C's operators, from the loosest binding up. One that begins another comes after it.
+static const struct {
+    const char *text;
+    int precedence;
+} operators[] = {{"||", 0}, {"&&", 1}, {"|", 2},  {"&", 3},  {"==", 4}, {"!=", 4},
+                 {"<<", 6}, {">>", 6}, {"<=", 5}, {">=", 5}, {"<", 5},  {">", 5},
+                 {"+", 7},  {"-", 7},  {"*", 8},  {"/", 8},  {"%", 8}};
+
+static int64_t bits_of(double value) {
+    return fabs(value) < 0x1p62 ? (int64_t)value : 0;
 }
 
-static ExpressionValue read_terms(LineParser *parser) {
-    ExpressionValue sum = read_product(parser);
-    while (parser_accept(parser, "+") || parser_accept(parser, "-")) {
-        const double sign = parser->at[-1] == '+' ? 1 : -1;
-        const ExpressionValue term = read_product(parser);
-        sum = (ExpressionValue){sum.value + sign * term.value, sum.is_whole && term.is_whole};
+static ExpressionValue apply(const char *sign, ExpressionValue left, ExpressionValue right) {
+    const double a = left.value;
+    const double b = right.value;
+    const bool is_whole = left.is_whole && right.is_whole;
+    const bool is_doubled = sign[1] == sign[0];
+    const bool or_equal = sign[1] == '=' && a == b;
+    switch (sign[0]) {
+    case '|':
+        return (ExpressionValue){is_doubled ? a != 0 || b != 0 : (double)(bits_of(a) | bits_of(b)),
+                                 true};
+    case '&':
+        return (ExpressionValue){is_doubled ? a != 0 && b != 0 : (double)(bits_of(a) & bits_of(b)),
+                                 true};
+    case '=':
+    case '!':
+        return (ExpressionValue){(a == b) == is_doubled, true};
+    case '<':
+        return is_doubled ? (ExpressionValue){a * exp2(b), left.is_whole}
+                          : (ExpressionValue){a < b || or_equal, true};
+    case '>':
+        return is_doubled ? (ExpressionValue){floor(a / exp2(b)), left.is_whole}
+                          : (ExpressionValue){a > b || or_equal, true};
+    case '+':
+    case '-':
+        return (ExpressionValue){sign[0] == '+' ? a + b : a - b, is_whole};
+    default: {
+        const double value = sign[0] == '*' ? a * b : sign[0] == '/' ? a / b : fmod(a, b);
+        return (ExpressionValue){is_whole ? trunc(value) : value, is_whole};
     }
-    return sum;
+    }
+}
+
+// Reads operands for as long as the operators between them bind at least that tightly.
+static ExpressionValue read_operations(LineParser *parser, int min_precedence) {
+    ExpressionValue result = read_factor(parser);
+    for (size_t i = 0; i < G_N_ELEMENTS(operators) && !parser_at_end(parser);) {
+        if (!g_str_has_prefix(parser->at, operators[i].text)) {
+            i++;
+            continue;
+        }
+        if (operators[i].precedence < min_precedence)
+            break;
+        parser->at += strlen(operators[i].text);
+        result =
+            apply(operators[i].text, result, read_operations(parser, operators[i].precedence + 1));
+        i = 0;
+    }
+    return result;
 }
 
 ExpressionValue parser_evaluate(LineParser *parser) {
-    ExpressionValue sum = read_terms(parser);
-    while (parser_accept(parser, "<<") || parser_accept(parser, ">>")) {
-        const bool is_left = parser->at[-1] == '<';
-        const double factor = exp2(read_terms(parser).value);
-        sum.value = is_left ? sum.value * factor : floor(sum.value / factor);
-    }
-    return sum;
+    return read_operations(parser, 0);
 }
 // NOLINTEND(misc-no-recursion)
 

@@ -45,7 +45,8 @@ ShortString parser_name(LineParser *parser, const char *what);
 // Reads text in double quotes, and returns it for the caller to free. NULL if no quote comes next.
 char *parser_quoted(LineParser *parser);
 
-// Reads and evaluates an expression made of numbers, names, + - * / % << >> and brackets.
+// Reads and evaluates an expression made of numbers, names, brackets, and C's operators for
+// arithmetic, shifts, comparison and logic.
 ExpressionValue parser_evaluate(LineParser *parser);
 
 // As parser_evaluate(), but returns the expression's text, so that it can be evaluated again later.

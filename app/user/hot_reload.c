@@ -95,6 +95,13 @@ static bool swap_in(Reloader *reloader, Engine **engine, SourceSet *source_set, 
         !((engine_has_failed(*engine) || engine_reach_step_end(*engine, error)) &&
           (state = state_for(reloader, *engine, error))))
         return false;
+    if (!reloader->user_code->secondaries) { // Its programs bring their own source.
+        if (!replace_engine(reloader, engine, state, error))
+            return false;
+        reloader->user_code->current = reloader->sim;
+        replace_source_set(&reloader->user_code->loaded, source_set);
+        return true;
+    }
     g_autoptr(SourceSet) old = NULL;
     replace_source_set(&old, registry_setup(registry)->source_set);
     registry_use_source_set(registry, source_set);
@@ -104,18 +111,15 @@ static bool swap_in(Reloader *reloader, Engine **engine, SourceSet *source_set, 
         registry_use_source_set(registry, old);
         return false;
     }
-    engine_restart_timing(*engine);
-    debugger_invalidate(reloader->debugger);
     supervisor_push_source_set(reloader->supervisor, source_set);
     reloader->supervisor->next_snapshot_time = 0;
-    g_clear_pointer(&reloader->problem, g_free);
     return true;
 }
 
-static char *describe_edit(const Engine *engine, const SourceSet *source_set) {
+static char *describe_edit(const Engine *engine, const SourceSet *before,
+                           const SourceSet *source_set) {
     const KsSim *sim = engine_sim(engine);
-    g_auto(GStrv) changes = source_set_changes(
-        registry_setup(engine_context(engine)->registry)->source_set, source_set);
+    g_auto(GStrv) changes = source_set_changes(before, source_set);
     g_autofree char *names = changes[0] ? g_strjoinv(", ", changes) : g_strdup("the kernels");
     for (const KsRung *rung = sim->rungs;
          !source_set->sketch && rung < sim->rungs + sim->rungs_count; rung++)
@@ -142,9 +146,15 @@ static Reload await_result(Reloader *reloader, Engine **engine, double seconds, 
     if (!preflight_has_ended(reloader->preflight, seconds, &why))
         return RELOAD_NOTHING;
     g_autoptr(SourceSet) source_set = g_steal_pointer(&reloader->in_preflight);
-    g_autofree char *description = describe_edit(*engine, source_set);
+    const SourceSet *before = reloader->user_code->loaded
+                                  ? reloader->user_code->loaded
+                                  : registry_setup(engine_context(*engine)->registry)->source_set;
+    g_autofree char *description = describe_edit(*engine, before, source_set);
     if (why || !swap_in(reloader, engine, source_set, &why))
         return reject_edit(reloader, why, error);
+    engine_restart_timing(*engine);
+    debugger_invalidate(reloader->debugger);
+    g_clear_pointer(&reloader->problem, g_free);
     *notice = g_steal_pointer(&description);
     return RELOAD_DONE;
 }

@@ -6,6 +6,7 @@
 #include "compile/macros.h"
 #include "io/file.h"
 #include "user/sketch_actions.h"
+#include "user/sketch_control.h"
 #include "user/sketch_data.h"
 #include "user/sketch_declaration.h"
 #include "user/sketch_model.h"
@@ -23,13 +24,24 @@ const KsSim *sketch_sim(const Sketch *sketch) {
     return &sketch->sim;
 }
 
+void sketch_set_secondary(Sketch *sketch) {
+    sketch->is_secondary = true;
+}
+
+const char *secondary_sketch_path(const KsSim *sim) {
+    return sim && sim_is_sketch(sim) && ((const Sketch *)sim)->is_secondary
+               ? ((const Sketch *)sim)->shown
+               : NULL;
+}
+
 Sketch *sketch_blank(const char *name) {
     Sketch *sketch = g_new0(Sketch, 1);
     sketch->text = g_string_chunk_new(1024);
     sketch->macros = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     sketch->program.path = sketch_intern(sketch, g_strdup(name));
     const unsigned needs = KS_NEEDS_COMPILER | (has_extension(name, ".cu") ? KS_NEEDS_CUDA : 0);
-    sketch->rung = (KsRung){"sketch", "The sketch's own kernels.", NULL, needs};
+    sketch->layouts = g_ptr_array_new_with_free_func(g_free);
+    sketch->rungs[0] = (KsRung){"sketch", "The sketch's own kernels.", NULL, needs};
     sketch->preset = (KsPreset){"default", "The parameters as the sketch declares them.", "", 1};
     sketch->sim = (KsSim){
         .name = sketch_intern(sketch, g_utf8_make_valid(name, (gssize)strlen(name) - 3)),
@@ -41,7 +53,7 @@ Sketch *sketch_blank(const char *name) {
         .presets_count = 1,
         .buffers = sketch->buffer_list,
         .observables = sketch->observables,
-        .rungs = &sketch->rung,
+        .rungs = sketch->rungs,
         .rungs_count = 1,
         .tolerance = DEFAULT_SKETCH_TOLERANCE,
         .step_name = "step",
@@ -55,6 +67,9 @@ void sketch_free(void *sketch) {
     Sketch *own = sketch;
     g_clear_pointer(&own->source, source_free);
     g_clear_pointer(&own->tokens, g_array_unref);
+    for (size_t i = 0; i < own->action_count; i++)
+        g_free(own->actions[i].bindings);
+    g_ptr_array_unref(own->layouts);
     g_string_chunk_free(own->text);
     g_hash_table_unref(own->macros);
     g_free(own);
@@ -71,9 +86,24 @@ static double read_setting(Declaration *declaration, const char *name, double mi
 
 // The keywords, in the order of the passes that read them. The file is read in three passes, so
 // that a line may use what a later line declares.
-enum { PARAM, BUFFER, SCRATCH, RESULT, START, STEP, DRAG, VIEW, TITLE, SPEED, TOLERANCE, KEYWORDS };
-static const char *const keywords[KEYWORDS] = {"param", "buffer", "scratch",  "result",
-                                               "start", "step",   "drag",     "view",
+enum {
+    PARAM,
+    BUFFER,
+    SCRATCH,
+    RESULT,
+    START,
+    STEP,
+    DRAG,
+    RUNG,
+    FINISH,
+    VIEW,
+    TITLE,
+    SPEED,
+    TOLERANCE,
+    KEYWORDS
+};
+static const char *const keywords[KEYWORDS] = {"param", "buffer", "scratch",  "result", "start",
+                                               "step",  "drag",   "rung",     "finish", "view",
                                                "title", "speed",  "tolerance"};
 
 static int pass_of(int keyword) {
@@ -91,6 +121,10 @@ static void declare(Declaration *declaration, int keyword) {
                                                          : KS_RESULT);
     } else if (keyword <= DRAG) {
         declare_action(declaration, (Trigger)(keyword - START));
+    } else if (keyword == RUNG) {
+        declare_rung(declaration);
+    } else if (keyword == FINISH) {
+        declare_finish(declaration);
     } else if (keyword == VIEW) {
         declare_view(declaration);
     } else if (keyword == TITLE) {
@@ -155,8 +189,15 @@ static bool read_lines(Sketch *sketch, char **lines, GError **error) {
 
 static bool has_action(const Sketch *sketch, Trigger trigger) {
     for (size_t i = 0; i < sketch->action_count; i++)
-        if (sketch->actions[i].trigger == trigger && sketch->actions[i].kind == OPERATION_LAUNCH)
+        if (sketch->actions[i].trigger == trigger && sketch->actions[i].kind == ACTION_LAUNCH)
             return true;
+    return false;
+}
+
+static bool uses_images(const Sketch *sketch) {
+    for (const Token *token = (Token *)sketch->tokens->data; token->length > 0; token++)
+        if (token_is(token, "image2d_t"))
+            return !sketch->source->is_cuda_c;
     return false;
 }
 
@@ -168,6 +209,8 @@ static bool finish_sketch(Sketch *sketch, GError **error) {
                        "such as these:\n//: buffer float cells[256][256]\n//: step %s",
                        sketch->shown,
                        kernels->len > 0 ? ((Signature *)kernels->pdata[0])->name : "KERNEL");
+    if (!sketch_check_control(sketch, error))
+        return false;
     if (has_action(sketch, AT_DRAG))
         sketch->sim.tool_help = "the sketch's own tool";
     else
@@ -181,11 +224,16 @@ static bool finish_sketch(Sketch *sketch, GError **error) {
                                                KS_PARAM_CHOICE, .choices = sketch->view_names,
                                                .cosmetic = true});
     if (sketch->view_count == 0)
-        sketch->views[sketch->view_count++] = (SketchView){sketch->buffers};
+        sketch->views[sketch->view_count++] = sketch_default_view(sketch->buffers);
     sketch->sim.first_inspected = (size_t)(sketch->views[0].buffer - sketch->buffers);
     for (size_t i = 0; i < sketch->sim.observables_count; i++)
         sketch->observables[i].in_full = sketch->sim.observables_count <= MAX_RESULTS_IN_FULL;
-    sketch->sim.program = sketch->rung.program = &sketch->program;
+    sketch->sim.program = &sketch->program;
+    for (size_t i = 0; i < sketch->sim.rungs_count; i++) {
+        sketch->rungs[i].program = &sketch->program;
+        sketch->rungs[i].needs =
+            sketch->rungs[0].needs | (uses_images(sketch) ? KS_NEEDS_IMAGES : 0);
+    }
     if (last.parser.error)
         g_propagate_prefixed_error(error, last.parser.error, "%s: ", sketch->shown);
     return !last.parser.error;

@@ -23,4 +23,11 @@ Sketch *sketch_blank(const char *name);
 void sketch_free(void *sketch);
 const KsSim *sketch_sim(const Sketch *sketch);
 
+// A tour may have further sketches besides the one that the run starts with. They are secondary.
+void sketch_set_secondary(Sketch *sketch);
+
+// Returns the file of a secondary sketch, which identifies it through all its edits. NULL for any
+// other sim, and for NULL.
+const char *secondary_sketch_path(const KsSim *sim);
+
 #endif

@@ -1,4 +1,5 @@
 #include "user/sketch_data.h"
+#include "user/sketch_structs.h"
 
 #include <string.h>
 
@@ -148,6 +149,18 @@ static void read_sizes(Declaration *declaration, SketchBuffer *buffer) {
     }
 }
 
+// Structs whose numbers all have one type are stored as vectors of that. Others are stored as
+// words.
+static void hold_structs(SketchBuffer *buffer, const StructLayout *layout) {
+    if (!layout)
+        return;
+    const KsType uniform = struct_uniform_type(layout);
+    buffer->layout = layout;
+    buffer->declared.holds_structs = buffer->declared.is_raw = uniform == KS_STRUCT;
+    buffer->declared.type = uniform != KS_STRUCT ? uniform : layout->size % 4 == 0 ? KS_U32 : KS_U8;
+    buffer->lanes = layout->size / (uint32_t)type_size(buffer->declared.type);
+}
+
 // TYPE NAME[SIZE]... ["help"]
 void declare_buffer(Declaration *declaration, KsRole role) {
     Sketch *sketch = declaration->sketch;
@@ -166,10 +179,7 @@ void declare_buffer(Declaration *declaration, KsRole role) {
                                   sketch_type(sketch, type->str, &buffer->lanes), role};
     buffer->line = declaration->line;
     if (buffer->declared.type == KS_STRUCT)
-        parser_refuse(parser,
-                      "'%s' is no type of number or vector; for a struct of four floats, "
-                      "declare 'float %s[COUNT][4]'",
-                      type->str, name.text);
+        hold_structs(buffer, declaration_struct(declaration, type->str));
     read_sizes(declaration, buffer);
     buffer->declared.help = read_help(declaration);
     sketch->buffer_list[sketch->sim.buffers_count++] = &buffer->declared;
@@ -181,30 +191,67 @@ void declare_buffer(Declaration *declaration, KsRole role) {
                        .scientific = true, .whole = !type_is_float(buffer->declared.type)};
 }
 
+SketchView sketch_default_view(const SketchBuffer *buffer) {
+    return (SketchView){buffer, .name = buffer->declared.name,
+                        buffer->layout ? buffer->layout->numbers[0]
+                                       : (StructNumber){.type = buffer->declared.type}};
+}
+
+// Reads what follows the dot: a vector's component, or a struct's field. A field that has several
+// numbers stands for the first.
+static void read_field(Declaration *declaration, SketchView *view) {
+    static const char *const components[] = {"x", "y", "z", "w"};
+    LineParser *parser = &declaration->parser;
+    const SketchBuffer *buffer = view->buffer;
+    parser_at_end(parser);
+    const size_t length = strspn(parser->at, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_.[]");
+    g_autofree char *field = g_strndup(parser->at, length);
+    parser->at += length;
+    for (uint32_t i = 0; buffer->layout && length > 0 && i < buffer->layout->count; i++) {
+        view->number = buffer->layout->numbers[i];
+        if (g_str_has_prefix(view->number.name.text, field) &&
+            strchr(".[", view->number.name.text[length]))
+            return;
+    }
+    const int component =
+        buffer->layout ? -1 : names_find(NAMES(components, MIN(buffer->lanes, 4)), field, "", NULL);
+    if (component < 0)
+        parser_refuse(parser, "'%s' has no such %s", buffer->declared.name,
+                      buffer->layout ? "field" : "component");
+    else
+        view->number.offset = (uint32_t)((size_t)component * type_size(view->number.type));
+}
+
+// Returns how many numbers of its own type follow the view's number directly, itself included.
+static uint32_t numbers_from(const SketchView *view) {
+    const StructLayout *layout = view->buffer->layout;
+    uint32_t count = 0;
+    for (uint32_t i = 0; layout && i < layout->count; i++)
+        count +=
+            layout->numbers[i].type == view->number.type &&
+            layout->numbers[i].offset == view->number.offset + count * type_size(view->number.type);
+    return layout ? count : view->buffer->lanes;
+}
+
 // NAME[.x] [colour | dots] [log] [LOW to HIGH]
 void declare_view(Declaration *declaration) {
-    static const char *const components[] = {"x", "y", "z", "w"};
     Sketch *sketch = declaration->sketch;
     LineParser *parser = &declaration->parser;
     const char *start = parser->at;
-    SketchView view = {declaration_buffer(declaration)};
-    if (!view.buffer)
+    const SketchBuffer *buffer = declaration_buffer(declaration);
+    if (!buffer)
         return;
-    if (*parser->at == '.' && parser_accept(parser, ".")) {
-        while (view.component < G_N_ELEMENTS(components) &&
-               !parser_accept(parser, components[view.component]))
-            view.component++;
-        if (view.component >= MIN(view.buffer->lanes, G_N_ELEMENTS(components)))
-            parser_refuse(parser, "'%s' has no such component", view.buffer->declared.name);
-    }
-    const char *name =
+    SketchView view = sketch_default_view(buffer);
+    if (*parser->at == '.' && parser_accept(parser, "."))
+        read_field(declaration, &view);
+    const char *name = view.name =
         parser->error
             ? ""
             : sketch_intern(sketch, g_strstrip(g_strndup(start, (size_t)(parser->at - start))));
     view.form = parser_accept(parser, "colour") || parser_accept(parser, "color") ? AS_COLOURS
                 : parser_accept(parser, "dots")                                   ? AS_DOTS
                                                                                   : AS_HEAT_MAP;
-    if (view.buffer->lanes < (view.form == AS_COLOURS ? 3 : view.form == AS_DOTS ? 2 : 1))
+    if (numbers_from(&view) < (view.form == AS_COLOURS ? 3 : view.form == AS_DOTS ? 2 : 1))
         parser_refuse(parser, "that view needs a buffer of vectors, such as float4");
     view.is_log = view.form == AS_HEAT_MAP && parser_accept(parser, "log");
     if (parser_accept(parser, "from") || parser_accept(parser, ",") || !parser_at_end(parser)) {

@@ -9,4 +9,7 @@ void declare_param(Declaration *declaration);
 void declare_buffer(Declaration *declaration, KsRole role); // For `buffer`, `scratch`, `result`.
 void declare_view(Declaration *declaration);
 
+// Returns a heat map of a buffer, or of the first number of its vectors or structs.
+SketchView sketch_default_view(const SketchBuffer *buffer);
+
 #endif

@@ -8,6 +8,8 @@
 static bool migrate_settings(const Scene *old, Scene *scene) {
     bool restarts = false;
     scene->seed = old->seed;
+    if (old->rung)
+        scene_set(scene, "kernel", old->rung->name, NULL);
     if (old->speed != old->sim->presets[0].speed)
         scene->speed = old->speed;
     for (size_t i = 0; i < old->sim->params_count; i++) {

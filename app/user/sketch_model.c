@@ -35,6 +35,15 @@ static bool look_up_built_in(const Scope *scope, const char *name, ExpressionVal
         {"x", scope->stroke, {stroke->to_x}},
         {"y", scope->stroke, {stroke->to_y}},
         {"radius", scope->stroke, {stroke->radius}},
+        {"CLK_NORMALIZED_COORDS_FALSE", scope, {0, true}},
+        {"CLK_NORMALIZED_COORDS_TRUE", scope, {SAMPLER_NORMALISED, true}},
+        {"CLK_ADDRESS_NONE", scope, {0, true}},
+        {"CLK_ADDRESS_CLAMP_TO_EDGE", scope, {SAMPLER_CLAMP_TO_EDGE, true}},
+        {"CLK_ADDRESS_CLAMP", scope, {SAMPLER_CLAMP, true}},
+        {"CLK_ADDRESS_REPEAT", scope, {SAMPLER_REPEAT, true}},
+        {"CLK_ADDRESS_MIRRORED_REPEAT", scope, {SAMPLER_MIRROR, true}},
+        {"CLK_FILTER_NEAREST", scope, {SAMPLER_NEAREST, true}},
+        {"CLK_FILTER_LINEAR", scope, {SAMPLER_LINEAR, true}},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(known); i++) {
         *value = known[i].value;
@@ -44,8 +53,34 @@ static bool look_up_built_in(const Scope *scope, const char *name, ExpressionVal
     return false;
 }
 
+static bool look_up_buffer(Scope *scope, const char *name, ExpressionValue *value) {
+    const SketchBuffer *buffer =
+        scope->may_read_buffers ? sketch_buffer(scope->sketch, name) : NULL;
+    if (!buffer || buffer->rank > 0 || buffer->lanes > 1)
+        return false;
+    scope->has_read_buffers = true;
+    scope->has_read_results |= buffer->declared.role == KS_RESULT;
+    const void *data = scope->run ? ks_read(scope->run, &buffer->declared) : NULL;
+    *value = (ExpressionValue){
+        data ? values_at((Values){buffer->declared.type, KS_SHAPE(1), data}, 0) : 0,
+        !type_is_float(buffer->declared.type)};
+    return true;
+}
+
+double scope_evaluate(Scope scope, Expression expression) {
+    LineParser parser = {expression, scope_lookup, &scope};
+    const double value = parser_evaluate(&parser).value;
+    g_clear_error(&parser.error); // Any error was reported when the sketch was read.
+    return value;
+}
+
 bool scope_lookup(void *context, const char *name, ExpressionValue *value) {
     Scope *scope = context;
+    for (int i = MAX_LOOP_DEPTH; i-- > 0;) {
+        *value = scope->variables.values[i];
+        if (g_strcmp0(scope->variables.names[i], name) == 0)
+            return true;
+    }
     const KsParam *param = sketch_param(scope->sketch, name);
     if (param) {
         scope->used |= (uint64_t)1 << (param - scope->sketch->params);
@@ -56,7 +91,7 @@ bool scope_lookup(void *context, const char *name, ExpressionValue *value) {
     const char *macro = g_hash_table_lookup(scope->sketch->macros, name);
     scope->uses_seed |= !macro && g_str_equal(name, "seed");
     if (!macro || scope->depth == MAX_MACRO_DEPTH)
-        return look_up_built_in(scope, name, value);
+        return look_up_built_in(scope, name, value) || look_up_buffer(scope, name, value);
     scope->expanded += strlen(macro);
     if (scope->expanded > MAX_EXPANDED_BYTES)
         return false;

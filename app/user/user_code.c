@@ -24,6 +24,9 @@ UserCode *user_code_new(const SimList *sims, const char *target, const char *ker
     user_code->sketch = is_sketch ? g_path_get_basename(target) : NULL;
     user_code->defines = g_strdupv(defines);
     user_code->sketches = g_ptr_array_new_with_free_func(sketch_free);
+    user_code->secondaries = g_ptr_array_new_with_free_func((GDestroyNotify)user_code_free);
+    user_code->sketch_sources =
+        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)source_set_unref);
     if (is_sketch && kernels) {
         (void)refusal(error, "a sketch is reloaded by itself, so it takes no --kernels");
         return NULL;
@@ -39,7 +42,37 @@ void user_code_free(UserCode *user_code) {
     g_free(user_code->sketch);
     g_strfreev(user_code->defines);
     g_ptr_array_unref(user_code->sketches);
+    g_clear_pointer(&user_code->secondaries, g_ptr_array_unref);
+    g_hash_table_unref(user_code->sketch_sources);
+    g_clear_pointer(&user_code->loaded, source_set_unref);
     g_free(user_code);
+}
+
+UserCode *user_code_secondary(const UserCode *user_code, const char *path) {
+    for (unsigned i = 0; path && i < user_code->secondaries->len; i++) {
+        UserCode *secondary = user_code->secondaries->pdata[i];
+        g_autofree char *shown = source_set_path(secondary->loaded, secondary->sketch);
+        if (g_str_equal(shown, path) || is_same_file(secondary->target, path))
+            return secondary;
+    }
+    return NULL;
+}
+
+bool user_code_add_secondary(UserCode *user_code, const char *path, GError **error) {
+    if (user_code_secondary(user_code, path))
+        return true;
+    g_autoptr(UserCode) secondary =
+        user_code_new(user_code->sims, path, NULL, user_code->defines, error);
+    if (!secondary)
+        return false;
+    g_clear_pointer(&secondary->secondaries, g_ptr_array_unref);
+    g_hash_table_unref(secondary->sketch_sources);
+    secondary->sketch_sources = g_hash_table_ref(user_code->sketch_sources);
+    if (!(secondary->loaded = user_code_read(secondary, error)) ||
+        !(secondary->current = user_code_sketch(secondary, secondary->loaded, error)))
+        return false;
+    g_ptr_array_add(user_code->secondaries, g_steal_pointer(&secondary));
+    return true;
 }
 
 SourceSet *user_code_read(const UserCode *user_code, GError **error) {
@@ -51,6 +84,11 @@ const KsSim *user_code_sketch(UserCode *user_code, const SourceSet *source_set, 
                                 : sketch_blank(user_code->sketch);
     if (sketch)
         g_ptr_array_add(user_code->sketches, sketch);
+    if (sketch && !user_code->secondaries) {
+        sketch_set_secondary(sketch);
+        g_hash_table_insert(user_code->sketch_sources, (void *)sketch_sim(sketch)->program,
+                            source_set_ref((SourceSet *)source_set));
+    }
     return sketch ? sketch_sim(sketch) : NULL;
 }
 
@@ -68,6 +106,7 @@ const KsSim *user_code_find_sim(UserCode *user_code, DeviceRegistry *registry, G
 void user_code_set_up(const UserCode *user_code, DeviceRegistry *registry, bool fast_math) {
     Setup *setup = registry_setup(registry);
     setup->defines = user_code->defines;
+    setup->sketch_sources = user_code->sketch_sources;
     setup->fast_math = fast_math;
     setup->wants_compiler = user_code->folder || user_code->defines || fast_math;
     setup->is_plugin = user_code->plugin != NULL;

@@ -7,7 +7,7 @@
 #include "user/sketch.h"
 
 // Every sim that a UserCode has made lives until it is freed, as scenes and reports point to it.
-typedef struct {
+typedef struct UserCode {
     const SimList *sims; // The built-in sims.
     char *target;        // The sim, sketch or other file that the command line names, or NULL.
     char *folder;        // The sketch's folder, or the one that --kernels names, or NULL.
@@ -15,6 +15,11 @@ typedef struct {
     GStrv defines;       // The values of -D, or NULL.
     const KsSim *plugin; // Or NULL.
     GPtrArray *sketches; // Every version of the Sketch that has been read.
+
+    GPtrArray *secondaries;     // Of UserCode: a tour's further sketches. NULL in one of those.
+    GHashTable *sketch_sources; // As in Setup. The secondaries share it.
+    const KsSim *current;       // In a secondary, the last version that was loaded.
+    SourceSet *loaded;          // And its files.
 } UserCode;
 
 // `target` is anything that the command line takes, and `kernels` is the folder of --kernels. Both
@@ -23,6 +28,12 @@ UserCode *user_code_new(const SimList *sims, const char *target, const char *ker
                         GError **error);
 void user_code_free(UserCode *user_code);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(UserCode, user_code_free)
+
+// Reads one more sketch, unless it has that one already.
+bool user_code_add_secondary(UserCode *user_code, const char *path, GError **error);
+
+// Returns the secondary sketch with that path, which may be NULL. Or NULL.
+UserCode *user_code_secondary(const UserCode *user_code, const char *path);
 
 // Reads the kernel files as they are now, for the caller to unref. `user_code` must have a folder.
 SourceSet *user_code_read(const UserCode *user_code, GError **error);

@@ -7,7 +7,7 @@ enum { KIND_BIT, KIND_SIGNED, KIND_UNSIGNED, KIND_FLOAT }; // The values of Cell
 // The values of Cells.use, which says what the second buffer holds: nothing, the first buffer's
 // earlier contents, or the reference run's copy of the buffer.
 enum { SECOND_UNUSED, SECOND_IS_PREVIOUS, SECOND_IS_REFERENCE };
-enum { HISTOGRAM_BINS = 48 }; // The number of bins in the histogram.
+enum { INSPECTOR_BINS = 48 }; // The number of bins in the histogram.
 
 // The evenly spaced colours of the colour map, which must match shaders/image.frag.
 #define MAP_STOPS                                                                          \

@@ -152,17 +152,17 @@ kernel void count_bars(global uint *bars, global const Untyped *data, Cells cell
     const uint item = get_global_id(0);
     if (item >= items)
         return;
-    uint private_bars[HISTOGRAM_BINS] = {0};
+    uint private_bars[INSPECTOR_BINS] = {0};
     for (uint i = 0; i < cells_per_item; i++) {
         const ulong cell = cell_of(item, i, cells_per_item, stride);
         if (cell >= cells.count)
             break;
         const float value = value_at(data, data, &cells, cell * cells.components + cells.component);
         if (is_finite(value))
-            private_bars[MIN_OF((uint)(map_position(value, &cells) * HISTOGRAM_BINS),
-                                (uint)HISTOGRAM_BINS - 1)]++;
+            private_bars[MIN_OF((uint)(map_position(value, &cells) * INSPECTOR_BINS),
+                                (uint)INSPECTOR_BINS - 1)]++;
     }
-    for (size_t bar = 0; bar < HISTOGRAM_BINS; bar++)
+    for (size_t bar = 0; bar < INSPECTOR_BINS; bar++)
         if (private_bars[bar] > 0)
             add_wide(&bars[2 * bar], private_bars[bar]);
 }
@@ -216,7 +216,8 @@ kernel void paint(global Untyped *canvas, KsTexels texels, global const Untyped 
         bad_colour || count == 0 ? bad_colour : colour_of(position_sum / (float)count, is_dimmed);
 }
 
-// Draws each cell in the colour that its first three components give as red, green and blue.
+// Draws each cell in the colour that three components, from `cells.component` on, give as red,
+// green and blue.
 kernel void paint_colours(global Untyped *canvas, KsTexels texels, global const Untyped *data,
                           Cells cells) {
     const uint x = get_global_id(0);
@@ -228,21 +229,24 @@ kernel void paint_colours(global Untyped *canvas, KsTexels texels, global const 
     KsColour colour = KS_RGBA(0, 0, 0, 255);
     bool is_bad = false;
     for (uint part = 0; cell < cells.count && part < 3; part++) {
-        const float value = value_at(data, data, &cells, cell * cells.components + part);
+        const float value =
+            value_at(data, data, &cells, cell * cells.components + cells.component + part);
         is_bad |= !is_finite(value);
         colour |= is_bad ? 0 : (uint)(255 * map_position(value, &cells) + 0.5F) << 8 * part;
     }
     ((global KsColour *)canvas)[texels.first + y * texels.width + x] = is_bad ? NAN_COLOUR : colour;
 }
 
-// Makes a dot for each cell. The first two components place it in the unit square, with y upwards.
+// Makes a dot for each cell. Two components, from `cells.component` on, place it in the unit
+// square, with y upwards.
 kernel void place_dots(global Untyped *canvas, uint first, uint count, global const Untyped *data,
                        Cells cells, float thickness) {
     const uint i = get_global_id(0);
     if (i >= count)
         return;
-    const float across = value_at(data, data, &cells, (ulong)i * cells.components);
-    const float up = value_at(data, data, &cells, (ulong)i * cells.components + 1);
+    const ulong index = (ulong)i * cells.components + cells.component;
+    const float across = value_at(data, data, &cells, index);
+    const float up = value_at(data, data, &cells, index + 1);
     const bool is_in_view =
         across >= cells.low && across <= cells.high && up >= cells.low && up <= cells.high;
     const float x = is_in_view ? map_position(across, &cells) : 0;

@@ -28,6 +28,17 @@ typedef unsigned long long uint64_t;
 #define INT_MIN (-INT_MAX - 1)
 #define UINT_MAX 4294967295U
 
+#ifndef KS_OPENCL_C
+namespace std {
+using ::abs, ::acos, ::asin, ::atan, ::atan2, ::cbrt, ::ceil, ::copysign, ::cos, ::cosh, ::erf,
+    ::exp, ::exp2, ::fabs, ::floor, ::fma, ::fmax, ::fmin, ::fmod, ::hypot, ::isfinite, ::isinf,
+    ::isnan, ::log, ::log10, ::log2, ::max, ::min, ::pow, ::round, ::sin, ::sinh, ::sqrt, ::tan,
+    ::tanh, ::trunc;
+using ::int16_t, ::int32_t, ::int64_t, ::int8_t, ::size_t, ::uint16_t, ::uint32_t, ::uint64_t,
+    ::uint8_t;
+} // namespace std
+#endif
+
 // The host cuts a long launch into slices, and sets this to the current slice's first block index.
 __constant__ uint ks_first_group[3];
 

@@ -114,6 +114,10 @@ static void a_wild_access_stops_at_its_line(G_GNUC_UNUSED void **state) {
     write_kernel("k.cu", "*(int *)(size_t)(a[i] + 16) = 1;");
     g_autoptr(Process) null = kernelscope_try("", "k.cu --headless -n 1 -d simt --json");
     assert_fault(null, FAILED, "out-of-bounds", "null pointer");
+    write_kernel("k.cu", "__shared__ int s[4][33]; s[threadIdx.x - 1][2] = 1; a[i] = s[0][2];");
+    g_autoptr(Process) wrapped = kernelscope_try("", "k.cu --headless -n 1 -d simt --json --check");
+    assert_fault(wrapped, FOUND, "out-of-bounds",
+                 "writes s[-1][2], and it has 4 by 33 elements; the index is unsigned");
 }
 
 static void an_endless_loop_ends_at_the_time_limit(G_GNUC_UNUSED void **state) {
@@ -127,6 +131,14 @@ static void an_endless_loop_ends_at_the_time_limit(G_GNUC_UNUSED void **state) {
     g_autoptr(Process) idle =
         kernelscope_try("", "k.cu --headless -n 1 -d simt --json --time-limit 0.3");
     assert_fault(idle, FAILED, "hang", "waiting for memory that nothing changes");
+    static const char *const loops[] = {"for (unsigned s = 32; s >= 0; s >>= 1) a[i] += s;",
+                                        "for (;;) { __syncthreads(); a[i]++; __syncthreads(); }"};
+    for (size_t i = 0; i < G_N_ELEMENTS(loops); i++) {
+        write_kernel("k.cu", loops[i]);
+        g_autoptr(Process) run =
+            kernelscope_try("", "k.cu --headless -n 1 -d simt --json --time-limit 0.2");
+        assert_fault(run, FAILED, "hang", "in this loop");
+    }
 }
 
 static void endless_recursion_overflows_only_its_own_stack(G_GNUC_UNUSED void **state) {
@@ -163,6 +175,7 @@ static void what_it_cannot_run_is_refused_by_name_and_line(G_GNUC_UNUSED void **
         {"k.cu", "asm volatile(\"vadd4.u32.u32.u32 %0, %0, %0, %0;\" : \"+r\"(a[i]));",
          "'vadd4.u32.u32.u32'"},
         {"k.cl", "const sampler_t s = 0; a[i] = read_imagei(a, s, 0).x;", "images"},
+        {"k.cu", "} int main() { k<<<1, 1>>>(0, 0);", "a sketch has no host code"},
         {"k.cu", "a[i] = undeclared_name;", "a[i] = undeclared_name;"},
     };
     NEEDS_SIMT;

@@ -107,12 +107,12 @@ static void every_binding_is_unique_and_can_be_pressed(G_GNUC_UNUSED void **stat
             assert_true(g_hash_table_add(seen, (void *)binding->key));
             g_autofree char *name = input_key_name(press_of(binding->key));
             assert_string_equal(name ? name : "nothing", binding->key);
-            g_autoptr(Command) command = command_for_key(&all_commands, binding->key);
+            g_autoptr(Command) command = command_for_key(&all_commands, binding->key, false);
             assert_true(command && command->info == info);
         }
     }
     assert_true(g_hash_table_contains(seen, "B") && g_hash_table_contains(seen, "D"));
-    assert_null(command_for_key(&all_commands, "Ctrl+Alt+F12"));
+    assert_null(command_for_key(&all_commands, "Ctrl+Alt+F12", true));
 }
 
 static void keys_are_named_on_any_layout(G_GNUC_UNUSED void **state) {

@@ -42,7 +42,7 @@ static void check_statistics(Engine *engine, KsType type) {
     HeatMap map = heat_map_of(put(engine, &buffers[type], shape, bytes), type, shape, 1);
     KsRun run = engine_side_run(engine);
     const BufferStatistics statistics = heat_map_statistics(&run, &map);
-    uint64_t bars[HISTOGRAM_BINS];
+    uint64_t bars[INSPECTOR_BINS];
     heat_map_set_range(&map, -32, 160, false);
     heat_map_histogram(&run, &map, bars);
     assert_works(run_complete(&run, &error));
@@ -54,8 +54,8 @@ static void check_statistics(Engine *engine, KsType type) {
     uint64_t counted[2] = {0};
     for (size_t i = 0; i < COUNT; i++)
         up_to_the_middle += values_at(values, i) < 64;
-    for (size_t i = 0; i < HISTOGRAM_BINS; i++)
-        counted[i >= HISTOGRAM_BINS / 2] += bars[i];
+    for (size_t i = 0; i < INSPECTOR_BINS; i++)
+        counted[i >= INSPECTOR_BINS / 2] += bars[i];
     assert_int_equal(counted[0], up_to_the_middle);
     assert_int_equal(counted[1], COUNT - up_to_the_middle);
 }

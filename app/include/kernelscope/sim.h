@@ -18,9 +18,10 @@ enum {
     KS_NEEDS_GROUPS = 1, // Work groups that cooperate, through local memory and barriers.
     KS_NEEDS_DOUBLES = 2,
     KS_NEEDS_CUDA = 4,
-    KS_NEEDS_INPUT = 8,        // An INPUT file. The other flags are capabilities of the device.
-    KS_NEEDS_COMPILER = 16,    // A backend that compiles kernels at run time: any but `cpu`.
-    KS_NEEDS_TENSOR_CORES = 32 // NVIDIA's tensor cores, from sm_80 on.
+    KS_NEEDS_INPUT = 8,         // An INPUT file. The other flags are capabilities of the device.
+    KS_NEEDS_COMPILER = 16,     // A backend that compiles kernels at run time: any but `cpu`.
+    KS_NEEDS_TENSOR_CORES = 32, // NVIDIA's tensor cores, from sm_80 on.
+    KS_NEEDS_IMAGES = 64        // OpenCL's images and samplers.
 };
 
 // Parameters live in a plain struct of the sim's, which a table of KsParam describes.
