@@ -11,6 +11,7 @@
 //: result int total
 //: start fill group 256
 //: step copy group 256
+//: view numbers
 //
 //: rung divergent  "Every second, fourth, eighth thread works, so each warp is mostly idle."
 //: step for (left = n; left > 1; left = (left + 255) / 256)

@@ -56,7 +56,8 @@ typedef struct {
     KernelText text;
     ShortString rung;
     char kernel[64];
-    double seconds; // What the kernels of a step take. 0 until measured.
+    double seconds;   // What the kernels of a step take. 0 until measured.
+    bool is_emulated; // They run on simt.
     bool has_counts;
     bool are_counts_scaled; // They are scaled up from a sample of the groups.
     Counts counts;          // Of the kernel's first launch in a step.

@@ -35,7 +35,8 @@ static void count(RungSource *rung, const StepReplay *replay) {
 
 static RungSource describe_rung(Engine *engine, SimtModules *modules) {
     Device *device = engine_buffer_set(engine)->device;
-    RungSource rung = {.rung = short_string(engine_rung(engine)->name)};
+    RungSource rung = {.rung = short_string(engine_rung(engine)->name),
+                       .is_emulated = device_info(device)->is_simt};
     g_autoptr(StepRecord) record = step_record_new(engine, NULL);
     g_auto(StepReplay) replay = {0};
     if (!record || !step_replay_begin(&replay, record, device, modules, NULL) ||

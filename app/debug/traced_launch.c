@@ -131,23 +131,31 @@ static void mark_access(const BufferMap *map, KsType type, const TraceAccess *ac
     }
 }
 
-// Of buffers that are equally large, one that the kernel writes says most about a group.
-static unsigned largest_buffer(const TracedLaunch *launch) {
-    unsigned largest = 0;
-    size_t most = 0;
+// Returns the largest of the buffers that most of the group's threads use. Of two that are level,
+// the one that the kernel writes says more about a group.
+static unsigned most_used_buffer(const TracedLaunch *launch, const Trace *trace) {
+    unsigned best = 0;
+    size_t best_rank = 0;
     for (unsigned i = 0; i < launch->buffer_count; i++) {
-        const size_t rank =
-            2 * g_bytes_get_size(launch->buffers[i].contents) + launch->buffers[i].may_change;
-        largest = rank > most ? i : largest;
-        most = MAX(most, rank);
+        size_t lanes = 0;
+        for (unsigned j = 0; j < trace->accesses->len; j++) {
+            const TraceAccess *access = &g_array_index(trace->accesses, TraceAccess, j);
+            if (trace_array(trace, access->array)->address == launch->dry.addresses[i])
+                lanes += lane_count(access->lanes);
+        }
+        const size_t share = MIN(lanes, trace->thread_count / 2 + 1);
+        const size_t size = g_bytes_get_size(launch->buffers[i].contents);
+        const size_t rank = share << 48 | size << 1 | launch->buffers[i].may_change;
+        best = rank > best_rank ? i : best;
+        best_rank = MAX(best_rank, rank);
     }
-    return largest;
+    return best;
 }
 
 BufferMap traced_launch_map(const TracedLaunch *launch, const Trace *trace) {
     if (launch->buffer_count == 0)
         return (BufferMap){0};
-    const unsigned chosen = largest_buffer(launch);
+    const unsigned chosen = most_used_buffer(launch, trace);
     const KsBuffer *declared = launch->buffers[chosen].first.buffer;
     const KsShape shape = launch->buffers[chosen].first.shape;
     const size_t last = shape.size[shape.rank - 1];

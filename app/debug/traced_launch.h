@@ -38,7 +38,7 @@ uint64_t traced_launch_address(const TracedLaunch *launch, Element element);
 GroupSearchResult traced_launch_find_group(const TracedLaunch *launch, Element element,
                                            bool needs_write, uint32_t group[3]);
 
-// Returns a picture of the launch's largest buffer, with the cells that a trace's window uses. The
+// Returns a picture of the launch's main buffer, with the cells that a trace's window uses. The
 // caller unrefs its pixels.
 BufferMap traced_launch_map(const TracedLaunch *launch, const Trace *trace);
 

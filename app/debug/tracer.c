@@ -86,8 +86,9 @@ void tracer_move(Tracer *tracer, TraceCursor cursor) {
     report->version++;
 }
 
-// Returns the statement of a warp that wastes the most sectors and wavefronts. Failing that, it is
-// the first in which the most accesses go to shared memory, and then to any.
+// Returns the statement of warp 0 that wastes the most sectors or wavefronts, if the group as a
+// whole wastes many. Failing that, it is the first in which the most accesses go to shared memory,
+// and then to any.
 static TraceCursor most_telling_statement(const Trace *trace) {
     TraceCursor best = {trace->first_tick, 0, -1};
     uint64_t best_score = 0;
@@ -96,9 +97,11 @@ static TraceCursor most_telling_statement(const Trace *trace) {
         uint64_t score = 0;
         for (unsigned i = 0; i < statement->access_count; i++) {
             const TraceAccess *access = trace_access(trace, statement, i);
-            const bool is_shared = trace_array(trace, access->array)->space == SPACE_SHARED;
-            score += 1000 * (uint64_t)(access->cost - access->ideal) + 1 +
-                     (is_shared ? 10 + (access->kind == TRACE_LOAD) : 0);
+            const Space space = trace_array(trace, access->array)->space;
+            if (is_wasteful(counts_of_space(&trace->total, space, COST),
+                            counts_of_space(&trace->total, space, IDEAL_COST)))
+                score += 1000 * (uint64_t)(access->cost - access->ideal);
+            score += 1 + (space == SPACE_SHARED ? 10 + (access->kind == TRACE_LOAD) : 0);
         }
         best.tick = score > best_score ? tick : best.tick;
         best_score = MAX(score, best_score);

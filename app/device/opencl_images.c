@@ -44,6 +44,21 @@ static bool bind_sampler(const OpenCl *cl, const Operation *operation, cl_uint i
            TRY(clSetKernelArg, operation->kernel->handle, index, sizeof(cl_sampler), sampler);
 }
 
+typedef struct {
+    cl_mem buffer;
+    size_t offset;
+} Pixels;
+
+// A buffer between guard zones is a sub-buffer. PoCL crashes on a copy between one of those and an
+// image, so the copy goes through the whole buffer.
+static Pixels pixels_of(const Operation *operation, cl_uint index) {
+    cl_mem own = *(cl_mem *)operation->arguments[index];
+    Pixels whole = {0};
+    clGetMemObjectInfo(own, CL_MEM_ASSOCIATED_MEMOBJECT, sizeof(cl_mem), &whole.buffer, NULL);
+    clGetMemObjectInfo(own, CL_MEM_OFFSET, sizeof whole.offset, &whole.offset, NULL);
+    return whole.buffer ? whole : (Pixels){own};
+}
+
 // An image that is only written is filled too, as the kernel may leave some pixels as they are.
 bool opencl_bind_image(const OpenCl *cl, const Operation *operation, cl_uint index,
                        LaunchImages *objects, GError **error) {
@@ -63,9 +78,10 @@ bool opencl_bind_image(const OpenCl *cl, const Operation *operation, cl_uint ind
                        "to 8192 pixels a side",
                        cl->info.id, status == CL_INVALID_IMAGE_SIZE ? "size" : "type",
                        parameter->name);
+    const Pixels pixels = pixels_of(operation, index);
     return opencl_check(status, "clCreateImage", error) &&
-           TRY(clEnqueueCopyBufferToImage, cl->compute, *(cl_mem *)operation->arguments[index],
-               *image, 0, origin, (size_t[]){shape.width, shape.height, 1}, 0, NULL, NULL) &&
+           TRY(clEnqueueCopyBufferToImage, cl->compute, pixels.buffer, *image, pixels.offset,
+               origin, (size_t[]){shape.width, shape.height, 1}, 0, NULL, NULL) &&
            TRY(clSetKernelArg, operation->kernel->handle, index, sizeof(cl_mem), image);
 }
 
@@ -74,9 +90,9 @@ bool opencl_copy_images_back(const OpenCl *cl, const Operation *operation,
     for (cl_uint i = 0; i < operation->kernel->signature->parameters->len; i++)
         if (objects->images[i] && !parameter_of(operation, i)->is_const &&
             !TRY(clEnqueueCopyImageToBuffer, cl->compute, objects->images[i],
-                 *(cl_mem *)operation->arguments[i], origin,
-                 (size_t[]){operation->images[i].width, operation->images[i].height, 1}, 0, 0, NULL,
-                 NULL))
+                 pixels_of(operation, i).buffer, origin,
+                 (size_t[]){operation->images[i].width, operation->images[i].height, 1},
+                 pixels_of(operation, i).offset, 0, NULL, NULL))
             return false;
     return true;
 }

@@ -58,4 +58,9 @@ static inline double counts_lane_use(const Counts *counts) {
 // places. Returns the launch, for the caller to free, or NULL after a refusal.
 Launch *count_launch(DryRun *run, LaunchPlan plan, Budget budget, Counts *lines, GError **error);
 
+// Whether a cost is far enough above its ideal to point out.
+static inline bool is_wasteful(uint64_t cost, uint64_t ideal) {
+    return 10 * cost > 11 * ideal;
+}
+
 #endif

@@ -48,7 +48,22 @@ static void decode_instruction(Emitter *emitter, const PtxStatement *statement) 
     }
 }
 
-// Code from a header of the toolkit's, or with no line at all, counts towards the user's last line.
+enum { MAX_LOOKAHEAD = 64 }; // In statements.
+
+// The compiler gives no line to code that it has moved, such as an address that is worked out just
+// before a load. That code counts towards the next line of its basic block, if there is one.
+static const PtxStatement *location_with_line(const PtxStatement *statement,
+                                              const PtxStatement *end) {
+    for (const PtxStatement *at = statement; at < end; at++) {
+        if (at->kind == PTX_LOCATION && at->location.line > 0)
+            return at;
+        if (at->kind == PTX_INSTRUCTION && g_str_has_prefix(at->opcode, "bra"))
+            break;
+    }
+    return statement;
+}
+
+// Code from a header of the toolkit's counts towards the user's last line.
 static void follow_location(Emitter *emitter, const PtxStatement *statement) {
     Symbols *symbols = emitter->layout.symbols;
     uint16_t place = symbols_place(symbols, statement->location);
@@ -75,7 +90,9 @@ static void decode_function(Emitter *emitter, unsigned index) {
         if (statement->scope == function->scope)
             layout_end_call(layout);
         if (statement->kind == PTX_LOCATION)
-            follow_location(emitter, statement);
+            follow_location(emitter, location_with_line(
+                                         statement, statement + MIN(function->statements->len - i,
+                                                                    MAX_LOOKAHEAD)));
         else if (statement->kind == PTX_INSTRUCTION)
             decode_instruction(emitter, statement);
     }

@@ -99,7 +99,8 @@ typedef struct {
     uint64_t total_ticks; // As far as it was run.
     GArray *lines;        // Of TraceLine, by place.
     Counts total;
-    GArray *arrays; // Of TraceArray. They include all the shared ones.
+    uint64_t distinct_sectors; // How many different sectors of global memory it has loaded from.
+    GArray *arrays;            // Of TraceArray. They include all the shared ones.
 
     // The window.
     uint64_t first_tick, tick_count;

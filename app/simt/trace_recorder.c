@@ -33,6 +33,7 @@ struct TraceRecorder {
     const uint8_t
         *atomic_array; // If the last access was an atomic, whose results are yet to be read.
     GArray *latest;    // Of TraceAssignment: the last one to each variable.
+    GHashTable *loaded_sectors; // A set of their numbers.
 };
 
 typedef struct {
@@ -355,6 +356,9 @@ static bool follow_access(Observer *observer, const Access *access) {
             access_stored_bytes(access, lane, value);
         else
             memcpy(value, access->bytes + offset, access->size);
+        if (space == SPACE_GLOBAL && record->kind == TRACE_LOAD && !recorder->request->filter)
+            g_hash_table_add(recorder->loaded_sectors,
+                             GSIZE_TO_POINTER((access->region.address + offset) / SECTOR_SIZE));
         if (space == SPACE_SHARED && record->kind != TRACE_LOAD)
             memset(recorder->shared_written + access->region.offset + offset, 1, access->size);
     }
@@ -424,7 +428,8 @@ TraceRecorder *trace_recorder_new(const TraceRequest *request, const Grid *grid)
                         .dependencies = request->thread == NO_THREAD ? NULL : dependencies_new(),
                         .budget = MAX_INSTRUCTIONS,
                         .shared_written = g_malloc0(grid->shared_size + 1),
-                        .latest = g_array_new(FALSE, FALSE, sizeof(TraceAssignment))};
+                        .latest = g_array_new(FALSE, FALSE, sizeof(TraceAssignment)),
+                        .loaded_sectors = g_hash_table_new(NULL, NULL)};
     memcpy(recorder->trace->group, request->group, sizeof request->group);
     recorder->trace->thread = request->thread;
     return recorder;
@@ -438,6 +443,8 @@ Trace *trace_recorder_finish(TraceRecorder *recorder, TraceMatch *match) {
         counts_add(&trace->total, &trace_line(trace, place)->counts);
     *match = recorder->match;
     g_clear_pointer(&recorder->dependencies, dependencies_free);
+    trace->distinct_sectors = g_hash_table_size(recorder->loaded_sectors);
+    g_hash_table_unref(recorder->loaded_sectors);
     g_array_unref(recorder->latest);
     g_free(recorder->shared_written);
     g_free(recorder);

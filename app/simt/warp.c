@@ -358,13 +358,20 @@ static bool wake_yielded_paths(Warp *warp) {
 }
 
 WarpStatus warp_run(Warp *warp) {
-    if (warp->pause_at == 0)
-        warp->pause_at = (warp->executed / PAUSE_INSTRUCTIONS + 1) * PAUSE_INSTRUCTIONS;
+    const Observer *observer = warp->group->observer;
+    const uint64_t turn_end =
+        warp->executed + (observer && observer->begin_round ? PAUSE_INSTRUCTIONS : 0);
     while (warp->path_count > 0) {
+        if (warp->pause_at == 0)
+            warp->pause_at = (warp->executed / PAUSE_INSTRUCTIONS + 1) * PAUSE_INSTRUCTIONS;
         uint32_t other_path_at = 0;
         Path *path = choose_path(warp, &other_path_at);
         if (path) {
             const Outcome outcome = run_path(warp, path, other_path_at);
+
+            // An observer of rounds ends each turn itself, so a pause would only split a statement.
+            if (outcome == PAUSE && warp->pause_at == 0 && warp->executed < turn_end)
+                continue;
             if (outcome == STOP || outcome == PAUSE)
                 return outcome == STOP ? WARP_STOPPED : WARP_PAUSED;
             continue;

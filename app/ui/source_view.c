@@ -31,7 +31,8 @@ static char *figure_text(double value, int figure) {
                        (const char *[]){"", " k", " M", " G", " T"}[thousands], NULL);
 }
 
-// A figure is coloured where it is clearly better or worse than that of the rung before.
+// A figure is coloured where it is clearly better or worse than that of the rung before. The time
+// of an emulation says nothing about a GPU's, so it is neither.
 static void draw_table_row(const Painter *painter, KsRect row, const RungSource *rung,
                            const RungSource *before, bool is_current) {
     const Theme *theme = painter->theme;
@@ -42,8 +43,9 @@ static void draw_table_row(const Painter *painter, KsRect row, const RungSource 
                  rung->rung.text);
     for (int figure = 0; figure < FIGURES; figure++) {
         const double value = figure_of(rung, figure);
-        const double ratio =
-            before ? pow(value / figure_of(before, figure), figure == LANES ? -1 : 1) : 1;
+        const double ratio = before && !(figure == TIME && rung->is_emulated)
+                                 ? pow(value / figure_of(before, figure), figure == LANES ? -1 : 1)
+                                 : 1;
         const Colour colour = !is_current   ? theme->faint
                               : ratio < 0.9 ? theme->number
                               : ratio > 1.1 ? theme->warning
@@ -67,7 +69,7 @@ static double draw_table(const Painter *painter, KsRect box, const SourceReport 
         painter_text(painter,
                      box.x + box.width - (FIGURES - 1 - figure) * box.width / (FIGURES + 1.1),
                      top + 0.45 * em, (TextStyle){painter->theme->faint, 0.8, .align = ALIGN_RIGHT},
-                     headings[figure]);
+                     figure == TIME && report->rung.is_emulated ? "on simt" : headings[figure]);
     KsRect row = {box.x, top + 1.6 * em, box.width};
     if (has_previous)
         draw_table_row(painter, row, &report->previous, NULL, false);

@@ -9,28 +9,27 @@ static const double label_size = 0.68;
 static const double label_height = 1;
 static const double min_number_size = 0.52;
 static const double min_row_height = 0.24;
+static const double legible_row_height = 0.82; // Such a row has room for numbers.
 static const double max_row_height = 1.7;
-enum { MAX_COLUMNS = 130 };
+enum { MAX_COLUMNS = 130, MAX_DIGITS = 7 };
 
-// Writes a value in a cell, with as many digits as fit.
+// Writes a value in a cell, with as many digits as fit. If only one or two do, it must be exact.
 static void draw_value(const Painter *painter, KsRect cell, Colour colour, KsType type,
                        const uint8_t *bytes, size_t size) {
     const double em = painter->em;
     const double font = fmin(0.75, cell.height / em * 0.8);
-    const size_t room = (size_t)(cell.width / (CODE_ADVANCE * min_number_size * em));
-    if (font < min_number_size || room < 2)
-        return;
+    const double width = cell.width - fmax(0.2 * em, 0.12 * cell.width);
+    const size_t room = (size_t)fmax(width / (CODE_ADVANCE * min_number_size * em), 0);
     ShortString text = trace_value_text(type, bytes, size);
-    if (text.text[0] != '(')
-        text = format_to_fit(text.text, trace_number(type, bytes, size), room);
+    if (text.text[0] != '(' && room >= 3)
+        text = format_to_fit(text.text, trace_number(type, bytes, size), MIN(room, MAX_DIGITS));
     const size_t length = strlen(text.text);
-    if (length > 0 && length <= room)
-        painter_code(
-            painter, cell.x + cell.width / 2, cell.y + cell.height / 2,
-            (TextStyle){colour,
-                        fmin(font, floor(cell.width / (CODE_ADVANCE * (double)length)) / em),
-                        .align = ALIGN_CENTRE},
-            text.text);
+    if (font >= min_number_size && length > 0 && length <= room)
+        painter_code(painter, cell.x + cell.width / 2, cell.y + cell.height / 2,
+                     (TextStyle){colour,
+                                 fmin(font, floor(width / (CODE_ADVANCE * (double)length)) / em),
+                                 .align = ALIGN_CENTRE},
+                     text.text);
 }
 
 static Lanes followed_lane(const Pane *pane, const TraceAccess *access) {
@@ -203,6 +202,12 @@ static int *choose_rows(const Rows *rows, const TraceArray *array, const TraceAc
     return places;
 }
 
+static uint64_t used_rows(const Rows *rows, const TraceArray *array, const TraceAccess *access) {
+    int count = 0;
+    g_free(choose_rows(rows, array, access, 1, &count));
+    return (uint64_t)count;
+}
+
 typedef struct {
     const Pane *pane;
     const TraceArray *array;
@@ -337,9 +342,14 @@ ArcEnds trace_draw_shared(const Pane *pane, KsRect box, const TraceArray *array,
                        .bytes = memory + array->shared_offset,
                        memory + pane->trace->shared_size + array->shared_offset};
     const double height = fmax(box.height - label_height * em, 1);
+
+    // Rows that an access does not use give way, if that makes room for the numbers.
+    const uint64_t legible_rows = (uint64_t)fmax(height / (legible_row_height * em), 1);
+    const uint64_t room = access && used_rows(&grid.rows, array, access) <= legible_rows
+                              ? legible_rows
+                              : (uint64_t)fmax(height / (min_row_height * em), 1);
     g_autofree int *places = grid.places =
-        choose_rows(&grid.rows, array, access, (uint64_t)fmax(height / (min_row_height * em), 1),
-                    &grid.place_count);
+        choose_rows(&grid.rows, array, access, room, &grid.place_count);
     grid.box.height = fmin(height, max_row_height * em * grid.place_count);
     draw_contents(&grid);
     draw_axes(&grid);

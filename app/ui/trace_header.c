@@ -4,7 +4,8 @@
 
 static const double title_ems = 4.3;
 static const double remark_ems = 3.2;
-static const double total_width = 10.6; // In ems.
+static const double total_width = 11; // In ems.
+static const uint64_t tolerable_reloads = 2;
 
 double trace_header_ems(const TraceReport *report) {
     return title_ems + (report->occupancy.groups > 0) +
@@ -23,18 +24,33 @@ static Total memory_total(const Counts *counts, Space space) {
     Total total = {space == SPACE_SHARED ? "Shared memory wavefronts" : "Global memory sectors",
                    .is_poor = is_wasteful(cost, ideal)};
     g_strlcpy(total.value, cost > 0 ? count_text(cost).text : "none", sizeof total.value);
-    if (cost > ideal)
+    if (total.is_poor)
         g_snprintf(total.verdict, sizeof total.verdict, "%s the ideal %s",
                    ratio_text(cost, ideal).text, count_text(ideal).text);
+    else if (cost > ideal)
+        g_snprintf(total.verdict, sizeof total.verdict, "within %.0f%% of the ideal",
+                   ceil(100.0 * (double)(cost - ideal) / (double)ideal));
     else if (cost > 0)
         g_strlcpy(total.verdict, space == SPACE_SHARED ? "no bank conflicts" : "fully coalesced",
                   sizeof total.verdict);
     return total;
 }
 
+// Loads that are coalesced may still ask for the same sectors again and again.
+static Total global_total(const Trace *trace) {
+    Total total = memory_total(&trace->total, SPACE_GLOBAL);
+    const uint64_t loaded = trace->total.of[COUNT_GLOBAL_LOADS + COST];
+    if (!total.is_poor && loaded > tolerable_reloads * trace->distinct_sectors) {
+        total.is_poor = true;
+        g_snprintf(total.verdict, sizeof total.verdict, "each is loaded %s",
+                   ratio_text(loaded, trace->distinct_sectors).text);
+    }
+    return total;
+}
+
 static Total lane_total(const Counts *counts) {
     const double use = counts_lane_use(counts);
-    Total total = {"Instructions of warps", .is_poor = use < GOOD_LANE_USE};
+    Total total = {"Warp instructions", .is_poor = use < GOOD_LANE_USE};
     g_strlcpy(total.value, count_text(counts->of[COUNT_INSTRUCTIONS]).text, sizeof total.value);
     g_snprintf(total.verdict, sizeof total.verdict, "%.0f%% of lanes active", 100 * use);
     return total;
@@ -70,7 +86,8 @@ static void draw_title(const Pane *pane, const Report *run, KsRect box) {
     TextStyle style = {painter->theme->text, 1.35, true, .width = box.width};
     const double name_width =
         painter_text(painter, box.x, box.y, style, trace->kernel).width + 0.7 * em;
-    const bool has_ladder = run->scene->sim->rungs_count > 1;
+    const bool has_ladder =
+        run->scene->sim->rungs_count > 1 && !g_str_equal(run->rung->name, trace->kernel);
     g_autofree char *origin =
         g_strconcat(has_ladder ? "kernel=" : "", has_ladder ? run->rung->name : "",
                     has_ladder ? ", " : "", pane->report->origin, NULL);
@@ -122,7 +139,7 @@ void trace_header_draw(const Pane *pane, const Report *run) {
     const double em = scaled.em;
     const KsRect box = pane->box;
     const Counts *counts = &pane->trace->total;
-    const Total totals[] = {memory_total(counts, SPACE_GLOBAL), memory_total(counts, SPACE_SHARED),
+    const Total totals[] = {global_total(pane->trace), memory_total(counts, SPACE_SHARED),
                             lane_total(counts)};
     const double pitch = fmin((total_width + 0.5) * em, box.width / 5);
     const double left = box.x + box.width - 3 * pitch + 0.25 * em;

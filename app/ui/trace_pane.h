@@ -46,11 +46,6 @@ Colour lane_colour(const Theme *theme, LaneState state);
 // Returns the ratio of a cost to its ideal, such as "4.5×".
 ShortString ratio_text(uint64_t cost, uint64_t ideal);
 
-// Whether a cost is far enough above its ideal to point out.
-static inline bool is_wasteful(uint64_t cost, uint64_t ideal) {
-    return 10 * cost > 11 * ideal;
-}
-
 // The share of active lanes below which that is pointed out.
 #define GOOD_LANE_USE 0.85
 

@@ -16,8 +16,9 @@ typedef struct {
     const Pane *pane;
     Listing *listing;
     const char *file;
-    KsRect rows;  // All of them, across the whole pane.
-    double size;  // Of the code.
+    KsRect rows; // All of them, across the whole pane.
+    double size; // Of the code.
+    LineRange kernel;
     unsigned top; // The first row on show.
     unsigned row_count;
 } SourceView;
@@ -39,25 +40,31 @@ static const TraceLine *line_in(const SourceView *view, unsigned line) {
     return NULL;
 }
 
-// The code is as large as it can be with the whole kernel in view.
-static void lay_out(SourceView *view, unsigned line, int scroll) {
-    const KernelText *text = &view->pane->report->text;
+// Wraps the listing for a size of code, and returns how many rows the kernel then has.
+static unsigned set_code_size(SourceView *view, double size) {
     const double em = view->pane->painter->em;
     const double width = view->rows.width - (marker_width + number_width + COSTS * cost_width) * em;
-    const bool has_kernel = g_strcmp0(view->file, text->file) == 0;
-    const LineRange kernel =
-        has_kernel ? listing_function(view->listing, text->line) : (LineRange){1, UINT_MAX - 1};
-    unsigned first = 0;
+    view->size = size;
+    view->row_count = (unsigned)fmax(view->rows.height / (row_pitch * size * em), 1);
+    listing_wrap(view->listing, (unsigned)fmax(width / (CODE_ADVANCE * size * em), 0));
+    return listing_row_of(view->listing, view->kernel.last + 1) -
+           listing_row_of(view->listing, view->kernel.first);
+}
+
+// The code is as large as it can be with the whole kernel in view, and no more lines broken.
+static void lay_out(SourceView *view, unsigned line, int scroll) {
+    const KernelText *text = &view->pane->report->text;
+    view->kernel = g_strcmp0(view->file, text->file) == 0
+                       ? listing_function(view->listing, text->line)
+                       : (LineRange){1, UINT_MAX - 1};
+    const unsigned fewest_rows = set_code_size(view, min_code_size);
     for (int step = 0;; step++) {
-        view->size = fmax(max_code_size - 0.1 * step, min_code_size);
-        view->row_count = (unsigned)fmax(view->rows.height / (row_pitch * view->size * em), 1);
-        listing_wrap(view->listing, (unsigned)fmax(width / (CODE_ADVANCE * view->size * em), 0));
-        first = listing_row_of(view->listing, kernel.first);
-        const unsigned rows = listing_row_of(view->listing, kernel.last + 1) - first;
-        if (view->size == min_code_size ||
-            (rows <= view->row_count && 4 * rows <= 5 * (kernel.last + 1 - kernel.first)))
+        const unsigned rows = set_code_size(view, fmax(max_code_size - 0.05 * step, min_code_size));
+        if (view->size == min_code_size || (rows <= view->row_count && rows == fewest_rows))
             break;
     }
+    const unsigned first = listing_row_of(view->listing, view->kernel.first);
+
     // Outside the first page the view moves by half pages, so that it stays still through a loop.
     const unsigned row = listing_row_of(view->listing, line);
     const unsigned half = MAX(view->row_count / 2, 1);
@@ -161,7 +168,8 @@ static void draw_row(const SourceView *view, unsigned index, KsRect box) {
                     is_current ? 0.22 : 0.12);
     // The lines that the followed thread has run stand out, and the others fade.
     const bool follows = pane->trace->thread != NO_THREAD;
-    const bool is_skipped = line && (follows ? line->thread_visits == 0 : !line->is_run);
+    const bool is_skipped = line ? (follows ? line->thread_visits == 0 : !line->is_run)
+                                 : row.line < view->kernel.first || row.line > view->kernel.last;
     const double middle = box.y + box.height / 2;
     const double left = box.x + (marker_width + number_width) * em;
     listing_draw_row(painter, view->listing, index, (KsPoint){left, middle}, view->size,
@@ -179,7 +187,7 @@ static void draw_row(const SourceView *view, unsigned index, KsRect box) {
                     .align = ALIGN_RIGHT},
         format_count(row.line).text);
     draw_markers(view, box, row.line);
-    if (line && line->is_run)
+    if (line && line->is_run && (row.line != view->kernel.last || row.length > 1))
         draw_costs(painter, box, &line->counts);
 }
 

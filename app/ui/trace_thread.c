@@ -73,13 +73,15 @@ static void draw_values(Column *column, const TraceStatement *statement, unsigne
         g_autofree char *value = load_text(pane->trace, load);
         g_autofree char *line =
             g_strdup_printf(", line %u", trace_line(pane->trace, load->place)->place.line);
-        g_autofree char *text = g_strdup_printf("%u from %s%s", i + 1, value,
+        g_autofree char *text = g_strdup_printf("%u: from %s%s", i + 1, value,
                                                 load->place == statement->place ? "" : line);
         pane_add_click(pane,
                        (ClickArea){add_row(column, theme->theory, text), CLICK_INPUT, i + 1, 1, 1});
     }
     if (inputs.has_more)
-        add_row(column, theme->faint, "  and from earlier loads");
+        add_row(column, theme->faint, "   and from earlier loads");
+    if (inputs.count > 0)
+        add_row(column, theme->faint, "Click a load to see who wrote it.");
 }
 
 void trace_thread_draw(const Pane *pane) {

@@ -34,6 +34,9 @@ static void draw_legend(const Painter *painter, KsRect box, double x) {
             return;
         painter_box(painter, (KsRect){x, box.y + 0.28 * em, 0.7 * em, 0.7 * em}, 0,
                     lane_colour(painter->theme, state), 1);
+        if (state == LANE_DONE)
+            painter_frame(painter, (KsRect){x, box.y + 0.28 * em, 0.7 * em, 0.7 * em}, 1,
+                          painter->theme->line);
         painter_text(painter, x + em, box.y + 0.15 * em, style, names[state]);
         x += width + 0.7 * em;
     }
@@ -153,12 +156,28 @@ static void draw_timeline(const Pane *pane, KsRect grid) {
 }
 
 static uint32_t map_pixel(const Theme *theme, uint8_t value) {
-    const Colour colour = value & MAP_IS_USED ? theme->accent
-                          : value & MAP_IS_OUTSIDE
-                              ? theme->panel
-                              : colour_mix(theme->raised, theme->faint, 0.7 * value / MAP_LEVELS);
+    const Colour colour =
+        value & MAP_IS_OUTSIDE
+            ? theme->panel
+            : colour_mix(theme->raised, theme->faint, 0.7 * (value & MAP_LEVELS) / MAP_LEVELS);
     return (uint32_t)(255 * colour.red) << 16 | (uint32_t)(255 * colour.green) << 8 |
            (uint32_t)(255 * colour.blue);
+}
+
+// A mark is large enough to see, however small a part of the buffer it stands for.
+static void mark_used_pixels(const Painter *painter, const BufferMap *map, KsRect place) {
+    const uint8_t *values = g_bytes_get_data(map->pixels, NULL);
+    const double width = place.width / map->width;
+    const double height = place.height / map->height;
+    const double least = painter->em / 5;
+    for (uint32_t row = 0; row < map->height; row++)
+        for (uint32_t column = 0; column < map->width; column++)
+            if (values[(size_t)row * map->width + column] & MAP_IS_USED)
+                cairo_rectangle(painter->cairo, floor(place.x + column * width),
+                                floor(place.y + row * height), ceil(fmax(width, least)),
+                                ceil(fmax(height, least)));
+    painter_colour(painter, painter->theme->accent, 1);
+    cairo_fill(painter->cairo);
 }
 
 static void draw_map(const Pane *pane, KsRect box) {
@@ -183,6 +202,7 @@ static void draw_map(const Pane *pane, KsRect box) {
     cairo_paint(painter->cairo);
     cairo_restore(painter->cairo);
     cairo_surface_destroy(image);
+    mark_used_pixels(painter, map, place);
     painter_text(painter, box.x, box.y + box.height + 0.2 * painter->em,
                  (TextStyle){painter->theme->accent, 0.68, .width = box.width + 0.5 * painter->em},
                  "this group's part");

@@ -1,7 +1,13 @@
 #include "user/sketch_declaration.h"
 
 Expression declaration_expression(Declaration *declaration) {
-    return sketch_intern(declaration->sketch, parser_expression(&declaration->parser));
+    declaration->scope.ambiguous_name = NULL;
+    char *text = parser_expression(&declaration->parser);
+    if (declaration->scope.ambiguous_name)
+        parser_refuse(&declaration->parser,
+                      "'%s' is both a built-in value and a buffer; give the buffer another name",
+                      declaration->scope.ambiguous_name);
+    return sketch_intern(declaration->sketch, text);
 }
 
 const SketchBuffer *declaration_buffer(Declaration *declaration) {

@@ -18,7 +18,7 @@ const SketchBuffer *sketch_buffer(const Sketch *sketch, const char *name) {
     return NULL;
 }
 
-static bool look_up_built_in(const Scope *scope, const char *name, ExpressionValue *value) {
+static bool look_up_built_in(Scope *scope, const char *name, ExpressionValue *value) {
     const uint32_t *size = scope->grid ? scope->grid->size : (uint32_t[3]){0};
     const KsStroke *stroke = scope->stroke ? scope->stroke : &(KsStroke){0};
     const struct {
@@ -47,8 +47,12 @@ static bool look_up_built_in(const Scope *scope, const char *name, ExpressionVal
     };
     for (size_t i = 0; i < G_N_ELEMENTS(known); i++) {
         *value = known[i].value;
-        if (known[i].needs && g_str_equal(known[i].name, name))
-            return true;
+        if (!known[i].needs || !g_str_equal(known[i].name, name))
+            continue;
+        const SketchBuffer *buffer = sketch_buffer(scope->sketch, name);
+        if (scope->may_read_buffers && buffer && buffer->rank == 0)
+            scope->ambiguous_name = known[i].name;
+        return true;
     }
     return false;
 }

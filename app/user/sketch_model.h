@@ -133,8 +133,9 @@ typedef struct {
     bool may_read_buffers; // The name of a buffer with one number stands for that,
     KsRun *run;            // which is read from this run. Without one it is 0.
     bool has_read_buffers, has_read_results;
-    unsigned depth;  // How many macros are being expanded, one within another.
-    size_t expanded; // The bytes of macros that have been expanded so far.
+    unsigned depth;             // How many macros are being expanded, one within another.
+    size_t expanded;            // The bytes of macros that have been expanded so far.
+    const char *ambiguous_name; // A name that was used, and is both built in and a buffer.
 } Scope;
 
 // Looks up a name in an expression. Its context is a Scope.

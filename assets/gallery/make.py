@@ -21,6 +21,7 @@ SHOTS = {
     "showcase": "nbody -p figure-eight -n 900",
     "phase-transitions": "ising -p all-temperatures -n 400",
     "fast-kernel": "matmul -s tile=32 -n 45 --at 45:camera_0.66_0.72_2.3",
+    "threads": "matmul -s kernel=plain -n 1 --at 1:trace",
 }
 
 

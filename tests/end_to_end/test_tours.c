@@ -8,10 +8,11 @@
 
 static void every_built_in_tour_plays_to_its_end(G_GNUC_UNUSED void **state) {
     g_autoptr(Process) list = kernelscope("", "list tours --json");
-    assert_int_equal(json_array_size(json_at(list, "tours")), 3);
+    assert_int_equal(json_array_size(json_at(list, "tours")), 4);
     static const char *const ends[][3] = {{"showcase", "params.shape", "ball"},
                                           {"phase-transitions", "params.view", "staggered"},
-                                          {"fast-kernel", "params.kernel", "packed"}};
+                                          {"fast-kernel", "params.kernel", "packed"},
+                                          {"threads", "trace.kernel", "multiply_shared"}};
     for (size_t i = 0; i < G_N_ELEMENTS(ends); i++) {
         g_autoptr(Process) run =
             kernelscope("", "%s " RUN WINDOW " --screenshot end.png", ends[i][0]);

@@ -185,8 +185,8 @@ static void a_stepped_launch_shows_its_arguments_and_changes(G_GNUC_UNUSED void 
     bench.frame->viewport.camera.zoom = 16;
     after(&bench, "inspect spins low=-1");
     assert_near(bench.frame->report->inspection.low, -1, 0);
-    assert_in_range(bench.frame->labels->len, 16, 25);
-    assert_string_equal(g_array_index(bench.frame->labels, Label, 0).text, "0");
+    assert_in_range(bench.frame->cell_values->len, 16, 25);
+    assert_string_equal(g_array_index(bench.frame->cell_values, CellValue, 0).text, "0");
 }
 
 static void timing_counts_each_kernel_and_keeps_each_rate(G_GNUC_UNUSED void **state) {
