@@ -1,3 +1,4 @@
+#define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier): for memmem.
 #include "compile/debug_info.h"
 
 #include <string.h>
@@ -23,7 +24,7 @@ static Node *node_at(const DebugInfo *info, uint64_t number) {
 
 // Returns the text after `key`, or NULL.
 static const char *field_of(const Node *node, const char *key) {
-    const char *found = node ? g_strstr_len(node->text, (gssize)node->length, key) : NULL;
+    const char *found = node ? memmem(node->text, node->length, key, strlen(key)) : NULL;
     return found ? found + strlen(key) : NULL;
 }
 
@@ -120,7 +121,7 @@ DebugVariable debug_info_variable(const DebugInfo *info, unsigned number) {
                                   function_of(info, node) && function_of(info, node)->is_shown};
     const char *name = field_of(node, "name: \"");
     if (name)
-        g_strlcpy(variable.name.text, name, MIN(strcspn(name, "\"") + 1, sizeof variable.name));
+        memcpy(variable.name.text, name, MIN(strcspn(name, "\""), sizeof variable.name - 1));
     if (field_of(type, "DW_TAG_pointer_type"))
         variable.pointee_size =
             number_in(underlying_type(info, linked_node(info, type, "baseType: !")), " size: ") / 8;

@@ -177,17 +177,18 @@ static void edit_store(Editor *editor, const char *line, char **parts) {
     const DebugVariable *variable = g_hash_table_lookup(editor->declared, parts[3]);
     g_string_append_printf(editor->text, "%s\n", line);
     const unsigned size = number_size(type);
+    const char *name = variable ? variable->name.text : "";
     if (!editor->is_for_counts || !variable || !variable->kind || !variable->is_shown ||
-        size == 0 || size > 8 ||
-        !g_regex_match_simple("^[A-Za-z]\\w*$", variable->name.text, G_REGEX_RAW, 0))
+        size == 0 || size > 8 || !g_ascii_isalpha(*name) ||
+        name[strspn(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_")])
         return;
     g_autofree char *value = g_strdup_printf("%s %s", type, parts[2]);
     if (size < 4) {
-        const unsigned name = editor->next_name++;
-        g_string_append_printf(editor->text, "  %%ks.wide%u = %s %s to i32%s\n", name,
+        const unsigned wide = editor->next_name++;
+        g_string_append_printf(editor->text, "  %%ks.wide%u = %s %s to i32%s\n", wide,
                                variable->kind == 's' ? "sext" : "zext", value, parts[4]);
         g_free(value);
-        value = g_strdup_printf("i32 %%ks.wide%u", name);
+        value = g_strdup_printf("i32 %%ks.wide%u", wide);
     }
     g_string_append_printf(
         editor->text,

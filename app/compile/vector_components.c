@@ -1,3 +1,4 @@
+#define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier): for memmem.
 #include "compile/vector_components.h"
 
 #include <glib.h>
@@ -108,8 +109,8 @@ static gboolean rewrite_if_unused(const GMatchInfo *match, GString *text, void *
     const char *rest = g_match_info_get_string(match) + end;
     const char *function_end = strstr(rest, "\n}");
     g_autofree char *use = g_strconcat(" ", whole, NULL);
-    for (const char *at = rest; function_end && (at = g_strstr_len(at, function_end - at, use));
-         at++) {
+    for (const char *at = rest;
+         function_end && (at = memmem(at, (size_t)(function_end - at), use, strlen(use))); at++) {
         if (g_ascii_isdigit(at[strlen(use)]))
             continue;
         g_autofree char *all = g_match_info_fetch(match, 0);

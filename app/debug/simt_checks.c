@@ -104,10 +104,11 @@ static void set_diagnostic(Diagnostic *diagnostic, const SimtReplay *replay,
     }
     Fault record;
     g_autofree char *message = kernel_fault_message(fault, launch_grid(launch), &record);
-    if (!diagnostic->text)
-        diagnostic->site = site_of(fault, launch_grid(launch));
+    if (diagnostic->text)
+        return;
     diagnostic_set(diagnostic, record, declared, index, "%s%s", message,
                    is_unsafe ? "\nThis launch was left out." : "");
+    diagnostic->site = site_of(fault, launch_grid(launch));
 }
 
 static Launch *run_checker(SimtReplay *replay, const Operands *operands, uint32_t launches_before,

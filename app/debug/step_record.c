@@ -22,7 +22,7 @@ static bool launches_kernel(const Queue *queue, const char *name) {
 }
 
 // A rung's own kernels are those of its file. If another rung has the same file, as in a sketch,
-// they are those that the other does not launch.
+// they are those that the other does not launch. This returns the first launch of the busiest.
 static unsigned find_main_launch(Engine *engine, const StepRecord *record) {
     const KsRung *rung = record->rung;
     const KsRung *other = rung > record->sim->rungs ? rung - 1 : rung + 1;
@@ -30,6 +30,7 @@ static unsigned find_main_launch(Engine *engine, const StepRecord *record) {
     if (record->sim->rungs_count > 1 && other->program == rung->program)
         engine_queue_step(engine, engine_buffer_set(engine), other, others, NULL);
     unsigned main = 0;
+    const char *main_kernel = NULL;
     double most = 0;
     bool has_own = false;
     const Job *job = NULL;
@@ -42,7 +43,8 @@ static unsigned find_main_launch(Engine *engine, const StepRecord *record) {
                             g_str_equal(job->kernel.program->path, rung->program->path) &&
                             !launches_kernel(others, job->kernel.name);
         if (is_own == has_own ? work > most : is_own) {
-            main = index;
+            main = g_strcmp0(main_kernel, job->kernel.name) == 0 ? main : index;
+            main_kernel = job->kernel.name;
             most = work;
             has_own = is_own;
         }

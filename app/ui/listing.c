@@ -73,15 +73,22 @@ void listing_wrap(Listing *listing, unsigned columns) {
         return;
     listing->columns = columns;
     g_array_set_size(listing->rows, 0);
-    for (unsigned i = 0; i < listing->line_count; i++) {
+    for (unsigned i = 0, margin = 0; i < listing->line_count; i++) {
         const char *text = listing->lines[i];
-        ListingRow row = {i + 1};
+        const unsigned spaces = (unsigned)strspn(text, " ");
+
+        // A line that is aligned far to the right, under a bracket, moves left if it would not fit.
+        const bool is_aligned = spaces > margin + 2 * WRAP_INDENT && strlen(text) > columns;
+        margin = is_aligned || !text[spaces] || *text == '#' ? margin : spaces;
+        ListingRow row = {i + 1, is_aligned ? spaces : 0,
+                          .indent = is_aligned ? MIN(margin + WRAP_INDENT, columns / 2) : 0};
         do {
             row.length = row_length(text + row.start, columns - row.indent);
             g_array_append_val(listing->rows, row);
+            row.is_continued = true;
             row.start += row.length;
             row.start += (unsigned)strspn(text + row.start, " ");
-            row.indent = (unsigned)MIN(strspn(text, " ") + WRAP_INDENT, columns / 2);
+            row.indent = MIN(margin + WRAP_INDENT, columns / 2);
         } while (text[row.start]);
     }
 }

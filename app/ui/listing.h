@@ -8,6 +8,7 @@
 typedef struct {
     unsigned line; // From 1.
     unsigned start, length, indent;
+    bool is_continued; // It is not the line's first row.
 } ListingRow;
 
 // All zeros is an empty listing. Other modules may read `rows`.

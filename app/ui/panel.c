@@ -265,6 +265,7 @@ static void draw_footer(const Painter *painter, KsRect box, const Report *report
     const bool inspects = report->inspection.is_open;
     const char *const hints[][2] = {
         {"H", "help"},
+        {"X", "trace"},
         {"B", "backend"},
         {sim->rungs_count > 1 ? "K" : "T", sim->rungs_count > 1 ? "kernel" : "timing"},
         {inspects || sim->presets_count == 1 ? "I" : "1, 2…", inspects ? "the sim"

@@ -127,7 +127,7 @@ static void draw_code(const Painter *painter, KsRect box, const View *view, List
             painter_box(painter, (KsRect){box.x - 0.5 * em, y, 0.22 * em, pitch}, 0,
                         painter->theme->accent, 1);
         }
-        if (row.start == 0)
+        if (!row.is_continued)
             painter_code(painter, box.x + 1.5 * em, y + pitch / 2,
                          (TextStyle){painter->theme->faint, 0.7, .align = ALIGN_RIGHT},
                          format_count(row.line).text);

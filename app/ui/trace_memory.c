@@ -21,7 +21,16 @@ typedef struct {
     unsigned warp;
     Lanes stressed; // The lanes of a fault, or the followed one.
     bool is_faded;
+    bool is_race; // It is one of the two accesses of a race.
 } Card;
+
+static char *race_sentence(const Trace *trace, const Card *card) {
+    const unsigned lane = first_lane(card->stressed);
+    return g_strdup_printf("Thread %s %s %s.",
+                           trace_thread_text(trace, card->warp * WARP_SIZE + lane).text,
+                           card->access->kind == TRACE_LOAD ? "reads" : "writes",
+                           trace_element_text(card->array, card->access->offsets[lane]).text);
+}
 
 static void draw_title(const Pane *pane, KsRect box, const Card *card) {
     static const char *const verbs[] = {"Load ", "Store ", "Atomic on ", "Shuffle "};
@@ -54,8 +63,9 @@ static void draw_title(const Pane *pane, KsRect box, const Card *card) {
         painter->em;
     if (!card->access)
         return;
-    g_autofree char *sentence = trace_access_sentence(pane->trace, card->access);
-    const bool is_poor = trace_access_is_poor(card->access);
+    g_autofree char *sentence = card->is_race ? race_sentence(pane->trace, card)
+                                              : trace_access_sentence(pane->trace, card->access);
+    const bool is_poor = card->is_race || trace_access_is_poor(card->access);
     TextStyle style = {is_poor ? theme->warning : theme->number, 0.92, is_poor, ALIGN_RIGHT};
     style.size = fmax(
         0.62,
@@ -192,6 +202,7 @@ static unsigned cards_of_race(const Pane *pane, Card *cards) {
         const TraceMatch mark = marks[i ^ (marks[1].tick < marks[0].tick)];
         cards[i] = card_of(pane, mark.tick, mark.warp, (unsigned)mark.access);
         cards[i].stressed = 1U << mark.lane;
+        cards[i].is_race = true;
     }
     return is_there ? 2 : 0;
 }
@@ -251,6 +262,12 @@ void trace_memory_draw(const Pane *pane) {
     Card cards[MAX_CARDS];
     const unsigned count = choose_cards(
         pane, (unsigned)CLAMP(room / (min_card_height * em + gap), 1, MAX_CARDS), cards);
+    TraceAccess racing[MAX_CARDS]; // Their costs would only distract from the race.
+    for (unsigned i = 0; i < count && cards[i].is_race; i++) {
+        racing[i] = *cards[i].access;
+        racing[i].cost = racing[i].ideal;
+        cards[i].access = &racing[i];
+    }
     draw_sentence(pane, box, count);
     box.y += 1.7 * em;
     // Each card gets the least that it needs, and a share of the rest by what more it would like.

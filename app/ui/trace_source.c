@@ -179,7 +179,7 @@ static void draw_row(const SourceView *view, unsigned index, KsRect box) {
                     theme->accent, 1);
     if (line)
         pane_add_click(pane, (ClickArea){box, CLICK_LINE, row.line, 1, 1});
-    if (row.start > 0)
+    if (row.is_continued)
         return;
     painter_code(
         painter, left - 0.6 * em, middle,

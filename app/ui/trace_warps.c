@@ -176,7 +176,7 @@ static void mark_used_pixels(const Painter *painter, const BufferMap *map, KsRec
                 cairo_rectangle(painter->cairo, floor(place.x + column * width),
                                 floor(place.y + row * height), ceil(fmax(width, least)),
                                 ceil(fmax(height, least)));
-    painter_colour(painter, painter->theme->accent, 1);
+    painter_colour(painter, painter->theme->accent, 0.8);
     cairo_fill(painter->cairo);
 }
 
