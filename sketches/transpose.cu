@@ -24,7 +24,8 @@ __global__ void naive(float *out, const float *in, int size) {
 __global__ void tiled(float *out, const float *in, int size) {
     __shared__ float tile[32][32];
     const int i = threadIdx.x, j = threadIdx.y;
-    const int x = blockIdx.x * 32, y = blockIdx.y * 32;
+    const int x = blockIdx.x * 32;
+    const int y = blockIdx.y * 32;
     if (x + i < size && y + j < size)
         tile[j][i] = in[(y + j) * size + x + i];
     __syncthreads();
@@ -35,7 +36,8 @@ __global__ void tiled(float *out, const float *in, int size) {
 __global__ void padded(float *out, const float *in, int size) {
     __shared__ float tile[32][33];
     const int i = threadIdx.x, j = threadIdx.y;
-    const int x = blockIdx.x * 32, y = blockIdx.y * 32;
+    const int x = blockIdx.x * 32;
+    const int y = blockIdx.y * 32;
     if (x + i < size && y + j < size)
         tile[j][i] = in[(y + j) * size + x + i];
     __syncthreads();

@@ -138,15 +138,13 @@ static bool choose_thread(Tracer *tracer, const uint32_t index[3], GError **erro
     return true;
 }
 
-// The automatic layout goes by bank where there are conflicts, so the next one differs from that.
+// The next layout differs from the one on show, which may have been chosen automatically.
 static SharedLayout next_layout(const TraceReport *report) {
     const TraceStatement *statement = trace_report_statement(report);
     bool shows_banks = report->layout == LAYOUT_BANKS;
-    for (unsigned i = 0; report->layout == LAYOUT_AUTOMATIC && i < statement->access_count; i++) {
-        const TraceAccess *access = trace_access(report->trace, statement, i);
-        shows_banks |= access->cost > access->ideal &&
-                       trace_array(report->trace, access->array)->space == SPACE_SHARED;
-    }
+    for (unsigned i = 0; report->layout == LAYOUT_AUTOMATIC && i < statement->access_count; i++)
+        shows_banks |=
+            trace_access_suits_banks(report->trace, trace_access(report->trace, statement, i));
     return shows_banks ? LAYOUT_SHAPE : LAYOUT_BANKS;
 }
 

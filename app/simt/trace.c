@@ -77,6 +77,19 @@ TraceLoad trace_load_of(const Trace *trace, const TraceAccess *access, unsigned 
     return load;
 }
 
+bool trace_access_suits_banks(const Trace *trace, const TraceAccess *access) {
+    enum { COLUMN_SPREAD = 8 }; // A column spans more than this many times its own bytes.
+    int64_t low = INT64_MAX;
+    int64_t high = 0;
+    EACH_LANE (lane, access->lanes & ~access->stray) {
+        low = MIN(low, access->offsets[lane]);
+        high = MAX(high, access->offsets[lane]);
+    }
+    return trace_array(trace, access->array)->space == SPACE_SHARED &&
+           (access->cost > access->ideal ||
+            high - low > (int64_t)COLUMN_SPREAD * WAVEFRONT_SIZE * MAX(access->ideal, 1));
+}
+
 Lanes trace_lanes_at(const Trace *trace, const TraceAccess *access, uint64_t address) {
     const uint64_t offset = address - trace_array(trace, access->array)->address;
     Lanes found = 0;

@@ -144,6 +144,10 @@ TraceLoad trace_load_of(const Trace *trace, const TraceAccess *access, unsigned 
 // Returns the lanes whose access covers that address.
 Lanes trace_lanes_at(const Trace *trace, const TraceAccess *access, uint64_t address);
 
+// Whether an access is best seen with its shared array laid out by bank: it has a conflict, or it
+// goes down a column, where one might be expected.
+bool trace_access_suits_banks(const Trace *trace, const TraceAccess *access);
+
 // Returns shared memory as it is after a tick, and then as many flags for the bytes that have been
 // written. The caller frees it.
 uint8_t *trace_shared_memory(const Trace *trace, uint64_t tick);

@@ -48,8 +48,13 @@ static double position_of(double value, double low, double high, bool is_log) {
     return position > 0 ? fmin(position, 1) : 0;
 }
 
+// The reverse of that. A value between the ends is rounded, for a label.
 static double value_at(double position, double low, double high, bool is_log) {
-    return is_log ? low * pow(high / low, position) : low + position * (high - low);
+    const double value = is_log ? low * pow(high / low, position) : low + position * (high - low);
+    if (is_log || position == 0 || position == 1 || !(high > low))
+        return value;
+    const double unit = pow(10, floor(log10(high - low)) - 2); // Less than a pixel.
+    return round(value / unit) * unit + 0.0;
 }
 
 // The top of the plot is kept for the numbers over the bars.

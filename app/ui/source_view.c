@@ -121,7 +121,7 @@ static void draw_code(const Painter *painter, KsRect box, const View *view, List
         const bool is_inside = row.line >= range.first && row.line <= range.last;
         if (!is_inside && view->source_scroll == 0)
             break;
-        if (is_inside && differs && differs[row.line - range.first]) {
+        if (is_inside && differs && differs[row.line - range.first] && row.line > range.first) {
             painter_box(painter, (KsRect){box.x - 0.5 * em, y, box.width + em, pitch}, 0,
                         painter->theme->accent, 0.15);
             painter_box(painter, (KsRect){box.x - 0.5 * em, y, 0.22 * em, pitch}, 0,

@@ -11,18 +11,19 @@ static const double min_number_size = 0.52;
 static const double min_row_height = 0.24;
 static const double legible_row_height = 0.82; // Such a row has room for numbers.
 static const double max_row_height = 1.7;
-enum { MAX_COLUMNS = 130, MAX_DIGITS = 7 };
+enum { MAX_COLUMNS = 130, MAX_FLOAT_DIGITS = 5 };
 
 // Writes a value in a cell, with as many digits as fit. If only one or two do, it must be exact.
 static void draw_value(const Painter *painter, KsRect cell, Colour colour, KsType type,
                        const uint8_t *bytes, size_t size) {
     const double em = painter->em;
-    const double font = fmin(0.75, cell.height / em * 0.8);
+    const double font = fmin(0.7, cell.height / em * 0.76);
     const double width = cell.width - fmax(0.2 * em, 0.12 * cell.width);
     const size_t room = (size_t)fmax(width / (CODE_ADVANCE * min_number_size * em), 0);
     ShortString text = trace_value_text(type, bytes, size);
     if (text.text[0] != '(' && room >= 3)
-        text = format_to_fit(text.text, trace_number(type, bytes, size), MIN(room, MAX_DIGITS));
+        text = format_to_fit(text.text, trace_number(type, bytes, size),
+                             strchr(text.text, '.') ? MIN(room, MAX_FLOAT_DIGITS) : room);
     const size_t length = strlen(text.text);
     if (font >= min_number_size && length > 0 && length <= room)
         painter_code(painter, cell.x + cell.width / 2, cell.y + cell.height / 2,
@@ -157,8 +158,8 @@ typedef struct {
 static Rows rows_of(const Pane *pane, const TraceArray *array, const TraceAccess *access) {
     const SharedLayout layout = pane->report->layout;
     const uint32_t *dimensions = array->info.declaration.dimensions;
-    Rows rows = {layout == LAYOUT_BANKS ||
-                     (layout == LAYOUT_AUTOMATIC && access && access->cost > access->ideal),
+    Rows rows = {layout == LAYOUT_BANKS || (layout == LAYOUT_AUTOMATIC && access &&
+                                            trace_access_suits_banks(pane->trace, access)),
                  WORD_SIZE, BANKS};
     if (rows.is_by_bank) {
         rows.skipped = array->shared_offset / WORD_SIZE % BANKS;
@@ -324,11 +325,15 @@ static void draw_axes(const SharedGrid *grid) {
         step *= 2;
     for (uint64_t column = 0; column < rows->columns; column += step)
         painter_code(painter, grid->box.x + ((double)column + 0.5) * pitch, y,
-                     (TextStyle){style.colour, style.size, .align = ALIGN_CENTRE},
+                     (TextStyle){rows->is_by_bank ? painter->theme->accent : style.colour,
+                                 style.size, .align = ALIGN_CENTRE},
                      format_count(column).text);
-    if (rows->is_by_bank)
-        painter_code(painter, grid->box.x - 0.1 * em, y,
-                     (TextStyle){painter->theme->text, style.size, true, ALIGN_RIGHT}, "bank");
+    painter_code(painter, grid->box.x - 0.1 * em, y,
+                 (TextStyle){rows->is_by_bank ? painter->theme->accent : style.colour, style.size,
+                             true, ALIGN_RIGHT},
+                 rows->is_by_bank ? "bank"
+                 : is_matrix      ? "col"
+                                  : "+");
 }
 
 ArcEnds trace_draw_shared(const Pane *pane, KsRect box, const TraceArray *array,

@@ -42,7 +42,7 @@ static Total global_total(const Trace *trace) {
     const uint64_t loaded = trace->total.of[COUNT_GLOBAL_LOADS + COST];
     if (!total.is_poor && loaded > tolerable_reloads * trace->distinct_sectors) {
         total.is_poor = true;
-        g_snprintf(total.verdict, sizeof total.verdict, "each is loaded %s",
+        g_snprintf(total.verdict, sizeof total.verdict, "each is loaded %s over",
                    ratio_text(loaded, trace->distinct_sectors).text);
     }
     return total;
@@ -52,7 +52,7 @@ static Total lane_total(const Counts *counts) {
     const double use = counts_lane_use(counts);
     Total total = {"Warp instructions", .is_poor = use < GOOD_LANE_USE};
     g_strlcpy(total.value, count_text(counts->of[COUNT_INSTRUCTIONS]).text, sizeof total.value);
-    g_snprintf(total.verdict, sizeof total.verdict, "%.0f%% of lanes active", 100 * use);
+    g_snprintf(total.verdict, sizeof total.verdict, "%.0f%% of lanes idle", 100 * (1 - use));
     return total;
 }
 
@@ -100,11 +100,13 @@ static void draw_title(const Pane *pane, const Report *run, KsRect box) {
                         trace->warp_count, trace->warp_count == 1 ? "" : "s");
     painter_text(painter, box.x, box.y + 1.75 * em,
                  (TextStyle){painter->theme->text, 0.92, .width = box.width}, group);
-    g_autofree char *scope = g_strdup_printf(
-        "The counts are for this group%s%s%s.%s", trace->is_unfinished ? "'s first " : "",
-        trace->is_unfinished ? count_text(trace->total_ticks).text : "",
-        trace->is_unfinished ? " ticks" : "",
-        trace->lacks_earlier ? " Some earlier groups were not run." : "");
+    g_autofree char *scope =
+        trace->is_unfinished || trace->lacks_earlier
+            ? g_strdup_printf("The counts are for this group's first %s ticks.%s",
+                              count_text(trace->total_ticks).text,
+                              trace->lacks_earlier ? " Some earlier groups were not run." : "")
+            : g_strdup("The counts are for this group. A sector (32 bytes) costs far more than a "
+                       "wavefront (one pass over the banks).");
     painter_text(painter, box.x, box.y + 2.95 * em,
                  (TextStyle){painter->theme->faint, 0.72, .width = box.width}, scope);
 }

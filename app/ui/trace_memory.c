@@ -24,6 +24,18 @@ typedef struct {
     bool is_race; // It is one of the two accesses of a race.
 } Card;
 
+// Appends " (32×33)", which unlike the declaration's brackets cannot be taken for an index.
+static void append_shape(GString *title, const TraceArray *array) {
+    const uint32_t *dimensions = array->info.declaration.dimensions;
+    for (unsigned i = 0; i < MAX_DIMENSIONS && dimensions[i] > 0; i++)
+        g_string_append_printf(title, "%s%u", i == 0 ? " (" : "×", dimensions[i]);
+    if (dimensions[0] > 0)
+        g_string_append_c(title, ')');
+    else if (array->info.element_size > 0)
+        g_string_append_printf(title, " (%s)",
+                               format_count(array->size / array->info.element_size).text);
+}
+
 static char *race_sentence(const Trace *trace, const Card *card) {
     const unsigned lane = first_lane(card->stressed);
     return g_strdup_printf("Thread %s %s %s.",
@@ -33,7 +45,7 @@ static char *race_sentence(const Trace *trace, const Card *card) {
 }
 
 static void draw_title(const Pane *pane, KsRect box, const Card *card) {
-    static const char *const verbs[] = {"Load ", "Store ", "Atomic on ", "Shuffle "};
+    static const char *const verbs[] = {"Load from ", "Store to ", "Atomic on ", "Shuffle "};
     const Painter *painter = pane->painter;
     const Theme *theme = painter->theme;
     const TraceArray *array = card->array;
@@ -42,13 +54,8 @@ static void draw_title(const Pane *pane, KsRect box, const Card *card) {
                            : array->space == SPACE_GLOBAL ? "global "
                                                           : "");
     g_string_append(title, array->info.name ? array->info.name : "memory");
-    const uint32_t *dimensions = array->info.declaration.dimensions;
-    for (unsigned i = 0; array->space == SPACE_SHARED && i < MAX_DIMENSIONS && dimensions[i] > 0;
-         i++)
-        g_string_append_printf(title, "[%u]", dimensions[i]);
-    if (array->space == SPACE_SHARED && dimensions[0] == 0 && array->info.element_size > 0)
-        g_string_append_printf(title, "[%s]",
-                               format_count(array->size / array->info.element_size).text);
+    if (array->space == SPACE_SHARED)
+        append_shape(title, array);
     const bool is_other =
         card->warp != pane->report->cursor.warp || card->tick != pane->report->cursor.tick;
     if (card->access && is_other)
@@ -67,10 +74,8 @@ static void draw_title(const Pane *pane, KsRect box, const Card *card) {
                                               : trace_access_sentence(pane->trace, card->access);
     const bool is_poor = card->is_race || trace_access_is_poor(card->access);
     TextStyle style = {is_poor ? theme->warning : theme->number, 0.92, is_poor, ALIGN_RIGHT};
-    style.size = fmax(
-        0.62,
-        style.size *
-            fmin(1, (box.width - used) / painter_measure(painter, style, sentence).width - 0.04));
+    while (style.size > 0.55 && painter_measure(painter, style, sentence).width > box.width - used)
+        style.size -= 0.06;
     style.width = box.width - used;
     painter_text(painter, box.x + box.width, box.y + (0.92 - style.size) * painter->em, style,
                  sentence);
@@ -164,13 +169,19 @@ static void draw_card(const Pane *pane, KsRect box, const Card *card, double pro
     const double room = box.y + box.height - lanes.y - lanes.height;
     const double spare =
         room - (wanted_height(pane, card) - title_height - lanes_height - 4.5) * em;
-    const double gap = !card->access ? 0 : fmin(fmax(spare, 0.22 * room), 6 * em);
+    const double gap = !card->access ? 0 : fmin(fmax(spare - em, 0.22 * room), 6 * em);
     KsRect cells = {lanes.x, lanes.y + lanes.height + gap, lanes.width, room - gap};
     cells.height = shows_grid(card) ? cells.height : fmin(cells.height, sectors_height * em);
     const ArcEnds ends =
         shows_grid(card) ? trace_draw_shared(pane, cells, card->array, card->access, card->tick)
         : card->access->kind == TRACE_SHUFFLE ? trace_draw_source_lanes(pane, cells, card->access)
                                               : trace_draw_sectors(pane, cells, card->access);
+    const double below = cells.y + cells.height + 0.05 * em;
+    if (card->array->space == SPACE_GLOBAL && card->access &&
+        card->access->cost > card->access->ideal && below + 0.85 * em <= box.y + box.height)
+        painter_text(painter, cells.x, below,
+                     (TextStyle){painter->theme->faint, 0.75, .width = cells.width},
+                     "Each box is a sector of 32 bytes. The lanes use only its blue part.");
     if (card->access) {
         draw_lanes(pane, lanes, card);
         draw_arcs(pane, lanes, card, &ends, progress);

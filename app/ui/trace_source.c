@@ -10,6 +10,8 @@ static const double row_pitch = 1.36; // Of the code's size.
 static const double marker_width = 2.4;
 static const double number_width = 2;
 static const double cost_width = 2.75;
+static const double notable_waste = 0.05;
+
 enum { SECTORS, WAVEFRONTS, IDLE_LANES, COSTS };
 
 typedef struct {
@@ -77,31 +79,41 @@ static void lay_out(SourceView *view, unsigned line, int scroll) {
     view->top = (unsigned)CLAMP(top + scroll, 0, last_top);
 }
 
+// `waste` is the line's excess cost, as a share of all that the group spends on such things. Only a
+// poor line that wastes much gets a badge.
 static void draw_cost(const Painter *painter, KsRect row, int column, const char *text,
-                      bool is_poor) {
+                      bool is_poor, double waste) {
+    const Theme *theme = painter->theme;
     const double em = painter->em;
+    const bool has_badge = is_poor && waste > notable_waste;
     const KsRect box = {row.x + row.width - (COSTS - column) * cost_width * em, row.y,
                         cost_width * em, row.height};
-    if (is_poor)
-        painter_box(painter, rect_inset(box, 0.1 * em, 0.05 * em), 0.25 * em,
-                    painter->theme->warning, 1);
+    if (has_badge)
+        painter_box(painter, rect_inset(box, 0.1 * em, 0.05 * em), 0.25 * em, theme->warning, 1);
     painter_text(painter, box.x + box.width / 2, box.y + box.height / 2 - 0.48 * em,
-                 (TextStyle){is_poor ? painter->theme->panel : painter->theme->number, 0.78,
-                             is_poor, ALIGN_CENTRE},
+                 (TextStyle){has_badge ? theme->panel
+                             : is_poor ? theme->faint
+                                       : theme->number,
+                             0.78, has_badge, ALIGN_CENTRE},
                  text);
 }
 
-static void draw_costs(const Painter *painter, KsRect row, const Counts *counts) {
+static void draw_costs(const Painter *painter, KsRect row, const Counts *counts,
+                       const Counts *total) {
     for (int column = SECTORS; column <= WAVEFRONTS; column++) {
         const Space space = column == SECTORS ? SPACE_GLOBAL : SPACE_SHARED;
         const uint64_t cost = counts_of_space(counts, space, COST);
         const uint64_t ideal = counts_of_space(counts, space, IDEAL_COST);
         if (cost > 0)
-            draw_cost(painter, row, column, ratio_text(cost, ideal).text, is_wasteful(cost, ideal));
+            draw_cost(painter, row, column, ratio_text(cost, ideal).text, is_wasteful(cost, ideal),
+                      (double)(cost - ideal) / (double)counts_of_space(total, space, COST));
     }
-    g_autofree char *idle = g_strdup_printf("%.0f%%", 100 * (1 - counts_lane_use(counts)));
-    if (counts_lane_use(counts) < 0.995)
-        draw_cost(painter, row, IDLE_LANES, idle, counts_lane_use(counts) < GOOD_LANE_USE);
+    const double idle = 1 - counts_lane_use(counts);
+    g_autofree char *text = g_strdup_printf("%.0f%%", 100 * idle);
+    if (idle > 0.005)
+        draw_cost(painter, row, IDLE_LANES, text, idle > 1 - GOOD_LANE_USE,
+                  idle * (double)counts->of[COUNT_INSTRUCTIONS] /
+                      (double)total->of[COUNT_INSTRUCTIONS]);
 }
 
 // Each warp has a column of its own in the margin.
@@ -121,7 +133,9 @@ static void draw_markers(const SourceView *view, KsRect row, unsigned line) {
         painter_box(
             painter, rect_inset(marker, 0, is_shown ? -0.1 * row.height : 0), 0,
             is_shown ? painter->theme->text
-                     : lane_colour(painter->theme, statement->active ? LANE_ACTIVE : LANE_WAITING),
+                     : lane_colour(painter->theme, statement->active && !statement->reaches_barrier
+                                                       ? LANE_ACTIVE
+                                                       : LANE_WAITING),
             1);
     }
 }
@@ -188,7 +202,7 @@ static void draw_row(const SourceView *view, unsigned index, KsRect box) {
         format_count(row.line).text);
     draw_markers(view, box, row.line);
     if (line && line->is_run && (row.line != view->kernel.last || row.length > 1))
-        draw_costs(painter, box, &line->counts);
+        draw_costs(painter, box, &line->counts, &pane->trace->total);
 }
 
 static void draw_headings(const SourceView *view, KsRect box) {

@@ -52,9 +52,12 @@ static void draw_lanes(const Pane *pane, KsRect grid) {
     const unsigned label_step = (unsigned)ceil(0.7 * em / pitch);
     for (unsigned warp = 0; warp < trace->warp_count; warp++) {
         const TraceStatement *statement = trace_statement(trace, pane->report->cursor.tick, warp);
-        EACH_LANE (lane, present_lanes(trace, warp))
+        EACH_LANE (lane, present_lanes(trace, warp)) {
+            const LaneState state = lane_state(statement, lane);
+            const bool arrives = state == LANE_ACTIVE && statement->reaches_barrier;
             painter_box(painter, cell_of(painter, grid, cells, lane, warp), 0,
-                        lane_colour(painter->theme, lane_state(statement, lane)), 1);
+                        lane_colour(painter->theme, arrives ? LANE_WAITING : state), 1);
+        }
         if (warp % label_step == shown % label_step)
             painter_code(painter, grid.x - 0.45 * em, grid.y + (warp + 0.5) * pitch,
                          (TextStyle){warp == shown ? painter->theme->text : painter->theme->faint,

@@ -41,7 +41,7 @@ endif()
 add_library(end_to_end_desktop STATIC desktop.c)
 target_link_libraries(end_to_end_desktop PUBLIC end_to_end_support PkgConfig::X11)
 foreach(name window sharing nbody_window video_window snake_window debug_window dense
-    presenting monkey)
+    presenting trace_window monkey)
   add_end_to_end_suite(${name} end_to_end_desktop)
   if(DEFINED ENV{KERNELSCOPE_TEST_DISPLAY}) # A display has only one keyboard.
     set_tests_properties(${name} PROPERTIES RESOURCE_LOCK display)

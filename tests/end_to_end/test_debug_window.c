@@ -2,15 +2,15 @@
 #include "desktop.h"
 #include "sketches.h"
 
-enum { NAVY = 0x142051, GOLD = 0xFFC761, CYAN = 0x00F0FF };
+enum { NAVY = 0x142051, GOLD = 0xFFC761, CYAN = 0x00F0FF, BACKGROUND = 0x090C17 };
 
 // `age` goes up with every step, so it equals the step for as long as the state is kept.
 static const char sketch[] =
-    "//: buffer float cells[36][36]\n//: buffer uint age\n//: result uint seen\n"
+    "//: buffer float cells[72][72]\n//: buffer uint age\n//: result uint seen\n"
     "//: param armed = 0\n//: step fill\n//: view cells 0 to 1\n"
     "kernel void fill(volatile global float *cells, global uint *age, global uint *seen, int "
     "armed) {\n"
-    "    const long i = get_global_id(1) * 36 + get_global_id(0);\n"
+    "    const long i = get_global_id(1) * 72 + get_global_id(0);\n"
     "    cells[i] = 0;\n"
     "    if (i == 0)\n        *seen = ++*age;\n"
     "}\n";
@@ -37,10 +37,10 @@ static void await_colour(Desktop *desktop, uint32_t colour) {
 }
 
 // A problem's card lies over the top left corner.
-static void await_card(Desktop *desktop, uint32_t colour_below) {
+static void await_card(Desktop *desktop) {
     g_autofree Picture *plain = picture_new(WINDOW_WIDTH, VIEW_SIDE);
     for (int i = 0; i < WINDOW_WIDTH * VIEW_SIDE; i++)
-        plain->pixels[i] = colour_below;
+        plain->pixels[i] = BACKGROUND;
     await_change(desktop, plain, (Box){20, 10, 20, 10});
 }
 
@@ -57,10 +57,11 @@ static void assert_is_turned_down(Desktop *desktop, const char *id, const char *
     await_colour(desktop, GOLD);
     file_replace("own.cl", "cells[i] = 1;", bad);
     await_messages(desktop, message, 1);
-    await_card(desktop, GOLD);
+    await_card(desktop);
     await_colour(desktop, GOLD);
     file_replace("own.cl", bad, "cells[i] = 0;");
-    await(desktop, shows_spot, &(Spot){30, 15, NAVY}, "the edit, without the card");
+    await(desktop, shows_spot, &(Spot){30, 15, BACKGROUND}, "no card");
+    await_colour(desktop, NAVY);
     file_replace("own.cl", "//: step", "//: param more = 7\n//: buffer int added[3]\n//: step");
     await_messages(desktop, "Reloaded own.cl", 2);
     const Process *run = window_quit(desktop);
@@ -125,7 +126,7 @@ static void assert_comes_back(Desktop *desktop, const char *id, const char *stat
     await_messages(desktop, message, 1);
     window_find(desktop);
     await_colour(desktop, GOLD);
-    await_card(desktop, GOLD);
+    await_card(desktop);
     await(desktop, shows_spot, &(Spot){WINDOW_WIDTH - 2, 2, 0xFFFFFF}, "the light theme still");
     const Process *run = window_quit(desktop);
     assert_state_was_kept(run);

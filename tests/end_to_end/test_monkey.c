@@ -81,6 +81,7 @@ static char *any_command(const Monkey *monkey) {
               "camera # # # # #|seed #|seek #|frame #|rewind #|forward #|stop #|font #|"
               "advance #|advance off|caption <b>%s & %n</b>|caption|mark|export # svg|"
               "save kept.ini|save kept.npz|open kept.ini|open kept.npz|open tour-1.ini|"
+              "trace thread=# tick=#|trace group=#|trace line=#|next barrier #|writer #|trace off|"
               "open ising-1.png|open missing.csv|inspect off|compare off|nonsense");
     GString *text = g_string_new(NULL);
     for (const char *letter = form; *letter; letter++) {

@@ -13,7 +13,8 @@ static void every_built_in_tour_plays_to_its_end(G_GNUC_UNUSED void **state) {
                                           {"phase-transitions", "params.view", "staggered"},
                                           {"fast-kernel", "params.kernel", "packed"},
                                           {"threads", "trace.kernel", "multiply_shared"}};
-    for (size_t i = 0; i < G_N_ELEMENTS(ends); i++) {
+    const bool has_simt = count_devices("", "id", "simt") > 0; // The last tour needs it.
+    for (size_t i = 0; i < G_N_ELEMENTS(ends) - !has_simt; i++) {
         g_autoptr(Process) run =
             kernelscope("", "%s " RUN WINDOW " --screenshot end.png", ends[i][0]);
         assert_string_equal(text_at(run, ends[i][1]), ends[i][2]);
