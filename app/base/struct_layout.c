@@ -4,6 +4,13 @@
 
 #include "base/types.h"
 
+const StructNumber *struct_number_at(const StructLayout *layout, uint64_t offset) {
+    for (uint32_t i = 0; i < layout->count; i++)
+        if (layout->numbers[i].offset == offset)
+            return &layout->numbers[i];
+    return NULL;
+}
+
 KsType struct_uniform_type(const StructLayout *layout) {
     const KsType type = layout->numbers[0].type;
     for (uint32_t i = 0; i < layout->count; i++)

@@ -22,6 +22,9 @@ typedef struct {
 // Returns the type of all its numbers, or KS_STRUCT if they differ or have padding among them.
 KsType struct_uniform_type(const StructLayout *layout);
 
+// Returns the number that begins at a byte of the struct, or NULL.
+const StructNumber *struct_number_at(const StructLayout *layout, uint64_t offset);
+
 // Compares two arrays of structs as values_compare() does, field by field. `a` has the type that
 // the buffer is stored in, and `mismatch.first` is an index of that. `texts` gets the two values
 // there.

@@ -260,5 +260,7 @@ char *unquoted(char *text) {
 }
 
 const char *plural_ending(const char *noun, double count) {
-    return count == 1 ? "" : g_str_has_suffix(noun, "s") ? "es" : "s";
+    return count == 1                                                    ? ""
+           : g_str_has_suffix(noun, "s") || g_str_has_suffix(noun, "ch") ? "es"
+                                                                         : "s";
 }

@@ -383,7 +383,7 @@ bool expectation_check(const Expectation *expectation, Engine *engine, double to
         buffer->declared, found, expected.data,
         isnan(tolerance) ? rung_tolerance(sim, engine_rung(engine)) : tolerance, texts);
     if (mismatch.count == 0) {
-        if (isnan(tolerance) && sim_is_sketch(sim) && !buffer->declared->holds_structs)
+        if (isnan(tolerance) && sim_is_sketch(sim) && !buffer->declared->is_raw)
             warn_of_sketch_tolerance(expectation, found, expected, sim);
         return true;
     }

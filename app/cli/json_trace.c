@@ -15,11 +15,13 @@ static json_t *json_access(const Trace *trace, const TraceAccess *access) {
     for (unsigned lane = 0; lane < WARP_SIZE; lane++) {
         const bool takes_part = access->lanes >> lane & 1;
         json_array_append_new(
-            elements, takes_part ? json_text(trace_element_text(array, access->offsets[lane]).text)
-                                 : json_null());
+            elements,
+            takes_part ? json_text(trace_part_text(array, access->offsets[lane], access->size).text)
+                       : json_null());
         json_array_append_new(
             values, takes_part ? json_number(trace_number(
-                                     array->type, trace_value(trace, access, lane), access->size))
+                                     trace_type_at(array, access->offsets[lane], access->size),
+                                     trace_value(trace, access, lane), access->size))
                                : json_null());
     }
     return json_pack("{ss si si so so so}", "kind", kinds[access->kind], "cost", access->cost,
@@ -44,7 +46,8 @@ static json_t *json_thread(const TraceReport *report, SourceLine place) {
     for (const TraceLoad *load = feeds.loads; load < feeds.loads + feeds.count; load++)
         json_array_append_new(
             inputs,
-            json_text(trace_element_text(trace_array(trace, load->array), load->offset).text));
+            json_text(
+                trace_part_text(trace_array(trace, load->array), load->offset, load->size).text));
     return json_pack("{si so so}", "number", trace->thread, "variables", variables, "inputs",
                      inputs);
 }

@@ -155,8 +155,8 @@ static GBytes *row_totals(Values parts) {
 
 Mismatch contents_compare(const KsBuffer *declared, Values a, const void *b, double tolerance,
                           ShortString texts[2]) {
-    if (declared->holds_structs)
-        return structs_compare(((const StructBuffer *)declared)->layout, a, b, tolerance, texts);
+    if (declared->is_compound && declared->is_raw)
+        return structs_compare(buffer_layout(declared), a, b, tolerance, texts);
     const Mismatch mismatch = values_compare(a, b, tolerance, false);
     for (int i = 0; mismatch.count > 0 && i < 2; i++)
         texts[i] = values_text((Values){a.type, a.shape, i == 0 ? a.data : b}, mismatch.first);

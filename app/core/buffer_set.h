@@ -6,11 +6,17 @@
 #include "base/values.h"
 #include "device/device.h"
 
-// A KsBuffer with `holds_structs` is the first member of one of these.
+// A KsBuffer with `is_compound` is the first member of one of these. Its last dimension has the
+// numbers of one vector or struct. A vector has no layout.
 typedef struct {
     KsBuffer declared;
     const StructLayout *layout;
 } StructBuffer;
+
+// Returns NULL unless the buffer's elements are structs.
+static inline const StructLayout *buffer_layout(const KsBuffer *buffer) {
+    return buffer->is_compound ? ((const StructBuffer *)buffer)->layout : NULL;
+}
 
 typedef struct {
     const KsBuffer *declared;

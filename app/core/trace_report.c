@@ -78,7 +78,7 @@ TraceFeeds trace_report_inputs(const TraceReport *report) {
             return *feeds;
         if (access->kind != TRACE_STORE && own.count < MAX_FEEDS)
             own.loads[own.count++] =
-                trace_load_of(trace, access, (unsigned)lane, report->cursor.tick, statement->place);
+                trace_load_of(trace, statement, i, (unsigned)lane, report->cursor.tick);
     }
     return own;
 }

@@ -11,16 +11,23 @@ static bool finish_job(const StepReplay *replay, GError **error) {
 
 static bool reach_launch(StepReplay *replay, GError **error) {
     while ((replay->launch = queue_job(replay->queue, 0)) &&
-           replay->launch->kind != OPERATION_LAUNCH)
+           replay->launch->kind != OPERATION_LAUNCH) {
+        const Job *job = replay->launch;
+        if (job->kind == OPERATION_CLEAR || job->kind == OPERATION_WRITE)
+            g_hash_table_insert(replay->fills,
+                                buffer_set_find(replay->buffer_set, job->buffer)->memory,
+                                GUINT_TO_POINTER(replay->index + 1));
         if (!finish_job(replay, error))
             return false;
+    }
     return true;
 }
 
 bool step_replay_begin(StepReplay *replay, const StepRecord *record, Device *device,
                        SimtModules *modules, GError **error) {
     *replay = (StepReplay){modules, buffer_set_new(device, record->sim, record->shapes, error),
-                           queue_new((QueueOptions){.one_job_at_a_time = true})};
+                           queue_new((QueueOptions){.one_job_at_a_time = true}),
+                           .fills = g_hash_table_new(NULL, NULL)};
     if (!replay->buffer_set || !buffer_set_fill(replay->buffer_set, record->contents, error))
         return false;
     for (size_t i = 0; queue_job(record->jobs, i); i++)
@@ -96,6 +103,7 @@ bool step_replay_seek(StepReplay *replay, unsigned index, const char *kernel, GE
 }
 
 void step_replay_clear(StepReplay *replay) {
+    g_clear_pointer(&replay->fills, g_hash_table_unref);
     g_clear_pointer(&replay->queue, queue_free);
     g_clear_pointer(&replay->buffer_set, buffer_set_free);
 }

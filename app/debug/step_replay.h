@@ -15,6 +15,8 @@ typedef struct {
     Queue *queue;
     const Job *launch; // The one that is next, or NULL at the end of the step.
     unsigned index;    // How many launches come before it.
+    // For each Memory that the host has cleared or filled: one more than `index` at that moment.
+    GHashTable *fills;
 } StepReplay;
 
 // Stops before the first launch. Call step_replay_clear() whether or not this succeeds.

@@ -47,18 +47,25 @@ static bool run_and_note(StepReplay *replay, Element element, GArray *candidates
 }
 
 // Returns the launches before `end` that may write to the memory which then holds the element.
+// If the host clears or fills that memory, it sets `is_filled`, and only later launches count.
 static GArray *find_candidates(const Tracer *tracer, Device *device, const StepRecord *record,
-                               Element element, unsigned end, GError **error) {
+                               Element element, unsigned end, bool *is_filled, GError **error) {
     g_autoptr(GArray) candidates = g_array_new(FALSE, FALSE, sizeof(Candidate));
     g_auto(StepReplay) replay = {0};
     bool ok = step_replay_begin(&replay, record, device, tracer->modules, error);
     while (ok && replay.launch && replay.index < end)
         ok = run_and_note(&replay, element, candidates, error);
-    for (unsigned i = candidates->len; ok && i-- > 0;)
-        if (g_array_index(candidates, Candidate, i).memory !=
-            buffer_set_find(replay.buffer_set, element.buffer)->memory)
+    if (!ok)
+        return NULL;
+    const Memory *memory = buffer_set_find(replay.buffer_set, element.buffer)->memory;
+    const unsigned after_fill = GPOINTER_TO_UINT(g_hash_table_lookup(replay.fills, memory));
+    *is_filled = after_fill > 0;
+    for (unsigned i = candidates->len; i-- > 0;) {
+        const Candidate *candidate = &g_array_index(candidates, Candidate, i);
+        if (candidate->memory != memory || candidate->index + 1 < after_fill)
             g_array_remove_index(candidates, i);
-    return ok ? g_steal_pointer(&candidates) : NULL;
+    }
+    return g_steal_pointer(&candidates);
 }
 
 static void remark_on_writer(Tracer *tracer, const char *element, const char *verb) {
@@ -86,7 +93,7 @@ static GroupSearchResult try_candidate(Tracer *tracer, Engine *engine, StepRecor
         return GROUP_NOT_FOUND_IN_TIME;
     element.buffer = candidate.buffer;
     TraceChoice choice = {0};
-    GroupSearchResult result = traced_launch_find_group(launch, element, true, choice.group);
+    GroupSearchResult result = traced_launch_find_group(launch, element, true, 0, choice.group);
     const TraceFilter filter = {
         .takes_last = true, .needs_write = true, .address = traced_launch_address(launch, element)};
     const char *kernel = launch->dry.plan.grid.program->name;
@@ -108,8 +115,9 @@ static bool trace_writer_before(Tracer *tracer, Engine *engine, StepRecord *reco
                                 unsigned end, const char *verb, GError **error) {
     g_autofree char *name = element_name(element);
     G_GNUC_UNUSED g_autoptr(StepRecord) kept = step_record_ref(record);
-    g_autoptr(GArray) candidates =
-        find_candidates(tracer, engine_buffer_set(engine)->device, record, element, end, error);
+    bool is_filled = false;
+    g_autoptr(GArray) candidates = find_candidates(tracer, engine_buffer_set(engine)->device,
+                                                   record, element, end, &is_filled, error);
     if (!candidates)
         return false;
     const double deadline = now() + patience_seconds;
@@ -124,6 +132,10 @@ static bool trace_writer_before(Tracer *tracer, Engine *engine, StepRecord *reco
         if (result != GROUP_IS_NONE)
             return result == GROUP_FOUND;
     }
+    if (is_filled)
+        return refusal(error,
+                       "the host has cleared or filled '%s', and no launch has written %s since",
+                       element.buffer->name, name);
     if (record->step == 0)
         return refusal(error, "no kernel has written %s", name);
     return refusal(error, "no %slaunch of %s %s writes %s, so its value is from before",
@@ -150,9 +162,12 @@ bool trace_element(Tracer *tracer, Element element, GError **error) {
         filter.needs_write |=
             launch->buffers[i].first.buffer == element.buffer && launch->buffers[i].may_change;
     uint32_t group[3];
-    GroupSearchResult result = traced_launch_find_group(launch, element, filter.needs_write, group);
-    if (result == GROUP_IS_NONE && filter.needs_write)
-        result = traced_launch_find_group(launch, element, filter.needs_write = false, group);
+    GroupSearchResult result =
+        traced_launch_find_group(launch, element, filter.needs_write, 0, group);
+    if (result == GROUP_IS_NONE && filter.needs_write) {
+        filter.needs_write = false;
+        result = traced_launch_find_group(launch, element, false, 0, group);
+    }
     if (result != GROUP_FOUND)
         return refusal(error,
                        result == GROUP_IS_NONE
@@ -169,28 +184,41 @@ bool trace_element(Tracer *tracer, Element element, GError **error) {
     return true;
 }
 
-// Returns the group's last write to an address before a load of the cursor's warp. Within a tick
-// the warps go in order, and within a statement the loads come first.
+// Returns the group's last write to an address before a load of the cursor's warp.
 static TraceMatch write_before(const Tracer *tracer, const TraceLoad *load, uint64_t address) {
-    TraceFilter filter = {load->tick, load->tick + 1,      true,
-                          true,       .needs_write = true, .address = address};
-    for (filter.warp = tracer->report.cursor.warp; filter.warp-- > 0;) {
-        const TraceMatch match = trace_find(tracer->report.trace, &filter);
-        if (match.is_found)
-            return match;
+    const TraceMatch limit = {true, load->tick, tracer->report.cursor.warp, .access = load->access};
+    return tracer_find(tracer, (TraceFilter){.end_tick = load->tick + 1,
+                                             .takes_last = true,
+                                             .needs_write = true,
+                                             .address = address,
+                                             .before = limit});
+}
+
+// Only groups that meet through atomics or volatile accesses can rely on each other's writes.
+static bool trace_earlier_group(Tracer *tracer, Element element, const char *name) {
+    const TracedLaunch *launch = tracer->launch;
+    const Grid *grid = &launch->dry.plan.grid;
+    const uint64_t own = group_index(grid->group_count, tracer->report.trace->group);
+    uint32_t group[3];
+    if (!grid->program->is_ordered || own == 0 ||
+        traced_launch_find_group(launch, element, true, own, group) != GROUP_FOUND ||
+        !tracer_choose_group(tracer, group, NULL))
+        return false;
+    const TraceMatch match =
+        tracer_find(tracer, (TraceFilter){.takes_last = true,
+                                          .needs_write = true,
+                                          .address = traced_launch_address(launch, element)});
+    if (match.is_found) {
+        tracer_show_match(tracer, match);
+        remark_on_writer(tracer, name, "wrote");
     }
-    filter = (TraceFilter){0, load->tick, true, .needs_write = true, .address = address};
-    return load->tick > 0 ? tracer_find(tracer, filter) : (TraceMatch){0};
+    return match.is_found;
 }
 
 static void trace_shuffled_lane(Tracer *tracer, const TraceLoad *load) {
     const unsigned warp = tracer->report.cursor.warp;
-    tracer_show_match(tracer,
-                      (TraceMatch){true, load->tick, warp, (unsigned)load->offset / WORD_SIZE, -1});
-    const TraceStatement *statement = trace_report_statement(&tracer->report);
-    for (int i = statement->access_count; i-- > 0;)
-        if (trace_access(tracer->report.trace, statement, (unsigned)i)->kind == TRACE_SHUFFLE)
-            tracer->report.cursor.access = i;
+    tracer_show_match(tracer, (TraceMatch){true, load->tick, warp,
+                                           (unsigned)load->offset / WORD_SIZE, load->access});
     remark_on_writer(tracer, "that value", "passed on");
 }
 
@@ -208,7 +236,7 @@ bool trace_input_writer(Tracer *tracer, Engine *engine, unsigned number, GError 
         return true;
     }
     const TraceArray *array = trace_array(tracer->report.trace, load->array);
-    const Phrase name = trace_element_text(array, load->offset);
+    const Phrase name = trace_part_text(array, load->offset, load->size);
     const TraceMatch match = write_before(tracer, load, array->address + (uint64_t)load->offset);
     if (match.is_found) {
         tracer_show_match(tracer, match);
@@ -221,18 +249,21 @@ bool trace_input_writer(Tracer *tracer, Engine *engine, unsigned number, GError 
         if (launch->dry.addresses[i] != array->address || element.buffer->type == KS_BITS)
             continue;
         element.index = (size_t)load->offset / type_size(element.buffer->type);
-        return trace_writer_before(tracer, engine, tracer->record, element, launch->index, "wrote",
+        return trace_earlier_group(tracer, element, name.text) ||
+               trace_writer_before(tracer, engine, tracer->record, element, launch->index, "wrote",
                                    error);
     }
-    return refusal(error, "no thread of this group had written %s before it was read", name.text);
+    return refusal(error, "no thread of this group had written %s before it was read%s", name.text,
+                   array->space == SPACE_GLOBAL ? "; outside buffers, the search goes no further"
+                                                : "");
 }
 
 // Faults.
 
-static TraceFilter filter_for(const Tracer *tracer, const Diagnostic *diagnostic, int which) {
+static TraceFilter filter_for(const Tracer *tracer, int which) {
     const Trace *trace = tracer->report.trace;
-    const FaultSite *site = &diagnostic->site;
-    const FaultKind kind = diagnostic->fault.kind;
+    const FaultSite *site = &tracer->fault_site;
+    const FaultKind kind = tracer->fault_kind;
     const uint32_t thread = site->threads[which].thread;
     TraceFilter filter = {.has_warp = true,
                           .warp = thread / WARP_SIZE,
@@ -246,9 +277,8 @@ static TraceFilter filter_for(const Tracer *tracer, const Diagnostic *diagnostic
     return filter;
 }
 
-static TraceMatch find_faulty_statement(const Tracer *tracer, const Diagnostic *diagnostic,
-                                        int which) {
-    const TraceFilter filter = filter_for(tracer, diagnostic, which);
+static TraceMatch find_faulty_statement(const Tracer *tracer, int which) {
+    const TraceFilter filter = filter_for(tracer, which);
     const TraceMatch match = tracer_find(tracer, filter);
     return match.is_found ? match
                           : tracer_find(tracer, (TraceFilter){.has_warp = true,
@@ -281,30 +311,52 @@ static char *fault_remark(const char *message) {
     return remark;
 }
 
-bool trace_fault(Tracer *tracer, Engine *engine, const Diagnostic *diagnostic, GError **error) {
-    const FaultSite *site = &diagnostic->site;
-    TraceChoice choice = {.has_launch = true};
-    memcpy(choice.group, site->threads[0].group, sizeof choice.group);
-    if (!tracer_open(tracer, engine, diagnostic->record, choice, error))
-        return false;
+// Marks the fault's accesses that the traced group makes, and goes to one of them. It takes
+// ownership of the remark.
+static void show_fault(Tracer *tracer, int which, char *remark) {
     TraceReport *report = &tracer->report;
-    tracer_set_remark(tracer, fault_remark(diagnostic->text));
+    const FaultSite *site = &tracer->fault_site;
+    tracer_set_remark(tracer, remark);
     report->is_fault = true;
     for (int i = 0; i < 2 && site->lines[i] > 0; i++) {
         report->fault_places[i] = (SourceLine){
             g_string_chunk_insert_const(report->trace->strings, site->files[i]), site->lines[i]};
         if (site->threads[i].is_known &&
-            memcmp(site->threads[i].group, choice.group, sizeof choice.group) == 0)
-            report->marks[i] = find_faulty_statement(tracer, diagnostic, i);
+            memcmp(site->threads[i].group, report->trace->group, sizeof report->trace->group) == 0)
+            report->marks[i] = find_faulty_statement(tracer, i);
     }
-    if (report->marks[0].is_found)
-        tracer_show_match(tracer, report->marks[0]);
-    if (diagnostic->fault.kind == FAULT_RACE && report->marks[0].is_found &&
+    if (report->marks[which].is_found)
+        tracer_show_match(tracer, report->marks[which]);
+    if (tracer->fault_kind == FAULT_RACE && report->marks[0].is_found &&
         report->marks[1].is_found) {
-        TraceFilter filters[2] = {filter_for(tracer, diagnostic, 0),
-                                  filter_for(tracer, diagnostic, 1)};
+        TraceFilter filters[2] = {filter_for(tracer, 0), filter_for(tracer, 1)};
         find_unordered_pair(report->trace, filters, report->marks);
-        tracer_show_match(tracer, report->marks[0]);
+        tracer_show_match(tracer, report->marks[which]);
     }
+}
+
+bool trace_fault(Tracer *tracer, Engine *engine, const Diagnostic *diagnostic, GError **error) {
+    TraceChoice choice = {.has_launch = true};
+    memcpy(choice.group, diagnostic->site.threads[0].group, sizeof choice.group);
+    if (!tracer_open(tracer, engine, diagnostic->record, choice, error))
+        return false;
+    tracer->fault_kind = diagnostic->fault.kind;
+    tracer->fault_site = diagnostic->site;
+    show_fault(tracer, 0, fault_remark(diagnostic->text));
+    return true;
+}
+
+bool trace_next_fault(Tracer *tracer, GError **error) {
+    const TraceReport *report = &tracer->report;
+    if (!report->is_fault)
+        return refusal(error, "this trace shows no fault; --check finds those");
+    const TraceMatch first = report->marks[0];
+    const bool is_at_first = first.is_found && report->cursor.tick == first.tick &&
+                             report->trace->thread == (int)(first.warp * WARP_SIZE + first.lane);
+    const int which = is_at_first && tracer->fault_site.threads[1].is_known;
+    g_autofree char *remark = g_strdup(report->remark);
+    if (!tracer_choose_group(tracer, tracer->fault_site.threads[which].group, error))
+        return false;
+    show_fault(tracer, which, g_steal_pointer(&remark));
     return true;
 }

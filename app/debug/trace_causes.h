@@ -20,4 +20,7 @@ bool trace_input_writer(Tracer *tracer, Engine *engine, unsigned number, GError 
 // Opens the tracer at a diagnostic's statement and thread. It must have a record.
 bool trace_fault(Tracer *tracer, Engine *engine, const Diagnostic *diagnostic, GError **error);
 
+// Goes to the fault's statement, or from there to the other access of a race.
+bool trace_next_fault(Tracer *tracer, GError **error);
+
 #endif

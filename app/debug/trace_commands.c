@@ -16,9 +16,13 @@ static Engine *engine_of(void *target) {
     return ((DebugTarget *)target)->controls->engine;
 }
 
-// A step that is held between two launches is traced from there. Any other is finished first.
+// A step that is held between two launches is traced from there. Any other is finished first. A sim
+// that has ended has no next step, so its last one is traced.
 static StepRecord *record_live_state(void *target, GError **error) {
     Engine *engine = engine_of(target);
+    StepRecord *last_step = ((DebugTarget *)target)->debugger->last_step;
+    if (engine_has_ended(engine) && last_step)
+        return step_record_ref(last_step);
     return ((DebugTarget *)target)->debugger->holds || engine_reach_step_end(engine, error)
                ? step_record_new(engine, error)
                : NULL;

@@ -1,4 +1,5 @@
 #include "debug/trace_moves.h"
+#include "debug/trace_causes.h"
 
 #include <stdlib.h>
 
@@ -21,10 +22,14 @@ static bool move_to_next(Tracer *tracer, MoveUnit unit, bool is_backwards) {
     }
     if (is_backwards && at.tick == 0)
         return false;
-    const TraceMatch match = tracer_find(
-        tracer, (TraceFilter){is_backwards ? 0 : at.tick + 1, is_backwards ? at.tick : 0,
-                              is_backwards, true, at.warp, .needs_barrier = unit == BY_BARRIER,
-                              .needs_access = unit == BY_ACCESS});
+    const TraceMatch match =
+        tracer_find(tracer, (TraceFilter){.first_tick = is_backwards ? 0 : at.tick + 1,
+                                          .end_tick = is_backwards ? at.tick : 0,
+                                          .takes_last = is_backwards,
+                                          .has_warp = true,
+                                          .warp = at.warp,
+                                          .needs_barrier = unit == BY_BARRIER,
+                                          .needs_access = unit == BY_ACCESS});
     if (match.is_found)
         tracer_move(tracer, (TraceCursor){match.tick, at.warp, match.access});
     return match.is_found;
@@ -47,16 +52,6 @@ static bool move_by_launch(Tracer *tracer, Engine *engine, int count, GError **e
     const int64_t wanted = total > 0 ? (index % total + total) % total : MAX(index, 0);
     return tracer_open(tracer, engine, tracer->record,
                        (TraceChoice){.has_launch = true, .launch = (unsigned)wanted}, error);
-}
-
-static bool move_to_other_mark(Tracer *tracer, GError **error) {
-    const TraceReport *report = &tracer->report;
-    const TraceMatch first = report->marks[0];
-    const bool is_at_first = report->cursor.tick == first.tick &&
-                             report->trace->thread == (int)(first.warp * WARP_SIZE + first.lane);
-    if (first.is_found)
-        tracer_show_match(tracer, report->marks[is_at_first && report->marks[1].is_found]);
-    return first.is_found || refusal(error, "this trace shows no fault; --check finds those");
 }
 
 bool trace_move_by(Tracer *tracer, Engine *engine, MoveUnit unit, int count, GError **error) {
@@ -85,7 +80,7 @@ bool trace_move_by(Tracer *tracer, Engine *engine, MoveUnit unit, int count, GEr
     case BY_LAUNCH:
         return move_by_launch(tracer, engine, count, error);
     case BY_FAULT:
-        return move_to_other_mark(tracer, error);
+        return trace_next_fault(tracer, error);
     default:
         for (int i = 0; i < abs(count); i++)
             if (!move_to_next(tracer, unit, count < 0))

@@ -49,7 +49,8 @@ Trace *traced_launch_run(const TracedLaunch *launch, TraceRequest request, Trace
     for (unsigned i = 0; i < launch->buffer_count; i++) {
         const KsBuffer *declared = launch->buffers[i].first.buffer;
         buffers[i] =
-            (TypedBuffer){launch->dry.addresses[i], declared->is_raw ? KS_STRUCT : declared->type};
+            (TypedBuffer){launch->dry.addresses[i], declared->is_raw ? KS_STRUCT : declared->type,
+                          buffer_layout(declared)};
     }
     request.buffers = buffers;
     request.buffer_count = launch->buffer_count;
@@ -70,7 +71,8 @@ static uint32_t part_of(double fraction, uint32_t count) {
 // Most kernels spread their groups evenly over a buffer, along its rows or down its columns. Where
 // the grid is rounded up, the group may be a little before the one that this gives.
 GroupSearchResult traced_launch_find_group(const TracedLaunch *launch, Element element,
-                                           bool needs_write, uint32_t group[3]) {
+                                           bool needs_write, uint64_t end_group,
+                                           uint32_t group[3]) {
     const Grid *grid = &launch->dry.plan.grid;
     const uint32_t *count = grid->group_count;
     const double down = ((double)element.index + 0.5) / (double)shape_count(element.shape);
@@ -85,8 +87,12 @@ GroupSearchResult traced_launch_find_group(const TracedLaunch *launch, Element e
                 g_array_append_vals(guesses, &(uint64_t){group_index(count, at)}, 1);
         }
     }
-    const GroupSearch search = {traced_launch_address(launch, element), needs_write,
-                                (uint64_t *)guesses->data, guesses->len, search_seconds};
+    const GroupSearch search = {traced_launch_address(launch, element),
+                                needs_write,
+                                (uint64_t *)guesses->data,
+                                guesses->len,
+                                search_seconds,
+                                end_group};
     return search.address ? find_group(launch->dry.run, launch->dry.plan, search, group)
                           : GROUP_IS_NONE;
 }

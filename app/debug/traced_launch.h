@@ -34,9 +34,9 @@ Trace *traced_launch_run(const TracedLaunch *launch, TraceRequest request, Trace
 // Returns an element's address on simt, or 0 if the launch is not given that buffer.
 uint64_t traced_launch_address(const TracedLaunch *launch, Element element);
 
-// Finds a group that accesses an element, as find_group() does.
+// Finds a group that accesses an element, as find_group() does. `end_group` is as in GroupSearch.
 GroupSearchResult traced_launch_find_group(const TracedLaunch *launch, Element element,
-                                           bool needs_write, uint32_t group[3]);
+                                           bool needs_write, uint64_t end_group, uint32_t group[3]);
 
 // Returns a picture of the launch's main buffer, with the cells that a trace's window uses. The
 // caller unrefs its pixels.

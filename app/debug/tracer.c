@@ -152,10 +152,38 @@ bool tracer_open_launch(Tracer *tracer, Engine *engine, StepRecord *record, Trac
     return true;
 }
 
+// What a loop launches may be known only as the step runs. This looks a little way ahead, and
+// returns the first launch of the kernel that has the most threads in all.
+static unsigned find_main_launch(const Tracer *tracer, Engine *engine, const StepRecord *record) {
+    enum { LOOKAHEAD = 8 };
+    if (step_record_launch_count(record) > 0)
+        return record->main_launch;
+    g_auto(StepReplay) replay = {0};
+    const char *kernels[LOOKAHEAD];
+    double threads[LOOKAHEAD] = {0}; // Each kernel's are added up at its first launch.
+    unsigned best = 0;
+    bool ok = step_replay_begin(&replay, record, engine_buffer_set(engine)->device, tracer->modules,
+                                NULL) &&
+              step_replay_seek(&replay, record->main_launch, NULL, NULL);
+    for (unsigned i = 0; ok && replay.launch && i < LOOKAHEAD; i++) {
+        const uint32_t *size = replay.launch->grid.size;
+        unsigned first = 0;
+        kernels[i] = replay.launch->kernel.name;
+        while (!g_str_equal(kernels[first], kernels[i]))
+            first++;
+        threads[first] += (double)size[0] * size[1] * size[2];
+        best = threads[first] > threads[best] ? first : best;
+        ok = step_replay_advance(&replay, NULL);
+    }
+    return record->main_launch + best;
+}
+
 static TracedLaunch *prepare_launch(const Tracer *tracer, Engine *engine, const StepRecord *record,
                                     TraceChoice choice, GError **error) {
     g_auto(StepReplay) replay = {0};
-    const unsigned first = choice.has_launch || choice.kernel ? choice.launch : record->main_launch;
+    const unsigned first = choice.has_launch || choice.kernel
+                               ? choice.launch
+                               : find_main_launch(tracer, engine, record);
     return step_replay_begin(&replay, record, engine_buffer_set(engine)->device, tracer->modules,
                              error) &&
                    step_replay_seek(&replay, first, choice.kernel, error)

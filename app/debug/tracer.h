@@ -5,6 +5,7 @@
 #ifndef DEBUG_TRACER_H
 #define DEBUG_TRACER_H
 
+#include "debug/diagnostic.h"
 #include "debug/run_version.h"
 #include "debug/traced_launch.h"
 
@@ -16,6 +17,8 @@ typedef struct {
     TracedLaunch *launch;
     TraceReport report;
     double ticks_per_second;
+    FaultKind fault_kind; // These two are valid while `report.is_fault` is set.
+    FaultSite fault_site;
 } Tracer;
 
 void tracer_init(Tracer *tracer);

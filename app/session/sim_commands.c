@@ -105,7 +105,8 @@ static bool apply_edit(const Command *command, void *target, GError **error) {
                                      : device)
                                     ->id,
                                 scene->rung->name, running->name);
-        return controls_say(controls, "Kernel %s: %s", scene->rung->name, scene->rung->help);
+        return controls_say(controls, "Kernel %s%s%s", scene->rung->name,
+                            *scene->rung->help ? ": " : "", scene->rung->help);
     }
     g_autofree char *change = describe_change(before, engine_scene(engine));
     return controls_say(controls, "%s", *change ? change : "No change");

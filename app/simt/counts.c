@@ -20,6 +20,7 @@ const char *count_name(size_t kind) {
                                                    "divergent_branches",
                                                    "barriers",
                                                    "atomics",
+                                                   "global_atomics",
                                                    "flops"};
     return names[kind];
 }
@@ -104,6 +105,8 @@ void counts_add_access(Counts *sum, const Access *access) {
     uint64_t *counts = sum->of;
     if (kind == DO_ATOMIC)
         counts[COUNT_ATOMICS] += lane_count(access->lanes);
+    if (kind == DO_ATOMIC && !is_shared)
+        counts[COUNT_GLOBAL_ATOMICS] += lane_count(access->lanes);
     if (kind == DO_ATOMIC || (!is_shared && access->region.space != SPACE_GLOBAL))
         return;
     counts += is_shared ? (kind == DO_LOAD ? COUNT_SHARED_LOADS : COUNT_SHARED_STORES)

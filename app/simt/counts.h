@@ -23,6 +23,7 @@ typedef enum {
     COUNT_DIVERGENT_BRANCHES,
     COUNT_BARRIERS,
     COUNT_ATOMICS, // Once for each lane, as are the flops.
+    COUNT_GLOBAL_ATOMICS,
     COUNT_FLOPS,
     COUNT_KINDS
 } CountKind;

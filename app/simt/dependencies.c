@@ -1,6 +1,7 @@
 #include "simt/dependencies.h"
 
 #include "simt/call_stack.h"
+#include <string.h>
 
 enum { REMEMBERED_LOADS = 1 << 15 };
 
@@ -146,13 +147,20 @@ void dependencies_follow_private(Dependencies *dependencies, const Access *acces
     }
 }
 
+// Each component of a vector counts as a load of its own.
 void dependencies_add_load(Dependencies *dependencies, const Warp *warp, const Path *path,
                            const TraceLoad *load) {
     const Instruction *instruction = path_instruction(warp, path);
-    const uint32_t number = ++dependencies->load_count;
-    dependencies->loads[number % REMEMBERED_LOADS] = *load;
-    for (unsigned i = 0; i < (instruction->kind == DO_LOAD ? instruction->count : 1U); i++)
+    const unsigned count = instruction->kind == DO_LOAD ? instruction->count : 1U;
+    for (unsigned i = 0; i < count; i++) {
+        const uint32_t number = ++dependencies->load_count;
+        TraceLoad *part = &dependencies->loads[number % REMEMBERED_LOADS];
+        *part = *load;
+        part->size = (uint16_t)(load->size / count);
+        part->offset += (int64_t)i * part->size;
+        memcpy(part->value, load->value + (size_t)i * part->size, part->size);
         set_register(dependencies, path, instruction->results[i], (Tag){{number}});
+    }
 }
 
 TraceFeeds dependencies_feeds(Dependencies *dependencies, const Warp *warp, const Path *path) {

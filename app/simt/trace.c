@@ -26,6 +26,8 @@ Trace *trace_ref(Trace *trace) {
 
 static void trace_clear(void *data) {
     const Trace *trace = data;
+    for (unsigned i = 0; i < trace->arrays->len; i++)
+        g_free(trace_array(trace, i)->layout);
     GArray *const arrays[] = {trace->lines,    trace->arrays, trace->statements, trace->phases,
                               trace->accesses, trace->feeds,  trace->assignments};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
@@ -65,14 +67,16 @@ const uint8_t *trace_value(const Trace *trace, const TraceAccess *access, unsign
     return trace->values->data + access->values + (size_t)lane * access->size;
 }
 
-TraceLoad trace_load_of(const Trace *trace, const TraceAccess *access, unsigned lane, uint64_t tick,
-                        uint16_t place) {
-    TraceLoad load = {tick,
-                      access->kind,
-                      place,
-                      access->array,
-                      MIN(access->size, sizeof load.value),
-                      access->offsets[lane]};
+TraceLoad trace_load_of(const Trace *trace, const TraceStatement *statement, unsigned index,
+                        unsigned lane, uint64_t tick) {
+    const TraceAccess *access = trace_access(trace, statement, index);
+    TraceLoad load = {.tick = tick,
+                      .kind = access->kind,
+                      .place = statement->place,
+                      .array = access->array,
+                      .access = (uint16_t)index,
+                      .size = MIN(access->size, sizeof load.value),
+                      .offset = access->offsets[lane]};
     memcpy(load.value, trace_value(trace, access, lane), load.size);
     return load;
 }
@@ -213,6 +217,35 @@ Phrase trace_element_text(const TraceArray *array, int64_t offset) {
     return phrase;
 }
 
+static const StructNumber *field_at(const TraceArray *array, int64_t offset, size_t size) {
+    const StructNumber *field =
+        array->layout && offset >= 0
+            ? struct_number_at(array->layout, (uint64_t)offset % array->layout->size)
+            : NULL;
+    return field && type_size(field->type) == size ? field : NULL;
+}
+
+KsType trace_type_at(const TraceArray *array, int64_t offset, size_t size) {
+    const StructNumber *field = field_at(array, offset, size);
+    return field ? field->type : array->type;
+}
+
+Phrase trace_part_text(const TraceArray *array, int64_t offset, size_t size) {
+    Phrase phrase = trace_element_text(array, offset);
+    const uint64_t whole = array->info.element_size;
+    if (size >= whole || offset < 0 || array->address == 0)
+        return phrase;
+    const StructNumber *field = field_at(array, offset, size);
+    const uint64_t within = (uint64_t)offset % whole;
+    const bool is_component = !array->layout && array->type != KS_STRUCT &&
+                              type_size(array->type) == size && whole <= 4 * size;
+    g_autofree char *suffix = field          ? g_strconcat(".", field->name.text, NULL)
+                              : is_component ? g_strdup_printf(".%c", "xyzw"[within / size])
+                                             : g_strdup_printf(" at byte %u", (unsigned)within);
+    g_strlcat(phrase.text, suffix, sizeof phrase.text);
+    return phrase;
+}
+
 ShortString trace_thread_text(const Trace *trace, unsigned thread) {
     uint32_t index[3];
     group_coordinates(trace->group_size, thread, index);
@@ -246,7 +279,11 @@ static TraceMatch match_statement(const Trace *trace, const TraceFilter *filter,
         const unsigned index = filter->takes_last ? statement->access_count - 1 - i : i;
         const Lanes lanes =
             wanted & matching_lanes(trace, trace_access(trace, statement, index), filter);
-        if (lanes)
+        const TraceMatch *limit = &filter->before;
+        const bool is_too_late =
+            limit->is_found && tick == limit->tick &&
+            (warp > limit->warp || (warp == limit->warp && (int)index >= limit->access));
+        if (lanes && !is_too_late)
             return (TraceMatch){true, tick, warp,
                                 filter->takes_last ? last_lane(lanes) : first_lane(lanes),
                                 (int)index};

@@ -8,6 +8,7 @@
 #ifndef SIMT_TRACE_H
 #define SIMT_TRACE_H
 
+#include "base/struct_layout.h"
 #include "base/values.h"
 #include "simt/counts.h"
 #include "simt/kernel_fault.h"
@@ -28,6 +29,7 @@ typedef struct {
     uint64_t address, size;
     uint32_t shared_offset; // Where a shared array lies in the group's shared memory.
     KsType type;            // Of its numbers, or KS_STRUCT if that is not known.
+    StructLayout *layout;   // Of its elements, if they are structs. The trace owns it. Or NULL.
 } TraceArray;
 
 typedef enum { TRACE_LOAD, TRACE_STORE, TRACE_ATOMIC, TRACE_SHUFFLE } TraceAccessKind;
@@ -67,6 +69,7 @@ typedef struct {
     uint64_t tick;
     TraceAccessKind kind;
     uint16_t place, array;
+    uint16_t access; // Its index in the statement.
     uint16_t size;
     int64_t offset;
     uint8_t value[16];
@@ -138,8 +141,8 @@ const TraceLine *trace_line(const Trace *trace, unsigned place);
 // Returns what a lane loaded or stored. For an atomic, that is what the warp left in memory.
 const uint8_t *trace_value(const Trace *trace, const TraceAccess *access, unsigned lane);
 
-TraceLoad trace_load_of(const Trace *trace, const TraceAccess *access, unsigned lane, uint64_t tick,
-                        uint16_t place);
+TraceLoad trace_load_of(const Trace *trace, const TraceStatement *statement, unsigned index,
+                        unsigned lane, uint64_t tick);
 
 // Returns the lanes whose access covers that address.
 Lanes trace_lanes_at(const Trace *trace, const TraceAccess *access, uint64_t address);
@@ -167,9 +170,21 @@ double trace_number(KsType type, const uint8_t *bytes, size_t size);
 ShortString trace_value_text(KsType type, const uint8_t *bytes, size_t size);
 ShortString trace_variable_text(const TraceAssignment *assignment);
 Phrase trace_element_text(const TraceArray *array, int64_t offset); // Such as "tile[3][16]".
+// The same, with the field or component if `size` bytes are only a part of it: "p[7].mass".
+Phrase trace_part_text(const TraceArray *array, int64_t offset, size_t size);
+KsType trace_type_at(const TraceArray *array, int64_t offset, size_t size);
 ShortString trace_thread_text(const Trace *trace, unsigned thread); // Such as "(5, 1)".
 
-// Searching. A statement matches if it meets every condition that is set.
+// Searching.
+
+typedef struct {
+    bool is_found;
+    uint64_t tick;
+    unsigned warp, lane;
+    int access; // Its index in the statement, or -1 if the filter asks for none.
+} TraceMatch;
+
+// A statement matches if it meets every condition that is set.
 typedef struct {
     uint64_t first_tick, end_tick; // An `end_tick` of 0 sets no limit.
     bool takes_last;
@@ -180,15 +195,9 @@ typedef struct {
     bool needs_barrier, needs_access;
     bool needs_write, needs_read; // These and the rest imply `needs_access`.
     uint64_t address;
-    bool needs_stray; // The lane's access is out of bounds or misaligned.
+    bool needs_stray;  // The lane's access is out of bounds or misaligned.
+    TraceMatch before; // If this is found, only earlier accesses match.
 } TraceFilter;
-
-typedef struct {
-    bool is_found;
-    uint64_t tick;
-    unsigned warp, lane;
-    int access; // Its index in the statement, or -1 if the filter asks for none.
-} TraceMatch;
 
 // Returns the first or the last match in the window.
 TraceMatch trace_find(const Trace *trace, const TraceFilter *filter);

@@ -27,8 +27,14 @@ uint16_t trace_add_array(Trace *trace, const Grid *grid, const Region *region,
                              region->offset,           ptx_buffer_type(region->declaration.number)};
     if (array.info.parameter)
         array.type = array.info.parameter->type;
-    for (size_t i = 0; i < buffer_count && array.type == KS_STRUCT; i++)
-        array.type = buffers[i].address == array.address ? buffers[i].type : KS_STRUCT;
+    for (size_t i = 0; i < buffer_count; i++) {
+        const TypedBuffer *buffer = &buffers[i];
+        if (buffer->address != array.address || array.layout || array.type != KS_STRUCT)
+            continue;
+        array.type = buffer->type;
+        if (buffer->layout && buffer->layout->size == array.info.element_size)
+            array.layout = g_memdup2(buffer->layout, sizeof *buffer->layout);
+    }
     array.info.name = array.info.declaration.name = keep(trace, array.info.name);
     array.info.parameter = NULL;
     return (uint16_t)(g_array_append_val(trace->arrays, array)->len - 1);

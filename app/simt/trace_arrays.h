@@ -8,6 +8,7 @@
 typedef struct {
     uint64_t address;
     KsType type;
+    const StructLayout *layout; // Or NULL.
 } TypedBuffer;
 
 // Returns a new trace that has the grid, the lines and the shared arrays, and no ticks.

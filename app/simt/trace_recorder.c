@@ -39,10 +39,10 @@ struct TraceRecorder {
 typedef struct {
     Observer observer;
     TraceRecorder *recorder;
-} Tap;
+} RecorderObserver;
 
 static TraceRecorder *recorder_of(const Observer *observer) {
-    return ((const Tap *)observer)->recorder;
+    return ((const RecorderObserver *)observer)->recorder;
 }
 
 static TraceStatement *statement_of(const TraceRecorder *recorder, unsigned warp) {
@@ -90,7 +90,9 @@ static void begin_window(TraceRecorder *recorder) {
 static bool is_window_full(const Trace *trace) {
     return trace->tick_count == MAX_WINDOW_TICKS ||
            trace->accesses->len * sizeof(TraceAccess) + trace->values->len +
-                   trace->shared_copies->len + trace->statements->len * sizeof(TraceStatement) >
+                   trace->assignments->len * sizeof(TraceAssignment) +
+                   trace->feeds->len * sizeof(TraceFeeds) + trace->shared_copies->len +
+                   trace->statements->len * sizeof(TraceStatement) >
                MAX_WINDOW_BYTES;
 }
 
@@ -226,6 +228,21 @@ static bool join_statement(TraceRecorder *recorder, const Warp *warp, const Path
     return true;
 }
 
+// Adds an assignment to a list. It replaces one to the same variable from `first_tick` on.
+static void keep_assignment(GArray *list, TraceAssignment assignment, uint64_t first_tick) {
+    for (unsigned i = list->len; i-- > 0;) {
+        TraceAssignment *old = &g_array_index(list, TraceAssignment, i);
+        if (old->tick < first_tick)
+            break;
+        if (old->variable.name == assignment.variable.name &&
+            old->variable.first_line == assignment.variable.first_line) {
+            *old = assignment;
+            return;
+        }
+    }
+    g_array_append_val(list, assignment);
+}
+
 static void note_variable(const TraceRecorder *recorder, const Warp *warp, const Path *path,
                           unsigned lane) {
     const Trace *trace = recorder->trace;
@@ -242,15 +259,8 @@ static void note_variable(const TraceRecorder *recorder, const Warp *warp, const
     variable->name =
         g_string_chunk_insert_const(trace->strings, variable->name ? variable->name : "");
     if (!recorder->is_window_full)
-        g_array_append_val(trace->assignments, assignment);
-    GArray *latest = recorder->latest;
-    unsigned at = 0;
-    while (at < latest->len &&
-           (g_array_index(latest, TraceAssignment, at).variable.name != variable->name ||
-            g_array_index(latest, TraceAssignment, at).variable.first_line != variable->first_line))
-        at++;
-    g_array_index(g_array_set_size(latest, MAX(latest->len, at + 1)), TraceAssignment, at) =
-        assignment;
+        keep_assignment(trace->assignments, assignment, recorder->tick);
+    keep_assignment(recorder->latest, assignment, 0);
 }
 
 static bool follow_instruction(Observer *observer, const Warp *warp, const Path *path,
@@ -326,8 +336,9 @@ static void follow_data(const TraceRecorder *recorder, const Warp *warp, const P
         feeds.access = trace->accesses->len - 1;
         g_array_append_val(trace->feeds, feeds);
     }
-    const TraceLoad load = trace_load_of(trace, access, (unsigned)lane, recorder->tick,
-                                         statement_of(recorder, warp->index)->place);
+    const TraceStatement *statement = statement_of(recorder, warp->index);
+    const TraceLoad load = trace_load_of(trace, statement, statement->access_count - 1U,
+                                         (unsigned)lane, recorder->tick);
     if (access->kind != TRACE_STORE)
         dependencies_add_load(recorder->dependencies, warp, path, &load);
 }
@@ -400,24 +411,24 @@ static bool follow_collective(Observer *observer, const Meeting *meeting) {
 
 // Setting up.
 
-static void tap_free(Observer *observer) {
+static void observer_free(Observer *observer) {
     g_free(observer);
 }
 
 static void begin_group(Observer *observer, Group *group) {
     TraceRecorder *recorder = recorder_of(observer);
-    *observer = (Observer){.begin_group = begin_group, .free = tap_free};
+    *observer = (Observer){.begin_group = begin_group, .free = observer_free};
     if (memcmp(group->index, recorder->request->group, sizeof group->index) != 0)
         return;
     *observer = (Observer){WATCH_ALL,   begin_group,        follow_instruction, follow_access,
-                           NULL,        follow_collective,  pass_barrier,       tap_free,
+                           NULL,        follow_collective,  pass_barrier,       observer_free,
                            begin_round, follow_stray_access};
 }
 
 Observer *trace_recorder_observer(void *recorder, G_GNUC_UNUSED const Grid *grid) {
-    Tap *tap = g_new(Tap, 1);
-    *tap = (Tap){{.begin_group = begin_group, .free = tap_free}, recorder};
-    return &tap->observer;
+    RecorderObserver *own = g_new(RecorderObserver, 1);
+    *own = (RecorderObserver){{.begin_group = begin_group, .free = observer_free}, recorder};
+    return &own->observer;
 }
 
 TraceRecorder *trace_recorder_new(const TraceRequest *request, const Grid *grid) {

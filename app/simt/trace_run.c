@@ -21,13 +21,13 @@ static bool run_until(Launch *launch, uint64_t end, uint64_t budget) {
 
 typedef struct {
     bool has_waited, lacks_earlier;
-} Company;
+} OtherGroups;
 
-static Company run_earlier_groups(LaunchPlan plan, uint64_t index) {
+static OtherGroups run_earlier_groups(LaunchPlan plan, uint64_t index) {
     plan.max_instructions = EARLIER_BUDGET;
     g_autoptr(Launch) launch = plan.grid.program->is_ordered ? launch_new(&plan, NULL) : NULL;
     const bool has_run_all = !launch || run_until(launch, index, EARLIER_BUDGET);
-    return (Company){launch && launch_outcome(launch)->has_waited, !has_run_all};
+    return (OtherGroups){launch && launch_outcome(launch)->has_waited, !has_run_all};
 }
 
 // Runs the group alone, or among all the others. `has_waited` gets whether any waited for another.
@@ -53,17 +53,17 @@ static Trace *record(LaunchPlan plan, const TraceRequest *request, bool runs_all
 Trace *trace_run(DryRun *run, LaunchPlan plan, const TraceRequest *request, TraceMatch *match,
                  GError **error) {
     dry_run_reset(run);
-    Company company = run_earlier_groups(plan, group_index(plan.grid.group_count, request->group));
-    g_autoptr(Trace) alone = record(plan, request, false, &company.has_waited, match, error);
+    OtherGroups others =
+        run_earlier_groups(plan, group_index(plan.grid.group_count, request->group));
+    g_autoptr(Trace) alone = record(plan, request, false, &others.has_waited, match, error);
     if (!alone)
         return NULL;
-    alone->lacks_earlier = company.lacks_earlier;
-    if (!company.has_waited)
+    alone->lacks_earlier = others.lacks_earlier;
+    if (!others.has_waited)
         return g_steal_pointer(&alone);
     dry_run_reset(run);
     TraceMatch other_match;
-    g_autoptr(Trace) together =
-        record(plan, request, true, &company.has_waited, &other_match, NULL);
+    g_autoptr(Trace) together = record(plan, request, true, &others.has_waited, &other_match, NULL);
     if (together->total_ticks == 0) { // The groups before it took too long.
         alone->is_unfinished = alone->lacks_earlier = true;
         return g_steal_pointer(&alone);
@@ -88,6 +88,8 @@ static bool watch_access(Observer *observer, const Access *access) {
         (watchpoint->search->needs_write && access->instruction->kind == DO_LOAD))
         return true;
     const uint64_t end = group_index(group->grid->group_count, group->index) + 1;
+    if (watchpoint->search->end_group > 0 && end > watchpoint->search->end_group)
+        return true;
     EACH_LANE (lane, access->lanes)
         for (uint64_t known = *watchpoint->end;
              offset - access->offsets[lane] < access->size && known < end;)
@@ -133,13 +135,17 @@ GroupSearchResult find_group(DryRun *run, LaunchPlan plan, GroupSearch search, u
     plan.observer_context = &watchpoint;
     plan.max_instructions = MAX_GROUP_INSTRUCTIONS;
     plan.time_limit = search.seconds;
-    bool is_complete = false;
-    for (int pass = plan.grid.program->has_atomics; pass < 2 && end == 0; pass++) {
+    if (!plan.grid.program->has_atomics) {
         dry_run_reset(run);
         g_autoptr(Launch) launch = launch_new(&plan, NULL);
-        for (size_t i = 0; launch && pass == 0 && i < search.guess_count && end == 0; i++)
+        for (size_t i = 0; launch && i < search.guess_count && end == 0; i++)
             launch_run_range(launch, search.guesses[i], 1);
-        is_complete = launch && pass == 1 && search_all(launch, &end, now() + search.seconds);
+    }
+    bool is_complete = false;
+    if (end == 0) {
+        dry_run_reset(run);
+        g_autoptr(Launch) launch = launch_new(&plan, NULL);
+        is_complete = launch && search_all(launch, &end, now() + search.seconds);
     }
     group_coordinates(plan.grid.group_count, end - 1, group);
     return end > 0 ? GROUP_FOUND : is_complete ? GROUP_IS_NONE : GROUP_NOT_FOUND_IN_TIME;

@@ -17,7 +17,8 @@ typedef struct {
     bool needs_write;
     const uint64_t *guesses; // The indices of groups to try first.
     size_t guess_count;
-    double seconds; // How long the search may take.
+    double seconds;     // How long the search may take.
+    uint64_t end_group; // Unless this is 0, only groups with a lower index count.
 } GroupSearch;
 
 typedef enum { GROUP_FOUND, GROUP_IS_NONE, GROUP_NOT_FOUND_IN_TIME } GroupSearchResult;

@@ -7,13 +7,15 @@ static const double min_code_size = 0.8;
 static const double max_code_size = 1.35;
 static const double row_pitch = 1.36; // Of the code's size.
 static const double table_pitch = 1.5;
-enum { TIME, SECTORS, WAVEFRONTS, INSTRUCTIONS, LANES, FIGURES };
+enum { TIME, SECTORS, WAVEFRONTS, INSTRUCTIONS, LANES, ATOMICS, FIGURES };
 
 static double figure_of(const RungSource *rung, int figure) {
     if (figure == TIME)
         return rung->seconds > 0 ? rung->seconds : NAN;
     if (!rung->has_counts)
         return NAN;
+    if (figure == ATOMICS)
+        return (double)rung->counts.of[COUNT_GLOBAL_ATOMICS];
     if (figure == INSTRUCTIONS || figure == LANES)
         return figure == LANES ? 100 * counts_lane_use(&rung->counts)
                                : (double)rung->counts.of[COUNT_INSTRUCTIONS];
@@ -34,14 +36,14 @@ static char *figure_text(double value, int figure) {
 // A figure is coloured where it is clearly better or worse than that of the rung before. The time
 // of an emulation says nothing about a GPU's, so it is neither.
 static void draw_table_row(const Painter *painter, KsRect row, const RungSource *rung,
-                           const RungSource *before, bool is_current) {
+                           const RungSource *before, bool is_current, int columns) {
     const Theme *theme = painter->theme;
-    const double pitch = row.width / (FIGURES + 1.1);
+    const double pitch = row.width / (columns + 1.1);
     painter_text(painter, row.x, row.y,
                  (TextStyle){is_current ? theme->accent : theme->faint, 1.05, is_current,
                              .width = 1.4 * pitch},
                  rung->rung.text);
-    for (int figure = 0; figure < FIGURES; figure++) {
+    for (int figure = 0; figure < columns; figure++) {
         const double value = figure_of(rung, figure);
         const double ratio = before && !(figure == TIME && rung->is_emulated)
                                  ? pow(value / figure_of(before, figure), figure == LANES ? -1 : 1)
@@ -51,30 +53,34 @@ static void draw_table_row(const Painter *painter, KsRect row, const RungSource 
                               : ratio > 1.1 ? theme->warning
                                             : theme->text;
         g_autofree char *text = figure_text(value, figure);
-        painter_text(painter, row.x + row.width - (FIGURES - 1 - figure) * pitch, row.y,
+        painter_text(painter, row.x + row.width - (columns - 1 - figure) * pitch, row.y,
                      (TextStyle){colour, 1.05, is_current, ALIGN_RIGHT}, text);
     }
 }
 
 // Returns the top of the table, which lies at the bottom of the box.
 static double draw_table(const Painter *painter, KsRect box, const SourceReport *report) {
-    static const char *const headings[FIGURES] = {"step's time", "sectors", "wavefronts",
-                                                  "instructions", "active lanes"};
+    static const char *const headings[FIGURES] = {"step's time",  "sectors",      "wavefronts",
+                                                  "instructions", "active lanes", "global atom."};
     const double em = painter->em;
     const bool has_previous = report->previous.text.files != NULL;
+    const bool has_atomics = report->rung.counts.of[COUNT_ATOMICS] > 0 ||
+                             (has_previous && report->previous.counts.of[COUNT_ATOMICS] > 0);
+    const int columns = FIGURES - !has_atomics;
     const double top = box.y + box.height - (2.5 + table_pitch * (1 + has_previous)) * em;
     painter_box(painter, (KsRect){box.x, top, box.width, fmax(1, em / 16)}, 0, painter->theme->line,
                 1);
-    for (int figure = 0; figure < FIGURES; figure++)
+    for (int figure = 0; figure < columns; figure++)
         painter_text(painter,
-                     box.x + box.width - (FIGURES - 1 - figure) * box.width / (FIGURES + 1.1),
+                     box.x + box.width - (columns - 1 - figure) * box.width / (columns + 1.1),
                      top + 0.45 * em, (TextStyle){painter->theme->faint, 0.8, .align = ALIGN_RIGHT},
                      figure == TIME && report->rung.is_emulated ? "on simt" : headings[figure]);
     KsRect row = {box.x, top + 1.6 * em, box.width};
     if (has_previous)
-        draw_table_row(painter, row, &report->previous, NULL, false);
+        draw_table_row(painter, row, &report->previous, NULL, false, columns);
     row.y += has_previous * table_pitch * em;
-    draw_table_row(painter, row, &report->rung, has_previous ? &report->previous : NULL, true);
+    draw_table_row(painter, row, &report->rung, has_previous ? &report->previous : NULL, true,
+                   columns);
     g_autofree char *note = g_strdup_printf(
         report->rung.has_counts ? "The counts are for one launch of %s%s. X shows why."
                                 : "simt cannot count %s%s.",

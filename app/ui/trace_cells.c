@@ -13,7 +13,7 @@ static const double legible_row_height = 0.82; // Such a row has room for number
 static const double max_row_height = 1.7;
 enum { MAX_COLUMNS = 130, MAX_FLOAT_DIGITS = 5 };
 
-// Writes a value in a cell, with as many digits as fit. If only one or two do, it must be exact.
+// Writes a value in a cell, with as many digits as fit. A narrow cell gets no rounded integer.
 static void draw_value(const Painter *painter, KsRect cell, Colour colour, KsType type,
                        const uint8_t *bytes, size_t size) {
     const double em = painter->em;
@@ -21,7 +21,7 @@ static void draw_value(const Painter *painter, KsRect cell, Colour colour, KsTyp
     const double width = cell.width - fmax(0.2 * em, 0.12 * cell.width);
     const size_t room = (size_t)fmax(width / (CODE_ADVANCE * min_number_size * em), 0);
     ShortString text = trace_value_text(type, bytes, size);
-    if (text.text[0] != '(' && room >= 3)
+    if (text.text[0] != '(' && room >= 3 && (room > 4 || strchr(text.text, '.')))
         text = format_to_fit(text.text, trace_number(type, bytes, size),
                              strchr(text.text, '.') ? MIN(room, MAX_FLOAT_DIGITS) : room);
     const size_t length = strlen(text.text);
@@ -107,7 +107,8 @@ ArcEnds trace_draw_sectors(const Pane *pane, KsRect box, const TraceAccess *acce
             const bool is_stray = access->stray >> lane & 1;
             painter_box(painter, cell, 0, is_stray ? theme->warning : theme->theory, 1);
             if (!is_stray)
-                draw_value(painter, cell, theme->panel, array->type,
+                draw_value(painter, cell, theme->panel,
+                           trace_type_at(array, access->offsets[lane], access->size),
                            trace_value(pane->trace, access, lane), access->size);
             ends.at[lane] = (KsPoint){bytes.x + bytes.width / 2, box.y};
         }
@@ -115,11 +116,12 @@ ArcEnds trace_draw_sectors(const Pane *pane, KsRect box, const TraceAccess *acce
                       is_poor ? theme->warning : theme->text);
         const Phrase label = trace_element_text(array, sectors.first_used[i]);
         const double label_width = (double)strlen(label.text) * CODE_ADVANCE * label_size * em;
-        if (sector.x < label_end || sector.x + label_width > box.x + box.width + 0.5 * em)
+        const double x = sector.x + width * (double)(sectors.first_used[i] - start) / SECTOR_SIZE;
+        if (x < label_end || x + label_width > box.x + box.width + 0.5 * em)
             continue;
-        painter_code(painter, sector.x, box.y + height + 0.65 * em,
-                     (TextStyle){theme->faint, label_size}, label.text);
-        label_end = sector.x + label_width + em;
+        painter_code(painter, x, box.y + height + 0.65 * em, (TextStyle){theme->faint, label_size},
+                     label.text);
+        label_end = x + label_width + em;
     }
     return ends;
 }

@@ -56,6 +56,17 @@ static Total lane_total(const Counts *counts) {
     return total;
 }
 
+// Threads of every group compete for global atomics, so one or more for each thread is many.
+static Total atomic_total(const Trace *trace) {
+    const uint64_t global = trace->total.of[COUNT_GLOBAL_ATOMICS];
+    const uint64_t shared = trace->total.of[COUNT_ATOMICS] - global;
+    Total total = {"Global atomics", .is_poor = global >= MAX(trace->thread_count, WARP_SIZE)};
+    g_strlcpy(total.value, global > 0 ? count_text(global).text : "none", sizeof total.value);
+    g_snprintf(total.verdict, sizeof total.verdict, "%s in shared memory",
+               shared > 0 ? count_text(shared).text : "none");
+    return total;
+}
+
 static void draw_total(const Painter *painter, KsRect box, const Total *total) {
     const Theme *theme = painter->theme;
     const double em = painter->em;
@@ -105,6 +116,8 @@ static void draw_title(const Pane *pane, const Report *run, KsRect box) {
             ? g_strdup_printf("The counts are for this group's first %s ticks.%s",
                               count_text(trace->total_ticks).text,
                               trace->lacks_earlier ? " Some earlier groups were not run." : "")
+        : box.width < 38 * em
+            ? g_strdup("The counts are for this group.")
             : g_strdup("The counts are for this group. A sector (32 bytes) costs far more than a "
                        "wavefront (one pass over the banks).");
     painter_text(painter, box.x, box.y + 2.95 * em,
@@ -142,12 +155,13 @@ void trace_header_draw(const Pane *pane, const Report *run) {
     const KsRect box = pane->box;
     const Counts *counts = &pane->trace->total;
     const Total totals[] = {global_total(pane->trace), memory_total(counts, SPACE_SHARED),
-                            lane_total(counts)};
-    const double pitch = fmin((total_width + 0.5) * em, box.width / 5);
-    const double left = box.x + box.width - 3 * pitch + 0.25 * em;
+                            lane_total(counts), atomic_total(pane->trace)};
+    const unsigned count = G_N_ELEMENTS(totals) - (counts->of[COUNT_ATOMICS] == 0);
+    const double pitch = fmin((total_width + 0.5) * em, box.width / (count + 2));
+    const double left = box.x + box.width - count * pitch + 0.25 * em;
     draw_title(pane, run, (KsRect){box.x + 0.9 * em, box.y + 0.25 * em, left - box.x - 1.3 * em});
     scaled.em = pitch / (total_width + 0.5);
-    for (size_t i = 0; i < G_N_ELEMENTS(totals); i++)
+    for (size_t i = 0; i < count; i++)
         draw_total(&scaled,
                    (KsRect){left + (double)i * pitch, box.y + 0.2 * em, pitch - 0.5 * em,
                             3.85 * scaled.em},

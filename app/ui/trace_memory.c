@@ -228,8 +228,11 @@ static unsigned choose_cards(const Pane *pane, unsigned room, Card *cards) {
         cards[count] = (Card){trace_array(trace, i), NULL, at.tick, at.warp};
         count += shows_grid(&cards[count]);
     }
-    const TraceMatch last = trace_find(
-        trace, &(TraceFilter){0, at.tick + 1, true, true, at.warp, .needs_access = true});
+    const TraceMatch last = trace_find(trace, &(TraceFilter){.end_tick = at.tick + 1,
+                                                             .takes_last = true,
+                                                             .has_warp = true,
+                                                             .warp = at.warp,
+                                                             .needs_access = true});
     if (count > 0 || !last.is_found)
         return count;
     const unsigned total = trace_statement(trace, last.tick, at.warp)->access_count;

@@ -107,6 +107,9 @@ static void draw_costs(const Painter *painter, KsRect row, const Counts *counts,
         if (cost > 0)
             draw_cost(painter, row, column, ratio_text(cost, ideal).text, is_wasteful(cost, ideal),
                       (double)(cost - ideal) / (double)counts_of_space(total, space, COST));
+        const uint64_t global = counts->of[COUNT_GLOBAL_ATOMICS];
+        if (cost == 0 && (column == SECTORS ? global : counts->of[COUNT_ATOMICS] - global) > 0)
+            draw_cost(painter, row, column, "atomic", true, 0);
     }
     const double idle = 1 - counts_lane_use(counts);
     g_autofree char *text = g_strdup_printf("%.0f%%", 100 * idle);
@@ -146,11 +149,11 @@ static bool has_barrier_round_fault(const SourceView *view, unsigned line) {
     const TraceMatch *marks = view->pane->report->marks;
     bool has_one = false;
     for (int is_before = 0; marks[0].is_found && marks[1].is_found && is_before < 2; is_before++) {
-        const TraceFilter filter = {is_before ? 0 : marks[0].tick,
-                                    is_before ? marks[0].tick + 1 : 0,
-                                    is_before,
-                                    true,
-                                    marks[0].warp,
+        const TraceFilter filter = {.first_tick = is_before ? 0 : marks[0].tick,
+                                    .end_tick = is_before ? marks[0].tick + 1 : 0,
+                                    .takes_last = is_before,
+                                    .has_warp = true,
+                                    .warp = marks[0].warp,
                                     .needs_barrier = true};
         const TraceMatch match = trace_find(trace, &filter);
         has_one |=

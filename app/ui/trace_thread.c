@@ -46,8 +46,10 @@ static void draw_variables(Column *column, const TraceStatement *statement) {
 
 static char *load_text(const Trace *trace, const TraceLoad *load) {
     const TraceArray *array = trace_array(trace, load->array);
-    return g_strdup_printf("%s = %s", trace_element_text(array, load->offset).text,
-                           trace_value_text(array->type, load->value, load->size).text);
+    return g_strdup_printf(
+        "%s = %s", trace_part_text(array, load->offset, load->size).text,
+        trace_value_text(trace_type_at(array, load->offset, load->size), load->value, load->size)
+            .text);
 }
 
 static void draw_values(Column *column, const TraceStatement *statement, unsigned lane) {
@@ -58,11 +60,10 @@ static void draw_values(Column *column, const TraceStatement *statement, unsigne
     for (unsigned i = 0; i < statement->access_count; i++) {
         const TraceAccess *access = trace_access(pane->trace, statement, i);
         const TraceLoad own =
-            trace_load_of(pane->trace, access, lane, pane->report->cursor.tick, statement->place);
+            trace_load_of(pane->trace, statement, i, lane, pane->report->cursor.tick);
         bool is_input = false;
         for (unsigned j = 0; j < inputs.count; j++)
-            is_input |= inputs.loads[j].tick == own.tick && inputs.loads[j].array == own.array &&
-                        inputs.loads[j].offset == own.offset && inputs.loads[j].kind == own.kind;
+            is_input |= inputs.loads[j].tick == own.tick && inputs.loads[j].access == own.access;
         g_autofree char *value = load_text(pane->trace, &own);
         g_autofree char *text = g_strdup_printf("%s %s", verbs[access->kind], value);
         if (access->lanes >> lane & 1 && !is_input && column->used + inputs.count < column->rows)
@@ -71,8 +72,12 @@ static void draw_values(Column *column, const TraceStatement *statement, unsigne
     for (unsigned i = 0; i < inputs.count; i++) {
         const TraceLoad *load = &inputs.loads[i];
         g_autofree char *value = load_text(pane->trace, load);
-        g_autofree char *line =
-            g_strdup_printf(", line %u", trace_line(pane->trace, load->place)->place.line);
+        const SourceLine from = trace_line(pane->trace, load->place)->place;
+        const char *file = trace_line(pane->trace, statement->place)->place.file;
+        g_autofree char *name = g_path_get_basename(from.file ? from.file : "");
+        g_autofree char *line = g_strcmp0(from.file, file) == 0
+                                    ? g_strdup_printf(", line %u", from.line)
+                                    : g_strdup_printf(", %s:%u", name, from.line);
         g_autofree char *text = g_strdup_printf("%u: from %s%s", i + 1, value,
                                                 load->place == statement->place ? "" : line);
         pane_add_click(pane,

@@ -170,9 +170,10 @@ static char *command_text(const TraceReport *report, const ClickArea *area, uint
         return g_strdup_printf("trace tick=%s", format_count(column + 1).text);
     case CLICK_MAP:
         return g_strdup_printf(
-            "trace element=%s[%s]", report->map.name.text,
-            format_count(MIN(cell_at(cells, (uint32_t)column, (uint32_t)row), cells->count - 1) *
-                         cells->components)
+            "trace element=%s%s", report->map.name.text,
+            shape_index_text(report->map.shape, MIN(cell_at(cells, (uint32_t)column, (uint32_t)row),
+                                                    cells->count - 1) *
+                                                    cells->components)
                 .text);
     default:
         return g_strdup_printf("writer %s", format_count(area->first).text);

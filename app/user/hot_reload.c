@@ -140,6 +140,13 @@ static Reload reject_edit(Reloader *reloader, GError *why, GError **error) {
     return RELOAD_FAILED;
 }
 
+// Under --check the run finds such a fault itself, leaves the launch out, and shows its trace.
+static bool is_left_to_check(const Reloader *reloader, const GError *why) {
+    const Fault *fault = error_fault(why);
+    return reloader->debugger->checking == CHECK_EVERYTHING && fault && fault->line > 0 &&
+           (fault->kind == FAULT_OUT_OF_BOUNDS || fault->kind == FAULT_MISALIGNED);
+}
+
 static Reload await_result(Reloader *reloader, Engine **engine, double seconds, char **notice,
                            GError **error) {
     GError *why = NULL;
@@ -150,6 +157,8 @@ static Reload await_result(Reloader *reloader, Engine **engine, double seconds, 
                                   ? reloader->user_code->loaded
                                   : registry_setup(engine_context(*engine)->registry)->source_set;
     g_autofree char *description = describe_edit(*engine, before, source_set);
+    if (why && is_left_to_check(reloader, why))
+        g_clear_error(&why);
     if (why || !swap_in(reloader, engine, source_set, &why))
         return reject_edit(reloader, why, error);
     engine_restart_timing(*engine);

@@ -8,8 +8,8 @@ static void bind_buffer(Declaration *declaration, const Action *action, Binding 
     const KernelParameter *parameter = binding->parameter;
     const SketchBuffer *buffer = binding->buffer = declaration_buffer(declaration);
     if (buffer && parameter->is_image &&
-        (buffer->rank != 2 || buffer->lanes == 3 || buffer->lanes > 4 ||
-         buffer->declared.holds_structs || type_size(buffer->declared.type) > 4))
+        (buffer->rank != 2 || buffer->lanes == 3 || buffer->lanes > 4 || buffer->declared.is_raw ||
+         type_size(buffer->declared.type) > 4))
         parser_refuse(&declaration->parser,
                       "kernel %s takes the image '%s', so '%s' needs two sizes, and 1, 2 or 4 "
                       "numbers of up to 32 bits in a pixel, as in 'float4 %s[480][640]'",

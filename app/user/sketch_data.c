@@ -156,7 +156,7 @@ static void hold_structs(SketchBuffer *buffer, const StructLayout *layout) {
         return;
     const KsType uniform = struct_uniform_type(layout);
     buffer->layout = layout;
-    buffer->declared.holds_structs = buffer->declared.is_raw = uniform == KS_STRUCT;
+    buffer->declared.is_raw = uniform == KS_STRUCT;
     buffer->declared.type = uniform != KS_STRUCT ? uniform : layout->size % 4 == 0 ? KS_U32 : KS_U8;
     buffer->lanes = layout->size / (uint32_t)type_size(buffer->declared.type);
 }
@@ -180,6 +180,7 @@ void declare_buffer(Declaration *declaration, KsRole role) {
     buffer->line = declaration->line;
     if (buffer->declared.type == KS_STRUCT)
         hold_structs(buffer, declaration_struct(declaration, type->str));
+    buffer->declared.is_compound = buffer->lanes > 1 || buffer->layout;
     read_sizes(declaration, buffer);
     buffer->declared.help = read_help(declaration);
     sketch->buffer_list[sketch->sim.buffers_count++] = &buffer->declared;

@@ -30,7 +30,8 @@ static bool is_due(const KsRun *run, const Position *position, const Action *act
 }
 
 // Carries out the line that begins or ends a loop, and moves on to the line that comes next.
-static void take_turn(KsRun *run, Position *position, const Action *action, bool reads_buffers) {
+static void run_loop_line(KsRun *run, Position *position, const Action *action,
+                          bool reads_buffers) {
     const Loop *loop = &action->loop;
     const bool is_end = action->kind == ACTION_END;
     if (loop->variable) {
@@ -47,7 +48,8 @@ static void take_turn(KsRun *run, Position *position, const Action *action, bool
                   scope_evaluate(scope_at(run, position, reads_buffers), loop->condition) != 0;
     if (!goes_on)
         position->variables.names[action->depth] = NULL;
-    position->next = goes_on == is_end ? loop->other + 1 : position->next + 1;
+    const bool jumps = is_end ? goes_on : !goes_on; // Back to the loop's start, or past its end.
+    position->next = jumps ? loop->other + 1 : position->next + 1;
     if (goes_on && ++position->passes > MAX_PASSES)
         ks_refuse(run, "%s:%u: this loop is still going after %s passes; '%s' never becomes false",
                   sketch_of(run)->shown, action->line, count_text(MAX_PASSES).text,
@@ -71,7 +73,7 @@ static void queue_from(KsRun *run, Position position, bool is_up_to_date) {
             return;
         }
         if (action->kind == ACTION_LOOP || action->kind == ACTION_END) {
-            take_turn(run, &position, action, true);
+            run_loop_line(run, &position, action, true);
             continue;
         }
         if (action->kind == ACTION_LAUNCH)
@@ -101,7 +103,7 @@ double sketch_count_items(KsRun *run) {
         const Action *action = &sketch->actions[position.next];
         if (is_due(run, &position, action) &&
             (action->kind == ACTION_LOOP || action->kind == ACTION_END)) {
-            take_turn(run, &position, action, false);
+            run_loop_line(run, &position, action, false);
             continue;
         }
         const KsGrid grid = is_due(run, &position, action) && action->signature

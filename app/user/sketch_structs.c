@@ -115,7 +115,7 @@ static const Token *add_member(const Reader *reader, const Token *name, const St
         count = MIN(count * constant_in(reader, token), UINT16_MAX);
     if (count == 0 || layout->count + count * type->count > MAX_STRUCT_NUMBERS) {
         refuse(reader, count == 0 ? "has an array whose size is not a number or a macro"
-                                  : "may have 64 numbers");
+                                  : "has more numbers than a sketch can lay out, which is 64");
         return NULL;
     }
     layout->size = round_up_to(layout->size, type->alignment);
@@ -135,6 +135,21 @@ static const Token *add_member(const Reader *reader, const Token *name, const St
     return token;
 }
 
+// Whether the type is an enum with no type of its own, which makes it an int.
+static bool is_plain_enum(const Sketch *sketch, const char *name) {
+    name += g_str_has_prefix(name, "enum ") ? strlen("enum ") : 0;
+    for (const Token *token = (const Token *)sketch->tokens->data; token->length > 0; token++) {
+        if (!token_is(token, "enum"))
+            continue;
+        const Token *tag = token + 1 + token_is(token + 1, "class");
+        const Token *open = tag + (tag->length > 0 && !token_is(tag, "{"));
+        if (token_is(open, "{") && closing_of(open)->length > 0 &&
+            (token_is(tag, name) || token_is(closing_of(open) + 1, name)))
+            return true;
+    }
+    return false;
+}
+
 // NOLINTBEGIN(misc-no-recursion): structs nest, as far as MAX_NESTING.
 static bool lay_out(Reader reader, const char *name, StructLayout *layout);
 
@@ -145,6 +160,10 @@ static bool add_members(const Reader *reader, const Token *token, const Token *e
     for (; token + 1 < end && !strchr(",[=:", *token[1].start); token++) {
         if (token_is(token, "*"))
             return refuse(reader, "has a pointer; make its buffer an argument of its own");
+        if (!g_ascii_isalpha(*token->start) && *token->start != '_')
+            return refuse(
+                reader,
+                "has a union, a nested definition, or another member that a sketch cannot lay out");
         if (!token_is(token, "const") && !token_is(token, "volatile") && !token_is(token, "struct"))
             g_string_append_printf(type_name, "%s%.*s", type_name->len > 0 ? " " : "",
                                    (int)token->length, token->start);
@@ -173,6 +192,10 @@ static bool lay_out(Reader reader, const char *name, StructLayout *layout) {
         return true;
     name = alias ? alias : name;
     name += g_str_has_prefix(name, "struct ") ? strlen("struct ") : 0;
+    if (is_plain_enum(sketch, name))
+        return lay_out_numbers(sketch, "int", layout);
+    if (g_regex_match_simple("#\\s*pragma\\s+pack\\b", sketch->source->text, G_REGEX_RAW, 0))
+        return refuse(&reader, "may be under '#pragma pack', which a sketch cannot lay out");
     *layout = (StructLayout){0};
     const Token *open = find_struct(&reader, name, &layout->alignment);
     if (!open || ++reader.depth > MAX_NESTING) {

@@ -138,14 +138,15 @@ static void structs_go_in_buffers_and_by_value(G_GNUC_UNUSED void **state) {
 
 static void a_struct_in_cuda_c_is_filled_by_name(G_GNUC_UNUSED void **state) {
     NEEDS_SIMT;
-    file_write("c.cu",
-               "struct Pair { float3 a; int b; __device__ int twice() const { return 2 * b; } };\n"
-               "struct Options { int n; double scale; };\n"
-               "//: param n = 7\n//: param scale = 1.5\n//: buffer Pair pairs[3]\n"
-               "//: result float sum\n//: step k over 1\n"
-               "__global__ void k(Pair *pairs, float *sum, Options options) {\n"
-               "    pairs[2].b = options.n;\n"
-               "    *sum = options.scale * pairs[2].twice();\n}\n");
+    file_write("c.cu", "enum Kind { A, B };\n"
+                       "struct Pair { float2 a; Kind kind; int b; __device__ int twice() const { "
+                       "return 2 * b; } };\n"
+                       "struct Options { int n; double scale; };\n"
+                       "//: param n = 7\n//: param scale = 1.5\n//: buffer Pair pairs[3]\n"
+                       "//: result float sum\n//: step k over 1\n"
+                       "__global__ void k(Pair *pairs, float *sum, Options options) {\n"
+                       "    pairs[2].b = options.n;\n"
+                       "    *sum = options.scale * pairs[2].twice();\n}\n");
     g_autoptr(Process) run =
         kernelscope("", "c.cu --headless -n 1 --json --check --dump pairs=p.npy");
     assert_int_equal(number_at(run, "observables.sum"), 21);

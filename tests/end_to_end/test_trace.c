@@ -174,6 +174,41 @@ static void writers_lead_back_through_a_shuffle(G_GNUC_UNUSED void **state) {
     assert_string_equal(text_at(run, "trace.thread.inputs.0"), "b[7]");
 }
 
+// Each case is a sketch, the commands, and the last answer.
+static void writers_are_not_taken_for_others(G_GNUC_UNUSED void **state) {
+    static const char *const cases[][3] = {
+        {"//: step all over 32\n//: step clear a\n//: step even over 16\n"
+         "__global__ void all(int *a) { a[threadIdx.x] = 7; }\n"
+         "__global__ void even(int *a) { a[2 * threadIdx.x] = 1; }\n",
+         "writer a[3]", "the host has cleared or filled 'a'"},
+        {"//: step k over 32\n__global__ void k(int *a) {\n"
+         "    __shared__ volatile int s[32];\n    s[threadIdx.x] = -1;\n"
+         "    s[threadIdx.x] = 1; __syncwarp(); const int v = s[31 - threadIdx.x];\n"
+         "    a[threadIdx.x] = v;\n}\n",
+         "writer a[3]' --at '1:writer", "Thread 28 of group 0 wrote s[28] in line 6."},
+        {"//: buffer float b[128]\n//: step fill group 128\n//: step k over 32\n"
+         "__global__ void fill(float *b) { b[threadIdx.x] = 1; }\n"
+         "__global__ void k(int *a, const float *b) {\n"
+         "    const float4 v = ((const float4 *)b)[threadIdx.x];\n    a[threadIdx.x] = v.z;\n}\n",
+         "writer a[3]' --at '1:writer", "Thread 14 of group 0 wrote b[14] in line 5."},
+        {"//: result int done\n//: step k over 4 group 1\n"
+         "__global__ void k(volatile int *a, int *done) {\n    a[blockIdx.x] = 1;\n"
+         "    __threadfence();\n    if (atomicAdd(done, 1) == 3)\n        a[9] = a[1];\n}\n",
+         "writer a[9]' --at '1:writer", "Thread 0 of group 1 wrote a[1] in line 5."},
+        {"struct Body { float2 at; int kind; };\n//: buffer Body b[9]\n//: step k over 9\n"
+         "__global__ void k(Body *b) {\n    b[threadIdx.x].at.y = 2;\n    b[threadIdx.x].kind = "
+         "1;\n}\n",
+         "writer b[7].at.y", "Thread 7 of group 0 wrote b[7].at.y in line 6."}};
+    NEEDS_SIMT;
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *text = g_strconcat("//: buffer int a[32]\n", cases[i][0], NULL);
+        file_write("w.cu", text);
+        g_autoptr(Process) run =
+            kernelscope_try("", "w.cu --headless -n 1 --at '1:%s'", cases[i][1]);
+        assert_contains(run->err, cases[i][2]);
+    }
+}
+
 static void a_mismatch_names_the_command_that_finds_its_writer(G_GNUC_UNUSED void **state) {
     NEEDS_SIMT;
     file_write("m.cu", mirror);
@@ -210,6 +245,9 @@ static void earlier_groups_run_if_they_matter(G_GNUC_UNUSED void **state) {
                        "    tickets[blockIdx.x] = mine;\n}\n");
     g_autoptr(Process) run = traced("t.cu", "trace group=5 line=6");
     assert_int_equal(number_at(run, "trace.accesses.0.values.0"), 5);
+    assert_string_equal(text_at(run, "trace.accesses.0.sentence"),
+                        "1 lane touches 1 sector, the fewest possible.");
+    assert_int_equal(number_at(run, "trace.counts.global_atomics"), 1);
 }
 
 static void it_exports_for_slides(G_GNUC_UNUSED void **state) {
@@ -268,6 +306,7 @@ int main(void) {
         TEST(writers_lead_back_through_shared_memory),
         TEST(writers_lead_back_through_launches_and_swaps),
         TEST(writers_lead_back_through_a_shuffle),
+        TEST(writers_are_not_taken_for_others),
         TEST(a_mismatch_names_the_command_that_finds_its_writer),
         TEST(a_long_kernel_is_traced_in_windows),
         TEST(earlier_groups_run_if_they_matter),

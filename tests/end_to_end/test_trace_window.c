@@ -27,7 +27,7 @@ typedef struct {
 } Spot;
 
 // Places in a WINDOW.
-static const Spot wrong_element = {220, 83};
+static const Spot wrong_element = {219, 92};
 static const Spot first_load = {130, 241};
 static const Spot lane_3_of_warp_1 = {39, 328};
 static const Box top_row_of_lanes = {20, 305, 180, 10};
@@ -126,12 +126,32 @@ static void a_race_opens_at_one_access_and_j_goes_to_the_other(void **state) {
     assert_ends_at(desktop, FOUND, 3, 6);
 }
 
+static void faults_in_other_groups_open_there(void **state) {
+    NEEDS_SIMT;
+    Desktop *desktop = desktop_or_skip(state);
+    file_write("f.cu", "//: buffer int a[100]\n//: step k group 64\n"
+                       "__global__ void k(int *a) {\n"
+                       "    a[blockIdx.x * 64 + threadIdx.x] = 1;\n}\n");
+    window_start(desktop, "TMPDIR=.", "f.cu --check");
+    await(desktop, shows_trace, NULL, "the trace");
+    assert_ends_at(desktop, FOUND, 36, 4);
+    assert_int_equal(number_at(window_process(desktop), "trace.group.0"), 1);
+
+    file_replace("f.cu", "a[blockIdx.x * 64 + threadIdx.x] = 1;", "a[threadIdx.x] = blockIdx.x;");
+    window_start(desktop, "TMPDIR=.", "f.cu --check");
+    await_messages(desktop, "race", 1);
+    xdotool(desktop, "key j");
+    assert_ends_at(desktop, FOUND, 0, 4);
+    assert_int_equal(number_at(window_process(desktop), "trace.group.0"), 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         WINDOW_TEST(clicks_lead_from_a_wrong_element_to_its_line),
         WINDOW_TEST(keys_lead_from_a_mismatch_to_its_line),
         WINDOW_TEST(keys_move_through_a_trace_that_follows_edits),
         WINDOW_TEST(a_race_opens_at_one_access_and_j_goes_to_the_other),
+        WINDOW_TEST(faults_in_other_groups_open_there),
     };
     return cmocka_run_group_tests(tests, server_start, server_stop);
 }

@@ -58,7 +58,7 @@ typedef struct {
     // Each row (the last dimension) holds the partial sums of one total. Rungs may split the total
     // differently, so comparisons use the totals.
     bool holds_partial_sums;
-    bool holds_structs; // Only the host sets this, for a sketch.
+    bool is_compound; // Only the host sets this, for a sketch's vectors and structs.
 } KsBuffer;
 
 // The dimensions of a buffer. The last one varies fastest in memory, as in C and NumPy.
