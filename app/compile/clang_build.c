@@ -27,11 +27,14 @@ enum { OLDEST_CLANG = 14, NEWEST_CLANG = 40 };
     "-Xclang -mlink-builtin-bitcode -Xclang "
 
 // Code as written takes two runs. The first only inlines functions, and gives LLVM's intermediate
-// representation (IR). The second turns variables into registers, and makes the PTX.
+// representation (IR). The second turns variables into registers, and makes the PTX. It must not
+// move code out of a branch, or merge that of two lines: a trace would show lanes in the wrong
+// line.
 #define TO_IR \
     " -g -fstandalone-debug -O0 -Xclang -disable-O0-optnone -fno-discard-value-names -emit-llvm"
-#define FROM_IR \
-    "-x ir -O1 -Xclang -disable-llvm-passes -ffp-contract=fast -mllvm -enable-tail-merge=0 "
+#define FROM_IR                                                                              \
+    "-x ir -O1 -Xclang -disable-llvm-passes -ffp-contract=fast -mllvm -enable-tail-merge=0 " \
+    "-mllvm -spec-exec-max-not-hoisted=0 "
 
 char *clang_find(void) {
     for (int version = NEWEST_CLANG; version >= OLDEST_CLANG; version--) {
@@ -137,7 +140,13 @@ char *clang_build(const char *clang, const Source *source, PtxPurpose purpose, G
         dialect_text_for_clang(source, libclc ? DIALECT_OPENCL : DIALECT_CUDA, error);
     if (!text)
         return NULL;
-    g_autofree char *flags = g_strconcat(libclc ? OPENCL_FLAGS : CUDA_FLAGS, libclc, NULL);
+
+    // clang 14's quick table of built-in functions lacks vload_half() and its relatives.
+    const bool needs_header =
+        g_regex_match_simple("v(load|store)a?_half", source->text, G_REGEX_RAW, 0);
+    g_autofree char *flags =
+        g_strconcat(libclc ? OPENCL_FLAGS : CUDA_FLAGS, libclc,
+                    needs_header ? " -cl-no-stdinc -Xclang -finclude-default-header" : "", NULL);
     g_autofree char *clang_version = file_version(clang);
     g_autofree char *libclc_version = file_version(libclc);
     g_autofree char *our_version =

@@ -21,7 +21,7 @@ typedef struct {
 static Total memory_total(const Counts *counts, Space space) {
     const uint64_t cost = counts_of_space(counts, space, COST);
     const uint64_t ideal = counts_of_space(counts, space, IDEAL_COST);
-    Total total = {space == SPACE_SHARED ? "Shared memory wavefronts" : "Global memory sectors",
+    Total total = {space == SPACE_SHARED ? "Wavefronts (shared)" : "Sectors (global)",
                    .is_poor = is_wasteful(cost, ideal)};
     g_strlcpy(total.value, cost > 0 ? count_text(cost).text : "none", sizeof total.value);
     if (total.is_poor)

@@ -139,6 +139,10 @@ static void too_much_shared_memory_is_refused(G_GNUC_UNUSED void **state) {
     const char *const devices[] = {"simt", device_to_hang()};
     for (size_t i = 0; i < G_N_ELEMENTS(devices) && devices[i]; i++) {
         g_autoptr(Process) run = kernelscope_try("", "k.cl --headless -n 1 -d %s", devices[i]);
+        if (strstr(run->err, "PoCL detected")) { // From version 5 it reports no size, and aborts.
+            assert_status(run, FAILED);
+            continue;
+        }
         assert_status(run, REFUSED);
         assert_one_message(run, "k.cl:3|needs 16,000,000 bytes of shared|has");
     }
