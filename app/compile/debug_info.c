@@ -126,8 +126,8 @@ DebugVariable debug_info_variable(const DebugInfo *info, unsigned number) {
         variable.pointee_size =
             number_in(underlying_type(info, linked_node(info, type, "baseType: !")), " size: ") / 8;
     else if (field_of(type, "!DIBasicType"))
-        variable.kind = field_of(type, "DW_ATE_float")    ? 'f'
-                        : field_of(type, "DW_ATE_signed") ? 's'
-                                                          : 'u';
+        variable.kind = (char)(field_of(type, "DW_ATE_float")    ? 'f'
+                               : field_of(type, "DW_ATE_signed") ? 's'
+                                                                 : 'u');
     return variable;
 }

@@ -141,7 +141,7 @@ static void mark_access(const BufferMap *map, KsType type, const TraceAccess *ac
 // the one that the kernel writes says more about a group.
 static unsigned most_used_buffer(const TracedLaunch *launch, const Trace *trace) {
     unsigned best = 0;
-    size_t best_rank = 0;
+    double best_rank = 0;
     for (unsigned i = 0; i < launch->buffer_count; i++) {
         size_t lanes = 0;
         for (unsigned j = 0; j < trace->accesses->len; j++) {
@@ -151,7 +151,8 @@ static unsigned most_used_buffer(const TracedLaunch *launch, const Trace *trace)
         }
         const size_t share = MIN(lanes, trace->thread_count / 2 + 1);
         const size_t size = g_bytes_get_size(launch->buffers[i].contents);
-        const size_t rank = share << 48 | size << 1 | launch->buffers[i].may_change;
+        const double rank =
+            ldexp((double)share, 40) + 2 * (double)size + launch->buffers[i].may_change;
         best = rank > best_rank ? i : best;
         best_rank = MAX(best_rank, rank);
     }

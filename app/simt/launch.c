@@ -210,8 +210,9 @@ static void set_aside(Launch *launch, Worker *worker, Group *group) {
 
 void group_coordinates(const uint32_t count[3], uint64_t index, uint32_t coordinates[3]) {
     for (int axis = 0; axis < 3; axis++) {
-        coordinates[axis] = (uint32_t)(index % count[axis]);
-        index /= count[axis];
+        const uint32_t length = MAX(count[axis], 1);
+        coordinates[axis] = (uint32_t)(index % length);
+        index /= length;
     }
 }
 

@@ -222,9 +222,10 @@ typedef struct {
 } SharedGrid;
 
 static KsRect grid_cell(const SharedGrid *grid, uint64_t cell) {
+    const int row = grid->places[cell / grid->rows.columns];
     return cell_of(grid->pane->painter, grid->box,
                    (Size){(int)grid->rows.columns, grid->place_count},
-                   (double)(cell % grid->rows.columns), grid->places[cell / grid->rows.columns]);
+                   (double)(cell % grid->rows.columns), row);
 }
 
 static void draw_contents(const SharedGrid *grid) {

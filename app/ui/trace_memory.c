@@ -237,7 +237,8 @@ static unsigned choose_cards(const Pane *pane, unsigned room, Card *cards) {
         return count;
     const unsigned total = trace_statement(trace, last.tick, at.warp)->access_count;
     const unsigned first =
-        at.access < 0 ? 0 : MIN((unsigned)at.access / room * room, total - MIN(total, room));
+        at.access < 0 ? 0
+                      : MIN((unsigned)at.access / MAX(room, 1) * room, total - MIN(total, room));
     for (; count < room && first + count < total; count++) {
         // If they do not all fit, the last one, which is usually the store, is still shown.
         const unsigned index =

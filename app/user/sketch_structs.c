@@ -84,7 +84,7 @@ static const Token *find_struct(const Reader *reader, const char *name, uint32_t
 }
 
 static uint32_t round_up_to(uint32_t value, uint32_t multiple) {
-    return (value + multiple - 1) / multiple * multiple;
+    return multiple > 1 ? (value + multiple - 1) / multiple * multiple : value;
 }
 
 // Returns false if the type is no number or vector.
