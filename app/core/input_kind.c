@@ -35,7 +35,7 @@ static InputFile *read_colour_image(const char *path, GBytes *contents, GError *
 static InputFile *read_dataset(const char *path, GBytes *contents, GError **error) {
     g_autoptr(GBytes) bytes =
         contents ? g_bytes_ref(contents) : file_read(path, MAX_INPUT_FILE_SIZE, error);
-    g_autoptr(Dataset) dataset = bytes ? dataset_read(bytes, error) : NULL;
+    g_autoptr(Dataset) dataset = bytes ? dataset_read(bytes, "", error) : NULL;
     if (!dataset)
         return NULL;
     InputFile *input = input_file_named_after(path, dataset->rows, dataset->dimensions + 1);

@@ -14,7 +14,17 @@ typedef struct {
     // and each row's index into them. Otherwise both are NULL.
     GStrv spellings;
     uint16_t *row_spellings;
+
+    // The file's columns in order, as a ColumnRole for each. NULL if it has just coordinates and
+    // then the class.
+    char *roles;
+
+    // The cells of the carried columns, row by row from the header on. Each ends with a zero.
+    GBytes *carried;
 } Dataset;
+
+// A carried column, such as an ID, only goes through to the output.
+typedef enum { ROLE_COORDINATE = 'x', ROLE_CLASS = 'c', ROLE_CARRIED = 't' } ColumnRole;
 
 enum { MAX_SPELLINGS = 2048 };
 

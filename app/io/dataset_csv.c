@@ -4,10 +4,55 @@
 #include <math.h>
 #include <string.h>
 
-#include "io/dataset_layout.h"
+#include "base/error.h"
 #include "io/dataset_rows.h"
 #include "io/file.h"
-#include "io/matrix_rows.h"
+
+enum { FIRST_LISTED_CLASS = 2 }; // The cell in which a list of class names begins.
+
+// What a counts line states about the rows below it. The line is either four numbers,
+// "labelled,unlabelled,classes,dimensions", or scikit-learn's list of classes,
+// "labelled,dimensions,name,name,...".
+typedef struct {
+    Cursor at; // Its line is 0 if there are no counts.
+    uint64_t labelled, unlabelled, classes, dimensions;
+    bool is_named;       // The line above names the four numbers.
+    char list_separator; // The separator in a list of classes, or 0 for four numbers.
+} StatedCounts;
+
+static bool read_count(const Row *row, size_t cell, uint64_t *count) {
+    return *row_cell(row, cell) != '-' &&
+           number_read_magnitude(row_cell(row, cell), MARK_COMMA, count);
+}
+
+// Tries every separator, since the line is often typed by hand above rows that a program wrote.
+static StatedCounts read_counts(Cursor line) {
+    for (const char *separator = SEPARATORS; line.line > 0 && *separator; separator++) {
+        g_autoptr(Row) row = peek_row(line, *separator);
+        StatedCounts counts = {line};
+        if (row->filled < 4 || !read_count(row, 0, &counts.labelled) ||
+            !read_count(row, 1, &counts.unlabelled))
+            continue;
+        if (count_values(row) == FIRST_LISTED_CLASS)
+            return (StatedCounts){line,
+                                  counts.labelled,
+                                  0,
+                                  row->filled - FIRST_LISTED_CLASS,
+                                  counts.unlabelled,
+                                  .list_separator = *separator};
+        if (row->filled == 4 && read_count(row, 2, &counts.classes) &&
+            read_count(row, 3, &counts.dimensions))
+            return counts;
+    }
+    return (StatedCounts){0};
+}
+
+static bool names_counts(Cursor cursor) {
+    const Line line = cursor.line > 0 ? cursor_take_line(&cursor) : (Line){""};
+    g_autofree char *text = g_strndup(line.text, line.length);
+    return g_regex_match_simple("^\\W*labell?ed\\W+unlabell?ed\\W+classes\\W+dimensions\\W*$", text,
+                                G_REGEX_CASELESS, 0);
+}
 
 static size_t count_labelled(const Points *points) {
     return points->dataset->rows - points->unlabelled;
@@ -31,21 +76,21 @@ static bool check_count(size_t line, const char *what, uint64_t stated, size_t f
 static bool check_classes(const StatedCounts *counts, const Classes *classes, GError **error) {
     if (counts->classes > KS_MOST_CLASSES)
         return refusal(error, "line %zu states %" G_GUINT64_FORMAT " classes, and the limit is %d",
-                       counts->line, counts->classes, KS_MOST_CLASSES);
+                       counts->at.line, counts->classes, KS_MOST_CLASSES);
     for (size_t i = 0; i < classes->count; i++) {
         const Class *class = &classes->at[i];
         if (!(class->number >= 0 && class->number < (double)counts->classes))
             return refusal(error,
                            "line %zu states %" G_GUINT64_FORMAT " classes, numbered from 0, but "
                            "line %zu has the class '%s'",
-                           counts->line, counts->classes, class->line,
+                           counts->at.line, counts->classes, class->line,
                            cell_excerpt(class->name).text);
     }
     return true;
 }
 
 static bool check_rows(const StatedCounts *counts, const Points *points, GError **error) {
-    const size_t line = counts->line, labelled = count_labelled(points);
+    const size_t line = counts->at.line, labelled = count_labelled(points);
     if (!counts->list_separator)
         return check_count(line, "labelled points", counts->labelled, labelled, error) &&
                check_count(line, "unlabelled points", counts->unlabelled, points->unlabelled,
@@ -56,8 +101,8 @@ static bool check_rows(const StatedCounts *counts, const Points *points, GError 
 }
 
 static bool check_counts(const StatedCounts *counts, const Points *points, GError **error) {
-    return check_count(counts->line, "dimensions", counts->dimensions, points->dataset->dimensions,
-                       error) &&
+    return check_count(counts->at.line, "dimensions", counts->dimensions,
+                       points->dataset->dimensions, error) &&
            check_rows(counts, points, error) && check_classes(counts, points->classes, error);
 }
 
@@ -89,7 +134,7 @@ static void keep_spellings(Dataset *dataset, const Classes *classes) {
 // Takes the dataset out of `points`, and renumbers class i as `final_indices[i]`.
 static Dataset *finish(Points *points, const size_t *final_indices, GError **error) {
     if (points->classes->count == 0) {
-        (void)refusal(error, "no row has a class; give some a number or a name in the last column");
+        (void)refusal(error, "no row has a class; give some a number or a name as their class");
         return NULL;
     }
     Dataset *dataset = g_steal_pointer(&points->dataset);
@@ -104,27 +149,21 @@ static Dataset *finish(Points *points, const size_t *final_indices, GError **err
 
 // Finishes a file that has a counts line. Every class that the line states is kept, so that a
 // class's index is its own number.
-static Dataset *finish_counted(Points *points, const DatasetStart *start, GError **error) {
-    const StatedCounts *counts = &start->counts;
+static Dataset *finish_counted(Points *points, const StatedCounts *counts, GError **error) {
     g_autoptr(Row) list =
-        counts->list_separator ? peek_row(start->first, counts->list_separator) : NULL;
+        counts->list_separator ? peek_row(counts->at, counts->list_separator) : NULL;
     GStrv names = points->dataset->classes = g_new0(char *, counts->classes + 1);
-    for (size_t i = 0; i < counts->classes; i++) {
-        names[i] = list ? name_read(row_cell(list, FIRST_LISTED_CLASS + i), error)
-                        : g_strdup_printf("%zu", i);
-        if (!names[i]) {
-            error_at_cell(counts->line, FIRST_LISTED_CLASS + i, error);
-            return NULL;
-        }
-    }
+    for (size_t i = 0; i < counts->classes; i++)
+        names[i] =
+            list ? name_read(row_cell(list, FIRST_LISTED_CLASS + i)) : g_strdup_printf("%zu", i);
     size_t final_indices[KS_MOST_CLASSES] = {0};
     for (size_t i = 0; i < points->classes->count; i++)
         final_indices[i] = (size_t)points->classes->at[i].number;
     return finish(points, final_indices, error);
 }
 
-static Dataset *read_without_counts(const DatasetStart *start, GError **error) {
-    g_autoptr(Points) points = points_read(start, false, error);
+static Dataset *read_without_counts(TableLayout *layout, GError **error) {
+    g_autoptr(Points) points = points_read(layout, false, error);
     if (!points)
         return NULL;
     const Classes *classes = points->classes;
@@ -137,21 +176,19 @@ static Dataset *read_without_counts(const DatasetStart *start, GError **error) {
     return finish(points, final_indices, error);
 }
 
-static Points *read_below(Cursor line, GError **error) {
-    DatasetStart start;
-    cursor_take_line(&line);
-    return dataset_start_find(line, &start, error) ? points_read(&start, true, error) : NULL;
-}
-
 // Four whole numbers are counts if they fit the rows below. If not, they may be the first point.
-static Dataset *read_with_counts(const DatasetStart *start, GError **error) {
-    const StatedCounts *counts = &start->counts;
+static Dataset *read_with_counts(TableLayout *whole, const StatedCounts *counts, GError **error) {
     g_autoptr(GError) counts_error = NULL;
-    g_autoptr(Points) points = read_below(start->first, &counts_error);
+    g_auto(TableLayout) layout = {0};
+    Cursor below = counts->at;
+    cursor_take_line(&below);
+    g_autoptr(Points) points = points_find_layout(&layout, below, whole->rules.data, &counts_error)
+                                   ? points_read(&layout, true, &counts_error)
+                                   : NULL;
     if (points && check_counts(counts, points, &counts_error))
-        return finish_counted(points, start, error);
+        return finish_counted(points, counts, error);
     if (!(points ? is_meant_as_counts(counts, points) : counts->is_named)) {
-        Dataset *dataset = read_without_counts(start, NULL);
+        Dataset *dataset = read_without_counts(whole, NULL);
         if (dataset)
             return dataset;
     }
@@ -163,20 +200,36 @@ static Dataset *read_with_counts(const DatasetStart *start, GError **error) {
     return NULL;
 }
 
-Dataset *dataset_read(GBytes *text, GError **error) {
-    Cursor cursor;
-    DatasetStart start;
-    if (!cursor_start(&cursor, text, error) || !dataset_start_find(cursor, &start, error))
+Dataset *dataset_read(GBytes *text, const char *class_column, GError **error) {
+    Cursor start;
+    g_auto(TableLayout) layout = {0};
+    if (!cursor_start(&start, text, error) ||
+        !points_find_layout(&layout, start, class_column, error))
         return NULL;
-    const bool may_be_counts =
-        start.counts.is_named || (start.counts.line > 0 && !is_under_header(&start));
-    return may_be_counts ? read_with_counts(&start, error) : read_without_counts(&start, error);
+
+    // A list of many classes has too few numbers for a row, so it is the line above those.
+    StatedCounts counts = read_counts(layout.above);
+    counts = counts.at.line > 0 ? counts : read_counts(layout.numbers);
+    counts.is_named = names_counts(layout.above);
+    if (counts.is_named && counts.at.line == 0) {
+        (void)refusal(error, "line %zu: the counts that line %zu names must be four whole numbers",
+                      layout.numbers.line, layout.above.line);
+        return NULL;
+    }
+
+    // Between spaces, a title could have as many words as a header.
+    const Row *header = layout.header;
+    const bool is_under_header = header && header->line < counts.at.line && header->filled >= 4 &&
+                                 (layout.rating > 0 || layout.separator != ' ');
+    return counts.is_named || (counts.at.line > 0 && !is_under_header)
+               ? read_with_counts(&layout, &counts, error)
+               : read_without_counts(&layout, error);
 }
 
 static void write_name(FILE *stream, const char *name) {
     g_autofree char *cell = g_strconcat(name_needs_escape(name) ? "'" : "", name, NULL);
     // Without quotes, "#x" would begin a comment, and "1,5 stars" could have a decimal comma.
-    if (*cell == '#' || strpbrk(cell, ",;|\t\"\r\n") ||
+    if (*cell == '#' || *cell == '%' || strpbrk(cell, ",;|\t\"\r\n") ||
         (g_ascii_isdigit(*cell) && strchr(cell, ' ')))
         csv_fwrite(stream, cell, strlen(cell));
     else
@@ -191,24 +244,42 @@ static const char *class_name(const Dataset *dataset, const Dataset *original, s
                         : dataset->classes[(size_t) class];
 }
 
+// Writes the header if `values` is NULL. `carried` moves on past the cells that it gives.
+static void write_row(FILE *stream, const Dataset *dataset, const Dataset *original, size_t row,
+                      const double *values, const char **carried) {
+    const char *roles = original ? original->roles : NULL;
+    const size_t dimensions = dataset->dimensions;
+    const size_t width = roles ? strlen(roles) : dimensions + 1;
+    for (size_t cell = 0, axis = 0; cell < width; cell++) {
+        const int role = roles ? roles[cell] : cell < dimensions ? ROLE_COORDINATE : ROLE_CLASS;
+        const size_t column = role == ROLE_COORDINATE ? axis++ : dimensions;
+        if (role == ROLE_CARRIED && original && (!values || row < original->rows)) {
+            write_name(stream, *carried);
+            *carried += strlen(*carried) + 1;
+        } else if (!values) {
+            write_name(stream, dataset->columns[column]);
+        } else if (role == ROLE_COORDINATE) {
+            fputs(format_exact(values[column]).text, stream);
+        } else if (role == ROLE_CLASS && values[column] >= 0) {
+            write_name(stream, class_name(dataset, original, row, values[column]));
+        }
+        fputc(cell + 1 < width ? ',' : '\n', stream);
+    }
+}
+
 bool dataset_write(const char *path, const Dataset *dataset, const Dataset *original,
                    KsRowFunction *fill, const void *source, GError **error) {
     g_autoptr(AtomicFile) file = atomic_file_open(path, error);
     if (!file)
         return false;
-    const size_t dimensions = dataset->dimensions;
-    for (size_t column = 0; dataset->columns && column <= dimensions; column++) {
-        write_name(file->stream, dataset->columns[column]);
-        fputc(column < dimensions ? ',' : '\n', file->stream);
-    }
-    g_autofree double *values = g_new0(double, dimensions + 1);
+    const char *carried =
+        original && original->carried ? g_bytes_get_data(original->carried, NULL) : "";
+    if (dataset->columns)
+        write_row(file->stream, dataset, original, 0, NULL, &carried);
+    g_autofree double *values = g_new0(double, dataset->dimensions + 1);
     for (size_t row = 0; row < dataset->rows && !ferror(file->stream); row++) {
         fill(source, row, values);
-        for (size_t column = 0; column < dimensions; column++)
-            fprintf(file->stream, "%s,", format_exact(values[column]).text);
-        if (values[dimensions] >= 0)
-            write_name(file->stream, class_name(dataset, original, row, values[dimensions]));
-        fputc('\n', file->stream);
+        write_row(file->stream, dataset, original, row, values, &carried);
     }
     return atomic_file_commit(file, error);
 }

@@ -9,12 +9,8 @@ bool name_needs_escape(const char *name) {
     return *name != '\0' && strchr("=+-@\t\r", *name) && !is_number(name);
 }
 
-char *name_read(const char *cell, GError **error) {
-    if (g_utf8_validate(cell, -1, NULL))
-        return g_strdup(cell + (*cell == '\'' && name_needs_escape(cell)));
-    (void)refusal(error, "'%s' is not UTF-8 text; save the file as UTF-8 CSV",
-                  cell_excerpt(cell).text);
-    return NULL;
+char *name_read(const char *cell) {
+    return g_strdup(cell + (*cell == '\'' && name_needs_escape(cell)));
 }
 
 static bool is_minus_one(const char *cell) {
@@ -73,8 +69,8 @@ static const Class *class_of(Classes *classes, const char *name, Mark thousands,
     Class *class = g_hash_table_lookup(classes->by_key, key);
     if (number > floor(number)) {
         (void)refusal(error,
-                      "'%s' is a fraction, so the last column probably holds no classes; end "
-                      "each row with a whole number or a name",
+                      "'%s' is a fraction, so this column probably holds no classes; head the "
+                      "one that does with 'class'",
                       cell_excerpt(name).text);
         return NULL;
     }
@@ -82,7 +78,7 @@ static const Class *class_of(Classes *classes, const char *name, Mark thousands,
         return class;
     if (classes->count == KS_MOST_CLASSES) {
         (void)refusal(error,
-                      "'%s' is one more than the limit of %d classes; check that the last "
+                      "'%s' is one more than the limit of %d classes; check that this "
                       "column holds the classes",
                       cell_excerpt(name).text, KS_MOST_CLASSES);
         return NULL;
@@ -103,11 +99,10 @@ const Spelling *classes_add(Classes *classes, const char *cell, Mark thousands, 
                       cell_excerpt(cell).text, MAX_SPELLINGS);
         return NULL;
     }
-    g_autofree char *name = name_read(cell, error);
+    g_autofree char *name = name_read(cell);
     const bool is_unknown = is_unknown_under(classes->rules, cell);
-    const Class *class =
-        name && !is_unknown ? class_of(classes, name, thousands, line, error) : NULL;
-    if (!name || !(class || is_unknown))
+    const Class *class = is_unknown ? NULL : class_of(classes, name, thousands, line, error);
+    if (!class && !is_unknown)
         return NULL;
     spelling = &classes->spellings[classes->spelling_count++];
     *spelling =

@@ -13,8 +13,7 @@ enum { UNKNOWN_CLASS = -1 };
 bool name_needs_escape(const char *name);
 
 // Returns the name in a cell, without the apostrophe that escapes it, for the caller to free.
-// Refuses a cell that is not UTF-8.
-char *name_read(const char *cell, GError **error);
+char *name_read(const char *cell);
 
 // The rules for reading a file's class cells. The default rules, all false, are right for most
 // files, and classes_rules() finds the exceptions.

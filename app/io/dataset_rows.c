@@ -1,178 +1,270 @@
 #include "io/dataset_rows.h"
 
-#include <math.h>
 #include <string.h>
 
-#include "io/dataset_layout.h"
-#include "io/matrix_rows.h"
+#include "base/error.h"
+#include "io/table_rows.h"
+
+static const char *const class_headings[] = {"class", "label", "target"};
+
+static bool is_class_heading(const char *cell, const char *wanted) {
+    return *wanted ? names_match(cell, wanted)
+                   : names_find(NAMES(class_headings, G_N_ELEMENTS(class_headings)), cell, "",
+                                NULL) >= 0;
+}
+
+// Returns the cell that heads the classes, or else the count of cells. The last is preferred, and
+// then the first.
+static size_t find_class_heading(const Row *row, const char *wanted) {
+    if (is_class_heading(row_cell(row, row->filled - 1), wanted))
+        return row->filled - 1;
+    size_t cell = 0;
+    while (cell < row->filled && !is_class_heading(row_cell(row, cell), wanted))
+        cell++;
+    return cell;
+}
+
+// These words show that a row is a header, and do not choose a column.
+static bool has_class_word(const Row *row, const char *wanted) {
+    return find_class_heading(row, wanted) < row->filled ||
+           g_regex_match_simple("^(class|label|target|category|species|group|type)(es|s)?$",
+                                row_cell(row, row->filled - 1), G_REGEX_CASELESS, 0);
+}
+
+// A header is known by such a word or by an ID's heading, and by a row of its width below it.
+static size_t rate_header(const Row *row, Cursor below, const void *wanted) {
+    g_autoptr(Row) next = row_new();
+    const bool has_id =
+        names_match(row_cell(row, 0), "id") || names_match(row_cell(row, 0), "name");
+    return row->filled > 1 && (has_id || has_class_word(row, wanted)) && count_values(row) == 0 &&
+           next_row(next, &below, row->separator) && count_values(next) > 0 &&
+           next->filled <= row->filled && next->count + 1 >= row->filled;
+}
+
+bool points_find_layout(TableLayout *layout, Cursor start, const char *class_column,
+                        GError **error) {
+    return table_layout_find(layout, start, (TableRules){rate_header, class_column, true}, error);
+}
+
+static bool has_last_cell_below(const Row *row, Cursor cursor) {
+    g_autoptr(Row) other = row_new();
+    while (cursor.line < row->line + MAX_TITLE_LINES && next_row(other, &cursor, row->separator))
+        if (!g_string_equal(other->text, row->text) &&
+            names_match(row_cell(other, other->filled - 1), row_cell(row, row->filled - 1)))
+            return true;
+    return false;
+}
+
+// Whether a row of numbers is really a header: ",0,1", "0,1,2,3" or "0,1,2,pet" as pandas writes
+// them, or "400,410,class". The row "0,1,cat" is a point.
+static bool is_numbered_header(const TableLayout *layout) {
+    enum { MIN_NUMBERED_WIDTH = 4 }; // A shorter count from zero is a likely point.
+    g_autoptr(Row) row = peek_row(layout->first, layout->separator);
+    if (*row_cell(row, 0) == '\0')
+        return row->filled > 2 && count_numbered(row, 1) + 2 >= row->filled;
+    const char *last = row_cell(row, row->filled - 1);
+    const bool ends_with_name = !is_number(last) && !means_unknown(last);
+    const bool is_count =
+        row->filled >= MIN_NUMBERED_WIDTH && count_numbered(row, 0) + ends_with_name == row->filled;
+    return (is_count || has_class_word(row, layout->rules.data)) &&
+           (find_class_heading(row, layout->rules.data) + 1 < row->filled ||
+            !has_last_cell_below(row, layout->first));
+}
+
+// Returns the name of each cell of a row, from the header or from ARFF's declarations, or NULL.
+static Row *column_names(const TableLayout *layout) {
+    Row *names = row_new();
+    for (size_t i = 0; layout->header && i < layout->width; i++)
+        row_add_cell(names,
+                     (Line){row_cell(layout->header, i), strlen(row_cell(layout->header, i))});
+    g_autoptr(GRegex) attribute =
+        g_regex_new("(?:^|[\r\n])\\s*@attribute\\s+(?|'([^'\r\n]*)'|\"([^\"\r\n]*)\"|(\\S+))",
+                    G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    g_regex_match_full(attribute, layout->start.next,
+                       layout->header ? 0 : layout->first.next - layout->start.next, 0, 0, &match,
+                       NULL);
+    for (; g_match_info_matches(match); g_match_info_next(match, NULL)) {
+        g_autofree char *name = g_match_info_fetch(match, 1);
+        row_add_cell(names, (Line){name, strlen(name)});
+    }
+    if (names->count != layout->width)
+        g_clear_pointer(&names, row_free);
+    return names;
+}
 
 typedef struct {
-    PointLayout layout;
-    Mark thousands;
-    ClassRules rules;
-    MarkTracker marks;
     Points *points;
-    size_t capacity;      // In rows.
-    bool counts_from_one; // The index column starts at 1.
-    size_t short_line;    // The first row that ends before its class, or zero.
-} Parser;
+    ClassRules rules;
+    char *roles; // For each cell after any index.
+    GString *carried;
+    size_t carried_header; // How much of that the header has filled.
+    size_t capacity;       // In rows.
+    size_t short_line;     // The first row that ends before its class, or zero.
+} Progress;
 
-static bool refuse_width(const MatrixLayout *matrix, size_t line, size_t cells, GError **error) {
-    (void)refusal(error, "the row has %zu cell%s, but line %zu has %zu; %s", cells,
-                  cells == 1 ? "" : "s", matrix->width_line, matrix->width,
-                  cells + 1 == matrix->width ? "add the missing cell, or -1 if the class is unknown"
-                                             : "make them equal, or begin a title with '# '");
-    return error_at_cell(line, MIN(cells, matrix->width), error);
+static void progress_clear(Progress *progress) {
+    g_clear_pointer(&progress->points, points_free);
+    g_free(progress->roles);
+    g_string_free(progress->carried, TRUE);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Progress, progress_clear)
+
+static void carry(Progress *progress, const char *cell) {
+    g_autofree char *text = name_read(cell);
+    g_string_append_len(progress->carried, text, (gssize)strlen(text) + 1);
 }
 
-static bool check_width(Parser *parser, const Row *row, GError **error) {
-    const MatrixLayout *matrix = &parser->layout.matrix;
-    if (row->filled > matrix->width)
-        return refuse_width(matrix, row->line, row->filled, error);
-    if (row->count >= matrix->width)
-        return true;
-    if (row->filled + 1 < matrix->width || !is_number(row_cell(row, row->filled - 1)))
-        return refuse_width(matrix, row->line, row->count, error);
-    if (parser->short_line == 0)
-        parser->short_line = row->line;
-    return true;
-}
-
-// A row that is one cell short lacks either its class or a coordinate. It is accepted only if all
-// classes are names, since its last number then cannot be a class.
-static bool check_short_rows(const Parser *parser, GError **error) {
-    const MatrixLayout *matrix = &parser->layout.matrix;
-    const Classes *classes = parser->points->classes;
-    // Without this, one row with a cell too many could be mistaken for the only labelled one.
-    const bool width_is_sure = parser->layout.header.line > 0 || classes->count > 1;
-    return parser->short_line == 0 || (width_is_sure && classes_count_numbers(classes) == 0) ||
-           refuse_width(matrix, parser->short_line, matrix->width - 1, error);
-}
-
-static bool read_coordinate(Parser *parser, const Row *row, size_t column, double *value,
-                            GError **error) {
-    const char *cell = row_cell(row, column);
-    Number number;
-    const bool valid = number_read(cell, parser->thousands, &number);
-    if (valid && isfinite(number.value)) {
-        mark_tracker_add(&parser->marks, number, row, column, NULL);
-        *value = number.value;
-        return true;
+static bool assign_roles(Progress *progress, TableLayout *layout, GError **error) {
+    const char *wanted = layout->rules.data;
+    Dataset *dataset = progress->points->dataset;
+    g_autoptr(Row) names = column_names(layout);
+    const size_t headed = names ? find_class_heading(names, wanted) : SIZE_MAX;
+    if (*wanted && (!names || headed == names->filled))
+        return refusal(error, "no column is headed '%s', which is to hold the classes", wanted);
+    const size_t class_cell = names && headed < names->filled ? headed : layout->width - 1;
+    layout->rules.ends_with_label = class_cell + 1 == layout->width;
+    progress->roles = g_malloc0(layout->width + 1);
+    dataset->columns = names ? g_new0(char *, layout->width + 1) : NULL;
+    for (size_t cell = layout->has_index; cell < layout->width; cell++) {
+        const char *name = names ? row_cell(names, cell) : "";
+        const ColumnRole role = cell == class_cell ? ROLE_CLASS
+                                : names_match(name, "id") || names_match(name, "name")
+                                    ? ROLE_CARRIED
+                                    : ROLE_COORDINATE;
+        progress->roles[cell - layout->has_index] = (char)role;
+        if (role == ROLE_CARRIED)
+            carry(progress, name);
+        if (role == ROLE_COORDINATE && names)
+            dataset->columns[dataset->dimensions] = name_read(name);
+        dataset->dimensions += role == ROLE_COORDINATE;
     }
-    const bool is_first = parser->points->dataset->rows == 0 && parser->layout.header.line == 0;
-    if (*cell == '\0')
-        (void)refusal(error, "the cell is empty, and only the class, in the last column, may be");
-    else if (valid)
-        (void)refusal(error, "'%s' is too large", cell_excerpt(cell).text);
-    else
-        (void)refusal(error, "'%s' is not a number, and only the last column may hold names%s",
-                      cell_excerpt(cell).text, is_first ? "; begin a title with '# '" : "");
-    return error_at_cell(row->line, column, error);
+    if (names)
+        dataset->columns[dataset->dimensions] = name_read(row_cell(names, class_cell));
+    progress->carried_header = progress->carried->len;
+    if (dataset->dimensions > KS_MOST_DIMENSIONS)
+        return refusal(error, "line %zu: the points have %zu dimensions, and the limit is %d",
+                       layout->width_line, dataset->dimensions, KS_MOST_DIMENSIONS);
+    return dataset->dimensions > 0 ||
+           refusal(error, "line %zu: a row needs at least one coordinate and a class",
+                   layout->width_line);
 }
 
-static bool read_class(Parser *parser, const Row *row, double *value, GError **error) {
-    Points *points = parser->points;
-    const size_t column = parser->layout.matrix.width - 1;
-    const char *cell = row_cell(row, column);
+static bool read_class(RowReader *reader, size_t cell, double *value, GError **error) {
+    Points *points = ((Progress *)reader->data)->points;
+    const char *text = row_cell(reader->row, cell);
     const Spelling *spelling =
-        classes_add(points->classes, cell, parser->thousands, row->line, error);
+        classes_add(points->classes, text, reader->thousands, reader->row->line, error);
     if (!spelling)
-        return error_at_cell(row->line, column, error);
-    if (spelling->class == UNKNOWN_CLASS) {
-        points->unlabelled++;
-        points->has_minus_one |= is_number(cell);
-    }
-    Dataset *dataset = points->dataset;
-    dataset->row_spellings[dataset->rows] = (uint16_t)(spelling - points->classes->spellings);
+        return error_at_cell(reader, reader->row->line, cell, error);
+    points->unlabelled += spelling->class == UNKNOWN_CLASS;
+    points->has_minus_one |= spelling->class == UNKNOWN_CLASS && is_number(text);
+    points->dataset->row_spellings[reader->rows] =
+        (uint16_t)(spelling - points->classes->spellings);
     *value = spelling->class;
     return true;
 }
 
-static bool add_row(Parser *parser, const Row *row, GError **error) {
-    const PointLayout *layout = &parser->layout;
-    Dataset *dataset = parser->points->dataset;
-    const size_t first = layout->matrix.has_index, stride = layout->dimensions + 1;
-    if (!check_width(parser, row, error) ||
-        (first > 0 && !matrix_check_index(row, dataset->rows, &parser->counts_from_one, error)))
-        return false;
-    if (dataset->rows == layout->max_rows)
-        return refuse_row_count(row->line, layout->max_rows, error) ||
-               explain_row_limit(layout, error);
-    if (dataset->rows == parser->capacity) {
-        parser->capacity = MIN(2 * parser->capacity + 1, layout->max_rows);
-        dataset->values = g_renew(double, dataset->values, stride * parser->capacity);
-        dataset->row_spellings = g_renew(uint16_t, dataset->row_spellings, parser->capacity);
+static bool take_row(RowReader *reader, GError **error) {
+    Progress *progress = reader->data;
+    Points *points = progress->points;
+    Dataset *dataset = points->dataset;
+    const size_t stride = dataset->dimensions + 1;
+    if (reader->rows == 0) {
+        g_clear_pointer(&points->classes, classes_free);
+        *points = (Points){dataset, classes_new(progress->rules)};
+        g_string_truncate(progress->carried, progress->carried_header);
     }
-    double *values = &dataset->values[dataset->rows * stride];
-    for (size_t i = 0; i < layout->dimensions; i++)
-        if (!read_coordinate(parser, row, first + i, &values[i], error))
+    if (reader->row->count < reader->layout->width && progress->short_line == 0)
+        progress->short_line = reader->row->line;
+    if (reader->rows == progress->capacity) {
+        progress->capacity = MIN(2 * progress->capacity + 1, reader->max_rows);
+        dataset->values = g_renew(double, dataset->values, stride * progress->capacity);
+        dataset->row_spellings = g_renew(uint16_t, dataset->row_spellings, progress->capacity);
+    }
+    double *values = &dataset->values[reader->rows * stride];
+    double *class = values + dataset->dimensions;
+    size_t cell = reader->layout->has_index;
+    for (const char *role = progress->roles; *role; role++, cell++) {
+        if (*role == ROLE_CARRIED)
+            carry(progress, row_cell(reader->row, cell));
+        else if (*role == ROLE_CLASS && !read_class(reader, cell, class, error))
             return false;
-    if (!read_class(parser, row, &values[layout->dimensions], error))
-        return false;
-    dataset->rows++;
-    return true;
-}
-
-static bool take_row(Parser *parser, const Row *row, GError **error) {
-    const MatrixLayout *matrix = &parser->layout.matrix;
-    // The header is repeated where files were concatenated.
-    if (row->filled == 0 || lines_match(row->source, matrix->header))
-        return true;
-    if (!row->comment)
-        return add_row(parser, row, error);
-    const MatrixLayout classless = {.width = matrix->width - 1};
-    return matrix_check_comment(matrix, row, error) && matrix_check_comment(&classless, row, error);
-}
-
-static bool read_columns(const PointLayout *layout, Dataset *dataset, GError **error) {
-    if (layout->header.line == 0)
-        return true;
-    g_autoptr(Row) row = peek_row(layout->header, layout->matrix.separator);
-    dataset->columns = g_new0(char *, layout->dimensions + 2);
-    for (size_t i = 0; i <= layout->dimensions; i++) {
-        const size_t column = layout->matrix.has_index + i;
-        dataset->columns[i] = name_read(row_cell(row, column), error);
-        if (!dataset->columns[i])
-            return error_at_cell(row->line, column, error);
+        if (*role != ROLE_COORDINATE || rows_read_number(reader, cell, values++, error))
+            continue;
+        g_autoptr(GError) plain = error ? g_steal_pointer(error) : NULL;
+        return refusal(error, "%s%s", plain ? plain->message : "",
+                       g_ascii_isalpha(*row_cell(reader->row, cell))
+                           ? "; a column of names must be the last, or be headed class, id or name"
+                           : "");
     }
     return true;
 }
 
-static Points *read_rows(Parser *parser, GError **error) {
-    const PointLayout *layout = &parser->layout;
-    g_autoptr(Points) points = parser->points = g_new0(Points, 1);
-    points->classes = classes_new(parser->rules);
-    points->dataset = g_new0(Dataset, 1);
-    points->dataset->dimensions = layout->dimensions;
-    parser->capacity = 0;
-    if (!read_columns(layout, points->dataset, error))
-        return NULL;
-    g_autoptr(Row) row = row_new();
-    for (Cursor cursor = layout->matrix.body; !cursor_at_end(cursor);)
-        if (!row_read(row, &cursor, layout->matrix.separator, error) ||
-            !take_row(parser, row, error))
-            return NULL;
-    return check_short_rows(parser, error) ? g_steal_pointer(&points) : NULL;
+// Refuses a first row such as "1,5 cat", which is a valid point with either separator.
+static bool check_separator(const TableLayout *layout, GError **error) {
+    g_autoptr(Row) spaced = peek_row(layout->first, ' ');
+    const char *first = row_cell(spaced, 0);
+    return layout->separator != ',' || spaced->filled < 2 || !is_number(first) ||
+           !strchr(first, ',') || *row_cell(spaced, 1) == ',' ||
+           refusal(error,
+                   "line %zu, column 1: '%s' could be one number or two; use decimal points, or "
+                   "put a header such as 'x,class' above the rows",
+                   spaced->line, cell_excerpt(first).text);
 }
 
-// Only the whole file shows what its thousands marks and class markers mean. They seldom differ
-// from the defaults, so the file is simply read again when they do.
-Points *points_read(const DatasetStart *start, bool is_counted, GError **error) {
-    Parser parser = {.thousands = MARK_NONE};
-    if (!point_layout_find(start, &parser.layout, error))
-        return NULL;
-    g_autoptr(Points) points = read_rows(&parser, error);
-    if (!points || !mark_tracker_resolve(&parser.marks, start->separator, &parser.thousands, error))
-        return NULL;
+// Only the whole file shows what its marks for an unknown class mean. They seldom differ from the
+// defaults, so the file is simply read again when they do.
+static bool read_rows(RowReader *reader, bool is_counted, GError **error) {
+    Progress *progress = reader->data;
+    g_autoptr(GError) too_long = NULL;
+    if (reader->max_rows < KS_MOST_EXAMPLES &&
+        !check_row_count(reader->layout->body, reader->max_rows, &too_long))
+        return refusal(error, "%s with %zu dimensions (%s coordinates in all)", too_long->message,
+                       reader->numbers, format_rounded(KS_MOST_COORDINATES).text);
+    if (!rows_read(reader, error))
+        return false;
     if (!is_counted)
-        parser.rules = classes_rules(points->classes);
-    const bool uses_defaults = parser.thousands == MARK_NONE &&
-                               memcmp(&parser.rules, &(ClassRules){0}, sizeof parser.rules) == 0;
-    return uses_defaults ? g_steal_pointer(&points) : read_rows(&parser, error);
+        progress->rules = classes_rules(progress->points->classes);
+    if (memcmp(&progress->rules, &(ClassRules){0}, sizeof progress->rules) != 0 &&
+        !rows_read(reader, error))
+        return false;
+
+    // A row that is one cell short lacks either its class or a coordinate. It is accepted only if
+    // all classes are names. With only one, the row that has it may have a cell too many instead.
+    const Classes *classes = progress->points->classes;
+    return progress->short_line == 0 ||
+           ((reader->layout->header || classes->count > 1) &&
+            classes_count_numbers(classes) == 0) ||
+           refuse_width(reader, progress->short_line, reader->layout->width - 1, error);
+}
+
+Points *points_read(TableLayout *layout, bool is_counted, GError **error) {
+    if (!layout->header && is_numbered_header(layout))
+        table_layout_take_first_as_header(layout);
+    g_auto(Progress) progress = {g_new0(Points, 1), .carried = g_string_new(NULL)};
+    Dataset *dataset = progress.points->dataset = g_new0(Dataset, 1);
+    if ((!layout->header && !check_separator(layout, error)) ||
+        !assign_roles(&progress, layout, error))
+        return NULL;
+    RowReader reader = {layout,
+                        take_row,
+                        &progress,
+                        MIN(KS_MOST_EXAMPLES, KS_MOST_COORDINATES / dataset->dimensions),
+                        dataset->dimensions,
+                        *progress.roles != ROLE_COORDINATE};
+    if (!read_rows(&reader, is_counted, error))
+        return NULL;
+    dataset->rows = reader.rows;
+    if (progress.carried->len > 0)
+        dataset->carried = g_bytes_new(progress.carried->str, progress.carried->len);
+    if (dataset->carried || !layout->rules.ends_with_label)
+        dataset->roles = g_steal_pointer(&progress.roles);
+    return g_steal_pointer(&progress.points);
 }
 
 void points_free(Points *points) {
     g_clear_pointer(&points->dataset, dataset_free);
-    classes_free(points->classes);
+    g_clear_pointer(&points->classes, classes_free);
     g_free(points);
 }

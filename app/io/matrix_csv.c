@@ -1,161 +1,170 @@
 #include "io/matrix_csv.h"
 
-#include <math.h>
+#include <string.h>
 
-#include "io/array.h"
-#include "io/matrix_rows.h"
-#include "io/table_numbers.h"
+#include "base/error.h"
+#include "io/table_rows.h"
+
+enum { MAX_COLUMNS = 65536, ROWS_SAMPLED = 16 };
 
 typedef struct {
-    MatrixLayout layout;
     KsType type;
-    Mark thousands;
-    MarkTracker marks;
-    size_t rows, count;
-    size_t capacity; // In values.
+    size_t count, capacity; // In values.
     void *values;
-    bool counts_from_one; // The index column starts at 1.
+
     // The first value that the type cannot hold. It is not refused at once, because 1.234 may yet
     // turn out to mean 1234.
     CellLocation bad_value;
     size_t bad_value_index;
-} Parser;
+} Matrix;
 
-static void parser_clear(Parser *parser) {
-    g_free(parser->values);
+static void matrix_clear(Matrix *matrix) {
+    g_free(matrix->values);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Parser, parser_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Matrix, matrix_clear)
 
-static bool refuse_cell(const Parser *parser, const Row *row, size_t column, GError **error) {
-    const char *cell = row_cell(row, column);
-    const bool is_first = parser->rows == 0 && parser->layout.header.length == 0;
-    if (*cell == '\0' && is_first && column == 0)
-        (void)refusal(
-            error,
-            "the cell is empty; write a number or nan in it, or save without header and index");
-    else if (*cell == '\0')
-        (void)refusal(error, "the cell is empty; write a number or nan in it, or remove its row");
-    else
-        (void)refusal(error, "'%s' is not a number; correct it, or %s", cell_excerpt(cell).text,
-                      is_first ? "begin a title or a header with '# '"
-                               : "remove its row or column");
-    return error_at_cell(row->line, column, error);
-}
-
-static bool read_cell(Parser *parser, const Row *row, size_t column, GError **error) {
-    const char *cell = row_cell(row, column);
-    Number number;
+static bool read_cell(RowReader *reader, size_t column, GError **error) {
+    Matrix *matrix = reader->data;
+    const char *cell = row_cell(reader->row, column);
     Value value = {0};
     bool fits = true;
-    if (number_read(cell, parser->thousands, &number)) {
-        mark_tracker_add(&parser->marks, number, row, column, NULL);
-        value = (Value){.is_integer = !type_is_float(parser->type),
-                        .negative = number.value < 0,
-                        .real = number.value};
-        fits = value.is_integer ? number_read_magnitude(cell, parser->thousands, &value.magnitude)
-                                : isfinite(number.value);
-    } else if (!number_read_nonfinite(cell, &value.real)) {
-        return refuse_cell(parser, row, column, error);
+    if (!number_read_nonfinite(cell, &value.real)) {
+        if (!rows_read_number(reader, column, &value.real, error))
+            return false;
+        value.is_integer = !type_is_float(matrix->type);
+        value.negative = value.real < 0;
+        fits =
+            !value.is_integer || number_read_magnitude(cell, reader->thousands, &value.magnitude);
     }
-    fits = fits && value_store(value, parser->type, parser->values, parser->count);
-    if (!fits && parser->bad_value.line == 0) {
-        parser->bad_value = (CellLocation){row->line, column, NULL, cell_excerpt(cell)};
-        parser->bad_value_index = parser->count;
+    if (!(fits && value_store(value, matrix->type, matrix->values, matrix->count)) &&
+        matrix->bad_value.line == 0) {
+        matrix->bad_value = (CellLocation){reader->row->line, column, NULL, cell_excerpt(cell)};
+        matrix->bad_value_index = matrix->count;
     }
-    parser->count++;
+    matrix->count++;
     return true;
 }
 
-static bool check_width(const MatrixLayout *layout, const Row *row, GError **error) {
-    if (row->filled > (size_t)MAX_MATRIX_COLUMNS + layout->has_index) {
-        (void)refusal(error, "the row is over the limit of %s numbers; save the array as .npy",
-                      format_rounded(MAX_MATRIX_COLUMNS).text);
-        return error_at_cell(row->line, MAX_MATRIX_COLUMNS, error);
-    }
-    if (row->count >= layout->width && row->filled <= layout->width)
-        return true;
-    const size_t cells = row->count < layout->width ? row->count : row->filled;
-    (void)refusal(error,
-                  "the row has %zu cell%s, but line %zu has %zu; make them equal, or begin a "
-                  "title with '# '",
-                  cells, cells == 1 ? "" : "s", layout->width_line, layout->width);
-    return error_at_cell(row->line, MIN(cells, layout->width), error);
-}
-
-static bool reserve_row(Parser *parser, const Row *row, GError **error) {
-    const size_t needed = parser->count + parser->layout.width - parser->layout.has_index;
-    if (needed <= parser->capacity)
-        return true;
-    const size_t size = type_size(parser->type);
+static bool take_row(RowReader *reader, GError **error) {
+    Matrix *matrix = reader->data;
+    if (reader->rows == 0)
+        matrix->count = matrix->bad_value.line = 0;
+    const size_t needed = matrix->count + reader->numbers;
+    const size_t size = type_size(matrix->type);
     if (needed * size > MAX_ARRAY_BYTES)
         return refusal(error, "line %zu: the numbers are over the limit of %s; use fewer",
-                       row->line, format_bytes((double)MAX_ARRAY_BYTES).text);
-    parser->capacity = MIN(2 * needed, MAX_ARRAY_BYTES / size);
-    if (!check_array_memory((double)((parser->capacity - parser->count) * size), error))
-        return false;
-    parser->values = g_realloc_n(parser->values, parser->capacity, size);
-    return true;
-}
-
-static bool add_row(Parser *parser, const Row *row, GError **error) {
-    const MatrixLayout *layout = &parser->layout;
-    if (layout->has_index &&
-        !matrix_check_index(row, parser->rows, &parser->counts_from_one, error))
-        return false;
-    // Naming a cell that is not a number helps more than a count of cells does.
-    if (row->filled != layout->width)
-        for (size_t column = 0; column < row->filled; column++)
-            if (*row_cell(row, column) != '\0' && !is_matrix_value(row_cell(row, column)))
-                return refuse_cell(parser, row, column, error);
-    if (!check_width(layout, row, error) || !reserve_row(parser, row, error))
-        return false;
-    for (size_t column = layout->has_index; column < layout->width; column++)
-        if (!read_cell(parser, row, column, error))
+                       reader->row->line, format_bytes((double)MAX_ARRAY_BYTES).text);
+    if (needed > matrix->capacity) {
+        matrix->capacity = MIN(2 * needed, MAX_ARRAY_BYTES / size);
+        if (!check_array_memory((double)((matrix->capacity - matrix->count) * size), error))
             return false;
-    parser->rows++;
+        matrix->values = g_realloc_n(matrix->values, matrix->capacity, size);
+    }
+    for (size_t column = reader->layout->has_index; column < reader->layout->width; column++)
+        if (!read_cell(reader, column, error))
+            return false;
     return true;
 }
 
-static bool take_row(Parser *parser, const Row *row, GError **error) {
-    const MatrixLayout *layout = &parser->layout;
-    // This is how pandas writes NaN in a single column.
-    if (layout->width == 1 && lines_match(row->source, (Line){"\"\"", 2}))
-        return refuse_cell(parser, row, 0, error);
-    // The header is repeated where files were concatenated.
-    if (row->filled == 0 || lines_match(row->source, layout->header))
+// pandas heads unnamed columns with 0, 1, 2 and so on, and writes every float with a point or an
+// exponent. Above whole numbers, such a row could as well be data.
+static bool settle_numbered_row(TableLayout *layout, GError **error) {
+    g_autoptr(Row) first = row_new();
+    g_autoptr(Row) row = row_new();
+    Cursor below = layout->first;
+    next_row(first, &below, layout->separator);
+    const bool has_index = *row_cell(first, 0) == '\0';
+    if (layout->header || count_numbered(first, has_index) + has_index != first->filled ||
+        !next_row(row, &below, layout->separator))
         return true;
-    return row->comment ? matrix_check_comment(layout, row, error) : add_row(parser, row, error);
+    const char *next = row_cell(row, 0);
+    if (has_index ? !g_str_equal(next, "0") : g_str_equal(next, format_count(first->filled).text))
+        return true; // It has a missing value, or the count goes on.
+    bool has_whole = false;
+    for (size_t rows = 0;
+         rows == 0 || (rows < ROWS_SAMPLED && next_row(row, &below, layout->separator)); rows++)
+        for (size_t i = 0; i < row->filled; i++)
+            has_whole |= !strpbrk(row_cell(row, i), ".,eEnN");
+    if (has_index || (first->filled > 2 && !has_whole))
+        table_layout_take_first_as_header(layout);
+    else if (first->filled > 2 || !has_whole)
+        return refusal(error,
+                       "line %zu could be a row, or a header that numbers the columns; remove it "
+                       "if it is a header, or else write its 0 as 0.0",
+                       first->line);
+    return true;
 }
 
-static bool read_rows(Parser *parser, GError **error) {
-    g_autoptr(Row) row = matrix_row_new();
-    parser->rows = parser->count = parser->bad_value.line = 0;
-    for (Cursor cursor = parser->layout.body; !cursor_at_end(cursor);)
-        if (!row_read(row, &cursor, parser->layout.separator, error) ||
-            !take_row(parser, row, error))
-            return false;
-    return parser->rows > 0 ||
-           refusal(error, "line %zu: the header has no rows below it", parser->layout.width_line);
+// Returns the first line like "1,5", if every comma in the file could be a decimal comma. Otherwise
+// the result's line is 0.
+static Cursor find_ambiguous_comma(Cursor cursor) {
+    Cursor first = {0};
+    while (!cursor_at_end(cursor)) {
+        const Cursor start = cursor;
+        const Line line = cursor_take_line(&cursor);
+        if (!memchr(line.text, ',', line.length) || strchr("#%\"", *line.text))
+            continue;
+        g_autofree char *text = g_strchomp(g_strndup(line.text, line.length));
+        if (strchr(text, ',') != strrchr(text, ',') || !is_number(text))
+            return (Cursor){0};
+        first = first.line == 0 ? start : first;
+    }
+    return first;
+}
+
+// Returns how many columns the line above the numbers names, or 0 if it could as well be a title.
+static size_t columns_named(Cursor above) {
+    if (above.line == 0)
+        return 0;
+    g_autoptr(Row) row = peek_row(above, ',');
+    if (row->count == 2) // "Length, mm" heads one column.
+        return g_strstr_len(row->source.text, (gssize)row->source.length, ", ") ? 0 : 2;
+    const char *space = strchr(row_cell(row, 0), ' ');
+    return row->count == 1 && (!space || space[1] == '(' || space[1] == '[');
+}
+
+// "1,5" is one number or two, as a header says. Without one, a buffer of integers takes it for two.
+static bool settle_lone_commas(TableLayout *layout, Cursor start, KsType type, GError **error) {
+    const Cursor ambiguous = layout->separator == ',' && !layout->has_index
+                                 ? find_ambiguous_comma(layout->first)
+                                 : (Cursor){0};
+    const size_t columns = ambiguous.line > 0 ? columns_named(layout->above) : 2;
+    if (columns == 1) // Split at tabs, since semicolons would also affect what 1,234 means.
+        return table_layout_find(layout, start, (TableRules){.separator = '\t'}, error);
+    if (columns > 0 || !type_is_float(type))
+        return true;
+    g_autoptr(Row) row = peek_row(ambiguous, '\t');
+    return refusal(error,
+                   "line %zu, column 1: '%s' could be one number or two; put a header above the "
+                   "numbers, such as 'x' for one column or 'x,y' for two",
+                   row->line, cell_excerpt(row_cell(row, 0)).text);
 }
 
 Array *matrix_read(GBytes *text, KsType type, GError **error) {
     Cursor start;
-    g_auto(Parser) parser = {.type = type, .thousands = MARK_NONE};
+    g_auto(TableLayout) layout = {0};
+    g_auto(Matrix) matrix = {type};
     if (!cursor_start(&start, text, error) ||
-        !matrix_layout_find(start, !type_is_float(type), &parser.layout, error) ||
-        !read_rows(&parser, error) ||
-        !mark_tracker_resolve(&parser.marks, parser.layout.separator, &parser.thousands, error) ||
-        (parser.thousands != MARK_NONE && !read_rows(&parser, error)))
+        !table_layout_find(&layout, start, (TableRules){0}, error) ||
+        !settle_numbered_row(&layout, error) || !settle_lone_commas(&layout, start, type, error))
         return NULL;
-    const size_t rows = parser.rows, columns = parser.count / rows;
-    const KsShape shape =
-        rows > 1 && columns > 1 ? KS_SHAPE(rows, columns) : KS_SHAPE(parser.count);
-    if (parser.bad_value.line > 0) {
-        (void)refuse_value(parser.bad_value.cell.text, parser.bad_value_index, shape, type, error);
-        error_at_cell(parser.bad_value.line, parser.bad_value.column, error);
+    RowReader reader = {&layout, take_row, &matrix, SIZE_MAX, layout.width - layout.has_index};
+    if (reader.numbers > MAX_COLUMNS) {
+        (void)refusal(error, "line %zu is over the limit of %s numbers; save the array as .npy",
+                      layout.width_line, format_rounded(MAX_COLUMNS).text);
         return NULL;
     }
-    const size_t size = parser.count * type_size(type);
+    if (!rows_read(&reader, error))
+        return NULL;
+    const KsShape shape = reader.rows > 1 && reader.numbers > 1
+                              ? KS_SHAPE(reader.rows, reader.numbers)
+                              : KS_SHAPE(matrix.count);
+    if (matrix.bad_value.line > 0) {
+        (void)refuse_value(matrix.bad_value.cell.text, matrix.bad_value_index, shape, type, error);
+        error_at_cell(&reader, matrix.bad_value.line, matrix.bad_value.column, error);
+        return NULL;
+    }
+    const size_t size = matrix.count * type_size(type);
     return array_new(type, shape,
-                     g_bytes_new_take(g_realloc(g_steal_pointer(&parser.values), size), size));
+                     g_bytes_new_take(g_realloc(g_steal_pointer(&matrix.values), size), size));
 }

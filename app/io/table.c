@@ -1,172 +1,179 @@
 #include "io/table.h"
 
-#include <math.h>
+#include <stdio.h>
 #include <string.h>
 
+#include "base/error.h"
 #include "io/file.h"
-#include "io/table_layout.h"
-#include "io/table_numbers.h"
+#include "io/table_rows.h"
+
+static bool begins_unit(char letter) {
+    return letter == '(' || letter == '[';
+}
+
+// Whether a header's cell names a column, as "V_x (km/s)" names "vx". The name ends at any '|'.
+static bool cell_names(const char *cell, const char *name) {
+    for (;; cell++, name++) {
+        cell += strspn(cell, " _\n");
+        name += strspn(name, " _");
+        if (*name == '\0' || *name == '|')
+            return *cell == '\0' || begins_unit(*cell);
+        if (g_ascii_tolower(*cell) != g_ascii_tolower(*name))
+            return false;
+    }
+}
+
+// Returns the index of the first cell from `from` on that has the name, or else the count of cells.
+static size_t find_name(const Row *row, const char *name, size_t from) {
+    while (from < row->count && !cell_names(row_cell(row, from), name))
+        from++;
+    return from;
+}
+
+// Returns the first of a column's names that a row has, or NULL.
+static const char *name_in(const Row *row, const char *names) {
+    while (names && find_name(row, names, 0) == row->count)
+        names = strchr(names, '|') ? strchr(names, '|') + 1 : NULL;
+    return names;
+}
+
+// Returns the first name of each column, for the caller to free.
+static GStrv main_names(const char *const *columns) {
+    GStrv names = g_strdupv((char **)columns);
+    for (char **name = names; *name; name++)
+        g_strdelimit(*name, "|", '\0');
+    return names;
+}
+
+// A row with only some of the names counts too, so that the missing one is reported.
+static size_t rate_header(const Row *row, G_GNUC_UNUSED Cursor below, const void *columns) {
+    const size_t count = g_strv_length((char **)columns);
+    size_t found = 0;
+    for (const char *const *names = columns; *names; names++)
+        found += name_in(row, *names) != NULL;
+    return 2 * found > count || (row->filled == count && count_values(row) == 0) ? found : 0;
+}
+
+// Counts the columns before a header's cell. If spaces separate the cells, the unit in "x (au)" is
+// a cell but heads no column.
+static size_t columns_before(const Row *header, size_t cell) {
+    size_t count = 0;
+    for (size_t i = 0; i < cell; i++)
+        count += header->separator != ' ' || !begins_unit(*row_cell(header, i));
+    return count;
+}
+
+static bool find_columns(Table *table, TableLayout *layout, const char *const *columns, GStrv names,
+                         GError **error) {
+    const Row *header = layout->header;
+    const size_t count = g_strv_length(names);
+    table->cells = g_new(size_t, count);
+    table->headings = header ? g_new0(char *, count + 1) : NULL;
+    layout->width = header ? columns_before(header, header->filled) : count;
+    layout->width_line = header ? header->line : 0;
+    layout->has_index = false;
+    for (size_t i = 0; i < count; i++) {
+        table->cells[i] = i;
+        if (!header)
+            continue;
+        const char *name = name_in(header, columns[i]);
+        g_autofree char *all = name ? NULL : names_join(NAMES(names, count));
+        if (!name)
+            return refusal(error, "line %zu: the header has no column '%s'; it needs %s",
+                           header->line, names[i], all);
+        const size_t cell = find_name(header, name, 0);
+        const size_t again = find_name(header, name, cell + 1);
+        table->cells[i] = columns_before(header, cell);
+        if (again < header->count)
+            return refusal(error, "line %zu, column %zu: '%s' is already the name of column %zu",
+                           header->line, columns_before(header, again) + 1, names[i],
+                           table->cells[i] + 1);
+        const bool has_unit = columns_before(header, cell + 2) == table->cells[i] + 1;
+        table->headings[i] =
+            g_strconcat(row_cell(header, cell), has_unit ? row_cell(header, cell + 1) : "", NULL);
+    }
+    return true;
+}
 
 typedef struct {
-    const Layout *layout;
-    size_t max_rows;
-    Mark thousands;
-    MarkTracker marks;
-    size_t first_row_cells;
     Table *table;
     size_t capacity; // In rows.
-} Parser;
+    size_t first_row_cells;
+} Progress;
 
-static Names names_of(const char *const *columns) {
-    return NAMES(columns, g_strv_length((char **)columns));
-}
+static bool take_row(RowReader *reader, GError **error) {
+    Progress *progress = reader->data;
+    Table *table = progress->table;
+    const Row *row = reader->row;
 
-// Puts the line and the column before an error that has just been set, and returns false.
-static bool error_at_column(const Layout *layout, const Row *row, size_t cell_index,
-                            GError **error) {
-    const char *name = layout_name_at(layout, cell_index);
-    if (name)
-        g_prefix_error(error, "line %zu, column %zu (%s): ", row->line, cell_index + 1, name);
-    else
-        g_prefix_error(error, "line %zu, column %zu: ", row->line, cell_index + 1);
-    return false;
-}
-
-static bool refuse_width(const Layout *layout, const Row *row, size_t cells, GError **error) {
-    g_autofree char *names = names_join(layout->columns);
-    const char *plural = cells == 1 ? "" : "s";
-    if (layout->header_line > 0)
-        (void)refusal(error, "the row has %zu cell%s, but the header on line %zu has %zu", cells,
-                      plural, layout->header_line, layout->width);
-    else
-        (void)refusal(error, "the row has %zu cell%s, but without a header it must have just %s",
-                      cells, plural, names);
-    return error_at_column(layout, row, MIN(cells, layout->width), error);
-}
-
-static bool check_width(const Parser *parser, const Row *row, GError **error) {
-    const Layout *layout = parser->layout;
-    if (row->count < layout->width)
-        return refuse_width(layout, row, row->count, error);
-    if (row->filled > layout->width)
-        return refuse_width(layout, row, row->filled, error);
     // A stray separator could have pushed a number into a last column that nothing checks.
-    if (row->count > parser->first_row_cells && !layout_name_at(layout, layout->width - 1))
-        return refuse_width(layout, row, row->count, error);
-    return true;
-}
-
-// Refuses a spreadsheet's row of totals, which would otherwise be read as one more row of data.
-static bool check_not_summary(const Layout *layout, const Row *row, GError **error) {
-    static const char *const labels[] = {"total", "totals", "sum", "mean", "average"};
-    for (size_t i = 0; i < G_N_ELEMENTS(labels); i++)
-        if (names_match(row_cell(row, 0), labels[i])) {
-            (void)refusal(error, "'%s' seems to sum up the other rows; remove or rename this row",
-                          row_cell(row, 0));
-            return error_at_column(layout, row, 0, error);
-        }
-    return true;
-}
-
-static bool read_cell(Parser *parser, const Row *row, size_t column, double *value,
-                      GError **error) {
-    const size_t cell_index = parser->layout->cell_indices[column];
-    const char *cell = row_cell(row, cell_index);
-    Number number;
-    const bool valid = number_read(cell, parser->thousands, &number);
-    if (!valid || !isfinite(number.value)) {
-        if (*cell == '\0')
-            (void)refusal(error, "the cell is empty");
-        else
-            (void)refusal(error, "'%s' is %s", cell_excerpt(cell).text,
-                          valid ? "too large" : "not a number");
-        return error_at_column(parser->layout, row, cell_index, error);
+    progress->first_row_cells = reader->rows == 0 ? row->count : progress->first_row_cells;
+    if (row->count > progress->first_row_cells && !reader->names[reader->layout->width - 1])
+        return refuse_width(reader, row->line, row->count, error);
+    if (reader->rows == progress->capacity) {
+        progress->capacity = MIN(2 * progress->capacity + 1, reader->max_rows);
+        table->values = g_renew(double, table->values, reader->numbers * progress->capacity);
+        table->lines = g_renew(size_t, table->lines, progress->capacity);
     }
-    mark_tracker_add(&parser->marks, number, row, cell_index,
-                     names_at(parser->layout->columns, column));
-    *value = number.value;
+    table->lines[reader->rows] = row->line;
+    for (size_t i = 0; i < reader->numbers; i++)
+        if (!rows_read_number(reader, table->cells[i],
+                              &table->values[reader->rows * reader->numbers + i], error))
+            return false;
     return true;
 }
 
-static bool add_row(Parser *parser, const Row *row, GError **error) {
-    Table *table = parser->table;
-    const size_t columns = parser->layout->columns.count;
-    if (table->rows == 0)
-        parser->first_row_cells = row->count;
-    if (!check_not_summary(parser->layout, row, error) || !check_width(parser, row, error))
-        return false;
-    if (table->rows == parser->max_rows)
-        return refuse_row_count(row->line, parser->max_rows, error);
-    if (table->rows == parser->capacity) {
-        parser->capacity = MIN(2 * parser->capacity + 1, parser->max_rows);
-        table->values = g_renew(double, table->values, parser->capacity *columns);
-        table->lines = g_renew(size_t, table->lines, parser->capacity);
-    }
-    for (size_t column = 0; column < columns; column++)
-        if (!read_cell(parser, row, column, &table->values[table->rows * columns + column], error))
-            return false;
-    table->lines[table->rows++] = row->line;
-    return true;
-}
-
-// Refuses a comment that could be a row beginning with "#N/A", or with a name such as "#1".
-static bool check_comment(const Layout *layout, const Row *row, GError **error) {
-    const bool spaced = row->source.length < 2 || row->source.text[1] == ' ';
-    const bool is_commented_out = layout_name_at(layout, 0) && is_number(row_cell(row, 0));
-    if (spaced || is_commented_out || row->count < layout->width ||
-        count_numbers(row) + 1 < layout->columns.count)
-        return true;
-    (void)refusal(error, "'#%s' could begin a row or a comment; put a space after a comment's '#'",
-                  cell_excerpt(row_cell(row, 0)).text);
-    return error_at_column(layout, row, 0, error);
-}
-
-static bool take_row(Parser *parser, const Row *row, GError **error) {
-    const Layout *layout = parser->layout;
-    const HeaderMatch header = layout_match_header(layout, row);
-    if (header == HEADER_DIFFERENT)
-        return refusal(error, "line %zu: this header puts the columns in another order than above",
-                       row->line);
-    if (header == HEADER_SAME || row->filled == 0)
-        return true;
-    return row->comment ? check_comment(layout, row, error) : add_row(parser, row, error);
-}
-
-static bool read_rows(Parser *parser, GError **error) {
-    const Layout *layout = parser->layout;
-    g_autoptr(Row) row = row_new();
-    parser->table->rows = 0;
-    for (Cursor cursor = layout->body; !cursor_at_end(cursor);)
-        if (!row_read(row, &cursor, layout->separator, error) || !take_row(parser, row, error))
-            return false;
-    return parser->table->rows > 0 ||
-           refusal(error, "line %zu: the header has no rows below it", layout->header_line);
+// One whole number above a table without a header counts its rows. Returns its line, or 0.
+static size_t skip_count(TableLayout *layout, uint64_t *count) {
+    g_autoptr(Row) row = layout->header ? NULL : peek_row(layout->first, layout->separator);
+    if (!row || row->filled != 1 || !number_read_magnitude(row_cell(row, 0), MARK_COMMA, count))
+        return 0;
+    layout->body = layout->first;
+    cursor_take_line(&layout->body);
+    return row->line;
 }
 
 Table *table_read(GBytes *text, const char *const *columns, size_t max_rows, GError **error) {
     Cursor start;
-    if (!cursor_start(&start, text, error))
-        return NULL;
-    g_autoptr(Layout) layout = layout_find(start, names_of(columns), error);
-    if (!layout || !check_row_count(layout->body, max_rows, error))
-        return NULL;
+    g_auto(TableLayout) layout = {0};
+    g_auto(GStrv) names = main_names(columns);
     g_autoptr(Table) table = g_new0(Table, 1);
-    Parser parser = {
-        .layout = layout, .max_rows = max_rows, .thousands = MARK_NONE, .table = table};
-    if (!read_rows(&parser, error) ||
-        !mark_tracker_resolve(&parser.marks, layout->separator, &parser.thousands, error))
+    if (!cursor_start(&start, text, error) ||
+        !table_layout_find(&layout, start, (TableRules){rate_header, columns}, error))
         return NULL;
-    // Only now is it known that 1,234 meant thousands. That is rare enough to read the file again.
-    if (parser.thousands != MARK_NONE && !read_rows(&parser, error))
+    if (layout.header && layout.rating == 0 && layout.header->filled == 1 && names[1])
+        table_layout_clear(&layout); // It is a title above a count.
+    uint64_t stated = 0;
+    const size_t count_line = names[1] ? skip_count(&layout, &stated) : 0;
+    if (!find_columns(table, &layout, columns, names, error))
         return NULL;
+    g_autofree const char **by_cell = g_new0(const char *, layout.width);
+    for (size_t i = 0; names[i]; i++)
+        by_cell[table->cells[i]] = names[i];
+    RowReader reader = {&layout,     take_row, &(Progress){table}, max_rows, g_strv_length(names),
+                        !by_cell[0], by_cell};
+    if (!rows_read(&reader, error))
+        return NULL;
+    if (count_line > 0 && stated != reader.rows) {
+        (void)refusal(error,
+                      "line %zu counts %s row%s, but there are %zu; if it is a title, begin it "
+                      "with '# '",
+                      count_line, format_count(stated).text, plural_ending("row", (double)stated),
+                      reader.rows);
+        return NULL;
+    }
+    table->rows = reader.rows;
+    table->separator = layout.separator;
     table->has_decimal_commas =
-        mark_tracker_decimal_mark(&parser.marks, layout->separator, parser.thousands) == MARK_COMMA;
+        mark_tracker_decimal_mark(&reader.marks, layout.separator, reader.thousands) == MARK_COMMA;
     return g_steal_pointer(&table);
 }
 
 void table_free(Table *table) {
     g_free(table->values);
     g_free(table->lines);
+    g_free(table->cells);
+    g_strfreev(table->headings);
     g_free(table);
 }
 
@@ -175,10 +182,11 @@ bool table_write(const char *path, const char *const *columns, size_t rows, KsRo
     g_autoptr(AtomicFile) file = atomic_file_open(path, error);
     if (!file)
         return false;
-    g_autofree char *header = g_strjoinv(",", (char **)columns);
+    g_auto(GStrv) names = main_names(columns);
+    g_autofree char *header = g_strjoinv(",", names);
     fprintf(file->stream, "%s\n", header);
 
-    const size_t count = names_of(columns).count;
+    const size_t count = g_strv_length(names);
     g_autofree double *values = g_new0(double, count);
     for (size_t row = 0; row < rows && !ferror(file->stream); row++) {
         fill(source, row, values);

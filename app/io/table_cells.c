@@ -3,16 +3,23 @@
 #include <csv.h>
 #include <string.h>
 
-enum { MAX_ROW_LENGTH = 1 << 20 };
+enum { MAX_ROW_LENGTH = 4 << 20 };
 
 bool cursor_start(Cursor *cursor, GBytes *text, GError **error) {
     size_t size = 0;
     const char *bytes = g_bytes_get_data(text, &size);
     if (size == 0)
         return refusal(error, "the file is empty");
-    if (memchr(bytes, '\0', size))
-        return refusal(error, "this is not a text table; save it as UTF-8 CSV");
     *cursor = (Cursor){.next = bytes, .end = bytes + size, .line = 1};
+    const char *invalid = NULL;
+    if (!g_utf8_validate_len(bytes, size, &invalid)) {
+        while (cursor->next <= invalid)
+            cursor_take_line(cursor);
+        return refusal(error,
+                       "line %zu is not UTF-8 text; save the file again as UTF-8, which Excel "
+                       "calls 'CSV UTF-8'",
+                       cursor->line - 1);
+    }
     return true;
 }
 
@@ -69,10 +76,15 @@ static bool leaves_quote_open(Line line) {
     return open;
 }
 
+// ARFF and MATLAB begin a comment with '%'.
+static bool is_comment_mark(char letter) {
+    return letter == '#' || letter == '%';
+}
+
 bool check_row_count(Cursor cursor, size_t max_rows, GError **error) {
     for (size_t rows = 0; !cursor_at_end(cursor);) {
         const Line line = cursor_take_line(&cursor);
-        if (line.length == 0 || *line.text == '#')
+        if (line.length == 0 || is_comment_mark(*line.text))
             continue;
         if (leaves_quote_open(line)) // From here on, a line may be part of a cell.
             break;
@@ -93,7 +105,6 @@ GStrv line_words(Line line) {
 
 Row *row_new(void) {
     Row *row = g_new0(Row, 1);
-    row->max_length = MAX_ROW_LENGTH;
     row->text = g_string_new(NULL);
     row->starts = g_array_new(FALSE, FALSE, sizeof(size_t));
     return row;
@@ -138,12 +149,7 @@ static Line trimmed(const char *text, size_t length) {
     }
 }
 
-static void add_cell(void *text, size_t length, void *context) {
-    const Splitter *splitter = context;
-    Row *row = splitter->row;
-    if (!text && splitter->separator == ' ')
-        return;
-    const Line cell = trimmed(text ? text : "", length);
+void row_add_cell(Row *row, Line cell) {
     if (row->count == row->starts->len)
         g_array_set_size(row->starts, row->starts->len + 1);
     g_array_index(row->starts, size_t, row->count++) = row->text->len;
@@ -151,6 +157,12 @@ static void add_cell(void *text, size_t length, void *context) {
     g_string_append_c(row->text, '\0');
     if (cell.length > 0)
         row->filled = row->count;
+}
+
+static void add_cell(void *text, size_t length, void *context) {
+    const Splitter *splitter = context;
+    if (text || splitter->separator != ' ')
+        row_add_cell(splitter->row, trimmed(text ? text : "", length));
 }
 
 static void end_row(G_GNUC_UNUSED int terminator, void *context) {
@@ -171,8 +183,8 @@ static Line begin_row(Row *row, Cursor *cursor) {
     row->count = row->filled = 0;
     g_string_truncate(row->text, 0);
     Line line = row->source = cursor_take_line(cursor);
-    row->comment = line.length > 0 && *line.text == '#';
-    while (line.length > 0 && *line.text == '#')
+    row->comment = line.length > 0 && is_comment_mark(*line.text);
+    while (line.length > 0 && is_comment_mark(*line.text))
         line = (Line){line.text + 1, line.length - 1};
     return line;
 }
@@ -180,9 +192,10 @@ static Line begin_row(Row *row, Cursor *cursor) {
 bool row_read(Row *row, Cursor *cursor, char separator, GError **error) {
     const char *start = cursor->next;
     const Line first = begin_row(row, cursor);
-    if (first.length > row->max_length)
+    row->separator = separator;
+    if (first.length > MAX_ROW_LENGTH)
         return refusal(error, "line %zu is longer than %s", row->line,
-                       format_bytes((double)row->max_length).text);
+                       format_bytes((double)MAX_ROW_LENGTH).text);
     if (first.length == 0)
         return true;
 
@@ -200,7 +213,7 @@ bool row_read(Row *row, Cursor *cursor, char separator, GError **error) {
                        row->line, row->count + 1);
     while (valid && !splitter.ended && !cursor_at_end(*cursor)) {
         const Line line = cursor_take_line(cursor);
-        valid = (size_t)(cursor->next - start) <= row->max_length && split_line(&splitter, line);
+        valid = (size_t)(cursor->next - start) <= MAX_ROW_LENGTH && split_line(&splitter, line);
     }
     return splitter.ended || refusal(error, "line %zu, column %zu: the quote is never closed",
                                      row->line, row->count + 1);
@@ -211,12 +224,11 @@ ShortString cell_excerpt(const char *cell) {
     ShortString excerpt = {0};
     size_t length = 0;
     while (*cell != '\0' && length < MAX_LENGTH) {
-        const gunichar letter = g_utf8_get_char_validated(cell, -1);
-        const bool valid = g_unichar_validate(letter);
+        const gunichar letter = g_utf8_get_char(cell);
         const bool visible =
-            letter == ' ' || (valid && g_unichar_isgraph(letter) && !g_unichar_isspace(letter));
+            letter == ' ' || (g_unichar_isgraph(letter) && !g_unichar_isspace(letter));
         length += (size_t)g_unichar_to_utf8(visible ? letter : '?', excerpt.text + length);
-        cell = valid ? g_utf8_next_char(cell) : cell + 1;
+        cell = g_utf8_next_char(cell);
     }
     if (*cell != '\0')
         g_strlcat(excerpt.text, "...", sizeof excerpt.text);

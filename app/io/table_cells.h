@@ -1,5 +1,4 @@
-// Splits a text file into rows of cells with line numbers, whatever the cells mean. All the CSV
-// readers build on this.
+// Splits a text file into rows of cells with line numbers, whatever the cells mean.
 #ifndef IO_TABLE_CELLS_H
 #define IO_TABLE_CELLS_H
 
@@ -7,6 +6,8 @@
 
 // How much text may come before the first row of data.
 enum { MAX_TITLE_LINES = 1000, MAX_TITLE_BYTES = 1 << 20 };
+
+enum { MAX_LABEL_SEARCH = 1 << 20 }; // How many rows may come before the first that has a label.
 
 // The separators that the readers try. Commas and spaces come last, because they also occur inside
 // cells. As each one is tried, Excel's "sep=;" line can be skipped like any other title.
@@ -26,7 +27,7 @@ typedef struct {
 } Line;
 
 // Sets `cursor` to the first line of `text`, which must outlive it. Refuses a file that is empty or
-// is not text.
+// is not UTF-8.
 bool cursor_start(Cursor *cursor, GBytes *text, GError **error);
 bool cursor_at_end(Cursor cursor);
 
@@ -51,14 +52,15 @@ GStrv line_words(Line line);
 
 // A row that has been split into cells. One Row can be reused for each call of row_read().
 typedef struct {
-    size_t max_length; // In bytes. Longer rows are refused.
-    size_t line;       // The number of the row's first line.
-    Line source;       // The row's first line, as written.
-    bool comment;      // The row begins with '#'. The rest is split too, since it may be a header.
-    size_t count;      // The number of cells, empty ones included.
-    size_t filled;     // The number of cells up to the last that is not empty.
-    GString *text;     // The cells, each of which ends with a zero.
-    GArray *starts;    // Each cell's offset in `text`.
+    char separator;
+    size_t line; // The number of the row's first line.
+    Line source; // The row's first line, as written.
+    bool
+        comment; // The row begins with '#' or '%'. The rest is split too, since it may be a header.
+    size_t count;   // The number of cells, empty ones included.
+    size_t filled;  // The number of cells up to the last that is not empty.
+    GString *text;  // The cells, each of which ends with a zero.
+    GArray *starts; // Each cell's offset in `text`.
 } Row;
 
 Row *row_new(void);
@@ -70,11 +72,13 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Row, row_free)
 // cells before the mistake.
 bool row_read(Row *row, Cursor *cursor, char separator, GError **error);
 
+void row_add_cell(Row *row, Line cell);
+
 // Returns a cell without its quotes or surrounding spaces, or "" past the row's end. The text is
 // valid until the row is read again.
 const char *row_cell(const Row *row, size_t index);
 
-// Returns the start of a cell in a form fit for a message: valid UTF-8 without control characters.
+// Returns the start of a cell in a form fit for a message: one without control characters.
 ShortString cell_excerpt(const char *cell);
 
 #endif

@@ -1,237 +1,286 @@
 #include "io/table_layout.h"
 
+#include <math.h>
 #include <string.h>
 
+#include "base/error.h"
 #include "io/table_numbers.h"
 
-static bool begins_unit(char letter) {
-    return letter == '(' || letter == '[';
+Row *peek_row(Cursor cursor, char separator) {
+    Row *row = row_new();
+    row_read(row, &cursor, separator, NULL);
+    return row;
 }
 
-// Whether a header's cell names a column, as "V_x (km/s)" names "vx".
-static bool cell_names(const char *cell, const char *name) {
-    for (;; cell++, name++) {
-        cell += strspn(cell, " _\n");
-        name += strspn(name, " _");
-        if (*name == '\0')
-            return *cell == '\0' || begins_unit(*cell);
-        if (g_ascii_tolower(*cell) != g_ascii_tolower(*name))
-            return false;
-    }
+bool next_row(Row *row, Cursor *cursor, char separator) {
+    while (!cursor_at_end(*cursor) && row_read(row, cursor, separator, NULL))
+        if (row->filled > 0 && !row->comment)
+            return true;
+    return false;
 }
 
-// Returns the index of the first cell from `from` on that has the name, or else the count of cells.
-static size_t find_name(const Row *row, const char *name, size_t from) {
-    while (from < row->count && !cell_names(row_cell(row, from), name))
-        from++;
-    return from;
+bool is_value(const char *cell) {
+    double value;
+    return is_number(cell) || number_read_nonfinite(cell, &value);
 }
 
-// Counts the columns before a header's cell. If spaces separate the cells, the unit in "x (au)" is
-// a cell but heads no column.
-static size_t columns_before(const Row *header, size_t cell, char separator) {
-    size_t count = 0;
-    for (size_t i = 0; i < cell; i++)
-        count += separator != ' ' || !begins_unit(*row_cell(header, i));
-    return count;
-}
-
-static size_t count_names(const Row *row, Names columns) {
-    size_t count = 0;
-    for (size_t i = 0; i < columns.count; i++)
-        count += find_name(row, names_at(columns, i), 0) < row->count;
-    return count;
-}
-
-size_t count_numbers(const Row *row) {
+size_t count_values(const Row *row) {
     size_t count = 0;
     for (size_t i = 0; i < row->filled; i++)
-        count += is_number(row_cell(row, i));
+        count += is_value(row_cell(row, i));
     return count;
 }
 
-// What one line holds, under the separators that yield the most names and the most numbers.
-typedef struct {
-    Cursor start;
-    bool comment;
-    size_t names, numbers;
-    char name_separator, number_separator;
-} LineSummary;
+size_t count_numbered(const Row *row, size_t first) {
+    size_t count = 0;
+    while (strcmp(row_cell(row, first + count), format_count(count).text) == 0)
+        count++;
+    return count;
+}
 
-static LineSummary summarise_line(Cursor start, Names columns) {
-    g_autoptr(Row) row = row_new();
-    LineSummary summary = {.start = start, .name_separator = ',', .number_separator = ','};
-    for (const char *separator = SEPARATORS; *separator != '\0'; separator++) {
-        Cursor cursor = start;
-        row_read(row, &cursor, *separator, NULL); // A title need not be valid CSV.
-        const size_t names = count_names(row, columns);
-        const size_t numbers = row->comment ? 0 : MIN(count_numbers(row), columns.count);
-        if (names > summary.names) {
-            summary.names = names;
-            summary.name_separator = *separator;
-        }
-        if (numbers > summary.numbers) {
-            summary.numbers = numbers;
-            summary.number_separator = *separator;
-        }
+static bool matches(const char *pattern, const char *text) {
+    return g_regex_match_simple(pattern, text, G_REGEX_CASELESS, 0);
+}
+
+// ARFF's declarations can have any number of numbers in them.
+static bool is_blank_or_comment(const Row *row) {
+    return row->filled == 0 || row->comment ||
+           (*row->source.text == '@' && matches("^@(relation|attribute)\\b", row_cell(row, 0)));
+}
+
+enum { CLEAN_SCORE = 6 }; // For a row that is split into nothing but numbers.
+
+// Rates how well its separator has split a row. Text counts against it, and a cell such as "5;6",
+// in which numbers are still joined, rules it out.
+static size_t rate_split(const Row *row) {
+    size_t values = 0;
+    size_t texts = 0;
+    for (size_t i = 0; i < row->filled; i++) {
+        const char *cell = row_cell(row, i);
+        const bool is_text = *cell && !is_value(cell);
+        if (is_text && strpbrk(cell, SEPARATORS) && strpbrk(cell, G_CSET_DIGITS) &&
+            !cell[strspn(cell, SEPARATORS G_CSET_DIGITS ".+-eE")] && !matches("^\\d+-\\d", cell))
+            return 0;
+        values += *cell && !is_text;
+        texts += is_text;
     }
-    summary.comment = row->comment;
-    return summary;
+    if (row->count < 2 || values == 0 || is_blank_or_comment(row))
+        return 0;
+    return texts == 0 ? CLEAN_SCORE : texts == 1 ? CLEAN_SCORE - 1 : values >= texts ? 2 : 1;
 }
 
-typedef enum { LINE_TITLE, LINE_HEADER, LINE_DATA } LineKind;
-
-// Classifies a line by its words alone, so that a stray quote or a wrong separator does not matter.
-static LineKind kind_by_words(Cursor cursor, Names columns) {
-    const Line line = cursor_take_line(&cursor);
-    const bool comment = line.length > 0 && *line.text == '#';
-    g_auto(GStrv) words = line_words(line);
-    size_t count = 0, numbers = 0, names = 0;
-    for (; words[count]; count++) {
-        numbers += is_number(words[count]);
-        for (size_t i = 0; i < columns.count; i++)
-            names += cell_names(words[count], names_at(columns, i));
-    }
-    if (2 * names > columns.count || (names > 0 && numbers == 0 && count == columns.count))
-        return LINE_HEADER;
-    const bool mostly_numbers = !comment && 2 * numbers > count;
-    return mostly_numbers && (is_number(words[0]) || 2 * numbers > columns.count) ? LINE_DATA
-                                                                                  : LINE_TITLE;
-}
-
-// A line just as wide as the table is part of it, even if its names are all unknown.
-static LineKind kind_by_width(Cursor cursor, LineSummary first_row) {
-    g_autoptr(Row) row = row_new();
-    row_read(row, &first_row.start, first_row.number_separator, NULL);
-    const size_t width = row->filled;
-    row_read(row, &cursor, first_row.number_separator, NULL);
-    if (row->filled != width)
-        return LINE_TITLE;
-    const size_t numbers = count_numbers(row);
-    // Most comments are prose, but one full of numbers may be a row that begins with "#N/A".
-    if (row->comment)
-        return numbers + 1 >= width ? LINE_DATA : LINE_TITLE;
-    return numbers > 0 ? LINE_DATA : LINE_HEADER;
-}
-
-// The last line to name every column, and the first with a number for each. A line that was not
-// found has no names and no numbers.
-typedef struct {
-    LineSummary header, first_row;
-    Cursor stop;
-} KeyLines;
-
-static KeyLines find_key_lines(Cursor start, Names columns) {
-    KeyLines found = {0};
-    Cursor cursor = start;
-    for (; cursor_in_titles(cursor, start); cursor_take_line(&cursor)) {
-        const LineSummary summary = summarise_line(cursor, columns);
-        const bool has_plain_header = found.header.names > 0 && !found.header.comment;
-        if (summary.names == columns.count && !(summary.comment && has_plain_header))
-            found.header = summary;
-        else if (summary.numbers == columns.count ||
-                 (found.header.names > 0 && kind_by_words(cursor, columns) == LINE_DATA)) {
-            found.first_row = summary;
-            break;
+// Rates each separator over many rows, because a single row such as "1,5;cat" is ambiguous.
+static char find_separator(Cursor start) {
+    enum { COUNT = sizeof SEPARATORS - 1, DECISIVE_SCORE = 32 * CLEAN_SCORE };
+    size_t scores[COUNT] = {0};
+    size_t highest = 0;
+    size_t one_column = 0; // The score for having no separator.
+    for (Cursor cursor = start;
+         cursor_in_titles(cursor, start) && MAX(highest, one_column) < DECISIVE_SCORE;
+         cursor_take_line(&cursor))
+        for (size_t i = 0; i < COUNT; i++) {
+            g_autoptr(Row) row = peek_row(cursor, SEPARATORS[i]);
+            scores[i] += rate_split(row);
+            highest = MAX(highest, scores[i]);
+            if (i == 0 && row->count == 1 && !row->comment &&
+                !strpbrk(row_cell(row, 0), SEPARATORS) && is_value(row_cell(row, 0)))
+                one_column += CLEAN_SCORE;
         }
-    }
-    found.stop = cursor;
-    return found;
+
+    // A later separator needs a clear lead, or a title could tip the choice from tabs to spaces.
+    size_t best = 0;
+    for (size_t i = 1; i < COUNT; i++)
+        if (2 * scores[i] > 3 * scores[best])
+            best = i;
+    return (char)(highest > 0 && highest >= one_column ? SEPARATORS[best]
+                                                       : ','); // A later row may yet be "1,5".
 }
 
-static bool use_header(Layout *layout, LineSummary summary, GError **error) {
-    g_autoptr(Row) header = row_new();
-    layout->separator = summary.name_separator;
-    layout->header_line = summary.start.line;
-    layout->body = summary.start;
-    if (!row_read(header, &layout->body, layout->separator, error))
+// Whether a line is mostly numbers. Its words count too, so that a stray quote or another separator
+// does not make it a title.
+static bool has_numbers(const Row *row, TableRules rules) {
+    const size_t values = count_values(row);
+    size_t cells = 0;
+    for (size_t i = 0; i < row->filled; i++)
+        cells += *row_cell(row, i) != '\0';
+    if (2 * values > cells || (rules.ends_with_label && cells == 2 && is_value(row_cell(row, 0))))
+        return true;
+    g_auto(GStrv) words = line_words(row->source);
+    size_t numbers = 0;
+    for (char **word = words; *word; word++)
+        numbers += is_value(*word);
+    return 2 * numbers > g_strv_length(words) && is_value(words[0]);
+}
+
+// Whether a row above the first good one is damaged data. Such a row must be refused, and not
+// skipped as a title or a header. "1.5kg", "1+2i" and "about 1.5" resemble numbers, and "x1" or
+// "Run 3" do not.
+static bool is_damaged_row(const Row *row, const TableLayout *layout) {
+    static const char *const missing[] = {"NA", "N/A", "n/a", "NULL", "null", "None", "-", NULL};
+    const char *first = row_cell(row, 0);
+    const size_t values = count_values(row);
+    if (values >= layout->width || (layout->separator != ' ' && is_value(first)))
+        return true;
+    const bool lacks_label = layout->rules.ends_with_label && row->filled + 1 == layout->width &&
+                             row->count >= layout->width;
+    if (row->filled != layout->width && !lacks_label)
         return false;
-    layout->width = columns_before(header, header->filled, layout->separator);
-    for (size_t i = 0; i < layout->columns.count; i++) {
-        const char *name = names_at(layout->columns, i);
-        const size_t cell = find_name(header, name, 0);
-        if (cell == header->count) {
-            g_autofree char *names = names_join(layout->columns);
-            return refusal(error, "line %zu: the header has no column '%s'; it needs %s",
-                           header->line, name, names);
+    size_t resembling = 0;
+    for (size_t i = 0; i < MIN(row->filled, 2); i++)
+        resembling += matches("^\\PL*\\p{Nd}| -?\\d+[.,]\\d+$", row_cell(row, i));
+    return values > 0 || g_strv_contains(missing, first) ||
+           resembling == MIN(row->filled - (layout->rules.ends_with_label && !lacks_label), 2);
+}
+
+// Whether `row`, which begins at `start`, heads the first row. A list of names, such as "x,y",
+// counts even if its width is wrong, so that the mistake is reported and not skipped as a title.
+static bool is_header(const Row *row, Cursor start, const Row *first, const TableLayout *layout) {
+    if (row->filled == layout->width ||
+        (row->filled > first->filled && row->filled <= first->count))
+        return true;
+    if (layout->separator == ' ') // Between spaces, an index has no cell in the header.
+        return row->filled + 1 == first->filled && strchr(" \"", *start.next) &&
+               (strcmp(row_cell(first, 0), "0") == 0 || *first->source.text == '"');
+    const bool is_padded = row->filled < first->filled && row->count >= first->filled;
+    return !is_padded && row->filled > 1 && count_values(row) == 0 &&
+           !memchr(row->source.text, ' ', row->source.length);
+}
+
+static void use_header(TableLayout *layout, Cursor line, char separator) {
+    g_clear_pointer(&layout->header, row_free);
+    Row *header = layout->header = row_new();
+    row_read(header, &line, separator, NULL);
+    layout->body = line;
+    layout->width = header->filled;
+    layout->width_line = header->line;
+    layout->has_index = header->filled > 1 && *row_cell(header, 0) == '\0';
+}
+
+void table_layout_take_first_as_header(TableLayout *layout) {
+    use_header(layout, layout->first, layout->separator);
+}
+
+// Takes the line if the rules know it for a better header than any so far, under any separator.
+// Of two that are level, the later wins, unless it is only a comment.
+static bool try_known_header(TableLayout *layout, Cursor line) {
+    bool is_known = false;
+    for (const char *separator = SEPARATORS; layout->rules.rate_header && *separator; separator++) {
+        Cursor below = line;
+        g_autoptr(Row) row = row_new();
+        row_read(row, &below, *separator, NULL);
+        const size_t rating = layout->rules.rate_header(row, below, layout->rules.data);
+        const bool wins_tie = layout->header && layout->header->line != row->line &&
+                              (!row->comment || layout->header->comment);
+        if (rating > 0 && (rating > layout->rating || (rating == layout->rating && wins_tie))) {
+            use_header(layout, line, *separator);
+            layout->rating = rating;
         }
-        layout->cell_indices[i] = columns_before(header, cell, layout->separator);
-        const size_t again = find_name(header, name, cell + 1);
-        if (again < header->count)
-            return refusal(error, "line %zu, column %zu: '%s' is already the name of column %zu",
-                           header->line, columns_before(header, again, layout->separator) + 1, name,
-                           layout->cell_indices[i] + 1);
+        is_known |= rating > 0;
     }
-    return true;
+    return is_known;
 }
 
-static bool use_no_header(Layout *layout, Cursor body, char separator) {
-    layout->separator = separator;
-    layout->body = body;
-    layout->width = layout->columns.count;
-    for (size_t i = 0; i < layout->columns.count; i++)
-        layout->cell_indices[i] = i;
-    return true;
-}
-
-// Finds the layout when no line names every column. A damaged header or first row must not be
-// skipped as a title.
-static bool find_layout_without_header(Layout *layout, Cursor cursor, KeyLines found,
-                                       GError **error) {
-    const bool has_row = found.first_row.numbers > 0;
-    for (; cursor.line < found.stop.line; cursor_take_line(&cursor)) {
-        LineKind kind = kind_by_words(cursor, layout->columns);
-        if (kind == LINE_TITLE && has_row)
-            kind = kind_by_width(cursor, found.first_row);
-        if (kind == LINE_TITLE)
+// Finds the first line of numbers, and any header that the rules know. Titles above such a header
+// may be numbers too, as long as they do not look like its rows.
+static void find_key_lines(TableLayout *layout, Cursor start) {
+    enum { MAX_NUMERIC_TITLES = 3 };
+    Cursor with_a_number = {0}; // Reading from here will at least name a cell that is wrong.
+    Cursor above_that = {0};
+    size_t titles = 0;
+    size_t widest = 0;
+    for (Cursor line = start; cursor_in_titles(line, start); cursor_take_line(&line)) {
+        g_autoptr(Row) row = peek_row(line, layout->separator);
+        const bool is_data = !is_blank_or_comment(row) && has_numbers(row, layout->rules);
+        const bool is_known = !is_data && row->filled > widest && try_known_header(layout, line);
+        if (is_blank_or_comment(row))
             continue;
-        const LineSummary summary = summarise_line(cursor, layout->columns);
-        if (kind == LINE_HEADER)
-            return use_header(layout, summary, error);
-        return use_no_header(layout, cursor,
-                             (has_row ? found.first_row : summary).number_separator);
+        if (layout->header && !is_known && count_values(row) > 0) {
+            layout->numbers = layout->numbers.line > 0 ? layout->numbers : line;
+            layout->first = line;
+            return;
+        }
+        if (is_data && layout->numbers.line == 0)
+            layout->numbers = layout->first = line;
+        if (is_data &&
+            (!layout->rules.rate_header || row->filled == widest || ++titles > MAX_NUMERIC_TITLES))
+            return;
+        widest = is_data ? MAX(widest, row->filled) : widest;
+        if (with_a_number.line == 0 && count_values(row) > 0) {
+            with_a_number = line;
+            above_that = layout->above;
+        }
+        layout->above = layout->numbers.line == 0 ? line : layout->above;
     }
-    if (has_row)
-        return use_no_header(layout, cursor, found.first_row.number_separator);
-    g_autofree char *names = names_join(layout->columns);
-    return refusal(error, "found no header or row of numbers up to line %zu; the columns are %s",
-                   cursor.line - 1, names);
-}
-
-Layout *layout_find(Cursor start, Names columns, GError **error) {
-    g_autoptr(Layout) layout = g_new0(Layout, 1);
-    layout->columns = columns;
-    layout->cell_indices = g_new0(size_t, columns.count);
-    const KeyLines found = find_key_lines(start, columns);
-    if (!(found.header.names > 0 ? use_header(layout, found.header, error)
-                                 : find_layout_without_header(layout, start, found, error)))
-        return NULL;
-    // numpy.savetxt writes its header as given, whatever separates the numbers.
-    if (found.header.comment && found.first_row.numbers == columns.count)
-        layout->separator = found.first_row.number_separator;
-    return g_steal_pointer(&layout);
-}
-
-void layout_free(Layout *layout) {
-    g_free(layout->cell_indices);
-    g_free(layout);
-}
-
-const char *layout_name_at(const Layout *layout, size_t cell_index) {
-    for (size_t i = 0; i < layout->columns.count; i++)
-        if (layout->cell_indices[i] == cell_index)
-            return names_at(layout->columns, i);
-    return NULL;
-}
-
-HeaderMatch layout_match_header(const Layout *layout, const Row *row) {
-    HeaderMatch match = HEADER_SAME;
-    for (size_t i = 0; i < layout->columns.count; i++) {
-        const size_t cell = find_name(row, names_at(layout->columns, i), 0);
-        if (cell == row->count)
-            return HEADER_NONE;
-        if (columns_before(row, cell, layout->separator) != layout->cell_indices[i])
-            match = HEADER_DIFFERENT;
+    if (layout->numbers.line == 0 && !layout->header) {
+        layout->numbers = layout->first = with_a_number;
+        layout->above = above_that;
     }
-    return match;
+}
+
+// Widens the layout by a cell if the first row has no label and a later row has one. If nothing
+// suggests that the first row lacks its label, the longer row is left to be refused.
+static void find_width(TableLayout *layout, const Row *first) {
+    Number last;
+    if (!number_read(row_cell(first, first->filled - 1), MARK_NONE, &last))
+        return;
+    const bool may_lack_label = first->count > first->filled || last.value != floor(last.value);
+    const size_t last_line = first->line + (may_lack_label ? MAX_LABEL_SEARCH : MAX_TITLE_LINES);
+    g_autoptr(Row) row = row_new();
+    for (Cursor cursor = layout->first;
+         cursor.line <= last_line && next_row(row, &cursor, layout->separator);)
+        if (row->filled == first->filled + 1 &&
+            (may_lack_label || !is_number(row_cell(row, row->filled - 1)))) {
+            layout->width = row->filled;
+            layout->width_line = row->line;
+            return;
+        }
+}
+
+// Without a known header, the line above the numbers is a header, a damaged row or a title.
+static void use_line_above(TableLayout *layout, Cursor start) {
+    g_autoptr(Row) first = peek_row(layout->first, layout->separator);
+    layout->body = start;
+    layout->width = first->filled;
+    layout->width_line = first->line;
+    if (layout->rules.ends_with_label && first->filled > 0)
+        find_width(layout, first);
+    if (layout->above.line == 0)
+        return;
+    g_autoptr(Row) above = row_new();
+    layout->body = layout->above;
+    Cursor cursor = layout->above;
+    if (!row_read(above, &cursor, layout->separator, NULL)) {
+        size_t cells = 1;
+        for (size_t i = 0; i < above->source.length; i++)
+            cells += above->source.text[i] == layout->separator;
+        if (cells == layout->width)
+            return; // It is a header or a row with a stray quote, which reading will report.
+    }
+    if (layout->width > 0 && is_damaged_row(above, layout))
+        layout->numbers = layout->first = layout->above;
+    else if (is_header(above, layout->above, first, layout))
+        use_header(layout, layout->above, layout->separator);
+    else
+        cursor_take_line(&layout->body);
+}
+
+bool table_layout_find(TableLayout *layout, Cursor start, TableRules rules, GError **error) {
+    table_layout_clear(layout);
+    *layout = (TableLayout){
+        rules, (char)(rules.separator ? rules.separator : find_separator(start)), start};
+    find_key_lines(layout, start);
+    if (!layout->header && layout->first.line == 0)
+        return refusal(error,
+                       "found no row of numbers from line %zu on; write plain numbers, with "
+                       "commas, semicolons, tabs or spaces between them",
+                       start.line);
+    if (!layout->header)
+        use_line_above(layout, start);
+    else if (!layout->header->comment) // numpy.savetxt writes its comment as given.
+        layout->separator = layout->header->separator;
+    return true;
+}
+
+void table_layout_clear(TableLayout *layout) {
+    g_clear_pointer(&layout->header, row_free);
 }

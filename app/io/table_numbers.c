@@ -101,7 +101,9 @@ static bool copy_number(const char *cell, Mark thousands, Number *number,
     copy_sign(&copy);
     if (!copy_mantissa(&copy, thousands, number))
         return false;
-    if (skip(&copy, "e") || skip(&copy, "E")) {
+    if (skip(&copy, "e") || skip(&copy, "E") ||
+        (number->mark == MARK_POINT &&
+         (skip(&copy, "d") || skip(&copy, "D")))) { // Fortran's, for a double.
         *copy.to++ = 'e';
         copy_sign(&copy);
         if (copy_digits(&copy) == 0)

@@ -156,6 +156,8 @@ static void tables_are_read_as_people_save_them(G_GNUC_UNUSED void **state) {
         "a,b,c\n-,-,\n" ROWS,
         "# 9,9,9\n#a,b,c\n" FIRST "#9,9,9\n" SECOND,
         "a,b,c\n" FIRST "a,b,c\n" SECOND,
+        "0,1,2\n1.5,-2.0,3.0\n4.0,0.25,6000.0\n",
+        "1.5D+00 -2.0d0 3\n4 2.5D-01 6000\n",
         ",0,1,2\n0," FIRST "1," SECOND,
         "\t0\t1\t2\n0\t1.5\t-2\t3\n1\t4\t0.25\t6000\n",
         "\"\",\"V1\",\"V2\",\"V3\"\n\"1\"," FIRST "\"2\"," SECOND,
@@ -174,6 +176,14 @@ static void a_single_row_or_column_has_rank_one(G_GNUC_UNUSED void **state) {
         assert_array(read_table(texts[i], KS_F64, &error), "(2,)", double, 1.5, 2);
 }
 
+static void a_count_from_zero_may_be_data(G_GNUC_UNUSED void **state) {
+    assert_array(read_table("0,1,2\n3,4,5\n", KS_U8, &error), "(2, 3)", uint8_t, 0, 1, 2, 3, 4, 5);
+    assert_array(read_table("0,1,2\n", KS_U8, &error), "(3,)", uint8_t, 0, 1, 2);
+    assert_array(read_table("0 1\n1 0\n", KS_U8, &error), "(2, 2)", uint8_t, 0, 1, 1, 0);
+    assert_array(read_table("0.0,1,2\n7,8,9\n", KS_U8, &error), "(2, 3)", uint8_t, 0, 1, 2, 7, 8,
+                 9);
+}
+
 static void a_lone_comma_needs_evidence(G_GNUC_UNUSED void **state) {
     assert_array(read_table("1,5\n2,5\n", KS_U8, &error), "(2, 2)", uint8_t, 1, 5, 2, 5);
     assert_array(read_table("x,y\n1,5\n2,5\n", KS_F32, &error), "(2, 2)", float, 1, 5, 2, 5);
@@ -188,7 +198,7 @@ static void a_lone_comma_needs_evidence(G_GNUC_UNUSED void **state) {
 static void bad_tables_are_refused(G_GNUC_UNUSED void **state) {
     static const char *const cases[][2] = {
         {"", "the file is empty"},
-        {"a,b\n", "no row of numbers up to line 1"},
+        {"a,b\n", "found no row of numbers"},
         {FIRST "4,5\n", "line 2, column 3: the row has 2 cells, but line 1 has 3"},
         {"x,y\n1,5,2,5\n", "line 2, column 3: the row has 4 cells, but line 1 has 2"},
         {" a b\n0 5 6\n", "line 2, column 3: the row has 3 cells, but line 1 has 2"},
@@ -196,6 +206,9 @@ static void bad_tables_are_refused(G_GNUC_UNUSED void **state) {
         {"\t2\n3\t4\n", "line 1, column 1: the cell is empty"},
         {",0,1\n5,6,7\n", "line 1, column 1: the cell is empty"},
         {"x\n1\n\"\"\n2\n", "line 3, column 1: the cell is empty"},
+        {"1+2i,3-1i\n1,2\n", "line 1, column 1: '1+2i' is not a number"},
+        {"0,1,2\n7,8,9\n", "line 1 could be a row, or a header"},
+        {"0\n1.5\n2.5\n", "line 1 could be a row, or a header"},
         {"1,x,y\n" ROWS, "line 1, column 2: 'x' is not a number"},
         {"1 2 # a note on it\n3 4\n", "line 1, column 3: '#' is not a number"},
         {"name,x\na,1\nb,2\n", "line 2, column 1: 'a' is not a number"},
@@ -284,6 +297,7 @@ int main(void) {
         cmocka_unit_test(tables_keep_every_digit),
         cmocka_unit_test(tables_are_read_as_people_save_them),
         cmocka_unit_test(a_single_row_or_column_has_rank_one),
+        cmocka_unit_test(a_count_from_zero_may_be_data),
         cmocka_unit_test(a_lone_comma_needs_evidence),
         cmocka_unit_test(bad_tables_are_refused),
         cmocka_unit_test(tables_may_be_very_wide),

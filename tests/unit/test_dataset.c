@@ -14,7 +14,7 @@ typedef struct {
 
 static Dataset *read_text(const char *text, GError **error) {
     g_autoptr(GBytes) bytes = g_bytes_new(text, strlen(text)); // No final zero to hide an overrun.
-    return dataset_read(bytes, error);
+    return dataset_read(bytes, "", error);
 }
 
 // "columns: rows: classes"
@@ -93,6 +93,32 @@ static void headers_are_told_from_points(G_GNUC_UNUSED void **state) {
     assert_all_read(samples, KS_COUNT(samples));
 }
 
+static void headings_say_what_the_columns_hold(G_GNUC_UNUSED void **state) {
+    static const Sample samples[] = {
+        {"class,x,y\n,1.5,2\ncat,3,4\ndog,5,6\n", NAMED},
+        {"x;Label;y\n1,5;?;2\n3;cat;4\n5;dog;6\n", "x|y|Label" BARE},
+        {"ID,x,y,class\n907,1.5,2,\n15,3,4,cat\n3,5,6,dog\n", NAMED},
+        {"Pets\nname,id,target,x,y\nTom,a1,,1.5,2\nFelix,b2,cat,3,4\nRex,c3,dog,5,6\n",
+         "x|y|target" BARE},
+        {"name,x,y,kind\nTom,1.5,2,\nFelix,3,4,cat\nRex,5,6,dog\n", "x|y|kind" BARE},
+        {"x,y,name\n" ROWS, "x|y|name" BARE},
+        {"class,x,target\n1,2,cat\n", "class|x|target: 1 2 0: cat"},
+        {"% 1. Title, 2 3 4\n@RELATION pets\n@attribute x real\n@attribute 'y' real\n"
+         "@attribute class {cat, dog}\n@data\n%\n" ROWS "% 3 rows\n",
+         NAMED},
+        {"@relation r\n@attribute class {0, 1, 2, 3}\n@attribute x real\n@data\n3,1.5\n1,2\n",
+         "x|class: 1.5 1, 2 0: 1|3"},
+    };
+    assert_all_read(samples, KS_COUNT(samples));
+
+    static const char text[] = "pet,class,x\ncat,1,2\ndog,3,4\n";
+    g_autoptr(GBytes) bytes = g_bytes_new_static(text, strlen(text));
+    g_autoptr(Dataset) named = dataset_read(bytes, "Pet", NULL);
+    g_autofree char *description = describe(named);
+    assert_string_equal(description, "class|x|pet: 1 2 0, 3 4 1: cat|dog");
+    assert_refused(dataset_read(bytes, "kind", &error), "no column is headed 'kind'");
+}
+
 static void spellings_of_a_class_are_one_class(G_GNUC_UNUSED void **state) {
     static const Sample samples[] = {
         {"1,10\n2,2\n3,2.0\n4,-1.0\n5,-3\n", ": 1 2, 2 1, 3 1, 4 -1, 5 0: -3|2|10"},
@@ -148,7 +174,7 @@ static void wrong_counts_are_explained(G_GNUC_UNUSED void **state) {
         {"3,1,3,2\n" FLAT "7,0\n", "line 5, column 3: the row has 2 cells, but line 2 has 3"},
         {"4,2,ant,bee,cow\n" FLAT, "line 1 states 4 points, but the rows have 3"},
         {"3,2,ant,bee\n" FLAT, "line 2 has the class '2'"},
-        {"3,2,ant,b\xe9\x65,cow\n" FLAT, "line 1, column 4: 'b?e' is not UTF-8"},
+        {"3,2,ant,b\xe9\x65,cow\n" FLAT, "line 1 is not UTF-8"},
         {"labelled,unlabelled,classes,dimensions\n" FLAT, "must be four whole numbers"},
     };
     assert_all_refused(samples, KS_COUNT(samples));
@@ -157,7 +183,7 @@ static void wrong_counts_are_explained(G_GNUC_UNUSED void **state) {
 static void bad_rows_are_explained(G_GNUC_UNUSED void **state) {
     static const Sample samples[] = {
         {"", "empty"},
-        {"x,y,class\n", "found no points"},
+        {"x,y,class\n", "found no row of numbers"},
         {"1\n2\n", "at least one coordinate"},
         {"x,y,class\n1,2,\n3,4,?\n", "no row has a class"},
         {"1,2.5\n3,4.5\n", "line 1, column 2: '2.5' is a fraction"},
@@ -174,12 +200,12 @@ static void bad_rows_are_explained(G_GNUC_UNUSED void **state) {
         {ROWS "#N/A,8,cat\n", "could begin a row or a comment"},
         {ROWS "#N/A,8,\n", "line 4, column 1: '#N/A' could begin a row"},
         {"x,y,class\n#DIV/0!,8,cat\n" ROWS, "line 2, column 1: '#DIV/0!' could begin a row"},
-        {ROWS "7,8,caf\xe9\n", "line 4, column 3: 'caf?' is not UTF-8"},
+        {ROWS "7,8,caf\xe9\n", "line 4 is not UTF-8"},
         {"1.5kg,2,cat\n" ROWS, "line 1, column 1: '1.5kg' is not a number"},
         {"1.5kg,2,\n3,4,cat\n", "line 1, column 1"},
         {"x,y,class,\n1,2,0,\n3,4,1,note\n", "line 3, column 4: the row has 4 cells"},
         {"1.5kg,cat\n2,dog\n", "line 1, column 1"},
-        {"cat,1,2\ndog,3,4\n", "only the last column may hold names"},
+        {"cat,1,2\ndog,3,4\n", "a column of names must be the last"},
         {",x,class\n7,1,cat\n", "not the row's number"},
         {"1,5 cat\n2,5 dog\n", "could be one number or two"},
     };
@@ -229,7 +255,7 @@ static void assert_written(const char *path, const char *text, const char *expec
     g_autoptr(Dataset) examples = NULL;
     g_autofree char *written = NULL;
     assert_works((examples = read_text(text, &error)));
-    assert_works(dataset_write(path, examples, NULL, copy_row, examples, &error));
+    assert_works(dataset_write(path, examples, examples, copy_row, examples, &error));
     assert_works(g_file_get_contents(path, &written, NULL, &error));
     assert_string_equal(written, expected);
 }
@@ -237,6 +263,8 @@ static void assert_written(const char *path, const char *text, const char *expec
 static void output_is_safe_and_reads_back(G_GNUC_UNUSED void **state) {
     static const Sample samples[] = {
         {"2,1,4,2\n" FLAT, "1.5,2,2\n3,4,\n5,6,0\n"},
+        {"id;class;x;name\n007;a;1,5;=B2\n\"#8\";;2;Lee, Ann\n",
+         "id,class,x,name\n007,a,1.5,'=B2\n\"#8\",,2,\"Lee, Ann\"\n"},
         {"1;5 stars\n2;no stars\n", "1,\"5 stars\"\n2,no stars\n"},
         {"0,1;0,30000000000000004;-2\n", "0.1,0.30000000000000004,-2\n"},
         {"\"#x\";=y;class\n1;2;a,b\n3;4;\"a \"\"b\"\"\nc\"\n",
@@ -284,6 +312,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_way_of_saving_does_not_matter),
         cmocka_unit_test(headers_are_told_from_points),
+        cmocka_unit_test(headings_say_what_the_columns_hold),
         cmocka_unit_test(spellings_of_a_class_are_one_class),
         cmocka_unit_test(counts_are_told_from_points),
         cmocka_unit_test(scikit_learn_names_its_classes),

@@ -8,7 +8,7 @@
 #include "support.h"
 
 enum { COLUMNS = 4, MAX_ROWS = 5 };
-static const char *const columns[] = {"mass", "x", "y", "vx", NULL};
+static const char *const columns[] = {"mass|m", "x", "y", "vx", NULL};
 
 #define HEADER "mass,x,y,vx\n"
 #define FIRST "1.5,-2,3,4\n"
@@ -68,6 +68,7 @@ static void separators_and_line_ends_do_not_matter(G_GNUC_UNUSED void **state) {
         " mass , x , y , vx \n 1.5 ,\t-2 , 3\u00a0, 4 \n" SECOND,
         "\n,,,\n" HEADER "\n \n" FIRST ",,,\n" SECOND ",,,,,\n\n",
         "mass,x,y,vx,,\n1.5,-2,3,4,\n5,6,0.25,8000,,,\n",
+        HEADER "0.15D+01,-2.d0,3,4\n" SECOND,
         HEADER "+15E-1,\u22122,3.,4\n5,6,.25,8e+3\n",
     };
     assert_all_read_as_clean(texts, KS_COUNT(texts));
@@ -79,7 +80,10 @@ static void titles_and_comments_are_passed_over(G_GNUC_UNUSED void **state) {
         "\"Bodies\n\"mass\",x,y,vx\n" ROWS,
         "Bodies, in orbit, at rest\nmass;x;y;vx\n" SEMICOLON_ROWS,
         "The mass x y vx of each\n" HEADER ROWS,
-        "Caf\xe9\n" HEADER ROWS,
+        "Café\n" HEADER ROWS,
+        "% A comment\n" HEADER FIRST "% 1,2,3,4\n" SECOND,
+        "2\n" SPACED_ROWS,
+        "Bodies\n2,,,\n" ROWS,
         "# It's \"new\n" HEADER "# a,\"b\n" FIRST "#9,9,9,9\n# 9,9,9,9\n#\n" SECOND,
         "Two bodies, 2024\nBodies,2\n" ROWS,
         "Two bodies,,,\n" ROWS,
@@ -100,6 +104,8 @@ static void headers_are_matched_by_name(G_GNUC_UNUSED void **state) {
         "mass (kg) x [au] y v_x (km/s)\n" SPACED_ROWS,
         "# x mass y vx\n-2 1.5 3 4\n6 5 0.25 8000\n",
         "# x mass y vx\n-2,1.5,3,4\n6,5,0.25,8000\n",
+        "M,x,y,vx\n" ROWS,
+        "m,mass,x,y,vx\n9," FIRST "9," SECOND,
         "," HEADER "0," FIRST "1," SECOND,
         "#," HEADER "1," FIRST "2," SECOND,
         "name," HEADER "\"Sun, \"\"the\"\"\n# star\"," FIRST "," SECOND,
@@ -112,11 +118,11 @@ static void headers_are_matched_by_name(G_GNUC_UNUSED void **state) {
 static void bad_headers_are_refused(G_GNUC_UNUSED void **state) {
     static const Refusal cases[] = {
         {"", "the file is empty"},
-        {"\nDear reader\n", "no header or row of numbers up to line 2"},
+        {"\nDear reader\n", "found no row of numbers"},
         {"Title\n" HEADER ",,,\n", "line 2: the header has no rows"},
         {"mass,x,y\n1,2,3\n", "line 1: the header has no column 'vx'"},
-        {"# x y vx m\n" SPACED_ROWS, "line 1: the header has no column 'mass'"},
-        {"# x q u m\n" ROWS, "line 1: the header has no column 'mass'"},
+        {"# x y vx q\n" SPACED_ROWS, "line 1: the header has no column 'mass'"},
+        {"# x q u w\n" ROWS, "line 1: the header has no column 'mass'"},
         {"a,b,c,d\n" ROWS, "line 1: the header has no column 'mass'"},
         {"mass,x,y,vx,X (au)\n", "line 1, column 5: 'x' is already the name of column 2"},
         {"x,mass\",y,vx\n" ROWS, "line 1, column 2: a quote is out of place"},
@@ -128,7 +134,7 @@ static void bad_headers_are_refused(G_GNUC_UNUSED void **state) {
 
 static void bad_rows_are_refused(G_GNUC_UNUSED void **state) {
     static const Refusal cases[] = {
-        {HEADER FIRST "5,6,0.", "line 3, column 4 (vx): the row has 3 cells, but the header"},
+        {HEADER FIRST "5,6,0.", "line 3, column 4 (vx): the row has 3 cells, but line 1 has 4"},
         {HEADER "1,5,2,3,4\n", "line 2, column 5: the row has 5 cells"},
         {"mass,x,y,vx,note\n1,2,3,4,\n1,5,2,3,4,\n", "line 3, column 6: the row has 6 cells"},
         {"1,2,3,4,5\n", "line 1, column 5: the row has 5 cells, but without a header"},
@@ -152,7 +158,8 @@ static void a_damaged_first_row_is_no_title(G_GNUC_UNUSED void **state) {
         {"1,2,abc,4\n" ROWS, "line 1, column 3 (y): 'abc' is not a number"},
         {"Title\nl,2,3,4\n" ROWS, "line 2, column 1 (mass): 'l' is not a number"},
         {"1,nan,nan,nan\n" ROWS, "line 1, column 2 (x)"},
-        {"1,,,\n" ROWS, "line 1, column 2 (x): the cell is empty"},
+        {"1,,,\n" ROWS, "line 1 counts 1 row, but there are 2"},
+        {"1+2i,3-1i,2i,4i\n" ROWS, "line 1, column 1 (mass): '1+2i' is not a number"},
         {"1,2\n" ROWS, "line 1, column 3 (y): the row has 2 cells"},
         {"1;2;3;x\n" ROWS, "line 1, column 2 (x): the row has 1 cell,"},
         {"\"1,2,3,4\n" ROWS, "line 1, column 1: the quote is never closed"},
@@ -219,15 +226,16 @@ static void rows_know_their_lines(G_GNUC_UNUSED void **state) {
 
 static void other_bytes_get_a_clean_message(G_GNUC_UNUSED void **state) {
     static const char utf16[] = "\xff\xfem\0a\0s\0s\0";
-    assert_refused(read_bytes(utf16, sizeof utf16 - 1, &error), "save it as UTF-8 CSV");
+    assert_refused(read_bytes(utf16, sizeof utf16 - 1, &error), "line 1 is not UTF-8 text; save");
     static const Refusal cases[] = {
-        {HEADER "\x1b[m\xff\u00e9\xe2,2,3,4\n", "'?[m?\u00e9?' is not a number"},
+        {HEADER "\x1b[m\u00e9,2,3,4\n", "'?[m\u00e9' is not a number"},
+        {HEADER ROWS "# caf\xe9\n", "line 4 is not UTF-8"},
         {HEADER "abcdefghijklmnopqrstuvwxyzabcde\u00e9xyz,2,3,4\n", "abcde\u00e9...' is not"},
     };
     assert_all_refused(cases, KS_COUNT(cases));
-    g_autofree char *filler = g_strnfill(2 << 20, '1');
+    g_autofree char *filler = g_strnfill(5 << 20, '1');
     g_autofree char *text = g_strconcat(HEADER, filler, NULL);
-    assert_refused(read_bytes(text, strlen(text), &error), "line 2 is longer than 1 MiB");
+    assert_refused(read_bytes(text, strlen(text), &error), "line 2 is longer than 4 MiB");
 }
 
 static void copy_row(const void *source, size_t index, void *row) {
