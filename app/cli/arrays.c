@@ -164,9 +164,10 @@ static GBytes *as_contents(const Array *array, KsType type, KsShape shape) {
 }
 
 static bool load_input(Scene *scene, const KsBuffer *buffer, const char *path, GError **error) {
-    const bool is_colour = buffer == &ks_pixels || scene->input_kind->has_colours;
-    g_autoptr(Array) array = is_colour ? NULL : read_for(buffer, KS_SHAPE(1), path, error);
-    g_autoptr(InputFile) input = is_colour ? input_file_read(scene, path, error) : NULL;
+    const bool is_picture =
+        buffer == &ks_pixels || scene->input_kind->has_colours || !array_file_is_table(path);
+    g_autoptr(Array) array = is_picture ? NULL : read_for(buffer, KS_SHAPE(1), path, error);
+    g_autoptr(InputFile) input = is_picture ? input_file_read(scene, path, error) : NULL;
     if (array && array->shape.rank != 2)
         return refusal(error, "'%s' should have rows and columns, as a picture does", path);
     if (array) {

@@ -79,6 +79,10 @@ KsGreys ks_sample_greys(const KsRun *run) {
     return greys_of(run, run->scene->sample);
 }
 
+KsUnits ks_input_units(const KsRun *run) {
+    return run->scene->input ? run->scene->input->units : (KsUnits){0, 1};
+}
+
 static KsColours colours_of(const KsRun *run, const InputFile *input) {
     return input && run->scene->input_kind->has_colours
                ? (KsColours){(uint32_t)input->columns, (uint32_t)input->rows,
@@ -92,6 +96,14 @@ KsColours ks_input_colours(const KsRun *run) {
 
 KsColours ks_sample_colours(const KsRun *run) {
     return colours_of(run, run->scene->sample);
+}
+
+KsDeepColours ks_input_deep_colours(const KsRun *run) {
+    const InputFile *input = run->scene->input;
+    return input && input->deep_colours
+               ? (KsDeepColours){(uint32_t)input->columns, (uint32_t)input->rows,
+                                 g_bytes_get_data(input->deep_colours, NULL)}
+               : (KsDeepColours){0};
 }
 
 static KsExamples examples_of(const InputFile *input) {

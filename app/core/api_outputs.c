@@ -1,5 +1,6 @@
 // The functions of sim.h that write output files.
 #include "core/run.h"
+#include "core/scene_input.h"
 #include "io/dataset.h"
 #include "io/dataset_csv.h"
 #include "io/numpy.h"
@@ -50,10 +51,20 @@ void ks_save_examples(KsRun *run, KsExamples examples, KsRowFunction *fill, cons
         dataset_write(run->output_path, &named, &given, fill, source, &run->error);
 }
 
+static void save_still(KsRun *run, Still still) {
+    still.profile = scene_uses_input(run->scene) ? run->scene->input->profile : NULL;
+    still_write_to_fit(run->output_path, &still, &run->error);
+}
+
 void ks_save_colours(KsRun *run, KsColours picture) {
-    const Still still = {picture.width, picture.height, STILL_RGBA, (void *)picture.values};
     if (run_allows(run, run->output_path, __func__))
-        still_write_to_fit(run->output_path, &still, &run->error);
+        save_still(run, (Still){picture.width, picture.height, STILL_RGBA, (void *)picture.values});
+}
+
+void ks_save_deep_colours(KsRun *run, KsDeepColours picture) {
+    if (run_allows(run, run->output_path, __func__))
+        save_still(run,
+                   (Still){picture.width, picture.height, STILL_RGBA16, (void *)picture.values});
 }
 
 void ks_print(KsRun *run, const char *format, ...) {

@@ -16,6 +16,8 @@ static const char playhead_entry[] = "playhead";
 // These names contain a dot, so they cannot clash with a buffer's.
 static const char equilibration_entry[] = "host.equilibration";
 static const char spellings_entry[] = "input.spellings";
+static const char deep_entry[] = "input.deep";
+static const char profile_entry[] = "input.profile";
 static const char loaded_prefix[] = "loaded.";
 enum { PLAYHEAD_FRAME, PLAYHEAD_TIME, PLAYHEAD_TAKEN, PLAYHEAD_NUMBERS };
 enum { MAX_FILE_BYTES = 1 << 27 };
@@ -46,6 +48,19 @@ static NpzEntry loaded_entry(const char *name, const NpzEntry *state, GBytes *lo
                : (NpzEntry){name, state->numpy_type, state->shape, loaded};
 }
 
+// Adds the entries for an image's 16-bit colours and its profile, and returns how many those are.
+static size_t add_colour_entries(const InputFile *input, NpzEntry *entries) {
+    size_t count = 0;
+    if (input && input->deep_colours)
+        entries[count++] =
+            (NpzEntry){deep_entry, type_numpy_name(KS_U16),
+                       KS_SHAPE(input->rows, input->columns, 4), input->deep_colours};
+    if (input && input->profile)
+        entries[count++] = (NpzEntry){profile_entry, type_numpy_name(KS_U8),
+                                      KS_SHAPE(g_bytes_get_size(input->profile)), input->profile};
+    return count;
+}
+
 static bool write_arrays(const SimList *sims, const Snapshot *snapshot, const char *path,
                          GError **error) {
     const KsSim *sim = snapshot->scene->sim;
@@ -56,7 +71,7 @@ static bool write_arrays(const SimList *sims, const Snapshot *snapshot, const ch
     g_autofree char *text_type = g_strdup_printf("|S%zu", strlen(text));
     g_autoptr(GBytes) text_bytes = g_bytes_new_static(text, strlen(text));
 
-    g_autofree NpzEntry *entries = g_new(NpzEntry, 5 + 2 * sim->buffers_count);
+    g_autofree NpzEntry *entries = g_new(NpzEntry, 7 + 2 * sim->buffers_count);
     size_t count = 0;
     entries[count++] = (NpzEntry){scene_entry, text_type, {0}, text_bytes};
     const InputFile *input = snapshot->scene->input;
@@ -73,6 +88,7 @@ static bool write_arrays(const SimList *sims, const Snapshot *snapshot, const ch
     if (input && input->row_spellings)
         entries[count++] = (NpzEntry){spellings_entry, type_numpy_name(KS_U16),
                                       KS_SHAPE(input->rows), input->row_spellings};
+    count += add_colour_entries(input, entries + count);
     const InputFile *file = snapshot->scene->param_file;
     if (file)
         entries[count++] =
@@ -178,11 +194,26 @@ static bool check_size(const char *entry, const InputFile *kept, size_t max_valu
                    entry, format_rounded(count).text, format_rounded((double)max_values).text);
 }
 
+static bool load_colour_entries(Npz *npz, InputFile *input, GError **error) {
+    if (npz_has(npz, deep_entry)) {
+        input->deep_colours =
+            npz_read(npz, deep_entry, KS_U16, KS_SHAPE(input->rows, input->columns, 4), error);
+        if (!input->deep_colours)
+            return false;
+    }
+    if (input->profile_size == 0)
+        return true;
+    input->profile = npz_read(npz, profile_entry, KS_U8, KS_SHAPE(input->profile_size), error);
+    return input->profile != NULL;
+}
+
 static bool load_input(Npz *npz, const InputKind *kind, InputFile *input, GError **error) {
     if (!check_size(input_entry, input, kind->max_values, error))
         return false;
     input->values =
         npz_read(npz, input_entry, kind->type, KS_SHAPE(input->rows, input->columns), error);
+    if (input->values && kind->has_colours && !load_colour_entries(npz, input, error))
+        return false;
     if (input->values && input->spellings)
         input->row_spellings = npz_read(npz, spellings_entry, KS_U16, KS_SHAPE(input->rows), error);
     return input->values && (input->row_spellings || !input->spellings) &&

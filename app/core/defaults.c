@@ -7,7 +7,7 @@ bool scene_resolve_defaults(Scene *scene, const DeviceInfo *device, GError **err
     scene->has_resolved_defaults &= scene->device_capabilities == device->capabilities;
     scene->device_capabilities = device->capabilities;
     scene->nominal_gflops = device_nominal_gflops(device);
-    if (!scene_check_supported(scene, device, error))
+    if (!scene_check_supported(scene, device, error) || !scene_read_page(scene, error))
         return false;
     if (scene->has_resolved_defaults)
         return true;

@@ -377,6 +377,13 @@ static bool queue_load(Engine *engine, GError **error) {
     run.random_stream = FIRST_STREAM_OF_LOADING;
     if (input && input->is_damaged)
         ks_warn(&run, "'%s' is damaged, and a part of it is guessed", input->name);
+    if (input && input->warning)
+        ks_warn(&run, "'%s': %s", input->name, input->warning);
+    const KsParam *page = scene_page_param(engine->scene);
+    if (input && input->pages > 1 &&
+        (!page || !page->applies || page->applies(engine->scene->params)))
+        ks_warn(&run, "'%s' has %u pages, and this is page %u%s%s", input->name, input->pages,
+                input->page, page ? "; for another, set " : "", page ? page->name : "");
     if (sim->load)
         sim->load(&run);
     return run_complete(&run, error);

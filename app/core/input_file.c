@@ -6,7 +6,8 @@
 
 InputFile *input_file_new(const char *name, size_t rows, size_t columns) {
     InputFile *input = g_atomic_rc_box_new(InputFile);
-    *input = (InputFile){g_strdup(name), .rows = rows, .columns = columns};
+    *input = (InputFile){g_strdup(name),  .rows = rows, .columns = columns,
+                         .units = {0, 1}, .page = 1,    .pages = 1};
     return input;
 }
 
@@ -23,6 +24,10 @@ static void clear(void *data) {
     InputFile *input = data;
     g_free(input->name);
     g_clear_pointer(&input->values, g_bytes_unref);
+    g_free(input->warning);
+    g_bytes_unref(input->deep_colours);
+    g_bytes_unref(input->profile);
+    g_bytes_unref(input->piped);
     g_strfreev(input->column_names);
     g_strfreev(input->class_names);
     g_strfreev(input->spellings);

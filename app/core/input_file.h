@@ -16,7 +16,16 @@ typedef struct {
     size_t rows, columns;
     // Elements of the InputKind's type, or bytes for a parameter's file. NULL for a video.
     GBytes *values;
-    bool is_damaged; // The decoder had to guess a part of the image.
+
+    // Only an image has these.
+    bool is_damaged;       // The decoder had to guess a part of it.
+    char *warning;         // What of the file was left out or changed, or NULL.
+    KsUnits units;         // Of its greys.
+    GBytes *deep_colours;  // Its KsDeepColours, if the file has more than 8 bits. Otherwise NULL.
+    GBytes *profile;       // The ICC profile of its colours, or NULL.
+    uint64_t profile_size; // What a checkpoint says of that, before the profile itself is loaded.
+    uint32_t page, pages;  // The page that this is, counted from 1, and how many the file has.
+    GBytes *piped;         // What a pipe of several pages sent, to read the others from. Or NULL.
 
     // Only a dataset has these. KsExamples explains the names. Dataset, in io/dataset.h, explains
     // the spellings, which may be NULL.

@@ -3,33 +3,19 @@
 #include <math.h>
 
 #include "base/system.h"
+#include "core/input_image.h"
 #include "io/dataset.h"
 #include "io/dataset_csv.h"
 #include "io/file.h"
-#include "media/still.h"
 
 enum { MAX_MATRIX_VALUES = 1 << 27 };
 
-static InputFile *read_image(const char *path, GBytes *contents, StillReadMode reading,
-                             size_t max_pixels, GError **error) {
-    g_autoptr(Still) still = contents ? still_read_bytes(contents, reading, max_pixels, error)
-                                      : still_read(path, reading, max_pixels, error);
-    if (!still)
-        return NULL;
-    InputFile *input = input_file_named_after(path, still->height, still->width);
-    input->values =
-        g_bytes_new_take(g_steal_pointer(&still->pixels),
-                         input->rows * input->columns * still_pixel_bytes(still->layout));
-    input->is_damaged = still->is_damaged;
-    return input;
-}
-
 static InputFile *read_grey_image(const char *path, GBytes *contents, GError **error) {
-    return read_image(path, contents, STILL_AS_COUNTS, KS_MOST_GREYS, error);
+    return input_image_read(path, contents, 1, false, error);
 }
 
 static InputFile *read_colour_image(const char *path, GBytes *contents, GError **error) {
-    return read_image(path, contents, STILL_AS_RGBA, KS_MOST_COLOURS, error);
+    return input_image_read(path, contents, 1, true, error);
 }
 
 static InputFile *read_dataset(const char *path, GBytes *contents, GError **error) {

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "core/input_image.h"
+
 enum { DEFAULT_SEED = 1 };
 
 uint64_t scene_automatic_bit(const Scene *scene, const KsParam *param) {
@@ -82,6 +84,31 @@ void scene_replace(Scene **scene, const Scene *with) {
     *scene = scene_copy(with);
     if (old)
         scene_free(old);
+}
+
+const KsParam *scene_page_param(const Scene *scene) {
+    for (size_t i = 0; i < scene->sim->params_count; i++)
+        if (scene->sim->params[i].picks_page)
+            return &scene->sim->params[i];
+    return NULL;
+}
+
+bool scene_read_page(Scene *scene, GError **error) {
+    const KsParam *param = scene_page_param(scene);
+    if (!param || !scene->input || (param->applies && !param->applies(scene->params)))
+        return true;
+    const uint32_t page = (uint32_t)fmax(scene_get(scene, param), 1);
+    if (page == scene->input->page)
+        return true;
+    InputFile *other =
+        input_image_other_page(scene->input, page, scene->input_kind->has_colours, error);
+    if (!other)
+        return false;
+    input_file_unref(scene->input);
+    scene->input = other;
+    scene->has_resolved_defaults = false;
+    scene_unpin(scene, true);
+    return true;
 }
 
 Names param_choices(const KsParam *param) {

@@ -67,6 +67,12 @@ KsBox *scene_box(const Scene *scene, const KsParam *param);
 // Gives the parameter its default, which may be automatic.
 void scene_reset_param(Scene *scene, const KsParam *param);
 
+// Returns the parameter with the flag `picks_page`, or NULL.
+const KsParam *scene_page_param(const Scene *scene);
+
+// Replaces the input with the page of its file that the parameters ask for, if that is another.
+bool scene_read_page(Scene *scene, GError **error);
+
 // Choices. The last one of a parameter may need something, such as doubles or an INPUT.
 
 Names param_choices(const KsParam *param);

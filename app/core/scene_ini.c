@@ -1,6 +1,7 @@
 #include "core/scene_ini.h"
 
 #include "core/settings.h"
+#include "media/colour_profile.h"
 
 enum { FORMAT_VERSION = 1, MAX_ENTRIES = 4096 };
 static const char main_group[] = "kernelscope";
@@ -28,6 +29,16 @@ static void write_input_file(GKeyFile *file, const char *group, const InputFile 
     g_key_file_set_string(file, group, "name", kept->name);
     g_key_file_set_uint64(file, group, "rows", kept->rows);
     g_key_file_set_uint64(file, group, "columns", kept->columns);
+    if (kept->profile)
+        g_key_file_set_uint64(file, group, "profile_size", g_bytes_get_size(kept->profile));
+    if (kept->pages > 1) {
+        g_key_file_set_uint64(file, group, "page", kept->page);
+        g_key_file_set_uint64(file, group, "pages", kept->pages);
+    }
+    if (kept->units.offset != 0 || kept->units.scale != 1) {
+        g_key_file_set_double(file, group, "offset", kept->units.offset);
+        g_key_file_set_double(file, group, "scale", kept->units.scale);
+    }
     write_names(file, group, "column_names", kept->column_names);
     write_names(file, group, "class_names", kept->class_names);
     write_names(file, group, "spellings", kept->spellings);
@@ -134,6 +145,26 @@ static bool read_video(GKeyFile *file, Scene *scene, GError **error) {
            refusal(error, "its scene names the video '%s', which is not a file:// address", uri);
 }
 
+// Reads an image's page, its profile's size and its units, each of which may be left out.
+static bool read_image_keys(GKeyFile *file, const char *group, InputFile *kept, GError **error) {
+    uint64_t page = 1;
+    uint64_t pages = 1;
+    if (g_key_file_has_key(file, group, "pages", NULL) &&
+        !(read_count(file, group, "pages", G_MAXUINT32, &pages, error) &&
+          read_count(file, group, "page", pages, &page, error)))
+        return false;
+    if (g_key_file_has_key(file, group, "profile_size", NULL) &&
+        !read_count(file, group, "profile_size", MAX_PROFILE_BYTES, &kept->profile_size, error))
+        return false;
+    kept->page = (uint32_t)page;
+    kept->pages = (uint32_t)pages;
+    if (g_key_file_has_key(file, group, "scale", NULL))
+        kept->units = (KsUnits){g_key_file_get_double(file, group, "offset", NULL),
+                                g_key_file_get_double(file, group, "scale", NULL)};
+    return (isfinite(kept->units.offset) && isfinite(kept->units.scale) && kept->units.scale > 0) ||
+           refusal(error, "its scene gives its input an offset or a scale that is out of range");
+}
+
 static bool read_input_file(GKeyFile *file, const char *group, InputFile **kept, GError **error) {
     uint64_t rows = 0;
     uint64_t columns = 0;
@@ -147,7 +178,7 @@ static bool read_input_file(GKeyFile *file, const char *group, InputFile **kept,
     (*kept)->column_names = g_key_file_get_string_list(file, group, "column_names", NULL, NULL);
     (*kept)->class_names = g_key_file_get_string_list(file, group, "class_names", NULL, NULL);
     (*kept)->spellings = g_key_file_get_string_list(file, group, "spellings", NULL, NULL);
-    return true;
+    return read_image_keys(file, group, *kept, error);
 }
 
 static const KsSim *read_sim(GKeyFile *file, const SimList *sims, const KsSim *user_sim,

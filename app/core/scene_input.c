@@ -10,6 +10,8 @@ void scene_use_input(Scene *scene, InputFile *input) {
     scene->has_resolved_defaults = false;
     scene_unpin(scene, true);
     scene_reset_input_params(scene);
+    if (scene_page_param(scene))
+        scene_reset_param(scene, scene_page_param(scene));
 }
 
 void scene_reset_input_params(Scene *scene) {
@@ -22,15 +24,14 @@ bool scene_apply_input_settings(Scene *scene, GError **error) {
     return !scene->sim->input_settings || scene_assign(scene, scene->sim->input_settings, error);
 }
 
-// Whether the settings make the sim use its input. It may start from a built-in shape instead.
-static bool uses_input(const Scene *scene) {
+bool scene_uses_input(const Scene *scene) {
     g_autoptr(Scene) with_input = scene->input ? scene_copy(scene) : NULL;
     return with_input && scene_apply_input_settings(with_input, NULL) &&
            !scene_needs_restart(scene, with_input);
 }
 
 bool scene_input_is_updated_by(const Scene *scene, const char *path) {
-    return scene->input_kind->is_read_by_sim && uses_input(scene) && scene->input->path &&
+    return scene->input_kind->is_read_by_sim && scene_uses_input(scene) && scene->input->path &&
            is_same_file(scene->input->path, path);
 }
 

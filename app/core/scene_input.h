@@ -20,4 +20,7 @@ bool scene_apply_input_settings(Scene *scene, GError **error);
 // Whether an output at `path` would update the table that the sim starts from.
 bool scene_input_is_updated_by(const Scene *scene, const char *path);
 
+// Whether the settings make the sim use its input. It may start from a built-in shape instead.
+bool scene_uses_input(const Scene *scene);
+
 #endif

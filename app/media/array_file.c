@@ -6,6 +6,8 @@
 #include "io/array_npy.h"
 #include "io/file.h"
 #include "io/matrix_csv.h"
+#include "media/raster_convert.h"
+#include "media/raster_file.h"
 #include "media/still.h"
 
 enum { MAX_PIXELS = 250 * 1000 * 1000 };
@@ -61,18 +63,29 @@ static Array *read_npy(Input *input, KsType type, GError **error) {
                : NULL;
 }
 
-static Still *read_still(const Input *input, StillReadMode mode, GError **error) {
-    g_autoptr(Still) still = input->whole ? still_read_bytes(input->whole, mode, MAX_PIXELS, error)
-                                          : still_read(input->path, mode, MAX_PIXELS, error);
-    if (still && still->is_damaged) {
-        (void)refusal(error, "the picture is damaged or cut short; try another copy");
-        return NULL;
-    }
-    return g_steal_pointer(&still);
+static bool check_undamaged(bool is_damaged, GError **error) {
+    return !is_damaged || refusal(error, "the picture is damaged or cut short; try another copy");
 }
 
-// Refuses a picture of more than 8 bits. Colour is decoded to 8 bits, which would not be the values
-// that such a file stores.
+static Still *read_still(const Input *input, StillReadMode mode, GError **error) {
+    g_autoptr(Still) still = still_read_page(input->path, input->whole, 1, mode, MAX_PIXELS, error);
+    return still && check_undamaged(still->is_damaged, error) ? g_steal_pointer(&still) : NULL;
+}
+
+static Array *read_raster(const char *path, MediaSource *source, KsType type, size_t channels,
+                          GError **error) {
+    g_autoptr(Raster) raster = raster_read(source, 1, MAX_PIXELS, error);
+    if (!raster || !check_undamaged(raster->is_damaged, error))
+        return NULL;
+    if (raster->pages > 1)
+        log_error("'%s' has %u pages, and only page 1 is read", path, raster->pages);
+    if (raster->warning)
+        log_error("'%s': %s", path, raster->warning);
+    return raster_to_array(raster, type, channels, error);
+}
+
+// Refuses a picture of more than 8 bits. FFmpeg scales its colours, which would then not be the
+// values that the file stores.
 static bool check_8_bit(const Input *input, GError **error) {
     g_autoptr(Still) grey = read_still(input, STILL_AS_GREY, error);
     return grey && (grey->layout == STILL_GREY8 ||
@@ -81,14 +94,20 @@ static bool check_8_bit(const Input *input, GError **error) {
 }
 
 static Array *read_picture(const Input *input, KsType type, size_t channels, GError **error) {
+    g_autoptr(MediaSource) source = input->whole ? media_source_from_bytes(input->whole)
+                                                 : media_source_open(input->path, error);
+    if (!source)
+        return NULL;
+    if (raster_format_of(source) != RASTER_NONE)
+        return read_raster(input->path, source, type, channels, error);
     const bool in_colour = channels > 1, as_counts = !type_is_float(type);
     if (in_colour && as_counts && !check_8_bit(input, error))
         return NULL;
     const StillReadMode grey = as_counts ? STILL_AS_COUNTS : STILL_AS_GREY;
-    g_autoptr(Still) still = read_still(input, in_colour ? STILL_AS_RGBA : grey, error);
+    g_autoptr(Still) still = read_still(input, in_colour ? STILL_AS_DEEP_RGBA : grey, error);
     if (!still)
         return NULL;
-    const bool is_deep = still->layout == STILL_GREY16;
+    const bool is_deep = still_is_deep(still->layout);
     const size_t size = is_deep ? 2 : 1, stride = still_pixel_bytes(still->layout) / size;
     const double white = is_deep ? UINT16_MAX : UINT8_MAX;
     const Storage storage = {
@@ -103,7 +122,7 @@ static Array *read_picture(const Input *input, KsType type, size_t channels, GEr
     return array_convert(pixels, &storage, type, error);
 }
 
-static bool is_table(const char *path) {
+bool array_file_is_table(const char *path) {
     return has_extension(path, ".csv") || has_extension(path, ".tsv") ||
            has_extension(path, ".txt") || has_extension(path, ".dat");
 }
@@ -119,7 +138,7 @@ Array *array_read(const char *path, KsType type, size_t channels, GError **error
                              "numpy.save, or one sheet as CSV");
     else if (has_extension(path, ".npy") && g_bytes_get_size(input.start) > 0)
         (void)refusal(error, "it does not begin as a NumPy file does; write it with numpy.save");
-    else if (!is_table(path))
+    else if (!array_file_is_table(path))
         return read_picture(&input, type, channels, error);
     else if (read_whole(&input, error))
         return matrix_read(input.whole, type, error);

@@ -9,4 +9,7 @@
 // the caller to name the file.
 Array *array_read(const char *path, KsType type, size_t channels, GError **error);
 
+// Whether array_read() takes a file of this name for a table.
+bool array_file_is_table(const char *path);
+
 #endif

@@ -1,7 +1,7 @@
 #include "media/decoder.h"
 
-#include "base/text.h"
 #include "media/camera.h"
+#include "media/raster.h"
 
 enum {
     MAX_PACKETS_BEFORE_A_FRAME = 2000, // A recording may begin long before its first keyframe.
@@ -11,9 +11,7 @@ enum {
 };
 
 static bool refuse_size(const Decoder *decoder, int64_t pixels, GError **error) {
-    return refusal(error, "it has %s pixels, over the limit of %s; scale it down",
-                   format_rounded((double)pixels).text,
-                   format_rounded((double)decoder->max_pixels).text);
+    return refuse_pixel_count((double)pixels, (double)decoder->max_pixels, error);
 }
 
 // FFmpeg's own decoders for VP8 and VP9 ignore the alpha that WebM keeps beside the frames.
@@ -61,9 +59,6 @@ bool decoder_reopen(Decoder *decoder, GError **error) {
     decoder->holds_packet = demuxer_read(decoder->demuxer, decoder->packet);
     decoder->first = packet_position(decoder->packet);
     decoder->quirks = quirks_find(decoder->packet);
-    if (decoder->quirks.is_jpeg_in_tiff)
-        return refusal(error,
-                       "FFmpeg cannot decode a TIFF that is compressed as JPEG; convert it to PNG");
     return decoder->holds_packet || decoder_refuse(decoder, error);
 }
 
@@ -90,8 +85,6 @@ bool decoder_refuse(const Decoder *decoder, GError **error) {
                                (int64_t)decoder->codec->width * decoder->codec->height);
     if (pixels > decoder->max_pixels)
         return refuse_size(decoder, pixels, error);
-    if (decoder->quirks.is_deep_tiff)
-        return refusal(error, "this FFmpeg cannot decode a TIFF of 32 or 64 bits; save it with 16");
     if (decoder->demuxer->source->kind == SOURCE_PIPE)
         return refusal(error, "no frame of it can be decoded; most MP4 files need to seek, so send "
                               "Matroska, MPEG-TS or Y4M through a pipe");

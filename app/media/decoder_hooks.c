@@ -66,17 +66,12 @@ static int get_buffer(AVCodecContext *codec, AVFrame *frame, int flags) {
 // Decoders also log errors about undamaged files, so only these messages count as damage.
 static bool is_damage_message(const char *message) {
     static const char *const prefixes[] = {
-        "concealing ",             // H.264, MPEG-2, MPEG-4 and related codecs
-        "Could not find ref",      // HEVC
-        "Error parsing NAL unit",  // HEVC
-        "error y=",                // JPEG
-        "overread %d",             // JPEG
-        "LZW decode failed",       // GIF
-        "Copy went out of bounds", // TIFF, as are the rest
-        "Run went out of bounds",
-        "Read went out of bounds",
-        "Decoded only ",
-        "Uncompressing failed",
+        "concealing ",            // H.264, MPEG-2, MPEG-4 and related codecs
+        "Could not find ref",     // HEVC
+        "Error parsing NAL unit", // HEVC
+        "error y=",               // JPEG
+        "overread %d",            // JPEG
+        "LZW decode failed",      // GIF
     };
     for (size_t i = 0; i < G_N_ELEMENTS(prefixes); i++)
         if (g_str_has_prefix(message, prefixes[i]))

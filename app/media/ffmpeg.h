@@ -37,6 +37,11 @@ static inline bool is_yuv(enum AVPixelFormat format) {
     return descriptor->nb_components >= 3 && !(descriptor->flags & AV_PIX_FMT_FLAG_RGB);
 }
 
+// Whether the frame has one of HDR's transfer curves: PQ or HLG.
+static inline bool is_hdr(const AVFrame *frame) {
+    return frame->color_trc == AVCOL_TRC_SMPTE2084 || frame->color_trc == AVCOL_TRC_ARIB_STD_B67;
+}
+
 // Returns a frame's duration in the stream's time base, or 0 if it is unknown.
 static inline int64_t frame_duration(const AVFrame *frame) {
 #if LIBAVUTIL_VERSION_MAJOR >= 58

@@ -6,9 +6,8 @@
 
 enum { FIRST_CHUNK = 8, DEPTH_AT = 24, COLOUR_TYPE_AT = 25, GREY_TYPE = 0 }; // In a PNG.
 enum { NAME_AT = 4, CONTENT_AT = 8, EMPTY_CHUNK_BYTES = 12 };                // In a chunk.
-enum { DIRECTORY_OFFSET_AT = 4, TIFF_HEAD_BYTES = 8, ENTRY_BYTES = 12, VALUE_AT = 8 };
-enum { BITS_TAG = 258, COMPRESSION_TAG = 259, ORIENTATION_TAG = 274, DNG_VERSION_TAG = 50706 };
-enum { JPEG_COMPRESSION = 7 };
+enum { DIRECTORY_OFFSET_AT = 4, EXIF_HEAD_BYTES = 8, ENTRY_BYTES = 12, VALUE_AT = 8 };
+enum { ORIENTATION_TAG = 274 };
 
 typedef struct {
     const uint8_t *bytes;
@@ -39,22 +38,21 @@ static int png_transparent_grey(Span png) {
     return grey.size >= 2 ? (AV_RB16(grey.bytes) & maxval) * (UINT8_MAX / maxval) : -1;
 }
 
-static int tiff_word(Span tiff, int64_t at) {
-    return tiff.bytes[0] == 'M' ? AV_RB16(tiff.bytes + at) : AV_RL16(tiff.bytes + at);
+static int exif_word(Span exif, int64_t at) {
+    return exif.bytes[0] == 'M' ? AV_RB16(exif.bytes + at) : AV_RL16(exif.bytes + at);
 }
 
-// Returns a 16-bit value from the first directory of a TIFF, or 0 if it is absent. Exif data has
-// the same form.
-static int tiff_value(Span tiff, int tag) {
-    if (tiff.size < TIFF_HEAD_BYTES || !(starts_with(tiff, "MM\0*") || starts_with(tiff, "II*\0")))
+// Returns a 16-bit value from the first directory of Exif data, or 0 if it is absent.
+static int exif_value(Span exif, int tag) {
+    if (exif.size < EXIF_HEAD_BYTES || !(starts_with(exif, "MM\0*") || starts_with(exif, "II*\0")))
         return 0;
-    const uint8_t *offset = tiff.bytes + DIRECTORY_OFFSET_AT;
-    const int64_t directory = tiff.bytes[0] == 'M' ? AV_RB32(offset) : AV_RL32(offset);
-    int entries = directory + 2 <= tiff.size ? tiff_word(tiff, directory) : 0;
-    for (int64_t at = directory + 2; entries-- > 0 && at + ENTRY_BYTES <= tiff.size;
+    const uint8_t *offset = exif.bytes + DIRECTORY_OFFSET_AT;
+    const int64_t directory = exif.bytes[0] == 'M' ? AV_RB32(offset) : AV_RL32(offset);
+    int entries = directory + 2 <= exif.size ? exif_word(exif, directory) : 0;
+    for (int64_t at = directory + 2; entries-- > 0 && at + ENTRY_BYTES <= exif.size;
          at += ENTRY_BYTES)
-        if (tiff_word(tiff, at) == tag)
-            return tiff_word(tiff, at + VALUE_AT);
+        if (exif_word(exif, at) == tag)
+            return exif_word(exif, at + VALUE_AT);
     return 0;
 }
 
@@ -119,14 +117,9 @@ FfmpegQuirks quirks_find(const AVPacket *packet) {
     const Span file = {packet->data, packet->size};
     if (starts_with(file, "\x89PNG"))
         return (FfmpegQuirks){.transparent_grey = png_transparent_grey(file),
-                              .orientation = tiff_value(png_chunk(file, "eXIf"), ORIENTATION_TAG)};
-    return (FfmpegQuirks){
-        .transparent_grey = -1,
-        .orientation = tiff_value(file, ORIENTATION_TAG),
-        .is_jpeg_in_tiff = tiff_value(file, COMPRESSION_TAG) == JPEG_COMPRESSION &&
-                           !tiff_value(file, DNG_VERSION_TAG),
-        .is_deep_tiff = tiff_value(file, BITS_TAG) == 32 || tiff_value(file, BITS_TAG) == 64,
-        .value_scale = value_scale_of(without_overflow(pnm_header(file)))};
+                              .orientation = exif_value(png_chunk(file, "eXIf"), ORIENTATION_TAG)};
+    return (FfmpegQuirks){.transparent_grey = -1,
+                          .value_scale = value_scale_of(without_overflow(pnm_header(file)))};
 }
 
 void quirks_fix_frame(const FfmpegQuirks *quirks, AVFrame *frame) {

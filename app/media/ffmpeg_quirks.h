@@ -1,4 +1,4 @@
-// Workarounds for what FFmpeg overlooks or gets wrong in PNG, TIFF, PGM and PPM files. The facts
+// Workarounds for what FFmpeg overlooks or gets wrong in PNG, PGM and PPM files. The facts
 // are read from the file's own bytes.
 #ifndef MEDIA_FFMPEG_QUIRKS_H
 #define MEDIA_FFMPEG_QUIRKS_H
@@ -11,9 +11,7 @@ typedef struct {
     int transparent_grey;
     // The Exif orientation, or 0. Before version 8, FFmpeg reads it only from a JPEG or a WebP.
     int orientation;
-    bool is_jpeg_in_tiff; // FFmpeg decodes such a TIFF as black, and reports no error.
-    bool is_deep_tiff;    // The TIFF has 32- or 64-bit greys, which most versions cannot decode.
-    double value_scale;   // FFmpeg's factor to fill 8 or 16 bits from a PGM or PPM. Otherwise 0.
+    double value_scale; // FFmpeg's factor to fill 8 or 16 bits from a PGM or PPM. Otherwise 0.
 } FfmpegQuirks;
 
 // Returns the quirks of a file, given its first packet. The stream may be of any format.

@@ -16,18 +16,22 @@ static Orientation orientation_of_matrix(const int32_t *matrix) {
     return (Orientation){false, matrix[0] < 0, matrix[4] < 0};
 }
 
-Orientation orientation_of(const AVFrame *frame, const AVStream *stream) {
+Orientation orientation_of_exif(uint64_t number) {
     static const Orientation exif_orientations[] = {
         [2] = {false, true, false}, [3] = {false, true, true}, [4] = {false, false, true},
         [5] = {true, false, false}, [6] = {true, true, false}, [7] = {true, true, true},
         [8] = {true, false, true}};
+    return exif_orientations[number < G_N_ELEMENTS(exif_orientations) ? number : 0];
+}
+
+Orientation orientation_of(const AVFrame *frame, const AVStream *stream) {
     const AVFrameSideData *side = av_frame_get_side_data(frame, AV_FRAME_DATA_DISPLAYMATRIX);
     if (side && side->size >= 9 * sizeof(int32_t))
         return orientation_of_matrix((const int32_t *)side->data);
     const AVDictionaryEntry *tag = av_dict_get(frame->metadata, "Orientation", NULL, 0);
     const uint64_t orientation = tag ? g_ascii_strtoull(tag->value, NULL, 10) : 0;
-    if (orientation > 0 && orientation < G_N_ELEMENTS(exif_orientations))
-        return exif_orientations[orientation];
+    if (orientation > 0)
+        return orientation_of_exif(orientation);
     const int32_t *matrix = stream_display_matrix(stream);
     return matrix ? orientation_of_matrix(matrix) : (Orientation){0};
 }
@@ -58,9 +62,28 @@ static const char *orientation_filters(Orientation orientation) {
     return filters[orientation.transpose][orientation.mirror_x][orientation.mirror_y];
 }
 
+// Adds the filters that take HDR, in the PQ or HLG curve, to BT.709. They go to linear light, in
+// which 1 is HDR's reference white. The Mobius curve then leaves shadows and mid-tones as they are,
+// and compresses highlights. Its peak is fixed, because the metadata that state one may come with
+// only some frames, and a frame must not depend on where decoding began.
+static void describe_tone_mapping(GString *description, const AVFrame *frame) {
+    enum { REFERENCE_WHITE_NITS = 203, PEAK_OVER_WHITE = 10 };
+    const bool has_alpha = av_pix_fmt_desc_get(frame->format)->flags & AV_PIX_FMT_FLAG_ALPHA;
+    const char *planes = has_alpha ? "gbrap" : "gbrp";
+    const bool has_primaries =
+        frame->color_primaries == AVCOL_PRI_BT709 || frame->color_primaries == AVCOL_PRI_SMPTE432;
+    g_string_append_printf(description,
+                           "format=%s16,zscale=tin=%d:pin=%d:rin=full:t=linear:p=bt709:npl=%d,"
+                           "format=%sf32,tonemap=mobius:desat=0:peak=%d,"
+                           "zscale=t=bt709:r=full,format=%s16,scale=flags=accurate_rnd,",
+                           planes, frame->color_trc,
+                           has_primaries ? frame->color_primaries : AVCOL_PRI_BT2020,
+                           REFERENCE_WHITE_NITS, planes, PEAK_OVER_WHITE, planes);
+}
+
 // The scale filter takes the colour matrix and the range from the frame. Rotation comes after it,
-// because subsampled colour cannot be rotated exactly.
-static char *describe_graph(const AVFrame *frame, Conversion to) {
+// because subsampled colour cannot be rotated exactly. `tagged` is the frame as it was decoded.
+static char *describe_graph(const AVFrame *frame, const AVFrame *tagged, Conversion to) {
     GString *description = g_string_new(NULL);
     g_string_printf(description,
                     "buffer@in=video_size=%dx%d:pix_fmt=%d:time_base=1/1:pixel_aspect=1/1",
@@ -69,11 +92,13 @@ static char *describe_graph(const AVFrame *frame, Conversion to) {
     g_string_append_printf(description, ":colorspace=%d:range=%d", frame->colorspace,
                            frame->color_range);
 #endif
-    g_string_append_printf(description,
-                           ",scale=%d:%d:flags=bicubic%s:threads=%d,format=%s,%sbuffersink@out",
+    g_string_append_printf(description, ",scale=%d:%d:flags=bicubic%s:threads=%d,",
                            to.orientation.transpose ? to.height : to.width,
                            to.orientation.transpose ? to.width : to.height,
-                           to.is_accurate ? "+accurate_rnd+full_chroma_int" : "", to.threads,
+                           to.is_accurate ? "+accurate_rnd+full_chroma_int" : "", to.threads);
+    if (is_hdr(tagged))
+        describe_tone_mapping(description, tagged);
+    g_string_append_printf(description, "format=%s,%sbuffersink@out",
                            av_get_pix_fmt_name(to.format), orientation_filters(to.orientation));
     return g_string_free(description, false);
 }
@@ -105,10 +130,14 @@ static bool normalise_tags(AVFrame *frame, GError **error) {
     return true;
 }
 
-AVFrame *filters_run(Filters *filters, AVFrame *frame, Conversion conversion, GError **error) {
-    if (!normalise_tags(frame, error))
+AVFrame *filters_run(Filters *filters, const AVFrame *frame, Conversion conversion,
+                     GError **error) {
+    g_autoptr(AVFrame) plain = av_frame_clone(frame);
+    if (!plain)
+        (void)failure(error, "there is not enough memory for a frame");
+    if (!plain || !normalise_tags(plain, error))
         return NULL;
-    g_autofree char *description = describe_graph(frame, conversion);
+    g_autofree char *description = describe_graph(plain, frame, conversion);
     int result = g_strcmp0(description, filters->description) == 0
                      ? 0
                      : graph_build(&filters->graph, description, conversion.threads);
@@ -116,7 +145,7 @@ AVFrame *filters_run(Filters *filters, AVFrame *frame, Conversion conversion, GE
     g_autoptr(AVFrame) converted = allocated(av_frame_alloc());
     if (result >= 0)
         result =
-            av_buffersrc_add_frame_flags(filters->graph.source, frame, AV_BUFFERSRC_FLAG_KEEP_REF);
+            av_buffersrc_add_frame_flags(filters->graph.source, plain, AV_BUFFERSRC_FLAG_KEEP_REF);
     if (result >= 0)
         result = av_buffersink_get_frame(filters->graph.sink, converted);
     if (result < 0) {

@@ -21,6 +21,9 @@ typedef struct {
     bool transpose, mirror_x, mirror_y;
 } Orientation;
 
+// Returns the orientation that Exif and TIFF number from 1 to 8. Any other number changes nothing.
+Orientation orientation_of_exif(uint64_t number);
+
 // Returns a frame's orientation, to the nearest quarter turn. It comes from the frame's display
 // matrix or Exif tag, or else from the stream's display matrix.
 Orientation orientation_of(const AVFrame *frame, const AVStream *stream);
@@ -45,7 +48,7 @@ void filters_free(Filters *filters);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Filters, filters_free)
 
 // Returns the converted frame, for the caller to free. Its rows may be padded, or run backwards.
-// `frame` may differ in size and format from the one before, and its colour tags may be changed.
-AVFrame *filters_run(Filters *filters, AVFrame *frame, Conversion conversion, GError **error);
+// `frame` may differ in size and format from the one before. HDR is tone-mapped to BT.709.
+AVFrame *filters_run(Filters *filters, const AVFrame *frame, Conversion conversion, GError **error);
 
 #endif

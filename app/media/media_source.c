@@ -10,7 +10,7 @@
 #include "io/protected_files.h"
 #include "media/camera.h"
 
-enum { BUFFER_BYTES = 1 << 16, POLL_MILLISECONDS = 10 };
+enum { BUFFER_BYTES = 1 << 16, POLL_MILLISECONDS = 10, MAX_BUFFERED_BYTES = 1 << 30 };
 
 typedef struct {
     MediaSource *source;
@@ -77,6 +77,11 @@ bool media_source_can_seek(const MediaSource *source) {
 }
 
 static ssize_t read_pipe(const Cursor *cursor, uint8_t *buffer, size_t size) {
+    const int64_t from_head = MIN((int64_t)size, cursor->source->head_size - cursor->position);
+    if (from_head > 0) {
+        memcpy(buffer, cursor->source->head + cursor->position, (size_t)from_head);
+        return from_head;
+    }
     struct pollfd pipe = {.fd = cursor->source->descriptor, .events = POLLIN};
     while (!cursor->source->cancelled) {
         // Until its writer comes, a named pipe reads as if it had ended.
@@ -89,13 +94,61 @@ static ssize_t read_pipe(const Cursor *cursor, uint8_t *buffer, size_t size) {
     return 0;
 }
 
-static ssize_t read_bytes(const Cursor *cursor, uint8_t *buffer, size_t size) {
-    const int64_t count = MIN((int64_t)size, cursor->source->size - cursor->position);
-    if (count <= 0)
+size_t media_source_read(const MediaSource *source, int64_t offset, void *buffer, size_t size) {
+    if (offset < 0 || offset >= source->size)
         return 0;
-    const uint8_t *bytes = g_bytes_get_data(cursor->source->bytes, NULL);
-    memcpy(buffer, bytes + cursor->position, (size_t)count);
-    return count;
+    const size_t count = MIN(size, (size_t)(source->size - offset));
+    if (source->bytes) {
+        memcpy(buffer, (const uint8_t *)g_bytes_get_data(source->bytes, NULL) + offset, count);
+        return count;
+    }
+    size_t done = 0;
+    for (ssize_t got = 1; done < count && got > 0; done += (size_t)MAX(got, 0))
+        got =
+            pread(source->descriptor, (uint8_t *)buffer + done, count - done, offset + (off_t)done);
+    return done;
+}
+
+GBytes *media_source_slice(const MediaSource *source, int64_t offset, int64_t size,
+                           GError **error) {
+    const bool is_within = size <= source->size - offset;
+    g_autofree void *bytes = is_within ? g_malloc((size_t)size) : NULL;
+    if (is_within && media_source_read(source, offset, bytes, (size_t)size) == (size_t)size)
+        return g_bytes_new_take(g_steal_pointer(&bytes), (size_t)size);
+    (void)refusal(error, "it is cut short, so save or copy it again");
+    return NULL;
+}
+
+const uint8_t *media_source_head(MediaSource *source) {
+    if (source->kind != SOURCE_PIPE)
+        media_source_read(source, 0, source->head, SOURCE_HEAD_BYTES);
+    while (source->kind == SOURCE_PIPE && source->head_size < SOURCE_HEAD_BYTES) {
+        const int64_t size = source->head_size;
+        const ssize_t got = read_pipe(&(Cursor){source, size}, source->head + size,
+                                      (size_t)(SOURCE_HEAD_BYTES - size));
+        if (got <= 0)
+            break;
+        source->head_size += got;
+    }
+    return source->head;
+}
+
+bool media_source_buffer(MediaSource *source, GError **error) {
+    if (source->kind != SOURCE_PIPE || source->bytes)
+        return true;
+    g_autoptr(GByteArray) all = g_byte_array_new();
+    g_autofree uint8_t *buffer = g_malloc(BUFFER_BYTES);
+    for (ssize_t got = 1; got > 0;) {
+        got = read_pipe(&(Cursor){source, all->len}, buffer, BUFFER_BYTES);
+        if (got < 0)
+            return refusal(error, "%s", g_strerror(errno));
+        if (all->len + got > MAX_BUFFERED_BYTES)
+            return refusal(error, "a picture from a pipe may have up to 1 GiB; save it as a file");
+        g_byte_array_append(all, buffer, (unsigned)got);
+    }
+    source->size = all->len;
+    source->bytes = g_byte_array_free_to_bytes(g_steal_pointer(&all));
+    return true;
 }
 
 static int cursor_read(void *context, uint8_t *buffer, int size) {
@@ -103,10 +156,11 @@ static int cursor_read(void *context, uint8_t *buffer, int size) {
     const MediaSource *source = cursor->source;
     if (source->cancelled)
         return AVERROR_EXIT;
-    const ssize_t got = source->kind == SOURCE_PIPE ? read_pipe(cursor, buffer, (size_t)size)
-                        : source->kind == SOURCE_BYTES
-                            ? read_bytes(cursor, buffer, (size_t)size)
-                            : pread(source->descriptor, buffer, (size_t)size, cursor->position);
+    const ssize_t got =
+        source->kind == SOURCE_PIPE ? read_pipe(cursor, buffer, (size_t)size)
+        : source->kind == SOURCE_BYTES
+            ? (ssize_t)media_source_read(source, cursor->position, buffer, (size_t)size)
+            : pread(source->descriptor, buffer, (size_t)size, cursor->position);
     if (got <= 0)
         return got == 0 ? AVERROR_EOF : AVERROR(errno);
     cursor->position += got;

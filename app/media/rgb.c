@@ -33,11 +33,11 @@ void rgb_converter_free(RgbConverter *converter) {
     g_free(converter);
 }
 
-// RGB and grey of more than 8 bits stay deep here. swscale would take them to 8 bits by way of YUV,
-// which is off by a few levels.
+// Tone-mapped HDR, and RGB and grey of more than 8 bits, stay deep here. swscale would take them to
+// 8 bits by way of YUV, which is off by a few levels.
 static enum AVPixelFormat format_for(const AVFrame *frame) {
     const AVPixFmtDescriptor *descriptor = av_pix_fmt_desc_get(frame->format);
-    if (!is_yuv(frame->format) && descriptor->comp[0].depth > 8)
+    if (is_hdr(frame) || (!is_yuv(frame->format) && descriptor->comp[0].depth > 8))
         return AV_PIX_FMT_RGBA64;
     return descriptor->flags & (AV_PIX_FMT_FLAG_ALPHA | AV_PIX_FMT_FLAG_PAL) ? AV_PIX_FMT_RGBA
                                                                              : AV_PIX_FMT_RGB0;
@@ -87,10 +87,18 @@ static GBytes *repack(RgbConverter *converter, const AVFrame *frame, GError **er
     return g_bytes_new_with_free_func(buffer->data, converter->bytes, release_buffer, buffer);
 }
 
+GBytes *rgb_of_still(Still *still) {
+    const size_t size = (size_t)still->width * still->height * PIXEL_BYTES;
+    blend_on_black(still->pixels, still->pixels, size);
+    return g_bytes_new_take(g_steal_pointer(&still->pixels), size);
+}
+
 GBytes *rgb_convert(RgbConverter *converter, AVFrame *frame, Orientation orientation,
                     double *seconds, GError **error) {
-    const Conversion conversion = {converter->width, converter->height, orientation,
-                                   format_for(frame), converter->threads};
+    // swscale's quick conversion dithers more than 8 bits, and tints grey.
+    const bool is_deep = av_pix_fmt_desc_get(frame->format)->comp[0].depth > 8;
+    const Conversion conversion = {converter->width,  converter->height,  orientation,
+                                   format_for(frame), converter->threads, .is_accurate = is_deep};
     const double start = thread_seconds();
     AVFrame *converted = filters_run(converter->filters, frame, conversion, error);
     if (!converted)

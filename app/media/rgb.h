@@ -3,6 +3,7 @@
 #define MEDIA_RGB_H
 
 #include "media/filters.h"
+#include "media/still.h"
 
 typedef struct RgbConverter RgbConverter;
 
@@ -16,5 +17,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(RgbConverter, rgb_converter_free)
 // took is added to `seconds`.
 GBytes *rgb_convert(RgbConverter *converter, AVFrame *frame, Orientation orientation,
                     double *seconds, GError **error);
+
+// Takes the pixels of a STILL_RGBA picture, and returns them in the same form.
+GBytes *rgb_of_still(Still *still);
 
 #endif

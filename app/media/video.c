@@ -6,9 +6,12 @@
 #include <signal.h>
 
 #include "media/frame_reader.h"
+#include "media/raster_convert.h"
+#include "media/raster_file.h"
 #include "media/rgb.h"
 
 #define STILL_DURATION (1.0 / 30)
+#define DAMAGED_STILL "it is damaged or cut short; what could be decoded is shown"
 #define CLOSING_SECONDS 0.2 // Usually enough to release a camera, so that it can be opened again.
 #define WARNING_GAP_SECONDS 1.0 // Damage this close to other damage gets no warning of its own.
 enum { MAX_QUEUED_FRAMES = 16, MAX_QUEUED_BYTES = 1 << 27, MAX_THREADS = 16, PIPE_THREADS = 3 };
@@ -83,7 +86,7 @@ static char *warning_for(ThreadState *state) {
     if (before.frame < here.frame && here.time - before.time <= WARNING_GAP_SECONDS)
         return NULL;
     if (reader_is_last(reader) && here.frame == 0)
-        return g_strdup("it is damaged or cut short; what could be decoded is shown");
+        return g_strdup(DAMAGED_STILL);
     if (reader->ends_in_damage)
         return g_strdup_printf("it is cut short or damaged after %.1f s, and ends there",
                                here.time);
@@ -153,18 +156,44 @@ static int threads_for(const MediaSource *source) {
     return MIN(cores + 1, source->kind == SOURCE_PIPE ? PIPE_THREADS : MAX_THREADS);
 }
 
+static void play(Video *video, GError **error) {
+    ThreadState state = {.reader = reader_open(video->source, threads_for(video->source), error),
+                         .last_damage = {-1, -INFINITY}};
+    if (!state.reader)
+        return;
+    video->info = describe(state.reader);
+    state.converter = rgb_converter_new((int)video->info.width, (int)video->info.height);
+    decode_ahead(video, &state, error);
+    rgb_converter_free(state.converter);
+    reader_free(state.reader);
+}
+
+// Delivers the first page of a file that FFmpeg does not read, as a video of one frame.
+static void show_raster(Video *video, GError **error) {
+    const double start = thread_seconds();
+    g_autoptr(Raster) raster = raster_read(video->source, 1, MAX_VIDEO_PIXELS, error);
+    g_autoptr(Still) still = raster ? raster_to_still(raster, STILL_AS_RGBA, error) : NULL;
+    if (!still)
+        return;
+    if (still->pages > 1)
+        still_warn(still, "it has %u pages, and only page 1 is shown", still->pages);
+    if (still->is_damaged)
+        still_warn(still, DAMAGED_STILL);
+    video->info = (VideoInfo){still->width, still->height, .pixel_aspect = 1, .is_still = true,
+                              .can_seek = media_source_can_seek(video->source)};
+    VideoFrame *frame = g_new(VideoFrame, 1);
+    *frame = (VideoFrame){.duration = STILL_DURATION,
+                          .is_last = true,
+                          .warning = g_steal_pointer(&still->warning),
+                          .pixels = rgb_of_still(still)};
+    frame->decode_seconds = thread_seconds() - start;
+    deliver(video, frame, &(VideoPosition){0});
+}
+
 static void *run_thread(void *data) {
     Video *video = data;
     GError *error = NULL;
-    ThreadState state = {.reader = reader_open(video->source, threads_for(video->source), &error),
-                         .last_damage = {-1, -INFINITY}};
-    if (state.reader) {
-        video->info = describe(state.reader);
-        state.converter = rgb_converter_new((int)video->info.width, (int)video->info.height);
-        decode_ahead(video, &state, &error);
-        rgb_converter_free(state.converter);
-        reader_free(state.reader);
-    }
+    (raster_format_of(video->source) == RASTER_NONE ? play : show_raster)(video, &error);
     g_mutex_lock(&video->mutex);
     video->error = error;
     video->has_finished = true;

@@ -5,6 +5,8 @@
 const KsBuffer waifu2x_result = {
     "result", "What the network makes, from 0 to 1: luma, or R, G and B.", KS_F32, KS_STATE};
 const KsBuffer waifu2x_source = {"source", "The picture, as RGBA.", KS_U32, KS_INPUT};
+const KsBuffer waifu2x_deep_source = {"deep_source", "The same in 16 bits, if it has over 8.",
+                                      KS_U64, KS_INPUT};
 const KsBuffer waifu2x_weights = {"weights", "See weight_at().", KS_F32, KS_INPUT};
 const KsBuffer waifu2x_biases = {"biases", "Layer after layer.", KS_F32, KS_INPUT};
 const KsBuffer waifu2x_given = {"given", "The planes that a layer reads.", KS_F32, KS_SCRATCH,

@@ -119,9 +119,12 @@ static void convolve_floats(KsRun *run, Pass pass, uint32_t timer) {
 static void launch_stage(KsRun *run, const Plan *plan, uint32_t stage) {
     const Pass pass = plan->passes[stage];
     const bool in_halves = ks_rung(run) == HALF;
+    const bool is_deep = waifu2x_is_deep(run);
+    const KsKernel *cut = is_deep ? KERNEL(deep, cut_deep_tile) : KERNEL(tiles, cut_tile);
     if (stage == 0)
-        KS_LAUNCH(run, KERNEL(tiles, cut_tile), ((KsGrid){{pass.length}, {256}}),
-                  in_halves ? &waifu2x_given : &waifu2x_made, &waifu2x_source, waifu2x_picture(run),
+        KS_LAUNCH(run, cut, ((KsGrid){{pass.length}, {256}}),
+                  in_halves ? &waifu2x_given : &waifu2x_made,
+                  is_deep ? &waifu2x_deep_source : &waifu2x_source, waifu2x_picture(run),
                   plan->tile, pass.length);
     if (stage == 0 && in_halves)
         KS_LAUNCH(run, KERNEL(half, to_halves), ((KsGrid){{4 * pass.length}, {256}}), &waifu2x_made,

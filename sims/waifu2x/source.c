@@ -19,6 +19,11 @@ KsBox waifu2x_result_box(const KsRun *run) {
                    settings->scale * (is_wall ? WALL_HEIGHT : (int32_t)stored_picture(run).height)};
 }
 
+bool waifu2x_is_deep(const KsRun *run) {
+    return ((const Waifu2x *)ks_params(run))->image == IMAGE_FILE &&
+           ks_input_deep_colours(run).values;
+}
+
 Picture waifu2x_picture(KsRun *run) {
     const int32_t scale = ((const Waifu2x *)ks_params(run))->scale;
     const KsBox whole = waifu2x_result_box(run);
@@ -26,14 +31,27 @@ Picture waifu2x_picture(KsRun *run) {
                      waifu2x_model(run).layers[0].inputs};
 }
 
-static uint32_t channel_of(KsColour colour, int channel) {
-    return colour >> 8 * channel & 255;
+// A picture whose pixels are four channels of 8 or 16 bits, packed with red in the lowest.
+typedef struct {
+    uint32_t width, height;
+    const void *values;
+    int bits;
+} Pixels;
+
+static uint64_t pixel_at(Pixels picture, uint32_t x, uint32_t y) {
+    const size_t index = (size_t)y * picture.width + x;
+    return picture.bits == 8 ? ((const KsColour *)picture.values)[index]
+                             : ((const uint64_t *)picture.values)[index];
+}
+
+static uint32_t channel_of(uint64_t colour, int channel, int bits) {
+    return (uint32_t)(colour >> bits * channel) & ((1U << bits) - 1);
 }
 
 // Alpha bleeding. The colour under a transparent pixel is often junk, which would show at the edges
 // of the visible ones. So this returns a mean of the visible pixels nearby, weighted strongly
 // towards the nearest.
-static KsColour alpha_bleed(KsColours picture, int32_t x, int32_t y) {
+static uint64_t alpha_bleed(Pixels picture, int32_t x, int32_t y) {
     const KsBox window = ks_box_within(
         (KsBox){x - BLEED_RADIUS, y - BLEED_RADIUS, 2 * BLEED_RADIUS + 1, 2 * BLEED_RADIUS + 1},
         (KsBox){0, 0, (int32_t)picture.width, (int32_t)picture.height});
@@ -41,44 +59,64 @@ static KsColour alpha_bleed(KsColours picture, int32_t x, int32_t y) {
     double total = 1e-9;
     for (int32_t j = window.y; j < window.y + window.height; j++) {
         for (int32_t i = window.x; i < window.x + window.width; i++) {
-            const KsColour colour = picture.values[(size_t)j * picture.width + (size_t)i];
-            if (channel_of(colour, 3) == 0)
+            const uint64_t colour = pixel_at(picture, (uint32_t)i, (uint32_t)j);
+            if (channel_of(colour, 3, picture.bits) == 0)
                 continue;
             const double square = (i - x) * (i - x) + (j - y) * (j - y);
-            const double weight = channel_of(colour, 3) / (square * square);
+            const double weight = channel_of(colour, 3, picture.bits) / (square * square);
             total += weight;
             for (int channel = 0; channel < 3; channel++)
-                sums[channel] += weight * channel_of(colour, channel);
+                sums[channel] += weight * channel_of(colour, channel, picture.bits);
         }
     }
-    return KS_RGBA(sums[0] / total + 0.5, sums[1] / total + 0.5, sums[2] / total + 0.5, 0);
+    uint64_t mean = 0;
+    for (int channel = 0; channel < 3; channel++)
+        mean |= (uint64_t)lround(sums[channel] / total) << picture.bits * channel;
+    return mean;
 }
 
-static KsColour add_brightness(KsColour colour, double levels) {
-    KsColour changed = colour & KS_RGBA(0, 0, 0, 255);
-    for (int channel = 0; channel < 3; channel++)
-        changed |= (KsColour)lround(fmin(fmax(channel_of(colour, channel) + levels, 0), 255))
-                   << 8 * channel;
+// `levels` are those of 8 bits, whatever the colour has.
+static uint64_t add_brightness(uint64_t colour, double levels, int bits) {
+    const double white = (1 << bits) - 1;
+    uint64_t changed = (uint64_t)channel_of(colour, 3, bits) << 3 * bits;
+    for (int channel = 0; channel < 3; channel++) {
+        const double value = channel_of(colour, channel, bits) + levels * (white / UINT8_MAX);
+        changed |= (uint64_t)lround(fmin(fmax(value, 0), white)) << bits * channel;
+    }
     return changed;
 }
 
-void waifu2x_load_source(KsRun *run) {
+static void load_pixels(KsRun *run, Pixels from, const KsRandom *key, void *to) {
     const double noise = ((const Waifu2x *)ks_params(run))->noise;
-    const KsColours from = stored_picture(run);
     const Picture picture = waifu2x_picture(run);
-    const KsRandom key = ks_random_key(run);
-    KsColour *to = ks_write(run, &waifu2x_source);
+    size_t index = 0;
     for (int32_t y = 0; y < picture.height; y++) {
-        const KsColour *row = from.values + (size_t)((uint32_t)y % from.height) * from.width;
-        Rng rng = {&key, (size_t)y};
-        for (int32_t x = 0; x < picture.width; x++, to++) {
-            *to = row[(uint32_t)x % from.width];
-            if (channel_of(*to, 3) == 0)
-                *to = alpha_bleed(from, x, y);
+        Rng rng = {key, (size_t)y};
+        for (int32_t x = 0; x < picture.width; x++, index++) {
+            uint64_t colour = pixel_at(from, (uint32_t)x % from.width, (uint32_t)y % from.height);
+            if (channel_of(colour, 3, from.bits) == 0)
+                colour = alpha_bleed(from, x, y);
             if (noise > 0)
-                *to = add_brightness(*to, noise * rng_normal(&rng));
+                colour = add_brightness(colour, noise * rng_normal(&rng), from.bits);
+            if (from.bits == 8)
+                ((KsColour *)to)[index] = (KsColour)colour;
+            else
+                ((uint64_t *)to)[index] = colour;
         }
     }
+}
+
+// The window always draws from the source of 8 bits.
+void waifu2x_load_source(KsRun *run) {
+    const KsColours stored = stored_picture(run);
+    const KsRandom key = ks_random_key(run);
+    load_pixels(run, (Pixels){stored.width, stored.height, stored.values, 8}, &key,
+                ks_write(run, &waifu2x_source));
+    void *deep = ks_write(run, &waifu2x_deep_source);
+    if (waifu2x_is_deep(run))
+        load_pixels(run,
+                    (Pixels){stored.width, stored.height, ks_input_deep_colours(run).values, 16},
+                    &key, deep);
 }
 
 static uint32_t tiles_along(const KsRun *run, int32_t length) {

@@ -24,6 +24,10 @@ static bool shows_layers(const void *settings) {
     return !shows_picture(settings);
 }
 
+static bool uses_file(const void *settings) {
+    return ((const Waifu2x *)settings)->image == IMAGE_FILE;
+}
+
 static const KsParam params[] = {
     KS_CHOICE(Waifu2x, image, IMAGE_SAMPLE, .choices = KS_NAMES("sample", "wall", "file"),
               .last_needs = KS_NEEDS_INPUT, .restarts = true, .picks_input = true,
@@ -48,6 +52,9 @@ static const KsParam params[] = {
             .help = "The middle of the patch whose planes are shown, across the picture."),
     KS_REAL(Waifu2x, patch_y, 0.42, .min = 0, .max = 1, .step = 0.02, .applies = shows_layers,
             .help = "And down it."),
+    KS_INT(Waifu2x, page, 1, .min = 1, .max = 1000000, .step = 1, .restarts = true,
+           .picks_page = true, .applies = uses_file,
+           .help = "The page of a stack, counted from 1."),
 };
 
 static const KsPreset presets[] = {
@@ -59,13 +66,16 @@ static const KsPreset presets[] = {
      "image=wall tile=1024", 1},
 };
 
-// Only this file uses this buffer. The others are in buffers.c.
+// Only this file uses these buffers. The others are in buffers.c.
 static const KsBuffer colours = {"colours", "The result as RGBA, for the output.", KS_U32,
                                  KS_SCRATCH};
+static const KsBuffer deep_colours = {
+    "deep_colours", "The same in 16 bits, if the picture has over 8.", KS_U64, KS_SCRATCH};
 
-static const KsBuffer *const buffers[] = {
-    &waifu2x_result, &waifu2x_source,   &waifu2x_weights,  &waifu2x_biases, &waifu2x_given,
-    &waifu2x_made,   &waifu2x_arranged, &waifu2x_features, &waifu2x_ranges, &colours};
+static const KsBuffer *const buffers[] = {&waifu2x_result,   &waifu2x_source,      &waifu2x_weights,
+                                          &waifu2x_biases,   &waifu2x_given,       &waifu2x_made,
+                                          &waifu2x_arranged, &waifu2x_features,    &waifu2x_ranges,
+                                          &colours,          &waifu2x_deep_source, &deep_colours};
 
 enum { TILES_DONE, TILES, WIDTH, HEIGHT };
 static const KsObservable observables[] = {
@@ -77,14 +87,20 @@ static const KsObservable observables[] = {
 
 static void write_picture(KsRun *run) {
     const KsKernel compose = {&waifu2x_tiles_program, "compose"};
+    const KsKernel compose_deep = {&waifu2x_deep_program, "compose_deep"};
+    const bool is_deep = waifu2x_is_deep(run);
     const uint32_t width = (uint32_t)waifu2x_result_box(run).width;
     const uint32_t height = (uint32_t)waifu2x_result_box(run).height;
     if (ks_step(run) < waifu2x_tile_count(run))
         ks_warn(run, "only %d of %u tiles were done, so the rest of the picture is bicubic",
                 (int)ks_step(run), waifu2x_tile_count(run));
-    KS_LAUNCH(run, &compose, ((KsGrid){{width, height}, {32, 8}}), &colours, &waifu2x_source,
+    KS_LAUNCH(run, is_deep ? &compose_deep : &compose, ((KsGrid){{width, height}, {32, 8}}),
+              is_deep ? &deep_colours : &colours, is_deep ? &waifu2x_deep_source : &waifu2x_source,
               &waifu2x_result, waifu2x_picture(run), waifu2x_last_tile(run));
-    ks_save_colours(run, (KsColours){width, height, ks_read(run, &colours)});
+    if (is_deep)
+        ks_save_deep_colours(run, (KsDeepColours){width, height, ks_read(run, &deep_colours)});
+    else
+        ks_save_colours(run, (KsColours){width, height, ks_read(run, &colours)});
 }
 
 static void write_planes(KsRun *run) {
@@ -92,7 +108,7 @@ static void write_planes(KsRun *run) {
 }
 
 static const KsOutput outputs[] = {
-    {".png", "The picture, with its transparency.", write_picture},
+    {".png", "The picture, with its transparency, 16 bits and profile.", write_picture},
     {".tif", "The same.", write_picture},
     {".tiff", "The same.", write_picture},
     {".jpg", "The picture, on white where it is transparent.", write_picture},
@@ -120,11 +136,16 @@ static void layout(KsRun *run) {
     const Picture picture = waifu2x_picture(run);
     const size_t width = (size_t)waifu2x_result_box(run).width;
     const size_t height = (size_t)waifu2x_result_box(run).height;
-    ks_shape(run, &waifu2x_source, KS_SHAPE((size_t)picture.height, (size_t)picture.width));
+    const KsShape source_shape = KS_SHAPE((size_t)picture.height, (size_t)picture.width);
+    const KsShape unused = KS_SHAPE(1, 1);
+    const bool is_deep = waifu2x_is_deep(run);
+    ks_shape(run, &waifu2x_source, source_shape);
+    ks_shape(run, &waifu2x_deep_source, is_deep ? source_shape : unused);
     ks_shape(run, &waifu2x_result,
              picture.planes == 1 ? KS_SHAPE(height, width)
                                  : KS_SHAPE(picture.planes, height, width));
-    ks_shape(run, &colours, KS_SHAPE(height, width));
+    ks_shape(run, &colours, is_deep ? unused : KS_SHAPE(height, width));
+    ks_shape(run, &deep_colours, is_deep ? KS_SHAPE(height, width) : unused);
     if (width == 0 || height == 0 || width * height > 4 * (size_t)KS_MOST_COLOURS)
         ks_refuse(run, "a result of %zu by %zu pixels is empty or too large", width, height);
     else

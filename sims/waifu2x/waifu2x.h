@@ -18,21 +18,23 @@ typedef struct {
     double divider;
     int layer;
     double patch_x, patch_y;
+    int page;
 } Waifu2x;
 
-extern const KsProgram waifu2x_tiles_program, waifu2x_views_program, waifu2x_plain_program,
-    waifu2x_strips_program, waifu2x_registers_program, waifu2x_half_program;
+extern const KsProgram waifu2x_tiles_program, waifu2x_deep_program, waifu2x_views_program,
+    waifu2x_plain_program, waifu2x_strips_program, waifu2x_registers_program, waifu2x_half_program;
 
 // The sim's files follow from the bottom up: each uses only those before it. waifu2x.c, which
 // defines the KsSim, comes last, and no other file uses it.
 
 // buffers.c: the buffers, and the chosen model. It builds on the files of model.h.
-extern const KsBuffer waifu2x_source, waifu2x_result, waifu2x_weights, waifu2x_biases,
-    waifu2x_given, waifu2x_made, waifu2x_arranged, waifu2x_features, waifu2x_ranges;
+extern const KsBuffer waifu2x_source, waifu2x_deep_source, waifu2x_result, waifu2x_weights,
+    waifu2x_biases, waifu2x_given, waifu2x_made, waifu2x_arranged, waifu2x_features, waifu2x_ranges;
 Model waifu2x_model(KsRun *run);
 
 // source.c: the source picture, and the tiles and the patch of the result.
 KsBox waifu2x_result_box(const KsRun *run);
+bool waifu2x_is_deep(const KsRun *run); // Whether the picture has 16 bits in each channel.
 Picture waifu2x_picture(KsRun *run);
 void waifu2x_load_source(KsRun *run);
 uint32_t waifu2x_tile_count(const KsRun *run);

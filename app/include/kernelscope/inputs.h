@@ -35,12 +35,21 @@ enum { KS_MOST_GREYS = 250000000 };
 
 typedef struct {
     uint32_t width, height; // 0 if there was no file.
-    const uint16_t *values; // Row by row, in the file's own units.
+    const uint16_t *values; // Row by row. They are the file's own values if those fit: see KsUnits.
 } KsGreys;
 
 // ks_input_greys() returns the user's image, and ks_sample_greys() the sim's built-in one.
 KsGreys ks_input_greys(const KsRun *run);
 KsGreys ks_sample_greys(const KsRun *run);
+
+// Floats, and integers that are negative or over 65,535, are shifted or scaled to fit. A grey then
+// stands for offset + scale * grey in the file's own units.
+typedef struct {
+    double offset, scale;
+} KsUnits;
+
+// Returns the units of ks_input_greys().
+KsUnits ks_input_units(const KsRun *run);
 
 // A colour image, for a sim with a `sample_still` that also sets `still_in_colour`.
 
@@ -54,6 +63,16 @@ typedef struct {
 // ks_input_colours() returns the user's image, and ks_sample_colours() the sim's built-in one.
 KsColours ks_input_colours(const KsRun *run);
 KsColours ks_sample_colours(const KsRun *run);
+
+// The same with 16 bits in each channel. Red is in a value's lowest 16 bits, and opacity in its
+// highest.
+typedef struct {
+    uint32_t width, height;
+    const uint64_t *values;
+} KsDeepColours;
+
+// Returns the user's image if its file has more than 8 bits, and otherwise an empty one.
+KsDeepColours ks_input_deep_colours(const KsRun *run);
 
 // A dataset. A sim with `sample_examples` takes a table of points, each labelled with a class.
 

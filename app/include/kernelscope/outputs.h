@@ -39,8 +39,12 @@ void ks_save_table(KsRun *run, const char *const *columns, size_t rows, KsRowFun
 // columns and classes, and its `values` are not used.
 void ks_save_examples(KsRun *run, KsExamples examples, KsRowFunction *fill, const void *source);
 
-// Writes an image, in the format that the output's extension names.
+// Writes an image, in the format that the output's extension names. While the sim uses a colour
+// INPUT, the image is taken to have that file's ICC profile.
 void ks_save_colours(KsRun *run, KsColours picture);
+
+// The same, with 16 bits in each channel if the format can hold them.
+void ks_save_deep_colours(KsRun *run, KsDeepColours picture);
 
 // Appends text to the output file.
 void ks_print(KsRun *run, const char *format, ...) KS_PRINTF(2);

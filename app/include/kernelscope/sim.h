@@ -51,6 +51,9 @@ typedef struct {
     bool of_input;
     bool picks_input; // The value selects the input, so a change in mid-run counts as a new input.
     bool shapes_output; // The value cannot change while an output is being written row by row.
+    // The value is the page of an INPUT image, counted from 1, which the host reads while the
+    // parameter applies. It must be an int that restarts. A new input resets it.
+    bool picks_page;
     // Returns whether the parameter has any effect, with the others as they are. The panel hides it
     // if not. NULL means that it always applies.
     bool (*applies)(const void *params);
