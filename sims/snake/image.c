@@ -60,6 +60,15 @@ double snake_default_looks(KsRun *run) {
     return fmin(fmax(floor(mean * mean / variance), 1), MAX_LOOKS);
 }
 
+bool snake_uses_file(const void *params) {
+    return ((const Settings *)params)->image == IMAGE_FILE;
+}
+
+double snake_in_file_units(const KsRun *run, double grey) {
+    const KsUnits units = snake_uses_file(ks_params(run)) ? ks_input_units(run) : (KsUnits){0, 1};
+    return units.offset + units.scale * grey;
+}
+
 static void add_noise(KsRun *run, Rules rules) {
     const Settings *settings = ks_params(run);
     const double range =

@@ -57,6 +57,9 @@ static const KsParam params[] = {
            .help = "The first rectangle. Drag one, or leave it to a coarse search."),
     KS_CHOICE(Settings, view, VIEW_SEARCH, .choices = KS_NAMES("search", "contour", "image"),
               .cosmetic = true, .help = "All of the search, only the contour, or the bare image."),
+    KS_INT(Settings, page, 1, .min = 1, .max = 1000000, .step = 1, .restarts = true,
+           .picks_page = true, .applies = snake_uses_file,
+           .help = "The page of a stack, counted from 1."),
 };
 
 #define SLOW_SPEED (1.0 / 8)
@@ -158,6 +161,8 @@ static void observe(KsRun *run) {
     values[MEAN_INSIDE] = (double)snake->inside.sum / (double)snake->inside.count;
     values[MEAN_OUTSIDE] =
         outside.count > 0 ? (double)outside.sum / (double)outside.count : values[MEAN_INSIDE];
+    for (int i = MEAN_INSIDE; i <= MEAN_OUTSIDE; i++)
+        values[i] = snake_in_file_units(run, values[i]);
     values[MOVES] = (double)progress->moves;
     values[CONVERGED] = snake_has_converged(progress);
     if (snake_has_converged(progress))
@@ -192,7 +197,7 @@ const KsSim snake_sim = {
     .finishes = true,
     .still_buffer = &snake_greys,
     .sample_still = "cell.png",
-    .input_help = "A still of up to 250 million pixels, in 8 or 16 bits. Colour is taken as luma.",
+    .input_help = "A still or a .npy array, of up to 250 million pixels. Colour is taken as luma.",
     .input_settings = "image=file",
     .rate_unit = "passes/s",
     .gpu_bench = "image=island size=4000",

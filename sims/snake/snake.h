@@ -23,6 +23,7 @@ typedef struct {
     double node_cost;
     KsBox roi, box;
     int view;
+    int page;
 } Settings;
 
 enum {
@@ -83,6 +84,9 @@ void snake_shape(int image, int size, Node outline[OUTLINE_NODES]);
 // image.c: estimating the image's number of looks, and putting the image on the device.
 double snake_default_looks(KsRun *run);
 void snake_load(KsRun *run);
+bool snake_uses_file(const void *params);
+// Returns the value that a grey stands for. They differ if the file has floats or signed values.
+double snake_in_file_units(const KsRun *run, double grey);
 
 // polygon.c: the host's copy of the polygon, checks on it, and output files.
 typedef struct {
