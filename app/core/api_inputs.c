@@ -22,6 +22,13 @@ KsMatrix ks_input_table(KsRun *run, const char *const *columns, size_t max_rows,
                       reading->table->values};
 }
 
+const char *ks_input_heading(KsRun *run, size_t column) {
+    const Table *table = run_allows(run, run->reading, __func__) ? run->reading->table : NULL;
+    return table && table->headings && column < g_strv_length(table->headings)
+               ? table->headings[column]
+               : "";
+}
+
 static void *allocate_kept_values(KsRun *run, size_t rows, size_t columns, size_t size) {
     Reading *reading = run->reading;
     if (!reading) {

@@ -39,14 +39,16 @@ void ks_save_examples(KsRun *run, KsExamples examples, KsRowFunction *fill, cons
     const Dataset named = {examples.rows, examples.dimensions, NULL, (GStrv)examples.columns,
                            (GStrv)examples.class_names};
     const InputFile *input = run->scene->input;
-    const bool is_input =
-        input && input->spellings && (GStrv)examples.class_names == input->class_names;
-    const Dataset given = is_input
-                              ? (Dataset){input->rows, input->columns - 1,
-                                          (double *)g_bytes_get_data(input->values, NULL),
-                                          .spellings = input->spellings,
-                                          (uint16_t *)g_bytes_get_data(input->row_spellings, NULL)}
-                              : (Dataset){0};
+    Dataset given = {0};
+    if (input && (GStrv)examples.class_names == input->class_names)
+        given = (Dataset){
+            input->rows,
+            input->columns - 1,
+            (double *)g_bytes_get_data(input->values, NULL),
+            .spellings = input->spellings,
+            input->spellings ? (uint16_t *)g_bytes_get_data(input->row_spellings, NULL) : NULL,
+            input->roles,
+            input->carried};
     if (run_allows(run, run->output_path, __func__))
         dataset_write(run->output_path, &named, &given, fill, source, &run->error);
 }

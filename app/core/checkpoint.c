@@ -16,6 +16,7 @@ static const char playhead_entry[] = "playhead";
 // These names contain a dot, so they cannot clash with a buffer's.
 static const char equilibration_entry[] = "host.equilibration";
 static const char spellings_entry[] = "input.spellings";
+static const char carried_entry[] = "input.carried";
 static const char deep_entry[] = "input.deep";
 static const char profile_entry[] = "input.profile";
 static const char loaded_prefix[] = "loaded.";
@@ -48,9 +49,16 @@ static NpzEntry loaded_entry(const char *name, const NpzEntry *state, GBytes *lo
                : (NpzEntry){name, state->numpy_type, state->shape, loaded};
 }
 
-// Adds the entries for an image's 16-bit colours and its profile, and returns how many those are.
-static size_t add_colour_entries(const InputFile *input, NpzEntry *entries) {
+// Adds the entries for what an image or a dataset has beside its values, and returns how many those
+// are.
+static size_t add_input_entries(const InputFile *input, NpzEntry *entries) {
     size_t count = 0;
+    if (input && input->row_spellings)
+        entries[count++] = (NpzEntry){spellings_entry, type_numpy_name(KS_U16),
+                                      KS_SHAPE(input->rows), input->row_spellings};
+    if (input && input->carried)
+        entries[count++] = (NpzEntry){carried_entry, type_numpy_name(KS_U8),
+                                      KS_SHAPE(g_bytes_get_size(input->carried)), input->carried};
     if (input && input->deep_colours)
         entries[count++] =
             (NpzEntry){deep_entry, type_numpy_name(KS_U16),
@@ -71,7 +79,7 @@ static bool write_arrays(const SimList *sims, const Snapshot *snapshot, const ch
     g_autofree char *text_type = g_strdup_printf("|S%zu", strlen(text));
     g_autoptr(GBytes) text_bytes = g_bytes_new_static(text, strlen(text));
 
-    g_autofree NpzEntry *entries = g_new(NpzEntry, 7 + 2 * sim->buffers_count);
+    g_autofree NpzEntry *entries = g_new(NpzEntry, 8 + 2 * sim->buffers_count);
     size_t count = 0;
     entries[count++] = (NpzEntry){scene_entry, text_type, {0}, text_bytes};
     const InputFile *input = snapshot->scene->input;
@@ -85,10 +93,7 @@ static bool write_arrays(const SimList *sims, const Snapshot *snapshot, const ch
     else if (input)
         entries[count++] = (NpzEntry){input_entry, type_numpy_name(kind->type),
                                       KS_SHAPE(input->rows, input->columns), input->values};
-    if (input && input->row_spellings)
-        entries[count++] = (NpzEntry){spellings_entry, type_numpy_name(KS_U16),
-                                      KS_SHAPE(input->rows), input->row_spellings};
-    count += add_colour_entries(input, entries + count);
+    count += add_input_entries(input, entries + count);
     const InputFile *file = snapshot->scene->param_file;
     if (file)
         entries[count++] =
@@ -213,6 +218,10 @@ static bool load_input(Npz *npz, const InputKind *kind, InputFile *input, GError
     input->values =
         npz_read(npz, input_entry, kind->type, KS_SHAPE(input->rows, input->columns), error);
     if (input->values && kind->has_colours && !load_colour_entries(npz, input, error))
+        return false;
+    if (input->values && input->carried_size > 0 &&
+        !(input->carried =
+              npz_read(npz, carried_entry, KS_U8, KS_SHAPE(input->carried_size), error)))
         return false;
     if (input->values && input->spellings)
         input->row_spellings = npz_read(npz, spellings_entry, KS_U16, KS_SHAPE(input->rows), error);

@@ -7,12 +7,16 @@ bool scene_resolve_defaults(Scene *scene, const DeviceInfo *device, GError **err
     scene->has_resolved_defaults &= scene->device_capabilities == device->capabilities;
     scene->device_capabilities = device->capabilities;
     scene->nominal_gflops = device_nominal_gflops(device);
-    if (!scene_check_supported(scene, device, error) || !scene_read_page(scene, error))
+    if (!scene_check_supported(scene, device, error) || !scene_update_input(scene, error))
         return false;
     if (scene->has_resolved_defaults)
         return true;
-    for (size_t i = 0; i < sim->params_count; i++) {
-        const KsParam *param = &sim->params[i];
+
+    // The parameters that restart go first, as the others may depend on them.
+    for (size_t i = 0; i < 2 * sim->params_count; i++) {
+        const KsParam *param = &sim->params[i % sim->params_count];
+        if (param->restarts != (i < sim->params_count))
+            continue;
         const bool is_inapplicable =
             param->automatic && param->applies && !param->applies(scene->params);
         if (!is_inapplicable && !(scene->automatic & scene_automatic_bit(scene, param)))

@@ -31,6 +31,8 @@ static void clear(void *data) {
     g_strfreev(input->column_names);
     g_strfreev(input->class_names);
     g_strfreev(input->spellings);
+    g_free(input->roles);
+    g_bytes_unref(input->carried);
     g_clear_pointer(&input->row_spellings, g_bytes_unref);
     g_free(input->path);
     if (input->opened)

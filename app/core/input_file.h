@@ -4,6 +4,7 @@
 #ifndef CORE_INPUT_FILE_H
 #define CORE_INPUT_FILE_H
 
+#include "base/text.h"
 #include "kernelscope/sim.h"
 #include "media/video.h"
 
@@ -17,26 +18,34 @@ typedef struct {
     // Elements of the InputKind's type, or bytes for a parameter's file. NULL for a video.
     GBytes *values;
 
+    // What of the file was left out or changed, or why a dataset has no values. Or NULL.
+    char *warning;
+    GBytes *piped; // What a pipe sent, if it may have to be read again. Otherwise NULL.
+
     // Only an image has these.
     bool is_damaged;       // The decoder had to guess a part of it.
-    char *warning;         // What of the file was left out or changed, or NULL.
     KsUnits units;         // Of its greys.
     GBytes *deep_colours;  // Its KsDeepColours, if the file has more than 8 bits. Otherwise NULL.
     GBytes *profile;       // The ICC profile of its colours, or NULL.
     uint64_t profile_size; // What a checkpoint says of that, before the profile itself is loaded.
     uint32_t page, pages;  // The page that this is, counted from 1, and how many the file has.
-    GBytes *piped;         // What a pipe of several pages sent, to read the others from. Or NULL.
 
     // Only a dataset has these. KsExamples explains the names. Dataset, in io/dataset.h, explains
     // the spellings, which may be NULL.
     GStrv column_names, class_names, spellings;
     GBytes *row_spellings;
+    char *roles; // Dataset explains these two as well.
+    GBytes *carried;
+    uint64_t carried_size;    // What a checkpoint says of that, before it is loaded.
+    ShortString class_column; // The heading that was asked for, or "".
 
     // Only a video has these. A pipe can be opened only once, so `opened` keeps the open video
     // until the first player takes it.
     VideoInfo video;
     Video *_Atomic opened;
 } InputFile;
+
+#define MAX_INPUT_FILE_SIZE ((size_t)1 << 30)
 
 // A sim's position in its video.
 typedef struct {

@@ -15,6 +15,7 @@ typedef struct {
     // Each step gets one frame of the file, so there is a playhead. The file is not kept in memory,
     // and a checkpoint holds only its path.
     bool is_streamed;
+    bool has_classes; // It is a dataset.
     bool has_colours; // The values are KsColours.
 
     KsType type;       // The type of InputFile.values.
@@ -27,8 +28,6 @@ typedef struct {
     // function is NULL if any values will do.
     bool (*check)(const InputFile *input, GError **error);
 } InputKind;
-
-#define MAX_INPUT_FILE_SIZE ((size_t)1 << 30)
 
 // Returns the sim's kind of input, which is static and never NULL.
 const InputKind *input_kind_of(const KsSim *sim);

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "core/input_dataset.h"
 #include "core/input_image.h"
 
 enum { DEFAULT_SEED = 1 };
@@ -14,6 +15,10 @@ KsBox *scene_box(const Scene *scene, const KsParam *param) {
     return (KsBox *)((char *)scene->params + param->offset);
 }
 
+KsHeading *scene_heading(const Scene *scene, const KsParam *param) {
+    return (KsHeading *)((char *)scene->params + param->offset);
+}
+
 void scene_put(Scene *scene, const KsParam *param, double value) {
     scene->automatic &= ~scene_automatic_bit(scene, param);
     scene->pinned &= ~scene_automatic_bit(scene, param);
@@ -23,6 +28,8 @@ void scene_put(Scene *scene, const KsParam *param, double value) {
         *(double *)field = value;
     else if (param->kind == KS_PARAM_BOX)
         *(KsBox *)field = (KsBox){0};
+    else if (param->kind == KS_PARAM_HEADING)
+        *(KsHeading *)field = (KsHeading){0};
     else if (param->is_long)
         *(int64_t *)field = (int64_t)value;
     else
@@ -93,19 +100,32 @@ const KsParam *scene_page_param(const Scene *scene) {
     return NULL;
 }
 
-bool scene_read_page(Scene *scene, GError **error) {
+// Returns the input as the parameters ask for it, for the caller to unref.
+static InputFile *input_as_asked(const Scene *scene, GError **error) {
+    if (scene->input_kind->has_classes) {
+        const char *heading = "";
+        for (size_t i = 0; i < scene->sim->params_count; i++)
+            if (scene->sim->params[i].kind == KS_PARAM_HEADING)
+                heading = scene_heading(scene, &scene->sim->params[i])->text;
+        return input_dataset_with_classes(scene->input, heading, error);
+    }
     const KsParam *param = scene_page_param(scene);
-    if (!param || !scene->input || (param->applies && !param->applies(scene->params)))
+    const uint32_t page = param && (!param->applies || param->applies(scene->params))
+                              ? (uint32_t)fmax(scene_get(scene, param), 1)
+                              : scene->input->page;
+    return page == scene->input->page
+               ? input_file_ref(scene->input)
+               : input_image_other_page(scene->input, page, scene->input_kind->has_colours, error);
+}
+
+bool scene_update_input(Scene *scene, GError **error) {
+    if (!scene->input)
         return true;
-    const uint32_t page = (uint32_t)fmax(scene_get(scene, param), 1);
-    if (page == scene->input->page)
-        return true;
-    InputFile *other =
-        input_image_other_page(scene->input, page, scene->input_kind->has_colours, error);
-    if (!other)
-        return false;
+    g_autoptr(InputFile) input = input_as_asked(scene, error);
+    if (!input || input == scene->input)
+        return input != NULL;
     input_file_unref(scene->input);
-    scene->input = other;
+    scene->input = g_steal_pointer(&input);
     scene->has_resolved_defaults = false;
     scene_unpin(scene, true);
     return true;
@@ -174,6 +194,8 @@ void scene_unpin(Scene *scene, bool restarts) {
 static bool differs(const Scene *from, const Scene *to, const KsParam *param) {
     if (param->read_file && from->param_file != to->param_file)
         return true;
+    if (param->kind == KS_PARAM_HEADING)
+        return !g_str_equal(scene_heading(from, param)->text, scene_heading(to, param)->text);
     return param->kind == KS_PARAM_BOX
                ? memcmp(scene_box(from, param), scene_box(to, param), sizeof(KsBox)) != 0
                : scene_get(from, param) != scene_get(to, param);

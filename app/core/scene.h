@@ -63,6 +63,7 @@ void scene_put(Scene *scene, const KsParam *param, double value);
 
 // Returns a pointer to a box parameter's value within the scene.
 KsBox *scene_box(const Scene *scene, const KsParam *param);
+KsHeading *scene_heading(const Scene *scene, const KsParam *param);
 
 // Gives the parameter its default, which may be automatic.
 void scene_reset_param(Scene *scene, const KsParam *param);
@@ -70,8 +71,9 @@ void scene_reset_param(Scene *scene, const KsParam *param);
 // Returns the parameter with the flag `picks_page`, or NULL.
 const KsParam *scene_page_param(const Scene *scene);
 
-// Replaces the input with the page of its file that the parameters ask for, if that is another.
-bool scene_read_page(Scene *scene, GError **error);
+// Reads the input again if the parameters ask for another page of it, or another column of classes.
+// Refuses a dataset that makes no sense with the column that they ask for.
+bool scene_update_input(Scene *scene, GError **error);
 
 // Choices. The last one of a parameter may need something, such as doubles or an INPUT.
 

@@ -42,6 +42,12 @@ static void write_input_file(GKeyFile *file, const char *group, const InputFile 
     write_names(file, group, "column_names", kept->column_names);
     write_names(file, group, "class_names", kept->class_names);
     write_names(file, group, "spellings", kept->spellings);
+    if (kept->roles)
+        g_key_file_set_string(file, group, "roles", kept->roles);
+    if (kept->carried)
+        g_key_file_set_uint64(file, group, "carried_size", g_bytes_get_size(kept->carried));
+    if (*kept->class_column.text)
+        g_key_file_set_string(file, group, "class_column", kept->class_column.text);
 }
 
 // Whether the setting is a buffer size that a sketch gives as a bare number, and is unchanged. Such
@@ -178,6 +184,13 @@ static bool read_input_file(GKeyFile *file, const char *group, InputFile **kept,
     (*kept)->column_names = g_key_file_get_string_list(file, group, "column_names", NULL, NULL);
     (*kept)->class_names = g_key_file_get_string_list(file, group, "class_names", NULL, NULL);
     (*kept)->spellings = g_key_file_get_string_list(file, group, "spellings", NULL, NULL);
+    (*kept)->roles = g_key_file_get_string(file, group, "roles", NULL);
+    g_autofree char *heading = g_key_file_get_string(file, group, "class_column", NULL);
+    (*kept)->class_column = short_string(heading ? heading : "");
+    if (g_key_file_has_key(file, group, "carried_size", NULL) &&
+        !read_count(file, group, "carried_size", MAX_INPUT_FILE_SIZE, &(*kept)->carried_size,
+                    error))
+        return false;
     return read_image_keys(file, group, *kept, error);
 }
 

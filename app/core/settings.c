@@ -6,12 +6,17 @@
 #include "io/file.h"
 
 static const char *const host_settings[] = {"kernel", "speed"};
+static const char no_heading[] = "automatic";
 static const char best_rung[] = "best";
 static const KsParam speed_param = {.name = "speed", .min = MIN_SPEED, .max = MAX_SPEED};
 
 static ShortString param_text(const Scene *scene, const KsParam *param) {
     if (param->kind == KS_PARAM_BOX)
         return format_box(*scene_box(scene, param));
+    if (param->kind == KS_PARAM_HEADING) {
+        const char *heading = scene_heading(scene, param)->text;
+        return short_string(*heading ? heading : no_heading);
+    }
     const double value = scene_get(scene, param);
     return param->choices ? short_string(param->choices[(int)value]) : format_exact(value);
 }
@@ -19,6 +24,8 @@ static ShortString param_text(const Scene *scene, const KsParam *param) {
 static char *param_range(const KsParam *param) {
     if (param->kind == KS_PARAM_BOX)
         return g_strdup("X,Y,W,H or none");
+    if (param->kind == KS_PARAM_HEADING)
+        return g_strconcat("a HEADING or ", no_heading, NULL);
     if (param->read_file) {
         g_autofree char *named = names_join(NAMES(param->choices, param_choices(param).count - 1));
         return g_strconcat(named, " or a FILE", NULL);
@@ -166,6 +173,16 @@ static bool set_file(Scene *scene, const KsParam *param, const char *path, GErro
     return true;
 }
 
+static bool set_heading(Scene *scene, const KsParam *param, const char *text, GError **error) {
+    if (strlen(text) >= sizeof(KsHeading) || !g_utf8_validate(text, -1, NULL))
+        return refusal(error, "%s must be UTF-8 text of at most %zu bytes", param->name,
+                       sizeof(KsHeading) - 1);
+    scene_put(scene, param, 0);
+    if (!names_match(text, no_heading))
+        g_strlcpy(scene_heading(scene, param)->text, text, sizeof(KsHeading));
+    return true;
+}
+
 bool scene_set(Scene *scene, const char *name, const char *value, GError **error) {
     const KsSim *sim = scene->sim;
     const int setting = setting_find(sim, name, error);
@@ -176,6 +193,8 @@ bool scene_set(Scene *scene, const char *name, const char *value, GError **error
     scene->has_resolved_defaults &= sim->params[setting].kind != KS_PARAM_BOX;
     if (sim->params[setting].kind == KS_PARAM_BOX)
         return parse_box(value, name, scene_box(scene, &sim->params[setting]), error);
+    if (sim->params[setting].kind == KS_PARAM_HEADING)
+        return set_heading(scene, &sim->params[setting], value, error);
     if (setting_names_a_file(sim, name, value))
         return set_file(scene, &sim->params[setting], value, error);
     double number = 0;

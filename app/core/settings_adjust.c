@@ -51,7 +51,7 @@ void scene_adjust(Scene *scene, size_t setting, double presses, const KsRung *ru
         scene->has_resolved_defaults &= param->kind != KS_PARAM_BOX;
         if (param->kind == KS_PARAM_BOX)
             grow_box(scene_box(scene, param), presses);
-        else
+        else if (param->kind != KS_PARAM_HEADING) // That has to be typed.
             scene_put(scene, param, adjusted_value(scene, param, presses));
     } else if (setting == sim->params_count) {
         const KsRung *from = scene->rung ? scene->rung : running;

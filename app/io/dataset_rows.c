@@ -8,7 +8,8 @@
 static const char *const class_headings[] = {"class", "label", "target"};
 
 static bool is_class_heading(const char *cell, const char *wanted) {
-    return *wanted ? names_match(cell, wanted)
+    g_autofree char *joined = g_strdelimit(g_strdup(cell), " ", '_'); // As --set takes no spaces.
+    return *wanted ? names_match(cell, wanted) || names_match(joined, wanted)
                    : names_find(NAMES(class_headings, G_N_ELEMENTS(class_headings)), cell, "",
                                 NULL) >= 0;
 }

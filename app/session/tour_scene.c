@@ -45,6 +45,8 @@ bool stop_apply(const Tour *tour, const Stop *stop, Scene *scene, GError **error
         if (!apply_param(tour, stop, item, scene, error))
             return tour_prefix_error(tour, item->line, error);
     }
+    if (stop->input && !stop->checkpoint && !scene_update_input(scene, error))
+        return tour_prefix_error(tour, stop->input->line, error);
     return true;
 }
 
@@ -93,7 +95,8 @@ static bool check_command(const Command *command, Scene *scene, GError **error) 
     g_autofree char *path =
         command_is(command, "open") ? path_from(command->folder, command->argument) : NULL;
     return command_check(command, &(CommandContext){.scene = scene}, error) &&
-           (!path || (check_not_pipe(path, error) && scene_open_input(scene, path, error)));
+           (!path || (check_not_pipe(path, error) && scene_open_input(scene, path, error) &&
+                      scene_update_input(scene, error)));
 }
 
 static bool check_commands(const Tour *tour, const Stop *stop, Scene *scene, GError **error) {

@@ -106,7 +106,8 @@ static bool read_name(Axis *axis, const char *name, const KsSim *sim, GError **e
         return false;
     axis->name = setting_name(sim, (size_t)axis->setting);
     axis->param = (size_t)axis->setting < sim->params_count ? &sim->params[axis->setting] : NULL;
-    axis->is_numeric = axis->param && !axis->param->choices;
+    axis->is_numeric =
+        axis->param && !axis->param->choices && axis->param->kind != KS_PARAM_HEADING;
     if ((size_t)axis->setting > sim->params_count)
         return refusal(error, "%s only paces the window, so it cannot be swept", axis->name);
     return !axis->param || axis->param->kind != KS_PARAM_BOX ||

@@ -65,6 +65,13 @@ kernel void drift(global Wide *position, global const Wide *velocity, uint bodie
             widen(narrow(position[index]) + narrow(time.value) * narrow(velocity[index]));
 }
 
+// Multiplies each body's acceleration and potential by G.
+kernel void scale_field(global Wide *field, uint bodies, Factor g) {
+    const uint index = get_global_id(0);
+    if (index < 4 * bodies)
+        field[index] = widen(narrow(field[index]) * narrow(g.value));
+}
+
 kernel void damp(global Wide *velocity, uint bodies, Factor factor) {
     const uint index = get_global_id(0);
     if (index < 3 * bodies)

@@ -1,5 +1,6 @@
 // Loads the points onto the device, and writes them back out as a table.
 #include <stdio.h>
+#include <string.h>
 
 #include "knn/knn.h"
 
@@ -11,13 +12,28 @@ static bool first_column_counts_rows(KsExamples examples) {
     return examples.rows >= MIN_ROWS_FOR_ID && examples.dimensions > 1;
 }
 
+static void name_columns(KsRun *run, KsExamples examples) {
+    enum { MAX_LISTED = 6 };
+    char list[400] = "";
+    for (size_t i = 0, length = 0; i < examples.dimensions; i++, length = strlen(list))
+        if (i + 1 < MAX_LISTED || i + 1 == examples.dimensions)
+            snprintf(list + length, sizeof list - length, "%s%.40s",
+                     i == 0            ? ""
+                     : i >= MAX_LISTED ? " and so on to "
+                                       : ", ",
+                     examples.columns[i]);
+    ks_warn(run, "the class is '%.40s', and the coordinate%s %s",
+            examples.columns[examples.dimensions], examples.dimensions == 1 ? " is" : "s are",
+            list);
+}
+
 // Warns of input that can be classified, but is probably not what the user meant.
 static void check_input(KsRun *run, KsExamples examples, DatasetSize dataset) {
     if (dataset.classes == 1)
         ks_warn(run, "the file has only one class, so every point gets it");
     else if (first_column_counts_rows(examples))
         ks_warn(run, "the first column counts the rows, and is taken as a coordinate; if it is an "
-                     "ID, remove it");
+                     "ID, head it 'id'");
     else if (dataset.queries == 0)
         ks_warn(run, "every row has a class already; leave some empty, or click to add points");
 }
@@ -51,6 +67,8 @@ void knn_load(KsRun *run) {
         orders[i] = ++count;
         true_classes[i] = i < dataset.points ? true_classes[i] : UNKNOWN;
     }
+    if (knn->data == DATA_FILE && examples.columns)
+        name_columns(run, examples);
     if (knn->data == DATA_FILE)
         check_input(run, examples, dataset);
     knn_project(run, dataset, points);

@@ -48,6 +48,8 @@ static const KsParam params[] = {
     KS_CHOICE(Knn, view, VIEW_ALL, .choices = KS_NAMES("all", "regions", "points"),
               .cosmetic = true,
               .help = "Regions, links and points; the same without links; or only the points."),
+    KS_HEADING(Knn, class_column, .restarts = true, .of_input = true, .applies = is_file,
+               .help = "The heading of the INPUT's classes, if it is not class, label or target."),
 };
 
 static const KsPreset presets[] = {
@@ -199,21 +201,41 @@ static void resume(KsRun *run) {
     }
 }
 
+enum { MIN_CHAIN_ROUNDS = 64 };
+
+static void tally_queries(KsRun *run, uint32_t round) {
+    const uint32_t count = knn_search(run).count;
+    KS_LAUNCH(run, KERNEL(rounds, take_stock), grid_1d(count), &tally, &knn_classes, &knn_rounds,
+              &knn_truths, &knn_queries, count, (int32_t)round);
+}
+
+static void measure(KsRun *run) {
+    tally_queries(run, ((const Progress *)ks_host(run, &knn_progress))->rounds);
+}
+
+// In rows that are in order of time, each point waits for the one before it. A round then settles
+// about one point, and costs as much as any other.
+static bool is_chain(KsRun *run) {
+    enum { MAX_ROUNDS_LEFT = 1000 };
+    const Progress *progress = ks_host(run, &knn_progress);
+    const Tally *counts = ks_host(run, &tally);
+    return progress->rounds >= MIN_CHAIN_ROUNDS && progress->searched == knn_search(run).count &&
+           counts->waiting / MAX_ROUNDS_LEFT >= counts->just_classified;
+}
+
 static void step(KsRun *run) {
     const Progress *progress = ks_host(run, &knn_progress);
     const Search search = knn_search(run);
     knn_find_neighbours(run, progress->searched);
+    if (is_chain(run)) {
+        knn_settle_in_order(run);
+        tally_queries(run, progress->rounds + 1);
+        return;
+    }
     KS_LAUNCH(run, KERNEL(rounds, vote), grid_1d(search.count), &verdicts, &knn_classes,
               &knn_neighbours, &knn_queries, search);
     KS_LAUNCH(run, KERNEL(rounds, settle), grid_1d(search.count), &knn_classes, &knn_rounds, &tally,
               &verdicts, &knn_truths, &knn_queries, search.count, (int32_t)progress->rounds + 1);
-}
-
-static void measure(KsRun *run) {
-    const Progress *progress = ks_host(run, &knn_progress);
-    const uint32_t count = knn_search(run).count;
-    KS_LAUNCH(run, KERNEL(rounds, take_stock), grid_1d(count), &tally, &knn_classes, &knn_rounds,
-              &knn_truths, &knn_queries, count, (int32_t)progress->rounds);
 }
 
 static void accumulate(KsRun *run) {
@@ -221,6 +243,8 @@ static void accumulate(KsRun *run) {
     const Tally *counts = ks_host(run, &tally);
     progress->searched = knn_search(run).count;
     progress->rounds += counts->just_classified > 0;
+    if (counts->waiting == 0 && progress->rounds > MIN_CHAIN_ROUNDS)
+        progress->rounds = knn_last_round(run);
     if (counts->waiting > 0 && counts->just_classified == 0)
         ks_refuse(run, "the points wait for each other, so 'neighbours' or 'classes' is damaged");
 }
@@ -279,7 +303,7 @@ const KsSim knn_sim = {
     .follows_pointer = true,
     .finishes = true,
     .sample_examples = "iris.csv",
-    .input_help = "A CSV file of coordinates and then a class, which is empty if unknown.",
+    .input_help = "A CSV or ARFF file of coordinates and a class, which is empty if unknown.",
     .input_settings = "data=file",
     .rate_unit = "rounds/s",
     .gpu_bench = "data=random labelled=100000 unlabelled=20000 dimensions=32 k=10",

@@ -22,6 +22,7 @@ typedef struct {
     double scatter;
     int precision;
     int view;
+    KsHeading class_column;
 } Knn;
 
 // The size of the data set, without the points that clicks have added.
@@ -90,6 +91,10 @@ void knn_write_table(KsRun *run);
 Search knn_search(KsRun *run); // Returns a search that covers all the queries.
 void knn_shape_search(KsRun *run, DatasetSize dataset);
 void knn_find_neighbours(KsRun *run, uint32_t first_query);
+
+// chain.c: settles the waiting points one after another, and finds how many rounds that stood for.
+void knn_settle_in_order(KsRun *run);
+uint32_t knn_last_round(KsRun *run);
 
 // pictures.c: the picture and the plot.
 void knn_draw(KsRun *run);

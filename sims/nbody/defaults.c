@@ -41,14 +41,20 @@ static bool is_file(KsRun *run) {
     return ((const Nbody *)ks_params(run))->shape == SHAPE_FILE;
 }
 
-// The user's own bodies, from a file or from --load, as the rows of an input matrix. The matrix has
-// no rows if there are none. Masses that were not loaded add up to 1, as those of the built-in
-// shapes do.
-typedef struct {
-    KsMatrix matrix;
-    double *allocation; // The caller frees it. It may be NULL.
-} UserBodies;
+UserBodies nbody_input_bodies(KsRun *run) {
+    const KsMatrix input = is_file(run) ? ks_input(run) : (KsMatrix){0};
+    const double g = ((const Nbody *)ks_params(run))->G;
+    if (input.rows == 0 || input.columns < COLUMNS || (input.columns == COLUMNS && g == 1))
+        return (UserBodies){input.columns == COLUMNS ? input : (KsMatrix){0}};
+    double *rows = calloc(input.rows, COLUMNS * sizeof *rows);
+    for (size_t body = 0; rows && body < input.rows; body++) {
+        memcpy(&rows[body * COLUMNS], &input.values[body * input.columns], COLUMNS * sizeof *rows);
+        rows[body * COLUMNS + COLUMN_MASS] *= g;
+    }
+    return (UserBodies){{rows ? input.rows : 0, COLUMNS, rows}, rows};
+}
 
+// Masses that were not loaded add up to 1, as those of the built-in shapes do.
 static UserBodies user_bodies(KsRun *run) {
     const Vector *position = ks_loaded(run, &nbody_position);
     const Vector *velocity = ks_loaded(run, &nbody_velocity);
@@ -56,10 +62,11 @@ static UserBodies user_bodies(KsRun *run) {
     const size_t count = (size_t)((const Nbody *)ks_params(run))->bodies;
     double *rows = position ? calloc(count, COLUMNS * sizeof *rows) : NULL;
     if (!rows)
-        return (UserBodies){is_file(run) ? ks_input(run) : (KsMatrix){0}};
+        return nbody_input_bodies(run);
     for (size_t body = 0; body < count; body++) {
         double *row = &rows[body * COLUMNS];
-        row[COLUMN_MASS] = mass ? mass[body] : 1 / (double)count;
+        row[COLUMN_MASS] =
+            ((const Nbody *)ks_params(run))->G * (mass ? mass[body] : 1 / (double)count);
         memcpy(&row[COLUMN_X], &position[body], sizeof(Vector));
         if (velocity)
             memcpy(&row[COLUMN_VX], &velocity[body], sizeof(Vector));
@@ -110,13 +117,15 @@ static const double neptune_angular_speed = 0.0061; // In the solar system's uni
 
 static double precision_for(KsMatrix bodies, const Nbody *nbody) {
     const Extent extent = extent_of(bodies);
-    const double mass = mass_statistics(bodies).total;
+    const double mass = mass_statistics(bodies).total / nbody->G;
     const Resolution needed = required_resolution(bodies, nbody->softening);
     const bool is_too_fine = needed.separation < min_separation_in_floats ||
                              needed.speed * nbody->dt < min_motion_in_floats;
     const bool is_far_out = vector_length(extent.centre) > 100 * extent.radius;
-    const bool energy_underflows = mass > 0 && mass * mass / extent.radius < 1e-30;
-    return is_too_fine || is_far_out || energy_underflows || !nbody_fits_floats(mass, extent.radius)
+    const bool energy_underflows =
+        mass > 0 && fmin(nbody->G, 1) * mass * mass / extent.radius < 1e-30;
+    return is_too_fine || is_far_out || energy_underflows ||
+                   !nbody_fits_floats(mass * sqrt(fmax(nbody->G, 1)), extent.radius)
                ? FP64
                : FP32;
 }

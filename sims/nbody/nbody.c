@@ -46,6 +46,13 @@ static const KsParam params[] = {
               .cosmetic = true, .help = "What is plotted beside the energies."),
     KS_INT(Nbody, group_size, 128, .min = 1, .max = MAX_GROUP_SIZE, .cosmetic = true,
            .help = "Work items in a group, at most. The pairs kernel always has 128."),
+    KS_CHOICE(Nbody, units, UNITS_HEADER,
+              .choices =
+                  KS_NAMES("header", "nbody", "au-day", "au-year", "pc-kms", "kpc-kms", "si"),
+              .restarts = true,
+              .help = "Of your own bodies. They choose G. With au or pc, masses are solar."),
+    KS_REAL(Nbody, G, 1, .min = MIN_G, .max = MAX_G, .restarts = true, .automatic = nbody_default_g,
+            .help = "The gravitational constant. The built-in shapes are made for 1."),
 };
 
 static const KsPreset presets[] = {
@@ -105,9 +112,11 @@ static void layout(KsRun *run) {
     const Nbody *nbody = ks_params(run);
     const size_t bodies = (size_t)nbody->bodies;
     const KsMatrix input = ks_input(run);
-    if (input.rows > 0 && (input.columns != COLUMNS || input.rows > MAX_BODIES))
+    if (input.rows > 0 &&
+        (input.columns < COLUMNS || input.columns > COLUMN_G + 1 || input.rows > MAX_BODIES))
         ks_refuse(run, "its input should have %d columns, and at most %d rows", COLUMNS,
                   MAX_BODIES);
+    nbody_check_units(run);
     if (!nbody_has_free_count(nbody) && nbody->bodies != nbody_fixed_count(run))
         ks_refuse(run, "its shape has %.0f bodies, not %zu", nbody_fixed_count(run), bodies);
     ks_shape(run, &nbody_mass, KS_SHAPE(bodies));

@@ -1,4 +1,4 @@
-// The N-body sim: gravity between all pairs of bodies, with G = 1. This header declares what the
+// The N-body sim: gravity between all pairs of bodies. This header declares what the
 // sim's files share. Start reading at nbody.c and step.c.
 #ifndef NBODY_H
 #define NBODY_H
@@ -15,6 +15,7 @@ enum { FP32, FP64 };
 enum { EULER, SYMPLECTIC_EULER, LEAPFROG, HEUN, RK4 };
 enum { PLAIN, TILES, SEVERAL, PAIRS };
 enum { VELOCITIES_VIRIAL, VELOCITIES_RANDOM, VELOCITIES_REST };
+enum { UNITS_HEADER, UNITS_NBODY, UNITS_AU_DAY, UNITS_AU_YEAR, UNITS_PC, UNITS_KPC, UNITS_SI };
 enum { MASSES_EQUAL, MASSES_UNEQUAL };
 enum { VIEW_POSITIONS, VIEW_VELOCITIES };
 enum { PLOT_DRIFT, PLOT_VIRIAL, PLOT_MOMENTUM, PLOT_ANGULAR_MOMENTUM, PLOT_CENTRE };
@@ -40,7 +41,12 @@ typedef struct {
     int view, colour, trails, follow, plot;
     double brightness;
     int group_size;
+    int units;
+    double G;
 } Nbody;
+
+#define MIN_G 1e-40
+#define MAX_G 1e40
 
 static inline bool nbody_has_free_count(const void *params) {
     return ((const Nbody *)params)->shape < SHAPE_BINARY;
@@ -107,10 +113,19 @@ KsGrid nbody_grid_1d(uint32_t threads);
 // orbits.c: the name of a body of the solar system.
 const char *nbody_planet_name(size_t body);
 
-// files.c: reading and writing bodies. The input matrix has a row for each body, with these
-// columns.
+// The input matrix has a row for each body, with these columns. If a header gave units, one more
+// has their G, or 0 if they leave it open.
 enum { COLUMN_MASS, COLUMN_X, COLUMN_VX = COLUMN_X + 3, COLUMN_KIND = COLUMN_VX + 3, COLUMNS };
+enum { COLUMN_G = COLUMNS };
 enum { KIND_UNKNOWN, KIND_GAS, KIND_DARK, KIND_STAR };
+
+// units.c: the gravitational constant. nbody_g_of_header() is for `read`, and returns COLUMN_G's
+// value.
+double nbody_g_of_header(KsRun *run);
+double nbody_default_g(KsRun *run);
+void nbody_check_units(KsRun *run);
+
+// files.c: reading and writing bodies.
 void nbody_read(KsRun *run);
 void nbody_write_csv(KsRun *run);
 
@@ -122,6 +137,13 @@ void nbody_observe(KsRun *run);
 void nbody_plot(KsRun *run);
 
 // defaults.c: the parameters' automatic defaults.
+// The user's own bodies, from a file or from --load, as COLUMNS columns. Their masses are
+// multiplied by G. The matrix has no rows if there are none.
+typedef struct {
+    KsMatrix matrix;
+    double *allocation; // The caller frees it. It may be NULL.
+} UserBodies;
+UserBodies nbody_input_bodies(KsRun *run); // Those of the file.
 double nbody_fixed_count(KsRun *run);
 double nbody_default_bodies(KsRun *run);
 double nbody_default_dt(KsRun *run);

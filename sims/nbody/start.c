@@ -1,5 +1,6 @@
 // Builds the state of step 0, from one of the built-in shapes or from the input file.
 #include "nbody/start.h"
+#include <stdlib.h>
 
 static Look collisionless_appearance(const Bodies *bodies, size_t i, double kind,
                                      const Extent *extent) {
@@ -21,17 +22,21 @@ static Look appearance_by_mass(const Bodies *bodies, size_t i, double max_mass) 
     return point_appearance(colour_at_radius(fmod(golden_ratio * (double)i, 1)), light, size);
 }
 
-static Scales copy_input(const Bodies *bodies, KsMatrix input) {
-    const Extent extent = extent_of(input);
-    const MassStatistics masses = mass_statistics(input);
+static Scales copy_input(KsRun *run, const Bodies *bodies) {
+    const KsMatrix input = ks_input(run);
+    const UserBodies user = nbody_input_bodies(run);
+    const Extent extent = extent_of(user.matrix);
+    const MassStatistics masses = mass_statistics(user.matrix);
+    const double max_mass = masses.max_mass / ((const Nbody *)ks_params(run))->G;
+    free(user.allocation);
     for (size_t i = 0; i < bodies->count; i++) {
-        const double *row = &input.values[i * COLUMNS];
+        const double *row = &input.values[i * input.columns];
         bodies->mass[i] = row[COLUMN_MASS];
         bodies->position[i] = vector_from_array(&row[COLUMN_X]);
         bodies->velocity[i] = vector_from_array(&row[COLUMN_VX]);
         bodies->appearances[i] =
             masses.is_collisionless ? collisionless_appearance(bodies, i, row[COLUMN_KIND], &extent)
-                                    : appearance_by_mass(bodies, i, masses.max_mass);
+                                    : appearance_by_mass(bodies, i, max_mass);
     }
     return (Scales){1.3 * extent.radius, 1.2 * extent.speed, .tilt = 45};
 }
@@ -55,7 +60,7 @@ static Scales make_shape(KsRun *run, const Bodies *bodies, const Nbody *nbody) {
     case SHAPE_SOLAR_SYSTEM:
         return make_solar_system(bodies);
     case SHAPE_FILE:
-        return copy_input(bodies, ks_input(run));
+        return copy_input(run, bodies);
     default:
         return make_cloud(bodies, nbody);
     }

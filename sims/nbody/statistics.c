@@ -40,8 +40,8 @@ void nbody_accumulate(KsRun *run) {
 
 static void halt(KsRun *run, const char *cause, const char *remedy) {
     const double max_plausible_gm = 1e22; // In SI units, the Sun's GM is 1e20.
-    if (total_of(run, TOTAL_MASS) > max_plausible_gm)
-        remedy = "multiply masses in kg by 6.674e-11, as G is 1 here";
+    if (total_of(run, TOTAL_MASS) * ((const Nbody *)ks_params(run))->G > max_plausible_gm)
+        remedy = "set units=si if the masses are in kg";
     ks_halt(run, "The run blew up at step %llu: %s. To fix it, %s, and start again.",
             (unsigned long long)ks_step(run), cause, remedy);
 }

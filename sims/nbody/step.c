@@ -98,6 +98,9 @@ static void compute_field(KsRun *run) {
         KS_LAUNCH(run, kernels[rung], grid, &nbody_shares, &nbody_sources, gravity);
     KS_LAUNCH(run, KERNEL(motion, gather), nbody_grid_1d(bodies), &nbody_field, &nbody_shares,
               gravity);
+    if (nbody->G != 1) // The force kernels leave it out, as it is the same for every pair.
+        KS_LAUNCH(run, KERNEL(motion, scale_field), nbody_grid_1d(4 * bodies), &nbody_field, bodies,
+                  (Factor){nbody->G});
 }
 
 static uint32_t body_count(KsRun *run) {

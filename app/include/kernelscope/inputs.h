@@ -17,11 +17,14 @@ typedef struct {
 const uint8_t *ks_input_bytes(KsRun *run, size_t *size);
 
 // Parses the file as CSV, in any common dialect, and returns the columns that `columns` names. That
-// list ends with NULL. `lines` is set to each row's line number in the file. The matrix and the
-// line numbers are valid until the callback returns. If the file is refused, the matrix has no
-// rows. Only `read` and `read_file` may call this.
+// list ends with NULL, and "mass|m" in it takes either name. `lines` is set to each row's line
+// number in the file. The matrix and the line numbers are valid until the callback returns. If the
+// file is refused, the matrix has no rows. Only `read` and `read_file` may call this.
 KsMatrix ks_input_table(KsRun *run, const char *const *columns, size_t max_rows,
                         const size_t **lines);
+
+// Returns the header's cell for one of those columns, such as "x (AU)". It is "" without a header.
+const char *ks_input_heading(KsRun *run, size_t column);
 
 // Returns a matrix of zeros for `read` to fill in. The host owns it, and keeps it as the input.
 double *ks_keep_input(KsRun *run, size_t rows, size_t columns);

@@ -26,12 +26,25 @@ enum {
 
 // Parameters live in a plain struct of the sim's, which a table of KsParam describes.
 
-typedef enum { KS_PARAM_REAL, KS_PARAM_INT, KS_PARAM_CHOICE, KS_PARAM_BOX } KsParamKind;
+// The heading of the column that holds a dataset's classes, or "" to have it found. A sim that
+// takes a dataset may have one such parameter, which must restart.
+typedef struct {
+    char text[48];
+} KsHeading;
+
+typedef enum {
+    KS_PARAM_REAL,
+    KS_PARAM_INT,
+    KS_PARAM_CHOICE,
+    KS_PARAM_BOX,
+    KS_PARAM_HEADING
+} KsParamKind;
 
 typedef struct {
     const char *name;
     const char *help;
-    // In the struct, a real is a double, a box is a KsBox, and the other kinds are ints.
+    // In the struct, a real is a double, a box is a KsBox, a heading is a KsHeading, and the other
+    // kinds are ints.
     KsParamKind kind;
     size_t offset; // Where the value is in the struct.
     double initial;
@@ -79,6 +92,7 @@ typedef struct {
 #define KS_INT(...) KS_PARAM(KS_PARAM_INT, __VA_ARGS__)
 #define KS_CHOICE(...) KS_PARAM(KS_PARAM_CHOICE, __VA_ARGS__)
 #define KS_BOX(type, field, ...) KS_PARAM(KS_PARAM_BOX, type, field, 0, __VA_ARGS__)
+#define KS_HEADING(type, field, ...) KS_PARAM(KS_PARAM_HEADING, type, field, 0, __VA_ARGS__)
 #define KS_NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 // A named set of parameter values.

@@ -1,0 +1,114 @@
+// Finds the gravitational constant G, from a named system of units or from the units in a table's
+// header.
+#include <ctype.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "nbody.h"
+
+// In SI units. The Sun's GM is known far better than its mass, so the mass is derived from that.
+#define G_SI 6.6743e-11
+#define SOLAR_MASS (1.32712440018e20 / G_SI)
+#define AU 149597870700.0
+#define PARSEC 3.0856775814913673e16
+#define DAY 86400.0
+#define YEAR (365.25 * DAY)
+
+typedef struct {
+    const char *names; // In lower case, each between two bars.
+    double size;
+} Unit;
+
+static const Unit masses[] = {{"|kg|", 1},
+                              {"|g|", 1e-3},
+                              {"|msun|msol|solmass|solar|solarmass|solarmasses|m☉|", SOLAR_MASS},
+                              {"|mearth|earthmass|earthmasses|", 3.986004418e14 / G_SI},
+                              {"|mjup|jupitermass|jupitermasses|", 1.26686534e17 / G_SI},
+                              {NULL}};
+static const Unit lengths[] = {
+    {"|m|", 1},       {"|cm|", 1e-2},          {"|km|", 1e3},           {"|au|", AU},
+    {"|pc|", PARSEC}, {"|kpc|", 1e3 * PARSEC}, {"|mpc|", 1e6 * PARSEC}, {NULL}};
+static const Unit times[] = {
+    {"|s|sec|", 1},        {"|d|day|days|", DAY}, {"|yr|year|years|a|", YEAR},
+    {"|myr|", 1e6 * YEAR}, {"|gyr|", 1e9 * YEAR}, {NULL}};
+
+static double g_in(double mass, double length, double speed) {
+    return G_SI * mass / (length * speed * speed);
+}
+
+// Returns the size of the unit that is named by `length` bytes of a text, or NaN. A number may
+// scale it, as in "1e10msun".
+static double size_of(const Unit *units, const char *text, size_t length) {
+    char *rest = NULL;
+    const double factor = isdigit((unsigned char)*text) ? strtod(text, &rest) : 1;
+    const size_t skipped = rest ? (size_t)(rest - text) : 0;
+    char key[64];
+    snprintf(key, sizeof key, "|%.*s|", (int)(length - (skipped < length ? skipped : length)),
+             text + skipped);
+    while (units->names && !strstr(units->names, key))
+        units++;
+    return units->names ? factor * units->size : NAN;
+}
+
+// Returns the size of the unit in a heading such as "vx (km/s)". It is 0 if the heading has no
+// unit, and NaN if that is not known.
+static double unit_of(const char *heading, int column) {
+    char unit[48] = "";
+    const char *bracket = strpbrk(heading, "([");
+    for (size_t length = 0;
+         bracket && *++bracket && !strchr(")]", *bracket) && length + 1 < sizeof unit;)
+        if (!strchr(" _*", *bracket))
+            unit[length++] = (char)tolower((unsigned char)*bracket);
+    const size_t slash = strcspn(unit, "/");
+    if (!*unit)
+        return 0;
+    if (column < COLUMN_VX)
+        return size_of(column == COLUMN_MASS ? masses : lengths, unit, strlen(unit));
+    return unit[slash] ? size_of(lengths, unit, slash) /
+                             size_of(times, unit + slash + 1, strlen(unit + slash + 1))
+                       : NAN;
+}
+
+// The three axes have one unit, which need not be repeated.
+double nbody_g_of_header(KsRun *run) {
+    double units[3] = {0}; // Of mass, length and speed.
+    bool knows_any = false;
+    for (int column = 0; column < COLUMN_KIND; column++) {
+        const double unit = unit_of(ks_input_heading(run, (size_t)column), column);
+        double *kept = &units[(column + 2) / 3];
+        knows_any |= unit > 0;
+        *kept = *kept == 0 || unit == *kept ? unit : unit == 0 ? *kept : NAN;
+    }
+    const double g = g_in(units[0], units[1], units[2]);
+    return !knows_any ? 1 : g >= MIN_G && g <= MAX_G ? g : 0;
+}
+
+// Returns the G of the input's header: 1 if it has no units, and 0 if they leave G open.
+static double g_of_input(KsRun *run) {
+    const KsMatrix input = ks_input(run);
+    return ((const Nbody *)ks_params(run))->shape == SHAPE_FILE && input.columns > COLUMN_G
+               ? input.values[COLUMN_G]
+               : 1;
+}
+
+double nbody_default_g(KsRun *run) {
+    const double systems[] = {[UNITS_HEADER] = g_of_input(run) > 0 ? g_of_input(run) : 1,
+                              [UNITS_NBODY] = 1,
+                              [UNITS_AU_DAY] = g_in(SOLAR_MASS, AU, AU / DAY),
+                              [UNITS_AU_YEAR] = g_in(SOLAR_MASS, AU, AU / YEAR),
+                              [UNITS_PC] = g_in(SOLAR_MASS, PARSEC, 1e3),
+                              [UNITS_KPC] = g_in(SOLAR_MASS, 1e3 * PARSEC, 1e3),
+                              [UNITS_SI] = G_SI};
+    return systems[((const Nbody *)ks_params(run))->units];
+}
+
+void nbody_check_units(KsRun *run) {
+    const Nbody *nbody = ks_params(run);
+    if (nbody->units == UNITS_HEADER && nbody->G == 1 && g_of_input(run) == 0)
+        ks_refuse(run,
+                  "the units in the input's header leave G open. Give one for each of mass, length "
+                  "and speed, as in 'mass (Msun)', 'x (AU)' and 'vx (AU/d)'. Or set G, or units: "
+                  "au-day is for solar masses, AU and days, and nbody for G = 1");
+}
