@@ -100,11 +100,16 @@ bool tiff_file_select_page(TiffFile *file, uint32_t page, uint32_t *pages, GErro
         if (is_page(file->tiff) && ++*pages == page)
             chosen = directory;
         directory++;
+        file->is_cut_short = !TIFFLastDirectory(file->tiff);
     } while (TIFFReadDirectory(file->tiff));
     *pages = MAX(*pages, 1); // A thumbnail will do, if there is nothing else.
     file->lacks_extra_samples = false;
-    return check_page(page, *pages, error) &&
-           (TIFFSetDirectory(file->tiff, chosen) || tiff_file_refuse(file, error));
+    if (!check_page(page, *pages, error))
+        return false;
+    if (!TIFFSetDirectory(file->tiff, chosen))
+        return tiff_file_refuse(file, error);
+    g_clear_pointer(&file->reason, g_free); // Any error so far was about a tag that can be spared.
+    return true;
 }
 
 uint16_t tiff_file_short(const TiffFile *file, uint32_t tag) {

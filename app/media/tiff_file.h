@@ -11,6 +11,7 @@ typedef struct {
     const MediaSource *source;
     uint64_t position;
     char *reason;             // libtiff's latest error, or NULL.
+    bool is_cut_short;        // The list of pages ends in damage.
     bool has_guessed;         // A codec has met damage, and has gone on.
     bool lacks_extra_samples; // The directory has channels that its tags do not account for.
 } TiffFile;

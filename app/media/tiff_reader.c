@@ -178,11 +178,14 @@ Raster *tiff_read(MediaSource *source, uint32_t page, size_t max_pixels, GError 
     uint32_t pages = 0;
     if (!file || !tiff_file_select_page(file, page, &pages, error))
         return NULL;
-    g_clear_pointer(&file->reason, g_free);
     Raster *raster = read_page(file, max_pixels, error);
     if (raster) {
         raster->pages = pages;
         raster->is_damaged = file->has_guessed || file->reason;
+    }
+    if (raster && file->is_cut_short) {
+        g_free(raster->warning);
+        raster->warning = g_strdup_printf("it is damaged or cut short after page %u", pages);
     }
     return raster;
 }

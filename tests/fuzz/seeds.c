@@ -7,6 +7,7 @@
 #include "core/settings.h"
 #include "io/file.h"
 #include "targets.h"
+#include "tiffs.h"
 
 void add_tipsy_seeds(GPtrArray *seeds) {
     // The time, the total, the dimensions, and one body of each kind. Every float of theirs is 1.
@@ -36,6 +37,57 @@ void add_npy_seeds(GPtrArray *seeds) {
     g_ptr_array_add(seeds, npy_of(2, "{'descr':'>i2','fortran_order':True,'shape':(2L,1,2)}", 8));
     g_ptr_array_add(seeds, npy_of(3, "{'shape':(),'descr':'<f2','fortran_order':False}", 2));
     g_ptr_array_add(seeds, npy_of(1, "{'descr':'<u8','fortran_order':False,'shape':(1,1)}", 8));
+}
+
+void add_npy_picture_seeds(GPtrArray *seeds) {
+    g_ptr_array_add(seeds, npy_of(1, "{'descr':'<f4','fortran_order':False,'shape':(2,3)}", 24));
+    g_ptr_array_add(seeds, npy_of(1, "{'descr':'>i2','fortran_order':True,'shape':(2,1,2)}", 8));
+    g_ptr_array_add(seeds, npy_of(1, "{'descr':'|u1','fortran_order':False,'shape':(1,2,4)}", 8));
+}
+
+void add_tiff_seeds(GPtrArray *seeds) {
+    static uint16_t palette[768] = {1, 2, 3};
+    static const double values[5 * PAGE_PIXELS] = {1, 0, 1, 1, 1};
+    static const Page pages[] = {
+        {1, .min_is_white = true, .orientation = ORIENTATION_RIGHTTOP},
+        {4, 0, 1, PHOTOMETRIC_PALETTE, .compression = COMPRESSION_PACKBITS, .palette = palette},
+        {12, SAMPLEFORMAT_INT, .is_tiled = true, .compression = COMPRESSION_LZW},
+        {32,
+         SAMPLEFORMAT_IEEEFP,
+         4,
+         PHOTOMETRIC_RGB,
+         .is_planar = true,
+         .compression = COMPRESSION_ADOBE_DEFLATE,
+         .extra_count = 1,
+         {EXTRASAMPLE_ASSOCALPHA}},
+        {16, 0, 4, PHOTOMETRIC_SEPARATED, .compression = COMPRESSION_LZW},
+        {8, 0, 3, PHOTOMETRIC_YCBCR, .compression = COMPRESSION_JPEG},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(pages); i++) {
+        g_autoptr(Scrap) path = scrap_new(".tif");
+        TIFF *tiff = TIFFOpen(path, i % 2 ? "wb8" : "w");
+        add_page(tiff, pages[i], values);
+        if (i == 0)
+            add_page(tiff, pages[1], values);
+        TIFFClose(tiff);
+        g_ptr_array_add(seeds, file_read_unprotected(path, SIZE_MAX, NULL));
+    }
+}
+
+void add_fits_seeds(GPtrArray *seeds) {
+    enum { BLOCK_BYTES = 2880 };
+    static const char *const headers[] = {
+        "SIMPLE  = T,BITPIX  = -32,NAXIS   = 3,NAXIS1  = 2,NAXIS2  = 2,NAXIS3  = 2,BSCALE  = 1D3",
+        "SIMPLE  = T,BITPIX  = 16,NAXIS   = 3,NAXIS1  = 2,NAXIS2  = 2,NAXIS3  = 4,CTYPE3  = 'RGB',"
+        "BZERO   = 32768,BLANK   = 0"};
+    for (size_t i = 0; i < G_N_ELEMENTS(headers); i++) {
+        GString *file = g_string_new(NULL);
+        g_auto(GStrv) cards = g_strsplit(headers[i], ",", 0);
+        for (char **card = cards; *card; card++)
+            g_string_append_printf(file, "%-80s", *card);
+        g_string_append_printf(file, "%-*s%32s", (int)(BLOCK_BYTES - file->len), "END", "data");
+        g_ptr_array_add(seeds, g_string_free_to_bytes(file));
+    }
 }
 
 void add_model_seeds(GPtrArray *seeds) {

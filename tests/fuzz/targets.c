@@ -12,6 +12,8 @@
 #include "io/array.h"
 #include "io/numpy.h"
 #include "media/array_file.h"
+#include "media/raster_convert.h"
+#include "media/raster_file.h"
 #include "session/tour.h"
 #include "session/tour_file.h"
 #include "session/tour_scene.h"
@@ -54,6 +56,24 @@ static bool read_array(Specimen specimen, GError **error) {
     static const KsType narrower[] = {KS_U8, KS_I32, KS_I64, KS_U64, KS_F32};
     read_array_as(narrower[specimen.size % G_N_ELEMENTS(narrower)], specimen, NULL);
     return read_array_as(KS_F64, specimen, error);
+}
+
+// What is no longer a TIFF, FITS or NumPy file would go to FFmpeg, which is not ours to fuzz.
+static bool read_raster(Specimen specimen, GError **error) {
+    enum { MAX_PIXELS = 1 << 14 };
+    g_autoptr(MediaSource) source = media_source_open(specimen.path, NULL);
+    if (raster_format_of(source) == RASTER_NONE)
+        return refusal(error, "it is not a raster");
+    G_GNUC_UNUSED g_autoptr(Raster) second = raster_read(source, 2, MAX_PIXELS, NULL);
+    g_autoptr(Raster) raster = raster_read(source, 1, MAX_PIXELS, error);
+    if (!raster)
+        return false;
+    for (StillReadMode mode = STILL_AS_GREY; mode <= STILL_AS_DEEP_RGBA; mode++) {
+        g_autoptr(Still) still = raster_to_still(raster, mode, NULL);
+        g_assert_true(isfinite(still->units.offset) && isnormal(still->units.scale));
+    }
+    G_GNUC_UNUSED g_autoptr(Array) array = raster_to_array(raster, KS_I16, 4, NULL);
+    return true;
 }
 
 static bool read_model(Specimen specimen, GError **error) {
@@ -193,6 +213,9 @@ const Target targets[] = {
      {"1,2,3\n4,5,6\n", ",0,1\n0,1.5,nan\n1,-inf,2e3\n", "Title\nx;y\n\"1,5\";1.234,5\n2;3\n",
       "# a b\n1 2\r\n3\t18446744073709551615\r\n", "length (mm)\n1,5\n2\n"}},
     {"npy", ".npy", read_array, .add_seeds = add_npy_seeds},
+    {"tiff", ".tif", read_raster, .add_seeds = add_tiff_seeds},
+    {"fits", ".fits", read_raster, .add_seeds = add_fits_seeds},
+    {"npy_picture", ".npy", read_raster, .add_seeds = add_npy_picture_seeds},
     {"model",
      ".json",
      read_model,

@@ -32,6 +32,9 @@ bool target_read(const Target *target, const void *bytes, size_t size, GError **
 // From seeds.c.
 void add_tipsy_seeds(GPtrArray *seeds);
 void add_npy_seeds(GPtrArray *seeds);
+void add_tiff_seeds(GPtrArray *seeds);
+void add_fits_seeds(GPtrArray *seeds);
+void add_npy_picture_seeds(GPtrArray *seeds);
 void add_model_seeds(GPtrArray *seeds);
 void add_checkpoint_seeds(GPtrArray *seeds);
 void add_scene_seeds(GPtrArray *seeds);

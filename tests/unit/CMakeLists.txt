@@ -1,6 +1,6 @@
 # Suites that call the host in their own process. Each runs anywhere, without the build tree.
 add_library(test_support OBJECT support.c spins.c bodies.c clips.c synthetic_video.c contours.c lab.c
-  counter_sim.c programs.c edge_values.c random_kernel.c)
+  counter_sim.c programs.c edge_values.c random_kernel.c tiffs.c)
 target_link_libraries(test_support PUBLIC kernelscope_cli kernelscope_sims PkgConfig::CMOCKA)
 add_kernels(test_support "${CMAKE_CURRENT_SOURCE_DIR}/kernels")
 embed_files(test_support truth "${PROJECT_SOURCE_DIR}/assets" sample_path.csv)

@@ -157,36 +157,6 @@ static void a_picture_cut_short_is_refused_or_marked(void **state) {
     assert_true(still ? still->is_damaged : strstr(error->message, "cut short") != NULL);
 }
 
-static void a_tiff_with_a_broken_strip_is_marked(void **state) {
-    (void)state;
-    static const struct {
-        int compression;
-        const char *strip;
-    } broken[] = {{TIFF_LZW, "\x80\x01\x7f\xff\xff\xff"},
-                  {TIFF_DEFLATE, "no zlib stream"},
-                  {TIFF_PACKBITS, "\x7fToo long a copy"},
-                  {TIFF_PACKBITS, "\x81Too long a run"},
-                  {TIFF_PACKBITS, "\x01No"}};
-    for (size_t i = 0; i < KS_COUNT(broken); i++) {
-        g_autoptr(GBytes) strip = g_bytes_new_static(broken[i].strip, strlen(broken[i].strip));
-        write_tiff("broken.tif", (Tiff){WIDE, HIGH, broken[i].compression, 1}, strip);
-        g_autoptr(Still) still = NULL;
-        assert_works((still = still_read("broken.tif", STILL_AS_GREY, PIXELS, &error)) != NULL);
-        if (!still->is_damaged)
-            fail_msg("strip %zu passes for sound", i);
-    }
-}
-
-static void jpeg_in_a_tiff_is_refused(void **state) {
-    (void)state;
-    g_autoptr(Still) still = noise(STILL_GREY8);
-    assert_works(still_write("strip.jpg", still, &error));
-    g_autoptr(GBytes) strip = contents_of("strip.jpg");
-    write_tiff("jpeg.tif", (Tiff){WIDE, HIGH, TIFF_JPEG, 1}, strip);
-    assert_refused(still_read("jpeg.tif", STILL_AS_GREY, PIXELS, &error) != NULL,
-                   "compressed as JPEG");
-}
-
 static void nothing_is_written_that_would_lose_values(void **state) {
     (void)state;
     g_autoptr(Still) deep = noise(STILL_GREY16);
@@ -216,8 +186,7 @@ int main(void) {
         CASE(a_picture_cut_short_is_refused_or_marked, "as PNG", "cut.png"),
         CASE(a_picture_cut_short_is_refused_or_marked, "as JPEG", "cut.jpg"),
         CASE(a_picture_cut_short_is_refused_or_marked, "as GIF", "cut.gif"),
-        cmocka_unit_test(a_tiff_with_a_broken_strip_is_marked),
-        cmocka_unit_test(jpeg_in_a_tiff_is_refused),
+        CASE(a_picture_cut_short_is_refused_or_marked, "as TIFF", "cut.tif"),
         cmocka_unit_test(nothing_is_written_that_would_lose_values),
     };
     return cmocka_run_group_tests(tests, enter_scratch_directory, leave_scratch_directory);

@@ -1,4 +1,5 @@
 // Every frame comes out, in the right colours, upright and at one size.
+#include <math.h>
 #include <png.h>
 #include <string.h>
 
@@ -79,13 +80,70 @@ static void the_matrix_may_change_in_mid_stream(void **state) {
 static void tags_that_name_no_matrix_change_nothing(void **state) {
     (void)state;
     static const char *const tags[] = {"matrix_coefficients=0", "matrix_coefficients=3",
-                                       "matrix_coefficients=200", "transfer_characteristics=9",
-                                       "transfer_characteristics=16:colour_primaries=9"};
+                                       "matrix_coefficients=200", "transfer_characteristics=9"};
     for (size_t i = 0; i < KS_COUNT(tags); i++) {
         write_tagged_orange("tagged.mp4", tags[i]);
         g_autoptr(GPtrArray) frames = frames_of("tagged.mp4");
         assert_colour(pixel_at(frame_at(frames, 0), 0), 200, 100, 50, 2);
     }
+}
+
+// Writes a frame of flat 10-bit YUV in limited range, and returns its pixels as they are played.
+static VideoFrame *flat_frame(const char *tags, int width, const uint16_t yuv[3]) {
+    enum { ROWS = 16, MAX_WIDTH = 64 };
+    uint16_t words[MAX_WIDTH * ROWS * 3 / 2];
+    const int luma = width * ROWS, chroma = (width + 1) / 2 * ROWS / 2;
+    for (int i = 0; i < luma + 2 * chroma; i++)
+        words[i] = yuv[i < luma ? 0 : 1 + (i - luma) / chroma];
+    write_file("flat.yuv", words, (size_t)(luma + 2 * chroma) * sizeof *words);
+    ffmpeg("-s %dx%d -pix_fmt yuv420p10le %s -i flat.yuv -c:v ffv1 %s flat.mkv", width, ROWS, tags,
+           tags);
+    g_autoptr(Video) video = open_video("flat.mkv");
+    return take_frame(video);
+}
+
+static void assert_flat_grey(const VideoFrame *frame, int grey, int tolerance) {
+    const int first = *pixel_at(frame, 0);
+    assert_near(first, grey, tolerance);
+    for (size_t i = 0; i < g_bytes_get_size(frame->pixels) / 4; i++)
+        assert_colour(pixel_at(frame, i), first, first, first, 0);
+}
+
+static void grey_of_ten_bits_stays_neutral(void **state) {
+    (void)state;
+    static const uint16_t lumas[] = {64, 201, 502, 514, 803, 940};
+    for (size_t i = 0; i < KS_COUNT(lumas); i++) {
+        g_autoptr(VideoFrame) frame =
+            flat_frame(i % 2 ? "-colorspace bt709" : "", 64, (uint16_t[]){lumas[i], 512, 512});
+        assert_flat_grey(frame, (int)lround((lumas[i] - 64) * 255.0 / 876), 0);
+    }
+}
+
+// The signals are those of ITU-R BT.2408 for a grey card of 26 cd/m², and for white of 203 cd/m².
+// BT.709 shows that grey as (26 / 203)^(1 / 2.4) of white.
+static void hdr_is_tone_mapped(void **state) {
+    const bool is_pq = g_str_equal(*state, "smpte2084");
+    g_autofree char *tags =
+        g_strconcat("-colorspace bt2020nc -color_primaries bt2020 -color_trc ", *state, NULL);
+    const uint16_t lumas[] = {64, 397, is_pq ? 572 : 721,
+                              is_pq ? 722 : 940}; // The last is 1,000 cd/m².
+    static const int greys[] = {0, 108, 214, 247};
+    for (size_t i = 0; i < KS_COUNT(lumas); i++) {
+        g_autoptr(VideoFrame) frame = flat_frame(tags, 63, (uint16_t[]){lumas[i], 512, 512});
+        assert_flat_grey(frame, greys[i], 3);
+        g_autoptr(Still) still = still_read("flat.mkv", STILL_AS_RGBA, MAX_VIDEO_PIXELS, NULL);
+        assert_colour(still->pixels, greys[i], greys[i], greys[i], 3);
+    }
+}
+
+// BT.709's red, as BT.2020 in PQ. Played as it is, it would be a dull brown.
+static void hdr_keeps_its_saturation(void **state) {
+    (void)state;
+    g_autoptr(VideoFrame) frame =
+        flat_frame("-colorspace bt2020nc -color_primaries bt2020 -color_trc smpte2084", 64,
+                   (uint16_t[]){392, 438, 608});
+    assert_near(*pixel_at(frame, 0), 214, 4);
+    assert_true(pixel_at(frame, 0)[1] < 30 && pixel_at(frame, 0)[2] < 30);
 }
 
 static void a_matrix_that_cannot_be_applied_is_refused(void **state) {
@@ -272,6 +330,10 @@ int main(void) {
         cmocka_unit_test(the_matrix_and_the_range_are_the_frames),
         cmocka_unit_test(the_matrix_may_change_in_mid_stream),
         cmocka_unit_test(tags_that_name_no_matrix_change_nothing),
+        cmocka_unit_test(grey_of_ten_bits_stays_neutral),
+        CASE(hdr_is_tone_mapped, "from PQ", "smpte2084"),
+        CASE(hdr_is_tone_mapped, "from HLG", "arib-std-b67"),
+        cmocka_unit_test(hdr_keeps_its_saturation),
         cmocka_unit_test(a_matrix_that_cannot_be_applied_is_refused),
         cmocka_unit_test(all_eight_exif_orientations_are_honoured),
         cmocka_unit_test(a_phones_video_is_turned_with_its_pixels_shape),
