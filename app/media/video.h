@@ -29,7 +29,7 @@ typedef struct {
     double duration; // The seconds until the next frame is due. 0 from a camera.
     bool is_last;
     double decode_seconds; // The CPU time that decoding and converting the frame took.
-    char *warning;         // A message about damage that was skipped near the frame, or NULL.
+    char *warning;         // A message about damage near the frame, or what was left out. Or NULL.
     GBytes *pixels;        // Red, green, blue and an unused byte, row by row, with no padding.
 } VideoFrame;
 
