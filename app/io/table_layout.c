@@ -181,14 +181,16 @@ static bool try_known_header(TableLayout *layout, Cursor line) {
 }
 
 // Finds the first line of numbers, and any header that the rules know. Titles above such a header
-// may be numbers too, as long as they do not look like its rows.
-static void find_key_lines(TableLayout *layout, Cursor start) {
+// may be numbers too, as long as they do not look like its rows. Returns the last line that it has
+// looked at.
+static size_t find_key_lines(TableLayout *layout, Cursor start) {
     enum { MAX_NUMERIC_TITLES = 3 };
     Cursor with_a_number = {0}; // Reading from here will at least name a cell that is wrong.
     Cursor above_that = {0};
     size_t titles = 0;
     size_t widest = 0;
-    for (Cursor line = start; cursor_in_titles(line, start); cursor_take_line(&line)) {
+    Cursor line = start;
+    for (; cursor_in_titles(line, start); cursor_take_line(&line)) {
         g_autoptr(Row) row = peek_row(line, layout->separator);
         const bool is_data = !is_blank_or_comment(row) && has_numbers(row, layout->rules);
         const bool is_known = !is_data && row->filled > widest && try_known_header(layout, line);
@@ -197,13 +199,13 @@ static void find_key_lines(TableLayout *layout, Cursor start) {
         if (layout->header && !is_known && count_values(row) > 0) {
             layout->numbers = layout->numbers.line > 0 ? layout->numbers : line;
             layout->first = line;
-            return;
+            return line.line;
         }
         if (is_data && layout->numbers.line == 0)
             layout->numbers = layout->first = line;
         if (is_data &&
             (!layout->rules.rate_header || row->filled == widest || ++titles > MAX_NUMERIC_TITLES))
-            return;
+            return line.line;
         widest = is_data ? MAX(widest, row->filled) : widest;
         if (with_a_number.line == 0 && count_values(row) > 0) {
             with_a_number = line;
@@ -215,6 +217,7 @@ static void find_key_lines(TableLayout *layout, Cursor start) {
         layout->numbers = layout->first = with_a_number;
         layout->above = above_that;
     }
+    return line.line - 1;
 }
 
 // Widens the layout by a cell if the first row has no label and a later row has one. If nothing
@@ -268,12 +271,12 @@ bool table_layout_find(TableLayout *layout, Cursor start, TableRules rules, GErr
     table_layout_clear(layout);
     *layout = (TableLayout){
         rules, (char)(rules.separator ? rules.separator : find_separator(start)), start};
-    find_key_lines(layout, start);
+    const size_t last_line = find_key_lines(layout, start);
     if (!layout->header && layout->first.line == 0)
         return refusal(error,
-                       "found no row of numbers from line %zu on; write plain numbers, with "
+                       "found no row of numbers up to line %zu; write plain numbers, with "
                        "commas, semicolons, tabs or spaces between them",
-                       start.line);
+                       last_line);
     if (!layout->header)
         use_line_above(layout, start);
     else if (!layout->header->comment) // numpy.savetxt writes its comment as given.

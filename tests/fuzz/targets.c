@@ -8,6 +8,7 @@
 #include "core/checkpoint.h"
 #include "core/input_reader.h"
 #include "core/scene_ini.h"
+#include "core/scene_input.h"
 #include "core/settings.h"
 #include "io/array.h"
 #include "io/numpy.h"
@@ -24,9 +25,9 @@
 static bool read_input(const char *sim_name, Specimen specimen, GError **error) {
     const KsSim *sim = sim_list_find(&built_in_sims, sim_name, NULL);
     g_autoptr(Scene) scene = scene_new(sim);
-    g_autoptr(InputFile) input = input_file_read(scene, specimen.path, error);
-    if (!input)
+    if (!scene_open_input(scene, specimen.path, error) || !scene_update_input(scene, error))
         return false;
+    const InputFile *input = scene->input;
     size_t size = 0;
     const double *values = g_bytes_get_data(input->values, &size);
     g_assert_true(size > 0 && size == input->rows * input->columns * sizeof *values);

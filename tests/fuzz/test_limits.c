@@ -57,7 +57,7 @@ static void tours_and_models_are_limited(G_GNUC_UNUSED void **state) {
 }
 
 static void a_million_columns_are_refused(G_GNUC_UNUSED void **state) {
-    check((Case){"bodies", "", "1,", 1000000, "1\n", "longer than 1 MiB"});
+    check((Case){"bodies", "", "1,", 1000000, "1\n", "has 1000001 cells"});
     check((Case){"grid", "1,2\n", "1,", 1000000, "1\n", "65,536 numbers"});
 }
 

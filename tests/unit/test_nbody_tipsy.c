@@ -121,9 +121,9 @@ static void a_file_cut_anywhere_is_refused(G_GNUC_UNUSED void **state) {
     Tipsy file = tipsy_of(1, 1, 1);
     while (file.size-- > 0) {
         const size_t words = file.size / 4;
-        check_refusal(file, words >= HEADER_WORDS ? "it is truncated"
-                            : words > DIMENSIONS  ? "cut off in its header"
-                                                  : "cannot read");
+        check_refusal(file, words + 1 >= HEADER_WORDS ? "it is truncated"
+                            : words > DIMENSIONS      ? "cut off in its header"
+                                                      : "cannot read");
     }
 }
 
@@ -142,7 +142,7 @@ static void a_header_that_lies_is_refused(G_GNUC_UNUSED void **state) {
 
     Tipsy longer = file;
     longer.size += 4;
-    check_refusal(longer, "only single snapshots");
+    check_refusal(longer, "no single snapshot");
 }
 
 static void bad_numbers_are_refused_by_body_and_column(G_GNUC_UNUSED void **state) {
