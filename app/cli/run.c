@@ -158,8 +158,10 @@ static Status run_session(Startup *startup, double launch_time) {
 }
 
 // Reports the parameters that were chosen automatically. Without a panel, nothing else would show
-// that the results depend on them.
+// that the results depend on them. A video's frames are read only later, so no choice suits them.
 static void report_automatic_choices(const Scene *scene) {
+    if (scene->input_kind->is_streamed)
+        return;
     g_autoptr(GString) choices = g_string_new(NULL);
     for (size_t i = 0; i < scene->sim->params_count; i++) {
         const KsParam *param = &scene->sim->params[i];

@@ -10,6 +10,8 @@ const KsBuffer tracker_track = {"track", "The number of particles, and the trail
                                 KS_HOST_STATE};
 const KsBuffer tracker_tables = {"tables", "Normal quantiles, and the exponential.", KS_I32,
                                  KS_INPUT};
+const KsBuffer tracker_model = {"model", "The first box's histogram, less its background.", KS_U32,
+                                KS_INPUT};
 // The next step resamples by the next three buffers. They follow from the state, so `measure` fills
 // them.
 const KsBuffer tracker_weights = {"weights", "Of each particle.", KS_U32, KS_INPUT};

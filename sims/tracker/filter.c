@@ -5,6 +5,7 @@
 #include "tracker/tracker.h"
 
 static const KsKernel place_kernel = {&tracker_filter_program, "place"};
+static const KsKernel discount_background = {&tracker_model_program, "discount_background"};
 static const KsKernel resample_systematic = {&tracker_filter_program, "resample_systematic"};
 static const KsKernel count_copies = {&tracker_filter_program, "count_copies"};
 static const KsKernel resample_copies = {&tracker_filter_program, "resample_copies"};
@@ -89,7 +90,8 @@ static double normal_quantile(double probability, double guess) {
 }
 
 void tracker_configure(KsRun *run) {
-    const double lambda = ((const Tracker *)ks_params(run))->lambda;
+    const Tracker *tracker = ks_params(run);
+    const double lambda = tracker->lambda;
     Tables *tables = ks_write(run, &tracker_tables);
     double quantile = 0;
     for (int i = QUANTILES / 2; i < QUANTILES; i++) {
@@ -104,6 +106,8 @@ void tracker_configure(KsRun *run) {
         tables->decay[1][i] = (uint32_t)ldexp(exp(-lambda * match_deficit), DECAY_BITS);
     }
     write_palette(run, tracker_binning());
+    KS_LAUNCH(run, &discount_background, (KsGrid){{1}}, &tracker_model, &tracker_target,
+              (uint32_t)round(tracker->discount * ONE_DISCOUNT));
 }
 
 static void resample(KsRun *run, uint32_t count, uint32_t offspring_count) {
@@ -119,10 +123,37 @@ static void resample(KsRun *run, uint32_t count, uint32_t offspring_count) {
               &tracker_particles, count, &tracker_weights, &tracker_copies);
 }
 
+// Returns the estimate of `age` steps before the latest.
+static Pose trail_at(const Track *track, uint32_t age) {
+    return track->trail[(track->trail_steps - 1 - age) % TRAIL_LENGTH];
+}
+
+// Returns the noise that suits the target now, in pixels. Too little noise loses a target that
+// turns, and too much finds like-coloured things nearby. A target that is large in the picture, or
+// fast, can stray further from its course in a frame.
+static double adapted_noise(KsRun *run) {
+    const double min_noise = 3, noise_per_size = 1.0 / 16, noise_per_speed = 0.5;
+    const Track *track = ks_host(run, &tracker_track);
+    const KsBox box = tracker_first_box(run);
+    double size = sqrt((double)box.width * box.height);
+    double speed = size / 2; // A generous guess, until the trail has two estimates.
+    if (track->trail_steps >= 2) {
+        const Pose now = trail_at(track, 0), before = trail_at(track, 1);
+        const double dx = (double)now.x - before.x, dy = (double)now.y - before.y;
+        size *= (double)now.scale / ONE_SCALE;
+        speed = sqrt(dx * dx + dy * dy) / ONE_PIXEL;
+    }
+    // The limits keep the noise within its fixed-point range, whatever trail a checkpoint holds.
+    const double noise = min_noise + noise_per_size * size + noise_per_speed * speed;
+    return fmin(fmax(noise, min_noise), MAX_FRAME_SIDE);
+}
+
 static void move(KsRun *run, uint32_t count) {
     const Tracker *tracker = ks_params(run);
-    const Pose sigma = {(int32_t)round(tracker->noise_x * ONE_PIXEL),
-                        (int32_t)round(tracker->noise_y * ONE_PIXEL),
+    const double adapted = tracker->adaptive_noise * adapted_noise(run);
+    const double fixed_share = 1 - tracker->adaptive_noise;
+    const Pose sigma = {(int32_t)round((adapted + fixed_share * tracker->noise_x) * ONE_PIXEL),
+                        (int32_t)round((adapted + fixed_share * tracker->noise_y) * ONE_PIXEL),
                         (int32_t)round(tracker->noise_scale * ONE_SCALE)};
     KS_LAUNCH(run, &move_kernel, grid_1d(count, 1), &tracker_particles, count, &tracker_offspring,
               sigma, (int32_t)round(tracker->least_scale * ONE_SCALE), &tracker_tables,
@@ -132,18 +163,21 @@ static void move(KsRun *run, uint32_t count) {
 static void match(KsRun *run, uint32_t count) {
     const Sizes sizes = sizes_of(run);
     const uint32_t area = (uint32_t)sizes.box_width * (uint32_t)sizes.box_height;
+    // Without a discount, the first box's own counts are exact, where the model's are rounded.
+    const bool is_discounted = ((const Tracker *)ks_params(run))->discount > 0;
+    const KsBuffer *model = is_discounted ? &tracker_model : &tracker_target;
     if (ks_rung(run) == PLAIN) {
         KS_LAUNCH(run, &match_plain, grid_1d(count, area), &tracker_matches, &tracker_particles,
-                  count, &tracker_bins, &tracker_target, sizes);
+                  count, &tracker_bins, model, sizes);
     } else if (ks_rung(run) == SLIDING) {
         const KsGrid grid = {{ks_divide_up(count, PARTICLES_PER_THREAD)}, {1}, area};
         KS_LAUNCH(run, &line_up, (KsGrid){{1}}, &tracker_line, &tracker_particles, count);
         KS_LAUNCH(run, &match_sliding, grid, &tracker_matches, &tracker_particles, count,
-                  &tracker_line, &tracker_bins, &tracker_target, sizes);
+                  &tracker_line, &tracker_bins, model, sizes);
     } else {
         const KsGrid grid = {{GROUP_SIZE, count}, {GROUP_SIZE}, ks_divide_up(area, GROUP_SIZE)};
         KS_LAUNCH(run, &match_in_groups, grid, &tracker_matches, &tracker_particles, &tracker_bins,
-                  &tracker_target, sizes);
+                  model, sizes);
     }
 }
 

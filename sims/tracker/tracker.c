@@ -8,12 +8,32 @@ static int first_frame(const void *params) {
     return ((const Tracker *)params)->first_frame;
 }
 
+enum { DEFAULT_NOISE = 14 };
+
+// The noise adapts to the target, unless the user has asked for a number of pixels.
+static double default_adaptive_noise(KsRun *run) {
+    const Tracker *tracker = ks_params(run);
+    return tracker->noise_x == DEFAULT_NOISE && tracker->noise_y == DEFAULT_NOISE;
+}
+
+// The background is discounted in full, if the first box leaves any of the frame to serve as one.
+static double default_discount(KsRun *run) {
+    const KsBox box = tracker_first_box(run), frame = whole_frame(run);
+    return box.width < frame.width || box.height < frame.height;
+}
+
+// A checkpoint that does not list `adaptive_noise` or `discount` resumes with the 0 given here.
 static const KsParam params[] = {
     KS_INT(Tracker, particles, 2048, .min = 1, .max = MAX_PARTICLES,
            .help = "Guesses at the target's place and size."),
-    KS_REAL(Tracker, noise_x, 14, .min = 0, .max = 1000, .step = 0.5,
-            .help = "How far a particle strays from its course in a frame, in pixels."),
-    KS_REAL(Tracker, noise_y, 14, .min = 0, .max = 1000, .step = 0.5,
+    KS_REAL(Tracker, adaptive_noise, 0, .min = 0, .max = 1, .step = 0.25,
+            .automatic = default_adaptive_noise,
+            .help =
+                "1: the noise follows the target's size and speed. 0: it is noise_x and noise_y."),
+    KS_REAL(Tracker, noise_x, DEFAULT_NOISE, .min = 0, .max = 1000, .step = 0.5,
+            .help =
+                "Fixed noise: how far a particle strays from its course in a frame, in pixels."),
+    KS_REAL(Tracker, noise_y, DEFAULT_NOISE, .min = 0, .max = 1000, .step = 0.5,
             .help = "The same, up and down. Each is a standard deviation."),
     KS_REAL(Tracker, noise_scale, 0.01, .min = 0, .max = 1, .step = 0.001,
             .help = "The same for its size, as a share of the first box's."),
@@ -21,6 +41,8 @@ static const KsParam params[] = {
             .help = "A box well inside the target matches too, so boxes shrink down to this."),
     KS_REAL(Tracker, lambda, 20, .min = 0, .max = 1000, .step = 2,
             .help = "A weight is exp(-lambda (1 - match)). More is more selective."),
+    KS_REAL(Tracker, discount, 0, .min = 0, .max = 1, .step = 0.25, .automatic = default_discount,
+            .help = "How much of the colours round the first box is subtracted from its own."),
     KS_CHOICE(Tracker, resampling, RESAMPLING_SYSTEMATIC,
               .choices = KS_NAMES("systematic", "copies"),
               .help = "Systematic resampling, or round(weight N) copies of each particle."),
@@ -37,7 +59,9 @@ static const KsParam params[] = {
 static const KsPreset presets[] = {
     {"follow", "Many guesses, of which the best breed. Drag a box round anything.", "", 1},
     {"hess", "Hess's defaults. They suit a slow target, and lose a fast one.",
-     "particles=100 noise_x=1 noise_y=0.5 noise_scale=0.001 least_scale=0.1 resampling=copies", 1},
+     "particles=100 noise_x=1 noise_y=0.5 noise_scale=0.001 least_scale=0.1 discount=0 "
+     "resampling=copies",
+     1},
     {"few", "So few particles that each can be watched.", "particles=48 noise_x=12 noise_y=12",
      0.5},
     {"swarm", "A wide search, for a GPU.", "particles=16384 noise_x=30 noise_y=30", 1},
@@ -49,7 +73,7 @@ static const KsBuffer *const buffers[] = {
     &tracker_tables,      &tracker_weights,    &tracker_ends,     &tracker_chunk_starts,
     &tracker_bins,        &tracker_offspring,  &tracker_copies,   &tracker_matches,
     &tracker_chunk_bests, &tracker_chunk_sums, &tracker_estimate, &tracker_histograms,
-    &tracker_line,        &bin_palette};
+    &tracker_line,        &bin_palette,        &tracker_model};
 
 static const KsObservable observables[OBSERVABLES] = {
     [X] = {"x", "The estimate's centre, in pixels from the left.", "x"},
@@ -94,6 +118,7 @@ static void layout(KsRun *run) {
     ks_shape(run, &tracker_target, KS_SHAPE(2, BINS));
     ks_shape(run, &tracker_track, KS_SHAPE(sizeof(Track) / word));
     ks_shape(run, &tracker_tables, KS_SHAPE(sizeof(Tables) / word));
+    ks_shape(run, &tracker_model, KS_SHAPE(BINS));
     ks_shape(run, &tracker_weights, KS_SHAPE(MAX_PARTICLES));
     ks_shape(run, &tracker_ends, KS_SHAPE(MAX_PARTICLES));
     ks_shape(run, &tracker_chunk_starts, KS_SHAPE(MAX_CHUNKS + 1));
@@ -127,7 +152,7 @@ static void accumulate(KsRun *run) {
 // have a small weight, and decide the result if there were no such colours, as inside a large plain
 // object.
 static double presence(const Histograms *histograms) {
-    const double base_weight = 0.04;
+    const double base_weight = 1.0 / BASE_WEIGHT_DIVISOR;
     const double estimate_area = total_count((BinCounts){tracker_binning(), histograms->estimate});
     const double target_area = total_count((BinCounts){tracker_binning(), histograms->target});
     const double surround_area = total_count((BinCounts){tracker_binning(), histograms->surround});

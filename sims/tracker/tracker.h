@@ -6,6 +6,7 @@
 #include "kernelscope/sim.h"
 
 #include "tracker/layout.h"
+#include "tracker/model.h"
 #include "video/bins.h"
 #include "video/viewport.h"
 
@@ -14,8 +15,8 @@ enum { VIEW_VIDEO, VIEW_REPAINT };
 
 typedef struct {
     int particles;
-    double noise_x, noise_y, noise_scale, least_scale;
-    double lambda;
+    double adaptive_noise, noise_x, noise_y, noise_scale, least_scale;
+    double lambda, discount;
     int resampling;
     double lost_below;
     KsBox box;
@@ -42,8 +43,8 @@ typedef struct {
     uint32_t surround[BINS]; // Of a box around the first, twice as wide and high.
 } Histograms;
 
-extern const KsProgram tracker_filter_program, tracker_plain_program, tracker_sliding_program,
-    tracker_groups_program, tracker_views_program;
+extern const KsProgram tracker_filter_program, tracker_model_program, tracker_plain_program,
+    tracker_sliding_program, tracker_groups_program, tracker_views_program;
 
 // The sim's files follow from the bottom up: each uses only those before it. tracker.c, which
 // defines the KsSim, comes last, and no other file uses it.
@@ -51,9 +52,9 @@ extern const KsProgram tracker_filter_program, tracker_plain_program, tracker_sl
 // buffers.c: the buffers, the histograms' bins, and the number of particles. The weights, and the
 // sums over them, always belong to the frame that is shown.
 extern const KsBuffer tracker_particles, tracker_target, tracker_track, tracker_tables,
-    tracker_weights, tracker_ends, tracker_chunk_starts, tracker_bins, tracker_offspring,
-    tracker_copies, tracker_line, tracker_matches, tracker_chunk_bests, tracker_chunk_sums,
-    tracker_estimate, tracker_histograms;
+    tracker_model, tracker_weights, tracker_ends, tracker_chunk_starts, tracker_bins,
+    tracker_offspring, tracker_copies, tracker_line, tracker_matches, tracker_chunk_bests,
+    tracker_chunk_sums, tracker_estimate, tracker_histograms;
 Binning tracker_binning(void);
 uint32_t tracker_particle_count(KsRun *run);
 
