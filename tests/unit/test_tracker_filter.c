@@ -37,9 +37,8 @@ static KsBox box_at(Pose pose) {
                    (int)floor(y + reach_y + 0.5) - top};
 }
 
-static double expected_match(Pose pose, int frame) {
+static double expected_match(Pose pose, int frame, const uint32_t *q) {
     g_autofree uint32_t *p = expected_counts(clip, frame, box_at(pose), classic_levels);
-    g_autofree uint32_t *q = expected_counts(clip, 0, first_box, classic_levels);
     double sum = 0, area = 0;
     for (int bin = 0; bin < BINS; bin++) {
         sum += sqrt((double)p[bin] * q[bin]);
@@ -48,14 +47,18 @@ static double expected_match(Pose pose, int frame) {
     return sum / sqrt(area * first_box.width * first_box.height);
 }
 
-static void check_weights(Engine *engine, size_t count, double lambda) {
+static void check_weights(Engine *engine, size_t count, double lambda, bool is_discounted) {
+    g_autofree uint32_t *target = expected_counts(clip, 0, first_box, classic_levels);
+    g_autofree uint32_t *model = copy_of(engine, &tracker_model);
     const double *seen = engine_observables(engine)->values;
     g_autofree Particle *particles = copy_of(engine, &tracker_particles);
     g_autofree uint32_t *weights = copy_of(engine, &tracker_weights);
     g_autofree double *expected = g_new(double, count);
     double total = 0, heaviest = 0;
     for (size_t i = 0; i < count; i++) {
-        expected[i] = exp(-lambda * (1 - expected_match(particles[i].current, (int)seen[FRAME])));
+        const double match =
+            expected_match(particles[i].current, (int)seen[FRAME], is_discounted ? model : target);
+        expected[i] = exp(-lambda * (1 - match));
         total += expected[i];
         heaviest = fmax(heaviest, expected[i]);
     }
@@ -75,7 +78,7 @@ static void check_weights(Engine *engine, size_t count, double lambda) {
     assert_near(seen[EFFECTIVE_PARTICLES] * squares, 1, 1e-3);
     const Pose estimate = {(int32_t)(seen[X] * ONE_PIXEL), (int32_t)(seen[Y] * ONE_PIXEL),
                            (int32_t)round(seen[WIDTH] / first_box.width * ONE_SCALE)};
-    assert_near(seen[MATCH], expected_match(estimate, (int)seen[FRAME]), 1e-12);
+    assert_near(seen[MATCH], expected_match(estimate, (int)seen[FRAME], target), 1e-12);
 }
 
 // The noise is wide enough to push boxes over the frame's edges.
@@ -83,9 +86,37 @@ static void weights_and_the_estimate_follow_the_formula(void **state) {
     device_or_skip(*state);
     g_autoptr(Engine) engine = start_tracker(*state, "particles=700 noise_y=30 noise_scale=0.1");
     take_steps(engine, 3);
-    check_weights(engine, 700, 20);
+    check_weights(engine, 700, 20, true);
     change_settings(engine, "lambda=3.5");
-    check_weights(engine, 700, 3.5);
+    check_weights(engine, 700, 3.5, true);
+    change_settings(engine, "discount=0");
+    check_weights(engine, 700, 3.5, false);
+}
+
+static void the_model_is_the_first_box_less_the_ring_around_it(void **state) {
+    static const double discounts[] = {1, 0.5, 0};
+    const double area = first_box.width * first_box.height;
+    const KsBox surround = {60, 27, 42, 32};
+    device_or_skip(*state);
+    g_autofree uint32_t *inner = expected_counts(clip, 0, first_box, classic_levels);
+    g_autofree uint32_t *outer = expected_counts(clip, 0, surround, classic_levels);
+    g_autoptr(Engine) engine = start_tracker(*state, "particles=10");
+    for (size_t i = 0; i < G_N_ELEMENTS(discounts); i++) {
+        g_autofree char *change = g_strdup_printf("discount=%g", discounts[i]);
+        if (i > 0) // The first is the default.
+            change_settings(engine, change);
+        take_steps(engine, 1);
+        double expected[BINS], total = 0;
+        for (int bin = 0; bin < BINS; bin++) {
+            const double in_box = inner[bin] / area;
+            const double in_ring = (outer[bin] - inner[bin]) / (3 * area);
+            expected[bin] = fmax(in_box - discounts[i] * in_ring, 0) + in_box / 25;
+            total += expected[bin];
+        }
+        g_autofree uint32_t *model = copy_of(engine, &tracker_model);
+        for (int bin = 0; bin < BINS; bin++)
+            assert_near(model[bin], expected[bin] / total * area, 0.51);
+    }
 }
 
 static void each_round_begins_with_the_box_at_the_first_frame(G_GNUC_UNUSED void **state) {
@@ -128,6 +159,56 @@ static void particles_go_on_as_they_were_going(G_GNUC_UNUSED void **state) {
         assert_near(moments[axis][4], 3, error * sqrt(96));
     }
     assert_near(product, 0, error);
+}
+
+enum { MANY = 20000 };
+
+// Takes a step, and checks the standard deviation of its noise, in pixels.
+static void check_noise_of_step(Engine *engine, double sigma_x, double sigma_y) {
+    take_steps(engine, 1);
+    g_autofree Particle *parents = copy_of(engine, &tracker_offspring);
+    g_autofree Particle *moved = copy_of(engine, &tracker_particles);
+    double squares_x = 0, squares_y = 0;
+    for (size_t i = 0; i < MANY; i++) {
+        const Pose now = parents[i].current, before = parents[i].previous;
+        squares_x += pow(moved[i].current.x - 2.0 * now.x + before.x, 2);
+        squares_y += pow(moved[i].current.y - 2.0 * now.y + before.y, 2);
+    }
+    assert_near(sqrt(squares_x / MANY) / ONE_PIXEL, sigma_x, 0.02 * sigma_x);
+    assert_near(sqrt(squares_y / MANY) / ONE_PIXEL, sigma_y, 0.02 * sigma_y);
+}
+
+// Takes a step, and returns how far the estimate moved.
+static double speed_of_step(Engine *engine) {
+    const double x = engine_observables(engine)->values[X],
+                 y = engine_observables(engine)->values[Y];
+    take_steps(engine, 1);
+    return hypot(engine_observables(engine)->values[X] - x,
+                 engine_observables(engine)->values[Y] - y);
+}
+
+// A red square of 32 pixels, which moves 8 to the right and 6 down in each frame.
+static Rgb sliding_square(int x, int y, int frame) {
+    const bool is_inside =
+        (unsigned)(x - 184 - 8 * frame) < 32 && (unsigned)(y - 184 - 6 * frame) < 32;
+    return is_inside ? (Rgb){230, 30, 30} : (Rgb){30, 160, 30};
+}
+
+static void the_noise_follows_the_size_and_the_speed(G_GNUC_UNUSED void **state) {
+    write_synthetic_video("square.ppm", (SyntheticVideo){480, 480, 8, sliding_square});
+    g_autoptr(Engine) engine = start_on_video("tracker", "square.ppm", "cpu",
+                                              "box=184,184,32,32 particles=%d noise_scale=0", MANY);
+    const double at_rest = 3 + 32.0 / 16;
+    take_steps(engine, 1);
+    check_noise_of_step(engine, at_rest + 8, at_rest + 8); // The speed is guessed to be 16.
+    const double adapted = at_rest + speed_of_step(engine) / 2;
+    assert_near(adapted, at_rest + 5, 0.5);
+    check_noise_of_step(engine, adapted, adapted);
+    change_settings(engine, "noise_x=2"); // Asking for pixels turns the adaptation off.
+    check_noise_of_step(engine, 2, 14);
+    change_settings(engine, "adaptive_noise=0.5");
+    const double half = (at_rest + speed_of_step(engine) / 2) / 2;
+    check_noise_of_step(engine, half + 1, half + 7);
 }
 
 enum { PARENTS = 600 };
@@ -205,6 +286,7 @@ static void copies_go_to_the_heaviest_first(void **state) {
 static void every_rung_takes_the_same_path(void **state) {
     static const char *const cases[] = {
         "particles=1",
+        "particles=200 adaptive_noise=0 discount=0",
         "particles=1000 noise_x=4 noise_y=4 noise_scale=0.05 box=60,20,45,50",
         "particles=257 resampling=copies noise_scale=0.05",
         "particles=300 box=0,0,1,1 lambda=1000",
@@ -255,8 +337,10 @@ static int finish(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         ON_EVERY_BACKEND(weights_and_the_estimate_follow_the_formula),
+        ON_EVERY_BACKEND(the_model_is_the_first_box_less_the_ring_around_it),
         cmocka_unit_test(each_round_begins_with_the_box_at_the_first_frame),
         cmocka_unit_test(particles_go_on_as_they_were_going),
+        cmocka_unit_test(the_noise_follows_the_size_and_the_speed),
         ON_EVERY_BACKEND(systematic_resampling_keeps_within_one_of_every_running_share),
         ON_EVERY_BACKEND(copies_go_to_the_heaviest_first),
         ON_EVERY_BACKEND(every_rung_takes_the_same_path),

@@ -65,6 +65,82 @@ static void too_little_noise_loses_it_and_says_so(G_GNUC_UNUSED void **state) {
     assert_near(engine_observables(engine)->values[LOST], 1, 0);
 }
 
+static Rgb with_disc(Rgb ground, int x, int y, KsPoint centre, double radius) {
+    return hypot(x + 0.5 - centre.x, y + 0.5 - centre.y) < radius ? (Rgb){230, 60, 30} : ground;
+}
+
+// Returns the estimate's greatest distance from a path, over several seeds.
+static double worst_distance(const char *name, const char *settings, KsPoint (*path)(int frame),
+                             int frames) {
+    double worst = 0;
+    for (unsigned seed = 1; seed <= 3; seed++) {
+        g_autoptr(Engine) engine = start_on_ball(name, settings, seed);
+        for (int frame = 0; frame < frames; frame++) {
+            take_steps(engine, 1);
+            worst = fmax(worst, distance_from(engine, path(frame)));
+        }
+    }
+    return worst;
+}
+
+static KsPoint slow_ball_at(int frame) {
+    return (KsPoint){ball_at(0).x + frame, ball_at(0).y};
+}
+
+// A larger ball of the same colour lies beside the path.
+static Rgb slow_ball_and_decoy(int x, int y, int frame) {
+    const Rgb ground = with_disc(lawn(x, y, frame), x, y, (KsPoint){135, ball_at(0).y + 45}, 10);
+    return with_disc(ground, x, y, slow_ball_at(frame), RADIUS);
+}
+
+static void a_slow_target_is_not_left_for_a_like_coloured_one(G_GNUC_UNUSED void **state) {
+    write_synthetic_video("decoy.ppm", (SyntheticVideo){ACROSS, DOWN, 40, slow_ball_and_decoy});
+    assert_near(worst_distance("decoy.ppm", "", slow_ball_at, 40), 0, 2);
+    assert_true(worst_distance("decoy.ppm", "adaptive_noise=0", slow_ball_at, 40) > 4 * RADIUS);
+}
+
+static KsPoint rolling_ball_at(int frame) {
+    return (KsPoint){ball_at(0).x + 4 * frame, ball_at(0).y};
+}
+
+// The ball rolls off the lawn, onto a blue floor.
+static Rgb ball_leaving_the_lawn(int x, int y, int frame) {
+    const Rgb ground = x < 140 ? (Rgb){50, 140, 50} : (Rgb){40, 60, 200};
+    return with_disc(ground, x, y, rolling_ball_at(frame), RADIUS);
+}
+
+// Four fifths of the box are lawn. It matches alike wherever the ball is within it.
+static void a_loose_box_follows_the_target_and_not_its_background(G_GNUC_UNUSED void **state) {
+    write_synthetic_video("floor.ppm", (SyntheticVideo){ACROSS, DOWN, 30, ball_leaving_the_lawn});
+    assert_near(worst_distance("floor.ppm", "box=93,53,28,28", rolling_ball_at, 30), 0, 2 * RADIUS);
+    assert_true(worst_distance("floor.ppm", "box=93,53,28,28 discount=0", rolling_ball_at, 30) >
+                4 * RADIUS);
+}
+
+static KsPoint kicked_ball_at(int frame) {
+    return (KsPoint){ball_at(0).x + 18 * MAX(frame - 10, 0), ball_at(0).y};
+}
+
+static Rgb kicked_ball(int x, int y, int frame) {
+    return with_disc(lawn(x, y, frame), x, y, kicked_ball_at(frame), RADIUS);
+}
+
+// The noise is at its least just before the kick.
+static void a_ball_at_rest_is_held_when_it_is_kicked(G_GNUC_UNUSED void **state) {
+    write_synthetic_video("kick.ppm", (SyntheticVideo){ACROSS, DOWN, 20, kicked_ball});
+    assert_near(worst_distance("kick.ppm", "", kicked_ball_at, 20), 0, 2 * RADIUS);
+}
+
+static Rgb large_ball(int x, int y, int frame) {
+    return with_disc(lawn(x, y, frame), x, y, slow_ball_at(frame), 40);
+}
+
+// The ring around the box has the same colour as the box, so the discount takes all the excess.
+static void a_box_inside_a_plain_object_stays_on_it(G_GNUC_UNUSED void **state) {
+    write_synthetic_video("large.ppm", (SyntheticVideo){ACROSS, DOWN, FRAMES, large_ball});
+    assert_near(worst_distance("large.ppm", "", slow_ball_at, FRAMES), 0, 40 - RADIUS);
+}
+
 enum { VANISHES = 5 };
 
 static Rgb vanishing_ball(int x, int y, int frame) {
@@ -105,6 +181,10 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_defaults_hold_a_small_fast_ball),
         cmocka_unit_test(too_little_noise_loses_it_and_says_so),
+        cmocka_unit_test(a_slow_target_is_not_left_for_a_like_coloured_one),
+        cmocka_unit_test(a_loose_box_follows_the_target_and_not_its_background),
+        cmocka_unit_test(a_ball_at_rest_is_held_when_it_is_kicked),
+        cmocka_unit_test(a_box_inside_a_plain_object_stays_on_it),
         cmocka_unit_test(a_target_that_vanishes_is_lost_until_the_video_loops),
         cmocka_unit_test(the_samples_ball_is_followed_across_the_cuts),
     };
