@@ -33,7 +33,7 @@ typedef struct {
     uint32_t particles; // The current count. The parameter takes effect at the next resampling.
     uint32_t frame;     // The video frame of the last step.
     uint32_t trail_steps;
-    Pose trail[TRAIL_LENGTH]; // A ring buffer of the latest estimates.
+    Pose trail[TRAIL_LENGTH]; // A ring buffer of the latest estimates, which give the speed.
 } Track;
 
 // The three histograms that the host reads back.

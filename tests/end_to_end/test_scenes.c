@@ -229,6 +229,22 @@ static void files_of_format_1_open_whole(G_GNUC_UNUSED void **state) {
     assert_float_equal(number_at(tour, "params.temperature"), 3, 0);
 }
 
+static void the_tracker_adapts_except_for_hess_and_old_checkpoints(G_GNUC_UNUSED void **state) {
+    static const struct {
+        const char *target;
+        int is_on;
+    } cases[] = {{"tracker -s particles=48", 1},
+                 {"tracker --preset hess", 0},
+                 {"'" FIXTURES "/format-1/tracker-1.npz'", 0},
+                 {"'" FIXTURES "/format-1/tracker-1.npz' --at '2:set lambda=10'", 0}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(Process) run =
+            kernelscope("", "%s -d cpu --headless -n 2 --json", cases[i].target);
+        assert_float_equal(number_at(run, "params.adaptive_noise"), cases[i].is_on, 0);
+        assert_float_equal(number_at(run, "params.discount"), cases[i].is_on, 0);
+    }
+}
+
 // Format 1 need not say which values were automatic.
 static void a_checkpoint_of_the_first_release_suits_a_new_shape(G_GNUC_UNUSED void **state) {
     g_autoptr(Process) run =
@@ -249,6 +265,7 @@ int main(void) {
         TEST(a_scene_writes_no_file_and_loads_no_code),
         TEST(a_trusted_scene_runs_its_sketch),
         TEST(files_of_format_1_open_whole),
+        TEST(the_tracker_adapts_except_for_hess_and_old_checkpoints),
         TEST(a_checkpoint_of_the_first_release_suits_a_new_shape),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

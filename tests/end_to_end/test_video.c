@@ -108,22 +108,6 @@ static void the_tracker_begins_at_its_first_frame_also_in_a_pipe(G_GNUC_UNUSED v
     assert_string_equal(piped, rows);
 }
 
-static void the_tracker_adapts_except_for_hess_and_old_checkpoints(G_GNUC_UNUSED void **state) {
-    static const struct {
-        const char *target;
-        int is_on;
-    } cases[] = {{"tracker -s particles=48", 1},
-                 {"tracker --preset hess", 0},
-                 {"'" FIXTURES "/format-1/tracker-1.npz'", 0},
-                 {"'" FIXTURES "/format-1/tracker-1.npz' --at '2:set lambda=10'", 0}};
-    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        g_autoptr(Process) run =
-            kernelscope("", "%s -d cpu --headless -n 2 --json", cases[i].target);
-        assert_float_equal(number_at(run, "params.adaptive_noise"), cases[i].is_on, 0);
-        assert_float_equal(number_at(run, "params.discount"), cases[i].is_on, 0);
-    }
-}
-
 static void ctrl_c_ends_the_wait_for_a_first_frame(G_GNUC_UNUSED void **state) {
     flags_write("flags.ppm", 8);
     g_autofree char *frames = NULL;
@@ -216,7 +200,6 @@ int main(void) {
         TEST(a_checkpoint_goes_on_with_the_next_frame),
         TEST(commands_seek),
         TEST(what_is_no_video_is_refused),
-        TEST(the_tracker_adapts_except_for_hess_and_old_checkpoints),
         TEST(the_tracker_begins_at_its_first_frame_also_in_a_pipe),
         TEST(ctrl_c_ends_the_wait_for_a_first_frame),
         TEST(open_takes_a_checkpoint_but_no_pipe),
