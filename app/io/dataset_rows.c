@@ -32,14 +32,19 @@ static bool has_class_word(const Row *row, const char *wanted) {
                                 row_cell(row, row->filled - 1), G_REGEX_CASELESS, 0);
 }
 
-// A header is known by such a word or by an ID's heading, and by a row of its width below it.
+// A header is known by such a word or by an ID's heading, and by a row of its width below it. A row
+// of units may lie between the two, and is then refused.
 static size_t rate_header(const Row *row, Cursor below, const void *wanted) {
     g_autoptr(Row) next = row_new();
     const bool has_id =
         names_match(row_cell(row, 0), "id") || names_match(row_cell(row, 0), "name");
-    return row->filled > 1 && (has_id || has_class_word(row, wanted)) && count_values(row) == 0 &&
-           next_row(next, &below, row->separator) && count_values(next) > 0 &&
-           next->filled <= row->filled && next->count + 1 >= row->filled;
+    if (row->filled < 2 || !(has_id || has_class_word(row, wanted)) || count_values(row) > 0 ||
+        !next_row(next, &below, row->separator))
+        return 0;
+    if (count_values(next) == 0 && next->count == row->count && !row->comment &&
+        row->separator != ' ')
+        next_row(next, &below, row->separator);
+    return count_values(next) > 0 && next->filled <= row->filled && next->count + 1 >= row->filled;
 }
 
 bool points_find_layout(TableLayout *layout, Cursor start, const char *class_column,
@@ -193,11 +198,12 @@ static bool take_row(RowReader *reader, GError **error) {
             return false;
         if (*role != ROLE_COORDINATE || rows_read_number(reader, cell, values++, error))
             continue;
+        const char *text = row_cell(reader->row, cell);
+        const bool is_name = g_ascii_isalpha(*text) && !is_value(text) && !means_unknown(text);
         g_autoptr(GError) plain = error ? g_steal_pointer(error) : NULL;
-        return refusal(error, "%s%s", plain ? plain->message : "",
-                       g_ascii_isalpha(*row_cell(reader->row, cell))
-                           ? "; a column of names must be the last, or be headed class, id or name"
-                           : "");
+        return refusal(
+            error, "%s%s", plain ? plain->message : "",
+            is_name ? "; a column of names must be the last, or be headed class, id or name" : "");
     }
     return true;
 }

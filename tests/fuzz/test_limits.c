@@ -44,7 +44,7 @@ static void titles_are_limited_in_lines_and_bytes(G_GNUC_UNUSED void **state) {
     check((Case){"bodies", "", line, 7, BODY});
     check((Case){"bodies", "", line, 8, BODY, "up to line 8"});
     check((Case){"examples", "", line, 7, "1.5,2,cat\n"});
-    check((Case){"examples", "", line, 8, "1.5,2,cat\n", "found no points"});
+    check((Case){"examples", "", line, 8, "1.5,2,cat\n", "found no row of numbers"});
 }
 
 static void tours_and_models_are_limited(G_GNUC_UNUSED void **state) {
@@ -58,7 +58,7 @@ static void tours_and_models_are_limited(G_GNUC_UNUSED void **state) {
 
 static void a_million_columns_are_refused(G_GNUC_UNUSED void **state) {
     check((Case){"bodies", "", "1,", 1000000, "1\n", "has 1000001 cells"});
-    check((Case){"grid", "1,2\n", "1,", 1000000, "1\n", "65,536 numbers"});
+    check((Case){"grid", "", "1,", 1000000, "1\n", "65,536 numbers"});
 }
 
 static void kernels_are_limited(G_GNUC_UNUSED void **state) {

@@ -206,6 +206,7 @@ static void bad_rows_are_explained(G_GNUC_UNUSED void **state) {
         {"x,y,class,\n1,2,0,\n3,4,1,note\n", "line 3, column 4: the row has 4 cells"},
         {"1.5kg,cat\n2,dog\n", "line 1, column 1"},
         {"cat,1,2\ndog,3,4\n", "a column of names must be the last"},
+        {"id,x,class\n-,mm,-\na,1,cat\n", "line 2, column 2: 'mm' is not a number"},
         {",x,class\n7,1,cat\n", "not the row's number"},
         {"1,5 cat\n2,5 dog\n", "could be one number or two"},
     };

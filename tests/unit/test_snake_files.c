@@ -67,9 +67,9 @@ static void any_page_can_be_chosen(G_GNUC_UNUSED void **state) {
     g_autoptr(Engine) resumed = save_and_resume(engine, "cpu");
     g_autoptr(Scene) saved = scene_copy(engine_scene(resumed));
     assert_works(scene_assign(saved, "page=3", &error));
-    assert_refused(scene_read_page(saved, &error), "holds only page 2");
+    assert_refused(scene_update_input(saved, &error), "holds only page 2");
     assert_works(scene_assign(saved, "page=4", &error));
-    assert_refused(scene_read_page(saved, &error), "3 pages, so there is no page 4");
+    assert_refused(scene_update_input(saved, &error), "3 pages, so there is no page 4");
     assert_works(scene_open_input(saved, "stack.tif", &error));
     assert_near(scene_get(saved, scene_page_param(saved)), 1, 0);
 }
