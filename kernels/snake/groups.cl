@@ -122,7 +122,8 @@ propose_in_groups(global Edit *edits, global const Node *polygon, global const S
                 proposal.change, tally_subtract(partial_sums[lane * ALL_OPTIONS + option],
                                                 partial_sums[lane * ALL_OPTIONS + OPTION_STAY]));
         if (is_active)
-            proposal.gain = gain_of(chain, option, proposal.change, *snake, turn, rules);
+            proposal.gain = gain_of(chain, current.via, option, proposal.change, *snake,
+                                    prior_of(snake), turn, rules);
         proposals[option] = proposal;
     }
     barrier(CLK_LOCAL_MEM_FENCE);
@@ -179,12 +180,13 @@ static inline int edited_slot(local const uint *surviving, int node, Turn turn) 
 
 // Falls back to the best edit alone, when the edits cannot all be applied. One thread calls it.
 static inline void keep_only_best(local uint *surviving, global Snake *snake,
-                                  global Outcome *outcome, global const Edit *edits, Turn turn,
-                                  Rules rules) {
+                                  global Outcome *outcome, global const Edit *edits,
+                                  global const Node *polygon, Turn turn, Rules rules) {
     const int best = best_slot(edits, slot_count(turn, snake->nodes));
     for (int i = 0; i < MAX_NODES / 32; i++)
         surviving[i] = 0;
-    if (try_apply(snake, outcome, totals_of(edits[best], turn), turn, rules))
+    if (try_apply(snake, outcome, totals_of(edits, best, polygon, prior_of(snake), turn), turn,
+                  rules))
         surviving[best / 32] = 1U << best % 32;
 }
 
@@ -197,6 +199,8 @@ settle(global Node *polygon, global Snake *snake, global Outcome *outcome, globa
     local uint surviving[MAX_NODES / 32];
     local ushort proposers[MAX_NODES];
     local int counts[COUNTERS];
+    local long prior_changes[GROUP_SIZE];
+    const Prior prior = prior_of(snake);
     const int thread = (int)get_local_id(0);
     const int nodes = snake->nodes;
     const int per_thread = (nodes + GROUP_SIZE - 1) / GROUP_SIZE;
@@ -209,17 +213,20 @@ settle(global Node *polygon, global Snake *snake, global Outcome *outcome, globa
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
     resolve_conflicts_in_group(surviving, proposers, &counts[PROPOSED], edits, nodes, turn);
 
-    EditTotals own = {{0, 0, 0}, 0, 0};
+    EditTotals own = {{0, 0, 0}, 0, 0, 0};
     for (int node = first; node < end; node++)
         if (edited_slot(surviving, node, turn) >= 0)
-            own = add_totals(own, totals_of(edits[slot_of(turn, node)], turn));
+            own = add_totals(own, totals_of(edits, slot_of(turn, node), polygon, prior, turn));
     atomic_add(&counts[SURVIVING], own.edits);
     atomic_add(&counts[ADDED], own.added);
+    prior_changes[thread] = own.prior_change;
     const Tally change = scan_group(scratch, own.change).all;
     if (thread == 0) {
-        const EditTotals all = {change, counts[ADDED], counts[SURVIVING]};
+        EditTotals all = {change, 0, counts[ADDED], counts[SURVIVING]};
+        for (int i = 0; prior.scale > 0 && i * per_thread < nodes; i++)
+            all.prior_change += prior_changes[i];
         if (all.edits > 0 && !try_apply(snake, outcome, all, turn, rules))
-            keep_only_best(surviving, snake, outcome, edits, turn, rules);
+            keep_only_best(surviving, snake, outcome, edits, polygon, turn, rules);
         outcome->snake = *snake;
     }
     barrier(CLK_LOCAL_MEM_FENCE);

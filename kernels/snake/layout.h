@@ -85,10 +85,27 @@ typedef struct {
     int32_t padding;
 } Snake;
 
+// Distances from the centre of the box are out of PRIOR_UNIT at its sides. The prior's ellipse
+// reaches 77% of the way, as a box is drawn with some room to spare.
+enum { PRIOR_UNIT = 1 << 12, PRIOR_RADIUS = PRIOR_UNIT * 77 / 100 };
+
+// The shape prior, which prior.h explains.
+typedef struct {
+    KsBox box;
+    int64_t scale; // Turns an integral over the box into a cost, out of 2^64. 0 means no prior.
+} Prior;
+
+// The contents of the buffer "regions".
+typedef struct {
+    Snake snake;
+    Prior prior;
+} Regions;
+
 // What the host reads back after a pass.
 typedef struct {
     Snake snake;
     int64_t moves; // Nodes that were moved or removed.
+    int64_t prior_cost;
 } Outcome;
 
 enum { MOVE, MOVE_OR_REMOVE, SPLIT };

@@ -39,7 +39,7 @@ kernel void propose_lazily(global Edit *edits, global Memo *pending, global cons
         memo = tally_options(sums, current, with_removal, rules);
         pending[slot] = memo;
     }
-    edits[slot] = best_edit(&memo, polygon, *snake, node, turn, rules);
+    edits[slot] = best_edit(&memo, polygon, *snake, prior_of(snake), node, turn, rules);
 }
 
 // Moves the pending memos into the cache, in a single thread.

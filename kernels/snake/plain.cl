@@ -27,7 +27,7 @@ kernel void propose(global Edit *edits, global const Node *polygon, global const
         return;
     const int node = node_of_slot(turn, slot);
     const Memo memo = tally_options(sums, chain_at(polygon, nodes, turn, node), turn, rules);
-    edits[slot] = best_edit(&memo, polygon, *snake, node, turn, rules);
+    edits[slot] = best_edit(&memo, polygon, *snake, prior_of(snake), node, turn, rules);
 }
 
 // Stage 3: an edit survives unless it conflicts with a better one.
@@ -50,14 +50,16 @@ kernel void commit(global Node *polygon, global Snake *snake, global Outcome *ou
                    global Node *new_polygon, global const uchar *surviving,
                    global const Edit *edits, Turn turn, Rules rules) {
     const int nodes = snake->nodes;
-    EditTotals all = {{0, 0, 0}, 0, 0};
+    const Prior prior = prior_of(snake);
+    EditTotals all = {{0, 0, 0}, 0, 0, 0};
     const int best = best_slot(edits, slot_count(turn, nodes));
     for (int slot = 0; slot < slot_count(turn, nodes); slot++)
         if (surviving[slot])
-            all = add_totals(all, totals_of(edits[slot], turn));
+            all = add_totals(all, totals_of(edits, slot, polygon, prior, turn));
     const bool takes_all = all.edits > 0 && try_apply(snake, outcome, all, turn, rules);
-    const bool takes_best = all.edits > 0 && !takes_all &&
-                            try_apply(snake, outcome, totals_of(edits[best], turn), turn, rules);
+    const bool takes_best =
+        all.edits > 0 && !takes_all &&
+        try_apply(snake, outcome, totals_of(edits, best, polygon, prior, turn), turn, rules);
 
     int count = 0;
     for (int node = 0; node < nodes; node++) {

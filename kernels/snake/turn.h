@@ -12,6 +12,7 @@
 #ifndef SNAKE_TURN_H
 #define SNAKE_TURN_H
 
+#include "snake/prior.h"
 #include "snake/sums.h"
 
 static inline int slot_count(Turn turn, int nodes) {
@@ -63,17 +64,18 @@ static inline bool is_allowed(Chain chain, int option, Turn turn) {
 }
 
 // Returns how much an edit would lower the criterion, or BLOCKED. A split always gets MIN_GAIN,
-// whatever it costs, since the new node may pay off once it moves.
-static inline long gain_of(Chain chain, int option, Tally change, Snake snake, Turn turn,
-                           Rules rules) {
+// whatever it costs, since the new node may pay off once it moves. `old_via` is where the node is
+// now.
+static inline long gain_of(Chain chain, Node old_via, int option, Tally change, Snake snake,
+                           Prior prior, Turn turn, Rules rules) {
     const Tally inside = tally_add(snake.inside, change);
     if (!is_valid_region(inside, snake.whole) ||
         (option != OPTION_REMOVE && folds_back(chain.from, chain.via, chain.to)))
         return BLOCKED;
     if (turn.kind == SPLIT)
         return MIN_GAIN;
-    return snake.misfit - partition_misfit(inside, snake.whole, rules) +
-           (option == OPTION_REMOVE ? rules.node_cost : 0);
+    return snake.misfit - partition_misfit(inside, snake.whole, rules) -
+           prior_change(chain, old_via, prior) + (option == OPTION_REMOVE ? rules.node_cost : 0);
 }
 
 static inline bool improves_on(Edit edit, Edit best) {
@@ -112,15 +114,17 @@ static inline Memo tally_options(global const RunningSum *sums, Chain current, T
 }
 
 // Computes the gains for stage 1, and does stage 2, in one thread.
-static inline Edit best_edit(const Memo *memo, global const Node *polygon, Snake snake, int node,
-                             Turn turn, Rules rules) {
+static inline Edit best_edit(const Memo *memo, global const Node *polygon, Snake snake, Prior prior,
+                             int node, Turn turn, Rules rules) {
     Edit best = {memo->chain, {0, 0, 0}, 0};
     for (int option = 0; option < EDIT_OPTIONS; option++) {
         if (!is_allowed(memo->chain, option, turn))
             continue;
         const Chain chain = chain_for_option(memo->chain, option, turn, rules.roi);
         const Tally change = memo->changes[option];
-        const Edit edit = {chain, change, gain_of(chain, option, change, snake, turn, rules)};
+        const Edit edit = {
+            chain, change,
+            gain_of(chain, memo->chain.via, option, change, snake, prior, turn, rules)};
         if (improves_on(edit, best) &&
             !intersects_polygon(chain, polygon, snake.nodes, turn, node, 0, 1))
             best = edit;
@@ -155,17 +159,23 @@ static inline int nodes_added(Chain chain, Turn turn) {
 // The combined effect of some edits.
 typedef struct {
     Tally change;
+    long prior_change;
     int added;
     int edits;
 } EditTotals;
 
 static inline EditTotals add_totals(EditTotals a, EditTotals b) {
-    const EditTotals sum = {tally_add(a.change, b.change), a.added + b.added, a.edits + b.edits};
+    const EditTotals sum = {tally_add(a.change, b.change), a.prior_change + b.prior_change,
+                            a.added + b.added, a.edits + b.edits};
     return sum;
 }
 
-static inline EditTotals totals_of(Edit edit, Turn turn) {
-    const EditTotals totals = {edit.change, nodes_added(edit.chain, turn), 1};
+static inline EditTotals totals_of(global const Edit *edits, int slot, global const Node *polygon,
+                                   Prior prior, Turn turn) {
+    const Edit edit = edits[slot];
+    const Node old_via = polygon[node_of_slot(turn, slot)];
+    const EditTotals totals = {edit.change, prior_change(edit.chain, old_via, prior),
+                               nodes_added(edit.chain, turn), 1};
     return totals;
 }
 
@@ -177,7 +187,8 @@ static inline bool try_apply(global Snake *snake, global Outcome *outcome, EditT
     if (!is_valid_region(inside, snake->whole) || snake->nodes + totals.added > MAX_NODES)
         return false;
     const long misfit = partition_misfit(inside, snake->whole, rules);
-    if (turn.kind != SPLIT && misfit + totals.added * rules.node_cost >= snake->misfit)
+    if (turn.kind != SPLIT &&
+        misfit + totals.prior_change + totals.added * rules.node_cost >= snake->misfit)
         return false;
     snake->inside = inside;
     snake->misfit = misfit;

@@ -94,9 +94,10 @@ kernel void rate_candidates(global Edit *edits, global const Node *polygon,
     const Chain chain = chain_for_option(current, option, turn, rules.roi);
     const Tally change = tally_subtract(tally_chain(sums, rules.width, chain, 0, 1),
                                         tally_chain(sums, rules.width, current, 0, 1));
-    const Edit edit = {chain, change,
-                       intersects_polygon(chain, polygon, snake->nodes, turn, node, 0, 1)
-                           ? BLOCKED
-                           : gain_of(chain, option, change, *snake, turn, rules)};
+    const Edit edit = {
+        chain, change,
+        intersects_polygon(chain, polygon, snake->nodes, turn, node, 0, 1)
+            ? BLOCKED
+            : gain_of(chain, current.via, option, change, *snake, prior_of(snake), turn, rules)};
     edits[row * CANDIDATES + option] = edit;
 }

@@ -10,7 +10,8 @@ const KsBuffer snake_progress = {"progress", "The nodes in use, the stride and t
 const KsBuffer snake_greys = {"greys", "The image.", KS_U16, KS_INPUT};
 const KsBuffer snake_sums = {"sums", "Each row's prefix sums of greys and their squares.", KS_U32,
                              KS_INPUT};
-const KsBuffer snake_regions = {"regions", "The polygon's tallies and misfit.", KS_I64, KS_INPUT};
+const KsBuffer snake_regions = {"regions", "The polygon's tallies and misfit, and the prior.",
+                                KS_I64, KS_INPUT};
 const KsBuffer snake_stretch = {"stretch", "The greys drawn black and white, and the median.",
                                 KS_U32, KS_INPUT};
 const KsBuffer snake_shelves = {"shelves", "The cache of nodes' tallies, for `lazy`.", KS_I64,
@@ -50,9 +51,37 @@ KsBox snake_whole_image(const KsRun *run) {
                    (int32_t)snake_stored_greys(run).height};
 }
 
-KsBox snake_roi(const KsRun *run) {
+bool snake_is_local(const void *params) {
+    const Settings *settings = params;
+    return settings->box.width > 0 && settings->background == BACKGROUND_LOCAL;
+}
+
+bool snake_has_prior(const void *params) {
+    return snake_is_local(params) && ((const Settings *)params)->prior > 0;
+}
+
+KsBox snake_bounds(const KsRun *run) {
     const KsBox roi = ((const Settings *)ks_params(run))->roi;
     return roi.width > 0 ? ks_box_within(roi, snake_whole_image(run)) : snake_whole_image(run);
+}
+
+KsBox snake_enlarged_box(const KsRun *run, double margin) {
+    const KsBox bounds = snake_bounds(run);
+    const KsBox box = ks_box_within(((const Settings *)ks_params(run))->box, bounds);
+    const int32_t across = (int32_t)fmin(ceil(margin * box.width), bounds.width);
+    const int32_t down = (int32_t)fmin(ceil(margin * box.height), bounds.height);
+    return ks_box_within(
+        (KsBox){box.x - across, box.y - down, box.width + 2 * across, box.height + 2 * down},
+        bounds);
+}
+
+// A wider margin would take in more of the object's neighbours.
+KsBox snake_surroundings(const KsRun *run) {
+    return snake_enlarged_box(run, 0.1);
+}
+
+KsBox snake_roi(const KsRun *run) {
+    return snake_is_local(ks_params(run)) ? snake_surroundings(run) : snake_bounds(run);
 }
 
 Rules snake_rules(const KsRun *run) {

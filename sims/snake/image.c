@@ -34,6 +34,11 @@ static double range_of(KsGreys greys) {
     return fmax(high - low, 1);
 }
 
+double snake_added_deviation(const KsRun *run) {
+    const double noise = ((const Settings *)ks_params(run))->noise;
+    return noise > 0 ? noise * range_of(snake_stored_greys(run)) : 0;
+}
+
 // Estimates the equivalent number of looks, which is the squared mean over the variance, from a
 // sample of the region of interest. The object adds to that variance, so the estimate errs towards
 // trusting pixels too little.
@@ -55,7 +60,7 @@ double snake_default_looks(KsRun *run) {
         }
     }
     const double mean = sum / count;
-    const double added = settings->noise > 0 ? settings->noise * range_of(greys) : 0;
+    const double added = snake_added_deviation(run);
     const double variance = squares / count - mean * mean + added * added + 1.0 / 12;
     return fmin(fmax(floor(mean * mean / variance), 1), MAX_LOOKS);
 }

@@ -11,7 +11,7 @@ KsBox snake_dragged_box(const KsRun *run, const KsStroke *stroke) {
     if (ks_is_click(stroke))
         return (KsBox){0};
     return ks_box_between(stroke->origin, (KsPoint){stroke->to_x, stroke->to_y},
-                          stroke->shifted ? snake_whole_image(run) : snake_roi(run));
+                          stroke->shifted ? snake_whole_image(run) : snake_bounds(run));
 }
 
 // Moves the dragged node to the mouse, or as far towards it as it can go without making the polygon

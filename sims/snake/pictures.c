@@ -187,6 +187,8 @@ void snake_draw(KsRun *run) {
     if (!is_loading)
         draw_image(run, rules, settings->view == VIEW_SEARCH ? polygon.count : 0);
     if (settings->roi.width > 0)
+        draw_box(run, snake_bounds(run), 1.6, GREY);
+    if (snake_is_local(settings))
         draw_box(run, rules.roi, 1.6, GREY);
     if (dragged.width > 0)
         draw_box(run, dragged, 3.2, stroke->shifted ? WHITE : GOLD);

@@ -18,6 +18,9 @@ static const KsKernel place_kernel = {&snake_start_program, "place_rectangle"};
 static const KsKernel recount_kernel = {&snake_start_program, "recount"};
 static const KsKernel appraise_kernel = {&snake_start_program, "appraise"};
 
+static const KsKernel set_prior_kernel = {&snake_prior_program, "set_prior"};
+static const KsKernel measure_prior_kernel = {&snake_prior_program, "measure_prior"};
+
 static const KsKernel rows_kernel = {&snake_plain_program, "sum_rows"};
 static const KsKernel propose_kernel = {&snake_plain_program, "propose"};
 static const KsKernel give_way_kernel = {&snake_plain_program, "give_way"};
@@ -149,6 +152,12 @@ Turn snake_turn(const KsRun *run, const Progress *progress, int32_t parity) {
                   .rotated = progress->stride > 1 && ks_step(run) % 2 == 1};
 }
 
+static void measure_prior(KsRun *run) {
+    if (snake_has_prior(ks_params(run)))
+        KS_LAUNCH(run, &measure_prior_kernel, one_thread, &snake_outcome, &snake_polygon,
+                  &snake_regions);
+}
+
 void snake_step(KsRun *run) {
     Progress *progress = ks_host(run, &snake_progress);
     uint32_t max_nodes = (uint32_t)progress->nodes;
@@ -159,6 +168,7 @@ void snake_step(KsRun *run) {
     }
     launch_turn(run, snake_turn(run, progress, 0), max_nodes);
     launch_turn(run, snake_turn(run, progress, 1), max_nodes);
+    measure_prior(run);
 }
 
 void snake_measure(KsRun *run) {
@@ -168,6 +178,8 @@ void snake_measure(KsRun *run) {
               &snake_polygon, nodes, &snake_sums, rules);
     KS_LAUNCH(run, &appraise_kernel, one_thread, &snake_regions, &snake_outcome, &snake_shares,
               nodes, rules);
+    KS_LAUNCH(run, &set_prior_kernel, one_thread, &snake_regions, snake_prior(run));
+    measure_prior(run);
 }
 
 void snake_accumulate(KsRun *run) {

@@ -16,18 +16,24 @@ static double default_shortest_edge(KsRun *run) {
     return fmax(round(sqrt(longest_side(run)) / 6), 2);
 }
 
-static double default_node_cost(KsRun *run) {
-    const double pixels = (double)snake_roi(run).width * snake_roi(run).height;
-    return round(10 * log(fmax(pixels, 2))) / 10;
+static bool has_box(const void *params) {
+    return ((const Settings *)params)->box.width > 0;
 }
 
 static bool is_gamma(const void *params) {
     return ((const Settings *)params)->model == GAMMA;
 }
 
+// The automatic values are worked out in this order, and each may depend on those above it.
 static const KsParam params[] = {
+    KS_CHOICE(Settings, background, BACKGROUND_WHOLE, .choices = KS_NAMES("whole", "local"),
+              .restarts = true, .applies = has_box, .automatic = snake_default_background,
+              .help = "Local finds an object in the box. Whole lets the box grow to fill one."),
+    KS_REAL(Settings, prior, 0, .min = 0, .max = MAX_PRIOR, .step = 1, .restarts = true,
+            .applies = snake_is_local, .automatic = snake_default_prior,
+            .help = "How strongly an ellipse in the box is favoured, against clutter."),
     KS_CHOICE(Settings, model, GAMMA, .choices = KS_NAMES("gaussian", "gamma", "poisson"),
-              .rescales = true,
+              .automatic = snake_default_model, .rescales = true,
               .help = "The noise distribution. Gamma suits speckle, and Poisson counted photons."),
     KS_REAL(Settings, noise, 0, .min = 0, .max = 10, .step = 0.05, .restarts = true,
             .help = "Added Gaussian noise. 1 is a deviation as wide as the image's range."),
@@ -40,7 +46,8 @@ static const KsParam params[] = {
             .help = "The shape's mean over its ground's. Under 1, it is the darker."),
     KS_INT(Settings, size, 768, .min = 1, .max = 15800, .restarts = true, .picks_input = true,
            .applies = snake_is_generated, .help = "Pixels on a side. 12,248 make 150 million."),
-    KS_REAL(Settings, node_cost, 12, .min = 0, .max = 1e9, .automatic = default_node_cost,
+    KS_REAL(Settings, node_cost, 12, .min = 0, .max = MAX_NODE_COST,
+            .automatic = snake_default_node_cost,
             .help = "A node that lowers the criterion by less than this is removed."),
     KS_INT(Settings, first_stride, 32, .min = 1, .max = MAX_IMAGE_SIDE,
            .automatic = default_first_stride,
@@ -54,7 +61,7 @@ static const KsParam params[] = {
     KS_BOX(Settings, roi, .restarts = true, .of_input = true,
            .help = "The region of interest. No other pixel counts. Drag one with Shift."),
     KS_BOX(Settings, box, .restarts = true, .of_input = true,
-           .help = "The first rectangle. Drag one, or leave it to a coarse search."),
+           .help = "The first rectangle. Drag one round an object, or inside it."),
     KS_CHOICE(Settings, view, VIEW_SEARCH, .choices = KS_NAMES("search", "contour", "image"),
               .cosmetic = true, .help = "All of the search, only the contour, or the bare image."),
     KS_INT(Settings, page, 1, .min = 1, .max = 1000000, .step = 1, .restarts = true,
@@ -84,16 +91,16 @@ static const KsBuffer *const buffers[] = {
     &snake_counts,    &snake_candidates, &snake_shelves, &snake_fresh};
 
 static const KsObservable observables[OBSERVABLES] = {
-    [CRITERION] = {"criterion", "What the snake lowers, in nats, with the nodes' cost."},
-    [GAIN] =
-        {"gain",
-         "How far that is below the criterion of no polygon. Ending under 0 is finding nothing."},
+    [CRITERION] = {"criterion",
+                   "What the snake lowers, in nats, with the nodes' cost and the prior."},
+    [GAIN] = {"gain",
+              "The gain over no polygon, less the nodes' cost. Ending under 0 is finding nothing."},
     [GROSS_GAIN] = {"gross_gain", "The gain before the nodes' cost."},
     [NODES] = {"nodes", "The polygon's.", "nodes", .whole = true},
     [AREA] = {"area", "The pixels inside.", "area", .whole = true},
     [STRIDE] = {"stride", "How far a node may jump, in pixels.", "stride", .whole = true},
     [MEAN_INSIDE] = {"mean_inside", "Of the greys, in the file's own units.", "in"},
-    [MEAN_OUTSIDE] = {"mean_outside", "Of the rest of the region of interest.", "out"},
+    [MEAN_OUTSIDE] = {"mean_outside", "Of the other pixels that count.", "out"},
     [MOVES] = {"moves", "Nodes that the last pass moved or removed.", "moves", .whole = true},
     [CONVERGED] = {"converged", "1 once nothing moves at a stride of one pixel, and otherwise 0."},
 };
@@ -123,12 +130,13 @@ static void layout(KsRun *run) {
         ks_refuse(run, "the snake takes up to %d pixels on a side, not %zux%zu; crop the image",
                   MAX_IMAGE_SIDE, width, height);
     ks_check_box(run, "roi", settings->roi, "image", image);
-    ks_check_box(run, "box", settings->box, settings->roi.width ? "roi" : "image", snake_roi(run));
+    ks_check_box(run, "box", settings->box, settings->roi.width ? "roi" : "image",
+                 snake_bounds(run));
     ks_shape(run, &snake_polygon, KS_SHAPE(MAX_NODES, 2));
     ks_shape(run, &snake_progress, KS_SHAPE(WORDS(Progress)));
     ks_shape(run, &snake_greys, KS_SHAPE(height, width));
     ks_shape(run, &snake_sums, KS_SHAPE(height, width + 1, 3));
-    ks_shape(run, &snake_regions, KS_SHAPE(WORDS(Snake)));
+    ks_shape(run, &snake_regions, KS_SHAPE(WORDS(Regions)));
     ks_shape(run, &snake_stretch, KS_SHAPE(3));
     ks_shape(run, &snake_outcome, KS_SHAPE(WORDS(Outcome)));
     ks_shape(run, &snake_edits, KS_SHAPE(MAX_NODES, WORDS(Edit)));
@@ -148,12 +156,13 @@ static void layout(KsRun *run) {
 // If the polygon holds every pixel, the outside's mean is reported as the inside's.
 static void observe(KsRun *run) {
     const Progress *progress = ks_host(run, &snake_progress);
-    const Snake *snake = &((const Outcome *)ks_host(run, &snake_outcome))->snake;
+    const Outcome *outcome = ks_host(run, &snake_outcome);
+    const Snake *snake = &outcome->snake;
     const Tally outside = tally_subtract(snake->whole, snake->inside);
     double *values = ks_observables(run);
-    values[CRITERION] =
-        (double)(snake->misfit + snake->nodes * snake_rules(run).node_cost) / ONE_NAT;
-    values[GAIN] = (double)snake->one_region_misfit / ONE_NAT - values[CRITERION];
+    const int64_t cost = snake->misfit + snake->nodes * snake_rules(run).node_cost;
+    values[CRITERION] = (double)(cost + outcome->prior_cost) / ONE_NAT;
+    values[GAIN] = (double)(snake->one_region_misfit - cost) / ONE_NAT;
     values[GROSS_GAIN] = (double)(snake->one_region_misfit - snake->misfit) / ONE_NAT;
     values[NODES] = snake->nodes;
     values[AREA] = (double)snake->inside.count;

@@ -10,6 +10,8 @@
 
 enum { IMAGE_CELL, IMAGE_STAR, IMAGE_FLOWER, IMAGE_HORSESHOE, IMAGE_ISLAND, IMAGE_FILE };
 enum { VIEW_SEARCH, VIEW_CONTOUR, VIEW_IMAGE };
+enum { BACKGROUND_WHOLE, BACKGROUND_LOCAL };
+enum { MAX_NODE_COST = 1000000000, MAX_PRIOR = 100 };
 
 typedef struct {
     int image;
@@ -22,6 +24,8 @@ typedef struct {
     int shortest_edge;
     double node_cost;
     KsBox roi, box;
+    int background;
+    double prior;
     int view;
     int page;
 } Settings;
@@ -62,7 +66,7 @@ typedef struct {
 } Progress;
 
 extern const KsProgram snake_start_program, snake_image_program, snake_plain_program,
-    snake_lazy_program, snake_groups_program, snake_views_program;
+    snake_lazy_program, snake_groups_program, snake_prior_program, snake_views_program;
 
 // The sim's files follow from the bottom up: each uses only those before it. snake.c, which defines
 // the KsSim, comes last, and no other file uses it.
@@ -75,7 +79,14 @@ extern const KsBuffer snake_polygon, snake_progress, snake_greys, snake_sums, sn
 bool snake_is_generated(const void *params);
 KsGreys snake_stored_greys(const KsRun *run); // The INPUT's, or else the sample's.
 KsBox snake_whole_image(const KsRun *run);
-KsBox snake_roi(const KsRun *run);
+bool snake_is_local(const void *params); // Whether only the box and its surroundings count.
+bool snake_has_prior(const void *params);
+KsBox snake_bounds(const KsRun *run); // The `roi` parameter, or else the whole image.
+// Returns the `box` with a margin on every side, as a share of its size, and cut to the bounds. It
+// has a width of 0 if there is no box.
+KsBox snake_enlarged_box(const KsRun *run, double margin);
+KsBox snake_surroundings(const KsRun *run); // The box, with the margin of a local background.
+KsBox snake_roi(const KsRun *run); // The pixels that count: the surroundings, or else the bounds.
 Rules snake_rules(const KsRun *run);
 
 // shapes.c: the true outline of a generated image.
@@ -83,10 +94,20 @@ void snake_shape(int image, int size, Node outline[OUTLINE_NODES]);
 
 // image.c: estimating the image's number of looks, and putting the image on the device.
 double snake_default_looks(KsRun *run);
+double snake_added_deviation(const KsRun *run); // Of the `noise` parameter, in a file's greys.
 void snake_load(KsRun *run);
 bool snake_uses_file(const void *params);
 // Returns the value that a grey stands for. They differ if the file has floats or signed values.
 double snake_in_file_units(const KsRun *run, double grey);
+
+// cells.c has a header of its own.
+
+// estimates.c: the parameters that are estimated from the greys, and the prior that follows.
+double snake_default_background(KsRun *run);
+double snake_default_model(KsRun *run);
+double snake_default_node_cost(KsRun *run);
+double snake_default_prior(KsRun *run);
+Prior snake_prior(const KsRun *run);
 
 // polygon.c: the host's copy of the polygon, checks on it, and output files.
 typedef struct {
