@@ -56,8 +56,12 @@ bool snake_is_local(const void *params) {
     return settings->box.width > 0 && settings->background == BACKGROUND_LOCAL;
 }
 
+bool snake_allows_prior(const void *params) {
+    return snake_is_local(params) && ((const Settings *)params)->margin <= MAX_PRIOR_MARGIN;
+}
+
 bool snake_has_prior(const void *params) {
-    return snake_is_local(params) && ((const Settings *)params)->prior > 0;
+    return snake_allows_prior(params) && ((const Settings *)params)->prior > 0;
 }
 
 KsBox snake_bounds(const KsRun *run) {
@@ -75,13 +79,9 @@ KsBox snake_enlarged_box(const KsRun *run, double margin) {
         bounds);
 }
 
-// A wider margin would take in more of the object's neighbours.
-KsBox snake_surroundings(const KsRun *run) {
-    return snake_enlarged_box(run, 0.1);
-}
-
 KsBox snake_roi(const KsRun *run) {
-    return snake_is_local(ks_params(run)) ? snake_surroundings(run) : snake_bounds(run);
+    const Settings *settings = ks_params(run);
+    return snake_is_local(settings) ? snake_enlarged_box(run, settings->margin) : snake_bounds(run);
 }
 
 Rules snake_rules(const KsRun *run) {

@@ -72,6 +72,7 @@ void cells_measure(Cells *cells, const KsRun *run, KsBox box, int across) {
     const int columns = cells_along(box.width, across);
     const int rows = cells_along(box.height, across);
     cells->count = 0;
+    cells->columns = columns;
     for (int row = 0; row < rows; row++) {
         for (int column = 0; column < columns; column++) {
             const int left = box.width * column / columns;
@@ -85,6 +86,13 @@ void cells_measure(Cells *cells, const KsRun *run, KsBox box, int across) {
             cells->cells[cells->count++] = cell;
         }
     }
+}
+
+void cells_copy_border(Cells *border, const Cells *cells) {
+    border->count = 0;
+    for (int i = 0; i < cells->count; i++)
+        if (cells->cells[i].is_border)
+            border->cells[border->count++] = cells->cells[i];
 }
 
 Moments cells_moments_of_means(const Cells *cells) {
@@ -129,14 +137,14 @@ static double median(double *values, int count) {
     return (values[(count - 1) / 2] + values[count / 2]) / 2;
 }
 
-CellSummary cells_summarise(const Cells *cells, double low, double high, double min_radius) {
+CellSummary cells_summarise(const Cells *cells, double low, double high) {
     const double deviations_per_mad = 1.4826; // For the normal distribution.
     double means[MAX_CELLS];
     double errors[MAX_CELLS];
     double noises[MAX_CELLS];
     int count = 0;
     for (const Cell *cell = cells->cells; cell < cells->cells + cells->count; cell++) {
-        if (cell->mean <= low || cell->mean > high || cell->radius < min_radius)
+        if (cell->mean <= low || cell->mean > high)
             continue;
         means[count] = cell->mean;
         errors[count] = cell->mean_error;
@@ -150,4 +158,8 @@ CellSummary cells_summarise(const Cells *cells, double low, double high, double 
         means[i] = fabs(means[i] - summary.mean);
     summary.spread = pow(deviations_per_mad * median(means, count), 2);
     return summary;
+}
+
+bool cells_are_flat(CellSummary summary) {
+    return summary.spread <= 4 * summary.mean_error;
 }

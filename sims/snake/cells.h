@@ -17,8 +17,8 @@ typedef struct {
 } Cell;
 
 typedef struct {
-    Cell cells[MAX_CELLS];
-    int count;
+    Cell cells[MAX_CELLS]; // Row by row.
+    int count, columns;
 } Cells;
 
 // The mean and the variance of a set of numbers.
@@ -30,6 +30,9 @@ typedef struct {
 // parameter is left out. A generated image exists only on the device, so its shape stands in for
 // it, without speckle. An empty box has no cells.
 void cells_measure(Cells *cells, const KsRun *run, KsBox box, int across);
+
+// Copies the cells of the border. The copy is a list, without rows and columns.
+void cells_copy_border(Cells *border, const Cells *cells);
 
 Moments cells_moments_of_means(const Cells *cells);
 Moments cells_moments_of_pixels(const Cells *cells);
@@ -46,8 +49,11 @@ typedef struct {
     double spread; // The variance of the cells' means, estimated from their median deviation.
 } CellSummary;
 
-// Summarises the cells whose mean is above `low` and at most `high`, and whose radius is at least
-// `min_radius`. With no such cell, every field is 0.
-CellSummary cells_summarise(const Cells *cells, double low, double high, double min_radius);
+// Summarises the cells whose mean is above `low` and at most `high`. With no such cell, every field
+// is 0.
+CellSummary cells_summarise(const Cells *cells, double low, double high);
+
+// Returns whether the summarised cells differ from each other by little more than their noise.
+bool cells_are_flat(CellSummary summary);
 
 #endif

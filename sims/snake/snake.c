@@ -28,9 +28,13 @@ static bool is_gamma(const void *params) {
 static const KsParam params[] = {
     KS_CHOICE(Settings, background, BACKGROUND_WHOLE, .choices = KS_NAMES("whole", "local"),
               .restarts = true, .applies = has_box, .automatic = snake_default_background,
-              .help = "Local finds an object in the box. Whole lets the box grow to fill one."),
+              .help =
+                  "What the object is judged against: all of the roi, or what is near the box."),
+    KS_REAL(Settings, margin, 0.05, .min = 0.01, .max = MAX_IMAGE_SIDE, .restarts = true,
+            .applies = snake_is_local, .automatic = snake_default_margin,
+            .help = "How far a local background reaches on each side, in sizes of the box."),
     KS_REAL(Settings, prior, 0, .min = 0, .max = MAX_PRIOR, .step = 1, .restarts = true,
-            .applies = snake_is_local, .automatic = snake_default_prior,
+            .applies = snake_allows_prior, .automatic = snake_default_prior,
             .help = "How strongly an ellipse in the box is favoured, against clutter."),
     KS_CHOICE(Settings, model, GAMMA, .choices = KS_NAMES("gaussian", "gamma", "poisson"),
               .automatic = snake_default_model, .rescales = true,

@@ -12,6 +12,8 @@ enum { IMAGE_CELL, IMAGE_STAR, IMAGE_FLOWER, IMAGE_HORSESHOE, IMAGE_ISLAND, IMAG
 enum { VIEW_SEARCH, VIEW_CONTOUR, VIEW_IMAGE };
 enum { BACKGROUND_WHOLE, BACKGROUND_LOCAL };
 enum { MAX_NODE_COST = 1000000000, MAX_PRIOR = 100 };
+// With a wider margin the box is only a seed, and says nothing of the object's shape.
+#define MAX_PRIOR_MARGIN 0.5
 
 typedef struct {
     int image;
@@ -25,6 +27,7 @@ typedef struct {
     double node_cost;
     KsBox roi, box;
     int background;
+    double margin;
     double prior;
     int view;
     int page;
@@ -80,13 +83,13 @@ bool snake_is_generated(const void *params);
 KsGreys snake_stored_greys(const KsRun *run); // The INPUT's, or else the sample's.
 KsBox snake_whole_image(const KsRun *run);
 bool snake_is_local(const void *params); // Whether only the box and its surroundings count.
+bool snake_allows_prior(const void *params);
 bool snake_has_prior(const void *params);
 KsBox snake_bounds(const KsRun *run); // The `roi` parameter, or else the whole image.
 // Returns the `box` with a margin on every side, as a share of its size, and cut to the bounds. It
 // has a width of 0 if there is no box.
 KsBox snake_enlarged_box(const KsRun *run, double margin);
-KsBox snake_surroundings(const KsRun *run); // The box, with the margin of a local background.
-KsBox snake_roi(const KsRun *run); // The pixels that count: the surroundings, or else the bounds.
+KsBox snake_roi(const KsRun *run); // The pixels that count: the box and its margin, or the bounds.
 Rules snake_rules(const KsRun *run);
 
 // shapes.c: the true outline of a generated image.
@@ -102,8 +105,11 @@ double snake_in_file_units(const KsRun *run, double grey);
 
 // cells.c has a header of its own.
 
-// estimates.c: the parameters that are estimated from the greys, and the prior that follows.
+// surroundings.c: how much of the image round the box is the background.
 double snake_default_background(KsRun *run);
+double snake_default_margin(KsRun *run);
+
+// estimates.c: the criterion's parameters, estimated from the greys, and the prior that follows.
 double snake_default_model(KsRun *run);
 double snake_default_node_cost(KsRun *run);
 double snake_default_prior(KsRun *run);

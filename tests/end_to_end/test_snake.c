@@ -67,12 +67,23 @@ static void a_run_ends_at_convergence_unless_it_is_woken(G_GNUC_UNUSED void **st
     assert_int_equal(number_at(run, "observables.converged"), 1);
     assert_true(number_at(run, "timings.total_ms") > number_at(run, "timings.start_ms"));
     g_autoptr(Process) woken =
-        kernelscope("", "snake --headless -d cpu --json --at '%d:set model=poisson'", passes);
+        kernelscope("", "snake --headless -d cpu --json --at '%d:set model=gamma'", passes);
     assert_true(number_at(woken, "step") > passes + 10);
 
     g_autoptr(Process) bench = kernelscope("", "bench snake -d cpu -s image=cell -n 2 --json");
     assert_int_equal(number_at(bench, "results.1.steps"), 2);
     assert_int_equal(number_at(bench, "results.1.steps_per_run"), passes);
+}
+
+static void a_box_is_judged_against_its_surroundings(G_GNUC_UNUSED void **state) {
+    const char *command = "snake in.pgm --headless -d cpu --json -s box=20,2,18,13";
+    write_pgm("in.pgm", 255, 20, 200);
+    g_autoptr(Process) local = kernelscope("", "%s -n 2 --save local.npz", command);
+    assert_string_equal(text_at(local, "params.background"), "local");
+    assert_means("local.npz", 20, 200);
+    g_autoptr(Process) whole = kernelscope("", "%s -s background=whole", command);
+    assert_string_equal(text_at(whole, "params.background"), "whole");
+    assert_true(number_at(whole, "observables.gain") > number_at(local, "observables.gain"));
 }
 
 static void another_image_drops_the_boxes(G_GNUC_UNUSED void **state) {
@@ -153,6 +164,7 @@ int main(void) {
         TEST(each_output_holds_the_object),
         TEST(greys_keep_the_files_own_units),
         TEST(a_run_ends_at_convergence_unless_it_is_woken),
+        TEST(a_box_is_judged_against_its_surroundings),
         TEST(another_image_drops_the_boxes),
         TEST(bad_input_is_refused),
         TEST(an_edited_checkpoint_is_checked),

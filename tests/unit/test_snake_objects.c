@@ -86,7 +86,7 @@ static void the_lowest_bits_count(G_GNUC_UNUSED void **state) {
 // With one look, a hundredth more light would be nothing.
 static void the_looks_suit_a_faint_object_on_a_bright_ground(G_GNUC_UNUSED void **state) {
     g_autoptr(InputFile) image = painted(kite, 4, 30300, 30000, 600);
-    g_autoptr(Engine) engine = start_snake("cpu", image, "");
+    g_autoptr(Engine) engine = start_snake("cpu", image, "model=gamma");
     converge(engine);
     assert_near(overlap_with(engine, kite, 4), 1, 0.1);
     assert_in_range(((const Settings *)engine_scene(engine)->params)->looks, 22000, 31000);
@@ -139,7 +139,7 @@ static KsPoint place_of(Engine *engine, unsigned index) {
 static void a_dragged_node_springs_back_and_never_crosses(G_GNUC_UNUSED void **state) {
     g_autoptr(GRand) random = g_rand_new_with_seed(5);
     g_autoptr(InputFile) image = painted(kite, 4, 200, 20, 20);
-    g_autoptr(Engine) engine = start_snake("cpu", image, "");
+    g_autoptr(Engine) engine = start_snake("cpu", image, "model=gamma"); // It leaves few nodes.
     converge(engine);
     unsigned pulled_far = 0;
     for (unsigned trial = 0; trial < 40; trial++) {

@@ -23,10 +23,11 @@ static InputFile *tempting_image(unsigned seed) {
 static Engine *start_tempted(const char *where, unsigned seed) {
     static const char *const models[] = {"gaussian", "gamma", "poisson"};
     g_autoptr(InputFile) image = tempting_image(seed);
-    g_autofree char *settings =
-        g_strdup_printf("model=%s node_cost=%u first_stride=%u box=1,1,%u,%u %s", models[seed % 3],
-                        seed % 5 / 2 * 2, 5 + seed * 7 % 40, 2 + seed % 23, 2 + seed % 31,
-                        seed % 7 == 0 ? "roi=1,1,50,40" : "");
+    g_autofree char *local = g_strdup_printf("background=local margin=0.5 prior=%u", seed % 9);
+    g_autofree char *settings = g_strdup_printf(
+        "model=%s node_cost=%u first_stride=%u box=1,1,%u,%u %s %s", models[seed % 3],
+        seed % 5 / 2 * 2, 5 + seed * 7 % 40, 2 + seed % 23, 2 + seed % 31,
+        seed % 7 == 0 ? "roi=1,1,50,40" : "", seed % 11 % 2 ? local : "background=whole");
     return start_snake(where, image, settings);
 }
 
