@@ -7,7 +7,7 @@ static const KsKernel count_kernel = {&snake_views_program, "count_regions"};
 
 enum { CURVE_POINTS = 4 * HISTOGRAM_BINS };
 
-// The model's distribution, fitted to a region's mean and, if the model allows, its variance.
+// The model's distribution, fitted to a region's mean and variance.
 typedef struct {
     int model;
     double mean, variance; // Of the greys.
@@ -29,7 +29,9 @@ static double density(Distribution fit, double grey) {
         return exp(-pow(grey - mean, 2) / (2 * fit.variance)) / sqrt(two_pi * fit.variance);
     if (fit.model == GAMMA)
         return rate * exp((shape - 1) * log(rate * grey) - rate * grey - lgamma(shape));
-    return exp(grey * log(mean) - mean - lgamma(grey + 1));
+    // A grey stands for `rate` counts, as it does behind a camera's gain. That makes the mean count
+    // equal to `shape`.
+    return rate * exp(rate * grey * log(shape) - shape - lgamma(rate * grey + 1));
 }
 
 static KsBox bounding_box(Polygon polygon, KsBox roi) {
