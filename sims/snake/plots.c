@@ -71,13 +71,16 @@ static void plot_region(KsRun *run, const char *name, const uint32_t *counts, Di
     ks_series(run, KS_AREA, name);
     for (int bin = 0; bin < HISTOGRAM_BINS; bin++)
         for (uint32_t side = 0; side < 2; side++)
-            ks_point(run, sampling.first_grey + ((uint32_t)bin + side) * sampling.bin_width - 0.5,
+            ks_point(run,
+                     snake_in_file_units(run, sampling.first_grey +
+                                                  ((uint32_t)bin + side) * sampling.bin_width -
+                                                  0.5),
                      percent_in_bin(counts, bin));
     ks_series(run, KS_FIT, NULL);
     for (int i = 0; i <= CURVE_POINTS; i++) {
         const double grey =
             sampling.first_grey + (double)i / CURVE_POINTS * HISTOGRAM_BINS * sampling.bin_width;
-        ks_point(run, grey,
+        ks_point(run, snake_in_file_units(run, grey),
                  100 * sampling.bin_width * density(fit, fmax(grey, 0.25 * sampling.bin_width)));
     }
 }
@@ -104,8 +107,9 @@ static void plot_regions(KsRun *run, Polygon polygon) {
     const double first = fmax(percent_in_bin(counts[0], 0), percent_in_bin(counts[1], 0));
     peak = fmin(fmax(peak, first), 2 * peak); // The black bin may dwarf the rest.
     ks_plot(run,
-            (KsAxis){"grey", sampling.first_grey,
-                     sampling.first_grey + HISTOGRAM_BINS * sampling.bin_width},
+            (KsAxis){"grey", snake_in_file_units(run, sampling.first_grey),
+                     snake_in_file_units(run, sampling.first_grey +
+                                                  HISTOGRAM_BINS * sampling.bin_width)},
             (KsAxis){"% pixels", 0, 1.15 * peak});
     plot_region(run, "inside", counts[0], fits[0], sampling);
     plot_region(run, "outside", counts[1], fits[1], sampling);
