@@ -14,8 +14,9 @@ bool scene_resolve_defaults(Scene *scene, const DeviceInfo *device, GError **err
 
     // The parameters that restart go first, as the others may depend on them.
     for (size_t i = 0; i < 2 * sim->params_count; i++) {
-        const KsParam *param = &sim->params[i % sim->params_count];
-        if (param->restarts != (i < sim->params_count))
+        const bool is_first_pass = i < sim->params_count;
+        const KsParam *param = &sim->params[is_first_pass ? i : i - sim->params_count];
+        if (param->restarts != is_first_pass)
             continue;
         const bool is_inapplicable =
             param->automatic && param->applies && !param->applies(scene->params);

@@ -257,7 +257,7 @@ static void write_row(FILE *stream, const Dataset *dataset, const Dataset *origi
             write_name(stream, *carried);
             *carried += strlen(*carried) + 1;
         } else if (!values) {
-            write_name(stream, dataset->columns[column]);
+            write_name(stream, dataset->columns ? dataset->columns[column] : "");
         } else if (role == ROLE_COORDINATE) {
             fputs(format_exact(values[column]).text, stream);
         } else if (role == ROLE_CLASS && values[column] >= 0) {

@@ -26,10 +26,15 @@ static size_t find_class_heading(const Row *row, const char *wanted) {
 }
 
 // These words show that a row is a header, and do not choose a column.
+static bool ends_with_class_word(const Row *row, const char *wanted) {
+    const char *last = row_cell(row, row->filled - 1);
+    return is_class_heading(last, wanted) ||
+           g_regex_match_simple("^(class|label|target|category|species|group|type)(es|s)?$", last,
+                                G_REGEX_CASELESS, 0);
+}
+
 static bool has_class_word(const Row *row, const char *wanted) {
-    return find_class_heading(row, wanted) < row->filled ||
-           g_regex_match_simple("^(class|label|target|category|species|group|type)(es|s)?$",
-                                row_cell(row, row->filled - 1), G_REGEX_CASELESS, 0);
+    return find_class_heading(row, wanted) < row->filled || ends_with_class_word(row, wanted);
 }
 
 // A header is known by such a word or by an ID's heading, and by a row of its width below it. A row
@@ -41,10 +46,19 @@ static size_t rate_header(const Row *row, Cursor below, const void *wanted) {
     if (row->filled < 2 || !(has_id || has_class_word(row, wanted)) || count_values(row) > 0 ||
         !next_row(next, &below, row->separator))
         return 0;
+
+    // A comment may be prose with as many words as there are columns.
+    if (row->comment && row->separator == ' ' && !ends_with_class_word(row, wanted))
+        return 0;
     if (count_values(next) == 0 && next->count == row->count && !row->comment &&
         row->separator != ' ')
         next_row(next, &below, row->separator);
-    return count_values(next) > 0 && next->filled <= row->filled && next->count + 1 >= row->filled;
+
+    // R gives the rows' numbers no heading. Those must not pass for a coordinate.
+    const bool is_numbered =
+        g_str_equal(row_cell(next, 0), "1") && !row->comment && ends_with_class_word(row, wanted);
+    return count_values(next) > 0 && next->filled <= row->filled + is_numbered &&
+           next->count + 1 >= row->filled;
 }
 
 bool points_find_layout(TableLayout *layout, Cursor start, const char *class_column,
@@ -94,7 +108,7 @@ static Row *column_names(const TableLayout *layout) {
         g_autofree char *name = g_match_info_fetch(match, 1);
         row_add_cell(names, (Line){name, strlen(name)});
     }
-    if (names->count != layout->width)
+    if (names->count == 0)
         g_clear_pointer(&names, row_free);
     return names;
 }
@@ -103,6 +117,7 @@ typedef struct {
     Points *points;
     ClassRules rules;
     char *roles; // For each cell after any index.
+    bool is_arff;
     GString *carried;
     size_t carried_header; // How much of that the header has filled.
     size_t capacity;       // In rows.
@@ -125,6 +140,10 @@ static bool assign_roles(Progress *progress, TableLayout *layout, GError **error
     const char *wanted = layout->rules.data;
     Dataset *dataset = progress->points->dataset;
     g_autoptr(Row) names = column_names(layout);
+    progress->is_arff = names && !layout->header;
+    if (names && names->count != layout->width)
+        return refusal(error, "line %zu has %zu cells, but there are %zu attributes",
+                       layout->width_line, layout->width, names->count);
     const size_t headed = names ? find_class_heading(names, wanted) : SIZE_MAX;
     if (*wanted && (!names || headed == names->filled))
         return refusal(error, "no column is headed '%s', which is to hold the classes", wanted);
@@ -156,9 +175,18 @@ static bool assign_roles(Progress *progress, TableLayout *layout, GError **error
                    layout->width_line);
 }
 
+// Returns a value without its single quotes, or without the comment that follows it.
+static char *arff_value(const char *cell) {
+    const char *close = *cell == '\'' ? strchr(cell + 1, '\'') : NULL;
+    return close ? g_strndup(cell + 1, (size_t)(close - cell - 1))
+                 : g_strchomp(g_strndup(cell, strcspn(cell, "%")));
+}
+
 static bool read_class(RowReader *reader, size_t cell, double *value, GError **error) {
     Points *points = ((Progress *)reader->data)->points;
     const char *text = row_cell(reader->row, cell);
+    g_autofree char *bare = ((Progress *)reader->data)->is_arff ? arff_value(text) : NULL;
+    text = bare ? bare : text;
     const Spelling *spelling =
         classes_add(points->classes, text, reader->thousands, reader->row->line, error);
     if (!spelling)

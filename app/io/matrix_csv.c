@@ -74,7 +74,8 @@ static bool settle_numbered_row(TableLayout *layout, GError **error) {
     Cursor below = layout->first;
     next_row(first, &below, layout->separator);
     const bool has_index = *row_cell(first, 0) == '\0';
-    if (layout->header || count_numbered(first, has_index) + has_index != first->filled ||
+    if (layout->header || layout->separator == ' ' ||
+        count_numbered(first, has_index) + has_index != first->filled ||
         !next_row(row, &below, layout->separator))
         return true;
     const char *next = row_cell(row, 0);

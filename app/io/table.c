@@ -49,17 +49,29 @@ static GStrv main_names(const char *const *columns) {
 static size_t rate_header(const Row *row, G_GNUC_UNUSED Cursor below, const void *columns) {
     const size_t count = g_strv_length((char **)columns);
     size_t found = 0;
-    for (const char *const *names = columns; *names; names++)
+    size_t similar = 0; // Such as "x_kpc".
+    for (const char *const *names = columns; *names; names++) {
         found += name_in(row, *names) != NULL;
-    return 2 * found > count || (row->filled == count && count_values(row) == 0) ? found : 0;
+        const size_t length = strcspn(*names, "|");
+        for (size_t i = 0; row->filled == count && i < count; i++)
+            similar += g_ascii_strncasecmp(row_cell(row, i), *names, length) == 0 &&
+                       row_cell(row, i)[length] == '_';
+    }
+    if (2 * found > count)
+        return found;
+    return row->filled == count && count_values(row) == 0 ? MAX(found, 2 * similar > count) : 0;
 }
 
 // Counts the columns before a header's cell. If spaces separate the cells, the unit in "x (au)" is
-// a cell but heads no column.
+// a cell but heads no column, and that in "m (1e10 Msun)" is two.
 static size_t columns_before(const Row *header, size_t cell) {
     size_t count = 0;
-    for (size_t i = 0; i < cell; i++)
-        count += header->separator != ' ' || !begins_unit(*row_cell(header, i));
+    bool is_unit = false;
+    for (size_t i = 0; i < cell; i++) {
+        const char *text = row_cell(header, i);
+        count += header->separator != ' ' || !(is_unit || begins_unit(*text));
+        is_unit = (is_unit || strpbrk(text, "([")) && !strpbrk(text, ")]");
+    }
     return count;
 }
 
@@ -67,7 +79,7 @@ static bool find_columns(Table *table, TableLayout *layout, const char *const *c
                          GError **error) {
     const Row *header = layout->header;
     const size_t count = g_strv_length(names);
-    table->cells = g_new(size_t, count);
+    table->cells = g_new0(size_t, count);
     table->headings = header ? g_new0(char *, count + 1) : NULL;
     layout->width = header ? columns_before(header, header->filled) : count;
     layout->width_line = header ? header->line : 0;
@@ -88,9 +100,11 @@ static bool find_columns(Table *table, TableLayout *layout, const char *const *c
             return refusal(error, "line %zu, column %zu: '%s' is already the name of column %zu",
                            header->line, columns_before(header, again) + 1, names[i],
                            table->cells[i] + 1);
-        const bool has_unit = columns_before(header, cell + 2) == table->cells[i] + 1;
-        table->headings[i] =
-            g_strconcat(row_cell(header, cell), has_unit ? row_cell(header, cell + 1) : "", NULL);
+        GString *heading = g_string_new(NULL);
+        for (size_t at = cell;
+             at < header->count && columns_before(header, at + 1) == table->cells[i] + 1; at++)
+            g_string_append_printf(heading, "%s%s", at > cell ? " " : "", row_cell(header, at));
+        table->headings[i] = g_string_free(heading, FALSE);
     }
     return true;
 }

@@ -98,17 +98,19 @@ static bool check_comment(const RowReader *reader, GError **error) {
     const TableLayout *layout = reader->layout;
     const Row *row = reader->row;
     const char *first = row_cell(row, 0);
-    if (row->source.length < 2 || row->source.text[1] == ' ' || row->filled > layout->width ||
-        row->count + layout->rules.ends_with_label < layout->width ||
+    const bool may_be_name = reader->begins_with_text && *row->source.text == '%'; // As in "% fat".
+    if (row->source.length < 2 || (row->source.text[1] == ' ' && !may_be_name) ||
+        row->filled > layout->width || row->count + layout->rules.ends_with_label < layout->width ||
         (is_value(first) && !reader->begins_with_text))
         return true;
     const size_t values = count_values(row);
     if ((values == 0 || values + 1 < reader->numbers) &&
         !g_regex_match_simple("^(NV|[A-Z]+[/!?][A-Z0!]*)$", first, 0, 0))
         return true;
-    (void)refusal(error,
-                  "'%c%s' could begin a row or a comment; put a space after a comment's '%c'",
-                  *row->source.text, cell_excerpt(first).text, *row->source.text);
+    (void)refusal(
+        error,
+        "'%c%s' could begin a row or a comment; quote the cell, or begin a comment with '# '",
+        *row->source.text, cell_excerpt(first).text);
     return error_at_cell(reader, row->line, 0, error);
 }
 

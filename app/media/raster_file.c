@@ -44,6 +44,15 @@ static bool add_axes(Storage *storage, GError **error) {
     return true;
 }
 
+// An array's type need not tell its range: NumPy makes int64 of any whole numbers. So full opacity
+// is the least of the usual values that no pixel exceeds.
+static double opaque_in(const Raster *raster, size_t pixels) {
+    double most = 0;
+    for (size_t pixel = 0; pixel < pixels; pixel++)
+        most = MAX(most, raster_get(raster, pixel, raster->colours));
+    return most <= 1 ? 1 : most <= UINT8_MAX ? UINT8_MAX : most <= UINT16_MAX ? UINT16_MAX : most;
+}
+
 static Raster *read_npy(MediaSource *source, uint32_t page, size_t max_pixels, GError **error) {
     enum { PAGE, Y, X, CHANNEL };
     g_autoptr(GBytes) start =
@@ -73,6 +82,8 @@ static Raster *read_npy(MediaSource *source, uint32_t page, size_t max_pixels, G
         return NULL;
     memcpy(raster->samples, g_bytes_get_data(array->values, NULL),
            shape_count(storage.shape) * type_size(raster->type));
+    if (raster->has_alpha && !(storage.kind == NUMBER_UNSIGNED && storage.size <= 2))
+        raster->opaque = opaque_in(raster, size[X] * size[Y]);
     return g_steal_pointer(&raster);
 }
 

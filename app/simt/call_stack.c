@@ -9,6 +9,7 @@ static const uint64_t multiplier = 0x9E3779B97F4A7C15;
 static const uint64_t inverse_multiplier = 0xF1DE83E19937733D;
 
 static void grow_file(Warp *warp, RegisterFile file, uint32_t size) {
+    size = MAX(size, ROW_64); // So that no file is NULL.
     if (size <= warp->file_sizes[file])
         return;
     size = MAX(size, 2 * warp->file_sizes[file]);

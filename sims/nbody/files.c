@@ -1,6 +1,7 @@
 // Reads bodies from a Tipsy or CSV file, and writes them as CSV. docs/files.md describes both
 // formats.
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "nbody/nbody.h"
@@ -194,6 +195,13 @@ static void fill_row(const void *source, size_t body, void *numbers) {
 void nbody_write_csv(KsRun *run) {
     const Download download = {ks_read(run, &nbody_mass), ks_read(run, &nbody_position),
                                ks_read(run, &nbody_velocity)};
-    ks_save_table(run, columns, (size_t)((const Nbody *)ks_params(run))->bodies, fill_row,
-                  &download);
+    const Nbody *nbody = ks_params(run);
+
+    // The numbers make sense only with their G, so the header keeps it.
+    char mass[64];
+    snprintf(mass, sizeof mass, "mass (G=%.17g)|%s", nbody->G, columns[COLUMN_MASS]);
+    const char *headings[KS_COUNT(columns)];
+    memcpy(headings, columns, sizeof columns);
+    headings[COLUMN_MASS] = nbody->G == 1 ? columns[COLUMN_MASS] : mass;
+    ks_save_table(run, headings, (size_t)nbody->bodies, fill_row, &download);
 }

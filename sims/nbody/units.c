@@ -21,28 +21,35 @@ typedef struct {
     double size;
 } Unit;
 
-static const Unit masses[] = {{"|kg|", 1},
+static const Unit masses[] = {{"|kg|kilogram|kilograms|", 1},
                               {"|g|", 1e-3},
                               {"|msun|msol|solmass|solar|solarmass|solarmasses|m☉|", SOLAR_MASS},
                               {"|mearth|earthmass|earthmasses|", 3.986004418e14 / G_SI},
                               {"|mjup|jupitermass|jupitermasses|", 1.26686534e17 / G_SI},
                               {NULL}};
-static const Unit lengths[] = {
-    {"|m|", 1},       {"|cm|", 1e-2},          {"|km|", 1e3},           {"|au|", AU},
-    {"|pc|", PARSEC}, {"|kpc|", 1e3 * PARSEC}, {"|mpc|", 1e6 * PARSEC}, {NULL}};
-static const Unit times[] = {
-    {"|s|sec|", 1},        {"|d|day|days|", DAY}, {"|yr|year|years|a|", YEAR},
-    {"|myr|", 1e6 * YEAR}, {"|gyr|", 1e9 * YEAR}, {NULL}};
+static const Unit lengths[] = {{"|m|metre|metres|meter|meters|", 1},
+                               {"|cm|", 1e-2},
+                               {"|km|", 1e3},
+                               {"|au|", AU},
+                               {"|pc|", PARSEC},
+                               {"|kpc|", 1e3 * PARSEC},
+                               {"|mpc|", 1e6 * PARSEC},
+                               {NULL}};
+static const Unit times[] = {{"|s|sec|second|", 1},       {"|d|day|days|", DAY},
+                             {"|yr|year|years|a|", YEAR}, {"|myr|", 1e6 * YEAR},
+                             {"|gyr|", 1e9 * YEAR},       {NULL}};
 
 static double g_in(double mass, double length, double speed) {
     return G_SI * mass / (length * speed * speed);
 }
 
 // Returns the size of the unit that is named by `length` bytes of a text, or NaN. A number may
-// scale it, as in "1e10msun".
+// scale it, as in "1e10msun" or "10^6km".
 static double size_of(const Unit *units, const char *text, size_t length) {
     char *rest = NULL;
-    const double factor = isdigit((unsigned char)*text) ? strtod(text, &rest) : 1;
+    double factor = isdigit((unsigned char)*text) ? strtod(text, &rest) : 1;
+    if (rest && *rest == '^')
+        factor = pow(factor, strtod(rest + 1, &rest));
     const size_t skipped = rest ? (size_t)(rest - text) : 0;
     char key[64];
     snprintf(key, sizeof key, "|%.*s|", (int)(length - (skipped < length ? skipped : length)),
@@ -53,7 +60,7 @@ static double size_of(const Unit *units, const char *text, size_t length) {
 }
 
 // Returns the size of the unit in a heading such as "vx (km/s)". It is 0 if the heading has no
-// unit, and NaN if that is not known.
+// physical unit, and NaN if that is not known.
 static double unit_of(const char *heading, int column) {
     char unit[48] = "";
     const char *bracket = strpbrk(heading, "([");
@@ -62,7 +69,8 @@ static double unit_of(const char *heading, int column) {
         if (!strchr(" _*", *bracket))
             unit[length++] = (char)tolower((unsigned char)*bracket);
     const size_t slash = strcspn(unit, "/");
-    if (!*unit)
+    if (!*unit || strstr(unit, "code") || strstr(unit, "body") || strstr(unit, "arb") ||
+        strcmp(unit, "-") == 0)
         return 0;
     if (column < COLUMN_VX)
         return size_of(column == COLUMN_MASS ? masses : lengths, unit, strlen(unit));
@@ -73,16 +81,21 @@ static double unit_of(const char *heading, int column) {
 
 // The three axes have one unit, which need not be repeated.
 double nbody_g_of_header(KsRun *run) {
+    const char *stated = strstr(ks_input_heading(run, COLUMN_MASS), "(G=");
+    if (stated) { // As our own output has it.
+        const double g = strtod(stated + strlen("(G="), NULL);
+        return g >= MIN_G && g <= MAX_G ? g : 0;
+    }
     double units[3] = {0}; // Of mass, length and speed.
-    bool knows_any = false;
+    bool has_any = false;
     for (int column = 0; column < COLUMN_KIND; column++) {
         const double unit = unit_of(ks_input_heading(run, (size_t)column), column);
         double *kept = &units[(column + 2) / 3];
-        knows_any |= unit > 0;
+        has_any |= unit != 0;
         *kept = *kept == 0 || unit == *kept ? unit : unit == 0 ? *kept : NAN;
     }
     const double g = g_in(units[0], units[1], units[2]);
-    return !knows_any ? 1 : g >= MIN_G && g <= MAX_G ? g : 0;
+    return !has_any ? 1 : g >= MIN_G && g <= MAX_G ? g : 0;
 }
 
 // Returns the G of the input's header: 1 if it has no units, and 0 if they leave G open.
@@ -107,8 +120,10 @@ double nbody_default_g(KsRun *run) {
 void nbody_check_units(KsRun *run) {
     const Nbody *nbody = ks_params(run);
     if (nbody->units == UNITS_HEADER && nbody->G == 1 && g_of_input(run) == 0)
-        ks_refuse(run,
-                  "the units in the input's header leave G open. Give one for each of mass, length "
-                  "and speed, as in 'mass (Msun)', 'x (AU)' and 'vx (AU/d)'. Or set G, or units: "
-                  "au-day is for solar masses, AU and days, and nbody for G = 1");
+        ks_refuse(
+            run,
+            "the units in the input's header leave G open. Give a known one for each of mass, "
+            "length "
+            "and speed, as in 'mass (Msun)', 'x (AU)' and 'vx (AU/d)'. Or set units=au-day for "
+            "those three, units=nbody for G = 1, or G to another number");
 }

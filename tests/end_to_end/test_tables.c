@@ -68,7 +68,7 @@ static void units_choose_g(G_GNUC_UNUSED void **state) {
         double radius, year;
     } cases[] = {{"m [Msun],x (AU),y,z,vx (AU/d),vy,vz", "1,0,0,0,0,0,0\n3e-6,1,0,0,0,0.0172021,0",
                   "", 1, 365.25},
-                 {"mass (kg) x (km) y z vx (km/s) vy vz",
+                 {"mass (10^3 g) x (km) y z vx (km/s) vy vz",
                   "1.9884e30 0 0 0 0 0 0\n6e24 1.496e8 0 0 0 29.785 0", "", 1.496e8, 3.1558e7},
                  {"m,x (AU),y,z,vx (AU/d),vy,vz", "1,0,0,0,0,0,0\n3e-6,1,0,0,0,0.0172021,0",
                   "-s units=au-day", 1, 365.25},
@@ -84,13 +84,17 @@ static void units_choose_g(G_GNUC_UNUSED void **state) {
         process_free(kernelscope("", "nbody t.csv --headless -n 100 -s dt=%g --save c.npz %s",
                                  cases[i].year / 1000, cases[i].options));
         g_autoptr(Process) run =
-            kernelscope("", "c.npz --headless -n 400 --json --dump position=p.npy");
+            kernelscope("", "c.npz --headless -n 400 --json --dump position=p.npy -o o.csv");
+        g_autoptr(Process) again = kernelscope("", "nbody o.csv --headless -n 0 --json");
+        assert_true(number_at(again, "params.G") == number_at(run, "params.G"));
         g_autofree double *position = npy_values("p.npy", "'<f8'", "(2, 3)");
         assert_true(hypot(position[3] / cases[i].radius + 1, position[4] / cases[i].radius) < 2e-3);
         assert_true(fabs(number_at(run, "observables.virial_ratio") - 1) < 1e-3);
     }
     file_write("t.csv", "m,x (AU),y,z,vx (AU/d),vy,vz\n1,0,0,0,0,0,0\n");
     assert_refused("", &(Mistake){"nbody t.csv --headless -n 1", "leave G open|au-day"}, 1);
+    file_write("t.csv", "m (stone),x (furlong),y,z,vx,vy,vz\n1,0,0,0,0,0,0\n");
+    assert_refused("", &(Mistake){"nbody t.csv --headless -n 1", "leave G open"}, 1);
 }
 
 static void append_number(GByteArray *file, double value, bool is_double, bool is_big_endian) {

@@ -101,6 +101,11 @@ static void headings_say_what_the_columns_hold(G_GNUC_UNUSED void **state) {
         {"Pets\nname,id,target,x,y\nTom,a1,,1.5,2\nFelix,b2,cat,3,4\nRex,c3,dog,5,6\n",
          "x|y|target" BARE},
         {"name,x,y,kind\nTom,1.5,2,\nFelix,3,4,cat\nRex,5,6,dog\n", "x|y|kind" BARE},
+        {"# Two class problem\n1.5 2\n3 4 cat\n5 6 dog\n", BARE},
+        {"# x y label (0/1)\n1.5 2\n3 4 cat\n5 6 dog\n", BARE},
+        {"@attribute x real\n@attribute y real\n@attribute class {cat}\n@data\n1.5,2,?\n3,4,cat % "
+         "first\n5,6,'dog'\n",
+         NAMED},
         {"x,y,name\n" ROWS, "x|y|name" BARE},
         {"class,x,target\n1,2,cat\n", "class|x|target: 1 2 0: cat"},
         {"% 1. Title, 2 3 4\n@RELATION pets\n@attribute x real\n@attribute 'y' real\n"
@@ -207,6 +212,9 @@ static void bad_rows_are_explained(G_GNUC_UNUSED void **state) {
         {"1.5kg,cat\n2,dog\n", "line 1, column 1"},
         {"cat,1,2\ndog,3,4\n", "a column of names must be the last"},
         {"id,x,class\n-,mm,-\na,1,cat\n", "line 2, column 2: 'mm' is not a number"},
+        {"x y class\n1 1 2 a\n2 3 4 b\n", "line 2, column 4: the row has 4 cells"},
+        {"name,x,class\na,1,b\n% fat,1,a\n", "'%fat' could begin a row"},
+        {"@attribute x real\n@attribute class {0}\n@data\n1,0,{5}\n", "there are 2 attributes"},
         {",x,class\n7,1,cat\n", "not the row's number"},
         {"1,5 cat\n2,5 dog\n", "could be one number or two"},
     };

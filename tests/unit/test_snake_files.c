@@ -91,6 +91,9 @@ static void an_array_is_a_picture_or_a_stack(G_GNUC_UNUSED void **state) {
     write_npy("rgb.npy", KS_SHAPE(1, 2, 3), (double[]){1, 0, 0.2, 0, 1, 0});
     g_autoptr(Still) still = still_read("rgb.npy", STILL_AS_RGBA, 2, NULL);
     assert_memory_equal(still->pixels, "\xff\0\x33\xff\0\xff\0\xff", 8);
+    write_npy("rgba.npy", KS_SHAPE(1, 2, 4), (double[]){1, 0, 0, 255, 0, 1, 0, 51});
+    g_autoptr(Still) faint = still_read("rgba.npy", STILL_AS_RGBA, 2, NULL);
+    assert_memory_equal(faint->pixels, "\xff\0\0\xff\0\xff\0\x33", 8);
     write_npy("list.npy", KS_SHAPE(9), values);
     assert_refused(still_read("list.npy", STILL_AS_COUNTS, 9, &error), "rows and columns");
     assert_refused(still_read("one.npy", STILL_AS_COUNTS, 9, &error), "over the limit of 9");
