@@ -185,7 +185,7 @@ static void a_bad_start_halts_until_it_is_mended_and_restarted(void **state) {
         {{{1, {-1e14}}, {1, {1e14}}}, "range of fp32", "precision=fp64", "precision=fp64"},
         {{{1, {-1e-14}}, {1, {1e-14}}}, "range of fp32", "precision=fp64", "precision=fp64"},
         {{{1, {0}, {1e25}}, {1, {1}}}, "too large", "precision=fp64", "precision=fp64"},
-        {{{6e24, {0}}, {7e22, {4e8}}}, "range of fp32", "6.674e-11", "precision=fp64"},
+        {{{6e24, {0}}, {7e22, {4e8}}}, "range of fp32", "units=si", "precision=fp64"},
     };
     doubles_or_skip(*state);
     for (size_t i = 0; i < KS_COUNT(cases); i++) {
