@@ -70,7 +70,8 @@ static void the_sim_that_races_on_purpose_is_caught(G_GNUC_UNUSED void **state) 
         for (size_t i = 0; i < G_N_ELEMENTS(tools); i++) {
             g_autoptr(Process) run =
                 kernelscope_try("", "splutter -p racy --headless -n 10 -d %s %s", *id, tools[i][0]);
-            if (run->status == DONE && !is_gpu(*id)) {
+            if (run->status == DONE && !is_gpu(*id) &&
+                (i > 0 || count_devices("", "id", "simt") == 0)) {
                 print_message("%s did not let it show.\n", *id);
                 continue;
             }

@@ -20,7 +20,7 @@ static const char sketch[] =
     "    out[8 * y + x] = tile[x][y];\n"
     "}\n";
 
-enum { ACTIVE_LANE = 0x6CC4FF, GOLD = 0xFFC761 };
+enum { ACTIVE_LANE = 0x6CC4FF, GOLD = 0xFFC761, CYAN = 0x00F0FF };
 
 typedef struct {
     int x, y;
@@ -31,6 +31,7 @@ static const Spot wrong_element = {219, 92};
 static const Spot first_load = {130, 241};
 static const Spot lane_3_of_warp_1 = {39, 328};
 static const Box top_row_of_lanes = {20, 305, 180, 10};
+static const Box probe = {0, 326, 200, 12}; // Where the inspector gives the value.
 static const Box above_notices = {0, 0, WINDOW_WIDTH, 280};
 
 static bool shows_trace(const Picture *picture, G_GNUC_UNUSED const void *wanted) {
@@ -44,6 +45,13 @@ static bool shows_trace(const Picture *picture, G_GNUC_UNUSED const void *wanted
 
 static bool shows_wrong_element(const Picture *picture, G_GNUC_UNUSED const void *wanted) {
     return picture->pixels[wrong_element.y * picture->width + wrong_element.x] == GOLD;
+}
+
+static bool shows_difference(const Picture *picture, G_GNUC_UNUSED const void *wanted) {
+    for (int i = 0; i < picture->width * picture->height; i++)
+        if (picture->pixels[i] == CYAN)
+            return true;
+    return false;
 }
 
 static void open_sketch(Desktop *desktop, const char *arguments) {
@@ -74,6 +82,9 @@ static void clicks_lead_from_a_wrong_element_to_its_line(void **state) {
     Desktop *desktop = desktop_or_skip(state);
     open_sketch(desktop, "m.cu --at 1:pause --at '1:inspect out'");
     await(desktop, shows_wrong_element, NULL, "the wrong element");
+    g_autofree Picture *before = window_picture(desktop);
+    point_at(desktop, wrong_element.x, wrong_element.y);
+    await_change(desktop, before, probe);
     click(desktop, wrong_element);
     await(desktop, shows_trace, NULL, "the trace");
     click(desktop, first_load);
@@ -85,6 +96,7 @@ static void keys_lead_from_a_mismatch_to_its_line(void **state) {
     Desktop *desktop = desktop_or_skip(state);
     open_sketch(desktop, "m.cu --compare simt/right");
     await_messages(desktop, "out[2, 5] is 500", 1);
+    await(desktop, shows_difference, NULL, "the difference");
     xdotool(desktop, "key w");
     await(desktop, shows_trace, NULL, "the trace");
     act(desktop, "key w");
@@ -118,10 +130,10 @@ static void a_race_opens_at_one_access_and_j_goes_to_the_other(void **state) {
                        "    if (threadIdx.x == 3)\n        box = 7;\n"
                        "    if (threadIdx.x == 40)\n        out[0] = box;\n}\n");
     window_start(desktop, "TMPDIR=.", "r.cu --check");
-    await_messages(desktop, "race", 1);
+    await(desktop, shows_trace, NULL, "the trace");
     assert_ends_at(desktop, FOUND, 40, 8);
     window_start(desktop, "TMPDIR=.", "r.cu --check");
-    await_messages(desktop, "race", 1);
+    await(desktop, shows_trace, NULL, "the trace");
     xdotool(desktop, "key j");
     assert_ends_at(desktop, FOUND, 3, 6);
 }
@@ -139,7 +151,7 @@ static void faults_in_other_groups_open_there(void **state) {
 
     file_replace("f.cu", "a[blockIdx.x * 64 + threadIdx.x] = 1;", "a[threadIdx.x] = blockIdx.x;");
     window_start(desktop, "TMPDIR=.", "f.cu --check");
-    await_messages(desktop, "race", 1);
+    await(desktop, shows_trace, NULL, "the trace");
     xdotool(desktop, "key j");
     assert_ends_at(desktop, FOUND, 0, 4);
     assert_int_equal(number_at(window_process(desktop), "trace.group.0"), 0);
