@@ -126,7 +126,7 @@ static char *build_as_written(const char *clang, const char *flags, bool is_open
     g_autofree char *to_ir = g_strconcat(flags, TO_IR, NULL);
     g_autofree char *ir = run_clang(clang, to_ir, text, error);
     g_autofree char *narrowed = ir ? access_vector_components(ir) : NULL;
-    g_autofree char *instrumented = ir ? instrument_ir(narrowed, purpose == PTX_TO_COUNT) : NULL;
+    g_autofree char *instrumented = ir ? instrument_ir(narrowed, purpose != PTX_TO_CHECK) : NULL;
     const char *from_ir = is_opencl ? FROM_IR OPENCL_TARGET
                                     : FROM_IR
                               "-target nvptx64-nvidia-cuda -march=sm_75 " PTX_VERSION;

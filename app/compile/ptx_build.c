@@ -31,8 +31,9 @@ char *ptx_build(const Source *source, PtxPurpose purpose, GError **error) {
     g_autofree char *nvrtc = !ptx && may_try_nvrtc ? nvrtc_ptx_compiler() : NULL;
     const bool lacks_header = why && strstr(why->message, "file not found");
     const bool reports_nvrtc = nvrtc && (!clang || lacks_header);
+    const bool is_unoptimised = purpose == PTX_TO_CHECK || purpose == PTX_TO_TRACE_FAULT;
     if (nvrtc)
-        ptx = nvrtc_build_ptx(source, purpose == PTX_TO_CHECK, reports_nvrtc ? error : NULL);
+        ptx = nvrtc_build_ptx(source, is_unoptimised, reports_nvrtc ? error : NULL);
     if (ptx || reports_nvrtc)
         return ptx;
     if (!clang) {

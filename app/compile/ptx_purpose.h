@@ -6,7 +6,8 @@
 #ifndef COMPILE_PTX_PURPOSE_H
 #define COMPILE_PTX_PURPOSE_H
 
-// A trace uses the same build as the counts, so that the two agree.
-typedef enum { PTX_TO_RUN, PTX_TO_CHECK, PTX_TO_COUNT } PtxPurpose;
+// A trace uses the same build as the counts, so that the two agree. The trace of a fault must have
+// every access that the check had.
+typedef enum { PTX_TO_RUN, PTX_TO_CHECK, PTX_TO_COUNT, PTX_TO_TRACE_FAULT } PtxPurpose;
 
 #endif

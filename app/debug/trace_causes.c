@@ -336,7 +336,7 @@ static void show_fault(Tracer *tracer, int which, char *remark) {
 }
 
 bool trace_fault(Tracer *tracer, Engine *engine, const Diagnostic *diagnostic, GError **error) {
-    TraceChoice choice = {.has_launch = true};
+    TraceChoice choice = {.has_launch = true, .is_for_fault = true};
     memcpy(choice.group, diagnostic->site.threads[0].group, sizeof choice.group);
     if (!tracer_open(tracer, engine, diagnostic->record, choice, error))
         return false;

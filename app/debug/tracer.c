@@ -6,8 +6,8 @@
 static const double default_ticks_per_second = 1.5;
 
 void tracer_init(Tracer *tracer) {
-    *tracer =
-        (Tracer){simt_modules_new(PTX_TO_COUNT), .ticks_per_second = default_ticks_per_second};
+    *tracer = (Tracer){simt_modules_new(PTX_TO_COUNT), simt_modules_new(PTX_TO_TRACE_FAULT),
+                       .ticks_per_second = default_ticks_per_second};
 }
 
 void tracer_close(Tracer *tracer) {
@@ -22,6 +22,7 @@ void tracer_close(Tracer *tracer) {
 void tracer_clear(Tracer *tracer) {
     tracer_close(tracer);
     simt_modules_free(tracer->modules);
+    simt_modules_free(tracer->fault_modules);
 }
 
 static TraceRequest request_for(const uint32_t group[3], int thread, uint64_t tick) {
@@ -184,8 +185,8 @@ static TracedLaunch *prepare_launch(const Tracer *tracer, Engine *engine, const 
     const unsigned first = choice.has_launch || choice.kernel
                                ? choice.launch
                                : find_main_launch(tracer, engine, record);
-    return step_replay_begin(&replay, record, engine_buffer_set(engine)->device, tracer->modules,
-                             error) &&
+    SimtModules *modules = choice.is_for_fault ? tracer->fault_modules : tracer->modules;
+    return step_replay_begin(&replay, record, engine_buffer_set(engine)->device, modules, error) &&
                    step_replay_seek(&replay, first, choice.kernel, error)
                ? traced_launch_new(&replay, error)
                : NULL;

@@ -11,7 +11,7 @@
 
 // Other modules may read the fields, and may set `report.layout` and `ticks_per_second`.
 typedef struct {
-    SimtModules *modules;
+    SimtModules *modules, *fault_modules;
     RunVersion version; // Of the run, when the record was taken.
     StepRecord *record;
     TracedLaunch *launch;
@@ -37,6 +37,7 @@ typedef struct {
     unsigned launch;    // The first that may be taken.
     uint32_t group[3];
     bool keeps_cursor; // Otherwise the cursor goes to the access that wastes the most.
+    bool is_for_fault;
 } TraceChoice;
 
 // Traces a launch of a recorded step.

@@ -4,6 +4,7 @@
 
 #include "simt/control_flow.h"
 #include "simt/lowering.h"
+#include "simt/volatile_updates.h"
 
 static const Lowering *find_lowering(const char *opcode) {
     static const Lowering *const tables[] = {arithmetic_lowerings, conversion_lowerings,
@@ -180,6 +181,7 @@ Program *decode_kernel(Symbols *symbols, const PtxSymbol *kernel, GError **error
         return NULL;
     }
     analyse_atomics(program);
+    mark_volatile_updates(program);
     for (unsigned i = 0; i < program->instructions->len; i++)
         g_array_index(program->instructions, Instruction, i).watch_flags |= WATCH_ALL;
     return program;

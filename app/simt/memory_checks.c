@@ -40,11 +40,19 @@ typedef struct {
     uint16_t place;
 } RecentRead;
 
+// What shows whether a thread's volatile store is an update that could be lost.
+typedef struct {
+    uint32_t waiting_group; // The last group in which the thread may have waited for its turn.
+    unsigned load_count;
+    uint64_t loads[RECENT_READS]; // The addresses that its next update is computed from.
+} UpdateState;
+
 struct GroupMemory {
     LaunchMemory *launch;
     Ordering *ordering;
     Shadow *shared; // It is never cleared. Records of other groups count as empty.
     RecentRead (*recent_reads)[RECENT_READS]; // Each thread's, newest first. NULL without atomics.
+    UpdateState *updates;                     // Each thread's. NULL without volatile updates.
 };
 
 static GlobalArray *global_array(const LaunchMemory *memory, uint64_t address) {
@@ -129,12 +137,15 @@ GroupMemory *group_memory_new(LaunchMemory *launch, const Grid *grid, Ordering *
     *memory = (GroupMemory){launch, ordering, shadow_new(grid->shared_size)};
     if (grid->program->has_atomics)
         memory->recent_reads = g_malloc0_n(grid->thread_count, sizeof *memory->recent_reads);
+    if (grid->program->has_volatile_updates)
+        memory->updates = g_new0(UpdateState, grid->thread_count);
     return memory;
 }
 
 void group_memory_free(GroupMemory *memory) {
     shadow_free(memory->shared);
     g_free(memory->recent_reads);
+    g_free(memory->updates);
     g_free(memory);
 }
 
@@ -145,6 +156,7 @@ typedef struct {
     bool is_global;
     Record record;
     unsigned lane;
+    bool may_lose_update;
 } LaneAccess;
 
 // Reporting.
@@ -157,13 +169,20 @@ static KernelFault *raise_suspicion(LaunchMemory *memory, Suspicion *suspicion) 
     return &suspicion->fault;
 }
 
-static const char *verb_of(Record record) {
+static const char *verb_of(const Program *program, Record record) {
+    for (uint32_t i = 0; record.kind == STRONG_WRITE && i < program->instructions->len; i++) {
+        const Instruction *at = instruction_at(program, i);
+        if (at->kind == DO_STORE && at->is_volatile && at->place == record.place)
+            return at->is_update ? "updates" : "writes";
+    }
     static const char *const verbs[] = {"reads", "reads", "writes", "atomically updates"};
     return verbs[record.kind];
 }
 
 static const char *missing_ordering(const LaneAccess *at, Record earlier) {
     const Ordering *ordering = at->memory->ordering;
+    if (at->may_lose_update && earlier.kind == STRONG_WRITE)
+        return "so an update can be lost; volatile does not prevent that, but an atomic does";
     if (earlier.group != ordering->group)
         return "and nothing orders the two groups; use an atomic, a fence and a flag, or another "
                "launch";
@@ -194,17 +213,18 @@ static __attribute__((noinline)) void report_race(const LaneAccess *at, Record e
     ThreadId other = {.thread = earlier.thread, .is_known = true};
     group_coordinates(group->grid->group_count, dry_run_group_index(launch->run, earlier.group - 1),
                       other.group);
-    const SourceLine *places = (const SourceLine *)group->grid->program->places->data;
-    kernel_fault_set(fault,
-                     (KernelFault){FAULT_RACE, NULL, at->record.place, earlier.place,
-                                   access->region.address + offset,
-                                   .thread = thread_id(access->warp, at->lane), other},
-                     "has a race on %s: %s %s it in line %u, and %s %s it in line %u, %s",
-                     element_phrase(group->grid, &access->region, (int64_t)offset).text,
-                     lane_phrase(access->warp, at->lane).text, verb_of(at->record),
-                     places[at->record.place].line,
-                     thread_phrase(group->grid, other.group, earlier.thread).text, verb_of(earlier),
-                     places[earlier.place].line, missing_ordering(at, earlier));
+    const Program *program = group->grid->program;
+    const SourceLine *places = (const SourceLine *)program->places->data;
+    kernel_fault_set(
+        fault,
+        (KernelFault){FAULT_RACE, NULL, at->record.place, earlier.place,
+                      access->region.address + offset, .thread = thread_id(access->warp, at->lane),
+                      other},
+        "has a race on %s: %s %s it in line %u, and %s %s it in line %u, %s",
+        element_phrase(group->grid, &access->region, (int64_t)offset).text,
+        lane_phrase(access->warp, at->lane).text, verb_of(program, at->record),
+        places[at->record.place].line, thread_phrase(group->grid, other.group, earlier.thread).text,
+        verb_of(program, earlier), places[earlier.place].line, missing_ordering(at, earlier));
 }
 
 static __attribute__((noinline)) void report_unwritten(const LaneAccess *at, uint64_t offset) {
@@ -286,6 +306,10 @@ check_unit(const LaneAccess *at, AccessKind kind, ShadowPage *page, size_t index
     for (unsigned row = ROW_STRONG_WRITES; is_plain && row < ROW_COUNT && rows[row]; row++)
         if (is_concurrent(at, rows[row][index]) && !has_seen_strong_writes(at, page, index))
             report_race(at, rows[row][index], offset);
+    const bool may_lose_update = kind == STRONG_WRITE && at->may_lose_update;
+    for (unsigned row = ROW_STRONG_WRITES; may_lose_update && row < ROW_COUNT && rows[row]; row++)
+        if (is_concurrent(at, rows[row][index]))
+            report_race(at, rows[row][index], offset);
 
     if (kind != PLAIN_WRITE) {
         record_in_pair(at, page, kind == STRONG_WRITE ? ROW_STRONG_WRITES : ROW_READS, index);
@@ -314,6 +338,25 @@ static void follow_first_guesses(const LaneAccess *at, uint64_t address) {
          instruction->kind == DO_ATOMIC && instruction->mode >= ATOMIC_MIN && i < RECENT_READS; i++)
         if (reads[i].address == address)
             at->memory->launch->lines[reads[i].place].is_first_guess = true;
+}
+
+// Follows a thread's strong accesses. Returns whether this one stores an update of what the thread
+// has just loaded from that address, although it cannot have waited for its turn.
+static bool is_unguarded_update(const LaneAccess *at, uint64_t address) {
+    UpdateState *state = &at->memory->updates[at->record.thread];
+    if (!at->access->instruction->is_update) {
+        state->waiting_group = at->record.acquires ? at->record.group : state->waiting_group;
+        return false;
+    }
+    if (at->record.kind == STRONG_READ) {
+        state->loads[state->load_count++ % RECENT_READS] = address;
+        return false;
+    }
+    bool has_loaded = false;
+    for (unsigned i = 0; i < MIN(state->load_count, RECENT_READS); i++)
+        has_loaded |= state->loads[i] == address;
+    state->load_count = 0;
+    return has_loaded && state->waiting_group != at->record.group;
 }
 
 static void synchronise(const LaneAccess *at, uint64_t offset) {
@@ -345,8 +388,11 @@ check_lanes(LaneAccess *at, AccessKind kind, Shadow *shadow, const uint8_t *unwr
             if (!page->has_byte_records && (access->size < 4 || position % 4 != 0))
                 shadow_use_byte_records(page);
         }
-        if (kind == STRONG_READ || kind == STRONG_WRITE)
+        if (kind == STRONG_READ || kind == STRONG_WRITE) {
             synchronise(at, offset);
+            at->may_lose_update =
+                at->memory->updates && is_unguarded_update(at, access->region.address + offset);
+        }
         if (kind != PLAIN_WRITE && at->memory->recent_reads)
             follow_first_guesses(at, access->region.address + offset);
 

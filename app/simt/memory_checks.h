@@ -3,7 +3,9 @@
 // Two accesses to the same byte are a race if one writes and neither is ordered before the other
 // (ordering.h). There are four exceptions:
 //
-// - Strong accesses, which are atomics and volatile ones, do not race with each other.
+// - Strong accesses, which are atomics and volatile ones, do not race with each other. But an
+//   update such as `*total += x` races with strong writes, unless its thread has made some other
+//   strong read, by which it may have waited for its turn.
 // - A thread that has read an address by a strong access comes after the strong writes that it saw.
 // - Plain writes of the same value do not race with each other.
 // - A plain read does not race with strong writes if it is only a first guess: a thread that has

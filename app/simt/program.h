@@ -141,6 +141,7 @@ typedef struct {
     uint16_t function_index; // The function that it belongs to.
     uint8_t flops;           // For each lane.
     bool is_volatile;
+    bool is_update;      // It is part of a statement such as `*total += x` (volatile_updates.h).
     bool is_result_used; // For an atomic.
     bool may_be_global;  // The access does not name shared or private memory.
 } Instruction;
@@ -208,6 +209,7 @@ typedef struct {
     bool is_ordered;
     bool may_wait;    // It is ordered and has a loop, so one group may wait for another.
     bool has_atomics; // Of any kind.
+    bool has_volatile_updates;
 } Program;
 
 // Returns the address of the region with that index in `group_regions`, or after its end.

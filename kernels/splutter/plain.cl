@@ -8,15 +8,15 @@
 
 // With `is_atomic`, the read and the write are one indivisible operation. Without it, threads
 // overwrite each other's results, and updates are lost.
-static inline void increment_any_cells(uint generator, global uint *counts, const Round *round,
-                                       uint cells, bool is_atomic) {
+static inline void increment_any_cells(uint generator, volatile global uint *counts,
+                                       const Round *round, uint cells, bool is_atomic) {
     const uint thread = get_global_id(0);
     const WorkRange range = thread_range(round, thread);
     Rng rng = rng_init(generator, round, thread, WORDS_PER_CELL_INDEX * range.first);
     for (uint i = 0; i < range.count; i++) {
         const uint cell = random_cell(generator, &rng, round, cells);
         if (is_atomic)
-            atomic_inc(&counts[cell]);
+            atomic_inc((global uint *)&counts[cell]);
         else
             counts[cell] = counts[cell] + 1;
     }

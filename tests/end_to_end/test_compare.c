@@ -76,7 +76,7 @@ static void the_sim_that_races_on_purpose_is_caught(G_GNUC_UNUSED void **state) 
                 continue;
             }
             assert_status(run, FOUND);
-            assert_one_message(run, "kernel splutter_racy");
+            assert_contains(run->err, "kernel splutter_racy");
             assert_contains(run->err, tools[i][1]);
         }
     }

@@ -2,6 +2,8 @@
 #include "desktop.h"
 #include "sketches.h"
 
+#define NO_CLANG "env PATH=/nonexistent"
+
 // The rung `wrong` gives out[2][5] the value 500, by way of tile[5][2].
 static const char sketch[] =
     "//: buffer int out[8][8]\n"
@@ -133,6 +135,14 @@ static void a_race_opens_at_one_access_and_j_goes_to_the_other(void **state) {
     await(desktop, shows_trace, NULL, "the trace");
     assert_ends_at(desktop, FOUND, 40, 8);
     window_start(desktop, "TMPDIR=.", "r.cu --check");
+    await(desktop, shows_trace, NULL, "the trace");
+    xdotool(desktop, "key j");
+    assert_ends_at(desktop, FOUND, 3, 6);
+
+    // NVRTC's optimiser would remove the shared variable, and both accesses with it.
+    if (count_devices(NO_CLANG, "id", "simt") == 0)
+        return;
+    window_start(desktop, "TMPDIR=. " NO_CLANG, "r.cu --check");
     await(desktop, shows_trace, NULL, "the trace");
     xdotool(desktop, "key j");
     assert_ends_at(desktop, FOUND, 3, 6);

@@ -1,0 +1,12 @@
+// Finds the statements that update a volatile variable, as `*total += x` does. Such a statement is
+// a load and then a store, so another thread's write between the two is lost.
+#ifndef SIMT_VOLATILE_UPDATES_H
+#define SIMT_VOLATILE_UPDATES_H
+
+#include "simt/program.h"
+
+// Sets `is_update` on each volatile store whose value is a sum or a product of volatile loads, and
+// on those loads. Whether they have the same address shows only when they run.
+void mark_volatile_updates(Program *program);
+
+#endif
