@@ -13,19 +13,21 @@ double now(void) {
     return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }
 
-// Returns the number that follows `label` in a file, or infinity if there is none, as when no limit
-// is set.
-static double limit_in(const char *path, const char *label) {
+// Returns the number that follows `label` in a file, or `otherwise` if there is none.
+static double number_in(const char *path, const char *label, double otherwise) {
     g_autofree char *text = NULL;
     const char *found = g_file_get_contents(path, &text, NULL, NULL) ? strstr(text, label) : NULL;
-    const double limit = found ? g_ascii_strtod(found + strlen(label), NULL) : 0;
-    return limit > 0 ? limit : INFINITY;
+    const double number = found ? g_ascii_strtod(found + strlen(label), NULL) : 0;
+    return number > 0 ? number : otherwise;
 }
 
+// Of what a container uses, cached files can be given up, and anonymous memory cannot.
 double memory_available(void) {
     const double headroom = 0.9;
-    return headroom * fmin(1024 * limit_in("/proc/meminfo", "MemAvailable:"),
-                           limit_in("/sys/fs/cgroup/memory.max", ""));
+    const double in_container = number_in("/sys/fs/cgroup/memory.max", "", INFINITY) -
+                                number_in("/sys/fs/cgroup/memory.stat", "anon ", 0);
+    return headroom *
+           fmin(1024 * number_in("/proc/meminfo", "MemAvailable:", INFINITY), in_container);
 }
 
 GBytes *embedded_bytes(const char *path) {

@@ -32,6 +32,10 @@ static void ensure_pocl_cache(void) {
 void opencl_prepare_environment(void) {
     g_setenv(rusticl_variable, rusticl_drivers, FALSE);
     ensure_pocl_cache();
+
+    // PoCL sets this as it loads. Adding a variable moves the whole environment, which would crash
+    // the thread that is opening the window if it read one just then. Replacing a value is safe.
+    g_setenv("HWLOC_PLUGINS_PATH", "/dev/null", FALSE);
 }
 
 bool opencl_is_rusticl(const DeviceInfo *info) {

@@ -206,6 +206,16 @@ static void an_old_rusticl_is_used_only_if_the_user_asks(G_GNUC_UNUSED void **st
     assert_false(opencl_is_old_rusticl(&old));
 }
 
+// The drivers load while another thread opens the window, and reads the environment.
+static void pocl_adds_nothing_to_the_environment(G_GNUC_UNUSED void **state) {
+    opencl_prepare_environment();
+    g_auto(GStrv) before = g_listenv();
+    if (device_info(device_or_skip("opencl"))->is_gpu)
+        skip();
+    g_auto(GStrv) after = g_listenv();
+    assert_true(g_strv_equal((const char *const *)before, (const char *const *)after));
+}
+
 static void every_rung_passes_its_self_test(void **state) {
     const DeviceInfo *device = device_info(device_or_skip(*state));
     for (size_t i = 0; i < built_in_sims.count; i++) {
@@ -225,6 +235,7 @@ static void every_rung_passes_its_self_test(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(pocl_adds_nothing_to_the_environment), // Before any driver has loaded.
         ON_EVERY_BACKEND(same_bits_as_the_cpu),
         ON_EVERY_BACKEND(same_bits_with_any_group_size),
         cmocka_unit_test(every_bit_of_the_seed_matters),
