@@ -203,6 +203,7 @@ bool row_read(Row *row, Cursor *cursor, char separator, GError **error) {
     g_auto(Splitter) splitter = {.row = row, .separator = separator};
     csv_init(&splitter.parser, CSV_STRICT | CSV_REPALL_NL | CSV_EMPTY_IS_NULL);
     csv_set_delim(&splitter.parser, (unsigned char)separator);
+    csv_set_blk_size(&splitter.parser, MAX(first.length + 1, 128)); // Fits the longest cell.
     bool valid = split_line(&splitter, first);
     if (row->comment)
         return true;
