@@ -156,7 +156,7 @@ typedef struct {
     bool is_global;
     Record record;
     unsigned lane;
-    bool may_lose_update;
+    bool is_update; // It stores a value that was computed from what the thread loaded there.
 } LaneAccess;
 
 // Reporting.
@@ -181,8 +181,9 @@ static const char *verb_of(const Program *program, Record record) {
 
 static const char *missing_ordering(const LaneAccess *at, Record earlier) {
     const Ordering *ordering = at->memory->ordering;
-    if (at->may_lose_update && earlier.kind == STRONG_WRITE)
-        return "so an update can be lost; volatile does not prevent that, but an atomic does";
+    if (at->is_update && earlier.kind == STRONG_WRITE)
+        return "so an update can be lost, volatile or not; use an atomic, or order the two by a "
+               "barrier or a fence";
     if (earlier.group != ordering->group)
         return "and nothing orders the two groups; use an atomic, a fence and a flag, or another "
                "launch";
@@ -291,6 +292,24 @@ static bool has_seen_strong_writes(const LaneAccess *at, const ShadowPage *page,
     return false;
 }
 
+// Whether a volatile update could overwrite an unordered strong write. Within a warp, code that
+// uses volatile counts on the lanes to run in step, so only lanes of the same store can collide.
+static bool may_lose_update(const LaneAccess *at, Record earlier) {
+    const Access *access = at->access;
+    const uint64_t offset = access->offsets[at->lane];
+    const bool is_sum = access->instruction->is_sum;
+    if (distance(earlier, at->record) > 0)
+        return at->memory->updates[at->record.thread].waiting_group != at->record.group &&
+               (is_sum || !stores_same_value(at, offset, access->size));
+    const unsigned other = earlier.thread % WARP_SIZE;
+    if (!(access->lanes >> other & 1) || access->offsets[other] != offset)
+        return false;
+    uint8_t stored[2][MAX_ACCESS_SIZE];
+    access_stored_bytes(access, at->lane, stored[0]);
+    access_stored_bytes(access, other, stored[1]);
+    return is_sum || memcmp(stored[0], stored[1], access->size) != 0;
+}
+
 // Checks and records the word, or the byte, at that offset in the array.
 static inline __attribute__((always_inline)) void
 check_unit(const LaneAccess *at, AccessKind kind, ShadowPage *page, size_t index, uint64_t offset) {
@@ -306,9 +325,9 @@ check_unit(const LaneAccess *at, AccessKind kind, ShadowPage *page, size_t index
     for (unsigned row = ROW_STRONG_WRITES; is_plain && row < ROW_COUNT && rows[row]; row++)
         if (is_concurrent(at, rows[row][index]) && !has_seen_strong_writes(at, page, index))
             report_race(at, rows[row][index], offset);
-    const bool may_lose_update = kind == STRONG_WRITE && at->may_lose_update;
-    for (unsigned row = ROW_STRONG_WRITES; may_lose_update && row < ROW_COUNT && rows[row]; row++)
-        if (is_concurrent(at, rows[row][index]))
+    const bool is_update = kind == STRONG_WRITE && at->is_update;
+    for (unsigned row = ROW_STRONG_WRITES; is_update && row < ROW_COUNT && rows[row]; row++)
+        if (is_concurrent(at, rows[row][index]) && may_lose_update(at, rows[row][index]))
             report_race(at, rows[row][index], offset);
 
     if (kind != PLAIN_WRITE) {
@@ -341,8 +360,8 @@ static void follow_first_guesses(const LaneAccess *at, uint64_t address) {
 }
 
 // Follows a thread's strong accesses. Returns whether this one stores an update of what the thread
-// has just loaded from that address, although it cannot have waited for its turn.
-static bool is_unguarded_update(const LaneAccess *at, uint64_t address) {
+// has just loaded from that address.
+static bool follow_updates(const LaneAccess *at, uint64_t address) {
     UpdateState *state = &at->memory->updates[at->record.thread];
     if (!at->access->instruction->is_update) {
         state->waiting_group = at->record.acquires ? at->record.group : state->waiting_group;
@@ -356,7 +375,7 @@ static bool is_unguarded_update(const LaneAccess *at, uint64_t address) {
     for (unsigned i = 0; i < MIN(state->load_count, RECENT_READS); i++)
         has_loaded |= state->loads[i] == address;
     state->load_count = 0;
-    return has_loaded && state->waiting_group != at->record.group;
+    return has_loaded;
 }
 
 static void synchronise(const LaneAccess *at, uint64_t offset) {
@@ -390,8 +409,8 @@ check_lanes(LaneAccess *at, AccessKind kind, Shadow *shadow, const uint8_t *unwr
         }
         if (kind == STRONG_READ || kind == STRONG_WRITE) {
             synchronise(at, offset);
-            at->may_lose_update =
-                at->memory->updates && is_unguarded_update(at, access->region.address + offset);
+            at->is_update =
+                at->memory->updates && follow_updates(at, access->region.address + offset);
         }
         if (kind != PLAIN_WRITE && at->memory->recent_reads)
             follow_first_guesses(at, access->region.address + offset);

@@ -4,8 +4,9 @@
 // (ordering.h). There are four exceptions:
 //
 // - Strong accesses, which are atomics and volatile ones, do not race with each other. But an
-//   update such as `*total += x` races with strong writes, unless its thread has made some other
-//   strong read, by which it may have waited for its turn.
+//   update such as `*total += x` races with the same store in another lane. It also races with
+//   other warps' strong writes, unless its thread has made some other strong read, by which it may
+//   have waited for its turn.
 // - A thread that has read an address by a strong access comes after the strong writes that it saw.
 // - Plain writes of the same value do not race with each other.
 // - A plain read does not race with strong writes if it is only a first guess: a thread that has

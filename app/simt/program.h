@@ -142,6 +142,7 @@ typedef struct {
     uint8_t flops;           // For each lane.
     bool is_volatile;
     bool is_update;      // It is part of a statement such as `*total += x` (volatile_updates.h).
+    bool is_sum;         // The update only adds or multiplies.
     bool is_result_used; // For an atomic.
     bool may_be_global;  // The access does not name shared or private memory.
 } Instruction;

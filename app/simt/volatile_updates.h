@@ -5,8 +5,9 @@
 
 #include "simt/program.h"
 
-// Sets `is_update` on each volatile store whose value is a sum or a product of volatile loads, and
-// on those loads. Whether they have the same address shows only when they run.
+// Sets `is_update` on each volatile store whose value is computed from volatile loads, and on those
+// loads, and sets the store's `is_sum`. Whether they have the same address shows only when they
+// run.
 void mark_volatile_updates(Program *program);
 
 #endif
