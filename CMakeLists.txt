@@ -36,7 +36,7 @@ pkg_check_modules(SDL REQUIRED IMPORTED_TARGET sdl2)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 pkg_check_modules(FFMPEG REQUIRED IMPORTED_TARGET
   libavformat>=59 libavcodec libavfilter libavdevice libavutil)
-pkg_check_modules(STILLS REQUIRED IMPORTED_TARGET libtiff-4>=4.5 lcms2)
+pkg_check_modules(STILLS REQUIRED IMPORTED_TARGET libtiff-4>=4.5 lcms2 libjpeg)
 find_library(CSV_LIBRARY csv REQUIRED) # It has no pkg-config file.
 set(KERNELSCOPE_KERNELS "${PROJECT_SOURCE_DIR}/kernels")
 include(cmake/Kernels.cmake)

@@ -7,6 +7,7 @@
 #include "cli/paths.h"
 #include "cli/schedule.h"
 #include "core/checkpoint.h"
+#include "core/defaults.h"
 #include "core/input_reader.h"
 #include "core/outputs.h"
 #include "core/scene_input.h"
@@ -24,11 +25,21 @@
 
 enum { MAX_SIDE = 8192 };
 
+// Whether a setting applies may depend on automatic parameters, which are not chosen yet.
+static bool will_apply(const Scene *scene, size_t setting) {
+    if (setting_applies(scene, setting))
+        return true;
+    g_autoptr(Scene) resolved = scene_copy(scene);
+    const DeviceInfo any_device = {.capabilities = ~0U};
+    return scene_resolve_defaults(resolved, &any_device, NULL) &&
+           setting_applies(resolved, setting);
+}
+
 static void warn_of_ineffective_settings(const Scene *scene, GStrv sets) {
     for (char **set = sets; set && *set; set++) {
         g_autofree char *name = g_strndup(*set, strcspn(*set, "= "));
         const int setting = setting_find(scene->sim, name, NULL);
-        if (setting >= 0 && !setting_applies(scene, (size_t)setting))
+        if (setting >= 0 && !will_apply(scene, (size_t)setting))
             log_error("%s has no effect with the other parameters as they are", name);
     }
 }

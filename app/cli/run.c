@@ -166,8 +166,8 @@ static void report_automatic_choices(const Scene *scene) {
     for (size_t i = 0; i < scene->sim->params_count; i++) {
         const KsParam *param = &scene->sim->params[i];
         const bool is_default_choice = param->choices && scene_get(scene, param) == param->initial;
-        if (param->automatic && scene->automatic >> i & 1 && setting_applies(scene, i) &&
-            !param->cosmetic && !is_default_choice)
+        if (param->automatic && (scene->automatic | scene->pinned) >> i & 1 &&
+            setting_applies(scene, i) && !param->cosmetic && !is_default_choice)
             g_string_append_printf(choices, " %s=%s", param->name, setting_shown(scene, i).text);
     }
     if (choices->len > 0)

@@ -42,6 +42,12 @@ static inline bool is_hdr(const AVFrame *frame) {
     return frame->color_trc == AVCOL_TRC_SMPTE2084 || frame->color_trc == AVCOL_TRC_ARIB_STD_B67;
 }
 
+// Returns a copy of a frame's ICC profile, or NULL if it has none.
+static inline GBytes *frame_profile(const AVFrame *frame) {
+    const AVFrameSideData *side = av_frame_get_side_data(frame, AV_FRAME_DATA_ICC_PROFILE);
+    return side ? g_bytes_new(side->data, side->size) : NULL;
+}
+
 // Returns a frame's duration in the stream's time base, or 0 if it is unknown.
 static inline int64_t frame_duration(const AVFrame *frame) {
 #if LIBAVUTIL_VERSION_MAJOR >= 58

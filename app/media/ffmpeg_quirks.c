@@ -134,3 +134,36 @@ void quirks_fix_frame(const FfmpegQuirks *quirks, AVFrame *frame) {
             pixel[1] = pixel[0] == quirks->transparent_grey ? 0 : UINT8_MAX;
     }
 }
+
+// Returns the content of the first box of that name and with that start, or an empty span.
+static Span heif_box(Span boxes, const char *name_and_start) {
+    enum { HEADER_BYTES = 8 };
+    const int64_t length = (int64_t)strlen(name_and_start);
+    for (int64_t at = 0; at + NAME_AT + length <= boxes.size;) {
+        const int64_t size = AV_RB32(boxes.bytes + at);
+        if (size < HEADER_BYTES || at + size > boxes.size)
+            break;
+        if (size >= NAME_AT + length &&
+            memcmp(boxes.bytes + at + NAME_AT, name_and_start, (size_t)length) == 0)
+            return (Span){boxes.bytes + at + NAME_AT + length, size - NAME_AT - length};
+        at += size;
+    }
+    return (Span){0};
+}
+
+GBytes *quirks_find_heif_profile(MediaSource *source) {
+    enum { MAX_METADATA_BYTES = 4 << 20, VERSION_BYTES = 4 };
+    if (!media_source_can_seek(source) ||
+        memcmp(media_source_head(source) + NAME_AT, "ftyp", 4) != 0)
+        return NULL;
+    g_autofree uint8_t *start = g_malloc(MAX_METADATA_BYTES);
+    const size_t size = media_source_read(source, 0, start, MAX_METADATA_BYTES);
+    const Span meta = heif_box((Span){start, (int64_t)size}, "meta");
+    if (meta.size < VERSION_BYTES)
+        return NULL;
+    const Span boxes = {meta.bytes + VERSION_BYTES, meta.size - VERSION_BYTES};
+    const Span properties = heif_box(heif_box(boxes, "iprp"), "ipco");
+    Span profile = heif_box(properties, "colrprof");
+    profile = profile.bytes ? profile : heif_box(properties, "colrrICC");
+    return profile.bytes ? g_bytes_new(profile.bytes, (size_t)profile.size) : NULL;
+}

@@ -3,7 +3,7 @@
 #ifndef MEDIA_FFMPEG_QUIRKS_H
 #define MEDIA_FFMPEG_QUIRKS_H
 
-#include "media/ffmpeg.h"
+#include "media/media_source.h"
 
 typedef struct {
     // The transparent grey of a 2- or 4-bit grey PNG, scaled to 8 bits, or -1. FFmpeg scales the
@@ -23,5 +23,8 @@ void quirks_fix_packet(AVPacket *packet);
 
 // Gives a decoded frame the transparency and the orientation that FFmpeg left out.
 void quirks_fix_frame(const FfmpegQuirks *quirks, AVFrame *frame);
+
+// Returns the ICC profile of an AVIF or HEIC picture, which FFmpeg 5 overlooks, or NULL.
+GBytes *quirks_find_heif_profile(MediaSource *source);
 
 #endif

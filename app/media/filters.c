@@ -118,6 +118,10 @@ int graph_build(Graph *graph, const char *description, int threads) {
 // that they do not even apply.
 static bool normalise_tags(AVFrame *frame, GError **error) {
     frame->sample_aspect_ratio = (AVRational){1, 1}; // A change would restart the scaler.
+    if (is_hdr(frame) && frame->colorspace == AVCOL_SPC_UNSPECIFIED)
+        frame->colorspace = AVCOL_SPC_BT2020_NCL;
+    if (av_pix_fmt_desc_get(frame->format)->nb_components <= 2)
+        frame->color_range = AVCOL_RANGE_JPEG; // Only some conversions of grey heed its range.
     frame->color_primaries = AVCOL_PRI_UNSPECIFIED;
     frame->color_trc = AVCOL_TRC_UNSPECIFIED;
     const enum AVColorSpace matrix = frame->colorspace;

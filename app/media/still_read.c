@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "media/cmyk_jpeg.h"
 #include "media/decoder.h"
 #include "media/filters.h"
 #include "media/raster_convert.h"
@@ -90,8 +91,7 @@ static Still *pack(const AVFrame *frame, StillReadMode mode, GError **error) {
                              still_layout_for(mode, is_deep), error);
     if (!still)
         return NULL;
-    const AVFrameSideData *side = av_frame_get_side_data(frame, AV_FRAME_DATA_ICC_PROFILE);
-    g_autoptr(GBytes) profile = side ? g_bytes_new(side->data, side->size) : NULL;
+    g_autoptr(GBytes) profile = frame_profile(frame);
     still_keep_profile(still, profile);
     const size_t row_bytes = still->width * still_pixel_bytes(still->layout);
     const bool is_ready = frame->format == still_pixel_format(still->layout);
@@ -141,7 +141,11 @@ static AVFrame *decode_upright(MediaSource *source, StillReadMode mode, size_t m
     g_autoptr(Decoder) decoder = decoder_open(source, (int64_t)MIN(max_pixels, INT_MAX), 1, error);
     if (!decoder)
         return NULL;
-    g_autoptr(AVFrame) frame = decoder_next(decoder, damaged);
+    AVPacket *file = allocated(av_packet_clone(decoder->packet));
+    g_autoptr(AVFrame) decoded = decoder_next(decoder, damaged);
+    g_autoptr(AVFrame) from_inks = decoded ? cmyk_jpeg_decode(file, decoded) : NULL;
+    av_packet_free(&file);
+    const AVFrame *frame = from_inks ? from_inks : decoded;
     if (!frame) {
         (void)decoder_refuse(decoder, error);
         return NULL;
@@ -163,6 +167,8 @@ static Still *read_with_ffmpeg(MediaSource *source, StillReadMode mode, size_t m
     if (!still || (mode == STILL_AS_COUNTS && !restore_counts(still, value_scale, error)))
         return NULL;
     still->is_damaged = is_damaged;
+    g_autoptr(GBytes) profile = still->profile ? NULL : quirks_find_heif_profile(source);
+    still_keep_profile(still, profile);
     return g_steal_pointer(&still);
 }
 

@@ -1,8 +1,11 @@
 // Every way in which a TIFF can store a picture gives that picture, to every reader.
 #include <lcms2.h>
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
+
+#include <jpeglib.h> // It needs stdio.h.
 
 #include "clips.h"
 #include "media/array_file.h"
@@ -240,6 +243,30 @@ static cmsInt32Number print_in_black(const uint16_t inks[], uint16_t lab[],
     return true;
 }
 
+// Writes one pixel as Adobe's programs do, with 255 for no ink.
+static void write_cmyk_jpeg(const char *name, J_COLOR_SPACE space, GBytes *profile,
+                            uint8_t inks[4]) {
+    struct jpeg_error_mgr errors;
+    struct jpeg_compress_struct jpeg = {.err = jpeg_std_error(&errors)};
+    unsigned char *bytes = NULL;
+    unsigned long size = 0;
+    jpeg_create_compress(&jpeg);
+    jpeg_mem_dest(&jpeg, &bytes, &size);
+    jpeg.image_width = jpeg.image_height = 1;
+    jpeg.input_components = 4;
+    jpeg.in_color_space = JCS_CMYK;
+    jpeg_set_defaults(&jpeg);
+    jpeg_set_colorspace(&jpeg, space);
+    jpeg_start_compress(&jpeg, TRUE);
+    jpeg_write_icc_profile(&jpeg, g_bytes_get_data(profile, NULL),
+                           (unsigned)g_bytes_get_size(profile));
+    jpeg_write_scanlines(&jpeg, &inks, 1);
+    jpeg_finish_compress(&jpeg);
+    jpeg_destroy_compress(&jpeg);
+    write_file(name, bytes, size);
+    free(bytes);
+}
+
 static void inks_follow_their_profile(G_GNUC_UNUSED void **state) {
     cmsHPROFILE press = cmsCreateProfilePlaceholder(NULL);
     cmsSetProfileVersion(press, 4.3);
@@ -264,6 +291,11 @@ static void inks_follow_their_profile(G_GNUC_UNUSED void **state) {
     g_autoptr(Still) still = read_still("press.tif", STILL_AS_RGBA);
     assert_colour(still->pixels, 118, 118, 118, 3); // A lightness of 50.
     assert_null(still->profile);
+    for (J_COLOR_SPACE space = JCS_CMYK; space <= JCS_YCCK; space++) {
+        write_cmyk_jpeg("press.jpg", space, profile, (uint8_t[]){127, 200, 30, 100});
+        g_autoptr(Still) jpeg = read_still("press.jpg", STILL_AS_RGBA);
+        assert_colour(jpeg->pixels, 118, 118, 118, 3);
+    }
 }
 
 int main(void) {

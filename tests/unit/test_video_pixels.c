@@ -144,6 +144,17 @@ static void hdr_keeps_its_saturation(void **state) {
                    (uint16_t[]){392, 438, 608});
     assert_near(*pixel_at(frame, 0), 214, 4);
     assert_true(pixel_at(frame, 0)[1] < 30 && pixel_at(frame, 0)[2] < 30);
+    g_autoptr(VideoFrame) without_matrix =
+        flat_frame("-color_trc smpte2084", 64, (uint16_t[]){392, 438, 608});
+    assert_memory_equal(pixel_at(without_matrix, 0), pixel_at(frame, 0), 3);
+}
+
+static void a_grey_channel_is_full_range_at_any_depth(G_GNUC_UNUSED void **state) {
+    write_file("grey.raw", (uint16_t[]){64, 64, 64, 64}, 4 * sizeof(uint16_t));
+    ffmpeg("-f rawvideo -s 2x2 -pix_fmt gray10le -i grey.raw -c:v ffv1 -color_range tv grey.mkv");
+    g_autoptr(Video) video = open_video("grey.mkv");
+    g_autoptr(VideoFrame) frame = take_frame(video);
+    assert_flat_grey(frame, 16, 0);
 }
 
 static void a_matrix_that_cannot_be_applied_is_refused(void **state) {
@@ -334,6 +345,7 @@ int main(void) {
         CASE(hdr_is_tone_mapped, "from PQ", "smpte2084"),
         CASE(hdr_is_tone_mapped, "from HLG", "arib-std-b67"),
         cmocka_unit_test(hdr_keeps_its_saturation),
+        cmocka_unit_test(a_grey_channel_is_full_range_at_any_depth),
         cmocka_unit_test(a_matrix_that_cannot_be_applied_is_refused),
         cmocka_unit_test(all_eight_exif_orientations_are_honoured),
         cmocka_unit_test(a_phones_video_is_turned_with_its_pixels_shape),

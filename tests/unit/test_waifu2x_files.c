@@ -3,6 +3,7 @@
 
 #include "clips.h"
 #include "core/outputs.h"
+#include "media/ffmpeg_quirks.h"
 #include "media/still.h"
 
 enum { SIDE = 24, PIXELS = SIDE * SIDE };
@@ -114,6 +115,24 @@ static void a_grey_profile_is_kept_or_applied(G_GNUC_UNUSED void **state) {
     assert_colour(converted->pixels, 133, 133, 133, 2);
 }
 
+// Each box starts with its length and its name. The first `colr` names a standard, and no profile.
+static void the_profile_of_an_avif_is_found(G_GNUC_UNUSED void **state) {
+    static const char file[] = "\0\0\0\14ftypavif"
+                               "\0\0\0\70meta\0\0\0\0"
+                               "\0\0\0\54iprp"
+                               "\0\0\0\44ipco"
+                               "\0\0\0\14colrnclx"
+                               "\0\0\0\20colrprofICC!";
+    for (size_t size = 0; size < sizeof file; size++) {
+        g_autoptr(GBytes) bytes = g_bytes_new(file, size);
+        g_autoptr(MediaSource) source = media_source_from_bytes(bytes);
+        g_autoptr(GBytes) profile = quirks_find_heif_profile(source);
+        assert_int_equal(profile ? g_bytes_get_size(profile) : 0, size + 1 == sizeof file ? 4 : 0);
+        if (profile)
+            assert_memory_equal(g_bytes_get_data(profile, NULL), "ICC!", 4);
+    }
+}
+
 static int tear_down(void **state) {
     return close_shared_registry(state) | leave_scratch_directory(state);
 }
@@ -126,6 +145,7 @@ int main(void) {
         CASE(a_profile_is_kept_or_applied, "from TIFF", "in.tif"),
         CASE(a_profile_is_kept_or_applied, "from JPEG", "in.jpg"),
         cmocka_unit_test(a_grey_profile_is_kept_or_applied),
+        cmocka_unit_test(the_profile_of_an_avif_is_found),
     };
     return cmocka_run_group_tests(tests, enter_scratch_directory, tear_down);
 }
