@@ -137,6 +137,26 @@ static double median(double *values, int count) {
     return (values[(count - 1) / 2] + values[count / 2]) / 2;
 }
 
+// Each slope is the median of those between opposite cells of the border, so an object that
+// reaches the border does not tilt it.
+void cells_remove_slope(Cells *cells) {
+    const int columns = cells->columns;
+    const int rows = cells->count / (int)fmax(columns, 1);
+    if (columns < 2 || rows < 2)
+        return;
+    Cell *at = cells->cells;
+    double rises[MAX_CELLS_ACROSS];
+    for (int row = 0; row < rows; row++)
+        rises[row] = at[row * columns + columns - 1].mean - at[(ptrdiff_t)row * columns].mean;
+    const double across = median(rises, rows) / (columns - 1);
+    for (int column = 0; column < columns; column++)
+        rises[column] = at[(rows - 1) * columns + column].mean - at[column].mean;
+    const double down = median(rises, columns) / (rows - 1);
+    for (int row = 0; row < rows; row++)
+        for (int column = 0; column < columns; column++)
+            at[row * columns + column].mean -= across * column + down * row;
+}
+
 CellSummary cells_summarise(const Cells *cells, double low, double high) {
     const double deviations_per_mad = 1.4826; // For the normal distribution.
     double means[MAX_CELLS];
@@ -162,4 +182,10 @@ CellSummary cells_summarise(const Cells *cells, double low, double high) {
 
 bool cells_are_flat(CellSummary summary) {
     return summary.spread <= 4 * summary.mean_error;
+}
+
+bool cells_have_two_flat_regions(const Cells *cells) {
+    const double threshold = cells_threshold(cells);
+    return cells_are_flat(cells_summarise(cells, -INFINITY, threshold)) &&
+           cells_are_flat(cells_summarise(cells, threshold, INFINITY));
 }

@@ -34,6 +34,9 @@ void cells_measure(Cells *cells, const KsRun *run, KsBox box, int across);
 // Copies the cells of the border. The copy is a list, without rows and columns.
 void cells_copy_border(Cells *border, const Cells *cells);
 
+// Subtracts from the means the plane that best fits those of the border.
+void cells_remove_slope(Cells *cells);
+
 Moments cells_moments_of_means(const Cells *cells);
 Moments cells_moments_of_pixels(const Cells *cells);
 
@@ -55,5 +58,8 @@ CellSummary cells_summarise(const Cells *cells, double low, double high);
 
 // Returns whether the summarised cells differ from each other by little more than their noise.
 bool cells_are_flat(CellSummary summary);
+
+// Returns whether the dark cells are flat, and the bright ones too.
+bool cells_have_two_flat_regions(const Cells *cells);
 
 #endif

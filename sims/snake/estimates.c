@@ -36,11 +36,16 @@ double snake_default_model(KsRun *run) {
     const double looks = bright.mean * bright.mean / noise;
     if (noise > 2 * bright.mean && looks < (power > 1.5 ? max_speckle_looks : few_looks))
         return GAMMA;
-    if (power < 0.5 && cells_are_flat(dark) && cells_are_flat(bright))
+    Cells level = cells;
+    cells_remove_slope(&level);
+    if (power < 0.5 && (cells_have_two_flat_regions(&cells) || cells_have_two_flat_regions(&level)))
         return GAUSSIAN;
     // Greys that vary much less than counts would give the Poisson model too little evidence. The
-    // Gamma model is much the same at such a low contrast, and its `looks` make up the weight.
+    // Gamma model is much the same at such a low contrast, and its `looks` make up the weight, as
+    // far as their limit.
     const Moments greys = cells_moments_of_pixels(&cells);
+    if (greys.mean * greys.mean > MAX_LOOKS * greys.variance)
+        return GAUSSIAN;
     return greys.variance < greys.mean / 2 ? GAMMA : POISSON;
 }
 
@@ -51,20 +56,35 @@ typedef struct {
     double clutter; // The part that is structure in the background, on the scale of a cell or more.
 } Scatter;
 
+static CellSummary summarise_border(const Cells *cells) {
+    Cells border;
+    cells_copy_border(&border, cells);
+    return cells_summarise(&border, -INFINITY, INFINITY);
+}
+
+// Even shading does not count, unless it outweighs the object, so that the likelihood would rather
+// divide the shading in two.
+static double clutter_of(const Cells *cells) {
+    Cells level = *cells;
+    cells_remove_slope(&level);
+    const bool is_gently_shaded =
+        cells_are_flat(summarise_border(&level)) &&
+        2 * cells_moments_of_means(&level).variance > cells_moments_of_means(cells).variance;
+    const CellSummary rim = summarise_border(is_gently_shaded ? &level : cells);
+    // Twice the error is taken off, as the spread is itself only an estimate.
+    return fmax(rim.spread - 2 * rim.mean_error, 0);
+}
+
 static Scatter measure_scatter(const KsRun *run) {
     Cells cells;
     cells_measure(&cells, run, snake_roi(run), CLUTTER_CELLS);
     const Moments greys = cells_moments_of_pixels(&cells);
-    Cells border;
-    cells_copy_border(&border, &cells);
-    const CellSummary rim = cells_summarise(&border, -INFINITY, INFINITY);
     const double added = pow(snake_added_deviation(run), 2);
     double noise = added;
     for (int i = 0; i < cells.count; i++)
         noise += cells.cells[i].noise / cells.count;
-    // Twice the error is taken off, as the spread is itself only an estimate.
     return (Scatter){greys.mean + rounding_variance, greys.variance + added + rounding_variance,
-                     noise, fmax(rim.spread - 2 * rim.mean_error, 0)};
+                     noise, clutter_of(&cells)};
 }
 
 // The Poisson model takes greys for counts, whose variance equals their mean. Greys that vary k

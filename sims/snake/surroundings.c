@@ -71,8 +71,7 @@ static bool straddles_an_edge(const Cells *cells) {
         like_centre += cell->is_border && (cell->mean > threshold) == (centre->mean > threshold);
     }
     return like_centre > min_border_share * border && like_centre < border &&
-           cells_are_flat(cells_summarise(cells, -INFINITY, threshold)) &&
-           cells_are_flat(cells_summarise(cells, threshold, INFINITY));
+           cells_have_two_flat_regions(cells);
 }
 
 static bool encloses_an_object(const KsRun *run) {
@@ -125,6 +124,14 @@ static bool holds_whole_object(const KsRun *run, double margin) {
            fill_is_enclosed(&cells, row * cells.columns + column, grey, (grey + ground.mean) / 2);
 }
 
+// An object on a plain ground is one however faint it is beside the rest of the image, as a lesion
+// is beside the air round a body.
+static bool stands_out(const KsRun *run, double margin, double min_contrast) {
+    Cells cells;
+    cells_measure(&cells, run, snake_enlarged_box(run, margin), BORDER_CELLS);
+    return contrast_within(run, margin) > min_contrast || has_isolated_object(&cells);
+}
+
 // Returns a margin that holds the object which the box points at, or 0 if it takes the whole `roi`.
 static double margin_for_object(const KsRun *run) {
     const double growth = 1.5;
@@ -136,7 +143,7 @@ static double margin_for_object(const KsRun *run) {
     double margin = MAX_PRIOR_MARGIN;
     while (!covers_bounds(run, margin)) {
         const bool is_enough =
-            contrast_within(run, margin) > min_contrast && holds_whole_object(run, margin);
+            stands_out(run, margin, min_contrast) && holds_whole_object(run, margin);
         margin = ceil(10 * growth * margin) / 10;
         if (is_enough) // One step more leaves room for what the coarse fill has missed.
             return fmin(margin, MAX_IMAGE_SIDE);

@@ -111,6 +111,35 @@ static void a_small_box_grows_to_fill_its_object(G_GNUC_UNUSED void **state) {
     }
 }
 
+// The object is faint beside the black that surrounds its ground, as in a CT scan.
+static void a_small_box_fills_the_innermost_object(G_GNUC_UNUSED void **state) {
+    static const Shape body = {{{8, 8}, {232, 8}, {232, 172}, {8, 172}}, 4};
+    static const Shape lesion = {{{100, 70}, {140, 70}, {140, 110}, {100, 110}}, 4};
+    g_autofree double *means = ground_of(40);
+    paint(means, &body, 2040);
+    paint(means, &lesion, 1920);
+    g_autoptr(InputFile) image = image_of(means, ADDED_NOISE, 1);
+    assert_near(final_overlap(image, "box=114,84,12,12", &lesion), 1, 0.05);
+}
+
+static void gentle_shading_does_not_round_off_an_object(G_GNUC_UNUSED void **state) {
+    g_autofree double *means = ground_of(60);
+    paint(means, &hollow, 150);
+    for (int i = 0; i < WIDTH * HEIGHT; i++)
+        means[i] += 0.3 * (i % WIDTH);
+    g_autoptr(InputFile) image = image_of(means, ADDED_NOISE, 1);
+    assert_near(final_overlap(image, "box=5,20,150,140", &hollow), 1, 0.05);
+}
+
+// An outlier elsewhere, such as a mark for missing data, leaves the rest of an image like this.
+static void a_faint_object_among_high_greys_is_found(G_GNUC_UNUSED void **state) {
+    const Shape shape = disc(10);
+    g_autofree double *means = ground_of(260000);
+    paint(means, &shape, 260064);
+    g_autoptr(InputFile) image = image_of(means, ADDED_NOISE, 0.25);
+    assert_near(final_overlap(image, "box=28,38,104,104", &shape), 1, 0.05);
+}
+
 static void a_box_across_an_edge_grows_too(G_GNUC_UNUSED void **state) {
     g_autofree double *means = ground_of(60);
     paint(means, &square, 150);
@@ -245,6 +274,9 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_box_finds_its_own_object_beside_a_stronger_one),
         cmocka_unit_test(a_small_box_grows_to_fill_its_object),
+        cmocka_unit_test(a_small_box_fills_the_innermost_object),
+        cmocka_unit_test(gentle_shading_does_not_round_off_an_object),
+        cmocka_unit_test(a_faint_object_among_high_greys_is_found),
         cmocka_unit_test(a_box_across_an_edge_grows_too),
         cmocka_unit_test(boxes_work_on_generated_shapes),
         cmocka_unit_test(the_prior_keeps_the_polygon_out_of_clutter),
