@@ -300,9 +300,8 @@ static bool start(Startup *startup, bool recovers, GError **error) {
     if (registry_setup(startup->registry)->wants_compiler &&
         !(device->capabilities & KS_NEEDS_COMPILER))
         log_error(CPU_HAS_NO_COMPILER);
-    if (options->compare && !options->headless)
-        startup->debugger->inspector.is_open =
-            inspector_attach(&startup->debugger->inspector, engine_sim(startup->engine), NULL);
+    if (!options->headless)
+        debugger_show_comparison(startup->debugger, startup->engine);
     return !options->compare || debugger_begin_comparing(startup->debugger, startup->engine, error);
 }
 

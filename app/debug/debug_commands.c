@@ -65,7 +65,7 @@ static bool compare(const Command *command, void *target, GError **error) {
     debugger_use_reference(debugger, reference);
     if (!debugger_begin_comparing(debugger, engine, error))
         return false;
-    debugger->inspector.is_open = inspector_attach(&debugger->inspector, engine_sim(engine), NULL);
+    debugger_show_comparison(debugger, engine);
     return controls_say(controls, "Comparing each step with %s. I shows the sim's own picture.",
                         text);
 }

@@ -118,19 +118,20 @@ static bool before_step(EngineHooks *hooks, Engine *engine, bool is_step, GError
     if (engine_timer(engine)->steps_averaged < 2)
         timing_restart(&debugger->timing);
 
-    const KsSim *sim = engine_sim(engine);
-    const double default_tolerance =
-        fmax(rung_tolerance(sim, engine_rung(engine)),
-             rung_tolerance(sim, debugger->reference ? debugger->reference->chosen : NULL));
-    const double tolerance = isnan(debugger->tolerance) ? default_tolerance : debugger->tolerance;
-    if (debugger->reference)
-        debugger->reference->tolerance = tolerance;
     GError *why = NULL;
     if (debugger->reference && !is_step)
         reference_invalidate(debugger->reference);
     else if (debugger->reference && !(reference_prepare(debugger->reference, engine, &why) &&
                                       reference_begin(debugger->reference, engine, &why)))
         end_comparison(debugger, why);
+
+    const KsSim *sim = engine_sim(engine);
+    const double default_tolerance =
+        fmax(rung_tolerance(sim, engine_rung(engine)),
+             rung_tolerance(sim, debugger->reference ? debugger->reference->rung : NULL));
+    const double tolerance = isnan(debugger->tolerance) ? default_tolerance : debugger->tolerance;
+    if (debugger->reference)
+        debugger->reference->tolerance = tolerance;
     return !debugger->check ||
            check_begin(debugger->check, engine_buffer_set(engine), tolerance, error);
 }
@@ -215,7 +216,8 @@ void debugger_try_on_simt(Debugger *debugger, Trial trial) {
 void debugger_use_reference(Debugger *debugger, ReferenceRun *reference) {
     g_clear_pointer(&debugger->reference, reference_free);
     debugger->reference = reference;
-    debugger->hooks.reference_device = reference && !reference->chosen ? reference->device : NULL;
+    debugger->hooks.reference_device =
+        reference && !reference->rung_name ? reference->device : NULL;
 }
 
 bool debugger_begin_comparing(Debugger *debugger, Engine *engine, GError **error) {
@@ -228,6 +230,12 @@ bool debugger_begin_comparing(Debugger *debugger, Engine *engine, GError **error
         return true;
     debugger_use_reference(debugger, NULL);
     return false;
+}
+
+void debugger_show_comparison(Debugger *debugger, const Engine *engine) {
+    if (debugger->reference)
+        debugger->inspector.is_open =
+            inspector_attach(&debugger->inspector, engine_sim(engine), NULL);
 }
 
 void debugger_record_step(Debugger *debugger, Engine *engine) {

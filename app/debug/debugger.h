@@ -69,6 +69,9 @@ void debugger_use_reference(Debugger *debugger, ReferenceRun *reference);
 // and prepares the reference run. On failure it ends the comparison, and returns false.
 bool debugger_begin_comparing(Debugger *debugger, Engine *engine, GError **error);
 
+// Opens the inspector, which draws both sides, if there is a comparison.
+void debugger_show_comparison(Debugger *debugger, const Engine *engine);
+
 // Adds the step that has just ended to the timing figures.
 void debugger_record_step(Debugger *debugger, Engine *engine);
 

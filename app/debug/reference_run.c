@@ -2,35 +2,37 @@
 
 #include "debug/replay.h"
 
-static bool parse(const KsSim *sim, const char *text, char **id, const KsRung **rung,
-                  GError **error) {
+// Splits "ID" or "ID/RUNG" into its one or two parts. Returns NULL if the ID is malformed.
+static GStrv split_text(const char *text, GError **error) {
     g_auto(GStrv) parts = g_strsplit(*text ? text : " ", "/", 2);
+    for (char **part = parts; *part; part++)
+        g_strstrip(*part);
     size_t unused = 0;
-    if (!device_id_parse(g_strstrip(parts[0]), &unused, &unused, error))
-        return false;
-    const int found = parts[1] ? names_find(NAMES(sim->rungs, sim->rungs_count),
-                                            g_strstrip(parts[1]), "kernel", error)
-                               : 0;
-    *id = g_strdup(parts[0]);
-    *rung = parts[1] && found >= 0 ? &sim->rungs[found] : NULL;
-    return found >= 0;
+    return device_id_parse(parts[0], &unused, &unused, error) ? g_steal_pointer(&parts) : NULL;
+}
+
+// Returns the rung of that name, or the first if `name` is NULL.
+static const KsRung *find_rung(const KsSim *sim, const char *name, GError **error) {
+    const int found =
+        name ? names_find(NAMES(sim->rungs, sim->rungs_count), name, "kernel", error) : 0;
+    return found >= 0 ? &sim->rungs[found] : NULL;
 }
 
 bool reference_check_text(const KsSim *sim, const char *text, GError **error) {
-    g_autofree char *id = NULL;
-    const KsRung *rung = NULL;
-    return parse(sim, text, &id, &rung, error);
+    g_auto(GStrv) parts = split_text(text, error);
+    return parts && find_rung(sim, parts[1], error);
 }
 
 ReferenceRun *reference_new(DeviceRegistry *registry, const KsSim *sim, const char *text,
                             GError **error) {
-    g_autofree char *id = NULL;
-    const KsRung *rung = NULL;
-    const DeviceInfo *device =
-        parse(sim, text, &id, &rung, error) ? registry_find(registry, id, error) : NULL;
-    if (!device || !rung_check(sim, rung ? rung : sim->rungs, device, error))
+    g_auto(GStrv) parts = split_text(text, error);
+    // A sketch that waits for an edit has none of its rungs yet.
+    const KsRung *rung = parts ? find_rung(sim, sim_is_blank(sim) ? NULL : parts[1], error) : NULL;
+    const DeviceInfo *device = rung ? registry_find(registry, parts[0], error) : NULL;
+    if (!device || !rung_check(sim, rung, device, error))
         return NULL;
-    const ReferenceRun reference = {device, sim->rungs_count > 1 ? rung : NULL,
+    const bool has_choice = sim->rungs_count > 1 || sim_is_blank(sim);
+    const ReferenceRun reference = {device, has_choice ? g_strdup(parts[1]) : NULL,
                                     .queue = queue_new((QueueOptions){0})};
     return g_memdup2(&reference, sizeof reference);
 }
@@ -40,6 +42,7 @@ void reference_free(ReferenceRun *reference) {
     g_clear_pointer(&reference->buffer_set, buffer_set_free);
     queue_free(reference->queue);
     g_free(reference->min_sizes);
+    g_free(reference->rung_name);
     g_free(reference);
 }
 
@@ -102,14 +105,12 @@ static void name_sides(ReferenceRun *reference, const Engine *engine) {
 
 bool reference_prepare(ReferenceRun *reference, Engine *engine, GError **error) {
     const KsSim *sim = engine_sim(engine);
-    if (reference->chosen) { // An edit gives a sketch new rungs.
-        const int same = names_find(NAMES(sim->rungs, sim->rungs_count), reference->chosen->name,
-                                    "kernel", error);
-        if (same < 0)
-            return false;
-        reference->chosen = &sim->rungs[same];
-    }
-    reference->rung = reference->chosen ? reference->chosen : engine_rung(engine);
+    if (sim_is_blank(sim))
+        return true;
+    reference->rung =
+        reference->rung_name ? find_rung(sim, reference->rung_name, error) : engine_rung(engine);
+    if (!reference->rung)
+        return false;
     name_sides(reference, engine);
     if (!use_same_random_numbers(reference->rung, engine_rung(engine)))
         return refusal(error,

@@ -9,8 +9,10 @@
 // Other modules may read the fields, and may set `tolerance`.
 typedef struct {
     const DeviceInfo *device;
-    const KsRung *chosen; // The rung that the user named, or NULL to follow the engine's.
-    const KsRung *rung;   // The rung that runs.
+    // The rung that the user named, or NULL to follow the engine's. It is kept by name, as an edit
+    // gives a sketch new rungs.
+    char *rung_name;
+    const KsRung *rung; // The rung that runs. NULL until reference_prepare().
     double tolerance;
     BufferSet *buffer_set; // NULL until reference_prepare().
     double *min_sizes;     // Each buffer's Mismatch.min_size in the last comparison.

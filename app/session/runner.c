@@ -434,8 +434,10 @@ static void *run(void *data) {
     while (!runner->is_stopped) {
         const bool awaited_edit = plan_awaits_edit(&runner->plan);
         run_monitor_poll(runner->monitor, switcher_shows_first_sim(runner->switcher));
-        if (awaited_edit && !plan_awaits_edit(&runner->plan))
+        if (awaited_edit && !plan_awaits_edit(&runner->plan)) {
+            debugger_show_comparison(runner->plan.debugger, runner->controls.engine);
             begin_counting(runner);
+        }
         run_monitor_check_halt(runner->monitor);
         runner->is_tour_busy = run_tour(runner);
         run_schedule(runner);

@@ -105,6 +105,23 @@ static void keys_lead_from_a_mismatch_to_its_line(void **state) {
     assert_ends_at(desktop, FOUND, 8 * 5 + 2, 14);
 }
 
+static void a_comparison_waits_for_a_faulty_sketch_to_be_mended(void **state) {
+    NEEDS_SIMT;
+    Desktop *desktop = desktop_or_skip(state);
+    // One is a compile error, and the other spoils the lines that name the rungs.
+    static const char *const mistakes[][2] = {{"= 500;", "= 500_;"}, {"buffer int", "buffer in"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(mistakes); i++) {
+        file_write("m.cu", sketch);
+        file_replace("m.cu", mistakes[i][0], mistakes[i][1]);
+        window_start(desktop, "TMPDIR=.", "m.cu --compare simt/right");
+        await_messages(desktop, "m.cu:", 1);
+        file_write("m.cu", sketch);
+        await_messages(desktop, "out[2, 5] is 500", 1);
+        await(desktop, shows_difference, NULL, "the difference");
+        window_end(desktop, FOUND);
+    }
+}
+
 static void keys_move_through_a_trace_that_follows_edits(void **state) {
     NEEDS_SIMT;
     Desktop *desktop = desktop_or_skip(state);
@@ -171,6 +188,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         WINDOW_TEST(clicks_lead_from_a_wrong_element_to_its_line),
         WINDOW_TEST(keys_lead_from_a_mismatch_to_its_line),
+        WINDOW_TEST(a_comparison_waits_for_a_faulty_sketch_to_be_mended),
         WINDOW_TEST(keys_move_through_a_trace_that_follows_edits),
         WINDOW_TEST(a_race_opens_at_one_access_and_j_goes_to_the_other),
         WINDOW_TEST(faults_in_other_groups_open_there),
