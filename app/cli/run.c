@@ -157,17 +157,18 @@ static Status run_session(Startup *startup, double launch_time) {
     return worse_of(worse_of(written, loop_outcome.status), worse_of(outcome.status, checked));
 }
 
-// Reports the parameters that were chosen automatically. Without a panel, nothing else would show
-// that the results depend on them. A video's frames are read only later, so no choice suits them.
+// Reports the automatic parameters that differ from their usual values. Without a panel, nothing
+// else would show that the results depend on them. A video's frames are read only later, so no
+// choice suits them.
 static void report_automatic_choices(const Scene *scene) {
     if (scene->input_kind->is_streamed)
         return;
     g_autoptr(GString) choices = g_string_new(NULL);
     for (size_t i = 0; i < scene->sim->params_count; i++) {
         const KsParam *param = &scene->sim->params[i];
-        const bool is_default_choice = param->choices && scene_get(scene, param) == param->initial;
+        const bool is_usual = scene_get(scene, param) == param->initial;
         if (param->automatic && (scene->automatic | scene->pinned) >> i & 1 &&
-            setting_applies(scene, i) && !param->cosmetic && !is_default_choice)
+            setting_applies(scene, i) && !param->cosmetic && !is_usual)
             g_string_append_printf(choices, " %s=%s", param->name, setting_shown(scene, i).text);
     }
     if (choices->len > 0)

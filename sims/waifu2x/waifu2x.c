@@ -40,7 +40,7 @@ static const KsParam params[] = {
     KS_REAL(Waifu2x, noise, 0, .min = 0, .max = 100, .step = 2, .restarts = true,
             .help = "Spoils the picture first, with noise of so many grey levels."),
     KS_INT(Waifu2x, tile, 256, .min = MIN_TILE_SIDE, .max = MAX_TILE_SIDE, .restarts = true,
-           .of_input = true, .automatic = default_tile,
+           .of_input = true, .cosmetic = true, .automatic = default_tile,
            .help = "The longest side of a step's part of the result."),
     KS_CHOICE(Waifu2x, view, VIEW_PICTURE, .choices = KS_NAMES("picture", "layers"),
               .help = "The result beside bicubic, or the planes that each layer makes."),

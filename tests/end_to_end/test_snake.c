@@ -81,7 +81,8 @@ static void a_box_is_judged_against_its_surroundings(G_GNUC_UNUSED void **state)
     g_autoptr(Process) local = kernelscope("", "%s -n 2 --save local.npz", command);
     assert_string_equal(text_at(local, "params.background"), "local");
     assert_means("local.npz", 20, 200);
-    assert_one_message(local, "chose background=local|prior=0");
+    assert_one_message(local, "chose background=local");
+    assert_true(number_at(local, "params.prior") == 0);
     g_autoptr(Process) with_prior = kernelscope("", "%s -n 1 -s prior=2", command);
     assert_one_message(with_prior, "chose background=local"); // And not that it has no effect.
     g_autoptr(Process) whole = kernelscope("", "%s -s background=whole", command);
