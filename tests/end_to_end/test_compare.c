@@ -1,6 +1,7 @@
 // The built-in sims under --compare and --check, with edited kernels, and with buffers from files.
 #include <string.h>
 
+#include "../long_cases.h"
 #include "results.h"
 #include "sketches.h"
 
@@ -56,6 +57,7 @@ static void assert_passes(const char *sim) {
 }
 
 static void every_sim_passes_on_every_pair_of_devices(G_GNUC_UNUSED void **state) {
+    SKIP_UNLESS_EVERY_RUNG_IS_WANTED;
     g_autoptr(Process) listed = kernelscope("", "list --json");
     const json_t *sims = json_at(listed, "sims");
     for (size_t i = 0; i < json_array_size(sims); i++)

@@ -1,5 +1,6 @@
 // A small case of each sim runs on the simulated device of Oclgrind, which reports stray accesses
 // and data races.
+#include "../long_cases.h"
 #include "bodies.h"
 #include "flags.h"
 
@@ -9,6 +10,10 @@
     "env ASAN_OPTIONS=verify_asan_link_order=0:detect_leaks=0 oclgrind --data-races --log " \
     "faults.log"
 #define OCLGRIND OCLGRIND_OPTIMISED " --build-options -cl-opt-disable"
+
+#define NEEDS_OCLGRIND                \
+    SKIP_UNLESS_EVERY_RUNG_IS_WANTED; \
+    SKIP_UNLESS(has_program("oclgrind"), "Oclgrind")
 
 // Mesa must draw without its LLVM, which crashes in one process with Oclgrind's.
 static int prepare(void **state) {
@@ -46,22 +51,22 @@ static void the_device_is_oclgrinds(G_GNUC_UNUSED void **state) {
     "--at '2:set rule=heat-bath field=0.3'"
 
 static void the_smallest_lattice_runs_clean(G_GNUC_UNUSED void **state) {
-    SKIP_UNLESS(has_program("oclgrind"), "Oclgrind");
+    NEEDS_OCLGRIND;
     assert_runs_clean("-s size=4" EVERY_SWEEP);
 }
 
 static void a_row_just_past_a_word_runs_clean(G_GNUC_UNUSED void **state) {
-    SKIP_UNLESS(has_program("oclgrind"), "Oclgrind");
+    NEEDS_OCLGRIND;
     assert_runs_clean("-s size=66 -s layout=ramp" EVERY_SWEEP);
 }
 
 static void a_row_just_past_a_tile_runs_clean(G_GNUC_UNUSED void **state) {
-    SKIP_UNLESS(has_program("oclgrind"), "Oclgrind");
+    NEEDS_OCLGRIND;
     assert_runs_clean("-s size=258 -n 2 --at '1:press 257 257 3' --at '1:set field=0.3'");
 }
 
 static void a_grid_of_lattices_runs_clean(G_GNUC_UNUSED void **state) {
-    SKIP_UNLESS(has_program("oclgrind"), "Oclgrind");
+    NEEDS_OCLGRIND;
     assert_runs_clean("-s size=10 -s layout=grid -s lattices=3 -s group_size=5" EVERY_SWEEP);
 }
 
@@ -78,12 +83,12 @@ static void assert_draws_clean(const char *scene) {
 
 // Two lattices side by side have more spins across than the view has texels, in few rows.
 static void drawing_averaged_spins_runs_clean(G_GNUC_UNUSED void **state) {
-    SKIP_UNLESS(has_program("oclgrind"), "Oclgrind");
+    NEEDS_OCLGRIND;
     assert_draws_clean("-s size=166 -s layout=grid -s lattices=2 -s view=staggered");
 }
 
 static void drawing_a_magnified_corner_runs_clean(G_GNUC_UNUSED void **state) {
-    SKIP_UNLESS(has_program("oclgrind"), "Oclgrind");
+    NEEDS_OCLGRIND;
     assert_draws_clean("-s size=66 --at '0:zoom 3 1 1'");
 }
 
@@ -103,14 +108,14 @@ static void assert_bodies_run_clean(const char *arguments) {
 #define RAGGED "-s shape=ball -s masses=unequal -s bodies=19 -s group_size=4 "
 
 static void the_one_way_rungs_run_clean(G_GNUC_UNUSED void **state) {
-    SKIP_UNLESS(has_program("oclgrind"), "Oclgrind");
+    NEEDS_OCLGRIND;
     assert_bodies_run_clean(RAGGED "-s kernel=plain -s damping=0.1 -n 3 "
                                    "--at '1:set kernel=tiles integrator=heun' "
                                    "--at '2:set kernel=several integrator=euler law=exponential'");
 }
 
 static void the_one_way_rungs_run_clean_in_doubles(G_GNUC_UNUSED void **state) {
-    SKIP_UNLESS(has_program("oclgrind"), "Oclgrind");
+    NEEDS_OCLGRIND;
     assert_bodies_run_clean(RAGGED "-s precision=fp64 -s kernel=plain -s integrator=heun -n 1 "
                                    "--at '0:kernel several' --at '0:kernel tiles'");
 }
@@ -121,7 +126,7 @@ static void the_pairs_rung_runs_clean(G_GNUC_UNUSED void **state) {
     static const char scene[] = "nbody --headless -n 0 --json -s velocities=random " RAGGED;
     static const char *const laws[] = {"newton", "exponential"};
     static const char *const sums[] = {"observables.potential", "observables.virial_ratio"};
-    SKIP_UNLESS(has_program("oclgrind"), "Oclgrind");
+    NEEDS_OCLGRIND;
     SKIP_UNLESS(g_getenv("KERNELSCOPE_TEST_SLOW"), "KERNELSCOPE_TEST_SLOW=1, and a minute");
     for (size_t i = 0; i < G_N_ELEMENTS(laws); i++) {
         g_autoptr(Process) cpu = kernelscope("", "%s -s law=%s -d cpu", scene, laws[i]);
@@ -137,7 +142,7 @@ static void the_pairs_rung_runs_clean(G_GNUC_UNUSED void **state) {
 }
 
 static void drawing_planets_and_their_trails_runs_clean(G_GNUC_UNUSED void **state) {
-    SKIP_UNLESS(has_program("oclgrind"), "Oclgrind");
+    NEEDS_OCLGRIND;
     assert_bodies_run_clean("-s shape=solar-system -s kernel=plain -s trails=2 -s follow=9 -n 3 "
                             "--window 320x240 --at '3:screenshot places.png' "
                             "--at '3:set view=velocities colour=mass' --screenshot shot.png");
@@ -160,7 +165,7 @@ static void assert_plays_clean(const char *sim, const char *arguments, const cha
 }
 
 static void the_histogram_runs_clean(G_GNUC_UNUSED void **state) {
-    SKIP_UNLESS(has_program("oclgrind"), "Oclgrind");
+    NEEDS_OCLGRIND;
     assert_plays_clean("histogram", "-s group_size=12 -s box=1,1,61,35",
                        "-s kernel=plain --at '1:kernel strips' --at '2:kernel groups' "
                        "--at '3:kernel tuned' --window 320x240 --at '4:view' "
@@ -168,7 +173,7 @@ static void the_histogram_runs_clean(G_GNUC_UNUSED void **state) {
 }
 
 static void the_tracker_runs_clean(G_GNUC_UNUSED void **state) {
-    SKIP_UNLESS(has_program("oclgrind"), "Oclgrind");
+    NEEDS_OCLGRIND;
     assert_plays_clean("tracker",
                        "-s particles=19 -s box=50,25,13,11 -s noise_x=3 -s noise_y=3 "
                        "--at '2:set resampling=copies particles=23'",
@@ -178,7 +183,7 @@ static void the_tracker_runs_clean(G_GNUC_UNUSED void **state) {
 
 // Pass 7 splits edges and moves nodes, and pass 9 removes one. Those take long in groups.
 static void the_snake_runs_clean(G_GNUC_UNUSED void **state) {
-    SKIP_UNLESS(has_program("oclgrind"), "Oclgrind");
+    NEEDS_OCLGRIND;
     const char *run = "snake --headless -s image=star -s size=9 -s contrast=9 -s noise=0.01 "
                       "-s roi=2,1,7,7 -s first_stride=2 -s node_cost=0.5 -n 9 --csv -";
     g_autoptr(Process) expected = kernelscope("", "%s -d cpu", run);
@@ -196,7 +201,7 @@ static void the_snake_runs_clean(G_GNUC_UNUSED void **state) {
 
 // Each rung, a last group that is not full, and the picture. Only the racy pattern may race.
 static void the_lab_runs_clean(G_GNUC_UNUSED void **state) {
-    SKIP_UNLESS(has_program("oclgrind"), "Oclgrind");
+    NEEDS_OCLGRIND;
     static const char *const scenes[] = {
         "pi -s samples=77 --at '1:kernel batches' --dump tally=end.npy",
         "splutter -s cells=7 -s increments=77 --at '1:kernel local' --dump counts=end.npy",
@@ -222,7 +227,7 @@ static void the_lab_runs_clean(G_GNUC_UNUSED void **state) {
 
 // Each portable rung, with edges that fill no tile, and the pictures.
 static void the_dense_sims_run_clean(G_GNUC_UNUSED void **state) {
-    SKIP_UNLESS(has_program("oclgrind"), "Oclgrind");
+    NEEDS_OCLGRIND;
     file_write("tiny.pgm", "P2 3 2 255 0 90 255 30 200 10");
     file_write("model.json",
                "[{\"nInputPlane\": 1, \"nOutputPlane\": 1, \"kW\": 3, \"kH\": 3, "

@@ -1,6 +1,7 @@
 // The device simt, as a user meets it.
 #include <string.h>
 
+#include "../long_cases.h"
 #include "results.h"
 #include "sketches.h"
 
@@ -85,6 +86,7 @@ static void every_rung_agrees_with_a_real_device_and_passes_the_checks(G_GNUC_UN
         {"knn", "-s data=random -s labelled=300 -s unlabelled=70 -s dimensions=5"},
         {"waifu2x", "tiny.png"},
     };
+    SKIP_UNLESS_EVERY_RUNG_IS_WANTED;
     NEEDS_SIMT;
     NEEDS_COMPILER;
     process_free(kernelscope("", "--headless -n 0 -s size=8 -o tiny.png"));

@@ -1,4 +1,5 @@
 // Building kernels at run time: all of ours build, and a mistake is reported where it is.
+#include "../long_cases.h"
 #include "../required_devices.h"
 #include "base/system.h"
 #include "cli/built_ins.h"
@@ -61,6 +62,7 @@ static void check_build(const KsProgram *program, int architecture) {
 }
 
 static void nvrtc_builds_every_program(void **state) {
+    SKIP_UNLESS_EVERY_RUNG_IS_WANTED;
     const int architecture = *(const int *)*state;
     nvrtc_or_skip(architecture);
     g_auto(GStrv) paths = embedded_files("kernels");

@@ -1,4 +1,5 @@
 // A sim gives the same bits wherever it runs, and survives being moved, saved and refused.
+#include "../long_cases.h"
 #include "cli/built_ins.h"
 #include "core/self_test.h"
 #include "core/settings.h"
@@ -217,6 +218,7 @@ static void pocl_adds_nothing_to_the_environment(G_GNUC_UNUSED void **state) {
 }
 
 static void every_rung_passes_its_self_test(void **state) {
+    SKIP_UNLESS_EVERY_RUNG_IS_WANTED;
     const DeviceInfo *device = device_info(device_or_skip(*state));
     for (size_t i = 0; i < built_in_sims.count; i++) {
         g_autoptr(Scene) scene = scene_new(built_in_sims.at[i].sim);
