@@ -1,17 +1,23 @@
 #include "base/statistics.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 static int compare_doubles(const void *a, const void *b) {
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
+double median_of(double *values, size_t count) {
+    qsort(values, count, sizeof *values, compare_doubles);
+    return count % 2 ? values[count / 2] : (values[count / 2 - 1] + values[count / 2]) / 2;
+}
+
 Spread spread_of(GArray *values) {
     const unsigned count = values->len;
     if (count == 0)
         return (Spread){NAN, NAN, NAN};
-    g_array_sort(values, compare_doubles);
+    const double median = median_of((double *)values->data, count);
     const double *sorted = (const double *)values->data;
     double mean = 0;
     double squared_deviations = 0;
@@ -19,8 +25,7 @@ Spread spread_of(GArray *values) {
         mean += sorted[i] / count;
     for (unsigned i = 0; i < count; i++)
         squared_deviations += pow(sorted[i] - mean, 2);
-    return (Spread){(sorted[(count - 1) / 2] + sorted[count / 2]) / 2, mean,
-                    sqrt(squared_deviations / MAX(count - 1, 1))};
+    return (Spread){median, mean, sqrt(squared_deviations / MAX(count - 1, 1))};
 }
 
 // A block holds 2^doublings samples: the fewest with which `count` samples fit the blocks.

@@ -7,6 +7,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+// Returns the median of at least one value, and sorts the values in place.
+double median_of(double *values, size_t count);
+
 typedef struct {
     double median, mean, deviation; // `deviation` is the sample standard deviation.
 } Spread;

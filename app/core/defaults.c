@@ -2,21 +2,11 @@
 
 #include "core/run.h"
 
-bool scene_resolve_defaults(Scene *scene, const DeviceInfo *device, GError **error) {
-    const KsSim *sim = scene->sim;
-    scene->has_resolved_defaults &= scene->device_capabilities == device->capabilities;
-    scene->device_capabilities = device->capabilities;
-    scene->nominal_gflops = device_nominal_gflops(device);
-    if (!scene_check_supported(scene, device, error) || !scene_update_input(scene, error))
-        return false;
-    if (scene->has_resolved_defaults)
-        return true;
-
-    // The parameters that restart go first, as the others may depend on them.
-    for (size_t i = 0; i < 2 * sim->params_count; i++) {
-        const bool is_first_pass = i < sim->params_count;
-        const KsParam *param = &sim->params[is_first_pass ? i : i - sim->params_count];
-        if (param->restarts != is_first_pass)
+// Resolves the automatic parameters that restart, or else those that do not.
+static bool resolve_params(Scene *scene, bool restarts, const DeviceInfo *device, GError **error) {
+    for (size_t i = 0; i < scene->sim->params_count; i++) {
+        const KsParam *param = &scene->sim->params[i];
+        if (param->restarts != restarts)
             continue;
         const bool is_inapplicable =
             param->automatic && param->applies && !param->applies(scene->params);
@@ -33,8 +23,22 @@ bool scene_resolve_defaults(Scene *scene, const DeviceInfo *device, GError **err
         else // If it stayed automatic, a change of device could throw the state away.
             scene->pinned |= scene_automatic_bit(scene, param);
     }
-    scene->has_resolved_defaults = true;
     return true;
+}
+
+bool scene_resolve_defaults(Scene *scene, const DeviceInfo *device, GError **error) {
+    scene->has_resolved_defaults &= scene->device_capabilities == device->capabilities;
+    scene->device_capabilities = device->capabilities;
+    scene->nominal_gflops = device_nominal_gflops(device);
+    if (!scene_check_supported(scene, device, error) || !scene_update_input(scene, error))
+        return false;
+    if (scene->has_resolved_defaults)
+        return true;
+
+    // The parameters that restart go first, as the others may depend on them.
+    scene->has_resolved_defaults =
+        resolve_params(scene, true, device, error) && resolve_params(scene, false, device, error);
+    return scene->has_resolved_defaults;
 }
 
 void scene_pin_defaults(Scene *scene) {

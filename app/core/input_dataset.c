@@ -51,12 +51,14 @@ InputFile *input_dataset_with_classes(InputFile *input, const char *heading, GEr
                       input->name);
         return NULL;
     }
-    g_autoptr(GBytes) bytes = is_same        ? NULL
-                              : input->piped ? g_bytes_ref(input->piped)
-                                             : file_read(input->path, MAX_INPUT_FILE_SIZE, error);
+    if (is_same) {
+        (void)refusal(error, "cannot read '%s': %s", input->path, input->warning);
+        return NULL;
+    }
+    g_autoptr(GBytes) bytes = input->piped ? g_bytes_ref(input->piped)
+                                           : file_read(input->path, MAX_INPUT_FILE_SIZE, error);
     InputFile *other = bytes ? parse(input->path, bytes, heading, error) : NULL;
     if (!other) {
-        (void)(is_same && refusal(error, "%s", input->warning));
         g_prefix_error(error, "cannot read '%s': ", input->path);
         return NULL;
     }

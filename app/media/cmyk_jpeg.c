@@ -6,8 +6,9 @@
 #include <jpeglib.h> // It needs stdio.h.
 
 #include "media/colour_profile.h"
+#include "media/sample_depth.h"
 
-enum { INKS = 4, BYTE_TO_WORD = UINT16_MAX / UINT8_MAX };
+enum { INKS = 4 };
 
 static void jump_out(j_common_ptr jpeg) {
     longjmp(*(jmp_buf *)jpeg->client_data, 1);
@@ -42,8 +43,7 @@ static void mix_inks(AVFrame *frame, ColourTransform *transform, bool are_invert
             words[i] = (uint16_t)(BYTE_TO_WORD * (are_inverted ? UINT8_MAX - row[i] : row[i]));
         transform_apply(transform, words, (uint32_t)frame->width);
         for (size_t i = 0; i < count; i++)
-            row[i] = i % INKS == INKS - 1 ? UINT8_MAX
-                                          : (uint8_t)((words[i] + BYTE_TO_WORD / 2) / BYTE_TO_WORD);
+            row[i] = i % INKS == INKS - 1 ? UINT8_MAX : word_to_byte(words[i]);
     }
 }
 

@@ -8,6 +8,7 @@
 #include "media/filters.h"
 #include "media/raster_convert.h"
 #include "media/raster_file.h"
+#include "media/sample_depth.h"
 #include "media/still_format.h"
 
 // Chooses the format that swscale converts to. pack() does the last steps, because swscale's
@@ -33,8 +34,6 @@ typedef struct {
     uint32_t red, green, blue, alpha;
 } Colour;
 
-enum { BYTE_TO_WORD = UINT16_MAX / UINT8_MAX };
-
 static Colour colour_at(const void *row, size_t x, enum AVPixelFormat format) {
     const uint8_t *bytes = row;
     const uint16_t *words = row;
@@ -58,10 +57,6 @@ static uint16_t luma_on_black(Colour colour) {
     return (uint16_t)((thousandths * colour.alpha + divisor / 2) / divisor);
 }
 
-static uint8_t to_byte(uint32_t word) {
-    return (uint8_t)((word + BYTE_TO_WORD / 2) / BYTE_TO_WORD);
-}
-
 static void pack_row(const Still *still, void *to, const void *from, enum AVPixelFormat format) {
     uint8_t *bytes = to;
     uint16_t *words = to;
@@ -70,17 +65,17 @@ static void pack_row(const Still *still, void *to, const void *from, enum AVPixe
         if (still->layout == STILL_GREY16) {
             words[x] = luma_on_black(colour);
         } else if (still->layout == STILL_GREY8) {
-            bytes[x] = to_byte(luma_on_black(colour));
+            bytes[x] = word_to_byte(luma_on_black(colour));
         } else if (still->layout == STILL_RGBA16) {
             words[4 * x] = (uint16_t)colour.red;
             words[4 * x + 1] = (uint16_t)colour.green;
             words[4 * x + 2] = (uint16_t)colour.blue;
             words[4 * x + 3] = (uint16_t)colour.alpha;
         } else {
-            bytes[4 * x] = to_byte(colour.red);
-            bytes[4 * x + 1] = to_byte(colour.green);
-            bytes[4 * x + 2] = to_byte(colour.blue);
-            bytes[4 * x + 3] = to_byte(colour.alpha);
+            bytes[4 * x] = word_to_byte(colour.red);
+            bytes[4 * x + 1] = word_to_byte(colour.green);
+            bytes[4 * x + 2] = word_to_byte(colour.blue);
+            bytes[4 * x + 3] = word_to_byte(colour.alpha);
         }
     }
 }

@@ -8,6 +8,7 @@
 #include "media/colour_profile.h"
 #include "media/decoder_hooks.h"
 #include "media/filters.h"
+#include "media/sample_depth.h"
 #include "media/still_format.h"
 #include "media/tiff_writer.h"
 
@@ -120,7 +121,7 @@ bool still_write(const char *path, const Still *still, GError **error) {
     return atomic_file_commit(file, error);
 }
 
-enum { GREY = 1, RGB = 3, RGBA = 4, BYTE_TO_WORD = UINT16_MAX / UINT8_MAX };
+enum { GREY = 1, RGB = 3, RGBA = 4 };
 
 static StillLayout layout_with(size_t channels, bool is_deep) {
     static const StillLayout layouts[][2] = {[GREY] = {STILL_GREY8, STILL_GREY16},
@@ -181,8 +182,7 @@ static void put_pixel(Still *still, size_t index, const uint16_t *pixel) {
         if (still_is_deep(still->layout))
             ((uint16_t *)still->pixels)[index * channels + i] = (uint16_t)words[i];
         else
-            ((uint8_t *)still->pixels)[index * channels + i] =
-                (uint8_t)((words[i] + BYTE_TO_WORD / 2) / BYTE_TO_WORD);
+            ((uint8_t *)still->pixels)[index * channels + i] = word_to_byte(words[i]);
     }
 }
 

@@ -2,9 +2,10 @@
 #include "media/tiff_reader.h"
 
 #include "media/colour_profile.h"
+#include "media/sample_depth.h"
 #include "media/tiff_samples.h"
 
-enum { INKS = 4, BYTE_TO_WORD = UINT16_MAX / UINT8_MAX };
+enum { INKS = 4 };
 
 typedef struct {
     unsigned index; // Among a pixel's samples, or 0 if there is no alpha.

@@ -2,7 +2,7 @@
 // before it, there is nothing to do in parallel, and one pass does the work of thousands of rounds.
 #include <string.h>
 
-#include "knn.h"
+#include "knn/knn.h"
 
 // A tie goes to the class of the nearest neighbour, as in the kernel `vote`.
 static int32_t majority_of(const int32_t *classes, const int32_t *neighbours, uint32_t k) {

@@ -2,21 +2,11 @@
 // would not give the same neighbours as the file's own numbers.
 #include <float.h>
 #include <math.h>
-#include <stdlib.h>
 
 #include "knn/knn.h"
 
 enum { SAMPLED_ROWS = 63 };
 static const double max_exact_float = 0x1p24;
-
-static int ascending(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
-static double median_of(double values[SAMPLED_ROWS]) {
-    qsort(values, SAMPLED_ROWS, sizeof *values, ascending);
-    return values[SAMPLED_ROWS / 2];
-}
 
 static const double *sampled_row(KsExamples examples, size_t sample) {
     return knn_row(examples, sample * examples.rows / SAMPLED_ROWS);
@@ -29,7 +19,7 @@ static void find_origin(KsExamples examples, double *origin) {
         double values[SAMPLED_ROWS];
         for (size_t i = 0; i < SAMPLED_ROWS; i++)
             values[i] = sampled_row(examples, i)[axis];
-        origin[axis] = median_of(values);
+        origin[axis] = ks_median(values, SAMPLED_ROWS);
     }
 }
 
@@ -112,7 +102,7 @@ static double unit_of_doubles(KsExamples examples, const Axes *frame) {
         for (size_t axis = 0; axis < examples.dimensions; axis++)
             distances[i] = fmax(distances[i],
                                 fabs(sampled_row(examples, i)[axis] / 2 - frame->origin[axis] / 2));
-    const double typical = median_of(distances);
+    const double typical = ks_median(distances, SAMPLED_ROWS);
     return typical > 0 ? ldexp(1, -ilogb(fmax(typical, DBL_MIN))) : 1;
 }
 

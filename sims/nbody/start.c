@@ -1,5 +1,6 @@
 // Builds the state of step 0, from one of the built-in shapes or from the input file.
 #include "nbody/start.h"
+
 #include <stdlib.h>
 
 static Look collisionless_appearance(const Bodies *bodies, size_t i, double kind,

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "nbody.h"
+#include "nbody/nbody.h"
 
 // In SI units. The Sun's GM is known far better than its mass, so the mass is derived from that.
 #define G_SI 6.6743e-11
@@ -79,23 +79,26 @@ static double unit_of(const char *heading, int column) {
                        : NAN;
 }
 
+static double g_or_zero(double g) {
+    return g >= MIN_G && g <= MAX_G ? g : 0;
+}
+
 // The three axes have one unit, which need not be repeated.
 double nbody_g_of_header(KsRun *run) {
     const char *stated = strstr(ks_input_heading(run, COLUMN_MASS), "(G=");
-    if (stated) { // As our own output has it.
-        const double g = strtod(stated + strlen("(G="), NULL);
-        return g >= MIN_G && g <= MAX_G ? g : 0;
-    }
+    if (stated) // As our own output has it.
+        return g_or_zero(strtod(stated + strlen("(G="), NULL));
     double units[3] = {0}; // Of mass, length and speed.
     bool has_any = false;
     for (int column = 0; column < COLUMN_KIND; column++) {
         const double unit = unit_of(ks_input_heading(run, (size_t)column), column);
         double *kept = &units[(column + 2) / 3];
-        has_any |= unit != 0;
-        *kept = *kept == 0 || unit == *kept ? unit : unit == 0 ? *kept : NAN;
+        if (unit == 0)
+            continue;
+        has_any = true;
+        *kept = *kept == 0 || *kept == unit ? unit : NAN;
     }
-    const double g = g_in(units[0], units[1], units[2]);
-    return !has_any ? 1 : g >= MIN_G && g <= MAX_G ? g : 0;
+    return has_any ? g_or_zero(g_in(units[0], units[1], units[2])) : 1;
 }
 
 // Returns the G of the input's header: 1 if it has no units, and 0 if they leave G open.
@@ -120,10 +123,8 @@ double nbody_default_g(KsRun *run) {
 void nbody_check_units(KsRun *run) {
     const Nbody *nbody = ks_params(run);
     if (nbody->units == UNITS_HEADER && nbody->G == 1 && g_of_input(run) == 0)
-        ks_refuse(
-            run,
-            "the units in the input's header leave G open. Give a known one for each of mass, "
-            "length "
-            "and speed, as in 'mass (Msun)', 'x (AU)' and 'vx (AU/d)'. Or set units=au-day for "
-            "those three, units=nbody for G = 1, or G to another number");
+        ks_refuse(run, "the units in the input's header leave G open. Give a known one for each "
+                       "of mass, length and speed, as in 'mass (Msun)', 'x (AU)' and 'vx (AU/d)'. "
+                       "Or set units=au-day for those three, units=nbody for G = 1, or G to "
+                       "another number");
 }

@@ -1,7 +1,6 @@
 #include "snake/cells.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #include "snake/snake.h"
 
@@ -127,16 +126,6 @@ double cells_threshold(const Cells *cells) {
     return threshold;
 }
 
-static int compare_doubles(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
-// Sorts the values, of which there must be at least one.
-static double median(double *values, int count) {
-    qsort(values, (size_t)count, sizeof *values, compare_doubles);
-    return (values[(count - 1) / 2] + values[count / 2]) / 2;
-}
-
 // Each slope is the median of those between opposite cells of the border, so an object that
 // reaches the border does not tilt it.
 void cells_remove_slope(Cells *cells) {
@@ -148,10 +137,10 @@ void cells_remove_slope(Cells *cells) {
     double rises[MAX_CELLS_ACROSS];
     for (int row = 0; row < rows; row++)
         rises[row] = at[row * columns + columns - 1].mean - at[(ptrdiff_t)row * columns].mean;
-    const double across = median(rises, rows) / (columns - 1);
+    const double across = ks_median(rises, (size_t)rows) / (columns - 1);
     for (int column = 0; column < columns; column++)
         rises[column] = at[(rows - 1) * columns + column].mean - at[column].mean;
-    const double down = median(rises, columns) / (rows - 1);
+    const double down = ks_median(rises, (size_t)columns) / (rows - 1);
     for (int row = 0; row < rows; row++)
         for (int column = 0; column < columns; column++)
             at[row * columns + column].mean -= across * column + down * row;
@@ -172,11 +161,11 @@ CellSummary cells_summarise(const Cells *cells, double low, double high) {
     }
     if (count == 0)
         return (CellSummary){0};
-    CellSummary summary = {count, median(means, count), median(errors, count),
-                           median(noises, count)};
+    CellSummary summary = {count, ks_median(means, (size_t)count), ks_median(errors, (size_t)count),
+                           ks_median(noises, (size_t)count)};
     for (int i = 0; i < count; i++)
         means[i] = fabs(means[i] - summary.mean);
-    summary.spread = pow(deviations_per_mad * median(means, count), 2);
+    summary.spread = pow(deviations_per_mad * ks_median(means, (size_t)count), 2);
     return summary;
 }
 

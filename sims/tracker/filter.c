@@ -123,11 +123,6 @@ static void resample(KsRun *run, uint32_t count, uint32_t offspring_count) {
               &tracker_particles, count, &tracker_weights, &tracker_copies);
 }
 
-// Returns the estimate of `age` steps before the latest.
-static Pose trail_at(const Track *track, uint32_t age) {
-    return track->trail[(track->trail_steps - 1 - age) % TRAIL_LENGTH];
-}
-
 // Returns the noise that suits the target now, in pixels. Too little noise loses a target that
 // turns, and too much finds like-coloured things nearby. A target that is large in the picture, or
 // fast, can stray further from its course in a frame.

@@ -54,9 +54,8 @@ static KsPoint centre_of(VideoViewport viewport, Pose pose) {
 static void draw_trail(KsRun *run, VideoViewport viewport, KsColour colour) {
     const Track *track = ks_host(run, &tracker_track);
     for (uint32_t age = 1; age < ks_least(track->trail_steps, TRAIL_LENGTH); age++) {
-        const uint32_t step = track->trail_steps - age;
-        ks_line(run, centre_of(viewport, track->trail[(step - 1) % TRAIL_LENGTH]),
-                centre_of(viewport, track->trail[step % TRAIL_LENGTH]),
+        ks_line(run, centre_of(viewport, trail_at(track, age)),
+                centre_of(viewport, trail_at(track, age - 1)),
                 4.0 * (TRAIL_LENGTH - age) / TRAIL_LENGTH, colour);
     }
 }

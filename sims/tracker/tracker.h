@@ -36,6 +36,11 @@ typedef struct {
     Pose trail[TRAIL_LENGTH]; // A ring buffer of the latest estimates, which give the speed.
 } Track;
 
+// Returns the estimate of `age` steps before the latest.
+static inline Pose trail_at(const Track *track, uint32_t age) {
+    return track->trail[(track->trail_steps - 1 - age) % TRAIL_LENGTH];
+}
+
 // The three histograms that the host reads back.
 typedef struct {
     uint32_t estimate[BINS]; // Of the estimated box.

@@ -21,6 +21,10 @@ int leave_scratch_directory(void **state) {
     return g_rmdir(directory);
 }
 
+int close_registry_and_leave(void **state) {
+    return close_shared_registry(state) | leave_scratch_directory(state);
+}
+
 // False if this machine cannot run the command.
 static bool run_ffmpeg(const char *format, va_list arguments) {
     g_autofree char *words = g_strdup_vprintf(format, arguments);

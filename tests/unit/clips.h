@@ -13,6 +13,7 @@
 // A group's set-up and teardown.
 int enter_scratch_directory(void **state);
 int leave_scratch_directory(void **state);
+int close_registry_and_leave(void **state); // The teardown of a suite that also runs sims.
 
 // Skips the test if there is no ffmpeg, or it lacks an encoder, so call it before allocating.
 void ffmpeg(const char *format, ...) G_GNUC_PRINTF(1, 2);

@@ -196,10 +196,6 @@ static void a_switch_of_device_or_a_checkpoint_keeps_the_place(void **state) {
     check_frame(resumed, 8, everything, (Levels){12, 10, 10, 100, 200});
 }
 
-static int finish(void **state) {
-    return close_shared_registry(state) || leave_scratch_directory(state);
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_reference_bins_known_colours),
@@ -212,5 +208,5 @@ int main(void) {
         cmocka_unit_test(the_samples_cuts_stand_out),
         ON_EVERY_BACKEND(a_switch_of_device_or_a_checkpoint_keeps_the_place),
     };
-    return cmocka_run_group_tests(tests, enter_scratch_directory, finish);
+    return cmocka_run_group_tests(tests, enter_scratch_directory, close_registry_and_leave);
 }

@@ -133,10 +133,6 @@ static void fits_has_its_physical_units_and_its_top_row_last(G_GNUC_UNUSED void 
     assert_refused(still_read("cut.fits", STILL_AS_COUNTS, PAGE_PIXELS, &error), "no plain image");
 }
 
-static int tear_down(void **state) {
-    return close_shared_registry(state) | leave_scratch_directory(state);
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(signed_and_float_tiffs_keep_their_units),
@@ -144,5 +140,5 @@ int main(void) {
         cmocka_unit_test(an_array_is_a_picture_or_a_stack),
         cmocka_unit_test(fits_has_its_physical_units_and_its_top_row_last),
     };
-    return cmocka_run_group_tests(tests, enter_scratch_directory, tear_down);
+    return cmocka_run_group_tests(tests, enter_scratch_directory, close_registry_and_leave);
 }

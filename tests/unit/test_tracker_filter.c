@@ -330,10 +330,6 @@ static void a_switch_of_device_or_a_checkpoint_keeps_the_path(void **state) {
     assert_near(engine_observables(resumed)->values[FRAME], 10, 0);
 }
 
-static int finish(void **state) {
-    return close_shared_registry(state) || leave_scratch_directory(state);
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         ON_EVERY_BACKEND(weights_and_the_estimate_follow_the_formula),
@@ -346,5 +342,5 @@ int main(void) {
         ON_EVERY_BACKEND(every_rung_takes_the_same_path),
         ON_EVERY_BACKEND(a_switch_of_device_or_a_checkpoint_keeps_the_path),
     };
-    return cmocka_run_group_tests(tests, prepare, finish);
+    return cmocka_run_group_tests(tests, prepare, close_registry_and_leave);
 }

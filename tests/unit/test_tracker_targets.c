@@ -173,10 +173,6 @@ static void the_samples_ball_is_followed_across_the_cuts(G_GNUC_UNUSED void **st
     assert_true(engine_has_ended(engine));
 }
 
-static int finish(void **state) {
-    return close_shared_registry(state) || leave_scratch_directory(state);
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_defaults_hold_a_small_fast_ball),
@@ -188,5 +184,5 @@ int main(void) {
         cmocka_unit_test(a_target_that_vanishes_is_lost_until_the_video_loops),
         cmocka_unit_test(the_samples_ball_is_followed_across_the_cuts),
     };
-    return cmocka_run_group_tests(tests, enter_scratch_directory, finish);
+    return cmocka_run_group_tests(tests, enter_scratch_directory, close_registry_and_leave);
 }

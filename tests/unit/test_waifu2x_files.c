@@ -133,10 +133,6 @@ static void the_profile_of_an_avif_is_found(G_GNUC_UNUSED void **state) {
     }
 }
 
-static int tear_down(void **state) {
-    return close_shared_registry(state) | leave_scratch_directory(state);
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         ON_EVERY_BACKEND(sixteen_bits_are_kept),
@@ -147,5 +143,5 @@ int main(void) {
         cmocka_unit_test(a_grey_profile_is_kept_or_applied),
         cmocka_unit_test(the_profile_of_an_avif_is_found),
     };
-    return cmocka_run_group_tests(tests, enter_scratch_directory, tear_down);
+    return cmocka_run_group_tests(tests, enter_scratch_directory, close_registry_and_leave);
 }

@@ -194,6 +194,9 @@ static inline uint32_t ks_least(uint32_t a, uint32_t b) {
     return a < b ? a : b;
 }
 
+// Returns the median of at least one value, and sorts the values in place.
+double ks_median(double *values, size_t count);
+
 // One argument of a launch. KS_LAUNCH() makes these.
 typedef struct {
     KsType type;
