@@ -116,10 +116,8 @@ static size_t check_header(KsRun *run, Tipsy *file) {
     else if (total == 0 || total > MAX_BODIES)
         ks_refuse(run, "it has %llu bodies, and there must be from 1 to %d", sum, MAX_BODIES);
     else if (file->header_size == HEADER_SIZE && is_cut_short(*file))
-        ks_refuse(
-            run,
-            "its Tipsy header promises %llu bodies in %llu bytes, but it has %zu; it is truncated",
-            sum, size, file->size);
+        ks_refuse(run, "it is truncated, or its header is unpadded and its first mass is 0; in "
+                       "Tipsy those look the same, so put a body with a mass first");
     else
         return total;
     return 0;

@@ -127,6 +127,12 @@ static void a_file_cut_anywhere_is_refused(G_GNUC_UNUSED void **state) {
     }
 }
 
+static void a_file_that_may_be_unpadded_or_cut_is_refused_as_both(G_GNUC_UNUSED void **state) {
+    Tipsy file = tipsy_of(1, 1, 1);
+    file.size -= 4;
+    check_refusal(file, "it is truncated, or its header is unpadded and its first mass is 0");
+}
+
 static void a_header_that_lies_is_refused(G_GNUC_UNUSED void **state) {
     const Tipsy file = tipsy_of(2, 3, 4);
     check_refusal(with_word(file, TOTAL, 10), "counts 10 bodies, but 9");
@@ -164,6 +170,7 @@ int main(void) {
         cmocka_unit_test(the_time_and_the_padding_may_hold_anything),
         cmocka_unit_test(any_mix_of_kinds_starts),
         cmocka_unit_test(a_file_cut_anywhere_is_refused),
+        cmocka_unit_test(a_file_that_may_be_unpadded_or_cut_is_refused_as_both),
         cmocka_unit_test(a_header_that_lies_is_refused),
         cmocka_unit_test(bad_numbers_are_refused_by_body_and_column),
     };
