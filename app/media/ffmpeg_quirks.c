@@ -135,6 +135,22 @@ void quirks_fix_frame(const FfmpegQuirks *quirks, AVFrame *frame) {
     }
 }
 
+void quirks_fix_white(AVFrame *converted, const AVFrame *decoded) {
+    const AVPixFmtDescriptor *descriptor = av_pix_fmt_desc_get(decoded->format);
+    if (converted->format != AV_PIX_FMT_RGBA64 || !is_yuv(decoded->format) || is_hdr(decoded) ||
+        g_str_has_prefix(descriptor->name, "xyz"))
+        return;
+    const int bits =
+        decoded->color_range == AVCOL_RANGE_JPEG ? MIN(descriptor->comp[0].depth, 16) : 8;
+    const uint32_t white = (1U << 16) - (1U << (16 - bits));
+    for (int y = 0; y < converted->height; y++) {
+        uint16_t *pixel = (uint16_t *)(converted->data[0] + (ptrdiff_t)y * converted->linesize[0]);
+        for (int x = 0; x < converted->width; x++, pixel += 4)
+            for (int i = 0; i < 3; i++)
+                pixel[i] = (uint16_t)((MIN(pixel[i], white) * UINT16_MAX + white / 2) / white);
+    }
+}
+
 // Returns the content of the first box of that name and with that start, or an empty span.
 static Span heif_box(Span boxes, const char *name_and_start) {
     enum { HEADER_BYTES = 8 };

@@ -24,6 +24,10 @@ void quirks_fix_packet(AVPacket *packet);
 // Gives a decoded frame the transparency and the orientation that FFmpeg left out.
 void quirks_fix_frame(const FfmpegQuirks *quirks, AVFrame *frame);
 
+// Corrects the colours that swscale has made of `decoded`. From YUV to RGBA of 16 bits it shifts
+// the samples where it should scale them, which leaves white up to 0.4% dark.
+void quirks_fix_white(AVFrame *converted, const AVFrame *decoded);
+
 // Returns the ICC profile of an AVIF or HEIC picture, which FFmpeg 5 overlooks, or NULL.
 GBytes *quirks_find_heif_profile(MediaSource *source);
 

@@ -99,18 +99,24 @@ static bool read_plane(const MediaSource *source, const Hdu *hdu, uint32_t plane
         for (size_t x = 0; x < raster->width; x++) {
             const bool is_blank = hdu->bitpix > 0 && stored[x] == hdu->blank;
             const double value = is_blank ? NAN : hdu->zero + hdu->scale * stored[x];
-            raster_put(raster, y * raster->width + x, channel,
-                       raster->white > 0 ? fmin(fmax(value, 0), raster->white) : value);
+            raster_put(raster, y * raster->width + x, channel, value);
         }
     }
     return true;
+}
+
+// Whether the numbers are plain unsigned integers. FITS has only signed ones of 16 bits, and shifts
+// them by BZERO.
+static bool is_unsigned(const Hdu *hdu) {
+    return hdu->scale == 1 && isnan(hdu->blank) &&
+           ((hdu->bitpix == 8 && hdu->zero == 0) || (hdu->bitpix == 16 && hdu->zero == -INT16_MIN));
 }
 
 static Raster *read_image(const MediaSource *source, const Hdu *hdu, uint32_t plane,
                           size_t max_pixels, GError **error) {
     const bool is_short = hdu->bitpix == 8 || hdu->bitpix == 16;
     const bool fits_float = hdu->scale == 1 && (hdu->bitpix == -32 ? hdu->zero == 0 : is_short);
-    g_autoptr(Raster) raster = hdu->is_rgb && is_short
+    g_autoptr(Raster) raster = hdu->is_rgb && is_unsigned(hdu)
                                    ? raster_new(NUMBER_UNSIGNED, (unsigned)hdu->bitpix)
                                    : raster_new(NUMBER_REAL, fits_float ? 32 : 64);
     raster->colours = hdu->is_rgb ? 3 : 1;

@@ -148,8 +148,11 @@ static AVFrame *decode_upright(MediaSource *source, StillReadMode mode, size_t m
     *value_scale = value_scale_of(decoder, frame);
     g_autoptr(Filters) filters = filters_new();
     const Orientation orientation = orientation_of(frame, decoder->demuxer->stream);
-    return filters_run(filters, frame, conversion_of(frame, orientation, format_for(frame, mode)),
-                       error);
+    AVFrame *converted = filters_run(
+        filters, frame, conversion_of(frame, orientation, format_for(frame, mode)), error);
+    if (converted)
+        quirks_fix_white(converted, frame);
+    return converted;
 }
 
 static Still *read_with_ffmpeg(MediaSource *source, StillReadMode mode, size_t max_pixels,

@@ -107,6 +107,14 @@ static void add_header(GString *file, const char *cards) {
     g_string_append_printf(file, "%-*s", (int)(BLOCK - file->len % BLOCK), "END");
 }
 
+static void add_plane(GString *file, const double values[PAGE_PIXELS]) {
+    for (size_t i = 0; i < PAGE_PIXELS; i++) {
+        const size_t row = PAGE_HEIGHT - 1 - i / PAGE_WIDTH;
+        const int16_t word = GINT16_TO_BE((int16_t)values[row * PAGE_WIDTH + i % PAGE_WIDTH]);
+        g_string_append_len(file, (const char *)&word, sizeof word);
+    }
+}
+
 static void fits_has_its_physical_units_and_its_top_row_last(G_GNUC_UNUSED void **state) {
     g_autoptr(GString) file = g_string_new(NULL);
     add_header(file, "SIMPLE  = T,BITPIX  = 8,NAXIS   = 0");
@@ -116,11 +124,7 @@ static void fits_has_its_physical_units_and_its_top_row_last(G_GNUC_UNUSED void 
         double values[PAGE_PIXELS];
         paint(values, 1001 * plane, -6);
         values[PAGE_PIXELS - 1] = INT16_MIN;
-        for (size_t i = 0; i < PAGE_PIXELS; i++) {
-            const size_t row = PAGE_HEIGHT - 1 - i / PAGE_WIDTH;
-            const int16_t word = GINT16_TO_BE((int16_t)values[row * PAGE_WIDTH + i % PAGE_WIDTH]);
-            g_string_append_len(file, (const char *)&word, sizeof word);
-        }
+        add_plane(file, values);
     }
     write_file("sky.fits", file->str, file->len);
     assert_means_of("sky.fits", "", 350.25, 98.5);
@@ -133,12 +137,36 @@ static void fits_has_its_physical_units_and_its_top_row_last(G_GNUC_UNUSED void 
     assert_refused(still_read("cut.fits", STILL_AS_COUNTS, PAGE_PIXELS, &error), "no plain image");
 }
 
+static void colour_fits_has_its_physical_units_too(G_GNUC_UNUSED void **state) {
+    static const struct {
+        const char *cards;
+        double inside, outside;
+    } files[] = {{"BZERO   = 0", 1001, -6},
+                 {"BZERO   = 32768", 33769, 32762},
+                 {"BSCALE  = 0.001", 1.001, -0.006},
+                 {"BSCALE  = 100,BZERO   = 32768", 132868, 32168}};
+    double values[PAGE_PIXELS];
+    paint(values, 1001, -6);
+    for (size_t i = 0; i < KS_COUNT(files); i++) {
+        g_autoptr(GString) file = g_string_new(NULL);
+        g_autofree char *cards = g_strconcat("SIMPLE  = T,BITPIX  = 16,NAXIS   = 3,NAXIS1  = 37,"
+                                             "NAXIS2  = 23,NAXIS3  = 3,CTYPE3  = 'RGB',",
+                                             files[i].cards, NULL);
+        add_header(file, cards);
+        for (int plane = 0; plane < 3; plane++)
+            add_plane(file, values);
+        write_file("colour.fits", file->str, file->len);
+        assert_means_of("colour.fits", "", files[i].inside, files[i].outside);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(signed_and_float_tiffs_keep_their_units),
         cmocka_unit_test(any_page_can_be_chosen),
         cmocka_unit_test(an_array_is_a_picture_or_a_stack),
         cmocka_unit_test(fits_has_its_physical_units_and_its_top_row_last),
+        cmocka_unit_test(colour_fits_has_its_physical_units_too),
     };
     return cmocka_run_group_tests(tests, enter_scratch_directory, close_registry_and_leave);
 }

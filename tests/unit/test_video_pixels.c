@@ -119,6 +119,25 @@ static void grey_of_ten_bits_stays_neutral(void **state) {
     }
 }
 
+static void a_still_of_ten_bits_runs_from_black_to_white(G_GNUC_UNUSED void **state) {
+    static const struct {
+        const char *tags;
+        uint16_t black, white;
+    } ranges[] = {{"-color_range tv", 64, 940}, {"-color_range pc", 0, 1023}};
+    for (size_t i = 0; i < KS_COUNT(ranges); i++) {
+        for (int third = 0; third <= 3; third++) {
+            const int luma = ranges[i].black + (ranges[i].white - ranges[i].black) * third / 3;
+            video_frame_free(
+                flat_frame(ranges[i].tags, 63, (uint16_t[]){(uint16_t)luma, 512, 512}));
+            g_autoptr(Still) bytes = still_read("flat.mkv", STILL_AS_RGBA, MAX_VIDEO_PIXELS, NULL);
+            assert_colour(bytes->pixels, 85 * third, 85 * third, 85 * third, 0);
+            g_autoptr(Still) counts =
+                still_read("flat.mkv", STILL_AS_COUNTS, MAX_VIDEO_PIXELS, NULL);
+            assert_int_equal(*(const uint16_t *)counts->pixels, 341 * third);
+        }
+    }
+}
+
 // The signals are those of ITU-R BT.2408 for a grey card of 26 cd/m², and for white of 203 cd/m².
 // BT.709 shows that grey as (26 / 203)^(1 / 2.4) of white.
 static void hdr_is_tone_mapped(void **state) {
@@ -342,6 +361,7 @@ int main(void) {
         cmocka_unit_test(the_matrix_may_change_in_mid_stream),
         cmocka_unit_test(tags_that_name_no_matrix_change_nothing),
         cmocka_unit_test(grey_of_ten_bits_stays_neutral),
+        cmocka_unit_test(a_still_of_ten_bits_runs_from_black_to_white),
         CASE(hdr_is_tone_mapped, "from PQ", "smpte2084"),
         CASE(hdr_is_tone_mapped, "from HLG", "arib-std-b67"),
         cmocka_unit_test(hdr_keeps_its_saturation),
