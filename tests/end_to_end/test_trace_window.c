@@ -109,12 +109,13 @@ static void a_comparison_waits_for_a_faulty_sketch_to_be_mended(void **state) {
     NEEDS_SIMT;
     Desktop *desktop = desktop_or_skip(state);
     // One is a compile error, and the other spoils the lines that name the rungs.
-    static const char *const mistakes[][2] = {{"= 500;", "= 500_;"}, {"buffer int", "buffer in"}};
+    static const char *const mistakes[][3] = {{"= 500;", "= 500_;", "m.cu does not build"},
+                                              {"buffer int", "buffer in", "m.cu:1:"}};
     for (size_t i = 0; i < G_N_ELEMENTS(mistakes); i++) {
         file_write("m.cu", sketch);
         file_replace("m.cu", mistakes[i][0], mistakes[i][1]);
         window_start(desktop, "TMPDIR=.", "m.cu --compare simt/right");
-        await_messages(desktop, "m.cu:", 1);
+        await_messages(desktop, mistakes[i][2], 1);
         file_write("m.cu", sketch);
         await_messages(desktop, "out[2, 5] is 500", 1);
         await(desktop, shows_difference, NULL, "the difference");
