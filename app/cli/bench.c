@@ -21,52 +21,78 @@ enum { KERNEL, TRANSFER, WALL, DECODE, UPLOAD, DOWNLOAD, TIMES };
 static const char *const time_names[TIMES] = {"kernel_ms", "transfer_ms", "wall_ms",
                                               "decode_ms", "upload_ms",   "download_ms"};
 
-// Takes one step, or one whole run of a sim that finishes, and gives its time.
-static bool time_one(Engine *engine, StepTime *time, GError **error) {
+// The times so far, of steps or of whole runs.
+typedef struct {
+    Engine *engine;
+    StepTime last;
+    GArray *times[TIMES]; // In milliseconds.
+} Measurements;
+
+static void add_last(Measurements *measurements) {
+    const StepTime *time = &measurements->last;
+    const double seconds[TIMES] = {time->device.kernel, time->device.transfer, time->wall,
+                                   time->decode,        time->device.upload,   time->device.download};
+    for (int i = 0; i < TIMES; i++)
+        g_array_append_vals(measurements->times[i], &(double){1e3 * seconds[i]}, 1);
+}
+
+static void on_step(void *listener) {
+    Measurements *measurements = listener;
+    const StepTime *time = &engine_timer(measurements->engine)->step;
+    if (engine_sim(measurements->engine)->finishes) {
+        step_time_add(&measurements->last, time);
+    } else {
+        measurements->last = *time;
+        add_last(measurements);
+    }
+}
+
+// Times one whole run of a sim that finishes, and for any other sim from one step to `max_steps`.
+static bool time_some(Measurements *measurements, uint64_t max_steps, GError **error) {
+    Engine *engine = measurements->engine;
+    StepRequest request = {max_steps, SLICE_SECONDS, on_step, measurements};
+    bool ok = true;
     if (!engine_sim(engine)->finishes) {
-        const bool ok = engine_step(engine, error);
-        *time = engine_timer(engine)->step;
+        for (const uint64_t step = engine_steps(engine); ok && engine_steps(engine) == step;)
+            ok = engine_run(engine, request, error);
         return ok;
     }
-    bool ok = engine_change(engine, engine_scene(engine), true, error) &&
-              engine_reach_step_end(engine, error);
-    *time = engine_timer(engine)->start;
-    while (ok && !engine_has_ended(engine)) {
-        ok = engine_step(engine, error);
-        step_time_add(time, &engine_timer(engine)->step);
-    }
+    ok = engine_change(engine, engine_scene(engine), true, error) &&
+         engine_reach_step_end(engine, error);
+    measurements->last = engine_timer(engine)->start;
+    request.steps = UINT64_MAX;
+    while (ok && !engine_has_ended(engine))
+        ok = engine_run(engine, request, error);
+    add_last(measurements);
     return ok;
 }
 
 // Times `wanted` steps or runs, or a second's worth if that is 0. Returns how many it timed, or 0
 // after a failure.
 static unsigned time_steps(Engine *engine, uint64_t wanted, Spread spreads[TIMES], GError **error) {
-    // The first step may wait for a compiler, so the warm-up's clock starts after it.
-    StepTime time;
-    bool ok = time_one(engine, &time, error);
-    for (const double end = now() + warm_up_seconds;
-         ok && time.device.kernel < timed_seconds && now() < end;)
-        ok = time_one(engine, &time, error);
-
-    GArray *times[TIMES];
+    Measurements measurements = {engine};
     for (int i = 0; i < TIMES; i++)
-        times[i] = g_array_new(FALSE, FALSE, sizeof(double));
+        measurements.times[i] = g_array_new(FALSE, FALSE, sizeof(double));
+    // The first step may wait for a compiler, so the warm-up's clock starts after it.
+    bool ok = time_some(&measurements, 1, error);
+    for (const double end = now() + warm_up_seconds;
+         ok && measurements.last.device.kernel < timed_seconds && now() < end;)
+        ok = time_some(&measurements, MAX_STEPS, error);
+    for (int i = 0; i < TIMES; i++)
+        g_array_set_size(measurements.times[i], 0);
+
     unsigned steps = 0;
     const double end = now() + timed_seconds;
-    for (; ok && (wanted ? steps < wanted : steps < MIN_STEPS || now() < end); steps++) {
-        ok = time_one(engine, &time, error);
-        const double seconds[TIMES] = {time.device.kernel, time.device.transfer,
-                                       time.wall,          time.decode,
-                                       time.device.upload, time.device.download};
-        for (int i = 0; i < TIMES; i++)
-            g_array_append_vals(times[i], &(double){1e3 * seconds[i]}, 1);
+    while (ok && (wanted ? steps < wanted : steps < MIN_STEPS || now() < end)) {
+        ok = time_some(&measurements, wanted ? wanted - steps : MAX_STEPS, error);
+        steps = measurements.times[WALL]->len;
     }
     ok = ok && (engine_halt_count(engine) == 0 ||
                 failure(error, "the run blew up, so its time means nothing"));
     for (int i = 0; i < TIMES; i++) {
         if (ok)
-            spreads[i] = spread_of(times[i]);
-        g_array_unref(times[i]);
+            spreads[i] = spread_of(measurements.times[i]);
+        g_array_unref(measurements.times[i]);
     }
     return ok ? steps : 0;
 }

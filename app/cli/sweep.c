@@ -17,6 +17,7 @@
 #include "core/settings.h"
 #include "io/file.h"
 #include "session/csv_log.h"
+#include "sweep/scheduler.h"
 #include "sweep/sweep_curves.h"
 #include "sweep/sweep_figure.h"
 #include "sweep/sweep_table.h"
@@ -183,11 +184,12 @@ static Status run_points(Sweep *sweep, const LogFiles *tables, Supervisor *super
     G_GNUC_UNUSED g_autoptr(Interrupt) watch = interrupt_watch(interrupt, sweep);
     sweep->start_time = now();
     sweep->progress = progress_after(first_progress_seconds);
-    for (size_t point = 0; point < sweep_points(sweep) && !sweep->is_interrupted; point++) {
+    g_autoptr(Scheduler) scheduler = scheduler_new(sweep);
+    for (size_t point = 0; point < sweep_points(sweep); point++) {
         g_autoptr(GError) error = NULL;
         if (supervisor)
             tell_supervisor(sweep, point, tables, supervisor);
-        if (sweep_measure(sweep, point, &error))
+        if (scheduler_next(scheduler, &error))
             write_last_row(sweep, tables, &error);
         if (error)
             progress_hide(&sweep->progress);
@@ -274,9 +276,9 @@ static void summarise(const Sweep *sweep, bool in_json) {
         json_array_append_new(results, json_row(sweep, &g_array_index(sweep->rows, SweepRow, i)));
     for (size_t i = 0; i < sweep->axis_count; i++)
         json_array_append_new(over, json_string(sweep->axes[i].name));
-    json_set_result(json_pack("{ss so ss so sO}", "sim", sweep->scene->sim->name, "over", over,
+    json_set_result(json_pack("{ss so ss so sO si}", "sim", sweep->scene->sim->name, "over", over,
                               "unit", sweep->scene->sim->rate_unit, "results", results, "amdahl",
-                              fits));
+                              fits, "side_by_side", (int)sweep->side_by_side));
 }
 
 static bool open_tables(const Options *options, LogFiles *tables, GError **error) {

@@ -13,6 +13,11 @@ typedef struct {
     int architecture; // The target: the GPU's own, or a lower one if NVRTC is too old for that.
 } NvrtcTarget;
 
+// Whether cubins for the target may use `wgmma`. They are then built for sm_90a.
+static inline bool nvrtc_has_wgmma(NvrtcTarget target) {
+    return target.architecture == 90 && target.major >= 12;
+}
+
 // Finds the installed NVRTC that best supports the GPU and the driver, and describes it in `target`
 // unless that is NULL. If there is none, the error says what to install.
 bool nvrtc_find(int architecture, int driver_major, NvrtcTarget *target, GError **error);

@@ -165,6 +165,9 @@ Mismatch contents_compare(const KsBuffer *declared, Values a, const void *b, dou
 
 bool buffers_compare(const Buffer *a, const Buffer *b, double tolerance, Mismatch *mismatch,
                      ShortString values[2], GError **error) {
+    *mismatch = (Mismatch){0};
+    if (a->declared->holds_rounding_errors)
+        return true;
     g_autoptr(GBytes) first = buffer_read(a, error);
     g_autoptr(GBytes) second = first ? buffer_read(b, error) : NULL;
     if (!second)

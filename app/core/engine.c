@@ -3,6 +3,7 @@
 #include "base/system.h"
 #include "core/defaults.h"
 #include "core/device_placement.h"
+#include "core/pipeline.h"
 #include "core/settings.h"
 
 static const double history_seconds = 1.0 / 60;  // The plots get a sample at least this often.
@@ -17,6 +18,10 @@ struct Engine {
     BufferSet *buffer_set;
     Queue *step_queue; // Empty between steps.
     Queue *side_queue; // For everything else. Empty between calls.
+    Pipeline *pipeline;         // NULL until it is needed.
+    const StepRequest *request; // The one that the pipeline is working on, or NULL.
+    uint32_t steps_ahead;       // What the sim last gave to ks_run_ahead().
+    bool steps_are_single; // The pipeline has been tried with these kernels, and took no step.
     Player *player;
     Observables observables;
     StepTimer timer;
@@ -28,7 +33,7 @@ struct Engine {
     bool preparing, starting;
     bool loading; // The first part of starting, in which the input goes to the device.
     bool has_pending_settings, finished, failed;
-    bool is_stochastic, loops, columns_are_fixed;
+    bool is_stochastic, reads_clock, loops, columns_are_fixed;
 };
 
 // Calling the sim.
@@ -44,7 +49,8 @@ KsRun engine_side_run(Engine *engine) {
                    .last_time = &engine->timer.last_step,
                    .warning = &engine->warnings,
                    .player = engine->player,
-                   .stroke = &engine->stroke};
+                   .stroke = &engine->stroke,
+                   .is_in_batch = engine->request != NULL};
 }
 
 static KsRun deferred_run(Engine *engine) {
@@ -144,6 +150,7 @@ void engine_clear_averages(Engine *engine) {
 
 void engine_restart_timing(Engine *engine) {
     step_timer_reset_averages(&engine->timer);
+    engine->steps_are_single = false;
 }
 
 // `step` is the time of the step that has just ended, or NULL after a preparation.
@@ -154,9 +161,15 @@ static bool observe(Engine *engine, const StepTime *step, GError **error) {
     run.step_seconds = step ? step->wall : 0;
     run.halt = &engine->halt;
     run.finished = &engine->finished;
+    run.steps_ahead = &engine->steps_ahead;
+    run.reads_clock = &engine->reads_clock;
     engine->finished = false;
+    engine->steps_ahead = 0;
     if (sim->observe)
         sim->observe(&run);
+    if (engine->halt && !sim->halts && (engine->steps_ahead > 0 || engine->request))
+        ks_refuse(&run, "the sim %s calls ks_halt() and ks_run_ahead(), so it must set `halts`",
+                  sim->name);
     engine->halts += engine->halt && !was_halted;
     observables_update(&engine->observables, step != NULL);
     return run_complete(&run, error);
@@ -310,6 +323,14 @@ static bool advance_preparation(Engine *engine, GError **error) {
     return ok;
 }
 
+static void fail(Engine *engine, bool is_in_batch, GError **error) {
+    engine->failed = true;
+    engine->preparing = false;
+    queue_discard(engine->step_queue);
+    g_prefix_error(error, "step %" G_GUINT64_FORMAT "%s failed on %s: ", engine->step + 1,
+                   is_in_batch ? " or a later one" : "", engine_device(engine)->id);
+}
+
 bool engine_advance(Engine *engine, GError **error) {
     if (!check_not_failed(engine, error))
         return false;
@@ -322,13 +343,68 @@ bool engine_advance(Engine *engine, GError **error) {
     const bool ok = (engine->preparing ? advance_preparation : advance_step)(engine, error) &&
                     (engine_is_mid_step(engine) || !engine->has_pending_settings ||
                      apply_settings(engine, error));
-    if (!ok) {
-        engine->failed = true;
-        engine->preparing = false;
-        queue_discard(engine->step_queue);
-        g_prefix_error(error, "step %" G_GUINT64_FORMAT " failed on %s: ", engine->step + 1,
-                       engine_device(engine)->id);
+    if (!ok)
+        fail(engine, false, error);
+    return ok;
+}
+
+static bool queue_step_ahead(Engine *engine, uint64_t steps_done, Queue *queue, GError **error) {
+    KsRun run = deferred_run(engine);
+    run.step = steps_done;
+    run.queue = queue;
+    run.random_stream = 0;
+    engine->scene->sim->step(&run);
+    engine->is_stochastic |= run.random_stream > 0;
+    return run_complete(&run, error);
+}
+
+static StepOutcome end_step_ahead(Engine *engine, const StepTime *time, GError **error) {
+    engine->timer.step = *time;
+    if (!end_step(engine, error))
+        return STEP_FAILED;
+    step_timer_add(&engine->timer, false);
+    engine->request->on_step(engine->request->listener);
+    return engine->halt ? STEP_HALTED : engine->finished ? STEP_FINISHED : STEP_GOES_ON;
+}
+
+// The first steps are taken singly, as they show how long a step takes. A row of an output may read
+// the device at any step.
+static bool prepare_to_run_ahead(Engine *engine, StepRequest request) {
+    enum { MIN_STEPS = 4, SINGLE_STEPS_FIRST = 3 };
+    EngineHooks *hooks = engine->context.hooks;
+    if (MIN(request.steps, engine->steps_ahead) < MIN_STEPS || engine->steps_are_single ||
+        engine->timer.steps_averaged < SINGLE_STEPS_FIRST ||
+        MIN_STEPS * engine->timer.mean_wall > request.seconds || engine->failed || engine->halt ||
+        engine->finished || engine->player || engine->columns_are_fixed ||
+        engine_is_mid_step(engine) || (hooks && !hooks->allows_batches(hooks, engine)))
+        return false;
+    if (!engine->pipeline)
+        engine->pipeline = pipeline_new(engine->buffer_set, engine->scene->sim->halts,
+                                        (PipelineSteps){engine, queue_step_ahead, end_step_ahead});
+    engine->steps_are_single = !engine->pipeline;
+    return engine->pipeline != NULL;
+}
+
+// The last step is always a single one. It fills the result buffers on the device, and gives the
+// debugging tools each kernel's time.
+bool engine_run(Engine *engine, StepRequest request, GError **error) {
+    if (prepare_to_run_ahead(engine, request)) {
+        const PipelineRun run = {engine->step,
+                                 engine->step + MIN(request.steps, engine->steps_ahead) - 1,
+                                 request.seconds, engine->timer.mean_wall};
+        engine->request = &request;
+        const bool ok = pipeline_run(engine->pipeline, run, error);
+        engine->request = NULL;
+        engine->steps_are_single = engine->step == run.first;
+        if (!ok)
+            fail(engine, true, error);
+        if (!ok || engine->halt || engine->finished)
+            return ok;
     }
+    const uint64_t step = engine->step;
+    const bool ok = engine_advance(engine, error);
+    if (ok && engine->step > step)
+        request.on_step(request.listener);
     return ok;
 }
 
@@ -359,6 +435,7 @@ static BufferSet *buffer_set_for(Engine *engine, Device *device, const Scene *sc
 }
 
 static void replace_buffer_set(Engine *engine, BufferSet *buffer_set) {
+    g_clear_pointer(&engine->pipeline, pipeline_free);
     if (engine->buffer_set && engine->buffer_set != buffer_set)
         buffer_set_free(engine->buffer_set);
     engine->buffer_set = buffer_set;
@@ -524,6 +601,7 @@ Engine *engine_new(EngineContext context, const Scene *scene, const Snapshot *sa
 }
 
 void engine_free(Engine *engine) {
+    g_clear_pointer(&engine->pipeline, pipeline_free);
     g_clear_pointer(&engine->buffer_set, buffer_set_free);
     g_clear_pointer(&engine->scene, scene_free);
     g_clear_pointer(&engine->active, scene_free);
@@ -773,6 +851,10 @@ bool engine_has_finished(const Engine *engine) {
 
 bool engine_is_stochastic(const Engine *engine) {
     return engine->is_stochastic;
+}
+
+bool engine_observes_time(const Engine *engine) {
+    return engine->reads_clock;
 }
 
 bool engine_is_looping(const Engine *engine) {

@@ -27,6 +27,18 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Engine, engine_free)
 // Does one slice of a step or of the preparation for one, or waits a moment for a frame of video.
 bool engine_advance(Engine *engine, GError **error);
 
+typedef struct {
+    uint64_t steps; // The most steps to take.
+    double seconds; // About how long the call may take, if steps are quick.
+    // Called at the end of each step. It may use the observables and the timer, but not the device.
+    void (*on_step)(void *listener);
+    void *listener;
+} StepRequest;
+
+// As engine_advance(), but if the sim and the debugging tools allow, it first takes many steps in
+// batches. It stops at the step in which the sim halts or finishes.
+bool engine_run(Engine *engine, StepRequest request, GError **error);
+
 // Advances until one more step is done.
 bool engine_step(Engine *engine, GError **error);
 
@@ -119,6 +131,7 @@ bool engine_has_failed(const Engine *engine);           // The device failed, an
 bool engine_has_finished(const Engine *engine);         // The sim has called ks_finish().
 bool engine_has_ended(const Engine *engine); // It has finished, or its video has no more frames.
 bool engine_is_stochastic(const Engine *engine); // Its steps have drawn random numbers.
+bool engine_observes_time(const Engine *engine); // An observable is a measured time or rate.
 bool engine_is_looping(const Engine *engine);
 bool engine_has_fixed_columns(const Engine *engine);
 

@@ -14,6 +14,8 @@ struct EngineHooks {
     // can run too.
     const DeviceInfo *reference_device;
 
+    // Whether steps may run in batches now. The other hooks are not called for such steps.
+    bool (*allows_batches)(EngineHooks *, const Engine *);
     // While this returns true, each job runs alone, between calls of `before_job` and `after_job`.
     bool (*wants_single_jobs)(const EngineHooks *);
     // `is_side_job` marks a job that is not part of a step: one for a picture, an output or a drag.

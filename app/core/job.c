@@ -14,6 +14,55 @@ bool job_may_change(const Job *job, const KsBuffer *buffer) {
     return job->kind != OPERATION_READ && (job->buffer == buffer || job->other == buffer);
 }
 
+Operation job_bind_launch(const Job *job, const Kernel *kernel, KsItems items,
+                          BufferSet *buffer_set, Memory *canvas) {
+    Operation operation = {.kind = OPERATION_LAUNCH,
+                           .kernel = kernel,
+                           .items = items,
+                           .effort = job->grid.effort,
+                           .shared_bytes = job->grid.shared_bytes,
+                           .groups_stay_whole = job->grid.groups_stay_whole};
+    for (size_t i = 0; i < job->argument_count; i++) {
+        const KernelParameter *parameter =
+            &g_array_index(kernel->signature->parameters, KernelParameter, i);
+        const KsArgument *argument = &job->arguments[i];
+        const KsBuffer *declared = job_buffer(job, i);
+        operation.arguments[i] = (void *)argument->value;
+        operation.sizes[i] = argument->size;
+        if (declared == &ks_canvas) {
+            operation.arguments[i] = &canvas->handle;
+        } else if (declared) {
+            const Buffer *buffer = buffer_set_find(buffer_set, declared);
+            const size_t *size = buffer->shape.size;
+            operation.arguments[i] = &buffer->memory->handle;
+            if (parameter->is_image)
+                operation.images[i] =
+                    (ImageShape){declared->type, (uint32_t)size[1], (uint32_t)size[0],
+                                 buffer->shape.rank > 2 ? (uint32_t)size[2] : 1};
+        } else if (parameter->is_local) {
+            operation.arguments[i] = NULL;
+            operation.sizes[i] = *(const uint32_t *)argument->value;
+        }
+    }
+    return operation;
+}
+
+Operation job_bind_transfer(const Job *job, BufferSet *buffer_set) {
+    Buffer *buffer = buffer_set_find(buffer_set, job->buffer);
+    Memory *memory = buffer->memory;
+    if (job->kind == OPERATION_SWAP) {
+        Buffer *other = buffer_set_find(buffer_set, job->other);
+        buffer->memory = other->memory;
+        other->memory = memory;
+        return (Operation){OPERATION_SWAP};
+    }
+    void *given = job->borrowed ? (void *)job->borrowed : job->data;
+    return (Operation){.kind = job->kind,
+                       .memory = memory,
+                       .size = buffer->size,
+                       .host = job->kind == OPERATION_READ ? buffer->host : given};
+}
+
 void fit_group(uint32_t group[3], uint32_t max_items) {
     for (int axis = 2; axis >= 0; axis--)
         while (group[axis] > 1 &&

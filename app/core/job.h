@@ -41,6 +41,17 @@ const KsBuffer *job_buffer(const Job *job, size_t argument);
 // Whether the job could write to the buffer.
 bool job_may_change(const Job *job, const KsBuffer *buffer);
 
+// Returns the operation that runs some `items` of a launch on these buffers. It points into the
+// job. `canvas` is the memory behind ks_canvas, or NULL if the job does not use that.
+Operation job_bind_launch(const Job *job, const Kernel *kernel, KsItems items,
+                          BufferSet *buffer_set, Memory *canvas);
+
+// Returns the operation for a clear, a write or a read. Its size is 0 if there is nothing to submit,
+// as after a swap, which this function carries out.
+Operation job_bind_transfer(const Job *job, BufferSet *buffer_set);
+
+enum { MAX_GROUPS = 65535 }; // CUDA's limit on a launch, along the second and third axes.
+
 // Shrinks the group, outer axes first, until the kernel can run it. Each side stays a divisor of
 // what it was, so the slices that another device has done still end between groups.
 void fit_group(uint32_t group[3], uint32_t max_items);

@@ -8,7 +8,6 @@ enum {
     FIRST_SIMT_SLICE_ITEMS = 1 << 10,
     DEFAULT_EFFORT = 256,    // With a greater effort, the first slice has fewer items.
     MIN_ITEMS_PER_LANE = 16, // A smaller slice would take as long, with the GPU partly idle.
-    MAX_GROUPS = 65535,      // CUDA's limit along the second and third axes.
 };
 
 struct Queue {
@@ -201,52 +200,27 @@ typedef struct {
     bool is_first; // This is the first slice of its job.
 } Submitted;
 
+// What is submitted between two waits for the device.
 typedef struct {
     BufferSet *buffer_set;
     Memory *canvas;
     size_t count;
     double expected_seconds;
     Submitted submitted[MAX_IN_FLIGHT];
-} Batch;
+} Submission;
 
 static bool is_between_jobs(const Queue *queue) {
     return (queue->cursor[0] | queue->cursor[1] | queue->cursor[2]) == 0;
 }
 
-static void bind_arguments(Operation *operation, const Job *job, const Batch *batch) {
-    for (size_t i = 0; i < job->argument_count; i++) {
-        const KsArgument *argument = &job->arguments[i];
-        const KsBuffer *declared = job_buffer(job, i);
-        operation->arguments[i] = (void *)argument->value;
-        operation->sizes[i] = argument->size;
-        if (declared) {
-            Memory *memory = declared == &ks_canvas
-                                 ? batch->canvas
-                                 : buffer_set_find(batch->buffer_set, declared)->memory;
-            operation->arguments[i] = &memory->handle;
-            if (g_array_index(operation->kernel->signature->parameters, KernelParameter, i)
-                    .is_image) {
-                const KsShape shape = buffer_set_find(batch->buffer_set, declared)->shape;
-                operation->images[i] =
-                    (ImageShape){declared->type, (uint32_t)shape.size[1], (uint32_t)shape.size[0],
-                                 shape.rank > 2 ? (uint32_t)shape.size[2] : 1};
-            }
-        } else if (g_array_index(operation->kernel->signature->parameters, KernelParameter, i)
-                       .is_local) {
-            operation->arguments[i] = NULL;
-            operation->sizes[i] = *(const uint32_t *)argument->value;
-        }
-    }
-}
-
-static bool submit_slice(Queue *queue, Job *job, Batch *batch, GError **error) {
-    Device *device = batch->buffer_set->device;
+static bool submit_slice(Queue *queue, Job *job, Submission *submission, GError **error) {
+    Device *device = submission->buffer_set->device;
     Kernel *kernel = (queue->options.reverses ? device_reversed_kernel
                                               : device_kernel)(device, &job->kernel, error);
     if (!kernel)
         return false;
     if (device_has_other_user_kernel(device, kernel)) {
-        batch->expected_seconds = INFINITY;
+        submission->expected_seconds = INFINITY;
         return true;
     }
     fit_group(job->grid.group, kernel->max_group_size);
@@ -257,42 +231,26 @@ static bool submit_slice(Queue *queue, Job *job, Batch *batch, GError **error) {
     const double budget =
         fmax(cost > 0 ? SLICE_SECONDS / cost : first_items * fmin(1, DEFAULT_EFFORT / effort),
              MIN_ITEMS_PER_LANE * device_info(device)->lanes);
-    Operation operation = {
-        .kind = OPERATION_LAUNCH,
-        .kernel = kernel,
-        .items = next_slice(queue, job->grid, kernel->can_slice ? budget : INFINITY),
-        .effort = effort,
-        .shared_bytes = job->grid.shared_bytes,
-        .groups_stay_whole = job->grid.groups_stay_whole,
-    };
-    bind_arguments(&operation, job, batch);
+    const Operation operation = job_bind_launch(
+        job, kernel, next_slice(queue, job->grid, kernel->can_slice ? budget : INFINITY),
+        submission->buffer_set, submission->canvas);
     if (!device_submit(device, &operation, error))
         return false;
     const double items = items_in(&operation.items);
-    batch->submitted[batch->count++] =
+    submission->submitted[submission->count++] =
         (Submitted){job, kernel, items * effort, is_between_jobs(queue)};
-    batch->expected_seconds += cost > 0 ? cost * items : SLICE_SECONDS;
+    submission->expected_seconds += cost > 0 ? cost * items : SLICE_SECONDS;
     move_cursor_past(queue, job, &operation.items);
     return true;
 }
 
-static bool submit_transfer(Queue *queue, const Job *job, Batch *batch, GError **error) {
-    Buffer *buffer = buffer_set_find(batch->buffer_set, job->buffer);
-    void *given = job->borrowed ? (void *)job->borrowed : job->data;
-    const Operation operation = {.kind = job->kind,
-                                 .memory = buffer->memory,
-                                 .size = buffer->size,
-                                 .host = given ? given : buffer->host};
+static bool submit_transfer(Queue *queue, const Job *job, Submission *submission, GError **error) {
+    const Operation operation = job_bind_transfer(job, submission->buffer_set);
     queue->next++;
-    if (job->kind == OPERATION_SWAP) {
-        Buffer *other = buffer_set_find(batch->buffer_set, job->other);
-        buffer->memory = other->memory;
-        other->memory = (Memory *)operation.memory;
-    }
-    if (buffer->size == 0 || job->kind == OPERATION_SWAP)
+    if (operation.size == 0)
         return true;
-    batch->submitted[batch->count++] = (Submitted){job, .is_first = true};
-    return device_submit(batch->buffer_set->device, &operation, error);
+    submission->submitted[submission->count++] = (Submitted){job, .is_first = true};
+    return device_submit(submission->buffer_set->device, &operation, error);
 }
 
 static void record_time(const Queue *queue, const Submitted *done, double seconds,
@@ -313,18 +271,18 @@ static void record_time(const Queue *queue, const Submitted *done, double second
 }
 
 // Submits about one slice of work, from the jobs before index `end`, and waits for it.
-static bool run_batch(Queue *queue, Batch *batch, size_t end, DeviceTime *time, GError **error) {
+static bool submit_and_wait(Queue *queue, Submission *submission, size_t end, DeviceTime *time, GError **error) {
     bool ok = true;
-    while (ok && queue->next < end && batch->count < MAX_IN_FLIGHT &&
-           batch->expected_seconds < SLICE_SECONDS / 2 && !queue_job(queue, 0)->continuation) {
+    while (ok && queue->next < end && submission->count < MAX_IN_FLIGHT &&
+           submission->expected_seconds < SLICE_SECONDS / 2 && !queue_job(queue, 0)->continuation) {
         Job *job = &g_array_index(queue->jobs, Job, queue->next);
-        ok = job->kind == OPERATION_LAUNCH ? submit_slice(queue, job, batch, error)
-                                           : submit_transfer(queue, job, batch, error);
+        ok = job->kind == OPERATION_LAUNCH ? submit_slice(queue, job, submission, error)
+                                           : submit_transfer(queue, job, submission, error);
     }
     double seconds[MAX_IN_FLIGHT];
-    ok = device_finish(batch->buffer_set->device, seconds, ok ? error : NULL) && ok;
-    for (size_t i = 0; ok && i < batch->count; i++)
-        record_time(queue, &batch->submitted[i], seconds[i], time);
+    ok = device_finish(submission->buffer_set->device, seconds, ok ? error : NULL) && ok;
+    for (size_t i = 0; ok && i < submission->count; i++)
+        record_time(queue, &submission->submitted[i], seconds[i], time);
     return ok;
 }
 
@@ -353,7 +311,7 @@ bool queue_advance(Queue *queue, BufferSet *buffer_set, Memory *canvas, DeviceTi
                            ? queue->next + 1
                            : queue->jobs->len;
     queue->next += skips;
-    ok = ok && run_batch(queue, &(Batch){buffer_set, canvas}, end, time, error);
+    ok = ok && submit_and_wait(queue, &(Submission){buffer_set, canvas}, end, time, error);
     if (ok && options.hooks && queue->needs_after_hook && queue->next == end) {
         queue->needs_after_hook = false;
         ok = options.hooks->after_job(options.hooks, options.engine, job, options.is_side_job,

@@ -6,8 +6,11 @@ bool rung_runs_on(const KsRung *rung, const DeviceInfo *device) {
 
 bool rung_check(const KsSim *sim, const KsRung *rung, const DeviceInfo *device, GError **error) {
     const unsigned lacking = rung->needs & ~device->capabilities;
-    if (lacking & KS_NEEDS_TENSOR_CORES)
+    if (lacking & KS_NEEDS_TENSOR_CORES && !(lacking & KS_NEEDS_WGMMA))
         return refusal(error, "%s cannot run the kernel '%s', which needs CUDA on sm_80 or later",
+                       device->id, rung->name);
+    if (lacking & KS_NEEDS_WGMMA)
+        return refusal(error, "%s cannot run the kernel '%s', which needs CUDA 12 or later on sm_90",
                        device->id, rung->name);
     if (lacking & KS_NEEDS_CUDA)
         return refusal(
@@ -40,10 +43,11 @@ bool rung_check_for(const Scene *scene, const KsRung *rung, const DeviceInfo *de
 const KsRung *rung_choose(const DeviceInfo *device, const DeviceInfo *reference_device,
                           GHashTable *barred, const Scene *scene) {
     const KsSim *sim = scene->sim;
-    const KsRung *best =
-        &sim->rungs[device->is_gpu || device->is_simt ? sim->best_on_gpu : sim->best_on_cpu];
+    const bool is_like_gpu = device->is_gpu || device->is_simt;
+    const KsRung *best = &sim->rungs[is_like_gpu ? sim->best_on_gpu : sim->best_on_cpu];
     const KsRung *rung = scene->rung ? scene->rung : best;
-    while (!scene->rung && rung->suits && !rung->suits(scene->params) && rung > sim->rungs)
+    while (!scene->rung && rung > sim->rungs &&
+           ((is_like_gpu && rung->suits_only_cpu) || (rung->suits && !rung->suits(scene->params))))
         rung--;
     while (!(rung_can_do(rung, scene) && rung_runs_on(rung, device) &&
              (!reference_device || rung_runs_on(rung, reference_device)) &&

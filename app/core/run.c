@@ -25,6 +25,8 @@ bool ks_is_watched(const KsRun *run) {
 }
 
 double ks_seconds(const KsRun *run, uint32_t timer) {
+    if (run->reads_clock)
+        *run->reads_clock = true;
     return run->last_time && timer <= KS_TIMERS ? run->last_time->timers[timer] : 0;
 }
 
@@ -73,6 +75,8 @@ double run_work(KsRun *run) {
 }
 
 double ks_rate(KsRun *run) {
+    if (run->reads_clock)
+        *run->reads_clock = true;
     return run->step_seconds > 0 ? run_work(run) / run->step_seconds : NAN;
 }
 
@@ -116,6 +120,11 @@ void ks_halt(KsRun *run, const char *format, ...) {
 void ks_finish(KsRun *run) {
     if (run_allows(run, run->finished, __func__))
         *run->finished = true;
+}
+
+void ks_run_ahead(KsRun *run, uint32_t steps) {
+    if (run_allows(run, run->steps_ahead, __func__))
+        *run->steps_ahead = steps;
 }
 
 void ks_shape(KsRun *run, const KsBuffer *buffer, KsShape shape) {
@@ -261,6 +270,8 @@ static void flush(KsRun *run) {
 }
 
 bool run_complete(KsRun *run, GError **error) {
+    if (run->is_in_batch && !run->is_deferred && !queue_is_empty(run->queue))
+        run_allows(run, NULL, "the device, after ks_run_ahead(),");
     if (!run->is_deferred)
         flush(run);
     g_clear_pointer(&run->downloads, g_ptr_array_unref);
@@ -316,7 +327,7 @@ void run_continue_later(KsRun *run, void (*callback)(KsRun *, const void *), con
 
 const void *ks_read(KsRun *run, const KsBuffer *buffer) {
     const bool awaits_canvas = run->frame && run->frame->canvas_used > 0;
-    if (run_allows(run, awaits_canvas ? NULL : run->queue, __func__) && !run->is_deferred)
+    if (run_allows(run, awaits_canvas || run->is_in_batch ? NULL : run->queue, __func__) && !run->is_deferred)
         flush(run);
     const Buffer *found = run->error ? NULL : find_buffer(run, buffer);
     GBytes *contents = found ? buffer_read(found, &run->error) : NULL;

@@ -28,6 +28,7 @@ struct KsRun {
     Reading *reading;
     char **halt;    // Where ks_halt() puts its message.
     bool *finished; // What ks_finish() sets.
+    uint32_t *steps_ahead; // What ks_run_ahead() sets.
     char **warning; // Where ks_warn() adds its lines.
     const Player *player;
     const KsStroke *stroke;
@@ -40,6 +41,7 @@ struct KsRun {
     double *observables;
     double step_seconds; // The wall time of the step that is being observed, or 0.
     const DeviceTime *last_time;
+    bool *reads_clock; // What ks_rate() and ks_seconds() set. Or NULL.
     Frame *frame;
     Report *report;
     const History *history;
@@ -48,6 +50,7 @@ struct KsRun {
     GString *printed; // The text from ks_print().
     // The engine does the queued work later, in slices, and run_complete() does not.
     bool is_deferred;
+    bool is_in_batch; // The device is at another step than this run, so it must not be read.
     GPtrArray *downloads; // The GBytes behind the results of ks_read(), or NULL.
 };
 

@@ -14,6 +14,7 @@ typedef struct {
     DeviceTime device;
     double wall;   // Includes waiting for the device, but not what the host did between slices.
     double decode; // The time to decode the step's video frame, beforehand and on other threads.
+    bool is_from_batch; // The step ran with others, and these times are their mean.
 } StepTime;
 
 // Adds `time` to `sum`, except for the per-launch `timers`.

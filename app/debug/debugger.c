@@ -99,9 +99,15 @@ static void end_comparison(Debugger *debugger, GError *why) {
     debugger_use_reference(debugger, NULL);
 }
 
+static void note_next_step(const Debugger *debugger, const Engine *engine) {
+    Heartbeat *heartbeat = registry_setup(debugger->registry)->heartbeat;
+    if (heartbeat)
+        heartbeat->step =
+            engine_is_starting(engine) && engine_steps(engine) == 0 ? 0 : engine_steps(engine) + 1;
+}
+
 static bool before_step(EngineHooks *hooks, Engine *engine, bool is_step, GError **error) {
     Debugger *debugger = (Debugger *)hooks;
-    Heartbeat *heartbeat = registry_setup(debugger->registry)->heartbeat;
     const bool has_new_rung = debugger->tried_rung && debugger->tried_rung != engine_rung(engine);
     if (has_new_rung && debugger->trial == TRY_NEVER)
         debugger->trial = TRY_FOR_GPUS;
@@ -109,9 +115,7 @@ static bool before_step(EngineHooks *hooks, Engine *engine, bool is_step, GError
         debugger->tried_rung = engine_rung(engine);
     if (debugger->trial == TRY_FOR_GPUS && !engine_device(engine)->is_gpu)
         debugger->trial = TRY_NEVER;
-    if (heartbeat)
-        heartbeat->step =
-            engine_is_starting(engine) && engine_steps(engine) == 0 ? 0 : engine_steps(engine) + 1;
+    note_next_step(debugger, engine);
     if (debugger->inspector.is_open)
         inspector_attach(&debugger->inspector, engine_sim(engine), NULL);
     debugger->inspector.marked = NULL;
@@ -177,10 +181,18 @@ static bool wants_single_jobs(const EngineHooks *hooks) {
            inspector_wants_single_jobs(&debugger->inspector);
 }
 
+// Each run of batches ends with a single step, which is enough for the inspector and the source panel.
+static bool allows_batches(EngineHooks *hooks, const Engine *engine) {
+    const Debugger *debugger = (const Debugger *)hooks;
+    note_next_step(debugger, engine);
+    return !wants_single_jobs(hooks) && !debugger->reference && !debugger->records_steps &&
+           !debugger->timing.shown.is_open;
+}
+
 Debugger *debugger_new(DeviceRegistry *registry, Checking checking) {
     Debugger *debugger = g_new0(Debugger, 1);
     debugger->hooks =
-        (EngineHooks){NULL,        wants_single_jobs, before_job, skips_job,       after_job,
+        (EngineHooks){NULL,        allows_batches, wants_single_jobs, before_job, skips_job,       after_job,
                       slice_timed, before_step,       queued,     run_extra_slice, after_step};
     debugger->registry = registry;
     debugger->checking = checking;
@@ -239,6 +251,8 @@ void debugger_show_comparison(Debugger *debugger, const Engine *engine) {
 }
 
 void debugger_record_step(Debugger *debugger, Engine *engine) {
+    if (engine_timer(engine)->step.is_from_batch)
+        return;
     timing_record_step(&debugger->timing, engine, wants_single_jobs(&debugger->hooks));
     const Timing *timing = &debugger->timing;
     if (debugger->source_panel.report.is_open && timing->recent_work > 0)

@@ -72,7 +72,7 @@ bool debugger_begin_comparing(Debugger *debugger, Engine *engine, GError **error
 // Opens the inspector, which draws both sides, if there is a comparison.
 void debugger_show_comparison(Debugger *debugger, const Engine *engine);
 
-// Adds the step that has just ended to the timing figures.
+// Adds the step that has just ended to the timing figures, unless it ran in a batch.
 void debugger_record_step(Debugger *debugger, Engine *engine);
 
 // Opens the inspector where the diagnostic points, and pauses the step. With `traces`, the trace

@@ -5,8 +5,9 @@
 
 #include "device/device.h"
 
-enum { STAGING_SIZE = 1 << 20 }; // The bytes in a device's staging buffer.
-enum { NVIDIA_LANES = 128 };     // The CUDA cores in one multiprocessor.
+// A device has a staging buffer for single operations, and one for each batch.
+enum { STAGING_SIZE = 1 << 20, ALL_STAGING_SIZE = (1 + MAX_BATCHES) * STAGING_SIZE };
+enum { NVIDIA_LANES = 128 }; // The CUDA cores in one multiprocessor.
 
 // In every function, `context` is what `open` returned.
 struct Backend {
@@ -24,7 +25,7 @@ struct Backend {
     // backend whose handles are addresses.
     void *(*sub_buffer)(void *context, void *handle, size_t offset, size_t size, GError **error);
     void (*release)(void *context, void *handle);
-    // Returns STAGING_SIZE bytes of page-locked host memory, valid until `close`, or NULL if there
+    // Returns ALL_STAGING_SIZE bytes of page-locked host memory, valid until `close`, or NULL if there
     // is none. This member may be NULL.
     void *(*staging)(void *context);
 
@@ -46,6 +47,12 @@ struct Backend {
     bool (*submit)(void *context, const Operation *operation, size_t slot, GError **error);
     // Waits for the `count` operations in flight, and writes each one's time to `seconds`.
     bool (*finish)(void *context, size_t count, double *seconds, GError **error);
+
+    // Starts a batch, and waits for one. `slot` is below MAX_BATCHES, and no other batch in flight
+    // has it. A simulator leaves these NULL.
+    bool (*submit_batch)(void *context, size_t slot, const Operation *operations, size_t count,
+                         GError **error);
+    bool (*wait_batch)(void *context, size_t slot, size_t spans, double *seconds, GError **error);
 
     // OpenGL interop: see device_share(). If `share` always fails, the other two may be NULL.
     void *(*share)(void *context, unsigned gl_buffer, GError **error);

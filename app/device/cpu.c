@@ -16,10 +16,13 @@ typedef struct {
     ThreadPool *pool;
     uint32_t max_chunks;
     double seconds[MAX_IN_FLIGHT];
+    double span_seconds[MAX_BATCHES][MAX_BATCH_OPERATIONS];
 } Cpu;
 
 static bool list(GArray *infos, G_GNUC_UNUSED GError **error) {
-    DeviceInfo info = {.capabilities = KS_NEEDS_DOUBLES,
+    DeviceInfo info = {.is_concurrent = true,
+ .capabilities = KS_NEEDS_DOUBLES,
+                       .alignment = CACHE_LINE,
                        .max_group_size = MAX_GROUP_ITEMS,
                        .max_shared_size =
                            UINT32_MAX, // Its kernels can use none, whatever a launch asks for.
@@ -144,10 +147,7 @@ static void launch(const Cpu *cpu, const Operation *operation) {
         thread_pool_run(cpu->pool, chunks, run_chunk, &split);
 }
 
-static bool submit(void *context, const Operation *operation, size_t slot,
-                   G_GNUC_UNUSED GError **error) {
-    Cpu *cpu = context;
-    const double start = now();
+static void run_operation(const Cpu *cpu, const Operation *operation) {
     char *bytes = operation->memory ? (char *)operation->memory->handle + operation->offset : NULL;
     if (!bytes)
         launch(cpu, operation);
@@ -155,9 +155,37 @@ static bool submit(void *context, const Operation *operation, size_t slot,
         memset(bytes, 0, operation->size);
     else if (operation->kind == OPERATION_WRITE)
         memcpy(bytes, operation->host, operation->size);
+    else if (operation->kind == OPERATION_COPY)
+        memcpy(bytes, operation->source->handle, operation->size);
     else
         memcpy(operation->host, bytes, operation->size);
+}
+
+static bool submit(void *context, const Operation *operation, size_t slot,
+                   G_GNUC_UNUSED GError **error) {
+    Cpu *cpu = context;
+    const double start = now();
+    run_operation(cpu, operation);
     cpu->seconds[slot] = now() - start;
+    return true;
+}
+
+static bool submit_batch(void *context, size_t slot, const Operation *operations, size_t count,
+                         G_GNUC_UNUSED GError **error) {
+    Cpu *cpu = context;
+    for (size_t i = 0, span = 0; i < count; span++) {
+        const double start = now();
+        do
+            run_operation(cpu, &operations[i++]);
+        while (i < count && !operations[i].starts_span);
+        cpu->span_seconds[slot][span] = now() - start;
+    }
+    return true;
+}
+
+static bool wait_batch(void *context, size_t slot, size_t spans, double *seconds,
+                       G_GNUC_UNUSED GError **error) {
+    memcpy(seconds, ((const Cpu *)context)->span_seconds[slot], spans * sizeof *seconds);
     return true;
 }
 
@@ -184,5 +212,7 @@ const Backend cpu_backend = {
     .find = find,
     .submit = submit,
     .finish = finish,
+    .submit_batch = submit_batch,
+    .wait_batch = wait_batch,
     .share = share,
 };

@@ -1,43 +1,11 @@
 // The `cuda` backend, on the driver API.
-#include <cuda.h>
 #include <string.h>
 
-#include "base/dynamic_loading.h"
 #include "base/thread_pool.h"
 #include "compile/nvrtc_build.h"
-#include "device/backend.h"
+#include "device/cuda_graph.h"
 
-// From cudaGL.h, which would bring in all of OpenGL's header.
-CUresult cuGraphicsGLRegisterBuffer(CUgraphicsResource *resource, unsigned buffer, unsigned flags);
-CUresult cuGLGetDevices_v2(unsigned *count, CUdevice *devices, unsigned capacity, int which);
-enum { GL_DEVICES_ALL = 1, MAX_GL_DEVICES = 16 };
-
-// New headers map this name to a version that older drivers lack.
-#undef cuEventElapsedTime
-CUresult cuEventElapsedTime(float *milliseconds, CUevent from, CUevent to);
-
-// clang-format off
-#define DRIVER_FUNCTIONS(X) \
-    X(cuInit) X(cuDriverGetVersion) X(cuGetErrorString) X(cuDeviceGetCount) X(cuDeviceGet) \
-    X(cuDeviceGetName) X(cuDeviceTotalMem) X(cuDeviceGetAttribute) X(cuDevicePrimaryCtxRetain) \
-    X(cuDevicePrimaryCtxRelease) X(cuCtxSetCurrent) X(cuStreamCreate) X(cuStreamDestroy) \
-    X(cuStreamSynchronize) X(cuEventCreate) X(cuEventDestroy) X(cuEventRecord) \
-    X(cuEventElapsedTime) X(cuMemAlloc) X(cuMemFree) X(cuMemsetD8Async) X(cuMemcpyHtoDAsync) \
-    X(cuMemcpyDtoHAsync) X(cuMemcpyDtoDAsync) X(cuModuleLoadData) X(cuModuleUnload) \
-    X(cuModuleGetFunction) X(cuModuleGetGlobal) X(cuFuncGetAttribute) X(cuLaunchKernel) \
-    X(cuGraphicsMapResources) X(cuGraphicsUnmapResources) X(cuGraphicsUnregisterResource) \
-    X(cuGraphicsResourceGetMappedPointer) X(cuMemHostAlloc) X(cuMemFreeHost) \
-    X(cuOccupancyMaxActiveBlocksPerMultiprocessor)
-#define INTEROP_FUNCTIONS(X) X(cuGLGetDevices_v2) X(cuGraphicsGLRegisterBuffer)
-// clang-format on
-
-typedef struct {
-    DRIVER_FUNCTIONS(LIBRARY_MEMBER)
-    INTEROP_FUNCTIONS(LIBRARY_MEMBER)
-    CUresult (*cuFuncGetParamInfo)(CUfunction, size_t, size_t *, size_t *); // NULL before 12.4.
-    bool has_interop;
-    int version; // 12040 is 12.4.
-} Driver;
+enum { GL_DEVICES_ALL = 1, MAX_GL_DEVICES = 16, ALLOCATION_ALIGNMENT = 256 };
 
 // Page-locked memory for one large upload at a time, such as a video's frame. From pageable memory
 // the driver uploads with one core, and returns so late that the GPU waits for the next launch.
@@ -58,6 +26,9 @@ typedef struct {
     CUstream compute;
     CUstream display; // For the window, so that its copies do not queue behind long steps.
     CUevent events[MAX_IN_FLIGHT + 1]; // Operation i runs between events i and i + 1.
+    // Likewise for the spans of each batch. These are created as they are needed.
+    CUevent span_events[MAX_BATCHES][MAX_BATCH_OPERATIONS + 1];
+    GraphCache *graphs;
 } Cuda;
 
 typedef struct {
@@ -65,38 +36,6 @@ typedef struct {
     CUdeviceptr first_group_address; // The address of the prelude's ks_first_group.
     uint32_t first_group[3];         // The value that was last uploaded there.
 } Module;
-
-static bool check(const Driver *api, CUresult result, const char *call, GError **error) {
-    if (result == CUDA_SUCCESS)
-        return true;
-    const char *reason = "unknown error";
-    api->cuGetErrorString(result, &reason);
-    if (result == CUDA_ERROR_OUT_OF_MEMORY)
-        return refusal(error, "the GPU is out of memory; choose a smaller size");
-    if (result == CUDA_ERROR_ILLEGAL_ADDRESS || result == CUDA_ERROR_INVALID_ADDRESS_SPACE ||
-        result == CUDA_ERROR_MISALIGNED_ADDRESS)
-        return failure(error, "%s (%d); look for an index out of range", reason, result);
-    return failure(error, "%s: %s (%d)", call, reason ? reason : "unknown error", result);
-}
-
-// Calls the driver through `api`. Evaluates to false, with `error` set, if the call fails.
-#define TRY(function, ...) check(api, api->function(__VA_ARGS__), #function, error)
-
-static bool load_driver(Driver *api, GError **error) {
-    GModule *module = library_open("libcuda.so.1");
-    if (!module)
-        return failure(error, "there is no NVIDIA driver (libcuda.so.1); if this machine has an "
-                              "NVIDIA GPU, install its driver");
-    if (!(true DRIVER_FUNCTIONS(LIBRARY_LOAD)))
-        return failure(error, "the NVIDIA driver is too old; install one for CUDA 11.7 or later");
-    g_module_symbol(module, "cuFuncGetParamInfo", (void **)&api->cuFuncGetParamInfo);
-    api->has_interop = true INTEROP_FUNCTIONS(LIBRARY_LOAD);
-    if (TRY(cuInit, 0) && TRY(cuDriverGetVersion, &api->version))
-        return true;
-    g_prefix_error(error, "the NVIDIA driver found no working GPU; if there is one, restart the "
-                          "machine or reload nvidia_uvm. ");
-    return false;
-}
 
 static int attribute_of(const Driver *api, CUdevice device, CUdevice_attribute attribute) {
     int value = 0;
@@ -126,14 +65,16 @@ static bool describe(const Driver *api, int ordinal, DeviceInfo *info, GError **
     g_snprintf(info->driver, sizeof info->driver, "CUDA %d.%d, sm_%d, NVRTC %d.%d%s",
                api->version / 1000, api->version % 1000 / 10, architecture, target.major,
                target.minor, by_ptx);
-    info->is_gpu = true;
+    info->is_gpu = info->is_concurrent = true;
     info->capabilities = KS_NEEDS_GROUPS | KS_NEEDS_DOUBLES | KS_NEEDS_CUDA | KS_NEEDS_COMPILER |
-                         (target.architecture >= 80 ? KS_NEEDS_TENSOR_CORES : 0);
+                         (target.architecture >= 80 ? KS_NEEDS_TENSOR_CORES : 0) |
+ (architecture == target.architecture && nvrtc_has_wgmma(target) ? KS_NEEDS_WGMMA : 0);
     info->max_group_size = attribute_of(api, device, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
     info->max_shared_size =
         attribute_of(api, device, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK);
     info->lanes =
         NVIDIA_LANES * attribute_of(api, device, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
+    info->alignment = ALLOCATION_ALIGNMENT;
     info->memory = info->max_buffer_size = (double)memory;
     info->native = GINT_TO_POINTER(device);
     return true;
@@ -143,7 +84,7 @@ static bool list(GArray *infos, GError **error) {
     Driver driver = {0};
     const Driver *api = &driver;
     int count = 0;
-    if (!load_driver(&driver, error) || !TRY(cuDeviceGetCount, &count))
+    if (!cuda_load_driver(&driver, error) || !TRY(cuDeviceGetCount, &count))
         return false;
     g_autoptr(GError) why = NULL;
     for (int ordinal = 0; ordinal < count; ordinal++) {
@@ -167,6 +108,10 @@ static void close_cuda(void *context) {
         const Driver *api = make_current(cuda);
         for (size_t i = 0; i < G_N_ELEMENTS(cuda->events) && cuda->events[i]; i++)
             api->cuEventDestroy(cuda->events[i]);
+        g_clear_pointer(&cuda->graphs, graph_cache_free);
+        for (size_t slot = 0; slot < MAX_BATCHES; slot++)
+            for (size_t i = 0; i <= MAX_BATCH_OPERATIONS && cuda->span_events[slot][i]; i++)
+                api->cuEventDestroy(cuda->span_events[slot][i]);
         if (cuda->staging)
             api->cuMemFreeHost(cuda->staging);
         if (cuda->upload_buffer.bytes)
@@ -185,14 +130,16 @@ static void *open_cuda(const DeviceInfo *info, G_GNUC_UNUSED GlHandles gl, GErro
     Cuda *cuda = g_new0(Cuda, 1);
     const Driver *api = &cuda->api;
     cuda->device = GPOINTER_TO_INT(info->native);
-    bool ok = load_driver(&cuda->api, error) &&
+    bool ok = cuda_load_driver(&cuda->api, error) &&
               TRY(cuDevicePrimaryCtxRetain, &cuda->context, cuda->device) &&
               TRY(cuCtxSetCurrent, cuda->context) &&
               TRY(cuStreamCreate, &cuda->compute, CU_STREAM_NON_BLOCKING) &&
               TRY(cuStreamCreate, &cuda->display, CU_STREAM_NON_BLOCKING);
     for (size_t i = 0; ok && i < G_N_ELEMENTS(cuda->events); i++)
         ok = TRY(cuEventCreate, &cuda->events[i], CU_EVENT_DEFAULT);
-    if (!ok)
+    if (ok)
+        cuda->graphs = graph_cache_new(api, cuda->context);
+    else
         g_clear_pointer(&cuda, close_cuda);
     return cuda;
 }
@@ -209,12 +156,14 @@ static void release(void *context, void *handle) {
 
 static void *staging(void *context) {
     Cuda *cuda = context;
-    make_current(cuda)->cuMemHostAlloc(&cuda->staging, STAGING_SIZE, 0);
+    make_current(cuda)->cuMemHostAlloc(&cuda->staging, ALL_STAGING_SIZE, 0);
     return cuda->staging;
 }
 
 static void unload(void *context, void *module) {
-    make_current(context)->cuModuleUnload(((Module *)module)->module);
+    const Driver *api = make_current(context);
+    graph_cache_clear(((Cuda *)context)->graphs);
+    api->cuModuleUnload(((Module *)module)->module);
     g_free(module);
 }
 
@@ -316,22 +265,24 @@ static bool check_argument_sizes(const Driver *api, const Operation *operation, 
     return true;
 }
 
+// CUDA has no global offset, so the prelude adds one from constant memory. It seldom changes.
+static bool set_first_group(const Cuda *cuda, const Operation *launch, GError **error) {
+    const Driver *api = &cuda->api;
+    Module *module = launch->kernel->module;
+    uint32_t first_group[3];
+    for (int axis = 0; axis < 3; axis++)
+        first_group[axis] = launch->items.first[axis] / launch->items.group[axis];
+    if (memcmp(first_group, module->first_group, sizeof first_group) == 0)
+        return true;
+    memcpy(module->first_group, first_group, sizeof first_group);
+    return TRY(cuMemcpyHtoDAsync, module->first_group_address, first_group, sizeof first_group,
+               cuda->compute);
+}
+
 static bool launch(const Cuda *cuda, const Operation *operation, GError **error) {
     const Driver *api = &cuda->api;
     const KsItems *items = &operation->items;
-    Module *module = operation->kernel->module;
-
-    // CUDA has no global offset, so the prelude adds one from constant memory. It seldom changes.
-    uint32_t first_group[3];
-    for (int axis = 0; axis < 3; axis++)
-        first_group[axis] = items->first[axis] / items->group[axis];
-    if (memcmp(first_group, module->first_group, sizeof first_group) != 0) {
-        memcpy(module->first_group, first_group, sizeof first_group);
-        if (!TRY(cuMemcpyHtoDAsync, module->first_group_address, first_group, sizeof first_group,
-                 cuda->compute))
-            return false;
-    }
-    return check_argument_sizes(api, operation, error) &&
+    return set_first_group(cuda, operation, error) && check_argument_sizes(api, operation, error) &&
            TRY(cuLaunchKernel, operation->kernel->handle, groups_in(items, 0), groups_in(items, 1),
                groups_in(items, 2), items->group[0], items->group[1], items->group[2],
                operation->shared_bytes, cuda->compute, (void **)operation->arguments, NULL);
@@ -387,6 +338,9 @@ static bool enqueue(Cuda *cuda, const Operation *operation, GError **error) {
         return TRY(cuMemsetD8Async, address, 0, operation->size, cuda->compute);
     if (operation->kind == OPERATION_WRITE)
         return upload(cuda, address, operation->host, operation->size, error);
+    if (operation->kind == OPERATION_COPY)
+        return TRY(cuMemcpyDtoDAsync, address, (CUdeviceptr)operation->source->handle,
+                   operation->size, cuda->compute);
     return TRY(cuMemcpyDtoHAsync, operation->host, address, operation->size, cuda->compute);
 }
 
@@ -398,17 +352,88 @@ static bool submit(void *context, const Operation *operation, size_t slot, GErro
            TRY(cuEventRecord, cuda->events[slot + 1], cuda->compute);
 }
 
+// Writes the `count` intervals between consecutive events to `seconds`.
+static bool read_times(const Driver *api, const CUevent *events, size_t count, double *seconds,
+                       GError **error) {
+    for (size_t i = 0; i < count; i++) {
+        float milliseconds = 0;
+        if (!TRY(cuEventElapsedTime, &milliseconds, events[i], events[i + 1]))
+            return false;
+        seconds[i] = 1e-3 * milliseconds;
+    }
+    return true;
+}
+
 static bool finish(void *context, size_t count, double *seconds, GError **error) {
     Cuda *cuda = context;
     const Driver *api = make_current(cuda);
-    bool ok = TRY(cuStreamSynchronize, cuda->compute);
+    const bool ok = TRY(cuStreamSynchronize, cuda->compute);
     cuda->upload_buffer.is_busy = false;
-    for (size_t i = 0; ok && i < count; i++) {
-        float milliseconds = 0;
-        ok = TRY(cuEventElapsedTime, &milliseconds, cuda->events[i], cuda->events[i + 1]);
-        seconds[i] = 1e-3 * milliseconds;
+    return ok && read_times(api, cuda->events, count, seconds, error);
+}
+
+// A graph keeps the address of a transfer, so only the staging buffer's will do.
+static bool fits_graph(const Cuda *cuda, const Operation *operation) {
+    return operation->kind == OPERATION_LAUNCH || operation->kind == OPERATION_CLEAR ||
+           (operation->kind == OPERATION_WRITE && cuda->staging &&
+            (uintptr_t)operation->host - (uintptr_t)cuda->staging < ALL_STAGING_SIZE);
+}
+
+// Returns how many operations from the first, which is a launch, can form a graph that ends with
+// a launch. The clearing and reading of the results are left out, as their buffers change with
+// each run, and the graph can then be used again.
+static size_t graph_length(const Cuda *cuda, const Operation *operations, size_t count) {
+    size_t length = 0;
+    for (size_t i = 0; i < count && fits_graph(cuda, &operations[i]); i++)
+        length = operations[i].kind == OPERATION_LAUNCH ? i + 1 : length;
+    return length;
+}
+
+static bool prepare_batch(Cuda *cuda, CUevent *events, const Operation *operations, size_t count,
+                          GError **error) {
+    const Driver *api = &cuda->api;
+    for (size_t i = 0, span = 0; i <= count; i++) {
+        const bool needs_event = i == count || operations[i].starts_span;
+        if (needs_event && !events[span] && !TRY(cuEventCreate, &events[span], CU_EVENT_DEFAULT))
+            return false;
+        span += needs_event;
+        if (i < count && operations[i].kernel &&
+            !(set_first_group(cuda, &operations[i], error) &&
+              check_argument_sizes(api, &operations[i], error)))
+            return false;
     }
-    return ok;
+    return true;
+}
+
+static bool submit_batch(void *context, size_t slot, const Operation *operations, size_t count,
+                         GError **error) {
+    Cuda *cuda = context;
+    const Driver *api = make_current(cuda);
+    CUevent *event = cuda->span_events[slot];
+    bool ok = prepare_batch(cuda, event, operations, count, error);
+    for (size_t i = 0; ok && i < count;) {
+        const size_t length =
+            operations[i].kernel ? graph_length(cuda, &operations[i], count - i) : 1;
+        CUgraphExec graph = graph_cache_find(cuda->graphs, slot, &operations[i], length, event);
+        ok = !graph || TRY(cuGraphLaunch, graph, cuda->compute);
+        for (const size_t end = i + length; ok && i < end; i++) {
+            ok = graph ||
+                 ((!operations[i].starts_span || TRY(cuEventRecord, *event, cuda->compute)) &&
+                  enqueue(cuda, &operations[i], error));
+            event += operations[i].starts_span;
+        }
+    }
+    if (ok && TRY(cuEventRecord, *event, cuda->compute))
+        return true;
+    api->cuStreamSynchronize(cuda->compute); // What did start still uses the caller's memory.
+    return false;
+}
+
+static bool wait_batch(void *context, size_t slot, size_t spans, double *seconds, GError **error) {
+    const Cuda *cuda = context;
+    const Driver *api = make_current(cuda);
+    return TRY(cuEventSynchronize, cuda->span_events[slot][spans]) &&
+           read_times(api, cuda->span_events[slot], spans, seconds, error);
 }
 
 // Whether this GPU runs the OpenGL context. Hybrid laptops, WSL and remote desktops draw with some
@@ -454,7 +479,7 @@ static bool fill_shared(void *context, void *shared, const Memory *memory, const
         (memory ? TRY(cuMemcpyDtoDAsync, address, (CUdeviceptr)memory->handle, size, cuda->display)
                 : TRY(cuMemcpyHtoDAsync, address, host, size, cuda->display));
     const CUresult unmapped = api->cuGraphicsUnmapResources(1, &resource, cuda->display);
-    return copied && check(api, unmapped, "cuGraphicsUnmapResources", error) &&
+    return copied && cuda_check(api, unmapped, "cuGraphicsUnmapResources", error) &&
            TRY(cuStreamSynchronize, cuda->display);
 }
 
@@ -473,6 +498,8 @@ const Backend cuda_backend = {
     .occupancy = occupancy,
     .submit = submit,
     .finish = finish,
+    .submit_batch = submit_batch,
+    .wait_batch = wait_batch,
     .share = share,
     .unshare = unshare,
     .fill_shared = fill_shared,

@@ -4,12 +4,15 @@
 #include "base/system.h"
 #include "base/thread_pool.h"
 #include "device/program_cache.h"
+#include "device/staging.h"
 
+// A batch that is in flight.
 typedef struct {
-    void *to;
-    const void *from;
-    size_t size;
-} StagedRead;
+    Staging staging;
+    size_t spans;
+    const Kernel *user_kernel; // The first of the user's that it launches, or NULL.
+    bool has_other_user_kernels;
+} Batch;
 
 struct Device {
     DeviceInfo info;
@@ -20,13 +23,9 @@ struct Device {
     size_t memory_used;
     size_t in_flight;
     const Kernel *user_kernel; // The user's kernel that is in flight, or NULL.
-
-    // A driver stalls on a transfer with pageable memory, so small transfers go through this
-    // page-locked buffer. Staged reads are copied to their destinations by device_finish().
-    char *staging;
-    size_t staging_used;
-    StagedRead staged[MAX_IN_FLIGHT];
-    size_t staged_count;
+    Staging staging;
+    Batch batches[MAX_BATCHES]; // A ring.
+    size_t oldest_batch, batch_count;
 };
 
 Device *device_open(const DeviceInfo *info, GlHandles gl, const Setup *setup, GError **error) {
@@ -38,7 +37,9 @@ Device *device_open(const DeviceInfo *info, GlHandles gl, const Setup *setup, GE
     device->backend = info->backend;
     device->context = context;
     if (info->is_gpu && info->backend->staging)
-        device->staging = info->backend->staging(context);
+        device->staging.bytes = info->backend->staging(context);
+    for (size_t i = 0; device->staging.bytes && i < MAX_BATCHES; i++)
+        device->batches[i].staging.bytes = device->staging.bytes + (i + 1) * STAGING_SIZE;
     device->setup = setup;
     device->programs = program_cache_new(&device->info, context, setup);
     return device;
@@ -133,29 +134,42 @@ bool memory_poison_guard_zones(Memory *memory, KsType type, size_t buffer_index,
     return memory_fill_guard_zones(memory, true, error);
 }
 
+Memory *memory_part_new(const Memory *memory, size_t offset, size_t size, GError **error) {
+    Device *device = memory->device;
+    if (memory->with_guard_zones) { // OpenCL has no parts of parts.
+        memory = memory->with_guard_zones;
+        offset += GUARD_ZONE_SIZE;
+    }
+    Memory part = {device, size, (char *)memory->handle + offset};
+    if (device->backend->sub_buffer)
+        part.handle = device->backend->sub_buffer(device->context, memory->handle, offset,
+                                                  MAX(size, 1), error);
+    return part.handle ? g_memdup2(&part, sizeof part) : NULL;
+}
+
+void memory_part_free(Memory *part) {
+    if (part->device->backend->sub_buffer)
+        part->device->backend->release(part->device->context, part->handle);
+    g_free(part);
+}
+
 Memory *memory_new(Device *device, size_t size, GError **error) {
     if (!device->setup->has_guard_zones)
         return allocate(device, size, error);
     Memory *whole = allocate(device, size + 2 * (size_t)GUARD_ZONE_SIZE, error);
-    if (!whole)
-        return NULL;
-    const Backend *backend = device->backend;
-    Memory part = {device, size, (char *)whole->handle + GUARD_ZONE_SIZE, whole};
-    if (backend->sub_buffer)
-        part.handle = backend->sub_buffer(device->context, whole->handle, GUARD_ZONE_SIZE,
-                                          MAX(size, 1), error);
-    if (part.handle)
-        return g_memdup2(&part, sizeof part);
-    release(whole);
-    return NULL;
+    Memory *part = whole ? memory_part_new(whole, GUARD_ZONE_SIZE, size, error) : NULL;
+    if (part)
+        part->with_guard_zones = whole;
+    else if (whole)
+        release(whole);
+    return part;
 }
 
 void memory_free(Memory *memory) {
-    const Device *device = memory->device;
-    if (memory->with_guard_zones && device->backend->sub_buffer)
-        device->backend->release(device->context, memory->handle);
-    g_autofree Memory *part = memory->with_guard_zones ? memory : NULL;
-    release(part ? part->with_guard_zones : memory);
+    Memory *whole = memory->with_guard_zones ? memory->with_guard_zones : memory;
+    if (whole != memory)
+        memory_part_free(memory);
+    release(whole);
 }
 
 bool device_is_responsive(Device *device) {
@@ -207,6 +221,11 @@ bool device_has_other_user_kernel(const Device *device, const Kernel *kernel) {
     return kernel->is_user_code && device->user_kernel && device->user_kernel != kernel;
 }
 
+static void name_kernel(Heartbeat *heartbeat, const Kernel *kernel) {
+    g_strlcpy(heartbeat->kernel, kernel->signature->name, sizeof heartbeat->kernel);
+    g_strlcpy(heartbeat->place, kernel->signature->place, sizeof heartbeat->place);
+}
+
 // Records that a kernel of the user's is in flight, in the heartbeat too if there is one. simt
 // needs no watching: a kernel cannot crash it, and it keeps the time limit itself.
 static void track_user_kernel(Device *device, Operation *launch) {
@@ -216,8 +235,7 @@ static void track_user_kernel(Device *device, Operation *launch) {
     if (device->info.is_simt)
         return;
     if (heartbeat && !device->user_kernel) {
-        g_strlcpy(heartbeat->kernel, kernel->signature->name, sizeof heartbeat->kernel);
-        g_strlcpy(heartbeat->place, kernel->signature->place, sizeof heartbeat->place);
+        name_kernel(heartbeat, kernel);
         heartbeat->beats++;
         launch->heartbeat = heartbeat;
     }
@@ -226,7 +244,7 @@ static void track_user_kernel(Device *device, Operation *launch) {
 
 // Attributes an error to a kernel, if there is one, and returns false. A GPU catches some invalid
 // accesses itself, and its driver's message says which kind.
-static bool attribute_to_kernel(const Kernel *kernel, GError **error) {
+static bool attribute_to_kernel(const Kernel *kernel, bool has_others, GError **error) {
     if (!kernel || !error || !*error || error_fault(*error))
         return false;
     const Signature *signature = kernel->signature;
@@ -234,23 +252,10 @@ static bool attribute_to_kernel(const Kernel *kernel, GError **error) {
     const FaultKind kind = strstr(message, "misaligned")              ? FAULT_MISALIGNED
                            : strstr(message, "illegal memory access") ? FAULT_OUT_OF_BOUNDS
                                                                       : FAULT_CRASH;
-    g_prefix_error(error, "kernel %s (%s): ", signature->name, signature->place);
-    return error_set_fault(error, fault_in_kernel(kind, signature->name, signature->place));
-}
-
-// Redirects a read or a write through the staging buffer, if it fits there.
-static void stage(Device *device, Operation *operation) {
-    if (!device->staging || !operation->host ||
-        operation->size > STAGING_SIZE - device->staging_used)
-        return;
-    char *staged_bytes = device->staging + device->staging_used;
-    device->staging_used += operation->size;
-    if (operation->kind == OPERATION_WRITE)
-        memcpy(staged_bytes, operation->host, operation->size);
-    else
-        device->staged[device->staged_count++] =
-            (StagedRead){operation->host, staged_bytes, operation->size};
-    operation->host = staged_bytes;
+    g_prefix_error(error, "kernel %s (%s)%s: ", signature->name, signature->place,
+                   has_others ? OR_ANOTHER_KERNEL : "");
+    return error_set_fault(
+        error, fault_in_kernel(kind, has_others ? "" : signature->name, signature->place));
 }
 
 bool device_submit(Device *device, const Operation *operation, GError **error) {
@@ -259,15 +264,15 @@ bool device_submit(Device *device, const Operation *operation, GError **error) {
     if (operation->kind != OPERATION_LAUNCH &&
         (operation->size == 0 || operation->offset + operation->size > operation->memory->size))
         return failure(error, "a transfer of %zu bytes does not fit its buffer", operation->size);
-    const size_t reads_before = device->staged_count;
+    const size_t reads_before = device->staging.read_count;
     Operation staged = *operation;
-    stage(device, &staged);
+    staging_redirect(&device->staging, &staged);
     if (operation->kernel && operation->kernel->is_user_code)
         track_user_kernel(device, &staged);
     if (!device->backend->submit(device->context, &staged, device->in_flight, error)) {
-        device->staged_count = reads_before;
+        device->staging.read_count = reads_before;
         return attribute_to_kernel(device->user_kernel ? device->user_kernel : operation->kernel,
-                                   error);
+                                   false, error);
     }
     device->in_flight++;
     return true;
@@ -278,15 +283,68 @@ bool device_finish(Device *device, double seconds[MAX_IN_FLIGHT], GError **error
     const bool ok =
         device->in_flight == 0 || device->backend->finish(device->context, device->in_flight,
                                                           seconds ? seconds : ignored, error);
-    for (size_t i = 0; ok && i < device->staged_count; i++)
-        memcpy(device->staged[i].to, device->staged[i].from, device->staged[i].size);
-    device->in_flight = device->staging_used = device->staged_count = 0;
+    staging_finish(&device->staging, ok);
+    device->in_flight = 0;
     const Kernel *user_kernel = g_steal_pointer(&device->user_kernel);
     if (user_kernel && device->setup->heartbeat) {
         device->setup->heartbeat->is_building = false;
         device->setup->heartbeat->beats++;
     }
-    return ok || attribute_to_kernel(user_kernel, error);
+    return ok || attribute_to_kernel(user_kernel, false, error);
+}
+
+bool device_can_batch(const Device *device, const Kernel *kernel) {
+    return !device->info.is_simulator &&
+           (device->info.is_gpu || !kernel->is_user_code || !device->setup->heartbeat);
+}
+
+// Tells the supervisor whether a batch with the user's kernels is running, as the oldest in flight.
+static void note_oldest_batch(const Device *device, bool is_running) {
+    const Batch *batch = &device->batches[device->oldest_batch];
+    Heartbeat *heartbeat = device->setup->heartbeat;
+    if (!heartbeat || device->batch_count == 0 || !batch->user_kernel)
+        return;
+    name_kernel(heartbeat, batch->user_kernel);
+    heartbeat->is_in_batch = is_running;
+    heartbeat->has_others = is_running && batch->has_other_user_kernels;
+    heartbeat->beats++;
+}
+
+bool device_submit_batch(Device *device, Operation *operations, size_t count, GError **error) {
+    if (device->batch_count == MAX_BATCHES || count > MAX_BATCH_OPERATIONS)
+        return failure(error, "too many operations are waiting on %s", device->info.id);
+    const size_t slot = (device->oldest_batch + device->batch_count) % MAX_BATCHES;
+    Batch *batch = &device->batches[slot];
+    batch->spans = 0;
+    batch->user_kernel = NULL;
+    batch->has_other_user_kernels = false;
+    for (Operation *operation = operations; operation < operations + count; operation++) {
+        staging_redirect(&batch->staging, operation);
+        batch->spans += operation->starts_span;
+        if (!operation->kernel || !operation->kernel->is_user_code)
+            continue;
+        batch->user_kernel = batch->user_kernel ? batch->user_kernel : operation->kernel;
+        batch->has_other_user_kernels |= operation->kernel != batch->user_kernel;
+    }
+    if (!device->backend->submit_batch(device->context, slot, operations, count, error)) {
+        staging_finish(&batch->staging, false);
+        return attribute_to_kernel(batch->user_kernel, batch->has_other_user_kernels, error);
+    }
+    if (device->batch_count++ == 0)
+        note_oldest_batch(device, true);
+    return true;
+}
+
+bool device_wait_batch(Device *device, double *seconds, GError **error) {
+    Batch *batch = &device->batches[device->oldest_batch];
+    const bool ok = device->backend->wait_batch(device->context, device->oldest_batch, batch->spans,
+                                                seconds, error);
+    staging_finish(&batch->staging, ok);
+    note_oldest_batch(device, false);
+    device->batch_count--;
+    device->oldest_batch = device->batch_count > 0 ? (device->oldest_batch + 1) % MAX_BATCHES : 0;
+    note_oldest_batch(device, true);
+    return ok || attribute_to_kernel(batch->user_kernel, batch->has_other_user_kernels, error);
 }
 
 bool memory_transfer(OperationKind kind, const Memory *memory, void *host, size_t size,

@@ -25,12 +25,14 @@ typedef struct {
     bool is_gpu;
     bool is_simulator;     // It interprets kernels, far more slowly than a real device.
     bool is_simt;          // It is our own simulated GPU.
+    bool is_concurrent;    // If several threads open it, their launches can run at the same time.
     unsigned capabilities; // The KS_NEEDS_ flags that the device satisfies.
     uint32_t max_group_size;
     uint32_t max_shared_size; // The bytes of shared memory that a group may have.
     uint32_t lanes;           // About how many work items a GPU computes at once. 0 on a CPU.
     double memory;            // In bytes.
     double max_buffer_size;   // In bytes.
+    uint32_t alignment;       // A part of a buffer begins at a multiple of this many bytes.
     void *native;             // The backend's own handle.
 } DeviceInfo;
 
@@ -74,6 +76,7 @@ typedef enum {
     OPERATION_CLEAR,
     OPERATION_WRITE,
     OPERATION_READ,
+    OPERATION_COPY, // Within the device. No job does this.
     OPERATION_SWAP,
     OPERATION_CALL
 } OperationKind;
@@ -84,9 +87,10 @@ typedef struct {
     uint32_t width, height, channels;
 } ImageShape;
 
-// One launch, clear or transfer, for device_submit().
+// One launch, clear or transfer, for device_submit() or a batch.
 typedef struct {
     OperationKind kind;
+    bool starts_span; // In a batch, the device notes the time before this operation.
 
     // The fields for a launch.
     const Kernel *kernel;
@@ -100,8 +104,9 @@ typedef struct {
     size_t sizes[MAX_ARGUMENTS];    // The arguments' sizes in bytes.
     ImageShape images[MAX_ARGUMENTS];
 
-    // The fields for a clear, a write or a read.
+    // The fields for a clear, a write, a read or a copy.
     const Memory *memory;
+    const Memory *source; // What a copy reads, from its first byte on.
     size_t offset, size;
     void *host; // The host memory, which must stay valid until device_finish().
 } Operation;
@@ -136,6 +141,11 @@ void poison(uint8_t *bytes, size_t size, Poison word);
 Memory *memory_new(Device *device, size_t size, GError **error);
 void memory_free(Memory *memory);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Memory, memory_free)
+
+// Returns a view of a part of `memory`, which a kernel can take as a buffer. `offset` is a multiple
+// of the device's `alignment`. Free the part first, with memory_part_free().
+Memory *memory_part_new(const Memory *memory, size_t offset, size_t size, GError **error);
+void memory_part_free(Memory *part);
 
 // Whether a program is one of the host's own, which draw and measure any sim's buffers.
 bool is_host_program(const KsProgram *program);
@@ -194,6 +204,26 @@ bool device_submit(Device *device, const Operation *operation, GError **error);
 // Waits for all submitted operations. Unless `seconds` is NULL, it gets each one's time on the
 // device. If a kernel of the user's was in flight, an error names it and carries a Fault.
 bool device_finish(Device *device, double seconds[MAX_IN_FLIGHT], GError **error);
+
+// A batch is a list of operations that the device runs with no help from the host: on CUDA, as a
+// graph. It ends with a fence, so the host can wait for one batch while the device runs the next.
+// Batches and single operations may not be in flight together.
+//
+// Timing every operation would take longer than a small kernel does. So a batch is timed in spans,
+// each from an operation with `starts_span` up to the next such one, and the times are read late,
+// after the fence.
+enum { MAX_BATCHES = 2, MAX_BATCH_OPERATIONS = 1024 };
+
+// Whether a batch may launch this kernel. One of the user's may not if it could crash this process,
+// as the supervisor could then not tell which kernel and step that was.
+bool device_can_batch(const Device *device, const Kernel *kernel);
+
+// Starts a batch, whose first operation starts a span and whose launches are whole grids. It may
+// change the operations. They, and all that they point to, must stay valid until the batch is done.
+bool device_submit_batch(Device *device, Operation *operations, size_t count, GError **error);
+
+// Waits for the oldest batch in flight, and writes the time of each of its spans to `seconds`.
+bool device_wait_batch(Device *device, double *seconds, GError **error);
 
 // Clears, writes or reads the first `size` bytes of `memory`, and waits for the device to finish.
 bool memory_transfer(OperationKind kind, const Memory *memory, void *host, size_t size,

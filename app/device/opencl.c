@@ -35,6 +35,7 @@ static DeviceInfo describe(cl_platform_id platform, cl_device_id device) {
             (uint32_t)MIN(device_number(device, CL_DEVICE_LOCAL_MEM_SIZE), UINT32_MAX),
         .memory = (double)device_number(device, CL_DEVICE_GLOBAL_MEM_SIZE),
         .max_buffer_size = (double)device_number(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
+        .alignment = (uint32_t)MAX(device_number(device, CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8, 64),
         .native = device,
     };
     info.lanes = info.is_gpu ? lanes_of(device) : 0;
@@ -143,11 +144,11 @@ static void release(G_GNUC_UNUSED void *context, void *handle) {
 
 static void *staging(void *context) {
     OpenCl *cl = context;
-    cl->staging = clCreateBuffer(cl->context, CL_MEM_ALLOC_HOST_PTR, STAGING_SIZE, NULL, NULL);
+    cl->staging = clCreateBuffer(cl->context, CL_MEM_ALLOC_HOST_PTR, ALL_STAGING_SIZE, NULL, NULL);
     if (cl->staging)
         cl->staging_mapped =
             clEnqueueMapBuffer(cl->compute, cl->staging, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
-                               STAGING_SIZE, 0, NULL, NULL, NULL);
+                               ALL_STAGING_SIZE, 0, NULL, NULL, NULL);
     return cl->staging_mapped;
 }
 
@@ -195,12 +196,10 @@ static bool launch(const OpenCl *cl, const Operation *operation, cl_event *event
            opencl_copy_images_back(cl, operation, &images, error);
 }
 
-static bool submit(void *context, const Operation *operation, size_t slot, GError **error) {
-    OpenCl *cl = context;
-    cl_event *event = &cl->events[slot];
+// `event` may be NULL.
+static bool enqueue(const OpenCl *cl, const Operation *operation, cl_event *event, GError **error) {
     if (operation->kind == OPERATION_LAUNCH)
-        return launch(cl, operation, event, error) &&
-               flag_building(cl, *event, operation->heartbeat);
+        return launch(cl, operation, event, error);
 
     cl_mem memory = operation->memory->handle;
     const size_t size = operation->size;
@@ -210,9 +209,18 @@ static bool submit(void *context, const Operation *operation, size_t slot, GErro
     if (operation->kind == OPERATION_READ)
         return TRY(clEnqueueReadBuffer, cl->compute, memory, CL_FALSE, operation->offset, size,
                    operation->host, 0, NULL, event);
+    if (operation->kind == OPERATION_COPY)
+        return TRY(clEnqueueCopyBuffer, cl->compute, operation->source->handle, memory, 0,
+                   operation->offset, size, 0, NULL, event);
     const cl_uint zero = 0;
     return TRY(clEnqueueFillBuffer, cl->compute, memory, &zero,
                size % sizeof zero == 0 ? sizeof zero : 1, operation->offset, size, 0, NULL, event);
+}
+
+static bool submit(void *context, const Operation *operation, size_t slot, GError **error) {
+    OpenCl *cl = context;
+    return enqueue(cl, operation, &cl->events[slot], error) &&
+           flag_building(cl, cl->events[slot], operation->heartbeat);
 }
 
 static cl_ulong nanoseconds_at(cl_event event, cl_profiling_info when) {
@@ -221,16 +229,56 @@ static cl_ulong nanoseconds_at(cl_event event, cl_profiling_info when) {
     return time;
 }
 
+static double seconds_between(cl_event first, cl_event last) {
+    const cl_ulong start = nanoseconds_at(first, CL_PROFILING_COMMAND_START);
+    const cl_ulong end = nanoseconds_at(last, CL_PROFILING_COMMAND_END);
+    return end > start ? 1e-9 * (double)(end - start) : 0;
+}
+
 static bool finish(void *context, size_t count, double *seconds, GError **error) {
     OpenCl *cl = context;
     // Unlike clFinish, this reports an operation that failed.
     const bool ok = TRY(clWaitForEvents, (cl_uint)count, cl->events);
     for (size_t i = 0; i < count; i++) {
-        const cl_ulong start = nanoseconds_at(cl->events[i], CL_PROFILING_COMMAND_START);
-        const cl_ulong end = nanoseconds_at(cl->events[i], CL_PROFILING_COMMAND_END);
-        seconds[i] = end > start ? 1e-9 * (double)(end - start) : 0;
+        seconds[i] = seconds_between(cl->events[i], cl->events[i]);
         clReleaseEvent(cl->events[i]);
     }
+    return ok;
+}
+
+static void release_span_events(OpenCl *cl, size_t slot, size_t spans) {
+    for (size_t span = 0; span < spans; span++)
+        for (int end = 0; end < 2; end++)
+            g_clear_pointer(&cl->span_events[slot][span][end], clReleaseEvent);
+}
+
+static bool submit_batch(void *context, size_t slot, const Operation *operations, size_t count,
+                         GError **error) {
+    OpenCl *cl = context;
+    size_t spans = 0;
+    bool ok = true;
+    for (size_t i = 0; ok && i < count; i++) {
+        const bool starts_span = operations[i].starts_span;
+        const bool ends_span = i + 1 == count || operations[i + 1].starts_span;
+        spans += starts_span;
+        cl_event *events = cl->span_events[slot][spans - 1];
+        cl_event *event = ends_span ? &events[1] : starts_span ? &events[0] : NULL;
+        ok = enqueue(cl, &operations[i], event, error);
+    }
+    if (ok && TRY(clFlush, cl->compute))
+        return true;
+    clFinish(cl->compute); // The operations that did start still use the caller's memory.
+    release_span_events(cl, slot, spans);
+    return false;
+}
+
+static bool wait_batch(void *context, size_t slot, size_t spans, double *seconds, GError **error) {
+    OpenCl *cl = context;
+    cl_event(*events)[2] = cl->span_events[slot];
+    const bool ok = TRY(clWaitForEvents, 1, &events[spans - 1][1]);
+    for (size_t i = 0; i < spans; i++) // A span of one operation has only its last event.
+        seconds[i] = seconds_between(events[i][0] ? events[i][0] : events[i][1], events[i][1]);
+    release_span_events(cl, slot, spans);
     return ok;
 }
 
@@ -248,6 +296,8 @@ const Backend opencl_backend = {
     .find = opencl_find,
     .submit = submit,
     .finish = finish,
+    .submit_batch = submit_batch,
+    .wait_batch = wait_batch,
     .share = opencl_share,
     .unshare = opencl_unshare,
     .fill_shared = opencl_fill_shared,

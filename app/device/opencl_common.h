@@ -17,6 +17,8 @@ typedef struct {
     cl_mem staging;
     void *staging_mapped;
     cl_event events[MAX_IN_FLIGHT]; // One for each operation in flight.
+    // For each span of each batch, the events of its first and last operations.
+    cl_event span_events[MAX_BATCHES][MAX_BATCH_OPERATIONS][2];
 } OpenCl;
 
 // Returns true for CL_SUCCESS. Otherwise it sets an error for the status that `call` returned.

@@ -14,7 +14,12 @@ typedef struct {
     uint64_t step;     // The step under way, or 0 before the first.
     char kernel[64];   // The name of the latest such kernel. Empty until one has run.
     char place[256];   // Where that kernel is defined, as "file:line".
+    bool is_in_batch;  // Later steps than `step` are in flight too.
+    bool has_others;   // So are other kernels of the user's than `kernel`.
 } Heartbeat;
+
+// Follows a kernel's name in a message, if others were in flight with it.
+#define OR_ANOTHER_KERNEL ", or another kernel of the step (--check tells which)"
 
 typedef struct {
     SourceSet *source_set; // The user's kernel files, or NULL. Only the registry may change it.

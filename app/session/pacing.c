@@ -74,3 +74,9 @@ bool pace_allows_step(const Pace *pace, const Engine *engine) {
     return is_due &&
            (pace->recording_rate > 0 || now() - pace->request_time < hidden_after_seconds);
 }
+
+uint64_t pace_steps_allowed(const Pace *pace, const Engine *engine) {
+    const double unit = steps_per_picture(engine);
+    const double budget = engine_scene(engine)->speed == FULL_SPEED ? INFINITY : pace->budget;
+    return (uint64_t)(unit * floor(CLAMP(budget, unit, UINT32_MAX) / unit));
+}

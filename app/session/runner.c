@@ -12,6 +12,7 @@
 // At full speed it would make the build take three times as long.
 static const double throttled_step_seconds = 0.12;
 static const double max_animation_seconds = 0.1; // That one frame may move a trace on by.
+static const double window_run_seconds = 0.006; // How long steps in batches keep a frame waiting.
 static const double tour_tick_seconds = 0.04;    // How often a tour's clock is checked.
 
 struct Runner {
@@ -29,6 +30,7 @@ struct Runner {
     FrameRequest request;
     Pace pace;
     CsvLog log;
+    GError *log_error; // The first from the steps of one call of engine_run(), or NULL.
     Outcome outcome;
 
     uint64_t first_step;     // The schedule's steps count on from here, even through a restart.
@@ -160,17 +162,47 @@ static bool should_record_step(const Runner *runner) {
                          engine_sim(runner->controls.engine)->finishes));
 }
 
+// Returns how many steps may be taken before the thread's loop has anything to decide. The last step
+// before a command is left for a call of its own, so that should_record_step() sees it coming.
+static uint64_t steps_until_next_event(const Runner *runner) {
+    const Plan *plan = &runner->plan;
+    const Engine *engine = runner->controls.engine;
+    if (is_paused(runner) || runner->controls.quit || runner->deferred.saves->len > 0 ||
+        !runner->deferred.stroke.ends || switcher_snapshots_every_step(runner->switcher))
+        return 1;
+    uint64_t steps =
+        MIN(plan->steps - runner->outcome.steps, tour_player_steps_until_due(runner->tour));
+    if (runner->next_scheduled < plan->schedule->len) {
+        const uint64_t due = g_array_index(plan->schedule, Scheduled, runner->next_scheduled).step;
+        const uint64_t next = runner->first_step + runner->outcome.steps + 1;
+        steps = MIN(steps, due > next ? due - next : 1);
+    }
+    if (plan_is_unattended(plan) && runner->pace.recording_rate == 0)
+        return steps;
+    return is_at_picture(engine) ? MIN(steps, pace_steps_allowed(&runner->pace, engine)) : 1;
+}
+
+static void on_step(void *listener) {
+    Runner *runner = listener;
+    count_step(runner, runner->log_error ? NULL : &runner->log_error);
+}
+
 static void advance(Runner *runner) {
     Controls *controls = &runner->controls;
     Engine *engine = controls->engine;
     g_autoptr(GError) error = NULL;
     flush_deferred(runner, false);
     switcher_snapshot_if_due(runner->switcher);
-    const uint64_t step = engine_steps(engine);
     runner->plan.debugger->records_steps = should_record_step(runner);
     const bool was_preparing = engine_is_preparing(engine);
-    if (engine_advance(engine, &error) && engine_steps(engine) > step)
-        count_step(runner, &error);
+    engine_run(engine,
+               (StepRequest){steps_until_next_event(runner),
+                             runner->plan.headless ? SLICE_SECONDS : window_run_seconds, on_step,
+                             runner},
+               &error);
+    if (runner->log_error && !error)
+        error = g_steal_pointer(&runner->log_error);
+    g_clear_error(&runner->log_error);
     controls->needs_redraw |= runner->plan.debugger->holds ||
                               (was_preparing && !engine_is_preparing(engine)) ||
                               runner->deferred.strokes->len > 0;

@@ -190,6 +190,10 @@ void switcher_snapshot_if_due(SimSwitcher *switcher) {
                                                      : SNAPSHOT_PERIODICALLY);
 }
 
+bool switcher_snapshots_every_step(const SimSwitcher *switcher) {
+    return switcher->plan->headless && switcher->rewind.max_bytes > 0;
+}
+
 void switcher_note_change(SimSwitcher *switcher) {
     rewind_note_change(&switcher->rewind);
 }

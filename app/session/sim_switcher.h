@@ -46,6 +46,9 @@ void switcher_snapshot_before(SimSwitcher *switcher, const Command *command);
 // Call it between steps. It takes a snapshot for `rewind` if one is due.
 void switcher_snapshot_if_due(SimSwitcher *switcher);
 
+// Whether one is due after every step, as without a window, where `rewind` counts steps.
+bool switcher_snapshots_every_step(const SimSwitcher *switcher);
+
 // Call it when the state has changed. It discards the snapshots that `forward` would lead to.
 void switcher_note_change(SimSwitcher *switcher);
 

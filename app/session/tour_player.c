@@ -159,7 +159,7 @@ static void update_clock(TourPlayer *player) {
     } else if (engine_has_ended(engine) || engine_has_failed(engine) ||
                (plays_to_end(player) &&
                 position->steps >= player->steps_at_clock_jump + STEPS_PER_CLOCK_JUMP &&
-                !tour_position_awaits_steps(position))) {
+                tour_position_steps_awaited(position) == UINT64_MAX)) {
         position->seconds = tour_position_next_time(position);
         player->steps_at_clock_jump = position->steps;
     }
@@ -217,6 +217,16 @@ bool tour_player_advance(TourPlayer *player, const Command **due) {
 void tour_player_count_recording_frame(TourPlayer *player) {
     if (tour_player_is_timed(player))
         player->position.seconds += 1.0 / player->run.pace->recording_rate;
+}
+
+// Without a window, the clock goes by the steps.
+uint64_t tour_player_steps_until_due(const TourPlayer *player) {
+    const TourPosition *position = &player->position;
+    if (!position->tour)
+        return UINT64_MAX;
+    return player->run.plan->headless && isfinite(tour_position_next_time(position))
+               ? 1
+               : tour_position_steps_awaited(position);
 }
 
 void tour_player_count_step(TourPlayer *player) {

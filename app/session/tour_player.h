@@ -36,6 +36,9 @@ void tour_player_open_stop(TourPlayer *player);
 // caller to carry out. The tour keeps ownership of the command.
 bool tour_player_advance(TourPlayer *player, const Command **due);
 
+// Returns how many steps may be taken before the tour can have something to do.
+uint64_t tour_player_steps_until_due(const TourPlayer *player);
+
 // Call it after each step.
 void tour_player_count_step(TourPlayer *player);
 

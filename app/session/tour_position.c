@@ -122,10 +122,12 @@ double tour_position_next_time(const TourPosition *position) {
     return time;
 }
 
-bool tour_position_awaits_steps(const TourPosition *position) {
-    for (unsigned i = 0; i < commands_of(position)->len; i++)
-        if (!position->done[i] &&
-            g_array_index(commands_of(position), TimedCommand, i).steps > position->steps)
-            return true;
-    return false;
+uint64_t tour_position_steps_awaited(const TourPosition *position) {
+    uint64_t steps = UINT64_MAX;
+    for (unsigned i = 0; i < commands_of(position)->len; i++) {
+        const uint64_t due = g_array_index(commands_of(position), TimedCommand, i).steps;
+        if (!position->done[i] && due > position->steps)
+            steps = MIN(steps, due - position->steps);
+    }
+    return steps;
 }

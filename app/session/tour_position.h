@@ -59,7 +59,7 @@ bool tour_position_is_time_up(const TourPosition *position);
 // Returns the time on the stop's clock at which a command or the next stop is due, or INFINITY.
 double tour_position_next_time(const TourPosition *position);
 
-// Whether one of the stop's commands waits for more steps.
-bool tour_position_awaits_steps(const TourPosition *position);
+// Returns the fewest further steps that one of the stop's commands waits for, or UINT64_MAX.
+uint64_t tour_position_steps_awaited(const TourPosition *position);
 
 #endif

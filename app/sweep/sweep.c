@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "base/system.h"
 #include "core/defaults.h"
 #include "core/outputs.h"
 #include "core/settings.h"
@@ -10,12 +9,15 @@
 
 const char *const swept_time_names[SWEPT_TIMES] = {"kernel_ms", "transfer_ms", "wall_ms"};
 
+void sweep_row_clear(SweepRow *row) {
+    g_clear_pointer(&row->scene, scene_free);
+    g_free(row->observables);
+    g_free(row->why_no_error);
+}
+
 void sweep_clear(Sweep *sweep) {
-    for (unsigned i = 0; sweep->rows && i < sweep->rows->len; i++) {
-        scene_free(g_array_index(sweep->rows, SweepRow, i).scene);
-        g_free(g_array_index(sweep->rows, SweepRow, i).observables);
-        g_free(g_array_index(sweep->rows, SweepRow, i).why_no_error);
-    }
+    for (unsigned i = 0; sweep->rows && i < sweep->rows->len; i++)
+        sweep_row_clear(&g_array_index(sweep->rows, SweepRow, i));
     g_clear_pointer(&sweep->rows, g_array_unref);
     for (size_t i = 0; i < MAX_AXES; i++)
         axis_clear(&sweep->axes[i]);
@@ -62,10 +64,11 @@ char *sweep_output_path(const Sweep *sweep, const char *output, size_t point) {
 
 // One point while it is being measured.
 typedef struct {
-    Sweep *sweep;
-    size_t point;
+    const Sweep *sweep;
+    PointTask *task;
     uint64_t repeat;
     Engine *engine;
+    Samples *samples;       // Of this repeat.
     uint64_t planned_steps; // The steps to measure in this repeat. It grows if the run is extended.
     uint64_t max_steps;     // Sweep.max_steps, or Sweep.steps once no equilibrium was found.
     MeanWithError *runs;    // The estimates, indexed by [observable, repeat].
@@ -75,33 +78,36 @@ typedef struct {
     GArray *times[SWEPT_TIMES];
 } PointRun;
 
-static void show_progress(const PointRun *point_run) {
-    Sweep *sweep = point_run->sweep;
+static void report_progress(const PointRun *point_run) {
+    const Sweep *sweep = point_run->sweep;
     const double of_run =
         ((double)engine_steps(point_run->engine) + engine_progress(point_run->engine)) /
         (double)(sweep->warmup + point_run->planned_steps);
-    const double of_point = ((double)point_run->repeat + of_run) / (double)sweep->repeats;
-    g_autofree char *name = sweep_point_name(sweep, point_run->point);
-    progress_show(&sweep->progress, "point %zu of %zu, %s: %.0f%%, after %s", point_run->point + 1,
-                  sweep_points(sweep), name, 100 * of_point,
-                  format_clock(now() - sweep->start_time).text);
+    point_run->task->on_progress(point_run->task,
+                                 ((double)point_run->repeat + of_run) / (double)sweep->repeats);
 }
 
-// Takes one step, slice by slice, so that an interrupt is noticed however slow the step is. Returns
-// false after an interrupt too.
-static bool take_step(PointRun *point_run, GError **error) {
+// Steps until the sim has taken `end` steps or has ended. It goes slice by slice, so that an
+// interrupt is noticed however slow a step is, and returns false after an interrupt too.
+static bool step_until(PointRun *point_run, uint64_t end, void (*on_step)(void *), GError **error) {
     Engine *engine = point_run->engine;
-    for (const uint64_t step = engine_steps(engine);
-         engine_steps(engine) == step && !engine_has_ended(engine);) {
-        if (point_run->sweep->is_interrupted || !engine_advance(engine, error))
+    while (engine_steps(engine) < end && !engine_has_ended(engine)) {
+        const StepRequest request = {end - engine_steps(engine), SLICE_SECONDS, on_step, point_run};
+        if (point_run->sweep->is_interrupted || !engine_run(engine, request, error))
             return false;
-        if (progress_is_due(&point_run->sweep->progress))
-            show_progress(point_run);
+        if (engine_halt(engine) && !engine_is_mid_step(engine))
+            return refusal(error, "%s", engine_halt(engine));
+        report_progress(point_run);
     }
-    return !engine_halt(engine) || refusal(error, "%s", engine_halt(engine));
+    return true;
 }
 
-static void note_times(PointRun *point_run) {
+static void discard_step(G_GNUC_UNUSED void *point_run) {
+}
+
+static void count_step(void *listener) {
+    PointRun *point_run = listener;
+    samples_add(point_run->samples);
     const StepTime *time = &engine_timer(point_run->engine)->step;
     const double seconds[SWEPT_TIMES] = {time->device.kernel, time->device.transfer, time->wall};
     for (int i = 0; i < SWEPT_TIMES; i++)
@@ -131,20 +137,15 @@ static bool is_drifting(const PointRun *point_run, const Samples *samples) {
 // it just when its correlation time happened to look shortest.
 static bool count_steps(PointRun *point_run, Samples *samples, GError **error) {
     Engine *engine = point_run->engine;
-    for (uint64_t taken = 1; taken <= point_run->planned_steps && !engine_has_ended(engine);
-         taken++) {
-        const uint64_t before = engine_steps(engine);
-        if (!take_step(point_run, error))
+    for (;;) {
+        const uint64_t taken = point_run->planned_steps;
+        if (!step_until(point_run, point_run->sweep->warmup + taken, count_step, error))
             return false;
-        if (engine_steps(engine) == before)
-            continue;
-        samples_add(samples);
-        note_times(point_run);
-        if (taken == point_run->planned_steps && may_extend_run(engine) &&
-            !samples_are_resolved(samples) && !is_drifting(point_run, samples))
-            point_run->planned_steps = MIN(2 * taken, point_run->max_steps);
+        if (taken == point_run->max_steps || engine_has_ended(engine) || !may_extend_run(engine) ||
+            samples_are_resolved(samples) || is_drifting(point_run, samples))
+            return true;
+        point_run->planned_steps = MIN(2 * taken, point_run->max_steps);
     }
-    return true;
 }
 
 static bool run_once(PointRun *point_run, GError **error) {
@@ -152,12 +153,11 @@ static bool run_once(PointRun *point_run, GError **error) {
     Engine *engine = point_run->engine;
     point_run->planned_steps = sweep->steps;
     engine_set_looping(engine, true);
-    for (uint64_t i = 0; i < sweep->warmup && !engine_has_ended(engine); i++)
-        if (!take_step(point_run, error))
-            return false;
+    if (!step_until(point_run, sweep->warmup, discard_step, error))
+        return false;
     if (engine_has_ended(engine))
         return refusal(error, "it has finished before a step could count; lower --warmup");
-    g_autoptr(Samples) samples = samples_begin(engine);
+    g_autoptr(Samples) samples = point_run->samples = samples_begin(engine);
     if (!count_steps(point_run, samples, error))
         return false;
     for (size_t i = 0; i < engine_sim(engine)->observables_count; i++) {
@@ -180,26 +180,23 @@ static const char *device_at(const Sweep *sweep, size_t point) {
 // Starts a new engine for this repeat. Refuses a fallback rung, which would be measured under the
 // name of the one that was asked for.
 static bool begin_repeat(PointRun *point_run, Scene *scene, GError **error) {
-    Sweep *sweep = point_run->sweep;
+    const Sweep *sweep = point_run->sweep;
+    PointTask *task = point_run->task;
     scene->seed = sweep->scene->seed + point_run->repeat;
     g_clear_pointer(&point_run->engine, engine_free);
-    const char *device_id = device_at(sweep, point_run->point);
+    const char *device_id = device_at(sweep, point_run->task->point);
     const bool is_swept = device_id != sweep->device; // Then no other device may replace it.
     if (is_swept && !scene_resolve_defaults(
-                        scene, registry_find(sweep->context.registry, device_id, NULL), error))
+                        scene, registry_find(task->context.registry, device_id, NULL), error))
         return false;
-    point_run->engine = engine_new(sweep->context, scene, NULL, device_id, error);
+    point_run->engine = engine_new(task->context, scene, NULL, device_id, error);
     if (!point_run->engine)
         return false;
     const DeviceInfo *device = engine_device(point_run->engine);
-    if (!device_id) // All the points are to use this device.
-        sweep->device = registry_find(sweep->context.registry, device->id, NULL)->id;
+    task->device = registry_find(task->context.registry, device->id, NULL)->id;
     g_autofree char *warning = engine_take_warnings(point_run->engine);
-    if (warning && point_run->repeat == 0) {
-        g_autofree char *name = sweep_point_name(sweep, point_run->point);
-        progress_hide(&sweep->progress);
-        log_error("%s: %s", name, warning);
-    }
+    if (!task->warning)
+        task->warning = g_steal_pointer(&warning);
     return !scene->rung ||
            (rung_check_for(engine_scene(point_run->engine), scene->rung, device, error) &&
             (engine_rung(point_run->engine) == scene->rung ||
@@ -241,13 +238,13 @@ static char *explain_missing_errors(const PointRun *point_run) {
                            format_rounded(ceil(point_run->correlation_time)).text);
 }
 
-static void add_row(const PointRun *point_run) {
-    Sweep *sweep = point_run->sweep;
+static void make_row(const PointRun *point_run) {
+    const Sweep *sweep = point_run->sweep;
     Engine *engine = point_run->engine;
     const size_t count = engine_sim(engine)->observables_count;
     SweepRow row = {
-        point_run->point,
-        {index_on_axis(sweep, point_run->point, 0), index_on_axis(sweep, point_run->point, 1)},
+        point_run->task->point,
+        {index_on_axis(sweep, point_run->task->point, 0), index_on_axis(sweep, point_run->task->point, 1)},
         scene_copy(engine_scene(engine)),
         *engine_device(engine),
         engine_rung(engine),
@@ -263,12 +260,12 @@ static void add_row(const PointRun *point_run) {
     for (int i = 0; i < SWEPT_TIMES; i++)
         row.times[i] = spread_of(point_run->times[i]);
     row.rate = 1e3 * engine_work(engine) / row.times[WALL_MS].median;
-    g_array_append_val(sweep->rows, row);
+    point_run->task->row = row;
 }
 
 static bool write_outputs(const PointRun *point_run, GError **error) {
     for (char **output = point_run->sweep->outputs; output && *output; output++) {
-        g_autofree char *path = sweep_output_path(point_run->sweep, *output, point_run->point);
+        g_autofree char *path = sweep_output_path(point_run->sweep, *output, point_run->task->point);
         g_autoptr(GError) why = NULL;
         if (!engine_write_output(point_run->engine, path, &why))
             return failure(error, "%s", why->message);
@@ -286,31 +283,31 @@ static bool run_repeats(PointRun *point_run, Scene *scene, GError **error) {
 
 // Measures a point with runs of up to `max_steps`. An extended run that still has not converged
 // would give the mean of an arbitrary stretch of time, unless the sim is known to have an
-// equilibrium. In that case this sets `*is_unconverged`, adds no row, and returns false.
-static bool measure_up_to(Sweep *sweep, size_t point, uint64_t max_steps, bool *is_unconverged,
+// equilibrium. In that case this sets `*is_unconverged`, makes no row, and returns false.
+static bool measure_up_to(const Sweep *sweep, PointTask *task, uint64_t max_steps, bool *is_unconverged,
                           GError **error) {
     const size_t count = sweep->scene->sim->observables_count + 1;
     g_autofree bool *lacks_error = g_new0(bool, count);
     g_autofree MeanWithError *runs = g_new0(MeanWithError, count * sweep->repeats);
-    PointRun point_run = {sweep, point,       .max_steps = max_steps,
+    PointRun point_run = {sweep, task, .max_steps = max_steps,
                           runs,  lacks_error, .correlation_time = NAN};
     for (int i = 0; i < SWEPT_TIMES; i++)
         point_run.times[i] = g_array_new(FALSE, FALSE, sizeof(double));
-    g_autoptr(Scene) scene = sweep_scene(sweep, point, error);
+    g_autoptr(Scene) scene = sweep_scene(sweep, task->point, error);
     const bool ok = scene && run_repeats(&point_run, scene, error);
     *is_unconverged = ok && point_run.is_unresolved &&
                       !engine_observables(point_run.engine)->equilibration &&
                       point_run.times[WALL_MS]->len > sweep->steps * sweep->repeats;
     if (ok && !*is_unconverged)
-        add_row(&point_run);
+        make_row(&point_run);
     g_clear_pointer(&point_run.engine, engine_free);
     for (int i = 0; i < SWEPT_TIMES; i++)
         g_array_unref(point_run.times[i]);
     return ok && !*is_unconverged;
 }
 
-bool sweep_measure(Sweep *sweep, size_t point, GError **error) {
+bool sweep_measure(const Sweep *sweep, PointTask *task, GError **error) {
     bool is_unconverged = false;
-    return measure_up_to(sweep, point, sweep->max_steps, &is_unconverged, error) ||
-           (is_unconverged && measure_up_to(sweep, point, sweep->steps, &is_unconverged, error));
+    return measure_up_to(sweep, task, sweep->max_steps, &is_unconverged, error) ||
+           (is_unconverged && measure_up_to(sweep, task, sweep->steps, &is_unconverged, error));
 }

@@ -28,6 +28,8 @@ typedef struct {
     Spread times[SWEPT_TIMES];  // Of a step, in milliseconds.
 } SweepRow;
 
+void sweep_row_clear(SweepRow *row);
+
 typedef struct {
     EngineContext context;
     Scene *scene;       // The settings that all the points share.
@@ -41,6 +43,7 @@ typedef struct {
 
     GArray *rows;               // Of SweepRow.
     atomic_bool is_interrupted; // Any thread may set this, to stop the sweep.
+    unsigned side_by_side;      // How many points are measured at a time.
     double start_time;
     Progress progress;
 } Sweep;
@@ -61,8 +64,20 @@ char *sweep_point_name(const Sweep *sweep, size_t point);
 // caller to free.
 char *sweep_output_path(const Sweep *sweep, const char *output, size_t point);
 
-// Measures a point, and adds its row. Returns false if that fails, or without an error if it is
-// interrupted. A refusal means that only this point cannot run.
-bool sweep_measure(Sweep *sweep, size_t point, GError **error);
+// The measurement of one point.
+typedef struct PointTask {
+    size_t point;
+    EngineContext context; // With a registry that no other thread is using.
+    void (*on_progress)(struct PointTask *, double fraction_done);
+
+    // What sweep_measure() fills in. The caller frees the row and the warning.
+    SweepRow row;
+    const char *device; // The id of the device that it has run on, or NULL.
+    char *warning;      // Or NULL.
+} PointTask;
+
+// Measures a point. Returns false if that fails, or without an error if it is interrupted. A refusal
+// means that only this point cannot run. Several threads may call it at once.
+bool sweep_measure(const Sweep *sweep, PointTask *task, GError **error);
 
 #endif

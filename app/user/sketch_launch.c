@@ -5,7 +5,7 @@
 
 #include "base/types.h"
 
-enum { DEFAULT_GROUP = 256, DEFAULT_WIDTH = 32, MAX_GROUPS = 65535, MAX_RANDOM_KEYS = 1000 };
+enum { DEFAULT_GROUP = 256, DEFAULT_WIDTH = 32, MAX_RANDOM_KEYS = 1000 };
 
 static uint32_t size_in(KsRun *run, Scope scope, Expression expression, unsigned line) {
     const double size = expression ? scope_evaluate(scope, expression) : 1;

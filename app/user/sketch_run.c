@@ -44,6 +44,14 @@ static double mega_items(KsRun *run) {
     return 1e-6 * sketch_count_items(run);
 }
 
+// Whether the host must read a buffer to know what to launch next, or whether to go on at all.
+static bool steps_need_host(const Sketch *sketch) {
+    for (size_t i = 0; i < sketch->action_count; i++)
+        if (sketch->actions[i].trigger == AT_STEP && sketch->actions[i].reads_buffers)
+            return true;
+    return sketch->finish != NULL;
+}
+
 // Only a step fills the results, so a condition on those is not tested after a measurement.
 static void observe(KsRun *run) {
     const Sketch *sketch = sketch_of(run);
@@ -54,6 +62,7 @@ static void observe(KsRun *run) {
         (run->step_seconds > 0 || (run->step > 0 && !sketch->finish_reads_results)) &&
         scope_evaluate(scope, sketch->finish) != 0)
         ks_finish(run);
+    ks_run_ahead(run, steps_need_host(sketch) ? 0 : KS_ANY_STEPS);
 }
 
 // Copies the results to the observables. Only a step fills a sketch's results, so this is the sim's

@@ -61,7 +61,8 @@ static bool record_fault(CrashState *crash_state, const Watchdog *watchdog, Chil
         crash_state->fault[sizeof crash_state->fault - 1] = '\0';
     else if (step > 0)
         g_snprintf(crash_state->fault, sizeof crash_state->fault,
-                   "in step %" G_GUINT64_FORMAT ", %s", step, result);
+                   "in step %" G_GUINT64_FORMAT "%s, %s", step,
+                   crash_state->heartbeat.is_in_batch ? " or a later one" : "", result);
     else
         g_strlcpy(crash_state->fault, result, sizeof crash_state->fault);
     return true;
@@ -73,7 +74,8 @@ static void report_fault(CrashState *crash_state, ChildExit child_exit, GError *
         heartbeat->place[sizeof heartbeat->place - 1] = '\0';
     (void)failure(error, "%s%s", crash_state->doing, crash_state->fault);
     error_set_fault(error, fault_in_kernel(child_exit.was_stuck ? FAULT_HANG : FAULT_CRASH,
-                                           heartbeat->kernel, heartbeat->place));
+                                           heartbeat->has_others ? "" : heartbeat->kernel,
+                                           heartbeat->place));
 }
 
 static void remove_folder(const char *path) {

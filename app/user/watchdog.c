@@ -40,8 +40,9 @@ bool watchdog_is_stuck(Watchdog *watchdog) {
 char *watchdog_explain_ending(const Watchdog *watchdog, bool was_stuck, int status) {
     const Heartbeat *heartbeat = watchdog->heartbeat;
     g_autofree char *kernel =
-        g_strdup_printf("kernel %.*s (%.*s)", (int)sizeof heartbeat->kernel, heartbeat->kernel,
-                        (int)sizeof heartbeat->place, heartbeat->place);
+        g_strdup_printf("kernel %.*s (%.*s)%s", (int)sizeof heartbeat->kernel, heartbeat->kernel,
+                        (int)sizeof heartbeat->place, heartbeat->place,
+                        heartbeat->has_others ? OR_ANOTHER_KERNEL "," : "");
     if (was_stuck)
         return g_strdup_printf(
             "%s was still running after %s s; look for an endless loop, or raise "

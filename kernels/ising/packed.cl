@@ -18,21 +18,68 @@ static inline uint select_by_multiply(uint if_clear, uint if_set, uint mask) {
     return mask * (if_clear - if_set) + if_clear;
 }
 
-// Looks up `table` for 32 spins at once: each lane of the result comes from the entry for that
-// spin's case.
-//
-// With `simple`, the rule is Metropolis on a ferromagnet in zero field. Up and down are then alike,
-// and two or more opposed neighbours make a flip certain, so only two entries matter.
-static inline uint look_up(const uint *table, uint spins, BitSlicedCounts opposed, bool simple) {
-    if (simple)
-        return select_by_multiply(table[0], table[1], opposed.ones);
-    uint entry[FLIP_CASE_UP];
+// Looks up a table of five entries for 32 spins at once: each lane of the result comes from the entry
+// for that lane's count.
+static inline uint look_up(const uint *table, BitSlicedCounts counts) {
+    const uint under_two = select_by_multiply(table[0], table[1], counts.ones);
+    const uint two_or_three = select_by_multiply(table[2], table[3], counts.ones);
+    // A count of four has no other bit set, so those lanes hold table[0] until this replaces it.
+    return bitselect(under_two, two_or_three, counts.twos) + counts.fours * (table[0] - table[4]);
+}
+
+// A spin's probability depends on itself and on its number of up neighbours: ten cases. But the two
+// cases with the same neighbours are each other's reverse. With Metropolis, one of them is certain.
+// With heat-bath their probabilities add up to 1, so one's digits are the other's, inverted. Either
+// way five entries will do, which halves the work of looking them up.
+typedef struct {
+    uint digit[BIT_PLANES][FLIP_CASE_UP];
+    uint inverts[FLIP_CASE_UP];    // All ones if an up spin has the opposite digits.
+    uint certain[2][FLIP_CASE_UP]; // For a down spin, and for an up spin.
+} FoldedOdds;
+
+static inline FoldedOdds fold(global const Odds *odds) {
+    FoldedOdds folded;
 #pragma unroll
-    for (int i = 0; i < FLIP_CASE_UP; i++)
-        entry[i] = select_by_multiply(table[i], table[FLIP_CASE_UP + i], spins);
-    const uint under_two = bitselect(entry[0], entry[1], opposed.ones);
-    const uint two_or_three = bitselect(entry[2], entry[3], opposed.ones);
-    return bitselect(bitselect(under_two, two_or_three, opposed.twos), entry[4], opposed.fours);
+    for (int down = 0; down < FLIP_CASE_UP; down++) {
+        const int up = FLIP_CASES - 1 - down;
+        folded.certain[0][down] = odds->certain[down];
+        folded.certain[1][down] = odds->certain[up];
+        folded.inverts[down] = (odds->digit[0][down] ^ odds->digit[0][up]) &
+                               ~(odds->certain[down] | odds->certain[up]);
+#pragma unroll
+        for (int plane = 0; plane < BIT_PLANES; plane++)
+            folded.digit[plane][down] =
+                odds->digit[plane][down] | (odds->digit[plane][up] & odds->certain[down]);
+    }
+    return folded;
+}
+
+// The probabilities of one band. With `simple`, the rule is Metropolis on a ferromagnet in zero
+// field. Up and down are then alike, and two or more opposed neighbours make a flip certain, so only
+// the first two cases matter.
+typedef struct {
+    bool simple;
+    Odds odds;
+    FoldedOdds folded;
+    global const uint *low_digits;
+} Rule;
+
+// Returns the counts that `rule` goes by: of opposed neighbours if it is simple, or else of up ones.
+static inline BitSlicedCounts count_for(const Rule *rule, uint spins, const Neighbours *neighbours,
+                                        uint i) {
+    return count_opposed(rule->simple ? spins : 0, neighbours, i);
+}
+
+static inline uint digits_for(const Rule *rule, int plane, BitSlicedCounts counts) {
+    const uint *digit = rule->odds.digit[plane];
+    return rule->simple ? select_by_multiply(digit[0], digit[1], counts.ones)
+                        : look_up(rule->folded.digit[plane], counts);
+}
+
+static inline uint certain_flips(const Rule *rule, uint spins, BitSlicedCounts counts) {
+    return rule->simple ? counts.twos | counts.fours
+                        : bitselect(look_up(rule->folded.certain[0], counts),
+                                    look_up(rule->folded.certain[1], counts), spins);
 }
 
 // Returns the n-th random word for word i of a tile. There are eight: one for each bit plane, and
@@ -42,12 +89,14 @@ static inline uint random_word(const RandomBatch *batch, uint i, uint n) {
 }
 
 // Returns the low 32 digits of the threshold of the one spin that `lane_mask` selects.
-static inline uint low_digits_for(const Odds *odds, uint lane_mask, uint spins,
-                                  BitSlicedCounts opposed, bool simple) {
-    const BitSlicedCounts broadcast = {opposed.ones & lane_mask ? ~0U : 0,
-                                       opposed.twos & lane_mask ? ~0U : 0,
-                                       opposed.fours & lane_mask ? ~0U : 0};
-    return look_up(odds->low_digits, spins & lane_mask ? ~0U : 0, broadcast, simple);
+static inline uint low_digits_for(const Rule *rule, uint lane_mask, uint spins,
+                                  BitSlicedCounts counts) {
+    if (rule->simple)
+        return select_by_multiply(rule->odds.low_digits[0], rule->odds.low_digits[1],
+                                  counts.ones & lane_mask ? ~0U : 0);
+    const uint up_neighbours = (counts.ones & lane_mask ? 1 : 0) + (counts.twos & lane_mask ? 2 : 0) +
+                               (counts.fours & lane_mask ? 4 : 0);
+    return rule->low_digits[spins & lane_mask ? FLIP_CASES - 1 - up_neighbours : up_neighbours];
 }
 
 // The spins of a tile that are known to flip, and those that are still undecided.
@@ -56,37 +105,36 @@ typedef struct {
 } FlipDecisions;
 
 // Decides the lowest undecided spin of word i, if there is one, with a whole random word.
-static inline void decide_one_spin(FlipDecisions *decisions, uint i, uint random, const Odds *odds,
-                                   uint spins, BitSlicedCounts opposed, bool simple) {
+static inline void decide_one_spin(FlipDecisions *decisions, uint i, uint random, const Rule *rule,
+                                   uint spins, BitSlicedCounts counts) {
     const uint lane_mask = decisions->undecided.word[i] & -decisions->undecided.word[i];
     decisions->flips.word[i] |=
-        random < low_digits_for(odds, lane_mask, spins, opposed, simple) ? lane_mask : 0;
+        random < low_digits_for(rule, lane_mask, spins, counts) ? lane_mask : 0;
     decisions->undecided.word[i] ^= lane_mask;
 }
 
 // Returns a mask of the tile's spins that flip. `tile_index` selects the tile's random numbers.
 static inline Tile choose_flips(Tile tile, const Neighbours *neighbours, Tile valid,
-                                const Odds *odds, KsRandom key, ulong tile_index, bool simple) {
+                                const Rule *rule, KsRandom key, ulong tile_index) {
     const RandomBatch batch = random_batch(key, tile_index);
     FlipDecisions decisions;
     EACH_WORD (i) {
-        const BitSlicedCounts opposed = count_opposed(tile.word[i], neighbours, i);
+        const BitSlicedCounts counts = count_for(rule, tile.word[i], neighbours, i);
         // Go from the last digit to the first, so that the first difference overrides the others.
         uint below = 0;
         uint decided = 0;
 #pragma unroll
         for (int plane = BIT_PLANES - 1; plane >= 0; plane--) {
             const uint differs = random_word(&batch, i, plane);
-            const uint digit = look_up(odds->digit[plane], tile.word[i], opposed, simple);
-            below = bitselect(below, digit, differs);
+            below = bitselect(below, digits_for(rule, plane, counts), differs);
             decided |= differs;
         }
-        const uint certain = simple ? opposed.twos | opposed.fours
-                                    : look_up(odds->certain, tile.word[i], opposed, false);
+        if (!rule->simple)
+            below ^= look_up(rule->folded.inverts, counts) & tile.word[i] & decided;
+        const uint certain = certain_flips(rule, tile.word[i], counts);
         decisions.flips.word[i] = (certain | below) & valid.word[i];
         decisions.undecided.word[i] = ~(certain | decided) & valid.word[i];
-        decide_one_spin(&decisions, i, random_word(&batch, i, BIT_PLANES), odds, tile.word[i],
-                        opposed, simple);
+        decide_one_spin(&decisions, i, random_word(&batch, i, BIT_PLANES), rule, tile.word[i], counts);
     }
 
     // One tile in twelve has a word with more than one undecided spin.
@@ -96,8 +144,8 @@ static inline Tile choose_flips(Tile tile, const Neighbours *neighbours, Tile va
          draw++) {
         const RandomBlock block = random_block(key, tile_index, draw);
         EACH_WORD (i) {
-            const BitSlicedCounts opposed = count_opposed(tile.word[i], neighbours, i);
-            decide_one_spin(&decisions, i, block.word[i], odds, tile.word[i], opposed, simple);
+            const BitSlicedCounts counts = count_for(rule, tile.word[i], neighbours, i);
+            decide_one_spin(&decisions, i, block.word[i], rule, tile.word[i], counts);
         }
     }
     return decisions.flips;
@@ -117,7 +165,7 @@ static inline void sweep_strip(global Tile *restrict spins, global const Odds *r
     const uint first_row = get_global_id(1) * lattice.strip_rows;
     const uint replica = get_global_id(2);
     const uint band = band_of_group(lattice);
-    const Odds band_odds = odds[band];
+    const Rule rule = {simple, odds[band], fold(&odds[band]), odds[band].low_digits};
     const Tile valid = valid_lanes(lattice, column);
     global const Tile *other_colour = spins + row_start(lattice, replica, 1 - colour, 0);
 
@@ -134,7 +182,7 @@ static inline void sweep_strip(global Tile *restrict spins, global const Odds *r
             // Past the edge, read any tile that no other thread is writing.
             Tile tile = *(inside ? &spins[tile_index] : other_colour);
             const Tile flips =
-                choose_flips(tile, &neighbours, valid, &band_odds, key, tile_index, simple);
+                choose_flips(tile, &neighbours, valid, &rule, key, tile_index);
             EACH_WORD (i) {
                 tile.word[i] ^= flips.word[i];
             }
@@ -154,7 +202,7 @@ kernel void sweep_packed(global Tile *restrict spins, global const Odds *restric
     sweep_strip(spins, odds, tallies, lattice, colour, key, false);
 }
 
-// Gives the same result as sweep_packed for a Metropolis ferromagnet in zero field. See look_up().
+// Gives the same result as sweep_packed for a Metropolis ferromagnet in zero field. See Rule.
 kernel void sweep_packed_simple(global Tile *restrict spins, global const Odds *restrict odds,
                                 global Tally *restrict tallies, Lattice lattice, uint colour,
                                 KsRandom key) {

@@ -8,7 +8,10 @@ enum {
     SHARED_TILE = 16, // The side of the `shared` rung's tile.
     STRIP_ROWS = 8,
     STRIP_COLUMNS = 16,
+    SPLIT_TILE = 64,
+    SPLIT_THREADS = 256,
     TENSOR_THREADS = 128,
+    WGMMA_THREADS = 256,
 };
 
 enum { FILL_WAVES, FILL_RANDOM, FILL_POSITIVE };

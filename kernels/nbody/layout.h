@@ -14,8 +14,10 @@
 enum { LAW_NEWTON, LAW_EXPONENTIAL };
 
 enum {
-    BODIES_PER_THREAD_FP32 = 8, // Kept in registers, by several.cl and pairs.cl.
+    BODIES_PER_THREAD_FP32 = 8, // Kept in registers, from several.cl on.
     BODIES_PER_THREAD_FP64 = 4,
+    BLOCK_BODIES = 256,
+    WARPS_GROUP_SIZE = 32,
     PAIRS_GROUP_SIZE = 128,
     MAX_TILE_BODIES = BODIES_PER_THREAD_FP32 * PAIRS_GROUP_SIZE,
     MAX_GROUP_SIZE = 1024,

@@ -32,6 +32,7 @@ kernel void gather(global Wide *field, global const Real4 *partial_sums, Gravity
     if (i >= gravity.bodies)
         return;
     Real4 sum = {0, 0, 0, 0};
+#pragma unroll 16 // Lets a GPU load many rows before it has to wait for one.
     for (size_t row = 0; row < gravity.rows; row++) {
         const Real4 partial = partial_sums[row * gravity.padded_bodies + i];
         sum.x += partial.x;

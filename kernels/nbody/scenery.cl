@@ -77,26 +77,6 @@ static inline size_t sample_at(Trails trails, uint trail, uint age) {
     return ((size_t)trail * trails.length + slot) * SAMPLE_FLOATS;
 }
 
-// Appends a sample to each trail. Samples are relative to the centre of the view, so the trails
-// around a followed planet show the loops that its astronomers would see.
-kernel void record_trails(global float *samples, Trails trails, Scenery scenery,
-                          Scenery velocity_scenery, global const Wide *position,
-                          global const Wide *velocity) {
-    const uint trail = get_global_id(0);
-    if (trail >= trails.count)
-        return;
-    const size_t body = (size_t)trail * trails.spacing;
-    const KsVertex location = vertex_of(scenery, position, body);
-    const KsVertex motion = vertex_of(velocity_scenery, velocity, body);
-    global float *sample = &samples[sample_at(trails, trail, 0)];
-    sample[0] = location.x;
-    sample[1] = location.y;
-    sample[2] = location.z;
-    sample[3] = motion.x;
-    sample[4] = motion.y;
-    sample[5] = motion.z;
-}
-
 // Writes a trail's vertices: the body itself, its samples from the newest to the oldest, and a
 // vertex of size 0 that separates it from the next trail.
 kernel void draw_trails(global KsVertex *canvas, uint first, Scenery scenery, Trails trails,

@@ -3,8 +3,8 @@
 //
 // Integer division takes a GPU about twenty instructions, and a CPU's SIMD unit cannot do it at
 // all. A float's reciprocal takes one. The reciprocal is inexact, but each quotient here is small,
-// and is either an integer or at least 1/1530 short of one. So adding half of that, FLOOR_BIAS,
-// makes rounding down exact.
+// and its numerator is a multiple of 1/6. So adding half of that, FLOOR_BIAS, to the numerator makes
+// rounding down exact.
 #ifndef VIDEO_FAST_BIN_H
 #define VIDEO_FAST_BIN_H
 
@@ -15,11 +15,11 @@
 // an OR with MAGIC_BITS turns a byte into the float MAGIC + byte.
 #define MAGIC 12582912.0F
 #define MAGIC_BITS 0x4B400000U
-#define FLOOR_BIAS (1.0F / 3060)
+#define FLOOR_BIAS (1.0F / 12)
 
 // A Binning, converted once into the constants that fast_bin_of() needs for each pixel.
 typedef struct {
-    float hues_per_side, saturations, greys_per_value;
+    float hues_per_side, saturations, greys;
     float min_saturation, min_value;
     uint hues, last_saturation, last_grey, first_grey;
 } FastBinning;
@@ -27,8 +27,8 @@ typedef struct {
 static inline FastBinning fast_binning(Binning binning) {
     const FastBinning fast = {(float)binning.hues / 6,
                               (float)binning.saturations,
-                              (float)binning.greys / FULL_VALUE,
-                              (float)binning.min_saturation,
+                              (float)binning.greys,
+                              (float)binning.min_saturation / FULL_SATURATION,
                               (float)binning.min_value,
                               binning.hues,
                               binning.saturations - 1,
@@ -37,16 +37,31 @@ static inline FastBinning fast_binning(Binning binning) {
     return fast;
 }
 
-// Returns floor(quotient) + MAGIC_BITS.
-static inline uint magic_floor(float quotient) {
-    return as_uint(quotient + (FLOOR_BIAS - 0.5F) + MAGIC);
+// channel() returns one byte of a pixel, and floor_of() returns a product that is rounded down. Both
+// add MAGIC_BITS. CUDA has one instruction for each.
+#ifdef __CUDACC_RTC__
+static inline uint channel(uint pixel, uint byte) {
+    return __byte_perm(pixel, MAGIC_BITS, 0x7650 + byte);
 }
+
+static inline uint floor_of(float numerator, float reciprocal) {
+    return as_uint(__fmaf_rd(numerator, reciprocal, MAGIC));
+}
+#else
+static inline uint channel(uint pixel, uint byte) {
+    return MAGIC_BITS | (pixel >> 8 * byte & 0xFF);
+}
+
+static inline uint floor_of(float numerator, float reciprocal) {
+    return as_uint(numerator * reciprocal - 0.5F + MAGIC);
+}
+#endif
 
 static inline uint fast_bin_of(uint pixel, FastBinning fast) {
     // As floats, these are the channels plus MAGIC, which cancels in a difference.
-    const uint red = MAGIC_BITS | (pixel & 0xFF);
-    const uint green = MAGIC_BITS | (pixel >> 8 & 0xFF);
-    const uint blue = MAGIC_BITS | (pixel >> 16 & 0xFF);
+    const uint red = channel(pixel, 0);
+    const uint green = channel(pixel, 1);
+    const uint blue = channel(pixel, 2);
     const float highest = as_float(max(max(red, green), blue));
     const float lowest = as_float(min(min(red, green), blue));
     const float value = highest - MAGIC;
@@ -56,16 +71,17 @@ static inline uint fast_bin_of(uint pixel, FastBinning fast) {
     // blue is lowest and chroma is red - blue, which leaves green - blue. From yellow to green the
     // sum is 2 * chroma + blue - red, and so on. Where blue exceeds green, it measures the distance
     // in the opposite direction.
-    const float from_red = (as_float(green) - as_float(red)) + (as_float(blue) - lowest) + chroma;
+    const float from_red = (as_float(green - red + blue) - lowest) + chroma;
     const float hue_distance = green >= blue ? from_red : 6 * chroma - from_red;
 
     // For a grey, `hue` and `saturation` may be meaningless, but they are not used then.
-    const uint hue = magic_floor(hue_distance * fast.hues_per_side * native_recip(chroma));
-    const uint saturation = min(magic_floor(chroma * fast.saturations * native_recip(value)),
+    const uint hue = floor_of(hue_distance * fast.hues_per_side + FLOOR_BIAS, native_recip(chroma));
+    const uint saturation = min(floor_of(chroma * fast.saturations + FLOOR_BIAS, native_recip(value)),
                                 MAGIC_BITS + fast.last_saturation);
-    const uint grey = min(magic_floor(value * fast.greys_per_value), MAGIC_BITS + fast.last_grey);
+    const uint grey = min(floor_of(value * fast.greys + FLOOR_BIAS, 1.0F / FULL_VALUE),
+                          MAGIC_BITS + fast.last_grey);
 
-    const bool is_grey = (int)(FULL_SATURATION * chroma < fast.min_saturation * value) |
+    const bool is_grey = (int)(chroma < fast.min_saturation * value - 0.5F / FULL_SATURATION) |
                          (int)(value < fast.min_value);
     const uint as_colour = (saturation - MAGIC_BITS) * fast.hues + hue;
     return (is_grey ? fast.first_grey + grey : as_colour) - MAGIC_BITS;

@@ -5,6 +5,7 @@
 enum {
     MAX_BAND_SHIFT = 7,  // Keeps a band's counts within 32 bits at any lattice size.
     MIN_RAMP_BANDS = 64, // Applies if the lattice has enough rows.
+    MIN_STRIP_ROWS = 2,
     MAX_STRIP_ROWS = 8,
 };
 
@@ -28,7 +29,20 @@ Lattice ising_lattice(const Ising *ising) {
     return (Lattice){.size = size,
                      .row_tiles = ks_divide_up(size / 2, TILE_SPINS),
                      .strip_rows =
-                         ks_least(size < MAX_STRIP_ROWS ? 2 : MAX_STRIP_ROWS, 1U << shift),
+                         ks_least(size < MAX_STRIP_ROWS ? MIN_STRIP_ROWS : MAX_STRIP_ROWS, 1U << shift),
                      .band_shift = shift,
                      .bands = ks_divide_up(size, 1U << shift)};
+}
+
+// Long strips spread the cost of the tally over more rows, but on a small lattice they would leave
+// most of a GPU without a thread.
+Lattice ising_lattice_on_device(const KsRun *run) {
+    const double min_threads_per_lane = 4;
+    const Ising *ising = ks_params(run);
+    Lattice lattice = ising_lattice(ising);
+    const double tiles = (double)lattice.row_tiles * lattice.size * ising_replicas(ising);
+    while (lattice.strip_rows > MIN_STRIP_ROWS &&
+           tiles / lattice.strip_rows < min_threads_per_lane * ks_lanes(run))
+        lattice.strip_rows /= 2;
+    return lattice;
 }

@@ -107,8 +107,7 @@ static const KsKernel sweep_packed_simple = {&ising_packed_program, "sweep_packe
 
 // Returns a grid with a thread for each strip. A group's height is a power of two, so that the
 // group lies within one band.
-static KsGrid strip_grid(const Ising *ising) {
-    const Lattice lattice = ising_lattice(ising);
+static KsGrid strip_grid(const Ising *ising, Lattice lattice) {
     const uint32_t group_size = (uint32_t)ising->group_size;
     uint32_t width = 1;
     uint32_t height = (1U << lattice.band_shift) / lattice.strip_rows;
@@ -157,8 +156,8 @@ static void configure(KsRun *run) {
 
 static void measure(KsRun *run) {
     const Ising *ising = ks_params(run);
-    KS_LAUNCH(run, &measure_kernel, strip_grid(ising), &ising_spins, &ising_tallies,
-              ising_lattice(ising));
+    const Lattice lattice = ising_lattice_on_device(run);
+    KS_LAUNCH(run, &measure_kernel, strip_grid(ising, lattice), &ising_spins, &ising_tallies, lattice);
 }
 
 static void step_plain(KsRun *run, const Ising *ising) {
@@ -176,9 +175,10 @@ static void step_packed(KsRun *run, const Ising *ising) {
     const double min_coupling = 1e-6; // Below this, every probability may round to 1.
     const bool simple = ising->rule == RULE_METROPOLIS && ising->coupling > min_coupling &&
                         ising->field == 0 && !field_oscillates(ising);
+    const Lattice lattice = ising_lattice_on_device(run);
     for (uint32_t colour = 0; colour < 2; colour++)
-        KS_LAUNCH(run, simple ? &sweep_packed_simple : &sweep_packed, strip_grid(ising),
-                  &ising_spins, &odds, &ising_tallies, ising_lattice(ising), colour,
+        KS_LAUNCH(run, simple ? &sweep_packed_simple : &sweep_packed, strip_grid(ising, lattice),
+                  &ising_spins, &odds, &ising_tallies, lattice, colour,
                   ks_random_key(run));
 }
 

@@ -46,6 +46,7 @@ extern const KsProgram ising_lattice_program, ising_plain_program, ising_packed_
 // buffers.c: the buffers, the shape of one lattice, and the number of independent lattices.
 extern const KsBuffer ising_spins, ising_tallies, ising_averages, ising_brush;
 Lattice ising_lattice(const Ising *ising);
+Lattice ising_lattice_on_device(const KsRun *run); // With strips that suit the device.
 uint32_t ising_replicas(const Ising *ising);
 
 // physics.c: the temperature and field, the flip probabilities, and the exact solution.

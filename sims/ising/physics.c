@@ -25,17 +25,29 @@ static double flip_probability(int rule, double energy_change, double temperatur
     return rule == RULE_METROPOLIS ? fmin(1, exp(-exponent)) : 1 / (1 + exp(exponent));
 }
 
+// Returns the probability times 2^(BIT_PLANES + 32), rounded down.
+static uint64_t flip_digits(const Ising *ising, int flip_case, double temperature, double field) {
+    const int spin = flip_case >= FLIP_CASE_UP ? 1 : -1;
+    const int opposed = flip_case % FLIP_CASE_UP;
+    const double energy_change = 2 * (ising->coupling * (4 - 2 * opposed) + field * spin);
+    return (uint64_t)ldexp(flip_probability(ising->rule, energy_change, temperature),
+                           BIT_PLANES + 32);
+}
+
+// The probabilities of a heat-bath flip and of its reverse add up to 1. packed.cl relies on their
+// leading digits being the same or opposite, which fails only if they are round numbers such as 1/4
+// and 3/4. Those are then written as 0.0100... and 0.1011...
 Odds ising_odds(const Ising *ising, double temperature, double field) {
+    const uint64_t one = (uint64_t)1 << (BIT_PLANES + 32);
     Odds odds = {0};
     for (int flip_case = 0; flip_case < FLIP_CASES; flip_case++) {
-        const int spin = flip_case >= FLIP_CASE_UP ? 1 : -1;
-        const int opposed = flip_case % FLIP_CASE_UP;
-        const double energy_change = 2 * (ising->coupling * (4 - 2 * opposed) + field * spin);
-        const double probability = flip_probability(ising->rule, energy_change, temperature);
+        uint64_t digits = flip_digits(ising, flip_case, temperature, field);
+        const uint64_t reverse = flip_digits(ising, FLIP_CASES - 1 - flip_case, temperature, field);
+        if (digits < one && digits >> 32 > reverse >> 32 && digits >> 32 != (one - 1 - reverse) >> 32)
+            digits = one - 1 - reverse;
 
-        const uint64_t digits = (uint64_t)ldexp(probability, BIT_PLANES + 32);
         odds.threshold[flip_case] = digits >> BIT_PLANES;
-        odds.certain[flip_case] = probability == 1 ? UINT32_MAX : 0;
+        odds.certain[flip_case] = digits == one ? UINT32_MAX : 0;
         for (int plane = 0; plane < BIT_PLANES; plane++)
             odds.digit[plane][flip_case] = digits >> (BIT_PLANES + 31 - plane) & 1 ? UINT32_MAX : 0;
         odds.low_digits[flip_case] = (uint32_t)digits;

@@ -86,6 +86,7 @@ void ising_observe(KsRun *run) {
         (ising->layout == LAYOUT_GRID && ising->temperature_low != ising->temperature_high))
         values[SPECIFIC_HEAT] = values[SUSCEPTIBILITY] = values[BINDER_CUMULANT] = NAN;
     values[APPLIED_FIELD] = ising_field(ising, ks_step(run));
+    ks_run_ahead(run, KS_ANY_STEPS);
 }
 
 static bool has_exact_solution(const Ising *ising) {

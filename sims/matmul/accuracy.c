@@ -70,7 +70,7 @@ static void multiply_corners(const Matmul *matmul, const float *a, const float *
 
 static void compute_reference(KsRun *run) {
     Reference *reference = ks_host(run, &matmul_reference);
-    const float *a = reference->is_known ? NULL : ks_read(run, &matmul_a);
+    const float *a = ks_read(run, &matmul_a);
     const float *b = a ? ks_read(run, &matmul_b) : NULL;
     if (!b)
         return;
@@ -79,16 +79,25 @@ static void compute_reference(KsRun *run) {
     multiply_corners(ks_params(run), a, b, reference);
 }
 
-double matmul_measure_error(KsRun *run) {
-    static const KsKernel kernel = {&matmul_matrices_program, "find_errors"};
+void matmul_find_errors(KsRun *run, KsBox last_tile) {
     const Sample sample = matmul_sample_of(ks_params(run));
-    compute_reference(run);
+    KS_LAUNCH(run, KERNEL(matrices, find_errors), ((KsGrid){{sample.columns, sample.rows}, {32, 8}}),
+              &matmul_errors, &matmul_worst, &matmul_c, &matmul_exact, sample, last_tile);
+}
+
+// The reference is computed once A and B are there. Any errors that were found before that, in a
+// saved state, must be found again.
+double matmul_max_error(KsRun *run) {
+    const bool was_known = ((const Reference *)ks_host(run, &matmul_reference))->is_known;
+    if (!was_known)
+        compute_reference(run);
     if (ks_step(run) == 0)
         return NAN;
-    ks_clear(run, &matmul_worst);
-    KS_LAUNCH(run, &kernel, ((KsGrid){{sample.columns, sample.rows}, {32, 8}}), &matmul_errors,
-              &matmul_worst, &matmul_c, &matmul_exact, sample, matmul_last_tile(run));
-    const float *max_error = ks_read(run, &matmul_worst);
+    if (!was_known) {
+        ks_clear(run, &matmul_worst);
+        matmul_find_errors(run, matmul_last_tile(run));
+    }
+    const float *max_error = was_known ? ks_host(run, &matmul_worst) : ks_read(run, &matmul_worst);
     const double largest = ((const Reference *)ks_host(run, &matmul_reference))->max_abs_c;
     return max_error ? *max_error / (largest == 0 ? 1 : largest) : NAN;
 }

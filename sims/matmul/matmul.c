@@ -1,10 +1,10 @@
-// Defines the matmul sim: its tables, and the launches that compute the product C = A·B on a ladder
-// of kernels from the textbook's to tensor cores.
+// Defines the matmul sim: its tables, and the steps that compute the product C = A·B on a ladder of
+// kernels from the textbook's to tensor cores. The launches are in multiply.c.
 #include "matmul/matmul.h"
 
 #include <math.h>
 
-enum { MAX_ENTRIES = 1 << 30, PRODUCT_TIMER = 1 };
+enum { MAX_ENTRIES = 1 << 30 };
 
 // A small product would be over before anyone saw it, so with a window it is computed tile by tile.
 static double default_tile(KsRun *run) {
@@ -47,13 +47,9 @@ static const KsPreset presets[] = {
      "m=96 n=128 k=16384 fill=positive tile=0 view=error", 1.0 / 16},
 };
 
-// Only this file uses these buffers. The others are in buffers.c.
-static const KsBuffer a_panels = {"a_panels", "Rows of A, packed.", KS_F32, KS_SCRATCH};
-static const KsBuffer b_panels = {"b_panels", "Columns of B, packed.", KS_F32, KS_SCRATCH};
-
 static const KsBuffer *const buffers[] = {
-    &matmul_a,     &matmul_b,         &matmul_c,       &a_panels,      &b_panels,
-    &matmul_exact, &matmul_reference, &matmul_corners, &matmul_errors, &matmul_worst};
+    &matmul_a,     &matmul_b,         &matmul_c,       &matmul_a_panels, &matmul_b_panels,
+    &matmul_exact, &matmul_reference, &matmul_corners, &matmul_errors, &matmul_worst, &matmul_partial_sums};
 
 static const KsObservable observables[] = {
     [MAX_ERROR] = {"max_error", "The largest difference from doubles, over the largest entry.",
@@ -80,9 +76,9 @@ static bool fills_large_tiles(const void *settings) {
            (double)tile.width * tile.height >= 32 * TILE * TILE;
 }
 
-extern const KsProgram matmul_plain_program, matmul_coalesced_program, matmul_strips_program,
-    matmul_shared_program, matmul_registers_program, matmul_tensor_program,
-    matmul_non_finite_program;
+static bool has_long_sums(const void *settings) {
+    return ((const Matmul *)settings)->k >= 256;
+}
 
 static const KsRung rungs[] = {
     [PLAIN] = {"plain", "A thread for each entry of C.", &matmul_plain_program},
@@ -92,15 +88,18 @@ static const KsRung rungs[] = {
                 &matmul_strips_program},
     [SHARED] = {"shared", "A group fetches tiles of A and B once, into shared memory.",
                 &matmul_shared_program, KS_NEEDS_GROUPS, .group_size = SHARED_TILE * SHARED_TILE},
-    [REGISTERS] = {"registers", "And each thread keeps a tile of sums in its registers.",
+    [SPLIT] = {"split", "For a small C: several groups share each long sum.", &matmul_split_program,
+               KS_NEEDS_GROUPS, .group_size = SPLIT_THREADS, .suits = has_long_sums},
+    [REGISTERS] = {"registers", "Each thread keeps a large tile of sums in its registers.",
                    &matmul_registers_program, KS_NEEDS_GROUPS, .group_size = TILE_THREADS,
                    .suits = fills_large_tiles},
     [TENSOR] = {"tensor", "Tensor cores, with each float split in two to keep its accuracy.",
                 &matmul_tensor_program, KS_NEEDS_TENSOR_CORES, .group_size = TENSOR_THREADS,
                 .suits = fills_large_tiles},
+    [WGMMA] = {"wgmma", "Hopper's tensor cores multiply while the threads fetch the next slab.",
+               &matmul_wgmma_program, KS_NEEDS_TENSOR_CORES | KS_NEEDS_WGMMA,
+               .group_size = WGMMA_THREADS, .suits = fills_large_tiles},
 };
-
-#define KERNEL(file, name) (&(const KsKernel){&matmul_##file##_program, #name})
 
 static void layout(KsRun *run) {
     const Matmul *matmul = ks_params(run);
@@ -111,14 +110,11 @@ static void layout(KsRun *run) {
         ks_refuse(run,
                   "a matrix may have up to 2^30 entries, so m=%zu, n=%zu and k=%zu is too large", m,
                   n, k);
-    const KsBox tile = matmul_tile_at(matmul, 0);
-    const size_t depth = round_up((uint32_t)k, DEPTH_UNIT);
     const Sample sample = matmul_sample_of(matmul);
     ks_shape(run, &matmul_a, KS_SHAPE(m, k));
     ks_shape(run, &matmul_b, KS_SHAPE(k, n));
     ks_shape(run, &matmul_c, KS_SHAPE(m, n));
-    ks_shape(run, &a_panels, KS_SHAPE(ks_divide_up((uint32_t)tile.height, TILE), depth, TILE));
-    ks_shape(run, &b_panels, KS_SHAPE(ks_divide_up((uint32_t)tile.width, TILE), depth, TILE));
+    matmul_shape_scratch_buffers(run);
     ks_shape(run, &matmul_worst, KS_SHAPE(1));
     ks_shape(run, &matmul_exact, KS_SHAPE(sample.rows, sample.columns, 2));
     ks_shape(run, &matmul_errors, KS_SHAPE(sample.rows, sample.columns));
@@ -144,63 +140,6 @@ static void resume(KsRun *run) {
     ((Reference *)ks_host(run, &matmul_reference))->is_known = false;
 }
 
-// Packs A and B into panels. The groups are shaped so that neighbouring threads read neighbouring
-// entries.
-static void pack(KsRun *run, Product product, uint32_t rows, uint32_t columns) {
-    const uint32_t depth = round_up(product.depth, DEPTH_UNIT);
-    const Packing a = {product.rows, product.depth, rows, product.a.first, product.a.pitch, 1};
-    const Packing b = {product.columns, product.depth, columns, product.b.first, 1,
-                       product.b.pitch};
-    KS_LAUNCH(run, KERNEL(matrices, pack_panels),
-              ((KsGrid){{round_up(a.count, rows) / 4, depth}, {4, 64}, .timer = PRODUCT_TIMER}),
-              &a_panels, &matmul_a, a);
-    KS_LAUNCH(run, KERNEL(matrices, pack_panels),
-              ((KsGrid){{round_up(b.count, columns) / 4, depth}, {32, 8}, .timer = PRODUCT_TIMER}),
-              &b_panels, &matmul_b, b);
-}
-
-static void multiply(KsRun *run, const KsBuffer *c, Product product) {
-    const uint32_t rows = product.rows;
-    const uint32_t columns = product.columns;
-    const uint32_t tiles_across = ks_divide_up(columns, TILE);
-    const uint32_t tiles_down = ks_divide_up(rows, TILE);
-    const struct {
-        const char *name;
-        KsGrid grid;
-        uint32_t panel_rows, panel_columns; // 0 if the kernel reads A and B unpacked.
-    } launches[] = {
-        [PLAIN] = {"multiply_plain", {{rows, columns}, {32, 8}}},
-        [COALESCED] = {"multiply_coalesced", {{columns, rows}, {32, 8}}},
-        [STRIPS] = {"multiply_strips",
-                    {{ks_divide_up(rows, STRIP_ROWS), ks_divide_up(columns, STRIP_COLUMNS)},
-                     {8, 8}},
-                    STRIP_ROWS,
-                    STRIP_COLUMNS},
-        [SHARED] = {"multiply_shared", {{columns, rows}, {SHARED_TILE, SHARED_TILE}}},
-        [REGISTERS] = {"multiply_registers",
-                       {{tiles_across * TILE_THREADS, tiles_down}, {TILE_THREADS}},
-                       TILE,
-                       TILE},
-        [TENSOR] = {"multiply_tensor",
-                    {{tiles_across * TENSOR_THREADS, tiles_down}, {TENSOR_THREADS}},
-                    TILE,
-                    TILE},
-    };
-    const size_t rung = ks_rung(run);
-    const bool packs = launches[rung].panel_rows > 0;
-    KsGrid grid = launches[rung].grid;
-    grid.effort = product.depth;
-    grid.timer = PRODUCT_TIMER;
-    if (packs)
-        pack(run, product, launches[rung].panel_rows, launches[rung].panel_columns);
-    KS_LAUNCH(run, (&(KsKernel){rungs[rung].program, launches[rung].name}), grid, c,
-              packs ? &a_panels : &matmul_a, packs ? &b_panels : &matmul_b, product);
-    if (rung == TENSOR)
-        KS_LAUNCH(run, KERNEL(non_finite, sum_non_finite_again),
-                  ((KsGrid){{columns, rows}, {128, 4}, .timer = PRODUCT_TIMER}), c, &matmul_a,
-                  &matmul_b, product);
-}
-
 static Product product_for(const Matmul *matmul, KsBox tile) {
     const uint32_t n = (uint32_t)matmul->n;
     const uint32_t k = (uint32_t)matmul->k;
@@ -217,7 +156,7 @@ static void configure(KsRun *run) {
         matmul, ks_box_within((KsBox){0, 0, CORNER, CORNER}, (KsBox){0, 0, matmul->n, matmul->m}));
     for (uint32_t i = 0; (product.depth = matmul_depth(matmul, i)) > 0; i++) {
         product.c = (Block){i * CORNER * CORNER, CORNER};
-        multiply(run, &matmul_corners, product);
+        matmul_multiply(run, &matmul_corners, product);
     }
 }
 
@@ -226,7 +165,13 @@ static void step(KsRun *run) {
     const KsBox tile = matmul_tile_at(matmul, ks_step(run));
     if (tile.x == 0 && tile.y == 0 && (tile.width < matmul->n || tile.height < matmul->m))
         ks_clear(run, &matmul_c);
-    multiply(run, &matmul_c, product_for(matmul, tile));
+    matmul_multiply(run, &matmul_c, product_for(matmul, tile));
+    matmul_find_errors(run, tile);
+}
+
+static void measure(KsRun *run) {
+    if (ks_step(run) > 0)
+        matmul_find_errors(run, matmul_last_tile(run));
 }
 
 // Returns the last step's work: a multiplication and an addition for each term.
@@ -238,8 +183,9 @@ static double gigaflops(KsRun *run) {
 
 static void observe(KsRun *run) {
     const double seconds = ks_seconds(run, PRODUCT_TIMER);
-    ks_observables(run)[MAX_ERROR] = matmul_measure_error(run);
+    ks_observables(run)[MAX_ERROR] = matmul_max_error(run);
     ks_observables(run)[GFLOPS] = seconds > 0 ? gigaflops(run) / seconds : NAN;
+    ks_run_ahead(run, KS_ANY_STEPS);
 }
 
 const KsSim matmul_sim = {
@@ -262,7 +208,7 @@ const KsSim matmul_sim = {
     KS_TABLE(outputs),
     .program = &matmul_matrices_program,
     KS_TABLE(rungs),
-    .best_on_gpu = TENSOR,
+    .best_on_gpu = WGMMA,
     .best_on_cpu = STRIPS,
     .tolerance = 1e-4,
     .step_name = "step",
@@ -276,6 +222,7 @@ const KsSim matmul_sim = {
     .resume = resume,
     .configure = configure,
     .step = step,
+    .measure = measure,
     .observe = observe,
     .draw = matmul_draw,
     .plot = matmul_plot,

@@ -1,5 +1,5 @@
 // Defines the N-body sim and its tables: parameters, presets, observables and rungs. The launches
-// are in step.c.
+// are in step.c and forces.c.
 #include "nbody/nbody.h"
 
 static const KsParam params[] = {
@@ -45,7 +45,7 @@ static const KsParam params[] = {
               .choices = KS_NAMES("drift", "virial", "momentum", "spin", "centre"),
               .cosmetic = true, .help = "What is plotted beside the energies."),
     KS_INT(Nbody, group_size, 128, .min = 1, .max = MAX_GROUP_SIZE, .cosmetic = true,
-           .help = "Work items in a group, at most. The pairs kernel always has 128."),
+           .help = "Work items in a group, at most. The kernels from blocks on ignore it."),
     KS_CHOICE(Nbody, units, UNITS_HEADER,
               .choices =
                   KS_NAMES("header", "nbody", "au-day", "au-year", "pc-kms", "kpc-kms", "si"),
@@ -72,7 +72,7 @@ static const KsPreset presets[] = {
 static const KsBuffer *const buffers[] = {
     &nbody_position, &nbody_velocity, &nbody_mass,      &nbody_looks,  &nbody_trails,
     &nbody_scales,   &nbody_ledger,   &nbody_trail_log, &nbody_field,  &nbody_sources,
-    &nbody_shares,   &nbody_memos,    &nbody_subtotals, &nbody_totals, &nbody_named};
+    &nbody_shares,   &nbody_memos,    &nbody_subtotals, &nbody_totals, &nbody_named, &nbody_last_totals};
 
 static const KsObservable observables[OBSERVABLES] = {
     [KINETIC] = {"kinetic", "The kinetic energy."},
@@ -92,10 +92,21 @@ static const KsOutput outputs[] = {
      nbody_write_csv},
 };
 
-// With fewer than 16 tiles, `pairs` would leave most of a GPU idle, and the rest would spend its
-// time on padding.
-static bool has_many_tiles(const void *settings) {
-    return ((const Nbody *)settings)->bodies >= 16 * MAX_TILE_BODIES;
+// With fewer bodies, a rung would spend its time on padding, or leave most of a GPU idle.
+static bool suits_several(const void *settings) {
+    return ((const Nbody *)settings)->bodies >= 16;
+}
+
+static bool suits_blocks(const void *settings) {
+    return ((const Nbody *)settings)->bodies >= 6 * BLOCK_BODIES;
+}
+
+static bool suits_warps(const void *settings) {
+    return ((const Nbody *)settings)->bodies >= 3 * MAX_TILE_BODIES;
+}
+
+static bool suits_pairs(const void *settings) {
+    return ((const Nbody *)settings)->bodies >= 64 * MAX_TILE_BODIES;
 }
 
 static const KsRung rungs[] = {
@@ -103,9 +114,13 @@ static const KsRung rungs[] = {
     [TILES] = {"tiles", "A group shares each tile of bodies in local memory.", &nbody_tiles_program,
                KS_NEEDS_GROUPS},
     [SEVERAL] = {"several", "Several bodies a thread, in registers or vectors.",
-                 &nbody_several_program},
-    [PAIRS] = {"pairs", "Each pair once: one distance serves both bodies.", &nbody_pairs_program,
-               KS_NEEDS_GROUPS, .group_size = PAIRS_GROUP_SIZE, .suits = has_many_tiles},
+                 &nbody_several_program, .suits = suits_several, .suits_only_cpu = true},
+    [BLOCKS] = {"blocks", "Each pair once, in blocks that fit a CPU's cache.", &nbody_blocks_program,
+                .suits = suits_blocks, .suits_only_cpu = true},
+    [WARPS] = {"warps", "Each pair once, with a warp for each pair of small tiles.", &nbody_warps_program,
+               KS_NEEDS_GROUPS, .group_size = WARPS_GROUP_SIZE, .suits = suits_warps},
+    [PAIRS] = {"pairs", "Each pair once, in large tiles, for the most bodies.", &nbody_pairs_program,
+               KS_NEEDS_GROUPS, .group_size = PAIRS_GROUP_SIZE, .suits = suits_pairs},
 };
 
 static void layout(KsRun *run) {
@@ -147,9 +162,10 @@ const KsSim nbody_sim = {
     .program = &nbody_motion_program,
     KS_TABLE(rungs),
     .best_on_gpu = PAIRS,
-    .best_on_cpu = SEVERAL,
+    .best_on_cpu = BLOCKS,
     .tolerance = 1e-4, // Each rung sums up to millions of floats in its own order.
     .step_name = "step",
+    .halts = true,
     .tool_help = "follow a body; on empty sky, stop",
     .input_help = "a Tipsy file, or CSV with the columns mass,x,y,z,vx,vy,vz",
     .input_settings = "shape=file",

@@ -13,7 +13,7 @@ enum { MAX_BODIES = 1 << 22, PLANETS_AND_SUN = 9 };
 
 enum { FP32, FP64 };
 enum { EULER, SYMPLECTIC_EULER, LEAPFROG, HEUN, RK4 };
-enum { PLAIN, TILES, SEVERAL, PAIRS };
+enum { PLAIN, TILES, SEVERAL, BLOCKS, WARPS, PAIRS };
 enum { VELOCITIES_VIRIAL, VELOCITIES_RANDOM, VELOCITIES_REST };
 enum { UNITS_HEADER, UNITS_NBODY, UNITS_AU_DAY, UNITS_AU_YEAR, UNITS_PC, UNITS_KPC, UNITS_SI };
 enum { MASSES_EQUAL, MASSES_UNEQUAL };
@@ -93,7 +93,7 @@ typedef struct {
 } TrailLog;
 
 extern const KsProgram nbody_motion_program, nbody_scenery_program, nbody_plain_program,
-    nbody_tiles_program, nbody_several_program, nbody_pairs_program;
+    nbody_tiles_program, nbody_several_program, nbody_blocks_program, nbody_warps_program, nbody_pairs_program, nbody_trails_program;
 
 // The sim's files follow from the bottom up: each uses only those before it. nbody.c, which defines
 // the KsSim, comes last, and no other file uses it. start.h declares the generators of initial
@@ -103,7 +103,7 @@ extern const KsProgram nbody_motion_program, nbody_scenery_program, nbody_plain_
 extern const KsBuffer nbody_mass, nbody_position, nbody_velocity, nbody_looks, nbody_trails;
 extern const KsBuffer nbody_scales, nbody_ledger, nbody_trail_log;
 extern const KsBuffer nbody_field, nbody_sources, nbody_shares, nbody_memos, nbody_subtotals;
-extern const KsBuffer nbody_totals, nbody_named;
+extern const KsBuffer nbody_totals, nbody_named, nbody_last_totals;
 
 // launch.c: what every launch needs. KERNEL() names a kernel in the current precision.
 const KsKernel *nbody_kernel(KsRun *run, KsKernel *kernel);
@@ -132,7 +132,6 @@ void nbody_write_csv(KsRun *run);
 // statistics.c: observables, plots and the detection of blow-ups.
 bool nbody_fits_floats(double mass, double radius);
 void nbody_centre(KsRun *run, int total, double centre[3]);
-void nbody_accumulate(KsRun *run);
 void nbody_observe(KsRun *run);
 void nbody_plot(KsRun *run);
 
@@ -153,13 +152,20 @@ double nbody_default_trails(KsRun *run);
 
 // pictures.c: points, trails and labels.
 void nbody_shape_picture_buffers(KsRun *run);
-void nbody_record_trails(KsRun *run);
+bool nbody_samples_trails(KsRun *run); // Whether this step begins with a sample.
+void nbody_sample_trails(KsRun *run, const KsBuffer *totals, uint32_t parts);
+void nbody_count_trail_sample(KsRun *run);
 void nbody_report_planets(KsRun *run);
 void nbody_draw(KsRun *run);
 
-// step.c: force launches and integrators.
+// forces.c: the launches of each rung.
+void nbody_shape_force_buffers(KsRun *run);
+void nbody_compute_field(KsRun *run);
+
+// step.c: the integrators.
 void nbody_shape_step_buffers(KsRun *run);
 void nbody_step(KsRun *run);
+void nbody_accumulate(KsRun *run);
 void nbody_measure(KsRun *run);
 void nbody_virialise(KsRun *run);
 double nbody_giga_interactions(KsRun *run);

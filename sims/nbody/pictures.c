@@ -3,6 +3,7 @@
 
 #include "nbody/nbody.h"
 
+enum { SAMPLE_FLOATS = 6 }; // A position and a velocity.
 enum { MAX_TRAILS_ON_CPU = 64, LARGE_SYSTEM_BODIES = 1 << 15 };
 enum { MAX_TRAILS = 256, MAX_TRAIL_SAMPLES = 1 << 16, MAX_TRAIL_LENGTH = 4096, AXIS_VERTICES = 9 };
 
@@ -47,7 +48,7 @@ void nbody_shape_picture_buffers(KsRun *run) {
     const Nbody *nbody = ks_params(run);
     const Trails trails = empty_trails(nbody);
     ks_shape(run, &nbody_looks, KS_SHAPE((size_t)nbody->bodies, sizeof(Look) / sizeof(float)));
-    ks_shape(run, &nbody_trails, KS_SHAPE(trails.count, trails.length, 6));
+    ks_shape(run, &nbody_trails, KS_SHAPE(trails.count, trails.length, SAMPLE_FLOATS));
     ks_shape(run, &nbody_scales, KS_SHAPE(sizeof(Scales) / sizeof(double)));
     ks_shape(run, &nbody_trail_log, KS_SHAPE(sizeof(TrailLog) / sizeof(double)));
     ks_shape(run, &nbody_named, KS_SHAPE(2, labelled_bodies(nbody), 3));
@@ -73,18 +74,35 @@ static Scenery scenery_of(KsRun *run, int view) {
     return scenery;
 }
 
-void nbody_record_trails(KsRun *run) {
+// Returns the log as it is once `steps` steps are done. The host's own is from the step that it last
+// observed, which is another one while steps are in flight. A sample is taken before each step whose
+// number is a multiple of the interval.
+static TrailLog log_after(KsRun *run, uint64_t steps) {
     const Nbody *nbody = ks_params(run);
-    TrailLog *log = ks_host(run, &nbody_trail_log);
-    if (!is_current(log, nbody))
-        *log = (TrailLog){steps_per_sample(nbody), followed(nbody)};
-    if (nbody->trails == 0 || ks_step(run) % (uint64_t)log->interval != 0)
-        return;
-    log->samples_taken++;
-    const Trails trails = trails_of(nbody, log);
-    KS_LAUNCH(run, KERNEL(scenery, record_trails), nbody_grid_1d(trails.count), &nbody_trails,
-              trails, scenery_of(run, VIEW_POSITIONS), scenery_of(run, VIEW_VELOCITIES),
-              &nbody_position, &nbody_velocity);
+    const double observed = ((const Ledger *)ks_host(run, &nbody_ledger))->last_step;
+    TrailLog log = *(const TrailLog *)ks_host(run, &nbody_trail_log);
+    if (!is_current(&log, nbody))
+        log = (TrailLog){steps_per_sample(nbody), followed(nbody)};
+    if (nbody->trails > 0)
+        log.samples_taken += ceil((double)steps / log.interval) - ceil(observed / log.interval);
+    return log;
+}
+
+bool nbody_samples_trails(KsRun *run) {
+    const Nbody *nbody = ks_params(run);
+    return nbody->trails > 0 && ks_step(run) % (uint64_t)steps_per_sample(nbody) == 0;
+}
+
+void nbody_sample_trails(KsRun *run, const KsBuffer *totals, uint32_t parts) {
+    const Nbody *nbody = ks_params(run);
+    const TrailLog log = log_after(run, ks_step(run) + 1);
+    const Trails trails = trails_of(nbody, &log);
+    KS_LAUNCH(run, KERNEL(trails, sample_trails), nbody_grid_1d(trails.count * SAMPLE_FLOATS),
+              &nbody_trails, trails, followed(nbody), totals, parts, &nbody_position, &nbody_velocity);
+}
+
+void nbody_count_trail_sample(KsRun *run) {
+    *(TrailLog *)ks_host(run, &nbody_trail_log) = log_after(run, ks_step(run));
 }
 
 void nbody_report_planets(KsRun *run) {

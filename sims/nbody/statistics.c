@@ -33,11 +33,6 @@ void nbody_centre(KsRun *run, int total, double centre[3]) {
     }
 }
 
-void nbody_accumulate(KsRun *run) {
-    Ledger *ledger = ks_host(run, &nbody_ledger);
-    ledger->time += ((const Nbody *)ks_params(run))->dt;
-}
-
 static void halt(KsRun *run, const char *cause, const char *remedy) {
     const double max_plausible_gm = 1e22; // In SI units, the Sun's GM is 1e20.
     if (total_of(run, TOTAL_MASS) * ((const Nbody *)ks_params(run))->G > max_plausible_gm)
@@ -100,6 +95,7 @@ void nbody_observe(KsRun *run) {
     check_for_blow_up(run, values, ledger);
     ledger->last_step = (double)ks_step(run);
     ledger->last_energy = values[ENERGY];
+    ks_run_ahead(run, KS_ANY_STEPS);
 }
 
 void nbody_plot(KsRun *run) {

@@ -145,6 +145,7 @@ static void observe(KsRun *run) {
     values[ERROR] = fabs(values[ESTIMATE] - M_PI);
     values[SAMPLES] = (double)all.samples;
     values[HITS] = (double)all.hits;
+    ks_run_ahead(run, KS_ANY_STEPS);
 }
 
 static KsPoint on_arc(double angle) {

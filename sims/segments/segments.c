@@ -154,6 +154,7 @@ static void observe(KsRun *run) {
     values[MEAN_LENGTH] = wide_counter_value(totals->length_sum) * LENGTH_UNIT / box->count;
     values[MEAN_NEAREST] = wide_counter_value(totals->nearest_sum) * LENGTH_UNIT / box->count;
     values[MIN_DISTANCE] = closest;
+    ks_run_ahead(run, KS_ANY_STEPS);
 }
 
 // Draws only some of the segments if there are many. When the device is a CPU, OpenGL probably

@@ -130,13 +130,17 @@ static void measure(KsRun *run) {
               cells, threads, pattern);
 }
 
-// Returns whether the counts must be reset before the next step. The limit keeps a cell from
-// overflowing unless it gets 256 times its expected count.
-static bool would_overflow(KsRun *run) {
+// Returns how many more steps the counts can take before they must be reset. The limit keeps a cell
+// from overflowing unless it gets 256 times its expected count.
+static double steps_before_overflow(KsRun *run) {
     const Splutter *splutter = ks_params(run);
-    const double after =
-        ((const Tried *)ks_host(run, &tried))->increments + (double)splutter->increments;
-    return after > fmax(UINT32_MAX, 0x1p24 * splutter->cells);
+    const double room = fmax(UINT32_MAX, 0x1p24 * splutter->cells) -
+                        ((const Tried *)ks_host(run, &tried))->increments;
+    return room / (double)splutter->increments;
+}
+
+static bool would_overflow(KsRun *run) {
+    return steps_before_overflow(run) < 1;
 }
 
 static void step(KsRun *run) {
@@ -186,6 +190,7 @@ static void observe(KsRun *run) {
     values[CHI_SQUARE] = (double)scaled_variance / values[TOTAL];
     values[REDUCED_CHI_SQUARE] = values[CHI_SQUARE] / (splutter->cells - attempted->constraints);
     values[RATE] = ks_rate(run);
+    ks_run_ahead(run, (uint32_t)fmax(0, fmin(steps_before_overflow(run) - 1, KS_ANY_STEPS)));
 }
 
 // The mean count that the cells should have, and the range that their counts do lie in.

@@ -59,6 +59,8 @@ typedef struct {
     // differently, so comparisons use the totals.
     bool holds_partial_sums;
     bool is_compound; // Only the host sets this, for a sketch's vectors and structs.
+    // The buffer holds rounding errors, which differ between rungs, so comparisons leave it out.
+    bool holds_rounding_errors;
 } KsBuffer;
 
 // The dimensions of a buffer. The last one varies fastest in memory, as in C and NumPy.

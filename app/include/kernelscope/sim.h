@@ -21,7 +21,8 @@ enum {
     KS_NEEDS_INPUT = 8,         // An INPUT file. The other flags are capabilities of the device.
     KS_NEEDS_COMPILER = 16,     // A backend that compiles kernels at run time: any but `cpu`.
     KS_NEEDS_TENSOR_CORES = 32, // NVIDIA's tensor cores, from sm_80 on.
-    KS_NEEDS_IMAGES = 64        // OpenCL's images and samplers.
+    KS_NEEDS_IMAGES = 64,       // OpenCL's images and samplers.
+    KS_NEEDS_WGMMA = 128        // The warpgroup instructions of sm_90 (Hopper), and of no later GPU.
 };
 
 // Parameters live in a plain struct of the sim's, which a table of KsParam describes.
@@ -136,6 +137,19 @@ void ks_halt(KsRun *run, const char *format, ...) KS_PRINTF(2);
 // The window stops stepping until the user changes something, and a run without a window ends.
 void ks_finish(KsRun *run);
 
+// For `observe`. Promises that the next `steps` steps do not depend on one another's results, so
+// the host may queue them all before it has read any. That keeps a GPU busy when steps are short.
+// `accumulate` and `observe` are still called for every step, in order. But then:
+//
+// - `step` is called before or after they have seen the steps before it, and maybe twice. It must
+//   queue the same work either way, change nothing on the host, and not call ks_read().
+// - The device may be many steps ahead of them, so they may neither queue work nor call ks_read().
+// - A sim that calls ks_halt() must set `halts`, so that the host can go back to that step.
+//
+// Without this call, the host waits for each step before it queues the next.
+void ks_run_ahead(KsRun *run, uint32_t steps);
+#define KS_ANY_STEPS UINT32_MAX
+
 // Kernels. A sim has a ladder: several implementations of its step over the same state, from
 // `plain` up to the most optimised. Each of them is a rung.
 
@@ -159,6 +173,7 @@ typedef struct {
     bool (*can_do)(const void *params);
     // The rung uses other random numbers than the first rung, so the two cannot be compared.
     bool draws_otherwise;
+    bool suits_only_cpu; // On a GPU, a lower rung is the better default.
     // Replaces the sim's tolerance if it is larger, for a rung that rounds more coarsely.
     double tolerance;
 } KsRung;
@@ -296,6 +311,7 @@ typedef struct {
     bool follows_pointer;       // The sim is drawn again whenever the mouse moves.
 
     bool finishes; // The sim calls ks_finish(), so `bench` times whole runs.
+    bool halts;    // The sim may call ks_halt(). Only one that calls ks_run_ahead() has to say so.
 
     // The sim's INPUT: see inputs.h. Samples are paths relative to assets/.
     const char *sample_still;     // The built-in image of a sim that takes images.
