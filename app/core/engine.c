@@ -364,7 +364,8 @@ static StepOutcome end_step_ahead(Engine *engine, const StepTime *time, GError *
         return STEP_FAILED;
     step_timer_add(&engine->timer, false);
     engine->request->on_step(engine->request->listener);
-    return engine->halt ? STEP_HALTED : engine->finished ? STEP_FINISHED : STEP_GOES_ON;
+    const bool drops_rest = engine->finished || engine->steps_ahead == 0;
+    return engine->halt ? STEP_HALTED : drops_rest ? STEP_DROPS_REST : STEP_GOES_ON;
 }
 
 // The first steps are taken singly, as they show how long a step takes. A row of an output may read

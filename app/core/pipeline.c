@@ -130,7 +130,7 @@ static double wall_seconds(const Progress *progress, size_t slot) {
                    : seconds;
 }
 
-// After a finish, a halt or a failure, it only waits.
+// Once the run has been stopped, it only waits.
 static bool finish_batch(Progress *progress, GError **error) {
     const PipelineSteps *steps = &progress->pipeline->steps;
     const size_t slot = progress->batches_done++ % MAX_BATCHES;

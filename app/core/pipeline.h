@@ -13,7 +13,7 @@
 typedef enum {
     STEP_FAILED,
     STEP_GOES_ON,
-    STEP_FINISHED, // Further steps change nothing, so those in flight do no harm.
+    STEP_DROPS_REST, // Those in flight do not count, and have changed nothing.
     STEP_HALTED,   // Those in flight must be undone.
 } StepOutcome;
 
@@ -39,8 +39,8 @@ typedef struct {
     double step_seconds; // About how long a step takes.
 } PipelineRun;
 
-// Takes steps until one of the limits is reached, the sim finishes or halts, or a step cannot run
-// in a batch. The device's result buffers are brought up to date only if it finishes or halts.
+// Takes steps until one of the limits is reached, the sim drops the rest or halts, or a step cannot run
+// in a batch. The device's result buffers are brought up to date only if the sim stops it.
 bool pipeline_run(Pipeline *pipeline, PipelineRun run, GError **error);
 
 #endif

@@ -60,4 +60,9 @@ static inline void wgmma_publish_stores(void) {
     asm volatile("fence.proxy.async.shared::cta;" : : : "memory");
 }
 
+// A barrier for a group of two warpgroups, which may come to it from different lines.
+static inline void meet_other_warpgroup(void) {
+    asm volatile("bar.sync 1, %0;" : : "n"(2 * WARPGROUP) : "memory");
+}
+
 #endif

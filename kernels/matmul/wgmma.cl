@@ -11,8 +11,7 @@
 
 enum {
     SLAB_DEPTH = 16,
-    // A warpgroup fills the next slab while it reads this one, and the other may still read the last.
-    STAGES = 3,
+    STAGES = 3, // Slabs of B in shared memory: the one being read, the next, and one being filled.
     BIG = 0,
     SMALL = 1,
 };
@@ -94,23 +93,32 @@ static inline void store_b(local Slab *slab, Operand b) {
     wgmma_publish_stores();
 }
 
-// Starts the three products of a slab, smallest first, each as two instructions of depth 8.
-static inline void begin_products(float slab_sums[WGMMA_SUMS], Operand a, local const Slab *slab) {
-    uint4 fragments[2][2];
+// A thread's part of a slab of A, as the instruction takes it.
+typedef struct {
+    uint4 words[2][2]; // [BIG or SMALL][half of the slab]
+} Fragments;
+
+static inline Fragments split_a(Operand a) {
+    Fragments fragments;
 #pragma unroll
     for (uint part = BIG; part <= SMALL; part++) {
         const float4 upper = part_of(a.quad[0], part);
         const float4 lower = part_of(a.quad[1], part);
-        fragments[part][0] =
+        fragments.words[part][0] =
             (uint4)(as_uint(upper.x), as_uint(lower.x), as_uint(upper.y), as_uint(lower.y));
-        fragments[part][1] =
+        fragments.words[part][1] =
             (uint4)(as_uint(upper.z), as_uint(lower.z), as_uint(upper.w), as_uint(lower.w));
     }
+    return fragments;
+}
+
+// Starts the three products of a slab, smallest first, each as two instructions of depth 8.
+static inline void begin_products(float slab_sums[WGMMA_SUMS], Fragments a, local const Slab *slab) {
     const uint parts[3][2] = {{SMALL, BIG}, {BIG, SMALL}, {BIG, BIG}}; // Of A, and of B.
     wgmma_begin();
 #pragma unroll
     for (uint i = 0; i < 6; i++)
-        wgmma_tf32(slab_sums, fragments[parts[i / 2][0]][i % 2],
+        wgmma_tf32(slab_sums, a.words[parts[i / 2][0]][i % 2],
                    wgmma_descriptor(slab->quads[parts[i / 2][1]][i % 2 * 2]), i > 0);
     wgmma_commit();
 }
@@ -125,22 +133,31 @@ multiply_wgmma(global float *c, global const float *restrict a, global const flo
 
     float sums[WGMMA_SUMS] = {0};
     float slab_sums[WGMMA_SUMS] = {0}; // tensor.cl says why each slab is summed apart.
-    Operand next_a = load_a(a, product, row, 0);
-    Operand next_b = load_b(b, product, SLAB_DEPTH);
+    Fragments fragments = split_a(load_a(a, product, row, 0));
+    Operand next_a = load_a(a, product, row, SLAB_DEPTH);
+    Operand next_b = load_b(b, product, 2 * SLAB_DEPTH);
     store_b(&slabs[0], load_b(b, product, 0));
-    barrier(CLK_LOCAL_MEM_FENCE);
+    store_b(&slabs[1], load_b(b, product, SLAB_DEPTH));
+
+    // The second warpgroup stays one barrier behind the first, so one multiplies as the other loads.
+    if (thread >= WARPGROUP)
+        meet_other_warpgroup();
     for (uint k = 0, stage = 0; k < product.depth; k += SLAB_DEPTH) {
-        begin_products(slab_sums, next_a, &slabs[stage]);
-        stage = stage + 1 == STAGES ? 0 : stage + 1;
-        store_b(&slabs[stage], next_b);
-        next_a = load_a(a, product, row, k + SLAB_DEPTH);
-        next_b = load_b(b, product, k + 2 * SLAB_DEPTH);
-        barrier(CLK_LOCAL_MEM_FENCE);
+        meet_other_warpgroup();
+        begin_products(slab_sums, fragments, &slabs[stage]);
+        meet_other_warpgroup();
+        store_b(&slabs[stage == 0 ? STAGES - 1 : stage - 1], next_b);
+        next_b = load_b(b, product, k + 3 * SLAB_DEPTH);
         wgmma_wait(slab_sums);
+        fragments = split_a(next_a);
+        next_a = load_a(a, product, row, k + 2 * SLAB_DEPTH);
 #pragma unroll
         for (uint i = 0; i < WGMMA_SUMS; i++)
             sums[i] += slab_sums[i];
+        stage = stage == STAGES - 1 ? 0 : stage + 1;
     }
+    if (thread < WARPGROUP)
+        meet_other_warpgroup();
 #pragma unroll
     for (uint i = 0; i < WGMMA_SUMS; i += 8)
 #pragma unroll

@@ -40,6 +40,9 @@ enum {
     ALL_OPTIONS
 };
 
+// The threads of a group that divide up the rows of one option's edges.
+enum { LANES_PER_OPTION = GROUP_SIZE / ALL_OPTIONS };
+
 // A corner between pixels. Pixel (0, 0) lies between the corners (0, 0) and (1, 1).
 typedef struct {
     int32_t x, y;
@@ -109,6 +112,23 @@ typedef struct {
 } Outcome;
 
 enum { MOVE, MOVE_OR_REMOVE, SPLIT };
+
+// The phases of the search at each stride. At first the nodes only move. Once none moves, they may
+// also be removed.
+enum { MOVING, PRUNING, STILL };
+
+static inline int32_t turn_kind(int64_t phase) {
+    return phase == MOVING ? MOVE : MOVE_OR_REMOVE;
+}
+
+static inline int64_t next_phase(int64_t phase, int64_t moves) {
+    return moves > 0 || phase == STILL ? phase : phase + 1;
+}
+
+// The phase of the pass that follows `step` others.
+typedef struct {
+    int64_t step, phase;
+} Course;
 
 // One parallel update: either half a pass, in which every other node may move, or a round in which
 // every edge may be split.

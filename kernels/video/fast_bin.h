@@ -21,20 +21,29 @@
 typedef struct {
     float hues_per_side, saturations, greys;
     float min_saturation, min_value;
-    uint hues, last_saturation, last_grey, first_grey;
+    uint last_saturation, last_grey;
+    uint stride, row_stride, first_colour, first_grey; // These turn levels into a bin's place.
 } FastBinning;
 
-static inline FastBinning fast_binning(Binning binning) {
+// With these constants, fast_bin_of() returns first + bin * stride. That spares a kernel the
+// instructions for the bin's address. The levels come with MAGIC_BITS added, which this takes off.
+static inline FastBinning fast_binning_spaced(Binning binning, uint first, uint stride) {
     const FastBinning fast = {(float)binning.hues / 6,
                               (float)binning.saturations,
                               (float)binning.greys,
                               (float)binning.min_saturation / FULL_SATURATION,
                               (float)binning.min_value,
-                              binning.hues,
                               binning.saturations - 1,
                               binning.greys - 1,
-                              first_grey(binning)};
+                              stride,
+                              binning.hues * stride,
+                              first - MAGIC_BITS * (binning.hues + 1) * stride,
+                              first + (first_grey(binning) - MAGIC_BITS) * stride};
     return fast;
+}
+
+static inline FastBinning fast_binning(Binning binning) {
+    return fast_binning_spaced(binning, 0, 1);
 }
 
 // channel() returns one byte of a pixel, and floor_of() returns a product that is rounded down. Both
@@ -83,8 +92,8 @@ static inline uint fast_bin_of(uint pixel, FastBinning fast) {
 
     const bool is_grey = (int)(chroma < fast.min_saturation * value - 0.5F / FULL_SATURATION) |
                          (int)(value < fast.min_value);
-    const uint as_colour = (saturation - MAGIC_BITS) * fast.hues + hue;
-    return (is_grey ? fast.first_grey + grey : as_colour) - MAGIC_BITS;
+    const uint as_colour = saturation * fast.row_stride + (hue * fast.stride + fast.first_colour);
+    return is_grey ? grey * fast.stride + fast.first_grey : as_colour;
 }
 
 #endif

@@ -33,6 +33,10 @@ static const KsKernel scan_kernel = {&snake_groups_program, "scan_rows"};
 static const KsKernel group_propose_kernel = {&snake_groups_program, "propose_in_groups"};
 static const KsKernel settle_kernel = {&snake_groups_program, "settle"};
 
+static const KsKernel parts_kernel = {&snake_ahead_program, "tally_parts"};
+static const KsKernel propose_ahead_kernel = {&snake_ahead_program, "propose_ahead"};
+static const KsKernel settle_ahead_kernel = {&snake_ahead_program, "settle_ahead"};
+
 static const KsGrid one_thread = {{1}};
 
 bool snake_has_converged(const Progress *progress) {
@@ -44,7 +48,7 @@ static void sum_rows(KsRun *run, Rules rules) {
     const uint32_t height = (uint32_t)rules.height;
     const KsGrid threads = {{1, height}, {1, 32}, width};
     const KsGrid groups = {{GROUP_SIZE, height}, {GROUP_SIZE}, ks_divide_up(width, GROUP_SIZE)};
-    const bool in_groups = ks_rung(run) == GROUPS;
+    const bool in_groups = ks_rung(run) >= GROUPS;
     KS_LAUNCH(run, in_groups ? &scan_kernel : &rows_kernel, in_groups ? groups : threads,
               &snake_sums, &snake_greys, rules);
 }
@@ -103,13 +107,49 @@ void snake_configure(KsRun *run) {
     progress->phase = MOVING;
 }
 
+// Returns among how many groups the rows of one slot are shared out. A few would not be worth the
+// extra launch.
+static uint32_t parts_per_slot(Rules rules, uint32_t slots) {
+    const uint32_t min_parts = 4;
+    const uint32_t parts = ks_least(ks_least(LANES_PER_OPTION, MAX_TALLY_GROUPS / slots),
+                                    (uint32_t)rules.roi.height / GROUP_SIZE);
+    return parts >= min_parts ? parts : 1;
+}
+
+// While passes are in flight, the host's phase and number of nodes are those of an earlier pass. The
+// kernels then go by their own phase, and within a stride the nodes only get fewer.
+static void launch_turn_ahead(KsRun *run, Turn turn, uint32_t slots) {
+    const Rules rules = snake_rules(run);
+    const Course pass = {(int64_t)ks_step(run), ((const Progress *)ks_host(run, &snake_progress))->phase};
+    const uint32_t parts = parts_per_slot(rules, slots);
+    if (parts > 1)
+        KS_LAUNCH(run, &parts_kernel, ((KsGrid){{GROUP_SIZE, slots, parts}, {GROUP_SIZE}}),
+                  &snake_part_sums, &snake_polygon, &snake_regions, &snake_sums, &snake_course, pass,
+                  turn, rules, (int32_t)parts);
+    KS_LAUNCH(run, &propose_ahead_kernel, ((KsGrid){{GROUP_SIZE, slots}, {GROUP_SIZE}}), &snake_edits,
+              &snake_part_sums, &snake_polygon, &snake_regions, &snake_sums, &snake_course, pass, turn,
+              rules, (int32_t)parts);
+    KS_LAUNCH(run, &settle_ahead_kernel, ((KsGrid){{GROUP_SIZE}, {GROUP_SIZE}}), &snake_polygon,
+              &snake_regions, &snake_outcome, &snake_spare, &snake_edits, &snake_course, pass, turn, rules);
+}
+
+// After the host has changed the phase, `ahead` must not go by its own.
+static void forget_course(KsRun *run) {
+    Course *course = ks_write(run, &snake_course);
+    course->step = -1;
+}
+
 // Only the device knows the current number of nodes, so the grids are sized for the upper bound
 // `max_nodes`.
 static void launch_turn(KsRun *run, Turn turn, uint32_t max_nodes) {
     const Rules rules = snake_rules(run);
     const uint32_t slots = turn.kind == SPLIT ? max_nodes : ks_divide_up(max_nodes, 2);
     const uint32_t rows = (uint32_t)rules.roi.height / max_nodes + 1; // Roughly, per edge.
-    if (ks_rung(run) == GROUPS) {
+    if (ks_rung(run) == AHEAD && turn.kind != SPLIT) {
+        launch_turn_ahead(run, turn, slots);
+        return;
+    }
+    if (ks_rung(run) >= GROUPS) {
         const KsGrid groups = {{GROUP_SIZE, slots}, {GROUP_SIZE}};
         KS_LAUNCH(run, &group_propose_kernel, groups, &snake_edits, &snake_polygon, &snake_regions,
                   &snake_sums, turn, rules);
@@ -147,7 +187,7 @@ static uint32_t split_edges(KsRun *run, const Progress *progress) {
 }
 
 Turn snake_turn(const KsRun *run, const Progress *progress, int32_t parity) {
-    return (Turn){progress->phase == MOVING ? MOVE : MOVE_OR_REMOVE, parity,
+    return (Turn){turn_kind(progress->phase), parity,
                   (int32_t)progress->stride,
                   .rotated = progress->stride > 1 && ks_step(run) % 2 == 1};
 }
@@ -164,6 +204,7 @@ void snake_step(KsRun *run) {
     if (progress->phase == STILL && progress->stride > 1) {
         progress->stride /= 2;
         progress->phase = MOVING;
+        forget_course(run);
         max_nodes = split_edges(run, progress);
     }
     launch_turn(run, snake_turn(run, progress, 0), max_nodes);
@@ -174,6 +215,7 @@ void snake_step(KsRun *run) {
 void snake_measure(KsRun *run) {
     const int32_t nodes = (int32_t)((const Progress *)ks_host(run, &snake_progress))->nodes;
     const Rules rules = snake_rules(run);
+    forget_course(run);
     KS_LAUNCH(run, &recount_kernel, ((KsGrid){{RECOUNT_LANES}, {32}}), &snake_shares,
               &snake_polygon, nodes, &snake_sums, rules);
     KS_LAUNCH(run, &appraise_kernel, one_thread, &snake_regions, &snake_outcome, &snake_shares,
@@ -188,10 +230,9 @@ void snake_accumulate(KsRun *run) {
     Progress *progress = ks_host(run, &snake_progress);
     progress->nodes = snake->nodes;
     progress->moves = outcome->moves;
-    if (outcome->moves > 0 || progress->phase == STILL)
-        return;
-    progress->phase++;
-    if (snake_has_converged(progress) &&
+    const bool had_converged = snake_has_converged(progress);
+    progress->phase = next_phase(progress->phase, outcome->moves);
+    if (!had_converged && snake_has_converged(progress) &&
         snake->misfit + snake->nodes * snake_rules(run).node_cost >= snake->one_region_misfit)
         ks_warn(run, "no object stands out, so the polygon means nothing; try a roi or model=%s",
                 snake_rules(run).model == GAUSSIAN ? "gamma" : "gaussian");

@@ -92,7 +92,7 @@ static const KsBuffer *const buffers[] = {
     &snake_polygon,   &snake_progress,   &snake_greys,   &snake_sums,    &snake_regions,
     &snake_stretch,   &snake_outcome,    &snake_edits,   &snake_stands,  &snake_spare,
     &snake_crossings, &snake_guesses,    &snake_shares,  &snake_outline, &snake_levels,
-    &snake_counts,    &snake_candidates, &snake_shelves, &snake_fresh};
+    &snake_counts,    &snake_candidates, &snake_shelves, &snake_fresh, &snake_course, &snake_part_sums};
 
 static const KsObservable observables[OBSERVABLES] = {
     [CRITERION] = {"criterion",
@@ -121,6 +121,8 @@ static const KsRung rungs[] = {
               &snake_lazy_program, .same_as = "plain"},
     [GROUPS] = {"groups", "A work group for each row, and then for each node.",
                 &snake_groups_program, KS_NEEDS_GROUPS, "plain", GROUP_SIZE},
+    [AHEAD] = {"ahead", "The device decides what the next pass does, so the host need not wait.",
+               &snake_ahead_program, KS_NEEDS_GROUPS, "plain", GROUP_SIZE},
 };
 
 #define WORDS(type) (sizeof(type) / sizeof(int64_t))
@@ -155,6 +157,8 @@ static void layout(KsRun *run) {
     ks_shape(run, &snake_levels, KS_SHAPE(LEVELS));
     ks_shape(run, &snake_counts, KS_SHAPE(2, HISTOGRAM_BINS + 1));
     ks_shape(run, &snake_candidates, KS_SHAPE(NODES_RATED, CANDIDATES, WORDS(Edit)));
+    ks_shape(run, &snake_course, KS_SHAPE(WORDS(Course)));
+    ks_shape(run, &snake_part_sums, KS_SHAPE(MAX_TALLY_GROUPS, ALL_OPTIONS, WORDS(Tally)));
 }
 
 // If the polygon holds every pixel, the outside's mean is reported as the inside's.
@@ -180,6 +184,9 @@ static void observe(KsRun *run) {
     values[CONVERGED] = snake_has_converged(progress);
     if (snake_has_converged(progress))
         ks_finish(run);
+    // A stride has a few dozen passes, and those that are queued past its end are wasted.
+    const uint32_t passes_ahead = 16;
+    ks_run_ahead(run, ks_rung(run) == AHEAD && progress->phase != STILL ? passes_ahead : 0);
 }
 
 const KsSim snake_sim = {
@@ -201,7 +208,7 @@ const KsSim snake_sim = {
     KS_TABLE(outputs),
     .program = &snake_start_program,
     KS_TABLE(rungs),
-    .best_on_gpu = GROUPS,
+    .best_on_gpu = AHEAD,
     .best_on_cpu = LAZY,
     .step_name = "pass",
     .tool_help = "a node, or a first box; with Shift, the roi",
