@@ -358,14 +358,28 @@ static bool queue_step_ahead(Engine *engine, uint64_t steps_done, Queue *queue, 
     return run_complete(&run, error);
 }
 
+static uint32_t steps_ahead(const Engine *engine) {
+    return engine->steps_ahead;
+}
+
+static bool has_stopped_pipeline(const Engine *engine) {
+    return engine->halt || engine->finished || engine->steps_ahead == 0;
+}
+
+static void report_step_ahead(Engine *engine, const StepRequest *request) {
+    step_timer_add(&engine->timer, false);
+    request->on_step(request->listener);
+}
+
+// A step that stops the pipeline is reported once that has drained, with the time that this took.
 static StepOutcome end_step_ahead(Engine *engine, const StepTime *time, GError **error) {
     engine->timer.step = *time;
     if (!end_step(engine, error))
         return STEP_FAILED;
-    step_timer_add(&engine->timer, false);
-    engine->request->on_step(engine->request->listener);
-    const bool drops_rest = engine->finished || engine->steps_ahead == 0;
-    return engine->halt ? STEP_HALTED : drops_rest ? STEP_DROPS_REST : STEP_GOES_ON;
+    if (has_stopped_pipeline(engine))
+        return engine->halt ? STEP_HALTED : STEP_DROPS_REST;
+    report_step_ahead(engine, engine->request);
+    return STEP_GOES_ON;
 }
 
 // The first steps are taken singly, as they show how long a step takes. A row of an output may read
@@ -381,7 +395,7 @@ static bool prepare_to_run_ahead(Engine *engine, StepRequest request) {
         return false;
     if (!engine->pipeline)
         engine->pipeline = pipeline_new(engine->buffer_set, engine->scene->sim->halts,
-                                        (PipelineSteps){engine, queue_step_ahead, end_step_ahead});
+                                        (PipelineSteps){engine, queue_step_ahead, steps_ahead, end_step_ahead});
     engine->steps_are_single = !engine->pipeline;
     return engine->pipeline != NULL;
 }
@@ -391,16 +405,22 @@ static bool prepare_to_run_ahead(Engine *engine, StepRequest request) {
 bool engine_run(Engine *engine, StepRequest request, GError **error) {
     if (prepare_to_run_ahead(engine, request)) {
         const PipelineRun run = {engine->step,
-                                 engine->step + MIN(request.steps, engine->steps_ahead) - 1,
+                                 engine->step + MIN(request.steps, UINT32_MAX) - 1,
                                  request.seconds, engine->timer.mean_wall};
         engine->request = &request;
-        const bool ok = pipeline_run(engine->pipeline, run, error);
+        StepTime dropped = {0};
+        const bool ok = pipeline_run(engine->pipeline, run, &dropped, error);
         engine->request = NULL;
         engine->steps_are_single = engine->step == run.first;
-        if (!ok)
+        if (!ok) {
             fail(engine, true, error);
-        if (!ok || engine->halt || engine->finished)
-            return ok;
+            return false;
+        }
+        if (has_stopped_pipeline(engine)) {
+            step_time_add(&engine->timer.step, &dropped);
+            report_step_ahead(engine, &request);
+            return true;
+        }
     }
     const uint64_t step = engine->step;
     const bool ok = engine_advance(engine, error);

@@ -79,15 +79,24 @@ typedef struct {
     uint64_t queued, done; // As numbers of steps since the sim's start.
     size_t batches_submitted, batches_done;
     double start_time;
-    double reported_seconds;              // The wall time of the steps that are done.
+    double reported_seconds;              // The wall time of the batches that are done.
+    StepTime dropped; // The time of the steps in those that did not count.
     double queueing_seconds[MAX_BATCHES]; // The host's time for making each batch.
     double delivery_seconds;              // And for going through the last one's results.
 } Progress;
 
+// Returns how many steps the next batch may have. The sim's limit is shared between the batches.
+static uint64_t steps_allowed(const Progress *progress) {
+    const PipelineSteps *steps = &progress->pipeline->steps;
+    const uint64_t ahead = progress->is_replay ? UINT32_MAX : steps->steps_ahead(steps->engine);
+    const uint64_t end = MIN(progress->limits.end, progress->done + ahead);
+    return end > progress->queued ? MIN(end - progress->queued, MAX(ahead / MAX_BATCHES, 1)) : 0;
+}
+
 static bool wants_batch(const Progress *progress) {
     const PipelineRun *limits = &progress->limits;
     const double seconds_ahead = (double)(progress->queued - progress->done) * limits->step_seconds;
-    return progress->outcome == STEP_GOES_ON && progress->queued < limits->end &&
+    return progress->outcome == STEP_GOES_ON && steps_allowed(progress) > 0 &&
            (progress->is_replay || now() - progress->start_time + seconds_ahead < limits->seconds);
 }
 
@@ -98,8 +107,8 @@ static bool submit_batch(Progress *progress, GError **error) {
     PipelineRun *limits = &progress->limits;
     const size_t slot = progress->batches_submitted % MAX_BATCHES;
     StepBatch *batch = progress->pipeline->batches[slot];
-    const double length =
-        exp2(floor(log2(fmax(1, limits->seconds / BATCHES_PER_RUN / limits->step_seconds))));
+    const double length = fmin((double)steps_allowed(progress),
+        exp2(floor(log2(fmax(1, limits->seconds / BATCHES_PER_RUN / limits->step_seconds)))));
     step_batch_begin(batch);
     while (progress->queued < limits->end && (double)step_batch_count(batch) < length &&
            step_batch_has_room(batch)) {
@@ -141,11 +150,16 @@ static bool finish_batch(Progress *progress, GError **error) {
     const size_t count = step_batch_count(batch);
     const double wall = wall_seconds(progress, slot);
     progress->reported_seconds += wall;
-    for (size_t i = 0; i < count && progress->outcome == STEP_GOES_ON; i++, progress->done++) {
+    for (size_t i = 0; i < count; i++) {
+        const StepTime time = {step_batch_time(batch, i), wall / (double)count, .is_from_batch = true};
+        if (progress->outcome != STEP_GOES_ON) {
+            step_time_add(&progress->dropped, &time);
+            continue;
+        }
+        progress->done++;
         if (progress->is_replay)
             continue;
-        const StepTime time = {step_batch_deliver(batch, i), wall / (double)count,
-                               .is_from_batch = true};
+        step_batch_deliver(batch, i);
         progress->outcome = steps->end_step(steps->engine, &time, error);
     }
     progress->delivery_seconds = now() - start;
@@ -168,12 +182,14 @@ static Progress take_steps(Pipeline *pipeline, PipelineRun run, bool is_replay, 
 
 // A halt is found only after the device has gone past it. The steps up to it are then taken again,
 // from the state that was saved, which gives the same bits.
-bool pipeline_run(Pipeline *pipeline, PipelineRun run, GError **error) {
+bool pipeline_run(Pipeline *pipeline, PipelineRun run, StepTime *dropped, GError **error) {
     if (pipeline->may_halt && !copy_state(pipeline, false, error))
         return false;
     const Progress progress = take_steps(pipeline, run, false, error);
     if (progress.outcome == STEP_FAILED || progress.outcome == STEP_GOES_ON)
         return progress.outcome == STEP_GOES_ON;
+    *dropped = progress.dropped;
+    dropped->wall += fmax(0, now() - progress.start_time - progress.reported_seconds);
     run.end = progress.done;
     if (progress.outcome == STEP_HALTED && progress.queued > progress.done &&
         !(copy_state(pipeline, true, error) &&

@@ -22,6 +22,8 @@ typedef struct {
     Engine *engine;
     // Queues the step that follows `steps_done` others, and leaves its results alone.
     bool (*queue_step)(Engine *, uint64_t steps_done, Queue *, GError **);
+    // Returns how many steps past the last counted one the sim allows to be queued.
+    uint32_t (*steps_ahead)(const Engine *);
     // Counts the next step, whose results are now on the host.
     StepOutcome (*end_step)(Engine *, const StepTime *, GError **);
 } PipelineSteps;
@@ -40,7 +42,8 @@ typedef struct {
 } PipelineRun;
 
 // Takes steps until one of the limits is reached, the sim drops the rest or halts, or a step cannot run
-// in a batch. The device's result buffers are brought up to date only if the sim stops it.
-bool pipeline_run(Pipeline *pipeline, PipelineRun run, GError **error);
+// in a batch. The device's result buffers are brought up to date only if the sim stops it, and
+// `dropped` then gets the time of the steps in flight.
+bool pipeline_run(Pipeline *pipeline, PipelineRun run, StepTime *dropped, GError **error);
 
 #endif

@@ -213,13 +213,16 @@ double step_batch_seconds(const StepBatch *batch) {
     return seconds;
 }
 
-DeviceTime step_batch_deliver(const StepBatch *batch, size_t step) {
+void step_batch_deliver(const StepBatch *batch, size_t step) {
     for (size_t i = 0; i < batch->buffer_set->count; i++) {
         const Buffer *buffer = &batch->buffer_set->buffers[i];
         if (is_result(buffer))
             memcpy(buffer->host, batch->results + step * batch->slot_size + batch->offsets[i],
                    buffer->size);
     }
+}
+
+DeviceTime step_batch_time(const StepBatch *batch, size_t step) {
     DeviceTime time = {.kernel = batch->untimed_seconds / (double)batch->steps,
                        .transfer = batch->transfer_seconds / (double)batch->steps};
     time.timers[0] = time.kernel;

@@ -33,11 +33,13 @@ size_t step_batch_count(const StepBatch *batch);
 bool step_batch_submit(StepBatch *batch, GError **error);
 bool step_batch_wait(StepBatch *batch, GError **error);
 
-// These two are for a batch that is done. The first returns the device's time for all of it.
+// The rest are for a batch that is done. This one returns the device's time for all of it.
 double step_batch_seconds(const StepBatch *batch);
 
-// Copies one step's results to the host's copies of the result buffers, and returns its time. That
-// is the mean of the batch, except that launches with a timer are timed in each step.
-DeviceTime step_batch_deliver(const StepBatch *batch, size_t step);
+// Returns the mean time of the batch's steps, except that launches with a timer are timed in each.
+DeviceTime step_batch_time(const StepBatch *batch, size_t step);
+
+// Copies one step's results to the host's copies of the result buffers.
+void step_batch_deliver(const StepBatch *batch, size_t step);
 
 #endif

@@ -48,6 +48,12 @@ static int architecture_of(const Driver *api, CUdevice device) {
            attribute_of(api, device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
 }
 
+// Beyond 48 KiB, shared memory must be dynamic, and a kernel must be allowed it.
+static int max_shared_size(const Driver *api, CUdevice device) {
+    return MAX(attribute_of(api, device, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK),
+               attribute_of(api, device, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN));
+}
+
 static bool describe(const Driver *api, int ordinal, DeviceInfo *info, GError **error) {
     CUdevice device = 0;
     size_t memory = 0;
@@ -70,8 +76,7 @@ static bool describe(const Driver *api, int ordinal, DeviceInfo *info, GError **
                          (target.architecture >= 80 ? KS_NEEDS_TENSOR_CORES : 0) |
  (architecture == target.architecture && nvrtc_has_wgmma(target) ? KS_NEEDS_WGMMA : 0);
     info->max_group_size = attribute_of(api, device, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
-    info->max_shared_size =
-        attribute_of(api, device, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK);
+    info->max_shared_size = max_shared_size(api, device);
     info->lanes =
         NVIDIA_LANES * attribute_of(api, device, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
     info->alignment = ALLOCATION_ALIGNMENT;
@@ -192,7 +197,9 @@ static bool find(void *context, Kernel *kernel, GError **error) {
     int shared_size = 0;
     if (!TRY(cuModuleGetFunction, &function, module->module, kernel->signature->name) ||
         !TRY(cuFuncGetAttribute, &max_threads, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, function) ||
-        !TRY(cuFuncGetAttribute, &shared_size, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, function))
+        !TRY(cuFuncGetAttribute, &shared_size, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, function) ||
+        !TRY(cuFuncSetAttribute, function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+             max_shared_size(api, ((const Cuda *)context)->device) - shared_size))
         return false;
     kernel->handle = function;
     kernel->max_group_size = (uint32_t)max_threads;

@@ -31,6 +31,7 @@ CUresult cuGraphExecKernelNodeSetParams(CUgraphExec graph, CUgraphNode node,
     X(cuEventSynchronize) X(cuEventElapsedTime) X(cuMemAlloc) X(cuMemFree) X(cuMemsetD8Async) \
     X(cuMemcpyHtoDAsync) X(cuMemcpyDtoHAsync) X(cuMemcpyDtoDAsync) X(cuModuleLoadData) \
     X(cuModuleUnload) X(cuModuleGetFunction) X(cuModuleGetGlobal) X(cuFuncGetAttribute) \
+    X(cuFuncSetAttribute) \
     X(cuLaunchKernel) X(cuGraphicsMapResources) X(cuGraphicsUnmapResources) \
     X(cuGraphicsUnregisterResource) X(cuGraphicsResourceGetMappedPointer) X(cuMemHostAlloc) \
     X(cuMemFreeHost) X(cuOccupancyMaxActiveBlocksPerMultiprocessor) X(cuGraphCreate) \

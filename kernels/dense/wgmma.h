@@ -7,17 +7,15 @@
 #ifndef DENSE_WGMMA_H
 #define DENSE_WGMMA_H
 
-enum { WARPGROUP = 128, WGMMA_ROWS = 64, WGMMA_COLUMNS = 128, WGMMA_SUMS = 64 };
+enum { WARPGROUP = 128, WGMMA_COLUMNS = 128, WGMMA_SUMS = 64 };
 
 // Returns the descriptor by which `wgmma` finds `b`. That is laid out as float4[2][WGMMA_COLUMNS]:
 // depths 0 to 3 of each column, and then depths 4 to 7. A descriptor counts in float4s.
-static inline ulong wgmma_descriptor(local const float4 *b) {
+static inline ulong wgmma_descriptor(uint shared_address) {
     const ulong to_next_depths = WGMMA_COLUMNS;
     const ulong to_next_eight_columns = 8;
     const ulong address_mask = 0x3FFF;
-    ulong address = 0;
-    asm("cvta.to.shared.u64 %0, %1;" : "=l"(address) : "l"(b));
-    return (address / sizeof(float4) & address_mask) | to_next_depths << 16 |
+    return (shared_address / sizeof(float4) & address_mask) | to_next_depths << 16 |
            to_next_eight_columns << 32;
 }
 
@@ -53,11 +51,6 @@ static inline void wgmma_commit(void) {
 
 static inline void wgmma_wait(float sums[WGMMA_SUMS]) {
     asm volatile("wgmma.wait_group.sync.aligned 0;" : ALL_SUMS(sums) : : "memory");
-}
-
-// A barrier alone does not make a thread's stores to shared memory visible to the tensor cores.
-static inline void wgmma_publish_stores(void) {
-    asm volatile("fence.proxy.async.shared::cta;" : : : "memory");
 }
 
 // A barrier for a group of two warpgroups, which may come to it from different lines.

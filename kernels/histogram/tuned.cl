@@ -7,7 +7,7 @@
 // copies.) A uniform frame then costs the same as a random one.
 #include "video/fast_bin.h"
 
-enum { SHARED_WORDS = 4096, BANKS = 32, LOADS_IN_FLIGHT = 4 };
+enum { SHARED_WORDS = 4096, BANKS = 32, LOADS_IN_FLIGHT = 2 };
 
 // `fast` gives the offset in bytes of this thread's own copy of a bin.
 static inline void count_pixel(local uint *shared_counts, uint pixel, FastBinning fast) {
@@ -44,6 +44,16 @@ kernel void count_tuned(global uint *counts, global const uint *restrict pixels,
 
     const FastBinning fast =
         fast_binning_spaced(binning, (thread & (copies - 1)) * sizeof(uint), copies * sizeof(uint));
+    // As each quad is counted, the load of a later one takes its place. Only the last rounds need
+    // to check that those exist.
+    for (; next + (2 * LOADS_IN_FLIGHT - 1) * threads < quad_count; next += LOADS_IN_FLIGHT * threads) {
+#pragma unroll
+        for (uint i = 0; i < LOADS_IN_FLIGHT; i++) {
+            const uint4 quad = loaded[i];
+            loaded[i] = quads[next + (i + LOADS_IN_FLIGHT) * threads];
+            count_quad(shared_counts, quad, fast);
+        }
+    }
     while (next < quad_count) {
 #pragma unroll
         for (uint i = 0; i < LOADS_IN_FLIGHT; i++, next += threads) {

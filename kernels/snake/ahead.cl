@@ -1,7 +1,7 @@
 // The snake of groups.cl, but the device moves from phase to phase by itself.
 //
 // With groups.cl the host reads each pass's count of moves to choose the next, and the GPU waits for
-// that as long as it works. Here the kernels keep the phase in `course`, so the host can queue many
+// that as long as it works. Here the kernels keep track of the phase, so the host can queue many
 // passes at once. Those that come after the polygon has gone still do nothing.
 //
 // The first passes have a few very long edges, and each would keep one multiprocessor busy while the
@@ -9,9 +9,9 @@
 #include "snake/group_propose.h"
 #include "snake/group_settle.h"
 
-// Returns the phase of this pass: the device's own if it has got that far, and otherwise the host's.
-static inline int phase_of(global const Course *course, Course pass) {
-    return (int)(course->step == pass.step ? course->phase : pass.phase);
+// `later_phase` is 0 until the kernels have moved on from the phase that the host has set.
+static inline int phase_of(global const int *later_phase, int host_phase) {
+    return max(*later_phase, host_phase);
 }
 
 static inline Turn turn_in_phase(Turn turn, int phase) {
@@ -26,10 +26,10 @@ static inline bool has_no_work(int phase, Turn turn, int nodes) {
 // `part_sums` is [slot][part][option].
 kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void
 tally_parts(global Tally *part_sums, global const Node *polygon, global const Snake *snake,
-            global const RunningSum *sums, global const Course *course, Course pass, Turn turn,
+            global const RunningSum *sums, global const int *later_phase, int host_phase, Turn turn,
             Rules rules, int parts) {
     local Tally partial_sums[GROUP_SIZE];
-    const int phase = phase_of(course, pass);
+    const int phase = phase_of(later_phase, host_phase);
     if (has_no_work(phase, turn, snake->nodes))
         return;
     const int thread = (int)get_local_id(0);
@@ -42,13 +42,13 @@ tally_parts(global Tally *part_sums, global const Node *polygon, global const Sn
             option_tally(partial_sums, thread);
 }
 
-// With one part, `tally_parts` has not run, and the group adds up its rows itself.
-kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void
-propose_ahead(global Edit *edits, global const Tally *part_sums, global const Node *polygon,
-              global const Snake *snake, global const RunningSum *sums, global const Course *course,
-              Course pass, Turn turn, Rules rules, int parts) {
+// With one part, `tally_parts` has not run, and the group adds up its rows itself. Where the
+// edges are many and short, the host makes the groups smaller, so that all fit on the GPU at once.
+kernel void propose_ahead(global Edit *edits, global const Tally *part_sums, global const Node *polygon,
+              global const Snake *snake, global const RunningSum *sums, global const int *later_phase,
+              int host_phase, Turn turn, Rules rules, int parts) {
     local ProposeMemory shared;
-    const int phase = phase_of(course, pass);
+    const int phase = phase_of(later_phase, host_phase);
     if (has_no_work(phase, turn, snake->nodes))
         return;
     const int thread = (int)get_local_id(0);
@@ -62,16 +62,19 @@ propose_ahead(global Edit *edits, global const Tally *part_sums, global const No
 
 kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void
 settle_ahead(global Node *polygon, global Snake *snake, global Outcome *outcome,
-             global Node *new_polygon, global const Edit *edits, global Course *course, Course pass,
+             global Node *new_polygon, global const Edit *edits, global int *later_phase, int host_phase,
              Turn turn, Rules rules) {
     local SettleMemory shared;
-    const int phase = phase_of(course, pass);
-    const int nodes = phase == STILL ? 0 : snake->nodes;
+    const int phase = phase_of(later_phase, host_phase);
+    if (phase == STILL) {
+        if (get_local_id(0) == 0)
+            outcome->snake = *snake;
+        return;
+    }
+    const int nodes = snake->nodes;
     turn = turn_in_phase(turn, phase);
     settle_in_group(&shared, nodes, polygon, snake, outcome, edits, turn, rules);
-    if (get_local_id(0) == 0 && turn.parity == 1) { // The second turn ends the pass.
-        course->step = pass.step + 1;
-        course->phase = next_phase(phase, outcome->moves);
-    }
+    if (get_local_id(0) == 0 && turn.parity == 1) // The second turn ends the pass.
+        *later_phase = (int)next_phase(phase, outcome->moves);
     update_polygon(&shared, nodes, polygon, new_polygon, edits, turn);
 }

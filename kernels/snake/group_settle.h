@@ -2,13 +2,9 @@
 #ifndef SNAKE_GROUP_SETTLE_H
 #define SNAKE_GROUP_SETTLE_H
 
+#include "snake/bounds.h"
 #include "snake/group_scan.h"
 #include "snake/turn.h"
-
-// The smallest rectangle that holds a chain.
-typedef struct __attribute__((aligned(16))) {
-    int left, top, right, bottom;
-} Bounds;
 
 typedef struct {
     Bounds bounds[GROUP_SIZE]; // Of some of the proposers.
@@ -21,24 +17,12 @@ typedef struct {
     int proposed, survivors, added; // The counts of those, of surviving edits, and of added nodes.
 } SettleMemory;
 
-static inline Bounds bounds_of(Chain chain) {
-    const Bounds bounds = {min(chain.from.x, min(chain.via.x, chain.to.x)),
-                           min(chain.from.y, min(chain.via.y, chain.to.y)),
-                           max(chain.from.x, max(chain.via.x, chain.to.x)),
-                           max(chain.from.y, max(chain.via.y, chain.to.y))};
-    return bounds;
-}
-
 // Returns a bit for each of 32 rectangles, which is set if it touches `own`.
 static inline uint touching_bits(Bounds own, local const Bounds *others) {
     uint bits = 0;
 #pragma unroll 8
-    for (int i = 0; i < 32; i++) {
-        const Bounds other = others[i];
-        if (max(own.left, other.left) <= min(own.right, other.right) &&
-            max(own.top, other.top) <= min(own.bottom, other.bottom))
-            bits |= 1U << i;
-    }
+    for (int i = 0; i < 32; i++)
+        bits |= bounds_touch(own, others[i]) ? 1U << i : 0;
     return bits;
 }
 

@@ -40,9 +40,6 @@ enum {
     ALL_OPTIONS
 };
 
-// The threads of a group that divide up the rows of one option's edges.
-enum { LANES_PER_OPTION = GROUP_SIZE / ALL_OPTIONS };
-
 // A corner between pixels. Pixel (0, 0) lies between the corners (0, 0) and (1, 1).
 typedef struct {
     int32_t x, y;
@@ -124,11 +121,6 @@ static inline int32_t turn_kind(int64_t phase) {
 static inline int64_t next_phase(int64_t phase, int64_t moves) {
     return moves > 0 || phase == STILL ? phase : phase + 1;
 }
-
-// The phase of the pass that follows `step` others.
-typedef struct {
-    int64_t step, phase;
-} Course;
 
 // One parallel update: either half a pass, in which every other node may move, or a round in which
 // every edge may be split.

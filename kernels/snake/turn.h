@@ -87,8 +87,7 @@ static inline bool is_replaced(int edge, int node, int nodes, Turn turn) {
     return edge == node || (turn.kind != SPLIT && edge == previous_node(node, nodes));
 }
 
-// Returns whether `chain` intersects an edge that it does not replace. When `lanes` threads
-// cooperate, each tests every `lanes`-th edge.
+// Returns whether `chain` intersects an edge that it does not replace.
 static inline bool intersects_polygon(Chain chain, global const Node *polygon, int nodes, Turn turn,
                                       int node, int lane, int lanes) {
     for (int edge = lane; edge < nodes; edge += lanes)

@@ -19,7 +19,7 @@
 
 // A Binning, converted once into the constants that fast_bin_of() needs for each pixel.
 typedef struct {
-    float hues_per_side, saturations, greys;
+    float hues_per_side, saturations, greys_per_value;
     float min_saturation, min_value;
     uint last_saturation, last_grey;
     uint stride, row_stride, first_colour, first_grey; // These turn levels into a bin's place.
@@ -30,7 +30,7 @@ typedef struct {
 static inline FastBinning fast_binning_spaced(Binning binning, uint first, uint stride) {
     const FastBinning fast = {(float)binning.hues / 6,
                               (float)binning.saturations,
-                              (float)binning.greys,
+                              ((float)binning.greys + FLOOR_BIAS / FULL_VALUE) / FULL_VALUE,
                               (float)binning.min_saturation / FULL_SATURATION,
                               (float)binning.min_value,
                               binning.saturations - 1,
@@ -87,8 +87,7 @@ static inline uint fast_bin_of(uint pixel, FastBinning fast) {
     const uint hue = floor_of(hue_distance * fast.hues_per_side + FLOOR_BIAS, native_recip(chroma));
     const uint saturation = min(floor_of(chroma * fast.saturations + FLOOR_BIAS, native_recip(value)),
                                 MAGIC_BITS + fast.last_saturation);
-    const uint grey = min(floor_of(value * fast.greys + FLOOR_BIAS, 1.0F / FULL_VALUE),
-                          MAGIC_BITS + fast.last_grey);
+    const uint grey = min(floor_of(value, fast.greys_per_value), MAGIC_BITS + fast.last_grey);
 
     const bool is_grey = (int)(chroma < fast.min_saturation * value - 0.5F / FULL_SATURATION) |
                          (int)(value < fast.min_value);

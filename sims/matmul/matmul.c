@@ -96,7 +96,7 @@ static const KsRung rungs[] = {
     [TENSOR] = {"tensor", "Tensor cores, with each float split in two to keep its accuracy.",
                 &matmul_tensor_program, KS_NEEDS_TENSOR_CORES, .group_size = TENSOR_THREADS,
                 .suits = fills_large_tiles},
-    [WGMMA] = {"wgmma", "Hopper's tensor cores multiply while the threads fetch the next slab.",
+    [WGMMA] = {"wgmma", "Hopper's tensor cores and copy engine work while the threads do.",
                &matmul_wgmma_program, KS_NEEDS_TENSOR_CORES | KS_NEEDS_WGMMA,
                .group_size = WGMMA_THREADS, .suits = fills_large_tiles},
 };

@@ -29,7 +29,8 @@ void matmul_shape_scratch_buffers(KsRun *run) {
     const KsBox tile = matmul_tile_at(matmul, 0);
     const size_t depth = round_up((uint32_t)matmul->k, DEPTH_UNIT);
     ks_shape(run, &matmul_a_panels, KS_SHAPE(ks_divide_up((uint32_t)tile.height, TILE), depth, TILE));
-    ks_shape(run, &matmul_b_panels, KS_SHAPE(ks_divide_up((uint32_t)tile.width, TILE), depth, TILE));
+    // `wgmma` packs two parts of each entry.
+    ks_shape(run, &matmul_b_panels, KS_SHAPE(2 * (size_t)ks_divide_up((uint32_t)tile.width, TILE), depth, TILE));
     // Enough for any tile of C, and for its corner.
     const size_t entries = (size_t)(tile.width + CORNER) * (size_t)(tile.height + CORNER);
     const size_t all_parts =
@@ -75,23 +76,43 @@ static void multiply_directly(KsRun *run, const KsKernel *kernel, KsGrid grid, c
     KS_LAUNCH(run, kernel, timed(grid, product.depth), c, &matmul_a, &matmul_b, product);
 }
 
-static void multiply_in_parts(KsRun *run, const KsKernel *kernel, KsGrid grid, Parts parts,
-                              const KsBuffer *c, Product product) {
-    Product part = product;
-    if (parts.count > 1)
-        part.c = (Block){0, product.columns};
-    grid.size[2] = parts.count;
-    KS_LAUNCH(run, kernel, timed(grid, parts.depth), parts.count > 1 ? &matmul_partial_sums : c,
-              &matmul_a, &matmul_b, part, parts.depth);
-    if (parts.count > 1)
-        KS_LAUNCH(run, KERNEL(add_parts, add_parts), entry_grid(product), c, &matmul_partial_sums,
-                  product, parts.count);
-}
-
 // Returns a grid with a group for each square tile.
 static KsGrid tile_grid(Product product, uint32_t side, uint32_t threads) {
     return (KsGrid){{ks_divide_up(product.columns, side) * threads, ks_divide_up(product.rows, side)},
                     {threads}};
+}
+
+// Returns the product for a kernel that works in parts, whose result is then in the partial sums.
+static Product product_of_parts(Product product, Parts parts) {
+    if (parts.count > 1)
+        product.c = (Block){0, product.columns};
+    return product;
+}
+
+static void add_parts(KsRun *run, const KsBuffer *c, Product product, Parts parts) {
+    if (parts.count > 1)
+        KS_LAUNCH(run, KERNEL(add_parts, add_parts), entry_grid(product), c, &matmul_partial_sums, product, parts.count);
+}
+
+static void multiply_split(KsRun *run, const KsBuffer *c, Product product) {
+    const Parts parts = parts_of(product, SPLIT_TILE, SPLIT_GROUPS);
+    KsGrid grid = timed(tile_grid(product, SPLIT_TILE, SPLIT_THREADS), parts.depth);
+    grid.size[2] = parts.count;
+    KS_LAUNCH(run, KERNEL(split, multiply_split), grid, parts.count > 1 ? &matmul_partial_sums : c,
+              &matmul_a, &matmul_b, product_of_parts(product, parts), parts.depth);
+    add_parts(run, c, product, parts);
+}
+
+static void multiply_wgmma(KsRun *run, const KsBuffer *c, Product product) {
+    const KsGrid quads = {{round_up(product.columns, TILE), round_up(product.depth, DEPTH_UNIT) / 4}, {TILE, 4}};
+    KS_LAUNCH(run, KERNEL(wgmma, split_into_slabs), timed(quads, 1), &matmul_b_panels, &matmul_b, product);
+    const Parts parts = parts_of(product, TILE, WGMMA_GROUPS);
+    KsGrid grid = timed(tile_grid(product, TILE, WGMMA_THREADS), parts.depth);
+    grid.size[2] = parts.count;
+    grid.shared_bytes = WGMMA_SHARED_BYTES;
+    KS_LAUNCH(run, KERNEL(wgmma, multiply_wgmma), grid, parts.count > 1 ? &matmul_partial_sums : c,
+              &matmul_a, &matmul_b, product_of_parts(product, parts), parts.depth, &matmul_b_panels);
+    add_parts(run, c, product, parts);
 }
 
 void matmul_multiply(KsRun *run, const KsBuffer *c, Product product) {
@@ -112,20 +133,16 @@ void matmul_multiply(KsRun *run, const KsBuffer *c, Product product) {
         multiply_directly(run, KERNEL(shared, multiply_shared), (KsGrid){{columns, rows}, {SHARED_TILE, SHARED_TILE}}, c, product);
         break;
     case SPLIT:
-        multiply_in_parts(run, KERNEL(split, multiply_split), tile_grid(product, SPLIT_TILE, SPLIT_THREADS),
-                          parts_of(product, SPLIT_TILE, SPLIT_GROUPS), c, product);
+        multiply_split(run, c, product);
         break;
     case REGISTERS:
         multiply_packed(run, KERNEL(registers, multiply_registers), tile_grid(product, TILE, TILE_THREADS), c, product);
         break;
     case TENSOR:
         multiply_packed(run, KERNEL(tensor, multiply_tensor), tile_grid(product, TILE, TENSOR_THREADS), c, product);
+        KS_LAUNCH(run, KERNEL(non_finite, sum_non_finite_again), entry_grid(product), c, &matmul_a, &matmul_b, product);
         break;
     default:
-        multiply_in_parts(run, KERNEL(wgmma, multiply_wgmma), tile_grid(product, TILE, WGMMA_THREADS),
-                          parts_of(product, TILE, WGMMA_GROUPS), c, product);
+        multiply_wgmma(run, c, product);
     }
-    if (ks_rung(run) >= TENSOR)
-        KS_LAUNCH(run, KERNEL(non_finite, sum_non_finite_again), entry_grid(product), c, &matmul_a,
-                  &matmul_b, product);
 }

@@ -111,7 +111,7 @@ void snake_configure(KsRun *run) {
 // extra launch.
 static uint32_t parts_per_slot(Rules rules, uint32_t slots) {
     const uint32_t min_parts = 4;
-    const uint32_t parts = ks_least(ks_least(LANES_PER_OPTION, MAX_TALLY_GROUPS / slots),
+    const uint32_t parts = ks_least(ks_least(GROUP_SIZE / ALL_OPTIONS, MAX_TALLY_GROUPS / slots),
                                     (uint32_t)rules.roi.height / GROUP_SIZE);
     return parts >= min_parts ? parts : 1;
 }
@@ -120,23 +120,18 @@ static uint32_t parts_per_slot(Rules rules, uint32_t slots) {
 // kernels then go by their own phase, and within a stride the nodes only get fewer.
 static void launch_turn_ahead(KsRun *run, Turn turn, uint32_t slots) {
     const Rules rules = snake_rules(run);
-    const Course pass = {(int64_t)ks_step(run), ((const Progress *)ks_host(run, &snake_progress))->phase};
+    const int32_t phase = (int32_t)((const Progress *)ks_host(run, &snake_progress))->phase;
     const uint32_t parts = parts_per_slot(rules, slots);
+    const uint32_t threads = slots > 512 ? GROUP_SIZE / 4 : slots > 256 ? GROUP_SIZE / 2 : GROUP_SIZE;
     if (parts > 1)
         KS_LAUNCH(run, &parts_kernel, ((KsGrid){{GROUP_SIZE, slots, parts}, {GROUP_SIZE}}),
-                  &snake_part_sums, &snake_polygon, &snake_regions, &snake_sums, &snake_course, pass,
+                  &snake_part_sums, &snake_polygon, &snake_regions, &snake_sums, &snake_later_phase, phase,
                   turn, rules, (int32_t)parts);
-    KS_LAUNCH(run, &propose_ahead_kernel, ((KsGrid){{GROUP_SIZE, slots}, {GROUP_SIZE}}), &snake_edits,
-              &snake_part_sums, &snake_polygon, &snake_regions, &snake_sums, &snake_course, pass, turn,
+    KS_LAUNCH(run, &propose_ahead_kernel, ((KsGrid){{threads, slots}, {threads}}), &snake_edits,
+              &snake_part_sums, &snake_polygon, &snake_regions, &snake_sums, &snake_later_phase, phase, turn,
               rules, (int32_t)parts);
     KS_LAUNCH(run, &settle_ahead_kernel, ((KsGrid){{GROUP_SIZE}, {GROUP_SIZE}}), &snake_polygon,
-              &snake_regions, &snake_outcome, &snake_spare, &snake_edits, &snake_course, pass, turn, rules);
-}
-
-// After the host has changed the phase, `ahead` must not go by its own.
-static void forget_course(KsRun *run) {
-    Course *course = ks_write(run, &snake_course);
-    course->step = -1;
+              &snake_regions, &snake_outcome, &snake_spare, &snake_edits, &snake_later_phase, phase, turn, rules);
 }
 
 // Only the device knows the current number of nodes, so the grids are sized for the upper bound
@@ -204,7 +199,7 @@ void snake_step(KsRun *run) {
     if (progress->phase == STILL && progress->stride > 1) {
         progress->stride /= 2;
         progress->phase = MOVING;
-        forget_course(run);
+        ks_clear(run, &snake_later_phase);
         max_nodes = split_edges(run, progress);
     }
     launch_turn(run, snake_turn(run, progress, 0), max_nodes);
@@ -215,7 +210,7 @@ void snake_step(KsRun *run) {
 void snake_measure(KsRun *run) {
     const int32_t nodes = (int32_t)((const Progress *)ks_host(run, &snake_progress))->nodes;
     const Rules rules = snake_rules(run);
-    forget_course(run);
+    ks_clear(run, &snake_later_phase);
     KS_LAUNCH(run, &recount_kernel, ((KsGrid){{RECOUNT_LANES}, {32}}), &snake_shares,
               &snake_polygon, nodes, &snake_sums, rules);
     KS_LAUNCH(run, &appraise_kernel, one_thread, &snake_regions, &snake_outcome, &snake_shares,
