@@ -30,8 +30,9 @@ typedef struct {
 
 static void add_last(Measurements *measurements) {
     const StepTime *time = &measurements->last;
-    const double seconds[TIMES] = {time->device.kernel, time->device.transfer, time->wall,
-                                   time->decode,        time->device.upload,   time->device.download};
+    const double seconds[TIMES] = {time->device.kernel, time->device.transfer,
+                                   time->wall,          time->decode,
+                                   time->device.upload, time->device.download};
     for (int i = 0; i < TIMES; i++)
         g_array_append_vals(measurements->times[i], &(double){1e3 * seconds[i]}, 1);
 }

@@ -140,6 +140,8 @@ static bool read_start(Request *request, const Options *options, const KsSim *us
         !arrays_load(options->loads, request->scene, request->saved, error))
         return false;
     warn_of_ineffective_settings(request->scene, options->sets);
+    request->scene->is_opening = !options->tour && !request->saved && !(words[0] && words[1]) &&
+                                 !options->sets && !options->preset && !options->loads;
     return !request->saved || snapshot_prepare_scene(request->saved, request->scene, error);
 }
 

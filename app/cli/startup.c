@@ -329,6 +329,10 @@ bool startup_open(Startup *startup, const Options *options, Supervisor *supervis
         return false;
     interrupt_block();
     startup->registry = registry_for(startup->user_code, options, supervisor);
+    registry_setup(startup->registry)->uses_openings =
+        is_attended(options) && !options->ats && !options->kernels && !options->check &&
+        !options->compare && !options->expects && !options->dumps && !options->outputs &&
+        !options->csvs && !options->seed;
     registry_setup(startup->registry)->has_window =
         !options->headless || options->records || tour_has_stops(options->tour);
     startup->debugger =

@@ -126,9 +126,9 @@ static GBytes *build(Nvrtc api, const Source *source, bool is_ptx, bool is_unopt
     g_autofree char *text = dialect_whole_text(source, DIALECT_CUDA, error);
     if (!text)
         return NULL;
-    g_autofree char *architecture_flag = g_strdup_printf(
-        "--gpu-architecture=%s_%d%s", is_ptx ? "compute" : "sm", api.target.architecture,
-        !is_ptx && nvrtc_has_wgmma(api.target) ? "a" : "");
+    g_autofree char *architecture_flag =
+        g_strdup_printf("--gpu-architecture=%s_%d%s", is_ptx ? "compute" : "sm",
+                        api.target.architecture, !is_ptx && nvrtc_has_wgmma(api.target) ? "a" : "");
     // C++17 has hexadecimal floats, and is the default only from NVRTC 12 on.
     const char *options[12] = {
         architecture_flag, "--std=c++17", "--device-as-default-execution-space",

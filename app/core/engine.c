@@ -16,12 +16,12 @@ struct Engine {
     Scene *scene, *active;
     const KsRung *rung;
     BufferSet *buffer_set;
-    Queue *step_queue; // Empty between steps.
-    Queue *side_queue; // For everything else. Empty between calls.
+    Queue *step_queue;          // Empty between steps.
+    Queue *side_queue;          // For everything else. Empty between calls.
     Pipeline *pipeline;         // NULL until it is needed.
     const StepRequest *request; // The one that the pipeline is working on, or NULL.
     uint32_t steps_ahead;       // What the sim last gave to ks_run_ahead().
-    bool steps_are_single; // The pipeline has been tried with these kernels, and took no step.
+    bool steps_are_single;      // The pipeline has been tried with these kernels, and took no step.
     Player *player;
     Observables observables;
     StepTimer timer;
@@ -394,8 +394,9 @@ static bool prepare_to_run_ahead(Engine *engine, StepRequest request) {
         engine_is_mid_step(engine) || (hooks && !hooks->allows_batches(hooks, engine)))
         return false;
     if (!engine->pipeline)
-        engine->pipeline = pipeline_new(engine->buffer_set, engine->scene->sim->halts,
-                                        (PipelineSteps){engine, queue_step_ahead, steps_ahead, end_step_ahead});
+        engine->pipeline =
+            pipeline_new(engine->buffer_set, engine->scene->sim->halts,
+                         (PipelineSteps){engine, queue_step_ahead, steps_ahead, end_step_ahead});
     engine->steps_are_single = !engine->pipeline;
     return engine->pipeline != NULL;
 }
@@ -404,8 +405,7 @@ static bool prepare_to_run_ahead(Engine *engine, StepRequest request) {
 // debugging tools each kernel's time.
 bool engine_run(Engine *engine, StepRequest request, GError **error) {
     if (prepare_to_run_ahead(engine, request)) {
-        const PipelineRun run = {engine->step,
-                                 engine->step + MIN(request.steps, UINT32_MAX) - 1,
+        const PipelineRun run = {engine->step, engine->step + MIN(request.steps, UINT32_MAX) - 1,
                                  request.seconds, engine->timer.mean_wall};
         engine->request = &request;
         StepTime dropped = {0};
@@ -541,10 +541,11 @@ static bool begin(Engine *engine, BufferSet *buffer_set, const Scene *scene, con
     return !engine->failed && advance_preparation_briefly(engine, error);
 }
 
-static bool begin_on(Engine *engine, const DeviceInfo *info, const Scene *wanted,
-                     const Snapshot *saved, GError **error) {
+static bool begin_as_set(Engine *engine, const DeviceInfo *info, const Scene *wanted,
+                         const Snapshot *saved, GError **error) {
     g_autoptr(Scene) scene = scene_copy(wanted);
     scene->is_watched = registry_setup(engine->context.registry)->has_window;
+    scene->is_opening = false;
     if (!info || !default_to_sample_video(engine, scene, error) ||
         !scene_resolve_defaults(scene, info, error))
         return false;
@@ -552,6 +553,19 @@ static bool begin_on(Engine *engine, const DeviceInfo *info, const Scene *wanted
     g_autoptr(BufferSet) buffer_set = device ? buffer_set_for(engine, device, scene, error) : NULL;
     return buffer_set && cue_video(engine, scene, saved, error) &&
            begin(engine, g_steal_pointer(&buffer_set), scene, saved, error);
+}
+
+// If the device has no room for the sim's opening, the sim starts with its defaults.
+static bool begin_on(Engine *engine, const DeviceInfo *info, const Scene *wanted,
+                     const Snapshot *saved, GError **error) {
+    const char *opening =
+        info && wanted->is_opening && registry_setup(engine->context.registry)->uses_openings
+            ? sim_list_opening(engine->context.sims, wanted->sim, device_nominal_gflops(info))
+            : NULL;
+    g_autoptr(Scene) larger = opening ? scene_copy(wanted) : NULL;
+    return (larger && scene_assign(larger, opening, NULL) &&
+            begin_as_set(engine, info, larger, NULL, NULL)) ||
+           begin_as_set(engine, info, wanted, saved, error);
 }
 
 static const DeviceInfo *choose_device(Engine *engine, Scene *scene, const DeviceInfo *wanted,

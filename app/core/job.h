@@ -46,8 +46,8 @@ bool job_may_change(const Job *job, const KsBuffer *buffer);
 Operation job_bind_launch(const Job *job, const Kernel *kernel, KsItems items,
                           BufferSet *buffer_set, Memory *canvas);
 
-// Returns the operation for a clear, a write or a read. Its size is 0 if there is nothing to submit,
-// as after a swap, which this function carries out.
+// Returns the operation for a clear, a write or a read. Its size is 0 if there is nothing to
+// submit, as after a swap, which this function carries out.
 Operation job_bind_transfer(const Job *job, BufferSet *buffer_set);
 
 enum { MAX_GROUPS = 65535 }; // CUDA's limit on a launch, along the second and third axes.

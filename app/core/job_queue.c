@@ -271,7 +271,8 @@ static void record_time(const Queue *queue, const Submitted *done, double second
 }
 
 // Submits about one slice of work, from the jobs before index `end`, and waits for it.
-static bool submit_and_wait(Queue *queue, Submission *submission, size_t end, DeviceTime *time, GError **error) {
+static bool submit_and_wait(Queue *queue, Submission *submission, size_t end, DeviceTime *time,
+                            GError **error) {
     bool ok = true;
     while (ok && queue->next < end && submission->count < MAX_IN_FLIGHT &&
            submission->expected_seconds < SLICE_SECONDS / 2 && !queue_job(queue, 0)->continuation) {

@@ -10,7 +10,8 @@ bool rung_check(const KsSim *sim, const KsRung *rung, const DeviceInfo *device, 
         return refusal(error, "%s cannot run the kernel '%s', which needs CUDA on sm_80 or later",
                        device->id, rung->name);
     if (lacking & KS_NEEDS_WGMMA)
-        return refusal(error, "%s cannot run the kernel '%s', which needs CUDA 12 or later on sm_90",
+        return refusal(error,
+                       "%s cannot run the kernel '%s', which needs CUDA 12 or later on sm_90",
                        device->id, rung->name);
     if (lacking & KS_NEEDS_CUDA)
         return refusal(

@@ -80,7 +80,7 @@ typedef struct {
     size_t batches_submitted, batches_done;
     double start_time;
     double reported_seconds;              // The wall time of the batches that are done.
-    StepTime dropped; // The time of the steps in those that did not count.
+    StepTime dropped;                     // The time of the steps in those that did not count.
     double queueing_seconds[MAX_BATCHES]; // The host's time for making each batch.
     double delivery_seconds;              // And for going through the last one's results.
 } Progress;
@@ -107,8 +107,9 @@ static bool submit_batch(Progress *progress, GError **error) {
     PipelineRun *limits = &progress->limits;
     const size_t slot = progress->batches_submitted % MAX_BATCHES;
     StepBatch *batch = progress->pipeline->batches[slot];
-    const double length = fmin((double)steps_allowed(progress),
-        exp2(floor(log2(fmax(1, limits->seconds / BATCHES_PER_RUN / limits->step_seconds)))));
+    const double length =
+        fmin((double)steps_allowed(progress),
+             exp2(floor(log2(fmax(1, limits->seconds / BATCHES_PER_RUN / limits->step_seconds)))));
     step_batch_begin(batch);
     while (progress->queued < limits->end && (double)step_batch_count(batch) < length &&
            step_batch_has_room(batch)) {
@@ -151,7 +152,8 @@ static bool finish_batch(Progress *progress, GError **error) {
     const double wall = wall_seconds(progress, slot);
     progress->reported_seconds += wall;
     for (size_t i = 0; i < count; i++) {
-        const StepTime time = {step_batch_time(batch, i), wall / (double)count, .is_from_batch = true};
+        const StepTime time = {step_batch_time(batch, i), wall / (double)count,
+                               .is_from_batch = true};
         if (progress->outcome != STEP_GOES_ON) {
             step_time_add(&progress->dropped, &time);
             continue;
@@ -174,8 +176,8 @@ static Progress take_steps(Pipeline *pipeline, PipelineRun run, bool is_replay, 
         const bool submits = in_flight < MAX_BATCHES && wants_batch(&progress);
         if (!submits && in_flight == 0)
             return progress;
-        if (!(submits ? submit_batch : finish_batch)(
-                &progress, progress.outcome == STEP_FAILED ? NULL : error))
+        if (!(submits ? submit_batch
+                      : finish_batch)(&progress, progress.outcome == STEP_FAILED ? NULL : error))
             progress.outcome = STEP_FAILED;
     }
 }

@@ -14,7 +14,7 @@ typedef enum {
     STEP_FAILED,
     STEP_GOES_ON,
     STEP_DROPS_REST, // Those in flight do not count, and have changed nothing.
-    STEP_HALTED,   // Those in flight must be undone.
+    STEP_HALTED,     // Those in flight must be undone.
 } StepOutcome;
 
 // The engine's part, which gets `engine` as its first argument.
@@ -41,8 +41,8 @@ typedef struct {
     double step_seconds; // About how long a step takes.
 } PipelineRun;
 
-// Takes steps until one of the limits is reached, the sim drops the rest or halts, or a step cannot run
-// in a batch. The device's result buffers are brought up to date only if the sim stops it, and
+// Takes steps until one of the limits is reached, the sim drops the rest or halts, or a step cannot
+// run in a batch. The device's result buffers are brought up to date only if the sim stops it, and
 // `dropped` then gets the time of the steps in flight.
 bool pipeline_run(Pipeline *pipeline, PipelineRun run, StepTime *dropped, GError **error);
 

@@ -327,7 +327,8 @@ void run_continue_later(KsRun *run, void (*callback)(KsRun *, const void *), con
 
 const void *ks_read(KsRun *run, const KsBuffer *buffer) {
     const bool awaits_canvas = run->frame && run->frame->canvas_used > 0;
-    if (run_allows(run, awaits_canvas || run->is_in_batch ? NULL : run->queue, __func__) && !run->is_deferred)
+    if (run_allows(run, awaits_canvas || run->is_in_batch ? NULL : run->queue, __func__) &&
+        !run->is_deferred)
         flush(run);
     const Buffer *found = run->error ? NULL : find_buffer(run, buffer);
     GBytes *contents = found ? buffer_read(found, &run->error) : NULL;

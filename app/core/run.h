@@ -26,10 +26,10 @@ struct KsRun {
     GError *error;          // The first fault, or NULL.
 
     Reading *reading;
-    char **halt;    // Where ks_halt() puts its message.
-    bool *finished; // What ks_finish() sets.
+    char **halt;           // Where ks_halt() puts its message.
+    bool *finished;        // What ks_finish() sets.
     uint32_t *steps_ahead; // What ks_run_ahead() sets.
-    char **warning; // Where ks_warn() adds its lines.
+    char **warning;        // Where ks_warn() adds its lines.
     const Player *player;
     const KsStroke *stroke;
     GString *settings; // What ks_set() has asked for.
@@ -50,7 +50,7 @@ struct KsRun {
     GString *printed; // The text from ks_print().
     // The engine does the queued work later, in slices, and run_complete() does not.
     bool is_deferred;
-    bool is_in_batch; // The device is at another step than this run, so it must not be read.
+    bool is_in_batch;     // The device is at another step than this run, so it must not be read.
     GPtrArray *downloads; // The GBytes behind the results of ks_read(), or NULL.
 };
 

@@ -31,6 +31,7 @@ typedef struct {
     unsigned device_capabilities;
     double nominal_gflops;
     bool is_watched; // The run has a window or a recording. The engine sets this.
+    bool is_opening; // The user has set nothing, so the engine may use the sim's Opening.
 
     uint64_t automatic; // A bit for each parameter that scene_resolve_defaults() is to choose.
     // A bit for each parameter that was automatic, and is held until scene_unpin().

@@ -16,3 +16,11 @@ const BuiltInSim *sim_list_entry(const SimList *sims, const KsSim *sim) {
             return &sims->at[i];
     return NULL;
 }
+
+const char *sim_list_opening(const SimList *sims, const KsSim *sim, double gflops) {
+    const BuiltInSim *entry = sim_list_entry(sims, sim);
+    for (size_t i = 0; entry && i < MAX_OPENINGS; i++)
+        if (gflops >= entry->openings[i].min_gflops)
+            return entry->openings[i].settings;
+    return NULL;
+}

@@ -13,9 +13,19 @@ typedef struct {
     unsigned steps;
 } SelfTestCase;
 
+// How a sim opens in a window on a device of at least `min_gflops`, if the user has set nothing.
+// The parameters' own defaults stay small, as scripts and saved scenes rely on them.
+typedef struct {
+    double min_gflops; // See device_nominal_gflops().
+    const char *settings;
+} Opening;
+
+enum { MAX_OPENINGS = 3 };
+
 typedef struct {
     const KsSim *sim;
     SelfTestCase self_test;
+    Opening openings[MAX_OPENINGS]; // From the fastest device down.
 } BuiltInSim;
 
 typedef struct {
@@ -28,6 +38,9 @@ const KsSim *sim_list_find(const SimList *sims, const char *name, GError **error
 
 // Returns a sim's entry in the list, or NULL if the sim is a sketch or a plug-in.
 const BuiltInSim *sim_list_entry(const SimList *sims, const KsSim *sim);
+
+// Returns the settings of a sim's opening for a device of that speed, or NULL if it has none.
+const char *sim_list_opening(const SimList *sims, const KsSim *sim, double gflops);
 
 static inline bool sim_is_built_in(const SimList *sims, const KsSim *sim) {
     return sim_list_entry(sims, sim) != NULL;

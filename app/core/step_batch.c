@@ -42,9 +42,9 @@ static bool allocate_slots(StepBatch *batch) {
         for (size_t i = 0; ok && i < set->count; i++) {
             Memory **part = &batch->parts[step * set->count + i];
             if (is_result(&set->buffers[i]))
-                ok = (*part = memory_part_new(batch->slots,
-                                              step * batch->slot_size + batch->offsets[i],
-                                              set->buffers[i].size, NULL));
+                ok = (*part =
+                          memory_part_new(batch->slots, step * batch->slot_size + batch->offsets[i],
+                                          set->buffers[i].size, NULL));
         }
     }
     return ok;

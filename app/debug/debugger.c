@@ -181,7 +181,8 @@ static bool wants_single_jobs(const EngineHooks *hooks) {
            inspector_wants_single_jobs(&debugger->inspector);
 }
 
-// Each run of batches ends with a single step, which is enough for the inspector and the source panel.
+// Each run of batches ends with a single step, which is enough for the inspector and the source
+// panel.
 static bool allows_batches(EngineHooks *hooks, const Engine *engine) {
     const Debugger *debugger = (const Debugger *)hooks;
     note_next_step(debugger, engine);
@@ -191,9 +192,9 @@ static bool allows_batches(EngineHooks *hooks, const Engine *engine) {
 
 Debugger *debugger_new(DeviceRegistry *registry, Checking checking) {
     Debugger *debugger = g_new0(Debugger, 1);
-    debugger->hooks =
-        (EngineHooks){NULL,        allows_batches, wants_single_jobs, before_job, skips_job,       after_job,
-                      slice_timed, before_step,       queued,     run_extra_slice, after_step};
+    debugger->hooks = (EngineHooks){NULL,      allows_batches,  wants_single_jobs, before_job,
+                                    skips_job, after_job,       slice_timed,       before_step,
+                                    queued,    run_extra_slice, after_step};
     debugger->registry = registry;
     debugger->checking = checking;
     debugger->tolerance = NAN;

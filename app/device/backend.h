@@ -25,8 +25,8 @@ struct Backend {
     // backend whose handles are addresses.
     void *(*sub_buffer)(void *context, void *handle, size_t offset, size_t size, GError **error);
     void (*release)(void *context, void *handle);
-    // Returns ALL_STAGING_SIZE bytes of page-locked host memory, valid until `close`, or NULL if there
-    // is none. This member may be NULL.
+    // Returns ALL_STAGING_SIZE bytes of page-locked host memory, valid until `close`, or NULL if
+    // there is none. This member may be NULL.
     void *(*staging)(void *context);
 
     // Compiles a program, and returns a module for `find` and `unload`.

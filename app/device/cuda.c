@@ -72,9 +72,10 @@ static bool describe(const Driver *api, int ordinal, DeviceInfo *info, GError **
                api->version / 1000, api->version % 1000 / 10, architecture, target.major,
                target.minor, by_ptx);
     info->is_gpu = info->is_concurrent = true;
-    info->capabilities = KS_NEEDS_GROUPS | KS_NEEDS_DOUBLES | KS_NEEDS_CUDA | KS_NEEDS_COMPILER |
-                         (target.architecture >= 80 ? KS_NEEDS_TENSOR_CORES : 0) |
- (architecture == target.architecture && nvrtc_has_wgmma(target) ? KS_NEEDS_WGMMA : 0);
+    info->capabilities =
+        KS_NEEDS_GROUPS | KS_NEEDS_DOUBLES | KS_NEEDS_CUDA | KS_NEEDS_COMPILER |
+        (target.architecture >= 80 ? KS_NEEDS_TENSOR_CORES : 0) |
+        (architecture == target.architecture && nvrtc_has_wgmma(target) ? KS_NEEDS_WGMMA : 0);
     info->max_group_size = attribute_of(api, device, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
     info->max_shared_size = max_shared_size(api, device);
     info->lanes =

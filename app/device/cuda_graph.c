@@ -64,11 +64,10 @@ void graph_cache_free(GraphCache *cache) {
 
 static CUDA_KERNEL_NODE_PARAMS params_of(const Operation *launch) {
     const KsItems *items = &launch->items;
-    return (CUDA_KERNEL_NODE_PARAMS){launch->kernel->handle, items->groups[0],
-                                     items->groups[1],       items->groups[2],
-                                     items->group[0],        items->group[1],
-                                     items->group[2],        launch->shared_bytes,
-                                     (void **)launch->arguments};
+    return (CUDA_KERNEL_NODE_PARAMS){
+        launch->kernel->handle, items->groups[0],     items->groups[1],
+        items->groups[2],       items->group[0],      items->group[1],
+        items->group[2],        launch->shared_bytes, (void **)launch->arguments};
 }
 
 // Stores `size` bytes at `*offset`, moves that on, and returns whether they differ from the old.

@@ -31,6 +31,7 @@ typedef struct {
     bool is_plugin;       // The sim is a plug-in, so all of its kernels are the user's.
     bool has_guard_zones; // Every buffer lies between two guard zones of GUARD_ZONE_SIZE bytes.
     bool has_window;
+    bool uses_openings; // A person is at the window, and is neither debugging nor giving a script.
     Heartbeat *heartbeat; // NULL if no process is watching this one.
 } Setup;
 

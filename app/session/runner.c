@@ -12,7 +12,7 @@
 // At full speed it would make the build take three times as long.
 static const double throttled_step_seconds = 0.12;
 static const double max_animation_seconds = 0.1; // That one frame may move a trace on by.
-static const double window_run_seconds = 0.006; // How long steps in batches keep a frame waiting.
+static const double window_run_seconds = 0.006;  // How long steps in batches keep a frame waiting.
 static const double tour_tick_seconds = 0.04;    // How often a tour's clock is checked.
 
 struct Runner {
@@ -162,8 +162,8 @@ static bool should_record_step(const Runner *runner) {
                          engine_sim(runner->controls.engine)->finishes));
 }
 
-// Returns how many steps may be taken before the thread's loop has anything to decide. The last step
-// before a command is left for a call of its own, so that should_record_step() sees it coming.
+// Returns how many steps may be taken before the thread's loop has anything to decide. The last
+// step before a command is left for a call of its own, so that should_record_step() sees it coming.
 static uint64_t steps_until_next_event(const Runner *runner) {
     const Plan *plan = &runner->plan;
     const Engine *engine = runner->controls.engine;

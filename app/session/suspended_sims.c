@@ -74,6 +74,7 @@ bool suspended_resume(SuspendedSims *suspended, const KsSim *sim, GError **error
     Engine *engine = suspended_find(suspended, sim);
     if (!engine) {
         g_autoptr(Scene) scene = scene_new(sim);
+        scene->is_opening = true;
         return suspended_open(suspended, scene, NULL, error);
     }
     unsigned index = 0;

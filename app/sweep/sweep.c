@@ -242,16 +242,16 @@ static void make_row(const PointRun *point_run) {
     const Sweep *sweep = point_run->sweep;
     Engine *engine = point_run->engine;
     const size_t count = engine_sim(engine)->observables_count;
-    SweepRow row = {
-        point_run->task->point,
-        {index_on_axis(sweep, point_run->task->point, 0), index_on_axis(sweep, point_run->task->point, 1)},
-        scene_copy(engine_scene(engine)),
-        *engine_device(engine),
-        engine_rung(engine),
-        point_run->times[WALL_MS]->len,
-        g_new(MeanWithError, count),
-        point_run->correlation_time,
-        explain_missing_errors(point_run)};
+    SweepRow row = {point_run->task->point,
+                    {index_on_axis(sweep, point_run->task->point, 0),
+                     index_on_axis(sweep, point_run->task->point, 1)},
+                    scene_copy(engine_scene(engine)),
+                    *engine_device(engine),
+                    engine_rung(engine),
+                    point_run->times[WALL_MS]->len,
+                    g_new(MeanWithError, count),
+                    point_run->correlation_time,
+                    explain_missing_errors(point_run)};
     for (size_t i = 0; i < count; i++) {
         row.observables[i] = estimates_pool(&point_run->runs[i * sweep->repeats], sweep->repeats);
         if (lacks_error(point_run, i))
@@ -265,7 +265,8 @@ static void make_row(const PointRun *point_run) {
 
 static bool write_outputs(const PointRun *point_run, GError **error) {
     for (char **output = point_run->sweep->outputs; output && *output; output++) {
-        g_autofree char *path = sweep_output_path(point_run->sweep, *output, point_run->task->point);
+        g_autofree char *path =
+            sweep_output_path(point_run->sweep, *output, point_run->task->point);
         g_autoptr(GError) why = NULL;
         if (!engine_write_output(point_run->engine, path, &why))
             return failure(error, "%s", why->message);
@@ -284,12 +285,12 @@ static bool run_repeats(PointRun *point_run, Scene *scene, GError **error) {
 // Measures a point with runs of up to `max_steps`. An extended run that still has not converged
 // would give the mean of an arbitrary stretch of time, unless the sim is known to have an
 // equilibrium. In that case this sets `*is_unconverged`, makes no row, and returns false.
-static bool measure_up_to(const Sweep *sweep, PointTask *task, uint64_t max_steps, bool *is_unconverged,
-                          GError **error) {
+static bool measure_up_to(const Sweep *sweep, PointTask *task, uint64_t max_steps,
+                          bool *is_unconverged, GError **error) {
     const size_t count = sweep->scene->sim->observables_count + 1;
     g_autofree bool *lacks_error = g_new0(bool, count);
     g_autofree MeanWithError *runs = g_new0(MeanWithError, count * sweep->repeats);
-    PointRun point_run = {sweep, task, .max_steps = max_steps,
+    PointRun point_run = {sweep, task,        .max_steps = max_steps,
                           runs,  lacks_error, .correlation_time = NAN};
     for (int i = 0; i < SWEPT_TIMES; i++)
         point_run.times[i] = g_array_new(FALSE, FALSE, sizeof(double));

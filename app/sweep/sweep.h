@@ -76,8 +76,8 @@ typedef struct PointTask {
     char *warning;      // Or NULL.
 } PointTask;
 
-// Measures a point. Returns false if that fails, or without an error if it is interrupted. A refusal
-// means that only this point cannot run. Several threads may call it at once.
+// Measures a point. Returns false if that fails, or without an error if it is interrupted. A
+// refusal means that only this point cannot run. Several threads may call it at once.
 bool sweep_measure(const Sweep *sweep, PointTask *task, GError **error);
 
 #endif

@@ -14,8 +14,8 @@ static inline uint dynamic_shared_memory(void) {
     return (uint)address;
 }
 
-// An mbarrier is 8 bytes of shared memory, through which a copy tells that it has arrived. One thread
-// sets it up, and a barrier must follow before any other uses it.
+// An mbarrier is 8 bytes of shared memory, through which a copy tells that it has arrived. One
+// thread sets it up, and a barrier must follow before any other uses it.
 static inline void mbarrier_init(uint mbarrier) {
     asm volatile("mbarrier.init.shared::cta.b64 [%0], 1; fence.proxy.async.shared::cta;"
                  :

@@ -2,8 +2,8 @@
 //
 // A warpgroup is four consecutive warps. Together they add a·b to 64 rows by 128 columns of sums,
 // at a depth of 8. Each warp has 16 of the rows, and holds `a` and every 8 columns of the sums as
-// dense/tensor.h describes for `mma`. But `b` stays in shared memory, where the tensor cores read it
-// themselves, and the instruction is asynchronous: the threads go on with other work meanwhile.
+// dense/tensor.h describes for `mma`. But `b` stays in shared memory, where the tensor cores read
+// it themselves, and the instruction is asynchronous: the threads go on with other work meanwhile.
 #ifndef DENSE_WGMMA_H
 #define DENSE_WGMMA_H
 
@@ -21,8 +21,9 @@ static inline ulong wgmma_descriptor(uint shared_address) {
 
 #define FOUR_SUMS(sums, i) \
     "+f"((sums)[i]), "+f"((sums)[(i) + 1]), "+f"((sums)[(i) + 2]), "+f"((sums)[(i) + 3])
-#define SIXTEEN_SUMS(sums, i) \
-    FOUR_SUMS(sums, i), FOUR_SUMS(sums, (i) + 4), FOUR_SUMS(sums, (i) + 8), FOUR_SUMS(sums, (i) + 12)
+#define SIXTEEN_SUMS(sums, i)                                               \
+    FOUR_SUMS(sums, i), FOUR_SUMS(sums, (i) + 4), FOUR_SUMS(sums, (i) + 8), \
+        FOUR_SUMS(sums, (i) + 12)
 #define ALL_SUMS(sums) \
     SIXTEEN_SUMS(sums, 0), SIXTEEN_SUMS(sums, 16), SIXTEEN_SUMS(sums, 32), SIXTEEN_SUMS(sums, 48)
 

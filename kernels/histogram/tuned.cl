@@ -31,7 +31,8 @@ kernel void count_tuned(global uint *counts, global const uint *restrict pixels,
     uint4 loaded[LOADS_IN_FLIGHT];
 #pragma unroll
     for (uint i = 0; i < LOADS_IN_FLIGHT; i++)
-        loaded[i] = next + i * threads < quad_count ? quads[next + i * threads] : (uint4)(0, 0, 0, 0);
+        loaded[i] =
+            next + i * threads < quad_count ? quads[next + i * threads] : (uint4)(0, 0, 0, 0);
 
     const uint thread = get_local_id(0);
     const uint bins = bin_count(binning);
@@ -46,7 +47,8 @@ kernel void count_tuned(global uint *counts, global const uint *restrict pixels,
         fast_binning_spaced(binning, (thread & (copies - 1)) * sizeof(uint), copies * sizeof(uint));
     // As each quad is counted, the load of a later one takes its place. Only the last rounds need
     // to check that those exist.
-    for (; next + (2 * LOADS_IN_FLIGHT - 1) * threads < quad_count; next += LOADS_IN_FLIGHT * threads) {
+    for (; next + (2 * LOADS_IN_FLIGHT - 1) * threads < quad_count;
+         next += LOADS_IN_FLIGHT * threads) {
 #pragma unroll
         for (uint i = 0; i < LOADS_IN_FLIGHT; i++) {
             const uint4 quad = loaded[i];

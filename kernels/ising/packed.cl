@@ -18,8 +18,8 @@ static inline uint select_by_multiply(uint if_clear, uint if_set, uint mask) {
     return mask * (if_clear - if_set) + if_clear;
 }
 
-// Looks up a table of five entries for 32 spins at once: each lane of the result comes from the entry
-// for that lane's count.
+// Looks up a table of five entries for 32 spins at once: each lane of the result comes from the
+// entry for that lane's count.
 static inline uint look_up(const uint *table, BitSlicedCounts counts) {
     const uint under_two = select_by_multiply(table[0], table[1], counts.ones);
     const uint two_or_three = select_by_multiply(table[2], table[3], counts.ones);
@@ -55,8 +55,8 @@ static inline FoldedOdds fold(global const Odds *odds) {
 }
 
 // The probabilities of one band. With `simple`, the rule is Metropolis on a ferromagnet in zero
-// field. Up and down are then alike, and two or more opposed neighbours make a flip certain, so only
-// the first two cases matter.
+// field. Up and down are then alike, and two or more opposed neighbours make a flip certain, so
+// only the first two cases matter.
 typedef struct {
     bool simple;
     Odds odds;
@@ -64,7 +64,8 @@ typedef struct {
     global const uint *low_digits;
 } Rule;
 
-// Returns the counts that `rule` goes by: of opposed neighbours if it is simple, or else of up ones.
+// Returns the counts that `rule` goes by: of opposed neighbours if it is simple, or else of up
+// ones.
 static inline BitSlicedCounts count_for(const Rule *rule, uint spins, const Neighbours *neighbours,
                                         uint i) {
     return count_opposed(rule->simple ? spins : 0, neighbours, i);
@@ -94,7 +95,8 @@ static inline uint low_digits_for(const Rule *rule, uint lane_mask, uint spins,
     if (rule->simple)
         return select_by_multiply(rule->odds.low_digits[0], rule->odds.low_digits[1],
                                   counts.ones & lane_mask ? ~0U : 0);
-    const uint up_neighbours = (counts.ones & lane_mask ? 1 : 0) + (counts.twos & lane_mask ? 2 : 0) +
+    const uint up_neighbours = (counts.ones & lane_mask ? 1 : 0) +
+                               (counts.twos & lane_mask ? 2 : 0) +
                                (counts.fours & lane_mask ? 4 : 0);
     return rule->low_digits[spins & lane_mask ? FLIP_CASES - 1 - up_neighbours : up_neighbours];
 }
@@ -134,7 +136,8 @@ static inline Tile choose_flips(Tile tile, const Neighbours *neighbours, Tile va
         const uint certain = certain_flips(rule, tile.word[i], counts);
         decisions.flips.word[i] = (certain | below) & valid.word[i];
         decisions.undecided.word[i] = ~(certain | decided) & valid.word[i];
-        decide_one_spin(&decisions, i, random_word(&batch, i, BIT_PLANES), rule, tile.word[i], counts);
+        decide_one_spin(&decisions, i, random_word(&batch, i, BIT_PLANES), rule, tile.word[i],
+                        counts);
     }
 
     // One tile in twelve has a word with more than one undecided spin.
@@ -181,8 +184,7 @@ static inline void sweep_strip(global Tile *restrict spins, global const Odds *r
                 neighbours_of(other_colour, lattice, column, y, looks_left, valid);
             // Past the edge, read any tile that no other thread is writing.
             Tile tile = *(inside ? &spins[tile_index] : other_colour);
-            const Tile flips =
-                choose_flips(tile, &neighbours, valid, &rule, key, tile_index);
+            const Tile flips = choose_flips(tile, &neighbours, valid, &rule, key, tile_index);
             EACH_WORD (i) {
                 tile.word[i] ^= flips.word[i];
             }

@@ -85,6 +85,20 @@ static inline KsColour with_opacity(KsColour colour, uint opacity) {
     return (colour & KS_RGBA(255, 255, 255, 0)) | KS_RGBA(0, 0, 0, opacity);
 }
 
+// The tint is bright near the points that have a class, and fades where it is only a guess from
+// afar.
+static inline uint tint_opacity(global const int *list, global const Place *positions, float x,
+                                float y, float reach) {
+    const float faintest = 20;
+    const float brightest = 150;
+    float nearest = float_infinity();
+    for (int i = LIST_POINTS; i < LIST_POINTS + list[LIST_COUNT]; i++) {
+        const Place point = positions[list[i]];
+        nearest = min(nearest, (point.x - x) * (point.x - x) + (point.y - y) * (point.y - y));
+    }
+    return (uint)(faintest + (brightest - faintest) / (1 + nearest / (reach * reach)));
+}
+
 kernel void draw_regions(global KsColour *canvas, KsTexels texels, global const int *lists,
                          global const Place *positions, global const int *classes, Regions regions,
                          uint k) {
@@ -100,8 +114,10 @@ kernel void draw_regions(global KsColour *canvas, KsTexels texels, global const 
     const float y = texel_coordinate(regions.top, texels.top, (float)row + 0.5F, texels, regions);
     const int class_id = list[LIST_CLASS] != UNKNOWN ? list[LIST_CLASS]
                                                      : class_at(list, positions, classes, k, x, y);
+    const float reach =
+        regions.cell * (float)(max(texels.width, texels.height) * texels.stride) / 40;
     canvas[texels.first + row * texels.width + column] =
-        with_opacity(colour_of_class(class_id), 56);
+        with_opacity(colour_of_class(class_id), tint_opacity(list, positions, x, y, reach));
 }
 
 static inline KsMark mark_between(Place from, Place to, float thickness, KsColour colour) {

@@ -1,5 +1,5 @@
-// Adds up the partial sums of a product whose depth has been split: see parts.h. The order is fixed,
-// so every run gives the same bits, which atomic additions would not.
+// Adds up the partial sums of a product whose depth has been split: see parts.h. The order is
+// fixed, so every run gives the same bits, which atomic additions would not.
 #include "matmul/layout.h"
 
 kernel void add_parts(global float *c, global const float *restrict partial_sums, Product product,

@@ -12,7 +12,8 @@ enum {
     SPLIT_THREADS = 256,
     TENSOR_THREADS = 128,
     WGMMA_THREADS = 256,
-    WGMMA_STAGES = 4, // The slabs of B in shared memory. Each has two floats for an entry, and 8 bytes more.
+    WGMMA_STAGES =
+        4, // The slabs of B in shared memory. Each has two floats for an entry, and 8 bytes more.
     WGMMA_SHARED_BYTES = WGMMA_STAGES * (2 * 4 * DEPTH_UNIT * TILE + 8),
 };
 

@@ -1,13 +1,14 @@
-// The tensor-core rungs split every number into a big and a small part. Infinity cannot be split: its
-// small part is NaN, and so is its product with a small part of 0. So they compute each entry that
-// comes out infinite or NaN once more, in the ordinary way.
+// The tensor-core rungs split every number into a big and a small part. Infinity cannot be split:
+// its small part is NaN, and so is its product with a small part of 0. So they compute each entry
+// that comes out infinite or NaN once more, in the ordinary way.
 #ifndef MATMUL_NON_FINITE_H
 #define MATMUL_NON_FINITE_H
 
 #include "matmul/layout.h"
 
 static inline void sum_again_if_non_finite(global float *c, global const float *a,
-                                           global const float *b, Product product, uint row, uint column) {
+                                           global const float *b, Product product, uint row,
+                                           uint column) {
     if (row >= product.rows || column >= product.columns ||
         isfinite(c[entry_index(product.c, row, column)]))
         return;

@@ -1,6 +1,6 @@
 // Split K. A small C has too few tiles to give each multiprocessor of a GPU one. So each sum is cut
-// into parts along k, and every part of a tile gets a group of its own, along the grid's third axis.
-// Each part writes a whole copy of C, and add_parts() adds those up.
+// into parts along k, and every part of a tile gets a group of its own, along the grid's third
+// axis. Each part writes a whole copy of C, and add_parts() adds those up.
 #ifndef MATMUL_PARTS_H
 #define MATMUL_PARTS_H
 

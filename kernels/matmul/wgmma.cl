@@ -1,9 +1,9 @@
 // C = A·B as in tensor.cl, with each float split in two, but on Hopper's asynchronous instructions.
 //
-// In tensor.cl the tensor cores stand idle while their warp loads and splits numbers. Here B is split
-// beforehand, the copy engine brings it into shared memory, and the tensor cores read it there. The
-// group's two warpgroups have 64 rows of the tile each. They take turns, so that one loads and splits
-// its rows of A while the other multiplies. parts.h explains `part_depth`.
+// In tensor.cl the tensor cores stand idle while their warp loads and splits numbers. Here B is
+// split beforehand, the copy engine brings it into shared memory, and the tensor cores read it
+// there. The group's two warpgroups have 64 rows of the tile each. They take turns, so that one
+// loads and splits its rows of A while the other multiplies. parts.h explains `part_depth`.
 #include "dense/bulk_copy.h"
 #include "dense/tensor.h"
 #include "dense/wgmma.h"
@@ -13,8 +13,8 @@
 
 enum { SLAB_DEPTH = DEPTH_UNIT, BIG = 0, SMALL = 1, SLABS_PREFETCHED = 6, BAND_TILES = 16 };
 
-// A slab of B. The order of a sum's terms is free, so quad q holds depths q, q + 4, q + 8 and q + 12.
-// A thread's part of a row of A is then four consecutive numbers, which one load can read.
+// A slab of B. The order of a sum's terms is free, so quad q holds depths q, q + 4, q + 8 and q
+// + 12. A thread's part of a row of A is then four consecutive numbers, which one load can read.
 typedef struct {
     float4 quads[2][SLAB_DEPTH / 4][TILE]; // [BIG or SMALL][q][position]
 } Slab;
@@ -34,7 +34,8 @@ static inline float round_to_tf32(float value) {
 static inline float4 part_of(float4 quad, uint part) {
     const float4 big = (float4)(round_to_tf32(quad.x), round_to_tf32(quad.y), round_to_tf32(quad.z),
                                 round_to_tf32(quad.w));
-    return part == BIG ? big : (float4)(quad.x - big.x, quad.y - big.y, quad.z - big.z, quad.w - big.w);
+    return part == BIG ? big
+                       : (float4)(quad.x - big.x, quad.y - big.y, quad.z - big.z, quad.w - big.w);
 }
 
 // Returns four terms of a sum, which are `stride` apart in `matrix`. Those from `count` on are 0.
@@ -47,7 +48,8 @@ static inline float4 load_terms(global const float *matrix, uint index, uint str
 }
 
 // Splits B into slabs, as [tile][slab], with a thread for each quad. Past its edges they hold 0.
-kernel void split_into_slabs(global float4 *b_panels, global const float *restrict b, Product product) {
+kernel void split_into_slabs(global float4 *b_panels, global const float *restrict b,
+                             Product product) {
     const uint position = get_global_id(0) % TILE;
     const uint tile = get_global_id(0) / TILE;
     const uint q = get_global_id(1) % 4;
@@ -58,7 +60,8 @@ kernel void split_into_slabs(global float4 *b_panels, global const float *restri
     const uint column = tile * TILE + column_at(position);
     const uint k = slab * SLAB_DEPTH + q;
     const int count = column < product.columns ? ((int)(product.depth - k) + 3) / 4 : 0;
-    const float4 quad = load_terms(b, entry_index(product.b, k, column), 4 * product.b.pitch, count);
+    const float4 quad =
+        load_terms(b, entry_index(product.b, k, column), 4 * product.b.pitch, count);
     global Slab *to = (global Slab *)b_panels + tile * slabs + slab;
     to->quads[BIG][q][position] = part_of(quad, BIG);
     to->quads[SMALL][q][position] = part_of(quad, SMALL);
@@ -75,9 +78,11 @@ static inline RowQuads load_a(global const float *a, Product product, uint row, 
     const uint upper = entry_index(product.a, min(row, product.rows - 1), k);
     const uint lower = entry_index(product.a, min(row + 8, product.rows - 1), k);
     if (slab % 2 == 0 && k + (SLABS_PREFETCHED + 1) * SLAB_DEPTH < product.depth)
-        prefetch_to_l2(&a[(k % 8 == 0 ? upper : lower) + (SLABS_PREFETCHED + k % 16 / 8) * SLAB_DEPTH]);
+        prefetch_to_l2(
+            &a[(k % 8 == 0 ? upper : lower) + (SLABS_PREFETCHED + k % 16 / 8) * SLAB_DEPTH]);
     if ((product.a.first | product.a.pitch) % 4 == 0 && (slab + 1) * SLAB_DEPTH <= product.depth) {
-        const RowQuads whole = {*(global const float4 *)&a[upper], *(global const float4 *)&a[lower]};
+        const RowQuads whole = {*(global const float4 *)&a[upper],
+                                *(global const float4 *)&a[lower]};
         return whole;
     }
     const int count = (int)(product.depth - k);
@@ -121,7 +126,7 @@ static inline void fetch_slab(global const Slab *slabs, uint slab, uint count) {
 // Starts the three products of a slab, smallest first, each as two instructions of depth 8.
 static inline void begin_products(float slab_sums[WGMMA_SUMS], Fragments a, uint slab) {
     const uint parts[3][2] = {{SMALL, BIG}, {BIG, SMALL}, {BIG, BIG}}; // Of A, and of B.
-    const uint bytes = sizeof(Slab) / 4; // Of B for one instruction.
+    const uint bytes = sizeof(Slab) / 4;                               // Of B for one instruction.
     wgmma_begin();
 #pragma unroll
     for (uint i = 0; i < 6; i++)
@@ -130,8 +135,9 @@ static inline void begin_products(float slab_sums[WGMMA_SUMS], Fragments a, uint
     wgmma_commit();
 }
 
-// Returns this group's tile. Groups start in order, and go down a band of rows before they go across.
-// Those that run together then share more of A and B in the cache than a whole row of tiles would.
+// Returns this group's tile. Groups start in order, and go down a band of rows before they go
+// across. Those that run together then share more of A and B in the cache than a whole row of tiles
+// would.
 static inline uint2 own_tile(Product product) {
     const uint across = round_up(product.columns, TILE) / TILE;
     const uint top = (uint)get_group_id(1) / BAND_TILES * BAND_TILES;
@@ -142,7 +148,8 @@ static inline uint2 own_tile(Product product) {
 
 // A thread has two rows that are 8 apart, and in those, four columns of every 16.
 static inline void store_sums(global float *c, global const float *a, global const float *b,
-                              Product product, uint row, uint column, const float sums[WGMMA_SUMS]) {
+                              Product product, uint row, uint column,
+                              const float sums[WGMMA_SUMS]) {
     bool are_finite = true;
 #pragma unroll
     for (uint i = 0; i < WGMMA_SUMS; i++)

@@ -2,8 +2,9 @@
 // bodies, which halves the square roots and divisions that limit several.cl there.
 //
 // A thread takes a whole pair of blocks of bodies, which fit in its core's first-level cache. Block
-// b is paired with block b + offset, modulo the number of blocks, and offsets up to half that number
-// cover every pair. Each offset has a row of partial sums for either side, so no atomics are needed.
+// b is paired with block b + offset, modulo the number of blocks, and offsets up to half that
+// number cover every pair. Each offset has a row of partial sums for either side, so no atomics are
+// needed.
 #include "real.h"
 
 #include "nbody/gravity.h"
@@ -48,13 +49,13 @@ static inline void prepare_pair(Block *block, size_t j, ForceLaw law) {
 // Adds the prepared pair of `body` and the block's body j to the sums of both, and returns `sum`.
 // Only the total potential energy is needed, so `body` takes all of that.
 //
-// A square root and a division take 25 cycles, and a CPU cannot look far enough ahead to fill those.
-// So the pair for the next body is prepared here, where nothing has to wait for it. This is called
-// software pipelining.
-static inline Real4 finish_pair(Block *block, size_t j, Real4 body, Real4 sum,
-                                ForceLaw law) {
+// A square root and a division take 25 cycles, and a CPU cannot look far enough ahead to fill
+// those. So the pair for the next body is prepared here, where nothing has to wait for it. This is
+// called software pipelining.
+static inline Real4 finish_pair(Block *block, size_t j, Real4 body, Real4 sum, ForceLaw law) {
     const real inverse = block->potential_factor[j];
-    const real factor = law.kind == LAW_NEWTON ? inverse * inverse * inverse : block->force_factor[j];
+    const real factor =
+        law.kind == LAW_NEWTON ? inverse * inverse * inverse : block->force_factor[j];
     prepare_pair(block, j, law);
     const real dx = block->x[j] - body.x;
     const real dy = block->y[j] - body.y;
@@ -86,7 +87,8 @@ static inline Real4 interact_with_block(Block *block, Real4 body, ForceLaw law) 
     for (size_t first = 0; first < BLOCK_BODIES; first += (size_t)VECTORS * LANES) {
         KS_SIDE_BY_SIDE
         for (uint lane = 0; lane < LANES; lane++) {
-            Real4 sum = {lane_sums[0][lane], lane_sums[1][lane], lane_sums[2][lane], lane_sums[3][lane]};
+            Real4 sum = {lane_sums[0][lane], lane_sums[1][lane], lane_sums[2][lane],
+                         lane_sums[3][lane]};
 #pragma unroll
             for (size_t vector = 0; vector < VECTORS; vector++)
                 sum = finish_pair(block, first + vector * LANES + lane, body, sum, law);
@@ -126,8 +128,9 @@ static inline void process_block_pair(global Real4 *partial_sums, global const R
     for (uint j = 0; j < BLOCK_BODIES; j++)
         prepare_pair(&other, j, law);
 
-    // At exactly half the number of blocks, two threads have the same pair, and one leaves it out. A
-    // block that is paired with itself sees each pair of bodies twice, so one side's sums are dropped.
+    // At exactly half the number of blocks, two threads have the same pair, and one leaves it out.
+    // A block that is paired with itself sees each pair of bodies twice, so one side's sums are
+    // dropped.
     const bool is_left_out = 2 * offset == blocks && first_own > first_other;
     global Real4 *own_row = partial_sums + 2 * get_global_id(1) * gravity.padded_bodies;
     global Real4 *other_row = own_row + gravity.padded_bodies;
@@ -150,7 +153,8 @@ static inline void process_block_pair(global Real4 *partial_sums, global const R
 
 kernel void forces_blocks_newton(global Real4 *partial_sums, global const Real4 *sources,
                                  Gravity gravity, uint first_offset) {
-    process_block_pair(partial_sums, sources, gravity, first_offset, force_law(gravity, LAW_NEWTON));
+    process_block_pair(partial_sums, sources, gravity, first_offset,
+                       force_law(gravity, LAW_NEWTON));
 }
 
 kernel void forces_blocks_exponential(global Real4 *partial_sums, global const Real4 *sources,

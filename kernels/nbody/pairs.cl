@@ -22,7 +22,7 @@ forces_pairs_newton(global Real4 *partial_sums, global const Real4 *sources, Gra
                     uint first_offset) {
     local StreamedTile streamed;
     process_tile_pair(partial_sums, sources, gravity, first_offset, force_law(gravity, LAW_NEWTON),
-                      &streamed);
+                      true, &streamed);
 }
 
 kernel __attribute__((reqd_work_group_size(PAIRS_GROUP_SIZE, 1, 1))) void
@@ -30,5 +30,5 @@ forces_pairs_exponential(global Real4 *partial_sums, global const Real4 *sources
                          uint first_offset) {
     local StreamedTile streamed;
     process_tile_pair(partial_sums, sources, gravity, first_offset,
-                      force_law(gravity, LAW_EXPONENTIAL), &streamed);
+                      force_law(gravity, LAW_EXPONENTIAL), false, &streamed);
 }

@@ -65,8 +65,9 @@ static inline void interact_with_slots(ResidentBodies *resident, local StreamedT
         const uint slot = (uint)get_local_id(0) ^ iteration;
 #pragma unroll
         for (uint k = 0; k < BODIES_PER_THREAD; k++)
-            streamed->sum[k][slot] = interact_with_resident(resident, swap_pairs(streamed->body[k][slot]),
-                                                            streamed->sum[k][slot], law, weighs, NO_SELF);
+            streamed->sum[k][slot] =
+                interact_with_resident(resident, swap_pairs(streamed->body[k][slot]),
+                                       streamed->sum[k][slot], law, weighs, NO_SELF);
         barrier(CLK_LOCAL_MEM_FENCE);
     }
 }
@@ -102,8 +103,8 @@ static inline void interact_tiles(ResidentBodies *resident, local StreamedTile *
     for (uint k = 0; k < BODIES_PER_THREAD; k++) {
         const Real4 streamed_body = streamed_sources[k * TILE_THREADS + thread];
         streamed->body[k][thread] = swap_pairs(streamed_body);
-        streamed->sum[k][thread] = interact_with_resident(resident, streamed_body, zero, law, weighs,
-                                                          is_same_tile ? k : NO_SELF);
+        streamed->sum[k][thread] = interact_with_resident(resident, streamed_body, zero, law,
+                                                          weighs, is_same_tile ? k : NO_SELF);
     }
     barrier(CLK_LOCAL_MEM_FENCE);
     if (weighs) // Each call is compiled for its own case.
@@ -119,7 +120,7 @@ static inline Real4 scaled(Real4 sum, real factor) {
 
 static inline void process_tile_pair(global Real4 *partial_sums, global const Real4 *sources,
                                      Gravity gravity, uint first_offset, ForceLaw law,
-                                     local StreamedTile *streamed) {
+                                     bool looks_for_equal_masses, local StreamedTile *streamed) {
     const Real4 zero = {0, 0, 0, 0};
     const uint thread = get_local_id(0);
     const uint tiles = gravity.padded_bodies / TILE;
@@ -133,7 +134,8 @@ static inline void process_tile_pair(global Real4 *partial_sums, global const Re
         resident.body[k] = sources[resident_start + k * TILE_THREADS + thread];
         resident.sum[k] = zero;
     }
-    const bool weighs = law.kind != LAW_NEWTON || masses_differ(streamed, &sources[resident_start], &sources[streamed_start]);
+    const bool weighs = !looks_for_equal_masses ||
+                        masses_differ(streamed, &sources[resident_start], &sources[streamed_start]);
     interact_tiles(&resident, streamed, &sources[streamed_start], law, weighs, offset == 0);
     const real resident_mass = weighs ? 1 : sources[resident_start].w;
     const real streamed_mass = weighs ? 1 : sources[streamed_start].w;
@@ -150,7 +152,8 @@ static inline void process_tile_pair(global Real4 *partial_sums, global const Re
         sum.w *= is_computed_twice ? 1 : 2;
         add_partial_sum(&streamed_row[streamed_start + index], sum, first_offset == 0);
         add_partial_sum(&resident_row[resident_start + index],
-                        is_computed_twice ? zero : scaled(resident.sum[k], streamed_mass), first_offset == 0);
+                        is_computed_twice ? zero : scaled(resident.sum[k], streamed_mass),
+                        first_offset == 0);
     }
 }
 

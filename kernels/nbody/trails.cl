@@ -1,8 +1,8 @@
 // Appends a sample to each trail. Samples are relative to the centre of the view, so the trails
 // around a followed planet show the loops that its astronomers would see.
 //
-// The centre of mass comes from the device's own sums. If it came from the host, the host would have
-// to wait for each step before it could queue the next.
+// The centre of mass comes from the device's own sums. If it came from the host, the host would
+// have to wait for each step before it could queue the next.
 #include "real.h"
 
 #include "nbody/layout.h"

@@ -1,11 +1,11 @@
 // The snake of groups.cl, but the device moves from phase to phase by itself.
 //
-// With groups.cl the host reads each pass's count of moves to choose the next, and the GPU waits for
-// that as long as it works. Here the kernels keep track of the phase, so the host can queue many
-// passes at once. Those that come after the polygon has gone still do nothing.
+// With groups.cl the host reads each pass's count of moves to choose the next, and the GPU waits
+// for that as long as it works. Here the kernels keep track of the phase, so the host can queue
+// many passes at once. Those that come after the polygon has gone still do nothing.
 //
-// The first passes have a few very long edges, and each would keep one multiprocessor busy while the
-// others stood idle. So `tally_parts` first shares their rows out among several groups.
+// The first passes have a few very long edges, and each would keep one multiprocessor busy while
+// the others stood idle. So `tally_parts` first shares their rows out among several groups.
 #include "snake/group_propose.h"
 #include "snake/group_settle.h"
 
@@ -44,9 +44,10 @@ tally_parts(global Tally *part_sums, global const Node *polygon, global const Sn
 
 // With one part, `tally_parts` has not run, and the group adds up its rows itself. Where the
 // edges are many and short, the host makes the groups smaller, so that all fit on the GPU at once.
-kernel void propose_ahead(global Edit *edits, global const Tally *part_sums, global const Node *polygon,
-              global const Snake *snake, global const RunningSum *sums, global const int *later_phase,
-              int host_phase, Turn turn, Rules rules, int parts) {
+kernel void propose_ahead(global Edit *edits, global const Tally *part_sums,
+                          global const Node *polygon, global const Snake *snake,
+                          global const RunningSum *sums, global const int *later_phase,
+                          int host_phase, Turn turn, Rules rules, int parts) {
     local ProposeMemory shared;
     const int phase = phase_of(later_phase, host_phase);
     if (has_no_work(phase, turn, snake->nodes))
@@ -62,8 +63,8 @@ kernel void propose_ahead(global Edit *edits, global const Tally *part_sums, glo
 
 kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void
 settle_ahead(global Node *polygon, global Snake *snake, global Outcome *outcome,
-             global Node *new_polygon, global const Edit *edits, global int *later_phase, int host_phase,
-             Turn turn, Rules rules) {
+             global Node *new_polygon, global const Edit *edits, global int *later_phase,
+             int host_phase, Turn turn, Rules rules) {
     local SettleMemory shared;
     const int phase = phase_of(later_phase, host_phase);
     if (phase == STILL) {

@@ -18,7 +18,8 @@ static inline Bounds bounds_of(Chain chain) {
 }
 
 static inline bool bounds_touch(Bounds a, Bounds b) {
-    return max(a.left, b.left) <= min(a.right, b.right) && max(a.top, b.top) <= min(a.bottom, b.bottom);
+    return max(a.left, b.left) <= min(a.right, b.right) &&
+           max(a.top, b.top) <= min(a.bottom, b.bottom);
 }
 
 #endif

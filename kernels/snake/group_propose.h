@@ -44,11 +44,12 @@ static inline Tally option_tally(local const Tally *partial_sums, int option) {
 
 // Marks the options that would intersect one of this thread's edges. Few edges come near the node,
 // and only those are tested against each option.
-static inline void find_blocked(local ProposeMemory *shared, Chain current, global const Node *polygon,
-                                int nodes, int node, Turn turn) {
+static inline void find_blocked(local ProposeMemory *shared, Chain current,
+                                global const Node *polygon, int nodes, int node, Turn turn) {
     const Bounds own = bounds_of(current);
-    const Bounds reach = {min(own.left, current.via.x - turn.stride), min(own.top, current.via.y - turn.stride),
-                          max(own.right, current.via.x + turn.stride), max(own.bottom, current.via.y + turn.stride)};
+    const Bounds reach = {
+        min(own.left, current.via.x - turn.stride), min(own.top, current.via.y - turn.stride),
+        max(own.right, current.via.x + turn.stride), max(own.bottom, current.via.y + turn.stride)};
 #pragma unroll 4
     for (int edge = (int)get_local_id(0); edge < nodes; edge += (int)get_local_size(0)) {
         const Chain other = {polygon[edge], polygon[edge], polygon[next_node(edge, nodes)]};
@@ -65,8 +66,8 @@ static inline void find_blocked(local ProposeMemory *shared, Chain current, glob
 
 // `own` is this thread's part of its option's tally.
 static inline void propose_in_group(local ProposeMemory *shared, Tally own, global Edit *edits,
-                                    global const Node *polygon, global const Snake *snake, Turn turn,
-                                    Rules rules) {
+                                    global const Node *polygon, global const Snake *snake,
+                                    Turn turn, Rules rules) {
     const int thread = (int)get_local_id(0);
     const int slot = (int)get_group_id(1);
     const int nodes = snake->nodes;
@@ -91,7 +92,8 @@ static inline void propose_in_group(local ProposeMemory *shared, Tally own, glob
 
     bool has_gain = false;
     for (int i = 0; i < EDIT_OPTIONS; i++)
-        has_gain |= shared->proposals[i].gain >= MIN_GAIN; // NOLINT(clang-analyzer-core.*): as above.
+        has_gain |=
+            shared->proposals[i].gain >= MIN_GAIN; // NOLINT(clang-analyzer-core.*): as above.
     if (has_gain)
         find_blocked(shared, current, polygon, nodes, node, turn);
     barrier(CLK_LOCAL_MEM_FENCE);

@@ -26,8 +26,8 @@ static inline uint touching_bits(Bounds own, local const Bounds *others) {
     return bits;
 }
 
-// Tests proposer i against those from `first` up to `end`, whose bounds are in shared memory. Only a
-// few touch it, and a warp's threads test their few together, though each has other ones.
+// Tests proposer i against those from `first` up to `end`, whose bounds are in shared memory. Only
+// a few touch it, and a warp's threads test their few together, though each has other ones.
 static inline void drop_losers(local SettleMemory *shared, int i, int first, int end,
                                global const Edit *edits, int nodes, Turn turn) {
     const int a = shared->proposers[i];
@@ -61,7 +61,8 @@ static inline void resolve_conflicts_in_group(local SettleMemory *shared, global
     // NOLINTNEXTLINE(clang-analyzer-core.*): another thread has set the count.
     for (int first = 0; first < count; first += GROUP_SIZE) {
         barrier(CLK_LOCAL_MEM_FENCE);
-        shared->bounds[thread] = bounds_of(edits[shared->proposers[min(first + thread, count - 1)]].chain);
+        shared->bounds[thread] =
+            bounds_of(edits[shared->proposers[min(first + thread, count - 1)]].chain);
         barrier(CLK_LOCAL_MEM_FENCE);
         for (int i = first + thread; i < count; i += GROUP_SIZE)
             drop_losers(shared, i, first, min(i, first + GROUP_SIZE), edits, nodes, turn);
@@ -86,7 +87,8 @@ static inline void keep_only_best(local SettleMemory *shared, global Snake *snak
     const int best = shared->best_slots[winner];
     for (int i = 0; i < MAX_NODES / 32; i++)
         shared->surviving[i] = 0;
-    if (try_apply(snake, outcome, totals_of(edits, best, polygon, prior_of(snake), turn), turn, rules))
+    if (try_apply(snake, outcome, totals_of(edits, best, polygon, prior_of(snake), turn), turn,
+                  rules))
         shared->surviving[best / 32] = 1U << best % 32;
 }
 
@@ -160,9 +162,10 @@ static inline void rewrite_polygon(local SettleMemory *shared, NodeRange range,
 }
 
 // Does all but change the polygon, for which update_polygon() must follow.
-static inline void settle_in_group(local SettleMemory *shared, int nodes, global const Node *polygon,
-                                   global Snake *snake, global Outcome *outcome,
-                                   global const Edit *edits, Turn turn, Rules rules) {
+static inline void settle_in_group(local SettleMemory *shared, int nodes,
+                                   global const Node *polygon, global Snake *snake,
+                                   global Outcome *outcome, global const Edit *edits, Turn turn,
+                                   Rules rules) {
     const int thread = (int)get_local_id(0);
     if (thread < MAX_NODES / 32)
         shared->surviving[thread] = 0;

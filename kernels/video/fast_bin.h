@@ -3,8 +3,8 @@
 //
 // Integer division takes a GPU about twenty instructions, and a CPU's SIMD unit cannot do it at
 // all. A float's reciprocal takes one. The reciprocal is inexact, but each quotient here is small,
-// and its numerator is a multiple of 1/6. So adding half of that, FLOOR_BIAS, to the numerator makes
-// rounding down exact.
+// and its numerator is a multiple of 1/6. So adding half of that, FLOOR_BIAS, to the numerator
+// makes rounding down exact.
 #ifndef VIDEO_FAST_BIN_H
 #define VIDEO_FAST_BIN_H
 
@@ -46,8 +46,8 @@ static inline FastBinning fast_binning(Binning binning) {
     return fast_binning_spaced(binning, 0, 1);
 }
 
-// channel() returns one byte of a pixel, and floor_of() returns a product that is rounded down. Both
-// add MAGIC_BITS. CUDA has one instruction for each.
+// channel() returns one byte of a pixel, and floor_of() returns a product that is rounded down.
+// Both add MAGIC_BITS. CUDA has one instruction for each.
 #ifdef __CUDACC_RTC__
 static inline uint channel(uint pixel, uint byte) {
     return __byte_perm(pixel, MAGIC_BITS, 0x7650 + byte);
@@ -85,8 +85,9 @@ static inline uint fast_bin_of(uint pixel, FastBinning fast) {
 
     // For a grey, `hue` and `saturation` may be meaningless, but they are not used then.
     const uint hue = floor_of(hue_distance * fast.hues_per_side + FLOOR_BIAS, native_recip(chroma));
-    const uint saturation = min(floor_of(chroma * fast.saturations + FLOOR_BIAS, native_recip(value)),
-                                MAGIC_BITS + fast.last_saturation);
+    const uint saturation =
+        min(floor_of(chroma * fast.saturations + FLOOR_BIAS, native_recip(value)),
+            MAGIC_BITS + fast.last_saturation);
     const uint grey = min(floor_of(value, fast.greys_per_value), MAGIC_BITS + fast.last_grey);
 
     const bool is_grey = (int)(chroma < fast.min_saturation * value - 0.5F / FULL_SATURATION) |

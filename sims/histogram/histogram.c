@@ -20,7 +20,7 @@ static const KsParam params[] = {
             .help = "A darker pixel counts as a grey."),
     KS_BOX(Histogram, box, .of_input = true,
            .help = "Only these pixels count. Drag one, and click to drop it."),
-    KS_INT(Histogram, group_size, 512, .min = 1, .max = 1024, .cosmetic = true,
+    KS_INT(Histogram, group_size, 1024, .min = 1, .max = 1024, .cosmetic = true,
            .help = "Work items in a group, at most. It changes only the speed."),
 };
 

@@ -28,8 +28,8 @@ Lattice ising_lattice(const Ising *ising) {
         shift--;
     return (Lattice){.size = size,
                      .row_tiles = ks_divide_up(size / 2, TILE_SPINS),
-                     .strip_rows =
-                         ks_least(size < MAX_STRIP_ROWS ? MIN_STRIP_ROWS : MAX_STRIP_ROWS, 1U << shift),
+                     .strip_rows = ks_least(size < MAX_STRIP_ROWS ? MIN_STRIP_ROWS : MAX_STRIP_ROWS,
+                                            1U << shift),
                      .band_shift = shift,
                      .bands = ks_divide_up(size, 1U << shift)};
 }

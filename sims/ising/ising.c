@@ -157,7 +157,8 @@ static void configure(KsRun *run) {
 static void measure(KsRun *run) {
     const Ising *ising = ks_params(run);
     const Lattice lattice = ising_lattice_on_device(run);
-    KS_LAUNCH(run, &measure_kernel, strip_grid(ising, lattice), &ising_spins, &ising_tallies, lattice);
+    KS_LAUNCH(run, &measure_kernel, strip_grid(ising, lattice), &ising_spins, &ising_tallies,
+              lattice);
 }
 
 static void step_plain(KsRun *run, const Ising *ising) {
@@ -178,8 +179,7 @@ static void step_packed(KsRun *run, const Ising *ising) {
     const Lattice lattice = ising_lattice_on_device(run);
     for (uint32_t colour = 0; colour < 2; colour++)
         KS_LAUNCH(run, simple ? &sweep_packed_simple : &sweep_packed, strip_grid(ising, lattice),
-                  &ising_spins, &odds, &ising_tallies, lattice, colour,
-                  ks_random_key(run));
+                  &ising_spins, &odds, &ising_tallies, lattice, colour, ks_random_key(run));
 }
 
 static void step(KsRun *run) {

@@ -43,7 +43,8 @@ Odds ising_odds(const Ising *ising, double temperature, double field) {
     for (int flip_case = 0; flip_case < FLIP_CASES; flip_case++) {
         uint64_t digits = flip_digits(ising, flip_case, temperature, field);
         const uint64_t reverse = flip_digits(ising, FLIP_CASES - 1 - flip_case, temperature, field);
-        if (digits < one && digits >> 32 > reverse >> 32 && digits >> 32 != (one - 1 - reverse) >> 32)
+        if (digits < one && digits >> 32 > reverse >> 32 &&
+            digits >> 32 != (one - 1 - reverse) >> 32)
             digits = one - 1 - reverse;
 
         odds.threshold[flip_case] = digits >> BIT_PLANES;

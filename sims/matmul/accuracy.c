@@ -81,8 +81,9 @@ static void compute_reference(KsRun *run) {
 
 void matmul_find_errors(KsRun *run, KsBox last_tile) {
     const Sample sample = matmul_sample_of(ks_params(run));
-    KS_LAUNCH(run, KERNEL(matrices, find_errors), ((KsGrid){{sample.columns, sample.rows}, {32, 8}}),
-              &matmul_errors, &matmul_worst, &matmul_c, &matmul_exact, sample, last_tile);
+    KS_LAUNCH(run, KERNEL(matrices, find_errors),
+              ((KsGrid){{sample.columns, sample.rows}, {32, 8}}), &matmul_errors, &matmul_worst,
+              &matmul_c, &matmul_exact, sample, last_tile);
 }
 
 // The reference is computed once A and B are there. Any errors that were found before that, in a

@@ -10,10 +10,12 @@ const KsBuffer matmul_exact = {"exact", "A sample of C in doubles, each as two f
 const KsBuffer matmul_reference = {"reference", "See Reference.", KS_F64, KS_HOST_STATE};
 const KsBuffer matmul_corners = {"corners", "C's corner, from shorter sums.", KS_F32, KS_INPUT};
 const KsBuffer matmul_errors = {"errors", "How far C is from the sample.", KS_F32, KS_INPUT};
-const KsBuffer matmul_worst = {"worst", "The bits of the largest of those.", KS_U32, KS_RESULT, .holds_rounding_errors = true};
+const KsBuffer matmul_worst = {"worst", "The bits of the largest of those.", KS_U32, KS_RESULT,
+                               .holds_rounding_errors = true};
 const KsBuffer matmul_a_panels = {"a_panels", "Rows of A, packed.", KS_F32, KS_SCRATCH};
 const KsBuffer matmul_b_panels = {"b_panels", "Columns of B, packed.", KS_F32, KS_SCRATCH};
-const KsBuffer matmul_partial_sums = {"partial_sums", "A copy of C for each part of a split sum.", KS_F32, KS_SCRATCH};
+const KsBuffer matmul_partial_sums = {"partial_sums", "A copy of C for each part of a split sum.",
+                                      KS_F32, KS_SCRATCH};
 
 KsBox matmul_tile_at(const Matmul *matmul, uint64_t step) {
     const KsBox whole = {0, 0, matmul->n, matmul->m};

@@ -47,9 +47,10 @@ static const KsPreset presets[] = {
      "m=96 n=128 k=16384 fill=positive tile=0 view=error", 1.0 / 16},
 };
 
-static const KsBuffer *const buffers[] = {
-    &matmul_a,     &matmul_b,         &matmul_c,       &matmul_a_panels, &matmul_b_panels,
-    &matmul_exact, &matmul_reference, &matmul_corners, &matmul_errors, &matmul_worst, &matmul_partial_sums};
+static const KsBuffer *const buffers[] = {&matmul_a,         &matmul_b,           &matmul_c,
+                                          &matmul_a_panels,  &matmul_b_panels,    &matmul_exact,
+                                          &matmul_reference, &matmul_corners,     &matmul_errors,
+                                          &matmul_worst,     &matmul_partial_sums};
 
 static const KsObservable observables[] = {
     [MAX_ERROR] = {"max_error", "The largest difference from doubles, over the largest entry.",

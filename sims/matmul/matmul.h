@@ -30,7 +30,8 @@ typedef struct {
 
 extern const KsProgram matmul_matrices_program, matmul_plain_program, matmul_coalesced_program,
     matmul_strips_program, matmul_shared_program, matmul_split_program, matmul_registers_program,
-    matmul_tensor_program, matmul_wgmma_program, matmul_add_parts_program, matmul_non_finite_program;
+    matmul_tensor_program, matmul_wgmma_program, matmul_add_parts_program,
+    matmul_non_finite_program;
 #define KERNEL(file, name) (&(const KsKernel){&matmul_##file##_program, #name})
 
 // The sim's files follow from the bottom up: each uses only those before it. matmul.c, which

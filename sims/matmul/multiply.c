@@ -18,8 +18,8 @@ typedef struct {
 static Parts parts_of(Product product, uint32_t tile_side, uint32_t groups) {
     const uint32_t tiles =
         ks_divide_up(product.rows, tile_side) * ks_divide_up(product.columns, tile_side);
-    const uint32_t wanted = ks_least(ks_least(groups / tiles, MAX_PARTS),
-                                     ks_divide_up(product.depth, MIN_PART_DEPTH));
+    const uint32_t wanted =
+        ks_least(ks_least(groups / tiles, MAX_PARTS), ks_divide_up(product.depth, MIN_PART_DEPTH));
     const uint32_t depth = round_up(ks_divide_up(product.depth, wanted ? wanted : 1), DEPTH_UNIT);
     return (Parts){ks_divide_up(product.depth, depth), depth};
 }
@@ -28,9 +28,11 @@ void matmul_shape_scratch_buffers(KsRun *run) {
     const Matmul *matmul = ks_params(run);
     const KsBox tile = matmul_tile_at(matmul, 0);
     const size_t depth = round_up((uint32_t)matmul->k, DEPTH_UNIT);
-    ks_shape(run, &matmul_a_panels, KS_SHAPE(ks_divide_up((uint32_t)tile.height, TILE), depth, TILE));
+    ks_shape(run, &matmul_a_panels,
+             KS_SHAPE(ks_divide_up((uint32_t)tile.height, TILE), depth, TILE));
     // `wgmma` packs two parts of each entry.
-    ks_shape(run, &matmul_b_panels, KS_SHAPE(2 * (size_t)ks_divide_up((uint32_t)tile.width, TILE), depth, TILE));
+    ks_shape(run, &matmul_b_panels,
+             KS_SHAPE(2 * (size_t)ks_divide_up((uint32_t)tile.width, TILE), depth, TILE));
     // Enough for any tile of C, and for its corner.
     const size_t entries = (size_t)(tile.width + CORNER) * (size_t)(tile.height + CORNER);
     const size_t all_parts =
@@ -68,7 +70,8 @@ static void multiply_packed(KsRun *run, const KsKernel *kernel, KsGrid grid, con
                             Product product) {
     const bool in_strips = ks_rung(run) == STRIPS;
     pack(run, product, in_strips ? STRIP_ROWS : TILE, in_strips ? STRIP_COLUMNS : TILE);
-    KS_LAUNCH(run, kernel, timed(grid, product.depth), c, &matmul_a_panels, &matmul_b_panels, product);
+    KS_LAUNCH(run, kernel, timed(grid, product.depth), c, &matmul_a_panels, &matmul_b_panels,
+              product);
 }
 
 static void multiply_directly(KsRun *run, const KsKernel *kernel, KsGrid grid, const KsBuffer *c,
@@ -78,8 +81,9 @@ static void multiply_directly(KsRun *run, const KsKernel *kernel, KsGrid grid, c
 
 // Returns a grid with a group for each square tile.
 static KsGrid tile_grid(Product product, uint32_t side, uint32_t threads) {
-    return (KsGrid){{ks_divide_up(product.columns, side) * threads, ks_divide_up(product.rows, side)},
-                    {threads}};
+    return (KsGrid){
+        {ks_divide_up(product.columns, side) * threads, ks_divide_up(product.rows, side)},
+        {threads}};
 }
 
 // Returns the product for a kernel that works in parts, whose result is then in the partial sums.
@@ -91,7 +95,8 @@ static Product product_of_parts(Product product, Parts parts) {
 
 static void add_parts(KsRun *run, const KsBuffer *c, Product product, Parts parts) {
     if (parts.count > 1)
-        KS_LAUNCH(run, KERNEL(add_parts, add_parts), entry_grid(product), c, &matmul_partial_sums, product, parts.count);
+        KS_LAUNCH(run, KERNEL(add_parts, add_parts), entry_grid(product), c, &matmul_partial_sums,
+                  product, parts.count);
 }
 
 static void multiply_split(KsRun *run, const KsBuffer *c, Product product) {
@@ -104,14 +109,17 @@ static void multiply_split(KsRun *run, const KsBuffer *c, Product product) {
 }
 
 static void multiply_wgmma(KsRun *run, const KsBuffer *c, Product product) {
-    const KsGrid quads = {{round_up(product.columns, TILE), round_up(product.depth, DEPTH_UNIT) / 4}, {TILE, 4}};
-    KS_LAUNCH(run, KERNEL(wgmma, split_into_slabs), timed(quads, 1), &matmul_b_panels, &matmul_b, product);
+    const KsGrid quads = {
+        {round_up(product.columns, TILE), round_up(product.depth, DEPTH_UNIT) / 4}, {TILE, 4}};
+    KS_LAUNCH(run, KERNEL(wgmma, split_into_slabs), timed(quads, 1), &matmul_b_panels, &matmul_b,
+              product);
     const Parts parts = parts_of(product, TILE, WGMMA_GROUPS);
     KsGrid grid = timed(tile_grid(product, TILE, WGMMA_THREADS), parts.depth);
     grid.size[2] = parts.count;
     grid.shared_bytes = WGMMA_SHARED_BYTES;
     KS_LAUNCH(run, KERNEL(wgmma, multiply_wgmma), grid, parts.count > 1 ? &matmul_partial_sums : c,
-              &matmul_a, &matmul_b, product_of_parts(product, parts), parts.depth, &matmul_b_panels);
+              &matmul_a, &matmul_b, product_of_parts(product, parts), parts.depth,
+              &matmul_b_panels);
     add_parts(run, c, product, parts);
 }
 
@@ -120,27 +128,36 @@ void matmul_multiply(KsRun *run, const KsBuffer *c, Product product) {
     const uint32_t columns = product.columns;
     switch (ks_rung(run)) {
     case PLAIN:
-        multiply_directly(run, KERNEL(plain, multiply_plain), (KsGrid){{rows, columns}, {32, 8}}, c, product);
+        multiply_directly(run, KERNEL(plain, multiply_plain), (KsGrid){{rows, columns}, {32, 8}}, c,
+                          product);
         break;
     case COALESCED:
-        multiply_directly(run, KERNEL(coalesced, multiply_coalesced), (KsGrid){{columns, rows}, {32, 8}}, c, product);
+        multiply_directly(run, KERNEL(coalesced, multiply_coalesced),
+                          (KsGrid){{columns, rows}, {32, 8}}, c, product);
         break;
     case STRIPS:
-        multiply_packed(run, KERNEL(strips, multiply_strips),
-                        (KsGrid){{ks_divide_up(rows, STRIP_ROWS), ks_divide_up(columns, STRIP_COLUMNS)}, {8, 8}}, c, product);
+        multiply_packed(
+            run, KERNEL(strips, multiply_strips),
+            (KsGrid){{ks_divide_up(rows, STRIP_ROWS), ks_divide_up(columns, STRIP_COLUMNS)},
+                     {8, 8}},
+            c, product);
         break;
     case SHARED:
-        multiply_directly(run, KERNEL(shared, multiply_shared), (KsGrid){{columns, rows}, {SHARED_TILE, SHARED_TILE}}, c, product);
+        multiply_directly(run, KERNEL(shared, multiply_shared),
+                          (KsGrid){{columns, rows}, {SHARED_TILE, SHARED_TILE}}, c, product);
         break;
     case SPLIT:
         multiply_split(run, c, product);
         break;
     case REGISTERS:
-        multiply_packed(run, KERNEL(registers, multiply_registers), tile_grid(product, TILE, TILE_THREADS), c, product);
+        multiply_packed(run, KERNEL(registers, multiply_registers),
+                        tile_grid(product, TILE, TILE_THREADS), c, product);
         break;
     case TENSOR:
-        multiply_packed(run, KERNEL(tensor, multiply_tensor), tile_grid(product, TILE, TENSOR_THREADS), c, product);
-        KS_LAUNCH(run, KERNEL(non_finite, sum_non_finite_again), entry_grid(product), c, &matmul_a, &matmul_b, product);
+        multiply_packed(run, KERNEL(tensor, multiply_tensor),
+                        tile_grid(product, TILE, TENSOR_THREADS), c, product);
+        KS_LAUNCH(run, KERNEL(non_finite, sum_non_finite_again), entry_grid(product), c, &matmul_a,
+                  &matmul_b, product);
         break;
     default:
         multiply_wgmma(run, c, product);

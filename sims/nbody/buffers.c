@@ -17,7 +17,8 @@ const KsBuffer nbody_shares = {"shares", "Partial sums of the field. In fp64 it 
                                KS_F32, KS_SCRATCH, .is_raw = true};
 const KsBuffer nbody_memos = {"memos", "Kept between Runge-Kutta stages.", KS_F64, KS_SCRATCH};
 const KsBuffer nbody_subtotals = {"subtotals", "[total, item]", KS_F64, KS_INPUT};
-const KsBuffer nbody_last_totals = {"last_totals", "The totals before the step, for the trails.", KS_F64, KS_SCRATCH};
+const KsBuffer nbody_last_totals = {"last_totals", "The totals before the step, for the trails.",
+                                    KS_F64, KS_SCRATCH};
 const KsBuffer nbody_totals = {"totals", "[total, part]", KS_F64, KS_RESULT,
                                .holds_partial_sums = true};
 const KsBuffer nbody_named = {"named", "Positions and velocities of planets.", KS_F64, KS_RESULT};

@@ -47,7 +47,9 @@ typedef struct {
 } Tiling;
 
 static Tiling tiling_of(const Nbody *nbody, size_t rung) {
-    const uint32_t threads = rung == PAIRS ? PAIRS_GROUP_SIZE : rung == WARPS ? WARPS_GROUP_SIZE : 0;
+    const uint32_t threads = rung == PAIRS   ? PAIRS_GROUP_SIZE
+                             : rung == WARPS ? WARPS_GROUP_SIZE
+                                             : 0;
     return rung == BLOCKS ? (Tiling){BLOCK_BODIES, 1}
                           : (Tiling){threads * bodies_per_thread(nbody), threads};
 }

@@ -70,9 +70,10 @@ static const KsPreset presets[] = {
 };
 
 static const KsBuffer *const buffers[] = {
-    &nbody_position, &nbody_velocity, &nbody_mass,      &nbody_looks,  &nbody_trails,
-    &nbody_scales,   &nbody_ledger,   &nbody_trail_log, &nbody_field,  &nbody_sources,
-    &nbody_shares,   &nbody_memos,    &nbody_subtotals, &nbody_totals, &nbody_named, &nbody_last_totals};
+    &nbody_position,  &nbody_velocity, &nbody_mass,   &nbody_looks,
+    &nbody_trails,    &nbody_scales,   &nbody_ledger, &nbody_trail_log,
+    &nbody_field,     &nbody_sources,  &nbody_shares, &nbody_memos,
+    &nbody_subtotals, &nbody_totals,   &nbody_named,  &nbody_last_totals};
 
 static const KsObservable observables[OBSERVABLES] = {
     [KINETIC] = {"kinetic", "The kinetic energy."},
@@ -115,12 +116,14 @@ static const KsRung rungs[] = {
                KS_NEEDS_GROUPS},
     [SEVERAL] = {"several", "Several bodies a thread, in registers or vectors.",
                  &nbody_several_program, .suits = suits_several, .suits_only_cpu = true},
-    [BLOCKS] = {"blocks", "Each pair once, in blocks that fit a CPU's cache.", &nbody_blocks_program,
-                .suits = suits_blocks, .suits_only_cpu = true},
-    [WARPS] = {"warps", "Each pair once, with a warp for each pair of small tiles.", &nbody_warps_program,
-               KS_NEEDS_GROUPS, .group_size = WARPS_GROUP_SIZE, .suits = suits_warps},
-    [PAIRS] = {"pairs", "Each pair once, in large tiles, for the most bodies.", &nbody_pairs_program,
-               KS_NEEDS_GROUPS, .group_size = PAIRS_GROUP_SIZE, .suits = suits_pairs},
+    [BLOCKS] = {"blocks", "Each pair once, in blocks that fit a CPU's cache.",
+                &nbody_blocks_program, .suits = suits_blocks, .suits_only_cpu = true},
+    [WARPS] = {"warps", "Each pair once, with a warp for each pair of small tiles.",
+               &nbody_warps_program, KS_NEEDS_GROUPS, .group_size = WARPS_GROUP_SIZE,
+               .suits = suits_warps},
+    [PAIRS] = {"pairs", "Each pair once, in large tiles, for the most bodies.",
+               &nbody_pairs_program, KS_NEEDS_GROUPS, .group_size = PAIRS_GROUP_SIZE,
+               .suits = suits_pairs},
 };
 
 static void layout(KsRun *run) {

@@ -93,7 +93,8 @@ typedef struct {
 } TrailLog;
 
 extern const KsProgram nbody_motion_program, nbody_scenery_program, nbody_plain_program,
-    nbody_tiles_program, nbody_several_program, nbody_blocks_program, nbody_warps_program, nbody_pairs_program, nbody_trails_program;
+    nbody_tiles_program, nbody_several_program, nbody_blocks_program, nbody_warps_program,
+    nbody_pairs_program, nbody_trails_program;
 
 // The sim's files follow from the bottom up: each uses only those before it. nbody.c, which defines
 // the KsSim, comes last, and no other file uses it. start.h declares the generators of initial

@@ -74,9 +74,9 @@ static Scenery scenery_of(KsRun *run, int view) {
     return scenery;
 }
 
-// Returns the log as it is once `steps` steps are done. The host's own is from the step that it last
-// observed, which is another one while steps are in flight. A sample is taken before each step whose
-// number is a multiple of the interval.
+// Returns the log as it is once `steps` steps are done. The host's own is from the step that it
+// last observed, which is another one while steps are in flight. A sample is taken before each step
+// whose number is a multiple of the interval.
 static TrailLog log_after(KsRun *run, uint64_t steps) {
     const Nbody *nbody = ks_params(run);
     const double observed = ((const Ledger *)ks_host(run, &nbody_ledger))->last_step;
@@ -98,7 +98,8 @@ void nbody_sample_trails(KsRun *run, const KsBuffer *totals, uint32_t parts) {
     const TrailLog log = log_after(run, ks_step(run) + 1);
     const Trails trails = trails_of(nbody, &log);
     KS_LAUNCH(run, KERNEL(trails, sample_trails), nbody_grid_1d(trails.count * SAMPLE_FLOATS),
-              &nbody_trails, trails, followed(nbody), totals, parts, &nbody_position, &nbody_velocity);
+              &nbody_trails, trails, followed(nbody), totals, parts, &nbody_position,
+              &nbody_velocity);
 }
 
 void nbody_count_trail_sample(KsRun *run) {

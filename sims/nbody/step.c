@@ -118,7 +118,8 @@ void nbody_step(KsRun *run) {
     if (nbody_samples_trails(run)) {
         // The results are cleared before each step, but the last step's subtotals are still there.
         sum_subtotals(run, &nbody_last_totals);
-        nbody_sample_trails(run, &nbody_last_totals, ks_least(reduction_threads(nbody), TOTAL_PARTS));
+        nbody_sample_trails(run, &nbody_last_totals,
+                            ks_least(reduction_threads(nbody), TOTAL_PARTS));
     }
     integrate(run, nbody->integrator, nbody->dt);
     if (nbody->damping > 0)

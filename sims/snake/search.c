@@ -116,22 +116,25 @@ static uint32_t parts_per_slot(Rules rules, uint32_t slots) {
     return parts >= min_parts ? parts : 1;
 }
 
-// While passes are in flight, the host's phase and number of nodes are those of an earlier pass. The
-// kernels then go by their own phase, and within a stride the nodes only get fewer.
+// While passes are in flight, the host's phase and number of nodes are those of an earlier pass.
+// The kernels then go by their own phase, and within a stride the nodes only get fewer.
 static void launch_turn_ahead(KsRun *run, Turn turn, uint32_t slots) {
     const Rules rules = snake_rules(run);
     const int32_t phase = (int32_t)((const Progress *)ks_host(run, &snake_progress))->phase;
     const uint32_t parts = parts_per_slot(rules, slots);
-    const uint32_t threads = slots > 512 ? GROUP_SIZE / 4 : slots > 256 ? GROUP_SIZE / 2 : GROUP_SIZE;
+    const uint32_t threads = slots > 512   ? GROUP_SIZE / 4
+                             : slots > 256 ? GROUP_SIZE / 2
+                                           : GROUP_SIZE;
     if (parts > 1)
         KS_LAUNCH(run, &parts_kernel, ((KsGrid){{GROUP_SIZE, slots, parts}, {GROUP_SIZE}}),
-                  &snake_part_sums, &snake_polygon, &snake_regions, &snake_sums, &snake_later_phase, phase,
-                  turn, rules, (int32_t)parts);
+                  &snake_part_sums, &snake_polygon, &snake_regions, &snake_sums, &snake_later_phase,
+                  phase, turn, rules, (int32_t)parts);
     KS_LAUNCH(run, &propose_ahead_kernel, ((KsGrid){{threads, slots}, {threads}}), &snake_edits,
-              &snake_part_sums, &snake_polygon, &snake_regions, &snake_sums, &snake_later_phase, phase, turn,
-              rules, (int32_t)parts);
+              &snake_part_sums, &snake_polygon, &snake_regions, &snake_sums, &snake_later_phase,
+              phase, turn, rules, (int32_t)parts);
     KS_LAUNCH(run, &settle_ahead_kernel, ((KsGrid){{GROUP_SIZE}, {GROUP_SIZE}}), &snake_polygon,
-              &snake_regions, &snake_outcome, &snake_spare, &snake_edits, &snake_later_phase, phase, turn, rules);
+              &snake_regions, &snake_outcome, &snake_spare, &snake_edits, &snake_later_phase, phase,
+              turn, rules);
 }
 
 // Only the device knows the current number of nodes, so the grids are sized for the upper bound
@@ -182,8 +185,7 @@ static uint32_t split_edges(KsRun *run, const Progress *progress) {
 }
 
 Turn snake_turn(const KsRun *run, const Progress *progress, int32_t parity) {
-    return (Turn){turn_kind(progress->phase), parity,
-                  (int32_t)progress->stride,
+    return (Turn){turn_kind(progress->phase), parity, (int32_t)progress->stride,
                   .rotated = progress->stride > 1 && ks_step(run) % 2 == 1};
 }
 

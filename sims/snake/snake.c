@@ -92,7 +92,8 @@ static const KsBuffer *const buffers[] = {
     &snake_polygon,   &snake_progress,   &snake_greys,   &snake_sums,    &snake_regions,
     &snake_stretch,   &snake_outcome,    &snake_edits,   &snake_stands,  &snake_spare,
     &snake_crossings, &snake_guesses,    &snake_shares,  &snake_outline, &snake_levels,
-    &snake_counts,    &snake_candidates, &snake_shelves, &snake_fresh, &snake_later_phase, &snake_part_sums};
+    &snake_counts,    &snake_candidates, &snake_shelves, &snake_fresh,   &snake_later_phase,
+    &snake_part_sums};
 
 static const KsObservable observables[OBSERVABLES] = {
     [CRITERION] = {"criterion",
@@ -185,7 +186,7 @@ static void observe(KsRun *run) {
     if (snake_has_converged(progress))
         ks_finish(run);
     // A stride has a few dozen passes, and those that are queued past its end are wasted.
-    const uint32_t passes_ahead = 16;
+    const uint32_t passes_ahead = 8;
     ks_run_ahead(run, ks_rung(run) == AHEAD && progress->phase != STILL ? passes_ahead : 0);
 }
 

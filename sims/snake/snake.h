@@ -66,7 +66,8 @@ typedef struct {
 } Progress;
 
 extern const KsProgram snake_start_program, snake_image_program, snake_plain_program,
-    snake_lazy_program, snake_groups_program, snake_ahead_program, snake_prior_program, snake_views_program;
+    snake_lazy_program, snake_groups_program, snake_ahead_program, snake_prior_program,
+    snake_views_program;
 
 // The sim's files follow from the bottom up: each uses only those before it. snake.c, which defines
 // the KsSim, comes last, and no other file uses it.
@@ -74,8 +75,8 @@ extern const KsProgram snake_start_program, snake_image_program, snake_plain_pro
 // buffers.c: the buffers, the image's source and size, the region of interest, and the Rules.
 extern const KsBuffer snake_polygon, snake_progress, snake_greys, snake_sums, snake_regions,
     snake_stretch, snake_outcome, snake_edits, snake_stands, snake_spare, snake_crossings,
-    snake_guesses, snake_shares, snake_outline, snake_levels, snake_counts, snake_candidates, snake_later_phase, snake_part_sums,
-    snake_shelves, snake_fresh;
+    snake_guesses, snake_shares, snake_outline, snake_levels, snake_counts, snake_candidates,
+    snake_later_phase, snake_part_sums, snake_shelves, snake_fresh;
 bool snake_is_generated(const void *params);
 KsGreys snake_stored_greys(const KsRun *run); // The INPUT's, or else the sample's.
 KsBox snake_whole_image(const KsRun *run);

@@ -22,7 +22,7 @@ enum {
     KS_NEEDS_COMPILER = 16,     // A backend that compiles kernels at run time: any but `cpu`.
     KS_NEEDS_TENSOR_CORES = 32, // NVIDIA's tensor cores, from sm_80 on.
     KS_NEEDS_IMAGES = 64,       // OpenCL's images and samplers.
-    KS_NEEDS_WGMMA = 128        // The warpgroup instructions of sm_90 (Hopper), and of no later GPU.
+    KS_NEEDS_WGMMA = 128 // The warpgroup instructions of sm_90 (Hopper), and of no later GPU.
 };
 
 // Parameters live in a plain struct of the sim's, which a table of KsParam describes.
@@ -145,7 +145,8 @@ void ks_finish(KsRun *run);
 //   queue the same work either way, change nothing on the host, and not call ks_read().
 // - The device may be many steps ahead of them, so they may neither queue work nor call ks_read().
 // - A sim that calls ks_halt() must set `halts`, so that the host can go back to that step.
-// - If `observe` then gives 0, or calls ks_finish(), the steps that are still in flight are dropped.
+// - If `observe` then gives 0, or calls ks_finish(), the steps that are still in flight are
+// dropped.
 //   They must have changed nothing.
 //
 // Without this call, the host waits for each step before it queues the next.
