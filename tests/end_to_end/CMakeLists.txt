@@ -14,7 +14,8 @@ endfunction()
 
 foreach(name command_line errors oclgrind nbody nbody_files nbody_pictures video snake
     sketch faults compare plugin install sweep scenes tours recording own_files json_faults
-    sketch_guesses other_machines old_code simt check profile trace sketch_control tables)
+    sketch_guesses other_machines old_code simt check profile trace sketch_control tables
+    exact_steps)
   add_end_to_end_suite(${name})
 endforeach()
 set_tests_properties(oclgrind PROPERTIES COST 1000) # The longest goes first.

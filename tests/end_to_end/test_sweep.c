@@ -302,10 +302,33 @@ static void a_sketch_runs_on_if_it_has_an_equilibrium(G_GNUC_UNUSED void **state
     assert_true(number_at(repeated, "results.0.stderr.value") > 0);
 }
 
+// A sweep of the rate measures one point at a time.
+static void points_side_by_side_give_the_same_rows(G_GNUC_UNUSED void **state) {
+    const char *sweep = "sweep ising --over temperature=1.5:3.5:0.25 --over size=8,16 --warmup 50 "
+                        "--steps 400 --repeats 2 --json";
+    g_autoptr(Process) together = kernelscope("", "%s", sweep);
+    g_autoptr(Process) in_turn = kernelscope("", "%s --y rate", sweep);
+    assert_int_equal(number_at(in_turn, "side_by_side"), 1);
+    if (g_get_num_processors() > 1 &&
+        !g_str_has_prefix(text_at(together, "results.0.device"), "opencl"))
+        assert_true(number_at(together, "side_by_side") > 1);
+    assert_int_equal(json_array_size(json_at(together, "results")), 18);
+    static const char *const fields[] = {"params", "observables", "stderr", "steps"};
+    for (size_t i = 0; i < 18 * G_N_ELEMENTS(fields); i++) {
+        g_autofree char *path = g_strdup_printf("results.%zu.%s", i / G_N_ELEMENTS(fields),
+                                                fields[i % G_N_ELEMENTS(fields)]);
+        assert_true(json_equal(json_at(together, path), json_at(in_turn, path)));
+    }
+    g_autoptr(Process) timed =
+        kernelscope("", "sweep splutter --over cells=8,16 -s increments=100 -n 5 --json");
+    assert_int_equal(number_at(timed, "side_by_side"), 1); // One of its observables is a rate.
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(ising_follows_onsager_with_no_further_option),
         TEST(a_row_is_the_mean_over_steps_after_the_warm_up_and_over_seeds),
+        TEST(points_side_by_side_give_the_same_rows),
         TEST(totals_are_not_averaged_and_names_do_not_clash),
         TEST(groups_get_amdahls_law_in_any_format),
         TEST(what_a_device_cannot_run_is_left_out),

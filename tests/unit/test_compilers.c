@@ -44,11 +44,12 @@ static NvrtcTarget nvrtc_or_skip(int architecture) {
     return target;
 }
 
-static bool has_tensor_cores_in_it(const char *path) {
+// Whether a rung with that program has any of these KS_NEEDS_ flags.
+static bool program_needs(const char *path, unsigned needs) {
     for (size_t i = 0; i < built_in_sims.count; i++)
         for (const KsRung *rung = built_in_sims.at[i].sim->rungs;
              rung < built_in_sims.at[i].sim->rungs + built_in_sims.at[i].sim->rungs_count; rung++)
-            if (rung->needs & KS_NEEDS_TENSOR_CORES && g_str_equal(rung->program->path, path))
+            if (rung->needs & needs && g_str_equal(rung->program->path, path))
                 return true;
     return false;
 }
@@ -69,7 +70,8 @@ static void nvrtc_builds_every_program(void **state) {
     unsigned built = 0;
     for (char **path = paths; *path; path++) {
         if (!g_str_has_suffix(*path, ".cl") ||
-            (architecture == turing && has_tensor_cores_in_it(*path)))
+            program_needs(*path,
+                          KS_NEEDS_WGMMA | (architecture == turing ? KS_NEEDS_TENSOR_CORES : 0)))
             continue;
         g_autofree char *whole = g_strconcat("kernels/", *path, NULL);
         check_build(&(KsProgram){*path}, architecture);
@@ -78,6 +80,14 @@ static void nvrtc_builds_every_program(void **state) {
         built++;
     }
     assert_true(built > 3 * built_in_sims.count);
+}
+
+static void nvrtc_builds_wgmma_for_hopper(G_GNUC_UNUSED void **state) {
+    const int hopper = 90;
+    nvrtc_or_skip(ampere);
+    if (!nvrtc_has_wgmma(nvrtc_or_skip(hopper)))
+        skip();
+    check_build(&(KsProgram){"matmul/wgmma.cl"}, hopper);
 }
 
 static void a_gpu_newer_than_nvrtc_gets_ptx(G_GNUC_UNUSED void **state) {
@@ -139,6 +149,7 @@ int main(void) {
 #ifdef CUDA_LIBRARY_DIR
         CASE(nvrtc_builds_every_program, "for sm_75", &turing),
         CASE(nvrtc_builds_every_program, "for sm_86", &ampere),
+        cmocka_unit_test(nvrtc_builds_wgmma_for_hopper),
         cmocka_unit_test(nvrtc_reports_mistakes_in_place),
         cmocka_unit_test(cuda_c_may_include_the_toolkits_headers),
         cmocka_unit_test(a_gpu_newer_than_nvrtc_gets_ptx),

@@ -136,6 +136,28 @@ static void flips_have_the_right_chance(void **state) {
     check_flip_rates(*state, "");
     check_flip_rates(*state, "temperature=3 coupling=-0.8 field=0.7");
     check_flip_rates(*state, "temperature=2 field=-0.4 rule=heat-bath");
+    // These temperatures are 4 / ln 3 and its neighbours, at which a chance is 1/4 or just off it.
+    check_flip_rates(*state, "temperature=3.6409569065073488 rule=heat-bath");
+    check_flip_rates(*state, "temperature=3.6409569065073492 rule=heat-bath");
+    check_flip_rates(*state, "temperature=3.6409569065073497 rule=heat-bath");
+}
+
+// The energies are those of version 0.1.0, after 50 sweeps.
+static void packed_keeps_its_random_stream(void **state) {
+    device_or_skip(*state);
+    static const struct {
+        const char *settings;
+        double energy;
+    } cases[] = {{"", -1.3536686390532544},
+                 {"rule=heat-bath", -1.2984023668639053},
+                 {"rule=heat-bath field=0.3", -2.00853550295858},
+                 {"rule=heat-bath coupling=0.5 field=1", -1.4525147928994082},
+                 {"coupling=-1 field=-0.4", -1.3433254437869824}};
+    for (size_t i = 0; i < KS_COUNT(cases); i++) {
+        g_autoptr(Engine) engine = start_ising(*state, "size=260 %s", cases[i].settings);
+        take_steps(engine, 50);
+        assert_near(engine_observables(engine)->values[ENERGY], cases[i].energy, 1e-12);
+    }
 }
 
 // `packed` settles chances under 1/256 apart from the rest. These are near 1/700 and 1/170.
@@ -244,6 +266,7 @@ int main(void) {
         ON_BOTH_RUNGS(flips_are_uncorrelated),
         ON_BOTH_RUNGS(sweeps_and_lattices_draw_their_own_numbers),
         ON_BOTH_RUNGS(each_part_has_its_own_temperature),
+        ON_EVERY_BACKEND(packed_keeps_its_random_stream),
         cmocka_unit_test(zero_field_shortcut_changes_no_bit),
     };
     return cmocka_run_group_tests(tests, NULL, close_shared_registry);

@@ -36,8 +36,8 @@ static Engine *start_product(const char *id, Sizes sizes, const char *rung, cons
 
 static void every_rung_multiplies_any_shape(void **state) {
     device_or_skip(*state);
-    static const Sizes shapes[] = {{1, 1, 1},      {200, 20, 1000}, {20, 200, 1000},
-                                   {129, 131, 17}, {128, 256, 64},  {3, 250, 65}};
+    static const Sizes shapes[] = {{1, 1, 1},      {200, 20, 1000}, {20, 200, 1000}, {129, 131, 17},
+                                   {128, 256, 64}, {3, 250, 65},    {130, 70, 1003}};
     const KsSim *sim = built_in_sim("matmul");
     for (const KsRung *rung = sim->rungs; rung < sim->rungs + sim->rungs_count; rung++) {
         for (size_t i = 0; runs_rung(*state, rung) && i < G_N_ELEMENTS(shapes); i++) {
@@ -65,8 +65,8 @@ static size_t count_entries(Engine *engine) {
 // The tiles begin at odd columns, and each is another rung's.
 static void tiles_fill_the_product_and_start_again(void **state) {
     device_or_skip(*state);
-    static const char *const rungs[] = {"plain",  "tensor", "registers",
-                                        "shared", "strips", "coalesced"};
+    static const char *const rungs[] = {"wgmma",  "tensor", "registers",
+                                        "shared", "strips", "split"};
     static const int filled[] = {21 * 21,          21 * 42,          21 * 50,
                                  21 * 50 + 9 * 21, 21 * 50 + 9 * 42, 30 * 50};
     const Sizes sizes = {30, 50, 40};
@@ -87,8 +87,7 @@ static void tiles_fill_the_product_and_start_again(void **state) {
 
 // Positive terms would show up a sum that is always rounded towards zero.
 static void tensor_cores_keep_the_accuracy_of_floats(void **state) {
-    const KsSim *sim = built_in_sim("matmul");
-    if (!runs_rung(*state, &sim->rungs[sim->best_on_gpu]))
+    if (!(device_info(device_or_skip(*state))->capabilities & KS_NEEDS_TENSOR_CORES))
         skip();
     static const char *const fills[] = {"fill=random", "fill=positive", "fill=waves"};
     const Sizes sizes = {100, 100, 8192};
@@ -98,6 +97,20 @@ static void tensor_cores_keep_the_accuracy_of_floats(void **state) {
         take_steps(plain, 1);
         take_steps(tensor, 1);
         assert_near(true_error(tensor, sizes), 0, true_error(plain, sizes));
+        change_settings(tensor, "kernel=wgmma"); // A GPU without it stays with `tensor`.
+        take_steps(tensor, 1);
+        assert_near(true_error(tensor, sizes), 0, true_error(plain, sizes));
+    }
+}
+
+// Neither splits its sums, and the second has more rows of tiles than `wgmma` takes in one band.
+static void the_default_rung_multiplies_many_tiles(void **state) {
+    device_or_skip(*state);
+    static const Sizes shapes[] = {{1100, 1300, 200}, {2300, 700, 37}};
+    for (size_t i = 0; i < G_N_ELEMENTS(shapes); i++) {
+        g_autoptr(Engine) engine = start_product(*state, shapes[i], "best", "fill=random");
+        take_steps(engine, 1);
+        assert_near(true_error(engine, shapes[i]), 0, 1e-6);
     }
 }
 
@@ -192,6 +205,7 @@ int main(void) {
         ON_EVERY_BACKEND(every_rung_multiplies_any_shape),
         ON_EVERY_BACKEND(tiles_fill_the_product_and_start_again),
         ON(tensor_cores_keep_the_accuracy_of_floats, "cuda"),
+        ON(the_default_rung_multiplies_many_tiles, "cuda"),
         cmocka_unit_test(a_large_product_is_checked_by_a_sample),
         cmocka_unit_test(the_error_is_that_of_the_loaded_matrices),
         cmocka_unit_test(the_plot_shows_the_error_growing_with_k),

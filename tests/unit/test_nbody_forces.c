@@ -61,8 +61,8 @@ static void check_field(Engine *engine, const Problem *problem) {
         const Pull pull = problem->pulls[i];
         check_error(engine, "acceleration", i, distance_between(field[i], pull.acceleration),
                     pull.strength, tolerance);
-        if (engine_rung(engine) !=
-            &nbody_sim.rungs[PAIRS]) // There, one body takes a pair's whole depth.
+        if (engine_rung(engine) <
+            &nbody_sim.rungs[BLOCKS]) // From there on, one body takes a pair's whole depth.
             check_error(engine, "depth", i, field[i][3] - pull.depth, pull.depth, tolerance);
         potential -= problem->bodies[i].mass * pull.depth / 2;
     }
@@ -110,6 +110,16 @@ static void softened_newton_is_right_on_odd_and_even_rings(void **state) {
     check_counts(*state, softened, counts, KS_COUNT(counts));
 }
 
+// Some pairs of tiles have one mass on each side, one of those 0, and some have a tile of both.
+static void runs_of_equal_masses_are_right(void **state) {
+    device_or_skip(*state);
+    const size_t count = 4 * (size_t)MAX_TILE_BODIES;
+    g_autofree Body *bodies = bodies_scattered(count);
+    for (size_t i = 0; i < count; i++)
+        bodies[i].mass = i < MAX_TILE_BODIES ? 0.25 : i < 2 * MAX_TILE_BODIES + 700 ? 0 : 3;
+    check_every_rung(*state, (Problem){bodies, count, 1, newton});
+}
+
 static void the_exponential_law_is_right(void **state) {
     static const size_t counts[] = {1, 7, 129, MAX_TILE_BODIES + 1};
     check_counts(*state, exponential, counts, KS_COUNT(counts));
@@ -154,7 +164,7 @@ static void any_group_size_will_do(void **state) {
     problem.pulls = pulls;
     for (size_t i = 0; i < (compiles_each_shape ? 1 : KS_COUNT(settings)); i++) {
         problem.settings = settings[i];
-        for (size_t rung = compiles_each_shape ? TILES : PLAIN; rung < PAIRS; rung++) {
+        for (size_t rung = compiles_each_shape ? TILES : PLAIN; rung < BLOCKS; rung++) {
             if (!rung_runs_on(&nbody_sim.rungs[rung], info))
                 continue;
             g_autoptr(Engine) engine = start_problem(*state, &problem, rung, FP32);
@@ -224,6 +234,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         ON_EVERY_BACKEND(newton_is_right_for_any_count),
         ON_EVERY_BACKEND(softened_newton_is_right_on_odd_and_even_rings),
+        ON_EVERY_BACKEND(runs_of_equal_masses_are_right),
         ON_EVERY_BACKEND(the_exponential_law_is_right),
         ON_EVERY_BACKEND(the_exponential_law_is_right_close_in),
         ON_EVERY_BACKEND(the_exponential_law_is_right_far_out),
