@@ -103,7 +103,7 @@ static bool suits_blocks(const void *settings) {
 }
 
 static bool suits_warps(const void *settings) {
-    return ((const Nbody *)settings)->bodies >= 3 * MAX_TILE_BODIES;
+    return ((const Nbody *)settings)->bodies >= 2 * MAX_TILE_BODIES;
 }
 
 static bool suits_pairs(const void *settings) {
