@@ -13,35 +13,36 @@ extern const KsSim ising_sim, nbody_sim, histogram_sim, tracker_sim, snake_sim, 
     splutter_sim, segments_sim, matmul_sim, knn_sim, waifu2x_sim;
 
 // The least GFLOPS of a laptop's CPU, of a GPU with memory of its own, and of a large one.
-enum { CPU = 200, GPU = 4000, LARGE_GPU = 25000 };
+enum { CPU_GFLOPS = 200, GPU_GFLOPS = 4000, LARGE_GPU_GFLOPS = 25000 };
 
 // clang-format off
 static const BuiltInSim sims[] = {
     {&ising_sim, {"size=300", "rule", 2},
-     {{LARGE_GPU, "size=4096 speed=256"}, {GPU, "size=2048 speed=64"}}},
+     {{LARGE_GPU_GFLOPS, "size=4096 speed=256"}, {GPU_GFLOPS, "size=2048 speed=64"}}},
     // Its number of bodies is automatic, and a video's size is the file's.
     {&nbody_sim, {"shape=plummer bodies=2500 dt=0.01 softening=0.05", "precision law", 1}},
     {&histogram_sim, {"", "", 1}},
     {&tracker_sim, {"particles=100", "", 2},
-     {{GPU, "particles=16384"}}},
+     {{GPU_GFLOPS, "particles=16384"}}},
     {&snake_sim, {"", "model", 4},
-     {{LARGE_GPU, "image=island size=12248 speed=0.25"}, {GPU, "image=island size=4000 speed=0.25"}}},
+     {{LARGE_GPU_GFLOPS, "image=island size=12248 speed=0.25"},
+      {GPU_GFLOPS, "image=island size=4000 speed=0.25"}}},
     {&pi_sim, {"samples=100003 groups=8", "type", 1},
-     {{LARGE_GPU, "samples=2147483648 groups=4096 group_size=256"},
-      {GPU, "samples=268435456 groups=1024 group_size=256"}}},
+     {{LARGE_GPU_GFLOPS, "samples=2147483648 groups=4096 group_size=256"},
+      {GPU_GFLOPS, "samples=268435456 groups=1024 group_size=256"}}},
     {&splutter_sim, {"cells=1000 increments=100003 groups=8", "", 1},
-     {{GPU, "increments=67108864 group_size=256"}}},
+     {{GPU_GFLOPS, "increments=67108864 group_size=256"}}},
     {&segments_sim, {"count=700 distance=0.01 groups=8", "", 1},
-     {{LARGE_GPU, "count=65536 length=0.03 distance=0.0002"},
-      {GPU, "count=16384 length=0.05 distance=0.0006"}}},
+     {{LARGE_GPU_GFLOPS, "count=65536 length=0.03 distance=0.0002"},
+      {GPU_GFLOPS, "count=16384 length=0.05 distance=0.0006"}}},
     {&matmul_sim, {"m=150 n=140 k=70 fill=random tile=0", "", 1},
-     {{LARGE_GPU, "m=6144 n=8192 k=4096 tile=2048 speed=0.0625"},
-      {GPU, "m=3072 n=4096 k=2048 tile=1024 speed=0.0625"},
-      {CPU, "m=768 n=1024 k=512 tile=256 speed=0.0625"}}},
+     {{LARGE_GPU_GFLOPS, "m=6144 n=8192 k=4096 tile=2048 speed=0.0625"},
+      {GPU_GFLOPS, "m=3072 n=4096 k=2048 tile=1024 speed=0.0625"},
+      {CPU_GFLOPS, "m=768 n=1024 k=512 tile=256 speed=0.0625"}}},
     {&knn_sim, {"data=random labelled=700 unlabelled=150 dimensions=9", "", 1},
-     {{GPU, "data=blobs classes=6 labelled=60 unlabelled=60000 scatter=0 speed=0.5"}}},
+     {{GPU_GFLOPS, "data=blobs classes=6 labelled=60 unlabelled=60000 scatter=0 speed=0.5"}}},
     {&waifu2x_sim, {"tile=32", "", 1},
-     {{GPU, "image=wall tile=256"}}},
+     {{GPU_GFLOPS, "image=wall tile=256"}}},
 };
 // clang-format on
 const SimList built_in_sims = {sims, G_N_ELEMENTS(sims)};

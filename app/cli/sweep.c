@@ -69,6 +69,7 @@ static bool read_counts(Sweep *sweep, const Options *options, GError **error) {
     if (sweep->steps == 0 || sweep->repeats == 0)
         return refusal(error, "--steps and --repeats must be at least 1");
     sweep->explains_missing_errors = sweep_plots_observables(sweep, options->ys);
+    sweep->plots_speed = sweep_plots_speed(sweep, options->ys);
     const uint64_t limit = MIN(MAX_EXTENSION_FACTOR * sweep->steps, MAX_STEPS / sweep->repeats);
     const bool may_extend = !options->steps && sweep->explains_missing_errors;
     sweep->max_steps = may_extend ? MAX(limit, sweep->steps) : sweep->steps;

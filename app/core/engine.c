@@ -382,8 +382,8 @@ static StepOutcome end_step_ahead(Engine *engine, const StepTime *time, GError *
     return STEP_GOES_ON;
 }
 
-// The first steps are taken singly, as they show how long a step takes. A row of an output may read
-// the device at any step.
+// The first steps are taken singly, as they show how long a step takes. So are all steps while an
+// output file is written row by row, since a row may read the device.
 static bool prepare_to_run_ahead(Engine *engine, StepRequest request) {
     enum { MIN_STEPS = 4, SINGLE_STEPS_FIRST = 3 };
     EngineHooks *hooks = engine->context.hooks;

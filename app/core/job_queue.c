@@ -261,6 +261,7 @@ static void record_time(const Queue *queue, const Submitted *done, double second
     if (done->kernel) {
         // A clock that did not tick must not make a kernel look untimed, or free.
         done->kernel->seconds_per_item = fmax(seconds, 1e-7) / done->effort;
+        done->kernel->last_seconds = seconds;
         time->kernel += seconds;
         time->timers[done->job->grid.timer] += seconds;
     } else {

@@ -50,7 +50,10 @@ const KsRung *rung_choose(const DeviceInfo *device, const DeviceInfo *reference_
     while (!scene->rung && rung > sim->rungs &&
            ((is_like_gpu && rung->suits_only_cpu) || (rung->suits && !rung->suits(scene->params))))
         rung--;
+    // Groups of one thread would leave a GPU idle, so it never falls back to those.
+    const KsRung *wanted = rung;
     while (!(rung_can_do(rung, scene) && rung_runs_on(rung, device) &&
+             !(is_like_gpu && rung != wanted && rung->group_size == 1) &&
              (!reference_device || rung_runs_on(rung, reference_device)) &&
              !(barred && g_hash_table_contains(barred, rung))) &&
            rung > sim->rungs)

@@ -5,7 +5,8 @@
 #include "base/system.h"
 #include "core/step_batch.h"
 
-enum { BATCHES_PER_RUN = 4 }; // At least, so that a run ends near its time limit.
+// A run is cut into at least this many batches, so that it ends near its time limit.
+enum { BATCHES_PER_RUN = 4 };
 
 struct Pipeline {
     BufferSet *buffer_set;
@@ -82,7 +83,7 @@ typedef struct {
     double reported_seconds;              // The wall time of the batches that are done.
     StepTime dropped;                     // The time of the steps in those that did not count.
     double queueing_seconds[MAX_BATCHES]; // The host's time for making each batch.
-    double delivery_seconds;              // And for going through the last one's results.
+    double delivery_seconds;              // The host's time for reading the last batch's results.
 } Progress;
 
 // Returns how many steps the next batch may have. The sim's limit is shared between the batches.
@@ -105,8 +106,8 @@ static bool submit_batch(Progress *progress, GError **error) {
     const double start = now();
     const PipelineSteps *steps = &progress->pipeline->steps;
     PipelineRun *limits = &progress->limits;
-    const size_t slot = progress->batches_submitted % MAX_BATCHES;
-    StepBatch *batch = progress->pipeline->batches[slot];
+    const size_t index = progress->batches_submitted % MAX_BATCHES;
+    StepBatch *batch = progress->pipeline->batches[index];
     const double length =
         fmin((double)steps_allowed(progress),
              exp2(floor(log2(fmax(1, limits->seconds / BATCHES_PER_RUN / limits->step_seconds)))));
@@ -125,31 +126,31 @@ static bool submit_batch(Progress *progress, GError **error) {
     if (!step_batch_submit(batch, error))
         return false;
     progress->batches_submitted++;
-    progress->queueing_seconds[slot] = now() - start;
+    progress->queueing_seconds[index] = now() - start;
     return true;
 }
 
 // The host and the device work side by side, so a batch takes as long as the slower of the two
 // needs for it. The last one is also charged with the time in which either has waited.
-static double wall_seconds(const Progress *progress, size_t slot) {
+static double wall_seconds(const Progress *progress, size_t index) {
     const bool is_last =
         progress->batches_done == progress->batches_submitted && !wants_batch(progress);
-    const double seconds = fmax(step_batch_seconds(progress->pipeline->batches[slot]),
-                                progress->queueing_seconds[slot] + progress->delivery_seconds);
+    const double seconds = fmax(step_batch_seconds(progress->pipeline->batches[index]),
+                                progress->queueing_seconds[index] + progress->delivery_seconds);
     return is_last ? fmax(seconds, now() - progress->start_time - progress->reported_seconds)
                    : seconds;
 }
 
-// Once the run has been stopped, it only waits.
+// Waits for the oldest batch, and gives each step's results to the sim, unless the run has stopped.
 static bool finish_batch(Progress *progress, GError **error) {
     const PipelineSteps *steps = &progress->pipeline->steps;
-    const size_t slot = progress->batches_done++ % MAX_BATCHES;
-    StepBatch *batch = progress->pipeline->batches[slot];
+    const size_t index = progress->batches_done++ % MAX_BATCHES;
+    StepBatch *batch = progress->pipeline->batches[index];
     if (!step_batch_wait(batch, error))
         return false;
     const double start = now();
     const size_t count = step_batch_count(batch);
-    const double wall = wall_seconds(progress, slot);
+    const double wall = wall_seconds(progress, index);
     progress->reported_seconds += wall;
     for (size_t i = 0; i < count; i++) {
         const StepTime time = {step_batch_time(batch, i), wall / (double)count,
@@ -176,8 +177,9 @@ static Progress take_steps(Pipeline *pipeline, PipelineRun run, bool is_replay, 
         const bool submits = in_flight < MAX_BATCHES && wants_batch(&progress);
         if (!submits && in_flight == 0)
             return progress;
-        if (!(submits ? submit_batch
-                      : finish_batch)(&progress, progress.outcome == STEP_FAILED ? NULL : error))
+        GError **first_error = progress.outcome == STEP_FAILED ? NULL : error;
+        if (!(submits ? submit_batch(&progress, first_error)
+                      : finish_batch(&progress, first_error)))
             progress.outcome = STEP_FAILED;
     }
 }

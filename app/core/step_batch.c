@@ -135,6 +135,9 @@ static bool can_batch(Device *device, const Job *job) {
     const Kernel *kernel = device_kernel(device, &job->kernel, NULL);
     if (!kernel || !device_can_batch(device, kernel))
         return false;
+    // A batch cannot be sliced, so a launch that may be long is left for a single step.
+    if (kernel->seconds_per_item == 0 || kernel->last_seconds > SLICE_SECONDS / 2)
+        return false;
     const KsItems items = whole_grid(job, kernel);
     return items.groups[0] <= INT32_MAX && MAX(items.groups[1], items.groups[2]) <= MAX_GROUPS;
 }

@@ -140,14 +140,18 @@ static bool before_step(EngineHooks *hooks, Engine *engine, bool is_step, GError
            check_begin(debugger->check, engine_buffer_set(engine), tolerance, error);
 }
 
-static void queued(EngineHooks *hooks, Engine *engine) {
-    Debugger *debugger = (Debugger *)hooks;
+static bool will_record(const Debugger *debugger, const Engine *engine) {
     const BufferSet *buffer_set = engine_buffer_set(engine);
     size_t size = 0;
     for (size_t i = 0; i < buffer_set->count; i++)
         size += buffer_set->buffers[i].size;
+    return debugger->records_steps && size <= MAX_RECORDED_BYTES;
+}
+
+static void queued(EngineHooks *hooks, Engine *engine) {
+    Debugger *debugger = (Debugger *)hooks;
     debugger_forget_step(debugger);
-    if (debugger->records_steps && size <= MAX_RECORDED_BYTES && engine_is_mid_step(engine))
+    if (will_record(debugger, engine) && engine_is_mid_step(engine))
         debugger->last_step = step_record_new(engine, NULL);
 }
 
@@ -186,7 +190,7 @@ static bool wants_single_jobs(const EngineHooks *hooks) {
 static bool allows_batches(EngineHooks *hooks, const Engine *engine) {
     const Debugger *debugger = (const Debugger *)hooks;
     note_next_step(debugger, engine);
-    return !wants_single_jobs(hooks) && !debugger->reference && !debugger->records_steps &&
+    return !wants_single_jobs(hooks) && !debugger->reference && !will_record(debugger, engine) &&
            !debugger->timing.shown.is_open;
 }
 

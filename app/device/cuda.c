@@ -26,7 +26,7 @@ typedef struct {
     CUstream compute;
     CUstream display; // For the window, so that its copies do not queue behind long steps.
     CUevent events[MAX_IN_FLIGHT + 1]; // Operation i runs between events i and i + 1.
-    // Likewise for the spans of each batch. These are created as they are needed.
+    // Span i of a batch runs between its events i and i + 1. They are created as they are needed.
     CUevent span_events[MAX_BATCHES][MAX_BATCH_OPERATIONS + 1];
     GraphCache *graphs;
 } Cuda;

@@ -298,11 +298,11 @@ bool device_can_batch(const Device *device, const Kernel *kernel) {
            (device->info.is_gpu || !kernel->is_user_code || !device->setup->heartbeat);
 }
 
-// Tells the supervisor whether a batch with the user's kernels is running, as the oldest in flight.
-static void note_oldest_batch(const Device *device, bool is_running) {
-    const Batch *batch = &device->batches[device->oldest_batch];
+// Tells the supervisor whether the host is waiting for a batch with the user's kernels. The time
+// between two waits does not count against the kernels, as the host may be blocked on an output.
+static void note_wait(const Device *device, const Batch *batch, bool is_running) {
     Heartbeat *heartbeat = device->setup->heartbeat;
-    if (!heartbeat || device->batch_count == 0 || !batch->user_kernel)
+    if (!heartbeat || !batch->user_kernel)
         return;
     name_kernel(heartbeat, batch->user_kernel);
     heartbeat->is_in_batch = is_running;
@@ -326,24 +326,26 @@ bool device_submit_batch(Device *device, Operation *operations, size_t count, GE
         batch->user_kernel = batch->user_kernel ? batch->user_kernel : operation->kernel;
         batch->has_other_user_kernels |= operation->kernel != batch->user_kernel;
     }
-    if (!device->backend->submit_batch(device->context, slot, operations, count, error)) {
+    note_wait(device, batch, true); // A driver whose queue is full makes the host wait.
+    const bool ok = device->backend->submit_batch(device->context, slot, operations, count, error);
+    note_wait(device, batch, false);
+    if (!ok) {
         staging_finish(&batch->staging, false);
         return attribute_to_kernel(batch->user_kernel, batch->has_other_user_kernels, error);
     }
-    if (device->batch_count++ == 0)
-        note_oldest_batch(device, true);
+    device->batch_count++;
     return true;
 }
 
 bool device_wait_batch(Device *device, double *seconds, GError **error) {
     Batch *batch = &device->batches[device->oldest_batch];
+    note_wait(device, batch, true);
     const bool ok = device->backend->wait_batch(device->context, device->oldest_batch, batch->spans,
                                                 seconds, error);
     staging_finish(&batch->staging, ok);
-    note_oldest_batch(device, false);
+    note_wait(device, batch, false);
     device->batch_count--;
     device->oldest_batch = device->batch_count > 0 ? (device->oldest_batch + 1) % MAX_BATCHES : 0;
-    note_oldest_batch(device, true);
     return ok || attribute_to_kernel(batch->user_kernel, batch->has_other_user_kernels, error);
 }
 

@@ -65,6 +65,7 @@ typedef struct {
     uint32_t shared_size;    // The bytes of the shared arrays that it declares.
     const Source *source;    // What it was built from.
     double seconds_per_item; // The last measured time per item and unit of effort. 0 at first.
+    double last_seconds;     // The time of the launch, or slice of one, that gave it.
     void *module;            // The backend's handle to the compiled program.
     void *handle;            // The backend's handle to the kernel.
 } Kernel;

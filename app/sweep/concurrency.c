@@ -51,7 +51,7 @@ static double room_for(Sweep *sweep, size_t point) {
 unsigned sweep_concurrency(Sweep *sweep) {
     const Setup *setup = registry_setup(sweep->context.registry);
     bool changes_size = false;
-    bool is_about_results = sweep->explains_missing_errors;
+    bool is_about_results = !sweep->plots_speed;
     for (size_t axis = 0; axis < sweep->axis_count; axis++) {
         const KsParam *param = sweep->axes[axis].param;
         is_about_results &= param && !param->cosmetic;

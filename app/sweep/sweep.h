@@ -43,6 +43,7 @@ typedef struct {
 
     GArray *rows;               // Of SweepRow.
     atomic_bool is_interrupted; // Any thread may set this, to stop the sweep.
+    bool plots_speed;           // The figure has a time or a rate.
     unsigned side_by_side;      // How many points are measured at a time.
     double start_time;
     Progress progress;

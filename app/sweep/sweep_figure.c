@@ -44,12 +44,20 @@ static GArray *read_quantities(const Sweep *sweep, GStrv given, GError **error) 
     return g_steal_pointer(&plotted);
 }
 
-bool sweep_plots_observables(const Sweep *sweep, GStrv given) {
+static bool plots_any(const Sweep *sweep, GStrv given, bool observable) {
     g_autoptr(GArray) plotted = read_quantities(sweep, given, NULL);
     for (unsigned i = 0; plotted && i < plotted->len; i++)
-        if (observable_of(g_array_index(plotted, int, i)) >= 0)
+        if ((observable_of(g_array_index(plotted, int, i)) >= 0) == observable)
             return true;
     return false;
+}
+
+bool sweep_plots_observables(const Sweep *sweep, GStrv given) {
+    return plots_any(sweep, given, true);
+}
+
+bool sweep_plots_speed(const Sweep *sweep, GStrv given) {
+    return plots_any(sweep, given, false);
 }
 
 GArray *sweep_read_plotted(const Sweep *sweep, GStrv given, GError **error) {

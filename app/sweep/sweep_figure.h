@@ -8,6 +8,7 @@
 // Whether the figure would plot any observable, and not only speeds. `given` is the values of --y,
 // or NULL for the default.
 bool sweep_plots_observables(const Sweep *sweep, GStrv given);
+bool sweep_plots_speed(const Sweep *sweep, GStrv given); // Whether it would plot a time or a rate.
 
 // Returns the numbers of the quantities that `given` names, as an array of int for the caller to
 // free. Refuses an unknown name, and more plots or curves than a figure can hold.

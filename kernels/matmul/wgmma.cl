@@ -13,8 +13,8 @@
 
 enum { SLAB_DEPTH = DEPTH_UNIT, BIG = 0, SMALL = 1, SLABS_PREFETCHED = 6, BAND_TILES = 16 };
 
-// A slab of B. The order of a sum's terms is free, so quad q holds depths q, q + 4, q + 8 and q
-// + 12. A thread's part of a row of A is then four consecutive numbers, which one load can read.
+// A slab of B. The order of a sum's terms is free, so quad q holds every fourth depth from q.
+// A thread's part of a row of A is then four consecutive numbers, which one load can read.
 typedef struct {
     float4 quads[2][SLAB_DEPTH / 4][TILE]; // [BIG or SMALL][q][position]
 } Slab;

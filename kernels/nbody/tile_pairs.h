@@ -33,9 +33,9 @@ static inline Real4 swap_pairs(Real4 body) {
 // their sums, and returns the streamed body's updated `sum`. Only the total potential energy is
 // needed, so the streamed body takes all of each pair's potential.
 //
-// Unless it `weighs` the pairs, it takes every mass as 1, which saves two instructions in 18.
+// Without `uses_masses` it takes every mass as 1, which saves two instructions in 18.
 static inline Real4 interact_with_resident(ResidentBodies *resident, Real4 streamed_body, Real4 sum,
-                                           ForceLaw law, bool weighs, uint self) {
+                                           ForceLaw law, bool uses_masses, uint self) {
 #pragma unroll
     for (uint k = 0; k < BODIES_PER_THREAD; k++) {
         const Real4 resident_body = resident->body[k];
@@ -43,9 +43,9 @@ static inline Real4 interact_with_resident(ResidentBodies *resident, Real4 strea
         const real dy = resident_body.y - streamed_body.y;
         const real dz = resident_body.z - streamed_body.z;
         const Interaction interaction = interact(law, dx, dy, dz, k == self);
-        const real resident_mass = weighs ? resident_body.w : 1;
+        const real resident_mass = uses_masses ? resident_body.w : 1;
         const real on_streamed = resident_mass * interaction.force_factor;
-        const real on_resident = (weighs ? streamed_body.w : 1) * interaction.force_factor;
+        const real on_resident = (uses_masses ? streamed_body.w : 1) * interaction.force_factor;
         sum.x += on_streamed * dx;
         sum.y += on_streamed * dy;
         sum.z += on_streamed * dz;
@@ -59,7 +59,7 @@ static inline Real4 interact_with_resident(ResidentBodies *resident, Real4 strea
 
 // Takes a thread through all the slots but the one that it has loaded.
 static inline void interact_with_slots(ResidentBodies *resident, local StreamedTile *streamed,
-                                       ForceLaw law, bool weighs) {
+                                       ForceLaw law, bool uses_masses) {
 #pragma unroll 1
     for (uint iteration = 1; iteration < TILE_THREADS; iteration++) {
         const uint slot = (uint)get_local_id(0) ^ iteration;
@@ -67,7 +67,7 @@ static inline void interact_with_slots(ResidentBodies *resident, local StreamedT
         for (uint k = 0; k < BODIES_PER_THREAD; k++)
             streamed->sum[k][slot] =
                 interact_with_resident(resident, swap_pairs(streamed->body[k][slot]),
-                                       streamed->sum[k][slot], law, weighs, NO_SELF);
+                                       streamed->sum[k][slot], law, uses_masses, NO_SELF);
         barrier(CLK_LOCAL_MEM_FENCE);
     }
 }
@@ -95,8 +95,8 @@ static inline bool masses_differ(local StreamedTile *streamed, global const Real
 // Computes the interaction of every resident body with every streamed body. A thread starts with
 // the slot that it loads, which holds its own resident bodies if the two tiles are the same.
 static inline void interact_tiles(ResidentBodies *resident, local StreamedTile *streamed,
-                                  global const Real4 *streamed_sources, ForceLaw law, bool weighs,
-                                  bool is_same_tile) {
+                                  global const Real4 *streamed_sources, ForceLaw law,
+                                  bool uses_masses, bool is_same_tile) {
     const Real4 zero = {0, 0, 0, 0};
     const uint thread = get_local_id(0);
 #pragma unroll 1
@@ -104,10 +104,10 @@ static inline void interact_tiles(ResidentBodies *resident, local StreamedTile *
         const Real4 streamed_body = streamed_sources[k * TILE_THREADS + thread];
         streamed->body[k][thread] = swap_pairs(streamed_body);
         streamed->sum[k][thread] = interact_with_resident(resident, streamed_body, zero, law,
-                                                          weighs, is_same_tile ? k : NO_SELF);
+                                                          uses_masses, is_same_tile ? k : NO_SELF);
     }
     barrier(CLK_LOCAL_MEM_FENCE);
-    if (weighs) // Each call is compiled for its own case.
+    if (uses_masses) // Each call is compiled for its own case.
         interact_with_slots(resident, streamed, law, true);
     else
         interact_with_slots(resident, streamed, law, false);
@@ -134,11 +134,12 @@ static inline void process_tile_pair(global Real4 *partial_sums, global const Re
         resident.body[k] = sources[resident_start + k * TILE_THREADS + thread];
         resident.sum[k] = zero;
     }
-    const bool weighs = !looks_for_equal_masses ||
-                        masses_differ(streamed, &sources[resident_start], &sources[streamed_start]);
-    interact_tiles(&resident, streamed, &sources[streamed_start], law, weighs, offset == 0);
-    const real resident_mass = weighs ? 1 : sources[resident_start].w;
-    const real streamed_mass = weighs ? 1 : sources[streamed_start].w;
+    const bool uses_masses =
+        !looks_for_equal_masses ||
+        masses_differ(streamed, &sources[resident_start], &sources[streamed_start]);
+    interact_tiles(&resident, streamed, &sources[streamed_start], law, uses_masses, offset == 0);
+    const real resident_mass = uses_masses ? 1 : sources[resident_start].w;
+    const real streamed_mass = uses_masses ? 1 : sources[streamed_start].w;
 
     // A tile that is paired with itself, or at exactly half the number of tiles, sees each pair of
     // bodies in both orders, so only the streamed bodies' sums are kept.

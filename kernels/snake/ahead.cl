@@ -9,9 +9,9 @@
 #include "snake/group_propose.h"
 #include "snake/group_settle.h"
 
-// `later_phase` is 0 until the kernels have moved on from the phase that the host has set.
-static inline int phase_of(global const int *later_phase, int host_phase) {
-    return max(*later_phase, host_phase);
+// `device_phase` is 0 until the kernels have moved on from the phase that the host has set.
+static inline int phase_of(global const int *device_phase, int host_phase) {
+    return max(*device_phase, host_phase);
 }
 
 static inline Turn turn_in_phase(Turn turn, int phase) {
@@ -26,10 +26,10 @@ static inline bool has_no_work(int phase, Turn turn, int nodes) {
 // `part_sums` is [slot][part][option].
 kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void
 tally_parts(global Tally *part_sums, global const Node *polygon, global const Snake *snake,
-            global const RunningSum *sums, global const int *later_phase, int host_phase, Turn turn,
-            Rules rules, int parts) {
+            global const RunningSum *sums, global const int *device_phase, int host_phase,
+            Turn turn, Rules rules, int parts) {
     local Tally partial_sums[GROUP_SIZE];
-    const int phase = phase_of(later_phase, host_phase);
+    const int phase = phase_of(device_phase, host_phase);
     if (has_no_work(phase, turn, snake->nodes))
         return;
     const int thread = (int)get_local_id(0);
@@ -46,10 +46,10 @@ tally_parts(global Tally *part_sums, global const Node *polygon, global const Sn
 // edges are many and short, the host makes the groups smaller, so that all fit on the GPU at once.
 kernel void propose_ahead(global Edit *edits, global const Tally *part_sums,
                           global const Node *polygon, global const Snake *snake,
-                          global const RunningSum *sums, global const int *later_phase,
+                          global const RunningSum *sums, global const int *device_phase,
                           int host_phase, Turn turn, Rules rules, int parts) {
     local ProposeMemory shared;
-    const int phase = phase_of(later_phase, host_phase);
+    const int phase = phase_of(device_phase, host_phase);
     if (has_no_work(phase, turn, snake->nodes))
         return;
     const int thread = (int)get_local_id(0);
@@ -63,10 +63,10 @@ kernel void propose_ahead(global Edit *edits, global const Tally *part_sums,
 
 kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void
 settle_ahead(global Node *polygon, global Snake *snake, global Outcome *outcome,
-             global Node *new_polygon, global const Edit *edits, global int *later_phase,
+             global Node *new_polygon, global const Edit *edits, global int *device_phase,
              int host_phase, Turn turn, Rules rules) {
     local SettleMemory shared;
-    const int phase = phase_of(later_phase, host_phase);
+    const int phase = phase_of(device_phase, host_phase);
     if (phase == STILL) {
         if (get_local_id(0) == 0)
             outcome->snake = *snake;
@@ -76,6 +76,6 @@ settle_ahead(global Node *polygon, global Snake *snake, global Outcome *outcome,
     turn = turn_in_phase(turn, phase);
     settle_in_group(&shared, nodes, polygon, snake, outcome, edits, turn, rules);
     if (get_local_id(0) == 0 && turn.parity == 1) // The second turn ends the pass.
-        *later_phase = (int)next_phase(phase, outcome->moves);
+        *device_phase = (int)next_phase(phase, outcome->moves);
     update_polygon(&shared, nodes, polygon, new_polygon, edits, turn);
 }

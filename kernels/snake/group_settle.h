@@ -26,22 +26,27 @@ static inline uint touching_bits(Bounds own, local const Bounds *others) {
     return bits;
 }
 
+// If the edits of slots a and b conflict, drops the one that the other outranks.
+static inline void drop_loser(local SettleMemory *shared, int a, int b, global const Edit *edits,
+                              int nodes, Turn turn) {
+    if (!edits_conflict(edits[a].chain, a, edits[b].chain, b, turn, nodes))
+        return;
+    const int loser = outranks(edits[a].gain, a, edits[b].gain, b) ? b : a;
+    atomic_and(&shared->surviving[loser / 32], ~(1U << loser % 32));
+}
+
 // Tests proposer i against those from `first` up to `end`, whose bounds are in shared memory. Only
 // a few touch it, and a warp's threads test their few together, though each has other ones.
 static inline void drop_losers(local SettleMemory *shared, int i, int first, int end,
                                global const Edit *edits, int nodes, Turn turn) {
     const int a = shared->proposers[i];
-    const Chain chain = edits[a].chain;
+    const Bounds own = bounds_of(edits[a].chain);
     for (int j = first; j < end; j += 32) {
-        uint bits = touching_bits(bounds_of(chain), &shared->bounds[j - first]);
+        uint bits = touching_bits(own, &shared->bounds[j - first]);
         bits &= end - j < 32 ? (1U << (end - j)) - 1 : ~0U;
-        for (; bits != 0; bits &= bits - 1) {
-            const int b = shared->proposers[j + popcount(~bits & (bits - 1))];
-            if (!edits_conflict(chain, a, edits[b].chain, b, turn, nodes))
-                continue;
-            const int loser = outranks(edits[a].gain, a, edits[b].gain, b) ? b : a;
-            atomic_and(&shared->surviving[loser / 32], ~(1U << loser % 32));
-        }
+        for (; bits != 0; bits &= bits - 1)
+            drop_loser(shared, a, shared->proposers[j + popcount(~bits & (bits - 1))], edits, nodes,
+                       turn);
     }
 }
 
@@ -57,6 +62,10 @@ static inline void resolve_conflicts_in_group(local SettleMemory *shared, global
         }
     }
     barrier(CLK_LOCAL_MEM_FENCE);
+    // The first and last nodes may be neighbours, which conflict even if their bounds are apart.
+    const int last = slot_count(turn, nodes) - 1;
+    if (thread == GROUP_SIZE - 1 && last > 0 && edits[0].gain > 0 && edits[last].gain > 0)
+        drop_loser(shared, 0, last, edits, nodes, turn);
     const int count = shared->proposed;
     // NOLINTNEXTLINE(clang-analyzer-core.*): another thread has set the count.
     for (int first = 0; first < count; first += GROUP_SIZE) {

@@ -89,8 +89,8 @@ static inline bool is_replaced(int edge, int node, int nodes, Turn turn) {
 
 // Returns whether `chain` intersects an edge that it does not replace.
 static inline bool intersects_polygon(Chain chain, global const Node *polygon, int nodes, Turn turn,
-                                      int node, int lane, int lanes) {
-    for (int edge = lane; edge < nodes; edge += lanes)
+                                      int node) {
+    for (int edge = 0; edge < nodes; edge++)
         if (chain_intersects_edge(chain, polygon[edge], polygon[next_node(edge, nodes)]) &&
             !is_replaced(edge, node, nodes, turn))
             return true;
@@ -124,8 +124,7 @@ static inline Edit best_edit(const Memo *memo, global const Node *polygon, Snake
         const Edit edit = {
             chain, change,
             gain_of(chain, memo->chain.via, option, change, snake, prior, turn, rules)};
-        if (improves_on(edit, best) &&
-            !intersects_polygon(chain, polygon, snake.nodes, turn, node, 0, 1))
+        if (improves_on(edit, best) && !intersects_polygon(chain, polygon, snake.nodes, turn, node))
             best = edit;
     }
     return best;

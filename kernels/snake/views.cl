@@ -96,7 +96,7 @@ kernel void rate_candidates(global Edit *edits, global const Node *polygon,
                                         tally_chain(sums, rules.width, current, 0, 1));
     const Edit edit = {
         chain, change,
-        intersects_polygon(chain, polygon, snake->nodes, turn, node, 0, 1)
+        intersects_polygon(chain, polygon, snake->nodes, turn, node)
             ? BLOCKED
             : gain_of(chain, current.via, option, change, *snake, prior_of(snake), turn, rules)};
     edits[row * CANDIDATES + option] = edit;

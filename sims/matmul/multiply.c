@@ -24,15 +24,22 @@ static Parts parts_of(Product product, uint32_t tile_side, uint32_t groups) {
     return (Parts){ks_divide_up(product.depth, depth), depth};
 }
 
+// `wgmma` packs two parts of each entry of B, and so needs twice the panels. Where those would take
+// much memory, it does without, and takes B in two halves.
+static uint32_t b_panel_count(const Matmul *matmul) {
+    const size_t max_doubled_entries = 32 << 20;
+    const uint32_t panels = ks_divide_up((uint32_t)matmul_tile_at(matmul, 0).width, TILE);
+    const size_t entries = (size_t)panels * round_up((uint32_t)matmul->k, DEPTH_UNIT) * TILE;
+    return 2 * entries <= max_doubled_entries ? 2 * panels : round_up(panels, 2);
+}
+
 void matmul_shape_scratch_buffers(KsRun *run) {
     const Matmul *matmul = ks_params(run);
     const KsBox tile = matmul_tile_at(matmul, 0);
     const size_t depth = round_up((uint32_t)matmul->k, DEPTH_UNIT);
     ks_shape(run, &matmul_a_panels,
              KS_SHAPE(ks_divide_up((uint32_t)tile.height, TILE), depth, TILE));
-    // `wgmma` packs two parts of each entry.
-    ks_shape(run, &matmul_b_panels,
-             KS_SHAPE(2 * (size_t)ks_divide_up((uint32_t)tile.width, TILE), depth, TILE));
+    ks_shape(run, &matmul_b_panels, KS_SHAPE(b_panel_count(matmul), depth, TILE));
     // Enough for any tile of C, and for its corner.
     const size_t entries = (size_t)(tile.width + CORNER) * (size_t)(tile.height + CORNER);
     const size_t all_parts =
@@ -108,7 +115,7 @@ static void multiply_split(KsRun *run, const KsBuffer *c, Product product) {
     add_parts(run, c, product, parts);
 }
 
-static void multiply_wgmma(KsRun *run, const KsBuffer *c, Product product) {
+static void multiply_wgmma_at_once(KsRun *run, const KsBuffer *c, Product product) {
     const KsGrid quads = {
         {round_up(product.columns, TILE), round_up(product.depth, DEPTH_UNIT) / 4}, {TILE, 4}};
     KS_LAUNCH(run, KERNEL(wgmma, split_into_slabs), timed(quads, 1), &matmul_b_panels, &matmul_b,
@@ -121,6 +128,17 @@ static void multiply_wgmma(KsRun *run, const KsBuffer *c, Product product) {
               &matmul_a, &matmul_b, product_of_parts(product, parts), parts.depth,
               &matmul_b_panels);
     add_parts(run, c, product, parts);
+}
+
+static void multiply_wgmma(KsRun *run, const KsBuffer *c, Product product) {
+    const uint32_t max_columns = b_panel_count(ks_params(run)) / 2 * TILE;
+    for (uint32_t left = 0; left < product.columns; left += max_columns) {
+        Product part = product;
+        part.columns = ks_least(product.columns - left, max_columns);
+        part.b.first += left;
+        part.c.first += left;
+        multiply_wgmma_at_once(run, c, part);
+    }
 }
 
 void matmul_multiply(KsRun *run, const KsBuffer *c, Product product) {

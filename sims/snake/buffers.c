@@ -32,8 +32,8 @@ const KsBuffer snake_levels = {"levels", "How many samples have each grey.", KS_
 const KsBuffer snake_counts = {"counts", "Both regions' histograms.", KS_U32, KS_SCRATCH};
 const KsBuffer snake_candidates = {"candidates", "Those of nodes that might be shown.", KS_I64,
                                    KS_SCRATCH};
-const KsBuffer snake_later_phase = {"later_phase", "The phase that `ahead` has moved on to, or 0.",
-                                    KS_I32, KS_INPUT};
+const KsBuffer snake_device_phase = {
+    "device_phase", "The phase that `ahead` has moved on to, or 0.", KS_I32, KS_INPUT};
 const KsBuffer snake_part_sums = {"part_sums", "The tallies of parts of long edges.", KS_I64,
                                   KS_SCRATCH};
 

@@ -127,14 +127,14 @@ static void launch_turn_ahead(KsRun *run, Turn turn, uint32_t slots) {
                                            : GROUP_SIZE;
     if (parts > 1)
         KS_LAUNCH(run, &parts_kernel, ((KsGrid){{GROUP_SIZE, slots, parts}, {GROUP_SIZE}}),
-                  &snake_part_sums, &snake_polygon, &snake_regions, &snake_sums, &snake_later_phase,
-                  phase, turn, rules, (int32_t)parts);
+                  &snake_part_sums, &snake_polygon, &snake_regions, &snake_sums,
+                  &snake_device_phase, phase, turn, rules, (int32_t)parts);
     KS_LAUNCH(run, &propose_ahead_kernel, ((KsGrid){{threads, slots}, {threads}}), &snake_edits,
-              &snake_part_sums, &snake_polygon, &snake_regions, &snake_sums, &snake_later_phase,
+              &snake_part_sums, &snake_polygon, &snake_regions, &snake_sums, &snake_device_phase,
               phase, turn, rules, (int32_t)parts);
     KS_LAUNCH(run, &settle_ahead_kernel, ((KsGrid){{GROUP_SIZE}, {GROUP_SIZE}}), &snake_polygon,
-              &snake_regions, &snake_outcome, &snake_spare, &snake_edits, &snake_later_phase, phase,
-              turn, rules);
+              &snake_regions, &snake_outcome, &snake_spare, &snake_edits, &snake_device_phase,
+              phase, turn, rules);
 }
 
 // Only the device knows the current number of nodes, so the grids are sized for the upper bound
@@ -201,7 +201,7 @@ void snake_step(KsRun *run) {
     if (progress->phase == STILL && progress->stride > 1) {
         progress->stride /= 2;
         progress->phase = MOVING;
-        ks_clear(run, &snake_later_phase);
+        ks_clear(run, &snake_device_phase);
         max_nodes = split_edges(run, progress);
     }
     launch_turn(run, snake_turn(run, progress, 0), max_nodes);
@@ -212,7 +212,7 @@ void snake_step(KsRun *run) {
 void snake_measure(KsRun *run) {
     const int32_t nodes = (int32_t)((const Progress *)ks_host(run, &snake_progress))->nodes;
     const Rules rules = snake_rules(run);
-    ks_clear(run, &snake_later_phase);
+    ks_clear(run, &snake_device_phase);
     KS_LAUNCH(run, &recount_kernel, ((KsGrid){{RECOUNT_LANES}, {32}}), &snake_shares,
               &snake_polygon, nodes, &snake_sums, rules);
     KS_LAUNCH(run, &appraise_kernel, one_thread, &snake_regions, &snake_outcome, &snake_shares,

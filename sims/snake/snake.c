@@ -92,7 +92,7 @@ static const KsBuffer *const buffers[] = {
     &snake_polygon,   &snake_progress,   &snake_greys,   &snake_sums,    &snake_regions,
     &snake_stretch,   &snake_outcome,    &snake_edits,   &snake_stands,  &snake_spare,
     &snake_crossings, &snake_guesses,    &snake_shares,  &snake_outline, &snake_levels,
-    &snake_counts,    &snake_candidates, &snake_shelves, &snake_fresh,   &snake_later_phase,
+    &snake_counts,    &snake_candidates, &snake_shelves, &snake_fresh,   &snake_device_phase,
     &snake_part_sums};
 
 static const KsObservable observables[OBSERVABLES] = {
@@ -158,7 +158,7 @@ static void layout(KsRun *run) {
     ks_shape(run, &snake_levels, KS_SHAPE(LEVELS));
     ks_shape(run, &snake_counts, KS_SHAPE(2, HISTOGRAM_BINS + 1));
     ks_shape(run, &snake_candidates, KS_SHAPE(NODES_RATED, CANDIDATES, WORDS(Edit)));
-    ks_shape(run, &snake_later_phase, KS_SHAPE(1));
+    ks_shape(run, &snake_device_phase, KS_SHAPE(1));
     ks_shape(run, &snake_part_sums, KS_SHAPE(MAX_TALLY_GROUPS, ALL_OPTIONS, WORDS(Tally)));
 }
 

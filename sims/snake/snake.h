@@ -76,7 +76,7 @@ extern const KsProgram snake_start_program, snake_image_program, snake_plain_pro
 extern const KsBuffer snake_polygon, snake_progress, snake_greys, snake_sums, snake_regions,
     snake_stretch, snake_outcome, snake_edits, snake_stands, snake_spare, snake_crossings,
     snake_guesses, snake_shares, snake_outline, snake_levels, snake_counts, snake_candidates,
-    snake_later_phase, snake_part_sums, snake_shelves, snake_fresh;
+    snake_device_phase, snake_part_sums, snake_shelves, snake_fresh;
 bool snake_is_generated(const void *params);
 KsGreys snake_stored_greys(const KsRun *run); // The INPUT's, or else the sample's.
 KsBox snake_whole_image(const KsRun *run);

@@ -126,17 +126,17 @@ static void pairs_falls_back_where_groups_are_small(G_GNUC_UNUSED void **state) 
 }
 
 static void bench_counts_every_interaction_on_each_rung(G_GNUC_UNUSED void **state) {
-    static const char *const rungs[] = {"plain", "tiles", "several", "pairs"};
     enum { BODIES = 300 };
     g_auto(GStrv) gpus = devices_with("", "id", "cuda");
-    const size_t stride = gpus[0] ? 1 : 2; // The cpu backend has no groups.
+    g_auto(GStrv) rungs = g_strsplit( // The cpu backend has no groups.
+        gpus[0] ? "plain tiles several blocks warps pairs" : "plain several blocks", " ", -1);
     g_autoptr(Process) run = kernelscope("", "bench nbody -d %s -s bodies=%d -n 3 --json",
                                          gpus[0] ? gpus[0] : "cpu", BODIES);
     const json_t *results = json_at(run, "results");
-    assert_int_equal(json_array_size(results), G_N_ELEMENTS(rungs) / stride);
-    for (size_t i = 0; i < G_N_ELEMENTS(rungs); i += stride) {
+    assert_int_equal(json_array_size(results), g_strv_length(rungs));
+    for (size_t i = 0; rungs[i]; i++) {
         Process result = *run;
-        result.json = json_array_get(results, i / stride);
+        result.json = json_array_get(results, i);
         assert_string_equal(text_at(&result, "kernel"), rungs[i]);
         assert_string_equal(text_at(&result, "unit"), "G interactions/s");
         assert_int_equal(number_at(&result, "params.bodies"), BODIES);

@@ -220,6 +220,9 @@ static void files_of_format_1_open_whole(G_GNUC_UNUSED void **state) {
         process_free(kernelscope("", "'%s' -d cpu --headless -n 1", path));
         g_autoptr(Process) scene =
             kernelscope("", "'" FIXTURES "/format-1/%s-1.ini' -d cpu --headless -n 1 --json", sim);
+        // These scenes leave the choices that change only the speed to the program.
+        json_object_del(params, "kernel");
+        json_object_del(params, "group_size");
         assert_params_kept(params, scene);
     }
     g_autoptr(Process) tour =

@@ -307,7 +307,7 @@ static void points_side_by_side_give_the_same_rows(G_GNUC_UNUSED void **state) {
     const char *sweep = "sweep ising --over temperature=1.5:3.5:0.25 --over size=8,16 --warmup 50 "
                         "--steps 400 --repeats 2 --json";
     g_autoptr(Process) together = kernelscope("", "%s", sweep);
-    g_autoptr(Process) in_turn = kernelscope("", "%s --y rate", sweep);
+    g_autoptr(Process) in_turn = kernelscope("", "%s --y energy --y rate", sweep);
     assert_int_equal(number_at(in_turn, "side_by_side"), 1);
     if (g_get_num_processors() > 1 &&
         !g_str_has_prefix(text_at(together, "results.0.device"), "opencl"))

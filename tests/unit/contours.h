@@ -9,7 +9,8 @@
 // clang-format off
 #define ON_EVERY_RUNG(test) \
     ON(test, "cpu plain"), ON(test, "cpu lazy"), ON(test, "opencl groups"), \
-    ON(test, "cuda plain"), ON(test, "cuda lazy"), ON(test, "cuda groups")
+    ON(test, "opencl ahead"), ON(test, "cuda plain"), ON(test, "cuda lazy"), \
+    ON(test, "cuda groups"), ON(test, "cuda ahead")
 // clang-format on
 
 // Skips the test if the device of "DEVICE RUNG" is missing.

@@ -103,10 +103,11 @@ static void tensor_cores_keep_the_accuracy_of_floats(void **state) {
     }
 }
 
-// Neither splits its sums, and the second has more rows of tiles than `wgmma` takes in one band.
+// The first two do not split their sums, and the second has more rows of tiles than `wgmma` takes
+// in one band. In the third, B is too large for it to pack at once.
 static void the_default_rung_multiplies_many_tiles(void **state) {
     device_or_skip(*state);
-    static const Sizes shapes[] = {{1100, 1300, 200}, {2300, 700, 37}};
+    static const Sizes shapes[] = {{1100, 1300, 200}, {2300, 700, 37}, {3, 16500, 1030}};
     for (size_t i = 0; i < G_N_ELEMENTS(shapes); i++) {
         g_autoptr(Engine) engine = start_product(*state, shapes[i], "best", "fill=random");
         take_steps(engine, 1);

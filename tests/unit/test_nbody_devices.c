@@ -126,7 +126,7 @@ static void a_step_that_cannot_go_along_is_finished_first(void **state) {
     assert_true(engine_is_mid_step(engine));
     move_to(engine, "cpu");
     assert_int_equal(engine_steps(engine), 1);
-    assert_string_equal(engine_rung(engine)->name, "several");
+    assert_string_equal(engine_rung(engine)->name, "blocks");
     take_steps(engine, 1);
     check_close(engine, reference, 1e-5);
     move_to(engine, *state);

@@ -221,10 +221,12 @@ static void rungs_fall_back_to_what_the_device_can_run(G_GNUC_UNUSED void **stat
         const char *rung;
     } cases[] = {
         {"bodies=100000", KS_NEEDS_GROUPS, PAIRS_GROUP_SIZE, "pairs"},
-        {"bodies=100000", KS_NEEDS_GROUPS, PAIRS_GROUP_SIZE - 1, "several"},
-        {"bodies=1000", KS_NEEDS_GROUPS, PAIRS_GROUP_SIZE, "several"},
+        {"bodies=100000", KS_NEEDS_GROUPS, WARPS_GROUP_SIZE - 1, "several"},
+        {"bodies=10000", KS_NEEDS_GROUPS, 1024, "warps"},
+        {"bodies=1000", KS_NEEDS_GROUPS, PAIRS_GROUP_SIZE, "tiles"},
+        {"bodies=1000 kernel=blocks", 0, 1024, "blocks"},
         {"bodies=1000 kernel=pairs", KS_NEEDS_GROUPS, PAIRS_GROUP_SIZE, "pairs"},
-        {"kernel=pairs", KS_NEEDS_GROUPS, 64, "several"},
+        {"kernel=pairs", KS_NEEDS_GROUPS, 16, "several"},
         {"kernel=tiles", KS_NEEDS_GROUPS, 64, "tiles"},
         {"kernel=pairs", 0, 1024, "several"},
         {"kernel=tiles", 0, 1024, "plain"},

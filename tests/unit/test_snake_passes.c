@@ -140,7 +140,9 @@ int main(void) {
         ON(every_pass_is_the_same_everywhere, "opencl plain"),
         ON(every_pass_is_the_same_everywhere, "opencl lazy"),
         ON(the_nodes_stop_at_their_limit, "opencl groups"),
+        ON(the_nodes_stop_at_their_limit, "opencl ahead"),
         ON(the_nodes_stop_at_their_limit, "cuda groups"),
+        ON(the_nodes_stop_at_their_limit, "cuda ahead"),
         ON_COMPILING_BACKENDS(switches_and_checkpoints_change_nothing),
         cmocka_unit_test(a_checkpoint_holds_its_image_and_its_end),
     };

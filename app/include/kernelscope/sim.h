@@ -146,8 +146,7 @@ void ks_finish(KsRun *run);
 // - The device may be many steps ahead of them, so they may neither queue work nor call ks_read().
 // - A sim that calls ks_halt() must set `halts`, so that the host can go back to that step.
 // - If `observe` then gives 0, or calls ks_finish(), the steps that are still in flight are
-// dropped.
-//   They must have changed nothing.
+//   dropped. They must have changed nothing.
 //
 // Without this call, the host waits for each step before it queues the next.
 void ks_run_ahead(KsRun *run, uint32_t steps);
