@@ -89,8 +89,8 @@ static inline KsColour with_opacity(KsColour colour, uint opacity) {
 // afar.
 static inline uint tint_opacity(global const int *list, global const Place *positions, float x,
                                 float y, float reach) {
-    const float faintest = 20;
-    const float brightest = 150;
+    const float faintest = 50;
+    const float brightest = 175;
     float nearest = float_infinity();
     for (int i = LIST_POINTS; i < LIST_POINTS + list[LIST_COUNT]; i++) {
         const Place point = positions[list[i]];
