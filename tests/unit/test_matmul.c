@@ -103,11 +103,19 @@ static void tensor_cores_keep_the_accuracy_of_floats(void **state) {
     }
 }
 
-// The first two do not split their sums, and the second has more rows of tiles than `wgmma` takes
-// in one band. In the third, B is too large for it to pack at once.
+static void wgmma_takes_a_large_b_in_two_halves(void **state) {
+    if (!(device_info(device_or_skip(*state))->capabilities & KS_NEEDS_WGMMA))
+        skip();
+    const Sizes sizes = {3, 16500, 1030};
+    g_autoptr(Engine) engine = start_product(*state, sizes, "wgmma", "fill=random");
+    take_steps(engine, 1);
+    assert_near(true_error(engine, sizes), 0, 1e-6);
+}
+
+// Neither splits its sums, and the second has more rows of tiles than `wgmma` takes in one band.
 static void the_default_rung_multiplies_many_tiles(void **state) {
     device_or_skip(*state);
-    static const Sizes shapes[] = {{1100, 1300, 200}, {2300, 700, 37}, {3, 16500, 1030}};
+    static const Sizes shapes[] = {{1100, 1300, 200}, {2300, 700, 37}};
     for (size_t i = 0; i < G_N_ELEMENTS(shapes); i++) {
         g_autoptr(Engine) engine = start_product(*state, shapes[i], "best", "fill=random");
         take_steps(engine, 1);
@@ -206,6 +214,7 @@ int main(void) {
         ON_EVERY_BACKEND(every_rung_multiplies_any_shape),
         ON_EVERY_BACKEND(tiles_fill_the_product_and_start_again),
         ON(tensor_cores_keep_the_accuracy_of_floats, "cuda"),
+        ON(wgmma_takes_a_large_b_in_two_halves, "cuda"),
         ON(the_default_rung_multiplies_many_tiles, "cuda"),
         cmocka_unit_test(a_large_product_is_checked_by_a_sample),
         cmocka_unit_test(the_error_is_that_of_the_loaded_matrices),
