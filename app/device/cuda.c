@@ -405,7 +405,7 @@ static bool prepare_batch(Cuda *cuda, CUevent *events, const Operation *operatio
         if (needs_event && !events[span] && !TRY(cuEventCreate, &events[span], CU_EVENT_DEFAULT))
             return false;
         span += needs_event;
-        if (i < count && operations[i].kernel &&
+        if (i < count && operations[i].kind == OPERATION_LAUNCH &&
             !(set_first_group(cuda, &operations[i], error) &&
               check_argument_sizes(api, &operations[i], error)))
             return false;
@@ -420,8 +420,8 @@ static bool submit_batch(void *context, size_t slot, const Operation *operations
     CUevent *event = cuda->span_events[slot];
     bool ok = prepare_batch(cuda, event, operations, count, error);
     for (size_t i = 0; ok && i < count;) {
-        const size_t length =
-            operations[i].kernel ? graph_length(cuda, &operations[i], count - i) : 1;
+        const bool is_launch = operations[i].kind == OPERATION_LAUNCH;
+        const size_t length = is_launch ? graph_length(cuda, &operations[i], count - i) : 1;
         CUgraphExec graph = graph_cache_find(cuda->graphs, slot, &operations[i], length, event);
         ok = !graph || TRY(cuGraphLaunch, graph, cuda->compute);
         for (const size_t end = i + length; ok && i < end; i++) {

@@ -66,8 +66,8 @@ static inline void resolve_conflicts_in_group(local SettleMemory *shared, global
     const int last = slot_count(turn, nodes) - 1;
     if (thread == GROUP_SIZE - 1 && last > 0 && edits[0].gain > 0 && edits[last].gain > 0)
         drop_loser(shared, 0, last, edits, nodes, turn);
-    const int count = shared->proposed;
     // NOLINTNEXTLINE(clang-analyzer-core.*): another thread has set the count.
+    const int count = shared->proposed;
     for (int first = 0; first < count; first += GROUP_SIZE) {
         barrier(CLK_LOCAL_MEM_FENCE);
         shared->bounds[thread] =

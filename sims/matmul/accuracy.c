@@ -89,7 +89,7 @@ void matmul_find_errors(KsRun *run, KsBox last_tile) {
 // The reference is computed once A and B are there. Any errors that were found before that, in a
 // saved state, must be found again.
 double matmul_max_error(KsRun *run) {
-    const bool was_known = ((const Reference *)ks_host(run, &matmul_reference))->is_known;
+    const bool was_known = ((const Reference *)ks_host(run, &matmul_reference))->is_known != 0;
     if (!was_known)
         compute_reference(run);
     if (ks_step(run) == 0)

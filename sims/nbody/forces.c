@@ -43,24 +43,22 @@ void nbody_shape_force_buffers(KsRun *run) {
 
 // How a rung that computes each pair once divides the bodies.
 typedef struct {
-    uint32_t bodies, threads; // Of a tile. Both are 0 for the other rungs.
+    uint32_t bodies, threads; // Of a tile.
 } Tiling;
 
 static Tiling tiling_of(const Nbody *nbody, size_t rung) {
-    const uint32_t threads = rung == PAIRS   ? PAIRS_GROUP_SIZE
-                             : rung == WARPS ? WARPS_GROUP_SIZE
-                                             : 0;
+    const uint32_t threads = rung == PAIRS ? PAIRS_GROUP_SIZE : WARPS_GROUP_SIZE;
     return rung == BLOCKS ? (Tiling){BLOCK_BODIES, 1}
                           : (Tiling){threads * bodies_per_thread(nbody), threads};
 }
 
 static Gravity gravity_for(const Nbody *nbody, size_t rung) {
     const Tiling tiling = tiling_of(nbody, rung);
-    const uint32_t padded = padded_to(nbody, tiling.bodies ? tiling.bodies : MAX_TILE_BODIES);
+    const uint32_t padded = padded_to(nbody, rung >= BLOCKS ? tiling.bodies : MAX_TILE_BODIES);
     const uint32_t capacity = row_capacity_fp32(nbody) / (nbody->precision == FP64 ? 2 : 1);
     Gravity gravity = {nbody->softening * nbody->softening, (uint32_t)nbody->law,
                        (uint32_t)nbody->bodies, padded, .rows = 1};
-    if (tiling.bodies) { // As few launches as the capacity allows, all of about equal size.
+    if (rung >= BLOCKS) { // As few launches as the capacity allows, all of about equal size.
         const uint32_t offsets = tile_offsets(padded, tiling.bodies);
         gravity.rows = 2 * ks_divide_up(offsets, ks_divide_up(offsets, capacity / 2));
     } else if (rung == SEVERAL) {
