@@ -132,6 +132,50 @@ MeanWithError estimates_pool(const MeanWithError *runs, size_t count) {
     return (MeanWithError){mean, isnan(mean) ? NAN : sqrt(fmax(within, between))};
 }
 
+// Returns how far the points lie above 0 on the whole, in standard errors.
+static double z_score_of(const MeanWithError *y, size_t count) {
+    double sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += y[i].mean / y[i].error;
+    return sum / sqrt((double)count);
+}
+
+// Returns about how far the curve lies from the line between points i - 1 and i, at `place`. That
+// goes by the parabola through a third point.
+static double interpolation_error(const double *x, const MeanWithError *y, size_t count, size_t i,
+                                  double place) {
+    if (count < 3)
+        return 0;
+    const size_t middle = MIN(i, count - 2);
+    const double before = (y[middle].mean - y[middle - 1].mean) / (x[middle] - x[middle - 1]);
+    const double after = (y[middle + 1].mean - y[middle].mean) / (x[middle + 1] - x[middle]);
+    return (after - before) / (x[middle + 1] - x[middle - 1]) * (place - x[i - 1]) * (x[i] - place);
+}
+
+MeanWithError zero_crossing(const double *x, const MeanWithError *y, size_t count) {
+    const double min_z_score = 2;
+    MeanWithError crossing = {NAN, NAN};
+    double best = 0;
+    for (size_t i = 1; i < count; i++) {
+        const MeanWithError a = y[i - 1];
+        const MeanWithError b = y[i];
+        const double sign = a.mean > 0 ? 1 : -1;
+        const double before = sign * z_score_of(y, i);
+        const double after = -sign * z_score_of(y + i, count - i);
+        if ((a.mean > 0) == (b.mean > 0) || !(before >= min_z_score && after >= min_z_score) ||
+            before + after <= best)
+            continue;
+        best = before + after;
+        const double fraction = a.mean / (a.mean - b.mean);
+        const double slope = (b.mean - a.mean) / (x[i] - x[i - 1]);
+        crossing.mean = x[i - 1] + fraction * (x[i] - x[i - 1]);
+        crossing.error = hypot(hypot((1 - fraction) * a.error, fraction * b.error),
+                               interpolation_error(x, y, count, i, crossing.mean)) /
+                         fabs(slope);
+    }
+    return crossing;
+}
+
 Amdahl amdahl_fit(const double *workers, const double *times, size_t count) {
     // Each timing gives the equation serial * u + parallel * v = 1. Sum up the normal equations.
     double uu = 0;

@@ -62,6 +62,12 @@ double block_average_first_z_score(const BlockAverage *series);
 // runs may agree by chance.
 MeanWithError estimates_pool(const MeanWithError *runs, size_t count);
 
+// Returns the x at which a curve changes sign, by linear interpolation between `count` points in
+// order of x. If noise makes it do so several times, the result is at the change that agrees best
+// with all the points. It is NaN unless the curve is clearly on opposite sides of 0 before and
+// after.
+MeanWithError zero_crossing(const double *x, const MeanWithError *y, size_t count);
+
 // Amdahl's law: on n workers, a job takes time * (serial + (1 - serial) / n).
 typedef struct {
     double time, serial;

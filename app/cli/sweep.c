@@ -255,9 +255,34 @@ static void explain_missing_errors(const Sweep *sweep) {
         log_error("%u more points lack errors; --json has the reason for each", unreported);
 }
 
-// Reports missing errors and the fits of Amdahl's law, and with `in_json` sets the JSON result.
+// Reports where neighbouring curves cross, and returns that for the JSON.
+static json_t *report_crossings(const Sweep *sweep) {
+    const KsSim *sim = sweep->scene->sim;
+    const char *x = sweep->axes[sweep_x_axis(sweep)].name;
+    json_t *crossings = json_array();
+    for (size_t i = 0; i < sim->observables_count; i++) {
+        for (size_t curve = 1; curve < sweep_curve_count(sweep); curve++) {
+            const MeanWithError place = sweep_crossing(sweep, curve, i);
+            if (isnan(place.mean))
+                continue;
+            g_autofree char *first = sweep_curve_name(sweep, curve - 1);
+            g_autofree char *second = sweep_curve_name(sweep, curve);
+            json_array_append_new(crossings,
+                                  json_pack("{ss s[ss] sf sf}", "observable",
+                                            sim->observables[i].name, "curves", first, second, "at",
+                                            place.mean, "stderr", place.error));
+            log_error("%s for %s and %s crosses at %s=%.5g ± %.2g", sim->observables[i].name, first,
+                      second, x, place.mean, place.error);
+        }
+    }
+    return crossings;
+}
+
+// Reports missing errors, crossings and the fits of Amdahl's law, and with `in_json` sets the JSON
+// result.
 static void summarise(const Sweep *sweep, bool in_json) {
     explain_missing_errors(sweep);
+    json_auto_t *crossings = report_crossings(sweep);
     json_auto_t *fits = json_array();
     for (size_t curve = 0; curve < sweep_curve_count(sweep); curve++) {
         const Amdahl law = sweep_amdahl(sweep, curve);
@@ -277,9 +302,10 @@ static void summarise(const Sweep *sweep, bool in_json) {
         json_array_append_new(results, json_row(sweep, &g_array_index(sweep->rows, SweepRow, i)));
     for (size_t i = 0; i < sweep->axis_count; i++)
         json_array_append_new(over, json_string(sweep->axes[i].name));
-    json_set_result(json_pack("{ss so ss so sO si}", "sim", sweep->scene->sim->name, "over", over,
-                              "unit", sweep->scene->sim->rate_unit, "results", results, "amdahl",
-                              fits, "side_by_side", (int)sweep->side_by_side));
+    json_set_result(json_pack("{ss so ss so sO sO si}", "sim", sweep->scene->sim->name, "over",
+                              over, "unit", sweep->scene->sim->rate_unit, "results", results,
+                              "amdahl", fits, "crossings", crossings, "side_by_side",
+                              (int)sweep->side_by_side));
 }
 
 static bool open_tables(const Options *options, LogFiles *tables, GError **error) {

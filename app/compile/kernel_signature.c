@@ -113,7 +113,8 @@ static bool parameter_accepts(const KernelParameter *parameter, const KsArgument
         return false;
     const KsBuffer *buffer = *(const KsBuffer *const *)argument->value;
     return parameter->type == KS_STRUCT || buffer->is_raw ||
-           parameter->type == (buffer->type == KS_BITS ? KS_U32 : buffer->type);
+           (buffer->type == KS_BITS ? parameter->type == KS_U32 || parameter->type == KS_U16
+                                    : parameter->type == buffer->type);
 }
 
 bool signature_accepts(const Signature *signature, const KsArgument *arguments, size_t count,

@@ -35,6 +35,13 @@ static uint32_t covering_texels(double low, double high, uint32_t cells, uint32_
     return (uint32_t)(end - begin);
 }
 
+double ks_step_fraction(KsRun *run) {
+    if (!run_allows(run, run->frame, __func__))
+        return NAN;
+    run->frame->is_animated = true;
+    return run->frame->step_fraction;
+}
+
 KsTexels ks_image(KsRun *run, KsImage image) {
     if (!run_allows(run, run->frame, __func__))
         return (KsTexels){0};

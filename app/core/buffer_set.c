@@ -70,6 +70,49 @@ BufferSet *buffer_set_like(Device *device, const KsSim *sim, const BufferSet *mo
     return buffer_set_new(device, sim, shapes, error);
 }
 
+static bool needs_reshaping(const Buffer *buffer, KsShape shape) {
+    return buffer->declared->role == KS_SCRATCH &&
+           memcmp(&buffer->shape, &shape, sizeof shape) != 0;
+}
+
+bool buffer_set_has_scratch_shapes(const BufferSet *buffer_set, const KsShape *shapes) {
+    for (size_t i = 0; i < buffer_set->count; i++)
+        if (needs_reshaping(&buffer_set->buffers[i], shapes[i]))
+            return false;
+    return true;
+}
+
+bool buffer_set_reshape_scratch(BufferSet *buffer_set, const KsShape *shapes, GError **error) {
+    double total = 0;
+    double largest = 0;
+    for (size_t i = 0; i < buffer_set->count; i++) {
+        const Buffer *buffer = &buffer_set->buffers[i];
+        const double bytes =
+            needs_reshaping(buffer, shapes[i]) ? shape_bytes(buffer->declared->type, shapes[i]) : 0;
+        total += bytes;
+        largest = MAX(largest, bytes);
+    }
+    bool ok = device_check_capacity(buffer_set->device, total, largest, error);
+    g_autofree Buffer *fresh = g_new0(Buffer, buffer_set->count);
+    for (size_t i = 0; ok && i < buffer_set->count; i++) {
+        const KsBuffer *declared = buffer_set->buffers[i].declared;
+        if (!needs_reshaping(&buffer_set->buffers[i], shapes[i]))
+            continue;
+        const size_t size = (size_t)shape_bytes(declared->type, shapes[i]);
+        Memory *memory = memory_new(buffer_set->device, size, error);
+        fresh[i] = (Buffer){declared, shapes[i], size, memory};
+        ok = memory && memory_poison_guard_zones(memory, declared->type, i, error) &&
+             memory_transfer(OPERATION_CLEAR, memory, NULL, size, error);
+    }
+    for (size_t i = 0; i < buffer_set->count; i++) {
+        const bool replaces = ok && fresh[i].memory;
+        buffer_clear(replaces ? &buffer_set->buffers[i] : &fresh[i]);
+        if (replaces)
+            buffer_set->buffers[i] = fresh[i];
+    }
+    return ok;
+}
+
 void buffer_set_free(BufferSet *buffer_set) {
     for (size_t i = 0; i < buffer_set->count; i++)
         buffer_clear(&buffer_set->buffers[i]);

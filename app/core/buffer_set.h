@@ -41,6 +41,12 @@ BufferSet *buffer_set_new(Device *device, const KsSim *sim, const KsShape *shape
 BufferSet *buffer_set_like(Device *device, const KsSim *sim, const BufferSet *model,
                            GError **error);
 
+// Whether the KS_SCRATCH buffers have these shapes. `shapes` has one for each of the sim's buffers.
+bool buffer_set_has_scratch_shapes(const BufferSet *buffer_set, const KsShape *shapes);
+
+// Allocates those that do not again, as zeros. If they would not fit, it changes nothing.
+bool buffer_set_reshape_scratch(BufferSet *buffer_set, const KsShape *shapes, GError **error);
+
 // Frees the buffers, including the auxiliary ones.
 void buffer_set_free(BufferSet *buffer_set);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(BufferSet, buffer_set_free)

@@ -233,11 +233,17 @@ static bool load_equilibration(Npz *npz, Snapshot *snapshot, GError **error) {
     const KsSim *sim = snapshot->scene->sim;
     if (equilibration_size(sim) == 0 || !npz_has(npz, equilibration_entry))
         return true;
-    g_autoptr(GBytes) bytes =
-        npz_read(npz, equilibration_entry, KS_F64, equilibration_shape(sim), error);
+    // A sim may have gained observables since. They come last, and their series start empty.
+    g_autoptr(GBytes) bytes = NULL;
+    for (size_t size = equilibration_size(sim); !bytes && size > sizeof(Equilibration);
+         size -= sizeof(BlockAverage))
+        bytes = npz_read(npz, equilibration_entry, KS_F64, KS_SHAPE(size / sizeof(double)), NULL);
+    if (!bytes) // This fails too, and says why.
+        bytes = npz_read(npz, equilibration_entry, KS_F64, equilibration_shape(sim), error);
     if (!bytes)
         return false;
-    snapshot->equilibration = g_memdup2(g_bytes_get_data(bytes, NULL), equilibration_size(sim));
+    snapshot->equilibration = g_malloc0(equilibration_size(sim));
+    memcpy(snapshot->equilibration, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
     return equilibration_is_valid(snapshot->equilibration, sim) ||
            refusal(error, "its array '%s' holds an invalid count of steps", equilibration_entry);
 }
@@ -291,7 +297,8 @@ static Snapshot *load(const SimList *sims, const char *path, const KsSim *user_s
     scene_pin_defaults(scene); // The arrays have the sizes that the scene states, on any device.
     for (size_t i = 0; i < scene->sim->buffers_count; i++) {
         const KsBuffer *declared = scene->sim->buffers[i];
-        if (buffer_is_state(declared) && (!user_sim || npz_has(npz, declared->name)) &&
+        const bool is_optional = user_sim || declared->is_optional;
+        if (buffer_is_state(declared) && (!is_optional || npz_has(npz, declared->name)) &&
             !load_buffer(npz, snapshot, i, shapes[i], error))
             return NULL;
     }

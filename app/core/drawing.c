@@ -44,6 +44,7 @@ bool engine_draw_with(Engine *engine, Frame *frame, void (*draw)(KsRun *, void *
     frame->has_picture = false;
     frame->world = (World){1, 1};
     frame->canvas_used = 0;
+    frame->is_animated = false;
     frame->look_at = (Camera){0};
     g_array_set_size(frame->layers, 0);
     g_array_set_size(frame->vertex_layers, 0);
@@ -58,6 +59,7 @@ bool engine_draw_with(Engine *engine, Frame *frame, void (*draw)(KsRun *, void *
     run.observables = engine_observables(engine)->values;
     run.frame = frame;
     draw(&run, data);
+    engine_set_animated(engine, frame->is_animated);
     if (!run.error)
         fit_canvas(frame, device, &run.error);
     if (!run_complete(&run, error))

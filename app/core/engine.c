@@ -33,7 +33,7 @@ struct Engine {
     bool preparing, starting;
     bool loading; // The first part of starting, in which the input goes to the device.
     bool has_pending_settings, finished, failed;
-    bool is_stochastic, reads_clock, loops, columns_are_fixed;
+    bool is_stochastic, reads_clock, loops, columns_are_fixed, is_animated;
 };
 
 // Calling the sim.
@@ -273,7 +273,7 @@ static bool end_step(Engine *engine, GError **error) {
     if (!call_sim(engine, sim->accumulate, error) || !observe(engine, &engine->timer.step, error))
         return false;
     const History *history = &engine->observables.history;
-    if (engine->step % MAX(sim->steps_per_picture, 1) == 0 &&
+    if (engine->step % engine_steps_per_picture(engine) == 0 &&
         ((double)(engine->step - history->last_step) >= engine->scene->speed ||
          now() - history->last_time >= history_seconds))
         observables_sample(&engine->observables, engine->step);
@@ -660,12 +660,24 @@ void engine_inherit(Engine *engine, const Engine *old) {
         observables_copy(&engine->observables, &old->observables);
 }
 
+void engine_set_animated(Engine *engine, bool is_animated) {
+    engine->is_animated = is_animated;
+}
+
 void engine_fix_columns(Engine *engine) {
     engine->columns_are_fixed = true;
 }
 
 char *engine_take_warnings(Engine *engine) {
     return g_steal_pointer(&engine->warnings);
+}
+
+// The step under way still needs the old buffers, so it is finished first.
+static bool reshape_scratch(Engine *engine, const KsShape *shapes, GError **error) {
+    if (buffer_set_has_scratch_shapes(engine->buffer_set, shapes))
+        return true;
+    return (engine->failed || engine_reach_step_end(engine, error)) &&
+           buffer_set_reshape_scratch(engine->buffer_set, shapes, error);
 }
 
 bool engine_change(Engine *engine, const Scene *wanted, bool restart, GError **error) {
@@ -684,8 +696,9 @@ bool engine_change(Engine *engine, const Scene *wanted, bool restart, GError **e
     if (info != here && !engine_move(engine, info, error))
         return false;
     Device *device = engine->buffer_set->device;
-    g_autofree KsShape *checked = scene_layout(scene, error);
-    if (!checked || !placement_build(&engine->context, device, scene, &engine->warnings, error))
+    g_autofree KsShape *shapes = scene_layout(scene, error);
+    if (!shapes || !placement_build(&engine->context, device, scene, &engine->warnings, error) ||
+        !reshape_scratch(engine, shapes, error))
         return false;
     if (restart) // In place, as a second set of buffers may not fit.
         return cue_video(engine, scene, NULL, error) &&
@@ -890,6 +903,14 @@ bool engine_is_stochastic(const Engine *engine) {
 
 bool engine_observes_time(const Engine *engine) {
     return engine->reads_clock;
+}
+
+bool engine_is_animated(const Engine *engine) {
+    return engine->is_animated;
+}
+
+unsigned engine_steps_per_picture(const Engine *engine) {
+    return engine->is_animated ? 1 : MAX(engine_sim(engine)->steps_per_picture, 1);
 }
 
 bool engine_is_looping(const Engine *engine) {

@@ -132,6 +132,12 @@ bool engine_has_finished(const Engine *engine);         // The sim has called ks
 bool engine_has_ended(const Engine *engine); // It has finished, or its video has no more frames.
 bool engine_is_stochastic(const Engine *engine); // Its steps have drawn random numbers.
 bool engine_observes_time(const Engine *engine); // An observable is a measured time or rate.
+// Whether the last picture used ks_step_fraction(). The window then shows every step, and otherwise
+// only multiples of the sim's `steps_per_picture`.
+void engine_set_animated(Engine *engine, bool is_animated);
+bool engine_is_animated(const Engine *engine);
+unsigned engine_steps_per_picture(const Engine *engine);
+
 bool engine_is_looping(const Engine *engine);
 bool engine_has_fixed_columns(const Engine *engine);
 

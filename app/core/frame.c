@@ -89,6 +89,7 @@ void report_unref(Report *report) {
 
 Frame *frame_new(void) {
     Frame *frame = g_new0(Frame, 1);
+    frame->step_fraction = NAN;
     frame->layers = g_array_new(FALSE, FALSE, sizeof(Layer));
     frame->vertex_layers = g_array_new(FALSE, FALSE, sizeof(VertexLayer));
     frame->mark_layers = g_array_new(FALSE, FALSE, sizeof(MarkLayer));

@@ -170,6 +170,8 @@ typedef struct {
 
     // The engine fills in these fields, as its answer.
     Report *report;
+    double step_fraction; // What ks_step_fraction() returns.
+    bool is_animated;     // The sim has asked for that.
     bool follows_command; // Something other than a step has changed the run since the last picture.
     bool is_ready_to_record; // The sim has reached the recording's next picture.
     bool has_picture; // If false, the last picture is still valid, and the fields below are not.

@@ -13,6 +13,9 @@ bool rung_check(const KsSim *sim, const KsRung *rung, const DeviceInfo *device, 
         return refusal(error,
                        "%s cannot run the kernel '%s', which needs CUDA 12 or later on sm_90",
                        device->id, rung->name);
+    if (lacking & KS_NEEDS_CPU)
+        return refusal(error, "%s cannot run the kernel '%s', which is for CPUs", device->id,
+                       rung->name);
     if (lacking & KS_NEEDS_CUDA)
         return refusal(
             error, "%s needs CUDA, so %s cannot run it; use cuda, or simt without an NVIDIA GPU",
@@ -50,10 +53,7 @@ const KsRung *rung_choose(const DeviceInfo *device, const DeviceInfo *reference_
     while (!scene->rung && rung > sim->rungs &&
            ((is_like_gpu && rung->suits_only_cpu) || (rung->suits && !rung->suits(scene->params))))
         rung--;
-    // Groups of one thread would leave a GPU idle, so it never falls back to those.
-    const KsRung *wanted = rung;
     while (!(rung_can_do(rung, scene) && rung_runs_on(rung, device) &&
-             !(is_like_gpu && rung != wanted && rung->group_size == 1) &&
              (!reference_device || rung_runs_on(rung, reference_device)) &&
              !(barred && g_hash_table_contains(barred, rung))) &&
            rung > sim->rungs)

@@ -262,6 +262,10 @@ KsRandom ks_random_key(KsRun *run) {
     return key;
 }
 
+KsRandom ks_next_step_key(const KsRun *run) {
+    return ks_random_key(&(KsRun){.scene = run->scene, .step = run->step});
+}
+
 static void flush(KsRun *run) {
     DeviceTime time = {0};
     Memory *canvas = run->frame ? run->frame->canvas : NULL;

@@ -10,7 +10,7 @@
 #include "device/device.h"
 
 #define FULL_SPEED INFINITY
-#define MIN_SPEED (1.0 / 64)
+#define MIN_SPEED (1.0 / 256)
 #define MAX_SPEED 4096.0
 
 typedef struct {

@@ -1,5 +1,7 @@
 #include "core/settings_adjust.h"
 
+#include "core/kernel_ladder.h"
+
 // Returns the next power of two above `value`, or below it if `presses` is negative.
 static double next_power_of_two(double value, double presses) {
     return presses > 0 ? exp2(floor(log2(value)) + 1) : exp2(ceil(log2(value)) - 1);
@@ -58,7 +60,8 @@ void scene_adjust(Scene *scene, size_t setting, double presses, const KsRung *ru
         size_t place = (size_t)(from - sim->rungs);
         do
             place = cycle(place, presses, sim->rungs_count);
-        while (place > 0 && sim->rungs[place].needs & ~scene->device_capabilities);
+        while (place > 0 && (sim->rungs[place].needs & ~scene->device_capabilities ||
+                             !rung_can_do(&sim->rungs[place], scene)));
         scene->rung = &sim->rungs[place];
     } else {
         const double speed = next_power_of_two(fmin(scene->speed, 2 * MAX_SPEED), presses);

@@ -21,7 +21,7 @@ typedef struct {
 
 static bool list(GArray *infos, G_GNUC_UNUSED GError **error) {
     DeviceInfo info = {.is_concurrent = true,
-                       .capabilities = KS_NEEDS_DOUBLES,
+                       .capabilities = KS_NEEDS_DOUBLES | KS_NEEDS_CPU,
                        .alignment = CACHE_LINE,
                        .max_group_size = MAX_GROUP_ITEMS,
                        .max_shared_size =

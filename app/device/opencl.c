@@ -27,9 +27,11 @@ static uint32_t lanes_of(cl_device_id device) {
 static DeviceInfo describe(cl_platform_id platform, cl_device_id device) {
     DeviceInfo info = {
         .is_gpu = (device_number(device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU) == 0,
-        .capabilities = KS_NEEDS_GROUPS | KS_NEEDS_COMPILER |
-                        (device_number(device, CL_DEVICE_IMAGE_SUPPORT) ? KS_NEEDS_IMAGES : 0) |
-                        (opencl_has_extension(device, "cl_khr_fp64") ? KS_NEEDS_DOUBLES : 0),
+        .capabilities =
+            KS_NEEDS_GROUPS | KS_NEEDS_COMPILER |
+            (device_number(device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU ? KS_NEEDS_CPU : 0) |
+            (device_number(device, CL_DEVICE_IMAGE_SUPPORT) ? KS_NEEDS_IMAGES : 0) |
+            (opencl_has_extension(device, "cl_khr_fp64") ? KS_NEEDS_DOUBLES : 0),
         .max_group_size = (uint32_t)device_number(device, CL_DEVICE_MAX_WORK_GROUP_SIZE),
         .max_shared_size =
             (uint32_t)MIN(device_number(device, CL_DEVICE_LOCAL_MEM_SIZE), UINT32_MAX),

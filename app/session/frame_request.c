@@ -1,5 +1,7 @@
 #include "session/frame_request.h"
 
+#include <math.h>
+
 #include "base/system.h"
 
 // How long a frame may wait for a step to end, before it goes back with a report but no picture.
@@ -7,7 +9,7 @@ static const double max_wait_seconds = 0.05;
 
 bool is_at_picture(const Engine *engine) {
     return !engine_is_mid_step(engine) &&
-           engine_steps(engine) % MAX(engine_sim(engine)->steps_per_picture, 1) == 0;
+           engine_steps(engine) % engine_steps_per_picture(engine) == 0;
 }
 
 // A recording's next picture is ready only once all the steps of that frame are done.
@@ -23,6 +25,7 @@ bool frame_request_draw(FrameRequest *request, Controls *controls, Debugger *deb
     const bool is_showable = !is_stepping || is_at_picture(controls->engine);
     const bool is_stale = frame->is_immediate || controls->needs_redraw ||
                           (request->has_stepped && is_showable) ||
+                          (engine_is_animated(controls->engine) && !isnan(frame->step_fraction)) ||
                           !viewports_equal(frame->viewport, request->drawn) ||
                           frame->download_from != request->drawn_for_download;
     frame->has_picture = false;

@@ -11,7 +11,7 @@ static const double max_tick_seconds = 0.25;
 enum { TICKS_PER_SECOND = 60 };
 
 static double steps_per_picture(const Engine *engine) {
-    return MAX(engine_sim(engine)->steps_per_picture, 1);
+    return engine_steps_per_picture(engine);
 }
 
 void pace_begin(Pace *pace, const Engine *engine) {
@@ -73,6 +73,13 @@ bool pace_allows_step(const Pace *pace, const Engine *engine) {
                : pace->budget >= steps_per_picture(engine);
     return is_due &&
            (pace->recording_rate > 0 || now() - pace->request_time < hidden_after_seconds);
+}
+
+double pace_step_fraction(const Pace *pace, const Engine *engine) {
+    const double fastest_slow_motion = 1.0 / 16;
+    return !engine_player(engine) && engine_scene(engine)->speed <= fastest_slow_motion
+               ? fmin(pace->budget, 1)
+               : NAN;
 }
 
 uint64_t pace_steps_allowed(const Pace *pace, const Engine *engine) {

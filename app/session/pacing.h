@@ -38,6 +38,9 @@ void pace_limit(Pace *pace, const Engine *engine);
 // Whether the next step is due. It never is while the window is hidden and nothing is recorded.
 bool pace_allows_step(const Pace *pace, const Engine *engine);
 
+// In slow motion, returns how much of the wait for the next step has passed, and otherwise NaN.
+double pace_step_fraction(const Pace *pace, const Engine *engine);
+
 // Returns how many steps in a row are due, once the next one is. They end at a picture.
 uint64_t pace_steps_allowed(const Pace *pace, const Engine *engine);
 

@@ -401,6 +401,10 @@ static void answer_frame(Runner *runner, bool is_stepping) {
     if (!frame_request_is_due(&runner->request, controls->engine, is_stepping))
         return;
     flush_deferred(runner, false);
+    const bool is_paced = !is_paused(runner) &&
+                          (runner->pace.recording_rate > 0 || !plan_is_unattended(&runner->plan));
+    runner->request.frame->step_fraction =
+        is_paced ? pace_step_fraction(&runner->pace, controls->engine) : NAN;
     g_autoptr(GError) error = NULL;
     if (!frame_request_draw(&runner->request, controls, runner->plan.debugger, is_stepping, &error))
         run_monitor_report(runner->monitor, error, false);

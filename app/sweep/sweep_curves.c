@@ -57,3 +57,31 @@ Amdahl sweep_amdahl(const Sweep *sweep, size_t curve) {
     // The law cannot describe a slowdown, so it is fitted only up to one point past the fastest.
     return amdahl_fit(groups, times, MIN(rows->len, fastest + 2));
 }
+
+MeanWithError sweep_crossing(const Sweep *sweep, size_t curve, size_t observable) {
+    const size_t x = sweep_x_axis(sweep);
+    const KsParam *along = sweep->axes[x].param;
+    const KsParam *across = sweep->axes[1 - x].param;
+    // A size is a whole number that restarts.
+    if (curve == 0 || !sweep->scene->sim->observables[observable].crosses || !along || !across ||
+        along->kind != KS_PARAM_REAL || across->kind != KS_PARAM_INT || !across->restarts)
+        return (MeanWithError){NAN, NAN};
+    g_autoptr(GPtrArray) rows = sweep_curve(sweep, curve);
+    g_autoptr(GPtrArray) others = sweep_curve(sweep, curve - 1);
+    g_autofree double *places = g_new(double, rows->len);
+    g_autofree MeanWithError *gaps = g_new(MeanWithError, rows->len);
+    size_t count = 0;
+    for (unsigned i = 0; i < rows->len; i++) {
+        for (unsigned j = 0; j < others->len; j++) {
+            const SweepRow *row = rows->pdata[i];
+            const SweepRow *other = others->pdata[j];
+            const MeanWithError a = row->observables[observable];
+            const MeanWithError b = other->observables[observable];
+            if (row->at[x] != other->at[x] || !(a.error > 0 && b.error > 0))
+                continue;
+            places[count] = axis_position(&sweep->axes[x], row->at[x]);
+            gaps[count++] = (MeanWithError){a.mean - b.mean, hypot(a.error, b.error)};
+        }
+    }
+    return zero_crossing(places, gaps, count);
+}

@@ -19,4 +19,8 @@ GPtrArray *sweep_curve(const Sweep *sweep, size_t curve);
 // curve runs along the parameter `groups`.
 Amdahl sweep_amdahl(const Sweep *sweep, size_t curve);
 
+// Returns where an observable's curve crosses the one before it. The result is NaN if they do not
+// clearly cross, or if the observable does not declare that its curves do.
+MeanWithError sweep_crossing(const Sweep *sweep, size_t curve, size_t observable);
+
 #endif

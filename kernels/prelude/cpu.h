@@ -77,11 +77,13 @@ static _Thread_local struct { size_t id[3], group[3], groups[3]; } ks_item __att
 #define atomic_xor(address, value) __atomic_fetch_xor(address, value, __ATOMIC_RELAXED)
 #define atomic_xchg(address, value) __atomic_exchange_n(address, value, __ATOMIC_RELAXED)
 #define atomic_inc(address) atomic_add(address, 1)
-#define atomic_max(address, value)                                                            \
+#define atomic_min(address, value) KS_ATOMIC_PICK(address, <, value)
+#define atomic_max(address, value) KS_ATOMIC_PICK(address, >, value)
+#define KS_ATOMIC_PICK(address, comparison, value)                                            \
     ({                                                                                        \
         const __typeof__(*(address)) ks_new = (value);                                        \
         __auto_type ks_old = __atomic_load_n(address, __ATOMIC_RELAXED);                      \
-        while (ks_old < ks_new &&                                                             \
+        while (ks_new comparison ks_old &&                                                    \
                !__atomic_compare_exchange_n(address, &ks_old, ks_new, true, __ATOMIC_RELAXED, \
                                             __ATOMIC_RELAXED))                                \
             ;                                                                                 \

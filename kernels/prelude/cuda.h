@@ -30,6 +30,7 @@
 #define atomic_or atomicOr
 #define atomic_xor atomicXor
 #define atomic_xchg atomicExch
+#define atomic_min atomicMin
 #define atomic_max atomicMax
 #define atomic_inc(address) atomicAdd(address, 1)
 
@@ -78,7 +79,6 @@ template <typename Number> static inline Number clamp(Number value, Number low, 
 
 // Only sketches and edited kernels may use the names below, as the `cpu` backend lacks them.
 #define M_PI_F 3.14159265F
-#define atomic_min atomicMin
 #define atomic_cmpxchg atomicCAS
 #define atomic_dec(address) atomicSub(address, 1)
 #define native_sqrt sqrtf

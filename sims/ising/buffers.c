@@ -14,6 +14,8 @@ const KsBuffer ising_spins = {"spins", "[lattice, colour, y, x / 2], set for up.
 const KsBuffer ising_tallies = {"tallies", "A Tally for each band of rows.", KS_U32, KS_RESULT};
 const KsBuffer ising_averages = {"averages", "Running moments of each lattice.", KS_F64,
                                  KS_AVERAGE};
+const KsBuffer ising_binning = {"binning", "Block means of each lattice's order.", KS_F64,
+                                KS_AVERAGE, .is_optional = true};
 const KsBuffer ising_brush = {"brush", "1 if the stroke under way paints up.", KS_U32,
                               KS_HOST_STATE};
 

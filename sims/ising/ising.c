@@ -20,6 +20,14 @@ static bool field_oscillates(const void *params) {
     return ((const Ising *)params)->field_swing != 0;
 }
 
+static bool flips_clusters(const void *params) {
+    return ((const Ising *)params)->rule == RULE_SWENDSEN_WANG;
+}
+
+static bool flips_single_spins(const void *params) {
+    return !flips_clusters(params);
+}
+
 static const KsParam params[] = {
     KS_REAL(Ising, temperature, 2.269185314213022, .min = 0, .max = 100, .step = 0.02,
             .applies = has_one_temperature,
@@ -32,8 +40,9 @@ static const KsParam params[] = {
             .help = "J. Neighbours align if it is positive, and oppose if negative."),
     KS_REAL(Ising, field, 0, .min = -100, .max = 100, .step = 0.01,
             .help = "B. A positive field favours spins that point up."),
-    KS_CHOICE(Ising, rule, RULE_METROPOLIS, .choices = KS_NAMES("metropolis", "heat-bath"),
-              .help = "How a flip is accepted. Both reach the same equilibrium."),
+    KS_CHOICE(Ising, rule, RULE_METROPOLIS,
+              .choices = KS_NAMES("metropolis", "heat-bath", "swendsen-wang"),
+              .help = "The last flips whole clusters. All reach the same equilibrium."),
     KS_INT(Ising, size, 1024, .min = 4, .max = 1 << 20, .even = true, .restarts = true,
            .help = "Spins on a side. Any even number."),
     KS_CHOICE(Ising, start, START_RANDOM, .choices = KS_NAMES("random", "up"), .restarts = true,
@@ -46,8 +55,9 @@ static const KsParam params[] = {
             .help = "The amplitude of a sine wave that is added to the field."),
     KS_INT(Ising, field_period, 2000, .min = 4, .max = 1 << 30, .applies = field_oscillates,
            .help = "Sweeps in one swing of the field."),
-    KS_CHOICE(Ising, view, VIEW_SPINS, .choices = KS_NAMES("spins", "staggered"), .cosmetic = true,
-              .help = "Staggered inverts every other spin, to show an antiferromagnet."),
+    KS_CHOICE(Ising, view, VIEW_SPINS, .choices = KS_NAMES("spins", "staggered", "clusters"),
+              .cosmetic = true,
+              .help = "Staggered inverts every other spin. Clusters are Swendsen and Wang's."),
     KS_INT(Ising, group_size, 64, .min = 1, .max = 1024, .cosmetic = true,
            .help = "Work items in a group, at most. It changes only the speed."),
 };
@@ -64,13 +74,17 @@ static const KsPreset presets[] = {
      "size=256 temperature=2 field_swing=0.16 field_period=1100 start=up", 2},
     {"antiferromagnet", "Neighbours oppose. Walls part the two kinds of chessboard.",
      "coupling=-1 temperature=1.6 size=80", 0.25},
+    {"clusters", "Swendsen and Wang's update in slow motion: bonds, clusters, and the flip.",
+     "rule=swendsen-wang view=clusters size=32", 1.0 / 256},
 };
 
 // Only this file uses this buffer. The others are in buffers.c.
 static const KsBuffer odds = {"odds", "The Odds for each band of rows.", KS_U32, KS_INPUT};
 
-static const KsBuffer *const buffers[] = {&ising_spins, &odds, &ising_tallies, &ising_averages,
-                                          &ising_brush};
+static const KsBuffer *const buffers[] = {
+    &ising_spins,   &odds,          &ising_tallies,     &ising_averages,
+    &ising_brush,   &ising_binning, &ising_bond_odds,   &ising_bonds,
+    &ising_parents, &ising_roots,   &ising_shown_bonds, &ising_shown_parents};
 
 static const KsObservable observables[OBSERVABLES] = {
     [ENERGY] = {"energy", "Per spin.", "E"},
@@ -81,10 +95,12 @@ static const KsObservable observables[OBSERVABLES] = {
     [SUSCEPTIBILITY] = {"susceptibility", "N var(|M|) / T, in equilibrium.", "χ",
                         .span = KS_RUNNING_MEAN},
     [BINDER_CUMULANT] = {"binder_cumulant", "1 - <M^4> / 3<M^2>^2, in equilibrium.", "U",
-                         .span = KS_RUNNING_MEAN},
+                         .crosses = true, .span = KS_RUNNING_MEAN},
     [STAGGERED_MAGNETIZATION] = {"staggered_magnetization",
                                  "The mean spin, with every other one inverted."},
     [APPLIED_FIELD] = {"applied_field", "The field with its swing."},
+    [CORRELATION_TIME] = {"correlation_time", "The sweeps for which |M| remembers its value.", "τ",
+                          .span = KS_SO_FAR},
 };
 
 static const KsOutput outputs[] = {
@@ -92,11 +108,13 @@ static const KsOutput outputs[] = {
     {".npy", "The spins as int8, 1 or -1: [y, x], or [lattice, y, x] for a grid.", ising_write_npy},
 };
 
-enum { PLAIN, PACKED };
 static const KsRung rungs[] = {
     [PLAIN] = {"plain", "A thread and a random number for each spin.", &ising_plain_program},
-    [PACKED] = {"packed", "128 spins at a time, by bitwise logic.", &ising_packed_program,
-                .draws_otherwise = true},
+    [BLOCKS] = {"blocks", "For swendsen-wang: a group finds a block's clusters in shared memory.",
+                &ising_blocks_program, KS_NEEDS_GROUPS, "plain", BLOCK_THREADS,
+                .can_do = flips_clusters},
+    [PACKED] = {"packed", "For single flips: 128 spins at a time, by bitwise logic.",
+                &ising_packed_program, .can_do = flips_single_spins, .draws_otherwise = true},
 };
 
 static const KsKernel start_kernel = {&ising_lattice_program, "start"};
@@ -129,7 +147,10 @@ static void layout(KsRun *run) {
     ks_shape(run, &ising_tallies,
              KS_SHAPE(replicas, lattice.bands, sizeof(Tally) / sizeof(uint32_t)));
     ks_shape(run, &ising_averages, KS_SHAPE(replicas, sizeof(Averages) / sizeof(double)));
+    ks_shape(run, &ising_binning,
+             KS_SHAPE(replicas, BINNING_LEVELS, sizeof(BinningLevel) / sizeof(double)));
     ks_shape(run, &ising_brush, KS_SHAPE(1));
+    ising_shape_cluster_buffers(run);
 }
 
 static void start(KsRun *run) {
@@ -142,7 +163,7 @@ static void start(KsRun *run) {
 
 // Computes the flip probabilities on the host, in doubles, so that every device compares its random
 // numbers with the same integers.
-static void configure(KsRun *run) {
+static void write_flip_odds(KsRun *run) {
     const Ising *ising = ks_params(run);
     const uint32_t bands = ising_lattice(ising).bands;
     const double field = ising_field(ising, ks_step(run) + 1);
@@ -152,6 +173,13 @@ static void configure(KsRun *run) {
             table[band] = band > 0 && ising->layout != LAYOUT_RAMP
                               ? table[0]
                               : ising_odds(ising, ising_temperature(ising, replica, band), field);
+}
+
+static void configure(KsRun *run) {
+    if (flips_clusters(ks_params(run)))
+        ising_write_bond_odds(run);
+    else
+        write_flip_odds(run);
 }
 
 static void measure(KsRun *run) {
@@ -186,10 +214,14 @@ static void step(KsRun *run) {
     const Ising *ising = ks_params(run);
     if (field_oscillates(ising))
         configure(run);
-    if (ks_rung(run) == PLAIN)
+    if (flips_clusters(ising)) {
+        ising_flip_clusters(run);
+        measure(run);
+    } else if (ks_rung(run) == PLAIN) {
         step_plain(run, ising);
-    else
+    } else {
         step_packed(run, ising);
+    }
 }
 
 static double giga_flips(KsRun *run) {

@@ -56,6 +56,18 @@ Odds ising_odds(const Ising *ising, double temperature, double field) {
     return odds;
 }
 
+// Returns the probability of a bond between two spins that agree, times 2^32.
+static uint64_t bond_threshold(double strength, double temperature) {
+    return strength == 0 ? 0 : (uint64_t)ldexp(-expm1(-2 * fabs(strength) / temperature), 32);
+}
+
+BondOdds ising_odds_of_bonds(const Ising *ising, double temperature, double field) {
+    return (BondOdds){.neighbour = bond_threshold(ising->coupling, temperature),
+                      .ghost = bond_threshold(field, temperature),
+                      .are_opposed = ising->coupling < 0 ? UINT32_MAX : 0,
+                      .ghost_is_up = field > 0 ? UINT32_MAX : 0};
+}
+
 // Returns the complete elliptic integral K, from its complementary modulus, by Gauss's
 // arithmetic-geometric mean.
 static double elliptic_k(double complement) {

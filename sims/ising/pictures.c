@@ -5,10 +5,16 @@
 #include "ising/ising.h"
 
 static const KsKernel draw_kernel = {&ising_lattice_program, "draw"};
+static const KsKernel draw_clusters_kernel = {&ising_cluster_view_program, "draw_clusters"};
+static const KsKernel invert_kernel = {&ising_cluster_view_program, "invert_texels"};
 static const KsKernel paint_kernel = {&ising_lattice_program, "paint"};
 
 enum { RAMP_LABELS = 8, MID_GREY = 128 };
 static const double grid_gap = 0.03; // As a fraction of a lattice's side.
+
+static const char *const stage_captions[STAGES] = {"1. Neighbours that agree are bonded at random",
+                                                   "2. The bonds make clusters",
+                                                   "3. Each cluster flips, or not, by a coin"};
 
 static uint32_t grid_columns(const Ising *ising) {
     return (uint32_t)ceil(sqrt(ising_replicas(ising)));
@@ -38,23 +44,61 @@ static void label_ramp(KsRun *run, const Ising *ising) {
     }
 }
 
-void ising_draw(KsRun *run) {
+static void add_caption(KsRun *run, const char *text) {
+    const KsRect view = ks_view(run);
+    ks_text(run, (KsPoint){view.x + view.width / 2, view.y + view.height / 20}, 0.5, KS_TAG, "%s",
+            text);
+}
+
+// The largest cluster flips in every second sweep, which at full speed would make the whole picture
+// flash. So a lattice is then drawn inverted while its majority is not on the field's side, or up.
+static bool is_drawn_inverted(KsRun *run, uint32_t replica) {
+    const Ising *ising = ks_params(run);
+    const bool favours_down = ising->coupling >= 0 && ising_field(ising, ks_step(run)) < 0;
+    return (favours_down ? -1 : 1) * ising_order(run, replica) < 0;
+}
+
+static void draw_replica(KsRun *run, uint32_t replica, uint32_t stage, uint32_t inverts) {
     const Ising *ising = ks_params(run);
     const Lattice lattice = ising_lattice(ising);
-    const double gap = gap_of(ising);
+    const bool shows_clusters = ising->view == VIEW_CLUSTERS;
+    const uint32_t cells = lattice.size * (shows_clusters ? SITE_CELLS : 1);
+    const KsTexels texels = ks_image(run, (KsImage){replica_rect(ising, replica), cells, cells,
+                                                    .periodic = ising->layout != LAYOUT_GRID,
+                                                    .in_colour = shows_clusters});
+    const KsGrid grid = {{texels.width, texels.height}, {32, 4}};
     const uint32_t staggered = ising->view == VIEW_STAGGERED;
-    ks_world(run, gap + grid_columns(ising) * (ising->size + gap),
-             gap + grid_rows(ising) * (ising->size + gap));
-    for (uint32_t replica = 0; replica < ising_replicas(ising); replica++) {
-        const KsImage image = {replica_rect(ising, replica), lattice.size, lattice.size,
-                               .periodic = ising->layout != LAYOUT_GRID};
-        const KsTexels texels = ks_image(run, image);
-        const KsGrid grid = {{texels.width, texels.height}, {32, 4}};
+    if (shows_clusters)
+        KS_LAUNCH(run, &draw_clusters_kernel, grid, &ks_canvas, texels, &ising_spins,
+                  &ising_shown_parents, &ising_shown_bonds, lattice, replica, stage, inverts);
+    else
         KS_LAUNCH(run, &draw_kernel, grid, &ks_canvas, texels, &ising_spins, lattice, replica,
                   staggered);
+    if (inverts && !shows_clusters)
+        KS_LAUNCH(run, &invert_kernel, grid, &ks_canvas, texels);
+}
+
+void ising_draw(KsRun *run) {
+    const Ising *ising = ks_params(run);
+    const double gap = gap_of(ising);
+    ks_world(run, gap + grid_columns(ising) * (ising->size + gap),
+             gap + grid_rows(ising) * (ising->size + gap));
+    const bool flips_clusters = ising->rule == RULE_SWENDSEN_WANG;
+    const double fraction = flips_clusters ? ks_step_fraction(run) : NAN;
+    const bool hides_sign = flips_clusters && isnan(fraction);
+    const uint32_t stage =
+        isnan(fraction) ? SHOW_LABELS : ks_least((uint32_t)(fraction * STAGES), STAGES - 1);
+    if (ising->view == VIEW_CLUSTERS)
+        ising_label_next_clusters(run);
+    if (hides_sign)
+        add_caption(run, "The majority keeps one colour, though it flips");
+    else if (flips_clusters && ising->view == VIEW_CLUSTERS)
+        add_caption(run, stage_captions[stage]);
+    for (uint32_t replica = 0; replica < ising_replicas(ising); replica++) {
+        const KsRect place = replica_rect(ising, replica);
+        draw_replica(run, replica, stage, hides_sign && is_drawn_inverted(run, replica));
         if (ising->layout == LAYOUT_GRID)
-            ks_label(run, image.place.x, image.place.y, "T = %.2f",
-                     ising_temperature(ising, replica, 0));
+            ks_label(run, place.x, place.y, "T = %.2f", ising_temperature(ising, replica, 0));
     }
     if (ising->layout == LAYOUT_RAMP)
         label_ramp(run, ising);

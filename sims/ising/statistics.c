@@ -36,23 +36,26 @@ static PerSpin whole_replica(KsRun *run, uint32_t replica) {
     return per_spin(run, replica, 0, ising_lattice(ks_params(run)).bands);
 }
 
-// Welford's online update of a mean and variance. A plain sum of squares would cancel to noise on a
-// billion spins.
-static void add_sample(double samples, double value, double *mean, double *squared_deviations) {
-    const double delta = value - *mean;
-    *mean += delta / samples;
-    *squared_deviations += delta * (value - *mean);
+static double order_of(const Ising *ising, PerSpin sample) {
+    return ising->coupling < 0 ? sample.staggered_m : sample.m;
+}
+
+double ising_order(KsRun *run, uint32_t replica) {
+    return order_of(ks_params(run), whole_replica(run, replica));
 }
 
 void ising_accumulate(KsRun *run) {
+    const Ising *ising = ks_params(run);
     Averages *averages = ks_host(run, &ising_averages);
-    for (uint32_t replica = 0; replica < ising_replicas(ks_params(run)); replica++) {
+    Binning *binning = ks_host(run, &ising_binning);
+    for (uint32_t replica = 0; replica < ising_replicas(ising); replica++) {
         const PerSpin sample = whole_replica(run, replica);
         Averages *a = &averages[replica];
         a->samples++;
-        add_sample(a->samples, sample.energy, &a->energy, &a->energy_squared_deviations);
-        add_sample(a->samples, fabs(sample.m), &a->abs_m, &a->abs_m_squared_deviations);
+        add_to_moments(a->samples, sample.energy, &a->energy, &a->energy_squared_deviations);
+        add_to_moments(a->samples, fabs(sample.m), &a->abs_m, &a->abs_m_squared_deviations);
         a->m_fourth += (sample.m * sample.m * sample.m * sample.m - a->m_fourth) / a->samples;
+        binning_add(&binning[replica], fabs(order_of(ising, sample)));
     }
 }
 
@@ -62,6 +65,7 @@ void ising_observe(KsRun *run) {
     const Ising *ising = ks_params(run);
     const uint32_t replicas = ising_replicas(ising);
     const Averages *averages = ks_host(run, &ising_averages);
+    const Binning *binning = ks_host(run, &ising_binning);
     const double spins = (double)ising->size * ising->size;
     double sums[OBSERVABLES] = {0};
     for (uint32_t replica = 0; replica < replicas; replica++) {
@@ -78,13 +82,15 @@ void ising_observe(KsRun *run) {
         sums[SPECIFIC_HEAT] += spins * beta * beta * a->energy_squared_deviations / a->samples;
         sums[SUSCEPTIBILITY] += spins * beta * m_variance;
         sums[BINDER_CUMULANT] += 1 - a->m_fourth / (3 * m_squared * m_squared);
+        sums[CORRELATION_TIME] += binning_correlation_time(&binning[replica]);
     }
     double *values = ks_observables(run);
     for (int i = 0; i < OBSERVABLES; i++)
         values[i] = sums[i] / replicas;
     if (ising->field_swing != 0 ||
         (ising->layout == LAYOUT_GRID && ising->temperature_low != ising->temperature_high))
-        values[SPECIFIC_HEAT] = values[SUSCEPTIBILITY] = values[BINDER_CUMULANT] = NAN;
+        values[SPECIFIC_HEAT] = values[SUSCEPTIBILITY] = values[BINDER_CUMULANT] =
+            values[CORRELATION_TIME] = NAN;
     values[APPLIED_FIELD] = ising_field(ising, ks_step(run));
     ks_run_ahead(run, KS_ANY_STEPS);
 }

@@ -129,7 +129,7 @@ static void bench_counts_every_interaction_on_each_rung(G_GNUC_UNUSED void **sta
     enum { BODIES = 300 };
     g_auto(GStrv) gpus = devices_with("", "id", "cuda");
     g_auto(GStrv) rungs = g_strsplit( // The cpu backend has no groups.
-        gpus[0] ? "plain tiles several blocks warps pairs" : "plain several blocks", " ", -1);
+        gpus[0] ? "plain tiles several warps pairs" : "plain several blocks", " ", -1);
     g_autoptr(Process) run = kernelscope("", "bench nbody -d %s -s bodies=%d -n 3 --json",
                                          gpus[0] ? gpus[0] : "cpu", BODIES);
     const json_t *results = json_at(run, "results");

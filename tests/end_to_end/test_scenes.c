@@ -179,6 +179,16 @@ static GBytes *entry_of(zip_t *archive, const char *name) {
     return g_bytes_new_take(bytes, about.size);
 }
 
+// Whether an array begins with all that it held before. Both have a header of the usual size.
+static bool has_only_grown(GBytes *before, GBytes *after) {
+    enum { HEADER_SIZE = 128 };
+    const size_t size = g_bytes_get_size(before);
+    return g_bytes_get_size(after) > size &&
+           memcmp((const char *)g_bytes_get_data(before, NULL) + HEADER_SIZE,
+                  (const char *)g_bytes_get_data(after, NULL) + HEADER_SIZE,
+                  size - HEADER_SIZE) == 0;
+}
+
 static void assert_arrays_kept(const char *old_path, const char *new_path) {
     static const char *const made_again[] = {"scene.npy", "frame.npy", "reference.npy", NULL};
     zip_t *old = zip_open(old_path, ZIP_RDONLY, NULL);
@@ -188,7 +198,8 @@ static void assert_arrays_kept(const char *old_path, const char *new_path) {
         const char *name = zip_get_name(old, (zip_uint64_t)i, 0);
         g_autoptr(GBytes) before = entry_of(old, name);
         g_autoptr(GBytes) after = entry_of(new, name);
-        if (!g_strv_contains(made_again, name) && !g_bytes_equal(before, after))
+        if (!g_strv_contains(made_again, name) && !g_bytes_equal(before, after) &&
+            !(g_str_equal(name, "host.equilibration.npy") && has_only_grown(before, after)))
             fail_msg("%s of %s has changed", name, old_path);
     }
     zip_discard(old);

@@ -74,17 +74,19 @@ static void state_moves_to_it_and_back(G_GNUC_UNUSED void **state) {
 
 // `splutter` is left out, as it races on purpose.
 static void every_rung_agrees_with_a_real_device_and_passes_the_checks(G_GNUC_UNUSED void **state) {
-    static const char *const sims[][2] = {
-        {"ising", "-s size=64"},
-        {"nbody", "-s shape=plummer -s bodies=300"},
+    // A sim, its settings, and the rungs that are not for those settings or for simt.
+    static const char *const sims[][3] = {
+        {"ising", "-s size=64", "blocks"},
+        {"ising", "-s size=130 -s rule=swendsen-wang -s field=0.01", "packed"},
+        {"nbody", "-s shape=plummer -s bodies=300", "blocks"},
         {"histogram", ""},
         {"tracker", "-s particles=20"},
         {"snake", ""},
         {"pi", "-s samples=10007 -s groups=4"},
         {"segments", "-s count=200 -s groups=4"},
-        {"matmul", "-s m=70 -s n=140 -s k=35 -s fill=random"},
+        {"matmul", "-s m=70 -s n=140 -s k=35 -s fill=random", "tensor wgmma"},
         {"knn", "-s data=random -s labelled=300 -s unlabelled=70 -s dimensions=5"},
-        {"waifu2x", "tiny.png"},
+        {"waifu2x", "tiny.png", "half"},
     };
     SKIP_UNLESS_EVERY_RUNG_IS_WANTED;
     NEEDS_SIMT;
@@ -96,7 +98,7 @@ static void every_rung_agrees_with_a_real_device_and_passes_the_checks(G_GNUC_UN
         const json_t *rung = NULL;
         json_array_foreach (json_at(listed, "kernels"), index, rung) {
             const char *name = json_string_value(json_object_get(rung, "name"));
-            if (g_str_equal(name, "tensor") || g_str_equal(name, "half"))
+            if (sims[i][2] && strstr(sims[i][2], name))
                 continue;
             g_autoptr(Process) run = kernelscope(
                 "", "%s %s --headless -n 1 -s kernel=%s -d simt --compare %s --check --json",

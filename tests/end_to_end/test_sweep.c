@@ -324,8 +324,20 @@ static void points_side_by_side_give_the_same_rows(G_GNUC_UNUSED void **state) {
     assert_int_equal(number_at(timed, "side_by_side"), 1); // One of its observables is a rate.
 }
 
+static void binders_cumulant_crosses_at_the_critical_point(G_GNUC_UNUSED void **state) {
+    g_autoptr(Process) run = kernelscope(
+        "", "sweep ising -d cpu -s rule=swendsen-wang --over temperature=2.15,2.25,2.35 "
+            "--over size=8,16 --warmup 100 --steps 20000 --json");
+    assert_int_equal(json_array_size(json_at(run, "crossings")), 1);
+    assert_string_equal(text_at(run, "crossings.0.observable"), "binder_cumulant");
+    assert_string_equal(text_at(run, "crossings.0.curves.1"), "size=16");
+    assert_true(fabs(number_at(run, "crossings.0.at") - 2.269) < 0.05);
+    assert_true(number_at(run, "crossings.0.stderr") < 0.03);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        TEST(binders_cumulant_crosses_at_the_critical_point),
         TEST(ising_follows_onsager_with_no_further_option),
         TEST(a_row_is_the_mean_over_steps_after_the_warm_up_and_over_seeds),
         TEST(points_side_by_side_give_the_same_rows),

@@ -100,6 +100,7 @@ static void averages_are_exact(void **state) {
     check_method(*state, "kernel=plain rule=heat-bath");
     check_method(*state, "kernel=packed rule=metropolis");
     check_method(*state, "kernel=packed rule=heat-bath");
+    check_method(*state, "rule=swendsen-wang");
 }
 
 static void onsager_curves_are_right(G_GNUC_UNUSED void **state) {

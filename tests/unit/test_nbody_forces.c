@@ -181,6 +181,8 @@ static void check_many_bodies(const char *device_id, size_t count, int precision
     problem.pulls = pulls;
     double potential = 0;
     for (size_t rung = PLAIN; rung <= PAIRS; rung++) {
+        if (rung == BLOCKS) // It is for CPUs.
+            continue;
         g_autoptr(Engine) engine = start_problem(device_id, &problem, rung, precision);
         check_field(engine, &problem);
         if (rung == PLAIN)

@@ -224,7 +224,7 @@ static void rungs_fall_back_to_what_the_device_can_run(G_GNUC_UNUSED void **stat
         {"bodies=100000", KS_NEEDS_GROUPS, WARPS_GROUP_SIZE - 1, "several"},
         {"bodies=10000", KS_NEEDS_GROUPS, 1024, "warps"},
         {"bodies=1000", KS_NEEDS_GROUPS, PAIRS_GROUP_SIZE, "tiles"},
-        {"bodies=1000 kernel=blocks", 0, 1024, "blocks"},
+        {"bodies=1000 kernel=blocks", 0, 1024, "several"},
         {"bodies=1000 kernel=pairs", KS_NEEDS_GROUPS, PAIRS_GROUP_SIZE, "pairs"},
         {"kernel=pairs", KS_NEEDS_GROUPS, 16, "several"},
         {"kernel=tiles", KS_NEEDS_GROUPS, 64, "tiles"},

@@ -89,7 +89,7 @@ static void arrow_keys_adjust(G_GNUC_UNUSED void **state) {
         {"kernel", "packed", -1, "plain"},
         {"speed", "4096", 1, "max"},
         {"speed", "max", -1, "4096"},
-        {"speed", "0.015625", -1, "0.015625"},
+        {"speed", "0.00390625", -1, "0.00390625"},
     };
     g_autoptr(Scene) scene = ising_with("");
     for (size_t i = 0; i < KS_COUNT(cases); i++) {

@@ -123,8 +123,20 @@ static void the_correlation_time_is_found(G_GNUC_UNUSED void **state) {
     assert_true(block_average_spans(&series, 200));
 }
 
+static void a_crossing_is_where_the_sign_clearly_changes(G_GNUC_UNUSED void **state) {
+    static const double x[] = {0, 1, 2, 3, 4, 5};
+    // The first two changes of sign are noise.
+    const MeanWithError y[] = {{0.1, 1}, {-0.1, 1}, {9, 1}, {3, 1}, {-9, 1}, {-20, 1}};
+    assert_near(zero_crossing(x, y, 6).mean, 3.25, 1e-12);
+    assert_near(zero_crossing(x, y, 6).error, hypot(hypot(0.75, 0.25), 0.5 * 0.25 * 0.75) / 12,
+                1e-12);
+    assert_true(isnan(zero_crossing(x, y, 4).mean));
+    assert_true(isnan(zero_crossing(x, y, 0).mean));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_crossing_is_where_the_sign_clearly_changes),
         cmocka_unit_test(errors_allow_for_correlation),
         cmocka_unit_test(too_little_data_gives_no_error),
         cmocka_unit_test(repeats_give_the_larger_of_two_errors),

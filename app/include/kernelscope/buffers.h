@@ -61,6 +61,7 @@ typedef struct {
     bool is_compound; // Only the host sets this, for a sketch's vectors and structs.
     // The buffer holds rounding errors, which differ between rungs, so comparisons leave it out.
     bool holds_rounding_errors;
+    bool is_optional; // A checkpoint may lack this buffer, which then starts as it does at step 0.
 } KsBuffer;
 
 // The dimensions of a buffer. The last one varies fastest in memory, as in C and NumPy.
@@ -72,7 +73,9 @@ typedef struct {
 #define KS_SHAPE(...) ((KsShape){KS_COUNT(((size_t[]){__VA_ARGS__})), {__VA_ARGS__}})
 
 // Gives a buffer its shape. Only `layout` may call this, and it must do so for every buffer.
-// Buffers start out filled with zeros.
+// Buffers start out filled with zeros. A shape must follow from the parameters that restart, except
+// that a KS_SCRATCH buffer's may follow from any: the host allocates that one again when it
+// changes.
 void ks_shape(KsRun *run, const KsBuffer *buffer, KsShape shape);
 
 // Returns the host's copy of a KS_RESULT, KS_HOST_STATE or KS_AVERAGE buffer, or NULL for any

@@ -34,6 +34,11 @@ void ks_world(KsRun *run, double width, double height);
 // Returns the part of the world that is on screen. It may reach beyond the world's edges.
 KsRect ks_view(const KsRun *run);
 
+// In slow motion, returns how much of the wait for the next step has passed, from 0 to 1, and
+// otherwise NaN. A sim that calls this is drawn for each frame of slow motion, and the window shows
+// each of its steps, whatever `steps_per_picture` is.
+double ks_step_fraction(KsRun *run);
+
 // Adds an image layer, and returns the texels that are visible. The caller launches a kernel that
 // fills them in ks_canvas. The window's size bounds their number, which is zero if the image is out
 // of sight.

@@ -22,7 +22,8 @@ enum {
     KS_NEEDS_COMPILER = 16,     // A backend that compiles kernels at run time: any but `cpu`.
     KS_NEEDS_TENSOR_CORES = 32, // NVIDIA's tensor cores, from sm_80 on.
     KS_NEEDS_IMAGES = 64,       // OpenCL's images and samplers.
-    KS_NEEDS_WGMMA = 128 // The warpgroup instructions of sm_90 (Hopper), and of no later GPU.
+    KS_NEEDS_WGMMA = 128, // The warpgroup instructions of sm_90 (Hopper), and of no later GPU.
+    KS_NEEDS_CPU = 256    // A CPU, on any backend but `simt`. The rung would leave a GPU idle.
 };
 
 // Parameters live in a plain struct of the sim's, which a table of KsParam describes.
@@ -234,6 +235,10 @@ void ks_launch(KsRun *run, const KsKernel *kernel, KsGrid grid, const KsArgument
 // and how many keys this callback has taken before.
 KsRandom ks_random_key(KsRun *run);
 
+// Returns the first key that the next step will get, so that `draw` can show what that step will
+// do.
+KsRandom ks_next_step_key(const KsRun *run);
+
 // Observables are the numbers that a sim reports after each step.
 
 // Which steps an observable's value describes. A sweep averages a KS_NOW observable over its steps,
@@ -253,6 +258,8 @@ typedef struct {
     bool scientific;    // The panel shows a very small value with a power of ten.
     bool whole;         // The panel shows no decimals.
     bool in_full;       // The panel gives it a whole line, for all the digits that matter.
+    // Its curves for different sizes cross at a critical point, which a sweep then reports.
+    bool crosses;
     KsSpan span;
 } KsObservable;
 
