@@ -109,6 +109,7 @@ static inline int slot_of(int site) {
 
 // Other threads are changing the parents, so the read is volatile.
 static inline int parent_of(local int *parents, int site) {
+    // NOLINTNEXTLINE(clang-analyzer-core.*): other threads have set them.
     return ((volatile local int *)parents)[slot_of(site)];
 }
 
@@ -265,11 +266,11 @@ flip_blocks(global ushort *spins, global const int *parents, global const short 
     // are loaded several at a time, so that their latencies overlap.
     uint flips = 0;
     global const short *next_roots = roots + block.first_root + thread;
-    for (uint bits = own.starts; bits != 0; next_roots += ROOTS_AT_ONCE * BLOCK_THREADS) {
+    for (uint bits = own.starts; bits != 0; next_roots += (size_t)ROOTS_AT_ONCE * BLOCK_THREADS) {
         int loaded[ROOTS_AT_ONCE];
 #pragma unroll
         for (uint i = 0; i < ROOTS_AT_ONCE; i++)
-            loaded[i] = i < popcount(bits) ? next_roots[i * BLOCK_THREADS] : GHOST;
+            loaded[i] = i < popcount(bits) ? next_roots[(size_t)i * BLOCK_THREADS] : GHOST;
 #pragma unroll
         for (uint i = 0; i < ROOTS_AT_ONCE; i++, bits &= bits - 1) {
             const uint root = (uint)loaded[i];

@@ -120,7 +120,7 @@ static void the_rule_changes_live_and_takes_memory_only_while_it_is_used(void **
         change_settings(reference, rules[i]);
         change_settings(engine, rules[i]);
         assert_same_state(engine, reference);
-        assert_int_equal(size_of(engine, &ising_parents), i == 1 ? 0 : 200 * 224 * sizeof(int));
+        assert_int_equal(size_of(engine, &ising_parents), i == 1 ? 0 : sizeof(int) * 200 * 224);
     }
     take_steps(engine, 70);
     g_autoptr(Engine) resumed = save_and_resume(engine, "cpu");

@@ -50,7 +50,7 @@ static void bad_settings_are_refused_and_change_nothing(G_GNUC_UNUSED void **sta
         {"size=65", "try 64 or 66"},
         {"size=64.5", "whole number"},
         {"rule=wolff", "metropolis, heat-bath"},
-        {"kernel=fastest", "plain, packed"},
+        {"kernel=fastest", "plain, blocks, packed"},
         {"speed=0", "speed must be from"},
         {"heat=2", "choose from: temperature, "},
         {"=2", "unknown parameter"},

@@ -73,7 +73,7 @@ static void values_are_read_as_people_type_them(G_GNUC_UNUSED void **state) {
         {"group_size=1:3", "1 2 3"},
         {"temperature=0.001:1:x10", "0.001 0.01 0.1 1"},
         {"size=8:8:2", "8"},
-        {"RULE", "metropolis heat-bath"},
+        {"RULE", "metropolis heat-bath swendsen-wang"},
         {"rule=Heat_Bath", "heat-bath"},
         {"kernel=all", "plain packed"},
         {"device=CPU:0", "cpu"},
