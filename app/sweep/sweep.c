@@ -115,13 +115,15 @@ static void count_step(void *listener) {
 }
 
 // Without random numbers there is no equilibrium to sample, and more steps would only give the
-// mean of another stretch of time. They would also change any total.
+// mean of another stretch of time. They would also change any total, which only a sim with running
+// means can be taken to allow, as those need the longer run.
 static bool may_extend_run(const Engine *engine) {
     const KsSim *sim = engine_sim(engine);
     bool has_total = false;
     for (size_t i = 0; i < sim->observables_count; i++)
         has_total |= sim->observables[i].span == KS_SO_FAR;
-    return engine_is_stochastic(engine) && !engine_player(engine) && !has_total;
+    return engine_is_stochastic(engine) && !engine_player(engine) &&
+           (!has_total || engine_observables(engine)->equilibration);
 }
 
 // A sim with running means is known to have an equilibrium. Any other may be like a random walk,

@@ -108,7 +108,7 @@ static void pairs_that_cannot_agree_are_refused(G_GNUC_UNUSED void **state) {
         {"nbody --compare cpu/tiles", "cpu cannot run the kernel 'tiles'"},
         {"pi -d cpu -s generator=cong --compare cpu/batches",
          "'batches' is not for these settings"},
-        {"--compare cpu/fast", "'fast'|plain, packed"},
+        {"--compare cpu/fast", "'fast'|plain, blocks, packed"},
         {"--compare gpu", "unknown device 'gpu'"},
         {"--at '1:compare gpu'", "unknown device 'gpu'"},
         {"--at '1:inspect spin'", "'spin'|spins, odds"},

@@ -67,8 +67,8 @@ a_row_is_the_mean_over_steps_after_the_warm_up_and_over_seeds(G_GNUC_UNUSED void
     const char *scene = "ising -d cpu " SMALL " -s start=random";
     g_autoptr(Process) swept =
         kernelscope("",
-                    "sweep %s --over temperature=1,3 --over rule --warmup 5 -n 20 --repeats 2 "
-                    "--seed 7 --csv - -o spins.npy",
+                    "sweep %s --over temperature=1,3 --over rule=metropolis,heat-bath --warmup 5 "
+                    "-n 20 --repeats 2 --seed 7 --csv - -o spins.npy",
                     scene);
     assert_true(g_str_has_prefix(swept->out, "temperature,rule,energy,energy_stderr,"));
     assert_int_equal(count_rows(swept->out), 4);
