@@ -115,8 +115,8 @@ static void count_step(void *listener) {
 }
 
 // Without random numbers there is no equilibrium to sample, and more steps would only give the
-// mean of another stretch of time. They would also change any total, which only a sim with running
-// means can be taken to allow, as those need the longer run.
+// mean of another stretch of time. They would also change any total, so a sim with one is extended
+// only if its running means have an equilibrium to wait for.
 static bool may_extend_run(const Engine *engine) {
     const KsSim *sim = engine_sim(engine);
     bool has_total = false;

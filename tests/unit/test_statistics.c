@@ -75,7 +75,7 @@ static void values_are_read_as_people_type_them(G_GNUC_UNUSED void **state) {
         {"size=8:8:2", "8"},
         {"RULE", "metropolis heat-bath swendsen-wang"},
         {"rule=Heat_Bath", "heat-bath"},
-        {"kernel=all", "plain packed"},
+        {"kernel=all", "plain blocks packed"},
         {"device=CPU:0", "cpu"},
     };
     g_autoptr(Scene) scene = scene_with(built_in_sim("ising"), "");
