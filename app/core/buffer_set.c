@@ -28,6 +28,19 @@ static bool check_memory_fits(Device *device, const KsSim *sim, const KsShape *s
     return device_check_capacity(device, total, largest, error);
 }
 
+// `index` is the buffer's place in the sim's table. Call buffer_clear() even if this fails.
+static bool buffer_allocate(Buffer *buffer, Device *device, const KsBuffer *declared, KsShape shape,
+                            size_t index, GError **error) {
+    *buffer = (Buffer){declared, shape, (size_t)shape_bytes(declared->type, shape)};
+    if (declared->role == KS_RESULT || !is_on_device(declared))
+        buffer->host = g_malloc(MAX(buffer->size, 1));
+    if (!is_on_device(declared))
+        return true;
+    buffer->memory = memory_new(device, buffer->size, error);
+    return buffer->memory &&
+           memory_poison_guard_zones(buffer->memory, declared->type, index, error);
+}
+
 static void buffer_clear(Buffer *buffer) {
     g_clear_pointer(&buffer->memory, memory_free);
     g_free(buffer->host);
@@ -46,19 +59,9 @@ BufferSet *buffer_set_new(Device *device, const KsSim *sim, const KsShape *shape
     buffer_set->device = device;
     buffer_set->auxiliary = g_ptr_array_new_with_free_func(buffer_free);
     buffer_set->count = sim->buffers_count;
-    for (size_t i = 0; i < buffer_set->count; i++) {
-        const KsBuffer *declared = sim->buffers[i];
-        Buffer *buffer = &buffer_set->buffers[i];
-        *buffer = (Buffer){declared, shapes[i], (size_t)shape_bytes(declared->type, shapes[i])};
-        if (declared->role == KS_RESULT || !is_on_device(declared))
-            buffer->host = g_malloc(MAX(buffer->size, 1));
-        if (is_on_device(declared)) {
-            buffer->memory = memory_new(device, buffer->size, error);
-            if (!buffer->memory ||
-                !memory_poison_guard_zones(buffer->memory, declared->type, i, error))
-                return NULL;
-        }
-    }
+    for (size_t i = 0; i < buffer_set->count; i++)
+        if (!buffer_allocate(&buffer_set->buffers[i], device, sim->buffers[i], shapes[i], i, error))
+            return NULL;
     return buffer_set_clear(buffer_set, error) ? g_steal_pointer(&buffer_set) : NULL;
 }
 
@@ -95,14 +98,11 @@ bool buffer_set_reshape_scratch(BufferSet *buffer_set, const KsShape *shapes, GE
     bool ok = device_check_capacity(buffer_set->device, total, largest, error);
     g_autofree Buffer *fresh = g_new0(Buffer, buffer_set->count);
     for (size_t i = 0; ok && i < buffer_set->count; i++) {
-        const KsBuffer *declared = buffer_set->buffers[i].declared;
-        if (!needs_reshaping(&buffer_set->buffers[i], shapes[i]))
-            continue;
-        const size_t size = (size_t)shape_bytes(declared->type, shapes[i]);
-        Memory *memory = memory_new(buffer_set->device, size, error);
-        fresh[i] = (Buffer){declared, shapes[i], size, memory};
-        ok = memory && memory_poison_guard_zones(memory, declared->type, i, error) &&
-             memory_transfer(OPERATION_CLEAR, memory, NULL, size, error);
+        const Buffer *old = &buffer_set->buffers[i];
+        if (needs_reshaping(old, shapes[i]))
+            ok = buffer_allocate(&fresh[i], buffer_set->device, old->declared, shapes[i], i,
+                                 error) &&
+                 memory_transfer(OPERATION_CLEAR, fresh[i].memory, NULL, fresh[i].size, error);
     }
     for (size_t i = 0; i < buffer_set->count; i++) {
         const bool replaces = ok && fresh[i].memory;

@@ -10,10 +10,6 @@ static const double half_tick_seconds = 1.0 / 120;
 static const double max_tick_seconds = 0.25;
 enum { TICKS_PER_SECOND = 60 };
 
-static double steps_per_picture(const Engine *engine) {
-    return engine_steps_per_picture(engine);
-}
-
 void pace_begin(Pace *pace, const Engine *engine) {
     pace->budget =
         engine_player(engine) && pace->recording_rate > 0 ? 0.5 / pace->recording_rate : 0;
@@ -22,8 +18,9 @@ void pace_begin(Pace *pace, const Engine *engine) {
 
 void pace_count_recording_frame(Pace *pace, const Engine *engine) {
     const double speed = fmin(engine_scene(engine)->speed, MAX_SPEED);
-    pace->budget = fmin(pace->budget, engine_player(engine) ? 0 : steps_per_picture(engine)) +
-                   speed * (engine_player(engine) ? 1 : TICKS_PER_SECOND) / pace->recording_rate;
+    pace->budget =
+        fmin(pace->budget, engine_player(engine) ? 0 : engine_steps_per_picture(engine)) +
+        speed * (engine_player(engine) ? 1 : TICKS_PER_SECOND) / pace->recording_rate;
     pace->recording_time = now();
 }
 
@@ -58,7 +55,8 @@ void pace_count_step(Pace *pace, const Engine *engine) {
 
 void pace_limit(Pace *pace, const Engine *engine) {
     if (pace->recording_rate == 0)
-        pace->budget = fmin(pace->budget, engine_scene(engine)->speed + steps_per_picture(engine));
+        pace->budget =
+            fmin(pace->budget, engine_scene(engine)->speed + engine_steps_per_picture(engine));
 }
 
 bool pace_allows_step(const Pace *pace, const Engine *engine) {
@@ -70,7 +68,7 @@ bool pace_allows_step(const Pace *pace, const Engine *engine) {
         return now() - pace->recording_time < 1.0 / pace->recording_rate;
     const bool is_due =
         player ? pace->budget >= 0 || player_is_urgent(player) || player->input->video.is_camera
-               : pace->budget >= steps_per_picture(engine);
+               : pace->budget >= engine_steps_per_picture(engine);
     return is_due &&
            (pace->recording_rate > 0 || now() - pace->request_time < hidden_after_seconds);
 }
@@ -83,7 +81,7 @@ double pace_step_fraction(const Pace *pace, const Engine *engine) {
 }
 
 uint64_t pace_steps_allowed(const Pace *pace, const Engine *engine) {
-    const double unit = steps_per_picture(engine);
+    const double unit = engine_steps_per_picture(engine);
     const double budget = engine_scene(engine)->speed == FULL_SPEED ? INFINITY : pace->budget;
     return (uint64_t)(unit * floor(CLAMP(budget, unit, UINT32_MAX) / unit));
 }
