@@ -149,6 +149,28 @@ Buffer *buffer_set_auxiliary(BufferSet *buffer_set, const KsBuffer *declared, Ks
                                                                                        : NULL;
 }
 
+static void auxiliary_copy_clear(void *copy) {
+    g_bytes_unref(((AuxiliaryCopy *)copy)->contents);
+}
+
+GArray *auxiliary_copies_new(void) {
+    GArray *copies = g_array_new(FALSE, FALSE, sizeof(AuxiliaryCopy));
+    g_array_set_clear_func(copies, auxiliary_copy_clear);
+    return copies;
+}
+
+bool buffer_set_fill_auxiliary(BufferSet *buffer_set, const GArray *copies, GError **error) {
+    for (unsigned i = 0; i < copies->len; i++) {
+        const AuxiliaryCopy *copy = &g_array_index(copies, AuxiliaryCopy, i);
+        const Buffer *buffer = buffer_set_auxiliary(buffer_set, copy->declared, copy->shape, error);
+        if (!buffer ||
+            !memory_transfer(OPERATION_WRITE, buffer->memory,
+                             (void *)g_bytes_get_data(copy->contents, NULL), buffer->size, error))
+            return false;
+    }
+    return true;
+}
+
 bool buffer_set_clear(BufferSet *buffer_set, GError **error) {
     for (size_t i = 0; i < buffer_set->count; i++) {
         const Buffer *buffer = &buffer_set->buffers[i];

@@ -60,6 +60,19 @@ Buffer *buffer_set_find(BufferSet *buffer_set, const KsBuffer *declared);
 Buffer *buffer_set_auxiliary(BufferSet *buffer_set, const KsBuffer *declared, KsShape shape,
                              GError **error);
 
+// The contents of an auxiliary buffer.
+typedef struct {
+    const KsBuffer *declared;
+    KsShape shape;
+    GBytes *contents;
+} AuxiliaryCopy;
+
+// Returns an empty array of AuxiliaryCopy, which owns the contents that are added to it.
+GArray *auxiliary_copies_new(void);
+
+// Adds auxiliary buffers with the contents of an array of AuxiliaryCopy.
+bool buffer_set_fill_auxiliary(BufferSet *buffer_set, const GArray *copies, GError **error);
+
 // Overwrites buffers. `contents` has a GBytes for each of the sim's buffers, or NULL for one that
 // is to stay as it is.
 bool buffer_set_fill(BufferSet *buffer_set, const GPtrArray *contents, GError **error);

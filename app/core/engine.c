@@ -771,7 +771,10 @@ bool engine_move(Engine *engine, const DeviceInfo *to, GError **error) {
         return false;
     g_autoptr(Snapshot) snapshot = snapshot_of(
         engine, engine_is_mid_step(engine) ? SNAPSHOT_ALL : SNAPSHOT_ALL_BUT_SCRATCH, error);
-    if (!snapshot || !buffer_set_fill(buffer_set, snapshot->contents, error))
+    g_autoptr(GArray) auxiliary =
+        snapshot ? queue_copy_auxiliary(engine->step_queue, engine->buffer_set, error) : NULL;
+    if (!auxiliary || !buffer_set_fill(buffer_set, snapshot->contents, error) ||
+        !buffer_set_fill_auxiliary(buffer_set, auxiliary, error))
         return false;
     replace_buffer_set(engine, g_steal_pointer(&buffer_set));
     scene_replace(&engine->scene, scene);

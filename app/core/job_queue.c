@@ -134,6 +134,29 @@ void queue_copy_job(Queue *queue, const Job *job, BufferSet *buffer_set) {
     g_array_append_val(queue->jobs, copy);
 }
 
+static bool queue_uses(const Queue *queue, const KsBuffer *buffer) {
+    const Job *job = NULL;
+    for (size_t i = 0; (job = queue_job(queue, i)); i++)
+        for (size_t argument = 0; argument < job->argument_count; argument++)
+            if (job_buffer(job, argument) == buffer)
+                return true;
+    return false;
+}
+
+GArray *queue_copy_auxiliary(const Queue *queue, const BufferSet *buffer_set, GError **error) {
+    g_autoptr(GArray) copies = auxiliary_copies_new();
+    for (unsigned i = 0; i < buffer_set->auxiliary->len; i++) {
+        const Buffer *buffer = buffer_set->auxiliary->pdata[i];
+        if (!queue_uses(queue, buffer->declared))
+            continue;
+        const AuxiliaryCopy copy = {buffer->declared, buffer->shape, buffer_read(buffer, error)};
+        if (!copy.contents)
+            return NULL;
+        g_array_append_val(copies, copy);
+    }
+    return g_steal_pointer(&copies);
+}
+
 // Replaces the next job, which is a call, by the jobs that it queues.
 static bool run_call(Queue *queue, BufferSet *buffer_set, GError **error) {
     const Continuation *continuation = queue_job(queue, 0)->continuation;

@@ -26,6 +26,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Queue, queue_free)
 // Appends a copy of a job, which borrows nothing. `buffer_set` gives the size of what it uploads.
 void queue_copy_job(Queue *queue, const Job *job, BufferSet *buffer_set);
 
+// Returns an AuxiliaryCopy of each auxiliary buffer that the remaining launches use, such as a
+// sort's scratch memory. Another buffer set needs those to run them. Returns NULL on failure.
+GArray *queue_copy_auxiliary(const Queue *queue, const BufferSet *buffer_set, GError **error);
+
 // Returns how many jobs it has ever finished.
 uint64_t queue_jobs_done(const Queue *queue);
 

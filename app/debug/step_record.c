@@ -68,7 +68,8 @@ StepRecord *step_record_new(Engine *engine, GError **error) {
     for (size_t i = 0; i < buffer_set->count; i++)
         if (!(record->contents->pdata[i] = buffer_read(&buffer_set->buffers[i], error)))
             return NULL;
-    return g_steal_pointer(&record);
+    record->auxiliary = queue_copy_auxiliary(record->jobs, buffer_set, error);
+    return record->auxiliary ? g_steal_pointer(&record) : NULL;
 }
 
 StepRecord *step_record_of_launch(const Engine *engine, const Operands *operands) {
@@ -77,6 +78,15 @@ StepRecord *step_record_of_launch(const Engine *engine, const Operands *operands
     for (size_t i = 0; i < record->sim->buffers_count; i++) {
         const int operand = operands_find(operands, record->sim->buffers[i]);
         record->contents->pdata[i] = operand < 0 ? NULL : g_bytes_ref(operands->at[operand].before);
+    }
+    record->auxiliary = auxiliary_copies_new();
+    for (unsigned i = 0; i < operands->count; i++) {
+        const BufferOperand *operand = &operands->at[i];
+        const AuxiliaryCopy copy = {operand->declared, operand->buffer->shape, operand->before};
+        if (g_ptr_array_find(operands->buffer_set->auxiliary, operand->buffer, NULL)) {
+            g_bytes_ref(copy.contents);
+            g_array_append_val(record->auxiliary, copy);
+        }
     }
     return record;
 }
@@ -90,6 +100,8 @@ static void step_record_clear(void *data) {
     g_free(record->shapes);
     g_ptr_array_unref(record->contents);
     queue_free(record->jobs);
+    if (record->auxiliary)
+        g_array_unref(record->auxiliary);
 }
 
 void step_record_unref(StepRecord *record) {

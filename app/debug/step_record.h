@@ -16,6 +16,7 @@ typedef struct {
     KsShape *shapes;
     GPtrArray *contents; // As in a Snapshot.
     Queue *jobs;
+    GArray *auxiliary; // An AuxiliaryCopy of each such buffer that the jobs use.
 } StepRecord;
 
 // Records what is left of the step under way, or between steps the next one. The engine must not be

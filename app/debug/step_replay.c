@@ -28,7 +28,8 @@ bool step_replay_begin(StepReplay *replay, const StepRecord *record, Device *dev
     *replay = (StepReplay){modules, buffer_set_new(device, record->sim, record->shapes, error),
                            queue_new((QueueOptions){.one_job_at_a_time = true}),
                            .fills = g_hash_table_new(NULL, NULL)};
-    if (!replay->buffer_set || !buffer_set_fill(replay->buffer_set, record->contents, error))
+    if (!replay->buffer_set || !buffer_set_fill(replay->buffer_set, record->contents, error) ||
+        !buffer_set_fill_auxiliary(replay->buffer_set, record->auxiliary, error))
         return false;
     for (size_t i = 0; queue_job(record->jobs, i); i++)
         queue_copy_job(replay->queue, queue_job(record->jobs, i), replay->buffer_set);

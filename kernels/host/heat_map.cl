@@ -2,18 +2,13 @@
 // size to its statistics, a histogram, or the texels on screen, so that the buffer itself never has
 // to be downloaded.
 #include "host/cells.h"
+#include "lib/layout.h"
 #include "wide.h"
 
 #define MAX_FLOAT 3.402823466e38F
 #define MIN_NORMAL_FLOAT 1.175494351e-38F
 #define INFINITE_BITS 0x7F800000U
 #define NAN_BITS 0x7FC00000U
-
-// The host does not check a pointer to a struct against the buffer's type, so a launch may pass any
-// buffer for a pointer to this one.
-typedef struct {
-    uchar first_byte;
-} Untyped;
 
 // These are macros because PoCL would call the built-in functions, at several times the cost.
 #define MIN_OF(a, b) ((a) < (b) ? (a) : (b))

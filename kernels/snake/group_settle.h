@@ -8,7 +8,7 @@
 
 typedef struct {
     Bounds bounds[GROUP_SIZE]; // Of some of the proposers.
-    Tally scratch[GROUP_SIZE + SEGMENT];
+    Tally scratch[GROUP_SCAN_SCRATCH];
     long prior_changes[GROUP_SIZE]; // Of each thread's surviving edits,
     long best_gains[GROUP_SIZE];    // and the best of those,
     int best_slots[GROUP_SIZE];     // which is in this slot.

@@ -14,7 +14,7 @@ enum { PIXELS_PER_THREAD = 4, TILE = GROUP_SIZE * PIXELS_PER_THREAD };
 // that the stores to global memory coalesce.
 kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void
 scan_rows(global uint *sums, global const ushort *greys, Rules rules) {
-    local Tally scratch[GROUP_SIZE + SEGMENT];
+    local Tally scratch[GROUP_SCAN_SCRATCH];
     local RunningSum tile[TILE];
     const int thread = (int)get_local_id(0);
     const int words = sizeof(RunningSum) / sizeof(uint);

@@ -25,47 +25,48 @@ static inline void replicate(global Particle *offspring, Particle parent, ulong 
 // one random offset. Each point makes a copy of the particle that it falls on.
 kernel void resample_systematic(global Particle *offspring, uint offspring_count,
                                 global const Particle *particles, uint count,
-                                global const uint *weights, global const ulong *prefix_sums,
-                                global const ulong *chunk_starts, KsRandom key) {
+                                global const ulong *weight_before, KsRandom key) {
     const uint i = get_global_id(0);
     if (i >= count)
         return;
-    const ulong total = chunk_starts[MAX_CHUNKS];
+    const ulong total = weight_before[count];
     const RandomBlock random = random_block(key, 0, 0);
     const ulong offset = ((ulong)random.word[0] << 32 | random.word[1]) % total;
-    const ulong end = chunk_starts[i / CHUNK] + prefix_sums[i];
-    replicate(offspring, particles[i], ((end - weights[i]) * offspring_count + offset) / total,
-              (end * offspring_count + offset) / total);
+    replicate(offspring, particles[i], (weight_before[i] * offspring_count + offset) / total,
+              (weight_before[i + 1] * offspring_count + offset) / total);
 }
 
-kernel void count_copies(global uint *copies, uint offspring_count, global const uint *weights,
-                         uint count, global const ulong *chunk_starts) {
+// The other method takes the particles in order of decreasing weight. Each gets round(weight *
+// offspring_count) copies, until there are enough. If there are too few, the heaviest makes up the
+// rest. The host sorts after the first of these three kernels, and scans after the second.
+kernel void key_by_weight(global uint *keys, global uint *order, global const uint *weights,
+                          uint count) {
     const uint i = get_global_id(0);
-    const ulong total = chunk_starts[MAX_CHUNKS];
-    if (i < count)
-        copies[i] = (uint)(((ulong)weights[i] * offspring_count + total / 2) / total);
-}
-
-// In order of decreasing weight, each particle gets round(weight * offspring_count) copies, until
-// there are enough. If there are too few, the heaviest makes up the rest. Instead of sorting, each
-// thread counts the copies that come before its own.
-kernel void resample_copies(global Particle *offspring, uint offspring_count,
-                            global const Particle *particles, uint count,
-                            global const uint *weights, global const uint *copies) {
-    const uint i = get_global_id(0);
-    if (i >= count || (copies[i] == 0 && weights[i] < ONE_WEIGHT))
+    if (i >= count)
         return;
-    const uint weight = weights[i];
-    uint heavier = 0, ahead = 0, total_copies = 0;
-    for (uint j = 0; j < count; j++) {
-        const uint is_ahead = weights[j] + (j < i) > weight; // The lower index wins a tie.
-        heavier += is_ahead;
-        ahead += is_ahead * copies[j];
-        total_copies += copies[j];
-    }
-    replicate(offspring, particles[i], ahead, min(ahead + copies[i], offspring_count));
-    if (heavier == 0)
-        replicate(offspring, particles[i], total_copies, offspring_count);
+    keys[i] = ONE_WEIGHT - weights[i];
+    order[i] = i;
+}
+
+kernel void count_copies(global uint *copies, uint offspring_count, global const uint *order,
+                         global const uint *weights, uint count, global const Sums *sums) {
+    const uint rank = get_global_id(0);
+    const ulong total = sums->weight;
+    if (rank < count)
+        copies[rank] = (uint)(((ulong)weights[order[rank]] * offspring_count + total / 2) / total);
+}
+
+kernel void resample_copies(global Particle *offspring, uint offspring_count,
+                            global const Particle *particles, uint count, global const uint *order,
+                            global const uint *copies_before) {
+    const uint rank = get_global_id(0);
+    if (rank >= count)
+        return;
+    const Particle parent = particles[order[rank]];
+    replicate(offspring, parent, copies_before[rank],
+              min(copies_before[rank + 1], offspring_count));
+    if (rank == 0)
+        replicate(offspring, parent, copies_before[count], offspring_count);
 }
 
 // Stage 2: prediction. Each particle keeps its velocity, and gets some Gaussian noise.
@@ -116,71 +117,32 @@ kernel void bin_frame(global uchar *restrict bins, global const uint *restrict p
 // division leaves the proportions as they are, and keeps the weights in range when every match is
 // poor.
 
-kernel void find_best(global uint *chunk_bests, global const uint *matches, uint count) {
-    const uint chunk = get_global_id(0);
-    if (chunk * CHUNK >= count)
-        return;
-    uint best = 0;
-    for (uint i = chunk * CHUNK; i < min(count, (chunk + 1) * CHUNK); i++)
-        best = max(best, matches[i]);
-    chunk_bests[chunk] = best;
-}
-
-kernel void weigh(global uint *weights, global const uint *matches, uint count,
-                  global const uint *chunk_bests, global const Tables *tables) {
+kernel void weigh(global uint *weights, global Sums *terms, global const uint *matches,
+                  global const Particle *particles, uint count, global const uint *best_match,
+                  global const Tables *tables) {
     const uint i = get_global_id(0);
     if (i >= count)
         return;
-    uint best = 0;
-    for (uint chunk = 0; chunk * CHUNK < count; chunk++)
-        best = max(best, chunk_bests[chunk]);
-    const uint match_deficit = min(best - matches[i], ONE_MATCH - 1U);
+    const uint match_deficit = min(*best_match - matches[i], ONE_MATCH - 1U);
     const ulong decay = (ulong)tables->decay[0][match_deficit >> HALF_MATCH_BITS] *
                         tables->decay[1][match_deficit & ((1 << HALF_MATCH_BITS) - 1)];
-    weights[i] = (uint)(decay / ((1UL << 2 * DECAY_BITS) / ONE_WEIGHT));
+    const ulong weight = decay / ((1UL << 2 * DECAY_BITS) / ONE_WEIGHT);
+    const Pose pose = particles[i].current;
+    const Sums own = {weight, weight * weight, weight * (uint)pose.x, weight * (uint)pose.y,
+                      weight * (uint)pose.scale};
+    weights[i] = (uint)weight;
+    terms[i] = own;
 }
 
-// Stage 5: estimation of the weighted mean. These kernels also fill `prefix_sums` (the buffer named
-// "ends") and `chunk_starts`, the cumulative weights that the next resampling needs.
+// Stage 5: estimation of the weighted mean, once the host has had the particles' terms summed.
 
-kernel void sum_chunks(global Sums *chunk_sums, global ulong *restrict prefix_sums,
-                       global const Particle *restrict particles,
-                       global const uint *restrict weights, uint count) {
-    const uint chunk = get_global_id(0);
-    if (chunk * CHUNK >= count)
-        return;
-    Sums sums = {0, 0, 0, 0, 0};
-    for (uint i = chunk * CHUNK; i < min(count, (chunk + 1) * CHUNK); i++) {
-        const ulong weight = weights[i];
-        sums.weight += weight;
-        sums.squared_weight += weight * weight;
-        sums.x += weight * (uint)particles[i].current.x;
-        sums.y += weight * (uint)particles[i].current.y;
-        sums.scale += weight * (uint)particles[i].current.scale;
-        prefix_sums[i] = sums.weight;
-    }
-    chunk_sums[chunk] = sums;
-}
-
-// Adds up the chunks' sums. There are few chunks, so one thread does it.
-kernel void sum_all(global Estimate *estimate, global ulong *restrict chunk_starts,
-                    global const Sums *restrict chunk_sums, uint count) {
-    Sums sums = {0, 0, 0, 0, 0};
-    for (uint chunk = 0; chunk * CHUNK < count; chunk++) {
-        chunk_starts[chunk] = sums.weight;
-        sums.weight += chunk_sums[chunk].weight;
-        sums.squared_weight += chunk_sums[chunk].squared_weight;
-        sums.x += chunk_sums[chunk].x;
-        sums.y += chunk_sums[chunk].y;
-        sums.scale += chunk_sums[chunk].scale;
-    }
-    chunk_starts[MAX_CHUNKS] = sums.weight;
-    const ulong total = max(sums.weight, 1UL);
+kernel void estimate_pose(global Estimate *estimate, global const Sums *sums) {
+    const ulong total = max(sums->weight, 1UL);
     const Estimate result = {
-        {(int)(sums.x / total), (int)(sums.y / total), (int)(sums.scale / total)},
+        {(int)(sums->x / total), (int)(sums->y / total), (int)(sums->scale / total)},
         0,
-        sums.weight,
-        sums.squared_weight};
+        sums->weight,
+        sums->squared_weight};
     *estimate = result;
 }
 

@@ -21,13 +21,12 @@ enum {
 
     MAX_SCALE = ONE_SCALE * 8,
 
-    // Reductions over the particles take two passes: within each chunk, and then over the chunks.
-    CHUNK = 256,
-    MAX_CHUNKS = MAX_PARTICLES / CHUNK,
-
     PIXELS_PER_THREAD = 32, // In `bin_frame`. 32 bytes fill a CPU's SIMD vector.
     BOX_THREADS = 128,
     PARTICLES_PER_THREAD = 128, // In `match_sliding`.
+
+    WEIGHT_BITS = 21,
+    SERPENTINE_BITS = 16, // Of the sort key in sliding.cl.
 
     QUANTILES = 4096,
     HALF_MATCH_BITS = 11,
@@ -58,7 +57,7 @@ typedef struct {
     uint32_t decay[2][1 << HALF_MATCH_BITS];
 } Tables;
 
-// Sums over a chunk of particles, or over all of them. x, y and scale are weighted.
+// One particle's terms of the estimate, or the sums of all. x, y and scale are weighted.
 typedef struct {
     uint64_t weight, squared_weight;
     uint64_t x, y, scale;

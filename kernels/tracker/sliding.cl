@@ -6,39 +6,20 @@
 // not its area.
 #include "tracker/match.h"
 
-enum { DIGITS = 256, BAND_HEIGHT = 4, COPIES = 4 };
+enum { PLACES = 1 << SERPENTINE_BITS / 2, BAND_HEIGHT = 4, COPIES = 4 };
 
-// Returns a digit of a particle's sort key: its horizontal band, or its position along that band.
-// Alternate bands run in opposite directions. Positions are relative to the first particle, and
-// wrap around, as unsigned numbers do.
-static inline uint sort_digit(global const Particle *particles, uint i, bool by_band) {
+// Gives each particle a key that sorts them into serpentine order: its horizontal band, and then
+// its place along that band. Alternate bands run in opposite directions. Places are relative to the
+// first particle, and wrap around, so a very wide cloud gets a worse order, which costs only time.
+kernel void key_by_position(global uint *keys, global uint *order, global const Particle *particles,
+                            uint count) {
+    const uint i = get_global_id(0);
+    if (i >= count)
+        return;
     const uint band = particles[i].current.y / (BAND_HEIGHT * ONE_PIXEL);
-    const uint along = DIGITS / 2 + (particles[i].current.x - particles[0].current.x) / ONE_PIXEL;
-    const uint serpentine = band % 2 ? DIGITS - along : along;
-    return (by_band ? band : serpentine) % DIGITS;
-}
-
-// One pass of a radix sort: a stable counting sort.
-static inline void sort_by_digit(global uint *to, global const uint *from,
-                                 global const Particle *particles, uint count, bool by_band) {
-    uint starts[DIGITS + 1];
-    for (int digit = 0; digit <= DIGITS; digit++)
-        starts[digit] = 0;
-    for (uint i = 0; i < count; i++)
-        starts[sort_digit(particles, i, by_band) + 1]++;
-    for (int digit = 1; digit < DIGITS; digit++)
-        starts[digit] += starts[digit - 1];
-    for (uint i = 0; i < count; i++)
-        to[starts[sort_digit(particles, from[i], by_band)]++] = from[i];
-}
-
-// Sorts the particles into serpentine order, in a single thread. A cloud that is wider than the
-// digits' range gets a worse order, which costs only time.
-kernel void line_up(global uint *order, global const Particle *particles, uint count) {
-    for (uint i = 0; i < count; i++)
-        order[i] = i;
-    sort_by_digit(order + MAX_PARTICLES, order, particles, count, false);
-    sort_by_digit(order, order + MAX_PARTICLES, particles, count, true);
+    const uint along = PLACES / 2 + (particles[i].current.x - particles[0].current.x) / ONE_PIXEL;
+    keys[i] = band % PLACES * PLACES + (band % 2 ? PLACES - along : along) % PLACES;
+    order[i] = i;
 }
 
 // Adds `change` to the bin of each pixel in some rows, or in some columns. Neighbouring pixels

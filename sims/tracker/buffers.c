@@ -12,22 +12,20 @@ const KsBuffer tracker_tables = {"tables", "Normal quantiles, and the exponentia
                                  KS_INPUT};
 const KsBuffer tracker_model = {"model", "The first box's histogram, less its background.", KS_U32,
                                 KS_INPUT};
-// The next step resamples by the next three buffers. They follow from the state, so `measure` fills
+// The next step resamples by the next two buffers. They follow from the state, so `measure` fills
 // them.
 const KsBuffer tracker_weights = {"weights", "Of each particle.", KS_U32, KS_INPUT};
-const KsBuffer tracker_ends = {"ends", "Prefix sums of a chunk's weights.", KS_U64, KS_INPUT};
-const KsBuffer tracker_chunk_starts = {"chunk_starts", "The weight before each chunk, and in all.",
-                                       KS_U64, KS_INPUT};
+const KsBuffer tracker_sums = {"sums", "The sums of the terms.", KS_U64, KS_INPUT};
+const KsBuffer tracker_ends = {"ends", "Prefix sums of the weights.", KS_U64, KS_SCRATCH};
 const KsBuffer tracker_bins = {"bins", "Each pixel's bin.", KS_U8, KS_SCRATCH};
 const KsBuffer tracker_offspring = {"offspring", "The particles, resampled.", KS_I32, KS_SCRATCH};
-const KsBuffer tracker_copies = {"copies", "Each particle's number of offspring.", KS_U32,
+const KsBuffer tracker_copies = {"copies", "Prefix sums of the numbers of offspring.", KS_U32,
                                  KS_SCRATCH};
-const KsBuffer tracker_line = {"line", "The particles in serpentine order, and sorting space.",
-                               KS_U32, KS_SCRATCH};
+const KsBuffer tracker_keys = {"keys", "What the particles are sorted by.", KS_U32, KS_SCRATCH};
+const KsBuffer tracker_line = {"line", "The particles' indices, sorted.", KS_U32, KS_SCRATCH};
 const KsBuffer tracker_matches = {"matches", "Of each particle.", KS_U32, KS_SCRATCH};
-const KsBuffer tracker_chunk_bests = {"chunk_bests", "Each chunk's best match.", KS_U32,
-                                      KS_SCRATCH};
-const KsBuffer tracker_chunk_sums = {"chunk_sums", "Each chunk's Sums.", KS_U64, KS_SCRATCH};
+const KsBuffer tracker_best_match = {"best_match", "Of all particles.", KS_U32, KS_SCRATCH};
+const KsBuffer tracker_terms = {"terms", "Each particle's part of the Sums.", KS_U64, KS_SCRATCH};
 const KsBuffer tracker_estimate = {"estimate", "The cloud's weighted mean.", KS_U32, KS_RESULT};
 const KsBuffer tracker_histograms = {"histograms", "The estimate's, and the two of the target.",
                                      KS_U32, KS_RESULT};

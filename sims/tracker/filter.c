@@ -7,18 +7,17 @@
 static const KsKernel place_kernel = {&tracker_filter_program, "place"};
 static const KsKernel discount_background = {&tracker_model_program, "discount_background"};
 static const KsKernel resample_systematic = {&tracker_filter_program, "resample_systematic"};
+static const KsKernel key_by_weight = {&tracker_filter_program, "key_by_weight"};
 static const KsKernel count_copies = {&tracker_filter_program, "count_copies"};
 static const KsKernel resample_copies = {&tracker_filter_program, "resample_copies"};
 static const KsKernel move_kernel = {&tracker_filter_program, "move"};
 static const KsKernel bin_frame = {&tracker_filter_program, "bin_frame"};
 static const KsKernel match_plain = {&tracker_plain_program, "match_plain"};
-static const KsKernel line_up = {&tracker_sliding_program, "line_up"};
+static const KsKernel key_by_position = {&tracker_sliding_program, "key_by_position"};
 static const KsKernel match_sliding = {&tracker_sliding_program, "match_sliding"};
 static const KsKernel match_in_groups = {&tracker_groups_program, "match_in_groups"};
-static const KsKernel find_best = {&tracker_filter_program, "find_best"};
 static const KsKernel weigh_kernel = {&tracker_filter_program, "weigh"};
-static const KsKernel sum_chunks = {&tracker_filter_program, "sum_chunks"};
-static const KsKernel sum_all = {&tracker_filter_program, "sum_all"};
+static const KsKernel estimate_pose = {&tracker_filter_program, "estimate_pose"};
 static const KsKernel count_box = {&tracker_filter_program, "count_box"};
 static const KsKernel report_target = {&tracker_filter_program, "report_target"};
 
@@ -112,15 +111,19 @@ void tracker_configure(KsRun *run) {
 
 static void resample(KsRun *run, uint32_t count, uint32_t offspring_count) {
     if (((const Tracker *)ks_params(run))->resampling == RESAMPLING_SYSTEMATIC) {
+        ks_scan(run, &tracker_ends, &tracker_weights, count);
         KS_LAUNCH(run, &resample_systematic, grid_1d(count, 1), &tracker_offspring, offspring_count,
-                  &tracker_particles, count, &tracker_weights, &tracker_ends, &tracker_chunk_starts,
-                  ks_random_key(run));
+                  &tracker_particles, count, &tracker_ends, ks_random_key(run));
         return;
     }
+    KS_LAUNCH(run, &key_by_weight, grid_1d(count, 1), &tracker_keys, &tracker_line,
+              &tracker_weights, count);
+    ks_sort(run, &tracker_keys, &tracker_line, count, WEIGHT_BITS);
     KS_LAUNCH(run, &count_copies, grid_1d(count, 1), &tracker_copies, offspring_count,
-              &tracker_weights, count, &tracker_chunk_starts);
-    KS_LAUNCH(run, &resample_copies, grid_1d(count, count), &tracker_offspring, offspring_count,
-              &tracker_particles, count, &tracker_weights, &tracker_copies);
+              &tracker_line, &tracker_weights, count, &tracker_sums);
+    ks_scan(run, &tracker_copies, &tracker_copies, count);
+    KS_LAUNCH(run, &resample_copies, grid_1d(count, 1), &tracker_offspring, offspring_count,
+              &tracker_particles, count, &tracker_line, &tracker_copies);
 }
 
 // Returns the noise that suits the target now, in pixels. Too little noise loses a target that
@@ -166,7 +169,9 @@ static void match(KsRun *run, uint32_t count) {
                   count, &tracker_bins, model, sizes);
     } else if (ks_rung(run) == SLIDING) {
         const KsGrid grid = {{ks_divide_up(count, PARTICLES_PER_THREAD)}, {1}, area};
-        KS_LAUNCH(run, &line_up, (KsGrid){{1}}, &tracker_line, &tracker_particles, count);
+        KS_LAUNCH(run, &key_by_position, grid_1d(count, 1), &tracker_keys, &tracker_line,
+                  &tracker_particles, count);
+        ks_sort(run, &tracker_keys, &tracker_line, count, SERPENTINE_BITS);
         KS_LAUNCH(run, &match_sliding, grid, &tracker_matches, &tracker_particles, count,
                   &tracker_line, &tracker_bins, model, sizes);
     } else {
@@ -178,16 +183,13 @@ static void match(KsRun *run, uint32_t count) {
 
 void tracker_measure(KsRun *run) {
     const uint32_t count = tracker_particle_count(run);
-    const KsGrid chunks = {{ks_divide_up(count, CHUNK)}, {1}};
     compute_pixel_bins(run);
     match(run, count);
-    KS_LAUNCH(run, &find_best, chunks, &tracker_chunk_bests, &tracker_matches, count);
-    KS_LAUNCH(run, &weigh_kernel, grid_1d(count, 1), &tracker_weights, &tracker_matches, count,
-              &tracker_chunk_bests, &tracker_tables);
-    KS_LAUNCH(run, &sum_chunks, chunks, &tracker_chunk_sums, &tracker_ends, &tracker_particles,
-              &tracker_weights, count);
-    KS_LAUNCH(run, &sum_all, (KsGrid){{1}}, &tracker_estimate, &tracker_chunk_starts,
-              &tracker_chunk_sums, count);
+    ks_reduce(run, &tracker_best_match, &tracker_matches, count, KS_MAX);
+    KS_LAUNCH(run, &weigh_kernel, grid_1d(count, 1), &tracker_weights, &tracker_terms,
+              &tracker_matches, &tracker_particles, count, &tracker_best_match, &tracker_tables);
+    ks_reduce(run, &tracker_sums, &tracker_terms, count, KS_SUM);
+    KS_LAUNCH(run, &estimate_pose, (KsGrid){{1}}, &tracker_estimate, &tracker_sums);
     KS_LAUNCH(run, &count_box, grid_1d(BOX_THREADS, 1), &tracker_histograms, 0U, &tracker_estimate,
               &tracker_bins, sizes_of(run));
     KS_LAUNCH(run, &report_target, grid_1d(2 * BINS, 1), &tracker_histograms, &tracker_target);

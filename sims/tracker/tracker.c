@@ -69,11 +69,11 @@ static const KsPreset presets[] = {
 };
 
 static const KsBuffer *const buffers[] = {
-    &ks_pixels,           &tracker_particles,  &tracker_target,   &tracker_track,
-    &tracker_tables,      &tracker_weights,    &tracker_ends,     &tracker_chunk_starts,
-    &tracker_bins,        &tracker_offspring,  &tracker_copies,   &tracker_matches,
-    &tracker_chunk_bests, &tracker_chunk_sums, &tracker_estimate, &tracker_histograms,
-    &tracker_line,        &bin_palette,        &tracker_model};
+    &ks_pixels,          &tracker_particles, &tracker_target,   &tracker_track,
+    &tracker_tables,     &tracker_weights,   &tracker_ends,     &tracker_sums,
+    &tracker_bins,       &tracker_offspring, &tracker_copies,   &tracker_matches,
+    &tracker_best_match, &tracker_terms,     &tracker_estimate, &tracker_histograms,
+    &tracker_line,       &bin_palette,       &tracker_model,    &tracker_keys};
 
 static const KsObservable observables[OBSERVABLES] = {
     [X] = {"x", "The estimate's centre, in pixels from the left.", "x"},
@@ -120,15 +120,16 @@ static void layout(KsRun *run) {
     ks_shape(run, &tracker_tables, KS_SHAPE(sizeof(Tables) / word));
     ks_shape(run, &tracker_model, KS_SHAPE(BINS));
     ks_shape(run, &tracker_weights, KS_SHAPE(MAX_PARTICLES));
-    ks_shape(run, &tracker_ends, KS_SHAPE(MAX_PARTICLES));
-    ks_shape(run, &tracker_chunk_starts, KS_SHAPE(MAX_CHUNKS + 1));
+    ks_shape(run, &tracker_ends, KS_SHAPE(MAX_PARTICLES + 1));
+    ks_shape(run, &tracker_sums, KS_SHAPE(sizeof(Sums) / sizeof(uint64_t)));
     ks_shape(run, &tracker_bins, KS_SHAPE(video.height, video.width));
     ks_shape(run, &tracker_offspring, KS_SHAPE(MAX_PARTICLES, 2, 3));
-    ks_shape(run, &tracker_copies, KS_SHAPE(MAX_PARTICLES));
-    ks_shape(run, &tracker_line, KS_SHAPE(2, MAX_PARTICLES));
+    ks_shape(run, &tracker_copies, KS_SHAPE(MAX_PARTICLES + 1));
+    ks_shape(run, &tracker_keys, KS_SHAPE(MAX_PARTICLES));
+    ks_shape(run, &tracker_line, KS_SHAPE(MAX_PARTICLES));
     ks_shape(run, &tracker_matches, KS_SHAPE(MAX_PARTICLES));
-    ks_shape(run, &tracker_chunk_bests, KS_SHAPE(MAX_CHUNKS));
-    ks_shape(run, &tracker_chunk_sums, KS_SHAPE(MAX_CHUNKS, sizeof(Sums) / sizeof(uint64_t)));
+    ks_shape(run, &tracker_best_match, KS_SHAPE(1));
+    ks_shape(run, &tracker_terms, KS_SHAPE(MAX_PARTICLES, sizeof(Sums) / sizeof(uint64_t)));
     ks_shape(run, &tracker_estimate, KS_SHAPE(sizeof(Estimate) / word));
     ks_shape(run, &tracker_histograms, KS_SHAPE(3, BINS));
     ks_shape(run, &bin_palette, KS_SHAPE(BINS));

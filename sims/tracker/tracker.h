@@ -57,9 +57,9 @@ extern const KsProgram tracker_filter_program, tracker_model_program, tracker_pl
 // buffers.c: the buffers, the histograms' bins, and the number of particles. The weights, and the
 // sums over them, always belong to the frame that is shown.
 extern const KsBuffer tracker_particles, tracker_target, tracker_track, tracker_tables,
-    tracker_model, tracker_weights, tracker_ends, tracker_chunk_starts, tracker_bins,
-    tracker_offspring, tracker_copies, tracker_line, tracker_matches, tracker_chunk_bests,
-    tracker_chunk_sums, tracker_estimate, tracker_histograms;
+    tracker_model, tracker_weights, tracker_ends, tracker_sums, tracker_bins, tracker_offspring,
+    tracker_copies, tracker_keys, tracker_line, tracker_matches, tracker_best_match, tracker_terms,
+    tracker_estimate, tracker_histograms;
 Binning tracker_binning(void);
 uint32_t tracker_particle_count(KsRun *run);
 

@@ -1,4 +1,4 @@
-// The interface between a sim and Kernelscope, the host. With the four parts that it includes, this
+// The interface between a sim and Kernelscope, the host. With the five parts that it includes, this
 // is all that a sim sees.
 //
 // A sim declares its parameters, buffers, observables, kernels and presets in a KsSim, and the host
@@ -12,6 +12,7 @@
 #include "kernelscope/inputs.h"
 #include "kernelscope/outputs.h"
 #include "kernelscope/pictures.h"
+#include "kernelscope/primitives.h"
 
 // Flags for what a rung, or a parameter's last choice, needs in order to run.
 enum {
