@@ -14,3 +14,6 @@ foreach(name metropolis_loop gravity_loop)
   target_compile_options(${name} PRIVATE -O2)
   target_link_libraries(${name} PRIVATE m)
 endforeach()
+
+add_executable(sort_speed bench/sort_speed.c)
+target_link_libraries(sort_speed PRIVATE kernelscope_all)

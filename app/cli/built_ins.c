@@ -20,7 +20,7 @@ static const BuiltInSim sims[] = {
     {&ising_sim, {"size=300", "rule", 2},
      {{LARGE_GPU_GFLOPS, "size=4096 speed=256"}, {GPU_GFLOPS, "size=2048 speed=64"}}},
     // Its number of bodies is automatic, and a video's size is the file's.
-    {&nbody_sim, {"shape=plummer bodies=2500 dt=0.01 softening=0.05", "precision law", 1}},
+    {&nbody_sim, {"shape=plummer bodies=2500 dt=0.01 softening=0.05", "precision law forces", 1}},
     {&histogram_sim, {"", "", 1}},
     {&tracker_sim, {"particles=100", "", 2},
      {{GPU_GFLOPS, "particles=16384"}}},

@@ -166,6 +166,14 @@ void ks_plot(KsRun *run, KsAxis x, KsAxis y) {
     g_array_append_val(run->report->plots, plot);
 }
 
+void ks_advise(KsRun *run, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    if (run_allows(run, run->report, __func__))
+        g_vsnprintf(run->report->advice, sizeof run->report->advice, format, arguments);
+    va_end(arguments);
+}
+
 void ks_series(KsRun *run, KsStyle style, const char *name) {
     Report *report = run->report;
     if (!run_allows(run, report && report->plots->len > 0 ? report : NULL, __func__) || !report)

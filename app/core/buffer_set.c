@@ -74,18 +74,18 @@ BufferSet *buffer_set_like(Device *device, const KsSim *sim, const BufferSet *mo
 }
 
 static bool needs_reshaping(const Buffer *buffer, KsShape shape) {
-    return buffer->declared->role == KS_SCRATCH &&
+    return (buffer->declared->role == KS_SCRATCH || buffer->declared->role == KS_INPUT) &&
            memcmp(&buffer->shape, &shape, sizeof shape) != 0;
 }
 
-bool buffer_set_has_scratch_shapes(const BufferSet *buffer_set, const KsShape *shapes) {
+bool buffer_set_has_shapes(const BufferSet *buffer_set, const KsShape *shapes) {
     for (size_t i = 0; i < buffer_set->count; i++)
         if (needs_reshaping(&buffer_set->buffers[i], shapes[i]))
             return false;
     return true;
 }
 
-bool buffer_set_reshape_scratch(BufferSet *buffer_set, const KsShape *shapes, GError **error) {
+bool buffer_set_reshape(BufferSet *buffer_set, const KsShape *shapes, GError **error) {
     double total = 0;
     double largest = 0;
     for (size_t i = 0; i < buffer_set->count; i++) {

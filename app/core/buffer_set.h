@@ -41,11 +41,12 @@ BufferSet *buffer_set_new(Device *device, const KsSim *sim, const KsShape *shape
 BufferSet *buffer_set_like(Device *device, const KsSim *sim, const BufferSet *model,
                            GError **error);
 
-// Whether the KS_SCRATCH buffers have these shapes. `shapes` has one for each of the sim's buffers.
-bool buffer_set_has_scratch_shapes(const BufferSet *buffer_set, const KsShape *shapes);
+// Whether the KS_SCRATCH and KS_INPUT buffers, which may change shape, have these shapes. `shapes`
+// has one for each of the sim's buffers.
+bool buffer_set_has_shapes(const BufferSet *buffer_set, const KsShape *shapes);
 
 // Allocates those that do not again, as zeros. If they would not fit, it changes nothing.
-bool buffer_set_reshape_scratch(BufferSet *buffer_set, const KsShape *shapes, GError **error);
+bool buffer_set_reshape(BufferSet *buffer_set, const KsShape *shapes, GError **error);
 
 // Frees the buffers, including the auxiliary ones.
 void buffer_set_free(BufferSet *buffer_set);

@@ -673,11 +673,11 @@ char *engine_take_warnings(Engine *engine) {
 }
 
 // The step under way still needs the old buffers, so it is finished first.
-static bool reshape_scratch(Engine *engine, const KsShape *shapes, GError **error) {
-    if (buffer_set_has_scratch_shapes(engine->buffer_set, shapes))
+static bool reshape_buffers(Engine *engine, const KsShape *shapes, GError **error) {
+    if (buffer_set_has_shapes(engine->buffer_set, shapes))
         return true;
     return (engine->failed || engine_reach_step_end(engine, error)) &&
-           buffer_set_reshape_scratch(engine->buffer_set, shapes, error);
+           buffer_set_reshape(engine->buffer_set, shapes, error);
 }
 
 bool engine_change(Engine *engine, const Scene *wanted, bool restart, GError **error) {
@@ -698,7 +698,7 @@ bool engine_change(Engine *engine, const Scene *wanted, bool restart, GError **e
     Device *device = engine->buffer_set->device;
     g_autofree KsShape *shapes = scene_layout(scene, error);
     if (!shapes || !placement_build(&engine->context, device, scene, &engine->warnings, error) ||
-        !reshape_scratch(engine, shapes, error))
+        !reshape_buffers(engine, shapes, error))
         return false;
     if (restart) // In place, as a second set of buffers may not fit.
         return cue_video(engine, scene, NULL, error) &&

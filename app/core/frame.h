@@ -129,6 +129,7 @@ typedef struct {
     DeviceInfo device;
     // What to install or set, if the sim runs on a CPU beside an unused GPU. Or NULL.
     char *gpu_advice;
+    char advice[200]; // What ks_advise() has said, or "".
     uint64_t step;
     double progress;          // How much of the step under way is done, from 0 to 1.
     bool is_slow;             // A step takes over a second, or has not been timed.

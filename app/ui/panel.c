@@ -78,11 +78,11 @@ static double draw_header(const Painter *painter, KsRect box, const View *view) 
     painter_text(painter, box.x, y,
                  (TextStyle){theme->text, 1.25, true, .width = box.width - taken}, sim->title);
     y = draw_device(painter, box, y + 1.9 * em, &report->device);
+    const TextStyle advice_style = {theme->accent, small, .width = box.width, .lines = 3};
     if (report->gpu_advice)
-        y += painter_text(painter, box.x, y,
-                          (TextStyle){theme->accent, small, .width = box.width, .lines = 3},
-                          report->gpu_advice)
-                 .height;
+        y += painter_text(painter, box.x, y, advice_style, report->gpu_advice).height;
+    if (*report->advice)
+        y += painter_text(painter, box.x, y, advice_style, report->advice).height;
 
     draw_rate(painter, box, y, view);
     y += 2.05 * em;

@@ -58,7 +58,7 @@ enum {
     TOTAL_PARTS = 64,
 };
 
-enum { COLOUR_ORIGIN, COLOUR_SPEED, COLOUR_MASS };
+enum { COLOUR_ORIGIN, COLOUR_SPEED, COLOUR_MASS, COLOUR_DENSITY };
 
 // A body's appearance when it is coloured by its origin.
 typedef struct {

@@ -1,22 +1,10 @@
 // The drawing kernels: they turn bodies into glowing points, and their recent paths into trails.
 #include "real.h"
 
+#include "nbody/colour_map.h"
 #include "nbody/layout.h"
 
 enum { SAMPLE_FLOATS = 6 }; // A position and a velocity.
-
-typedef struct {
-    float red, green, blue;
-} Rgb;
-
-// Maps 0 to 1 onto blue, rose and gold. Lightness rises all the way, for colour-blind viewers.
-static inline Rgb colour_map(float value) {
-    const float low = clamp(2 * value, 0.0F, 1.0F);
-    const float high = clamp(2 * value - 1, 0.0F, 1.0F);
-    const Rgb rgb = {0.15F + 0.85F * low + 0.4F * high, 0.35F + 0.7F * high,
-                     1.3F - 0.65F * low - 0.3F * high};
-    return rgb;
-}
 
 static inline float speed_of(global const Wide *velocity, Wide inverse_speed) {
     real square = 0;

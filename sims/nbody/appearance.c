@@ -25,7 +25,7 @@ Look point_appearance(Rgb colour, double light, double size) {
                   (float)(light * colour.blue), (float)size, INFINITY};
 }
 
-static Look scaled_appearance(const Bodies *bodies, Rgb colour, double light, double size) {
+Look scaled_appearance(const Bodies *bodies, Rgb colour, double light, double size) {
     const double count = (double)bodies->count;
     const double light_per_body = light * pow(fmin(1, count / reference_count), 0.4) / count;
     return point_appearance(colour, light_per_body,

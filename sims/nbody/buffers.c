@@ -22,3 +22,27 @@ const KsBuffer nbody_last_totals = {"last_totals", "The totals before the step, 
 const KsBuffer nbody_totals = {"totals", "[total, part]", KS_F64, KS_RESULT,
                                .holds_partial_sums = true};
 const KsBuffer nbody_named = {"named", "Positions and velocities of planets.", KS_F64, KS_RESULT};
+
+// The tree. The parts that are drawn last from one step to the next.
+const KsBuffer nbody_quartiles = {"quartiles", "[axis, 3], of a sample.", KS_F64, KS_INPUT};
+const KsBuffer nbody_root = {"root", "The centre of the tree's root.", KS_F64, KS_INPUT};
+const KsBuffer nbody_keys = {"keys", "The bodies' Morton keys, sorted.", KS_U64, KS_SCRATCH};
+const KsBuffer nbody_order = {"order", "The index of each sorted body.", KS_U32, KS_INPUT};
+const KsBuffer nbody_sorted = {"sorted", "x, y, z and mass, sorted. In fp64 it holds doubles.",
+                               KS_F32, KS_INPUT, .is_raw = true};
+const KsBuffer nbody_cells = {"cells", "The tree: see Cell in kernels/nbody/cell.h.", KS_F32,
+                              KS_INPUT, .is_raw = true};
+const KsBuffer nbody_counts = {
+    "counts", "The children, and later the groups, that begin at a body.", KS_U8, KS_SCRATCH};
+const KsBuffer nbody_starts = {"starts", "Where those begin among the cells, or the bodies.",
+                               KS_U32, KS_SCRATCH};
+const KsBuffer nbody_group_count = {"group_count", "How many groups there are.", KS_U32,
+                                    KS_SCRATCH};
+const KsBuffer nbody_blocks = {"blocks", "The moments of blocks of bodies.", KS_F32, KS_SCRATCH,
+                               .is_raw = true};
+const KsBuffer nbody_direct_sums = {"direct_sums", "Partial sums of the sample's true forces.",
+                                    KS_F32, KS_SCRATCH, .is_raw = true};
+const KsBuffer nbody_force_errors = {"force_errors", "The relative error of each sampled body.",
+                                     KS_F32, KS_RESULT, .holds_rounding_errors = true};
+const KsBuffer nbody_followed_place = {"followed_place", "Where the followed body is in `sorted`.",
+                                       KS_U32, KS_SCRATCH};

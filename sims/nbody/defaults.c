@@ -27,12 +27,15 @@ double nbody_fixed_count(KsRun *run) {
     }
 }
 
-// Returns a round number of bodies whose step takes about half a frame: 6,144 on two cores, and
-// 131,072 on an H100.
+// Returns a round number of bodies whose step takes about half a frame. With all pairs that is
+// 6,144 on two cores and 131,072 on an H100, and with the tree 16,384 and 4,194,304.
 double nbody_default_bodies(KsRun *run) {
     if (!nbody_has_free_count(ks_params(run)))
         return nbody_fixed_count(run);
-    const double affordable = fmax(1024, fmin(600 * sqrt(ks_nominal_gflops(run)), 131072));
+    const double gflops = ks_nominal_gflops(run);
+    const double affordable =
+        fmax(1024, nbody_uses_tree(ks_params(run)) ? fmin(12000 + 90 * gflops, 1 << 22)
+                                                   : fmin(600 * sqrt(gflops), 131072));
     const double unit = exp2(floor(log2(affordable)) - 1);
     return unit * floor(affordable / unit);
 }
@@ -93,9 +96,9 @@ static double dt_for(KsMatrix bodies, __attribute__((unused)) const Nbody *nbody
 double nbody_default_dt(KsRun *run) {
     const int shape = ((const Nbody *)ks_params(run))->shape;
     return default_for_user_bodies(run, dt_for,
-                                   shape == SHAPE_GALAXIES       ? 0.015
-                                   : shape == SHAPE_FIGURE_EIGHT ? 0.002
-                                                                 : 0.01);
+                                   shape == SHAPE_GALAXIES || shape == SHAPE_COSMIC_WEB ? 0.015
+                                   : shape == SHAPE_FIGURE_EIGHT                        ? 0.002
+                                                                                        : 0.01);
 }
 
 static double softening_for(KsMatrix bodies, __attribute__((unused)) const Nbody *nbody) {

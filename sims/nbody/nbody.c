@@ -1,18 +1,24 @@
 // Defines the N-body sim and its tables: parameters, presets, observables and rungs. The launches
-// are in step.c and forces.c.
+// are in step.c, all_pairs.c and tree.c.
 #include "nbody/nbody.h"
 
 static const KsParam params[] = {
     KS_INT(Nbody, bodies, 8192, .min = 1, .max = MAX_BODIES, .restarts = true,
            .applies = nbody_has_free_count, .automatic = nbody_default_bodies,
-           .help = "Twice as many are four times the work."),
+           .help = "With all pairs, twice as many are four times the work."),
+    KS_CHOICE(Nbody, forces, FORCES_ALL_PAIRS, .choices = KS_NAMES("all-pairs", "tree"),
+              .help = "A tree takes distant bodies together: N log N work in place of N²."),
+    KS_REAL(Nbody, opening_angle, 0.6, .min = 0, .max = 1.5, .step = 0.05,
+            .applies = nbody_uses_tree,
+            .help = "A cell that looks wider than this is opened. Less is slower and more exact."),
     KS_REAL(Nbody, dt, 0.015, .min = 1e-15, .max = 1e15, .automatic = nbody_default_dt,
             .help = "The time that one step covers."),
     KS_CHOICE(Nbody, integrator, LEAPFROG,
               .choices = KS_NAMES("euler", "symplectic-euler", "leapfrog", "heun", "rk4"),
               .help = "Their orders are 1, 1, 2, 2 and 4. The symplectic two hold the energy."),
-    KS_CHOICE(Nbody, colour, COLOUR_ORIGIN, .choices = KS_NAMES("origin", "speed", "mass"),
-              .cosmetic = true, .help = "Speed and mass run from blue through rose to gold."),
+    KS_CHOICE(Nbody, colour, COLOUR_ORIGIN,
+              .choices = KS_NAMES("origin", "speed", "mass", "density"), .cosmetic = true,
+              .help = "The last three run from blue through rose to gold. Density needs the tree."),
     KS_INT(Nbody, trails, 0, .min = 0, .max = 1000000, .step = 50,
            .automatic = nbody_default_trails, .cosmetic = true,
            .help = "How many steps of their paths up to 256 bodies leave behind."),
@@ -22,8 +28,8 @@ static const KsParam params[] = {
               .last_needs = KS_NEEDS_DOUBLES, .automatic = nbody_default_precision,
               .help = "Floats or doubles, for all of a step."),
     KS_CHOICE(Nbody, shape, SHAPE_GALAXIES,
-              .choices = KS_NAMES("galaxies", "ball", "box", "shell", "plummer", "disc", "binary",
-                                  "figure-eight", "solar-system", "file"),
+              .choices = KS_NAMES("galaxies", "ball", "box", "shell", "plummer", "disc",
+                                  "cosmic-web", "binary", "figure-eight", "solar-system", "file"),
               .last_needs = KS_NEEDS_INPUT, .restarts = true, .help = "Where the bodies start."),
     KS_CHOICE(Nbody, velocities, VELOCITIES_VIRIAL, .choices = KS_NAMES("virial", "random", "rest"),
               .restarts = true, .applies = nbody_is_cloud,
@@ -35,8 +41,10 @@ static const KsParam params[] = {
               .help = "The potential: -1/r with softening, or -(1 - exp(-r))/r without."),
     KS_REAL(Nbody, damping, 0, .min = 0, .max = 1000, .step = 0.01,
             .help = "Friction. Speeds shrink by exp(-damping dt) a step, so 0 is none."),
-    KS_CHOICE(Nbody, view, VIEW_POSITIONS, .choices = KS_NAMES("positions", "velocities"),
-              .cosmetic = true, .help = "In velocity space, each body is drawn at its velocity."),
+    KS_CHOICE(
+        Nbody, view, VIEW_POSITIONS, .choices = KS_NAMES("positions", "velocities", "cells"),
+        .cosmetic = true,
+        .help = "Each body at its position or its velocity, or with a slice of the tree's cells."),
     KS_INT(Nbody, follow, 0, .min = 0, .max = MAX_BODIES, .step = 1, .cosmetic = true,
            .help = "The body in the middle of the view, from 1. 0 is the centre of mass."),
     KS_REAL(Nbody, brightness, 1, .min = 1.0 / 1024, .max = 1024, .cosmetic = true,
@@ -67,13 +75,23 @@ static const KsPreset presets[] = {
      "shape=solar-system trails=16000", 4},
     {"euler-drift", "Euler's method gains energy. Change integrator to leapfrog, and it holds.",
      "shape=binary integrator=euler trails=4000", 4},
+    {"big-galaxies", "The collision with a tree, and as many bodies as this device can move.",
+     "forces=tree", 1},
+    {"cosmic-web", "Nearly even matter expands, and gathers into filaments and clusters.",
+     "forces=tree shape=cosmic-web colour=density", 1},
+    {"barnes-hut", "The cells that one star opens, and those that it takes whole.",
+     "forces=tree view=cells follow=1500 bodies=16384 softening=0.02", 0.5},
 };
 
 static const KsBuffer *const buffers[] = {
-    &nbody_position,  &nbody_velocity, &nbody_mass,   &nbody_looks,
-    &nbody_trails,    &nbody_scales,   &nbody_ledger, &nbody_trail_log,
-    &nbody_field,     &nbody_sources,  &nbody_shares, &nbody_memos,
-    &nbody_subtotals, &nbody_totals,   &nbody_named,  &nbody_last_totals};
+    &nbody_position,      &nbody_velocity, &nbody_mass,        &nbody_looks,
+    &nbody_trails,        &nbody_scales,   &nbody_ledger,      &nbody_trail_log,
+    &nbody_field,         &nbody_sources,  &nbody_shares,      &nbody_memos,
+    &nbody_subtotals,     &nbody_totals,   &nbody_named,       &nbody_last_totals,
+    &nbody_quartiles,     &nbody_root,     &nbody_keys,        &nbody_order,
+    &nbody_sorted,        &nbody_counts,   &nbody_starts,      &nbody_group_count,
+    &nbody_cells,         &nbody_blocks,   &nbody_direct_sums, &nbody_force_errors,
+    &nbody_followed_place};
 
 static const KsObservable observables[OBSERVABLES] = {
     [KINETIC] = {"kinetic", "The kinetic energy."},
@@ -86,12 +104,20 @@ static const KsObservable observables[OBSERVABLES] = {
     [ANGULAR_MOMENTUM] = {"angular_momentum", "Its size, about the origin.", "L", true},
     [CENTRE_OF_MASS] = {"centre_of_mass", "Its distance from the origin."},
     [TIME] = {"time", "The sum of every step's dt.", "t"},
+    [FORCE_ERROR] = {"force_error",
+                     "The tree's relative error in acceleration: the median of 256 bodies.", "err",
+                     true},
+    [FORCE_ERROR_99] = {"force_error_99", "The 99th percentile of the same errors."},
 };
 
 static const KsOutput outputs[] = {
     {".csv", "mass,x,y,z,vx,vy,vz for each body, in order. It reads back exactly.",
      nbody_write_csv},
 };
+
+static bool uses_all_pairs(const void *settings) {
+    return !nbody_uses_tree(settings);
+}
 
 // With fewer bodies, a rung would spend its time on padding, or leave most of a GPU idle.
 static bool suits_several(const void *settings) {
@@ -110,20 +136,32 @@ static bool suits_pairs(const void *settings) {
     return ((const Nbody *)settings)->bodies >= 64 * MAX_TILE_BODIES;
 }
 
+// A group opens other cells than its bodies would alone, so the rungs differ by the tree's error.
+#define TREE_TOLERANCE 2e-2
+
 static const KsRung rungs[] = {
-    [PLAIN] = {"plain", "A thread for each body, reading global memory.", &nbody_plain_program},
+    [PLAIN] = {"plain", "A thread for each body, which sums all others, or walks the tree.",
+               &nbody_plain_program},
     [TILES] = {"tiles", "A group shares each tile of bodies in local memory.", &nbody_tiles_program,
-               KS_NEEDS_GROUPS},
+               KS_NEEDS_GROUPS, .can_do = uses_all_pairs},
     [SEVERAL] = {"several", "Several bodies a thread, in registers or vectors.",
-                 &nbody_several_program, .suits = suits_several, .suits_only_cpu = true},
+                 &nbody_several_program, .suits = suits_several, .can_do = uses_all_pairs,
+                 .suits_only_cpu = true},
     [BLOCKS] = {"blocks", "Each pair once, in blocks that fit a CPU's cache.",
-                &nbody_blocks_program, KS_NEEDS_CPU, .suits = suits_blocks},
+                &nbody_blocks_program, KS_NEEDS_CPU, .suits = suits_blocks,
+                .can_do = uses_all_pairs},
     [WARPS] = {"warps", "Each pair once, with a warp for each pair of small tiles.",
                &nbody_warps_program, KS_NEEDS_GROUPS, .group_size = WARPS_GROUP_SIZE,
-               .suits = suits_warps},
+               .suits = suits_warps, .can_do = uses_all_pairs},
     [PAIRS] = {"pairs", "Each pair once, in large tiles, for the most bodies.",
                &nbody_pairs_program, KS_NEEDS_GROUPS, .group_size = PAIRS_GROUP_SIZE,
-               .suits = suits_pairs},
+               .suits = suits_pairs, .can_do = uses_all_pairs},
+    [GROUPS] = {"groups", "For the tree: neighbours share a walk, and a series for far cells.",
+                &nbody_groups_program, .suits = nbody_uses_tree, .can_do = nbody_uses_tree,
+                .suits_only_cpu = true, .tolerance = TREE_TOLERANCE},
+    [LISTS] = {"lists", "For the tree: a warp walks for a group, and fills interaction lists.",
+               &nbody_lists_program, KS_NEEDS_GROUPS, .group_size = LIST_LANES,
+               .suits = nbody_uses_tree, .can_do = nbody_uses_tree, .tolerance = TREE_TOLERANCE},
 };
 
 static void layout(KsRun *run) {
@@ -164,8 +202,8 @@ const KsSim nbody_sim = {
     KS_TABLE(outputs),
     .program = &nbody_motion_program,
     KS_TABLE(rungs),
-    .best_on_gpu = PAIRS,
-    .best_on_cpu = BLOCKS,
+    .best_on_gpu = LISTS,
+    .best_on_cpu = GROUPS,
     .tolerance = 1e-4, // Each rung sums up to millions of floats in its own order.
     .step_name = "step",
     .halts = true,

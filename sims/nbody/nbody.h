@@ -1,23 +1,27 @@
-// The N-body sim: gravity between all pairs of bodies. This header declares what the
-// sim's files share. Start reading at nbody.c and step.c.
+// The N-body sim: gravity among bodies, from all pairs or from a tree. This header declares what
+// the sim's files share. Start reading at nbody.c and step.c.
 #ifndef NBODY_H
 #define NBODY_H
+
+#include <math.h>
 
 #include "kernelscope/sim.h"
 
 typedef double Wide; // See kernels/real.h.
 
 #include "nbody/layout.h"
+#include "nbody/tree_layout.h"
 
-enum { MAX_BODIES = 1 << 22, PLANETS_AND_SUN = 9 };
+enum { MAX_BODIES = 1 << 24, PLANETS_AND_SUN = 9 };
 
 enum { FP32, FP64 };
 enum { EULER, SYMPLECTIC_EULER, LEAPFROG, HEUN, RK4 };
-enum { PLAIN, TILES, SEVERAL, BLOCKS, WARPS, PAIRS };
+enum { PLAIN, TILES, SEVERAL, BLOCKS, WARPS, PAIRS, GROUPS, LISTS };
+enum { FORCES_ALL_PAIRS, FORCES_TREE };
 enum { VELOCITIES_VIRIAL, VELOCITIES_RANDOM, VELOCITIES_REST };
 enum { UNITS_HEADER, UNITS_NBODY, UNITS_AU_DAY, UNITS_AU_YEAR, UNITS_PC, UNITS_KPC, UNITS_SI };
 enum { MASSES_EQUAL, MASSES_UNEQUAL };
-enum { VIEW_POSITIONS, VIEW_VELOCITIES };
+enum { VIEW_POSITIONS, VIEW_VELOCITIES, VIEW_CELLS };
 enum { PLOT_DRIFT, PLOT_VIRIAL, PLOT_MOMENTUM, PLOT_ANGULAR_MOMENTUM, PLOT_CENTRE };
 
 enum {
@@ -27,6 +31,7 @@ enum {
     SHAPE_SHELL,
     SHAPE_PLUMMER,
     SHAPE_DISC,
+    SHAPE_COSMIC_WEB,
     SHAPE_BINARY, // This shape and the later ones fix the number of bodies.
     SHAPE_FIGURE_EIGHT,
     SHAPE_SOLAR_SYSTEM,
@@ -43,17 +48,24 @@ typedef struct {
     int group_size;
     int units;
     double G;
+    int forces;
+    double opening_angle;
 } Nbody;
 
 #define MIN_G 1e-40
 #define MAX_G 1e40
+
+static inline bool nbody_uses_tree(const void *params) {
+    return ((const Nbody *)params)->forces == FORCES_TREE;
+}
 
 static inline bool nbody_has_free_count(const void *params) {
     return ((const Nbody *)params)->shape < SHAPE_BINARY;
 }
 
 static inline bool nbody_is_cloud(const void *params) {
-    return nbody_has_free_count(params) && ((const Nbody *)params)->shape != SHAPE_GALAXIES;
+    const int shape = ((const Nbody *)params)->shape;
+    return shape > SHAPE_GALAXIES && shape < SHAPE_COSMIC_WEB;
 }
 
 enum {
@@ -66,6 +78,8 @@ enum {
     ANGULAR_MOMENTUM,
     CENTRE_OF_MASS,
     TIME,
+    FORCE_ERROR,
+    FORCE_ERROR_99,
     OBSERVABLES
 };
 
@@ -95,6 +109,8 @@ typedef struct {
 extern const KsProgram nbody_motion_program, nbody_scenery_program, nbody_plain_program,
     nbody_tiles_program, nbody_several_program, nbody_blocks_program, nbody_warps_program,
     nbody_pairs_program, nbody_trails_program;
+extern const KsProgram nbody_octree_program, nbody_moments_program, nbody_barnes_hut_program,
+    nbody_groups_program, nbody_lists_program, nbody_force_error_program, nbody_tree_view_program;
 
 // The sim's files follow from the bottom up: each uses only those before it. nbody.c, which defines
 // the KsSim, comes last, and no other file uses it. start.h declares the generators of initial
@@ -105,14 +121,21 @@ extern const KsBuffer nbody_mass, nbody_position, nbody_velocity, nbody_looks, n
 extern const KsBuffer nbody_scales, nbody_ledger, nbody_trail_log;
 extern const KsBuffer nbody_field, nbody_sources, nbody_shares, nbody_memos, nbody_subtotals;
 extern const KsBuffer nbody_totals, nbody_named, nbody_last_totals;
+extern const KsBuffer nbody_quartiles, nbody_root, nbody_keys, nbody_order, nbody_sorted;
+extern const KsBuffer nbody_counts, nbody_starts, nbody_group_count, nbody_cells, nbody_blocks;
+extern const KsBuffer nbody_direct_sums, nbody_force_errors, nbody_followed_place;
 
 // launch.c: what every launch needs. KERNEL() names a kernel in the current precision.
 const KsKernel *nbody_kernel(KsRun *run, KsKernel *kernel);
 #define KERNEL(file, name) nbody_kernel(run, &(KsKernel){&nbody_##file##_program, #name})
 KsGrid nbody_grid_1d(uint32_t threads);
+Tree nbody_tree(const Nbody *nbody); // With all pairs, it has no bodies.
 
 // orbits.c: the name of a body of the solar system.
 const char *nbody_planet_name(size_t body);
+
+// cosmic_web.c: by what factor that shape has expanded, at a time after the start.
+double nbody_expansion(double time);
 
 // The input matrix has a row for each body, with these columns. If a header gave units, one more
 // has their G, or 0 if they leave it open.
@@ -159,9 +182,12 @@ void nbody_count_trail_sample(KsRun *run);
 void nbody_report_planets(KsRun *run);
 void nbody_draw(KsRun *run);
 
-// forces.c: the launches of each rung.
-void nbody_shape_force_buffers(KsRun *run);
-void nbody_compute_field(KsRun *run);
+// all_pairs.c and tree.c: the launches of each rung. They leave G out of the field.
+void nbody_shape_pair_buffers(KsRun *run);
+void nbody_compute_field_from_pairs(KsRun *run);
+void nbody_shape_tree_buffers(KsRun *run);
+void nbody_compute_field_from_tree(KsRun *run);
+void nbody_measure_force_errors(KsRun *run);
 
 // step.c: the integrators.
 void nbody_shape_step_buffers(KsRun *run);

@@ -1,4 +1,4 @@
-// Draws the bodies as points, with their trails, the planets' names and the axes.
+// Draws the bodies as points, with their trails, the planets' names, the axes and the tree's cells.
 #include <math.h>
 
 #include "nbody/nbody.h"
@@ -52,24 +52,25 @@ void nbody_shape_picture_buffers(KsRun *run) {
     ks_shape(run, &nbody_scales, KS_SHAPE(sizeof(Scales) / sizeof(double)));
     ks_shape(run, &nbody_trail_log, KS_SHAPE(sizeof(TrailLog) / sizeof(double)));
     ks_shape(run, &nbody_named, KS_SHAPE(2, labelled_bodies(nbody), 3));
+    ks_shape(run, &nbody_followed_place, KS_SHAPE(1));
 }
 
 static Scenery scenery_of(KsRun *run, int view) {
     const Nbody *nbody = ks_params(run);
     const Scales *scales = ks_host(run, &nbody_scales);
     const double trails = empty_trails(nbody).count;
-    Scenery scenery = {.inverse_speed = 1 / scales->speed,
-                       .inverse_mass = 1 / scales->mean_mass,
-                       .bodies = (uint32_t)nbody->bodies,
-                       .followed = followed(nbody),
-                       .velocities = view == VIEW_VELOCITIES,
-                       .colour = (uint32_t)nbody->colour,
-                       .exposure = (float)nbody->brightness,
-                       .uniform_light = (float)(1.0 / fmax(nbody->bodies, 100)),
-                       .samples_per_time =
-                           (float)(1 / (nbody->dt * fmax(1, steps_per_sample(nbody)))),
-                       .trail_light = (float)(10 / pow(trails, 0.2)),
-                       .trail_size = (float)(1.2 + 3 / sqrt(trails))};
+    Scenery scenery = {
+        .inverse_speed = 1 / scales->speed,
+        .inverse_mass = 1 / scales->mean_mass,
+        .bodies = (uint32_t)nbody->bodies,
+        .followed = followed(nbody),
+        .velocities = view == VIEW_VELOCITIES,
+        .colour = nbody->colour == COLOUR_DENSITY ? COLOUR_ORIGIN : (uint32_t)nbody->colour,
+        .exposure = (float)nbody->brightness,
+        .uniform_light = (float)(1.0 / fmax(nbody->bodies, 100)),
+        .samples_per_time = (float)(1 / (nbody->dt * fmax(1, steps_per_sample(nbody)))),
+        .trail_light = (float)(10 / pow(trails, 0.2)),
+        .trail_size = (float)(1.2 + 3 / sqrt(trails))};
     nbody_centre(run, view == VIEW_VELOCITIES ? TOTAL_MOMENTUM : TOTAL_MOMENT, scenery.centre);
     return scenery;
 }
@@ -139,6 +140,68 @@ static void draw_axes(KsRun *run, double half_length) {
     }
 }
 
+// The cosmic web is drawn in comoving coordinates, in which the universe keeps its size.
+static double expansion_of(KsRun *run) {
+    return ((const Nbody *)ks_params(run))->shape == SHAPE_COSMIC_WEB
+               ? nbody_expansion(((const Ledger *)ks_host(run, &nbody_ledger))->time)
+               : 1;
+}
+
+static void take_out_expansion(KsRun *run, uint32_t first, uint32_t count) {
+    if (expansion_of(run) != 1 && ((const Nbody *)ks_params(run))->view != VIEW_VELOCITIES)
+        KS_LAUNCH(run, KERNEL(tree_view, shrink_vertices), nbody_grid_1d(count), &ks_canvas, first,
+                  count, (float)(1 / expansion_of(run)));
+}
+
+static double system_radius(KsRun *run) {
+    return ((const Scales *)ks_host(run, &nbody_scales))->radius * expansion_of(run);
+}
+
+static void draw_bodies(KsRun *run, Scenery scenery) {
+    const Nbody *nbody = ks_params(run);
+    const uint32_t first = ks_points(run, scenery.bodies, "follow");
+    const KsGrid grid = nbody_grid_1d(scenery.bodies);
+    KS_LAUNCH(run, KERNEL(scenery, draw_bodies), grid, &ks_canvas, first, scenery, &nbody_mass,
+              &nbody_position, &nbody_velocity, &nbody_looks);
+    take_out_expansion(run, first, scenery.bodies);
+    const Factor inverse_spacing = {cbrt(scenery.bodies / (4 * M_PI / 3)) / system_radius(run)};
+    if (nbody->colour == COLOUR_DENSITY && nbody_uses_tree(nbody))
+        KS_LAUNCH(run, KERNEL(tree_view, colour_by_density), grid, &ks_canvas, first, &nbody_sorted,
+                  &nbody_order, scenery.bodies, inverse_spacing,
+                  scenery.exposure * scenery.uniform_light);
+}
+
+static void draw_trails(KsRun *run, Scenery scenery) {
+    const Trails trails = trails_of(ks_params(run), ks_host(run, &nbody_trail_log));
+    const uint32_t vertices = trails.filled + 2;
+    if (trails.filled == 0)
+        return;
+    const uint32_t first = ks_lines(run, vertices * trails.count);
+    KS_LAUNCH(run, KERNEL(scenery, draw_trails), ((KsGrid){{vertices, trails.count}, {64}}),
+              &ks_canvas, first, scenery, trails, &nbody_trails, &nbody_mass, &nbody_position,
+              &nbody_velocity, &nbody_looks);
+    take_out_expansion(run, first, vertices * trails.count);
+}
+
+static void draw_cells(KsRun *run, Scenery scenery) {
+    enum { VERTICES = MAX_OUTLINES * OUTLINE_VERTICES };
+    const Tree tree = nbody_tree(ks_params(run));
+    const uint32_t first = ks_lines(run, VERTICES);
+    const CellView view = {{scenery.centre[0], scenery.centre[1], scenery.centre[2]},
+                           scenery.followed,
+                           first,
+                           ks_points(run, MAX_DOTS, NULL),
+                           (float)(4 * system_radius(run))};
+    const uint32_t count = view.first_dot + MAX_DOTS - first;
+    KS_LAUNCH(run, KERNEL(tree_view, clear_vertices), nbody_grid_1d(count), &ks_canvas, first,
+              count);
+    KS_LAUNCH(run, KERNEL(tree_view, find_followed), nbody_grid_1d(tree.bodies),
+              &nbody_followed_place, &nbody_order, view, tree);
+    KS_LAUNCH(run, KERNEL(tree_view, draw_cells), (KsGrid){{1}}, &ks_canvas, view, &nbody_cells,
+              &nbody_root, &nbody_position, &nbody_followed_place, tree);
+    take_out_expansion(run, first, count);
+}
+
 void nbody_draw(KsRun *run) {
     const Nbody *nbody = ks_params(run);
     const Scales *scales = ks_host(run, &nbody_scales);
@@ -146,16 +209,10 @@ void nbody_draw(KsRun *run) {
     const double radius = scenery.velocities ? 1.5 * scales->speed : scales->radius;
     const bool would_hide_an_axis = scenery.velocities && scales->tilt < 90;
     ks_space(run, radius, scales->tilt, would_hide_an_axis ? 25 : 0);
-    KS_LAUNCH(run, KERNEL(scenery, draw_bodies), nbody_grid_1d(scenery.bodies), &ks_canvas,
-              ks_points(run, scenery.bodies, "follow"), scenery, &nbody_mass, &nbody_position,
-              &nbody_velocity, &nbody_looks);
-
-    const Trails trails = trails_of(nbody, ks_host(run, &nbody_trail_log));
-    const uint32_t vertices = trails.filled + 2;
-    if (trails.filled > 0)
-        KS_LAUNCH(run, KERNEL(scenery, draw_trails), ((KsGrid){{vertices, trails.count}, {64}}),
-                  &ks_canvas, ks_lines(run, vertices * trails.count), scenery, trails,
-                  &nbody_trails, &nbody_mass, &nbody_position, &nbody_velocity, &nbody_looks);
+    draw_bodies(run, scenery);
+    draw_trails(run, scenery);
+    if (nbody->view == VIEW_CELLS && nbody_uses_tree(nbody))
+        draw_cells(run, scenery);
     if (scenery.velocities)
         draw_axes(run, 0.8 * radius);
     if (labelled_bodies(nbody) > 0)

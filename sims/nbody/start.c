@@ -54,6 +54,8 @@ static Scales make_shape(KsRun *run, const Bodies *bodies, const Nbody *nbody) {
     switch (nbody->shape) {
     case SHAPE_GALAXIES:
         return make_galaxies(bodies, nbody->softening);
+    case SHAPE_COSMIC_WEB:
+        return make_cosmic_web(run, bodies);
     case SHAPE_BINARY:
         return make_binary(bodies);
     case SHAPE_FIGURE_EIGHT:

@@ -69,6 +69,7 @@ Rgb mix_colours(Rgb from, Rgb to, double fraction);
 Rgb colour_at_radius(double mass_fraction);
 Look star_appearance(const Bodies *bodies, Rgb colour, double light, Rng *rng);
 Look point_appearance(Rgb colour, double light, double size);
+Look scaled_appearance(const Bodies *bodies, Rgb colour, double light, double size);
 Look dark_matter_appearance(const Bodies *bodies);
 
 // input_statistics.c: the scales of the user's own bodies, from which the defaults are chosen.
@@ -103,6 +104,7 @@ Extent extent_of(KsMatrix input);
 // Each generator fills in all the bodies, and returns the scales for the camera.
 Scales make_cloud(const Bodies *bodies, const Nbody *nbody);  // clouds.c
 Scales make_galaxies(const Bodies *bodies, double softening); // galaxies.c
+Scales make_cosmic_web(KsRun *run, const Bodies *bodies);     // cosmic_web.c
 Scales make_binary(const Bodies *bodies);                     // orbits.c
 Scales make_figure_eight(const Bodies *bodies);
 Scales make_solar_system(const Bodies *bodies);

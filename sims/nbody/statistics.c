@@ -66,6 +66,18 @@ static void check_for_blow_up(KsRun *run, const double *values, const Ledger *le
         halt(run, "the energy shot up, as dt is too long for a close encounter", remedy);
 }
 
+static void observe_force_errors(KsRun *run, double *values) {
+    values[FORCE_ERROR] = values[FORCE_ERROR_99] = NAN;
+    if (!nbody_uses_tree(ks_params(run)))
+        return;
+    const float *measured = ks_host(run, &nbody_force_errors);
+    double errors[ERROR_SAMPLES];
+    for (size_t i = 0; i < ERROR_SAMPLES; i++)
+        errors[i] = measured[i];
+    values[FORCE_ERROR] = ks_median(errors, ERROR_SAMPLES);
+    values[FORCE_ERROR_99] = errors[ERROR_SAMPLES * 99 / 100];
+}
+
 void nbody_observe(KsRun *run) {
     const Nbody *nbody = ks_params(run);
     double *values = ks_observables(run);
@@ -78,6 +90,7 @@ void nbody_observe(KsRun *run) {
     values[ANGULAR_MOMENTUM] = magnitude_of(run, TOTAL_ANGULAR_MOMENTUM);
     values[CENTRE_OF_MASS] = magnitude_of(run, TOTAL_MOMENT) / total_of(run, TOTAL_MASS);
     values[TIME] = ledger->time;
+    observe_force_errors(run, values);
 
     const double softening = nbody->law == LAW_NEWTON ? nbody->softening : 0;
     if (ledger->is_set == 0 || ledger->law != nbody->law || ledger->softening != softening ||
@@ -98,6 +111,31 @@ void nbody_observe(KsRun *run) {
     ks_run_ahead(run, KS_ANY_STEPS);
 }
 
+// Before the first step has ended, its time is reckoned from the device's nominal speed.
+static bool are_all_pairs_slow(KsRun *run) {
+    const double slow_seconds = 1.0 / 25, flops_per_pair = 20, min_bodies_for_tree = 8192;
+    const double bodies = ((const Nbody *)ks_params(run))->bodies;
+    const double seconds = ks_seconds(run, 0) > 0
+                               ? ks_seconds(run, 0)
+                               : flops_per_pair * bodies * bodies / (1e9 * ks_nominal_gflops(run));
+    return bodies >= min_bodies_for_tree && seconds > slow_seconds;
+}
+
+static void advise(KsRun *run) {
+    const Nbody *nbody = ks_params(run);
+    if (!nbody_uses_tree(nbody) && (nbody->view == VIEW_CELLS || nbody->colour == COLOUR_DENSITY))
+        ks_advise(run, "Set forces to tree to see the %s.",
+                  nbody->view == VIEW_CELLS ? "cells" : "density");
+    else if (!nbody_uses_tree(nbody) && are_all_pairs_slow(run))
+        ks_advise(run, "All pairs are slow for this many bodies. Set forces to tree.");
+    else if (nbody->view == VIEW_CELLS && nbody->follow == 0)
+        ks_advise(run,
+                  "A slice through the tree. Double-click a body to see which cells it opens.");
+    else if (nbody->view == VIEW_CELLS)
+        ks_advise(run, "Green cells pull as a whole, from their dots. Orange ones are opened down "
+                       "to their bodies.");
+}
+
 void nbody_plot(KsRun *run) {
     static const struct {
         const char *label;
@@ -113,6 +151,7 @@ void nbody_plot(KsRun *run) {
     };
     const int chosen = ((const Nbody *)ks_params(run))->plot;
     const KsAxis time = {"time"};
+    advise(run);
     ks_plot(run, time, (KsAxis){choices[chosen].label});
     ks_history(run, TIME, choices[chosen].observable, NULL);
     ks_level(run, choices[chosen].level, choices[chosen].level_name);

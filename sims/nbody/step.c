@@ -7,20 +7,25 @@
 #include "nbody/nbody.h"
 
 enum {
-    MAX_REDUCTION_THREADS = 8192,
-    BODIES_PER_SUBTOTAL = 16,
+    // Up to this many threads add up 16 bodies each. Beyond that, each takes more, up to 128.
+    REDUCTION_THREADS = 8192,
+    MIN_BODIES_PER_SUBTOTAL = 16,
+    MAX_BODIES_PER_SUBTOTAL = 128,
 };
 
 static uint32_t reduction_threads(const Nbody *nbody) {
-    return ks_least(ks_divide_up((uint32_t)nbody->bodies, BODIES_PER_SUBTOTAL),
-                    MAX_REDUCTION_THREADS);
+    const uint32_t most = ks_divide_up((uint32_t)nbody->bodies, MIN_BODIES_PER_SUBTOTAL);
+    const uint32_t least = ks_divide_up((uint32_t)nbody->bodies, MAX_BODIES_PER_SUBTOTAL);
+    return least > REDUCTION_THREADS ? least : ks_least(most, REDUCTION_THREADS);
 }
 
 void nbody_shape_step_buffers(KsRun *run) {
     const Nbody *nbody = ks_params(run);
     const size_t bodies = (size_t)nbody->bodies;
-    nbody_shape_force_buffers(run);
-    ks_shape(run, &nbody_memos, KS_SHAPE(bodies, 3, 4));
+    ks_shape(run, &nbody_field, KS_SHAPE(bodies, 4));
+    nbody_shape_pair_buffers(run);
+    nbody_shape_tree_buffers(run);
+    ks_shape(run, &nbody_memos, KS_SHAPE(nbody->integrator >= HEUN ? bodies : 0, 3, 4));
     ks_shape(run, &nbody_subtotals, KS_SHAPE(TOTALS, reduction_threads(nbody)));
     ks_shape(run, &nbody_totals, KS_SHAPE(TOTALS, TOTAL_PARTS));
     ks_shape(run, &nbody_last_totals, KS_SHAPE(TOTALS, TOTAL_PARTS));
@@ -32,6 +37,14 @@ static uint32_t body_count(KsRun *run) {
 
 static KsGrid coordinate_grid(KsRun *run) {
     return nbody_grid_1d(3 * body_count(run));
+}
+
+static void compute_field(KsRun *run) {
+    const Nbody *nbody = ks_params(run);
+    (nbody_uses_tree(nbody) ? nbody_compute_field_from_tree : nbody_compute_field_from_pairs)(run);
+    if (nbody->G != 1) // The force kernels leave it out, as it is the same for every pair.
+        KS_LAUNCH(run, KERNEL(motion, scale_field), nbody_grid_1d(4 * body_count(run)),
+                  &nbody_field, body_count(run), (Factor){nbody->G});
 }
 
 static void sum_subtotals(KsRun *run, const KsBuffer *totals) {
@@ -47,10 +60,12 @@ static void reduce_totals(KsRun *run) {
               &nbody_velocity, &nbody_field, body_count(run), threads);
     sum_subtotals(run, &nbody_totals);
     nbody_report_planets(run);
+    if (nbody_uses_tree(ks_params(run)))
+        nbody_measure_force_errors(run);
 }
 
 void nbody_measure(KsRun *run) {
-    nbody_compute_field(run);
+    compute_field(run);
     reduce_totals(run);
 }
 
@@ -86,7 +101,7 @@ static void runge_kutta(KsRun *run, const Tableau *tableau, double dt) {
                              i + 1 == tableau->stages};
         KS_LAUNCH(run, KERNEL(motion, runge_kutta), coordinate_grid(run), &nbody_position,
                   &nbody_velocity, &nbody_memos, &nbody_field, body_count(run), stage);
-        nbody_compute_field(run);
+        compute_field(run);
     }
 }
 
@@ -95,17 +110,17 @@ static void integrate(KsRun *run, int integrator, double dt) {
     case EULER: // Both updates use the old values.
         drift(run, dt);
         kick(run, dt);
-        nbody_compute_field(run);
+        compute_field(run);
         break;
     case SYMPLECTIC_EULER: // The drift uses the new velocity, which makes orbits close.
         kick(run, dt);
         drift(run, dt);
-        nbody_compute_field(run);
+        compute_field(run);
         break;
     case LEAPFROG: // Time-symmetric, which gains an order at no extra cost.
         kick(run, dt / 2);
         drift(run, dt);
-        nbody_compute_field(run);
+        compute_field(run);
         kick(run, dt / 2);
         break;
     default:
@@ -134,7 +149,8 @@ void nbody_accumulate(KsRun *run) {
     nbody_count_trail_sample(run);
 }
 
-// Counts N^2 interactions for each evaluation of the field, on every rung.
+// Counts N^2 interactions for each evaluation of the field, on every rung. With the tree, the
+// rate is therefore what all pairs would need to keep up.
 double nbody_giga_interactions(KsRun *run) {
     const Nbody *nbody = ks_params(run);
     const uint32_t evaluations = nbody->integrator == RK4    ? classical.stages

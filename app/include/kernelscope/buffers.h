@@ -74,8 +74,8 @@ typedef struct {
 
 // Gives a buffer its shape. Only `layout` may call this, and it must do so for every buffer.
 // Buffers start out filled with zeros. A shape must follow from the parameters that restart, except
-// that a KS_SCRATCH buffer's may follow from any: the host allocates that one again when it
-// changes.
+// that a KS_SCRATCH buffer's may follow from any, and a KS_INPUT buffer's from any that is not
+// cosmetic. The host allocates such a buffer again when its shape changes.
 void ks_shape(KsRun *run, const KsBuffer *buffer, KsShape shape);
 
 // Returns the host's copy of a KS_RESULT, KS_HOST_STATE or KS_AVERAGE buffer, or NULL for any

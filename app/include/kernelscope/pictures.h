@@ -119,6 +119,10 @@ void ks_history(KsRun *run, int x, int y, const char *name);
 // Adds a horizontal line at a value that theory predicts, as wide as the series before it.
 void ks_level(KsRun *run, double y, const char *name);
 
+// For `plot`. Puts a sentence or two at the top of the panel, such as what to change or to look
+// for.
+void ks_advise(KsRun *run, const char *format, ...) KS_PRINTF(2);
+
 // One segment of a drag with the left mouse button, in world coordinates.
 typedef struct {
     double from_x, from_y, to_x, to_y;

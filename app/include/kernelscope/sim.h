@@ -201,7 +201,8 @@ typedef struct {
 
 enum { KS_TIMERS = 16 };
 
-// Returns the device's time for the last step's launches with that timer. 0 before the first step.
+// Returns the device's time for the last step's launches with that timer, or for timer 0, those
+// without one. Returns 0 before the first step.
 double ks_seconds(const KsRun *run, uint32_t timer);
 
 // Divides and rounds up, as when counting the groups that cover `count` items.

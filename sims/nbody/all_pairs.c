@@ -1,4 +1,4 @@
-// Computes the gravitational field at every body, with the launches that each rung needs.
+// Computes the field from all pairs of bodies, with the launches that each rung needs.
 #include "nbody/nbody.h"
 
 enum {
@@ -27,16 +27,16 @@ static uint32_t tile_offsets(uint32_t padded_bodies, uint32_t tile) {
 static uint32_t row_capacity_fp32(const Nbody *nbody) {
     const uint32_t padded = padded_to(nbody, MAX_TILE_BODIES);
     const uint32_t large = ks_least(ks_divide_up(tile_offsets(padded, MAX_TILE_BODIES), 2),
-                                    MAX_PARTIAL_SUMS / 4 / padded);
+                                    MAX_PARTIAL_SUMS / 4 / ks_least(padded, MAX_PARTIAL_SUMS / 4));
     const uint32_t small = ks_least(ks_divide_up(tile_offsets(padded, BLOCK_BODIES), 2),
                                     MAX_SMALL_TILE_SUMS / 4 / padded);
     return 4 * (large > small ? large : small);
 }
 
-void nbody_shape_force_buffers(KsRun *run) {
+// With the tree, the buffers are empty.
+void nbody_shape_pair_buffers(KsRun *run) {
     const Nbody *nbody = ks_params(run);
-    const size_t padded = padded_to(nbody, MAX_TILE_BODIES);
-    ks_shape(run, &nbody_field, KS_SHAPE((size_t)nbody->bodies, 4));
+    const size_t padded = nbody_uses_tree(nbody) ? 0 : padded_to(nbody, MAX_TILE_BODIES);
     ks_shape(run, &nbody_sources, KS_SHAPE(2 * padded, 4));
     ks_shape(run, &nbody_shares, KS_SHAPE(row_capacity_fp32(nbody), padded, 4));
 }
@@ -93,7 +93,7 @@ static void launch_each_pair_twice(KsRun *run, const KsKernel *kernel, Gravity g
     (nbody->law == LAW_NEWTON ? KERNEL(file, forces_##file##_newton) \
                               : KERNEL(file, forces_##file##_exponential))
 
-void nbody_compute_field(KsRun *run) {
+void nbody_compute_field_from_pairs(KsRun *run) {
     const Nbody *nbody = ks_params(run);
     const size_t rung = ks_rung(run);
     const Gravity gravity = gravity_for(nbody, rung);
@@ -108,7 +108,4 @@ void nbody_compute_field(KsRun *run) {
     (rung >= BLOCKS ? launch_each_pair_once : launch_each_pair_twice)(run, kernels[rung], gravity);
     KS_LAUNCH(run, KERNEL(motion, gather), nbody_grid_1d(gravity.bodies), &nbody_field,
               &nbody_shares, gravity);
-    if (nbody->G != 1) // The force kernels leave it out, as it is the same for every pair.
-        KS_LAUNCH(run, KERNEL(motion, scale_field), nbody_grid_1d(4 * gravity.bodies), &nbody_field,
-                  gravity.bodies, (Factor){nbody->G});
 }

@@ -1,0 +1,113 @@
+// Morton keys, which put the bodies in the order of the octree, and searches among sorted keys.
+//
+// A Morton code interleaves the bits of x, y and z. Its first three bits then say which child of
+// the root a body is in, the next three which child of that, and so on. So a cell at level L holds
+// the bodies whose codes share a prefix of 3L bits.
+//
+// Usually the root just fits the bodies. But then one that has been thrown far out would leave too
+// few bits for all the others. Our root spans the whole range of floats, and a key stores the long
+// code as a float stores a number, with an exponent in place of the leading zeros:
+//
+//     signs of x, y and z (3 bits) | exponent (8 bits) | the next 17 levels (51 bits)
+#ifndef NBODY_MORTON_H
+#define NBODY_MORTON_H
+
+#include "real.h"
+
+enum {
+    KEY_LEVELS = 17,
+    EXPONENT_SHIFT = 3 * KEY_LEVELS,
+    SIGNS_SHIFT = EXPONENT_SHIFT + 8,
+    EXPONENTS = 256,
+    FRACTION_BITS = 23, // Of a float.
+};
+
+// Puts two zeros after each bit.
+static inline ulong spread_bits(ulong bits) {
+    bits = (bits | bits << 32) & 0x001F00000000FFFFUL;
+    bits = (bits | bits << 16) & 0x001F0000FF0000FFUL;
+    bits = (bits | bits << 8) & 0x100F00F00F00F00FUL;
+    bits = (bits | bits << 4) & 0x10C30C30C30C30C3UL;
+    return (bits | bits << 2) & 0x1249249249249249UL;
+}
+
+static inline uint exponent_of(float value) {
+    return as_uint(value) >> FRACTION_BITS & (EXPONENTS - 1);
+}
+
+// Returns one axis's bits of a key whose exponent is at least the coordinate's own.
+static inline ulong key_bits_of(float coordinate, uint exponent) {
+    const uint leading_one = 1U << FRACTION_BITS;
+    const uint significand = leading_one | (as_uint(coordinate) & (leading_one - 1));
+    const uint shift = FRACTION_BITS + 1 - KEY_LEVELS + exponent - exponent_of(coordinate);
+    return (ulong)(as_uint(coordinate) >> 31) << SIGNS_SHIFT |
+           spread_bits(significand >> min(shift, 31U));
+}
+
+// The coordinates are relative to the centre of the root.
+static inline ulong morton_key(float x, float y, float z) {
+    const uint exponent = max(max(exponent_of(x), exponent_of(y)), exponent_of(z));
+    return (ulong)exponent << EXPONENT_SHIFT | key_bits_of(x, exponent) << 2 |
+           key_bits_of(y, exponent) << 1 | key_bits_of(z, exponent);
+}
+
+// Returns the side of the cells at a level, or 0 if it is beyond the range of floats.
+static inline float side_at_level(uint level) {
+    const uint exponent = EXPONENTS + 1 - level;
+    return exponent < EXPONENTS - 1 ? as_float(exponent << FRACTION_BITS) : 0;
+}
+
+typedef struct {
+    global const ulong *at;
+    uint count;
+} Keys;
+
+// Returns how many leading bits the codes of two sorted bodies share, where i < j. Bodies with the
+// same key are told apart by their places, so even those in one spot end up in small leaves.
+static inline uint common_prefix(Keys keys, uint i, uint j) {
+    const ulong later = keys.at[j];
+    const ulong difference = keys.at[i] ^ later;
+    if (difference == 0)
+        return 3 * (EXPONENTS + KEY_LEVELS) + 1 + clz(i ^ j);
+    if (difference >> SIGNS_SHIFT != 0)
+        return (uint)clz(difference << (61 - SIGNS_SHIFT));
+    // With a lower exponent, the earlier code has zeros where the later one's digits begin.
+    const ulong digits = difference >> EXPONENT_SHIFT != 0 ? later : difference;
+    const uint exponent = (uint)(later >> EXPONENT_SHIFT) % EXPONENTS;
+    return 3 * (EXPONENTS - exponent) + (uint)clz(digits << (64 - EXPONENT_SHIFT));
+}
+
+// Whether the body `distance` places after body i, or before it, shares a prefix with it.
+static inline bool shares_prefix(Keys keys, uint i, uint distance, bool after, uint prefix) {
+    return after ? distance < keys.count - i && common_prefix(keys, i, i + distance) >= prefix
+                 : distance <= i && common_prefix(keys, i - distance, i) >= prefix;
+}
+
+// Counts the bodies on one side of body i that share a prefix with it, by a binary search. It stops
+// counting at `limit` - 1, where `limit` is a power of two.
+static inline uint count_sharing_up_to(Keys keys, uint i, bool after, uint prefix, uint limit) {
+    uint count = 0;
+    for (uint step = limit / 2; step > 0; step /= 2)
+        count += shares_prefix(keys, i, count + step, after, prefix) ? step : 0;
+    return count;
+}
+
+static inline uint count_sharing(Keys keys, uint i, bool after, uint prefix) {
+    uint limit = 1;
+    while (shares_prefix(keys, i, limit, after, prefix))
+        limit *= 2;
+    return count_sharing_up_to(keys, i, after, prefix, limit);
+}
+
+// Whether more than `limit` bodies, a power of two, have the prefix that bodies i - 1 and i share.
+static inline bool are_more_than(Keys keys, uint i, uint prefix, uint limit) {
+    const uint first = i - 1 - count_sharing_up_to(keys, i - 1, false, prefix, limit);
+    return shares_prefix(keys, first, limit, true, prefix);
+}
+
+// Returns the place after the last body of the child that begins with body i, in a cell at `level`.
+static inline uint end_of_child(Keys keys, uint i, uint level) {
+    return i + 1 + count_sharing(keys, i, true, 3 * (level + 1));
+}
+
+#endif
