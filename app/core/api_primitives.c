@@ -165,11 +165,11 @@ void ks_compact(KsRun *run, const KsBuffer *indices, const KsBuffer *total, cons
 
 // The radix sort.
 
-static bool sorts_in_groups(const KsRun *run) {
+static bool sorts_in_groups(KsRun *run) {
     Device *device = run->buffer_set->device;
     const DeviceInfo *info = device_info(device);
-    return (info->is_gpu || info->is_simt) && info->max_group_size >= SORT_THREADS &&
-           device_build(device, &lib_sort_groups_program, NULL) &&
+    return !run->error && (info->is_gpu || info->is_simt) && info->max_group_size >= SORT_THREADS &&
+           device_build(device, &lib_sort_groups_program, &run->error) &&
            device_max_group_size(device, &lib_sort_groups_program) >= SORT_THREADS;
 }
 

@@ -19,7 +19,7 @@ static inline uint lane_id(void) {
 // Waits for the warp, and makes its writes to shared memory visible to all of its lanes.
 static inline void warp_barrier(void) {
 #ifdef HAS_WARP_INSTRUCTIONS
-    __asm__ volatile("bar.warp.sync -1;" ::: "memory");
+    asm volatile("bar.warp.sync -1;" ::: "memory");
 #else
     barrier(CLK_LOCAL_MEM_FENCE);
 #endif
@@ -37,12 +37,12 @@ static inline WarpScan warp_scan(uint own, local uint *scratch) {
     uint sum = own;
 #pragma unroll
     for (uint distance = 1; distance < WARP_LANES; distance *= 2)
-        __asm__ volatile("{ .reg .u32 other; .reg .pred exists;"
+        asm volatile("{ .reg .u32 other; .reg .pred exists;"
                      "  shfl.sync.up.b32 other|exists, %0, %1, 0, -1;"
                      "  @exists add.u32 %0, %0, other; }"
                      : "+r"(sum)
                      : "r"(distance));
-    __asm__ volatile("shfl.sync.idx.b32 %0, %1, 31, 31, -1;" : "=r"(scan.all) : "r"(sum));
+    asm volatile("shfl.sync.idx.b32 %0, %1, 31, 31, -1;" : "=r"(scan.all) : "r"(sum));
     scan.before = sum - own;
 #else
     scratch[lane_id()] = own;
@@ -63,7 +63,7 @@ static inline uint warp_match(uint byte, local uint *scratch) {
 #pragma unroll
     for (uint bit = 1; bit < 256; bit *= 2) {
         uint agreeing; // The lanes whose byte has the same value in this bit.
-        __asm__ volatile("{ .reg .pred is_set; setp.ne.u32 is_set, %1, 0;"
+        asm volatile("{ .reg .pred is_set; setp.ne.u32 is_set, %1, 0;"
                      "  vote.sync.ballot.b32 %0, is_set, -1;"
                      "  @!is_set not.b32 %0, %0; }"
                      : "=r"(agreeing)
