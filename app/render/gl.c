@@ -15,13 +15,8 @@ static void attach(GLuint program, GLenum kind, const char *name) {
     glDeleteShader(shader);
 }
 
-GLuint gl_program_new(const char *vertex, const char *geometry, const char *fragment,
-                      GError **error) {
-    const GLuint program = glCreateProgram();
-    attach(program, GL_VERTEX_SHADER, vertex);
-    if (geometry)
-        attach(program, GL_GEOMETRY_SHADER, geometry);
-    attach(program, GL_FRAGMENT_SHADER, fragment);
+// Returns the program, or deletes it and returns 0.
+static GLuint link_program(GLuint program, const char *name, GError **error) {
     glLinkProgram(program);
     GLint linked = GL_FALSE;
     glGetProgramiv(program, GL_LINK_STATUS, &linked);
@@ -29,9 +24,25 @@ GLuint gl_program_new(const char *vertex, const char *geometry, const char *frag
         return program;
     char log[1024] = "";
     glGetProgramInfoLog(program, sizeof log, NULL, log);
-    (void)failure(error, "OpenGL rejects %s: %s", fragment, log);
+    (void)failure(error, "OpenGL rejects %s: %s", name, log);
     glDeleteProgram(program);
     return 0;
+}
+
+GLuint gl_program_new(const char *vertex, const char *geometry, const char *fragment,
+                      GError **error) {
+    const GLuint program = glCreateProgram();
+    attach(program, GL_VERTEX_SHADER, vertex);
+    if (geometry)
+        attach(program, GL_GEOMETRY_SHADER, geometry);
+    attach(program, GL_FRAGMENT_SHADER, fragment);
+    return link_program(program, fragment, error);
+}
+
+GLuint gl_compute_program_new(const char *name, GError **error) {
+    const GLuint program = glCreateProgram();
+    attach(program, GL_COMPUTE_SHADER, name);
+    return link_program(program, name, error);
 }
 
 GLuint gl_texture_new(void) {

@@ -21,6 +21,7 @@ typedef struct {
 // the program, or 0 after a failure.
 GLuint gl_program_new(const char *vertex, const char *geometry, const char *fragment,
                       GError **error);
+GLuint gl_compute_program_new(const char *name, GError **error);
 
 // Creates and binds a 2D texture, with linear filtering and clamped edges.
 GLuint gl_texture_new(void);

@@ -46,6 +46,7 @@ void hdr_points_clear(HdrPoints *hdr_points) {
         glDeleteProgram(programs[i]);
     glDeleteVertexArrays(1, &hdr_points->vertex_array);
     glDeleteBuffers(1, &hdr_points->vertices);
+    splats_clear(&hdr_points->splats);
     target_clear(&hdr_points->hdr);
     for (int level = 0; level < BLOOM_LEVELS; level++)
         target_clear(&hdr_points->bloom[level]);
@@ -59,9 +60,14 @@ void hdr_points_upload(HdrPoints *hdr_points, const Frame *frame, uintptr_t addr
         return;
     const GLsizeiptr size = (GLsizeiptr)frame->canvas_used;
     glBindBuffer(GL_ARRAY_BUFFER, hdr_points->vertices);
-    glBufferData(GL_ARRAY_BUFFER, size, GSIZE_TO_POINTER(address), GL_STREAM_DRAW);
+    if (frame->canvas_used > hdr_points->vertices_size) {
+        hdr_points->vertices_size = frame->canvas_used;
+        glBufferData(GL_ARRAY_BUFFER, size, NULL, GL_DYNAMIC_COPY);
+    }
     if (address == 0)
         glCopyBufferSubData(GL_PIXEL_UNPACK_BUFFER, GL_ARRAY_BUFFER, 0, 0, size);
+    else
+        glBufferSubData(GL_ARRAY_BUFFER, 0, size, GSIZE_TO_POINTER(address));
 }
 
 static void bind_target(const RenderTarget *target) {
@@ -90,20 +96,12 @@ static void begin_target(RenderTarget *target, Size size) {
     glClear(GL_COLOR_BUFFER_BIT);
 }
 
-static void draw_vertex_layers(const HdrPoints *hdr_points, const Camera3d *camera3d, bool lines) {
-    const GLuint program = lines ? hdr_points->lines : hdr_points->points;
-    const float aspect = (float)camera3d->width / (float)camera3d->height;
-    glUseProgram(program);
-    glUniform4fv(glGetUniformLocation(program, "right"), 1, camera3d->right);
-    glUniform4fv(glGetUniformLocation(program, "up"), 1, camera3d->up);
-    glUniform4fv(glGetUniformLocation(program, "depth"), 1, camera3d->depth);
-    glUniform2f(glGetUniformLocation(program, "focal_length"), camera3d->focal_length / aspect,
-                camera3d->focal_length);
-    glUniform1f(glGetUniformLocation(program, "zoom"), camera3d->zoom);
-    glUniform2f(glGetUniformLocation(program, "target_size"), (float)camera3d->width,
-                (float)camera3d->height);
+// Rasterises the points or the lines among the layers from `first` on.
+static void draw_vertex_layers(const HdrPoints *hdr_points, const Camera3d *camera3d,
+                               unsigned first, bool lines) {
+    use_with_camera(lines ? hdr_points->lines : hdr_points->points, camera3d);
     const GLuint before = gl_bind_vertex_array(hdr_points->vertex_array);
-    for (unsigned i = 0; i < hdr_points->vertex_layers->len; i++) {
+    for (unsigned i = first; i < hdr_points->vertex_layers->len; i++) {
         const VertexLayer *layer = &g_array_index(hdr_points->vertex_layers, VertexLayer, i);
         if (layer->is_lines == lines)
             glDrawArrays(lines ? GL_LINE_STRIP : GL_POINTS, (GLint)layer->first,
@@ -168,8 +166,13 @@ void hdr_points_draw(HdrPoints *hdr_points, Size target, const Camera3d *camera3
     glEnable(GL_BLEND);
     glBlendFunc(GL_ONE, GL_ONE);
     begin_target(&hdr_points->hdr, size);
-    draw_vertex_layers(hdr_points, camera3d, false);
-    draw_vertex_layers(hdr_points, camera3d, true);
+    const GArray *layers = hdr_points->vertex_layers;
+    const bool has_drawn_first =
+        layers->len > 0 &&
+        splats_draw(&hdr_points->splats, hdr_points->hdr.texture, hdr_points->vertices,
+                    g_array_index(layers, VertexLayer, 0), camera3d);
+    draw_vertex_layers(hdr_points, camera3d, has_drawn_first, false);
+    draw_vertex_layers(hdr_points, camera3d, has_drawn_first, true);
     make_bloom(hdr_points);
     glDisable(GL_BLEND);
 

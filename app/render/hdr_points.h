@@ -6,8 +6,7 @@
 #ifndef RENDER_HDR_POINTS_H
 #define RENDER_HDR_POINTS_H
 
-#include "render/camera3d.h"
-#include "render/gl.h"
+#include "render/splats.h"
 
 enum { BLOOM_LEVELS = 5 };
 
@@ -20,6 +19,8 @@ typedef struct {
 typedef struct {
     GLuint points, lines, downsample, blur, tone_map; // Shader programs.
     GLuint vertex_array, vertices;
+    size_t vertices_size;
+    Splats splats;
     GArray *vertex_layers;                 // Of VertexLayer.
     RenderTarget hdr, bloom[BLOOM_LEVELS]; // `hdr` has the summed light at full size.
 } HdrPoints;

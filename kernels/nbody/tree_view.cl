@@ -62,7 +62,7 @@ static inline void draw_outline(global KsVertex *canvas, CellView view, Drawing 
 
 static inline void draw_dot(global KsVertex *canvas, CellView view, Drawing *drawing, Real4 at,
                             Rgb colour, float size) {
-    const float light = 2e-6F * size * size;
+    const float light = 5e-6F * size * size;
     const KsVertex dot = {(float)(at.x - drawing->eye[0]),
                           (float)(at.y - drawing->eye[1]),
                           (float)(at.z - drawing->eye[2]),
@@ -87,13 +87,17 @@ kernel void find_followed(global uint *place, global const uint *order, CellView
 kernel void draw_cells(global KsVertex *canvas, CellView view, global const Cell *cells,
                        global const Wide *root, global const Wide *position,
                        global const uint *followed_place, Tree tree) {
-    const Rgb plain = {0.1F, 0.5F, 0.45F}, whole = {0.15F, 1.5F, 0.9F}, opened = {6, 1.2F, 0.5F};
+    const Rgb plain = {0.1F, 0.5F, 0.45F}, whole = {0.15F, 1.5F, 0.9F}, opened = {14, 10, 1.5F};
     Drawing drawing = {{0}};
     for (uint axis = 0; axis < 3; axis++) {
         drawing.root[axis] = narrow(root[axis]);
         drawing.eye[axis] =
             narrow(view.followed ? position[3 * (view.followed - 1) + axis] : view.centre[axis]);
     }
+    const Real4 eye = {drawing.eye[0], drawing.eye[1], drawing.eye[2], 0};
+    const Rgb white = {40, 40, 40};
+    if (view.followed)
+        draw_dot(canvas, view, &drawing, eye, white, 6);
     uint stack[STACK_CELLS];
     uint depth = 0;
     stack[depth++] = 0;

@@ -209,9 +209,12 @@ void nbody_draw(KsRun *run) {
     const double radius = scenery.velocities ? 1.5 * scales->speed : scales->radius;
     const bool would_hide_an_axis = scenery.velocities && scales->tilt < 90;
     ks_space(run, radius, scales->tilt, would_hide_an_axis ? 25 : 0);
-    draw_bodies(run, scenery);
+    const bool shows_cells = nbody->view == VIEW_CELLS && nbody_uses_tree(nbody);
+    Scenery dimmed = scenery;
+    dimmed.exposure /= 5;
+    draw_bodies(run, shows_cells ? dimmed : scenery);
     draw_trails(run, scenery);
-    if (nbody->view == VIEW_CELLS && nbody_uses_tree(nbody))
+    if (shows_cells)
         draw_cells(run, scenery);
     if (scenery.velocities)
         draw_axes(run, 0.8 * radius);

@@ -132,7 +132,7 @@ static void advise(KsRun *run) {
         ks_advise(run,
                   "A slice through the tree. Double-click a body to see which cells it opens.");
     else if (nbody->view == VIEW_CELLS)
-        ks_advise(run, "Green cells pull as a whole, from their dots. Orange ones are opened down "
+        ks_advise(run, "Green cells pull as a whole, from their dots. Yellow ones are opened down "
                        "to their bodies.");
 }
 
