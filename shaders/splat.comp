@@ -27,7 +27,7 @@ const float light_in_bell = 0.9; // What point.frag's curve holds, beside a Gaus
 void add_light(ivec2 pixel, vec3 light, float dither) {
     if (any(lessThan(pixel, ivec2(0))) || any(greaterThanEqual(pixel, ivec2(target_size))))
         return;
-    uvec3 amounts = uvec3(clamp(light * fixed_point + dither, 0, 1 << 30));
+    uvec3 amounts = uvec3(clamp(light * fixed_point + dither, 0.0, 1e9));
     int at = 3 * (pixel.y * int(target_size.x) + pixel.x);
     uvec3 before;
     for (int channel = 0; channel < 3; channel++)
@@ -46,13 +46,13 @@ void main() {
     vec2 on_screen = focal_length * vec2(dot(right, position), dot(up, position)) / distance;
     if (!(distance > near_plane && point.size > 0 && all(lessThan(abs(on_screen), vec2(1.1)))))
         return;
-    float nearness = clamp(zoom / distance, 0.05, 40);
+    float nearness = clamp(zoom / distance, 0.05, 40.0);
     vec3 light = vec3(point.red, point.green, point.blue) * pow(nearness, 1.25) *
-                 smoothstep(0, 0.3, distance) * light_in_bell * target_size.y * target_size.y / 4;
+                 smoothstep(0.0, 0.3, distance) * light_in_bell * target_size.y * target_size.y / 4;
     vec2 centre = (on_screen + 1) / 2 * target_size - 0.5;
     float dither = float(gl_GlobalInvocationID.x * 2654435769u >> 8) / (1 << 24);
 
-    float radius = min(0.0015 * target_size.y * point.size * min(pow(nearness, 0.3), 2), max_radius);
+    float radius = min(0.0015 * target_size.y * point.size * min(pow(nearness, 0.3), 2.0), max_radius);
     if (point.size <= max_tiny_size || radius < 2) {
         for (int corner = 0; corner < 4; corner++) {
             vec2 pixel = floor(centre) + vec2(corner % 2, corner / 2);

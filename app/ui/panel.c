@@ -47,11 +47,12 @@ static void draw_rate(const Painter *painter, KsRect box, double y, const View *
     const TextStyle note_style = {report->paused ? theme->accent : theme->faint, small,
                                   report->paused, ALIGN_RIGHT};
 
-    const double left =
-        box.x +
-        painter_text(painter, box.x, y, (TextStyle){theme->accent, 1.6, .bold = true}, rate.text)
-            .width +
-        0.4 * em;
+    const double rate_size = fmin(1.6, 10.0 / (double)g_utf8_strlen(rate.text, -1));
+    const double left = box.x +
+                        painter_text(painter, box.x, y + 0.98 * (1.6 - rate_size) * em,
+                                     (TextStyle){theme->accent, rate_size, .bold = true}, rate.text)
+                            .width +
+                        0.4 * em;
     double right = box.x + box.width;
     if (report->paused || view->fps > 0)
         right -= painter_text(painter, right, y + 0.76 * em, note_style, status).width + 0.3 * em;

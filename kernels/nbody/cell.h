@@ -38,10 +38,14 @@ static inline ForceLaw tree_law(Tree tree, uint kind) {
     return law;
 }
 
-// Barnes and Hut's test, for a body at (dx, dy, dz) from the centre of mass. Softening blurs a cell
-// as distance does, so it counts as distance.
+// Softening blurs a cell as distance does, so it counts as distance.
+static inline real softened_square(ForceLaw law, real dx, real dy, real dz) {
+    return law.softening_squared + dx * dx + dy * dy + dz * dz;
+}
+
+// Barnes and Hut's test, for a body at (dx, dy, dz) from the centre of mass.
 static inline bool is_far_enough(Multipole cell, ForceLaw law, real dx, real dy, real dz) {
-    return law.softening_squared + dx * dx + dy * dy + dz * dz > cell.opening_radius_squared;
+    return softened_square(law, dx, dy, dz) > cell.opening_radius_squared;
 }
 
 // The law's second and third derivatives relative to its first, and its first relative to its
@@ -74,7 +78,7 @@ static inline Offset offset_to(Real4 centre, ForceLaw law, Real4 body) {
     const real dx = centre.x - body.x;
     const real dy = centre.y - body.y;
     const real dz = centre.z - body.z;
-    const real distance_squared = law.softening_squared + dx * dx + dy * dy + dz * dz;
+    const real distance_squared = softened_square(law, dx, dy, dz);
     const real inverse = quick_rsqrt(distance_squared);
     const Interaction newton = {inverse * inverse * inverse, inverse};
     const Interaction point =

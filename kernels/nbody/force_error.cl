@@ -36,7 +36,9 @@ static inline void sum_range(global Real4 *partial_sums, global const Real4 *sor
             const real dx = source.x - samples.x[k];
             const real dy = source.y - samples.y[k];
             const real dz = source.z - samples.z[k];
-            const real strength = source.w * interact(law, dx, dy, dz, i == places[k]).force_factor;
+            // A body's offset from itself is 0, so any finite strength will do for that pair.
+            const ForceLaw own_law = {law.kind, i == places[k] ? 1 : law.softening_squared};
+            const real strength = source.w * interact(own_law, dx, dy, dz, false).force_factor;
             sums.x[k] += strength * dx;
             sums.y[k] += strength * dy;
             sums.z[k] += strength * dz;

@@ -7,20 +7,25 @@
 
 // A cell joins the series if the group's radius, seen from it, is below this part of the opening
 // angle. The series then adds about as much error as the multipoles have.
-#ifndef SERIES_ANGLE
-#define SERIES_ANGLE 0.35F
-#endif
+#define SERIES_ANGLE 0.3F
+
+// A light cell, beside both the group and the whole system, has a small part in any body's
+// acceleration. So it can bear more error: the nearest body may see it at a wider angle, and it
+// joins the series from nearer. Most of the cells round a group are light, so this halves the work.
+#define LIGHT_BESIDE_GROUP 4
+#define LIGHT_BESIDE_SYSTEM (1.0F / 2048)
+#define LIGHT_OPENING_FACTOR 1.5F
+#define LIGHT_SERIES_FACTOR 2.25F
 
 // Up to this many bodies take fewer instructions than a quadrupole.
-#ifndef FEW_BODIES
 #define FEW_BODIES 2
-#endif
 
 typedef struct {
     uint first, count; // Its bodies.
     Real4 middle;      // Of the box round them. w is the distance to that box's corners.
     real half_x, half_y, half_z;
     real series_distance_squared;
+    real light_mass;
 } Group;
 
 // Only the device knows how many groups there are, so the host launches a fixed number of walkers.
@@ -30,14 +35,16 @@ static inline uint first_group_of(uint walker, uint groups, Tree tree) {
 }
 
 static inline Group group_at(uint index, uint groups, global const uint *group_starts,
-                             global const Real4 *sorted, Tree tree) {
+                             global const Real4 *sorted, global const Cell *cells, Tree tree) {
     const uint first = group_starts[index];
     const uint end = index + 1 < groups ? group_starts[index + 1] : tree.bodies;
     Real4 low = sorted[first];
     Real4 high = low;
+    real mass = low.w;
 #pragma unroll 8
     for (uint i = first + 1; i < end; i++) {
         const Real4 body = sorted[i];
+        mass += body.w;
         low.x = min(low.x, body.x);
         low.y = min(low.y, body.y);
         low.z = min(low.z, body.z);
@@ -48,8 +55,15 @@ static inline Group group_at(uint index, uint groups, global const uint *group_s
     const real x = (high.x - low.x) / 2, y = (high.y - low.y) / 2, z = (high.z - low.z) / 2;
     const real radius = sqrt(x * x + y * y + z * z);
     const real series_distance = radius / (SERIES_ANGLE * narrow(tree.opening_angle));
-    const Group group = {first, end - first, {low.x + x, low.y + y, low.z + z, radius}, x,
-                         y,     z,           series_distance * series_distance};
+    const Group group = {
+        first,
+        end - first,
+        {low.x + x, low.y + y, low.z + z, radius},
+        x,
+        y,
+        z,
+        series_distance * series_distance,
+        min(LIGHT_BESIDE_GROUP * mass, LIGHT_BESIDE_SYSTEM * cells[0].multipole.centre.w)};
     return group;
 }
 
@@ -67,17 +81,26 @@ enum {
 
 // A cell is taken whole only if it is far enough from every point of the group's box.
 static inline uint action_for(Cell cell, Group group, ForceLaw law) {
-    const real dx = fabs(cell.multipole.centre.x - group.middle.x);
-    const real dy = fabs(cell.multipole.centre.y - group.middle.y);
-    const real dz = fabs(cell.multipole.centre.z - group.middle.z);
+    const Real4 centre = cell.multipole.centre;
+    const real dx = fabs(centre.x - group.middle.x);
+    const real dy = fabs(centre.y - group.middle.y);
+    const real dz = fabs(centre.z - group.middle.z);
+    const real to_middle = softened_square(law, dx, dy, dz);
+    const real to_box =
+        softened_square(law, max(dx - group.half_x, (real)0), max(dy - group.half_y, (real)0),
+                        max(dz - group.half_z, (real)0));
+    const bool is_light = centre.w <= group.light_mass;
+    const real for_opening =
+        is_light ? min(to_middle, to_box * (LIGHT_OPENING_FACTOR * LIGHT_OPENING_FACTOR)) : to_box;
+    const real for_series =
+        is_light ? to_middle * (LIGHT_SERIES_FACTOR * LIGHT_SERIES_FACTOR) : to_middle;
+
     if (is_in_group(group, cell.first) && cell.count <= group.count)
         return SKIP;
     const bool holds_group = group.first - cell.first < cell.count;
-    if (holds_group ||
-        !is_far_enough(cell.multipole, law, max(dx - group.half_x, (real)0),
-                       max(dy - group.half_y, (real)0), max(dz - group.half_z, (real)0)))
+    if (holds_group || !(for_opening > cell.multipole.opening_radius_squared))
         return cell.children != 0 ? OPEN : TAKE_BODIES;
-    if (law.softening_squared + dx * dx + dy * dy + dz * dz > group.series_distance_squared)
+    if (for_series > group.series_distance_squared)
         return TAKE_SERIES;
     return cell.count <= FEW_BODIES ? TAKE_BODIES : TAKE_CELL;
 }

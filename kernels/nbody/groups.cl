@@ -114,7 +114,7 @@ kernel void walk_groups(global Wide *field, global const uint *order, global con
     const uint groups = *group_count;
     const uint end = first_group_of(walker + 1, groups, tree);
     for (uint index = first_group_of(walker, groups, tree); index < end; index++) {
-        const Group group = group_at(index, groups, group_starts, sorted, tree);
+        const Group group = group_at(index, groups, group_starts, sorted, cells, tree);
         if (tree.law == LAW_NEWTON) // Each call is compiled for its own law.
             compute_group(field, order, sorted, cells, group, tree_law(tree, LAW_NEWTON));
         else

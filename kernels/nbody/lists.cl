@@ -13,30 +13,15 @@
 #include "lib/warp.h"
 #include "nbody/group.h"
 
-#ifndef ROW_LANES
-#define ROW_LANES 16
-#endif
-#ifndef BODY_LIST
-#define BODY_LIST GROUP_BODIES
-#endif
-#ifndef CELL_UNROLL
-#define CELL_UNROLL 2
-#endif
-#ifndef BODY_UNROLL
-#define BODY_UNROLL 8
-#endif
-#ifndef REGS
-#define REGS
-#endif
-#define DO_PRAGMA(x) _Pragma(#x)
-#define UNROLL(n) DO_PRAGMA(unroll n)
-
 enum {
     // A group seldom fills whole warps. So its bodies form rows of half a warp, and the two halves
     // take alternate entries of a list.
+    ROW_LANES = LIST_LANES / 2,
     ROWS = GROUP_BODIES / ROW_LANES,
     HALVES = LIST_LANES / ROW_LANES,
 
+    BODY_LIST = 64,
+    BODY_UNROLL = 2,
     CELL_LIST = 2 * LIST_LANES,
     STACK_ENTRIES = 320, // If the stack is full, a cell is summed body by body as a leaf is.
     MAX_CHILDREN = 8,
@@ -63,18 +48,45 @@ typedef struct {
     uint rows; // How many of the rows the group needs.
 } Targets;
 
-static inline void pull_by_cells(Targets *targets, local const Multipole *cells, uint count,
-                                 ForceLaw law) {
-    warp_barrier();
+// Calls a function with the group's number of rows as a constant, so that its loops over the rows
+// unroll. One load from a list then serves all of a lane's bodies.
+#define WITH_ROWS(targets, function, entries, count, law) \
+    do {                                                  \
+        if ((targets)->rows == 1)                         \
+            function(targets, 1, entries, count, law);    \
+        else if ((targets)->rows == 2)                    \
+            function(targets, 2, entries, count, law);    \
+        else if ((targets)->rows == 3)                    \
+            function(targets, 3, entries, count, law);    \
+        else                                              \
+            function(targets, ROWS, entries, count, law); \
+    } while (0)
+
+static inline void add_cells(Targets *targets, uint rows, local const Multipole *cells, uint count,
+                             ForceLaw law) {
+#pragma unroll 1
+    for (uint i = lane_id() / ROW_LANES; i < count; i += HALVES) {
+        const Multipole cell = cells[i];
 #pragma unroll
-    for (uint row = 0; row < ROWS; row++) {
-        if (row < targets->rows) {
-            UNROLL(CELL_UNROLL)
-            for (uint i = lane_id() / ROW_LANES; i < count; i += HALVES)
-                targets->sum[row] = add_cell(targets->sum[row], law, targets->body[row], cells[i]);
+        for (uint row = 0; row < rows; row++)
+            targets->sum[row] = add_cell(targets->sum[row], law, targets->body[row], cell);
+    }
+}
+
+static inline void add_bodies(Targets *targets, uint rows, local const Real4 *bodies, uint count,
+                              ForceLaw law) {
+    bodies += lane_id() / ROW_LANES;
+#pragma unroll 1
+    for (uint first = 0; first < count; first += BODY_UNROLL * HALVES) {
+#pragma unroll
+        for (uint i = 0; i < BODY_UNROLL; i++) {
+            const Real4 source = bodies[first + i * HALVES];
+#pragma unroll
+            for (uint row = 0; row < rows; row++)
+                targets->sum[row] =
+                    add_interaction(targets->sum[row], law, targets->body[row], source, false);
         }
     }
-    warp_barrier();
 }
 
 // Loads the bodies that are listed. The rest of the list is padded with massless ones, as are the
@@ -91,16 +103,7 @@ static inline void pull_by_bodies(Targets *targets, local WalkMemory *shared, ui
         shared->bodies[i] = source;
     }
     warp_barrier();
-    local const Real4 *sources = &shared->bodies[lane_id() / ROW_LANES];
-#pragma unroll
-    for (uint row = 0; row < ROWS; row++) {
-        if (row < targets->rows) {
-            UNROLL(BODY_UNROLL)
-            for (uint i = 0; i < BODY_LIST; i += HALVES)
-                targets->sum[row] =
-                    add_interaction(targets->sum[row], law, targets->body[row], sources[i], false);
-        }
-    }
+    WITH_ROWS(targets, add_bodies, shared->bodies, min(count, (uint)BODY_LIST), law);
 }
 
 // Loads a lane's bodies, and starts their sums with the pulls within the group.
@@ -148,8 +151,8 @@ static inline void walk(Targets *targets, Series *series, local WalkMemory *shar
     uint depth = 1, cells_listed = 0, bodies_listed = 0;
     if (lane_id() == 0)
         shared->stack[0] = pack_children(0, 1);
+    warp_barrier();
     while (depth > 0) {
-        warp_barrier();
         const uint entry = lane_id() / MAX_CHILDREN;
         const uint child = lane_id() % MAX_CHILDREN;
         const uint children = entry < depth ? shared->stack[depth - 1 - entry] : 0;
@@ -178,8 +181,9 @@ static inline void walk(Targets *targets, Series *series, local WalkMemory *shar
             bodies_listed =
                 list_bodies(targets, shared, bodies_listed, cell.first,
                             action == TAKE_BODIES ? cell.count : 0, depth == 0, group, sorted, law);
+        warp_barrier();
         if (cells_listed > CELL_LIST - LIST_LANES || depth == 0) {
-            pull_by_cells(targets, shared->list.cells, cells_listed, law);
+            WITH_ROWS(targets, add_cells, shared->list.cells, cells_listed, law);
             cells_listed = 0;
         }
     }
@@ -187,6 +191,7 @@ static inline void walk(Targets *targets, Series *series, local WalkMemory *shar
 
 // Gives every lane the sum of all lanes' series. One lane adds up each term.
 static inline void sum_series(Series *series, local WalkMemory *shared) {
+    warp_barrier();
 #pragma unroll
     for (uint term = 0; term < SERIES_TERMS; term++)
         shared->list.terms[term][lane_id()] = series->term[term];
@@ -240,11 +245,20 @@ static inline void compute_groups(global Wide *field, global const uint *order,
     const uint end = first_group_of(get_group_id(0) + 1, groups, tree);
     for (uint index = first_group_of(get_group_id(0), groups, tree); index < end; index++)
         compute_group(field, order, sorted, cells,
-                      group_at(index, groups, group_starts, sorted, tree), tree_law(tree, law),
-                      shared);
+                      group_at(index, groups, group_starts, sorted, cells, tree),
+                      tree_law(tree, law), shared);
 }
 
-kernel __attribute__((reqd_work_group_size(LIST_LANES, 1, 1))) void
+// Left alone, CUDA's compiler takes so many registers that only 16 warps fit a multiprocessor,
+// which are too few to hide the wait for each cell. Asking for 24 is a tenth faster, despite some
+// spills.
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900 && !defined(KS_DOUBLES)
+#define WALK_GROUP_SIZE launch_bounds(LIST_LANES, 24)
+#else
+#define WALK_GROUP_SIZE reqd_work_group_size(LIST_LANES, 1, 1)
+#endif
+
+kernel __attribute__((WALK_GROUP_SIZE)) void
 walk_lists_newton(global Wide *field, global const uint *order, global const Real4 *sorted,
                   global const Cell *cells, global const uint *group_starts,
                   global const uint *group_count, Tree tree) {
@@ -253,7 +267,7 @@ walk_lists_newton(global Wide *field, global const uint *order, global const Rea
                    &shared);
 }
 
-kernel __attribute__((reqd_work_group_size(LIST_LANES, 1, 1))) void
+kernel __attribute__((WALK_GROUP_SIZE)) void
 walk_lists_exponential(global Wide *field, global const uint *order, global const Real4 *sorted,
                        global const Cell *cells, global const uint *group_starts,
                        global const uint *group_count, Tree tree) {

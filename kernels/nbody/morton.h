@@ -19,7 +19,8 @@ enum {
     EXPONENT_SHIFT = 3 * KEY_LEVELS,
     SIGNS_SHIFT = EXPONENT_SHIFT + 8,
     EXPONENTS = 256,
-    FRACTION_BITS = 23, // Of a float.
+    KEY_PREFIX = 3 * (EXPONENTS + KEY_LEVELS) + 1, // Where the bits of the places begin.
+    FRACTION_BITS = 23,                            // Of a float.
 };
 
 // Puts two zeros after each bit.
@@ -68,7 +69,7 @@ static inline uint common_prefix(Keys keys, uint i, uint j) {
     const ulong later = keys.at[j];
     const ulong difference = keys.at[i] ^ later;
     if (difference == 0)
-        return 3 * (EXPONENTS + KEY_LEVELS) + 1 + clz(i ^ j);
+        return KEY_PREFIX + clz(i ^ j);
     if (difference >> SIGNS_SHIFT != 0)
         return (uint)clz(difference << (61 - SIGNS_SHIFT));
     // With a lower exponent, the earlier code has zeros where the later one's digits begin.
@@ -77,32 +78,64 @@ static inline uint common_prefix(Keys keys, uint i, uint j) {
     return 3 * (EXPONENTS - exponent) + (uint)clz(digits << (64 - EXPONENT_SHIFT));
 }
 
-// Whether the body `distance` places after body i, or before it, shares a prefix with it.
-static inline bool shares_prefix(Keys keys, uint i, uint distance, bool after, uint prefix) {
-    return after ? distance < keys.count - i && common_prefix(keys, i, i + distance) >= prefix
-                 : distance <= i && common_prefix(keys, i - distance, i) >= prefix;
+// The bodies that share a prefix with some body. They have keys from `low` to `high`, and places
+// from `first` to `last`. A search tests those limits, which is quicker than common_prefix().
+typedef struct {
+    ulong low, high;
+    uint first, last;
+} Sharing;
+
+static inline Sharing sharing_with(Keys keys, uint i, uint prefix) {
+    const ulong key = keys.at[i];
+    const ulong all_digits = (1UL << EXPONENT_SHIFT) - 1;
+    const uint zeros = 3 * (EXPONENTS - (uint)(key >> EXPONENT_SHIFT) % EXPONENTS);
+    ulong free_bits = all_digits >> min(prefix - min(prefix, zeros), (uint)EXPONENT_SHIFT);
+    Sharing sharing = {key & ~free_bits, key | free_bits, 0, keys.count - 1};
+    if (prefix > KEY_PREFIX) {
+        const uint free_places = (uint)(0xFFFFFFFFUL >> (prefix - KEY_PREFIX));
+        sharing.first = i & ~free_places;
+        sharing.last = min(i | free_places, sharing.last);
+    } else if ((sharing.low & all_digits) == 0) { // The prefix is signs and zeros.
+        free_bits = (1UL << (SIGNS_SHIFT + 3 - min(prefix, 3U))) - 1;
+        sharing.low = key & ~free_bits;
+        sharing.high = prefix < 3
+                           ? key | free_bits
+                           : sharing.low | (ulong)(EXPONENTS - prefix / 3) << EXPONENT_SHIFT |
+                                 all_digits >> prefix % 3;
+    }
+    return sharing;
 }
 
-// Counts the bodies on one side of body i that share a prefix with it, by a binary search. It stops
-// counting at `limit` - 1, where `limit` is a power of two.
-static inline uint count_sharing_up_to(Keys keys, uint i, bool after, uint prefix, uint limit) {
-    uint count = 0;
-    for (uint step = limit / 2; step > 0; step /= 2)
-        count += shares_prefix(keys, i, count + step, after, prefix) ? step : 0;
+// Whether the body `distance` places after body i, or before it, is among those.
+static inline bool shares(Keys keys, Sharing sharing, uint i, uint distance, bool after) {
+    return after ? distance <= sharing.last - i && keys.at[i + distance] <= sharing.high
+                 : distance <= i - sharing.first && keys.at[i - distance] >= sharing.low;
+}
+
+// Counts the bodies on one side of body i that share a prefix with it, by a binary search. The
+// count is known to be at least `count`, and is cut off below `count` + `range`, a power of two.
+static inline uint search_sharing(Keys keys, Sharing sharing, uint i, bool after, uint count,
+                                  uint range) {
+    for (uint step = range / 2; step > 0; step /= 2)
+        count += shares(keys, sharing, i, count + step, after) ? step : 0;
     return count;
 }
 
+// Most counts are small, so the search first goes out from the body in growing steps.
 static inline uint count_sharing(Keys keys, uint i, bool after, uint prefix) {
-    uint limit = 1;
-    while (shares_prefix(keys, i, limit, after, prefix))
-        limit *= 2;
-    return count_sharing_up_to(keys, i, after, prefix, limit);
+    const Sharing sharing = sharing_with(keys, i, prefix);
+    uint count = 0;
+    uint range = 8;
+    for (; shares(keys, sharing, i, count + range, after); range *= 4)
+        count += range;
+    return search_sharing(keys, sharing, i, after, count, range);
 }
 
 // Whether more than `limit` bodies, a power of two, have the prefix that bodies i - 1 and i share.
 static inline bool are_more_than(Keys keys, uint i, uint prefix, uint limit) {
-    const uint first = i - 1 - count_sharing_up_to(keys, i - 1, false, prefix, limit);
-    return shares_prefix(keys, first, limit, true, prefix);
+    const Sharing sharing = sharing_with(keys, i, prefix);
+    const uint first = i - 1 - search_sharing(keys, sharing, i - 1, false, 0, limit);
+    return shares(keys, sharing, first, limit, true);
 }
 
 // Returns the place after the last body of the child that begins with body i, in a cell at `level`.

@@ -6,13 +6,9 @@
 #ifndef NBODY_TREE_LAYOUT_H
 #define NBODY_TREE_LAYOUT_H
 
-#ifndef GROUP_BODIES
-#define GROUP_BODIES 64
-#endif
-#ifndef LEAF_BODIES
-#define LEAF_BODIES 16
-#endif
 enum {
+    LEAF_BODIES = 16,  // A cell with more is cut up.
+    GROUP_BODIES = 64, // The most that share one walk.
     KEY_BITS = 62,
     CENTRE_SAMPLES = 63,
     SUMS_PER_BLOCK = 8, // See sum_blocks() in moments.cl.

@@ -126,6 +126,14 @@ kernel void draw_cells(global KsVertex *canvas, CellView view, global const Cell
     }
 }
 
+#ifndef C0
+#define C0 0.7F
+#define C1 2.3F
+#define B0 3.4F
+#define B1 1.0F
+#define B2 1.0F
+#define B3 1.6F
+#endif
 enum { CANDIDATES = 32, NEIGHBOURS = 6 };
 
 // Returns the squared distance to a body's sixth nearest neighbour. Only those near it in the
@@ -167,9 +175,9 @@ kernel void colour_by_density(global KsVertex *canvas, uint first, global const 
         neighbour_distance_squared(sorted, place, bodies, narrow(inverse_spacing.value));
     const float sphere = 4.19F * squared * sqrt(squared); // Its volume.
     const float decades = clamp(log10(NEIGHBOURS / (sphere + 1e-9F)), -1.0F, 4.0F);
-    const Rgb colour = colour_map((decades - 0.3F) / 2.7F);
+    const Rgb colour = colour_map((decades - C0) / C1);
     const float brightness =
-        light * exp2(2.4F * min(decades, 1.0F) - 0.9F * max(decades - 1, 0.0F));
+        light * exp2(B0 * min(decades - B1, 0.0F) - B2 * max(decades - B1, 0.0F) + B3);
     global KsVertex *vertex = &canvas[first + min(order[place], bodies - 1)];
     vertex->size = max(vertex->size, 1.3F);
     vertex->red = brightness * colour.red;

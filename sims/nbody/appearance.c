@@ -35,10 +35,11 @@ Look scaled_appearance(const Bodies *bodies, Rgb colour, double light, double si
 // Brightness is log-normal, so that a few stars far outshine the rest, as in the sky. The spread
 // grows with the number of bodies.
 Look star_appearance(const Bodies *bodies, Rgb colour, double light, Rng *rng) {
-    const double sigma = fmin(0.008 * sqrt((double)bodies->count), 1.3);
+    const double count = (double)bodies->count;
+    const double sigma = fmin(0.008 * sqrt(count), 1.3 + 0.14 * fmax(0, log2(count / 131072)));
     const double deviate = rng_normal(rng);
     return scaled_appearance(bodies, colour, light * exp(sigma * (deviate - sigma / 2)),
-                             1 + 0.25 * sigma * fmax(0, deviate - 1.5));
+                             1 + 0.25 * sigma * fmax(0, deviate - 1.5 - 2 * fmax(0, sigma - 1.3)));
 }
 
 // Dark matter shows only when bodies are coloured by mass, and leaves no trail.

@@ -57,21 +57,31 @@ static Vector random_velocity(const Nbody *nbody, Vector position, Rng *rng) {
     return random;
 }
 
+typedef struct {
+    const Bodies *bodies;
+    const Nbody *nbody;
+} Cloud;
+
+// Stratified sampling: each body has its own layer of the cloud, which gives a smoother profile
+// than independent draws would.
+static void make_in_cloud(size_t i, const void *context) {
+    const Bodies *bodies = ((const Cloud *)context)->bodies;
+    const Nbody *nbody = ((const Cloud *)context)->nbody;
+    Rng rng = {&bodies->key, i};
+    const double fraction = ((double)i + rng_uniform(&rng)) / (double)bodies->count;
+    const double mass_exponent = pow(rng_uniform(&rng), 2);
+    bodies->mass[i] = nbody->masses == MASSES_EQUAL ? 1 : pow(mass_ratio, mass_exponent);
+    bodies->position[i] = random_position(nbody->shape, fraction, &rng);
+    bodies->appearances[i] =
+        star_appearance(bodies, colour_at_radius(fraction), 3.4 - 2.6 * fraction, &rng);
+    bodies->velocity[i] = random_velocity(nbody, bodies->position[i], &rng);
+}
+
 Scales make_cloud(const Bodies *bodies, const Nbody *nbody) {
+    make_each_body(0, bodies->count, make_in_cloud, &(Cloud){bodies, nbody});
     double total_mass = 0;
-    for (size_t i = 0; i < bodies->count; i++) {
-        // Stratified sampling: each body has its own layer of the cloud, which gives a smoother
-        // profile than independent draws would.
-        Rng rng = {&bodies->key, i};
-        const double fraction = ((double)i + rng_uniform(&rng)) / (double)bodies->count;
-        const double mass_exponent = pow(rng_uniform(&rng), 2);
-        bodies->mass[i] = nbody->masses == MASSES_EQUAL ? 1 : pow(mass_ratio, mass_exponent);
-        bodies->position[i] = random_position(nbody->shape, fraction, &rng);
-        bodies->appearances[i] =
-            star_appearance(bodies, colour_at_radius(fraction), 3.4 - 2.6 * fraction, &rng);
-        bodies->velocity[i] = random_velocity(nbody, bodies->position[i], &rng);
+    for (size_t i = 0; i < bodies->count; i++)
         total_mass += bodies->mass[i];
-    }
     for (size_t i = 0; i < bodies->count; i++)
         bodies->mass[i] /= total_mass;
     const double radius = nbody->shape == SHAPE_PLUMMER ? 2.6 : nbody->shape == SHAPE_BOX ? 2 : 1.3;

@@ -13,9 +13,9 @@
 // once the ball has expanded about tenfold, and the energy is not 0.
 static const double omega = 0.9;
 
-static const double initial_contrast = 0.55; // The root mean square of the relative ripples.
-static const double spectral_index = -2.1;   // The ripples' power goes as the wave number to this.
-static const double longest_wave = 0.7;
+static const double initial_contrast = 0.45; // The root mean square of the relative ripples.
+static const double spectral_index = -2.5;   // The ripples' power goes as the wave number to this.
+static const double longest_wave = 0.9;
 static const double shortest_wave = 4; // In spacings of the bodies or of the grid.
 
 enum { MIN_GRID = 8, MAX_GRID = 128 };

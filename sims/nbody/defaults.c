@@ -96,9 +96,9 @@ static double dt_for(KsMatrix bodies, __attribute__((unused)) const Nbody *nbody
 double nbody_default_dt(KsRun *run) {
     const int shape = ((const Nbody *)ks_params(run))->shape;
     return default_for_user_bodies(run, dt_for,
-                                   shape == SHAPE_GALAXIES || shape == SHAPE_COSMIC_WEB ? 0.015
-                                   : shape == SHAPE_FIGURE_EIGHT                        ? 0.002
-                                                                                        : 0.01);
+                                   shape == SHAPE_GALAXIES       ? 0.015
+                                   : shape == SHAPE_FIGURE_EIGHT ? 0.002
+                                                                 : 0.01);
 }
 
 static double softening_for(KsMatrix bodies, __attribute__((unused)) const Nbody *nbody) {
@@ -107,9 +107,14 @@ static double softening_for(KsMatrix bodies, __attribute__((unused)) const Nbody
                : 0;
 }
 
+// The cosmic web gets about the distance between its bodies at the start.
 double nbody_default_softening(KsRun *run) {
+    const Nbody *nbody = ks_params(run);
     return default_for_user_bodies(run, softening_for,
-                                   nbody_has_free_count(ks_params(run)) ? 0.03 : 0);
+                                   nbody->shape == SHAPE_COSMIC_WEB
+                                       ? round_down_to_1_2_5(1.8 / cbrt(nbody->bodies))
+                                   : nbody_has_free_count(nbody) ? 0.03
+                                                                 : 0);
 }
 
 // A float has 24 bits. A step's motion must keep 9 of them. A pair's separation must keep 17, as

@@ -124,27 +124,45 @@ static size_t first_body_of_part(int part, size_t count) {
     return part == BULGE ? 0 : count;
 }
 
-static void make_galaxy(const Bodies *bodies, size_t first, size_t count, const Galaxy *galaxy,
-                        double softening) {
+static Vector oriented(Vector vector, const Galaxy *galaxy) {
+    return rotate_z(rotate_x(vector, galaxy->tilt), galaxy->azimuth);
+}
+
+// One part of one galaxy.
+typedef struct {
+    const Bodies *bodies;
+    const Galaxy *galaxy;
+    Vector centre, velocity;
+    double softening;
+    int part;
+    double body_mass;
+} Population;
+
+static void make_in_population(size_t i, const void *context) {
+    const Population *of = context;
+    const Bodies *bodies = of->bodies;
+    Rng rng = {&bodies->key, i};
+    bodies->mass[i] = of->body_mass;
+    if (of->part == DISC) {
+        make_in_disc(bodies, i, of->galaxy, of->softening, &rng);
+    } else {
+        make_in_sphere(bodies, i, of->part, of->softening, &rng);
+        bodies->appearances[i] = of->part == HALO
+                                     ? dark_matter_appearance(bodies)
+                                     : star_appearance(bodies, of->galaxy->core, 3, &rng);
+    }
+    bodies->position[i] = vector_add(oriented(bodies->position[i], of->galaxy), of->centre);
+    bodies->velocity[i] = vector_add(oriented(bodies->velocity[i], of->galaxy), of->velocity);
+}
+
+static void make_galaxy(Population population, size_t first, size_t count) {
     for (int part = 0; part < PARTS; part++) {
         const size_t begin = first + first_body_of_part(part, count);
         const size_t end = first + first_body_of_part(part + 1, count);
-        for (size_t i = begin; i < end; i++) {
-            Rng rng = {&bodies->key, i};
-            bodies->mass[i] = parts[part].mass / (double)(end - begin);
-            if (part == DISC) {
-                make_in_disc(bodies, i, galaxy, softening, &rng);
-                continue;
-            }
-            make_in_sphere(bodies, i, part, softening, &rng);
-            bodies->appearances[i] = part == HALO ? dark_matter_appearance(bodies)
-                                                  : star_appearance(bodies, galaxy->core, 3, &rng);
-        }
+        population.part = part;
+        population.body_mass = parts[part].mass / fmax(1, (double)(end - begin));
+        make_each_body(begin, end, make_in_population, &population);
     }
-}
-
-static Vector oriented(Vector vector, const Galaxy *galaxy) {
-    return rotate_z(rotate_x(vector, galaxy->tilt), galaxy->azimuth);
 }
 
 Scales make_galaxies(const Bodies *bodies, double softening) {
@@ -155,15 +173,9 @@ Scales make_galaxies(const Bodies *bodies, double softening) {
     const Vector motion = {-speed * sqrt(1 - sideways * sideways), speed * sideways, 0};
 
     const size_t ends[] = {0, (bodies->count + 1) / 2, bodies->count};
-    for (int side = 0; side < 2; side++) {
-        const Galaxy *galaxy = &galaxies[side];
-        make_galaxy(bodies, ends[side], ends[side + 1] - ends[side], galaxy, softening);
-        for (size_t i = ends[side]; i < ends[side + 1]; i++) {
-            bodies->position[i] =
-                vector_add(oriented(bodies->position[i], galaxy), vector_scale(offset, side - 0.5));
-            bodies->velocity[i] =
-                vector_add(oriented(bodies->velocity[i], galaxy), vector_scale(motion, side - 0.5));
-        }
-    }
+    for (int side = 0; side < 2; side++)
+        make_galaxy((Population){bodies, &galaxies[side], vector_scale(offset, side - 0.5),
+                                 vector_scale(motion, side - 0.5), softening},
+                    ends[side], ends[side + 1] - ends[side]);
     return (Scales){.radius = 4.2, .speed = 1.4, .tilt = 62};
 }

@@ -76,7 +76,7 @@ static const KsPreset presets[] = {
     {"euler-drift", "Euler's method gains energy. Change integrator to leapfrog, and it holds.",
      "shape=binary integrator=euler trails=4000", 4},
     {"big-galaxies", "The collision with a tree, and as many bodies as this device can move.",
-     "forces=tree", 1},
+     "forces=tree softening=0.02", 1},
     {"cosmic-web", "Nearly even matter expands, and gathers into filaments and clusters.",
      "forces=tree shape=cosmic-web colour=density", 1},
     {"barnes-hut", "The cells that one star opens, and those that it takes whole.",

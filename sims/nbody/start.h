@@ -56,6 +56,10 @@ typedef struct {
     KsRandom key;
 } Bodies;
 
+// parallel.c: calls `make` for each body from `first` up to `end`, on several threads at once.
+typedef void BodyMaker(size_t body, const void *context);
+void make_each_body(size_t first, size_t end, BodyMaker *make, const void *context);
+
 // random_vectors.c: a uniform unit vector, and a vector of three standard normal numbers.
 Vector rng_direction(Rng *rng);
 Vector rng_normal_vector(Rng *rng);

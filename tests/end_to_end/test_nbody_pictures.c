@@ -173,8 +173,33 @@ static void looks_change_the_picture_and_not_the_bodies(G_GNUC_UNUSED void **sta
     assert_false(shots_match("mass.png", "speed.png"));
 }
 
+// From 200,000 points on, compute shaders draw them in place of the rasteriser.
+static void many_bodies_look_the_same_whichever_way_they_are_drawn(G_GNUC_UNUSED void **state) {
+    enum { TILE = 40 };
+    for (int bodies = 199999; bodies <= 200000; bodies++)
+        process_free(kernelscope("",
+                                 SHOTS " -s forces=tree -s opening_angle=1.5 -s bodies=%d -n 0 "
+                                       "--at '0:orbit 30 -20' --screenshot %d.png",
+                                 bodies, bodies));
+    g_autofree Picture *rasterised = picture_read("199999.png");
+    g_autofree Picture *computed = picture_read("200000.png");
+    assert_true(has_light(computed, view));
+    for (int top = 0; top < view.height; top += TILE) {
+        for (int left = 0; left < view.width; left += TILE) {
+            int one = 0, other = 0;
+            for (int i = 0; i < TILE * TILE; i++) {
+                const int x = left + i % TILE, y = top + i / TILE;
+                one += light_at(rasterised, (Spot){x, y});
+                other += light_at(computed, (Spot){x, y});
+            }
+            assert_in_range(other, one - one / 12, one + one / 12);
+        }
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        TEST(many_bodies_look_the_same_whichever_way_they_are_drawn),
         TEST(every_preset_runs_and_shines),
         TEST(the_stars_go_round_the_middle),
         TEST(the_camera_orbits_zooms_pans_and_goes_home),

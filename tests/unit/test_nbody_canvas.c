@@ -213,8 +213,54 @@ static void a_change_of_view_in_mid_step_shows_at_once(G_GNUC_UNUSED void **stat
     assert_memory_equal(bodies, expected, 600 * sizeof *bodies);
 }
 
+// The followed body is at the origin. The dots of the cells taken whole grow with their bodies.
+static void the_followed_body_is_in_an_opened_cell_and_far_ones_are_whole(void **state) {
+    device_or_skip(*state);
+    g_autoptr(Engine) engine =
+        start_nbody(*state, "forces=tree view=cells shape=box bodies=8000 follow=500");
+    take_steps(engine, 1);
+    g_autoptr(Frame) frame = draw(engine);
+    const KsVertex *square = vertices_of(frame, glow_of(frame, 1));
+    unsigned opened = 0, whole = 0, round_body = 0;
+    for (; square->size > 0; square += OUTLINE_VERTICES) {
+        const double side = (square[2].x - square[0].x) / 0.94;
+        const double x = (square[0].x + square[2].x) / 2, y = (square[0].y + square[2].y) / 2;
+        const bool is_opened = square->red > square->green;
+        assert_near(log2(side), round(log2(side)), 1e-3);
+        assert_true(!is_opened || hypot(x, y) < 3.5 * side);
+        if (fabs(x) < side / 2 && fabs(y) < side / 2) {
+            assert_true(is_opened);
+            round_body++;
+        }
+        *(is_opened ? &opened : &whole) += 1;
+    }
+    assert_int_equal(round_body, 1);
+    assert_true(whole > 4 * opened);
+    assert_true(vertices_of(frame, glow_of(frame, 2))[whole].size > 0);
+}
+
+// A tenth of the bodies are a hundred times closer together than the others.
+static void dense_bodies_are_gold_and_thin_ones_blue(void **state) {
+    enum { COUNT = 2000 };
+    device_or_skip(*state);
+    g_autofree Body *bodies = bodies_scattered(COUNT);
+    for (size_t i = 0; i < COUNT; i += 10)
+        for (int axis = 0; axis < 3; axis++)
+            bodies[i].position[axis] = 0.3 + bodies[i].position[axis] / 200;
+    g_autoptr(Engine) engine = start_bodies(*state, bodies, COUNT, "forces=tree colour=density");
+    assert_works(engine_reach_step_end(engine, &error));
+    g_autoptr(Frame) frame = draw(engine);
+    const KsVertex *points = vertices_of(frame, glow_of(frame, 0));
+    unsigned wrong = 0;
+    for (size_t i = 0; i < COUNT; i++)
+        wrong += (points[i].red > points[i].blue) != (i % 10 == 0);
+    assert_in_range(wrong, 0, 5);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        ON_EVERY_BACKEND(the_followed_body_is_in_an_opened_cell_and_far_ones_are_whole),
+        ON_EVERY_BACKEND(dense_bodies_are_gold_and_thin_ones_blue),
         ON_EVERY_BACKEND(points_are_the_bodies_about_the_centre),
         ON_EVERY_BACKEND(doubles_keep_a_distant_pair_apart),
         ON_EVERY_BACKEND(trails_hold_the_past),

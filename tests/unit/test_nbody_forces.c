@@ -72,7 +72,7 @@ static void check_field(Engine *engine, const Problem *problem) {
 }
 
 static bool can_run(const Device *device, size_t rung) {
-    return rung_runs_on(&nbody_sim.rungs[rung], device_info(device));
+    return rung <= PAIRS && rung_runs_on(&nbody_sim.rungs[rung], device_info(device));
 }
 
 static void check_every_rung(const char *device_id, Problem problem) {
