@@ -85,7 +85,7 @@ bool buffer_set_has_shapes(const BufferSet *buffer_set, const KsShape *shapes) {
     return true;
 }
 
-bool buffer_set_reshape(BufferSet *buffer_set, const KsShape *shapes, GError **error) {
+bool buffer_set_can_reshape(const BufferSet *buffer_set, const KsShape *shapes, GError **error) {
     double total = 0;
     double largest = 0;
     for (size_t i = 0; i < buffer_set->count; i++) {
@@ -95,7 +95,11 @@ bool buffer_set_reshape(BufferSet *buffer_set, const KsShape *shapes, GError **e
         total += bytes;
         largest = MAX(largest, bytes);
     }
-    bool ok = device_check_capacity(buffer_set->device, total, largest, error);
+    return device_check_capacity(buffer_set->device, total, largest, error);
+}
+
+bool buffer_set_reshape(BufferSet *buffer_set, const KsShape *shapes, GError **error) {
+    bool ok = buffer_set_can_reshape(buffer_set, shapes, error);
     g_autofree Buffer *fresh = g_new0(Buffer, buffer_set->count);
     for (size_t i = 0; ok && i < buffer_set->count; i++) {
         const Buffer *old = &buffer_set->buffers[i];

@@ -45,7 +45,11 @@ BufferSet *buffer_set_like(Device *device, const KsSim *sim, const BufferSet *mo
 // has one for each of the sim's buffers.
 bool buffer_set_has_shapes(const BufferSet *buffer_set, const KsShape *shapes);
 
-// Allocates those that do not again, as zeros. If they would not fit, it changes nothing.
+// Refuses shapes for which the device has no room, and allocates nothing.
+bool buffer_set_can_reshape(const BufferSet *buffer_set, const KsShape *shapes, GError **error);
+
+// Allocates again those that lack their shapes, as zeros. If they would not fit, it changes
+// nothing.
 bool buffer_set_reshape(BufferSet *buffer_set, const KsShape *shapes, GError **error);
 
 // Frees the buffers, including the auxiliary ones.

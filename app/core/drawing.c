@@ -55,7 +55,7 @@ bool engine_draw_with(Engine *engine, Frame *frame, void (*draw)(KsRun *, void *
     frame->axes = (BufferAxes){0};
 
     KsRun run = engine_side_run(engine);
-    run.scene = engine_scene(engine); // A change of view need not wait for the end of a slow step.
+    run.scene = engine_drawn_scene(engine);
     run.observables = engine_observables(engine)->values;
     run.frame = frame;
     draw(&run, data);

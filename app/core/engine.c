@@ -16,6 +16,7 @@ struct Engine {
     Scene *scene, *active;
     const KsRung *rung;
     BufferSet *buffer_set;
+    KsShape *pending_shapes;    // What `scene` needs, while a step still uses others. Or NULL.
     Queue *step_queue;          // Empty between steps.
     Queue *side_queue;          // For everything else. Empty between calls.
     Pipeline *pipeline;         // NULL until it is needed.
@@ -205,8 +206,20 @@ static bool steps_differ(const Engine *engine) {
            engine->rung != placement_rung(&engine->context, engine_device(engine), engine->scene);
 }
 
+// There was room for the buffers when the settings were changed. If it has gone, the change is
+// undone.
+static void apply_pending_shapes(Engine *engine) {
+    g_autofree KsShape *shapes = g_steal_pointer(&engine->pending_shapes);
+    g_autoptr(GError) error = NULL;
+    if (shapes && !buffer_set_reshape(engine->buffer_set, shapes, &error)) {
+        warning_add(&engine->warnings, "%s, so the settings stay as they were", error->message);
+        scene_replace(&engine->scene, engine->active);
+    }
+}
+
 // Between steps, makes the user's settings the active ones.
 static bool apply_settings(Engine *engine, GError **error) {
+    apply_pending_shapes(engine);
     const bool differ = steps_differ(engine);
     const bool is_users_change = scene_steps_differ(engine->active, engine->scene) ||
                                  engine->active->rung != engine->scene->rung;
@@ -460,6 +473,7 @@ static void replace_buffer_set(Engine *engine, BufferSet *buffer_set) {
     if (engine->buffer_set && engine->buffer_set != buffer_set)
         buffer_set_free(engine->buffer_set);
     engine->buffer_set = buffer_set;
+    g_clear_pointer(&engine->pending_shapes, g_free);
     engine_restart_timing(engine);
 }
 
@@ -643,6 +657,7 @@ void engine_free(Engine *engine) {
     queue_free(engine->step_queue);
     queue_free(engine->side_queue);
     g_clear_pointer(&engine->player, player_free);
+    g_free(engine->pending_shapes);
     g_free(engine->origin);
     g_free(engine->halt);
     g_free(engine->warnings);
@@ -672,14 +687,6 @@ char *engine_take_warnings(Engine *engine) {
     return g_steal_pointer(&engine->warnings);
 }
 
-// The step under way still needs the old buffers, so it is finished first.
-static bool reshape_buffers(Engine *engine, const KsShape *shapes, GError **error) {
-    if (buffer_set_has_shapes(engine->buffer_set, shapes))
-        return true;
-    return (engine->failed || engine_reach_step_end(engine, error)) &&
-           buffer_set_reshape(engine->buffer_set, shapes, error);
-}
-
 bool engine_change(Engine *engine, const Scene *wanted, bool restart, GError **error) {
     g_autoptr(Scene) scene = scene_copy(wanted);
     const bool must_restart = scene_needs_restart(engine->scene, scene);
@@ -697,13 +704,19 @@ bool engine_change(Engine *engine, const Scene *wanted, bool restart, GError **e
         return false;
     Device *device = engine->buffer_set->device;
     g_autofree KsShape *shapes = scene_layout(scene, error);
-    if (!shapes || !placement_build(&engine->context, device, scene, &engine->warnings, error) ||
-        !reshape_buffers(engine, shapes, error))
+    if (!shapes || !placement_build(&engine->context, device, scene, &engine->warnings, error))
         return false;
     if (restart) // In place, as a second set of buffers may not fit.
         return cue_video(engine, scene, NULL, error) &&
+               buffer_set_reshape(engine->buffer_set, shapes, error) &&
                buffer_set_clear(engine->buffer_set, error) &&
                begin(engine, engine->buffer_set, scene, NULL, error);
+    if (!(engine_is_mid_step(engine) ? buffer_set_can_reshape(engine->buffer_set, shapes, error)
+                                     : buffer_set_reshape(engine->buffer_set, shapes, error)))
+        return false;
+    g_clear_pointer(&engine->pending_shapes, g_free);
+    if (!buffer_set_has_shapes(engine->buffer_set, shapes))
+        engine->pending_shapes = g_steal_pointer(&shapes);
     scene_replace(&engine->scene, scene);
     return request_settings(engine, error);
 }
@@ -759,7 +772,7 @@ bool engine_move(Engine *engine, const DeviceInfo *to, GError **error) {
     const bool is_quick =
         engine->timer.mean_wall > 0 && engine->timer.mean_wall < quick_step_seconds;
     g_autoptr(Scene) active = scene_copy(engine->active);
-    const bool moves_mid_step = !is_quick &&
+    const bool moves_mid_step = !is_quick && !engine->pending_shapes &&
                                 !(engine->context.hooks && engine->context.hooks->wants_single_jobs(
                                                                engine->context.hooks)) &&
                                 rung_runs_on(engine->rung, to) &&
@@ -822,6 +835,10 @@ const KsSim *engine_sim(const Engine *engine) {
 
 const Scene *engine_scene(const Engine *engine) {
     return engine->scene;
+}
+
+const Scene *engine_drawn_scene(const Engine *engine) {
+    return engine->pending_shapes ? engine->active : engine->scene;
 }
 
 const Scene *engine_active_scene(const Engine *engine) {

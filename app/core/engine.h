@@ -108,6 +108,11 @@ const EngineContext *engine_context(const Engine *engine);
 const KsSim *engine_sim(const Engine *engine);
 const Scene *engine_scene(const Engine *engine);        // As the user has set it.
 const Scene *engine_active_scene(const Engine *engine); // As the step under way began with it.
+
+// The settings to draw with. A change of view need not wait for the end of a slow step, unless the
+// user's settings need buffers that are not there yet.
+const Scene *engine_drawn_scene(const Engine *engine);
+
 const DeviceInfo *engine_device(const Engine *engine);
 const KsRung *engine_rung(const Engine *engine); // The running rung, which may be a fallback.
 BufferSet *engine_buffer_set(const Engine *engine);

@@ -4,7 +4,7 @@
 #include "core/input_dataset.h"
 #include "core/input_image.h"
 
-enum { MAX_MATRIX_VALUES = 1 << 27 };
+enum { MAX_MATRIX_VALUES = 1 << 28 };
 
 static InputFile *read_grey_image(const char *path, GBytes *contents, GError **error) {
     return input_image_read(path, contents, 1, false, error);

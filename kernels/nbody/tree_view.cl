@@ -126,14 +126,6 @@ kernel void draw_cells(global KsVertex *canvas, CellView view, global const Cell
     }
 }
 
-#ifndef C0
-#define C0 0.7F
-#define C1 2.3F
-#define B0 3.4F
-#define B1 1.0F
-#define B2 1.0F
-#define B3 1.6F
-#endif
 enum { CANDIDATES = 32, NEIGHBOURS = 6 };
 
 // Returns the squared distance to a body's sixth nearest neighbour. Only those near it in the
@@ -162,9 +154,9 @@ static inline float neighbour_distance_squared(global const Real4 *sorted, uint 
     return nearest[NEIGHBOURS];
 }
 
-// Colours the bodies' vertices by the logarithm of the density of bodies round them. Dense parts
-// are also brighter, body for body, so that thin ones in front do not veil them. `inverse_spacing`
-// is that of bodies at the mean density.
+// Colours the bodies' vertices by the logarithm of the density of bodies round them. Body for body,
+// filaments are the brightest, so that neither the voids in front of them nor the glare of clusters
+// hides them. `inverse_spacing` is that of bodies at the mean density.
 kernel void colour_by_density(global KsVertex *canvas, uint first, global const Real4 *sorted,
                               global const uint *order, uint bodies, Factor inverse_spacing,
                               float light) {
@@ -175,9 +167,10 @@ kernel void colour_by_density(global KsVertex *canvas, uint first, global const 
         neighbour_distance_squared(sorted, place, bodies, narrow(inverse_spacing.value));
     const float sphere = 4.19F * squared * sqrt(squared); // Its volume.
     const float decades = clamp(log10(NEIGHBOURS / (sphere + 1e-9F)), -1.0F, 4.0F);
-    const Rgb colour = colour_map((decades - C0) / C1);
+    const Rgb colour = colour_map((decades - 0.9F) / 1.8F);
+    const float above_filaments = decades - 1.2F;
     const float brightness =
-        light * exp2(B0 * min(decades - B1, 0.0F) - B2 * max(decades - B1, 0.0F) + B3);
+        6.5F * light * exp2(above_filaments * (above_filaments < 0 ? 2.6F : -1.1F));
     global KsVertex *vertex = &canvas[first + min(order[place], bodies - 1)];
     vertex->size = max(vertex->size, 1.3F);
     vertex->red = brightness * colour.red;

@@ -154,9 +154,20 @@ static Vector next_even_point(double fractions[3]) {
     }
 }
 
+// Moving each point within its own cube hides the sequence's pattern.
+static Vector rng_in_cube(Rng *rng) {
+    const double x = rng_uniform(rng);
+    const double y = rng_uniform(rng);
+    return (Vector){x - 0.5, y - 0.5, rng_uniform(rng) - 0.5};
+}
+
+static double spacing_of(const Bodies *bodies) {
+    return cbrt(4 * M_PI / 3 / (double)bodies->count);
+}
+
 // Returns the displacements on a grid that suits the bodies, for the caller to free, or NULL.
 static Vector *make_ripples(const Bodies *bodies, size_t *side) {
-    const double spacing = cbrt(4 * M_PI / 3 / (double)bodies->count);
+    const double spacing = spacing_of(bodies);
     for (*side = MIN_GRID; *side < MAX_GRID && 2 / (double)*side > spacing;)
         *side *= 2;
     const Grid grid = {*side, calloc(*side * *side * *side, sizeof(float complex))};
@@ -176,10 +187,13 @@ Scales make_cosmic_web(KsRun *run, const Bodies *bodies) {
     if (!displacements)
         ks_refuse(run, "there is not enough main memory for the cosmic web's ripples");
     const double growth_rate = pow(omega, 0.55); // Of the ripples, relative to the expansion.
+    const double spacing = spacing_of(bodies);
     double fractions[3] = {0.5, 0.5, 0.5};
     for (size_t i = 0; displacements && i < bodies->count; i++) {
-        const Vector home = next_even_point(fractions);
-        const Vector shift = interpolate(displacements, side, home);
+        const Vector even = next_even_point(fractions);
+        const Vector shift = interpolate(displacements, side, even);
+        const Vector home =
+            vector_add(even, vector_scale(rng_in_cube(&(Rng){&bodies->key, i}), spacing));
         bodies->mass[i] = 1 / (double)bodies->count;
         bodies->position[i] = vector_add(home, shift);
         bodies->velocity[i] = vector_scale(

@@ -78,7 +78,9 @@ static void every_rung_agrees_with_a_real_device_and_passes_the_checks(G_GNUC_UN
     static const char *const sims[][3] = {
         {"ising", "-s size=64", "blocks"},
         {"ising", "-s size=130 -s rule=swendsen-wang -s field=0.01", "packed"},
-        {"nbody", "-s shape=plummer -s bodies=300", "blocks"},
+        {"nbody", "-s shape=plummer -s bodies=300", "blocks groups lists"},
+        {"nbody", "-s shape=plummer -s bodies=700 -s forces=tree",
+         "tiles several blocks warps pairs"},
         {"histogram", ""},
         {"tracker", "-s particles=20"},
         {"snake", ""},

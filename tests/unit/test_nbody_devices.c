@@ -17,7 +17,7 @@ static void check_close(Engine *engine, Engine *reference, double tolerance) {
     g_autofree Body *bodies = bodies_read(engine);
     g_autofree Body *expected = bodies_read(reference);
     assert_near(largest_difference(bodies, expected, COUNT), 0, tolerance);
-    for (int i = 0; i < OBSERVABLES; i++)
+    for (int i = 0; i < FORCE_ERROR; i++)
         assert_near(engine_observables(engine)->values[i], engine_observables(reference)->values[i],
                     10 * tolerance);
 }

@@ -299,6 +299,27 @@ static void a_step_moves_to_another_device_in_the_middle_of_its_sort(void **stat
     assert_near(largest_difference(found, expected, 3000), 0, 1e-4);
 }
 
+// The picture in between must not look for cells in buffers that are still empty.
+static void a_switch_to_the_tree_does_not_block_in_a_slow_step(G_GNUC_UNUSED void **state) {
+    g_autoptr(Engine) early = start_nbody("cpu", "bodies=2000 kernel=plain view=cells");
+    g_autoptr(Engine) late = start_nbody("cpu", "bodies=2000 kernel=plain view=cells");
+    take_slice(early, 1);
+    change_settings(early, "forces=tree");
+    assert_true(engine_is_mid_step(early) && engine_steps(early) == 0);
+    Frame *frame = frame_new();
+    frame->viewport = (Viewport){CAMERA_HOME, 640, 480};
+    assert_works(engine_draw(early, frame, &error));
+    assert_int_equal(frame->vertex_layers->len, 1);
+    take_steps(early, 2);
+    assert_works(engine_draw(early, frame, &error));
+    assert_int_equal(frame->vertex_layers->len, 3);
+    frame_free(frame);
+    take_steps(late, 1);
+    change_settings(late, "forces=tree");
+    take_steps(late, 1);
+    assert_same_state(early, late);
+}
+
 // Beside the sim's buffers are the sort's spare keys and values, rounded up to a power of two.
 static void the_most_bodies_take_400_bytes_each(G_GNUC_UNUSED void **state) {
     static const char *const forces[] = {"tree", "all-pairs"};
@@ -388,6 +409,7 @@ int main(void) {
         ON_EVERY_BACKEND(every_integrator_follows_all_pairs_in_the_same_order_of_bodies),
         ON_EVERY_BACKEND(the_bits_survive_slices_pictures_and_checkpoints),
         ON_COMPILING_BACKENDS(a_step_moves_to_another_device_in_the_middle_of_its_sort),
+        cmocka_unit_test(a_switch_to_the_tree_does_not_block_in_a_slow_step),
         cmocka_unit_test(the_most_bodies_take_400_bytes_each),
         cmocka_unit_test(the_cosmic_web_expands_as_friedmann_says_and_its_ripples_grow),
         cmocka_unit_test(the_panel_suggests_the_tree_where_it_would_help),
