@@ -154,7 +154,7 @@ static Vector next_even_point(double fractions[3]) {
     }
 }
 
-// Moving each point within its own cube hides the sequence's pattern.
+// Moving each point a little hides the sequence's pattern.
 static Vector rng_in_cube(Rng *rng) {
     const double x = rng_uniform(rng);
     const double y = rng_uniform(rng);
@@ -193,7 +193,7 @@ Scales make_cosmic_web(KsRun *run, const Bodies *bodies) {
         const Vector even = next_even_point(fractions);
         const Vector shift = interpolate(displacements, side, even);
         const Vector home =
-            vector_add(even, vector_scale(rng_in_cube(&(Rng){&bodies->key, i}), spacing));
+            vector_add(even, vector_scale(rng_in_cube(&(Rng){&bodies->key, i}), spacing / 2));
         bodies->mass[i] = 1 / (double)bodies->count;
         bodies->position[i] = vector_add(home, shift);
         bodies->velocity[i] = vector_scale(

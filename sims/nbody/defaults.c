@@ -93,10 +93,16 @@ static double dt_for(KsMatrix bodies, __attribute__((unused)) const Nbody *nbody
                                shortest_timescale(bodies).time);
 }
 
+// Millions of bodies have fine filaments, which form early, and are worth the time to see.
+static double cosmic_web_dt(KsRun *run) {
+    return ((const Nbody *)ks_params(run))->bodies >= 1 << 18 ? 0.004 : 0.02;
+}
+
 double nbody_default_dt(KsRun *run) {
     const int shape = ((const Nbody *)ks_params(run))->shape;
     return default_for_user_bodies(run, dt_for,
                                    shape == SHAPE_GALAXIES       ? 0.015
+                                   : shape == SHAPE_COSMIC_WEB   ? cosmic_web_dt(run)
                                    : shape == SHAPE_FIGURE_EIGHT ? 0.002
                                                                  : 0.01);
 }

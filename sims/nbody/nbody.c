@@ -78,7 +78,7 @@ static const KsPreset presets[] = {
     {"big-galaxies", "The collision with a tree, and as many bodies as this device can move.",
      "forces=tree softening=0.02", 1},
     {"cosmic-web", "Nearly even matter expands, and gathers into filaments and clusters.",
-     "forces=tree shape=cosmic-web colour=density", 1},
+     "forces=tree shape=cosmic-web colour=density brightness=1.5", 1},
     {"barnes-hut", "The cells that one star opens, and those that it takes whole.",
      "forces=tree view=cells follow=1500 bodies=16384 softening=0.02", 0.5},
 };

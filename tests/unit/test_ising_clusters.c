@@ -119,6 +119,7 @@ static void the_rule_changes_live_and_takes_memory_only_while_it_is_used(void **
         take_slice(engine, 1);
         change_settings(reference, rules[i]);
         change_settings(engine, rules[i]);
+        assert_works(engine_reach_step_end(engine, &error));
         assert_same_state(engine, reference);
         assert_int_equal(size_of(engine, &ising_parents), i == 1 ? 0 : sizeof(int) * 200 * 224);
     }
