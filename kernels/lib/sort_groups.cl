@@ -67,7 +67,7 @@ typedef struct {
 // digit.
 static inline uint rank_in_warp(local SortMemory *shared, uint digit) {
     const uint warp = (uint)get_local_id(0) / WARP_LANES;
-    const uint peers = warp_match(digit, (local uint *)shared->tile + warp * DIGITS);
+    const uint peers = warp_match(digit, (local uint *)shared->tile + (size_t)warp * DIGITS);
     const uint lower_peers = popcount(peers & ((1U << lane_id()) - 1));
     const uint earlier = shared->warp_counts[warp][digit];
     warp_barrier();

@@ -155,6 +155,7 @@ static inline void walk(Targets *targets, Series *series, local WalkMemory *shar
     while (depth > 0) {
         const uint entry = lane_id() / MAX_CHILDREN;
         const uint child = lane_id() % MAX_CHILDREN;
+        // NOLINTNEXTLINE(clang-analyzer-core.*): another lane has written the entry.
         const uint children = entry < depth ? shared->stack[depth - 1 - entry] : 0;
         depth -= min(depth, (uint)(LIST_LANES / MAX_CHILDREN));
         const bool has_cell = child < child_count(children);

@@ -6,10 +6,12 @@
 
 static const size_t tree_rungs[] = {PLAIN, GROUPS, LISTS};
 
+// NOLINTBEGIN(bugprone-macro-parentheses): `rung` is declared.
 #define EACH_TREE_RUNG(rung, device_id)                                                      \
     for (const size_t *at = tree_rungs; at < tree_rungs + KS_COUNT(tree_rungs); at++)        \
         for (const KsRung *rung = &nbody_sim.rungs[*at]; rung && runs_rung(device_id, rung); \
              rung = NULL)
+// NOLINTEND(bugprone-macro-parentheses)
 
 // The relative errors of a sample of the bodies.
 typedef struct {

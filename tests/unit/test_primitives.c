@@ -85,7 +85,7 @@ static int64_t *fill_with_numbers(KsRun *run, KsType type) {
     g_autoptr(GRand) random = g_rand_new_with_seed(type);
     const bool is_signed = type == KS_I32 || type == KS_I64 || type_is_float(type);
     const int64_t range = type_is_float(type) ? 9 : type == KS_U8 ? 256 : (int64_t)1 << 32;
-    int64_t *numbers = g_new(int64_t, capacity);
+    int64_t *numbers = g_new0(int64_t, capacity);
     void *data = ks_write(run, &inputs[type]);
     for (size_t i = 0; i < capacity; i++) {
         numbers[i] = g_rand_int(random) % range - (is_signed ? range / 2 : 0);
