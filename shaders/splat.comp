@@ -20,7 +20,7 @@ const float near_plane = 0.02;
 const float fixed_point = 65536; // As in splat_sums.comp.
 const float max_tiny_size = 1.6;
 const float max_radius = 8;
-const float light_in_bell = 0.9; // What point.frag's curve holds, beside a Gaussian.
+const float light_in_bell = 0.9; // point.frag draws this much of a point's light.
 
 // Integers add up to the same in any order. Rounding by `dither` keeps the faintest light on
 // average. A sum that overflows gets its top bit set, which is still far brighter than white.

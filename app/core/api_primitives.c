@@ -156,6 +156,8 @@ void ks_compact(KsRun *run, const KsBuffer *indices, const KsBuffer *total, cons
         !check_buffer(run, __func__, indices, indices->type == KS_U32, count) ||
         !check_buffer(run, __func__, total, total->type == KS_U32, 1))
         return;
+    if (indices == flags || total == flags || total == indices)
+        ks_refuse(run, "ks_compact needs three buffers, and has one of them twice");
     const Array from = array_of(flags, flags->type, 0, count);
     const Array starts = first_level(run, KS_U32, count, 1);
     find_chunk_starts(run, starts, from, REDUCE_COUNT_NONZERO);

@@ -16,7 +16,8 @@ static inline uint lane_id(void) {
     return (uint)get_local_id(0) % WARP_LANES;
 }
 
-// Waits for the warp, and makes its writes to shared memory visible to all of its lanes.
+// Waits for the warp, and makes its writes to shared memory visible to all of its lanes. In CUDA C,
+// this is __syncwarp().
 static inline void warp_barrier(void) {
 #ifdef HAS_WARP_INSTRUCTIONS
     asm volatile("bar.warp.sync -1;" ::: "memory");
@@ -30,7 +31,8 @@ typedef struct {
     uint all;
 } WarpScan;
 
-// An exclusive scan of one number from each lane. `scratch` holds WARP_LANES numbers.
+// An exclusive scan of one number from each lane. `scratch` holds WARP_LANES numbers. In CUDA C,
+// the two instructions are __shfl_up_sync() and __shfl_sync().
 static inline WarpScan warp_scan(uint own, local uint *scratch) {
     WarpScan scan = {0, 0};
 #ifdef HAS_WARP_INSTRUCTIONS
@@ -57,6 +59,7 @@ static inline WarpScan warp_scan(uint own, local uint *scratch) {
 }
 
 // Returns a bit for each lane that has the same `byte` as this one. `scratch` holds 256 numbers.
+// In CUDA C, the instruction is __ballot_sync().
 static inline uint warp_match(uint byte, local uint *scratch) {
 #ifdef HAS_WARP_INSTRUCTIONS
     uint peers = ~0U;

@@ -19,7 +19,7 @@ static inline Real4 field_at_body(uint place, global const Real4 *sorted, global
     while (depth > 0) {
         const Cell cell = cells[stack[--depth]];
         const Real4 centre = cell.multipole.centre;
-        const bool holds_body = place - cell.first < cell.count;
+        const bool holds_body = place >= cell.first && place < cell.first + cell.count;
         if (!holds_body && is_far_enough(cell.multipole, law, centre.x - body.x, centre.y - body.y,
                                          centre.z - body.z)) {
             sum = add_cell(sum, law, body, cell.multipole);

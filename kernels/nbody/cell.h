@@ -48,8 +48,11 @@ static inline bool is_far_enough(Multipole cell, ForceLaw law, real dx, real dy,
     return softened_square(law, dx, dy, dz) > cell.opening_radius_squared;
 }
 
-// The law's second and third derivatives relative to its first, and its first relative to its
-// potential, each as a multiple of the same ratio in Newton's law.
+// The quadrupole needs derivatives of the force law. Let D0 be minus the potential of a unit mass,
+// and D1, D2 and D3 each be -1/r d/dr of the one before. These are their ratios, scaled so that all
+// are 1 under Newton's law:
+//
+//     first = r^2 D1 / D0        second = r^2 D2 / (3 D1)        third = r^4 D3 / (15 D1)
 typedef struct {
     real first, second, third;
 } Derivatives;
@@ -91,6 +94,10 @@ static inline Offset offset_to(Real4 centre, ForceLaw law, Real4 body) {
 // Returns `sum` plus the acceleration and potential that a cell causes: those of a point mass, with
 // the quadrupole's corrections. No product here is larger or smaller than those of two bodies, so
 // floats hold the same range of distances.
+//
+// With d the offset, e = d / r^2, Q the moment and t its half trace, Newton's law gives
+//
+//     a = m / r^3 * ((1 - 3 t / r^2 + 5/2 e.Qe) d - Qe)
 static inline Real4 add_multipole(Real4 sum, Multipole cell, Offset at) {
     const real ex = at.dx * at.inverse_square;
     const real ey = at.dy * at.inverse_square;
@@ -102,12 +109,12 @@ static inline Real4 add_multipole(Real4 sum, Multipole cell, Offset at) {
     const real spread = cell.half_trace * at.inverse_square;
     const Derivatives k = at.ratios;
     const real radial = 1 - 3 * k.second * spread + (real)2.5F * k.third * along;
-    const real depth = 1 - k.first * spread + (real)0.5F * k.first * k.second * along;
+    const real potential = 1 - k.first * spread + (real)0.5F * k.first * k.second * along;
     const real strength = cell.centre.w * at.point.force_factor;
     const Real4 next = {sum.x + strength * (radial * at.dx - k.second * qx),
                         sum.y + strength * (radial * at.dy - k.second * qy),
                         sum.z + strength * (radial * at.dz - k.second * qz),
-                        sum.w + cell.centre.w * at.point.potential_factor * depth};
+                        sum.w + cell.centre.w * at.point.potential_factor * potential};
     return next;
 }
 

@@ -105,7 +105,6 @@ kernel void compare_forces(global float *errors, global const Real4 *partial_sum
     const real error = length_of(narrow(own[0]) / narrow(g.value) - direct.x,
                                  narrow(own[1]) / narrow(g.value) - direct.y,
                                  narrow(own[2]) / narrow(g.value) - direct.z);
-    // Where the pulls cancel, any error counts as 100%.
-    errors[sample] =
-        error > 0 ? (float)(error / max(error, length_of(direct.x, direct.y, direct.z))) : 0;
+    const real size = length_of(direct.x, direct.y, direct.z);
+    errors[sample] = error == 0 ? 0 : error < size ? (float)(error / size) : 1; // NaN gives 1 too.
 }

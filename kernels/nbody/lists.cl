@@ -141,7 +141,7 @@ static inline uint list_bodies(Targets *targets, local WalkMemory *shared, uint 
             return listed;
         pull_by_bodies(targets, shared, listed, group, sorted, law);
         listed -= min(listed, (uint)BODY_LIST);
-        slot -= BODY_LIST;
+        slot -= BODY_LIST; // If this wraps round, the lane has no bodies left.
     }
 }
 

@@ -80,6 +80,15 @@ kernel void sum_blocks(global Moments *blocks, uint from, uint to, uint count) {
     blocks[to + block] = sum;
 }
 
+static inline bool is_whole_blocks(uint first, uint end) {
+    return first == end || (first % SUMS_PER_BLOCK == 0 && end % SUMS_PER_BLOCK == 0);
+}
+
+// Removes an index from an end of the range that is not at the edge of a block, and returns it.
+static inline uint take_off_end(uint *first, uint *end) {
+    return *first % SUMS_PER_BLOCK != 0 ? (*first)++ : --*end;
+}
+
 // Takes a body or a block off either end of the range, until the rest is whole blocks of the next
 // size.
 static inline Moments moments_of_range(global const Real4 *sorted, global const Moments *blocks,
@@ -87,13 +96,13 @@ static inline Moments moments_of_range(global const Real4 *sorted, global const 
     Real4 massless = sorted[first];
     massless.w = 0;
     Moments sum = moments_of_body(massless);
-    while (first < end && (first | end) % SUMS_PER_BLOCK != 0)
-        sum = combine(sum, moments_of_body(sorted[first % SUMS_PER_BLOCK != 0 ? first++ : --end]));
+    while (!is_whole_blocks(first, end))
+        sum = combine(sum, moments_of_body(sorted[take_off_end(&first, &end)]));
     for (uint count = bodies / SUMS_PER_BLOCK; first < end; count /= SUMS_PER_BLOCK) {
         first /= SUMS_PER_BLOCK;
         end /= SUMS_PER_BLOCK;
-        while (first < end && (first | end) % SUMS_PER_BLOCK != 0)
-            sum = combine(sum, blocks[first % SUMS_PER_BLOCK != 0 ? first++ : --end]);
+        while (!is_whole_blocks(first, end))
+            sum = combine(sum, blocks[take_off_end(&first, &end)]);
         blocks += count;
     }
     return sum;

@@ -19,7 +19,7 @@ enum {
     EXPONENT_SHIFT = 3 * KEY_LEVELS,
     SIGNS_SHIFT = EXPONENT_SHIFT + 8,
     EXPONENTS = 256,
-    KEY_PREFIX = 3 * (EXPONENTS + KEY_LEVELS) + 1, // Where the bits of the places begin.
+    KEY_PREFIX = 3 * (EXPONENTS + KEY_LEVELS) + 1, // See common_prefix().
     FRACTION_BITS = 23,                            // Of a float.
 };
 
@@ -64,14 +64,15 @@ typedef struct {
 } Keys;
 
 // Returns how many leading bits the codes of two sorted bodies share, where i < j. Bodies with the
-// same key are told apart by their places, so even those in one spot end up in small leaves.
+// same key are told apart by their places, as if the code went on with those from bit KEY_PREFIX.
+// So even bodies in one spot end up in small leaves.
 static inline uint common_prefix(Keys keys, uint i, uint j) {
     const ulong later = keys.at[j];
     const ulong difference = keys.at[i] ^ later;
     if (difference == 0)
         return KEY_PREFIX + clz(i ^ j);
     if (difference >> SIGNS_SHIFT != 0)
-        return (uint)clz(difference << (61 - SIGNS_SHIFT));
+        return (uint)clz(difference << (64 - 3 - SIGNS_SHIFT));
     // With a lower exponent, the earlier code has zeros where the later one's digits begin.
     const ulong digits = difference >> EXPONENT_SHIFT != 0 ? later : difference;
     const uint exponent = (uint)(later >> EXPONENT_SHIFT) % EXPONENTS;
@@ -83,38 +84,41 @@ static inline uint common_prefix(Keys keys, uint i, uint j) {
 typedef struct {
     ulong low, high;
     uint first, last;
-} Sharing;
+} PrefixRange;
 
-static inline Sharing sharing_with(Keys keys, uint i, uint prefix) {
+// For example, a key with the exponent 250 stands for 3 signs, 15 zeros and then its digits. So a
+// prefix of 24 bits fixes its first 6 digits, and leaves the other 45 free.
+static inline PrefixRange range_of_prefix(Keys keys, uint i, uint prefix) {
     const ulong key = keys.at[i];
     const ulong all_digits = (1UL << EXPONENT_SHIFT) - 1;
-    const uint zeros = 3 * (EXPONENTS - (uint)(key >> EXPONENT_SHIFT) % EXPONENTS);
-    ulong free_bits = all_digits >> min(prefix - min(prefix, zeros), (uint)EXPONENT_SHIFT);
-    Sharing sharing = {key & ~free_bits, key | free_bits, 0, keys.count - 1};
-    if (prefix > KEY_PREFIX) {
+    const uint first_digit = 3 * (EXPONENTS - (uint)(key >> EXPONENT_SHIFT) % EXPONENTS);
+    const uint fixed_digits = min(prefix - min(prefix, first_digit), (uint)EXPONENT_SHIFT);
+    ulong free_bits = all_digits >> fixed_digits;
+    PrefixRange sharing = {key & ~free_bits, key | free_bits, 0, keys.count - 1};
+    if (prefix > KEY_PREFIX) { // The prefix fixes the whole key, and the top bits of the place.
         const uint free_places = (uint)(0xFFFFFFFFUL >> (prefix - KEY_PREFIX));
         sharing.first = i & ~free_places;
         sharing.last = min(i | free_places, sharing.last);
-    } else if ((sharing.low & all_digits) == 0) { // The prefix is signs and zeros.
+    } else if ((sharing.low & all_digits) == 0) {
+        // The prefix is only signs and zeros, so every exponent up to some highest one has it.
+        const ulong highest =
+            (ulong)(EXPONENTS - prefix / 3) << EXPONENT_SHIFT | all_digits >> prefix % 3;
         free_bits = (1UL << (SIGNS_SHIFT + 3 - min(prefix, 3U))) - 1;
         sharing.low = key & ~free_bits;
-        sharing.high = prefix < 3
-                           ? key | free_bits
-                           : sharing.low | (ulong)(EXPONENTS - prefix / 3) << EXPONENT_SHIFT |
-                                 all_digits >> prefix % 3;
+        sharing.high = sharing.low | (prefix < 3 ? free_bits : highest);
     }
     return sharing;
 }
 
-// Whether the body `distance` places after body i, or before it, is among those.
-static inline bool shares(Keys keys, Sharing sharing, uint i, uint distance, bool after) {
+// Whether the body `distance` places after body i, or before it, is in the range.
+static inline bool shares(Keys keys, PrefixRange sharing, uint i, uint distance, bool after) {
     return after ? distance <= sharing.last - i && keys.at[i + distance] <= sharing.high
                  : distance <= i - sharing.first && keys.at[i - distance] >= sharing.low;
 }
 
 // Counts the bodies on one side of body i that share a prefix with it, by a binary search. The
 // count is known to be at least `count`, and is cut off below `count` + `range`, a power of two.
-static inline uint search_sharing(Keys keys, Sharing sharing, uint i, bool after, uint count,
+static inline uint search_sharing(Keys keys, PrefixRange sharing, uint i, bool after, uint count,
                                   uint range) {
     for (uint step = range / 2; step > 0; step /= 2)
         count += shares(keys, sharing, i, count + step, after) ? step : 0;
@@ -123,7 +127,7 @@ static inline uint search_sharing(Keys keys, Sharing sharing, uint i, bool after
 
 // Most counts are small, so the search first goes out from the body in growing steps.
 static inline uint count_sharing(Keys keys, uint i, bool after, uint prefix) {
-    const Sharing sharing = sharing_with(keys, i, prefix);
+    const PrefixRange sharing = range_of_prefix(keys, i, prefix);
     uint count = 0;
     uint range = 8;
     for (; shares(keys, sharing, i, count + range, after); range *= 4)
@@ -132,8 +136,8 @@ static inline uint count_sharing(Keys keys, uint i, bool after, uint prefix) {
 }
 
 // Whether more than `limit` bodies, a power of two, have the prefix that bodies i - 1 and i share.
-static inline bool are_more_than(Keys keys, uint i, uint prefix, uint limit) {
-    const Sharing sharing = sharing_with(keys, i, prefix);
+static inline bool prefix_holds_more(Keys keys, uint i, uint prefix, uint limit) {
+    const PrefixRange sharing = range_of_prefix(keys, i, prefix);
     const uint first = i - 1 - search_sharing(keys, sharing, i - 1, false, 0, limit);
     return shares(keys, sharing, first, limit, true);
 }

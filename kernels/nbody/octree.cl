@@ -88,7 +88,7 @@ kernel void count_children(global uchar *child_counts, global const ulong *sorte
     const Keys keys = {sorted_keys, tree.bodies};
     const uint level = i > 0 ? common_prefix(keys, i - 1, i) / 3 : 0;
     uint children = 0;
-    if (i > 0 && are_more_than(keys, i, 3 * level, LEAF_BODIES) &&
+    if (i > 0 && prefix_holds_more(keys, i, 3 * level, LEAF_BODIES) &&
         !continues_cell(keys, start_of_child_before(keys, i, level), level)) {
         children = 1;
         for (uint first = i; continues_cell(keys, first, level); children++)
@@ -124,8 +124,8 @@ kernel void place_children(global Cell *cells, global const uint *children_befor
     }
 }
 
-// A cell whose children have found no room stays a leaf, which is slower and no less accurate. That
-// takes bodies that have been placed to cause it.
+// A cell whose children have found no room stays a leaf, which is slower and no less accurate. Only
+// a contrived arrangement of bodies has so many cells.
 kernel void link_cells(global Cell *cells, global const uint *children_before,
                        global const ulong *sorted_keys, Tree tree) {
     const uint index = get_global_id(0);
@@ -150,5 +150,5 @@ kernel void mark_groups(global uchar *starts_group, global const ulong *sorted_k
     const Keys keys = {sorted_keys, tree.bodies};
     if (i < tree.bodies)
         starts_group[i] =
-            i == 0 || are_more_than(keys, i, common_prefix(keys, i - 1, i), GROUP_BODIES);
+            i == 0 || prefix_holds_more(keys, i, common_prefix(keys, i - 1, i), GROUP_BODIES);
 }

@@ -12,7 +12,7 @@
 // along y, and so on. From the second on they are for steps of one `radius`, so that all have the
 // size of an acceleration, and fit a float.
 // clang-format off
-enum { DEPTH, X, Y, Z, XX, XY, XZ, YY, YZ, ZZ, XXX, XXY, XXZ, XYY, XYZ, XZZ, YYY, YYZ, YZZ, ZZZ,
+enum { POTENTIAL, X, Y, Z, XX, XY, XZ, YY, YZ, ZZ, XXX, XXY, XXZ, XYY, XYZ, XZZ, YYY, YYZ, YZZ, ZZZ,
        SERIES_TERMS };
 // clang-format on
 
@@ -25,12 +25,12 @@ typedef struct {
 static inline void add_to_series(Series *series, ForceLaw law, Real4 about, Multipole cell) {
     real *term = series->term;
     const Offset at = offset_to(cell.centre, law, about);
-    const Real4 before = {term[X], term[Y], term[Z], term[DEPTH]};
+    const Real4 before = {term[X], term[Y], term[Z], term[POTENTIAL]};
     const Real4 after = add_multipole(before, cell, at);
     term[X] = after.x;
     term[Y] = after.y;
     term[Z] = after.z;
-    term[DEPTH] = after.w;
+    term[POTENTIAL] = after.w;
 
     const real scale = about.w * at.inverse_square;
     const real x = at.dx * scale, y = at.dy * scale, z = at.dz * scale;
@@ -84,7 +84,7 @@ static inline Real4 add_series(Real4 sum, const Series *series, Real4 about, Rea
                       z * (term[Z] + linear_z / 2 + square_z / 3);
     const Real4 next = {
         sum.x + (term[X] + linear_x + square_x), sum.y + (term[Y] + linear_y + square_y),
-        sum.z + (term[Z] + linear_z + square_z), sum.w + (term[DEPTH] + work * about.w)};
+        sum.z + (term[Z] + linear_z + square_z), sum.w + (term[POTENTIAL] + work * about.w)};
     return next;
 }
 

@@ -87,7 +87,7 @@ kernel void find_followed(global uint *place, global const uint *order, CellView
 kernel void draw_cells(global KsVertex *canvas, CellView view, global const Cell *cells,
                        global const Wide *root, global const Wide *position,
                        global const uint *followed_place, Tree tree) {
-    const Rgb plain = {0.1F, 0.5F, 0.45F}, whole = {0.15F, 1.5F, 0.9F}, opened = {14, 10, 1.5F};
+    const Rgb plain = {0.1F, 0.5F, 0.45F}, whole = {0.15F, 1.5F, 0.9F}, opened = {6, 4.2F, 0.6F};
     Drawing drawing = {{0}};
     for (uint axis = 0; axis < 3; axis++) {
         drawing.root[axis] = narrow(root[axis]);
@@ -97,7 +97,7 @@ kernel void draw_cells(global KsVertex *canvas, CellView view, global const Cell
     const Real4 eye = {drawing.eye[0], drawing.eye[1], drawing.eye[2], 0};
     const Rgb white = {40, 40, 40};
     if (view.followed)
-        draw_dot(canvas, view, &drawing, eye, white, 6);
+        draw_dot(canvas, view, &drawing, eye, white, 8);
     uint stack[STACK_CELLS];
     uint depth = 0;
     stack[depth++] = 0;
@@ -154,6 +154,18 @@ static inline float neighbour_distance_squared(global const Real4 *sorted, uint 
     return nearest[NEIGHBOURS];
 }
 
+// Densities are in powers of ten above the mean. The dimmings are in halvings of the light for each
+// power of ten away from a filament's density. All were chosen by eye.
+#define MIN_DECADES (-1.0F)
+#define BLUE_DECADES 0.9F
+#define FILAMENT_DECADES 1.2F
+#define GOLD_DECADES 2.7F
+#define MAX_DECADES 4.0F
+#define FILAMENT_LIGHT 6.5F
+#define VOID_DIMMING 2.6F
+#define CLUSTER_DIMMING 1.1F
+#define UNIT_BALL_VOLUME 4.19F
+
 // Colours the bodies' vertices by the logarithm of the density of bodies round them. Body for body,
 // filaments are the brightest, so that neither the voids in front of them nor the glare of clusters
 // hides them. `inverse_spacing` is that of bodies at the mean density.
@@ -165,12 +177,12 @@ kernel void colour_by_density(global KsVertex *canvas, uint first, global const 
         return;
     const float squared =
         neighbour_distance_squared(sorted, place, bodies, narrow(inverse_spacing.value));
-    const float sphere = 4.19F * squared * sqrt(squared); // Its volume.
-    const float decades = clamp(log10(NEIGHBOURS / (sphere + 1e-9F)), -1.0F, 4.0F);
-    const Rgb colour = colour_map((decades - 0.9F) / 1.8F);
-    const float above_filaments = decades - 1.2F;
-    const float brightness =
-        6.5F * light * exp2(above_filaments * (above_filaments < 0 ? 2.6F : -1.1F));
+    const float volume = UNIT_BALL_VOLUME * squared * sqrt(squared);
+    const float decades = clamp(log10(NEIGHBOURS / (volume + 1e-9F)), MIN_DECADES, MAX_DECADES);
+    const Rgb colour = colour_map((decades - BLUE_DECADES) / (GOLD_DECADES - BLUE_DECADES));
+    const float excess = decades - FILAMENT_DECADES;
+    const float brightness = FILAMENT_LIGHT * light *
+                             exp2(excess < 0 ? VOID_DIMMING * excess : -CLUSTER_DIMMING * excess);
     global KsVertex *vertex = &canvas[first + min(order[place], bodies - 1)];
     vertex->size = max(vertex->size, 1.3F);
     vertex->red = brightness * colour.red;

@@ -91,7 +91,7 @@ void ising_draw(KsRun *run) {
     if (ising->view == VIEW_CLUSTERS)
         ising_label_next_clusters(run);
     if (hides_sign)
-        add_caption(run, "The majority keeps one colour, though it flips");
+        add_caption(run, "To stop flashing, the majority is always drawn in one colour");
     else if (flips_clusters && ising->view == VIEW_CLUSTERS)
         add_caption(run, stage_captions[stage]);
     for (uint32_t replica = 0; replica < ising_replicas(ising); replica++) {

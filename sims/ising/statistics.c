@@ -141,6 +141,8 @@ static void plot_against_temperature(KsRun *run, bool energy) {
 
 void ising_plot(KsRun *run) {
     const Ising *ising = ks_params(run);
+    if (ising->rule == RULE_SWENDSEN_WANG && ising->coupling < 0 && ising->field != 0)
+        ks_advise(run, "A field pins an antiferromagnet's clusters. Metropolis may settle sooner.");
     if (ising->layout != LAYOUT_SINGLE) {
         plot_against_temperature(run, true);
         plot_against_temperature(run, false);

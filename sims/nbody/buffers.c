@@ -23,7 +23,7 @@ const KsBuffer nbody_totals = {"totals", "[total, part]", KS_F64, KS_RESULT,
                                .holds_partial_sums = true};
 const KsBuffer nbody_named = {"named", "Positions and velocities of planets.", KS_F64, KS_RESULT};
 
-// The tree. The parts that are drawn last from one step to the next.
+// The tree. The buffers that pictures need are inputs, which outlast a step.
 const KsBuffer nbody_quartiles = {"quartiles", "[axis, 3], of a sample.", KS_F64, KS_INPUT};
 const KsBuffer nbody_root = {"root", "The centre of the tree's root.", KS_F64, KS_INPUT};
 const KsBuffer nbody_keys = {"keys", "The bodies' Morton keys, sorted.", KS_U64, KS_SCRATCH};

@@ -28,14 +28,15 @@ double nbody_fixed_count(KsRun *run) {
 }
 
 // Returns a round number of bodies whose step takes about half a frame. With all pairs that is
-// 6,144 on two cores and 131,072 on an H100, and with the tree 16,384 and 4,194,304.
+// 6,144 on two cores and 131,072 on an H100, and in the shapes for the tree 16,384 and 4,194,304.
 double nbody_default_bodies(KsRun *run) {
     if (!nbody_has_free_count(ks_params(run)))
         return nbody_fixed_count(run);
     const double gflops = ks_nominal_gflops(run);
     const double affordable =
-        fmax(1024, nbody_uses_tree(ks_params(run)) ? fmin(12000 + 90 * gflops, 1 << 22)
-                                                   : fmin(600 * sqrt(gflops), 131072));
+        fmax(1024, ((const Nbody *)ks_params(run))->shape >= SHAPE_BIG_GALAXIES
+                       ? fmin(12000 + 90 * gflops, 1 << 22)
+                       : fmin(600 * sqrt(gflops), 131072));
     const double unit = exp2(floor(log2(affordable)) - 1);
     return unit * floor(affordable / unit);
 }
@@ -101,7 +102,7 @@ static double cosmic_web_dt(KsRun *run) {
 double nbody_default_dt(KsRun *run) {
     const int shape = ((const Nbody *)ks_params(run))->shape;
     return default_for_user_bodies(run, dt_for,
-                                   shape == SHAPE_GALAXIES       ? 0.015
+                                   shape == SHAPE_GALAXIES || shape == SHAPE_BIG_GALAXIES ? 0.015
                                    : shape == SHAPE_COSMIC_WEB   ? cosmic_web_dt(run)
                                    : shape == SHAPE_FIGURE_EIGHT ? 0.002
                                                                  : 0.01);

@@ -2,6 +2,11 @@
 // are in step.c, all_pairs.c and tree.c.
 #include "nbody/nbody.h"
 
+// The cosmic web's picture leaves out the expansion, which is most of each body's path.
+static bool can_show_trails(const void *settings) {
+    return ((const Nbody *)settings)->shape != SHAPE_COSMIC_WEB;
+}
+
 static const KsParam params[] = {
     KS_INT(Nbody, bodies, 8192, .min = 1, .max = MAX_BODIES, .restarts = true,
            .applies = nbody_has_free_count, .automatic = nbody_default_bodies,
@@ -20,7 +25,7 @@ static const KsParam params[] = {
               .choices = KS_NAMES("origin", "speed", "mass", "density"), .cosmetic = true,
               .help = "The last three run from blue through rose to gold. Density needs the tree."),
     KS_INT(Nbody, trails, 0, .min = 0, .max = 1000000, .step = 50,
-           .automatic = nbody_default_trails, .cosmetic = true,
+           .automatic = nbody_default_trails, .applies = can_show_trails, .cosmetic = true,
            .help = "How many steps of their paths up to 256 bodies leave behind."),
     KS_REAL(Nbody, softening, 0.03, .min = 0, .max = 1e15, .automatic = nbody_default_softening,
             .help = "Within about this distance, Newton's pull stops growing."),
@@ -28,8 +33,9 @@ static const KsParam params[] = {
               .last_needs = KS_NEEDS_DOUBLES, .automatic = nbody_default_precision,
               .help = "Floats or doubles, for all of a step."),
     KS_CHOICE(Nbody, shape, SHAPE_GALAXIES,
-              .choices = KS_NAMES("galaxies", "ball", "box", "shell", "plummer", "disc",
-                                  "cosmic-web", "binary", "figure-eight", "solar-system", "file"),
+              .choices =
+                  KS_NAMES("galaxies", "ball", "box", "shell", "plummer", "disc", "big-galaxies",
+                           "cosmic-web", "binary", "figure-eight", "solar-system", "file"),
               .last_needs = KS_NEEDS_INPUT, .restarts = true, .help = "Where the bodies start."),
     KS_CHOICE(Nbody, velocities, VELOCITIES_VIRIAL, .choices = KS_NAMES("virial", "random", "rest"),
               .restarts = true, .applies = nbody_is_cloud,
@@ -76,7 +82,7 @@ static const KsPreset presets[] = {
     {"euler-drift", "Euler's method gains energy. Change integrator to leapfrog, and it holds.",
      "shape=binary integrator=euler trails=4000", 4},
     {"big-galaxies", "The collision with a tree, and as many bodies as this device can move.",
-     "forces=tree softening=0.02", 1},
+     "forces=tree shape=big-galaxies softening=0.02", 1},
     {"cosmic-web", "Nearly even matter expands, and gathers into filaments and clusters.",
      "forces=tree shape=cosmic-web colour=density brightness=1.5", 1},
     {"barnes-hut", "The cells that one star opens, and those that it takes whole.",

@@ -31,6 +31,7 @@ enum {
     SHAPE_SHELL,
     SHAPE_PLUMMER,
     SHAPE_DISC,
+    SHAPE_BIG_GALAXIES, // This shape and the next are meant for the tree, and get more bodies.
     SHAPE_COSMIC_WEB,
     SHAPE_BINARY, // This shape and the later ones fix the number of bodies.
     SHAPE_FIGURE_EIGHT,
@@ -65,7 +66,7 @@ static inline bool nbody_has_free_count(const void *params) {
 
 static inline bool nbody_is_cloud(const void *params) {
     const int shape = ((const Nbody *)params)->shape;
-    return shape > SHAPE_GALAXIES && shape < SHAPE_COSMIC_WEB;
+    return shape > SHAPE_GALAXIES && shape < SHAPE_BIG_GALAXIES;
 }
 
 enum {

@@ -180,7 +180,6 @@ static void draw_trails(KsRun *run, Scenery scenery) {
     KS_LAUNCH(run, KERNEL(scenery, draw_trails), ((KsGrid){{vertices, trails.count}, {64}}),
               &ks_canvas, first, scenery, trails, &nbody_trails, &nbody_mass, &nbody_position,
               &nbody_velocity, &nbody_looks);
-    take_out_expansion(run, first, vertices * trails.count);
 }
 
 static void draw_cells(KsRun *run, Scenery scenery) {

@@ -53,6 +53,7 @@ static void subtract_weighted_mean(Vector *vectors, const Bodies *bodies, double
 static Scales make_shape(KsRun *run, const Bodies *bodies, const Nbody *nbody) {
     switch (nbody->shape) {
     case SHAPE_GALAXIES:
+    case SHAPE_BIG_GALAXIES:
         return make_galaxies(bodies, nbody->softening);
     case SHAPE_COSMIC_WEB:
         return make_cosmic_web(run, bodies);

@@ -128,6 +128,8 @@ static void advise(KsRun *run) {
                   nbody->view == VIEW_CELLS ? "cells" : "density");
     else if (!nbody_uses_tree(nbody) && are_all_pairs_slow(run))
         ks_advise(run, "All pairs are slow for this many bodies. Set forces to tree.");
+    else if (nbody->view == VIEW_CELLS && nbody->bodies <= LEAF_BODIES)
+        ks_advise(run, "So few bodies fit in one cell, so there are none to draw.");
     else if (nbody->view == VIEW_CELLS && nbody->follow == 0)
         ks_advise(run,
                   "A slice through the tree. Double-click a body to see which cells it opens.");

@@ -209,6 +209,44 @@ static void awkward_bodies_get_a_sound_tree_and_the_right_forces(void **state) {
     }
 }
 
+// The series would miss a star's pull by a part in a thousand, which spoils the orbits round it.
+static void a_star_pulls_exactly_on_its_ring(void **state) {
+    enum { COUNT = 3000 };
+    device_or_skip(*state);
+    g_autofree Body *bodies = g_new0(Body, COUNT);
+    bodies[0].mass = 1;
+    for (size_t i = 1; i < COUNT; i++) {
+        const double radius = 1 + (double)i / COUNT;
+        bodies[i] = (Body){0, {(float)(radius * cos((double)i)), (float)(radius * sin((double)i))}};
+    }
+    EACH_TREE_RUNG(rung, *state) {
+        g_autoptr(Engine) engine = start_bodies(
+            *state, bodies, COUNT, "forces=tree precision=fp32 softening=0 kernel=%s", rung->name);
+        assert_works(engine_reach_step_end(engine, &error));
+        check_below(engine, "worst error", errors_of(engine, true).worst, 1e-6);
+    }
+}
+
+static void forces_that_are_nan_count_as_wholly_wrong(G_GNUC_UNUSED void **state) {
+    const Body bodies[] = {{1, {1, 2, 3}}, {1, {1, 2, 3}}};
+    g_autoptr(Engine) engine = start_bodies("cpu", bodies, 2, "forces=tree softening=0");
+    assert_near(engine_observables(engine)->values[FORCE_ERROR], 1, 0);
+}
+
+static void a_tree_that_finds_no_room_leaves_the_run_as_it_was(G_GNUC_UNUSED void **state) {
+    g_autoptr(Engine) engine = start_nbody("cpu", "bodies=400");
+    g_autoptr(Engine) reference = start_nbody("cpu", "bodies=400");
+    g_autoptr(Scene) tree = scene_with(&nbody_sim, "bodies=400 forces=tree");
+    DeviceInfo *device = (DeviceInfo *)engine_device(engine);
+    const double memory = device->memory;
+    device->memory = (double)device_memory_used(engine_buffer_set(engine)->device) + 20000;
+    assert_refused(engine_change(engine, tree, false, &error), "has room for");
+    device->memory = memory;
+    take_steps(engine, 1);
+    take_steps(reference, 1);
+    assert_same_state(engine, reference);
+}
+
 // Each clump is a chain of cells, of which each has a single body in one child.
 static void a_tree_with_too_many_cells_is_still_right(void **state) {
     enum { CLUMPS = 1500, LINKS = 12, CLUMP_BODIES = LEAF_BODIES + 1 + 3 * LINKS };
@@ -407,6 +445,9 @@ int main(void) {
         ON_EVERY_BACKEND(the_default_angle_is_accurate_on_a_plummer_sphere),
         ON_EVERY_BACKEND(errors_fall_as_the_cube_of_the_angle),
         ON_EVERY_BACKEND(awkward_bodies_get_a_sound_tree_and_the_right_forces),
+        ON_EVERY_BACKEND(a_star_pulls_exactly_on_its_ring),
+        cmocka_unit_test(forces_that_are_nan_count_as_wholly_wrong),
+        cmocka_unit_test(a_tree_that_finds_no_room_leaves_the_run_as_it_was),
         ON_EVERY_BACKEND(a_tree_with_too_many_cells_is_still_right),
         ON_EVERY_BACKEND(every_integrator_follows_all_pairs_in_the_same_order_of_bodies),
         ON_EVERY_BACKEND(the_bits_survive_slices_pictures_and_checkpoints),

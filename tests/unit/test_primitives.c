@@ -256,6 +256,7 @@ static void wrong_buffers_are_refused(void **state) {
     assert_call_refused(ks_scan(&run, words, words, UINT32_MAX), "takes at most");
     assert_call_refused(ks_reduce(&run, &rows[KS_U32], words, capacity, KS_SUM), "needs 900000");
     assert_call_refused(ks_compact(&run, &total, &total, words, 2), "2 elements of 'total'");
+    assert_call_refused(ks_compact(&run, words, &total, words, 2), "twice");
     assert_call_refused(ks_sort(&run, words, &inputs[KS_U64], 4, 32), "as it holds ulong");
     assert_call_refused(ks_sort(&run, words, &outputs[KS_U32], 4, 33), "by 33 bits");
     assert_call_refused(ks_sort(&run, &inputs[KS_F32], words, 4, 16), "by 16 bits");
