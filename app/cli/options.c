@@ -48,6 +48,7 @@ static GOptionEntry *entries_for(Options *options) {
              "Take each step on a second device or kernel too"),
         FLAG("check", check, "Check every launch for bad indices, races and more"),
         TEXTS("define", 'D', defines, "NAME=VALUE", "Define a macro in kernel builds"),
+        TEXTS("include", 'I', include_folders, "DIR", "Look for a CUDA program's headers in DIR"),
         FLAG("fast-math", fast_math, "Build kernels with fast, less exact mathematics"),
         TEXT("kernels", 0, kernels, "DIR", "Take kernel sources from DIR, and follow edits"),
         TEXT("time-limit", 0, time_limit, "SECONDS",
@@ -67,15 +68,16 @@ static GOptionEntry *entries_for(Options *options) {
     return g_memdup2(entries, sizeof entries);
 }
 
-// Returns a copy of `argv` with each -DNAME=VALUE spelt as --define=NAME=VALUE. Compilers take that
-// as one word, so people will write it, but GLib does not.
+// Returns a copy of `argv` with each -DNAME=VALUE spelt as --define=NAME=VALUE, and likewise -IDIR.
+// Compilers take those as one word, so people will write them so, but GLib does not.
 static GStrv expand_defines(char **argv) {
     GStrv words = g_strdupv(argv);
     for (char **word = words; *word && !g_str_equal(*word, "--"); word++) {
-        if (!g_str_has_prefix(*word, "-D") || (*word)[2] == '\0')
+        const bool is_define = g_str_has_prefix(*word, "-D");
+        if (!(is_define || g_str_has_prefix(*word, "-I")) || (*word)[2] == '\0')
             continue;
         g_autofree char *joined = *word;
-        *word = g_strconcat("--define=", joined + 2, NULL);
+        *word = g_strconcat(is_define ? "--define=" : "--include=", joined + 2, NULL);
     }
     return words;
 }
@@ -93,6 +95,7 @@ bool options_parse(Options *options, char **argv, GError **error) {
     g_option_context_set_summary(
         context,
         "Shows GPU kernels at work, live, on CUDA, OpenCL or the CPU. Press H in the window.\n\n"
+        "  kernelscope PROGRAM.cu [-- ARG…]   run a whole CUDA program, with or without a GPU\n"
         "  kernelscope list [SIM]      the sims, or one sim's parameters and presets\n"
         "  kernelscope list tours      the built-in tours\n"
         "  kernelscope list commands   every command, with its keys\n"

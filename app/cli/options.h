@@ -9,7 +9,7 @@
 typedef struct {
     GStrv words; // The arguments that are not options. Never NULL.
     char *device, *preset, *seed, *steps, *window;
-    GStrv sets, ats, loads, dumps, expects, defines;
+    GStrv sets, ats, loads, dumps, expects, defines, include_folders;
     GStrv csvs, outputs, saves, screenshots, records, plots;
     char *fps, *advance, *rewind;
     char *kernels, *compare, *tolerance, *time_limit;

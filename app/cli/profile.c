@@ -5,6 +5,7 @@
 #include "cli/json_output.h"
 #include "cli/startup.h"
 #include "cli/subcommands.h"
+#include "compile/program_build.h"
 
 enum { MAX_LINES_PRINTED = 12 };
 
@@ -118,18 +119,23 @@ static void print_kernel(const KernelProfile *kernel) {
         printf("  --json has the other %u lines.\n", lines->len - MAX_LINES_PRINTED);
 }
 
+json_t *profile_print_kernels(const Profiler *profiler, bool only_as_json) {
+    json_t *kernels = json_array();
+    for (unsigned i = 0; i < profiler->kernels->len; i++) {
+        const KernelProfile *kernel = &g_array_index(profiler->kernels, KernelProfile, i);
+        json_array_append_new(kernels, json_kernel(kernel));
+        if (!only_as_json)
+            print_kernel(kernel);
+    }
+    return kernels;
+}
+
 static void print_profile(const Profiler *profiler, const Engine *engine, bool json) {
-    json_auto_t *kernels = json_array();
     if (!json)
         printf("One step of %s%s%s, as simt counts it.\n", engine_sim(engine)->name,
                engine_sim(engine)->rungs_count > 1 ? " with kernel=" : "",
                engine_sim(engine)->rungs_count > 1 ? engine_rung(engine)->name : "");
-    for (unsigned i = 0; i < profiler->kernels->len; i++) {
-        const KernelProfile *kernel = &g_array_index(profiler->kernels, KernelProfile, i);
-        json_array_append_new(kernels, json_kernel(kernel));
-        if (!json)
-            print_kernel(kernel);
-    }
+    json_auto_t *kernels = profile_print_kernels(profiler, json);
     if (json)
         json_set_result(json_pack("{so so sO}", "sim", json_text(engine_sim(engine)->name),
                                   "params", json_settings(engine), "kernels", kernels));
@@ -155,6 +161,8 @@ static Status run(const Options *options, Supervisor *supervisor) {
 }
 
 Status cli_profile(const Options *options) {
+    if (options->words[1] && is_program_file(options->words[1]))
+        return cli_program(options, true);
     g_autoptr(GError) error = NULL;
     if (!options_allow(options,
                        "set preset seed load kernels define json headless time-limit allow-code", 3,

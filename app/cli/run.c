@@ -6,6 +6,7 @@
 #include "cli/startup.h"
 #include "cli/subcommands.h"
 #include "cli/summary.h"
+#include "compile/program_build.h"
 #include "core/outputs.h"
 #include "core/settings.h"
 #include "session/save.h"
@@ -198,5 +199,12 @@ static Status run(const Options *options, Supervisor *supervisor) {
 }
 
 Status cli_run(const Options *options) {
+    if (options->words[0] && is_program_file(options->words[0]))
+        return cli_program(options, false);
+    g_autoptr(GError) error = NULL;
+    if (options->include_folders) {
+        (void)refusal(&error, "--include is for a whole CUDA program, which has a main()");
+        return error_report(error);
+    }
     return run_target(options, run);
 }

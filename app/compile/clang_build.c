@@ -13,28 +13,17 @@ enum { OLDEST_CLANG = 14, NEWEST_CLANG = 40 };
 
 #define COMMON_FLAGS \
     "-S -o - -w -fno-finite-loops -fno-crash-diagnostics -fno-color-diagnostics -ferror-limit=5 "
-#define PTX_VERSION "-Xclang -target-feature -Xclang +ptx64 "
 #define LINE_TABLES "-gline-tables-only -gdwarf-2 -fdebug-compilation-dir=. "
 #define CUDA_FLAGS                                                                         \
     "-x cuda --cuda-device-only -nocudainc -nocudalib -nostdinc --cuda-path=/nonexistent " \
     "-std=c++17 "                                                                          \
     "--cuda-gpu-arch=sm_75 -Wno-c++11-narrowing -Wno-register -fno-exceptions "            \
-    "-fno-rtti " LINE_TABLES PTX_VERSION
-#define OPENCL_TARGET "-target nvptx64-unknown-nvidiacl -march=sm_75 " PTX_VERSION
+    "-fno-rtti " LINE_TABLES CLANG_PTX_VERSION
+#define OPENCL_TARGET "-target nvptx64-unknown-nvidiacl -march=sm_75 " CLANG_PTX_VERSION
 #define OPENCL_FLAGS                                                                               \
     "-x cl -cl-std=CL1.2 -Xclang "                                                                 \
     "-cl-ext=+cl_khr_int64_base_atomics,+cl_khr_int64_extended_atomics " OPENCL_TARGET LINE_TABLES \
     "-Xclang -mlink-builtin-bitcode -Xclang "
-
-// Code as written takes two runs. The first only inlines functions, and gives LLVM's intermediate
-// representation (IR). The second turns variables into registers, and makes the PTX. It must not
-// move code out of a branch, or merge that of two lines: a trace would show lanes in the wrong
-// line.
-#define TO_IR \
-    " -g -fstandalone-debug -O0 -Xclang -disable-O0-optnone -fno-discard-value-names -emit-llvm"
-#define FROM_IR                                                                              \
-    "-x ir -O1 -Xclang -disable-llvm-passes -ffp-contract=fast -mllvm -enable-tail-merge=0 " \
-    "-mllvm -spec-exec-max-not-hoisted=0 "
 
 char *clang_find(void) {
     for (int version = NEWEST_CLANG; version >= OLDEST_CLANG; version--) {
@@ -123,13 +112,11 @@ static char *file_version(const char *path) {
 
 static char *build_as_written(const char *clang, const char *flags, bool is_opencl,
                               PtxPurpose purpose, const char *text, GError **error) {
-    g_autofree char *to_ir = g_strconcat(flags, TO_IR, NULL);
+    g_autofree char *to_ir = g_strconcat(flags, CLANG_TO_IR, NULL);
     g_autofree char *ir = run_clang(clang, to_ir, text, error);
     g_autofree char *narrowed = ir ? access_vector_components(ir) : NULL;
     g_autofree char *instrumented = ir ? instrument_ir(narrowed, purpose != PTX_TO_CHECK) : NULL;
-    const char *from_ir = is_opencl ? FROM_IR OPENCL_TARGET
-                                    : FROM_IR
-                              "-target nvptx64-nvidia-cuda -march=sm_75 " PTX_VERSION;
+    const char *from_ir = is_opencl ? CLANG_FROM_IR OPENCL_TARGET : CLANG_FROM_IR CLANG_CUDA_TARGET;
     return ir ? run_clang(clang, from_ir, instrumented, error) : NULL;
 }
 

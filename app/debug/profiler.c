@@ -90,7 +90,7 @@ static int compare_lines(const void *a, const void *b) {
 
 // Code that the compiler gives no line counts towards the kernel's first.
 static void add_lines(KernelProfile *kernel, const Grid *grid, const Counts *lines) {
-    g_autofree char *file = g_strdup(grid->signature->place);
+    g_autofree char *file = g_strdup(grid->signature ? grid->signature->place : "");
     char *colon = strrchr(file, ':');
     const SourceLine definition = {file,
                                    colon ? (unsigned)g_ascii_strtoull(colon + 1, NULL, 10) : 0};
@@ -104,25 +104,21 @@ static void add_lines(KernelProfile *kernel, const Grid *grid, const Counts *lin
     g_array_sort(kernel->lines, compare_lines);
 }
 
-bool profiler_count(Profiler *profiler, BufferSet *buffer_set, const Job *job, GError **error) {
-    g_auto(Operands) operands = {0};
-    g_auto(SimtReplay) replay = {0};
-    if (!operands_read(&operands, buffer_set, job, NULL, error) ||
-        !simt_replay_prepare(&replay, profiler->modules, &operands, error))
-        return false;
-    replay.plan.max_instructions = MAX_GROUP_INSTRUCTIONS;
-    g_autofree Counts *lines = g_new0(Counts, replay.plan.grid.program->places->len);
-    g_autoptr(Launch) launch =
-        count_launch(replay.run, replay.plan, (Budget){PROFILE_BUDGET}, lines, error);
+// `replay` is NULL if the plan's addresses are the device's own.
+static bool count(Profiler *profiler, const KsKernel *named, DryRun *run, LaunchPlan plan,
+                  const SimtReplay *replay, GError **error) {
+    plan.max_instructions = MAX_GROUP_INSTRUCTIONS;
+    g_autofree Counts *lines = g_new0(Counts, plan.grid.program->places->len);
+    g_autoptr(Launch) launch = count_launch(run, plan, (Budget){PROFILE_BUDGET}, lines, error);
     if (!launch)
         return false;
     const KernelFault *fault = &launch_outcome(launch)->fault;
-    if (simt_replay_followed_pointer(&replay, fault))
+    if (replay && simt_replay_followed_pointer(replay, fault))
         return refusal(error,
                        "kernel %s follows a pointer that an earlier launch has stored, so it "
                        "cannot be profiled; store an index",
-                       job->kernel.name);
-    KernelProfile *kernel = profile_of(profiler, &job->kernel);
+                       named->name);
+    KernelProfile *kernel = profile_of(profiler, named);
     const GroupCoverage coverage = launch_coverage(launch);
     kernel->launches++;
     kernel->groups += coverage.groups;
@@ -130,4 +126,16 @@ bool profiler_count(Profiler *profiler, BufferSet *buffer_set, const Job *job, G
     kernel->groups_cut_short += coverage.started - coverage.finished;
     add_lines(kernel, launch_grid(launch), lines);
     return !fault->text || kernel_fault_to_error(fault, launch_grid(launch), error);
+}
+
+bool profiler_count(Profiler *profiler, BufferSet *buffer_set, const Job *job, GError **error) {
+    g_auto(Operands) operands = {0};
+    g_auto(SimtReplay) replay = {0};
+    return operands_read(&operands, buffer_set, job, NULL, error) &&
+           simt_replay_prepare(&replay, profiler->modules, &operands, error) &&
+           count(profiler, &job->kernel, replay.run, replay.plan, &replay, error);
+}
+
+bool profiler_count_plan(Profiler *profiler, DryRun *run, LaunchPlan plan, GError **error) {
+    return count(profiler, &(KsKernel){NULL, plan.grid.program->name}, run, plan, NULL, error);
 }

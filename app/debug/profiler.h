@@ -34,6 +34,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Profiler, profiler_free)
 // Call this before a launch runs. Fails if the launch has a fault that stops it.
 bool profiler_count(Profiler *profiler, BufferSet *buffer_set, const Job *job, GError **error);
 
+// As profiler_count(), for a launch that is on simt already. It leaves the memory changed.
+bool profiler_count_plan(Profiler *profiler, DryRun *run, LaunchPlan plan, GError **error);
+
 // Returns the sectors and wavefronts that some counts have beyond their ideals.
 uint64_t counts_excess(const Counts *counts);
 

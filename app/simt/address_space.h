@@ -34,6 +34,7 @@ typedef struct {
 // The regions of global and constant memory.
 typedef struct {
     GArray *regions;     // Of Region. One with address 0 is free.
+    GArray *on_host;     // The indices of the regions whose addresses are the host's own.
     uint32_t first_slot; // The number of the first region's range.
 } AddressSpace;
 
@@ -47,14 +48,20 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(AddressSpace, address_space_free)
 uint64_t address_space_map(AddressSpace *space, Region region);
 void address_space_unmap(AddressSpace *space, uint64_t address);
 
-enum { GLOBAL_RANGE_BITS = 40 };
+// Maps memory that the host and the device share, such as managed memory. Its address is that of
+// its bytes, and its range reaches only HOST_MARGIN bytes beyond them.
+void address_space_map_host(AddressSpace *space, Region region);
+Region *address_space_find_host(const AddressSpace *space, uint64_t address);
+
+enum { GLOBAL_RANGE_BITS = 40, HOST_MARGIN = 1 << 16 };
 
 // Returns the region whose range has the address, which may be out of its bounds. Or NULL.
 static inline Region *address_space_find(const AddressSpace *space, uint64_t address) {
     const uint64_t index = (address >> GLOBAL_RANGE_BITS) - space->first_slot;
-    Region *region =
-        index < space->regions->len ? &g_array_index(space->regions, Region, index) : NULL;
-    return region && region->address ? region : NULL;
+    if (index >= space->regions->len)
+        return space->on_host->len > 0 ? address_space_find_host(space, address) : NULL;
+    Region *region = &g_array_index(space->regions, Region, index);
+    return region->address ? region : NULL;
 }
 
 // A private array's address holds, from the top down: a set bit, the array's number in its kernel,

@@ -15,7 +15,7 @@ enum {
 typedef struct {
     uint64_t address;
     GBytes *contents;
-    bool is_buffer; // Otherwise it is one of the module's variables.
+    bool is_buffer; // Otherwise it is borrowed, as the module's variables are.
 } Original;
 
 struct DryRun {
@@ -24,17 +24,19 @@ struct DryRun {
     GArray *indices; // Of the groups that were run, by their ordinals.
 };
 
+void dry_run_borrow_buffer(DryRun *run, uint64_t address) {
+    const Region *region = address_space_find(run->space, address);
+    const Original original = {address, g_bytes_new(region->bytes, region->size)};
+    g_array_append_val(run->originals, original);
+}
+
 DryRun *dry_run_new(const SimtModule *module) {
     DryRun *run = g_new(DryRun, 1);
     *run = (DryRun){module->symbols->space, g_array_new(FALSE, FALSE, sizeof(Original)),
                     g_array_new(FALSE, FALSE, sizeof(uint64_t))};
     const GArray *variables = module->symbols->variables;
-    for (unsigned i = 0; i < variables->len; i++) {
-        const Region *region =
-            address_space_find(run->space, g_array_index(variables, Variable, i).address);
-        const Original original = {region->address, g_bytes_new(region->bytes, region->size)};
-        g_array_append_val(run->originals, original);
-    }
+    for (unsigned i = 0; i < variables->len; i++)
+        dry_run_borrow_buffer(run, g_array_index(variables, Variable, i).address);
     return run;
 }
 

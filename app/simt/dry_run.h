@@ -20,6 +20,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(DryRun, dry_run_free)
 // Adds a buffer that starts each run with those contents, and returns its address.
 uint64_t dry_run_add_buffer(DryRun *run, GBytes *contents);
 
+// Lets the runs work on a buffer that is mapped already. dry_run_reset() puts its contents back.
+void dry_run_borrow_buffer(DryRun *run, uint64_t address);
+
 typedef struct {
     uint64_t instructions; // About how many may be executed in all, counted once for each warp.
     uint32_t seed;         // Picks the sample.

@@ -29,8 +29,8 @@ bool check_supported(const Source *source, GError **error) {
             continue;
         g_autofree char *place = token_place(source->text, token);
         return refusal(error,
-                       "\n%s: error: a sketch has no host code; remove main() and its headers, and "
-                       "declare each launch with '//: step'",
+                       "\n%s: error: a sketch has no host code; remove main() and its headers, or "
+                       "run the file as a program, without '//:' lines",
                        place);
     }
     for (size_t i = 0; i < G_N_ELEMENTS(features); i++) {

@@ -1,24 +1,24 @@
 // What the CUDA Toolkit declares in every kernel file, for the simt device, which compiles with
-// clang and needs no toolkit. This file has the keywords and the types.
+// clang and needs no toolkit. This file has the keywords and the types. A whole program has the C
+// library too, and runtime/prelude.h takes only the first part of this file for it.
 #define __CUDACC__ 1
-#define __CUDACC_RTC__ 1
 
 #define __global__ __attribute__((global))
 #define __device__ __attribute__((device))
 #define __host__ __attribute__((host))
 #define __shared__ __attribute__((shared))
 #define __constant__ __attribute__((constant))
-#define __managed__ __attribute__((device))
 #define __grid_constant__
 #define __forceinline__ inline
 #define __noinline__
 #define __align__(bytes) __attribute__((aligned(bytes)))
 #define __launch_bounds__(...) __attribute__((launch_bounds(__VA_ARGS__)))
 
-#define NULL __null
 typedef unsigned long size_t;
 typedef long ptrdiff_t;
 typedef long clock_t;
+
+#pragma clang force_cuda_host_device begin
 
 // Vectors of two and four components are aligned, so that one access moves a whole vector.
 #define KS_VECTORS(name, Type)                                             \
@@ -99,9 +99,16 @@ KS_INDEX(blockDim, ntid)
 KS_INDEX(gridDim, nctaid)
 static constexpr int warpSize = 32;
 
+#pragma clang force_cuda_host_device end
+
 extern "C" __device__ int printf(const char *format, ...);
 extern "C" __device__ void __assertfail(const char *condition, const char *file, unsigned line,
                                         const char *function, size_t character_size);
+
+#ifndef KS_WHOLE_PROGRAM
+#define __CUDACC_RTC__ 1
+#define __managed__ __attribute__((device))
+#define NULL __null
 #ifdef NDEBUG
 #define assert(condition) ((void)0)
 #else
@@ -117,3 +124,4 @@ inline void *operator new(size_t, void *place) {
 #include "prelude/simt_intrinsics.h"
 #include "prelude/simt_math.h"
 #include "prelude/simt_sync.h"
+#endif

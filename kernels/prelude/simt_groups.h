@@ -247,8 +247,9 @@ static inline T exclusive_scan(const coalesced_group &group, T value, Operator c
     return group.thread_rank() > 0 ? below : T();
 }
 
-// A whole tile is summed in the order of a butterfly, as on a GPU.
-template <typename T, typename Operator>
+// A whole tile is summed in the order of a butterfly, as on a GPU. The last parameter keeps a
+// user's own reduce(), whose third argument is no function, from being taken for this one.
+template <typename T, typename Operator, typename = decltype((*(Operator *)0)(*(T *)0, *(T *)0))>
 static inline T reduce(const coalesced_group &group, T value, Operator combine) {
     if (__popc(group.size()) != 1)
         return group.shfl(inclusive_scan(group, value, combine), group.size() - 1);

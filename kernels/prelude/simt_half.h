@@ -1,6 +1,22 @@
 // Stands in for <cuda_fp16.h> on the simt device: 16-bit floats, alone and in pairs.
+#ifdef __CUDA_ARCH__
 KS_UNARY(float, ks_float_of_half, short, "cvt.f32.f16")
 KS_UNARY(short, ks_half_of_double, double, "cvt.rn.f16.f64")
+#else // A whole program's host code. A half has a sign, 5 bits of exponent and 10 of fraction.
+static inline float ks_float_of_half(short bits) {
+    const int exponent = bits >> 10 & 31, fraction = bits & 1023;
+    const float size = exponent == 31  ? (fraction ? NAN : INFINITY)
+                       : exponent == 0 ? ldexpf(fraction, -24)
+                                       : ldexpf(1024 + fraction, exponent - 25);
+    return bits < 0 ? -size : size;
+}
+static inline short ks_half_of_double(double value) {
+    const double size = fmin(fabs(value), 65536);
+    const int exponent = size < 0x1p-14 ? -14 : ilogb(size);
+    const int bits = ((exponent + 14) << 10) + (int)rint(ldexp(size, 10 - exponent));
+    return (short)(__builtin_signbit(value) ? 0x8000 | bits : bits);
+}
+#endif
 KS_UNARY(short, ks_half_towards_zero, float, "cvt.rz.f16.f32")
 KS_UNARY(short, ks_half_up, float, "cvt.rp.f16.f32")
 KS_UNARY(short, ks_half_down, float, "cvt.rm.f16.f32")

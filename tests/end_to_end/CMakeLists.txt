@@ -15,11 +15,11 @@ endfunction()
 foreach(name command_line errors oclgrind nbody nbody_files nbody_pictures video snake
     sketch faults compare plugin install sweep scenes tours recording own_files json_faults
     sketch_guesses other_machines old_code simt check profile trace sketch_control tables
-    exact_steps)
+    exact_steps programs)
   add_end_to_end_suite(${name})
 endforeach()
 set_tests_properties(oclgrind PROPERTIES COST 1000) # The longest goes first.
-foreach(suite test_scenes test_old_code test_profile)
+foreach(suite test_scenes test_old_code test_profile test_programs)
   target_compile_definitions(${suite} PRIVATE FIXTURES="${PROJECT_SOURCE_DIR}/tests/fixtures")
 endforeach()
 add_library(eager_library MODULE eager_library.c)

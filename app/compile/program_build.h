@@ -1,0 +1,39 @@
+// Builds a whole CUDA program, with its main().
+//
+// For simt, the host code becomes a shared library with our own CUDA runtime in it (runtime/), and
+// the kernels become PTX. clang does that without the CUDA Toolkit, and nvcc where there is no
+// clang. For a real GPU, nvcc builds an ordinary executable.
+#ifndef COMPILE_PROGRAM_BUILD_H
+#define COMPILE_PROGRAM_BUILD_H
+
+#include "compile/ptx_purpose.h"
+#include "compile/source.h"
+
+typedef struct {
+    const char *path;
+    GStrv defines, include_folders; // Either may be NULL.
+    bool is_for_gpu;
+    PtxPurpose purpose; // For simt.
+} ProgramRecipe;
+
+typedef struct {
+    char *folder; // A temporary one, which is removed with the build.
+    char *binary; // The library or the executable, in that folder.
+
+    // These are for simt.
+    char *ptx;
+    Source *source; // The user's files one after another, for messages, and their kernels.
+} ProgramBuild;
+
+// Whether a file is a program: CUDA C that defines main(), and has none of a sketch's declarations.
+bool is_program_file(const char *path);
+
+// Returns the path of nvcc, for the caller to free, or NULL.
+char *nvcc_find(void);
+
+// A refusal holds the compiler's errors, and names any part of CUDA that simt lacks.
+ProgramBuild *program_build(ProgramRecipe recipe, GError **error);
+void program_build_free(ProgramBuild *build);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ProgramBuild, program_build_free)
+
+#endif
