@@ -492,7 +492,9 @@ cudaError_t cudaLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **a
                                  shared_bytes,
                                  (size_t)attributes.maxDynamicSharedSizeBytes,
                                  arguments};
-    const int code = HOST->launch(symbol_of(kernel)->name, &launch);
+    int code = HOST->launch(symbol_of(kernel)->name, &launch);
+    if (CUDART_VERSION >= 13000 && code == cudaErrorInvalidConfiguration)
+        code = cudaErrorInvalidValue;
     return code == 0 ? cudaSuccess : result(code);
 }
 

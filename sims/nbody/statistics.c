@@ -137,7 +137,7 @@ static void advise(KsRun *run) {
         ks_advise(run, "Green cells pull as a whole, from their dots. Yellow ones are opened down "
                        "to their bodies.");
     else if (nbody_uses_tree(nbody))
-        ks_advise(run, "The rate is what all pairs would need to keep up.");
+        ks_advise(run, "The rate is what all pairs would need.");
 }
 
 void nbody_plot(KsRun *run) {
