@@ -302,6 +302,7 @@ static Symbol *symbol_of(const void *stand_in) {
     return symbol;
 }
 
+// NOLINTBEGIN(bugprone-reserved-identifier): the compilers choose these names.
 extern "C" {
 void **__cudaRegisterFatBinary(void *) {
     return (void **)&symbols;
@@ -325,6 +326,7 @@ void __cudaRegisterVar(void **, const void *stand_in, char *, const char *name) 
     add_symbol(stand_in, name);
 }
 }
+// NOLINTEND(bugprone-reserved-identifier)
 
 static int find_variable(const void *stand_in, void **address, size_t *size) {
     const Symbol *symbol = symbol_of(stand_in);
@@ -509,6 +511,7 @@ enum { MAX_NESTED_LAUNCHES = 16 };
 static thread_local Configuration configurations[MAX_NESTED_LAUNCHES];
 static thread_local unsigned pushed;
 
+// NOLINTBEGIN(bugprone-reserved-identifier): the compilers choose these names.
 extern "C" {
 unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes, cudaStream_t) {
     configurations[pushed++ % MAX_NESTED_LAUNCHES] = {grid, block, shared_bytes};
@@ -536,3 +539,4 @@ cudaError_t __cudaLaunchKernel(const void *handle, dim3 grid, dim3 block, void *
     return cudaLaunchKernel(handle, grid, block, arguments, shared_bytes, stream);
 }
 }
+// NOLINTEND(bugprone-reserved-identifier)

@@ -4,8 +4,8 @@
 #include "base/fault.h"
 #include "cli/json.h"
 #include "cli/json_output.h"
+#include "cli/profile_output.h"
 #include "cli/subcommands.h"
-#include "device/registry.h"
 
 static const double default_time_limit = 10;
 

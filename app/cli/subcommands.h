@@ -3,10 +3,7 @@
 #ifndef CLI_SUBCOMMANDS_H
 #define CLI_SUBCOMMANDS_H
 
-#include <jansson.h>
-
 #include "cli/options.h"
-#include "debug/profiler.h"
 
 // Runs the sim, tour, scene, checkpoint, sketch or plug-in that any other first word names.
 Status cli_run(const Options *options);
@@ -20,8 +17,5 @@ Status cli_edit(const Options *options);
 // Runs the whole CUDA program that the options name, after the word `profile` if it `profiles`. The
 // status is the program's own, which may be any number.
 Status cli_program(const Options *options, bool profiles);
-
-// Prints each kernel's counts, unless they are wanted `only_as_json`, and returns them as an array.
-json_t *profile_print_kernels(const Profiler *profiler, bool only_as_json);
 
 #endif

@@ -27,7 +27,7 @@ typedef struct {
     const void *context;
 } ProgramPlan;
 
-// Returns the exit status. Call it before any thread has started, as it forks.
+// Returns the exit status. It forks, so call it before any device has been opened.
 int program_run(const ProgramPlan *plan);
 
 #endif

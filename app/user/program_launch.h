@@ -26,6 +26,6 @@ int program_find_variable(const ProgramKernels *kernels, const char *name, void 
                           size_t *size);
 int program_find_kernel(const ProgramKernels *kernels, const char *name, size_t *shared_bytes,
                         int *max_threads);
-int program_launch(ProgramKernels *kernels, const char *name, const KsCudaLaunch *launch);
+int program_launch(ProgramKernels *kernels, const char *name, const KsCudaLaunch *given);
 
 #endif
