@@ -137,7 +137,7 @@ static void kept_files_are_limited_before_they_are_unpacked(G_GNUC_UNUSED void *
         {SCENE("snake") "[input]\nrows=20000\ncolumns=20000\n", "to 250,000,000"},
         {SCENE("snake") "[input]\nrows=0\ncolumns=1\n", "'input' 0 values"},
         {SCENE("knn") "[input]\nrows=1048576\ncolumns=66\n", "to 68,157,440"},
-        {SCENE("nbody") "[input]\nrows=2147483647\ncolumns=2147483647\n", "to 134,217,728"},
+        {SCENE("nbody") "[input]\nrows=2147483647\ncolumns=2147483647\n", "to 268,435,456"},
     };
     for (size_t i = 0; i < KS_COUNT(cases); i++) {
         g_autoptr(Scrap) path = scrap_new(".npz");
