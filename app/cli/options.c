@@ -60,6 +60,7 @@ static GOptionEntry *entries_for(Options *options) {
         TEXTS("y", 0, ys, "NAME", "Sweep: what to plot; repeats"),
         FLAG("log", log, "Sweep: plot on log axes"),
         {"preflight", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_FILENAME, &options->preflight},
+        {"serve", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_FILENAME, &options->serve},
         FLAG("no-share", no_share, "Copy the picture through main memory"),
         FLAG("version", version, "Print the version"),
         TEXTS(G_OPTION_REMAINING, 0, words, NULL, NULL),

@@ -16,6 +16,7 @@ typedef struct {
     GStrv overs, ys;
     char *warmup, *repeats;
     char *preflight; // The hidden --preflight, with which the program starts its preflight worker.
+    char *serve;     // The hidden --serve, with which the Python package starts the program.
     gboolean headless, json, paused, fullscreen, no_share, check, fast_math, log, version;
     gboolean no_panel, allow_code;
 
