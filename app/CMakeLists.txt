@@ -24,11 +24,10 @@ target_link_libraries(kernelscope_media PUBLIC PkgConfig::FFMPEG PkgConfig::STIL
 target_link_libraries(kernelscope_device PUBLIC PkgConfig::OPENCL)
 target_compile_definitions(kernelscope_device PUBLIC CL_TARGET_OPENCL_VERSION=120)
 target_include_directories(kernelscope_core PUBLIC "${KERNELSCOPE_KERNELS}")
-target_include_directories(kernelscope_user PRIVATE "${PROJECT_SOURCE_DIR}/runtime")
-target_link_libraries(kernelscope_user PUBLIC ${CMAKE_DL_LIBS})
+target_include_directories(kernelscope_user PUBLIC "${PROJECT_SOURCE_DIR}/runtime")
+target_link_libraries(kernelscope_user PUBLIC PkgConfig::JANSSON ${CMAKE_DL_LIBS})
 target_link_libraries(kernelscope_render PUBLIC PkgConfig::DRAWING)
 target_link_libraries(kernelscope_ui PUBLIC PkgConfig::SDL)
-target_link_libraries(kernelscope_cli PUBLIC PkgConfig::JANSSON)
 
 # simt's loops over a warp's lanes are to become vector instructions, and its arithmetic must round
 # exactly where PTX says, in any rounding mode. A register holds floats and integers in turn.
@@ -66,6 +65,15 @@ embed_folder(kernelscope_core assets assets *.mp4 *.png iris.csv *.bin gallery/*
 embed_folder(kernelscope_session assets/tours tours *.ini)
 embed_folder(kernelscope_render shaders shaders *)
 embed_folder(kernelscope_cli sketches sketches *)
+
+# `capture` puts this library into the user's OpenCL program, which has no sanitizer.
+add_library(kernelscope_layer MODULE ../runtime/capture_opencl.c)
+set_target_properties(kernelscope_layer PROPERTIES LINK_OPTIONS -s)
+target_compile_options(kernelscope_layer PRIVATE -fno-sanitize=all)
+target_include_directories(kernelscope_layer PRIVATE ${OPENCL_INCLUDE_DIRS})
+target_link_libraries(kernelscope_layer PRIVATE Threads::Threads)
+add_dependencies(kernelscope_cli kernelscope_layer)
+embed_files(kernelscope_cli layer "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}" libkernelscope_layer.so)
 
 if(KERNELSCOPE_SANITIZE)
   target_sources(kernelscope_cli PRIVATE "${PROJECT_SOURCE_DIR}/tests/sanitizer_options.c")

@@ -86,6 +86,11 @@ size_t byte_order_mark_size(const char *text, size_t size);
 // Splits text at white space into words, none of which is empty. The caller frees the list.
 GStrv split_words(const char *text);
 
+// Loops over a list of strings, which may be NULL. `word` is a char **.
+// NOLINTBEGIN(bugprone-macro-parentheses): `word` is declared.
+#define EACH_VALUE(words, word) for (char **word = (words); word && *word; word++)
+// NOLINTEND(bugprone-macro-parentheses)
+
 // Turns an array of allocated strings into a sorted list, which the caller frees. It consumes the
 // array, which must have no free function.
 GStrv names_sorted(GPtrArray *names);

@@ -15,8 +15,9 @@ static Status dispatch(const Options *options) {
     static const struct {
         const char *name;
         Status (*run)(const Options *options);
-    } subcommands[] = {{"list", cli_list},   {"devices", cli_devices}, {"bench", cli_bench},
-                       {"sweep", cli_sweep}, {"profile", cli_profile}, {"edit", cli_edit}};
+    } subcommands[] = {{"list", cli_list},      {"devices", cli_devices}, {"bench", cli_bench},
+                       {"sweep", cli_sweep},    {"profile", cli_profile}, {"edit", cli_edit},
+                       {"capture", cli_capture}};
 
     if (options->version) {
         puts("kernelscope " KERNELSCOPE_VERSION);
@@ -46,10 +47,11 @@ __attribute__((used, section(".preinit_array"))) static void (*const preinit_hoo
 int main(G_GNUC_UNUSED int argc, char **argv) {
     sigprocmask(SIG_SETMASK, &inherited_mask, NULL);
     signal(SIGXFSZ, SIG_IGN); // A file that may not grow is an ordinary write error.
-    opencl_prepare_environment();
     g_autoptr(GError) error = NULL;
     g_auto(Options) options = {0};
     const bool is_parsed = options_parse(&options, argv, &error);
+    if (!is_parsed || g_strcmp0(options.words[0], "capture") != 0) // That runs another's program.
+        opencl_prepare_environment();
     const bool prints_json = is_parsed && options.json && !options.version;
     if (prints_json)
         json_reserve_stdout();

@@ -49,6 +49,10 @@ static GOptionEntry *entries_for(Options *options) {
         FLAG("check", check, "Check every launch for bad indices, races and more"),
         TEXTS("define", 'D', defines, "NAME=VALUE", "Define a macro in kernel builds"),
         TEXTS("include", 'I', include_folders, "DIR", "Look for a CUDA program's headers in DIR"),
+        TEXTS("with", 0, more_files, "FILE.cpp", "Build a CUDA program with this host code too"),
+        TEXTS("only", 0, only_kernels, "KERNEL", "Record only this kernel's launches; repeats"),
+        TEXT("launches", 0, launches, "FIRST-LAST", "Which of those to record; 1-1000"),
+        TEXT("limit", 0, limit, "MIB", "The size of a recording's arrays; 1024"),
         FLAG("fast-math", fast_math, "Build kernels with fast, less exact mathematics"),
         TEXT("kernels", 0, kernels, "DIR", "Take kernel sources from DIR, and follow edits"),
         TEXT("time-limit", 0, time_limit, "SECONDS",
@@ -92,11 +96,12 @@ bool options_parse(Options *options, char **argv, GError **error) {
     g_set_print_handler(print_verbatim);
     g_set_prgname("kernelscope");
     g_autoptr(GOptionContext) context = g_option_context_new(
-        "[SIM [INPUT] | TOUR | SCENE.ini | CHECKPOINT.npz | SKETCH.cl | PLUGIN.so]");
+        "[SIM [INPUT] | TOUR | SCENE.ini | CHECKPOINT.npz | SKETCH.cl | PLUGIN.so | RECORDING]");
     g_option_context_set_summary(
         context,
         "Shows GPU kernels at work, live, on CUDA, OpenCL or the CPU. Press H in the window.\n\n"
         "  kernelscope PROGRAM.cu [-- ARG…]   run a whole CUDA program, with or without a GPU\n"
+        "  kernelscope capture DIR -- COMMAND…   record an OpenCL or CUDA program's launches\n"
         "  kernelscope list [SIM]      the sims, or one sim's parameters and presets\n"
         "  kernelscope list tours      the built-in tours\n"
         "  kernelscope list commands   every command, with its keys\n"
@@ -141,10 +146,7 @@ void options_clear(Options *options) {
     }
 }
 
-bool options_allow(const Options *options, const char *allowed, size_t max_words, GError **error) {
-    if (g_strv_length(options->words) > max_words)
-        return refusal(error, "unexpected '%s'; see 'kernelscope --help'",
-                       options->words[max_words]);
+char *options_find_other(const Options *options, const char *allowed) {
     g_auto(GStrv) names = split_words(allowed);
     Options copy = *options;
     g_autofree GOptionEntry *entries = entries_for(&copy);
@@ -152,9 +154,17 @@ bool options_allow(const Options *options, const char *allowed, size_t max_words
         const bool given = entry->arg == G_OPTION_ARG_NONE ? *(gboolean *)entry->arg_data
                                                            : *(void **)entry->arg_data != NULL;
         if (given && !g_strv_contains((const char *const *)names, entry->long_name))
-            return refusal(error, "'%s' does not take --%s", options->words[0], entry->long_name);
+            return g_strdup(entry->long_name);
     }
-    return true;
+    return NULL;
+}
+
+bool options_allow(const Options *options, const char *allowed, size_t max_words, GError **error) {
+    if (g_strv_length(options->words) > max_words)
+        return refusal(error, "unexpected '%s'; see 'kernelscope --help'",
+                       options->words[max_words]);
+    g_autofree char *other = options_find_other(options, allowed);
+    return !other || refusal(error, "'%s' does not take --%s", options->words[0], other);
 }
 
 bool options_apply(const Options *options, Scene *scene, GError **error) {

@@ -13,6 +13,8 @@ typedef struct {
     GStrv csvs, outputs, saves, screenshots, records, plots;
     char *fps, *advance, *rewind;
     char *kernels, *compare, *tolerance, *time_limit;
+    GStrv only_kernels, more_files;
+    char *launches, *limit;
     GStrv overs, ys;
     char *warmup, *repeats;
     char *preflight; // The hidden --preflight, with which the program starts its preflight worker.
@@ -25,11 +27,6 @@ typedef struct {
     double start_time; // As now() gives it.
 } Options;
 
-// Loops over the values of a repeatable option, which may be NULL. `value` is a char **.
-// NOLINTBEGIN(bugprone-macro-parentheses): `value` is declared.
-#define EACH_VALUE(values, value) for (char **value = (values); value && *value; value++)
-// NOLINTEND(bugprone-macro-parentheses)
-
 // Parses `argv` into `options`, which must start as zeros. For --help, it prints that and exits.
 bool options_parse(Options *options, char **argv, GError **error);
 void options_clear(Options *options);
@@ -38,6 +35,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Options, options_clear)
 // Refuses any option that was given and is not in `allowed`, a list of long names such as "device
 // set". Also refuses more than `max_words` words.
 bool options_allow(const Options *options, const char *allowed, size_t max_words, GError **error);
+
+// Returns the first option that was given and is not in `allowed`, for the caller to free. Or NULL.
+char *options_find_other(const Options *options, const char *allowed);
 
 // Applies --preset to `scene`, then the settings that go with an INPUT, and then --set and --seed.
 bool options_apply(const Options *options, Scene *scene, GError **error);

@@ -1,11 +1,16 @@
-// Builds and runs a whole CUDA program, for the default subcommand and for `profile`.
+// Builds and runs a whole CUDA program, for the default subcommand, `profile` and `capture`.
 #include "user/program.h"
 
 #include "base/fault.h"
+#include "cli/capture_options.h"
 #include "cli/json.h"
 #include "cli/json_output.h"
 #include "cli/profile_output.h"
 #include "cli/subcommands.h"
+#include "io/file.h"
+#include "user/program_watcher.h"
+
+#define PROGRAM_OPTIONS "define include with headless time-limit "
 
 static const double default_time_limit = 10;
 
@@ -15,12 +20,16 @@ typedef struct {
     Profiler *profiler;
 } Conclusion;
 
+static int keep_status(ProgramOutcome outcome, G_GNUC_UNUSED const void *context) {
+    return outcome.has_found_fault ? STATUS_FOUND
+           : outcome.status < 0    ? STATUS_FAILED
+                                   : outcome.status;
+}
+
 static int conclude(ProgramOutcome outcome, const void *context) {
     const Conclusion *conclusion = context;
     const bool json = conclusion->options->json;
-    const int status = outcome.has_found_fault ? STATUS_FOUND
-                       : outcome.status < 0    ? STATUS_FAILED
-                                               : outcome.status;
+    const int status = keep_status(outcome, NULL);
     json_t *result = json_pack(
         "{so ss so so}", "program", json_text(conclusion->path), "device", conclusion->device,
         "status", outcome.status < 0 ? json_null() : json_integer(outcome.status), "launches",
@@ -67,35 +76,130 @@ static bool parse_time_limit(const char *text, double *seconds, GError **error) 
            refusal(error, "--time-limit takes a number of seconds, not '%s'", text);
 }
 
-Status cli_program(const Options *options, bool profiles) {
-    char **words = options->words + profiles;
-    g_autoptr(GError) error = NULL;
-    ProgramRecipe recipe = {words[0], options->defines, options->include_folders,
-                            .purpose = profiles         ? PTX_TO_COUNT
-                                       : options->check ? PTX_TO_CHECK
-                                                        : PTX_TO_RUN};
-    double time_limit = 0;
-    if (!options_allow(options,
-                       profiles ? "define include json headless time-limit"
-                                : "define include json headless time-limit device check",
-                       SIZE_MAX, &error) ||
-        !parse_time_limit(options->time_limit, &time_limit, &error) ||
-        !choose_gpu(options, profiles, &recipe.is_for_gpu, &error))
-        return error_report(error);
-    g_autoptr(ProgramBuild) build = program_build(recipe, &error);
-    if (!build)
-        return error_report(error);
-    if (!recipe.is_for_gpu)
-        log_error("%s runs on simt, a simulated GPU, so any times that it prints are not a GPU's",
-                  recipe.path);
-    g_autoptr(Profiler) profiler = profiles ? profiler_new() : NULL;
-    const Conclusion conclusion = {options, recipe.path, recipe.is_for_gpu ? "cuda" : "simt",
-                                   profiler};
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+// What a run needs of the options. The plan points into it.
+typedef struct {
+    GStrv arguments, options, more_files;
+    RecordedRun plan;
+} Invocation;
+
+static void invocation_clear(Invocation *invocation) {
+    g_strfreev(invocation->arguments);
+    g_strfreev(invocation->options);
+    g_strfreev(invocation->more_files);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Invocation, invocation_clear)
+
+static GStrv compiler_words(const Options *options, GStrv files) {
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    const struct {
+        const char *prefix;
+        GStrv values;
+    } lists[] = {{"-D", options->defines}, {"-I", options->include_folders}, {"", files}};
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
+        EACH_VALUE (lists[i].values, value) {
+            const bool looks_like_option = !*lists[i].prefix && strchr("-@", **value);
+            g_autofree char *word =
+                g_strconcat(looks_like_option ? "./" : lists[i].prefix, *value, NULL);
+            g_strv_builder_add(words, word);
+        }
+    }
+    return g_strv_builder_end(words);
+}
+
+static bool invocation_read(Invocation *invocation, const Options *options, char **words,
+                            bool profiles, GError **error) {
+    g_autoptr(GStrvBuilder) arguments = g_strv_builder_new();
     for (char **word = words; *word; word++)
         if (word != words + 1 || !g_str_equal(*word, "--"))
-            g_strv_builder_add(builder, *word);
-    g_auto(GStrv) arguments = g_strv_builder_end(builder);
-    return (Status)program_run(&(ProgramPlan){build, arguments, options->check, profiler,
-                                              time_limit, conclude, &conclusion});
+            g_strv_builder_add(arguments, *word);
+    *invocation =
+        (Invocation){g_strv_builder_end(arguments), compiler_words(options, NULL),
+                     options->more_files ? compiler_words(options, options->more_files) : NULL};
+    RecordedRun *plan = &invocation->plan;
+    plan->recipe = (ProgramRecipe){words[0], invocation->options, invocation->more_files,
+                                   .purpose = profiles         ? PTX_TO_COUNT
+                                              : options->check ? PTX_TO_CHECK
+                                                               : PTX_TO_RUN};
+    plan->run = (ProgramPlan){NULL, invocation->arguments, options->check, .conclude = keep_status};
+    plan->capture.recording = (RecordingPlan){NULL, invocation->arguments, .cuda_file = words[0],
+                                              options->defines, options->include_folders};
+    EACH_VALUE (options->more_files, path)
+        if (has_extension(*path, ".cu"))
+            return refusal(error, "--with takes host code; #include '%s' in the program instead",
+                           *path);
+    return parse_time_limit(options->time_limit, &plan->run.time_limit, error) &&
+           capture_options_read(options, &plan->capture, error) &&
+           choose_gpu(options, profiles, &plan->recipe.is_for_gpu, error);
+}
+
+static Status run_alone(const Options *options, RecordedRun *plan, bool profiles) {
+    g_autoptr(GError) error = NULL;
+    g_autoptr(ProgramBuild) build = program_build(plan->recipe, &error);
+    if (!build)
+        return error_report(error);
+    g_autoptr(Profiler) profiler = profiles ? profiler_new() : NULL;
+    plan->run.build = build;
+    plan->run.profiler = profiler;
+    plan->run.conclude = conclude;
+    plan->run.context = &(Conclusion){options, plan->recipe.path,
+                                      plan->recipe.is_for_gpu ? "cuda" : "simt", profiler};
+    return (Status)program_run(&plan->run);
+}
+
+// The options that were for the program are not passed on to its recording.
+static Status run_and_open(const Options *options, const RecordedRun *plan) {
+    g_autoptr(GError) error = NULL;
+    g_autoptr(ProgramWatcher) watcher = program_watcher_new(plan, &error);
+    int status = STATUS_DONE;
+    const int64_t launches = watcher ? program_watcher_record(watcher, &status, &error) : -1;
+    if (launches < 0)
+        return error_report(error);
+    if (launches == 0) {
+        log_error("there is no launch to show");
+        return (Status)status;
+    }
+    if (!options->headless)
+        program_watcher_start(watcher);
+    Options replay = *options;
+    replay.words = (char *[]){(char *)program_watcher_recording(watcher), NULL};
+    replay.device = plan->recipe.is_for_gpu ? "cuda" : "simt";
+    replay.defines = replay.include_folders = replay.more_files = replay.only_kernels = NULL;
+    replay.launches = replay.limit = NULL;
+    const Status replay_status = cli_run(&replay);
+    return options->headless && replay_status == STATUS_DONE ? (Status)status : replay_status;
+}
+
+// Without a window, the launches are recorded only if an option such as --dump needs them.
+static bool opens_launches(const Options *options) {
+    g_autofree char *other = options_find_other(options, PROGRAM_OPTIONS "json device check");
+    const bool has_display = g_getenv("DISPLAY") || g_getenv("WAYLAND_DISPLAY");
+    return other || (has_display && !options->headless && !options->json);
+}
+
+Status cli_program(const Options *options, bool profiles) {
+    g_autoptr(GError) error = NULL;
+    g_auto(Invocation) invocation = {0};
+    if ((profiles && !options_allow(options, PROGRAM_OPTIONS "json", SIZE_MAX, &error)) ||
+        !invocation_read(&invocation, options, options->words + profiles, profiles, &error))
+        return error_report(error);
+    return !profiles && opens_launches(options) ? run_and_open(options, &invocation.plan)
+                                                : run_alone(options, &invocation.plan, profiles);
+}
+
+Status cli_capture_program(const Options *options, const char *folder, GStrv command) {
+    g_autoptr(GError) error = NULL;
+    g_auto(Invocation) invocation = {0};
+    RecordedRun *plan = &invocation.plan;
+    if (!options_allow(options, PROGRAM_OPTIONS "device check " CAPTURE_OPTIONS, SIZE_MAX,
+                       &error) ||
+        !invocation_read(&invocation, options, command, false, &error))
+        return error_report(error);
+    plan->capture.recording.folder = folder;
+    g_autoptr(ProgramBuild) build = program_build(plan->recipe, &error);
+    g_autoptr(CaptureServer) server = build ? capture_server_new(&plan->capture, &error) : NULL;
+    if (!server)
+        return error_report(error);
+    plan->run.build = build;
+    plan->run.capture = server;
+    return capture_report(server, program_run(&plan->run));
 }

@@ -21,6 +21,7 @@
 #include "session/tour_scene.h"
 #include "ui/figure.h"
 #include "ui/window.h"
+#include "user/recording.h"
 #include "user/sketch_migration.h"
 
 enum { MAX_SIDE = 8192 };
@@ -100,7 +101,10 @@ static const KsSim *find_target(const char *target, GError **error) {
     g_auto(GStrv) tours = tour_names();
     g_autofree char *joined = g_strjoinv(", ", tours);
     g_autofree char *file = g_strconcat(target, ".ini", NULL);
-    if (g_file_test(file, G_FILE_TEST_EXISTS))
+    if (g_file_test(target, G_FILE_TEST_IS_DIR))
+        (void)refusal(error, "the folder '%s' is no recording, as it has no " RECORDING_INDEX,
+                      target);
+    else if (g_file_test(file, G_FILE_TEST_EXISTS))
         (void)refusal(error, "unknown sim '%s'; for the file, give its whole name, '%s'", target,
                       file);
     else
@@ -232,6 +236,9 @@ bool request_read(Request *request, const Options *options, const KsSim *user_si
     if (options->overs || options->warmup || options->repeats || options->ys || options->log)
         return refusal(
             error, "--over, --warmup, --repeats, --y and --log belong to 'kernelscope sweep SIM'");
+    if (options->more_files || options->only_kernels || options->launches || options->limit)
+        return refusal(error, "--with, --only, --launches and --limit belong to a whole CUDA "
+                              "program or to 'kernelscope capture'");
     size_t unused = 0;
     const bool is_read =
         read_start(request, options, user_sim, error) &&

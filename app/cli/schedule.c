@@ -3,6 +3,7 @@
 #include "cli/built_ins.h"
 #include "cli/paths.h"
 #include "io/protected_files.h"
+#include "user/recording.h"
 
 static bool read_scheduled(GArray *schedule, const Snapshot *saved, const char *text,
                            GError **error) {
@@ -47,6 +48,10 @@ GArray *schedule_read(const Options *options, const Snapshot *saved, GError **er
         add_at_start(schedule, "advance", options->advance);
     if (options->records)
         add_at_start(schedule, "record", options->records[0]);
+    const char *target = options->words[0];
+    if (target && is_recording_path(target) && !options->headless && !options->steps &&
+        !options->tour && !saved)
+        add_at_start(schedule, "step", ""); // The window opens on the first launch, paused.
     for (char **at = options->ats; at && *at; at++) {
         if (!read_scheduled(schedule, saved, *at, error)) {
             g_prefix_error(error, "--at '%s': ", *at);

@@ -4,6 +4,7 @@
 #include "cli/built_ins.h"
 #include "cli/crash_recovery.h"
 #include "cli/interrupt.h"
+#include "compile/program_build.h"
 #include "debug/debugger.h"
 #include "debug/reference_run.h"
 #include "session/run_plan.h"
@@ -23,7 +24,7 @@ bool is_attended(const Options *options) {
 
 bool uses_hot_reload(const Options *options) {
     const char *target = options->words[0];
-    return options->kernels || (target && is_sketch_path(target) && !options->headless);
+    return options->kernels || (target && is_reloadable_path(target) && !options->headless);
 }
 
 Status supervise_if_needed(const Options *options, const char *target, SupervisorPlan plan,
@@ -34,7 +35,7 @@ Status supervise_if_needed(const Options *options, const char *target, Superviso
         !parse_non_negative(options->time_limit, "--time-limit", &plan.time_limit, &error))
         return error_report(error);
     const bool has_user_code = options->kernels || options->defines ||
-                               (target && (is_sketch_path(target) || is_plugin_path(target)));
+                               (target && (is_reloadable_path(target) || is_plugin_path(target)));
     return has_user_code ? supervisor_run(plan, run, data) : run(data, NULL);
 }
 
@@ -129,7 +130,7 @@ static bool read_request(Startup *startup, GError **error) {
     if (user_code->folder && !(startup->source_set = user_code_read(user_code, error)))
         return false;
     const KsSim *user_sim = user_code->plugin;
-    const bool may_wait = is_attended(startup->options);
+    const bool may_wait = is_attended(startup->options) && !user_code->recording;
     if (user_code->sketch &&
         !(user_sim = user_code_sketch(user_code, startup->source_set, may_wait ? NULL : error))) {
         if (!may_wait)
@@ -316,6 +317,13 @@ static bool looks_back_at_start(const Startup *startup) {
     return looks_back;
 }
 
+// A recording is replayed by the kind of driver that it was made with, if there is one.
+static const char *device_for_recording(DeviceRegistry *registry, const KsSim *sim) {
+    g_autofree char *nvcc = nvcc_find();
+    const char *native = !(sim->rungs->needs & KS_NEEDS_CUDA) ? "opencl" : nvcc ? "cuda" : NULL;
+    return native && registry_find(registry, native, NULL) ? native : "simt";
+}
+
 bool startup_open(Startup *startup, const Options *options, Supervisor *supervisor,
                   GError **error) {
     *startup = (Startup){options, supervisor, .device = options->device, .paused = options->paused};
@@ -329,6 +337,8 @@ bool startup_open(Startup *startup, const Options *options, Supervisor *supervis
         return false;
     interrupt_block();
     startup->registry = registry_for(startup->user_code, options, supervisor);
+    if (!startup->device && startup->user_code->recording)
+        startup->device = device_for_recording(startup->registry, startup->request.scene->sim);
     registry_setup(startup->registry)->uses_openings =
         is_attended(options) && !options->ats && !options->kernels && !options->check &&
         !options->compare && !options->expects && !options->dumps && !options->outputs &&

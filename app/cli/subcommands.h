@@ -18,4 +18,9 @@ Status cli_edit(const Options *options);
 // status is the program's own, which may be any number.
 Status cli_program(const Options *options, bool profiles);
 
+Status cli_capture(const Options *options);
+
+// Records a CUDA program in `folder`. `command` is its file and its arguments.
+Status cli_capture_program(const Options *options, const char *folder, GStrv command);
+
 #endif

@@ -102,14 +102,6 @@ static char *run_clang(const char *clang, const char *flags, const char *text, G
     return has_run && status == 0 ? g_steal_pointer(&output) : NULL;
 }
 
-// Names a file in a way that changes when it is upgraded.
-static char *file_version(const char *path) {
-    GStatBuf status = {0};
-    if (path)
-        g_stat(path, &status);
-    return g_strdup_printf("%lld-%lld", (long long)status.st_size, (long long)status.st_mtime);
-}
-
 static char *build_as_written(const char *clang, const char *flags, bool is_opencl,
                               PtxPurpose purpose, const char *text, GError **error) {
     g_autofree char *to_ir = g_strconcat(flags, CLANG_TO_IR, NULL);

@@ -1,5 +1,7 @@
 #include "compile/disk_cache.h"
 
+#include <glib/gstdio.h>
+
 #include <string.h>
 
 // A cache file holds the binary's SHA-256 in hexadecimal, and then the binary. The digest is
@@ -31,4 +33,11 @@ void cache_store(const char *target, const char *text, GBytes *binary) {
     g_string_append_len(contents, g_bytes_get_data(binary, NULL), (gssize)g_bytes_get_size(binary));
     if (g_mkdir_with_parents(folder, 0700) == 0)
         g_file_set_contents(path, contents->str, (gssize)contents->len, NULL);
+}
+
+char *file_version(const char *path) {
+    GStatBuf status = {0};
+    if (path)
+        g_stat(path, &status);
+    return g_strdup_printf("%lld-%lld", (long long)status.st_size, (long long)status.st_mtime);
 }

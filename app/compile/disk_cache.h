@@ -16,4 +16,8 @@ GBytes *cache_load(const char *target, const char *text);
 // Stores a binary, and replaces any that has the same key.
 void cache_store(const char *target, const char *text, GBytes *binary);
 
+// Names a file, such as a compiler, in a way that changes when it is upgraded. `path` may be NULL.
+// The caller frees the result.
+char *file_version(const char *path);
+
 #endif

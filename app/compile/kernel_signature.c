@@ -57,9 +57,19 @@ static void parameter_clear(void *data) {
     g_free(parameter->type_text);
 }
 
+Signature *signature_new(char *name, char *place) {
+    Signature *signature = g_new0(Signature, 1);
+    signature->name = name;
+    signature->place = place;
+    signature->parameters = g_array_new(FALSE, FALSE, sizeof(KernelParameter));
+    g_array_set_clear_func(signature->parameters, parameter_clear);
+    return signature;
+}
+
 void signature_free(void *signature) {
     Signature *own = signature;
     g_free(own->name);
+    g_free(own->symbol);
     g_free(own->place);
     g_array_unref(own->parameters);
     g_free(own);
@@ -73,11 +83,8 @@ Signature *signature_parse(const char *text, const Token *keyword) {
     if (token_ends_head(token) || !token_is(token + 1, "("))
         return NULL;
 
-    Signature *signature = g_new0(Signature, 1);
-    signature->name = g_strndup(token->start, token->length);
-    signature->place = token_place(text, token);
-    signature->parameters = g_array_new(FALSE, FALSE, sizeof(KernelParameter));
-    g_array_set_clear_func(signature->parameters, parameter_clear);
+    Signature *signature =
+        signature_new(g_strndup(token->start, token->length), token_place(text, token));
     const Token *close = token_after_brackets(token + 1) - 1;
     const Token *first = token + 2;
     for (const Token *at = first; at <= close; at++) {

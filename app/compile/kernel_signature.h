@@ -29,6 +29,7 @@ enum {
 
 typedef struct {
     char *name;
+    char *symbol;       // In a whole program, its demangled name. Otherwise NULL.
     char *place;        // Where the kernel is defined, as "file:line".
     GArray *parameters; // An array of KernelParameter.
 } Signature;
@@ -36,6 +37,9 @@ typedef struct {
 // Parses the signature that follows `keyword`, a `kernel` or `__global__` token in `text`. Returns
 // a new Signature, or NULL if no kernel follows.
 Signature *signature_parse(const char *text, const Token *keyword);
+
+// Returns a new Signature without parameters. It takes ownership of both strings.
+Signature *signature_new(char *name, char *place);
 void signature_free(void *signature);
 
 // Merges another definition of a kernel into its first, since an #if may pick either. A parameter

@@ -1,18 +1,17 @@
-#define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier): for nftw.
 #include "compile/program_build.h"
 
-#include <ftw.h>
-#include <gio/gio.h>
 #include <string.h>
 
 #include "base/fault.h"
 #include "base/system.h"
+#include "compile/build_folder.h"
 #include "compile/clang_build.h"
+#include "compile/disk_cache.h"
 #include "compile/instrument_ir.h"
 #include "compile/vector_components.h"
 #include "io/file.h"
 
-enum { MAX_FILE_SIZE = 16 << 20, MAX_LOG_LINES = 40 };
+enum { MAX_FILE_SIZE = 16 << 20 };
 
 #define CLANG_FLAGS                                                                        \
     "-std=c++17 -w -Wno-c++11-narrowing -Wno-register -Wno-reserved-user-defined-literal " \
@@ -52,94 +51,6 @@ bool is_program_file(const char *path) {
 char *nvcc_find(void) {
     char *on_path = g_find_program_in_path("nvcc");
     return on_path ? on_path : g_find_program_in_path("/usr/local/cuda/bin/nvcc");
-}
-
-// Running the compilers.
-
-// Starts a compiler with `flags`, the user's options if there is a `recipe`, and then the arguments
-// up to a NULL. One that begins with '@' is a path within `folder`.
-G_GNUC_NULL_TERMINATED static GSubprocess *start(const char *folder, const ProgramRecipe *recipe,
-                                                 const char *compiler, const char *flags, ...) {
-    g_autoptr(GPtrArray) words = g_ptr_array_new_with_free_func(g_free);
-    g_ptr_array_add(words, g_strdup(compiler));
-    g_auto(GStrv) split = split_words(flags);
-    for (char **word = split; *word; word++)
-        g_ptr_array_add(words, g_strdup(*word));
-    for (char **define = recipe ? recipe->defines : NULL; define && *define; define++)
-        g_ptr_array_add(words, g_strconcat("-D", *define, NULL));
-    for (char **path = recipe ? recipe->include_folders : NULL; path && *path; path++)
-        g_ptr_array_add(words, g_strconcat("-I", *path, NULL));
-    va_list arguments;
-    va_start(arguments, flags);
-    for (const char *word; (word = va_arg(arguments, const char *));)
-        g_ptr_array_add(words,
-                        *word == '@' ? g_build_filename(folder, word + 1, NULL) : g_strdup(word));
-    va_end(arguments);
-    g_ptr_array_add(words, NULL);
-    return g_subprocess_newv((const char *const *)words->pdata,
-                             G_SUBPROCESS_FLAGS_STDOUT_PIPE | G_SUBPROCESS_FLAGS_STDERR_MERGE,
-                             NULL);
-}
-
-// Keeps the messages about the user's files, each with its lines of source.
-static char *errors_in(const char *log, const char *folder) {
-    g_auto(GStrv) lines = g_strsplit(log, "\n", 0);
-    GString *errors = g_string_new(NULL);
-    bool keeps = true;
-    unsigned kept = 0;
-    for (char **line = lines; *line && kept < MAX_LOG_LINES; line++) {
-        if (g_regex_match_simple(
-                "^(In file included|\\d+ errors? (generated|detected)|clang.*: error: linker)",
-                *line, G_REGEX_RAW, 0))
-            keeps = false;
-        else if (g_regex_match_simple("^\\S.*: (note|(fatal )?error)", *line, G_REGEX_RAW, 0))
-            keeps = strstr(*line, "error") ||
-                    !(g_str_has_prefix(*line, folder) || g_str_has_prefix(*line, "/usr/"));
-        if (keeps && **line) {
-            g_string_append_printf(errors, "\n%s", *line);
-            kept++;
-        }
-    }
-    return g_string_free(errors, FALSE);
-}
-
-// Waits for a compiler, and frees it. An error that is already set is kept.
-static bool finish(GSubprocess *started, const char *folder, GError **error) {
-    g_autoptr(GSubprocess) process = started;
-    g_autoptr(GBytes) output = NULL;
-    const bool has_run =
-        process && g_subprocess_communicate(process, NULL, NULL, &output, NULL, NULL);
-    if (*error || (has_run && g_subprocess_get_successful(process)))
-        return !*error;
-    g_autofree char *log = has_run && g_bytes_get_size(output) > 0
-                               ? g_strndup(g_bytes_get_data(output, NULL), g_bytes_get_size(output))
-                               : g_strdup("the compiler could not be run");
-    g_autofree char *errors = errors_in(log, folder);
-    return refusal(error, "%s", errors);
-}
-
-static bool write_in(const char *folder, const char *name, const char *text, GError **error) {
-    g_autofree char *path = g_build_filename(folder, name, NULL);
-    g_autofree char *parent = g_path_get_dirname(path);
-    g_mkdir_with_parents(parent, 0700);
-    return g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0600, error);
-}
-
-static char *read_in(const char *folder, const char *name, GError **error) {
-    g_autofree char *path = g_build_filename(folder, name, NULL);
-    char *text = NULL;
-    g_file_get_contents(path, &text, NULL, error);
-    return text;
-}
-
-static bool write_embedded(const char *folder, const char *embedded, GError **error) {
-    g_auto(GStrv) names = embedded_files(embedded);
-    bool ok = true;
-    for (char **name = names; ok && *name; name++) {
-        g_autofree char *path = g_build_filename(embedded, *name, NULL);
-        ok = write_in(folder, path, embedded_text(path), error);
-    }
-    return ok;
 }
 
 // The build with clang.
@@ -210,41 +121,55 @@ static bool instrument(const char *clang, const char *folder, PtxPurpose purpose
     g_autofree char *narrowed = ir ? access_vector_components(ir) : NULL;
     g_autofree char *instrumented = ir ? instrument_ir(narrowed, purpose != PTX_TO_CHECK) : NULL;
     return ir && write_in(folder, "program.ll", instrumented, error) &&
-           finish(start(folder, NULL, clang, "-S -w " CLANG_FROM_IR CLANG_CUDA_TARGET,
-                        "@program.ll", "-o", "@program.ptx", NULL),
-                  folder, error);
+           compiler_finish(compiler_start(folder, NULL, clang,
+                                          "-S -w " CLANG_FROM_IR CLANG_CUDA_TARGET, "@program.ll",
+                                          "-o", "@program.ptx", NULL),
+                           folder, error);
 }
 
 #define WITH_OUR_HEADERS \
     "-isystem", "@include", "-isystem", "@kernels", "-include", "@runtime/prelude.h"
 
+static bool write_clang_headers(const char *folder, GError **error) {
+    return write_embedded(folder, "kernels/prelude", error) &&
+           write_stand_in_headers(folder, error) &&
+           write_in(folder, "device.cu", device_file, error);
+}
+
+static GSubprocess *start_device_code(const char *clang, const char *folder,
+                                      const ProgramRecipe *recipe) {
+    g_autofree char *program = g_strdup_printf("-DKS_PROGRAM=\"%s\"", recipe->path);
+    return compiler_start(folder, recipe->options, clang,
+                          recipe->purpose != PTX_TO_RUN ? CLANG_DEVICE CLANG_TO_IR
+                                                        : CLANG_DEVICE "-O2 -gline-tables-only",
+                          WITH_OUR_HEADERS, "-iquote", ".", program, "@device.cu", "-o",
+                          "@program.ptx", NULL);
+}
+
 // The host's code is given an empty file in place of its kernels, which lets both be built at once.
 static bool build_with_clang(const char *clang, const char *folder, const ProgramRecipe *recipe,
                              GError **error) {
-    if (!write_embedded(folder, "kernels/prelude", error) ||
-        !write_stand_in_headers(folder, error) ||
-        !write_in(folder, "device.cu", device_file, error) || !write_in(folder, "empty", "", error))
+    if (!write_clang_headers(folder, error) || !write_in(folder, "empty", "", error))
         return false;
     const bool as_written = recipe->purpose != PTX_TO_RUN;
-    g_autofree char *program = g_strdup_printf("-DKS_PROGRAM=\"%s\"", recipe->path);
-    GSubprocess *runtime = start(folder, NULL, clang, CLANG_FLAGS "-c -fPIC",
-                                 "@runtime/runtime.cpp", "-o", "@runtime.o", NULL);
-    GSubprocess *device =
-        start(folder, recipe, clang,
-              as_written ? CLANG_DEVICE CLANG_TO_IR : CLANG_DEVICE "-O2 -gline-tables-only",
-              WITH_OUR_HEADERS, "-iquote", ".", program, "@device.cu", "-o", "@program.ptx", NULL);
-    GSubprocess *host =
-        start(folder, recipe, clang, CLANG_CUDA "--cuda-host-only -c -MMD " HOST_FLAGS,
-              WITH_OUR_HEADERS, "-Xclang", "-fcuda-include-gpubinary", "-Xclang", "@empty", "-MF",
-              "@program.d", recipe->path, "-o", "@program.o", NULL);
-    finish(host, folder, error);
-    finish(device, folder, error);
-    return finish(runtime, folder, error) &&
+    GSubprocess *runtime = compiler_start(folder, NULL, clang, CLANG_FLAGS "-c -fPIC",
+                                          "@runtime/runtime.cpp", "-o", "@runtime.o", NULL);
+    GSubprocess *device = start_device_code(clang, folder, recipe);
+    GSubprocess *host = compiler_start(
+        folder, recipe->options, clang, CLANG_CUDA "--cuda-host-only -c -MMD " HOST_FLAGS,
+        WITH_OUR_HEADERS, "-Xclang", "-fcuda-include-gpubinary", "-Xclang", "@empty", "-MF",
+        "@program.d", recipe->path, "-o", "@program.o", NULL);
+    compiler_finish(host, folder, error);
+    compiler_finish(device, folder, error);
+    return compiler_finish(runtime, folder, error) &&
            (!as_written || instrument(clang, folder, recipe->purpose, error)) &&
-           finish(start(folder, NULL, clang,
-                        "--driver-mode=g++ -shared -pthread -Wl,-Bsymbolic,--no-undefined",
-                        "@program.o", "@runtime.o", "-o", "@program", NULL),
-                  folder, error);
+           compiler_finish(
+               compiler_start(
+                   folder, recipe->more_files, clang,
+                   HOST_FLAGS
+                   " -w --driver-mode=g++ -shared -pthread -Wl,-Bsymbolic,--no-undefined",
+                   "@program.o", "@runtime.o", "-o", "@program", NULL),
+               folder, error);
 }
 
 // The builds with nvcc.
@@ -253,66 +178,82 @@ static bool build_with_clang(const char *clang, const char *folder, const Progra
 static bool build_with_nvcc(const char *nvcc, const char *folder, const ProgramRecipe *recipe,
                             GError **error) {
     g_autofree char *host_flags = g_strdelimit(g_strdup(HOST_FLAGS), " ", ',');
-    GSubprocess *runtime = start(folder, NULL, nvcc, "-c -w -Xcompiler -fPIC -DKS_HAS_TOOLKIT",
-                                 "@runtime/runtime.cpp", "-o", "@runtime.o", NULL);
-    finish(start(folder, recipe, nvcc, "-c -w -x cu -arch=compute_75 -MMD --keep",
-                 recipe->purpose == PTX_TO_CHECK ? "-G" : "-lineinfo", "-Xcompiler", host_flags,
-                 "--keep-dir", "@.", "-MF", "@program.d", recipe->path, "-o", "@program.o", NULL),
-           folder, error);
-    if (!finish(runtime, folder, error))
+    GSubprocess *runtime =
+        compiler_start(folder, NULL, nvcc, "-c -w -Xcompiler -fPIC -DKS_HAS_TOOLKIT",
+                       "@runtime/runtime.cpp", "-o", "@runtime.o", NULL);
+    compiler_finish(compiler_start(folder, recipe->options, nvcc,
+                                   "-c -w -x cu -arch=compute_75 -MMD --keep",
+                                   recipe->purpose == PTX_TO_CHECK ? "-G" : "-lineinfo",
+                                   "-Xcompiler", host_flags, "--keep-dir", "@.", "-MF",
+                                   "@program.d", recipe->path, "-o", "@program.o", NULL),
+                    folder, error);
+    if (!compiler_finish(runtime, folder, error))
         return false;
     g_autofree char *name = g_path_get_basename(recipe->path);
     g_autofree char *kept = g_strdup_printf("%.*s.ptx", (int)(strlen(name) - strlen(".cu")), name);
     g_autofree char *ptx = read_in(folder, kept, error);
     return ptx && write_in(folder, "program.ptx", ptx, error) &&
-           finish(start(folder, NULL, nvcc,
-                        "-shared -cudart none --no-device-link -Xlinker -Bsymbolic,--no-undefined",
-                        "@program.o", "@runtime.o", "-o", "@program", NULL),
-                  folder, error);
+           compiler_finish(compiler_start(folder, recipe->more_files, nvcc,
+                                          "-w -O2 -Xcompiler -fPIC -shared -cudart none "
+                                          "--no-device-link -Xlinker -Bsymbolic,--no-undefined",
+                                          "@program.o", "@runtime.o", "-o", "@program", NULL),
+                           folder, error);
 }
 
+// Returns the options for the libraries whose headers the program's own file names.
+static char *libraries_for(const char *path) {
+    static const char *const libraries[][2] = {
+        {"<cublas", "-lcublas"},     {"<cufft", "-lcufft"},
+        {"<curand.h", "-lcurand"},   {"<cusparse", "-lcusparse"},
+        {"<cusolver", "-lcusolver"}, {"<cudnn", "-lcudnn"},
+        {"<cuda.h", "-lcuda"},       {"<omp.h", "-Xcompiler -fopenmp"}};
+    g_autofree char *text = read_text(path, NULL);
+    GString *options = g_string_new(NULL);
+    for (size_t i = 0; text && i < G_N_ELEMENTS(libraries); i++)
+        if (strstr(g_strdelimit(text, "\"", '<'), libraries[i][0]))
+            g_string_append_printf(options, " %s", libraries[i][1]);
+    return g_string_free(options, FALSE);
+}
+
+// The linker sends the program's calls of the wrapped functions to runtime/capture_gpu.cpp.
 static bool build_for_gpu(const char *nvcc, const char *folder, const ProgramRecipe *recipe,
                           GError **error) {
-    return finish(start(folder, recipe, nvcc, "-w -O2 -lineinfo -x cu -arch=native", recipe->path,
-                        "-o", "@program", NULL),
-                  folder, error);
+    g_autofree char *libraries = libraries_for(recipe->path);
+    g_autofree char *flags =
+        g_strconcat("-w -O2 -lineinfo -arch=native -Xlinker --wrap=cudaLaunchKernel,"
+                    "--wrap=__cudaLaunchKernel,--wrap=__cudaRegisterVar -ldl",
+                    libraries, NULL);
+    GSubprocess *capture = compiler_start(folder, NULL, nvcc, "-c -w", "@runtime/capture_gpu.cpp",
+                                          "-o", "@capture.o", NULL);
+    compiler_finish(compiler_start(folder, recipe->options, nvcc, flags, "-x", "cu", "-c",
+                                   recipe->path, "-o", "@program.o", NULL),
+                    folder, error);
+    return compiler_finish(capture, folder, error) &&
+           compiler_finish(compiler_start(folder, recipe->more_files, nvcc, flags, "@program.o",
+                                          "@capture.o", "-o", "@program", NULL),
+                           folder, error);
 }
 
 // The user's source.
 
-static void add_file(Source *source, GString *all, const char *path) {
-    char *text = g_hash_table_contains(source->files, path) ? NULL : read_text(path, NULL);
-    if (!text)
-        return;
-    g_autofree char *name = g_strdelimit(g_strdup(path), "\"\\\n", '_');
-    g_string_append_printf(all, "\n#line 1 \"%s\"\n%s", name, text);
-    g_hash_table_insert(source->files, g_strdup(path), text);
+static void add_file(GHashTable *files, const char *path) {
+    char *text = g_hash_table_contains(files, path) ? NULL : read_text(path, NULL);
+    if (text)
+        g_hash_table_insert(files, g_strdup(path), text);
 }
 
 // The compiler has listed the files that it read, as a rule for make.
 static Source *read_source(const char *folder, const char *path) {
-    Source *source = g_new(Source, 1);
-    *source = (Source){.signatures = g_ptr_array_new_with_free_func(signature_free),
-                       .files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
-                       .is_cuda_c = true};
-    GString *all = g_string_new(NULL);
-    add_file(source, all, path);
+    g_autoptr(GHashTable) files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    add_file(files, path);
     g_autofree char *rule = read_in(folder, "program.d", NULL);
     g_auto(GStrv) words = NULL;
     if (rule)
         g_shell_parse_argv(rule, NULL, &words, NULL);
     for (char **word = words; word && *word; word++)
         if (!g_str_has_prefix(*word, folder) && !strstr(*word, "/bin/../"))
-            add_file(source, all, g_str_has_prefix(*word, "./") ? *word + 2 : *word);
-    source->text = g_string_free(all, FALSE);
-    g_autoptr(GArray) tokens = tokens_scan(source->text);
-    for (const Token *token = (Token *)tokens->data; token->length > 0; token++) {
-        Signature *found =
-            token_is(token, "__global__") ? signature_parse(source->text, token) : NULL;
-        if (found)
-            g_ptr_array_add(source->signatures, found);
-    }
-    return source;
+            add_file(files, g_str_has_prefix(*word, "./") ? *word + 2 : *word);
+    return source_of_cuda_program(path, files);
 }
 
 // Says which part of CUDA is missing, if that is what the compiler's errors come from. Errors in
@@ -358,11 +299,12 @@ static bool build_in(const char *folder, const ProgramRecipe *recipe, GError **e
         return failure(error, recipe->is_for_gpu
                                   ? "\na program needs nvcc to run on a GPU; use --device simt"
                                   : "\nthere is no compiler; install clang 14 or later");
+    if (!write_embedded(folder, "runtime", error))
+        return false;
     if (recipe->is_for_gpu)
         return build_for_gpu(nvcc, folder, recipe, error);
-    const bool ok = write_embedded(folder, "runtime", error) &&
-                    (clang ? build_with_clang(clang, folder, recipe, error)
-                           : build_with_nvcc(nvcc, folder, recipe, error));
+    const bool ok = clang ? build_with_clang(clang, folder, recipe, error)
+                          : build_with_nvcc(nvcc, folder, recipe, error);
     if (!ok)
         name_missing_feature(error);
     return ok;
@@ -393,15 +335,90 @@ ProgramBuild *program_build(ProgramRecipe recipe, GError **error) {
     return build->ptx ? g_steal_pointer(&build) : NULL;
 }
 
-static int remove_entry(const char *path, G_GNUC_UNUSED const struct stat *status,
-                        G_GNUC_UNUSED int kind, G_GNUC_UNUSED struct FTW *place) {
-    return remove(path);
+// A program's kernels alone.
+
+// A program that ran on a GPU may use a part of CUDA that only the toolkit's headers have.
+static bool build_ptx(const char *folder, const ProgramRecipe *recipe, GError **error) {
+    g_autofree char *clang = clang_find();
+    g_autofree char *nvcc = nvcc_find();
+    g_autoptr(GError) why = NULL;
+    if (clang && write_embedded(folder, "runtime", &why) && write_clang_headers(folder, &why) &&
+        compiler_finish(start_device_code(clang, folder, recipe), folder, &why))
+        return recipe->purpose == PTX_TO_RUN || instrument(clang, folder, recipe->purpose, error);
+    if (!nvcc && why)
+        name_missing_feature(&why);
+    if (!nvcc)
+        return refusal(error, "%s", why ? why->message : "\ninstall clang 14 or later");
+    const bool is_unoptimised =
+        recipe->purpose == PTX_TO_CHECK || recipe->purpose == PTX_TO_TRACE_FAULT;
+    return compiler_finish(compiler_start(folder, recipe->options, nvcc,
+                                          "-ptx -w -x cu -arch=compute_75",
+                                          is_unoptimised ? "-G" : "-lineinfo", recipe->path, "-o",
+                                          "@program.ptx", NULL),
+                           folder, error);
+}
+
+static bool build_cubin(const char *folder, const ProgramRecipe *recipe, int architecture,
+                        GError **error) {
+    g_autofree char *nvcc = nvcc_find();
+    g_autofree char *flags = g_strdup_printf("-cubin -w -x cu -arch=sm_%d", architecture);
+    if (!nvcc)
+        return refusal(error, "\na program needs nvcc to run on a GPU; use --device simt");
+    return compiler_finish(compiler_start(folder, recipe->options, nvcc, flags, recipe->path, "-o",
+                                          "@program.cubin", NULL),
+                           folder, error);
+}
+
+static GBytes *build_kernels_in(const char *folder, const Source *source, PtxPurpose purpose,
+                                int architecture, GError **error) {
+    g_autofree char *sources = g_strconcat(folder, "/sources/", NULL);
+    g_autofree char *path = g_strconcat(sources, source->main_file, NULL);
+    const ProgramRecipe recipe = {path, source->options, .purpose = purpose};
+    bool ok = true;
+    GHashTableIter files;
+    g_hash_table_iter_init(&files, source->files);
+    for (void *name, *text; ok && g_hash_table_iter_next(&files, &name, &text);)
+        ok = write_in(sources, name, text, error);
+    ok = ok && (architecture > 0 ? build_cubin(folder, &recipe, architecture, error)
+                                 : build_ptx(folder, &recipe, error));
+    if (!ok) {
+        GString *message = g_string_new((*error)->message);
+        g_string_replace(message, sources, "", 0);
+        g_free((*error)->message);
+        (*error)->message = g_string_free(message, FALSE);
+    }
+    g_autofree char *built =
+        g_build_filename(folder, architecture > 0 ? "program.cubin" : "program.ptx", NULL);
+    return ok ? file_read_unprotected(built, SIZE_MAX, error) : NULL;
+}
+
+GBytes *program_build_kernels(const Source *source, PtxPurpose purpose, int architecture,
+                              GError **error) {
+    g_autofree char *clang = clang_find();
+    g_autofree char *nvcc = nvcc_find();
+    g_autofree char *clang_version = file_version(clang);
+    g_autofree char *nvcc_version = file_version(nvcc);
+    g_autofree char *our_version = file_version("/proc/self/exe");
+    g_autofree char *options = source->options ? g_strjoinv("\n", source->options) : g_strdup("");
+    g_autofree char *target =
+        g_strdup_printf("%s %s %s %d %d %s %s", clang_version, nvcc_version, our_version, purpose,
+                        architecture, source->main_file, options);
+    GBytes *code = cache_load(target, source->text);
+    g_autofree char *folder = code ? NULL : g_dir_make_tmp("kernelscope-XXXXXX", error);
+    if (!folder)
+        return code;
+    GError *why = NULL;
+    if ((code = build_kernels_in(folder, source, purpose, architecture, &why)))
+        cache_store(target, source->text, code);
+    else
+        g_propagate_error(error, why);
+    remove_tree(folder);
+    return code;
 }
 
 void program_build_free(ProgramBuild *build) {
-    enum { OPEN_FOLDERS = 8 };
     if (build->folder)
-        nftw(build->folder, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+        remove_tree(build->folder);
     g_free(build->folder);
     g_free(build->binary);
     g_free(build->ptx);

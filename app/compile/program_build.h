@@ -11,7 +11,8 @@
 
 typedef struct {
     const char *path;
-    GStrv defines, include_folders; // Either may be NULL.
+    GStrv options;    // Each is "-DNAME=VALUE" or "-IFOLDER". It may be NULL.
+    GStrv more_files; // Those options, and then the program's other files of host code. Or NULL.
     bool is_for_gpu;
     PtxPurpose purpose; // For simt.
 } ProgramRecipe;
@@ -35,5 +36,10 @@ char *nvcc_find(void);
 ProgramBuild *program_build(ProgramRecipe recipe, GError **error);
 void program_build_free(ProgramBuild *build);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ProgramBuild, program_build_free)
+
+// Builds only the kernels of a Source with a `main_file`. It returns PTX for simt if `architecture`
+// is 0, and otherwise a cubin for that GPU, such as 90. The caller drops the reference.
+GBytes *program_build_kernels(const Source *source, PtxPurpose purpose, int architecture,
+                              GError **error);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include "compile/clang_build.h"
 #include "compile/nvrtc_build.h"
+#include "compile/program_build.h"
 
 #define INSTALL_CLANG "install clang 14 or later"
 
@@ -23,6 +24,10 @@ char *ptx_compilers(GError **error) {
 }
 
 char *ptx_build(const Source *source, PtxPurpose purpose, GError **error) {
+    if (source->main_file) {
+        g_autoptr(GBytes) code = program_build_kernels(source, purpose, 0, error);
+        return code ? g_strndup(g_bytes_get_data(code, NULL), g_bytes_get_size(code)) : NULL;
+    }
     g_autofree char *clang = clang_find();
     g_autoptr(GError) why = NULL;
     char *ptx = clang ? clang_build(clang, source, purpose, &why) : NULL;

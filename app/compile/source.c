@@ -136,6 +136,10 @@ static Source *source_expand(const char *path, SourceReader *read, void *context
     return source;
 }
 
+static bool begins_kernel(const Source *source, const Token *token) {
+    return source->is_cuda_c ? token_is(token, "__global__") : token_is_keyword(token, "kernel");
+}
+
 static bool find_kernels(Source *source, const GArray *tokens, GError **error) {
     unsigned kernels = 0;
     for (const Token *token = (Token *)tokens->data; token->length > 0; token++) {
@@ -143,8 +147,7 @@ static bool find_kernels(Source *source, const GArray *tokens, GError **error) {
         source->reads_grid_size |=
             token_is(token, "get_global_size") || token_is(token, "get_num_groups");
         source->uses_host_types |= token_is(token, "KsRandom");
-        const bool is_kernel =
-            source->is_cuda_c ? token_is(token, "__global__") : token_is_keyword(token, "kernel");
+        const bool is_kernel = begins_kernel(source, token);
         if (is_kernel && !check_kernel(source->text, token, ++kernels, error))
             return false;
         Signature *found = is_kernel ? signature_parse(source->text, token) : NULL;
@@ -175,7 +178,54 @@ Source *source_load_sketch(const char *path, SourceReader *read, void *context, 
     return g_steal_pointer(&source);
 }
 
+static void find_plain_kernels(Source *source) {
+    g_autoptr(GArray) tokens = tokens_scan(source->text);
+    for (const Token *token = (Token *)tokens->data; token->length > 0; token++) {
+        Signature *found = begins_kernel(source, token) && source->signatures->len < MAX_KERNELS
+                               ? signature_parse(source->text, token)
+                               : NULL;
+        if (found)
+            g_ptr_array_add(source->signatures, found);
+    }
+    source->is_sketch = source->is_user_code = true;
+}
+
+Source *source_load_recorded(const char *path, SourceReader *read, void *context, GError **error) {
+    Source *source = source_expand(path, read, context, error);
+    if (source)
+        find_plain_kernels(source);
+    return source;
+}
+
+Source *source_of_cuda_program(const char *main_file, GHashTable *files) {
+    GString *text = g_string_new(NULL);
+    g_autoptr(GList) paths = g_list_sort(g_hash_table_get_keys(files), (GCompareFunc)strcmp);
+    for (const GList *path = paths; path; path = path->next) {
+        g_autofree char *name = g_strdelimit(g_strdup(path->data), "\"\\\n", '_');
+        g_string_append_printf(text, "\n#line 1 \"%s\"\n%s", name,
+                               (const char *)g_hash_table_lookup(files, path->data));
+    }
+    Source *source = g_new(Source, 1);
+    *source =
+        (Source){g_string_free(text, FALSE), g_ptr_array_new_with_free_func(signature_free),
+                 g_hash_table_ref(files), .is_cuda_c = true, .main_file = g_strdup(main_file)};
+    find_plain_kernels(source);
+    return source;
+}
+
+Source *source_copy(const Source *source) {
+    Source *copy = g_memdup2(source, sizeof *source);
+    copy->text = g_strdup(source->text);
+    copy->options = g_strdupv(source->options);
+    copy->main_file = g_strdup(source->main_file);
+    g_ptr_array_ref(copy->signatures);
+    g_hash_table_ref(copy->files);
+    return copy;
+}
+
 void source_free(Source *source) {
+    g_strfreev(source->options);
+    g_free(source->main_file);
     g_free(source->text);
     g_ptr_array_unref(source->signatures);
     g_hash_table_unref(source->files);
@@ -185,6 +235,21 @@ void source_free(Source *source) {
 void source_define(Source *source, const char *definition) {
     g_autofree char *rest = source->text;
     source->text = g_strconcat("\n#define ", definition, "\n", rest, NULL);
+}
+
+void source_define_option(Source *source, const char *option) {
+    g_auto(GStrv) sides = g_strsplit(option, "=", 2);
+    g_autofree char *line = g_strconcat(sides[0], " ", sides[0] && sides[1] ? sides[1] : "1", NULL);
+    source_define(source, line);
+    if (source->main_file)
+        source_add_option(source, g_strconcat("-D", option, NULL));
+}
+
+void source_add_option(Source *source, char *option) {
+    const unsigned count = source->options ? g_strv_length(source->options) : 0;
+    source->options = g_renew(char *, source->options, count + 2);
+    source->options[count] = option;
+    source->options[count + 1] = NULL;
 }
 
 Source *source_of_program(const KsProgram *program, GError **error) {

@@ -20,6 +20,11 @@ typedef struct {
     bool is_user_code; // The code is the user's, so it has not been through our tests.
     bool is_reversed;  // Number the work items backwards, to expose races.
     bool fast_math;
+    GStrv options; // More options for the compiler, as a recorded program gave them. Or NULL.
+
+    // For a whole CUDA program, the one of `files` that has main(). Those are then compiled, and
+    // not `text`. Otherwise NULL.
+    char *main_file;
 } Source;
 
 // A callback that returns a file's text, or NULL if there is no such file. `display_name` gets the
@@ -38,6 +43,17 @@ Source *source_load(const char *path, SourceReader *read, void *context, GError 
 // `defines` are "NAME" or "NAME=VALUE" as for -D, and may be NULL.
 Source *source_load_sketch(const char *path, SourceReader *read, void *context, GStrv defines,
                            GError **error);
+
+// Loads the OpenCL C of a recorded program. Its compiler has accepted it, so nothing is refused
+// that only hides a kernel from our own parser.
+Source *source_load_recorded(const char *path, SourceReader *read, void *context, GError **error);
+
+// Returns a new Source for a whole CUDA program, with the text of each of `files`, a table of
+// strings that it keeps a reference to.
+Source *source_of_cuda_program(const char *main_file, GHashTable *files);
+
+// Returns a new Source, which shares the signatures and the files.
+Source *source_copy(const Source *source);
 void source_free(Source *source);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Source, source_free)
 
@@ -46,6 +62,12 @@ GStrv source_includes(const char *text);
 
 // Defines a macro above the first line, as "NAME" or "NAME VALUE".
 void source_define(Source *source, const char *definition);
+
+// Defines a macro as -D does, from "NAME" or "NAME=VALUE".
+void source_define_option(Source *source, const char *option);
+
+// Adds to the source's `options`, and takes ownership of the string.
+void source_add_option(Source *source, char *option);
 
 // Returns a new Source from a program's embedded file, in that program's precision.
 Source *source_of_program(const KsProgram *program, GError **error);

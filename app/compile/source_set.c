@@ -7,8 +7,6 @@
 #include "compile/shipped_kernels.h"
 #include "io/file.h"
 
-enum { MAX_FILE_SIZE = 1 << 20 };
-
 static SourceSet *source_set_new(const char *folder, const char *sketch) {
     SourceSet *source_set = g_atomic_rc_box_new(SourceSet);
     *source_set = (SourceSet){g_strdup(folder), g_strdup(sketch),
@@ -49,7 +47,7 @@ static const char *edited_text(const SourceSet *source_set, const char *path) {
 }
 
 static char *read_text(const char *path, GError **error) {
-    g_autoptr(GBytes) bytes = file_read(path, MAX_FILE_SIZE, error);
+    g_autoptr(GBytes) bytes = file_read(path, MAX_SET_FILE_SIZE, error);
     size_t size = 0;
     const char *data = bytes ? g_bytes_get_data(bytes, &size) : NULL;
     if (size > 0 && memchr(data, '\0', size))
@@ -65,14 +63,13 @@ static char *read_text(const char *path, GError **error) {
 // Adds a file and all that it includes to the set, as far as the folder has those files.
 // NOLINTNEXTLINE(misc-no-recursion): includes nest, and each file is entered once.
 static bool add_with_includes(SourceSet *source_set, const char *path, GError **error) {
-    enum { MAX_FILES = 256 };
     g_autofree char *full_path = source_set_path(source_set, path);
     if (g_hash_table_contains(source_set->files, path) ||
         !g_file_test(full_path, G_FILE_TEST_IS_REGULAR))
         return true;
-    if (g_hash_table_size(source_set->files) == MAX_FILES)
+    if (g_hash_table_size(source_set->files) == MAX_SET_FILES)
         return refusal(error, "'%s' is one too many: kernels may have up to %d files", full_path,
-                       MAX_FILES);
+                       MAX_SET_FILES);
     char *text = read_text(full_path, error);
     if (!text)
         return false;
@@ -97,6 +94,16 @@ SourceSet *source_set_read(const char *folder, const char *sketch, GError **erro
                     full_path);
     }
     return ok ? g_steal_pointer(&source_set) : NULL;
+}
+
+SourceSet *source_set_read_all(const char *folder, const char *sketch, GError **error) {
+    g_autoptr(SourceSet) source_set = source_set_new(folder, sketch);
+    g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
+    for (const char *name; entries && (name = g_dir_read_name(entries));)
+        if (!strchr(".#", *name) && !g_str_has_suffix(name, "~") &&
+            !add_with_includes(source_set, name, error))
+            return NULL;
+    return g_steal_pointer(&source_set);
 }
 
 GStrv source_set_changes(const SourceSet *from, const SourceSet *to) {

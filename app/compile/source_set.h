@@ -5,6 +5,8 @@
 
 #include "compile/source.h"
 
+enum { MAX_SET_FILES = 256, MAX_SET_FILE_SIZE = 1 << 20 };
+
 typedef struct {
     char *folder;
     char *sketch;      // The sketch's name within the folder, or NULL for a folder of kernels.
@@ -14,6 +16,10 @@ typedef struct {
 // Reads a sketch and its includes into a new set. If `sketch` is NULL, it reads whichever of the
 // built-in kernel files the folder has copies of, and their includes.
 SourceSet *source_set_read(const char *folder, const char *sketch, GError **error);
+
+// Reads every file of a folder into a new set, apart from hidden ones and editors' backups.
+// `sketch` is as in a SourceSet, and need not be among them.
+SourceSet *source_set_read_all(const char *folder, const char *sketch, GError **error);
 
 // Returns a new set with one sketch, whose name and text are given.
 SourceSet *source_set_of_text(const char *sketch, const char *text);

@@ -248,9 +248,10 @@ static bool check_not_failed(const Engine *engine, GError **error) {
                    engine_device(engine)->id);
 }
 
-bool engine_queue_step(Engine *engine, BufferSet *buffer_set, const KsRung *rung, Queue *queue,
-                       GError **error) {
+static bool queue_step(Engine *engine, uint64_t steps_done, BufferSet *buffer_set,
+                       const KsRung *rung, Queue *queue, GError **error) {
     KsRun run = deferred_run(engine);
+    run.step = steps_done;
     run.buffer_set = buffer_set;
     run.rung = rung;
     run.queue = queue;
@@ -259,6 +260,23 @@ bool engine_queue_step(Engine *engine, BufferSet *buffer_set, const KsRung *rung
     call_for_results(&run, engine->scene->sim->step);
     engine->is_stochastic |= run.random_stream > 0;
     return run_complete(&run, error);
+}
+
+bool engine_queue_step(Engine *engine, BufferSet *buffer_set, const KsRung *rung, Queue *queue,
+                       GError **error) {
+    return queue_step(engine, engine->step, buffer_set, rung, queue, error);
+}
+
+uint64_t engine_inspected_step(const Engine *engine) {
+    const bool is_in_step = engine_is_mid_step(engine) && !engine->preparing;
+    if (engine->scene->sim->independent_steps && !is_in_step && engine->step > 0)
+        return engine->step;
+    return engine->step + 1;
+}
+
+bool engine_queue_inspected_step(Engine *engine, Queue *queue, GError **error) {
+    return queue_step(engine, engine_inspected_step(engine) - 1, engine->buffer_set, engine->rung,
+                      queue, error);
 }
 
 static bool begin_step(Engine *engine, GError **error) {
@@ -697,9 +715,12 @@ bool engine_change(Engine *engine, const Scene *wanted, bool restart, GError **e
     if (!info ||
         (engine->columns_are_fixed && !scene_check_same_columns(engine->scene, scene, error)))
         return false;
-    if (scene_needs_restart(engine->scene, scene) || scene->input != engine->scene->input)
+    if (scene_needs_restart(engine->scene, scene) || scene->input != engine->scene->input) {
+        g_autoptr(Snapshot) same_step =
+            scene->sim->independent_steps ? snapshot_new(scene_copy(scene), engine->step) : NULL;
         return begin_on(engine, registry_find(engine->context.registry, info->id, error), scene,
-                        NULL, error);
+                        same_step, error);
+    }
     if (info != here && !engine_move(engine, info, error))
         return false;
     Device *device = engine->buffer_set->device;

@@ -99,6 +99,14 @@ KsRun engine_side_run(Engine *engine);
 bool engine_queue_step(Engine *engine, BufferSet *buffer_set, const KsRung *rung, Queue *queue,
                        GError **error);
 
+// Returns the number, from 1, of the step that the debugging tools look at. It is the one under
+// way, or between steps the next. For a sim with independent steps, it is the one just taken
+// instead.
+uint64_t engine_inspected_step(const Engine *engine);
+
+// Queues that step, for the engine's own buffers.
+bool engine_queue_inspected_step(Engine *engine, Queue *queue, GError **error);
+
 // Returns the rate, in the sim's unit, that a step would have if it took one second.
 double engine_work(Engine *engine);
 

@@ -1,10 +1,33 @@
 #include "core/job.h"
 
+#include <string.h>
+
 enum { MAX_GROUP_DEPTH = 64 }; // CUDA's limit on a group's size along the third axis.
 
 const KsBuffer *job_buffer(const Job *job, size_t argument) {
     const KsArgument *given = &job->arguments[argument];
     return given->type == KS_BUFFER ? *(const KsBuffer *const *)given->value : NULL;
+}
+
+const IndirectBuffer *job_indirect_buffer(const Job *job, size_t argument) {
+    const KsArgument *given = &job->arguments[argument];
+    return given->type == KS_BUFFER && given->size == sizeof(IndirectBuffer) ? given->value : NULL;
+}
+
+void job_set_pointer(const Job *job, const IndirectBuffer *indirect, uint64_t address) {
+    address += indirect->offset;
+    memcpy((char *)job->arguments[indirect->argument].value + indirect->byte, &address,
+           sizeof address);
+}
+
+static void bind_indirect(Operation *operation, const Job *job, const IndirectBuffer *indirect,
+                          BufferSet *buffer_set) {
+    const Memory *memory = buffer_set_find(buffer_set, indirect->buffer)->memory;
+    if (indirect->variable)
+        operation->variables[operation->variable_count++] =
+            (LaunchVariable){indirect->variable, memory};
+    else
+        job_set_pointer(job, indirect, GPOINTER_TO_SIZE(memory->handle));
 }
 
 bool job_may_change(const Job *job, const KsBuffer *buffer) {
@@ -23,6 +46,10 @@ Operation job_bind_launch(const Job *job, const Kernel *kernel, KsItems items,
                            .shared_bytes = job->grid.shared_bytes,
                            .groups_stay_whole = job->grid.groups_stay_whole};
     for (size_t i = 0; i < job->argument_count; i++) {
+        if (job_indirect_buffer(job, i)) {
+            bind_indirect(&operation, job, job_indirect_buffer(job, i), buffer_set);
+            continue;
+        }
         const KernelParameter *parameter =
             &g_array_index(kernel->signature->parameters, KernelParameter, i);
         const KsArgument *argument = &job->arguments[i];

@@ -15,6 +15,18 @@ typedef struct Continuation {
     GDestroyNotify clear;
 } Continuation;
 
+// A launch of a recorded CUDA program may use a buffer that is not simply one of the kernel's
+// arguments. It then has a further argument after the kernel's own, of type KS_BUFFER, with this as
+// its value.
+typedef struct {
+    const KsBuffer *buffer;
+    const char *variable; // The __device__ or __constant__ variable that the buffer holds, or NULL.
+
+    // Otherwise one of the kernel's arguments is a pointer into the buffer, or a struct with one.
+    uint32_t argument, byte; // Where that pointer is.
+    uint64_t offset;         // The byte of the buffer that it points to.
+} IndirectBuffer;
+
 typedef struct {
     OperationKind kind;
 
@@ -37,6 +49,12 @@ typedef struct {
 
 // Returns the buffer that a launch passes as that argument, or NULL if the argument is a value.
 const KsBuffer *job_buffer(const Job *job, size_t argument);
+
+// Returns the argument's value if it is an IndirectBuffer, and otherwise NULL.
+const IndirectBuffer *job_indirect_buffer(const Job *job, size_t argument);
+
+// Writes an indirect buffer's pointer into the job's arguments, for a buffer at that address.
+void job_set_pointer(const Job *job, const IndirectBuffer *indirect, uint64_t address);
 
 // Whether the job could write to the buffer.
 bool job_may_change(const Job *job, const KsBuffer *buffer);

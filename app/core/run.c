@@ -214,9 +214,8 @@ static bool argument_is_usable(KsRun *run, const KsArgument *argument) {
     return buffer && run_allows(run, buffer->memory, "a kernel on host state");
 }
 
-// Some drivers abort the program on such a launch.
-static bool check_shared_size(const DeviceInfo *device, const Kernel *kernel, KsGrid grid,
-                              const KsArgument *arguments, GError **error) {
+bool check_shared_size(const DeviceInfo *device, const Kernel *kernel, KsGrid grid,
+                       const KsArgument *arguments, GError **error) {
     const Signature *signature = kernel->signature;
     double size = (double)kernel->shared_size + grid.shared_bytes;
     for (unsigned i = 0; i < signature->parameters->len; i++)

@@ -65,6 +65,10 @@ bool run_allows(KsRun *run, const void *needed, const char *call);
 // if it is there already, or if the string has grown very long.
 void warning_add(char **warnings, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
+// Refuses a launch that needs more shared memory than the device has. Some drivers would abort.
+bool check_shared_size(const DeviceInfo *device, const Kernel *kernel, KsGrid grid,
+                       const KsArgument *arguments, GError **error);
+
 // Returns the rate, in the sim's unit, that a step would have if it took one second.
 double run_work(KsRun *run);
 

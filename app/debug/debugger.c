@@ -14,7 +14,10 @@ enum { MAX_RECORDED_BYTES = 256 << 20 };
 // Prefixes the diagnostic's text with the step in which it was found.
 static void add_step_to_diagnostic(Debugger *debugger, const Engine *engine) {
     g_autofree char *text = debugger->diagnostic.text;
-    if (engine_is_starting(engine))
+    if (engine_sim(engine)->independent_steps)
+        debugger->diagnostic.text = g_strdup_printf(
+            "in %s %" G_GUINT64_FORMAT ", %s", engine_sim(engine)->step_name, debugger->step, text);
+    else if (engine_is_starting(engine))
         debugger->diagnostic.text = g_strconcat("at the start, ", text, NULL);
     else
         debugger->diagnostic.text = g_strdup_printf(
@@ -116,6 +119,7 @@ static bool before_step(EngineHooks *hooks, Engine *engine, bool is_step, GError
     if (debugger->trial == TRY_FOR_GPUS && !engine_device(engine)->is_gpu)
         debugger->trial = TRY_NEVER;
     note_next_step(debugger, engine);
+    debugger->step = engine_steps(engine) + is_step;
     if (debugger->inspector.is_open)
         inspector_attach(&debugger->inspector, engine_sim(engine), NULL);
     debugger->inspector.marked = NULL;

@@ -39,6 +39,8 @@ typedef struct {
     bool records_steps;    // Each step is recorded, so that `writer` can look back at it.
     StepRecord *last_step; // The one under way, or else the one that gave the state. Or NULL.
 
+    uint64_t step; // The one under way, from 1. While the sim prepares, the one before.
+
     Trial trial;
     SimtModules *trial_modules;
     const KsRung *tried_rung; // Under TRY_FOR_GPUS, the last one. Any other gets its own trial.

@@ -15,7 +15,7 @@ static void append_sizes(GString *text, const uint32_t sizes[3], const KsGrid *g
 static char *describe_launch(BufferSet *buffer_set, const Job *job) {
     const Kernel *kernel = device_kernel(buffer_set->device, &job->kernel, NULL);
     GString *text = g_string_new(job->kernel.name);
-    for (size_t i = 0; kernel && i < job->argument_count; i++) {
+    for (size_t i = 0; kernel && i < kernel->signature->parameters->len; i++) {
         const KsArgument *argument = &job->arguments[i];
         const KernelParameter *parameter =
             &g_array_index(kernel->signature->parameters, KernelParameter, i);

@@ -72,6 +72,19 @@ static void copy_variables(const SimtModule *module, Device *device, const Kerne
     }
 }
 
+static void set_recorded_variables(const SimtModule *module, const Operands *operands) {
+    for (size_t i = 0; i < operands->job->argument_count; i++) {
+        const IndirectBuffer *indirect = job_indirect_buffer(operands->job, i);
+        const Region *variable = indirect && indirect->variable
+                                     ? simt_module_variable(module, indirect->variable)
+                                     : NULL;
+        GBytes *contents =
+            variable ? operands->at[operands_find(operands, indirect->buffer)].before : NULL;
+        if (variable && variable->size == g_bytes_get_size(contents))
+            memcpy(variable->bytes, g_bytes_get_data(contents, NULL), variable->size);
+    }
+}
+
 static void bind_arguments(SimtReplay *replay, const Operands *operands,
                            const Signature *signature) {
     static const uint64_t null_pointer = 0; // For a buffer that is empty.
@@ -82,7 +95,10 @@ static void bind_arguments(SimtReplay *replay, const Operands *operands,
         const int operand = operands_find(operands, job_buffer(job, i));
         replay->arguments[i] = (void *)job->arguments[i].value;
         replay->sizes[i] = job->arguments[i].size;
-        if (job_buffer(job, i)) {
+        const IndirectBuffer *indirect = job_indirect_buffer(job, i);
+        if (indirect && !indirect->variable) {
+            job_set_pointer(job, indirect, replay->addresses[operand]);
+        } else if (job_buffer(job, i)) {
             replay->arguments[i] =
                 operand < 0 ? (void *)&null_pointer : &replay->addresses[operand];
         } else if (g_array_index(signature->parameters, KernelParameter, i).is_local) {
@@ -106,13 +122,14 @@ bool simt_replay_prepare(SimtReplay *replay, SimtModules *modules, const Operand
         modules->pool = thread_pool_new(thread_pool_size());
     if (!modules->keeps_variables)
         copy_variables(module, device, kernel);
+    set_recorded_variables(module, operands);
     replay->run = dry_run_new(module);
     bind_arguments(replay, operands, kernel->signature);
     replay->plan = (LaunchPlan){
         {module, program, kernel->signature, .dynamic_shared_size = job->grid.shared_bytes},
         replay->arguments,
         replay->sizes,
-        job->argument_count,
+        kernel->signature->parameters->len,
         MAX_SHARED_SIZE,
         modules->pool};
     Grid *grid = &replay->plan.grid;

@@ -50,7 +50,9 @@ static RungSource describe_rung(Engine *engine, SimtModules *modules) {
 
 void source_panel_refresh(SourcePanel *panel, Engine *engine, SimtModules *modules) {
     SourceReport *report = &panel->report;
-    const unsigned changes = run_version_changes(&panel->version, engine);
+    unsigned changes = run_version_changes(&panel->version, engine);
+    if (engine_sim(engine)->independent_steps && changes & CHANGED_STEP)
+        changes |= CHANGED_PROBLEM; // Each step may launch another kernel.
     if (!report->is_open ||
         !(changes & (CHANGED_PROBLEM | CHANGED_RUNG | CHANGED_SOURCE | CHANGED_DEVICE)))
         return;

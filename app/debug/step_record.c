@@ -5,7 +5,9 @@ static StepRecord *empty_record(const Engine *engine) {
     StepRecord *record = g_rc_box_new(StepRecord);
     *record = (StepRecord){engine_sim(engine),
                            engine_rung(engine),
-                           engine_is_starting(engine) ? 0 : engine_steps(engine) + 1,
+                           engine_is_starting(engine) && !engine_sim(engine)->independent_steps
+                               ? 0
+                               : engine_inspected_step(engine),
                            .shapes = g_new0(KsShape, buffer_set->count + 1),
                            contents_new(engine_sim(engine)),
                            queue_new((QueueOptions){0})};
@@ -58,8 +60,7 @@ StepRecord *step_record_new(Engine *engine, GError **error) {
     g_autoptr(StepRecord) record = empty_record(engine);
     g_autoptr(Queue) next_step = queue_new((QueueOptions){0});
     const Queue *jobs = engine_is_mid_step(engine) ? engine_step_queue(engine) : next_step;
-    if (jobs == next_step &&
-        !engine_queue_step(engine, buffer_set, engine_rung(engine), next_step, error))
+    if (jobs == next_step && !engine_queue_inspected_step(engine, next_step, error))
         return NULL;
     record->is_whole = engine_progress(engine) == 0;
     for (size_t i = 0; queue_job(jobs, i); i++)

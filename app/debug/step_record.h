@@ -19,8 +19,8 @@ typedef struct {
     GArray *auxiliary; // An AuxiliaryCopy of each such buffer that the jobs use.
 } StepRecord;
 
-// Records what is left of the step under way, or between steps the next one. The engine must not be
-// in the middle of a launch.
+// Records what is left of the step under way, or between steps that of engine_inspected_step(). The
+// engine must not be in the middle of a launch.
 StepRecord *step_record_new(Engine *engine, GError **error);
 
 // Records one launch of the engine's, from the operands that were read before it.

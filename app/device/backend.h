@@ -38,6 +38,10 @@ struct Backend {
     // This member is NULL in a backend whose programs have no variables that can change.
     bool (*read_variable)(void *context, const Kernel *kernel, const char *name, void *bytes,
                           size_t size);
+    // Queues a copy from the memory to the variable, or back. It does nothing if the program has no
+    // such variable of that size, as after an edit. This member is NULL if `read_variable` is.
+    void (*copy_variable)(void *context, const Kernel *kernel, LaunchVariable variable,
+                          bool is_to_memory);
 
     // This member is NULL in a backend that cannot tell.
     Occupancy (*occupancy)(void *context, const Kernel *kernel, uint32_t group_size,

@@ -2,7 +2,9 @@
 #include <string.h>
 
 #include "base/thread_pool.h"
+#include "compile/mangling.h"
 #include "compile/nvrtc_build.h"
+#include "compile/program_build.h"
 #include "device/cuda_graph.h"
 
 enum { GL_DEVICES_ALL = 1, MAX_GL_DEVICES = 16, ALLOCATION_ALIGNMENT = 256 };
@@ -35,6 +37,7 @@ typedef struct {
     CUmodule module;
     CUdeviceptr first_group_address; // The address of the prelude's ks_first_group.
     uint32_t first_group[3];         // The value that was last uploaded there.
+    GHashTable *symbols; // For a whole program, as mangled_symbols_in() gives them. Or NULL.
 } Module;
 
 static int attribute_of(const Driver *api, CUdevice device, CUdevice_attribute attribute) {
@@ -170,6 +173,7 @@ static void unload(void *context, void *module) {
     const Driver *api = make_current(context);
     graph_cache_clear(((Cuda *)context)->graphs);
     api->cuModuleUnload(((Module *)module)->module);
+    g_clear_pointer(&((Module *)module)->symbols, g_hash_table_unref);
     g_free(module);
 }
 
@@ -177,17 +181,26 @@ static void *build(void *context, G_GNUC_UNUSED const KsProgram *program, const 
                    GError **error) {
     const Cuda *cuda = context;
     const Driver *api = make_current(cuda);
-    g_autoptr(GBytes) cubin =
-        nvrtc_build(source, architecture_of(api, cuda->device), api->version / 1000, error);
+    const int architecture = architecture_of(api, cuda->device);
+    g_autoptr(GBytes) cubin = source->main_file
+                                  ? program_build_kernels(source, PTX_TO_RUN, architecture, error)
+                                  : nvrtc_build(source, architecture, api->version / 1000, error);
     Module module = {0};
     if (!cubin || !TRY(cuModuleLoadData, &module.module, g_bytes_get_data(cubin, NULL)))
         return NULL;
-    if (!TRY(cuModuleGetGlobal, &module.first_group_address, NULL, module.module,
-             "ks_first_group")) {
+    if (source->main_file) { // It has no prelude, and its launches are never sliced.
+        module.symbols = mangled_symbols_in(cubin);
+    } else if (!TRY(cuModuleGetGlobal, &module.first_group_address, NULL, module.module,
+                    "ks_first_group")) {
         api->cuModuleUnload(module.module);
         return NULL;
     }
     return g_memdup2(&module, sizeof module);
+}
+
+static const char *symbol_for(const Module *module, const char *demangled) {
+    const char *mangled = module->symbols ? g_hash_table_lookup(module->symbols, demangled) : NULL;
+    return mangled ? mangled : demangled;
 }
 
 static bool find(void *context, Kernel *kernel, GError **error) {
@@ -196,7 +209,10 @@ static bool find(void *context, Kernel *kernel, GError **error) {
     CUfunction function = NULL;
     int max_threads = 0;
     int shared_size = 0;
-    if (!TRY(cuModuleGetFunction, &function, module->module, kernel->signature->name) ||
+    const Signature *signature = kernel->signature;
+    const char *symbol =
+        symbol_for(module, signature->symbol ? signature->symbol : signature->name);
+    if (!TRY(cuModuleGetFunction, &function, module->module, symbol) ||
         !TRY(cuFuncGetAttribute, &max_threads, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, function) ||
         !TRY(cuFuncGetAttribute, &shared_size, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, function) ||
         !TRY(cuFuncSetAttribute, function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
@@ -219,6 +235,21 @@ static bool read_variable(void *context, const Kernel *kernel, const char *name,
            found_size == size &&
            api->cuMemcpyDtoHAsync(bytes, address, size, cuda->compute) == CUDA_SUCCESS &&
            api->cuStreamSynchronize(cuda->compute) == CUDA_SUCCESS;
+}
+
+static void copy_variable(void *context, const Kernel *kernel, LaunchVariable variable,
+                          bool is_to_memory) {
+    const Cuda *cuda = context;
+    const Driver *api = make_current(cuda);
+    const Module *module = kernel->module;
+    const CUdeviceptr memory = (CUdeviceptr)variable.memory->handle;
+    CUdeviceptr address = 0;
+    size_t size = 0;
+    if (api->cuModuleGetGlobal(&address, &size, module->module,
+                               symbol_for(module, variable.name)) == CUDA_SUCCESS &&
+        size == variable.memory->size)
+        api->cuMemcpyDtoDAsync(is_to_memory ? memory : address, is_to_memory ? address : memory,
+                               size, cuda->compute);
 }
 
 // The driver gives the count. Its cause is the first limit that would allow no more than that.
@@ -503,6 +534,7 @@ const Backend cuda_backend = {
     .unload = unload,
     .find = find,
     .read_variable = read_variable,
+    .copy_variable = copy_variable,
     .occupancy = occupancy,
     .submit = submit,
     .finish = finish,

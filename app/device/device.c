@@ -258,6 +258,12 @@ static bool attribute_to_kernel(const Kernel *kernel, bool has_others, GError **
         error, fault_in_kernel(kind, has_others ? "" : signature->name, signature->place));
 }
 
+static void copy_variables(const Device *device, const Operation *launch, bool is_to_memory) {
+    for (size_t i = 0; i < launch->variable_count; i++)
+        device->backend->copy_variable(device->context, launch->kernel, launch->variables[i],
+                                       is_to_memory);
+}
+
 bool device_submit(Device *device, const Operation *operation, GError **error) {
     if (device->in_flight == MAX_IN_FLIGHT)
         return failure(error, "too many operations are waiting on %s", device->info.id);
@@ -269,11 +275,13 @@ bool device_submit(Device *device, const Operation *operation, GError **error) {
     staging_redirect(&device->staging, &staged);
     if (operation->kernel && operation->kernel->is_user_code)
         track_user_kernel(device, &staged);
+    copy_variables(device, operation, false);
     if (!device->backend->submit(device->context, &staged, device->in_flight, error)) {
         device->staging.read_count = reads_before;
         return attribute_to_kernel(device->user_kernel ? device->user_kernel : operation->kernel,
                                    false, error);
     }
+    copy_variables(device, operation, true);
     device->in_flight++;
     return true;
 }

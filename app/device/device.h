@@ -11,7 +11,7 @@
 
 #include "device/setup.h"
 
-enum { MAX_ARGUMENTS = 24, MAX_ARGUMENT_SIZE = 256, GUARD_ZONE_SIZE = 16 << 10 };
+enum { MAX_ARGUMENTS = 32, MAX_ARGUMENT_SIZE = 256, GUARD_ZONE_SIZE = 16 << 10 };
 
 typedef struct Backend Backend;
 typedef struct Device Device;
@@ -88,6 +88,12 @@ typedef struct {
     uint32_t width, height, channels;
 } ImageShape;
 
+// A __device__ or __constant__ variable, whose contents are in `memory` before and after a launch.
+typedef struct {
+    const char *name; // Demangled.
+    const Memory *memory;
+} LaunchVariable;
+
 // One launch, clear or transfer, for device_submit() or a batch.
 typedef struct {
     OperationKind kind;
@@ -104,6 +110,8 @@ typedef struct {
     void *arguments[MAX_ARGUMENTS]; // Pointers to the arguments' values.
     size_t sizes[MAX_ARGUMENTS];    // The arguments' sizes in bytes.
     ImageShape images[MAX_ARGUMENTS];
+    LaunchVariable variables[MAX_ARGUMENTS]; // A launch with any of these cannot be in a batch.
+    size_t variable_count;
 
     // The fields for a clear, a write, a read or a copy.
     const Memory *memory;

@@ -89,8 +89,10 @@ void *opencl_build(void *context, G_GNUC_UNUSED const KsProgram *program, const 
     g_autofree char *text = dialect_whole_text(source, DIALECT_OPENCL, error);
     if (!text)
         return NULL;
-    const char *options =
-        source->fast_math ? "-cl-std=CL1.2 -w -cl-fast-relaxed-math" : "-cl-std=CL1.2 -w";
+    g_autofree char *recorded = source->options ? g_strjoinv(" ", source->options) : g_strdup("");
+    g_autofree char *options =
+        g_strconcat(strstr(recorded, "-cl-std=") ? "" : "-cl-std=CL1.2 ", "-w ",
+                    source->fast_math ? "-cl-fast-relaxed-math " : "", recorded, NULL);
     g_autofree char *target = g_strjoin(" ", cl->info.name, cl->info.driver, options, NULL);
     g_autoptr(GBytes) binary = cache_load(target, text);
     Module module = {.program = binary ? from_binary(cl, binary, options) : NULL};

@@ -52,12 +52,10 @@ static bool is_fixed(const ProgramCache *cache, const KsProgram *program) {
 
 static void add_options(const Setup *setup, Source *source) {
     for (char **define = setup->defines; define && *define; define++) {
-        g_auto(GStrv) sides = g_strsplit(*define, "=", 2);
-        g_autofree char *line = g_strconcat(sides[0], " ", sides[1] ? sides[1] : "1", NULL);
-        source_define(source, line);
+        source_define_option(source, *define);
         source->is_user_code = true;
     }
-    source->fast_math = setup->fast_math;
+    source->fast_math |= setup->fast_math;
 }
 
 // Returns a program's source with the user's edits and build options.
@@ -65,10 +63,13 @@ static Source *source_for(const ProgramCache *cache, const KsProgram *program, G
     const Setup *setup = cache->setup;
     const SourceSet *own =
         setup->sketch_sources ? g_hash_table_lookup(setup->sketch_sources, program) : NULL;
-    Source *source = source_set_source(own                        ? own
-                                       : is_fixed(cache, program) ? NULL
-                                                                  : setup->source_set,
-                                       program, setup->defines, error);
+    const Source *recorded =
+        setup->recorded_sources ? g_hash_table_lookup(setup->recorded_sources, program) : NULL;
+    Source *source = recorded ? source_copy(recorded)
+                              : source_set_source(own                        ? own
+                                                  : is_fixed(cache, program) ? NULL
+                                                                             : setup->source_set,
+                                                  program, setup->defines, error);
     if (source)
         source->is_user_code |= !is_host_program(program) && setup->is_plugin;
     if (source && !is_fixed(cache, program))

@@ -25,7 +25,8 @@ typedef struct {
     SourceSet *source_set; // The user's kernel files, or NULL. Only the registry may change it.
     // From the KsProgram of each of a tour's further sketches to its own SourceSet. May be NULL.
     GHashTable *sketch_sources;
-    GStrv defines; // The -D options, each "NAME=VALUE" or "NAME". May be NULL.
+    GHashTable *recorded_sources; // From a recording's KsProgram to its Source. May be NULL.
+    GStrv defines;                // The -D options, each "NAME=VALUE" or "NAME". May be NULL.
     bool fast_math;
     bool wants_compiler;  // The default device must be one that can compile edited kernels.
     bool is_plugin;       // The sim is a plug-in, so all of its kernels are the user's.

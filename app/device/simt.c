@@ -138,6 +138,16 @@ static bool read_variable(void *context, const Kernel *kernel, const char *name,
     return region && region->size == size && memcpy(bytes, region->bytes, size);
 }
 
+static void copy_variable(void *context, const Kernel *kernel, LaunchVariable variable,
+                          bool is_to_memory) {
+    const Region *region =
+        simt_module_variable(((const Module *)kernel->module)->interpreted, variable.name);
+    uint8_t *bytes = bytes_of(context, variable.memory->handle);
+    if (region && region->size == variable.memory->size)
+        memcpy(is_to_memory ? bytes : region->bytes, is_to_memory ? region->bytes : bytes,
+               region->size);
+}
+
 static bool launch_native(const Simt *simt, Operation operation, GError **error) {
     void *pointers[MAX_ARGUMENTS];
     const GArray *parameters = operation.kernel->signature->parameters;
@@ -217,6 +227,7 @@ const Backend simt_backend = {
     .unload = unload,
     .find = find,
     .read_variable = read_variable,
+    .copy_variable = copy_variable,
     .submit = submit,
     .finish = finish,
     .share = share,

@@ -1,7 +1,9 @@
+#define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier): for nftw.
 #include "io/file.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <ftw.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
@@ -226,4 +228,14 @@ char *unused_path(const char *stem, const char *extension) {
             return path;
         g_free(path);
     }
+}
+
+static int remove_entry(const char *path, G_GNUC_UNUSED const struct stat *status,
+                        G_GNUC_UNUSED int kind, G_GNUC_UNUSED struct FTW *place) {
+    return remove(path);
+}
+
+void remove_tree(const char *path) {
+    enum { OPEN_FOLDERS = 8 };
+    nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
 }

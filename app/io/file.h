@@ -44,6 +44,9 @@ bool file_write_text(const char *path, const char *text, GError **error);
 // `new_path` gets the new name, for the caller to free, or NULL if nothing was renamed.
 bool file_rename_to_backup(const char *path, char **new_path, GError **error);
 
+// Removes a temporary folder with all that is in it. It follows no links.
+void remove_tree(const char *path);
+
 // Refuses a pipe, or a character device other than a camera. Reading one could block for ever, so
 // only the command line may name one.
 bool check_not_pipe(const char *path, GError **error);

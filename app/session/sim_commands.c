@@ -283,6 +283,50 @@ static bool seek(const Command *command, void *target, GError **error) {
                             : controls_say(controls, "To %s", format_clock(place.time).text);
 }
 
+// Recordings.
+
+static bool check_can_go_to(G_GNUC_UNUSED const Command *command, const CommandContext *context,
+                            GError **error) {
+    return !context->scene || context->scene->sim->independent_steps ||
+           refusal(error, "%s is not a recording; Z goes back to an earlier state",
+                   context->scene->sim->name);
+}
+
+static bool go_to_step(Controls *controls, double step, GError **error) {
+    Engine *engine = controls->engine;
+    g_autoptr(Snapshot) state =
+        snapshot_new(scene_copy(engine_scene(engine)),
+                     (uint64_t)CLAMP(step, 0, engine_sim(engine)->independent_steps));
+    controls->single_steps = 0;
+    return engine_restore(engine, state, false, error);
+}
+
+static bool check_go_to(const Command *command, const CommandContext *context, GError **error) {
+    const double step = command->numbers[0];
+    const uint32_t count = context->scene ? context->scene->sim->independent_steps : UINT32_MAX;
+    return check_can_go_to(command, context, error) &&
+           ((step >= 0 && step <= count && step == floor(step)) ||
+            refusal(error, "the launches are numbered from 1 to %u", count));
+}
+
+static bool go_to(const Command *command, void *target, GError **error) {
+    const Scene *scene = engine_scene(((SimTarget *)target)->controls->engine);
+    return check_go_to(command, &(CommandContext){.scene = scene}, error) &&
+           go_to_step(((SimTarget *)target)->controls, command->numbers[0], error);
+}
+
+static bool check_back(const Command *command, const CommandContext *context, GError **error) {
+    return check_can_go_to(command, context, NULL) || check_plays_video(command, context, error);
+}
+
+static bool back(const Command *command, void *target, GError **error) {
+    Controls *controls = ((SimTarget *)target)->controls;
+    if (!engine_sim(controls->engine)->independent_steps)
+        return seek(command, target, error);
+    controls->paused = true;
+    return go_to_step(controls, (double)engine_steps(controls->engine) - 1, error);
+}
+
 #define EDITS(function) .handler = apply_edit, .check = check_edit, .edit = (function)
 #define SEEKS .handler = seek, .check = check_plays_video, .needs_video = true
 
@@ -337,8 +381,11 @@ static const CommandInfo rows[] = {
      SEEKS, .numeric = true, .repeats = true},
     {"later", "[SECONDS]", "skip on in the video", {{"Ctrl+Shift+Right"}},
      SEEKS, .numeric = true, .repeats = true},
-    {"back", "", "pause on the frame before", {{"Ctrl+N"}},
-     SEEKS, .repeats = true, .pauses = true},
+    {"back", "", "pause on the frame or the launch before", {{"Ctrl+N"}},
+     .handler = back, .check = check_back, .needs_video = true, .repeats = true, .pauses = true,
+     .resumes = true},
+    {"goto", "LAUNCH", "go to a launch of a recording, counted from 1",
+     .handler = go_to, .check = check_go_to, .numeric = true, .resumes = true},
     {"save", "[FILE.ini|FILE.npz]", "save the scene, beside a checkpoint", {{"Ctrl+S"}},
      .handler = save, .check = check_save, .writes = true},
     {"quit", "", "quit", {{"Ctrl+Q"}},

@@ -1,6 +1,7 @@
 #include "session/tour.h"
 
 #include "user/plugin.h"
+#include "user/recording.h"
 #include "user/sketch.h"
 
 static void stop_clear(void *data) {
@@ -59,5 +60,7 @@ bool caption_check(const char *text, GError **error) {
 }
 
 bool stop_uses_user_sim(const Stop *stop) {
-    return stop->sim && (is_sketch_path(stop->sim->bare) || is_plugin_path(stop->sim->bare));
+    return stop->sim &&
+           (is_sketch_path(stop->sim->bare) || g_str_has_suffix(stop->sim->bare, RECORDING_INDEX) ||
+            is_plugin_path(stop->sim->bare));
 }

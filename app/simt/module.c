@@ -1,10 +1,26 @@
 #include "simt/module.h"
 
+#include "compile/mangling.h"
 #include "simt/decoder.h"
 #include "simt/unsupported.h"
 
 static void free_program(void *program) {
     program_free(program);
+}
+
+// A whole program's kernel goes by the name of its signature, if it has one, and not by its symbol.
+static void add_kernel(SimtModule *module, const Source *source, const char *symbol,
+                       Program *program) {
+    g_autofree char *demangled = source->main_file ? demangle(symbol) : NULL;
+    g_autofree char *short_name = demangled ? demangled_short_name(demangled, false) : NULL;
+    if (short_name)
+        program->name = g_intern_string(short_name);
+    for (unsigned i = 0; demangled && i < source->signatures->len; i++) {
+        const Signature *signature = source->signatures->pdata[i];
+        if (g_strcmp0(signature->symbol, demangled) == 0)
+            symbol = program->name = g_intern_string(signature->name);
+    }
+    g_hash_table_insert(module->programs, (char *)symbol, program);
 }
 
 SimtModule *simt_module_load(const char *ptx, const Source *source, AddressSpace *space,
@@ -24,7 +40,7 @@ SimtModule *simt_module_load(const char *ptx, const Source *source, AddressSpace
         Program *program = decode_kernel(symbols, symbol, error);
         if (!program)
             return NULL;
-        g_hash_table_insert(module->programs, (char *)symbol->name, program);
+        add_kernel(module, source, symbol->name, program);
     }
     return g_steal_pointer(&module);
 }
@@ -58,4 +74,15 @@ const Program *simt_module_kernel(const SimtModule *module, const char *name, GE
                       "__device__ function, and call that from a plain kernel",
                       name);
     return program;
+}
+
+Region *simt_module_variable(const SimtModule *module, const char *name) {
+    const Symbols *symbols = module->symbols;
+    for (unsigned i = 0; i < symbols->variables->len; i++) {
+        const Variable variable = g_array_index(symbols->variables, Variable, i);
+        g_autofree char *demangled = demangle(variable.symbol->name);
+        if (g_str_equal(demangled, name))
+            return address_space_find(symbols->space, variable.address);
+    }
+    return NULL;
 }

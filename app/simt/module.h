@@ -26,4 +26,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(SimtModule, simt_module_free)
 // Returns a kernel, which the module owns, or NULL and a refusal.
 const Program *simt_module_kernel(const SimtModule *module, const char *name, GError **error);
 
+// Returns the __device__ or __constant__ variable with that demangled name, or NULL.
+Region *simt_module_variable(const SimtModule *module, const char *name);
+
 #endif

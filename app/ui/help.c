@@ -49,7 +49,8 @@ static GArray *rows_for(const View *view) {
         const CommandInfo *info = commands->pdata[i];
         g_autofree char *keys = command_keys(info, true);
         if (*keys && !g_str_equal(info->name, "preset") &&
-            (input_kind->is_streamed || !info->needs_video))
+            (input_kind->is_streamed || !info->needs_video ||
+             (sim->independent_steps > 0 && g_str_equal(info->name, "back"))))
             add_row(rows, keys, info->help);
     }
     add_row(rows, "Wheel", "zoom; on a value, change it");

@@ -1,6 +1,7 @@
 #include "user/hot_reload.h"
 
 #include "base/system.h"
+#include "user/recording.h"
 #include "user/sketch_migration.h"
 
 // A preflight waits for the end of the step to copy the state, but no longer than this.
@@ -120,6 +121,8 @@ static char *describe_edit(const Engine *engine, const SourceSet *before,
                            const SourceSet *source_set) {
     const KsSim *sim = engine_sim(engine);
     g_auto(GStrv) changes = source_set_changes(before, source_set);
+    if (g_strv_contains((const char *const *)changes, RECORDING_INDEX))
+        return g_strdup("Loaded the program's new launches");
     g_autofree char *names = changes[0] ? g_strjoinv(", ", changes) : g_strdup("the kernels");
     for (const KsRung *rung = sim->rungs;
          !source_set->sketch && rung < sim->rungs + sim->rungs_count; rung++)
@@ -133,8 +136,9 @@ static char *describe_edit(const Engine *engine, const SourceSet *before,
 static Reload reject_edit(Reloader *reloader, GError *why, GError **error) {
     g_free(reloader->problem);
     reloader->problem =
-        g_strconcat(reloader->is_waiting ? "This sketch waits for an edit.\n"
-                                         : "The last good kernels are still running.\n",
+        g_strconcat(!reloader->is_waiting            ? "The last good kernels are still running.\n"
+                    : reloader->user_code->recording ? "This program waits for an edit.\n"
+                                                     : "This sketch waits for an edit.\n",
                     why->message, NULL);
     g_propagate_error(error, why);
     return RELOAD_FAILED;

@@ -35,9 +35,12 @@ static bool take_diagnostic(Worker *worker, GError **error) {
 }
 
 static bool try_steps(Worker *worker, Engine *engine, GError **error) {
-    const uint64_t end = engine_steps(engine) + STEPS_TRIED;
+    // A recording's launch is tried as it resumes. A fault in a later one is for the user to find.
+    const uint64_t end =
+        engine_steps(engine) + (engine_sim(engine)->independent_steps > 0 ? 0 : STEPS_TRIED);
     double busy = 0;
-    while (engine_steps(engine) < end && !engine_has_ended(engine) && busy < max_busy_seconds) {
+    while ((engine_steps(engine) < end || engine_is_preparing(engine)) &&
+           !engine_has_ended(engine) && busy < max_busy_seconds) {
         const double start = now();
         if (!engine_advance(engine, error) || !take_diagnostic(worker, error))
             return false;

@@ -166,26 +166,39 @@ static void run_on_simt(const ProgramPlan *plan) {
 
 // Ctrl-C is for the program, and this process waits to tidy up after it.
 int program_run(const ProgramPlan *plan) {
+    if (plan->build->ptx)
+        log_error("%s runs on simt, a simulated GPU, so any times that it prints are not a GPU's",
+                  plan->arguments[0]);
     program.has_concluded = shared_page(-1, sizeof *program.has_concluded);
     fflush(NULL);
     const pid_t child = fork();
     if (child == 0) {
         prctl(PR_SET_PDEATHSIG, SIGKILL);
+        if (plan->capture)
+            capture_server_announce(plan->capture);
+        else
+            g_unsetenv(KS_CAPTURE_VARIABLE);
         if (plan->build->ptx)
             run_on_simt(plan);
         execv(plan->build->binary, plan->arguments);
         log_error("the program could not be started: %s", g_strerror(errno));
         _exit(STATUS_FAILED);
     }
-    signal(SIGINT, SIG_IGN);
-    int status = 0;
-    if (child < 0 || waitpid(child, &status, 0) < 0) {
+    if (child < 0) {
         log_error("the program could not be started: %s", g_strerror(errno));
         return STATUS_FAILED;
     }
+    void (*const on_interrupt)(int) = signal(SIGINT, SIG_IGN);
+    int status = 0;
+    if (plan->capture)
+        status = capture_server_run(plan->capture, child);
+    else
+        waitpid(child, &status, 0);
+    signal(SIGINT, on_interrupt);
     if (WIFEXITED(status) && *program.has_concluded)
         return WEXITSTATUS(status);
-    if (WIFSIGNALED(status) && WTERMSIG(status) != SIGINT && WTERMSIG(status) != SIGPIPE) {
+    if (WIFSIGNALED(status) && WTERMSIG(status) != SIGINT && WTERMSIG(status) != SIGPIPE &&
+        !(plan->capture && plan->capture->has_killed)) {
         g_autofree char *message =
             g_strdup_printf("the program has crashed: %s", g_strsignal(WTERMSIG(status)));
         log_error("%s", message);

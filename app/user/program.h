@@ -7,6 +7,7 @@
 
 #include "compile/program_build.h"
 #include "debug/profiler.h"
+#include "user/capture_server.h"
 
 typedef struct {
     int status;           // The program's own exit status, or -1 if it has crashed.
@@ -20,6 +21,7 @@ typedef struct {
     bool checks;
     Profiler *profiler; // Or NULL.
     double time_limit;
+    CaptureServer *capture; // Records the launches. Or NULL.
 
     // Is called when the program ends, in its process if that can still do so, and otherwise in the
     // caller's. It returns the exit status.

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "capture_cuda.h"
 #include "simt/checker.h"
 #include "simt/kernel_fault.h"
 
@@ -13,35 +14,11 @@ enum { FIRST_BUDGET = 1 << 26, LATER_BUDGET = 1 << 22, MAX_GROUP_INSTRUCTIONS = 
 // A GPU allocates in units of this many bytes, so a program may read that far without knowing it.
 enum { READ_MARGIN = 256 };
 
-// Returns the name in the source, from a mangled one such as _ZN5space6reduceIfEEvPT_.
-static char *unmangled(const char *mangled) {
-    if (!g_str_has_prefix(mangled, "_Z"))
-        return g_strdup(mangled);
-    const bool is_nested = mangled[2] == 'N';
-    const char *at = mangled + 2 + is_nested;
-    const char *name = mangled;
-    size_t length = strlen(mangled);
-    while (g_ascii_isdigit(*(at += *at == 'L')) && (is_nested || name == mangled)) {
-        char *end = NULL;
-        length = g_ascii_strtoull(at, &end, 10);
-        length = MIN(length, strlen(end));
-        name = end;
-        at = end + length;
-    }
-    return g_strndup(name, length);
-}
-
 bool program_kernels_load(ProgramKernels *kernels, GError **error) {
     const ProgramBuild *build = kernels->memory->faults->build;
     kernels->module = simt_module_load(build->ptx, build->source, kernels->memory->space, error);
     if (!kernels->module)
         return error_set_build_fault(error);
-    GHashTableIter programs;
-    g_hash_table_iter_init(&programs, kernels->module->programs);
-    for (void *mangled, *program; g_hash_table_iter_next(&programs, &mangled, &program);) {
-        g_autofree char *name = unmangled(mangled);
-        ((Program *)program)->name = g_intern_string(name);
-    }
     kernels->pool = thread_pool_new(thread_pool_size());
     kernels->launch_counts = g_hash_table_new(NULL, NULL);
     return true;
@@ -185,6 +162,37 @@ static int error_of(const KernelFault *fault) {
     }
 }
 
+// Recording.
+
+// A pointer that is far outside its array is as likely to be some other number.
+static KsAllocation find_allocation(const void *space, uint64_t address) {
+    const Region *region = address_space_find(space, address);
+    const bool is_near =
+        region && region->bytes &&
+        address - region->address + HOST_MARGIN <= region->size + 2 * (uint64_t)HOST_MARGIN;
+    return is_near ? (KsAllocation){region->address, region->size} : (KsAllocation){0};
+}
+
+static bool read_allocation(const void *space, KsAllocation allocation, void *bytes) {
+    return memcpy(bytes, address_space_find(space, allocation.address)->bytes, allocation.size);
+}
+
+// The compiler's own variables, such as printf's formats, are left out.
+static void send_launch(KsCudaCapture *capture, const LaunchPlan *plan, const KsCudaLaunch *given) {
+    const Symbols *symbols = plan->grid.module->symbols;
+    ks_capture_send_text(&capture->capture, KS_FIELD_DEVICE, "simt");
+    ks_send_cuda_grid(capture, given->grid, given->block, given->shared_bytes);
+    for (unsigned i = 0; i < symbols->variables->len; i++) {
+        const Variable variable = g_array_index(symbols->variables, Variable, i);
+        const char *name = variable.symbol->name;
+        if (!variable.holds_addresses && !strchr(name, '$') && !g_str_has_prefix(name, "__"))
+            ks_send_cuda_variable(capture, name, find_allocation(symbols->space, variable.address));
+    }
+    for (size_t i = 0; i < plan->argument_count; i++)
+        ks_send_cuda_argument(capture, plan->arguments[i], plan->sizes[i]);
+    ks_capture_send(&capture->capture, KS_FIELD_STARTED, NULL, 0);
+}
+
 // A kernel that is given a bad pointer may never use it, so it runs. Its fault would then only
 // repeat that message.
 int program_launch(ProgramKernels *kernels, const char *name, const KsCudaLaunch *given) {
@@ -216,7 +224,14 @@ int program_launch(ProgramKernels *kernels, const char *name, const KsCudaLaunch
     if (!launch)
         return KS_CUDA_INVALID_VALUE;
     kernels->launches++;
-    if (launch_run_range(launch, 0, group_total(&plan.grid)) && launch_finish(launch))
+    KsCudaCapture capture = {ks_capture_open(name), find_allocation, read_allocation,
+                             kernels->memory->space};
+    if (capture.capture >= 0)
+        send_launch(&capture, &plan, given);
+    const bool has_finished =
+        launch_run_range(launch, 0, group_total(&plan.grid)) && launch_finish(launch);
+    ks_send_cuda_results(&capture, has_finished);
+    if (has_finished)
         return KS_CUDA_SUCCESS;
     if (has_good_pointers)
         report(kernels, launch);

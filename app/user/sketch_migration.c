@@ -1,7 +1,14 @@
 #include "user/sketch_migration.h"
 
+#include "core/run.h"
 #include "core/settings.h"
-#include "user/sketch_model.h"
+
+static const KsParam *find_param(const KsSim *sim, const char *name) {
+    for (size_t i = 0; i < sim->params_count; i++)
+        if (g_str_equal(sim->params[i].name, name))
+            return &sim->params[i];
+    return NULL;
+}
 
 // Copies the settings that the user has changed, so an edited default takes effect for the others.
 // Returns false if the sim must restart.
@@ -14,7 +21,7 @@ static bool migrate_settings(const Scene *old, Scene *scene) {
         scene->speed = old->speed;
     for (size_t i = 0; i < old->sim->params_count; i++) {
         const KsParam *previous = &old->sim->params[i];
-        const KsParam *param = sketch_param((const Sketch *)scene->sim, previous->name);
+        const KsParam *param = find_param(scene->sim, previous->name);
         if (param && scene_get(old, previous) != previous->initial)
             scene_set(scene, previous->name, setting_text(old, i).text, NULL);
         restarts |= param && param->restarts && scene_get(scene, param) != scene_get(old, previous);
@@ -45,6 +52,10 @@ Snapshot *sketch_migrate(const Snapshot *old, const KsSim *sim, GError **error) 
     if (old->scene->loads) {
         scene->loads = contents_new(sim);
         migrate_buffers(old->scene, old->scene->loads, scene, shapes, scene->loads);
+    }
+    if (sim->independent_steps > 0) { // It makes the state of that step itself.
+        snapshot->step = MIN(old->step, sim->independent_steps);
+        return g_steal_pointer(&snapshot);
     }
     snapshot->step = keeps_state ? old->step : 0;
     snapshot->origin = keeps_state ? g_strdup(old->origin) : NULL;

@@ -78,16 +78,6 @@ static void report_fault(CrashState *crash_state, ChildExit child_exit, GError *
                                            heartbeat->place));
 }
 
-static void remove_folder(const char *path) {
-    g_autoptr(GDir) folder = path ? g_dir_open(path, 0, NULL) : NULL;
-    for (const char *name; folder && (name = g_dir_read_name(folder));) {
-        g_autofree char *file = g_build_filename(path, name, NULL);
-        unlink(file);
-    }
-    if (folder)
-        rmdir(path);
-}
-
 Status supervisor_run(SupervisorPlan plan, Status (*run)(const void *, Supervisor *),
                       const void *data) {
     g_autoptr(GError) error = NULL;
@@ -136,7 +126,8 @@ Status supervisor_run(SupervisorPlan plan, Status (*run)(const void *, Superviso
             rename(crash_state->logs[i].temporary, crash_state->logs[i].path);
         unlink(crash_state->logs[i].temporary);
     }
-    remove_folder(folder);
+    if (folder)
+        remove_tree(folder);
     return error ? error_report(error) : status;
 }
 

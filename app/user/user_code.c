@@ -6,6 +6,8 @@
 #include "base/system.h"
 #include "io/file.h"
 #include "user/plugin.h"
+#include "user/recording.h"
+#include "user/recording_sim.h"
 
 static bool check_defines(GStrv defines, GError **error) {
     for (char **define = defines; define && *define; define++)
@@ -14,21 +16,39 @@ static bool check_defines(GStrv defines, GError **error) {
     return true;
 }
 
-UserCode *user_code_new(const SimList *sims, const char *target, const char *kernels, GStrv defines,
-                        GError **error) {
-    g_autoptr(UserCode) user_code = g_new0(UserCode, 1);
+bool is_reloadable_path(const char *path) {
+    return is_sketch_path(path) || is_recording_path(path);
+}
+
+static void name_files(UserCode *user_code, const char *target, const char *kernels) {
+    if (target && is_recording_path(target)) {
+        user_code->recording = recording_folder(target);
+        user_code->target = g_build_filename(user_code->recording, RECORDING_INDEX, NULL);
+        user_code->folder = g_build_filename(user_code->recording, RECORDING_SOURCES, NULL);
+        user_code->sketch = g_strdup(RECORDING_INDEX);
+        return;
+    }
     const bool is_sketch = target && is_sketch_path(target);
-    user_code->sims = sims;
     user_code->target = g_strdup(target);
     user_code->folder = is_sketch ? g_path_get_dirname(target) : g_strdup(kernels);
     user_code->sketch = is_sketch ? g_path_get_basename(target) : NULL;
+}
+
+UserCode *user_code_new(const SimList *sims, const char *target, const char *kernels, GStrv defines,
+                        GError **error) {
+    g_autoptr(UserCode) user_code = g_new0(UserCode, 1);
+    user_code->sims = sims;
+    name_files(user_code, target, kernels);
+    user_code->recording_sims = g_ptr_array_new_with_free_func(recording_sim_free);
+    user_code->recorded_sources = g_hash_table_new(NULL, NULL);
     user_code->defines = g_strdupv(defines);
     user_code->sketches = g_ptr_array_new_with_free_func(sketch_free);
     user_code->secondaries = g_ptr_array_new_with_free_func((GDestroyNotify)user_code_free);
     user_code->sketch_sources =
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)source_set_unref);
-    if (is_sketch && kernels) {
-        (void)refusal(error, "a sketch is reloaded by itself, so it takes no --kernels");
+    if (user_code->sketch && kernels) {
+        (void)refusal(error, "a %s is reloaded by itself, so it takes no --kernels",
+                      user_code->recording ? "recording" : "sketch");
         return NULL;
     }
     if (target && is_plugin_path(target) && !(user_code->plugin = plugin_load(target, error)))
@@ -40,6 +60,9 @@ void user_code_free(UserCode *user_code) {
     g_free(user_code->target);
     g_free(user_code->folder);
     g_free(user_code->sketch);
+    g_free(user_code->recording);
+    g_ptr_array_unref(user_code->recording_sims);
+    g_hash_table_unref(user_code->recorded_sources);
     g_strfreev(user_code->defines);
     g_ptr_array_unref(user_code->sketches);
     g_clear_pointer(&user_code->secondaries, g_ptr_array_unref);
@@ -76,12 +99,24 @@ bool user_code_add_secondary(UserCode *user_code, const char *path, GError **err
 }
 
 SourceSet *user_code_read(const UserCode *user_code, GError **error) {
-    return source_set_read(user_code->folder, user_code->sketch, error);
+    return user_code->recording ? recording_read_sources(user_code->recording, error)
+                                : source_set_read(user_code->folder, user_code->sketch, error);
+}
+
+static const KsSim *open_recording(UserCode *user_code, const SourceSet *source_set,
+                                   GError **error) {
+    RecordingSim *opened = recording_sim_new(source_set, user_code->recorded_sources, error);
+    if (opened)
+        g_ptr_array_add(user_code->recording_sims, opened);
+    return opened ? recording_sim_of(opened) : NULL;
 }
 
 const KsSim *user_code_sketch(UserCode *user_code, const SourceSet *source_set, GError **error) {
-    Sketch *sketch = source_set ? sketch_read(source_set, user_code->defines, error)
-                                : sketch_blank(user_code->sketch);
+    if (user_code->recording && source_set)
+        return open_recording(user_code, source_set, error);
+    Sketch *sketch = source_set
+                         ? sketch_read(source_set, user_code->defines, error)
+                         : sketch_blank(user_code->recording ? "Launches.cl" : user_code->sketch);
     if (sketch)
         g_ptr_array_add(user_code->sketches, sketch);
     if (sketch && !user_code->secondaries) {
@@ -107,6 +142,7 @@ void user_code_set_up(const UserCode *user_code, DeviceRegistry *registry, bool 
     Setup *setup = registry_setup(registry);
     setup->defines = user_code->defines;
     setup->sketch_sources = user_code->sketch_sources;
+    setup->recorded_sources = user_code->recorded_sources;
     setup->fast_math = fast_math;
     setup->wants_compiler = user_code->folder || user_code->defines || fast_math;
     setup->is_plugin = user_code->plugin != NULL;

@@ -1,4 +1,7 @@
-// The user's own code in a run: a sketch, a plug-in, or edited kernels for any other sim.
+// The user's own code in a run: a sketch, a recording, a plug-in, or edited kernels for any other
+// sim.
+//
+// A recording is read, reloaded and tested as a sketch is, so "sketch" here stands for either.
 #ifndef USER_USER_CODE_H
 #define USER_USER_CODE_H
 
@@ -16,11 +19,18 @@ typedef struct UserCode {
     const KsSim *plugin; // Or NULL.
     GPtrArray *sketches; // Every version of the Sketch that has been read.
 
+    char *recording;              // The recording's folder, or NULL.
+    GPtrArray *recording_sims;    // Every version of it that has been read.
+    GHashTable *recorded_sources; // As in Setup.
+
     GPtrArray *secondaries;     // Of UserCode: a tour's further sketches. NULL in one of those.
     GHashTable *sketch_sources; // As in Setup. The secondaries share it.
     const KsSim *current;       // In a secondary, the last version that was loaded.
     SourceSet *loaded;          // And its files.
 } UserCode;
+
+// Whether the path names a sketch or a recording.
+bool is_reloadable_path(const char *path);
 
 // `target` is anything that the command line takes, and `kernels` is the folder of --kernels. Both
 // may be NULL. This loads a plug-in, but does not read any kernels yet.

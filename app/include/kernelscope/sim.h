@@ -323,6 +323,9 @@ typedef struct {
 
     bool finishes; // The sim calls ks_finish(), so `bench` times whole runs.
     bool halts;    // The sim may call ks_halt(). Only one that calls ks_run_ahead() has to say so.
+    // The number of steps, if each writes all that it reads and `resume` can make the state after
+    // any of them, as for a recorded program. The user can then go to any step. Otherwise 0.
+    uint32_t independent_steps;
 
     // The sim's INPUT: see inputs.h. Samples are paths relative to assets/.
     const char *sample_still;     // The built-in image of a sim that takes images.
