@@ -1,14 +1,17 @@
 #include "compile/build_folder.h"
 
+#include <fcntl.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "base/system.h"
 #include "base/text.h"
 
 enum { MAX_LOG_LINES = 40 };
 
-GSubprocess *compiler_start(const char *folder, GStrv options, const char *compiler,
-                            const char *flags, ...) {
+Compiler compiler_start(const char *folder, GStrv options, const char *compiler, const char *flags,
+                        ...) {
     g_autoptr(GPtrArray) words = g_ptr_array_new_with_free_func(g_free);
     g_ptr_array_add(words, g_strdup(compiler));
     g_auto(GStrv) split = split_words(flags);
@@ -23,9 +26,11 @@ GSubprocess *compiler_start(const char *folder, GStrv options, const char *compi
                         *word == '@' ? g_build_filename(folder, word + 1, NULL) : g_strdup(word));
     va_end(arguments);
     g_ptr_array_add(words, NULL);
-    return g_subprocess_newv((const char *const *)words->pdata,
-                             G_SUBPROCESS_FLAGS_STDOUT_PIPE | G_SUBPROCESS_FLAGS_STDERR_MERGE,
-                             NULL);
+    g_autofree char *log = g_build_filename(folder, "log-XXXXXX", NULL);
+    Compiler started = {.log = g_mkstemp_full(log, O_RDWR | O_CLOEXEC, 0600)};
+    g_spawn_async_with_fds(NULL, (char **)words->pdata, NULL, G_SPAWN_DO_NOT_REAP_CHILD, NULL, NULL,
+                           &started.process, -1, started.log, started.log, NULL);
+    return started;
 }
 
 // Keeps the messages about the user's files, each with its lines of source.
@@ -50,16 +55,17 @@ static char *errors_in(const char *log, const char *folder) {
     return g_string_free(errors, FALSE);
 }
 
-bool compiler_finish(GSubprocess *started, const char *folder, GError **error) {
-    g_autoptr(GSubprocess) process = started;
-    g_autoptr(GBytes) output = NULL;
-    const bool has_run =
-        process && g_subprocess_communicate(process, NULL, NULL, &output, NULL, NULL);
-    if (*error || (has_run && g_subprocess_get_successful(process)))
+bool compiler_finish(Compiler started, const char *folder, GError **error) {
+    enum { MAX_LOG_SIZE = 1 << 16 };
+    int status = -1;
+    if (started.process > 0)
+        waitpid(started.process, &status, 0);
+    g_autofree char *log = g_malloc0(MAX_LOG_SIZE + 1);
+    if (pread(started.log, log, MAX_LOG_SIZE, 0) <= 0)
+        g_strlcpy(log, "the compiler could not be run", MAX_LOG_SIZE);
+    close(started.log);
+    if (*error || status == 0)
         return !*error;
-    g_autofree char *log = has_run && g_bytes_get_size(output) > 0
-                               ? g_strndup(g_bytes_get_data(output, NULL), g_bytes_get_size(output))
-                               : g_strdup("the compiler could not be run");
     g_autofree char *errors = errors_in(log, folder);
     return refusal(error, "%s", errors);
 }

@@ -136,8 +136,8 @@ static bool write_clang_headers(const char *folder, GError **error) {
            write_in(folder, "device.cu", device_file, error);
 }
 
-static GSubprocess *start_device_code(const char *clang, const char *folder,
-                                      const ProgramRecipe *recipe) {
+static Compiler start_device_code(const char *clang, const char *folder,
+                                  const ProgramRecipe *recipe) {
     g_autofree char *program = g_strdup_printf("-DKS_PROGRAM=\"%s\"", recipe->path);
     return compiler_start(folder, recipe->options, clang,
                           recipe->purpose != PTX_TO_RUN ? CLANG_DEVICE CLANG_TO_IR
@@ -152,10 +152,10 @@ static bool build_with_clang(const char *clang, const char *folder, const Progra
     if (!write_clang_headers(folder, error) || !write_in(folder, "empty", "", error))
         return false;
     const bool as_written = recipe->purpose != PTX_TO_RUN;
-    GSubprocess *runtime = compiler_start(folder, NULL, clang, CLANG_FLAGS "-c -fPIC",
-                                          "@runtime/runtime.cpp", "-o", "@runtime.o", NULL);
-    GSubprocess *device = start_device_code(clang, folder, recipe);
-    GSubprocess *host = compiler_start(
+    const Compiler runtime = compiler_start(folder, NULL, clang, CLANG_FLAGS "-c -fPIC",
+                                            "@runtime/runtime.cpp", "-o", "@runtime.o", NULL);
+    const Compiler device = start_device_code(clang, folder, recipe);
+    const Compiler host = compiler_start(
         folder, recipe->options, clang, CLANG_CUDA "--cuda-host-only -c -MMD " HOST_FLAGS,
         WITH_OUR_HEADERS, "-Xclang", "-fcuda-include-gpubinary", "-Xclang", "@empty", "-MF",
         "@program.d", recipe->path, "-o", "@program.o", NULL);
@@ -178,7 +178,7 @@ static bool build_with_clang(const char *clang, const char *folder, const Progra
 static bool build_with_nvcc(const char *nvcc, const char *folder, const ProgramRecipe *recipe,
                             GError **error) {
     g_autofree char *host_flags = g_strdelimit(g_strdup(HOST_FLAGS), " ", ',');
-    GSubprocess *runtime =
+    const Compiler runtime =
         compiler_start(folder, NULL, nvcc, "-c -w -Xcompiler -fPIC -DKS_HAS_TOOLKIT",
                        "@runtime/runtime.cpp", "-o", "@runtime.o", NULL);
     compiler_finish(compiler_start(folder, recipe->options, nvcc,
@@ -223,8 +223,8 @@ static bool build_for_gpu(const char *nvcc, const char *folder, const ProgramRec
         g_strconcat("-w -O2 -lineinfo -arch=native -Xlinker --wrap=cudaLaunchKernel,"
                     "--wrap=__cudaLaunchKernel,--wrap=__cudaRegisterVar -ldl",
                     libraries, NULL);
-    GSubprocess *capture = compiler_start(folder, NULL, nvcc, "-c -w", "@runtime/capture_gpu.cpp",
-                                          "-o", "@capture.o", NULL);
+    const Compiler capture = compiler_start(folder, NULL, nvcc, "-c -w", "@runtime/capture_gpu.cpp",
+                                            "-o", "@capture.o", NULL);
     compiler_finish(compiler_start(folder, recipe->options, nvcc, flags, "-x", "cu", "-c",
                                    recipe->path, "-o", "@program.o", NULL),
                     folder, error);

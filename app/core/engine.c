@@ -766,6 +766,13 @@ bool engine_restore(Engine *engine, const Snapshot *state, bool is_same_run, GEr
     return ok;
 }
 
+bool engine_go_to(Engine *engine, int64_t step, GError **error) {
+    const int64_t last = engine->scene->sim->independent_steps;
+    g_autoptr(Snapshot) state =
+        snapshot_new(scene_copy(engine->scene), (uint64_t)CLAMP(step, 0, last));
+    return engine_restore(engine, state, false, error);
+}
+
 static Snapshot *snapshot_of(const Engine *engine, SnapshotScope scope, GError **error) {
     g_autoptr(Snapshot) snapshot = snapshot_new(scene_copy(engine->scene), engine->step);
     snapshot->origin = g_strdup(engine->origin);

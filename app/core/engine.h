@@ -58,6 +58,9 @@ bool engine_move(Engine *engine, const DeviceInfo *to, GError **error);
 // as they are. With `is_same_run`, the plots keep their history up to that state.
 bool engine_restore(Engine *engine, const Snapshot *state, bool is_same_run, GError **error);
 
+// For a sim with independent steps: goes to the state after that one, or the nearest that there is.
+bool engine_go_to(Engine *engine, int64_t step, GError **error);
+
 // Applies strokes of the mouse through the sim's `drag`, and then measures once for all of them.
 bool engine_drag(Engine *engine, const KsStroke *strokes, size_t count, GError **error);
 

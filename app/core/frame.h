@@ -120,6 +120,15 @@ typedef struct {
     bool keeps_legend;
 } Plot;
 
+// A recording's launches round the present one.
+enum { LISTED_LAUNCHES = 5 };
+typedef struct {
+    uint64_t first; // The number of the first row's launch, from 1.
+    unsigned count; // 0 for any other sim.
+    char rows[LISTED_LAUNCHES][120];
+    char details[240]; // Of the present launch.
+} LaunchList;
+
 // All that the panel shows. A report is reference-counted, and does not change once it is sent.
 typedef struct {
     Scene *scene;
@@ -130,6 +139,7 @@ typedef struct {
     // What to install or set, if the sim runs on a CPU beside an unused GPU. Or NULL.
     char *gpu_advice;
     char advice[200]; // What ks_advise() has said, or "".
+    LaunchList launches;
     uint64_t step;
     double progress;          // How much of the step under way is done, from 0 to 1.
     bool is_slow;             // A step takes over a second, or has not been timed.

@@ -85,7 +85,7 @@ static void set_recorded_variables(const SimtModule *module, const Operands *ope
     }
 }
 
-static void bind_arguments(SimtReplay *replay, const Operands *operands,
+static void bind_arguments(SimtReplay *replay, const AddressSpace *space, const Operands *operands,
                            const Signature *signature) {
     static const uint64_t null_pointer = 0; // For a buffer that is empty.
     const Job *job = operands->job;
@@ -98,6 +98,8 @@ static void bind_arguments(SimtReplay *replay, const Operands *operands,
         const IndirectBuffer *indirect = job_indirect_buffer(job, i);
         if (indirect && !indirect->variable) {
             job_set_pointer(job, indirect, replay->addresses[operand]);
+            address_space_find(space, replay->addresses[operand])->declaration = (ArrayDeclaration){
+                indirect->buffer->name, {0, (uint32_t)type_size(indirect->buffer->type)}};
         } else if (job_buffer(job, i)) {
             replay->arguments[i] =
                 operand < 0 ? (void *)&null_pointer : &replay->addresses[operand];
@@ -124,7 +126,7 @@ bool simt_replay_prepare(SimtReplay *replay, SimtModules *modules, const Operand
         copy_variables(module, device, kernel);
     set_recorded_variables(module, operands);
     replay->run = dry_run_new(module);
-    bind_arguments(replay, operands, kernel->signature);
+    bind_arguments(replay, modules->space, operands, kernel->signature);
     replay->plan = (LaunchPlan){
         {module, program, kernel->signature, .dynamic_shared_size = job->grid.shared_bytes},
         replay->arguments,

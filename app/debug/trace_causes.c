@@ -149,9 +149,9 @@ bool trace_writer(Tracer *tracer, Engine *engine, StepRecord *record, Element el
     unsigned left = 0; // The launches of the step under way that have not run yet.
     for (size_t i = 0; is_past && queue_job(engine_step_queue(engine), i); i++)
         left += queue_job(engine_step_queue(engine), i)->kind == OPERATION_LAUNCH;
-    return trace_writer_before(tracer, engine, record, element,
-                               left > 0 && left <= count ? count - left : UINT_MAX,
-                               is_past ? "wrote" : "is the next to write", error);
+    return trace_writer_before(
+        tracer, engine, record, element, left > 0 && left <= count ? count - left : UINT_MAX,
+        is_past || record->sim->independent_steps > 0 ? "wrote" : "is the next to write", error);
 }
 
 bool trace_element(Tracer *tracer, Element element, GError **error) {

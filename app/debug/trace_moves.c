@@ -45,8 +45,20 @@ static bool move_by_group(Tracer *tracer, int count, GError **error) {
     return tracer_choose_group(tracer, group, error);
 }
 
+// In a recording, each launch is a step.
+static bool move_by_step(Tracer *tracer, Engine *engine, int count, GError **error) {
+    const int64_t step = (int64_t)tracer->record->step + count;
+    g_autoptr(StepRecord) record =
+        engine_go_to(engine, MAX(step, 1), error) && engine_reach_step_end(engine, error)
+            ? step_record_new(engine, error)
+            : NULL;
+    return record && tracer_open(tracer, engine, record, (TraceChoice){0}, error);
+}
+
 // The launches go round, if it is known how many there are.
 static bool move_by_launch(Tracer *tracer, Engine *engine, int count, GError **error) {
+    if (engine_sim(engine)->independent_steps > 0)
+        return move_by_step(tracer, engine, count, error);
     const int64_t total = step_record_launch_count(tracer->record);
     const int64_t index = (int64_t)tracer->launch->index + count;
     const int64_t wanted = total > 0 ? (index % total + total) % total : MAX(index, 0);

@@ -293,12 +293,8 @@ static bool check_can_go_to(G_GNUC_UNUSED const Command *command, const CommandC
 }
 
 static bool go_to_step(Controls *controls, double step, GError **error) {
-    Engine *engine = controls->engine;
-    g_autoptr(Snapshot) state =
-        snapshot_new(scene_copy(engine_scene(engine)),
-                     (uint64_t)CLAMP(step, 0, engine_sim(engine)->independent_steps));
     controls->single_steps = 0;
-    return engine_restore(engine, state, false, error);
+    return engine_go_to(controls->engine, (int64_t)step, error);
 }
 
 static bool check_go_to(const Command *command, const CommandContext *context, GError **error) {

@@ -101,8 +101,10 @@ ArrayInfo array_info(const Grid *grid, const Region *region) {
         const Region *slot = &g_array_index(grid->group_regions, Region, i + 1);
         if (slot->address == region->address)
             return (ArrayInfo){parameter->name};
-        if (parameter->is_pointer && slot->size == sizeof region->address &&
-            memcmp(grid->parameters + slot->offset, &region->address, slot->size) == 0)
+        uint64_t pointer = 0; // A whole program may pass one into the middle of an array.
+        if (parameter->is_pointer && slot->size == sizeof pointer)
+            memcpy(&pointer, grid->parameters + slot->offset, sizeof pointer);
+        if (pointer - region->address <= region->size)
             return (ArrayInfo){parameter->name, pointee_size(parameter, slot),
                                .parameter = parameter};
     }

@@ -1,6 +1,7 @@
 #include "ui/panel.h"
 
 #include "core/settings.h"
+#include "ui/launch_list.h"
 #include "ui/plot.h"
 #include "ui/video_panel.h"
 
@@ -295,7 +296,9 @@ void panel_draw(const Painter *painter, KsRect box, View *view, PanelRows *rows)
     box = (KsRect){box.x + margin * em, box.y + 0.7 * em, box.width - 2 * margin * em,
                    box.height - 1.4 * em};
     double y = draw_header(painter, box, view);
-    rows->timeline = (KsRect){0};
+    rows->timeline = rows->launches = (KsRect){0};
+    if (report->launches.count > 0)
+        y = draw_rule(painter, box, launch_list_draw(painter, box, y, report, &rows->launches));
     if (report->scene->input_kind->is_streamed)
         y = draw_rule(painter, box, video_panel_draw(painter, box, y, report, &rows->timeline));
 
@@ -330,6 +333,13 @@ PanelPart panel_part_at(const View *view, const PanelRows *rows, double x, doubl
     const KsRect line = rows->timeline;
     if (!view->panel_hidden && y >= line.y && y < line.y + line.height)
         return PART_TIMELINE;
+    const LaunchList *launches = &view->report->launches;
+    if (!view->panel_hidden && x >= box.x && y >= rows->launches.y &&
+        y < rows->launches.y + rows->launches.height) {
+        *index = launches->first +
+                 (size_t)((y - rows->launches.y) / rows->launches.height * launches->count);
+        return PART_LAUNCH;
+    }
     if (view->panel_hidden || x < box.x || y < box.y || y >= box.y + box.height)
         return PART_NONE;
     const double from_right = (box.x + box.width - x) / view_em(view);

@@ -11,6 +11,7 @@ typedef struct {
     double row_height;
     size_t shown, total;  // How many rows fit, and how many there are.
     size_t last_selected; // The selection that was last scrolled into view.
+    KsRect launches;      // The rows of a recording's launches, or empty.
     KsRect timeline;      // Empty if there is no timeline to click on.
 } PanelRows;
 
@@ -25,11 +26,12 @@ typedef enum {
     PART_VALUE,
     PART_INCREASE,
     PART_SCROLLBAR,
-    PART_TIMELINE
+    PART_TIMELINE,
+    PART_LAUNCH
 } PanelPart;
 
 // Returns the part of the panel at a point of the window. For a part of a row, `*index` gets the
-// row's setting. For the scrollbar, it gets the first row to show.
+// row's setting. For the scrollbar, it gets the first row to show, and for a launch its number.
 PanelPart panel_part_at(const View *view, const PanelRows *rows, double x, double y, size_t *index);
 
 #endif

@@ -48,8 +48,10 @@ int program_place_of(const ProgramMemory *memory, const void *address) {
 }
 
 static void *add(ProgramMemory *memory, Allocation allocation) {
-    const Region region = {
-        .size = allocation.size, .space = SPACE_GLOBAL, .bytes = allocation.bytes};
+    const Region region = {.size = allocation.size,
+                           .space = SPACE_GLOBAL,
+                           .bytes = allocation.bytes,
+                           .declaration.name = "an allocation"};
     void *address = allocation.bytes;
     if (allocation.place == KS_CUDA_DEVICE)
         address = GSIZE_TO_POINTER(address_space_map(memory->space, region));

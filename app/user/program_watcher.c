@@ -7,6 +7,7 @@
 #include <signal.h>
 #include <sys/wait.h>
 
+#include "base/fault.h"
 #include "io/file.h"
 
 // The window may still be showing an earlier run, so a few are kept.
@@ -149,7 +150,7 @@ static void watch(ProgramWatcher *watcher) {
             log_error("running %s again", watcher->plan.recipe.path);
             program_watcher_record(watcher, &(int){0}, &error);
         }
-        if (error)
+        if (error && !error_fault(error)) // The window reports a build's errors itself.
             log_error("%s", error->message);
         is_due = has_changed;
     }

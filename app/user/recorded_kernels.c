@@ -295,8 +295,14 @@ char *recorded_kernels_describe(const RecordedKernels *kernels, size_t index) {
         append_sizes(g_string_append(text, "<<<"), blocks, grid);
         append_sizes(g_string_append(text, ", "), grid->group, grid);
         g_string_append(text, ">>>");
+    } else {
+        append_sizes(g_string_append(text, " over "), grid->size, grid);
     }
-    g_string_append_c(text, '(');
+    return g_string_free(text, FALSE);
+}
+
+char *recorded_launch_arguments(const RecordedLaunch *launch) {
+    GString *text = g_string_new(launch->arguments->len > 0 ? NULL : "none");
     for (unsigned i = 0; i < launch->arguments->len; i++) {
         const RecordedArgument *argument = recorded_argument(launch, i);
         const Values value = {recorded_argument_type(argument), KS_SHAPE(1),
@@ -308,8 +314,5 @@ char *recorded_kernels_describe(const RecordedKernels *kernels, size_t index) {
                                        ? format_six_digits(values_at(value, 0)).text
                                        : values_text(value, 0).text);
     }
-    g_string_append_c(text, ')');
-    if (!kernels->recording->is_cuda)
-        append_sizes(g_string_append(text, " over "), grid->size, grid);
     return g_string_free(text, FALSE);
 }

@@ -25,8 +25,9 @@ const char *recorded_launch_obstacle(const RecordedLaunch *launch);
 void recorded_kernels_launch(KsRun *run, const RecordedKernels *kernels, size_t index,
                              const KsBuffer *const *buffers);
 
-// Returns the launch as a call, such as "add<<<4, 256>>>(a, b, 1024)", for the caller to free.
+// Return texts such as "add<<<4, 256>>>" and "a, b, n=1024", for the caller to free.
 char *recorded_kernels_describe(const RecordedKernels *kernels, size_t index);
+char *recorded_launch_arguments(const RecordedLaunch *launch);
 
 // Returns an argument's type if it is one number, and otherwise KS_STRUCT.
 KsType recorded_argument_type(const RecordedArgument *argument);

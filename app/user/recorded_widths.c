@@ -37,7 +37,7 @@ static int score_of(const RecordedLaunch *launch, size_t width, size_t height) {
            2 * names_height + (width == height);
 }
 
-size_t recorded_width(const Recording *recording, unsigned buffer) {
+static size_t width_from_launches(const Recording *recording, unsigned buffer) {
     enum { MAX_LAUNCHES_TRIED = 8 };
     const size_t count = recorded_buffer(recording, buffer)->count;
     g_auto(GStrv) choices = width_choices(count);
@@ -58,6 +58,15 @@ size_t recorded_width(const Recording *recording, unsigned buffer) {
         }
     }
     return best;
+}
+
+// Buffers of one size tend to have one shape, even if some launches take them as lists.
+size_t recorded_width(const Recording *recording, unsigned buffer) {
+    size_t width = width_from_launches(recording, buffer);
+    for (unsigned i = 0; width == 0 && i < recording->buffers->len; i++)
+        if (recorded_buffer(recording, i)->count == recorded_buffer(recording, buffer)->count)
+            width = width_from_launches(recording, i);
+    return width;
 }
 
 GStrv width_choices(size_t count) {

@@ -207,21 +207,32 @@ static void draw(KsRun *run) {
     buffer_view_draw(run, &map, (BufferView){name, buffer->type, shape, in_colour});
 }
 
-static void advise(KsRun *run) {
+static char *details_of(const KsRun *run) {
     const RecordingSim *self = self_of(run);
     const RecordedLaunch *launch = latest_launch(run);
-    const unsigned count = self->sim.independent_steps;
-    if (!launch) {
-        ks_advise(run, "Before the first of %s launch%s. N takes it.", count_text(count).text,
-                  plural_ending("launch", count));
-        return;
-    }
+    if (!launch)
+        return g_strdup("These are the program's inputs. N takes the first launch.");
     const char *obstacle = recorded_launch_obstacle(launch);
-    const char *note = run->step >= count ? self->recording->note : NULL;
-    g_autofree char *call = recorded_kernels_describe(&self->kernels, MIN(run->step, count) - 1);
-    ks_advise(run, "%s of %s: %s%s%s%s%s", count_text(run->step).text, count_text(count).text, call,
-              obstacle ? "\nShown as recorded, as it uses " : "", obstacle ? obstacle : "",
-              note ? "\nThen " : "", note ? note : "");
+    const char *note = run->step >= self->sim.independent_steps ? self->recording->note : NULL;
+    g_autofree char *arguments = recorded_launch_arguments(launch);
+    return g_strconcat(
+        obstacle ? "Shown as recorded, as it uses " : "Arguments: ", obstacle ? "" : arguments,
+        obstacle ? obstacle : "", note ? "\nAfter it, " : NULL, note, NULL);
+}
+
+static void list_launches(KsRun *run) {
+    const RecordingSim *self = self_of(run);
+    LaunchList *list = &run->report->launches;
+    const int64_t count = self->sim.independent_steps;
+    list->count = (unsigned)MIN(count, LISTED_LAUNCHES);
+    list->first =
+        (uint64_t)CLAMP((int64_t)run->step - LISTED_LAUNCHES / 2, 1, count - list->count + 1);
+    for (unsigned i = 0; i < list->count; i++) {
+        g_autofree char *row = recorded_kernels_describe(&self->kernels, list->first + i - 1);
+        g_strlcpy(list->rows[i], row, sizeof list->rows[i]);
+    }
+    g_autofree char *details = details_of(run);
+    g_strlcpy(list->details, details, sizeof list->details);
 }
 
 // Making the sim.
@@ -281,7 +292,7 @@ static void declare_sim(RecordingSim *self) {
                                         "X traces this launch's threads, and U shows its source.",
                                         "V shows the other buffers, and I their values.", NULL};
     const Recording *recording = self->recording;
-    self->rung = (KsRung){"recorded", "The program's own kernels.", NULL,
+    self->rung = (KsRung){"replayed", "The program's own kernels.", NULL,
                           KS_NEEDS_COMPILER | (recording->is_cuda ? KS_NEEDS_CUDA : 0)};
     self->sim = (KsSim){
         .name = "recording",
@@ -295,6 +306,9 @@ static void declare_sim(RecordingSim *self) {
         .presets_count = 1,
         .buffers = self->buffers,
         KS_TABLE(observables),
+        .program = recorded_launch_obstacle(recorded_launch(recording, 0))
+                       ? NULL
+                       : self->kernels.kernels[0].program,
         .rungs = &self->rung,
         .rungs_count = 1,
         .tolerance = tolerance,
@@ -309,7 +323,7 @@ static void declare_sim(RecordingSim *self) {
         .step = step,
         .observe = observe,
         .draw = draw,
-        .plot = advise,
+        .plot = list_launches,
     };
     declare_buffers(self);
 }
