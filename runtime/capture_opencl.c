@@ -337,3 +337,16 @@ cl_int clInitLayer(cl_uint count, const cl_icd_dispatch *below, cl_uint *own_cou
     *own_count = count < our_count ? count : our_count;
     return CL_SUCCESS;
 }
+
+// Newer loaders accept only a layer that has these two.
+cl_int clInitLayerWithProperties(cl_uint count, const cl_icd_dispatch *below, cl_uint *own_count,
+                                 const cl_icd_dispatch **own,
+                                 __attribute__((unused)) const cl_properties *properties) {
+    return clInitLayer(count, below, own_count, own);
+}
+
+cl_int clDeinitLayer(void) {
+    while (kernels)
+        forget_kernel(kernels->handle);
+    return CL_SUCCESS;
+}

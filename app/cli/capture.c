@@ -56,7 +56,7 @@ Status cli_capture(const Options *options) {
         return cli_capture_program(options, options->words[1], command);
     CapturePlan plan = {{options->words[1], command}};
     g_autofree char *found = g_find_program_in_path(*command);
-    if (!options_allow(options, CAPTURE_OPTIONS, SIZE_MAX, &error) ||
+    if (!options_allow(options, "headless " CAPTURE_OPTIONS, SIZE_MAX, &error) ||
         !capture_options_read(options, &plan, &error) ||
         (!found && !refusal(&error, "there is no program '%s' to run", *command)))
         return error_report(error);

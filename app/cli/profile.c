@@ -1,4 +1,5 @@
-// The `profile` subcommand runs one step on simt, and prints what each kernel's lines did.
+// The `profile` subcommand runs one step on simt, or all of a recording's, and prints what each
+// kernel's lines did.
 #include "base/fault.h"
 #include "cli/interrupt.h"
 #include "cli/json.h"
@@ -9,7 +10,9 @@
 #include "compile/program_build.h"
 
 static void print_profile(const Profiler *profiler, const Engine *engine, bool json) {
-    if (!json)
+    if (!json && engine_sim(engine)->independent_steps > 0)
+        printf("The launches of %s, as simt counts them.\n", engine_sim(engine)->title);
+    else if (!json)
         printf("One step of %s%s%s, as simt counts it.\n", engine_sim(engine)->name,
                engine_sim(engine)->rungs_count > 1 ? " with kernel=" : "",
                engine_sim(engine)->rungs_count > 1 ? engine_rung(engine)->name : "");
@@ -32,7 +35,9 @@ static Status run(const Options *options, Supervisor *supervisor) {
         !rung_check(engine_sim(startup.engine), chosen, engine_device(startup.engine), &error))
         return error_report(error);
     g_autoptr(Profiler) profiler = startup.debugger->profiler = profiler_new();
-    const bool ok = engine_step(startup.engine, &error);
+    bool ok = true;
+    for (uint32_t i = 0; ok && i < MAX(engine_sim(startup.engine)->independent_steps, 1); i++)
+        ok = engine_step(startup.engine, &error);
     startup.debugger->profiler = NULL;
     print_profile(profiler, startup.engine, options->json);
     return ok ? STATUS_DONE : error_report(error);

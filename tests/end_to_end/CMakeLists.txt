@@ -2,7 +2,8 @@
 add_library(end_to_end_support STATIC process.c results.c bodies.c flags.c sketches.c)
 target_link_libraries(end_to_end_support PUBLIC PkgConfig::CMOCKA PkgConfig::GLIB PkgConfig::JANSSON
   PkgConfig::PNG PkgConfig::ZIP PkgConfig::DRAWING m)
-target_compile_definitions(end_to_end_support PUBLIC _GNU_SOURCE)
+target_compile_definitions(end_to_end_support PUBLIC _GNU_SOURCE
+  FIXTURES="${PROJECT_SOURCE_DIR}/tests/fixtures")
 
 function(add_end_to_end_suite name)
   add_executable(test_${name} test_${name}.c)
@@ -15,13 +16,16 @@ endfunction()
 foreach(name command_line errors oclgrind nbody nbody_files nbody_pictures video snake
     sketch faults compare plugin install sweep scenes tours recording own_files json_faults
     sketch_guesses other_machines old_code simt check profile trace sketch_control tables
-    exact_steps programs)
+    exact_steps programs capture)
   add_end_to_end_suite(${name})
 endforeach()
 set_tests_properties(oclgrind PROPERTIES COST 1000) # The longest goes first.
-foreach(suite test_scenes test_old_code test_profile test_programs)
-  target_compile_definitions(${suite} PRIVATE FIXTURES="${PROJECT_SOURCE_DIR}/tests/fixtures")
-endforeach()
+add_executable(opencl_program opencl_program.c)
+target_link_libraries(opencl_program PRIVATE PkgConfig::OPENCL)
+# It stands for a user's program, whose crash is to be a plain signal.
+set_target_properties(opencl_program PROPERTIES LINK_OPTIONS "")
+target_compile_options(opencl_program PRIVATE -fno-sanitize=all)
+add_dependencies(test_capture opencl_program)
 add_library(eager_library MODULE eager_library.c)
 target_link_libraries(eager_library PRIVATE Threads::Threads)
 add_dependencies(test_command_line eager_library)
@@ -42,7 +46,7 @@ endif()
 add_library(end_to_end_desktop STATIC desktop.c)
 target_link_libraries(end_to_end_desktop PUBLIC end_to_end_support PkgConfig::X11)
 foreach(name window sharing nbody_window video_window snake_window debug_window dense
-    presenting trace_window monkey)
+    presenting trace_window program_window monkey)
   add_end_to_end_suite(${name} end_to_end_desktop)
   if(DEFINED ENV{KERNELSCOPE_TEST_DISPLAY}) # A display has only one keyboard.
     set_tests_properties(${name} PROPERTIES RESOURCE_LOCK display)

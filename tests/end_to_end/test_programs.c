@@ -147,9 +147,18 @@ static void what_simt_lacks_is_refused_by_name(G_GNUC_UNUSED void **state) {
         assert_string_equal(text_at(run, "faults.0.kind"), "build");
     }
     static const Mistake mistakes[] = {{"p.cu -d cpu", "cuda or simt"},
-                                       {"p.cu --set a=1", "--set"},
+                                       {"profile p.cu --set a=1", "--set"},
                                        {"ising -I x --headless -n 1", "--include"}};
     assert_refused("", mistakes, G_N_ELEMENTS(mistakes));
+}
+
+static void host_code_may_be_in_further_files(G_GNUC_UNUSED void **state) {
+    NEEDS_CLANG;
+    file_write("gold.cpp",
+               "#include <vector>\nint gold() { return std::vector<int>(GIVEN).size(); }\n");
+    write_program("int gold(); return gold();");
+    g_autoptr(Process) run = kernelscope_try("", "p.cu --headless --with gold.cpp -D GIVEN=9");
+    assert_status(run, 9);
 }
 
 static void a_main_that_is_switched_off_leaves_a_sketch(G_GNUC_UNUSED void **state) {
@@ -169,6 +178,7 @@ int main(void) {
         TEST(check_names_the_classic_mistakes_and_their_lines),
         TEST(checks_and_counts_change_no_result),
         TEST(what_simt_lacks_is_refused_by_name),
+        TEST(host_code_may_be_in_further_files),
         TEST(a_main_that_is_switched_off_leaves_a_sketch),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -11,6 +11,8 @@
 #include "core/scene_input.h"
 #include "core/settings.h"
 #include "io/array.h"
+#include "io/file.h"
+#include "io/npy_header.h"
 #include "io/numpy.h"
 #include "media/array_file.h"
 #include "media/raster_convert.h"
@@ -20,6 +22,7 @@
 #include "session/tour_scene.h"
 #include "simt/checker.h"
 #include "simt/kernel_fault.h"
+#include "user/recording_sim.h"
 #include "user/sketch.h"
 
 static bool read_input(const char *sim_name, Specimen specimen, GError **error) {
@@ -122,6 +125,37 @@ static bool read_checkpoint_scene(Specimen specimen, GError **error) {
     if (scene)
         open_without_state(specimen.text, scene);
     return scene != NULL;
+}
+
+static void write_in(const char *folder, const char *name, const void *bytes, size_t size) {
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    g_autofree char *parent = g_path_get_dirname(path);
+    g_mkdir_with_parents(parent, 0700);
+    g_assert_true(
+        g_file_set_contents_full(path, bytes, (gssize)size, G_FILE_SET_CONTENTS_NONE, 0600, NULL));
+}
+
+// The text is the index, in a folder with one array and one source.
+static bool read_recording(Specimen specimen, GError **error) {
+    static const char source[] = "kernel void k(global float *a, int n) {}";
+    g_autofree char *folder = g_dir_make_tmp("kernelscope-XXXXXX", NULL);
+    g_autoptr(GByteArray) array = g_bytes_unref_to_array(npy_header_format("<f4", KS_SHAPE(12)));
+    g_byte_array_append(array, (const uint8_t[12 * sizeof(float)]){0}, 12 * sizeof(float));
+    write_in(folder, "arrays/1.npy", array->data, array->len);
+    write_in(folder, "sources/k.cl", source, strlen(source));
+    write_in(folder, "launches.jsonl", specimen.text, strlen(specimen.text));
+    g_autoptr(GHashTable) sources = g_hash_table_new(NULL, NULL);
+    g_autoptr(SourceSet) source_set = recording_read_sources(folder, NULL);
+    RecordingSim *opened = recording_sim_new(source_set, sources, error);
+    remove_tree(folder);
+    if (!opened)
+        return false;
+    Scene *scene = scene_new(recording_sim_of(opened));
+    g_autofree KsShape *shapes = scene_layout(scene, NULL);
+    g_assert_nonnull(shapes);
+    scene_free(scene);
+    recording_sim_free(opened);
+    return true;
 }
 
 static bool read_sketch(Specimen specimen, GError **error) {
@@ -255,6 +289,17 @@ const Target targets[] = {
       "//: buffer unsigned int v[0x10]\n//: step add over 16, 1 group 4 shared 64\n"
       "#include \"cuda_fp16.h\"\nstatic __global__ void __launch_bounds__(4) add(unsigned *v) {}\n"
       "template <int N> __global__ void other(int n = 1);\n"}},
+    {"recording",
+     ".jsonl",
+     read_recording,
+     {"{\"kernelscope_recording\": 1, \"language\": \"cuda\", \"command\": [\"p\"]}\n"
+      "{\"launch\": 1, \"kernel\": \"void k<4>(float*, int)\", \"threads\": [4, 3, 1], "
+      "\"group\": [2, 1, 1], \"shared_bytes\": 0, \"arguments\": [{\"name\": \"a\", \"type\": "
+      "\"float*\", \"bytes\": \"AAAAAAAAAAA=\", \"pointers\": [{\"byte\": 0, \"buffer\": 0, "
+      "\"offset\": 4}]}, {\"name\": \"n\", \"type\": \"int\", \"bytes\": \"BAAAAA==\"}], "
+      "\"buffers\": [{\"name\": \"a\", \"before\": \"arrays/1.npy\", \"after\": null, "
+      "\"variable\": \"v\"}], \"source\": \"k.cl\", \"defines\": [\"N=1\"], \"options\": "
+      "[\"-cl-mad-enable\"]}\n{\"end\": null}\n"}},
     {"ptx",
      ".ptx",
      read_ptx,
