@@ -28,6 +28,7 @@ target_include_directories(kernelscope_user PUBLIC "${PROJECT_SOURCE_DIR}/runtim
 target_link_libraries(kernelscope_user PUBLIC PkgConfig::JANSSON ${CMAKE_DL_LIBS})
 target_link_libraries(kernelscope_render PUBLIC PkgConfig::DRAWING)
 target_link_libraries(kernelscope_ui PUBLIC PkgConfig::SDL)
+target_compile_definitions(kernelscope_cli PRIVATE OPENCL_LIBRARY_DIR="${OPENCL_LIBDIR}")
 
 # simt's loops over a warp's lanes are to become vector instructions, and its arithmetic must round
 # exactly where PTX says, in any rounding mode. A register holds floats and integers in turn.

@@ -1,4 +1,6 @@
 // The `capture` subcommand runs a program, and records its launches in a folder.
+#define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier): for dladdr and memmem.
+#include <dlfcn.h>
 #include <signal.h>
 #include <sys/wait.h>
 
@@ -8,15 +10,40 @@
 #include "cli/subcommands.h"
 #include "compile/program_build.h"
 
+#define LAYERS_VARIABLE "OPENCL_LAYERS"
 enum { STATUS_AFTER_SIGNAL = 128 };
+
+static void prepend_to_variable(const char *name, const char *path) {
+    const char *others = g_getenv(name);
+    g_autofree char *all = g_strconcat(path, others && *others ? ":" : NULL, others, NULL);
+    g_setenv(name, all, TRUE);
+}
+
+static bool loader_has_layers(const char *path) {
+    g_autofree char *code = NULL;
+    size_t size = 0;
+    return path && g_file_get_contents(path, &code, &size, NULL) &&
+           memmem(code, size, LAYERS_VARIABLE, strlen(LAYERS_VARIABLE));
+}
+
+// The CUDA Toolkit installs an OpenCL loader without layers, ahead of the distribution's. The
+// program then gets the distribution's instead, which finds the same drivers.
+static void choose_loader(const char *folder) {
+    static const char distributions[] = OPENCL_LIBRARY_DIR "/libOpenCL.so.1";
+    Dl_info usual = {0};
+    dladdr(dlsym(RTLD_DEFAULT, "clGetPlatformIDs"), &usual);
+    g_autofree char *link = g_build_filename(folder, "libOpenCL.so.1", NULL);
+    if (!loader_has_layers(usual.dli_fname) && loader_has_layers(distributions) &&
+        symlink(distributions, link) == 0)
+        prepend_to_variable("LD_LIBRARY_PATH", folder);
+}
 
 // PyOpenCL would load a cached binary, which has no source.
 static bool install_layer(const CaptureServer *server, GError **error) {
     g_autofree char *path = g_build_filename(server->folder, "libkernelscope_layer.so", NULL);
     g_autoptr(GBytes) layer = embedded_bytes("layer/libkernelscope_layer.so");
-    const char *others = g_getenv("OPENCL_LAYERS");
-    g_autofree char *layers = g_strconcat(path, others ? ":" : NULL, others, NULL);
-    g_setenv("OPENCL_LAYERS", layers, TRUE);
+    choose_loader(server->folder);
+    prepend_to_variable(LAYERS_VARIABLE, path);
     g_setenv("PYOPENCL_NO_CACHE", "1", TRUE);
     return g_file_set_contents_full(path, g_bytes_get_data(layer, NULL),
                                     (gssize)g_bytes_get_size(layer), G_FILE_SET_CONTENTS_NONE, 0700,

@@ -69,7 +69,7 @@ static void an_opencl_program_keeps_its_results_and_replays(G_GNUC_UNUSED void *
 
 static void a_replay_is_checked_compared_and_counted(G_GNUC_UNUSED void **state) {
     NEEDS_OPENCL;
-    NEEDS_SIMT;
+    NEEDS_CLANG;
     record_opencl("r");
     assert_rows("r --check --compare simt", opencl_rows);
     g_autoptr(Process) profile = kernelscope("", "profile r --json");
@@ -89,7 +89,7 @@ static void a_replay_says_where_it_differs(G_GNUC_UNUSED void **state) {
     file_replace("r/sources/grow.cl", "+ ADDED", "+ ADDED + (i == 33)");
     assert_rows("r", "1,1,1\n2,2,1\n3,3,1\n4,5,0\n");
     g_autoptr(Process) run = kernelscope("", "r --headless -n 1");
-    assert_one_message(run, "launch 1 differs|out[1, 1] is 68, and was 67");
+    assert_contains(run->err, "launch 1 differs from the recording: out[1, 1] is 68, and was 67");
 }
 
 static void any_launch_can_be_gone_to_and_given_a_width(G_GNUC_UNUSED void **state) {
