@@ -77,6 +77,7 @@ static bool write_stand_in_headers(const char *folder, GError **error) {
         {"vector_types.h", ""},
         {"vector_functions.h", ""},
         {"math_functions.h", ""},
+        {"omp.h", "#include \"../runtime/omp.h\"\n"},
         {"cuda_fp16.h", ON_DEVICE("simt_half.h")},
         {"cooperative_groups.h", ON_DEVICE("simt_groups.h")},
         {"cooperative_groups/reduce.h", "#include <cooperative_groups.h>\n"},

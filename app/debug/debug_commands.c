@@ -35,6 +35,9 @@ static bool inspect(const Command *command, void *target, GError **error) {
     Inspector *inspector = &tools->debugger->inspector;
     if (!set_up_inspector(inspector, engine_sim(tools->controls->engine), command, error))
         return false;
+    const KsSim *sim = inspector->subject;
+    if (sim->independent_steps > 0 && !inspector->is_open && !*command->argument)
+        inspector_settings(inspector)->buffer = (int)sim->first_inspected;
     inspector->is_open = *command->argument ? !is_off(command) : !inspector->is_open;
     return true;
 }

@@ -195,6 +195,7 @@ static void draw(KsRun *run) {
     const unsigned index = view != VIEW_OF_RESULT ? (unsigned)view - 1
                            : launch               ? result_of(self->recording, launch)
                                                   : 0;
+    ((RecordingSim *)self)->sim.first_inspected = index; // The inspector opens on what is shown.
     const KsBuffer *buffer = self->buffers[index];
     const KsShape shape = shape_of(run, index);
     const uint32_t lanes = recorded_buffer(self->recording, index)->lanes;

@@ -156,7 +156,9 @@ static void host_code_may_be_in_further_files(G_GNUC_UNUSED void **state) {
     NEEDS_CLANG;
     file_write("gold.cpp",
                "#include <vector>\nint gold() { return std::vector<int>(GIVEN).size(); }\n");
-    write_program("int gold(); return gold();");
+    file_write(
+        "p.cu",
+        "#include <omp.h>\nint gold();\nint main() { return gold() * omp_get_num_threads(); }\n");
     g_autoptr(Process) run = kernelscope_try("", "p.cu --headless --with gold.cpp -D GIVEN=9");
     assert_status(run, 9);
 }
