@@ -31,6 +31,10 @@ void check_free(Check *check) {
     g_free(check);
 }
 
+void check_restart(Check *check) {
+    simt_checks_restart(check->simt);
+}
+
 bool check_begin(Check *check, BufferSet *buffer_set, double tolerance, GError **error) {
     check->tolerance = tolerance;
     g_hash_table_remove_all(check->unwritten);

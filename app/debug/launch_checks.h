@@ -13,6 +13,9 @@ typedef struct Check Check;
 Check *check_new(void);
 void check_free(Check *check);
 
+// Call this between two unrelated runs of the same kernels. See simt_checks_restart().
+void check_restart(Check *check);
+
 // Call this before each step or preparation. It fills the scratch buffers with poison. Floats may
 // differ between the reruns of a launch by `tolerance`.
 bool check_begin(Check *check, BufferSet *buffer_set, double tolerance, GError **error);

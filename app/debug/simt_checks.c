@@ -35,6 +35,10 @@ void simt_checks_free(SimtChecks *checks) {
     g_free(checks);
 }
 
+void simt_checks_restart(SimtChecks *checks) {
+    g_hash_table_remove_all(checks->histories);
+}
+
 // An edit makes it a new kernel.
 static KernelHistory *history_of(SimtChecks *checks, const Operands *operands) {
     const KsKernel *named = &operands->job->kernel;

@@ -17,6 +17,9 @@ typedef struct SimtChecks SimtChecks;
 SimtChecks *simt_checks_new(void);
 void simt_checks_free(SimtChecks *checks);
 
+// From now on, each kernel's next launch counts as its first, which gets the largest budget.
+void simt_checks_restart(SimtChecks *checks);
+
 // Checks a launch, sets the diagnostic if it has a fault, and clears the operands' `unwritten`
 // flags where it writes. The first time that a kernel is not checked in full, a line in `warnings`
 // says so.
