@@ -108,6 +108,7 @@ static void add_lines(KernelProfile *kernel, const Grid *grid, const Counts *lin
 static bool count(Profiler *profiler, const KsKernel *named, DryRun *run, LaunchPlan plan,
                   const SimtReplay *replay, GError **error) {
     plan.max_instructions = MAX_GROUP_INSTRUCTIONS;
+    plan.time_limit = profiler->time_limit > 0 ? profiler->time_limit : plan.time_limit;
     g_autofree Counts *lines = g_new0(Counts, plan.grid.program->places->len);
     g_autoptr(Launch) launch = count_launch(run, plan, (Budget){PROFILE_BUDGET}, lines, error);
     if (!launch)

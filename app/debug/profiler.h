@@ -24,7 +24,8 @@ typedef struct {
 
 typedef struct {
     SimtModules *modules;
-    GArray *kernels; // Of KernelProfile, in the order of their first launches.
+    GArray *kernels;   // Of KernelProfile, in the order of their first launches.
+    double time_limit; // The seconds after which a group counts as hanging. 0 for no limit.
 } Profiler;
 
 Profiler *profiler_new(void);
