@@ -46,6 +46,12 @@ bool error_set_fault(GError **error, Fault fault) {
     return false;
 }
 
+GError *fault_error_new(Fault fault, const char *message) {
+    GError *error = g_error_new_literal(KERNELSCOPE_ERROR, STATUS_FOUND, message);
+    error_set_fault(&error, fault);
+    return error;
+}
+
 const Fault *error_fault(const GError *error) {
     return error->domain == fault_error_quark() ? fault_error_get_private(error) : NULL;
 }

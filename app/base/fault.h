@@ -38,6 +38,9 @@ Fault fault_in_kernel(FaultKind kind, const char *kernel, const char *place);
 // there is no error.
 bool error_set_fault(GError **error, Fault fault);
 
+// Returns a new error for a fault that a check has found. Its status is STATUS_FOUND.
+GError *fault_error_new(Fault fault, const char *message);
+
 // Returns the fault that is attached to an error, or NULL.
 const Fault *error_fault(const GError *error);
 

@@ -16,6 +16,38 @@ json_t *json_text(const char *text) {
     return json_string(valid);
 }
 
+json_t *json_text_or_null(const char *text) {
+    return text && *text ? json_text(text) : json_null();
+}
+
+static json_t *line_or_null(unsigned line) {
+    return line > 0 ? json_integer(line) : json_null();
+}
+
+json_t *json_fault(const Fault *fault, const char *message) {
+    return json_pack("{ss so so so so so}", "kind", fault_kind_name(fault->kind), "kernel",
+                     json_text_or_null(fault->kernel), "file", json_text_or_null(fault->file),
+                     "line", line_or_null(fault->line), "other_line",
+                     line_or_null(fault->other_line), "message", json_text(message));
+}
+
+json_t *json_logged_faults(void) {
+    json_t *faults = json_array();
+    for (size_t i = 0; i < fault_log_count(); i++)
+        json_array_append_new(faults,
+                              json_fault(&fault_log_at(i)->fault, fault_log_at(i)->message));
+    return faults;
+}
+
+json_t *json_observables(const Engine *engine) {
+    const KsSim *sim = engine_sim(engine);
+    json_t *observables = json_object();
+    for (size_t i = 0; i < sim->observables_count; i++)
+        json_object_set_new(observables, sim->observables[i].name,
+                            json_number(engine_observables(engine)->values[i]));
+    return observables;
+}
+
 json_t *json_setting(const Scene *scene, size_t setting) {
     const InputFile *file = setting_file(scene, setting);
     if (file)

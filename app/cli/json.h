@@ -4,6 +4,7 @@
 
 #include <jansson.h>
 
+#include "base/fault.h"
 #include "base/statistics.h"
 #include "core/engine.h"
 #include "simt/counts.h"
@@ -16,6 +17,18 @@ json_t *json_spread(Spread spread);
 
 // Returns a string, in which any bytes that are not UTF-8 are replaced.
 json_t *json_text(const char *text);
+
+// As json_text(), but returns JSON's null for a text that is NULL or empty.
+json_t *json_text_or_null(const char *text);
+
+// Returns one element of `faults`.
+json_t *json_fault(const Fault *fault, const char *message);
+
+// Returns an array of the faults in the process's log.
+json_t *json_logged_faults(void);
+
+// Returns an object with the value of each observable.
+json_t *json_observables(const Engine *engine);
 
 // Adds a field for each count to an object, and returns that.
 json_t *json_with_counts(json_t *object, const Counts *counts);

@@ -27,29 +27,6 @@ void json_set_result(json_t *object) {
     output.result = object;
 }
 
-static json_t *text_or_null(const char *text) {
-    return text && *text ? json_text(text) : json_null();
-}
-
-static json_t *line_or_null(unsigned line) {
-    return line > 0 ? json_integer(line) : json_null();
-}
-
-static json_t *json_faults(void) {
-    json_t *faults = json_array();
-    for (size_t i = 0; i < fault_log_count(); i++) {
-        const LoggedFault *logged = fault_log_at(i);
-        const Fault *fault = &logged->fault;
-        json_array_append_new(
-            faults,
-            json_pack("{ss so so so so so}", "kind", fault_kind_name(fault->kind), "kernel",
-                      text_or_null(fault->kernel), "file", text_or_null(fault->file), "line",
-                      line_or_null(fault->line), "other_line", line_or_null(fault->other_line),
-                      "message", json_text(logged->message)));
-    }
-    return faults;
-}
-
 bool json_finish(Status status) {
     json_auto_t *object = output.result ? g_steal_pointer(&output.result) : json_object();
     if (!output.stream || !output.is_printed) {
@@ -58,9 +35,9 @@ bool json_finish(Status status) {
     }
     if (*output.is_printed)
         return true;
-    json_object_set_new(object, "faults", json_faults());
+    json_object_set_new(object, "faults", json_logged_faults());
     json_object_set_new(object, "error",
-                        text_or_null(status == STATUS_DONE ? NULL : fault_log_last_message()));
+                        json_text_or_null(status == STATUS_DONE ? NULL : fault_log_last_message()));
     *output.is_printed = true;
     return json_dumpf(object, output.stream, 0) == 0 && fputc('\n', output.stream) != EOF &&
            fflush(output.stream) == 0;

@@ -3,6 +3,7 @@
 #include "cli/arrays.h"
 #include "cli/built_ins.h"
 #include "cli/interrupt.h"
+#include "cli/serve.h"
 #include "cli/startup.h"
 #include "cli/subcommands.h"
 #include "cli/summary.h"
@@ -89,12 +90,13 @@ static bool open_logs(const Startup *startup, LogFiles *logs, GError **error) {
     return true;
 }
 
-static Plan plan_for(const Startup *startup, LogFiles files) {
+// A run with a client is like one with very many --steps: nothing but a request ends it.
+static Plan plan_for(const Startup *startup, LogFiles files, bool has_client) {
     const Options *options = startup->options;
     return (Plan){.commands = &all_commands,
-                  .steps = startup->request.steps,
+                  .steps = has_client ? INT64_MAX : startup->request.steps,
                   .headless = options->headless,
-                  .has_pictures = startup->window != NULL,
+                  .has_pictures = startup->window || has_client,
                   .paused = startup->paused,
                   .ends_on_whole_step =
                       options->saves || options->outputs || options->dumps || options->expects,
@@ -111,7 +113,8 @@ static Plan plan_for(const Startup *startup, LogFiles files) {
                   .reloader = startup->reloader,
                   .secondary_reloaders = startup->secondary_reloaders,
                   .supervisor = is_attended(options) ? startup->supervisor : NULL,
-                  .problem = startup->problem};
+                  .problem = startup->problem,
+                  .has_client = has_client};
 }
 
 static void send_quit(void *runner) {
@@ -119,7 +122,7 @@ static void send_quit(void *runner) {
                                   .command = command_new(&all_commands, "quit", NULL, NULL)});
 }
 
-static Status run_session(Startup *startup, double launch_time) {
+static Status run_session(Startup *startup, const Client *client) {
     const Options *options = startup->options;
     const Request *request = &startup->request;
     g_autoptr(GError) error = NULL;
@@ -135,17 +138,21 @@ static Status run_session(Startup *startup, double launch_time) {
         options->plots,
         options->records,
         request->recording_rate,
-        launch_time,
+        options->start_time,
         tour_has_stops(options->tour),
-        startup->supervisor ? &startup->supervisor->crash_state->window_state : NULL};
+        startup->supervisor ? &startup->supervisor->crash_state->window_state : NULL,
+        client != NULL,
+        request->window};
     g_autoptr(MainLoop) loop = error ? NULL : main_loop_new(startup->engine, loop_plan, &error);
     if (!loop)
         return error_report(error);
 
     g_autoptr(Runner) runner =
-        runner_start(g_steal_pointer(&startup->engine), plan_for(startup, files));
+        runner_start(g_steal_pointer(&startup->engine), plan_for(startup, files, client != NULL));
     G_GNUC_UNUSED g_autoptr(Interrupt) interrupt = interrupt_watch(send_quit, runner);
+    RequestReader *reader = client ? request_reader_start(client, runner) : NULL;
     const MainLoopOutcome loop_outcome = main_loop_run(loop, runner);
+    g_clear_pointer(&reader, request_reader_stop);
     const Outcome outcome = runner_join(runner);
     if (startup->reloader && startup->reloader->is_waiting)
         return STATUS_REFUSED;
@@ -195,10 +202,21 @@ static Status run(const Options *options, Supervisor *supervisor) {
                   chosen->name, engine_rung(startup.engine)->name);
     if (!is_waiting)
         g_clear_pointer(&request->saved, snapshot_free);
-    return run_session(&startup, options->start_time);
+    return run_session(&startup, NULL);
+}
+
+static Status run_for_client(const Options *options, Supervisor *supervisor) {
+    g_autoptr(GError) error = NULL;
+    g_auto(ServedRun) served = {0};
+    if (!served_run_open(&served, options, supervisor, &error))
+        return error_report(error);
+    g_clear_pointer(&served.startup.request.saved, snapshot_free);
+    return run_session(&served.startup, &served.client);
 }
 
 Status cli_run(const Options *options) {
+    if (options->serve)
+        return cli_serve(options, run_for_client);
     if (options->words[0] && is_program_file(options->words[0]))
         return cli_program(options, false);
     g_autoptr(GError) error = NULL;

@@ -32,13 +32,9 @@ static json_t *json_timings(const Engine *engine, const Outcome *run, const Main
 void summary_set_result(const Engine *engine, const Outcome *run, const MainLoopOutcome *loop,
                         const TraceReport *trace) {
     const KsSim *sim = engine_sim(engine);
-    json_t *observables = json_object();
-    for (size_t i = 0; i < sim->observables_count; i++)
-        json_object_set_new(observables, sim->observables[i].name,
-                            json_number(engine_observables(engine)->values[i]));
     json_set_result(json_pack(
         "{ss ss sI ss sf so so so so*}", "sim", sim->name, "device", engine_device(engine)->id,
         "step", (json_int_t)engine_steps(engine), "display", loop->display, "fps", loop->fps,
-        "params", json_settings(engine), "observables", observables, "timings",
+        "params", json_settings(engine), "observables", json_observables(engine), "timings",
         json_timings(engine, run, loop), "trace", trace->trace ? json_trace(trace) : NULL));
 }

@@ -2,6 +2,7 @@
 
 void message_free(Message *message) {
     g_clear_pointer(&message->command, command_free);
+    g_clear_pointer(&message->request, client_request_free);
     g_free(message->text);
     g_free(message);
 }

@@ -5,6 +5,7 @@
 #include "core/command.h"
 #include "core/frame.h"
 #include "core/window_state.h"
+#include "session/client_request.h"
 
 typedef enum {
     // In both directions.
@@ -19,8 +20,12 @@ typedef enum {
     MESSAGE_FINISHED, // The run takes no more steps, but still fills frames.
 
     // To the engine's thread.
-    MESSAGE_RESUME, // The window has carried out the command that it was sent.
-    MESSAGE_STOP,   // The thread is to end.
+    // The window has carried out the command that it was sent. In a run with a client, the text is
+    // why that failed, if it did.
+    MESSAGE_RESUME,
+    MESSAGE_RESULT,  // What a command of the window's has to say, for the client.
+    MESSAGE_REQUEST, // The client asks for something.
+    MESSAGE_STOP,    // The thread is to end.
 } MessageKind;
 
 typedef struct {
@@ -29,6 +34,7 @@ typedef struct {
     Command *command;         // Owned by the message. Or NULL.
     char *text;               // Owned by the message. Or NULL.
     WindowState window_state; // The window sends this with every message.
+    ClientRequest *request;   // Owned by the message. Or NULL.
 } Message;
 
 void message_free(Message *message);
@@ -45,7 +51,7 @@ Mailbox mailbox_new(void (*wake)(void));
 // Frees the queue, and any messages that are still in it.
 void mailbox_clear(Mailbox *mailbox);
 
-// Queues the message without waiting, and takes ownership of its command and text.
+// Queues the message without waiting, and takes ownership of its command, text and request.
 void mailbox_send(const Mailbox *mailbox, Message message);
 
 // Returns the next message, for the caller to free. Returns NULL if none comes within `seconds`,

@@ -11,6 +11,7 @@ struct RunMonitor {
     bool is_paused_by_problem;
     unsigned halts_seen;
     bool is_state_saved; // The supervisor has the state as it is now.
+    GError *failure;     // The problem that the client has yet to be told of, or NULL.
 };
 
 RunMonitor *run_monitor_new(const Plan *plan, Controls *controls, const Mailbox *outbox,
@@ -27,7 +28,23 @@ RunMonitor *run_monitor_new(const Plan *plan, Controls *controls, const Mailbox 
 
 void run_monitor_free(RunMonitor *monitor) {
     g_free(monitor->problem);
+    g_clear_error(&monitor->failure);
     g_free(monitor);
+}
+
+GError *run_monitor_take_failure(RunMonitor *monitor) {
+    return g_steal_pointer(&monitor->failure);
+}
+
+bool run_monitor_has_failure(const RunMonitor *monitor) {
+    return monitor->failure != NULL;
+}
+
+// Returns whether the run has a client. If so, the problem is the client's to deal with.
+static bool keep_for_client(RunMonitor *monitor, const GError *error) {
+    if (monitor->plan->has_client && !monitor->failure)
+        monitor->failure = g_error_copy(error);
+    return monitor->plan->has_client;
 }
 
 Status run_monitor_status(const RunMonitor *monitor) {
@@ -39,6 +56,8 @@ void run_monitor_report(RunMonitor *monitor, const GError *error, bool fails_run
     Device *device = engine_buffer_set(monitor->controls->engine)->device;
     if (monitor->plan->supervisor && error->code == STATUS_FAILED && !device_is_responsive(device))
         supervisor_abort_child(monitor->plan->supervisor, error->message);
+    if (keep_for_client(monitor, error))
+        return;
     controls_warn(monitor->controls, error->message);
     fault_log_add_error(error);
     if (fails_run)
@@ -46,6 +65,8 @@ void run_monitor_report(RunMonitor *monitor, const GError *error, bool fails_run
 }
 
 void run_monitor_report_step(RunMonitor *monitor, const GError *error) {
+    if (keep_for_client(monitor, error))
+        return;
     const bool is_unattended = plan_is_unattended(monitor->plan);
     const bool has_failed = engine_has_failed(monitor->controls->engine);
     run_monitor_report(monitor, error, is_unattended || !has_failed);
@@ -70,7 +91,7 @@ static void end_with(RunMonitor *monitor, Status status) {
 static void handle_diagnostic(RunMonitor *monitor) {
     Debugger *debugger = monitor->plan->debugger;
     g_autoptr(GError) dropped = g_steal_pointer(&debugger->dropped);
-    if (dropped) {
+    if (dropped && !keep_for_client(monitor, dropped)) {
         run_monitor_report(monitor, dropped, false);
         if (plan_is_unattended(monitor->plan)) // A comparison that has stopped must not pass.
             end_with(monitor, STATUS_FAILED);
@@ -80,7 +101,8 @@ static void handle_diagnostic(RunMonitor *monitor) {
     const Engine *engine = monitor->controls->engine;
     const Diagnostic *found = &debugger->diagnostic;
     g_autofree char *element =
-        found->fault.kind == FAULT_MISMATCH && plan_is_unattended(monitor->plan)
+        found->fault.kind == FAULT_MISMATCH && plan_is_unattended(monitor->plan) &&
+                !monitor->plan->has_client
             ? element_name((Element){
                   found->buffer, buffer_set_find(engine_buffer_set(engine), found->buffer)->shape,
                   found->index})
@@ -88,7 +110,8 @@ static void handle_diagnostic(RunMonitor *monitor) {
     g_autofree char *text =
         debugger_take_diagnostic(debugger, monitor->controls->engine,
                                  monitor->plan->has_pictures && !monitor->controls->quit);
-    if (monitor->controls->quit)
+    g_autoptr(GError) error = fault_error_new(found->fault, text);
+    if (monitor->controls->quit || keep_for_client(monitor, error))
         return;
     if (element) {
         g_autofree char *first = text;
@@ -115,6 +138,8 @@ static void poll_edits(RunMonitor *monitor, Reloader *reloader) {
     g_autofree char *notice = NULL;
     g_autoptr(GError) error = NULL;
     const Reload outcome = reloader_poll(reloader, &controls->engine, &notice, &error);
+    if (outcome == RELOAD_FAILED && keep_for_client(monitor, error))
+        return;
     if (outcome == RELOAD_FAILED) {
         log_problem(monitor, error->message);
         fault_log_add_error(error);
@@ -138,7 +163,10 @@ static void poll_edits(RunMonitor *monitor, Reloader *reloader) {
 void run_monitor_check_halt(RunMonitor *monitor) {
     Controls *controls = monitor->controls;
     const Engine *engine = controls->engine;
-    if (engine_halt_count(engine) != monitor->halts_seen && engine_halt(engine)) {
+    const bool has_halted = engine_halt_count(engine) != monitor->halts_seen && engine_halt(engine);
+    if (has_halted && monitor->plan->has_client) {
+        (void)failure(monitor->failure ? NULL : &monitor->failure, "%s", engine_halt(engine));
+    } else if (has_halted) {
         progress_hide(monitor->progress);
         controls_warn(controls, engine_halt(engine));
         if (plan_is_unattended(monitor->plan) &&

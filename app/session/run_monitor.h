@@ -1,7 +1,7 @@
 // The run monitor reacts to what goes wrong in a run: errors, a sim that halts, a fault that a
 // check has found, and edits that fail. With someone at the window it pauses and shows the problem.
-// Otherwise it ends the run. It also keeps the exit status, and saves a recent state for the
-// supervisor to restart from.
+// In a run with a client it keeps the problem for that. Otherwise it ends the run. It also keeps
+// the exit status, and saves a recent state for the supervisor to restart from.
 #ifndef SESSION_RUN_MONITOR_H
 #define SESSION_RUN_MONITOR_H
 
@@ -52,6 +52,13 @@ void run_monitor_release(RunMonitor *monitor);
 // Returns the problem to show over the picture, for the caller to free. Or NULL. `is_fault` gets
 // false if it is an edit that was rejected.
 char *run_monitor_problem(const RunMonitor *monitor, bool is_first_sim, bool *is_fault);
+
+// In a run with a client, returns the first problem since the last call, for the caller to free.
+// Returns NULL if there has been none.
+GError *run_monitor_take_failure(RunMonitor *monitor);
+
+// Whether run_monitor_take_failure() has a problem to return.
+bool run_monitor_has_failure(const RunMonitor *monitor);
 
 // Returns the exit status that the run has so far.
 Status run_monitor_status(const RunMonitor *monitor);

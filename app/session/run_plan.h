@@ -39,6 +39,7 @@ typedef struct {
     const GPtrArray *secondary_reloaders; // Of Reloader, for a tour's further sketches.
     Supervisor *supervisor;               // NULL unless the run is to be restarted after a crash.
     const char *problem; // The crash that the run has recovered from, for display. Or NULL.
+    bool has_client;     // The run follows another program's requests. See client_request.h.
 } Plan;
 
 // Whether the run goes at full speed to its end, with nobody there to deal with a failure.

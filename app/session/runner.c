@@ -15,6 +15,9 @@ static const double max_animation_seconds = 0.1; // That one frame may move a tr
 static const double window_run_seconds = 0.006;  // How long steps in batches keep a frame waiting.
 static const double tour_tick_seconds = 0.04;    // How often a tour's clock is checked.
 
+// The largest buffers, in all, that are copied before the last step of each of a client's requests.
+enum { MAX_BYTES_RECORDED_FOR_CLIENT = 4 << 20 };
+
 struct Runner {
     Plan plan;
     GThread *thread;
@@ -40,12 +43,24 @@ struct Runner {
     bool awaits_window; // The window is carrying out a command of the schedule or the tour.
     bool is_tour_busy;  // The tour has just had something to do, and may have more.
     bool is_stopped;
+
+    ClientRequest *serving; // The request under way, or NULL.
+    GQueue waiting;         // Of ClientRequest: those that come after it.
+    uint64_t steps_owed;    // What is left of its steps.
 };
 
 static void tell(void *listener, bool is_warning, const char *text) {
     const Runner *runner = listener;
-    mailbox_send(&runner->outbox,
-                 (Message){is_warning ? MESSAGE_WARNING : MESSAGE_NOTICE, .text = g_strdup(text)});
+    ClientRequest *request = runner->serving;
+    if (request && is_warning) {
+        warning_add(&request->warnings, "%s", text);
+    } else if (request) {
+        g_free(request->notice);
+        request->notice = g_strdup(text);
+    } else {
+        mailbox_send(&runner->outbox, (Message){is_warning ? MESSAGE_WARNING : MESSAGE_NOTICE,
+                                                .text = g_strdup(text)});
+    }
 }
 
 // Steps.
@@ -68,6 +83,7 @@ static void count_step(Runner *runner, GError **error) {
     outcome->work += engine_work(engine);
     step_time_add(&outcome->time, &engine_timer(engine)->step);
     controls->single_steps -= controls->single_steps > 0;
+    runner->steps_owed -= runner->steps_owed > 0;
     pace_count_step(&runner->pace, engine);
     debugger_record_step(runner->plan.debugger, engine);
     runner->request.has_stepped = true;
@@ -122,6 +138,11 @@ static bool is_paused(const Runner *runner) {
            (tracer_is_open(&runner->plan.debugger->tracer) && !plan_is_unattended(&runner->plan));
 }
 
+static bool awaits_client(const Runner *runner) {
+    return runner->plan.has_client &&
+           (runner->steps_owed == 0 || run_monitor_has_failure(runner->monitor));
+}
+
 static bool wants_to_step(const Runner *runner) {
     const Controls *controls = &runner->controls;
     const Engine *engine = controls->engine;
@@ -133,7 +154,7 @@ static bool wants_to_step(const Runner *runner) {
     const bool is_step_end_wanted = controls->quit || runner->deferred.saves->len > 0;
     if (debugger->holds && !engine_is_preparing(engine) && !is_step_end_wanted)
         return false;
-    if (is_paused(runner))
+    if (is_paused(runner) || awaits_client(runner))
         return controls->single_steps > 0 || debugger->launches_wanted > 0 ||
                engine_is_mid_step(engine);
     if ((is_unattended && runner->pace.recording_rate == 0) || !is_at_picture(engine))
@@ -144,13 +165,23 @@ static bool wants_to_step(const Runner *runner) {
            pace_allows_step(&runner->pace, engine);
 }
 
+static bool is_cheap_to_record(const Engine *engine) {
+    const BufferSet *buffer_set = engine_buffer_set(engine);
+    size_t size = 0;
+    for (size_t i = 0; i < buffer_set->count; i++)
+        size += buffer_set->buffers[i].size;
+    return size <= MAX_BYTES_RECORDED_FOR_CLIENT;
+}
+
 // `writer` needs a copy of the buffers from before the last step. That is too slow to make for
 // every step, so it is made where someone is likely to ask.
 static bool should_record_step(const Runner *runner) {
     const Plan *plan = &runner->plan;
     const Debugger *debugger = plan->debugger;
     const uint64_t step = runner->first_step + runner->outcome.steps;
-    bool is_asked = tour_player_looks_back(runner->tour);
+    bool is_asked =
+        tour_player_looks_back(runner->tour) || (plan->has_client && runner->steps_owed <= 1 &&
+                                                 is_cheap_to_record(runner->controls.engine));
     for (unsigned i = runner->next_scheduled; !is_asked && i < plan->schedule->len; i++) {
         const Scheduled *next = &g_array_index(plan->schedule, Scheduled, i);
         if (next->step > step + 1)
@@ -172,6 +203,8 @@ static uint64_t steps_until_next_event(const Runner *runner) {
         return 1;
     uint64_t steps =
         MIN(plan->steps - runner->outcome.steps, tour_player_steps_until_due(runner->tour));
+    if (plan->has_client)
+        steps = MIN(steps, MAX(runner->steps_owed, 2) - 1);
     if (runner->next_scheduled < plan->schedule->len) {
         const uint64_t due = g_array_index(plan->schedule, Scheduled, runner->next_scheduled).step;
         const uint64_t next = runner->first_step + runner->outcome.steps + 1;
@@ -268,7 +301,9 @@ static void perform(Runner *runner, const Command *command, bool is_required) {
     if (error)
         run_monitor_report(runner->monitor, error, is_required && !info->is_optional);
     const char *answer = runner->plan.debugger->tracer.report.remark;
-    if (info->looks_back && is_done && answer && runner->plan.headless)
+    if (info->looks_back && is_done && answer && runner->serving)
+        controls_say(&runner->controls, "%s", answer);
+    else if (info->looks_back && is_done && answer && runner->plan.headless)
         mailbox_send(&runner->outbox, (Message){MESSAGE_LOG, .text = g_strdup(answer)});
     if (is_required || info->writes)
         flush_deferred(runner, is_required);
@@ -322,6 +357,59 @@ static void run_schedule(Runner *runner) {
     }
 }
 
+// The client's requests.
+
+static void begin_request(Runner *runner) {
+    ClientRequest *request = runner->serving = g_queue_pop_head(&runner->waiting);
+    if (request->begin)
+        request->begin(request, runner->controls.engine);
+    if (request->error)
+        return;
+    if (request->command)
+        perform_scripted(runner, request->command, true);
+    if (request->steps == 0)
+        return;
+    run_monitor_release(runner->monitor);
+    runner->controls.paused = false;
+    runner->steps_owed = request->steps;
+    runner->plan.debugger->profiler = request->profiler;
+    if (engine_has_failed(runner->controls.engine))
+        engine_reach_step_end(runner->controls.engine, &request->error);
+}
+
+static bool is_request_done(const Runner *runner) {
+    const Engine *engine = runner->controls.engine;
+    return !runner->awaits_window && !runner->is_tour_busy && !wants_to_step(runner) &&
+           (awaits_client(runner) || is_paused(runner) || runner->controls.quit ||
+            engine_has_ended(engine) || engine_has_failed(engine));
+}
+
+static void end_request(Runner *runner) {
+    ClientRequest *request = g_steal_pointer(&runner->serving);
+    runner->steps_owed = 0;
+    runner->plan.debugger->profiler = NULL;
+    if (!request->error)
+        request->error = run_monitor_take_failure(runner->monitor);
+    request->answer(request, runner->controls.engine);
+    client_request_free(request);
+    if (!runner->plan.headless)
+        mailbox_send(&runner->outbox, (Message){MESSAGE_NOTICE});
+}
+
+// Returns whether a request has begun. It ends in a later round of the thread's loop, once the
+// monitor and the tour have seen what it did.
+static bool serve_client(Runner *runner) {
+    if (!g_queue_is_empty(&runner->waiting))
+        runner->steps_owed = 0;
+    if (runner->serving && is_request_done(runner))
+        end_request(runner);
+    if (runner->serving || g_queue_is_empty(&runner->waiting) || !can_run_script(runner) ||
+        runner->is_tour_busy || engine_is_preparing(runner->controls.engine))
+        return false;
+    begin_request(runner);
+    return true;
+}
+
 // Messages.
 
 static void explain_slow_exit(const Runner *runner) {
@@ -361,7 +449,7 @@ static void record_last_step(Runner *runner, const Command *command) {
     runner->controls.paused = false;
 }
 
-static void handle_message(Runner *runner, const Message *message) {
+static void handle_message(Runner *runner, Message *message) {
     if (message->window_state.is_taken)
         note_window_state(runner, &message->window_state);
     if (message->kind == MESSAGE_FRAME) {
@@ -373,6 +461,14 @@ static void handle_message(Runner *runner, const Message *message) {
         perform(runner, message->command, false);
         if (command_is(message->command, "quit"))
             explain_slow_exit(runner);
+    } else if (message->kind == MESSAGE_REQUEST) {
+        g_queue_push_tail(&runner->waiting, g_steal_pointer(&message->request));
+    } else if (message->kind == MESSAGE_RESULT && runner->serving) {
+        controls_say(&runner->controls, "%s", message->text);
+    } else if (message->kind == MESSAGE_RESUME && message->text) {
+        g_autoptr(GError) error = NULL;
+        (void)failure(&error, "%s", message->text);
+        run_monitor_report(runner->monitor, error, false);
     }
     pace_limit(&runner->pace, runner->controls.engine);
     runner->awaits_window &= message->kind != MESSAGE_RESUME;
@@ -398,7 +494,10 @@ static void add_report(Runner *runner, Frame *frame, bool is_stepping) {
 
 static void answer_frame(Runner *runner, bool is_stepping) {
     Controls *controls = &runner->controls;
-    if (!frame_request_is_due(&runner->request, controls->engine, is_stepping))
+    // A recording stands still between the client's steps.
+    const bool is_held = runner->request.frame->is_for_recording && awaits_client(runner) &&
+                         !runner->awaits_window && !controls->has_finished;
+    if (is_held || !frame_request_is_due(&runner->request, controls->engine, is_stepping))
         return;
     flush_deferred(runner, false);
     const bool is_paced = !is_paused(runner) &&
@@ -440,7 +539,7 @@ static bool should_finish(const Runner *runner) {
                                (engine_is_preparing(engine) && !controls->quit) ||
                                (engine_is_mid_step(engine) && is_step_end_wanted);
     const bool has_sim_ended = plan_is_unattended(&runner->plan) && engine_has_ended(engine) &&
-                               !tour_player_has_more(runner->tour);
+                               !tour_player_has_more(runner->tour) && !runner->plan.has_client;
     return !controls->has_finished && !has_work_left &&
            (controls->quit || runner->outcome.steps == runner->plan.steps || has_sim_ended);
 }
@@ -478,6 +577,8 @@ static void *run(void *data) {
         runner->is_tour_busy = run_tour(runner);
         run_schedule(runner);
         run_monitor_check_halt(runner->monitor);
+        if (serve_client(runner))
+            continue;
         if (should_finish(runner))
             finish(runner);
         if (runner->request.frame)
@@ -539,6 +640,8 @@ Outcome runner_join(Runner *runner) {
 }
 
 void runner_free(Runner *runner) {
+    g_clear_pointer(&runner->serving, client_request_free);
+    g_queue_clear_full(&runner->waiting, client_request_free);
     tour_player_free(runner->tour);
     switcher_free(runner->switcher);
     run_monitor_free(runner->monitor);

@@ -26,7 +26,7 @@ typedef struct Runner Runner;
 // Takes ownership of the engine, and starts the thread.
 Runner *runner_start(Engine *engine, Plan plan);
 
-// Sends a message to the runner, which takes ownership of its command. Any thread may call this.
+// Sends a message to the runner, which takes ownership of what it holds. Any thread may call this.
 void runner_send(Runner *runner, Message message);
 
 // Returns the next message for the window, for the caller to free. Returns NULL if there is none

@@ -18,6 +18,7 @@ struct MainLoop {
     Runner *runner;
     View view;
     Compositor *compositor; // NULL without a window.
+    Window *own_window;     // The one that the loop has opened for a client, or NULL.
     Capture capture;
     Input input;
     MainLoopOutcome outcome;
@@ -64,6 +65,34 @@ static void send(const MainLoop *loop, Message message) {
     runner_send(loop->runner, message);
 }
 
+static bool start_drawing(MainLoop *loop, GError **error) {
+    const MainLoopPlan *plan = &loop->plan;
+    loop->view.size = window_size(plan->window);
+    loop->compositor = compositor_new(&loop->view, plan->may_share, error);
+    if (!loop->compositor)
+        return false;
+    loop->input.trace_view = &loop->compositor->trace_view;
+    loop->capture = (Capture){loop->compositor, plan->recording_rate,
+                              plan->recordings ? plan->recordings + 1 : NULL};
+    return true;
+}
+
+static void *do_nothing(void *data) {
+    return data;
+}
+
+// The devices are open by now, so they cannot share buffers with this window.
+static bool start_drawing_for_client(MainLoop *loop, GError **error) {
+    MainLoopPlan *plan = &loop->plan;
+    if (loop->compositor || !plan->has_client)
+        return true;
+    if (!plan->window)
+        plan->window = loop->own_window =
+            window_open(plan->offscreen_size, true, do_nothing, NULL, error);
+    plan->may_share = false;
+    return plan->window && start_drawing(loop, error);
+}
+
 MainLoop *main_loop_new(Engine *engine, MainLoopPlan plan, GError **error) {
     g_autoptr(MainLoop) loop = g_new0(MainLoop, 1);
     loop->plan = plan;
@@ -73,22 +102,14 @@ MainLoop *main_loop_new(Engine *engine, MainLoopPlan plan, GError **error) {
     loop->view.fullscreen = plan.fullscreen;
     if (plan.window_state && plan.window_state->is_taken)
         apply_window_state(&loop->view, plan.window, plan.window_state);
-    if (plan.window) {
-        loop->view.size = window_size(plan.window);
-        loop->compositor = compositor_new(&loop->view, plan.may_share, error);
-        if (!loop->compositor)
-            return NULL;
-        loop->input.trace_view = &loop->compositor->trace_view;
-        loop->capture = (Capture){loop->compositor, plan.recording_rate,
-                                  plan.recordings ? plan.recordings + 1 : NULL};
-    }
-    return g_steal_pointer(&loop);
+    return !plan.window || start_drawing(loop, error) ? g_steal_pointer(&loop) : NULL;
 }
 
 void main_loop_free(MainLoop *loop) {
     g_clear_pointer(&loop->compositor, compositor_free);
     frame_free(loop->frame);
     view_clear(&loop->view);
+    g_clear_pointer(&loop->own_window, window_close);
     g_free(loop);
 }
 
@@ -233,6 +254,8 @@ static void synchronise_view(MainLoop *loop) {
 static bool run_capture_command(MainLoop *loop, const Command *command, GError **error) {
     CaptureTarget target = {&loop->capture};
     const bool is_done = command->info->handler(command, &target, error);
+    if (target.notice && loop->plan.has_client)
+        send(loop, (Message){MESSAGE_RESULT, .text = g_strdup(target.notice)});
     if (target.notice)
         notify(loop, false, target.notice);
     g_free(target.notice);
@@ -267,11 +290,15 @@ static void handle_message(MainLoop *loop, Message *message) {
         return;
     }
     g_autoptr(GError) error = NULL;
-    synchronise_view(loop);
-    if (!perform(loop, g_steal_pointer(&message->command), &error))
+    if (start_drawing_for_client(loop, &error)) {
+        synchronise_view(loop);
+        perform(loop, g_steal_pointer(&message->command), &error);
+    }
+    char *for_client = error && loop->plan.has_client ? g_strdup(error->message) : NULL;
+    if (error && !for_client)
         report_failure(loop, error);
     invalidate(loop);
-    send(loop, (Message){MESSAGE_RESUME});
+    send(loop, (Message){MESSAGE_RESUME, .text = for_client});
 }
 
 static void run_headless(MainLoop *loop) {

@@ -21,6 +21,10 @@ typedef struct {
     // The loop keeps this up to date, so that the window can be restored after a crash, and starts
     // from it if it `is_taken`. It may be NULL.
     WindowState *window_state;
+    // A client's commands are not known in advance. So without a `window`, the first command that
+    // needs one opens an offscreen window of `offscreen_size`. Failures go back to the runner.
+    bool has_client;
+    Size offscreen_size;
 } MainLoopPlan;
 
 typedef struct {
