@@ -3,11 +3,10 @@
 #include "cli/arrays.h"
 #include "cli/built_ins.h"
 #include "cli/interrupt.h"
-#include "cli/serve.h"
+#include "cli/serve_startup.h"
 #include "cli/startup.h"
 #include "cli/subcommands.h"
 #include "cli/summary.h"
-#include "compile/program_build.h"
 #include "core/outputs.h"
 #include "core/settings.h"
 #include "session/save.h"
@@ -215,14 +214,10 @@ static Status run_for_client(const Options *options, Supervisor *supervisor) {
 }
 
 Status cli_run(const Options *options) {
-    if (options->serve)
-        return cli_serve(options, run_for_client);
-    if (options->words[0] && is_program_file(options->words[0]))
-        return cli_program(options, false);
     g_autoptr(GError) error = NULL;
     if (options->include_folders) {
         (void)refusal(&error, "--include is for a whole CUDA program, which has a main()");
         return error_report(error);
     }
-    return run_target(options, run);
+    return run_target(options, options->serve ? run_for_client : run);
 }

@@ -16,17 +16,31 @@
 enum { EXIT_GRACE_MICROSECONDS = 500000 };
 
 struct Channel {
+    ShortString kind;
     int socket, shared_file;
     GIOChannel *lines;
 };
 
-Channel *channel_new(int socket, int shared_file, GError **error) {
-    if (fcntl(socket, F_SETFD, FD_CLOEXEC) != 0 || fcntl(shared_file, F_SETFD, FD_CLOEXEC) != 0) {
-        (void)refusal(error, "--serve needs two open descriptors: %s", g_strerror(errno));
+// Returns -1 unless the text is the number of an open descriptor.
+static int take_descriptor(const char *text) {
+    uint64_t number = 0;
+    return parse_count(text, "", INT32_MAX, &number, NULL) &&
+                   fcntl((int)number, F_SETFD, FD_CLOEXEC) == 0
+               ? (int)number
+               : -1;
+}
+
+Channel *channel_new(const char *serve, GError **error) {
+    g_auto(GStrv) parts = g_strsplit(serve, ",", 0);
+    const int socket = g_strv_length(parts) == 3 ? take_descriptor(parts[1]) : -1;
+    const int shared_file = socket < 0 ? -1 : take_descriptor(parts[2]);
+    if (shared_file < 0) {
+        (void)refusal(error, "--serve is only for the Python package");
         return NULL;
     }
     Channel *channel = g_new(Channel, 1);
-    *channel = (Channel){socket, shared_file, g_io_channel_unix_new(socket)};
+    *channel =
+        (Channel){short_string(parts[0]), socket, shared_file, g_io_channel_unix_new(socket)};
     g_io_channel_set_encoding(channel->lines, NULL, NULL);
     g_io_channel_set_line_term(channel->lines, "\n", 1);
     return channel;
@@ -35,6 +49,10 @@ Channel *channel_new(int socket, int shared_file, GError **error) {
 void channel_free(Channel *channel) {
     g_io_channel_unref(channel->lines);
     g_free(channel);
+}
+
+bool channel_is_for(const Channel *channel, const char *kind) {
+    return g_str_equal(channel->kind.text, kind);
 }
 
 static void *await_hang_up(void *socket) {

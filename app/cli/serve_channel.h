@@ -10,11 +10,14 @@
 
 typedef struct Channel Channel;
 
-// The two descriptors stay open until the process ends, but programs that it starts do not get
-// them.
-Channel *channel_new(int socket, int shared_file, GError **error);
+// Takes the value of --serve, which is KIND,SOCKET,FILE. The two descriptors stay open until the
+// process ends, but programs that it starts do not get them.
+Channel *channel_new(const char *serve, GError **error);
 void channel_free(Channel *channel);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Channel, channel_free)
+
+// Whether that KIND is `kind`.
+bool channel_is_for(const Channel *channel, const char *kind);
 
 // Starts a thread that ends the process soon after the client has closed its end, even if a kernel
 // hangs. The system closes that end however the client dies. fork() does not copy the thread.

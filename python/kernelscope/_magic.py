@@ -52,7 +52,7 @@ def _run_program(path: Path, options: list[str]) -> None:
         raise Error(f"the program ended with status {status}", last["faults"] if last else ())
 
 
-def _run_sketch(path: Path, own: argparse.Namespace, options: list[str]) -> None:
+def _open_and_show(path: Path, own: argparse.Namespace, options: list[str]) -> None:
     sim = _sim.open(path, options=options)
     try:
         if own.variable:
@@ -78,7 +78,8 @@ def kernelscope(line: str, cell: str) -> None:
 
         %%kernelscope [OPTION...] [-- ARG...]
 
-    The options are the command line's, such as --check, --device and --set. A sketch also takes:
+    The options are the command line's, such as --check, --device and --set. With one of
+    the following, a program is opened as a sketch is, and each of its launches is a step.
 
         -n N        take N steps first; by default 1, or 0 before a trace or a profile
         --trace     show the trace of the next step
@@ -89,16 +90,16 @@ def kernelscope(line: str, cell: str) -> None:
     is_sketch = re.search(r"^\s*//:", cell, re.MULTILINE) or not re.search(r"\bmain\s*\(", cell)
     if is_sketch and arguments:
         raise Error("%%kernelscope: the words after -- are for a program, which has a main()")
-    if not is_sketch and (own.steps is not None or own.trace or own.profile or own.variable):
-        raise Error("%%kernelscope: -n, --trace, --profile and --as are for a sketch")
+    is_opened = is_sketch or own.steps is not None or own.trace or own.profile or own.variable
     with tempfile.TemporaryDirectory(prefix="kernelscope-") as folder:
         path = Path(folder, "cell").with_suffix(
             Path(file_name(cell)).suffix if is_sketch else ".cu"
         )
         path.write_text("\n" + cell, encoding="utf-8")  # The magic's own line is line 1.
         try:
-            if is_sketch:
-                _run_sketch(path, own, options)
+            if is_opened:
+                included = [] if is_sketch else ["--include=."]
+                _open_and_show(path, own, included + options + arguments)
             else:
                 _run_program(path, options + arguments)
         except Error as error:

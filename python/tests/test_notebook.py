@@ -69,9 +69,10 @@ def test_the_magic(monkeypatch: pytest.MonkeyPatch) -> None:
         "print(sim['x'])",
         SKETCH.format(options="--check --set past=1"),
         SKETCH.format(options="-n many"),
+        PROGRAM.format(count=4).replace("--check", "--profile --trace"),
     ]
     notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(s) for s in sources])
-    _, good, faulty, profile, kept, stray, refused = execute(
+    _, good, faulty, profile, kept, stray, refused, opened = execute(
         notebook, monkeypatch, allow_errors=True
     )
     assert [o.text for o in good if o.get("name") == "stdout"] == ["got 42\n"]
@@ -81,3 +82,5 @@ def test_the_magic(monkeypatch: pytest.MonkeyPatch) -> None:
     assert kept[0].text == "[12 12 12 12]\n"
     assert "The trace of add" in shown(stray, "text/html") and "cell.cu:5" in stray[-1].evalue
     assert "'many'" in refused[-1].evalue
+    assert "The trace of fill" in shown(opened, "text/html")
+    assert "The counts of fill" in shown(opened, "text/html")

@@ -22,6 +22,20 @@ __global__ void count(int *cells, int amount, int reach) {
 }
 """
 
+PROGRAM = """
+#include <cstdio>
+__global__ void add(int *x, int amount) { x[threadIdx.x] += amount; }
+int main() {
+    int *x, first;
+    cudaMalloc(&x, 16);
+    cudaMemset(x, 0, 16);
+    add<<<1, 4>>>(x, 3);
+    add<<<1, 4>>>(x, 4);
+    cudaMemcpy(&first, x, 4, cudaMemcpyDeviceToHost);
+    printf("%d\\n", first);
+}
+"""
+
 
 def run_program(*words: str) -> Any:
     command = [os.environ["KERNELSCOPE"], *words, "--headless", "--json"]
@@ -98,6 +112,22 @@ def test_checkpoints_scenes_and_tours() -> None:
         assert tour.is_tracing
 
 
+def test_a_program_and_its_recording(capsys: pytest.CaptureFixture[str]) -> None:
+    Path("twice.cu").write_text(PROGRAM)
+    capture = [os.environ["KERNELSCOPE"], "capture", "recorded", "-d", "simt", "--", "twice.cu"]
+    subprocess.run(capture, capture_output=True, check=True)
+    for target in ("twice.cu", "recorded"):
+        with ks.open(target, device="simt") as sim:
+            sim.step()
+            assert sim["x"].tolist() == [3] * 4
+            sim.step(10)
+            assert (sim.steps, sim.finished, sim["x"].tolist()) == (2, True, [7] * 4)
+            sim.command("back")
+            assert (sim.steps, sim["x"].tolist()) == (1, [3] * 4)
+            assert sim.trace().kernel == "add"
+    assert capsys.readouterr().out == "7\n"
+
+
 def test_the_windows_commands_need_no_display() -> None:
     with open_ising() as sim:
         sim.step(5)
@@ -121,16 +151,9 @@ def test_a_recording_follows_the_steps() -> None:
         sim.step(10)
         assert sim.command("screenshot") == "Saved ising-1.png"
         sim.step(10)
-    probe = [
-        "ffprobe",
-        "-count_frames",
-        "-show_entries",
-        "stream=nb_read_frames",
-        "-of",
-        "csv=p=0",
-        "film.mp4",
-    ]
-    assert 8 <= int(subprocess.run(probe, capture_output=True).stdout) <= 13  # 60 steps a second.
+    probe = "ffprobe -count_frames -show_entries stream=nb_read_frames -of csv=p=0 film.mp4"
+    frames = int(subprocess.run(probe.split(), capture_output=True).stdout)
+    assert 9 <= frames <= 12  # A frame covers two steps.
 
 
 def test_commands_that_pause() -> None:
