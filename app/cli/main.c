@@ -7,7 +7,9 @@
 #include "cli/interrupt.h"
 #include "cli/json_output.h"
 #include "cli/options.h"
+#include "cli/serve.h"
 #include "cli/subcommands.h"
+#include "compile/program_build.h"
 #include "device/opencl_drivers.h"
 #include "user/preflight_worker.h"
 
@@ -26,9 +28,13 @@ static Status dispatch(const Options *options) {
     if (options->preflight)
         return preflight_worker(built_in_context(registry_new(), NULL), options->preflight,
                                 options->device);
+    if (options->serve)
+        return cli_serve(options);
     for (size_t i = 0; options->words[0] && i < G_N_ELEMENTS(subcommands); i++)
         if (names_match(options->words[0], subcommands[i].name))
             return subcommands[i].run(options);
+    if (options->words[0] && is_program_file(options->words[0]))
+        return cli_program(options, false);
     return cli_run(options);
 }
 
