@@ -131,6 +131,18 @@ void channel_report_exit(Channel *channel, Status status) {
                         "faults", json_logged_faults()));
 }
 
+bool channel_write(const Channel *channel, const void *bytes, size_t size, size_t offset,
+                   GError **error) {
+    for (size_t done = 0; done < size;) {
+        const ssize_t written = pwrite(channel->shared_file, (const char *)bytes + done,
+                                       size - done, (off_t)(offset + done));
+        if (written < 0 && errno != EINTR)
+            return failure(error, "cannot write to shared memory: %s", g_strerror(errno));
+        done += (size_t)MAX(written, 0);
+    }
+    return true;
+}
+
 typedef struct {
     void *start;
     size_t size;

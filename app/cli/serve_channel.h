@@ -43,6 +43,10 @@ void channel_reply(Channel *channel, const json_t *request, json_t *reply, const
 // Tells the client that the process is about to exit, with the last error and the logged faults.
 void channel_report_exit(Channel *channel, Status status);
 
+// Writes to the shared file, which grows as needed.
+bool channel_write(const Channel *channel, const void *bytes, size_t size, size_t offset,
+                   GError **error);
+
 // Maps the whole shared file, after making it at least `min_size` bytes long. The bytes may be
 // written to, and stay mapped until the caller drops the reference.
 GBytes *channel_map(const Channel *channel, size_t min_size, GError **error);

@@ -51,20 +51,28 @@ static json_t *json_buffer(const Buffer *buffer) {
                      "bits_in_row", bits, "layout", layout ? json_layout(layout) : NULL);
 }
 
+// Writing the file in pieces is quicker than mapping it, for which the system would zero each page.
+static bool share_buffer(const Channel *channel, const Buffer *buffer, GError **error) {
+    enum { PIECE_BYTES = 1 << 20 };
+    if (!buffer->memory)
+        return channel_write(channel, buffer->host, buffer->size, 0, error);
+    g_autofree void *piece = g_malloc(PIECE_BYTES);
+    bool ok = true;
+    for (size_t offset = 0; ok && offset < buffer->size; offset += PIECE_BYTES) {
+        const size_t size = MIN(buffer->size - offset, PIECE_BYTES);
+        ok = memory_transfer_at(OPERATION_READ, buffer->memory, offset, piece, size, error) &&
+             channel_write(channel, piece, size, offset, error);
+    }
+    return ok;
+}
+
 static void read_buffer(const Exchange *exchange, Engine *engine, json_t *reply, GError **error) {
     const int index =
         buffer_find(engine_sim(engine), request_text(exchange->request, "buffer"), error);
     if (index < 0 || (engine_has_failed(engine) && !engine_reach_step_end(engine, error)))
         return;
     const Buffer *buffer = &engine_buffer_set(engine)->buffers[index];
-    g_autoptr(GBytes) shared = channel_map(exchange->client->channel, buffer->size, error);
-    if (!shared)
-        return;
-    void *start = (void *)g_bytes_get_data(shared, NULL);
-    if (buffer->memory)
-        memory_transfer(OPERATION_READ, buffer->memory, start, buffer->size, error);
-    else
-        memcpy(start, buffer->host, buffer->size);
+    share_buffer(exchange->client->channel, buffer, error);
     json_object_set_new(reply, "buffer", json_buffer(buffer));
 }
 

@@ -85,6 +85,16 @@ def test_a_sketch(cuda_device: str) -> None:
         assert sim["cells"].dtype == np.int32
 
 
+def test_a_buffer_of_several_mebibytes(device: str) -> None:
+    Path("large.cl").write_text(
+        "//: buffer int x[700000]\n//: step number\n"
+        "kernel void number(global int *x) { x[get_global_id(0)] = get_global_id(0); }"
+    )
+    with ks.open("large.cl", device=device) as sim:
+        sim.step()
+        assert np.array_equal(sim["x"], np.arange(700000))
+
+
 def test_a_buffer_of_structs_has_fields() -> None:
     Path("bodies.cu").write_text(
         "struct Body { float mass; int id; };\n//: buffer Body bodies[3]\n//: step name\n"
