@@ -95,6 +95,10 @@ const char *request_text(const json_t *request, const char *name) {
     return text ? text : "";
 }
 
+size_t request_size(const json_t *request, const char *name) {
+    return (size_t)MAX(json_integer_value(json_object_get(request, name)), 0);
+}
+
 bool request_is(const json_t *request, const char *name) {
     return g_str_equal(request_text(request, "op"), name);
 }
@@ -129,18 +133,6 @@ void channel_report_exit(Channel *channel, Status status) {
               json_pack("{si so so}", "exit", (int)status, "error",
                         json_text_or_null(status == STATUS_DONE ? NULL : fault_log_last_message()),
                         "faults", json_logged_faults()));
-}
-
-bool channel_write(const Channel *channel, const void *bytes, size_t size, size_t offset,
-                   GError **error) {
-    for (size_t done = 0; done < size;) {
-        const ssize_t written = pwrite(channel->shared_file, (const char *)bytes + done,
-                                       size - done, (off_t)(offset + done));
-        if (written < 0 && errno != EINTR)
-            return failure(error, "cannot write to shared memory: %s", g_strerror(errno));
-        done += (size_t)MAX(written, 0);
-    }
-    return true;
 }
 
 typedef struct {

@@ -33,6 +33,9 @@ void channel_stop_receiving(Channel *channel);
 // Returns a text of a request, or "" if it has none of that name.
 const char *request_text(const json_t *request, const char *name);
 
+// Returns a whole number of a request, or 0 if it has none of that name, or a negative one.
+size_t request_size(const json_t *request, const char *name);
+
 // Returns whether the request's "op" is `name`.
 bool request_is(const json_t *request, const char *name);
 
@@ -42,10 +45,6 @@ void channel_reply(Channel *channel, const json_t *request, json_t *reply, const
 
 // Tells the client that the process is about to exit, with the last error and the logged faults.
 void channel_report_exit(Channel *channel, Status status);
-
-// Writes to the shared file, which grows as needed.
-bool channel_write(const Channel *channel, const void *bytes, size_t size, size_t offset,
-                   GError **error);
 
 // Maps the whole shared file, after making it at least `min_size` bytes long. The bytes may be
 // written to, and stay mapped until the caller drops the reference.

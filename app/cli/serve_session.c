@@ -51,28 +51,22 @@ static json_t *json_buffer(const Buffer *buffer) {
                      "bits_in_row", bits, "layout", layout ? json_layout(layout) : NULL);
 }
 
-// Writing the file in pieces is quicker than mapping it, for which the system would zero each page.
-static bool share_buffer(const Channel *channel, const Buffer *buffer, GError **error) {
-    enum { PIECE_BYTES = 1 << 20 };
-    if (!buffer->memory)
-        return channel_write(channel, buffer->host, buffer->size, 0, error);
-    g_autofree void *piece = g_malloc(PIECE_BYTES);
-    bool ok = true;
-    for (size_t offset = 0; ok && offset < buffer->size; offset += PIECE_BYTES) {
-        const size_t size = MIN(buffer->size - offset, PIECE_BYTES);
-        ok = memory_transfer_at(OPERATION_READ, buffer->memory, offset, piece, size, error) &&
-             channel_write(channel, piece, size, offset, error);
-    }
-    return ok;
-}
-
 static void read_buffer(const Exchange *exchange, Engine *engine, json_t *reply, GError **error) {
     const int index =
         buffer_find(engine_sim(engine), request_text(exchange->request, "buffer"), error);
     if (index < 0 || (engine_has_failed(engine) && !engine_reach_step_end(engine, error)))
         return;
     const Buffer *buffer = &engine_buffer_set(engine)->buffers[index];
-    share_buffer(exchange->client->channel, buffer, error);
+    const size_t offset = MIN(request_size(exchange->request, "offset"), buffer->size);
+    const size_t size = MIN(request_size(exchange->request, "size"), buffer->size - offset);
+    g_autoptr(GBytes) shared = channel_map(exchange->client->channel, size, error);
+    if (!shared)
+        return;
+    void *start = (void *)g_bytes_get_data(shared, NULL);
+    if (buffer->memory)
+        memory_transfer_at(OPERATION_READ, buffer->memory, offset, start, size, error);
+    else
+        memcpy(start, (const char *)buffer->host + offset, size);
     json_object_set_new(reply, "buffer", json_buffer(buffer));
 }
 
@@ -110,7 +104,7 @@ static ClientRequest *request_from(const Client *client, json_t *json) {
         request->command =
             command_parse(&all_commands, request_text(json, "text"), &request->error);
     } else if (request_is(json, "step")) {
-        request->steps = (uint64_t)MAX(json_integer_value(json_object_get(json, "steps")), 0);
+        request->steps = request_size(json, "steps");
         request->profiler = json_is_true(json_object_get(json, "profile")) ? profiler_new() : NULL;
     } else if (request_is(json, "update") && client->arrays) {
         request->begin = update_arrays;

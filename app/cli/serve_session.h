@@ -3,7 +3,8 @@
 // - "status" only ends the steps of the request before it.
 // - "command" carries out the command in "text".
 // - "step" takes "steps". With "profile", the reply has their counts as "kernels".
-// - "read" copies a "buffer" to the start of the shared file, and tells its type and shape.
+// - "read" tells a "buffer"'s type and shape, and copies up to "size" bytes of it, from "offset"
+//   on, to the start of the shared file.
 // - "trace" returns where the trace view stands, as --json does.
 // - "update" replaces the contents of an ArraySim's arrays by the shared file's, and restarts it.
 #ifndef CLI_SERVE_SESSION_H

@@ -19,6 +19,9 @@ from ._options import FilePath, operand, path_text, time_limit_option, value_tex
 from ._process import Message
 from ._reports import Picture, Profile, Trace
 
+# A buffer comes in pieces that reuse the same shared memory, as fresh memory is slow to get.
+PIECE_BYTES = 2 << 20
+
 
 class Sim:
     """A sim in a process of its own. It takes steps only when it is told to."""
@@ -121,10 +124,15 @@ class Sim:
         """Returns a copy of a buffer. Each bit of a packed buffer becomes a byte."""
         if not isinstance(name, str):
             raise Error(f"a sim is indexed by a buffer's name, one of {self.buffers}, not {name!r}")
+        request = {"op": "read", "buffer": name, "size": PIECE_BYTES}
         with self._connection.transaction():
-            buffer = self._exchange({"op": "read", "buffer": name})["buffer"]
+            buffer = self._exchange(request)["buffer"]
             array: NDArray[Any] = np.empty(buffer["shape"], buffer["type"])
-            self._connection.read(array, 0)
+            as_bytes = array.reshape(-1).view(np.uint8)
+            for offset in range(0, array.nbytes, PIECE_BYTES):
+                if offset > 0:
+                    self._exchange({**request, "offset": offset})
+                self._connection.read(as_bytes[offset : offset + PIECE_BYTES], 0)
         if buffer["bits_in_row"] is not None:
             return np.unpackbits(array, axis=-1, count=buffer["bits_in_row"], bitorder="little")
         return array.view(struct_dtype(buffer["layout"]))[..., 0] if buffer["layout"] else array
