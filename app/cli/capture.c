@@ -9,9 +9,9 @@
 #include "cli/capture_options.h"
 #include "cli/subcommands.h"
 #include "compile/program_build.h"
+#include "user/deferred_signals.h"
 
 #define LAYERS_VARIABLE "OPENCL_LAYERS"
-enum { STATUS_AFTER_SIGNAL = 128 };
 
 static void prepend_to_variable(const char *name, const char *path) {
     const char *others = g_getenv(name);
@@ -55,7 +55,6 @@ static void announce(void *server) {
     capture_server_announce(server);
 }
 
-// Ctrl-C is for the program, and this process waits to end the recording.
 static int run_opencl_program(CaptureServer *server, GStrv command, GError **error) {
     GPid program = 0;
     if (!install_layer(server, error) ||
@@ -64,8 +63,9 @@ static int run_opencl_program(CaptureServer *server, GStrv command, GError **err
                            G_SPAWN_CHILD_INHERITS_STDIN | G_SPAWN_LEAVE_DESCRIPTORS_OPEN,
                        announce, server, &program, error))
         return STATUS_FAILED;
-    signal(SIGINT, SIG_IGN);
+    signals_forward_to(program);
     const int status = capture_server_run(server, program);
+    signals_forward_to(0);
     if (WIFSIGNALED(status))
         log_error("the program was ended by a signal: %s", g_strsignal(WTERMSIG(status)));
     return WIFEXITED(status) ? WEXITSTATUS(status) : STATUS_AFTER_SIGNAL + WTERMSIG(status);
@@ -87,6 +87,7 @@ Status cli_capture(const Options *options) {
         !capture_options_read(options, &plan, &error) ||
         (!found && !refusal(&error, "there is no program '%s' to run", *command)))
         return error_report(error);
+    signals_defer();
     g_autoptr(CaptureServer) server = capture_server_new(&plan, &error);
     const int status = server ? run_opencl_program(server, command, &error) : STATUS_FAILED;
     return error ? error_report(error) : capture_report(server, status);

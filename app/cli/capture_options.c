@@ -47,18 +47,15 @@ Status capture_report(const CaptureServer *server, int program_status) {
         log_error("%s launch%s could not be recorded, as when a user event was still to be set",
                   count_text(server->missed).text, plural_ending("launch", (double)server->missed));
     g_autofree char *quoted = shell_quote_if_needed(folder);
+    g_autofree char *reason = capture_server_explain_none(server);
     if (server->recorded > 0)
         log_error("recorded %s launch%s, with %s of arrays; 'kernelscope %s' opens them",
                   count_text(server->recorded).text,
                   plural_ending("launch", (double)server->recorded),
                   format_bytes(recording_bytes(server->writer)).text, quoted);
-    else if (server->seen > 0)
-        log_error("nothing was recorded of the program's %s launch%s%s",
-                  count_text(server->seen).text, plural_ending("launch", (double)server->seen),
-                  server->counted == 0 ? ", as --only names none of their kernels" : "");
     else
-        log_error("nothing was recorded: the program launched no kernel%s",
-                  server->plan.recording.cuda_file
+        log_error("nothing was recorded: %s%s", reason,
+                  server->plan.recording.cuda_file || server->seen > 0
                       ? ""
                       : ", or its OpenCL loader has no layers, which ocl-icd has from 2.3 on");
     if (server->recorded == 0)

@@ -90,7 +90,13 @@ bool recovery_read(Recovery *recovery, Request *request, GError **error) {
         if (scheduled->text && scheduled->step <= kept->step)
             g_array_remove_index(request->schedule, i);
     }
-    recovery->paused = !has_earlier;
+    const bool is_recording = recovery->user_code->recording != NULL;
+    for (unsigned i = request->schedule->len; is_recording && i-- > 0;) {
+        const Scheduled *scheduled = &g_array_index(request->schedule, Scheduled, i);
+        if (command_is(scheduled->command, "step")) // It would take the launch that has crashed.
+            g_array_remove_index(request->schedule, i);
+    }
+    recovery->paused = !has_earlier || is_recording;
     recovery->problem = g_strdup_printf(
         "Kernelscope has come back at step %" G_GUINT64_FORMAT ", %s.\n%s%s",
         request->saved ? request->saved->step : 0,

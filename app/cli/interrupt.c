@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <unistd.h>
 
-enum { STATUS_AFTER_SIGNAL = 128 };
+#include "user/deferred_signals.h"
 
 struct Interrupt {
     void (*end)(void *);

@@ -25,6 +25,8 @@ typedef struct {
     // run_target() fills in these.
     Tour *tour;        // The tour or scene that the first word names, or NULL.
     double start_time; // As now() gives it.
+
+    bool is_temporary; // The first word is a program's recording, which goes when the run ends.
 } Options;
 
 // Parses `argv` into `options`, which must start as zeros. For --help, it prints that and exits.

@@ -1,6 +1,8 @@
 // Builds and runs a whole CUDA program, for the default subcommand, `profile` and `capture`.
 #include "user/program.h"
 
+#include <signal.h>
+
 #include "base/fault.h"
 #include "cli/capture_options.h"
 #include "cli/json.h"
@@ -8,6 +10,8 @@
 #include "cli/profile_output.h"
 #include "cli/subcommands.h"
 #include "io/file.h"
+#include "ui/window.h"
+#include "user/deferred_signals.h"
 #include "user/program_watcher.h"
 
 #define PROGRAM_OPTIONS "define include with headless time-limit "
@@ -21,6 +25,8 @@ typedef struct {
 } Conclusion;
 
 static int keep_status(ProgramOutcome outcome, G_GNUC_UNUSED const void *context) {
+    if (outcome.status < 0 && signals_deferred())
+        return STATUS_AFTER_SIGNAL + signals_deferred();
     return outcome.has_found_fault ? STATUS_FOUND
            : outcome.status < 0    ? STATUS_FAILED
                                    : outcome.status;
@@ -132,11 +138,17 @@ static bool invocation_read(Invocation *invocation, const Options *options, char
            choose_gpu(options, profiles, &plan->recipe.is_for_gpu, error);
 }
 
+// A build that a signal has cut short has no errors worth reading.
+static Status report_failed_build(const GError *error) {
+    return signals_deferred() ? (Status)(STATUS_AFTER_SIGNAL + signals_deferred())
+                              : error_report(error);
+}
+
 static Status run_alone(const Options *options, RecordedRun *plan, bool profiles) {
     g_autoptr(GError) error = NULL;
     g_autoptr(ProgramBuild) build = program_build(plan->recipe, &error);
     if (!build)
-        return error_report(error);
+        return report_failed_build(error);
     g_autoptr(Profiler) profiler = profiles ? profiler_new() : NULL;
     plan->run.build = build;
     plan->run.profiler = profiler;
@@ -153,11 +165,12 @@ static Status run_and_open(const Options *options, const RecordedRun *plan) {
     int status = STATUS_DONE;
     const int64_t launches = watcher ? program_watcher_record(watcher, &status, &error) : -1;
     if (launches < 0)
-        return error_report(error);
-    if (launches == 0) {
-        log_error("there is no launch to show");
-        return (Status)status;
-    }
+        return report_failed_build(error);
+    const int signal_number = signals_restore();
+    if (signal_number != 0 && (signal_number != SIGINT || launches == 0))
+        return (Status)(STATUS_AFTER_SIGNAL + signal_number);
+    if (launches == 0)
+        return status == STATUS_DONE && options->headless ? STATUS_FAILED : (Status)status;
     if (!options->headless)
         program_watcher_start(watcher);
     Options replay = *options;
@@ -165,6 +178,7 @@ static Status run_and_open(const Options *options, const RecordedRun *plan) {
     replay.device = plan->recipe.is_for_gpu ? "cuda" : "simt";
     replay.defines = replay.include_folders = replay.more_files = replay.only_kernels = NULL;
     replay.launches = replay.limit = NULL;
+    replay.is_temporary = true;
     const Status replay_status = cli_run(&replay);
     return options->headless && replay_status == STATUS_DONE ? (Status)status : replay_status;
 }
@@ -172,8 +186,7 @@ static Status run_and_open(const Options *options, const RecordedRun *plan) {
 // Without a window, the launches are recorded only if an option such as --dump needs them.
 static bool opens_launches(const Options *options) {
     g_autofree char *other = options_find_other(options, PROGRAM_OPTIONS "json device check");
-    const bool has_display = g_getenv("DISPLAY") || g_getenv("WAYLAND_DISPLAY");
-    return other || (has_display && !options->headless && !options->json);
+    return other || (has_display() && !options->headless && !options->json);
 }
 
 Status cli_program(const Options *options, bool profiles) {
@@ -182,6 +195,7 @@ Status cli_program(const Options *options, bool profiles) {
     if ((profiles && !options_allow(options, PROGRAM_OPTIONS "json", SIZE_MAX, &error)) ||
         !invocation_read(&invocation, options, options->words + profiles, profiles, &error))
         return error_report(error);
+    signals_defer();
     return !profiles && opens_launches(options) ? run_and_open(options, &invocation.plan)
                                                 : run_alone(options, &invocation.plan, profiles);
 }
@@ -195,10 +209,11 @@ Status cli_capture_program(const Options *options, const char *folder, GStrv com
         !invocation_read(&invocation, options, command, false, &error))
         return error_report(error);
     plan->capture.recording.folder = folder;
+    signals_defer();
     g_autoptr(ProgramBuild) build = program_build(plan->recipe, &error);
     g_autoptr(CaptureServer) server = build ? capture_server_new(&plan->capture, &error) : NULL;
     if (!server)
-        return error_report(error);
+        return report_failed_build(error);
     plan->run.build = build;
     plan->run.capture = server;
     return capture_report(server, program_run(&plan->run));

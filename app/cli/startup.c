@@ -335,6 +335,7 @@ bool startup_open(Startup *startup, const Options *options, Supervisor *supervis
         (options->tour && !tour_load_sketches(options->tour, startup->user_code, error)) ||
         !(recovers ? recover : read_request)(startup, error))
         return false;
+    startup->user_code->is_temporary = options->is_temporary;
     interrupt_block();
     startup->registry = registry_for(startup->user_code, options, supervisor);
     if (!startup->device && startup->user_code->recording)

@@ -355,10 +355,12 @@ static bool advance_preparation(Engine *engine, GError **error) {
 }
 
 static void fail(Engine *engine, bool is_in_batch, GError **error) {
+    const bool is_resuming = engine->preparing && engine->scene->sim->independent_steps > 0;
     engine->failed = true;
     engine->preparing = false;
     queue_discard(engine->step_queue);
-    g_prefix_error(error, "step %" G_GUINT64_FORMAT "%s failed on %s: ", engine->step + 1,
+    g_prefix_error(error,
+                   "step %" G_GUINT64_FORMAT "%s failed on %s: ", engine->step + !is_resuming,
                    is_in_batch ? " or a later one" : "", engine_device(engine)->id);
 }
 
@@ -688,7 +690,7 @@ void engine_free(Engine *engine) {
 void engine_inherit(Engine *engine, const Engine *old) {
     engine->halts += old->halts;
     engine_set_looping(engine, old->loops);
-    if (engine->step == old->step &&
+    if (engine->step == old->step && engine_sim(engine)->independent_steps == 0 &&
         engine_sim(engine)->observables_count == engine_sim(old)->observables_count)
         observables_copy(&engine->observables, &old->observables);
 }

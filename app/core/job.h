@@ -42,7 +42,8 @@ typedef struct {
     KsGrid grid;
     KsArgument arguments[MAX_ARGUMENTS];
     size_t argument_count;
-    uint32_t writes; // A bit for each argument that is a buffer which the kernel may write.
+    uint32_t writes;  // A bit for each argument that is a buffer which the kernel may write.
+    bool has_faulted; // It is a recorded launch that did not finish, so it is always checked.
 
     Continuation *continuation; // Only a call has this. The job holds a reference.
 } Job;

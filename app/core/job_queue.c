@@ -99,6 +99,10 @@ void queue_launch(Queue *queue, const KsKernel *kernel, KsGrid grid, const KsArg
     g_array_append_val(queue->jobs, job);
 }
 
+void queue_mark_faulted(Queue *queue) {
+    g_array_index(queue->jobs, Job, queue->jobs->len - 1).has_faulted = true;
+}
+
 void queue_transfer(Queue *queue, OperationKind kind, const KsBuffer *buffer, void *data) {
     const Job job = {.kind = kind, .buffer = buffer, .data = data};
     g_array_append_val(queue->jobs, job);

@@ -51,6 +51,9 @@ double queue_progress(const Queue *queue);
 void queue_launch(Queue *queue, const KsKernel *kernel, KsGrid grid, const KsArgument *arguments,
                   size_t count, uint32_t writes);
 
+// Sets `has_faulted` in the launch that has just been queued.
+void queue_mark_faulted(Queue *queue);
+
 // Queues a clear, a read into the buffer's host copy, or a write of `data`. The queue takes
 // ownership of `data`, which is NULL except for a write.
 void queue_transfer(Queue *queue, OperationKind kind, const KsBuffer *buffer, void *data);

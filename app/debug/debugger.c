@@ -26,9 +26,13 @@ static void add_step_to_diagnostic(Debugger *debugger, const Engine *engine) {
             engine_steps(engine) + 1, text);
 }
 
+static Check *check_for(const Debugger *debugger, const Job *job) {
+    return debugger->check ? debugger->check : job->has_faulted ? debugger->fault_check : NULL;
+}
+
 static bool try_on_simt(Debugger *debugger, Engine *engine, const Job *job, GError **error) {
     BufferSet *buffer_set = engine_buffer_set(engine);
-    if (debugger->trial == TRY_NEVER || debugger->check || !job_can_be_replayed(job) ||
+    if (debugger->trial == TRY_NEVER || check_for(debugger, job) || !job_can_be_replayed(job) ||
         engine_device(engine)->is_simt)
         return true;
     const Kernel *kernel = device_kernel(buffer_set->device, &job->kernel, NULL);
@@ -50,14 +54,14 @@ static bool before_job(EngineHooks *hooks, Engine *engine, const Job *job, bool 
     const CheckedJob checked = {buffer_set,  job,
                                 is_side_job, &debugger->diagnostic,
                                 engine,      engine_side_run(engine).warning};
+    Check *check = check_for(debugger, job);
     debugger->skips_job = false;
-    const bool ok =
-        try_on_simt(debugger, engine, job, error) &&
-        (is_side_job || !debugger->inspector.is_open ||
-         inspector_before_job(&debugger->inspector, engine, job, is_stepped, error)) &&
-        (is_side_job || !debugger->profiler || !job_can_be_replayed(job) ||
-         profiler_count(debugger->profiler, buffer_set, job, error)) &&
-        (!debugger->check || check_before(debugger->check, checked, &debugger->skips_job, error));
+    const bool ok = try_on_simt(debugger, engine, job, error) &&
+                    (is_side_job || !debugger->inspector.is_open ||
+                     inspector_before_job(&debugger->inspector, engine, job, is_stepped, error)) &&
+                    (is_side_job || !debugger->profiler || !job_can_be_replayed(job) ||
+                     profiler_count(debugger->profiler, buffer_set, job, error)) &&
+                    (!check || check_before(check, checked, &debugger->skips_job, error));
     if (debugger->diagnostic.text && !had_diagnostic)
         add_step_to_diagnostic(debugger, engine);
     return ok;
@@ -118,6 +122,10 @@ static bool before_step(EngineHooks *hooks, Engine *engine, bool is_step, GError
         debugger->tried_rung = engine_rung(engine);
     if (debugger->trial == TRY_FOR_GPUS && !engine_device(engine)->is_gpu)
         debugger->trial = TRY_NEVER;
+    if (engine_sim(engine)->independent_steps == 0)
+        g_clear_pointer(&debugger->fault_check, check_free);
+    else if (!debugger->fault_check)
+        debugger->fault_check = check_new();
     note_next_step(debugger, engine);
     debugger->step = engine_steps(engine) + is_step;
     if (debugger->inspector.is_open)
@@ -185,7 +193,7 @@ static void after_step(EngineHooks *hooks, Engine *engine) {
 static bool wants_single_jobs(const EngineHooks *hooks) {
     const Debugger *debugger = (const Debugger *)hooks;
     return debugger->checking != CHECK_NOTHING || debugger->launches_wanted > 0 ||
-           debugger->trial != TRY_NEVER || debugger->profiler ||
+           debugger->trial != TRY_NEVER || debugger->profiler || debugger->fault_check ||
            inspector_wants_single_jobs(&debugger->inspector);
 }
 
@@ -216,6 +224,7 @@ Debugger *debugger_new(DeviceRegistry *registry, Checking checking) {
 
 void debugger_free(Debugger *debugger) {
     g_clear_pointer(&debugger->check, check_free);
+    g_clear_pointer(&debugger->fault_check, check_free);
     g_clear_pointer(&debugger->reference, reference_free);
     simt_modules_free(debugger->trial_modules);
     g_hash_table_unref(debugger->tried);

@@ -29,6 +29,7 @@ typedef struct {
     Checking checking;
     double tolerance; // The tolerance of checks and comparisons. NaN, the default, means the sim's.
     Check *check;     // NULL unless `checking` is CHECK_EVERYTHING.
+    Check *fault_check; // In a recording, this checks the launches that did not finish. Or NULL.
     ReferenceRun *reference; // NULL unless a comparison is on.
     Profiler *profiler; // Counts every launch of a step. Or NULL. The debugger does not own it.
     Inspector inspector;

@@ -124,6 +124,12 @@ bool opencl_find(void *context, Kernel *kernel, GError **error) {
     if (!opencl_check(status, "clCreateKernel", error))
         return false;
     g_ptr_array_add(module->kernels, kernel->handle);
+    cl_uint count = 0;
+    if (!TRY(clGetKernelInfo, kernel->handle, CL_KERNEL_NUM_ARGS, sizeof count, &count, NULL))
+        return false;
+    if (kernel->signature->symbol && count != kernel->signature->parameters->len)
+        return refusal(error, "kernel %s takes %u arguments, and was recorded with %u",
+                       kernel->signature->name, count, kernel->signature->parameters->len);
     size_t max_group_size = 0;
     cl_ulong shared_size = 0;
     const bool ok = TRY(clGetKernelWorkGroupInfo, kernel->handle, cl->device,

@@ -130,6 +130,10 @@ static void write_defines(const Writer *writer) {
 static bool write_scene(const Writer *writer, const char *checkpoint, bool is_stop,
                         GError **error) {
     const Scene *scene = engine_scene(writer->engine);
+    const UserCode *user_code = writer->view_state->user_code;
+    if (user_code && user_code->is_temporary && scene->sim->independent_steps > 0)
+        return refusal(error, "these launches are not kept, so a scene could not open them; record "
+                              "them first, with 'kernelscope capture DIR -- PROGRAM.cu'");
     const bool needs_state = writer->keeps_state || needs_checkpoint(scene);
     g_autofree char *stem = g_strndup(writer->path, strlen(writer->path) - strlen(".ini"));
     g_autofree char *new_checkpoint = needs_state && !checkpoint ? unused_path(stem, ".npz") : NULL;

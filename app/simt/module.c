@@ -54,7 +54,7 @@ SimtModule *simt_module_build(const Source *source, PtxPurpose purpose, AddressS
         return module;
     if (ptx)
         g_prefix_error(&why, "\n");
-    if (check_supported(source, error))
+    if (source->main_file || check_supported(source, error))
         g_propagate_error(error, g_steal_pointer(&why));
     return NULL;
 }

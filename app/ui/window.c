@@ -9,10 +9,14 @@ struct Window {
     Size offscreen;      // Zero for a real window.
 };
 
+bool has_display(void) {
+    const char *x11 = g_getenv("DISPLAY"), *wayland = g_getenv("WAYLAND_DISPLAY");
+    return (x11 && *x11) || (wayland && *wayland);
+}
+
 static bool start_video(bool offscreen, GError **error) {
     // Without this check SDL would try each of its drivers, and each would print an error.
-    if (!offscreen && !g_getenv("DISPLAY") && !g_getenv("WAYLAND_DISPLAY") &&
-        !g_getenv("SDL_VIDEODRIVER"))
+    if (!offscreen && !has_display() && !g_getenv("SDL_VIDEODRIVER"))
         return failure(error, "there is no display");
     SDL_SetHint(SDL_HINT_NO_SIGNAL_HANDLERS, "1");
     SDL_SetHint(SDL_HINT_VIDEO_MINIMIZE_ON_FOCUS_LOSS, "0");

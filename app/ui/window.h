@@ -47,4 +47,7 @@ void window_swap(Window *window);
 // Ends the main thread's wait for events. Any thread may call this.
 void window_wake(void);
 
+// Whether the environment names an X11 or Wayland display.
+bool has_display(void);
+
 #endif

@@ -3,6 +3,8 @@
 #include "compile/macros.h"
 #include "compile/mangling.h"
 
+enum { MAX_LANES = 16 };
+
 struct Declarations {
     Source *source;
     GArray *tokens;
@@ -37,7 +39,7 @@ static char *element_of(const char *type) {
 
 // Returns KS_STRUCT unless the elements are numbers, or vectors of them.
 static KsType number_type(const Declarations *declarations, const char *type, uint32_t *lanes) {
-    enum { MAX_TYPEDEFS = 4, MAX_LANES = 16 };
+    enum { MAX_TYPEDEFS = 4 };
     g_autofree char *name = element_of(type);
     for (int i = 0; i < MAX_TYPEDEFS && g_hash_table_contains(declarations->macros, name); i++) {
         g_autofree char *alias = name;
@@ -52,38 +54,6 @@ static KsType number_type(const Declarations *declarations, const char *type, ui
     *lanes = count == 3 && !is_cuda ? 4 : (uint32_t)count; // OpenCL pads it.
     return count > 0 && count <= MAX_LANES ? type_from_name(name) : KS_STRUCT;
 }
-
-// Whether a word looks like an address near one that the launch was given.
-static bool holds_pointers(const CapturedLaunch *launch, const CapturedBuffer *buffer) {
-    const uint64_t reach = (uint64_t)1 << 43;
-    uint64_t given = 0;
-    EACH_ARGUMENT(launch, argument)
-    EACH_IN(KsCapturedPointer, argument->pointers, pointer)
-    memcpy(&given, (const char *)g_bytes_get_data(argument->bytes, NULL) + pointer->byte,
-           sizeof given);
-    size_t size = 0;
-    const uint64_t *words = g_bytes_get_data(buffer->before, &size);
-    for (size_t i = 0; given > reach && i < size / sizeof *words; i++)
-        if (words[i] - given + reach < 2 * reach && words[i] % sizeof(int) == 0)
-            return true;
-    return false;
-}
-
-// A struct is kept as its 32-bit words, or else as its bytes.
-static void set_type(CapturedLaunch *launch, CapturedBuffer *buffer,
-                     const Declarations *declarations, const char *type) {
-    const size_t size = g_bytes_get_size(buffer->before);
-    buffer->type = number_type(declarations, type, &buffer->lanes);
-    if (buffer->type != KS_STRUCT && size % (type_size(buffer->type) * buffer->lanes) == 0)
-        return;
-    buffer->type = size % sizeof(uint32_t) == 0 ? KS_U32 : KS_U8;
-    buffer->lanes = 1;
-    if (declarations->source && declarations->source->is_cuda_c && !launch->obstacle &&
-        holds_pointers(launch, buffer))
-        launch->obstacle = g_strdup("pointers that are stored in a buffer");
-}
-
-// Declarations.
 
 static char *text_between(const Token *first, const Token *end) {
     GString *text = g_string_new(NULL);
@@ -106,19 +76,6 @@ static char *declared_type(const Token *first, const Token *name) {
     return g_strconcat(base, token_is(name - 1, "*") ? "*" : "", NULL);
 }
 
-static char *type_of_variable(const Declarations *declarations, const char *name) {
-    const Token *first = NULL;
-    for (const Token *token = (Token *)declarations->tokens->data; token->length > 0; token++) {
-        if (token_is(token, "__constant__") || token_is(token, "__device__"))
-            first = token + 1;
-        else if (token_is(token, ";") || token_is(token, "("))
-            first = NULL;
-        else if (first && token_is(token, name))
-            return declared_type(first, token);
-    }
-    return NULL;
-}
-
 // Returns the '{' of `struct NAME {…}` or of `typedef struct {…} NAME`, or NULL.
 static const Token *find_struct(const Declarations *declarations, const char *name) {
     const Token *first = (Token *)declarations->tokens->data;
@@ -129,6 +86,86 @@ static const Token *find_struct(const Declarations *declarations, const char *na
             return token + 1;
         if (token_is(token, name) && token_is(token - 1, "}") && token_is(token + 1, ";"))
             return open;
+    }
+    return NULL;
+}
+
+// What the members of a struct have in common.
+typedef struct {
+    bool are_numbers; // So there is no pointer among them.
+    KsType type;      // KS_STRUCT unless all are single numbers of one type.
+    uint32_t count;
+} Members;
+
+static Members members_of(const Declarations *declarations, const char *type) {
+    g_autofree char *name = element_of(type);
+    const Token *open = find_struct(declarations, name);
+    Members members = {open != NULL, KS_STRUCT};
+    bool are_alike = true;
+    for (const Token *token = open, *statement = open + (open != NULL);
+         members.are_numbers && token->length > 0 && !token_is(token, "}"); token++) {
+        are_alike &= !token_is(token, "[") && !token_is(token, ":");
+        members.are_numbers = !token_is(token, "*") && !token_is(token, "(");
+        if (!token_is(token, ";") && !token_is(token, ","))
+            continue;
+        g_autofree char *declared = declared_type(statement, token - 1);
+        uint32_t lanes = 0;
+        const KsType number = number_type(declarations, declared, &lanes);
+        members.are_numbers = number != KS_STRUCT;
+        are_alike &= lanes == 1 && (members.count++ == 0 || number == members.type);
+        members.type = number;
+        statement = token_is(token, ";") ? token + 1 : statement;
+    }
+    members.type = members.are_numbers && are_alike ? members.type : KS_STRUCT;
+    return members;
+}
+
+// Whether a word looks like an address near one that the launch was given.
+static bool holds_pointers(const CapturedLaunch *launch, const CapturedBuffer *buffer) {
+    const uint64_t reach = (uint64_t)1 << 43;
+    uint64_t given = 0;
+    EACH_ARGUMENT(launch, argument)
+    EACH_IN(KsCapturedPointer, argument->pointers, pointer)
+    memcpy(&given, (const char *)g_bytes_get_data(argument->bytes, NULL) + pointer->byte,
+           sizeof given);
+    size_t size = 0;
+    const uint64_t *words = g_bytes_get_data(buffer->before, &size);
+    for (size_t i = 0; given > reach && i < size / sizeof *words; i++)
+        if (words[i] - given + reach < 2 * reach && words[i] % sizeof(int) == 0)
+            return true;
+    return false;
+}
+
+// A struct whose members differ in type is kept as its 32-bit words, or else as its bytes.
+static void set_type(CapturedLaunch *launch, CapturedBuffer *buffer,
+                     const Declarations *declarations, const char *type) {
+    const size_t size = g_bytes_get_size(buffer->before);
+    buffer->type = number_type(declarations, type, &buffer->lanes);
+    const Members members = members_of(declarations, type);
+    if (buffer->type == KS_STRUCT && members.count <= MAX_LANES) {
+        buffer->type = members.type;
+        buffer->lanes = members.count;
+    }
+    if (buffer->type != KS_STRUCT && size % (type_size(buffer->type) * buffer->lanes) == 0)
+        return;
+    buffer->type = size % sizeof(uint32_t) == 0 ? KS_U32 : KS_U8;
+    buffer->lanes = 1;
+    if (declarations->source && declarations->source->is_cuda_c && !launch->obstacle &&
+        !members.are_numbers && holds_pointers(launch, buffer))
+        launch->obstacle = g_strdup("pointers that are stored in a buffer");
+}
+
+// Declarations.
+
+static char *type_of_variable(const Declarations *declarations, const char *name) {
+    const Token *first = NULL;
+    for (const Token *token = (Token *)declarations->tokens->data; token->length > 0; token++) {
+        if (token_is(token, "__constant__") || token_is(token, "__device__"))
+            first = token + 1;
+        else if (token_is(token, ";") || token_is(token, "("))
+            first = NULL;
+        else if (first && token_is(token, name))
+            return declared_type(first, token);
     }
     return NULL;
 }

@@ -30,7 +30,9 @@ static bool start_listening(CaptureServer *server, GError **error) {
 
 CaptureServer *capture_server_new(const CapturePlan *plan, GError **error) {
     g_autoptr(CaptureServer) server = g_new(CaptureServer, 1);
-    *server = (CaptureServer){*plan, .listener = -1};
+    *server = (CaptureServer){*plan, .listener = -1,
+                              .kernel_names =
+                                  g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     return (server->folder = g_dir_make_tmp("kernelscope-XXXXXX", error)) &&
                    start_listening(server, error) &&
                    (server->writer = recording_create(&plan->recording, error))
@@ -43,6 +45,7 @@ void capture_server_free(CaptureServer *server) {
     if (server->folder)
         remove_tree(server->folder);
     g_clear_pointer(&server->writer, recording_writer_free);
+    g_hash_table_unref(server->kernel_names);
     g_free(server->folder);
     g_free(server->note);
     g_free(server);
@@ -100,12 +103,23 @@ static bool receive_field(CaptureServer *server, int connection, CapturedLaunch 
            captured_launch_add(launch, header.field, bytes);
 }
 
+// A kernel may be named with its namespace or its template's arguments, or without.
 static bool is_chosen(const CaptureServer *server, const char *symbol) {
     if (!server->plan.kernels)
         return true;
     g_autofree char *demangled = demangle(symbol);
     g_autofree char *name = demangled_short_name(demangled, false);
-    return g_strv_contains((const char *const *)server->plan.kernels, name);
+    g_autofree char *instance = demangled_short_name(demangled, true);
+    g_hash_table_add(server->kernel_names, g_strdup(name));
+    EACH_VALUE (server->plan.kernels, wanted) {
+        const bool has_arguments = strchr(*wanted, '<') != NULL;
+        g_auto(GStrv) words = g_strsplit(*wanted, " ", 0);
+        g_autofree char *joined = g_strjoinv("", words);
+        g_autofree char *typed = demangled_short_name(joined, true);
+        if (g_str_equal(typed, has_arguments ? instance : name))
+            return true;
+    }
+    return false;
 }
 
 static void serve_launch(CaptureServer *server, int connection) {
@@ -132,6 +146,19 @@ static void serve_launch(CaptureServer *server, int connection) {
     if (error)
         stop_recording(server, g_strdup_printf("the recording ends before launch %s: %s",
                                                count_text(server->counted).text, error->message));
+}
+
+char *capture_server_explain_none(const CaptureServer *server) {
+    if (server->seen == 0)
+        return g_strdup("the program launched no kernel");
+    if (server->counted > 0)
+        return g_strdup_printf("the program had %s launch%s, and none of those that were asked for "
+                               "could be kept",
+                               count_text(server->counted).text,
+                               plural_ending("launch", (double)server->counted));
+    g_autofree char **names = (char **)g_hash_table_get_keys_as_array(server->kernel_names, NULL);
+    g_autofree char *list = g_strjoinv(", ", names);
+    return g_strconcat("--only names none of the program's kernels, which are ", list, NULL);
 }
 
 static char *describe_ending(const CaptureServer *server, int status) {

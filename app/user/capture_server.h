@@ -27,6 +27,7 @@ typedef struct {
     pid_t program;
     uint64_t seen, counted, recorded; // Launches.
     uint64_t missed;                  // They were wanted, and the program could not send them.
+    GHashTable *kernel_names;         // Under --only, the set of those that were launched.
     char *note;                       // Why the recording has ended before the program. Or NULL.
     bool has_killed;                  // The plan has asked to stop.
     bool has_failed;                  // That was an error, and not a limit.
@@ -43,5 +44,8 @@ void capture_server_announce(const CaptureServer *server);
 // Records until the program has ended, ends the recording, and returns the status as waitpid()
 // does.
 int capture_server_run(CaptureServer *server, pid_t program);
+
+// Says why no launch was recorded. The caller frees the text.
+char *capture_server_explain_none(const CaptureServer *server);
 
 #endif

@@ -144,9 +144,13 @@ static Reload reject_edit(Reloader *reloader, GError *why, GError **error) {
     return RELOAD_FAILED;
 }
 
-// Under --check the run finds such a fault itself, leaves the launch out, and shows its trace.
-static bool is_left_to_check(const Reloader *reloader, const GError *why) {
+// Under --check the run finds such a fault itself, leaves the launch out, and shows its trace. So
+// it does in a program's new launches, whose faults are the program's and not those of an edit.
+static bool is_left_to_check(const Reloader *reloader, const GError *why, bool has_new_launches) {
     const Fault *fault = error_fault(why);
+    if (has_new_launches && fault && fault->line > 0 && fault->kind != FAULT_BUILD &&
+        fault->kind != FAULT_HANG && fault->kind != FAULT_CRASH)
+        return true;
     return reloader->debugger->checking == CHECK_EVERYTHING && fault && fault->line > 0 &&
            (fault->kind == FAULT_OUT_OF_BOUNDS || fault->kind == FAULT_MISALIGNED);
 }
@@ -161,7 +165,9 @@ static Reload await_result(Reloader *reloader, Engine **engine, double seconds, 
                                   ? reloader->user_code->loaded
                                   : registry_setup(engine_context(*engine)->registry)->source_set;
     g_autofree char *description = describe_edit(*engine, before, source_set);
-    if (why && is_left_to_check(reloader, why))
+    g_auto(GStrv) changes = source_set_changes(before, source_set);
+    if (why && is_left_to_check(reloader, why,
+                                g_strv_contains((const char *const *)changes, RECORDING_INDEX)))
         g_clear_error(&why);
     if (why || !swap_in(reloader, engine, source_set, &why))
         return reject_edit(reloader, why, error);

@@ -8,6 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "user/deferred_signals.h"
 #include "user/program_launch.h"
 #include "user/watchdog.h"
 
@@ -164,7 +165,6 @@ static void run_on_simt(const ProgramPlan *plan) {
     exit(program_main((int)g_strv_length(plan->arguments), plan->arguments, environ));
 }
 
-// Ctrl-C is for the program, and this process waits to tidy up after it.
 int program_run(const ProgramPlan *plan) {
     if (plan->build->ptx)
         log_error("%s runs on simt, a simulated GPU, so any times that it prints are not a GPU's",
@@ -174,6 +174,7 @@ int program_run(const ProgramPlan *plan) {
     const pid_t child = fork();
     if (child == 0) {
         prctl(PR_SET_PDEATHSIG, SIGKILL);
+        raise(signals_restore());
         if (plan->capture)
             capture_server_announce(plan->capture);
         else
@@ -188,16 +189,16 @@ int program_run(const ProgramPlan *plan) {
         log_error("the program could not be started: %s", g_strerror(errno));
         return STATUS_FAILED;
     }
-    void (*const on_interrupt)(int) = signal(SIGINT, SIG_IGN);
+    signals_forward_to(child);
     int status = 0;
     if (plan->capture)
         status = capture_server_run(plan->capture, child);
     else
         waitpid(child, &status, 0);
-    signal(SIGINT, on_interrupt);
+    signals_forward_to(0);
     if (WIFEXITED(status) && *program.has_concluded)
         return WEXITSTATUS(status);
-    if (WIFSIGNALED(status) && WTERMSIG(status) != SIGINT && WTERMSIG(status) != SIGPIPE &&
+    if (WIFSIGNALED(status) && !signals_deferred() && WTERMSIG(status) != SIGPIPE &&
         !(plan->capture && plan->capture->has_killed)) {
         g_autofree char *message =
             g_strdup_printf("the program has crashed: %s", g_strsignal(WTERMSIG(status)));

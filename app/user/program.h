@@ -29,7 +29,8 @@ typedef struct {
     const void *context;
 } ProgramPlan;
 
-// Returns the exit status. It forks, so call it before any device has been opened.
+// Returns the exit status. It forks, so call it before any device has been opened, and after
+// signals_defer().
 int program_run(const ProgramPlan *plan);
 
 #endif

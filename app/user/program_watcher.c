@@ -4,14 +4,25 @@
 #include <fcntl.h>
 #include <glib/gstdio.h>
 #include <poll.h>
-#include <signal.h>
 #include <sys/wait.h>
 
 #include "base/fault.h"
 #include "io/file.h"
+#include "user/deferred_signals.h"
 
-// The window may still be showing an earlier run, so a few are kept.
-enum { KEPT_RUNS = 3, POLL_MILLISECONDS = 50 };
+// The window goes on showing an earlier run if it rejects the later ones. So those are kept while
+// they take little space, and the last few in any case.
+enum { MIN_KEPT_RUNS = 3, MAX_KEPT_BYTES = 1 << 30, POLL_MILLISECONDS = 50 };
+
+typedef struct {
+    char *folder;
+    double bytes;
+} KeptRun;
+
+static void kept_run_free(void *run) {
+    g_free(((KeptRun *)run)->folder);
+    g_free(run);
+}
 
 struct ProgramWatcher {
     RecordedRun plan;
@@ -19,7 +30,8 @@ struct ProgramWatcher {
     int pipe;             // It carries nothing. The watching process ends when it is closed.
     char *folder, *link;
     unsigned run_count;
-    GQueue kept;       // The folders of the latest runs that had launches.
+    GQueue kept; // Of KeptRun, the oldest first.
+    double kept_bytes;
     GHashTable *files; // From each path that is watched to its version when that was last noted.
 };
 
@@ -48,7 +60,7 @@ void program_watcher_free(ProgramWatcher *watcher) {
         waitpid(watcher->process, NULL, 0);
     if (getpid() == watcher->owner)
         remove_tree(watcher->folder);
-    g_queue_clear_full(&watcher->kept, g_free);
+    g_queue_clear_full(&watcher->kept, kept_run_free);
     g_hash_table_unref(watcher->files);
     g_free(watcher->folder);
     g_free(watcher->link);
@@ -95,18 +107,19 @@ static bool is_outdated(void *context) {
 // Runs.
 
 // Takes ownership of the folder's name.
-static void publish(ProgramWatcher *watcher, char *folder, bool has_launches) {
+static void publish(ProgramWatcher *watcher, char *folder, double bytes) {
     g_autofree char *next = g_strconcat(watcher->link, ".next", NULL);
     if (symlink(folder, next) != 0 || rename(next, watcher->link) != 0)
         log_error("cannot link to '%s': %s", folder, g_strerror(errno));
-    if (has_launches)
-        g_queue_push_tail(&watcher->kept, folder);
-    else
-        g_free(folder);
-    g_autofree char *oldest =
-        watcher->kept.length > KEPT_RUNS ? g_queue_pop_head(&watcher->kept) : NULL;
-    if (oldest)
-        remove_tree(oldest);
+    g_queue_push_tail(&watcher->kept, g_memdup2(&(KeptRun){folder, bytes}, sizeof(KeptRun)));
+    watcher->kept_bytes += bytes;
+    while (bytes > 0 && watcher->kept.length > MIN_KEPT_RUNS &&
+           watcher->kept_bytes > MAX_KEPT_BYTES) {
+        KeptRun *oldest = g_queue_pop_head(&watcher->kept);
+        remove_tree(oldest->folder);
+        watcher->kept_bytes -= oldest->bytes;
+        kept_run_free(oldest);
+    }
 }
 
 int64_t program_watcher_record(ProgramWatcher *watcher, int *status, GError **error) {
@@ -134,9 +147,12 @@ int64_t program_watcher_record(ProgramWatcher *watcher, int *status, GError **er
     if (is_outdated(watcher))
         remove_tree(folder);
     else
-        publish(watcher, g_steal_pointer(&folder), server->recorded > 0);
+        publish(watcher, g_steal_pointer(&folder), recording_bytes(server->writer));
     if (server->note)
         log_error("%s", server->note);
+    g_autofree char *reason = capture_server_explain_none(server);
+    if (build && server->recorded == 0 && !server->has_killed && !signals_deferred())
+        log_error("there is no launch to show: %s", reason);
     return build ? (int64_t)server->recorded : -1;
 }
 
@@ -169,9 +185,7 @@ void program_watcher_start(ProgramWatcher *watcher) {
     close(ends[is_watcher]);
     if (!is_watcher)
         return;
-    signal(SIGINT, SIG_IGN);
-    signal(SIGHUP, SIG_IGN);
-    signal(SIGTERM, SIG_IGN);
+    signals_defer();
     watch(watcher);
     remove_tree(watcher->folder);
     _exit(STATUS_DONE);

@@ -270,10 +270,13 @@ void recorded_kernels_launch(KsRun *run, const RecordedKernels *kernels, size_t 
     const KsGrid grid = grid_for(launch, kernel);
     Binding binding = {0};
     bind(&binding, launch, kernel->signature, buffers);
-    if (check_grid(kernel, grid, device_info(device)->id, &run->error) &&
-        check_shared_size(device_info(device), kernel, grid, binding.arguments, &run->error))
-        queue_launch(run->queue, &kernels->kernels[index], grid, binding.arguments, binding.count,
-                     binding.writes);
+    if (!check_grid(kernel, grid, device_info(device)->id, &run->error) ||
+        !check_shared_size(device_info(device), kernel, grid, binding.arguments, &run->error))
+        return;
+    queue_launch(run->queue, &kernels->kernels[index], grid, binding.arguments, binding.count,
+                 binding.writes);
+    if (launch->operands->len > 0 && !recorded_operand(launch, 0)->after)
+        queue_mark_faulted(run->queue);
 }
 
 // Descriptions.

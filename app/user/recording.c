@@ -88,7 +88,6 @@ typedef struct {
     Recording *recording;
     GHashTable *arrays;   // From a file's name to a RecordedBuffer with its type and size.
     GHashTable *programs; // From a program's fields, as JSON, to one more than its index.
-    bool is_full;         // There is no room for another buffer.
 } Reader;
 
 #define UNPACK(object, error, ...) \
@@ -148,20 +147,20 @@ static bool is_name_taken(const Recording *recording, const char *name) {
 // need be.
 static unsigned buffer_for(Reader *reader, const RecordedLaunch *launch, RecordedBuffer wanted) {
     GArray *buffers = reader->recording->buffers;
+    unsigned namesakes = 0;
     for (unsigned i = 0; i < buffers->len; i++) {
         const RecordedBuffer *buffer = recorded_buffer(reader->recording, i);
+        namesakes += buffer->argument_name == wanted.argument_name;
         if (buffer->argument_name == wanted.argument_name && are_alike(buffer, &wanted) &&
             !recorded_launch_operand(launch, i))
             return i;
     }
-    reader->is_full |= buffers->len == MAX_RECORDED_BUFFERS;
-    if (reader->is_full)
-        return 0;
     ShortString name;
     g_snprintf(name.text, sizeof name.text, "%.32s", wanted.argument_name);
     g_strcanon(name.text, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS, '_');
     const size_t length = strlen(name.text);
-    for (unsigned number = 2; !*name.text || is_name_taken(reader->recording, name.text); number++)
+    for (unsigned number = MAX(namesakes, 1) + 1;
+         !*name.text || is_name_taken(reader->recording, name.text); number++)
         g_snprintf(name.text + length, sizeof name.text - length, "_%u", number);
     wanted.name = keep(reader, name.text);
     return g_array_append_val(buffers, wanted)->len - 1;
@@ -190,7 +189,11 @@ static bool read_operand(Reader *reader, RecordedLaunch *launch, json_t *object,
                                      keep(reader, json_string_value(after)),
                                      keep(reader, variable)};
     g_array_append_val(launch->operands, operand);
-    return true;
+    return reader->recording->buffers->len <= MAX_RECORDED_BUFFERS ||
+           refusal(error,
+                   "the launches have more than %s arrays of different names or sizes; record "
+                   "fewer, with --launches or --only",
+                   count_text(MAX_RECORDED_BUFFERS).text);
 }
 
 static bool read_pointer(const Reader *reader, RecordedLaunch *launch, size_t argument_size,
@@ -328,10 +331,6 @@ static bool read_launch(Reader *reader, json_t *line, GError **error) {
         ok = read_operand(reader, launch, json_array_get(buffers, i), error);
     for (size_t i = 0; ok && i < json_array_size(arguments); i++)
         ok = read_argument(reader, launch, json_array_get(arguments, i), error);
-    if (reader->is_full) {
-        g_array_set_size(launches, launches->len - 1);
-        reader->recording->note = "later launches are left out, as they need too many buffers";
-    }
     return ok;
 }
 
@@ -369,7 +368,7 @@ static bool read_lines(Reader *reader, GBytes *index, GError **error) {
     size_t size = 0;
     const char *text = g_bytes_get_data(index, &size);
     unsigned number = 1;
-    for (size_t at = byte_order_mark_size(text, size); at < size && !reader->is_full; number++) {
+    for (size_t at = byte_order_mark_size(text, size); at < size; number++) {
         const char *end = memchr(text + at, '\n', size - at);
         const size_t length = end ? (size_t)(end - text) - at : size - at;
         const bool is_blank = length == 0 || (length == 1 && text[at] == '\r');

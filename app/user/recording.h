@@ -10,7 +10,7 @@
 #define RECORDING_SOURCES "sources"
 #define RECORDING_IS_FULL "its arrays would pass the limit of %s, which --limit sets"
 
-enum { RECORDING_FORMAT = 1, MAX_RECORDED_LAUNCHES = 100000, MAX_RECORDED_BUFFERS = 256 };
+enum { RECORDING_FORMAT = 1, MAX_RECORDED_LAUNCHES = 100000, MAX_RECORDED_BUFFERS = 4096 };
 
 // The arrays of all launches that have one name, type and size share a buffer.
 typedef struct {

@@ -134,12 +134,15 @@ static size_t count_differences(KsRun *run, const RecordedOperand *operand, bool
     if (mismatch.count > 0 && warns)
         ks_warn(run,
                 "launch %" G_GUINT64_FORMAT
-                " differs from the recording: %s%s is %s, and was %s on %s; %s",
+                " differs from the recording: %s%s is %s, and was %s on %s; %s%s",
                 run->step, buffer->declared->name,
                 shape_index_text(buffer->shape, mismatch.first).text,
                 values_text(replayed, mismatch.first).text,
                 values_text((Values){replayed.type, replayed.shape, data}, mismatch.first).text,
-                latest_launch(run)->device, mismatch_text(mismatch, buffer->shape).text);
+                latest_launch(run)->device, mismatch_text(mismatch, buffer->shape).text,
+                latest_launch(run)->grid.group[0] == 0
+                    ? "; the driver chose the size of its groups, which may have been another"
+                    : "");
     return mismatch.count;
 }
 
@@ -153,7 +156,11 @@ static void observe(KsRun *run) {
             operand->after ? (double)count_differences(run, operand, differences == 0) : NAN;
     }
     if (obstacle && !ks_is_watched(run))
-        ks_warn(run, "kernel %s is not replayed, as it uses %s", launch->kernel, obstacle);
+        ks_warn(run, "kernel %s is neither replayed nor checked, as it uses %s", launch->kernel,
+                obstacle);
+    if (self_of(run)->recording->note && !ks_is_watched(run) &&
+        run->step == run->scene->sim->independent_steps)
+        ks_warn(run, "after the last launch, %s", self_of(run)->recording->note);
     ks_observables(run)[OBSERVED_NUMBER] = launch ? (double)launch->number : NAN;
     ks_observables(run)[OBSERVED_DIFFERENCES] = differences;
     if (run->step >= run->scene->sim->independent_steps)
@@ -214,11 +221,11 @@ static char *details_of(const KsRun *run) {
     if (!launch)
         return g_strdup("These are the program's inputs. N takes the first launch.");
     const char *obstacle = recorded_launch_obstacle(launch);
-    const char *note = run->step >= self->sim.independent_steps ? self->recording->note : NULL;
+    const char *note = self->recording->note;
     g_autofree char *arguments = recorded_launch_arguments(launch);
     return g_strconcat(
         obstacle ? "Shown as recorded, as it uses " : "Arguments: ", obstacle ? "" : arguments,
-        obstacle ? obstacle : "", note ? "\nAfter it, " : NULL, note, NULL);
+        obstacle ? obstacle : "", note ? "\nAfter the last launch, " : NULL, note, NULL);
 }
 
 static void list_launches(KsRun *run) {

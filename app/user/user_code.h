@@ -20,6 +20,7 @@ typedef struct UserCode {
     GPtrArray *sketches; // Every version of the Sketch that has been read.
 
     char *recording;              // The recording's folder, or NULL.
+    bool is_temporary;            // The recording is removed when the run ends.
     GPtrArray *recording_sims;    // Every version of it that has been read.
     GHashTable *recorded_sources; // As in Setup.
 

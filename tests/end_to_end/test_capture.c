@@ -151,7 +151,7 @@ static void a_crash_keeps_the_launch_that_caused_it(G_GNUC_UNUSED void **state) 
                 "PoCL, and no other OpenCL");
     g_autoptr(Process) crashed = capture_opencl("r", "crash");
     assert_status(crashed, 128 + SIGSEGV);
-    g_autoptr(Process) run = kernelscope_try("", "r --headless --check --json");
+    g_autoptr(Process) run = kernelscope_try("", "r --headless --json");
     assert_status(run, FOUND);
     assert_contains(text_at(run, "faults.0.message"), "in launch 5, kernel grow");
     assert_contains(text_at(run, "faults.0.message"), "null pointer");
@@ -208,6 +208,59 @@ static void cudas_pointers_and_variables_are_followed(G_GNUC_UNUSED void **state
     assert_true(out[CUDA_WIDTH + 1] == 1 + 2 + 3);
 }
 
+static void structs_of_numbers_are_replayed_and_checked(G_GNUC_UNUSED void **state) {
+    NEEDS_CLANG;
+    file_write("edges.cu",
+               "struct Edge { int from, to; };\n"
+               "struct Weighted { int from, to; float weight; float unused; };\n"
+               "namespace graph { template <typename T> __global__ void count(T *e, int *d) {\n"
+               "    d[e[threadIdx.x].to % 4]++; } }\n"
+               "int main() {\n"
+               "    Edge *e; int *d;\n"
+               "    cudaMallocManaged(&e, 64 * sizeof(Weighted));\n"
+               "    cudaMallocManaged(&d, 16);\n"
+               "    for (int i = 0; i < 128; i++) e[i] = *(Edge *)&d;\n"
+               "    graph::count<<<1, 64>>>(e, d);\n"
+               "    graph::count<<<1, 64>>>((Weighted *)e, d);\n"
+               "}\n");
+    g_autoptr(Process) both = kernelscope("", "capture r -d simt -- edges.cu");
+    g_autoptr(Process) replay = kernelscope("", "r --headless --dump e=e.npy");
+    assert_null(strstr(replay->err, "neither replayed"));
+    g_free(npy_values("e.npy", "'<i4'", "(128, 2)"));
+    g_autoptr(Process) one =
+        kernelscope("", "capture one -d simt --only 'graph::count<Weighted>' -- edges.cu");
+    assert_contains(one->err, "recorded 1 launch");
+    g_autoptr(Process) none = kernelscope_try("", "edges.cu -d simt --headless --only counts -n 1");
+    assert_status(none, FAILED);
+    assert_contains(none->err, "which are count");
+    g_autoptr(Process) scene = kernelscope_try("", "edges.cu -d simt --headless -n 1 --save s.ini");
+    assert_contains(scene->err, "not kept");
+    assert_false(g_file_test("s.ini", G_FILE_TEST_EXISTS));
+}
+
+static void arrays_of_many_sizes_all_replay(G_GNUC_UNUSED void **state) {
+    NEEDS_CLANG;
+    file_write("sizes.cu", "__global__ void mark(float *a) { a[0] = 1; }\n"
+                           "int main() { for (int n = 1; n <= 300; n++) {\n"
+                           "    float *a; cudaMalloc(&a, 4 * n); mark<<<1, 1>>>(a); } }\n");
+    g_autoptr(Process) run = kernelscope("", "sizes.cu -d simt --headless --json --launches 1-999");
+    assert_int_equal(number_at(run, "step"), 300);
+}
+
+static void a_signal_ends_the_program_and_leaves_no_files(G_GNUC_UNUSED void **state) {
+    NEEDS_CLANG;
+    g_mkdir("temporary", 0700);
+    file_write("waits.cu", "#include <signal.h>\n#include <unistd.h>\n"
+                           "int main() { kill(getppid(), SIGTERM); pause(); }\n");
+    static const char *const commands[] = {"waits.cu --headless", "waits.cu --headless -n 1",
+                                           "capture r -- waits.cu"};
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        g_autoptr(Process) run = kernelscope_try("env TMPDIR=temporary", "-d simt %s", commands[i]);
+        assert_status(run, 128 + SIGTERM);
+    }
+    assert_int_equal(g_rmdir("temporary"), 0);
+}
+
 static void a_gpu_records_and_replays_a_cuda_program(G_GNUC_UNUSED void **state) {
     SKIP_UNLESS(count_devices("", "id", "cuda") > 0 && has_program("nvcc"),
                 "an NVIDIA GPU and nvcc");
@@ -245,6 +298,9 @@ int main(void) {
         TEST(a_crash_keeps_the_launch_that_caused_it),
         TEST(a_damaged_recording_is_refused),
         TEST(cudas_pointers_and_variables_are_followed),
+        TEST(structs_of_numbers_are_replayed_and_checked),
+        TEST(arrays_of_many_sizes_all_replay),
+        TEST(a_signal_ends_the_program_and_leaves_no_files),
         TEST(a_gpu_records_and_replays_a_cuda_program),
         TEST(recordings_of_format_1_open),
         TEST(numpy_opens_the_arrays),

@@ -24,6 +24,18 @@ static void saving_a_program_runs_it_again_at_the_same_launch(void **state) {
     assert_true(out[41] == 1 + 2 + 3); // The first pass has weights of 1.
 }
 
+static void a_run_with_a_faulty_kernel_opens_at_the_fault(void **state) {
+    Desktop *desktop = desktop_or_skip(state);
+    SKIP_UNLESS(has_program("clang"), "clang");
+    copy_fixture("programs");
+    window_start(desktop, "", "programs/launches.cu -d simt");
+    file_replace("programs/launches.cu", "m.width + x] =", "m.width + x + 9000] =");
+    await_messages(desktop, "in launch 1, kernel ramp", 1);
+    file_replace("programs/launches.cu", " + 9000]", "]");
+    await_messages(desktop, "new launches", 2);
+    assert_int_equal(number_at(window_end(desktop, FOUND), "observables.differences"), 0);
+}
+
 static void an_edit_of_a_recorded_kernel_shows_at_once(void **state) {
     Desktop *desktop = desktop_or_skip(state);
     SKIP_UNLESS(count_devices("", "id", "opencl") > 0, "OpenCL");
@@ -33,6 +45,7 @@ static void an_edit_of_a_recorded_kernel_shows_at_once(void **state) {
     await_messages(desktop, "launch 2 differs from the recording", 1);
     const Process *run = window_quit(desktop);
     assert_int_equal(number_at(run, "step"), 2);
+    assert_true(number_at(run, "observables.differences") > 0);
     g_autofree float *out = npy_values("out.npy", "'<f4'", "(16, 32)");
     assert_true(out[5] == 3 * (2 * 5 + 1) + 1); // Its input is still the recorded one.
 }
@@ -40,6 +53,7 @@ static void an_edit_of_a_recorded_kernel_shows_at_once(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         WINDOW_TEST(saving_a_program_runs_it_again_at_the_same_launch),
+        WINDOW_TEST(a_run_with_a_faulty_kernel_opens_at_the_fault),
         WINDOW_TEST(an_edit_of_a_recorded_kernel_shows_at_once),
     };
     return cmocka_run_group_tests(tests, server_start, server_stop);
