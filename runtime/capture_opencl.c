@@ -307,20 +307,21 @@ static cl_int enqueue_task(cl_command_queue queue, cl_kernel kernel, cl_uint wai
     return enqueue_kernel(queue, kernel, 1, NULL, &one, &one, wait_count, waits, event);
 }
 
-cl_int clGetLayerInfo(cl_layer_info name, size_t size, void *value, size_t *needed) {
+cl_int clGetLayerInfo(cl_layer_info param_name, size_t param_value_size, void *param_value,
+                      size_t *param_value_size_ret) {
     const cl_layer_api_version version = CL_LAYER_API_VERSION_100;
-    if (name != CL_LAYER_API_VERSION || (value && size < sizeof version))
+    if (param_name != CL_LAYER_API_VERSION || (param_value && param_value_size < sizeof version))
         return CL_INVALID_VALUE;
-    if (value)
-        memcpy(value, &version, sizeof version);
-    if (needed)
-        *needed = sizeof version;
+    if (param_value)
+        memcpy(param_value, &version, sizeof version);
+    if (param_value_size_ret)
+        *param_value_size_ret = sizeof version;
     return CL_SUCCESS;
 }
 
 // The loader sends each function that the table leaves NULL straight to the driver.
-cl_int clInitLayer(cl_uint count, const cl_icd_dispatch *below, cl_uint *own_count,
-                   const cl_icd_dispatch **own) {
+cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
+                   cl_uint *num_entries_ret, const cl_icd_dispatch **layer_dispatch_ret) {
     static const cl_icd_dispatch layer = {.clSetKernelArg = set_argument,
                                           .clSetKernelArgSVMPointer = set_svm_argument,
                                           .clCreateKernel = create_kernel,
@@ -332,9 +333,9 @@ cl_int clInitLayer(cl_uint count, const cl_icd_dispatch *below, cl_uint *own_cou
                                           .clEnqueueNDRangeKernel = enqueue_kernel,
                                           .clEnqueueTask = enqueue_task};
     const cl_uint our_count = sizeof layer / sizeof(void *);
-    driver = below;
-    *own = &layer;
-    *own_count = count < our_count ? count : our_count;
+    driver = target_dispatch;
+    *layer_dispatch_ret = &layer;
+    *num_entries_ret = num_entries < our_count ? num_entries : our_count;
     return CL_SUCCESS;
 }
 

@@ -9,9 +9,13 @@ const KsBuffer *job_buffer(const Job *job, size_t argument) {
     return given->type == KS_BUFFER ? *(const KsBuffer *const *)given->value : NULL;
 }
 
+static bool is_indirect(const KsArgument *given) {
+    return given->type == KS_BUFFER && given->size == sizeof(IndirectBuffer);
+}
+
 const IndirectBuffer *job_indirect_buffer(const Job *job, size_t argument) {
     const KsArgument *given = &job->arguments[argument];
-    return given->type == KS_BUFFER && given->size == sizeof(IndirectBuffer) ? given->value : NULL;
+    return is_indirect(given) ? given->value : NULL;
 }
 
 void job_set_pointer(const Job *job, const IndirectBuffer *indirect, uint64_t address) {
@@ -46,7 +50,7 @@ Operation job_bind_launch(const Job *job, const Kernel *kernel, KsItems items,
                            .shared_bytes = job->grid.shared_bytes,
                            .groups_stay_whole = job->grid.groups_stay_whole};
     for (size_t i = 0; i < job->argument_count; i++) {
-        if (job_indirect_buffer(job, i)) {
+        if (is_indirect(&job->arguments[i])) {
             bind_indirect(&operation, job, job_indirect_buffer(job, i), buffer_set);
             continue;
         }

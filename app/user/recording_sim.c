@@ -150,7 +150,7 @@ static void observe(KsRun *run) {
     const RecordedLaunch *launch = latest_launch(run);
     const char *obstacle = launch ? recorded_launch_obstacle(launch) : NULL;
     double differences = launch && !obstacle ? 0 : NAN;
-    for (unsigned i = 0; !isnan(differences) && i < launch->operands->len; i++) {
+    for (unsigned i = 0; launch && !isnan(differences) && i < launch->operands->len; i++) {
         const RecordedOperand *operand = recorded_operand(launch, i);
         differences +=
             operand->after ? (double)count_differences(run, operand, differences == 0) : NAN;

@@ -23,7 +23,8 @@ void source_copies_clear(SourceCopies *copies) {
 static const char *reserve_name(const SourceCopies *copies, const char *wanted) {
     g_autofree char *plain =
         g_strcanon(g_strdup(wanted), G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "+-._", '_');
-    *plain = *plain == '.' ? '_' : *plain;
+    if (*plain == '.')
+        *plain = '_';
     const char *dot = strrchr(plain, '.');
     const int stem = (int)(dot ? dot - plain : (ptrdiff_t)strlen(plain));
     char *name = g_strdup(plain);
