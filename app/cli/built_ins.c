@@ -8,6 +8,7 @@
 #include "session/tour_player.h"
 #include "ui/screen_capture.h"
 #include "ui/view_commands.h"
+#include "user/sketch.h"
 
 extern const KsSim ising_sim, nbody_sim, histogram_sim, tracker_sim, snake_sim, pi_sim,
     splutter_sim, segments_sim, matmul_sim, knn_sim, waifu2x_sim;
@@ -45,7 +46,20 @@ static const BuiltInSim sims[] = {
      {{GPU_GFLOPS, "image=wall tile=256"}}},
 };
 // clang-format on
-const SimList built_in_sims = {sims, G_N_ELEMENTS(sims)};
+
+// In the order of a course.
+static const char *const lesson_names[] = {"transpose", "reduce", "convolve", "stencil",
+                                           "scan",      "sort",   "spmv",     "bfs"};
+
+static const KsSim *lesson(size_t index) {
+    static Sketch *parsed[G_N_ELEMENTS(lesson_names)];
+    if (g_once_init_enter(&parsed[index]))
+        g_once_init_leave(&parsed[index], sketch_of_lesson(lesson_names[index]));
+    return sketch_sim(parsed[index]);
+}
+
+const SimList built_in_sims = {sims, G_N_ELEMENTS(sims), lesson_names, G_N_ELEMENTS(lesson_names),
+                               lesson};
 
 static const CommandGroup *const groups[] = {
     &sim_commands,   &switcher_commands, &tour_commands,    &debug_commands,  &trace_commands,

@@ -72,7 +72,14 @@ static bool edit(const Options *options, GError **error) {
     if (is_sketch_path(target))
         return refusal(error, "'%s' is a sketch, which is edited where it is", target);
     const int found = names_find(NAMES(collections, G_N_ELEMENTS(collections)), target, "", NULL);
-    const Collection *collection = found < 0 ? NULL : &collections[found];
+    const int lesson =
+        names_find(NAMES(built_in_sims.lesson_names, built_in_sims.lesson_count), target, "", NULL);
+    g_autofree char *lesson_file =
+        lesson < 0 ? NULL : g_strconcat(built_in_sims.lesson_names[lesson], ".cu", NULL);
+    const Collection one_lesson = {"lessons", lesson_file, collections->advice};
+    const Collection *collection = lesson_file ? &one_lesson
+                                   : found < 0 ? NULL
+                                               : &collections[found];
     g_autoptr(UserCode) user_code =
         collection ? NULL : user_code_new(&built_in_sims, target, NULL, NULL, error);
     const KsSim *sim = user_code ? user_code_find_sim(user_code, NULL, error) : NULL;
@@ -83,7 +90,9 @@ static bool edit(const Options *options, GError **error) {
     json_auto_t *edited = json_array();
     json_auto_t *outdated = json_array();
     const CopyJob job = {options->words[2], written, kept, edited, outdated};
-    g_auto(GStrv) paths = sim ? sim_kernel_files(sim) : embedded_files(collection->name);
+    g_auto(GStrv) paths = sim           ? sim_kernel_files(sim)
+                          : lesson_file ? g_strdupv((char *[]){lesson_file, NULL})
+                                        : embedded_files(collection->name);
     for (char **path = paths; *path; path++)
         if (!copy_out(&job, sim ? "kernels" : collection->name, *path, error))
             return false;

@@ -10,17 +10,27 @@
 #include "session/tour_file.h"
 #include "user/user_code.h"
 
+static void list_one(json_t *all, const KsSim *sim, bool json) {
+    json_array_append_new(
+        all, json_pack("{ss ss ss}", "name", sim->name, "title", sim->title, "help", sim->help));
+    if (!json)
+        printf("%-12s %s\n", sim->name, sim->help);
+}
+
 static void list_sims(bool json) {
     json_auto_t *all = json_array();
-    for (size_t i = 0; i < built_in_sims.count; i++) {
-        const KsSim *sim = built_in_sims.at[i].sim;
-        json_array_append_new(all, json_pack("{ss ss ss}", "name", sim->name, "title", sim->title,
-                                             "help", sim->help));
-        if (!json)
-            printf("%-12s %s\n", sim->name, sim->help);
-    }
+    for (size_t i = 0; i < built_in_sims.count; i++)
+        list_one(all, built_in_sims.at[i].sim, json);
     if (json)
         json_set_result(json_pack("{sO}", "sims", all));
+}
+
+static void list_lessons(bool json) {
+    json_auto_t *all = json_array();
+    for (size_t i = 0; i < built_in_sims.lesson_count; i++)
+        list_one(all, built_in_sims.lesson(i), json);
+    if (json)
+        json_set_result(json_pack("{sO}", "lessons", all));
 }
 
 static void list_tours(bool json) {
@@ -137,6 +147,8 @@ Status cli_list(const Options *options) {
     const char *what = options->words[1];
     if (!what) {
         list_sims(options->json);
+    } else if (names_match(what, "lessons")) {
+        list_lessons(options->json);
     } else if (names_match(what, "tours")) {
         list_tours(options->json);
     } else if (names_match(what, "commands")) {

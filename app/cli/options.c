@@ -103,6 +103,8 @@ bool options_parse(Options *options, char **argv, GError **error) {
         "  kernelscope PROGRAM.cu [-- ARG…]   run a whole CUDA program, with or without a GPU\n"
         "  kernelscope capture DIR -- COMMAND…   record an OpenCL or CUDA program's launches\n"
         "  kernelscope list [SIM]      the sims, or one sim's parameters and presets\n"
+        "  kernelscope list lessons    the lessons of a GPU course, each of which opens by its "
+        "name\n"
         "  kernelscope list tours      the built-in tours\n"
         "  kernelscope list commands   every command, with its keys\n"
         "  kernelscope devices         every device, and what is missing\n"
@@ -110,6 +112,7 @@ bool options_parse(Options *options, char **argv, GError **error) {
         "  kernelscope sweep SIM --over NAME=1:2:0.1   measure a curve, as a table and a figure\n"
         "  kernelscope profile SIM     count a step's memory traffic and idle lanes, line by line\n"
         "  kernelscope edit SIM DIR    write that sim's kernels to DIR, for --kernels\n"
+        "  kernelscope edit LESSON DIR  write that lesson's sketch to DIR\n"
         "  kernelscope edit sketches DIR   write the example sketches and exercises\n"
         "  kernelscope edit tours DIR  write the built-in tours");
     g_option_context_set_description(

@@ -12,6 +12,7 @@
 #include "session/tour_file.h"
 #include "session/tour_scene.h"
 #include "user/plugin.h"
+#include "user/sketch_run.h"
 
 // The default time limits for one launch of the user's kernels, in seconds. Without a window nobody
 // is kept waiting, so the limit is longer.
@@ -114,6 +115,11 @@ Status measure_supervised(const Options *options, Measure *measure) {
 }
 
 static bool check_kernels_folder(const SourceSet *source_set, const KsSim *sim, GError **error) {
+    if (sim_is_sketch(sim))
+        return refusal(error,
+                       "%s is a sketch, so it takes no --kernels; 'kernelscope edit %s DIR' writes "
+                       "it, to run as a file",
+                       sim->name, sim->name);
     g_auto(GStrv) paths = sim_kernel_files(sim);
     for (char **path = paths; *path; path++)
         if (g_hash_table_contains(source_set->files, *path))

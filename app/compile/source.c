@@ -237,6 +237,11 @@ void source_define(Source *source, const char *definition) {
     source->text = g_strconcat("\n#define ", definition, "\n", rest, NULL);
 }
 
+static char *read_lesson(const char *path, G_GNUC_UNUSED void *context, char **display_name) {
+    *display_name = g_path_get_basename(path);
+    return g_strdup(embedded_text(path));
+}
+
 void source_define_option(Source *source, const char *option) {
     g_auto(GStrv) sides = g_strsplit(option, "=", 2);
     g_autofree char *line = g_strconcat(sides[0], " ", sides[0] && sides[1] ? sides[1] : "1", NULL);
@@ -253,6 +258,12 @@ void source_add_option(Source *source, char *option) {
 }
 
 Source *source_of_program(const KsProgram *program, GError **error) {
+    if (g_str_has_prefix(program->path, LESSONS_FOLDER)) {
+        Source *lesson = source_load_sketch(program->path, read_lesson, NULL, NULL, error);
+        if (lesson)
+            lesson->is_user_code = false;
+        return lesson;
+    }
     Source *source = source_load(program->path, source_read_embedded, NULL, error);
     if (source && program->is_in_doubles)
         source_define(source, "KS_DOUBLES");

@@ -4,6 +4,8 @@
 
 #include "compile/kernel_signature.h"
 
+#define LESSONS_FOLDER "lessons/" // Of the embedded files. A lesson's program has this in its path.
+
 enum { MAX_SOURCE_FILES = 64 }; // In one program, with its includes.
 
 typedef struct {

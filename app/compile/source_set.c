@@ -208,7 +208,8 @@ static Source *load_edited(ReaderState state, const KsProgram *program, GError *
 Source *source_set_source(const SourceSet *source_set, const KsProgram *program, GStrv defines,
                           GError **error) {
     const bool is_sketch = source_set && g_strcmp0(source_set->sketch, program->path) == 0;
-    if (!source_set || (source_set->sketch && !is_sketch))
+    if (!source_set || (source_set->sketch && !is_sketch) ||
+        g_str_has_prefix(program->path, LESSONS_FOLDER))
         return source_of_program(program, error);
     if (is_sketch)
         return source_load_sketch(program->path, read_from_source_set, &(ReaderState){source_set},

@@ -324,6 +324,8 @@ static bool advance_step(Engine *engine, GError **error) {
     time->wall += now() - start;
     if (!ok || engine_is_mid_step(engine))
         return ok;
+    time->wall -= time->device.timers[CHECK_TIMER];
+    time->device.kernel -= time->device.timers[CHECK_TIMER];
     if (hooks)
         hooks->after_step(hooks, engine);
     start = now();

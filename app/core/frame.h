@@ -129,6 +129,14 @@ typedef struct {
     char details[240]; // Of the present launch.
 } LaunchList;
 
+// What each rung of a lesson took on a real GPU.
+enum { MAX_RECORDED_RUNGS = 8 };
+typedef struct {
+    ShortString gpu; // Empty if there are no such times.
+    ShortString settings;
+    double seconds[MAX_RECORDED_RUNGS];
+} RecordedTimes;
+
 // All that the panel shows. A report is reference-counted, and does not change once it is sent.
 typedef struct {
     Scene *scene;
@@ -140,6 +148,7 @@ typedef struct {
     char *gpu_advice;
     char advice[200]; // What ks_advise() has said, or "".
     LaunchList launches;
+    RecordedTimes recorded_times;
     uint64_t step;
     double progress;          // How much of the step under way is done, from 0 to 1.
     bool is_slow;             // A step takes over a second, or has not been timed.

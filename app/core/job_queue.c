@@ -89,7 +89,7 @@ void queue_launch(Queue *queue, const KsKernel *kernel, KsGrid grid, const KsArg
     job.grid.effort = MAX(grid.effort, 1);
     job.grid.shared_bytes = grid.shared_bytes;
     job.grid.groups_stay_whole = grid.groups_stay_whole;
-    job.grid.timer = grid.timer <= KS_TIMERS ? grid.timer : 0;
+    job.grid.timer = grid.timer <= CHECK_TIMER ? grid.timer : 0;
     job.data = g_malloc0(count * MAX_ARGUMENT_SIZE);
     for (size_t i = 0; i < count; i++) {
         job.arguments[i] = arguments[i];

@@ -31,19 +31,27 @@ typedef struct {
 typedef struct {
     const BuiltInSim *at; // The first one opens when the user names none.
     size_t count;
+
+    // The lessons are sketches, which are parsed when one is first asked for.
+    const char *const *lesson_names;
+    size_t lesson_count;
+    const KsSim *(*lesson)(size_t index);
 } SimList;
 
-// Returns the sim with that name, or NULL and a refusal that lists the valid names.
+// Returns the sim or the lesson with that name, or NULL and a refusal that lists the valid names.
 const KsSim *sim_list_find(const SimList *sims, const char *name, GError **error);
 
-// Returns a sim's entry in the list, or NULL if the sim is a sketch or a plug-in.
+// Returns a sim's entry in the list, or NULL for a lesson, a sketch or a plug-in.
 const BuiltInSim *sim_list_entry(const SimList *sims, const KsSim *sim);
 
 // Returns the settings of a sim's opening for a device of that speed, or NULL if it has none.
 const char *sim_list_opening(const SimList *sims, const KsSim *sim, double gflops);
 
+// Returns the index of a lesson, or -1 for any other sim and for NULL.
+int sim_list_lesson_index(const SimList *sims, const KsSim *sim);
+
 static inline bool sim_is_built_in(const SimList *sims, const KsSim *sim) {
-    return sim_list_entry(sims, sim) != NULL;
+    return sim_list_entry(sims, sim) || sim_list_lesson_index(sims, sim) >= 0;
 }
 
 #endif

@@ -4,10 +4,13 @@
 
 #include "kernelscope/sim.h"
 
+// The timer of a sketch's `check` launches. They are no part of what is timed, counted or traced.
+enum { CHECK_TIMER = KS_TIMERS + 1 };
+
 typedef struct {
     double kernel, transfer;
-    double upload, download;      // Parts of `transfer`. The rest of it is clearing.
-    double timers[1 + KS_TIMERS]; // Parts of `kernel`, indexed by KsGrid.timer.
+    double upload, download;        // Parts of `transfer`. The rest of it is clearing.
+    double timers[1 + CHECK_TIMER]; // Parts of `kernel`, indexed by KsGrid.timer.
 } DeviceTime;
 
 typedef struct {

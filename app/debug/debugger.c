@@ -60,6 +60,7 @@ static bool before_job(EngineHooks *hooks, Engine *engine, const Job *job, bool 
                     (is_side_job || !debugger->inspector.is_open ||
                      inspector_before_job(&debugger->inspector, engine, job, is_stepped, error)) &&
                     (is_side_job || !debugger->profiler || !job_can_be_replayed(job) ||
+                     job->grid.timer == CHECK_TIMER ||
                      profiler_count(debugger->profiler, buffer_set, job, error)) &&
                     (!check || check_before(check, checked, &debugger->skips_job, error));
     if (debugger->diagnostic.text && !had_diagnostic)
@@ -93,6 +94,8 @@ static void slice_timed(EngineHooks *hooks, const Job *job, bool is_first_slice,
     Debugger *debugger = (Debugger *)hooks;
     static const Job drawing = {OPERATION_LAUNCH, .kernel.name = "heat map"};
     const bool is_heat_map = is_heat_map_job(job);
+    if (job->grid.timer == CHECK_TIMER)
+        return;
     timing_record_job(&debugger->timing, is_heat_map ? &drawing : job,
                       is_first_slice && !is_heat_map, seconds);
     if (debugger->inspector.is_open && !is_heat_map)

@@ -40,7 +40,9 @@ static unsigned find_main_launch(Engine *engine, const StepRecord *record) {
         if (job->kind != OPERATION_LAUNCH)
             continue;
         const uint32_t *size = job->grid.size;
-        const double work = (double)size[0] * size[1] * size[2] * job->grid.effort;
+        const double work = job->grid.timer == CHECK_TIMER
+                                ? 0
+                                : (double)size[0] * size[1] * size[2] * job->grid.effort;
         const bool is_own = rung->program &&
                             g_str_equal(job->kernel.program->path, rung->program->path) &&
                             !launches_kernel(others, job->kernel.name);

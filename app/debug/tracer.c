@@ -172,7 +172,8 @@ static unsigned find_main_launch(const Tracer *tracer, Engine *engine, const Ste
         kernels[i] = replay.launch->kernel.name;
         while (!g_str_equal(kernels[first], kernels[i]))
             first++;
-        threads[first] += (double)size[0] * size[1] * size[2];
+        threads[first] +=
+            replay.launch->grid.timer == CHECK_TIMER ? 0 : (double)size[0] * size[1] * size[2];
         best = threads[first] > threads[best] ? first : best;
         ok = step_replay_advance(&replay, NULL);
     }

@@ -11,6 +11,7 @@ void suspended_clear(SuspendedSims *suspended) {
 
 bool sims_are_same(const SimList *sims, const KsSim *a, const KsSim *b) {
     return sim_list_entry(sims, a) == sim_list_entry(sims, b) &&
+           sim_list_lesson_index(sims, a) == sim_list_lesson_index(sims, b) &&
            g_strcmp0(secondary_sketch_path(a), secondary_sketch_path(b)) == 0;
 }
 
@@ -33,6 +34,9 @@ const KsSim *suspended_user_sim(const SuspendedSims *suspended) {
 const KsSim *suspended_next_sim(const SuspendedSims *suspended, int direction) {
     const SimList *sims = engine_context(*suspended->current)->sims;
     const BuiltInSim *entry = sim_list_entry(sims, engine_sim(*suspended->current));
+    const int lesson = sim_list_lesson_index(sims, engine_sim(*suspended->current));
+    if (lesson >= 0) // The lessons go round among themselves.
+        return sims->lesson((lesson + sims->lesson_count + direction) % sims->lesson_count);
     const KsSim *user_sim = suspended_user_sim(suspended);
     const size_t count = MAX(sims->count, 1) + (user_sim != NULL);
     const size_t here = entry ? (size_t)(entry - sims->at) : sims->count;
@@ -45,6 +49,14 @@ static void make_current(SuspendedSims *suspended, Engine *engine) {
     *suspended->current = engine;
 }
 
+// A sim in CUDA C may be on simt only for want of a GPU, and another would be needlessly slow
+// there.
+static bool passes_device_on(const Engine *from, const KsSim *to) {
+    return !engine_has_failed(from) &&
+           !(engine_device(from)->is_simt &&
+             engine_sim(from)->rungs->needs & ~to->rungs->needs & KS_NEEDS_CUDA);
+}
+
 bool suspended_open(SuspendedSims *suspended, const Scene *scene, const Snapshot *saved,
                     GError **error) {
     const Engine *current = *suspended->current;
@@ -53,7 +65,7 @@ bool suspended_open(SuspendedSims *suspended, const Scene *scene, const Snapshot
     if (has_fixed_columns && !scene_check_same_columns(engine_scene(old), scene, error))
         return false;
     const DeviceInfo *device = engine_device(current);
-    const bool keeps_device = !engine_has_failed(current) &&
+    const bool keeps_device = passes_device_on(current, scene->sim) &&
                               rung_runs_on(scene->sim->rungs, device) &&
                               scene_check_supported(scene, device, NULL);
     Engine *engine =
@@ -82,7 +94,8 @@ bool suspended_resume(SuspendedSims *suspended, const KsSim *sim, GError **error
         make_current(suspended, g_ptr_array_steal_index(suspended->engines, index));
     const DeviceInfo *device =
         registry_find(engine_context(previous)->registry, engine_device(previous)->id, NULL);
-    if (device && !engine_has_failed(previous)) // If the move fails, the sim goes on where it was.
+    if (device &&
+        passes_device_on(previous, sim)) // If the move fails, the sim goes on where it was.
         engine_move(engine, device, NULL);
     return true;
 }

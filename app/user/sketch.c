@@ -3,13 +3,16 @@
 #include <string.h>
 
 #include "base/fault.h"
+#include "base/system.h"
 #include "compile/macros.h"
 #include "io/file.h"
+#include "user/lesson_times.h"
 #include "user/sketch_actions.h"
 #include "user/sketch_control.h"
 #include "user/sketch_data.h"
 #include "user/sketch_declaration.h"
 #include "user/sketch_model.h"
+#include "user/sketch_presets.h"
 #include "user/sketch_run.h"
 
 enum { MAX_RESULTS_IN_FULL = 4 }; // With more results than this, they share lines of the panel.
@@ -42,14 +45,15 @@ Sketch *sketch_blank(const char *name) {
     const unsigned needs = KS_NEEDS_COMPILER | (has_extension(name, ".cu") ? KS_NEEDS_CUDA : 0);
     sketch->layouts = g_ptr_array_new_with_free_func(g_free);
     sketch->rungs[0] = (KsRung){"sketch", "The sketch's own kernels.", NULL, needs};
-    sketch->preset = (KsPreset){"default", "The parameters as the sketch declares them.", "", 1};
+    sketch->presets[0] =
+        (KsPreset){"default", "The parameters as the sketch declares them.", "", 1};
     sketch->sim = (KsSim){
         .name = sketch_intern(sketch, g_utf8_make_valid(name, (gssize)strlen(name) - 3)),
         .title = sketch_intern(sketch, g_utf8_make_valid(name, -1)),
         .help = "A sketch. Edit it and save, and the window follows.",
         .params_size = sizeof(double) * MAX_PARAMS,
         .params = sketch->params,
-        .presets = &sketch->preset,
+        .presets = sketch->presets,
         .presets_count = 1,
         .buffers = sketch->buffer_list,
         .observables = sketch->observables,
@@ -94,17 +98,24 @@ enum {
     START,
     STEP,
     DRAG,
+    CHECK,
     RUNG,
     FINISH,
+    ASSERT,
     VIEW,
+    RATE,
+    PRESET,
+    BENCH,
     TITLE,
+    ABOUT,
     SPEED,
     TOLERANCE,
     KEYWORDS
 };
-static const char *const keywords[KEYWORDS] = {"param", "buffer", "scratch",  "result", "start",
-                                               "step",  "drag",   "rung",     "finish", "view",
-                                               "title", "speed",  "tolerance"};
+static const char *const keywords[KEYWORDS] = {"param",  "buffer", "scratch", "result",   "start",
+                                               "step",   "drag",   "check",   "rung",     "finish",
+                                               "assert", "view",   "rate",    "preset",   "bench",
+                                               "title",  "about",  "speed",   "tolerance"};
 
 static int pass_of(int keyword) {
     return keyword == PARAM ? 0 : keyword <= RESULT ? 1 : 2;
@@ -121,6 +132,18 @@ static void declare(Declaration *declaration, int keyword) {
                                                          : KS_RESULT);
     } else if (keyword <= DRAG) {
         declare_action(declaration, (Trigger)(keyword - START));
+    } else if (keyword == CHECK) {
+        declare_check(declaration);
+    } else if (keyword == ASSERT) {
+        declare_assertion(declaration);
+    } else if (keyword == RATE) {
+        declare_rate(declaration);
+    } else if (keyword == PRESET) {
+        declare_preset(declaration);
+    } else if (keyword == BENCH) {
+        sketch->sim.gpu_bench = declaration_rest(declaration);
+    } else if (keyword == ABOUT) {
+        sketch->sim.about = declaration_rest(declaration);
     } else if (keyword == RUNG) {
         declare_rung(declaration);
     } else if (keyword == FINISH) {
@@ -128,10 +151,9 @@ static void declare(Declaration *declaration, int keyword) {
     } else if (keyword == VIEW) {
         declare_view(declaration);
     } else if (keyword == TITLE) {
-        sketch->sim.title = sketch_intern(sketch, g_strstrip(g_utf8_make_valid(parser->at, -1)));
-        parser->at = "";
+        sketch->sim.title = declaration_rest(declaration);
     } else if (keyword == SPEED) {
-        sketch->preset.speed = read_setting(declaration, "speed", MIN_SPEED, MAX_SPEED);
+        sketch->presets[0].speed = read_setting(declaration, "speed", MIN_SPEED, MAX_SPEED);
     } else {
         sketch->sim.tolerance = read_setting(declaration, "tolerance", 0, 1);
     }
@@ -154,7 +176,7 @@ static bool read_line(Sketch *sketch, const char *text, unsigned line, int pass,
                                       : names_find(NAMES(keywords, KEYWORDS), word.text,
                                                    "declaration", &parser->error);
     g_autofree char *ambiguous = macros_first_ambiguous(sketch->macros, parser->at);
-    if (ambiguous && keyword != TITLE)
+    if (ambiguous && keyword != TITLE && keyword != ABOUT)
         parser_refuse(parser, "'%s' has several definitions; leave one, or choose with #ifdef",
                       ambiguous);
     else if (keyword >= 0 && pass_of(keyword) == pass)
@@ -234,9 +256,20 @@ static bool finish_sketch(Sketch *sketch, GError **error) {
         sketch->rungs[i].needs =
             sketch->rungs[0].needs | (uses_images(sketch) ? KS_NEEDS_IMAGES : 0);
     }
+    sketch_finish_presets(&last);
     if (last.parser.error)
         g_propagate_prefixed_error(error, last.parser.error, "%s: ", sketch->shown);
     return !last.parser.error;
+}
+
+// It is read as a file of the user's would be, and its program is then the built-in file.
+Sketch *sketch_of_lesson(const char *name) {
+    g_autofree char *file = g_strconcat(name, ".cu", NULL);
+    g_autofree char *path = g_strconcat(LESSONS_FOLDER, file, NULL);
+    g_autoptr(SourceSet) source_set = source_set_of_text(file, embedded_text(path));
+    Sketch *sketch = sketch_read(source_set, NULL, NULL);
+    sketch->program.path = sketch_intern(sketch, g_steal_pointer(&path));
+    return sketch;
 }
 
 Sketch *sketch_read(const SourceSet *source_set, GStrv defines, GError **error) {
@@ -252,5 +285,8 @@ Sketch *sketch_read(const SourceSet *source_set, GStrv defines, GError **error) 
         error_set_build_fault(error);
         g_clear_pointer(&sketch, sketch_free);
     }
+    if (sketch)
+        sketch->recorded_times = lesson_times(
+            &sketch->sim, g_hash_table_lookup(source_set->files, source_set->sketch), defines);
     return sketch;
 }

@@ -16,6 +16,9 @@ bool is_sketch_path(const char *path);
 // NULL. A refusal begins with the file's name and the line.
 Sketch *sketch_read(const SourceSet *source_set, GStrv defines, GError **error);
 
+// Returns the built-in lesson with that name, which must exist, for the caller to free.
+Sketch *sketch_of_lesson(const char *name);
+
 // Returns an empty sketch, to keep the window and the device open while `name` fails to load.
 Sketch *sketch_blank(const char *name);
 

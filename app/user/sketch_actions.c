@@ -259,3 +259,24 @@ void declare_action(Declaration *declaration, Trigger trigger) {
             action->bindings[i].kind == BIND_RANDOM && action->depth > 0;
     sketch->step_uses_seed |= trigger == AT_STEP && declaration->scope.uses_seed;
 }
+
+void declare_check(Declaration *declaration) {
+    static const char *const choices[] = {"off", "on", NULL};
+    Sketch *sketch = declaration->sketch;
+    if (!sketch->check_switch && sketch_param(sketch, "check"))
+        parser_refuse(&declaration->parser, "'check' lines bring their own parameter 'check'");
+    if (!sketch->check_switch)
+        sketch->check_switch = declaration_add_param(
+            declaration,
+            (KsParam){"check", "Whether each step is checked. That does not count in its time.",
+                      KS_PARAM_CHOICE, .initial = 1, .choices = choices});
+    declare_action(declaration, AT_STEP);
+    if (declaration->parser.error)
+        return;
+    Action *action = &sketch->actions[sketch->action_count - 1];
+    action->is_check = true;
+    action->rung = EVERY_RUNG;
+    if (action->kind == ACTION_LOOP || action->kind == ACTION_END)
+        parser_refuse(&declaration->parser,
+                      "a 'check' line launches, swaps or clears, and has no loop");
+}

@@ -7,4 +7,7 @@
 // Reads the rest of the line after the keyword, and adds an Action to the sketch.
 void declare_action(Declaration *declaration, Trigger trigger);
 
+// Reads a `check` line. The first one also declares the parameter that switches them all off.
+void declare_check(Declaration *declaration);
+
 #endif

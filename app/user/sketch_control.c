@@ -51,6 +51,18 @@ void declare_finish(Declaration *declaration) {
     sketch->sim.finishes = true;
 }
 
+// CONDITION
+void declare_assertion(Declaration *declaration) {
+    Sketch *sketch = declaration->sketch;
+    if (sketch->assertion)
+        parser_refuse(&declaration->parser,
+                      "there is an 'assert' already; join the two conditions with &&");
+    declaration->scope.may_read_buffers = true;
+    sketch->assertion = declaration_expression(declaration);
+    sketch->assertion_line = declaration->line;
+    sketch->used[1] |= declaration->scope.used;
+}
+
 void place_action(Declaration *declaration, Action *action) {
     Sketch *sketch = declaration->sketch;
     const Action *loop = innermost_loop(sketch);

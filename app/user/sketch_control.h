@@ -19,4 +19,6 @@ bool read_loop(Declaration *declaration, Action *action, const char *word);
 // Refuses a sketch that ends inside a loop, or has a rung without a launch.
 bool sketch_check_control(const Sketch *sketch, GError **error);
 
+void declare_assertion(Declaration *declaration);
+
 #endif

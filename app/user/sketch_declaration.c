@@ -31,3 +31,9 @@ KsParam *declaration_add_param(Declaration *declaration, KsParam param) {
     sketch->params[sketch->sim.params_count] = param;
     return &sketch->params[sketch->sim.params_count++];
 }
+
+const char *declaration_rest(Declaration *declaration) {
+    char *text = g_strstrip(g_utf8_make_valid(declaration->parser.at, -1));
+    declaration->parser.at = "";
+    return sketch_intern(declaration->sketch, text);
+}

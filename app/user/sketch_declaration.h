@@ -22,4 +22,7 @@ const SketchBuffer *declaration_buffer(Declaration *declaration);
 // error, or if the sketch has too many parameters.
 KsParam *declaration_add_param(Declaration *declaration, KsParam param);
 
+// Reads the rest of the line as plain text.
+const char *declaration_rest(Declaration *declaration);
+
 #endif

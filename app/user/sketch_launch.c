@@ -76,6 +76,7 @@ KsGrid sketch_grid(KsRun *run, const Action *action, Scope scope) {
                                             : largest_divisor(grid.size[axis], MAX(max_size, 1));
         items_left /= grid.group[axis];
     }
+    grid.timer = action->is_check ? CHECK_TIMER : 0;
     grid.shared_bytes = action->shared ? size_in(run, scope, action->shared, action->line) : 0;
     return grid;
 }

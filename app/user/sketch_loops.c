@@ -26,6 +26,7 @@ static Scope scope_at(KsRun *run, const Position *position, bool reads_buffers) 
 
 static bool is_due(const KsRun *run, const Position *position, const Action *action) {
     return action->trigger == position->trigger &&
+           (!action->is_check || sketch_checks(sketch_of(run), run->scene)) &&
            (action->rung == EVERY_RUNG || (size_t)action->rung == ks_rung(run));
 }
 
@@ -106,7 +107,7 @@ double sketch_count_items(KsRun *run) {
             run_loop_line(run, &position, action, false);
             continue;
         }
-        const KsGrid grid = is_due(run, &position, action) && action->signature
+        const KsGrid grid = is_due(run, &position, action) && action->signature && !action->is_check
                                 ? sketch_grid(run, action, scope_at(run, &position, false))
                                 : (KsGrid){0};
         items += (double)grid.size[0] * grid.size[1] * grid.size[2];

@@ -18,6 +18,10 @@ const SketchBuffer *sketch_buffer(const Sketch *sketch, const char *name) {
     return NULL;
 }
 
+bool sketch_checks(const Sketch *sketch, const Scene *scene) {
+    return !sketch->check_switch || scene_get(scene, sketch->check_switch) != 0;
+}
+
 static bool look_up_built_in(Scope *scope, const char *name, ExpressionValue *value) {
     const uint32_t *size = scope->grid ? scope->grid->size : (uint32_t[3]){0};
     const KsStroke *stroke = scope->stroke ? scope->stroke : &(KsStroke){0};

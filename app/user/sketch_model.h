@@ -8,7 +8,7 @@
 #include "user/sketch_axes.h"
 
 enum { MAX_PARAMS = 48, MAX_BUFFERS = 32, MAX_ACTIONS = 64, MAX_VIEWS = 16, MAX_LANES = 16 };
-enum { MAX_RUNGS = 16, MAX_LOOP_DEPTH = 4, EVERY_RUNG = -1 };
+enum { MAX_RUNGS = 16, MAX_PRESETS = 9, MAX_LOOP_DEPTH = 4, EVERY_RUNG = -1 };
 
 // The limit on the expanded macros of one line, as a few nested macros can expand to gigabytes.
 enum { MAX_EXPANDED_BYTES = 4096 };
@@ -53,12 +53,13 @@ typedef struct {
     size_t other; // The index of the other line's action.
 } Loop;
 
-// One `start`, `step` or `drag` line.
+// One `start`, `step`, `check` or `drag` line.
 typedef struct {
     ActionKind kind;
     Trigger trigger;
     unsigned line;
     int rung;           // Or EVERY_RUNG.
+    bool is_check;      // It is a `check` line, which is part of every step.
     unsigned depth;     // How many loops it is in.
     bool reads_buffers; // Its expressions do, so the launches before it must be done.
     Loop loop;
@@ -86,7 +87,12 @@ typedef struct Sketch {
     KsProgram program;
     KsRung rungs[MAX_RUNGS];
     bool has_ladder; // It declares its rungs.
-    KsPreset preset;
+    KsPreset presets[MAX_PRESETS];
+    Expression work;             // What a step does, in the unit of its rate. Or NULL.
+    const KsParam *check_switch; // The parameter `check`, if it has such lines. Otherwise NULL.
+    Expression assertion;        // Or NULL.
+    unsigned assertion_line;
+    RecordedTimes recorded_times;
     Source *source;
     GArray *tokens; // The source's tokens, without those that conditional compilation leaves out.
     const char *shown;  // The file's name in messages.
@@ -149,6 +155,9 @@ const KsParam *sketch_param(const Sketch *sketch, const char *name);
 
 // Returns the sketch's buffer with that name, or NULL.
 const SketchBuffer *sketch_buffer(const Sketch *sketch, const char *name);
+
+// Whether the `check` lines and the assertion are to run with these settings.
+bool sketch_checks(const Sketch *sketch, const Scene *scene);
 
 // Frees `text`, and returns a copy that lasts as long as the sketch. NULL gives NULL.
 const char *sketch_intern(Sketch *sketch, char *text);

@@ -40,8 +40,10 @@ static void drag(KsRun *run, const KsStroke *stroke) {
     sketch_queue_actions(run, AT_DRAG, stroke);
 }
 
-static double mega_items(KsRun *run) {
-    return 1e-6 * sketch_count_items(run);
+static double work(KsRun *run) {
+    const Sketch *sketch = sketch_of(run);
+    return sketch->work ? scope_evaluate(sketch_scope(run), sketch->work)
+                        : 1e-6 * sketch_count_items(run);
 }
 
 // Whether the host must read a buffer to know what to launch next, or whether to go on at all.
@@ -62,7 +64,13 @@ static void observe(KsRun *run) {
         (run->step_seconds > 0 || (run->step > 0 && !sketch->finish_reads_results)) &&
         scope_evaluate(scope, sketch->finish) != 0)
         ks_finish(run);
-    ks_run_ahead(run, steps_need_host(sketch) ? 0 : KS_ANY_STEPS);
+    const bool checks =
+        (sketch->assertion || sketch->check_switch) && sketch_checks(sketch, run->scene);
+    if (checks && sketch->assertion && run->step_seconds > 0 &&
+        scope_evaluate(scope, sketch->assertion) == 0)
+        ks_halt(run, "%s:%u: '%s' is false, so the kernel '%s' has given a wrong result.",
+                sketch->shown, sketch->assertion_line, sketch->assertion, run->rung->name);
+    ks_run_ahead(run, checks || steps_need_host(sketch) ? 0 : KS_ANY_STEPS);
 }
 
 // Copies the results to the observables. Only a step fills a sketch's results, so this is the sim's
@@ -78,7 +86,9 @@ static void copy_results(KsRun *run) {
 
 static void plot(KsRun *run) {
     const KsSim *sim = run->scene->sim;
-    for (size_t i = 0; i < MIN(sim->observables_count, MAX_PLOTS); i++) {
+    run->report->recorded_times = sketch_of(run)->recorded_times;
+    const size_t max_plots = sketch_of(run)->check_switch ? 0 : MAX_PLOTS; // Those stay at 0.
+    for (size_t i = 0; i < MIN(sim->observables_count, max_plots); i++) {
         ks_plot(run, (KsAxis){"step"}, (KsAxis){sim->observables[i].name});
         ks_history(run, KS_STEP_NUMBER, (int)i, NULL);
     }
@@ -136,5 +146,5 @@ void sketch_set_callbacks(KsSim *sim) {
     sim->draw = draw;
     sim->plot = plot;
     sim->drag = drag;
-    sim->work = mega_items;
+    sim->work = work;
 }
