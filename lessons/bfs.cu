@@ -70,16 +70,19 @@ __global__ void begin(int *levels, int *queue, int *found, int side, int step) {
     }
 }
 
-// Gives a vertex its level, and returns whether this thread was the first to reach it. Other threads
-// write the levels meanwhile, so they are volatile. The first test spares most of the atomics.
+// Gives a vertex its level, and returns whether this thread was the first to reach it. Other
+// threads write the levels meanwhile, so they are volatile. The first test spares most of the
+// atomics.
 __device__ bool reach(volatile int *levels, int vertex, int level) {
     return vertex >= 0 && levels[vertex] == UNREACHED &&
            atomicCAS((int *)&levels[vertex], UNREACHED, level) == UNREACHED;
 }
 
-__global__ void by_edge(volatile int *levels, int *found, const int *edges, int edge_count, int level) {
+__global__ void by_edge(volatile int *levels, int *found, const int *edges, int edge_count,
+                        int level) {
     const int edge = blockIdx.x * BLOCK + threadIdx.x;
-    if (edge < edge_count && levels[edge / DEGREE] == level && reach(levels, edges[edge], level + 1))
+    if (edge < edge_count && levels[edge / DEGREE] == level &&
+        reach(levels, edges[edge], level + 1))
         *found = 1;
 }
 
@@ -97,8 +100,8 @@ __global__ void by_vertex(volatile int *levels, int *found, const int *edges, in
 
 // This is work-efficient: each vertex gets a thread once. A thread that reaches a vertex takes the
 // next free place in the new queue, and all of them get that from one counter.
-__global__ void by_frontier(volatile int *levels, int *next_queue, int *next_found, const int *queue,
-                            const int *found, const int *edges, int level) {
+__global__ void by_frontier(volatile int *levels, int *next_queue, int *next_found,
+                            const int *queue, const int *found, const int *edges, int level) {
     const int i = blockIdx.x * BLOCK + threadIdx.x;
     if (i >= *found)
         return;
@@ -109,9 +112,11 @@ __global__ void by_frontier(volatile int *levels, int *next_queue, int *next_fou
     }
 }
 
-// The block's own counter is in shared memory, and its queue is then copied out in one coalesced run.
+// The block's own counter is in shared memory, and its queue is then copied out in one coalesced
+// run.
 __global__ void with_private_queue(volatile int *levels, int *next_queue, int *next_found,
-                                   const int *queue, const int *found, const int *edges, int level) {
+                                   const int *queue, const int *found, const int *edges,
+                                   int level) {
     __shared__ int own_queue[BLOCK * DEGREE], own_count, first;
     const int i = blockIdx.x * BLOCK + threadIdx.x;
     if (threadIdx.x == 0)
@@ -152,15 +157,18 @@ __global__ void make_graph(int *edges, int side, int shortcuts) {
         return;
     const unsigned bits = scramble(y * side + x + 1);
     const int far = scramble(bits) % VERTICES;
-    const int2 to[DEGREE] = {{x - 1, y}, {x + 1, y}, {x, y - 1}, {x, y + 1},
+    const int2 to[DEGREE] = {{x - 1, y},
+                             {x + 1, y},
+                             {x, y - 1},
+                             {x, y + 1},
                              {bits % shortcuts == 0 ? far % side : -1, far / side}};
     for (int k = 0; k < DEGREE; k++)
         edges[(y * side + x) * DEGREE + k] =
             is_open(to[k].x, to[k].y, side) ? to[k].y * side + to[k].x : -1;
 }
 
-// The levels are the distances if the source has 0, and each other vertex has one more than the least
-// of those that lead to it. That needs no search to check.
+// The levels are the distances if the source has 0, and each other vertex has one more than the
+// least of those that lead to it. That needs no search to check.
 
 __global__ void forget(int *nearest, int side, int step) {
     const int vertex = blockIdx.x * BLOCK + threadIdx.x;

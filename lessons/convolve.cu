@@ -35,6 +35,7 @@
 #define SIZE (2 * RADIUS + 1)
 #define WIDTH 32 // Of a block.
 #define HEIGHT 8
+#define TILE_WIDTH (WIDTH + 2 * RADIUS)
 #define COLUMN 8 // The rows of pixels that a thread of the last two kernels makes.
 
 __constant__ float mask[SIZE][SIZE] = {{-0.05F, -0.10F, -0.10F, -0.04F, 0.01F},
@@ -71,14 +72,25 @@ __global__ void with_constants(float *out, const float *in, int side) {
 }
 
 // The pixels at a tile's edge need two more beyond it. That border is the halo. The tile with its
-// halo has more pixels than the block has threads, so some threads load two.
-__global__ void tiled(float *out, const float *in, int side) {
-    __shared__ float tile[HEIGHT + 2 * RADIUS][WIDTH + 2 * RADIUS];
-    const int left = blockIdx.x * WIDTH, top = blockIdx.y * HEIGHT;
-    for (int j = threadIdx.y; j < HEIGHT + 2 * RADIUS; j += HEIGHT)
-        for (int i = threadIdx.x; i < WIDTH + 2 * RADIUS; i += WIDTH)
+// halo has more pixels than the block has threads, so each thread loads several.
+template <int ROWS>
+__device__ void load_tile(float (&tile)[ROWS][TILE_WIDTH], const float *in, int side, int left,
+                          int top) {
+#pragma unroll
+    for (int first = 0; first < ROWS * TILE_WIDTH; first += WIDTH * HEIGHT) {
+        const int at = first + threadIdx.y * WIDTH + threadIdx.x;
+        const int j = at / TILE_WIDTH, i = at % TILE_WIDTH;
+        if (j < ROWS)
             tile[j][i] = pixel(in, side, left + i - RADIUS, top + j - RADIUS);
+    }
     __syncthreads();
+}
+
+// Each pixel is now loaded from global memory, and tested against the edges, less than twice.
+__global__ void tiled(float *out, const float *in, int side) {
+    __shared__ float tile[HEIGHT + 2 * RADIUS][TILE_WIDTH];
+    const int left = blockIdx.x * WIDTH, top = blockIdx.y * HEIGHT;
+    load_tile(tile, in, side, left, top);
     float sum = 0;
     for (int j = 0; j < SIZE; j++)
         for (int i = 0; i < SIZE; i++)
@@ -90,16 +102,9 @@ __global__ void tiled(float *out, const float *in, int side) {
 // Shared memory is now the limit, with 25 loads for each pixel. A pixel of the input counts towards
 // five outputs above and below it. A thread that makes them all loads it once: 7.5 loads a pixel.
 __global__ void columns(float *out, const float *in, int side) {
-    __shared__ float tile[HEIGHT * COLUMN + 2 * RADIUS][WIDTH + 2 * RADIUS];
+    __shared__ float tile[HEIGHT * COLUMN + 2 * RADIUS][TILE_WIDTH];
     const int left = blockIdx.x * WIDTH, top = blockIdx.y * HEIGHT * COLUMN;
-#pragma unroll
-    for (int first = 0; first < sizeof tile / sizeof(float); first += WIDTH * HEIGHT) {
-        const int at = first + threadIdx.y * WIDTH + threadIdx.x;
-        const int j = at / (WIDTH + 2 * RADIUS), i = at % (WIDTH + 2 * RADIUS);
-        if (at < sizeof tile / sizeof(float))
-            tile[j][i] = pixel(in, side, left + i - RADIUS, top + j - RADIUS);
-    }
-    __syncthreads();
+    load_tile(tile, in, side, left, top);
     float sums[COLUMN] = {};
 #pragma unroll
     for (int row = 0; row < COLUMN + 2 * RADIUS; row++) {

@@ -51,7 +51,7 @@ __global__ void divergent(int *total, const int *numbers, int n) {
     const int i = blockIdx.x * BLOCK + t;
     sums[t] = i < n ? numbers[i] : 0;
     __syncthreads();
-    for (int gap = 1; gap < BLOCK; gap *= 2) {
+    for (int gap = 1; gap < blockDim.x; gap *= 2) {
         if (t % (2 * gap) == 0)
             sums[t] += sums[t + gap];
         __syncthreads();
@@ -68,7 +68,7 @@ __global__ void strided(int *total, const int *numbers, int n) {
     const int i = blockIdx.x * BLOCK + t;
     sums[t] = i < n ? numbers[i] : 0;
     __syncthreads();
-    for (int gap = 1; gap < BLOCK; gap *= 2) {
+    for (int gap = 1; gap < blockDim.x; gap *= 2) {
         const int at = 2 * gap * t;
         if (at < BLOCK)
             sums[at] += sums[at + gap];
@@ -78,15 +78,15 @@ __global__ void strided(int *total, const int *numbers, int n) {
         atomicAdd(total, sums[0]);
 }
 
-// The upper half is added to the lower half. Neighbouring lanes use neighbouring words, which lie in
-// different banks.
+// The upper half is added to the lower half. Neighbouring lanes use neighbouring words, which lie
+// in different banks.
 __global__ void sequential(int *total, const int *numbers, int n) {
     __shared__ int sums[BLOCK];
     const int t = threadIdx.x;
     const int i = blockIdx.x * BLOCK + t;
     sums[t] = i < n ? numbers[i] : 0;
     __syncthreads();
-    for (int gap = BLOCK / 2; gap > 0; gap /= 2) {
+    for (int gap = blockDim.x / 2; gap > 0; gap /= 2) {
         if (t < gap)
             sums[t] += sums[t + gap];
         __syncthreads();

@@ -37,7 +37,7 @@
 //: step shuffles over n group BLOCK
 //: step scan_sums(sums, (n + BLOCK - 1) / BLOCK) over BLOCK group BLOCK
 //: step add_sums(out, sums, n) over n group BLOCK
-//: rung coarsened   "Each thread scans 32 numbers. The tiles are summed first, so the output is written once."
+//: rung coarsened   "Each thread scans 48 numbers. The tiles are summed first, so the output is written once."
 //: step sum_tiles over LONG_TILES * BLOCK group BLOCK
 //: step scan_sums(sums, LONG_TILES) over BLOCK group BLOCK
 //: step coarsened over LONG_TILES * BLOCK group BLOCK
@@ -53,7 +53,7 @@
 #define WARP 32
 #define WARPS (BLOCK / WARP)
 #define ALL_LANES 0xFFFFFFFF
-#define QUADS 8 // Each thread of the last two rungs takes this many runs of 4 numbers.
+#define QUADS 12 // Each thread of the last two rungs takes this many runs of 4 numbers.
 #define LONG_TILE (BLOCK * QUADS * 4)
 #define LONG_TILES ((n + LONG_TILE - 1) / LONG_TILE)
 #define COLUMNS 384
@@ -67,7 +67,8 @@ __global__ void add_from(int *to, const int *from, int n, int gap) {
         to[i] = from[i] + (i >= gap ? from[i - gap] : 0);
 }
 
-// The next three scan each tile alone, and note its sum. scan_sums and add_sums then finish the job.
+// The next three scan each tile alone, and note its sum. scan_sums and add_sums then finish the
+// job.
 
 // A thread must have read before its neighbour writes, so each pass has two barriers.
 __global__ void kogge_stone(int *out, int *sums, const int *in, int n) {
@@ -234,8 +235,8 @@ __global__ void coarsened(int *out, const int *sums, const int *in, int n) {
     store_tile(out, n, blockIdx.x, quads, blockIdx.x > 0 ? sums[blockIdx.x - 1] : 0);
 }
 
-// A tile publishes its own sum at once, and the sum of all tiles up to it when it knows that. A flag
-// says which. Both are in one word, so no other block can see one without the other.
+// A tile publishes its own sum at once, and the sum of all tiles up to it when it knows that. A
+// flag says which. Both are in one word, so no other block can see one without the other.
 enum : unsigned long long { IS_OWN_SUM = 1ULL << 32, IS_TOTAL = 2ULL << 32 };
 
 // A warp looks at the 32 tiles before its own, waits until each has published something, and adds

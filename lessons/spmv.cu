@@ -7,7 +7,7 @@
 //: buffer float y[side][side]            "The product."
 //: buffer float x[side][side]            "The vector."
 //: buffer int starts[ROWS + 1]           "Where each row begins among the entries."
-//: buffer int rows[ENTRIES]              "Each entry's row. Only the first rung needs it."
+//: buffer int rows[ENTRIES]              "Each entry's row. Only one rung needs it."
 //: buffer int columns[ENTRIES]           "Each entry's column."
 //: buffer float values[ENTRIES]          "The entries that are not zero, row after row."
 //: result int wrong                      "The rows that differ from a sum in doubles."
@@ -20,12 +20,12 @@
 //: start fill group 32, 8
 //: check fill group 32, 8
 //
-//: rung entries "A thread for each entry, which adds its product to the row by an atomic."
+//: rung warps   "A warp for each row. A short row leaves most lanes idle."
+//: step by_warp(y, x, starts, columns, values, ROWS) over ROWS * WARP group BLOCK
+//: rung entries "A thread for each entry keeps every lane busy, but needs an atomic to add to the row."
 //: step clear y
 //: step by_entry(y, x, rows, columns, values, ENTRIES) over ENTRIES group BLOCK
-//: rung warps   "A warp for each row needs no atomics, but a short row leaves most lanes idle."
-//: step by_warp(y, x, starts, columns, values, ROWS) over ROWS * WARP group BLOCK
-//: rung threads "A thread for each row. One long row holds up its whole warp."
+//: rung threads "A thread for each row needs no atomics, but one long row holds up its whole warp."
 //: step by_thread(y, x, starts, columns, values, ROWS) over ROWS group BLOCK
 //: rung balanced "A block shares out its rows' entries evenly, and a warp helps with each long row."
 //: step balanced(y, x, starts, columns, values, ROWS) over ROWS group BLOCK
@@ -40,16 +40,7 @@
 #define BLOCK 256
 #define WARP 32
 #define ALL_LANES 0xFFFFFFFF
-#define EACH 7 // The entries that a thread of `balanced` loads at a time.
-
-// The matrix as a list of (row, column, value) is called COO. All threads have the same work, and
-// their loads are coalesced. But neighbouring lanes then queue to update the same row.
-__global__ void by_entry(float *y, const float *x, const int *rows, const int *columns,
-                         const float *values, int entries) {
-    const int i = blockIdx.x * BLOCK + threadIdx.x;
-    if (i < entries)
-        atomicAdd(&y[rows[i]], values[i] * x[columns[i]]);
-}
+#define EACH 5 // The entries that a thread of `balanced` loads at a time.
 
 // Every lane gets the warp's sum.
 __device__ float warp_sum(float sum) {
@@ -58,8 +49,8 @@ __device__ float warp_sum(float sum) {
     return sum;
 }
 
-// With only each row's start in place of a row for each entry, the format is called CSR. This kernel
-// suits long rows. In a row of five entries, 27 lanes have nothing to do.
+// The entries lie row after row, and `starts` says where each row begins: this format is called
+// CSR. The kernel suits long rows. In a row of five entries, 27 lanes have nothing to do.
 __global__ void by_warp(float *y, const float *x, const int *starts, const int *columns,
                         const float *values, int row_count) {
     const int row = (blockIdx.x * BLOCK + threadIdx.x) / WARP;
@@ -73,8 +64,17 @@ __global__ void by_warp(float *y, const float *x, const int *starts, const int *
         y[row] = sum;
 }
 
-// This one suits short rows. But neighbouring lanes read entries that are a row apart, and a warp
-// goes round the loop until its longest row is done.
+// With a row stored for each entry too, the format is called COO. All threads have the same work,
+// and their loads are coalesced. But neighbouring lanes then queue to update the same row.
+__global__ void by_entry(float *y, const float *x, const int *rows, const int *columns,
+                         const float *values, int entries) {
+    const int i = blockIdx.x * BLOCK + threadIdx.x;
+    if (i < entries)
+        atomicAdd(&y[rows[i]], values[i] * x[columns[i]]);
+}
+
+// CSR again, which spares the atomics and the array of rows. But neighbouring lanes read entries
+// that are a row apart, and a warp goes round the loop until its longest row is done.
 __global__ void by_thread(float *y, const float *x, const int *starts, const int *columns,
                           const float *values, int row_count) {
     const int row = blockIdx.x * BLOCK + threadIdx.x;
@@ -93,7 +93,8 @@ __device__ float sum_runs(const float *products, int first, int end) {
     float sum = 0;
     for (int i = first; i < end && !is_long; i++)
         sum += products[i];
-    for (unsigned waiting = __ballot_sync(ALL_LANES, is_long); waiting != 0; waiting &= waiting - 1) {
+    for (unsigned waiting = __ballot_sync(ALL_LANES, is_long); waiting != 0;
+         waiting &= waiting - 1) {
         const int owner = __ffs(waiting) - 1;
         const int owners_end = __shfl_sync(ALL_LANES, end, owner);
         float part = 0;
@@ -105,7 +106,7 @@ __device__ float sum_runs(const float *products, int first, int end) {
     return sum;
 }
 
-// The costly part is loading the entries, so that is shared out by entries, as in the first rung. The
+// The costly part is loading the entries, so that is shared out by entries, as in `by_entry`. The
 // products wait in shared memory, and only the cheap sums go by rows.
 __global__ void balanced(float *y, const float *x, const int *starts, const int *columns,
                          const float *values, int row_count) {
@@ -137,15 +138,16 @@ __global__ void balanced(float *y, const float *x, const int *starts, const int 
 // The input and the check.
 
 // The grid wraps round at its edges. A long row also takes the mean of the cells that follow it.
-__global__ void make_matrix(int *starts, int *rows, int *columns, float *values, int side, int extra) {
+__global__ void make_matrix(int *starts, int *rows, int *columns, float *values, int side,
+                            int extra) {
     const int row = blockIdx.x * blockDim.x + threadIdx.x;
     if (row >= ROWS)
         return;
     const int u = row % side, v = row / side;
     const int first = SHORT_ROW * row + (row + SPACING - 1) / SPACING * extra;
     const int count = SHORT_ROW + (row % SPACING == 0 ? extra : 0);
-    const int neighbours[] = {(v + side - 1) % side * side + u, v * side + (u + side - 1) % side, row,
-                              v * side + (u + 1) % side, (v + 1) % side * side + u};
+    const int neighbours[] = {(v + side - 1) % side * side + u, v * side + (u + side - 1) % side,
+                              row, v * side + (u + 1) % side, (v + 1) % side * side + u};
     for (int k = 0; k < count; k++) {
         rows[first + k] = row;
         columns[first + k] = k < SHORT_ROW ? neighbours[k] : (row + k) % ROWS;

@@ -43,18 +43,19 @@ __device__ float next(float centre, float left, float right, float above, float 
     return 0.2F * (centre + left + right + above + below);
 }
 
-// While a warp waits for memory, its multiprocessor runs others. Occupancy is how many it has, out of
-// the 64 that it could. It holds at most 32 blocks, so blocks of one warp leave it half empty.
+// While a warp waits for memory, its multiprocessor runs others. Occupancy is how many it has, out
+// of the 64 that it could. It holds at most 32 blocks, so blocks of one warp leave it half empty.
 __global__ void plain(float *out, const float *in, int side) {
     const int x = blockIdx.x * blockDim.x + threadIdx.x;
     const int y = blockIdx.y * blockDim.y + threadIdx.y;
     if (x < side && y < side)
-        out[y * side + x] = next(in[y * side + x], cell(in, side, x - 1, y), cell(in, side, x + 1, y),
-                                 cell(in, side, x, y - 1), cell(in, side, x, y + 1));
+        out[y * side + x] =
+            next(in[y * side + x], cell(in, side, x - 1, y), cell(in, side, x + 1, y),
+                 cell(in, side, x, y - 1), cell(in, side, x, y + 1));
 }
 
-// A cell is used only five times, and mostly by one block, so the cache already had it. The halo and
-// the barrier cost more than the tile saves. Count, but then measure.
+// A cell is used only five times, and mostly by one block, so the cache already had it. The halo
+// and the barrier cost more than the tile saves. Count, but then measure.
 __global__ void tiled(float *out, const float *in, int side) {
     __shared__ float tile[HEIGHT + 2][WIDTH + 2];
     const int i = threadIdx.x + 1, j = threadIdx.y + 1;
@@ -95,7 +96,8 @@ __device__ float4 four_cells(const float *in, int side, int x, int y) {
     if (side % 4 != 0)
         return make_float4(cell(in, side, x, y), cell(in, side, x + 1, y), cell(in, side, x + 2, y),
                            cell(in, side, x + 3, y));
-    return x < side && y >= 0 && y < side ? *(const float4 *)&in[y * side + x] : make_float4(0, 0, 0, 0);
+    return x < side && y >= 0 && y < side ? *(const float4 *)&in[y * side + x]
+                                          : make_float4(0, 0, 0, 0);
 }
 
 __device__ void store_four(float *out, int side, int x, int y, float4 four) {
@@ -123,7 +125,8 @@ __global__ void vectors(float *out, const float *in, int side) {
         rows[k] = four_cells(in, side, x, top + k - 1);
 #pragma unroll
     for (int k = 0; k < COLUMN; k++)
-        ends[k] = lane == 0 || lane == WARP - 1 ? cell(in, side, lane == 0 ? x - 1 : x + 4, top + k) : 0;
+        ends[k] =
+            lane == 0 || lane == WARP - 1 ? cell(in, side, lane == 0 ? x - 1 : x + 4, top + k) : 0;
 #pragma unroll
     for (int k = 0; k < COLUMN; k++) {
         const float4 above = rows[k], own = rows[k + 1], below = rows[k + 2];
@@ -134,7 +137,8 @@ __global__ void vectors(float *out, const float *in, int side) {
                        make_float4(next(own.x, lane == 0 ? ends[k] : left, own.y, above.x, below.x),
                                    next(own.y, own.x, own.z, above.y, below.y),
                                    next(own.z, own.y, own.w, above.z, below.z),
-                                   next(own.w, own.z, lane == WARP - 1 ? ends[k] : right, above.w, below.w)));
+                                   next(own.w, own.z, lane == WARP - 1 ? ends[k] : right, above.w,
+                                        below.w)));
     }
 }
 
@@ -153,8 +157,10 @@ __global__ void warm_up(float *out, int side) {
     float heat = 0;
     for (int age = 0; age < 24; age++)
         for (int source = 0; source < 3; source++)
-            heat = fmaxf(heat, expf(-0.06F * age - powf(from_source(source, -0.03F * age, x, y, side) /
-                                                          (0.05F + 0.002F * age), 2)));
+            heat =
+                fmaxf(heat, expf(-0.06F * age - powf(from_source(source, -0.03F * age, x, y, side) /
+                                                         (0.05F + 0.002F * age),
+                                                     2)));
     if (x < side && y < side)
         out[y * side + x] = heat;
 }

@@ -68,8 +68,9 @@ __global__ void padded(float *out, const float *in, int side) {
         out[(x + j) * side + y + i] = tile[i][j];
 }
 
-// A load takes hundreds of cycles, so memory is only busy while many are in flight. A multiprocessor
-// holds only so many threads. So each of them starts several loads before it waits for any.
+// A load takes hundreds of cycles, so memory is only busy while many are in flight. A
+// multiprocessor holds only so many threads. So each of them starts several loads before it waits
+// for any.
 __global__ void coarsened(float *out, const float *in, int side) {
     __shared__ float tile[TILE][TILE + 1];
     const int i = threadIdx.x;
@@ -89,7 +90,8 @@ __global__ void coarsened(float *out, const float *in, int side) {
 }
 
 // Memory chips are fastest on long runs of addresses. A larger tile doubles each run. Neighbouring
-// blocks, which run at the same time, take tiles that are neighbours in `out`, and so join theirs up.
+// blocks, which run at the same time, take tiles that are neighbours in `out`, and so join theirs
+// up.
 __global__ void wide(float *out, const float *in, int side) {
     __shared__ float tile[WIDE][WIDE + 1];
     const int i = threadIdx.x;
@@ -114,7 +116,8 @@ __global__ void wide(float *out, const float *in, int side) {
 __device__ float scenery(int x, int y, int side, int step) {
     const float u = (float)x / side, v = (float)y / side;
     for (int hill = 3; hill > 0; hill--)
-        if (v > 0.45F + 0.13F * hill + 0.05F * sinf((4 + 3 * hill) * u + 0.01F * hill * step + hill))
+        if (v >
+            0.45F + 0.13F * hill + 0.05F * sinf((4 + 3 * hill) * u + 0.01F * hill * step + hill))
             return 42 - 13 * hill;
     const float from_sun = hypotf(u - 0.68F, v - 0.36F);
     return from_sun < 0.12F ? 99 : roundf(35 + 50 * v + 4 / (from_sun + 0.08F));
