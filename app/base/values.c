@@ -163,3 +163,16 @@ ShortString mismatch_text(Mismatch mismatch, KsShape shape) {
         format_rounded((double)shape_count(shape)).text, mismatch.count == 1 ? "s" : "");
     return short_string(text);
 }
+
+KsShape shape_squeezed(KsShape shape) {
+    KsShape result = {0};
+    for (size_t axis = 0; axis < shape.rank; axis++)
+        if (shape.size[axis] != 1)
+            result.size[result.rank++] = shape.size[axis];
+    return result;
+}
+
+bool shape_fits(KsShape file, KsShape buffer) {
+    return shapes_equal(shape_squeezed(file), shape_squeezed(buffer)) ||
+           (shape_squeezed(file).rank == 1 && shape_count(file) == shape_count(buffer));
+}

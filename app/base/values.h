@@ -16,6 +16,13 @@ bool type_is_float(KsType type);
 size_t shape_count(KsShape shape); // The number of elements.
 bool shapes_equal(KsShape a, KsShape b);
 
+// Returns the shape without its dimensions of 1.
+KsShape shape_squeezed(KsShape shape);
+
+// Whether a file's array suits a buffer. Dimensions of 1 do not matter, and a plain list fits
+// anything of its length.
+bool shape_fits(KsShape file, KsShape buffer);
+
 // Formats a flat index as coordinates, such as "[3, 4]".
 ShortString shape_index_text(KsShape shape, size_t index);
 

@@ -49,25 +49,11 @@ static Array *read_for(const KsBuffer *buffer, KsShape shape, const char *path, 
     return array;
 }
 
-static KsShape squeezed(KsShape shape) {
-    KsShape result = {0};
-    for (size_t axis = 0; axis < shape.rank; axis++)
-        if (shape.size[axis] != 1)
-            result.size[result.rank++] = shape.size[axis];
-    return result;
-}
-
-// Dimensions of 1 do not matter, and a plain list fits anything of its length.
-static bool fits(KsShape file, KsShape buffer) {
-    return shapes_equal(squeezed(file), squeezed(buffer)) ||
-           (squeezed(file).rank == 1 && shape_count(file) == shape_count(buffer));
-}
-
 static bool check_fit(const char *path, KsShape file, const char *name, KsShape buffer,
                       GError **error) {
     g_autofree char *has = shape_text(file);
     g_autofree char *needs = shape_text(buffer);
-    return fits(file, buffer) ||
+    return shape_fits(file, buffer) ||
            refusal(error, "'%s' has the shape %s, and '%s' has %s", path, has, name, needs);
 }
 
@@ -92,7 +78,7 @@ static int shape_score(const Scene *scene, const GArray *loads) {
         const Load *load = &g_array_index(loads, Load, i);
         const KsShape file = load->array->shape;
         const KsShape shape = shapes[load->buffer];
-        if (shapes_equal(squeezed(file), squeezed(shape))) {
+        if (shapes_equal(shape_squeezed(file), shape_squeezed(shape))) {
             count += KS_MAX_RANK + 1;
             continue;
         }
@@ -260,7 +246,7 @@ static bool starts_from(const Scene *scene, int index, const char *path, GError 
     g_autofree KsShape *shapes = loaded ? scene_layout(scene, NULL) : NULL;
     const KsBuffer *buffer = shapes ? scene->sim->buffers[index] : NULL;
     g_autoptr(Array) array = buffer ? read_for(buffer, shapes[index], path, NULL) : NULL;
-    if (!array || !fits(array->shape, shapes[index]))
+    if (!array || !shape_fits(array->shape, shapes[index]))
         return false;
     if (!holds_exactly(buffer, array))
         return refusal(loss,

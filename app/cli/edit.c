@@ -1,4 +1,4 @@
-// The `edit` subcommand writes out a sim's kernels, the sketches or the tours, for editing.
+// The `edit` subcommand writes out a sim's kernels, a lesson, or the sketches, puzzles or tours.
 #include <errno.h>
 
 #include "base/fault.h"
@@ -10,6 +10,7 @@
 #include "cli/subcommands.h"
 #include "compile/shipped_kernels.h"
 #include "io/file.h"
+#include "user/puzzle_files.h"
 #include "user/user_code.h"
 
 typedef struct {
@@ -18,15 +19,14 @@ typedef struct {
     json_t *edited, *outdated; // The two kinds of file that are kept.
 } CopyJob;
 
-// Writes out one embedded file. An existing file is left alone, and counts as kept if it differs.
-static bool copy_out(const CopyJob *job, const char *prefix, const char *path, GError **error) {
-    g_autofree char *name = g_strconcat(prefix, "/", path, NULL);
+// Writes out one file. An existing file is left alone, and counts as kept if it differs.
+static bool copy_out(const CopyJob *job, const char *path, const char *text, GError **error) {
     g_autofree char *target = g_build_filename(job->folder, path, NULL);
     g_autofree char *parent = g_path_get_dirname(target);
     g_autofree char *old = NULL;
     if (g_file_test(target, G_FILE_TEST_EXISTS | G_FILE_TEST_IS_SYMLINK)) {
         const bool is_read = g_file_get_contents(target, &old, NULL, NULL);
-        if (is_read && g_str_equal(old, embedded_text(name)))
+        if (is_read && g_str_equal(old, text))
             return true;
         const bool is_outdated = is_read && kernel_file_state(path, old) == KERNEL_FILE_OUTDATED;
         json_array_append_new(job->kept, json_text(target));
@@ -36,7 +36,30 @@ static bool copy_out(const CopyJob *job, const char *prefix, const char *path, G
     if (g_mkdir_with_parents(parent, 0777) != 0)
         return refusal(error, "cannot make the folder '%s': %s", parent, g_strerror(errno));
     json_array_append_new(job->written, json_text(target));
-    return file_write_text(target, embedded_text(name), error);
+    return file_write_text(target, text, error);
+}
+
+static bool copy_embedded(const CopyJob *job, const char *prefix, GStrv paths, GError **error) {
+    EACH_VALUE (paths, path) {
+        g_autofree char *name = g_strconcat(prefix, "/", *path, NULL);
+        if (!copy_out(job, *path, embedded_text(name), error))
+            return false;
+    }
+    return true;
+}
+
+static bool copy_puzzles(const CopyJob *job, GError **error) {
+    g_auto(GStrv) names = puzzle_names();
+    for (int is_solution = 0; is_solution < 2; is_solution++) {
+        EACH_VALUE (names, name) {
+            g_autofree char *path =
+                g_strconcat(is_solution ? "solutions/" : "", *name, ".cu", NULL);
+            g_autofree char *text = puzzle_text(*name, is_solution);
+            if (!copy_out(job, path, text, error))
+                return false;
+        }
+    }
+    return true;
 }
 
 static void print_paths(const char *verb, const json_t *paths, const char *remark) {
@@ -51,6 +74,7 @@ typedef struct {
 
 static const Collection collections[] = {
     {"sketches", "heat.cl", "Run this, and then edit and save"},
+    {"puzzles", "01_add_one.cu", "Open the first, and then fill it in and save"},
     {"tours", "showcase.ini", "Edit one, and then run it like this"},
 };
 
@@ -93,9 +117,10 @@ static bool edit(const Options *options, GError **error) {
     g_auto(GStrv) paths = sim           ? sim_kernel_files(sim)
                           : lesson_file ? g_strdupv((char *[]){lesson_file, NULL})
                                         : embedded_files(collection->name);
-    for (char **path = paths; *path; path++)
-        if (!copy_out(&job, sim ? "kernels" : collection->name, *path, error))
-            return false;
+    if (names_match(target, "puzzles")
+            ? !copy_puzzles(&job, error)
+            : !copy_embedded(&job, sim ? "kernels" : collection->name, paths, error))
+        return false;
     if (options->json) {
         json_set_result(json_pack("{sO sO}", "written", written, "kept", kept));
         return true;

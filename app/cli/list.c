@@ -8,19 +8,21 @@
 #include "core/command.h"
 #include "core/settings.h"
 #include "session/tour_file.h"
+#include "user/assignment.h"
+#include "user/puzzle_files.h"
 #include "user/user_code.h"
 
-static void list_one(json_t *all, const KsSim *sim, bool json) {
+static void list_one(json_t *all, const KsSim *sim, int name_width, bool json) {
     json_array_append_new(
         all, json_pack("{ss ss ss}", "name", sim->name, "title", sim->title, "help", sim->help));
     if (!json)
-        printf("%-12s %s\n", sim->name, sim->help);
+        printf("%-*s %s\n", name_width, sim->name, sim->help);
 }
 
 static void list_sims(bool json) {
     json_auto_t *all = json_array();
     for (size_t i = 0; i < built_in_sims.count; i++)
-        list_one(all, built_in_sims.at[i].sim, json);
+        list_one(all, built_in_sims.at[i].sim, 12, json);
     if (json)
         json_set_result(json_pack("{sO}", "sims", all));
 }
@@ -28,9 +30,20 @@ static void list_sims(bool json) {
 static void list_lessons(bool json) {
     json_auto_t *all = json_array();
     for (size_t i = 0; i < built_in_sims.lesson_count; i++)
-        list_one(all, built_in_sims.lesson(i), json);
+        list_one(all, built_in_sims.lesson(i), 12, json);
     if (json)
         json_set_result(json_pack("{sO}", "lessons", all));
+}
+
+static void list_puzzles(bool json) {
+    json_auto_t *all = json_array();
+    g_auto(GStrv) names = puzzle_names();
+    EACH_VALUE (names, name) {
+        g_autoptr(Assignment) assignment = assignment_read(*name, NULL);
+        list_one(all, &assignment->sketch->sim, 20, json);
+    }
+    if (json)
+        json_set_result(json_pack("{sO}", "puzzles", all));
 }
 
 static void list_tours(bool json) {
@@ -88,8 +101,13 @@ static json_t *describe_sim(const Scene *scene) {
     for (size_t i = 0; i < sim->presets_count; i++)
         add_entry(presets, sim->presets[i].name, sim->presets[i].help,
                   json_pack("{ss}", "settings", sim->presets[i].settings));
+    const RecordedTimes times = sketch_recorded_times(sim);
     for (size_t i = 0; i < sim->rungs_count; i++)
-        add_entry(kernels, sim->rungs[i].name, sim->rungs[i].help, NULL);
+        add_entry(kernels, sim->rungs[i].name, sim->rungs[i].help,
+                  *times.gpu.text
+                      ? json_pack("{s{ss ss sf}}", "recorded", "gpu", times.gpu.text, "settings",
+                                  times.settings.text, "ms", 1e3 * times.seconds[i])
+                      : NULL);
     for (size_t i = 0; i < sim->observables_count; i++)
         add_entry(observables, sim->observables[i].name, sim->observables[i].help, NULL);
     for (size_t i = 0; i < sim->outputs_count; i++)
@@ -129,6 +147,11 @@ static void list_sim(const KsSim *sim, bool json) {
             if (text_in(entry, "role"))
                 printf("%s, %s. ", text_in(entry, "type"), text_in(entry, "role"));
             puts(text_in(entry, "help"));
+            const json_t *recorded = json_object_get(entry, "recorded");
+            if (recorded)
+                printf("  %-24s %s ms, as recorded on an %s at %s\n", "",
+                       format_brief(json_number_value(json_object_get(recorded, "ms"))).text,
+                       text_in(recorded, "gpu"), text_in(recorded, "settings"));
             if (section == 0)
                 printf("  %-24s %s; default %s%s\n", "", text_in(entry, "range"),
                        json_is_true(json_object_get(entry, "automatic"))
@@ -149,6 +172,8 @@ Status cli_list(const Options *options) {
         list_sims(options->json);
     } else if (names_match(what, "lessons")) {
         list_lessons(options->json);
+    } else if (names_match(what, "puzzles")) {
+        list_puzzles(options->json);
     } else if (names_match(what, "tours")) {
         list_tours(options->json);
     } else if (names_match(what, "commands")) {

@@ -17,9 +17,9 @@ static Status dispatch(const Options *options) {
     static const struct {
         const char *name;
         Status (*run)(const Options *options);
-    } subcommands[] = {{"list", cli_list},      {"devices", cli_devices}, {"bench", cli_bench},
-                       {"sweep", cli_sweep},    {"profile", cli_profile}, {"edit", cli_edit},
-                       {"capture", cli_capture}};
+    } subcommands[] = {{"list", cli_list},       {"devices", cli_devices}, {"bench", cli_bench},
+                       {"sweep", cli_sweep},     {"profile", cli_profile}, {"edit", cli_edit},
+                       {"capture", cli_capture}, {"grade", cli_grade}};
 
     if (options->version) {
         puts("kernelscope " KERNELSCOPE_VERSION);

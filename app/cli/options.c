@@ -105,6 +105,7 @@ bool options_parse(Options *options, char **argv, GError **error) {
         "  kernelscope list [SIM]      the sims, or one sim's parameters and presets\n"
         "  kernelscope list lessons    the lessons of a GPU course, each of which opens by its "
         "name\n"
+        "  kernelscope list puzzles    the puzzles, in order\n"
         "  kernelscope list tours      the built-in tours\n"
         "  kernelscope list commands   every command, with its keys\n"
         "  kernelscope devices         every device, and what is missing\n"
@@ -113,6 +114,8 @@ bool options_parse(Options *options, char **argv, GError **error) {
         "  kernelscope profile SIM     count a step's memory traffic and idle lanes, line by line\n"
         "  kernelscope edit SIM DIR    write that sim's kernels to DIR, for --kernels\n"
         "  kernelscope edit LESSON DIR  write that lesson's sketch to DIR\n"
+        "  kernelscope edit puzzles DIR   write the puzzles, each of which opens as a file\n"
+        "  kernelscope grade ASSIGNMENT SUBMISSION…   mark kernels, by a puzzle or your own file\n"
         "  kernelscope edit sketches DIR   write the example sketches and exercises\n"
         "  kernelscope edit tours DIR  write the built-in tours");
     g_option_context_set_description(

@@ -2,6 +2,7 @@
 #include "base/system.h"
 #include "cli/arrays.h"
 #include "cli/built_ins.h"
+#include "cli/grade_output.h"
 #include "cli/interrupt.h"
 #include "cli/serve_startup.h"
 #include "cli/startup.h"
@@ -10,6 +11,7 @@
 #include "core/outputs.h"
 #include "core/settings.h"
 #include "session/save.h"
+#include "user/puzzle.h"
 
 // The state of a halted sim must not replace a good file, which may even be the one that the run
 // began from.
@@ -68,6 +70,16 @@ static Status check_expectations(Engine *engine, const Request *request) {
         report_and_clear(&status, &error);
     }
     return status;
+}
+
+// Without a window, nothing else would show a puzzle's grade.
+static Status report_puzzle(const Engine *engine, const Options *options) {
+    const Grade *grade = options->headless ? puzzle_grade(engine_sim(engine)) : NULL;
+    if (!grade)
+        return STATUS_DONE;
+    json_auto_t *marks = marks_of(options->words[0], grade);
+    marks_print(marks);
+    return grade_first_failure(grade) ? STATUS_FOUND : STATUS_DONE;
 }
 
 static bool open_logs(const Startup *startup, LogFiles *logs, GError **error) {
@@ -157,7 +169,8 @@ static Status run_session(Startup *startup, const Client *client) {
         return STATUS_REFUSED;
 
     const Status written = write_files(&outcome, options, &files);
-    const Status checked = check_expectations(outcome.first, request);
+    const Status checked =
+        worse_of(check_expectations(outcome.first, request), report_puzzle(outcome.first, options));
     if (options->json)
         summary_set_result(outcome.current, &outcome, &loop_outcome,
                            &startup->debugger->tracer.report);

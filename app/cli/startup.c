@@ -12,6 +12,7 @@
 #include "session/tour_file.h"
 #include "session/tour_scene.h"
 #include "user/plugin.h"
+#include "user/puzzle_files.h"
 #include "user/sketch_run.h"
 
 // The default time limits for one launch of the user's kernels, in seconds. Without a window nobody
@@ -330,6 +331,11 @@ static const char *device_for_recording(DeviceRegistry *registry, const KsSim *s
     return native && registry_find(registry, native, NULL) ? native : "simt";
 }
 
+static bool is_puzzle(const SourceSet *source_set) {
+    g_autofree char *name = source_set && source_set->sketch ? puzzle_named_in(source_set) : NULL;
+    return name != NULL;
+}
+
 bool startup_open(Startup *startup, const Options *options, Supervisor *supervisor,
                   GError **error) {
     *startup = (Startup){options, supervisor, .device = options->device, .paused = options->paused};
@@ -346,6 +352,8 @@ bool startup_open(Startup *startup, const Options *options, Supervisor *supervis
     startup->registry = registry_for(startup->user_code, options, supervisor);
     if (!startup->device && startup->user_code->recording)
         startup->device = device_for_recording(startup->registry, startup->request.scene->sim);
+    if (!startup->device && is_puzzle(startup->source_set))
+        startup->device = "simt";
     registry_setup(startup->registry)->uses_openings =
         is_attended(options) && !options->ats && !options->kernels && !options->check &&
         !options->compare && !options->expects && !options->dumps && !options->outputs &&

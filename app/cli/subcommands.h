@@ -12,6 +12,7 @@ Status cli_devices(const Options *options);
 Status cli_bench(const Options *options);
 Status cli_sweep(const Options *options);
 Status cli_profile(const Options *options);
+Status cli_grade(const Options *options);
 Status cli_edit(const Options *options);
 
 // Runs the whole CUDA program that the options name, after the word `profile` if it `profiles`. The

@@ -180,8 +180,19 @@ static void write_last_row(Sweep *sweep, const LogFiles *tables, GError **error)
     }
 }
 
+static void print_last_row(Sweep *sweep, const GArray *plotted) {
+    g_autofree char *header =
+        sweep->rows->len == 1 ? sweep_aligned_line(sweep, plotted, NULL) : g_strdup("");
+    g_autofree char *line = sweep_aligned_line(
+        sweep, plotted, &g_array_index(sweep->rows, SweepRow, sweep->rows->len - 1));
+    progress_hide(&sweep->progress);
+    printf("%s%s", header, line);
+}
+
+// `shown` has the quantities to print for a person at the terminal, or is NULL.
 // A point that the device or the sim refuses is skipped. The sweep is refused only if all are.
-static Status run_points(Sweep *sweep, const LogFiles *tables, Supervisor *supervisor) {
+static Status run_points(Sweep *sweep, const LogFiles *tables, const GArray *shown,
+                         Supervisor *supervisor) {
     G_GNUC_UNUSED g_autoptr(Interrupt) watch = interrupt_watch(interrupt, sweep);
     sweep->start_time = now();
     sweep->progress = progress_after(first_progress_seconds);
@@ -190,7 +201,10 @@ static Status run_points(Sweep *sweep, const LogFiles *tables, Supervisor *super
         g_autoptr(GError) error = NULL;
         if (supervisor)
             tell_supervisor(sweep, point, tables, supervisor);
-        if (scheduler_next(scheduler, &error))
+        const bool has_row = scheduler_next(scheduler, &error);
+        if (has_row && shown)
+            print_last_row(sweep, shown);
+        else if (has_row)
             write_last_row(sweep, tables, &error);
         if (error)
             progress_hide(&sweep->progress);
@@ -345,11 +359,13 @@ static Status run_sweep(Sweep *sweep, const Options *options, Supervisor *superv
     g_autofree char *figure = draws && !options->plots ? unused_path(stem, ".png") : NULL;
     g_autoptr(GError) error = NULL;
     g_autoptr(GArray) plotted = draws ? sweep_read_plotted(sweep, options->ys, &error) : NULL;
+    const bool is_read_by_person = !options->csvs && !options->json && isatty(STDOUT_FILENO);
     g_auto(LogFiles) tables = {0};
     if (error || (figure && !figure_check_path(figure, &error)) ||
-        !open_tables(options, &tables, &error))
+        (!is_read_by_person && !open_tables(options, &tables, &error)))
         return error_report(error);
-    const Status status = run_points(sweep, &tables, supervisor);
+    const Status status =
+        run_points(sweep, &tables, is_read_by_person ? plotted : NULL, supervisor);
     if (sweep->rows->len > 0 || status == STATUS_DONE)
         summarise(sweep, options->json);
     if (sweep->rows->len == 0)

@@ -1,18 +1,24 @@
 #include "compile/clang_build.h"
 
-#include <glib/gstdio.h>
 #include <string.h>
-#include <unistd.h>
+#include <sys/resource.h>
 
 #include "compile/dialect.h"
 #include "compile/disk_cache.h"
 #include "compile/instrument_ir.h"
 #include "compile/vector_components.h"
+#include "io/file.h"
 
 enum { OLDEST_CLANG = 14, NEWEST_CLANG = 40 };
+enum { CONFINED_SECONDS = 20, CONFINED_MEMORY = 1 << 30, CONFINED_OUTPUT = 32 << 20 };
+
+typedef struct {
+    const char *path;
+    bool is_confined; // As in Source.
+} Clang;
 
 #define COMMON_FLAGS \
-    "-S -o - -w -fno-finite-loops -fno-crash-diagnostics -fno-color-diagnostics -ferror-limit=5 "
+    "-S -w -fno-finite-loops -fno-crash-diagnostics -fno-color-diagnostics -ferror-limit=5 "
 #define LINE_TABLES "-gline-tables-only -gdwarf-2 -fdebug-compilation-dir=. "
 #define CUDA_FLAGS                                                                         \
     "-x cuda --cuda-device-only -nocudainc -nocudalib -nostdinc --cuda-path=/nonexistent " \
@@ -71,39 +77,77 @@ static char *errors_in(const char *log) {
     return g_string_free(errors, FALSE);
 }
 
-// Runs clang on a text, and returns its output.
-static char *run_clang(const char *clang, const char *flags, const char *text, GError **error) {
-    g_autofree char *path = NULL;
-    const int file = g_file_open_tmp("kernelscope-XXXXXX", &path, error);
-    if (file < 0)
-        return NULL;
-    close(file);
+static void confine(G_GNUC_UNUSED void *data) {
+    setrlimit(RLIMIT_DATA, &(struct rlimit){CONFINED_MEMORY, CONFINED_MEMORY});
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){CONFINED_OUTPUT, CONFINED_OUTPUT});
+    setrlimit(RLIMIT_CPU, &(struct rlimit){CONFINED_SECONDS, CONFINED_SECONDS});
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+}
+
+// Describes a virtual file system that has only the input. No way of writing an #include can then
+// reach another file.
+static const char only_the_input[] =
+    "{'version': 0, 'fallthrough': false, 'overlay-relative': true, 'roots': "
+    "[{'type': 'file', 'name': 'input', 'external-contents': 'input'}]}";
+
+static bool write_into(const char *folder, const char *name, const char *text, GError **error) {
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    return g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0600, error);
+}
+
+static void refuse_build(const char *log, bool is_confined, GError **error) {
+    g_autofree char *errors = errors_in(log);
+    if (is_confined && !strstr(errors, " error: "))
+        (void)refusal(error, "the compiler gave up; it gets %d s, %s of memory and %s of output",
+                      CONFINED_SECONDS, format_bytes(CONFINED_MEMORY).text,
+                      format_bytes(CONFINED_OUTPUT).text);
+    else
+        (void)refusal(error, "%s", *errors ? errors : "clang has crashed");
+}
+
+static char *run_clang_in(const char *folder, Clang clang, const char *flags, const char *text,
+                          GError **error) {
     g_autofree char *all_flags = g_strconcat(COMMON_FLAGS, flags, NULL);
     g_auto(GStrv) words = split_words(all_flags);
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_add(builder, clang);
-    for (char **word = words; *word; word++)
-        g_strv_builder_add(builder, *word);
-    g_strv_builder_add(builder, path);
+    g_autofree char *program = g_canonicalize_filename(clang.path, NULL);
+    g_autofree char *input = g_build_filename(folder, "input", NULL);
+    g_autofree char *output = g_build_filename(folder, "output", NULL);
+    g_strv_builder_add(builder, program);
+    g_strv_builder_addv(builder, (const char **)words);
+    g_strv_builder_add_many(builder, "-o", output, NULL);
+    if (clang.is_confined)
+        g_strv_builder_add_many(builder, "-ivfsoverlay", "files", NULL);
+    g_strv_builder_add(builder, input);
     g_auto(GStrv) command = g_strv_builder_end(builder);
 
-    g_autofree char *output = NULL;
     g_autofree char *log = NULL;
+    char *result = NULL;
     int status = 0;
-    const bool has_run =
-        g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0600, error) &&
-        g_spawn_sync(NULL, command, NULL, G_SPAWN_LEAVE_DESCRIPTORS_OPEN, NULL, NULL, &output, &log,
-                     &status, error);
-    g_unlink(path);
-    if (has_run && status != 0) {
-        g_autofree char *errors = errors_in(log);
-        (void)refusal(error, "%s", *errors ? errors : "clang has crashed");
-    }
-    return has_run && status == 0 ? g_steal_pointer(&output) : NULL;
+    if (!write_into(folder, "input", text, error) ||
+        (clang.is_confined && !write_into(folder, "files", only_the_input, error)) ||
+        !g_spawn_sync(clang.is_confined ? folder : NULL, command, NULL,
+                      G_SPAWN_LEAVE_DESCRIPTORS_OPEN, clang.is_confined ? confine : NULL, NULL,
+                      NULL, &log, &status, error))
+        return NULL;
+    if (status != 0)
+        refuse_build(log, clang.is_confined, error);
+    else
+        g_file_get_contents(output, &result, NULL, error);
+    return result;
 }
 
-static char *build_as_written(const char *clang, const char *flags, bool is_opencl,
-                              PtxPurpose purpose, const char *text, GError **error) {
+// Runs clang on a text, and returns its output.
+static char *run_clang(Clang clang, const char *flags, const char *text, GError **error) {
+    g_autofree char *folder = g_dir_make_tmp("kernelscope-XXXXXX", error);
+    char *output = folder ? run_clang_in(folder, clang, flags, text, error) : NULL;
+    if (folder)
+        remove_tree(folder);
+    return output;
+}
+
+static char *build_as_written(Clang clang, const char *flags, bool is_opencl, PtxPurpose purpose,
+                              const char *text, GError **error) {
     g_autofree char *to_ir = g_strconcat(flags, CLANG_TO_IR, NULL);
     g_autofree char *ir = run_clang(clang, to_ir, text, error);
     g_autofree char *narrowed = ir ? access_vector_components(ir) : NULL;
@@ -130,15 +174,17 @@ char *clang_build(const char *clang, const Source *source, PtxPurpose purpose, G
     g_autofree char *libclc_version = file_version(libclc);
     g_autofree char *our_version =
         file_version(as_written ? "/proc/self/exe" : NULL); // For instrument_ir().
-    g_autofree char *target = g_strdup_printf("%s %s %s %s %d %s", clang, clang_version,
-                                              libclc_version, our_version, purpose, flags);
+    g_autofree char *target =
+        g_strdup_printf("%s %s %s %s %d %d %s", clang, clang_version, libclc_version, our_version,
+                        purpose, source->is_confined, flags);
     g_autoptr(GBytes) cached = cache_load(target, text);
     if (cached)
         return g_strndup(g_bytes_get_data(cached, NULL), g_bytes_get_size(cached));
 
     g_autofree char *optimising = g_strconcat(flags, " -O2", NULL);
-    char *ptx = as_written ? build_as_written(clang, flags, libclc != NULL, purpose, text, error)
-                           : run_clang(clang, optimising, text, error);
+    const Clang compiler = {clang, source->is_confined};
+    char *ptx = as_written ? build_as_written(compiler, flags, libclc != NULL, purpose, text, error)
+                           : run_clang(compiler, optimising, text, error);
     g_autoptr(GBytes) fresh = ptx ? g_bytes_new_static(ptx, strlen(ptx)) : NULL;
     if (fresh)
         cache_store(target, text, fresh);

@@ -32,7 +32,8 @@ char *ptx_build(const Source *source, PtxPurpose purpose, GError **error) {
     g_autoptr(GError) why = NULL;
     char *ptx = clang ? clang_build(clang, source, purpose, &why) : NULL;
     // NVRTC takes only a subset of OpenCL C, so it cannot do better at that than clang and libclc.
-    const bool may_try_nvrtc = !clang || source->is_cuda_c || !clang_find_libclc();
+    const bool may_try_nvrtc =
+        !source->is_confined && (!clang || source->is_cuda_c || !clang_find_libclc());
     g_autofree char *nvrtc = !ptx && may_try_nvrtc ? nvrtc_ptx_compiler() : NULL;
     const bool lacks_header = why && strstr(why->message, "file not found");
     const bool reports_nvrtc = nvrtc && (!clang || lacks_header);
@@ -46,7 +47,10 @@ char *ptx_build(const Source *source, PtxPurpose purpose, GError **error) {
         return NULL;
     }
     g_propagate_error(error, g_steal_pointer(&why));
-    if (lacks_header && source->is_cuda_c)
+    if (lacks_header && source->is_confined)
+        error_append_line(error, "A submission may include the headers that simt has, and .h or "
+                                 ".cuh files in its own folder.");
+    else if (lacks_header && source->is_cuda_c)
         error_append_line(
             error, "If that is one of NVIDIA's headers, it needs the CUDA Toolkit, but no GPU.");
     return NULL;

@@ -22,7 +22,8 @@ typedef struct {
     bool is_user_code; // The code is the user's, so it has not been through our tests.
     bool is_reversed;  // Number the work items backwards, to expose races.
     bool fast_math;
-    GStrv options; // More options for the compiler, as a recorded program gave them. Or NULL.
+    bool is_confined; // It is not trusted: clang builds it, with no files and within limits.
+    GStrv options;    // More options for the compiler, as a recorded program gave them. Or NULL.
 
     // For a whole CUDA program, the one of `files` that has main(). Those are then compiled, and
     // not `text`. Otherwise NULL.

@@ -60,12 +60,19 @@ static char *read_text(const char *path, GError **error) {
     return NULL;
 }
 
+typedef struct {
+    FileFilter *accepts; // NULL for every file.
+    const void *context;
+} Filter;
+
 // Adds a file and all that it includes to the set, as far as the folder has those files.
 // NOLINTNEXTLINE(misc-no-recursion): includes nest, and each file is entered once.
-static bool add_with_includes(SourceSet *source_set, const char *path, GError **error) {
+static bool add_with_includes(SourceSet *source_set, const char *path, Filter filter,
+                              GError **error) {
     g_autofree char *full_path = source_set_path(source_set, path);
     if (g_hash_table_contains(source_set->files, path) ||
-        !g_file_test(full_path, G_FILE_TEST_IS_REGULAR))
+        !g_file_test(full_path, G_FILE_TEST_IS_REGULAR) ||
+        (filter.accepts && !filter.accepts(full_path, filter.context)))
         return true;
     if (g_hash_table_size(source_set->files) == MAX_SET_FILES)
         return refusal(error, "'%s' is one too many: kernels may have up to %d files", full_path,
@@ -77,16 +84,23 @@ static bool add_with_includes(SourceSet *source_set, const char *path, GError **
     g_auto(GStrv) included = source_includes(text);
     bool ok = true;
     for (char **name = included; ok && *name; name++)
-        ok = add_with_includes(source_set, *name, error);
+        ok = add_with_includes(source_set, *name, filter, error);
     return ok;
 }
 
 SourceSet *source_set_read(const char *folder, const char *sketch, GError **error) {
+    return source_set_read_some(folder, sketch, NULL, NULL, error);
+}
+
+SourceSet *source_set_read_some(const char *folder, const char *sketch, FileFilter *accepts,
+                                const void *context, GError **error) {
+    const Filter filter = {accepts, context};
     g_autoptr(SourceSet) source_set = source_set_new(folder, sketch);
     g_auto(GStrv) built_in = sketch ? NULL : embedded_files("kernels");
-    bool ok = !sketch || add_with_includes(source_set, sketch, error);
+    bool ok = !sketch || add_with_includes(source_set, sketch, filter, error);
     for (char **path = built_in; ok && path && *path; path++)
-        ok = g_str_has_prefix(*path, "prelude/") || add_with_includes(source_set, *path, error);
+        ok = g_str_has_prefix(*path, "prelude/") ||
+             add_with_includes(source_set, *path, filter, error);
     if (ok && sketch && g_hash_table_size(source_set->files) == 0) {
         g_autofree char *full_path = source_set_path(source_set, sketch);
         ok =
@@ -101,7 +115,7 @@ SourceSet *source_set_read_all(const char *folder, const char *sketch, GError **
     g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
     for (const char *name; entries && (name = g_dir_read_name(entries));)
         if (!strchr(".#", *name) && !g_str_has_suffix(name, "~") &&
-            !add_with_includes(source_set, name, error))
+            !add_with_includes(source_set, name, (Filter){0}, error))
             return NULL;
     return g_steal_pointer(&source_set);
 }

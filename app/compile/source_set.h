@@ -17,6 +17,13 @@ typedef struct {
 // built-in kernel files the folder has copies of, and their includes.
 SourceSet *source_set_read(const char *folder, const char *sketch, GError **error);
 
+// Decides whether a file may be read. `path` is as source_set_path() gives it.
+typedef bool FileFilter(const char *path, const void *context);
+
+// Reads a sketch as source_set_read() does, but takes a file that the filter rejects for missing.
+SourceSet *source_set_read_some(const char *folder, const char *sketch, FileFilter *filter,
+                                const void *context, GError **error);
+
 // Reads every file of a folder into a new set, apart from hidden ones and editors' backups.
 // `sketch` is as in a SourceSet, and need not be among them.
 SourceSet *source_set_read_all(const char *folder, const char *sketch, GError **error);

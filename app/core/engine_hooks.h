@@ -38,4 +38,7 @@ struct EngineHooks {
     void (*after_step)(EngineHooks *, Engine *);
 };
 
+// Hooks that change nothing, for a tool that needs only a few of its own.
+extern const EngineHooks default_engine_hooks;
+
 #endif

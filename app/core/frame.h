@@ -80,6 +80,7 @@ typedef struct {
     bool is_anchored; // `anchor` and `tone` apply, as ks_text() describes them.
     double anchor;
     KsTone tone;
+    bool is_plain;    // It is ordinary text with no card, whatever its tone.
     double max_width; // In world units: the text shrinks to fit. 0 for no limit.
 } Label;
 
@@ -137,6 +138,22 @@ typedef struct {
     double seconds[MAX_RECORDED_RUNGS];
 } RecordedTimes;
 
+typedef struct {
+    ShortString name;
+    double points;
+    bool has_passed;
+} ListedTest;
+
+// A puzzle's cases and limits.
+enum { MAX_TESTS = 32 };
+typedef struct {
+    unsigned count; // 0 for any other sim.
+    unsigned shown;
+    ListedTest tests[MAX_TESTS];
+    // Where the test on show goes wrong: as `trace` takes it, or else as `writer` does. Or empty.
+    char trace_settings[120], element[80];
+} GradeReport;
+
 // All that the panel shows. A report is reference-counted, and does not change once it is sent.
 typedef struct {
     Scene *scene;
@@ -149,6 +166,7 @@ typedef struct {
     char advice[200]; // What ks_advise() has said, or "".
     LaunchList launches;
     RecordedTimes recorded_times;
+    GradeReport grade;
     uint64_t step;
     double progress;          // How much of the step under way is done, from 0 to 1.
     bool is_slow;             // A step takes over a second, or has not been timed.

@@ -110,6 +110,31 @@ static void bind_arguments(SimtReplay *replay, const AddressSpace *space, const 
     }
 }
 
+static void fit_grid(Grid *grid, KsGrid wanted, uint32_t max_group_size) {
+    memcpy(grid->group_size, wanted.group, sizeof grid->group_size);
+    fit_group(grid->group_size, max_group_size);
+    for (int axis = 0; axis < 3; axis++)
+        grid->group_count[axis] = (wanted.size[axis] - 1) / grid->group_size[axis] + 1;
+}
+
+bool simt_replay_bind(SimtReplay *replay, const SimtModule *module, const Signature *signature,
+                      const Operands *operands, GError **error) {
+    const Job *job = operands->job;
+    const Program *program = simt_module_kernel(module, job->kernel.name, error);
+    if (!program)
+        return false;
+    replay->run = dry_run_new(module);
+    bind_arguments(replay, module->symbols->space, operands, signature);
+    replay->plan =
+        (LaunchPlan){{module, program, signature, .dynamic_shared_size = job->grid.shared_bytes},
+                     replay->arguments,
+                     replay->sizes,
+                     signature->parameters->len,
+                     MAX_SHARED_SIZE};
+    fit_grid(&replay->plan.grid, job->grid, UINT32_MAX);
+    return true;
+}
+
 bool simt_replay_prepare(SimtReplay *replay, SimtModules *modules, const Operands *operands,
                          GError **error) {
     const Job *job = operands->job;
@@ -117,28 +142,17 @@ bool simt_replay_prepare(SimtReplay *replay, SimtModules *modules, const Operand
     const Kernel *kernel = device_kernel(device, &job->kernel, error);
     const SimtModule *module =
         kernel ? module_for(modules, job->kernel.program, kernel->source, error) : NULL;
-    const Program *program = module ? simt_module_kernel(module, job->kernel.name, error) : NULL;
-    if (!program)
+    if (!module)
         return false;
     if (!modules->pool)
         modules->pool = thread_pool_new(thread_pool_size());
     if (!modules->keeps_variables)
         copy_variables(module, device, kernel);
     set_recorded_variables(module, operands);
-    replay->run = dry_run_new(module);
-    bind_arguments(replay, modules->space, operands, kernel->signature);
-    replay->plan = (LaunchPlan){
-        {module, program, kernel->signature, .dynamic_shared_size = job->grid.shared_bytes},
-        replay->arguments,
-        replay->sizes,
-        kernel->signature->parameters->len,
-        MAX_SHARED_SIZE,
-        modules->pool};
-    Grid *grid = &replay->plan.grid;
-    memcpy(grid->group_size, job->grid.group, sizeof grid->group_size);
-    fit_group(grid->group_size, kernel->max_group_size);
-    for (int axis = 0; axis < 3; axis++)
-        grid->group_count[axis] = (job->grid.size[axis] - 1) / grid->group_size[axis] + 1;
+    if (!simt_replay_bind(replay, module, kernel->signature, operands, error))
+        return false;
+    replay->plan.pool = modules->pool;
+    fit_grid(&replay->plan.grid, job->grid, kernel->max_group_size);
     return true;
 }
 

@@ -29,6 +29,11 @@ typedef struct {
 // kernel. Call simt_replay_clear() whether or not this succeeds.
 bool simt_replay_prepare(SimtReplay *replay, SimtModules *modules, const Operands *operands,
                          GError **error);
+
+// As simt_replay_prepare(), with the kernel of that name in another module, and on one core.
+bool simt_replay_bind(SimtReplay *replay, const SimtModule *module, const Signature *signature,
+                      const Operands *operands, GError **error);
+
 void simt_replay_clear(SimtReplay *replay);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SimtReplay, simt_replay_clear)
 

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "core/drawing.h"
 #include "debug/trace_causes.h"
 #include "debug/trace_moves.h"
 
@@ -183,14 +184,14 @@ static bool apply_setting(Tracer *tracer, const TraceWords *parsed, Setting sett
     return true;
 }
 
-static bool trace(const Command *command, void *target, GError **error) {
+static bool trace_with(const char *argument, void *target, GError **error) {
     Tracer *tracer = tracer_of(target);
     g_auto(TraceWords) parsed = {0};
-    if (names_match(command->argument, "off") || (!*command->argument && tracer_is_open(tracer))) {
+    if (names_match(argument, "off") || (!*argument && tracer_is_open(tracer))) {
         tracer_close(tracer);
         return true;
     }
-    if (!parse_trace(command->argument, &parsed, error))
+    if (!parse_trace(argument, &parsed, error))
         return false;
     TraceChoice choice = {parsed.kernel, parsed.values[LAUNCH] != NULL,
                           MAX(parsed.numbers[LAUNCH][0], 1) - 1};
@@ -202,6 +203,10 @@ static bool trace(const Command *command, void *target, GError **error) {
     for (Setting setting = GROUP; ok && setting < SETTINGS; setting++)
         ok = !parsed.values[setting] || apply_setting(tracer, &parsed, setting, is_new, error);
     return ok;
+}
+
+static bool trace(const Command *command, void *target, GError **error) {
+    return trace_with(command->argument, target, error);
 }
 
 // next [UNIT] [COUNT], and previous
@@ -306,6 +311,16 @@ static bool writer(const Command *command, void *target, GError **error) {
                trace_input_writer(tracer, engine_of(target), (unsigned)number, error);
     if (inspector->is_open && inspector->inspection.element[0])
         return find_writer(inspector->inspection.element, target, error);
+    Report *report = engine_report(engine_of(target));
+    const GradeReport grade = report->grade;
+    report_unref(report);
+    if (*grade.trace_settings)
+        return trace_with(grade.trace_settings, target, error);
+    if (*grade.element)
+        return find_writer(grade.element, target, error);
+    if (grade.count > 0)
+        return refusal(error,
+                       "no thread has written a wrong value in this test; X traces the kernel");
     return refusal(error, "press I and point at an element, or name one, as in 'writer %s[0]'",
                    engine_sim(engine_of(target))->buffers_count > 0
                        ? engine_sim(engine_of(target))->buffers[0]->name

@@ -226,16 +226,6 @@ Dataset *dataset_read(GBytes *text, const char *class_column, GError **error) {
                : read_without_counts(&layout, error);
 }
 
-static void write_name(FILE *stream, const char *name) {
-    g_autofree char *cell = g_strconcat(name_needs_escape(name) ? "'" : "", name, NULL);
-    // Without quotes, "#x" would begin a comment, and "1,5 stars" could have a decimal comma.
-    if (*cell == '#' || *cell == '%' || strpbrk(cell, ",;|\t\"\r\n") ||
-        (g_ascii_isdigit(*cell) && strchr(cell, ' ')))
-        csv_fwrite(stream, cell, strlen(cell));
-    else
-        fputs(cell, stream);
-}
-
 static const char *class_name(const Dataset *dataset, const Dataset *original, size_t row,
                               double class) {
     const bool is_unchanged = original && original->spellings && row < original->rows &&
@@ -254,14 +244,14 @@ static void write_row(FILE *stream, const Dataset *dataset, const Dataset *origi
         const int role = roles ? roles[cell] : cell < dimensions ? ROLE_COORDINATE : ROLE_CLASS;
         const size_t column = role == ROLE_COORDINATE ? axis++ : dimensions;
         if (role == ROLE_CARRIED && original && (!values || row < original->rows)) {
-            write_name(stream, *carried);
+            name_write(stream, *carried);
             *carried += strlen(*carried) + 1;
         } else if (!values) {
-            write_name(stream, dataset->columns ? dataset->columns[column] : "");
+            name_write(stream, dataset->columns ? dataset->columns[column] : "");
         } else if (role == ROLE_COORDINATE) {
             fputs(format_exact(values[column]).text, stream);
         } else if (role == ROLE_CLASS && values[column] >= 0) {
-            write_name(stream, class_name(dataset, original, row, values[column]));
+            name_write(stream, class_name(dataset, original, row, values[column]));
         }
         fputc(cell + 1 < width ? ',' : '\n', stream);
     }

@@ -1,12 +1,24 @@
 #include "io/dataset_names.h"
 
+#include <csv.h>
 #include <math.h>
 #include <string.h>
 
-// A name's own apostrophes are skipped, so that reading can always remove exactly one.
-bool name_needs_escape(const char *name) {
+// Whether a spreadsheet would run the name as a formula. Its own apostrophes are skipped, so that
+// reading can always remove exactly one.
+static bool name_needs_escape(const char *name) {
     name += strspn(name, "'");
     return *name != '\0' && strchr("=+-@\t\r", *name) && !is_number(name);
+}
+
+void name_write(FILE *stream, const char *name) {
+    g_autofree char *cell = g_strconcat(name_needs_escape(name) ? "'" : "", name, NULL);
+    // Without quotes, "#x" would begin a comment, and "1,5 stars" could have a decimal comma.
+    if (*cell == '#' || *cell == '%' || strpbrk(cell, ",;|\t\"\r\n") ||
+        (g_ascii_isdigit(*cell) && strchr(cell, ' ')))
+        csv_fwrite(stream, cell, strlen(cell));
+    else
+        fputs(cell, stream);
 }
 
 char *name_read(const char *cell) {

@@ -3,14 +3,16 @@
 #ifndef IO_DATASET_NAMES_H
 #define IO_DATASET_NAMES_H
 
+#include <stdio.h>
+
 #include "io/dataset.h"
 #include "io/table_numbers.h"
 
 enum { UNKNOWN_CLASS = -1 };
 
-// Whether a name must be written after an apostrophe, so that a spreadsheet does not run it as a
-// formula.
-bool name_needs_escape(const char *name);
+// Writes a name as one cell: in quotes if it needs those, and after an apostrophe if a spreadsheet
+// would run it as a formula.
+void name_write(FILE *stream, const char *name);
 
 // Returns the name in a cell, without the apostrophe that escapes it, for the caller to free.
 char *name_read(const char *cell);

@@ -4,6 +4,8 @@
 
 #include "session/tour.h"
 
+#define LESSON_TOUR_SUFFIX "-tour" // The tour of the lesson `scan` is `scan-tour`.
+
 // Returns the names of the built-in tours, for the caller to free.
 GStrv tour_names(void);
 

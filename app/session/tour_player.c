@@ -246,9 +246,8 @@ static Tour *read_tour(const TourPlayer *player, const char *name, GError **erro
                                                                             : NULL;
 }
 
-static bool start_tour(const Command *command, void *target, GError **error) {
-    TourPlayer *player = target;
-    g_autoptr(Tour) tour = read_tour(player, command->argument, error);
+static bool start_named_tour(TourPlayer *player, const char *name, GError **error) {
+    g_autoptr(Tour) tour = read_tour(player, name, error);
     if (!tour ||
         !tour_check(player->sims, tour, switcher_user_sim(player->run.switcher), NULL, error))
         return false;
@@ -256,9 +255,30 @@ static bool start_tour(const Command *command, void *target, GError **error) {
     return true;
 }
 
+static bool start_tour(const Command *command, void *target, GError **error) {
+    return start_named_tour(target, command->argument, error);
+}
+
+// Returns the name of the tour of the lesson on show, for the caller to free. It is NULL if this is
+// no lesson, or if a tour of the user's or this lesson's own is under way.
+static char *waiting_lesson_tour(const TourPlayer *player) {
+    const KsSim *sim = engine_sim(player->run.controls->engine);
+    const Tour *tour = player->position.tour;
+    const bool is_free = !tour_has_stops(tour) ||
+                         (tour->is_built_in && g_str_has_suffix(tour->name, LESSON_TOUR_SUFFIX) &&
+                          shows_other_sim(player));
+    return is_free && sim_list_lesson_index(player->sims, sim) >= 0
+               ? g_strconcat(sim->name, LESSON_TOUR_SUFFIX, NULL)
+               : NULL;
+}
+
 static bool choose_stop(const Command *command, void *target, GError **error) {
     TourPlayer *player = target;
     const TourPosition *position = &player->position;
+    g_autofree char *lesson_tour =
+        command_direction(command) > 0 ? waiting_lesson_tour(player) : NULL;
+    if (lesson_tour)
+        return start_named_tour(player, lesson_tour, error);
     if (!position->tour)
         return refusal(error, "there is no tour; G lists some, and Ctrl+T begins your own");
     const int64_t count = position->tour->stops->len;
@@ -337,9 +357,15 @@ static bool set_advance(const Command *command, void *target, GError **error) {
 
 void tour_player_report(const TourPlayer *player, Report *report) {
     const TourPosition *position = &player->position;
+    g_autofree char *lesson_tour = waiting_lesson_tour(player);
+    if (lesson_tour)
+        g_strlcpy(report->advice, "Page Down starts this lesson's tour.", sizeof report->advice);
     if (position->tour && shows_other_sim(player))
         return;
-    report->caption = g_strdup(player->caption);
+    if (player->caption) {
+        g_free(report->caption);
+        report->caption = g_strdup(player->caption);
+    }
     if (tour_has_stops(position->tour)) {
         report->stop = position->goal + 1;
         report->stops = position->tour->stops->len;

@@ -22,7 +22,9 @@ typedef struct {
     FILE *output; // Where printf writes, or NULL.
     uint32_t
         read_margin; // A read that misses its array by fewer bytes gives zeros, and is no fault.
-    uint32_t undefined_value; // What a shuffle gets from a lane that takes no part.
+    uint32_t undefined_value;     // What a shuffle gets from a lane that takes no part.
+    bool ignores_shared_volatile; // The checks take a volatile access to shared memory for a plain
+                                  // one.
 
     // launch_new() fills in the rest.
     uint32_t thread_count; // In a group.

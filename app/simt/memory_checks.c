@@ -444,7 +444,9 @@ void group_memory_check(GroupMemory *memory, const Access *access) {
         is_global ? global_array(memory->launch, access->region.address) : NULL;
     const uint8_t *unwritten = array ? array->buffer.unwritten : NULL;
     Shadow *shadow = array ? array->shadow : memory->shared;
-    const bool is_strong = instruction->is_volatile || instruction->kind == DO_ATOMIC;
+    const bool is_strong = instruction->kind == DO_ATOMIC ||
+                           (instruction->is_volatile &&
+                            (is_global || !access->warp->group->grid->ignores_shared_volatile));
     const AccessKind kind = (instruction->kind == DO_LOAD ? PLAIN_READ : PLAIN_WRITE) + is_strong;
     const bool acquires =
         kind == STRONG_READ || (instruction->kind == DO_ATOMIC && instruction->is_result_used);

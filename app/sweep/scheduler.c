@@ -28,9 +28,16 @@ static void show_progress(PointTask *task, double fraction_done) {
     if (!progress_is_due(&sweep->progress))
         return;
     g_autofree char *name = sweep_point_name(sweep, task->point);
-    progress_show(&sweep->progress, "point %zu of %zu, %s: %.0f%%, after %s", task->point + 1,
-                  sweep_points(sweep), name, 100 * fraction_done,
-                  format_clock(now() - sweep->start_time).text);
+    // This takes the points to come for as long as those so far.
+    const double seconds = now() - sweep->start_time;
+    const double done = ((double)task->point + fraction_done) / (double)sweep_points(sweep);
+    g_autofree char *left =
+        done > 0 ? g_strdup_printf(", about %s left",
+                                   format_clock(round(seconds * (1 - done) / done)).text)
+                 : NULL;
+    progress_show(&sweep->progress, "point %zu of %zu, %s: %.0f%%, after %s%s", task->point + 1,
+                  sweep_points(sweep), name, 100 * fraction_done, format_clock(seconds).text,
+                  left ? left : "");
 }
 
 static void store_progress(PointTask *task, double fraction_done) {

@@ -12,16 +12,18 @@ static int observable_of(int quantity) {
     return quantity - FIRST_TIME - SWEPT_TIMES;
 }
 
+const char *sweep_quantity_name(const Sweep *sweep, int quantity) {
+    if (observable_of(quantity) < 0)
+        return quantity == RATE ? "rate" : swept_time_names[quantity - FIRST_TIME];
+    const char *name = sweep->scene->sim->observables[observable_of(quantity)].name;
+    return g_str_equal(name, "rate") ? "observed_rate" : name;
+}
+
 static GArray *read_quantities(const Sweep *sweep, GStrv given, GError **error) {
     const KsSim *sim = sweep->scene->sim;
     g_autoptr(GPtrArray) names = g_ptr_array_new();
-    g_ptr_array_add(names, "rate");
-    for (int i = 0; i < SWEPT_TIMES; i++)
-        g_ptr_array_add(names, (char *)swept_time_names[i]);
-    for (size_t i = 0; i < sim->observables_count; i++)
-        g_ptr_array_add(names, g_str_equal(sim->observables[i].name, "rate")
-                                   ? "observed_rate"
-                                   : (char *)sim->observables[i].name);
+    for (int quantity = 0; observable_of(quantity) < (int)sim->observables_count; quantity++)
+        g_ptr_array_add(names, (char *)sweep_quantity_name(sweep, quantity));
     const char *default_names = sim->sweep.plotted           ? sim->sweep.plotted
                                 : sim->observables_count > 0 ? sim->observables[0].name
                                                              : "rate";
@@ -86,7 +88,7 @@ typedef struct {
     GStringChunk *text;
 } PlotBuilder;
 
-static MeanWithError estimate_of(const SweepRow *row, int quantity) {
+MeanWithError sweep_estimate(const SweepRow *row, int quantity) {
     if (observable_of(quantity) >= 0)
         return row->observables[observable_of(quantity)];
     return (MeanWithError){quantity == RATE ? row->rate : row->times[quantity - FIRST_TIME].median,
@@ -202,7 +204,7 @@ static void add_curve(const PlotBuilder *builder, size_t curve) {
             break;
         add_series(builder, styles[i], i == 0 ? name : NULL, colour)->width = 0.9 * width;
         for (unsigned j = 0; j < rows->len; j++) {
-            const MeanWithError y = estimate_of(rows->pdata[j], builder->quantity);
+            const MeanWithError y = sweep_estimate(rows->pdata[j], builder->quantity);
             const double x = x_of(builder, rows->pdata[j]) + shift;
             const double half_span = styles[i] == KS_SPANS ? y.error : 0;
             ks_point(builder->run, x, y.mean - half_span);
@@ -270,8 +272,9 @@ bool sweep_draw(const Sweep *sweep, const GArray *plotted, bool is_log, const ch
         builder.quantity = g_array_index(plotted, int, i);
         bool y_is_log = is_log;
         for (unsigned j = 0; j < sweep->rows->len; j++)
-            y_is_log &= !(
-                estimate_of(&g_array_index(sweep->rows, SweepRow, j), builder.quantity).mean <= 0);
+            y_is_log &=
+                !(sweep_estimate(&g_array_index(sweep->rows, SweepRow, j), builder.quantity).mean <=
+                  0);
         if (is_log && !y_is_log)
             log_error("%s is not always above 0, so its axis stays linear", label_of(&builder));
         ks_plot(&run, (KsAxis){builder.x->name, .is_log = builder.x_is_log},

@@ -14,6 +14,11 @@ bool sweep_plots_speed(const Sweep *sweep, GStrv given); // Whether it would plo
 // free. Refuses an unknown name, and more plots or curves than a figure can hold.
 GArray *sweep_read_plotted(const Sweep *sweep, GStrv given, GError **error);
 
+const char *sweep_quantity_name(const Sweep *sweep, int quantity);
+
+// Returns a quantity's value in a row. The error of a speed is NaN.
+MeanWithError sweep_estimate(const SweepRow *row, int quantity);
+
 // Writes a figure with a plot for each quantity in `plotted`. With `is_log`, each axis whose values
 // are all positive is logarithmic. The sweep must have at least one row.
 bool sweep_draw(const Sweep *sweep, const GArray *plotted, bool is_log, const char *path,

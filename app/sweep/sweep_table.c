@@ -1,5 +1,11 @@
 #include "sweep/sweep_table.h"
 
+#include <string.h>
+
+#include "sweep/sweep_figure.h"
+
+enum { AXIS_WIDTH = 10, QUANTITY_WIDTH = 21 };
+
 typedef struct {
     GPtrArray *names, *cells;
 } Line;
@@ -76,4 +82,35 @@ char *sweep_header(const Sweep *sweep) {
 
 char *sweep_line(const Sweep *sweep, const SweepRow *row) {
     return format_line(sweep, row, false);
+}
+
+static void append_padded(GString *line, const char *text, size_t width) {
+    g_string_append_printf(line, "%s%*s", text,
+                           2 + (int)MAX((long)width - g_utf8_strlen(text, -1), 0), "");
+}
+
+static char *estimate_text(MeanWithError estimate) {
+    if (!isfinite(estimate.mean))
+        return g_strdup("–");
+    const bool has_error = isfinite(estimate.error) && estimate.error > 0;
+    return g_strconcat(format_six_digits(estimate.mean).text, has_error ? " ± " : NULL,
+                       format_brief(has_error ? estimate.error : 0).text, NULL);
+}
+
+char *sweep_aligned_line(const Sweep *sweep, const GArray *plotted, const SweepRow *row) {
+    g_autoptr(GString) line = g_string_new(NULL);
+    for (size_t i = 0; i < sweep->axis_count; i++) {
+        const Axis *axis = &sweep->axes[i];
+        append_padded(line, row ? axis->values[row->at[i]] : axis->name,
+                      MAX(strlen(axis->name), AXIS_WIDTH));
+    }
+    for (unsigned i = 0; i < plotted->len; i++) {
+        const int quantity = g_array_index(plotted, int, i);
+        const char *name = sweep_quantity_name(sweep, quantity);
+        g_autofree char *heading = g_strconcat(name, g_str_equal(name, "rate") ? ", " : NULL,
+                                               sweep->scene->sim->rate_unit, NULL);
+        g_autofree char *value = row ? estimate_text(sweep_estimate(row, quantity)) : NULL;
+        append_padded(line, row ? value : heading, MAX(strlen(heading), QUANTITY_WIDTH));
+    }
+    return g_strconcat(g_strchomp(line->str), "\n", NULL);
 }

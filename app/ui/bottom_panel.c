@@ -3,7 +3,7 @@
 #include "host/cells.h"
 #include "ui/timing_panel.h"
 
-static const double small = 0.82; // The size of text, in ems.
+static const double small = 0.88; // The size of text, in ems.
 
 // Draws a colour and its name, ending at `right`. Returns where the next item to the left may end.
 static double draw_swatch(const Painter *painter, double right, double y, KsColour colour,

@@ -4,7 +4,7 @@
 #include <string.h>
 
 // In ems.
-static const double label_size = 0.82;
+static const double label_size = 0.88;
 static const double tick_length = 0.3;
 static const double min_bordered_cell = 0.8;
 

@@ -96,9 +96,11 @@ static void refresh_overlays(Compositor *compositor, Painter painter) {
     if (update_cache_key(compositor, OVERLAY_CAPTION, "%u %u %s", report->stop, report->stops,
                          or_empty(report->caption)))
         overlay_caption(&textures[OVERLAY_CAPTION], painter, view);
-    if (update_cache_key(compositor, OVERLAY_ABOUT, "%d", view->shows_about))
+    if (update_cache_key(compositor, OVERLAY_ABOUT, "%d %s %s", view->shows_about,
+                         report->rung->name, or_empty(view->why_copied)))
         help_draw_about(&textures[OVERLAY_ABOUT], painter, view);
-    if (update_cache_key(compositor, OVERLAY_PROBLEM, "%s", or_empty(view_problem(view))))
+    if (update_cache_key(compositor, OVERLAY_PROBLEM, "%d %s", view_caption_height(view),
+                         or_empty(view_problem(view))))
         overlay_problem(&textures[OVERLAY_PROBLEM], painter, view);
     if (update_cache_key(compositor, OVERLAY_HELP, "%d %d", view->modal, view_is_tracing(view)))
         help_draw_keys(&textures[OVERLAY_HELP], painter, view);
@@ -125,7 +127,8 @@ static void draw_picture_and_panels(Compositor *compositor, Painter painter) {
         overlay_texture_end(&compositor->panel, painter.cairo);
     }
     const KsRect below = {0, viewport.height, viewport.width,
-                          view->size.height - viewport.height - view_caption_height(view)};
+                          view->size.height - viewport.height - view_problem_height(view) -
+                              view_caption_height(view)};
     const KsRect drawn = compositor->bottom_panels.place;
     const bool has_bottom_panels = below.height > 0 && view_bottom_panel_ems(view) > 0;
     if (has_bottom_panels &&

@@ -20,11 +20,31 @@ typedef struct {
     Point pitch;  // From one tile to the next, across and down.
 } TileGrid;
 
+// The tiles of the sims and the lessons come first.
+static size_t sim_tiles(const View *view) {
+    return view->sims->count + view->sims->lesson_count;
+}
+
+static const KsSim *sim_of_tile(const View *view, size_t tile) {
+    const SimList *sims = view->sims;
+    return tile < sims->count ? sims->at[tile].sim : sims->lesson(tile - sims->count);
+}
+
+// A lesson's tour has no tile, as it starts from the lesson. The caller frees the list.
+static GStrv tours_with_tiles(void) {
+    g_auto(GStrv) all = tour_names();
+    GPtrArray *names = g_ptr_array_new();
+    EACH_VALUE (all, name)
+        if (!g_str_has_suffix(*name, LESSON_TOUR_SUFFIX))
+            g_ptr_array_add(names, g_strdup(*name));
+    return names_sorted(names);
+}
+
 // Lays out the grid, with the number of columns that makes the tiles largest.
 static TileGrid grid_for(const View *view) {
     const Size size = view->size;
-    g_auto(GStrv) tours = tour_names();
-    TileGrid best = {view->sims->count + g_strv_length(tours), 1, default_em(size)};
+    g_auto(GStrv) tours = tours_with_tiles();
+    TileGrid best = {sim_tiles(view) + g_strv_length(tours), 1, default_em(size)};
     const double em = best.em;
     const Extent available = {size.width - (2 * margin - gap) * em,
                               size.height - (header_height + footer_height - gap) * em};
@@ -53,7 +73,10 @@ static KsRect tile_rect(const TileGrid *grid, size_t tile) {
 
 size_t gallery_tile_of_sim(const View *view) {
     const BuiltInSim *entry = sim_list_entry(view->sims, view->report->scene->sim);
-    return entry ? (size_t)(entry - view->sims->at) : 0;
+    const int lesson = sim_list_lesson_index(view->sims, view->report->scene->sim);
+    return entry         ? (size_t)(entry - view->sims->at)
+           : lesson >= 0 ? view->sims->count + (size_t)lesson
+                         : 0;
 }
 
 bool gallery_tile_at(const View *view, Point at, size_t *tile) {
@@ -79,11 +102,10 @@ size_t gallery_tile_beside(const View *view, int right, int down) {
 }
 
 Command *gallery_command(const View *view) {
-    const SimList *sims = view->sims;
-    g_auto(GStrv) tours = tour_names();
-    return view->tile < sims->count
-               ? command_new(view->commands, "sim", sims->at[view->tile].sim->name, NULL)
-               : command_new(view->commands, "tour", tours[view->tile - sims->count], NULL);
+    g_auto(GStrv) tours = tours_with_tiles();
+    return view->tile < sim_tiles(view)
+               ? command_new(view->commands, "sim", sim_of_tile(view, view->tile)->name, NULL)
+               : command_new(view->commands, "tour", tours[view->tile - sim_tiles(view)], NULL);
 }
 
 static void destroy_surface(void *surface) {
@@ -129,7 +151,7 @@ static void draw_thumbnail(const Painter *painter, GHashTable *thumbnails, const
 
 typedef struct {
     const char *name, *title, *help;
-    bool is_tour;
+    const char *badge; // Or NULL.
 } Tile;
 
 static void draw_tile(const Painter *painter, const View *view, GHashTable *thumbnails, KsRect box,
@@ -146,12 +168,12 @@ static void draw_tile(const Painter *painter, const View *view, GHashTable *thum
                  (TextStyle){is_selected ? theme->accent : theme->text, 1, is_selected,
                              ALIGN_CENTRE, box.width + gap * em},
                  tile.title);
-    if (tile.is_tour) {
+    if (tile.badge) {
         const TextStyle badge = {theme->panel, 0.9, true};
-        const double width = painter_measure(painter, badge, "Tour").width + em;
+        const double width = painter_measure(painter, badge, tile.badge).width + em;
         painter_box(painter, (KsRect){box.x + 0.4 * em, box.y + 0.4 * em, width, 1.4 * em},
                     0.3 * em, theme->accent, 1);
-        painter_text(painter, box.x + 0.9 * em, box.y + 0.52 * em, badge, "Tour");
+        painter_text(painter, box.x + 0.9 * em, box.y + 0.52 * em, badge, tile.badge);
     }
     if (is_selected)
         painter_text(painter, view->size.width / 2.0,
@@ -170,19 +192,20 @@ void gallery_draw(OverlayTexture *overlay, Painter painter, const View *view,
         *thumbnails = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, destroy_surface);
     const TileGrid grid = grid_for(view);
     const KsRect window = {0, 0, view->size.width, view->size.height};
-    g_auto(GStrv) tours = tour_names();
+    g_auto(GStrv) tours = tours_with_tiles();
     painter.em = grid.em;
     painter.cairo = overlay_texture_begin(overlay, window);
     painter_box(&painter, window, 0, painter.theme->background, 1);
     painter_text(&painter, window.width / 2, 1.3 * painter.em,
                  (TextStyle){painter.theme->text, 1.7, true, ALIGN_CENTRE}, "Kernelscope");
     for (size_t i = 0; i < grid.count; i++) {
-        const KsSim *sim = view->sims->at[MIN(i, view->sims->count - 1)].sim;
-        g_autoptr(Tour) tour = i < view->sims->count
+        const KsSim *sim = sim_of_tile(view, MIN(i, sim_tiles(view) - 1));
+        g_autoptr(Tour) tour = i < sim_tiles(view)
                                    ? NULL
-                                   : tour_read(view->commands, tours[i - view->sims->count], NULL);
-        const Tile tile = tour ? (Tile){tour->name, tour->title, tour->help, true}
-                               : (Tile){sim->name, sim->title, sim->help};
+                                   : tour_read(view->commands, tours[i - sim_tiles(view)], NULL);
+        const Tile tile = tour ? (Tile){tour->name, tour->title, tour->help, "Tour"}
+                               : (Tile){sim->name, sim->title, sim->help,
+                                        i < view->sims->count ? NULL : "Lesson"};
         draw_tile(&painter, view, *thumbnails, tile_rect(&grid, i), tile, i == view->tile);
     }
     painter_text(&painter, window.width / 2, window.height - 2.1 * painter.em,

@@ -1,4 +1,4 @@
-// The gallery: a grid with a tile for every built-in sim, and then for every built-in tour.
+// The gallery: a grid with a tile for each built-in sim, lesson and tour.
 #ifndef UI_GALLERY_H
 #define UI_GALLERY_H
 

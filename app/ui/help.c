@@ -103,52 +103,49 @@ void help_draw_keys(OverlayTexture *overlay, Painter painter, const View *view) 
 static double write_paragraph(const Painter *painter, KsRect box, TextStyle style,
                               const char *text) {
     style.width = box.width;
-    style.lines = 12;
+    style.lines = 30;
     return box.y + (painter->cairo ? painter_text(painter, box.x, box.y, style, text)
                                    : painter_measure(painter, style, text))
                        .height;
 }
 
-static double write_about(const Painter *painter, KsRect box, const KsSim *sim) {
+static double write_about(const Painter *painter, KsRect box, const View *view) {
+    const KsSim *sim = view->report->scene->sim;
     const Theme *theme = painter->theme;
     const double em = painter->em;
     const TextStyle plain = {theme->text, 1.05};
     box.y =
         write_paragraph(painter, box, (TextStyle){theme->text, 1.4, true}, sim->title) + 0.5 * em;
     box.y = write_paragraph(painter, box, plain, sim->about ? sim->about : sim->help);
-    if (!sim->tries)
-        return box.y;
-    box.y += 0.9 * em;
-    box.y = write_paragraph(painter, box, (TextStyle){theme->accent, 1.05, true}, "Try this");
-    for (const char *const *try = sim->tries; *try; try++) {
+    if (sim->tries) {
+        box.y += 0.9 * em;
+        box.y = write_paragraph(painter, box, (TextStyle){theme->accent, 1.05, true}, "Try this");
+    }
+    for (const char *const *try = sim->tries; try && *try; try++) {
         box.y += 0.4 * em;
         write_paragraph(painter, box, (TextStyle){theme->accent, 1.05}, "•");
         box.y = write_paragraph(painter, (KsRect){box.x + em, box.y, box.width - em}, plain, *try);
     }
-    return box.y;
+    g_autofree char *display = view->why_copied
+                                   ? g_strconcat("The picture is copied: ", view->why_copied, NULL)
+                                   : g_strdup("The picture is shared, and stays on the device");
+    box.y += 0.9 * em;
+    return write_paragraph(painter, box, (TextStyle){theme->faint, 0.9}, display);
 }
 
-// The card leaves most of the picture visible, and its text shrinks until it fits.
+// The text takes the place of the side panel, and shrinks until it fits.
 void help_draw_about(OverlayTexture *overlay, Painter painter, const View *view) {
-    enum { WIDTH = 27, MAX_SHRINK_STEPS = 12 };
+    enum { MAX_SHRINK_STEPS = 12 };
     overlay->place = (KsRect){0};
-    if (!view->shows_about)
+    if (!view->shows_about || view_panel_width(view) == 0)
         return;
-    const KsSim *sim = view->report->scene->sim;
-    const Viewport viewport = view_viewport(view);
-    const double margin = painter.em;
-    KsRect box = {margin, margin,
-                  fmax(margin, fmin(WIDTH * painter.em, viewport.width - 2 * margin))};
-    const KsRect text = {box.x + margin, box.y + 0.8 * margin,
-                         fmax(margin, box.width - 2 * margin)};
+    const KsRect box = {view_viewport(view).width, 0, view_panel_width(view), view->size.height};
+    const KsRect text = rect_inset(box, painter.em, 0.7 * painter.em);
     painter.cairo = NULL;
-    for (int i = 0;
-         (box.height = write_about(&painter, text, sim)) > viewport.height - 2 * margin &&
-         i < MAX_SHRINK_STEPS;
-         i++)
+    for (int i = 0; write_about(&painter, text, view) > text.height && i < MAX_SHRINK_STEPS; i++)
         painter.em *= 0.92;
     painter.cairo = overlay_texture_begin(overlay, box);
-    painter_box(&painter, box, 0.6 * margin, painter.theme->panel, 0.95);
-    write_about(&painter, text, sim);
+    painter_box(&painter, box, 0, painter.theme->panel, 1);
+    write_about(&painter, text, view);
     overlay_texture_end(overlay, painter.cairo);
 }

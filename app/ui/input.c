@@ -140,6 +140,11 @@ static Command *click(Input *input, View *view, const PanelRows *rows, Point at,
         return seek_to(view, rows, at);
     if (part == PART_LAUNCH)
         return command_with_numbers(view->commands, "goto", &(double){(double)index}, 1);
+    if (part == PART_TEST) {
+        g_autofree char *setting =
+            g_strconcat("test=", view->report->grade.tests[index].name.text, NULL);
+        return command_new(view->commands, "set", setting, NULL);
+    }
     if (part != PART_NONE)
         *(part == PART_SCROLLBAR ? &view->first_row : &view->selected) = index;
     if (part == PART_DECREASE || part == PART_INCREASE)
@@ -197,7 +202,7 @@ static Command *turn_wheel(const Input *input, double notches, View *view, const
     size_t index = 0;
     const PanelPart part = panel_part_at(view, rows, at.x, at.y, &index);
     if (part == PART_NONE || part == PART_NAME || part == PART_SCROLLBAR || part == PART_TIMELINE ||
-        part == PART_LAUNCH) {
+        part == PART_LAUNCH || part == PART_TEST) {
         view->first_row = (size_t)fmax(0, (double)view->first_row - notches);
         return NULL;
     }

@@ -1,6 +1,6 @@
 #include "ui/launch_list.h"
 
-static const double row_height = 1.3, text_size = 0.85;
+static const double row_height = 1.3, text_size = 0.9;
 
 static void draw_row(const Painter *painter, KsRect row, const Report *report, unsigned index) {
     const Theme *theme = painter->theme;

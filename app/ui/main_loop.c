@@ -421,11 +421,9 @@ static void run_window(MainLoop *loop) {
     window_show(loop->plan.window);
     synchronise_window(loop);
     if (!loop->plan.window_state || !loop->plan.window_state->is_taken)
-        view_notify(
-            &loop->view, false,
-            loop->plan.has_tour
-                ? "Page Down goes on. Press H for help."
-                : "The arrow keys change parameters. Press G for more sims, and H for help.");
+        view_notify(&loop->view, false,
+                    loop->plan.has_tour ? "Page Down goes on. Press H for help."
+                                        : "Press H for help, and G for more sims and lessons.");
     send_frame(loop, true);
     while (!loop->finished) {
         const double wait = fmin(next_wake_time(loop) - now(), 1);

@@ -53,8 +53,10 @@ static bool place_in_plane(const View *view, const Label *label, double em, KsRe
 static TextStyle style_of(const Label *label, const Theme *theme, double max_width) {
     if (label->is_anchored && label->tone == KS_ALERT)
         return (TextStyle){theme->warning, 1.25, .bold = true, .width = max_width, .lines = 2};
+    if (label->is_plain)
+        return (TextStyle){theme->text, 1.1};
     const bool is_note = label->is_anchored && label->tone == KS_NOTE;
-    return (TextStyle){is_note ? theme->faint : theme->text, 0.85};
+    return (TextStyle){is_note ? theme->faint : theme->text, 0.9};
 }
 
 // Returns one factor for the size of all labels that have a max_width, so that each of them fits.
@@ -102,7 +104,7 @@ void overlay_labels(OverlayTexture *overlay, Painter painter, const View *view,
             box.y + box.height > viewport.height || overlaps_any(reserved, occupied))
             continue;
         g_array_append_val(occupied, reserved);
-        if (!in_space && !(label->is_anchored && label->tone == KS_NOTE))
+        if (!in_space && !label->is_plain && !(label->is_anchored && label->tone == KS_NOTE))
             painter_box(&painter, box, pad, painter.theme->panel, 0.88);
         painter_text(&painter, box.x + pad, box.y + pad / 2, style, label->text);
     }
@@ -127,26 +129,31 @@ static char *notice_text(const View *view) {
     return g_strconcat(halt, " R restarts.", has_notice ? "\n" : NULL, view->notice, NULL);
 }
 
+// A notice lies over the foot of the side panel, so the picture stays clear. Without a panel it is
+// a strip along the window's lower edge, or above the caption.
 void overlay_notice(OverlayTexture *overlay, Painter painter, const View *view) {
     overlay->place = (KsRect){0};
     const bool prompting = view->prompt != PROMPT_NONE;
     g_autofree char *text = prompting ? prompt_text(view) : notice_text(view);
     if (!text)
         return;
-    const Viewport viewport = view_viewport(view);
     const Theme *theme = painter.theme;
-    const double pad = 0.7 * painter.em;
+    const int panel_width = view_panel_width(view);
+    const double width = panel_width > 0 ? panel_width : view->size.width;
+    const double bottom = view->size.height - (panel_width > 0 ? 0 : view_caption_height(view));
+    const double pad = (panel_width > 0 ? 0.6 : 0.25) * painter.em;
     const Colour plain =
         view->notice_is_warning || view->report->halt ? theme->warning : theme->text;
-    const TextStyle style = {prompting ? theme->accent : plain, 1.15,
-                             .width = fmax(painter.em, viewport.width - 6 * pad), .lines = 10};
-    const Extent extent = painter_measure(&painter, style, text);
-    const KsRect box = {(viewport.width - extent.width) / 2 - 1.4 * pad,
-                        viewport.height - extent.height - 4 * pad, extent.width + 2.8 * pad,
-                        extent.height + 2 * pad};
+    const TextStyle style = {prompting ? theme->accent : plain, 1.05,
+                             .width = fmax(painter.em, width - 2 * painter.em),
+                             .height = 0.8 * bottom};
+    const double height = round(painter_measure(&painter, style, text).height + 2 * pad);
+    const KsRect box = {view->size.width - width, bottom - height, width, height};
     painter.cairo = overlay_texture_begin(overlay, box);
-    painter_box(&painter, box, pad, theme->panel, 0.95);
-    painter_text(&painter, box.x + 1.4 * pad, box.y + pad, style, text);
+    painter_box(&painter, box, 0, theme->raised, 1);
+    painter_box(&painter, (KsRect){box.x, box.y, 0.25 * painter.em, height}, 0,
+                prompting || !view->notice_is_warning ? theme->accent : theme->warning, 1);
+    painter_text(&painter, box.x + painter.em, box.y + pad, style, text);
     overlay_texture_end(overlay, painter.cairo);
 }
 
@@ -154,26 +161,24 @@ void overlay_notice(OverlayTexture *overlay, Painter painter, const View *view) 
 // monospaced font to line up.
 void overlay_problem(OverlayTexture *overlay, Painter painter, const View *view) {
     overlay->place = (KsRect){0};
-    if (!view_problem(view))
+    const double height = view_problem_height(view);
+    if (height <= 0)
         return;
-    const Viewport viewport = view_viewport(view);
     const double em = painter.em;
-    const double width = fmax(em, viewport.width - 4 * em);
+    const KsRect box = {0, view->size.height - view_caption_height(view) - height,
+                        view_viewport(view).width, height};
+    const double width = fmax(em, box.width - 2 * em);
     g_auto(GStrv) parts = g_strsplit(view_problem(view), "\n", 2);
-    const TextStyle heading = {painter.theme->warning, 1.15, true, .width = width, .lines = 2};
-    const TextStyle body = {painter.theme->text, 1, .width = width, .is_code = true,
-                            .height = 0.6 * viewport.height - 4 * em};
-    const Extent head = painter_measure(&painter, heading, parts[0]);
-    const Extent rest = painter_measure(&painter, body, parts[1] ? parts[1] : "");
-    const double height = head.height + rest.height + 1.8 * em;
-    // The inspector's first bad value tends to be at the top.
-    const double top =
-        view->report->inspection.is_open ? fmax(0, viewport.height - height - em) : em;
-    const KsRect box = {em, top, fmax(head.width, rest.width) + 2 * em, height};
+    const TextStyle heading = {painter.theme->warning, PROBLEM_HEADING_SIZE, true, .width = width,
+                               .lines = 2};
     painter.cairo = overlay_texture_begin(overlay, box);
-    painter_box(&painter, box, 0.6 * em, painter.theme->panel, 0.95);
-    painter_text(&painter, 2 * em, top + 0.7 * em, heading, parts[0]);
-    painter_text(&painter, 2 * em, top + 1.1 * em + head.height, body, parts[1] ? parts[1] : "");
+    painter_box(&painter, box, 0, painter.theme->raised, 1);
+    painter_box(&painter, (KsRect){0, box.y, 0.25 * em, height}, 0, painter.theme->warning, 1);
+    const double top =
+        box.y + 0.8 * em + painter_text(&painter, em, box.y + 0.5 * em, heading, parts[0]).height;
+    const TextStyle body = {painter.theme->text, 1, .width = width, .is_code = true,
+                            .height = fmax(box.y + height - top, 1)};
+    painter_text(&painter, em, top, body, parts[1] ? parts[1] : "");
     overlay_texture_end(overlay, painter.cairo);
 }
 
@@ -185,8 +190,8 @@ void overlay_caption(OverlayTexture *overlay, Painter painter, const View *view)
     overlay->place = (KsRect){0};
     if (height <= 0)
         return;
-    TextStyle style = {painter.theme->text, CAPTION_SIZE, .width = fmax(em, box.width - 3 * em),
-                       .height = 1e4};
+    TextStyle style = {painter.theme->text, view_caption_size(view),
+                       .width = fmax(em, box.width - 3 * em), .height = 1e4};
     while (painter_measure(&painter, style, report->caption).height > height - em &&
            style.size > 0.5)
         style.size *= 0.94;

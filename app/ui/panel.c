@@ -1,6 +1,8 @@
 #include "ui/panel.h"
 
 #include "core/settings.h"
+#include "ui/grade_list.h"
+#include "ui/ladder_list.h"
 #include "ui/launch_list.h"
 #include "ui/plot.h"
 #include "ui/video_panel.h"
@@ -10,12 +12,12 @@ static const double margin = 1;
 static const double row_height = 1.42;
 static const double value_width = 6.2;
 static const double arrow_width = 1.1;
-static const double small = 0.82;
-static const double help_height = 2.6;
+static const double small = 0.9;
+static const double help_height = 2.8;
 static const double min_plot_height = 8.2;
 static const double max_plot_height = 12;
 static const double footer_height = 1.9;
-enum { OBSERVABLES_PER_ROW = 3, MAX_SHORT_SYMBOL_LENGTH = 8, MIN_ROWS = 5 };
+enum { OBSERVABLES_PER_ROW = 3, MAX_SHORT_SYMBOL_LENGTH = 8, MIN_ROWS = 4 };
 
 static double draw_rule(const Painter *painter, KsRect box, double y) {
     const KsRect line = {box.x, y + 0.3 * painter->em, box.width, fmax(1, round(painter->em / 16))};
@@ -56,7 +58,7 @@ static void draw_rate(const Painter *painter, KsRect box, double y, const View *
                         0.4 * em;
     double right = box.x + box.width;
     if (report->paused || view->fps > 0)
-        right -= painter_text(painter, right, y + 0.76 * em, note_style, status).width + 0.3 * em;
+        right -= painter_text(painter, right, y + 0.68 * em, note_style, status).width + 0.3 * em;
     const double natural = painter_measure(painter, (TextStyle){.size = 1}, what).width;
     const double size = CLAMP(0.96 * (right - left) / natural, 0.7, 0.95);
     painter_text(painter, left, y + (1.55 - 0.98 * size) * em,
@@ -70,32 +72,28 @@ static double draw_header(const Painter *painter, KsRect box, const View *view) 
     const double em = painter->em;
     const double right = box.x + box.width;
     const TextStyle note_style = {theme->faint, small, .align = ALIGN_RIGHT};
+    const bool is_puzzle = report->grade.count > 0;
     double y = box.y;
 
     g_autoptr(GString) step = g_string_new(NULL);
     g_string_printf(step, "%s %s", sim->step_name, format_rounded((double)report->step).text);
     if (report->progress > 0 && report->is_slow)
         g_string_append_printf(step, " +%.0f%%", 100 * report->progress);
-    const double taken = painter_text(painter, right, y + 0.4 * em, note_style, step->str).width;
+    const double taken =
+        painter_text(painter, right, y + 0.33 * em, note_style, is_puzzle ? "" : step->str).width;
     painter_text(painter, box.x, y,
                  (TextStyle){theme->text, 1.25, true, .width = box.width - taken}, sim->title);
     y = draw_device(painter, box, y + 1.9 * em, &report->device);
     const TextStyle advice_style = {theme->accent, small, .width = box.width, .lines = 3};
-    if (report->gpu_advice)
+    if (report->gpu_advice && !is_puzzle)
         y += painter_text(painter, box.x, y, advice_style, report->gpu_advice).height;
     if (*report->advice)
         y += painter_text(painter, box.x, y, advice_style, report->advice).height;
 
+    if (is_puzzle)
+        return draw_rule(painter, box, y);
     draw_rate(painter, box, y, view);
-    y += 2.05 * em;
-
-    g_autofree char *display =
-        view->why_copied
-            ? g_strconcat("Copied: ", view->why_copied, NULL)
-            : g_strdup(view->has_picture ? "Shared: the picture stays on the device" : "Drawing…");
-    const TextStyle note = {theme->faint, small, .width = box.width, .lines = 2};
-    return draw_rule(painter, box,
-                     y + painter_text(painter, box.x, y, note, display).height + 0.1 * em);
+    return draw_rule(painter, box, y + 2.05 * em);
 }
 
 // Returns the setting in that row. Only settings that apply have a row.
@@ -157,31 +155,46 @@ static void draw_row(const Painter *painter, KsRect box, const View *view, size_
     draw_arrow(painter, right - arrow_width / 2 * em, middle, 1, arrows);
 }
 
+// `kernel` and `speed` come last, and stay in view while the parameters above them scroll.
+static size_t pinned_rows(const Scene *scene) {
+    const KsSim *sim = scene->sim;
+    return sim->rungs_count > 1
+               ? rows_before(scene, setting_count(sim)) - rows_before(scene, sim->params_count)
+               : 0;
+}
+
+// `index` counts the rows on screen.
+static size_t setting_on_screen(const View *view, const PanelRows *rows, size_t index) {
+    return setting_in_row(view->report->panel_scene, index < rows->shown
+                                                         ? view->first_row + index
+                                                         : rows->total + index - rows->shown);
+}
+
 static double draw_rows(const Painter *painter, View *view, PanelRows *rows) {
     const Scene *scene = view->report->panel_scene;
     const KsRect box = rows->box;
     const size_t selected = rows_before(scene, view->selected);
-    if (rows->last_selected != view->selected)
+    if (rows->last_selected != view->selected && selected < rows->total)
         view->first_row =
             CLAMP(view->first_row, selected + 1 - MIN(selected + 1, rows->shown), selected);
     rows->last_selected = view->selected;
     view->first_row = MIN(view->first_row, rows->total - rows->shown);
 
-    for (size_t i = 0; i < rows->shown; i++)
+    for (size_t i = 0; i < rows->shown + rows->pinned; i++)
         draw_row(painter,
                  (KsRect){box.x, box.y + (double)i * rows->row_height, box.width, rows->row_height},
-                 view, setting_in_row(scene, view->first_row + i));
+                 view, setting_on_screen(view, rows, i));
     if (rows->shown < rows->total) {
-        const double each = box.height / (double)rows->total;
         const KsRect track = {box.x + box.width + 0.42 * painter->em, box.y, 0.26 * painter->em,
-                              box.height};
+                              rows->row_height * (double)rows->shown};
+        const double each = track.height / (double)rows->total;
         const KsRect thumb = {track.x, box.y + each * (double)view->first_row, track.width,
                               each * (double)rows->shown};
         painter_box(painter, track, 0.12 * painter->em, painter->theme->raised, 1);
         painter_box(painter, thumb, 0.12 * painter->em, painter->theme->faint, 0.8);
     }
     const double y = box.y + box.height;
-    painter_text(painter, box.x, y + 0.35 * painter->em,
+    painter_text(painter, box.x, y + 0.3 * painter->em,
                  (TextStyle){painter->theme->faint, small, .width = box.width, .lines = 2},
                  setting_help(scene->sim, view->selected));
     return draw_rule(painter, box, y + (help_height - 0.3) * painter->em);
@@ -289,6 +302,48 @@ static void draw_footer(const Painter *painter, KsRect box, const Report *report
     }
 }
 
+static double observables_height(const Report *report) {
+    return row_height * observable_rows(report->panel_scene->sim) + 0.4;
+}
+
+// A lesson has its ladder in place of plots.
+static bool shows_ladder(const Report *report) {
+    return *report->recorded_times.gpu.text && !report->inspection.is_open;
+}
+
+typedef struct {
+    unsigned plots;
+    double plot_height, plot_em;
+} PlotRoom;
+
+// The height goes first to one plot, then to MIN_ROWS rows, then to more plots, and then to more
+// rows. Where large text leaves little room, the plots have smaller text.
+static PlotRoom share_room(const View *view, double height, PanelRows *rows) {
+    const Report *report = view->report;
+    const Scene *scene = report->panel_scene;
+    const double em = view_em(view);
+    rows->row_height = row_height * em;
+    rows->pinned = pinned_rows(scene);
+    rows->total = rows_before(scene, setting_count(scene->sim)) - rows->pinned;
+    height -= (help_height + observables_height(report) + footer_height - 0.25) * em +
+              rows->row_height * (double)rows->pinned;
+
+    const double plot_ems = shows_ladder(report) ? ladder_list_ems(report) : min_plot_height;
+    const double plot_em =
+        fmin(fmax((height - 2 * rows->row_height) / plot_ems, 0.75 * default_em(view->size)), em);
+    const double wanted = shows_ladder(report) ? 1 : report->plots->len;
+    const double beside_rows = floor(
+        (height - rows->row_height * (double)MIN(MIN_ROWS, rows->total)) / (plot_ems * plot_em));
+    const double plots =
+        fmin(fmax(beside_rows, height - rows->row_height >= plot_ems * plot_em), wanted);
+    rows->shown =
+        MIN((size_t)fmax(floor((height - plots * plot_ems * plot_em) / rows->row_height + 0.01), 1),
+            rows->total);
+    height -= rows->row_height * (double)rows->shown;
+    return (PlotRoom){(unsigned)plots,
+                      fmin(height / fmax(plots, 1), fmax(max_plot_height, plot_ems) * em), plot_em};
+}
+
 void panel_draw(const Painter *painter, KsRect box, View *view, PanelRows *rows) {
     const Report *report = view->report;
     const double em = painter->em;
@@ -296,32 +351,30 @@ void panel_draw(const Painter *painter, KsRect box, View *view, PanelRows *rows)
     box = (KsRect){box.x + margin * em, box.y + 0.7 * em, box.width - 2 * margin * em,
                    box.height - 1.4 * em};
     double y = draw_header(painter, box, view);
-    rows->timeline = rows->launches = (KsRect){0};
+    rows->timeline = rows->launches = rows->tests = (KsRect){0};
     if (report->launches.count > 0)
         y = draw_rule(painter, box, launch_list_draw(painter, box, y, report, &rows->launches));
     if (report->scene->input_kind->is_streamed)
         y = draw_rule(painter, box, video_panel_draw(painter, box, y, report, &rows->timeline));
 
-    // The remaining height goes first to MIN_ROWS rows, then to the plots, and then to more rows.
-    const double numbers = row_height * observable_rows(report->panel_scene->sim) + 0.4;
-    double available =
-        (box.y + box.height - y) / em - help_height - 0.45 - numbers - footer_height + 0.7;
-    const double plots =
-        CLAMP(floor((available - MIN_ROWS * row_height) / min_plot_height), 0, report->plots->len);
-    rows->total = rows_before(report->panel_scene, setting_count(report->panel_scene->sim));
-    rows->shown = (size_t)CLAMP(floor((available - plots * min_plot_height) / row_height), 1,
-                                (double)rows->total);
-    rows->row_height = row_height * em;
-    rows->box = (KsRect){box.x, y, box.width, rows->row_height * (double)rows->shown};
-    available -= row_height * (double)rows->shown;
-
+    if (report->grade.count > 0 && !report->inspection.is_open) {
+        *rows = (PanelRows){.tests = grade_list_draw(painter, box, y, &report->grade)};
+        return;
+    }
+    const PlotRoom room = share_room(view, box.y + box.height - y, rows);
+    rows->box =
+        (KsRect){box.x, y, box.width, rows->row_height * (double)(rows->shown + rows->pinned)};
     y = draw_rows(painter, view, rows);
     draw_observables(painter, box, y, report);
-    y += numbers * em;
-    for (unsigned i = 0; i < plots; i++) {
-        const double height = fmin(available / plots, max_plot_height) * em;
-        plot_draw(painter, (KsRect){box.x, y + i * height, box.width, height}, report,
-                  &g_array_index(report->plots, Plot, i));
+    y += observables_height(report) * em;
+    Painter for_plots = *painter;
+    for_plots.em = room.plot_em;
+    for (unsigned i = 0; i < room.plots; i++) {
+        const KsRect place = {box.x, y + i * room.plot_height, box.width, room.plot_height};
+        if (shows_ladder(report))
+            ladder_list_draw(&for_plots, place, report);
+        else
+            plot_draw(&for_plots, place, report, &g_array_index(report->plots, Plot, i));
     }
     draw_footer(painter, box, report);
 }
@@ -331,27 +384,35 @@ PanelPart panel_part_at(const View *view, const PanelRows *rows, double x, doubl
     const Scene *scene = view->report->panel_scene;
     const KsRect box = rows->box;
     const KsRect line = rows->timeline;
-    if (!view->panel_hidden && y >= line.y && y < line.y + line.height)
+    const KsRect tests = rows->tests;
+    if (view->panel_hidden || view->shows_about)
+        return PART_NONE;
+    if (x >= tests.x && y >= tests.y && y < tests.y + tests.height) {
+        *index = (size_t)((y - tests.y) / tests.height * view->report->grade.count);
+        return PART_TEST;
+    }
+    if (y >= line.y && y < line.y + line.height)
         return PART_TIMELINE;
     const LaunchList *launches = &view->report->launches;
-    if (!view->panel_hidden && x >= box.x && y >= rows->launches.y &&
-        y < rows->launches.y + rows->launches.height) {
+    if (x >= box.x && y >= rows->launches.y && y < rows->launches.y + rows->launches.height) {
         *index = launches->first +
                  (size_t)((y - rows->launches.y) / rows->launches.height * launches->count);
         return PART_LAUNCH;
     }
-    if (view->panel_hidden || x < box.x || y < box.y || y >= box.y + box.height)
+    if (x < box.x || y < box.y || y >= box.y + box.height)
         return PART_NONE;
     const double from_right = (box.x + box.width - x) / view_em(view);
     if (from_right < 0) {
-        const double middle = (y - box.y) / box.height * (double)rows->total;
+        const double middle =
+            (y - box.y) / rows->row_height / (double)MAX(rows->shown, 1) * (double)rows->total;
         *index = (size_t)fmax(0, round(middle - (double)rows->shown / 2));
         return PART_SCROLLBAR;
     }
-    const size_t row = view->first_row + (size_t)((y - box.y) / rows->row_height);
-    if (row >= rows_before(scene, setting_count(scene->sim)))
-        return PART_NONE;
-    *index = setting_in_row(scene, row);
+    const size_t row = (size_t)((y - box.y) / rows->row_height);
+    if (row >= rows->shown + rows->pinned || view->first_row + rows->shown > rows->total ||
+        rows->total + rows->pinned != rows_before(scene, setting_count(scene->sim)))
+        return PART_NONE; // The rows have changed since they were drawn.
+    *index = setting_on_screen(view, rows, row);
     if (from_right < arrow_width)
         return PART_INCREASE;
     if (from_right < arrow_width + value_width)

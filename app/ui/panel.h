@@ -9,9 +9,11 @@
 typedef struct {
     KsRect box;
     double row_height;
-    size_t shown, total;  // How many rows fit, and how many there are.
+    size_t shown, total;  // How many of the rows that scroll fit, and how many there are.
+    size_t pinned;        // The rows below those, which do not scroll.
     size_t last_selected; // The selection that was last scrolled into view.
     KsRect launches;      // The rows of a recording's launches, or empty.
+    KsRect tests;         // The rows of a puzzle's tests, or empty.
     KsRect timeline;      // Empty if there is no timeline to click on.
 } PanelRows;
 
@@ -27,11 +29,13 @@ typedef enum {
     PART_INCREASE,
     PART_SCROLLBAR,
     PART_TIMELINE,
-    PART_LAUNCH
+    PART_LAUNCH,
+    PART_TEST
 } PanelPart;
 
 // Returns the part of the panel at a point of the window. For a part of a row, `*index` gets the
-// row's setting. For the scrollbar, it gets the first row to show, and for a launch its number.
+// row's setting. For the scrollbar, it gets the first row to show, for a launch its number, and for
+// a test its index.
 PanelPart panel_part_at(const View *view, const PanelRows *rows, double x, double y, size_t *index);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include "ui/axis_scale.h"
 
-static const double small = 0.8; // The size of a plot's text, in ems.
+static const double small = 0.86; // The size of a plot's text, in ems.
 
 static const Series *series_at(const Report *report, const Plot *plot, size_t i) {
     return &g_array_index(report->series, Series, plot->first + i);

@@ -86,7 +86,7 @@ static double draw_table(const Painter *painter, KsRect box, const SourceReport 
                                 : "simt cannot count %s%s.",
         report->rung.kernel, report->rung.are_counts_scaled ? ", scaled up from a sample" : "");
     painter_text(painter, box.x, row.y + table_pitch * em,
-                 (TextStyle){painter->theme->faint, 0.72, .width = box.width}, note);
+                 (TextStyle){painter->theme->faint, 0.8, .width = box.width}, note);
     return top;
 }
 

@@ -49,12 +49,12 @@ static void draw_keys(const Pane *pane) {
     const double y = pane->box.y + 0.1 * painter->em;
     double x = pane->box.x + 0.9 * painter->em;
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
-        x += painter_text(painter, x, y, (TextStyle){painter->theme->accent, 0.72}, keys[i][0])
+        x += painter_text(painter, x, y, (TextStyle){painter->theme->accent, 0.8}, keys[i][0])
                  .width +
              0.35 * painter->em;
-        x += painter_text(painter, x, y, (TextStyle){painter->theme->faint, 0.72}, keys[i][1])
-                 .width +
-             1.1 * painter->em;
+        x +=
+            painter_text(painter, x, y, (TextStyle){painter->theme->faint, 0.8}, keys[i][1]).width +
+            1.1 * painter->em;
     }
 }
 

@@ -1,6 +1,6 @@
 #include "ui/video_panel.h"
 
-static const double small = 0.82; // The size of the text, in ems.
+static const double small = 0.88; // The size of the text, in ems.
 
 static double draw_position(const Painter *painter, KsRect box, double y, const Report *report) {
     const InputFile *input = report->scene->input;

@@ -116,7 +116,9 @@ double view_em(const View *view) {
 int view_panel_width(const View *view) {
     if (view_shows_source(view))
         return (int)round(source_share * view->size.width);
-    return view->panel_hidden || view_is_tracing(view) ? 0 : (int)round(PANEL_EMS * view_em(view));
+    return (view->panel_hidden && !view->shows_about) || view_is_tracing(view)
+               ? 0
+               : (int)round(PANEL_EMS * view_em(view));
 }
 
 double view_bottom_panel_ems(const View *view) {
@@ -126,30 +128,47 @@ double view_bottom_panel_ems(const View *view) {
            TIMING_EMS * view->report->timings.is_open;
 }
 
-// The height is an estimate, as only a Painter can measure text. If it is too low,
-// overlay_caption() shrinks the text.
+// Returns about how many lines a text wraps to beside the panel, as only a Painter can measure it.
+static double estimate_lines(const View *view, const char *text, double character_ems) {
+    const double line_ems =
+        fmax((view->size.width - view_panel_width(view)) / view_em(view) - 3, 1);
+    g_auto(GStrv) paragraphs = g_strsplit(text, "\n", -1);
+    double lines = 0;
+    for (char **paragraph = paragraphs; *paragraph; paragraph++)
+        lines += fmax(1, ceil((double)g_utf8_strlen(*paragraph, -1) * character_ems / line_ems));
+    return lines;
+}
+
+// If this is too low, overlay_caption() shrinks the text.
 int view_caption_height(const View *view) {
-    const double character_ems = 0.53 * CAPTION_SIZE;
     const char *caption = view->report->caption;
     if (!caption)
         return 0;
-    const double em = view_em(view);
-    const double line_ems = fmax((view->size.width - view_panel_width(view)) / em - 3, 1);
-    g_auto(GStrv) paragraphs = g_strsplit(caption, "\n", -1);
-    double lines = 0;
-    for (char **text = paragraphs; *text; text++)
-        lines += fmax(1, ceil((double)g_utf8_strlen(*text, -1) * character_ems / line_ems));
-    return (int)round(
-        fmin((1.8 + 1.25 * CAPTION_SIZE * fmax(lines, 2)) * em, 0.3 * view->size.height));
+    const double size = view_caption_size(view);
+    const double lines = fmax(estimate_lines(view, caption, 0.53 * size), 2);
+    return (int)round(fmin((1.8 + 1.25 * size * lines) * view_em(view), 0.3 * view->size.height));
+}
+
+int view_problem_height(const View *view) {
+    if (!view_problem(view))
+        return 0;
+    g_auto(GStrv) parts = g_strsplit(view_problem(view), "\n", 2);
+    const double heading =
+        fmin(estimate_lines(view, *parts ? *parts : "", 0.62 * PROBLEM_HEADING_SIZE), 2);
+    const double body =
+        *parts && parts[1] ? estimate_lines(view, parts[1], 1.08 * CODE_ADVANCE) : 0;
+    const double ems = 1.4 + 1.25 * (PROBLEM_HEADING_SIZE * heading + body);
+    return (int)round(fmin(ems * view_em(view), 0.4 * view->size.height));
 }
 
 Viewport view_viewport(const View *view) {
-    const double max_for_bottom_panels = 0.42 * view->size.height;
+    const double max_for_bottom_panels = 0.42 * (view->size.height - view_problem_height(view));
     const int bottom_panels =
         (int)round(fmin(view_bottom_panel_ems(view) * view_em(view), max_for_bottom_panels));
     return (Viewport){view->camera,
                       MAX(1, view->size.width - view_panel_width(view)),
-                      MAX(1, view->size.height - bottom_panels - view_caption_height(view)),
+                      MAX(1, view->size.height - bottom_panels - view_problem_height(view) -
+                                 view_caption_height(view)),
                       view->has_pointer,
                       view->pointer,
                       view_em(view)};

@@ -89,14 +89,20 @@ int view_panel_width(const View *view);
 // Returns the top left part of the window that the panels and the caption leave for the picture.
 Viewport view_viewport(const View *view);
 
-// The caption lies at the bottom of the window, and the bottom panels lie between it and the
-// viewport. These are the size of the caption's text, and the heights of the two panels, in ems.
-#define CAPTION_SIZE 1.4
+// From the bottom of the window up to the viewport lie the caption, the problem and the bottom
+// panels. These are sizes in ems.
+#define PROBLEM_HEADING_SIZE 1.15
 #define INSPECTION_EMS 6.1
 #define TIMING_EMS 9.8
 
-// Returns the caption's height in pixels, or 0 if there is none.
+// A tour's caption is for a hall, and a puzzle's for the one at the keyboard.
+static inline double view_caption_size(const View *view) {
+    return view->report->grade.count > 0 ? 1.1 : 1.4;
+}
+
+// These return a height in pixels, or 0 if there is no such text.
 int view_caption_height(const View *view);
+int view_problem_height(const View *view);
 
 // Returns the total height of the bottom panels that are open, in ems.
 double view_bottom_panel_ems(const View *view);

@@ -14,6 +14,7 @@
 #include "user/sketch_model.h"
 #include "user/sketch_presets.h"
 #include "user/sketch_run.h"
+#include "user/sketch_tests.h"
 
 enum { MAX_RESULTS_IN_FULL = 4 }; // With more results than this, they share lines of the panel.
 enum { MAX_DECLARATIONS = 1000 };
@@ -25,6 +26,10 @@ bool is_sketch_path(const char *path) {
 
 const KsSim *sketch_sim(const Sketch *sketch) {
     return &sketch->sim;
+}
+
+RecordedTimes sketch_recorded_times(const KsSim *sim) {
+    return sim_is_sketch(sim) ? ((const Sketch *)sim)->recorded_times : (RecordedTimes){0};
 }
 
 void sketch_set_secondary(Sketch *sketch) {
@@ -110,52 +115,69 @@ enum {
     ABOUT,
     SPEED,
     TOLERANCE,
+    RANDOM,
+    ANSWER,
+    CASE,
+    LIMIT,
+    INSTRUCTIONS,
     KEYWORDS
 };
-static const char *const keywords[KEYWORDS] = {"param",  "buffer", "scratch", "result",   "start",
-                                               "step",   "drag",   "check",   "rung",     "finish",
-                                               "assert", "view",   "rate",    "preset",   "bench",
-                                               "title",  "about",  "speed",   "tolerance"};
+static const char *const keywords[KEYWORDS] = {
+    "param", "buffer", "scratch",   "result", "start",  "step",   "drag",  "check",
+    "rung",  "finish", "assert",    "view",   "rate",   "preset", "bench", "title",
+    "about", "speed",  "tolerance", "random", "answer", "case",   "limit", "instructions"};
 
 static int pass_of(int keyword) {
     return keyword == PARAM ? 0 : keyword <= RESULT ? 1 : 2;
 }
 
+static void declare_title(Declaration *declaration) {
+    declaration->sketch->sim.title = declaration_rest(declaration);
+}
+
+static void declare_about(Declaration *declaration) {
+    declaration->sketch->sim.about = declaration_rest(declaration);
+}
+
+static void declare_bench(Declaration *declaration) {
+    declaration->sketch->sim.gpu_bench = declaration_rest(declaration);
+}
+
+static void declare_speed(Declaration *declaration) {
+    declaration->sketch->presets[0].speed =
+        read_setting(declaration, "speed", MIN_SPEED, MAX_SPEED);
+}
+
+static void declare_tolerance(Declaration *declaration) {
+    declaration->sketch->sim.tolerance = read_setting(declaration, "tolerance", 0, 1);
+}
+
+static void declare_instructions(Declaration *declaration) {
+    declaration->sketch->max_instructions =
+        (uint64_t)read_setting(declaration, "instructions", 1, 1e9);
+}
+
+static void (*const readers[KEYWORDS])(Declaration *) = {
+    [PARAM] = declare_param,         [CHECK] = declare_check,
+    [RUNG] = declare_rung,           [FINISH] = declare_finish,
+    [ASSERT] = declare_assertion,    [VIEW] = declare_view,
+    [RATE] = declare_rate,           [PRESET] = declare_preset,
+    [BENCH] = declare_bench,         [TITLE] = declare_title,
+    [ABOUT] = declare_about,         [SPEED] = declare_speed,
+    [TOLERANCE] = declare_tolerance, [RANDOM] = declare_random,
+    [ANSWER] = declare_answer,       [CASE] = declare_case,
+    [LIMIT] = declare_limit,         [INSTRUCTIONS] = declare_instructions};
+
 static void declare(Declaration *declaration, int keyword) {
-    Sketch *sketch = declaration->sketch;
     LineParser *parser = &declaration->parser;
-    if (keyword == PARAM) {
-        declare_param(declaration);
+    if (readers[keyword]) {
+        readers[keyword](declaration);
     } else if (keyword <= RESULT) {
         declare_buffer(declaration, keyword == BUFFER    ? KS_STATE
                                     : keyword == SCRATCH ? KS_SCRATCH
                                                          : KS_RESULT);
-    } else if (keyword <= DRAG) {
-        declare_action(declaration, (Trigger)(keyword - START));
-    } else if (keyword == CHECK) {
-        declare_check(declaration);
-    } else if (keyword == ASSERT) {
-        declare_assertion(declaration);
-    } else if (keyword == RATE) {
-        declare_rate(declaration);
-    } else if (keyword == PRESET) {
-        declare_preset(declaration);
-    } else if (keyword == BENCH) {
-        sketch->sim.gpu_bench = declaration_rest(declaration);
-    } else if (keyword == ABOUT) {
-        sketch->sim.about = declaration_rest(declaration);
-    } else if (keyword == RUNG) {
-        declare_rung(declaration);
-    } else if (keyword == FINISH) {
-        declare_finish(declaration);
-    } else if (keyword == VIEW) {
-        declare_view(declaration);
-    } else if (keyword == TITLE) {
-        sketch->sim.title = declaration_rest(declaration);
-    } else if (keyword == SPEED) {
-        sketch->presets[0].speed = read_setting(declaration, "speed", MIN_SPEED, MAX_SPEED);
     } else {
-        sketch->sim.tolerance = read_setting(declaration, "tolerance", 0, 1);
+        declare_action(declaration, (Trigger)(keyword - START));
     }
     parser_accept(parser, ";");
     if (parser_accept(parser, "<<<"))

@@ -4,6 +4,7 @@
 #define USER_SKETCH_H
 
 #include "compile/source_set.h"
+#include "core/frame.h"
 
 typedef struct Sketch Sketch;
 
@@ -18,6 +19,9 @@ Sketch *sketch_read(const SourceSet *source_set, GStrv defines, GError **error);
 
 // Returns the built-in lesson with that name, which must exist, for the caller to free.
 Sketch *sketch_of_lesson(const char *name);
+
+// Returns the times of a lesson, or of an unedited copy of one. For any other sim they are empty.
+RecordedTimes sketch_recorded_times(const KsSim *sim);
 
 // Returns an empty sketch, to keep the window and the device open while `name` fails to load.
 Sketch *sketch_blank(const char *name);

@@ -192,6 +192,24 @@ void declare_buffer(Declaration *declaration, KsRole role) {
                        .scientific = true, .whole = !type_is_float(buffer->declared.type)};
 }
 
+// NAME LOW to HIGH
+void declare_random(Declaration *declaration) {
+    Sketch *sketch = declaration->sketch;
+    LineParser *parser = &declaration->parser;
+    const SketchBuffer *buffer = declaration_buffer(declaration);
+    if (!buffer)
+        return;
+    if (buffer->declared.is_raw || buffer->declared.role != KS_STATE)
+        parser_refuse(parser, "'random' fills a 'buffer' whose numbers all have one type");
+    Expression *range = sketch->buffers[buffer - sketch->buffers].random;
+    if (!parser_accept(parser, ","))
+        parser_accept(parser, "from");
+    range[0] = declaration_expression(declaration);
+    parser_expect(parser, "to");
+    range[1] = declaration_expression(declaration);
+    sketch->used[0] |= declaration->scope.used;
+}
+
 SketchView sketch_default_view(const SketchBuffer *buffer) {
     return (SketchView){buffer, .name = buffer->declared.name,
                         buffer->layout ? buffer->layout->numbers[0]

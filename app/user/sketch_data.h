@@ -7,6 +7,7 @@
 
 void declare_param(Declaration *declaration);
 void declare_buffer(Declaration *declaration, KsRole role); // For `buffer`, `scratch`, `result`.
+void declare_random(Declaration *declaration);
 void declare_view(Declaration *declaration);
 
 // Returns a heat map of a buffer, or of the first number of its vectors or structs.

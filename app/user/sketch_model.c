@@ -75,9 +75,9 @@ static bool look_up_buffer(Scope *scope, const char *name, ExpressionValue *valu
     return true;
 }
 
-double scope_evaluate(Scope scope, Expression expression) {
+ExpressionValue scope_value(Scope scope, Expression expression) {
     LineParser parser = {expression, scope_lookup, &scope};
-    const double value = parser_evaluate(&parser).value;
+    const ExpressionValue value = parser_evaluate(&parser);
     g_clear_error(&parser.error); // Any error was reported when the sketch was read.
     return value;
 }

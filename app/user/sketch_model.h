@@ -25,6 +25,8 @@ typedef struct {
     Expression sizes[KS_MAX_RANK];
     const char *written; // The sizes as they were typed.
     unsigned line;
+    Expression random[2]; // The range of the numbers that it starts with, or NULL for zeros.
+    bool is_answer;       // An assignment compares it.
 } SketchBuffer;
 
 // What a launch passes for one of the kernel's arguments.
@@ -82,6 +84,15 @@ typedef struct {
     bool is_log;
 } SketchView;
 
+// One `case` or `limit` line of an assignment.
+typedef struct {
+    const char *name;
+    double points;
+    const char *help; // NULL for a case.
+    const char *text; // A case's settings and files, or a limit's condition.
+    unsigned line;
+} SketchTest;
+
 typedef struct Sketch {
     KsSim sim; // This comes first, so that a callback can cast its KsSim to the Sketch.
     KsProgram program;
@@ -93,6 +104,9 @@ typedef struct Sketch {
     Expression assertion;        // Or NULL.
     unsigned assertion_line;
     RecordedTimes recorded_times;
+    SketchTest tests[MAX_TESTS];
+    size_t test_count;
+    uint64_t max_instructions; // For a submission, in each case. 0 for the default.
     Source *source;
     GArray *tokens; // The source's tokens, without those that conditional compilation leaves out.
     const char *shown;  // The file's name in messages.
@@ -148,7 +162,11 @@ typedef struct {
 Lookup scope_lookup;
 
 // Evaluates an expression that has been read without an error.
-double scope_evaluate(Scope scope, Expression expression);
+ExpressionValue scope_value(Scope scope, Expression expression);
+
+static inline double scope_evaluate(Scope scope, Expression expression) {
+    return scope_value(scope, expression).value;
+}
 
 // Returns the sketch's parameter with that name, or NULL.
 const KsParam *sketch_param(const Sketch *sketch, const char *name);

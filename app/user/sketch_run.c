@@ -26,7 +26,29 @@ static void layout(KsRun *run) {
     }
 }
 
+// A range of whole numbers gives whole numbers, with both ends among them.
+static void fill_randomly(KsRun *run, const SketchBuffer *buffer) {
+    const ExpressionValue low = scope_value(sketch_scope(run), buffer->random[0]);
+    const ExpressionValue high = scope_value(sketch_scope(run), buffer->random[1]);
+    const bool is_whole = low.is_whole && high.is_whole;
+    const uint64_t seed = run->scene->seed;
+    const guint32 key[] = {(guint32)seed, (guint32)(seed >> 32), g_str_hash(buffer->declared.name)};
+    g_autoptr(GRand) generator = g_rand_new_with_seed_array(key, G_N_ELEMENTS(key));
+    const KsType type = buffer->declared.type;
+    const size_t count = shape_count(sketch_shape(run, buffer));
+    char *numbers = ks_write(run, &buffer->declared);
+    for (size_t i = 0; numbers && i < count; i++) {
+        const double above = g_rand_double(generator) * (high.value - low.value + is_whole);
+        number_store(type, low.value + (is_whole ? floor(above) : above),
+                     numbers + i * type_size(type));
+    }
+}
+
 static void start(KsRun *run) {
+    const Sketch *sketch = sketch_of(run);
+    for (size_t i = 0; i < sketch->sim.buffers_count; i++)
+        if (sketch->buffers[i].random[0])
+            fill_randomly(run, &sketch->buffers[i]);
     sketch_queue_actions(run, AT_START, NULL);
 }
 

@@ -6,6 +6,8 @@
 #include "base/system.h"
 #include "io/file.h"
 #include "user/plugin.h"
+#include "user/puzzle.h"
+#include "user/puzzle_files.h"
 #include "user/recording.h"
 #include "user/recording_sim.h"
 
@@ -43,6 +45,7 @@ UserCode *user_code_new(const SimList *sims, const char *target, const char *ker
     user_code->recorded_sources = g_hash_table_new(NULL, NULL);
     user_code->defines = g_strdupv(defines);
     user_code->sketches = g_ptr_array_new_with_free_func(sketch_free);
+    user_code->puzzles = g_ptr_array_new_with_free_func(puzzle_free);
     user_code->secondaries = g_ptr_array_new_with_free_func((GDestroyNotify)user_code_free);
     user_code->sketch_sources =
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)source_set_unref);
@@ -65,6 +68,7 @@ void user_code_free(UserCode *user_code) {
     g_hash_table_unref(user_code->recorded_sources);
     g_strfreev(user_code->defines);
     g_ptr_array_unref(user_code->sketches);
+    g_ptr_array_unref(user_code->puzzles);
     g_clear_pointer(&user_code->secondaries, g_ptr_array_unref);
     g_hash_table_unref(user_code->sketch_sources);
     g_clear_pointer(&user_code->loaded, source_set_unref);
@@ -111,9 +115,21 @@ static const KsSim *open_recording(UserCode *user_code, const SourceSet *source_
     return opened ? recording_sim_of(opened) : NULL;
 }
 
+static const KsSim *open_puzzle(UserCode *user_code, const SourceSet *source_set, const char *name,
+                                GError **error) {
+    Puzzle *puzzle = puzzle_new(source_set, name, error);
+    if (puzzle)
+        g_ptr_array_add(user_code->puzzles, puzzle);
+    return puzzle ? puzzle_sim(puzzle) : NULL;
+}
+
 const KsSim *user_code_sketch(UserCode *user_code, const SourceSet *source_set, GError **error) {
     if (user_code->recording && source_set)
         return open_recording(user_code, source_set, error);
+    g_autofree char *puzzle =
+        source_set && user_code->secondaries ? puzzle_named_in(source_set) : NULL;
+    if (puzzle)
+        return open_puzzle(user_code, source_set, puzzle, error);
     Sketch *sketch = source_set
                          ? sketch_read(source_set, user_code->defines, error)
                          : sketch_blank(user_code->recording ? "Launches.cl" : user_code->sketch);

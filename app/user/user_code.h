@@ -1,7 +1,8 @@
 // The user's own code in a run: a sketch, a recording, a plug-in, or edited kernels for any other
 // sim.
 //
-// A recording is read, reloaded and tested as a sketch is, so "sketch" here stands for either.
+// A recording or a puzzle is read, reloaded and tested as a sketch is, so "sketch" here stands for
+// any.
 #ifndef USER_USER_CODE_H
 #define USER_USER_CODE_H
 
@@ -18,6 +19,7 @@ typedef struct UserCode {
     GStrv defines;       // The values of -D, or NULL.
     const KsSim *plugin; // Or NULL.
     GPtrArray *sketches; // Every version of the Sketch that has been read.
+    GPtrArray *puzzles;  // Likewise, where the file is a Puzzle.
 
     char *recording;              // The recording's folder, or NULL.
     bool is_temporary;            // The recording is removed when the run ends.

@@ -1,0 +1,36 @@
+// Compute running totals in parallel.
+//
+//: title Scan
+//: param n = 24, 1 to 100000
+//: buffer float in[n]
+//: buffer float out[n]
+//: random in 1 to 9
+//: step scan over BLOCK group BLOCK
+//: answer out
+//: case small 1 n=13
+//: case odd 1 n=101 seed=2
+//: case full-block 1 n=256 seed=3
+//: limit parallel 3 "Each input is read once, and no thread adds up a long run alone." in_max_reads <= 1 && shared_load_requests <= 200 && global_load_requests <= 16 && atomics == 0
+
+#define BLOCK 256
+
+// Set out[i] to in[0] + in[1] + … + in[i], for each i below n.
+//
+// There is one block of BLOCK threads, and n is at most that. If each element adds the one 1 place
+// before it, then the one 2 places before, then 4, and so on, it takes only 8 rounds. In each
+// round, a thread must have read before another writes.
+__global__ void scan(float *out, const float *in, int n) {
+    // BEGIN SOLUTION
+    __shared__ float totals[BLOCK];
+    const int t = threadIdx.x;
+    totals[t] = t < n ? in[t] : 0;
+    for (int gap = 1; gap < BLOCK; gap *= 2) {
+        __syncthreads();
+        const float before = t >= gap ? totals[t - gap] : 0;
+        __syncthreads();
+        totals[t] += before;
+    }
+    if (t < n)
+        out[t] = totals[t];
+    // END SOLUTION
+}
