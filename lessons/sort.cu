@@ -12,7 +12,7 @@
 //: scratch unsigned states[TILES + 1][DIGITS] "What each tile has published."
 //: scratch unsigned long long balance    "A checksum of the input, less that of the output."
 //: result int wrong                      "The keys that are out of order, and 1 if any is lost."
-//: rate 1e-9 * n "G keys/s"
+//: rate 1e-6 * n "M keys/s"
 //: preset large "Large enough to keep a GPU busy." n=4194304
 //: bench n=67108864
 //: view picture 0 to 1

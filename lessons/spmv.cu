@@ -1,6 +1,6 @@
 // Four ways to multiply a sparse matrix by a vector, which show load balance.
 //
-//: title Sparse matrix times vector
+//: title Sparse product
 //: about The matrix has a row for each cell of a grid, which takes the difference between the cell and its four neighbours. So the product shows where the input curves. A few rows are far longer, as in a graph with hubs. V shows the input.
 //: param side = 128, 2 to 4096           "The grid's width and height."
 //: param extra = 400, 0 to 2000          "The further entries in each long row."
@@ -11,7 +11,7 @@
 //: buffer int columns[ENTRIES]           "Each entry's column."
 //: buffer float values[ENTRIES]          "The entries that are not zero, row after row."
 //: result int wrong                      "The rows that differ from a sum in doubles."
-//: rate 1e-9 * ENTRIES "G entries/s"
+//: rate 1e-6 * ENTRIES "M entries/s"
 //: preset large "Large enough to keep a GPU busy." side=1024
 //: bench side=4096
 //: view y -1 to 1

@@ -15,9 +15,9 @@
 //: step swap in, out
 //: check add_sources group 32, 8
 //
-//: rung warps    "Blocks of one warp, too few of which fit on a multiprocessor to hide the wait for memory."
-//: step plain group 32, 1
-//: rung plain    "The same kernel in blocks of 256 threads, which fill a multiprocessor."
+//: rung half-full "Each block asks for 48 KiB of shared memory, so only half as many warps fit on a multiprocessor."
+//: step plain group WIDTH, HEIGHT shared 48 * 1024
+//: rung plain    "The same kernel without that, at full occupancy."
 //: step plain group WIDTH, HEIGHT
 //: rung tiled    "A tile with a halo in shared memory. It saves loads that the cache served anyway."
 //: step tiled group WIDTH, HEIGHT
@@ -44,7 +44,8 @@ __device__ float next(float centre, float left, float right, float above, float 
 }
 
 // While a warp waits for memory, its multiprocessor runs others. Occupancy is how many it has, out
-// of the 64 that it could. It holds at most 32 blocks, so blocks of one warp leave it half empty.
+// of the 64 that it could. The blocks share its registers and its shared memory, so the more of
+// those a block asks for, the fewer fit. The first rung asks for some that it never uses.
 __global__ void plain(float *out, const float *in, int side) {
     const int x = blockIdx.x * blockDim.x + threadIdx.x;
     const int y = blockIdx.y * blockDim.y + threadIdx.y;

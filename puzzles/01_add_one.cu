@@ -15,6 +15,9 @@
 //
 // Every thread runs this same function, and they differ only in threadIdx.x. There is one block,
 // with exactly one thread for each element, so you need no loop.
+//
+// Run `kernelscope` on this file, and it is graded each time that you save. The messages call a
+// block a group.
 __global__ void add_one(float *out, const float *in) {
     // BEGIN SOLUTION
     const int i = threadIdx.x;

@@ -91,6 +91,7 @@ static TestResult judge_case(const Sketch *sketch, const CaseRun *run) {
 // A kernel that does nothing keeps to every limit. So a limit counts only once all cases pass.
 static void judge_limit(const Sketch *sketch, const Grade *grade, TestResult *result) {
     const SketchTest *limit = result->test;
+    const char *rule = *limit->help ? limit->help : limit->text;
     g_autofree char *why = NULL;
     for (int pass = 0; pass < 2; pass++) {
         for (const TestResult *other = grade->results;
@@ -100,14 +101,14 @@ static void judge_limit(const Sketch *sketch, const Grade *grade, TestResult *re
             g_autofree char *excess =
                 pass == 0 ? NULL : limit_find_excess(sketch, limit, other->run);
             if (!other->has_passed)
-                why = g_strdup("This counts once every case passes.");
+                why = g_strconcat("Not tested until every case passes: ", rule, NULL);
             else if (excess)
-                why = g_strdup_printf("In the case '%s', %s", other->test->name, excess);
+                why = g_strdup_printf("Not met: %s\nIn the case '%s', %s", rule, other->test->name, excess);
             if (why || !result->run)
                 *result = (TestResult){limit, .run = other->run, other->buffer, other->first_wrong};
         }
     }
-    g_autofree char *text = g_strjoin(" ", limit->help, why ? why : "This holds.", NULL);
+    g_autofree char *text = why ? g_strdup(why) : g_strconcat("Met: ", rule, NULL);
     result->has_passed = !why;
     result->output = plain_text(text, MAX_OUTPUT_LENGTH);
 }
