@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.19)
-project(kernelscope VERSION 0.1.0 LANGUAGES C)
+project(kernelscope VERSION 0.2.0 LANGUAGES C)
 
 option(KERNELSCOPE_CUDA "Build the CUDA backend if the toolkit's headers are found" ON)
 option(KERNELSCOPE_TESTS "Build the tests if cmocka is found" ON)

@@ -30,7 +30,7 @@ install(FILES packaging/completion.bash RENAME kernelscope
 
 # The manual and the sources that it links to, laid out as they are here so that the links hold.
 install(FILES README.md CHANGELOG.md LICENSE TYPE DOC)
-install(DIRECTORY docs kernels runtime sims sketches plugin_template TYPE DOC)
+install(DIRECTORY docs kernels lessons puzzles runtime sims sketches plugin_template TYPE DOC)
 install(DIRECTORY app/include DESTINATION "${CMAKE_INSTALL_DOCDIR}/app")
 file(GLOB_RECURSE readable_assets CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"
   assets/*.md assets/*.ini)

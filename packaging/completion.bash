@@ -27,7 +27,7 @@ _kernelscope_files() {
 # as that would run its code.
 _kernelscope_section() {
     local word sims target=()
-    sims=$(_kernelscope_list)
+    sims=$(_kernelscope_list; _kernelscope_list lessons)
     for word in "${arguments[@]}"; do
         if [[ $word == *.cl || $word == *.cu ]] || grep -qixF -- "$word" <<<"$sims"; then
             target+=("$word")
@@ -79,19 +79,23 @@ _kernelscope_argument() {
     local forms expected
     forms=$(sed -n '/Options:$/q; s/^  kernelscope \([a-z]\)/\1/p' <<<"$help" | sed 's/  .*//')
     if ((${#arguments[@]} == 0)); then
-        _kernelscope_offer < <(cut -d ' ' -f 1 <<<"$forms"; _kernelscope_list; _kernelscope_list tours)
+        _kernelscope_offer < <(cut -d ' ' -f 1 <<<"$forms"; _kernelscope_list; _kernelscope_list lessons; _kernelscope_list tours)
         _kernelscope_files '@(ini|npz|cl|cu|so)'
     elif forms=$(awk -v name="${arguments[0]}" '$1 == name' <<<"$forms") && [[ $forms ]]; then
         expected=$(awk -v place=$((${#arguments[@]} + 1)) '{ print $place }' <<<"$forms" |
             tr -d '[]' | tr '|' '\n')
         _kernelscope_offer < <(grep '^[a-z]' <<<"$expected")
         case $expected in
+        *ASSIGNMENT*)
+            _kernelscope_offer < <(_kernelscope_list puzzles)
+            _kernelscope_files cu
+            ;;
         *SIM*)
-            _kernelscope_offer < <(_kernelscope_list)
+            _kernelscope_offer < <(_kernelscope_list; _kernelscope_list lessons)
             _kernelscope_files '@(cl|cu|so)'
             ;;
         *DIR*) _kernelscope_files -d ;;
-        *) [[ $forms == *SIM* && ${#arguments[@]} == 2 ]] && _kernelscope_files ;;
+        *) [[ $forms == *SUBMISSION* || ($forms == *SIM* && ${#arguments[@]} == 2) ]] && _kernelscope_files ;;
         esac
     elif ((${#arguments[@]} == 1)); then
         _kernelscope_files # The sim's INPUT.

@@ -18,7 +18,7 @@
 #include "io/file.h"
 #include "io/protected_files.h"
 
-// The limit on instructions ends a run long before this, unless it is the teacher's that hangs.
+// The limit on instructions should end a run long before these.
 enum { MAX_SECONDS = 600, MAX_MEMORY_GIB = 4 };
 
 typedef struct {
@@ -126,28 +126,34 @@ static json_t *grade_paths(const Assignment *assignment, char *const *paths, siz
     return ok ? json_incref(all) : NULL;
 }
 
-static bool has_expected_files(const Assignment *assignment) {
+static bool has_expected_file(const Assignment *assignment, const SketchTest *test) {
     for (unsigned i = 0; i < assignment->cases->len; i++) {
-        const GPtrArray *expected = g_array_index(assignment->cases, TestCase, i).expected;
-        for (unsigned j = 0; j < expected->len; j++)
-            if (expected->pdata[j])
+        const TestCase *test_case = &g_array_index(assignment->cases, TestCase, i);
+        for (unsigned j = 0; test_case->test == test && j < test_case->expected->len; j++)
+            if (test_case->expected->pdata[j])
                 return true;
     }
     return false;
 }
 
-// A reference with a race, or a limit that nobody can meet, would wrong the whole class. With
-// expected files, the teacher's kernels may be empty.
+// A reference with a race, or a limit that nobody can meet, would wrong the whole class. Where the
+// answers come from files, the teacher's kernels may be empty, and then no limit is tested.
 static bool check_reference(const Assignment *assignment, GError **error) {
     json_auto_t *all = grade_paths(assignment, (char *[]){NULL}, 1, false, error);
-    const json_t *marks = json_array_get(all, 0);
-    return all && (marks_are_full(marks) || has_expected_files(assignment) ||
-                   refusal(error, "the assignment's own kernels do not get full marks. %s",
-                           json_string_value(json_object_get(marks, "output"))));
+    const json_t *tests = json_object_get(json_array_get(all, 0), "tests");
+    for (size_t i = 0; i < json_array_size(tests); i++) {
+        const char *output = json_string_value(json_object_get(json_array_get(tests, i), "output"));
+        const bool is_excused = g_str_has_prefix(output, LIMIT_NOT_TESTED) ||
+                                has_expected_file(assignment, &assignment->sketch->tests[i]);
+        if (!marks_are_full(json_array_get(tests, i)) && !is_excused)
+            return refusal(error, "the assignment's own kernels do not get full marks in '%s'. %s",
+                           assignment->sketch->tests[i].name, output);
+    }
+    return all != NULL;
 }
 
 static bool check_options(const Options *options, GError **error) {
-    if (!options_allow(options, "json csv", SIZE_MAX, error))
+    if (!options_allow(options, "json csv headless", SIZE_MAX, error))
         return false;
     if (!options->words[1] || !options->words[2])
         return refusal(error, "this is written 'kernelscope grade ASSIGNMENT SUBMISSION…'; "

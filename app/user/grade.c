@@ -7,6 +7,7 @@
 #include "user/count_limits.h"
 
 enum { MAX_SHOWN_PRINTING = 1000, MAX_OUTPUT_LENGTH = 4000 }; // In characters.
+enum { REFERENCE_SECONDS = 20 }; // For a group of the teacher's kernels. It has no part in a grade.
 
 // Returns the start of a student's text, without what a terminal would take for a command.
 static char *plain_text(const char *text, long max_length) {
@@ -101,9 +102,10 @@ static void judge_limit(const Sketch *sketch, const Grade *grade, TestResult *re
             g_autofree char *excess =
                 pass == 0 ? NULL : limit_find_excess(sketch, limit, other->run);
             if (!other->has_passed)
-                why = g_strconcat("Not tested until every case passes: ", rule, NULL);
+                why = g_strconcat(LIMIT_NOT_TESTED, rule, NULL);
             else if (excess)
-                why = g_strdup_printf("Not met: %s\nIn the case '%s', %s", rule, other->test->name, excess);
+                why = g_strdup_printf("Not met: %s\nIn the case '%s', %s", rule, other->test->name,
+                                      excess);
             if (why || !result->run)
                 *result = (TestResult){limit, .run = other->run, other->buffer, other->first_wrong};
         }
@@ -133,7 +135,9 @@ static Grade *grade_blank(const Assignment *assignment) {
 
 Grade *grade_new(const Assignment *assignment, Submission *submission, GError **error) {
     const Sketch *sketch = assignment->sketch;
+    Heartbeat heartbeat = {.time_limit = REFERENCE_SECONDS};
     g_autoptr(DeviceRegistry) registry = registry_new();
+    registry_setup(registry)->heartbeat = &heartbeat;
     registry_use_source_set(registry, assignment->source_set);
     g_autoptr(Grade) grade = grade_blank(assignment);
     grade->submission = submission;

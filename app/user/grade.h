@@ -4,6 +4,8 @@
 
 #include "user/case_run.h"
 
+#define LIMIT_NOT_TESTED "Not tested until every case passes: " // How such an output begins.
+
 typedef struct {
     const SketchTest *test;
     bool has_passed;

@@ -6,6 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+LESSONS = {path.name for path in (Path(__file__).parents[2] / "lessons").iterdir()}
 SHOTS = {
     "ising": "ising -n 1500 -s size=400 --at 1500:zoom_1.6",
     "nbody": "nbody -n 520 -s bodies=16384 --at 520:zoom_1.5",
@@ -18,6 +19,14 @@ SHOTS = {
     "matmul": "matmul -s tile=32 -n 21",
     "knn": "knn -n 300",
     "waifu2x": "waifu2x --at 4:zoom_1.7_0.5_0.35",
+    "transpose": "transpose -n 1 --at 1:zoom_1.9_0.5_0.62",
+    "reduce": "reduce -n 1 -s side=512 --at 1:zoom_1.9",
+    "convolve": "convolve -n 1 -s side=384 --at 1:zoom_1.9",
+    "stencil": "stencil -n 200 -s side=192 --at 200:zoom_1.9_0.5_0.6",
+    "scan": "scan -n 1 --at 1:zoom_1.25",
+    "sort": "sort -n 1 --at 1:zoom_1.25",
+    "spmv": "spmv -n 1 -s side=160 --at 1:zoom_1.9",
+    "bfs": "bfs -n 1 --at 1:zoom_1.9",
     "showcase": "nbody -p figure-eight -n 900",
     "phase-transitions": "ising -p all-temperatures -n 400",
     "fast-kernel": "matmul -s tile=32 -n 45 --at 45:camera_0.66_0.72_2.3",
@@ -35,6 +44,8 @@ def main(program: str, names: list[str]) -> None:
             subprocess.run([program, *words, *how], check=True)
             target = Path(__file__).parent / f"{name}.jpg"
             shrink = ["-vf", "scale=640:400:flags=area", "-q:v", "5", "-y", str(target)]
+            if f"{name}.cu" in LESSONS:  # Leave out the axes.
+                shrink[1] = "crop=800:500," + shrink[1]
             subprocess.run(["ffmpeg", "-v", "error", "-i", picture, *shrink], check=True)
 
 

@@ -16,7 +16,7 @@ endfunction()
 foreach(name command_line errors oclgrind nbody nbody_files nbody_pictures video snake
     sketch faults compare plugin install sweep scenes tours recording own_files json_faults
     sketch_guesses other_machines old_code simt check profile trace sketch_control tables
-    exact_steps programs capture)
+    exact_steps programs capture grade lessons)
   add_end_to_end_suite(${name})
 endforeach()
 set_tests_properties(oclgrind PROPERTIES COST 1000) # The longest goes first.
@@ -46,7 +46,7 @@ endif()
 add_library(end_to_end_desktop STATIC desktop.c)
 target_link_libraries(end_to_end_desktop PUBLIC end_to_end_support PkgConfig::X11)
 foreach(name window sharing nbody_window video_window snake_window debug_window dense
-    presenting trace_window program_window monkey)
+    presenting trace_window program_window course_window monkey)
   add_end_to_end_suite(${name} end_to_end_desktop)
   if(DEFINED ENV{KERNELSCOPE_TEST_DISPLAY}) # A display has only one keyboard.
     set_tests_properties(${name} PROPERTIES RESOURCE_LOCK display)

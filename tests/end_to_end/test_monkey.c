@@ -1,12 +1,12 @@
 // A seeded monkey at the real window: keys, typed commands, the mouse, resizes and device switches,
-// across all sims. It is at its best in a build with the sanitizers.
+// across all sims, the lessons and a puzzle. It is at its best in a build with the sanitizers.
 //
 // KERNELSCOPE_MONKEY=ACTIONS,SEED asks for a long run, which also dares the heavy presets.
 #include <string.h>
 
 #include "desktop.h"
 
-enum { SHORT_RUN = 330, BATCH = 15, PATIENCE_MINUTES = 10 };
+enum { SHORT_RUN = 550, BATCH = 15, PATIENCE_MINUTES = 10 };
 
 typedef struct {
     GRand *rng;
@@ -49,7 +49,7 @@ static void press_key(const Monkey *monkey) {
             : "space|n|shift+n|r|ctrl+Left|ctrl+Right|Tab|shift+Tab|g|1|1|2|b|shift+b|d|shift+d|k|"
               "shift+k|v|shift+v|Up|Down|Down|Left|Left|Right|Right|shift+Left|alt+Left|alt+Right|"
               "BackSpace|i|j|t|z|z|shift+z|s|e|shift+e|ctrl+s|ctrl+t|Next|Prior|p|l|a|h|ctrl+Up|"
-              "ctrl+Down|Escape|Escape|Home|ctrl+n|ctrl+shift+Left|ctrl+shift+Right");
+              "ctrl+Down|Escape|Escape|Home|ctrl+n|ctrl+shift+Left|ctrl+shift+Right|x|x|w|u");
     g_string_append_printf(monkey->batch, " key --delay 0 %s", key);
 }
 
@@ -154,21 +154,14 @@ static void play_batch(Desktop *desktop, const Monkey *monkey, unsigned number) 
     } while (!hears_of_mark(app, number));
 }
 
-static void the_window_outlasts_a_monkey(void **state) {
-    Desktop *desktop = desktop_or_skip(state);
+// `sims` has what `list` says of each sim to visit. The run has one `share` of all the actions.
+static void let_loose(Desktop *desktop, const GPtrArray *sims, double share) {
     const char *wish = g_getenv("KERNELSCOPE_MONKEY");
     char *rest = NULL;
-    const unsigned actions = wish ? (unsigned)g_ascii_strtoull(wish, &rest, 10) : SHORT_RUN;
+    const double actions = share * (wish ? (double)g_ascii_strtoull(wish, &rest, 10) : SHORT_RUN);
     g_autoptr(GRand) rng =
         g_rand_new_with_seed(rest && *rest ? (guint32)g_ascii_strtoull(rest + 1, NULL, 10) : 1);
     g_autoptr(GString) batch = g_string_new(NULL);
-    g_autoptr(Process) list = kernelscope("", "list --json");
-    g_autoptr(GPtrArray) sims = g_ptr_array_new_with_free_func((GDestroyNotify)process_free);
-    for (size_t i = 0; i < json_array_size(json_at(list, "sims")); i++)
-        g_ptr_array_add(sims, kernelscope("", "list %s --json",
-                                          name_in(json_array_get(json_at(list, "sims"), i))));
-
-    window_open(desktop, "", "");
     Monkey monkey = {rng, wish != NULL, window_id(desktop), .batch = batch};
     for (unsigned number = 0; number * BATCH < actions; number++) {
         monkey.sim = sims->pdata[number / 2 % sims->len];
@@ -191,7 +184,44 @@ static void the_window_outlasts_a_monkey(void **state) {
     assert_status(app, DONE); // Not even a comparison may have found a fault.
 }
 
+static GPtrArray *describe_all(const char *arguments, const char *section) {
+    g_autoptr(Process) list = kernelscope("", "list %s --json", arguments);
+    GPtrArray *sims = g_ptr_array_new_with_free_func((GDestroyNotify)process_free);
+    for (size_t i = 0; i < json_array_size(json_at(list, section)); i++)
+        g_ptr_array_add(sims, kernelscope("", "list %s --json",
+                                          name_in(json_array_get(json_at(list, section), i))));
+    return sims;
+}
+
+static void the_sims_outlast_a_monkey(void **state) {
+    Desktop *desktop = desktop_or_skip(state);
+    g_autoptr(GPtrArray) sims = describe_all("", "sims");
+    window_open(desktop, "", "");
+    let_loose(desktop, sims, 0.6);
+}
+
+static void the_lessons_outlast_a_monkey(void **state) {
+    Desktop *desktop = desktop_or_skip(state);
+    SKIP_UNLESS(count_devices("", "id", "simt") > 0, "clang or NVRTC");
+    g_autoptr(GPtrArray) lessons = describe_all("lessons", "lessons");
+    window_start(desktop, "", "reduce");
+    let_loose(desktop, lessons, 0.3);
+}
+
+static void a_puzzle_outlasts_a_monkey(void **state) {
+    Desktop *desktop = desktop_or_skip(state);
+    SKIP_UNLESS(has_program("clang"), "clang");
+    file_write("mine.cu", "//: puzzle reverse\n__global__ void reverse(float *data, int n) {\n"
+                          "    if (threadIdx.x < n - 1) data[threadIdx.x] = data[n - 1];\n}\n");
+    g_autoptr(GPtrArray) puzzle = g_ptr_array_new_with_free_func((GDestroyNotify)process_free);
+    g_ptr_array_add(puzzle, kernelscope("", "list mine.cu --json"));
+    window_start(desktop, "", "mine.cu");
+    let_loose(desktop, puzzle, 0.1);
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {WINDOW_TEST(the_window_outlasts_a_monkey)};
+    const struct CMUnitTest tests[] = {WINDOW_TEST(the_sims_outlast_a_monkey),
+                                       WINDOW_TEST(the_lessons_outlast_a_monkey),
+                                       WINDOW_TEST(a_puzzle_outlasts_a_monkey)};
     return cmocka_run_group_tests(tests, server_start, server_stop);
 }

@@ -22,6 +22,7 @@
 #include "session/tour_scene.h"
 #include "simt/checker.h"
 #include "simt/kernel_fault.h"
+#include "user/count_limits.h"
 #include "user/recording_sim.h"
 #include "user/sketch.h"
 
@@ -178,6 +179,11 @@ static bool read_sketch(Specimen specimen, GError **error) {
     return true;
 }
 
+static bool read_assignment(Specimen specimen, GError **error) {
+    g_autoptr(Assignment) assignment = assignment_read(specimen.path, error);
+    return assignment && limits_check(assignment->sketch, error);
+}
+
 // Checking a tour opens the files that it names, which have targets of their own. So only a tour
 // that names none is checked.
 static bool read_tour(Specimen specimen, GError **error) {
@@ -289,6 +295,17 @@ const Target targets[] = {
       "//: buffer unsigned int v[0x10]\n//: step add over 16, 1 group 4 shared 64\n"
       "#include \"cuda_fp16.h\"\nstatic __global__ void __launch_bounds__(4) add(unsigned *v) {}\n"
       "template <int N> __global__ void other(int n = 1);\n"}},
+    {"assignment",
+     ".cu",
+     read_assignment,
+     {"//: param n = 8, 1 to 99\n//: buffer float in[n]\n//: buffer int out[n][2]\n//: random in "
+      "-1 to 2.5\n"
+      "//: step k over n\n//: answer out, in\n//: case a-1 2 n = 5, seed=3 // A comment.\n//: case "
+      "b 0.5 points\n"
+      "//: limit c 1 \"Help.\" max_sectors <= 4 && in_max_reads + barriers < n\n//: instructions "
+      "1e5\n"
+      "//: preset p \"Help.\" n=3\n//: rate 2 * n \"GB/s\"\n//: bench n=9\n"
+      "__global__ void k(int *out, const float *in) {}\n"}},
     {"recording",
      ".jsonl",
      read_recording,
