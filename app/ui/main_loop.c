@@ -11,6 +11,10 @@ static const double frame_seconds = 1.0 / 60;
 static const double fps_seconds = 1; // The time over which the frame rate is averaged.
 static const double idle_timeout_seconds = 10;
 
+// A frame can change the layout, which calls for another. That must not hold up a command or the
+// exit.
+enum { MAX_SYNCHRONISING_FRAMES = 6 };
+
 #define PANEL_SECONDS (1.0 / PANEL_REDRAWS_PER_SECOND)
 
 struct MainLoop {
@@ -244,11 +248,13 @@ static void synchronise_view(MainLoop *loop) {
     if (!loop->compositor)
         return;
     wait_for_frame(loop);
-    do {
+    for (int round = 0; round < MAX_SYNCHRONISING_FRAMES; round++) {
         loop->view.camera = loop->view.camera_goal;
         send_frame(loop, true);
         wait_for_frame(loop);
-    } while (loop->needs_frame && loop->frame->has_picture);
+        if (!loop->needs_frame || !loop->frame->has_picture)
+            break;
+    }
 }
 
 static bool run_capture_command(MainLoop *loop, const Command *command, GError **error) {

@@ -165,7 +165,8 @@ static void draw_pane(KsRun *run, const Picture *picture, const Pane *pane, doub
 }
 
 void puzzle_draw(KsRun *run, const Sketch *sketch, const TestResult *result) {
-    const Viewport viewport = run->frame->viewport;
+    Viewport viewport = run->frame->viewport;
+    viewport.camera = CAMERA_HOME; // The layout must not change with the zoom.
     Picture picture = {.first_wrong = result->first_wrong, .tolerance = sketch->sim.tolerance};
     choose_panes(&picture, sketch, result);
     size_t best = 1;
