@@ -4,6 +4,7 @@
 //: about Each cell is a vertex, with edges to its open neighbours and now and then to a cell far away. The colour is the fewest edges that lead there from the source. A step is a whole search, with a launch for each distance.
 //: param side = 96, 2 to 4096            "The grid's width and height."
 //: param shortcuts = 400, 1 to 100000    "One vertex in so many has an edge to a far one."
+//: param pace = 1, 0 to 8                "How many cells the source moves in a step."
 //: buffer int levels[side][side]         "Each vertex's distance from the source, or -1."
 //: buffer int edges[VERTICES][DEGREE]    "The vertices that each one leads to, or -1."
 //: scratch int queue[VERTICES]           "The frontier: the vertices that the last level reached."
@@ -56,16 +57,16 @@
 #define UNREACHED -1
 
 // The source moves along the middle row. Nothing is a wall there.
-__device__ int source_of(int side, int step) {
-    return side / 2 * side + (side / 2 + step) % side;
+__device__ int source_of(int side, int moved) {
+    return side / 2 * side + (side / 2 + moved) % side;
 }
 
-__global__ void begin(int *levels, int *queue, int *found, int side, int step) {
+__global__ void begin(int *levels, int *queue, int *found, int side, int step, int pace) {
     const int vertex = blockIdx.x * BLOCK + threadIdx.x;
     if (vertex < VERTICES)
-        levels[vertex] = vertex == source_of(side, step) ? 0 : UNREACHED;
+        levels[vertex] = vertex == source_of(side, step * pace) ? 0 : UNREACHED;
     if (vertex == 0) {
-        queue[0] = source_of(side, step);
+        queue[0] = source_of(side, step * pace);
         *found = 1;
     }
 }
@@ -170,10 +171,10 @@ __global__ void make_graph(int *edges, int side, int shortcuts) {
 // The levels are the distances if the source has 0, and each other vertex has one more than the
 // least of those that lead to it. That needs no search to check.
 
-__global__ void forget(int *nearest, int side, int step) {
+__global__ void forget(int *nearest, int side, int step, int pace) {
     const int vertex = blockIdx.x * BLOCK + threadIdx.x;
     if (vertex < VERTICES)
-        nearest[vertex] = vertex == source_of(side, step) ? 0 : INT_MAX;
+        nearest[vertex] = vertex == source_of(side, step * pace) ? 0 : INT_MAX;
 }
 
 __global__ void relax(int *nearest, const int *levels, const int *edges, int side) {

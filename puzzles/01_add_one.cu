@@ -4,12 +4,15 @@
 //: param n = 8, 1 to 100000
 //: buffer float in[n]
 //: buffer float out[n]
-//: random in 1 to 9
+//: param spacing = 1.0
+//: random in 1 to 9 by spacing
 //: step add_one over n group n
 //: answer out
 //: case small 1 n=8
 //: case one 1 n=1 seed=2
-//: case full-block 1 n=256 seed=3
+//: case full-block 1 n=256 seed=3 spacing=0.25
+//: limit parallel 1 "No thread does the work of many." max_thread_accesses <= 8
+//: instructions 500000
 
 // Set out[i] to in[i] + 1.
 //

@@ -5,13 +5,16 @@
 //: buffer float a[n]
 //: buffer float b[n]
 //: buffer float out[n]
-//: random a 1 to 9
-//: random b 10 to 90
+//: param spacing = 1.0
+//: random a 1 to 9 by spacing
+//: random b 10 to 90 by spacing
 //: step guard over 64 group 64
 //: answer out
 //: case small 1 n=11
 //: case one 1 n=1 seed=2
-//: case full-block 1 n=64 seed=3
+//: case full-block 1 n=64 seed=3 spacing=0.25
+//: limit parallel 1 "No thread does the work of many." max_thread_accesses <= 8
+//: instructions 500000
 
 // Set out[i] to a[i] + b[i], for each i below n.
 //

@@ -7,14 +7,16 @@
 //: param a = 2.0
 //: param blocks = 2, 1 to 100
 //: param threads = 8, 1 to 1024
-//: random x 1 to 9
-//: random y 1 to 9
+//: param spacing = 1.0
+//: random x 1 to 9 by spacing
+//: random y 1 to 9 by spacing
 //: step grid_stride over blocks * threads group threads
 //: answer y
 //: case small 1 n=45
 //: case few 1 n=3 seed=2 a=5
-//: case large 1 n=1001 blocks=3 threads=64 seed=3 a=-3
-//: limit shared-out 1 "All threads take a share of the work." global_store_requests <= 2 * n / threads * (threads + 31) / 32 + 2
+//: case large 1 n=1001 blocks=3 threads=64 seed=3 a=-3 spacing=0.25
+//: limit parallel 1 "No thread does the work of many." max_thread_accesses <= 8 + 6 * n / (blocks * threads)
+//: instructions 500000
 
 // Add a * x[i] to y[i], for each i below n.
 //

@@ -6,13 +6,16 @@
 //: buffer float a[rows]
 //: buffer float b[columns]
 //: buffer float out[rows][columns]
-//: random a 1 to 9
-//: random b 1 to 9
+//: param spacing = 1.0
+//: random a 1 to 9 by spacing
+//: random b 1 to 9 by spacing
 //: step broadcast over columns, rows group 8, 4
 //: answer out
 //: case small 1 rows=5 columns=11
 //: case tall 1 rows=13 columns=3 seed=2
-//: case large 2 rows=30 columns=45 seed=3
+//: case large 2 rows=30 columns=45 seed=3 spacing=0.25
+//: limit parallel 1 "No thread does the work of many." max_thread_accesses <= 8
+//: instructions 500000
 
 // Set the element of `out` in each row and column to a[row] * b[column].
 //

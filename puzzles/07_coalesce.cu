@@ -4,13 +4,15 @@
 //: param n = 150, 1 to 100000
 //: buffer float in[n]
 //: buffer float out[n]
-//: random in 1 to 9
+//: param spacing = 1.0
+//: random in 1 to 9 by spacing
 //: step coalesce over (n + EACH - 1) / EACH group 32
 //: answer out
 //: case small 1 n=150
-//: case large 1 n=2001 seed=2
-//: limit coalesced 2 "A warp's request takes at most 4 sectors." max_sectors <= 4
-//: limit shared-out 1 "All lanes take a share of the work." global_store_requests <= n / 16 + 1
+//: case large 1 n=2001 seed=2 spacing=0.25
+//: limit coalesced 2 "A warp uses all of each sector that it touches." excess_sectors == 0
+//: limit parallel 1 "No thread does the work of many." max_thread_accesses <= 6 * EACH
+//: instructions 500000
 
 #define EACH 4
 

@@ -4,12 +4,15 @@
 //: param n = 40, 1 to 100000
 //: buffer float in[n]
 //: buffer float out[n]
-//: random in 1 to 9
+//: param spacing = 1.0
+//: random in 1 to 9 by spacing
 //: step window over n group BLOCK
 //: answer out
 //: case small 1 n=13
-//: case full-block 2 n=64 seed=2
+//: case full-block 2 n=64 seed=2 spacing=0.25
 //: limit read-once 2 "Each input is read once." in_max_reads <= 1
+//: limit parallel 1 "No thread does the work of many." max_thread_accesses <= 20
+//: instructions 500000
 
 #define BLOCK 64
 

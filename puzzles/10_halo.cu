@@ -5,14 +5,17 @@
 //: buffer float in[n]
 //: buffer float out[n]
 //: buffer float mask[2 * RADIUS + 1]
-//: random in 1 to 9
-//: random mask 1 to 3
+//: param spacing = 1.0
+//: random in 1 to 9 by spacing
+//: random mask 1 to 3 by spacing
 //: step halo over n group BLOCK
 //: answer out
 //: case small 1 n=75
 //: case short 1 n=2 seed=2
-//: case large 1 n=1025 seed=3
-//: limit tiled 2 "A block reads its tile and its halo once." in_reads <= n + 2 * RADIUS * (n + BLOCK - 1) / BLOCK
+//: case large 1 n=1025 seed=3 spacing=0.25
+//: limit tiled 2 "A block reads its tile once, and little more." in_reads <= n + 4 * RADIUS * (n / BLOCK + 1)
+//: limit parallel 1 "No thread does the work of many." max_thread_accesses <= 40
+//: instructions 500000
 
 #define BLOCK 64
 #define RADIUS 2

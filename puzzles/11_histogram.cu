@@ -10,6 +10,8 @@
 //: case small 1 n=60
 //: case large 2 n=3001 seed=2
 //: limit private 2 "A block adds to each global count at most once." global_atomics <= BINS * (n + BLOCK - 1) / BLOCK
+//: limit parallel 1 "No thread does the work of many." max_thread_accesses <= 40
+//: instructions 500000
 
 #define BLOCK 128
 #define BINS 10

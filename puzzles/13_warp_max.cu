@@ -5,12 +5,14 @@
 //: buffer float in[rows][32]
 //: buffer float largest[rows]
 //: param low = 1, -1000 to 1000
-//: random in low to low + 98
+//: param spacing = 1.0
+//: random in low to low + 98 by spacing
 //: step warp_max over rows * 32 group 128
 //: answer largest
 //: case small 1 rows=3
-//: case negative 1 rows=13 low=-200 seed=2
+//: case negative 1 rows=13 low=-200 seed=2 spacing=0.25
 //: limit shuffles 2 "A warp loads its row by one request, and uses no shared memory or atomics." global_load_requests <= rows && shared_store_requests + atomics == 0
+//: instructions 500000
 
 // Each row of `in` has 32 numbers. Set largest[row] to the largest of them.
 //

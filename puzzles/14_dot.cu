@@ -5,13 +5,16 @@
 //: buffer float a[n]
 //: buffer float b[n]
 //: buffer float total
-//: random a 1 to 9
-//: random b -3 to 9
+//: param spacing = 1.0
+//: random a 1 to 9 by spacing
+//: random b -3 to 9 by spacing
 //: step dot over 4 * BLOCK group BLOCK
 //: answer total
 //: case small 1 n=60
-//: case large 2 n=3001 seed=2
-//: limit few-atomics 2 "Each block adds to the total once, and all threads share the loads." atomics <= 4 && global_load_requests <= n / 8 + 16
+//: case large 2 n=3001 seed=2 spacing=0.25
+//: limit few-atomics 2 "Each block adds to the total once." global_atomics <= 4
+//: limit parallel 1 "No thread does the work of many." max_thread_accesses <= 50 + 6 * n / (4 * BLOCK)
+//: instructions 500000
 
 #define BLOCK 64
 

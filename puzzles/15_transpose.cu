@@ -5,14 +5,17 @@
 //: param columns = 11, 1 to 1000
 //: buffer float in[rows][columns]
 //: buffer float out[columns][rows]
-//: random in 1 to 9
+//: param spacing = 1.0
+//: random in 1 to 9 by spacing
 //: step transpose over columns, rows group TILE, TILE
 //: answer out
 //: case small 1 rows=5 columns=9
 //: case whole-tiles 1 rows=32 columns=64 seed=2
-//: case large 1 rows=70 columns=41 seed=3
-//: limit coalesced 2 "A warp reads and writes along rows." max_sectors <= 5 && global_store_requests <= 32 * ((rows + 31) / 32) * ((columns + 31) / 32)
+//: case large 1 rows=70 columns=41 seed=3 spacing=0.25
+//: limit coalesced 2 "A warp reads and writes along rows." max_sectors <= 5
 //: limit no-conflicts 1 "The tile is in shared memory, and has no bank conflicts." bank_conflicts == 0 && shared_load_requests > 0
+//: limit parallel 1 "No thread does the work of many." max_thread_accesses <= 12
+//: instructions 500000
 
 #define TILE 32
 

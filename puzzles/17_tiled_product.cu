@@ -7,14 +7,17 @@
 //: buffer float a[m][k]
 //: buffer float b[k][n]
 //: buffer float c[m][n]
-//: random a 1 to 4
-//: random b 1 to 4
+//: param spacing = 1.0
+//: random a 1 to 4 by spacing
+//: random b 1 to 4 by spacing
 //: step tiled_product over n, m group TILE, TILE
 //: answer c
 //: case small 1 m=5 n=7 k=3
 //: case square 1 m=16 n=16 k=16 seed=2
-//: case large 2 m=37 n=50 k=45 seed=3
+//: case large 2 m=37 n=50 k=45 seed=3 spacing=0.25
 //: limit tiled 4 "A block reads each element that it needs once." a_max_reads <= (n + TILE - 1) / TILE && b_max_reads <= (m + TILE - 1) / TILE
+//: limit parallel 1 "No thread does the work of many." max_thread_accesses <= 100 + 5 * k
+//: instructions 3000000
 
 #define TILE 16
 

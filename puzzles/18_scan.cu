@@ -4,13 +4,15 @@
 //: param n = 24, 1 to 100000
 //: buffer float in[n]
 //: buffer float out[n]
-//: random in 1 to 9
+//: param spacing = 1.0
+//: random in 1 to 9 by spacing
 //: step scan over BLOCK group BLOCK
 //: answer out
 //: case small 1 n=13
 //: case odd 1 n=101 seed=2
-//: case full-block 1 n=256 seed=3
-//: limit parallel 3 "Each input is read once, and no thread adds up a long run alone." in_max_reads <= 1 && shared_load_requests <= 200 && global_load_requests <= 16 && atomics == 0
+//: case full-block 1 n=256 seed=3 spacing=0.25
+//: limit parallel 3 "No thread does the work of many." max_thread_accesses <= 100
+//: instructions 500000
 
 #define BLOCK 256
 
@@ -18,7 +20,7 @@
 //
 // There is one block of BLOCK threads, and n is at most that. If each element adds the one 1 place
 // before it, then the one 2 places before, then 4, and so on, it takes only 8 rounds. In each
-// round, a thread must have read before another writes.
+// round, a thread must have read before another writes. Shared memory is the place for that.
 __global__ void scan(float *out, const float *in, int n) {
     // BEGIN SOLUTION
     __shared__ float totals[BLOCK];

@@ -39,8 +39,9 @@ static json_t *grade_here(const Assignment *assignment, const char *path) {
     g_autoptr(Grade) grade = submission   ? grade_new(assignment, submission, &error)
                              : is_refused ? grade_of_failure(assignment, error->message)
                                           : NULL;
-    return grade ? marks_of(path ? path : assignment->name, grade)
-                 : json_pack("{so}", "error", json_text(error->message));
+    return grade && (path || grade_check_reference(assignment, grade, &error))
+               ? marks_of(path ? path : assignment->name, grade)
+               : json_pack("{so}", "error", json_text(error->message));
 }
 
 static void limit_process(void) {
@@ -126,29 +127,8 @@ static json_t *grade_paths(const Assignment *assignment, char *const *paths, siz
     return ok ? json_incref(all) : NULL;
 }
 
-static bool has_expected_file(const Assignment *assignment, const SketchTest *test) {
-    for (unsigned i = 0; i < assignment->cases->len; i++) {
-        const TestCase *test_case = &g_array_index(assignment->cases, TestCase, i);
-        for (unsigned j = 0; test_case->test == test && j < test_case->expected->len; j++)
-            if (test_case->expected->pdata[j])
-                return true;
-    }
-    return false;
-}
-
-// A reference with a race, or a limit that nobody can meet, would wrong the whole class. Where the
-// answers come from files, the teacher's kernels may be empty, and then no limit is tested.
 static bool check_reference(const Assignment *assignment, GError **error) {
     json_auto_t *all = grade_paths(assignment, (char *[]){NULL}, 1, false, error);
-    const json_t *tests = json_object_get(json_array_get(all, 0), "tests");
-    for (size_t i = 0; i < json_array_size(tests); i++) {
-        const char *output = json_string_value(json_object_get(json_array_get(tests, i), "output"));
-        const bool is_excused = g_str_has_prefix(output, LIMIT_NOT_TESTED) ||
-                                has_expected_file(assignment, &assignment->sketch->tests[i]);
-        if (!marks_are_full(json_array_get(tests, i)) && !is_excused)
-            return refusal(error, "the assignment's own kernels do not get full marks in '%s'. %s",
-                           assignment->sketch->tests[i].name, output);
-    }
     return all != NULL;
 }
 

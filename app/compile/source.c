@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/system.h"
+#include "compile/host_code.h"
 #include "compile/macros.h"
 
 enum { MAX_KERNELS = 256, MAX_HEAD_LENGTH = 1024, MAX_SOURCE_LENGTH = 2 << 20 };
@@ -169,6 +170,8 @@ Source *source_load(const char *path, SourceReader *read, void *context, GError 
 Source *source_load_sketch(const char *path, SourceReader *read, void *context, GStrv defines,
                            GError **error) {
     g_autoptr(Source) source = source_expand(path, read, context, error);
+    if (source && source->is_cuda_c)
+        blank_host_code(source->text);
     g_autoptr(GHashTable) macros = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_autoptr(GArray) tokens =
         source ? macros_preprocess(macros, source->text, defines, error) : NULL;

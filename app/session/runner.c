@@ -485,6 +485,8 @@ static void add_report(Runner *runner, Frame *frame, bool is_stepping) {
     report->at_rest = report->paused && !is_stepping && !debugger->tracer.report.is_playing;
     report->problem = run_monitor_problem(
         runner->monitor, switcher_shows_first_sim(runner->switcher), &report->is_problem_a_fault);
+    if (report->problem && report->grade.count > 0) // That is about an earlier save.
+        g_clear_pointer(&report->caption, g_free);
     tour_player_report(runner->tour, report);
     debugger_report(debugger, frame);
     g_autofree char *notice = g_steal_pointer(&debugger->inspector.news);

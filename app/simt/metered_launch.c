@@ -1,5 +1,7 @@
 #include "simt/metered_launch.h"
 
+#include <string.h>
+
 #include "simt/call_stack.h"
 #include "simt/kernel_fault.h"
 
@@ -7,7 +9,13 @@ typedef struct {
     Observer observer;
     const Meter *meter;
     KernelFault excess; // Where a limit was passed. The group stops after that round.
+    uint32_t
+        accesses[MAX_GROUP_THREADS]; // To global and shared memory, by each thread of the group.
 } Metering;
+
+static void begin_group(Observer *observer, Group *group) {
+    memset(((Metering *)observer)->accesses, 0, group->grid->thread_count * sizeof(uint32_t));
+}
 
 static bool meter_instruction(Observer *observer, const Warp *warp, const Path *path, Lanes lanes) {
     Metering *metering = (Metering *)observer;
@@ -64,6 +72,12 @@ static bool meter_access(Observer *observer, const Access *access) {
     counts_add_access(&line->counts, access);
     const uint64_t sectors = counts_of_space(&line->counts, SPACE_GLOBAL, COST) - before;
     line->max_sectors = MAX(line->max_sectors, sectors);
+    const bool is_counted =
+        access->region.space == SPACE_GLOBAL || access->region.space == SPACE_SHARED;
+    EACH_LANE (lane, is_counted ? access->lanes : 0) {
+        const uint32_t count = ++((Metering *)observer)->accesses[thread_of(access->warp, lane)];
+        line->max_thread_accesses = MAX(line->max_thread_accesses, count);
+    }
     const ElementWriter writer = {
         meter->number, (uint32_t)group_index(group->grid->group_count, group->index), 0, place};
     for (size_t i = 0; access->region.space == SPACE_GLOBAL && i < meter->buffer_count; i++)
@@ -78,7 +92,7 @@ static void metering_free(Observer *observer) {
 }
 
 static Observer *metering_new(void *meter, G_GNUC_UNUSED const Grid *grid) {
-    const Metering metering = {{WATCH_ISSUED, .instruction = meter_instruction,
+    const Metering metering = {{WATCH_ISSUED, begin_group, .instruction = meter_instruction,
                                 .access = meter_access, .free = metering_free,
                                 .begin_round = check_limits},
                                meter};

@@ -24,6 +24,8 @@ typedef struct {
 typedef struct {
     Counts counts;
     uint64_t max_sectors; // Of any one request.
+    uint64_t
+        max_thread_accesses; // The most that a thread had made, in all lines, when it was here.
 } LineMeter;
 
 typedef struct {

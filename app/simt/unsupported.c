@@ -24,15 +24,6 @@ static char *word_at(const Token *token) {
 
 bool check_supported(const Source *source, GError **error) {
     g_autoptr(GArray) tokens = tokens_scan(source->text);
-    for (const Token *token = (Token *)tokens->data; token->length > 0; token++) {
-        if (!token_is(token, "int") || !token_is(token + 1, "main") || !token_is(token + 2, "("))
-            continue;
-        g_autofree char *place = token_place(source->text, token);
-        return refusal(error,
-                       "\n%s: error: a sketch has no host code; remove main() and its headers, or "
-                       "run the file as a program, without '//:' lines",
-                       place);
-    }
     for (size_t i = 0; i < G_N_ELEMENTS(features); i++) {
         if (features[i].is_for_cuda != source->is_cuda_c)
             continue;

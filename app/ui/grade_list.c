@@ -28,9 +28,14 @@ static void draw_test(const Painter *painter, KsRect row, const ListedTest *test
                  test->name.text);
 }
 
-KsRect grade_list_draw(const Painter *painter, KsRect box, double y, const GradeReport *grade) {
+KsRect grade_list_draw(const Painter *painter, KsRect box, double y, const Report *report) {
+    const GradeReport *grade = &report->grade;
     const Theme *theme = painter->theme;
     const double em = painter->em;
+    if (report->problem) {
+        painter_text(painter, box.x, y, (TextStyle){theme->warning, 1.6, true}, "Not graded");
+        return (KsRect){0};
+    }
     double score = 0;
     double max_score = 0;
     for (unsigned i = 0; i < grade->count; i++) {

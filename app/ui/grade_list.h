@@ -6,6 +6,6 @@
 #include "ui/painter.h"
 
 // Draws from `y` down to the foot of `box`, and returns where the rows are.
-KsRect grade_list_draw(const Painter *painter, KsRect box, double y, const GradeReport *grade);
+KsRect grade_list_draw(const Painter *painter, KsRect box, double y, const Report *report);
 
 #endif

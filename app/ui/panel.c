@@ -358,7 +358,7 @@ void panel_draw(const Painter *painter, KsRect box, View *view, PanelRows *rows)
         y = draw_rule(painter, box, video_panel_draw(painter, box, y, report, &rows->timeline));
 
     if (report->grade.count > 0 && !report->inspection.is_open) {
-        *rows = (PanelRows){.tests = grade_list_draw(painter, box, y, &report->grade)};
+        *rows = (PanelRows){.tests = grade_list_draw(painter, box, y, report)};
         return;
     }
     const PlotRoom room = share_room(view, box.y + box.height - y, rows);

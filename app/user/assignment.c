@@ -114,6 +114,14 @@ static bool read_case(const Assignment *assignment, TestCase *test_case, GError 
 
 static bool check_form(const Assignment *assignment, GError **error) {
     const Sketch *sketch = assignment->sketch;
+    const SourceSet *files = assignment->source_set;
+    if (g_regex_match_simple("^\\s*//[ \\t]+:\\s*(case|limit|random|answer)\\b",
+                             g_hash_table_lookup(files->files, files->sketch),
+                             G_REGEX_RAW | G_REGEX_MULTILINE | G_REGEX_CASELESS, 0))
+        return refusal(error,
+                       "%s: a line begins with '// :', and would be left out; write '//:', or "
+                       "remove the colon",
+                       sketch->shown);
     bool has_answer = false;
     for (size_t i = 0; i < sketch->sim.buffers_count; i++)
         has_answer |= sketch->buffers[i].is_answer;

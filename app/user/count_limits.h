@@ -7,8 +7,12 @@
 // Refuses a limit whose condition cannot be read.
 bool limits_check(const Sketch *sketch, GError **error);
 
-// Returns NULL if the run keeps to the limit. Otherwise it returns what the counts were, and the
-// line or the element that did most, for the caller to free.
-char *limit_find_excess(const Sketch *sketch, const SketchTest *limit, const CaseRun *run);
+typedef struct {
+    char *text; // The counts, and what did most. NULL if the limit is met. The caller frees it.
+    uint32_t launch; // That of the statement which did most, from 1. Or 0.
+    uint16_t place;
+} Excess;
+
+Excess limit_find_excess(const Sketch *sketch, const SketchTest *limit, const CaseRun *run);
 
 #endif

@@ -99,15 +99,21 @@ static void judge_limit(const Sketch *sketch, const Grade *grade, TestResult *re
              !why && other < grade->results + grade->count; other++) {
             if (test_is_limit(other->test))
                 continue;
-            g_autofree char *excess =
-                pass == 0 ? NULL : limit_find_excess(sketch, limit, other->run);
+            const Excess found =
+                pass == 0 ? (Excess){0} : limit_find_excess(sketch, limit, other->run);
+            g_autofree char *excess = found.text;
             if (!other->has_passed)
-                why = g_strconcat(LIMIT_NOT_TESTED, rule, NULL);
+                why = g_strconcat("Not tested until every case passes: ", rule, NULL);
             else if (excess)
                 why = g_strdup_printf("Not met: %s\nIn the case '%s', %s", rule, other->test->name,
                                       excess);
             if (why || !result->run)
-                *result = (TestResult){limit, .run = other->run, other->buffer, other->first_wrong};
+                *result = (TestResult){limit,
+                                       .run = other->run,
+                                       other->buffer,
+                                       other->first_wrong,
+                                       excess ? found.launch : 0,
+                                       found.place};
         }
     }
     g_autofree char *text = why ? g_strdup(why) : g_strconcat("Met: ", rule, NULL);
@@ -156,6 +162,43 @@ Grade *grade_new(const Assignment *assignment, Submission *submission, GError **
         if (test_is_limit(&sketch->tests[i]))
             judge_limit(sketch, grade, &grade->results[i]);
     return g_steal_pointer(&grade);
+}
+
+static bool has_written_answer(const Sketch *sketch, const CaseRun *run) {
+    for (size_t i = 0; i < sketch->sim.buffers_count; i++)
+        for (size_t j = 0; sketch->buffers[i].is_answer && j < shape_count(run->shapes[i]); j++)
+            if (run->logs[i].writers[j].launch > 0)
+                return true;
+    return false;
+}
+
+static bool needs_work(const Sketch *sketch, const CaseRun *run) {
+    for (size_t i = 0; i < sketch->sim.buffers_count; i++)
+        if (sketch->buffers[i].is_answer &&
+            !g_bytes_equal(run->inputs->contents->pdata[i], run->wanted->contents->pdata[i]))
+            return true;
+    return false;
+}
+
+// Where the answers come from files, the teacher's kernels may be empty. No limit is then tested.
+bool grade_check_reference(const Assignment *assignment, const Grade *grade, GError **error) {
+    const Sketch *sketch = assignment->sketch;
+    bool is_empty = true;
+    bool is_trivial = true;
+    for (unsigned i = 0; i < grade->runs->len; i++) {
+        const CaseRun *run = grade->runs->pdata[i];
+        is_empty &= !run->fault && !has_written_answer(sketch, run);
+        is_trivial &= !needs_work(sketch, run);
+    }
+    const TestResult *failure = is_empty ? NULL : grade_first_failure(grade);
+    if (failure)
+        return refusal(error, "the assignment's own kernels do not get full marks in '%s'. %s",
+                       failure->test->name, failure->output);
+    return !is_trivial ||
+           refusal(error,
+                   "%s: the step changes no answer in any case, so an empty kernel would pass; "
+                   "give the inputs values, with 'random', 'start' or 'load'",
+                   sketch->shown);
 }
 
 Grade *grade_of_failure(const Assignment *assignment, const char *reason) {

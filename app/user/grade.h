@@ -4,8 +4,6 @@
 
 #include "user/case_run.h"
 
-#define LIMIT_NOT_TESTED "Not tested until every case passes: " // How such an output begins.
-
 typedef struct {
     const SketchTest *test;
     bool has_passed;
@@ -13,6 +11,9 @@ typedef struct {
     const CaseRun *run; // The case that the output is about. NULL if the submission did not build.
     size_t buffer;      // That case's first wrong answer, or else its first answer.
     size_t first_wrong; // An element of that buffer, or SIZE_MAX.
+    uint32_t
+        launch; // For a limit that is not met: the launch and the statement that do most. Or 0.
+    uint16_t place;
 } TestResult;
 
 // It points into the assignment.
@@ -28,6 +29,10 @@ bool grade_check_assignment(const Assignment *assignment, GError **error);
 
 // Takes ownership of the submission. It fails only if the assignment does.
 Grade *grade_new(const Assignment *assignment, Submission *submission, GError **error);
+
+// Takes the grade of the assignment's own kernels. It refuses what would wrong the whole class,
+// such as a reference with a race, or a limit that nobody can meet.
+bool grade_check_reference(const Assignment *assignment, const Grade *grade, GError **error);
 
 // Returns a grade of zero, with that reason for every test.
 Grade *grade_of_failure(const Assignment *assignment, const char *reason);

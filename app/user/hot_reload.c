@@ -136,7 +136,9 @@ static char *describe_edit(const Engine *engine, const SourceSet *before,
 static Reload reject_edit(Reloader *reloader, GError *why, GError **error) {
     g_free(reloader->problem);
     reloader->problem =
-        g_strconcat(!reloader->is_waiting            ? "The last good kernels are still running.\n"
+        g_strconcat(reloader->user_code->puzzles->len > 0
+                        ? "This save cannot be graded. The picture is that of an earlier one.\n"
+                    : !reloader->is_waiting          ? "The last good kernels are still running.\n"
                     : reloader->user_code->recording ? "This program waits for an edit.\n"
                                                      : "This sketch waits for an edit.\n",
                     why->message, NULL);

@@ -69,6 +69,11 @@ static void point_at_cause(GradeReport *report, const Sketch *sketch, const Test
                    "launch=%u group=%u,%u,%u thread=%u line=%u", faulty.launch, group[0], group[1],
                    group[2], faulty.thread,
                    MAX(g_array_index(grid->program->places, SourceLine, faulty.place).line, 1));
+    } else if (result->launch > 0) {
+        const Program *program = case_run_launch(result->run, result->launch)->grid.program;
+        g_snprintf(report->trace_settings, sizeof report->trace_settings, "launch=%u line=%u",
+                   result->launch,
+                   MAX(g_array_index(program->places, SourceLine, result->place).line, 1));
     } else if (result->first_wrong != SIZE_MAX &&
                result->run->logs[result->buffer].writers[result->first_wrong].launch > 0) {
         g_snprintf(report->element, sizeof report->element, "%s[%zu]",
@@ -87,10 +92,12 @@ static void report_grade(KsRun *run) {
                                                       result->test->points, result->has_passed};
     report->shown = (unsigned)(shown - grade->results);
     point_at_cause(report, puzzle->assignment->sketch, shown);
-    run->report->caption =
-        g_strdup(grade_first_failure(grade) || strstr(shown->output, "\nIt printed")
-                     ? shown->output
-                     : "Full marks. Every case is right, and within the limits.");
+    const TestResult *failure = grade_first_failure(grade);
+    if (failure && shown->has_passed)
+        run->report->caption = g_strdup_printf("This test passes, but '%s' does not. %s",
+                                               failure->test->name, shown->output);
+    else
+        run->report->caption = g_strconcat(failure ? "" : "Full marks. ", shown->output, NULL);
 }
 
 // Points the sketch's launches at the student's kernels. Every buffer is filled by an upload, so

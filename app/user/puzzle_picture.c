@@ -6,7 +6,7 @@ enum { MAX_INPUTS = 2, MAX_PANES = MAX_INPUTS + 2 };
 enum { MAX_COLUMNS = 64, MAX_ROWS = 64, MAX_NUMBERS = 1500 };
 static const double min_number_ems = 1.15; // The side of a cell that gets its number.
 
-// One array, or the part of a large one round its first wrong element. A cell is one unit square.
+// One array, or the part of a large one round its first wrong element.
 typedef struct {
     char title[80];
     Values values;
@@ -14,6 +14,7 @@ typedef struct {
     size_t width;                 // Of the whole array, as it is folded.
     size_t left, top, columns, rows;
     KsPoint corner;
+    double cell; // The side of a cell. Those of a short list are larger than 1.
 } Pane;
 
 typedef struct {
@@ -65,6 +66,12 @@ static void choose_panes(Picture *picture, const Sketch *sketch, const TestResul
     add_pane(picture, "Yours: ", answer, case_run_values(run, run->results, result->buffer));
     picture->panes[picture->count - 1].writers = run->logs[result->buffer].writers;
     add_pane(picture, "Wanted: ", answer, case_run_values(run, run->wanted, result->buffer));
+    size_t widest = 1;
+    for (size_t i = 0; i < picture->count; i++)
+        widest = MAX(widest, picture->panes[i].columns);
+    for (Pane *pane = picture->panes; pane < picture->panes + picture->count; pane++)
+        pane->cell =
+            pane->rows == 1 && 2 * pane->columns <= widest ? fmax((double)widest / 16, 1) : 1;
 }
 
 // Puts the panes in rows of `across`, with the two results beginning a row unless all share one.
@@ -79,9 +86,10 @@ static World place_panes(Picture *picture, size_t across, double gap) {
             in_row = 0;
         }
         pane->corner = at;
-        at.x += fmax((double)pane->columns, 0.26 * gap * (double)strlen(pane->title)) + 0.6 * gap;
+        at.x += fmax(pane->cell * (double)pane->columns, 0.26 * gap * (double)strlen(pane->title)) +
+                0.6 * gap;
         world.width = fmax(world.width, at.x);
-        world.height = fmax(world.height, at.y + (double)pane->rows + 0.6 * gap);
+        world.height = fmax(world.height, at.y + pane->cell * (double)pane->rows + 0.6 * gap);
     }
     return world;
 }
@@ -118,16 +126,16 @@ static void write_label(KsRun *run, KsPoint at, double max_width, const char *te
     g_array_append_val(run->frame->labels, label);
 }
 
-static void write_number(KsRun *run, Values values, size_t index, KsPoint corner) {
+static void write_number(KsRun *run, Values values, size_t index, KsRect cell) {
     const KsRect view = ks_view(run);
     const Viewport viewport = run->frame->viewport;
-    if (viewport.width / view.width < min_number_ems * viewport.em ||
-        run->frame->labels->len > MAX_NUMBERS || corner.x < view.x ||
-        corner.x + 1 > view.x + view.width || corner.y < view.y ||
-        corner.y + 1 > view.y + view.height)
+    if (cell.width * viewport.width / view.width < min_number_ems * viewport.em ||
+        run->frame->labels->len > MAX_NUMBERS || cell.x < view.x ||
+        cell.x + cell.width > view.x + view.width || cell.y < view.y ||
+        cell.y + cell.height > view.y + view.height)
         return;
     const ShortString exact = values_text(values, index);
-    write_label(run, (KsPoint){corner.x + 0.5, corner.y + 0.5}, 1,
+    write_label(run, (KsPoint){cell.x + cell.width / 2, cell.y + cell.height / 2}, cell.width,
                 strlen(exact.text) <= 5 ? exact.text : format_brief(values_at(values, index)).text);
 }
 
@@ -147,8 +155,10 @@ static void draw_pane(KsRun *run, const Picture *picture, const Pane *pane, doub
         const size_t index = (pane->top + row) * pane->width + pane->left + column;
         if (index >= count)
             break;
-        const KsPoint corner = {pane->corner.x + (double)column, pane->corner.y + (double)row};
-        const KsRect box = {corner.x + 0.04, corner.y + 0.04, 0.92, 0.92};
+        const KsRect whole = {pane->corner.x + pane->cell * (double)column,
+                              pane->corner.y + pane->cell * (double)row, pane->cell, pane->cell};
+        const KsRect box = {whole.x + 0.04, whole.y + 0.04, whole.width - 0.08,
+                            whole.height - 0.08};
         const double share =
             fmin(fmax((values_at(pane->values, index) - low) / (high - low), 0), 1);
         const bool is_marked = pane->writers && is_wrong(picture, index, min_size);
@@ -159,8 +169,8 @@ static void draw_pane(KsRun *run, const Picture *picture, const Pane *pane, doub
                     is_marked ? KS_RGBA(235, 60, 60, 190)
                               : KS_RGBA(70, 140, 255, (unsigned)(45 + 140 * share)));
         if (index == picture->first_wrong && pane >= &picture->panes[picture->count - 2])
-            ks_outline(run, (KsRect){corner.x, corner.y, 1, 1}, 4, KS_RGBA(255, 180, 40, 255));
-        write_number(run, pane->values, index, corner);
+            ks_outline(run, whole, 4, KS_RGBA(255, 180, 40, 255));
+        write_number(run, pane->values, index, whole);
     }
 }
 

@@ -192,7 +192,7 @@ void declare_buffer(Declaration *declaration, KsRole role) {
                        .scientific = true, .whole = !type_is_float(buffer->declared.type)};
 }
 
-// NAME LOW to HIGH
+// NAME LOW to HIGH [by SPACING]
 void declare_random(Declaration *declaration) {
     Sketch *sketch = declaration->sketch;
     LineParser *parser = &declaration->parser;
@@ -207,6 +207,7 @@ void declare_random(Declaration *declaration) {
     range[0] = declaration_expression(declaration);
     parser_expect(parser, "to");
     range[1] = declaration_expression(declaration);
+    range[2] = parser_accept(parser, "by") ? declaration_expression(declaration) : NULL;
     sketch->used[0] |= declaration->scope.used;
 }
 

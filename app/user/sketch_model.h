@@ -25,8 +25,9 @@ typedef struct {
     Expression sizes[KS_MAX_RANK];
     const char *written; // The sizes as they were typed.
     unsigned line;
-    Expression random[2]; // The range of the numbers that it starts with, or NULL for zeros.
-    bool is_answer;       // An assignment compares it.
+    Expression
+        random[3];  // The range of the numbers that it starts with, and their spacing. Or NULL.
+    bool is_answer; // An assignment compares it.
 } SketchBuffer;
 
 // What a launch passes for one of the kernel's arguments.

@@ -26,11 +26,13 @@ static void layout(KsRun *run) {
     }
 }
 
-// A range of whole numbers gives whole numbers, with both ends among them.
+// A range of whole numbers has a spacing of 1 by default. With a spacing, both ends are drawn too.
 static void fill_randomly(KsRun *run, const SketchBuffer *buffer) {
     const ExpressionValue low = scope_value(sketch_scope(run), buffer->random[0]);
     const ExpressionValue high = scope_value(sketch_scope(run), buffer->random[1]);
-    const bool is_whole = low.is_whole && high.is_whole;
+    const double spacing = buffer->random[2]
+                               ? fabs(scope_evaluate(sketch_scope(run), buffer->random[2]))
+                               : low.is_whole && high.is_whole;
     const uint64_t seed = run->scene->seed;
     const guint32 key[] = {(guint32)seed, (guint32)(seed >> 32), g_str_hash(buffer->declared.name)};
     g_autoptr(GRand) generator = g_rand_new_with_seed_array(key, G_N_ELEMENTS(key));
@@ -38,8 +40,11 @@ static void fill_randomly(KsRun *run, const SketchBuffer *buffer) {
     const size_t count = shape_count(sketch_shape(run, buffer));
     char *numbers = ks_write(run, &buffer->declared);
     for (size_t i = 0; numbers && i < count; i++) {
-        const double above = g_rand_double(generator) * (high.value - low.value + is_whole);
-        number_store(type, low.value + (is_whole ? floor(above) : above),
+        const double above = g_rand_double(generator) * (high.value - low.value + spacing);
+        number_store(type,
+                     low.value + (spacing > 0 ? fmin(spacing * floor(above / spacing),
+                                                     high.value - low.value)
+                                              : above),
                      numbers + i * type_size(type));
     }
 }

@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "compile/program_build.h"
 #include "io/file.h"
 
 enum { MAX_VARIABLE_BYTES = 16 << 20 };
@@ -27,21 +26,45 @@ static bool may_read(const char *path, const void *context) {
            !assignment_has_file(confinement->assignment, real);
 }
 
-// Returns the folder's file that has the assignment's name, or else its only .cu file.
+// A copy of a public assignment may lie beside the student's file.
+static bool is_assignment(const char *path) {
+    g_autoptr(GBytes) bytes = g_file_test(path, G_FILE_TEST_IS_REGULAR)
+                                  ? file_read_unprotected(path, MAX_SET_FILE_SIZE, NULL)
+                                  : NULL;
+    size_t size = 0;
+    const char *data = bytes ? g_bytes_get_data(bytes, &size) : NULL;
+    g_autofree char *text = g_strndup(size > 0 ? data : "", size);
+    return g_regex_match_simple("^[ \\t]*//:[ \\t]*case\\b", text,
+                                G_REGEX_RAW | G_REGEX_MULTILINE | G_REGEX_CASELESS, 0);
+}
+
+// Returns the folder's file that has the assignment's name, or else its only .cu file. An unpacked
+// archive may have that in one more folder.
+// NOLINTNEXTLINE(misc-no-recursion): it follows no links, so it ends with the tree.
 static char *find_in_folder(const char *folder, const Assignment *assignment, GError **error) {
-    g_autoptr(GDir) entries = g_dir_open(folder, 0, error);
-    g_autofree char *found = NULL;
-    unsigned count = 0;
+    g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
+    g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) folders = g_ptr_array_new_with_free_func(g_free);
     for (const char *name; entries && (name = g_dir_read_name(entries));) {
-        if (names_match(name, assignment->source_set->sketch))
-            return g_build_filename(folder, name, NULL);
-        if (*name != '.' && has_extension(name, ".cu") && count++ == 0)
-            found = g_build_filename(folder, name, NULL);
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        if (*name == '.' || g_str_equal(name, "__MACOSX") ||
+            g_file_test(path, G_FILE_TEST_IS_SYMLINK))
+            continue;
+        if (g_file_test(path, G_FILE_TEST_IS_DIR))
+            g_ptr_array_add(folders, g_steal_pointer(&path));
+        else if (has_extension(name, ".cu") && !is_assignment(path))
+            g_ptr_array_add(files, g_steal_pointer(&path));
     }
-    if (entries && count != 1)
-        (void)refusal(error, "the folder has %u .cu files; it needs one, or one named %s", count,
-                      assignment->source_set->sketch);
-    return count == 1 ? g_steal_pointer(&found) : NULL;
+    for (unsigned i = 0; i < files->len; i++) {
+        g_autofree char *name = g_path_get_basename(files->pdata[i]);
+        if (files->len == 1 || names_match(name, assignment->source_set->sketch))
+            return g_strdup(files->pdata[i]);
+    }
+    if (files->len == 0 && folders->len == 1)
+        return find_in_folder(folders->pdata[0], assignment, error);
+    (void)refusal(error, "the folder has %u .cu files; it needs one, or one named %s", files->len,
+                  assignment->source_set->sketch);
+    return NULL;
 }
 
 SourceSet *submission_read(const char *path, const Assignment *assignment, GError **error) {
@@ -57,11 +80,25 @@ SourceSet *submission_read(const char *path, const Assignment *assignment, GErro
         (void)refusal(error, "a submission is CUDA C, in a .cu file");
     else if (!g_file_test(file, G_FILE_TEST_IS_REGULAR) || !may_read(file, &confinement))
         (void)refusal(error, "a submission is a plain file, and no link to one");
-    else if (is_program_file(file))
-        (void)refusal(error, "it has a main(); hand in only the kernels, and what they call");
     else
         return source_set_read_some(folder, name, may_read, &confinement, error);
     return NULL;
+}
+
+// A number may be declared as signed or not, as a call in C would convert it.
+static bool accepts_arguments(const Signature *own, const Signature *wanted, GError **error) {
+    g_autoptr(GArray) parameters = g_array_new(FALSE, FALSE, sizeof(KernelParameter));
+    g_array_append_vals(parameters, wanted->parameters->data, wanted->parameters->len);
+    for (unsigned i = 0; i < MIN(parameters->len, own->parameters->len); i++) {
+        KernelParameter *given = &g_array_index(parameters, KernelParameter, i);
+        const KsType type = g_array_index(own->parameters, KernelParameter, i).type;
+        if (!given->is_pointer && (given->type == KS_I32 || given->type == KS_U32) &&
+            (type == KS_I32 || type == KS_U32))
+            given->type = type;
+    }
+    Signature lenient = *wanted;
+    lenient.parameters = parameters;
+    return signature_is_compatible(own, &lenient, error);
 }
 
 static bool check_kernels(const Source *source, const Sketch *sketch, GError **error) {
@@ -73,7 +110,7 @@ static bool check_kernels(const Source *source, const Sketch *sketch, GError **e
         if (!found)
             return refusal(error, "there is no kernel '%s', which the assignment launches",
                            action->kernel.name);
-        if (!signature_is_compatible(found, action->signature, error))
+        if (!accepts_arguments(found, action->signature, error))
             return false;
     }
     return true;

@@ -2,7 +2,13 @@
 #include "desktop.h"
 #include "sketches.h"
 
-enum { NAVY = 0x142051, GOLD = 0xFFC761, CYAN = 0x00F0FF, BACKGROUND = 0x090C17 };
+enum {
+    NAVY = 0x142051,
+    GOLD = 0xFFC761,
+    CYAN = 0x00F0FF,
+    BACKGROUND = 0x090C17,
+    WARNING = 0xFF9D8A
+};
 
 // `age` goes up with every step, so it equals the step for as long as the state is kept.
 static const char sketch[] =
@@ -33,15 +39,12 @@ static bool shows_spot(const Picture *picture, const void *wanted) {
 }
 
 static void await_colour(Desktop *desktop, uint32_t colour) {
-    await(desktop, shows_spot, &(Spot){180, 200, colour}, "the colour");
+    await(desktop, shows_spot, &(Spot){180, 150, colour}, "the colour");
 }
 
-// A problem's card lies over the top left corner.
-static void await_card(Desktop *desktop) {
-    g_autofree Picture *plain = picture_new(WINDOW_WIDTH, VIEW_SIDE);
-    for (int i = 0; i < WINDOW_WIDTH * VIEW_SIDE; i++)
-        plain->pixels[i] = BACKGROUND;
-    await_change(desktop, plain, (Box){20, 10, 20, 10});
+// A problem's band lies below the picture, with a stripe at its left.
+static void await_problem(Desktop *desktop) {
+    await(desktop, shows_spot, &(Spot){0, VIEW_SIDE - 5, WARNING}, "the problem");
 }
 
 static void assert_state_was_kept(const Process *run) {
@@ -57,10 +60,10 @@ static void assert_is_turned_down(Desktop *desktop, const char *id, const char *
     await_colour(desktop, GOLD);
     file_replace("own.cl", "cells[i] = 1;", bad);
     await_messages(desktop, message, 1);
-    await_card(desktop);
+    await_problem(desktop);
     await_colour(desktop, GOLD);
     file_replace("own.cl", bad, "cells[i] = 0;");
-    await(desktop, shows_spot, &(Spot){30, 15, BACKGROUND}, "no card");
+    await(desktop, shows_spot, &(Spot){0, VIEW_SIDE - 5, BACKGROUND}, "no problem");
     await_colour(desktop, NAVY);
     file_replace("own.cl", "//: step", "//: param more = 7\n//: buffer int added[3]\n//: step");
     await_messages(desktop, "Reloaded own.cl", 2);
@@ -126,7 +129,7 @@ static void assert_comes_back(Desktop *desktop, const char *id, const char *stat
     await_messages(desktop, message, 1);
     window_find(desktop);
     await_colour(desktop, GOLD);
-    await_card(desktop);
+    await_problem(desktop);
     await(desktop, shows_spot, &(Spot){WINDOW_WIDTH - 2, 2, 0xFFFFFF}, "the light theme still");
     const Process *run = window_quit(desktop);
     assert_state_was_kept(run);

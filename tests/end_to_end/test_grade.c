@@ -24,8 +24,7 @@ static const struct {
      "It was written by thread (0, 0) of group (0, 0)"},
     {"06_broadcast", " && column < columns", "", "reads b[11], and it has 11 elements"},
     {"07_coalesce", "(blockIdx.x * EACH + k) * 32 + threadIdx.x",
-     "(blockIdx.x * 32 + threadIdx.x) * EACH + k",
-     "max_sectors is 16, and the limit is max_sectors <= 4"},
+     "(blockIdx.x * 32 + threadIdx.x) * EACH + k", "excess_sectors is"},
     {"08_reverse", "    __syncthreads();\n", "",
      "The answer came out right, but on a GPU it may not"},
     {"09_shared", "tile[i - 1]", "in[i - 1]", "in[0] is read 2 times"},
@@ -73,7 +72,7 @@ static void one_submission_gives_gradescopes_fields(void **state) {
     file_write("wrong.cu",
                "\n" ADD_ONE("out[i] = in[i] + (i < 5); if (i == 0) printf(\"\\033[2Jhello\");"));
     g_autoptr(Process) right = kernelscope("", "grade Add-One right.cu --json");
-    assert_true(number_at(right, "score") == 3);
+    assert_true(number_at(right, "score") == 4);
     g_autoptr(Process) wrong = kernelscope_try("", "grade add_one wrong.cu --json");
     assert_status(wrong, FOUND);
     assert_true(number_at(wrong, "score") == 1);
@@ -102,7 +101,7 @@ static void a_bad_submission_gets_its_reason_and_the_rest_are_graded(void **stat
     NEEDS_CLANG;
     static const char *const class[][3] = {
         {"syntax", ADD_ONE("out[i] = in[i] + 1"), "expected ';'"},
-        {"hangs", ADD_ONE("for (;;);"), "still running at the limit of 10,000,000 instructions"},
+        {"hangs", ADD_ONE("for (;;);"), "still running at the limit of 500,000 instructions"},
         {"prints", ADD_ONE("for (;;) printf(\"%d\\n\", i);"), "prints more than the limit"},
         {"large", "__device__ char all[900000000];" ADD_ONE("out[i] = all[i]++;"),
          "the limit is 16 MiB"},
@@ -110,7 +109,6 @@ static void a_bad_submission_gets_its_reason_and_the_rest_are_graded(void **stat
          "overflows its stack"},
         {"renamed", "__global__ void other(float *out) {}", "there is no kernel 'add_one'"},
         {"arguments", "__global__ void add_one(int *out, const float *in) {}", "out"},
-        {"program", RIGHT "int main() {}", "it has a main()"},
         {"lenient", "//: tolerance 1\n//: case free 100 n=1\n" ADD_ONE("out[i] = in[i] + 1.5f;"),
          "should be 4"},
         {"parent", "#include \"../answer.h\"", "file not found"},
@@ -141,9 +139,34 @@ static void a_bad_submission_gets_its_reason_and_the_rest_are_graded(void **stat
         const char *reason = i < G_N_ELEMENTS(class) ? class[i][2] : "file not found";
         const json_t *marks = json_array_get(all, i);
         assert_contains(json_string_value(json_object_get(marks, "output")), reason);
-        assert_true(json_number_value(json_object_get(marks, "score")) == (*reason ? 0 : 3));
-        assert_true(json_number_value(json_object_get(marks, "max_score")) == 3);
+        assert_true(json_number_value(json_object_get(marks, "score")) == (*reason ? 0 : 4));
+        assert_true(json_number_value(json_object_get(marks, "max_score")) == 4);
     }
+}
+
+static void host_code_is_left_out_and_a_serial_kernel_loses_marks(void **state) {
+    (void)state;
+    NEEDS_CLANG;
+    g_mkdir_with_parents("zip/homework", 0777);
+    file_write("zip/homework/public.cu", "//: case a 1\n");
+    file_write(
+        "zip/homework/mine.cu",
+        "#include <iostream>\n#include <vector>\nusing namespace std;\n"
+        "#define CHECK(call) \\\n    check(call)\n#define NEXT(x) next(x)\n"
+        "void check(cudaError_t code) { if (code) { cerr << cudaGetErrorString(code); } }\n"
+        "__global__ void add_one(float *, const float *);\nvoid run(float *a);\n"
+        "namespace own { struct One { float value = 1; }; }\n"
+        "constexpr float next(float x) { return x + own::One().value; }\n"
+        "void run(float *a) { add_one<<<1, 8>>>(a, a); CHECK(cudaDeviceSynchronize()); }\n"
+        "#ifndef NO_MAIN\nint main() { vector<float> a(8); run(a.data()); }\n#endif\n" ADD_ONE(
+            "out[i] = NEXT(in[i]);"));
+    process_free(kernelscope("", "grade add_one zip"));
+    file_write("serial.cu",
+               "__global__ void guard(float *out, const float *a, const float *b, unsigned n) {\n"
+               "    for (int i = 0; i < n; i++) out[i] = a[i] + b[i];\n}\n");
+    g_autoptr(Process) run = kernelscope_try("", "grade guard serial.cu --json");
+    assert_true(number_at(run, "score") == 3);
+    assert_contains(text_at(run, "output"), "max_thread_accesses is 33");
 }
 
 static void names_stay_text_in_the_table(void **state) {
@@ -157,9 +180,10 @@ static void names_stay_text_in_the_table(void **state) {
         kernelscope_try("", "grade add_one 007 =1+1.cu 'Ng, \"Al\".cu' --csv marks.csv");
     assert_status(run, FOUND);
     g_autofree char *table = file_text("marks.csv");
-    assert_contains(table,
-                    "submission,score,max_score,small,one,full-block,output\n'007,3,3,1,1,1,\n"
-                    "'=1+1.cu,3,3,1,1,1,\n\"Ng, \"\"Al\"\".cu\",1,3,0,1,0,\"out[1] is");
+    assert_contains(
+        table,
+        "submission,score,max_score,small,one,full-block,parallel,output\n'007,4,4,1,1,1,1,\n"
+        "'=1+1.cu,4,4,1,1,1,1,\n\"Ng, \"\"Al\"\".cu\",1,4,0,1,0,0,\"out[1] is");
 }
 
 static void copy_assignment(void) {
@@ -176,12 +200,18 @@ static void a_teachers_file_has_loops_files_and_limits(void **state) {
     g_autoptr(Process) alone = kernelscope_try("", "student/sums.cu --headless");
     assert_contains(alone->out, "gets 7 of 8 points");
 
-    file_write("total.csv", "16\n");
     file_replace("student/sums.cu", "= sums[0];", "= sums[0] + (gridDim.x > 1);");
     g_autoptr(Process) wrong = kernelscope_try("", "grade total.cu student --json");
-    assert_true(number_at(wrong, "score") == 1);
+    assert_true(number_at(wrong, "score") == 2.5);
     assert_contains(text_at(wrong, "tests.1.output"), "in launch 4");
-    assert_contains(text_at(wrong, "tests.2.output"), "total is 15.5, and should be 16");
+
+    file_write("public.cu", "//: buffer float out[5]\n//: step add_one(out, out)\n//: answer "
+                            "out\n//: case a 1 expect out=numbers.csv\n" ADD_ONE(""));
+    file_write("mine.cu", ADD_ONE("out[i] = i + 1;"));
+    g_autoptr(Process) from_file = kernelscope_try("", "grade public.cu mine.cu");
+    assert_contains(from_file->out, "out[4] is 5, and should be 5.5");
+    file_replace("public.cu", "expect out=numbers.csv", "");
+    assert_refused("", &(Mistake){"grade public.cu mine.cu", "an empty kernel would pass"}, 1);
 }
 
 static void a_faulty_assignment_is_refused_before_anyone_is_graded(void **state) {
@@ -195,7 +225,11 @@ static void a_faulty_assignment_is_refused_before_anyone_is_graded(void **state)
         {"//: answer total", "", "not on the 'answer' line"},
         {"max_sectors <= 4", "max_sectors <= 3", "own kernels do not get full marks"},
         {"__syncthreads();", "", "has a race"},
+        {"max_sectors <= 4", "max_sectors", "compares nothing"},
+        {"//: case one-pass", "// : case one-pass", "would be left out"},
+        {"total=total.csv", "total=wrong.csv", "full marks in 'from-files'"},
         {"instructions 500000", "instructions 500", "limit of 500 instructions"}};
+    file_write("wrong.csv", "16\n");
     for (size_t i = 0; i < G_N_ELEMENTS(edits); i++) {
         copy_assignment();
         file_replace("total.cu", edits[i][0], edits[i][1]);
@@ -220,6 +254,7 @@ int main(void) {
         TEST(one_submission_gives_gradescopes_fields),
         TEST(volatile_does_not_hide_a_missing_barrier),
         TEST(a_bad_submission_gets_its_reason_and_the_rest_are_graded),
+        TEST(host_code_is_left_out_and_a_serial_kernel_loses_marks),
         TEST(names_stay_text_in_the_table),
         TEST(a_teachers_file_has_loops_files_and_limits),
         TEST(a_faulty_assignment_is_refused_before_anyone_is_graded),

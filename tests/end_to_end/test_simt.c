@@ -181,7 +181,6 @@ static void what_it_cannot_run_is_refused_by_name_and_line(G_GNUC_UNUSED void **
         {"k.cu", "asm volatile(\"vadd4.u32.u32.u32 %0, %0, %0, %0;\" : \"+r\"(a[i]));",
          "'vadd4.u32.u32.u32'"},
         {"k.cl", "const sampler_t s = 0; a[i] = read_imagei(a, s, 0).x;", "images"},
-        {"k.cu", "} int main() { k<<<1, 1>>>(0, 0);", "a sketch has no host code"},
         {"k.cu", "a[i] = undeclared_name;", "a[i] = undeclared_name;"},
     };
     NEEDS_SIMT;

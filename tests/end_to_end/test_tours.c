@@ -8,7 +8,8 @@
 
 static void every_built_in_tour_plays_to_its_end(G_GNUC_UNUSED void **state) {
     g_autoptr(Process) list = kernelscope("", "list tours --json");
-    assert_int_equal(json_array_size(json_at(list, "tours")), 4);
+    assert_int_equal(json_array_size(json_at(list, "tours")),
+                     4 + 8); // test_lessons.c has the rest.
     static const char *const ends[][3] = {{"showcase", "params.shape", "ball"},
                                           {"phase-transitions", "params.view", "staggered"},
                                           {"fast-kernel", "params.kernel", "packed"},
