@@ -43,8 +43,8 @@ static void await_colour(Desktop *desktop, uint32_t colour) {
 }
 
 // A problem's band lies below the picture, with a stripe at its left.
-static void await_problem(Desktop *desktop) {
-    await(desktop, shows_spot, &(Spot){0, VIEW_SIDE - 5, WARNING}, "the problem");
+static void await_problem(Desktop *desktop, uint32_t colour) {
+    await(desktop, shows_spot, &(Spot){0, VIEW_SIDE - 5, colour}, "the problem");
 }
 
 static void assert_state_was_kept(const Process *run) {
@@ -60,7 +60,7 @@ static void assert_is_turned_down(Desktop *desktop, const char *id, const char *
     await_colour(desktop, GOLD);
     file_replace("own.cl", "cells[i] = 1;", bad);
     await_messages(desktop, message, 1);
-    await_problem(desktop);
+    await_problem(desktop, WARNING);
     await_colour(desktop, GOLD);
     file_replace("own.cl", bad, "cells[i] = 0;");
     await(desktop, shows_spot, &(Spot){0, VIEW_SIDE - 5, BACKGROUND}, "no problem");
@@ -129,7 +129,7 @@ static void assert_comes_back(Desktop *desktop, const char *id, const char *stat
     await_messages(desktop, message, 1);
     window_find(desktop);
     await_colour(desktop, GOLD);
-    await_problem(desktop);
+    await_problem(desktop, LIGHT_WARNING);
     await(desktop, shows_spot, &(Spot){WINDOW_WIDTH - 2, 2, 0xFFFFFF}, "the light theme still");
     const Process *run = window_quit(desktop);
     assert_state_was_kept(run);

@@ -8,7 +8,7 @@ static void tab_and_the_gallery_lead_away_and_back(void **state) {
     window_open(desktop, "", "-d cpu --paused");
     xdotool(desktop, "key n n n");
     await_lattice_after(desktop, "-n 3");
-    xdotool(desktop, "key g Down Return");
+    xdotool(desktop, "key g Down Left Return");
     xdotool(desktop, "key ctrl+s");
     await(desktop, has_saved, "pi-1.ini", "the scene of pi");
     xdotool(desktop, "key Tab shift+Tab shift+Tab shift+Tab shift+Tab shift+Tab shift+Tab");

@@ -40,7 +40,7 @@ static void keys_step_and_skip(void **state) {
 }
 
 static void the_timeline_seeks(void **state) {
-    enum { TIMELINE_Y = 80 };
+    enum { TIMELINE_Y = 70 };
     Desktop *desktop = desktop_or_skip(state);
     SKIP_UNLESS(has_program("ffmpeg"), "ffmpeg");
     flags_write("flags.ppm", FRAMES);
