@@ -7,7 +7,8 @@ enum {
     GOLD = 0xFFC761,
     CYAN = 0x00F0FF,
     BACKGROUND = 0x090C17,
-    WARNING = 0xFF9D8A
+    WARNING = 0xFF9D8A,
+    LIGHT_WARNING = 0xB3261E
 };
 
 // `age` goes up with every step, so it equals the step for as long as the state is kept.
