@@ -13,14 +13,18 @@ HEADING = """\
 
 def ask(program: str, *words: str) -> Any:
     """Returns the JSON that the program prints for these arguments."""
-    return json.loads(subprocess.run([program, *words, "--json"], check=True, stdout=subprocess.PIPE).stdout)
+    return json.loads(
+        subprocess.run([program, *words, "--json"], check=True, stdout=subprocess.PIPE).stdout
+    )
 
 
 def main(program: str) -> None:
     """Prints a section for each lesson."""
     print(HEADING)
     for lesson in ask(program, "list", "lessons")["lessons"]:
-        results = ask(program, "bench", lesson["name"], "--device", "cuda", "--steps", "15")["results"]
+        results = ask(program, "bench", lesson["name"], "--device", "cuda", "--steps", "15")[
+            "results"
+        ]
         params = results[0]["params"]
         size = next(iter(params))  # Each lesson declares its size first.
         print(f"\n[{lesson['name']}]")

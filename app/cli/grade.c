@@ -39,9 +39,10 @@ static json_t *grade_here(const Assignment *assignment, const char *path) {
     g_autoptr(Grade) grade = submission   ? grade_new(assignment, submission, &error)
                              : is_refused ? grade_of_failure(assignment, error->message)
                                           : NULL;
-    return grade && (path || grade_check_reference(assignment, grade, &error))
-               ? marks_of(path ? path : assignment->name, grade)
-               : json_pack("{so}", "error", json_text(error->message));
+    if (grade && (path || grade_check_reference(assignment, grade, &error)))
+        return marks_of(path ? path : assignment->name, grade);
+    g_assert(error);
+    return json_pack("{so}", "error", json_text(error->message));
 }
 
 static void limit_process(void) {

@@ -21,7 +21,7 @@ SourceSet *source_set_read(const char *folder, const char *sketch, GError **erro
 typedef bool FileFilter(const char *path, const void *context);
 
 // Reads a sketch as source_set_read() does, but takes a file that the filter rejects for missing.
-SourceSet *source_set_read_some(const char *folder, const char *sketch, FileFilter *filter,
+SourceSet *source_set_read_some(const char *folder, const char *sketch, FileFilter *accepts,
                                 const void *context, GError **error);
 
 // Reads every file of a folder into a new set, apart from hidden ones and editors' backups.

@@ -10,7 +10,8 @@
 #define EACH_COMPILER(id) for (const char *const *id = compilers(); *id; id++)
 
 // A statement that PoCL runs and simt refuses, which leaves a kernel to the device's own checks.
-#define NOT_FOR_SIMT "__asm__ volatile(\"nop\"); "
+// simt goes by the name, which is like those of the functions for images.
+#define NOT_FOR_SIMT "const int read_images = 0; "
 
 // The IDs of the devices that can build kernels, and of all. They are kept for the whole suite.
 const char *const *compilers(void);

@@ -152,19 +152,22 @@ static void an_interrupt_passes_through_the_supervisor(G_GNUC_UNUSED void **stat
     assert_true(g_file_test("end.npz", G_FILE_TEST_EXISTS));
 }
 
+// The stray write comes late, as simt keeps one in the first step from a GPU.
 static void sanitizers_name_the_users_line(G_GNUC_UNUSED void **state) {
-    const bool has_cuda = g_strv_contains(compilers(), "cuda") && has_program("compute-sanitizer");
-    SKIP_UNLESS(has_cuda || has_program("oclgrind"), "Oclgrind or compute-sanitizer");
-    process_free(kernelscope("", "edit sketches ."));
+    const bool uses_cuda = g_getenv("KERNELSCOPE_TEST_GPU_FAULTS") &&
+                           g_strv_contains(compilers(), "cuda") && has_program("compute-sanitizer");
+    SKIP_UNLESS(uses_cuda || has_program("oclgrind"),
+                "Oclgrind, or compute-sanitizer and KERNELSCOPE_TEST_GPU_FAULTS=1");
+    file_write("own.cl", "// A sketch.\n//: buffer float water[6]\n//: step run\n"
+                         "kernel void run(global float *water, int step) {\n"
+                         "    water[get_global_id(0) + (step == 2)] = 1;\n}\n");
     g_autoptr(Process) run = kernelscope_try(
-        has_cuda ? "compute-sanitizer --target-processes all"
-                 : "env ASAN_OPTIONS=verify_asan_link_order=0:detect_leaks=0 oclgrind",
-        "exercises/past_the_end.cl --headless -n 1 -s size=6 -d %s", has_cuda ? "cuda" : "opencl");
-    const unsigned line = line_of("exercises/past_the_end.cl", "water[i] =");
-    g_autofree char *place = g_strdup_printf(has_cuda ? "past_the_end.cl:%u" : "At line %u ", line);
-    assert_contains(has_cuda ? run->out : run->err, place);
-    assert_contains(has_cuda ? run->out : run->err,
-                    has_cuda ? "Invalid __global__ write" : "water[i] =");
+        uses_cuda ? "compute-sanitizer --target-processes all"
+                  : "env ASAN_OPTIONS=verify_asan_link_order=0:detect_leaks=0 oclgrind",
+        "own.cl --headless -n 3 -d %s", uses_cuda ? "cuda" : "opencl");
+    assert_contains(uses_cuda ? run->out : run->err, uses_cuda ? "own.cl:5" : "At line 5 ");
+    assert_contains(uses_cuda ? run->out : run->err,
+                    uses_cuda ? "Invalid __global__ write" : "water[get_global_id(0)");
 }
 
 int main(void) {
