@@ -9,9 +9,10 @@
 // NOLINTNEXTLINE(bugprone-macro-parentheses): `id` is declared.
 #define EACH_COMPILER(id) for (const char *const *id = compilers(); *id; id++)
 
-// A statement that PoCL runs and simt refuses, which leaves a kernel to the device's own checks.
-// simt goes by the name, which is like those of the functions for images.
-#define NOT_FOR_SIMT "const int read_images = 0; "
+// A statement that simt refuses, which leaves a kernel to the device's own checks. PoCL must not
+// see it, as its version 5 aborts on assembly.
+#define NOT_FOR_SIMT \
+    "\n#if defined(__NVPTX__) || defined(__CUDA_ARCH__)\n__asm__ volatile(\"nop\");\n#endif\n"
 
 // The IDs of the devices that can build kernels, and of all. They are kept for the whole suite.
 const char *const *compilers(void);
