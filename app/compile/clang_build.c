@@ -26,8 +26,9 @@ typedef struct {
     "--cuda-gpu-arch=sm_75 -Wno-c++11-narrowing -Wno-register -fno-exceptions "            \
     "-fno-rtti " LINE_TABLES CLANG_PTX_VERSION
 #define OPENCL_TARGET "-target nvptx64-unknown-nvidiacl -march=sm_75 " CLANG_PTX_VERSION
+// Newer versions of clang define __CUDA_ARCH__ for OpenCL C too, which would select code for CUDA.
 #define OPENCL_FLAGS                                                                               \
-    "-x cl -cl-std=CL1.2 -Xclang "                                                                 \
+    "-x cl -cl-std=CL1.2 -U__CUDA_ARCH__ -Xclang "                                                 \
     "-cl-ext=+cl_khr_int64_base_atomics,+cl_khr_int64_extended_atomics " OPENCL_TARGET LINE_TABLES \
     "-Xclang -mlink-builtin-bitcode -Xclang "
 

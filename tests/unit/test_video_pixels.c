@@ -96,8 +96,8 @@ static VideoFrame *flat_frame(const char *tags, int width, const uint16_t yuv[3]
     for (int i = 0; i < luma + 2 * chroma; i++)
         words[i] = yuv[i < luma ? 0 : 1 + (i - luma) / chroma];
     write_file("flat.yuv", words, (size_t)(luma + 2 * chroma) * sizeof *words);
-    ffmpeg("-s %dx%d -pix_fmt yuv420p10le %s -i flat.yuv -c:v ffv1 %s flat.mkv", width, ROWS, tags,
-           tags);
+    ffmpeg("-f rawvideo -s %dx%d -pix_fmt yuv420p10le %s -i flat.yuv -c:v ffv1 %s flat.mkv", width,
+           ROWS, tags, tags);
     g_autoptr(Video) video = open_video("flat.mkv");
     return take_frame(video);
 }
