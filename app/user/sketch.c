@@ -90,7 +90,7 @@ static double read_setting(Declaration *declaration, const char *name, double mi
     if (!(value >= min && value <= max))
         parser_refuse(&declaration->parser, "%s must be from %s to %s", name,
                       format_exact(min).text, format_exact(max).text);
-    return value;
+    return declaration->parser.error ? min : value;
 }
 
 // The keywords, in the order of the passes that read them. The file is read in three passes, so
