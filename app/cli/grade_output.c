@@ -32,10 +32,6 @@ json_t *marks_of(const char *submission, const Grade *grade) {
                      json_text(failure ? failure->output : ""), "tests", tests);
 }
 
-static const char *text_in(const json_t *object, const char *key) {
-    return json_string_value(json_object_get(object, key));
-}
-
 static ShortString points_in(const json_t *object, const char *key) {
     return format_exact(json_number_value(json_object_get(object, key)));
 }
@@ -46,7 +42,7 @@ bool marks_are_full(const json_t *marks) {
 
 // Returns the submission's name without control characters, for the caller to free.
 static char *printable_name(const json_t *marks) {
-    char *name = g_strdup(text_in(marks, "submission"));
+    char *name = g_strdup(json_text_in(marks, "submission"));
     for (char *at = name; *at; at++)
         if (g_ascii_iscntrl(*at))
             *at = ' ';
@@ -58,9 +54,10 @@ void marks_print(const json_t *marks) {
     const char *before = "";
     for (size_t i = 0; i < json_array_size(tests); i++) {
         const json_t *test = json_array_get(tests, i);
-        const char *output = text_in(test, "output");
-        printf("%s  %s: %s of %s\n", marks_are_full(test) ? "pass" : "FAIL", text_in(test, "name"),
-               points_in(test, "score").text, points_in(test, "max_score").text);
+        const char *output = json_text_in(test, "output");
+        printf("%s  %s: %s of %s\n", marks_are_full(test) ? "pass" : "FAIL",
+               json_text_in(test, "name"), points_in(test, "score").text,
+               points_in(test, "max_score").text);
         const bool is_news =
             (!marks_are_full(test) || strchr(output, '\n')) && !g_str_equal(output, before);
         g_auto(GStrv) lines = is_news ? g_strsplit(output, "\n", 0) : NULL;
@@ -75,7 +72,7 @@ void marks_print(const json_t *marks) {
 
 // Returns the first failure's output on one line, for the caller to free.
 static char *reason_in(const json_t *marks) {
-    g_auto(GStrv) words = split_words(text_in(marks, "output"));
+    g_auto(GStrv) words = split_words(json_text_in(marks, "output"));
     return g_strjoinv(" ", words);
 }
 
@@ -104,14 +101,14 @@ void marks_write_csv(FILE *stream, const json_t *all) {
     fputs("submission,score,max_score", stream);
     for (size_t i = 0; i < json_array_size(names); i++) {
         fputc(',', stream);
-        name_write(stream, text_in(json_array_get(names, i), "name"));
+        name_write(stream, json_text_in(json_array_get(names, i), "name"));
     }
     fputs(",output\n", stream);
     for (size_t row = 0; row < json_array_size(all); row++) {
         const json_t *marks = json_array_get(all, row);
         const json_t *tests = json_object_get(marks, "tests");
         g_autofree char *reason = reason_in(marks);
-        write_submission(stream, text_in(marks, "submission"));
+        write_submission(stream, json_text_in(marks, "submission"));
         fprintf(stream, ",%s,%s,", points_in(marks, "score").text,
                 points_in(marks, "max_score").text);
         for (size_t i = 0; i < json_array_size(tests); i++)

@@ -76,3 +76,7 @@ json_t *json_with_counts(json_t *object, const Counts *counts) {
         json_object_set_new(object, count_name(kind), json_integer((json_int_t)counts->of[kind]));
     return object;
 }
+
+const char *json_text_in(const json_t *object, const char *key) {
+    return json_string_value(json_object_get(object, key));
+}

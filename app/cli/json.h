@@ -1,4 +1,4 @@
-// Builds the JSON values that several subcommands print. Each function returns a new reference.
+// Builds the JSON values that several subcommands print. Each json_t is a new reference.
 #ifndef CLI_JSON_H
 #define CLI_JSON_H
 
@@ -20,6 +20,9 @@ json_t *json_text(const char *text);
 
 // As json_text(), but returns JSON's null for a text that is NULL or empty.
 json_t *json_text_or_null(const char *text);
+
+// Returns the text of a field, which the object owns, or NULL if it has no such text.
+const char *json_text_in(const json_t *object, const char *key);
 
 // Returns one element of `faults`.
 json_t *json_fault(const Fault *fault, const char *message);

@@ -121,10 +121,6 @@ static json_t *describe_sim(const Scene *scene) {
                      "observables", observables, "outputs", outputs, "buffers", buffers);
 }
 
-static const char *text_in(const json_t *object, const char *key) {
-    return json_string_value(json_object_get(object, key));
-}
-
 static void list_sim(const KsSim *sim, bool json) {
     g_autoptr(Scene) scene = scene_new(sim);
     json_auto_t *description = describe_sim(scene);
@@ -143,17 +139,17 @@ static void list_sim(const KsSim *sim, bool json) {
             printf("\n%s\n", section == 0 ? "parameters" : sections[section]);
         for (size_t i = 0; i < json_array_size(entries); i++) {
             const json_t *entry = json_array_get(entries, i);
-            printf("  %-24s ", text_in(entry, "name"));
-            if (text_in(entry, "role"))
-                printf("%s, %s. ", text_in(entry, "type"), text_in(entry, "role"));
-            puts(text_in(entry, "help"));
+            printf("  %-24s ", json_text_in(entry, "name"));
+            if (json_text_in(entry, "role"))
+                printf("%s, %s. ", json_text_in(entry, "type"), json_text_in(entry, "role"));
+            puts(json_text_in(entry, "help"));
             const json_t *recorded = json_object_get(entry, "recorded");
             if (recorded)
                 printf("  %-24s %s ms, as recorded on an %s at %s\n", "",
                        format_brief(json_number_value(json_object_get(recorded, "ms"))).text,
-                       text_in(recorded, "gpu"), text_in(recorded, "settings"));
+                       json_text_in(recorded, "gpu"), json_text_in(recorded, "settings"));
             if (section == 0)
-                printf("  %-24s %s; default %s%s\n", "", text_in(entry, "range"),
+                printf("  %-24s %s; default %s%s\n", "", json_text_in(entry, "range"),
                        json_is_true(json_object_get(entry, "automatic"))
                            ? "automatic"
                            : setting_shown(scene, i).text,

@@ -110,15 +110,8 @@ static void bind_arguments(SimtReplay *replay, const AddressSpace *space, const 
     }
 }
 
-static void fit_grid(Grid *grid, KsGrid wanted, uint32_t max_group_size) {
-    memcpy(grid->group_size, wanted.group, sizeof grid->group_size);
-    fit_group(grid->group_size, max_group_size);
-    for (int axis = 0; axis < 3; axis++)
-        grid->group_count[axis] = (wanted.size[axis] - 1) / grid->group_size[axis] + 1;
-}
-
 bool simt_replay_bind(SimtReplay *replay, const SimtModule *module, const Signature *signature,
-                      const Operands *operands, GError **error) {
+                      const Operands *operands, uint32_t max_group_size, GError **error) {
     const Job *job = operands->job;
     const Program *program = simt_module_kernel(module, job->kernel.name, error);
     if (!program)
@@ -131,7 +124,11 @@ bool simt_replay_bind(SimtReplay *replay, const SimtModule *module, const Signat
                      replay->sizes,
                      signature->parameters->len,
                      MAX_SHARED_SIZE};
-    fit_grid(&replay->plan.grid, job->grid, UINT32_MAX);
+    Grid *grid = &replay->plan.grid;
+    memcpy(grid->group_size, job->grid.group, sizeof grid->group_size);
+    fit_group(grid->group_size, max_group_size);
+    for (int axis = 0; axis < 3; axis++)
+        grid->group_count[axis] = (job->grid.size[axis] - 1) / grid->group_size[axis] + 1;
     return true;
 }
 
@@ -149,10 +146,10 @@ bool simt_replay_prepare(SimtReplay *replay, SimtModules *modules, const Operand
     if (!modules->keeps_variables)
         copy_variables(module, device, kernel);
     set_recorded_variables(module, operands);
-    if (!simt_replay_bind(replay, module, kernel->signature, operands, error))
+    if (!simt_replay_bind(replay, module, kernel->signature, operands, kernel->max_group_size,
+                          error))
         return false;
     replay->plan.pool = modules->pool;
-    fit_grid(&replay->plan.grid, job->grid, kernel->max_group_size);
     return true;
 }
 

@@ -30,9 +30,10 @@ typedef struct {
 bool simt_replay_prepare(SimtReplay *replay, SimtModules *modules, const Operands *operands,
                          GError **error);
 
-// As simt_replay_prepare(), with the kernel of that name in another module, and on one core.
+// As simt_replay_prepare(), with the kernel of that name in another module, and on one core. A
+// group larger than `max_group_size` is shrunk.
 bool simt_replay_bind(SimtReplay *replay, const SimtModule *module, const Signature *signature,
-                      const Operands *operands, GError **error);
+                      const Operands *operands, uint32_t max_group_size, GError **error);
 
 void simt_replay_clear(SimtReplay *replay);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SimtReplay, simt_replay_clear)

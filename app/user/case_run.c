@@ -88,11 +88,11 @@ static bool run_submitted_kernel(Substitute *substitute, BufferSet *buffer_set, 
         return false;
     g_auto(SimtReplay) replay = {0};
     g_autoptr(GError) why = NULL;
-    g_autoptr(Launch) launch =
-        simt_replay_bind(&replay, submission->module,
-                         source_find(submission->source, job->kernel.name), &operands, &why)
-            ? meter_launch(substitute, &replay, &operands, &why)
-            : NULL;
+    g_autoptr(Launch) launch = simt_replay_bind(&replay, submission->module,
+                                                source_find(submission->source, job->kernel.name),
+                                                &operands, UINT32_MAX, &why)
+                                   ? meter_launch(substitute, &replay, &operands, &why)
+                                   : NULL;
     if (!launch)
         return stop(run, g_strdup_printf("kernel %s cannot be launched: %s", job->kernel.name,
                                          why->message));
