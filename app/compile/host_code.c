@@ -84,6 +84,13 @@ static bool head_has(const Token *first, const char *word) {
     return token_is(first, word);
 }
 
+// Where the branches of an #if each open a brace, one declaration seems to hold all that follow.
+static bool holds_kernel(const Token *first, const Token *end) {
+    while (first < end && !token_is(first, "__global__"))
+        first++;
+    return first < end;
+}
+
 // Returns the token after the declaration at `first`. A namespace's braces count as declarations.
 static const Token *after_declaration(const Token *first) {
     const bool opens_scope =
@@ -133,7 +140,7 @@ static void read_declarations(const Reachability *search, const Token *first) {
         const bool is_whole = token_is(end - 1, ";") || token_is(end - 1, "}");
         if (is_kernel && token_is(end - 1, ";") && !head_has(first, "template"))
             blank_declaration(search, first, end);
-        else if (name && is_whole && !is_kernel && !head_has(first, "__device__") &&
+        else if (name && is_whole && !holds_kernel(first, end) && !head_has(first, "__device__") &&
                  !(same && g_array_index(same, Definition, 0).is_macro))
             define(search, name, (Definition){first, end});
         else

@@ -161,6 +161,11 @@ static void host_code_is_left_out_and_a_serial_kernel_loses_marks(void **state) 
         "#ifndef NO_MAIN\nint main() { vector<float> a(8); run(a.data()); }\n#endif\n" ADD_ONE(
             "out[i] = NEXT(in[i]);"));
     process_free(kernelscope("", "grade add_one zip"));
+    file_write(
+        "branches.cu",
+        "#ifdef WIDE\ndouble one(void) {\n#else\nfloat one(void) {\n#endif\nreturn 1; }\n" ADD_ONE(
+            "out[i] = in[i] + one();"));
+    process_free(kernelscope("", "grade add_one branches.cu"));
     file_write("serial.cu",
                "__global__ void guard(float *out, const float *a, const float *b, unsigned n) {\n"
                "    for (int i = 0; i < n; i++) out[i] = a[i] + b[i];\n}\n");
