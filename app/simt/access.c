@@ -157,6 +157,9 @@ static bool perform(Warp *warp, const Access *access) {
     if (group->observer && group->observer->access &&
         !group->observer->access(group->observer, access))
         return false;
+    if (group->progress.is_tracking && access->region.space == SPACE_GLOBAL)
+        forward_progress_note(&group->progress, access->region.address,
+                              access->offsets[first_lane(access->lanes)]);
     if (instruction->kind == DO_LOAD) {
         move_values(access, false);
         EACH_LANE (lane, instruction->is_volatile && access->lane_stride == 0 ? access->lanes : 0)

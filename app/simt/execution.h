@@ -6,6 +6,7 @@
 #include <stdio.h>
 
 #include "base/fault.h"
+#include "simt/forward_progress.h"
 #include "simt/module.h"
 
 typedef struct Group Group;
@@ -104,7 +105,7 @@ struct Group {
     KernelFault fault;
     uint8_t *shared;
     uint64_t changes; // Counts the stores and the atomics that have changed memory.
-    double deadline;  // 0 until the group has first paused.
+    ForwardProgress progress;
 
     // Waits until all earlier groups have finished, and returns false if the launch is cancelled
     // first. It is NULL once that has happened.

@@ -57,7 +57,8 @@ void group_free(Group *group) {
 void group_begin(Group *group, const uint32_t index[3]) {
     memcpy(group->index, index, sizeof group->index);
     memset(group->shared, 0, group->grid->shared_size);
-    group->deadline = 0;
+    group->progress.is_tracking = false;
+    group->progress.range_count = 0;
     for (Warp *warp = group->warps; warp < group->warps + group->warp_count; warp++) {
         for (unsigned axis = 0; axis < 3; axis++) {
             uint32_t *row = special_register(warp, SPECIAL_GROUP + axis);

@@ -3,7 +3,6 @@
 #include <stdatomic.h>
 #include <string.h>
 
-#include "base/system.h"
 #include "simt/group.h"
 #include "simt/kernel_fault.h"
 #include "simt/layout.h"
@@ -134,19 +133,13 @@ static bool await_turn(Group *group) {
     for (unsigned i = 0; i < launch->worker_count; i++)
         while (launch->workers[i].ordinal < group->ordinal && group->ordinal < launch->cancelled)
             g_thread_yield();
-    group->deadline = 0;
+    group->progress.has_advanced = true; // The wait does not count against it.
     return group->ordinal < launch->cancelled;
 }
 
 static void cancel_from(Launch *launch, uint64_t ordinal) {
     for (uint64_t known = launch->cancelled; ordinal < known;)
         atomic_compare_exchange_weak(&launch->cancelled, &known, ordinal);
-}
-
-static bool is_past_time_limit(const Launch *launch, Group *group) {
-    if (group->deadline == 0)
-        group->deadline = now() + launch->plan.time_limit;
-    return launch->plan.time_limit > 0 && now() > group->deadline;
 }
 
 // Runs a group until it is over, and returns true. Or returns false if it is waiting for another.
@@ -156,7 +149,7 @@ static bool advance(Launch *launch, Worker *worker, Group *group) {
     GroupStatus status = GROUP_PAUSED;
     while (group->ordinal < launch->cancelled && (status = group_run(group)) != GROUP_EXITED &&
            status != GROUP_STOPPED) {
-        if (is_past_time_limit(launch, group)) {
+        if (plan->time_limit > 0 && forward_progress_stall(&group->progress) > plan->time_limit) {
             group_report_hang(group, plan->time_limit, status == GROUP_WAITING);
             break;
         }

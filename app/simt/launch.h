@@ -21,7 +21,7 @@ typedef struct {
     uint32_t max_shared_size;
 
     ThreadPool *pool;          // NULL for only the calling thread.
-    double time_limit;         // The seconds after which a group is a fault. 0 for no limit.
+    double time_limit;         // The seconds that a group may make no progress. 0 for no limit.
     uint64_t max_instructions; // A group is abandoned after this many. 0 for no limit.
 
     // Makes the observer for one Group, on any thread. It may be NULL.

@@ -147,6 +147,33 @@ static void an_endless_loop_ends_at_the_time_limit(G_GNUC_UNUSED void **state) {
     }
 }
 
+// No machine is fast enough for this limit, so only progress through the array can meet it.
+static void a_long_loop_through_an_array_is_no_hang(G_GNUC_UNUSED void **state) {
+    NEEDS_SIMT;
+    static const struct {
+        const char *loop;
+        bool is_endless;
+    } cases[] = {
+        {"for (int i = 0; i < N; i++) a[i] = 1;", false},
+        {"for (int i = N - 1; i >= 0; i--) a[i] = 1;", false},
+        {"for (int i = 0; i < N; i++) a[0] += b[i]; for (int i = 1; i < N; i++) a[i] = 1;", false},
+        {"for (unsigned i = 0; b[0] == 0; i++) a[i % N] += 1;", true},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *text = g_strdup_printf(
+            "//: buffer int a[30000]\n//: buffer int b[30000]\n//: step run over 1\n"
+            "#define N 30000\n__global__ void run(int *a, const int *b) {\n%s\n}\n",
+            cases[i].loop);
+        file_write("k.cu", text);
+        g_autoptr(Process) run =
+            kernelscope_try("", "k.cu --headless -n 1 -d simt --json --time-limit 1e-9");
+        if (cases[i].is_endless)
+            assert_fault(run, FAILED, "hang", "in this loop");
+        else
+            assert_status(run, DONE);
+    }
+}
+
 static void endless_recursion_overflows_only_its_own_stack(G_GNUC_UNUSED void **state) {
     NEEDS_SIMT;
     file_write("k.cu", "//: buffer int a[2]\n//: step k over 1\n"
@@ -236,6 +263,7 @@ int main(void) {
         TEST(every_rung_agrees_with_a_real_device_and_passes_the_checks),
         TEST(a_wild_access_stops_at_its_line),
         TEST(an_endless_loop_ends_at_the_time_limit),
+        TEST(a_long_loop_through_an_array_is_no_hang),
         TEST(endless_recursion_overflows_only_its_own_stack),
         TEST(printf_prints_once_and_in_order),
         TEST(what_it_cannot_run_is_refused_by_name_and_line),
