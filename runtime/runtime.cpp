@@ -67,7 +67,7 @@ const char *cudaGetErrorString(cudaError_t error) {
 KS_EACH_CUDA_ATTRIBUTE(CONSTANT)
 #define SIMT(name) simt_cudaDevAttr##name
 
-static cudaError_t give(int *to, int value) {
+template <typename T> static cudaError_t give(T *to, T value) {
     if (to)
         *to = value;
     return result(to ? cudaSuccess : cudaErrorInvalidValue);
@@ -83,6 +83,39 @@ cudaError_t cudaGetDevice(int *device) {
 
 cudaError_t cudaSetDevice(int device) {
     return result(device == 0 ? cudaSuccess : cudaErrorInvalidDevice);
+}
+
+cudaError_t cudaChooseDevice(int *device, const cudaDeviceProp *) {
+    return give(device, 0);
+}
+
+// There is one device, which is not its own peer.
+cudaError_t cudaDeviceCanAccessPeer(int *can, int device, int peer) {
+    return device == 0 && peer == 0 ? give(can, 0) : result(cudaErrorInvalidDevice);
+}
+
+cudaError_t cudaDeviceEnablePeerAccess(int, unsigned) {
+    return result(cudaErrorInvalidDevice);
+}
+
+cudaError_t cudaDeviceDisablePeerAccess(int) {
+    return result(cudaErrorInvalidDevice);
+}
+
+static cudaFuncCache cache_config; // It is only a preference, and simt has no cache.
+
+cudaError_t cudaDeviceSetCacheConfig(cudaFuncCache config) {
+    cache_config = config;
+    return result();
+}
+
+cudaError_t cudaDeviceGetCacheConfig(cudaFuncCache *config) {
+    return give(config, cache_config);
+}
+
+// Banks have been four bytes wide since compute capability 5.0, whatever a program asks for.
+cudaError_t cudaDeviceGetSharedMemConfig(cudaSharedMemConfig *config) {
+    return give(config, cudaSharedMemBankSizeFourByte);
 }
 
 cudaError_t cudaDriverGetVersion(int *version) {
@@ -161,7 +194,6 @@ DOES_NOTHING(cudaDeviceSynchronize)
 DOES_NOTHING(cudaThreadSynchronize)
 DOES_NOTHING(cudaSetDeviceFlags)
 DOES_NOTHING(cudaDeviceSetLimit)
-DOES_NOTHING(cudaDeviceSetCacheConfig)
 DOES_NOTHING(cudaDeviceSetSharedMemConfig)
 DOES_NOTHING(cudaProfilerStart)
 DOES_NOTHING(cudaProfilerStop)

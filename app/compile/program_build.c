@@ -276,6 +276,12 @@ static void name_missing_feature(GError **error) {
         {"textures or surfaces", "tex(ture|[123]D)|surf(ace|[123]D)|cuda(Texture|Surface|Array|"
                                  "Channel|Resource(Desc|Type)|MallocArray)"},
         {"graphs", "cudaGraph[_A-Z]"},
+        {"launches from a kernel", "cudaDeviceSynchronize|.*' in __global__ function"},
+        {"memory that processes share", "cudaIpc"},
+        {"access policies for the L2 cache", "cudaAccessPolicy|persistingL2"},
+        {"shuffles and votes without _sync, and nor do GPUs since Volta; use __shfl_sync and the "
+         "like",
+         "__(shfl(_up|_down|_xor)?|ballot|any|all)'"},
         {"graphics interop", "cudaGraphics|cuda_gl_"},
         {"__managed__ variables, but has cudaMallocManaged",
          "__managed__|__cudaRegisterManagedVar"},

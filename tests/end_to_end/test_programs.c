@@ -136,6 +136,9 @@ static void what_simt_lacks_is_refused_by_name(G_GNUC_UNUSED void **state) {
         {"#include <cublas_v2.h>", "does not support cuBLAS"},
         {"#include <thrust/sort.h>", "does not support Thrust"},
         {"cudaTextureObject_t image;", "does not support textures"},
+        {"__global__ void k() { k<<<1, 1>>>(); }", "does not support launches from a kernel"},
+        {"__global__ void k(int *x) { *x = __shfl_down(*x, 1); }", "use __shfl_sync"},
+        {"cudaIpcMemHandle_t handle;", "does not support memory that processes share"},
         {"__managed__ int x;", "does not support __managed__"},
         {"int x = y;", "p.cu:1:9: error"}};
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
