@@ -3,7 +3,7 @@
 set(layers base io compile simt media device core debug user session render ui sweep cli)
 
 set(programs cli/main.c compile/wrap_kernels.c)
-set(cuda_sources compile/nvrtc_build.c device/cuda.c device/cuda_driver.c device/cuda_graph.c)
+set(cuda_sources compile/nvrtc_build.c device/cuda.c device/cuda_arguments.c device/cuda_driver.c device/cuda_graph.c)
 set(no_cuda_sources compile/nvrtc_missing.c device/cuda_missing.c)
 
 foreach(layer IN LISTS layers)
@@ -44,7 +44,7 @@ if(KERNELSCOPE_CUDA AND CUDA_HEADERS)
   message(STATUS "CUDA backend: on, with the headers in ${CUDA_HEADERS}")
   get_filename_component(cuda_libraries "${CUDA_HEADERS}/../lib64" ABSOLUTE)
   target_sources(kernelscope_compile PRIVATE compile/nvrtc_build.c)
-  target_sources(kernelscope_device PRIVATE device/cuda.c device/cuda_driver.c device/cuda_graph.c)
+  target_sources(kernelscope_device PRIVATE device/cuda.c device/cuda_arguments.c device/cuda_driver.c device/cuda_graph.c)
   target_include_directories(kernelscope_compile SYSTEM PUBLIC "${CUDA_HEADERS}")
   target_compile_definitions(kernelscope_compile PUBLIC
     CUDA_LIBRARY_DIR="${cuda_libraries}" CUDA_INCLUDE_DIR="${CUDA_HEADERS}")

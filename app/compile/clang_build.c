@@ -160,10 +160,7 @@ static char *build_as_written(Clang clang, const char *flags, bool is_opencl, Pt
 char *clang_build(const char *clang, const Source *source, PtxPurpose purpose, GError **error) {
     const bool as_written = purpose != PTX_TO_RUN;
     const char *libclc = source->is_cuda_c ? NULL : clang_find_libclc();
-    g_autofree char *text =
-        dialect_text_for_clang(source, libclc ? DIALECT_OPENCL : DIALECT_CUDA, error);
-    if (!text)
-        return NULL;
+    g_autofree char *text = dialect_text_for_clang(source, libclc ? DIALECT_OPENCL : DIALECT_CUDA);
 
     // clang 14's quick table of built-in functions lacks vload_half() and its relatives.
     const bool needs_header =

@@ -82,17 +82,33 @@ static const char *translate_keyword(Dialect dialect, const Token *token) {
     return token_is(token, "restrict") ? "__restrict__" : NULL;
 }
 
-static bool check_kernel_head(const Source *source, const Token *kernel, GError **error) {
-    for (const Token *at = kernel; !token_ends_head(at); at++) {
-        if (token_is_keyword(at, "local")) {
-            g_autofree char *place = token_place(source->text, at);
-            return refusal(error,
-                           "%s: a kernel cannot take local memory as an argument; declare "
-                           "the array inside it",
-                           place);
-        }
+// Follows a kernel's head, token by token, for its arguments in local memory.
+typedef struct {
+    bool is_open;
+    bool is_in_local_argument;
+    GString *bindings; // The statements that its body must begin with.
+} KernelHead;
+
+// Returns what replaces a token of the head, or NULL to translate it as anywhere else.
+static const char *translate_head(KernelHead *head, const Token *token) {
+    if (token_ends_head(token)) {
+        head->is_open = head->is_in_local_argument = false;
+        g_string_prepend_c(head->bindings, '{');
+        return token_is(token, "{") ? head->bindings->str : NULL;
     }
-    return true;
+    if (token_is_keyword(token, "local")) {
+        head->is_in_local_argument = true;
+        return "";
+    }
+    if (!head->is_in_local_argument)
+        return NULL;
+    if (is_one_of(token + 1, ",)[")) {
+        head->is_in_local_argument = false;
+        g_string_append_printf(head->bindings, "KS_BIND_LOCAL(%.*s)", (int)token->length,
+                               token->start);
+    }
+    // The binding assigns to the pointer, which therefore cannot stay const.
+    return token_is(token, "const") && token_is(token - 1, "*") ? "" : NULL;
 }
 
 // Returns the first token of the declaration that has this `__global__` in it.
@@ -134,7 +150,7 @@ static char *with_c_linkage(const char *cuda_c) {
     return g_string_free(g_string_append(text, copied), FALSE);
 }
 
-char *dialect_translate(const Source *source, Dialect dialect, GError **error) {
+char *dialect_translate(const Source *source, Dialect dialect) {
     if (dialect == DIALECT_OPENCL)
         return g_strdup(source->text);
     if (source->is_cuda_c)
@@ -143,11 +159,14 @@ char *dialect_translate(const Source *source, Dialect dialect, GError **error) {
     g_autoptr(GArray) tokens = tokens_scan(source->text);
     g_autoptr(GString) text = g_string_new(NULL);
     const char *copied = source->text;
+    g_autoptr(GString) bindings = g_string_new(NULL);
+    KernelHead head = {0};
     for (const Token *token = (Token *)tokens->data; token->length > 0; token++) {
-        if (token_is_keyword(token, "kernel") && !check_kernel_head(source, token, error))
-            return NULL;
+        if (token_is_keyword(token, "kernel"))
+            head = (KernelHead){true, .bindings = g_string_truncate(bindings, 0)};
         g_string_append_len(text, copied, token->start - copied);
-        const char *keyword = translate_keyword(dialect, token);
+        const char *in_head = head.is_open ? translate_head(&head, token) : NULL;
+        const char *keyword = in_head ? in_head : translate_keyword(dialect, token);
         if (keyword) {
             g_string_append(text, keyword);
         } else if (begins_vector_literal(token)) {
@@ -175,10 +194,8 @@ static void append_preludes(GString *text, const Source *source, Dialect dialect
         append_prelude(text, "prelude/mirror.h");
 }
 
-char *dialect_whole_text(const Source *source, Dialect dialect, GError **error) {
-    g_autofree char *body = dialect_translate(source, dialect, error);
-    if (!body)
-        return NULL;
+char *dialect_whole_text(const Source *source, Dialect dialect) {
+    g_autofree char *body = dialect_translate(source, dialect);
     GString *text = g_string_new(NULL);
     append_preludes(text, source, dialect);
     return g_string_free(g_string_append(text, body), FALSE);
@@ -217,10 +234,8 @@ static void replace_includes(GString *text, char *body) {
 
 // Every function is inlined, as NVIDIA's compiler would. Those of the preludes get no line numbers,
 // so their code counts towards the user's line that calls them.
-char *dialect_text_for_clang(const Source *source, Dialect dialect, GError **error) {
-    g_autofree char *body = dialect_translate(source, dialect, error);
-    if (!body)
-        return NULL;
+char *dialect_text_for_clang(const Source *source, Dialect dialect) {
+    g_autofree char *body = dialect_translate(source, dialect);
     const bool is_cuda = dialect == DIALECT_CUDA;
     GString *text = g_string_new(is_cuda ? "#pragma clang force_cuda_host_device begin\n" : NULL);
     g_string_append(

@@ -8,16 +8,16 @@
 typedef enum { DIALECT_OPENCL, DIALECT_CUDA, DIALECT_C } Dialect;
 
 // Returns the source's text with its keywords and vector literals rewritten, for the caller to
-// free. Every line keeps its number. Refuses code that would compile but mean something else.
-char *dialect_translate(const Source *source, Dialect dialect, GError **error);
+// free. Every line keeps its number.
+char *dialect_translate(const Source *source, Dialect dialect);
 
 // Returns all that a run-time compiler needs: the embedded prelude for the dialect, and then the
 // result of dialect_translate(). The caller frees it.
-char *dialect_whole_text(const Source *source, Dialect dialect, GError **error);
+char *dialect_whole_text(const Source *source, Dialect dialect);
 
 // As dialect_whole_text(), for clang without the CUDA Toolkit. The built-ins that it lacks come
 // first.
-char *dialect_text_for_clang(const Source *source, Dialect dialect, GError **error);
+char *dialect_text_for_clang(const Source *source, Dialect dialect);
 
 // The headers of the C library and of the CUDA runtime that a kernel may include. They count as
 // empty, since what it needs from them is built in, or is in the prelude.

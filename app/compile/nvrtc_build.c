@@ -121,16 +121,17 @@ static GBytes *compile(const Nvrtc *api, const char *text, const char *const *op
     return code;
 }
 
-static GBytes *build(Nvrtc api, const Source *source, bool is_ptx, bool is_unoptimised,
-                     GError **error) {
-    g_autofree char *text = dialect_whole_text(source, DIALECT_CUDA, error);
-    if (!text)
-        return NULL;
+typedef enum { GPU_CUBIN, GPU_PTX, SIMT_PTX, SIMT_UNOPTIMISED_PTX } Output;
+
+static GBytes *build(Nvrtc api, const Source *source, Output output, GError **error) {
+    const bool is_ptx = output != GPU_CUBIN;
+    const bool is_unoptimised = output == SIMT_UNOPTIMISED_PTX;
+    g_autofree char *text = dialect_whole_text(source, DIALECT_CUDA);
     g_autofree char *architecture_flag =
         g_strdup_printf("--gpu-architecture=%s_%d%s", is_ptx ? "compute" : "sm",
                         api.target.architecture, !is_ptx && nvrtc_has_wgmma(api.target) ? "a" : "");
     // C++17 has hexadecimal floats, and is the default only from NVRTC 12 on.
-    const char *options[12] = {
+    const char *options[13] = {
         architecture_flag, "--std=c++17", "--device-as-default-execution-space",
         is_unoptimised ? "--device-debug" : "--generate-line-info", "--disable-warnings"};
     int count = 5;
@@ -141,6 +142,8 @@ static GBytes *build(Nvrtc api, const Source *source, bool is_ptx, bool is_unopt
         // "Expression has no effect" reveals a vector literal that was not translated.
         options[count++] = "--diag-error=174";
     }
+    if (output == SIMT_PTX || is_unoptimised)
+        options[count++] = "-DKS_SIMT";
     if (source->fast_math)
         options[count++] = "--use_fast_math";
     const int major = api.target.major;
@@ -166,7 +169,8 @@ static GBytes *build(Nvrtc api, const Source *source, bool is_ptx, bool is_unopt
 GBytes *nvrtc_build(const Source *source, int architecture, int driver_major, GError **error) {
     Nvrtc api;
     return load(&api, architecture, driver_major, error)
-               ? build(api, source, api.target.architecture != architecture, false, error)
+               ? build(api, source, api.target.architecture == architecture ? GPU_CUBIN : GPU_PTX,
+                       error)
                : NULL;
 }
 
@@ -186,6 +190,8 @@ char *nvrtc_ptx_compiler(void) {
 char *nvrtc_build_ptx(const Source *source, bool is_unoptimised, GError **error) {
     Nvrtc api;
     g_autoptr(GBytes) ptx =
-        load_for_simt(&api, error) ? build(api, source, true, is_unoptimised, error) : NULL;
+        load_for_simt(&api, error)
+            ? build(api, source, is_unoptimised ? SIMT_UNOPTIMISED_PTX : SIMT_PTX, error)
+            : NULL;
     return ptx ? g_strndup(g_bytes_get_data(ptx, NULL), g_bytes_get_size(ptx)) : NULL;
 }

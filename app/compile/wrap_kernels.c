@@ -61,11 +61,11 @@ static void append_program(GString *out, const char *symbol, const char *precisi
 static bool wrap(const char *output, const char *symbol, const char *precision, const char *path,
                  char **folders, GError **error) {
     g_autoptr(Source) source = source_load(path, read_from_folders, folders, error);
-    if (source && g_str_equal(precision, "fp64"))
-        source_define(source, "KS_DOUBLES");
-    g_autofree char *body = source ? dialect_translate(source, DIALECT_C, error) : NULL;
-    if (!body)
+    if (!source)
         return false;
+    if (g_str_equal(precision, "fp64"))
+        source_define(source, "KS_DOUBLES");
+    g_autofree char *body = dialect_translate(source, DIALECT_C);
 
     g_autoptr(GString) out = g_string_new("#include \"prelude/cpu.h\"\n");
     g_autoptr(GString) table = g_string_new(NULL);

@@ -214,13 +214,18 @@ static bool argument_is_usable(KsRun *run, const KsArgument *argument) {
     return buffer && run_allows(run, buffer->memory, "a kernel on host state");
 }
 
-bool check_shared_size(const DeviceInfo *device, const Kernel *kernel, KsGrid grid,
-                       const KsArgument *arguments, GError **error) {
-    const Signature *signature = kernel->signature;
-    double size = (double)kernel->shared_size + grid.shared_bytes;
+double dynamic_shared_size(const Signature *signature, KsGrid grid, const KsArgument *arguments) {
+    double size = grid.shared_bytes;
     for (unsigned i = 0; i < signature->parameters->len; i++)
         if (g_array_index(signature->parameters, KernelParameter, i).is_local)
             size += *(const uint32_t *)arguments[i].value;
+    return size;
+}
+
+bool check_shared_size(const DeviceInfo *device, const Kernel *kernel, KsGrid grid,
+                       const KsArgument *arguments, GError **error) {
+    const Signature *signature = kernel->signature;
+    const double size = kernel->shared_size + dynamic_shared_size(signature, grid, arguments);
     if (size <= device->max_shared_size)
         return true;
     (void)refusal(

@@ -65,6 +65,9 @@ bool run_allows(KsRun *run, const void *needed, const char *call);
 // if it is there already, or if the string has grown very long.
 void warning_add(char **warnings, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
+// Returns the bytes of shared memory that a launch adds to those that its kernel declares.
+double dynamic_shared_size(const Signature *signature, KsGrid grid, const KsArgument *arguments);
+
 // Refuses a launch that needs more shared memory than the device has. Some drivers would abort.
 bool check_shared_size(const DeviceInfo *device, const Kernel *kernel, KsGrid grid,
                        const KsArgument *arguments, GError **error);

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "core/heat_map.h"
+#include "core/run.h"
 
 enum { MAP_SIDE = 128, MAX_VECTOR_LENGTH = 4 };
 static const double search_seconds = 4;
@@ -29,8 +30,9 @@ TracedLaunch *traced_launch_new(const StepReplay *replay, GError **error) {
     const Kernel *kernel = device_kernel(device, &job->kernel, NULL);
     const uint32_t *size = launch->dry.plan.grid.group_size;
     launch->text = kernel_text_of(kernel);
-    launch->occupancy =
-        device_occupancy(device, kernel, size[0] * size[1] * size[2], job->grid.shared_bytes);
+    launch->occupancy = device_occupancy(
+        device, kernel, size[0] * size[1] * size[2],
+        (uint32_t)dynamic_shared_size(kernel->signature, job->grid, job->arguments));
     return g_steal_pointer(&launch);
 }
 

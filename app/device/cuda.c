@@ -5,6 +5,7 @@
 #include "compile/mangling.h"
 #include "compile/nvrtc_build.h"
 #include "compile/program_build.h"
+#include "device/cuda_arguments.h"
 #include "device/cuda_graph.h"
 
 enum { GL_DEVICES_ALL = 1, MAX_GL_DEVICES = 16, ALLOCATION_ALIGNMENT = 256 };
@@ -294,11 +295,13 @@ static bool check_argument_sizes(const Driver *api, const Operation *operation, 
     const Kernel *kernel = operation->kernel;
     if (!kernel->is_user_code || kernel->seconds_per_item > 0 || !api->cuFuncGetParamInfo)
         return true;
+    CudaArguments arguments;
+    cuda_arguments_bind(&arguments, operation);
     for (unsigned i = 0; i < kernel->signature->parameters->len; i++) {
         size_t offset = 0;
         size_t size = 0;
         if (api->cuFuncGetParamInfo(kernel->handle, i, &offset, &size) != CUDA_SUCCESS ||
-            size != operation->sizes[i])
+            size != arguments.sizes[i])
             return refusal(error, "an argument has another size in the kernel than in its launch");
     }
     return true;
@@ -321,10 +324,12 @@ static bool set_first_group(const Cuda *cuda, const Operation *launch, GError **
 static bool launch(const Cuda *cuda, const Operation *operation, GError **error) {
     const Driver *api = &cuda->api;
     const KsItems *items = &operation->items;
+    CudaArguments arguments;
+    cuda_arguments_bind(&arguments, operation);
     return set_first_group(cuda, operation, error) && check_argument_sizes(api, operation, error) &&
            TRY(cuLaunchKernel, operation->kernel->handle, groups_in(items, 0), groups_in(items, 1),
                groups_in(items, 2), items->group[0], items->group[1], items->group[2],
-               operation->shared_bytes, cuda->compute, (void **)operation->arguments, NULL);
+               arguments.shared_bytes, cuda->compute, arguments.values, NULL);
 }
 
 typedef struct {

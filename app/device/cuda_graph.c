@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "device/cuda_arguments.h"
+
 enum { MAX_GRAPHS = 32, MIN_GRAPH_LENGTH = 4 };
 
 // What a graph's node does. Only a launch's grid and arguments can be changed later.
@@ -62,12 +64,12 @@ void graph_cache_free(GraphCache *cache) {
     g_free(cache);
 }
 
-static CUDA_KERNEL_NODE_PARAMS params_of(const Operation *launch) {
+static CUDA_KERNEL_NODE_PARAMS params_of(const Operation *launch, CudaArguments *arguments) {
     const KsItems *items = &launch->items;
     return (CUDA_KERNEL_NODE_PARAMS){
-        launch->kernel->handle, items->groups[0],     items->groups[1],
-        items->groups[2],       items->group[0],      items->group[1],
-        items->group[2],        launch->shared_bytes, (void **)launch->arguments};
+        launch->kernel->handle, items->groups[0],        items->groups[1],
+        items->groups[2],       items->group[0],         items->group[1],
+        items->group[2],        arguments->shared_bytes, arguments->values};
 }
 
 // Stores `size` bytes at `*offset`, moves that on, and returns whether they differ from the old.
@@ -82,12 +84,13 @@ static bool store(GByteArray *bytes, size_t *offset, const void *value, size_t s
 }
 
 // Remembers a launch's grid and arguments, and returns whether they have changed.
-static bool store_launch(GByteArray *bytes, const Operation *launch) {
+static bool store_launch(GByteArray *bytes, const Operation *launch,
+                         const CudaArguments *arguments) {
     size_t offset = 0;
     bool has_changed = store(bytes, &offset, &launch->items, sizeof launch->items);
-    has_changed |= store(bytes, &offset, &launch->shared_bytes, sizeof launch->shared_bytes);
+    has_changed |= store(bytes, &offset, &arguments->shared_bytes, sizeof arguments->shared_bytes);
     for (unsigned i = 0; i < launch->kernel->signature->parameters->len; i++)
-        has_changed |= store(bytes, &offset, launch->arguments[i], launch->sizes[i]);
+        has_changed |= store(bytes, &offset, arguments->values[i], arguments->sizes[i]);
     return has_changed;
 }
 
@@ -97,9 +100,11 @@ static CUresult add_node(const GraphCache *cache, CUgraph graph, Node *node, CUg
     const Driver *api = cache->api;
     const size_t dependencies = previous != NULL;
     if (operation->kind == OPERATION_LAUNCH) {
-        const CUDA_KERNEL_NODE_PARAMS params = params_of(operation);
+        CudaArguments arguments;
+        cuda_arguments_bind(&arguments, operation);
+        const CUDA_KERNEL_NODE_PARAMS params = params_of(operation, &arguments);
         node->launch = g_byte_array_new();
-        store_launch(node->launch, operation);
+        store_launch(node->launch, operation, &arguments);
         return api->cuGraphAddKernelNode(&node->node, graph, &previous, dependencies, &params);
     }
     const CUdeviceptr address = (CUdeviceptr)operation->memory->handle + operation->offset;
@@ -142,9 +147,13 @@ static void build(const GraphCache *cache, Graph *graph, const Operation *operat
 static void update(Graph *graph, const Operation *operations) {
     for (size_t i = 0; graph->executable && i < graph->count; i++) {
         const Node *node = &graph->nodes[i];
-        if (!node->launch || !store_launch(node->launch, &operations[i]))
+        if (!node->launch)
             continue;
-        const CUDA_KERNEL_NODE_PARAMS params = params_of(&operations[i]);
+        CudaArguments arguments;
+        cuda_arguments_bind(&arguments, &operations[i]);
+        if (!store_launch(node->launch, &operations[i], &arguments))
+            continue;
+        const CUDA_KERNEL_NODE_PARAMS params = params_of(&operations[i], &arguments);
         if (graph->api->cuGraphExecKernelNodeSetParams(graph->executable, node->node, &params) !=
             CUDA_SUCCESS)
             graph->api->cuGraphExecDestroy(g_steal_pointer(&graph->executable));

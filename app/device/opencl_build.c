@@ -86,9 +86,7 @@ static void release_kernel(void *kernel) {
 void *opencl_build(void *context, G_GNUC_UNUSED const KsProgram *program, const Source *source,
                    GError **error) {
     const OpenCl *cl = context;
-    g_autofree char *text = dialect_whole_text(source, DIALECT_OPENCL, error);
-    if (!text)
-        return NULL;
+    g_autofree char *text = dialect_whole_text(source, DIALECT_OPENCL);
     g_autofree char *recorded = source->options ? g_strjoinv(" ", source->options) : g_strdup("");
     g_autofree char *options =
         g_strconcat(strstr(recorded, "-cl-std=") ? "" : "-cl-std=CL1.2 ", "-w ",

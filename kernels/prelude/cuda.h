@@ -1,5 +1,5 @@
 // The prelude that precedes every kernel file on CUDA. It defines OpenCL C's built-ins in terms of
-// CUDA's. Macros cannot translate keywords or vector literals, so app/device/dialect.c does that.
+// CUDA's. Macros cannot translate keywords or vector literals, so app/compile/dialect.c does that.
 #define KS_OPENCL_C
 #include "prelude/cuda_c.h"
 
@@ -18,6 +18,19 @@
 #define CLK_LOCAL_MEM_FENCE 1
 #define CLK_GLOBAL_MEM_FENCE 2
 #define barrier(fences) __syncthreads()
+
+// A kernel begins with this for each of its arguments in local memory. A GPU passes one as an
+// offset into the dynamic shared memory. simt passes a pointer to an array of its own, to check its
+// bounds.
+#ifdef KS_SIMT
+#define KS_BIND_LOCAL(pointer)
+#else
+#define KS_BIND_LOCAL(pointer)                                            \
+    {                                                                     \
+        extern __shared__ __align__(16) char ks_local_memory[];           \
+        pointer = (decltype(pointer))(ks_local_memory + (size_t)pointer); \
+    }
+#endif
 
 #define reqd_work_group_size(x, y, z) launch_bounds((x) * (y) * (z))
 

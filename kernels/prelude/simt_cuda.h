@@ -2,6 +2,7 @@
 // clang and needs no toolkit. This file has the keywords and the types. A whole program has the C
 // library too, and runtime/prelude.h takes only the first part of this file for it.
 #define __CUDACC__ 1
+#define KS_SIMT
 
 #define __global__ __attribute__((global))
 #define __device__ __attribute__((device))

@@ -129,6 +129,32 @@ static void any_opencl_c_runs_on_opencl(G_GNUC_UNUSED void **state) {
     assert_memory_equal(out + 20, ((float[]){4, 2, 4, 4}), 4 * sizeof(float));
 }
 
+// Two arrays of odd sizes must not overlap, and the second must be aligned. Later steps are
+// batched.
+static void local_arguments_work_on_every_compiler(G_GNUC_UNUSED void **state) {
+    NEEDS_COMPILER;
+    file_write("local.cl",
+               "//: buffer int out[14]\n"
+               "//: step mix_up(out, local 7, local 7, step) group 7\n"
+               "kernel void mix_up(global int *out, local uchar *const small, local int4 wide[],\n"
+               "                   int step) {\n"
+               "    const int i = get_local_id(0);\n"
+               "    small[i] = i;\n"
+               "    wide[i] = (int4)(0, 0, 0, 10 * i + step);\n"
+               "    barrier(CLK_LOCAL_MEM_FENCE);\n"
+               "    out[get_global_id(0)] = 1000 * small[6 - i] + wide[(i + 1) % 7].w;\n"
+               "}\n");
+    for (const char *const *id = all_devices(); *id; id++) {
+        if (g_str_equal(*id, "cpu"))
+            continue;
+        process_free(kernelscope("", "local.cl --headless -n 200 -d %s --dump out=out.npy", *id));
+        g_autofree int32_t *out = npy_values("out.npy", "'<i4'", "(14,)");
+        for (int i = 0; i < 14; i++)
+            assert_int_equal(out[i], 1000 * (6 - i % 7) + 10 * ((i + 1) % 7) + 199);
+        process_free(kernelscope("", "local.cl --headless -n 2 -d %s --check", *id));
+    }
+}
+
 // Compilers show it in different ways: by a macro, by a sine that is far off, or by regrouping a
 // sum.
 static void fast_math_reaches_the_build(G_GNUC_UNUSED void **state) {
@@ -305,6 +331,7 @@ int main(void) {
         TEST(gray_scott_follows_its_equations),
         TEST(an_ordinary_kernel_takes_the_shape_of_its_data),
         TEST(any_opencl_c_runs_on_opencl),
+        TEST(local_arguments_work_on_every_compiler),
         TEST(fast_math_reaches_the_build),
         TEST(cuda_c_runs_on_cuda),
         TEST(a_device_that_cannot_run_a_sketch_says_so),

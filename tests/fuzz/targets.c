@@ -165,8 +165,8 @@ static bool read_sketch(Specimen specimen, GError **error) {
     g_autoptr(Source) source =
         source_set_source(source_set, &(KsProgram){.path = name}, NULL, NULL);
     if (source) {
-        g_free(dialect_translate(source, DIALECT_CUDA, NULL));
-        g_free(dialect_translate(source, DIALECT_C, NULL));
+        g_free(dialect_translate(source, DIALECT_CUDA));
+        g_free(dialect_translate(source, DIALECT_C));
     }
     Sketch *sketch = sketch_read(source_set, (char *[]){"GIVEN=4", NULL}, error);
     if (!sketch)

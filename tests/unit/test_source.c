@@ -73,9 +73,7 @@ static void each_include_is_joined_once(G_GNUC_UNUSED void **state) {
 
 static void check_translation(Dialect dialect, const char *text, const char *expected) {
     g_autoptr(Source) source = source_of(text);
-    g_autofree char *translated = NULL;
-    assert_works(translated = dialect_translate(source, dialect, &error));
-    g_assert_nonnull(translated);
+    g_autofree char *translated = dialect_translate(source, dialect);
     if (!strstr(translated, expected))
         fail_msg("'%s' became '%s', without '%s'", text, translated, expected);
 }
@@ -91,9 +89,11 @@ static void keywords_are_translated(G_GNUC_UNUSED void **state) {
     check_translation(DIALECT_OPENCL, "local int2 v = (int2)(a, b);", "local int2 v = (int2)(a");
 }
 
-static void local_arguments_are_refused_with_their_place(G_GNUC_UNUSED void **state) {
-    g_autoptr(Source) source = source_of("\nkernel void f(int n,\n    local int *tile) {}");
-    assert_refused(dialect_translate(source, DIALECT_CUDA, &error), "main.cl:3");
+static void a_kernel_binds_its_local_arguments_first(G_GNUC_UNUSED void **state) {
+    check_translation(DIALECT_CUDA, "kernel void f(local int *const a, int n, __local int b[]) {}",
+                      "f( int * a, int n,  int b[]) {KS_BIND_LOCAL(a)KS_BIND_LOCAL(b)}");
+    check_translation(DIALECT_CUDA, "kernel void f(local int *a); void g(local int *a) {}",
+                      "g( int *a) {}");
 }
 
 int main(void) {
@@ -102,7 +102,7 @@ int main(void) {
         cmocka_unit_test(needs_are_found_in_code_only),
         cmocka_unit_test(each_include_is_joined_once),
         cmocka_unit_test(keywords_are_translated),
-        cmocka_unit_test(local_arguments_are_refused_with_their_place),
+        cmocka_unit_test(a_kernel_binds_its_local_arguments_first),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
