@@ -131,10 +131,21 @@ static bool floats_agree(double a, double b, double tolerance, double min_size, 
     return fabs(a - b) <= tolerance * fmax(min_size, fmax(fabs(a), fabs(b)));
 }
 
+bool values_agree_at(Values a, const void *b, size_t index, double tolerance, double min_size,
+                     bool allow_nan) {
+    const Values other = {a.type, a.shape, b};
+    if (type_is_float(a.type))
+        return floats_agree(values_at(a, index), values_at(other, index), tolerance, min_size,
+                            allow_nan);
+    if (a.type == KS_BITS)
+        return values_at(a, index) == values_at(other, index);
+    const size_t size = type_size(a.type);
+    return memcmp((const char *)a.data + index * size, (const char *)b + index * size, size) == 0;
+}
+
 Mismatch values_compare(Values a, const void *b, double tolerance, bool allow_nan) {
     const Values other = {a.type, a.shape, b};
     const bool is_float = type_is_float(a.type);
-    const size_t size = type_size(a.type);
     const size_t count = shape_count(a.shape);
     Mismatch mismatch = {0};
     if (count == 0 ||
@@ -142,11 +153,7 @@ Mismatch values_compare(Values a, const void *b, double tolerance, bool allow_na
         return mismatch;
     mismatch.min_size = is_float ? typical_magnitude(other) : 0;
     for (size_t i = 0; i < count; i++) {
-        const bool agree = is_float ? floats_agree(values_at(a, i), values_at(other, i), tolerance,
-                                                   mismatch.min_size, allow_nan)
-                           : a.type == KS_BITS ? values_at(a, i) == values_at(other, i)
-                                               : memcmp((const char *)a.data + i * size,
-                                                        (const char *)b + i * size, size) == 0;
+        const bool agree = values_agree_at(a, b, i, tolerance, mismatch.min_size, allow_nan);
         if (!agree && mismatch.count++ == 0)
             mismatch.first = i;
         if (!agree && is_float)

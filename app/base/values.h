@@ -53,6 +53,10 @@ typedef struct {
 // if `allow_nan` is set.
 Mismatch values_compare(Values a, const void *b, double tolerance, bool allow_nan);
 
+// The test of values_compare() for one element. `min_size` is that of its Mismatch.
+bool values_agree_at(Values a, const void *b, size_t index, double tolerance, double min_size,
+                     bool allow_nan);
+
 // Describes a mismatch, as in "3 of 4,096 values differ".
 ShortString mismatch_text(Mismatch mismatch, KsShape shape);
 

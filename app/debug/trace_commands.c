@@ -314,8 +314,12 @@ static bool writer(const Command *command, void *target, GError **error) {
     Report *report = engine_report(engine_of(target));
     const GradeReport grade = report->grade;
     report_unref(report);
-    if (*grade.trace_settings)
-        return trace_with(grade.trace_settings, target, error);
+    if (*grade.trace_settings) {
+        if (!trace_with(grade.trace_settings, target, error))
+            return false;
+        trace_move_to_stray_access(tracer); // In a loop, the line may first run without a fault.
+        return true;
+    }
     if (*grade.element)
         return find_writer(grade.element, target, error);
     if (grade.count > 0)

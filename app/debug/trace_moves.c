@@ -129,3 +129,15 @@ bool trace_move_to_line(Tracer *tracer, unsigned line, bool is_from_start, GErro
     return refusal(error, "no thread of group %s runs line %u",
                    coordinates_text(trace->group, trace->group_count).text, line);
 }
+
+void trace_move_to_stray_access(Tracer *tracer) {
+    const int lane = trace_report_lane(&tracer->report);
+    if (lane < 0)
+        return;
+    const TraceMatch match = tracer_find(tracer, (TraceFilter){.has_warp = true,
+                                                               .warp = tracer->report.cursor.warp,
+                                                               .lanes = 1U << lane,
+                                                               .needs_stray = true});
+    if (match.is_found)
+        tracer_show_match(tracer, match);
+}

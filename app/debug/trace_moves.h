@@ -24,4 +24,7 @@ bool trace_move_by(Tracer *tracer, Engine *engine, MoveUnit unit, int count, GEr
 // that have such a line, the one on show comes first.
 bool trace_move_to_line(Tracer *tracer, unsigned line, bool is_from_start, GError **error);
 
+// Goes to the chosen thread's first access that is out of bounds or misaligned, if it makes one.
+void trace_move_to_stray_access(Tracer *tracer);
+
 #endif

@@ -7,8 +7,6 @@
 #include "simt/kernel_fault.h"
 #include "simt/launch.h"
 
-enum { MAX_SHARED_BYTES = 48 << 10 }; // What any NVIDIA GPU gives a group without being asked.
-
 typedef struct {
     AddressSpace *space;
     GHashTable *allocations; // From a handle to the memory that it owns. A sub-buffer owns none.
@@ -34,7 +32,7 @@ static bool list(GArray *infos, GError **error) {
                        .capabilities =
                            KS_NEEDS_GROUPS | KS_NEEDS_DOUBLES | KS_NEEDS_CUDA | KS_NEEDS_COMPILER,
                        .max_group_size = MAX_GROUP_THREADS,
-                       .max_shared_size = MAX_SHARED_BYTES,
+                       .max_shared_size = DEFAULT_MAX_SHARED_SIZE,
                        .memory = memory_available()};
     info.max_buffer_size = info.memory;
     const unsigned cores = thread_pool_size();
@@ -169,7 +167,7 @@ static bool launch_interpreted(const Simt *simt, const Operation *operation, GEr
                        operation->arguments,
                        operation->sizes,
                        kernel->signature->parameters->len,
-                       MAX_SHARED_BYTES,
+                       DEFAULT_MAX_SHARED_SIZE,
                        simt->pool,
                        operation->time_limit};
     GroupList slice = {.count = 1};

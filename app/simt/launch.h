@@ -10,6 +10,8 @@
 #include "base/thread_pool.h"
 #include "simt/execution.h"
 
+enum { DEFAULT_MAX_SHARED_SIZE = 48 << 10 }; // What any NVIDIA GPU gives a group unasked.
+
 typedef struct {
     Grid grid; // Without the fields that launch_new() fills in.
 

@@ -6,7 +6,7 @@
 #include "simt/checker.h"
 #include "simt/kernel_fault.h"
 
-enum { MAX_LAUNCHES = 10000, MAX_GPU_SHARED_SIZE = 48 << 10 };
+enum { MAX_LAUNCHES = 10000 };
 
 // The engine queues the teacher's launches. These hooks leave each one out, and run the
 // submission's kernel of the same name in its place.
@@ -54,7 +54,7 @@ static Launch *meter_launch(Substitute *substitute, const SimtReplay *replay,
     const MeteredLaunch metered = {plan.grid, g_new0(LineMeter, plan.grid.program->places->len)};
     g_array_append_val(run->launches, metered);
     plan.grid.output = substitute->output;
-    plan.max_shared_size = MAX_GPU_SHARED_SIZE;
+    plan.max_shared_size = DEFAULT_MAX_SHARED_SIZE;
     return run_metered(plan,
                        &(Meter){run->launches->len, substitute->max_instructions,
                                 &substitute->instructions, buffers, operands->count, metered.lines},

@@ -106,14 +106,10 @@ static World fit_panes(Picture *picture, size_t across, Viewport viewport, doubl
     return world;
 }
 
-// This is the test of values_compare(), for one element.
 static bool is_wrong(const Picture *picture, size_t index, double min_size) {
-    const Values own = picture->panes[picture->count - 2].values;
-    const double a = values_at(own, index);
-    const double b = values_at(picture->panes[picture->count - 1].values, index);
-    const double allowed =
-        type_is_float(own.type) ? picture->tolerance * fmax(fmax(fabs(a), fabs(b)), min_size) : 0;
-    return a != b && !(fabs(a - b) <= allowed && isfinite(a));
+    const Pane *wanted = &picture->panes[picture->count - 1];
+    return !values_agree_at(wanted[-1].values, wanted->values.data, index, picture->tolerance,
+                            min_size, true);
 }
 
 static void write_label(KsRun *run, KsPoint at, double max_width, const char *text) {

@@ -33,6 +33,16 @@ static void a_puzzle_is_graded_at_each_save(void **state) {
     assert_int_equal(number_at(window_quit(desktop), "trace.thread.number"), 2);
 }
 
+static void w_goes_to_the_iteration_that_is_out_of_bounds(void **state) {
+    Desktop *desktop = desktop_or_skip(state);
+    SKIP_UNLESS(has_program("clang"), "clang");
+    process_free(kernelscope("", "edit puzzles ."));
+    file_replace("solutions/04_grid_stride.cu", "i < n", "i <= n");
+    window_start(desktop, "", "solutions/04_grid_stride.cu");
+    press_and_await_panel(desktop, "w");
+    assert_contains(text_at(window_quit(desktop), "trace.accesses.0.sentence"), "reads outside");
+}
+
 static void page_down_starts_a_lessons_tour(void **state) {
     Desktop *desktop = desktop_or_skip(state);
     NEEDS_SIMT;
@@ -44,6 +54,7 @@ static void page_down_starts_a_lessons_tour(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         WINDOW_TEST(a_puzzle_is_graded_at_each_save),
+        WINDOW_TEST(w_goes_to_the_iteration_that_is_out_of_bounds),
         WINDOW_TEST(page_down_starts_a_lessons_tour),
     };
     return cmocka_run_group_tests(tests, server_start, server_stop);
