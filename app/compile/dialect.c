@@ -43,7 +43,7 @@ static bool declares_pointer(const Token *qualifier) {
 }
 
 static bool is_vector_type(const Token *token) {
-    if (token->length < 2 || !strchr("24", token->start[token->length - 1]))
+    if (token->length < 2 || !strchr("234", token->start[token->length - 1]))
         return false;
     g_autofree char *component = g_strndup(token->start, token->length - 1);
     return type_from_name(component) != KS_STRUCT;
@@ -82,33 +82,53 @@ static const char *translate_keyword(Dialect dialect, const Token *token) {
     return token_is(token, "restrict") ? "__restrict__" : NULL;
 }
 
-// Follows a kernel's head, token by token, for its arguments in local memory.
+// Reads a kernel's signature token by token, and collects the statements that its body must begin
+// with: one KS_BIND_LOCAL for each argument in local memory, under the same #if lines.
 typedef struct {
-    bool is_open;
-    bool is_in_local_argument;
-    GString *bindings; // The statements that its body must begin with.
-} KernelHead;
+    const char *text;
+    GString *bindings;
+    bool is_in_signature, is_in_local_argument, is_past_star;
+    const char *directive_end; // Of the last directive within the signature, or NULL.
+} LocalArguments;
 
-// Returns what replaces a token of the head, or NULL to translate it as anywhere else.
-static const char *translate_head(KernelHead *head, const Token *token) {
-    if (token_ends_head(token)) {
-        head->is_open = head->is_in_local_argument = false;
-        g_string_prepend_c(head->bindings, '{');
-        return token_is(token, "{") ? head->bindings->str : NULL;
+// Returns the '{' of the body, with the bindings after it.
+static const char *open_body(LocalArguments *locals, const Token *brace) {
+    g_string_prepend_c(locals->bindings, '{');
+    if (locals->directive_end) {
+        g_autofree char *place = token_place(locals->text, brace);
+        const char *colon = strrchr(place, ':');
+        g_string_append_printf(locals->bindings, "\n#line %s\n", colon ? colon + 1 : "1");
     }
-    if (token_is_keyword(token, "local")) {
-        head->is_in_local_argument = true;
-        return "";
-    }
-    if (!head->is_in_local_argument)
+    return locals->bindings->str;
+}
+
+// Returns what replaces the token, or NULL to translate it as anywhere else.
+static const char *read_signature(LocalArguments *locals, const Token *token) {
+    if (locals->directive_end && token->start < locals->directive_end)
         return NULL;
-    if (is_one_of(token + 1, ",)[")) {
-        head->is_in_local_argument = false;
-        g_string_append_printf(head->bindings, "KS_BIND_LOCAL(%.*s)", (int)token->length,
+    if (token_ends_head(token)) {
+        locals->is_in_signature = false;
+        const bool has_bindings = strstr(locals->bindings->str, "KS_BIND_LOCAL");
+        return token_is(token, "{") && has_bindings ? open_body(locals, token) : NULL;
+    }
+    if (token_is(token, "#")) {
+        const int length = (int)strcspn(token->start, "\n");
+        locals->directive_end = token->start + length;
+        g_string_append_printf(locals->bindings, "\n%.*s\n", length, token->start);
+    } else if (token_is_keyword(token, "local")) {
+        locals->is_in_local_argument = true;
+        locals->is_past_star = false;
+        return "";
+    } else if (locals->is_in_local_argument &&
+               (is_one_of(token + 1, ",)[#") || token_is(token + 1, "__attribute__"))) {
+        locals->is_in_local_argument = false;
+        g_string_append_printf(locals->bindings, "KS_BIND_LOCAL(%.*s)", (int)token->length,
                                token->start);
     }
+    locals->is_past_star |= token_is(token, "*");
     // The binding assigns to the pointer, which therefore cannot stay const.
-    return token_is(token, "const") && token_is(token - 1, "*") ? "" : NULL;
+    return locals->is_in_local_argument && locals->is_past_star && token_is(token, "const") ? ""
+                                                                                            : NULL;
 }
 
 // Returns the first token of the declaration that has this `__global__` in it.
@@ -160,13 +180,13 @@ char *dialect_translate(const Source *source, Dialect dialect) {
     g_autoptr(GString) text = g_string_new(NULL);
     const char *copied = source->text;
     g_autoptr(GString) bindings = g_string_new(NULL);
-    KernelHead head = {0};
+    LocalArguments locals = {0};
     for (const Token *token = (Token *)tokens->data; token->length > 0; token++) {
         if (token_is_keyword(token, "kernel"))
-            head = (KernelHead){true, .bindings = g_string_truncate(bindings, 0)};
+            locals = (LocalArguments){source->text, g_string_truncate(bindings, 0), true};
         g_string_append_len(text, copied, token->start - copied);
-        const char *in_head = head.is_open ? translate_head(&head, token) : NULL;
-        const char *keyword = in_head ? in_head : translate_keyword(dialect, token);
+        const char *special = locals.is_in_signature ? read_signature(&locals, token) : NULL;
+        const char *keyword = special ? special : translate_keyword(dialect, token);
         if (keyword) {
             g_string_append(text, keyword);
         } else if (begins_vector_literal(token)) {

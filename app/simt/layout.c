@@ -44,7 +44,9 @@ Operand layout_register(Layout *layout, const PtxSymbol *symbol, const char *nam
 uint64_t layout_function(Layout *layout, const PtxSymbol *function) {
     GHashTable *indices = layout->program->function_indices;
     void *address = GSIZE_TO_POINTER(symbols_address(layout->symbols, function));
-    if (function->statements && !function->is_kernel && !g_hash_table_contains(indices, address) &&
+    // In OpenCL, a kernel may call another as a function.
+    const bool is_launched = function == layout->functions->pdata[0];
+    if (function->statements && !is_launched && !g_hash_table_contains(indices, address) &&
         within_limit(layout, layout->functions->len, UINT16_MAX, "too many functions")) {
         g_hash_table_insert(indices, address, GUINT_TO_POINTER(layout->functions->len));
         g_ptr_array_add(layout->functions, (void *)function);
@@ -121,7 +123,7 @@ void layout_begin_function(Layout *layout, unsigned index) {
     layout->next_offset = 0;
     if (function->result)
         layout_frame_offset(layout, function->result);
-    for (unsigned i = 0; !function->is_kernel && i < function->parameters->len; i++)
+    for (unsigned i = 0; index > 0 && i < function->parameters->len; i++)
         layout_frame_offset(layout, function->parameters->pdata[i]);
     for (unsigned i = 0; i < function->variables->len; i++)
         if (layout_is_in_frame(layout, function->variables->pdata[i]))

@@ -20,17 +20,54 @@
 #define barrier(fences) __syncthreads()
 
 // A kernel begins with this for each of its arguments in local memory. A GPU passes one as an
-// offset into the dynamic shared memory. simt passes a pointer to an array of its own, to check its
-// bounds.
+// offset into the dynamic shared memory, but a calling kernel passes a pointer. simt passes a
+// pointer to an array of its own, to check its bounds.
 #ifdef KS_SIMT
 #define KS_BIND_LOCAL(pointer)
 #else
 #define KS_BIND_LOCAL(pointer)                                            \
-    {                                                                     \
+    if (!__isShared((const void *)pointer)) {                             \
         extern __shared__ __align__(16) char ks_local_memory[];           \
         pointer = (decltype(pointer))(ks_local_memory + (size_t)pointer); \
     }
 #endif
+
+// OpenCL pads a vector of three components to four, and aligns every vector to its size. These are
+// the types that CUDA lays out otherwise.
+template <typename T> struct alignas(4 * sizeof(T)) KsVector3 { T x, y, z; };
+template <typename T> struct alignas(4 * sizeof(T)) KsVector4 { T x, y, z, w; };
+template <typename T> static inline KsVector3<T> ks_vector3(T x, T y, T z) {
+    return {x, y, z};
+}
+template <typename T> static inline KsVector4<T> ks_vector4(T x, T y, T z, T w) {
+    return {x, y, z, w};
+}
+#define char3 KsVector3<char>
+#define make_char3 ks_vector3<char>
+#define uchar3 KsVector3<uchar>
+#define make_uchar3 ks_vector3<uchar>
+#define short3 KsVector3<short>
+#define make_short3 ks_vector3<short>
+#define ushort3 KsVector3<ushort>
+#define make_ushort3 ks_vector3<ushort>
+#define int3 KsVector3<int>
+#define make_int3 ks_vector3<int>
+#define uint3 KsVector3<uint>
+#define make_uint3 ks_vector3<uint>
+#define long3 KsVector3<long>
+#define make_long3 ks_vector3<long>
+#define ulong3 KsVector3<ulong>
+#define make_ulong3 ks_vector3<ulong>
+#define float3 KsVector3<float>
+#define make_float3 ks_vector3<float>
+#define double3 KsVector3<double>
+#define make_double3 ks_vector3<double>
+#define long4 KsVector4<long>
+#define make_long4 ks_vector4<long>
+#define ulong4 KsVector4<ulong>
+#define make_ulong4 ks_vector4<ulong>
+#define double4 KsVector4<double>
+#define make_double4 ks_vector4<double>
 
 #define reqd_work_group_size(x, y, z) launch_bounds((x) * (y) * (z))
 

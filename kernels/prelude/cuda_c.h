@@ -39,6 +39,8 @@ using ::int16_t, ::int32_t, ::int64_t, ::int8_t, ::size_t, ::uint16_t, ::uint32_
 } // namespace std
 #endif
 
+typedef uint3 KsIndex; // The type of threadIdx. In OpenCL C, uint3 is another.
+
 // The host cuts a long launch into slices, and sets this to the current slice's first block index.
 __constant__ uint ks_first_group[3];
 

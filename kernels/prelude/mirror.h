@@ -9,11 +9,15 @@
 #define get_local_id(axis) (get_local_size(axis) - 1 - get_local_id(axis))
 #define get_global_id(axis) \
     (2 * get_global_offset(axis) + get_global_size(axis) - 1 - get_global_id(axis))
+#define get_local_linear_id() \
+    (get_local_size(0) * get_local_size(1) * get_local_size(2) - 1 - get_local_linear_id())
+#define get_global_linear_id() \
+    (get_global_size(0) * get_global_size(1) * get_global_size(2) - 1 - get_global_linear_id())
 
 #else
 
-static __device__ inline uint3 ks_backwards(uint3 index, dim3 count) {
-    return make_uint3(count.x - 1 - index.x, count.y - 1 - index.y, count.z - 1 - index.z);
+static __device__ inline KsIndex ks_backwards(KsIndex index, dim3 count) {
+    return {count.x - 1 - index.x, count.y - 1 - index.y, count.z - 1 - index.z};
 }
 #define blockIdx ks_backwards(blockIdx, gridDim)
 #ifdef KS_OPENCL_C // Only blocks are reversed in CUDA C, which may rely on who shares a warp.

@@ -136,13 +136,16 @@ static void local_arguments_work_on_every_compiler(G_GNUC_UNUSED void **state) {
     file_write("local.cl",
                "//: buffer int out[14]\n"
                "//: step mix_up(out, local 7, local 7, step) group 7\n"
-               "kernel void mix_up(global int *out, local uchar *const small, local int4 wide[],\n"
+               "kernel void inner(global int *out, local uchar *const small, local int4 wide[],\n"
                "                   int step) {\n"
                "    const int i = get_local_id(0);\n"
                "    small[i] = i;\n"
                "    wide[i] = (int4)(0, 0, 0, 10 * i + step);\n"
                "    barrier(CLK_LOCAL_MEM_FENCE);\n"
                "    out[get_global_id(0)] = 1000 * small[6 - i] + wide[(i + 1) % 7].w;\n"
+               "}\n"
+               "kernel void mix_up(global int *out, local uchar *a, local int4 *b, int step) {\n"
+               "    inner(out, a, b, step);\n"
                "}\n");
     for (const char *const *id = all_devices(); *id; id++) {
         if (g_str_equal(*id, "cpu"))
@@ -152,6 +155,21 @@ static void local_arguments_work_on_every_compiler(G_GNUC_UNUSED void **state) {
         for (int i = 0; i < 14; i++)
             assert_int_equal(out[i], 1000 * (6 - i % 7) + 10 * ((i + 1) % 7) + 199);
         process_free(kernelscope("", "local.cl --headless -n 2 -d %s --check", *id));
+    }
+}
+
+// CUDA's own vectors of three are not padded.
+static void vectors_have_opencls_layout_on_every_compiler(G_GNUC_UNUSED void **state) {
+    NEEDS_COMPILER;
+    file_write("v.cl", "//: buffer int3 v[2]\n//: step fill over 2\n"
+                       "kernel void fill(global int3 *v) {\n"
+                       "    const int i = get_global_id(0);\n"
+                       "    v[i] = (int3)(i, 10 + i, 20 + i);\n"
+                       "}\n");
+    EACH_COMPILER (id) {
+        process_free(kernelscope("", "v.cl --headless -n 1 -d %s --dump v=v.npy", *id));
+        g_autofree int32_t *v = npy_values("v.npy", "'<i4'", "(2, 4)");
+        assert_memory_equal(v + 4, ((int32_t[]){1, 11, 21}), 3 * sizeof *v);
     }
 }
 
@@ -332,6 +350,7 @@ int main(void) {
         TEST(an_ordinary_kernel_takes_the_shape_of_its_data),
         TEST(any_opencl_c_runs_on_opencl),
         TEST(local_arguments_work_on_every_compiler),
+        TEST(vectors_have_opencls_layout_on_every_compiler),
         TEST(fast_math_reaches_the_build),
         TEST(cuda_c_runs_on_cuda),
         TEST(a_device_that_cannot_run_a_sketch_says_so),

@@ -141,6 +141,36 @@ static void cuda_c_may_include_the_toolkits_headers(G_GNUC_UNUSED void **state) 
     assert_false(g_bytes_equal(cubin, reversed));
 }
 
+static char *read_opencl_c(const char *path, G_GNUC_UNUSED void *context, char **shown) {
+    *shown = g_strdup(path);
+    return g_strdup(
+        "kernel void a(local int *restrict const x, local int y[] __attribute__((unused)),\n"
+        "#ifdef UNDEFINED\n"
+        "    local double *unused,\n"
+        "#endif\n"
+        "#if 1\n"
+        "    int local *z\n"
+        "#else\n"
+        "    local float *other\n"
+        "#endif\n"
+        ") { static_assert(__LINE__ == 10); x[0] = y[0] + z[0]; }\n"
+        "struct Wide { int a; double4 b; };\n"
+        "static_assert(sizeof(float3) == 16 && sizeof(uchar3) == 4 && sizeof(Wide) == 64);\n"
+        "kernel void b(global uint3 *v) { *v = (uint3)(get_local_id(0), 2, 3); }\n");
+}
+
+// The kernel's own assertions are what is tested.
+static void local_arguments_and_opencls_layouts_build_for_a_gpu(G_GNUC_UNUSED void **state) {
+    nvrtc_or_skip(ampere);
+    g_autoptr(Source) source = NULL;
+    assert_works(source = source_load_sketch("own.cl", read_opencl_c, NULL, NULL, &error));
+    for (int is_reversed = 0; is_reversed < 2; is_reversed++) {
+        g_autoptr(GBytes) cubin = NULL;
+        source->is_reversed = is_reversed;
+        assert_works(cubin = nvrtc_build(source, ampere, driver_major(), &error));
+    }
+}
+
 #endif
 
 int main(void) {
@@ -152,6 +182,7 @@ int main(void) {
         cmocka_unit_test(nvrtc_builds_wgmma_for_hopper),
         cmocka_unit_test(nvrtc_reports_mistakes_in_place),
         cmocka_unit_test(cuda_c_may_include_the_toolkits_headers),
+        cmocka_unit_test(local_arguments_and_opencls_layouts_build_for_a_gpu),
         cmocka_unit_test(a_gpu_newer_than_nvrtc_gets_ptx),
         cmocka_unit_test(a_gpu_older_than_nvrtc_is_told_which_toolkit),
 #endif
