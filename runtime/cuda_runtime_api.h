@@ -102,6 +102,10 @@ struct cudaPitchedPtr {
 #define KS_COPY cudaMemcpyKind kind
 #define KS_STREAM cudaStream_t stream = 0
 
+// Two calls that the compiler has merged into one have no line for a message to name.
+#ifdef __clang__
+#pragma clang attribute push(__attribute__((nomerge)), apply_to = function)
+#endif
 extern "C" {
 cudaError_t cudaGetLastError();
 cudaError_t cudaPeekAtLastError();
@@ -205,6 +209,9 @@ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *blocks, 
 // The compiler turns <<<>>> into a call of this.
 unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes = 0, KS_STREAM);
 }
+#ifdef __clang__
+#pragma clang attribute pop
+#endif
 
 #undef KS_COPY
 #undef KS_STREAM

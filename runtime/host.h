@@ -51,6 +51,12 @@ typedef struct {
     // After a kernel's fault, every call returns this error, until the device is reset.
     int (*sticky_error)(void);
     void (*reset)(void);
+
+    // Tells the user why the call under way fails, where the runtime has refused it by itself.
+    void (*explain)(const char *why, int is_fault);
+    // The program has a block from malloc() or new[], or has given one back.
+    void (*note_allocated)(void *start, size_t size);
+    void (*note_freed)(void *start);
 } KsCudaHost;
 
 #ifdef __cplusplus

@@ -33,6 +33,12 @@ static cudaError_t result(int code = KS_CUDA_SUCCESS) {
     return (cudaError_t)code;
 }
 
+// For a call that is refused here. A program may ignore the code, so the user is told too.
+static cudaError_t refuse(cudaError_t error, const char *why = nullptr) {
+    HOST->explain(why ? why : cudaGetErrorString(error), false);
+    return result(error);
+}
+
 // Defines a function that has nothing to do here. Its parameters may differ between toolkits.
 #define DOES_NOTHING(name)                         \
     extern "C" cudaError_t ks_##name() asm(#name); \
@@ -63,6 +69,10 @@ const char *cudaGetErrorString(cudaError_t error) {
 
 // The device.
 
+static cudaError_t refuse_device() {
+    return refuse(cudaErrorInvalidDevice, "simt has only one device, and its number is 0");
+}
+
 #define CONSTANT(name, number, value) static const int simt_##name = (value);
 KS_EACH_CUDA_ATTRIBUTE(CONSTANT)
 #define SIMT(name) simt_cudaDevAttr##name
@@ -70,7 +80,7 @@ KS_EACH_CUDA_ATTRIBUTE(CONSTANT)
 template <typename T> static cudaError_t give(T *to, T value) {
     if (to)
         *to = value;
-    return result(to ? cudaSuccess : cudaErrorInvalidValue);
+    return to ? result() : refuse(cudaErrorInvalidValue);
 }
 
 cudaError_t cudaGetDeviceCount(int *count) {
@@ -82,7 +92,7 @@ cudaError_t cudaGetDevice(int *device) {
 }
 
 cudaError_t cudaSetDevice(int device) {
-    return result(device == 0 ? cudaSuccess : cudaErrorInvalidDevice);
+    return device == 0 ? result() : refuse_device();
 }
 
 cudaError_t cudaChooseDevice(int *device, const cudaDeviceProp *) {
@@ -91,15 +101,15 @@ cudaError_t cudaChooseDevice(int *device, const cudaDeviceProp *) {
 
 // There is one device, which is not its own peer.
 cudaError_t cudaDeviceCanAccessPeer(int *can, int device, int peer) {
-    return device == 0 && peer == 0 ? give(can, 0) : result(cudaErrorInvalidDevice);
+    return device == 0 && peer == 0 ? give(can, 0) : refuse_device();
 }
 
 cudaError_t cudaDeviceEnablePeerAccess(int, unsigned) {
-    return result(cudaErrorInvalidDevice);
+    return refuse_device();
 }
 
 cudaError_t cudaDeviceDisablePeerAccess(int) {
-    return result(cudaErrorInvalidDevice);
+    return refuse_device();
 }
 
 static cudaFuncCache cache_config; // It is only a preference, and simt has no cache.
@@ -134,8 +144,7 @@ cudaError_t cudaDeviceGetStreamPriorityRange(int *least, int *greatest) {
 
 cudaError_t cudaDeviceGetAttribute(int *value, cudaDeviceAttr attribute, int device) {
 #define VALUE(name, number, given) (int)attribute == (number) ? (given):
-    return device != 0 ? result(cudaErrorInvalidDevice)
-                       : give(value, KS_EACH_CUDA_ATTRIBUTE(VALUE) 0);
+    return device != 0 ? refuse_device() : give(value, KS_EACH_CUDA_ATTRIBUTE(VALUE) 0);
 }
 
 cudaError_t cudaMemGetInfo(size_t *available, size_t *total) {
@@ -145,7 +154,7 @@ cudaError_t cudaMemGetInfo(size_t *available, size_t *total) {
 
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp *to, int device) {
     if (device != 0 || !to)
-        return result(to ? cudaErrorInvalidDevice : cudaErrorInvalidValue);
+        return to ? refuse_device() : refuse(cudaErrorInvalidValue);
     *to = {};
     strcpy(to->name, "Kernelscope simt");
     size_t available = 0;
@@ -182,6 +191,7 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp *to, int device) {
 
 cudaError_t cudaDeviceReset() {
     HOST->reset();
+    cache_config = cudaFuncCachePreferNone;
     return last_error = cudaSuccess;
 }
 
@@ -212,7 +222,7 @@ cudaError_t cudaMallocPitch(void **address, size_t *pitch, size_t width, size_t 
     const size_t alignment = 512;
     size_t size = 0;
     *pitch = (width + alignment - 1) / alignment * alignment;
-    return __builtin_mul_overflow(*pitch, height, &size) ? result(cudaErrorMemoryAllocation)
+    return __builtin_mul_overflow(*pitch, height, &size) ? refuse(cudaErrorMemoryAllocation)
                                                          : cudaMalloc(address, size);
 }
 
@@ -244,7 +254,9 @@ cudaError_t cudaHostUnregister(void *address) {
 
 cudaError_t cudaHostGetDevicePointer(void **on_device, void *on_host, unsigned) {
     *on_device = on_host;
-    return result(HOST->place_of(on_host) == KS_CUDA_PINNED ? cudaSuccess : cudaErrorInvalidValue);
+    return HOST->place_of(on_host) == KS_CUDA_PINNED
+               ? result()
+               : refuse(cudaErrorInvalidValue, "the memory is not pinned");
 }
 
 cudaError_t cudaFree(void *address) {
@@ -282,7 +294,9 @@ cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t size, cudaMemcpyK
 
 cudaError_t cudaMemcpy2D(void *to, size_t to_pitch, const void *from, size_t from_pitch,
                          size_t width, size_t height, cudaMemcpyKind kind) {
-    int code = width > to_pitch || width > from_pitch ? cudaErrorInvalidPitchValue : cudaSuccess;
+    if (width > to_pitch || width > from_pitch)
+        return refuse(cudaErrorInvalidPitchValue, "a row is wider than its pitch");
+    int code = cudaSuccess;
     for (size_t row = 0; code == 0 && row < height; row++)
         code = HOST->copy((char *)to + row * to_pitch, (const char *)from + row * from_pitch, width,
                           kind);
@@ -303,11 +317,48 @@ cudaError_t cudaMemsetAsync(void *address, int byte, size_t size, cudaStream_t) 
 }
 
 cudaError_t cudaMemset2D(void *address, size_t pitch, int byte, size_t width, size_t height) {
-    int code = width > pitch ? cudaErrorInvalidValue : cudaSuccess;
+    if (width > pitch)
+        return refuse(cudaErrorInvalidValue, "a row is wider than its pitch");
+    int code = cudaSuccess;
     for (size_t row = 0; code == 0 && row < height; row++)
         code = HOST->fill((char *)address + row * pitch, byte, width);
     return result(code);
 }
+
+// The linker sends the program's calls of the C and C++ allocators here, so that a copy can be
+// checked against the size of its block on the host. _Znam is new[], and _Zd… are kinds of delete.
+
+// NOLINTBEGIN(bugprone-reserved-identifier): the linker chooses these names.
+#define WRAP_ALLOCATOR(name, parameters, arguments, size) \
+    extern "C" void *__real_##name parameters;            \
+    extern "C" void *__wrap_##name parameters {           \
+        void *start = __real_##name arguments;            \
+        HOST->note_allocated(start, size);                \
+        return start;                                     \
+    }
+#define WRAP_DEALLOCATOR(name, parameters, arguments) \
+    extern "C" void __real_##name parameters;         \
+    extern "C" void __wrap_##name parameters {        \
+        HOST->note_freed(start);                      \
+        __real_##name arguments;                      \
+    }
+WRAP_ALLOCATOR(malloc, (size_t size), (size), size)
+WRAP_ALLOCATOR(calloc, (size_t count, size_t size), (count, size), (count * size))
+WRAP_ALLOCATOR(_Znam, (size_t size), (size), size)
+WRAP_DEALLOCATOR(free, (void *start), (start))
+WRAP_DEALLOCATOR(_ZdaPv, (void *start), (start))
+WRAP_DEALLOCATOR(_ZdlPv, (void *start), (start))
+WRAP_DEALLOCATOR(_ZdaPvm, (void *start, size_t size), (start, size))
+WRAP_DEALLOCATOR(_ZdlPvm, (void *start, size_t size), (start, size))
+
+extern "C" void *__real_realloc(void *old, size_t size);
+extern "C" void *__wrap_realloc(void *old, size_t size) {
+    HOST->note_freed(old);
+    void *start = __real_realloc(old, size);
+    HOST->note_allocated(start, size);
+    return start;
+}
+// NOLINTEND(bugprone-reserved-identifier)
 
 // Before main() runs, the compiler's own code registers each kernel and each variable of the
 // device. On the host, the program knows one by the address of a stand-in.
@@ -362,7 +413,12 @@ void __cudaRegisterVar(void **, const void *stand_in, char *, const char *name) 
 
 static int find_variable(const void *stand_in, void **address, size_t *size) {
     const Symbol *symbol = symbol_of(stand_in);
-    return symbol ? HOST->find_variable(symbol->name, address, size) : (int)cudaErrorInvalidSymbol;
+    if (symbol)
+        return HOST->find_variable(symbol->name, address, size);
+    HOST->explain("a call is given a symbol that is no __constant__ or __device__ variable; give "
+                  "the variable itself, without & or quotes",
+                  true);
+    return cudaErrorInvalidSymbol;
 }
 
 cudaError_t cudaGetSymbolAddress(void **address, const void *symbol) {
@@ -451,12 +507,12 @@ cudaError_t cudaEventCreate(cudaEvent_t *event) {
 
 cudaError_t cudaEventDestroy(cudaEvent_t event) {
     free(event);
-    return result(event ? cudaSuccess : cudaErrorInvalidResourceHandle);
+    return event ? result() : refuse(cudaErrorInvalidResourceHandle);
 }
 
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t) {
     if (!event)
-        return result(cudaErrorInvalidResourceHandle);
+        return refuse(cudaErrorInvalidResourceHandle);
     event->has_time = event->takes_time;
     clock_gettime(CLOCK_MONOTONIC, &event->time);
     return result();
@@ -464,7 +520,8 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t) {
 
 cudaError_t cudaEventElapsedTime(float *milliseconds, cudaEvent_t start, cudaEvent_t end) {
     if (!start || !end || !start->has_time || !end->has_time)
-        return result(cudaErrorInvalidResourceHandle);
+        return refuse(cudaErrorInvalidResourceHandle,
+                      "both events must have been recorded, with timing");
     *milliseconds = (float)(1e3 * (double)(end->time.tv_sec - start->time.tv_sec) +
                             1e-6 * (double)(end->time.tv_nsec - start->time.tv_nsec));
     return result();
@@ -477,7 +534,7 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *to, const void *kernel) {
     *to = {};
     if (!symbol ||
         HOST->find_kernel(symbol->name, &to->sharedSizeBytes, &to->maxThreadsPerBlock) != 0)
-        return result(cudaErrorInvalidDeviceFunction);
+        return refuse(cudaErrorInvalidDeviceFunction);
     to->maxDynamicSharedSizeBytes = symbol->max_dynamic_shared > 0
                                         ? (int)symbol->max_dynamic_shared
                                         : KS_CUDA_DEFAULT_SHARED - (int)to->sharedSizeBytes;
@@ -493,7 +550,7 @@ cudaError_t cudaFuncSetAttribute(const void *kernel, cudaFuncAttribute attribute
     if (attribute != cudaFuncAttributeMaxDynamicSharedMemorySize)
         return result();
     if (value < 0 || attributes.sharedSizeBytes + (size_t)value > KS_CUDA_MAX_SHARED)
-        return result(cudaErrorInvalidValue);
+        return refuse(cudaErrorInvalidValue);
     symbol_of(kernel)->max_dynamic_shared = (size_t)value;
     return result();
 }
@@ -505,7 +562,7 @@ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *blocks, 
                                                                    size_t shared_bytes, unsigned) {
     cudaFuncAttributes attributes;
     if (cudaFuncGetAttributes(&attributes, kernel) != cudaSuccess || block_size < 1)
-        return block_size < 1 ? result(cudaErrorInvalidValue) : last_error;
+        return block_size < 1 ? refuse(cudaErrorInvalidValue) : last_error;
     const int warps = (block_size - 1) / SIMT(WarpSize) + 1;
     *blocks = SIMT(MaxBlocksPerMultiprocessor);
     while (*blocks > 0 &&

@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-enum { MAX_LOGGED_FAULTS = 100 };
-
 const char *fault_kind_name(FaultKind kind) {
     static const char *const names[] = {
         "out-of-bounds", "misaligned", "race",     "uninitialised", "divergent-barrier",
@@ -84,11 +82,22 @@ static struct {
     LoggedFault faults[MAX_LOGGED_FAULTS];
     size_t count;
     char *last_message;
+    size_t imported; // The faults before this index may be a child's.
 } fault_log;
+
+static bool was_imported(const Fault *fault) {
+    for (size_t i = 0; i < fault_log.imported; i++) {
+        const Fault *known = &fault_log.faults[i].fault;
+        if (known->kind == fault->kind && known->line == fault->line &&
+            g_str_equal(known->kernel, fault->kernel))
+            return true;
+    }
+    return false;
+}
 
 static void log_message(const Fault *fault, const char *message) {
     G_GNUC_UNUSED g_autoptr(GMutexLocker) lock = g_mutex_locker_new(&fault_log.mutex);
-    if (fault && fault_log.count < MAX_LOGGED_FAULTS)
+    if (fault && fault_log.count < MAX_LOGGED_FAULTS && !was_imported(fault))
         fault_log.faults[fault_log.count++] = (LoggedFault){*fault, g_strdup(message)};
     g_free(fault_log.last_message);
     fault_log.last_message = g_strdup(message);
@@ -112,6 +121,21 @@ const LoggedFault *fault_log_at(size_t index) {
 
 const char *fault_log_last_message(void) {
     return fault_log.last_message;
+}
+
+void fault_log_export(FaultLogCopy *copy) {
+    copy->count = fault_log.count;
+    for (size_t i = 0; i < fault_log.count; i++) {
+        copy->faults[i] = fault_log.faults[i].fault;
+        g_strlcpy(copy->messages[i], fault_log.faults[i].message, sizeof copy->messages[i]);
+    }
+}
+
+// The child's log began as a copy of this one.
+void fault_log_import(const FaultLogCopy *copy) {
+    for (size_t i = fault_log.count; i < MIN(copy->count, MAX_LOGGED_FAULTS); i++)
+        fault_log_add(copy->faults[i], copy->messages[i]);
+    fault_log.imported = fault_log.count;
 }
 
 Status error_report(const GError *error) {

@@ -61,7 +61,9 @@ typedef struct {
     char *message;
 } LoggedFault;
 
-// Logs a fault with a copy of its message. Only the first 100 faults are kept.
+enum { MAX_LOGGED_FAULTS = 100 }; // Any later ones are not kept.
+
+// Logs a fault with a copy of its message.
 void fault_log_add(Fault fault, const char *message);
 
 // Records the error's message as the last one, and logs its fault if it has one attached.
@@ -73,5 +75,17 @@ const LoggedFault *fault_log_at(size_t index);
 
 // Returns the message of the latest fault or error, or NULL if there has been none.
 const char *fault_log_last_message(void);
+
+// The log without pointers, for a child process to leave in memory that it shares with its parent.
+typedef struct {
+    size_t count;
+    Fault faults[MAX_LOGGED_FAULTS];
+    char messages[MAX_LOGGED_FAULTS][1024];
+} FaultLogCopy;
+
+void fault_log_export(FaultLogCopy *copy);
+
+// Adds a child's faults. If this process then finds one of them too, it is not logged again.
+void fault_log_import(const FaultLogCopy *copy);
 
 #endif

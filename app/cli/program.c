@@ -180,7 +180,13 @@ static Status run_and_open(const Options *options, const RecordedRun *plan) {
     replay.launches = replay.limit = NULL;
     replay.is_temporary = true;
     const Status replay_status = cli_run(&replay);
-    return options->headless && replay_status == STATUS_DONE ? (Status)status : replay_status;
+    if (!options->headless || replay_status != STATUS_DONE)
+        return replay_status;
+    if (status != STATUS_DONE && !fault_log_last_message()) {
+        (void)failure(&error, "%s ended with status %d", plan->recipe.path, status);
+        fault_log_add_error(error);
+    }
+    return (Status)status;
 }
 
 // Without a window, the launches are recorded only if an option such as --dump needs them.

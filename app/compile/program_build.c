@@ -25,6 +25,11 @@ enum { MAX_FILE_SIZE = 16 << 20 };
 // A crash or a wrong call is traced back to its line, so every call keeps its frame.
 #define HOST_FLAGS "-O2 -fPIC -fno-optimize-sibling-calls -fno-strict-aliasing -gdwarf-4 -g1"
 
+// runtime/runtime.cpp follows the host's allocations.
+#define LINKER_FLAGS                                                                    \
+    "-Bsymbolic,--no-undefined,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free," \
+    "--wrap=_Znam,--wrap=_ZdaPv,--wrap=_ZdlPv,--wrap=_ZdaPvm,--wrap=_ZdlPvm"
+
 static char *read_text(const char *path, GError **error) {
     g_autoptr(GBytes) bytes = file_read(path, MAX_FILE_SIZE, error);
     if (!bytes)
@@ -165,11 +170,9 @@ static bool build_with_clang(const char *clang, const char *folder, const Progra
     return compiler_finish(runtime, folder, error) &&
            (!as_written || instrument(clang, folder, recipe->purpose, error)) &&
            compiler_finish(
-               compiler_start(
-                   folder, recipe->more_files, clang,
-                   HOST_FLAGS
-                   " -w --driver-mode=g++ -shared -pthread -Wl,-Bsymbolic,--no-undefined",
-                   "@program.o", "@runtime.o", "-o", "@program", NULL),
+               compiler_start(folder, recipe->more_files, clang,
+                              HOST_FLAGS " -w --driver-mode=g++ -shared -pthread -Wl," LINKER_FLAGS,
+                              "@program.o", "@runtime.o", "-o", "@program", NULL),
                folder, error);
 }
 
@@ -196,7 +199,7 @@ static bool build_with_nvcc(const char *nvcc, const char *folder, const ProgramR
     return ptx && write_in(folder, "program.ptx", ptx, error) &&
            compiler_finish(compiler_start(folder, recipe->more_files, nvcc,
                                           "-w -O2 -Xcompiler -fPIC -shared -cudart none "
-                                          "--no-device-link -Xlinker -Bsymbolic,--no-undefined",
+                                          "--no-device-link -Xlinker " LINKER_FLAGS,
                                           "@program.o", "@runtime.o", "-o", "@program", NULL),
                            folder, error);
 }
@@ -217,13 +220,13 @@ static char *libraries_for(const char *path) {
 }
 
 // The linker sends the program's calls of the wrapped functions to runtime/capture_gpu.cpp.
-static bool build_for_gpu(const char *nvcc, const char *folder, const ProgramRecipe *recipe,
-                          GError **error) {
+static bool build_for_gpu_with(const char *nvcc, const char *folder, const ProgramRecipe *recipe,
+                               const char *more_flags, GError **error) {
     g_autofree char *libraries = libraries_for(recipe->path);
     g_autofree char *flags =
         g_strconcat("-w -O2 -lineinfo -arch=native -Xlinker --wrap=cudaLaunchKernel,"
                     "--wrap=__cudaLaunchKernel,--wrap=__cudaRegisterVar -ldl",
-                    libraries, NULL);
+                    libraries, more_flags, NULL);
     const Compiler capture = compiler_start(folder, NULL, nvcc, "-c -w", "@runtime/capture_gpu.cpp",
                                             "-o", "@capture.o", NULL);
     compiler_finish(compiler_start(folder, recipe->options, nvcc, flags, "-x", "cu", "-c",
@@ -233,6 +236,18 @@ static bool build_for_gpu(const char *nvcc, const char *folder, const ProgramRec
            compiler_finish(compiler_start(folder, recipe->more_files, nvcc, flags, "@program.o",
                                           "@capture.o", "-o", "@program", NULL),
                            folder, error);
+}
+
+// A kernel that launches another needs relocatable code, which makes other kernels slower.
+static bool build_for_gpu(const char *nvcc, const char *folder, const ProgramRecipe *recipe,
+                          GError **error) {
+    g_autoptr(GError) why = NULL;
+    if (build_for_gpu_with(nvcc, folder, recipe, "", &why))
+        return true;
+    if (strstr(why->message, "requires separate compilation"))
+        return build_for_gpu_with(nvcc, folder, recipe, " -rdc=true -lcudadevrt", error);
+    g_propagate_error(error, g_steal_pointer(&why));
+    return false;
 }
 
 // The user's source.
@@ -273,13 +288,16 @@ static void name_missing_feature(GError **error) {
         {"NVRTC", "nvrtc"},
         {"NVTX", "nvtx|nvToolsExt"},
         {"tensor cores", "mma\\.h"},
-        {"textures or surfaces", "tex(ture|[123]D)|surf(ace|[123]D)|cuda(Texture|Surface|Array|"
-                                 "Channel|Resource(Desc|Type)|MallocArray)"},
+        {"textures or surfaces",
+         "(?<=template named ')(texture|surface)'|(tex|surf)([123]D|Cubemap)|"
+         "cuda(Texture|Surface|Array|Channel|Resource(Desc|Type)|MallocArray)"},
         {"graphs", "cudaGraph[_A-Z]"},
-        {"launches from a kernel", "cudaDeviceSynchronize|.*' in __global__ function"},
+        {"launches from a kernel", "(?<=reference to __global__ function ')"},
+        {"cudaDeviceSynchronize in a kernel, which CUDA has dropped too",
+         "cudaDeviceSynchronize'\\n.*cudaDeviceSynchronize *\\( *\\)"},
         {"memory that processes share", "cudaIpc"},
         {"access policies for the L2 cache", "cudaAccessPolicy|persistingL2"},
-        {"shuffles and votes without _sync, and nor do GPUs since Volta; use __shfl_sync and the "
+        {"shuffles and votes that have no mask, which CUDA has dropped; use __shfl_sync and the "
          "like",
          "__(shfl(_up|_down|_xor)?|ballot|any|all)'"},
         {"graphics interop", "cudaGraphics|cuda_gl_"},

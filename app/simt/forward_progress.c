@@ -18,7 +18,7 @@ void forward_progress_note(ForwardProgress *progress, uint64_t array, uint64_t o
         progress->ranges[progress->range_count++] = (CoveredRange){array, offset, offset};
 }
 
-double forward_progress_stall(ForwardProgress *progress) {
+double forward_progress_at_pause(ForwardProgress *progress) {
     const double time = now();
     if (progress->has_advanced || !progress->is_tracking)
         progress->last_advance = time;

@@ -17,7 +17,6 @@ typedef struct {
     uint64_t lowest, highest; // Offsets into it.
 } CoveredRange;
 
-// All zeros is the state of a group that has not yet run.
 typedef struct {
     bool is_tracking; // Most groups exit before their first pause, and are spared the work.
     bool has_advanced;
@@ -26,10 +25,15 @@ typedef struct {
     CoveredRange ranges[MAX_TRACKED_ARRAYS];
 } ForwardProgress;
 
+static inline void forward_progress_reset(ForwardProgress *progress) {
+    progress->is_tracking = false;
+    progress->range_count = 0;
+}
+
 // Call this for an access to global memory, if `is_tracking` is set.
 void forward_progress_note(ForwardProgress *progress, uint64_t array, uint64_t offset);
 
 // Call this at each pause of the group. Returns the seconds since it last made progress.
-double forward_progress_stall(ForwardProgress *progress);
+double forward_progress_at_pause(ForwardProgress *progress);
 
 #endif

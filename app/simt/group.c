@@ -57,8 +57,7 @@ void group_free(Group *group) {
 void group_begin(Group *group, const uint32_t index[3]) {
     memcpy(group->index, index, sizeof group->index);
     memset(group->shared, 0, group->grid->shared_size);
-    group->progress.is_tracking = false;
-    group->progress.range_count = 0;
+    forward_progress_reset(&group->progress);
     for (Warp *warp = group->warps; warp < group->warps + group->warp_count; warp++) {
         for (unsigned axis = 0; axis < 3; axis++) {
             uint32_t *row = special_register(warp, SPECIAL_GROUP + axis);
@@ -177,7 +176,7 @@ void group_report_hang(Group *group, double time_limit, bool is_waiting) {
     if (blamed)
         kernel_fault_set(
             &group->fault, (KernelFault){FAULT_HANG, .place = path_place(warp, blamed)},
-            "was still running after %s s, with %s %s; look for an endless loop, or raise "
+            "has made no progress for %s s, with %s %s; look for an endless loop, or raise "
             "--time-limit",
             format_exact(time_limit).text, lane_phrase(warp, first_lane(blamed->lanes)).text,
             is_waiting ? "waiting for memory that nothing changes" : "in this loop");

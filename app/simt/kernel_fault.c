@@ -205,8 +205,8 @@ bool report_bad_access(const Access *access, unsigned lane, uint64_t address, bo
             has_wrapped
                 ? "; the index is unsigned, as threadIdx.x is, so it has wrapped round to 4 billion"
             : region->size == 0 && region->space == SPACE_SHARED
-                ? "; the launch gives no size to an extern array, so declare it with one, or in a "
-                  "sketch add 'shared BYTES'"
+                ? "; an extern array gets its size from the launch, as in <<<grid, block, "
+                  "BYTES>>>, or in a sketch 'shared BYTES'"
                 : "");
     }
     if (offset % access->size == 0)

@@ -149,7 +149,8 @@ static bool advance(Launch *launch, Worker *worker, Group *group) {
     GroupStatus status = GROUP_PAUSED;
     while (group->ordinal < launch->cancelled && (status = group_run(group)) != GROUP_EXITED &&
            status != GROUP_STOPPED) {
-        if (plan->time_limit > 0 && forward_progress_stall(&group->progress) > plan->time_limit) {
+        if (plan->time_limit > 0 &&
+            forward_progress_at_pause(&group->progress) > plan->time_limit) {
             group_report_hang(group, plan->time_limit, status == GROUP_WAITING);
             break;
         }

@@ -239,7 +239,7 @@ static __attribute__((noinline)) void report_unwritten(const LaneAccess *at, uin
                           .address = access->region.address + offset,
                           .thread = thread_id(access->warp, at->lane)},
             "reads %s memory that nothing has written: %s %s %s",
-            at->is_global ? "scratch" : "shared", lane_phrase(access->warp, at->lane).text,
+            at->is_global ? "global" : "shared", lane_phrase(access->warp, at->lane).text,
             access_verb(access->instruction->kind),
             element_phrase(access->warp->group->grid, &access->region, (int64_t)offset).text);
 }

@@ -12,11 +12,19 @@
 #include "user/program_launch.h"
 #include "user/watchdog.h"
 
+// How the program's process has ended. It is shared with the parent.
+typedef struct {
+    int crash_signal; // Or 0.
+    bool has_concluded;
+    int status; // What the plan's conclude() has returned.
+    FaultLogCopy faults;
+} Ending;
+
 // CUDA's calls name no context, so the one program of this process is global. Its threads take
 // turns.
 static struct {
     const ProgramPlan *plan;
-    bool *has_concluded; // Shared with the parent.
+    Ending *ending;
     GRecMutex mutex;
     ProgramFaults faults;
     ProgramMemory memory;
@@ -90,10 +98,29 @@ static void reset(void) {
     program.kernels.sticky_error = KS_CUDA_SUCCESS;
 }
 
+static void explain(const char *why, int is_fault) {
+    LOCK;
+    if (program.kernels.sticky_error)
+        return;
+    if (is_fault)
+        program_host_fault(&program.faults, FAULT_OUT_OF_BOUNDS, "%s", why);
+    else
+        program_warn_at_call(&program.faults, "a call fails: %s", why);
+}
+
+static void note_allocated(void *start, size_t size) {
+    host_allocations_add(&program.memory.on_host, start, size);
+}
+
+static void note_freed(void *start) {
+    host_allocations_remove(&program.memory.on_host, start);
+}
+
 const KsCudaHost *ks_cuda_host(void) {
-    static const KsCudaHost host = {allocate,    pin,      release,      copy,
-                                    fill,        place_of, memory_info,  find_variable,
-                                    find_kernel, launch,   sticky_error, reset};
+    static const KsCudaHost host = {
+        allocate,     pin,         release,       copy,           fill,
+        place_of,     memory_info, find_variable, find_kernel,    launch,
+        sticky_error, reset,       explain,       note_allocated, note_freed};
     return &host;
 }
 
@@ -102,10 +129,11 @@ static void conclude(int status, G_GNUC_UNUSED void *unused) {
     fflush(NULL);
     const ProgramOutcome outcome = {status < 0 ? -1 : status & 0xFF, program.faults.has_found,
                                     (int64_t)program.kernels.launches};
-    const int ours = program.plan->conclude(outcome, program.plan->context);
+    program.ending->status = program.plan->conclude(outcome, program.plan->context);
     fflush(NULL);
-    *program.has_concluded = true;
-    _exit(ours);
+    fault_log_export(&program.ending->faults);
+    program.ending->has_concluded = true;
+    _exit(status < 0 ? STATUS_FAILED : status);
 }
 
 static void conclude_at_exit(int status, void *unused) {
@@ -115,6 +143,7 @@ static void conclude_at_exit(int status, void *unused) {
 // The heap may be damaged, so this may itself crash or hang. The parent then reports the crash.
 static void report_crash(int signal_number, siginfo_t *info, G_GNUC_UNUSED void *context) {
     enum { MAX_SECONDS = 10 };
+    program.ending->crash_signal = signal_number;
     signal(SIGALRM, SIG_DFL);
     alarm(MAX_SECONDS);
     // A device address is outside those that the processor has, and for such the kernel gives none.
@@ -169,7 +198,7 @@ int program_run(const ProgramPlan *plan) {
     if (plan->build->ptx)
         log_error("%s runs on simt, a simulated GPU, so any times that it prints are not a GPU's",
                   plan->arguments[0]);
-    program.has_concluded = shared_page(-1, sizeof *program.has_concluded);
+    Ending *ending = program.ending = shared_page(-1, sizeof(Ending));
     fflush(NULL);
     const pid_t child = fork();
     if (child == 0) {
@@ -196,12 +225,15 @@ int program_run(const ProgramPlan *plan) {
     else
         waitpid(child, &status, 0);
     signals_forward_to(0);
-    if (WIFEXITED(status) && *program.has_concluded)
-        return WEXITSTATUS(status);
+    if (WIFEXITED(status) && ending->has_concluded) {
+        fault_log_import(&ending->faults);
+        return ending->status;
+    }
     if (WIFSIGNALED(status) && !signals_deferred() && WTERMSIG(status) != SIGPIPE &&
         !(plan->capture && plan->capture->has_killed)) {
+        const int cause = ending->crash_signal ? ending->crash_signal : WTERMSIG(status);
         g_autofree char *message =
-            g_strdup_printf("the program has crashed: %s", g_strsignal(WTERMSIG(status)));
+            g_strdup_printf("the program has crashed: %s", g_strsignal(cause));
         log_error("%s", message);
         fault_log_add((Fault){FAULT_CRASH}, message);
     }

@@ -75,19 +75,27 @@ static void find_line(const Source *source, GStrv command, Fault *fault) {
     }
 }
 
+// Returns the text with the host's line below it, and fills in the fault's place. Returns NULL if
+// the same calls have led to a message before.
+static char *with_host_line(ProgramFaults *faults, bool has_crashed, const char *text,
+                            Fault *fault) {
+    g_auto(GStrv) command = lines_command(faults->build->binary, has_crashed);
+    if (!is_new(faults, g_strjoinv(" ", command)))
+        return NULL;
+    find_line(faults->build->source, command, fault);
+    g_autofree char *line = source_line(faults->build->source, fault->file, fault->line);
+    return fault->line > 0
+               ? g_strdup_printf("%s\n  %s:%u: %s", text, fault->file, fault->line, line)
+               : g_strdup(text);
+}
+
 static void report_on_host(ProgramFaults *faults, FaultKind kind, bool has_crashed,
                            const char *text) {
     faults->has_found |= faults->checks;
-    g_auto(GStrv) command = lines_command(faults->build->binary, has_crashed);
-    if (!is_new(faults, g_strjoinv(" ", command)))
-        return;
     Fault fault = {kind};
-    find_line(faults->build->source, command, &fault);
-    g_autofree char *line = source_line(faults->build->source, fault.file, fault.line);
-    g_autofree char *message =
-        fault.line > 0 ? g_strdup_printf("%s\n  %s:%u: %s", text, fault.file, fault.line, line)
-                       : g_strdup(text);
-    program_fault(faults, fault, message);
+    g_autofree char *message = with_host_line(faults, has_crashed, text, &fault);
+    if (message)
+        program_fault(faults, fault, message);
 }
 
 void program_host_fault(ProgramFaults *faults, FaultKind kind, const char *format, ...) {
@@ -112,4 +120,14 @@ void program_warn(ProgramFaults *faults, const char *format, ...) {
     fflush(stdout);
     if (is_new(faults, g_strdup(text)))
         log_error("%s", text);
+}
+
+void program_warn_at_call(ProgramFaults *faults, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autofree char *message = with_host_line(faults, false, text, &(Fault){0});
+    if (message)
+        program_warn(faults, "%s", message);
 }

@@ -27,4 +27,7 @@ void program_host_crash(ProgramFaults *faults, const char *cause, const char *ad
 // Prints a message that is no fault, once.
 void program_warn(ProgramFaults *faults, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
+// The same, with the line of host code that has made the call under way.
+void program_warn_at_call(ProgramFaults *faults, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
 #endif

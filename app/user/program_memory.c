@@ -75,9 +75,9 @@ int program_allocate(ProgramMemory *memory, void **address, size_t size, int pla
                                 MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)
                          : MAP_FAILED;
     if (pages == MAP_FAILED) {
-        program_warn(memory->faults, "the program asks for %s, and simt has %s left",
-                     format_bytes((double)size).text,
-                     format_bytes((double)memory->total - (double)memory->used).text);
+        program_warn_at_call(memory->faults, "the program asks for %s, and simt has %s left",
+                             format_bytes((double)size).text,
+                             format_bytes((double)memory->total - (double)memory->used).text);
         return KS_CUDA_OUT_OF_MEMORY;
     }
     if (memory->faults->checks && place == KS_CUDA_DEVICE)
@@ -170,6 +170,19 @@ static uint8_t *bytes_at(ProgramMemory *memory, End end, size_t size) {
     return wrong ? NULL : region ? region->bytes + offset : (uint8_t *)end.address;
 }
 
+// Returns how much of a copy fits at one of its ends. CUDA gives no error if the host's block is
+// too short, so the copy goes on, as far as it does no harm.
+static size_t size_that_fits(ProgramMemory *memory, End end, size_t size) {
+    const HostBlock block = host_allocations_find_overrun(&memory->on_host, end.address, size);
+    if (!block.start)
+        return size;
+    const size_t offset = (size_t)((const char *)end.address - block.start);
+    program_host_fault(memory->faults, FAULT_OUT_OF_BOUNDS,
+                       "%s on the host has %s bytes, and the call covers %s of them from byte %zu",
+                       end.name, count_text(block.size).text, count_text(size).text, offset);
+    return block.size - offset;
+}
+
 static bool is_poison_at(const uint8_t *bytes) {
     return memcmp(bytes, &(Poison){SCRATCH_POISON}, sizeof(Poison)) == 0;
 }
@@ -203,15 +216,13 @@ int program_copy(ProgramMemory *memory, void *to, const void *from, size_t size,
     const bool is_said = direction != KS_CUDA_ANY_DIRECTION;
     const bool to_device = direction & KS_CUDA_TO_DEVICE;
     const bool from_device = direction & KS_CUDA_FROM_DEVICE;
-    uint8_t *target =
-        bytes_at(memory, (End){"a copy's destination", to, to_device, is_said && !to_device}, size);
-    const uint8_t *source =
-        target
-            ? bytes_at(memory, (End){"a copy's source", from, from_device, is_said && !from_device},
-                       size)
-            : NULL;
+    const End to_end = {"a copy's destination", to, to_device, is_said && !to_device};
+    const End from_end = {"a copy's source", from, from_device, is_said && !from_device};
+    uint8_t *target = bytes_at(memory, to_end, size);
+    const uint8_t *source = target ? bytes_at(memory, from_end, size) : NULL;
     if (!source)
         return KS_CUDA_INVALID_VALUE;
+    size = size_that_fits(memory, from_end, size_that_fits(memory, to_end, size));
     if (memory->faults->checks && program_place_of(memory, from) == KS_CUDA_DEVICE &&
         program_place_of(memory, to) != KS_CUDA_DEVICE)
         check_written(memory, source, size);

@@ -7,6 +7,7 @@
 #define USER_PROGRAM_MEMORY_H
 
 #include "simt/memory_checks.h"
+#include "user/host_allocations.h"
 #include "user/program_faults.h"
 
 typedef struct {
@@ -15,6 +16,7 @@ typedef struct {
     GHashTable *allocations; // From the address of each live one to its Allocation.
     GQueue *freed;           // The addresses of recent ones, which stay mapped with no bytes.
     size_t total, used;      // In bytes.
+    HostAllocations on_host;
 } ProgramMemory;
 
 ProgramMemory program_memory_new(ProgramFaults *faults);

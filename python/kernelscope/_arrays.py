@@ -41,6 +41,8 @@ def to_host(value: Any, name: str) -> HostArray:
 
 
 def _convert(value: Any, name: str) -> NDArray[Any]:
+    if isinstance(value, bytes):  # NumPy would take it for one string.
+        return np.frombuffer(value, np.uint8)
     has_dlpack = hasattr(value, "__dlpack__")
     try:
         if not has_dlpack or hasattr(value, "__array__"):

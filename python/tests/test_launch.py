@@ -261,6 +261,13 @@ def test_dlpack(kind: type[Tensor]) -> None:
     assert y.values.tolist() == [0, 2, 4, 6]
 
 
+def test_bytes_are_unsigned_chars() -> None:
+    source = "__global__ void last(const unsigned char *text, int *out) { *out = text[1]; }"
+    out = np.zeros(1, np.int32)
+    ks.launch(source, "last", 1, 1, (b"ab", out), device="simt")
+    assert out[0] == ord("b")
+
+
 def test_the_buffer_protocol() -> None:
     y = array.array("f", [0] * 4)
     scale(floats(4), y, 4)

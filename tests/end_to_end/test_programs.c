@@ -94,6 +94,15 @@ static void check_names_the_classic_mistakes_and_their_lines(G_GNUC_UNUSED void 
          BODY_LINE},
         {"cudaMemcpy(d, h, 256, cudaMemcpyDeviceToHost);", "out-of-bounds", "check the direction",
          BODY_LINE},
+        {"cudaMemcpy(malloc(64), d, 256, cudaMemcpyDeviceToHost);", "out-of-bounds",
+         "destination on the host has 64 bytes", BODY_LINE},
+        {"cudaMemcpy(d, new int[64]() + 1, 256, cudaMemcpyHostToDevice);", "out-of-bounds",
+         "source on the host has 256 bytes", BODY_LINE},
+        {"cudaMemcpyToSymbol(\"weights\", h, 4);", "out-of-bounds", "without & or quotes",
+         BODY_LINE},
+        {"if (argc == 1) cudaMemcpy(h, d, 4, cudaMemcpyHostToDevice);\nelse cudaMemcpy(d, h, 4, "
+         "cudaMemcpyHostToDevice);",
+         "out-of-bounds", "check the direction", BODY_LINE},
         {"add<<<1, 64>>>(h, 64);", "out-of-bounds", "a host pointer for 'a'", BODY_LINE},
         {"cudaFree(d); add<<<1, 64>>>(d, 64);", "out-of-bounds", "freed memory for 'a'", BODY_LINE},
         {"cudaFree(d); cudaFree(d);", "out-of-bounds", "freed already", BODY_LINE},
@@ -117,6 +126,36 @@ static void check_names_the_classic_mistakes_and_their_lines(G_GNUC_UNUSED void 
     }
 }
 
+// getline() makes its block larger without the program's own realloc().
+static void a_block_that_has_grown_may_be_copied_whole(G_GNUC_UNUSED void **state) {
+    NEEDS_CLANG;
+    write_program("char text[200]; memset(text, 'a', 200); FILE *in = fmemopen(text, 200, \"r\");"
+                  "size_t size = 4; char *line = (char *)malloc(size); getline(&line, &size, in);"
+                  "cudaMemcpy(d, line, 200, cudaMemcpyHostToDevice);"
+                  "cudaMemcpy(realloc(calloc(2, 4), 256), d, 256, cudaMemcpyDeviceToHost);");
+    process_free(kernelscope("", "p.cu --headless --check"));
+}
+
+static void a_failed_call_is_told_even_if_it_is_no_fault(G_GNUC_UNUSED void **state) {
+    NEEDS_CLANG;
+    write_program("cudaSetDevice(1);");
+    g_autoptr(Process) run = kernelscope("", "p.cu --headless --check");
+    assert_contains(run->err, "only one device");
+    assert_contains(run->err, "p.cu:9: cudaSetDevice(1);");
+}
+
+// The replay finds the race again, and the wrong copy only the program's own run can find.
+static void faults_are_listed_once_when_the_launches_are_opened(G_GNUC_UNUSED void **state) {
+    NEEDS_CLANG;
+    write_program("cudaMemcpy(h, d, 4, cudaMemcpyHostToDevice); shift<<<1, 64>>>(d);");
+    g_autoptr(Process) run = kernelscope_try("", "p.cu --headless --check --json --dump a=a.npy");
+    assert_status(run, FOUND);
+    assert_int_equal(json_array_size(json_at(run, "faults")), 2);
+    assert_int_equal(number_at(run, "faults.0.line"), BODY_LINE);
+    assert_string_equal(text_at(run, "faults.1.kind"), "race");
+    assert_null(strstr(run->err, "ended with status"));
+}
+
 // A dry run must leave the memory as it found it, for every launch.
 static void checks_and_counts_change_no_result(G_GNUC_UNUSED void **state) {
     NEEDS_CLANG;
@@ -137,16 +176,22 @@ static void what_simt_lacks_is_refused_by_name(G_GNUC_UNUSED void **state) {
         {"#include <thrust/sort.h>", "does not support Thrust"},
         {"cudaTextureObject_t image;", "does not support textures"},
         {"__global__ void k() { k<<<1, 1>>>(); }", "does not support launches from a kernel"},
-        {"__global__ void k(int *x) { *x = __shfl_down(*x, 1); }", "use __shfl_sync"},
+        {"__global__ void k(int *x) { *x = __shfl_down(*x, 1); }", "does not support shuffles"},
+        {"__global__ void k() { cudaDeviceSynchronize(); }", "does not support cudaDeviceSync"},
+        {"void f() { cudaDeviceSynchronize(0); }", "no matching function"},
         {"cudaIpcMemHandle_t handle;", "does not support memory that processes share"},
         {"__managed__ int x;", "does not support __managed__"},
-        {"int x = y;", "p.cu:1:9: error"}};
+        {"int x = y;", "p.cu:1:9: error"},
+        {"int x = surface_area;", "p.cu:1:9: error"},
+        {"int n; __global__ void k(int *x) { *x = n; }", "__host__ variable"}};
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autofree char *text = g_strconcat(cases[i][0], "\nint main() {}\n", NULL);
         file_write("p.cu", text);
         g_autoptr(Process) run = kernelscope_try("", "p.cu --headless -d simt --json");
         assert_status(run, REFUSED);
         assert_contains(run->err, cases[i][1]);
+        assert_int_equal(strstr(run->err, "does not support") != NULL,
+                         strstr(cases[i][1], "does not support") != NULL);
         assert_string_equal(text_at(run, "faults.0.kind"), "build");
     }
     static const Mistake mistakes[] = {{"p.cu -d cpu", "cuda or simt"},
@@ -181,6 +226,9 @@ int main(void) {
         TEST(a_gpu_is_used_where_there_is_one),
         TEST(arguments_input_headers_and_macros_reach_the_program),
         TEST(check_names_the_classic_mistakes_and_their_lines),
+        TEST(a_block_that_has_grown_may_be_copied_whole),
+        TEST(a_failed_call_is_told_even_if_it_is_no_fault),
+        TEST(faults_are_listed_once_when_the_launches_are_opened),
         TEST(checks_and_counts_change_no_result),
         TEST(what_simt_lacks_is_refused_by_name),
         TEST(host_code_may_be_in_further_files),

@@ -132,7 +132,7 @@ static void an_endless_loop_ends_at_the_time_limit(G_GNUC_UNUSED void **state) {
         "k.cu", "while (((volatile int *)a)[0] == 0 || i > 0) ((volatile int *)a)[1 + i / 2] = i;");
     g_autoptr(Process) busy =
         kernelscope_try("", "k.cu --headless -n 1 -d simt --json --time-limit 0.3");
-    assert_fault(busy, FAILED, "hang", "still running after 0.3 s");
+    assert_fault(busy, FAILED, "hang", "no progress for 0.3 s");
     write_kernel("k.cu", "while (atomicAdd(a, 0) == 0) continue;");
     g_autoptr(Process) idle =
         kernelscope_try("", "k.cu --headless -n 1 -d simt --json --time-limit 0.3");
