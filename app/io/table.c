@@ -23,11 +23,22 @@ static bool cell_names(const char *cell, const char *name) {
     }
 }
 
+// If spaces separate the cells, the unit in "x (au)" is a cell but heads no column, and that in
+// "m (1e10 Msun)" is two. Call this for each cell in turn, with `is_in_unit` false at first.
+static bool heads_column(const Row *header, size_t cell, bool *is_in_unit) {
+    const char *text = row_cell(header, cell);
+    const bool heads = header->separator != ' ' || !(*is_in_unit || begins_unit(*text));
+    *is_in_unit = (*is_in_unit || strpbrk(text, "([")) && !strpbrk(text, ")]");
+    return heads;
+}
+
 // Returns the index of the first cell from `from` on that has the name, or else the count of cells.
 static size_t find_name(const Row *row, const char *name, size_t from) {
-    while (from < row->count && !cell_names(row_cell(row, from), name))
-        from++;
-    return from;
+    bool is_in_unit = false;
+    for (size_t i = 0; i < row->count; i++)
+        if (heads_column(row, i, &is_in_unit) && i >= from && cell_names(row_cell(row, i), name))
+            return i;
+    return row->count;
 }
 
 // Returns the first of a column's names that a row has, or NULL.
@@ -62,16 +73,11 @@ static size_t rate_header(const Row *row, G_GNUC_UNUSED Cursor below, const void
     return row->filled == count && count_values(row) == 0 ? MAX(found, 2 * similar > count) : 0;
 }
 
-// Counts the columns before a header's cell. If spaces separate the cells, the unit in "x (au)" is
-// a cell but heads no column, and that in "m (1e10 Msun)" is two.
 static size_t columns_before(const Row *header, size_t cell) {
     size_t count = 0;
-    bool is_unit = false;
-    for (size_t i = 0; i < cell; i++) {
-        const char *text = row_cell(header, i);
-        count += header->separator != ' ' || !(is_unit || begins_unit(*text));
-        is_unit = (is_unit || strpbrk(text, "([")) && !strpbrk(text, ")]");
-    }
+    bool is_in_unit = false;
+    for (size_t i = 0; i < cell; i++)
+        count += heads_column(header, i, &is_in_unit);
     return count;
 }
 
@@ -101,8 +107,9 @@ static bool find_columns(Table *table, TableLayout *layout, const char *const *c
                            header->line, columns_before(header, again) + 1, names[i],
                            table->cells[i] + 1);
         GString *heading = g_string_new(NULL);
+        bool is_in_unit = false;
         for (size_t at = cell;
-             at < header->count && columns_before(header, at + 1) == table->cells[i] + 1; at++)
+             at < header->count && heads_column(header, at, &is_in_unit) == (at == cell); at++)
             g_string_append_printf(heading, "%s%s", at > cell ? " " : "", row_cell(header, at));
         table->headings[i] = g_string_free(heading, FALSE);
     }

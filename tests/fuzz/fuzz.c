@@ -25,8 +25,9 @@ int LLVMFuzzerInitialize(const int *argc, char ***argv) {
                           ? names_find(names, words[1] + strlen(option), "target", NULL)
                           : -1;
     if (found < 0) {
-        g_autofree char *list = names_join(names);
+        char *list = names_join(names);
         g_printerr("usage: fuzz %sNAME FOLDER|FILE [OPTION...]\nNAME: %s\n", option, list);
+        g_free(list);
         exit(STATUS_REFUSED);
     }
     chosen = &targets[found];

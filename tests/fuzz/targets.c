@@ -1,5 +1,6 @@
 #include "targets.h"
 
+#include <fcntl.h>
 #include <glib/gstdio.h>
 #include <string.h>
 
@@ -373,10 +374,18 @@ bool target_read(const Target *target, const void *bytes, size_t size, GError **
     return is_accepted;
 }
 
+// The host remembers the name of every file that it reads, so a long run must use few of them.
 Scrap *scrap_new(const char *extension) {
-    g_autofree char *pattern = g_strconcat("kernelscope-XXXXXX", extension, NULL);
-    char *path = NULL;
-    g_assert_true(g_close(g_file_open_tmp(pattern, &path, NULL), NULL));
+    static GData *last_paths;
+    char *path = g_strdup(g_datalist_get_data(&last_paths, extension));
+    int file = path ? open(path, O_CREAT | O_EXCL | O_WRONLY, 0600) : -1;
+    if (file < 0) {
+        g_autofree char *pattern = g_strconcat("kernelscope-XXXXXX", extension, NULL);
+        g_clear_pointer(&path, g_free);
+        file = g_file_open_tmp(pattern, &path, NULL);
+        g_datalist_set_data_full(&last_paths, extension, g_strdup(path), g_free);
+    }
+    g_assert_true(g_close(file, NULL));
     return path;
 }
 

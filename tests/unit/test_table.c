@@ -123,6 +123,8 @@ static void bad_headers_are_refused(G_GNUC_UNUSED void **state) {
         {"Title\n" HEADER ",,,\n", "line 2: the header has no rows"},
         {"mass,x,y\n1,2,3\n", "line 1: the header has no column 'vx'"},
         {"# x y vx q\n" SPACED_ROWS, "line 1: the header has no column 'mass'"},
+        {"# mass x y (au vx\n" SPACED_ROWS, "line 1: the header has no column 'vx'"},
+        {"# x (in m ) y vx q\n" SPACED_ROWS, "line 1: the header has no column 'mass'"},
         {"# x q u w\n" ROWS, "line 1: the header has no column 'mass'"},
         {"# x_kpc y_kpc vx_kms mass_msun\n" SPACED_ROWS, "line 1: the header has no column 'mass'"},
         {"a,b,c,d\n" ROWS, "line 1: the header has no column 'mass'"},

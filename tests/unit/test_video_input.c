@@ -188,7 +188,8 @@ typedef struct {
 
 static void damage_is_skipped_with_one_warning(void **state) {
     const Damage *damage = *state;
-    ffmpeg(MOVING(8) "%s %s", damage->options, damage->name);
+    // An encoder's output depends on its number of threads, and with it the place of the damage.
+    ffmpeg(MOVING(8) "%s -threads 1 %s", damage->options, damage->name);
     g_autoptr(GPtrArray) sound = frames_of(damage->name);
     g_autoptr(GByteArray) file = g_bytes_unref_to_array(contents_of(damage->name));
     memset(file->data + file->len / 2, 0, damage->ruined_bytes);
