@@ -119,6 +119,11 @@ DecoderHooks *decoder_hooks_new(AVCodecContext *codec, int64_t max_pixels) {
     hooks->max_pixels = max_pixels;
     codec->opaque = hooks;
     codec->get_buffer2 = get_buffer;
+#if LIBAVCODEC_VERSION_MAJOR < 60 // Without this, FFmpeg 5 calls get_buffer() on the main thread.
+    G_GNUC_BEGIN_IGNORE_DEPRECATIONS
+    codec->thread_safe_callbacks = 1;
+    G_GNUC_END_IGNORE_DEPRECATIONS
+#endif
     if (!(codec->codec->capabilities & AV_CODEC_CAP_DR1)) // The codec bypasses get_buffer.
         codec->max_pixels = MIN(max_pixels, INT_MAX);
     return hooks;

@@ -93,7 +93,10 @@ static bool read_model(Specimen specimen, GError **error) {
 static bool read_checkpoint(Specimen specimen, GError **error) {
     g_autoptr(Snapshot) snapshot =
         checkpoint_load(&built_in_sims, specimen.path, NULL, NULL, error);
-    g_assert_true(!snapshot || snapshot_has_all_state(snapshot));
+    const KsSim *sim = snapshot ? snapshot->scene->sim : NULL;
+    for (size_t i = 0; sim && i < sim->buffers_count; i++)
+        g_assert_true(snapshot->contents->pdata[i] || !buffer_is_state(sim->buffers[i]) ||
+                      sim->buffers[i]->is_optional);
     return snapshot != NULL;
 }
 

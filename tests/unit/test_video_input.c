@@ -10,6 +10,7 @@
 
 #include "clips.h"
 #include "media/ffmpeg.h"
+#include "media/frame_reader.h"
 
 static void assert_not_opened(const char *name, const char *words) {
     assert_refused(video_open(name, &error) != NULL, words);
@@ -186,9 +187,17 @@ typedef struct {
     unsigned ruined_bytes;
 } Damage;
 
+static int64_t first_damaged_frame(const char *path, int threads) {
+    g_autoptr(MediaSource) source = media_source_open(path, NULL);
+    g_autoptr(FrameReader) reader = reader_open(source, threads, NULL);
+    while (!reader->current.is_damaged && !reader_is_last(reader))
+        assert_true(reader_advance(reader, NULL));
+    return reader->current.place.frame;
+}
+
 static void damage_is_skipped_with_one_warning(void **state) {
     const Damage *damage = *state;
-    // An encoder's output depends on its number of threads, and with it the place of the damage.
+    // An encoder's output depends on its number of threads, and so would the damage.
     ffmpeg(MOVING(8) "%s -threads 1 %s", damage->options, damage->name);
     g_autoptr(GPtrArray) sound = frames_of(damage->name);
     g_autoptr(GByteArray) file = g_bytes_unref_to_array(contents_of(damage->name));
@@ -200,6 +209,7 @@ static void damage_is_skipped_with_one_warning(void **state) {
     assert_int_equal(count_warnings(frames, &warned), 1);
     assert_near(warned->place.time, 4.3, 1);
     assert_non_null(strstr(warned->warning, "damaged near"));
+    assert_int_equal(first_damaged_frame(damage->name, 16), first_damaged_frame(damage->name, 1));
     assert_in_range(frames->len, 160, 200);
     assert_near(last->place.time, 199.0 / 25, 1e-9);
     assert_true(g_bytes_equal(last->pixels, frame_at(sound, 199)->pixels));
