@@ -50,6 +50,7 @@ typedef struct {
     uint64_t threads[3];
     uint64_t group[3]; // Zeros if the driver chooses.
     uint64_t shared_bytes;
+    uint64_t dimensions; // OpenCL's work_dim, or 0 for CUDA.
 } KsCapturedGrid;
 
 typedef struct {

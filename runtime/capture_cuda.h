@@ -27,7 +27,7 @@ typedef struct {
 
 static inline void ks_send_cuda_grid(KsCudaCapture *launch, const unsigned blocks[3],
                                      const unsigned block[3], size_t shared_bytes) {
-    KsCapturedGrid grid = {{0}, {block[0], block[1], block[2]}, shared_bytes};
+    KsCapturedGrid grid = {{0}, {block[0], block[1], block[2]}, shared_bytes, 0};
     for (int axis = 0; axis < 3; axis++)
         grid.threads[axis] = (uint64_t)blocks[axis] * block[axis];
     ks_capture_send(&launch->capture, KS_FIELD_GRID, &grid, sizeof grid);

@@ -261,7 +261,7 @@ static void send_arguments(Launch *launch) {
 
 static void send_grid(Launch *launch, cl_uint dimensions, const size_t *offset,
                       const size_t *threads, const size_t *group) {
-    KsCapturedGrid grid = {{1, 1, 1}, {group != NULL, group != NULL, group != NULL}, 0};
+    KsCapturedGrid grid = {{1, 1, 1}, {group != NULL, group != NULL, group != NULL}, 0, dimensions};
     for (cl_uint axis = 0; threads && axis < dimensions && axis < 3; axis++) {
         grid.threads[axis] = threads[axis];
         grid.group[axis] = group ? group[axis] : 0;

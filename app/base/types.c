@@ -85,3 +85,12 @@ char *shape_text(KsShape shape) {
     g_string_append(text, shape.rank == 1 ? ",)" : ")");
     return g_string_free(text, FALSE);
 }
+
+unsigned grid_dimensions(const KsGrid *grid) {
+    return grid->size[2] > 1 ? 3 : grid->size[1] > 1 ? 2 : 1;
+}
+
+void grid_append_sizes(GString *text, const uint32_t sizes[3], const KsGrid *grid) {
+    for (unsigned axis = 0; axis < grid_dimensions(grid); axis++)
+        g_string_append_printf(text, "%s%u", axis > 0 ? "×" : "", sizes[axis]);
+}

@@ -1,4 +1,4 @@
-// The names and sizes of the element types of buffers, and the sizes of their shapes.
+// The names and sizes of the element types of buffers, and the sizes of shapes and of grids.
 #ifndef BASE_TYPES_H
 #define BASE_TYPES_H
 
@@ -30,5 +30,11 @@ double shape_bytes(KsType type, KsShape shape);
 
 // Formats a shape as a Python tuple, such as "(2, 64)". The caller frees the result.
 char *shape_text(KsShape shape);
+
+// Returns how many dimensions a grid has, without any last ones of size 1.
+unsigned grid_dimensions(const KsGrid *grid);
+
+// Appends one of `sizes` for each of the grid's dimensions, as in "32×8".
+void grid_append_sizes(GString *text, const uint32_t sizes[3], const KsGrid *grid);
 
 #endif

@@ -240,6 +240,12 @@ void source_define(Source *source, const char *definition) {
     source->text = g_strconcat("\n#define ", definition, "\n", rest, NULL);
 }
 
+void source_set_work_dim(Source *source, unsigned dimensions) {
+    g_autofree char *rest = source->text;
+    source->text =
+        g_strdup_printf("\n#undef get_work_dim\n#define get_work_dim() %uU\n%s", dimensions, rest);
+}
+
 static char *read_lesson(const char *path, G_GNUC_UNUSED void *context, char **display_name) {
     *display_name = g_path_get_basename(path);
     return g_strdup(embedded_text(path));

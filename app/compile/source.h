@@ -66,6 +66,9 @@ GStrv source_includes(const char *text);
 // Defines a macro above the first line, as "NAME" or "NAME VALUE".
 void source_define(Source *source, const char *definition);
 
+// Makes get_work_dim() a constant. Otherwise it leaves out a grid's last dimensions of size 1.
+void source_set_work_dim(Source *source, unsigned dimensions);
+
 // Defines a macro as -D does, from "NAME" or "NAME=VALUE".
 void source_define_option(Source *source, const char *option);
 

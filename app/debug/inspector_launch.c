@@ -6,12 +6,6 @@ bool inspector_wants_single_jobs(const Inspector *inspector) {
     return inspector->is_open && inspector_settings(inspector)->changes;
 }
 
-static void append_sizes(GString *text, const uint32_t sizes[3], const KsGrid *grid) {
-    const int axes = grid->size[2] > 1 ? 3 : grid->size[1] > 1 ? 2 : 1;
-    for (int axis = 0; axis < axes; axis++)
-        g_string_append_printf(text, "%s%u", axis > 0 ? "×" : "", sizes[axis]);
-}
-
 static char *describe_launch(BufferSet *buffer_set, const Job *job) {
     const Kernel *kernel = device_kernel(buffer_set->device, &job->kernel, NULL);
     GString *text = g_string_new(job->kernel.name);
@@ -32,9 +26,9 @@ static char *describe_launch(BufferSet *buffer_set, const Job *job) {
                 parameter->is_local ? " bytes" : "");
     }
     g_string_append(text, job->argument_count > 0 ? ") over " : "() over ");
-    append_sizes(text, job->grid.size, &job->grid);
+    grid_append_sizes(text, job->grid.size, &job->grid);
     g_string_append(text, " items in groups of ");
-    append_sizes(text, job->grid.group, &job->grid);
+    grid_append_sizes(text, job->grid.group, &job->grid);
     return g_string_free(text, FALSE);
 }
 

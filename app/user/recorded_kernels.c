@@ -64,6 +64,8 @@ static Source *load_source(const Recording *recording, const RecordedProgram *pr
         source_define_option(source, *define);
     for (char **option = program->options; source && !recording->is_cuda && *option; option++)
         source_add_option(source, g_strdup(*option));
+    if (source && program->work_dim > 0)
+        source_set_work_dim(source, program->work_dim);
     return source;
 }
 
@@ -281,12 +283,6 @@ void recorded_kernels_launch(KsRun *run, const RecordedKernels *kernels, size_t 
 
 // Descriptions.
 
-static void append_sizes(GString *text, const uint32_t sizes[3], const KsGrid *grid) {
-    const int axes = grid->size[2] > 1 ? 3 : grid->size[1] > 1 ? 2 : 1;
-    for (int axis = 0; axis < axes; axis++)
-        g_string_append_printf(text, "%s%u", axis > 0 ? "×" : "", sizes[axis]);
-}
-
 char *recorded_kernels_describe(const RecordedKernels *kernels, size_t index) {
     const RecordedLaunch *launch = recorded_launch(kernels->recording, index);
     const KsGrid *grid = &launch->grid;
@@ -295,11 +291,11 @@ char *recorded_kernels_describe(const RecordedKernels *kernels, size_t index) {
     if (kernels->recording->is_cuda && grid->group[0] > 0) {
         const uint32_t blocks[3] = {grid->size[0] / grid->group[0], grid->size[1] / grid->group[1],
                                     grid->size[2] / grid->group[2]};
-        append_sizes(g_string_append(text, "<<<"), blocks, grid);
-        append_sizes(g_string_append(text, ", "), grid->group, grid);
+        grid_append_sizes(g_string_append(text, "<<<"), blocks, grid);
+        grid_append_sizes(g_string_append(text, ", "), grid->group, grid);
         g_string_append(text, ">>>");
     } else {
-        append_sizes(g_string_append(text, " over "), grid->size, grid);
+        grid_append_sizes(g_string_append(text, " over "), grid->size, grid);
     }
     return g_string_free(text, FALSE);
 }

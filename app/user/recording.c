@@ -259,16 +259,22 @@ static bool read_program(const Reader *reader, RecordedLaunch *launch, json_t *l
                          GError **error) {
     json_error_t why;
     json_t *source = NULL, *defines = NULL, *options = NULL;
-    if (!UNPACK(line, error, "{so so so}", "source", &source, "defines", &defines, "options",
-                &options))
+    const unsigned implied = grid_dimensions(&launch->grid);
+    json_int_t dimensions = implied;
+    if (!UNPACK(line, error, "{so so so s?I}", "source", &source, "defines", &defines, "options",
+                &options, "dimensions", &dimensions))
         return false;
-    json_auto_t *fields = json_pack("[OOO]", source, defines, options);
+    if (dimensions < implied || dimensions > 3)
+        return refusal(error, "'dimensions' does not fit 'threads'");
+    const json_int_t work_dim = dimensions > implied ? dimensions : 0;
+    json_auto_t *fields = json_pack("[OOOI]", source, defines, options, work_dim);
     g_autofree char *key = json_dumps(fields, 0);
     GArray *programs = reader->recording->programs;
     if (!g_hash_table_contains(reader->programs, key)) {
         g_array_set_size(programs, programs->len + 1);
         RecordedProgram *program = &g_array_index(programs, RecordedProgram, programs->len - 1);
         program->source = keep(reader, json_string_value(source));
+        program->work_dim = (unsigned)work_dim;
         if (!(program->defines = read_words(defines, "defines", is_define, error)) ||
             !(program->options = read_words(options, "options", is_recordable_option, error)))
             return false;

@@ -24,6 +24,8 @@ typedef struct {
 typedef struct {
     const char *source; // A file's name, or NULL.
     GStrv defines, options;
+    // What get_work_dim() must give, or 0 if the sizes of its launches imply that.
+    unsigned work_dim;
 } RecordedProgram;
 
 // A buffer of one launch.

@@ -264,6 +264,8 @@ bool recording_add_launch(RecordingWriter *writer, CapturedLaunch *launch, uint6
         json_sizes(launch->grid.threads), "group", json_sizes(launch->grid.group), "shared_bytes",
         (json_int_t)launch->grid.shared_bytes, "arguments", arguments, "buffers", buffers,
         "obstacle", json_from_text(launch->obstacle));
+    if (launch->grid.dimensions > 0)
+        json_object_set_new(line, "dimensions", json_integer((json_int_t)launch->grid.dimensions));
     json_object_update(line, program->fields);
     return write_line(writer, line, error);
 }

@@ -1,6 +1,6 @@
 // An ordinary OpenCL program, for `capture` to record. It prints a checksum of its results. With an
-// argument it then does something unusual: "crash", or "event" for a launch that waits for the
-// host.
+// argument it then does something unusual: "crash", "event" for a launch that waits for the host,
+// or "dimensions" for one row of threads as a grid of one, two and three dimensions.
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
 #include <stdio.h>
@@ -22,9 +22,23 @@ static const char *source =
     "    to[get_global_id(0)] = tile[get_local_size(0) - 1 - get_local_id(0)];\n"
     "}\n";
 
+static const char *dimensions_source =
+    "kernel void count(global uint *out) { out[get_global_id(0)] = get_work_dim(); }\n";
+
 static void set_buffers(cl_kernel kernel, cl_mem first, cl_mem second) {
     clSetKernelArg(kernel, 0, sizeof(cl_mem), &first);
     clSetKernelArg(kernel, 1, sizeof(cl_mem), &second);
+}
+
+static void launch_in_each_dimension(cl_context context, cl_command_queue queue, cl_mem out) {
+    cl_program program = clCreateProgramWithSource(context, 1, &dimensions_source, NULL, NULL);
+    clBuildProgram(program, 0, NULL, "", NULL, NULL);
+    cl_kernel count = clCreateKernel(program, "count", NULL);
+    clSetKernelArg(count, 0, sizeof(cl_mem), &out);
+    for (cl_uint dimensions = 1; dimensions <= 3; dimensions++)
+        clEnqueueNDRangeKernel(queue, count, dimensions, NULL, (size_t[]){COUNT, 1, 1}, NULL, 0,
+                               NULL, NULL);
+    clFinish(queue);
 }
 
 int main(int argc, char **argv) {
@@ -74,5 +88,7 @@ int main(int argc, char **argv) {
         clEnqueueNDRangeKernel(queue, grow, 1, NULL, &(size_t){1}, NULL, 0, NULL, NULL);
         clFinish(queue);
     }
+    if (argc > 1 && strcmp(argv[1], "dimensions") == 0)
+        launch_in_each_dimension(context, queue, buffers[0]);
     _Exit(EXIT_SUCCESS);
 }

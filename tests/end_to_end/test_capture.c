@@ -144,6 +144,17 @@ static void a_launch_that_waits_for_the_host_is_left_out(G_GNUC_UNUSED void **st
     assert_contains(run->err, "1 launch could not be recorded");
 }
 
+static void a_replay_keeps_dimensions_of_size_1(G_GNUC_UNUSED void **state) {
+    NEEDS_OPENCL;
+    g_autoptr(Process) run = capture_opencl("r --only count", "dimensions");
+    assert_status(run, DONE);
+    assert_rows("r --dump out=out.npy", "1,6,0\n2,7,0\n3,8,0\n");
+    g_autofree uint32_t *out = npy_values("out.npy", "'<u4'", "(512,)");
+    assert_int_equal(out[OPENCL_COUNT - 1], 3);
+    NEEDS_SIMT;
+    assert_rows("r -d simt --check", "1,6,0\n2,7,0\n3,8,0\n");
+}
+
 static void a_crash_keeps_the_launch_that_caused_it(G_GNUC_UNUSED void **state) {
     NEEDS_SIMT;
     SKIP_UNLESS(count_devices("", "driver", POCL) == count_devices("", "id", "opencl") &&
@@ -167,6 +178,7 @@ static void a_damaged_recording_is_refused(G_GNUC_UNUSED void **state) {
         {"sed -i 1s/1/2/ r/launches.jsonl", "format 2"},
         {"sed -i 's|arrays/1.npy|../1.npy|' r/launches.jsonl", "not in the folder 'arrays'"},
         {"sed -i 's|\"buffer\": 1|\"buffer\": 2|' r/launches.jsonl", "a pointer does not fit"},
+        {"sed -i 's|\"threads|\"dimensions\": 1, &|' r/launches.jsonl", "'dimensions'|'threads'"},
         {"sed -i 's|\"options\": \\[|&\"-load\"|' r/launches.jsonl", "'options'|not allowed"}};
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         process_free(process_wait(process_start("rm -rf r")));
@@ -295,6 +307,7 @@ int main(void) {
         TEST(any_launch_can_be_gone_to_and_given_a_width),
         TEST(options_choose_launches_and_limit_the_size),
         TEST(a_launch_that_waits_for_the_host_is_left_out),
+        TEST(a_replay_keeps_dimensions_of_size_1),
         TEST(a_crash_keeps_the_launch_that_caused_it),
         TEST(a_damaged_recording_is_refused),
         TEST(cudas_pointers_and_variables_are_followed),
