@@ -145,8 +145,9 @@ static bool find_kernels(Source *source, const GArray *tokens, GError **error) {
     unsigned kernels = 0;
     for (const Token *token = (Token *)tokens->data; token->length > 0; token++) {
         source->uses_work_groups |= token_is(token, "barrier") || token_is_keyword(token, "local");
-        source->reads_grid_size |=
-            token_is(token, "get_global_size") || token_is(token, "get_num_groups");
+        source->reads_grid_size |= token_is(token, "get_global_size") ||
+                                   token_is(token, "get_num_groups") ||
+                                   token_is(token, "get_work_dim");
         source->uses_host_types |= token_is(token, "KsRandom");
         const bool is_kernel = begins_kernel(source, token);
         if (is_kernel && !check_kernel(source->text, token, ++kernels, error))

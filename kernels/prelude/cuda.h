@@ -10,6 +10,7 @@
 #define get_num_groups(axis) ((size_t)KS_AXIS(gridDim, axis))
 #define get_global_id(axis) (get_group_id(axis) * get_local_size(axis) + get_local_id(axis))
 #define get_global_size(axis) (get_num_groups(axis) * get_local_size(axis))
+#define get_work_dim() (get_global_size(2) > 1 ? 3U : get_global_size(1) > 1 ? 2U : 1U)
 
 // KS_SIDE_BY_SIDE goes before a short loop whose iterations are independent. A GPU unrolls the
 // loop, and a CPU vectorises it.

@@ -156,7 +156,7 @@ static char *read_opencl_c(const char *path, G_GNUC_UNUSED void *context, char *
         ") { static_assert(__LINE__ == 10); x[0] = y[0] + z[0]; }\n"
         "struct Wide { int a; double4 b; };\n"
         "static_assert(sizeof(float3) == 16 && sizeof(uchar3) == 4 && sizeof(Wide) == 64);\n"
-        "kernel void b(global uint3 *v) { *v = (uint3)(get_local_id(0), 2, 3); }\n");
+        "kernel void b(global uint3 *v) { *v = (uint3)(get_local_id(0), get_work_dim(), 3); }\n");
 }
 
 // The kernel's own assertions are what is tested.
