@@ -2,7 +2,7 @@
 
 #include "base/thread_pool.h"
 
-enum { MAX_SIDE_BY_SIDE = 8, TRIAL_STEPS = 3, MAX_TRIAL_SLICES = 16 };
+enum { MAX_SIDE_BY_SIDE = 8, TRIAL_STEPS = 3, MAX_TRIAL_SLICES = 16, FEW_THREADS = 256 };
 
 // The `cpu` backend gives launches this short to a single core.
 static const double one_core_seconds = 100e-6;
@@ -17,6 +17,12 @@ static double largest_launch(Engine *engine) {
         threads = fmax(threads, (double)size[0] * size[1] * size[2]);
     }
     return threads;
+}
+
+// Launches of few threads count whatever their time, as a busy machine can stretch any timing.
+static bool leaves_cores_idle(Engine *engine) {
+    return largest_launch(engine) <= FEW_THREADS ||
+           engine_timer(engine)->step.device.kernel < one_core_seconds;
 }
 
 // Returns how many runs like this point's would fit on the device.
@@ -43,9 +49,9 @@ static double room_for(Sweep *sweep, size_t point) {
     const double bytes = (double)device_memory_used(engine_buffer_set(engine)->device);
     const double spare_factor = 4;
     return fmin(device->memory / (spare_factor * bytes),
-                device->is_gpu ? device->lanes / largest_launch(engine)
-                : engine_timer(engine)->step.device.kernel < one_core_seconds ? INFINITY
-                                                                              : 1);
+                device->is_gpu              ? device->lanes / largest_launch(engine)
+                : leaves_cores_idle(engine) ? INFINITY
+                                            : 1);
 }
 
 unsigned sweep_concurrency(Sweep *sweep) {
