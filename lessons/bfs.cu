@@ -10,7 +10,7 @@
 //: scratch int queue[VERTICES]           "The frontier: the vertices that the last level reached."
 //: scratch int next_queue[VERTICES]
 //: buffer int found                      "How many vertices the last level reached."
-//: buffer int next_found
+//: scratch int next_found
 //: scratch int nearest[VERTICES]         "For the check: the least level that leads to each, plus 1."
 //: result int wrong                      "The vertices whose level is not their distance."
 //: rate 1e-6 * VERTICES "M vertices/s"

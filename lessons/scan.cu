@@ -6,7 +6,7 @@
 //: buffer float picture[ROWS][COLUMNS]   "The totals as a curve."
 //: buffer int in[n]                      "The steps."
 //: buffer int out[n]                     "The sum of each step and all those before it."
-//: buffer int other[n]                   "The totals of the pass before."
+//: scratch int other[n]                  "Where a pass writes its totals, which then become 'out'."
 //: scratch int sums[(n + BLOCK - 1) / BLOCK]    "The sum of each tile, and then of all before it."
 //: scratch unsigned long long states[LONG_TILES + 1] "What each tile has published."
 //: result int wrong                      "The totals that are not the one before plus their step."
@@ -22,8 +22,8 @@
 //: rung passes      "Each pass adds the total from twice as far back, through global memory."
 //: step add_from(out, in, n, 1) group BLOCK
 //: step for (gap = 2; gap < n; gap *= 2)
+//: step     add_from(other, out, n, gap) group BLOCK
 //: step     swap out, other
-//: step     add_from(out, other, n, gap) group BLOCK
 //: step end
 //: rung kogge-stone "The same passes within each tile, in shared memory. Then the tiles are joined."
 //: step kogge_stone over n group BLOCK

@@ -6,7 +6,7 @@
 //: buffer float picture[ROWS][COLUMNS]   "The keys as dots."
 //: buffer unsigned in[n]                 "The keys."
 //: buffer unsigned out[n]                "The same keys, in order."
-//: buffer unsigned other[n]              "The keys between two passes."
+//: scratch unsigned other[n]             "Where a pass writes the keys, which then become 'out'."
 //: scratch unsigned counts[DIGITS][TILES] "How many keys of each tile have each digit, and then how many of the tiles before it."
 //: scratch unsigned totals[PASSES][DIGITS] "How many keys have each digit."
 //: scratch unsigned states[TILES + 1][DIGITS] "What each tile has published."
@@ -39,29 +39,29 @@
 //: rung radix      "Four passes, each of which counts one byte's values and moves every key to its place."
 //: step copy group BLOCK
 //: step for (shift = 0; shift < 32; shift += 8)
-//: step     swap out, other
 //: step     clear counts
-//: step     count_globally(counts, other, n, shift) over TILES * BLOCK group BLOCK
+//: step     count_globally(counts, out, n, shift) over TILES * BLOCK group BLOCK
 //: step     scan_counts(counts, totals, TILES) over DIGITS * BLOCK group BLOCK
-//: step     scatter(out, other, counts, totals, n, shift) over TILES * BLOCK group BLOCK
+//: step     scatter(other, out, counts, totals, n, shift) over TILES * BLOCK group BLOCK
+//: step     swap out, other
 //: step end
 //: rung private    "Each block counts in shared memory, and writes its counts once."
 //: step copy group BLOCK
 //: step for (shift = 0; shift < 32; shift += 8)
-//: step     swap out, other
-//: step     count_privately(counts, other, n, shift) over TILES * BLOCK group BLOCK
+//: step     count_privately(counts, out, n, shift) over TILES * BLOCK group BLOCK
 //: step     scan_counts(counts, totals, TILES) over DIGITS * BLOCK group BLOCK
-//: step     scatter(out, other, counts, totals, n, shift) over TILES * BLOCK group BLOCK
+//: step     scatter(other, out, counts, totals, n, shift) over TILES * BLOCK group BLOCK
+//: step     swap out, other
 //: step end
 //: rung coalesced  "Each tile is sorted in shared memory first, so that neighbours are written together."
 //: step count_privately(counts, in, n, 0) over TILES * BLOCK group BLOCK
 //: step scan_counts(counts, totals, TILES) over DIGITS * BLOCK group BLOCK
 //: step scatter_in_order(out, in, counts, totals, n, 0) over TILES * BLOCK group BLOCK
 //: step for (shift = 8; shift < 32; shift += 8)
-//: step     swap out, other
-//: step     count_privately(counts, other, n, shift) over TILES * BLOCK group BLOCK
+//: step     count_privately(counts, out, n, shift) over TILES * BLOCK group BLOCK
 //: step     scan_counts(counts, totals, TILES) over DIGITS * BLOCK group BLOCK
-//: step     scatter_in_order(out, other, counts, totals, n, shift) over TILES * BLOCK group BLOCK
+//: step     scatter_in_order(other, out, counts, totals, n, shift) over TILES * BLOCK group BLOCK
+//: step     swap out, other
 //: step end
 //: rung look-back  "Each tile gets its places from the tiles before it as they run, so the keys are counted only once."
 //: step clear totals
@@ -69,9 +69,9 @@
 //: step clear states
 //: step look_back(out, states, in, totals, n, 0) over TILES * BLOCK group BLOCK
 //: step for (shift = 8; shift < 32; shift += 8)
-//: step     swap out, other
 //: step     clear states
-//: step     look_back(out, states, other, totals, n, shift) over TILES * BLOCK group BLOCK
+//: step     look_back(other, states, out, totals, n, shift) over TILES * BLOCK group BLOCK
+//: step     swap out, other
 //: step end
 //
 //: check clear balance

@@ -24,24 +24,46 @@ static const char *rung_at(const Process *list, size_t index) {
         json_object_get(json_array_get(json_at(list, "kernels"), index), "name"));
 }
 
+// Returns the options that take one step on each rung in turn, for the caller to free.
+static char *step_on_each_rung(const Process *list) {
+    GString *options = g_string_new(NULL);
+    size_t count = 0;
+    for (; rung_at(list, count); count++)
+        g_string_append_printf(options, "--at '%zu:set kernel=%s' ", count, rung_at(list, count));
+    g_string_append_printf(options, "-n %zu", count);
+    return g_string_free(options, FALSE);
+}
+
 static void every_rung_is_right_and_has_no_fault(void **state) {
     (void)state;
     NEEDS_SIMT;
     const bool has_cuda = is_required("cuda") || count_devices("", "id", "cuda") > 0;
     for (size_t i = 0; i < G_N_ELEMENTS(lessons); i++) {
         g_autoptr(Process) list = kernelscope("", "list %s --json", lessons[i].name);
-        g_autoptr(GString) climb = g_string_new(NULL);
-        size_t count = 0;
-        for (; rung_at(list, count); count++)
-            g_string_append_printf(climb, " --at '%zu:set kernel=%s'", count, rung_at(list, count));
+        g_autofree char *steps = step_on_each_rung(list);
+        const size_t count = json_array_size(json_at(list, "kernels"));
         for (int run = 0; run < (has_cuda ? 4 : 2); run++) {
-            g_autoptr(Process) done = kernelscope(
-                "", "%s --headless --json -n %zu %s -s %s %s", lessons[i].name, count, climb->str,
-                lessons[i].sizes[run % 2], run < 2 ? "-d simt --check" : "-d cuda");
+            g_autoptr(Process) done =
+                kernelscope("", "%s --headless --json %s -s %s %s", lessons[i].name, steps,
+                            lessons[i].sizes[run % 2], run < 2 ? "-d simt --check" : "-d cuda");
             assert_int_equal(number_at(done, "step"), count);
             assert_string_equal(text_at(done, "params.kernel"), rung_at(list, count - 1));
             assert_int_equal(number_at(done, "observables.wrong"), 0);
         }
+    }
+}
+
+// What only some rungs write must be scratch, or a comparison would report it.
+static void every_rung_agrees_with_the_first(void **state) {
+    (void)state;
+    NEEDS_SIMT;
+    for (size_t i = 0; i < G_N_ELEMENTS(lessons); i++) {
+        g_autoptr(Process) list = kernelscope("", "list %s --json", lessons[i].name);
+        g_autofree char *steps = step_on_each_rung(list);
+        g_autoptr(Process) run =
+            kernelscope("", "%s --headless -d simt --compare simt/%s %s -s %s", lessons[i].name,
+                        rung_at(list, 0), steps, lessons[i].sizes[0]);
+        assert_string_equal(run->err, "");
     }
 }
 
@@ -107,6 +129,7 @@ static void random_fills_a_buffer_by_the_seed(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(every_rung_is_right_and_has_no_fault),
+        TEST(every_rung_agrees_with_the_first),
         TEST(an_edit_loses_the_recorded_times_and_a_slip_is_caught),
         TEST(each_tour_finds_its_lines),
         TEST(random_fills_a_buffer_by_the_seed),
