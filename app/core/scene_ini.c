@@ -1,5 +1,7 @@
 #include "core/scene_ini.h"
 
+#include <string.h>
+
 #include "core/settings.h"
 #include "media/colour_profile.h"
 
@@ -121,11 +123,20 @@ static size_t count_entries(const char *text) {
     return count;
 }
 
+// GKeyFile loads a text with other escapes too, and then fails to give the values that have them.
+static bool has_valid_escapes(const char *text) {
+    for (const char *escape = strchr(text, '\\'); escape; escape = strchr(escape + 2, '\\'))
+        if (escape[1] == '\0' || !strchr("sntr\\;", escape[1]))
+            return false;
+    return true;
+}
+
 static bool read_format(GKeyFile *file, const char *text, GError **error) {
     uint64_t format = 0;
     if (count_entries(text) > MAX_ENTRIES)
         return refusal(error, "its scene has more than %d lines and names", MAX_ENTRIES);
-    if (!g_key_file_load_from_data(file, text, (gsize)-1, G_KEY_FILE_NONE, NULL))
+    if (!has_valid_escapes(text) ||
+        !g_key_file_load_from_data(file, text, (gsize)-1, G_KEY_FILE_NONE, NULL))
         return refusal(error, "its scene is damaged");
     return read_count(file, main_group, "format", G_MAXINT, &format, error) &&
            (format == FORMAT_VERSION ||

@@ -171,6 +171,9 @@ static void text_reads_back_exactly(G_GNUC_UNUSED void **state) {
 static void bad_text_is_refused(G_GNUC_UNUSED void **state) {
     static const char *const cases[][2] = {
         {"not a scene", "damaged"},
+        {"[kernelscope]\nformat=1\nsim=is\\qing\\\n", "damaged"},
+        {"[kernelscope]\nformat=1\nsim=ising\\", "damaged"},
+        {"[kernelscope]\nformat=1\nsim=a\\sb\\\\\n", "unknown sim"}, // These escapes are valid.
         {"[kernelscope]\nformat=99\n", "newer"},
         {"[kernelscope]\nformat=1\nsim=icing\n", "unknown sim"},
         {"[kernelscope]\nformat=1\nsim=ising\nstep=0\n", "'seed'"},
