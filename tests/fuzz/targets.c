@@ -320,7 +320,7 @@ const Target targets[] = {
       "\"offset\": 4}]}, {\"name\": \"n\", \"type\": \"int\", \"bytes\": \"BAAAAA==\"}], "
       "\"buffers\": [{\"name\": \"a\", \"before\": \"arrays/1.npy\", \"after\": null, "
       "\"variable\": \"v\"}], \"source\": \"k.cl\", \"defines\": [\"N=1\"], \"options\": "
-      "[\"-cl-mad-enable\"]}\n{\"end\": null}\n"}},
+      "[\"-cl-mad-enable\"], \"dimensions\": 3}\n{\"end\": null}\n"}},
     {"ptx",
      ".ptx",
      read_ptx,
